@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.20)
+project(hpasim VERSION 0.1.0 LANGUAGES C DESCRIPTION "Offline simulator of Kubernetes autoscaling")
+
+option(HPASIM_TESTS "Build the tests (needs Criterion)" OFF)
+option(HPASIM_WERROR "Treat warnings as errors" OFF)
+set(HPASIM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2") # without NDEBUG: the assertions are cheap, and a wrong answer is not
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.74 gio-2.0)
+pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
+pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET yaml-0.1 jansson)
+pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua>=5.4)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+# The HPA's answers depend on the last bit of a double, so operations must not be fused.
+add_compile_options(-ffp-contract=off -fno-math-errno)
+add_compile_definitions(_XOPEN_SOURCE=700 HPASIM_VERSION="${PROJECT_VERSION}")
+include_directories(${PROJECT_SOURCE_DIR})
+if(HPASIM_SANITIZE)
+  add_compile_options(-fsanitize=${HPASIM_SANITIZE} -fno-omit-frame-pointer -g)
+  add_link_options(-fsanitize=${HPASIM_SANITIZE})
+endif()
+
+set(STRICT_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes
+    -Wmissing-prototypes -Wvla -Wundef $<$<BOOL:${HPASIM_WERROR}>:-Werror>)
+
+file(GLOB_RECURSE MODEL_SOURCES CONFIGURE_DEPENDS models/*.c)
+add_library(models STATIC ${MODEL_SOURCES})
+target_compile_options(models PRIVATE ${STRICT_WARNINGS})
+target_link_libraries(models PUBLIC PkgConfig::GLIB PkgConfig::GSL m)
+
+file(GLOB_RECURSE SIM_SOURCES CONFIGURE_DEPENDS sim/*.c)
+list(FILTER SIM_SOURCES EXCLUDE REGEX "/sim/cli/main\\.c$")
+add_library(sim STATIC ${SIM_SOURCES})
+target_compile_options(sim PRIVATE ${STRICT_WARNINGS})
+target_link_libraries(sim PUBLIC models PkgConfig::FORMATS PkgConfig::LUA ${CSV_LIBRARY})
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/sim/cli/main.c)
+  add_executable(hpasim sim/cli/main.c)
+  target_compile_options(hpasim PRIVATE ${STRICT_WARNINGS})
+  target_link_libraries(hpasim PRIVATE sim)
+endif()
+
+if(HPASIM_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

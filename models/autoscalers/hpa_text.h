@@ -1,0 +1,11 @@
+/* The words that the HPA controller uses for its conditions and events. */
+#pragma once
+
+#include "models/autoscalers/hpa.h"
+
+const char *hpa_condition_name(HpaConditionType type);
+const char *hpa_reason_name(HpaReason reason);
+
+/* Calls `emit` for each event that the controller would record for this sync, in order. */
+typedef void (*HpaEventFunc)(void *context, bool warning, const char *reason, const char *message);
+void hpa_events(const HpaSpec *spec, const HpaDecision *decision, HpaEventFunc emit, void *context);

@@ -1,0 +1,52 @@
+/* Random streams. A stream is keyed by the run's seed, an owner (a workload's name, say) and a purpose, so
+ * what one part of a run draws never shifts what another gets. The generator is xoshiro256+ (Blackman and
+ * Vigna): hot loops draw from it inline, and GSL's distributions draw from the same state. */
+#pragma once
+
+#include <gsl/gsl_rng.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t state[4];
+} Random;
+
+uint64_t random_key(uint64_t seed, const char *owner, const char *purpose);
+Random random_stream(uint64_t key);
+
+/* A view of `random` for GSL's functions. It owns nothing, and is valid while `random` stays in place. */
+gsl_rng random_as_gsl(Random *random);
+
+/* Scrambles 64 bits (the SplitMix64 finaliser), for draws that are looked up by index. */
+static inline uint64_t random_mix(uint64_t bits)
+{
+    bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ (bits >> 31);
+}
+
+/* The lowest three bits are weak: take what you need from the top. */
+static inline uint64_t random_bits(Random *random)
+{
+    uint64_t *s = random->state;
+    const uint64_t result = s[0] + s[3];
+    const uint64_t shifted = s[1] << 17;
+    s[2] ^= s[0];
+    s[3] ^= s[1];
+    s[1] ^= s[2];
+    s[0] ^= s[3];
+    s[2] ^= shifted;
+    s[3] = (s[3] << 45) | (s[3] >> 19);
+    return result;
+}
+
+/* In [0, 1). */
+static inline double random_uniform(Random *random)
+{
+    return (double)(int64_t)(random_bits(random) >> 11) * 0x1.0p-53;
+}
+
+/* In [0, bound). */
+static inline uint32_t random_below(Random *random, uint32_t bound)
+{
+    return (uint32_t)(((random_bits(random) >> 32) * bound) >> 32);
+}

@@ -1,0 +1,71 @@
+/* What a manifest says about a pod, as far as it bears on scaling. Plain data that owns nothing. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "models/base/time.h"
+
+typedef enum {
+    RESOURCE_CPU,    /* millicores */
+    RESOURCE_MEMORY, /* bytes */
+    RESOURCE_GPU,    /* devices */
+    RESOURCE_KINDS,
+} ResourceKind;
+
+/* Not the same as an explicit 0. */
+#define RESOURCE_UNSET INT64_C(-1)
+
+typedef struct {
+    int64_t of[RESOURCE_KINDS];
+} Resources;
+
+#define RESOURCES_UNSET ((Resources){{RESOURCE_UNSET, RESOURCE_UNSET, RESOURCE_UNSET}})
+
+typedef struct {
+    const char *key;
+    const char *value;
+} Label;
+
+typedef struct {
+    bool present;
+    TimeMs initial_delay_ms, period_ms, timeout_ms;
+    int32_t success_threshold, failure_threshold;
+} Probe;
+
+typedef enum {
+    CONTAINER_REGULAR,
+    CONTAINER_SIDECAR, /* an init container with restartPolicy: Always */
+    CONTAINER_INIT,
+} ContainerRole;
+
+typedef struct {
+    const char *name;
+    const char *image;
+    ContainerRole role;
+    Resources requests, limits;
+    bool request_from_limit_range[RESOURCE_KINDS]; /* set by admission */
+    Probe startup, readiness, liveness;
+    TimeMs pre_stop_ms;
+} Container;
+
+typedef struct {
+    const Container *containers; /* init containers and sidecars keep their written order */
+    size_t container_count;
+    size_t main;                /* the regular container that serves the load */
+    Resources requests, limits; /* spec.resources, for the pod as a whole */
+    Resources overhead;
+    TimeMs grace_ms;
+    int32_t priority;
+    bool never_preempts;
+    const Label *node_selector;
+    size_t node_selector_count;
+    const char *const *tolerated_taints; /* keys; "" tolerates every taint */
+    size_t tolerated_taint_count;
+    bool blocks_cluster_autoscaler; /* safe-to-evict: "false", or local storage without "true" */
+    bool blocks_karpenter;          /* karpenter.sh/do-not-disrupt */
+} PodTemplate;
+
+/* What the scheduler and a quota count for the pod. Never unset: 0 where nothing is asked for. */
+Resources pod_template_requests(const PodTemplate *pod);
+Resources pod_template_limits(const PodTemplate *pod);

@@ -1,0 +1,53 @@
+/* How an application takes its load: what arrives, how it is shared out and what each request costs.
+ *
+ * In a pod a request waits, first come first served, for a worker, then for a core; it burns its CPU, then
+ * waits for its I/O while it keeps the worker. Plain data that owns nothing. */
+#pragma once
+
+#include "models/traffic/curve.h"
+
+#define SERVICE_UNLIMITED INT32_MAX
+
+typedef enum {
+    DIST_EXPONENTIAL,
+    DIST_FIXED,
+    DIST_LOGNORMAL,
+} DistKind;
+
+typedef struct {
+    DistKind kind;
+    double mean_s;
+    double cv; /* standard deviation over mean: 1 if exponential, 0 if fixed */
+} Dist;
+
+typedef enum {
+    SERVICE_HTTP,  /* requests are sent to ready pods */
+    SERVICE_QUEUE, /* pods pull from one backlog */
+} ServiceKind;
+
+typedef enum {
+    ARRIVALS_POISSON,
+    ARRIVALS_EVEN,
+} Arrivals;
+
+typedef enum {
+    BALANCE_RANDOM,
+    BALANCE_ROUND_ROBIN,
+    BALANCE_LEAST_REQUEST,
+} Balance;
+
+typedef struct {
+    ServiceKind kind;
+    const Curve *load; /* NULL: idle */
+    double load_scale;
+    Arrivals arrivals;
+    Dist cpu_per_request, wait_per_request;
+    int32_t workers;     /* in each pod */
+    int32_t max_waiting; /* places in each pod for requests that wait for a worker or a core */
+    double timeout_s;    /* how long a caller waits for its turn; may be INFINITY */
+    bool serves_abandoned;
+    int32_t retries;
+    Balance balance;
+    double connection_lifetime_s;
+    double hold_s; /* how long a proxy holds a request while no pod is ready; 0 without one */
+} Service;

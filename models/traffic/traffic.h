@@ -1,0 +1,108 @@
+/* One workload's traffic, behind the interface that both engines share: advance to a time, change a pod, read
+ * cumulative counters.
+ *
+ * Time only moves forward. Changes take effect at the time last advanced to. Reading changes nothing, and
+ * nor does advancing to a whole second on the way to a later time, so observers cannot affect a run. At every
+ * moment, requests = served + failed + unfinished. */
+#pragma once
+
+#include "models/base/histogram.h"
+#include "models/traffic/service.h"
+
+typedef enum {
+    TRAFFIC_FLOW,     /* rates and backlogs, once a second */
+    TRAFFIC_REQUESTS, /* every request */
+} TrafficEngine;
+
+typedef struct {
+    uint64_t seed;
+    const char *workload; /* keys the random streams */
+    int64_t starts_at_unix_s;
+    TimeMs history_ms; /* how far back traffic_pod_usage must reach */
+} TrafficSetup;
+
+/* A pod as its requests find it. */
+typedef struct {
+    bool routed;      /* it is sent requests, or pulls messages */
+    bool listening;   /* else what is sent to it fails */
+    int32_t cores;    /* requests that can burn CPU at once */
+    double cap_cores; /* CPU that they may use together; below `cores`, it slows them down */
+    double slowdown;  /* multiplies the CPU that a request costs; 1 when warm */
+} TrafficPodState;
+
+typedef uint32_t TrafficPod;
+
+typedef enum {
+    FAILURE_NO_READY_POD,
+    FAILURE_NOT_LISTENING,
+    FAILURE_NO_WAITING_PLACE,
+    FAILURE_TIMED_OUT,
+    FAILURE_POD_DIED,
+    FAILURE_HELD_TOO_LONG,
+    FAILURE_KINDS,
+} FailureKind;
+
+/* Since time 0, over all pods that there have been. A request counts once, however often it is tried. */
+typedef struct {
+    double requests, served, failed;
+    double failed_by[FAILURE_KINDS];
+    double latency_sum_s; /* over those served */
+    double cpu_s;
+    double throttled_s;   /* time that requests lost on a core because `cap_cores` was below `cores` */
+    double inflight_s;    /* the integral of `unfinished` */
+    double busy_worker_s; /* the integral of requests that hold a worker */
+    double unfinished;    /* now */
+    double waiting;       /* now: those of them that have not begun to burn CPU */
+} TrafficTotals;
+
+/* What one pod has done since it was added. */
+typedef struct {
+    double cpu_s;
+    double completed;
+} TrafficUsage;
+
+/* One pod now. */
+typedef struct {
+    double inflight;     /* requests in it, waiting or not */
+    double busy_workers; /* those of them that hold a worker */
+    double delay_s;      /* how long a request that came now would wait for its turn */
+    double wanted_cores; /* the CPU that it would use without `cap_cores` */
+} TrafficPodLoad;
+
+typedef struct Traffic Traffic;
+
+/* `service` must outlive the traffic, or the next traffic_configure. */
+Traffic *traffic_new(TrafficEngine engine, const Service *service, const TrafficSetup *setup);
+void traffic_free(Traffic *traffic);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Traffic, traffic_free)
+
+/* Changes anything but the service's kind. */
+void traffic_configure(Traffic *traffic, const Service *service);
+
+void traffic_advance(Traffic *traffic, TimeMs to_ms);
+
+TrafficPod traffic_add_pod(Traffic *traffic, const TrafficPodState *state);
+void traffic_change_pod(Traffic *traffic, TrafficPod pod, const TrafficPodState *state);
+
+/* True once a pod that is no longer routed has finished what it held. */
+bool traffic_pod_is_drained(const Traffic *traffic, TrafficPod pod);
+
+/* Unless it is drained, what it holds fails (a queue's messages go back). Its handle may be used again. */
+void traffic_remove_pod(Traffic *traffic, TrafficPod pod);
+
+/* Totals and loads are exact at a whole second; in between they may be as of the last one. */
+TrafficTotals traffic_totals(const Traffic *traffic);
+TrafficPodLoad traffic_pod_load(const Traffic *traffic, TrafficPod pod);
+
+/* As of a whole second within the last `history_ms`; zero before the pod was added. */
+TrafficUsage traffic_pod_usage(const Traffic *traffic, TrafficPod pod, TimeMs at_ms);
+
+/* Moves into `latencies` those of the requests served since the last call. */
+void traffic_take_latencies(Traffic *traffic, Histogram *latencies);
+
+/* The flow engine's counters are expected values. These add the counting noise that a monitor would see in
+ * the difference of two readings, or in a gauge; the requests engine has it already and returns the input.
+ * They draw from a stream of their own, so only models may call them, never observers. */
+TrafficUsage traffic_blur_usage(Traffic *traffic, TrafficPod pod, TrafficUsage used, double span_s);
+double traffic_blur_count(Traffic *traffic, double count);
+double traffic_blur_gauge(Traffic *traffic, double inflight);

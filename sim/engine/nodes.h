@@ -1,0 +1,27 @@
+/* The nodes of a run: where pods are placed, and what adds and removes nodes.
+ *
+ * Without a cluster in the spec, each pod is bound at once, to no node. No node is ever given more than it
+ * has room for. Pods are told of decisions through pod_bind and pod_delete. */
+#pragma once
+
+#include "sim/engine/world.h"
+
+/* Makes the nodes of time 0 and starts the node autoscaler. */
+Nodes *nodes_new(World *world);
+void nodes_free(Nodes *nodes);
+
+/* Before time 0: finds room for a pod that is already running, adding a ready node where a pool's `initial`
+ * is left open. Sets pod->node, with its image present. False if there is no room. */
+bool nodes_seat(Nodes *nodes, Pod *pod);
+
+/* A new pod waits for a node; pod_bind follows when it has one. */
+void nodes_enqueue(Nodes *nodes, Pod *pod);
+
+/* A pod is about to be freed, whether it was waiting or bound. */
+void nodes_release(Nodes *nodes, Pod *pod);
+
+/* When the image of a pod that has just been bound will be on its node. Pulls go one at a time. */
+TimeMs nodes_pull_image(Nodes *nodes, const Pod *pod);
+
+const char *node_name(const Node *node);
+NodesView nodes_view(const Nodes *nodes);

@@ -1,0 +1,101 @@
+/* What a run shows to those who watch it. Observers get plain facts and cannot affect the run. */
+#pragma once
+
+#include "models/autoscalers/hpa.h"
+#include "sim/spec/spec.h"
+
+/* What changed spec.replicas. */
+typedef enum {
+    ACTOR_HPA,
+    ACTOR_HAND,  /* a `scale` event */
+    ACTOR_APPLY, /* the manifest was applied again */
+} Actor;
+
+/* The moments of a pod's start, each TIME_NEVER until it has come. */
+typedef struct {
+    TimeMs created_ms, scheduled_ms, pulled_ms, started_ms, listening_ms, ready_ms;
+} PodTimes;
+
+typedef enum {
+    HAPPENED_SCALED,            /* `from`, `to`, `actor` */
+    HAPPENED_POD_CREATED,       /* `pod` */
+    HAPPENED_POD_REFUSED,       /* by admission; `text` says why */
+    HAPPENED_POD_UNSCHEDULABLE, /* `pod`; `text` says why */
+    HAPPENED_POD_SCHEDULED,     /* `pod`, `node` */
+    HAPPENED_POD_READY,         /* `pod`, `times`; `first` unless it had been ready before */
+    HAPPENED_POD_DELETED,       /* `pod`; `text` says why */
+    HAPPENED_NODE_REQUESTED,    /* `node`; `text` says for what */
+    HAPPENED_NODE_READY,        /* `node` */
+    HAPPENED_NODE_REMOVED,      /* `node`; `text` says why */
+    HAPPENED_NO_NODE_HELPS,     /* the node autoscaler leaves `pod` pending; `text` says why */
+} HappeningKind;
+
+/* Its pointers are valid during the call only. */
+typedef struct {
+    HappeningKind kind;
+    TimeMs at_ms;
+    size_t workload; /* an index, or EVERY_WORKLOAD for what concerns the cluster */
+    uint32_t pod;    /* numbered from 1 within its workload */
+    const char *node;
+    const char *text;
+    int32_t from, to;
+    Actor actor;
+    const PodTimes *times;
+    bool first;
+} Happening;
+
+/* A workload's pods and what it has used since time 0. */
+typedef struct {
+    const WorkloadSpec *spec; /* the version in force */
+    int32_t replicas;
+    int32_t pods; /* those that exist and are not terminating */
+    int32_t ready, pending;
+    int32_t refused; /* wanted, and refused by admission */
+    TrafficTotals traffic;
+    double cpu_s;         /* of every container, idle and start-up use included */
+    double cpu_request_s; /* the integral of running pods' CPU requests, in cores */
+    double pod_s;         /* of every pod on a node */
+    double replica_s;     /* the integral of spec.replicas */
+    double pending_s;     /* time with a pod that waits for a node */
+    double refused_s;     /* time with a pod that admission refuses */
+    double cost;          /* of its pods' requests, at the spec's prices */
+} WorkloadView;
+
+typedef struct {
+    int32_t ready, booting;
+    int32_t most; /* ready at one time */
+    double node_s;
+    double cost;
+} NodesView;
+
+typedef struct {
+    size_t workload;
+    size_t index; /* among the workload's HPAs */
+    const AttachedHpa *hpa;
+    const HpaFlags *flags;
+    const HpaDecision *decision;
+} HpaSyncReport;
+
+typedef struct World World;
+
+/* Any function may be NULL. */
+typedef struct {
+    void *context;
+    void (*happened)(void *context, const Happening *happening);
+    void (*hpa_synced)(void *context, const World *world, const HpaSyncReport *report);
+    /* Called at time 0, every `tick_ms` (whole seconds) and at the end, after that moment's events, with all
+     * traffic advanced to it. */
+    TimeMs tick_ms;
+    void (*tick)(void *context, const World *world, TimeMs now_ms);
+    /* Called before each tick but the first, and maybe in between, with the latencies of the requests that a
+     * workload has served since the last call. */
+    void (*served)(void *context, size_t workload, const Histogram *latencies);
+} Observer;
+
+/* For observers, during a call. These cost the same for any number of pods. */
+WorkloadView world_workload(const World *world, size_t workload);
+NodesView world_nodes(const World *world);
+
+/* Costs in proportion to the pods. Rates cover the time since `before`, an earlier view at `before_ms`; p95_s
+ * is left NAN. */
+Snapshot world_snapshot(const World *world, size_t workload, const WorkloadView *before, TimeMs before_ms);

@@ -1,0 +1,12 @@
+/* One simulation, from time 0 to the spec's duration. It owns all its state, so runs on several threads need
+ * no locks, and the same spec, engine and seed give the same run whoever watches. */
+#pragma once
+
+#include "sim/engine/observer.h"
+
+/* The engine that `choice` comes to for this spec. */
+TrafficEngine run_choose_engine(const Spec *spec, EngineChoice choice);
+
+/* Fails if a script does, or if the pods or nodes pass their limit. */
+bool run_simulate(const Spec *spec, TrafficEngine engine, uint64_t seed, const Observer *observers,
+                  size_t observer_count, GError **error);

@@ -1,0 +1,43 @@
+/* From files and options to a spec.
+ *
+ * Files are parsed once, into immutable documents. Resolving applies settings and defaults to them and
+ * validates the outcome; it reads no file again and may run on several threads at once. */
+#pragma once
+
+#include "sim/input/value.h"
+#include "sim/spec/spec.h"
+
+/* What the user typed. Lists end with NULL; anything may be NULL. */
+typedef struct {
+    char **files; /* a scenario, manifests, folders, "-" */
+    char *load;   /* a number, a curve expression or a trace file */
+    char *duration;
+    char **settings; /* PATH=VALUE */
+    char **expects;  /* KEY=VALUE */
+    char **policies; /* NAME=FILE */
+    char *kubernetes;
+    char *feature_gates;
+} InputOptions;
+
+/* A change to the inputs, to be compared with them. */
+typedef struct {
+    const char *name;
+    const Value *settings;  /* a map of paths to values, applied in order */
+    const Value *manifests; /* a list of objects that replace those of the same kind and name, or NULL */
+    const Value *remove;    /* a list of "Kind/name", or NULL */
+    const Value *events;    /* a list of further timed events, or NULL */
+} Policy;
+
+typedef struct Inputs Inputs;
+
+Inputs *inputs_load(const InputOptions *options, GError **error);
+void inputs_free(Inputs *inputs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)
+
+/* The scenario's by name, then those of the options. */
+size_t inputs_policy_count(const Inputs *inputs);
+const Policy *inputs_policy(const Inputs *inputs, size_t index);
+
+/* `policy` may be NULL, for the inputs as they are. A load that had to be made up is the same under every
+ * policy. The spec does not depend on `inputs` staying alive. */
+Spec *inputs_resolve(const Inputs *inputs, const Policy *policy, GError **error);

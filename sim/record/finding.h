@@ -1,0 +1,24 @@
+/* A finding: something in the manifests or in a run that the user should know, with the numbers behind it and
+ * what to do. Codes are part of the public interface. */
+#pragma once
+
+#include "sim/spec/spec.h"
+
+typedef enum {
+    LEVEL_ERROR,   /* autoscaling cannot work like this */
+    LEVEL_WARNING, /* it hurt in this run */
+    LEVEL_INFO,
+} FindingLevel;
+
+typedef struct {
+    const char *code;
+    FindingLevel level;
+    char *workload; /* NULL for the cluster as a whole */
+    char *message;
+    char *fix;
+} Finding;
+
+const char *finding_level_name(FindingLevel level);
+
+/* Those that show without a run, worst first: an array of Finding pointers that owns them. */
+GPtrArray *findings_in_spec(const Spec *spec);

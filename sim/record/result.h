@@ -1,0 +1,83 @@
+/* What a run came to. Plain data; a figure that does not exist is NAN. It borrows names from its spec, which
+ * must outlive it. */
+#pragma once
+
+#include "sim/engine/run.h"
+#include "sim/record/finding.h"
+
+typedef struct {
+    double mean_s, p50_s, p95_s, p99_s;
+} Latency;
+
+/* A stretch of the run. */
+typedef struct {
+    double start_s, end_s;
+    double requests, failed;
+    double p95_s;
+} Stretch;
+
+typedef struct {
+    const char *name;
+    double requests, served, failed, unfinished;
+    double failed_by[FAILURE_KINDS];
+    Latency latency;
+    int32_t replicas_min, replicas_max, replicas_final;
+    double replicas_mean;
+    double pod_hours;
+    double cost; /* of its requests; with a cluster, its share of the nodes' cost in that proportion */
+    double backlog_max;
+    int64_t scale_ups, scale_downs, oom_kills, evictions, wakes;
+    bool has_worst;
+    Stretch worst;    /* the five minutes with the most failures or, without any, the highest p95 */
+    GArray *timeline; /* of Snapshot, or NULL */
+} WorkloadResult;
+
+typedef struct {
+    ExpectKind kind;
+    const char *workload; /* NULL: all of them together */
+    double limit, value;
+    bool met;
+    double window_s, window_start_s; /* of the worst window; NAN where the whole run counts */
+} Expectation;
+
+typedef struct {
+    double t_s;
+    const char *workload; /* NULL for the cluster */
+    const char *reason;
+    bool warning;
+    char *message;
+} LoggedEvent;
+
+typedef struct {
+    const Spec *spec;
+    TrafficEngine engine;
+    uint64_t seed;
+    double duration_s;
+    double cost;
+    WorkloadResult *workloads; /* in the spec's order */
+    size_t workload_count;
+    Latency latency;                /* of all workloads together */
+    double failed_share;            /* likewise */
+    int32_t nodes_max, nodes_final; /* these three mean nothing without a cluster */
+    double node_hours;
+    GArray *expectations;   /* of Expectation */
+    bool meets;             /* all of them */
+    double sample_s;        /* of the timelines */
+    GArray *events;         /* of LoggedEvent, or NULL */
+    GPtrArray *findings;    /* of Finding, worst first, or NULL */
+    GPtrArray *assumptions; /* the spec's and the engine's, or NULL where findings are */
+} Result;
+
+/* A run pays only for what is asked of it. Totals and expectations are always there. */
+typedef struct {
+    EngineChoice engine;
+    uint64_t seed;
+    bool findings; /* with the assumptions and the worst five minutes */
+    bool events;
+    bool timeline;
+    TimeMs sample_ms; /* whole seconds; 0: 1 s, coarser for runs over two hours */
+} RecordOptions;
+
+Result *result_of_run(const Spec *spec, const RecordOptions *options, GError **error);
+void result_free(Result *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)

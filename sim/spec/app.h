@@ -1,0 +1,57 @@
+/* What manifests cannot say about a workload: its load, and how the program in it behaves. These are the
+ * scenario's `apps` keys, with their defaults filled in. Plain data. */
+#pragma once
+
+#include "models/traffic/memory.h"
+#include "models/traffic/service.h"
+#include "sim/spec/script.h"
+
+typedef struct {
+    double idle_cores;
+    double cpu_per_request_s; /* sidecars; the main container's is in the service */
+    MemoryUse memory;
+} ContainerUse;
+
+typedef enum {
+    START_SETTLED, /* the replicas that are right for the load of time 0 */
+    START_COUNT,
+    START_FRESH, /* the manifests are applied at time 0 */
+} StartKind;
+
+typedef struct {
+    Service service;
+    const ContainerUse *containers; /* one for each container of the pod, in its order */
+    int32_t cores;                  /* 0: the CPU limit rounded up, or APP_DEFAULT_CORES without one */
+    TimeMs image_pull_ms, startup_ms;
+    double startup_cores;
+    TimeMs warmup_ms;
+    double warmup_slowdown;
+    bool shared_probes;
+    StartKind start;
+    int32_t start_replicas;
+    TimeMs pod_age_ms;
+} AppSpec;
+
+enum {
+    APP_DEFAULT_CORES = 4
+};
+
+typedef enum {
+    SIGNAL_RPS,
+    SIGNAL_INFLIGHT,
+    SIGNAL_BACKLOG,
+    SIGNAL_WORKER_UTILIZATION, /* a fraction */
+    SIGNAL_LATENCY,            /* the mean, in seconds */
+    SIGNAL_SCRIPT,
+} Signal;
+
+/* What a custom or external metric measures, and how it is collected. */
+typedef struct {
+    Signal signal;
+    const Script *script;
+    double scale;            /* the metric per unit of the signal, such as 1000 for a latency in ms */
+    TimeMs scrape_period_ms; /* 0: read afresh whenever it is asked for */
+    TimeMs window_ms;        /* of a rate or a latency */
+    bool needs_pods;
+    bool assumed; /* the user did not say what it measures */
+} MetricSource;

@@ -1,0 +1,21 @@
+/* The nodes under the workloads and what they cost: the scenario's `cluster` and `prices`. Plain data. */
+#pragma once
+
+#include "models/cluster/node_pool.h"
+
+typedef enum {
+    NODE_AUTOSCALER_NONE,
+    NODE_AUTOSCALER_CLUSTER_AUTOSCALER,
+} NodeAutoscalerKind;
+
+typedef struct {
+    double cpu_hour, gib_hour, gpu_hour;
+} Prices;
+
+typedef struct {
+    bool present; /* else pods always fit, and cost is their requests at `prices` */
+    Prices prices;
+    NodeAutoscalerKind autoscaler;
+    const NodePool *pools;
+    size_t pool_count;
+} ClusterSpec;

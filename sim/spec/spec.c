@@ -1,0 +1,54 @@
+#include "sim/spec/spec.h"
+
+typedef struct {
+    void *thing;
+    GDestroyNotify release;
+} Owned;
+
+static void owned_clear(void *element)
+{
+    const Owned *owned = element;
+    owned->release(owned->thing);
+}
+
+Spec *spec_new(void)
+{
+    Spec *spec = g_new0(Spec, 1);
+    spec->assumptions = g_ptr_array_new_with_free_func(g_free);
+    spec->owned = g_array_new(FALSE, FALSE, sizeof(Owned));
+    g_array_set_clear_func(spec->owned, owned_clear);
+    return spec;
+}
+
+void spec_free(Spec *spec)
+{
+    g_ptr_array_unref(spec->assumptions);
+    g_array_unref(spec->owned);
+    g_free(spec);
+}
+
+void *spec_own(Spec *spec, void *thing, GDestroyNotify release)
+{
+    if (thing) {
+        const Owned owned = {thing, release};
+        g_array_append_val(spec->owned, owned);
+    }
+    return thing;
+}
+
+const char *spec_printf(Spec *spec, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return spec_own(spec, text, g_free);
+}
+
+void spec_assume(Spec *spec, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(spec->assumptions, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}

@@ -1,0 +1,88 @@
+/* Everything that a run simulates, validated and with its defaults filled in. A run is a function of a spec
+ * and a seed.
+ *
+ * A spec owns all that it points to, and does not change once it is resolved, so threads may share it. */
+#pragma once
+
+#include "models/cluster/admission.h"
+#include "sim/spec/cluster.h"
+#include "sim/spec/workload.h"
+
+typedef struct Spec Spec;
+
+/* A phase that is drawn from the seed. */
+#define PHASE_RANDOM INT64_C(-1)
+
+typedef struct {
+    HpaFlags hpa;
+    TimeMs scrape_period_ms, housekeeping_ms;
+    TimeMs sync_phase_ms, scrape_phase_ms;
+    TimeMs pod_start_ms, endpoint_delay_ms;
+} ControlSpec;
+
+typedef struct {
+    const char *name;
+    const LimitRangeItem *limit_ranges;
+    size_t limit_range_count;
+    const Quota *quotas;
+    size_t quota_count;
+} NamespaceSpec;
+
+typedef enum {
+    TIMED_SCALE,
+    TIMED_ROLLOUT,
+    TIMED_APPLY,
+    TIMED_KILL_PODS,
+    TIMED_KILL_NODES,
+    TIMED_METRICS_OUTAGE,
+    TIMED_SET,
+} TimedKind;
+
+#define EVERY_WORKLOAD SIZE_MAX
+
+typedef struct {
+    TimeMs at_ms;
+    TimedKind kind;
+    size_t workload; /* an index, or EVERY_WORKLOAD */
+    int32_t count;   /* replicas, pods or nodes */
+    TimeMs duration_ms;
+    /* TIMED_SET: the spec from then on. It has the same workloads, HPAs, namespaces and pools, in the same
+     * order, and no events of its own. */
+    const Spec *version;
+} TimedEvent;
+
+typedef enum {
+    ENGINE_AUTO,
+    ENGINE_FLOW,
+    ENGINE_REQUESTS,
+} EngineChoice;
+
+struct Spec {
+    Kubernetes kubernetes;
+    TimeMs duration_ms; /* whole seconds */
+    int64_t starts_at_unix_s;
+    bool has_date; /* `starts_at` comes from the user or a trace */
+    ControlSpec control;
+    ClusterSpec cluster;
+    NamespaceSpec *namespaces;
+    size_t namespace_count;
+    WorkloadSpec *workloads; /* by name, so the order of files does not matter */
+    size_t workload_count;
+    TimedEvent *events; /* by time */
+    size_t event_count;
+    Expect expect;
+    GPtrArray *assumptions; /* sentences */
+    GArray *owned;
+};
+
+Spec *spec_new(void);
+void spec_free(Spec *spec);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
+
+/* For building a spec: memory that lives as long as it does. */
+void *spec_own(Spec *spec, void *thing, GDestroyNotify release);
+#define spec_alloc(spec, Type, count) ((Type *)spec_own(spec, g_new0(Type, count), g_free))
+const char *spec_printf(Spec *spec, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Lists something that shapes the result and that the user did not say. */
+void spec_assume(Spec *spec, const char *format, ...) G_GNUC_PRINTF(2, 3);

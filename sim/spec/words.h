@@ -1,0 +1,15 @@
+/* Figures as people read them, for messages and tables. Each function returns its text by value, so
+ * `words_duration(90).text` can be an argument of printf. NAN gives "-". */
+#pragma once
+
+typedef struct {
+    char text[40];
+} Words;
+
+Words words_duration(double seconds); /* "8.3ms", "42s", "5m10s", "3h20m", "2d4h" */
+Words words_time(double seconds);     /* a moment of the run, as exact as an option needs: "6h37m15s" */
+Words words_percent(double share);    /* "70%", "2.5%", "0.003%" */
+Words words_number(double number);    /* "0.25", "27.5", "2,376,106" */
+Words words_cores(double cores);      /* "250m", "1.5" */
+Words words_bytes(double bytes);      /* "64Mi", "1.5Gi" */
+Words words_money(double dollars);    /* "$0.0042", "$12.30" */

@@ -1,0 +1,44 @@
+#include "sim/spec/workload.h"
+
+const char *const EXPECT_NAMES[EXPECT_KINDS] = {"p50",     "p95",          "p99", "failed",
+                                                "backlog", "scale_events", "cost"};
+
+/* However much of its limit a container burns at idle, its requests still get a sliver. */
+#define LEAST_CAP_CORES 0.001
+
+bool workload_is_autoscaled(const WorkloadSpec *workload)
+{
+    return workload->hpa_count > 0;
+}
+
+static double limit_cores(int64_t limit_milli)
+{
+    return limit_milli > 0 ? (double)limit_milli / 1000.0 : INFINITY;
+}
+
+TrafficPodState workload_pod_state(const AppSpec *app, const PodTemplate *pod)
+{
+    const double limit = fmin(limit_cores(pod->containers[pod->main].limits.of[RESOURCE_CPU]),
+                              limit_cores(pod->limits.of[RESOURCE_CPU]));
+    int32_t cores = app->cores;
+    if (cores == 0) {
+        cores = isinf(limit) ? APP_DEFAULT_CORES : (int32_t)fmin(ceil(limit), INT32_MAX);
+    }
+    const double left_cores = fmax(limit - app->containers[pod->main].idle_cores, LEAST_CAP_CORES);
+    return (TrafficPodState){.routed = true,
+                             .listening = true,
+                             .cores = cores,
+                             .cap_cores = fmin(cores, left_cores),
+                             .slowdown = 1};
+}
+
+double workload_pod_capacity_rps(const Service *service, const TrafficPodState *state)
+{
+    const double cpu_s = service->cpu_per_request.mean_s * state->slowdown;
+    const double by_cpu = state->cap_cores / cpu_s;
+    if (service->workers == SERVICE_UNLIMITED) {
+        return by_cpu;
+    }
+    return fmin(by_cpu,
+                service->workers / (cpu_s / fmin(state->cap_cores, 1) + service->wait_per_request.mean_s));
+}

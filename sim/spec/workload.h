@@ -1,0 +1,78 @@
+/* One workload to simulate: its pods, the program in them, and what steers it. Plain data. */
+#pragma once
+
+#include "models/autoscalers/hpa_spec.h"
+#include "models/traffic/traffic.h"
+#include "sim/spec/app.h"
+
+typedef enum {
+    EXPECT_P50,
+    EXPECT_P95,
+    EXPECT_P99,
+    EXPECT_FAILED,
+    EXPECT_BACKLOG,
+    EXPECT_SCALE_EVENTS,
+    EXPECT_COST,
+    EXPECT_KINDS,
+} ExpectKind;
+
+/* The keys of `expect`, by kind. */
+extern const char *const EXPECT_NAMES[EXPECT_KINDS];
+
+/* Upper bounds. */
+typedef struct {
+    bool has[EXPECT_KINDS];
+    double limit[EXPECT_KINDS];
+    TimeMs window_ms; /* latency and failures must hold in every such window; 0: over the whole run */
+} Expect;
+
+typedef struct {
+    HpaSpec spec;
+    const MetricSource *sources; /* one for each metric; unused for the resource metrics */
+    const char *origin;          /* "file:line" */
+} AttachedHpa;
+
+/* A number of pods, or a percentage of the replicas. */
+typedef struct {
+    int32_t value;
+    bool percent;
+} PodCount;
+
+typedef enum {
+    ROLLOUT_ROLLING,
+    ROLLOUT_RECREATE,
+    ROLLOUT_ONE_BY_ONE, /* a StatefulSet's: from the highest ordinal down, without a surge */
+    ROLLOUT_NONE,       /* running pods stay as they are */
+} RolloutKind;
+
+typedef struct {
+    const char *name; /* unique in the spec: "namespace/name" where two would clash */
+    const char *kind; /* "Deployment" */
+    const char *origin;
+    size_t namespace_index;
+
+    bool has_replicas; /* the manifest writes spec.replicas */
+    int32_t replicas;
+    bool ordered; /* a StatefulSet that starts and stops its pods one at a time */
+    RolloutKind rollout;
+    PodCount max_surge, max_unavailable;
+    TimeMs min_ready_ms;
+    uint64_t template_hash; /* of the written pod template: a change starts a rollout */
+
+    PodTemplate written; /* with injected sidecars, before admission */
+    PodTemplate pod;     /* after admission */
+    const char *refusal; /* why a LimitRange refuses every pod, or NULL */
+
+    AppSpec app;
+    AttachedHpa *hpas;
+    size_t hpa_count;
+    Expect expect;
+} WorkloadSpec;
+
+bool workload_is_autoscaled(const WorkloadSpec *workload);
+
+/* A warm, ready pod of this shape, as its requests find it when it has its node to itself. */
+TrafficPodState workload_pod_state(const AppSpec *app, const PodTemplate *pod);
+
+/* The most requests a second that such a pod can serve. */
+double workload_pod_capacity_rps(const Service *service, const TrafficPodState *state);

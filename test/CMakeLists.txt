@@ -1,0 +1,22 @@
+pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+
+# What several tests share.
+file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS support/*.c)
+if(SUPPORT_SOURCES)
+  add_library(test_support STATIC ${SUPPORT_SOURCES})
+  target_link_libraries(test_support PUBLIC sim PkgConfig::CRITERION)
+  target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                             HPASIM_BINARY="${PROJECT_BINARY_DIR}/hpasim")
+endif()
+
+# One program for each NAME_test.c.
+file(GLOB_RECURSE TEST_SOURCES CONFIGURE_DEPENDS *_test.c)
+foreach(source ${TEST_SOURCES})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name} --jobs 1)
+  # Without these options a test that leaks or overflows still passes.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
+    "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1;G_SLICE=always-malloc")
+endforeach()
