@@ -69,3 +69,11 @@ typedef struct {
 /* What the scheduler and a quota count for the pod. Never unset: 0 where nothing is asked for. */
 Resources pod_template_requests(const PodTemplate *pod);
 Resources pod_template_limits(const PodTemplate *pod);
+
+/* The same over the containers alone, without pod-level resources or overhead; unset where none has a value.
+ */
+Resources pod_template_container_requests(const PodTemplate *pod);
+Resources pod_template_container_limits(const PodTemplate *pod);
+
+/* As in a manifest: "cpu", "memory", "nvidia.com/gpu". */
+const char *resource_name(ResourceKind kind);

@@ -23,5 +23,13 @@ void nodes_release(Nodes *nodes, Pod *pod);
 /* When the image of a pod that has just been bound will be on its node. Pulls go one at a time. */
 TimeMs nodes_pull_image(Nodes *nodes, const Pod *pod);
 
+/* Up to `count` ready nodes, drawn at random, vanish with their pods (pod_kill). */
+void nodes_kill(Nodes *nodes, int32_t count);
+
+/* world->spec has changed. Nodes that exist keep their type and price. */
+void nodes_reconfigure(Nodes *nodes);
+
 const char *node_name(const Node *node);
+const NodeType *node_type(const Node *node);
+const GQueue *node_pods(const Node *node); /* of Pod, terminating ones too */
 NodesView nodes_view(const Nodes *nodes);

@@ -1,0 +1,78 @@
+#include "models/cluster/pod_template.h"
+
+#include <glib.h>
+
+/* Quantities may be as large as their type, so sums stop there. */
+static int64_t add(int64_t a, int64_t b)
+{
+    a = MAX(a, 0);
+    b = MAX(b, 0);
+    return a > INT64_MAX - b ? INT64_MAX : a + b;
+}
+
+/* The most that is held at one time: an init container runs beside the sidecars written before it. */
+static Resources containers_peak(const PodTemplate *pod, bool limits)
+{
+    Resources peak;
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
+        int64_t regular = 0;
+        int64_t sidecars = 0;
+        int64_t starting = 0;
+        bool any = false;
+        for (size_t i = 0; i < pod->container_count; i++) {
+            const Container *container = &pod->containers[i];
+            const int64_t amount = limits ? container->limits.of[kind] : container->requests.of[kind];
+            any = any || amount != RESOURCE_UNSET;
+            switch (container->role) {
+            case CONTAINER_REGULAR:
+                regular = add(regular, amount);
+                break;
+            case CONTAINER_SIDECAR:
+                sidecars = add(sidecars, amount);
+                break;
+            case CONTAINER_INIT:
+                starting = MAX(starting, add(sidecars, amount));
+                break;
+            }
+        }
+        peak.of[kind] = any ? MAX(add(regular, sidecars), starting) : RESOURCE_UNSET;
+    }
+    return peak;
+}
+
+Resources pod_template_container_requests(const PodTemplate *pod)
+{
+    return containers_peak(pod, false);
+}
+
+Resources pod_template_container_limits(const PodTemplate *pod)
+{
+    return containers_peak(pod, true);
+}
+
+Resources pod_template_requests(const PodTemplate *pod)
+{
+    Resources total = pod_template_container_requests(pod);
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
+        const int64_t own = pod->requests.of[kind];
+        total.of[kind] = add(own == RESOURCE_UNSET ? total.of[kind] : own, pod->overhead.of[kind]);
+    }
+    return total;
+}
+
+Resources pod_template_limits(const PodTemplate *pod)
+{
+    Resources total = pod_template_container_limits(pod);
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
+        const int64_t own = pod->limits.of[kind];
+        const int64_t limit = own == RESOURCE_UNSET ? total.of[kind] : own;
+        total.of[kind] = limit > 0 ? add(limit, pod->overhead.of[kind]) : 0;
+    }
+    return total;
+}
+
+const char *resource_name(ResourceKind kind)
+{
+    static const char *const NAMES[RESOURCE_KINDS] = {"cpu", "memory", "nvidia.com/gpu"};
+    return NAMES[kind];
+}
