@@ -22,13 +22,20 @@ Field field_root(const Value *value, const char *name, GError **error);
 
 Field field_get(const Field *map, const char *key);
 Field field_require(const Field *map, const char *key);
-size_t
-field_count(const Field *list); /* an empty map counts as an empty list, as Lua cannot tell them apart */
+/* An empty map counts as an empty list, and the reverse, as Lua cannot tell them apart. */
+size_t field_count(const Field *list);
+size_t field_key_count(const Field *map);
 Field field_at(const Field *list_or_map, size_t index);
 
 bool field_present(const Field *field);
 bool field_ok(const Field *field);
 void field_fail(const Field *field, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Fails with "found VALUE, expected ...". */
+void field_expected(const Field *field, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Where it is written; for an absent field, where its nearest parent is. */
+Origin field_origin(const Field *field);
 
 /* Refuses any key that is not in the NULL-terminated list, and suggests the nearest. */
 void field_allow_keys(const Field *map, const char *const *keys);

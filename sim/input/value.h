@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "sim/spec/error.h"
+
 typedef enum {
     VALUE_NULL,
     VALUE_BOOL,
@@ -22,6 +24,12 @@ typedef struct {
     const char *file; /* interned; or the option, such as "--set" */
     int line;         /* 0: unknown */
 } Origin;
+
+/* "file:line", for the caller to free. */
+char *origin_text(Origin origin);
+
+/* Reports bad input as "file:line: message". */
+void origin_fail(GError **error, Origin origin, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 typedef struct {
     const char *name; /* for messages: "a curve" */
@@ -38,9 +46,10 @@ Value *value_new_list(Origin origin);
 Value *value_new_map(Origin origin);
 Value *value_new_opaque(Origin origin, const OpaqueType *type, void *data);
 
-/* For building. Both take over the reference to `item`; a key that is there already is replaced. */
+/* For building. All take over the reference to `item`; a key that is there already is replaced. */
 void value_append(Value *list, const Value *item);
 void value_put(Value *map, const char *key, const Value *item);
+void value_replace_at(Value *list, size_t index, const Value *item);
 
 /* A new list or map with the same items. */
 Value *value_copy(const Value *value);
@@ -60,3 +69,6 @@ size_t value_count(const Value *value);
 const Value *value_at(const Value *value, size_t index); /* of a list, or of a map in written order */
 const char *value_key_at(const Value *map, size_t index);
 const Value *value_get(const Value *map, const char *key);
+
+/* What was found, for a message: 3, "fast", a list, a curve. For the caller to free. */
+char *value_describe(const Value *value);
