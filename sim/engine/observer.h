@@ -23,6 +23,10 @@ typedef enum {
     HAPPENED_POD_UNSCHEDULABLE, /* `pod`; `text` says why */
     HAPPENED_POD_SCHEDULED,     /* `pod`, `node` */
     HAPPENED_POD_READY,         /* `pod`, `times`; `first` unless it had been ready before */
+    HAPPENED_POD_UNREADY,       /* `pod` failed its readiness probe */
+    HAPPENED_POD_OOM_KILLED,    /* `pod`'s container passed its memory limit; `text` says by what */
+    HAPPENED_POD_PROBE_KILLED,  /* `pod`'s container failed a probe; `text` is "startup" or "liveness" */
+    HAPPENED_POD_EVICTED,       /* `pod`, `node`; `text` says why */
     HAPPENED_POD_DELETED,       /* `pod`; `text` says why */
     HAPPENED_NODE_REQUESTED,    /* `node`; `text` says for what */
     HAPPENED_NODE_READY,        /* `node` */

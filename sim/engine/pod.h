@@ -22,3 +22,6 @@ void pod_bind(Pod *pod);
 /* Starts a graceful shutdown; its ReplicaSet makes another if it still wants one. The pod is never freed
  * during this call: nodes_release follows from a later event. */
 void pod_delete(Pod *pod, const char *why);
+
+/* The same without grace: what the pod holds is lost. */
+void pod_kill(Pod *pod, const char *why);
