@@ -30,6 +30,7 @@ typedef struct {
     StartKind start;
     int32_t start_replicas;
     TimeMs pod_age_ms;
+    double trace_step_s; /* between the rows of the coarsest trace in the load; 0 without a trace */
 } AppSpec;
 
 enum {
