@@ -10,3 +10,8 @@ typedef struct {
     double leak_bytes_per_hour;
     TimeMs release_half_life_ms; /* 0: at once; TIME_NEVER: never */
 } MemoryUse;
+
+/* The requests whose memory the runtime holds, `elapsed_ms` after it held that of `held`. */
+double memory_held_requests(const MemoryUse *use, double held, double inflight, TimeMs elapsed_ms);
+
+double memory_working_set_bytes(const MemoryUse *use, double held_requests, TimeMs age_ms);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/autoscalers/hpa_spec.h"
+#include "models/cluster/deployment.h"
 #include "models/traffic/traffic.h"
 #include "sim/spec/app.h"
 
@@ -31,12 +32,6 @@ typedef struct {
     const MetricSource *sources; /* one for each metric; unused for the resource metrics */
     const char *origin;          /* "file:line" */
 } AttachedHpa;
-
-/* A number of pods, or a percentage of the replicas. */
-typedef struct {
-    int32_t value;
-    bool percent;
-} PodCount;
 
 typedef enum {
     ROLLOUT_ROLLING,
