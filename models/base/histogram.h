@@ -3,6 +3,8 @@
  * operation costs in proportion to the range of buckets in use. */
 #pragma once
 
+#include <stdint.h>
+
 enum {
     HISTOGRAM_BUCKETS_PER_OCTAVE = 32,
     HISTOGRAM_LOWEST_OCTAVE = -20, /* about a microsecond */
@@ -13,11 +15,38 @@ enum {
 typedef struct {
     int first, end; /* only buckets in [first, end) hold weight */
     double weight;
+    double lowest_s, highest_s; /* no quantile lies outside, so a constant latency is reported exactly */
     double buckets[HISTOGRAM_BUCKETS];
 } Histogram;
 
+/* A value's bucket is its exponent and the top five bits of its mantissa. The outer buckets take what lies
+ * beyond them. */
+static inline int histogram_bucket(double value_s)
+{
+    const union {
+        double value;
+        int64_t bits;
+    } view = {.value = value_s};
+    const int64_t bucket = view.bits / (INT64_C(1) << 47) - INT64_C(32) * (1023 + HISTOGRAM_LOWEST_OCTAVE);
+    return bucket < 0 ? 0 : bucket < HISTOGRAM_BUCKETS ? (int)bucket : HISTOGRAM_BUCKETS - 1;
+}
+
+/* Where a bucket begins. */
+static inline double histogram_edge_s(int bucket)
+{
+    const union {
+        int64_t bits;
+        double value;
+    } view = {.bits = (bucket + INT64_C(32) * (1023 + HISTOGRAM_LOWEST_OCTAVE)) << 47};
+    return view.value;
+}
+
 void histogram_clear(Histogram *histogram);
 void histogram_add(Histogram *histogram, double value_s, double weight);
+/* Adds `weight` x shares[i] to each bucket from that of `lowest_s` to that of `highest_s`. The shares sum
+ * to 1. */
+void histogram_add_shares(Histogram *histogram, double lowest_s, double highest_s, const double *shares,
+                          double weight);
 void histogram_merge(Histogram *into, const Histogram *from);
 
 /* The value below which `share` of the weight lies; NAN if the histogram is empty. */
