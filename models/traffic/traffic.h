@@ -71,6 +71,10 @@ typedef struct {
 
 typedef struct Traffic Traffic;
 
+/* The mean rate offered in the second that holds `at_ms`, as the engines see it: with `load_scale` and this
+ * seed's noise, without impulses. */
+double traffic_offered_rps(const Service *service, const TrafficSetup *setup, TimeMs at_ms);
+
 /* `service` must outlive the traffic, or the next traffic_configure. */
 Traffic *traffic_new(TrafficEngine engine, const Service *service, const TrafficSetup *setup);
 void traffic_free(Traffic *traffic);
