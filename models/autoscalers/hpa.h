@@ -43,6 +43,10 @@ typedef struct {
     bool failed;
     const HpaSample *samples; /* per-pod sources: one for each pod, in the same order */
     int64_t value_milli;      /* Object and External (the sum of its series) */
+    /* Samples of pods that the controller does not know: they still enter a mean, and the count of samples.
+     */
+    int32_t stray_count;
+    int64_t stray_sum_milli;
 } HpaReading;
 
 typedef struct {
@@ -63,7 +67,7 @@ typedef enum {
     HPA_FAILURE_BAD_TARGET,
 } HpaFailure;
 
-/* Why a metric proposes the count that there is although its ratio is not 1. */
+/* Why a metric proposes the count that there is instead of multiplying by its ratio. */
 typedef enum {
     HPA_HOLD_NONE,
     HPA_HOLD_TOLERANCE,
@@ -81,7 +85,8 @@ typedef struct {
     double corrected_ratio;                     /* after filling in; else equal to `ratio` */
     int32_t multiplier;                         /* the pods that the corrected ratio is multiplied by */
     HpaHold hold;
-    int32_t replicas;
+    int32_t replicas; /* never negative */
+    bool overflowed;  /* the product does not fit 32 bits, which makes this release propose nothing */
 } HpaProposal;
 
 typedef enum {

@@ -28,6 +28,7 @@ typedef struct {
     const char *container;   /* ContainerResource */
     const char *object_kind; /* Object */
     const char *object_name;
+    const char *selector; /* of a custom or external metric, as "queue=jobs"; NULL if it has none */
     HpaTargetType target_type;
     int64_t target; /* a whole percentage for a utilization, else thousandths */
 } HpaMetric;
@@ -84,6 +85,9 @@ double hpa_tolerance_up(const HpaSpec *spec, const HpaFlags *flags);
 double hpa_tolerance_down(const HpaSpec *spec, const HpaFlags *flags);
 TimeMs hpa_window_up_ms(const HpaSpec *spec);
 TimeMs hpa_window_down_ms(const HpaSpec *spec, const HpaFlags *flags);
+
+/* Whether it has an Object or External metric, the only kinds that can be read without pods. */
+bool hpa_reads_without_pods(const HpaSpec *spec);
 
 /* The request, in thousandths, that a utilization metric divides by for such a pod; RESOURCE_UNSET if the
  * metric fails for want of one. */

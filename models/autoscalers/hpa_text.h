@@ -4,7 +4,10 @@
 #include "models/autoscalers/hpa.h"
 
 const char *hpa_condition_name(HpaConditionType type);
-const char *hpa_reason_name(HpaReason reason);
+const char *hpa_reason_name(HpaReason reason); /* "" for HPA_REASON_NONE */
+
+/* HPA_REASON_NONE if the model never gives that reason. */
+HpaReason hpa_reason_find(const char *name);
 
 /* Calls `emit` for each event that the controller would record for this sync, in order. */
 typedef void (*HpaEventFunc)(void *context, bool warning, const char *reason, const char *message);
