@@ -12,7 +12,7 @@ typedef struct {
 /* A stretch of the run. */
 typedef struct {
     double start_s, end_s;
-    double requests, failed;
+    double requests, failed; /* of those that were served or failed in it */
     double p95_s;
 } Stretch;
 
@@ -25,8 +25,9 @@ typedef struct {
     double replicas_mean;
     double pod_hours;
     double cost; /* of its requests; with a cluster, its share of the nodes' cost in that proportion */
-    double backlog_max;
-    int64_t scale_ups, scale_downs, oom_kills, evictions, wakes;
+    double backlog_max; /* looked at each second, for a queue or where `expect` bounds it; else NAN */
+    int64_t scale_ups, scale_downs, wakes; /* by an autoscaler */
+    int64_t oom_kills, evictions;
     bool has_worst;
     Stretch worst;    /* the five minutes with the most failures or, without any, the highest p95 */
     GArray *timeline; /* of Snapshot, or NULL */
@@ -35,7 +36,7 @@ typedef struct {
 typedef struct {
     ExpectKind kind;
     const char *workload; /* NULL: all of them together */
-    double limit, value;
+    double limit, value; /* a latency is NAN if nothing was served, and then met only if nothing was asked */
     bool met;
     double window_s, window_start_s; /* of the worst window; NAN where the whole run counts */
 } Expectation;
@@ -58,6 +59,7 @@ typedef struct {
     size_t workload_count;
     Latency latency;                /* of all workloads together */
     double failed_share;            /* likewise */
+    double backlog_max;             /* likewise, where `expect` bounds it */
     int32_t nodes_max, nodes_final; /* these three mean nothing without a cluster */
     double node_hours;
     GArray *expectations;   /* of Expectation */
@@ -75,7 +77,7 @@ typedef struct {
     bool findings; /* with the assumptions and the worst five minutes */
     bool events;
     bool timeline;
-    TimeMs sample_ms; /* whole seconds; 0: 1 s, coarser for runs over two hours */
+    TimeMs sample_ms; /* whole seconds; 0: 1 s, coarser for runs over two hours or of many workloads */
 } RecordOptions;
 
 Result *result_of_run(const Spec *spec, const RecordOptions *options, GError **error);

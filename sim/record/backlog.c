@@ -1,0 +1,52 @@
+/* The longest that the backlog has been. A peak can be brief, so this looks every second. */
+#include "sim/record/recorders.h"
+
+typedef struct {
+    Result *result;
+    size_t count;
+    size_t watched[]; /* workloads */
+} Backlogs;
+
+static bool watches(const Spec *spec, const WorkloadSpec *workload)
+{
+    return spec->expect.has[EXPECT_BACKLOG] || workload->expect.has[EXPECT_BACKLOG] ||
+           workload->app.service.kind == SERVICE_QUEUE;
+}
+
+bool backlog_is_watched(const Spec *spec)
+{
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        if (watches(spec, &spec->workloads[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void tick(void *context, const World *world, TimeMs now_ms G_GNUC_UNUSED)
+{
+    const Backlogs *backlogs = context;
+    Result *result = backlogs->result;
+    double all = 0;
+    for (size_t i = 0; i < backlogs->count; i++) {
+        WorkloadResult *workload = &result->workloads[backlogs->watched[i]];
+        const double waiting = world_workload(world, backlogs->watched[i]).traffic.waiting;
+        workload->backlog_max = fmax(workload->backlog_max, waiting);
+        all += waiting;
+    }
+    if (backlogs->count == result->workload_count) {
+        result->backlog_max = fmax(result->backlog_max, all);
+    }
+}
+
+Recorder backlog_recorder(Result *result)
+{
+    Backlogs *backlogs = g_malloc0(sizeof(Backlogs) + result->workload_count * sizeof(size_t));
+    backlogs->result = result;
+    for (size_t i = 0; i < result->workload_count; i++) {
+        if (watches(result->spec, &result->spec->workloads[i])) {
+            backlogs->watched[backlogs->count++] = i;
+        }
+    }
+    return (Recorder){{.context = backlogs, .tick_ms = SECOND_MS, .tick = tick}, g_free};
+}

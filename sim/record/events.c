@@ -1,0 +1,141 @@
+/* The event log, under Kubernetes' own reasons where it has them. Each class of event has a budget of its
+ * own, so that on a long run the pods' comings and goings do not crowd out the decisions. */
+#include "models/autoscalers/hpa_text.h"
+#include "sim/record/recorders.h"
+#include "sim/spec/words.h"
+
+enum {
+    EVENTS_PER_CLASS = 50000
+};
+
+typedef enum {
+    CLASS_SCALING,
+    CLASS_POD,
+    CLASS_NODE,
+    CLASS_WARNING,
+    CLASSES,
+} EventClass;
+
+static const char *const CLASS_NAMES[CLASSES] = {"scaling events", "pod events", "node events", "warnings"};
+
+typedef struct {
+    Result *result;
+    int64_t seen[CLASSES];
+    LoggedEvent place; /* the time and workload of what is being logged */
+} Log;
+
+static void append(Log *log, bool warning, const char *reason, char *message)
+{
+    LoggedEvent event = log->place;
+    event.warning = warning;
+    event.reason = reason;
+    event.message = message;
+    g_array_append_val(log->result->events, event);
+}
+
+G_GNUC_PRINTF(4, 5)
+static void say(Log *log, EventClass class, const char *reason, const char *format, ...)
+{
+    const int64_t seen = ++log->seen[class];
+    if (seen <= EVENTS_PER_CLASS) {
+        va_list arguments;
+        va_start(arguments, format);
+        append(log, class == CLASS_WARNING, reason, g_strdup_vprintf(format, arguments));
+        va_end(arguments);
+    } else if (seen == EVENTS_PER_CLASS + 1) {
+        append(log, true, "LogCut",
+               g_strdup_printf("The log holds the first %s %s; later ones are left out. The totals count them all.",
+                               words_number(EVENTS_PER_CLASS).text, CLASS_NAMES[class]));
+    }
+}
+
+static void move_to(Log *log, TimeMs at_ms, size_t workload)
+{
+    log->place.t_s = time_to_s(at_ms);
+    log->place.workload = workload == EVERY_WORKLOAD ? NULL : log->result->workloads[workload].name;
+}
+
+static void say_scaled(Log *log, const Happening *happening)
+{
+    const char *cause = happening->actor == ACTOR_HAND    ? ", by hand"
+                        : happening->actor == ACTOR_APPLY ? ", as the manifest was applied again"
+                                                          : "";
+    say(log, CLASS_SCALING, "ScalingReplicaSet", "Scaled %s replica set %s from %d to %d%s",
+        happening->to > happening->from ? "up" : "down", log->place.workload, happening->from, happening->to,
+        cause);
+}
+
+static void happened(void *context, const Happening *happening)
+{
+    Log *log = context;
+    if (happening->at_ms < 0) {
+        return;
+    }
+    move_to(log, happening->at_ms, happening->workload);
+    const char *name = log->place.workload ? log->place.workload : "pod";
+    const char *node = happening->node ? happening->node : "a node";
+    const char *why = happening->text ? happening->text : "no reason given";
+    const uint32_t pod = happening->pod;
+    switch (happening->kind) {
+    case HAPPENED_SCALED:
+        say_scaled(log, happening);
+        break;
+    case HAPPENED_POD_CREATED:
+        say(log, CLASS_POD, "SuccessfulCreate", "Created pod: %s-%u", name, pod);
+        break;
+    case HAPPENED_POD_REFUSED:
+        say(log, CLASS_WARNING, "FailedCreate", "Error creating: %s", why);
+        break;
+    case HAPPENED_POD_UNSCHEDULABLE:
+        say(log, CLASS_WARNING, "FailedScheduling", "%s-%u: %s", name, pod, why);
+        break;
+    case HAPPENED_POD_SCHEDULED:
+        say(log, CLASS_POD, "Scheduled", "Successfully assigned %s-%u to %s", name, pod, node);
+        break;
+    case HAPPENED_POD_READY:
+        say(log, CLASS_POD, "PodReady", "%s-%u is ready, %s after it was created", name, pod,
+            words_duration(time_to_s(happening->at_ms - happening->times->created_ms)).text);
+        break;
+    case HAPPENED_POD_DELETED:
+        say(log, CLASS_POD, "Killing", "Stopping %s-%u: %s", name, pod, why);
+        break;
+    case HAPPENED_NODE_REQUESTED:
+        say(log, CLASS_NODE, "TriggeredScaleUp", "Requested node %s: %s", node, why);
+        break;
+    case HAPPENED_NODE_READY:
+        say(log, CLASS_NODE, "NodeReady", "Node %s is ready", node);
+        break;
+    case HAPPENED_NODE_REMOVED:
+        say(log, CLASS_NODE, "RemovingNode", "Removed node %s: %s", node, why);
+        break;
+    case HAPPENED_NO_NODE_HELPS:
+        say(log, CLASS_WARNING, "NotTriggerScaleUp", "%s-%u didn't trigger scale-up: %s", name, pod, why);
+        break;
+    }
+}
+
+static void say_hpa_event(void *context, bool warning, const char *reason, const char *message)
+{
+    say(context, warning ? CLASS_WARNING : CLASS_SCALING, g_intern_string(reason), "%s", message);
+}
+
+static void hpa_synced(void *context, const World *world G_GNUC_UNUSED, const HpaSyncReport *report)
+{
+    move_to(context, report->decision->at_ms, report->workload);
+    hpa_events(&report->hpa->spec, report->decision, say_hpa_event, context);
+}
+
+static void logged_event_clear(void *element)
+{
+    const LoggedEvent *event = element;
+    g_free(event->message);
+}
+
+Recorder events_recorder(Result *result)
+{
+    Log *log = g_new0(Log, 1);
+    log->result = result;
+    result->events = g_array_new(FALSE, FALSE, sizeof(LoggedEvent));
+    g_array_set_clear_func(result->events, logged_event_clear);
+    return (Recorder){{.context = log, .happened = happened, .hpa_synced = hpa_synced}, g_free};
+}

@@ -1,0 +1,34 @@
+/* The observers that fill in a Result, each its own part. A recorder writes to the result as the run goes,
+ * and has finished by the last tick. */
+#pragma once
+
+#include "sim/record/result.h"
+
+/* Flow counts in expected values, so "none" is anything under half a request. */
+#define SOME_REQUESTS 0.5
+
+typedef struct {
+    Observer observer;
+    GDestroyNotify release; /* of its context */
+} Recorder;
+
+/* Ticks at the start and the end only. */
+Recorder totals_recorder(Result *result);
+
+/* These tick each second and several times a window, so they exist only where the spec calls for them. */
+bool backlog_is_watched(const Spec *spec);
+Recorder backlog_recorder(Result *result);
+bool expectations_have_windows(const Spec *spec);
+Recorder expectation_windows_recorder(Result *result);
+
+/* Lists the expectations before the run, and judges them after it. */
+void expectations_list(Result *result);
+void expectations_judge(Result *result);
+
+Recorder worst_stretch_recorder(Result *result);
+Recorder events_recorder(Result *result);
+Recorder findings_recorder(Result *result);
+
+/* Sets result->sample_s. Fails if the timeline would be too large. */
+bool timeline_choose_sample(Result *result, TimeMs asked_ms, GError **error);
+Recorder timeline_recorder(Result *result);

@@ -1,0 +1,96 @@
+#include "sim/record/result.h"
+
+#include "sim/record/recorders.h"
+
+static Result *result_new(const Spec *spec, const RecordOptions *options)
+{
+    Result *result = g_new0(Result, 1);
+    result->spec = spec;
+    result->engine = run_choose_engine(spec, options->engine);
+    result->seed = options->seed;
+    result->duration_s = time_to_s(spec->duration_ms);
+    result->sample_s = NAN;
+    result->backlog_max = NAN;
+    result->workload_count = spec->workload_count;
+    result->workloads = g_new0(WorkloadResult, spec->workload_count);
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        result->workloads[i].name = spec->workloads[i].name;
+        result->workloads[i].backlog_max = NAN;
+    }
+    expectations_list(result);
+    return result;
+}
+
+static void list_assumptions(Result *result)
+{
+    const GPtrArray *assumed = result->spec->assumptions;
+    result->assumptions = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < assumed->len; i++) {
+        g_ptr_array_add(result->assumptions, g_strdup(assumed->pdata[i]));
+    }
+    if (result->engine == TRAFFIC_FLOW) {
+        g_ptr_array_add(result->assumptions,
+                        g_strdup("Latency and failures are the flow engine's estimates from rates and "
+                                 "backlogs, not counts of single requests."));
+    }
+}
+
+static bool record(Result *result, const RecordOptions *options, GError **error)
+{
+    const struct {
+        bool wanted;
+        Recorder (*make)(Result *result);
+    } kinds[] = {
+        {true, totals_recorder},
+        {backlog_is_watched(result->spec), backlog_recorder},
+        {expectations_have_windows(result->spec), expectation_windows_recorder},
+        {options->findings, worst_stretch_recorder},
+        {options->findings, findings_recorder},
+        {options->events, events_recorder},
+        {options->timeline, timeline_recorder},
+    };
+    Observer observers[G_N_ELEMENTS(kinds)];
+    GDestroyNotify releases[G_N_ELEMENTS(kinds)];
+    size_t count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (kinds[i].wanted) {
+            const Recorder recorder = kinds[i].make(result);
+            observers[count] = recorder.observer;
+            releases[count++] = recorder.release;
+        }
+    }
+    const bool ran = run_simulate(result->spec, result->engine, result->seed, observers, count, error);
+    for (size_t i = 0; i < count; i++) {
+        releases[i](observers[i].context);
+    }
+    return ran;
+}
+
+Result *result_of_run(const Spec *spec, const RecordOptions *options, GError **error)
+{
+    g_autoptr(Result) result = result_new(spec, options);
+    if (options->timeline && !timeline_choose_sample(result, options->sample_ms, error)) {
+        return NULL;
+    }
+    if (!record(result, options, error)) {
+        return NULL;
+    }
+    expectations_judge(result);
+    if (options->findings) {
+        list_assumptions(result);
+    }
+    return g_steal_pointer(&result);
+}
+
+void result_free(Result *result)
+{
+    for (size_t i = 0; i < result->workload_count; i++) {
+        g_clear_pointer(&result->workloads[i].timeline, g_array_unref);
+    }
+    g_free(result->workloads);
+    g_array_unref(result->expectations);
+    g_clear_pointer(&result->events, g_array_unref);
+    g_clear_pointer(&result->findings, g_ptr_array_unref);
+    g_clear_pointer(&result->assumptions, g_ptr_array_unref);
+    g_free(result);
+}

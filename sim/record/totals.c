@@ -1,0 +1,132 @@
+/* The figures of the whole run. The engine keeps the running sums, so they are read once, at the end. */
+#include "sim/record/recorders.h"
+
+typedef struct {
+    Result *result;
+    Histogram *latencies; /* one for each workload */
+} Totals;
+
+static void note_replicas(WorkloadResult *workload, int32_t replicas)
+{
+    workload->replicas_min = MIN(workload->replicas_min, replicas);
+    workload->replicas_max = MAX(workload->replicas_max, replicas);
+}
+
+static void happened(void *context, const Happening *happening)
+{
+    if (happening->kind != HAPPENED_SCALED || happening->at_ms < 0) {
+        return;
+    }
+    const Totals *totals = context;
+    WorkloadResult *workload = &totals->result->workloads[happening->workload];
+    note_replicas(workload, happening->to);
+    if (happening->actor != ACTOR_HAND && happening->actor != ACTOR_APPLY) {
+        workload->scale_ups += happening->to > happening->from;
+        workload->scale_downs += happening->to < happening->from;
+        workload->wakes += happening->from == 0 && happening->to > 0;
+    }
+}
+
+static void served(void *context, size_t workload, const Histogram *latencies)
+{
+    Totals *totals = context;
+    histogram_merge(&totals->latencies[workload], latencies);
+}
+
+static Latency latency_of(const Histogram *latencies, double sum_s, double count)
+{
+    if (count < SOME_REQUESTS) {
+        return (Latency){NAN, NAN, NAN, NAN};
+    }
+    return (Latency){sum_s / count, histogram_quantile_s(latencies, 0.5),
+                     histogram_quantile_s(latencies, 0.95), histogram_quantile_s(latencies, 0.99)};
+}
+
+static void close_workload(WorkloadResult *workload, const WorkloadView *view, const Histogram *latencies,
+                           double duration_s)
+{
+    const TrafficTotals *traffic = &view->traffic;
+    workload->requests = traffic->requests;
+    workload->served = traffic->served;
+    workload->failed = traffic->failed;
+    workload->unfinished = traffic->unfinished;
+    for (size_t kind = 0; kind < FAILURE_KINDS; kind++) {
+        workload->failed_by[kind] = traffic->failed_by[kind];
+    }
+    workload->latency = latency_of(latencies, traffic->latency_sum_s, traffic->served);
+    workload->replicas_final = view->replicas;
+    workload->replicas_mean = view->replica_s / duration_s;
+    workload->pod_hours = view->pod_s / time_to_s(HOUR_MS);
+    workload->cost = view->cost;
+}
+
+/* With a cluster it is the nodes that are paid for. */
+static void charge_nodes(Result *result, const NodesView *nodes)
+{
+    result->nodes_max = nodes->most;
+    result->nodes_final = nodes->ready;
+    result->node_hours = nodes->node_s / time_to_s(HOUR_MS);
+    for (size_t i = 0; i < result->workload_count; i++) {
+        WorkloadResult *workload = &result->workloads[i];
+        const double share =
+            result->cost > 0 ? workload->cost / result->cost : 1 / (double)result->workload_count;
+        workload->cost = share * nodes->cost;
+    }
+    result->cost = nodes->cost;
+}
+
+static void close_totals(const Totals *totals, const World *world)
+{
+    Result *result = totals->result;
+    Histogram latencies = {0};
+    TrafficTotals all = {0};
+    for (size_t i = 0; i < result->workload_count; i++) {
+        const WorkloadView view = world_workload(world, i);
+        close_workload(&result->workloads[i], &view, &totals->latencies[i], result->duration_s);
+        histogram_merge(&latencies, &totals->latencies[i]);
+        all.requests += view.traffic.requests;
+        all.served += view.traffic.served;
+        all.failed += view.traffic.failed;
+        all.latency_sum_s += view.traffic.latency_sum_s;
+        result->cost += view.cost;
+    }
+    result->latency = latency_of(&latencies, all.latency_sum_s, all.served);
+    result->failed_share = all.requests > 0 ? all.failed / all.requests : NAN;
+    if (result->spec->cluster.present) {
+        const NodesView nodes = world_nodes(world);
+        charge_nodes(result, &nodes);
+    }
+}
+
+static void tick(void *context, const World *world, TimeMs now_ms)
+{
+    const Totals *totals = context;
+    for (size_t i = 0; i < totals->result->workload_count; i++) {
+        note_replicas(&totals->result->workloads[i], world_workload(world, i).replicas);
+    }
+    if (now_ms == totals->result->spec->duration_ms) {
+        close_totals(totals, world);
+    }
+}
+
+static void totals_free(void *context)
+{
+    Totals *totals = context;
+    g_free(totals->latencies);
+    g_free(totals);
+}
+
+Recorder totals_recorder(Result *result)
+{
+    Totals *totals = g_new(Totals, 1);
+    *totals = (Totals){result, g_new0(Histogram, result->workload_count)};
+    for (size_t i = 0; i < result->workload_count; i++) {
+        result->workloads[i].replicas_min = INT32_MAX;
+    }
+    return (Recorder){{.context = totals,
+                       .happened = happened,
+                       .tick_ms = result->spec->duration_ms,
+                       .tick = tick,
+                       .served = served},
+                      totals_free};
+}

@@ -1,0 +1,91 @@
+#include "sim/record/window.h"
+
+typedef struct {
+    TimeMs at_ms;
+    double served, failed, unfinished;
+} Mark;
+
+/* Keeps only the buckets in use, in single precision: a thousand workloads each have a window. */
+typedef struct {
+    Mark start;
+    int first, end;
+    float *weights;
+} Step;
+
+struct Window {
+    Histogram under_way;
+    Histogram sum; /* of the steps */
+    Mark last;
+    size_t taken, length;
+    Step steps[];
+};
+
+Window *window_new(size_t steps)
+{
+    g_assert(steps > 0);
+    Window *window = g_malloc0(sizeof(Window) + steps * sizeof(Step));
+    window->length = steps;
+    return window;
+}
+
+void window_free(Window *window)
+{
+    for (size_t i = 0; i < window->length; i++) {
+        g_free(window->steps[i].weights);
+    }
+    g_free(window);
+}
+
+void window_add_latencies(Window *window, const Histogram *latencies)
+{
+    histogram_merge(&window->under_way, latencies);
+}
+
+static void forget(Histogram *sum, const Step *step)
+{
+    for (int i = step->first; i < step->end; i++) {
+        sum->buckets[i] = MAX(sum->buckets[i] - (double)step->weights[i - step->first], 0);
+    }
+}
+
+/* Rounds `latencies` to what the step holds, so that the sum later loses just what it gains. */
+static void keep(Step *step, Histogram *latencies)
+{
+    step->first = latencies->first;
+    step->end = latencies->end;
+    step->weights = g_renew(float, step->weights, (size_t)(step->end - step->first));
+    for (int i = step->first; i < step->end; i++) {
+        step->weights[i - step->first] = (float)latencies->buckets[i];
+        latencies->buckets[i] = step->weights[i - step->first];
+    }
+}
+
+WindowView window_step(Window *window, TimeMs now_ms, const TrafficTotals *totals)
+{
+    Histogram *sum = &window->sum;
+    Step *step = &window->steps[window->taken++ % window->length];
+    forget(sum, step);
+    keep(step, &window->under_way);
+    histogram_merge(sum, &window->under_way);
+    histogram_clear(&window->under_way);
+    double weight = 0;
+    for (int i = sum->first; i < sum->end; i++) {
+        weight += sum->buckets[i];
+    }
+    sum->weight = weight;
+
+    step->start = window->last;
+    window->last = (Mark){now_ms, totals->served, totals->failed, totals->unfinished};
+    const Mark *start = &window->steps[window_is_full(window) ? window->taken % window->length : 0].start;
+    return (WindowView){.start_ms = start->at_ms,
+                        .end_ms = now_ms,
+                        .served = totals->served - start->served,
+                        .failed = totals->failed - start->failed,
+                        .unfinished_at_start = start->unfinished,
+                        .latencies = sum};
+}
+
+bool window_is_full(const Window *window)
+{
+    return window->taken >= window->length;
+}
