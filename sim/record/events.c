@@ -65,6 +65,16 @@ static void say_scaled(Log *log, const Happening *happening)
         cause);
 }
 
+static void say_ready(Log *log, const Happening *happening)
+{
+    if (happening->first) {
+        say(log, CLASS_POD, "PodReady", "%s-%u is ready, %s after it was created", log->place.workload,
+            happening->pod, words_duration(time_to_s(happening->at_ms - happening->times->created_ms)).text);
+    } else {
+        say(log, CLASS_POD, "PodReady", "%s-%u is ready again", log->place.workload, happening->pod);
+    }
+}
+
 static void happened(void *context, const Happening *happening)
 {
     Log *log = context;
@@ -93,8 +103,19 @@ static void happened(void *context, const Happening *happening)
         say(log, CLASS_POD, "Scheduled", "Successfully assigned %s-%u to %s", name, pod, node);
         break;
     case HAPPENED_POD_READY:
-        say(log, CLASS_POD, "PodReady", "%s-%u is ready, %s after it was created", name, pod,
-            words_duration(time_to_s(happening->at_ms - happening->times->created_ms)).text);
+        say_ready(log, happening);
+        break;
+    case HAPPENED_POD_UNREADY:
+        say(log, CLASS_WARNING, "Unhealthy", "%s-%u: readiness probe failed", name, pod);
+        break;
+    case HAPPENED_POD_OOM_KILLED:
+        say(log, CLASS_WARNING, "OOMKilled", "%s-%u: %s", name, pod, why);
+        break;
+    case HAPPENED_POD_PROBE_KILLED:
+        say(log, CLASS_WARNING, "Killing", "%s-%u failed its %s probe, and will be restarted", name, pod, why);
+        break;
+    case HAPPENED_POD_EVICTED:
+        say(log, CLASS_WARNING, "Evicted", "%s-%u on %s: %s", name, pod, node, why);
         break;
     case HAPPENED_POD_DELETED:
         say(log, CLASS_POD, "Killing", "Stopping %s-%u: %s", name, pod, why);

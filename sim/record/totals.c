@@ -12,18 +12,27 @@ static void note_replicas(WorkloadResult *workload, int32_t replicas)
     workload->replicas_max = MAX(workload->replicas_max, replicas);
 }
 
-static void happened(void *context, const Happening *happening)
+static void note_scaling(WorkloadResult *workload, const Happening *happening)
 {
-    if (happening->kind != HAPPENED_SCALED || happening->at_ms < 0) {
-        return;
-    }
-    const Totals *totals = context;
-    WorkloadResult *workload = &totals->result->workloads[happening->workload];
     note_replicas(workload, happening->to);
     if (happening->actor != ACTOR_HAND && happening->actor != ACTOR_APPLY) {
         workload->scale_ups += happening->to > happening->from;
         workload->scale_downs += happening->to < happening->from;
         workload->wakes += happening->from == 0 && happening->to > 0;
+    }
+}
+
+static void happened(void *context, const Happening *happening)
+{
+    if (happening->workload == EVERY_WORKLOAD || happening->at_ms < 0) {
+        return;
+    }
+    const Totals *totals = context;
+    WorkloadResult *workload = &totals->result->workloads[happening->workload];
+    workload->oom_kills += happening->kind == HAPPENED_POD_OOM_KILLED;
+    workload->evictions += happening->kind == HAPPENED_POD_EVICTED;
+    if (happening->kind == HAPPENED_SCALED) {
+        note_scaling(workload, happening);
     }
 }
 
