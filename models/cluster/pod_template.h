@@ -43,6 +43,7 @@ typedef struct {
     const char *name;
     const char *image;
     ContainerRole role;
+    bool injected; /* added by the scenario, as a webhook would; not in the manifest */
     Resources requests, limits;
     bool request_from_limit_range[RESOURCE_KINDS]; /* set by admission */
     Probe startup, readiness, liveness;
