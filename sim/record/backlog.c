@@ -48,5 +48,6 @@ Recorder backlog_recorder(Result *result)
             backlogs->watched[backlogs->count++] = i;
         }
     }
-    return (Recorder){{.context = backlogs, .tick_ms = SECOND_MS, .tick = tick}, g_free};
+    return (Recorder){.observer = {.context = backlogs, .tick_ms = SECOND_MS, .tick = tick},
+                      .release = g_free};
 }

@@ -44,8 +44,9 @@ static void say(Log *log, EventClass class, const char *reason, const char *form
         va_end(arguments);
     } else if (seen == EVENTS_PER_CLASS + 1) {
         append(log, true, "LogCut",
-               g_strdup_printf("The log holds the first %s %s; later ones are left out. The totals count them all.",
-                               words_number(EVENTS_PER_CLASS).text, CLASS_NAMES[class]));
+               g_strdup_printf(
+                   "The log holds the first %s %s; later ones are left out. The totals count them all.",
+                   words_number(EVENTS_PER_CLASS).text, CLASS_NAMES[class]));
     }
 }
 
@@ -112,7 +113,8 @@ static void happened(void *context, const Happening *happening)
         say(log, CLASS_WARNING, "OOMKilled", "%s-%u: %s", name, pod, why);
         break;
     case HAPPENED_POD_PROBE_KILLED:
-        say(log, CLASS_WARNING, "Killing", "%s-%u failed its %s probe, and will be restarted", name, pod, why);
+        say(log, CLASS_WARNING, "Killing", "%s-%u failed its %s probe, and will be restarted", name, pod,
+            why);
         break;
     case HAPPENED_POD_EVICTED:
         say(log, CLASS_WARNING, "Evicted", "%s-%u on %s: %s", name, pod, node, why);
@@ -158,5 +160,6 @@ Recorder events_recorder(Result *result)
     log->result = result;
     result->events = g_array_new(FALSE, FALSE, sizeof(LoggedEvent));
     g_array_set_clear_func(result->events, logged_event_clear);
-    return (Recorder){{.context = log, .happened = happened, .hpa_synced = hpa_synced}, g_free};
+    return (Recorder){.observer = {.context = log, .happened = happened, .hpa_synced = hpa_synced},
+                      .release = g_free};
 }

@@ -3,7 +3,8 @@
 #include "sim/record/recorders.h"
 #include "sim/record/window.h"
 
-/* A window slides in this many steps, so it is never out of line with an outage by over 2.5% of its length. */
+/* A window slides in this many steps, so it is never out of line with an outage by over 2.5% of its length.
+ */
 enum {
     FEWEST_STEPS = 20,
     MOST_STEPS = 60,
@@ -197,7 +198,8 @@ Recorder expectation_windows_recorder(Result *result)
     const Spec *spec = result->spec;
     Watches *all = g_malloc(sizeof(Watches) + (spec->workload_count + 1) * sizeof(Watch));
     all->spec = spec;
-    const Watch top = watch_new(&spec->expect, EVERY_WORKLOAD, &g_array_index(result->expectations, Expectation, 0));
+    const Watch top =
+        watch_new(&spec->expect, EVERY_WORKLOAD, &g_array_index(result->expectations, Expectation, 0));
     all->watches[spec->workload_count] = top;
     Expectation *bounds = top.bounds + top.bound_count;
     TimeMs tick_ms = top.step_ms;
@@ -206,7 +208,8 @@ Recorder expectation_windows_recorder(Result *result)
         bounds += all->watches[i].bound_count;
         tick_ms = common_step_ms(tick_ms, all->watches[i].step_ms);
     }
-    return (Recorder){{.context = all, .tick_ms = tick_ms, .tick = tick, .served = served}, watches_free};
+    return (Recorder){.observer = {.context = all, .tick_ms = tick_ms, .tick = tick, .served = served},
+                      .release = watches_free};
 }
 
 static double value_of_run(ExpectKind kind, const WorkloadResult *of)
@@ -226,7 +229,8 @@ static double value_of_run(ExpectKind kind, const WorkloadResult *of)
 
 static WorkloadResult all_together(const Result *result)
 {
-    WorkloadResult all = {.latency = result->latency, .backlog_max = result->backlog_max, .cost = result->cost};
+    WorkloadResult all = {
+        .latency = result->latency, .backlog_max = result->backlog_max, .cost = result->cost};
     for (size_t i = 0; i < result->workload_count; i++) {
         const WorkloadResult *one = &result->workloads[i];
         all.requests += one->requests;
@@ -251,7 +255,8 @@ static void judge_table(Result *result, const Expect *expect, const WorkloadResu
             bound->window_s = bound->window_start_s = NAN;
         }
         /* Flow's expected failures are never quite 0; `failed = 0` means that none is likely. */
-        if (bound->kind == EXPECT_FAILED && bound->limit == 0 && bound->value > 0 && of->failed < SOME_REQUESTS) {
+        if (bound->kind == EXPECT_FAILED && bound->limit == 0 && bound->value > 0 &&
+            of->failed < SOME_REQUESTS) {
             bound->value = 0;
         }
         bound->met = !(bound->value > bound->limit);

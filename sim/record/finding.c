@@ -1,8 +1,190 @@
-#include "sim/record/finding.h"
+/* Runs the detectors: over a spec alone, or as an observer of a run. */
+#include "sim/record/findings/detector.h"
+#include "sim/record/recorders.h"
+
+/* Causes come before their symptoms: within a level this is the order of the findings, and a detector can
+ * ask what those above it have raised. */
+static const Detector *const DETECTORS[] = {
+    &DETECT_TWO_AUTOSCALERS,
+    &DETECT_STUCK_AT_ZERO,
+    &DETECT_REQUESTS,
+    &DETECT_TARGET_UNREACHABLE,
+    &DETECT_WRONG_TARGET_TYPE,
+    &DETECT_METRIC_IGNORES_REPLICAS,
+    &DETECT_METRICS_MISSING,
+    &DETECT_TOLERANCE_IGNORED,
+    &DETECT_QUOTA,
+    &DETECT_NO_ROOM,
+    &DETECT_NO_READINESS_PROBE,
+    &DETECT_STARTUP_SPIKE,
+    &DETECT_AT_MAX_REPLICAS,
+    &DETECT_RATE_LIMITED,
+    &DETECT_SLOW_PROBE,
+    &DETECT_FLAPPING,
+    &DETECT_REPLICAS_RESET,
+    &DETECT_HELD,
+    &DETECT_TOO_KIND,
+};
+
+#define DETECTOR_COUNT G_N_ELEMENTS(DETECTORS)
+
+typedef struct {
+    void *states[DETECTOR_COUNT];
+    WorkloadView at_sync, at_minute;
+    TimeMs sync_ms, minute_ms;
+} Watch;
+
+typedef struct {
+    const Spec *spec;
+    Result *result;  /* NULL without a run */
+    Watch watches[]; /* one for each workload */
+} Detection;
 
 const char *finding_level_name(FindingLevel level)
 {
     static const char *const names[] = {
         [LEVEL_ERROR] = "error", [LEVEL_WARNING] = "warning", [LEVEL_INFO] = "info"};
     return names[level];
+}
+
+static Detection *detection_new(const Spec *spec, Result *result)
+{
+    Detection *detection = g_malloc0(sizeof(Detection) + spec->workload_count * sizeof(Watch));
+    detection->spec = spec;
+    detection->result = result;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        detection->watches[i].at_sync.spec = &spec->workloads[i];
+        for (size_t d = 0; d < DETECTOR_COUNT; d++) {
+            detection->watches[i].states[d] = g_malloc0(DETECTORS[d]->state_size);
+        }
+    }
+    return detection;
+}
+
+static void detection_free(void *context)
+{
+    Detection *detection = context;
+    for (size_t i = 0; i < detection->spec->workload_count; i++) {
+        for (size_t d = 0; d < DETECTOR_COUNT; d++) {
+            if (DETECTORS[d]->clear) {
+                DETECTORS[d]->clear(detection->watches[i].states[d]);
+            }
+            g_free(detection->watches[i].states[d]);
+        }
+    }
+    g_free(detection);
+}
+
+static int by_level(const void *a, const void *b)
+{
+    return (int)(*(const Finding *const *)a)->level - (int)(*(const Finding *const *)b)->level;
+}
+
+static GPtrArray *conclude(const Detection *detection)
+{
+    GPtrArray *findings = g_ptr_array_new_with_free_func(finding_free);
+    for (size_t i = 0; i < detection->spec->workload_count; i++) {
+        Report report = {.spec = detection->spec,
+                         .workload = &detection->spec->workloads[i],
+                         .result = detection->result,
+                         .run = detection->result ? &detection->result->workloads[i] : NULL,
+                         .findings = findings,
+                         .first = findings->len};
+        for (size_t d = 0; d < DETECTOR_COUNT; d++) {
+            DETECTORS[d]->report(detection->watches[i].states[d], &report);
+        }
+    }
+    g_ptr_array_sort(findings, by_level); /* stable */
+    return findings;
+}
+
+GPtrArray *findings_in_spec(const Spec *spec)
+{
+    Detection *detection = detection_new(spec, NULL);
+    GPtrArray *findings = conclude(detection);
+    detection_free(detection);
+    return findings;
+}
+
+static void happened(void *context, const Happening *happening)
+{
+    Detection *detection = context;
+    if (happening->workload == EVERY_WORKLOAD || happening->at_ms < 0) {
+        return;
+    }
+    Watch *watch = &detection->watches[happening->workload];
+    for (size_t d = 0; d < DETECTOR_COUNT; d++) {
+        if (DETECTORS[d]->happened) {
+            DETECTORS[d]->happened(watch->states[d], watch->at_sync.spec, happening);
+        }
+    }
+}
+
+static void hpa_synced(void *context, const World *world, const HpaSyncReport *report)
+{
+    Detection *detection = context;
+    const HpaDecision *decision = report->decision;
+    if (report->index > 0 || decision->at_ms < 0) {
+        return;
+    }
+    Watch *watch = &detection->watches[report->workload];
+    const WorkloadView view = world_workload(world, report->workload);
+    const Sync sync = {
+        .kubernetes = &detection->spec->kubernetes,
+        .hpa = report->hpa,
+        .flags = report->flags,
+        .decision = decision,
+        .winner = decision->outcome == HPA_OUTCOME_DECIDED ? &decision->proposals[decision->winner] : NULL,
+        .since = interval_between(&watch->at_sync, watch->sync_ms, &view, decision->at_ms),
+    };
+    for (size_t d = 0; d < DETECTOR_COUNT; d++) {
+        if (DETECTORS[d]->synced) {
+            DETECTORS[d]->synced(watch->states[d], &sync);
+        }
+    }
+    watch->at_sync = view;
+    watch->sync_ms = decision->at_ms;
+}
+
+static void pass_minute(Watch *watch, const WorkloadView *view, TimeMs now_ms)
+{
+    const Interval minute = interval_between(&watch->at_minute, watch->minute_ms, view, now_ms);
+    for (size_t d = 0; d < DETECTOR_COUNT; d++) {
+        if (DETECTORS[d]->minute_passed) {
+            DETECTORS[d]->minute_passed(watch->states[d], &minute);
+        }
+    }
+}
+
+static void tick(void *context, const World *world, TimeMs now_ms)
+{
+    Detection *detection = context;
+    for (size_t i = 0; i < detection->spec->workload_count; i++) {
+        Watch *watch = &detection->watches[i];
+        const WorkloadView view = world_workload(world, i);
+        if (now_ms > 0) {
+            pass_minute(watch, &view, now_ms);
+        } else {
+            watch->at_sync = view;
+        }
+        watch->at_minute = view;
+        watch->minute_ms = now_ms;
+    }
+}
+
+static void finish(void *context)
+{
+    Detection *detection = context;
+    detection->result->findings = conclude(detection);
+}
+
+Recorder findings_recorder(Result *result)
+{
+    return (Recorder){.observer = {.context = detection_new(result->spec, result),
+                                   .happened = happened,
+                                   .hpa_synced = hpa_synced,
+                                   .tick_ms = MINUTE_MS,
+                                   .tick = tick},
+                      .release = detection_free,
+                      .finish = finish};
 }

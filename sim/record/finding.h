@@ -16,6 +16,7 @@ typedef struct {
     char *workload; /* NULL for the cluster as a whole */
     char *message;
     char *fix;
+    char **settings; /* the fix as "PATH=VALUE", ending with NULL; empty where no setting does it */
 } Finding;
 
 const char *finding_level_name(FindingLevel level);

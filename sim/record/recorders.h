@@ -1,5 +1,4 @@
-/* The observers that fill in a Result, each its own part. A recorder writes to the result as the run goes,
- * and has finished by the last tick. */
+/* The observers that fill in a Result, each its own part. A recorder writes to the result as the run goes. */
 #pragma once
 
 #include "sim/record/result.h"
@@ -9,7 +8,8 @@
 
 typedef struct {
     Observer observer;
-    GDestroyNotify release; /* of its context */
+    GDestroyNotify release;        /* of its context */
+    void (*finish)(void *context); /* after a run that succeeded, when the totals are in; may be NULL */
 } Recorder;
 
 /* Ticks at the start and the end only. */

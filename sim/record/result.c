@@ -50,18 +50,21 @@ static bool record(Result *result, const RecordOptions *options, GError **error)
         {options->timeline, timeline_recorder},
     };
     Observer observers[G_N_ELEMENTS(kinds)];
-    GDestroyNotify releases[G_N_ELEMENTS(kinds)];
+    Recorder recorders[G_N_ELEMENTS(kinds)];
     size_t count = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         if (kinds[i].wanted) {
-            const Recorder recorder = kinds[i].make(result);
-            observers[count] = recorder.observer;
-            releases[count++] = recorder.release;
+            recorders[count] = kinds[i].make(result);
+            observers[count] = recorders[count].observer;
+            count++;
         }
     }
     const bool ran = run_simulate(result->spec, result->engine, result->seed, observers, count, error);
     for (size_t i = 0; i < count; i++) {
-        releases[i](observers[i].context);
+        if (ran && recorders[i].finish) {
+            recorders[i].finish(observers[i].context);
+        }
+        recorders[i].release(observers[i].context);
     }
     return ran;
 }

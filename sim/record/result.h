@@ -24,7 +24,7 @@ typedef struct {
     int32_t replicas_min, replicas_max, replicas_final;
     double replicas_mean;
     double pod_hours;
-    double cost; /* of its requests; with a cluster, its share of the nodes' cost in that proportion */
+    double cost;        /* of its requests; with a cluster, its share of the nodes' cost in that proportion */
     double backlog_max; /* looked at each second, for a queue or where `expect` bounds it; else NAN */
     int64_t scale_ups, scale_downs, wakes; /* by an autoscaler */
     int64_t oom_kills, evictions;
@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     ExpectKind kind;
     const char *workload; /* NULL: all of them together */
-    double limit, value; /* a latency is NAN if nothing was served, and then met only if nothing was asked */
+    double limit, value;  /* a latency is NAN if nothing was served, and then met only if nothing was asked */
     bool met;
     double window_s, window_start_s; /* of the worst window; NAN where the whole run counts */
 } Expectation;

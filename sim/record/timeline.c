@@ -46,7 +46,7 @@ bool timeline_choose_sample(Result *result, TimeMs asked_ms, GError **error)
     result->sample_s = time_to_s(sample_ms);
     const int64_t rows = sample_count(result->spec, sample_ms) * (int64_t)result->workload_count;
     if (rows > MOST_ROWS) {
-        g_set_error(error, HPASIM_ERROR, HPASIM_ERROR_INPUT,
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                     "--sample: a row every %s makes a timeline of %s rows, expected at most %s",
                     words_duration(result->sample_s).text, words_number((double)rows).text,
                     words_number(MOST_ROWS).text);
@@ -79,7 +79,8 @@ static void tick(void *context, const World *world, TimeMs now_ms)
         Interval *interval = &timeline->intervals[i];
         GArray *rows = result->workloads[i].timeline;
         const WorkloadView view = world_workload(world, i);
-        const Snapshot now = world_snapshot(world, i, now_ms > 0 ? &interval->before : &view, timeline->before_ms);
+        const Snapshot now =
+            world_snapshot(world, i, now_ms > 0 ? &interval->before : &view, timeline->before_ms);
         if (now_ms > 0) {
             take_rates(&g_array_index(rows, Snapshot, rows->len - 1), &now, &interval->latencies);
             histogram_clear(&interval->latencies);
@@ -101,5 +102,6 @@ Recorder timeline_recorder(Result *result)
         result->workloads[i].timeline =
             g_array_sized_new(FALSE, FALSE, sizeof(Snapshot), (guint)sample_count(result->spec, sample_ms));
     }
-    return (Recorder){{.context = timeline, .tick_ms = sample_ms, .tick = tick, .served = served}, g_free};
+    return (Recorder){.observer = {.context = timeline, .tick_ms = sample_ms, .tick = tick, .served = served},
+                      .release = g_free};
 }

@@ -132,10 +132,10 @@ Recorder totals_recorder(Result *result)
     for (size_t i = 0; i < result->workload_count; i++) {
         result->workloads[i].replicas_min = INT32_MAX;
     }
-    return (Recorder){{.context = totals,
-                       .happened = happened,
-                       .tick_ms = result->spec->duration_ms,
-                       .tick = tick,
-                       .served = served},
-                      totals_free};
+    return (Recorder){.observer = {.context = totals,
+                                   .happened = happened,
+                                   .tick_ms = result->spec->duration_ms,
+                                   .tick = tick,
+                                   .served = served},
+                      .release = totals_free};
 }

@@ -71,6 +71,6 @@ Recorder worst_stretch_recorder(Result *result)
     for (size_t i = 0; i < result->workload_count; i++) {
         worst->windows[i] = window_new(STRETCH_MINUTES);
     }
-    return (Recorder){{.context = worst, .tick_ms = MINUTE_MS, .tick = tick, .served = served},
-                      worst_stretches_free};
+    return (Recorder){.observer = {.context = worst, .tick_ms = MINUTE_MS, .tick = tick, .served = served},
+                      .release = worst_stretches_free};
 }

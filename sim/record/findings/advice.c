@@ -1,0 +1,128 @@
+#include "sim/record/findings/advice.h"
+
+#include <string.h>
+
+#include "sim/record/findings/metric.h"
+
+#define FORMATTED(text, format)                                                                              \
+    va_list arguments;                                                                                       \
+    va_start(arguments, format);                                                                             \
+    g_autofree char *text = g_strdup_vprintf(format, arguments); /* NOLINT(bugprone-macro-parentheses) */    \
+    va_end(arguments)
+
+void finding_free(void *element)
+{
+    Finding *finding = element;
+    g_free(finding->workload);
+    g_free(finding->message);
+    g_free(finding->fix);
+    g_strfreev(finding->settings);
+    g_free(finding);
+}
+
+static Finding *latest(const Report *report)
+{
+    g_assert(report->findings->len > report->first);
+    return report->findings->pdata[report->findings->len - 1];
+}
+
+static void append(char **text, const char *more)
+{
+    g_autofree char *before = *text;
+    *text = before ? g_strconcat(before, " ", more, NULL) : g_strdup(more);
+}
+
+void report_raise(Report *report, const char *code, FindingLevel level, const char *format, ...)
+{
+    FORMATTED(message, format);
+    Finding *finding = g_new(Finding, 1);
+    *finding = (Finding){.code = code,
+                         .level = level,
+                         .workload = g_strdup(report->workload->name),
+                         .message = g_steal_pointer(&message),
+                         .settings = g_new0(char *, 1)};
+    g_ptr_array_add(report->findings, finding);
+}
+
+void report_more(Report *report, const char *format, ...)
+{
+    FORMATTED(more, format);
+    append(&latest(report)->message, more);
+}
+
+void report_fix(Report *report, const char *format, ...)
+{
+    FORMATTED(more, format);
+    g_assert(latest(report)->settings[0] == NULL);
+    append(&latest(report)->fix, more);
+}
+
+static char *shell_word(const char *text)
+{
+    const bool plain = text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".=:/-_")] == '\0';
+    return plain ? g_strdup(text) : g_shell_quote(text);
+}
+
+void report_set(Report *report, const char *format, ...)
+{
+    FORMATTED(bare, format);
+    Finding *finding = latest(report);
+    const bool needs_name = report->spec->workload_count > 1 && !g_str_has_prefix(bare, "cluster.") &&
+                            !g_str_has_prefix(bare, "control.");
+    char *setting = needs_name ? g_strconcat(report->workload->name, ":", bare, NULL) : g_strdup(bare);
+    const guint count = g_strv_length(finding->settings);
+    finding->settings = g_renew(char *, finding->settings, count + 2);
+    finding->settings[count] = setting;
+    finding->settings[count + 1] = NULL;
+
+    g_autofree char *word = shell_word(setting);
+    append(&finding->fix, count == 0 ? "Try: --set" : "--set");
+    append(&finding->fix, word);
+}
+
+void report_set_in_container(Report *report, size_t container, const char *format, ...)
+{
+    FORMATTED(field, format);
+    const Container *containers = report->workload->pod.containers;
+    const bool regular = containers[container].role == CONTAINER_REGULAR;
+    size_t place = 0;
+    for (size_t i = 0; i < container; i++) {
+        place += (containers[i].role == CONTAINER_REGULAR) == regular;
+    }
+    report_set(report, "deployment.template.spec.%s[%zu].%s", regular ? "containers" : "initContainers",
+               place, field);
+}
+
+void report_set_target(Report *report, const HpaSpec *hpa, size_t metric, int64_t target)
+{
+    static const char *const fields[] = {[HPA_TARGET_UTILIZATION] = "averageUtilization",
+                                         [HPA_TARGET_AVERAGE_VALUE] = "averageValue",
+                                         [HPA_TARGET_VALUE] = "value"};
+    const HpaMetric *of = &hpa->metrics[metric];
+    g_assert(of->target_type != HPA_TARGET_UNUSABLE);
+    const QuantityText value = metric_target_as_written(of, target);
+    if (metric == 0) {
+        report_set(report, "hpa.target=%s", value.text);
+    } else {
+        report_set(report, "hpa.metrics[%zu].%s.target.%s=%s", metric, metric_source_key(of),
+                   fields[of->target_type], value.text);
+    }
+}
+
+void report_note_behavior(Report *report, const HpaSpec *hpa)
+{
+    if (!hpa->has_behavior) {
+        report_fix(report, "This adds `behavior`, which by itself changes how the HPA scales up.");
+    }
+}
+
+bool report_has(const Report *report, const char *code)
+{
+    for (guint i = report->first; i < report->findings->len; i++) {
+        const Finding *finding = report->findings->pdata[i];
+        if (g_str_equal(finding->code, code)) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,37 @@
+/* How a detector writes a finding: report_raise, then report_fix, then any settings that carry the fix out.
+ */
+#pragma once
+
+#include "sim/record/result.h"
+
+/* What a detector may know of the workload that it reports on. */
+typedef struct {
+    const Spec *spec;
+    const WorkloadSpec *workload; /* as at time 0 */
+    const Result *result;         /* NULL under `check` */
+    const WorkloadResult *run;    /* its part of that */
+    GPtrArray *findings;
+    guint first; /* this workload's begin here */
+} Report;
+
+void report_raise(Report *report, const char *code, FindingLevel level, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+/* These add to the finding raised last. A setting is "PATH=VALUE", without the workload. */
+void report_more(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void report_fix(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void report_set(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The same for a field of one container, such as "readinessProbe.periodSeconds=2". */
+void report_set_in_container(Report *report, size_t container, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* A new target for one metric, in the metric's own unit. */
+void report_set_target(Report *report, const HpaSpec *hpa, size_t metric, int64_t target);
+
+/* For a fix under `hpa.behavior`: says so if the HPA has none yet, since adding one changes more. */
+void report_note_behavior(Report *report, const HpaSpec *hpa);
+
+/* Whether a detector earlier in the table has raised this for the workload. */
+bool report_has(const Report *report, const char *code);
+
+void finding_free(void *element);

@@ -1,0 +1,129 @@
+/* More pods were wanted, and the HPA's own settings held them back. */
+#include "sim/record/findings/detector.h"
+#include "sim/spec/limits.h"
+
+typedef struct {
+    const HpaSpec *hpa;
+    Spell spell;
+    int32_t proposed; /* the most */
+    double needed;    /* likewise */
+} AtMax;
+
+static void note_at_max(void *state, const Sync *sync)
+{
+    AtMax *at_max = state;
+    const HpaSpec *hpa = &sync->hpa->spec;
+    const WorkloadView *view = sync->since.now;
+    /* While pods that it has asked for cannot run, the maximum is not what holds it back. */
+    if (!sync->winner || sync->decision->before < hpa->max_replicas ||
+        sync->decision->proposed <= hpa->max_replicas || view->pending > 0 || view->refused > 0) {
+        return;
+    }
+    at_max->hpa = hpa;
+    at_max->proposed = MAX(at_max->proposed, sync->decision->proposed);
+    /* Overloaded pods mislead the HPA: a limit caps their CPU, and a backlog grows without bound. */
+    const bool trusted = !sync->since.overloaded && view->traffic.waiting < view->ready + sync->since.rps;
+    at_max->needed =
+        fmax(at_max->needed, trusted ? sync->decision->proposed
+                                     : workload_pods_for_load(view->spec, sync->kubernetes, sync->since.rps));
+    spell_add(&at_max->spell, &sync->since, sync->since.span_s);
+}
+
+static void report_at_max(const void *state, Report *report)
+{
+    const AtMax *at_max = state;
+    const Spell *spell = &at_max->spell;
+    if (spell->total_s < 60) {
+        return;
+    }
+    const int32_t max = at_max->hpa->max_replicas;
+    report_raise(report, "at-max-replicas", spell_level(spell),
+                 "The HPA wanted up to %s pods and was held at its maximum of %d for %s, first at %s.",
+                 words_number(at_max->proposed).text, max, words_duration(spell->total_s).text,
+                 words_time(spell->first_s).text);
+    report_harm(report, spell);
+    if (report_has(report, "metric-ignores-replicas") || report_has(report, "startup-spike")) {
+        report_fix(report, "Load is not what drove it there: mend %s first.",
+                   report_has(report, "startup-spike") ? "startup-spike" : "metric-ignores-replicas");
+        return;
+    }
+    if (at_max->needed > max) {
+        report_fix(report, "Raise the maximum: the peak calls for about %s pods.",
+                   words_number(at_max->needed).text);
+    } else {
+        report_fix(report, "The maximum covers the load itself; a higher one clears the backlog sooner.");
+    }
+    report_set(report, "hpa.maxReplicas=%.0f", fmin(ceil(1.25 * fmax(at_max->needed, max)), LIMIT_PODS));
+}
+
+const Detector DETECT_AT_MAX_REPLICAS = {
+    .state_size = sizeof(AtMax), .synced = note_at_max, .report = report_at_max};
+
+typedef struct {
+    const HpaSpec *hpa;
+    Spell spell;
+    int32_t climb_from; /* where the climb under way began */
+    int32_t climb_syncs, most_syncs;
+    int32_t step;                /* that would have made any climb in one sync */
+    int32_t from, wanted, given; /* the sync that fell shortest */
+    TimeMs at_ms;
+} RateLimit;
+
+static void note_rate_limit(void *state, const Sync *sync)
+{
+    RateLimit *limit = state;
+    const HpaDecision *decision = sync->decision;
+    /* A sync's limit takes its toll in the interval after it. */
+    if (limit->climb_syncs > 0) {
+        spell_add(&limit->spell, &sync->since, sync->since.span_s);
+    }
+    const int32_t wanted =
+        sync->winner ? MIN(MIN(decision->proposed, decision->stabilized), sync->hpa->spec.max_replicas) : 0;
+    if (wanted <= decision->after || wanted <= decision->before) {
+        limit->climb_syncs = 0;
+        return;
+    }
+    if (limit->climb_syncs++ == 0) {
+        limit->climb_from = decision->before;
+    }
+    limit->most_syncs = MAX(limit->most_syncs, limit->climb_syncs);
+    limit->step = MAX(limit->step, wanted - limit->climb_from);
+    if (wanted - decision->after > limit->wanted - limit->given) {
+        limit->hpa = &sync->hpa->spec;
+        limit->at_ms = decision->at_ms;
+        limit->from = decision->before;
+        limit->wanted = wanted;
+        limit->given = decision->after;
+    }
+}
+
+static void report_rate_limit(const void *state, Report *report)
+{
+    const RateLimit *limit = state;
+    if (limit->most_syncs < 2 || report_has(report, "metric-ignores-replicas") ||
+        report_has(report, "startup-spike")) {
+        return;
+    }
+    const HpaSpec *hpa = limit->hpa;
+    const char *rule = !hpa->has_behavior
+                           ? "Without `behavior` a sync may only double the pods, or go to 4. That"
+                       : hpa->up.select == HPA_SELECT_DISABLED ? "scaleUp has selectPolicy: Disabled. That"
+                                                               : "The scaleUp policies";
+    report_raise(report, "rate-limited", spell_level(&limit->spell),
+                 "%s held the HPA back for %s: at %s it had %d pods, wanted %d and got %d.", rule,
+                 words_duration(limit->spell.total_s).text,
+                 words_time(time_to_s(time_floor(limit->at_ms))).text, limit->from, limit->wanted,
+                 limit->given);
+    report_harm(report, &limit->spell);
+    report_fix(report, "Allow larger steps.");
+    report_set(report,
+               "hpa.behavior.scaleUp.policies=[{type: Pods, value: %d, periodSeconds: 15}, "
+               "{type: Percent, value: 100, periodSeconds: 15}]",
+               MAX(limit->step, 4));
+    if (hpa->has_behavior && hpa->up.select != HPA_SELECT_MAX) {
+        report_set(report, "hpa.behavior.scaleUp.selectPolicy=Max");
+    }
+}
+
+const Detector DETECT_RATE_LIMITED = {
+    .state_size = sizeof(RateLimit), .synced = note_rate_limit, .report = report_rate_limit};

@@ -1,0 +1,133 @@
+/* The HPA asks for more pods on a metric that more pods do not lower. Where the model knows the metric, its
+ * floor shows that; for a script's, only the run can. */
+#include "sim/record/findings/detector.h"
+
+/* A moment at which the metric was over its target. */
+typedef struct {
+    int32_t ready;
+    double ratio, rps;
+} Reading;
+
+typedef struct {
+    const WorkloadSpec *workload; /* the version in force; NULL until found */
+    size_t metric;
+    double floor_ratio; /* 0 where the run showed it */
+    Reading from, to;
+    Reading climb; /* where the climb under way began */
+    Spell spell;
+} Deafness;
+
+/* The ratio to the target that the metric would have with no end of pods; 0 or NAN if it has no floor. */
+static double floor_ratio(const Sync *sync)
+{
+    const WorkloadSpec *workload = sync->since.now->spec;
+    const HpaMetric *metric = &sync->hpa->spec.metrics[sync->decision->winner];
+    if (metric_is_resource(metric)) {
+        return metric_idle_usage(metric, workload) / metric_target_usage(metric, workload, sync->kubernetes);
+    }
+    const MetricSource *source = &sync->hpa->sources[sync->decision->winner];
+    const Service *service = &workload->app.service;
+    const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
+    const double service_s =
+        service->cpu_per_request.mean_s / fmin(pod.cap_cores, 1) + service->wait_per_request.mean_s;
+    const double per_unit = 1000 * source->scale / (double)metric->target;
+    const bool whole = metric->target_type == HPA_TARGET_VALUE;
+    switch (source->signal) {
+    case SIGNAL_LATENCY:
+        return whole || metric->source == HPA_SOURCE_PODS ? service_s * per_unit : 0;
+    case SIGNAL_RPS:
+        return whole ? sync->since.rps * per_unit : 0;
+    case SIGNAL_INFLIGHT:
+        return whole ? sync->since.rps * service_s * per_unit : 0;
+    default:
+        return 0;
+    }
+}
+
+/* Twice the pods under the same load, none of them overloaded, should halve the ratio. */
+static bool climb_did_nothing(Deafness *deafness, const Sync *sync, const Reading *now)
+{
+    const size_t index = sync->decision->winner;
+    if (metric_is_resource(&sync->hpa->spec.metrics[index]) ||
+        sync->hpa->sources[index].signal != SIGNAL_SCRIPT) {
+        return false;
+    }
+    if (deafness->climb.ready == 0 || sync->since.overloaded || now->rps > 1.2 * deafness->climb.rps) {
+        deafness->climb = *now;
+    }
+    return now->ready > 0 && now->ready >= 2 * deafness->climb.ready &&
+           now->ratio > 0.95 * deafness->climb.ratio;
+}
+
+static void note(void *state, const Sync *sync)
+{
+    Deafness *deafness = state;
+    if (!sync->winner || sync->winner->ratio <= 1 + hpa_tolerance_up(&sync->hpa->spec, sync->flags)) {
+        deafness->climb = (Reading){0};
+        return;
+    }
+    const Reading now = {sync->since.now->ready, sync->winner->ratio, sync->since.rps};
+    const double least = floor_ratio(sync);
+    if (least >= 1 || climb_did_nothing(deafness, sync, &now)) {
+        spell_add(&deafness->spell, &sync->since, sync->since.span_s);
+        deafness->workload = sync->since.now->spec;
+        deafness->metric = sync->decision->winner;
+        deafness->floor_ratio = least >= 1 ? least : 0;
+        deafness->from = deafness->climb;
+        deafness->to = now;
+    }
+}
+
+static void report_floor(Report *report, const Deafness *deafness, const AttachedHpa *hpa)
+{
+    const HpaMetric *metric = &hpa->spec.metrics[deafness->metric];
+    const double least = deafness->floor_ratio * (double)metric->target;
+    const Words floor_words = metric_words(metric, least);
+    if (metric_is_resource(metric)) {
+        report_more(report, "A pod with no load already reads %s (%s).", floor_words.text,
+                    metric_is_cpu(metric) ? "app.idle_cpu" : "app.memory.base");
+        report_fix(report, "Raise the %s well above what an idle pod uses, or scale on another metric.",
+                   metric->target_type == HPA_TARGET_UTILIZATION ? "request or the target" : "target");
+    } else if (hpa->sources[deafness->metric].signal == SIGNAL_LATENCY) {
+        report_more(report, "A request that never waits already reads %s.", floor_words.text);
+        report_fix(report, "Raise the target well above that, or scale on requests in flight.");
+    } else {
+        report_more(report, "It is a total, which this load keeps at %s for any number of pods.",
+                    floor_words.text);
+        report_fix(report, "Make hpa.metrics[%zu].%s.target an AverageValue.", deafness->metric,
+                   metric_source_key(metric));
+        return;
+    }
+    report_set_target(report, &hpa->spec, deafness->metric, metric_round_up(metric, 1.5 * least));
+}
+
+static void report_deafness(const void *state, Report *report)
+{
+    const Deafness *deafness = state;
+    /* A metric's window lags behind the pods, so a moment proves nothing. */
+    if (deafness->spell.total_s < (deafness->floor_ratio > 0 ? 30 : 120)) {
+        return;
+    }
+    const AttachedHpa *hpa = &deafness->workload->hpas[0];
+    const HpaMetric *metric = &hpa->spec.metrics[deafness->metric];
+    report_raise(
+        report, "metric-ignores-replicas", LEVEL_WARNING,
+        "More pods do not bring %s down to its target of %s, so the HPA kept asking for more for %s, "
+        "and a higher maximum is no cure.",
+        metric->name, metric_words(metric, (double)metric->target).text,
+        words_duration(deafness->spell.total_s).text);
+    if (deafness->floor_ratio > 0) {
+        report_floor(report, deafness, hpa);
+        return;
+    }
+    report_more(report, "It was %s times the target with %d pods, and %s times with %d under no more load.",
+                words_number(deafness->from.ratio).text, deafness->from.ready,
+                words_number(deafness->to.ratio).text, deafness->to.ready);
+    report_fix(report,
+               "Replace hpa.metrics[%zu] with a metric that falls as pods are added, such as CPU or "
+               "requests per pod.",
+               deafness->metric);
+}
+
+const Detector DETECT_METRIC_IGNORES_REPLICAS = {
+    .state_size = sizeof(Deafness), .synced = note, .report = report_deafness};

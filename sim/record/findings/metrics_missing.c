@@ -1,0 +1,84 @@
+/* The HPA could not act for want of metrics. */
+#include "sim/record/findings/detector.h"
+
+typedef struct {
+    bool awaits_first; /* no pod has been ready since the last reading, or since the start */
+    double ready_for_s;
+    Spell spell;
+    int64_t syncs;
+    const char *metric;
+    double peak_rps;
+} Blindness;
+
+/* New pods need two samples, a scrape of each and a sync: up to about this long with scrapes every minute. */
+#define FIRST_READING_S 180
+
+static void note(void *state, const Sync *sync)
+{
+    Blindness *blindness = state;
+    const HpaDecision *decision = sync->decision;
+    const bool none_ready = sync->since.before->ready == 0 || sync->since.now->ready == 0;
+    blindness->awaits_first = none_ready || (blindness->awaits_first && !sync->winner);
+    blindness->ready_for_s = none_ready ? 0 : blindness->ready_for_s + sync->since.span_s;
+    if (decision->outcome != HPA_OUTCOME_NO_METRICS ||
+        (blindness->awaits_first && blindness->ready_for_s < FIRST_READING_S)) {
+        return;
+    }
+    for (size_t i = 0; i < sync->hpa->spec.metric_count; i++) {
+        if (decision->proposals[i].failure != HPA_FAILURE_NONE) {
+            blindness->metric = sync->hpa->spec.metrics[i].name;
+        }
+    }
+    blindness->syncs++;
+    blindness->peak_rps = fmax(blindness->peak_rps, sync->since.rps);
+    spell_add(&blindness->spell, &sync->since, sync->since.span_s);
+}
+
+/* True if some metric can never be read, for a reason that has been reported. */
+static bool report_lasting_causes(Report *report, const HpaSpec *hpa)
+{
+    bool found = report_has(report, "no-request");
+    for (size_t i = 0; i < hpa->metric_count; i++) {
+        const HpaMetric *metric = &hpa->metrics[i];
+        found = found || metric->target_type == HPA_TARGET_UNUSABLE;
+        if (metric_is_resource(metric) && metric->resource > RESOURCE_MEMORY) {
+            report_raise(report, "metrics-missing", LEVEL_ERROR,
+                         "metrics-server reports only cpu and memory, so the resource metric %s reads "
+                         "<unknown> at every sync.",
+                         metric->name);
+            report_fix(report, "Export it as a custom metric, and make hpa.metrics[%zu] one of type Pods.",
+                       i);
+            found = true;
+        }
+    }
+    return found;
+}
+
+static void report_blindness(const void *state, Report *report)
+{
+    const Blindness *blindness = state;
+    if (!workload_is_autoscaled(report->workload)) {
+        return;
+    }
+    const HpaSpec *hpa = &report->workload->hpas[0].spec;
+    if (report_lasting_causes(report, hpa) || blindness->syncs < 2) {
+        return;
+    }
+    const Spell *spell = &blindness->spell;
+    report_raise(report, "metrics-missing", spell_level(spell),
+                 "The HPA had no reading of %s for %s, first at %s, and left the replicas as they were.",
+                 blindness->metric, words_duration(spell->total_s).text, words_time(spell->first_s).text);
+    report_harm(report, spell);
+    report_fix(report, "Run the metrics source with more than one replica, and alert on the HPA's "
+                       "ScalingActive condition.");
+    const double pods =
+        fmin(workload_pods_for_load(report->workload, &report->spec->kubernetes, blindness->peak_rps),
+             hpa->max_replicas);
+    if (spell_level(spell) == LEVEL_WARNING && pods > hpa->min_replicas) {
+        report_fix(report, "Only a higher minimum carries such a load without metrics.");
+        report_set(report, "hpa.minReplicas=%.0f", pods);
+    }
+}
+
+const Detector DETECT_METRICS_MISSING = {
+    .state_size = sizeof(Blindness), .synced = note, .report = report_blindness};

@@ -1,0 +1,170 @@
+/* Pods wait for a node: one that is on its way, or one that will never come. */
+#include "sim/record/findings/detector.h"
+#include "sim/spec/limits.h"
+
+typedef struct {
+    Spell spell;
+    char *why_pending, *why_no_node; /* the first of each */
+    int32_t most_pending;
+    double peak_rps;
+} Waits;
+
+static void note_reason(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
+{
+    Waits *waits = state;
+    if (happening->kind == HAPPENED_POD_UNSCHEDULABLE && !waits->why_pending) {
+        waits->why_pending = g_strdup(happening->text);
+    } else if (happening->kind == HAPPENED_NO_NODE_HELPS && !waits->why_no_node) {
+        waits->why_no_node = g_strdup(happening->text);
+    }
+}
+
+static void note_minute(void *state, const Interval *minute)
+{
+    Waits *waits = state;
+    const double pending_s = minute->now->pending_s - minute->before->pending_s;
+    spell_add(&waits->spell, minute, pending_s);
+    waits->most_pending = MAX(waits->most_pending, minute->now->pending);
+    if (pending_s > 0) {
+        waits->peak_rps = fmax(waits->peak_rps, minute->rps);
+    }
+}
+
+/* The pool whose empty nodes hold the most of the workload's pods. */
+typedef struct {
+    size_t index;
+    double pods_per_node; /* 0: no pool takes the pod */
+} Home;
+
+static Home home_of(const ClusterSpec *cluster, const PodTemplate *pod)
+{
+    const Resources requests = pod_template_requests(pod);
+    Home home = {0};
+    for (size_t i = 0; i < cluster->pool_count; i++) {
+        const NodePool *pool = &cluster->pools[i];
+        for (size_t t = 0; t < pool->type_count; t++) {
+            double pods = pool->types[t].max_pods;
+            for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+                if (requests.of[kind] > 0) {
+                    pods = fmin(
+                        pods, floor((double)pool->types[t].allocatable.of[kind] / (double)requests.of[kind]));
+                }
+            }
+            if (pods > home.pods_per_node) {
+                home = (Home){i, pods};
+            }
+        }
+    }
+    return home;
+}
+
+static void report_misfit(Report *report)
+{
+    const Resources requests = pod_template_requests(&report->workload->pod);
+    report_raise(report, "unschedulable", LEVEL_ERROR,
+                 "No pool has a node that takes this pod even when empty: it requests %s CPU, %s of memory "
+                 "and %s GPUs.",
+                 words_cores((double)requests.of[RESOURCE_CPU] / 1000).text,
+                 words_bytes((double)requests.of[RESOURCE_MEMORY]).text,
+                 words_number((double)requests.of[RESOURCE_GPU]).text);
+    report_fix(report,
+               "Request less (requests.cpu, requests.memory), or add to cluster.pools one with larger "
+               "nodes whose labels and taints suit the pod.");
+}
+
+/* What the load at its peak called for, within the HPA's range. */
+static double pods_at_peak(const Report *report, const Waits *waits)
+{
+    const WorkloadSpec *workload = report->workload;
+    if (!workload_is_autoscaled(workload)) {
+        return report->run->replicas_max;
+    }
+    const double by_load = workload_pods_for_load(workload, &report->spec->kubernetes, waits->peak_rps);
+    return fmax(report->run->replicas_max, fmin(by_load, workload->hpas[0].spec.max_replicas));
+}
+
+static void set_nodes(Report *report, const Home *home, double nodes, const char *key)
+{
+    const NodePool *pool = &report->spec->cluster.pools[home->index];
+    nodes = fmin(nodes, LIMIT_NODES);
+    report_set(report, "cluster.pools[%zu].%s=%.0f", home->index, key, nodes);
+    if (!g_str_equal(key, "max") && pool->max < nodes) {
+        report_set(report, "cluster.pools[%zu].max=%.0f", home->index, nodes);
+    }
+    if (g_str_equal(key, "min") && pool->initial != POOL_INITIAL_AS_NEEDED && pool->initial < nodes) {
+        report_set(report, "cluster.pools[%zu].initial=%.0f", home->index, nodes);
+    }
+}
+
+static void report_full(Report *report, const Waits *waits, const Home *home)
+{
+    const ClusterSpec *cluster = &report->spec->cluster;
+    const NodePool *pool = &cluster->pools[home->index];
+    const bool fixed = cluster->autoscaler == NODE_AUTOSCALER_NONE;
+    report_raise(report, "unschedulable", LEVEL_WARNING,
+                 "Pods were Pending for %s (%s), and no node was added: %s.",
+                 words_duration(waits->spell.total_s).text,
+                 waits->why_pending ? waits->why_pending : "no node has room",
+                 fixed ? "the cluster has no node autoscaler" : waits->why_no_node);
+    report_harm(report, &waits->spell);
+    const double short_of =
+        MAX(waits->most_pending, 1) + pods_at_peak(report, waits) - report->run->replicas_max;
+    const double more = ceil(short_of / home->pods_per_node);
+    report_fix(report, "Pool %s needs %s more nodes, at %s of these pods each%s.", pool->name,
+               words_number(more).text, words_number(home->pods_per_node).text,
+               fixed ? ", or a node autoscaler (cluster.autoscaler)" : "");
+    const double had = !fixed                                    ? pool->max
+                       : pool->initial == POOL_INITIAL_AS_NEEDED ? report->result->nodes_max
+                                                                 : pool->initial;
+    set_nodes(report, home, had + more, fixed ? "initial" : "max");
+}
+
+static void report_boot(Report *report, const Waits *waits, const Home *home)
+{
+    const NodePool *pool = &report->spec->cluster.pools[home->index];
+    report_raise(report, "node-wait", spell_level(&waits->spell),
+                 "Pods were Pending for %s in all while they waited for room; a new node of pool %s takes %s "
+                 "to boot.",
+                 words_duration(waits->spell.total_s).text, pool->name,
+                 words_duration(time_to_s(pool->boot_ms)).text);
+    report_harm(report, &waits->spell);
+    report_fix(report, "Scale earlier (a lower hpa.target), or pay for nodes that stand ready.");
+    const double nodes = fmin(
+        fmax(report->result->nodes_max, ceil(pods_at_peak(report, waits) / home->pods_per_node)), pool->max);
+    if (nodes > pool->min) {
+        set_nodes(report, home, nodes, "min");
+    }
+}
+
+static void report_waits(const void *state, Report *report)
+{
+    const Waits *waits = state;
+    const ClusterSpec *cluster = &report->spec->cluster;
+    const WorkloadSpec *workload = report->workload;
+    if (!cluster->present || (workload->replicas == 0 && !workload_is_autoscaled(workload))) {
+        return;
+    }
+    const Home home = home_of(cluster, &workload->pod);
+    if (home.pods_per_node == 0) {
+        report_misfit(report);
+    } else if (waits->spell.total_s < 30) {
+        return;
+    } else if (waits->why_no_node || cluster->autoscaler == NODE_AUTOSCALER_NONE) {
+        report_full(report, waits, &home);
+    } else {
+        report_boot(report, waits, &home);
+    }
+}
+
+static void clear(void *state)
+{
+    Waits *waits = state;
+    g_free(waits->why_pending);
+    g_free(waits->why_no_node);
+}
+
+const Detector DETECT_NO_ROOM = {.state_size = sizeof(Waits),
+                                 .minute_passed = note_minute,
+                                 .happened = note_reason,
+                                 .report = report_waits,
+                                 .clear = clear};

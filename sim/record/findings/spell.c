@@ -1,0 +1,70 @@
+#include "sim/record/findings/spell.h"
+
+#include "sim/record/recorders.h"
+#include "sim/spec/words.h"
+
+/* Queues grow long a little before the pods are full. */
+#define OVERLOAD_SHARE 0.95
+#define HARMLESS_FAILED_SHARE 0.001
+
+Interval interval_between(const WorkloadView *before, TimeMs before_ms, const WorkloadView *now,
+                          TimeMs now_ms)
+{
+    const WorkloadSpec *workload = now->spec;
+    const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
+    const double span_s = time_to_s(now_ms - before_ms);
+    const double requests = now->traffic.requests - before->traffic.requests;
+    const double work = requests + before->traffic.waiting;
+    const double ready = (before->ready + now->ready) / 2.0;
+    const double room =
+        ready > 0 ? ready * workload_pod_capacity_rps(&workload->app.service, &pod) * span_s : 0;
+    return (Interval){.start_s = time_to_s(before_ms),
+                      .span_s = span_s,
+                      .before = before,
+                      .now = now,
+                      .rps = span_s > 0 ? requests / span_s : 0,
+                      .failed = now->traffic.failed - before->traffic.failed,
+                      .overloaded = work >= SOME_REQUESTS && work > OVERLOAD_SHARE * room};
+}
+
+void spell_add(Spell *spell, const Interval *interval, double length_s)
+{
+    if (length_s <= 0 || interval->span_s <= 0) {
+        return;
+    }
+    spell->last_s = interval->start_s + interval->span_s;
+    if (spell->total_s == 0) {
+        spell->first_s = spell->last_s;
+    }
+    spell->total_s += length_s;
+    spell->overloaded_s += interval->overloaded ? length_s : 0;
+    spell->requests += interval->rps * length_s;
+    spell->failed += interval->failed * length_s / interval->span_s;
+}
+
+static bool lost_requests(const Spell *spell)
+{
+    return spell->failed >= SOME_REQUESTS && spell->failed > HARMLESS_FAILED_SHARE * spell->requests;
+}
+
+FindingLevel spell_level(const Spell *spell)
+{
+    return spell->overloaded_s > 0 || lost_requests(spell) ? LEVEL_WARNING : LEVEL_INFO;
+}
+
+void report_harm(Report *report, const Spell *spell)
+{
+    const Words failed = words_number(round(spell->failed));
+    const Words overloaded = words_duration(spell->overloaded_s);
+    if (spell->overloaded_s > 0 && spell->failed >= SOME_REQUESTS) {
+        report_more(report,
+                    "The ready pods were overloaded for %s of that time, and about %s requests failed.",
+                    overloaded.text, failed.text);
+    } else if (spell->overloaded_s > 0) {
+        report_more(report, "The ready pods were overloaded for %s of that time.", overloaded.text);
+    } else if (lost_requests(spell)) {
+        report_more(report, "About %s requests failed meanwhile.", failed.text);
+    } else if (spell->requests >= SOME_REQUESTS) {
+        report_more(report, "The ready pods still carried the load.");
+    }
+}

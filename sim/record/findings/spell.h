@@ -1,0 +1,29 @@
+/* Time during which something was wrong, and whether it hurt: the line between `info` and `warning`. */
+#pragma once
+
+#include "sim/record/findings/advice.h"
+
+/* What a workload did between two looks at it. */
+typedef struct {
+    double start_s, span_s;
+    const WorkloadView *before, *now; /* valid during the call only */
+    double rps, failed;
+    bool overloaded; /* what arrived or was waiting is about all that the ready pods can serve, or more */
+} Interval;
+
+Interval interval_between(const WorkloadView *before, TimeMs before_ms, const WorkloadView *now,
+                          TimeMs now_ms);
+
+/* The sum of such times, which need not be in one piece. Zeroed: none. */
+typedef struct {
+    double first_s, last_s, total_s;
+    double overloaded_s, requests, failed;
+} Spell;
+
+/* Adds `length_s` of the interval, with that share of its requests. */
+void spell_add(Spell *spell, const Interval *interval, double length_s);
+
+FindingLevel spell_level(const Spell *spell);
+
+/* Ends the latest finding's message with what the spell did to the requests. */
+void report_harm(Report *report, const Spell *spell);

@@ -1,0 +1,205 @@
+/* What goes wrong while pods start: they are called ready too early, or too late. */
+#include "sim/record/findings/detector.h"
+#include "sim/record/recorders.h"
+
+enum {
+    QUICK_PERIOD_S = 2,
+};
+
+static bool has_gate(const WorkloadSpec *workload)
+{
+    const Container *main = &workload->pod.containers[workload->pod.main];
+    return main->readiness.present || main->startup.present;
+}
+
+static void add_readiness_probe(Report *report)
+{
+    report_fix(report, "Add a readiness probe, on the app's own port.");
+    report_set_in_container(report, report->workload->pod.main,
+                            "readinessProbe={tcpSocket: {port: 8080}, periodSeconds: %d}", QUICK_PERIOD_S);
+}
+
+static void report_no_probe(const void *state G_GNUC_UNUSED, Report *report)
+{
+    const WorkloadSpec *workload = report->workload;
+    if (has_gate(workload) || workload->app.service.kind != SERVICE_HTTP) {
+        return;
+    }
+    const char *name = workload->pod.containers[workload->pod.main].name;
+    if (report->run && report->run->failed_by[FAILURE_NOT_LISTENING] >= SOME_REQUESTS) {
+        report_raise(
+            report, "no-readiness-probe", LEVEL_WARNING,
+            "%s requests were sent to pods that were not listening yet: container %s has no readiness "
+            "probe, and takes %s to start.",
+            words_number(round(report->run->failed_by[FAILURE_NOT_LISTENING])).text, name,
+            words_duration(time_to_s(workload->app.startup_ms)).text);
+        add_readiness_probe(report);
+    } else if (!report->run && workload_is_autoscaled(workload)) {
+        report_raise(report, "no-readiness-probe", LEVEL_INFO,
+                     "Container %s has no readiness probe, so a new pod is sent requests before it listens.",
+                     name);
+        add_readiness_probe(report);
+    }
+}
+
+const Detector DETECT_NO_READINESS_PROBE = {.report = report_no_probe};
+
+/* The longest that CPU use takes to leave the HPA's view, with scrapes every minute. */
+#define SEEN_FOR_MS (150 * SECOND_MS)
+
+typedef struct {
+    TimeMs seen_until_ms; /* a ready pod's start-up CPU may be in the metrics */
+    int64_t count;
+    int32_t reached; /* these three are of the scale-up that overshot most */
+    double needed;
+    TimeMs at_ms;
+} Spikes;
+
+static void note_costly_start(void *state, const WorkloadSpec *workload, const Happening *happening)
+{
+    Spikes *spikes = state;
+    if (happening->kind != HAPPENED_POD_READY || !happening->first) {
+        return;
+    }
+    const AppSpec *app = &workload->app;
+    const TimeMs listening_ms = happening->times->started_ms + app->startup_ms;
+    if (app->warmup_ms > 0 && app->warmup_slowdown > 1 && listening_ms + app->warmup_ms > happening->at_ms) {
+        spikes->seen_until_ms = listening_ms + app->warmup_ms + SEEN_FOR_MS;
+    } else if (app->startup_cores > 0 && listening_ms > happening->at_ms) {
+        spikes->seen_until_ms = listening_ms + SEEN_FOR_MS;
+    }
+}
+
+static void note_spike(void *state, const Sync *sync)
+{
+    Spikes *spikes = state;
+    const HpaDecision *decision = sync->decision;
+    if (!sync->winner || decision->at_ms >= spikes->seen_until_ms || decision->after <= decision->before ||
+        decision->proposed <= decision->before || sync->since.overloaded) {
+        return;
+    }
+    const double needed = ceil(metric_pods_for_cpu(&sync->hpa->spec.metrics[decision->winner],
+                                                   sync->since.now->spec, sync->kubernetes, sync->since.rps));
+    if (decision->after > 1.25 * needed) {
+        spikes->count++;
+        if (decision->after - needed > spikes->reached - spikes->needed) {
+            *spikes =
+                (Spikes){spikes->seen_until_ms, spikes->count, decision->after, needed, decision->at_ms};
+        }
+    }
+}
+
+static void report_spike(const void *state, Report *report)
+{
+    const Spikes *spikes = state;
+    if (spikes->count == 0) {
+        return;
+    }
+    const WorkloadSpec *workload = report->workload;
+    report_raise(report, "startup-spike", LEVEL_WARNING,
+                 "Pods were ready while they still burnt CPU to start, and the HPA took that for load: at %s "
+                 "it went to %d pods where the requests called for %s.",
+                 words_time(time_to_s(time_floor(spikes->at_ms))).text, spikes->reached,
+                 words_number(spikes->needed).text);
+    if (!has_gate(workload) && workload->app.startup_cores > 0) {
+        report_fix(report, "The HPA leaves out the CPU of pods that are not ready yet.");
+        add_readiness_probe(report);
+        return;
+    }
+    report_fix(report, "Warm up before the readiness probe passes, or have the HPA wait it out, which also "
+                       "delays every real scale-up.");
+    report_note_behavior(report, &workload->hpas[0].spec);
+    const double wait_s = time_to_s(workload->app.startup_ms + workload->app.warmup_ms + MINUTE_MS);
+    report_set(report, "hpa.behavior.scaleUp.stabilizationWindowSeconds=%.0f", fmin(wait_s, 3600));
+}
+
+const Detector DETECT_STARTUP_SPIKE = {.state_size = sizeof(Spikes),
+                                       .synced = note_spike,
+                                       .happened = note_costly_start,
+                                       .report = report_spike};
+
+typedef struct {
+    int64_t pods;
+    TimeMs starting_ms, idle_ms; /* sums: until they listened, and from then until they were ready */
+    Spell spell;                 /* with pods on their way */
+} Starts;
+
+static void note_start(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
+{
+    Starts *starts = state;
+    if (happening->kind == HAPPENED_POD_READY && happening->first && happening->times->started_ms >= 0 &&
+        happening->times->listening_ms <= happening->at_ms) {
+        starts->pods++;
+        starts->starting_ms += happening->times->listening_ms - happening->times->started_ms;
+        starts->idle_ms += happening->at_ms - happening->times->listening_ms;
+    }
+}
+
+static void note_waiting(void *state, const Sync *sync)
+{
+    Starts *starts = state;
+    if (sync->since.now->ready > sync->since.before->ready) {
+        spell_add(&starts->spell, &sync->since, sync->since.span_s);
+    }
+}
+
+static bool is_slow(const Probe *probe)
+{
+    return probe->present && (probe->initial_delay_ms > 0 || probe->period_ms > QUICK_PERIOD_S * SECOND_MS ||
+                              probe->success_threshold > 1);
+}
+
+/* It keeps the time that the probe takes to give up, in which a startup probe's delay counts. */
+static void quicken(Report *report, size_t container, const Probe *probe, bool startup)
+{
+    const char *key = startup ? "startupProbe" : "readinessProbe";
+    const TimeMs period_ms = MIN(probe->period_ms, QUICK_PERIOD_S * SECOND_MS);
+    const TimeMs patience_ms =
+        probe->failure_threshold * probe->period_ms + (startup ? probe->initial_delay_ms : 0);
+    const double failures = fmin(ceil((double)patience_ms / (double)period_ms), INT32_MAX);
+    if (probe->initial_delay_ms > 0) {
+        report_set_in_container(report, container, "%s.initialDelaySeconds=0", key);
+    }
+    if (period_ms < probe->period_ms) {
+        report_set_in_container(report, container, "%s.periodSeconds=%d", key, QUICK_PERIOD_S);
+    }
+    if (failures > probe->failure_threshold) {
+        report_set_in_container(report, container, "%s.failureThreshold=%.0f", key, failures);
+    }
+    if (probe->success_threshold > 1) {
+        report_set_in_container(report, container, "%s.successThreshold=1", key);
+    }
+}
+
+static void report_slow_probe(const void *state, Report *report)
+{
+    const Starts *starts = state;
+    if (starts->pods == 0) {
+        return;
+    }
+    const double starting_s = time_to_s(starts->starting_ms) / (double)starts->pods;
+    const double idle_s = time_to_s(starts->idle_ms) / (double)starts->pods;
+    if (idle_s < 5 || idle_s < starting_s / 2) {
+        return;
+    }
+    const bool known = starting_s > 0;
+    report_raise(report, "slow-probe", known ? spell_level(&starts->spell) : LEVEL_INFO,
+                 "New pods listened after %s (app.startup), and then waited %s more for a probe to notice.",
+                 words_duration(starting_s).text, words_duration(idle_s).text);
+    report_fix(report, "%s from the start and more often, with the same time to give up.",
+               known ? "Probe" : "Set app.startup to the real start-up time. If the wait remains, probe");
+    const PodTemplate *pod = &report->workload->pod;
+    for (size_t i = 0; i < pod->container_count; i++) {
+        if (is_slow(&pod->containers[i].startup)) {
+            quicken(report, i, &pod->containers[i].startup, true);
+        }
+        if (is_slow(&pod->containers[i].readiness)) {
+            quicken(report, i, &pod->containers[i].readiness, false);
+        }
+    }
+}
+
+const Detector DETECT_SLOW_PROBE = {.state_size = sizeof(Starts),
+                                    .synced = note_waiting,
+                                    .happened = note_start,
+                                    .report = report_slow_probe};

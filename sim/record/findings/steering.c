@@ -1,0 +1,134 @@
+/* Something other than its autoscaler decides a workload's replicas. */
+#include "sim/record/findings/detector.h"
+
+static void report_two(const void *state G_GNUC_UNUSED, Report *report)
+{
+    const WorkloadSpec *workload = report->workload;
+    if (workload->hpa_count < 2) {
+        return;
+    }
+    const AttachedHpa *hpas = workload->hpas;
+    report_raise(
+        report, "two-autoscalers", LEVEL_ERROR,
+        "%zu HPAs select the same pods, among them %s (%s) and %s (%s). The controller stops them all "
+        "with AmbiguousSelector, so the replicas no longer follow the load.",
+        workload->hpa_count, hpas[0].spec.name, hpas[0].origin, hpas[1].spec.name, hpas[1].origin);
+    report_fix(report,
+               "Keep one HPA and list every metric in its hpa.metrics: it follows the one that asks for the "
+               "most pods. In a policy: remove = { \"HorizontalPodAutoscaler/%s\" }.",
+               hpas[1].spec.name);
+}
+
+const Detector DETECT_TWO_AUTOSCALERS = {.report = report_two};
+
+typedef struct {
+    int64_t count;
+    Happening deepest; /* only its numbers are used */
+} Resets;
+
+static void note_reset(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
+{
+    Resets *resets = state;
+    if (happening->kind != HAPPENED_SCALED || happening->actor != ACTOR_APPLY) {
+        return;
+    }
+    if (resets->count++ == 0 || happening->from - happening->to > resets->deepest.from - resets->deepest.to) {
+        resets->deepest =
+            (Happening){.at_ms = happening->at_ms, .from = happening->from, .to = happening->to};
+    }
+}
+
+static void report_reset(const void *state, Report *report)
+{
+    const Resets *resets = state;
+    const WorkloadSpec *workload = report->workload;
+    if (!workload_is_autoscaled(workload) || (resets->count == 0 && !workload->has_replicas)) {
+        return;
+    }
+    if (resets->count > 0) {
+        report_raise(report, "replicas-reset", LEVEL_WARNING,
+                     "Applying the manifest at %s took the replicas from %d to %d, because it writes "
+                     "spec.replicas over the autoscaler's choice.",
+                     words_time(time_to_s(resets->deepest.at_ms)).text, resets->deepest.from,
+                     resets->deepest.to);
+    } else {
+        report_raise(report, "replicas-reset", LEVEL_INFO,
+                     "The %s writes replicas: %d, so each apply goes back to that count, whatever the "
+                     "autoscaler has chosen.",
+                     workload->kind, workload->replicas);
+    }
+    report_fix(report, "Remove spec.replicas from the manifest, after taking it out with `kubectl apply "
+                       "edit-last-applied`; else the next apply drops to 1 pod once.");
+    report_set(report, "deployment.replicas=null");
+}
+
+const Detector DETECT_REPLICAS_RESET = {
+    .state_size = sizeof(Resets), .happened = note_reset, .report = report_reset};
+
+typedef struct {
+    Spell disabled, blind;
+    bool disabled_now;
+    const char *metric; /* that vanished with the pods */
+} Zero;
+
+static void note_zero(void *state, const Sync *sync)
+{
+    Zero *zero = state;
+    const HpaDecision *decision = sync->decision;
+    zero->disabled_now = decision->outcome == HPA_OUTCOME_DISABLED;
+    if (zero->disabled_now) {
+        spell_add(&zero->disabled, &sync->since, sync->since.span_s);
+    }
+    if (decision->outcome != HPA_OUTCOME_NO_METRICS || decision->before > 0) {
+        return;
+    }
+    for (size_t i = 0; i < sync->hpa->spec.metric_count; i++) {
+        if (!metric_is_resource(&sync->hpa->spec.metrics[i]) && sync->hpa->sources[i].needs_pods) {
+            zero->metric = sync->hpa->spec.metrics[i].name;
+            spell_add(&zero->blind, &sync->since, sync->since.span_s);
+            return;
+        }
+    }
+}
+
+/* Up to 1.35 an HPA with minReplicas 0 also wakes a workload that it did not put to sleep itself. */
+static bool is_written_asleep(const Report *report)
+{
+    const WorkloadSpec *workload = report->workload;
+    return workload_is_autoscaled(workload) && workload->has_replicas && workload->replicas == 0 &&
+           (workload->hpas[0].spec.min_replicas > 0 || report->spec->kubernetes.minor >= 36);
+}
+
+static void report_zero(const void *state, Report *report)
+{
+    const Zero *zero = state;
+    if (is_written_asleep(report)) {
+        report_raise(report, "manual-zero", LEVEL_ERROR,
+                     "The %s writes replicas: 0. The HPA takes a zero that it did not choose as an order to "
+                     "stay off (ScalingDisabled), whatever the load.",
+                     report->workload->kind);
+        report_fix(report, "Remove spec.replicas from the manifest, and scale to 1 once.");
+        report_set(report, "deployment.replicas=null");
+    } else if (zero->disabled.total_s > 0) {
+        report_raise(report, "manual-zero", zero->disabled_now ? LEVEL_ERROR : spell_level(&zero->disabled),
+                     "The workload was at 0 replicas for %s, first seen at %s. The HPA takes a zero that it "
+                     "did not choose as an order to stay off (ScalingDisabled); about %s requests came "
+                     "meanwhile.",
+                     words_duration(zero->disabled.total_s).text, words_time(zero->disabled.first_s).text,
+                     words_number(round(zero->disabled.requests)).text);
+        report_fix(report, "Scale it to 1 or more (`kubectl scale`, or an event with scale = 1), and the HPA "
+                           "takes over again.");
+    }
+    if (zero->blind.total_s > 0) {
+        report_raise(report, "never-wakes", LEVEL_ERROR,
+                     "The metric %s exists only while a pod runs, so from %s on the HPA had nothing to wake "
+                     "the workload by; about %s requests came meanwhile.",
+                     zero->metric, words_time(zero->blind.first_s).text,
+                     words_number(round(zero->blind.requests)).text);
+        report_fix(report, "Export the metric from the queue or the proxy, or keep one pod.");
+        report_set(report, "hpa.minReplicas=1");
+    }
+}
+
+const Detector DETECT_STUCK_AT_ZERO = {
+    .state_size = sizeof(Zero), .synced = note_zero, .report = report_zero};

@@ -1,0 +1,152 @@
+/* Targets that cannot work as they are written. */
+#include "sim/record/findings/detector.h"
+
+static double limit_milli(const Resources *limits, ResourceKind kind)
+{
+    return limits->of[kind] > 0 ? (double)limits->of[kind] * (kind == RESOURCE_CPU ? 1 : 1000) : INFINITY;
+}
+
+/* The most that the metric can read of one pod: by its limits, and with `by_cores` by app.cores too. */
+static double usage_ceiling(const HpaMetric *metric, const WorkloadSpec *workload, bool by_cores)
+{
+    const PodTemplate *pod = &workload->pod;
+    double sum = 0;
+    for (size_t i = 0; i < pod->container_count; i++) {
+        double most = limit_milli(&pod->containers[i].limits, metric->resource);
+        if (by_cores && i == pod->main && metric_is_cpu(metric) && workload->app.cores > 0) {
+            most = fmin(most, 1000 * (workload->app.cores + workload->app.containers[i].idle_cores));
+        }
+        sum += metric_reads(metric, &pod->containers[i]) ? most : 0;
+    }
+    return fmin(sum, limit_milli(&pod->limits, metric->resource));
+}
+
+static void report_unreachable_metric(Report *report, const HpaSpec *hpa, size_t index)
+{
+    const HpaMetric *metric = &hpa->metrics[index];
+    const double on_target = metric_target_usage(metric, report->workload, &report->spec->kubernetes);
+    if (isnan(on_target)) {
+        return;
+    }
+    const double target = (double)metric->target;
+    const double ceiling = usage_ceiling(metric, report->workload, true);
+    /* The controller truncates to a whole percent; the small term undoes the division's rounding. */
+    const double most = floor(target * ceiling / on_target + 1e-9);
+    const double tolerance = hpa_tolerance_up(hpa, &report->spec->control.hpa);
+    if (ceiling == 0 || most / target > 1 + tolerance) {
+        return;
+    }
+    const bool by_limit = ceiling == usage_ceiling(metric, report->workload, false);
+    report_raise(report, "target-unreachable", hpa->metric_count == 1 ? LEVEL_ERROR : LEVEL_WARNING,
+                 "%s keeps %s at or under %s, and the HPA scales up only above %s (the target of %s plus a "
+                 "tolerance of %s). However high the load, this metric never adds a pod.",
+                 by_limit ? "The limit" : "app.cores", metric->name, metric_words(metric, most).text,
+                 metric_words(metric, target * (1 + tolerance)).text, metric_words(metric, target).text,
+                 words_percent(tolerance).text);
+    report_fix(report, "Lower the target, or %s.",
+               by_limit ? "raise the limit" : "request no more CPU than the app can use");
+    report_set_target(report, hpa, index,
+                      metric_round_up(metric, most * fmin(SUGGESTED_SHARE, 0.8 / (1 + tolerance))));
+}
+
+static void report_unreachable(const void *state G_GNUC_UNUSED, Report *report)
+{
+    if (!workload_is_autoscaled(report->workload)) {
+        return;
+    }
+    const HpaSpec *hpa = &report->workload->hpas[0].spec;
+    for (size_t i = 0; i < hpa->metric_count && hpa->min_replicas < hpa->max_replicas; i++) {
+        report_unreachable_metric(report, hpa, i);
+    }
+}
+
+const Detector DETECT_TARGET_UNREACHABLE = {.report = report_unreachable};
+
+static const struct {
+    const char *words;
+    bool is_total; /* of the whole workload, as against a mean over its pods or requests */
+} SIGNALS[] = {
+    [SIGNAL_RPS] = {"the request rate of all pods together", true},
+    [SIGNAL_INFLIGHT] = {"the requests in flight in all pods together", true},
+    [SIGNAL_BACKLOG] = {"the whole backlog", true},
+    [SIGNAL_WORKER_UTILIZATION] = {"the share of workers that are busy", false},
+    [SIGNAL_LATENCY] = {"the mean latency", false},
+};
+
+static void set_target_type(Report *report, const HpaMetric *metric, size_t index, bool average,
+                            int64_t target)
+{
+    report_set(report, "hpa.metrics[%zu].%s.target={type: %s: %s}", index, metric_source_key(metric),
+               average ? "AverageValue, averageValue" : "Value, value", quantity_format(target, false).text);
+}
+
+static void report_value_of_total(Report *report, const HpaSpec *hpa, size_t index,
+                                  const MetricSource *source)
+{
+    const HpaMetric *metric = &hpa->metrics[index];
+    const WorkloadSpec *workload = report->workload;
+    /* More pods do shorten a queue, so there a Value target can work, if roughly. */
+    const bool harmful =
+        report->run ? report->run->replicas_max >= hpa->max_replicas : source->signal == SIGNAL_RPS;
+    report_raise(report, "wrong-target-type", harmful && !source->assumed ? LEVEL_WARNING : LEVEL_INFO,
+                 "%s %s %s, and its target is a Value of %s. The HPA then multiplies the pods by value / "
+                 "target at every sync, so it swings between its minimum and its maximum.",
+                 metric->name, source->assumed ? "is assumed to be" : "is", SIGNALS[source->signal].words,
+                 metric_words(metric, (double)metric->target).text);
+    report_fix(report, "Use AverageValue, with the amount that one pod should have.");
+    int64_t target = metric->target;
+    if (source->signal == SIGNAL_RPS) {
+        const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
+        const double fair =
+            1000 * source->scale * SUGGESTED_SHARE * workload_pod_capacity_rps(&workload->app.service, &pod);
+        target = MIN(target, metric_round_up(metric, fair));
+    }
+    set_target_type(report, metric, index, true, target);
+}
+
+static void report_average_of_mean(Report *report, const HpaMetric *metric, size_t index,
+                                   const MetricSource *source)
+{
+    report_raise(report, "wrong-target-type", source->assumed ? LEVEL_INFO : LEVEL_WARNING,
+                 "%s %s %s, and its target is an AverageValue of %s. The HPA divides it by the pods once "
+                 "more, so with 10 pods it waits for %s.",
+                 metric->name, source->assumed ? "is assumed to be" : "is", SIGNALS[source->signal].words,
+                 metric_words(metric, (double)metric->target).text,
+                 metric_words(metric, 10 * (double)metric->target).text);
+    report_fix(report, "Use Value.");
+    set_target_type(report, metric, index, false, metric->target);
+}
+
+static void report_target_type(const void *state G_GNUC_UNUSED, Report *report)
+{
+    if (!workload_is_autoscaled(report->workload)) {
+        return;
+    }
+    const AttachedHpa *hpa = &report->workload->hpas[0];
+    for (size_t i = 0; i < hpa->spec.metric_count; i++) {
+        const HpaMetric *metric = &hpa->spec.metrics[i];
+        if (metric->target_type == HPA_TARGET_UNUSABLE) {
+            report_raise(report, "wrong-target-type", LEVEL_ERROR,
+                         "The target of %s lacks the field that its type calls for. The API server accepts "
+                         "it, and the metric fails at every sync.",
+                         metric->name);
+            report_fix(report,
+                       "In hpa.metrics[%zu].%s.target, pair type Value with `value`, or AverageValue "
+                       "with `averageValue`.",
+                       i, metric_source_key(metric));
+            continue;
+        }
+        if ((metric->source != HPA_SOURCE_OBJECT && metric->source != HPA_SOURCE_EXTERNAL) ||
+            hpa->sources[i].signal == SIGNAL_SCRIPT) {
+            continue;
+        }
+        const bool is_total = SIGNALS[hpa->sources[i].signal].is_total;
+        if (is_total && metric->target_type == HPA_TARGET_VALUE) {
+            report_value_of_total(report, &hpa->spec, i, &hpa->sources[i]);
+        } else if (!is_total && metric->target_type == HPA_TARGET_AVERAGE_VALUE) {
+            report_average_of_mean(report, metric, i, &hpa->sources[i]);
+        }
+    }
+}
+
+const Detector DETECT_WRONG_TARGET_TYPE = {.report = report_target_type};
