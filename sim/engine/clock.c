@@ -78,6 +78,13 @@ void clock_stop(Clock *clock, Timer *timer)
     }
 }
 
+void clock_stop_all(Clock *clock)
+{
+    for (; clock->count > 0; clock->count--) {
+        clock->queue[clock->count].timer->place = 0;
+    }
+}
+
 bool clock_step(Clock *clock, TimeMs until_ms)
 {
     if (clock->count == 0 || clock->queue[1].at_ms > until_ms) {

@@ -40,6 +40,7 @@ void clock_clear(Clock *clock);
 /* Sets a timer, or moves one that is running. `at_ms` must not be in the past. */
 void clock_set(Clock *clock, Timer *timer, TimeMs at_ms, Priority priority, TimerFunc fire, void *owner);
 void clock_stop(Clock *clock, Timer *timer);
+void clock_stop_all(Clock *clock);
 
 static inline bool timer_is_set(const Timer *timer)
 {

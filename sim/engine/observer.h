@@ -59,6 +59,7 @@ typedef struct {
     double cpu_s;         /* of every container, idle and start-up use included */
     double cpu_request_s; /* the integral of running pods' CPU requests, in cores */
     double pod_s;         /* of every pod on a node */
+    double ready_s;       /* of the ready ones */
     double replica_s;     /* the integral of spec.replicas */
     double pending_s;     /* time with a pod that waits for a node */
     double refused_s;     /* time with a pod that admission refuses */

@@ -1,20 +1,118 @@
-/* A pod's life, from its creation until it is gone. */
+/* A pod's life, from its creation until it is gone.
+ *
+ * Whoever changes a pod sets its flags and calls pod_update, the one place that derives the rest: readiness,
+ * routing, the workload's counts and accounts, and what its requests find. */
 #pragma once
 
+#include "models/cluster/probe.h"
+#include "models/metrics/kubelet.h"
+#include "models/metrics/metrics_server.h"
+#include "sim/engine/tally.h"
 #include "sim/engine/world.h"
+
+typedef struct ReplicaSet ReplicaSet;
+
+typedef enum {
+    PROCESS_NOT_STARTED, /* it waits for a node or its image */
+    PROCESS_STARTING,
+    PROCESS_WARMING,
+    PROCESS_SERVING,
+    PROCESS_DEAD,
+} ProcessState;
+
+typedef enum {
+    PROBE_STARTUP,
+    PROBE_READINESS,
+    PROBE_LIVENESS,
+    PROBE_KINDS,
+} ProbeKind;
+
+typedef struct {
+    Timer timer;
+    TimeMs ticker_ms;
+    ProbeStreak streak;
+} Prober;
+
+/* The requests whose memory a container's runtime holds: now, and at the kubelet's latest sample. */
+typedef struct {
+    double now, sampled;
+} HeldRequests;
+
+/* What the kubelet and metrics-server have of a pod. */
+typedef struct {
+    KubeletSampler sampler;
+    StoredSamples stored;
+    TrafficUsage counter; /* at the last stored sample */
+    TrafficUsage used;    /* between the pair */
+    double *held;         /* at the last stored sample, by container; NULL where the pod's `held` is */
+} PodSamples;
 
 struct Pod {
     Workload *workload;
     size_t workload_index;
+    ReplicaSet *set;
+    guint place; /* among its workload's pods */
     uint32_t number;
     uint32_t revision; /* pods of one ReplicaSet share it */
+    uint64_t uid;
     const PodTemplate *template;
+    const AppSpec *app;
     Resources requests; /* as the scheduler counts them */
     Node *node;         /* NULL while it waits, and without a cluster */
     GList node_link;    /* in its node's pods, or among those that wait; the nodes' to use */
     PodTimes times;
-    bool ready, terminating;
+
+    ProcessState process;
+    TimeMs process_start_ms, listens_ms; /* of the latest start */
+    TimeMs leaks_since_ms;
+    int32_t restarts;
+    RestartBackoff backoff;
+    bool probed_ready, sidecars_ready;
+    bool terminating;
+    bool stopping; /* it has had SIGTERM */
+    TimeMs kill_ms;
+
+    /* Derived by pod_update. */
+    bool ready, available, routed;
+    TimeMs ready_changed_ms;
+    Tally tally;
+
+    bool has_traffic;
+    TrafficPod traffic;
+    PodSamples samples;
+    HeldRequests *held; /* by container; NULL if requests need no memory */
+
+    Prober probers[PROBE_KINDS];
+    Timer process_timer, sidecar_timer, available_timer, route_timer, oom_timer, exit_timer;
 };
+
+static inline bool pod_is_running(const Pod *pod)
+{
+    return pod->process != PROCESS_NOT_STARTED && pod->process != PROCESS_DEAD;
+}
+
+static inline bool pod_is_listening(const Pod *pod)
+{
+    return pod->process == PROCESS_WARMING || pod->process == PROCESS_SERVING;
+}
+
+/* A pod that admission has let through. It waits for a node. */
+void pod_create(ReplicaSet *set);
+
+/* Before time 0: a pod that has been Ready for the app's `pod_age`, if a node has room; else one that waits.
+ */
+void pod_create_settled(ReplicaSet *set);
+
+/* At the end of a run: frees it and tells nobody. */
+void pod_discard(Pod *pod);
+
+void pod_update(Pod *pod);
+
+/* Its ReplicaSet has another version of the spec, with the same template. */
+void pod_reconfigure(Pod *pod);
+
+/* Tells the observers, with the pod, its workload and its node filled in. */
+void pod_announce(const Pod *pod, Happening happening);
 
 /* The scheduler has given it pod->node. */
 void pod_bind(Pod *pod);

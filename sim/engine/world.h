@@ -21,6 +21,10 @@ struct World {
     Workload *workloads;
     size_t workload_count;
     Nodes *nodes;
+    QuotaAmounts *quota_used; /* by namespace */
+    size_t pod_count;
+    GArray *script_sessions;
+    Histogram *latencies; /* scratch */
     const Observer *observers;
     size_t observer_count;
     GError *error; /* ends the run */
@@ -31,3 +35,8 @@ void world_announce(World *world, Happening happening);
 
 /* Ends the run as bad input. */
 void world_fail(World *world, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The time of the first of a loop's ticks: `phase_ms`, or if that is PHASE_RANDOM a whole second of the
+ * period that depends on nothing but the seed and the two names. */
+TimeMs world_phase_ms(const World *world, TimeMs phase_ms, TimeMs period_ms, const char *owner,
+                      const char *purpose);

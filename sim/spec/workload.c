@@ -16,6 +16,21 @@ static double limit_cores(int64_t limit_milli)
     return limit_milli > 0 ? (double)limit_milli / 1000.0 : INFINITY;
 }
 
+/* A sidecar at its limit holds back the requests, which is the same to them as less CPU of their own. */
+static double cores_left_by_sidecars(const AppSpec *app, const PodTemplate *pod)
+{
+    const double main_cpu_s = app->service.cpu_per_request.mean_s;
+    double cores = INFINITY;
+    for (size_t i = 0; i < pod->container_count && main_cpu_s > 0; i++) {
+        const ContainerUse *use = &app->containers[i];
+        if (i != pod->main && use->cpu_per_request_s > 0) {
+            const double left = limit_cores(pod->containers[i].limits.of[RESOURCE_CPU]) - use->idle_cores;
+            cores = fmin(cores, left / use->cpu_per_request_s * main_cpu_s);
+        }
+    }
+    return cores;
+}
+
 TrafficPodState workload_pod_state(const AppSpec *app, const PodTemplate *pod)
 {
     const double limit = fmin(limit_cores(pod->containers[pod->main].limits.of[RESOURCE_CPU]),
@@ -24,7 +39,9 @@ TrafficPodState workload_pod_state(const AppSpec *app, const PodTemplate *pod)
     if (cores == 0) {
         cores = isinf(limit) ? APP_DEFAULT_CORES : (int32_t)fmin(ceil(limit), INT32_MAX);
     }
-    const double left_cores = fmax(limit - app->containers[pod->main].idle_cores, LEAST_CAP_CORES);
+    const double left_cores =
+        fmax(fmin(limit - app->containers[pod->main].idle_cores, cores_left_by_sidecars(app, pod)),
+             LEAST_CAP_CORES);
     return (TrafficPodState){.routed = true,
                              .listening = true,
                              .cores = cores,

@@ -1,0 +1,185 @@
+#include "sim/engine/hpa_adapter.h"
+
+#include "sim/engine/collector.h"
+#include "sim/engine/resource_metrics.h"
+
+typedef struct HpaAdapter {
+    Workload *workload;
+    size_t index;
+    Hpa *hpa;
+    Timer timer;
+    GPtrArray *collectors; /* by metric; NULL for those that metrics-server serves */
+    GArray *readings;      /* of HpaReading, by metric */
+    GArray *samples;       /* of HpaSample, by metric and pod */
+    bool has_selector;     /* it has got as far as claiming the pods */
+    HpaLastSync last;
+} HpaAdapter;
+
+static const AttachedHpa *attached(const HpaAdapter *adapter)
+{
+    return &adapter->workload->spec->hpas[adapter->index];
+}
+
+static bool is_resource(const HpaMetric *metric)
+{
+    return metric->source == HPA_SOURCE_RESOURCE || metric->source == HPA_SOURCE_CONTAINER_RESOURCE;
+}
+
+static HpaReading read_metric(const HpaAdapter *adapter, size_t index, HpaSample *samples)
+{
+    const Workload *workload = adapter->workload;
+    const HpaMetric *metric = &attached(adapter)->spec.metrics[index];
+    Collector *collector = g_ptr_array_index(adapter->collectors, index);
+    if (workload_now_ms(workload) < workload->outage_until_ms) {
+        return (HpaReading){.failed = true};
+    }
+    if (is_resource(metric)) {
+        resource_metrics_read(workload, metric, samples);
+    } else if (metric->source == HPA_SOURCE_PODS) {
+        collector_read_pods(collector, samples);
+    } else {
+        const double value = collector_read(collector);
+        return isnan(value) ? (HpaReading){.failed = true}
+                            : (HpaReading){.value_milli = collector_to_milli(value)};
+    }
+    return (HpaReading){.samples = samples};
+}
+
+static bool another_has_selector(const HpaAdapter *adapter)
+{
+    for (size_t i = 0; i < adapter->workload->spec->hpa_count; i++) {
+        if (i != adapter->index && adapter->workload->hpas[i].has_selector) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static HpaInput gather(HpaAdapter *adapter)
+{
+    Workload *workload = adapter->workload;
+    const guint metrics = adapter->readings->len;
+    const guint pods = workload->pods->len;
+    if (adapter->samples->len <= metrics * pods) {
+        g_array_set_size(adapter->samples, 2 * metrics * pods + 1);
+    }
+    for (guint i = 0; i < metrics; i++) {
+        g_array_index(adapter->readings, HpaReading, i) =
+            read_metric(adapter, i, &g_array_index(adapter->samples, HpaSample, (size_t)i * pods));
+    }
+    return (HpaInput){.now_ms = workload_now_ms(workload),
+                      .replicas = workload->replicas,
+                      .status_replicas = workload->tally.active,
+                      .pods = (const HpaPod *)(const void *)workload->hpa_pods->data,
+                      .pod_count = pods,
+                      .readings = (const HpaReading *)(const void *)adapter->readings->data,
+                      .selector_shared = another_has_selector(adapter)};
+}
+
+static HpaLastSync summarize(const HpaSpec *spec, const HpaDecision *decision)
+{
+    HpaLastSync last = {NAN, decision->outcome == HPA_OUTCOME_DECIDED ? (double)decision->proposed : NAN};
+    const HpaProposal *first = decision->proposals;
+    if (first && first->failure == HPA_FAILURE_NONE) {
+        last.sees = spec->metrics[0].target_type == HPA_TARGET_UTILIZATION
+                        ? first->utilization_percent / 100.0
+                        : (double)first->value_milli / 1000;
+    }
+    return last;
+}
+
+static void run_sync(void *owner)
+{
+    HpaAdapter *adapter = owner;
+    Workload *workload = adapter->workload;
+    World *world = workload->world;
+    const AttachedHpa *hpa = attached(adapter);
+    const HpaFlags *flags = &world->spec->control.hpa;
+    workload_advance(workload);
+    const HpaInput input = gather(adapter);
+    const HpaDecision *decision = hpa_sync(adapter->hpa, &hpa->spec, flags, &world->spec->kubernetes, &input);
+    adapter->has_selector |=
+        decision->outcome != HPA_OUTCOME_DISABLED && decision->outcome != HPA_OUTCOME_OUT_OF_BOUNDS;
+    adapter->last = summarize(&hpa->spec, decision);
+
+    const HpaSyncReport report = {.workload = workload->index,
+                                  .index = adapter->index,
+                                  .hpa = hpa,
+                                  .flags = flags,
+                                  .decision = decision};
+    for (size_t i = 0; i < world->observer_count; i++) {
+        if (world->observers[i].hpa_synced) {
+            world->observers[i].hpa_synced(world->observers[i].context, world, &report);
+        }
+    }
+    workload_scale(workload, decision->after, ACTOR_HPA);
+    clock_set(&world->clock, &adapter->timer, input.now_ms + flags->sync_period_ms, PRIORITY_AUTOSCALERS,
+              run_sync, adapter);
+}
+
+static void configure(HpaAdapter *adapter)
+{
+    const AttachedHpa *hpa = attached(adapter);
+    g_ptr_array_set_size(adapter->collectors, (gint)hpa->spec.metric_count);
+    g_array_set_size(adapter->readings, (guint)hpa->spec.metric_count);
+    for (size_t i = 0; i < hpa->spec.metric_count; i++) {
+        const HpaMetric *metric = &hpa->spec.metrics[i];
+        Collector *old = g_steal_pointer(&adapter->collectors->pdata[i]);
+        if (is_resource(metric)) {
+            collector_free(old);
+        } else {
+            adapter->collectors->pdata[i] = collector_update(
+                old, adapter->workload, metric->name, &hpa->sources[i], metric->source == HPA_SOURCE_PODS);
+        }
+    }
+}
+
+void hpa_adapters_start(Workload *workload)
+{
+    World *world = workload->world;
+    const ControlSpec *control = &world->spec->control;
+    workload->hpas = g_new0(HpaAdapter, workload->spec->hpa_count);
+    for (size_t i = 0; i < workload->spec->hpa_count; i++) {
+        HpaAdapter *adapter = &workload->hpas[i];
+        *adapter = (HpaAdapter){.workload = workload,
+                                .index = i,
+                                .hpa = hpa_new(),
+                                .collectors = g_ptr_array_new_with_free_func((GDestroyNotify)collector_free),
+                                .readings = g_array_new(FALSE, FALSE, sizeof(HpaReading)),
+                                .samples = g_array_new(FALSE, FALSE, sizeof(HpaSample)),
+                                .last = {NAN, NAN}};
+    }
+    for (size_t i = 0; i < workload->spec->hpa_count; i++) {
+        configure(&workload->hpas[i]);
+        /* Keyed by its place and not its name, so that a policy that swaps the HPA keeps the phase. */
+        g_autofree char *purpose = g_strdup_printf("sync %zu", i);
+        const TimeMs first_ms = world_phase_ms(world, control->sync_phase_ms, control->hpa.sync_period_ms,
+                                               workload->spec->name, purpose);
+        clock_set(&world->clock, &workload->hpas[i].timer, first_ms, PRIORITY_AUTOSCALERS, run_sync,
+                  &workload->hpas[i]);
+    }
+}
+
+void hpa_adapters_reconfigure(Workload *workload)
+{
+    for (size_t i = 0; i < workload->spec->hpa_count; i++) {
+        configure(&workload->hpas[i]);
+    }
+}
+
+void hpa_adapters_free(Workload *workload)
+{
+    for (size_t i = 0; workload->hpas && i < workload->spec->hpa_count; i++) {
+        HpaAdapter *adapter = &workload->hpas[i];
+        hpa_free(adapter->hpa);
+        g_ptr_array_unref(adapter->collectors);
+        g_array_unref(adapter->readings);
+        g_array_unref(adapter->samples);
+    }
+    g_clear_pointer(&workload->hpas, g_free);
+}
+
+HpaLastSync hpa_adapters_last_sync(const Workload *workload)
+{
+    return workload->hpas ? workload->hpas[0].last : (HpaLastSync){NAN, NAN};
+}

@@ -1,0 +1,322 @@
+#include "sim/engine/pod.h"
+
+#include "sim/engine/nodes.h"
+#include "sim/engine/pod_memory.h"
+#include "sim/engine/prober.h"
+#include "sim/engine/process.h"
+#include "sim/engine/rollout.h"
+#include "sim/engine/usage.h"
+#include "sim/spec/limits.h"
+
+/* The kubelet allows this long after SIGTERM, however much of the grace period preStop has taken. */
+#define LEAST_GRACE_MS (2 * SECOND_MS)
+
+static Clock *clock_of(const Pod *pod)
+{
+    return &pod->workload->world->clock;
+}
+
+static TimeMs endpoint_delay_ms(const Pod *pod)
+{
+    const bool pulls = pod->app->service.kind == SERVICE_QUEUE;
+    return pulls ? 0 : pod->workload->world->spec->control.endpoint_delay_ms;
+}
+
+void pod_announce(const Pod *pod, Happening happening)
+{
+    happening.workload = pod->workload_index;
+    happening.pod = pod->number;
+    happening.node = pod->node ? node_name(pod->node) : NULL;
+    world_announce(pod->workload->world, happening);
+}
+
+static bool wants_traffic(const Pod *pod)
+{
+    if (pod->app->service.kind == SERVICE_QUEUE) {
+        return pod_is_listening(pod) && !pod->stopping;
+    }
+    return pod->ready && !pod->terminating;
+}
+
+static void become_available(void *owner)
+{
+    Pod *pod = owner;
+    pod->available = true;
+    pod_update(pod);
+}
+
+static void follow_endpoints(void *owner)
+{
+    Pod *pod = owner;
+    pod->routed = wants_traffic(pod);
+    pod_update(pod);
+}
+
+static void update_readiness(Pod *pod)
+{
+    const bool ready = pod_is_running(pod) && pod->probed_ready && pod->sidecars_ready;
+    if (ready == pod->ready) {
+        return;
+    }
+    Clock *clock = clock_of(pod);
+    const TimeMs min_ready_ms = pod->workload->spec->min_ready_ms;
+    pod->ready = ready;
+    pod->ready_changed_ms = clock->now_ms;
+    pod->available = ready && min_ready_ms == 0;
+    clock_stop(clock, &pod->available_timer);
+    if (!ready) {
+        return;
+    }
+    if (!pod->available) {
+        clock_set(clock, &pod->available_timer, clock->now_ms + min_ready_ms, PRIORITY_PODS, become_available,
+                  pod);
+    }
+    const bool first = pod->times.ready_ms == TIME_NEVER;
+    if (first) {
+        pod->times.ready_ms = clock->now_ms;
+    }
+    pod_announce(pod, (Happening){.kind = HAPPENED_POD_READY, .times = &pod->times, .first = first});
+}
+
+static void update_routing(Pod *pod)
+{
+    Clock *clock = clock_of(pod);
+    const TimeMs delay_ms = endpoint_delay_ms(pod);
+    if (delay_ms == 0) {
+        pod->routed = wants_traffic(pod);
+    }
+    if (pod->routed == wants_traffic(pod)) {
+        clock_stop(clock, &pod->route_timer);
+    } else if (!timer_is_set(&pod->route_timer)) {
+        clock_set(clock, &pod->route_timer, clock->now_ms + delay_ms, PRIORITY_PODS, follow_endpoints, pod);
+    }
+}
+
+static Tally tally_of(const Pod *pod)
+{
+    const bool active = !pod->terminating;
+    const bool placed = pod->times.scheduled_ms != TIME_NEVER;
+    const bool running = pod_is_running(pod);
+    return (Tally){.existing = 1,
+                   .active = active,
+                   .ready = active && pod->ready,
+                   .available = active && pod->available,
+                   .pending = active && !placed,
+                   .placed = placed,
+                   .fixed_microcores = running ? llround(usage_fixed_cores(pod) * 1e6) : 0,
+                   .running_request_milli = running ? usage_request_milli(pod->template) : 0,
+                   .placed_requests = placed ? pod->requests : (Resources){{0}}};
+}
+
+static void recount(Pod *pod, Tally tally)
+{
+    Workload *workload = pod->workload;
+    const Tally *old = &pod->tally;
+    if (tally.existing != old->existing || tally.active != old->active || tally.ready != old->ready ||
+        tally.available != old->available) {
+        rollout_wake(workload);
+    }
+    workload_close_accounts(workload);
+    tally_add(&workload->tally, old, -1);
+    tally_add(&workload->tally, &tally, 1);
+    tally_add(&pod->set->tally, old, -1);
+    tally_add(&pod->set->tally, &tally, 1);
+    pod->tally = tally;
+}
+
+static void update_status(const Pod *pod)
+{
+    const bool placed = pod->times.scheduled_ms != TIME_NEVER;
+    const PodReady unready = placed ? POD_READY_FALSE : POD_READY_ABSENT;
+    g_array_index(pod->workload->hpa_pods, HpaPod, pod->place) =
+        (HpaPod){.template = pod->template,
+                 .phase = pod->process == PROCESS_NOT_STARTED ? POD_PHASE_PENDING : POD_PHASE_RUNNING,
+                 .ready = pod->ready ? POD_READY_TRUE : unready,
+                 .deleting = pod->terminating,
+                 .start_ms = placed ? time_floor(pod->times.scheduled_ms) : TIME_NEVER,
+                 .ready_changed_ms = time_floor(pod->ready_changed_ms)};
+}
+
+static void update_traffic(Pod *pod)
+{
+    if (pod->process == PROCESS_NOT_STARTED) {
+        return;
+    }
+    const TrafficPodState state = usage_traffic_state(pod);
+    workload_advance(pod->workload);
+    if (pod->has_traffic) {
+        traffic_change_pod(pod->workload->traffic, pod->traffic, &state);
+    } else {
+        pod->traffic = traffic_add_pod(pod->workload->traffic, &state);
+        pod->has_traffic = true;
+    }
+}
+
+void pod_update(Pod *pod)
+{
+    update_readiness(pod);
+    update_routing(pod);
+    recount(pod, tally_of(pod));
+    update_status(pod);
+    update_traffic(pod);
+}
+
+static Pod *pod_new(ReplicaSet *set, TimeMs created_ms)
+{
+    Workload *workload = set->workload;
+    World *world = workload->world;
+    Pod *pod = g_new0(Pod, 1);
+    pod->workload = workload;
+    pod->workload_index = workload->index;
+    pod->set = set;
+    pod->place = workload->pods->len;
+    pod->number = ++workload->pods_made;
+    pod->revision = set->revision;
+    pod->uid = random_bits(&workload->random);
+    pod->template = &set->spec->pod;
+    pod->app = &set->spec->app;
+    pod->requests = pod_template_requests(pod->template);
+    pod->node_link.data = pod;
+    pod->times = (PodTimes){created_ms, TIME_NEVER, TIME_NEVER, TIME_NEVER, TIME_NEVER, TIME_NEVER};
+    pod->ready_changed_ms = created_ms;
+    g_ptr_array_add(workload->pods, pod);
+    g_array_set_size(workload->hpa_pods, workload->pods->len);
+    admission_charge(&world->quota_used[set->spec->namespace_index], pod->template, 1);
+    if (++world->pod_count > LIMIT_PODS) {
+        world_fail(world, "%s: %s takes the run past the limit of 200,000 pods at one time",
+                   set->spec->origin, set->spec->name);
+    }
+    return pod;
+}
+
+static void enqueue(Pod *pod)
+{
+    pod_update(pod);
+    pod_announce(pod, (Happening){.kind = HAPPENED_POD_CREATED});
+    nodes_enqueue(pod->workload->world->nodes, pod);
+}
+
+void pod_create(ReplicaSet *set)
+{
+    enqueue(pod_new(set, workload_now_ms(set->workload)));
+}
+
+void pod_create_settled(ReplicaSet *set)
+{
+    Pod *pod = pod_new(set, 0);
+    if (!nodes_seat(set->workload->world->nodes, pod)) {
+        enqueue(pod);
+        return;
+    }
+    const TimeMs born_ms = -pod->app->pod_age_ms;
+    pod->times = (PodTimes){born_ms, born_ms, born_ms, born_ms, born_ms, born_ms};
+    pod->ready_changed_ms = born_ms;
+    pod->probed_ready = pod->sidecars_ready = pod->ready = pod->available = pod->routed = true;
+    process_settle(pod);
+}
+
+void pod_bind(Pod *pod)
+{
+    if (pod->terminating) {
+        return;
+    }
+    pod->times.scheduled_ms = pod->ready_changed_ms = clock_of(pod)->now_ms;
+    pod_announce(pod, (Happening){.kind = HAPPENED_POD_SCHEDULED});
+    process_prepare(pod);
+    pod_update(pod);
+}
+
+void pod_reconfigure(Pod *pod)
+{
+    pod->app = &pod->set->spec->app;
+    pod_update(pod);
+    if (pod_is_running(pod)) {
+        prober_resume(pod);
+        pod_memory_watch(pod);
+    }
+}
+
+void pod_discard(Pod *pod)
+{
+    g_free(pod->held);
+    g_free(pod->samples.held);
+    g_free(pod);
+}
+
+static void remove_pod(Pod *pod)
+{
+    Workload *workload = pod->workload;
+    World *world = workload->world;
+    process_end(pod);
+    Timer *timers[] = {&pod->available_timer, &pod->route_timer, &pod->exit_timer};
+    for (size_t i = 0; i < G_N_ELEMENTS(timers); i++) {
+        clock_stop(&world->clock, timers[i]);
+    }
+    recount(pod, (Tally){0});
+    g_array_remove_index_fast(workload->hpa_pods, pod->place);
+    g_ptr_array_remove_index_fast(workload->pods, pod->place);
+    if (pod->place < workload->pods->len) {
+        workload_pod(workload, pod->place)->place = pod->place;
+    }
+    admission_charge(&world->quota_used[workload->spec->namespace_index], pod->template, -1);
+    world->pod_count--;
+    nodes_release(world->nodes, pod);
+    pod_discard(pod);
+}
+
+/* From SIGTERM on, it looks once a second whether it has finished what it holds. */
+static void try_to_exit(void *owner)
+{
+    Pod *pod = owner;
+    Clock *clock = clock_of(pod);
+    if (!pod->stopping) {
+        pod->stopping = true;
+        pod_update(pod);
+    }
+    workload_advance(pod->workload);
+    const bool idle = !pod_is_running(pod) || traffic_pod_is_drained(pod->workload->traffic, pod->traffic);
+    if ((idle && !pod->routed) || clock->now_ms >= pod->kill_ms) {
+        remove_pod(pod);
+        return;
+    }
+    const TimeMs next_ms = MIN(time_floor(clock->now_ms) + SECOND_MS, pod->kill_ms);
+    clock_set(clock, &pod->exit_timer, next_ms, PRIORITY_PODS, try_to_exit, pod);
+}
+
+static TimeMs pre_stop_ms(const PodTemplate *template)
+{
+    return MIN(template->containers[template->main].pre_stop_ms, template->grace_ms);
+}
+
+static void terminate(Pod *pod, const char *why, TimeMs sigterm_after_ms, TimeMs sigkill_after_ms)
+{
+    Clock *clock = clock_of(pod);
+    if (!pod->terminating) {
+        pod->terminating = true;
+        pod_announce(pod, (Happening){.kind = HAPPENED_POD_DELETED, .text = why});
+    }
+    pod->kill_ms = clock->now_ms + sigkill_after_ms;
+    prober_stop(pod);
+    pod_update(pod);
+    clock_set(clock, &pod->exit_timer, clock->now_ms + sigterm_after_ms, PRIORITY_PODS, try_to_exit, pod);
+}
+
+void pod_delete(Pod *pod, const char *why)
+{
+    if (pod->terminating) {
+        return;
+    }
+    if (!pod_is_running(pod)) {
+        pod_kill(pod, why);
+        return;
+    }
+    const TimeMs hook_ms = pre_stop_ms(pod->template);
+    terminate(pod, why, hook_ms, MAX(pod->template->grace_ms, hook_ms + LEAST_GRACE_MS));
+}
+
+void pod_kill(Pod *pod, const char *why)
+{
+    process_end(pod);
+    /* Callers still try it until its endpoint is gone. */
+    terminate(pod, why, 0, pod->routed ? endpoint_delay_ms(pod) : 0);
+}

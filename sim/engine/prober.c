@@ -1,0 +1,216 @@
+#include "sim/engine/prober.h"
+
+#include "sim/engine/process.h"
+#include "sim/engine/workload.h"
+
+/* From this release, the attempt that follows a container's start also restarts the readiness ticker. */
+enum {
+    TICKER_RESTARTS_FROM_MINOR = 32
+};
+
+static void attempt_startup(void *owner);
+static void attempt_readiness(void *owner);
+static void attempt_liveness(void *owner);
+
+static const Probe *probe_of(const Container *container, ProbeKind kind)
+{
+    const Probe *probes[PROBE_KINDS] = {&container->startup, &container->readiness, &container->liveness};
+    return probes[kind];
+}
+
+static const Probe *main_probe(const Pod *pod, ProbeKind kind)
+{
+    return probe_of(&pod->template->containers[pod->template->main], kind);
+}
+
+/* Tickers begin before the container exists, so their phase is as good as random. */
+static TimeMs draw_ticker_ms(const Pod *pod, const Probe *probe, ProbeKind kind, TimeMs now_ms)
+{
+    if (kind == PROBE_READINESS &&
+        pod->workload->world->spec->kubernetes.minor >= TICKER_RESTARTS_FROM_MINOR) {
+        return now_ms;
+    }
+    return now_ms - time_floor((TimeMs)(random_uniform(&pod->workload->random) * (double)probe->period_ms));
+}
+
+/* Readiness is also tried at once, if its initial delay allows. */
+static TimeMs first_attempt_ms(const Pod *pod, const Probe *probe, ProbeKind kind, TimeMs ticker_ms,
+                               TimeMs now_ms)
+{
+    if (kind == PROBE_READINESS && now_ms >= time_floor(pod->process_start_ms) + probe->initial_delay_ms) {
+        return now_ms;
+    }
+    return probe_next_attempt_ms(probe, ticker_ms, pod->process_start_ms, now_ms);
+}
+
+static void set_timer(Pod *pod, ProbeKind kind, TimeMs at_ms)
+{
+    const TimerFunc attempts[PROBE_KINDS] = {attempt_startup, attempt_readiness, attempt_liveness};
+    clock_set(&pod->workload->world->clock, &pod->probers[kind].timer, at_ms, PRIORITY_PODS, attempts[kind],
+              pod);
+}
+
+static void begin(Pod *pod, ProbeKind kind)
+{
+    const Probe *probe = main_probe(pod, kind);
+    const TimeMs now_ms = workload_now_ms(pod->workload);
+    Prober *prober = &pod->probers[kind];
+    prober->streak = (ProbeStreak){0};
+    prober->ticker_ms = draw_ticker_ms(pod, probe, kind, now_ms);
+    set_timer(pod, kind, first_attempt_ms(pod, probe, kind, prober->ticker_ms, now_ms));
+}
+
+static void try_again(Pod *pod, ProbeKind kind)
+{
+    TimeMs from_ms = workload_now_ms(pod->workload) + 1;
+    if (kind == PROBE_READINESS) {
+        from_ms = MAX(from_ms, pod->listens_ms); /* earlier attempts would change nothing */
+    }
+    const TimeMs ticker_ms = pod->probers[kind].ticker_ms;
+    set_timer(pod, kind,
+              probe_next_attempt_ms(main_probe(pod, kind), ticker_ms, pod->process_start_ms, from_ms));
+}
+
+static ProbeVerdict attempt(Pod *pod, ProbeKind kind)
+{
+    const Probe *probe = main_probe(pod, kind);
+    bool passed = pod_is_listening(pod);
+    if (passed && pod->app->shared_probes) {
+        workload_advance(pod->workload);
+        passed =
+            traffic_pod_load(pod->workload->traffic, pod->traffic).delay_s <= time_to_s(probe->timeout_ms);
+    }
+    return probe_record(probe, &pod->probers[kind].streak, passed);
+}
+
+static void kill_for(Pod *pod, const char *probe_name)
+{
+    pod_announce(pod, (Happening){.kind = HAPPENED_POD_PROBE_KILLED, .text = probe_name});
+    process_crash(pod);
+}
+
+static void attempt_readiness(void *owner)
+{
+    Pod *pod = owner;
+    const ProbeVerdict verdict = attempt(pod, PROBE_READINESS);
+    if (verdict != PROBE_PASSES || pod->app->shared_probes) {
+        try_again(pod, PROBE_READINESS);
+    }
+    if (verdict != PROBE_UNDECIDED && pod->probed_ready != (verdict == PROBE_PASSES)) {
+        pod->probed_ready = verdict == PROBE_PASSES;
+        if (!pod->probed_ready) {
+            pod_announce(pod, (Happening){.kind = HAPPENED_POD_UNREADY});
+        }
+        pod_update(pod);
+    }
+}
+
+static void attempt_liveness(void *owner)
+{
+    Pod *pod = owner;
+    const ProbeVerdict verdict = attempt(pod, PROBE_LIVENESS);
+    if (verdict == PROBE_FAILS) {
+        kill_for(pod, "liveness");
+    } else if (verdict != PROBE_PASSES || pod->app->shared_probes) {
+        try_again(pod, PROBE_LIVENESS);
+    }
+}
+
+static void begin_after_startup(Pod *pod)
+{
+    pod->probed_ready = !main_probe(pod, PROBE_READINESS)->present;
+    for (ProbeKind kind = PROBE_READINESS; kind < PROBE_KINDS; kind++) {
+        if (main_probe(pod, kind)->present) {
+            begin(pod, kind);
+        }
+    }
+}
+
+static void attempt_startup(void *owner)
+{
+    Pod *pod = owner;
+    switch (attempt(pod, PROBE_STARTUP)) {
+    case PROBE_PASSES:
+        begin_after_startup(pod);
+        pod_update(pod);
+        break;
+    case PROBE_FAILS:
+        kill_for(pod, "startup");
+        break;
+    case PROBE_UNDECIDED:
+        try_again(pod, PROBE_STARTUP);
+        break;
+    }
+}
+
+static TimeMs sidecar_ready_ms(const Pod *pod, const Container *container)
+{
+    TimeMs at_ms = pod->process_start_ms;
+    for (ProbeKind kind = PROBE_STARTUP; kind <= PROBE_READINESS; kind++) {
+        const Probe *probe = probe_of(container, kind);
+        if (probe->present) {
+            at_ms = first_attempt_ms(pod, probe, kind, draw_ticker_ms(pod, probe, kind, at_ms), at_ms) +
+                    (probe->success_threshold - 1) * probe->period_ms;
+        }
+    }
+    return at_ms;
+}
+
+static void sidecars_pass(void *owner)
+{
+    Pod *pod = owner;
+    pod->sidecars_ready = true;
+    pod_update(pod);
+}
+
+static void await_sidecars(Pod *pod)
+{
+    TimeMs ready_ms = pod->process_start_ms;
+    for (size_t i = 0; i < pod->template->container_count; i++) {
+        const Container *container = &pod->template->containers[i];
+        if (i != pod->template->main && container->role != CONTAINER_INIT) {
+            const TimeMs own_ms = sidecar_ready_ms(pod, container);
+            ready_ms = MAX(ready_ms, own_ms);
+        }
+    }
+    pod->sidecars_ready = ready_ms == pod->process_start_ms;
+    if (!pod->sidecars_ready) {
+        clock_set(&pod->workload->world->clock, &pod->sidecar_timer, ready_ms, PRIORITY_PODS, sidecars_pass,
+                  pod);
+    }
+}
+
+void prober_start(Pod *pod)
+{
+    await_sidecars(pod);
+    if (main_probe(pod, PROBE_STARTUP)->present) {
+        begin(pod, PROBE_STARTUP);
+    } else {
+        begin_after_startup(pod);
+    }
+}
+
+void prober_resume(Pod *pod)
+{
+    if (!pod->app->shared_probes || pod->terminating || timer_is_set(&pod->probers[PROBE_STARTUP].timer)) {
+        return;
+    }
+    for (ProbeKind kind = PROBE_READINESS; kind < PROBE_KINDS; kind++) {
+        const Probe *probe = main_probe(pod, kind);
+        if (probe->present && !timer_is_set(&pod->probers[kind].timer)) {
+            /* Old pods did not all start in the same second. */
+            pod->probers[kind].ticker_ms =
+                draw_ticker_ms(pod, probe, PROBE_LIVENESS, workload_now_ms(pod->workload));
+            try_again(pod, kind);
+        }
+    }
+}
+
+void prober_stop(Pod *pod)
+{
+    Clock *clock = &pod->workload->world->clock;
+    clock_stop(clock, &pod->sidecar_timer);
+    for (ProbeKind kind = 0; kind < PROBE_KINDS; kind++) {
+        clock_stop(clock, &pod->probers[kind].timer);
+    }
+}

@@ -1,0 +1,101 @@
+#include "sim/engine/process.h"
+
+#include "sim/engine/collector.h"
+#include "sim/engine/nodes.h"
+#include "sim/engine/pod_memory.h"
+#include "sim/engine/prober.h"
+#include "sim/engine/resource_metrics.h"
+#include "sim/engine/usage.h"
+
+static void set_timer(Pod *pod, TimeMs at_ms, TimerFunc fire)
+{
+    clock_set(&pod->workload->world->clock, &pod->process_timer, at_ms, PRIORITY_PODS, fire, pod);
+}
+
+static void finish_warming(void *owner)
+{
+    Pod *pod = owner;
+    pod->process = PROCESS_SERVING;
+    pod_update(pod);
+}
+
+static void serve(Pod *pod)
+{
+    const TimeMs warm_ms = pod->listens_ms + pod->app->warmup_ms;
+    pod->process = warm_ms > workload_now_ms(pod->workload) ? PROCESS_WARMING : PROCESS_SERVING;
+    if (pod->process == PROCESS_WARMING) {
+        set_timer(pod, warm_ms, finish_warming);
+    }
+    pod_update(pod);
+}
+
+static void begin_listening(void *owner)
+{
+    Pod *pod = owner;
+    if (pod_memory_enforce_limits(pod)) {
+        return;
+    }
+    pod->times.listening_ms = MIN(pod->times.listening_ms, pod->listens_ms);
+    serve(pod);
+    pod_memory_watch(pod);
+}
+
+static void start(void *owner)
+{
+    Pod *pod = owner;
+    const TimeMs now_ms = workload_now_ms(pod->workload);
+    pod->process = PROCESS_STARTING;
+    pod->process_start_ms = pod->leaks_since_ms = now_ms;
+    pod->listens_ms = now_ms + usage_startup_ms(pod);
+    pod->times.started_ms = MIN(pod->times.started_ms, now_ms);
+    resource_metrics_begin(pod);
+    set_timer(pod, pod->listens_ms, begin_listening);
+    prober_start(pod);
+    pod_update(pod);
+}
+
+void process_prepare(Pod *pod)
+{
+    const World *world = pod->workload->world;
+    pod->times.pulled_ms = nodes_pull_image(world->nodes, pod);
+    set_timer(pod, pod->times.pulled_ms + world->spec->control.pod_start_ms, start);
+}
+
+void process_settle(Pod *pod)
+{
+    pod->process_start_ms = pod->listens_ms = pod->times.started_ms;
+    pod->leaks_since_ms = -pod_memory_settled_age_ms(pod);
+    resource_metrics_begin(pod);
+    serve(pod);
+    prober_resume(pod);
+    pod_memory_watch(pod);
+}
+
+void process_end(Pod *pod)
+{
+    Workload *workload = pod->workload;
+    clock_stop(&workload->world->clock, &pod->process_timer);
+    prober_stop(pod);
+    pod_memory_release(pod);
+    collectors_forget_pod(pod);
+    pod->samples.stored = (StoredSamples){0};
+    if (pod->has_traffic) {
+        workload_advance(workload);
+        traffic_remove_pod(workload->traffic, pod->traffic);
+        pod->has_traffic = false;
+    }
+    if (pod->process != PROCESS_NOT_STARTED) {
+        pod->process = PROCESS_DEAD;
+    }
+}
+
+void process_crash(Pod *pod)
+{
+    process_end(pod);
+    pod->restarts++;
+    pod->probed_ready = false;
+    if (!pod->terminating) {
+        set_timer(pod, restart_backoff_next_ms(&pod->backoff, workload_now_ms(pod->workload)), start);
+    }
+    pod_update(pod);
+}

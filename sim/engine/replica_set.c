@@ -1,0 +1,135 @@
+#include "sim/engine/replica_set.h"
+
+#include "models/cluster/replica_set.h"
+
+typedef struct {
+    DeletionRank rank;
+    Pod *pod;
+} Candidate;
+
+/* Why one more pod is refused, for the caller to free, or NULL. */
+static char *refusal(const ReplicaSet *set)
+{
+    const World *world = set->workload->world;
+    const WorkloadSpec *spec = set->spec;
+    const NamespaceSpec *namespace = &world->spec->namespaces[spec->namespace_index];
+    char *why = g_strdup(spec->refusal);
+    for (size_t i = 0; !why && i < namespace->quota_count; i++) {
+        why = admission_check_quota(&namespace->quotas[i], &world->quota_used[spec->namespace_index],
+                                    &spec->pod);
+    }
+    return why;
+}
+
+/* A StatefulSet's pod takes the name of the one before it, and in order it waits for all the others. */
+static bool may_create(const Workload *workload)
+{
+    const Tally *tally = &workload->tally;
+    if (workload->spec->ordered && tally->available < tally->existing) {
+        return false;
+    }
+    return workload->spec->rollout != ROLLOUT_ONE_BY_ONE || tally->existing < workload->replicas;
+}
+
+static int32_t grow(ReplicaSet *set)
+{
+    Workload *workload = set->workload;
+    while (set->tally.active < set->size && may_create(workload) && !workload->world->error) {
+        g_autofree char *why = refusal(set);
+        if (why) {
+            world_announce(
+                workload->world,
+                (Happening){.kind = HAPPENED_POD_REFUSED, .workload = workload->index, .text = why});
+            return (int32_t)(set->size - set->tally.active);
+        }
+        pod_create(set);
+    }
+    return 0;
+}
+
+static gint first_to_go(gconstpointer a, gconstpointer b)
+{
+    return replica_set_compare_for_deletion(&((const Candidate *)a)->rank, &((const Candidate *)b)->rank);
+}
+
+static gint highest_ordinal_first(gconstpointer a, gconstpointer b)
+{
+    return ((const Candidate *)a)->pod->number > ((const Candidate *)b)->pod->number ? -1 : 1;
+}
+
+/* Node to the workload's active pods on it. */
+static GHashTable *count_by_node(const Workload *workload)
+{
+    GHashTable *counts = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < workload->pods->len; i++) {
+        const Pod *pod = workload_pod(workload, i);
+        if (pod->node && !pod->terminating) {
+            const int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, pod->node));
+            g_hash_table_insert(counts, pod->node, GINT_TO_POINTER(count + 1));
+        }
+    }
+    return counts;
+}
+
+static GArray *rank_for_deletion(const ReplicaSet *set)
+{
+    const Workload *workload = set->workload;
+    const TimeMs now_ms = workload_now_ms(workload);
+    g_autoptr(GHashTable) neighbours = count_by_node(workload);
+    GArray *candidates = g_array_sized_new(FALSE, FALSE, sizeof(Candidate), (guint)set->tally.active);
+    for (guint i = 0; i < workload->pods->len; i++) {
+        Pod *pod = workload_pod(workload, i);
+        if (pod->set == set && !pod->terminating) {
+            const Candidate candidate = {
+                {.scheduled = pod->times.scheduled_ms != TIME_NEVER,
+                 .running = pod->process != PROCESS_NOT_STARTED,
+                 .ready = pod->ready,
+                 .neighbours = GPOINTER_TO_INT(g_hash_table_lookup(neighbours, pod->node)),
+                 .ready_for_ms = now_ms - time_floor(pod->ready_changed_ms),
+                 .age_ms = now_ms - time_floor(pod->times.created_ms),
+                 .restarts = pod->restarts,
+                 .uid = pod->uid},
+                pod};
+            g_array_append_val(candidates, candidate);
+        }
+    }
+    const bool by_ordinal = workload->spec->ordered || workload->spec->rollout == ROLLOUT_ONE_BY_ONE;
+    g_array_sort(candidates, by_ordinal ? highest_ordinal_first : first_to_go);
+    return candidates;
+}
+
+static void shrink(ReplicaSet *set)
+{
+    const Workload *workload = set->workload;
+    int64_t surplus = set->tally.active - set->size;
+    if (workload->spec->ordered) {
+        if (workload->tally.active < workload->tally.existing) {
+            return;
+        }
+        surplus = 1;
+    }
+    const char *why = set == workload_newest_set(workload) ? "scaled down" : "replaced by a rollout";
+    g_autoptr(GArray) candidates = rank_for_deletion(set);
+    for (guint i = 0; i < surplus; i++) {
+        pod_delete(g_array_index(candidates, Candidate, i).pod, why);
+    }
+}
+
+int32_t replica_set_sync(ReplicaSet *set)
+{
+    if (set->tally.active > set->size) {
+        shrink(set);
+    }
+    return grow(set);
+}
+
+void replica_set_settle(ReplicaSet *set)
+{
+    while (set->tally.active < set->size && !set->workload->world->error) {
+        g_autofree char *why = refusal(set);
+        if (why) {
+            return;
+        }
+        pod_create_settled(set);
+    }
+}

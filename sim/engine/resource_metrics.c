@@ -1,0 +1,126 @@
+#include "sim/engine/resource_metrics.h"
+
+#include "sim/engine/pod_memory.h"
+#include "sim/engine/usage.h"
+
+/* Sampling is played out from this many of its longest gaps before time 0, so that pods are out of step. */
+enum {
+    GAPS_BEFORE_RUN = 8
+};
+
+static TimeMs lead_in_ms(const ControlSpec *control)
+{
+    return GAPS_BEFORE_RUN * MAX(2 * control->housekeeping_ms, control->scrape_period_ms);
+}
+
+void resource_metrics_begin(Pod *pod)
+{
+    Workload *workload = pod->workload;
+    const TimeMs first_ms = MAX(pod->process_start_ms, -lead_in_ms(&workload->world->spec->control));
+    pod->samples.sampler = kubelet_sampler(first_ms, random_bits(&workload->random));
+}
+
+static void scrape_pod(Pod *pod, const ControlSpec *control, TimeMs at_ms)
+{
+    PodSamples *samples = &pod->samples;
+    kubelet_sample(&samples->sampler, control->housekeeping_ms, at_ms);
+    const TimeMs sample_ms = samples->sampler.latest_ms;
+    const StoreOutcome outcome =
+        metrics_server_store(&samples->stored, sample_ms, pod->process_start_ms, control->scrape_period_ms);
+    if (outcome == STORE_UNCHANGED) {
+        return;
+    }
+    if (outcome == STORE_SINCE_START) {
+        samples->counter =
+            pod->process_start_ms < 0 ? usage_counter(pod, samples->stored.previous_ms) : (TrafficUsage){0};
+    }
+    const TrafficUsage counter = usage_counter(pod, sample_ms);
+    samples->used = (TrafficUsage){counter.cpu_s - samples->counter.cpu_s,
+                                   counter.completed - samples->counter.completed};
+    samples->counter = counter;
+    if (outcome != STORE_FIRST && sample_ms > 0) {
+        const double span_s = time_to_s(sample_ms - samples->stored.previous_ms);
+        samples->used = traffic_blur_usage(pod->workload->traffic, pod->traffic, samples->used, span_s);
+    }
+    for (size_t i = 0; pod->held && i < pod->template->container_count; i++) {
+        samples->held[i] = pod->held[i].sampled;
+    }
+}
+
+static void scrape_pods(Workload *workload, TimeMs at_ms)
+{
+    const ControlSpec *control = &workload->world->spec->control;
+    const bool down = at_ms < workload->outage_until_ms;
+    for (guint i = 0; i < workload->pods->len; i++) {
+        Pod *pod = workload_pod(workload, i);
+        if (down) {
+            pod->samples.stored = (StoredSamples){0};
+        } else if (pod_is_running(pod) && pod->process_start_ms <= at_ms) {
+            scrape_pod(pod, control, at_ms);
+        }
+    }
+}
+
+static void scrape(void *owner)
+{
+    Workload *workload = owner;
+    World *world = workload->world;
+    workload_advance(workload);
+    scrape_pods(workload, world->clock.now_ms);
+    clock_set(&world->clock, &workload->scrape_timer,
+              world->clock.now_ms + world->spec->control.scrape_period_ms, PRIORITY_METRICS, scrape,
+              workload);
+}
+
+void resource_metrics_start(Workload *workload)
+{
+    World *world = workload->world;
+    const ControlSpec *control = &world->spec->control;
+    const TimeMs period_ms = control->scrape_period_ms;
+    const TimeMs first_ms =
+        world_phase_ms(world, control->scrape_phase_ms, period_ms, "metrics-server", "phase");
+    const int64_t earlier = lead_in_ms(control) / period_ms / 2;
+    for (TimeMs at_ms = first_ms % period_ms - earlier * period_ms; at_ms < 0; at_ms += period_ms) {
+        scrape_pods(workload, at_ms);
+    }
+    clock_set(&world->clock, &workload->scrape_timer, first_ms, PRIORITY_METRICS, scrape, workload);
+}
+
+/* The API rounds each container up to a thousandth. Rounding to millionths first keeps the slips of our own
+ * arithmetic from tipping that. */
+static int64_t container_milli(const Pod *pod, size_t container, ResourceKind resource)
+{
+    const PodSamples *samples = &pod->samples;
+    if (resource == RESOURCE_CPU) {
+        const double cores = usage_container_cores(pod, container, samples->used, samples->stored.previous_ms,
+                                                   samples->stored.last_ms);
+        return ((int64_t)(cores * 1e6 + 0.5) + 999) / 1000;
+    }
+    const double held = samples->held ? samples->held[container] : 0;
+    const double bytes = pod_memory_container_bytes(pod, container, held, samples->stored.last_ms);
+    return (int64_t)fmin(bytes, 0x1p44) * 1000;
+}
+
+static HpaSample read_pod(const Pod *pod, const HpaMetric *metric)
+{
+    const StoredSamples *stored = &pod->samples.stored;
+    HpaSample sample = {.timestamp_ms = stored->last_ms, .window_ms = stored->last_ms - stored->previous_ms};
+    if (!stored->has_pair || metric->resource > RESOURCE_MEMORY) {
+        return sample;
+    }
+    for (size_t i = 0; i < pod->template->container_count; i++) {
+        if (metric->source == HPA_SOURCE_RESOURCE ||
+            g_str_equal(metric->container, pod->template->containers[i].name)) {
+            sample.present = true;
+            sample.value_milli += container_milli(pod, i, metric->resource);
+        }
+    }
+    return sample;
+}
+
+void resource_metrics_read(const Workload *workload, const HpaMetric *metric, HpaSample *samples)
+{
+    for (guint i = 0; i < workload->pods->len; i++) {
+        samples[i] = read_pod(workload_pod(workload, i), metric);
+    }
+}

@@ -1,0 +1,14 @@
+/* CPU and memory on their way to an autoscaler: the kubelet samples each pod, and metrics-server scrapes
+ * those samples and serves the last two. */
+#pragma once
+
+#include "sim/engine/workload.h"
+
+/* Starts scraping a workload, as if that had been going on before time 0. */
+void resource_metrics_start(Workload *workload);
+
+/* A pod's containers have started. */
+void resource_metrics_begin(Pod *pod);
+
+/* What metrics-server serves now for a Resource or ContainerResource metric: a sample for each pod. */
+void resource_metrics_read(const Workload *workload, const HpaMetric *metric, HpaSample *samples);

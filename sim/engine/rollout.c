@@ -1,0 +1,117 @@
+#include "sim/engine/rollout.h"
+
+#include "models/cluster/replica_set.h"
+#include "sim/engine/replica_set.h"
+
+static ReplicaSet *set_at(const Workload *workload, guint index)
+{
+    return g_ptr_array_index(workload->sets, index);
+}
+
+static void roll(Workload *workload)
+{
+    const WorkloadSpec *spec = workload->spec;
+    const guint count = workload->sets->len;
+    const RolloutBounds bounds =
+        spec->rollout == ROLLOUT_ONE_BY_ONE
+            ? deployment_bounds(workload->replicas, (PodCount){0}, (PodCount){1, false})
+            : deployment_bounds(workload->replicas, spec->max_surge, spec->max_unavailable);
+    g_autofree SetSize *sizes = g_new(SetSize, count);
+    for (guint i = 0; i < count; i++) {
+        const ReplicaSet *set = set_at(workload, i);
+        sizes[i] = (SetSize){set->size, set->tally.available, MAX(set->sized_for, 1)};
+    }
+    if (workload->resized) {
+        deployment_scale(sizes, count, &bounds);
+    }
+    while (deployment_roll(sizes, count, &bounds)) {
+    }
+    for (guint i = 0; i < count; i++) {
+        set_at(workload, i)->size = sizes[i].size;
+        set_at(workload, i)->sized_for = sizes[i].sized_for;
+    }
+}
+
+/* Old pods stay for as long as the replicas allow, and are not replaced. */
+static void keep_old_pods(Workload *workload)
+{
+    int64_t left = workload->replicas;
+    for (guint i = 0; i + 1 < workload->sets->len; i++) {
+        ReplicaSet *set = set_at(workload, i);
+        set->size = MIN(set->tally.active, left);
+        left -= set->size;
+    }
+    workload_newest_set(workload)->size = left;
+}
+
+static void size_sets(Workload *workload)
+{
+    const WorkloadSpec *spec = workload->spec;
+    ReplicaSet *newest = workload_newest_set(workload);
+    if (workload->sets->len == 1) {
+        newest->size = workload->replicas;
+        newest->sized_for =
+            newest->size +
+            deployment_bounds(workload->replicas, spec->max_surge, spec->max_unavailable).surge;
+    } else if (spec->rollout == ROLLOUT_RECREATE) {
+        for (guint i = 0; i < workload->sets->len; i++) {
+            set_at(workload, i)->size = 0;
+        }
+    } else if (spec->rollout == ROLLOUT_NONE) {
+        keep_old_pods(workload);
+    } else {
+        roll(workload);
+    }
+    workload->resized = false;
+}
+
+static void drop_spent_sets(Workload *workload)
+{
+    for (guint i = workload->sets->len - 1; i-- > 0;) {
+        if (set_at(workload, i)->size == 0 && set_at(workload, i)->tally.existing == 0) {
+            g_ptr_array_remove_index(workload->sets, i);
+            rollout_wake(workload);
+        }
+    }
+}
+
+static void reconcile(void *owner)
+{
+    Workload *workload = owner;
+    Clock *clock = &workload->world->clock;
+    size_sets(workload);
+    int32_t refused = 0;
+    for (guint i = 0; i < workload->sets->len; i++) {
+        refused += replica_set_sync(set_at(workload, i));
+    }
+    drop_spent_sets(workload);
+
+    workload_close_accounts(workload);
+    workload->refused = refused;
+    workload->failed_syncs = refused > 0 ? workload->failed_syncs + 1 : 0;
+    if (refused > 0) {
+        clock_set(clock, &workload->retry_timer, clock->now_ms + replica_set_retry_ms(workload->failed_syncs),
+                  PRIORITY_PODS, reconcile, workload);
+    } else {
+        clock_stop(clock, &workload->retry_timer);
+    }
+}
+
+void rollout_wake(Workload *workload)
+{
+    Clock *clock = &workload->world->clock;
+    if (!timer_is_set(&workload->reconcile_timer)) {
+        clock_set(clock, &workload->reconcile_timer, clock->now_ms, PRIORITY_PODS, reconcile, workload);
+    }
+}
+
+ReplicaSet *rollout_begin(Workload *workload)
+{
+    ReplicaSet *set = g_new0(ReplicaSet, 1);
+    set->workload = workload;
+    set->spec = workload->spec;
+    set->revision = ++workload->revisions;
+    g_ptr_array_add(workload->sets, set);
+    rollout_wake(workload);
+    return set;
+}

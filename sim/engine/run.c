@@ -1,0 +1,104 @@
+#include "sim/engine/run.h"
+
+#include "sim/engine/nodes.h"
+#include "sim/engine/timed_events.h"
+#include "sim/engine/watch.h"
+
+TrafficEngine run_choose_engine(const Spec *spec, EngineChoice choice)
+{
+    (void)spec;
+    return choice == ENGINE_REQUESTS ? TRAFFIC_REQUESTS : TRAFFIC_FLOW;
+}
+
+static void world_start(World *world)
+{
+    world->workload_count = world->spec->workload_count;
+    world->workloads = g_new(Workload, world->workload_count);
+    world->quota_used = g_new0(QuotaAmounts, world->spec->namespace_count);
+    world->latencies = g_new0(Histogram, 1);
+    for (size_t i = 0; i < world->workload_count; i++) {
+        workload_init(&world->workloads[i], world, i);
+    }
+    world->nodes = nodes_new(world);
+    for (size_t i = 0; i < world->workload_count; i++) {
+        workload_populate(&world->workloads[i]);
+    }
+    for (size_t i = 0; i < world->workload_count; i++) {
+        workload_start(&world->workloads[i]);
+    }
+}
+
+static void world_clear(World *world)
+{
+    /* With the queue emptied first, owners of timers may be freed in any order. */
+    clock_stop_all(&world->clock);
+    nodes_free(world->nodes);
+    for (size_t i = 0; i < world->workload_count; i++) {
+        workload_clear(&world->workloads[i]);
+    }
+    watch_close_sessions(world);
+    clock_clear(&world->clock);
+    g_free(world->workloads);
+    g_free(world->quota_used);
+    g_free(world->latencies);
+}
+
+static TimeMs next_tick_ms(const World *world, TimeMs end_ms)
+{
+    TimeMs next_ms = end_ms;
+    for (size_t i = 0; i < world->observer_count; i++) {
+        const TimeMs tick_ms = world->observers[i].tick_ms;
+        if (tick_ms > 0) {
+            next_ms = MIN(next_ms, (world->clock.now_ms / tick_ms + 1) * tick_ms);
+        }
+    }
+    return next_ms;
+}
+
+static void tick_observers(World *world, TimeMs end_ms)
+{
+    const TimeMs now_ms = world->clock.now_ms;
+    for (size_t i = 0; now_ms > 0 && i < world->workload_count; i++) {
+        workload_advance(&world->workloads[i]);
+        watch_share_latencies(&world->workloads[i]);
+    }
+    for (size_t i = 0; i < world->observer_count; i++) {
+        const Observer *observer = &world->observers[i];
+        const bool due =
+            now_ms == 0 || now_ms == end_ms || (observer->tick_ms > 0 && now_ms % observer->tick_ms == 0);
+        if (observer->tick && due) {
+            observer->tick(observer->context, world, now_ms);
+        }
+    }
+}
+
+bool run_simulate(const Spec *spec, TrafficEngine engine, uint64_t seed, const Observer *observers,
+                  size_t observer_count, GError **error)
+{
+    World world = {.spec = spec,
+                   .seed = seed,
+                   .engine = engine,
+                   .observers = observers,
+                   .observer_count = observer_count};
+    world_start(&world);
+    TimedEvents events;
+    timed_events_start(&events, &world);
+    for (TimeMs until_ms = 0;; until_ms = next_tick_ms(&world, spec->duration_ms)) {
+        while (!world.error && clock_step(&world.clock, until_ms)) {
+        }
+        if (world.error) {
+            break;
+        }
+        world.clock.now_ms = until_ms;
+        tick_observers(&world, spec->duration_ms);
+        if (until_ms == spec->duration_ms) {
+            break;
+        }
+    }
+    world_clear(&world);
+    if (world.error) {
+        g_propagate_error(error, world.error);
+        return false;
+    }
+    return true;
+}

@@ -1,0 +1,136 @@
+#include "sim/engine/signals.h"
+
+#include "sim/engine/usage.h"
+
+/* The waiting formula is not trusted closer to saturation than this. */
+#define BUSIEST 0.99
+
+/* Sakasegawa's approximation of the mean wait in a G/G/c queue. */
+static double mean_wait_s(double busy, double servers, double service_s, double variability)
+{
+    return variability * service_s * pow(busy, sqrt(2 * (servers + 1)) - 1) / (servers * (1 - busy));
+}
+
+Signals signals_steady(const WorkloadSpec *spec, double offered_rps, int32_t pods)
+{
+    const Service *service = &spec->app.service;
+    const TrafficPodState state = workload_pod_state(&spec->app, &spec->pod);
+    const double capacity_rps = pods > 0 ? pods * workload_pod_capacity_rps(service, &state) : 0;
+    const double served_rps = fmin(offered_rps, capacity_rps);
+    const double on_core_s = service->cpu_per_request.mean_s * state.cores / state.cap_cores;
+    const double service_s = on_core_s + service->wait_per_request.mean_s;
+
+    double wait_s = 0;
+    if (served_rps > 0 && isfinite(capacity_rps)) {
+        const bool paced = service->arrivals == ARRIVALS_EVEN && service->balance != BALANCE_RANDOM;
+        const double variability = ((paced ? 0 : 1) + pow(service->cpu_per_request.cv, 2)) / 2;
+        const double servers = MIN(state.cores, service->workers);
+        const double busy = fmin(served_rps / capacity_rps, BUSIEST);
+        wait_s = mean_wait_s(busy, servers, servers * pods / capacity_rps, variability);
+    }
+    const double inflight = served_rps * (service_s + wait_s);
+    return (Signals){.pods = pods,
+                     .offered_rps = offered_rps,
+                     .served_rps = served_rps,
+                     .cores = served_rps * service->cpu_per_request.mean_s,
+                     .inflight = inflight,
+                     .busy_workers = fmin(inflight, (double)pods * service->workers),
+                     .backlog = service->kind == SERVICE_QUEUE ? inflight : served_rps * wait_s,
+                     .latency_s = served_rps > 0 ? service_s + wait_s : 0};
+}
+
+double signals_backlog(const Service *service, const TrafficTotals *totals)
+{
+    return service->kind == SERVICE_QUEUE ? totals->unfinished : totals->waiting;
+}
+
+Signals signals_between(const WorkloadView *before, const WorkloadView *after, double span_s)
+{
+    const TrafficTotals *from = &before->traffic;
+    const TrafficTotals *to = &after->traffic;
+    const double served = to->served - from->served;
+    return (Signals){.pods = (after->ready_s - before->ready_s) / span_s,
+                     .offered_rps = (to->requests - from->requests) / span_s,
+                     .served_rps = served / span_s,
+                     .cores = (to->cpu_s - from->cpu_s) / span_s,
+                     .inflight = (to->inflight_s - from->inflight_s) / span_s,
+                     .busy_workers = (to->busy_worker_s - from->busy_worker_s) / span_s,
+                     .backlog = signals_backlog(&after->spec->app.service, to),
+                     .latency_s = served > 0 ? (to->latency_sum_s - from->latency_sum_s) / served : 0};
+}
+
+static double signal_value(const Signals *signals, const Service *service, Signal signal, bool per_pod)
+{
+    const double sharers = per_pod ? signals->pods : 1;
+    switch (signal) {
+    case SIGNAL_RPS:
+        return (per_pod ? signals->served_rps : signals->offered_rps) / sharers;
+    case SIGNAL_INFLIGHT:
+        return signals->inflight / sharers;
+    case SIGNAL_BACKLOG:
+        return signals->backlog / sharers;
+    case SIGNAL_WORKER_UTILIZATION:
+        return signals->pods > 0 ? signals->busy_workers / (signals->pods * service->workers) : 0;
+    case SIGNAL_LATENCY:
+        return signals->latency_s;
+    case SIGNAL_SCRIPT:
+        break;
+    }
+    return NAN;
+}
+
+double signals_source_value(const Signals *signals, const Service *service, const MetricSource *source,
+                            bool per_pod)
+{
+    if (signals->pods <= 0 && (per_pod || source->needs_pods)) {
+        return NAN;
+    }
+    return signal_value(signals, service, source->signal, per_pod) * source->scale;
+}
+
+static double resource_value(const Signals *signals, const Workload *workload, const HpaMetric *metric,
+                             const double *memory_bytes)
+{
+    const WorkloadSpec *spec = workload->spec;
+    if (signals->pods <= 0 || metric->resource > RESOURCE_MEMORY) {
+        return NAN;
+    }
+    const TrafficUsage per_second = {signals->cores / signals->pods, signals->served_rps / signals->pods};
+    double sum = NAN;
+    for (size_t i = 0; i < spec->pod.container_count; i++) {
+        if (metric->source == HPA_SOURCE_RESOURCE ||
+            g_str_equal(metric->container, spec->pod.containers[i].name)) {
+            sum = isnan(sum) ? 0 : sum;
+            sum += metric->resource == RESOURCE_CPU
+                       ? usage_steady_cores(&spec->app, &spec->pod, i, per_second)
+                       : memory_bytes[i];
+        }
+    }
+    if (metric->target_type != HPA_TARGET_UTILIZATION) {
+        return sum;
+    }
+    const int64_t request_milli =
+        hpa_pod_request_milli(metric, &spec->pod, &workload->world->spec->kubernetes);
+    return request_milli > 0 ? sum * 1000 / (double)request_milli : NAN;
+}
+
+double signals_hpa_value(const Signals *signals, const Workload *workload, const AttachedHpa *hpa,
+                         size_t metric, const double *memory_bytes)
+{
+    const HpaMetric *spec = &hpa->spec.metrics[metric];
+    const Service *service = &workload->spec->app.service;
+    if (spec->target_type == HPA_TARGET_UNUSABLE) {
+        return NAN;
+    }
+    if (spec->source == HPA_SOURCE_RESOURCE || spec->source == HPA_SOURCE_CONTAINER_RESOURCE) {
+        return resource_value(signals, workload, spec, memory_bytes);
+    }
+    const bool per_pod = spec->source == HPA_SOURCE_PODS;
+    const double value = signals_source_value(signals, service, &hpa->sources[metric], per_pod);
+    return !per_pod && spec->target_type == HPA_TARGET_AVERAGE_VALUE ? value / fmax(signals->pods, 1) : value;
+}
+
+double signals_hpa_target(const HpaMetric *metric)
+{
+    return (double)metric->target / (metric->target_type == HPA_TARGET_UTILIZATION ? 100 : 1000);
+}

@@ -1,0 +1,100 @@
+#include "sim/engine/timed_events.h"
+
+#include "sim/engine/nodes.h"
+#include "sim/engine/rollout.h"
+
+static void kill_pods(Workload *workload, int32_t count)
+{
+    g_autoptr(GPtrArray) alive = g_ptr_array_new();
+    for (guint i = 0; i < workload->pods->len; i++) {
+        Pod *pod = workload_pod(workload, i);
+        if (!pod->terminating && pod->times.scheduled_ms != TIME_NEVER) {
+            g_ptr_array_add(alive, pod);
+        }
+    }
+    for (; count > 0 && alive->len > 0; count--) {
+        pod_kill(g_ptr_array_steal_index_fast(alive, random_below(&workload->random, alive->len)),
+                 "killed by the scenario");
+    }
+}
+
+static void apply_to_workload(Workload *workload, const TimedEvent *event)
+{
+    switch (event->kind) {
+    case TIMED_SCALE:
+        workload_scale(workload, event->count, ACTOR_HAND);
+        break;
+    case TIMED_ROLLOUT:
+        rollout_begin(workload);
+        break;
+    case TIMED_APPLY:
+        if (workload->spec->has_replicas) {
+            workload_scale(workload, workload->spec->replicas, ACTOR_APPLY);
+        }
+        break;
+    case TIMED_KILL_PODS:
+        kill_pods(workload, event->count);
+        break;
+    case TIMED_METRICS_OUTAGE:
+        workload->outage_until_ms = MAX(workload->outage_until_ms, event->at_ms + event->duration_ms);
+        break;
+    case TIMED_KILL_NODES:
+    case TIMED_SET:
+        g_assert_not_reached();
+    }
+}
+
+static void switch_version(World *world, const Spec *version)
+{
+    for (size_t i = 0; i < world->workload_count; i++) {
+        workload_close_accounts(&world->workloads[i]);
+    }
+    world->spec = version;
+    for (size_t i = 0; i < world->workload_count; i++) {
+        workload_reconfigure(&world->workloads[i]);
+    }
+    nodes_reconfigure(world->nodes);
+}
+
+static void apply(World *world, const TimedEvent *event)
+{
+    if (event->kind == TIMED_SET) {
+        switch_version(world, event->version);
+    } else if (event->kind == TIMED_KILL_NODES) {
+        nodes_kill(world->nodes, event->count);
+    } else if (event->workload != EVERY_WORKLOAD) {
+        apply_to_workload(&world->workloads[event->workload], event);
+    } else {
+        for (size_t i = 0; i < world->workload_count; i++) {
+            apply_to_workload(&world->workloads[i], event);
+        }
+    }
+}
+
+static void fire(void *owner);
+
+static void await_next(TimedEvents *events)
+{
+    if (events->next != events->end) {
+        clock_set(&events->world->clock, &events->timer, events->next->at_ms, PRIORITY_SCENARIO, fire,
+                  events);
+    }
+}
+
+static void fire(void *owner)
+{
+    TimedEvents *events = owner;
+    apply(events->world, events->next++);
+    await_next(events);
+}
+
+void timed_events_start(TimedEvents *events, World *world)
+{
+    const Spec *spec = world->spec;
+    *events = (TimedEvents){.world = world};
+    if (spec->event_count > 0) {
+        events->next = spec->events;
+        events->end = spec->events + spec->event_count;
+    }
+    await_next(events);
+}

@@ -1,0 +1,13 @@
+/* Plays the scenario's `events`. */
+#pragma once
+
+#include "sim/engine/world.h"
+
+typedef struct {
+    World *world;
+    const TimedEvent *next, *end;
+    Timer timer;
+} TimedEvents;
+
+/* `events` must stay in place for the run. */
+void timed_events_start(TimedEvents *events, World *world);

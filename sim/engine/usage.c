@@ -1,0 +1,95 @@
+#include "sim/engine/usage.h"
+
+static double limit_cores(const PodTemplate *template, size_t container)
+{
+    const int64_t own = template->containers[container].limits.of[RESOURCE_CPU];
+    const int64_t shared = template->limits.of[RESOURCE_CPU];
+    const int64_t limit = own > 0 && (shared <= 0 || own < shared) ? own : shared;
+    return limit > 0 ? (double)limit / 1000 : INFINITY;
+}
+
+int64_t usage_request_milli(const PodTemplate *template)
+{
+    if (template->requests.of[RESOURCE_CPU] != RESOURCE_UNSET) {
+        return template->requests.of[RESOURCE_CPU];
+    }
+    int64_t sum = 0;
+    for (size_t i = 0; i < template->container_count; i++) {
+        if (template->containers[i].role != CONTAINER_INIT) {
+            sum += MAX(template->containers[i].requests.of[RESOURCE_CPU], 0);
+        }
+    }
+    return sum;
+}
+
+/* Of the main container while it starts. */
+static double starting_cores(const Pod *pod)
+{
+    const size_t main = pod->template->main;
+    const double wanted = fmax(pod->app->startup_cores, pod->app->containers[main].idle_cores);
+    return fmin(wanted, limit_cores(pod->template, main));
+}
+
+TimeMs usage_startup_ms(const Pod *pod)
+{
+    const double stretch = fmax(pod->app->startup_cores / limit_cores(pod->template, pod->template->main), 1);
+    return time_from_s(time_to_s(pod->app->startup_ms) * stretch);
+}
+
+double usage_steady_cores(const AppSpec *app, const PodTemplate *template, size_t container,
+                          TrafficUsage per_second)
+{
+    if (template->containers[container].role == CONTAINER_INIT) {
+        return 0;
+    }
+    const ContainerUse *use = &app->containers[container];
+    const double for_requests =
+        container == template->main ? per_second.cpu_s : per_second.completed * use->cpu_per_request_s;
+    const double cores = use->idle_cores + for_requests;
+    const double limit = limit_cores(template, container);
+    return cores < limit ? cores : limit;
+}
+
+double usage_fixed_cores(const Pod *pod)
+{
+    double cores = 0;
+    for (size_t i = 0; i < pod->template->container_count; i++) {
+        const bool starting = i == pod->template->main && pod->process == PROCESS_STARTING;
+        cores += starting ? starting_cores(pod)
+                          : usage_steady_cores(pod->app, pod->template, i, (TrafficUsage){0});
+    }
+    return cores;
+}
+
+TrafficPodState usage_traffic_state(const Pod *pod)
+{
+    TrafficPodState state = workload_pod_state(pod->app, pod->template);
+    state.routed = pod->routed;
+    state.listening = pod_is_listening(pod);
+    state.slowdown = pod->process == PROCESS_WARMING ? pod->app->warmup_slowdown : 1;
+    return state;
+}
+
+TrafficUsage usage_counter(const Pod *pod, TimeMs at_ms)
+{
+    if (at_ms > 0) {
+        return traffic_pod_usage(pod->workload->traffic, pod->traffic, at_ms);
+    }
+    const Signals *before = &pod->workload->before_run;
+    const double share_s = before->pods > 0 ? time_to_s(at_ms) / before->pods : 0;
+    return (TrafficUsage){.cpu_s = before->cores * share_s, .completed = before->served_rps * share_s};
+}
+
+double usage_container_cores(const Pod *pod, size_t container, TrafficUsage used, TimeMs from_ms,
+                             TimeMs to_ms)
+{
+    const double per_s = 1000.0 / (double)(to_ms - from_ms);
+    if (container != pod->template->main || from_ms >= pod->listens_ms) {
+        const TrafficUsage per_second = {used.cpu_s * per_s, used.completed * per_s};
+        return usage_steady_cores(pod->app, pod->template, container, per_second);
+    }
+    const TimeMs listening_ms = MAX(to_ms - pod->listens_ms, 0);
+    const double starting_cpu_s = starting_cores(pod) * time_to_s(to_ms - from_ms - listening_ms);
+    const double idle_cpu_s = pod->app->containers[container].idle_cores * time_to_s(listening_ms);
+    return fmin((starting_cpu_s + idle_cpu_s + used.cpu_s) * per_s, limit_cores(pod->template, container));
+}

@@ -1,0 +1,120 @@
+/* What observers may read of a run: the second half of observer.h. */
+#include "sim/engine/hpa_adapter.h"
+#include "sim/engine/nodes.h"
+#include "sim/engine/pod_memory.h"
+#include "sim/engine/signals.h"
+#include "sim/engine/usage.h"
+
+WorkloadView world_workload(const World *world, size_t workload)
+{
+    const Workload *state = &world->workloads[workload];
+    const Accounts accounts = workload_accounts(state);
+    const TrafficTotals traffic = traffic_totals(state->traffic);
+    return (WorkloadView){
+        .spec = state->spec,
+        .replicas = state->replicas,
+        .pods = state->tally.active,
+        .ready = state->tally.ready,
+        .pending = state->tally.pending,
+        .refused = state->refused,
+        .traffic = traffic,
+        .cpu_s = traffic.cpu_s + accounts.fixed_cpu_s + workload_sidecar_cpu_s(state, traffic.served),
+        .cpu_request_s = accounts.cpu_request_s,
+        .pod_s = accounts.pod_s,
+        .ready_s = accounts.ready_s,
+        .replica_s = accounts.replica_s,
+        .pending_s = accounts.pending_s,
+        .refused_s = accounts.refused_s,
+        .cost = accounts.cost,
+    };
+}
+
+NodesView world_nodes(const World *world)
+{
+    return nodes_view(world->nodes);
+}
+
+static void describe_pods(const Workload *workload, Snapshot *snapshot)
+{
+    const Service *service = &workload->spec->app.service;
+    int64_t request_milli = 0;
+    for (guint i = 0; i < workload->pods->len; i++) {
+        const Pod *pod = workload_pod(workload, i);
+        snapshot->memory_bytes += pod_memory_bytes(pod);
+        if (pod->terminating) {
+            continue;
+        }
+        request_milli += usage_request_milli(pod->template);
+        if (pod->ready && pod_is_listening(pod)) {
+            const TrafficPodState state = usage_traffic_state(pod);
+            snapshot->capacity_rps += workload_pod_capacity_rps(service, &state);
+        }
+    }
+    const int32_t pods = workload->tally.active;
+    snapshot->cpu_request_cores = request_milli > 0 ? (double)request_milli / 1000 / pods : NAN;
+    snapshot->capacity_rps = isfinite(snapshot->capacity_rps) ? snapshot->capacity_rps : NAN;
+}
+
+/* By container, over the ready pods that have the containers of the spec in force. */
+static double *mean_memory_bytes(const Workload *workload)
+{
+    const size_t count = workload->spec->pod.container_count;
+    double *bytes = g_new0(double, count);
+    int32_t pods = 0;
+    for (guint i = 0; i < workload->pods->len; i++) {
+        const Pod *pod = workload_pod(workload, i);
+        if (pod->ready && !pod->terminating && pod->template->container_count == count) {
+            pods++;
+            for (size_t container = 0; container < count; container++) {
+                bytes[container] += pod_memory_container_now_bytes(pod, container);
+            }
+        }
+    }
+    for (size_t container = 0; container < count; container++) {
+        bytes[container] = pods > 0 ? bytes[container] / pods : NAN;
+    }
+    return bytes;
+}
+
+static double true_first_metric(const Workload *workload, const Signals *signals)
+{
+    if (workload->spec->hpa_count == 0) {
+        return NAN;
+    }
+    const AttachedHpa *hpa = &workload->spec->hpas[0];
+    g_autofree double *memory_bytes =
+        hpa->spec.metrics[0].resource == RESOURCE_MEMORY ? mean_memory_bytes(workload) : NULL;
+    return signals_hpa_value(signals, workload, hpa, 0, memory_bytes);
+}
+
+Snapshot world_snapshot(const World *world, size_t workload, const WorkloadView *before, TimeMs before_ms)
+{
+    const Workload *state = &world->workloads[workload];
+    const WorkloadView now = world_workload(world, workload);
+    const HpaLastSync last = hpa_adapters_last_sync(state);
+    Snapshot snapshot = {.t = time_to_s(world->clock.now_ms),
+                         .replicas = now.replicas,
+                         .ready = now.ready,
+                         .pending = now.pending,
+                         .hpa_sees = last.sees,
+                         .hpa_proposes = last.proposes,
+                         .p95_s = NAN,
+                         .backlog = signals_backlog(&state->spec->app.service, &now.traffic),
+                         .nodes = world->spec->cluster.present ? (double)world_nodes(world).ready : NAN};
+    describe_pods(state, &snapshot);
+
+    const double span_s = time_to_s(world->clock.now_ms - before_ms);
+    Signals signals = state->before_run;
+    double request_cores = (double)state->tally.running_request_milli / 1000;
+    snapshot.cpu_cores = signals.cores + (double)state->tally.fixed_microcores / 1e6;
+    if (span_s > 0) {
+        signals = signals_between(before, &now, span_s);
+        request_cores = (now.cpu_request_s - before->cpu_request_s) / span_s;
+        snapshot.cpu_cores = (now.cpu_s - before->cpu_s) / span_s;
+        snapshot.failed_rps = (now.traffic.failed - before->traffic.failed) / span_s;
+    }
+    snapshot.rps = signals.offered_rps;
+    snapshot.utilization = request_cores > 0 ? snapshot.cpu_cores / request_cores : NAN;
+    snapshot.hpa_true = true_first_metric(state, &signals);
+    return snapshot;
+}

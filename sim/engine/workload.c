@@ -1,0 +1,166 @@
+#include "sim/engine/workload.h"
+
+#include "sim/engine/hpa_adapter.h"
+#include "sim/engine/replica_set.h"
+#include "sim/engine/resource_metrics.h"
+#include "sim/engine/rollout.h"
+#include "sim/engine/settle.h"
+#include "sim/engine/signals.h"
+
+#define GIB (1024.0 * 1024 * 1024)
+
+/* A kubelet's latest sample is at most two housekeeping periods old, under any version of the spec. */
+static TimeMs history_ms(const Spec *spec)
+{
+    TimeMs longest_ms = spec->control.housekeeping_ms;
+    for (size_t i = 0; i < spec->event_count; i++) {
+        if (spec->events[i].kind == TIMED_SET) {
+            longest_ms = MAX(longest_ms, spec->events[i].version->control.housekeeping_ms);
+        }
+    }
+    return time_floor(2 * longest_ms) + 2 * SECOND_MS;
+}
+
+void workload_init(Workload *workload, World *world, size_t index)
+{
+    const WorkloadSpec *spec = &world->spec->workloads[index];
+    *workload = (Workload){.world = world,
+                           .index = index,
+                           .spec = spec,
+                           .random = random_stream(random_key(world->seed, spec->name, "pods")),
+                           .traffic_setup = {.seed = world->seed,
+                                             .workload = spec->name,
+                                             .starts_at_unix_s = world->spec->starts_at_unix_s,
+                                             .history_ms = history_ms(world->spec)},
+                           .sets = g_ptr_array_new_with_free_func(g_free),
+                           .pods = g_ptr_array_new(),
+                           .hpa_pods = g_array_new(FALSE, FALSE, sizeof(HpaPod)),
+                           .outage_until_ms = -TIME_NEVER,
+                           .collectors = g_ptr_array_new(),
+                           .watches = g_ptr_array_new()};
+    workload->traffic = traffic_new(world->engine, &spec->app.service, &workload->traffic_setup);
+    rollout_begin(workload);
+}
+
+void workload_clear(Workload *workload)
+{
+    hpa_adapters_free(workload);
+    for (guint i = 0; i < workload->pods->len; i++) {
+        pod_discard(workload_pod(workload, i));
+    }
+    g_ptr_array_unref(workload->pods);
+    g_ptr_array_unref(workload->sets);
+    g_ptr_array_unref(workload->collectors);
+    g_ptr_array_unref(workload->watches);
+    g_array_unref(workload->hpa_pods);
+    traffic_free(workload->traffic);
+}
+
+void workload_populate(Workload *workload)
+{
+    const WorkloadSpec *spec = workload->spec;
+    const double offered_rps = traffic_offered_rps(&spec->app.service, &workload->traffic_setup, 0);
+    if (spec->app.start == START_FRESH) {
+        workload->replicas = spec->replicas;
+        workload->before_run = signals_steady(spec, offered_rps, 0);
+        return;
+    }
+    workload->replicas =
+        spec->app.start == START_COUNT ? spec->app.start_replicas : settle_replicas(workload, offered_rps);
+    workload->before_run = signals_steady(spec, offered_rps, workload->replicas);
+    ReplicaSet *set = workload_newest_set(workload);
+    set->size = workload->replicas;
+    set->sized_for =
+        set->size + deployment_bounds(workload->replicas, spec->max_surge, spec->max_unavailable).surge;
+    replica_set_settle(set);
+    /* A quota or the nodes may have left it with fewer. */
+    workload->before_run = signals_steady(spec, offered_rps, workload->tally.ready);
+}
+
+void workload_start(Workload *workload)
+{
+    if (workload_is_autoscaled(workload->spec)) {
+        resource_metrics_start(workload);
+    }
+    hpa_adapters_start(workload);
+}
+
+void workload_scale(Workload *workload, int32_t replicas, Actor actor)
+{
+    const int32_t from = workload->replicas;
+    if (replicas == from) {
+        return;
+    }
+    workload_close_accounts(workload);
+    workload->replicas = replicas;
+    workload->resized = true;
+    rollout_wake(workload);
+    world_announce(workload->world, (Happening){.kind = HAPPENED_SCALED,
+                                                .workload = workload->index,
+                                                .from = from,
+                                                .to = replicas,
+                                                .actor = actor});
+}
+
+double workload_sidecar_cpu_s(const Workload *workload, double served)
+{
+    const WorkloadSpec *spec = workload->spec;
+    double per_request_s = 0;
+    for (size_t i = 0; i < spec->pod.container_count; i++) {
+        per_request_s += i == spec->pod.main ? 0 : spec->app.containers[i].cpu_per_request_s;
+    }
+    return workload->sidecar_cpu_s + (served - workload->sidecar_served) * per_request_s;
+}
+
+void workload_reconfigure(Workload *workload)
+{
+    const WorkloadSpec *old = workload->spec;
+    const WorkloadSpec *spec = &workload->world->spec->workloads[workload->index];
+    workload_advance(workload);
+    const double served = traffic_totals(workload->traffic).served;
+    workload->sidecar_cpu_s = workload_sidecar_cpu_s(workload, served);
+    workload->sidecar_served = served;
+
+    workload->spec = spec;
+    traffic_configure(workload->traffic, &spec->app.service);
+    for (guint i = 0; i < workload->sets->len; i++) {
+        ReplicaSet *set = g_ptr_array_index(workload->sets, i);
+        if (set->spec->template_hash == spec->template_hash &&
+            set->spec->pod.container_count == spec->pod.container_count) {
+            set->spec = spec;
+        }
+    }
+    if (workload_newest_set(workload)->spec != spec) {
+        rollout_begin(workload);
+    }
+    for (guint i = 0; i < workload->pods->len; i++) {
+        pod_reconfigure(workload_pod(workload, i));
+    }
+    if (spec->has_replicas && (!old->has_replicas || spec->replicas != old->replicas)) {
+        workload_scale(workload, spec->replicas, ACTOR_APPLY);
+    }
+    hpa_adapters_reconfigure(workload);
+    rollout_wake(workload);
+}
+
+Accounts workload_accounts(const Workload *workload)
+{
+    const Tally *tally = &workload->tally;
+    const Prices *prices = &workload->world->spec->cluster.prices;
+    const int64_t *requested = tally->placed_requests.of;
+    const double cost_per_hour = (double)requested[RESOURCE_CPU] / 1000 * prices->cpu_hour +
+                                 (double)requested[RESOURCE_MEMORY] / GIB * prices->gib_hour +
+                                 (double)requested[RESOURCE_GPU] * prices->gpu_hour;
+    Accounts accounts = workload->accounts;
+    const double span_s = time_to_s(workload_now_ms(workload) - accounts.at_ms);
+    accounts.at_ms = workload_now_ms(workload);
+    accounts.fixed_cpu_s += span_s * (double)tally->fixed_microcores / 1e6;
+    accounts.cpu_request_s += span_s * (double)tally->running_request_milli / 1000;
+    accounts.pod_s += span_s * tally->placed;
+    accounts.ready_s += span_s * tally->ready;
+    accounts.replica_s += span_s * workload->replicas;
+    accounts.pending_s += tally->pending > 0 ? span_s : 0;
+    accounts.refused_s += workload->refused > 0 ? span_s : 0;
+    accounts.cost += span_s * cost_per_hour / time_to_s(HOUR_MS);
+    return accounts;
+}

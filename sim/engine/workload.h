@@ -1,0 +1,110 @@
+/* A workload during a run: its replicas, its pods, its traffic and its accounts. */
+#pragma once
+
+#include "sim/engine/pod.h"
+
+/* The pods of one template. */
+struct ReplicaSet {
+    Workload *workload;
+    const WorkloadSpec *spec;
+    uint32_t revision;
+    int64_t size, sized_for;
+    Tally tally;
+};
+
+/* Integrals since time 0, as of `at_ms`. */
+typedef struct {
+    TimeMs at_ms;
+    double fixed_cpu_s, cpu_request_s;
+    double pod_s, ready_s, replica_s, pending_s, refused_s;
+    double cost;
+} Accounts;
+
+/* A workload's traffic, as a monitor without delay would see it. */
+typedef struct {
+    double pods; /* that share it */
+    double offered_rps, served_rps;
+    double cores; /* that requests burn in the main containers */
+    double inflight, busy_workers, backlog;
+    double latency_s;
+} Signals;
+
+struct Workload {
+    World *world;
+    size_t index;
+    const WorkloadSpec *spec; /* the version in force */
+    Random random;
+    Traffic *traffic;
+    TrafficSetup traffic_setup;
+    Signals before_run; /* what the pods of time 0 are taken to have been doing */
+
+    int32_t replicas;
+    bool resized;    /* since the sets were last sized */
+    GPtrArray *sets; /* of ReplicaSet, oldest first; never empty */
+    uint32_t revisions, pods_made;
+    int32_t refused, failed_syncs;
+    Timer reconcile_timer, retry_timer;
+
+    GPtrArray *pods;  /* of Pod, in no order */
+    GArray *hpa_pods; /* of HpaPod, in the same order */
+    Tally tally;
+    Accounts accounts;
+    double sidecar_cpu_s, sidecar_served; /* per-request CPU of sidecars, up to that many served */
+
+    Timer scrape_timer, memory_timer;
+    TimeMs outage_until_ms;
+    GPtrArray *collectors; /* of Collector; those who made them own them */
+    GPtrArray *watches;    /* of Watch; likewise */
+    struct HpaAdapter *hpas;
+};
+
+/* With no pods and no controller running yet. */
+void workload_init(Workload *workload, World *world, size_t index);
+void workload_clear(Workload *workload);
+
+/* Makes the pods of time 0. */
+void workload_populate(Workload *workload);
+
+/* Starts its metrics and its autoscalers. */
+void workload_start(Workload *workload);
+
+/* world->spec has changed. */
+void workload_reconfigure(Workload *workload);
+
+/* The one function that changes spec.replicas. */
+void workload_scale(Workload *workload, int32_t replicas, Actor actor);
+
+/* The accounts as of now. Reading them changes nothing. */
+Accounts workload_accounts(const Workload *workload);
+
+/* Call before changing anything that the accounts integrate. */
+static inline void workload_close_accounts(Workload *workload)
+{
+    if (workload->accounts.at_ms != workload->world->clock.now_ms) {
+        workload->accounts = workload_accounts(workload);
+    }
+}
+
+/* Of every container but the main ones, since time 0, given the requests served since then. */
+double workload_sidecar_cpu_s(const Workload *workload, double served);
+
+static inline TimeMs workload_now_ms(const Workload *workload)
+{
+    return workload->world->clock.now_ms;
+}
+
+/* Brings its traffic up to now. */
+static inline void workload_advance(Workload *workload)
+{
+    traffic_advance(workload->traffic, workload_now_ms(workload));
+}
+
+static inline Pod *workload_pod(const Workload *workload, guint place)
+{
+    return g_ptr_array_index(workload->pods, place);
+}
+
+static inline ReplicaSet *workload_newest_set(const Workload *workload)
+{
+    return g_ptr_array_index(workload->sets, workload->sets->len - 1);
+}
