@@ -1,4 +1,4 @@
-/* The nodes that a cluster can have, and the settings of what adds and removes them. Plain data. */
+/* The nodes that a cluster can have, and which pods they accept. Plain data. */
 #pragma once
 
 #include "models/cluster/pod_template.h"
@@ -10,19 +10,34 @@ typedef struct {
     double price_per_hour;
 } NodeType;
 
-/* `initial` left out: as many nodes as the pods of time 0 need. */
 enum {
-    POOL_INITIAL_AS_NEEDED = -1
+    POOL_INITIAL_AS_NEEDED = -1, /* `initial` left out: as many nodes as the pods of time 0 need */
+    POOLS_MOST = 64,
 };
+
+/* One bit for each pool, by its index. */
+typedef uint64_t PoolSet;
+
+static inline PoolSet pool_set_of(size_t pool)
+{
+    return UINT64_C(1) << pool;
+}
 
 typedef struct {
     const char *name;
     const NodeType *types; /* one, except under Karpenter, which chooses */
     size_t type_count;
     int32_t min, max, initial;
-    TimeMs boot_ms; /* from the request until it takes pods; billed */
+    int32_t priority; /* for the Cluster Autoscaler's priority expander */
+    TimeMs boot_ms;   /* from the request until it takes pods; billed */
     const Label *labels;
     size_t label_count;
     const char *const *taints; /* keys */
     size_t taint_count;
 } NodePool;
+
+/* The first label that the pod selects and the pool lacks, or NULL. */
+const Label *node_pool_missing_label(const NodePool *pool, const PodTemplate *pod);
+
+/* The first of the pool's taints that the pod does not tolerate, or NULL. */
+const char *node_pool_repelling_taint(const NodePool *pool, const PodTemplate *pod);

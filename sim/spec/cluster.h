@@ -1,6 +1,7 @@
 /* The nodes under the workloads and what they cost: the scenario's `cluster` and `prices`. Plain data. */
 #pragma once
 
+#include "models/cluster/cluster_autoscaler_options.h"
 #include "models/cluster/node_pool.h"
 
 typedef enum {
@@ -16,6 +17,7 @@ typedef struct {
     bool present; /* else pods always fit, and cost is their requests at `prices` */
     Prices prices;
     NodeAutoscalerKind autoscaler;
-    const NodePool *pools;
+    ClusterAutoscalerOptions cluster_autoscaler;
+    NodePool *pools;
     size_t pool_count;
 } ClusterSpec;

@@ -1,0 +1,140 @@
+#include "models/cluster/fleet.h"
+
+#include <string.h>
+
+bool pod_shape_equal(const PodShape *a, const PodShape *b)
+{
+    return a->replica_set == b->replica_set && memcmp(&a->requests, &b->requests, sizeof a->requests) == 0;
+}
+
+Resources pod_shape_scored_requests(const PodShape *shape)
+{
+    const int64_t cpu = shape->requests.of[RESOURCE_CPU];
+    const int64_t memory = shape->requests.of[RESOURCE_MEMORY];
+    return (Resources){{cpu > 0 ? cpu : 100, memory > 0 ? memory : INT64_C(200) << 20, 0}};
+}
+
+void fleet_init(Fleet *fleet, const NodePool *pools, size_t pool_count)
+{
+    g_assert(pool_count <= POOLS_MOST);
+    *fleet = (Fleet){.pools = pools,
+                     .pool_count = pool_count,
+                     .nodes = g_ptr_array_new(),
+                     .free_slots = g_array_new(FALSE, FALSE, sizeof(size_t))};
+}
+
+void fleet_clear(Fleet *fleet)
+{
+    g_assert(fleet_size(fleet) == 0);
+    g_ptr_array_unref(fleet->nodes);
+    g_array_unref(fleet->free_slots);
+    room_index_clear(&fleet->rooms);
+}
+
+int32_t fleet_size(const Fleet *fleet)
+{
+    return (int32_t)(fleet->nodes->len - fleet->free_slots->len);
+}
+
+Room fleet_need(const Fleet *fleet, const PodShape *shape)
+{
+    Room need = {.resources = shape->requests, .pods = 1};
+    for (size_t i = 0; i < fleet->pool_count; i++) {
+        if (!node_pool_missing_label(&fleet->pools[i], shape->template) &&
+            !node_pool_repelling_taint(&fleet->pools[i], shape->template)) {
+            need.pools |= pool_set_of(i);
+        }
+    }
+    return need;
+}
+
+static size_t take_slot(Fleet *fleet)
+{
+    GArray *free_slots = fleet->free_slots;
+    if (free_slots->len == 0) {
+        g_ptr_array_add(fleet->nodes, NULL);
+        return fleet->nodes->len - 1;
+    }
+    const size_t slot = g_array_index(free_slots, size_t, free_slots->len - 1);
+    g_array_set_size(free_slots, free_slots->len - 1);
+    return slot;
+}
+
+void fleet_add(Fleet *fleet, FleetNode *node, size_t pool, const NodeType *type)
+{
+    *node = (FleetNode){.slot = take_slot(fleet),
+                        .pool = pool,
+                        .type = type,
+                        .phase = NODE_BOOTING,
+                        .room = room_of_empty_node(type, pool),
+                        .pods = g_array_new(FALSE, FALSE, sizeof(PodGroup)),
+                        .unneeded_since_ms = TIME_NEVER,
+                        .recheck_ms = -TIME_NEVER};
+    fleet->nodes->pdata[node->slot] = node;
+    fleet->in_phase[NODE_BOOTING]++;
+    fleet->pool_size[pool]++;
+}
+
+void fleet_remove(Fleet *fleet, FleetNode *node)
+{
+    room_index_set(&fleet->rooms, node->slot, (Room){0});
+    fleet->nodes->pdata[node->slot] = NULL;
+    g_array_append_val(fleet->free_slots, node->slot);
+    fleet->in_phase[node->phase]--;
+    fleet->pool_size[node->pool]--;
+    g_clear_pointer(&node->pods, g_array_unref);
+}
+
+static void publish_room(Fleet *fleet, const FleetNode *node)
+{
+    room_index_set(&fleet->rooms, node->slot, node->phase == NODE_READY ? node->room : (Room){0});
+}
+
+void fleet_set_phase(Fleet *fleet, FleetNode *node, NodePhase phase)
+{
+    fleet->in_phase[node->phase]--;
+    fleet->in_phase[phase]++;
+    node->phase = phase;
+    publish_room(fleet, node);
+}
+
+static void count_pods(GArray *groups, const PodShape *shape, int32_t change)
+{
+    for (guint i = 0; i < groups->len; i++) {
+        PodGroup *group = &g_array_index(groups, PodGroup, i);
+        if (pod_shape_equal(&group->shape, shape)) {
+            group->count += change;
+            if (group->count == 0) {
+                g_array_remove_index_fast(groups, i);
+            }
+            return;
+        }
+    }
+    g_assert(change > 0);
+    const PodGroup first = {*shape, change};
+    g_array_append_val(groups, first);
+}
+
+static void change_pods(Fleet *fleet, FleetNode *node, const PodShape *shape, int32_t change)
+{
+    const Resources scored = pod_shape_scored_requests(shape);
+    room_take(&node->room, &(Room){.resources = shape->requests}, change);
+    g_assert(node->room.pods >= 0);
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        g_assert(node->room.resources.of[kind] >= 0);
+        node->scored.of[kind] += scored.of[kind] * change;
+    }
+    count_pods(node->pods, shape, change);
+    publish_room(fleet, node);
+}
+
+void fleet_bind(Fleet *fleet, FleetNode *node, const PodShape *shape)
+{
+    g_assert(node->phase == NODE_READY);
+    change_pods(fleet, node, shape, 1);
+}
+
+void fleet_unbind(Fleet *fleet, FleetNode *node, const PodShape *shape)
+{
+    change_pods(fleet, node, shape, -1);
+}

@@ -1,0 +1,73 @@
+/* The nodes of a cluster and the pods on them, as the scheduler and the node autoscalers see them.
+ *
+ * Alike pods are counted, not listed. Only ready nodes take pods, and none takes more than it has room for.
+ * Nodes belong to the caller, who reads their fields and changes them through these functions. */
+#pragma once
+
+#include "models/cluster/room.h"
+
+/* Pods of one shape are interchangeable. */
+typedef struct {
+    uint64_t replica_set;
+    Resources requests;
+    const PodTemplate *template;
+} PodShape;
+
+bool pod_shape_equal(const PodShape *a, const PodShape *b);
+
+/* The requests by which nodes are ranked: 100m and 200Mi stand in for none. */
+Resources pod_shape_scored_requests(const PodShape *shape);
+
+typedef struct {
+    PodShape shape;
+    int32_t count;
+} PodGroup;
+
+typedef enum {
+    NODE_BOOTING,
+    NODE_READY,
+    NODE_TAINTED,  /* chosen for removal; its pods are still running */
+    NODE_DRAINING, /* its pods have been evicted */
+    NODE_PHASES,
+} NodePhase;
+
+typedef struct {
+    size_t slot;
+    size_t pool;
+    const NodeType *type;
+    NodePhase phase;
+    Room room;        /* what is left */
+    Resources scored; /* the sum of its pods' scored requests */
+    GArray *pods;     /* of PodGroup, none of them empty */
+
+    /* The node autoscaler's notes. */
+    TimeMs unneeded_since_ms; /* or TIME_NEVER */
+    TimeMs recheck_ms;        /* it could not be removed, and is left alone until then */
+    bool needs_drain;         /* it had pods to move when it was chosen */
+} FleetNode;
+
+typedef struct {
+    const NodePool *pools; /* may be replaced by as many others */
+    size_t pool_count;
+    GPtrArray *nodes; /* of FleetNode, by slot; NULL in a free slot */
+    GArray *free_slots;
+    RoomIndex rooms; /* of the ready nodes */
+    int32_t in_phase[NODE_PHASES];
+    int32_t pool_size[POOLS_MOST]; /* in every phase */
+} Fleet;
+
+void fleet_init(Fleet *fleet, const NodePool *pools, size_t pool_count);
+void fleet_clear(Fleet *fleet); /* after its nodes have been removed */
+
+int32_t fleet_size(const Fleet *fleet);
+
+/* What one such pod needs, with the pools whose labels and taints accept it. */
+Room fleet_need(const Fleet *fleet, const PodShape *shape);
+
+/* Fills in `node` as an empty one that is booting. */
+void fleet_add(Fleet *fleet, FleetNode *node, size_t pool, const NodeType *type);
+void fleet_remove(Fleet *fleet, FleetNode *node);
+void fleet_set_phase(Fleet *fleet, FleetNode *node, NodePhase phase);
+
+void fleet_bind(Fleet *fleet, FleetNode *node, const PodShape *shape);
+void fleet_unbind(Fleet *fleet, FleetNode *node, const PodShape *shape);

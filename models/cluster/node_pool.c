@@ -1,0 +1,43 @@
+#include "models/cluster/node_pool.h"
+
+#include <string.h>
+
+static bool has_label(const NodePool *pool, const Label *label)
+{
+    for (size_t i = 0; i < pool->label_count; i++) {
+        if (strcmp(pool->labels[i].key, label->key) == 0) {
+            return strcmp(pool->labels[i].value, label->value) == 0;
+        }
+    }
+    return false;
+}
+
+const Label *node_pool_missing_label(const NodePool *pool, const PodTemplate *pod)
+{
+    for (size_t i = 0; i < pod->node_selector_count; i++) {
+        if (!has_label(pool, &pod->node_selector[i])) {
+            return &pod->node_selector[i];
+        }
+    }
+    return NULL;
+}
+
+static bool tolerates(const PodTemplate *pod, const char *taint)
+{
+    for (size_t i = 0; i < pod->tolerated_taint_count; i++) {
+        if (pod->tolerated_taints[i][0] == '\0' || strcmp(pod->tolerated_taints[i], taint) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *node_pool_repelling_taint(const NodePool *pool, const PodTemplate *pod)
+{
+    for (size_t i = 0; i < pool->taint_count; i++) {
+        if (!tolerates(pod, pool->taints[i])) {
+            return pool->taints[i];
+        }
+    }
+    return NULL;
+}

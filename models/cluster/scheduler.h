@@ -1,0 +1,29 @@
+/* kube-scheduler's default profile: which ready node a pod goes to.
+ *
+ * Among the nodes with room it prefers those that are least allocated, balanced between CPU and memory, and
+ * hold few pods of the same ReplicaSet. So it spreads pods; it does not pack them. */
+#pragma once
+
+#include "models/base/random.h"
+#include "models/cluster/fleet.h"
+
+typedef struct {
+    int kubernetes_minor;
+    Random random;    /* breaks ties */
+    size_t next_slot; /* in a large cluster, each search goes on where the last one stopped */
+} Scheduler;
+
+/* NULL if the pod fits nowhere. */
+FleetNode *scheduler_choose(Scheduler *scheduler, const Fleet *fleet, const PodShape *pod);
+
+/* How many nodes with room it compares before it stops looking. */
+int32_t scheduler_sample_size(int32_t nodes);
+
+/* How many nodes turn a pod away, by reason. One node may lack several resources. */
+typedef struct {
+    int32_t nodes; /* all that have booted */
+    int32_t leaving, tainted, unselected, full_of_pods;
+    int32_t lacking[RESOURCE_KINDS];
+} Misfits;
+
+Misfits scheduler_misfits(const Fleet *fleet, const PodShape *pod);

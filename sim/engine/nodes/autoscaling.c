@@ -1,0 +1,143 @@
+/* The Cluster Autoscaler's adapter. It sleeps through the scans that would find nothing new. */
+#include "sim/engine/nodes/state.h"
+#include "sim/spec/words.h"
+
+static const ClusterAutoscalerOptions *options_of(const Nodes *nodes)
+{
+    return &nodes->world->spec->cluster.cluster_autoscaler;
+}
+
+static bool is_running(const Nodes *nodes)
+{
+    return nodes->world->spec->cluster.autoscaler == NODE_AUTOSCALER_CLUSTER_AUTOSCALER;
+}
+
+static void loop(void *owner);
+
+static void loop_by(Nodes *nodes, TimeMs at_ms)
+{
+    Autoscaling *autoscaling = &nodes->autoscaling;
+    if (at_ms < (timer_is_set(&autoscaling->timer) ? autoscaling->due_ms : TIME_NEVER)) {
+        autoscaling->due_ms = at_ms;
+        clock_set(&nodes->world->clock, &autoscaling->timer, at_ms, PRIORITY_AUTOSCALERS, loop, nodes);
+    }
+}
+
+void autoscaling_init(Nodes *nodes)
+{
+    const Random random = random_stream(random_key(nodes->world->seed, "cluster", "autoscaler"));
+    nodes->autoscaling.model = cluster_autoscaler_start(options_of(nodes), random);
+}
+
+void autoscaling_notice_change(Nodes *nodes)
+{
+    if (is_running(nodes)) {
+        const TimeMs now_ms = MAX(nodes->world->clock.now_ms, 0);
+        loop_by(nodes, cluster_autoscaler_next_scan(&nodes->autoscaling.model, options_of(nodes), now_ms));
+    }
+}
+
+void autoscaling_notice_stuck_pod(Nodes *nodes)
+{
+    if (is_running(nodes) && options_of(nodes)->frequent_loops) {
+        loop_by(nodes, nodes->world->clock.now_ms);
+    }
+    autoscaling_notice_change(nodes);
+}
+
+/* The API server keeps creation times in whole seconds. */
+static TimeMs created_ms(const GList *link)
+{
+    return time_floor(((const Pod *)link->data)->times.created_ms);
+}
+
+/* Pods created by `settled_ms` make one entry; later ones, one for each second. */
+static void list_line(const Line *line, TimeMs settled_ms, GArray *waiting)
+{
+    const GList *recent = NULL;
+    int32_t settled = (int32_t)line->pods.length;
+    for (const GList *link = line->pods.tail; link && created_ms(link) > settled_ms; link = link->prev) {
+        recent = link;
+        settled--;
+    }
+    WaitingPods pods = {.shape = line->shape, .count = settled, .created_ms = settled_ms};
+    for (; recent; recent = recent->next) {
+        if (created_ms(recent) != pods.created_ms) {
+            g_array_append_vals(waiting, &pods, pods.count > 0);
+            pods.count = 0;
+            pods.created_ms = created_ms(recent);
+        }
+        pods.count++;
+    }
+    g_array_append_val(waiting, pods);
+}
+
+static GArray *list_waiting(const Nodes *nodes)
+{
+    const TimeMs settled_ms = nodes->world->clock.now_ms - scale_up_settled_age_ms(options_of(nodes));
+    GArray *waiting = g_array_new(FALSE, FALSE, sizeof(WaitingPods));
+    GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.stuck);
+    for (; !g_sequence_iter_is_end(place); place = g_sequence_iter_next(place)) {
+        list_line(g_sequence_get(place), settled_ms, waiting);
+    }
+    return waiting;
+}
+
+static void announce_unhelped(Nodes *nodes, const GArray *waiting)
+{
+    for (guint i = 0; i < waiting->len;) {
+        Line *line =
+            g_hash_table_lookup(nodes->scheduling.lines, &g_array_index(waiting, WaitingPods, i).shape);
+        int32_t homeless = 0;
+        for (guint listed = 0; listed < line->pods.length; i++) {
+            const WaitingPods *pods = &g_array_index(waiting, WaitingPods, i);
+            listed += (guint)pods->count;
+            homeless += pods->homeless;
+        }
+        line_announce(nodes, line, &line->told_unhelped, (guint)homeless, HAPPENED_NO_NODE_HELPS,
+                      reason_no_pool_helps);
+    }
+}
+
+static void grow(Nodes *nodes, const ScaleUp *plan)
+{
+    const int32_t before = nodes->fleet.pool_size[plan->pool];
+    g_autofree char *why = g_strdup_printf("for %d pending pod%s; pool %s grows from %d to %d",
+                                           plan->pods_helped, plan->pods_helped == 1 ? "" : "s",
+                                           nodes->fleet.pools[plan->pool].name, before, before + plan->nodes);
+    int32_t requested = 0;
+    while (requested < plan->nodes && node_request(nodes, plan->pool, why)) {
+        requested++;
+    }
+}
+
+static void retire(Nodes *nodes, FleetNode *node)
+{
+    const double unneeded_s = time_to_s(nodes->world->clock.now_ms - node->unneeded_since_ms);
+    g_autofree char *why =
+        g_strdup_printf("unneeded for %s, with %s of it requested", words_duration(unneeded_s).text,
+                        words_percent(scale_down_utilization(options_of(nodes), node)).text);
+    node_retire(node_of(node), why);
+}
+
+static void loop(void *owner)
+{
+    Nodes *nodes = owner;
+    if (!is_running(nodes) || nodes->world->error) {
+        return;
+    }
+    g_autoptr(GArray) waiting = list_waiting(nodes);
+    g_autoptr(GPtrArray) removals = g_ptr_array_new();
+    const ClusterAutoscalerDecision decision = cluster_autoscaler_loop(
+        &nodes->autoscaling.model, options_of(nodes), &nodes->fleet, (WaitingPods *)(void *)waiting->data,
+        waiting->len, removals, nodes->world->clock.now_ms);
+    if (decision.scale_up.outcome == SCALE_UP_GROW) {
+        grow(nodes, &decision.scale_up);
+    } else if (decision.scale_up.outcome == SCALE_UP_NO_POOL_HELPS) {
+        announce_unhelped(nodes, waiting);
+    }
+    for (guint i = 0; i < removals->len; i++) {
+        retire(nodes, removals->pdata[i]);
+    }
+    loop_by(nodes, decision.next_ms);
+}

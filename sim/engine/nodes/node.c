@@ -1,0 +1,247 @@
+/* A node's life: requested, ready, tainted, drained, gone. It is billed from the first of these to the last.
+ */
+#include "sim/engine/nodes/state.h"
+#include "sim/spec/limits.h"
+#include "sim/spec/words.h"
+
+typedef struct {
+    const char *name;
+    TimeMs present_ms;
+} Image;
+
+const char *node_name(const Node *node)
+{
+    return node->name;
+}
+
+const NodeType *node_type(const Node *node)
+{
+    return node->state.type;
+}
+
+const GQueue *node_pods(const Node *node)
+{
+    return &node->pods;
+}
+
+static int32_t count_ready(const Fleet *fleet)
+{
+    return fleet_size(fleet) - fleet->in_phase[NODE_BOOTING];
+}
+
+NodesView nodes_view(const Nodes *nodes)
+{
+    const Bill *bill = &nodes->bill;
+    const double since_s = time_to_s(MAX(nodes->world->clock.now_ms - bill->until_ms, 0));
+    return (NodesView){.ready = count_ready(&nodes->fleet),
+                       .booting = nodes->fleet.in_phase[NODE_BOOTING],
+                       .most = nodes->most_ready,
+                       .node_s = bill->node_s + since_s * fleet_size(&nodes->fleet),
+                       .cost = bill->cost + since_s / 3600 * bill->price_per_hour};
+}
+
+/* Call it before the fleet changes. */
+static void change_bill(Nodes *nodes, double change_per_hour)
+{
+    const NodesView view = nodes_view(nodes);
+    const double before_per_hour = fleet_size(&nodes->fleet) > 0 ? nodes->bill.price_per_hour : 0;
+    nodes->bill = (Bill){MAX(nodes->world->clock.now_ms, 0), view.node_s, view.cost,
+                         fmax(before_per_hour + change_per_hour, 0)};
+}
+
+static void announce(const Node *node, HappeningKind kind, const char *text)
+{
+    world_announce(node->nodes->world,
+                   (Happening){.kind = kind, .workload = EVERY_WORKLOAD, .node = node->name, .text = text});
+}
+
+static void after(Node *node, TimeMs delay_ms, TimerFunc step)
+{
+    Clock *clock = &node->nodes->world->clock;
+    clock_set(clock, &node->timer, clock->now_ms + delay_ms, PRIORITY_PODS, step, node);
+}
+
+static Node *node_new(Nodes *nodes, size_t pool_index)
+{
+    const NodePool *pool = &nodes->fleet.pools[pool_index];
+    if (fleet_size(&nodes->fleet) >= LIMIT_NODES) {
+        world_fail(
+            nodes->world,
+            "cluster.pools: pool %s grows past the limit of %s nodes, expected larger nodes or a lower `max`",
+            pool->name, words_number(LIMIT_NODES).text);
+        return NULL;
+    }
+    Node *node = g_new0(Node, 1);
+    node->nodes = nodes;
+    node->name = g_strdup_printf("%s-%u", pool->name, ++nodes->made[pool_index]);
+    node->images = g_array_new(FALSE, FALSE, sizeof(Image));
+    node->link.data = node;
+    g_queue_push_tail_link(&nodes->all, &node->link);
+    change_bill(nodes, pool->types[0].price_per_hour);
+    fleet_add(&nodes->fleet, &node->state, pool_index, &pool->types[0]);
+    return node;
+}
+
+void node_free(Node *node)
+{
+    Nodes *nodes = node->nodes;
+    if (!node->gone) {
+        fleet_remove(&nodes->fleet, &node->state);
+    }
+    clock_stop(&nodes->world->clock, &node->timer);
+    g_queue_unlink(&nodes->all, &node->link);
+    g_array_unref(node->images);
+    g_free(node->removal_reason);
+    g_free(node->name);
+    g_free(node);
+}
+
+static void make_ready(Node *node)
+{
+    Nodes *nodes = node->nodes;
+    fleet_set_phase(&nodes->fleet, &node->state, NODE_READY);
+    nodes->most_ready = MAX(nodes->most_ready, count_ready(&nodes->fleet));
+    scheduling_retry(nodes);
+    autoscaling_notice_change(nodes);
+}
+
+Node *node_add_ready(Nodes *nodes, size_t pool)
+{
+    Node *node = node_new(nodes, pool);
+    if (node) {
+        make_ready(node);
+    }
+    return node;
+}
+
+static void finish_boot(void *node)
+{
+    make_ready(node);
+    announce(node, HAPPENED_NODE_READY, NULL);
+}
+
+bool node_request(Nodes *nodes, size_t pool, const char *why)
+{
+    Node *node = node_new(nodes, pool);
+    if (node) {
+        after(node, nodes->fleet.pools[pool].boot_ms, finish_boot);
+        announce(node, HAPPENED_NODE_REQUESTED, why);
+        autoscaling_notice_change(nodes);
+    }
+    return node != NULL;
+}
+
+void node_admit(Node *node, Pod *pod)
+{
+    const PodShape shape = shape_of(pod);
+    fleet_bind(&node->nodes->fleet, &node->state, &shape);
+    pod->node = node;
+    pod->node_link = (GList){.data = pod};
+    g_queue_push_tail_link(&node->pods, &pod->node_link);
+    autoscaling_notice_change(node->nodes);
+}
+
+/* The pod's image on the node, added with the time TIME_NEVER if it is new there. */
+static Image *find_image(Node *node, const Pod *pod)
+{
+    const Image wanted = {pod->template->containers[pod->template->main].image, TIME_NEVER};
+    guint i = 0;
+    while (i < node->images->len && g_strcmp0(g_array_index(node->images, Image, i).name, wanted.name) != 0) {
+        i++;
+    }
+    if (i == node->images->len) {
+        g_array_append_val(node->images, wanted);
+    }
+    return &g_array_index(node->images, Image, i);
+}
+
+void node_keep_image(Node *node, const Pod *pod)
+{
+    find_image(node, pod)->present_ms = -TIME_NEVER;
+}
+
+TimeMs nodes_pull_image(Nodes *nodes, const Pod *pod)
+{
+    const TimeMs now_ms = nodes->world->clock.now_ms;
+    const TimeMs pull_ms = nodes->world->spec->workloads[pod->workload_index].app.image_pull_ms;
+    Node *node = pod->node;
+    if (!node || pull_ms == 0) {
+        return now_ms + pull_ms;
+    }
+    Image *image = find_image(node, pod);
+    if (image->present_ms == TIME_NEVER) {
+        node->pulls_end_ms = MAX(node->pulls_end_ms, now_ms) + pull_ms;
+        image->present_ms = node->pulls_end_ms;
+    }
+    return MAX(image->present_ms, now_ms);
+}
+
+/* Takes the node out of the fleet with whatever still runs on it. */
+static void remove_node(Node *node, const char *why, const char *why_pods_end)
+{
+    Nodes *nodes = node->nodes;
+    clock_stop(&nodes->world->clock, &node->timer);
+    change_bill(nodes, -node->state.type->price_per_hour);
+    fleet_remove(&nodes->fleet, &node->state);
+    node->gone = true;
+    announce(node, HAPPENED_NODE_REMOVED, why);
+    autoscaling_notice_change(nodes);
+    for (GList *link = node->pods.head; link; link = link->next) {
+        pod_kill(link->data, why_pods_end);
+    }
+    if (node->pods.length == 0) {
+        node_free(node);
+    }
+}
+
+void node_kill(Node *node)
+{
+    remove_node(node, "lost in a kill_nodes event", "its node was lost");
+}
+
+static void finish_removal(void *owner)
+{
+    Node *node = owner;
+    remove_node(node, node->removal_reason, "its node was removed before it had ended");
+}
+
+static void drain(void *owner)
+{
+    Node *node = owner;
+    World *world = node->nodes->world;
+    fleet_set_phase(&node->nodes->fleet, &node->state, NODE_DRAINING);
+    for (GList *link = node->pods.head; link; link = link->next) {
+        Pod *pod = link->data;
+        if (!pod->terminating) {
+            pod_delete(pod, "the Cluster Autoscaler is removing its node");
+        }
+    }
+    after(node, node->pods.length > 0 ? world->spec->cluster.cluster_autoscaler.max_grace_ms : 0,
+          finish_removal);
+    autoscaling_notice_change(node->nodes);
+}
+
+void node_retire(Node *node, const char *why)
+{
+    node->removal_reason = g_strdup(why);
+    fleet_set_phase(&node->nodes->fleet, &node->state, NODE_TAINTED);
+    after(node, node->nodes->world->spec->cluster.cluster_autoscaler.delay_after_taint_ms, drain);
+}
+
+void node_release(Node *node, Pod *pod)
+{
+    g_queue_unlink(&node->pods, &pod->node_link);
+    if (node->gone) {
+        if (node->pods.length == 0) {
+            node_free(node);
+        }
+        return;
+    }
+    const PodShape shape = shape_of(pod);
+    fleet_unbind(&node->nodes->fleet, &node->state, &shape);
+    if (node->state.phase == NODE_DRAINING && node->pods.length == 0) {
+        after(node, 0, finish_removal);
+    }
+    scheduling_retry(node->nodes);
+    autoscaling_notice_change(node->nodes);
+}

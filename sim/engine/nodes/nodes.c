@@ -1,0 +1,105 @@
+/* What the rest of the engine asks of the nodes. */
+#include "sim/engine/nodes/state.h"
+
+static bool has_cluster(const Nodes *nodes)
+{
+    return nodes->fleet.pool_count > 0;
+}
+
+Nodes *nodes_new(World *world)
+{
+    const ClusterSpec *cluster = &world->spec->cluster;
+    Nodes *nodes = g_new0(Nodes, 1);
+    nodes->world = world;
+    nodes->failures = random_stream(random_key(world->seed, "cluster", "failures"));
+    fleet_init(&nodes->fleet, cluster->pools, cluster->pool_count);
+    scheduling_init(nodes);
+    autoscaling_init(nodes);
+    for (size_t pool = 0; pool < cluster->pool_count; pool++) {
+        for (int32_t i = 0; i < MAX(cluster->pools[pool].min, cluster->pools[pool].initial); i++) {
+            node_add_ready(nodes, pool);
+        }
+    }
+    return nodes;
+}
+
+void nodes_free(Nodes *nodes)
+{
+    while (nodes->all.head) {
+        node_free(nodes->all.head->data);
+    }
+    clock_stop(&nodes->world->clock, &nodes->autoscaling.timer);
+    scheduling_clear(nodes);
+    fleet_clear(&nodes->fleet);
+    g_free(nodes);
+}
+
+bool nodes_seat(Nodes *nodes, Pod *pod)
+{
+    if (!has_cluster(nodes)) {
+        return true;
+    }
+    const PodShape shape = shape_of(pod);
+    Node *node = scheduling_first_node(nodes, &shape);
+    if (node) {
+        node_admit(node, pod);
+        node_keep_image(node, pod);
+    }
+    return node != NULL;
+}
+
+void nodes_enqueue(Nodes *nodes, Pod *pod)
+{
+    if (has_cluster(nodes)) {
+        scheduling_enqueue(nodes, pod);
+    } else {
+        pod_bind(pod);
+    }
+}
+
+void nodes_release(Nodes *nodes, Pod *pod)
+{
+    if (pod->node) {
+        node_release(pod->node, pod);
+    } else {
+        scheduling_forget(nodes, pod);
+    }
+}
+
+/* A cloud's group of machines does this by itself, with or without an autoscaler. */
+static void restore_minimums(Nodes *nodes)
+{
+    const Fleet *fleet = &nodes->fleet;
+    for (size_t pool = 0; pool < fleet->pool_count; pool++) {
+        while (fleet->pool_size[pool] < fleet->pools[pool].min) {
+            if (!node_request(nodes, pool, "to bring its pool up to its minimum")) {
+                return;
+            }
+        }
+    }
+}
+
+void nodes_kill(Nodes *nodes, int32_t count)
+{
+    g_autoptr(GPtrArray) ready = g_ptr_array_new();
+    for (GList *link = nodes->all.head; link; link = link->next) {
+        Node *node = link->data;
+        if (!node->gone && node->state.phase != NODE_BOOTING) {
+            g_ptr_array_add(ready, node);
+        }
+    }
+    for (; count > 0 && ready->len > 0; count--) {
+        node_kill(g_ptr_array_steal_index_fast(ready, random_below(&nodes->failures, ready->len)));
+    }
+    restore_minimums(nodes);
+}
+
+void nodes_reconfigure(Nodes *nodes)
+{
+    const ClusterSpec *cluster = &nodes->world->spec->cluster;
+    g_assert(cluster->pool_count == nodes->fleet.pool_count);
+    nodes->fleet.pools = cluster->pools;
+    restore_minimums(nodes);
+    scheduling_retry(nodes);
+    autoscaling_notice_change(nodes);
+}

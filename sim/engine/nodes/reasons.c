@@ -1,0 +1,70 @@
+/* Why a pod has no node, in the scheduler's and the Cluster Autoscaler's terms. */
+#include "sim/engine/nodes/state.h"
+#include "sim/spec/words.h"
+
+static void add_count(GString *text, int32_t count, const char *reason, const char *detail)
+{
+    if (count > 0) {
+        g_string_append_printf(text, "%s%d %s%s", text->len > 0 ? ", " : "", count, reason, detail);
+    }
+}
+
+char *reason_unschedulable(const Nodes *nodes, const PodShape *shape)
+{
+    const Misfits misfits = scheduler_misfits(&nodes->fleet, shape);
+    if (misfits.nodes == 0) {
+        return g_strdup("no nodes available to schedule pods");
+    }
+    g_autoptr(GString) reasons = g_string_new(NULL);
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        add_count(reasons, misfits.lacking[kind], "Insufficient ", resource_name(kind));
+    }
+    add_count(reasons, misfits.full_of_pods, "Too many pods", "");
+    add_count(reasons, misfits.unselected, "node(s) didn't match Pod's node affinity/selector", "");
+    add_count(reasons, misfits.tainted, "node(s) had untolerated taint(s)", "");
+    add_count(reasons, misfits.leaving, "node(s) are being removed", "");
+    return g_strdup_printf("0/%d nodes are available: %s", misfits.nodes, reasons->str);
+}
+
+static Words amount_words(ResourceKind kind, int64_t amount)
+{
+    return kind == RESOURCE_CPU      ? words_cores((double)amount / 1000)
+           : kind == RESOURCE_MEMORY ? words_bytes((double)amount)
+                                     : words_number((double)amount);
+}
+
+static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *shape)
+{
+    const NodePool *pool = &nodes->fleet.pools[index];
+    const Label *label = node_pool_missing_label(pool, shape->template);
+    if (label) {
+        return g_strdup_printf("lacks the label %s=%s that the pod selects", label->key, label->value);
+    }
+    const char *taint = node_pool_repelling_taint(pool, shape->template);
+    if (taint) {
+        return g_strdup_printf("has the taint %s, which the pod does not tolerate", taint);
+    }
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        const int64_t allocatable = pool->types[0].allocatable.of[kind];
+        if (shape->requests.of[kind] > allocatable) {
+            return g_strdup_printf("has nodes with %s %s, and the pod requests %s",
+                                   amount_words(kind, allocatable).text, resource_name(kind),
+                                   amount_words(kind, shape->requests.of[kind]).text);
+        }
+    }
+    if (nodes->fleet.pool_size[index] >= pool->max) {
+        return g_strdup_printf("is at its maximum of %d node%s", pool->max, pool->max == 1 ? "" : "s");
+    }
+    return g_strdup_printf("cannot grow past max-nodes-total, which is %d",
+                           nodes->world->spec->cluster.cluster_autoscaler.max_nodes_total);
+}
+
+char *reason_no_pool_helps(const Nodes *nodes, const PodShape *shape)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < nodes->fleet.pool_count; i++) {
+        g_autofree char *obstacle = pool_obstacle(nodes, i, shape);
+        g_string_append_printf(text, "%spool %s %s", i > 0 ? "; " : "", nodes->fleet.pools[i].name, obstacle);
+    }
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,229 @@
+/* The scheduler's adapter. Pods wait in lines of alike pods, so a full cluster costs one try for each line
+ * when room appears, and nothing otherwise. */
+#include "sim/engine/nodes/state.h"
+
+static guint hash_shape(const void *shape)
+{
+    return (guint)random_mix(((const PodShape *)shape)->replica_set);
+}
+
+static gboolean equal_shapes(const void *a, const void *b)
+{
+    return pod_shape_equal(a, b);
+}
+
+void scheduling_init(Nodes *nodes)
+{
+    const World *world = nodes->world;
+    nodes->scheduling = (Scheduling){
+        .model = {.kubernetes_minor = world->spec->kubernetes.minor,
+                  .random = random_stream(random_key(world->seed, "cluster", "scheduler"))},
+        .lines = g_hash_table_new_full(hash_shape, equal_shapes, NULL, g_free),
+        .untried = g_sequence_new(NULL),
+        .stuck = g_sequence_new(NULL),
+    };
+}
+
+void scheduling_clear(Nodes *nodes)
+{
+    Scheduling *scheduling = &nodes->scheduling;
+    clock_stop(&nodes->world->clock, &scheduling->timer);
+    g_sequence_free(scheduling->untried);
+    g_sequence_free(scheduling->stuck);
+    g_hash_table_unref(scheduling->lines);
+}
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_lines(const void *first, const void *second, void *unused G_GNUC_UNUSED)
+{
+    const Line *a = first;
+    const Line *b = second;
+    if (a->shape.template->priority != b->shape.template->priority) {
+        return COMPARE(b->shape.template->priority, a->shape.template->priority);
+    }
+    return a->since_ms != b->since_ms ? COMPARE(a->since_ms, b->since_ms)
+                                      : COMPARE(a->shape.replica_set, b->shape.replica_set);
+}
+
+static void move_line(Line *line, GSequence *to)
+{
+    if (line->place) {
+        g_sequence_remove(line->place);
+    }
+    const Pod *first = line->pods.head->data;
+    line->since_ms = first->times.created_ms;
+    line->place = g_sequence_insert_sorted(to, line, compare_lines, NULL);
+}
+
+/* Returns false if that was the end of the line, which is then freed. */
+static bool leave_line(Scheduling *scheduling, Line *line, Pod *pod)
+{
+    g_queue_unlink(&line->pods, &pod->node_link);
+    pod->node_link.data = NULL;
+    if (line->pods.length > 0) {
+        return true;
+    }
+    g_sequence_remove(line->place);
+    g_hash_table_remove(scheduling->lines, &line->shape);
+    return false;
+}
+
+void line_announce(Nodes *nodes, const Line *line, uint32_t *told, guint count, HappeningKind kind,
+                   char *(*explain)(const Nodes *nodes, const PodShape *shape))
+{
+    const GList *first = NULL;
+    for (const GList *link = line->pods.tail; link && count > 0; link = link->prev, count--) {
+        if (((const Pod *)link->data)->number <= *told) {
+            break;
+        }
+        first = link;
+    }
+    g_autofree char *why = first ? explain(nodes, &line->shape) : NULL;
+    for (const GList *link = first; link; link = link->next) {
+        const Pod *pod = link->data;
+        *told = pod->number;
+        world_announce(
+            nodes->world,
+            (Happening){.kind = kind, .workload = pod->workload_index, .pod = pod->number, .text = why});
+    }
+}
+
+/* Of the pools that may still get nodes at time 0, the one in which such pods cost least. */
+static Node *add_first_node(Nodes *nodes, const PodShape *shape)
+{
+    const Fleet *fleet = &nodes->fleet;
+    const Room need = fleet_need(fleet, shape);
+    size_t best = 0;
+    double best_price = INFINITY;
+    for (size_t i = 0; i < fleet->pool_count; i++) {
+        const NodePool *pool = &fleet->pools[i];
+        const Room empty = room_of_empty_node(&pool->types[0], i);
+        const int64_t fit = room_count(&empty, &need);
+        if (pool->initial != POOL_INITIAL_AS_NEEDED || fit == 0 ||
+            scale_up_headroom(&nodes->world->spec->cluster.cluster_autoscaler, fleet, i) == 0) {
+            continue;
+        }
+        const double price = pool->types[0].price_per_hour / (double)fit;
+        if (price < best_price) {
+            best = i;
+            best_price = price;
+        }
+    }
+    return isfinite(best_price) ? node_add_ready(nodes, best) : NULL;
+}
+
+static Node *choose_node(Nodes *nodes, const PodShape *shape)
+{
+    return node_of(scheduler_choose(&nodes->scheduling.model, &nodes->fleet, shape));
+}
+
+Node *scheduling_first_node(Nodes *nodes, const PodShape *shape)
+{
+    Node *node = choose_node(nodes, shape);
+    return node ? node : add_first_node(nodes, shape);
+}
+
+static void give_up(Nodes *nodes, Line *line)
+{
+    const uint32_t told_before = line->told_stuck;
+    move_line(line, nodes->scheduling.stuck);
+    line_announce(nodes, line, &line->told_stuck, line->pods.length, HAPPENED_POD_UNSCHEDULABLE,
+                  reason_unschedulable);
+    if (line->told_stuck != told_before) {
+        autoscaling_notice_stuck_pod(nodes);
+    }
+}
+
+static void try_first_pod(Nodes *nodes, Line *line)
+{
+    Scheduling *scheduling = &nodes->scheduling;
+    Pod *pod = line->pods.head->data;
+    Node *node = NULL;
+    if (!pod->terminating) {
+        node = nodes->world->clock.now_ms <= 0 ? scheduling_first_node(nodes, &line->shape)
+                                               : choose_node(nodes, &line->shape);
+        if (!node) {
+            give_up(nodes, line);
+            return;
+        }
+    }
+    if (leave_line(scheduling, line, pod) &&
+        ((Pod *)line->pods.head->data)->times.created_ms != line->since_ms) {
+        move_line(line, scheduling->untried);
+    }
+    if (node) {
+        node_admit(node, pod);
+        pod_bind(pod);
+    }
+}
+
+static void wake_lines_that_fit(Nodes *nodes)
+{
+    GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.stuck);
+    while (!g_sequence_iter_is_end(place)) {
+        Line *line = g_sequence_get(place);
+        place = g_sequence_iter_next(place);
+        const Room need = fleet_need(&nodes->fleet, &line->shape);
+        if (room_index_find(&nodes->fleet.rooms, 0, &need) != NO_SLOT) {
+            move_line(line, nodes->scheduling.untried);
+        }
+    }
+}
+
+static void schedule(void *owner)
+{
+    Nodes *nodes = owner;
+    Scheduling *scheduling = &nodes->scheduling;
+    if (scheduling->more_room) {
+        scheduling->more_room = false;
+        wake_lines_that_fit(nodes);
+    }
+    while (!g_sequence_is_empty(scheduling->untried)) {
+        try_first_pod(nodes, g_sequence_get(g_sequence_get_begin_iter(scheduling->untried)));
+    }
+}
+
+static void schedule_soon(Nodes *nodes)
+{
+    Clock *clock = &nodes->world->clock;
+    if (!timer_is_set(&nodes->scheduling.timer)) {
+        clock_set(clock, &nodes->scheduling.timer, MAX(clock->now_ms, 0), PRIORITY_SCHEDULER, schedule,
+                  nodes);
+    }
+}
+
+void scheduling_retry(Nodes *nodes)
+{
+    if (g_hash_table_size(nodes->scheduling.lines) > 0) {
+        nodes->scheduling.more_room = true;
+        schedule_soon(nodes);
+    }
+}
+
+void scheduling_enqueue(Nodes *nodes, Pod *pod)
+{
+    Scheduling *scheduling = &nodes->scheduling;
+    const PodShape shape = shape_of(pod);
+    Line *line = g_hash_table_lookup(scheduling->lines, &shape);
+    if (!line) {
+        line = g_new0(Line, 1);
+        line->shape = shape;
+        g_hash_table_insert(scheduling->lines, &line->shape, line);
+    }
+    pod->node_link = (GList){.data = pod};
+    g_queue_push_tail_link(&line->pods, &pod->node_link);
+    if (!line->place || g_sequence_iter_get_sequence(line->place) != scheduling->untried) {
+        move_line(line, scheduling->untried);
+    }
+    schedule_soon(nodes);
+}
+
+void scheduling_forget(Nodes *nodes, Pod *pod)
+{
+    if (pod->node_link.data) {
+        const PodShape shape = shape_of(pod);
+        leave_line(&nodes->scheduling, g_hash_table_lookup(nodes->scheduling.lines, &shape), pod);
+        autoscaling_notice_change(nodes);
+    }
+}

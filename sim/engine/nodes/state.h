@@ -1,0 +1,106 @@
+/* What the adapters in this folder share: the nodes, and the pods that wait for one. */
+#pragma once
+
+#include "models/cluster/cluster_autoscaler.h"
+#include "models/cluster/scheduler.h"
+#include "sim/engine/nodes.h"
+#include "sim/engine/pod.h"
+
+struct Node {
+    FleetNode state; /* first, so that a model's choice leads back here */
+    Nodes *nodes;
+    char *name;
+    GQueue pods;
+    GArray *images; /* present or being pulled */
+    TimeMs pulls_end_ms;
+    Timer timer;          /* its boot, or the next step of its removal */
+    char *removal_reason; /* once it is leaving */
+    bool gone;            /* out of the fleet, and kept until its last pod is released */
+    GList link;
+};
+
+/* Pods of one shape that wait, oldest first. If one fits nowhere, none does. */
+typedef struct {
+    PodShape shape;
+    GQueue pods;
+    GSequenceIter *place;   /* in `untried` or in `stuck` */
+    TimeMs since_ms;        /* of its first pod when it took that place */
+    uint32_t told_stuck;    /* the newest pod that was announced as unschedulable */
+    uint32_t told_unhelped; /* and as one that no new node would help */
+} Line;
+
+typedef struct {
+    Scheduler model;
+    GHashTable *lines;          /* of Line, by shape */
+    GSequence *untried, *stuck; /* of Line, by priority and then age */
+    bool more_room;             /* since the stuck ones were tried */
+    Timer timer;
+} Scheduling;
+
+typedef struct {
+    ClusterAutoscaler model;
+    Timer timer;
+    TimeMs due_ms;
+} Autoscaling;
+
+/* What has been run up until `until_ms`, and the rate since. */
+typedef struct {
+    TimeMs until_ms;
+    double node_s, cost;
+    double price_per_hour;
+} Bill;
+
+struct Nodes {
+    World *world;
+    Fleet fleet;
+    GQueue all; /* of Node, gone ones too */
+    uint32_t made[POOLS_MOST];
+    int32_t most_ready;
+    Bill bill;
+    Random failures;
+    Scheduling scheduling;
+    Autoscaling autoscaling;
+};
+
+static inline Node *node_of(FleetNode *state)
+{
+    return (Node *)state;
+}
+
+static inline PodShape shape_of(const Pod *pod)
+{
+    return (PodShape){(uint64_t)pod->workload_index << 32 | pod->revision, pod->requests, pod->template};
+}
+
+/* node.c: a node's life. At the limit on nodes the first two fail the run, and give NULL or false. */
+Node *node_add_ready(Nodes *nodes, size_t pool);
+bool node_request(Nodes *nodes, size_t pool, const char *why);
+void node_admit(Node *node, Pod *pod);
+void node_release(Node *node, Pod *pod);
+void node_keep_image(Node *node, const Pod *pod);
+void node_retire(Node *node, const char *why); /* taints, drains and deletes it */
+void node_kill(Node *node);
+void node_free(Node *node);
+
+/* scheduling.c */
+void scheduling_init(Nodes *nodes);
+void scheduling_clear(Nodes *nodes);
+void scheduling_enqueue(Nodes *nodes, Pod *pod);
+void scheduling_forget(Nodes *nodes, Pod *pod);
+void scheduling_retry(Nodes *nodes); /* there may be more room */
+
+/* A node for a pod of time 0, which is added if a pool's `initial` is left open. NULL if there is none. */
+Node *scheduling_first_node(Nodes *nodes, const PodShape *shape);
+
+/* Announces the last `count` pods of the line, but none up to number `*told`, which it moves on. */
+void line_announce(Nodes *nodes, const Line *line, uint32_t *told, guint count, HappeningKind kind,
+                   char *(*explain)(const Nodes *nodes, const PodShape *shape));
+
+/* autoscaling.c */
+void autoscaling_init(Nodes *nodes);
+void autoscaling_notice_change(Nodes *nodes);
+void autoscaling_notice_stuck_pod(Nodes *nodes);
+
+/* reasons.c: sentences for the caller to free. */
+char *reason_unschedulable(const Nodes *nodes, const PodShape *shape);
+char *reason_no_pool_helps(const Nodes *nodes, const PodShape *shape);
