@@ -1,0 +1,85 @@
+#include "sim/study/candidate.h"
+
+#include "sim/study/runner.h"
+
+Candidate *candidate_new(const Inputs *inputs, const Policy *policy, GError **error)
+{
+    Spec *spec = inputs_resolve(inputs, policy, error);
+    if (!spec) {
+        return NULL;
+    }
+    Candidate *candidate = g_new0(Candidate, 1);
+    candidate->name = g_strdup(policy ? policy->name : "baseline");
+    candidate->settings = policy && policy->settings ? value_ref(policy->settings) : NULL;
+    candidate->spec = spec;
+    return candidate;
+}
+
+static void forget_runs(Candidate *candidate)
+{
+    g_clear_pointer(&candidate->example, result_free);
+    g_clear_pointer(&candidate->by_seed, g_free);
+}
+
+void candidate_free(Candidate *candidate)
+{
+    forget_runs(candidate);
+    spec_free(candidate->spec);
+    if (candidate->settings) {
+        value_unref(candidate->settings);
+    }
+    g_free(candidate->name);
+    g_free(candidate);
+}
+
+Spread candidate_spread(const Candidate *candidate, FigureKind kind)
+{
+    return figures_spread(candidate->by_seed, candidate->seeds, kind);
+}
+
+size_t candidate_seeds_met(const Candidate *candidate)
+{
+    size_t met = 0;
+    for (size_t i = 0; i < candidate->seeds; i++) {
+        met += candidate->by_seed[i].meets;
+    }
+    return met;
+}
+
+typedef struct {
+    Candidate *const *candidates;
+    TrialPlan plan;
+} Trials;
+
+static bool run_trial(void *context, size_t index, GError **error)
+{
+    const Trials *trials = context;
+    const RecordOptions *first = &trials->plan.first;
+    Candidate *candidate = trials->candidates[index / trials->plan.seeds];
+    const size_t nth = index % trials->plan.seeds;
+    const RecordOptions options =
+        nth == 0 ? *first : (RecordOptions){.engine = first->engine, .seed = first->seed + nth};
+    g_autoptr(Result) result = result_of_run(candidate->spec, &options, error);
+    if (!result) {
+        return false;
+    }
+    candidate->by_seed[nth] = figures_of_result(result);
+    if (options.findings || options.events || options.timeline) {
+        candidate->example = g_steal_pointer(&result);
+    }
+    return true;
+}
+
+bool candidates_run(Candidate *const *candidates, size_t count, const TrialPlan *plan, GError **error)
+{
+    g_assert(count > 0 && plan->seeds > 0);
+    Trials trials = {candidates, *plan};
+    const TrafficEngine engine = run_choose_engine(candidates[0]->spec, plan->first.engine);
+    trials.plan.first.engine = engine == TRAFFIC_FLOW ? ENGINE_FLOW : ENGINE_REQUESTS;
+    for (size_t i = 0; i < count; i++) {
+        forget_runs(candidates[i]);
+        candidates[i]->by_seed = g_new0(Figures, plan->seeds);
+        candidates[i]->seeds = plan->seeds;
+    }
+    return runner_run(count * plan->seeds, plan->threads, run_trial, &trials, error);
+}

@@ -1,0 +1,34 @@
+/* The inputs under one policy, and how they fared over several seeds: the unit of compare, sweep and tune. */
+#pragma once
+
+#include "sim/input/inputs.h"
+#include "sim/study/figures.h"
+
+typedef struct {
+    char *name;
+    const Value *settings; /* a map of paths to values, or NULL */
+    Spec *spec;
+    Figures *by_seed; /* these three are set by candidates_run */
+    size_t seeds;
+    Result *example; /* the whole result of the first seed, or NULL */
+} Candidate;
+
+/* `policy` NULL gives the inputs as they are, named "baseline". */
+Candidate *candidate_new(const Inputs *inputs, const Policy *policy, GError **error);
+void candidate_free(Candidate *candidate);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Candidate, candidate_free)
+
+Spread candidate_spread(const Candidate *candidate, FigureKind kind);
+size_t candidate_seeds_met(const Candidate *candidate);
+
+typedef struct {
+    /* The engine and the first seed. The other seeds count up from it and record only totals; if it asks for
+     * more than those, each candidate keeps its `example`. */
+    RecordOptions first;
+    size_t seeds;
+    int threads; /* 0: one for each core */
+} TrialPlan;
+
+/* Runs every candidate on every seed. ENGINE_AUTO is settled once, by the first candidate, so that no
+ * difference between two of them comes from the engine. */
+bool candidates_run(Candidate *const *candidates, size_t count, const TrialPlan *plan, GError **error);

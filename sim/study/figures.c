@@ -1,0 +1,80 @@
+#include "sim/study/figures.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_statistics_double.h>
+
+/* Sums taken in another order differ in their last digits, and would do so alike in every seed. */
+#define ROUNDING 1e-9
+
+const char *const FIGURE_NAMES[FIGURE_KINDS] = {
+    [FIGURE_COST] = "cost",           [FIGURE_P50] = "p50_s",     [FIGURE_P95] = "p95_s",
+    [FIGURE_P99] = "p99_s",           [FIGURE_FAILED] = "failed", [FIGURE_SCALE_EVENTS] = "scale_events",
+    [FIGURE_POD_HOURS] = "pod_hours",
+};
+
+Figures figures_of_result(const Result *result)
+{
+    Figures figures = {
+        .of = {[FIGURE_COST] = result->cost,
+               [FIGURE_P50] = result->latency.p50_s,
+               [FIGURE_P95] = result->latency.p95_s,
+               [FIGURE_P99] = result->latency.p99_s,
+               [FIGURE_FAILED] = result->failed_share},
+        .meets = result->meets,
+    };
+    for (size_t i = 0; i < result->workload_count; i++) {
+        const WorkloadResult *workload = &result->workloads[i];
+        figures.of[FIGURE_SCALE_EVENTS] += (double)(workload->scale_ups + workload->scale_downs);
+        figures.of[FIGURE_POD_HOURS] += workload->pod_hours;
+    }
+    return figures;
+}
+
+static Spread spread_of(const double *values, size_t count)
+{
+    Spread spread = {NAN, NAN, NAN, NAN};
+    if (count > 0) {
+        spread.mean = gsl_stats_mean(values, 1, count);
+        gsl_stats_minmax(&spread.min, &spread.max, values, 1, count);
+    }
+    if (count > 1) {
+        spread.sd = gsl_stats_sd_m(values, 1, count, spread.mean);
+    }
+    return spread;
+}
+
+Spread figures_spread(const Figures *by_seed, size_t seeds, FigureKind kind)
+{
+    g_autofree double *values = g_new(double, seeds);
+    size_t count = 0;
+    for (size_t i = 0; i < seeds; i++) {
+        if (!isnan(by_seed[i].of[kind])) {
+            values[count++] = by_seed[i].of[kind];
+        }
+    }
+    return spread_of(values, count);
+}
+
+Difference figures_difference(const Figures *before, const Figures *after, size_t seeds, FigureKind kind)
+{
+    g_autofree double *steps = g_new(double, seeds);
+    for (size_t i = 0; i < seeds; i++) {
+        const double step = after[i].of[kind] - before[i].of[kind];
+        if (isnan(step)) {
+            return (Difference){CHANGE_UNKNOWN, NAN, NAN};
+        }
+        steps[i] = fabs(step) <= ROUNDING * fabs(before[i].of[kind]) ? 0 : step;
+    }
+    const Spread spread = spread_of(steps, seeds);
+    if (spread.min == 0 && spread.max == 0) {
+        return (Difference){CHANGE_NONE, 0, seeds > 1 ? 0 : NAN};
+    }
+    if (seeds < 2) {
+        return (Difference){CHANGE_UNKNOWN, spread.mean, NAN};
+    }
+    const double margin = gsl_cdf_tdist_Pinv(0.975, (double)seeds - 1) * spread.sd / sqrt((double)seeds);
+    const Change change = fabs(spread.mean) <= margin ? CHANGE_NOISE
+                          : spread.mean < 0           ? CHANGE_LOWER
+                                                      : CHANGE_HIGHER;
+    return (Difference){change, spread.mean, margin};
+}
