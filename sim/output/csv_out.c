@@ -1,0 +1,99 @@
+#include "sim/output/csv_out.h"
+
+#include <csv.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/output/plain_text.h"
+
+static char *text_cell(const char *text)
+{
+    g_autofree char *plain = plain_text(text);
+    const char first = plain[strspn(plain, " ")];
+    g_autofree char *inert = g_strconcat(first && strchr("=+-@", first) ? "'" : "", plain, NULL);
+    if (!strpbrk(inert, "\",; ")) {
+        return g_steal_pointer(&inert);
+    }
+    const size_t size = csv_write(NULL, 0, inert, strlen(inert));
+    char *quoted = g_malloc0(size + 1);
+    csv_write(quoted, size, inert, strlen(inert));
+    return quoted;
+}
+
+/* Whole numbers in full, so that times and bytes stay exact; the rest to six digits. */
+static void append_number(GString *text, double number)
+{
+    char cell[32];
+    if (!isfinite(number)) {
+        return;
+    }
+    if (fabs(number) < 0x1p53 && (number == floor(number) || fabs(number) >= 1e5)) {
+        snprintf(cell, sizeof cell, "%lld", llround(number));
+    } else {
+        snprintf(cell, sizeof cell, "%.6g", number);
+    }
+    g_string_append(text, cell);
+}
+
+static void append_timeline_header(GString *text, bool with_candidate)
+{
+    g_string_append_printf(text, "%s,workload", SNAPSHOT_COLUMNS[0].name);
+    for (size_t i = 1; i < SNAPSHOT_COLUMN_COUNT; i++) {
+        g_string_append_printf(text, ",%s", SNAPSHOT_COLUMNS[i].name);
+    }
+    g_string_append(text, with_candidate ? ",candidate\n" : "\n");
+}
+
+static void append_snapshot(GString *text, const Snapshot *snapshot, const char *workload_cell)
+{
+    append_number(text, snapshot->t);
+    g_string_append_c(text, ',');
+    g_string_append(text, workload_cell);
+    for (size_t i = 1; i < SNAPSHOT_COLUMN_COUNT; i++) {
+        g_string_append_c(text, ',');
+        append_number(text, snapshot_get(snapshot, &SNAPSHOT_COLUMNS[i]));
+    }
+}
+
+void csv_append_timeline(GString *text, const Result *result, const char *candidate)
+{
+    if (text->len == 0) {
+        append_timeline_header(text, candidate != NULL);
+    }
+    g_autofree char *candidate_cell = candidate ? text_cell(candidate) : NULL;
+    g_autofree char *row_end = candidate ? g_strconcat(",", candidate_cell, "\n", NULL) : g_strdup("\n");
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < result->workload_count; i++) {
+        g_ptr_array_add(names, text_cell(result->workloads[i].name));
+    }
+    const size_t rows = result->workload_count > 0 ? result->workloads[0].timeline->len : 0;
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t i = 0; i < result->workload_count; i++) {
+            append_snapshot(text, &g_array_index(result->workloads[i].timeline, Snapshot, row),
+                            names->pdata[i]);
+            g_string_append(text, row_end);
+        }
+    }
+}
+
+void csv_append_candidates(GString *text, const GPtrArray *candidates)
+{
+    g_string_append(text, "name,meets");
+    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+        g_string_append_printf(text, ",%s,%s_sd", FIGURE_NAMES[kind], FIGURE_NAMES[kind]);
+    }
+    for (size_t i = 0; i < candidates->len; i++) {
+        const Candidate *candidate = candidates->pdata[i];
+        g_autofree char *name = text_cell(candidate->name);
+        g_string_append_printf(text, "\n%s,%s", name,
+                               candidate_seeds_met(candidate) == candidate->seeds ? "true" : "false");
+        for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+            const Spread spread = candidate_spread(candidate, kind);
+            g_string_append_c(text, ',');
+            append_number(text, spread.mean);
+            g_string_append_c(text, ',');
+            append_number(text, spread.sd);
+        }
+    }
+    g_string_append_c(text, '\n');
+}

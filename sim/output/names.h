@@ -1,0 +1,14 @@
+/* What results call the values of enums. The keys are part of the public interface. */
+#pragma once
+
+#include "sim/study/figures.h"
+
+typedef struct {
+    const char *key;    /* in JSON */
+    const char *phrase; /* after a number of requests */
+} FailureName;
+
+extern const FailureName FAILURE_NAMES[FAILURE_KINDS];
+
+const char *engine_name(TrafficEngine engine);
+const char *change_name(Change change);

@@ -1,0 +1,12 @@
+/* Users' text, made fit to be shown: one line of valid UTF-8 that cannot steer a terminal or break XML. */
+#pragma once
+
+/* Line breaks and tabs become spaces, and any other character that does not print becomes U+FFFD. For the
+ * caller to free. */
+char *plain_text(const char *text);
+
+/* The cells of a terminal that plain text takes up. */
+int plain_text_width(const char *plain);
+
+/* Plain text of at most `width` cells, with an ellipsis in place of its middle if need be. */
+char *plain_text_within(const char *text, int width);

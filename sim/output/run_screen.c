@@ -1,0 +1,237 @@
+#include "sim/output/run_screen.h"
+
+#include <string.h>
+
+#include "sim/output/chart.h"
+#include "sim/output/names.h"
+#include "sim/output/verdict.h"
+
+enum {
+    VALUE_COLUMN = 13,
+    CHART_WORKLOADS_MOST = 8,
+    /* Past these, a screen gives the count of the rest. */
+    TABLE_ROWS_MOST = 20,
+    FINDINGS_MOST = 10,
+    ASSUMPTIONS_MOST = 30,
+};
+
+static void draw_verdict(Screen *screen, const Verdict *verdict)
+{
+    screen_put(screen, verdict->ink, "%s  ", verdict->word);
+    screen_wrap(screen, INK_BOLD, screen->column, "%s", verdict->sentence);
+}
+
+static void draw_rest(Screen *screen, size_t count, size_t shown)
+{
+    if (count > shown) {
+        screen_wrap(screen, INK_FAINT, 2, "and %s more; --json lists them all",
+                    words_number((double)(count - shown)).text);
+    }
+}
+
+static void draw_fact(Screen *screen, const char *label, const GString *value)
+{
+    if (value->len > 0) {
+        screen_put(screen, INK_PLAIN, "  %s", label);
+        screen_wrap(screen, INK_PLAIN, VALUE_COLUMN, "%s", value->str);
+    }
+}
+
+static void append_count(GString *text, double count, const char *phrase)
+{
+    if (count >= 0.5) {
+        g_string_append_printf(text, "%s%s %s", text->len > 0 ? ", " : "", words_number(round(count)).text,
+                               phrase);
+    }
+}
+
+static Words replica_range(const WorkloadResult *workload)
+{
+    Words range;
+    if (workload->replicas_min == workload->replicas_max) {
+        g_snprintf(range.text, sizeof range.text, "%d", workload->replicas_min);
+    } else {
+        g_snprintf(range.text, sizeof range.text, "%d to %d", workload->replicas_min, workload->replicas_max);
+    }
+    return range;
+}
+
+static void draw_requests(Screen *screen, const WorkloadResult *workload)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_count(text, workload->served, "served");
+    for (size_t i = 0; i < FAILURE_KINDS; i++) {
+        append_count(text, workload->failed_by[i], FAILURE_NAMES[i].phrase);
+    }
+    append_count(text, workload->unfinished, "unfinished");
+    draw_fact(screen, "requests", text);
+    const Latency *latency = &workload->latency;
+    if (!isnan(latency->p50_s)) {
+        g_string_printf(text, "p50 %s, p95 %s, p99 %s", words_duration(latency->p50_s).text,
+                        words_duration(latency->p95_s).text, words_duration(latency->p99_s).text);
+        draw_fact(screen, "latency", text);
+    }
+}
+
+static void draw_pods(Screen *screen, const WorkloadResult *workload)
+{
+    g_autoptr(GString) text = g_string_new(replica_range(workload).text);
+    if (workload->replicas_min != workload->replicas_max) {
+        g_string_append_printf(text, ", %s on average; %" G_GINT64_FORMAT " up, %" G_GINT64_FORMAT " down",
+                               words_number(workload->replicas_mean).text, workload->scale_ups,
+                               workload->scale_downs);
+    }
+    g_string_append_printf(text, "; %s pod-hours", words_number(workload->pod_hours).text);
+    draw_fact(screen, "replicas", text);
+    g_string_truncate(text, 0);
+    append_count(text, (double)workload->oom_kills, "killed for memory");
+    append_count(text, (double)workload->evictions, "evicted");
+    append_count(text, (double)workload->wakes, "woken from zero");
+    draw_fact(screen, "pods", text);
+}
+
+static void draw_workload_table(Screen *screen, const GPtrArray *ranked)
+{
+    static const char *const HEADINGS[] = {"workload", "requests", "failed", "p95",
+                                           "replicas", "up",       "down",   "cost"};
+    g_autoptr(Table) table = table_new("lrrrrrrr");
+    for (size_t i = 0; i < G_N_ELEMENTS(HEADINGS); i++) {
+        table_add(table, INK_FAINT, "%s", HEADINGS[i]);
+    }
+    for (size_t i = 0; i < MIN(ranked->len, TABLE_ROWS_MOST); i++) {
+        const WorkloadResult *workload = ranked->pdata[i];
+        table_add(table, INK_PLAIN, "%s", workload->name);
+        table_add(table, INK_PLAIN, "%s", words_number(round(workload->requests)).text);
+        table_add(table, any_requests(workload->failed) ? INK_BAD : INK_PLAIN, "%s",
+                  verdict_failed_share(workload->failed, workload->requests).text);
+        table_add(table, INK_PLAIN, "%s", words_duration(workload->latency.p95_s).text);
+        table_add(table, INK_PLAIN, "%s", replica_range(workload).text);
+        table_add(table, INK_PLAIN, "%" G_GINT64_FORMAT, workload->scale_ups);
+        table_add(table, INK_PLAIN, "%" G_GINT64_FORMAT, workload->scale_downs);
+        table_add(table, INK_PLAIN, "%s", words_money(workload->cost).text);
+    }
+    table_draw(table, screen);
+    draw_rest(screen, ranked->len, TABLE_ROWS_MOST);
+}
+
+static void draw_nodes(Screen *screen, const Result *result)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%d at most, %d at the end; %s node-hours", result->nodes_max, result->nodes_final,
+                    words_number(result->node_hours).text);
+    draw_fact(screen, "nodes", text);
+}
+
+/* Those that were missed come first. */
+static void draw_expectations(Screen *screen, const GArray *expectations)
+{
+    size_t shown = 0;
+    for (int met = 0; met <= 1; met++) {
+        for (size_t i = 0; i < expectations->len && shown < TABLE_ROWS_MOST; i++) {
+            const Expectation *item = &g_array_index(expectations, Expectation, i);
+            if (item->met != met) {
+                continue;
+            }
+            g_autofree char *subject = verdict_expectation_subject(item);
+            screen_put(screen, met ? INK_GOOD : INK_BAD, "  %s", met ? "met" : "missed");
+            screen_wrap(screen, INK_PLAIN, VALUE_COLUMN, "%s: %s, limit %s", subject,
+                        verdict_expectation_figure(item->kind, item->value).text,
+                        verdict_expectation_figure(item->kind, item->limit).text);
+            shown++;
+        }
+    }
+    draw_rest(screen, expectations->len, shown);
+}
+
+static void draw_findings(Screen *screen, const GPtrArray *findings, size_t most, bool name_workloads)
+{
+    static const Ink INKS[] = {
+        [LEVEL_ERROR] = INK_BAD, [LEVEL_WARNING] = INK_WARNING, [LEVEL_INFO] = INK_LOAD};
+    if (findings->len > 0) {
+        screen_end_line(screen);
+        screen_wrap(screen, INK_BOLD, 0, "Findings");
+    }
+    for (size_t i = 0; i < MIN(findings->len, most); i++) {
+        const Finding *finding = findings->pdata[i];
+        screen_put(screen, INKS[finding->level], "  %s %s", finding_level_name(finding->level),
+                   finding->code);
+        if (name_workloads && finding->workload) {
+            screen_put(screen, INK_PLAIN, " in %s", finding->workload);
+        }
+        screen_put(screen, INK_PLAIN, ": ");
+        screen_wrap(screen, INK_PLAIN, 4, "%s", finding->message);
+        if (finding->fix && *finding->fix) {
+            screen_put(screen, INK_GOOD, "    Fix: ");
+            screen_wrap(screen, INK_PLAIN, 4, "%s", finding->fix);
+        }
+    }
+    draw_rest(screen, findings->len, most);
+}
+
+static void draw_assumptions(Screen *screen, GPtrArray *assumptions)
+{
+    g_autoptr(GPtrArray) shown = g_ptr_array_new();
+    for (size_t i = 0; i < MIN(assumptions->len, ASSUMPTIONS_MOST); i++) {
+        g_ptr_array_add(shown, assumptions->pdata[i]);
+    }
+    screen_list(screen, "Assumptions", INK_FAINT, shown);
+    draw_rest(screen, assumptions->len, shown->len);
+}
+
+bool run_screen_has_chart(const Spec *spec)
+{
+    return spec->workload_count > 0 && spec->workload_count <= CHART_WORKLOADS_MOST;
+}
+
+void run_screen_draw(Screen *screen, const Result *result)
+{
+    g_auto(Verdict) verdict = verdict_of_result(result);
+    g_autofree char *worst = verdict_worst_stretch(result);
+    g_autofree char *setting = verdict_setting(result);
+    g_autoptr(GPtrArray) ranked = verdict_rank_workloads(result);
+    draw_verdict(screen, &verdict);
+    if (worst) {
+        screen_wrap(screen, INK_PLAIN, (int)strlen(verdict.word) + 2, "%s", worst);
+    }
+    screen_end_line(screen);
+    screen_wrap(screen, INK_BOLD, 0, "%s, seed %" G_GUINT64_FORMAT, setting, result->seed);
+    if (ranked->len == 1) {
+        draw_requests(screen, ranked->pdata[0]);
+        draw_pods(screen, ranked->pdata[0]);
+    } else {
+        draw_workload_table(screen, ranked);
+    }
+    if (result->spec->cluster.present) {
+        draw_nodes(screen, result);
+    }
+    draw_expectations(screen, result->expectations);
+    if (run_screen_has_chart(result->spec)) {
+        const WorkloadResult *charted = ranked->pdata[0];
+        screen_end_line(screen);
+        if (ranked->len > 1) {
+            screen_wrap(screen, INK_BOLD, 0, "%s, which fared worst", charted->name);
+        }
+        chart_draw(screen, result, charted);
+    }
+    draw_findings(screen, result->findings, FINDINGS_MOST, ranked->len > 1);
+    draw_assumptions(screen, result->assumptions);
+}
+
+void check_screen_draw(Screen *screen, const Spec *spec, const GPtrArray *findings)
+{
+    size_t autoscaled = 0;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        autoscaled += workload_is_autoscaled(&spec->workloads[i]);
+    }
+    const FindingLevel level = findings->len > 0 ? ((const Finding *)findings->pdata[0])->level : LEVEL_INFO;
+    g_auto(Verdict) verdict = level == LEVEL_ERROR     ? (Verdict){"BROKEN", INK_BAD, NULL}
+                              : level == LEVEL_WARNING ? (Verdict){"WARNING", INK_WARNING, NULL}
+                                                       : (Verdict){"OK", INK_GOOD, NULL};
+    verdict.sentence =
+        g_strdup_printf("%s%zu workload%s, %zu autoscaled, checked for Kubernetes 1.%d: %u finding%s.",
+                        level == LEVEL_ERROR ? "Autoscaling cannot work like this. " : "",
+                        spec->workload_count, plural(spec->workload_count), autoscaled,
+                        spec->kubernetes.minor, findings->len, plural(findings->len));
+    draw_verdict(screen, &verdict);
+    draw_findings(screen, findings, findings->len, true);
+}

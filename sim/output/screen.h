@@ -1,0 +1,50 @@
+/* Text for a terminal: paragraphs, tables and colour. All that is put on a screen passes through plain_text,
+ * so the only control characters are its own. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    INK_PLAIN,
+    INK_BOLD,
+    INK_FAINT,
+    INK_GOOD,
+    INK_WARNING,
+    INK_BAD,
+    INK_LOAD,
+    INK_PODS,
+    INK_LATENCY,
+} Ink;
+
+typedef struct {
+    int width; /* in cells */
+    bool colour;
+} ScreenStyle;
+
+typedef struct {
+    GString *text; /* borrowed */
+    ScreenStyle style;
+    int column; /* of the cursor */
+} Screen;
+
+void screen_put(Screen *screen, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void screen_move_to(Screen *screen, int column); /* with spaces; never backwards */
+void screen_end_line(Screen *screen);
+
+/* Goes on from the cursor, breaks lines between words, starts further lines at `indent` and ends the last. */
+void screen_wrap(Screen *screen, Ink ink, int indent, const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+/* An empty line and a heading, then each of the sentences after a dash. Nothing if there are none. */
+void screen_list(Screen *screen, const char *heading, Ink ink, const GPtrArray *sentences);
+
+typedef struct Table Table;
+
+/* A letter for each column: 'l' or 'r' to align it, or '+' for a remark close behind the one before. */
+Table *table_new(const char *columns);
+void table_free(Table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
+
+/* Cells fill the rows from left to right. */
+void table_add(Table *table, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void table_draw(const Table *table, Screen *screen);
