@@ -1,0 +1,211 @@
+#include "sim/cli/flags.h"
+
+#include <string.h>
+
+#include "sim/input/field.h"
+#include "sim/input/suggest.h"
+#include "sim/spec/limits.h"
+
+enum {
+    SEEDS_MOST = 10000,
+    JOBS_MOST = 1024,
+    HELP_COLUMN = 24,
+};
+
+/* JSON readers that hold numbers as doubles still get such a seed right. */
+#define SEED_MOST UINT64_C(1000000000000000)
+
+typedef struct {
+    const char *name;
+    const char *value; /* what help calls it; NULL for a switch */
+    bool repeatable;
+    const char *help;
+} Flag;
+
+static const Flag FLAGS[FLAG_COUNT] = {
+    [FLAG_LOAD] = {"--load", "SPEC", false,
+                   "requests a second: a number, a curve expression or a trace file"},
+    [FLAG_DURATION] = {"--duration", "D", false, "how long to simulate, such as 45m or 7d"},
+    [FLAG_SET] = {"--set", "PATH=VALUE", true, "change a setting, such as hpa.maxReplicas=20; repeatable"},
+    [FLAG_EXPECT] = {"--expect", "KEY=VALUE", true, "an upper bound, such as p95=300ms; repeatable"},
+    [FLAG_POLICY] = {"--policy", "NAME=FILE", true,
+                     "a policy whose objects replace those of the same kind and name; repeatable"},
+    [FLAG_SEED] = {"--seed", "N", false, "the seed of all that is random (default 1)"},
+    [FLAG_SEEDS] = {"--seeds", "N", false, "how many seeds, counting up from --seed (default 5)"},
+    [FLAG_ENGINE] = {"--engine", "NAME", false, "auto (default), flow or requests"},
+    [FLAG_KUBERNETES] = {"--kubernetes", "1.NN", false, "the release to simulate (default: the newest)"},
+    [FLAG_FEATURE_GATES] = {"--feature-gates", "LIST", false, "NAME=true,... (default: that release's)"},
+    [FLAG_JOBS] = {"--jobs", "N", false, "the most runs at a time (default: one for each core)"},
+    [FLAG_SAMPLE] = {"--sample", "D", false,
+                     "the time between rows of timeline.csv (default 1s, coarser past two hours)"},
+    [FLAG_JSON] = {"--json", NULL, false, "print the result alone, as JSON"},
+    [FLAG_OUT] = {"--out", "DIR", false, "write result files and plots to this folder"},
+    [FLAG_HELP] = {"--help", NULL, false, "print this help"},
+};
+
+static bool has(FlagSet set, FlagId id)
+{
+    return (set >> id & 1) != 0;
+}
+
+void typed_clear(Typed *typed)
+{
+    for (FlagId id = 0; id < FLAG_COUNT; id++) {
+        g_strfreev(typed->values[id]);
+    }
+    g_strfreev(typed->files);
+}
+
+/* Names the first argument that looks like a flag and is none of the command's. */
+static bool explain_unknown(char **arguments, FlagSet allowed, GError **error)
+{
+    const char *names[FLAG_COUNT + 1] = {NULL};
+    size_t count = 0;
+    for (FlagId id = 0; id < FLAG_COUNT; id++) {
+        if (has(allowed, id)) {
+            names[count++] = FLAGS[id].name;
+        }
+    }
+    for (size_t i = 1; arguments[i]; i++) {
+        g_autofree char *name = g_strndup(arguments[i], strcspn(arguments[i], "="));
+        if (g_str_has_prefix(name, "--") && !g_strv_contains(names, name)) {
+            g_autofree char *hint = suggest_text(name, names);
+            g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "%s has no flag %s, %s", arguments[0], name, hint);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool check_values(const Typed *typed, GError **error)
+{
+    for (FlagId id = 0; id < FLAG_COUNT; id++) {
+        GStrv values = typed->values[id];
+        for (size_t i = 0; values && values[i]; i++) {
+            const char *problem = i > 0 && !FLAGS[id].repeatable ? "given twice, expected one"
+                                  : !*values[i]                  ? "empty, expected"
+                                  : id != FLAG_OUT && !g_utf8_validate(values[i], -1, NULL)
+                                      ? "not UTF-8 text, expected"
+                                      : NULL;
+            if (problem) {
+                g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "%s: %s %s", FLAGS[id].name, problem,
+                            FLAGS[id].value);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool flags_parse(char **arguments, FlagSet allowed, Typed *typed, GError **error)
+{
+    /* All values are taken as file names, since GLib reads other text in the locale, and ours is C. */
+    GOptionEntry entries[FLAG_COUNT + 2] = {
+        {.long_name = G_OPTION_REMAINING, .arg = G_OPTION_ARG_FILENAME_ARRAY, .arg_data = &typed->files}};
+    size_t count = 1;
+    for (FlagId id = 0; id < FLAG_COUNT; id++) {
+        if (has(allowed, id)) {
+            entries[count++] = (GOptionEntry){
+                .long_name = FLAGS[id].name + strlen("--"),
+                .short_name = id == FLAG_HELP ? 'h' : '\0',
+                .arg = FLAGS[id].value ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
+                .arg_data = FLAGS[id].value ? (void *)&typed->values[id] : (void *)&typed->given[id],
+            };
+        }
+    }
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_auto(GStrv) rest = g_strdupv(arguments);
+    g_autoptr(GError) problem = NULL;
+    if (g_option_context_parse_strv(context, &rest, &problem)) {
+        return check_values(typed, error);
+    }
+    if (!explain_unknown(arguments, allowed, error)) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "%s: %s; see hpasim %s --help", arguments[0],
+                    problem->message, arguments[0]);
+    }
+    return false;
+}
+
+static char *single(const Typed *typed, FlagId id)
+{
+    return typed->values[id] ? typed->values[id][0] : NULL;
+}
+
+/* Like the readers below, it keeps the first mistake in `error`. */
+static uint64_t read_whole(const Typed *typed, FlagId id, uint64_t fallback, uint64_t least, uint64_t most,
+                           GError **error)
+{
+    const char *text = single(typed, id);
+    guint64 number = fallback;
+    if (text && !*error && !g_ascii_string_to_unsigned(text, 10, least, most, &number, NULL)) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "%s: found \"%s\", expected a whole number from %" G_GUINT64_FORMAT
+                    " to %" G_GUINT64_FORMAT,
+                    FLAGS[id].name, text, least, most);
+    }
+    return number;
+}
+
+static Value *value_of(const Typed *typed, FlagId id)
+{
+    const Origin origin = {g_intern_static_string(FLAGS[id].name), 0};
+    return single(typed, id) ? value_new_string(origin, single(typed, id)) : value_new_null(origin);
+}
+
+static EngineChoice read_engine(const Typed *typed, GError **error)
+{
+    static const char *const NAMES[] = {
+        [ENGINE_AUTO] = "auto", [ENGINE_FLOW] = "flow", [ENGINE_REQUESTS] = "requests", NULL};
+    g_autoptr(Value) value = value_of(typed, FLAG_ENGINE);
+    const Field field = field_root(value, NULL, error);
+    return (EngineChoice)field_choice(&field, ENGINE_AUTO, NAMES);
+}
+
+static TimeMs read_sample_ms(const Typed *typed, GError **error)
+{
+    g_autoptr(Value) value = value_of(typed, FLAG_SAMPLE);
+    const Field field = field_root(value, NULL, error);
+    const TimeMs sample_ms = field_duration(&field, 0, SECOND_MS, LIMIT_DURATION_MS);
+    if (sample_ms % SECOND_MS != 0) {
+        field_expected(&field, "whole seconds");
+    }
+    return sample_ms;
+}
+
+bool flags_read(const Typed *typed, Options *options, GError **error)
+{
+    GError *problem = NULL;
+    options->inputs = (InputOptions){
+        .files = typed->files,
+        .load = single(typed, FLAG_LOAD),
+        .duration = single(typed, FLAG_DURATION),
+        .settings = typed->values[FLAG_SET],
+        .expects = typed->values[FLAG_EXPECT],
+        .policies = typed->values[FLAG_POLICY],
+        .kubernetes = single(typed, FLAG_KUBERNETES),
+        .feature_gates = single(typed, FLAG_FEATURE_GATES),
+    };
+    options->json = typed->given[FLAG_JSON];
+    options->out = single(typed, FLAG_OUT);
+    options->seed = read_whole(typed, FLAG_SEED, 1, 0, SEED_MOST, &problem);
+    options->seeds = read_whole(typed, FLAG_SEEDS, 0, 1, SEEDS_MOST, &problem);
+    options->jobs = (int)read_whole(typed, FLAG_JOBS, 0, 1, JOBS_MOST, &problem);
+    options->engine = read_engine(typed, &problem);
+    options->sample_ms = read_sample_ms(typed, &problem);
+    if (problem) {
+        g_propagate_error(error, problem);
+    }
+    return !problem;
+}
+
+void flags_draw_help(Screen *screen, FlagSet allowed)
+{
+    for (FlagId id = 0; id < FLAG_COUNT; id++) {
+        if (has(allowed, id)) {
+            screen_put(screen, INK_PLAIN, "  %s %s", FLAGS[id].name, FLAGS[id].value ? FLAGS[id].value : "");
+            screen_wrap(screen, INK_PLAIN, HELP_COLUMN, "%s", FLAGS[id].help);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+#include "sim/commands/commands.h"
+#include "sim/output/json_out.h"
+#include "sim/output/run_screen.h"
+
+bool command_check(const Options *options, Outcome *outcome, GError **error)
+{
+    g_autoptr(Inputs) inputs = inputs_load(&options->inputs, error);
+    g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
+    if (!spec) {
+        return false;
+    }
+    for (size_t i = 0; i < inputs_policy_count(inputs); i++) {
+        g_autoptr(Spec) changed = inputs_resolve(inputs, inputs_policy(inputs, i), error);
+        if (!changed) {
+            return false;
+        }
+    }
+    g_autoptr(GPtrArray) findings = findings_in_spec(spec);
+    outcome->negative = findings->len > 0 && ((const Finding *)findings->pdata[0])->level == LEVEL_ERROR;
+    if (options->json) {
+        json_append(outcome->text, json_of_check(spec, findings));
+    } else {
+        check_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, spec, findings);
+    }
+    return true;
+}

@@ -1,0 +1,22 @@
+#include "sim/commands/commands.h"
+
+Outcome outcome_new(void)
+{
+    return (Outcome){g_string_new(NULL), g_ptr_array_new_with_free_func(g_free), false};
+}
+
+void outcome_clear(Outcome *outcome)
+{
+    g_string_free(outcome->text, TRUE);
+    g_ptr_array_unref(outcome->notes);
+}
+
+RecordOptions options_to_record(const Options *options)
+{
+    return (RecordOptions){.engine = options->engine,
+                           .seed = options->seed,
+                           .findings = true,
+                           .events = options->out != NULL,
+                           .timeline = options->out != NULL,
+                           .sample_ms = options->out ? options->sample_ms : 0};
+}

@@ -1,0 +1,41 @@
+/* What the front ends can ask for: options in, an outcome out. A command never prints or exits.
+ *
+ * One that returns false has set the error; its outcome may still hold a result, as when a file could not be
+ * written after the run. */
+#pragma once
+
+#include "sim/input/inputs.h"
+#include "sim/output/screen.h"
+#include "sim/record/result.h"
+
+typedef struct {
+    InputOptions inputs; /* `files` has at least one */
+    EngineChoice engine;
+    uint64_t seed;
+    size_t seeds;     /* 0: the command's default */
+    int jobs;         /* 0: one for each core */
+    TimeMs sample_ms; /* 0: by the duration */
+    bool json;
+    const char *out; /* a folder, or NULL for no files */
+    ScreenStyle style;
+} Options;
+
+/* What a run must record for these options: its findings, and for --out all the rest. */
+RecordOptions options_to_record(const Options *options);
+
+typedef struct {
+    GString *text;    /* the result, for standard output */
+    GPtrArray *notes; /* lines about it, for standard error */
+    bool negative;    /* it worked, and the answer is no: exit status 1 */
+} Outcome;
+
+Outcome outcome_new(void);
+void outcome_clear(Outcome *outcome);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
+
+typedef bool (*CommandFunc)(const Options *options, Outcome *outcome, GError **error);
+
+bool command_run(const Options *options, Outcome *outcome, GError **error);
+bool command_compare(const Options *options, Outcome *outcome, GError **error);
+bool command_check(const Options *options, Outcome *outcome, GError **error);
+bool command_replay(const Options *options, Outcome *outcome, GError **error);

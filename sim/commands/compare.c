@@ -1,0 +1,35 @@
+#include "sim/commands/commands.h"
+#include "sim/output/compare_screen.h"
+#include "sim/output/folder.h"
+#include "sim/output/json_out.h"
+#include "sim/output/result_files.h"
+
+enum {
+    DEFAULT_SEEDS = 5
+};
+
+bool command_compare(const Options *options, Outcome *outcome, GError **error)
+{
+    g_autoptr(Inputs) inputs = inputs_load(&options->inputs, error);
+    g_autoptr(Comparison) comparison = inputs ? comparison_new(inputs, error) : NULL;
+    if (!comparison) {
+        return false;
+    }
+    if (comparison->policy_count == 0) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "compare: nothing to compare with, expected `policies` in the scenario or --policy "
+                    "NAME=OTHER.yaml");
+        return false;
+    }
+    const TrialPlan plan = {options_to_record(options), options->seeds ? options->seeds : DEFAULT_SEEDS,
+                            options->jobs};
+    if ((options->out && !folder_make(options->out, error)) || !comparison_run(comparison, &plan, error)) {
+        return false;
+    }
+    if (options->json) {
+        json_append(outcome->text, json_of_comparison(comparison));
+    } else {
+        compare_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, comparison);
+    }
+    return !options->out || comparison_files_write(options->out, comparison, outcome->notes, error);
+}

@@ -1,0 +1,27 @@
+#include "sim/commands/commands.h"
+#include "sim/output/folder.h"
+#include "sim/output/json_out.h"
+#include "sim/output/result_files.h"
+#include "sim/output/run_screen.h"
+
+bool command_run(const Options *options, Outcome *outcome, GError **error)
+{
+    g_autoptr(Inputs) inputs = inputs_load(&options->inputs, error);
+    g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
+    if (!spec || (options->out && !folder_make(options->out, error))) {
+        return false;
+    }
+    RecordOptions plan = options_to_record(options);
+    plan.timeline = plan.timeline || (!options->json && run_screen_has_chart(spec));
+    g_autoptr(Result) result = result_of_run(spec, &plan, error);
+    if (!result) {
+        return false;
+    }
+    outcome->negative = !result->meets;
+    if (options->json) {
+        json_append(outcome->text, json_of_result(result));
+    } else {
+        run_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, result);
+    }
+    return !options->out || result_files_write(options->out, result, outcome->notes, error);
+}
