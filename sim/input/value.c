@@ -236,6 +236,38 @@ const Value *value_get(const Value *map, const char *key)
     return entry ? entry->item : NULL;
 }
 
+/* FNV-1a. */
+static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+    }
+    return hash;
+}
+
+uint64_t value_hash(const Value *value)
+{
+    const uint64_t start = UINT64_C(0xcbf29ce484222325) + value_kind(value);
+    if (value_kind(value) == VALUE_STRING) {
+        return hash_bytes(start, value->text, strlen(value->text));
+    }
+    if (!has_entries(value)) {
+        const double number = value_bool(value) ? 1 : value_number(value);
+        return hash_bytes(start, &number, sizeof number);
+    }
+    uint64_t hash = start;
+    for (uint32_t i = 0; i < value->count; i++) {
+        const Entry *entry = &value->entries[i];
+        const uint64_t item = value_hash(entry->item);
+        if (!entry->key) {
+            hash = hash_bytes(hash, &item, sizeof item);
+        } else if (value_kind(entry->item) != VALUE_NULL) {
+            hash += hash_bytes(hash_bytes(start, entry->key, strlen(entry->key)), &item, sizeof item);
+        }
+    }
+    return hash;
+}
+
 char *value_describe(const Value *value)
 {
     enum {

@@ -70,5 +70,9 @@ const Value *value_at(const Value *value, size_t index); /* of a list, or of a m
 const char *value_key_at(const Value *map, size_t index);
 const Value *value_get(const Value *map, const char *key);
 
+/* Equal for values that say the same, wherever they are written and in whatever order their keys stand. A key
+ * whose value is null counts as absent. */
+uint64_t value_hash(const Value *value);
+
 /* What was found, for a message: 3, "fast", a list, a curve. For the caller to free. */
 char *value_describe(const Value *value);

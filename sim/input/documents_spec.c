@@ -1,0 +1,214 @@
+#include "sim/input/documents_spec.h"
+
+#include "sim/input/scenario.h"
+#include "sim/spec/limits.h"
+#include "sim/spec/words.h"
+
+enum {
+    MOST_NAMED = 5
+};
+
+/* The spec points into the values, so it keeps them alive. */
+static void keep(Spec *spec, const Value *value)
+{
+    spec_own(spec, (Value *)value_ref(value), (GDestroyNotify)value_unref);
+}
+
+static char *join_names(const GPtrArray *names, guint most)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < MIN(names->len, most); i++) {
+        g_string_append_printf(text, "%s%s", i ? ", " : "", (const char *)names->pdata[i]);
+    }
+    if (names->len > most) {
+        g_string_append_printf(text, " and %u more", names->len - most);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* Reads an object into each of `home_count` namespaces, or once if there are none. */
+static void read_manifest(Reading reading, size_t home_count, GError **error)
+{
+    const Manifest *manifest = reading.manifest;
+    const Field object = manifest_field(manifest, error);
+    g_autoptr(GPtrArray) unmodelled = g_ptr_array_new();
+    reading.unmodelled = unmodelled;
+    keep(reading.spec, manifest->object);
+    manifest->kind->read(&reading, &object);
+    for (size_t i = 1; i < home_count; i++) {
+        reading.home++;
+        g_ptr_array_set_size(unmodelled, 0);
+        manifest->kind->read(&reading, &object);
+    }
+    if (unmodelled->len > 0) {
+        g_autofree char *names = join_names(unmodelled, G_MAXUINT);
+        spec_assume(reading.spec, "Not modelled in %s: %s.", manifest->label, names);
+    }
+    if (manifest->converted_from) {
+        spec_assume(reading.spec, "%s is converted from %s, which Kubernetes no longer serves, to %s.",
+                    manifest->label, manifest->converted_from, manifest->kind->api_version);
+    }
+}
+
+/* Where a workload that names no namespace runs: in its autoscaler's, else in the only one that has a
+ * LimitRange or a quota, else in "default". */
+static const char *shared_namespace(const Documents *documents, bool *ambiguous)
+{
+    const char *only = NULL;
+    for (guint i = 0; i < documents->manifests->len; i++) {
+        const Manifest *manifest = documents->manifests->pdata[i];
+        if (manifest->kind->role == ROLE_NAMESPACED && manifest->namespace_name) {
+            *ambiguous = *ambiguous || (only && !g_str_equal(only, manifest->namespace_name));
+            only = manifest->namespace_name;
+        }
+    }
+    return only && !*ambiguous ? only : "default";
+}
+
+static const char *own_namespace(const LinkedWorkload *workload)
+{
+    const char *name = workload->manifest->namespace_name;
+    for (guint i = 0; !name && i < workload->autoscalers->len; i++) {
+        name = ((const Manifest *)workload->autoscalers->pdata[i])->namespace_name;
+    }
+    return name;
+}
+
+/* Gives the namespaces that have workloads, by name. */
+static GHashTable *place_workloads(Spec *spec, const Documents *documents)
+{
+    GHashTable *namespaces = g_hash_table_new(g_str_hash, g_str_equal);
+    bool ambiguous = false;
+    const char *shared = shared_namespace(documents, &ambiguous);
+    spec->namespaces = spec_alloc(spec, NamespaceSpec, spec->workload_count);
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const LinkedWorkload *workload = documents->workloads->pdata[i];
+        const char *own = own_namespace(workload);
+        const char *name = own ? own : shared;
+        if (!own && ambiguous) {
+            spec_assume(
+                spec,
+                "%s names no namespace, and several have a LimitRange or a quota: it runs in \"default\".",
+                workload->name);
+        }
+        NamespaceSpec *home = g_hash_table_lookup(namespaces, name);
+        if (!home) {
+            home = &spec->namespaces[spec->namespace_count++];
+            home->name = spec_printf(spec, "%s", name);
+            g_hash_table_insert(namespaces, (char *)home->name, home);
+        }
+        spec->workloads[i].namespace_index = (size_t)(home - spec->namespaces);
+    }
+    return namespaces;
+}
+
+static void read_namespaces(Spec *spec, const Documents *documents, GError **error)
+{
+    g_autoptr(GHashTable) namespaces = place_workloads(spec, documents);
+    for (guint i = 0; i < documents->manifests->len && !*error; i++) {
+        const Manifest *manifest = documents->manifests->pdata[i];
+        if (manifest->kind->role != ROLE_NAMESPACED) {
+            continue;
+        }
+        const char *name = manifest->namespace_name;
+        NamespaceSpec *home = name ? g_hash_table_lookup(namespaces, name) : spec->namespaces;
+        NamespaceSpec empty = {0};
+        if (!home) {
+            spec_assume(spec, "%s limits nothing: no workload is in its namespace, %s.", manifest->label,
+                        name);
+        }
+        read_manifest((Reading){.spec = spec, .manifest = manifest, .home = home ? home : &empty},
+                      name ? 1 : spec->namespace_count, error);
+    }
+}
+
+static void read_workloads(Spec *spec, const Documents *documents, GError **error)
+{
+    int64_t pods = 0;
+    spec->workload_count = documents->workloads->len;
+    spec->workloads = spec_alloc(spec, WorkloadSpec, spec->workload_count);
+    for (size_t i = 0; i < spec->workload_count && !*error; i++) {
+        const LinkedWorkload *linked = documents->workloads->pdata[i];
+        const Field object = manifest_field(linked->manifest, error);
+        WorkloadSpec *workload = &spec->workloads[i];
+        workload->name = spec_printf(spec, "%s", linked->name);
+        workload->kind = linked->manifest->kind->name;
+        workload->origin = spec_own(spec, origin_text(field_origin(&object)), g_free);
+        workload->hpas = spec_alloc(spec, AttachedHpa, linked->autoscalers->len);
+        read_manifest((Reading){.spec = spec, .manifest = linked->manifest, .workload = workload}, 0, error);
+        for (guint a = 0; a < linked->autoscalers->len && !*error; a++) {
+            read_manifest(
+                (Reading){.spec = spec, .manifest = linked->autoscalers->pdata[a], .workload = workload}, 0,
+                error);
+        }
+
+        int32_t least = workload->replicas;
+        for (size_t h = 0; h < workload->hpa_count; h++) {
+            least = MAX(least, workload->hpas[h].spec.min_replicas);
+        }
+        pods += least;
+        if (pods > LIMIT_PODS) {
+            field_fail(&object, "with its %s replicas there are more pods than the limit of %s",
+                       words_number(least).text, words_number(LIMIT_PODS).text);
+        }
+    }
+}
+
+static void list_unmodelled(Spec *spec, const GPtrArray *manifests)
+{
+    const Manifest *last = manifests->pdata[manifests->len - 1];
+    const ManifestKind *kind;
+    for (size_t k = 0; last->kind->role == ROLE_UNMODELLED && (kind = manifest_kind_at(k)); k++) {
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        for (guint i = 0; kind->role == ROLE_UNMODELLED && i < manifests->len; i++) {
+            const Manifest *manifest = manifests->pdata[i];
+            if (manifest->kind == kind) {
+                g_ptr_array_add(names, manifest->label);
+            }
+        }
+        if (names->len > 0) {
+            g_autofree char *text = join_names(names, MOST_NAMED);
+            spec_assume(spec, "%s %s not modelled: %s.", text, names->len == 1 ? "is" : "are",
+                        kind->consequence);
+        }
+    }
+}
+
+static void admit(Spec *spec, WorkloadSpec *workload)
+{
+    const NamespaceSpec *home = &spec->namespaces[workload->namespace_index];
+    const PodTemplate *written = &workload->written;
+    Container *containers =
+        spec_own(spec, g_memdup2(written->containers, written->container_count * sizeof(Container)), g_free);
+    workload->pod = *written;
+    workload->refusal = spec_own(
+        spec, admission_complete(&workload->pod, containers, home->limit_ranges, home->limit_range_count),
+        g_free);
+}
+
+Spec *documents_to_spec(const Documents *documents, const SpecBasis *basis, GError **error)
+{
+    g_autoptr(Spec) spec = spec_new();
+    spec->kubernetes = basis->kubernetes;
+    list_unmodelled(spec, documents->manifests);
+    read_workloads(spec, documents, error);
+    if (*error) {
+        return NULL;
+    }
+    read_namespaces(spec, documents, error);
+    if (*error) {
+        return NULL;
+    }
+    const Field scenario = field_root(documents->scenario, NULL, error);
+    keep(spec, documents->scenario);
+    keep(spec, basis->load);
+    scenario_read(spec, &scenario, basis->load);
+    if (*error) {
+        return NULL;
+    }
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        admit(spec, &spec->workloads[i]);
+    }
+    scenario_complete(spec, &scenario, basis->baseline);
+    return *error ? NULL : g_steal_pointer(&spec);
+}

@@ -1,0 +1,234 @@
+#include "sim/input/inputs.h"
+
+#include <string.h>
+
+#include "sim/input/manifest_files.h"
+#include "sim/input/policies.h"
+#include "sim/input/release_options.h"
+#include "sim/input/scenario.h"
+#include "sim/input/settings.h"
+#include "sim/input/text_file.h"
+#include "sim/input/timed_events.h"
+#include "sim/input/value_path.h"
+
+/* The inputs as they are, resolved when a policy first needs their made-up loads. */
+typedef struct {
+    GMutex lock;
+    Spec *spec;
+} Baseline;
+
+struct Inputs {
+    Documents *documents; /* with the options applied */
+    Kubernetes kubernetes;
+    Value *load;
+    GArray *policies;
+    Baseline *baseline;
+};
+
+void inputs_free(Inputs *inputs)
+{
+    documents_free(inputs->documents);
+    value_unref(inputs->load);
+    g_array_unref(inputs->policies);
+    g_clear_pointer(&inputs->baseline->spec, spec_free);
+    g_mutex_clear(&inputs->baseline->lock);
+    g_free(inputs->baseline);
+    g_free(inputs);
+}
+
+static bool is_scenario(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot, ".lua") == 0;
+}
+
+static bool load_scenario(Inputs *inputs, const char *path, Value *objects, GError **error)
+{
+    Documents *documents = inputs->documents;
+    if (documents->scenario) {
+        origin_fail(error, (Origin){text_file_name(path), 0}, "a second scenario, expected at most one");
+        return false;
+    }
+    documents->scenario = scenario_load(path, error);
+    if (!documents->scenario) {
+        return false;
+    }
+    g_autofree char *folder = g_path_get_dirname(path);
+    const Field scenario = field_root(documents->scenario, NULL, error);
+    const Field manifests = field_get(&scenario, "manifests");
+    const Field policies = field_get(&scenario, "policies");
+    policies_read_manifests(&manifests, folder, objects, documents->notes);
+    policies_read(inputs->policies, &policies, folder, documents->notes);
+    return !*error;
+}
+
+static bool load_files(Inputs *inputs, char **files, GError **error)
+{
+    if (!files || !*files) {
+        g_set_error(
+            error, HPASIM_ERROR, ERROR_INPUT,
+            "no input, expected manifests, a folder of them, a Lua scenario or \"-\" for standard input");
+        return false;
+    }
+    Documents *documents = inputs->documents;
+    const Origin first = {text_file_name(files[0]), 0};
+    g_autoptr(Value) objects = value_new_list(first);
+    for (; *files; files++) {
+        if (is_scenario(*files) ? !load_scenario(inputs, *files, objects, error)
+                                : !manifest_files_read(*files, objects, documents->notes, error)) {
+            return false;
+        }
+    }
+    if (!documents->scenario) {
+        documents->scenario = value_new_map(first);
+    }
+    return documents_add(documents, objects, false, error) && documents_link(documents, error);
+}
+
+static bool add_setting(Inputs *inputs, const char *path, const char *text, GError **error)
+{
+    const Value *value = settings_parse_value(path, text, "--set", error);
+    if (!value) {
+        return false;
+    }
+    g_autoptr(Value) settings = value_new_map(value_origin(value));
+    value_put(settings, path, value);
+    const Field field = field_root(settings, NULL, error);
+    settings_apply(inputs->documents, &field, NULL);
+    return !*error;
+}
+
+static bool set_scenario_key(Inputs *inputs, const char *path, const char *text, const char *option,
+                             GError **error)
+{
+    g_autoptr(Value) value = (Value *)settings_parse_value(path, text, option, error);
+    if (value) {
+        const Field field = field_root(value, path, error);
+        documents_set_scenario(inputs->documents, value_path_set(inputs->documents->scenario, path, &field));
+    }
+    return !*error;
+}
+
+static bool add_expectation(Inputs *inputs, const char *key, const char *text, GError **error)
+{
+    g_autofree char *path = g_strconcat("expect.", key, NULL);
+    return set_scenario_key(inputs, path, text, "--expect", error);
+}
+
+static bool add_policy(Inputs *inputs, const char *name, const char *path, GError **error)
+{
+    return policies_add_file(inputs->policies, name, path, inputs->documents->notes, error);
+}
+
+typedef bool (*AddPair)(Inputs *inputs, const char *left, const char *right, GError **error);
+
+static bool add_pairs(Inputs *inputs, char **pairs, const char *option, const char *form, AddPair add,
+                      GError **error)
+{
+    for (; pairs && *pairs; pairs++) {
+        g_auto(GStrv) sides = g_strsplit(*pairs, "=", 2);
+        if (g_strv_length(sides) != 2 || *g_strstrip(sides[0]) == '\0' ||
+            !g_utf8_validate(sides[0], -1, NULL)) {
+            g_autofree char *found = g_utf8_make_valid(*pairs, -1);
+            origin_fail(error, (Origin){option, 0}, "found \"%s\", expected %s", found, form);
+            return false;
+        }
+        if (!add(inputs, sides[0], sides[1], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool apply_options(Inputs *inputs, const InputOptions *options, GError **error)
+{
+    if (options->load) {
+        inputs->load = scenario_parse_load(options->load, error);
+    }
+    return !*error &&
+           (!options->duration ||
+            set_scenario_key(inputs, "duration", options->duration, "--duration", error)) &&
+           add_pairs(inputs, options->settings, "--set", "PATH=VALUE, such as hpa.maxReplicas=20",
+                     add_setting, error) &&
+           add_pairs(inputs, options->expects, "--expect", "KEY=VALUE, such as p95=300ms", add_expectation,
+                     error) &&
+           add_pairs(inputs, options->policies, "--policy", "NAME=FILE, such as eager=hpa.yaml", add_policy,
+                     error);
+}
+
+Inputs *inputs_load(const InputOptions *options, GError **error)
+{
+    g_autoptr(Inputs) inputs = g_new0(Inputs, 1);
+    inputs->documents = documents_new();
+    inputs->policies = policies_new();
+    inputs->baseline = g_new0(Baseline, 1);
+    g_mutex_init(&inputs->baseline->lock);
+    GError *problem = NULL;
+    if (release_options_read(options->kubernetes, options->feature_gates, &inputs->kubernetes, &problem) &&
+        load_files(inputs, options->files, &problem) && apply_options(inputs, options, &problem)) {
+        return g_steal_pointer(&inputs);
+    }
+    g_propagate_error(error, problem);
+    return NULL;
+}
+
+size_t inputs_policy_count(const Inputs *inputs)
+{
+    return inputs->policies->len;
+}
+
+const Policy *inputs_policy(const Inputs *inputs, size_t index)
+{
+    g_assert(index < inputs->policies->len);
+    return &g_array_index(inputs->policies, Policy, index);
+}
+
+static Spec *resolve(const Inputs *inputs, const Policy *policy, const Spec *baseline, GError **error)
+{
+    g_autoptr(Documents) documents = documents_copy(inputs->documents);
+    const Field removals = field_root(policy->remove, "remove", error);
+    const Field settings = field_root(policy->settings, NULL, error);
+    documents_remove(documents, &removals);
+    if (!documents_add(documents, policy->manifests, true, error) || !documents_link(documents, error)) {
+        return NULL;
+    }
+    settings_apply(documents, &settings, NULL);
+    const SpecBasis basis = {inputs->kubernetes, inputs->load, baseline};
+    g_autoptr(Spec) spec = *error ? NULL : documents_to_spec(documents, &basis, error);
+    if (!spec || !timed_events_read(spec, documents, &basis, policy->events, error)) {
+        return NULL;
+    }
+    for (guint i = 0; i < documents->notes->len; i++) {
+        spec_assume(spec, "%s", (const char *)documents->notes->pdata[i]);
+    }
+    return g_steal_pointer(&spec);
+}
+
+static const Spec *baseline_of(const Inputs *inputs, GError **error)
+{
+    Baseline *baseline = inputs->baseline;
+    g_mutex_lock(&baseline->lock);
+    if (!baseline->spec) {
+        baseline->spec = inputs_resolve(inputs, NULL, error);
+    }
+    const Spec *spec = baseline->spec;
+    g_mutex_unlock(&baseline->lock);
+    return spec;
+}
+
+Spec *inputs_resolve(const Inputs *inputs, const Policy *policy, GError **error)
+{
+    const Spec *baseline = policy ? baseline_of(inputs, error) : NULL;
+    if (policy && !baseline) {
+        return NULL;
+    }
+    g_autoptr(GError) problem = NULL;
+    Spec *spec = resolve(inputs, policy ? policy : &(Policy){0}, baseline, &problem);
+    if (problem && policy && policy->name) {
+        g_set_error(error, problem->domain, problem->code, "%s (under \"%s\")", problem->message,
+                    policy->name);
+    } else if (problem) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+    }
+    return spec;
+}

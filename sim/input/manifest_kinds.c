@@ -1,0 +1,65 @@
+#include "sim/input/hpa_manifest.h"
+#include "sim/input/manifest.h"
+#include "sim/input/namespace_manifest.h"
+#include "sim/input/workload_manifest.h"
+
+static void attach_hpa(Reading *reading, const Field *object)
+{
+    AttachedHpa *hpa = &reading->workload->hpas[reading->workload->hpa_count++];
+    hpa->origin = spec_own(reading->spec, origin_text(field_origin(object)), g_free);
+    hpa_manifest_read(reading->spec, object, &hpa->spec);
+}
+
+#define UNMODELLED(kind, version, meaning)                                                                   \
+    {                                                                                                        \
+        .name = (kind), .api_version = (version), .role = ROLE_UNMODELLED, .consequence = (meaning)          \
+    }
+
+#define NO_PODS "such pods take no room, quota or money"
+#define NO_SCALING "it scales nothing"
+
+static const ManifestKind KINDS[] = {
+    {.name = "Deployment", .api_version = "apps/v1", .role = ROLE_WORKLOAD, .read = deployment_manifest_read},
+    {.name = "StatefulSet",
+     .api_version = "apps/v1",
+     .role = ROLE_WORKLOAD,
+     .read = stateful_set_manifest_read},
+    {.name = "ReplicaSet",
+     .api_version = "apps/v1",
+     .role = ROLE_WORKLOAD,
+     .read = replica_set_manifest_read},
+    {.name = "Rollout",
+     .api_version = "argoproj.io/v1alpha1",
+     .role = ROLE_WORKLOAD,
+     .read = argo_rollout_manifest_read},
+    {.name = "HorizontalPodAutoscaler",
+     .api_version = "autoscaling/v2",
+     .role = ROLE_AUTOSCALER,
+     .read = attach_hpa,
+     .convert = hpa_manifest_to_v2,
+     .target_key = "scaleTargetRef",
+     .setting = "hpa"},
+    {.name = "LimitRange", .api_version = "v1", .role = ROLE_NAMESPACED, .read = limit_range_manifest_read},
+    {.name = "ResourceQuota", .api_version = "v1", .role = ROLE_NAMESPACED, .read = quota_manifest_read},
+    UNMODELLED("ScaledObject", "keda.sh/v1alpha1", NO_SCALING),
+    UNMODELLED("ScaledObject", "keda.k8s.io/v1alpha1", NO_SCALING),
+    UNMODELLED("HTTPScaledObject", "http.keda.sh/v1alpha1", NO_SCALING),
+    UNMODELLED("ScaledJob", "keda.sh/v1alpha1", NO_PODS),
+    UNMODELLED("Service", "serving.knative.dev/v1", "Knative's pods take no room, quota or money"),
+    UNMODELLED("VerticalPodAutoscaler", "autoscaling.k8s.io/v1", "requests stay as they are written"),
+    UNMODELLED("NodePool", "karpenter.sh/v1", "nodes come only from the scenario's `cluster`"),
+    UNMODELLED("Provisioner", "karpenter.sh/v1alpha5", "nodes come only from the scenario's `cluster`"),
+    UNMODELLED("PodDisruptionBudget", "policy/v1", "no budget holds back the removal of a node"),
+    UNMODELLED("PriorityClass", "scheduling.k8s.io/v1", "a class gives its pods no priority"),
+    UNMODELLED("DaemonSet", "apps/v1", NO_PODS),
+    UNMODELLED("Job", "batch/v1", NO_PODS),
+    UNMODELLED("CronJob", "batch/v1", NO_PODS),
+    UNMODELLED("Pod", "v1", NO_PODS),
+    UNMODELLED("ReplicationController", "v1", NO_PODS),
+    UNMODELLED("DeploymentConfig", "apps.openshift.io/v1", NO_PODS),
+};
+
+const ManifestKind *manifest_kind_at(size_t index)
+{
+    return index < G_N_ELEMENTS(KINDS) ? &KINDS[index] : NULL;
+}

@@ -1,0 +1,10 @@
+/* The --kubernetes and --feature-gates options. */
+#pragma once
+
+#include <glib.h>
+
+#include "models/base/kubernetes.h"
+
+/* `version` is "1.34", or as kubectl prints it ("v1.34.2-eks-1"); NULL gives the newest. `gates` is
+ * "NAME=true,..." or NULL. */
+bool release_options_read(const char *version, const char *gates, Kubernetes *kubernetes, GError **error);

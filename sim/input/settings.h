@@ -1,0 +1,14 @@
+/* Settings by path: `[WORKLOAD:]PREFIX.KEY...`. They change the documents before defaulting and validation,
+ * so a setting is checked by whatever reads the field that it reaches. A prefix is a row of the table in
+ * settings.c. */
+#pragma once
+
+#include "sim/input/documents.h"
+
+/* The value of a setting as typed after `option`, which must be interned: YAML, or for a load whatever --load
+ * takes. Release it with value_unref. */
+const Value *settings_parse_value(const char *path, const char *text, const char *option, GError **error);
+
+/* Applies a map of paths to values, in order, to linked documents. `workload`, which may be NULL, stands in
+ * for a missing `WORKLOAD:`. */
+void settings_apply(Documents *documents, const Field *settings, const char *workload);

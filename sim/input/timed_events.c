@@ -1,0 +1,176 @@
+#include "sim/input/timed_events.h"
+
+#include "sim/input/settings.h"
+#include "sim/spec/limits.h"
+#include "sim/spec/words.h"
+
+static const char *const KEYS[] = {[TIMED_SCALE] = "scale",
+                                   [TIMED_ROLLOUT] = "rollout",
+                                   [TIMED_APPLY] = "apply",
+                                   [TIMED_KILL_PODS] = "kill_pods",
+                                   [TIMED_KILL_NODES] = "kill_nodes",
+                                   [TIMED_METRICS_OUTAGE] = "metrics_outage",
+                                   [TIMED_SET] = "set",
+                                   "at",
+                                   "workload",
+                                   NULL};
+
+typedef struct {
+    Field field;
+    TimeMs at_ms;
+} Written;
+
+typedef struct {
+    Spec *spec;
+    Documents *documents;
+    SpecBasis basis;
+} Resolver;
+
+static void collect(GArray *written, const Field *list)
+{
+    for (size_t i = 0; i < field_count(list); i++) {
+        Written event = {.field = field_at(list, i)};
+        field_allow_keys(&event.field, KEYS);
+        const Field at = field_require(&event.field, "at");
+        event.at_ms = field_duration(&at, 0, 0, LIMIT_DURATION_MS);
+        g_array_append_val(written, event);
+    }
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    const TimeMs first_ms = ((const Written *)a)->at_ms;
+    const TimeMs second_ms = ((const Written *)b)->at_ms;
+    return (first_ms > second_ms) - (first_ms < second_ms);
+}
+
+static TimedKind read_kind(const Field *event)
+{
+    TimedKind found = TIMED_SCALE;
+    int count = 0;
+    for (TimedKind kind = 0; kind <= TIMED_SET; kind++) {
+        const Field action = field_get(event, KEYS[kind]);
+        if (field_present(&action)) {
+            found = kind;
+            count++;
+        }
+    }
+    if (count != 1) {
+        field_fail(event,
+                   "found %d actions, expected one of scale, rollout, apply, kill_pods, kill_nodes, "
+                   "metrics_outage or set",
+                   count);
+    }
+    return found;
+}
+
+static size_t read_workload(Documents *documents, const Field *event, TimedKind kind)
+{
+    const Field field = field_get(event, "workload");
+    const char *name = field_string(&field, NULL);
+    if (name && kind == TIMED_KILL_NODES) {
+        field_fail(&field, "nodes belong to no workload, expected kill_nodes without one");
+    }
+    if (!name && (kind == TIMED_KILL_NODES || kind == TIMED_METRICS_OUTAGE || kind == TIMED_SET)) {
+        return EVERY_WORKLOAD;
+    }
+    const WorkloadRange range =
+        documents_choose(documents, name, name ? &field : event, "add workload = NAME, or \"*\" for all");
+    return range.count == 1 && kind != TIMED_SET ? range.first : EVERY_WORKLOAD;
+}
+
+/* A run keeps state for each container and pool, so a version must have the same ones. */
+static void check_same_shape(const Spec *spec, const Spec *version, const Field *set)
+{
+    const ClusterSpec *before = &spec->cluster;
+    const ClusterSpec *after = &version->cluster;
+    bool same = before->present == after->present && before->autoscaler == after->autoscaler &&
+                before->pool_count == after->pool_count;
+    for (size_t i = 0; same && i < before->pool_count; i++) {
+        same = g_str_equal(before->pools[i].name, after->pools[i].name);
+    }
+    if (!same) {
+        field_fail(set, "the node autoscaler and the list of pools cannot change during a run, expected a "
+                        "policy for that");
+    }
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const PodTemplate *old = &spec->workloads[i].pod;
+        const PodTemplate *new = &version->workloads[i].pod;
+        if (old->container_count != new->container_count || old->main != new->main) {
+            field_fail(set,
+                       "the list of containers of %s cannot change during a run, expected a policy for that",
+                       spec->workloads[i].name);
+        }
+    }
+}
+
+static const Spec *resolve_version(Resolver *resolver, const Field *event, const Field *set)
+{
+    settings_apply(resolver->documents, set, value_string(value_get(event->value, "workload")));
+    Spec *version =
+        field_ok(set) ? documents_to_spec(resolver->documents, &resolver->basis, set->error) : NULL;
+    if (!version) {
+        return NULL;
+    }
+    version->duration_ms = resolver->spec->duration_ms;
+    check_same_shape(resolver->spec, version, set);
+    return spec_own(resolver->spec, version, (GDestroyNotify)spec_free);
+}
+
+static TimedEvent read_event(Resolver *resolver, const Written *written)
+{
+    TimedEvent event = {.at_ms = written->at_ms, .kind = read_kind(&written->field)};
+    const Field action = field_get(&written->field, KEYS[event.kind]);
+    event.workload = read_workload(resolver->documents, &written->field, event.kind);
+    switch (event.kind) {
+    case TIMED_SCALE:
+    case TIMED_KILL_PODS:
+        event.count = (int32_t)field_integer(&action, 0, event.kind == TIMED_KILL_PODS, LIMIT_PODS);
+        break;
+    case TIMED_ROLLOUT:
+    case TIMED_APPLY:
+        if (!value_bool(action.value)) {
+            field_expected(&action, "true");
+        }
+        break;
+    case TIMED_KILL_NODES:
+        event.count = (int32_t)field_integer(&action, 0, 1, LIMIT_NODES);
+        if (!resolver->spec->cluster.present) {
+            field_fail(&action, "there are no nodes to kill, expected a `cluster` in the scenario");
+        }
+        break;
+    case TIMED_METRICS_OUTAGE:
+        event.duration_ms = field_duration(&action, 0, 1, LIMIT_DURATION_MS);
+        break;
+    case TIMED_SET:
+        event.version = resolve_version(resolver, &written->field, &action);
+        break;
+    }
+    return event;
+}
+
+bool timed_events_read(Spec *spec, Documents *documents, const SpecBasis *basis, const Value *further,
+                       GError **error)
+{
+    g_autoptr(Value) own = (Value *)value_ref(value_get(documents->scenario, "events"));
+    const Field lists[] = {field_root(own, "events", error), field_root(further, "events", error)};
+    g_autoptr(GArray) written = g_array_new(FALSE, FALSE, sizeof(Written));
+    collect(written, &lists[0]);
+    collect(written, &lists[1]);
+    g_array_sort(written, compare_times); /* stable, so ties keep their written order */
+
+    Resolver resolver = {spec, documents, *basis};
+    resolver.basis.baseline = basis->baseline ? basis->baseline : spec;
+    spec->events = spec_alloc(spec, TimedEvent, written->len);
+    for (guint i = 0; i < written->len && !*error; i++) {
+        const TimedEvent event = read_event(&resolver, &g_array_index(written, Written, i));
+        if (event.at_ms <= spec->duration_ms) {
+            spec->events[spec->event_count++] = event;
+        } else {
+            spec_assume(spec, "The `%s` event at %s never happens: the run ends at %s.", KEYS[event.kind],
+                        words_time(time_to_s(event.at_ms)).text,
+                        words_time(time_to_s(spec->duration_ms)).text);
+        }
+    }
+    return !*error;
+}
