@@ -12,6 +12,11 @@ Value *scenario_load(const char *path, GError **error);
 /* The --load option: a number, a curve expression or a trace file. */
 Value *scenario_parse_load(const char *text, GError **error);
 
+/* The value of a setting that YAML would take for plain text: a `curve.` or `dist.` expression, or for a load
+ * anything that --load takes. NULL without an error if it is neither. `option` names the place in messages.
+ */
+Value *scenario_parse_setting(const char *path, const char *text, const char *option, GError **error);
+
 /* After the manifests are read, before admission: every key but `manifests`, `policies` and `events`. It
  * adds injected sidecars to each workload's `written` pod. `scenario` may be absent, `load_option` NULL. */
 void scenario_read(Spec *spec, const Field *scenario, const Value *load_option);

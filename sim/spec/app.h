@@ -18,10 +18,19 @@ typedef enum {
     START_FRESH, /* the manifests are applied at time 0 */
 } StartKind;
 
+typedef enum {
+    LOAD_NONE,
+    LOAD_FROM_APPS,
+    LOAD_FROM_OPTION,
+    LOAD_MADE_UP,
+} LoadSource;
+
 typedef struct {
     Service service;
-    const ContainerUse *containers; /* one for each container of the pod, in its order */
-    int32_t cores;                  /* 0: the CPU limit rounded up, or APP_DEFAULT_CORES without one */
+    LoadSource load_source;
+    const struct Load *written_load; /* what input/ makes the service's curve from; opaque elsewhere */
+    const ContainerUse *containers;  /* one for each container of the pod, in its order */
+    int32_t cores;                   /* 0: the CPU limit rounded up, or APP_DEFAULT_CORES without one */
     TimeMs image_pull_ms, startup_ms;
     double startup_cores;
     TimeMs warmup_ms;

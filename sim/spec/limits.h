@@ -4,6 +4,7 @@
 #include "models/base/time.h"
 
 #define LIMIT_DURATION_MS (400 * DAY_MS)
+#define LIMIT_RPS 1e9 /* of one workload; also of the requests in one burst */
 
 enum {
     LIMIT_DOCUMENT_MIB = 64, /* a manifest, recording or JSON trace */
@@ -15,4 +16,6 @@ enum {
     LIMIT_NODES = 10000,
     LIMIT_SCRIPT_MIB = 256,
     LIMIT_SCRIPT_CALL_S = 5,
+    LIMIT_SCRIPT_INSTRUCTIONS = 100000000, /* in one call */
+    LIMIT_TRACE_VALUES = 40000000,
 };

@@ -1,0 +1,84 @@
+#include "sim/input/trace/column_name.h"
+
+#include <string.h>
+
+#include "sim/input/field.h"
+
+typedef struct {
+    const char *const *words;
+    double seconds;
+} Unit;
+
+static const Unit UNITS[] = {
+    {FIELD_WORDS("ms", "millis", "milliseconds"), 0.001},
+    {FIELD_WORDS("s", "sec", "secs", "second", "seconds"), 1},
+    {FIELD_WORDS("m", "min", "mins", "minute", "minutes"), 60},
+    {FIELD_WORDS("h", "hr", "hour", "hours"), 3600},
+    {FIELD_WORDS("d", "day", "days"), 86400},
+};
+
+static const char *const TIME_WORDS[] = {"t",     "ts",   "time",    "timestamp", "date", "datetime",
+                                         "epoch", "unix", "elapsed", "utc",       NULL};
+static const char *const RATE_WORDS[] = {"rps", "qps", "tps", "rate", "irate", "throughput", NULL};
+static const char *const COUNT_WORDS[] = {"requests", "request",  "req",         "reqs",
+                                          "count",    "hits",     "calls",       "queries",
+                                          "messages", "increase", "invocations", NULL};
+static const char *const FILLERS[] = {"per", "http", "total", "load", "rpm", NULL};
+static const char *const OTHER_WORDS[] = {"error",  "errors", "failed", "failures", "latency",     "duration",
+                                          "cpu",    "cores",  "memory", "replicas", "pods",        "p50",
+                                          "p90",    "p95",    "p99",    "users",    "percent",     "bytes",
+                                          "tokens", "index",  "id",     "response", "utilization", NULL};
+
+/* "RequestCount/min" gives request, count, per, min. */
+static GStrv split_words(const char *name)
+{
+    g_autoptr(GString) spaced = g_string_new(NULL);
+    for (const char *letter = name; *letter; letter++) {
+        if (letter > name && g_ascii_isupper(*letter) && g_ascii_islower(letter[-1])) {
+            g_string_append_c(spaced, ' ');
+        }
+        if (*letter == '/') {
+            g_string_append(spaced, " per ");
+        } else {
+            g_string_append_c(spaced, g_ascii_isalnum(*letter) ? g_ascii_tolower(*letter) : ' ');
+        }
+    }
+    return g_str_tokenize_and_fold(spaced->str, NULL, NULL);
+}
+
+static double unit_s(const char *word)
+{
+    for (size_t i = 0; word && i < G_N_ELEMENTS(UNITS); i++) {
+        if (g_strv_contains(UNITS[i].words, word)) {
+            return UNITS[i].seconds;
+        }
+    }
+    return 0;
+}
+
+ColumnName column_name_read(const char *name)
+{
+    g_auto(GStrv) words = split_words(name);
+    ColumnName column = {.is_time = words[0] != NULL, .time_unit_s = 1, .rate_unit_s = 1, .is_load = true};
+    bool rate = false, count = false;
+    for (GStrv word = words; *word; word++) {
+        const double unit = unit_s(*word);
+        const double per_s = strcmp(*word, "per") == 0 ? unit_s(word[1]) : strcmp(*word, "rpm") == 0 ? 60 : 0;
+        const bool says_rate = per_s > 0 || g_strv_contains(RATE_WORDS, *word);
+        const bool says_count = g_strv_contains(COUNT_WORDS, *word);
+        rate |= says_rate;
+        count |= says_count;
+        column.rate_unit_s = per_s > 0 ? per_s : column.rate_unit_s;
+        column.time_unit_s = unit > 0 ? unit : column.time_unit_s;
+        column.is_time &= unit > 0 || g_strv_contains(TIME_WORDS, *word);
+        column.is_load &= says_rate || says_count || unit > 0 || g_strv_contains(FILLERS, *word);
+        column.is_other |= g_strv_contains(OTHER_WORDS, *word);
+    }
+    /* Prometheus' convention for a counter, unless a function has made differences of it. */
+    const bool counter = g_strv_contains((const char *const *)words, "counter") ||
+                         g_strv_contains((const char *const *)words, "cumulative") ||
+                         (strstr(name, "_total") && !strstr(name, "increase("));
+    column.values = rate ? TRACE_RATE : counter ? TRACE_COUNTER : count ? TRACE_COUNT : TRACE_VALUES_UNSAID;
+    column.is_load &= column.values != TRACE_VALUES_UNSAID;
+    return column;
+}

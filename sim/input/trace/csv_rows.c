@@ -1,0 +1,238 @@
+#include "sim/input/trace/csv_rows.h"
+
+#include <csv.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "sim/input/text_file.h"
+#include "sim/spec/limits.h"
+
+#define UTF8_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+enum {
+    LONGEST_ROW_BYTES = 1 << 20,
+    MOST_TITLES = 20,
+};
+
+struct CsvRows {
+    FILE *file;
+    char *converted; /* what `file` reads, if the real one is in UTF-16 */
+    const char *name;
+    struct csv_parser parser;
+    bool knows_separator;
+    size_t bytes;
+    int line, row_line;
+    GString *text; /* of the line */
+    GPtrArray *cells;
+    size_t filled; /* cells that are not empty */
+    bool row_ended;
+};
+
+static void add_cell(void *bytes, size_t length, void *data)
+{
+    CsvRows *rows = data;
+    char *cell = g_utf8_make_valid(length > 0 ? bytes : "", (gssize)length);
+    for (char *space = cell; (space = strstr(space, NO_BREAK_SPACE));) {
+        *space = ' ';
+        memmove(space + 1, space + 2, strlen(space + 1));
+    }
+    rows->filled += *g_strstrip(cell) != '\0';
+    g_ptr_array_add(rows->cells, cell);
+}
+
+static void end_row(int terminator, void *data)
+{
+    (void)terminator;
+    ((CsvRows *)data)->row_ended = true;
+}
+
+/* False at the end and on failure. */
+static bool read_line(CsvRows *rows, GError **error)
+{
+    g_string_truncate(rows->text, 0);
+    int byte;
+    while ((byte = getc_unlocked(rows->file)) > 0 && byte != '\n' && byte != '\r' &&
+           rows->text->len <= LONGEST_ROW_BYTES) {
+        g_string_append_c(rows->text, (char)byte);
+    }
+    const int next = byte == '\r' ? getc_unlocked(rows->file) : '\n';
+    if (next != '\n') {
+        ungetc(next, rows->file);
+    }
+    rows->line++;
+    rows->bytes += rows->text->len + 1;
+    if (g_str_has_prefix(rows->text->str, UTF8_MARK)) {
+        g_string_erase(rows->text, 0, strlen(UTF8_MARK));
+    }
+    const Origin origin = {rows->name, 0};
+    if (ferror(rows->file)) {
+        origin_fail(error, origin, "cannot read it: %s", g_strerror(errno));
+    } else if (byte == '\0') {
+        origin_fail(
+            error, origin,
+            "the file holds NUL bytes, so it is compressed, a workbook or in an encoding that cannot be "
+            "told; expected CSV in UTF-8");
+    } else if (rows->bytes > (size_t)LIMIT_CSV_MIB << 20) {
+        origin_fail(error, origin, "the file is over the limit of %d GiB", LIMIT_CSV_MIB / 1024);
+    } else {
+        return byte != EOF || rows->text->len > 0;
+    }
+    return false;
+}
+
+/* A semicolon or a tab outside quotes wins, since commas also stand in names and numbers. */
+static unsigned char separator_of(const char *line)
+{
+    unsigned char found = ',';
+    for (bool quoted = false; *line; line++) {
+        quoted ^= *line == '"';
+        if (!quoted && (*line == ';' || (*line == '\t' && found == ',' && line[1]))) {
+            found = (unsigned char)*line;
+        }
+    }
+    return found;
+}
+
+/* Deals with a line that is no part of the table, or prepares the parser for one that is. */
+static bool skips_line(CsvRows *rows)
+{
+    const char *line = rows->text->str;
+    if (rows->knows_separator) {
+        return *line == '#';
+    }
+    if (g_str_has_prefix(line, "sep=") && line[4]) {
+        csv_set_delim(&rows->parser, (unsigned char)line[4]);
+        rows->knows_separator = true;
+        return true;
+    }
+    csv_set_delim(&rows->parser, separator_of(line));
+    return *line == '#';
+}
+
+bool csv_rows_next(CsvRows *rows, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    size_t row_bytes = 0;
+    while (row_bytes <= LONGEST_ROW_BYTES && read_line(rows, &failure)) {
+        if (row_bytes == 0) {
+            if (skips_line(rows) || rows->text->str[strspn(rows->text->str, " \t")] == '\0') {
+                continue;
+            }
+            g_ptr_array_set_size(rows->cells, 0);
+            rows->filled = 0;
+            rows->row_ended = false;
+            rows->row_line = rows->line;
+        }
+        g_string_append_c(rows->text, '\n');
+        row_bytes += rows->text->len;
+        csv_parse(&rows->parser, rows->text->str, rows->text->len, add_cell, end_row, rows);
+        if (rows->row_ended && row_bytes <= LONGEST_ROW_BYTES) {
+            if (rows->filled > 0) {
+                g_ptr_array_add(rows->cells, NULL);
+                return true;
+            }
+            row_bytes = 0;
+        }
+    }
+    if (failure) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+    } else if (row_bytes > 0) {
+        origin_fail(error, csv_rows_origin(rows), "%s",
+                    rows->row_ended ? "the row is over the limit of 1 MiB" : "a quote is never closed");
+    }
+    return false;
+}
+
+static bool open_file(CsvRows *rows, const char *path, GError **error)
+{
+    const Origin origin = {rows->name, 0};
+    rows->file = fopen(path, "rb");
+    struct stat status;
+    if (!rows->file || fstat(fileno(rows->file), &status) != 0) {
+        origin_fail(error, origin, "cannot open it: %s", g_strerror(errno));
+        return false;
+    }
+    if (status.st_size > (off_t)LIMIT_CSV_MIB << 20) {
+        origin_fail(error, origin, "the file is over the limit of %d GiB", LIMIT_CSV_MIB / 1024);
+        return false;
+    }
+    const int first = ungetc(getc(rows->file), rows->file);
+    if (first == '{' || first == '[') {
+        origin_fail(error, origin, "this is JSON, which cannot be read as a trace yet; expected CSV");
+        return false;
+    }
+    if (first >= 0xfe && S_ISREG(status.st_mode)) {
+        size_t length;
+        rows->converted = text_file_read(path, LIMIT_DOCUMENT_MIB, &length, error);
+        if (!rows->converted) {
+            return false;
+        }
+        fclose(rows->file);
+        rows->converted[length] = '\n'; /* an empty buffer may be refused */
+        rows->file = fmemopen(rows->converted, length + 1, "r");
+        g_assert(rows->file);
+    }
+    return true;
+}
+
+CsvRows *csv_rows_open(const char *path, GError **error)
+{
+    g_autoptr(CsvRows) rows = g_new0(CsvRows, 1);
+    rows->name = g_intern_string(path);
+    rows->text = g_string_new(NULL);
+    rows->cells = g_ptr_array_new_with_free_func(g_free);
+    csv_init(&rows->parser, 0);
+    if (!open_file(rows, path, error)) {
+        return NULL;
+    }
+    g_autoptr(GError) failure = NULL;
+    for (int titles = 0; titles <= MOST_TITLES && csv_rows_next(rows, &failure); titles++) {
+        /* A table's index column may have no name; a title has nothing after it. */
+        if (rows->filled > 1 || *csv_rows_cells(rows)[0] == '\0') {
+            rows->knows_separator = true;
+            return g_steal_pointer(&rows);
+        }
+    }
+    if (failure) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+    } else {
+        origin_fail(
+            error, (Origin){rows->name, 0},
+            "found no table, expected a column of times and one of values, with a comma, semicolon or "
+            "tab between them");
+    }
+    return NULL;
+}
+
+void csv_rows_free(CsvRows *rows)
+{
+    g_clear_pointer(&rows->file, fclose);
+    g_free(rows->converted);
+    csv_free(&rows->parser);
+    g_string_free(rows->text, TRUE);
+    g_ptr_array_unref(rows->cells);
+    g_free(rows);
+}
+
+const char *const *csv_rows_cells(const CsvRows *rows)
+{
+    return (const char *const *)rows->cells->pdata;
+}
+
+size_t csv_rows_count(const CsvRows *rows)
+{
+    return rows->cells->len - 1;
+}
+
+Origin csv_rows_origin(const CsvRows *rows)
+{
+    return (Origin){rows->name, rows->row_line};
+}
+
+char csv_rows_separator(const CsvRows *rows)
+{
+    return (char)csv_get_delim((struct csv_parser *)&rows->parser);
+}

@@ -1,0 +1,281 @@
+#include "sim/input/trace/trace.h"
+
+#include <gsl/gsl_statistics_double.h>
+
+#include "sim/input/trace/formats.h"
+#include "sim/spec/limits.h"
+#include "sim/spec/words.h"
+
+/* An interval of more than this many steps is a gap. */
+#define GAP_STEPS 1.5
+/* Past this share of the time, what gaps between counts mean decides the result. */
+#define MOST_GUESSED_SHARE 0.1
+#define LEAST_UNDATED_STEP_S 0.05
+
+typedef struct {
+    const TraceOptions *options;
+    SeriesSet set;
+    double first_s, step_s;
+    double zero_s, end_s; /* of the run, in the file's time */
+    size_t intervals, gaps, falls;
+    double covered_s, gap_s;
+    GError **error;
+} Reading;
+
+GArray *series_add(SeriesSet *set, const char *name)
+{
+    const Series series = {g_strdup(name), g_array_new(FALSE, FALSE, sizeof(Sample))};
+    g_array_append_val(set->series, series);
+    return series.samples;
+}
+
+static void series_clear(void *data)
+{
+    Series *series = data;
+    g_free(series->name);
+    g_array_unref(series->samples);
+}
+
+static GArray *samples_of(const Reading *reading, guint index)
+{
+    return g_array_index(reading->set.series, Series, index).samples;
+}
+
+static Origin origin_at(const Reading *reading, int line)
+{
+    return (Origin){g_intern_string(reading->options->path), line};
+}
+
+static int compare_samples(const void *left, const void *right)
+{
+    const Sample *a = left, *b = right;
+    return (a->at_s > b->at_s) - (a->at_s < b->at_s);
+}
+
+/* Sorts each series, and finds the first time and the step: the median interval. */
+static bool find_step(Reading *reading)
+{
+    g_autoptr(GArray) intervals = g_array_new(FALSE, FALSE, sizeof(double));
+    reading->first_s = INFINITY;
+    for (guint s = 0; s < reading->set.series->len; s++) {
+        GArray *samples = samples_of(reading, s);
+        g_array_sort(samples, compare_samples);
+        for (guint i = 0; i < samples->len; i++) {
+            const Sample *sample = &g_array_index(samples, Sample, i);
+            reading->first_s = fmin(reading->first_s, sample->at_s);
+            if (i == 0) {
+                continue;
+            }
+            const double interval_s = sample->at_s - sample[-1].at_s;
+            if (interval_s == 0) {
+                origin_fail(reading->error, origin_at(reading, sample->line),
+                            "the same time as on line %d, expected one row for each time (are times rounded, "
+                            "series mixed, or did the clocks go back?)",
+                            sample[-1].line);
+                return false;
+            }
+            g_array_append_val(intervals, interval_s);
+        }
+    }
+    if (intervals->len == 0) {
+        origin_fail(reading->error, origin_at(reading, 0), "found fewer than two rows with a value");
+        return false;
+    }
+    reading->step_s =
+        gsl_stats_select(&g_array_index(intervals, double, 0), 1, intervals->len, (intervals->len - 1) / 2);
+    if (!reading->set.dated && reading->step_s < LEAST_UNDATED_STEP_S) {
+        origin_fail(
+            reading->error, origin_at(reading, 0),
+            "the times are %.2g apart, so they are hardly seconds; expected seconds, Unix times or dates",
+            reading->step_s);
+        return false;
+    }
+    return true;
+}
+
+/* `next` is NULL after the last sample. */
+static double rate_from(Reading *reading, const Sample *sample, const Sample *next, double interval_s)
+{
+    const bool falls = next && next->value < sample->value;
+    reading->falls += falls;
+    switch (reading->set.values) {
+    case TRACE_COUNT:
+        return sample->value / (interval_s > GAP_STEPS * reading->step_s ? reading->step_s : interval_s);
+    case TRACE_COUNTER:
+        g_assert(next);
+        return (falls ? next->value : next->value - sample->value) /
+               interval_s; /* a fall is a restart from 0 */
+    default:
+        return sample->value / reading->set.unit_s;
+    }
+}
+
+static void add_piece(const Reading *reading, GArray *pieces, double at_s, double rps)
+{
+    const CurvePiece piece = {fmax(at_s - reading->zero_s, 0), rps, 0};
+    CurvePiece *last = &g_array_index(pieces, CurvePiece, pieces->len - 1);
+    if (last->from_s >= piece.from_s) {
+        *last = piece;
+    } else if (last->rps != rps) {
+        g_array_append_val(pieces, piece);
+    }
+}
+
+static Curve *series_curve(Reading *reading, const GArray *samples)
+{
+    g_autoptr(GArray) pieces = g_array_new(FALSE, TRUE, sizeof(CurvePiece));
+    g_array_set_size(pieces, 1);
+    const bool is_counter = reading->set.values == TRACE_COUNTER;
+    double end_s = reading->zero_s;
+    for (guint i = 0; i + is_counter < samples->len; i++) {
+        const Sample *sample = &g_array_index(samples, Sample, i);
+        const Sample *next = i + 1 < samples->len ? sample + 1 : NULL;
+        const double interval_s = next ? next->at_s - sample->at_s : reading->step_s;
+        const double rps = rate_from(reading, sample, next, interval_s) * reading->options->scale;
+        if (!(rps <= LIMIT_RPS)) {
+            origin_fail(reading->error, origin_at(reading, sample->line),
+                        "this makes %.3g requests a second, over the limit of %.0f", rps, LIMIT_RPS);
+            return NULL;
+        }
+        add_piece(reading, pieces, sample->at_s, rps);
+        if (interval_s > GAP_STEPS * reading->step_s) {
+            reading->gaps++;
+            reading->gap_s += interval_s - reading->step_s;
+            if (reading->options->gaps == TRACE_GAPS_ZERO && !is_counter) {
+                add_piece(reading, pieces, sample->at_s + reading->step_s, 0);
+            }
+        }
+        reading->intervals++;
+        reading->covered_s += interval_s;
+        end_s = sample->at_s + interval_s;
+    }
+    add_piece(reading, pieces, end_s, 0);
+    reading->end_s = fmax(reading->end_s, end_s);
+    return curve_pieces(&g_array_index(pieces, CurvePiece, 0), pieces->len);
+}
+
+static bool find_zero(Reading *reading)
+{
+    const TraceOptions *options = reading->options;
+    reading->zero_s = options->from_s + (options->from_is_date ? 0 : reading->first_s);
+    reading->end_s = reading->zero_s;
+    if (options->from_is_date && (!reading->set.dated || reading->zero_s < reading->first_s)) {
+        origin_fail(reading->error, origin_at(reading, 0), "`from` is a date, and %s",
+                    reading->set.dated ? "the trace begins after it"
+                                       : "the trace has none; expected a duration");
+        return false;
+    }
+    return true;
+}
+
+static bool check_reading(const Reading *reading)
+{
+    const Origin origin = origin_at(reading, 0);
+    const TraceOptions *options = reading->options;
+    if (reading->end_s <= reading->zero_s) {
+        origin_fail(reading->error, origin, "`from` lies past the end of the trace");
+    } else if (reading->set.values == TRACE_COUNTER && options->values == TRACE_VALUES_UNSAID &&
+               reading->falls > 1 && reading->falls * 10 > reading->intervals) {
+        origin_fail(reading->error, origin,
+                    "the column is named like a running total, but falls %zu times; say what it holds with "
+                    "curve.trace { file = ..., values = \"rate\", \"count\" or \"counter\" }",
+                    reading->falls);
+    } else if (reading->set.values == TRACE_COUNT && options->gaps == TRACE_GAPS_UNSAID &&
+               reading->gap_s > MOST_GUESSED_SHARE * reading->covered_s) {
+        origin_fail(reading->error, origin,
+                    "the counts are %s apart, but %s of the time has none; say what a gap means with "
+                    "curve.trace { file = ..., gaps = \"zero\" or \"hold\" }",
+                    words_duration(reading->step_s).text,
+                    words_percent(reading->gap_s / reading->covered_s).text);
+    } else {
+        return true;
+    }
+    return false;
+}
+
+static void describe_values(const Reading *reading, GString *text)
+{
+    const SeriesSet *set = &reading->set;
+    if (set->values == TRACE_COUNTER) {
+        g_string_append(text, "a running total");
+        if (reading->falls > 0) {
+            g_string_append_printf(text, " with %zu restart%s", reading->falls,
+                                   reading->falls > 1 ? "s" : "");
+        }
+        return;
+    }
+    const double per_s = set->values == TRACE_COUNT ? reading->step_s : set->unit_s;
+    g_string_append_printf(text, "requests per %s", per_s == 1 ? "second" : words_duration(per_s).text);
+    if (set->values_guessed) {
+        g_string_append(text, ", which is a guess (curve.trace's `values`)");
+    }
+    if (reading->options->values == TRACE_VALUES_UNSAID && reading->falls == 0 && reading->intervals > 4 &&
+        (set->values_guessed || set->values == TRACE_COUNT)) {
+        g_string_append(text, "; it never falls, so if it is a running total, set values = \"counter\"");
+    }
+}
+
+static char *describe(const Reading *reading)
+{
+    const SeriesSet *set = &reading->set;
+    g_autofree char *file = g_filename_display_basename(reading->options->path);
+    GString *text = g_string_new(file);
+    if (set->series->len == 1) {
+        g_string_append_printf(text, ": \"%s\" is read as ", g_array_index(set->series, Series, 0).name);
+    } else {
+        g_string_append_printf(text, ": the sum of its %u series is read as ", set->series->len);
+    }
+    describe_values(reading, text);
+    if (reading->gaps > 0) {
+        g_string_append_printf(text, "; %zu gap%s (%s) %s", reading->gaps, reading->gaps > 1 ? "s" : "",
+                               words_duration(reading->gap_s).text,
+                               set->values == TRACE_COUNTER                ? "averaged over"
+                               : reading->options->gaps == TRACE_GAPS_ZERO ? "taken as no traffic"
+                                                                           : "filled with the rate before");
+    }
+    g_string_append_printf(text, "%s.", set->remarks->str);
+    return g_string_free(text, FALSE);
+}
+
+static Trace *make_trace(Reading *reading)
+{
+    g_autoptr(GPtrArray) curves = g_ptr_array_new_with_free_func((GDestroyNotify)curve_unref);
+    for (guint i = 0; i < reading->set.series->len; i++) {
+        Curve *curve = series_curve(reading, samples_of(reading, i));
+        if (!curve) {
+            return NULL;
+        }
+        g_ptr_array_add(curves, curve);
+    }
+    if (!check_reading(reading)) {
+        return NULL;
+    }
+    const Trace trace = {.curve = curve_sum((const Curve *const *)curves->pdata, curves->len),
+                         .length_s = reading->end_s - reading->zero_s,
+                         .step_s = reading->step_s,
+                         .dated = reading->set.dated,
+                         .starts_at_unix_s = (int64_t)floor(reading->zero_s),
+                         .reading = describe(reading)};
+    return g_memdup2(&trace, sizeof trace);
+}
+
+Trace *trace_read(const TraceOptions *options, GError **error)
+{
+    g_autoptr(GArray) series = g_array_new(FALSE, FALSE, sizeof(Series));
+    g_array_set_clear_func(series, series_clear);
+    g_autoptr(GString) remarks = g_string_new(NULL);
+    Reading reading = {.options = options,
+                       .set = {.series = series, .values = options->values, .unit_s = 1, .remarks = remarks},
+                       .error = error};
+    if (!trace_format_read(options, &reading.set, error) || !find_step(&reading) || !find_zero(&reading)) {
+        return NULL;
+    }
+    return make_trace(&reading);
+}
+
+void trace_free(Trace *trace)
+{
+    curve_unref(trace->curve);
+    g_free(trace->reading);
+    g_free(trace);
+}
