@@ -12,9 +12,10 @@ Value *scenario_load(const char *path, GError **error);
 /* The --load option: a number, a curve expression or a trace file. */
 Value *scenario_parse_load(const char *text, GError **error);
 
-/* The value of a setting that YAML would take for plain text: a `curve.` or `dist.` expression, or for a load
- * anything that --load takes. NULL without an error if it is neither. `option` names the place in messages.
- */
+/* Whether a setting's text is ours to parse, and not YAML: a `dist.` expression, a function, or for
+ * `app.load` anything that --load takes. `path` has no workload in front; `option` names the place in
+ * messages. */
+bool scenario_is_script(const char *path, const char *text);
 Value *scenario_parse_setting(const char *path, const char *text, const char *option, GError **error);
 
 /* After the manifests are read, before admission: every key but `manifests`, `policies` and `events`. It

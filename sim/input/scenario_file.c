@@ -82,13 +82,16 @@ Value *scenario_parse_load(const char *text, GError **error)
     return parse_load(text, "--load", error);
 }
 
+bool scenario_is_script(const char *path, const char *text)
+{
+    if (strcmp(path, "app.load") == 0) {
+        return strcmp(text, "null") != 0;
+    }
+    return g_str_has_prefix(path, "app.") &&
+           (g_str_has_prefix(text, "dist.") || g_str_has_prefix(text, "function"));
+}
+
 Value *scenario_parse_setting(const char *path, const char *text, const char *option, GError **error)
 {
-    const char *key = strrchr(path, ':') ? strrchr(path, ':') + 1 : path;
-    if (strcmp(key, "app.load") == 0 && strcmp(text, "null") != 0) {
-        return parse_load(text, option, error);
-    }
-    const bool is_script = g_str_has_prefix(text, "dist.") || g_str_has_prefix(text, "function(") ||
-                           g_str_has_prefix(text, "function (");
-    return is_script && g_str_has_prefix(key, "app.") ? evaluate_expression(text, option, error) : NULL;
+    return (strcmp(path, "app.load") == 0 ? parse_load : evaluate_expression)(text, option, error);
 }

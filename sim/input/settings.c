@@ -280,8 +280,8 @@ const Value *settings_parse_value(const char *path, const char *text, const char
                     "%s has no value, expected one after the \"=\"; null unsets it", path);
         return NULL;
     }
-    if (g_str_equal(after_workload(path), "app.load") && !g_str_equal(text, "null")) {
-        return scenario_parse_load(text, error);
+    if (scenario_is_script(after_workload(path), text)) {
+        return scenario_parse_setting(after_workload(path), text, option, error);
     }
     return yaml_text_option(text, option, error);
 }
