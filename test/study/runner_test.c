@@ -1,0 +1,50 @@
+#include "sim/study/runner.h"
+
+#include <criterion/criterion.h>
+
+#include "sim/spec/error.h"
+
+enum {
+    JOBS = 500
+};
+
+typedef struct {
+    int calls[JOBS];
+    size_t fail_from;
+} Tally;
+
+static bool count_call(void *context, size_t index, GError **error)
+{
+    Tally *tally = context;
+    tally->calls[index]++;
+    if (index < tally->fail_from) {
+        return true;
+    }
+    if (index == tally->fail_from) {
+        g_usleep(2000); /* lets later jobs fail before it */
+    }
+    g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "job %zu", index);
+    return false;
+}
+
+Test(runner, every_job_runs_once_on_any_number_of_threads)
+{
+    for (int threads = 0; threads <= 8; threads++) {
+        Tally tally = {.fail_from = JOBS};
+        cr_assert(runner_run(JOBS, threads, count_call, &tally, NULL));
+        for (size_t i = 0; i < JOBS; i++) {
+            cr_assert_eq(tally.calls[i], 1);
+        }
+    }
+}
+
+Test(runner, the_error_is_that_of_the_first_job_to_fail_and_the_rest_are_left)
+{
+    for (int threads = 1; threads <= 8; threads++) {
+        Tally tally = {.fail_from = 100};
+        g_autoptr(GError) error = NULL;
+        cr_assert_not(runner_run(JOBS, threads, count_call, &tally, &error));
+        cr_assert_str_eq(error->message, "job 100");
+        cr_assert_eq(tally.calls[100 + threads], 0);
+    }
+}
