@@ -26,7 +26,7 @@ add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_definitions(_XOPEN_SOURCE=700 HPASIM_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 if(HPASIM_SANITIZE)
-  add_compile_options(-fsanitize=${HPASIM_SANITIZE} -fno-omit-frame-pointer -g)
+  add_compile_options(-fsanitize=${HPASIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
   add_link_options(-fsanitize=${HPASIM_SANITIZE})
 endif()
 

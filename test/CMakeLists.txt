@@ -1,5 +1,8 @@
 pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 
+# Criterion's macros are slow to optimise, and do not pass the strictest warnings.
+add_compile_options(-O0 -Wall -Wextra -Wshadow $<$<BOOL:${HPASIM_WERROR}>:-Werror>)
+
 # What several tests share.
 file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS support/*.c)
 if(SUPPORT_SOURCES)

@@ -1,0 +1,37 @@
+# Fails on an include that runs against the layers. A folder of sim/ may include models/, itself and the
+# folders before it in `order`, except that the engine never sees input/. models/ includes only itself, and no
+# library for files or formats.
+BEGIN {
+    count = split("spec input engine record study output commands serve cli", order, " ")
+    for (i = 1; i <= count; i++) rank["sim/" order[i]] = i
+    rank["models"] = 0
+}
+
+function layer(path, parts) {
+    split(path, parts, "/")
+    return parts[1] == "sim" ? "sim/" parts[2] : parts[1]
+}
+
+function refuse(why) {
+    printf "%s:%d: %s\n", FILENAME, FNR, why
+    failed = 1
+}
+
+FNR == 1 {
+    from = layer(FILENAME)
+    if (!(from in rank)) refuse(from " is not among the layers in scripts/lib/includes.awk")
+}
+
+/^[ \t]*#[ \t]*include/ && (from in rank) {
+    split($0, pieces, /["<>]/)
+    header = pieces[2]
+    to = layer(header)
+    if (header ~ /\.\./ || ($0 ~ /include[ \t]*"/ && !(to in rank)))
+        refuse("includes " header ", expected a path from the project's root into models/ or sim/")
+    else if ((to in rank) && (rank[to] > rank[from] || (from == "sim/engine" && to == "sim/input")))
+        refuse(from " must not include " to)
+    else if (from == "models" && header ~ /^(lua|lauxlib|yaml|jansson|csv|gio\/|glib\/gstdio|unistd|fcntl)/)
+        refuse("models must not include " header)
+}
+
+END { exit failed }

@@ -1,0 +1,98 @@
+# shellcheck shell=bash
+# What the scripts share: installing what is missing, and building. Source it from the project's root.
+
+# For what | how to tell that it is there | Debian and Ubuntu | Fedora | Homebrew
+PACKAGES='
+build | header stdio.h        | gcc libc6-dev    | gcc               | gcc
+build | program make          | make             | make              | make
+build | program cmake         | cmake            | cmake             | cmake
+build | program pkg-config    | pkg-config       | pkgconf           | pkgconf
+build | library gio-2.0       | libglib2.0-dev   | glib2-devel       | glib
+build | library gsl           | libgsl-dev       | gsl-devel         | gsl
+build | library yaml-0.1      | libyaml-dev      | libyaml-devel     | libyaml
+build | library jansson       | libjansson-dev   | jansson-devel     | jansson
+build | lua                   | liblua5.4-dev    | lua-devel         | lua
+build | header csv.h          | libcsv-dev       | libcsv-devel      | libcsv
+plots | program gnuplot       | gnuplot-nox      | gnuplot           | gnuplot
+test  | library criterion     | libcriterion-dev | (Criterion, from its source) | criterion
+lint  | program clang-format  | clang-format     | clang-tools-extra | clang-format
+lint  | program clang-tidy    | clang-tidy       | clang-tools-extra | llvm
+lint  | program shellcheck    | shellcheck       | ShellCheck        | shellcheck
+lint  | program luacheck      | lua-check        | luacheck          | luacheck
+ci    | program python3       | python3          | python3           | python
+'
+
+cores() {
+    getconf _NPROCESSORS_ONLN
+}
+
+has() {
+    case $1 in
+    program) command -v "$2" ;;
+    library) pkg-config --exists "$2" ;;
+    header) echo "#include <$2>" | "${CC:-cc}" -E - ;;
+    lua) has library lua5.4 || has library lua-5.4 || has library 'lua >= 5.4' ;;
+    esac >/dev/null 2>&1
+}
+
+# missing COLUMN PURPOSE...: prints that column's names for what the machine lacks.
+missing() {
+    local column=$1 row kind name
+    shift
+    while IFS='|' read -ra row; do
+        [[ ${#row[@]} -gt 0 && " $* " == *" ${row[0]// /} "* ]] || continue
+        read -r kind name <<<"${row[1]}"
+        has "$kind" "$name" || echo "${row[column]}"
+    done <<<"$PACKAGES" | xargs
+}
+
+apt_install() {
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
+    if [[ $(id -u) -ne 0 ]]; then
+        if ! has program sudo; then
+            echo "Packages are missing, and there is no sudo. As root, run: apt-get install $*" >&2
+            return 1
+        fi
+        apt=(sudo "${apt[@]}")
+    fi
+    echo "Installing with apt-get: $*"
+    "${apt[@]}" update
+    "${apt[@]}" install -y --no-install-recommends "$@"
+}
+
+# need PURPOSE...: installs what is missing where there is apt-get, and names it elsewhere.
+need() {
+    local debian
+    read -ra debian <<<"$(missing 2 "$@")"
+    if [[ ${#debian[@]} -eq 0 ]]; then
+        return 0
+    elif has program apt-get; then
+        apt_install "${debian[@]}"
+        return
+    fi
+    cat >&2 <<END
+Packages are missing. Their names:
+  Debian, Ubuntu: ${debian[*]}
+  Fedora:         $(missing 3 "$@")
+  Homebrew:       $(missing 4 "$@")
+END
+    # All but the plots works without gnuplot.
+    [[ -z $(missing 2 "${@/plots/}") ]]
+}
+
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+    cmake -S . -B "$1" --log-level=WARNING "${@:2}"
+}
+
+# build FOLDER [BUILD_OPTION...]
+build() {
+    cmake --build "$1" --parallel "$(cores)" "${@:2}"
+}
+
+# build_and_test FOLDER [CMAKE_OPTION...]
+build_and_test() {
+    configure "$1" -DHPASIM_TESTS=ON "${@:2}"
+    build "$1"
+    ctest --test-dir "$1" --parallel "$(cores)" --output-on-failure --no-tests=error
+}
