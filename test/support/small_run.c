@@ -1,0 +1,69 @@
+#include "test/support/small_run.h"
+
+#include <criterion/criterion.h>
+
+#include "sim/input/inputs.h"
+#include "test/support/scratch.h"
+
+static const char *or_else(const char *text, const char *otherwise)
+{
+    return text ? text : otherwise;
+}
+
+static char *manifests_of(const SmallRun *run)
+{
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(
+        text,
+        "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\n"
+        "spec: {selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, "
+        "spec: {containers: [{name: app, image: 'web:1', resources: {%s}",
+        or_else(run->resources, "requests: {cpu: 1, memory: 256Mi}"));
+    const char *probe = or_else(run->probe, "periodSeconds: 1");
+    if (*probe) {
+        g_string_append_printf(text, ", readinessProbe: {tcpSocket: {port: 80}, %s}", probe);
+    }
+    g_string_append_printf(text, "}, %s]}}, %s}\n", or_else(run->containers, ""),
+                           or_else(run->deployment, ""));
+    if (run->hpa) {
+        g_string_append_printf(
+            text,
+            "---\napiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {name: web}\n"
+            "spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, %s}\n",
+            run->hpa);
+    }
+    g_string_append_printf(text, "---\n%s\n", or_else(run->manifests, ""));
+    return g_string_free(text, FALSE);
+}
+
+Spec *small_run_spec(const SmallRun *run, char **settings)
+{
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autofree char *manifests = manifests_of(run);
+    g_autofree char *scenario = g_strdup_printf(
+        "return { manifests = { 'web.yaml' }, duration = '%s',\n"
+        "control = { housekeeping = 0, scrape_phase = 3, sync_phase = 10, pod_start = 0, endpoint_delay = 0 "
+        "},\n"
+        "apps = { web = { arrivals = 'even', balance = 'round_robin', cpu_per_request = dist.fixed('1ms'), "
+        "%s } },\n"
+        "%s }\n",
+        or_else(run->duration, "10m"), or_else(run->app, "load = 100"), or_else(run->scenario, ""));
+    scratch_write(scratch, "web.yaml", manifests);
+    char *files[] = {(char *)scratch_write(scratch, "scenario.lua", scenario), NULL};
+    const InputOptions options = {
+        .files = files, .settings = settings, .kubernetes = (char *)run->kubernetes};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Inputs) inputs = inputs_load(&options, &error);
+    Spec *spec = inputs ? inputs_resolve(inputs, NULL, &error) : NULL;
+    cr_assert(spec, "%s", error ? error->message : "");
+    return spec;
+}
+
+Result *small_run_result(const Spec *spec, RecordOptions options)
+{
+    options.engine = ENGINE_FLOW;
+    g_autoptr(GError) error = NULL;
+    Result *result = result_of_run(spec, &options, &error);
+    cr_assert(result, "%s", error ? error->message : "");
+    return result;
+}
