@@ -22,7 +22,8 @@ static const Expectation *expectation(const Result *result, guint index)
 
 Test(result, totals_of_a_steady_load)
 {
-    g_autoptr(Spec) spec = small_run_spec(&(SmallRun){.deployment = "replicas: 3", .app = "load = 600"}, NULL);
+    g_autoptr(Spec) spec =
+        small_run_spec(&(SmallRun){.deployment = "replicas: 3", .app = "load = 600"}, NULL);
     g_autoptr(Result) result = small_run_result(spec, (RecordOptions){0});
     const WorkloadResult *web = &result->workloads[0];
     cr_expect_float_eq(web->requests, 600 * 600, 1);
@@ -35,7 +36,8 @@ Test(result, totals_of_a_steady_load)
 
 Test(result, without_requests_there_is_no_latency_and_nothing_is_broken)
 {
-    g_autoptr(Spec) spec = small_run_spec(&(SmallRun){.app = "load = 0", .scenario = "expect = { p95 = '1ms', failed = 0 }"}, NULL);
+    g_autoptr(Spec) spec = small_run_spec(
+        &(SmallRun){.app = "load = 0", .scenario = "expect = { p95 = '1ms', failed = 0 }"}, NULL);
     g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.findings = true});
     cr_expect(isnan(result->latency.p95_s) && isnan(result->failed_share));
     cr_expect(result->meets);
@@ -44,7 +46,8 @@ Test(result, without_requests_there_is_no_latency_and_nothing_is_broken)
 
 Test(result, a_latency_bound_is_broken_when_nothing_is_served)
 {
-    g_autoptr(Spec) spec = small_run_spec(&(SmallRun){.deployment = "replicas: 0", .scenario = "expect = { p95 = '1s' }"}, NULL);
+    g_autoptr(Spec) spec =
+        small_run_spec(&(SmallRun){.deployment = "replicas: 0", .scenario = "expect = { p95 = '1s' }"}, NULL);
     g_autoptr(Result) result = small_run_result(spec, (RecordOptions){0});
     cr_expect(isnan(expectation(result, 0)->value));
     cr_expect_not(result->meets);
@@ -52,7 +55,8 @@ Test(result, a_latency_bound_is_broken_when_nothing_is_served)
 
 Test(result, a_window_shows_what_the_average_hides)
 {
-    SmallRun run = {.resources = ONE_CORE, .app = OUTAGE, .scenario = "expect = { failed = '5%' }", .duration = "4h"};
+    SmallRun run = {
+        .resources = ONE_CORE, .app = OUTAGE, .scenario = "expect = { failed = '5%' }", .duration = "4h"};
     g_autoptr(Spec) whole = small_run_spec(&run, NULL);
     g_autoptr(Result) average = small_run_result(whole, (RecordOptions){0});
     cr_expect_float_eq(expectation(average, 0)->value, 180000.0 / (500 * 14340 + 240000), 1e-3);
@@ -85,7 +89,8 @@ Test(result, a_bound_within_an_app_sees_a_brief_backlog)
 Test(result, the_timeline_adds_up_to_the_totals)
 {
     g_autoptr(Spec) spec = small_run_spec(&SURGE, NULL);
-    g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.timeline = true, .sample_ms = 7 * SECOND_MS});
+    g_autoptr(Result) result =
+        small_run_result(spec, (RecordOptions){.timeline = true, .sample_ms = 7 * SECOND_MS});
     const GArray *rows = result->workloads[0].timeline;
     cr_assert_eq(rows->len, 258); /* the last covers 1 s */
     double requests = 0;
@@ -132,7 +137,8 @@ Test(result, each_scaling_is_logged_in_order)
 
 Test(result, watching_changes_nothing)
 {
-    const SmallRun run = {.hpa = HPA_ON_CPU(2, 20, 50), .duration = "30m",
+    const SmallRun run = {.hpa = HPA_ON_CPU(2, 20, 50),
+                          .duration = "30m",
                           .app = "load = 300 * curve.noise { sd = '40%' }, cpu_per_request = '10ms', "
                                  "arrivals = 'poisson', balance = 'random', cores = 1, max_waiting = 20"};
     g_autoptr(Spec) spec = small_run_spec(&run, NULL);

@@ -33,6 +33,7 @@ Test(window, holds_just_its_last_steps)
         cr_assert_eq(window_is_full(window), step + 1 >= LENGTH);
         cr_assert_float_eq(view.served / afresh.weight, 1, 1e-6);
         /* A bucket is at most 1/32 wide. */
-        cr_assert_float_eq(histogram_quantile_s(view.latencies, 0.95) / histogram_quantile_s(&afresh, 0.95), 1, 0.032);
+        cr_assert_float_eq(histogram_quantile_s(view.latencies, 0.95) / histogram_quantile_s(&afresh, 0.95),
+                           1, 0.032);
     }
 }
