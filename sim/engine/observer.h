@@ -56,6 +56,7 @@ typedef struct {
     int32_t ready, pending;
     int32_t refused; /* wanted, and refused by admission */
     TrafficTotals traffic;
+    double backlog;       /* requests that wait; of a queue, also the messages being worked on */
     double cpu_s;         /* of every container, idle and start-up use included */
     double cpu_request_s; /* the integral of running pods' CPU requests, in cores */
     double pod_s;         /* of every pod on a node */

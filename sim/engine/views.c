@@ -18,6 +18,7 @@ WorkloadView world_workload(const World *world, size_t workload)
         .pending = state->tally.pending,
         .refused = state->refused,
         .traffic = traffic,
+        .backlog = signals_backlog(&state->spec->app.service, &traffic),
         .cpu_s = traffic.cpu_s + accounts.fixed_cpu_s + workload_sidecar_cpu_s(state, traffic.served),
         .cpu_request_s = accounts.cpu_request_s,
         .pod_s = accounts.pod_s,
@@ -99,7 +100,7 @@ Snapshot world_snapshot(const World *world, size_t workload, const WorkloadView 
                          .hpa_sees = last.sees,
                          .hpa_proposes = last.proposes,
                          .p95_s = NAN,
-                         .backlog = signals_backlog(&state->spec->app.service, &now.traffic),
+                         .backlog = now.backlog,
                          .nodes = world->spec->cluster.present ? (double)world_nodes(world).ready : NAN};
     describe_pods(state, &snapshot);
 
