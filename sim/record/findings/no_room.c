@@ -1,4 +1,5 @@
 /* Pods wait for a node: one that is on its way, or one that will never come. */
+#include "models/cluster/room.h"
 #include "sim/record/findings/detector.h"
 #include "sim/spec/limits.h"
 
@@ -38,18 +39,16 @@ typedef struct {
 
 static Home home_of(const ClusterSpec *cluster, const PodTemplate *pod)
 {
-    const Resources requests = pod_template_requests(pod);
+    const Room need = {.resources = pod_template_requests(pod), .pods = 1, .pools = pool_set_of(0)};
     Home home = {0};
     for (size_t i = 0; i < cluster->pool_count; i++) {
         const NodePool *pool = &cluster->pools[i];
-        for (size_t t = 0; t < pool->type_count; t++) {
-            double pods = pool->types[t].max_pods;
-            for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
-                if (requests.of[kind] > 0) {
-                    pods = fmin(
-                        pods, floor((double)pool->types[t].allocatable.of[kind] / (double)requests.of[kind]));
-                }
-            }
+        if (node_pool_missing_label(pool, pod) || node_pool_repelling_taint(pool, pod)) {
+            continue;
+        }
+        for (size_t type = 0; type < pool->type_count; type++) {
+            const Room room = room_of_empty_node(&pool->types[type], 0);
+            const double pods = (double)room_count(&room, &need);
             if (pods > home.pods_per_node) {
                 home = (Home){i, pods};
             }

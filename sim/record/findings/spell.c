@@ -15,9 +15,8 @@ Interval interval_between(const WorkloadView *before, TimeMs before_ms, const Wo
     const double span_s = time_to_s(now_ms - before_ms);
     const double requests = now->traffic.requests - before->traffic.requests;
     const double work = requests + before->traffic.waiting;
-    const double ready = (before->ready + now->ready) / 2.0;
-    const double room =
-        ready > 0 ? ready * workload_pod_capacity_rps(&workload->app.service, &pod) * span_s : 0;
+    const double ready_s = now->ready_s - before->ready_s;
+    const double room = ready_s > 0 ? ready_s * workload_pod_capacity_rps(&workload->app.service, &pod) : 0;
     return (Interval){.start_s = time_to_s(before_ms),
                       .span_s = span_s,
                       .before = before,
