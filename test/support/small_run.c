@@ -2,8 +2,7 @@
 
 #include <criterion/criterion.h>
 
-#include "sim/input/inputs.h"
-#include "test/support/scratch.h"
+#include "test/support/spec_from_text.h"
 
 static const char *or_else(const char *text, const char *otherwise)
 {
@@ -38,23 +37,18 @@ static char *manifests_of(const SmallRun *run)
 
 Spec *small_run_spec(const SmallRun *run, char **settings)
 {
-    g_autoptr(Scratch) scratch = scratch_new();
     g_autofree char *manifests = manifests_of(run);
     g_autofree char *scenario = g_strdup_printf(
-        "return { manifests = { 'web.yaml' }, duration = '%s',\n"
+        "return { duration = '%s',\n"
         "control = { housekeeping = 0, scrape_phase = 3, sync_phase = 10, pod_start = 0, endpoint_delay = 0 "
         "},\n"
         "apps = { web = { arrivals = 'even', balance = 'round_robin', cpu_per_request = dist.fixed('1ms'), "
         "%s } },\n"
         "%s }\n",
         or_else(run->duration, "10m"), or_else(run->app, "load = 100"), or_else(run->scenario, ""));
-    scratch_write(scratch, "web.yaml", manifests);
-    char *files[] = {(char *)scratch_write(scratch, "scenario.lua", scenario), NULL};
-    const InputOptions options = {
-        .files = files, .settings = settings, .kubernetes = (char *)run->kubernetes};
+    const InputOptions options = {.settings = settings, .kubernetes = (char *)run->kubernetes};
     g_autoptr(GError) error = NULL;
-    g_autoptr(Inputs) inputs = inputs_load(&options, &error);
-    Spec *spec = inputs ? inputs_resolve(inputs, NULL, &error) : NULL;
+    Spec *spec = spec_try_text((InputText){manifests, scenario, options}, &error);
     cr_assert(spec, "%s", error ? error->message : "");
     return spec;
 }
