@@ -39,6 +39,7 @@ static Container injected_container(Spec *spec, const Field *entry)
     const Container container = {.name = spec_printf(spec, "%s", entry->key),
                                  .image = spec_printf(spec, "%s", entry->key),
                                  .role = CONTAINER_REGULAR,
+                                 .injected = true,
                                  .requests = read_resources(entry, "requests"),
                                  .limits = read_resources(entry, "limits")};
     for (ResourceKind kind = RESOURCE_CPU; kind <= RESOURCE_MEMORY; kind++) {
