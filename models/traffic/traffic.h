@@ -49,10 +49,11 @@ typedef struct {
     double latency_sum_s; /* over those served */
     double cpu_s;
     double throttled_s;   /* time that requests lost on a core because `cap_cores` was below `cores` */
-    double inflight_s;    /* the integral of `unfinished` */
+    double inflight_s;    /* the integral of `inflight` */
     double busy_worker_s; /* the integral of requests that hold a worker */
     double unfinished;    /* now */
-    double waiting;       /* now: those of them that have not begun to burn CPU */
+    double inflight; /* now: those, and any that pods have held since before time 0, which count nowhere */
+    double waiting;  /* now: those in flight that have not begun to burn CPU */
 } TrafficTotals;
 
 /* What one pod has done since it was added. */
@@ -85,6 +86,7 @@ void traffic_configure(Traffic *traffic, const Service *service);
 
 void traffic_advance(Traffic *traffic, TimeMs to_ms);
 
+/* Pods that are routed at time 0 start with what they would hold had that second's load always come. */
 TrafficPod traffic_add_pod(Traffic *traffic, const TrafficPodState *state);
 void traffic_change_pod(Traffic *traffic, TrafficPod pod, const TrafficPodState *state);
 

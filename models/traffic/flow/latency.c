@@ -1,0 +1,241 @@
+#include "models/traffic/flow/latency.h"
+
+#include <string.h>
+
+#include "models/base/random.h"
+#include "models/traffic/flow/shapes.h"
+
+enum {
+    RECENT_POINTS = 128,
+    MOST_POINTS = 2048,
+    MANTISSA_BITS = 52,
+};
+
+#define NARROWEST_SHAPE 4096.0 /* mean² / variance, beyond which a wait counts as constant */
+#define BROADEST_SHAPE 0.25
+
+/* A wait and a CPU time, rounded to the grid. */
+typedef struct {
+    double mean_s;
+    double shape; /* mean² / variance; 0: constant */
+    double room;  /* from the mean to the limit, in means; 0: no limit */
+    double burn_s;
+} PointKey;
+
+typedef struct {
+    PointKey key;
+    double count; /* since it was last taken */
+    double lowest_s, highest_s;
+    double *shares;
+} Point;
+
+struct Latencies {
+    Dist cpu, io;
+    GHashTable *points;           /* PointKey -> Point, owned */
+    Point *recent[RECENT_POINTS]; /* in front of the table */
+    GPtrArray *counted;           /* the points with a count */
+    Histogram done;
+    double work_burn_s; /* for which `work` holds; NAN at first */
+    Histogram work;     /* CPU + I/O */
+};
+
+typedef union {
+    double value;
+    uint64_t bits;
+} Bits;
+
+/* The grid has 2^`digits` points in an octave. */
+static double grid_below(double value, int digits)
+{
+    return (Bits){.bits = (Bits){value}.bits & (UINT64_MAX << (MANTISSA_BITS - digits))}.value;
+}
+
+static double grid_next(double point, int digits)
+{
+    return (Bits){.bits = (Bits){point}.bits + (UINT64_C(1) << (MANTISSA_BITS - digits))}.value;
+}
+
+static double grid_nearest(double value, int digits)
+{
+    return grid_below(grid_next(value, digits + 1), digits);
+}
+
+static guint hash_key(gconstpointer data)
+{
+    const PointKey *key = data;
+    return (guint)random_mix((Bits){key->mean_s}.bits + ((Bits){key->shape}.bits >> 16) +
+                             ((Bits){key->room}.bits >> 32) + (Bits){key->burn_s}.bits * 3);
+}
+
+static gboolean keys_equal(gconstpointer one, gconstpointer other)
+{
+    const PointKey *a = one;
+    const PointKey *b = other;
+    return a->mean_s == b->mean_s && a->shape == b->shape && a->room == b->room && a->burn_s == b->burn_s;
+}
+
+static void free_point(gpointer data)
+{
+    Point *point = data;
+    g_free(point->shares);
+    g_free(point);
+}
+
+Latencies *latencies_new(void)
+{
+    Latencies *latencies = g_new0(Latencies, 1);
+    latencies->points = g_hash_table_new_full(hash_key, keys_equal, NULL, free_point);
+    latencies->counted = g_ptr_array_new();
+    latencies->work_burn_s = NAN;
+    return latencies;
+}
+
+void latencies_free(Latencies *latencies)
+{
+    g_hash_table_unref(latencies->points);
+    g_ptr_array_unref(latencies->counted);
+    g_free(latencies);
+}
+
+static const Histogram *work_for(Latencies *latencies, double burn_s)
+{
+    if (latencies->work_burn_s != burn_s) {
+        Histogram cpu = {0};
+        Histogram io = {0};
+        shape_of_dist(&cpu, &latencies->cpu, burn_s);
+        shape_of_dist(&io, &latencies->io, latencies->io.mean_s);
+        histogram_clear(&latencies->work);
+        shape_of_sum(&latencies->work, &cpu, &io);
+        latencies->work_burn_s = burn_s;
+    }
+    return &latencies->work;
+}
+
+static void work_out_shares(Latencies *latencies, Point *point)
+{
+    const PointKey *key = &point->key;
+    Histogram wait = {0};
+    Histogram latency = {0};
+    shape_of_wait(&wait, key->mean_s, key->shape > 0 ? key->mean_s * key->mean_s / key->shape : 0,
+                  key->room > 0 ? key->mean_s * (1 + key->room) : INFINITY);
+    shape_of_sum(&latency, &wait, work_for(latencies, key->burn_s));
+    point->lowest_s = latency.lowest_s;
+    point->highest_s = latency.highest_s;
+    point->shares =
+        g_memdup2(&latency.buckets[latency.first], (size_t)(latency.end - latency.first) * sizeof(double));
+}
+
+static void spread_counts(Latencies *latencies, Histogram *into)
+{
+    for (guint i = 0; i < latencies->counted->len; i++) {
+        Point *point = latencies->counted->pdata[i];
+        if (!point->shares) {
+            work_out_shares(latencies, point);
+        }
+        histogram_add_shares(into, point->lowest_s, point->highest_s, point->shares, point->count);
+        point->count = 0;
+    }
+    g_ptr_array_set_size(latencies->counted, 0);
+}
+
+static void forget_points(Latencies *latencies)
+{
+    spread_counts(latencies, &latencies->done);
+    g_hash_table_remove_all(latencies->points);
+    memset(latencies->recent, 0, sizeof latencies->recent);
+    latencies->work_burn_s = NAN;
+}
+
+void latencies_configure(Latencies *latencies, const Service *service)
+{
+    forget_points(latencies);
+    latencies->cpu = service->cpu_per_request;
+    latencies->io = service->wait_per_request;
+}
+
+static Point *find_point(Latencies *latencies, const PointKey *key)
+{
+    Point *point = g_hash_table_lookup(latencies->points, key);
+    if (!point) {
+        if (g_hash_table_size(latencies->points) >= MOST_POINTS) {
+            forget_points(latencies);
+        }
+        point = g_new0(Point, 1);
+        point->key = *key;
+        g_hash_table_insert(latencies->points, &point->key, point);
+    }
+    return point;
+}
+
+static inline void count_at(Latencies *latencies, const PointKey *key, double count)
+{
+    if (count <= 0) {
+        return;
+    }
+    Point **recent = &latencies->recent[hash_key(key) % RECENT_POINTS];
+    if (!*recent || !keys_equal(&(*recent)->key, key)) {
+        *recent = find_point(latencies, key);
+    }
+    if ((*recent)->count == 0) {
+        g_ptr_array_add(latencies->counted, *recent);
+    }
+    (*recent)->count += count;
+}
+
+static bool is_constant(const Dist *dist)
+{
+    return dist->cv == 0 || dist->mean_s == 0;
+}
+
+/* The count is shared between the two nearest means, on a grid that is as fine as the wait is narrow. */
+static void add_wait(Latencies *latencies, double count, double mean_s, double variance_s2, double limit_s,
+                     double burn_s)
+{
+    PointKey key = {.burn_s = burn_s};
+    int digits = 6;
+    if (mean_s * mean_s < NARROWEST_SHAPE * variance_s2) {
+        key.shape = grid_nearest(MAX(mean_s * mean_s / variance_s2, BROADEST_SHAPE), 2);
+        digits = key.shape < 4 ? 2 : key.shape < 32 ? 3 : key.shape < 256 ? 4 : 5;
+        const double room_s = limit_s - mean_s;
+        if (room_s * room_s < 100 * variance_s2) {
+            key.room = grid_nearest(MAX(room_s / mean_s, 1.0 / 256), 2);
+            digits = MAX(digits, 4);
+        }
+    } else if (is_constant(&latencies->cpu) && is_constant(&latencies->io)) {
+        histogram_add(&latencies->done, mean_s + burn_s + latencies->io.mean_s, count);
+        return;
+    } else if (mean_s < burn_s + latencies->io.mean_s) {
+        digits = 2;
+    }
+    if (!is_constant(&latencies->cpu)) {
+        key.burn_s = grid_nearest(burn_s, 6);
+    }
+    if (mean_s < (burn_s + latencies->io.mean_s) / 1024) {
+        count_at(latencies, &(PointKey){.burn_s = key.burn_s}, count);
+        return;
+    }
+    key.mean_s = grid_below(mean_s, digits);
+    const double next_s = grid_next(key.mean_s, digits);
+    const double count_above = count * (mean_s - key.mean_s) / (next_s - key.mean_s);
+    count_at(latencies, &key, count - count_above);
+    key.mean_s = next_s;
+    count_at(latencies, &key, count_above);
+}
+
+void latencies_add(Latencies *latencies, double count, const Wait *wait, double burn_s)
+{
+    if (wait->share < 1) {
+        add_wait(latencies, count * (1 - wait->share), wait->fixed_s, 0, INFINITY, burn_s);
+    }
+    if (wait->share > 0) {
+        add_wait(latencies, count * wait->share, wait->fixed_s + wait->mean_s, wait->variance_s2,
+                 wait->fixed_s + wait->limit_s, burn_s);
+    }
+}
+
+void latencies_take(Latencies *latencies, Histogram *into)
+{
+    spread_counts(latencies, into);
+    histogram_merge(into, &latencies->done);
+    histogram_clear(&latencies->done);
+}

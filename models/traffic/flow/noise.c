@@ -1,0 +1,57 @@
+#include "models/traffic/flow/noise.h"
+
+#include <gsl/gsl_randist.h>
+
+/* From here on a Poisson count is drawn as a normal one, which is much faster. */
+#define MANY 16.0
+
+static double normal(Random *random)
+{
+    const gsl_rng generator = random_as_gsl(random);
+    return gsl_ran_gaussian_ziggurat(&generator, 1);
+}
+
+double noise_count(Random *random, double expected)
+{
+    if (expected >= MANY) {
+        const double count = expected + sqrt(expected) * normal(random);
+        return MAX(0, count);
+    }
+    const gsl_rng generator = random_as_gsl(random);
+    return expected > 0 ? gsl_ran_poisson(&generator, expected) : 0;
+}
+
+/* The total cost of `count` requests, in mean costs. */
+static double total_cost(Random *random, double count, double cv)
+{
+    if (cv == 0 || count == 0) {
+        return count;
+    }
+    if (count >= MANY * cv * cv) {
+        const double cost = count + cv * sqrt(count) * normal(random);
+        return MAX(0, cost);
+    }
+    const gsl_rng generator = random_as_gsl(random);
+    return gsl_ran_gamma(&generator, count / (cv * cv), cv * cv);
+}
+
+TrafficUsage noise_usage(Random *random, const Service *service, TrafficUsage used, double most_cpu_s)
+{
+    const bool poisson = service->arrivals == ARRIVALS_POISSON;
+    const double cv = service->cpu_per_request.cv;
+    if (used.completed <= 0 || (!poisson && cv == 0)) {
+        return used;
+    }
+    const double count = poisson ? noise_count(random, used.completed) : used.completed;
+    const double cost_s = used.cpu_s / used.completed;
+    double error_s = total_cost(random, count, cv) * cost_s - used.cpu_s;
+
+    /* Near its capacity a pod's line absorbs the noise. Scaling it down keeps the mean, as clipping would
+     * not. */
+    const double headroom_s = MAX(0, most_cpu_s - used.cpu_s);
+    const double reach_s2 = 6 * (poisson + cv * cv) * used.cpu_s * cost_s;
+    if (reach_s2 > headroom_s * headroom_s) {
+        error_s *= headroom_s / sqrt(reach_s2);
+    }
+    return (TrafficUsage){.cpu_s = MAX(0, used.cpu_s + MIN(error_s, headroom_s)), .completed = count};
+}

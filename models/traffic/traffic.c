@@ -1,0 +1,106 @@
+#include "models/traffic/traffic.h"
+
+#include <assert.h>
+
+#include "models/base/random.h"
+#include "models/traffic/engine.h"
+
+static const TrafficEngineType *const engines[] = {
+    [TRAFFIC_FLOW] = &flow_engine,
+};
+
+CurveContext traffic_curve_context(const TrafficSetup *setup)
+{
+    return (CurveContext){.noise_key = random_key(setup->seed, setup->workload, "load"),
+                          .starts_at_unix_s = setup->starts_at_unix_s};
+}
+
+double traffic_offered_rps(const Service *service, const TrafficSetup *setup, TimeMs at_ms)
+{
+    double rps = 0;
+    if (service->load) {
+        const CurveContext context = traffic_curve_context(setup);
+        curve_rates(service->load, &context, time_floor(at_ms) / SECOND_MS, 1, &rps);
+    }
+    return rps * service->load_scale;
+}
+
+Traffic *traffic_new(TrafficEngine engine, const Service *service, const TrafficSetup *setup)
+{
+    assert((size_t)engine < G_N_ELEMENTS(engines));
+    Traffic *traffic = engines[engine]->create(service, setup);
+    traffic->type = engines[engine];
+    return traffic;
+}
+
+void traffic_free(Traffic *traffic)
+{
+    if (traffic) {
+        traffic->type->destroy(traffic);
+    }
+}
+
+void traffic_configure(Traffic *traffic, const Service *service)
+{
+    traffic->type->configure(traffic, service);
+}
+
+void traffic_advance(Traffic *traffic, TimeMs to_ms)
+{
+    traffic->type->advance(traffic, to_ms);
+}
+
+TrafficPod traffic_add_pod(Traffic *traffic, const TrafficPodState *state)
+{
+    return traffic->type->add_pod(traffic, state);
+}
+
+void traffic_change_pod(Traffic *traffic, TrafficPod pod, const TrafficPodState *state)
+{
+    traffic->type->change_pod(traffic, pod, state);
+}
+
+bool traffic_pod_is_drained(const Traffic *traffic, TrafficPod pod)
+{
+    return traffic->type->pod_is_drained(traffic, pod);
+}
+
+void traffic_remove_pod(Traffic *traffic, TrafficPod pod)
+{
+    traffic->type->remove_pod(traffic, pod);
+}
+
+TrafficTotals traffic_totals(const Traffic *traffic)
+{
+    return traffic->type->totals(traffic);
+}
+
+TrafficPodLoad traffic_pod_load(const Traffic *traffic, TrafficPod pod)
+{
+    return traffic->type->pod_load(traffic, pod);
+}
+
+TrafficUsage traffic_pod_usage(const Traffic *traffic, TrafficPod pod, TimeMs at_ms)
+{
+    return traffic->type->pod_usage(traffic, pod, at_ms);
+}
+
+void traffic_take_latencies(Traffic *traffic, Histogram *latencies)
+{
+    traffic->type->take_latencies(traffic, latencies);
+}
+
+TrafficUsage traffic_blur_usage(Traffic *traffic, TrafficPod pod, TrafficUsage used, double span_s)
+{
+    return traffic->type->blur_usage(traffic, pod, used, span_s);
+}
+
+double traffic_blur_count(Traffic *traffic, double count)
+{
+    return traffic->type->blur_count(traffic, count);
+}
+
+double traffic_blur_gauge(Traffic *traffic, double inflight)
+{
+    return traffic->type->blur_gauge(traffic, inflight);
+}
