@@ -1,12 +1,15 @@
 #include "sim/input/hpa_manifest.h"
 #include "sim/input/manifest.h"
 #include "sim/input/namespace_manifest.h"
+#include "sim/input/schema.h"
 #include "sim/input/workload_manifest.h"
 
 static void attach_hpa(Reading *reading, const Field *object)
 {
     AttachedHpa *hpa = &reading->workload->hpas[reading->workload->hpa_count++];
     hpa->origin = spec_own(reading->spec, origin_text(field_origin(object)), g_free);
+    const Field metadata = field_get(object, "metadata");
+    schema_check(&metadata, SCHEMA_METADATA, reading->spec->kubernetes.minor);
     hpa_manifest_read(reading->spec, object, &hpa->spec);
 }
 

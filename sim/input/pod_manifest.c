@@ -194,11 +194,10 @@ static void read_eviction_blockers(const Value *template, PodTemplate *pod)
 
 static void leave_out_the_rest(Reading *reading, const Field *template, const Field *spec)
 {
-    static const char *const KEYS[] = {"affinity",       "topologySpreadConstraints",
-                                       "nodeName",       "hostNetwork",
-                                       "readinessGates", "schedulingGates",
-                                       "resourceClaims", "runtimeClassName",
-                                       "workloadRef",    "schedulingGroup"};
+    static const char *const KEYS[] = {
+        "affinity",       "topologySpreadConstraints", "nodeName",          "hostNetwork",
+        "readinessGates", "schedulingGates",           "resourceClaims",    "runtimeClassName",
+        "workloadRef",    "schedulingGroup",           "evictionResponders"};
     for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
         const Field field = field_get(spec, KEYS[i]);
         reading_leave_out(reading, &field);

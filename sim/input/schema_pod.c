@@ -17,8 +17,9 @@ static const SchemaField EXEC[] = {TEXTS("command"), {0}};
 static const SchemaField TCP_SOCKET[] = {ANY("port"), TEXT("host"), {0}};
 static const SchemaField NAME_AND_VALUE[] = {TEXT("name"), TEXT("value"), {0}};
 static const SchemaField HTTP_GET[] = {
-    TEXT("path"), ANY("port"), TEXT("host"), TEXT("scheme"), OBJECTS("httpHeaders", NAME_AND_VALUE), {0}};
-static const SchemaField GRPC[] = {WHOLE("port"), TEXT("service"), {0}};
+    TEXT("path"), ANY("port"), TEXT("host"), TEXT("scheme"), OBJECTS("httpHeaders", NAME_AND_VALUE),
+    SINCE(37, "protocol"), {0}};
+static const SchemaField GRPC[] = {WHOLE("port"), TEXT("service"), SINCE(37, "mode"), {0}};
 
 static const SchemaField PROBE[] = {
     OBJECT("httpGet", HTTP_GET), OBJECT("exec", EXEC), OBJECT("tcpSocket", TCP_SOCKET), OBJECT("grpc", GRPC),
@@ -39,7 +40,7 @@ static const SchemaField ENV[] = {TEXT("name"), TEXT("value"), ANY("valueFrom"),
 static const SchemaField ENV_FROM[] = {TEXT("prefix"), ANY("configMapRef"), ANY("secretRef"), {0}};
 static const SchemaField VOLUME_MOUNT[] = {
     TEXT("name"), TEXT("mountPath"), FLAG("readOnly"), TEXT("subPath"), TEXT("subPathExpr"),
-    TEXT("mountPropagation"), TEXT("recursiveReadOnly"), {0}};
+    TEXT("mountPropagation"), TEXT("recursiveReadOnly"), SINCE(37, "bindMountOptions"), {0}};
 
 static const SchemaField CONTAINER_SECURITY[] = {
     ANY("capabilities"), FLAG("privileged"), ANY("seLinuxOptions"), ANY("windowsOptions"), WHOLE("runAsUser"),
@@ -56,7 +57,7 @@ static const SchemaField CONTAINER[] = {
     TEXT("terminationMessagePath"), TEXT("terminationMessagePolicy"), FLAG("stdin"), FLAG("stdinOnce"),
     FLAG("tty"), {0}};
 
-static const SchemaField EMPTY_DIR[] = {TEXT("medium"), ANY("sizeLimit"), {0}};
+static const SchemaField EMPTY_DIR[] = {TEXT("medium"), ANY("sizeLimit"), SINCE(37, "mode"), {0}};
 static const SchemaField VOLUME[] = {
     TEXT("name"), OBJECT("emptyDir", EMPTY_DIR), ANY("configMap"), ANY("secret"), ANY("projected"),
     ANY("persistentVolumeClaim"), ANY("hostPath"), ANY("downwardAPI"), ANY("csi"), ANY("ephemeral"),
@@ -96,7 +97,8 @@ static const SchemaField POD[] = {
     TEXT("hostname"), TEXT("subdomain"), FLAG("setHostnameAsFQDN"), ANY("hostAliases"), ANY("readinessGates"),
     TEXT("runtimeClassName"), FLAG("enableServiceLinks"), ANY("os"), ANY("schedulingGates"),
     ANY("resourceClaims"), ANY("ephemeralContainers"), WHOLE("activeDeadlineSeconds"),
-    SINCE(34, "hostnameOverride"), SINCE(35, "workloadRef"), SINCE(36, "schedulingGroup"), {0}};
+    SINCE(34, "hostnameOverride"), SINCE(35, "workloadRef"), SINCE(36, "schedulingGroup"),
+    SINCE(37, "evictionResponders"), {0}};
 
 const SchemaField SCHEMA_POD_TEMPLATE[] = {OBJECT("metadata", SCHEMA_METADATA), OBJECT("spec", POD), {0}};
 // clang-format on

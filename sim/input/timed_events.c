@@ -79,28 +79,40 @@ static size_t read_workload(Documents *documents, const Field *event, TimedKind 
     return range.count == 1 && kind != TIMED_SET ? range.first : EVERY_WORKLOAD;
 }
 
-/* A run keeps state for each container and pool, so a version must have the same ones. */
+static void require_unchanged(const Field *set, bool same, const char *what)
+{
+    if (!same) {
+        field_fail(set, "%s cannot change during a run, expected it in a policy or the scenario instead",
+                   what);
+    }
+}
+
+/* A run keeps state for each container and pool, and reads some keys only at its start. */
 static void check_same_shape(const Spec *spec, const Spec *version, const Field *set)
 {
     const ClusterSpec *before = &spec->cluster;
     const ClusterSpec *after = &version->cluster;
-    bool same = before->present == after->present && before->autoscaler == after->autoscaler &&
-                before->pool_count == after->pool_count;
-    for (size_t i = 0; same && i < before->pool_count; i++) {
-        same = g_str_equal(before->pools[i].name, after->pools[i].name);
+    require_unchanged(set, before->present == after->present && before->autoscaler == after->autoscaler,
+                      "the node autoscaler");
+    require_unchanged(set, before->pool_count == after->pool_count, "the list of pools");
+    for (size_t i = 0; i < before->pool_count && field_ok(set); i++) {
+        require_unchanged(set, g_str_equal(before->pools[i].name, after->pools[i].name), "the list of pools");
     }
-    if (!same) {
-        field_fail(set, "the node autoscaler and the list of pools cannot change during a run, expected a "
-                        "policy for that");
-    }
+    require_unchanged(set,
+                      spec->control.sync_phase_ms == version->control.sync_phase_ms &&
+                          spec->control.scrape_phase_ms == version->control.scrape_phase_ms,
+                      "a phase");
     for (size_t i = 0; i < spec->workload_count; i++) {
-        const PodTemplate *old = &spec->workloads[i].pod;
-        const PodTemplate *new = &version->workloads[i].pod;
-        if (old->container_count != new->container_count || old->main != new->main) {
-            field_fail(set,
-                       "the list of containers of %s cannot change during a run, expected a policy for that",
-                       spec->workloads[i].name);
-        }
+        const WorkloadSpec *old = &spec->workloads[i];
+        const WorkloadSpec *new = &version->workloads[i];
+        require_unchanged(
+            set, old->pod.container_count == new->pod.container_count && old->pod.main == new->pod.main,
+            "a pod's list of containers");
+        require_unchanged(
+            set,
+            old->app.start == new->app.start && old->app.pod_age_ms == new->app.pod_age_ms &&
+                (old->app.start != START_COUNT || old->app.start_replicas == new->app.start_replicas),
+            "an app's `start` or `pod_age`");
     }
 }
 
