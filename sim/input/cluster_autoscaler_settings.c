@@ -175,7 +175,7 @@ void cluster_autoscaler_read(Spec *spec, const Field *cluster, const char *const
         written[flag - FLAGS] = field.key;
         any_given = true;
         ClusterAutoscalerOptions unused;
-        read_flag(flag, &field, flag->no_effect ? &unused : options);
+        read_flag(flag, &field, flag->no_effect || !runs ? &unused : options);
         if (flag->no_effect || !runs) {
             spec_assume(spec, "cluster.%s has no effect: %s.", field.key,
                         runs ? flag->no_effect : "the Cluster Autoscaler is not running");
