@@ -91,7 +91,7 @@ static bool is_candidate(const Table *table, size_t index)
 
 static void add_column(Table *table, size_t index)
 {
-    const Column column = {index, series_add(table->set, table->names[index])};
+    const Column column = {index, series_set_add(table->set, table->names[index])};
     g_array_append_val(table->columns, column);
 }
 

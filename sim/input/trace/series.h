@@ -25,4 +25,4 @@ typedef struct {
 } SeriesSet;
 
 /* The samples of a new series, which the set owns. */
-GArray *series_add(SeriesSet *set, const char *name);
+GArray *series_set_add(SeriesSet *set, const char *name);

@@ -22,7 +22,7 @@ typedef struct {
     GError **error;
 } Reading;
 
-GArray *series_add(SeriesSet *set, const char *name)
+GArray *series_set_add(SeriesSet *set, const char *name)
 {
     const Series series = {g_strdup(name), g_array_new(FALSE, FALSE, sizeof(Sample))};
     g_array_append_val(set->series, series);
