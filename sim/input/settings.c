@@ -153,26 +153,18 @@ static void set_scenario(const Setting *setting)
                            value_path_set(setting->documents->scenario, path, setting->field));
 }
 
-static Value *copy_or_new_map(const Field *map, const Field *setting)
-{
-    return field_key_count(map) > 0 ? value_copy(map->value) : value_new_map(field_origin(setting));
-}
-
 static void set_app(const Setting *setting)
 {
     const Field scenario = field_root(setting->documents->scenario, NULL, setting->field->error);
     const Field apps = field_get(&scenario, "apps");
-    g_autofree char *key = g_strndup(setting->rest, strcspn(setting->rest, ".["));
-    const Value *shared = value_get(value_get(apps.value, "*"), key);
-    Value *changed_apps = copy_or_new_map(&apps, setting->field);
+    Value *changed_apps =
+        field_key_count(&apps) > 0 ? value_copy(apps.value) : value_new_map(field_origin(setting->field));
     for (size_t i = 0; i < setting->workloads.count; i++) {
         const Field app = field_get(&apps, workload_at(setting, i)->name);
-        g_autoptr(Value) own = copy_or_new_map(&app, setting->field);
-        /* A change to one part of a table keeps the other parts that "*" gave it. */
-        if (shared && !value_get(own, key)) {
-            value_put(own, key, value_ref(shared));
+        const Value *own = value_path_set(app.value, setting->rest, setting->field);
+        if (own) {
+            value_put(changed_apps, app.key, own);
         }
-        value_put(changed_apps, app.key, value_path_set(own, setting->rest, setting->field));
     }
     Value *changed = value_copy(scenario.value);
     value_put(changed, "apps", changed_apps);

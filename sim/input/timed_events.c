@@ -24,6 +24,7 @@ typedef struct {
     Spec *spec;
     Documents *documents;
     SpecBasis basis;
+    GHashTable *assumed; /* the sentences of the spec and its versions so far */
 } Resolver;
 
 static void collect(GArray *written, const Field *list)
@@ -116,9 +117,20 @@ static void check_same_shape(const Spec *spec, const Spec *version, const Field 
     }
 }
 
-static const Spec *resolve_version(Resolver *resolver, const Field *event, const Field *set)
+/* Only the first spec's assumptions are shown, so it takes on those that a version adds. */
+static void pass_on_assumptions(Resolver *resolver, const Spec *version, TimeMs at_ms)
 {
-    settings_apply(resolver->documents, set, value_string(value_get(event->value, "workload")));
+    for (guint i = 0; i < version->assumptions->len; i++) {
+        char *sentence = version->assumptions->pdata[i];
+        if (g_hash_table_add(resolver->assumed, sentence) && at_ms <= resolver->spec->duration_ms) {
+            spec_assume(resolver->spec, "From %s on: %s", words_time(time_to_s(at_ms)).text, sentence);
+        }
+    }
+}
+
+static const Spec *resolve_version(Resolver *resolver, const Written *event, const Field *set)
+{
+    settings_apply(resolver->documents, set, value_string(value_get(event->field.value, "workload")));
     Spec *version =
         field_ok(set) ? documents_to_spec(resolver->documents, &resolver->basis, set->error) : NULL;
     if (!version) {
@@ -126,6 +138,7 @@ static const Spec *resolve_version(Resolver *resolver, const Field *event, const
     }
     version->duration_ms = resolver->spec->duration_ms;
     check_same_shape(resolver->spec, version, set);
+    pass_on_assumptions(resolver, version, event->at_ms);
     return spec_own(resolver->spec, version, (GDestroyNotify)spec_free);
 }
 
@@ -155,7 +168,7 @@ static TimedEvent read_event(Resolver *resolver, const Written *written)
         event.duration_ms = field_duration(&action, 0, 1, LIMIT_DURATION_MS);
         break;
     case TIMED_SET:
-        event.version = resolve_version(resolver, &written->field, &action);
+        event.version = resolve_version(resolver, written, &action);
         break;
     }
     return event;
@@ -171,7 +184,11 @@ bool timed_events_read(Spec *spec, Documents *documents, const SpecBasis *basis,
     collect(written, &lists[1]);
     g_array_sort(written, compare_times); /* stable, so ties keep their written order */
 
-    Resolver resolver = {spec, documents, *basis};
+    g_autoptr(GHashTable) assumed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; written->len > 0 && i < spec->assumptions->len; i++) {
+        g_hash_table_add(assumed, spec->assumptions->pdata[i]);
+    }
+    Resolver resolver = {spec, documents, *basis, assumed};
     resolver.basis.baseline = basis->baseline ? basis->baseline : spec;
     spec->events = spec_alloc(spec, TimedEvent, written->len);
     for (guint i = 0; i < written->len && !*error; i++) {

@@ -8,6 +8,6 @@
 #include "sim/input/field.h"
 
 /* A new value: `root`, which may be NULL, with the value of `setting` at `path`. It shares all that is off
- * the path. After a mistake, which goes to `setting`, it is `root` again. Either way release it with
- * value_unref. */
+ * the path. After a mistake, which goes to `setting`, it is `root` again, even NULL. Either way release it
+ * with value_unref. */
 const Value *value_path_set(const Value *root, const char *path, const Field *setting);

@@ -228,3 +228,24 @@ Test(events, mistakes_fail_before_the_run)
     scenario_refused("return { events = { { at = 1, set = { ['web:app.start'] = 4 } } } }",
                      "cannot change during a run");
 }
+
+Test(events, a_set_adds_only_its_own_assumptions)
+{
+    g_autoptr(Spec) plain = spec_from_text(WEB, NULL, NULL);
+    g_autoptr(Spec) spec =
+        spec_from_text(WEB,
+                       "return { events = { { at = 30, set = { ['hpa.maxReplicas'] = 20 } },"
+                       " { at = 60, set = { ['deployment.template.spec.hostNetwork'] = true } } } }",
+                       NULL);
+    cr_expect(spec_assumes(spec, "From 1m on: Not modelled in Deployment/web: hostNetwork."));
+    cr_expect_eq(spec->assumptions->len, plain->assumptions->len + 1);
+}
+
+Test(settings, change_one_part_of_what_all_apps_share)
+{
+    g_autoptr(Spec) spec =
+        spec_from_text(WEB API, "return { apps = { ['*'] = { warmup = { duration = 9, slowdown = 2 } } } }",
+                       TEXT_LIST("web:app.warmup.slowdown=3", "api:app.startup=null"));
+    cr_expect(spec->workloads[0].app.warmup_slowdown == 2 && spec->workloads[1].app.warmup_slowdown == 3);
+    cr_expect_eq(spec->workloads[1].app.warmup_ms, 9000);
+}
