@@ -56,7 +56,7 @@ static Value *parse_file(const char *path, GError **error)
     bool malformed;
     Value *documents = yaml_text_documents(text, file, &malformed, &as_yaml);
     const char first = text[strspn(text, " \t\r\n")];
-    if (malformed && (first == '{' || first == '[')) {
+    if (malformed && (first == '{' || has_extension(path, "json"))) {
         documents = parse_json(text, file, &as_json);
     }
     if (!documents) {

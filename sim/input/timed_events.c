@@ -24,7 +24,7 @@ typedef struct {
     Spec *spec;
     Documents *documents;
     SpecBasis basis;
-    GHashTable *assumed; /* the sentences of the spec and its versions so far */
+    GHashTable *assumed; /* the sentences of the versions so far */
 } Resolver;
 
 static void collect(GArray *written, const Field *list)
@@ -117,12 +117,22 @@ static void check_same_shape(const Spec *spec, const Spec *version, const Field 
     }
 }
 
+/* A version words some assumptions differently, as it borrows its load; one without any change shows how. */
+static void learn_assumptions(Resolver *resolver, GError **error)
+{
+    g_autoptr(Spec) unchanged =
+        *error ? NULL : documents_to_spec(resolver->documents, &resolver->basis, error);
+    for (guint i = 0; unchanged && i < unchanged->assumptions->len; i++) {
+        g_hash_table_add(resolver->assumed, g_strdup(unchanged->assumptions->pdata[i]));
+    }
+}
+
 /* Only the first spec's assumptions are shown, so it takes on those that a version adds. */
 static void pass_on_assumptions(Resolver *resolver, const Spec *version, TimeMs at_ms)
 {
     for (guint i = 0; i < version->assumptions->len; i++) {
-        char *sentence = version->assumptions->pdata[i];
-        if (g_hash_table_add(resolver->assumed, sentence) && at_ms <= resolver->spec->duration_ms) {
+        const char *sentence = version->assumptions->pdata[i];
+        if (g_hash_table_add(resolver->assumed, g_strdup(sentence)) && at_ms <= resolver->spec->duration_ms) {
             spec_assume(resolver->spec, "From %s on: %s", words_time(time_to_s(at_ms)).text, sentence);
         }
     }
@@ -130,6 +140,9 @@ static void pass_on_assumptions(Resolver *resolver, const Spec *version, TimeMs 
 
 static const Spec *resolve_version(Resolver *resolver, const Written *event, const Field *set)
 {
+    if (g_hash_table_size(resolver->assumed) == 0) {
+        learn_assumptions(resolver, set->error);
+    }
     settings_apply(resolver->documents, set, value_string(value_get(event->field.value, "workload")));
     Spec *version =
         field_ok(set) ? documents_to_spec(resolver->documents, &resolver->basis, set->error) : NULL;
@@ -184,10 +197,7 @@ bool timed_events_read(Spec *spec, Documents *documents, const SpecBasis *basis,
     collect(written, &lists[1]);
     g_array_sort(written, compare_times); /* stable, so ties keep their written order */
 
-    g_autoptr(GHashTable) assumed = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; written->len > 0 && i < spec->assumptions->len; i++) {
-        g_hash_table_add(assumed, spec->assumptions->pdata[i]);
-    }
+    g_autoptr(GHashTable) assumed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Resolver resolver = {spec, documents, *basis, assumed};
     resolver.basis.baseline = basis->baseline ? basis->baseline : spec;
     spec->events = spec_alloc(spec, TimedEvent, written->len);

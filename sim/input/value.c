@@ -284,6 +284,12 @@ char *value_describe(const Value *value)
         g_autofree char *valid = g_utf8_make_valid(value->text, -1);
         const glong length = g_utf8_strlen(valid, -1);
         g_autofree char *head = g_utf8_substring(valid, 0, MIN(length, SHOWN_CHARACTERS));
+        /* A message is one line, and must not steer the terminal. */
+        for (char *next = head; *next; next++) {
+            if (g_ascii_iscntrl(*next)) {
+                *next = '?';
+            }
+        }
         return g_strdup_printf("\"%s%s\"", head, length > SHOWN_CHARACTERS ? "..." : "");
     }
     case VALUE_LIST:

@@ -48,6 +48,16 @@ static size_t line_index_of(const char *text, const char *place)
     return index;
 }
 
+/* Likely causes of a mistake in the syntax, by a sign on or before its line. */
+static const struct {
+    const char *sign, *advice;
+} CAUSES[] = {
+    {"{{", "if this is a Helm template, " HELM_HINT},
+    {"\n\t", "a line is indented with tabs, expected spaces"},
+    {"\xc2\xa0", "there is a no-break space, as from a web page, expected a plain one"},
+    {"```", "remove the ``` lines of Markdown"},
+};
+
 static void fail_syntax(Reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
@@ -58,14 +68,12 @@ static void fail_syntax(Reader *reader)
     if (parser->context && reader->has_lines) {
         g_string_append_printf(message, " (%s at line %zu)", parser->context, parser->context_mark.line + 1);
     }
-    const size_t characters = (size_t)g_utf8_strlen(reader->text, -1);
-    const char *place =
-        g_utf8_offset_to_pointer(reader->text, (glong)MIN(parser->problem_mark.index, characters));
-    const char *braces = strstr(reader->text, "{{");
-    if (braces && line_index_of(reader->text, braces) <= line) {
-        g_string_append(message, "; if this is a Helm template, " HELM_HINT);
-    } else if (*place == '\t') {
-        g_string_append(message, "; expected spaces, as YAML is not indented with tabs");
+    for (size_t i = 0; i < G_N_ELEMENTS(CAUSES); i++) {
+        const char *found = strstr(reader->text, CAUSES[i].sign);
+        if (found && line_index_of(reader->text, found + 1) <= line) {
+            g_string_append_printf(message, "; %s", CAUSES[i].advice);
+            break;
+        }
     }
     reader->malformed = true;
     origin_fail(reader->error, origin_at(reader, line), "not valid YAML: %s", message->str);

@@ -141,6 +141,7 @@ Test(manifests, what_the_api_server_refuses)
 Test(manifests, what_cannot_be_simulated)
 {
     refused("", "no workload");
+    refused(WITH_SPEC("replicas: \"1\\n\\e[2J\""), "found \"1??[2J\"");
     refused("replicaCount: 3", "kind: missing");
     refused(TEXT_HPA("orders", 1, 2, 50), "Deployment/orders is not among the workloads");
     refused(WEB TEXT_HPA("wbe", 1, 2, 50), "did you mean \"Deployment/web\"?");

@@ -102,5 +102,7 @@ Test(yaml_text, mistakes_name_their_line_and_cause)
     expect_refused("{{- if .Values.on }}\na: 1\n{{- end }}", "helm template");
     expect_refused("a:\n  b: 1\n  {{- toYaml .Values.x | nindent 2 }}\n", "helm template");
     expect_refused("a:\n\tb: 1", "tabs");
+    expect_refused("a:\xc2\xa0x\nb: 1", "no-break space");
+    expect_refused("```yaml\na: 1\n```", "Markdown");
     expect_refused("a: 1\nb: 2\nc: \x01", "a.yaml:3:");
 }
