@@ -176,7 +176,6 @@ static Pod *pod_new(ReplicaSet *set, TimeMs created_ms)
     pod->template = &set->spec->pod;
     pod->app = &set->spec->app;
     pod->requests = pod_template_requests(pod->template);
-    pod->node_link.data = pod;
     pod->times = (PodTimes){created_ms, TIME_NEVER, TIME_NEVER, TIME_NEVER, TIME_NEVER, TIME_NEVER};
     pod->ready_changed_ms = created_ms;
     g_ptr_array_add(workload->pods, pod);
