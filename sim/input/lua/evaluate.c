@@ -169,8 +169,10 @@ static Value *convert_recipe(Converter *converter, int line)
     return value;
 }
 
-static Value *convert_function(Converter *converter, Origin origin)
+static Value *convert_function(Converter *converter, int line)
 {
+    const int written = sandbox_function_line(converter->sandbox);
+    const Origin origin = sandbox_origin(converter->sandbox, written > 0 ? written : line);
     Value *path = value_new_list(origin);
     for (size_t i = 0; i < converter->depth; i++) {
         const Step step = converter->path[i];
@@ -207,7 +209,7 @@ static Value *convert(Converter *converter, int line)
         return text ? value_new_string(origin, text) : NULL;
     }
     case LUA_TFUNCTION:
-        return convert_function(converter, origin);
+        return convert_function(converter, line);
     case LUA_TTABLE: {
         const int made = sandbox_table_line(converter->sandbox, -1);
         line = made > 0 ? made : line;

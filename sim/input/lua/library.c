@@ -55,7 +55,7 @@ static const char PRELUDE[] =
     "  if type(meta) == 'table' and rawget(meta, '__gc') ~= nil then error('__gc is not available') end\n"
     "  return raw_setmetatable(t, meta)\n"
     "end\n"
-    "local Recipe, constructors, unknown = ...\n"
+    "local Recipe, constructors, unknown, framed = ...\n"
     "local function recipe(name, argument) return raw_setmetatable({ name, argument }, Recipe) end\n"
     "local function combine(operator, a, b)\n"
     "  local parts = {}\n"
@@ -75,13 +75,13 @@ static const char PRELUDE[] =
     "curve, dist = {}, {}\n"
     "for _, name in ipairs(constructors) do\n"
     "  local family, member = name:match('(.*)%.(.*)')\n"
-    "  _G[family][member] = function(argument, extra)\n"
+    "  _G[family][member] = framed(function(argument, extra)\n"
     "    if extra ~= nil then error(name .. ' takes one argument') end\n"
     "    if type(argument) ~= 'table' then return recipe(name, argument) end\n"
     "    local copy = {}\n"
     "    for key, item in raw_next, argument do copy[key] = item end\n"
     "    return recipe(name, raw_setmetatable(copy, getmetatable(argument)))\n"
-    "  end\n"
+    "  end)\n"
     "end\n"
     /* A mistyped or unquoted word would be nil, and the key that it was meant for would silently go. */
     "for _, names in ipairs { _G, curve, dist } do raw_setmetatable(names, { __index = unknown }) end\n";
@@ -133,6 +133,21 @@ static int raise_unknown_name(lua_State *lua)
     return library_raise_unknown(lua, is_global ? "variable" : "function", name, names);
 }
 
+static int call_upvalue(lua_State *lua)
+{
+    lua_pushvalue(lua, lua_upvalueindex(1));
+    lua_insert(lua, 1);
+    lua_call(lua, lua_gettop(lua) - 1, 1);
+    return 1;
+}
+
+/* Puts a C function around a Lua one. A tail call to it then keeps the caller's frame, and so its line. */
+static int framed(lua_State *lua)
+{
+    lua_pushcclosure(lua, call_upvalue, 1);
+    return 1;
+}
+
 static void open_standard_libraries(lua_State *lua)
 {
     static const luaL_Reg LIBRARIES[] = {{LUA_GNAME, luaopen_base},
@@ -175,7 +190,8 @@ void library_open(lua_State *lua)
         lua_rawseti(lua, -2, (lua_Integer)i + 1);
     }
     lua_pushcfunction(lua, raise_unknown_name);
-    lua_call(lua, 3, 0);
+    lua_pushcfunction(lua, framed);
+    lua_call(lua, 4, 0);
 }
 
 void library_seed(lua_State *lua, lua_Integer seed)

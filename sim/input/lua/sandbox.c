@@ -189,3 +189,11 @@ int sandbox_table_line(const Sandbox *sandbox, int index)
 {
     return GPOINTER_TO_INT(g_hash_table_lookup(sandbox->table_lines, lua_topointer(sandbox->lua, index)));
 }
+
+int sandbox_function_line(const Sandbox *sandbox)
+{
+    lua_Debug function;
+    lua_pushvalue(sandbox->lua, -1);
+    lua_getinfo(sandbox->lua, ">S", &function);
+    return strcmp(function.source, "=" CHUNK) == 0 ? function.linedefined : 0;
+}

@@ -30,3 +30,6 @@ Origin sandbox_origin(const Sandbox *sandbox, int line);
 
 /* The line on which the table at `index` was made, or 0. */
 int sandbox_table_line(const Sandbox *sandbox, int index);
+
+/* The line on which the function on top of the stack begins, or 0. */
+int sandbox_function_line(const Sandbox *sandbox);

@@ -26,6 +26,7 @@ struct CsvRows {
     size_t bytes;
     int line, row_line;
     GString *text; /* of the line */
+    bool peeked;   /* it is still to be parsed */
     GPtrArray *cells;
     size_t filled; /* cells that are not empty */
     bool row_ended;
@@ -52,6 +53,10 @@ static void end_row(int terminator, void *data)
 /* False at the end and on failure. */
 static bool read_line(CsvRows *rows, GError **error)
 {
+    if (rows->peeked) {
+        rows->peeked = false;
+        return true;
+    }
     g_string_truncate(rows->text, 0);
     int byte;
     while ((byte = getc_unlocked(rows->file)) > 0 && byte != '\n' && byte != '\r' &&
@@ -178,6 +183,20 @@ static bool open_file(CsvRows *rows, const char *path, GError **error)
     return true;
 }
 
+/* Whether the next line that says anything has no cell that begins with a digit, as a time would. */
+static bool header_follows(CsvRows *rows, GError **error)
+{
+    while (read_line(rows, error)) {
+        const char *line = rows->text->str;
+        if (*line != '#' && line[strspn(line, " \t,;\"")] != '\0') {
+            rows->peeked = true;
+            return strpbrk(line, ",;\t") &&
+                   !g_regex_match_simple("(^|[,;\\t])[ \"+-]*[0-9]", line, G_REGEX_RAW, 0);
+        }
+    }
+    return false;
+}
+
 CsvRows *csv_rows_open(const char *path, GError **error)
 {
     g_autoptr(CsvRows) rows = g_new0(CsvRows, 1);
@@ -190,8 +209,13 @@ CsvRows *csv_rows_open(const char *path, GError **error)
     }
     g_autoptr(GError) failure = NULL;
     for (int titles = 0; titles <= MOST_TITLES && csv_rows_next(rows, &failure); titles++) {
-        /* A table's index column may have no name; a title has nothing after it. */
-        if (rows->filled > 1 || *csv_rows_cells(rows)[0] == '\0') {
+        const bool is_data = g_ascii_isdigit(*csv_rows_cells(rows)[0]);
+        const bool is_title =
+            (rows->filled < 2 && *csv_rows_cells(rows)[0]) || (!is_data && header_follows(rows, &failure));
+        if (failure) {
+            break;
+        }
+        if (!is_title) {
             rows->knows_separator = true;
             return g_steal_pointer(&rows);
         }

@@ -1,0 +1,189 @@
+/* Each file is written from known rates, so what it must read as is arithmetic. */
+#include "sim/input/trace/trace.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+#include "models/base/random.h"
+#include "test/support/scratch.h"
+
+#define MARCH_FIRST_AT_TEN 1709287200
+#define PLAIN TRACE_OPTIONS(NULL)
+
+static Trace *try_read(const char *text, TraceOptions options, GError **error)
+{
+    g_autoptr(Scratch) scratch = scratch_new();
+    options.path = scratch_write(scratch, "load.csv", text);
+    return trace_read(&options, error);
+}
+
+static Trace *read_text(const char *text, TraceOptions options)
+{
+    g_autoptr(GError) error = NULL;
+    Trace *trace = try_read(text, options, &error);
+    cr_assert_not_null(trace, "%s\nin: %s", error->message, text);
+    return trace;
+}
+
+static void expect_refused(const char *text, const char *words)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Trace) trace = try_read(text, PLAIN, &error);
+    cr_assert_null(trace, "accepted: %s", text);
+    cr_expect_not_null(strstr(error->message, words), "expected \"%s\" in: %s", words, error->message);
+}
+
+static double rate_at(const Trace *trace, int64_t second)
+{
+    double rps;
+    curve_rates(trace->curve, &(CurveContext){0}, second, 1, &rps);
+    return rps;
+}
+
+Test(trace, every_spelling_gives_the_same_three_minutes)
+{
+    static const char *const FILES[] = {
+        "t,rps\n0,50\n60,1200.5\n120,20\n",
+        "0,50\n60,1200.5\n120,20",
+        "t,rps\r120,20\r0,50\r60,1200.5\r",
+        "\xef\xbb\xbf\"t\", \"rps\"\r\n\r\n0, 50 \r\n,\r\n60,\"1,200.5\"\r\n120,2e1\r\n",
+        "# exported\nFriday's load;;\n\nTime;RPS;\n0;50;\n60;1.200,5;\n120;20;\n",
+        "Load, as of Friday\n\nt,rps\n0,50\n60,1200.5\n120,20\n",
+        "sep=;\nt;rps\n0;50\n60;1\xc2\xa0"
+        "200,5\n120;20\n",
+        "t\trps\n0\t50\n60\t1200,5\n120\t20\n",
+        "minute,requests\n0,3000\n1,72030\n2,1200\n",
+        "t,requests per minute\n0,3000\n60,72030\n120,1200\n",
+        "t;requests\n0;3.000\n60;72.030,0\n120;1200\n",
+        "t,http_requests_total\n0,900\n60,3900\n120,75930\n180,1200\n",
+        ",rps,cpu_cores,t\n0,50,1,0\n1,1200.5,9,60\n2,20,1,120\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(FILES); i++) {
+        g_autoptr(Trace) trace = read_text(FILES[i], PLAIN);
+        cr_expect(rate_at(trace, 59) == 50 && rate_at(trace, 60) == 1200.5 && rate_at(trace, 179) == 20 &&
+                      rate_at(trace, 180) == 0 && trace->length_s == 180 && trace->step_s == 60 &&
+                      !trace->dated,
+                  "misread: %s", FILES[i]);
+    }
+}
+
+Test(trace, every_kind_of_date_gives_the_same_start)
+{
+    static const char *const TIMES[][2] = {
+        {"1709287200", "1709287260"},
+        {"1709287200000", "1709287260000"},
+        {"1709287200000000000", "1709287260000000000"},
+        {"2024-03-01T10:00:00Z", "2024-03-01T10:01:00.000Z"},
+        {"2024-03-01 10:00", "2024/03/01 10:01:00"},
+        {"2024-03-01 9:00 -01:00", "2024-03-01 10:01:00 UTC"},
+        {"2024-03-01T12:00:00+02:00", "2024-03-01T12:01:00+0200"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(TIMES); i++) {
+        g_autofree char *text = g_strdup_printf("time,rps\n%s,1\n%s,2\n", TIMES[i][0], TIMES[i][1]);
+        g_autoptr(Trace) trace = read_text(text, PLAIN);
+        cr_expect(trace->dated && trace->starts_at_unix_s == MARCH_FIRST_AT_TEN && trace->length_s == 120,
+                  "%s", text);
+    }
+}
+
+Test(trace, utf_16_is_read)
+{
+    g_autoptr(Scratch) scratch = scratch_new();
+    gsize length;
+    g_autofree char *bytes =
+        g_convert("t\trps\r\n0\t5\r\n60\t7\r\n", -1, "UTF-16", "UTF-8", NULL, &length, NULL);
+    const char *path = scratch_path(scratch, "excel.csv");
+    cr_assert(g_file_set_contents(path, bytes, (gssize)length, NULL));
+    g_autoptr(Trace) trace = trace_read(&TRACE_OPTIONS(path), NULL);
+    cr_assert_not_null(trace);
+    cr_expect_eq(rate_at(trace, 60), 7);
+}
+
+Test(trace, series_are_summed_unless_one_is_picked)
+{
+    const char *text = "\"Time\",\"web\",\"api\"\n0,50,\n60,1000,200.5\n120,null,20\n";
+    g_autoptr(Trace) sum = read_text(text, PLAIN);
+    cr_expect(rate_at(sum, 0) == 50 && rate_at(sum, 60) == 1200.5 && rate_at(sum, 120) == 20);
+    cr_expect_not_null(
+        strstr(sum->reading, "load.csv: the sum of its 2 series is read as requests per second"));
+    cr_expect_not_null(strstr(sum->reading, "guess"));
+    TraceOptions options = PLAIN;
+    options.column = "web";
+    options.values = TRACE_COUNT;
+    options.scale = 6;
+    g_autoptr(Trace) web = read_text(text, options);
+    cr_expect_float_eq(rate_at(web, 60), 100, 1e-9);
+    cr_expect_null(strstr(web->reading, "guess"));
+}
+
+Test(trace, from_skips_the_beginning)
+{
+    const char *text = "time,rps\n1709287200,1\n1709287260,2\n1709287320,3\n";
+    TraceOptions options = PLAIN;
+    for (int dated = 0; dated < 2; dated++) {
+        options.from_is_date = dated;
+        options.from_s = 90 + dated * MARCH_FIRST_AT_TEN;
+        g_autoptr(Trace) trace = read_text(text, options);
+        cr_expect(rate_at(trace, -1) == 2 && rate_at(trace, 29) == 2 && rate_at(trace, 30) == 3);
+        cr_expect(trace->length_s == 90 && trace->starts_at_unix_s == MARCH_FIRST_AT_TEN + 90);
+    }
+    options.from_s += 90;
+    cr_expect_null(try_read(text, options, NULL));
+}
+
+Test(trace, gaps_in_counts_are_told_or_asked_about)
+{
+    const char *text = "t,requests\n0,10\n10,20\n20,30\n100,40\n";
+    expect_refused(text, "gaps =");
+    TraceOptions options = PLAIN;
+    options.gaps = TRACE_GAPS_ZERO;
+    g_autoptr(Trace) zero = read_text(text, options);
+    cr_expect(rate_at(zero, 29) == 3 && rate_at(zero, 30) == 0 && rate_at(zero, 100) == 4);
+    options.gaps = TRACE_GAPS_HOLD;
+    g_autoptr(Trace) held = read_text(text, options);
+    cr_expect_eq(rate_at(held, 99), 3);
+    cr_expect_not_null(strstr(held->reading, "1 gap (1m10s)"), "%s", held->reading);
+}
+
+Test(trace, counts_at_jittered_times_keep_their_total)
+{
+    Random random = random_stream(3);
+    g_autoptr(GString) text = g_string_new("t,count\n");
+    double total = 0;
+    for (int row = 0; row < 200; row++) {
+        const uint32_t count = random_below(&random, 500);
+        g_string_append_printf(text, "%.2f,%u\n", 10 * row + random_uniform(&random), count);
+        total += count;
+    }
+    g_autoptr(Trace) trace = read_text(text->str, PLAIN);
+    for (int second = 0; second < 2010; second++) {
+        total -= rate_at(trace, second);
+    }
+    cr_expect_float_eq(total, 0, 1e-6);
+}
+
+Test(trace, what_could_be_misread_is_refused)
+{
+    expect_refused("", "no table");
+    expect_refused("t,rps\n0,5\n", "fewer than two rows");
+    expect_refused("t,rps\n0,5\n60,-5\n", "load.csv:3");
+    expect_refused("t,rps\n0,5\n\n60,lots\n120,5\n", "load.csv:4: rps: found \"lots\"");
+    expect_refused("t,rps\n0,5\n60,inf\n", "load.csv:3");
+    expect_refused("t,rps\n0,5\n60,1e12\n", "over the limit");
+    expect_refused("t,rps\n0,5\n60,1,5\n", "a comma");
+    expect_refused("t,rps\n0,5\n60\n", "1 cell");
+    expect_refused("t,rps\n0,\"5\n60,1\n", "load.csv:2: a quote is never closed");
+    expect_refused("t,rps\n0,5\n60,6\n60,7\n", "load.csv:4: the same time as on line 3");
+    expect_refused("t;rps\n0;5\n60;1,204\n", "thousands");
+    expect_refused("t;rps\n0;5.5\n60;1,5\n", "decimal mark");
+    expect_refused("t,rps\n01/02/2024 10:00,5\n01/02/2024 10:01,5\n", "year first");
+    expect_refused("t,rps\n202403011000,5\n202403011001,5\n", "year first");
+    expect_refused("t,rps\n0,5\n1709287200,5\n", "the same kind of time");
+    expect_refused("t,rps\n45352.4167,5\n45352.4174,5\n", "hardly seconds");
+    expect_refused("t,web,latency\n0,5,1\n60,5,1\n", "\"latency\" does not belong");
+    expect_refused("t,web,api,Total\n0,5,1,6\n60,5,1,6\n", "\"Total\" does not belong");
+    expect_refused("t,web_rps,api_count\n0,5,1\n60,5,1\n", "different units");
+    expect_refused("t,requests_total\n0,5\n60,3\n120,9\n180,2\n", "falls 2 times");
+    expect_refused("metric_name,timestamp,metric_value\nhttp_reqs,1709287200,1\n", "k6");
+    expect_refused("{\"status\":\"success\",\"data\":{}}", "JSON");
+}
