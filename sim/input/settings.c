@@ -89,7 +89,8 @@ static void set_hpa_target(Manifest *hpa, const Field *value)
     const char *text = value_string(value->value);
     if (figure == FIGURES[0].value && text && g_str_has_suffix(text, "%")) {
         const double share = field_share(value, 0, INFINITY);
-        field.value = percent = value_new_number(field_origin(value), round(share * 1e8) / 1e6);
+        percent = value_new_number(field_origin(value), round(share * 1e8) / 1e6);
+        field.value = percent;
     }
     g_autofree char *path = g_strdup_printf("metrics[0].%s.target.%s", source, figure);
     set_in_manifest(hpa, path, &field);

@@ -41,8 +41,8 @@ Test(settings, reach_every_document)
                   "app.startup=20s", "control.sync_period=30",
                   "deployment.template.spec.containers[app].resources.limits.memory=1Mi", "prices.cpu_hour=2",
                   "deployment.template.metadata.annotations[karpenter.sh/do-not-disrupt]='true'",
-                  "hpa.metrics[1]={type: Resource, resource: {name: memory, target: {type: AverageValue, "
-                  "averageValue: 1}}}"));
+                  "hpa.metrics[1].type=Resource", "hpa.metrics[1].resource.name=memory",
+                  "hpa.metrics[1].resource.target={type: AverageValue, averageValue: 1}"));
     const WorkloadSpec *web = spec->workloads;
     const HpaSpec *hpa = hpa_of(spec, 0);
     const Container *app = web->pod.containers;
