@@ -56,6 +56,7 @@ Test(sandbox, mistakes_name_their_line)
     expect_refused("\nreturn curve.spkie {}", "s.lua:2: unknown function \"spkie\", did you mean \"spike\"?");
     expect_refused("return curve.step {\n from = 1, at = 1,\n to = -2 }", "s.lua:3: curve.step.to: found -2");
     expect_refused("\nreturn curve.noise { sd = 1 } - 1", "s.lua:2: curves add and multiply");
+    expect_refused("return { a = “b” }", "curly quote");
     expect_refused("return { 1, a = 2 }", "mixes");
     expect_refused("return { 1, nil, 3 }", "hole");
     expect_refused("return { a = '\\255' }", "UTF-8");

@@ -106,7 +106,7 @@ Test(trace, series_are_summed_unless_one_is_picked)
     cr_expect(rate_at(sum, 0) == 50 && rate_at(sum, 60) == 1200.5 && rate_at(sum, 120) == 20);
     cr_expect_not_null(
         strstr(sum->reading, "load.csv: the sum of its 2 series is read as requests per second"));
-    cr_expect_not_null(strstr(sum->reading, "guess"));
+    cr_expect(strstr(sum->reading, "guess") && strstr(sum->reading, "2 missing values"));
     TraceOptions options = PLAIN;
     options.column = "web";
     options.values = TRACE_COUNT;
@@ -175,6 +175,8 @@ Test(trace, what_could_be_misread_is_refused)
     expect_refused("t,rps\n0,\"5\n60,1\n", "load.csv:2: a quote is never closed");
     expect_refused("t,rps\n0,5\n60,6\n60,7\n", "load.csv:4: the same time as on line 3");
     expect_refused("t;rps\n0;5\n60;1,204\n", "thousands");
+    expect_refused("t;rps\n0;5\n1.200;1,5\n", "thousands");
+    expect_refused("t,requests\nUTC,total\n0,5\n60,5\n", "load.csv:2");
     expect_refused("t;rps\n0;5.5\n60;1,5\n", "decimal mark");
     expect_refused("t,rps\n01/02/2024 10:00,5\n01/02/2024 10:01,5\n", "year first");
     expect_refused("t,rps\n202403011000,5\n202403011001,5\n", "year first");

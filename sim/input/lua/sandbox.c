@@ -109,7 +109,13 @@ static void report(Sandbox *sandbox, int status, const char *role, GError **erro
         line = g_str_has_prefix(text, CHUNK ":") ? named : line;
         message += strspn(message, ": ");
     }
-    origin_fail(error, sandbox_origin(sandbox, line), "%s%s%s", role ? role : "", role ? ": " : "", message);
+    /* Lua shows the first byte of a stray character as a number. */
+    const char *hint =
+        strstr(message, "near '<\\")
+            ? ", a character that Lua takes only inside quotes (a curly quote? a no-break space?)"
+            : "";
+    origin_fail(error, sandbox_origin(sandbox, line), "%s%s%s%s", role ? role : "", role ? ": " : "", message,
+                hint);
 }
 
 bool sandbox_call(Sandbox *sandbox, int arguments, const char *role, GError **error)

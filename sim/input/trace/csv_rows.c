@@ -183,14 +183,15 @@ static bool open_file(CsvRows *rows, const char *path, GError **error)
     return true;
 }
 
-/* Whether the next line that says anything has no cell that begins with a digit, as a time would. */
+/* Whether a blank line follows, and then a row in which no cell begins with a digit, as a time would. Without
+ * the blank line it may as well be a row of units under the header. */
 static bool header_follows(CsvRows *rows, GError **error)
 {
-    while (read_line(rows, error)) {
+    for (bool apart = false; read_line(rows, error); apart = true) {
         const char *line = rows->text->str;
         if (*line != '#' && line[strspn(line, " \t,;\"")] != '\0') {
             rows->peeked = true;
-            return strpbrk(line, ",;\t") &&
+            return apart && strpbrk(line, ",;\t") &&
                    !g_regex_match_simple("(^|[,;\\t])[ \"+-]*[0-9]", line, G_REGEX_RAW, 0);
         }
     }

@@ -29,7 +29,7 @@ typedef struct {
     double time_unit_s;
     GArray *columns, *doubts;
     char decimal_mark;
-    size_t row_count, sample_count;
+    size_t row_count, sample_count, missing_count;
     bool zoneless;
     GError **error;
 } Table;
@@ -60,7 +60,7 @@ static bool parse_time(const char *text, double unit_s, Timestamp *time, bool *d
     }
     *dated = false;
     time->unix_s = number.value * unit_s;
-    return number.doubtful_mark != ',' && fabs(time->unix_s) < 1e8;
+    return fabs(time->unix_s) < 1e8;
 }
 
 /* Names the columns, and tells whether the row is a header. */
@@ -186,8 +186,8 @@ static bool decide_values(Table *table)
 
 static bool is_missing(const char *cell)
 {
-    return g_strv_contains(FIELD_WORDS("", "null", "NULL", "NaN", "nan", "undefined", "N/A", "NA", "#N/A"),
-                           cell);
+    g_autofree char *word = g_ascii_strdown(cell, -1);
+    return g_strv_contains(FIELD_WORDS("", "null", "nan", "undefined", "n/a", "na", "#n/a"), word);
 }
 
 static bool read_value(Table *table, const Column *column, double at_s)
@@ -195,6 +195,7 @@ static bool read_value(Table *table, const Column *column, double at_s)
     const char *cell = csv_rows_cells(table->rows)[column->index];
     CellNumber number;
     if (!cell_number_parse(cell, &number) || number.value < 0) {
+        table->missing_count++;
         return is_missing(cell) ||
                fail_at_cell(table, column->index, "a number of 0 or more, without a unit");
     }
@@ -236,11 +237,25 @@ static bool check_width(const Table *table)
     return count == width;
 }
 
+/* Times are not worth a guess: one that could have a thousands separator must be plain from the file. */
+static bool check_time_mark(Table *table, const char *cell)
+{
+    CellNumber number;
+    if (!cell_number_parse(cell, &number) || !number.doubtful_mark) {
+        return true;
+    }
+    if (number.doubtful_mark == ',' || csv_rows_separator(table->rows) == ';' || table->decimal_mark == ',') {
+        return fail_at_cell(table, table->time_index, "a time without what could be a thousands separator");
+    }
+    table->decimal_mark = '.';
+    return true;
+}
+
 static bool read_row(Table *table)
 {
     Timestamp time;
     bool dated;
-    if (!check_width(table)) {
+    if (!check_width(table) || !check_time_mark(table, csv_rows_cells(table->rows)[table->time_index])) {
         return false;
     }
     if (!parse_time(csv_rows_cells(table->rows)[table->time_index], table->time_unit_s, &time, &dated)) {
@@ -290,6 +305,10 @@ static bool read_table(Table *table, const TraceOptions *options)
         return false;
     }
     while (csv_rows_next(table->rows, table->error) && read_row(table)) {
+    }
+    if (table->missing_count > 0) {
+        g_string_append_printf(table->set->remarks, "; %zu missing value%s", table->missing_count,
+                               table->missing_count > 1 ? "s" : "");
     }
     g_string_append(table->set->remarks, table->zoneless ? "; times are taken as UTC" : "");
     return !*table->error && settle_doubts(table);
