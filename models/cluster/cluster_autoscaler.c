@@ -40,7 +40,7 @@ static void find_delay_ends(const ClusterAutoscaler *autoscaler, const ClusterAu
 static TimeMs scale_down(ClusterAutoscaler *autoscaler, const ClusterAutoscalerOptions *options, Fleet *fleet,
                          bool may_remove, GPtrArray *removals, TimeMs now_ms)
 {
-    const TimeMs survey_ms = scale_down_survey(options, fleet, removals, now_ms);
+    const TimeMs survey_ms = scale_down_survey(&autoscaler->survey, options, fleet, removals, now_ms);
     if (!may_remove) {
         g_ptr_array_set_size(removals, 0);
     }
@@ -71,7 +71,7 @@ ClusterAutoscalerDecision cluster_autoscaler_loop(ClusterAutoscaler *autoscaler,
     }
 
     const bool scaled = up.outcome == SCALE_UP_GROW || removals->len > 0;
-    if (scaled && options->frequent_loops) {
+    if (up.outcome == SCALE_UP_GROW && options->frequent_loops) {
         return (ClusterAutoscalerDecision){up, now_ms};
     }
     return (ClusterAutoscalerDecision){

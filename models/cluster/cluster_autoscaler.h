@@ -9,6 +9,7 @@
 
 typedef struct {
     Random random;
+    Survey survey;
     TimeMs last_loop_ms;
     TimeMs last_add_ms[POOLS_MOST], last_delete_ms[POOLS_MOST];
 } ClusterAutoscaler;

@@ -20,6 +20,7 @@ void fleet_init(Fleet *fleet, const NodePool *pools, size_t pool_count)
     *fleet = (Fleet){.pools = pools,
                      .pool_count = pool_count,
                      .nodes = g_ptr_array_new(),
+                     .marks = g_byte_array_new(),
                      .free_slots = g_array_new(FALSE, FALSE, sizeof(size_t))};
 }
 
@@ -28,6 +29,7 @@ void fleet_clear(Fleet *fleet)
     g_assert(fleet_size(fleet) == 0);
     g_ptr_array_unref(fleet->nodes);
     g_array_unref(fleet->free_slots);
+    g_byte_array_unref(fleet->marks);
     room_index_clear(&fleet->rooms);
 }
 
@@ -53,6 +55,7 @@ static size_t take_slot(Fleet *fleet)
     GArray *free_slots = fleet->free_slots;
     if (free_slots->len == 0) {
         g_ptr_array_add(fleet->nodes, NULL);
+        g_byte_array_append(fleet->marks, &(guint8){MARK_CHANGED}, 1);
         return fleet->nodes->len - 1;
     }
     const size_t slot = g_array_index(free_slots, size_t, free_slots->len - 1);
@@ -71,6 +74,7 @@ void fleet_add(Fleet *fleet, FleetNode *node, size_t pool, const NodeType *type)
                         .unneeded_since_ms = TIME_NEVER,
                         .recheck_ms = -TIME_NEVER};
     fleet->nodes->pdata[node->slot] = node;
+    fleet->marks->data[node->slot] = MARK_CHANGED;
     fleet->in_phase[NODE_BOOTING]++;
     fleet->pool_size[pool]++;
 }
@@ -79,15 +83,17 @@ void fleet_remove(Fleet *fleet, FleetNode *node)
 {
     room_index_set(&fleet->rooms, node->slot, (Room){0});
     fleet->nodes->pdata[node->slot] = NULL;
+    fleet->marks->data[node->slot] = MARK_CHANGED;
     g_array_append_val(fleet->free_slots, node->slot);
     fleet->in_phase[node->phase]--;
     fleet->pool_size[node->pool]--;
     g_clear_pointer(&node->pods, g_array_unref);
 }
 
-static void publish_room(Fleet *fleet, const FleetNode *node)
+static void publish(Fleet *fleet, const FleetNode *node)
 {
     room_index_set(&fleet->rooms, node->slot, node->phase == NODE_READY ? node->room : (Room){0});
+    fleet->marks->data[node->slot] = MARK_CHANGED;
 }
 
 void fleet_set_phase(Fleet *fleet, FleetNode *node, NodePhase phase)
@@ -95,7 +101,7 @@ void fleet_set_phase(Fleet *fleet, FleetNode *node, NodePhase phase)
     fleet->in_phase[node->phase]--;
     fleet->in_phase[phase]++;
     node->phase = phase;
-    publish_room(fleet, node);
+    publish(fleet, node);
 }
 
 static void count_pods(GArray *groups, const PodShape *shape, int32_t change)
@@ -125,7 +131,7 @@ static void change_pods(Fleet *fleet, FleetNode *node, const PodShape *shape, in
         node->scored.of[kind] += scored.of[kind] * change;
     }
     count_pods(node->pods, shape, change);
-    publish_room(fleet, node);
+    publish(fleet, node);
 }
 
 void fleet_bind(Fleet *fleet, FleetNode *node, const PodShape *shape)

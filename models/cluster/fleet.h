@@ -46,12 +46,17 @@ typedef struct {
     bool needs_drain;         /* it had pods to move when it was chosen */
 } FleetNode;
 
+enum {
+    MARK_CHANGED = 0
+};
+
 typedef struct {
     const NodePool *pools; /* may be replaced by as many others */
     size_t pool_count;
     GPtrArray *nodes; /* of FleetNode, by slot; NULL in a free slot */
     GArray *free_slots;
-    RoomIndex rooms; /* of the ready nodes */
+    GByteArray *marks; /* by slot, for the node autoscaler; any change to a slot sets it to MARK_CHANGED */
+    RoomIndex rooms;   /* of the ready nodes */
     int32_t in_phase[NODE_PHASES];
     int32_t pool_size[POOLS_MOST]; /* in every phase */
 } Fleet;

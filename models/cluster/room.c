@@ -39,20 +39,23 @@ void room_index_clear(RoomIndex *index)
     *index = (RoomIndex){0};
 }
 
-RoomIndex room_index_copy(const RoomIndex *index)
-{
-    return (RoomIndex){g_memdup2(index->tree, 2 * index->slots * sizeof(Room)), index->slots};
-}
-
-static void summarise(Room *tree, size_t place)
+/* Returns whether the summary has changed. */
+static bool summarise(Room *tree, size_t place)
 {
     const Room *left = &tree[2 * place];
     const Room *right = left + 1;
-    tree[place].pods = MAX(left->pods, right->pods);
-    tree[place].pools = left->pools | right->pools;
+    Room *most = &tree[place];
+    const int64_t pods = MAX(left->pods, right->pods);
+    const PoolSet pools = left->pools | right->pools;
+    bool changed = most->pods != pods || most->pools != pools;
+    most->pods = pods;
+    most->pools = pools;
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
-        tree[place].resources.of[kind] = MAX(left->resources.of[kind], right->resources.of[kind]);
+        const int64_t amount = MAX(left->resources.of[kind], right->resources.of[kind]);
+        changed = changed || most->resources.of[kind] != amount;
+        most->resources.of[kind] = amount;
     }
+    return changed;
 }
 
 static void grow_past(RoomIndex *index, size_t slot)
@@ -75,8 +78,9 @@ void room_index_set(RoomIndex *index, size_t slot, Room room)
         grow_past(index, slot);
     }
     index->tree[index->slots + slot] = room;
-    for (size_t place = (index->slots + slot) / 2; place > 0; place /= 2) {
-        summarise(index->tree, place);
+    size_t place = (index->slots + slot) / 2;
+    while (place > 0 && summarise(index->tree, place)) {
+        place /= 2;
     }
 }
 

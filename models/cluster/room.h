@@ -32,7 +32,6 @@ typedef struct {
 
 void room_index_clear(RoomIndex *index);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RoomIndex, room_index_clear)
-RoomIndex room_index_copy(const RoomIndex *index);
 
 void room_index_set(RoomIndex *index, size_t slot, Room room);
 Room room_index_get(const RoomIndex *index, size_t slot);

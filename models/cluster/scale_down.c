@@ -1,5 +1,7 @@
 #include "models/cluster/scale_down.h"
 
+#include <string.h>
+
 /* Pods that a trial has sent to another node. */
 typedef struct {
     PodGroup pods;
@@ -7,11 +9,12 @@ typedef struct {
     guint earlier; /* the move to that slot before this one, counted from 1 */
 } Move;
 
-/* The fleet as it would be without the nodes found unneeded so far. */
+/* The fleet as it would be without the nodes found unneeded so far. It borrows the fleet's rooms, and
+ * restores them. */
 typedef struct {
     const ClusterAutoscalerOptions *options;
     const Fleet *fleet;
-    RoomIndex rooms;
+    RoomIndex *rooms;
     GArray *moves;
     guint *last_move; /* by slot, counted from 1 */
 } Trial;
@@ -74,8 +77,8 @@ static bool move_pods(Trial *trial, PodGroup pods)
     }
     const Room need = fleet_need(trial->fleet, &pods.shape);
     size_t slot = 0;
-    while (pods.count > 0 && (slot = room_index_find(&trial->rooms, slot, &need)) != NO_SLOT) {
-        const int32_t placed = room_index_fill(&trial->rooms, slot, &need, pods.count);
+    while (pods.count > 0 && (slot = room_index_find(trial->rooms, slot, &need)) != NO_SLOT) {
+        const int32_t placed = room_index_fill(trial->rooms, slot, &need, pods.count);
         const Move move = {{pods.shape, placed}, slot, trial->last_move[slot]};
         g_array_append_val(trial->moves, move);
         trial->last_move[slot] = trial->moves->len;
@@ -88,9 +91,9 @@ static void undo_moves(Trial *trial, guint kept)
 {
     for (guint i = trial->moves->len; i > kept; i--) {
         const Move *move = &g_array_index(trial->moves, Move, i - 1);
-        Room room = room_index_get(&trial->rooms, move->slot);
+        Room room = room_index_get(trial->rooms, move->slot);
         room_take(&room, &(Room){.resources = move->pods.shape.requests}, -move->pods.count);
-        room_index_set(&trial->rooms, move->slot, room);
+        room_index_set(trial->rooms, move->slot, room);
         trial->last_move[move->slot] = move->earlier;
     }
     g_array_set_size(trial->moves, kept);
@@ -99,9 +102,9 @@ static void undo_moves(Trial *trial, guint kept)
 /* Finds homes for the node's pods and for those sent to it. If there are none, nothing changes. */
 static bool try_without(Trial *trial, const FleetNode *node)
 {
-    const Room room = room_index_get(&trial->rooms, node->slot);
+    const Room room = room_index_get(trial->rooms, node->slot);
     const guint moves_before = trial->moves->len;
-    room_index_set(&trial->rooms, node->slot, (Room){0});
+    room_index_set(trial->rooms, node->slot, (Room){0});
     bool moved = true;
     for (guint i = 0; moved && i < node->pods->len; i++) {
         moved = move_pods(trial, g_array_index(node->pods, PodGroup, i));
@@ -113,68 +116,80 @@ static bool try_without(Trial *trial, const FleetNode *node)
     }
     if (!moved) {
         undo_moves(trial, moves_before);
-        room_index_set(&trial->rooms, node->slot, room);
+        room_index_set(trial->rooms, node->slot, room);
     }
     return moved;
 }
 
-/* Nodes are tried in this order. Those that were unneeded come before their like, so their timers run on. */
+/* A node's mark. Candidates are tried in this order: those that were unneeded come before their like, so
+ * their timers run on. */
 typedef enum {
-    RANK_LEAVING, /* chosen already: its pods are about to need room */
-    RANK_EMPTY_AGAIN,
-    RANK_EMPTY,
-    RANK_UNDERUSED_AGAIN,
-    RANK_UNDERUSED,
-    RANK_STAYS,
-} Rank;
+    MARK_EMPTY_AGAIN = MARK_CHANGED + 1,
+    MARK_EMPTY,
+    MARK_UNDERUSED_AGAIN,
+    MARK_UNDERUSED,
+    MARK_LEFT_ALONE,
+    MARK_TAINTED,
+    MARK_DRAINING,
+    MARK_STAYS,
+} Mark;
 
-static Rank rank_node(const ClusterAutoscalerOptions *options, const Fleet *fleet, const FleetNode *node,
-                      TimeMs now_ms)
+/* Moves `slot` on to the first with that mark, if there is one. */
+static bool find_mark(const Fleet *fleet, int mark, size_t *slot)
 {
-    if (node->phase != NODE_READY) {
-        return node->phase == NODE_TAINTED ? RANK_LEAVING : RANK_STAYS;
+    const GByteArray *marks = fleet->marks;
+    const guint8 *found = *slot < marks->len ? memchr(marks->data + *slot, mark, marks->len - *slot) : NULL;
+    if (found) {
+        *slot = (size_t)(found - marks->data);
     }
-    if (fleet->pool_size[node->pool] <= fleet->pools[node->pool].min || now_ms < node->recheck_ms ||
-        !is_underused(options, node)) {
-        return RANK_STAYS;
-    }
-    const bool again = node->unneeded_since_ms != TIME_NEVER;
-    if (has_pods_to_move(options, node)) {
-        return again ? RANK_UNDERUSED_AGAIN : RANK_UNDERUSED;
-    }
-    return again ? RANK_EMPTY_AGAIN : RANK_EMPTY;
+    return found != NULL;
 }
 
-typedef struct {
-    GQueue by_rank[RANK_STAYS];
-    int64_t were_unneeded;
-    bool any;
-    TimeMs recheck_ms; /* the first of the nodes that are left alone */
-} Candidates;
-
-static Candidates list_candidates(const ClusterAutoscalerOptions *options, Fleet *fleet, GList *links,
-                                  TimeMs now_ms)
+static Mark judge(Survey *survey, FleetNode *node, TimeMs now_ms)
 {
-    Candidates candidates = {.recheck_ms = TIME_NEVER};
-    for (guint slot = 0; slot < fleet->nodes->len; slot++) {
-        FleetNode *node = fleet->nodes->pdata[slot];
-        if (!node) {
-            continue;
-        }
-        candidates.were_unneeded += node->phase == NODE_READY && node->unneeded_since_ms != TIME_NEVER;
-        if (node->recheck_ms > now_ms) {
-            candidates.recheck_ms = MIN(candidates.recheck_ms, node->recheck_ms);
-        }
-        const Rank rank = rank_node(options, fleet, node, now_ms);
-        if (rank == RANK_STAYS) {
-            node->unneeded_since_ms = TIME_NEVER;
-            continue;
-        }
-        links[slot] = (GList){.data = node};
-        g_queue_push_tail_link(&candidates.by_rank[rank], &links[slot]);
-        candidates.any = true;
+    if (!node || node->phase == NODE_BOOTING) {
+        return MARK_STAYS;
     }
-    return candidates;
+    if (node->phase != NODE_READY) {
+        return node->phase == NODE_TAINTED ? MARK_TAINTED : MARK_DRAINING;
+    }
+    if (!(survey->above_minimum & pool_set_of(node->pool)) || !is_underused(survey->options, node)) {
+        node->unneeded_since_ms = TIME_NEVER;
+        return MARK_STAYS;
+    }
+    if (now_ms < node->recheck_ms) {
+        survey->recheck_ms = MIN(survey->recheck_ms, node->recheck_ms);
+        return MARK_LEFT_ALONE;
+    }
+    const bool again = node->unneeded_since_ms != TIME_NEVER;
+    if (has_pods_to_move(survey->options, node)) {
+        return again ? MARK_UNDERUSED_AGAIN : MARK_UNDERUSED;
+    }
+    return again ? MARK_EMPTY_AGAIN : MARK_EMPTY;
+}
+
+static void renew_marks(Survey *survey, const ClusterAutoscalerOptions *options, Fleet *fleet, TimeMs now_ms)
+{
+    PoolSet above_minimum = 0;
+    for (size_t pool = 0; pool < fleet->pool_count; pool++) {
+        above_minimum |= fleet->pool_size[pool] > fleet->pools[pool].min ? pool_set_of(pool) : 0;
+    }
+    guint8 *marks = fleet->marks->data;
+    if (survey->options != options || survey->above_minimum != above_minimum) {
+        for (guint slot = 0; slot < fleet->marks->len; slot++) {
+            marks[slot] = MARK_CHANGED;
+        }
+        *survey = (Survey){options, above_minimum, TIME_NEVER, survey->unneeded};
+    }
+    if (survey->recheck_ms <= now_ms) {
+        survey->recheck_ms = TIME_NEVER;
+        for (size_t slot = 0; find_mark(fleet, MARK_LEFT_ALONE, &slot); slot++) {
+            marks[slot] = MARK_CHANGED;
+        }
+    }
+    for (size_t slot = 0; find_mark(fleet, MARK_CHANGED, &slot); slot++) {
+        marks[slot] = (guint8)judge(survey, fleet->nodes->pdata[slot], now_ms);
+    }
 }
 
 /* Planner.unneededNodesLimit: the list of unneeded nodes grows by twice the parallelism in a loop, up to
@@ -186,41 +201,60 @@ static int64_t most_unneeded(const ClusterAutoscalerOptions *options, int64_t be
     return MIN(before + 2 * parallelism, parallelism * (loops + 1));
 }
 
-TimeMs scale_down_survey(const ClusterAutoscalerOptions *options, Fleet *fleet, GPtrArray *unneeded,
-                         TimeMs now_ms)
+static void try_candidate(Survey *survey, Trial *trial, FleetNode *node, GPtrArray *unneeded, TimeMs now_ms)
 {
-    g_autofree GList *links = g_new(GList, fleet->nodes->len);
-    const Candidates candidates = list_candidates(options, fleet, links, now_ms);
-    TimeMs next_ms = candidates.recheck_ms;
-    if (!candidates.any) {
-        return next_ms;
+    if (try_without(trial, node)) {
+        node->unneeded_since_ms = MIN(node->unneeded_since_ms, now_ms);
+        g_ptr_array_add(unneeded, node);
+    } else {
+        node->unneeded_since_ms = TIME_NEVER;
+        node->recheck_ms = now_ms + survey->options->recheck_ms;
+        survey->recheck_ms = MIN(survey->recheck_ms, node->recheck_ms);
     }
+}
 
-    g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(Move));
-    g_autofree guint *last_move = g_new0(guint, fleet->nodes->len);
-    Trial trial = {options, fleet, room_index_copy(&fleet->rooms), moves, last_move};
-    for (const GList *link = candidates.by_rank[RANK_LEAVING].head; link; link = link->next) {
-        try_without(&trial, link->data);
+static void end_trial(Trial *trial, const GPtrArray *unneeded)
+{
+    for (guint i = 0; i < trial->moves->len; i++) {
+        const FleetNode *host = trial->fleet->nodes->pdata[g_array_index(trial->moves, Move, i).slot];
+        room_index_set(trial->rooms, host->slot, host->room);
     }
-    const int64_t most = most_unneeded(options, candidates.were_unneeded);
-    for (Rank rank = RANK_EMPTY_AGAIN; rank < RANK_STAYS; rank++) {
-        for (const GList *link = candidates.by_rank[rank].head; link; link = link->next) {
-            FleetNode *node = link->data;
-            if (unneeded->len >= most) {
+    for (guint i = 0; i < unneeded->len; i++) {
+        const FleetNode *node = unneeded->pdata[i];
+        room_index_set(trial->rooms, node->slot, node->room);
+    }
+    g_array_unref(trial->moves);
+    g_free(trial->last_move);
+}
+
+TimeMs scale_down_survey(Survey *survey, const ClusterAutoscalerOptions *options, Fleet *fleet,
+                         GPtrArray *unneeded, TimeMs now_ms)
+{
+    renew_marks(survey, options, fleet, now_ms);
+    Trial trial = {options, fleet, &fleet->rooms, g_array_new(FALSE, FALSE, sizeof(Move)),
+                   g_new0(guint, fleet->nodes->len)};
+    /* The pods of nodes that were chosen earlier are about to need room. */
+    for (size_t slot = 0; find_mark(fleet, MARK_TAINTED, &slot); slot++) {
+        try_without(&trial, fleet->nodes->pdata[slot]);
+    }
+    const int64_t most = most_unneeded(options, survey->unneeded);
+    for (int mark = MARK_EMPTY_AGAIN; mark <= MARK_UNDERUSED; mark++) {
+        for (size_t slot = 0; find_mark(fleet, mark, &slot); slot++) {
+            FleetNode *node = fleet->nodes->pdata[slot];
+            if (unneeded->len < most) {
+                try_candidate(survey, &trial, node, unneeded, now_ms);
+            } else if (node->unneeded_since_ms != TIME_NEVER) {
                 node->unneeded_since_ms = TIME_NEVER;
-                next_ms = most > candidates.were_unneeded ? now_ms : next_ms;
-            } else if (try_without(&trial, node)) {
-                node->unneeded_since_ms = MIN(node->unneeded_since_ms, now_ms);
-                g_ptr_array_add(unneeded, node);
             } else {
-                node->unneeded_since_ms = TIME_NEVER;
-                node->recheck_ms = now_ms + options->recheck_ms;
-                next_ms = MIN(next_ms, node->recheck_ms);
+                break;
             }
+            fleet->marks->data[slot] = MARK_CHANGED;
         }
     }
-    room_index_clear(&trial.rooms);
-    return next_ms;
+    end_trial(&trial, unneeded);
+    const bool will_grow = unneeded->len == most && most > survey->unneeded;
+    survey->unneeded = unneeded->len;
+    return will_grow ? now_ms : survey->recheck_ms;
 }
 
 /* The removals under way. */
@@ -239,11 +273,9 @@ static void count_removal(Removals *removals, const FleetNode *node)
 static Removals removals_under_way(const Fleet *fleet)
 {
     Removals removals = {0};
-    const int32_t leaving = fleet->in_phase[NODE_TAINTED] + fleet->in_phase[NODE_DRAINING];
-    for (guint slot = 0; removals.all < leaving; slot++) {
-        const FleetNode *node = fleet->nodes->pdata[slot];
-        if (node && (node->phase == NODE_TAINTED || node->phase == NODE_DRAINING)) {
-            count_removal(&removals, node);
+    for (int mark = MARK_TAINTED; mark <= MARK_DRAINING; mark++) {
+        for (size_t slot = 0; find_mark(fleet, mark, &slot); slot++) {
+            count_removal(&removals, fleet->nodes->pdata[slot]);
         }
     }
     return removals;

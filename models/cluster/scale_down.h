@@ -10,12 +10,21 @@
 /* The larger of its requested shares of CPU and memory; of a node with GPUs, the share of those. */
 double scale_down_utilization(const ClusterAutoscalerOptions *options, const FleetNode *node);
 
+/* What one survey leaves for the next, which looks again only at the nodes that have changed. Starts zeroed.
+ */
+typedef struct {
+    const ClusterAutoscalerOptions *options;
+    PoolSet above_minimum;
+    TimeMs recheck_ms; /* no node that is left alone is due earlier */
+    int64_t unneeded;
+} Survey;
+
 /* Renews each node's `unneeded_since_ms` and `recheck_ms`, and appends the unneeded ones to `unneeded`, empty
  * ones first. Returns the first moment at which it could find otherwise in an unchanged fleet. */
-TimeMs scale_down_survey(const ClusterAutoscalerOptions *options, Fleet *fleet, GPtrArray *unneeded,
-                         TimeMs now_ms);
+TimeMs scale_down_survey(Survey *survey, const ClusterAutoscalerOptions *options, Fleet *fleet,
+                         GPtrArray *unneeded, TimeMs now_ms);
 
-/* Keeps in `unneeded` the nodes that go now; none of a pool goes before its `allowed_from_ms`. Returns when
- * the next of the others is due, unless it waits for the fleet to change. */
+/* After a survey: keeps in `unneeded` the nodes that go now; none of a pool goes before its
+ * `allowed_from_ms`. Returns when the next of the others is due, unless it waits for the fleet to change. */
 TimeMs scale_down_choose(const ClusterAutoscalerOptions *options, const Fleet *fleet,
                          const TimeMs *allowed_from_ms, GPtrArray *unneeded, TimeMs now_ms);

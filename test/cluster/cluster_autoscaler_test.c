@@ -199,7 +199,23 @@ Test(cluster_autoscaler, unneeded_nodes_can_all_go_together_and_no_further_one_c
             pods += count;
             underused += count <= 2;
         }
-        scale_down_survey(&rig.options, &rig.test->fleet, rig.removals, 0);
+        scale_down_survey(&(Survey){0}, &rig.options, &rig.test->fleet, rig.removals, 0);
         cr_assert_eq((int)rig.removals->len, MIN(underused, nodes - (pods + 3) / 4));
+        for (int i = 0; i < nodes; i++) {
+            const FleetNode *node = rig.test->fleet.nodes->pdata[i];
+            const Room published = room_index_get(&rig.test->fleet.rooms, node->slot);
+            cr_assert_arr_eq(&published, &node->room, sizeof published, "the trial leaves no trace");
+        }
     }
+}
+
+Test(cluster_autoscaler, the_list_of_unneeded_nodes_grows_by_twenty_a_scan)
+{
+    g_auto(Rig) rig = rig_new(37);
+    const FleetNode *last = NULL;
+    for (int i = 0; i < 50; i++) {
+        last = test_fleet_node(rig.test, 0, NODE_READY);
+    }
+    cr_expect_eq(first_removal_s(&rig, 0), 600);
+    cr_expect_eq(last->unneeded_since_ms, 20000);
 }

@@ -49,15 +49,14 @@ Test(room, the_index_finds_what_a_scan_finds)
     cr_expect(found > 500 && found < 4500, "both outcomes are covered");
 }
 
-Test(room, packing_a_copy_leaves_the_original)
+Test(room, packing_fills_the_lowest_slots_first)
 {
     const Room need = {{{1000, 0, 0}}, 1, 1};
     g_auto(RoomIndex) index = {0};
     room_index_set(&index, 0, (Room){{{2500, 0, 0}}, 9, 1});
     room_index_set(&index, 5, (Room){{{4000, 0, 0}}, 3, 1});
-    g_auto(RoomIndex) copy = room_index_copy(&index);
-    cr_expect_eq(room_index_pack(&copy, &need, 100), 5);
-    cr_expect_eq(room_index_get(&copy, 0).resources.of[RESOURCE_CPU], 500);
     cr_expect_eq(room_index_pack(&index, &need, 3), 3);
+    cr_expect_eq(room_index_get(&index, 0).resources.of[RESOURCE_CPU], 500);
     cr_expect_eq(room_index_get(&index, 5).pods, 2);
+    cr_expect_eq(room_index_pack(&index, &need, 100), 2);
 }
