@@ -395,8 +395,8 @@ Test(findings, manual_zero)
 Test(findings, never_wakes)
 {
     const SmallRun run = {.hpa = HPA_ON(0, 10, EXTERNAL("type: AverageValue, averageValue: 50")),
-                          .app = "kind = 'queue', load = curve.burst { at = 900, count = 600 }, start = 1, "
-                                 "metrics = { m = { source = 'backlog', needs_pods = true } }",
+                          .app = "load = curve.burst { at = 900, count = 600 }, start = 1, "
+                                 "metrics = { m = { source = 'rps', needs_pods = true } }",
                           .duration = "30m"};
     cured_by_its_fix(IN_RUN, &run, "never-wakes", LEVEL_ERROR, "600 requests");
 }

@@ -77,7 +77,8 @@ Test(result, a_window_shows_what_the_average_hides)
 
 Test(result, a_bound_within_an_app_sees_a_brief_backlog)
 {
-    const SmallRun run = {.app = "kind = 'queue', cpu_per_request = dist.fixed('100ms'), "
+    const SmallRun run = {.resources = ONE_CORE,
+                          .app = "cpu_per_request = dist.fixed('100ms'), "
                                  "load = curve.burst { at = 100, count = 300 }, expect = { backlog = 200 }"};
     g_autoptr(Spec) spec = small_run_spec(&run, NULL);
     g_autoptr(Result) result = small_run_result(spec, (RecordOptions){0});

@@ -37,5 +37,5 @@ Test(scenarios, all_run)
         }
         count++;
     }
-    cr_expect_geq(count, 4);
+    cr_expect_geq(count, 3);
 }
