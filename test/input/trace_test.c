@@ -49,8 +49,7 @@ Test(trace, every_spelling_gives_the_same_three_minutes)
         "\xef\xbb\xbf\"t\", \"rps\"\r\n\r\n0, 50 \r\n,\r\n60,\"1,200.5\"\r\n120,2e1\r\n",
         "# exported\nFriday's load;;\n\nTime;RPS;\n0;50;\n60;1.200,5;\n120;20;\n",
         "Load, as of Friday\n\nt,rps\n0,50\n60,1200.5\n120,20\n",
-        "sep=;\nt;rps\n0;50\n60;1\xc2\xa0"
-        "200,5\n120;20\n",
+        "sep=;\nt;rps\n0;50\n60;1\302\240200,5\n120;20\n",
         "t\trps\n0\t50\n60\t1200,5\n120\t20\n",
         "minute,requests\n0,3000\n1,72030\n2,1200\n",
         "t,requests per minute\n0,3000\n60,72030\n120,1200\n",

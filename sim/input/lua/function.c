@@ -216,11 +216,13 @@ const Curve *function_tabulate(const Value *value, int64_t seconds, GError **err
 {
     Function *function = (Function *)value_opaque(value, &FUNCTION_TYPE);
     g_assert(function && seconds > 0);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&function->lock);
+    g_mutex_lock(&function->lock);
     if (!function->table || function->table_seconds != seconds) {
         curve_unref(function->table);
         function->table = tabulate(&function->script, seconds, error);
         function->table_seconds = seconds;
     }
-    return function->table ? curve_ref(function->table) : NULL;
+    const Curve *table = function->table ? curve_ref(function->table) : NULL;
+    g_mutex_unlock(&function->lock);
+    return table;
 }

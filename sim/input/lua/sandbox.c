@@ -175,7 +175,9 @@ Sandbox *sandbox_run(const Source *source, bool first_run, GError **error)
 
 void sandbox_free(Sandbox *sandbox)
 {
+    watchdog_enter(sandbox->watchdog); /* closing runs finalizers, should one have slipped through */
     lua_close(sandbox->lua);
+    watchdog_leave(sandbox->watchdog);
     watchdog_free(sandbox->watchdog);
     g_clear_pointer(&sandbox->table_lines, g_hash_table_unref);
     g_free(sandbox);

@@ -38,7 +38,7 @@ static void *watch(void *data)
     Watchdog *watchdog = data;
     uint_fast64_t watched = 0;
     double since_s = 0;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&watchdog->lock);
+    g_mutex_lock(&watchdog->lock);
     while (!watchdog->closing) {
         g_cond_wait_until(&watchdog->wake, &watchdog->lock, g_get_monotonic_time() + LOOK_EVERY_US);
         const uint_fast64_t crossings = atomic_load(&watchdog->crossings);
@@ -57,6 +57,7 @@ static void *watch(void *data)
             atomic_store(&watchdog->overdue, true);
         }
     }
+    g_mutex_unlock(&watchdog->lock);
     return NULL;
 }
 

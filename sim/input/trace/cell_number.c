@@ -36,7 +36,7 @@ bool cell_number_parse(const char *text, CellNumber *number)
     char grouping = take_groups(&rest, &end);
     const char *mark = strpbrk(text, ",.");
     if (grouping && mark && *mark == grouping && !strpbrk(mark + 1, ",.")) {
-        number->doubtful_mark = *rest ? '\0' : grouping;
+        number->doubtful_mark = (char)(*rest ? '\0' : grouping);
         rest = text;
         end = plain;
         grouping = 0;

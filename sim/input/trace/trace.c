@@ -93,20 +93,18 @@ static bool find_step(Reading *reading)
     return true;
 }
 
-/* `next` is NULL after the last sample. */
-static double rate_from(Reading *reading, const Sample *sample, const Sample *next, double interval_s)
+/* `next_value` is NAN after the last sample. */
+static double rate_from(Reading *reading, double value, double next_value, double interval_s)
 {
-    const bool falls = next && next->value < sample->value;
+    const bool falls = next_value < value;
     reading->falls += falls;
     switch (reading->set.values) {
     case TRACE_COUNT:
-        return sample->value / (interval_s > GAP_STEPS * reading->step_s ? reading->step_s : interval_s);
+        return value / (interval_s > GAP_STEPS * reading->step_s ? reading->step_s : interval_s);
     case TRACE_COUNTER:
-        g_assert(next);
-        return (falls ? next->value : next->value - sample->value) /
-               interval_s; /* a fall is a restart from 0 */
+        return (falls ? next_value : next_value - value) / interval_s; /* a fall is a restart from 0 */
     default:
-        return sample->value / reading->set.unit_s;
+        return value / reading->set.unit_s;
     }
 }
 
@@ -129,9 +127,11 @@ static Curve *series_curve(Reading *reading, const GArray *samples)
     double end_s = reading->zero_s;
     for (guint i = 0; i + is_counter < samples->len; i++) {
         const Sample *sample = &g_array_index(samples, Sample, i);
-        const Sample *next = i + 1 < samples->len ? sample + 1 : NULL;
-        const double interval_s = next ? next->at_s - sample->at_s : reading->step_s;
-        const double rps = rate_from(reading, sample, next, interval_s) * reading->options->scale;
+        const bool has_next = i + 1 < samples->len;
+        const double next_value = has_next ? sample[1].value : NAN;
+        const double interval_s = has_next ? sample[1].at_s - sample->at_s : reading->step_s;
+        const double rps =
+            rate_from(reading, sample->value, next_value, interval_s) * reading->options->scale;
         if (!(rps <= LIMIT_RPS)) {
             origin_fail(reading->error, origin_at(reading, sample->line),
                         "this makes %.3g requests a second, over the limit of %.0f", rps, LIMIT_RPS);
