@@ -5,8 +5,15 @@
 #include "models/base/random.h"
 #include "models/traffic/flow/shapes.h"
 
+/* A run of steps tends to meet the same points, in these roles. */
+typedef enum {
+    ROLE_NO_WAIT,
+    ROLE_BELOW,
+    ROLE_ABOVE,
+    ROLES
+} Role;
+
 enum {
-    RECENT_POINTS = 128,
     MOST_POINTS = 2048,
     MANTISSA_BITS = 52,
 };
@@ -31,9 +38,9 @@ typedef struct {
 
 struct Latencies {
     Dist cpu, io;
-    GHashTable *points;           /* PointKey -> Point, owned */
-    Point *recent[RECENT_POINTS]; /* in front of the table */
-    GPtrArray *counted;           /* the points with a count */
+    GHashTable *points;   /* PointKey -> Point, owned */
+    Point *recent[ROLES]; /* in front of the table */
+    GPtrArray *counted;   /* the points with a count */
     Histogram done;
     double work_burn_s; /* for which `work` holds; NAN at first */
     Histogram work;     /* CPU + I/O */
@@ -67,7 +74,7 @@ static guint hash_key(gconstpointer data)
                              ((Bits){key->room}.bits >> 32) + (Bits){key->burn_s}.bits * 3);
 }
 
-static gboolean keys_equal(gconstpointer one, gconstpointer other)
+static inline gboolean keys_equal(gconstpointer one, gconstpointer other)
 {
     const PointKey *a = one;
     const PointKey *b = other;
@@ -167,12 +174,12 @@ static Point *find_point(Latencies *latencies, const PointKey *key)
     return point;
 }
 
-static inline void count_at(Latencies *latencies, const PointKey *key, double count)
+static inline void count_at(Latencies *latencies, Role role, const PointKey *key, double count)
 {
     if (count <= 0) {
         return;
     }
-    Point **recent = &latencies->recent[hash_key(key) % RECENT_POINTS];
+    Point **recent = &latencies->recent[role];
     if (!*recent || !keys_equal(&(*recent)->key, key)) {
         *recent = find_point(latencies, key);
     }
@@ -187,49 +194,63 @@ static bool is_constant(const Dist *dist)
     return dist->cv == 0 || dist->mean_s == 0;
 }
 
-/* The count is shared between the two nearest means, on a grid that is as fine as the wait is narrow. */
-static void add_wait(Latencies *latencies, double count, double mean_s, double variance_s2, double limit_s,
-                     double burn_s)
+/* The count is shared between the two nearest means. */
+static inline void count_around(Latencies *latencies, PointKey key, int digits, double count)
 {
-    PointKey key = {.burn_s = burn_s};
-    int digits = 6;
-    if (mean_s * mean_s < NARROWEST_SHAPE * variance_s2) {
-        key.shape = grid_nearest(MAX(mean_s * mean_s / variance_s2, BROADEST_SHAPE), 2);
-        digits = key.shape < 4 ? 2 : key.shape < 32 ? 3 : key.shape < 256 ? 4 : 5;
-        const double room_s = limit_s - mean_s;
-        if (room_s * room_s < 100 * variance_s2) {
-            key.room = grid_nearest(MAX(room_s / mean_s, 1.0 / 256), 2);
-            digits = MAX(digits, 4);
-        }
-    } else if (is_constant(&latencies->cpu) && is_constant(&latencies->io)) {
-        histogram_add(&latencies->done, mean_s + burn_s + latencies->io.mean_s, count);
-        return;
-    } else if (mean_s < burn_s + latencies->io.mean_s) {
-        digits = 2;
-    }
-    if (!is_constant(&latencies->cpu)) {
-        key.burn_s = grid_nearest(burn_s, 6);
-    }
-    if (mean_s < (burn_s + latencies->io.mean_s) / 1024) {
-        count_at(latencies, &(PointKey){.burn_s = key.burn_s}, count);
-        return;
-    }
+    const double mean_s = key.mean_s;
     key.mean_s = grid_below(mean_s, digits);
     const double next_s = grid_next(key.mean_s, digits);
     const double count_above = count * (mean_s - key.mean_s) / (next_s - key.mean_s);
-    count_at(latencies, &key, count - count_above);
+    count_at(latencies, ROLE_BELOW, &key, count - count_above);
     key.mean_s = next_s;
-    count_at(latencies, &key, count_above);
+    count_at(latencies, ROLE_ABOVE, &key, count_above);
+}
+
+static inline double grid_burn_s(const Latencies *latencies, double burn_s)
+{
+    return is_constant(&latencies->cpu) ? burn_s : grid_nearest(burn_s, 6);
+}
+
+static inline void add_constant_wait(Latencies *latencies, double count, double wait_s, double burn_s)
+{
+    const double work_s = burn_s + latencies->io.mean_s;
+    const PointKey key = {.mean_s = wait_s, .burn_s = grid_burn_s(latencies, burn_s)};
+    if (is_constant(&latencies->cpu) && is_constant(&latencies->io)) {
+        histogram_add(&latencies->done, wait_s + work_s, count);
+    } else if (wait_s <= work_s / 1024) {
+        count_at(latencies, ROLE_NO_WAIT, &(PointKey){.burn_s = key.burn_s}, count);
+    } else {
+        count_around(latencies, key, wait_s < work_s ? 2 : 6, count);
+    }
+}
+
+/* The grid is as fine as the wait is narrow. */
+static inline void add_random_wait(Latencies *latencies, double count, const Wait *wait, double burn_s)
+{
+    const double mean_s = wait->fixed_s + wait->mean_s;
+    if (mean_s * mean_s >= NARROWEST_SHAPE * wait->variance_s2) {
+        add_constant_wait(latencies, count, mean_s, burn_s);
+        return;
+    }
+    PointKey key = {.mean_s = mean_s,
+                    .shape = grid_nearest(MAX(mean_s * mean_s / wait->variance_s2, BROADEST_SHAPE), 2),
+                    .burn_s = grid_burn_s(latencies, burn_s)};
+    int digits = key.shape < 4 ? 2 : key.shape < 32 ? 3 : key.shape < 256 ? 4 : 5;
+    const double room_s = wait->limit_s - wait->mean_s;
+    if (room_s * room_s < 100 * wait->variance_s2) {
+        key.room = grid_nearest(MAX(room_s / mean_s, 1.0 / 256), 2);
+        digits = MAX(digits, 4);
+    }
+    count_around(latencies, key, digits, count);
 }
 
 void latencies_add(Latencies *latencies, double count, const Wait *wait, double burn_s)
 {
     if (wait->share < 1) {
-        add_wait(latencies, count * (1 - wait->share), wait->fixed_s, 0, INFINITY, burn_s);
+        add_constant_wait(latencies, count * (1 - wait->share), wait->fixed_s, burn_s);
     }
     if (wait->share > 0) {
-        add_wait(latencies, count * wait->share, wait->fixed_s + wait->mean_s, wait->variance_s2,
-                 wait->fixed_s + wait->limit_s, burn_s);
+        add_random_wait(latencies, count * wait->share, wait, burn_s);
     }
 }
 

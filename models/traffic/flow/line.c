@@ -15,12 +15,6 @@ void line_free(Line *line)
     *line = (Line){0};
 }
 
-void line_empty(Line *line)
-{
-    line->first = line->end = 0;
-    line->count = 0;
-}
-
 /* Keeps the mean wait. */
 static void join(Cohort *into, const Cohort *next)
 {
@@ -55,7 +49,7 @@ static void coarsen(Line *line)
     line->end = last + 1;
 }
 
-static void make_room(Line *line)
+void line_make_room(Line *line)
 {
     if (line->first > 0) {
         line->end -= line->first;
@@ -68,17 +62,6 @@ static void make_room(Line *line)
     if (2 * line->end >= line->allocated) {
         line->allocated = MAX(4, 2 * line->allocated);
         line->cohorts = g_renew(Cohort, line->cohorts, line->allocated);
-    }
-}
-
-void line_push(Line *line, const Cohort *cohort)
-{
-    if (cohort->count > 0) {
-        if (line->end == line->allocated) {
-            make_room(line);
-        }
-        line->cohorts[line->end++] = *cohort;
-        line->count += cohort->count;
     }
 }
 

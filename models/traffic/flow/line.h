@@ -30,10 +30,26 @@ static inline double wait_mean_s(const Wait *wait)
 }
 
 void line_free(Line *line);
-void line_empty(Line *line);
+
+static inline void line_empty(Line *line)
+{
+    line->first = line->end = 0;
+    line->count = 0;
+}
+
+void line_make_room(Line *line);
 
 /* Takes the cohort unless its count is 0. */
-void line_push(Line *line, const Cohort *cohort);
+static inline void line_push(Line *line, const Cohort *cohort)
+{
+    if (cohort->count > 0) {
+        if (line->end == line->allocated) {
+            line_make_room(line);
+        }
+        line->cohorts[line->end++] = *cohort;
+        line->count += cohort->count;
+    }
+}
 
 /* Removes up to `count` requests from the first cohort, and returns them. The line must not be empty. */
 Cohort line_pop(Line *line, double count);

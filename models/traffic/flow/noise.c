@@ -27,10 +27,7 @@ static double total_cost(Random *random, double count, double cv)
     if (cv == 0 || count == 0) {
         return count;
     }
-    if (count >= MANY * cv * cv) {
-        const double cost = count + cv * sqrt(count) * normal(random);
-        return MAX(0, cost);
-    }
+
     const gsl_rng generator = random_as_gsl(random);
     return gsl_ran_gamma(&generator, count / (cv * cv), cv * cv);
 }
@@ -42,16 +39,25 @@ TrafficUsage noise_usage(Random *random, const Service *service, TrafficUsage us
     if (used.completed <= 0 || (!poisson && cv == 0)) {
         return used;
     }
-    const double count = poisson ? noise_count(random, used.completed) : used.completed;
     const double cost_s = used.cpu_s / used.completed;
-    double error_s = total_cost(random, count, cv) * cost_s - used.cpu_s;
+    const double variance_s2 = (poisson + cv * cv) * used.cpu_s * cost_s;
+    double count = used.completed;
+    double error_s = 0;
+    if (used.completed >= MANY * (1 + cv * cv)) {
+        const double draw = normal(random); /* one for both: this runs for each pod at each scrape */
+        count += poisson * sqrt(count) * draw;
+        error_s = sqrt(variance_s2) * draw;
+    } else {
+        count = poisson ? noise_count(random, count) : count;
+        error_s = total_cost(random, count, cv) * cost_s - used.cpu_s;
+    }
 
     /* Near its capacity a pod's line absorbs the noise. Scaling it down keeps the mean, as clipping would
      * not. */
     const double headroom_s = MAX(0, most_cpu_s - used.cpu_s);
-    const double reach_s2 = 6 * (poisson + cv * cv) * used.cpu_s * cost_s;
+    const double reach_s2 = 6 * variance_s2;
     if (reach_s2 > headroom_s * headroom_s) {
         error_s *= headroom_s / sqrt(reach_s2);
     }
-    return (TrafficUsage){.cpu_s = MAX(0, used.cpu_s + MIN(error_s, headroom_s)), .completed = count};
+    return (TrafficUsage){.cpu_s = MAX(0, used.cpu_s + MIN(error_s, headroom_s)), .completed = MAX(0, count)};
 }

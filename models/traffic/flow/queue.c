@@ -66,6 +66,7 @@ void queue_blend(Queue *queue, const Queue *other, double part)
     queue->abandoned += (other->abandoned - queue->abandoned) * part;
     queue->busy += (other->busy - queue->busy) * part;
     queue->in_io += (other->in_io - queue->in_io) * part;
+    queue->owed_cpu_s += (other->owed_cpu_s - queue->owed_cpu_s) * part;
     queue->variance += (other->variance - queue->variance) * part;
 }
 
@@ -75,6 +76,8 @@ void queue_move_started(Queue *into, Queue *from, double part)
     into->busy += from->busy * part;
     into->in_io += from->in_io * part;
     line_resize(&from->started, from->started.count * (1 - part));
+    into->owed_cpu_s += from->owed_cpu_s * part;
+    from->owed_cpu_s *= 1 - part;
     from->busy *= 1 - part;
     from->in_io *= 1 - part;
 }

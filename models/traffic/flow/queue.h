@@ -18,6 +18,7 @@ typedef struct {
     double wait_share; /* of arrivals */
     double unfed_s;    /* since a request last started */
     double offered_rps;
+    double owed_cpu_s; /* of work that started faster than the cores could burn it */
 } Queue;
 
 /* `count` requests for each of `pods` alike stations, evenly over `span_s`; at once if that is 0. */
@@ -47,6 +48,11 @@ static inline double queue_inflight(const Queue *queue)
 static inline double queue_work(const Queue *queue)
 {
     return queue->waiting.count + queue->abandoned + queue->busy + queue->in_io;
+}
+
+static inline bool queue_is_idle(const Queue *queue)
+{
+    return queue_work(queue) + queue_inflight(queue) + queue->owed_cpu_s == 0;
 }
 
 /* Requests that are on a core in the pod, but count as waiting here because the cap slows them down. */

@@ -81,6 +81,23 @@ static Plan plan_drain(const Queue *queue, const StationSpec *spec, const Offer 
     return plan;
 }
 
+/* A long line takes more than a step to settle. The factors are those of a Brownian motion that is reflected
+ * at an empty line: at full load it grows, and spreads, more slowly than a passage through steady states. */
+static void lag_behind_steady_state(Plan *plan, const Queue *queue, const StationSpec *spec,
+                                    const Offer *offer)
+{
+    const double idle = spec->capacity_rps * offer->span_s - plan->done;
+    const double early = (1 - M_2_PI) * CLAMP(plan->line - line_length(queue), 0, idle);
+    plan->done += early;
+    plan->line -= early;
+
+    const double square = plan->line * plan->line;
+    const double pace = queue->variance < 0.8 * square ? 1 - 1.125 * queue->variance / square : 0.1;
+    const double growth = spec->arrival_cv2 * offer->count + spec->service_cv2 * plan->done;
+    const double reached = queue->variance + pace * growth / spec->balanced_pods;
+    plan->variance = MIN(plan->variance, MAX(reached, spec->service_cv2 * plan->steady.wait));
+}
+
 static inline Plan plan_flow(const Queue *queue, Station *station, const Offer *offer)
 {
     const StationSpec *spec = &station->spec;
@@ -89,10 +106,10 @@ static inline Plan plan_flow(const Queue *queue, Station *station, const Offer *
     plan.done = plan.steady.utilization * spec->capacity_rps * offer->span_s;
     plan.line = plan.steady.waiting;
 
-    const double growth = spec->arrival_cv2 * offer->count + spec->service_cv2 * plan.done;
-    const double reached =
-        MAX(queue->variance + growth / spec->balanced_pods, spec->service_cv2 * plan.steady.wait);
-    plan.variance = MIN(reached, plan.steady.wait_variance);
+    plan.variance = plan.steady.wait_variance;
+    if (plan.line * plan.line > plan.done || queue->variance > plan.done) {
+        lag_behind_steady_state(&plan, queue, spec, offer);
+    }
 
     double lost = MIN(offer->count, plan.steady.lost_share * offer->count);
     const double gap = spec->longest_line - plan.line - lost - 1;
@@ -194,7 +211,16 @@ static inline void start(const Move *move, Cohort *cohort, double mean_wait_s)
         ledger_fail(move->ledger, FAILURE_TIMED_OUT, move->offer->pods * late);
         cohort->count -= late;
     }
-    line_push(&move->queue->started, cohort);
+    /* A remainder with much the same wait goes along, which halves the work of recording latencies. */
+    Line *started = &move->queue->started;
+    if (started->end - started->first == 1 && 4 * started->count < cohort->count) {
+        const double wait_s = wait_mean_s(&cohort->wait);
+        if (fabs(wait_mean_s(&started->cohorts[started->first].wait) - wait_s) <= 0.1 * wait_s) {
+            cohort->count += started->count;
+            line_empty(started);
+        }
+    }
+    line_push(started, cohort);
 }
 
 /* Starts those of one cohort evenly between two times, in as many slices as their waits differ. */
@@ -343,9 +369,11 @@ Outcome queue_step(Queue *queue, Station *station, const Offer *offer, Ledger *l
     queue->unfed_s = plan.unfed_s + (starting > 0 ? 0 : queue->unfed_s);
     serve(&move, completed);
 
-    /* A worker burns its CPU before its I/O, so that part is charged when it starts. */
-    const double burnt = plan.done + (starting - plan.done) * spec->io_share;
-    return (Outcome){plan.refused, {.cpu_s = burnt * spec->cpu_s, .completed = completed}};
+    /* A worker burns its CPU before its I/O, so that part is due when it starts. */
+    queue->owed_cpu_s += (plan.done + (starting - plan.done) * spec->io_share) * spec->cpu_s;
+    const double cpu_s = MIN(queue->owed_cpu_s, spec->usable_cores * offer->span_s);
+    queue->owed_cpu_s -= cpu_s;
+    return (Outcome){plan.refused, {.cpu_s = cpu_s, .completed = completed}};
 }
 
 void queue_settle(Queue *queue, const StationSpec *spec, double rps)
@@ -355,8 +383,9 @@ void queue_settle(Queue *queue, const StationSpec *spec, double rps)
         return;
     }
     const double load = rps / spec->capacity_rps;
-    const Plan plan = {.steady = load < 0.999 ? station_steady_state(spec, load)
-                                              : (SteadyState){.utilization = MIN(load, 1)}};
+    const SteadyState steady =
+        load < 0.999 ? station_steady_state(spec, load) : (SteadyState){.utilization = MIN(load, 1)};
+    const Plan plan = {.steady = steady, .variance = steady.wait_variance};
     const double served_rps = plan.steady.utilization * spec->capacity_rps;
     const double wait_s = plan.steady.waiting / served_rps;
     queue->busy = plan.steady.utilization * spec->servers;

@@ -65,7 +65,9 @@ static void shape_by_least_request(LineShape *shape, const StationSpec *spec, do
 static LineShape line_shape(const StationSpec *spec, double load)
 {
     const double variability = spec->arrival_cv2 + spec->service_cv2;
-    const double smoothness = (1 + spec->service_cv2) / variability * (2 - 1 / spec->balanced_pods);
+    /* The power is fitted to runs of single requests. */
+    const double evenness = pow((1 + spec->service_cv2) / variability, 0.8 + 0.2 * MIN(spec->service_cv2, 1));
+    const double smoothness = evenness * (2 - 1 / spec->balanced_pods);
     const double felt_load = smoothness == 1 ? load : exp(CLAMP(smoothness * log(load), -60, 60));
     LineShape shape = {.free_weight = free_weight(spec->servers, felt_load) * (1 - felt_load) / (1 - load),
                        .stretch = variability / 2,
@@ -110,6 +112,15 @@ static void add_wait_for_cores(SteadyState *state, const StationSpec *spec)
     state->waiting += state->utilization * share * wait;
 }
 
+/* Takacs' formula for M/G/1 adds this for each turn of waiting, because of a lognormal's third moment. A
+ * gamma distribution with half of it fits best; with more servers, others get past a long request. */
+static double long_request_variance(const StationSpec *spec)
+{
+    const double second_moment = 1 + spec->service_cv2;
+    const double extra = second_moment * (2 * second_moment / 3 - 0.5) - spec->service_cv2;
+    return spec->service_cv2 > 1 ? extra / (2 * spec->servers * spec->servers) : 0;
+}
+
 SteadyState station_steady_state(const StationSpec *spec, double load)
 {
     if (is_deterministic(spec)) {
@@ -141,8 +152,8 @@ SteadyState station_steady_state(const StationSpec *spec, double load)
     };
     if (state.wait_share > 0) {
         state.wait = state.waiting / state.utilization / state.wait_share;
-        state.wait_variance =
-            shape.tail * shape.stretch * shape.stretch * MAX(variance, 0) + state.wait * spec->service_cv2;
+        state.wait_variance = shape.tail * shape.stretch * shape.stretch * MAX(variance, 0) +
+                              state.wait * (spec->service_cv2 + (load < 1 ? long_request_variance(spec) : 0));
     }
     if (spec->io_share > 0) {
         add_wait_for_cores(&state, spec);

@@ -127,7 +127,7 @@ static inline Refusals deliver_to_pods(Flow *flow, const Offer *whole)
             refusals.not_listening += offer.count * offer.pods;
             offer.count = 0;
         }
-        if (offer.count > 0 || queue_work(&group->queue) + queue_inflight(&group->queue) > 0) {
+        if (offer.count > 0 || !queue_is_idle(&group->queue)) {
             const Outcome outcome = step_queue(flow, &group->queue, &group->station, &offer);
             refusals.no_place += outcome.refused * offer.pods;
             group->used.cpu_s += outcome.used.cpu_s;
