@@ -2,6 +2,9 @@
  * taken to be a fair sample of all. */
 #include "models/traffic/flow/ledger.h"
 
+/* So few that they are rounding errors. */
+#define NOBODY 1e-12
+
 void ledger_free(Ledger *ledger)
 {
     g_clear_pointer(&ledger->latencies, latencies_free);
@@ -23,7 +26,6 @@ void ledger_configure(Ledger *ledger, const Service *service, double inflight)
         ledger->tries = g_new0(Tries, (size_t)service->retries + 1);
         ledger->tries[0].admitted = ledger->admitted = inflight;
         ledger->tries[service->retries].due = ledger->due;
-        ledger->delayed = ledger->delayed_s = 0;
     }
 }
 
@@ -44,16 +46,21 @@ double ledger_try(Ledger *ledger, double fresh, double due_share, double refused
     double total = 0;
     double repeated = 0;
     double count = fresh;
+    double lost_s = 0;
     ledger->due = 0;
     for (int32_t i = 0; i <= ledger->retries; i++) {
         Tries *tries = &ledger->tries[i];
         repeated += i > 0 ? count : 0;
         count += due_share * tries->due;
+        lost_s += due_share * tries->due_lost_s;
         tries->due *= 1 - due_share;
+        tries->due_lost_s *= 1 - due_share;
         ledger->due += tries->due;
         tries->admitted += count * (1 - in_fact);
+        tries->admitted_lost_s += lost_s * (1 - in_fact);
         total += count;
         count *= refused_share;
+        lost_s *= refused_share;
     }
     ledger->admitted += total * (1 - in_fact);
     return total * in_fact > 0 ? MAX(0, 1 - repeated / (total * in_fact)) : 1;
@@ -72,39 +79,16 @@ void ledger_give_up(Ledger *ledger, FailureKind kind, double count)
     ledger->totals.failed_by[kind] += count;
 }
 
-static double delayed_share(const Ledger *ledger)
+/* Takes `part` of the admitted. */
+static void release(Ledger *ledger, double part)
 {
-    return ledger->delayed > 1e-9 ? MIN(1, ledger->delayed / (ledger->admitted + ledger->due)) : 0;
-}
-
-static void forget_delayed(Ledger *ledger, double count)
-{
-    const double kept = ledger->delayed > count ? 1 - count / ledger->delayed : 0;
-    ledger->delayed *= kept;
-    ledger->delayed_s *= kept;
-}
-
-/* Takes `count` from the admitted. If they failed, returns how many of them are due again. */
-static double release(Ledger *ledger, double count, bool failed)
-{
-    if (ledger->admitted <= 0) {
-        return 0;
-    }
-    const double part = count / ledger->admitted;
-    double again = 0;
     ledger->admitted = 0;
     for (int32_t i = 0; i <= ledger->retries; i++) {
         Tries *tries = &ledger->tries[i];
-        const double leaving = tries->admitted * part;
-        tries->admitted = MAX(0, tries->admitted - leaving);
+        tries->admitted *= MAX(0, 1 - part);
+        tries->admitted_lost_s *= MAX(0, 1 - part);
         ledger->admitted += tries->admitted;
-        if (failed && i < ledger->retries) {
-            tries[1].due += leaving;
-            again += leaving;
-        }
     }
-    ledger->due += again;
-    return again;
 }
 
 void ledger_fail(Ledger *ledger, FailureKind kind, double count)
@@ -113,17 +97,22 @@ void ledger_fail(Ledger *ledger, FailureKind kind, double count)
         return;
     }
     count = without_inherited(ledger, count);
-    if (ledger->retries > 0) {
-        const double delayed = delayed_share(ledger);
-        const double again = release(ledger, count, true);
-        count = MAX(0, count - again);
-        forget_delayed(ledger, count * delayed);
-        if (kind == FAILURE_TIMED_OUT || kind == FAILURE_HELD_TOO_LONG) {
-            ledger->delayed += again * (1 - delayed);
-            ledger->delayed_s += again * (kind == FAILURE_TIMED_OUT ? ledger->timeout_s : ledger->hold_s);
+    if (ledger->retries > 0 && ledger->admitted > NOBODY) {
+        const double part = count / ledger->admitted;
+        const double lost_s = kind == FAILURE_TIMED_OUT       ? ledger->timeout_s
+                              : kind == FAILURE_HELD_TOO_LONG ? ledger->hold_s
+                                                              : 0;
+        for (int32_t i = 0; i < ledger->retries; i++) {
+            Tries *tries = &ledger->tries[i];
+            const double again = tries->admitted * part;
+            tries[1].due += again;
+            tries[1].due_lost_s += tries->admitted_lost_s * part + (isfinite(lost_s) ? again * lost_s : 0);
+            ledger->due += again;
+            count -= again;
         }
+        release(ledger, part);
     }
-    ledger_give_up(ledger, kind, count);
+    ledger_give_up(ledger, kind, MAX(0, count));
 }
 
 static inline void record(Ledger *ledger, double count, const Wait *wait, double burn_s)
@@ -136,16 +125,18 @@ static inline void record(Ledger *ledger, double count, const Wait *wait, double
 void ledger_serve(Ledger *ledger, double count, const Wait *wait, double burn_s)
 {
     count = without_inherited(ledger, count);
-    if (ledger->retries > 0) {
-        const double delayed = count * delayed_share(ledger);
-        if (delayed > 0) {
-            Wait longer = *wait;
-            longer.fixed_s += ledger->delayed_s / ledger->delayed;
-            record(ledger, delayed, &longer, burn_s);
+    if (ledger->retries > 0 && ledger->admitted > NOBODY) {
+        const double part = count / ledger->admitted;
+        for (int32_t i = 1; i <= ledger->retries; i++) {
+            const Tries *tries = &ledger->tries[i];
+            if (tries->admitted > NOBODY && tries->admitted_lost_s > 0) {
+                Wait longer = *wait;
+                longer.fixed_s += tries->admitted_lost_s / tries->admitted;
+                record(ledger, tries->admitted * part, &longer, burn_s);
+                count -= tries->admitted * part;
+            }
         }
-        forget_delayed(ledger, delayed);
-        release(ledger, count, false);
-        count -= delayed;
+        release(ledger, part);
     }
-    record(ledger, count, wait, burn_s);
+    record(ledger, MAX(0, count), wait, burn_s);
 }

@@ -8,8 +8,9 @@
 
 /* Requests that have failed equally often. */
 typedef struct {
-    double admitted; /* now in a pod, a backlog or the proxy */
-    double due;      /* about to be tried */
+    double admitted;                    /* now in a pod, a backlog or the proxy */
+    double due;                         /* about to be tried */
+    double admitted_lost_s, due_lost_s; /* in earlier tries, by all of them together */
 } Tries;
 
 typedef struct {
@@ -18,10 +19,8 @@ typedef struct {
     double io_s, timeout_s, hold_s;
     double inherited; /* from before time 0, and still in flight */
     int32_t retries;
-    Tries *tries;    /* retries + 1 of them */
-    double admitted; /* their sums */
-    double due;
-    double delayed, delayed_s; /* those of both that lost time in an earlier try, and that time in all */
+    Tries *tries;         /* retries + 1 of them */
+    double admitted, due; /* their sums */
 } Ledger;
 
 void ledger_free(Ledger *ledger);

@@ -170,7 +170,7 @@ static SteadyState work_out_state(const StationSpec *spec, int position)
         return full_state(spec, 1);
     }
     if (is_deterministic(spec) && position == LAST_UNDERLOAD) {
-        return (SteadyState){.utilization = 1};
+        return (SteadyState){.utilization = 1, .wait_share = 1};
     }
     if (is_deterministic(spec) && position == LAST_UNDERLOAD + 1) {
         return full_state(spec, 0);
