@@ -25,6 +25,7 @@ spec:
             httpGet:
               path: /ready
               port: 8080
+            initialDelaySeconds: 45
             periodSeconds: 5
 ---
 apiVersion: autoscaling/v2

@@ -188,6 +188,16 @@ Test(findings, idle_use_ignores_replicas)
     cr_expect_null(settings[0], "a higher maximum is no cure");
 }
 
+Test(findings, base_memory_ignores_replicas)
+{
+    const SmallRun run = {.resources = "limits: {memory: 100Mi}",
+                          .hpa = HPA_ON(1, 10,
+                                        "{type: Resource, resource: {name: memory, target: {type: "
+                                        "Utilization, averageUtilization: 70}}}"),
+                          .app = "load = 10, start = 1, memory = { base = '90Mi' }"};
+    cured_by_its_fix(IN_RUN, &run, "metric-ignores-replicas", LEVEL_WARNING, "reads 90%");
+}
+
 Test(findings, latency_ignores_replicas)
 {
     const SmallRun run = {
@@ -286,6 +296,19 @@ Test(findings, rate_limited)
     cured_by_its_fix(IN_RUN, &off, "rate-limited", LEVEL_INFO, "Disabled");
 }
 
+Test(findings, overloaded)
+{
+    SmallRun run = {.resources = "limits: {cpu: 1}",
+                    .hpa = HPA_ON_CPU(2, 20, 50),
+                    .app = "load = curve.steps { {0, 900}, {115, 2600} }, startup = 60, max_waiting = 10"};
+    cured_by_its_fix(IN_RUN, &run, "overloaded", LEVEL_WARNING,
+                     "2,600 requests a second met 2 pods that can serve 2,000");
+    run.hpa = HPA_ON_CPU(2, 2, 50);
+    spares(IN_RUN, &run, NULL, "overloaded"); /* at-max-replicas explains it */
+    run.hpa = NULL;
+    cured_by_its_fix(IN_RUN, &run, "overloaded", LEVEL_WARNING, "1 pod that can serve 1,000");
+}
+
 Test(findings, quota_limited)
 {
     const SmallRun run = {.hpa = HPA_ON_CPU(1, 10, 50),
@@ -321,7 +344,7 @@ Test(findings, unschedulable)
 
     SmallRun large = run;
     large.resources = "requests: {cpu: 5}";
-    cured_by(&run, IN_CHECK, &large, "unschedulable", LEVEL_ERROR, "5 CPU");
+    cured_by(&run, IN_CHECK, &large, "unschedulable", LEVEL_ERROR, "cpu 5");
 }
 
 Test(findings, flapping)

@@ -126,3 +126,28 @@ bool report_has(const Report *report, const char *code)
     }
     return false;
 }
+
+bool report_has_warning(const Report *report)
+{
+    for (guint i = report->first; i < report->findings->len; i++) {
+        const Finding *finding = report->findings->pdata[i];
+        if (finding->level != LEVEL_INFO) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Words words_count(double count, const char *noun)
+{
+    Words words;
+    g_snprintf(words.text, sizeof words.text, "%.22s %.12s%s", words_number(count).text, noun,
+               count == 1 ? "" : "s");
+    return words;
+}
+
+Words words_some_requests(double count)
+{
+    const double grain = pow(10, fmax(floor(log10(fmax(count, 1))) - 1, 0));
+    return words_count(round(count / grain) * grain, "request");
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/record/result.h"
+#include "sim/spec/words.h"
 
 /* What a detector may know of the workload that it reports on. */
 typedef struct {
@@ -33,5 +34,12 @@ void report_note_behavior(Report *report, const HpaSpec *hpa);
 
 /* Whether a detector earlier in the table has raised this for the workload. */
 bool report_has(const Report *report, const char *code);
+bool report_has_warning(const Report *report); /* or an error */
+
+/* "1 pod", "12 pods". */
+Words words_count(double count, const char *noun);
+
+/* Of requests that were shared out over time, to two digits: "59,000 requests". */
+Words words_some_requests(double count);
 
 void finding_free(void *element);

@@ -110,10 +110,10 @@ static void report_rate_limit(const void *state, Report *report)
                        : hpa->up.select == HPA_SELECT_DISABLED ? "scaleUp has selectPolicy: Disabled. That"
                                                                : "The scaleUp policies";
     report_raise(report, "rate-limited", spell_level(&limit->spell),
-                 "%s held the HPA back for %s: at %s it had %d pods, wanted %d and got %d.", rule,
+                 "%s held the HPA back for %s: at %s it had %s, wanted %d and got %d.", rule,
                  words_duration(limit->spell.total_s).text,
-                 words_time(time_to_s(time_floor(limit->at_ms))).text, limit->from, limit->wanted,
-                 limit->given);
+                 words_time(time_to_s(time_floor(limit->at_ms))).text, words_count(limit->from, "pod").text,
+                 limit->wanted, limit->given);
     report_harm(report, &limit->spell);
     report_fix(report, "Allow larger steps.");
     report_set(report,

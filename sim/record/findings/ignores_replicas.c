@@ -78,6 +78,23 @@ static void note(void *state, const Sync *sync)
     }
 }
 
+/* A target near 100% would leave no room under the request, so it is the request that grows. */
+static void grow_request(Report *report, const WorkloadSpec *workload, const HpaMetric *metric, double factor)
+{
+    const Container *main = &workload->pod.containers[workload->pod.main];
+    const double unit = metric_is_cpu(metric) ? 1 : 1000;
+    const double of_pod = (double)hpa_pod_request_milli(metric, &workload->pod, &report->spec->kubernetes);
+    const HpaMetric amount = {.resource = metric->resource, .target_type = HPA_TARGET_AVERAGE_VALUE};
+    const int64_t request =
+        metric_round_up(&amount, unit * (double)main->requests.of[metric->resource] + (factor - 1) * of_pod);
+    const QuantityText written = metric_target_as_written(&amount, request);
+    report_set(report, "requests.%s=%s", metric->name, written.text);
+    const double limit = unit * (double)main->limits.of[metric->resource];
+    if (limit > 0 && limit < (double)request) {
+        report_set(report, "limits.%s=%s", metric->name, written.text);
+    }
+}
+
 static void report_floor(Report *report, const Deafness *deafness, const AttachedHpa *hpa)
 {
     const HpaMetric *metric = &hpa->spec.metrics[deafness->metric];
@@ -88,6 +105,13 @@ static void report_floor(Report *report, const Deafness *deafness, const Attache
                     metric_is_cpu(metric) ? "app.idle_cpu" : "app.memory.base");
         report_fix(report, "Raise the %s well above what an idle pod uses, or scale on another metric.",
                    metric->target_type == HPA_TARGET_UTILIZATION ? "request or the target" : "target");
+        const PodTemplate *pod = &deafness->workload->pod;
+        if (metric->target_type == HPA_TARGET_UTILIZATION && 1.5 * least > 80 &&
+            metric_reads(metric, &pod->containers[pod->main]) &&
+            pod->requests.of[metric->resource] == RESOURCE_UNSET) {
+            grow_request(report, deafness->workload, metric, 1.5 * deafness->floor_ratio);
+            return;
+        }
     } else if (hpa->sources[deafness->metric].signal == SIGNAL_LATENCY) {
         report_more(report, "A request that never waits already reads %s.", floor_words.text);
         report_fix(report, "Raise the target well above that, or scale on requests in flight.");
@@ -120,8 +144,8 @@ static void report_deafness(const void *state, Report *report)
         report_floor(report, deafness, hpa);
         return;
     }
-    report_more(report, "It was %s times the target with %d pods, and %s times with %d under no more load.",
-                words_number(deafness->from.ratio).text, deafness->from.ready,
+    report_more(report, "It was %s times the target with %s, and %s times with %d under no more load.",
+                words_number(deafness->from.ratio).text, words_count(deafness->from.ready, "pod").text,
                 words_number(deafness->to.ratio).text, deafness->to.ready);
     report_fix(report,
                "Replace hpa.metrics[%zu] with a metric that falls as pods are added, such as CPU or "

@@ -5,7 +5,7 @@
 
 typedef struct {
     Spell spell;
-    char *why_pending, *why_no_node; /* the first of each */
+    char *why_pending, *why_no_node; /* the latest of each */
     int32_t most_pending;
     double peak_rps;
 } Waits;
@@ -13,9 +13,11 @@ typedef struct {
 static void note_reason(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
 {
     Waits *waits = state;
-    if (happening->kind == HAPPENED_POD_UNSCHEDULABLE && !waits->why_pending) {
+    if (happening->kind == HAPPENED_POD_UNSCHEDULABLE) {
+        g_free(waits->why_pending);
         waits->why_pending = g_strdup(happening->text);
-    } else if (happening->kind == HAPPENED_NO_NODE_HELPS && !waits->why_no_node) {
+    } else if (happening->kind == HAPPENED_NO_NODE_HELPS) {
+        g_free(waits->why_no_node);
         waits->why_no_node = g_strdup(happening->text);
     }
 }
@@ -60,12 +62,12 @@ static Home home_of(const ClusterSpec *cluster, const PodTemplate *pod)
 static void report_misfit(Report *report)
 {
     const Resources requests = pod_template_requests(&report->workload->pod);
-    report_raise(report, "unschedulable", LEVEL_ERROR,
-                 "No pool has a node that takes this pod even when empty: it requests %s CPU, %s of memory "
-                 "and %s GPUs.",
-                 words_cores((double)requests.of[RESOURCE_CPU] / 1000).text,
-                 words_bytes((double)requests.of[RESOURCE_MEMORY]).text,
-                 words_number((double)requests.of[RESOURCE_GPU]).text);
+    report_raise(
+        report, "unschedulable", LEVEL_ERROR,
+        "No pool has a node that takes this pod even when empty. It requests: cpu %s, memory %s, GPUs %s.",
+        words_cores((double)requests.of[RESOURCE_CPU] / 1000).text,
+        words_bytes((double)requests.of[RESOURCE_MEMORY]).text,
+        words_number((double)requests.of[RESOURCE_GPU]).text);
     report_fix(report,
                "Request less (requests.cpu, requests.memory), or add to cluster.pools one with larger "
                "nodes whose labels and taints suit the pod.");
@@ -109,8 +111,8 @@ static void report_full(Report *report, const Waits *waits, const Home *home)
     const double short_of =
         MAX(waits->most_pending, 1) + pods_at_peak(report, waits) - report->run->replicas_max;
     const double more = ceil(short_of / home->pods_per_node);
-    report_fix(report, "Pool %s needs %s more nodes, at %s of these pods each%s.", pool->name,
-               words_number(more).text, words_number(home->pods_per_node).text,
+    report_fix(report, "Pool %s needs %s, at %s of these pods each%s.", pool->name,
+               words_count(more, "more node").text, words_number(home->pods_per_node).text,
                fixed ? ", or a node autoscaler (cluster.autoscaler)" : "");
     const double had = !fixed                                    ? pool->max
                        : pool->initial == POOL_INITIAL_AS_NEEDED ? report->result->nodes_max

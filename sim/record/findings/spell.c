@@ -31,9 +31,8 @@ void spell_add(Spell *spell, const Interval *interval, double length_s)
     if (length_s <= 0 || interval->span_s <= 0) {
         return;
     }
-    spell->last_s = interval->start_s + interval->span_s;
     if (spell->total_s == 0) {
-        spell->first_s = spell->last_s;
+        spell->first_s = floor(interval->start_s + interval->span_s);
     }
     spell->total_s += length_s;
     spell->overloaded_s += interval->overloaded ? length_s : 0;
@@ -53,16 +52,15 @@ FindingLevel spell_level(const Spell *spell)
 
 void report_harm(Report *report, const Spell *spell)
 {
-    const Words failed = words_number(round(spell->failed));
+    const Words failed = words_some_requests(spell->failed);
     const Words overloaded = words_duration(spell->overloaded_s);
     if (spell->overloaded_s > 0 && spell->failed >= SOME_REQUESTS) {
-        report_more(report,
-                    "The ready pods were overloaded for %s of that time, and about %s requests failed.",
+        report_more(report, "The ready pods were overloaded for %s of that time, and about %s failed.",
                     overloaded.text, failed.text);
     } else if (spell->overloaded_s > 0) {
         report_more(report, "The ready pods were overloaded for %s of that time.", overloaded.text);
     } else if (lost_requests(spell)) {
-        report_more(report, "About %s requests failed meanwhile.", failed.text);
+        report_more(report, "About %s failed meanwhile.", failed.text);
     } else if (spell->requests >= SOME_REQUESTS) {
         report_more(report, "The ready pods still carried the load.");
     }

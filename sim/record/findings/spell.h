@@ -16,7 +16,8 @@ Interval interval_between(const WorkloadView *before, TimeMs before_ms, const Wo
 
 /* The sum of such times, which need not be in one piece. Zeroed: none. */
 typedef struct {
-    double first_s, last_s, total_s;
+    double first_s; /* the end of the first interval, when it was noticed */
+    double total_s;
     double overloaded_s, requests, failed;
 } Spell;
 

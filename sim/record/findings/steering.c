@@ -15,8 +15,7 @@ static void report_two(const void *state G_GNUC_UNUSED, Report *report)
         workload->hpa_count, hpas[0].spec.name, hpas[0].origin, hpas[1].spec.name, hpas[1].origin);
     report_fix(report,
                "Keep one HPA and list every metric in its hpa.metrics: it follows the one that asks for the "
-               "most pods. In a policy: remove = { \"HorizontalPodAutoscaler/%s\" }.",
-               hpas[1].spec.name);
+               "most pods. In a policy: remove = { \"HorizontalPodAutoscaler/NAME\" }.");
 }
 
 const Detector DETECT_TWO_AUTOSCALERS = {.report = report_two};
@@ -112,19 +111,19 @@ static void report_zero(const void *state, Report *report)
     } else if (zero->disabled.total_s > 0) {
         report_raise(report, "manual-zero", zero->disabled_now ? LEVEL_ERROR : spell_level(&zero->disabled),
                      "The workload was at 0 replicas for %s, first seen at %s. The HPA takes a zero that it "
-                     "did not choose as an order to stay off (ScalingDisabled); about %s requests came "
+                     "did not choose as an order to stay off (ScalingDisabled); about %s came "
                      "meanwhile.",
                      words_duration(zero->disabled.total_s).text, words_time(zero->disabled.first_s).text,
-                     words_number(round(zero->disabled.requests)).text);
+                     words_some_requests(zero->disabled.requests).text);
         report_fix(report, "Scale it to 1 or more (`kubectl scale`, or an event with scale = 1), and the HPA "
                            "takes over again.");
     }
     if (zero->blind.total_s > 0) {
         report_raise(report, "never-wakes", LEVEL_ERROR,
                      "The metric %s exists only while a pod runs, so from %s on the HPA had nothing to wake "
-                     "the workload by; about %s requests came meanwhile.",
+                     "the workload by; about %s came meanwhile.",
                      zero->metric, words_time(zero->blind.first_s).text,
-                     words_number(round(zero->blind.requests)).text);
+                     words_some_requests(zero->blind.requests).text);
         report_fix(report, "Export the metric from the queue or the proxy, or keep one pod.");
         report_set(report, "hpa.minReplicas=1");
     }

@@ -38,11 +38,11 @@ static void report_unreachable_metric(Report *report, const HpaSpec *hpa, size_t
     }
     const bool by_limit = ceiling == usage_ceiling(metric, report->workload, false);
     report_raise(report, "target-unreachable", hpa->metric_count == 1 ? LEVEL_ERROR : LEVEL_WARNING,
-                 "%s keeps %s at or under %s, and the HPA scales up only above %s (the target of %s plus a "
+                 "%s keeps %s at or under %s, and the HPA scales up only from %s (the target of %s plus a "
                  "tolerance of %s). However high the load, this metric never adds a pod.",
                  by_limit ? "The limit" : "app.cores", metric->name, metric_words(metric, most).text,
-                 metric_words(metric, target * (1 + tolerance)).text, metric_words(metric, target).text,
-                 words_percent(tolerance).text);
+                 metric_words(metric, floor(target * (1 + tolerance)) + 1).text,
+                 metric_words(metric, target).text, words_percent(tolerance).text);
     report_fix(report, "Lower the target, or %s.",
                by_limit ? "raise the limit" : "request no more CPU than the app can use");
     report_set_target(report, hpa, index,

@@ -129,10 +129,11 @@ static void raise_hold(Report *report, const char *code, const Hold *hold, doubl
     report_raise(
         report, code, LEVEL_INFO,
         "For %s or more, %s stayed off its target of %s and nothing moved; at the farthest it read %s "
-        "on %d pods.",
+        "on %s.",
         words_duration(60 * floor(total_s / 60)).text, metric->name,
         metric_words(metric, (double)metric->target).text,
-        metric_words(metric, mean_ratio(hold) * (double)metric->target).text, hold->replicas);
+        metric_words(metric, mean_ratio(hold) * (double)metric->target).text,
+        words_count(hold->replicas, "pod").text);
 }
 
 static void report_band(Report *report, const Hold *hold, double total_s, bool above)

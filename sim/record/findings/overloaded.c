@@ -1,0 +1,110 @@
+/* The pods could not keep up, and nothing held the autoscaler back: the load rose faster than it reacts, or
+ * there is none. This is the explanation of last resort, so it yields to any warning above it. */
+#include "sim/record/findings/detector.h"
+#include "sim/record/recorders.h"
+#include "sim/spec/limits.h"
+
+/* One unbroken overload. */
+typedef struct {
+    Spell spell;
+    int32_t ready; /* as it began */
+    double peak_rps;
+} Overload;
+
+typedef struct {
+    Overload current, worst;
+    double total_s;
+    double peak_rps; /* of them all */
+} Overloads;
+
+static bool is_worse(const Spell *spell, const Spell *than)
+{
+    if (spell->failed >= SOME_REQUESTS || than->failed >= SOME_REQUESTS) {
+        return spell->failed > than->failed;
+    }
+    return spell->total_s > than->total_s;
+}
+
+static void note(Overloads *overloads, const Interval *interval)
+{
+    Overload *current = &overloads->current;
+    /* Without a ready pod, the trouble is not how many there are. */
+    if (!interval->overloaded || interval->before->ready == 0) {
+        *current = (Overload){0};
+        return;
+    }
+    if (current->spell.total_s == 0) {
+        current->ready = interval->before->ready;
+    }
+    spell_add(&current->spell, interval, interval->span_s);
+    current->peak_rps = fmax(current->peak_rps, interval->rps);
+    overloads->total_s += interval->span_s;
+    overloads->peak_rps = fmax(overloads->peak_rps, interval->rps);
+    if (is_worse(&current->spell, &overloads->worst.spell)) {
+        overloads->worst = *current;
+    }
+}
+
+static void note_sync(void *state, const Sync *sync)
+{
+    note(state, &sync->since);
+}
+
+static void note_minute(void *state, const Interval *minute)
+{
+    if (minute->now->spec->hpa_count == 0) {
+        note(state, minute);
+    }
+}
+
+static void report_cure(Report *report, double pods)
+{
+    const WorkloadSpec *workload = report->workload;
+    if (!workload_is_autoscaled(workload)) {
+        report_fix(report, "Run more pods, or add an autoscaler.");
+        report_set(report, "deployment.replicas=%.0f", fmax(pods, workload->replicas + 1.0));
+        return;
+    }
+    const HpaSpec *hpa = &workload->hpas[0].spec;
+    pods = fmax(pods, hpa->min_replicas + 1.0);
+    report_fix(report,
+               "New pods come too late for such a rise. Keep more in reserve, all the time or ahead of "
+               "known peaks; a lower hpa.target or a faster start also helps.");
+    report_set(report, "hpa.minReplicas=%.0f", pods);
+    if (pods > hpa->max_replicas) {
+        report_set(report, "hpa.maxReplicas=%.0f", pods);
+    }
+}
+
+static void report_overloads(const void *state, Report *report)
+{
+    const Overloads *overloads = state;
+    if (overloads->total_s == 0 || report_has_warning(report)) {
+        return;
+    }
+    const double lost =
+        report->run->failed_by[FAILURE_TIMED_OUT] + report->run->failed_by[FAILURE_NO_WAITING_PLACE];
+    const Overload *worst = &overloads->worst;
+    if (lost < SOME_REQUESTS && worst->spell.total_s < 30) {
+        return;
+    }
+    const AppSpec *app = &report->workload->app;
+    const TrafficPodState pod = workload_pod_state(app, &report->workload->pod);
+    const double pod_rps = workload_pod_capacity_rps(&app->service, &pod);
+    report_raise(report, "overloaded", lost >= SOME_REQUESTS ? LEVEL_WARNING : LEVEL_INFO,
+                 "The ready pods were overloaded for %s in all. The worst time began by %s, when up to %s "
+                 "requests a second met %s that can serve %s.",
+                 words_duration(overloads->total_s).text, words_time(worst->spell.first_s).text,
+                 words_number(worst->peak_rps).text, words_count(worst->ready, "pod").text,
+                 words_number(worst->ready * pod_rps).text);
+    if (lost >= SOME_REQUESTS) {
+        report_more(report, "%s timed out or found no place to wait.",
+                    words_count(round(lost), "request").text);
+    }
+    report_cure(report, fmin(ceil(overloads->peak_rps / (0.9 * pod_rps)), LIMIT_PODS));
+}
+
+const Detector DETECT_OVERLOADED = {.state_size = sizeof(Overloads),
+                                    .synced = note_sync,
+                                    .minute_passed = note_minute,
+                                    .report = report_overloads};
