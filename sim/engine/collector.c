@@ -112,7 +112,7 @@ static double gauge(Collector *collector, const TrafficTotals *totals)
         collector->per_pod || source->needs_pods || source->signal == SIGNAL_WORKER_UTILIZATION;
     Signals now = {.pods = by_pods ? listeners(workload) : 1, .backlog = signals_backlog(service, totals)};
     if (source->signal == SIGNAL_INFLIGHT) {
-        now.inflight = traffic_blur_gauge(workload->traffic, totals->unfinished);
+        now.inflight = traffic_blur_gauge(workload->traffic, totals->inflight);
     }
     for (guint i = 0; source->signal == SIGNAL_WORKER_UTILIZATION && i < workload->pods->len; i++) {
         const Pod *pod = workload_pod(workload, i);

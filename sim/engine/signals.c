@@ -41,7 +41,7 @@ Signals signals_steady(const WorkloadSpec *spec, double offered_rps, int32_t pod
 
 double signals_backlog(const Service *service, const TrafficTotals *totals)
 {
-    return service->kind == SERVICE_QUEUE ? totals->unfinished : totals->waiting;
+    return service->kind == SERVICE_QUEUE ? totals->inflight : totals->waiting;
 }
 
 Signals signals_between(const WorkloadView *before, const WorkloadView *after, double span_s)
