@@ -18,6 +18,9 @@ foreach(source ${TEST_SOURCES})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
+  if(source MATCHES "/cli/[^/]+$")
+    add_dependencies(${name} hpasim)
+  endif()
   add_test(NAME ${name} COMMAND ${name} --jobs 1)
   # Without these options a test that leaks or overflows still passes.
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT

@@ -28,7 +28,7 @@ static const Command COMMANDS[] = {
     {"run",
      "FILE...",
      command_run,
-     RUN_FLAGS,
+     RUN_FLAGS | FLAG(FULL),
      "simulate once: what the cluster does, why, and what it costs",
      ABOUT_FILES
      " Without a load, each autoscaled workload gets a surge sized to it. The exit status is 1 if "

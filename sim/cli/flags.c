@@ -38,6 +38,7 @@ static const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_JOBS] = {"--jobs", "N", false, "the most runs at a time (default: one for each core)"},
     [FLAG_SAMPLE] = {"--sample", "D", false,
                      "the time between rows of timeline.csv (default 1s, coarser past two hours)"},
+    [FLAG_FULL] = {"--full", NULL, false, "show every workload, finding and assumption in full"},
     [FLAG_JSON] = {"--json", NULL, false, "print the result alone, as JSON"},
     [FLAG_OUT] = {"--out", "DIR", false, "write result files and plots to this folder"},
     [FLAG_HELP] = {"--help", NULL, false, "print this help"},
@@ -187,6 +188,7 @@ bool flags_read(const Typed *typed, Options *options, GError **error)
         .kubernetes = single(typed, FLAG_KUBERNETES),
         .feature_gates = single(typed, FLAG_FEATURE_GATES),
     };
+    options->style.full = typed->given[FLAG_FULL];
     options->json = typed->given[FLAG_JSON];
     options->out = single(typed, FLAG_OUT);
     options->seed = read_whole(typed, FLAG_SEED, 1, 0, SEED_MOST, &problem);

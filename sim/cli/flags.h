@@ -16,6 +16,7 @@ typedef enum {
     FLAG_FEATURE_GATES,
     FLAG_JOBS,
     FLAG_SAMPLE,
+    FLAG_FULL,
     FLAG_JSON,
     FLAG_OUT,
     FLAG_HELP,
@@ -38,7 +39,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Typed, typed_clear)
 /* `arguments` begin with the command's name. A flag outside `allowed` is bad usage. */
 bool flags_parse(char **arguments, FlagSet allowed, Typed *typed, GError **error);
 
-/* Fills in all but the style. */
+/* Fills in all but the width and colour of the style. */
 bool flags_read(const Typed *typed, Options *options, GError **error);
 
 void flags_draw_help(Screen *screen, FlagSet allowed);

@@ -18,8 +18,9 @@ enum {
     TIME_ROOM = 40,
     LETTER_WIDTH = 8, /* generous, for a key's labels */
     KEY_SAMPLE = 22,  /* the length of its lines */
-    TITLE_LETTERS = 125,
+    TITLE_LETTERS = 135,
     PIXELS_PER_TIME_MARK = 75,
+    CROWDED_AFTER_S = 6 * 3600,
 };
 #define PNG_SCALE 1.5
 
@@ -51,7 +52,8 @@ static void say(const Canvas *canvas, const char *format, ...)
 }
 
 /* gnuplot runs what stands between backticks, expands @ and reads escapes, all before it decodes octal. So
- * only letters and digits are written as they are. */
+ * only letters are written as they are: not digits, as it takes a fourth into an escape that starts with 0.
+ */
 static void say_quoted(const Canvas *canvas, const char *text)
 {
     g_autofree char *plain = plain_text(text);
@@ -59,7 +61,7 @@ static void say_quoted(const Canvas *canvas, const char *text)
     g_string_replace(safe, "]]>", "]] >", 0); /* gnuplot would copy it into the SVG, where it is not XML */
     say(canvas, "\"");
     for (const char *at = safe->str; *at; at++) {
-        say(canvas, g_ascii_isalnum(*at) || *at == ' ' ? "%c" : "\\%03o", (unsigned char)*at);
+        say(canvas, g_ascii_isalpha(*at) || *at == ' ' ? "%c" : "\\%03o", (unsigned char)*at);
     }
     say(canvas, "\"");
 }
@@ -78,9 +80,13 @@ static void say_label(const Canvas *canvas, const char *text, double x, double y
     say(canvas, " %s\n", style);
 }
 
-static const char *line_style(Stroke stroke)
+/* Where a column has many rows for each pixel, wide lines would hide one another. */
+static const char *line_style(Stroke stroke, bool crowded)
 {
-    return stroke == STROKE_DASHED ? "lw 1.6 dt (5,4)" : stroke == STROKE_LINE ? "lw 2" : "lw 1.2";
+    if (stroke == STROKE_DASHED) {
+        return crowded ? "lw 1 dt (5,4)" : "lw 1.6 dt (5,4)";
+    }
+    return crowded ? "lw 0.9" : stroke == STROKE_LINE ? "lw 2" : "lw 1.2";
 }
 
 static double key_entry_width(const char *label)
@@ -103,7 +109,7 @@ static double say_key_entry(const Canvas *canvas, const Series *series, double x
         say_place(canvas, x, y);
         say(canvas, " to");
         say_place(canvas, x + KEY_SAMPLE, y);
-        say(canvas, " nohead lc rgb '%s' %s\n", series->colour, line_style(series->stroke));
+        say(canvas, " nohead lc rgb '%s' %s\n", series->colour, line_style(series->stroke, false));
     }
     g_autofree char *shown = plain_text_within(series->label, 40);
     say_label(canvas, shown, x + KEY_SAMPLE + 6, y, "tc rgb '" FAINT_COLOUR "'");
@@ -273,7 +279,7 @@ static void say_panel(const Canvas *canvas, const PlotColumn *column, const Pane
                                    i, series->colour);
         }
         g_string_append_printf(drawn, ", $d%zu with lines lc rgb '%s' %s", i, series->colour,
-                               line_style(series->stroke));
+                               line_style(series->stroke, column->to_s - column->from_s > CROWDED_AFTER_S));
     }
     for (size_t i = 0; i < panel->bands->len; i++) {
         extend(&extent, g_array_index(panel->bands, Band, i).high);
@@ -300,7 +306,8 @@ static double say_heading(const Canvas *canvas, const Plot *plot)
     double y = 4;
     g_auto(GStrv) title = title_lines(plot->title);
     for (size_t i = 0; title[i]; i++) {
-        say_label(canvas, title[i], MARGIN, y += LINE_HEIGHT, "font ':Bold,17' tc rgb '" TEXT_COLOUR "'");
+        say_label(canvas, title[i], MARGIN, y += LINE_HEIGHT,
+                  "font 'Arial:Bold,17' tc rgb '" TEXT_COLOUR "'");
     }
     g_autofree char *subtitle = plain_text_within(plot->subtitle, 190);
     say_label(canvas, subtitle, MARGIN, y += LINE_HEIGHT, "tc rgb '" FAINT_COLOUR "'");
@@ -317,21 +324,19 @@ static double say_heading(const Canvas *canvas, const Plot *plot)
 }
 
 /* Returns where it ends. */
-static double say_column(const Canvas *canvas, const PlotColumn *column, Box box, bool with_keys)
+static double say_column(const Canvas *canvas, const PlotColumn *column, Box box)
 {
     if (column->title) {
         g_autofree char *title = plain_text_within(column->title, (int)(box.width / LETTER_WIDTH));
-        say_label(canvas, title, box.left, box.top + 20, "font ':Bold,15' tc rgb '" TEXT_COLOUR "'");
+        say_label(canvas, title, box.left, box.top + 20, "font 'Arial:Bold,15' tc rgb '" TEXT_COLOUR "'");
         box.top += LINE_HEIGHT;
     }
     for (size_t i = 0; i < column->panels->len; i++) {
         const Panel *panel = column->panels->pdata[i];
         box.top += PANEL_HEADING;
         g_autofree char *title = plain_text_within(panel->title, 36);
-        say_label(canvas, title, box.left, box.top - 12, "font ':Bold,13' tc rgb '" TEXT_COLOUR "'");
-        if (with_keys) {
-            say_panel_key(canvas, panel, box);
-        }
+        say_label(canvas, title, box.left, box.top - 12, "font 'Arial:Bold,13' tc rgb '" TEXT_COLOUR "'");
+        say_panel_key(canvas, panel, box);
         say_panel(canvas, column, panel, box, i + 1 == column->panels->len);
         box.top += PANEL_HEIGHT;
     }
@@ -346,7 +351,7 @@ static double say_plot(const Canvas *canvas, const Plot *plot)
     double bottom = top;
     for (size_t i = 0; i < plot->columns->len; i++) {
         const Box box = {MARGIN + AXIS_ROOM + stride * (double)i, top, stride - AXIS_ROOM - COLUMN_GAP};
-        bottom = fmax(bottom, say_column(canvas, plot->columns->pdata[i], box, true));
+        bottom = fmax(bottom, say_column(canvas, plot->columns->pdata[i], box));
     }
     return bottom;
 }

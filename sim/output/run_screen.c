@@ -9,7 +9,8 @@
 enum {
     VALUE_COLUMN = 13,
     CHART_WORKLOADS_MOST = 8,
-    /* Past these, a screen gives the count of the rest. */
+    FINDINGS_IN_FULL_MOST = 2, /* among more, those of level info are cut short */
+    /* Past these, a screen that is not full gives the count of the rest. */
     TABLE_ROWS_MOST = 20,
     FINDINGS_MOST = 10,
     ASSUMPTIONS_MOST = 30,
@@ -21,10 +22,15 @@ static void draw_verdict(Screen *screen, const Verdict *verdict)
     screen_wrap(screen, INK_BOLD, screen->column, "%s", verdict->sentence);
 }
 
+static size_t room_for(const Screen *screen, size_t count, size_t most)
+{
+    return screen->style.full ? count : MIN(count, most);
+}
+
 static void draw_rest(Screen *screen, size_t count, size_t shown)
 {
     if (count > shown) {
-        screen_wrap(screen, INK_FAINT, 2, "and %s more; --json lists them all",
+        screen_wrap(screen, INK_FAINT, 2, "and %s more; --full lists them all",
                     words_number((double)(count - shown)).text);
     }
 }
@@ -98,7 +104,8 @@ static void draw_workload_table(Screen *screen, const GPtrArray *ranked)
     for (size_t i = 0; i < G_N_ELEMENTS(HEADINGS); i++) {
         table_add(table, INK_FAINT, "%s", HEADINGS[i]);
     }
-    for (size_t i = 0; i < MIN(ranked->len, TABLE_ROWS_MOST); i++) {
+    const size_t shown = room_for(screen, ranked->len, TABLE_ROWS_MOST);
+    for (size_t i = 0; i < shown; i++) {
         const WorkloadResult *workload = ranked->pdata[i];
         table_add(table, INK_PLAIN, "%s", workload->name);
         table_add(table, INK_PLAIN, "%s", words_number(round(workload->requests)).text);
@@ -111,7 +118,7 @@ static void draw_workload_table(Screen *screen, const GPtrArray *ranked)
         table_add(table, INK_PLAIN, "%s", words_money(workload->cost).text);
     }
     table_draw(table, screen);
-    draw_rest(screen, ranked->len, TABLE_ROWS_MOST);
+    draw_rest(screen, ranked->len, shown);
 }
 
 static void draw_nodes(Screen *screen, const Result *result)
@@ -125,9 +132,10 @@ static void draw_nodes(Screen *screen, const Result *result)
 /* Those that were missed come first. */
 static void draw_expectations(Screen *screen, const GArray *expectations)
 {
+    const size_t room = room_for(screen, expectations->len, TABLE_ROWS_MOST);
     size_t shown = 0;
     for (int met = 0; met <= 1; met++) {
-        for (size_t i = 0; i < expectations->len && shown < TABLE_ROWS_MOST; i++) {
+        for (size_t i = 0; i < expectations->len && shown < room; i++) {
             const Expectation *item = &g_array_index(expectations, Expectation, i);
             if (item->met != met) {
                 continue;
@@ -143,35 +151,61 @@ static void draw_expectations(Screen *screen, const GArray *expectations)
     draw_rest(screen, expectations->len, shown);
 }
 
-static void draw_findings(Screen *screen, const GPtrArray *findings, size_t most, bool name_workloads)
+/* Flags to try stay on one line, so that they can be pasted. */
+static void draw_fix(Screen *screen, const char *fix)
+{
+    g_auto(GStrv) parts = g_strsplit(fix, " Try: ", 2);
+    screen_put(screen, INK_GOOD, "    Fix: ");
+    screen_wrap(screen, INK_PLAIN, 4, "%s", parts[0]);
+    if (parts[1]) {
+        screen_put(screen, INK_GOOD, "    Try: ");
+        screen_put(screen, INK_PLAIN, "%s", parts[1]);
+        screen_end_line(screen);
+    }
+}
+
+/* In brief, only its first sentence. */
+static void draw_finding(Screen *screen, const Finding *finding, bool name_workload, bool brief)
 {
     static const Ink INKS[] = {
         [LEVEL_ERROR] = INK_BAD, [LEVEL_WARNING] = INK_WARNING, [LEVEL_INFO] = INK_LOAD};
-    if (findings->len > 0) {
-        screen_end_line(screen);
-        screen_wrap(screen, INK_BOLD, 0, "Findings");
+    screen_put(screen, INKS[finding->level], "  %s %s", finding_level_name(finding->level), finding->code);
+    if (name_workload && finding->workload) {
+        screen_put(screen, INK_PLAIN, " in %s", finding->workload);
     }
-    for (size_t i = 0; i < MIN(findings->len, most); i++) {
+    screen_put(screen, INK_PLAIN, ": ");
+    const char *stop = brief ? strstr(finding->message, ". ") : NULL;
+    screen_wrap(screen, INK_PLAIN, 4, "%.*s", stop ? (int)(stop + 1 - finding->message) : INT_MAX,
+                finding->message);
+    if (!brief && finding->fix && *finding->fix) {
+        draw_fix(screen, finding->fix);
+    }
+}
+
+static void draw_findings(Screen *screen, const GPtrArray *findings, bool name_workloads)
+{
+    const size_t shown = room_for(screen, findings->len, FINDINGS_MOST);
+    if (shown == 0) {
+        return;
+    }
+    const bool brief = !screen->style.full &&
+                       ((const Finding *)findings->pdata[shown - 1])->level == LEVEL_INFO &&
+                       shown > FINDINGS_IN_FULL_MOST;
+    screen_end_line(screen);
+    screen_put(screen, INK_BOLD, "Findings");
+    screen_put(screen, INK_FAINT, "%s", brief ? " (--full has the whole of each info, with its fix)" : "");
+    screen_end_line(screen);
+    for (size_t i = 0; i < shown; i++) {
         const Finding *finding = findings->pdata[i];
-        screen_put(screen, INKS[finding->level], "  %s %s", finding_level_name(finding->level),
-                   finding->code);
-        if (name_workloads && finding->workload) {
-            screen_put(screen, INK_PLAIN, " in %s", finding->workload);
-        }
-        screen_put(screen, INK_PLAIN, ": ");
-        screen_wrap(screen, INK_PLAIN, 4, "%s", finding->message);
-        if (finding->fix && *finding->fix) {
-            screen_put(screen, INK_GOOD, "    Fix: ");
-            screen_wrap(screen, INK_PLAIN, 4, "%s", finding->fix);
-        }
+        draw_finding(screen, finding, name_workloads, brief && finding->level == LEVEL_INFO);
     }
-    draw_rest(screen, findings->len, most);
+    draw_rest(screen, findings->len, shown);
 }
 
 static void draw_assumptions(Screen *screen, GPtrArray *assumptions)
 {
     g_autoptr(GPtrArray) shown = g_ptr_array_new();
-    for (size_t i = 0; i < MIN(assumptions->len, ASSUMPTIONS_MOST); i++) {
+    for (size_t i = 0; i < room_for(screen, assumptions->len, ASSUMPTIONS_MOST); i++) {
         g_ptr_array_add(shown, assumptions->pdata[i]);
     }
     screen_list(screen, "Assumptions", INK_FAINT, shown);
@@ -213,7 +247,7 @@ void run_screen_draw(Screen *screen, const Result *result)
         }
         chart_draw(screen, result, charted);
     }
-    draw_findings(screen, result->findings, FINDINGS_MOST, ranked->len > 1);
+    draw_findings(screen, result->findings, ranked->len > 1);
     draw_assumptions(screen, result->assumptions);
 }
 
@@ -233,5 +267,6 @@ void check_screen_draw(Screen *screen, const Spec *spec, const GPtrArray *findin
                         spec->workload_count, plural(spec->workload_count), autoscaled,
                         spec->kubernetes.minor, findings->len, plural(findings->len));
     draw_verdict(screen, &verdict);
-    draw_findings(screen, findings, findings->len, true);
+    screen->style.full = true; /* the findings are all that there is to see */
+    draw_findings(screen, findings, true);
 }

@@ -20,6 +20,7 @@ typedef enum {
 typedef struct {
     int width; /* in cells */
     bool colour;
+    bool full; /* leave nothing out to fit one screen */
 } ScreenStyle;
 
 typedef struct {

@@ -28,7 +28,8 @@ Test(screen, a_table_lines_up_wide_letters)
 Test(screen, the_only_escapes_are_its_own)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    screen_put(&(Screen){.text = text, .style = {80, true}}, INK_BAD, "%s", "a\033[2J\r\xc2\x9b\xff");
+    screen_put(&(Screen){.text = text, .style = {.width = 80, .colour = true}}, INK_BAD, "%s",
+               "a\033[2J\r\xc2\x9b\xff");
     cr_assert_str_eq(text->str, "\033[31ma\uFFFD[2J \uFFFD\uFFFD\033[0m");
 }
 
