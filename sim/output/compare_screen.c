@@ -9,13 +9,14 @@ typedef struct {
     const char *heading;
     Words (*in_words)(double);
     double least; /* a smaller figure is shown as 0 */
+    const char *lower, *higher;
 } Shown;
 
 static const Shown SHOWN[] = {
-    {FIGURE_COST, "cost", words_money, 0},
-    {FIGURE_P95, "p95", words_duration, 0},
-    {FIGURE_FAILED, "failed", words_percent, 1e-9},
-    {FIGURE_SCALE_EVENTS, "scale events", words_number, 0},
+    {FIGURE_COST, "cost", words_money, 0, "costs less", "costs more"},
+    {FIGURE_P95, "p95", words_duration, 0, "has a lower p95", "has a higher p95"},
+    {FIGURE_FAILED, "failed", words_percent, 1e-9, "fails fewer requests", "fails more requests"},
+    {FIGURE_SCALE_EVENTS, "scale events", words_number, 0, "scales less often", "scales more often"},
 };
 
 static Words figure_words(const Shown *shown, double figure)
@@ -88,11 +89,32 @@ static char *headline_by_expectations(const Comparison *comparison)
     return g_string_free(text, FALSE);
 }
 
-char *compare_headline(const Comparison *comparison)
+/* Such as: Against the baseline, "roomy" costs more and has a lower p95. */
+static char *headline_of_one(const Comparison *comparison)
 {
-    if (has_expectations(comparison)) {
-        return headline_by_expectations(comparison);
+    g_autoptr(GPtrArray) changes = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
+        const Difference difference = shown_difference(comparison, 1, &SHOWN[i]);
+        if (is_real(difference)) {
+            g_ptr_array_add(changes,
+                            (char *)(difference.change == CHANGE_LOWER ? SHOWN[i].lower : SHOWN[i].higher));
+        }
     }
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "Against the baseline, \"%s\"", comparison_at(comparison, 1)->name);
+    for (size_t i = 0; i < changes->len; i++) {
+        g_string_append_printf(text, "%s%s",
+                               i == 0                 ? " "
+                               : i + 1 < changes->len ? ", "
+                                                      : " and ",
+                               (const char *)changes->pdata[i]);
+    }
+    g_string_append_c(text, '.');
+    return g_string_free(text, FALSE);
+}
+
+static char *headline_by_differences(const Comparison *comparison)
+{
     if (comparison_at(comparison, 0)->seeds == 1) {
         return g_strdup("One seed cannot tell a difference from noise; use --seeds 5 or more.");
     }
@@ -108,11 +130,17 @@ char *compare_headline(const Comparison *comparison)
         return g_strdup("No policy differs from the baseline by more than the noise.");
     }
     if (comparison->policy_count == 1) {
-        return g_strdup_printf("\"%s\" differs from the baseline by more than the noise.",
-                               comparison_at(comparison, 1)->name);
+        return headline_of_one(comparison);
     }
     return g_strdup_printf("%zu of %zu policies differ%s from the baseline by more than the noise.",
                            differing, comparison->policy_count, differing == 1 ? "s" : "");
+}
+
+char *compare_headline(const Comparison *comparison)
+{
+    g_autofree char *headline = has_expectations(comparison) ? headline_by_expectations(comparison)
+                                                             : headline_by_differences(comparison);
+    return g_strconcat(headline, verdict_caveat(comparison_at(comparison, 0)->spec), NULL);
 }
 
 static void add_figures(Table *table, const Candidate *candidate)

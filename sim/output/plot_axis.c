@@ -31,8 +31,14 @@ static Axis logarithmic_axis(double least_s, double most_s)
 {
     Axis axis = {.logarithmic = true, .high = most_s * 1.5};
     axis.low = fmax(least_s / 1.5, axis.high / pow(10, DECADES_MOST));
-    for (int power = (int)ceil(log10(axis.low)); pow(10, power) <= axis.high; power++) {
-        add_mark(&axis, SCALE_SECONDS, pow(10, power));
+    const bool with_threes = axis.high < axis.low * 500;
+    for (int power = (int)floor(log10(axis.low)); pow(10, power) <= axis.high; power++) {
+        for (int digit = 1; digit <= (with_threes ? 3 : 1); digit += 2) {
+            const double mark = digit * pow(10, power);
+            if (mark >= axis.low && mark <= axis.high) {
+                add_mark(&axis, SCALE_SECONDS, mark);
+            }
+        }
     }
     return axis;
 }

@@ -117,7 +117,7 @@ static void add_run_panels(PlotColumn *column, Source source)
     add(panel, source, FIELD(ready), "ready", BLUE, STROKE_AREA);
     add(panel, source, FIELD(replicas), "wanted", ORANGE, STROKE_LINE);
     if (has_nodes) {
-        add(panel, source, FIELD(pending), "without a node", RED, STROKE_THIN);
+        add(panel, source, FIELD(pending), "without a node", GREY, STROKE_DASHED);
     }
     add_metric_panel(column, source);
     panel = plot_add_panel(column, g_strdup("Latency, p95"), SCALE_SECONDS);

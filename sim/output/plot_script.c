@@ -123,7 +123,7 @@ static void say_panel_key(const Canvas *canvas, const Panel *panel, Box box)
         g_array_append_val(key, ((Series){"tolerance", BAND_COLOUR, STROKE_AREA, NULL, NULL, 0}));
     }
     if (!isnan(panel->limit)) {
-        g_array_append_val(key, ((Series){"limit", LIMIT_COLOUR, STROKE_DASHED, NULL, NULL, 0}));
+        g_array_append_val(key, ((Series){"expectation", LIMIT_COLOUR, STROKE_DASHED, NULL, NULL, 0}));
     }
     double x = box.left + box.width + 14;
     for (size_t i = key->len; i-- > 0;) {
@@ -237,7 +237,7 @@ static void say_backdrop(const Canvas *canvas, const PlotColumn *column, const P
 {
     if (column->shade_to_s > column->shade_from_s) {
         say(canvas,
-            "set object rectangle from first %.10g, graph 0 to first %.10g, graph 1 behind fc rgb '#fff3d6' "
+            "set object rectangle from first %.10g, graph 0 to first %.10g, graph 1 behind fc rgb '#fdeaea' "
             "fs solid 1 noborder\n",
             column->shade_from_s, column->shade_to_s);
     }

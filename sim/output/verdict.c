@@ -38,6 +38,16 @@ char *verdict_expectation_subject(const Expectation *expectation)
     return g_string_free(text, FALSE);
 }
 
+const char *verdict_caveat(const Spec *spec)
+{
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        if (spec->workloads[i].app.load_source == LOAD_MADE_UP) {
+            return " The load is made up.";
+        }
+    }
+    return "";
+}
+
 char *verdict_setting(const Result *result)
 {
     g_autofree char *count = g_strdup_printf("%zu workloads", result->workload_count);
@@ -102,11 +112,13 @@ static void append_expectations(GString *text, const GArray *expectations)
     }
     g_autofree char *subject = verdict_expectation_subject(first);
     const Words limit = verdict_expectation_figure(first->kind, first->limit);
+    const Words value = verdict_expectation_figure(first->kind, first->value);
     if (isnan(first->value)) {
         g_string_append_printf(text, "There is no %s to hold against its limit of %s", subject, limit.text);
+    } else if (strcmp(value.text, limit.text) == 0) {
+        g_string_append_printf(text, "%s is just over its limit of %s", subject, limit.text);
     } else {
-        g_string_append_printf(text, "%s is %s, over its limit of %s", subject,
-                               verdict_expectation_figure(first->kind, first->value).text, limit.text);
+        g_string_append_printf(text, "%s is %s, over its limit of %s", subject, value.text, limit.text);
     }
     if (missed > 1) {
         g_string_append_printf(text, ", and %zu more %s missed", missed - 1,
@@ -128,8 +140,9 @@ Verdict verdict_of_result(const Result *result)
     }
     const bool none_failed = append_totals(text, result);
     if (worst && level == LEVEL_WARNING) {
-        g_string_append_printf(text, " Look at %s first.", worst->code);
+        g_string_append_printf(text, " See the finding %s.", worst->code);
     }
+    g_string_append(text, verdict_caveat(result->spec));
     char *sentence = g_string_free(text, FALSE);
     if (result->expectations->len > 0) {
         return result->meets ? (Verdict){"PASS", INK_GOOD, sentence} : (Verdict){"FAIL", INK_BAD, sentence};

@@ -28,6 +28,9 @@ char *verdict_expectation_subject(const Expectation *expectation);
 /* "shop, 45m simulated, Kubernetes 1.37, flow engine" */
 char *verdict_setting(const Result *result);
 
+/* A sentence to follow a verdict that rests on a load which the user did not give; else "". */
+const char *verdict_caveat(const Spec *spec);
+
 Words verdict_expectation_figure(ExpectKind kind, double figure);
 
 /* The flow engine counts in expected values; under half a request is none. */

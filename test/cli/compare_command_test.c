@@ -56,6 +56,17 @@ Test(compare, every_policy_meets_the_same_traffic_and_phases)
     assert_says(ran.out, "scale events");
 }
 
+Test(compare, a_single_policy_is_summed_up_and_a_made_up_load_is_admitted)
+{
+    g_autoptr(Scratch) scratch = with_policies("");
+    program_write_app(scratch, "large.yaml", "web", 30, 30);
+    g_auto(Ran) ran = program_run(scratch, 0, "compare app.yaml --policy large=large.yaml --engine flow");
+    cr_assert(g_str_has_prefix(ran.out, "Against the baseline, \"large\" costs more, has a lower p95"), "%s",
+              ran.out);
+    g_strdelimit(ran.out, "\n", ' ');
+    assert_says(ran.out, "less often. The load is made up.");
+}
+
 Test(compare, one_seed_claims_no_difference)
 {
     g_autoptr(Scratch) scratch = with_policies("roomy = { ['hpa.target'] = 25 }");
@@ -78,12 +89,14 @@ Test(compare, adding_behavior_brings_one_control)
     g_autoptr(Scratch) scratch =
         with_policies("a = { ['hpa.behavior.scaleDown.stabilizationWindowSeconds'] = 300 },"
                       "b = { ['hpa.behavior.scaleUp.tolerance'] = 0.01 }");
-    g_autoptr(json_t) result = program_json(scratch, 0, COMPARE);
+    g_autoptr(json_t) result =
+        program_json(scratch, 0, COMPARE " --set hpa.target=20 --set app.start=2 --load 500");
     cr_assert_eq(json_array_size(json_at(result, "candidates")), 4);
     cr_assert_str_eq(text_at(result, "candidates.3.name"), "behavior: {}");
     cr_assert(json_is_true(json_at(result, "candidates.3.control")));
     assert_says(text_at(result, "notes.0"), "\"a\" adds `behavior`");
-    /* 300 s is the default window, so all that "a" does is to have a behavior. */
+    /* 300 s is the default window, so all that "a" does is to have a behavior. With one, two pods may
+     * become six in a step; without, four. */
     cr_assert_eq(json_number_at(result, "candidates.1.cost"), json_number_at(result, "candidates.3.cost"));
     cr_assert_neq(json_number_at(result, "candidates.0.cost"), json_number_at(result, "candidates.3.cost"));
 
