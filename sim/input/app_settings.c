@@ -221,6 +221,8 @@ void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, 
     const PodTemplate *pod = &workload->pod;
     const Container *main = &pod->containers[pod->main];
     const bool limited = main->limits.of[RESOURCE_CPU] > 0 || pod->limits.of[RESOURCE_CPU] > 0;
+    const TrafficPodState state = workload_pod_state(&workload->app, pod);
+    const bool slowed = state.cap_cores < state.cores;
     const struct {
         const char *key, *text;
         bool matters;
@@ -232,6 +234,7 @@ void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, 
         {"image_pull", "image_pull 0s", true},
         {"workers", "workers unlimited", true},
         {"cores", "cores 4", !limited},
+        {"cores", "cores as the CPU limit, which slows every request evenly", limited && slowed},
         {"max_waiting", "max_waiting unlimited", true},
         {"timeout", "timeout 30s", true},
         {"arrivals", "arrivals poisson", true},
@@ -260,6 +263,11 @@ Expect expect_read(const Field *expect)
         result.limit[kind] = kind <= EXPECT_P99      ? field_seconds(&limit, 0)
                              : kind == EXPECT_FAILED ? field_share(&limit, 0, 1)
                                                      : field_number(&limit, 0, 0, INFINITY);
+    }
+    const bool *has = result.has;
+    if (field_present(&window) && !has[EXPECT_P50] && !has[EXPECT_P95] && !has[EXPECT_P99] &&
+        !has[EXPECT_FAILED]) {
+        field_fail(&window, "a window alone checks nothing, expected p50, p95, p99 or failed beside it");
     }
     return result;
 }

@@ -201,8 +201,8 @@ Spec *documents_to_spec(const Documents *documents, const SpecBasis *basis, GErr
     }
     const Field scenario = field_root(documents->scenario, NULL, error);
     keep(spec, documents->scenario);
-    keep(spec, basis->load);
-    scenario_read(spec, &scenario, basis->load);
+    keep(spec, basis->load.load);
+    scenario_read(spec, &scenario, &basis->load);
     if (*error) {
         return NULL;
     }

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "sim/input/documents.h"
+#include "sim/input/schedule.h"
 
 typedef struct {
     Kubernetes kubernetes;
-    const Value *load;    /* the --load option, or NULL */
+    LoadOption load;
     const Spec *baseline; /* whose made-up loads to use, or NULL */
 } SpecBasis;
 

@@ -20,7 +20,7 @@ typedef struct {
 struct Inputs {
     Documents *documents; /* with the options applied */
     Kubernetes kubernetes;
-    Value *load;
+    LoadOption load;
     GArray *policies;
     Baseline *baseline;
 };
@@ -28,7 +28,8 @@ struct Inputs {
 void inputs_free(Inputs *inputs)
 {
     documents_free(inputs->documents);
-    value_unref(inputs->load);
+    value_unref(inputs->load.load);
+    value_unref(inputs->load.scenario);
     g_array_unref(inputs->policies);
     g_clear_pointer(&inputs->baseline->spec, spec_free);
     g_mutex_clear(&inputs->baseline->lock);
@@ -142,8 +143,9 @@ static bool add_pairs(Inputs *inputs, char **pairs, const char *option, const ch
 
 static bool apply_options(Inputs *inputs, const InputOptions *options, GError **error)
 {
+    inputs->load.scenario = value_ref(inputs->documents->scenario);
     if (options->load) {
-        inputs->load = scenario_parse_load(options->load, error);
+        inputs->load.load = scenario_parse_load(options->load, error);
     }
     return !*error &&
            (!options->duration ||

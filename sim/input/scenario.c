@@ -8,7 +8,6 @@
 #include "sim/input/cluster_settings.h"
 #include "sim/input/control_settings.h"
 #include "sim/input/metric_sources.h"
-#include "sim/input/schedule.h"
 #include "sim/input/suggest.h"
 
 static void check_app_names(const Spec *spec, const Field *apps)
@@ -34,7 +33,7 @@ static Field app_field(const Field *apps, const char *workload, const Value *mer
     return app;
 }
 
-void scenario_read(Spec *spec, const Field *scenario, const Value *load_option)
+void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_option)
 {
     field_allow_keys(scenario, FIELD_WORDS("manifests", "duration", "starts_at", "apps", "control", "cluster",
                                            "prices", "events", "policies", "expect"));

@@ -2,8 +2,7 @@
  * steps, one on either side of admission. Mistakes go to the field's error. */
 #pragma once
 
-#include "sim/input/field.h"
-#include "sim/spec/spec.h"
+#include "sim/input/schedule.h"
 
 /* Runs a Lua file and gives the map that it returns, with its keys sorted. An empty table is a map. Trace
  * files are found relative to it; paths under `manifests` are left as written. */
@@ -19,8 +18,8 @@ bool scenario_is_script(const char *path, const char *text);
 Value *scenario_parse_setting(const char *path, const char *text, const char *option, GError **error);
 
 /* After the manifests are read, before admission: every key but `manifests`, `policies` and `events`. It
- * adds injected sidecars to each workload's `written` pod. `scenario` may be absent, `load_option` NULL. */
-void scenario_read(Spec *spec, const Field *scenario, const Value *load_option);
+ * adds injected sidecars to each workload's `written` pod. `scenario` may be absent. */
+void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_option);
 
 /* After admission: what each container uses, the source of each custom and external metric, and a load for
  * the autoscaled workloads that have none. With a `baseline`, such loads are its own, so that all policies

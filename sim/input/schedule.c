@@ -33,13 +33,22 @@ static bool any_autoscaled(const Spec *spec)
     return false;
 }
 
-void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, const Value *load_option)
+static bool is_as_written(const Value *load, const Value *scenario, const char *workload)
 {
-    const Field own = field_get(app, "load"), option = field_root(load_option, NULL, app->error);
+    const Value *apps = value_get(scenario, "apps");
+    return load == value_get(value_get(apps, workload), "load") ||
+           load == value_get(value_get(apps, "*"), "load");
+}
+
+void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, const LoadOption *load_option)
+{
+    const Field own = field_get(app, "load"), option = field_root(load_option->load, NULL, app->error);
     if (field_present(&own)) {
-        set_written_load(spec, &workload->app, load_read(&own), LOAD_FROM_APPS);
+        const bool written = is_as_written(own.value, load_option->scenario, workload->name);
+        set_written_load(spec, &workload->app, load_read(&own), written ? LOAD_FROM_APPS : LOAD_FROM_SETTING);
     }
-    if (load_option && (workload_is_autoscaled(workload) || !any_autoscaled(spec))) {
+    if (load_option->load && workload->app.load_source != LOAD_FROM_SETTING &&
+        (workload_is_autoscaled(workload) || !any_autoscaled(spec))) {
         set_written_load(spec, &workload->app, load_read(&option), LOAD_FROM_OPTION);
     }
 }
@@ -58,7 +67,8 @@ static bool follow_baseline(Spec *spec, WorkloadSpec *workload, const Spec *base
                                              sizeof *baseline->workloads, compare_name)
                                    : NULL;
     AppSpec *app = &workload->app;
-    if (!twin || (app->load_source == LOAD_FROM_APPS && twin->app.load_source != LOAD_FROM_OPTION)) {
+    if (!twin || app->load_source == LOAD_FROM_SETTING ||
+        (app->load_source == LOAD_FROM_APPS && twin->app.load_source != LOAD_FROM_OPTION)) {
         return false;
     }
     const Load *load = twin->app.written_load;

@@ -5,9 +5,16 @@
 #include "sim/input/field.h"
 #include "sim/spec/spec.h"
 
-/* Sets each workload's written load: `load_option` for the autoscaled ones, or for all if none is; else its
+/* The --load option. It takes the place of the loads that the scenario wrote, but not of one that a setting,
+ * a policy or an event has put there since. */
+typedef struct {
+    const Value *load;     /* NULL without the option */
+    const Value *scenario; /* as it was written */
+} LoadOption;
+
+/* Sets each workload's written load: the option's for the autoscaled ones, or for all if none is; else its
  * app's `load`. */
-void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, const Value *load_option);
+void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, const LoadOption *load_option);
 
 /* Once the apps are complete: makes up the missing loads, and sets the duration, the date and the curves.
  * With a `baseline`, whatever the scenario does not state is the baseline's. */

@@ -21,6 +21,7 @@ typedef enum {
 typedef enum {
     LOAD_NONE,
     LOAD_FROM_APPS,
+    LOAD_FROM_SETTING,
     LOAD_FROM_OPTION,
     LOAD_MADE_UP,
 } LoadSource;

@@ -249,3 +249,22 @@ Test(settings, change_one_part_of_what_all_apps_share)
     cr_expect(spec->workloads[0].app.warmup_slowdown == 2 && spec->workloads[1].app.warmup_slowdown == 3);
     cr_expect_eq(spec->workloads[1].app.warmup_ms, 9000);
 }
+
+Test(settings, a_load_that_is_set_later_wins_over_the_option)
+{
+    g_autoptr(Inputs) inputs = inputs_from_text(
+        (InputText){WEB,
+                    "return { apps = { web = { load = 100 } }, policies = { big = { ['app.load'] = 900 } },"
+                    " events = { { at = 30, set = { ['app.load'] = 70 } } } }",
+                    {.load = "50"}});
+    g_autoptr(Spec) plain = inputs_resolve(inputs, NULL, NULL);
+    g_autoptr(Spec) big = inputs_resolve(inputs, inputs_policy(inputs, 0), NULL);
+    cr_expect_eq(curve_ceiling(plain->workloads[0].app.service.load), 50);
+    cr_expect_eq(curve_ceiling(plain->events[0].version->workloads[0].app.service.load), 70);
+    cr_expect_eq(curve_ceiling(big->workloads[0].app.service.load), 900);
+}
+
+Test(settings, a_window_needs_a_bound_to_apply_to)
+{
+    assert_text_refused((InputText){WEB, NULL, {.expects = TEXT_LIST("window=5m")}}, "a window alone");
+}

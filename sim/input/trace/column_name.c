@@ -79,6 +79,10 @@ ColumnName column_name_read(const char *name)
                          g_strv_contains((const char *const *)words, "cumulative") ||
                          (strstr(name, "_total") && !strstr(name, "increase("));
     column.values = rate ? TRACE_RATE : counter ? TRACE_COUNTER : count ? TRACE_COUNT : TRACE_VALUES_UNSAID;
+    /* A query that scales a rate, such as "rate(...) * 60", may be per anything. */
+    if (rate && strchr(name, '*') && strchr(name, '*') > strrchr(name, ')')) {
+        column.values = TRACE_VALUES_UNSAID;
+    }
     column.is_load &= column.values != TRACE_VALUES_UNSAID;
     return column;
 }
