@@ -85,8 +85,7 @@ Test(findings, healthy_set_ups_get_no_warning)
         "load = 0",
         "load = 900, start = 'fresh'",
         "load = curve.sine { low = 1000, high = 8000, period = '1h' }, startup = 20",
-        "load = 300 * curve.noise { sd = '5%' }, cpu_per_request = '10ms', arrivals = 'poisson', balance = "
-        "'random'",
+        "load = 300 * curve.noise { sd = '5%' }, cpu_per_request = '10ms', arrivals = 'poisson'",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(apps); i++) {
         const SmallRun run = {.hpa = HPA_ON_CPU(2, 40, 70), .app = apps[i], .duration = "6h"};
