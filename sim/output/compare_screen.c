@@ -136,11 +136,26 @@ static char *headline_by_differences(const Comparison *comparison)
                            differing, comparison->policy_count, differing == 1 ? "s" : "");
 }
 
+static void append_broken(GString *text, const Candidate *candidate)
+{
+    const GPtrArray *findings = candidate->example->findings;
+    const Finding *worst = findings->len > 0 ? findings->pdata[0] : NULL;
+    if (worst && worst->level == LEVEL_ERROR) {
+        g_string_append_printf(text, " Autoscaling cannot work under \"%s\" (%s): %s", candidate->name,
+                               worst->code, worst->message);
+    }
+}
+
 char *compare_headline(const Comparison *comparison)
 {
     g_autofree char *headline = has_expectations(comparison) ? headline_by_expectations(comparison)
                                                              : headline_by_differences(comparison);
-    return g_strconcat(headline, verdict_caveat(comparison_at(comparison, 0)->spec), NULL);
+    GString *text = g_string_new(headline);
+    for (size_t i = 0; i < comparison->candidates->len; i++) {
+        append_broken(text, comparison_at(comparison, i));
+    }
+    g_string_append(text, verdict_caveat(comparison_at(comparison, 0)->spec));
+    return g_string_free(text, FALSE);
 }
 
 static void add_figures(Table *table, const Candidate *candidate)

@@ -435,3 +435,22 @@ Test(findings, a_fix_names_its_workload_among_several)
     cr_expect_str_eq(settings[0], "web:requests.cpu=500m");
     spares(IN_CHECK, &run, settings, "no-request");
 }
+
+Test(findings, an_overload_behind_a_scale_up_window_blames_the_window)
+{
+    const SmallRun run = {
+        .hpa = HPA_ON_CPU(2, 40, 70) ", behavior: {scaleUp: {stabilizationWindowSeconds: 240}}",
+        .app = "load = curve.step { from = 1000, to = 2500, at = 60 }, cores = 1"};
+    g_auto(GStrv) settings = raises(IN_RUN, &run, "overloaded", LEVEL_WARNING, "overloaded");
+    cr_expect_str_eq(settings[0], "hpa.behavior.scaleUp.stabilizationWindowSeconds=0");
+}
+
+Test(findings, requests_lost_with_a_node_are_not_blamed_on_the_wait_for_the_next)
+{
+    const SmallRun run = {.deployment = "replicas: 6",
+                          .app = "load = 1000, wait_per_request = dist.fixed('1s')",
+                          .scenario =
+                              "events = { { at = 60, kill_nodes = 1 } }, cluster = { pools = { { cpu = 3, "
+                              "memory = '16Gi', max = 3, boot = '90s' } } }"};
+    g_strfreev(raises(IN_RUN, &run, "node-wait", LEVEL_INFO, "not overloaded"));
+}

@@ -21,8 +21,11 @@ static void note_at_max(void *state, const Sync *sync)
     }
     at_max->hpa = hpa;
     at_max->proposed = MAX(at_max->proposed, sync->decision->proposed);
-    /* Overloaded pods mislead the HPA: a limit caps their CPU, and a backlog grows without bound. */
-    const bool trusted = !sync->since.overloaded && view->traffic.waiting < view->ready + sync->since.rps;
+    /* Overloaded pods mislead the HPA: a limit caps their CPU, and a backlog grows without bound. So do
+     * pods that burn CPU as they start. */
+    const AppSpec *app = &view->spec->app;
+    const bool trusted = app->startup_cores == 0 && app->warmup_ms == 0 && !sync->since.overloaded &&
+                         view->traffic.waiting < view->ready + sync->since.rps;
     at_max->needed =
         fmax(at_max->needed, trusted ? sync->decision->proposed
                                      : workload_pods_for_load(view->spec, sync->kubernetes, sync->since.rps));
@@ -50,6 +53,10 @@ static void report_at_max(const void *state, Report *report)
     if (at_max->needed > max) {
         report_fix(report, "Raise the maximum: the peak calls for about %s pods.",
                    words_number(at_max->needed).text);
+    } else if (report->workload->app.startup_cores > 0 || report->workload->app.warmup_ms > 0) {
+        report_fix(report,
+                   "The maximum covers the load itself; the rest was the CPU of pods that were starting.");
+        return;
     } else {
         report_fix(report, "The maximum covers the load itself; a higher one clears the backlog sooner.");
     }

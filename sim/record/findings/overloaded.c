@@ -9,6 +9,8 @@ typedef struct {
     Spell spell;
     int32_t ready; /* as it began */
     double peak_rps;
+    double content_s; /* in which the HPA's metrics asked for no more pods */
+    double held_s;    /* in which they did, and its scale-up window held it back */
 } Overload;
 
 typedef struct {
@@ -25,7 +27,7 @@ static bool is_worse(const Spell *spell, const Spell *than)
     return spell->total_s > than->total_s;
 }
 
-static void note(Overloads *overloads, const Interval *interval)
+static void note(Overloads *overloads, const Interval *interval, const HpaDecision *decided)
 {
     Overload *current = &overloads->current;
     /* Without a ready pod, the trouble is not how many there are. */
@@ -38,6 +40,11 @@ static void note(Overloads *overloads, const Interval *interval)
     }
     spell_add(&current->spell, interval, interval->span_s);
     current->peak_rps = fmax(current->peak_rps, interval->rps);
+    if (decided && decided->proposed <= decided->before && interval->now->ready >= decided->before) {
+        current->content_s += interval->span_s;
+    } else if (decided && decided->proposed > decided->before && decided->stabilized <= decided->before) {
+        current->held_s += interval->span_s;
+    }
     overloads->total_s += interval->span_s;
     overloads->peak_rps = fmax(overloads->peak_rps, interval->rps);
     if (is_worse(&current->spell, &overloads->worst.spell)) {
@@ -47,17 +54,23 @@ static void note(Overloads *overloads, const Interval *interval)
 
 static void note_sync(void *state, const Sync *sync)
 {
-    note(state, &sync->since);
+    note(state, &sync->since, sync->winner ? sync->decision : NULL);
 }
 
 static void note_minute(void *state, const Interval *minute)
 {
     if (minute->now->spec->hpa_count == 0) {
-        note(state, minute);
+        note(state, minute, NULL);
     }
 }
 
-static void report_cure(Report *report, double pods)
+/* Longer than metrics take to arrive, and most of the overload. */
+static bool explains(double part_s, const Overload *overload)
+{
+    return part_s > fmax(120, overload->spell.total_s / 2);
+}
+
+static void report_cure(Report *report, const Overload *worst, double pods)
 {
     const WorkloadSpec *workload = report->workload;
     if (!workload_is_autoscaled(workload)) {
@@ -67,9 +80,25 @@ static void report_cure(Report *report, double pods)
     }
     const HpaSpec *hpa = &workload->hpas[0].spec;
     pods = fmax(pods, hpa->min_replicas + 1.0);
-    report_fix(report,
-               "New pods come too late for such a rise. Keep more in reserve, all the time or ahead of "
-               "known peaks; a lower hpa.target or a faster start also helps.");
+    if (worst->held_s > worst->spell.total_s / 3) {
+        report_fix(report, "The scale-up stabilization window held the HPA back for %s of the worst time.",
+                   words_duration(worst->held_s).text);
+        report_set(report, "hpa.behavior.scaleUp.stabilizationWindowSeconds=0");
+        return;
+    }
+    if (explains(worst->content_s, worst)) {
+        report_fix(report,
+                   "The HPA's metrics did not show the overload, so it asked for no more pods. Scale on "
+                   "one that follows the load, such as CPU or requests a second, or keep enough pods.");
+    } else if (workload->ordered) {
+        report_fix(report,
+                   "A StatefulSet starts its pods one at a time. Recreate it with podManagementPolicy: "
+                   "Parallel if the app allows, or keep more pods in reserve.");
+    } else {
+        report_fix(report,
+                   "New pods come too late for such a rise. Keep more in reserve, all the time or ahead of "
+                   "known peaks; a lower hpa.target or a faster start also helps.");
+    }
     report_set(report, "hpa.minReplicas=%.0f", pods);
     if (pods > hpa->max_replicas) {
         report_set(report, "hpa.maxReplicas=%.0f", pods);
@@ -101,7 +130,7 @@ static void report_overloads(const void *state, Report *report)
         report_more(report, "%s timed out or found no place to wait.",
                     words_count(round(lost), "request").text);
     }
-    report_cure(report, fmin(ceil(overloads->peak_rps / (0.9 * pod_rps)), LIMIT_PODS));
+    report_cure(report, worst, fmin(ceil(overloads->peak_rps / (0.9 * pod_rps)), LIMIT_PODS));
 }
 
 const Detector DETECT_OVERLOADED = {.state_size = sizeof(Overloads),

@@ -7,6 +7,12 @@
 #define OVERLOAD_SHARE 0.95
 #define HARMLESS_FAILED_SHARE 0.001
 
+/* More pods would not have saved a request whose pod died or was not listening. */
+static double failed_for_want_of_pods(const TrafficTotals *totals)
+{
+    return totals->failed - totals->failed_by[FAILURE_POD_DIED] - totals->failed_by[FAILURE_NOT_LISTENING];
+}
+
 Interval interval_between(const WorkloadView *before, TimeMs before_ms, const WorkloadView *now,
                           TimeMs now_ms)
 {
@@ -22,7 +28,8 @@ Interval interval_between(const WorkloadView *before, TimeMs before_ms, const Wo
                       .before = before,
                       .now = now,
                       .rps = span_s > 0 ? requests / span_s : 0,
-                      .failed = now->traffic.failed - before->traffic.failed,
+                      .failed =
+                          failed_for_want_of_pods(&now->traffic) - failed_for_want_of_pods(&before->traffic),
                       .overloaded = work >= SOME_REQUESTS && work > OVERLOAD_SHARE * room};
 }
 
@@ -62,6 +69,6 @@ void report_harm(Report *report, const Spell *spell)
     } else if (lost_requests(spell)) {
         report_more(report, "About %s failed meanwhile.", failed.text);
     } else if (spell->requests >= SOME_REQUESTS) {
-        report_more(report, "The ready pods still carried the load.");
+        report_more(report, "The ready pods were not overloaded during that time.");
     }
 }
