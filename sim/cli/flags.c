@@ -32,7 +32,7 @@ static const Flag FLAGS[FLAG_COUNT] = {
                      "a policy whose objects replace those of the same kind and name; repeatable"},
     [FLAG_SEED] = {"--seed", "N", false, "the seed of all that is random (default 1)"},
     [FLAG_SEEDS] = {"--seeds", "N", false, "how many seeds, counting up from --seed (default 5)"},
-    [FLAG_ENGINE] = {"--engine", "NAME", false, "auto (default), flow or requests"},
+    [FLAG_ENGINE] = {"--engine", "NAME", false, "the traffic engine: auto (default) or flow"},
     [FLAG_KUBERNETES] = {"--kubernetes", "1.NN", false, "the release to simulate (default: the newest)"},
     [FLAG_FEATURE_GATES] = {"--feature-gates", "LIST", false, "NAME=true,... (default: that release's)"},
     [FLAG_JOBS] = {"--jobs", "N", false, "the most runs at a time (default: one for each core)"},
@@ -78,16 +78,26 @@ static bool explain_unknown(char **arguments, FlagSet allowed, GError **error)
     return false;
 }
 
+/* What is wrong with a flag's value, as the start of a message; or NULL. */
+static const char *value_problem(FlagId id, const char *value, size_t nth)
+{
+    if (nth > 0 && !FLAGS[id].repeatable) {
+        return "given twice, expected one";
+    }
+    if (!*value) {
+        return "empty, expected";
+    }
+    if (g_str_has_prefix(value, "--")) {
+        return "followed by another flag, expected";
+    }
+    return id == FLAG_OUT || g_utf8_validate(value, -1, NULL) ? NULL : "not UTF-8 text, expected";
+}
+
 static bool check_values(const Typed *typed, GError **error)
 {
     for (FlagId id = 0; id < FLAG_COUNT; id++) {
-        GStrv values = typed->values[id];
-        for (size_t i = 0; values && values[i]; i++) {
-            const char *problem = i > 0 && !FLAGS[id].repeatable ? "given twice, expected one"
-                                  : !*values[i]                  ? "empty, expected"
-                                  : id != FLAG_OUT && !g_utf8_validate(values[i], -1, NULL)
-                                      ? "not UTF-8 text, expected"
-                                      : NULL;
+        for (size_t i = 0; typed->values[id] && typed->values[id][i]; i++) {
+            const char *problem = value_problem(id, typed->values[id][i], i);
             if (problem) {
                 g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "%s: %s %s", FLAGS[id].name, problem,
                             FLAGS[id].value);
@@ -161,7 +171,11 @@ static EngineChoice read_engine(const Typed *typed, GError **error)
         [ENGINE_AUTO] = "auto", [ENGINE_FLOW] = "flow", [ENGINE_REQUESTS] = "requests", NULL};
     g_autoptr(Value) value = value_of(typed, FLAG_ENGINE);
     const Field field = field_root(value, NULL, error);
-    return (EngineChoice)field_choice(&field, ENGINE_AUTO, NAMES);
+    const EngineChoice choice = (EngineChoice)field_choice(&field, ENGINE_AUTO, NAMES);
+    if (choice == ENGINE_REQUESTS) {
+        field_fail(&field, "the requests engine is not built yet, expected auto or flow");
+    }
+    return choice;
 }
 
 static TimeMs read_sample_ms(const Typed *typed, GError **error)

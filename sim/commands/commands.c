@@ -18,5 +18,5 @@ RecordOptions options_to_record(const Options *options)
                            .findings = true,
                            .events = options->out != NULL,
                            .timeline = options->out != NULL,
-                           .sample_ms = options->out ? options->sample_ms : 0};
+                           .sample_ms = options->sample_ms};
 }

@@ -108,7 +108,7 @@ static void draw_strip(const Chart *chart, const Strip *strip)
 static void draw_axis(const Chart *chart, const WorkloadResult *workload, double step_s)
 {
     const int worst_from = workload->has_worst ? column_at(chart, workload->worst.start_s) : -1;
-    const int worst_to = workload->has_worst ? column_at(chart, workload->worst.end_s - 0.5) : -1;
+    const int worst_to = workload->has_worst ? column_at(chart, workload->worst.end_s - 0.001) : -1;
     screen_move_to(chart->screen, AXIS_COLUMN);
     screen_put(chart->screen, INK_FAINT, "└");
     int marks = 0;

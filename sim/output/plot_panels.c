@@ -77,7 +77,10 @@ static void add_metric_panel(PlotColumn *column, Source source)
     const HpaMetric *metric = &hpa->metrics[0];
     const bool of_resource =
         metric->source == HPA_SOURCE_RESOURCE || metric->source == HPA_SOURCE_CONTAINER_RESOURCE;
-    const char *name = of_resource && metric->resource == RESOURCE_CPU ? "CPU" : metric->name;
+    const char *name = !of_resource                          ? metric->name
+                       : metric->resource == RESOURCE_CPU    ? "CPU"
+                       : metric->resource == RESOURCE_MEMORY ? "Memory"
+                                                             : metric->name;
     const bool share = metric->target_type == HPA_TARGET_UTILIZATION;
     const char *measure = share ? " utilization" : metric->target_type == HPA_TARGET_VALUE ? "" : " per pod";
     const Scale scale = share                                                ? SCALE_SHARE

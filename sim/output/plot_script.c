@@ -307,7 +307,7 @@ static double say_heading(const Canvas *canvas, const Plot *plot)
     g_auto(GStrv) title = title_lines(plot->title);
     for (size_t i = 0; title[i]; i++) {
         say_label(canvas, title[i], MARGIN, y += LINE_HEIGHT,
-                  "font 'Arial:Bold,17' tc rgb '" TEXT_COLOUR "'");
+                  "font 'Arial Bold,17' tc rgb '" TEXT_COLOUR "'");
     }
     g_autofree char *subtitle = plain_text_within(plot->subtitle, 190);
     say_label(canvas, subtitle, MARGIN, y += LINE_HEIGHT, "tc rgb '" FAINT_COLOUR "'");
@@ -328,14 +328,14 @@ static double say_column(const Canvas *canvas, const PlotColumn *column, Box box
 {
     if (column->title) {
         g_autofree char *title = plain_text_within(column->title, (int)(box.width / LETTER_WIDTH));
-        say_label(canvas, title, box.left, box.top + 20, "font 'Arial:Bold,15' tc rgb '" TEXT_COLOUR "'");
+        say_label(canvas, title, box.left, box.top + 20, "font 'Arial Bold,15' tc rgb '" TEXT_COLOUR "'");
         box.top += LINE_HEIGHT;
     }
     for (size_t i = 0; i < column->panels->len; i++) {
         const Panel *panel = column->panels->pdata[i];
         box.top += PANEL_HEADING;
         g_autofree char *title = plain_text_within(panel->title, 36);
-        say_label(canvas, title, box.left, box.top - 12, "font 'Arial:Bold,13' tc rgb '" TEXT_COLOUR "'");
+        say_label(canvas, title, box.left, box.top - 12, "font 'Arial Bold,13' tc rgb '" TEXT_COLOUR "'");
         say_panel_key(canvas, panel, box);
         say_panel(canvas, column, panel, box, i + 1 == column->panels->len);
         box.top += PANEL_HEIGHT;

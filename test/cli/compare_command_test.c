@@ -129,6 +129,7 @@ Test(compare, names_stay_text)
         with_policies("['=1+1'] = { ['hpa.target'] = 40 }, ['a,\"b\"'] = { ['hpa.target'] = 45 },"
                       "['`echo x`_<b>]]> 5% é'] = { ['hpa.target'] = 60 }");
     g_auto(Ran) ran = program_run(scratch, 0, COMPARE " --seeds 2 --out out");
+    assert_says(ran.out, "`echo x`_<b>]]> 5% é");
     g_autofree char *table = program_file(scratch, "out/candidates.csv");
     g_autofree char *timeline = program_file(scratch, "out/timeline.csv");
     assert_says(table, "\n'=1+1,");

@@ -103,6 +103,7 @@ Test(run, the_files_agree_with_the_output_and_with_a_second_run)
     const Surroundings no_plots = {.path = scratch_path(scratch, "empty")};
     g_auto(Ran) first = program_run_in(scratch, no_plots, 0, OVERLOAD " --json --sample 1m --out a");
     g_auto(Ran) second = program_run_in(scratch, no_plots, 0, OVERLOAD " --sample 60 --out b/c");
+    assert_says(second.err, "Wrote to b/c: summary.json");
     for (size_t i = 0; i < G_N_ELEMENTS(FILES); i++) {
         g_autofree char *in_a = g_strconcat("a/", FILES[i], NULL);
         g_autofree char *in_b = g_strconcat("b/c/", FILES[i], NULL);
@@ -127,6 +128,7 @@ Test(run, it_draws_the_panels)
     }
     g_autoptr(Scratch) scratch = with_app();
     g_auto(Ran) ran = program_run(scratch, 0, OVERLOAD " --out out");
+    assert_says(ran.err, "plot.svg, plot.png");
     g_autofree char *svg = program_file(scratch, "out/plot.svg");
     g_autofree char *png = program_file(scratch, "out/plot.png");
     static const char *const LABELS[] = {"capacity", "wanted",          "HPA sees", "tolerance",
@@ -134,6 +136,7 @@ Test(run, it_draws_the_panels)
     for (size_t i = 0; i < G_N_ELEMENTS(LABELS); i++) {
         cr_assert(strstr(svg, LABELS[i]), "no %s", LABELS[i]);
     }
+    cr_assert(strstr(svg, "font-weight=\"bold\""), "a browser would not find the font of the headings");
     cr_assert(g_str_has_prefix(png, "\x89PNG"));
 }
 
@@ -182,6 +185,7 @@ Test(run, bad_input_makes_no_folder)
 {
     g_autoptr(Scratch) scratch = with_app();
     g_auto(Ran) ran = program_run(scratch, 2, "run app.yaml --set hpa.maxReplicas=0 --out out");
+    assert_says(ran.err, "maxReplicas");
     cr_assert_not(exists(scratch, "out"));
 }
 
