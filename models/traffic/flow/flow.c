@@ -197,7 +197,7 @@ static TrafficUsage blur_usage(Traffic *traffic, TrafficPod pod, TrafficUsage us
 {
     Flow *flow = (Flow *)traffic;
     const StationSpec *spec = &groups_of_pod(&flow->groups, pod)->station.spec;
-    return noise_usage(&flow->noise, &flow->service, used, spec->usable_cores * span_s);
+    return noise_usage(&flow->noise, &flow->service, used.cpu_s, used.completed, spec->usable_cores * span_s);
 }
 
 static double blur_count(Traffic *traffic, double count)

@@ -32,32 +32,33 @@ static double total_cost(Random *random, double count, double cv)
     return gsl_ran_gamma(&generator, count / (cv * cv), cv * cv);
 }
 
-TrafficUsage noise_usage(Random *random, const Service *service, TrafficUsage used, double most_cpu_s)
+TrafficUsage noise_usage(Random *random, const Service *service, double cpu_s, double completed,
+                         double most_cpu_s)
 {
     const bool poisson = service->arrivals == ARRIVALS_POISSON;
     const double cv = service->cpu_per_request.cv;
-    if (used.completed <= 0 || (!poisson && cv == 0)) {
-        return used;
+    if (completed <= 0 || (!poisson && cv == 0)) {
+        return (TrafficUsage){cpu_s, completed};
     }
-    const double cost_s = used.cpu_s / used.completed;
-    const double variance_s2 = (poisson + cv * cv) * used.cpu_s * cost_s;
-    double count = used.completed;
+    const double cost_s = cpu_s / completed;
+    const double variance_s2 = (poisson + cv * cv) * cpu_s * cost_s;
+    double count = completed;
     double error_s = 0;
-    if (used.completed >= MANY * (1 + cv * cv)) {
+    if (completed >= MANY * (1 + cv * cv)) {
         const double draw = normal(random); /* one for both: this runs for each pod at each scrape */
         count += poisson * sqrt(count) * draw;
         error_s = sqrt(variance_s2) * draw;
     } else {
         count = poisson ? noise_count(random, count) : count;
-        error_s = total_cost(random, count, cv) * cost_s - used.cpu_s;
+        error_s = total_cost(random, count, cv) * cost_s - cpu_s;
     }
 
     /* Near its capacity a pod's line absorbs the noise. Scaling it down keeps the mean, as clipping would
      * not. */
-    const double headroom_s = MAX(0, most_cpu_s - used.cpu_s);
+    const double headroom_s = MAX(0, most_cpu_s - cpu_s);
     const double reach_s2 = 6 * variance_s2;
     if (reach_s2 > headroom_s * headroom_s) {
         error_s *= headroom_s / sqrt(reach_s2);
     }
-    return (TrafficUsage){.cpu_s = MAX(0, used.cpu_s + MIN(error_s, headroom_s)), .completed = MAX(0, count)};
+    return (TrafficUsage){.cpu_s = MAX(0, cpu_s + MIN(error_s, headroom_s)), .completed = MAX(0, count)};
 }

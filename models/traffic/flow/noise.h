@@ -9,4 +9,5 @@ double noise_count(Random *random, double expected);
 
 /* One pod's counters, over a time in which it could have used `most_cpu_s`. Pods get independent noise, of
  * the size that makes their sum right, since that is what an autoscaler sees. */
-TrafficUsage noise_usage(Random *random, const Service *service, TrafficUsage used, double most_cpu_s);
+TrafficUsage noise_usage(Random *random, const Service *service, double cpu_s, double completed,
+                         double most_cpu_s);

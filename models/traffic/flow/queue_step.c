@@ -150,9 +150,16 @@ static inline Wait spread_wait(const StationSpec *spec, const Plan *plan, double
     }
     const double turn_s = 1 / spec->capacity_rps;
     const double usual_s = plan->steady.wait * turn_s;
-    Wait wait = {.share = mean_s < usual_s ? MAX(plan->steady.wait_share, mean_s / usual_s) : 1,
-                 .limit_s = spec->serves_abandoned ? INFINITY : spec->timeout_s};
-    wait.mean_s = MIN(mean_s / wait.share, wait.limit_s);
+    Wait wait = {
+        .share = 1, .mean_s = mean_s, .limit_s = spec->serves_abandoned ? INFINITY : spec->timeout_s};
+    if (mean_s < usual_s * plan->steady.wait_share) {
+        wait.share = plan->steady.wait_share;
+        wait.mean_s = mean_s / wait.share;
+    } else if (mean_s < usual_s) {
+        wait.share = mean_s / usual_s;
+        wait.mean_s = usual_s;
+    }
+    wait.mean_s = MIN(wait.mean_s, wait.limit_s);
     const double turns = wait.mean_s * spec->capacity_rps;
     const double variance =
         plan->steady.wait > 0 ? plan->variance : spec->service_cv2 * turns + plan->variance;

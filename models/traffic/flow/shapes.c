@@ -36,6 +36,12 @@ static void fill(Histogram *into, const Density *density, double lowest_s, doubl
         }
         total += shares[i - first] = height * (to_s - from_s);
     }
+    if (density->power > -1 && density->power < 2 && density->narrowness == 0) {
+        /* Down to 0 the density is a power, and its weight goes to the first bucket. */
+        const double below = exp(log_density(density, lowest_s)) * lowest_s / (density->power + 1);
+        shares[0] += below;
+        total += below;
+    }
     if (!(total > 0)) {
         histogram_add(into, density->centre_s, 1);
         return;
@@ -64,7 +70,7 @@ void shape_of_wait(Histogram *into, double mean_s, double variance_s2, double li
                             .centre_s = mean_s};
     }
     const double sd_s = sqrt(variance_s2);
-    fill(into, &density, MAX(mean_s / 512, mean_s - 6 * sd_s),
+    fill(into, &density, MAX(mean_s / 32, mean_s - 6 * sd_s),
          MIN(limit_s, mean_s + 4 * sd_s + 7 * variance_s2 / mean_s));
 }
 
