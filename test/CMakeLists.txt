@@ -5,12 +5,10 @@ add_compile_options(-O0 -Wall -Wextra -Wshadow $<$<BOOL:${HPASIM_WERROR}>:-Werro
 
 # What several tests share.
 file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS support/*.c)
-if(SUPPORT_SOURCES)
-  add_library(test_support STATIC ${SUPPORT_SOURCES})
-  target_link_libraries(test_support PUBLIC sim PkgConfig::CRITERION)
-  target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                             HPASIM_BINARY="${PROJECT_BINARY_DIR}/hpasim")
-endif()
+add_library(test_support STATIC ${SUPPORT_SOURCES})
+target_link_libraries(test_support PUBLIC sim PkgConfig::CRITERION)
+target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           HPASIM_BINARY="${PROJECT_BINARY_DIR}/hpasim")
 
 # One program for each NAME_test.c.
 file(GLOB_RECURSE TEST_SOURCES CONFIGURE_DEPENDS *_test.c)
