@@ -169,7 +169,7 @@ BenchFigures bench_requests(const Service *service, int pods, int32_t cores, dou
     gsl_rng generator = random_as_gsl(&random);
     Reference reference = {.service = service, .pods = pods, .cores = cores, .random = &generator};
     for (int run = 0; run < runs; run++) {
-        g_autofree ReferencePod *all = reference.all = g_new0(ReferencePod, (size_t)pods);
+        reference.all = g_new0(ReferencePod, (size_t)pods);
         for (int second = 0; second < duration_s; second++) {
             double rps = 0;
             curve_rates(service->load, &(CurveContext){0}, second, 1, &rps);
@@ -179,6 +179,7 @@ BenchFigures bench_requests(const Service *service, int pods, int32_t cores, dou
                 now_s += gsl_ran_exponential(&generator, 1 / rps);
             }
         }
+        g_free(reference.all);
     }
     return figures_of(&reference.totals, &reference.latencies);
 }

@@ -5,7 +5,7 @@
 #include "test/support/flow_bench.h"
 
 enum {
-    CASES = 300,
+    CASES = 600,
     CHANGES = 60,
     MOST_PODS = 12,
     CONFIGURATIONS = 2

@@ -65,8 +65,8 @@ typedef struct {
 } Placement;
 
 TrafficPod groups_add_pod(Groups *groups, Placement *placement);
-void groups_move_pod(Groups *groups, TrafficPod pod, Placement *placement);
-void groups_remove_pod(Groups *groups, TrafficPod pod);
+void groups_move_pod(Groups *groups, TrafficPod handle, Placement *placement);
+void groups_remove_pod(Groups *groups, TrafficPod handle);
 
 /* Notes the counters at the next whole second, and joins groups that have become alike. */
 void groups_end_second(Groups *groups);

@@ -149,7 +149,7 @@ static void deliver_to_backlog(Flow *flow, const Offer *whole)
         if (flow_pulls(flow, &group->state)) {
             const StationSpec *own = &group->station.spec;
             const double part = own->capacity_rps / all->capacity_rps;
-            group->used.cpu_s += used.cpu_s > 0 ? used.cpu_s * part * own->cpu_s / all->cpu_s : 0;
+            group->used.cpu_s += used.cpu_s * part * (all->cpu_s > 0 ? own->cpu_s / all->cpu_s : 1);
             group->used.completed += used.completed * part;
         }
     }
