@@ -20,6 +20,7 @@ ClusterAutoscalerOptions cluster_autoscaler_defaults(int minor)
         .max_removals = 10,
         .max_drains = 1,
         .delay_after_taint_ms = 5 * SECOND_MS,
+        .max_eviction_ms = 2 * MINUTE_MS,
         .max_grace_ms = 600 * SECOND_MS,
     };
 }

@@ -29,11 +29,12 @@ typedef struct {
     bool scale_down;
     double utilization_threshold, gpu_utilization_threshold;
     bool threshold_inclusive; /* a node exactly at the threshold may go */
+    bool ignore_daemons;      /* in utilization */
     TimeMs unneeded_ms, recheck_ms;
     TimeMs delay_after_add_ms, delay_after_delete_ms;
     bool delays_per_pool;
     int32_t max_removals, max_drains; /* at one time */
-    TimeMs delay_after_taint_ms, max_grace_ms;
+    TimeMs delay_after_taint_ms, max_eviction_ms, max_grace_ms;
 } ClusterAutoscalerOptions;
 
 /* Those of the release that goes with Kubernetes 1.`minor`. */

@@ -70,6 +70,7 @@ void fleet_add(Fleet *fleet, FleetNode *node, size_t pool, const NodeType *type)
                         .type = type,
                         .phase = NODE_BOOTING,
                         .room = room_of_empty_node(type, pool),
+                        .scored = type->daemons.requests,
                         .pods = g_array_new(FALSE, FALSE, sizeof(PodGroup)),
                         .unneeded_since_ms = TIME_NEVER,
                         .recheck_ms = -TIME_NEVER};

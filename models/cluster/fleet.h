@@ -26,7 +26,7 @@ typedef struct {
 typedef enum {
     NODE_BOOTING,
     NODE_READY,
-    NODE_TAINTED,  /* chosen for removal; its pods are still running */
+    NODE_TAINTED,  /* chosen for removal; some of its pods are yet to be evicted */
     NODE_DRAINING, /* its pods have been evicted */
     NODE_PHASES,
 } NodePhase;

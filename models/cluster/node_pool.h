@@ -3,11 +3,18 @@
 
 #include "models/cluster/pod_template.h"
 
+/* What DaemonSets take of each node, out of its allocatable resources and its pod slots. */
+typedef struct {
+    Resources requests;
+    int32_t pods;
+} DaemonLoad;
+
 typedef struct {
     const char *name; /* an instance type, or the pool's name */
     Resources capacity, allocatable;
     int32_t max_pods;
     double price_per_hour;
+    DaemonLoad daemons;
 } NodeType;
 
 enum {

@@ -65,6 +65,9 @@ typedef struct {
     size_t tolerated_taint_count;
     bool blocks_cluster_autoscaler; /* safe-to-evict: "false", or local storage without "true" */
     bool blocks_karpenter;          /* karpenter.sh/do-not-disrupt */
+    bool safe_to_evict;             /* "true": the Cluster Autoscaler plans without regard to its budgets */
+    const size_t *budgets;          /* the indices of the PodDisruptionBudgets that select it */
+    size_t budget_count;
 } PodTemplate;
 
 /* What the scheduler and a quota count for the pod. Never unset: 0 where nothing is asked for. */

@@ -2,7 +2,11 @@
 
 Room room_of_empty_node(const NodeType *type, size_t pool)
 {
-    return (Room){type->allocatable, type->max_pods, pool_set_of(pool)};
+    Room room = {type->allocatable, type->max_pods - type->daemons.pods, pool_set_of(pool)};
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        room.resources.of[kind] -= type->daemons.requests.of[kind];
+    }
+    return room;
 }
 
 int64_t room_count(const Room *room, const Room *need)

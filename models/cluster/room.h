@@ -14,6 +14,7 @@ typedef struct {
     PoolSet pools; /* a node's own; those that accept a pod */
 } Room;
 
+/* What its DaemonSets leave. */
 Room room_of_empty_node(const NodeType *type, size_t pool);
 
 /* How many pods with this need fit. */

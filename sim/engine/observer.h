@@ -31,6 +31,7 @@ typedef enum {
     HAPPENED_NODE_REQUESTED,    /* `node`; `text` says for what */
     HAPPENED_NODE_READY,        /* `node` */
     HAPPENED_NODE_REMOVED,      /* `node`; `text` says why */
+    HAPPENED_NODE_KEPT,         /* `pod`'s budget keeps `node` from being removed; `text` says which */
     HAPPENED_NO_NODE_HELPS,     /* the node autoscaler leaves `pod` pending; `text` says why */
 } HappeningKind;
 

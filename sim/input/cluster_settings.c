@@ -54,7 +54,7 @@ static InstanceType read_own_type(const Field *pool, const char *name)
         field_expected(&memory, "1Mi to %dGi, with its unit, such as \"16Gi\"", NODE_AMOUNT_MOST);
     }
     /* Without a price of its own it gets one from prices_read. */
-    return (InstanceType){{name, size, size, DEFAULT_MAX_PODS, NAN}, "amd64"};
+    return (InstanceType){{name, size, size, DEFAULT_MAX_PODS, .price_per_hour = NAN}, "amd64"};
 }
 
 /* The written labels, then those that every kubelet sets: the first with a key counts. */

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "models/cluster/admission.h"
+#include "models/cluster/disruption_budget.h"
 #include "sim/spec/cluster.h"
 #include "sim/spec/workload.h"
 
@@ -46,8 +47,8 @@ typedef struct {
     size_t workload; /* an index, or EVERY_WORKLOAD */
     int32_t count;   /* replicas, pods or nodes */
     TimeMs duration_ms;
-    /* TIMED_SET: the spec from then on. It has the same workloads, HPAs, namespaces and pools, in the same
-     * order, and no events of its own. */
+    /* TIMED_SET: the spec from then on. It has the same workloads, HPAs, namespaces, budgets and pools, in
+     * the same order, and no events of its own. */
     const Spec *version;
 } TimedEvent;
 
@@ -68,6 +69,8 @@ struct Spec {
     size_t namespace_count;
     WorkloadSpec *workloads; /* by name, so the order of files does not matter */
     size_t workload_count;
+    DisruptionBudget *budgets;
+    size_t budget_count;
     TimedEvent *events; /* by time */
     size_t event_count;
     Expect expect;

@@ -23,7 +23,7 @@ NodePool *test_fleet_pool(TestFleet *test, int64_t millicores, int64_t bytes, in
     const size_t index = test->fleet.pool_count++;
     g_assert(index < G_N_ELEMENTS(test->pools));
     const Resources size = {{millicores, bytes, gpus}};
-    test->types[index] = (NodeType){"test", size, size, 110, 1};
+    test->types[index] = (NodeType){"test", size, size, 110, .price_per_hour = 1};
     test->pools[index] =
         (NodePool){.name = "test", .types = &test->types[index], .type_count = 1, .max = 10000};
     return &test->pools[index];

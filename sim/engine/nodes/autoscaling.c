@@ -2,6 +2,8 @@
 #include "sim/engine/nodes/state.h"
 #include "sim/spec/words.h"
 
+#define EVICTION_RETRY_MS (10 * SECOND_MS)
+
 static const ClusterAutoscalerOptions *options_of(const Nodes *nodes)
 {
     return &nodes->world->spec->cluster.cluster_autoscaler;
@@ -117,7 +119,13 @@ static void retire(Nodes *nodes, FleetNode *node)
     g_autofree char *why =
         g_strdup_printf("unneeded for %s, with %s of it requested", words_duration(unneeded_s).text,
                         words_percent(scale_down_utilization(options_of(nodes), node)).text);
-    node_retire(node_of(node), why);
+    const ClusterAutoscalerOptions *options = options_of(nodes);
+    node_retire(node_of(node), why,
+                (DrainRules){.why_pods_go = "the Cluster Autoscaler is removing its node",
+                             .delay_ms = options->delay_after_taint_ms,
+                             .retry_ms = EVICTION_RETRY_MS,
+                             .patience_ms = options->max_eviction_ms,
+                             .max_grace_ms = options->max_grace_ms});
 }
 
 static void loop(void *owner)

@@ -1,5 +1,6 @@
 /* A node's life: requested, ready, tainted, drained, gone. It is billed from the first of these to the last.
  */
+#include "sim/engine/budgets.h"
 #include "sim/engine/nodes/state.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
@@ -205,27 +206,60 @@ static void finish_removal(void *owner)
     remove_node(node, node->removal_reason, "its node was removed before it had ended");
 }
 
+void node_taint(Node *node)
+{
+    fleet_set_phase(&node->nodes->fleet, &node->state, NODE_TAINTED);
+}
+
+void node_untaint(Node *node)
+{
+    if (!node->gone && node->state.phase == NODE_TAINTED) {
+        clock_stop(&node->nodes->world->clock, &node->timer);
+        g_clear_pointer(&node->removal_reason, g_free);
+        node->state.unneeded_since_ms = TIME_NEVER;
+        make_ready(node);
+    }
+}
+
+/* Returns a pod whose eviction was refused, or NULL. */
+static const Pod *evict_pods(Node *node)
+{
+    const Pod *refused = NULL;
+    for (GList *link = node->pods.head; link; link = link->next) {
+        if (!budgets_evict(link->data, node->drain.why_pods_go)) {
+            refused = link->data;
+        }
+    }
+    return refused;
+}
+
 static void drain(void *owner)
 {
     Node *node = owner;
-    World *world = node->nodes->world;
-    fleet_set_phase(&node->nodes->fleet, &node->state, NODE_DRAINING);
-    for (GList *link = node->pods.head; link; link = link->next) {
-        Pod *pod = link->data;
-        if (!pod->terminating) {
-            pod_delete(pod, "the Cluster Autoscaler is removing its node");
+    const TimeMs tried_ms = node->nodes->world->clock.now_ms - node->drain_since_ms;
+    const Pod *refused = evict_pods(node);
+    if (!refused) {
+        fleet_set_phase(&node->nodes->fleet, &node->state, NODE_DRAINING);
+        if (node->pods.length == 0 || node->drain.max_grace_ms != TIME_NEVER) {
+            after(node, node->pods.length > 0 ? node->drain.max_grace_ms : 0, finish_removal);
         }
+        autoscaling_notice_change(node->nodes);
+    } else if (tried_ms < node->drain.patience_ms) {
+        after(node, node->drain.retry_ms, drain);
+    } else {
+        budgets_announce_kept(refused);
+        node_untaint(node);
     }
-    after(node, node->pods.length > 0 ? world->spec->cluster.cluster_autoscaler.max_grace_ms : 0,
-          finish_removal);
-    autoscaling_notice_change(node->nodes);
 }
 
-void node_retire(Node *node, const char *why)
+void node_retire(Node *node, const char *why, DrainRules rules)
 {
+    g_assert(!node->removal_reason && rules.retry_ms > 0);
     node->removal_reason = g_strdup(why);
-    fleet_set_phase(&node->nodes->fleet, &node->state, NODE_TAINTED);
-    after(node, node->nodes->world->spec->cluster.cluster_autoscaler.delay_after_taint_ms, drain);
+    node->drain = rules;
+    node->drain_since_ms = node->nodes->world->clock.now_ms + rules.delay_ms;
+    node_taint(node);
+    after(node, rules.delay_ms, drain);
 }
 
 void node_release(Node *node, Pod *pod)

@@ -6,6 +6,15 @@
 #include "sim/engine/nodes.h"
 #include "sim/engine/pod.h"
 
+/* How a node autoscaler empties a node. Evictions obey PodDisruptionBudgets. */
+typedef struct {
+    const char *why_pods_go; /* outlives the node */
+    TimeMs delay_ms;         /* before the first evictions */
+    TimeMs retry_ms;         /* between tries of those that were refused; above 0 */
+    TimeMs patience_ms;      /* after this much of that, the node is put back to use; or TIME_NEVER */
+    TimeMs max_grace_ms;     /* from the last eviction until the node goes anyway; or TIME_NEVER */
+} DrainRules;
+
 struct Node {
     FleetNode state; /* first, so that a model's choice leads back here */
     Nodes *nodes;
@@ -15,7 +24,9 @@ struct Node {
     TimeMs pulls_end_ms;
     Timer timer;          /* its boot, or the next step of its removal */
     char *removal_reason; /* once it is leaving */
-    bool gone;            /* out of the fleet, and kept until its last pod is released */
+    DrainRules drain;
+    TimeMs drain_since_ms;
+    bool gone; /* out of the fleet, and kept until its last pod is released */
     GList link;
 };
 
@@ -78,7 +89,9 @@ bool node_request(Nodes *nodes, size_t pool, const char *why);
 void node_admit(Node *node, Pod *pod);
 void node_release(Node *node, Pod *pod);
 void node_keep_image(Node *node, const Pod *pod);
-void node_retire(Node *node, const char *why); /* taints, drains and deletes it */
+void node_taint(Node *node);   /* it takes no more pods */
+void node_untaint(Node *node); /* calls off its removal, unless all its pods have been evicted */
+void node_retire(Node *node, const char *why, DrainRules rules); /* taints, drains and deletes it */
 void node_kill(Node *node);
 void node_free(Node *node);
 
