@@ -65,6 +65,7 @@ typedef struct {
     double replica_s;     /* the integral of spec.replicas */
     double pending_s;     /* time with a pod that waits for a node */
     double refused_s;     /* time with a pod that admission refuses */
+    double crowded_s;     /* time with a pod that its node holds below the CPU it wants */
     double cost;          /* of its pods' requests, at the spec's prices */
 } WorkloadView;
 

@@ -103,6 +103,7 @@ static Tally tally_of(const Pod *pod)
                    .available = active && pod->available,
                    .pending = active && !placed,
                    .placed = placed,
+                   .crowded = running && isfinite(pod->granted_cores),
                    .fixed_microcores = running ? llround(usage_fixed_cores(pod) * 1e6) : 0,
                    .running_request_milli = running ? usage_request_milli(pod->template) : 0,
                    .placed_requests = placed ? pod->requests : (Resources){{0}}};
@@ -178,6 +179,7 @@ static Pod *pod_new(ReplicaSet *set, TimeMs created_ms)
     pod->requests = pod_template_requests(pod->template);
     pod->times = (PodTimes){created_ms, TIME_NEVER, TIME_NEVER, TIME_NEVER, TIME_NEVER, TIME_NEVER};
     pod->ready_changed_ms = created_ms;
+    pod->granted_cores = INFINITY;
     g_ptr_array_add(workload->pods, pod);
     g_array_set_size(workload->hpa_pods, workload->pods->len);
     admission_charge(&world->quota_used[set->spec->namespace_index], pod->template, 1);
@@ -311,6 +313,11 @@ void pod_delete(Pod *pod, const char *why)
     }
     const TimeMs hook_ms = pre_stop_ms(pod->template);
     terminate(pod, why, hook_ms, MAX(pod->template->grace_ms, hook_ms + LEAST_GRACE_MS));
+}
+
+void pod_evict(Pod *pod, const char *why)
+{
+    terminate(pod, why, 0, LEAST_GRACE_MS);
 }
 
 void pod_kill(Pod *pod, const char *why)

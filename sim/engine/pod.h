@@ -71,6 +71,7 @@ struct Pod {
     bool terminating;
     bool stopping; /* it has had SIGTERM */
     TimeMs kill_ms;
+    double granted_cores; /* what a crowded node leaves its requests; else INFINITY */
 
     /* Derived by pod_update. */
     bool ready, available, routed;
@@ -120,6 +121,9 @@ void pod_bind(Pod *pod);
 /* Starts a graceful shutdown; its ReplicaSet makes another if it still wants one. The pod is never freed
  * during this call: nodes_release follows from a later event. */
 void pod_delete(Pod *pod, const char *why);
+
+/* The same with the least grace that the kubelet gives, and no preStop. */
+void pod_evict(Pod *pod, const char *why);
 
 /* The same without grace: what the pod holds is lost. */
 void pod_kill(Pod *pod, const char *why);

@@ -1,6 +1,7 @@
 #include "sim/engine/run.h"
 
 #include "sim/engine/nodes.h"
+#include "sim/engine/pressure.h"
 #include "sim/engine/timed_events.h"
 #include "sim/engine/watch.h"
 
@@ -26,12 +27,14 @@ static void world_start(World *world)
     for (size_t i = 0; i < world->workload_count; i++) {
         workload_start(&world->workloads[i]);
     }
+    world->pressure = pressure_new(world);
 }
 
 static void world_clear(World *world)
 {
     /* With the queue emptied first, owners of timers may be freed in any order. */
     clock_stop_all(&world->clock);
+    pressure_free(world->pressure);
     nodes_free(world->nodes);
     for (size_t i = 0; i < world->workload_count; i++) {
         workload_clear(&world->workloads[i]);

@@ -10,6 +10,7 @@ typedef struct {
     int32_t ready, available;
     int32_t pending;               /* waiting for a node */
     int32_t placed;                /* on a node */
+    int32_t crowded;               /* held below what they want by their node */
     int64_t fixed_microcores;      /* idle and start-up CPU */
     int64_t running_request_milli; /* the CPU that running containers request */
     Resources placed_requests;
@@ -24,6 +25,7 @@ static inline void tally_add(Tally *sum, const Tally *part, int32_t sign)
     sum->available += sign * part->available;
     sum->pending += sign * part->pending;
     sum->placed += sign * part->placed;
+    sum->crowded += sign * part->crowded;
     sum->fixed_microcores += sign * part->fixed_microcores;
     sum->running_request_milli += sign * part->running_request_milli;
     for (int kind = 0; kind < RESOURCE_KINDS; kind++) {

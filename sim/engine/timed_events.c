@@ -1,6 +1,7 @@
 #include "sim/engine/timed_events.h"
 
 #include "sim/engine/nodes.h"
+#include "sim/engine/pressure.h"
 #include "sim/engine/rollout.h"
 
 static void kill_pods(Workload *workload, int32_t count)
@@ -54,6 +55,7 @@ static void switch_version(World *world, const Spec *version)
         workload_reconfigure(&world->workloads[i]);
     }
     nodes_reconfigure(world->nodes);
+    pressure_reconfigure(world->pressure);
 }
 
 static void apply(World *world, const TimedEvent *event)

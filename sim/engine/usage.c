@@ -64,6 +64,7 @@ double usage_fixed_cores(const Pod *pod)
 TrafficPodState usage_traffic_state(const Pod *pod)
 {
     TrafficPodState state = workload_pod_state(pod->app, pod->template);
+    state.cap_cores = fmin(state.cap_cores, pod->granted_cores);
     state.routed = pod->routed;
     state.listening = pod_is_listening(pod);
     state.slowdown = pod->process == PROCESS_WARMING ? pod->app->warmup_slowdown : 1;

@@ -26,6 +26,7 @@ WorkloadView world_workload(const World *world, size_t workload)
         .replica_s = accounts.replica_s,
         .pending_s = accounts.pending_s,
         .refused_s = accounts.refused_s,
+        .crowded_s = accounts.crowded_s,
         .cost = accounts.cost,
     };
 }

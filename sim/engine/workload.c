@@ -160,6 +160,7 @@ Accounts workload_accounts(const Workload *workload)
     accounts.ready_s += span_s * tally->ready;
     accounts.replica_s += span_s * workload->replicas;
     accounts.pending_s += tally->pending > 0 ? span_s : 0;
+    accounts.crowded_s += tally->crowded > 0 ? span_s : 0;
     accounts.refused_s += workload->refused > 0 ? span_s : 0;
     accounts.cost += span_s * cost_per_hour / time_to_s(HOUR_MS);
     return accounts;

@@ -16,7 +16,7 @@ struct ReplicaSet {
 typedef struct {
     TimeMs at_ms;
     double fixed_cpu_s, cpu_request_s;
-    double pod_s, ready_s, replica_s, pending_s, refused_s;
+    double pod_s, ready_s, replica_s, pending_s, refused_s, crowded_s;
     double cost;
 } Accounts;
 

@@ -21,6 +21,7 @@ struct World {
     Workload *workloads;
     size_t workload_count;
     Nodes *nodes;
+    struct Pressure *pressure;
     QuotaAmounts *quota_used; /* by namespace */
     size_t pod_count;
     GArray *script_sessions;

@@ -1,0 +1,213 @@
+#include "sim/engine/pressure.h"
+
+#include "models/cluster/contention.h"
+#include "sim/engine/nodes.h"
+#include "sim/engine/pod_memory.h"
+#include "sim/engine/usage.h"
+#include "sim/spec/words.h"
+
+#define EVICTION_PERIOD_MS (10 * SECOND_MS)
+
+/* A workload that uses this share of its CPU requests may have a pod over its own: it is looked at each
+ * second from the first figure, and from the second, for uneven loads, with each eviction pass. */
+#define BUSY_SHARE 0.85
+#define UNEVEN_SHARE 0.25
+
+/* A grant moves in steps of about 1%, so that alike pods stay alike and most seconds change nothing. */
+#define GRANT_STEPS_PER_OCTAVE 64
+#define LEAST_GRANT_CORES 0.001
+
+/* A workload that does more than sit within its requests. */
+typedef struct {
+    bool watched;
+    bool memory_may_grow;
+    double cpu_s; /* at the last look */
+} Suspect;
+
+struct Pressure {
+    World *world;
+    Timer timer;
+    Suspect *suspects; /* by workload */
+    GArray *watched;   /* of their indexes */
+    GHashTable *seen;  /* the nodes of the pass under way */
+    GArray *claims;    /* of CpuClaim */
+};
+
+/* The CPU of the whole pod for each core that requests burn in its main container. */
+static double sidecar_factor(const Pod *pod)
+{
+    const double main_cpu_s = pod->app->service.cpu_per_request.mean_s;
+    double cpu_s = main_cpu_s;
+    for (size_t i = 0; i < pod->template->container_count; i++) {
+        cpu_s += i == pod->template->main ? 0 : pod->app->containers[i].cpu_per_request_s;
+    }
+    return cpu_s / main_cpu_s;
+}
+
+static double wanted_cores(const Pod *pod)
+{
+    workload_advance(pod->workload);
+    const double for_requests = fmin(traffic_pod_load(pod->workload->traffic, pod->traffic).wanted_cores,
+                                     workload_pod_state(pod->app, pod->template).cap_cores);
+    return (double)pod->tally.fixed_microcores / 1e6 + for_requests * sidecar_factor(pod);
+}
+
+static void grant(const CpuClaim *claim)
+{
+    Pod *pod = claim->owner;
+    double cores = INFINITY;
+    if (claim->granted_cores < claim->wanted_cores) {
+        const double left =
+            (claim->granted_cores - (double)pod->tally.fixed_microcores / 1e6) / sidecar_factor(pod);
+        cores = exp2(floor(log2(fmax(left, LEAST_GRANT_CORES)) * GRANT_STEPS_PER_OCTAVE) /
+                     GRANT_STEPS_PER_OCTAVE);
+    }
+    if (cores != pod->granted_cores) {
+        pod->granted_cores = cores;
+        pod_update(pod);
+    }
+}
+
+static void share_cpu(Pressure *pressure, const Node *node)
+{
+    GArray *claims = g_array_set_size(pressure->claims, 0);
+    for (const GList *link = node_pods(node)->head; link; link = link->next) {
+        Pod *pod = link->data;
+        if (pod_is_running(pod)) {
+            const CpuClaim claim = {wanted_cores(pod), pod->requests.of[RESOURCE_CPU], 0, pod};
+            g_array_append_val(claims, claim);
+        }
+    }
+    CpuClaim *first = (CpuClaim *)(void *)claims->data;
+    contention_share_cpu(first, claims->len, (double)node_type(node)->allocatable.of[RESOURCE_CPU] / 1000);
+    for (guint i = 0; i < claims->len; i++) {
+        grant(&first[i]);
+    }
+}
+
+static void evict_if_full(Pressure *pressure G_GNUC_UNUSED, const Node *node)
+{
+    Pod *victim = NULL;
+    MemoryClaim worst = {0};
+    double used_bytes = 0;
+    for (const GList *link = node_pods(node)->head; link; link = link->next) {
+        Pod *pod = link->data;
+        const MemoryClaim claim = {pod_memory_bytes(pod), (double)pod->requests.of[RESOURCE_MEMORY],
+                                   pod->template->priority};
+        used_bytes += claim.used_bytes;
+        if (pod_is_running(pod) && !pod->terminating &&
+            (!victim || contention_compare_for_eviction(&claim, &worst) < 0)) {
+            victim = pod;
+            worst = claim;
+        }
+    }
+    const double allocatable_bytes = (double)node_type(node)->allocatable.of[RESOURCE_MEMORY];
+    if (victim && used_bytes > allocatable_bytes) {
+        g_autofree char *why = g_strdup_printf(
+            "the node's pods used more than its %s of memory; this one used %s and requests %s",
+            words_bytes(allocatable_bytes).text, words_bytes(worst.used_bytes).text,
+            words_bytes(worst.request_bytes).text);
+        pod_announce(victim, (Happening){.kind = HAPPENED_POD_EVICTED, .text = why});
+        pod_evict(victim, "evicted from a full node");
+    }
+}
+
+static void visit_nodes(Pressure *pressure, const Workload *workload, void (*visit)(Pressure *, const Node *))
+{
+    for (guint i = 0; i < workload->pods->len; i++) {
+        const Pod *pod = workload_pod(workload, i);
+        if (pod->node && g_hash_table_add(pressure->seen, pod->node)) {
+            visit(pressure, pod->node);
+        }
+    }
+}
+
+static bool may_crowd(Workload *workload, Suspect *suspect, double share)
+{
+    workload_advance(workload);
+    const TrafficTotals totals = traffic_totals(workload->traffic);
+    const double cpu_s = totals.cpu_s + workload_sidecar_cpu_s(workload, totals.served);
+    const double cores = cpu_s - suspect->cpu_s + (double)workload->tally.fixed_microcores / 1e6;
+    suspect->cpu_s = cpu_s;
+    return workload->tally.crowded > 0 ||
+           cores > share * (double)workload->tally.running_request_milli / 1000;
+}
+
+static void tick(void *owner)
+{
+    Pressure *pressure = owner;
+    World *world = pressure->world;
+    const bool eviction_pass = world->clock.now_ms % EVICTION_PERIOD_MS == 0;
+    for (guint i = 0; i < pressure->watched->len; i++) {
+        const size_t index = g_array_index(pressure->watched, size_t, i);
+        Workload *workload = &world->workloads[index];
+        if (may_crowd(workload, &pressure->suspects[index], eviction_pass ? UNEVEN_SHARE : BUSY_SHARE)) {
+            visit_nodes(pressure, workload, share_cpu);
+        }
+    }
+    g_hash_table_remove_all(pressure->seen);
+    for (guint i = 0; eviction_pass && i < pressure->watched->len; i++) {
+        const size_t index = g_array_index(pressure->watched, size_t, i);
+        if (pressure->suspects[index].memory_may_grow) {
+            visit_nodes(pressure, &world->workloads[index], evict_if_full);
+        }
+    }
+    g_hash_table_remove_all(pressure->seen);
+    clock_set(&world->clock, &pressure->timer, world->clock.now_ms + SECOND_MS, PRIORITY_SCHEDULER, tick,
+              pressure);
+}
+
+static bool memory_may_pass_request(const WorkloadSpec *spec)
+{
+    double base_bytes = 0;
+    for (size_t i = 0; i < spec->pod.container_count; i++) {
+        const MemoryUse *use = &spec->app.containers[i].memory;
+        if (use->leak_bytes_per_hour > 0 || use->per_request_bytes > 0) {
+            return true;
+        }
+        base_bytes += use->base_bytes;
+    }
+    return base_bytes > (double)pod_template_requests(&spec->pod).of[RESOURCE_MEMORY];
+}
+
+void pressure_reconfigure(Pressure *pressure)
+{
+    World *world = pressure->world;
+    for (size_t i = 0; world->spec->cluster.present && i < world->workload_count; i++) {
+        const WorkloadSpec *spec = &world->spec->workloads[i];
+        Suspect *suspect = &pressure->suspects[i];
+        suspect->memory_may_grow |= memory_may_pass_request(spec);
+        const bool burns_cpu = spec->app.service.load || spec->app.startup_cores > 0 ||
+                               spec->app.containers[spec->pod.main].idle_cores > 0;
+        if (!suspect->watched && (burns_cpu || suspect->memory_may_grow)) {
+            suspect->watched = true;
+            g_array_append_val(pressure->watched, i);
+        }
+    }
+    if (pressure->watched->len > 0 && !timer_is_set(&pressure->timer)) {
+        clock_set(&world->clock, &pressure->timer, time_floor(world->clock.now_ms + SECOND_MS - 1),
+                  PRIORITY_SCHEDULER, tick, pressure);
+    }
+}
+
+Pressure *pressure_new(World *world)
+{
+    Pressure *pressure = g_new(Pressure, 1);
+    *pressure = (Pressure){.world = world,
+                           .suspects = g_new0(Suspect, world->workload_count),
+                           .watched = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                           .seen = g_hash_table_new(NULL, NULL),
+                           .claims = g_array_new(FALSE, FALSE, sizeof(CpuClaim))};
+    pressure_reconfigure(pressure);
+    return pressure;
+}
+
+void pressure_free(Pressure *pressure)
+{
+    clock_stop(&pressure->world->clock, &pressure->timer);
+    g_free(pressure->suspects);
+    g_array_unref(pressure->watched);
+    g_hash_table_unref(pressure->seen);
+    g_array_unref(pressure->claims);
+    g_free(pressure);
+}
