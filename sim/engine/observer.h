@@ -16,6 +16,14 @@ typedef struct {
     TimeMs created_ms, scheduled_ms, pulled_ms, started_ms, listening_ms, ready_ms;
 } PodTimes;
 
+#define WHOLE_POD SIZE_MAX
+
+/* What the memory in a container was made of. */
+typedef struct {
+    size_t container; /* an index, or WHOLE_POD */
+    double base_bytes, for_requests_bytes, leaked_bytes;
+} MemoryParts;
+
 typedef enum {
     HAPPENED_SCALED,            /* `from`, `to`, `actor` */
     HAPPENED_POD_CREATED,       /* `pod` */
@@ -24,10 +32,11 @@ typedef enum {
     HAPPENED_POD_SCHEDULED,     /* `pod`, `node` */
     HAPPENED_POD_READY,         /* `pod`, `times`; `first` unless it had been ready before */
     HAPPENED_POD_UNREADY,       /* `pod` failed its readiness probe */
-    HAPPENED_POD_OOM_KILLED,    /* `pod`'s container passed its memory limit; `text` says by what */
+    HAPPENED_POD_OOM_KILLED,    /* `pod`'s container passed its limit: `memory`, and `text` */
     HAPPENED_POD_PROBE_KILLED,  /* `pod`'s container failed a probe; `text` is "startup" or "liveness" */
-    HAPPENED_POD_EVICTED,       /* `pod`, `node`; `text` says why */
-    HAPPENED_POD_DELETED,       /* `pod`; `text` says why */
+    HAPPENED_POD_RESTARTED,     /* `pod`'s container, `waited_ms` after the kill that is its `cause` */
+    HAPPENED_POD_EVICTED,       /* `pod`, `node`, `memory`; `text` says why */
+    HAPPENED_POD_DELETED,       /* `pod`, `abrupt` if it had no grace period; `text` says why */
     HAPPENED_NODE_REQUESTED,    /* `node`; `text` says for what */
     HAPPENED_NODE_READY,        /* `node` */
     HAPPENED_NODE_REMOVED,      /* `node`; `text` says why */
@@ -47,6 +56,11 @@ typedef struct {
     Actor actor;
     const PodTimes *times;
     bool first;
+    bool abrupt;
+    bool listening, outdated; /* of any `pod`; it is outdated once a rollout is to replace it */
+    MemoryParts memory;
+    HappeningKind cause;
+    TimeMs waited_ms;
 } Happening;
 
 /* A workload's pods and what it has used since time 0. */
@@ -56,6 +70,7 @@ typedef struct {
     int32_t pods; /* those that exist and are not terminating */
     int32_t ready, pending;
     int32_t refused; /* wanted, and refused by admission */
+    bool rolling;    /* pods of an earlier template remain */
     TrafficTotals traffic;
     double backlog;       /* requests that wait; of a queue, also the messages being worked on */
     double cpu_s;         /* of every container, idle and start-up use included */

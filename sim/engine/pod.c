@@ -27,6 +27,11 @@ void pod_announce(const Pod *pod, Happening happening)
     happening.workload = pod->workload_index;
     happening.pod = pod->number;
     happening.node = pod->node ? node_name(pod->node) : NULL;
+    happening.listening = pod_is_listening(pod);
+    happening.outdated = pod->set != workload_newest_set(pod->workload);
+    if (happening.kind == HAPPENED_POD_EVICTED) {
+        happening.memory = pod_memory_parts(pod, WHOLE_POD);
+    }
     world_announce(pod->workload->world, happening);
 }
 
@@ -294,7 +299,9 @@ static void terminate(Pod *pod, const char *why, TimeMs sigterm_after_ms, TimeMs
     Clock *clock = clock_of(pod);
     if (!pod->terminating) {
         pod->terminating = true;
-        pod_announce(pod, (Happening){.kind = HAPPENED_POD_DELETED, .text = why});
+        pod_announce(
+            pod,
+            (Happening){.kind = HAPPENED_POD_DELETED, .text = why, .abrupt = pod->process == PROCESS_DEAD});
     }
     pod->kill_ms = clock->now_ms + sigkill_after_ms;
     prober_stop(pod);

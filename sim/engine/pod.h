@@ -66,6 +66,8 @@ struct Pod {
     TimeMs process_start_ms, listens_ms; /* of the latest start */
     TimeMs leaks_since_ms;
     int32_t restarts;
+    TimeMs crashed_ms; /* these two are of the latest crash */
+    HappeningKind crash_cause;
     RestartBackoff backoff;
     bool probed_ready, sidecars_ready;
     bool terminating;

@@ -39,15 +39,32 @@ double pod_memory_bytes(const Pod *pod)
     return bytes;
 }
 
-static bool kill_if_over(Pod *pod, const char *what, double bytes, double limit)
+MemoryParts pod_memory_parts(const Pod *pod, size_t container)
+{
+    MemoryParts parts = {.container = container};
+    const TimeMs now_ms = workload_now_ms(pod->workload);
+    for (size_t i = 0; i < pod->template->container_count; i++) {
+        if (container == WHOLE_POD || container == i) {
+            const MemoryUse use = use_of(pod, i);
+            parts.base_bytes += use.base_bytes;
+            parts.for_requests_bytes += pod->held ? use.per_request_bytes * pod->held[i].now : 0;
+            parts.leaked_bytes += pod_memory_container_bytes(pod, i, 0, now_ms) - use.base_bytes;
+        }
+    }
+    return parts;
+}
+
+static bool kill_if_over(Pod *pod, size_t container, double bytes, double limit)
 {
     if (bytes <= limit) {
         return false;
     }
+    const char *what = container == WHOLE_POD ? "the pod" : pod->template->containers[container].name;
     g_autofree char *text =
         g_strdup_printf("%s passed its memory limit of %s", what, words_bytes(limit).text);
-    pod_announce(pod, (Happening){.kind = HAPPENED_POD_OOM_KILLED, .text = text});
-    process_crash(pod);
+    process_crash(pod, (Happening){.kind = HAPPENED_POD_OOM_KILLED,
+                                   .text = text,
+                                   .memory = pod_memory_parts(pod, container)});
     return true;
 }
 
@@ -57,12 +74,12 @@ bool pod_memory_enforce_limits(Pod *pod)
     for (size_t i = 0; i < pod->template->container_count; i++) {
         const Container *container = &pod->template->containers[i];
         const double bytes = pod_memory_container_now_bytes(pod, i);
-        if (kill_if_over(pod, container->name, bytes, limit_bytes(&container->limits))) {
+        if (kill_if_over(pod, i, bytes, limit_bytes(&container->limits))) {
             return true;
         }
         total_bytes += bytes;
     }
-    return kill_if_over(pod, "the pod", total_bytes, limit_bytes(&pod->template->limits));
+    return kill_if_over(pod, WHOLE_POD, total_bytes, limit_bytes(&pod->template->limits));
 }
 
 static double hours_until_over(const MemoryUse *use, double limit)

@@ -23,3 +23,6 @@ double pod_memory_container_bytes(const Pod *pod, size_t container, double held_
 /* Now, and 0 unless it is running. */
 double pod_memory_container_now_bytes(const Pod *pod, size_t container);
 double pod_memory_bytes(const Pod *pod);
+
+/* Of a running container, or of WHOLE_POD. */
+MemoryParts pod_memory_parts(const Pod *pod, size_t container);

@@ -85,8 +85,7 @@ static ProbeVerdict attempt(Pod *pod, ProbeKind kind)
 
 static void kill_for(Pod *pod, const char *probe_name)
 {
-    pod_announce(pod, (Happening){.kind = HAPPENED_POD_PROBE_KILLED, .text = probe_name});
-    process_crash(pod);
+    process_crash(pod, (Happening){.kind = HAPPENED_POD_PROBE_KILLED, .text = probe_name});
 }
 
 static void attempt_readiness(void *owner)

@@ -89,13 +89,25 @@ void process_end(Pod *pod)
     }
 }
 
-void process_crash(Pod *pod)
+static void restart(void *owner)
 {
+    Pod *pod = owner;
+    pod_announce(pod, (Happening){.kind = HAPPENED_POD_RESTARTED,
+                                  .cause = pod->crash_cause,
+                                  .waited_ms = workload_now_ms(pod->workload) - pod->crashed_ms});
+    start(pod);
+}
+
+void process_crash(Pod *pod, Happening kill)
+{
+    pod_announce(pod, kill);
+    pod->crashed_ms = workload_now_ms(pod->workload);
+    pod->crash_cause = kill.kind;
     process_end(pod);
     pod->restarts++;
     pod->probed_ready = false;
     if (!pod->terminating) {
-        set_timer(pod, restart_backoff_next_ms(&pod->backoff, workload_now_ms(pod->workload)), start);
+        set_timer(pod, restart_backoff_next_ms(&pod->backoff, pod->crashed_ms), restart);
     }
     pod_update(pod);
 }

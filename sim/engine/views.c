@@ -17,6 +17,7 @@ WorkloadView world_workload(const World *world, size_t workload)
         .ready = state->tally.ready,
         .pending = state->tally.pending,
         .refused = state->refused,
+        .rolling = state->sets->len > 1,
         .traffic = traffic,
         .backlog = signals_backlog(&state->spec->app.service, &traffic),
         .cpu_s = traffic.cpu_s + accounts.fixed_cpu_s + workload_sidecar_cpu_s(state, traffic.served),

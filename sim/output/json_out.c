@@ -120,6 +120,7 @@ static json_t *of_workload(const WorkloadResult *workload)
     put(object, "cost", figure(workload->cost));
     put(object, "scale_ups", json_integer(workload->scale_ups));
     put(object, "scale_downs", json_integer(workload->scale_downs));
+    put(object, "restarts", json_integer(workload->restarts));
     put(object, "oom_kills", json_integer(workload->oom_kills));
     put(object, "evictions", json_integer(workload->evictions));
     put(object, "wakes", json_integer(workload->wakes));

@@ -90,6 +90,7 @@ static void draw_pods(Screen *screen, const WorkloadResult *workload)
     g_string_append_printf(text, "; %s pod-hours", words_number(workload->pod_hours).text);
     draw_fact(screen, "replicas", text);
     g_string_truncate(text, 0);
+    append_count(text, (double)workload->restarts, "restarted");
     append_count(text, (double)workload->oom_kills, "killed for memory");
     append_count(text, (double)workload->evictions, "evicted");
     append_count(text, (double)workload->wakes, "woken from zero");

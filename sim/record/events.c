@@ -116,6 +116,10 @@ static void happened(void *context, const Happening *happening)
         say(log, CLASS_WARNING, "Killing", "%s-%u failed its %s probe, and will be restarted", name, pod,
             why);
         break;
+    case HAPPENED_POD_RESTARTED:
+        say(log, CLASS_POD, "Started", "Restarted %s-%u after a back-off of %s", name, pod,
+            words_duration(time_to_s(happening->waited_ms)).text);
+        break;
     case HAPPENED_POD_EVICTED:
         say(log, CLASS_WARNING, "Evicted", "%s-%u on %s: %s", name, pod, node, why);
         break;

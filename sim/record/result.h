@@ -28,6 +28,7 @@ typedef struct {
     double backlog_max; /* looked at each second, for a queue or where `expect` bounds it; else NAN */
     int64_t scale_ups, scale_downs, wakes; /* by an autoscaler */
     int64_t oom_kills, evictions;
+    int64_t restarts; /* of containers, after a kill for memory or by a probe */
     bool has_worst;
     Stretch worst;    /* the five minutes with the most failures or, without any, the highest p95 */
     GArray *timeline; /* of Snapshot, or NULL */

@@ -30,6 +30,7 @@ static void happened(void *context, const Happening *happening)
     const Totals *totals = context;
     WorkloadResult *workload = &totals->result->workloads[happening->workload];
     workload->oom_kills += happening->kind == HAPPENED_POD_OOM_KILLED;
+    workload->restarts += happening->kind == HAPPENED_POD_RESTARTED;
     workload->evictions += happening->kind == HAPPENED_POD_EVICTED;
     if (happening->kind == HAPPENED_SCALED) {
         note_scaling(workload, happening);
