@@ -26,7 +26,7 @@ struct Traffic {
     const TrafficEngineType *type;
 };
 
-extern const TrafficEngineType flow_engine;
+extern const TrafficEngineType flow_engine, requests_engine;
 
 /* The same for every engine, so that all meet the same load on one seed. */
 CurveContext traffic_curve_context(const TrafficSetup *setup);

@@ -7,12 +7,19 @@
 
 static const TrafficEngineType *const engines[] = {
     [TRAFFIC_FLOW] = &flow_engine,
+    [TRAFFIC_REQUESTS] = &requests_engine,
 };
 
 CurveContext traffic_curve_context(const TrafficSetup *setup)
 {
     return (CurveContext){.noise_key = random_key(setup->seed, setup->workload, "load"),
                           .starts_at_unix_s = setup->starts_at_unix_s};
+}
+
+bool traffic_pod_states_equal(const TrafficPodState *one, const TrafficPodState *other)
+{
+    return one->routed == other->routed && one->listening == other->listening && one->cores == other->cores &&
+           one->cap_cores == other->cap_cores && one->slowdown == other->slowdown;
 }
 
 double traffic_offered_rps(const Service *service, const TrafficSetup *setup, TimeMs at_ms)

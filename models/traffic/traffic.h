@@ -30,6 +30,8 @@ typedef struct {
     double slowdown;  /* multiplies the CPU that a request costs; 1 when warm */
 } TrafficPodState;
 
+bool traffic_pod_states_equal(const TrafficPodState *one, const TrafficPodState *other);
+
 typedef uint32_t TrafficPod;
 
 typedef enum {

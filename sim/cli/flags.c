@@ -32,7 +32,7 @@ static const Flag FLAGS[FLAG_COUNT] = {
                      "a policy whose objects replace those of the same kind and name; repeatable"},
     [FLAG_SEED] = {"--seed", "N", false, "the seed of all that is random (default 1)"},
     [FLAG_SEEDS] = {"--seeds", "N", false, "how many seeds, counting up from --seed (default 5)"},
-    [FLAG_ENGINE] = {"--engine", "NAME", false, "the traffic engine: auto (default) or flow"},
+    [FLAG_ENGINE] = {"--engine", "NAME", false, "the traffic engine: auto (default), flow or requests"},
     [FLAG_KUBERNETES] = {"--kubernetes", "1.NN", false, "the release to simulate (default: the newest)"},
     [FLAG_FEATURE_GATES] = {"--feature-gates", "LIST", false, "NAME=true,... (default: that release's)"},
     [FLAG_JOBS] = {"--jobs", "N", false, "the most runs at a time (default: one for each core)"},
@@ -171,11 +171,7 @@ static EngineChoice read_engine(const Typed *typed, GError **error)
         [ENGINE_AUTO] = "auto", [ENGINE_FLOW] = "flow", [ENGINE_REQUESTS] = "requests", NULL};
     g_autoptr(Value) value = value_of(typed, FLAG_ENGINE);
     const Field field = field_root(value, NULL, error);
-    const EngineChoice choice = (EngineChoice)field_choice(&field, ENGINE_AUTO, NAMES);
-    if (choice == ENGINE_REQUESTS) {
-        field_fail(&field, "the requests engine is not built yet, expected auto or flow");
-    }
-    return choice;
+    return (EngineChoice)field_choice(&field, ENGINE_AUTO, NAMES);
 }
 
 static TimeMs read_sample_ms(const Typed *typed, GError **error)

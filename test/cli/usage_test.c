@@ -59,7 +59,6 @@ Test(usage, mistakes_are_named)
         {"run app.yaml --out ''", "--out: empty"},
         {"run app.yaml --set 'hpa.target=\xff'", "UTF-8"},
         {"run app.yaml --out --json", "--out: followed by another flag"},
-        {"run app.yaml --engine requests", "expected auto or flow"},
         {"run nowhere.yaml", "nowhere.yaml"},
         {"run 'no\033[2Jwhere.yaml'", "no\xef\xbf\xbd[2Jwhere.yaml"},
         {"compare app.yaml", "--policy"},

@@ -109,7 +109,7 @@ static TrafficPod add_pod(Traffic *traffic, const TrafficPodState *state)
 
 static void change_pod(Traffic *traffic, TrafficPod pod, const TrafficPodState *state)
 {
-    if (pod_states_equal(&groups_of_pod(&as_flow(traffic)->groups, pod)->state, state)) {
+    if (traffic_pod_states_equal(&groups_of_pod(&as_flow(traffic)->groups, pod)->state, state)) {
         return;
     }
     Flow *flow = begin_change(traffic);

@@ -61,12 +61,6 @@ Group *groups_of_pod(const Groups *groups, TrafficPod pod)
     return pod_at(groups, pod)->group;
 }
 
-bool pod_states_equal(const TrafficPodState *one, const TrafficPodState *other)
-{
-    return one->routed == other->routed && one->listening == other->listening && one->cores == other->cores &&
-           one->cap_cores == other->cap_cores && one->slowdown == other->slowdown;
-}
-
 static bool is_like(const Group *group, const Queue *queue, double connected)
 {
     return fabs(group->connected - connected) <= 0.01 * connected && queue_is_like(&group->queue, queue);
@@ -120,7 +114,7 @@ static Group *group_for(Groups *groups, Placement *placement)
     guint position = groups->all->len;
     for (guint i = 0; i < groups->all->len; i++) {
         Group *group = groups_at(groups, i);
-        if (pod_states_equal(&group->state, &placement->state)) {
+        if (traffic_pod_states_equal(&group->state, &placement->state)) {
             if (is_like(group, &placement->queue, placement->connected)) {
                 blend(group, &placement->queue, placement->connected, 1);
                 queue_free(&placement->queue);
@@ -196,7 +190,7 @@ void groups_end_second(Groups *groups)
     for (guint i = groups->all->len; i > 1; i--) {
         const Group *older = groups_at(groups, i - 2);
         const Group *newer = groups_at(groups, i - 1);
-        if (pod_states_equal(&older->state, &newer->state) &&
+        if (traffic_pod_states_equal(&older->state, &newer->state) &&
             is_like(older, &newer->queue, newer->connected)) {
             join(groups, i - 2);
         }

@@ -54,7 +54,6 @@ static inline Group *groups_at(const Groups *groups, guint index)
 }
 
 Group *groups_of_pod(const Groups *groups, TrafficPod pod);
-bool pod_states_equal(const TrafficPodState *one, const TrafficPodState *other);
 
 /* A pod's place. The groups take over `queue`. */
 typedef struct {

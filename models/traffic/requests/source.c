@@ -1,0 +1,102 @@
+#include "models/traffic/requests/source.h"
+
+#include <gsl/gsl_randist.h>
+
+#include "models/traffic/engine.h"
+
+static Spread spread_of(const Dist *dist)
+{
+    return (Spread){dist->mean_s > 0 ? dist->kind : DIST_FIXED, sqrt(log1p(dist->cv * dist->cv))};
+}
+
+void work_configure(WorkSource *source, const Service *service)
+{
+    source->cpu = spread_of(&service->cpu_per_request);
+    source->io = spread_of(&service->wait_per_request);
+}
+
+double work_lognormal(Random *random, double sigma)
+{
+    const gsl_rng generator = random_as_gsl(random);
+    return exp(sigma * (gsl_ran_gaussian_ziggurat(&generator, 1) - sigma / 2));
+}
+
+void source_init(Source *source, const Service *service, const TrafficSetup *setup)
+{
+    *source = (Source){.random = random_stream(random_key(setup->seed, setup->workload, "arrivals")),
+                       .work.random = random_stream(random_key(setup->seed, setup->workload, "work")),
+                       .context = traffic_curve_context(setup),
+                       .impulses = g_array_new(FALSE, FALSE, sizeof(Impulse))};
+    source_configure(source, service);
+}
+
+void source_free(Source *source)
+{
+    g_array_unref(source->impulses);
+}
+
+void source_configure(Source *source, const Service *service)
+{
+    work_configure(&source->work, service);
+    source->is_even = service->arrivals == ARRIVALS_EVEN;
+    source->end_s = 0;
+}
+
+static void set_rate(Source *source, double from_s, double rps)
+{
+    source->from_s = from_s;
+    source->rps = rps;
+    source->gap_s = rps > 0 ? 1 / rps : 0;
+}
+
+void source_restart(Source *source, double from_s, double rps)
+{
+    set_rate(source, from_s, rps);
+    /* Even arrivals keep their rhythm across time 0, and lie half a gap to either side of it. */
+    const double phase = 0.5 - from_s * rps;
+    source->next = source->is_even ? phase - floor(phase) : draw_exponential(&source->random);
+}
+
+static void read_block(Source *source, const Curve *load, TimeMs now_ms)
+{
+    source->first_s = now_ms / SECOND_MS;
+    source->end_s = source->first_s + SOURCE_BLOCK_S;
+    source->next_impulse = 0;
+    g_array_set_size(source->impulses, 0);
+    if (load) {
+        curve_rates(load, &source->context, source->first_s, SOURCE_BLOCK_S, source->block_rps);
+        curve_impulses(load, &source->context, now_ms, source->end_s * SECOND_MS, source->impulses);
+    }
+}
+
+void source_follow_load(Source *source, const Service *service, TimeMs now_ms)
+{
+    const int64_t second = now_ms / SECOND_MS;
+    if (second >= source->end_s) {
+        read_block(source, service->load, now_ms);
+    }
+    const double rps = service->load ? source->block_rps[second - source->first_s] * service->load_scale : 0;
+    if (rps != source->rps || now_ms % SECOND_MS == 0) {
+        const double now_s = time_to_s(now_ms);
+        source->next = fmax(0, source->next - (now_s - source->from_s) * source->rps);
+        set_rate(source, now_s, rps);
+    }
+}
+
+TimeMs source_next_impulse_ms(const Source *source)
+{
+    return source->next_impulse < source->impulses->len
+               ? g_array_index(source->impulses, Impulse, source->next_impulse).at_ms
+               : TIME_NEVER;
+}
+
+int64_t source_take_impulses(Source *source, const Service *service, TimeMs now_ms)
+{
+    while (source_next_impulse_ms(source) <= now_ms) {
+        const Impulse *impulse = &g_array_index(source->impulses, Impulse, source->next_impulse++);
+        source->owed += impulse->count * service->load_scale;
+    }
+    const double count = floor(source->owed + 0.5);
+    source->owed -= count;
+    return (int64_t)count;
+}
