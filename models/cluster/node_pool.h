@@ -1,7 +1,7 @@
 /* The nodes that a cluster can have, and which pods they accept. Plain data. */
 #pragma once
 
-#include "models/cluster/pod_template.h"
+#include "models/cluster/karpenter_options.h"
 
 /* What DaemonSets take of each node, out of its allocatable resources and its pod slots. */
 typedef struct {
@@ -32,7 +32,7 @@ static inline PoolSet pool_set_of(size_t pool)
 
 typedef struct {
     const char *name;
-    const NodeType *types; /* one, except under Karpenter, which chooses */
+    const NodeType *types; /* one, except under Karpenter, which chooses; cheapest first */
     size_t type_count;
     int32_t min, max, initial;
     int32_t priority; /* for the Cluster Autoscaler's priority expander */
@@ -41,6 +41,7 @@ typedef struct {
     size_t label_count;
     const char *const *taints; /* keys */
     size_t taint_count;
+    KarpenterRules karpenter;
 } NodePool;
 
 /* The first label that the pod selects and the pool lacks, or NULL. */

@@ -7,6 +7,7 @@
 typedef enum {
     NODE_AUTOSCALER_NONE,
     NODE_AUTOSCALER_CLUSTER_AUTOSCALER,
+    NODE_AUTOSCALER_KARPENTER,
 } NodeAutoscalerKind;
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     Prices prices;
     NodeAutoscalerKind autoscaler;
     ClusterAutoscalerOptions cluster_autoscaler;
+    KarpenterOptions karpenter;
     NodePool *pools;
     size_t pool_count;
 } ClusterSpec;

@@ -1,0 +1,293 @@
+#include "models/cluster/consolidation.h"
+
+#include <math.h>
+
+enum {
+    MOST_TOGETHER = 100
+};
+
+#define BALANCED_LEAST_SCORE 0.5
+
+typedef struct {
+    int32_t booted, leaving;
+    double price, disruption;
+} PoolTotals;
+
+typedef struct {
+    size_t slot;
+    Room room;
+} SavedRoom;
+
+/* What the trials of one pass share. Each trial leaves `rooms` as it found them. */
+typedef struct {
+    const Fleet *fleet;
+    RoomIndex rooms;
+    GArray *saved; /* of SavedRoom */
+    Allowances left;
+    PoolTotals totals[POOLS_MOST];
+} Pass;
+
+void consolidation_clear(Consolidation *move)
+{
+    g_clear_pointer(&move->slots, g_array_unref);
+}
+
+static double disruption_cost(const GArray *groups)
+{
+    double cost = 1;
+    for (guint i = 0; i < groups->len; i++) {
+        const PodGroup *group = &g_array_index(groups, PodGroup, i);
+        cost += group->count * fmin(fmax(1 + ldexp(group->shape.template->priority, -25), 0), 10);
+    }
+    return cost;
+}
+
+static void add_up(const Fleet *fleet, PoolTotals *totals)
+{
+    for (guint slot = 0; slot < fleet->nodes->len; slot++) {
+        const FleetNode *node = fleet->nodes->pdata[slot];
+        if (node && node->phase != NODE_BOOTING) {
+            totals[node->pool].booted++;
+            totals[node->pool].leaving += node->phase != NODE_READY;
+            totals[node->pool].price += node->type->price_per_hour;
+            totals[node->pool].disruption += disruption_cost(node->pods);
+        }
+    }
+}
+
+static int32_t budget_left(const NodePool *pool, const PoolTotals *totals, DisruptionReason reason)
+{
+    const NodeBudget *budget = &pool->karpenter.budgets[reason];
+    const int32_t allowed = MIN(budget->nodes, (totals->booted * budget->percent + 99) / 100);
+    return MAX(MIN(allowed, totals->booted - pool->min) - totals->leaving, 0);
+}
+
+int32_t consolidation_budget(const Fleet *fleet, size_t pool, DisruptionReason reason)
+{
+    PoolTotals totals[POOLS_MOST] = {0};
+    add_up(fleet, totals);
+    return budget_left(&fleet->pools[pool], &totals[pool], reason);
+}
+
+/* Pods on nodes that are about to be drained have first call on the room. */
+static void pass_init(Pass *pass, const Fleet *fleet)
+{
+    *pass = (Pass){
+        .fleet = fleet, .saved = g_array_new(FALSE, FALSE, sizeof(SavedRoom)), .left = allowances_of(fleet)};
+    add_up(fleet, pass->totals);
+    for (guint slot = 0; slot < fleet->nodes->len; slot++) {
+        room_index_set(&pass->rooms, slot, room_index_get(&fleet->rooms, slot));
+    }
+    for (guint slot = 0; slot < fleet->nodes->len; slot++) {
+        const FleetNode *node = fleet->nodes->pdata[slot];
+        for (guint i = 0; node && node->phase == NODE_TAINTED && i < node->pods->len; i++) {
+            const PodGroup *group = &g_array_index(node->pods, PodGroup, i);
+            const Room need = fleet_need(fleet, &group->shape);
+            room_index_pack(&pass->rooms, &need, group->count);
+        }
+    }
+}
+
+static void pass_clear(Pass *pass)
+{
+    room_index_clear(&pass->rooms);
+    g_array_unref(pass->saved);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pass, pass_clear)
+
+static void save_room(Pass *pass, size_t slot)
+{
+    const SavedRoom saved = {slot, room_index_get(&pass->rooms, slot)};
+    g_array_append_val(pass->saved, saved);
+}
+
+static void restore_rooms(Pass *pass)
+{
+    for (guint i = pass->saved->len; i-- > 0;) {
+        const SavedRoom *saved = &g_array_index(pass->saved, SavedRoom, i);
+        room_index_set(&pass->rooms, saved->slot, saved->room);
+    }
+    g_array_set_size(pass->saved, 0);
+}
+
+/* Returns how many of the pods fit on no node that stays. */
+static int32_t rehouse(Pass *pass, const PodGroup *group)
+{
+    const Room need = fleet_need(pass->fleet, &group->shape);
+    int32_t count = group->count;
+    for (size_t slot = 0; count > 0 && (slot = room_index_find(&pass->rooms, slot, &need)) != NO_SLOT;) {
+        save_room(pass, slot);
+        count -= room_index_fill(&pass->rooms, slot, &need, count);
+    }
+    return count;
+}
+
+/* Whether the nodes' pods fit on the others and at most one new one, which is then put in `claims`. */
+static bool simulate(Pass *pass, const Candidate *nodes, guint count, GArray *claims)
+{
+    Allowances left = pass->left;
+    g_autoptr(GArray) pods = g_array_new(FALSE, FALSE, sizeof(PodGroup));
+    for (guint i = 0; i < count; i++) {
+        const FleetNode *node = nodes[i].node;
+        g_array_append_vals(pods, nodes[i].pods->data, nodes[i].pods->len);
+        allowance_charge(&left.of[node->pool], node->type, -1);
+        save_room(pass, node->slot);
+        room_index_set(&pass->rooms, node->slot, (Room){0});
+    }
+    provisioning_sort(pods);
+    bool placed = true;
+    for (guint i = 0; placed && i < pods->len; i++) {
+        const PodGroup *group = &g_array_index(pods, PodGroup, i);
+        placed = provisioning_claim(pass->fleet, &left, claims, 1, &group->shape, rehouse(pass, group)) == 0;
+    }
+    restore_rooms(pass);
+    return placed;
+}
+
+/* Under `Balanced`, the share of its pool's cost that a move saves must be half the share that it disrupts. */
+static bool is_worth_it(const Pass *pass, const Candidate *nodes, guint count, double share_saved)
+{
+    double price[POOLS_MOST] = {0};
+    double disruption[POOLS_MOST] = {0};
+    for (guint i = 0; i < count; i++) {
+        price[nodes[i].node->pool] += nodes[i].node->type->price_per_hour;
+        disruption[nodes[i].node->pool] += disruption_cost(nodes[i].pods);
+    }
+    for (size_t pool = 0; pool < pass->fleet->pool_count; pool++) {
+        const PoolTotals *totals = &pass->totals[pool];
+        if (pass->fleet->pools[pool].karpenter.policy == CONSOLIDATE_BALANCED &&
+            share_saved * price[pool] * totals->disruption <
+                BALANCED_LEAST_SCORE * disruption[pool] * totals->price) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Consolidation move_of(const Candidate *nodes, guint count, DisruptionReason reason)
+{
+    Consolidation move = {.slots = g_array_new(FALSE, FALSE, sizeof(size_t)), .reason = reason};
+    for (guint i = 0; i < count; i++) {
+        g_array_append_val(move.slots, nodes[i].node->slot);
+    }
+    return move;
+}
+
+static Consolidation try_together(Pass *pass, const Candidate *nodes, guint count)
+{
+    g_autoptr(GArray) claims = g_array_new(FALSE, FALSE, sizeof(NodeClaim));
+    if (!simulate(pass, nodes, count, claims)) {
+        return (Consolidation){0};
+    }
+    const NodeClaim *claim = claims->len > 0 ? &g_array_index(claims, NodeClaim, 0) : NULL;
+    const NodeType *type = claim ? claim_type(pass->fleet, claim) : NULL;
+    double price = 0;
+    bool same_type = false; /* then it is simpler to keep that node, and delete the rest */
+    for (guint i = 0; i < count; i++) {
+        price += nodes[i].node->type->price_per_hour;
+        same_type = same_type || (type && g_str_equal(type->name, nodes[i].node->type->name));
+    }
+    if ((type && (same_type || type->price_per_hour >= price)) ||
+        !is_worth_it(pass, nodes, count, type ? 1 - type->price_per_hour / price : 1)) {
+        return (Consolidation){0};
+    }
+    Consolidation move = move_of(nodes, count, DISRUPTION_UNDERUTILIZED);
+    move.replacement = type;
+    move.replacement_pool = claim ? claim->pool : 0;
+    return move;
+}
+
+/* The candidates that may go for that reason, in order; with `together`, as many as the budgets allow. */
+static GArray *eligible(const Pass *pass, const GArray *candidates, DisruptionReason reason, bool together)
+{
+    int32_t taken[POOLS_MOST] = {0};
+    GArray *chosen = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    for (guint i = 0; i < candidates->len; i++) {
+        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        const size_t index = candidate->node->pool;
+        const NodePool *pool = &pass->fleet->pools[index];
+        const bool suits = reason == DISRUPTION_EMPTY
+                               ? candidate->pods->len == 0
+                               : candidate->pods->len > 0 && pool->karpenter.policy != CONSOLIDATE_EMPTY;
+        if (suits && taken[index] < budget_left(pool, &pass->totals[index], reason)) {
+            taken[index] += together;
+            g_array_append_val(chosen, *candidate);
+        }
+    }
+    return chosen;
+}
+
+static Consolidation try_several(Pass *pass, const GArray *candidates)
+{
+    g_autoptr(GArray) nodes = eligible(pass, candidates, DISRUPTION_UNDERUTILIZED, true);
+    Consolidation best = {0};
+    for (guint least = 2, most = MIN(nodes->len, MOST_TOGETHER); least <= most;) {
+        const guint count = (least + most) / 2;
+        const Consolidation move = try_together(pass, &g_array_index(nodes, Candidate, 0), count);
+        if (move.slots) {
+            consolidation_clear(&best);
+            best = move;
+            least = count + 1;
+        } else {
+            most = count - 1;
+        }
+    }
+    return best;
+}
+
+static Consolidation try_each(Pass *pass, const GArray *candidates)
+{
+    g_autoptr(GArray) nodes = eligible(pass, candidates, DISRUPTION_UNDERUTILIZED, false);
+    Consolidation move = {0};
+    for (guint i = 0; !move.slots && i < nodes->len; i++) {
+        move = try_together(pass, &g_array_index(nodes, Candidate, i), 1);
+    }
+    return move;
+}
+
+static int compare_candidates(const void *first, const void *second)
+{
+    const Candidate *a = first;
+    const Candidate *b = second;
+    const double gain_a = a->node->type->price_per_hour / disruption_cost(a->pods);
+    const double gain_b = b->node->type->price_per_hour / disruption_cost(b->pods);
+    return (gain_a < gain_b) - (gain_a > gain_b);
+}
+
+Consolidation consolidation_plan(const Fleet *fleet, GArray *candidates)
+{
+    g_auto(Pass) pass;
+    pass_init(&pass, fleet);
+    g_array_sort(candidates, compare_candidates);
+    g_autoptr(GArray) empty = eligible(&pass, candidates, DISRUPTION_EMPTY, true);
+    if (empty->len > 0) {
+        return move_of(&g_array_index(empty, Candidate, 0), empty->len, DISRUPTION_EMPTY);
+    }
+    const Consolidation several = try_several(&pass, candidates);
+    return several.slots ? several : try_each(&pass, candidates);
+}
+
+bool consolidation_holds(const Fleet *fleet, GArray *candidates, const Consolidation *move)
+{
+    g_autofree bool *named = g_new0(bool, fleet->nodes->len);
+    for (guint i = 0; i < move->slots->len; i++) {
+        named[g_array_index(move->slots, size_t, i)] = true;
+    }
+    g_autoptr(GArray) remaining = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    for (guint i = 0; i < candidates->len; i++) {
+        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        g_array_append_vals(remaining, candidate, named[candidate->node->slot]);
+    }
+    g_auto(Pass) pass;
+    pass_init(&pass, fleet);
+    g_autoptr(GArray) nodes = eligible(&pass, remaining, move->reason, true);
+    if (nodes->len < move->slots->len || move->reason == DISRUPTION_EMPTY) {
+        return nodes->len == move->slots->len;
+    }
+    g_auto(Consolidation) again = try_together(&pass, &g_array_index(nodes, Candidate, 0), nodes->len);
+    if (!again.slots || !again.replacement || !move->replacement) {
+        return again.slots && again.replacement == move->replacement;
+    }
+    return again.replacement_pool == move->replacement_pool &&
+           g_str_equal(again.replacement->name, move->replacement->name);
+}

@@ -1,0 +1,37 @@
+/* Karpenter's consolidation: which nodes to delete, or to replace by one that costs less.
+ *
+ * There is no threshold. A node goes if its pods fit elsewhere and its pool's budget allows it. */
+#pragma once
+
+#include "models/cluster/provisioning.h"
+
+enum {
+    CONSOLIDATION_PERIOD_MS = 10000,     /* between passes that find nothing */
+    CONSOLIDATION_VALIDATION_MS = 15000, /* a move waits this long, and is then checked again */
+};
+
+/* A ready node that has been quiet for its pool's consolidateAfter, and whose pods may all be evicted. */
+typedef struct {
+    const FleetNode *node;
+    GArray *pods; /* of PodGroup: those that would need another node, so none that is terminating */
+} Candidate;
+
+/* No slots: there is nothing to do. */
+typedef struct {
+    GArray *slots; /* of size_t: the nodes that go */
+    DisruptionReason reason;
+    const NodeType *replacement; /* or NULL */
+    size_t replacement_pool;
+} Consolidation;
+
+void consolidation_clear(Consolidation *move);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Consolidation, consolidation_clear)
+
+/* How many more of the pool's nodes may start to leave. */
+int32_t consolidation_budget(const Fleet *fleet, size_t pool, DisruptionReason reason);
+
+/* One pass over an array of Candidate, which it sorts: empty nodes, else several together, else one. */
+Consolidation consolidation_plan(const Fleet *fleet, GArray *candidates);
+
+/* Whether a move that was planned earlier can still be made. */
+bool consolidation_holds(const Fleet *fleet, GArray *candidates, const Consolidation *move);

@@ -1,0 +1,216 @@
+#include "models/cluster/provisioning.h"
+
+static bool is_staying(const FleetNode *node)
+{
+    return node && (node->phase == NODE_BOOTING || node->phase == NODE_READY);
+}
+
+Allowances allowances_of(const Fleet *fleet)
+{
+    Allowances left = {0};
+    for (size_t i = 0; i < fleet->pool_count; i++) {
+        const NodePool *pool = &fleet->pools[i];
+        left.of[i].nodes = pool->max - fleet->pool_size[i];
+        for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+            const int64_t limit = pool->karpenter.limits.of[kind];
+            left.of[i].capacity.of[kind] = limit == RESOURCE_UNSET ? INT64_MAX : limit;
+        }
+    }
+    for (guint slot = 0; slot < fleet->nodes->len; slot++) {
+        const FleetNode *node = fleet->nodes->pdata[slot];
+        if (is_staying(node)) {
+            allowance_charge(&left.of[node->pool], node->type, 1);
+        }
+    }
+    return left;
+}
+
+void allowance_charge(Allowance *allowance, const NodeType *type, int32_t count)
+{
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        if (allowance->capacity.of[kind] != INT64_MAX) {
+            allowance->capacity.of[kind] -= type->capacity.of[kind] * count;
+        }
+    }
+}
+
+bool allowance_covers(const Allowance *allowance, const NodeType *type)
+{
+    bool covered = true;
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        covered = covered && type->capacity.of[kind] <= allowance->capacity.of[kind];
+    }
+    return covered;
+}
+
+Room claim_room(const Fleet *fleet G_GNUC_UNUSED, size_t pool, const NodeType *type)
+{
+    return room_of_empty_node(type, pool);
+}
+
+static bool has_type(uint64_t types, size_t index)
+{
+    return (types >> index & 1) != 0;
+}
+
+const NodeType *claim_type(const Fleet *fleet, const NodeClaim *claim)
+{
+    g_assert(claim->types != 0);
+    size_t index = 0;
+    while (!has_type(claim->types, index)) {
+        index++;
+    }
+    return &fleet->pools[claim->pool].types[index];
+}
+
+bool claim_fits(const Fleet *fleet, const NodeClaim *claim, const NodeType *type)
+{
+    const Room room = claim_room(fleet, claim->pool, type);
+    bool fits = claim->pods <= room.pods;
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        fits = fits && claim->requests.of[kind] <= room.resources.of[kind];
+    }
+    return fits;
+}
+
+/* Leaves the claim as it is if no type would hold one more such pod. */
+static bool join(const Fleet *fleet, NodeClaim *claim, const Room *need)
+{
+    const NodePool *pool = &fleet->pools[claim->pool];
+    if (!(need->pools & pool_set_of(claim->pool))) {
+        return false;
+    }
+    NodeClaim grown = *claim;
+    grown.pods++;
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        grown.requests.of[kind] += need->resources.of[kind];
+    }
+    for (size_t i = 0; i < pool->type_count; i++) {
+        if (has_type(grown.types, i) && !claim_fits(fleet, &grown, &pool->types[i])) {
+            grown.types &= ~(UINT64_C(1) << i);
+        }
+    }
+    if (grown.types != 0) {
+        *claim = grown;
+    }
+    return grown.types != 0;
+}
+
+static bool comes_before(const NodePool *a, const NodePool *b)
+{
+    return a->karpenter.weight != b->karpenter.weight ? a->karpenter.weight > b->karpenter.weight
+                                                      : g_strcmp0(a->name, b->name) < 0;
+}
+
+/* A claim for one such pod in the heaviest pool that can have one; it has no types if there is none. */
+static NodeClaim open_claim(const Fleet *fleet, const Allowances *left, const Room *need)
+{
+    NodeClaim best = {0};
+    for (size_t index = 0; index < fleet->pool_count; index++) {
+        const NodePool *pool = &fleet->pools[index];
+        if (left->of[index].nodes <= 0 || (best.types && !comes_before(pool, &fleet->pools[best.pool]))) {
+            continue;
+        }
+        g_assert(pool->type_count <= 64);
+        NodeClaim claim = {.pool = index};
+        for (size_t i = 0; i < pool->type_count; i++) {
+            claim.types |= (uint64_t)allowance_covers(&left->of[index], &pool->types[i]) << i;
+        }
+        if (join(fleet, &claim, need)) {
+            best = claim;
+        }
+    }
+    return best;
+}
+
+/* Which type it will be is open until the batch ends, so a claim is charged the most that it could take. */
+static void charge_claim(const Fleet *fleet, Allowance *allowance, const NodeClaim *claim)
+{
+    const NodePool *pool = &fleet->pools[claim->pool];
+    NodeType largest = {0};
+    for (size_t i = 0; i < pool->type_count; i++) {
+        for (ResourceKind kind = 0; has_type(claim->types, i) && kind < RESOURCE_KINDS; kind++) {
+            largest.capacity.of[kind] = MAX(largest.capacity.of[kind], pool->types[i].capacity.of[kind]);
+        }
+    }
+    allowance_charge(allowance, &largest, 1);
+    allowance->nodes--;
+}
+
+/* Tries the claims whose indices are in `open`, fewest pods first, and strikes out those that are full. */
+static bool join_emptiest(const Fleet *fleet, GArray *claims, GArray *open, const Room *need)
+{
+    while (open->len > 0) {
+        guint place = 0;
+        NodeClaim *emptiest = &g_array_index(claims, NodeClaim, g_array_index(open, guint, 0));
+        for (guint i = 1; i < open->len; i++) {
+            NodeClaim *claim = &g_array_index(claims, NodeClaim, g_array_index(open, guint, i));
+            if (claim->pods < emptiest->pods) {
+                emptiest = claim;
+                place = i;
+            }
+        }
+        if (join(fleet, emptiest, need)) {
+            return true;
+        }
+        g_array_remove_index_fast(open, place);
+    }
+    return false;
+}
+
+int32_t provisioning_claim(const Fleet *fleet, Allowances *left, GArray *claims, guint most,
+                           const PodShape *shape, int32_t count)
+{
+    const Room need = fleet_need(fleet, shape);
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; count > 0 && i < claims->len; i++) {
+        g_array_append_val(open, i);
+    }
+    for (; count > 0; count--) {
+        if (join_emptiest(fleet, claims, open, &need)) {
+            continue;
+        }
+        const NodeClaim claim = claims->len < most ? open_claim(fleet, left, &need) : (NodeClaim){0};
+        if (claim.types == 0) {
+            break;
+        }
+        charge_claim(fleet, &left->of[claim.pool], &claim);
+        g_array_append_val(open, claims->len);
+        g_array_append_val(claims, claim);
+    }
+    return count;
+}
+
+static int compare_groups(const void *first, const void *second)
+{
+    const int64_t *a = ((const PodGroup *)first)->shape.requests.of;
+    const int64_t *b = ((const PodGroup *)second)->shape.requests.of;
+    const ResourceKind kind = a[RESOURCE_CPU] != b[RESOURCE_CPU] ? RESOURCE_CPU : RESOURCE_MEMORY;
+    return (a[kind] < b[kind]) - (a[kind] > b[kind]);
+}
+
+void provisioning_sort(GArray *groups)
+{
+    g_array_sort(groups, compare_groups);
+}
+
+GArray *provisioning_plan(const Fleet *fleet, GArray *batch)
+{
+    g_auto(RoomIndex) rooms = {0};
+    for (guint slot = 0; slot < fleet->nodes->len; slot++) {
+        const FleetNode *node = fleet->nodes->pdata[slot];
+        if (is_staying(node)) {
+            room_index_set(&rooms, slot, node->room);
+        }
+    }
+    Allowances left = allowances_of(fleet);
+    GArray *claims = g_array_new(FALSE, FALSE, sizeof(NodeClaim));
+    provisioning_sort(batch);
+    for (guint i = 0; i < batch->len; i++) {
+        PodGroup *group = &g_array_index(batch, PodGroup, i);
+        const Room need = fleet_need(fleet, &group->shape);
+        group->count -= room_index_pack(&rooms, &need, group->count);
+        group->count = provisioning_claim(fleet, &left, claims, G_MAXUINT, &group->shape, group->count);
+    }
+    return claims;
+}

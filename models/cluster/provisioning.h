@@ -1,0 +1,52 @@
+/* Karpenter's provisioner: the nodes that it launches for a batch of pods.
+ *
+ * A claim keeps every type of its pool that still holds its pods, and takes pods until none would be left. So
+ * a batch gets few nodes rather than cheap ones. A pool's types must be sorted by price, cheapest first. */
+#pragma once
+
+#include "models/cluster/fleet.h"
+
+/* What a pool may still add. */
+typedef struct {
+    Resources capacity;
+    int32_t nodes;
+} Allowance;
+
+typedef struct {
+    Allowance of[POOLS_MOST];
+} Allowances;
+
+/* Nodes that are leaving count towards a pool's `max`, but not towards its limits. */
+Allowances allowances_of(const Fleet *fleet);
+
+/* A negative count gives capacity back. */
+void allowance_charge(Allowance *allowance, const NodeType *type, int32_t count);
+bool allowance_covers(const Allowance *allowance, const NodeType *type);
+
+/* What an empty node of that type leaves for the workloads' pods. */
+Room claim_room(const Fleet *fleet, size_t pool, const NodeType *type);
+
+typedef struct {
+    size_t pool;
+    uint64_t types; /* one bit for each of the pool's that is still possible */
+    Resources requests;
+    int32_t pods;
+} NodeClaim;
+
+/* The cheapest that is still possible, which is the one that is launched on demand. */
+const NodeType *claim_type(const Fleet *fleet, const NodeClaim *claim);
+
+/* Whether a node of that type holds all of the claim's pods. */
+bool claim_fits(const Fleet *fleet, const NodeClaim *claim, const NodeType *type);
+
+/* Sorts an array of PodGroup into the order in which Karpenter places them: most CPU, then memory, first. */
+void provisioning_sort(GArray *groups);
+
+/* Puts `count` such pods in `claims` (of NodeClaim), and opens more until there are `most`. Returns how many
+ * found no place. */
+int32_t provisioning_claim(const Fleet *fleet, Allowances *left, GArray *claims, guint most,
+                           const PodShape *shape, int32_t count);
+
+/* The claims for a batch (of PodGroup), after the room on ready and booting nodes is used. The batch is
+ * sorted, and each count becomes that of the pods for which no node can be had. */
+GArray *provisioning_plan(const Fleet *fleet, GArray *batch);
