@@ -144,7 +144,8 @@ static bool simulate(Pass *pass, const Candidate *nodes, guint count, GArray *cl
     return placed;
 }
 
-/* Under `Balanced`, the share of its pool's cost that a move saves must be half the share that it disrupts. */
+/* Under `Balanced`, the share of its pool's cost that a move saves must be half the share that it disrupts.
+ */
 static bool is_worth_it(const Pass *pass, const Candidate *nodes, guint count, double share_saved)
 {
     double price[POOLS_MOST] = {0};

@@ -105,6 +105,26 @@ void fleet_set_phase(Fleet *fleet, FleetNode *node, NodePhase phase)
     publish(fleet, node);
 }
 
+Room fleet_room_as(const FleetNode *node, const NodeType *type)
+{
+    Room room = room_of_empty_node(type, node->pool);
+    for (guint i = 0; i < node->pods->len; i++) {
+        const PodGroup *group = &g_array_index(node->pods, PodGroup, i);
+        room_take(&room, &(Room){.resources = group->shape.requests}, group->count);
+    }
+    return room;
+}
+
+void fleet_retype(Fleet *fleet, FleetNode *node, const NodeType *type)
+{
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        node->scored.of[kind] += type->daemons.requests.of[kind] - node->type->daemons.requests.of[kind];
+    }
+    node->room = fleet_room_as(node, type);
+    node->type = type;
+    publish(fleet, node);
+}
+
 static void count_pods(GArray *groups, const PodShape *shape, int32_t change)
 {
     for (guint i = 0; i < groups->len; i++) {

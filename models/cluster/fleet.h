@@ -74,5 +74,9 @@ void fleet_add(Fleet *fleet, FleetNode *node, size_t pool, const NodeType *type)
 void fleet_remove(Fleet *fleet, FleetNode *node);
 void fleet_set_phase(Fleet *fleet, FleetNode *node, NodePhase phase);
 
+/* What the node would have left as another type, which may be less than nothing; and making it that type. */
+Room fleet_room_as(const FleetNode *node, const NodeType *type);
+void fleet_retype(Fleet *fleet, FleetNode *node, const NodeType *type);
+
 void fleet_bind(Fleet *fleet, FleetNode *node, const PodShape *shape);
 void fleet_unbind(Fleet *fleet, FleetNode *node, const PodShape *shape);

@@ -30,6 +30,7 @@ typedef struct {
     ConsolidationPolicy policy;
     TimeMs consolidate_after_ms, expire_after_ms; /* or TIME_NEVER */
     NodeBudget budgets[DISRUPTION_REASONS];
+    bool limits_nodes; /* the pool's `max` was written as limits.nodes */
     bool from_manifest;
 } KarpenterRules;
 

@@ -43,11 +43,6 @@ bool allowance_covers(const Allowance *allowance, const NodeType *type)
     return covered;
 }
 
-Room claim_room(const Fleet *fleet G_GNUC_UNUSED, size_t pool, const NodeType *type)
-{
-    return room_of_empty_node(type, pool);
-}
-
 static bool has_type(uint64_t types, size_t index)
 {
     return (types >> index & 1) != 0;
@@ -63,9 +58,9 @@ const NodeType *claim_type(const Fleet *fleet, const NodeClaim *claim)
     return &fleet->pools[claim->pool].types[index];
 }
 
-bool claim_fits(const Fleet *fleet, const NodeClaim *claim, const NodeType *type)
+static bool claim_fits(const NodeClaim *claim, const NodeType *type)
 {
-    const Room room = claim_room(fleet, claim->pool, type);
+    const Room room = room_of_empty_node(type, claim->pool);
     bool fits = claim->pods <= room.pods;
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
         fits = fits && claim->requests.of[kind] <= room.resources.of[kind];
@@ -86,7 +81,7 @@ static bool join(const Fleet *fleet, NodeClaim *claim, const Room *need)
         grown.requests.of[kind] += need->resources.of[kind];
     }
     for (size_t i = 0; i < pool->type_count; i++) {
-        if (has_type(grown.types, i) && !claim_fits(fleet, &grown, &pool->types[i])) {
+        if (has_type(grown.types, i) && !claim_fits(&grown, &pool->types[i])) {
             grown.types &= ~(UINT64_C(1) << i);
         }
     }

@@ -23,9 +23,6 @@ Allowances allowances_of(const Fleet *fleet);
 void allowance_charge(Allowance *allowance, const NodeType *type, int32_t count);
 bool allowance_covers(const Allowance *allowance, const NodeType *type);
 
-/* What an empty node of that type leaves for the workloads' pods. */
-Room claim_room(const Fleet *fleet, size_t pool, const NodeType *type);
-
 typedef struct {
     size_t pool;
     uint64_t types; /* one bit for each of the pool's that is still possible */
@@ -35,9 +32,6 @@ typedef struct {
 
 /* The cheapest that is still possible, which is the one that is launched on demand. */
 const NodeType *claim_type(const Fleet *fleet, const NodeClaim *claim);
-
-/* Whether a node of that type holds all of the claim's pods. */
-bool claim_fits(const Fleet *fleet, const NodeClaim *claim, const NodeType *type);
 
 /* Sorts an array of PodGroup into the order in which Karpenter places them: most CPU, then memory, first. */
 void provisioning_sort(GArray *groups);

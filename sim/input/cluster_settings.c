@@ -4,6 +4,7 @@
 
 #include "models/cluster/instance_types.h"
 #include "sim/input/cluster_autoscaler_settings.h"
+#include "sim/input/karpenter_settings.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 
@@ -19,7 +20,12 @@ enum {
 /* These give the prices of m6i.xlarge, r6i.xlarge and g5.xlarge. */
 static const Prices DEFAULT_PRICES = {.cpu_hour = 0.033, .gib_hour = 0.00375, .gpu_hour = 0.814};
 
-static InstanceType read_named_type(const Field *pool, const Field *name)
+static bool runs_karpenter(const Spec *spec)
+{
+    return spec->cluster.autoscaler == NODE_AUTOSCALER_KARPENTER;
+}
+
+static const InstanceType *read_named_type(const Field *pool, const Field *name)
 {
     for (const char *const *key = FIELD_WORDS("cpu", "memory", "gpus"); *key; key++) {
         const Field field = field_get(pool, *key);
@@ -31,7 +37,7 @@ static InstanceType read_named_type(const Field *pool, const Field *name)
     for (size_t i = 0; i < INSTANCE_TYPE_COUNT; i++) {
         names[i] = INSTANCE_TYPES[i].node.name;
     }
-    return INSTANCE_TYPES[field_choice(name, 0, names)];
+    return &INSTANCE_TYPES[field_choice(name, 0, names)];
 }
 
 static InstanceType read_own_type(const Field *pool, const char *name)
@@ -97,7 +103,7 @@ static void read_machine(Spec *spec, const Field *field, NodePool *pool)
     const Field labels = field_get(field, "labels");
     const Field taints = field_get(field, "taints");
     InstanceType *type = spec_alloc(spec, InstanceType, 1);
-    *type = field_present(&name) ? read_named_type(field, &name) : read_own_type(field, pool->name);
+    *type = field_present(&name) ? *read_named_type(field, &name) : read_own_type(field, pool->name);
     type->node.price_per_hour = field_number(&price, type->node.price_per_hour, 0, PRICE_MOST);
     type->node.max_pods = (int32_t)field_integer(&max_pods, type->node.max_pods, 1, NODE_AMOUNT_MOST);
     if (field_present(&name) && !field_present(&price)) {
@@ -108,6 +114,35 @@ static void read_machine(Spec *spec, const Field *field, NodePool *pool)
     pool->type_count = 1;
     read_labels(spec, &labels, type, pool);
     read_taints(spec, &taints, pool);
+}
+
+/* A pool with a choice of `types`. */
+static void read_machines(Spec *spec, const Field *field, NodePool *pool)
+{
+    const Field names = field_get(field, "types");
+    const Field labels = field_get(field, "labels");
+    const Field taints = field_get(field, "taints");
+    for (const char *const *key = FIELD_WORDS("type", "price", "max_pods"); *key; key++) {
+        const Field other = field_get(field, *key);
+        if (field_present(&other)) {
+            field_fail(&other, "given beside `types`, expected it only in a pool of one type");
+        }
+    }
+    if (!runs_karpenter(spec) || field_count(&names) == 0) {
+        field_fail(&names, "expected one `type`, or a list of them with autoscaler = \"karpenter\"");
+    }
+    g_autoptr(GPtrArray) types = g_ptr_array_new();
+    for (size_t i = 0; i == 0 || (i < field_count(&names) && field_ok(field)); i++) {
+        const Field name = field_ok(field) ? field_at(&names, i) : names;
+        InstanceType *type = (InstanceType *)read_named_type(field, &name);
+        if (!g_ptr_array_find(types, type, NULL)) {
+            g_ptr_array_add(types, type);
+        }
+    }
+    read_labels(spec, &labels, types->pdata[0], pool);
+    pool->label_count = field_key_count(&labels); /* the standard ones depend on all the types */
+    read_taints(spec, &taints, pool);
+    karpenter_set_types(spec, &names, pool, types);
 }
 
 static int32_t read_node_count(const Field *field, int32_t fallback, int32_t least, int32_t most)
@@ -123,7 +158,7 @@ static int32_t read_node_count(const Field *field, int32_t fallback, int32_t lea
     return count;
 }
 
-static void read_size(Spec *spec, const Field *field, NodePool *pool)
+static void read_size(Spec *spec, const Field *field, NodePool *pool, bool boot_given)
 {
     const Field min = field_get(field, "min");
     const Field max = field_get(field, "max");
@@ -132,11 +167,11 @@ static void read_size(Spec *spec, const Field *field, NodePool *pool)
     pool->max = (int32_t)field_integer(&max, INT32_MAX, 0, INT32_MAX);
     pool->min = read_node_count(&min, 0, 0, pool->max);
     pool->initial = read_node_count(&initial, POOL_INITIAL_AS_NEEDED, pool->min, pool->max);
-    pool->boot_ms = field_duration(&boot, DEFAULT_BOOT_MS, 0, LIMIT_DURATION_MS);
+    pool->boot_ms = field_duration(&boot, pool->boot_ms, 0, LIMIT_DURATION_MS);
 
     const bool scales = spec->cluster.autoscaler != NODE_AUTOSCALER_NONE;
     const TimeMs patience_ms = spec->cluster.cluster_autoscaler.max_provision_ms;
-    if (scales && pool->boot_ms > patience_ms) {
+    if (scales && !runs_karpenter(spec) && pool->boot_ms > patience_ms) {
         field_fail(&boot,
                    "the Cluster Autoscaler would give up on every node, expected at most its "
                    "max-node-provision-time of %s",
@@ -145,10 +180,11 @@ static void read_size(Spec *spec, const Field *field, NodePool *pool)
     if (!field_present(&initial)) {
         spec_assume(spec, "Pool %s starts with the nodes that its first pods need (`initial`).", pool->name);
     }
-    if (scales && !field_present(&max)) {
+    const Field limits = field_get(field, "limits");
+    if (scales && !field_present(&max) && !(runs_karpenter(spec) && field_present(&limits))) {
         spec_assume(spec, "Pool %s can grow without limit (`max`).", pool->name);
     }
-    if (!field_present(&boot) && (scales || pool->min > 0)) {
+    if (!field_present(&boot) && !boot_given && (scales || pool->min > 0)) {
         spec_assume(spec, "A new node of pool %s takes pods %s after it is requested (`boot`).", pool->name,
                     words_duration(time_to_s(pool->boot_ms)).text);
     }
@@ -169,10 +205,42 @@ static void read_priority(Spec *spec, const Field *field, NodePool *pool)
     }
 }
 
-static void read_pool(Spec *spec, const Field *field, size_t index)
+/* Karpenter's keys are checked under any autoscaler, so that a policy can switch between them. */
+static void note_idle_keys(Spec *spec, const Field *map, const char *const *keys, const char *owner)
+{
+    for (; !runs_karpenter(spec) && *keys; keys++) {
+        const Field field = field_get(map, *keys);
+        if (field_present(&field)) {
+            spec_assume(spec, "`%s` of %s has no effect: Karpenter is not running.", *keys, owner);
+        }
+    }
+}
+
+/* What `cluster` says for all pools. Returns whether that includes `boot`. */
+static bool read_shared(Spec *spec, const Field *cluster, NodePool *pool)
+{
+    const Field boot = field_get(cluster, "boot");
+    pool->boot_ms = field_duration(&boot, DEFAULT_BOOT_MS, 0, LIMIT_DURATION_MS);
+    karpenter_read_disruption(spec, cluster, pool);
+    karpenter_read_expiry(cluster, pool);
+    return field_present(&boot);
+}
+
+static void read_rules(Spec *spec, const Field *field, NodePool *pool)
+{
+    NodePool unused = *pool;
+    NodePool *ruled = runs_karpenter(spec) ? pool : &unused;
+    karpenter_read_disruption(spec, field, ruled);
+    karpenter_read_expiry(field, ruled);
+    karpenter_read_limits(spec, field, ruled);
+    note_idle_keys(spec, field, FIELD_WORDS(KARPENTER_POOL_KEYS), spec_printf(spec, "pool %s", pool->name));
+}
+
+static void read_pool(Spec *spec, const Field *cluster, const Field *field, size_t index)
 {
     field_allow_keys(field, FIELD_WORDS("name", "type", "cpu", "memory", "gpus", "max_pods", "price", "min",
-                                        "max", "initial", "boot", "labels", "taints", "priority"));
+                                        "max", "initial", "boot", "labels", "taints", "priority", "types",
+                                        KARPENTER_POOL_KEYS));
     NodePool *pool = &spec->cluster.pools[index];
     const Field name = field_get(field, "name");
     pool->name = field_present(&name) ? spec_printf(spec, "%s", field_string(&name, ""))
@@ -182,27 +250,63 @@ static void read_pool(Spec *spec, const Field *field, size_t index)
             field_expected(&name, "a name that no other pool has");
         }
     }
-    read_machine(spec, field, pool);
-    read_size(spec, field, pool);
+    const Field types = field_get(field, "types");
+    if (field_present(&types)) {
+        read_machines(spec, field, pool);
+    } else {
+        read_machine(spec, field, pool);
+    }
+    pool->karpenter = KARPENTER_DEFAULT_RULES;
+    read_size(spec, field, pool, read_shared(spec, cluster, pool));
+    read_rules(spec, field, pool);
     read_priority(spec, field, pool);
 }
 
-static void read_pools(Spec *spec, const Field *pools)
+static void adopt_node_pool(Spec *spec, const Field *cluster, NodePool pool)
 {
+    for (size_t i = 0; i < spec->cluster.pool_count; i++) {
+        if (g_str_equal(spec->cluster.pools[i].name, pool.name)) {
+            field_fail(
+                cluster,
+                "a pool has the name of NodePool/%s, expected another, or nodepool[%s].PATH to change it",
+                pool.name, pool.name);
+        }
+    }
+    if (!read_shared(spec, cluster, &pool)) {
+        spec_assume(spec, "A new node of pool %s takes pods %s after it is requested (cluster.boot).",
+                    pool.name, words_duration(time_to_s(pool.boot_ms)).text);
+    }
+    spec_assume(spec, "Pool %s starts with the nodes that its first pods need.", pool.name);
+    spec->cluster.pools[spec->cluster.pool_count++] = pool;
+}
+
+/* The NodePools, which have been read already, follow the scenario's pools. */
+static void read_pools(Spec *spec, const Field *cluster, const Field *pools)
+{
+    const NodePool *node_pools = spec->cluster.pools;
+    const size_t adopted = runs_karpenter(spec) ? spec->cluster.pool_count : 0;
+    for (size_t i = adopted; i < spec->cluster.pool_count; i++) {
+        spec_assume(spec, "NodePool/%s has no effect: Karpenter is not running (cluster.autoscaler).",
+                    node_pools[i].name);
+    }
+    spec->cluster.pool_count = 0;
     const size_t count = field_count(pools);
-    if (count == 0 || count > POOLS_MOST) {
+    if (count + adopted == 0 || count + adopted > POOLS_MOST) {
         field_fail(pools,
                    "found %zu pools, expected 1 to %d, such as { { type = \"m6i.xlarge\", max = 10 } }",
-                   count, POOLS_MOST);
+                   count + adopted, POOLS_MOST);
         return;
     }
-    spec->cluster.pools = spec_alloc(spec, NodePool, count);
+    spec->cluster.pools = spec_alloc(spec, NodePool, count + adopted);
     spec->cluster.pool_count = count;
     int64_t nodes = 0;
     for (size_t i = 0; i < count; i++) {
         const Field pool = field_at(pools, i);
-        read_pool(spec, &pool, i);
+        read_pool(spec, cluster, &pool, i);
         nodes += MAX(spec->cluster.pools[i].min, spec->cluster.pools[i].initial);
+    }
+    for (size_t i = 0; i < adopted; i++) {
+        adopt_node_pool(spec, cluster, node_pools[i]);
     }
     if (nodes > LIMIT_NODES) {
         field_fail(pools, "they start with %s nodes, expected no more than the limit of %s",
@@ -210,30 +314,39 @@ static void read_pools(Spec *spec, const Field *pools)
     }
 }
 
-static NodeAutoscalerKind read_autoscaler(Spec *spec, const Field *field)
+static NodeAutoscalerKind read_autoscaler(Spec *spec, const Field *field, const Field *pools)
 {
-    if (g_strcmp0(value_string(field->value), "karpenter") == 0) {
-        field_fail(field, "Karpenter is not modelled, expected \"cluster-autoscaler\" or \"none\"");
+    if (!field_present(field) && !field_present(pools) && spec->cluster.pool_count > 0) {
+        return NODE_AUTOSCALER_KARPENTER;
     }
     if (!field_present(field)) {
         spec_assume(spec, "The Cluster Autoscaler adds and removes nodes (cluster.autoscaler).");
     }
     return (NodeAutoscalerKind)field_choice(field, NODE_AUTOSCALER_CLUSTER_AUTOSCALER,
-                                            FIELD_WORDS("none", "cluster-autoscaler"));
+                                            FIELD_WORDS("none", "cluster-autoscaler", "karpenter"));
 }
 
 void cluster_read(Spec *spec, const Field *cluster)
 {
-    spec->cluster.present = field_present(cluster);
+    spec->cluster.present = field_present(cluster) || spec->cluster.pool_count > 0;
     if (!spec->cluster.present) {
         spec_assume(spec, "Pods always find room on a node at once: there is no `cluster`.");
         return;
     }
     const Field autoscaler = field_get(cluster, "autoscaler");
-    spec->cluster.autoscaler = read_autoscaler(spec, &autoscaler);
-    cluster_autoscaler_read(spec, cluster, FIELD_WORDS("autoscaler", "pools"));
     const Field pools = field_get(cluster, "pools");
-    read_pools(spec, &pools);
+    spec->cluster.autoscaler = read_autoscaler(spec, &autoscaler, &pools);
+    cluster_autoscaler_read(spec, cluster,
+                            FIELD_WORDS("autoscaler", "pools", "boot", KARPENTER_CLUSTER_KEYS));
+    karpenter_read_options(spec, cluster);
+    note_idle_keys(spec, cluster, FIELD_WORDS(KARPENTER_CLUSTER_KEYS), "`cluster`");
+    read_pools(spec, cluster, &pools);
+    if (runs_karpenter(spec)) {
+        spec_assume(spec, "Karpenter has upstream's defaults for what is left out, and always gets the "
+                          "cheapest type on demand: "
+                          "spot prices and interruptions, zones, drift and the EC2NodeClass are not "
+                          "modelled. The nodes of time 0 are new.");
+    }
     spec_assume(spec, "Nodes hold these workloads alone, in one zone: DaemonSets, PodDisruptionBudgets and "
                       "preemption are not modelled.");
 }

@@ -11,6 +11,7 @@ typedef enum {
     ROLE_WORKLOAD,
     ROLE_AUTOSCALER, /* steers the workload that it names */
     ROLE_NAMESPACED, /* applies to all pods of its namespace */
+    ROLE_NODE_POOL,  /* describes nodes */
     ROLE_UNMODELLED, /* only listed under assumptions */
 } ManifestRole;
 

@@ -1,6 +1,7 @@
 #include "sim/input/hpa_manifest.h"
 #include "sim/input/manifest.h"
 #include "sim/input/namespace_manifest.h"
+#include "sim/input/node_pool_manifest.h"
 #include "sim/input/schema.h"
 #include "sim/input/workload_manifest.h"
 
@@ -44,14 +45,18 @@ static const ManifestKind KINDS[] = {
      .setting = "hpa"},
     {.name = "LimitRange", .api_version = "v1", .role = ROLE_NAMESPACED, .read = limit_range_manifest_read},
     {.name = "ResourceQuota", .api_version = "v1", .role = ROLE_NAMESPACED, .read = quota_manifest_read},
+    {.name = "NodePool",
+     .api_version = "karpenter.sh/v1",
+     .role = ROLE_NODE_POOL,
+     .read = node_pool_manifest_read},
     UNMODELLED("ScaledObject", "keda.sh/v1alpha1", NO_SCALING),
     UNMODELLED("ScaledObject", "keda.k8s.io/v1alpha1", NO_SCALING),
     UNMODELLED("HTTPScaledObject", "http.keda.sh/v1alpha1", NO_SCALING),
     UNMODELLED("ScaledJob", "keda.sh/v1alpha1", NO_PODS),
     UNMODELLED("Service", "serving.knative.dev/v1", "Knative's pods take no room, quota or money"),
     UNMODELLED("VerticalPodAutoscaler", "autoscaling.k8s.io/v1", "requests stay as they are written"),
-    UNMODELLED("NodePool", "karpenter.sh/v1", "nodes come only from the scenario's `cluster`"),
-    UNMODELLED("Provisioner", "karpenter.sh/v1alpha5", "nodes come only from the scenario's `cluster`"),
+    UNMODELLED("Provisioner", "karpenter.sh/v1alpha5",
+               "nodes come only from NodePools and the scenario's `cluster`"),
     UNMODELLED("PodDisruptionBudget", "policy/v1", "no budget holds back the removal of a node"),
     UNMODELLED("PriorityClass", "scheduling.k8s.io/v1", "a class gives its pods no priority"),
     UNMODELLED("DaemonSet", "apps/v1", NO_PODS),

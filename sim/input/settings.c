@@ -154,6 +154,26 @@ static void set_scenario(const Setting *setting)
                            value_path_set(setting->documents->scenario, path, setting->field));
 }
 
+/* `nodepool[NAME].PATH` reaches one NodePool, and `nodepool.PATH` all of them. */
+static void set_node_pools(const Setting *setting)
+{
+    const char *end = *setting->rest == '[' ? strstr(setting->rest, "].") : NULL;
+    g_autofree char *name = end ? g_strndup(setting->rest + 1, (size_t)(end - setting->rest) - 1) : NULL;
+    const GPtrArray *manifests = setting->documents->manifests;
+    bool found = false;
+    for (guint i = 0; i < manifests->len; i++) {
+        Manifest *manifest = manifests->pdata[i];
+        if (manifest->kind->role == ROLE_NODE_POOL && (!name || g_str_equal(name, manifest->name))) {
+            set_in_manifest(manifest, end ? end + 2 : setting->rest, setting->field);
+            found = true;
+        }
+    }
+    if (!found) {
+        field_fail(setting->field, "there is no NodePool%s%s to change, expected one among the manifests",
+                   name ? "/" : "", name ? name : "");
+    }
+}
+
 static void set_app(const Setting *setting)
 {
     const Field scenario = field_root(setting->documents->scenario, NULL, setting->field->error);
@@ -179,10 +199,15 @@ typedef struct {
 } Prefix;
 
 static const Prefix PREFIXES[] = {
-    {"hpa", true, set_autoscaler},    {"deployment", true, set_workload},
-    {"requests", true, set_resource}, {"limits", true, set_resource},
-    {"app", true, set_app},           {"control", false, set_scenario},
-    {"cluster", false, set_scenario}, {"prices", false, set_scenario},
+    {"hpa", true, set_autoscaler},
+    {"deployment", true, set_workload},
+    {"requests", true, set_resource},
+    {"limits", true, set_resource},
+    {"app", true, set_app},
+    {"control", false, set_scenario},
+    {"cluster", false, set_scenario},
+    {"prices", false, set_scenario},
+    {"nodepool", false, set_node_pools},
 };
 
 static const Prefix *find_prefix(const char *path)

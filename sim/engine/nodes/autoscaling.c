@@ -33,7 +33,9 @@ void autoscaling_init(Nodes *nodes)
 
 void autoscaling_notice_change(Nodes *nodes)
 {
-    if (is_running(nodes)) {
+    if (karpenter_runs(nodes)) {
+        karpenter_notice_change(nodes);
+    } else if (is_running(nodes)) {
         const TimeMs now_ms = MAX(nodes->world->clock.now_ms, 0);
         loop_by(nodes, cluster_autoscaler_next_scan(&nodes->autoscaling.model, options_of(nodes), now_ms));
     }
@@ -41,7 +43,9 @@ void autoscaling_notice_change(Nodes *nodes)
 
 void autoscaling_notice_stuck_pod(Nodes *nodes)
 {
-    if (is_running(nodes) && options_of(nodes)->frequent_loops) {
+    if (karpenter_runs(nodes)) {
+        karpenter_notice_stuck_pod(nodes);
+    } else if (is_running(nodes) && options_of(nodes)->frequent_loops) {
         loop_by(nodes, nodes->world->clock.now_ms);
     }
     autoscaling_notice_change(nodes);

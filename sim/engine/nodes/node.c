@@ -62,7 +62,7 @@ static void after(Node *node, TimeMs delay_ms, TimerFunc step)
     clock_set(clock, &node->timer, clock->now_ms + delay_ms, PRIORITY_PODS, step, node);
 }
 
-static Node *node_new(Nodes *nodes, size_t pool_index)
+static Node *node_new(Nodes *nodes, size_t pool_index, const NodeType *type)
 {
     const NodePool *pool = &nodes->fleet.pools[pool_index];
     if (fleet_size(&nodes->fleet) >= LIMIT_NODES) {
@@ -78,8 +78,9 @@ static Node *node_new(Nodes *nodes, size_t pool_index)
     node->images = g_array_new(FALSE, FALSE, sizeof(Image));
     node->link.data = node;
     g_queue_push_tail_link(&nodes->all, &node->link);
-    change_bill(nodes, pool->types[0].price_per_hour);
-    fleet_add(&nodes->fleet, &node->state, pool_index, &pool->types[0]);
+    node->requested_ms = MAX(nodes->world->clock.now_ms, 0);
+    change_bill(nodes, type->price_per_hour);
+    fleet_add(&nodes->fleet, &node->state, pool_index, type);
     return node;
 }
 
@@ -108,7 +109,12 @@ static void make_ready(Node *node)
 
 Node *node_add_ready(Nodes *nodes, size_t pool)
 {
-    Node *node = node_new(nodes, pool);
+    return node_add_ready_type(nodes, pool, nodes->fleet.pools[pool].types);
+}
+
+Node *node_add_ready_type(Nodes *nodes, size_t pool, const NodeType *type)
+{
+    Node *node = node_new(nodes, pool, type);
     if (node) {
         make_ready(node);
     }
@@ -123,8 +129,14 @@ static void finish_boot(void *node)
 
 bool node_request(Nodes *nodes, size_t pool, const char *why)
 {
-    Node *node = node_new(nodes, pool);
+    return node_request_type(nodes, pool, nodes->fleet.pools[pool].types, why);
+}
+
+bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const char *why)
+{
+    Node *node = node_new(nodes, pool, type);
     if (node) {
+        node->launched = true;
         after(node, nodes->fleet.pools[pool].boot_ms, finish_boot);
         announce(node, HAPPENED_NODE_REQUESTED, why);
         autoscaling_notice_change(nodes);
@@ -136,6 +148,7 @@ void node_admit(Node *node, Pod *pod)
 {
     const PodShape shape = shape_of(pod);
     fleet_bind(&node->nodes->fleet, &node->state, &shape);
+    node->pods_changed_ms = node->nodes->world->clock.now_ms;
     pod->node = node;
     pod->node_link = (GList){.data = pod};
     g_queue_push_tail_link(&node->pods, &pod->node_link);
@@ -273,6 +286,7 @@ void node_release(Node *node, Pod *pod)
     }
     const PodShape shape = shape_of(pod);
     fleet_unbind(&node->nodes->fleet, &node->state, &shape);
+    node->pods_changed_ms = node->nodes->world->clock.now_ms;
     if (node->state.phase == NODE_DRAINING && node->pods.length == 0) {
         after(node, 0, finish_removal);
     }

@@ -15,6 +15,7 @@ Nodes *nodes_new(World *world)
     fleet_init(&nodes->fleet, cluster->pools, cluster->pool_count);
     scheduling_init(nodes);
     autoscaling_init(nodes);
+    karpenter_init(nodes);
     for (size_t pool = 0; pool < cluster->pool_count; pool++) {
         for (int32_t i = 0; i < MAX(cluster->pools[pool].min, cluster->pools[pool].initial); i++) {
             node_add_ready(nodes, pool);
@@ -29,6 +30,7 @@ void nodes_free(Nodes *nodes)
         node_free(nodes->all.head->data);
     }
     clock_stop(&nodes->world->clock, &nodes->autoscaling.timer);
+    karpenter_clear(nodes);
     scheduling_clear(nodes);
     fleet_clear(&nodes->fleet);
     g_free(nodes);
@@ -67,7 +69,7 @@ void nodes_release(Nodes *nodes, Pod *pod)
 }
 
 /* A cloud's group of machines does this by itself, with or without an autoscaler. */
-static void restore_minimums(Nodes *nodes)
+void nodes_restore_minimums(Nodes *nodes)
 {
     const Fleet *fleet = &nodes->fleet;
     for (size_t pool = 0; pool < fleet->pool_count; pool++) {
@@ -91,7 +93,7 @@ void nodes_kill(Nodes *nodes, int32_t count)
     for (; count > 0 && ready->len > 0; count--) {
         node_kill(g_ptr_array_steal_index_fast(ready, random_below(&nodes->failures, ready->len)));
     }
-    restore_minimums(nodes);
+    nodes_restore_minimums(nodes);
 }
 
 void nodes_reconfigure(Nodes *nodes)
@@ -99,7 +101,7 @@ void nodes_reconfigure(Nodes *nodes)
     const ClusterSpec *cluster = &nodes->world->spec->cluster;
     g_assert(cluster->pool_count == nodes->fleet.pool_count);
     nodes->fleet.pools = cluster->pools;
-    restore_minimums(nodes);
+    nodes_restore_minimums(nodes);
     scheduling_retry(nodes);
     autoscaling_notice_change(nodes);
 }

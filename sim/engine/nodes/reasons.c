@@ -33,6 +33,29 @@ static Words amount_words(ResourceKind kind, int64_t amount)
                                      : words_number((double)amount);
 }
 
+/* Names the limit that rules out the cheapest type that holds the pod. */
+static char *karpenter_obstacle(const Nodes *nodes, size_t index, const PodShape *shape)
+{
+    const NodePool *pool = &nodes->fleet.pools[index];
+    const Room need = fleet_need(&nodes->fleet, shape);
+    const Allowance left = allowances_of(&nodes->fleet).of[index];
+    for (const NodeType *type = pool->types; type < pool->types + pool->type_count; type++) {
+        const Room room = room_of_empty_node(type, index);
+        if (room_count(&room, &need) <= 0) {
+            continue;
+        }
+        for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+            if (type->capacity.of[kind] > left.capacity.of[kind]) {
+                return g_strdup_printf("would exceed its limit of %s %s",
+                                       amount_words(kind, pool->karpenter.limits.of[kind]).text,
+                                       resource_name(kind));
+            }
+        }
+        return g_strdup_printf("is at its maximum of %d node%s", pool->max, pool->max == 1 ? "" : "s");
+    }
+    return g_strdup("has no instance type that holds the pod");
+}
+
 static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *shape)
 {
     const NodePool *pool = &nodes->fleet.pools[index];
@@ -43,6 +66,9 @@ static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *sha
     const char *taint = node_pool_repelling_taint(pool, shape->template);
     if (taint) {
         return g_strdup_printf("has the taint %s, which the pod does not tolerate", taint);
+    }
+    if (karpenter_runs(nodes)) {
+        return karpenter_obstacle(nodes, index, shape);
     }
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
         const int64_t allocatable = pool->types[0].allocatable.of[kind];

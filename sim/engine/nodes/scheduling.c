@@ -121,7 +121,10 @@ static Node *choose_node(Nodes *nodes, const PodShape *shape)
 Node *scheduling_first_node(Nodes *nodes, const PodShape *shape)
 {
     Node *node = choose_node(nodes, shape);
-    return node ? node : add_first_node(nodes, shape);
+    if (node) {
+        return node;
+    }
+    return karpenter_runs(nodes) ? karpenter_first_node(nodes, shape) : add_first_node(nodes, shape);
 }
 
 static void give_up(Nodes *nodes, Line *line)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/cluster/cluster_autoscaler.h"
+#include "models/cluster/consolidation.h"
 #include "models/cluster/scheduler.h"
 #include "sim/engine/nodes.h"
 #include "sim/engine/pod.h"
@@ -22,6 +23,8 @@ struct Node {
     GQueue pods;
     GArray *images; /* present or being pulled */
     TimeMs pulls_end_ms;
+    TimeMs requested_ms, pods_changed_ms;
+    bool launched;        /* else it was there at time 0 */
     Timer timer;          /* its boot, or the next step of its removal */
     char *removal_reason; /* once it is leaving */
     DrainRules drain;
@@ -54,6 +57,13 @@ typedef struct {
     TimeMs due_ms;
 } Autoscaling;
 
+typedef struct {
+    Timer batch_timer, pass_timer;
+    TimeMs batch_opened_ms; /* or TIME_NEVER */
+    TimeMs last_pass_ms, pass_due_ms;
+    Consolidation move; /* waits to be checked again */
+} Karpenter;
+
 /* What has been run up until `until_ms`, and the rate since. */
 typedef struct {
     TimeMs until_ms;
@@ -71,6 +81,7 @@ struct Nodes {
     Random failures;
     Scheduling scheduling;
     Autoscaling autoscaling;
+    Karpenter karpenter;
 };
 
 static inline Node *node_of(FleetNode *state)
@@ -83,9 +94,11 @@ static inline PodShape shape_of(const Pod *pod)
     return (PodShape){(uint64_t)pod->workload_index << 32 | pod->revision, pod->requests, pod->template};
 }
 
-/* node.c: a node's life. At the limit on nodes the first two fail the run, and give NULL or false. */
+/* node.c: a node's life. At the limit on nodes the first four fail the run, and give NULL or false. */
 Node *node_add_ready(Nodes *nodes, size_t pool);
 bool node_request(Nodes *nodes, size_t pool, const char *why);
+Node *node_add_ready_type(Nodes *nodes, size_t pool, const NodeType *type);
+bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const char *why);
 void node_admit(Node *node, Pod *pod);
 void node_release(Node *node, Pod *pod);
 void node_keep_image(Node *node, const Pod *pod);
@@ -94,6 +107,9 @@ void node_untaint(Node *node); /* calls off its removal, unless all its pods hav
 void node_retire(Node *node, const char *why, DrainRules rules); /* taints, drains and deletes it */
 void node_kill(Node *node);
 void node_free(Node *node);
+
+/* nodes.c */
+void nodes_restore_minimums(Nodes *nodes);
 
 /* scheduling.c */
 void scheduling_init(Nodes *nodes);
@@ -113,6 +129,14 @@ void line_announce(Nodes *nodes, const Line *line, uint32_t *told, guint count, 
 void autoscaling_init(Nodes *nodes);
 void autoscaling_notice_change(Nodes *nodes);
 void autoscaling_notice_stuck_pod(Nodes *nodes);
+
+/* karpenter.c: autoscaling.c passes its notices on. */
+bool karpenter_runs(const Nodes *nodes);
+void karpenter_init(Nodes *nodes);
+void karpenter_clear(Nodes *nodes);
+void karpenter_notice_change(Nodes *nodes);
+void karpenter_notice_stuck_pod(Nodes *nodes);
+Node *karpenter_first_node(Nodes *nodes, const PodShape *shape); /* as if time 0 were one batch */
 
 /* reasons.c: sentences for the caller to free. */
 char *reason_unschedulable(const Nodes *nodes, const PodShape *shape);

@@ -68,7 +68,7 @@ void report_set(Report *report, const char *format, ...)
     FORMATTED(bare, format);
     Finding *finding = latest(report);
     const bool needs_name = report->spec->workload_count > 1 && !g_str_has_prefix(bare, "cluster.") &&
-                            !g_str_has_prefix(bare, "control.");
+                            !g_str_has_prefix(bare, "control.") && !g_str_has_prefix(bare, "nodepool[");
     char *setting = needs_name ? g_strconcat(report->workload->name, ":", bare, NULL) : g_strdup(bare);
     const guint count = g_strv_length(finding->settings);
     finding->settings = g_renew(char *, finding->settings, count + 2);

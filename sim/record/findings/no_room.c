@@ -37,6 +37,7 @@ static void note_minute(void *state, const Interval *minute)
 typedef struct {
     size_t index;
     double pods_per_node; /* 0: no pool takes the pod */
+    const NodeType *type;
 } Home;
 
 static Home home_of(const ClusterSpec *cluster, const PodTemplate *pod)
@@ -52,7 +53,7 @@ static Home home_of(const ClusterSpec *cluster, const PodTemplate *pod)
             const Room room = room_of_empty_node(&pool->types[type], 0);
             const double pods = (double)room_count(&room, &need);
             if (pods > home.pods_per_node) {
-                home = (Home){i, pods};
+                home = (Home){i, pods, &pool->types[type]};
             }
         }
     }
@@ -68,6 +69,12 @@ static void report_misfit(Report *report)
         words_cores((double)requests.of[RESOURCE_CPU] / 1000).text,
         words_bytes((double)requests.of[RESOURCE_MEMORY]).text,
         words_number((double)requests.of[RESOURCE_GPU]).text);
+    if (report->spec->cluster.autoscaler == NODE_AUTOSCALER_KARPENTER) {
+        report_fix(report,
+                   "Request less (requests.cpu, requests.memory), or let a pool whose labels and taints suit "
+                   "the pod choose larger types (a NodePool's requirements, or `types`).");
+        return;
+    }
     report_fix(report,
                "Request less (requests.cpu, requests.memory), or add to cluster.pools one with larger "
                "nodes whose labels and taints suit the pod.");
@@ -97,6 +104,48 @@ static void set_nodes(Report *report, const Home *home, double nodes, const char
     }
 }
 
+/* Raises each limit that the pool has by that many nodes of the type that holds the most pods. */
+static void raise_limits(Report *report, const Home *home, double more)
+{
+    static const char *const KEYS[RESOURCE_KINDS] = {".cpu", ".memory", "[nvidia.com/gpu]"};
+    static const double UNITS[RESOURCE_KINDS] = {1000, 1 << 30, 1};
+    const NodePool *pool = &report->spec->cluster.pools[home->index];
+    g_autofree char *path = pool->karpenter.from_manifest
+                                ? g_strdup_printf("nodepool[%s]", pool->name)
+                                : g_strdup_printf("cluster.pools[%zu]", home->index);
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        const int64_t limit = pool->karpenter.limits.of[kind];
+        const double added = more * (double)home->type->capacity.of[kind];
+        if (limit != RESOURCE_UNSET && added > 0) {
+            report_set(report, "%s.limits%s=%.0f%s", path, KEYS[kind],
+                       ceil(((double)limit + added) / UNITS[kind]), kind == RESOURCE_MEMORY ? "Gi" : "");
+        }
+    }
+    if (pool->karpenter.limits_nodes) {
+        report_set(report, "%s.limits.nodes=%.0f", path, pool->max + more);
+    }
+    if (!pool->karpenter.from_manifest && pool->max < INT32_MAX) {
+        set_nodes(report, home, pool->max + more, "max");
+    }
+}
+
+/* A NodePool has no minimum: only pods keep its nodes. */
+static void keep_nodes_by_pods(Report *report, const Waits *waits)
+{
+    report_fix(
+        report,
+        "Scale earlier (a lower hpa.target), or keep nodes with pods: a higher minimum before the "
+        "peak, or placeholder pods of low priority. A longer consolidateAfter keeps nodes between peaks.");
+    const WorkloadSpec *workload = report->workload;
+    if (workload_is_autoscaled(workload)) {
+        const HpaSpec *hpa = &workload->hpas[0].spec;
+        const double pods = fmin(pods_at_peak(report, waits), hpa->max_replicas);
+        if (pods > hpa->min_replicas) {
+            report_set(report, "hpa.minReplicas=%.0f", pods);
+        }
+    }
+}
+
 static void report_full(Report *report, const Waits *waits, const Home *home)
 {
     const ClusterSpec *cluster = &report->spec->cluster;
@@ -114,6 +163,10 @@ static void report_full(Report *report, const Waits *waits, const Home *home)
     report_fix(report, "Pool %s needs %s, at %s of these pods each%s.", pool->name,
                words_count(more, "more node").text, words_number(home->pods_per_node).text,
                fixed ? ", or a node autoscaler (cluster.autoscaler)" : "");
+    if (cluster->autoscaler == NODE_AUTOSCALER_KARPENTER) {
+        raise_limits(report, home, more);
+        return;
+    }
     const double had = !fixed                                    ? pool->max
                        : pool->initial == POOL_INITIAL_AS_NEEDED ? report->result->nodes_max
                                                                  : pool->initial;
@@ -129,6 +182,10 @@ static void report_boot(Report *report, const Waits *waits, const Home *home)
                  words_duration(waits->spell.total_s).text, pool->name,
                  words_duration(time_to_s(pool->boot_ms)).text);
     report_harm(report, &waits->spell);
+    if (report->spec->cluster.autoscaler == NODE_AUTOSCALER_KARPENTER) {
+        keep_nodes_by_pods(report, waits);
+        return;
+    }
     report_fix(report, "Scale earlier (a lower hpa.target), or pay for nodes that stand ready.");
     const double nodes = fmin(
         fmax(report->result->nodes_max, ceil(pods_at_peak(report, waits) / home->pods_per_node)), pool->max);

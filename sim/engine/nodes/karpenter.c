@@ -1,0 +1,320 @@
+/* Karpenter's adapter: batches, passes and expiry. It sleeps while nothing changes. */
+#include "sim/engine/budgets.h"
+#include "sim/engine/nodes/state.h"
+#include "sim/spec/words.h"
+
+#define REQUEUE_MS (10 * SECOND_MS) /* pods that are still pending are looked at again this often */
+#define EARMARK_MS (20 * SECOND_MS) /* a new node is kept this long for the pods that it was launched for */
+#define EVICTION_RETRY_MS (10 * SECOND_MS)
+
+static void provision(void *owner);
+static void disrupt(void *owner);
+
+bool karpenter_runs(const Nodes *nodes)
+{
+    return nodes->world->spec->cluster.autoscaler == NODE_AUTOSCALER_KARPENTER;
+}
+
+static TimeMs now_of(const Nodes *nodes)
+{
+    return MAX(nodes->world->clock.now_ms, 0);
+}
+
+static const NodePool *pool_of(const Node *node)
+{
+    return &node->nodes->fleet.pools[node->state.pool];
+}
+
+void karpenter_init(Nodes *nodes)
+{
+    Random random = random_stream(random_key(nodes->world->seed, "cluster", "karpenter"));
+    nodes->karpenter = (Karpenter){.batch_opened_ms = TIME_NEVER,
+                                   .last_pass_ms = -(TimeMs)random_below(&random, CONSOLIDATION_PERIOD_MS)};
+}
+
+void karpenter_clear(Nodes *nodes)
+{
+    clock_stop(&nodes->world->clock, &nodes->karpenter.batch_timer);
+    clock_stop(&nodes->world->clock, &nodes->karpenter.pass_timer);
+    consolidation_clear(&nodes->karpenter.move);
+}
+
+/* Passes come a period apart, so this is the first of them that is not before `from_ms`. */
+static void pass_by(Nodes *nodes, TimeMs from_ms)
+{
+    Karpenter *karpenter = &nodes->karpenter;
+    if (karpenter->move.slots || from_ms >= TIME_NEVER) {
+        return;
+    }
+    const TimeMs periods = (MAX(from_ms - karpenter->last_pass_ms, 1) - 1) / CONSOLIDATION_PERIOD_MS + 1;
+    const TimeMs at_ms = karpenter->last_pass_ms + periods * CONSOLIDATION_PERIOD_MS;
+    if (!timer_is_set(&karpenter->pass_timer) || at_ms < karpenter->pass_due_ms) {
+        karpenter->pass_due_ms = at_ms;
+        clock_set(&nodes->world->clock, &karpenter->pass_timer, at_ms, PRIORITY_AUTOSCALERS, disrupt, nodes);
+    }
+}
+
+void karpenter_notice_change(Nodes *nodes)
+{
+    Karpenter *karpenter = &nodes->karpenter;
+    pass_by(nodes, now_of(nodes));
+    if (!timer_is_set(&karpenter->batch_timer) && !g_sequence_is_empty(nodes->scheduling.stuck)) {
+        clock_set(&nodes->world->clock, &karpenter->batch_timer, now_of(nodes) + REQUEUE_MS,
+                  PRIORITY_AUTOSCALERS, provision, nodes);
+    }
+}
+
+void karpenter_notice_stuck_pod(Nodes *nodes)
+{
+    Karpenter *karpenter = &nodes->karpenter;
+    const KarpenterOptions *options = &nodes->world->spec->cluster.karpenter;
+    karpenter->batch_opened_ms = MIN(karpenter->batch_opened_ms, now_of(nodes));
+    const TimeMs closes_ms =
+        MIN(now_of(nodes) + options->batch_idle_ms, karpenter->batch_opened_ms + options->batch_max_ms);
+    clock_set(&nodes->world->clock, &karpenter->batch_timer, MAX(closes_ms, now_of(nodes)),
+              PRIORITY_AUTOSCALERS, provision, nodes);
+}
+
+/* Adds the node's pods that would need another node to an array of PodGroup. */
+static void list_movable(const Node *node, GArray *groups)
+{
+    const guint first = groups->len;
+    for (const GList *link = node->pods.head; link; link = link->next) {
+        const Pod *pod = link->data;
+        if (pod->terminating) {
+            continue;
+        }
+        const PodGroup none = {shape_of(pod), 0};
+        guint i = first;
+        while (i < groups->len && !pod_shape_equal(&g_array_index(groups, PodGroup, i).shape, &none.shape)) {
+            i++;
+        }
+        g_array_append_vals(groups, &none, i == groups->len);
+        g_array_index(groups, PodGroup, i).count++;
+    }
+}
+
+/* The pods that fit nowhere, and those that are yet to be evicted from nodes that are leaving. */
+static GArray *list_batch(const Nodes *nodes)
+{
+    GArray *batch = g_array_new(FALSE, FALSE, sizeof(PodGroup));
+    for (const GList *link = nodes->all.head; link; link = link->next) {
+        const Node *node = link->data;
+        if (!node->gone && node->state.phase == NODE_TAINTED) {
+            list_movable(node, batch);
+        }
+    }
+    GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.stuck);
+    for (; !g_sequence_iter_is_end(place); place = g_sequence_iter_next(place)) {
+        const Line *line = g_sequence_get(place);
+        const PodGroup group = {line->shape, (int32_t)line->pods.length};
+        g_array_append_val(batch, group);
+    }
+    return batch;
+}
+
+static void provision(void *owner)
+{
+    Nodes *nodes = owner;
+    nodes->karpenter.batch_opened_ms = TIME_NEVER;
+    g_autoptr(GArray) batch = list_batch(nodes);
+    g_autoptr(GArray) claims = provisioning_plan(&nodes->fleet, batch);
+    for (guint i = 0; i < claims->len && !nodes->world->error; i++) {
+        const NodeClaim *claim = &g_array_index(claims, NodeClaim, i);
+        const NodeType *type = claim_type(&nodes->fleet, claim);
+        g_autofree char *why =
+            g_strdup_printf("for %d pod%s; Karpenter chose %s at %s an hour", claim->pods,
+                            claim->pods == 1 ? "" : "s", type->name, words_money(type->price_per_hour).text);
+        node_request_type(nodes, claim->pool, type, why);
+    }
+    /* After a launch the limits may have more left than the batch reckoned with, and the next one tells. */
+    for (guint i = 0; claims->len == 0 && i < batch->len; i++) {
+        const PodGroup *group = &g_array_index(batch, PodGroup, i);
+        Line *line = g_hash_table_lookup(nodes->scheduling.lines, &group->shape);
+        if (line) {
+            line_announce(nodes, line, &line->told_unhelped, (guint)group->count, HAPPENED_NO_NODE_HELPS,
+                          reason_no_pool_helps);
+        }
+    }
+}
+
+/* Karpenter sets no deadline of its own for a drain. */
+static void retire(Node *node, const char *why, TimeMs delay_ms)
+{
+    node_retire(node, why,
+                (DrainRules){.why_pods_go = "Karpenter is removing its node",
+                             .delay_ms = delay_ms,
+                             .retry_ms = EVICTION_RETRY_MS,
+                             .patience_ms = TIME_NEVER,
+                             .max_grace_ms = TIME_NEVER});
+}
+
+static bool has_pod(const Node *node, bool (*test)(const Pod *pod))
+{
+    for (const GList *link = node->pods.head; link; link = link->next) {
+        const Pod *pod = link->data;
+        if (!pod->terminating && test(pod)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_not_to_be_disrupted(const Pod *pod)
+{
+    return pod->template->blocks_karpenter;
+}
+
+static bool is_held_by_budget(const Pod *pod)
+{
+    return !budgets_let_go(pod);
+}
+
+static void candidate_clear(void *candidate)
+{
+    g_array_unref(((Candidate *)candidate)->pods);
+}
+
+/* Lowers `next_ms` to when a node that is passed over may become one without any change to the fleet. */
+static GArray *list_candidates(const Nodes *nodes, TimeMs *next_ms)
+{
+    GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    g_array_set_clear_func(candidates, candidate_clear);
+    for (const GList *link = nodes->all.head; link; link = link->next) {
+        const Node *node = link->data;
+        if (node->gone || node->state.phase != NODE_READY || has_pod(node, is_not_to_be_disrupted)) {
+            continue;
+        }
+        const TimeMs ready_ms = node->requested_ms + (node->launched ? pool_of(node)->boot_ms : 0);
+        const TimeMs quiet_ms =
+            MAX(node->pods_changed_ms, ready_ms) + pool_of(node)->karpenter.consolidate_after_ms;
+        const TimeMs from_ms = MAX(quiet_ms, node->launched ? ready_ms + EARMARK_MS : 0);
+        if (from_ms > now_of(nodes) || has_pod(node, is_held_by_budget)) {
+            *next_ms = MIN(*next_ms, MAX(from_ms, now_of(nodes) + 1));
+            continue;
+        }
+        const Candidate candidate = {&node->state, g_array_new(FALSE, FALSE, sizeof(PodGroup))};
+        list_movable(node, candidate.pods);
+        g_array_append_val(candidates, candidate);
+    }
+    return candidates;
+}
+
+/* Expiry heeds no node budget and launches nothing first. Returns when the next node expires. */
+static TimeMs expire(Nodes *nodes)
+{
+    TimeMs next_ms = TIME_NEVER;
+    for (GList *link = nodes->all.head; link; link = link->next) {
+        Node *node = link->data;
+        if (node->gone || node->state.phase != NODE_READY) {
+            continue;
+        }
+        const TimeMs life_ms = pool_of(node)->karpenter.expire_after_ms;
+        if (node->requested_ms + life_ms > now_of(nodes)) {
+            next_ms = MIN(next_ms, node->requested_ms + life_ms);
+        } else if (!has_pod(node, is_not_to_be_disrupted)) {
+            g_autofree char *why =
+                g_strdup_printf("expired after %s (expireAfter)", words_duration(time_to_s(life_ms)).text);
+            retire(node, why, 0);
+            karpenter_notice_stuck_pod(nodes);
+        }
+    }
+    return next_ms;
+}
+
+/* The old nodes are tainted at once, and drained when their replacement is ready. */
+static void carry_out(Nodes *nodes, const Consolidation *move)
+{
+    const NodeType *type = move->replacement;
+    g_autofree char *why =
+        type ? g_strdup_printf("consolidated: replaced by %s, which costs less", type->name)
+             : g_strdup(move->reason == DISRUPTION_EMPTY ? "consolidated: it was empty"
+                                                         : "consolidated: its pods fit on the other nodes");
+    if (type) {
+        g_autofree char *purpose = g_strdup_printf("to replace %u node%s by %s at %s an hour",
+                                                   move->slots->len, move->slots->len == 1 ? "" : "s",
+                                                   type->name, words_money(type->price_per_hour).text);
+        node_request_type(nodes, move->replacement_pool, type, purpose);
+    }
+    for (guint i = 0; i < move->slots->len; i++) {
+        retire(node_of(nodes->fleet.nodes->pdata[g_array_index(move->slots, size_t, i)]), why,
+               type ? nodes->fleet.pools[move->replacement_pool].boot_ms : 0);
+    }
+}
+
+static void finish_move(Nodes *nodes)
+{
+    TimeMs unused_ms = TIME_NEVER;
+    g_autoptr(GArray) candidates = list_candidates(nodes, &unused_ms);
+    if (consolidation_holds(&nodes->fleet, candidates, &nodes->karpenter.move)) {
+        carry_out(nodes, &nodes->karpenter.move);
+    }
+    consolidation_clear(&nodes->karpenter.move);
+}
+
+static void disrupt(void *owner)
+{
+    Nodes *nodes = owner;
+    Karpenter *karpenter = &nodes->karpenter;
+    if (nodes->world->error) {
+        return;
+    }
+    karpenter->last_pass_ms = now_of(nodes);
+    if (karpenter->move.slots) {
+        finish_move(nodes);
+    }
+    TimeMs next_ms = expire(nodes);
+    nodes_restore_minimums(nodes);
+    g_autoptr(GArray) candidates = list_candidates(nodes, &next_ms);
+    if (candidates->len > 0) {
+        karpenter->move = consolidation_plan(&nodes->fleet, candidates);
+    }
+    if (karpenter->move.slots) {
+        clock_set(&nodes->world->clock, &karpenter->pass_timer, now_of(nodes) + CONSOLIDATION_VALIDATION_MS,
+                  PRIORITY_AUTOSCALERS, disrupt, nodes);
+    }
+    pass_by(nodes, next_ms);
+}
+
+/* As a claim does, the node becomes the cheapest type that holds its pods and one more. */
+static bool grow_first_node(Node *node, const PodShape *shape, Allowance left)
+{
+    Fleet *fleet = &node->nodes->fleet;
+    const NodePool *pool = pool_of(node);
+    const Room need = fleet_need(fleet, shape);
+    allowance_charge(&left, node->state.type, -1);
+    for (const NodeType *type = pool->types; type < pool->types + pool->type_count; type++) {
+        const Room room = fleet_room_as(&node->state, type);
+        if (allowance_covers(&left, type) && room_count(&room, &need) > 0 &&
+            room.resources.of[RESOURCE_CPU] >= 0 && room.resources.of[RESOURCE_MEMORY] >= 0 &&
+            room.resources.of[RESOURCE_GPU] >= 0) {
+            node->nodes->bill.price_per_hour += type->price_per_hour - node->state.type->price_per_hour;
+            fleet_retype(fleet, &node->state, type);
+            return true;
+        }
+    }
+    return false;
+}
+
+Node *karpenter_first_node(Nodes *nodes, const PodShape *shape)
+{
+    const Fleet *fleet = &nodes->fleet;
+    Allowances left = allowances_of(fleet);
+    Node *last = g_queue_peek_tail(&nodes->all);
+    if (last && !last->gone && last->state.phase == NODE_READY &&
+        pool_of(last)->initial == POOL_INITIAL_AS_NEEDED &&
+        grow_first_node(last, shape, left.of[last->state.pool])) {
+        return last;
+    }
+    for (size_t i = 0; i < fleet->pool_count; i++) {
+        if (fleet->pools[i].initial != POOL_INITIAL_AS_NEEDED) {
+            left.of[i].nodes = 0;
+        }
+    }
+    g_autoptr(GArray) claims = g_array_new(FALSE, FALSE, sizeof(NodeClaim));
+    if (provisioning_claim(fleet, &left, claims, 1, shape, 1) > 0) {
+        return NULL;
+    }
+    const NodeClaim *claim = &g_array_index(claims, NodeClaim, 0);
+    return node_add_ready_type(nodes, claim->pool, claim_type(fleet, claim));
+}
