@@ -204,8 +204,8 @@ static void narrow(Spec *spec, const Field *place, const NodePool *pool, GPtrArr
 
 static int compare_prices(const void *first, const void *second)
 {
-    const double a = ((const InstanceType *)first)->node.price_per_hour;
-    const double b = ((const InstanceType *)second)->node.price_per_hour;
+    const double a = (*(const InstanceType *const *)first)->node.price_per_hour;
+    const double b = (*(const InstanceType *const *)second)->node.price_per_hour;
     return (a > b) - (a < b);
 }
 
@@ -213,7 +213,7 @@ void karpenter_set_types(Spec *spec, const Field *place, NodePool *pool, GPtrArr
 {
     g_assert(types->len > 0);
     narrow(spec, place, pool, types);
-    g_ptr_array_sort_values(types, compare_prices);
+    g_ptr_array_sort(types, compare_prices);
     NodeType *nodes = spec_alloc(spec, NodeType, types->len);
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < types->len; i++) {
