@@ -36,8 +36,8 @@ static void note_minute(void *state, const Interval *minute)
 /* The pool whose empty nodes hold the most of the workload's pods. */
 typedef struct {
     size_t index;
-    double pods_per_node; /* 0: no pool takes the pod */
-    const NodeType *type;
+    double pods_per_node;
+    const NodeType *type; /* NULL: no pool takes the pod */
 } Home;
 
 static Home home_of(const ClusterSpec *cluster, const PodTemplate *pod)
@@ -203,7 +203,7 @@ static void report_waits(const void *state, Report *report)
         return;
     }
     const Home home = home_of(cluster, &workload->pod);
-    if (home.pods_per_node == 0) {
+    if (!home.type) {
         report_misfit(report);
     } else if (waits->spell.total_s < 30) {
         return;
