@@ -46,7 +46,7 @@ static void start(void *owner)
     const TimeMs now_ms = workload_now_ms(pod->workload);
     pod->process = PROCESS_STARTING;
     pod->process_start_ms = pod->leaks_since_ms = now_ms;
-    pod->listens_ms = now_ms + usage_startup_ms(pod);
+    pod->listens_ms = now_ms + workload_startup_ms(pod->app, pod->template);
     pod->times.started_ms = MIN(pod->times.started_ms, now_ms);
     resource_metrics_begin(pod);
     set_timer(pod, pod->listens_ms, begin_listening);

@@ -30,12 +30,6 @@ static double starting_cores(const Pod *pod)
     return fmin(wanted, limit_cores(pod->template, main));
 }
 
-TimeMs usage_startup_ms(const Pod *pod)
-{
-    const double stretch = fmax(pod->app->startup_cores / limit_cores(pod->template, pod->template->main), 1);
-    return time_from_s(time_to_s(pod->app->startup_ms) * stretch);
-}
-
 double usage_steady_cores(const AppSpec *app, const PodTemplate *template, size_t container,
                           TrafficUsage per_second)
 {

@@ -7,9 +7,6 @@
 /* The CPU requests of the containers that keep running, or the pod's own; 0 without any. */
 int64_t usage_request_milli(const PodTemplate *template);
 
-/* Container start to listening. A limit below the start-up CPU stretches it in proportion. */
-TimeMs usage_startup_ms(const Pod *pod);
-
 /* Idle and start-up CPU of a running pod, now. */
 double usage_fixed_cores(const Pod *pod);
 

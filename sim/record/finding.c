@@ -14,13 +14,25 @@ static const Detector *const DETECTORS[] = {
     &DETECT_METRICS_MISSING,
     &DETECT_QUOTA,
     &DETECT_NO_ROOM,
+    &DETECT_OOM_KILLED,
+    &DETECT_EVICTED,
+    &DETECT_PROBE_KILLED,
+    &DETECT_READINESS_CASCADE,
+    &DETECT_WASTED_WORK,
+    &DETECT_STICKY_CONNECTIONS,
+    &DETECT_IO_BOUND,
+    &DETECT_MEMORY_HOLDS_REPLICAS,
+    &DETECT_ROLLOUT_GAP,
+    &DETECT_POD_ENDS,
     &DETECT_NO_READINESS_PROBE,
     &DETECT_STARTUP_SPIKE,
     &DETECT_AT_MAX_REPLICAS,
     &DETECT_RATE_LIMITED,
     &DETECT_SLOW_PROBE,
     &DETECT_REPLICAS_RESET,
+    &DETECT_THROTTLED,
     &DETECT_OVERLOADED,
+    &DETECT_LEFTOVERS,
     &DETECT_TOLERANCE_IGNORED,
     &DETECT_FLAPPING,
     &DETECT_HELD,
@@ -121,6 +133,15 @@ static void happened(void *context, const Happening *happening)
     }
 }
 
+static void pass_interval(Watch *watch, const Interval *interval)
+{
+    for (size_t d = 0; d < DETECTOR_COUNT && interval->span_s > 0; d++) {
+        if (DETECTORS[d]->interval_passed) {
+            DETECTORS[d]->interval_passed(watch->states[d], interval);
+        }
+    }
+}
+
 static void hpa_synced(void *context, const World *world, const HpaSyncReport *report)
 {
     Detection *detection = context;
@@ -143,6 +164,7 @@ static void hpa_synced(void *context, const World *world, const HpaSyncReport *r
             DETECTORS[d]->synced(watch->states[d], &sync);
         }
     }
+    pass_interval(watch, &sync.since);
     watch->at_sync = view;
     watch->sync_ms = decision->at_ms;
 }
@@ -154,6 +176,10 @@ static void pass_minute(Watch *watch, const WorkloadView *view, TimeMs now_ms)
         if (DETECTORS[d]->minute_passed) {
             DETECTORS[d]->minute_passed(watch->states[d], &minute);
         }
+    }
+    if (view->spec->hpa_count == 0) {
+        pass_interval(watch, &minute);
+        watch->at_sync = *view;
     }
 }
 

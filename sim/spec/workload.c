@@ -16,6 +16,12 @@ static double limit_cores(int64_t limit_milli)
     return limit_milli > 0 ? (double)limit_milli / 1000.0 : INFINITY;
 }
 
+static double main_limit_cores(const PodTemplate *pod)
+{
+    return fmin(limit_cores(pod->containers[pod->main].limits.of[RESOURCE_CPU]),
+                limit_cores(pod->limits.of[RESOURCE_CPU]));
+}
+
 /* A sidecar at its limit holds back the requests, which is the same to them as less CPU of their own. */
 static double cores_left_by_sidecars(const AppSpec *app, const PodTemplate *pod)
 {
@@ -33,8 +39,7 @@ static double cores_left_by_sidecars(const AppSpec *app, const PodTemplate *pod)
 
 TrafficPodState workload_pod_state(const AppSpec *app, const PodTemplate *pod)
 {
-    const double limit = fmin(limit_cores(pod->containers[pod->main].limits.of[RESOURCE_CPU]),
-                              limit_cores(pod->limits.of[RESOURCE_CPU]));
+    const double limit = main_limit_cores(pod);
     int32_t cores = app->cores;
     if (cores == 0) {
         cores = isinf(limit) ? APP_DEFAULT_CORES : (int32_t)fmin(ceil(limit), INT32_MAX);
@@ -49,6 +54,17 @@ TrafficPodState workload_pod_state(const AppSpec *app, const PodTemplate *pod)
                              .slowdown = 1};
 }
 
+TimeMs workload_startup_ms(const AppSpec *app, const PodTemplate *pod)
+{
+    return time_from_s(time_to_s(app->startup_ms) * fmax(app->startup_cores / main_limit_cores(pod), 1));
+}
+
+double workload_service_s(const Service *service, const TrafficPodState *state)
+{
+    return service->cpu_per_request.mean_s * state->slowdown / fmin(state->cap_cores, 1) +
+           service->wait_per_request.mean_s;
+}
+
 double workload_pod_capacity_rps(const Service *service, const TrafficPodState *state)
 {
     const double cpu_s = service->cpu_per_request.mean_s * state->slowdown;
@@ -56,6 +72,5 @@ double workload_pod_capacity_rps(const Service *service, const TrafficPodState *
     if (service->workers == SERVICE_UNLIMITED) {
         return by_cpu;
     }
-    return fmin(by_cpu,
-                service->workers / (cpu_s / fmin(state->cap_cores, 1) + service->wait_per_request.mean_s));
+    return fmin(by_cpu, service->workers / workload_service_s(service, state));
 }

@@ -69,5 +69,11 @@ bool workload_is_autoscaled(const WorkloadSpec *workload);
 /* A warm, ready pod of this shape, as its requests find it when it has its node to itself. */
 TrafficPodState workload_pod_state(const AppSpec *app, const PodTemplate *pod);
 
+/* From its container's start until it listens. A CPU limit under `startup_cpu` stretches it. */
+TimeMs workload_startup_ms(const AppSpec *app, const PodTemplate *pod);
+
+/* The mean time that a request takes in such a pod if it never waits in line. */
+double workload_service_s(const Service *service, const TrafficPodState *state);
+
 /* The most requests a second that such a pod can serve. */
 double workload_pod_capacity_rps(const Service *service, const TrafficPodState *state);

@@ -93,6 +93,49 @@ void report_set_in_container(Report *report, size_t container, const char *forma
                place, field);
 }
 
+void report_set_resource(Report *report, size_t scope, const char *field, ResourceKind kind, int64_t amount)
+{
+    const PodTemplate *pod = &report->workload->pod;
+    const char *name = resource_name(kind);
+    const QuantityText value = kind == RESOURCE_CPU
+                                   ? quantity_format(amount, false)
+                                   : quantity_format(MIN(amount, INT64_MAX / 1000) * 1000, true);
+    if (scope >= pod->container_count) {
+        report_set(report, "deployment.template.spec.resources.%s.%s=%s", field, name, value.text);
+    } else if (scope == pod->main) {
+        report_set(report, "%s.%s=%s", field, name, value.text);
+    } else if (pod->containers[scope].injected) {
+        report_set(report, "app.containers.%s.%s.%s=%s", pod->containers[scope].name, field, name,
+                   value.text);
+    } else {
+        report_set_in_container(report, scope, "resources.%s.%s=%s", field, name, value.text);
+    }
+}
+
+void report_raise_request(Report *report, const PodTemplate *pod, ResourceKind kind, int64_t amount)
+{
+    const bool whole = pod->requests.of[kind] != RESOURCE_UNSET;
+    const Container *main = &pod->containers[pod->main];
+    const size_t scope = whole ? WHOLE_POD : pod->main;
+    const int64_t own = MAX((whole ? pod->requests : main->requests).of[kind], 0);
+    const int64_t request = MAX(own + amount - pod_template_requests(pod).of[kind], own);
+    const int64_t limit = (whole ? pod->limits : main->limits).of[kind];
+    report_set_resource(report, scope, "requests", kind, request);
+    if (limit > 0 && limit < request) {
+        report_set_resource(report, scope, "limits", kind, request);
+    }
+}
+
+void report_keep_pods(Report *report, int32_t pods)
+{
+    const WorkloadSpec *workload = report->workload;
+    report_set(report, "%s=%d", workload_is_autoscaled(workload) ? "hpa.minReplicas" : "deployment.replicas",
+               pods);
+    if (workload->hpa_count > 0 && pods > workload->hpas[0].spec.max_replicas) {
+        report_set(report, "hpa.maxReplicas=%d", pods);
+    }
+}
+
 void report_set_target(Report *report, const HpaSpec *hpa, size_t metric, int64_t target)
 {
     static const char *const fields[] = {[HPA_TARGET_UTILIZATION] = "averageUtilization",
@@ -127,11 +170,32 @@ bool report_has(const Report *report, const char *code)
     return false;
 }
 
-bool report_has_warning(const Report *report)
+bool report_has_any(const Report *report, const char *const *codes)
 {
+    while (*codes && !report_has(report, *codes)) {
+        codes++;
+    }
+    return *codes != NULL;
+}
+
+Words words_container(const PodTemplate *pod, size_t scope)
+{
+    Words words = {"the pod"};
+    if (scope != WHOLE_POD) {
+        g_snprintf(words.text, sizeof words.text, "container %.29s", pod->containers[scope].name);
+    }
+    return words;
+}
+
+bool report_explains_overload(const Report *report)
+{
+    /* These have no bearing on it, or only make worse an overload that has another cause. */
+    static const char *const BESIDE[] = {
+        "memory-holds-replicas", "grace-too-short", "pods-lost",      "throttled",
+        "readiness-cascade",     "retry-storm",     "abandoned-work", NULL};
     for (guint i = report->first; i < report->findings->len; i++) {
         const Finding *finding = report->findings->pdata[i];
-        if (finding->level != LEVEL_INFO) {
+        if (finding->level != LEVEL_INFO && !g_strv_contains(BESIDE, finding->code)) {
             return true;
         }
     }

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "sim/engine/observer.h"
 #include "sim/record/result.h"
 #include "sim/spec/words.h"
 
@@ -26,6 +27,15 @@ void report_set(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The same for a field of one container, such as "readinessProbe.periodSeconds=2". */
 void report_set_in_container(Report *report, size_t container, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* `field` is "requests" or "limits", `scope` a container or WHOLE_POD, and `amount` as in `Resources`. */
+void report_set_resource(Report *report, size_t scope, const char *field, ResourceKind kind, int64_t amount);
+
+/* Brings the pod's request up to `amount`, and with it a limit that would be below. */
+void report_raise_request(Report *report, const PodTemplate *pod, ResourceKind kind, int64_t amount);
+
+/* Keeps at least this many pods, by whatever sets their number. */
+void report_keep_pods(Report *report, int32_t pods);
+
 /* A new target for one metric, in the metric's own unit. */
 void report_set_target(Report *report, const HpaSpec *hpa, size_t metric, int64_t target);
 
@@ -34,7 +44,13 @@ void report_note_behavior(Report *report, const HpaSpec *hpa);
 
 /* Whether a detector earlier in the table has raised this for the workload. */
 bool report_has(const Report *report, const char *code);
-bool report_has_warning(const Report *report); /* or an error */
+bool report_has_any(const Report *report, const char *const *codes); /* which end with NULL */
+
+/* Whether a warning or an error says why there were too few pods for the load. */
+bool report_explains_overload(const Report *report);
+
+/* "container app", or "the pod" for WHOLE_POD. */
+Words words_container(const PodTemplate *pod, size_t scope);
 
 /* "1 pod", "12 pods". */
 Words words_count(double count, const char *noun);

@@ -24,6 +24,8 @@ typedef struct {
     size_t state_size;
     void (*synced)(void *state, const Sync *sync);
     void (*minute_passed)(void *state, const Interval *minute);
+    void (*interval_passed)(void *state,
+                            const Interval *interval); /* a sync's or, without an HPA, a minute */
     void (*happened)(void *state, const WorkloadSpec *workload, const Happening *happening);
     void (*report)(const void *state, Report *report);
     void (*clear)(void *state);
@@ -35,4 +37,7 @@ extern const Detector DETECT_METRIC_IGNORES_REPLICAS, DETECT_METRICS_MISSING;
 extern const Detector DETECT_TOLERANCE_IGNORED, DETECT_HELD;
 extern const Detector DETECT_AT_MAX_REPLICAS, DETECT_RATE_LIMITED, DETECT_QUOTA, DETECT_NO_ROOM;
 extern const Detector DETECT_FLAPPING, DETECT_STARTUP_SPIKE, DETECT_SLOW_PROBE, DETECT_NO_READINESS_PROBE;
-extern const Detector DETECT_OVERLOADED, DETECT_TOO_KIND;
+extern const Detector DETECT_THROTTLED, DETECT_OOM_KILLED, DETECT_EVICTED, DETECT_MEMORY_HOLDS_REPLICAS;
+extern const Detector DETECT_IO_BOUND, DETECT_PROBE_KILLED, DETECT_READINESS_CASCADE;
+extern const Detector DETECT_WASTED_WORK, DETECT_STICKY_CONNECTIONS, DETECT_ROLLOUT_GAP, DETECT_POD_ENDS;
+extern const Detector DETECT_OVERLOADED, DETECT_LEFTOVERS, DETECT_TOO_KIND;

@@ -45,10 +45,13 @@ static void report_at_max(const void *state, Report *report)
                  words_number(at_max->proposed).text, max, words_duration(spell->total_s).text,
                  words_time(spell->first_s).text);
     report_harm(report, spell);
-    if (report_has(report, "metric-ignores-replicas") || report_has(report, "startup-spike")) {
-        report_fix(report, "Load is not what drove it there: mend %s first.",
-                   report_has(report, "startup-spike") ? "startup-spike" : "metric-ignores-replicas");
-        return;
+    static const char *const DRIVERS[] = {"startup-spike", "metric-ignores-replicas",
+                                          "memory-holds-replicas"};
+    for (size_t i = 0; i < G_N_ELEMENTS(DRIVERS); i++) {
+        if (report_has(report, DRIVERS[i])) {
+            report_fix(report, "Load is not all that drove it there: mend %s first.", DRIVERS[i]);
+            return;
+        }
     }
     if (at_max->needed > max) {
         report_fix(report, "Raise the maximum: the peak calls for about %s pods.",

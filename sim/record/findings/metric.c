@@ -14,7 +14,7 @@ bool metric_is_cpu(const HpaMetric *metric)
     return metric_is_resource(metric) && metric->resource == RESOURCE_CPU;
 }
 
-static bool is_memory(const HpaMetric *metric)
+bool metric_is_memory(const HpaMetric *metric)
 {
     return metric_is_resource(metric) && metric->resource == RESOURCE_MEMORY;
 }
@@ -40,7 +40,7 @@ Words metric_words(const HpaMetric *metric, double amount)
     if (metric->target_type == HPA_TARGET_UTILIZATION) {
         return words_percent(amount / 100);
     }
-    if (is_memory(metric)) {
+    if (metric_is_memory(metric)) {
         return words_bytes(amount / 1000);
     }
     return metric_is_cpu(metric) ? words_cores(amount / 1000) : words_number(amount / 1000);
@@ -49,7 +49,7 @@ Words metric_words(const HpaMetric *metric, double amount)
 QuantityText metric_target_as_written(const HpaMetric *metric, int64_t target)
 {
     if (metric->target_type != HPA_TARGET_UTILIZATION) {
-        return quantity_format(target, is_memory(metric));
+        return quantity_format(target, metric_is_memory(metric));
     }
     QuantityText percent;
     g_snprintf(percent.text, sizeof percent.text, "%" PRId64, target);
@@ -60,7 +60,8 @@ int64_t metric_round_up(const HpaMetric *metric, double amount)
 {
     double grain = 1;
     if (metric->target_type != HPA_TARGET_UTILIZATION) {
-        grain = is_memory(metric) ? MEBIBYTE_MILLI : fmax(pow(10, floor(log10(fmax(amount, 1))) - 1), 1);
+        grain =
+            metric_is_memory(metric) ? MEBIBYTE_MILLI : fmax(pow(10, floor(log10(fmax(amount, 1))) - 1), 1);
     }
     return llround(fmin(fmax(ceil(amount / grain), 1) * grain, 1e18));
 }
@@ -68,7 +69,7 @@ int64_t metric_round_up(const HpaMetric *metric, double amount)
 double metric_target_usage(const HpaMetric *metric, const WorkloadSpec *workload,
                            const Kubernetes *kubernetes)
 {
-    if (!(metric_is_cpu(metric) || is_memory(metric)) || metric->target_type == HPA_TARGET_UNUSABLE) {
+    if (!(metric_is_cpu(metric) || metric_is_memory(metric)) || metric->target_type == HPA_TARGET_UNUSABLE) {
         return NAN;
     }
     if (metric->target_type != HPA_TARGET_UTILIZATION) {

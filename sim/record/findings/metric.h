@@ -10,6 +10,7 @@
 
 bool metric_is_resource(const HpaMetric *metric);
 bool metric_is_cpu(const HpaMetric *metric);
+bool metric_is_memory(const HpaMetric *metric);
 
 /* Whether a resource metric reads this container. */
 bool metric_reads(const HpaMetric *metric, const Container *container);

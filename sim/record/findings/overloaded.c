@@ -1,5 +1,5 @@
 /* The pods could not keep up, and nothing held the autoscaler back: the load rose faster than it reacts, or
- * there is none. This is the explanation of last resort, so it yields to any warning above it. */
+ * there is none. This is the explanation of last resort, so it yields to a warning that explains it. */
 #include "sim/record/findings/detector.h"
 #include "sim/record/recorders.h"
 #include "sim/spec/limits.h"
@@ -108,7 +108,7 @@ static void report_cure(Report *report, const Overload *worst, double pods)
 static void report_overloads(const void *state, Report *report)
 {
     const Overloads *overloads = state;
-    if (overloads->total_s == 0 || report_has_warning(report)) {
+    if (overloads->total_s == 0 || report_explains_overload(report)) {
         return;
     }
     const double lost =

@@ -20,15 +20,7 @@ static void set_request(Report *report, size_t index, ResourceKind kind, int64_t
     if (container->limits.of[kind] > 0) {
         amount = MIN(amount, container->limits.of[kind]);
     }
-    const QuantityText value = as_written(kind, amount);
-    if (index == pod->main) {
-        report_set(report, "requests.%s=%s", resource_name(kind), value.text);
-    } else if (container->injected) {
-        report_set(report, "app.containers.%s.requests.%s=%s", container->name, resource_name(kind),
-                   value.text);
-    } else {
-        report_set_in_container(report, index, "resources.requests.%s=%s", resource_name(kind), value.text);
-    }
+    report_set_resource(report, index, "requests", kind, amount);
 }
 
 static void report_consequence(Report *report, const HpaSpec *hpa)

@@ -5,7 +5,6 @@
 
 /* Queues grow long a little before the pods are full. */
 #define OVERLOAD_SHARE 0.95
-#define HARMLESS_FAILED_SHARE 0.001
 
 /* More pods would not have saved a request whose pod died or was not listening. */
 static double failed_for_want_of_pods(const TrafficTotals *totals)
@@ -22,7 +21,8 @@ Interval interval_between(const WorkloadView *before, TimeMs before_ms, const Wo
     const double requests = now->traffic.requests - before->traffic.requests;
     const double work = requests + before->traffic.waiting;
     const double ready_s = now->ready_s - before->ready_s;
-    const double room = ready_s > 0 ? ready_s * workload_pod_capacity_rps(&workload->app.service, &pod) : 0;
+    const double pod_rps = workload_pod_capacity_rps(&workload->app.service, &pod);
+    const double room = ready_s > 0 ? ready_s * pod_rps : 0;
     return (Interval){.start_s = time_to_s(before_ms),
                       .span_s = span_s,
                       .before = before,
@@ -30,7 +30,14 @@ Interval interval_between(const WorkloadView *before, TimeMs before_ms, const Wo
                       .rps = span_s > 0 ? requests / span_s : 0,
                       .failed =
                           failed_for_want_of_pods(&now->traffic) - failed_for_want_of_pods(&before->traffic),
+                      .ready_pods = span_s > 0 ? ready_s / span_s : 0,
+                      .pod_rps = pod_rps,
                       .overloaded = work >= SOME_REQUESTS && work > OVERLOAD_SHARE * room};
+}
+
+double interval_failed_by(const Interval *interval, FailureKind kind)
+{
+    return interval->now->traffic.failed_by[kind] - interval->before->traffic.failed_by[kind];
 }
 
 void spell_add(Spell *spell, const Interval *interval, double length_s)

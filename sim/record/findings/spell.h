@@ -3,16 +3,21 @@
 
 #include "sim/record/findings/advice.h"
 
+#define HARMLESS_FAILED_SHARE 0.001
+
 /* What a workload did between two looks at it. */
 typedef struct {
     double start_s, span_s;
     const WorkloadView *before, *now; /* valid during the call only */
     double rps, failed;
+    double ready_pods, pod_rps; /* on average; the most that a warm one can serve */
     bool overloaded; /* what arrived or was waiting is about all that the ready pods can serve, or more */
 } Interval;
 
 Interval interval_between(const WorkloadView *before, TimeMs before_ms, const WorkloadView *now,
                           TimeMs now_ms);
+
+double interval_failed_by(const Interval *interval, FailureKind kind);
 
 /* The sum of such times, which need not be in one piece. Zeroed: none. */
 typedef struct {

@@ -1,0 +1,143 @@
+/* What callers do to keep an overload going: they give up on work that is still done, try again, or stay with
+ * the old pods. */
+#include "sim/record/findings/detector.h"
+#include "sim/record/recorders.h"
+
+/* Of the ready pods' capacity: a load that they could serve. */
+#define FITTING_SHARE 0.9
+#define WASTED_SHARE 0.25
+
+static bool load_fits(const Interval *interval)
+{
+    return interval->rps < FITTING_SHARE * interval->ready_pods * interval->pod_rps;
+}
+
+typedef struct {
+    Spell spell;
+    const Service *service; /* the version in force */
+    double cpu_s, wasted_cpu_s;
+    double fitting_s; /* in which the new requests alone would have fitted */
+} Waste;
+
+static void note_waste(void *state, const Interval *interval)
+{
+    Waste *waste = state;
+    const AppSpec *app = &interval->now->spec->app;
+    const TrafficTotals *before = &interval->before->traffic;
+    const TrafficTotals *now = &interval->now->traffic;
+    const double cpu_s = now->cpu_s - before->cpu_s;
+    const double wasted_s = cpu_s - (now->served - before->served) * app->service.cpu_per_request.mean_s;
+    if (app->service.serves_abandoned && wasted_s > WASTED_SHARE * cpu_s &&
+        interval_failed_by(interval, FAILURE_TIMED_OUT) >= SOME_REQUESTS) {
+        spell_add(&waste->spell, interval, interval->span_s);
+        waste->service = &app->service;
+        waste->cpu_s += cpu_s;
+        waste->wasted_cpu_s += wasted_s;
+        waste->fitting_s += load_fits(interval) ? interval->span_s : 0;
+    }
+}
+
+static void report_waste(const void *state, Report *report)
+{
+    const Waste *waste = state;
+    if (waste->spell.total_s < 30) {
+        return;
+    }
+    const int32_t retries = waste->service->retries;
+    report_raise(report, retries > 0 ? "retry-storm" : "abandoned-work", LEVEL_WARNING,
+                 "For %s, first at %s, the pods spent %s of their work on callers who had given up after %s, "
+                 "and about %s failed.",
+                 words_duration(waste->spell.total_s).text, words_time(waste->spell.first_s).text,
+                 words_percent(waste->wasted_cpu_s / waste->cpu_s).text,
+                 words_duration(waste->service->timeout_s).text,
+                 words_some_requests(waste->spell.failed).text);
+    if (retries > 0) {
+        report_more(report, "Retries made each of those up to %s times the work.",
+                    words_number(retries + 1.0).text);
+    }
+    if (waste->fitting_s > 0) {
+        report_more(report,
+                    "For %s of that time the pods could have served every new request: the overload kept "
+                    "itself going.",
+                    words_duration(waste->fitting_s).text);
+    }
+    report_fix(report, "Have the app drop a request whose caller has gone or whose deadline has passed.%s",
+               retries > 0 ? " A retry budget or a short line (app.max_waiting) also helps." : "");
+    report_set(report, "app.abandoned=dropped");
+}
+
+const Detector DETECT_WASTED_WORK = {
+    .state_size = sizeof(Waste), .interval_passed = note_waste, .report = report_waste};
+
+typedef struct {
+    double unfilled; /* new pods' worth of traffic that is still with the old ones, as of `at_s` */
+    double at_s;
+    Spell spell;
+    double lifetime_s;
+    double least_use; /* of the ready pods' capacity */
+} Stickiness;
+
+static void fill(Stickiness *sticky, const WorkloadSpec *workload, double now_s)
+{
+    const double lifetime_s = workload->app.service.connection_lifetime_s;
+    sticky->unfilled = lifetime_s > 0 ? sticky->unfilled * exp((sticky->at_s - now_s) / lifetime_s) : 0;
+    sticky->at_s = now_s;
+}
+
+static void note_new_pod(void *state, const WorkloadSpec *workload, const Happening *happening)
+{
+    Stickiness *sticky = state;
+    if (happening->kind == HAPPENED_POD_READY) {
+        fill(sticky, workload, time_to_s(happening->at_ms));
+        sticky->unfilled++;
+    }
+}
+
+static void note_imbalance(void *state, const Interval *interval)
+{
+    Stickiness *sticky = state;
+    fill(sticky, interval->now->spec, interval->start_s + interval->span_s);
+    if (sticky->unfilled <= 0.1 * interval->now->ready || !load_fits(interval)) {
+        return;
+    }
+    const TrafficTotals *before = &interval->before->traffic;
+    const TrafficTotals *now = &interval->now->traffic;
+    /* A line that is only left over from the overload shrinks. */
+    const bool line_stays =
+        now->waiting > fmax(interval->pod_rps, interval->now->ready) && now->waiting >= before->waiting;
+    if (line_stays || interval->failed > fmax(SOME_REQUESTS, 0.01 * interval->rps * interval->span_s)) {
+        const double use =
+            (now->served - before->served) / (interval->span_s * interval->ready_pods * interval->pod_rps);
+        sticky->least_use = sticky->spell.total_s > 0 ? fmin(sticky->least_use, use) : use;
+        sticky->lifetime_s = interval->now->spec->app.service.connection_lifetime_s;
+        Interval lopsided = *interval;
+        lopsided.overloaded = true;
+        spell_add(&sticky->spell, &lopsided, interval->span_s);
+    }
+}
+
+static void report_imbalance(const void *state, Report *report)
+{
+    const Stickiness *sticky = state;
+    if (sticky->spell.total_s < 45) {
+        return;
+    }
+    report_raise(report, "sticky-connections", LEVEL_WARNING,
+                 "Connections last %s, so callers stayed with the old pods while new ones had room. For %s, "
+                 "first at %s, "
+                 "requests queued or failed although there were enough pods, which served as little as %s of "
+                 "what they can.",
+                 words_duration(sticky->lifetime_s).text, words_duration(sticky->spell.total_s).text,
+                 words_time(sticky->spell.first_s).text, words_percent(sticky->least_use).text);
+    if (sticky->spell.failed >= SOME_REQUESTS) {
+        report_more(report, "About %s failed meanwhile.", words_some_requests(sticky->spell.failed).text);
+    }
+    report_fix(report, "Balance each request, in a proxy or in the client, or have the server close "
+                       "connections within seconds.");
+    report_set(report, "app.connection_lifetime=0");
+}
+
+const Detector DETECT_STICKY_CONNECTIONS = {.state_size = sizeof(Stickiness),
+                                            .interval_passed = note_imbalance,
+                                            .happened = note_new_pod,
+                                            .report = report_imbalance};

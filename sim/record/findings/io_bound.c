@@ -1,0 +1,85 @@
+/* The workers run out while the CPU is under its target, so an HPA on resources never sees the overload. */
+#include "sim/record/findings/detector.h"
+#include "sim/spec/limits.h"
+
+#define FULL_SHARE 0.9
+
+typedef struct {
+    Spell spell;
+    const WorkloadSpec *workload; /* the version in force */
+    double peak_rps;
+} Saturation;
+
+/* Even a pod that serves all it can stays within the HPA's CPU targets. */
+static bool is_blind(const Sync *sync)
+{
+    const HpaSpec *hpa = &sync->hpa->spec;
+    for (size_t i = 0; i < hpa->metric_count; i++) {
+        const double pods = metric_pods_for_cpu(&hpa->metrics[i], sync->since.now->spec, sync->kubernetes,
+                                                sync->since.pod_rps);
+        if (!metric_is_resource(&hpa->metrics[i]) || pods > 1 + hpa_tolerance_up(hpa, sync->flags)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void note(void *state, const Sync *sync)
+{
+    Saturation *saturation = state;
+    const Interval *since = &sync->since;
+    const Service *service = &since->now->spec->app.service;
+    if (!sync->winner || sync->decision->proposed > sync->decision->before ||
+        service->workers == SERVICE_UNLIMITED || service->wait_per_request.mean_s == 0 ||
+        since->ready_pods == 0) {
+        return;
+    }
+    const TrafficPodState pod = workload_pod_state(&since->now->spec->app, &since->now->spec->pod);
+    const bool workers_bind = since->pod_rps * service->cpu_per_request.mean_s < FULL_SHARE * pod.cap_cores;
+    const double busy_s = since->now->traffic.busy_worker_s - since->before->traffic.busy_worker_s;
+    if (workers_bind && busy_s >= FULL_SHARE * service->workers * since->ready_pods * since->span_s &&
+        is_blind(sync)) {
+        spell_add(&saturation->spell, since, since->span_s);
+        saturation->workload = since->now->spec;
+        saturation->peak_rps = fmax(saturation->peak_rps, since->rps);
+    }
+}
+
+static void report_saturation(const void *state, Report *report)
+{
+    const Saturation *saturation = state;
+    if (saturation->spell.total_s < 60) {
+        return;
+    }
+    const WorkloadSpec *workload = saturation->workload;
+    const Service *service = &workload->app.service;
+    const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
+    const double pod_rps = workload_pod_capacity_rps(service, &pod);
+    report_raise(report, "io-bound", spell_level(&saturation->spell),
+                 "The workers were full for %s, first at %s, and the HPA asked for no more pods. With %s and "
+                 "%s of I/O a "
+                 "request, a pod serves at most %s requests a second, which burns only %s of CPU.",
+                 words_duration(saturation->spell.total_s).text, words_time(saturation->spell.first_s).text,
+                 words_count(service->workers, "worker").text,
+                 words_duration(service->wait_per_request.mean_s).text, words_number(pod_rps).text,
+                 words_cores(pod_rps * service->cpu_per_request.mean_s).text);
+    report_harm(report, &saturation->spell);
+    const HpaSpec *hpa = &workload->hpas[0].spec;
+    const double pods = fmin(ceil(saturation->peak_rps / (SUGGESTED_SHARE * pod_rps)), LIMIT_PODS);
+    report_fix(
+        report,
+        "Export the share of busy workers and scale on it too: the peak calls for about %s. More workers "
+        "also help. Both assume that what they wait for can take more.",
+        words_count(pods, "pod").text);
+    report_set(report,
+               "hpa.metrics[%zu]={type: Pods, pods: {metric: {name: busy_workers}, target: {type: "
+               "AverageValue, averageValue: 700m}}}",
+               hpa->metric_count);
+    report_set(report, "app.metrics.busy_workers=worker_utilization");
+    if (pods > hpa->max_replicas) {
+        report_set(report, "hpa.maxReplicas=%.0f", pods);
+    }
+}
+
+const Detector DETECT_IO_BOUND = {
+    .state_size = sizeof(Saturation), .synced = note, .report = report_saturation};

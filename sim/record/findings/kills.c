@@ -1,0 +1,29 @@
+#include "sim/record/findings/kills.h"
+
+#include "sim/record/recorders.h"
+
+void kills_note(Kills *kills, const Happening *happening, HappeningKind cause)
+{
+    if (happening->kind == cause && kills->count++ == 0) {
+        kills->first_s = time_to_s(time_floor(happening->at_ms));
+    } else if (happening->kind == HAPPENED_POD_RESTARTED && happening->cause == cause) {
+        kills->backoff_ms += happening->waited_ms;
+        kills->longest_backoff_ms = MAX(kills->longest_backoff_ms, happening->waited_ms);
+    }
+}
+
+void report_kills(Report *report, const Kills *kills)
+{
+    if (kills->backoff_ms > 0) {
+        report_more(report, "Pods waited in CrashLoopBackOff for %s in all, and up to %s at a time.",
+                    words_duration(time_to_s(kills->backoff_ms)).text,
+                    words_duration(time_to_s(kills->longest_backoff_ms)).text);
+    }
+    const double *failed_by = report->run->failed_by;
+    const double lost =
+        failed_by[FAILURE_POD_DIED] + failed_by[FAILURE_NOT_LISTENING] + failed_by[FAILURE_NO_READY_POD];
+    if (lost >= SOME_REQUESTS) {
+        report_more(report, "In the whole run, about %s met a dead pod or none.",
+                    words_some_requests(lost).text);
+    }
+}

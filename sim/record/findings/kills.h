@@ -1,0 +1,17 @@
+/* The kills of one cause, and the back-off that followed them. */
+#pragma once
+
+#include "sim/record/findings/advice.h"
+
+/* Zeroed: none. */
+typedef struct {
+    int64_t count;
+    double first_s;
+    TimeMs backoff_ms, longest_backoff_ms; /* the first is a sum over pods */
+} Kills;
+
+/* Takes any happening, and counts those of `cause` and the restarts after them. */
+void kills_note(Kills *kills, const Happening *happening, HappeningKind cause);
+
+/* Ends the latest finding's message with the back-off, and with the requests that dead pods cost. */
+void report_kills(Report *report, const Kills *kills);

@@ -1,0 +1,192 @@
+/* Requests that are lost as pods go away: in a rollout, at the end of a grace period, or all of a sudden. */
+#include "sim/record/findings/detector.h"
+#include "sim/record/recorders.h"
+
+/* Longer than an endpoint takes to go. */
+#define AFTERMATH_S 10
+
+typedef struct {
+    Spell spell;
+    const WorkloadSpec *workload; /* the version in force */
+    int32_t fewest_ready, replicas;
+    bool replaced; /* a pod, in the interval under way */
+} Gap;
+
+static void note_replaced(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
+{
+    Gap *gap = state;
+    gap->replaced |= happening->kind == HAPPENED_POD_DELETED && happening->outdated && !happening->abrupt;
+}
+
+static bool may_go_short(const WorkloadSpec *workload, int32_t replicas)
+{
+    return workload->rollout == ROLLOUT_ROLLING
+               ? deployment_bounds(replicas, workload->max_surge, workload->max_unavailable).unavailable > 0
+               : workload->rollout != ROLLOUT_NONE;
+}
+
+static void note_gap(void *state, const Interval *interval)
+{
+    Gap *gap = state;
+    const WorkloadView *now = interval->now;
+    const int32_t replicas = interval->before->replicas;
+    const bool rolling = gap->replaced || now->rolling || interval->before->rolling;
+    const bool is_short = interval->ready_pods < replicas - 0.01;
+    /* The old ReplicaSet may be gone long before the new pods are ready. */
+    gap->replaced = rolling && now->ready < replicas && now->ready <= interval->before->ready;
+    if (!rolling || !is_short || !may_go_short(now->spec, replicas) ||
+        interval->rps > replicas * interval->pod_rps ||
+        (!interval->overloaded && interval_failed_by(interval, FAILURE_NO_READY_POD) < SOME_REQUESTS)) {
+        return;
+    }
+    const int32_t ready = interval_failed_by(interval, FAILURE_NO_READY_POD) > 0
+                              ? 0
+                              : MIN(now->ready, (int32_t)interval->ready_pods);
+    if (!gap->workload || ready < gap->fewest_ready) {
+        gap->fewest_ready = ready;
+        gap->replicas = replicas;
+    }
+    gap->workload = now->spec;
+    spell_add(&gap->spell, interval, interval->span_s);
+}
+
+static void report_gap(const void *state, Report *report)
+{
+    const Gap *gap = state;
+    if (!gap->workload) {
+        return;
+    }
+    const WorkloadSpec *workload = gap->workload;
+    report_raise(report, "rollout-gap", LEVEL_WARNING,
+                 "A rollout stopped old pods before new ones were ready, and left %d of %s: too few for the "
+                 "load, first at %s.",
+                 gap->fewest_ready, words_count(gap->replicas, "pod").text,
+                 words_time(gap->spell.first_s).text);
+    report_harm(report, &gap->spell);
+    if (workload->rollout == ROLLOUT_ONE_BY_ONE) {
+        report_fix(report, "A StatefulSet has no surge, so it needs a pod to spare.");
+        report_keep_pods(report, gap->replicas + 1);
+        return;
+    }
+    report_fix(report, "Start new pods first%s.",
+               workload->rollout == ROLLOUT_RECREATE ? ", if two versions can run side by side" : "");
+    report_set(
+        report,
+        "deployment.strategy={type: RollingUpdate, rollingUpdate: {maxSurge: 25%%, maxUnavailable: 0}}");
+}
+
+const Detector DETECT_ROLLOUT_GAP = {
+    .state_size = sizeof(Gap), .interval_passed = note_gap, .happened = note_replaced, .report = report_gap};
+
+typedef struct {
+    double first_s, failed, requests; /* the requests of the intervals with such failures */
+} Loss;
+
+typedef struct {
+    /* Until when a failure may be due to each kind of end. */
+    double crashed_until_s, killed_until_s, stopped_until_s;
+    int64_t killed;
+    char *why;                    /* of the first that was killed */
+    const WorkloadSpec *workload; /* the version in force when requests were cut off */
+    Loss cut_off, sudden;
+    uint32_t evicted_pod;
+} Ends;
+
+static void note_end(void *state, const WorkloadSpec *workload, const Happening *happening)
+{
+    Ends *ends = state;
+    const double until_s = time_to_s(happening->at_ms) + AFTERMATH_S;
+    const HappeningKind kind = happening->kind;
+    if (kind == HAPPENED_POD_OOM_KILLED || kind == HAPPENED_POD_PROBE_KILLED ||
+        kind == HAPPENED_POD_EVICTED) {
+        ends->crashed_until_s = until_s;
+        ends->evicted_pod = kind == HAPPENED_POD_EVICTED ? happening->pod : ends->evicted_pod;
+    } else if (kind == HAPPENED_POD_DELETED && !happening->abrupt) {
+        ends->stopped_until_s = until_s + time_to_s(workload->pod.grace_ms);
+    } else if (kind == HAPPENED_POD_DELETED && happening->pod != ends->evicted_pod) {
+        ends->killed_until_s = until_s;
+        if (ends->killed++ == 0) {
+            ends->why = g_strdup(happening->text);
+        }
+    }
+}
+
+static void add_loss(Loss *loss, const Interval *interval, double failed)
+{
+    if (loss->failed == 0) {
+        loss->first_s = floor(interval->start_s + interval->span_s);
+    }
+    loss->failed += failed;
+    loss->requests += interval->rps * interval->span_s;
+}
+
+static void note_losses(void *state, const Interval *interval)
+{
+    Ends *ends = state;
+    const double died = interval_failed_by(interval, FAILURE_POD_DIED);
+    const double refused = interval_failed_by(interval, FAILURE_NOT_LISTENING);
+    if (died + refused <= 0 || interval->start_s < ends->crashed_until_s) {
+        return; /* a crash has a finding of its own */
+    }
+    if (interval->start_s < ends->killed_until_s) {
+        add_loss(&ends->sudden, interval, died + refused);
+    } else if (died > 0 && interval->start_s < ends->stopped_until_s) {
+        add_loss(&ends->cut_off, interval, died);
+        ends->workload = interval->now->spec;
+    }
+}
+
+static void report_cut_off(Report *report, const Ends *ends)
+{
+    const WorkloadSpec *workload = ends->workload;
+    const Service *service = &workload->app.service;
+    const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
+    const double service_s = workload_service_s(service, &pod);
+    const double grace_s = time_to_s(workload->pod.grace_ms);
+    const double pre_stop_s = time_to_s(workload->pod.containers[workload->pod.main].pre_stop_ms);
+    const bool hurt = ends->cut_off.failed > HARMLESS_FAILED_SHARE * ends->cut_off.requests;
+    report_raise(report, "grace-too-short", hurt ? LEVEL_WARNING : LEVEL_INFO,
+                 "Pods that were stopping still held about %s when their grace period of %s ended, first by "
+                 "%s. A request "
+                 "takes %s on average, without its wait in line.",
+                 words_some_requests(ends->cut_off.failed).text, words_duration(grace_s).text,
+                 words_time(ends->cut_off.first_s).text, words_duration(service_s).text);
+    if (pre_stop_s > 0) {
+        report_more(report, "The preStop hook takes %s of that period.", words_duration(pre_stop_s).text);
+    }
+    const double slowest_s =
+        service_s * (1 + 12 * fmax(service->cpu_per_request.cv, service->wait_per_request.cv));
+    const double line_s = isfinite(service->timeout_s) ? service->timeout_s : 0;
+    report_fix(report, "Allow for the hook, the line and the slowest request.");
+    report_set(report, "deployment.template.spec.terminationGracePeriodSeconds=%.0f",
+               fmin(10 * ceil(fmax(pre_stop_s + line_s + slowest_s + AFTERMATH_S, 2 * grace_s) / 10), 86400));
+}
+
+static void report_ends(const void *state, Report *report)
+{
+    const Ends *ends = state;
+    if (ends->cut_off.failed >= SOME_REQUESTS) {
+        report_cut_off(report, ends);
+    }
+    if (ends->sudden.failed >= SOME_REQUESTS) {
+        const bool hurt = ends->sudden.failed > HARMLESS_FAILED_SHARE * report->run->requests;
+        report_raise(
+            report, "pods-lost", hurt ? LEVEL_WARNING : LEVEL_INFO,
+            "%s ended without a grace period (%s), first by %s. About %s had been sent there, and failed.",
+            words_count((double)ends->killed, "pod").text, ends->why, words_time(ends->sudden.first_s).text,
+            words_some_requests(ends->sudden.failed).text);
+        report_fix(report, "Have callers try again, where a request is safe to repeat.");
+        report_set(report, "app.retries=%.0f", fmin(report->workload->app.service.retries + 2.0, 10));
+    }
+}
+
+static void clear_ends(void *state)
+{
+    g_free(((Ends *)state)->why);
+}
+
+const Detector DETECT_POD_ENDS = {.state_size = sizeof(Ends),
+                                  .interval_passed = note_losses,
+                                  .happened = note_end,
+                                  .report = report_ends,
+                                  .clear = clear_ends};

@@ -1,0 +1,187 @@
+/* Probes that make things worse: they kill a pod that is only slow, or take it out when it is needed most. */
+#include "sim/record/findings/detector.h"
+#include "sim/record/findings/kills.h"
+#include "sim/record/recorders.h"
+
+typedef struct {
+    Kills kills;
+    int64_t starting, busy;       /* of those: before the app listened, and after */
+    const WorkloadSpec *workload; /* the version in force at the latest kill before it listened */
+    bool busy_at_startup;         /* the probe of the latest of the others */
+} ProbeKills;
+
+static const Container *main_of(const WorkloadSpec *workload)
+{
+    return &workload->pod.containers[workload->pod.main];
+}
+
+static void note_kill(void *state, const WorkloadSpec *workload, const Happening *happening)
+{
+    ProbeKills *killed = state;
+    kills_note(&killed->kills, happening, HAPPENED_POD_PROBE_KILLED);
+    if (happening->kind != HAPPENED_POD_PROBE_KILLED) {
+        return;
+    }
+    if (happening->listening) {
+        killed->busy++;
+        killed->busy_at_startup = g_str_equal(happening->text, "startup");
+    } else {
+        killed->starting++;
+        killed->workload = workload;
+    }
+}
+
+static void report_impatience(Report *report, const ProbeKills *killed)
+{
+    const WorkloadSpec *workload = killed->workload ? killed->workload : report->workload;
+    const Container *main = main_of(workload);
+    const Probe *probe = main->startup.present ? &main->startup : &main->liveness;
+    const TimeMs startup_ms = workload_startup_ms(&workload->app, &workload->pod);
+    /* Its first attempt comes up to a period after its delay. */
+    const TimeMs latest_ms = probe->initial_delay_ms + probe->failure_threshold * probe->period_ms;
+    const bool hopeless = probe->present && latest_ms <= startup_ms;
+    if (!hopeless && killed->starting == 0) {
+        return;
+    }
+    report_raise(report, "probe-killed", hopeless ? LEVEL_ERROR : LEVEL_WARNING,
+                 "The %s probe gives up %s to %s after the start, and container %s takes %s to listen%s.",
+                 main->startup.present ? "startup" : "liveness",
+                 words_duration(time_to_s(latest_ms - probe->period_ms)).text,
+                 words_duration(time_to_s(latest_ms)).text, main->name,
+                 words_duration(time_to_s(startup_ms)).text,
+                 hopeless ? ", so no new pod ever becomes ready" : "");
+    if (startup_ms > workload->app.startup_ms) {
+        report_more(report, "Its CPU limit stretches the start from %s.",
+                    words_duration(time_to_s(workload->app.startup_ms)).text);
+    }
+    if (killed->starting > 0) {
+        report_more(report, "It killed a starting container %s.",
+                    words_count((double)killed->starting, "time").text);
+        report_kills(report, &killed->kills);
+    }
+    const TimeMs period_ms = main->startup.present ? probe->period_ms : 2 * SECOND_MS;
+    const double attempts = fmin(ceil(2 * (double)startup_ms / (double)period_ms) + 1, INT32_MAX);
+    if (main->startup.present) {
+        report_fix(report, "Allow twice the start-up time.");
+        report_set_in_container(report, workload->pod.main, "startupProbe.failureThreshold=%.0f", attempts);
+    } else {
+        report_fix(report, "Add a startup probe, on the app's own port, that allows twice that time. "
+                           "Liveness waits for it.");
+        report_set_in_container(
+            report, workload->pod.main,
+            "startupProbe={tcpSocket: {port: 8080}, periodSeconds: 2, failureThreshold: %.0f}", attempts);
+    }
+}
+
+static void separate_probes(Report *report)
+{
+    report_fix(report, "Answer probes outside the requests' line, on a thread or port of their own.");
+    report_set(report, "app.probes=separate");
+}
+
+static void report_probe_kills(const void *state, Report *report)
+{
+    const ProbeKills *killed = state;
+    report_impatience(report, killed);
+    if (killed->busy == 0) {
+        return;
+    }
+    report_raise(
+        report, "probe-killed", LEVEL_WARNING,
+        "The %s probe killed a container that was only busy %s: the probe waited in line with the requests "
+        "for longer than its timeout. Each kill left the other pods with more load.",
+        killed->busy_at_startup ? "startup" : "liveness", words_count((double)killed->busy, "time").text);
+    report_kills(report, &killed->kills);
+    separate_probes(report);
+}
+
+const Detector DETECT_PROBE_KILLED = {
+    .state_size = sizeof(ProbeKills), .happened = note_kill, .report = report_probe_kills};
+
+typedef struct {
+    GHashTable *out; /* the numbers of the pods that are unready by their probe; NULL before the first */
+    int64_t failures;
+    guint most_out;
+    int32_t most_hidden; /* of those, left out of a CPU metric */
+    double first_s;
+    double no_pod; /* requests that found none ready meanwhile */
+    bool any_out;  /* in the interval under way */
+} Cascade;
+
+static void note_readiness(void *state, const WorkloadSpec *workload G_GNUC_UNUSED,
+                           const Happening *happening)
+{
+    Cascade *cascade = state;
+    void *pod = GUINT_TO_POINTER(happening->pod); /* NOLINT(performance-no-int-to-ptr) */
+    const HappeningKind kind = happening->kind;
+    if (kind == HAPPENED_POD_UNREADY) {
+        if (cascade->failures++ == 0) {
+            cascade->out = g_hash_table_new(NULL, NULL);
+            cascade->first_s = time_to_s(time_floor(happening->at_ms));
+        }
+        g_hash_table_add(cascade->out, pod);
+        cascade->most_out = MAX(cascade->most_out, g_hash_table_size(cascade->out));
+        cascade->any_out = true;
+    } else if (cascade->out && (kind == HAPPENED_POD_READY || kind == HAPPENED_POD_DELETED ||
+                                kind == HAPPENED_POD_OOM_KILLED || kind == HAPPENED_POD_PROBE_KILLED)) {
+        g_hash_table_remove(cascade->out, pod);
+    }
+}
+
+static void note_outage(void *state, const Interval *interval)
+{
+    Cascade *cascade = state;
+    if (cascade->any_out) {
+        cascade->no_pod += interval_failed_by(interval, FAILURE_NO_READY_POD);
+        cascade->any_out = g_hash_table_size(cascade->out) > 0;
+    }
+}
+
+static void note_hidden(void *state, const Sync *sync)
+{
+    Cascade *cascade = state;
+    if (cascade->out && sync->winner && metric_is_cpu(&sync->hpa->spec.metrics[sync->decision->winner])) {
+        /* It also sets aside pods that are merely new. */
+        const int32_t out = (int32_t)g_hash_table_size(cascade->out);
+        const int32_t others = sync->since.now->pods - sync->since.now->ready - out;
+        const int32_t hidden = MIN(sync->winner->unready - others, out);
+        cascade->most_hidden = MAX(cascade->most_hidden, hidden);
+    }
+}
+
+static void report_cascade(const void *state, Report *report)
+{
+    const Cascade *cascade = state;
+    if (cascade->failures == 0) {
+        return;
+    }
+    const bool hurt = cascade->failures > 1 || cascade->no_pod >= SOME_REQUESTS;
+    report_raise(
+        report, "readiness-cascade", hurt ? LEVEL_WARNING : LEVEL_INFO,
+        "Busy pods failed their readiness probe %s, first at %s, because it waits in line with the requests. "
+        "That took out up to %s at once, and left the load to the rest.",
+        words_count((double)cascade->failures, "time").text, words_time(cascade->first_s).text,
+        words_count(cascade->most_out, "pod").text);
+    if (cascade->no_pod >= SOME_REQUESTS) {
+        report_more(report, "About %s found no ready pod.", words_some_requests(cascade->no_pod).text);
+    }
+    if (cascade->most_hidden > 0) {
+        report_more(report,
+                    "The HPA left out the CPU of up to %s as unready, and so saw less load than there was.",
+                    words_count(cascade->most_hidden, "pod").text);
+    }
+    separate_probes(report);
+}
+
+static void clear_cascade(void *state)
+{
+    Cascade *cascade = state;
+    g_clear_pointer(&cascade->out, g_hash_table_unref);
+}
+
+const Detector DETECT_READINESS_CASCADE = {.state_size = sizeof(Cascade),
+                                           .synced = note_hidden,
+                                           .interval_passed = note_outage,
+                                           .happened = note_readiness,
+                                           .report = report_cascade,
+                                           .clear = clear_cascade};

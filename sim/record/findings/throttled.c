@@ -1,0 +1,152 @@
+/* Pods get less CPU than they want: from their own limit, or from their neighbours on a node. */
+#include "sim/record/findings/detector.h"
+
+/* Of what the limit allows. Below it, a limit slows requests down but builds no line. */
+#define AT_LIMIT_SHARE 0.9
+#define LEAST_SPELL_S 30
+
+typedef struct {
+    Spell spell;
+    const WorkloadSpec *workload; /* the version in force */
+    double pod_rps;               /* the most that a pod was offered */
+} Squeeze;
+
+typedef struct {
+    Squeeze by_limit, by_node;
+} Throttling;
+
+/* The limit that lets the fewest requests through. */
+typedef struct {
+    size_t scope; /* a container, or WHOLE_POD */
+    double cores, idle_cores, cpu_per_request_s;
+    double rps; /* INFINITY if there is none */
+} Bottleneck;
+
+static double cpu_per_request_s(const WorkloadSpec *workload, size_t container)
+{
+    return container == workload->pod.main ? workload->app.service.cpu_per_request.mean_s
+                                           : workload->app.containers[container].cpu_per_request_s;
+}
+
+static Bottleneck tightest_limit(const WorkloadSpec *workload)
+{
+    const PodTemplate *pod = &workload->pod;
+    Bottleneck tightest = {.rps = INFINITY};
+    for (size_t i = 0; i <= pod->container_count; i++) {
+        const bool whole = i == pod->container_count;
+        const size_t container = whole ? pod->main : i;
+        Bottleneck limit = {
+            .scope = whole ? WHOLE_POD : i,
+            .cores = (double)(whole ? pod->limits : pod->containers[i].limits).of[RESOURCE_CPU] / 1000,
+            .idle_cores = workload->app.containers[container].idle_cores,
+            .cpu_per_request_s = cpu_per_request_s(workload, container)};
+        if (limit.cores > 0 && limit.cpu_per_request_s > 0) {
+            limit.rps = fmax(limit.cores - limit.idle_cores, 0) / limit.cpu_per_request_s;
+            tightest = limit.rps < tightest.rps ? limit : tightest;
+        }
+    }
+    return tightest;
+}
+
+static bool is_at_limit(const Interval *interval)
+{
+    const WorkloadSpec *workload = interval->now->spec;
+    const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
+    /* Where the app's own threads run out first, the limit is not to blame. */
+    const bool binds =
+        pod.cap_cores < pod.cores ||
+        (workload->app.cores == 0 && isfinite(tightest_limit(workload).rps) && pod.cores < APP_DEFAULT_CORES);
+    const double used_s = interval->now->traffic.cpu_s - interval->before->traffic.cpu_s;
+    return binds && used_s > 0 && interval->ready_pods > 0 &&
+           used_s >= AT_LIMIT_SHARE * pod.cap_cores * interval->span_s * fmax(interval->ready_pods, 1);
+}
+
+static void squeeze(Squeeze *squeezed, const Interval *interval, double length_s)
+{
+    spell_add(&squeezed->spell, interval, length_s);
+    squeezed->workload = interval->now->spec;
+    const int32_t pods = MAX(interval->before->pods - interval->before->pending, 1);
+    squeezed->pod_rps = fmax(squeezed->pod_rps, interval->rps / fmax(fmin(interval->ready_pods, pods), 1));
+}
+
+static void note(void *state, const Interval *interval)
+{
+    Throttling *throttling = state;
+    if (is_at_limit(interval)) {
+        squeeze(&throttling->by_limit, interval, interval->span_s);
+    }
+    const double crowded_s = interval->now->crowded_s - interval->before->crowded_s;
+    if (crowded_s > 0) {
+        /* The pods' own capacity says nothing here, so look at the line. */
+        Interval slowed = *interval;
+        slowed.overloaded |= interval->now->traffic.waiting > fmax(interval->rps, 1);
+        squeeze(&throttling->by_node, &slowed, crowded_s);
+    }
+}
+
+static int64_t roomy_milli(double cores)
+{
+    return llround(fmin(ceil(10 * cores), 1e9)) * 100;
+}
+
+static void report_limit(Report *report, const Squeeze *squeezed)
+{
+    const WorkloadSpec *workload = squeezed->workload;
+    const Bottleneck limit = tightest_limit(workload);
+    const double wanted = limit.idle_cores + squeezed->pod_rps * limit.cpu_per_request_s;
+    report_raise(
+        report, "throttled", spell_level(&squeezed->spell),
+        "The CPU limit of %s, %s, held the pods back for %s, first at %s. It lets a pod serve %s requests a "
+        "second; one was offered up to %s, which takes %s of CPU. Metrics show only the CPU that was used.",
+        words_container(&workload->pod, limit.scope).text, words_cores(limit.cores).text,
+        words_duration(squeezed->spell.total_s).text, words_time(squeezed->spell.first_s).text,
+        words_number(limit.rps).text, words_number(squeezed->pod_rps).text, words_cores(wanted).text);
+    report_harm(report, &squeezed->spell);
+    report_fix(report, "Raise the limit or remove it.");
+    if (workload->app.cores > 0 &&
+        squeezed->pod_rps * workload->app.service.cpu_per_request.mean_s > workload->app.cores) {
+        report_fix(report, "The app can use only %s (app.cores), so it also needs more pods.",
+                   words_count(workload->app.cores, "core").text);
+    }
+    report_set_resource(report, limit.scope, "limits", RESOURCE_CPU,
+                        roomy_milli(fmax(wanted, limit.cores) / SUGGESTED_SHARE));
+}
+
+static void report_crowding(Report *report, const Squeeze *squeezed)
+{
+    const WorkloadSpec *workload = squeezed->workload;
+    const PodTemplate *pod = &workload->pod;
+    const TrafficPodState alone = workload_pod_state(&workload->app, pod);
+    const double rps = fmin(squeezed->pod_rps, workload_pod_capacity_rps(&workload->app.service, &alone));
+    double wanted = 0;
+    for (size_t i = 0; i < pod->container_count; i++) {
+        wanted += workload->app.containers[i].idle_cores + rps * cpu_per_request_s(workload, i);
+    }
+    const double request = (double)pod_template_requests(pod).of[RESOURCE_CPU] / 1000;
+    report_raise(
+        report, "throttled", spell_level(&squeezed->spell),
+        "A crowded node held pods below the CPU that they wanted for %s, first at %s. It shares its CPU "
+        "by requests: a pod requests %s, and its load called for up to %s.",
+        words_duration(squeezed->spell.total_s).text, words_time(squeezed->spell.first_s).text,
+        words_cores(request).text, words_cores(wanted).text);
+    report_harm(report, &squeezed->spell);
+    report_fix(report,
+               "Request the CPU that a pod uses, so that the scheduler spreads the pods. That may take more "
+               "nodes%s.",
+               workload_is_autoscaled(workload) ? ", and it moves a Utilization target" : "");
+    report_raise_request(report, pod, RESOURCE_CPU, roomy_milli(1.1 * fmax(wanted, request)));
+}
+
+static void report_throttling(const void *state, Report *report)
+{
+    const Throttling *throttling = state;
+    if (throttling->by_limit.spell.total_s >= LEAST_SPELL_S) {
+        report_limit(report, &throttling->by_limit);
+    }
+    if (throttling->by_node.spell.total_s >= LEAST_SPELL_S) {
+        report_crowding(report, &throttling->by_node);
+    }
+}
+
+const Detector DETECT_THROTTLED = {
+    .state_size = sizeof(Throttling), .interval_passed = note, .report = report_throttling};

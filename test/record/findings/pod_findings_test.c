@@ -1,0 +1,197 @@
+/* What goes wrong inside pods. The figures looked for in the messages are arithmetic on the case's numbers: a
+ * request costs 1 ms of CPU. */
+#include "test/support/finding_cases.h"
+
+#define MEMORY_METRIC                                                                                        \
+    "{type: Resource, resource: {name: memory, target: {type: Utilization, averageUtilization: 60}}}"
+#define SMALL_NODES(count)                                                                                   \
+    "cluster = { autoscaler = 'none', pools = { { cpu = 2, memory = '1Gi', initial = " #count " } } }"
+
+/* Its fix leaves no warning of that code, and next to no failure of any kind. */
+static void saved_by_its_fix(const SmallRun *run, const char *code, FindingLevel level, const char *saying)
+{
+    g_auto(GStrv) settings = raises(IN_RUN, run, code, level, saying);
+    cr_assert(settings[0], "%s has no settings", code);
+    g_autoptr(Spec) spec = small_run_spec(run, settings);
+    g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.findings = true, .seed = 1});
+    cr_expect_null(finding_with_code(result->findings, code), "%s is still there", code);
+    cr_expect_lt(result->failed_share, 0.001, "%s: %g still fail", code, result->failed_share);
+}
+
+Test(findings, throttled_by_a_limit)
+{
+    SmallRun run = {.resources = "limits: {cpu: 500m}", .app = "load = 800, max_waiting = 20"};
+    saved_by_its_fix(&run, "throttled", LEVEL_WARNING,
+                     "serve 500 requests a second; one was offered up to 800");
+    run.app = "load = 300";
+    spares(IN_RUN, &run, NULL, "throttled");
+    const SmallRun one_thread = {.resources = "limits: {cpu: 2}", .app = "load = 1500, cores = 1"};
+    spares(IN_RUN, &one_thread, NULL, "throttled");
+}
+
+Test(findings, throttled_in_a_sidecar)
+{
+    const SmallRun run = {.app = "load = 400, containers = { proxy = { injected = true, cpu_per_request = "
+                                 "'1ms', limits = { cpu = '200m' } } }"};
+    saved_by_its_fix(&run, "throttled", LEVEL_WARNING, "container proxy, 200m");
+}
+
+Test(findings, throttled_by_a_crowded_node)
+{
+    const SmallRun run = {.resources = "requests: {cpu: 100m}",
+                          .deployment = "replicas: 4",
+                          .app = "load = 3200",
+                          .scenario = "cluster = { pools = { { cpu = 2, memory = '8Gi', max = 4 } } }"};
+    saved_by_its_fix(&run, "throttled", LEVEL_WARNING, "requests 100m, and its load called for up to 800m");
+}
+
+Test(findings, oom_killed)
+{
+    SmallRun run = {.resources = "limits: {memory: 200Mi}",
+                    .duration = "35m",
+                    .app = "load = 10, start = 'fresh', memory = { base = '100Mi', leak = '600Mi' }"};
+    saved_by_its_fix(&run, "oom-killed", LEVEL_WARNING, "3 times, first at 10m. A leak did it");
+    run.app = "load = 10, memory = '300Mi'";
+    saved_by_its_fix(&run, "oom-killed", LEVEL_ERROR, "needs 300Mi");
+    cured_by_its_fix(IN_CHECK, &run, "oom-killed", LEVEL_ERROR, "CrashLoopBackOff");
+    run.app = "load = curve.steps { {0, 50}, {60, 500} }, wait_per_request = dist.fixed('200ms'), memory = { "
+              "base = '100Mi', per_request = '2Mi' }";
+    saved_by_its_fix(&run, "oom-killed", LEVEL_WARNING, "Requests in flight did it");
+    g_strfreev(raises(IN_RUN, &run, "oom-killed", LEVEL_WARNING, "up to 5m at a time"));
+}
+
+Test(findings, restarts_are_counted)
+{
+    const SmallRun run = {.resources = "limits: {memory: 200Mi}",
+                          .duration = "35m",
+                          .app = "load = 10, start = 'fresh', memory = { base = '100Mi', leak = '600Mi' }"};
+    g_autoptr(Spec) spec = small_run_spec(&run, NULL);
+    g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.seed = 1});
+    cr_expect_eq(result->workloads[0].restarts, 3);
+}
+
+Test(findings, evicted)
+{
+    SmallRun run = {.resources = "requests: {cpu: 100m, memory: 128Mi}",
+                    .deployment = "replicas: 2",
+                    .duration = "20m",
+                    .app = "load = 10, start = 'fresh', memory = { base = '200Mi', leak = '1200Mi' }",
+                    .scenario = SMALL_NODES(1)};
+    saved_by_its_fix(&run, "evicted", LEVEL_WARNING, "A leak did it");
+    run.app = "load = 10, memory = '600Mi'";
+    run.scenario = "cluster = { pools = { { cpu = 2, memory = '1Gi', max = 3 } } }";
+    saved_by_its_fix(&run, "evicted", LEVEL_WARNING, "used 600Mi and requests 128Mi");
+}
+
+Test(findings, memory_holds_replicas)
+{
+    SmallRun run = {.hpa = HPA_ON(2, 6, CPU_METRIC(70) ", " MEMORY_METRIC),
+                    .duration = "50m",
+                    .app = "load = curve.steps { {0, 50}, {60, 800}, {600, 50} }, wait_per_request = "
+                           "dist.fixed('200ms'), start = 2, "
+                           "memory = { base = '100Mi', per_request = '4Mi', release = 'never' }"};
+    saved_by_its_fix(&run, "memory-holds-replicas", LEVEL_WARNING, "held 6 pods where 2 would do");
+    run.hpa = HPA_ON(2, 6, MEMORY_METRIC);
+    saved_by_its_fix(&run, "memory-holds-replicas", LEVEL_WARNING, "the runtime keeps the rest");
+    run.app = "load = 300, wait_per_request = dist.fixed('200ms'), memory = { base = '100Mi', per_request = "
+              "'4Mi' }";
+    spares(IN_RUN, &run, NULL, "memory-holds-replicas"); /* the load itself needs that memory */
+}
+
+Test(findings, io_bound)
+{
+    SmallRun run = {.hpa = HPA_ON_CPU(2, 4, 70),
+                    .app =
+                        "load = 200, workers = 10, wait_per_request = dist.fixed('199ms'), max_waiting = 50"};
+    saved_by_its_fix(&run, "io-bound", LEVEL_WARNING, "at most 50 requests a second, which burns only 50m");
+    run.hpa = HPA_ON_CPU(2, 4, 3); /* a target that the CPU does reach */
+    spares(IN_RUN, &run, NULL, "io-bound");
+}
+
+Test(findings, a_probe_gives_up_before_the_start_ends)
+{
+    /* `probe` ends inside the readiness probe, so it can close that and open another. */
+    SmallRun run = {.probe = "periodSeconds: 1}, livenessProbe: {tcpSocket: {port: 80}",
+                    .app = "load = 0, start = 'fresh', startup = 45"};
+    cured_by_its_fix(IN_RUN, &run, "probe-killed", LEVEL_ERROR, "CrashLoopBackOff");
+    cured_by_its_fix(IN_CHECK, &run, "probe-killed", LEVEL_ERROR, "liveness probe gives up 20s to 30s");
+    run.probe = "periodSeconds: 1}, startupProbe: {tcpSocket: {port: 80}";
+    run.resources = "limits: {cpu: 250m}";
+    run.app = "load = 0, start = 'fresh', startup = 10, startup_cpu = 1";
+    cured_by_its_fix(IN_RUN, &run, "probe-killed", LEVEL_ERROR, "takes 40s to listen");
+    run.resources = NULL;
+    spares(IN_RUN, &run, NULL, "probe-killed");
+}
+
+Test(findings, probes_that_wait_in_line)
+{
+    SmallRun run = {
+        .deployment = "replicas: 2",
+        .app = "load = curve.steps { {0, 500}, {60, 2400}, {150, 500} }, cores = 1, probes = 'shared'"};
+    saved_by_its_fix(&run, "readiness-cascade", LEVEL_WARNING, "found no ready pod");
+    run.probe = "failureThreshold: 1000}, livenessProbe: {tcpSocket: {port: 80}";
+    saved_by_its_fix(&run, "probe-killed", LEVEL_WARNING, "only busy");
+}
+
+#define BRIEF_OVERLOAD                                                                                       \
+    "load = curve.steps { {0, 700}, {60, 1500}, {120, 700} }, cores = 1, timeout = 2, abandoned = 'served'"
+
+Test(findings, work_for_callers_who_have_gone)
+{
+    SmallRun run = {.app = BRIEF_OVERLOAD ", retries = 2"};
+    cured_by_its_fix(IN_RUN, &run, "retry-storm", LEVEL_WARNING, "kept itself going");
+    run.app = BRIEF_OVERLOAD;
+    cured_by_its_fix(IN_RUN, &run, "abandoned-work", LEVEL_WARNING, "given up after 2s");
+}
+
+Test(findings, sticky_connections)
+{
+    SmallRun run = {
+        .deployment = "replicas: 2",
+        .scenario = "events = { { at = 30, scale = 6 } }",
+        .app = "load = curve.steps { {0, 1000}, {60, 4000} }, cores = 1, connection_lifetime = '10m'"};
+    saved_by_its_fix(&run, "sticky-connections", LEVEL_WARNING, "Connections last 10m");
+    run.app = "load = 1000, cores = 1, connection_lifetime = '10m'";
+    spares(IN_RUN, &run, NULL, "sticky-connections");
+}
+
+Test(findings, rollout_gap)
+{
+    SmallRun run = {.deployment = "replicas: 4, strategy: {type: Recreate}",
+                    .scenario = "events = { { at = 65, rollout = true } }",
+                    .app = "load = 3600, cores = 1, startup = 60, max_waiting = 50"};
+    saved_by_its_fix(&run, "rollout-gap", LEVEL_WARNING, "left 0 of 4 pods");
+    run.deployment = "replicas: 4";
+    saved_by_its_fix(&run, "rollout-gap", LEVEL_WARNING, "left 3 of 4 pods");
+    run.app = "load = 2000, cores = 1, startup = 60";
+    spares(IN_RUN, &run, NULL, "rollout-gap");
+}
+
+Test(findings, grace_too_short)
+{
+    const SmallRun run = {.deployment = "replicas: 4",
+                          .scenario = "events = { { at = 200, rollout = true } }",
+                          .app = "load = 10, wait_per_request = dist.fixed('1m')"};
+    cured_by_its_fix(IN_RUN, &run, "grace-too-short", LEVEL_WARNING, "grace period of 30s");
+}
+
+Test(findings, pods_lost)
+{
+    SmallRun run = {.deployment = "replicas: 2",
+                    .scenario = "events = { { at = 100, kill_pods = 1 } }",
+                    .app = "load = 100, wait_per_request = dist.fixed('5s'), startup = 30"};
+    saved_by_its_fix(&run, "pods-lost", LEVEL_WARNING, "About 250 requests");
+    run.deployment = "replicas: 1";
+    cured_by_its_fix(IN_RUN, &run, "no-ready-pod", LEVEL_WARNING, "About 3,000 requests");
+}
+
+Test(findings, requests_dropped)
+{
+    SmallRun run = {.app = "load = 700, cores = 1, arrivals = 'poisson', max_waiting = 2"};
+    saved_by_its_fix(&run, "requests-dropped", LEVEL_WARNING, "2 places");
+    run.app = "load = 700, cores = 1, arrivals = 'poisson', timeout = '2ms'";
+    cured_by_its_fix(IN_RUN, &run, "requests-dropped", LEVEL_WARNING, "waits only 2ms");
+    run.app = "load = 700, cores = 1, max_waiting = 50, warmup = { duration = 30, slowdown = 4 }";
+    run.scenario = "events = { { at = 100, rollout = true } }";
+    saved_by_its_fix(&run, "requests-dropped", LEVEL_WARNING, "4 times as much");
+}
