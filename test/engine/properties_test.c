@@ -11,7 +11,7 @@ enum {
     SCENARIOS = 120
 };
 
-static const EngineChoice ENGINES[] = {ENGINE_FLOW};
+static const EngineChoice ENGINES[] = {ENGINE_FLOW, ENGINE_REQUESTS};
 
 static void check_node(const Node *node, const char *inputs)
 {

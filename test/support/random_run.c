@@ -57,7 +57,9 @@ static char *random_scenario(Random *random)
     const char *cluster = PICK(
         random, "", "cluster = { autoscaler = 'none', pools = { { cpu = 2, memory = '1Gi', initial = 2 } } }",
         "cluster = { ['scale-down-unneeded-time'] = 20, ['scale-down-delay-after-add'] = 0, "
-        "pools = { { cpu = 2, memory = '2Gi', max = 5, boot = 20 } } }");
+        "pools = { { cpu = 2, memory = '2Gi', max = 5, boot = 20 } } }",
+        "cluster = { autoscaler = 'karpenter', pools = { { cpu = 2, memory = '2Gi', max = 5, boot = 20 } } "
+        "}");
     add(scenario, cluster);
     g_string_append(scenario, "events = { ");
     for (int i = 0; i < 4; i++) {
