@@ -45,7 +45,7 @@ static void report_waste(const void *state, Report *report)
     }
     const int32_t retries = waste->service->retries;
     report_raise(report, retries > 0 ? "retry-storm" : "abandoned-work", LEVEL_WARNING,
-                 "For %s, first at %s, the pods spent %s of their work on callers who had given up after %s, "
+                 "For %s, first by %s, the pods spent %s of their work on callers who had given up after %s, "
                  "and about %s failed.",
                  words_duration(waste->spell.total_s).text, words_time(waste->spell.first_s).text,
                  words_percent(waste->wasted_cpu_s / waste->cpu_s).text,
@@ -124,7 +124,7 @@ static void report_imbalance(const void *state, Report *report)
     }
     report_raise(report, "sticky-connections", LEVEL_WARNING,
                  "Connections last %s, so callers stayed with the old pods while new ones had room. For %s, "
-                 "first at %s, "
+                 "first by %s, "
                  "requests queued or failed although there were enough pods, which served as little as %s of "
                  "what they can.",
                  words_duration(sticky->lifetime_s).text, words_duration(sticky->spell.total_s).text,

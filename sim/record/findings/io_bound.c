@@ -56,7 +56,7 @@ static void report_saturation(const void *state, Report *report)
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
     const double pod_rps = workload_pod_capacity_rps(service, &pod);
     report_raise(report, "io-bound", spell_level(&saturation->spell),
-                 "The workers were full for %s, first at %s, and the HPA asked for no more pods. With %s and "
+                 "The workers were full for %s, first by %s, and the HPA asked for no more pods. With %s and "
                  "%s of I/O a "
                  "request, a pod serves at most %s requests a second, which burns only %s of CPU.",
                  words_duration(saturation->spell.total_s).text, words_time(saturation->spell.first_s).text,

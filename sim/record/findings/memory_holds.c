@@ -112,7 +112,7 @@ static void report_hold(const void *state, Report *report)
     const bool only_rounding = hold->ratio < 0.9 && hold->used_bytes <= 1.1 * hold->live_bytes;
     report_raise(
         report, "memory-holds-replicas", only_rounding ? LEVEL_INFO : LEVEL_WARNING,
-        "Memory kept the replicas up for %s, first at %s, which took %s pod-hours more than the load "
+        "Memory kept the replicas up for %s, first by %s, which took %s pod-hours more than the load "
         "called for. At the last it read %s against a target of %s, and held %d pods where %s would do.",
         words_duration(hold->total_s).text, words_time(hold->first_s).text,
         words_number(hold->spare_pod_s / 3600).text,

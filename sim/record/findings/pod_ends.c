@@ -59,7 +59,7 @@ static void report_gap(const void *state, Report *report)
     const WorkloadSpec *workload = gap->workload;
     report_raise(report, "rollout-gap", LEVEL_WARNING,
                  "A rollout stopped old pods before new ones were ready, and left %d of %s: too few for the "
-                 "load, first at %s.",
+                 "load, first by %s.",
                  gap->fewest_ready, words_count(gap->replicas, "pod").text,
                  words_time(gap->spell.first_s).text);
     report_harm(report, &gap->spell);

@@ -96,7 +96,7 @@ static void report_limit(Report *report, const Squeeze *squeezed)
     const double wanted = limit.idle_cores + squeezed->pod_rps * limit.cpu_per_request_s;
     report_raise(
         report, "throttled", spell_level(&squeezed->spell),
-        "The CPU limit of %s, %s, held the pods back for %s, first at %s. It lets a pod serve %s requests a "
+        "The CPU limit of %s, %s, held the pods back for %s, first by %s. It lets a pod serve %s requests a "
         "second; one was offered up to %s, which takes %s of CPU. Metrics show only the CPU that was used.",
         words_container(&workload->pod, limit.scope).text, words_cores(limit.cores).text,
         words_duration(squeezed->spell.total_s).text, words_time(squeezed->spell.first_s).text,
@@ -125,7 +125,7 @@ static void report_crowding(Report *report, const Squeeze *squeezed)
     const double request = (double)pod_template_requests(pod).of[RESOURCE_CPU] / 1000;
     report_raise(
         report, "throttled", spell_level(&squeezed->spell),
-        "A crowded node held pods below the CPU that they wanted for %s, first at %s. It shares its CPU "
+        "A crowded node held pods below the CPU that they wanted for %s, first by %s. It shares its CPU "
         "by requests: a pod requests %s, and its load called for up to %s.",
         words_duration(squeezed->spell.total_s).text, words_time(squeezed->spell.first_s).text,
         words_cores(request).text, words_cores(wanted).text);

@@ -1,0 +1,23 @@
+-- A one-minute peak. Callers give up after 2 s and try twice more, and the pods still do the work of every
+-- try. The peak passes, and the overload stays.
+return {
+  manifests = { "login.yaml" },
+  duration = "20m",
+  apps = {
+    login = {
+      load = curve.spike { base = 280, peak = 520, at = "5m", rise = "5s", hold = "1m", fall = "5s" },
+      cpu_per_request = "10ms",
+      cores = 1,
+      timeout = "2s",
+      retries = 2,
+      abandoned = "served",
+    },
+  },
+  policies = {
+    -- Skips requests whose caller has gone. Only the peak's excess fails.
+    deadlines = { ["app.abandoned"] = "dropped" },
+    -- Turns away at once what it could not serve in time.
+    ["short-line"] = { ["app.max_waiting"] = 100 },
+  },
+  expect = { failed = "3%" },
+}
