@@ -20,7 +20,11 @@ return {
     ["on-proxy"] = {
       ["hpa.metrics[1]"] = {
         type = "ContainerResource",
-        containerResource = { name = "cpu", container = "proxy", target = { type = "Utilization", averageUtilization = 120 } },
+        containerResource = {
+          name = "cpu",
+          container = "proxy",
+          target = { type = "Utilization", averageUtilization = 120 },
+        },
       },
     },
   },
