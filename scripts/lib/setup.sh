@@ -19,6 +19,7 @@ lint  | program clang-format  | clang-format     | clang-tools-extra | clang-for
 lint  | program clang-tidy    | clang-tidy       | clang-tools-extra | llvm
 lint  | program shellcheck    | shellcheck       | ShellCheck        | shellcheck
 lint  | program luacheck      | lua-check        | luacheck          | luacheck
+lint  | pyflakes              | pyflakes3        | python3-pyflakes  | pyflakes
 ci    | program python3       | python3          | python3           | python
 '
 
@@ -32,6 +33,7 @@ has() {
     library) pkg-config --exists "$2" ;;
     header) echo "#include <$2>" | "${CC:-cc}" -E - ;;
     lua) has library lua5.4 || has library lua-5.4 || has library 'lua >= 5.4' ;;
+    pyflakes) has program pyflakes3 || has program pyflakes ;;
     esac >/dev/null 2>&1
 }
 

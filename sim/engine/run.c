@@ -1,13 +1,22 @@
 #include "sim/engine/run.h"
 
+#include "sim/engine/effort.h"
 #include "sim/engine/nodes.h"
 #include "sim/engine/pressure.h"
 #include "sim/engine/timed_events.h"
 #include "sim/engine/watch.h"
+#include "sim/spec/error.h"
+#include "sim/spec/limits.h"
+
+/* About a second of the requests engine. */
+#define AUTO_MOST_REQUESTS 12e6
 
 TrafficEngine run_choose_engine(const Spec *spec, EngineChoice choice)
 {
-    (void)spec;
+    if (choice == ENGINE_AUTO) {
+        return effort_in_requests(spec, AUTO_MOST_REQUESTS) <= AUTO_MOST_REQUESTS ? TRAFFIC_REQUESTS
+                                                                                  : TRAFFIC_FLOW;
+    }
     return choice == ENGINE_REQUESTS ? TRAFFIC_REQUESTS : TRAFFIC_FLOW;
 }
 
@@ -78,6 +87,13 @@ static void tick_observers(World *world, TimeMs end_ms)
 bool run_simulate(const Spec *spec, TrafficEngine engine, uint64_t seed, const Observer *observers,
                   size_t observer_count, GError **error)
 {
+    if (engine == TRAFFIC_REQUESTS && effort_in_requests(spec, LIMIT_FOLLOWED) > LIMIT_FOLLOWED) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "--engine: this run is more than the requests engine's limit of %.0f billion requests, "
+                    "expected flow, a shorter run or less load",
+                    LIMIT_FOLLOWED / 1e9);
+        return false;
+    }
     World world = {.spec = spec,
                    .seed = seed,
                    .engine = engine,

@@ -4,7 +4,8 @@
 #include "models/base/time.h"
 
 #define LIMIT_DURATION_MS (400 * DAY_MS)
-#define LIMIT_RPS 1e9 /* of one workload; also of the requests in one burst */
+#define LIMIT_RPS 1e9       /* of one workload; also of the requests in one burst */
+#define LIMIT_FOLLOWED 1e10 /* requests in one run of the requests engine */
 
 enum {
     LIMIT_DOCUMENT_MIB = 64, /* a manifest, recording or JSON trace */

@@ -70,12 +70,21 @@ static bool run_trial(void *context, size_t index, GError **error)
     return true;
 }
 
+static EngineChoice engine_for_all(Candidate *const *candidates, size_t count, EngineChoice choice)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (run_choose_engine(candidates[i]->spec, choice) == TRAFFIC_FLOW) {
+            return ENGINE_FLOW;
+        }
+    }
+    return ENGINE_REQUESTS;
+}
+
 bool candidates_run(Candidate *const *candidates, size_t count, const TrialPlan *plan, GError **error)
 {
     g_assert(count > 0 && plan->seeds > 0);
     Trials trials = {candidates, *plan};
-    const TrafficEngine engine = run_choose_engine(candidates[0]->spec, plan->first.engine);
-    trials.plan.first.engine = engine == TRAFFIC_FLOW ? ENGINE_FLOW : ENGINE_REQUESTS;
+    trials.plan.first.engine = engine_for_all(candidates, count, plan->first.engine);
     for (size_t i = 0; i < count; i++) {
         forget_runs(candidates[i]);
         candidates[i]->by_seed = g_new0(Figures, plan->seeds);

@@ -29,6 +29,6 @@ typedef struct {
     int threads; /* 0: one for each core */
 } TrialPlan;
 
-/* Runs every candidate on every seed. ENGINE_AUTO is settled once, by the first candidate, so that no
+/* Runs every candidate on every seed. ENGINE_AUTO is settled once, by the costliest candidate, so that no
  * difference between two of them comes from the engine. */
 bool candidates_run(Candidate *const *candidates, size_t count, const TrialPlan *plan, GError **error);

@@ -31,14 +31,19 @@ TrafficPodState bench_pod(int32_t cores)
         .routed = true, .listening = true, .cores = cores, .cap_cores = cores, .slowdown = 1};
 }
 
-Traffic *bench_traffic(const Service *service, int pods, TrafficPodState state)
+Traffic *bench_traffic_on(TrafficEngine engine, const Service *service, int pods, TrafficPodState state)
 {
     const TrafficSetup setup = {.seed = 1, .workload = "shop", .history_ms = MINUTE_MS};
-    Traffic *traffic = traffic_new(TRAFFIC_FLOW, service, &setup);
+    Traffic *traffic = traffic_new(engine, service, &setup);
     for (int i = 0; i < pods; i++) {
         traffic_add_pod(traffic, &state);
     }
     return traffic;
+}
+
+Traffic *bench_traffic(const Service *service, int pods, TrafficPodState state)
+{
+    return bench_traffic_on(TRAFFIC_FLOW, service, pods, state);
 }
 
 static BenchFigures figures_of(const TrafficTotals *totals, const Histogram *latencies)

@@ -1,4 +1,4 @@
-/* A service on a fixed number of pods, run through the flow engine or request by request. */
+/* A service on a fixed number of pods, run through an engine or by a simpler method that checks them. */
 #pragma once
 
 #include "models/traffic/traffic.h"
@@ -13,7 +13,8 @@ Dist bench_exponential(double mean_s);
 TrafficPodState bench_pod(int32_t cores);
 
 /* The pods' handles count from 0. */
-Traffic *bench_traffic(const Service *service, int pods, TrafficPodState state);
+Traffic *bench_traffic_on(TrafficEngine engine, const Service *service, int pods, TrafficPodState state);
+Traffic *bench_traffic(const Service *service, int pods, TrafficPodState state); /* on the flow engine */
 
 typedef struct {
     double failed_share;

@@ -54,7 +54,7 @@ static void limit_by_workers(StationSpec *spec, const Service *service)
 static double arrival_cv2(const Service *service, double pods)
 {
     const double whole = service->arrivals == ARRIVALS_POISSON ? 1 : 0;
-    return whole / pods + (service->balance == BALANCE_RANDOM ? 1 - 1 / pods : 0);
+    return whole / pods + (service->balance == BALANCE_ROUND_ROBIN ? 0 : 1 - 1 / pods);
 }
 
 StationSpec station_spec(const Service *service, const TrafficPodState *pod, double routed_pods)
@@ -65,7 +65,9 @@ StationSpec station_spec(const Service *service, const TrafficPodState *pod, dou
     const double burn_s = MAX(cpu_s, LEAST_CPU_S) / MIN(usable_cores, 1);
     const double servers = MAX(usable_cores, 1);
     const double pods = MAX(routed_pods, 1);
-    const bool least_request = service->balance == BALANCE_LEAST_REQUEST;
+    /* A request that has to follow its connection cannot go to the less busy pod. */
+    const bool least_request =
+        service->balance == BALANCE_LEAST_REQUEST && service->connection_lifetime_s == 0;
     StationSpec spec = {
         .capacity_rps = servers / burn_s,
         .servers = servers,

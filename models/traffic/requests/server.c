@@ -49,6 +49,7 @@ static inline void plan(Server *server, const Service *service)
         stretch *= burning / server->used_cores;
         server->speed = 1 / stretch;
     }
+    server->stretch = stretch;
     const double left_s = agenda_next(&server->burning) - server->odometer_s;
     server->burnt_s = server->now_s + MAX(left_s, 0) * stretch;
     const double unblocked_s = agenda_next(&server->blocked);
@@ -91,8 +92,41 @@ static inline void end_burn(Server *server, Books *books)
     agenda_drop_first(&server->burning);
 }
 
+/* The common pod has one core and no I/O, and its callers are all still there. Each request then begins as
+ * the one before it ends, and nothing else can happen until a caller gives up. */
+static inline bool is_simple(const Server *server, const Service *service)
+{
+    return server->state.cores == 1 && server->burning.count == 1 && server->blocked.count == 0 &&
+           server->line.abandoned == 0 && service->wait_per_request.mean_s == 0;
+}
+
+static inline void catch_up_simply(Server *server, Books *books, double to_s)
+{
+    const Service *service = &books->service;
+    Appointment *core = server->burning.items;
+    while (server->next_s <= to_s && server->next_s == server->burnt_s) {
+        elapse(server, books, server->burnt_s);
+        complete(server, books, &core->request);
+        server->odometer_s = 0;
+        if (server->line.count == 0) {
+            server->burning.count = 0;
+            server->used_cores = 0;
+            server->next_s = server->burnt_s = INFINITY;
+            return;
+        }
+        core->request = fifo_pop(&server->line, &books->spare);
+        core->due = core->request.work.cpu * service->cpu_per_request.mean_s;
+        server->burnt_s = server->now_s + core->due * server->stretch;
+        const double deadline_s = fifo_deadline_s(&server->line, service->timeout_s);
+        server->next_s = MIN(server->burnt_s, deadline_s);
+    }
+}
+
 static inline void catch_up(Server *server, Books *books, double to_s)
 {
+    if (is_simple(server, &books->service)) {
+        catch_up_simply(server, books, to_s);
+    }
     while (server->next_s <= to_s) {
         const double at_s = server->next_s;
         elapse(server, books, at_s);

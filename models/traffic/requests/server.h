@@ -13,7 +13,8 @@ typedef struct {
     double burnt_s;    /* when the first of `burning` is done, at the present speed */
     double odometer_s; /* of warm CPU time, that a request on a core has got */
     double speed;      /* of the odometer */
-    double warm_speed; /* the same while the cap is not reached */
+    double stretch;    /* its inverse */
+    double warm_speed; /* the speed while the cap is not reached */
     double used_cores;
     Agenda burning; /* by odometer */
     Agenda blocked; /* on I/O, by time */

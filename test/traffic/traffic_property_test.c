@@ -1,11 +1,10 @@
-/* What traffic.h guarantees, over seeded random services and random changes to their pods. */
+/* What traffic.h guarantees of both engines, over seeded random services and random changes to their pods. */
 #include <criterion/criterion.h>
 
 #include "models/base/random.h"
 #include "test/support/flow_bench.h"
 
 enum {
-    CASES = 600,
     CHANGES = 60,
     MOST_PODS = 12,
     CONFIGURATIONS = 2
@@ -21,9 +20,9 @@ static Dist random_dist(Random *random, double mean_s)
     return dists[random_below(random, 3)];
 }
 
-static Curve *random_load(Random *random)
+static Curve *random_load(Random *random, TrafficEngine engine)
 {
-    const double rps = PICK(random, 0, 0.01, 3, 150, 900, 1e7);
+    const double rps = PICK(random, 0, 0.01, 3, 150, 900, engine == TRAFFIC_FLOW ? 1e7 : 40);
     const CurvePiece pieces[] = {
         {0, rps, 0}, {20, 3 * rps, 0}, {50, 0, 0}, {90, rps / 2, rps / 50}, {140, 0, 0}};
     g_autoptr(Curve) rate = curve_pieces(pieces, G_N_ELEMENTS(pieces));
@@ -60,6 +59,7 @@ static TrafficPodState random_state(Random *random)
 }
 
 typedef struct {
+    TrafficEngine engine;
     uint64_t seed;
     Traffic *traffic;
     TrafficPod pods[MOST_PODS];
@@ -137,11 +137,12 @@ static void look(Trial *trial, TimeMs now_ms)
 static void run_trial(Trial *trial, bool watched)
 {
     Random random = random_stream(trial->seed);
-    g_autoptr(Curve) load = random_load(&random);
+    g_autoptr(Curve) load = random_load(&random, trial->engine);
     const ServiceKind kind = random_below(&random, 4) == 0 ? SERVICE_QUEUE : SERVICE_HTTP;
     const Service services[CONFIGURATIONS] = {random_service(&random, kind, load),
                                               random_service(&random, kind, load)};
-    g_autoptr(Traffic) traffic = trial->traffic = bench_traffic(&services[0], 0, bench_pod(1));
+    g_autoptr(Traffic) traffic = trial->traffic =
+        bench_traffic_on(trial->engine, &services[0], 0, bench_pod(1));
     TimeMs now_ms = 0;
     for (int change = 0; change < CHANGES; change++) {
         const TimeMs next_ms = now_ms + (change < 4 ? 0 : (TimeMs)PICK(&random, 0, 1, 1000, 2700, 12000));
@@ -169,11 +170,11 @@ static double bucket_sum(const Histogram *histogram)
     return sum;
 }
 
-Test(flow_property, the_books_balance_and_watching_changes_nothing)
+static void books_balance_and_watching_changes_nothing(TrafficEngine engine, uint64_t cases)
 {
-    for (uint64_t seed = 0; seed < CASES; seed++) {
-        Trial watched = {.seed = seed};
-        Trial alone = {.seed = seed};
+    for (uint64_t seed = 0; seed < cases; seed++) {
+        Trial watched = {.engine = engine, .seed = seed};
+        Trial alone = {.engine = engine, .seed = seed};
         run_trial(&watched, true);
         run_trial(&alone, false);
         HOLDS(&alone,
@@ -186,4 +187,14 @@ Test(flow_property, the_books_balance_and_watching_changes_nothing)
             HOLDS(&alone, fabs(histogram_quantile_s(&watched.latencies, 0.95) - p95_s) <= 1e-6 * p95_s);
         }
     }
+}
+
+Test(traffic_property, of_the_flow_engine)
+{
+    books_balance_and_watching_changes_nothing(TRAFFIC_FLOW, 600);
+}
+
+Test(traffic_property, of_the_requests_engine)
+{
+    books_balance_and_watching_changes_nothing(TRAFFIC_REQUESTS, 300);
 }

@@ -1,0 +1,68 @@
+#include "sim/engine/effort.h"
+
+/* What a simulated second costs without any request, in requests. */
+#define PER_WORKLOAD_SECOND 1.0
+#define PER_POD_SECOND 0.25
+
+enum {
+    BLOCK_S = 256
+};
+
+static double most_pods(const WorkloadSpec *workload)
+{
+    int32_t pods = workload->replicas;
+    for (size_t i = 0; i < workload->hpa_count; i++) {
+        pods = MAX(pods, workload->hpas[i].spec.max_replicas);
+    }
+    return pods;
+}
+
+/* Over at most BLOCK_S whole seconds. */
+static double requests_in_block(const Curve *load, const CurveContext *context, int64_t from_s, int64_t to_s)
+{
+    double rps[BLOCK_S];
+    curve_rates(load, context, from_s, (size_t)(to_s - from_s), rps);
+    double count = 0;
+    for (int64_t i = 0; i < to_s - from_s; i++) {
+        count += rps[i];
+    }
+    g_autoptr(GArray) impulses = g_array_new(FALSE, FALSE, sizeof(Impulse));
+    curve_impulses(load, context, from_s * SECOND_MS, to_s * SECOND_MS, impulses);
+    for (guint i = 0; i < impulses->len; i++) {
+        count += g_array_index(impulses, Impulse, i).count;
+    }
+    return count;
+}
+
+/* Of one version of the spec, while it holds. */
+static double effort_between(const Spec *spec, int64_t from_s, int64_t to_s, double enough)
+{
+    const CurveContext context = {.starts_at_unix_s = spec->starts_at_unix_s};
+    double effort = 0;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const WorkloadSpec *workload = &spec->workloads[i];
+        const Service *service = &workload->app.service;
+        effort += (double)(to_s - from_s) * (PER_WORKLOAD_SECOND + PER_POD_SECOND * most_pods(workload));
+        for (int64_t at_s = from_s; service->load && at_s < to_s && effort <= enough; at_s += BLOCK_S) {
+            effort += service->load_scale *
+                      requests_in_block(service->load, &context, at_s, MIN(at_s + BLOCK_S, to_s));
+        }
+    }
+    return effort;
+}
+
+double effort_in_requests(const Spec *spec, double enough)
+{
+    const Spec *version = spec;
+    int64_t from_s = 0;
+    double effort = 0;
+    for (size_t i = 0; i < spec->event_count; i++) {
+        const TimedEvent *event = &spec->events[i];
+        if (event->kind == TIMED_SET && event->at_ms < spec->duration_ms) {
+            effort += effort_between(version, from_s, event->at_ms / SECOND_MS, enough - effort);
+            version = event->version;
+            from_s = event->at_ms / SECOND_MS;
+        }
+    }
+    return effort + effort_between(version, from_s, spec->duration_ms / SECOND_MS, enough - effort);
+}
