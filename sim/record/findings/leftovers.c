@@ -2,6 +2,7 @@
  * pods had room on average. */
 #include "sim/record/findings/detector.h"
 #include "sim/record/recorders.h"
+#include "sim/spec/limits.h"
 
 typedef struct {
     bool was_ready;
@@ -42,6 +43,20 @@ static void note_failures(void *state, const Interval *interval)
     }
 }
 
+/* The most that one of the scenario's events kills. */
+static int32_t most_killed(const Report *report, TimedKind kind)
+{
+    int32_t most = 0;
+    for (size_t i = 0; i < report->spec->event_count; i++) {
+        const TimedEvent *event = &report->spec->events[i];
+        if (event->kind == kind && (event->workload == EVERY_WORKLOAD || kind == TIMED_KILL_NODES ||
+                                    &report->spec->workloads[event->workload] == report->workload)) {
+            most = MAX(most, event->count);
+        }
+    }
+    return most;
+}
+
 static void report_outage(Report *report, const Leftovers *left)
 {
     static const char *const CAUSES[] = {
@@ -62,8 +77,15 @@ static void report_outage(Report *report, const Leftovers *left)
                  "About %s found no ready pod, first by %s. The replicas were as low as %d.",
                  words_some_requests(failed - left->before_first).text, words_time(left->first_outage_s).text,
                  report->run->replicas_min);
-    report_fix(report, "Keep enough pods, on enough nodes, that one is always left.");
-    report_keep_pods(report, report->run->replicas_min + 1);
+    if (most_killed(report, TIMED_KILL_NODES) > 0) {
+        report_fix(report, "Spread the pods over more nodes than may be lost at once. More pods on the same "
+                           "nodes do not help.");
+        return;
+    }
+    const int32_t killed = most_killed(report, TIMED_KILL_PODS);
+    const int32_t too_few = MAX(report->run->replicas_min, killed);
+    report_fix(report, "Keep enough pods that one is always left.");
+    report_keep_pods(report, MIN(too_few, LIMIT_PODS - 1) + 1);
 }
 
 static void report_drops(Report *report, const Leftovers *left)

@@ -175,7 +175,14 @@ static void report_ends(const void *state, Report *report)
             "%s ended without a grace period (%s), first by %s. About %s had been sent there, and failed.",
             words_count((double)ends->killed, "pod").text, ends->why, words_time(ends->sudden.first_s).text,
             words_some_requests(ends->sudden.failed).text);
-        report_fix(report, "Have callers try again, where a request is safe to repeat.");
+        if (report->run->failed_by[FAILURE_NO_READY_POD] >= SOME_REQUESTS) {
+            report_fix(
+                report,
+                "No pod was left for a second try. Keep one alive first, then have callers try again.");
+            return;
+        }
+        report_fix(report, "Have callers try again, where a request is safe to repeat. A try may still meet "
+                           "a dead pod until its endpoint is gone.");
         report_set(report, "app.retries=%.0f", fmin(report->workload->app.service.retries + 2.0, 10));
     }
 }
