@@ -1,5 +1,6 @@
 #include "sim/record/result.h"
 
+#include "sim/record/flow_doubts.h"
 #include "sim/record/recorders.h"
 
 static Result *result_new(const Spec *spec, const RecordOptions *options)
@@ -25,6 +26,9 @@ static void list_assumptions(Result *result)
 {
     const GPtrArray *assumed = result->spec->assumptions;
     result->assumptions = g_ptr_array_new_with_free_func(g_free);
+    if (result->engine == TRAFFIC_FLOW) { /* First, since a short report shows only the first few. */
+        flow_doubts_list(result->spec, result->assumptions);
+    }
     for (guint i = 0; i < assumed->len; i++) {
         g_ptr_array_add(result->assumptions, g_strdup(assumed->pdata[i]));
     }

@@ -283,3 +283,20 @@ Test(requests, an_endless_line_stays_small_and_keeps_its_ages)
     cr_expect_eq(line.entries, 0);
     fifo_free(&line);
 }
+
+/* A backlog builds up behind too few pods, whose workers outnumber their cores. */
+Test(requests, the_engines_agree_on_a_queue)
+{
+    const CurvePiece pieces[] = {{0, 100, 0}, {60, 500, 0}, {180, 100, 0}};
+    g_autoptr(Curve) load = curve_pieces(pieces, 3);
+    Service service = bench_service(load);
+    service.kind = SERVICE_QUEUE;
+    service.workers = 4;
+    service.timeout_s = INFINITY;
+    g_autoptr(Traffic) flow = bench_traffic(&service, 3, bench_pod(1));
+    g_autoptr(Traffic) requests = on_pods(&service, 3, bench_pod(1));
+    NEAR(totals_at(requests, 180).waiting, totals_at(flow, 180).waiting, 0.03);
+    NEAR(traffic_pod_load(requests, 0).busy_workers, traffic_pod_load(flow, 0).busy_workers, 0.01);
+    NEAR(bench_figures(requests, 400).p95_s, bench_figures(flow, 400).p95_s, 0.05);
+    NEAR(traffic_totals(requests).busy_worker_s, traffic_totals(flow).busy_worker_s, 0.05);
+}

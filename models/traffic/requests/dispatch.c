@@ -168,6 +168,7 @@ void dispatch_until(Requests *engine, double to_s, Caller caller)
         RequestsPod *pod = requests_pod_at(engine->pods, i);
         if (pod->exists) {
             server_catch_up(&pod->server, &engine->books, to_s);
+            engine->books.totals.busy_worker_s += (to_s - from_s) * requests_claimed(engine, pod);
         }
     }
 }

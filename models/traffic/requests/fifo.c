@@ -18,7 +18,7 @@ static Request *entry_at(const Fifo *line, size_t index)
 static void grow(Fifo *line)
 {
     const size_t size = MAX(2 * line->size, 8);
-    Request *ring = g_new(Request, size);
+    Request *ring = g_new0(Request, size);
     for (size_t i = 0; i < line->entries; i++) {
         ring[i] = *entry_at(line, i);
     }

@@ -204,6 +204,8 @@ static TrafficPodLoad pod_load(const Traffic *traffic, TrafficPod handle)
     if (requests_is_queue(
             engine)) { /* The backlog is not in the pod, and does not delay what else it is asked. */
         load.delay_s = 0;
+        load.busy_workers += requests_claimed(engine, pod);
+        load.inflight = MAX(load.inflight, load.busy_workers);
         load.wanted_cores =
             engine->shared.count > 0 ? MAX(load.wanted_cores, pod->server.burning.count) : load.wanted_cores;
     }

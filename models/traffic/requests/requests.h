@@ -61,6 +61,16 @@ static inline bool requests_routes_to(const Requests *engine, const RequestsPod 
     return pod->exists && state->routed && (state->listening || !requests_is_queue(engine));
 }
 
+/* The messages that a pod's spare workers would have taken. They stay in the backlog until a core is free. */
+static inline double requests_claimed(const Requests *engine, const RequestsPod *pod)
+{
+    if (!requests_is_queue(engine) || !requests_routes_to(engine, pod)) {
+        return 0;
+    }
+    const double spare = (double)MAX(engine->books.service.workers - server_held(&pod->server), 0);
+    return fmin(spare, (double)fifo_length(&engine->shared) / MAX(engine->routed->len, 1));
+}
+
 /* routing.c: which pod takes a request. */
 
 void routing_list_routes(Requests *engine);
