@@ -154,7 +154,7 @@ char *compare_headline(const Comparison *comparison)
     for (size_t i = 0; i < comparison->candidates->len; i++) {
         append_broken(text, comparison_at(comparison, i));
     }
-    g_string_append(text, verdict_caveat(comparison_at(comparison, 0)->spec));
+    verdict_append_caveats(text, comparison_at(comparison, 0)->example);
     return g_string_free(text, FALSE);
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/output/names.h"
+#include "sim/record/flow_doubts.h"
 
 Words verdict_expectation_figure(ExpectKind kind, double figure)
 {
@@ -38,14 +39,19 @@ char *verdict_expectation_subject(const Expectation *expectation)
     return g_string_free(text, FALSE);
 }
 
-const char *verdict_caveat(const Spec *spec)
+void verdict_append_caveats(GString *text, const Result *result)
 {
+    const Spec *spec = result->spec;
+    bool made_up = false;
     for (size_t i = 0; i < spec->workload_count; i++) {
-        if (spec->workloads[i].app.load_source == LOAD_MADE_UP) {
-            return " The load is made up.";
-        }
+        made_up |= spec->workloads[i].app.load_source == LOAD_MADE_UP;
     }
-    return "";
+    if (made_up) {
+        g_string_append(text, " The load is made up.");
+    }
+    if (result->engine == TRAFFIC_FLOW && flow_doubts_exist(spec)) {
+        g_string_append(text, " The flow engine can be far off for this app: check with --engine requests.");
+    }
 }
 
 char *verdict_setting(const Result *result)
@@ -142,7 +148,7 @@ Verdict verdict_of_result(const Result *result)
     if (worst && level == LEVEL_WARNING) {
         g_string_append_printf(text, " See the finding %s.", worst->code);
     }
-    g_string_append(text, verdict_caveat(result->spec));
+    verdict_append_caveats(text, result);
     char *sentence = g_string_free(text, FALSE);
     if (result->expectations->len > 0) {
         return result->meets ? (Verdict){"PASS", INK_GOOD, sentence} : (Verdict){"FAIL", INK_BAD, sentence};

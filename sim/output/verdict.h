@@ -28,8 +28,8 @@ char *verdict_expectation_subject(const Expectation *expectation);
 /* "shop, 45m simulated, Kubernetes 1.37, flow engine" */
 char *verdict_setting(const Result *result);
 
-/* A sentence to follow a verdict that rests on a load which the user did not give; else "". */
-const char *verdict_caveat(const Spec *spec);
+/* Sentences to follow a verdict that rests on a made-up load, or on an engine that is weak for this input. */
+void verdict_append_caveats(GString *text, const Result *result);
 
 Words verdict_expectation_figure(ExpectKind kind, double figure);
 

@@ -50,6 +50,9 @@ Test(engine_choice, flow_is_doubted_only_where_it_was_measured_to_be_far_off)
         {HOUR_OF("10, cores = 16", ""), 0},
         {HOUR_OF("10, cores = 16", "events = { { at = 60, set = { ['limits.cpu'] = 1 } } }"), 1},
         {HOUR_OF("10, abandoned = 'served'", ""), 1},
+        {HOUR_OF("10, memory = { per_request = '15Mi' }", ""), 1},
+        {HOUR_OF("10, memory = { leak = '15Mi' }", ""), 0},
+        {HOUR_OF("10, warmup = { duration = 60, slowdown = 3 }", ""), 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Spec) spec = spec_from_text(MANIFESTS, cases[i].scenario, NULL);
