@@ -202,6 +202,25 @@ bool report_explains_overload(const Report *report)
     return false;
 }
 
+bool report_has_wasted_work(const Report *report)
+{
+    return report_has(report, "retry-storm") || report_has(report, "abandoned-work");
+}
+
+void report_warm_first(Report *report)
+{
+    const AppSpec *app = &report->workload->app;
+    report_fix(report, "Warm up before the readiness probe passes.");
+    report_set(report, "app.startup=%.0f", ceil(time_to_s(app->startup_ms + app->warmup_ms)));
+    report_set(report, "app.warmup.slowdown=1");
+}
+
+Words words_cpu(double cores)
+{
+    const Words words = words_cores(cores);
+    return g_str_has_suffix(words.text, "m") ? words : words_count(cores, "core");
+}
+
 Words words_count(double count, const char *noun)
 {
     Words words;

@@ -49,6 +49,15 @@ bool report_has_any(const Report *report, const char *const *codes); /* which en
 /* Whether a warning or an error says why there were too few pods for the load. */
 bool report_explains_overload(const Report *report);
 
+/* Whether `retry-storm` or `abandoned-work` was raised. */
+bool report_has_wasted_work(const Report *report);
+
+/* The fix that moves the warm-up ahead of readiness. */
+void report_warm_first(Report *report);
+
+/* CPU in a sentence: "250m", "1 core", "3.52 cores". */
+Words words_cpu(double cores);
+
 /* "container app", or "the pod" for WHOLE_POD. */
 Words words_container(const PodTemplate *pod, size_t scope);
 

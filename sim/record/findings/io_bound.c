@@ -62,7 +62,7 @@ static void report_saturation(const void *state, Report *report)
                  words_duration(saturation->spell.total_s).text, words_time(saturation->spell.first_s).text,
                  words_count(service->workers, "worker").text,
                  words_duration(service->wait_per_request.mean_s).text, words_number(pod_rps).text,
-                 words_cores(pod_rps * service->cpu_per_request.mean_s).text);
+                 words_cpu(pod_rps * service->cpu_per_request.mean_s).text);
     report_harm(report, &saturation->spell);
     const HpaSpec *hpa = &workload->hpas[0].spec;
     const double pods = fmin(ceil(saturation->peak_rps / (SUGGESTED_SHARE * pod_rps)), LIMIT_PODS);

@@ -73,16 +73,24 @@ static void report_outage(Report *report, const Leftovers *left)
         report_fix(report, "Send traffic only once a pod is ready, or start the run with pods.");
         return;
     }
-    report_raise(report, "no-ready-pod", LEVEL_WARNING,
-                 "About %s found no ready pod, first by %s. The replicas were as low as %d.",
-                 words_some_requests(failed - left->before_first).text, words_time(left->first_outage_s).text,
-                 report->run->replicas_min);
-    if (most_killed(report, TIMED_KILL_NODES) > 0) {
+    report_raise(report, "no-ready-pod", LEVEL_WARNING, "About %s found no ready pod, first by %s.",
+                 words_some_requests(failed - left->before_first).text,
+                 words_time(left->first_outage_s).text);
+    const int32_t killed = most_killed(report, TIMED_KILL_PODS);
+    const int32_t nodes = most_killed(report, TIMED_KILL_NODES);
+    if (killed > 0) {
+        report_more(report, "The scenario kills up to %s at once.", words_count(killed, "pod").text);
+    }
+    if (nodes > 0) {
+        report_more(report, "The scenario kills up to %s at once.", words_count(nodes, "node").text);
+    }
+    report_more(report, "The workload asked for %s at its smallest.",
+                words_count(report->run->replicas_min, "replica").text);
+    if (nodes > 0) {
         report_fix(report, "Spread the pods over more nodes than may be lost at once. More pods on the same "
                            "nodes do not help.");
         return;
     }
-    const int32_t killed = most_killed(report, TIMED_KILL_PODS);
     const int32_t too_few = MAX(report->run->replicas_min, killed);
     report_fix(report, "Keep enough pods that one is always left.");
     report_keep_pods(report, MIN(too_few, LIMIT_PODS - 1) + 1);
@@ -107,9 +115,7 @@ static void report_drops(Report *report, const Leftovers *left)
     if (left->dropped_cold > 0.9 * failed) {
         report_more(report, "New pods were warming up, and a request cost them %s times as much.",
                     words_number(app->warmup_slowdown).text);
-        report_fix(report, "Warm up before the readiness probe passes.");
-        report_set(report, "app.startup=%.0f", ceil(time_to_s(app->startup_ms + app->warmup_ms)));
-        report_set(report, "app.warmup.slowdown=1");
+        report_warm_first(report);
     } else if (by_places && app->service.max_waiting < SERVICE_UNLIMITED) {
         report_more(report, "Requests come in bunches, and a pod has %s.",
                     words_count(app->service.max_waiting, "place").text);

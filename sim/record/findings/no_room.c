@@ -1,4 +1,6 @@
 /* Pods wait for a node: one that is on its way, or one that will never come. */
+#include "sim/record/findings/no_room.h"
+
 #include "models/cluster/room.h"
 #include "sim/record/findings/detector.h"
 #include "sim/spec/limits.h"
@@ -40,9 +42,9 @@ typedef struct {
     const NodeType *type; /* NULL: no pool takes the pod */
 } Home;
 
-static Home home_of(const ClusterSpec *cluster, const PodTemplate *pod)
+static Home home_of(const ClusterSpec *cluster, const PodTemplate *pod, Resources requests)
 {
-    const Room need = {.resources = pod_template_requests(pod), .pods = 1, .pools = pool_set_of(0)};
+    const Room need = {.resources = requests, .pods = 1, .pools = pool_set_of(0)};
     Home home = {0};
     for (size_t i = 0; i < cluster->pool_count; i++) {
         const NodePool *pool = &cluster->pools[i];
@@ -60,13 +62,29 @@ static Home home_of(const ClusterSpec *cluster, const PodTemplate *pod)
     return home;
 }
 
+int64_t largest_node_milli(const ClusterSpec *cluster, const PodTemplate *pod)
+{
+    int64_t most = 0;
+    for (size_t i = 0; cluster->present && i < cluster->pool_count; i++) {
+        const NodePool *pool = &cluster->pools[i];
+        if (node_pool_missing_label(pool, pod) || node_pool_repelling_taint(pool, pod)) {
+            continue;
+        }
+        for (size_t type = 0; type < pool->type_count; type++) {
+            const Room room = room_of_empty_node(&pool->types[type], 0);
+            most = MAX(most, room.resources.of[RESOURCE_CPU]);
+        }
+    }
+    return most > 0 ? most : INT64_MAX;
+}
+
 static void report_misfit(Report *report)
 {
     const Resources requests = pod_template_requests(&report->workload->pod);
     report_raise(
         report, "unschedulable", LEVEL_ERROR,
         "No pool has a node that takes this pod even when empty. It requests: cpu %s, memory %s, GPUs %s.",
-        words_cores((double)requests.of[RESOURCE_CPU] / 1000).text,
+        words_cpu((double)requests.of[RESOURCE_CPU] / 1000).text,
         words_bytes((double)requests.of[RESOURCE_MEMORY]).text,
         words_number((double)requests.of[RESOURCE_GPU]).text);
     if (report->spec->cluster.autoscaler == NODE_AUTOSCALER_KARPENTER) {
@@ -126,6 +144,35 @@ static void raise_limits(Report *report, const Home *home, double more)
     }
     if (!pool->karpenter.from_manifest && pool->max < INT32_MAX) {
         set_nodes(report, home, pool->max + more, "max");
+    }
+}
+
+void report_nodes_for(Report *report, const PodTemplate *pod, int64_t request_milli)
+{
+    const ClusterSpec *cluster = &report->spec->cluster;
+    Resources requests = pod_template_requests(pod);
+    requests.of[RESOURCE_CPU] = request_milli;
+    const Home home = home_of(cluster, pod, requests);
+    if (!home.type) {
+        return;
+    }
+    const NodePool *pool = &cluster->pools[home.index];
+    const bool fixed = cluster->autoscaler == NODE_AUTOSCALER_NONE;
+    if (fixed && pool->initial == POOL_INITIAL_AS_NEEDED && pool->max == INT32_MAX) {
+        return;
+    }
+    const bool by_initial = fixed && pool->initial != POOL_INITIAL_AS_NEEDED;
+    const double allowed = by_initial ? pool->initial : pool->max;
+    const double needed = ceil(report->run->replicas_max / home.pods_per_node);
+    if (needed <= allowed) {
+        return;
+    }
+    report_fix(report, "Pool %s cannot grow past %s, and these pods then need %s.", pool->name,
+               words_count(allowed, "node").text, words_number(needed).text);
+    if (cluster->autoscaler == NODE_AUTOSCALER_KARPENTER) {
+        raise_limits(report, &home, needed - allowed);
+    } else {
+        set_nodes(report, &home, needed, by_initial ? "initial" : "max");
     }
 }
 
@@ -202,7 +249,7 @@ static void report_waits(const void *state, Report *report)
     if (!cluster->present || (workload->replicas == 0 && !workload_is_autoscaled(workload))) {
         return;
     }
-    const Home home = home_of(cluster, &workload->pod);
+    const Home home = home_of(cluster, &workload->pod, pod_template_requests(&workload->pod));
     if (!home.type) {
         report_misfit(report);
     } else if (waits->spell.total_s < 30) {

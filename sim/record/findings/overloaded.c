@@ -9,6 +9,7 @@ typedef struct {
     Spell spell;
     int32_t ready; /* as it began */
     double peak_rps;
+    double cold_s;    /* in which a pod was warming up */
     double content_s; /* in which the HPA's metrics asked for no more pods */
     double held_s;    /* in which they did, and its scale-up window held it back */
 } Overload;
@@ -16,7 +17,9 @@ typedef struct {
 typedef struct {
     Overload current, worst;
     double total_s;
-    double peak_rps; /* of them all */
+    double peak_rps;  /* of them all */
+    double lost;      /* timed out or found no place meanwhile */
+    double warm_at_s; /* until when a pod warms up */
 } Overloads;
 
 static bool is_worse(const Spell *spell, const Spell *than)
@@ -25,6 +28,15 @@ static bool is_worse(const Spell *spell, const Spell *than)
         return spell->failed > than->failed;
     }
     return spell->total_s > than->total_s;
+}
+
+static void note_ready(void *state, const WorkloadSpec *workload, const Happening *happening)
+{
+    Overloads *overloads = state;
+    const AppSpec *app = &workload->app;
+    if (happening->kind == HAPPENED_POD_READY && app->warmup_slowdown > 1 && app->warmup_ms > 0) {
+        overloads->warm_at_s = time_to_s(happening->at_ms + app->warmup_ms);
+    }
 }
 
 static void note(Overloads *overloads, const Interval *interval, const HpaDecision *decided)
@@ -45,6 +57,12 @@ static void note(Overloads *overloads, const Interval *interval, const HpaDecisi
     } else if (decided && decided->proposed > decided->before && decided->stabilized <= decided->before) {
         current->held_s += interval->span_s;
     }
+    /* The line that cold pods leave shows one interval later. */
+    if (overloads->warm_at_s > 0 && interval->start_s - interval->span_s < overloads->warm_at_s) {
+        current->cold_s += interval->span_s;
+    }
+    overloads->lost += interval_failed_by(interval, FAILURE_TIMED_OUT) +
+                       interval_failed_by(interval, FAILURE_NO_WAITING_PLACE);
     overloads->total_s += interval->span_s;
     overloads->peak_rps = fmax(overloads->peak_rps, interval->rps);
     if (is_worse(&current->spell, &overloads->worst.spell)) {
@@ -105,6 +123,18 @@ static void report_cure(Report *report, const Overload *worst, double pods)
     }
 }
 
+static void report_lost(Report *report, double meanwhile, double in_run)
+{
+    if (meanwhile >= SOME_REQUESTS) {
+        report_more(report, "%s timed out or found no place to wait in that time.",
+                    words_count(round(meanwhile), "request").text);
+    }
+    if (in_run - meanwhile >= SOME_REQUESTS) {
+        report_more(report, "At other times, %s timed out or found no place.",
+                    words_count(round(in_run - meanwhile), "request").text);
+    }
+}
+
 static void report_overloads(const void *state, Report *report)
 {
     const Overloads *overloads = state;
@@ -120,20 +150,42 @@ static void report_overloads(const void *state, Report *report)
     const AppSpec *app = &report->workload->app;
     const TrafficPodState pod = workload_pod_state(app, &report->workload->pod);
     const double pod_rps = workload_pod_capacity_rps(&app->service, &pod);
+    const bool fits = worst->peak_rps < OVERLOAD_SHARE * worst->ready * pod_rps;
+    const bool cold = fits && worst->cold_s > 0;
     report_raise(report, "overloaded", lost >= SOME_REQUESTS ? LEVEL_WARNING : LEVEL_INFO,
                  "The ready pods were overloaded for %s in all. The worst time began by %s, when up to %s "
-                 "requests a second met %s that can serve %s.",
+                 "requests a second%s met %s that can serve %s%s.",
                  words_duration(overloads->total_s).text, words_time(worst->spell.first_s).text,
-                 words_number(worst->peak_rps).text, words_count(worst->ready, "pod").text,
-                 words_number(worst->ready * pod_rps).text);
-    if (lost >= SOME_REQUESTS) {
-        report_more(report, "%s timed out or found no place to wait.",
-                    words_count(round(lost), "request").text);
+                 words_number(worst->peak_rps).text,
+                 workload_is_autoscaled(report->workload) ? "" : " (a minute's mean)",
+                 words_count(worst->ready, "pod").text, words_number(worst->ready * pod_rps).text,
+                 cold ? " once warm" : "");
+    if (cold) {
+        report_more(report, "New pods were warming up, and a request cost them up to %s times as much.",
+                    words_number(app->warmup_slowdown).text);
+    } else if (fits) {
+        report_more(
+            report,
+            "That mean fits, but a line had built up in a shorter peak or while fewer pods were ready.");
     }
-    report_cure(report, worst, fmin(ceil(overloads->peak_rps / (0.9 * pod_rps)), LIMIT_PODS));
+    const bool wasted = report_has_wasted_work(report);
+    report_lost(report, overloads->lost, wasted ? overloads->lost : lost);
+    if (wasted) {
+        report_more(report, "Work for callers who had given up made it worse, and has its own finding.");
+        report_fix(report, "First have the app drop that work: more pods alone may not end it.");
+    }
+    if (cold) {
+        report_warm_first(report);
+    } else {
+        report_cure(report, worst, fmin(ceil(overloads->peak_rps / (0.9 * pod_rps)), LIMIT_PODS));
+    }
+    if (wasted) {
+        report_set(report, "app.abandoned=dropped");
+    }
 }
 
 const Detector DETECT_OVERLOADED = {.state_size = sizeof(Overloads),
                                     .synced = note_sync,
+                                    .happened = note_ready,
                                     .minute_passed = note_minute,
                                     .report = report_overloads};

@@ -154,8 +154,9 @@ static void report_cut_off(Report *report, const Ends *ends)
     if (pre_stop_s > 0) {
         report_more(report, "The preStop hook takes %s of that period.", words_duration(pre_stop_s).text);
     }
-    const double slowest_s =
-        service_s * (1 + 12 * fmax(service->cpu_per_request.cv, service->wait_per_request.cv));
+    const double wait_s = service->wait_per_request.mean_s;
+    const double slowest_s = service_s + 12 * ((service_s - wait_s) * service->cpu_per_request.cv +
+                                               wait_s * service->wait_per_request.cv);
     const double line_s = isfinite(service->timeout_s) ? service->timeout_s : 0;
     report_fix(report, "Allow for the hook, the line and the slowest request.");
     report_set(report, "deployment.template.spec.terminationGracePeriodSeconds=%.0f",

@@ -51,7 +51,7 @@ static void fix_for(Report *report, double pods)
         "Raise the ResourceQuota's spec.hard to fit %s such pods (requests of %s CPU and %s) beside the "
         "rest of the namespace and a rollout's surge, or make the pods smaller (requests.cpu, "
         "requests.memory). A higher hpa.maxReplicas does not help.",
-        words_number(pods).text, words_cores(pods * (double)requests.of[RESOURCE_CPU] / 1000).text,
+        words_number(pods).text, words_cpu(pods * (double)requests.of[RESOURCE_CPU] / 1000).text,
         words_bytes(pods * (double)requests.of[RESOURCE_MEMORY]).text);
 }
 

@@ -90,7 +90,7 @@ static void report_default_request(Report *report, const HpaMetric *metric)
                      "means %s a pod.",
                      container->name, metric->name, as_written(kind, request).text,
                      metric_words(metric, (double)metric->target).text,
-                     (kind == RESOURCE_CPU ? words_cores(usage) : words_bytes(usage)).text);
+                     (kind == RESOURCE_CPU ? words_cpu(usage) : words_bytes(usage)).text);
         report_fix(report, "Write a request near what the container uses under normal load.");
         set_request(report, i, kind, request);
     }

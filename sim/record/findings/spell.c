@@ -3,9 +3,6 @@
 #include "sim/record/recorders.h"
 #include "sim/spec/words.h"
 
-/* Queues grow long a little before the pods are full. */
-#define OVERLOAD_SHARE 0.95
-
 /* More pods would not have saved a request whose pod died or was not listening. */
 static double failed_for_want_of_pods(const TrafficTotals *totals)
 {

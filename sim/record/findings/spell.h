@@ -5,6 +5,9 @@
 
 #define HARMLESS_FAILED_SHARE 0.001
 
+/* Queues grow long a little before the pods are full. */
+#define OVERLOAD_SHARE 0.95
+
 /* What a workload did between two looks at it. */
 typedef struct {
     double start_s, span_s;

@@ -1,5 +1,6 @@
 /* Pods get less CPU than they want: from their own limit, or from their neighbours on a node. */
 #include "sim/record/findings/detector.h"
+#include "sim/record/findings/no_room.h"
 
 /* Of what the limit allows. Below it, a limit slows requests down but builds no line. */
 #define AT_LIMIT_SHARE 0.9
@@ -91,18 +92,47 @@ static int64_t roomy_milli(double cores)
     return llround(fmin(ceil(10 * cores), 1e9)) * 100;
 }
 
+/* Too few pods run into any limit. Only where the limit itself blinds the HPA is it still the cause. */
+static bool has_other_cause(const Report *report)
+{
+    return !report_has(report, "target-unreachable") &&
+           (report_explains_overload(report) || report_has_wasted_work(report) ||
+            report_has(report, "readiness-cascade"));
+}
+
+static void suggest_limit(Report *report, const WorkloadSpec *workload, const Bottleneck *limit,
+                          double wanted)
+{
+    const int64_t node_milli = largest_node_milli(&report->spec->cluster, &workload->pod);
+    const int64_t milli = MIN(roomy_milli(fmax(wanted, limit->cores) / SUGGESTED_SHARE), node_milli);
+    if (1000 * wanted > (double)node_milli) {
+        report_fix(report, "The largest node has %s for pods, so it takes more pods or larger nodes.",
+                   words_cpu((double)node_milli / 1000).text);
+    }
+    if (milli > llround(1000 * limit->cores)) {
+        report_set_resource(report, limit->scope, "limits", RESOURCE_CPU, milli);
+    }
+}
+
 static void report_limit(Report *report, const Squeeze *squeezed)
 {
     const WorkloadSpec *workload = squeezed->workload;
     const Bottleneck limit = tightest_limit(workload);
     const double wanted = limit.idle_cores + squeezed->pod_rps * limit.cpu_per_request_s;
+    const bool symptom = has_other_cause(report);
     report_raise(
-        report, "throttled", spell_level(&squeezed->spell),
+        report, "throttled", symptom ? LEVEL_INFO : spell_level(&squeezed->spell),
         "The CPU limit of %s, %s, held the pods back for %s, first by %s. It lets a pod serve %s requests a "
-        "second; one was offered up to %s, which takes %s of CPU. Metrics show only the CPU that was used.",
-        words_container(&workload->pod, limit.scope).text, words_cores(limit.cores).text,
+        "second; one was offered up to %s, which takes %s. Metrics show only the CPU that was used.",
+        words_container(&workload->pod, limit.scope).text, words_cpu(limit.cores).text,
         words_duration(squeezed->spell.total_s).text, words_time(squeezed->spell.first_s).text,
-        words_number(limit.rps).text, words_number(squeezed->pod_rps).text, words_cores(wanted).text);
+        words_number(limit.rps).text, words_number(squeezed->pod_rps).text, words_cpu(wanted).text);
+    if (symptom) {
+        report_fix(
+            report,
+            "Mend the cause of the overload first: another finding names it. A higher limit only adds room.");
+        return;
+    }
     report_harm(report, &squeezed->spell);
     report_fix(report, "Raise the limit or remove it.");
     if (workload->app.cores > 0 &&
@@ -110,8 +140,7 @@ static void report_limit(Report *report, const Squeeze *squeezed)
         report_fix(report, "The app can use only %s (app.cores), so it also needs more pods.",
                    words_count(workload->app.cores, "core").text);
     }
-    report_set_resource(report, limit.scope, "limits", RESOURCE_CPU,
-                        roomy_milli(fmax(wanted, limit.cores) / SUGGESTED_SHARE));
+    suggest_limit(report, workload, &limit, wanted);
 }
 
 static void report_crowding(Report *report, const Squeeze *squeezed)
@@ -134,13 +163,19 @@ static void report_crowding(Report *report, const Squeeze *squeezed)
         "A crowded node held pods below the CPU that they wanted for %s, first by %s. It shares its CPU "
         "by requests: a pod requests %s, and its load called for up to %s.",
         words_duration(squeezed->spell.total_s).text, words_time(squeezed->spell.first_s).text,
-        words_cores(request).text, words_cores(wanted).text);
+        words_cpu(request).text, words_cpu(wanted).text);
     report_harm(report, &squeezed->spell);
     report_fix(report,
                "Request the CPU that a pod uses, so that the scheduler spreads the pods. That may take more "
                "nodes%s.",
                workload_is_autoscaled(workload) ? ", and it moves a Utilization target" : "");
-    report_raise_request(report, pod, RESOURCE_CPU, roomy_milli(1.1 * fmax(wanted, request)));
+    const int64_t node_milli = largest_node_milli(&report->spec->cluster, pod);
+    const int64_t milli = MIN(roomy_milli(1.1 * fmax(wanted, request)), node_milli);
+    if (1000 * wanted > (double)node_milli) {
+        report_fix(report, "No node has that much, so it also takes more pods or larger nodes.");
+    }
+    report_nodes_for(report, pod, milli);
+    report_raise_request(report, pod, RESOURCE_CPU, milli);
 }
 
 static void report_throttling(const void *state, Report *report)

@@ -195,3 +195,68 @@ Test(findings, requests_dropped)
     run.scenario = "events = { { at = 100, rollout = true } }";
     saved_by_its_fix(&run, "requests-dropped", LEVEL_WARNING, "4 times as much");
 }
+
+Test(findings, overload_names_warm_up)
+{
+    const SmallRun run = {
+        .deployment = "replicas: 4",
+        .scenario = "events = { { at = 100, rollout = true } }",
+        .app = "load = 3000, cores = 1, startup = 20, warmup = { duration = 60, slowdown = 3 }"};
+    cured_by_its_fix(IN_RUN, &run, "overloaded", LEVEL_WARNING, "once warm. New pods were warming up");
+}
+
+Test(findings, overload_leaves_a_storm_its_failures)
+{
+    const SmallRun run = {.deployment = "replicas: 4",
+                          .app = "load = curve.spike { base = 3000, peak = 5000, at = 120, hold = 30 }, "
+                                 "cores = 1, timeout = 1, retries = 2, abandoned = 'served'"};
+    g_strfreev(raises(IN_RUN, &run, "overloaded", LEVEL_WARNING, "(a minute's mean)"));
+    cured_by_its_fix(IN_RUN, &run, "overloaded", LEVEL_WARNING, "in that time. Work for callers");
+}
+
+Test(findings, throttling_yields_to_a_named_cause)
+{
+    const SmallRun run = {.resources = "requests: {cpu: 500m}, limits: {cpu: 1}",
+                          .hpa = HPA_ON_CPU(1, 2, 70),
+                          .app = "load = 3000"};
+    g_strfreev(raises(IN_RUN, &run, "throttled", LEVEL_INFO, "1 core,"));
+}
+
+Test(findings, suggested_limit_fits_a_node)
+{
+    const SmallRun run = {.resources = "limits: {cpu: 1}",
+                          .deployment = "replicas: 1",
+                          .app = "load = 3500",
+                          .scenario = CLUSTER("none", "max = 1")};
+    g_auto(GStrv) settings = raises(IN_RUN, &run, "throttled", LEVEL_WARNING, "takes 3.5 cores");
+    g_autoptr(Spec) spec = small_run_spec(&run, settings);
+    const int64_t milli = spec->workloads[0].pod.containers[0].limits.of[RESOURCE_CPU];
+    cr_expect(milli > 3500 && milli <= 4000);
+}
+
+Test(findings, crowding_grows_a_full_pool)
+{
+    const SmallRun run = {.resources = "requests: {cpu: 500m}",
+                          .deployment = "replicas: 4",
+                          .app = "load = 5000",
+                          .scenario = CLUSTER("none", "max = 1")};
+    saved_by_its_fix(&run, "throttled", LEVEL_WARNING, "A crowded node");
+}
+
+Test(findings, grace_for_a_fixed_wait_has_no_tail)
+{
+    const SmallRun run = {.deployment = "replicas: 4",
+                          .scenario = "events = { { at = 100, rollout = true } }",
+                          .app = "load = 4, timeout = 70, wait_per_request = dist.fixed('60s')"};
+    g_auto(GStrv) settings = raises(IN_RUN, &run, "grace-too-short", LEVEL_WARNING, "30s");
+    /* 70 s in line, just over 60 s of service and 10 s for the endpoint, rounded up to tens. */
+    cr_expect(g_str_has_suffix(settings[0], "=150"), "%s", settings[0]);
+}
+
+Test(findings, outage_names_the_kill)
+{
+    const SmallRun run = {.deployment = "replicas: 4",
+                          .scenario = "events = { { at = 100, kill_pods = 4 } }",
+                          .app = "load = 200, startup = 20"};
+    cured_by_its_fix(IN_RUN, &run, "no-ready-pod", LEVEL_WARNING, "kills up to 4 pods at once");
+}
