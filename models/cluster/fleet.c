@@ -20,6 +20,7 @@ void fleet_init(Fleet *fleet, const NodePool *pools, size_t pool_count)
     *fleet = (Fleet){.pools = pools,
                      .pool_count = pool_count,
                      .nodes = g_ptr_array_new(),
+                     .disruptions_allowed = g_array_new(FALSE, TRUE, sizeof(int32_t)),
                      .marks = g_byte_array_new(),
                      .free_slots = g_array_new(FALSE, FALSE, sizeof(size_t))};
 }
@@ -29,6 +30,7 @@ void fleet_clear(Fleet *fleet)
     g_assert(fleet_size(fleet) == 0);
     g_ptr_array_unref(fleet->nodes);
     g_array_unref(fleet->free_slots);
+    g_array_unref(fleet->disruptions_allowed);
     g_byte_array_unref(fleet->marks);
     room_index_clear(&fleet->rooms);
 }
@@ -126,9 +128,7 @@ static void change_pods(Fleet *fleet, FleetNode *node, const PodShape *shape, in
 {
     const Resources scored = pod_shape_scored_requests(shape);
     room_take(&node->room, &(Room){.resources = shape->requests}, change);
-    g_assert(node->room.pods >= 0);
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
-        g_assert(node->room.resources.of[kind] >= 0);
         node->scored.of[kind] += scored.of[kind] * change;
     }
     count_pods(node->pods, shape, change);
@@ -136,6 +136,12 @@ static void change_pods(Fleet *fleet, FleetNode *node, const PodShape *shape, in
 }
 
 void fleet_bind(Fleet *fleet, FleetNode *node, const PodShape *shape)
+{
+    g_assert(room_holds(&node->room, &(Room){shape->requests, 1, node->room.pools}));
+    fleet_promise(fleet, node, shape);
+}
+
+void fleet_promise(Fleet *fleet, FleetNode *node, const PodShape *shape)
 {
     g_assert(node->phase == NODE_READY);
     change_pods(fleet, node, shape, 1);

@@ -36,7 +36,7 @@ typedef struct {
     size_t pool;
     const NodeType *type;
     NodePhase phase;
-    Room room;        /* what is left */
+    Room room;        /* what is left; below zero while it is promised before others have ended */
     Resources scored; /* the sum of its pods' scored requests */
     GArray *pods;     /* of PodGroup, none of them empty */
 
@@ -44,6 +44,7 @@ typedef struct {
     TimeMs unneeded_since_ms; /* or TIME_NEVER */
     TimeMs recheck_ms;        /* it could not be removed, and is left alone until then */
     bool needs_drain;         /* it had pods to move when it was chosen */
+    bool kept_by_budget;      /* nothing else stood in the way; for the caller to tell and reset */
 } FleetNode;
 
 enum {
@@ -57,6 +58,7 @@ typedef struct {
     GArray *free_slots;
     GByteArray *marks; /* by slot, for the node autoscaler; any change to a slot sets it to MARK_CHANGED */
     RoomIndex rooms;   /* of the ready nodes */
+    GArray *disruptions_allowed; /* of int32_t, by budget; the caller renews it before a decision */
     int32_t in_phase[NODE_PHASES];
     int32_t pool_size[POOLS_MOST]; /* in every phase */
 } Fleet;
@@ -75,4 +77,6 @@ void fleet_remove(Fleet *fleet, FleetNode *node);
 void fleet_set_phase(Fleet *fleet, FleetNode *node, NodePhase phase);
 
 void fleet_bind(Fleet *fleet, FleetNode *node, const PodShape *shape);
+/* Counts a pod that will be bound when those that it has preempted are gone. */
+void fleet_promise(Fleet *fleet, FleetNode *node, const PodShape *shape);
 void fleet_unbind(Fleet *fleet, FleetNode *node, const PodShape *shape);

@@ -59,6 +59,8 @@ typedef struct {
     TimeMs grace_ms;
     int32_t priority;
     bool never_preempts;
+    const Label *labels;
+    size_t label_count;
     const Label *node_selector;
     size_t node_selector_count;
     const char *const *tolerated_taints; /* keys; "" tolerates every taint */

@@ -17,7 +17,7 @@ int64_t room_count(const Room *room, const Room *need)
             count = MIN(count, room->resources.of[kind] / need->resources.of[kind]);
         }
     }
-    return count;
+    return MAX(count, 0);
 }
 
 void room_take(Room *room, const Room *need, int64_t count)
@@ -28,7 +28,7 @@ void room_take(Room *room, const Room *need, int64_t count)
     }
 }
 
-static bool holds(const Room *room, const Room *need)
+bool room_holds(const Room *room, const Room *need)
 {
     bool enough = (room->pools & need->pools) && room->pods > 0;
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
@@ -100,7 +100,7 @@ size_t room_index_find(const RoomIndex *index, size_t from, const Room *need)
     }
     size_t place = from == 0 ? 1 : index->slots + from;
     for (;;) {
-        if (holds(&index->tree[place], need)) {
+        if (room_holds(&index->tree[place], need)) {
             if (place >= index->slots) {
                 return place - index->slots;
             }

@@ -17,6 +17,9 @@ typedef struct {
 /* What its DaemonSets leave. */
 Room room_of_empty_node(const NodeType *type, size_t pool);
 
+/* Whether one pod with this need fits. */
+bool room_holds(const Room *room, const Room *need);
+
 /* How many pods with this need fit. */
 int64_t room_count(const Room *room, const Room *need);
 

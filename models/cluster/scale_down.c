@@ -16,7 +16,8 @@ typedef struct {
     const Fleet *fleet;
     RoomIndex *rooms;
     GArray *moves;
-    guint *last_move; /* by slot, counted from 1 */
+    guint *last_move;         /* by slot, counted from 1 */
+    GArray *disruptions_left; /* of int32_t, by budget */
 } Trial;
 
 static bool is_expendable(const ClusterAutoscalerOptions *options, const PodGroup *pods)
@@ -32,12 +33,14 @@ static bool has_gpus(const FleetNode *node)
 static double requested_share(const ClusterAutoscalerOptions *options, const FleetNode *node,
                               ResourceKind kind)
 {
-    int64_t requested = 0;
+    const int64_t daemons = node->type->daemons.requests.of[kind];
+    const int64_t allocatable = node->type->allocatable.of[kind] - (options->ignore_daemons ? daemons : 0);
+    int64_t requested = options->ignore_daemons ? 0 : daemons;
     for (guint i = 0; i < node->pods->len; i++) {
         const PodGroup *pods = &g_array_index(node->pods, PodGroup, i);
         requested += is_expendable(options, pods) ? 0 : pods->count * pods->shape.requests.of[kind];
     }
-    return (double)requested / (double)node->type->allocatable.of[kind];
+    return (double)requested / (double)MAX(allocatable, 1);
 }
 
 double scale_down_utilization(const ClusterAutoscalerOptions *options, const FleetNode *node)
@@ -201,9 +204,51 @@ static int64_t most_unneeded(const ClusterAutoscalerOptions *options, int64_t be
     return MIN(before + 2 * parallelism, parallelism * (loops + 1));
 }
 
+/* The least that is allowed by the budgets over the node's pods. */
+static int32_t fewest_disruptions(const Trial *trial, const FleetNode *node, const GArray *allowed)
+{
+    int32_t fewest = INT32_MAX;
+    for (guint i = 0; i < node->pods->len; i++) {
+        const PodGroup *pods = &g_array_index(node->pods, PodGroup, i);
+        const PodTemplate *template = pods->shape.template;
+        if (template->safe_to_evict || is_expendable(trial->options, pods)) {
+            continue;
+        }
+        for (size_t b = 0; b < template->budget_count; b++) {
+            fewest = MIN(fewest, g_array_index(allowed, int32_t, template->budgets[b]));
+        }
+    }
+    return fewest;
+}
+
+static void spend_disruptions(Trial *trial, const FleetNode *node)
+{
+    for (guint i = 0; i < node->pods->len; i++) {
+        const PodGroup *pods = &g_array_index(node->pods, PodGroup, i);
+        const PodTemplate *template = pods->shape.template;
+        for (size_t b = 0; b < template->budget_count && !is_expendable(trial->options, pods); b++) {
+            g_array_index(trial->disruptions_left, int32_t, template->budgets[b]) -= pods->count;
+        }
+    }
+}
+
+static bool could_do_without(Trial *trial, const FleetNode *node)
+{
+    const Room room = room_index_get(trial->rooms, node->slot);
+    const guint moves_before = trial->moves->len;
+    const bool moved = try_without(trial, node);
+    undo_moves(trial, moves_before);
+    room_index_set(trial->rooms, node->slot, room);
+    return moved;
+}
+
 static void try_candidate(Survey *survey, Trial *trial, FleetNode *node, GPtrArray *unneeded, TimeMs now_ms)
 {
-    if (try_without(trial, node)) {
+    node->kept_by_budget = fewest_disruptions(trial, node, trial->fleet->disruptions_allowed) < 1 &&
+                           could_do_without(trial, node);
+    /* One disruption is enough for any number of pods: the drain takes them in turn. */
+    if (fewest_disruptions(trial, node, trial->disruptions_left) >= 1 && try_without(trial, node)) {
+        spend_disruptions(trial, node);
         node->unneeded_since_ms = MIN(node->unneeded_since_ms, now_ms);
         g_ptr_array_add(unneeded, node);
     } else {
@@ -224,6 +269,7 @@ static void end_trial(Trial *trial, const GPtrArray *unneeded)
         room_index_set(trial->rooms, node->slot, node->room);
     }
     g_array_unref(trial->moves);
+    g_array_unref(trial->disruptions_left);
     g_free(trial->last_move);
 }
 
@@ -231,8 +277,12 @@ TimeMs scale_down_survey(Survey *survey, const ClusterAutoscalerOptions *options
                          GPtrArray *unneeded, TimeMs now_ms)
 {
     renew_marks(survey, options, fleet, now_ms);
-    Trial trial = {options, fleet, &fleet->rooms, g_array_new(FALSE, FALSE, sizeof(Move)),
-                   g_new0(guint, fleet->nodes->len)};
+    Trial trial = {options,
+                   fleet,
+                   &fleet->rooms,
+                   g_array_new(FALSE, FALSE, sizeof(Move)),
+                   g_new0(guint, fleet->nodes->len),
+                   g_array_copy(fleet->disruptions_allowed)};
     /* The pods of nodes that were chosen earlier are about to need room. */
     for (size_t slot = 0; find_mark(fleet, MARK_TAINTED, &slot); slot++) {
         try_without(&trial, fleet->nodes->pdata[slot]);

@@ -1,13 +1,15 @@
 /* The Cluster Autoscaler's scale-down: which nodes the cluster can do without, and which of them go now.
  *
  * A node is unneeded if little of it is requested, no pod blocks it, and its pods fit on the other ready
- * nodes, together with the pods of every other unneeded node. */
+ * nodes, together with the pods of every other unneeded node. Those pods also use up their disruption
+ * budgets. */
 #pragma once
 
 #include "models/cluster/cluster_autoscaler_options.h"
 #include "models/cluster/fleet.h"
 
-/* The larger of its requested shares of CPU and memory; of a node with GPUs, the share of those. */
+/* The larger of its requested shares of CPU and memory; of a node with GPUs, the share of those.
+ * DaemonSets count, unless the options take them out of both the requests and the node. */
 double scale_down_utilization(const ClusterAutoscalerOptions *options, const FleetNode *node);
 
 /* What one survey leaves for the next, which looks again only at the nodes that have changed. Starts zeroed.

@@ -121,9 +121,9 @@ FleetNode *scheduler_choose(Scheduler *scheduler, const Fleet *fleet, const PodS
 
 static void count_shortages(Misfits *misfits, const Room *room, const Resources *requests)
 {
-    misfits->full_of_pods += room->pods == 0;
+    misfits->full_of_pods += room->pods <= 0;
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
-        misfits->lacking[kind] += room->resources.of[kind] < requests->of[kind];
+        misfits->lacking[kind] += MAX(room->resources.of[kind], 0) < requests->of[kind];
     }
 }
 

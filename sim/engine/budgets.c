@@ -45,11 +45,14 @@ void budgets_announce_kept(const Pod *pod)
     const World *world = pod->workload->world;
     const PodTemplate *template = pod->template;
     g_assert(template->budget_count > 0);
-    const char *first = world->spec->budgets[template->budgets[0]].name;
+    const DisruptionBudget *first = &world->spec->budgets[template->budgets[0]];
     g_autofree char *why =
         template->budget_count == 1
-            ? g_strdup_printf("PodDisruptionBudget/%s allows no disruption", first)
+            ? g_strdup_printf("PodDisruptionBudget/%s allows no disruption", first->name)
             : g_strdup_printf("PodDisruptionBudget/%s and %s both select the pod, so it cannot be evicted",
-                              first, world->spec->budgets[template->budgets[1]].name);
-    pod_announce(pod, (Happening){.kind = HAPPENED_NODE_KEPT, .text = why});
+                              first->name, world->spec->budgets[template->budgets[1]].name);
+    const int64_t replicas = count_pods(world, first).replicas;
+    const bool lasting =
+        template->budget_count > 1 || disruption_budget_allowed(first, (BudgetPods){replicas, replicas}) == 0;
+    pod_announce(pod, (Happening){.kind = HAPPENED_NODE_KEPT, .text = why, .lasting = lasting});
 }

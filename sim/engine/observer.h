@@ -56,6 +56,7 @@ typedef struct {
     Actor actor;
     const PodTimes *times;
     bool first;
+    bool lasting; /* HAPPENED_NODE_KEPT: it would be so with every replica Ready */
     bool abrupt;
     bool listening, outdated; /* of any `pod`; it is outdated once a rollout is to replace it */
     MemoryParts memory;

@@ -59,6 +59,7 @@ struct Pod {
     const AppSpec *app;
     Resources requests; /* as the scheduler counts them */
     Node *node;         /* NULL while it waits, and without a cluster */
+    Node *nominated;    /* where it waits for the pods that it has preempted to end */
     GList node_link;    /* in its node's pods, or among those that wait; the nodes' to use */
     PodTimes times;
 

@@ -11,6 +11,26 @@ TrafficEngine run_choose_engine(const Spec *spec, EngineChoice choice)
     return choice == ENGINE_REQUESTS ? TRAFFIC_REQUESTS : TRAFFIC_FLOW;
 }
 
+static int highest_priority_first(const void *a, const void *b)
+{
+    const int32_t first = (*(const Workload *const *)a)->spec->pod.priority;
+    const int32_t second = (*(const Workload *const *)b)->spec->pod.priority;
+    return (first < second) - (first > second);
+}
+
+/* Where room is short, preemption has long since given it to the pods of higher priority. */
+static void populate(World *world)
+{
+    g_autoptr(GPtrArray) workloads = g_ptr_array_new();
+    for (size_t i = 0; i < world->workload_count; i++) {
+        g_ptr_array_add(workloads, &world->workloads[i]);
+    }
+    g_ptr_array_sort(workloads, highest_priority_first);
+    for (guint i = 0; i < workloads->len; i++) {
+        workload_populate(workloads->pdata[i]);
+    }
+}
+
 static void world_start(World *world)
 {
     world->workload_count = world->spec->workload_count;
@@ -21,9 +41,7 @@ static void world_start(World *world)
         workload_init(&world->workloads[i], world, i);
     }
     world->nodes = nodes_new(world);
-    for (size_t i = 0; i < world->workload_count; i++) {
-        workload_populate(&world->workloads[i]);
-    }
+    populate(world);
     for (size_t i = 0; i < world->workload_count; i++) {
         workload_start(&world->workloads[i]);
     }

@@ -234,8 +234,7 @@ void cluster_read(Spec *spec, const Field *cluster)
     cluster_autoscaler_read(spec, cluster, FIELD_WORDS("autoscaler", "pools"));
     const Field pools = field_get(cluster, "pools");
     read_pools(spec, &pools);
-    spec_assume(spec, "Nodes hold these workloads alone, in one zone: DaemonSets, PodDisruptionBudgets and "
-                      "preemption are not modelled.");
+    spec_assume(spec, "Nodes hold only the pods of these manifests, and are all in one zone.");
 }
 
 static void price_pool(Spec *spec, NodePool *pool)

@@ -1,5 +1,6 @@
 #include "sim/input/documents_spec.h"
 
+#include "sim/input/daemon_sets.h"
 #include "sim/input/scenario.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
@@ -50,6 +51,25 @@ static void read_manifest(Reading reading, size_t home_count, GError **error)
     }
 }
 
+static size_t count_role(const Documents *documents, ManifestRole role)
+{
+    size_t count = 0;
+    for (guint i = 0; i < documents->manifests->len; i++) {
+        count += ((const Manifest *)documents->manifests->pdata[i])->kind->role == role;
+    }
+    return count;
+}
+
+static void read_role(Spec *spec, const Documents *documents, ManifestRole role, GError **error)
+{
+    for (guint i = 0; i < documents->manifests->len && !*error; i++) {
+        const Manifest *manifest = documents->manifests->pdata[i];
+        if (manifest->kind->role == role) {
+            read_manifest((Reading){.spec = spec, .manifest = manifest}, 0, error);
+        }
+    }
+}
+
 /* Where a workload that names no namespace runs: in its autoscaler's, else in the only one that has a
  * LimitRange or a quota, else in "default". */
 static const char *shared_namespace(const Documents *documents, bool *ambiguous)
@@ -97,6 +117,7 @@ static GHashTable *place_workloads(Spec *spec, const Documents *documents)
             home->name = spec_printf(spec, "%s", name);
             g_hash_table_insert(namespaces, (char *)home->name, home);
         }
+        spec->workloads[i].namespace_assumed = !own;
         spec->workloads[i].namespace_index = (size_t)(home - spec->namespaces);
     }
     return namespaces;
@@ -191,11 +212,17 @@ Spec *documents_to_spec(const Documents *documents, const SpecBasis *basis, GErr
     g_autoptr(Spec) spec = spec_new();
     spec->kubernetes = basis->kubernetes;
     list_unmodelled(spec, documents->manifests);
+    spec->priority_classes = spec_alloc(spec, PriorityClass, count_role(documents, ROLE_PRIORITY_CLASS));
+    spec->budgets = spec_alloc(spec, DisruptionBudget, count_role(documents, ROLE_BUDGET));
+    spec->daemon_sets = spec_alloc(spec, DaemonSet, count_role(documents, ROLE_DAEMON));
+    read_role(spec, documents, ROLE_PRIORITY_CLASS, error);
     read_workloads(spec, documents, error);
     if (*error) {
         return NULL;
     }
     read_namespaces(spec, documents, error);
+    read_role(spec, documents, ROLE_BUDGET, error);
+    read_role(spec, documents, ROLE_DAEMON, error);
     if (*error) {
         return NULL;
     }
@@ -206,6 +233,7 @@ Spec *documents_to_spec(const Documents *documents, const SpecBasis *basis, GErr
     if (*error) {
         return NULL;
     }
+    daemon_sets_place(spec);
     for (size_t i = 0; i < spec->workload_count; i++) {
         admit(spec, &spec->workloads[i]);
     }

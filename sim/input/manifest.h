@@ -6,11 +6,14 @@
 #include "sim/input/field.h"
 #include "sim/spec/spec.h"
 
-/* Objects are read in this order, so each may rely on those of the roles above it. */
+/* Priority classes are read first. The rest follow in this order, so each may rely on the roles above it. */
 typedef enum {
     ROLE_WORKLOAD,
     ROLE_AUTOSCALER, /* steers the workload that it names */
     ROLE_NAMESPACED, /* applies to all pods of its namespace */
+    ROLE_BUDGET,     /* selects pods by their labels */
+    ROLE_DAEMON,     /* runs a pod on each node */
+    ROLE_PRIORITY_CLASS,
     ROLE_UNMODELLED, /* only listed under assumptions */
 } ManifestRole;
 

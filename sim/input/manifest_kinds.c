@@ -1,6 +1,9 @@
+#include "sim/input/budget_manifest.h"
+#include "sim/input/daemon_sets.h"
 #include "sim/input/hpa_manifest.h"
 #include "sim/input/manifest.h"
 #include "sim/input/namespace_manifest.h"
+#include "sim/input/priority_manifest.h"
 #include "sim/input/schema.h"
 #include "sim/input/workload_manifest.h"
 
@@ -44,6 +47,15 @@ static const ManifestKind KINDS[] = {
      .setting = "hpa"},
     {.name = "LimitRange", .api_version = "v1", .role = ROLE_NAMESPACED, .read = limit_range_manifest_read},
     {.name = "ResourceQuota", .api_version = "v1", .role = ROLE_NAMESPACED, .read = quota_manifest_read},
+    {.name = "PodDisruptionBudget",
+     .api_version = "policy/v1",
+     .role = ROLE_BUDGET,
+     .read = budget_manifest_read},
+    {.name = "DaemonSet", .api_version = "apps/v1", .role = ROLE_DAEMON, .read = daemon_set_manifest_read},
+    {.name = "PriorityClass",
+     .api_version = "scheduling.k8s.io/v1",
+     .role = ROLE_PRIORITY_CLASS,
+     .read = priority_class_manifest_read},
     UNMODELLED("ScaledObject", "keda.sh/v1alpha1", NO_SCALING),
     UNMODELLED("ScaledObject", "keda.k8s.io/v1alpha1", NO_SCALING),
     UNMODELLED("HTTPScaledObject", "http.keda.sh/v1alpha1", NO_SCALING),
@@ -52,9 +64,6 @@ static const ManifestKind KINDS[] = {
     UNMODELLED("VerticalPodAutoscaler", "autoscaling.k8s.io/v1", "requests stay as they are written"),
     UNMODELLED("NodePool", "karpenter.sh/v1", "nodes come only from the scenario's `cluster`"),
     UNMODELLED("Provisioner", "karpenter.sh/v1alpha5", "nodes come only from the scenario's `cluster`"),
-    UNMODELLED("PodDisruptionBudget", "policy/v1", "no budget holds back the removal of a node"),
-    UNMODELLED("PriorityClass", "scheduling.k8s.io/v1", "a class gives its pods no priority"),
-    UNMODELLED("DaemonSet", "apps/v1", NO_PODS),
     UNMODELLED("Job", "batch/v1", NO_PODS),
     UNMODELLED("CronJob", "batch/v1", NO_PODS),
     UNMODELLED("Pod", "v1", NO_PODS),

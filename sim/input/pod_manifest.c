@@ -1,6 +1,7 @@
 #include "sim/input/pod_manifest.h"
 
 #include "sim/input/container_manifest.h"
+#include "sim/input/priority_manifest.h"
 #include "sim/input/resource_list.h"
 
 #define DEFAULT_CONTAINER "kubectl.kubernetes.io/default-container"
@@ -73,6 +74,9 @@ static void read_containers(Reading *reading, const Field *template, const Field
     pod->container_count = init_count + regular_count;
     pod->main = init_count + pod_manifest_main_container(template->value, reading->manifest->name);
 
+    if (!reading->workload) {
+        return;
+    }
     const char *main = containers[pod->main].name;
     if (regular_count > 1 && !g_str_equal(main, annotation(template->value, DEFAULT_CONTAINER))) {
         spec_assume(reading->spec,
@@ -98,7 +102,7 @@ static void read_pod_resources(Reading *reading, const Field *spec, PodTemplate 
     if (!reading->spec->kubernetes.pod_level_resources) {
         spec_assume(reading->spec,
                     "%s: its pod-level resources are dropped, as the gate PodLevelResources is off.",
-                    reading->workload->name);
+                    reading->workload ? reading->workload->name : reading->manifest->label);
         return;
     }
     container_manifest_resources(reading, &resources, &pod->requests, &pod->limits);
@@ -115,18 +119,18 @@ static void read_pod_resources(Reading *reading, const Field *spec, PodTemplate 
     }
 }
 
-static void read_node_selector(Spec *owner, const Field *spec, PodTemplate *pod)
+static const Label *read_labels(Spec *owner, const Field *parent, const char *key, size_t *count)
 {
-    const Field selector = field_get(spec, "nodeSelector");
-    const size_t count = field_key_count(&selector);
-    Label *labels = spec_alloc(owner, Label, count);
-    for (size_t i = 0; i < count; i++) {
-        const Field item = field_at(&selector, i);
+    const Field map = field_get(parent, key);
+    Label *labels = spec_alloc(owner, Label, field_key_count(&map));
+    *count = 0;
+    for (size_t i = 0; i < field_key_count(&map); i++) {
+        const Field item = field_at(&map, i);
         if (field_present(&item)) {
-            labels[pod->node_selector_count++] = (Label){item.key, field_string(&item, "")};
+            labels[(*count)++] = (Label){item.key, field_string(&item, "")};
         }
     }
-    pod->node_selector = labels;
+    return labels;
 }
 
 static void read_tolerations(Spec *owner, const Field *spec, PodTemplate *pod)
@@ -145,23 +149,6 @@ static void read_tolerations(Spec *owner, const Field *spec, PodTemplate *pod)
     }
     pod->tolerated_taints = keys;
     pod->tolerated_taint_count = count;
-}
-
-static void read_priority(Reading *reading, const Field *spec, PodTemplate *pod)
-{
-    const Field priority = field_get(spec, "priority");
-    const Field class = field_get(spec, "priorityClassName");
-    const Field preemption = field_get(spec, "preemptionPolicy");
-    const char *name = field_string(&class, "");
-    /* The two classes that every cluster has. */
-    const int32_t built_in = g_str_equal(name, "system-node-critical")      ? 2000001000
-                             : g_str_equal(name, "system-cluster-critical") ? 2000000000
-                                                                            : 0;
-    pod->priority = (int32_t)field_integer(&priority, built_in, INT32_MIN, INT32_MAX);
-    pod->never_preempts = field_choice(&preemption, 0, FIELD_WORDS("PreemptLowerPriority", "Never")) == 1;
-    if (!built_in && !field_present(&priority)) {
-        reading_leave_out(reading, &class);
-    }
 }
 
 static bool names_volume(const char *list, const char *name)
@@ -189,6 +176,7 @@ static void read_eviction_blockers(const Value *template, PodTemplate *pod)
     }
     pod->blocks_cluster_autoscaler =
         g_str_equal(safe, "false") || (local_storage && !g_str_equal(safe, "true"));
+    pod->safe_to_evict = g_str_equal(safe, "true");
     pod->blocks_karpenter = g_str_equal(annotation(template, "karpenter.sh/do-not-disrupt"), "true");
 }
 
@@ -248,10 +236,14 @@ void pod_manifest_read(Reading *reading, const Field *template, PodTemplate *pod
     pod->grace_ms = field_integer(&grace, 30, 0, INT32_MAX) * SECOND_MS;
     read_containers(reading, template, &spec, pod);
     read_pod_resources(reading, &spec, pod);
-    read_node_selector(reading->spec, &spec, pod);
+    const Field metadata = field_get(template, "metadata");
+    pod->labels = read_labels(reading->spec, &metadata, "labels", &pod->label_count);
+    pod->node_selector = read_labels(reading->spec, &spec, "nodeSelector", &pod->node_selector_count);
     read_tolerations(reading->spec, &spec, pod);
-    read_priority(reading, &spec, pod);
+    priority_manifest_resolve(reading, &spec, pod);
     read_eviction_blockers(template->value, pod);
     leave_out_the_rest(reading, template, &spec);
-    note_injection(reading, template->value);
+    if (reading->workload) {
+        note_injection(reading, template->value);
+    }
 }

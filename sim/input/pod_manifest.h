@@ -1,4 +1,5 @@
-/* A workload's pod template, which has passed its schema, with the API server's defaults. */
+/* The pod template of a workload or a DaemonSet, which has passed its schema, with the API server's defaults.
+ */
 #pragma once
 
 #include "sim/input/manifest.h"

@@ -4,6 +4,7 @@
 
 #include "sim/input/pod_manifest.h"
 #include "sim/input/schema.h"
+#include "sim/input/selector.h"
 
 // clang-format off
 #define COMMON_FIELDS \
@@ -34,51 +35,6 @@ static const SchemaField ARGO_ROLLOUT[] = {
 
 static const PodCount QUARTER = {25, true};
 
-static bool expression_holds(const Field *expression, const Value *labels)
-{
-    enum {
-        IN,
-        NOT_IN,
-        EXISTS,
-        DOES_NOT_EXIST
-    };
-    const Field key = field_require(expression, "key");
-    const Field operation = field_require(expression, "operator");
-    const char *label = value_string(value_get(labels, field_string(&key, "")));
-    const Value *values = value_get(expression->value, "values");
-    bool listed = false;
-    for (size_t i = 0; label && i < value_count(values); i++) {
-        listed = listed || g_strcmp0(label, value_string(value_at(values, i))) == 0;
-    }
-    const int chosen = field_choice(&operation, IN, FIELD_WORDS("In", "NotIn", "Exists", "DoesNotExist"));
-    const bool holds = chosen == IN || chosen == NOT_IN ? listed : label != NULL;
-    return chosen == IN || chosen == EXISTS ? holds : !holds;
-}
-
-static void check_selector(const Field *spec, const Value *labels)
-{
-    const Field selector = field_require(spec, "selector");
-    const Field wanted = field_get(&selector, "matchLabels");
-    const Field expressions = field_get(&selector, "matchExpressions");
-    if (field_key_count(&wanted) + field_count(&expressions) == 0) {
-        field_fail(&selector, "empty, expected matchLabels or matchExpressions");
-    }
-    for (size_t i = 0; i < field_key_count(&wanted); i++) {
-        const Field label = field_at(&wanted, i);
-        if (g_strcmp0(value_string(label.value), value_string(value_get(labels, label.key))) != 0) {
-            field_fail(&label,
-                       "does not match the template, expected the same in spec.template.metadata.labels");
-        }
-    }
-    for (size_t i = 0; i < field_count(&expressions); i++) {
-        const Field expression = field_at(&expressions, i);
-        if (!expression_holds(&expression, labels)) {
-            field_fail(&expression,
-                       "does not match the template, expected spec.template.metadata.labels to meet it");
-        }
-    }
-}
-
 static void read_template(Reading *reading, const Field *object)
 {
     const Manifest *owner = reading->manifest->template_owner;
@@ -89,8 +45,9 @@ static void read_template(Reading *reading, const Field *object)
         spec_own(reading->spec, (Value *)value_ref(owner->object), (GDestroyNotify)value_unref);
         schema_check(&template, SCHEMA_POD_TEMPLATE, reading->spec->kubernetes.minor);
     }
-    check_selector(&spec, value_get(value_get(template.value, "metadata"), "labels"));
+    const Field selector = field_require(&spec, "selector");
     pod_manifest_read(reading, &template, &reading->workload->written);
+    selector_check_own(&selector, &reading->workload->written);
     reading->workload->template_hash = value_hash(template.value);
 }
 
@@ -110,7 +67,7 @@ static Field read_common(Reading *reading, const Field *object, const SchemaFiel
     return spec;
 }
 
-static PodCount read_pod_count(const Field *field)
+PodCount workload_manifest_pod_count(const Field *field)
 {
     const char *text = value_string(field->value);
     if (!text) {
@@ -130,8 +87,8 @@ static void read_rolling_update(WorkloadSpec *workload, const Field *update)
     const Field surge = field_get(update, "maxSurge");
     const Field unavailable = field_get(update, "maxUnavailable");
     workload->rollout = ROLLOUT_ROLLING;
-    workload->max_surge = read_pod_count(&surge);
-    workload->max_unavailable = read_pod_count(&unavailable);
+    workload->max_surge = workload_manifest_pod_count(&surge);
+    workload->max_unavailable = workload_manifest_pod_count(&unavailable);
     if (workload->max_unavailable.percent && workload->max_unavailable.value > 100) {
         field_expected(&unavailable, "at most 100%%");
     } else if (workload->max_surge.value == 0 && workload->max_unavailable.value == 0) {

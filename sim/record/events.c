@@ -136,8 +136,7 @@ static void happened(void *context, const Happening *happening)
         say(log, CLASS_NODE, "RemovingNode", "Removed node %s: %s", node, why);
         break;
     case HAPPENED_NODE_KEPT:
-        say(log, CLASS_WARNING, "ScaleDownBlocked", "%s-%u keeps node %s: %s", name, pod, happening->node,
-            why);
+        say(log, CLASS_NODE, "ScaleDownBlocked", "%s-%u keeps node %s: %s", name, pod, node, why);
         break;
     case HAPPENED_NO_NODE_HELPS:
         say(log, CLASS_WARNING, "NotTriggerScaleUp", "%s-%u didn't trigger scale-up: %s", name, pod, why);

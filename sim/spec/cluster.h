@@ -10,6 +10,18 @@ typedef enum {
 } NodeAutoscalerKind;
 
 typedef struct {
+    const char *name;
+    int32_t value;
+    bool global_default, never_preempts;
+} PriorityClass;
+
+/* Runs know its pods only as the `daemons` of each node type. */
+typedef struct {
+    const char *label; /* "DaemonSet/name" */
+    PodTemplate pod;   /* as admitted */
+} DaemonSet;
+
+typedef struct {
     double cpu_hour, gib_hour, gpu_hour;
 } Prices;
 

@@ -69,6 +69,10 @@ struct Spec {
     size_t namespace_count;
     WorkloadSpec *workloads; /* by name, so the order of files does not matter */
     size_t workload_count;
+    PriorityClass *priority_classes;
+    size_t priority_class_count;
+    DaemonSet *daemon_sets;
+    size_t daemon_set_count;
     DisruptionBudget *budgets;
     size_t budget_count;
     TimedEvent *events; /* by time */

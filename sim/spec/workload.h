@@ -45,6 +45,7 @@ typedef struct {
     const char *kind; /* "Deployment" */
     const char *origin;
     size_t namespace_index;
+    bool namespace_assumed; /* neither it nor its autoscaler names one */
 
     bool has_replicas; /* the manifest writes spec.replicas */
     int32_t replicas;

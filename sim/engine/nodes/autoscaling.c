@@ -1,4 +1,5 @@
 /* The Cluster Autoscaler's adapter. It sleeps through the scans that would find nothing new. */
+#include "sim/engine/budgets.h"
 #include "sim/engine/nodes/state.h"
 #include "sim/spec/words.h"
 
@@ -128,12 +129,35 @@ static void retire(Nodes *nodes, FleetNode *node)
                              .max_grace_ms = options->max_grace_ms});
 }
 
+static void announce_kept(const Node *node)
+{
+    for (const GList *link = node->pods.head; link; link = link->next) {
+        const Pod *pod = link->data;
+        if (!pod->template->safe_to_evict && !budgets_let_go(pod)) {
+            budgets_announce_kept(pod);
+            return;
+        }
+    }
+}
+
+static void announce_all_kept(const Fleet *fleet)
+{
+    for (guint slot = 0; fleet->disruptions_allowed->len > 0 && slot < fleet->nodes->len; slot++) {
+        FleetNode *node = fleet->nodes->pdata[slot];
+        if (node && node->kept_by_budget) {
+            node->kept_by_budget = false;
+            announce_kept(node_of(node));
+        }
+    }
+}
+
 static void loop(void *owner)
 {
     Nodes *nodes = owner;
     if (!is_running(nodes) || nodes->world->error) {
         return;
     }
+    nodes_count_disruptions(nodes);
     g_autoptr(GArray) waiting = list_waiting(nodes);
     g_autoptr(GPtrArray) removals = g_ptr_array_new();
     const ClusterAutoscalerDecision decision = cluster_autoscaler_loop(
@@ -144,6 +168,7 @@ static void loop(void *owner)
     } else if (decision.scale_up.outcome == SCALE_UP_NO_POOL_HELPS) {
         announce_unhelped(nodes, waiting);
     }
+    announce_all_kept(&nodes->fleet);
     for (guint i = 0; i < removals->len; i++) {
         retire(nodes, removals->pdata[i]);
     }

@@ -136,6 +136,13 @@ void node_admit(Node *node, Pod *pod)
 {
     const PodShape shape = shape_of(pod);
     fleet_bind(&node->nodes->fleet, &node->state, &shape);
+    node_admit_promised(node, pod);
+}
+
+void node_admit_promised(Node *node, Pod *pod)
+{
+    Scheduling *scheduling = &node->nodes->scheduling;
+    scheduling->lowest_priority = MIN(scheduling->lowest_priority, pod->template->priority);
     pod->node = node;
     pod->node_link = (GList){.data = pod};
     g_queue_push_tail_link(&node->pods, &pod->node_link);
@@ -182,6 +189,7 @@ static void remove_node(Node *node, const char *why, const char *why_pods_end)
 {
     Nodes *nodes = node->nodes;
     clock_stop(&nodes->world->clock, &node->timer);
+    preempting_give_up_on(node);
     change_bill(nodes, -node->state.type->price_per_hour);
     fleet_remove(&nodes->fleet, &node->state);
     node->gone = true;
@@ -208,6 +216,7 @@ static void finish_removal(void *owner)
 
 void node_taint(Node *node)
 {
+    preempting_give_up_on(node);
     fleet_set_phase(&node->nodes->fleet, &node->state, NODE_TAINTED);
 }
 

@@ -1,4 +1,5 @@
 /* What the rest of the engine asks of the nodes. */
+#include "sim/engine/budgets.h"
 #include "sim/engine/nodes/state.h"
 
 static bool has_cluster(const Nodes *nodes)
@@ -32,6 +33,15 @@ void nodes_free(Nodes *nodes)
     scheduling_clear(nodes);
     fleet_clear(&nodes->fleet);
     g_free(nodes);
+}
+
+void nodes_count_disruptions(Nodes *nodes)
+{
+    GArray *allowed =
+        g_array_set_size(nodes->fleet.disruptions_allowed, (guint)nodes->world->spec->budget_count);
+    for (guint i = 0; i < allowed->len; i++) {
+        g_array_index(allowed, int32_t, i) = budgets_allowed(nodes->world, i);
+    }
 }
 
 bool nodes_seat(Nodes *nodes, Pod *pod)

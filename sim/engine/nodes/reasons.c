@@ -44,11 +44,17 @@ static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *sha
     if (taint) {
         return g_strdup_printf("has the taint %s, which the pod does not tolerate", taint);
     }
+    const Room empty = room_of_empty_node(&pool->types[0], index);
+    if (empty.pods == 0) {
+        return g_strdup("has nodes whose pod slots are all taken by DaemonSets");
+    }
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
-        const int64_t allocatable = pool->types[0].allocatable.of[kind];
+        const int64_t allocatable = empty.resources.of[kind];
         if (shape->requests.of[kind] > allocatable) {
-            return g_strdup_printf("has nodes with %s %s, and the pod requests %s",
+            return g_strdup_printf("has nodes with %s %s%s, and the pod requests %s",
                                    amount_words(kind, allocatable).text, resource_name(kind),
+                                   pool->types[0].daemons.requests.of[kind] > 0 ? " beside their DaemonSets"
+                                                                                : "",
                                    amount_words(kind, shape->requests.of[kind]).text);
         }
     }

@@ -19,6 +19,7 @@ void scheduling_init(Nodes *nodes)
         .model = {.kubernetes_minor = world->spec->kubernetes.minor,
                   .random = random_stream(random_key(world->seed, "cluster", "scheduler"))},
         .lines = g_hash_table_new_full(hash_shape, equal_shapes, NULL, g_free),
+        .lowest_priority = INT32_MAX,
         .untried = g_sequence_new(NULL),
         .stuck = g_sequence_new(NULL),
     };
@@ -120,8 +121,12 @@ static Node *choose_node(Nodes *nodes, const PodShape *shape)
 
 Node *scheduling_first_node(Nodes *nodes, const PodShape *shape)
 {
+    const ClusterSpec *cluster = &nodes->world->spec->cluster;
+    const bool expendable =
+        cluster->autoscaler == NODE_AUTOSCALER_CLUSTER_AUTOSCALER &&
+        shape->template->priority < cluster->cluster_autoscaler.expendable_priority_cutoff;
     Node *node = choose_node(nodes, shape);
-    return node ? node : add_first_node(nodes, shape);
+    return node || expendable ? node : add_first_node(nodes, shape);
 }
 
 static void give_up(Nodes *nodes, Line *line)
@@ -140,10 +145,12 @@ static void try_first_pod(Nodes *nodes, Line *line)
     Scheduling *scheduling = &nodes->scheduling;
     Pod *pod = line->pods.head->data;
     Node *node = NULL;
+    Node *nominated = NULL;
     if (!pod->terminating) {
         node = nodes->world->clock.now_ms <= 0 ? scheduling_first_node(nodes, &line->shape)
                                                : choose_node(nodes, &line->shape);
-        if (!node) {
+        nominated = node ? NULL : preempting_make_way(nodes, pod);
+        if (!node && !nominated) {
             give_up(nodes, line);
             return;
         }
@@ -155,6 +162,8 @@ static void try_first_pod(Nodes *nodes, Line *line)
     if (node) {
         node_admit(node, pod);
         pod_bind(pod);
+    } else if (nominated) {
+        preempting_nominate(nominated, pod);
     }
 }
 
@@ -165,7 +174,8 @@ static void wake_lines_that_fit(Nodes *nodes)
         Line *line = g_sequence_get(place);
         place = g_sequence_iter_next(place);
         const Room need = fleet_need(&nodes->fleet, &line->shape);
-        if (room_index_find(&nodes->fleet.rooms, 0, &need) != NO_SLOT) {
+        if (room_index_find(&nodes->fleet.rooms, 0, &need) != NO_SLOT ||
+            preempting_is_possible(nodes, &line->shape)) {
             move_line(line, nodes->scheduling.untried);
         }
     }
@@ -177,6 +187,7 @@ static void schedule(void *owner)
     Scheduling *scheduling = &nodes->scheduling;
     if (scheduling->more_room) {
         scheduling->more_room = false;
+        preempting_seat_nominees(nodes);
         wake_lines_that_fit(nodes);
     }
     while (!g_sequence_is_empty(scheduling->untried)) {
@@ -195,10 +206,21 @@ static void schedule_soon(Nodes *nodes)
 
 void scheduling_retry(Nodes *nodes)
 {
-    if (g_hash_table_size(nodes->scheduling.lines) > 0) {
+    if (g_hash_table_size(nodes->scheduling.lines) > 0 || nodes->scheduling.nominees.length > 0) {
         nodes->scheduling.more_room = true;
         schedule_soon(nodes);
     }
+}
+
+/* Only a pod that has lost its nomination is not the newest, and it belongs near the front. */
+static void join_line(Line *line, Pod *pod)
+{
+    const Pod *last = g_queue_peek_tail(&line->pods);
+    GList *next = last && last->number > pod->number ? line->pods.head : NULL;
+    while (next && ((const Pod *)next->data)->number < pod->number) {
+        next = next->next;
+    }
+    g_queue_insert_before_link(&line->pods, next, &pod->node_link);
 }
 
 void scheduling_enqueue(Nodes *nodes, Pod *pod)
@@ -212,7 +234,7 @@ void scheduling_enqueue(Nodes *nodes, Pod *pod)
         g_hash_table_insert(scheduling->lines, &line->shape, line);
     }
     pod->node_link = (GList){.data = pod};
-    g_queue_push_tail_link(&line->pods, &pod->node_link);
+    join_line(line, pod);
     if (!line->place || g_sequence_iter_get_sequence(line->place) != scheduling->untried) {
         move_line(line, scheduling->untried);
     }
@@ -221,7 +243,9 @@ void scheduling_enqueue(Nodes *nodes, Pod *pod)
 
 void scheduling_forget(Nodes *nodes, Pod *pod)
 {
-    if (pod->node_link.data) {
+    if (pod->nominated) {
+        preempting_withdraw(nodes, pod);
+    } else if (pod->node_link.data) {
         const PodShape shape = shape_of(pod);
         leave_line(&nodes->scheduling, g_hash_table_lookup(nodes->scheduling.lines, &shape), pod);
         autoscaling_notice_change(nodes);

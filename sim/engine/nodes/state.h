@@ -44,6 +44,8 @@ typedef struct {
     Scheduler model;
     GHashTable *lines;          /* of Line, by shape */
     GSequence *untried, *stuck; /* of Line, by priority and then age */
+    GQueue nominees;            /* of Pod */
+    int32_t lowest_priority;    /* of all pods that have had a node */
     bool more_room;             /* since the stuck ones were tried */
     Timer timer;
 } Scheduling;
@@ -87,6 +89,7 @@ static inline PodShape shape_of(const Pod *pod)
 Node *node_add_ready(Nodes *nodes, size_t pool);
 bool node_request(Nodes *nodes, size_t pool, const char *why);
 void node_admit(Node *node, Pod *pod);
+void node_admit_promised(Node *node, Pod *pod); /* the fleet counts it already */
 void node_release(Node *node, Pod *pod);
 void node_keep_image(Node *node, const Pod *pod);
 void node_taint(Node *node);   /* it takes no more pods */
@@ -108,6 +111,17 @@ Node *scheduling_first_node(Nodes *nodes, const PodShape *shape);
 /* Announces the last `count` pods of the line, but none up to number `*told`, which it moves on. */
 void line_announce(Nodes *nodes, const Line *line, uint32_t *told, guint count, HappeningKind kind,
                    char *(*explain)(const Nodes *nodes, const PodShape *shape));
+
+/* preempting.c */
+bool preempting_is_possible(const Nodes *nodes, const PodShape *shape); /* a quick test that may err to yes */
+Node *preempting_make_way(Nodes *nodes, const Pod *pod); /* deletes the victims; NULL if that helps nowhere */
+void preempting_nominate(Node *node, Pod *pod);
+void preempting_withdraw(Nodes *nodes, Pod *pod);
+void preempting_give_up_on(Node *node); /* its nominees wait in line again */
+void preempting_seat_nominees(Nodes *nodes);
+
+/* nodes.c: renews the fleet's `disruptions_allowed`. */
+void nodes_count_disruptions(Nodes *nodes);
 
 /* autoscaling.c */
 void autoscaling_init(Nodes *nodes);

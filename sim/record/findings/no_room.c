@@ -129,12 +129,19 @@ static void report_boot(Report *report, const Waits *waits, const Home *home)
                  words_duration(waits->spell.total_s).text, pool->name,
                  words_duration(time_to_s(pool->boot_ms)).text);
     report_harm(report, &waits->spell);
-    report_fix(report, "Scale earlier (a lower hpa.target), or pay for nodes that stand ready.");
+    report_fix(report, "Scale earlier (a lower hpa.target), or pay for room that stands ready: placeholder "
+                       "pods of low priority, or more nodes.");
     const double nodes = fmin(
         fmax(report->result->nodes_max, ceil(pods_at_peak(report, waits) / home->pods_per_node)), pool->max);
     if (nodes > pool->min) {
         set_nodes(report, home, nodes, "min");
     }
+}
+
+/* It waits for nodes so that others need not. */
+static bool is_placeholder(const WorkloadSpec *workload)
+{
+    return workload->pod.priority < 0 && !workload->app.service.load;
 }
 
 static void report_waits(const void *state, Report *report)
@@ -152,7 +159,7 @@ static void report_waits(const void *state, Report *report)
         return;
     } else if (waits->why_no_node || cluster->autoscaler == NODE_AUTOSCALER_NONE) {
         report_full(report, waits, &home);
-    } else {
+    } else if (!is_placeholder(workload)) {
         report_boot(report, waits, &home);
     }
 }

@@ -1,0 +1,33 @@
+/* kube-scheduler's preemption: which pods of lower priority make way on a node, and which node loses least.
+ *
+ * Disruption budgets are spared where that is possible, and broken where it is not. */
+#pragma once
+
+#include "models/cluster/fleet.h"
+
+/* A pod on the node whose priority is lower than the newcomer's. */
+typedef struct {
+    PodShape shape;
+    TimeMs started_ms;
+    void *pod;          /* the caller's */
+    bool breaks_budget; /* set by preemption_choose_victims */
+} Occupant;
+
+typedef struct {
+    int32_t broken_budgets, top_priority;
+    int64_t priority_sum; /* each raised to be at least 0 */
+    int32_t victims;
+    TimeMs top_started_ms; /* the first start among those of the top priority */
+} PreemptionCost;
+
+/* Whether the pod would fit if every pod of lower priority left the node. */
+bool preemption_can_help(const FleetNode *node, const Room *need, int32_t priority);
+
+/* For such a node: leaves in `occupants` those that must go. */
+PreemptionCost preemption_choose_victims(const Fleet *fleet, const FleetNode *node, const Room *need,
+                                         GArray *occupants);
+
+bool preemption_is_cheaper(const PreemptionCost *a, const PreemptionCost *b);
+
+/* How many nodes it compares before it stops looking. */
+int32_t preemption_sample_size(int32_t nodes);

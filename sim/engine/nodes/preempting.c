@@ -1,0 +1,154 @@
+/* Preemption's adapter. A pod that has pushed others out is nominated to their node: the room is held for it
+ * until they have ended, and meanwhile it buys no node. */
+#include "models/cluster/preemption.h"
+#include "sim/engine/nodes/state.h"
+#include "sim/engine/workload.h"
+
+/* Nominated pods are not among them, and so keep their room. */
+static GArray *list_occupants(const Node *node, int32_t below_priority)
+{
+    GArray *occupants = g_array_new(FALSE, FALSE, sizeof(Occupant));
+    for (const GList *link = node->pods.head; link; link = link->next) {
+        Pod *pod = link->data;
+        if (pod->template->priority < below_priority) {
+            const Occupant occupant = {shape_of(pod), pod->times.scheduled_ms, .pod = pod};
+            g_array_append_val(occupants, occupant);
+        }
+    }
+    return occupants;
+}
+
+static bool makes_room(const Node *node, const GArray *victims, const Room *need)
+{
+    Room room = node->state.room;
+    for (guint i = 0; i < victims->len; i++) {
+        room_take(&room, &(Room){.resources = g_array_index(victims, Occupant, i).shape.requests}, -1);
+    }
+    return room_holds(&room, need);
+}
+
+/* NULL if preemption helps nowhere. Else `*victims` is for the caller to free. */
+static Node *choose_node(Nodes *nodes, const PodShape *shape, GArray **victims)
+{
+    const Fleet *fleet = &nodes->fleet;
+    const Room need = fleet_need(fleet, shape);
+    const guint slots = fleet->nodes->len;
+    const guint offset = random_below(&nodes->scheduling.model.random, slots);
+    int32_t wanted = preemption_sample_size(fleet->in_phase[NODE_READY]);
+    Node *best = NULL;
+    PreemptionCost least = {0};
+    for (guint i = 0; i < slots && (wanted > 0 || least.broken_budgets > 0); i++) {
+        Node *node = fleet->nodes->pdata[(offset + i) % slots];
+        if (!node || !preemption_can_help(&node->state, &need, shape->template->priority)) {
+            continue;
+        }
+        g_autoptr(GArray) occupants = list_occupants(node, shape->template->priority);
+        if (!makes_room(node, occupants, &need)) {
+            continue;
+        }
+        wanted--;
+        const PreemptionCost cost = preemption_choose_victims(fleet, &node->state, &need, occupants);
+        if (!best || preemption_is_cheaper(&cost, &least)) {
+            best = node;
+            least = cost;
+            g_clear_pointer(victims, g_array_unref);
+            *victims = g_steal_pointer(&occupants);
+        }
+    }
+    return best;
+}
+
+bool preempting_is_possible(const Nodes *nodes, const PodShape *shape)
+{
+    return !shape->template->never_preempts &&
+           shape->template->priority > nodes->scheduling.lowest_priority &&
+           nodes->fleet.in_phase[NODE_READY] > 0;
+}
+
+Node *preempting_make_way(Nodes *nodes, const Pod *pod)
+{
+    const PodShape shape = shape_of(pod);
+    if (!preempting_is_possible(nodes, &shape)) {
+        return NULL;
+    }
+    nodes_count_disruptions(nodes);
+    g_autoptr(GArray) victims = NULL;
+    Node *node = choose_node(nodes, &shape, &victims);
+    if (node) {
+        g_autofree char *why = g_strdup_printf("preempted by %s-%u", pod->workload->spec->name, pod->number);
+        for (guint i = 0; i < victims->len; i++) {
+            pod_delete(g_array_index(victims, Occupant, i).pod, why);
+        }
+    }
+    return node;
+}
+
+void preempting_nominate(Node *node, Pod *pod)
+{
+    const PodShape shape = shape_of(pod);
+    fleet_promise(&node->nodes->fleet, &node->state, &shape);
+    pod->nominated = node;
+    pod->node_link = (GList){.data = pod};
+    g_queue_push_tail_link(&node->nodes->scheduling.nominees, &pod->node_link);
+    autoscaling_notice_change(node->nodes);
+}
+
+static void leave_nominees(Nodes *nodes, Pod *pod)
+{
+    g_queue_unlink(&nodes->scheduling.nominees, &pod->node_link);
+    pod->node_link.data = NULL;
+    pod->nominated = NULL;
+}
+
+void preempting_withdraw(Nodes *nodes, Pod *pod)
+{
+    const PodShape shape = shape_of(pod);
+    fleet_unbind(&nodes->fleet, &pod->nominated->state, &shape);
+    leave_nominees(nodes, pod);
+    scheduling_retry(nodes);
+    autoscaling_notice_change(nodes);
+}
+
+void preempting_give_up_on(Node *node)
+{
+    for (GList *link = node->nodes->scheduling.nominees.head; link;) {
+        Pod *pod = link->data;
+        link = link->next;
+        if (pod->nominated == node) {
+            preempting_withdraw(node->nodes, pod);
+            scheduling_enqueue(node->nodes, pod);
+        }
+    }
+}
+
+/* Beside the pods that are really there. */
+static bool fits_now(const Node *node, const Pod *pod)
+{
+    Room room = room_of_empty_node(node->state.type, node->state.pool);
+    for (const GList *link = node->pods.head; link; link = link->next) {
+        room_take(&room, &(Room){.resources = ((const Pod *)link->data)->requests}, 1);
+    }
+    return room_holds(&room, &(Room){pod->requests, 1, room.pools});
+}
+
+void preempting_seat_nominees(Nodes *nodes)
+{
+    for (GList *link = nodes->scheduling.nominees.head; link;) {
+        Pod *pod = link->data;
+        link = link->next;
+        if (pod->terminating) {
+            continue;
+        }
+        const PodShape shape = shape_of(pod);
+        Node *node = pod->nominated;
+        if (fits_now(node, pod)) {
+            leave_nominees(nodes, pod);
+            node_admit_promised(node, pod);
+            pod_bind(pod);
+        } else if ((node = node_of(scheduler_choose(&nodes->scheduling.model, &nodes->fleet, &shape)))) {
+            preempting_withdraw(nodes, pod);
+            node_admit(node, pod);
+            pod_bind(pod);
+        }
+    }
+}
