@@ -347,8 +347,7 @@ void cluster_read(Spec *spec, const Field *cluster)
                           "spot prices and interruptions, zones, drift and the EC2NodeClass are not "
                           "modelled. The nodes of time 0 are new.");
     }
-    spec_assume(spec, "Nodes hold these workloads alone, in one zone: DaemonSets, PodDisruptionBudgets and "
-                      "preemption are not modelled.");
+    spec_assume(spec, "Nodes hold only the pods of these manifests, and are all in one zone.");
 }
 
 static void price_pool(Spec *spec, NodePool *pool)

@@ -148,6 +148,13 @@ void node_admit(Node *node, Pod *pod)
 {
     const PodShape shape = shape_of(pod);
     fleet_bind(&node->nodes->fleet, &node->state, &shape);
+    node_admit_promised(node, pod);
+}
+
+void node_admit_promised(Node *node, Pod *pod)
+{
+    Scheduling *scheduling = &node->nodes->scheduling;
+    scheduling->lowest_priority = MIN(scheduling->lowest_priority, pod->template->priority);
     node->pods_changed_ms = node->nodes->world->clock.now_ms;
     pod->node = node;
     pod->node_link = (GList){.data = pod};
@@ -195,6 +202,7 @@ static void remove_node(Node *node, const char *why, const char *why_pods_end)
 {
     Nodes *nodes = node->nodes;
     clock_stop(&nodes->world->clock, &node->timer);
+    preempting_give_up_on(node);
     change_bill(nodes, -node->state.type->price_per_hour);
     fleet_remove(&nodes->fleet, &node->state);
     node->gone = true;
@@ -221,6 +229,7 @@ static void finish_removal(void *owner)
 
 void node_taint(Node *node)
 {
+    preempting_give_up_on(node);
     fleet_set_phase(&node->nodes->fleet, &node->state, NODE_TAINTED);
 }
 
