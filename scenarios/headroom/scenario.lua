@@ -18,5 +18,5 @@ return {
   policies = {
     placeholders = { manifests = { "placeholders.yaml" } },
   },
-  expect = { failed = "10%", cost = 1.5 },
+  expect = { failed = "0.1%", cost = 1.5 },
 }

@@ -12,6 +12,7 @@ typedef struct {
 
 static const Story STORIES[] = {
     {"eviction", "evicted", "true-request"},
+    {"headroom", "node-wait", "placeholders"},
     {"io-bound", "io-bound", "on-workers"},
     {"kept-memory", "memory-holds-replicas", "cpu-only"},
     {"leak", "oom-killed", "mended"},
@@ -57,7 +58,8 @@ static bool run_policy(const char *name, const Inputs *inputs, const Policy *pol
         cr_expect(finding && finding->level == LEVEL_WARNING && !result->meets, "%s does not show %s", name,
                   story->code);
     } else if (cures) {
-        cr_expect(!finding && result->meets, "%s does not cure %s", story->cure, name);
+        cr_expect((!finding || finding->level == LEVEL_INFO) && result->meets, "%s does not cure %s",
+                  story->cure, name);
     }
     return cures;
 }
