@@ -7,6 +7,10 @@
 /* What changed spec.replicas. */
 typedef enum {
     ACTOR_HPA,
+    ACTOR_KEDA,
+    ACTOR_WAKE,
+    ACTOR_KNATIVE,
+    ACTOR_SCRIPT,
     ACTOR_HAND,  /* a `scale` event */
     ACTOR_APPLY, /* the manifest was applied again */
 } Actor;

@@ -74,6 +74,9 @@ static void scrape(void *owner)
 
 void resource_metrics_start(Workload *workload)
 {
+    if (timer_is_set(&workload->scrape_timer)) {
+        return;
+    }
     World *world = workload->world;
     const ControlSpec *control = &world->spec->control;
     const TimeMs period_ms = control->scrape_period_ms;

@@ -4,7 +4,7 @@
 
 #include "sim/engine/workload.h"
 
-/* Starts scraping a workload, as if that had been going on before time 0. */
+/* Starts scraping a workload, as if that had been going on before time 0. A second call does nothing. */
 void resource_metrics_start(Workload *workload);
 
 /* A pod's containers have started. */

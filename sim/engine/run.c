@@ -1,5 +1,6 @@
 #include "sim/engine/run.h"
 
+#include "sim/engine/autoscaler.h"
 #include "sim/engine/effort.h"
 #include "sim/engine/nodes.h"
 #include "sim/engine/pressure.h"
@@ -52,7 +53,7 @@ static void world_start(World *world)
     world->nodes = nodes_new(world);
     populate(world);
     for (size_t i = 0; i < world->workload_count; i++) {
-        workload_start(&world->workloads[i]);
+        autoscalers_start(&world->workloads[i]);
     }
     world->pressure = pressure_new(world);
 }

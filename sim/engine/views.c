@@ -1,5 +1,5 @@
 /* What observers may read of a run: the second half of observer.h. */
-#include "sim/engine/hpa_adapter.h"
+#include "sim/engine/autoscaler.h"
 #include "sim/engine/nodes.h"
 #include "sim/engine/pod_memory.h"
 #include "sim/engine/signals.h"
@@ -94,7 +94,7 @@ Snapshot world_snapshot(const World *world, size_t workload, const WorkloadView 
 {
     const Workload *state = &world->workloads[workload];
     const WorkloadView now = world_workload(world, workload);
-    const HpaLastSync last = hpa_adapters_last_sync(state);
+    const AutoscalerReading last = autoscalers_reading(state);
     Snapshot snapshot = {.t = time_to_s(world->clock.now_ms),
                          .replicas = now.replicas,
                          .ready = now.ready,

@@ -1,10 +1,8 @@
 #include "sim/engine/workload.h"
 
-#include "sim/engine/hpa_adapter.h"
+#include "sim/engine/autoscaler.h"
 #include "sim/engine/replica_set.h"
-#include "sim/engine/resource_metrics.h"
 #include "sim/engine/rollout.h"
-#include "sim/engine/settle.h"
 #include "sim/engine/signals.h"
 
 #define GIB (1024.0 * 1024 * 1024)
@@ -44,7 +42,7 @@ void workload_init(Workload *workload, World *world, size_t index)
 
 void workload_clear(Workload *workload)
 {
-    hpa_adapters_free(workload);
+    autoscalers_free(workload);
     for (guint i = 0; i < workload->pods->len; i++) {
         pod_discard(workload_pod(workload, i));
     }
@@ -66,7 +64,7 @@ void workload_populate(Workload *workload)
         return;
     }
     workload->replicas =
-        spec->app.start == START_COUNT ? spec->app.start_replicas : settle_replicas(workload, offered_rps);
+        spec->app.start == START_COUNT ? spec->app.start_replicas : autoscalers_settle(workload, offered_rps);
     workload->before_run = signals_steady(spec, offered_rps, workload->replicas);
     ReplicaSet *set = workload_newest_set(workload);
     set->size = workload->replicas;
@@ -75,14 +73,6 @@ void workload_populate(Workload *workload)
     replica_set_settle(set);
     /* A quota or the nodes may have left it with fewer. */
     workload->before_run = signals_steady(spec, offered_rps, workload->tally.ready);
-}
-
-void workload_start(Workload *workload)
-{
-    if (workload_is_autoscaled(workload->spec)) {
-        resource_metrics_start(workload);
-    }
-    hpa_adapters_start(workload);
 }
 
 void workload_scale(Workload *workload, int32_t replicas, Actor actor)
@@ -139,7 +129,7 @@ void workload_reconfigure(Workload *workload)
     if (spec->has_replicas && (!old->has_replicas || spec->replicas != old->replicas)) {
         workload_scale(workload, spec->replicas, ACTOR_APPLY);
     }
-    hpa_adapters_reconfigure(workload);
+    autoscalers_reconfigure(workload);
     rollout_wake(workload);
 }
 

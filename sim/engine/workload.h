@@ -55,7 +55,7 @@ struct Workload {
     TimeMs outage_until_ms;
     GPtrArray *collectors; /* of Collector; those who made them own them */
     GPtrArray *watches;    /* of Watch; likewise */
-    struct HpaAdapter *hpas;
+    void **autoscalers;    /* their states, by row of the table in autoscaler.c */
 };
 
 /* With no pods and no controller running yet. */
@@ -64,9 +64,6 @@ void workload_clear(Workload *workload);
 
 /* Makes the pods of time 0. */
 void workload_populate(Workload *workload);
-
-/* Starts its metrics and its autoscalers. */
-void workload_start(Workload *workload);
 
 /* world->spec has changed. */
 void workload_reconfigure(Workload *workload);

@@ -123,11 +123,7 @@ static Dist time_per_request(const Field *app, const char *key, double fallback_
 
 static void refuse_unsupported(const Field *app)
 {
-    const Field kind = field_get(app, "kind"), wake = field_get(app, "wake"),
-                autoscaler = field_get(app, "autoscaler");
-    if (field_choice(&kind, SERVICE_HTTP, FIELD_WORDS("http", "queue")) == SERVICE_QUEUE) {
-        field_fail(&kind, "queue workers are not simulated yet, expected \"http\"");
-    }
+    const Field wake = field_get(app, "wake"), autoscaler = field_get(app, "autoscaler");
     if (field_present(&wake)) {
         field_fail(&wake, "waking from zero behind a proxy is not simulated yet");
     }
@@ -140,7 +136,7 @@ static void read_service(Service *service, const Field *app)
 {
     const Field scale = field_get(app, "load_scale"), timeout = field_get(app, "timeout"),
                 retries = field_get(app, "retries");
-    service->kind = SERVICE_HTTP;
+    service->kind = (ServiceKind)choice_of(app, "kind", FIELD_WORDS("http", "queue"));
     service->load_scale = field_number(&scale, 1, 0, LIMIT_RPS);
     service->arrivals = (Arrivals)choice_of(app, "arrivals", FIELD_WORDS("poisson", "even"));
     service->cpu_per_request = time_per_request(app, "cpu_per_request", 0.010, LEAST_CPU_PER_REQUEST_S);

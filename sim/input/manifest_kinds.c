@@ -15,6 +15,10 @@ static void attach_hpa(Reading *reading, const Field *object)
     const Field metadata = field_get(object, "metadata");
     schema_check(&metadata, SCHEMA_METADATA, reading->spec->kubernetes.minor);
     hpa_manifest_read(reading->spec, object, &hpa->spec);
+    hpa->owner = SCALER_HPA;
+    if (!workload_is_autoscaled(reading->workload)) {
+        reading->workload->range = (ScalingRange){SCALER_HPA, hpa->spec.min_replicas, hpa->spec.max_replicas};
+    }
 }
 
 #define UNMODELLED(kind, version, meaning)                                                                   \

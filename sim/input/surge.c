@@ -98,10 +98,11 @@ static TimeMs whole_minutes(TimeMs time_ms)
 
 Surge surge_for(const Spec *spec, const WorkloadSpec *workload)
 {
-    g_assert(workload->hpa_count > 0);
-    const HpaSpec *hpa = &workload->hpas[0].spec;
-    const double fewest = MAX(hpa->min_replicas, 1);
-    const double most = fmin(hpa->max_replicas, fmax(3 * fewest, fewest + 3));
+    g_assert(workload_is_autoscaled(workload));
+    /* Other autoscalers are given as long as an HPA with its defaults. */
+    const HpaSpec *hpa = workload_has_hpa(workload) ? &workload->hpas[0].spec : &(HpaSpec){0};
+    const double fewest = MAX(workload->range.min, 1);
+    const double most = fmin(workload->range.max, fmax(3 * fewest, fewest + 3));
     const double rps = pod_rps(spec, workload);
     const AppSpec *app = &workload->app;
     const TimeMs up_ms = hpa_window_up_ms(hpa) + MIN(app->image_pull_ms + app->startup_ms, LONGEST_WAIT_MS) +

@@ -8,6 +8,11 @@ const char *const EXPECT_NAMES[EXPECT_KINDS] = {"p50",     "p95",          "p99"
 
 bool workload_is_autoscaled(const WorkloadSpec *workload)
 {
+    return workload->range.by != SCALER_NONE;
+}
+
+bool workload_has_hpa(const WorkloadSpec *workload)
+{
     return workload->hpa_count > 0;
 }
 

@@ -27,8 +27,25 @@ typedef struct {
     TimeMs window_ms; /* latency and failures must hold in every such window; 0: over the whole run */
 } Expect;
 
+/* What steers replicas. */
+typedef enum {
+    SCALER_NONE,
+    SCALER_HPA,
+    SCALER_KEDA,
+    SCALER_WAKE,
+    SCALER_KNATIVE,
+    SCALER_SCRIPT,
+} Scaler;
+
+/* The replicas that a workload's first autoscaler allows. */
+typedef struct {
+    Scaler by;
+    int32_t min, max;
+} ScalingRange;
+
 typedef struct {
     HpaSpec spec;
+    Scaler owner;                /* what generated it; SCALER_HPA if the user wrote it */
     const MetricSource *sources; /* one for each metric; unused for the resource metrics */
     const char *origin;          /* "file:line" */
 } AttachedHpa;
@@ -60,12 +77,14 @@ typedef struct {
     const char *refusal; /* why a LimitRange refuses every pod, or NULL */
 
     AppSpec app;
+    ScalingRange range;
     AttachedHpa *hpas;
     size_t hpa_count;
     Expect expect;
 } WorkloadSpec;
 
 bool workload_is_autoscaled(const WorkloadSpec *workload);
+bool workload_has_hpa(const WorkloadSpec *workload);
 
 /* A warm, ready pod of this shape, as its requests find it when it has its node to itself. */
 TrafficPodState workload_pod_state(const AppSpec *app, const PodTemplate *pod);

@@ -57,7 +57,7 @@ static bool report_lasting_causes(Report *report, const HpaSpec *hpa)
 static void report_blindness(const void *state, Report *report)
 {
     const Blindness *blindness = state;
-    if (!workload_is_autoscaled(report->workload)) {
+    if (!workload_has_hpa(report->workload)) {
         return;
     }
     const HpaSpec *hpa = &report->workload->hpas[0].spec;

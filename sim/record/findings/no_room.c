@@ -106,7 +106,7 @@ static double pods_at_peak(const Report *report, const Waits *waits)
         return report->run->replicas_max;
     }
     const double by_load = workload_pods_for_load(workload, &report->spec->kubernetes, waits->peak_rps);
-    return fmax(report->run->replicas_max, fmin(by_load, workload->hpas[0].spec.max_replicas));
+    return fmax(report->run->replicas_max, fmin(by_load, workload->range.max));
 }
 
 static void set_nodes(Report *report, const Home *home, double nodes, const char *key)
@@ -185,9 +185,8 @@ static void keep_nodes_by_pods(Report *report, const Waits *waits)
         "peak, or placeholder pods of low priority. A longer consolidateAfter keeps nodes between peaks.");
     const WorkloadSpec *workload = report->workload;
     if (workload_is_autoscaled(workload)) {
-        const HpaSpec *hpa = &workload->hpas[0].spec;
-        const double pods = fmin(pods_at_peak(report, waits), hpa->max_replicas);
-        if (pods > hpa->min_replicas) {
+        const double pods = fmin(pods_at_peak(report, waits), workload->range.max);
+        if (pods > workload->range.min) {
             report_set(report, "hpa.minReplicas=%.0f", pods);
         }
     }

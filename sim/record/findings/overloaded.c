@@ -96,8 +96,7 @@ static void report_cure(Report *report, const Overload *worst, double pods)
         report_set(report, "deployment.replicas=%.0f", fmax(pods, workload->replicas + 1.0));
         return;
     }
-    const HpaSpec *hpa = &workload->hpas[0].spec;
-    pods = fmax(pods, hpa->min_replicas + 1.0);
+    pods = fmax(pods, workload->range.min + 1.0);
     if (worst->held_s > worst->spell.total_s / 3) {
         report_fix(report, "The scale-up stabilization window held the HPA back for %s of the worst time.",
                    words_duration(worst->held_s).text);
@@ -118,7 +117,7 @@ static void report_cure(Report *report, const Overload *worst, double pods)
                    "known peaks; a lower hpa.target or a faster start also helps.");
     }
     report_set(report, "hpa.minReplicas=%.0f", pods);
-    if (pods > hpa->max_replicas) {
+    if (pods > workload->range.max) {
         report_set(report, "hpa.maxReplicas=%.0f", pods);
     }
 }
@@ -157,7 +156,7 @@ static void report_overloads(const void *state, Report *report)
                  "requests a second%s met %s that can serve %s%s.",
                  words_duration(overloads->total_s).text, words_time(worst->spell.first_s).text,
                  words_number(worst->peak_rps).text,
-                 workload_is_autoscaled(report->workload) ? "" : " (a minute's mean)",
+                 workload_has_hpa(report->workload) ? "" : " (a minute's mean)",
                  words_count(worst->ready, "pod").text, words_number(worst->ready * pod_rps).text,
                  cold ? " once warm" : "");
     if (cold) {

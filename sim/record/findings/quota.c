@@ -81,8 +81,7 @@ static void report_refusals(const void *state, Report *report)
                    "namespace's LimitRange, or change the LimitRange.");
         return;
     }
-    const int32_t most =
-        workload_is_autoscaled(workload) ? workload->hpas[0].spec.max_replicas : workload->replicas;
+    const int32_t most = workload_is_autoscaled(workload) ? workload->range.max : workload->replicas;
     g_autofree char *first = most > 0 ? refusal_of_pod(report, 1) : NULL;
     g_autofree char *last = most > 0 ? refusal_of_pod(report, most) : NULL;
     if (first) {

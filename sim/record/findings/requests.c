@@ -98,7 +98,7 @@ static void report_default_request(Report *report, const HpaMetric *metric)
 
 static void report_requests(const void *state G_GNUC_UNUSED, Report *report)
 {
-    if (!workload_is_autoscaled(report->workload)) {
+    if (!workload_has_hpa(report->workload)) {
         return;
     }
     const HpaSpec *hpa = &report->workload->hpas[0].spec;

@@ -94,7 +94,7 @@ static void note_zero(void *state, const Sync *sync)
 static bool is_written_asleep(const Report *report)
 {
     const WorkloadSpec *workload = report->workload;
-    return workload_is_autoscaled(workload) && workload->has_replicas && workload->replicas == 0 &&
+    return workload_has_hpa(workload) && workload->has_replicas && workload->replicas == 0 &&
            (workload->hpas[0].spec.min_replicas > 0 || report->spec->kubernetes.minor >= 36);
 }
 

@@ -51,7 +51,7 @@ static void report_unreachable_metric(Report *report, const HpaSpec *hpa, size_t
 
 static void report_unreachable(const void *state G_GNUC_UNUSED, Report *report)
 {
-    if (!workload_is_autoscaled(report->workload)) {
+    if (!workload_has_hpa(report->workload)) {
         return;
     }
     const HpaSpec *hpa = &report->workload->hpas[0].spec;
@@ -119,7 +119,7 @@ static void report_average_of_mean(Report *report, const HpaMetric *metric, size
 
 static void report_target_type(const void *state G_GNUC_UNUSED, Report *report)
 {
-    if (!workload_is_autoscaled(report->workload)) {
+    if (!workload_has_hpa(report->workload)) {
         return;
     }
     const AttachedHpa *hpa = &report->workload->hpas[0];

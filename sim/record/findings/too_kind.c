@@ -15,7 +15,7 @@ static double reaction_s(const Spec *spec, const WorkloadSpec *workload)
 static void report_too_kind(const void *state G_GNUC_UNUSED, Report *report)
 {
     const WorkloadSpec *workload = report->workload;
-    if (!workload_is_autoscaled(workload)) {
+    if (!workload_has_hpa(workload)) {
         return;
     }
     const double lag_s = reaction_s(report->spec, workload);

@@ -1,4 +1,4 @@
-#include "sim/engine/settle.h"
+#include "sim/engine/autoscalers/hpa_settle.h"
 
 #include "sim/engine/signals.h"
 
@@ -36,18 +36,14 @@ static Fit fit_of(const Workload *workload, const AttachedHpa *hpa, double offer
     return fit;
 }
 
-int32_t settle_replicas(const Workload *workload, double offered_rps)
+int32_t hpa_settle(const Workload *workload, double offered_rps, int32_t replicas)
 {
-    const WorkloadSpec *spec = workload->spec;
-    if (spec->hpa_count == 0) {
-        return spec->replicas;
-    }
-    const AttachedHpa *hpa = &spec->hpas[0];
+    const AttachedHpa *hpa = &workload->spec->hpas[0];
     /* An HPA does not act on a zero that it did not set itself. */
     int32_t low = MAX(hpa->spec.min_replicas, 1);
     int32_t high = hpa->spec.max_replicas;
     if (fit_of(workload, hpa, offered_rps, low) == FIT_UNKNOWN) {
-        return CLAMP(spec->replicas, low, high);
+        return CLAMP(replicas, low, high);
     }
     while (low < high) {
         const int32_t middle = low + (high - low) / 2;

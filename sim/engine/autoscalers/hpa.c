@@ -1,9 +1,10 @@
-#include "sim/engine/hpa_adapter.h"
-
+/* The HPAs of a workload: at each sync they are shown its pods and metrics, and their decision is applied. */
+#include "sim/engine/autoscaler.h"
+#include "sim/engine/autoscalers/hpa_settle.h"
 #include "sim/engine/collector.h"
 #include "sim/engine/resource_metrics.h"
 
-typedef struct HpaAdapter {
+typedef struct {
     Workload *workload;
     size_t index;
     Hpa *hpa;
@@ -12,7 +13,7 @@ typedef struct HpaAdapter {
     GArray *readings;      /* of HpaReading, by metric */
     GArray *samples;       /* of HpaSample, by metric and pod */
     bool has_selector;     /* it has got as far as claiming the pods */
-    HpaLastSync last;
+    AutoscalerReading last;
 } HpaAdapter;
 
 static const AttachedHpa *attached(const HpaAdapter *adapter)
@@ -47,8 +48,9 @@ static HpaReading read_metric(const HpaAdapter *adapter, size_t index, HpaSample
 
 static bool another_has_selector(const HpaAdapter *adapter)
 {
+    const HpaAdapter *first = adapter - adapter->index;
     for (size_t i = 0; i < adapter->workload->spec->hpa_count; i++) {
-        if (i != adapter->index && adapter->workload->hpas[i].has_selector) {
+        if (i != adapter->index && first[i].has_selector) {
             return true;
         }
     }
@@ -76,9 +78,10 @@ static HpaInput gather(HpaAdapter *adapter)
                       .selector_shared = another_has_selector(adapter)};
 }
 
-static HpaLastSync summarize(const HpaSpec *spec, const HpaDecision *decision)
+static AutoscalerReading summarize(const HpaSpec *spec, const HpaDecision *decision)
 {
-    HpaLastSync last = {NAN, decision->outcome == HPA_OUTCOME_DECIDED ? (double)decision->proposed : NAN};
+    AutoscalerReading last = {NAN,
+                              decision->outcome == HPA_OUTCOME_DECIDED ? (double)decision->proposed : NAN};
     const HpaProposal *first = decision->proposals;
     if (first && first->failure == HPA_FAILURE_NONE) {
         last.sees = spec->metrics[0].target_type == HPA_TARGET_UTILIZATION
@@ -134,13 +137,14 @@ static void configure(HpaAdapter *adapter)
     }
 }
 
-void hpa_adapters_start(Workload *workload)
+static void *start(Workload *workload)
 {
     World *world = workload->world;
     const ControlSpec *control = &world->spec->control;
-    workload->hpas = g_new0(HpaAdapter, workload->spec->hpa_count);
+    resource_metrics_start(workload);
+    HpaAdapter *adapters = g_new0(HpaAdapter, workload->spec->hpa_count);
     for (size_t i = 0; i < workload->spec->hpa_count; i++) {
-        HpaAdapter *adapter = &workload->hpas[i];
+        HpaAdapter *adapter = &adapters[i];
         *adapter = (HpaAdapter){.workload = workload,
                                 .index = i,
                                 .hpa = hpa_new(),
@@ -150,36 +154,44 @@ void hpa_adapters_start(Workload *workload)
                                 .last = {NAN, NAN}};
     }
     for (size_t i = 0; i < workload->spec->hpa_count; i++) {
-        configure(&workload->hpas[i]);
+        configure(&adapters[i]);
         /* Keyed by its place and not its name, so that a policy that swaps the HPA keeps the phase. */
         g_autofree char *purpose = g_strdup_printf("sync %zu", i);
         const TimeMs first_ms = world_phase_ms(world, control->sync_phase_ms, control->hpa.sync_period_ms,
                                                workload->spec->name, purpose);
-        clock_set(&world->clock, &workload->hpas[i].timer, first_ms, PRIORITY_AUTOSCALERS, run_sync,
-                  &workload->hpas[i]);
+        clock_set(&world->clock, &adapters[i].timer, first_ms, PRIORITY_AUTOSCALERS, run_sync, &adapters[i]);
+    }
+    return adapters;
+}
+
+static void reconfigure(void *state)
+{
+    HpaAdapter *adapters = state;
+    for (size_t i = 0; i < adapters->workload->spec->hpa_count; i++) {
+        configure(&adapters[i]);
     }
 }
 
-void hpa_adapters_reconfigure(Workload *workload)
+static void release(void *state)
 {
-    for (size_t i = 0; i < workload->spec->hpa_count; i++) {
-        configure(&workload->hpas[i]);
+    HpaAdapter *adapters = state;
+    for (size_t i = 0; i < adapters->workload->spec->hpa_count; i++) {
+        hpa_free(adapters[i].hpa);
+        g_ptr_array_unref(adapters[i].collectors);
+        g_array_unref(adapters[i].readings);
+        g_array_unref(adapters[i].samples);
     }
+    g_free(adapters);
 }
 
-void hpa_adapters_free(Workload *workload)
+static AutoscalerReading reading(const void *state)
 {
-    for (size_t i = 0; workload->hpas && i < workload->spec->hpa_count; i++) {
-        HpaAdapter *adapter = &workload->hpas[i];
-        hpa_free(adapter->hpa);
-        g_ptr_array_unref(adapter->collectors);
-        g_array_unref(adapter->readings);
-        g_array_unref(adapter->samples);
-    }
-    g_clear_pointer(&workload->hpas, g_free);
+    return ((const HpaAdapter *)state)->last;
 }
 
-HpaLastSync hpa_adapters_last_sync(const Workload *workload)
-{
-    return workload->hpas ? workload->hpas[0].last : (HpaLastSync){NAN, NAN};
-}
+const AutoscalerAdapter HPA_ADAPTER = {.steers = workload_has_hpa,
+                                       .settle = hpa_settle,
+                                       .start = start,
+                                       .reconfigure = reconfigure,
+                                       .free = release,
+                                       .reading = reading};

@@ -1,0 +1,73 @@
+#include "sim/engine/autoscaler.h"
+
+static const AutoscalerAdapter *const ADAPTERS[] = {
+    &HPA_ADAPTER,
+};
+
+#define ADAPTER_COUNT G_N_ELEMENTS(ADAPTERS)
+
+static void *state_at(const Workload *workload, size_t row)
+{
+    return workload->autoscalers ? workload->autoscalers[row] : NULL;
+}
+
+int32_t autoscalers_settle(const Workload *workload, double offered_rps)
+{
+    int32_t replicas = workload->spec->replicas;
+    for (size_t i = 0; i < ADAPTER_COUNT; i++) {
+        if (ADAPTERS[i]->settle && ADAPTERS[i]->steers(workload->spec)) {
+            replicas = ADAPTERS[i]->settle(workload, offered_rps, replicas);
+        }
+    }
+    return replicas;
+}
+
+void autoscalers_start(Workload *workload)
+{
+    workload->autoscalers = g_new0(void *, ADAPTER_COUNT);
+    for (size_t i = 0; i < ADAPTER_COUNT; i++) {
+        if (ADAPTERS[i]->steers(workload->spec)) {
+            workload->autoscalers[i] = ADAPTERS[i]->start(workload);
+        }
+    }
+}
+
+void autoscalers_reconfigure(Workload *workload)
+{
+    for (size_t i = 0; i < ADAPTER_COUNT; i++) {
+        g_assert(ADAPTERS[i]->steers(workload->spec) == (state_at(workload, i) != NULL));
+        if (state_at(workload, i) && ADAPTERS[i]->reconfigure) {
+            ADAPTERS[i]->reconfigure(state_at(workload, i));
+        }
+    }
+}
+
+void autoscalers_free(Workload *workload)
+{
+    for (size_t i = 0; i < ADAPTER_COUNT; i++) {
+        if (state_at(workload, i)) {
+            ADAPTERS[i]->free(state_at(workload, i));
+        }
+    }
+    g_clear_pointer(&workload->autoscalers, g_free);
+}
+
+AutoscalerReading autoscalers_reading(const Workload *workload)
+{
+    for (size_t i = 0; i < ADAPTER_COUNT; i++) {
+        if (state_at(workload, i) && ADAPTERS[i]->reading) {
+            return ADAPTERS[i]->reading(state_at(workload, i));
+        }
+    }
+    return (AutoscalerReading){NAN, NAN};
+}
+
+void *autoscaler_state(const Workload *workload, const AutoscalerAdapter *adapter)
+{
+    for (size_t i = 0; i < ADAPTER_COUNT; i++) {
+        if (ADAPTERS[i] == adapter) {
+            return state_at(workload, i);
+        }
+    }
+    return NULL;
+}
