@@ -1,0 +1,64 @@
+/* KEDA's own part of a ScaledObject, as of v2.20: it moves a workload between zero (or its idle count) and
+ * its minimum. Everything above that is the work of the HPA that it generates. Pure: time and readings come
+ * in. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "models/base/time.h"
+
+typedef enum {
+    KEDA_FALLBACK_STATIC,
+    KEDA_FALLBACK_CURRENT,
+    KEDA_FALLBACK_CURRENT_IF_HIGHER,
+    KEDA_FALLBACK_CURRENT_IF_LOWER,
+} KedaFallbackBehavior;
+
+typedef struct {
+    bool enabled;
+    int32_t failure_threshold, replicas;
+    KedaFallbackBehavior behavior;
+} KedaFallback;
+
+typedef struct {
+    TimeMs polling_ms, cooldown_ms, initial_cooldown_ms;
+    int32_t min_replicas, max_replicas;
+    bool has_idle;
+    int32_t idle_replicas;
+    KedaFallback fallback;
+    bool scale_in_paused, scale_out_paused, forced_active;
+} KedaRules;
+
+/* What KEDA remembers. Zeroed, it is an object made at time 0 that has never been active. */
+typedef struct {
+    TimeMs created_ms;
+    bool was_active;
+    TimeMs last_active_ms;
+} KedaState;
+
+typedef struct {
+    TimeMs now_ms;
+    int32_t replicas;
+    bool active; /* a trigger is above its activation threshold, or in fallback */
+    bool error;  /* a trigger failed, and is not in fallback */
+} KedaPoll;
+
+KedaRules keda_default_rules(void);
+
+/* The replicas after one poll. A trigger that pushes its activity calls this between polls too. */
+int32_t keda_poll(KedaState *state, const KedaRules *rules, const KedaPoll *poll);
+
+/* The count that it keeps while no trigger is active. */
+int32_t keda_resting_replicas(const KedaRules *rules);
+
+/* Whether a trigger that has failed this many times in a row is in fallback. */
+bool keda_in_fallback(const KedaFallback *fallback, int64_t failures);
+
+/* What the HPA is told in fallback. `sharers` is 1 for an AverageValue target and the ready pods for a Value
+ * one; NAN if there are none. */
+double keda_fallback_value(const KedaFallback *fallback, double threshold, int32_t replicas, int32_t sharers);
+
+/* Kafka's scaler asks for no more consumers than there are partitions. With `even` it asks only for counts
+ * that divide them. */
+double keda_kafka_lag(double lag, double threshold, int32_t partitions, bool even);
