@@ -8,7 +8,7 @@
          {{INT64_C(cpus) * 1000, INT64_C(gib) << 30, gpus}},                                                 \
          {{free_millicores, INT64_C(free_mib) << 20, gpus}},                                                 \
          max_pods,                                                                                           \
-         .price_per_hour = price},                                                                           \
+         .price_per_hour = (price)},                                                                         \
             arch                                                                                             \
     }
 
