@@ -2,6 +2,7 @@
 
 static const AutoscalerAdapter *const ADAPTERS[] = {
     &HPA_ADAPTER,
+    &WAKE_ADAPTER,
 };
 
 #define ADAPTER_COUNT G_N_ELEMENTS(ADAPTERS)

@@ -28,6 +28,7 @@ typedef struct {
     AutoscalerReading (*reading)(const void *state);
 } AutoscalerAdapter;
 
+extern const AutoscalerAdapter WAKE_ADAPTER;
 extern const AutoscalerAdapter HPA_ADAPTER;
 
 /* Each does so for all that steer the workload. */

@@ -123,10 +123,7 @@ static Dist time_per_request(const Field *app, const char *key, double fallback_
 
 static void refuse_unsupported(const Field *app)
 {
-    const Field wake = field_get(app, "wake"), autoscaler = field_get(app, "autoscaler");
-    if (field_present(&wake)) {
-        field_fail(&wake, "waking from zero behind a proxy is not simulated yet");
-    }
+    const Field autoscaler = field_get(app, "autoscaler");
     if (field_present(&autoscaler)) {
         field_fail(&autoscaler, "an autoscaler written in Lua is not simulated yet");
     }

@@ -61,7 +61,8 @@ static void drop_repeats(GPtrArray *manifests, GError **error)
     for (guint i = 0; i < manifests->len; i++) {
         Manifest *manifest = manifests->pdata[i];
         const Identity identity = identity_of(manifest);
-        if (kept > 0 && compare_loosely(&identity, &manifests->pdata[kept - 1]) == 0) {
+        if (kept > 0 && identity.role != ROLE_ROUTING &&
+            compare_loosely(&identity, &manifests->pdata[kept - 1]) == 0) {
             const Manifest *first = manifests->pdata[kept - 1];
             if (identity.role != ROLE_UNMODELLED &&
                 value_hash(first->object) != value_hash(manifest->object)) {

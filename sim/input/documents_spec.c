@@ -1,6 +1,7 @@
 #include "sim/input/documents_spec.h"
 
 #include "sim/input/daemon_sets.h"
+#include "sim/input/routes.h"
 #include "sim/input/scenario.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
@@ -230,6 +231,7 @@ Spec *documents_to_spec(const Documents *documents, const SpecBasis *basis, GErr
     if (*error) {
         return NULL;
     }
+    routes_read(spec, documents, error);
     read_namespaces(spec, documents, error);
     read_node_pools(spec, documents->manifests, error);
     read_role(spec, documents, ROLE_BUDGET, error);

@@ -27,7 +27,7 @@ static void refuse_near_miss(const Field *version, const Field *kind)
     const char *name = value_string(kind->value);
     const ManifestKind *row;
     for (size_t i = 0; !strchr(api_version, '.') && (row = manifest_kind_at(i)); i++) {
-        if (row->role == ROLE_UNMODELLED) {
+        if (manifest_role_is_lenient(row->role)) {
             continue;
         }
         if (g_str_equal(name, row->name)) {
@@ -54,7 +54,7 @@ static const ManifestKind *find_kind(const Field *object)
     const ManifestKind *row;
     for (size_t i = 0; (row = manifest_kind_at(i)); i++) {
         if (g_str_equal(name, row->name) && same_group(api_version, row->api_version)) {
-            if (row->role != ROLE_UNMODELLED && !row->convert &&
+            if (!manifest_role_is_lenient(row->role) && !row->convert &&
                 !g_str_equal(api_version, row->api_version)) {
                 field_expected(&version, "%s for a %s", row->api_version, row->name);
             }
@@ -90,14 +90,18 @@ static void read_identity(Manifest *manifest, GError **error)
     const Field metadata = field_get(&object, "metadata");
     const Field name = field_get(&metadata, "name");
     const Field namespace_name = field_get(&metadata, "namespace");
-    if (manifest->kind->role == ROLE_UNMODELLED) {
+    if (manifest_role_is_lenient(manifest->kind->role)) {
         const Field prefix = field_get(&metadata, "generateName");
         manifest->name = field_string(&name, field_string(&prefix, "unnamed"));
     } else {
         manifest->name = manifest_read_name(&name, true);
     }
     const bool named = *field_string(&namespace_name, "") != '\0';
-    manifest->namespace_name = named ? manifest_read_name(&namespace_name, false) : NULL;
+    if (named) {
+        manifest->namespace_name = manifest->kind->role == ROLE_ROUTING
+                                       ? value_string(namespace_name.value)
+                                       : manifest_read_name(&namespace_name, false);
+    }
 }
 
 static void convert(Manifest *manifest, GError **error)

@@ -15,6 +15,7 @@ typedef enum {
     ROLE_BUDGET,     /* selects pods by their labels */
     ROLE_DAEMON,     /* runs a pod on each node */
     ROLE_PRIORITY_CLASS,
+    ROLE_ROUTING,    /* leads requests to pods; looked at only on the way to a workload that may sleep */
     ROLE_UNMODELLED, /* only listed under assumptions */
 } ManifestRole;
 
@@ -40,6 +41,12 @@ typedef struct {
     const char *setting;     /* ROLE_AUTOSCALER: the prefix of the settings that reach it */
     const char *consequence; /* ROLE_UNMODELLED: what leaving it out means */
 } ManifestKind;
+
+/* Most objects of such a kind change nothing, so any version, name or namesake passes. */
+static inline bool manifest_role_is_lenient(ManifestRole role)
+{
+    return role == ROLE_ROUTING || role == ROLE_UNMODELLED;
+}
 
 /* NULL past the last. */
 const ManifestKind *manifest_kind_at(size_t index);

@@ -65,6 +65,8 @@ static const ManifestKind KINDS[] = {
      .api_version = "scheduling.k8s.io/v1",
      .role = ROLE_PRIORITY_CLASS,
      .read = priority_class_manifest_read},
+    {.name = "Service", .api_version = "v1", .role = ROLE_ROUTING},
+    {.name = "HTTPRoute", .api_version = "gateway.networking.k8s.io/v1", .role = ROLE_ROUTING},
     UNMODELLED("ScaledObject", "keda.sh/v1alpha1", NO_SCALING),
     UNMODELLED("ScaledObject", "keda.k8s.io/v1alpha1", NO_SCALING),
     UNMODELLED("HTTPScaledObject", "http.keda.sh/v1alpha1", NO_SCALING),

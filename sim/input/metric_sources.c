@@ -134,6 +134,9 @@ void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, R
         read_source(spec, &entry, service);
     }
     for (size_t i = 0; i < workload->hpa_count; i++) {
+        if (workload->hpas[i].owner == SCALER_WAKE) {
+            continue;
+        }
         const HpaSpec *hpa = &workload->hpas[i].spec;
         MetricSource *sources = spec_alloc(spec, MetricSource, hpa->metric_count);
         workload->hpas[i].sources = sources;

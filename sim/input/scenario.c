@@ -9,6 +9,7 @@
 #include "sim/input/control_settings.h"
 #include "sim/input/metric_sources.h"
 #include "sim/input/suggest.h"
+#include "sim/input/wake_settings.h"
 
 static void check_app_names(const Spec *spec, const Field *apps)
 {
@@ -50,6 +51,7 @@ void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_opt
         g_autoptr(Value) merged = (Value *)app_settings_merge(&apps, workload->name);
         const Field app = app_field(&apps, workload->name, merged), own = field_get(&apps, workload->name);
         app_settings_read(workload, &app);
+        wake_settings_read(spec, workload, &app);
         app_containers_inject(spec, workload, &app, &own);
         schedule_read_load(spec, workload, &app, load_option);
     }

@@ -106,6 +106,8 @@ static void check_same_shape(const Spec *spec, const Spec *version, const Field 
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadSpec *old = &spec->workloads[i];
         const WorkloadSpec *new = &version->workloads[i];
+        require_unchanged(set, (old->range.by == SCALER_WAKE) == (new->range.by == SCALER_WAKE),
+                          "whether an app has `wake`");
         require_unchanged(
             set, old->pod.container_count == new->pod.container_count && old->pod.main == new->pod.main,
             "a pod's list of containers");

@@ -6,6 +6,7 @@
  * ask what those above it have raised. */
 static const Detector *const DETECTORS[] = {
     &DETECT_TWO_AUTOSCALERS,
+    &DETECT_WAKE_RIVAL,
     &DETECT_STUCK_AT_ZERO,
     &DETECT_REQUESTS,
     &DETECT_TARGET_UNREACHABLE,
@@ -26,6 +27,9 @@ static const Detector *const DETECTORS[] = {
     &DETECT_POD_ENDS,
     &DETECT_NO_READINESS_PROBE,
     &DETECT_STARTUP_SPIKE,
+    &DETECT_WAKE_TIMEOUT,
+    &DETECT_CONCURRENCY_TOO_HIGH,
+    &DETECT_KEPT_AWAKE,
     &DETECT_AT_MAX_REPLICAS,
     &DETECT_RATE_LIMITED,
     &DETECT_SLOW_PROBE,

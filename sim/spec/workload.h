@@ -5,6 +5,7 @@
 #include "models/cluster/deployment.h"
 #include "models/traffic/traffic.h"
 #include "sim/spec/app.h"
+#include "sim/spec/wake.h"
 
 typedef enum {
     EXPECT_P50,
@@ -80,6 +81,7 @@ typedef struct {
     ScalingRange range;
     AttachedHpa *hpas;
     size_t hpa_count;
+    WakeSpec wake; /* in force where `range.by` says so */
     Expect expect;
 } WorkloadSpec;
 

@@ -1,0 +1,214 @@
+/* What goes wrong behind a proxy that holds requests while the workload sleeps. */
+#include "sim/record/findings/detector.h"
+
+/* A monitor or two, and no real use. */
+#define TRICKLE_RPS 0.25
+/* Of the requests in flight that fill a pod, so that pods are added before it is full. */
+#define TARGET_SHARE 0.7
+#define LEAST_SLOW_S 120.0
+
+static void report_rival(const void *state G_GNUC_UNUSED, Report *report)
+{
+    const WorkloadSpec *workload = report->workload;
+    const WakeSpec *wake = &workload->wake;
+    if (!wake->origin || workload->range.by == SCALER_WAKE) {
+        return;
+    }
+    g_autofree char *rival =
+        workload_has_hpa(workload)
+            ? g_strdup_printf("the HPA %s (%s)", workload->hpas[0].spec.name, workload->hpas[0].origin)
+            : g_strdup("another autoscaler");
+    report_raise(report, "two-autoscalers", LEVEL_ERROR,
+                 "%s (%s) asks for scale-to-zero, and %s scales it too.",
+                 wake->route ? wake->route : "app.wake", wake->origin, rival);
+    if (wake->route) {
+        report_more(report,
+                    "An HPA that is added later keeps it awake (ScaleToZeroHPAConflict); one that was "
+                    "there first gets the opt-in refused (ScaleToZeroError).");
+    } else {
+        report_more(report, "The proxy brings its own HPA, so app.wake is refused and holds no request.");
+    }
+    report_fix(report,
+               "Keep one of them. To let it sleep, delete the other autoscaler (in a policy: remove = { "
+               "\"KIND/NAME\" }). To keep that one, take out %s.",
+               wake->route ? "the route's itsh.dev/scale-to-zero annotations" : "`wake`");
+    report_set(report, "app.wake=false");
+}
+
+const Detector DETECT_WAKE_RIVAL = {.report = report_rival};
+
+typedef struct {
+    double span_s, requests;
+} Trickle;
+
+typedef struct {
+    Trickle current, longest;
+} Vigil;
+
+static void note_trickle(void *state, const Interval *minute)
+{
+    Vigil *vigil = state;
+    const WorkloadView *now = minute->now;
+    if (minute->rps > TRICKLE_RPS || minute->before->replicas == 0 ||
+        now->replica_s - minute->before->replica_s < minute->span_s - 1e-6) {
+        vigil->current = (Trickle){0};
+        return;
+    }
+    vigil->current.span_s += minute->span_s;
+    vigil->current.requests += minute->rps * minute->span_s;
+    if (vigil->current.span_s > vigil->longest.span_s) {
+        vigil->longest = vigil->current;
+    }
+}
+
+static void report_awake(const void *state, Report *report)
+{
+    const Trickle *trickle = &((const Vigil *)state)->longest;
+    const WakeSpec *wake = &report->workload->wake;
+    const double idle_s = time_to_s(wake->idle_ms);
+    if (report->workload->range.by != SCALER_WAKE || !report->run || trickle->span_s < 3 * fmax(idle_s, 60) ||
+        trickle->requests <= 0) {
+        return;
+    }
+    const double gap_s = trickle->span_s / trickle->requests;
+    const bool mostly = trickle->span_s > report->result->duration_s / 4;
+    report_raise(report, "kept-awake", mostly ? LEVEL_WARNING : LEVEL_INFO,
+                 "It stayed awake for %s on one request every %s. Any request restarts the %s of idle time, "
+                 "also one from an uptime monitor or a crawler.",
+                 words_duration(trickle->span_s).text, words_duration(gap_s).text,
+                 words_duration(idle_s).text);
+    if (report->result->engine == TRAFFIC_FLOW) {
+        report_more(report, "The flow engine sees no gaps in a low rate: check with --engine requests.");
+    }
+    report_fix(report,
+               "Have such requests answered in front of the proxy, or send them less often than every %s; "
+               "each then costs a wake.",
+               words_duration(idle_s).text);
+}
+
+const Detector DETECT_KEPT_AWAKE = {
+    .state_size = sizeof(Vigil), .minute_passed = note_trickle, .report = report_awake};
+
+typedef struct {
+    bool waking;
+    TimeMs since_ms;
+    TimeMs slowest_ms;
+    PodTimes slowest; /* of the first pod of that wake */
+} Wakes;
+
+static void note_wake(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
+{
+    Wakes *wakes = state;
+    if (happening->kind == HAPPENED_SCALED && (happening->from == 0 || happening->to == 0)) {
+        wakes->waking = happening->from == 0;
+        wakes->since_ms = happening->at_ms;
+    } else if (happening->kind == HAPPENED_POD_READY && wakes->waking) {
+        wakes->waking = false;
+        if (happening->at_ms - wakes->since_ms > wakes->slowest_ms) {
+            wakes->slowest_ms = happening->at_ms - wakes->since_ms;
+            wakes->slowest = *happening->times;
+        }
+    }
+}
+
+static void report_timeout(const void *state, Report *report)
+{
+    const Wakes *wakes = state;
+    const Scaler by = report->workload->range.by;
+    if (!report->run || report->run->failed_by[FAILURE_HELD_TOO_LONG] < 0.5) {
+        return;
+    }
+    const double hold_s = report->workload->app.service.hold_s, wake_s = time_to_s(wakes->slowest_ms);
+    report_raise(report, "wake-timeout", LEVEL_WARNING,
+                 "%s failed after being held for %s with no pod ready.",
+                 words_count(round(report->run->failed_by[FAILURE_HELD_TOO_LONG]), "request").text,
+                 words_duration(hold_s).text);
+    /* Before the wake is a look at the counts, and after it the endpoint's way to the proxy. */
+    const double needed_s = wake_s + 1 + time_to_s(report->spec->control.endpoint_delay_ms);
+    if (wakes->slowest_ms == 0 || needed_s < hold_s) {
+        report_more(report, "No finished wake took that long: its pods were lost, or never became ready.");
+        report_fix(report, "See the other findings and the event log for what kept the pods away.");
+        return;
+    }
+    const PodTimes *pod = &wakes->slowest;
+    report_more(report,
+                "The slowest wake took %s: %s for a node, %s for the image, %s to start and %s for the "
+                "readiness probe. A retry after that succeeds.",
+                words_duration(wake_s).text,
+                words_duration(time_to_s(pod->scheduled_ms - pod->created_ms)).text,
+                words_duration(time_to_s(pod->pulled_ms - pod->scheduled_ms)).text,
+                words_duration(time_to_s(MIN(pod->listening_ms, pod->ready_ms) - pod->pulled_ms)).text,
+                words_duration(time_to_s(pod->ready_ms - MIN(pod->listening_ms, pod->ready_ms))).text);
+    report_fix(report,
+               "Shorten the longest stage%s, let callers retry, or hold requests longer if callers "
+               "wait that long.",
+               pod->scheduled_ms > pod->created_ms + SECOND_MS ? " (keep a node with room)" : "");
+    if (by == SCALER_WAKE) {
+        report_set(report, "app.wake.hold=%.0fs", 10 * ceil(1.25 * needed_s / 10));
+    }
+}
+
+const Detector DETECT_WAKE_TIMEOUT = {
+    .state_size = sizeof(Wakes), .happened = note_wake, .report = report_timeout};
+
+typedef struct {
+    Spell slow;
+    double inflight_s; /* the integral, for each pod */
+    const WorkloadSpec *workload;
+} Crowding;
+
+/* The requests in flight at which a pod has no worker or CPU to spare, by Little's law. */
+static double full_at(const WorkloadSpec *workload)
+{
+    const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
+    const Service *service = &workload->app.service;
+    return workload_pod_capacity_rps(service, &pod) * workload_service_s(service, &pod);
+}
+
+static void note_crowding(void *state, const Sync *sync)
+{
+    Crowding *crowding = state;
+    const Interval *since = &sync->since;
+    const HpaDecision *decision = sync->decision;
+    const WorkloadSpec *workload = since->now->spec;
+    if (!sync->winner || sync->hpa->owner == SCALER_HPA || workload->app.service.hold_s <= 0 ||
+        sync->hpa->sources[0].signal != SIGNAL_INFLIGHT || since->ready_pods < 1) {
+        return;
+    }
+    /* A line that grows until the HPA reacts, and is then let go, is the same fault as one that never does.
+     */
+    const double inflight_s =
+        (since->now->traffic.inflight_s - since->before->traffic.inflight_s) / since->ready_pods;
+    const double full = full_at(workload);
+    if (since->overloaded && inflight_s > full * since->span_s && since->now->ready >= decision->before &&
+        decision->before < sync->hpa->spec.max_replicas && decision->proposed <= decision->before &&
+        (double)sync->hpa->spec.metrics[0].target / 1000 > full) {
+        spell_add(&crowding->slow, since, since->span_s);
+        crowding->inflight_s += inflight_s;
+        crowding->workload = workload;
+    }
+}
+
+static void report_crowding(const void *state, Report *report)
+{
+    const Crowding *crowding = state;
+    if (crowding->slow.total_s < LEAST_SLOW_S) {
+        return;
+    }
+    const HpaSpec *hpa = &crowding->workload->hpas[0].spec;
+    const double full = full_at(crowding->workload);
+    report_raise(
+        report, "concurrency-too-high", LEVEL_WARNING,
+        "A pod is full at about %s requests in flight, and the target is %s. For %s the pods held %s "
+        "each: requests queued, and the HPA saw no reason to add a pod.",
+        words_number(full).text, words_number((double)hpa->metrics[0].target / 1000).text,
+        words_duration(crowding->slow.total_s).text,
+        words_number(crowding->inflight_s / crowding->slow.total_s).text);
+    report_harm(report, &crowding->slow);
+    report_fix(report, "Set the target below what fills a pod%s.",
+               crowding->workload->wake.route ? ", in itsh.dev/scale-to-zero-target-concurrency" : "");
+    report_set_target(report, hpa, 0, 1000 * (int64_t)CLAMP(TARGET_SHARE * full, 1, WAKE_MOST_CONCURRENCY));
+}
+
+const Detector DETECT_CONCURRENCY_TOO_HIGH = {
+    .state_size = sizeof(Crowding), .synced = note_crowding, .report = report_crowding};
