@@ -1,0 +1,37 @@
+-- A wiki that sleeps between visits: one reader after an hour, who tries again a little later, and a busy
+-- half hour. It does well as it stands; each policy shows one classic way to spoil that.
+local visits = curve.burst { at = "1h", count = 1 }
+  + curve.burst { at = "1h3m", count = 1 }
+  + curve.spike { peak = 150, at = "2h", rise = "10m", hold = "20m" }
+
+local probe = "deployment.template.spec.containers[0].readinessProbe."
+
+return {
+  manifests = { "wiki.yaml" },
+  duration = "4h",
+  apps = {
+    wiki = {
+      load = visits,
+      cpu_per_request = "2ms",
+      wait_per_request = "200ms",
+      workers = 16,
+      max_waiting = 60,
+      startup = "2s",
+    },
+  },
+  cluster = {
+    autoscaler = "cluster-autoscaler",
+    pools = { { name = "general", cpu = 8, memory = "16Gi", min = 1, max = 2, initial = 1, boot = "90s" } },
+  },
+  policies = {
+    -- A check each minute restarts the five idle minutes, so it never sleeps.
+    monitor = { ["app.load"] = visits + curve.every { period = "1m" } },
+    -- The app listens after 2s, and the first reader waits for the probe all the same.
+    ["slow-probe"] = { [probe .. "initialDelaySeconds"] = 15, [probe .. "periodSeconds"] = 10 },
+    -- The empty node goes too. The first request is held for 60s and fails; the retry succeeds.
+    ["no-node"] = { ["cluster.pools[0].min"] = 0 },
+    -- A pod has room for 76 requests, so it never reaches the target: it queues instead of scaling.
+    ["target-100"] = { ["app.wake.target_concurrency"] = 100 },
+  },
+  expect = { p95 = "1s", failed = "0.1%" },
+}
