@@ -19,17 +19,17 @@ return {
       startup = "2s",
     },
   },
-  cluster = {
-    autoscaler = "cluster-autoscaler",
-    pools = { { name = "general", cpu = 8, memory = "16Gi", min = 1, max = 2, initial = 1, boot = "90s" } },
-  },
   policies = {
     -- A check each minute restarts the five idle minutes, so it never sleeps.
     monitor = { ["app.load"] = visits + curve.every { period = "1m" } },
     -- The app listens after 2s, and the first reader waits for the probe all the same.
     ["slow-probe"] = { [probe .. "initialDelaySeconds"] = 15, [probe .. "periodSeconds"] = 10 },
     -- The empty node goes too. The first request is held for 60s and fails; the retry succeeds.
-    ["no-node"] = { ["cluster.pools[0].min"] = 0 },
+    -- Whole nodes are paid for here, so its cost is not that of the pods alone.
+    ["no-node"] = {
+      ["cluster.autoscaler"] = "cluster-autoscaler",
+      ["cluster.pools"] = { { name = "general", cpu = 4, memory = "8Gi", min = 0, max = 2, boot = "90s" } },
+    },
     -- A pod has room for 76 requests, so it never reaches the target: it queues instead of scaling.
     ["target-100"] = { ["app.wake.target_concurrency"] = 100 },
   },

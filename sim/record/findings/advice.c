@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/record/findings/metric.h"
+#include "sim/record/findings/wake_advice.h"
 
 #define FORMATTED(text, format)                                                                              \
     va_list arguments;                                                                                       \
@@ -54,7 +55,8 @@ void report_fix(Report *report, const char *format, ...)
 {
     FORMATTED(more, format);
     g_assert(latest(report)->settings[0] == NULL);
-    append(&latest(report)->fix, more);
+    g_autofree char *own = report->workload->range.by == SCALER_WAKE ? wake_advice_text(more) : NULL;
+    append(&latest(report)->fix, own ? own : more);
 }
 
 static char *shell_word(const char *text)
@@ -63,9 +65,8 @@ static char *shell_word(const char *text)
     return plain ? g_strdup(text) : g_shell_quote(text);
 }
 
-void report_set(Report *report, const char *format, ...)
+static void add_setting(Report *report, const char *bare)
 {
-    FORMATTED(bare, format);
     Finding *finding = latest(report);
     const bool needs_name = report->spec->workload_count > 1 && !g_str_has_prefix(bare, "cluster.") &&
                             !g_str_has_prefix(bare, "control.") && !g_str_has_prefix(bare, "nodepool[");
@@ -78,6 +79,17 @@ void report_set(Report *report, const char *format, ...)
     g_autofree char *word = shell_word(setting);
     append(&finding->fix, count == 0 ? "Try: --set" : "--set");
     append(&finding->fix, word);
+}
+
+void report_set(Report *report, const char *format, ...)
+{
+    FORMATTED(setting, format);
+    g_autofree char *own = report->workload->range.by == SCALER_WAKE
+                               ? wake_advice_setting(latest(report), setting)
+                               : g_strdup(setting);
+    if (own) {
+        add_setting(report, own);
+    }
 }
 
 void report_set_in_container(Report *report, size_t container, const char *format, ...)

@@ -74,7 +74,7 @@ static void note_zero(void *state, const Sync *sync)
 {
     Zero *zero = state;
     const HpaDecision *decision = sync->decision;
-    zero->disabled_now = decision->outcome == HPA_OUTCOME_DISABLED;
+    zero->disabled_now = decision->outcome == HPA_OUTCOME_DISABLED && sync->hpa->owner == SCALER_HPA;
     if (zero->disabled_now) {
         spell_add(&zero->disabled, &sync->since, sync->since.span_s);
     }
@@ -94,7 +94,7 @@ static void note_zero(void *state, const Sync *sync)
 static bool is_written_asleep(const Report *report)
 {
     const WorkloadSpec *workload = report->workload;
-    return workload_has_hpa(workload) && workload->has_replicas && workload->replicas == 0 &&
+    return workload->range.by == SCALER_HPA && workload->has_replicas && workload->replicas == 0 &&
            (workload->hpas[0].spec.min_replicas > 0 || report->spec->kubernetes.minor >= 36);
 }
 

@@ -1,0 +1,114 @@
+/* HTTP wake-up. The times follow from its rules: a look each second, `idle` after the last request, and a
+ * wake that lasts as long as the pod's start. */
+#include "models/autoscalers/wake.h"
+
+#include "test/support/finding_cases.h"
+#include "test/support/spec_from_text.h"
+
+#define SERVICE "{apiVersion: v1, kind: Service, metadata: {name: front}, spec: {selector: {app: web}}}\n"
+#define ROUTE(annotations)                                                                                   \
+    "---\n{apiVersion: gateway.networking.k8s.io/v1beta1, kind: HTTPRoute,\n"                                \
+    " metadata: {name: door, annotations: {" annotations                                                     \
+    "}}, spec: {rules: [{backendRefs: [{name: front}]}]}}\n"
+#define TARGET(value) "itsh.dev/scale-to-zero-target-concurrency: " value
+#define WEB TEXT_DEPLOYMENT("web", "")
+#define ONE_AT(time) "curve.burst { at = " #time ", count = 1 }"
+
+Test(wake, it_is_awake_for_just_the_idle_time_after_a_request)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    Wake wake = {0};
+    int32_t replicas = 1, quiet_s = 0;
+    for (TimeMs now_ms = SECOND_MS; now_ms < DAY_MS; now_ms += SECOND_MS) {
+        const bool active = g_rand_double(random) < 0.005;
+        quiet_s = active ? 0 : quiet_s + 1;
+        replicas = wake_look(&wake, 300 * SECOND_MS, now_ms, active, replicas);
+        cr_assert_eq(replicas, quiet_s < 300);
+    }
+}
+
+Test(wake, both_engines_hold_the_request_that_wakes_it)
+{
+    const SmallRun run = {.app = "wake = {}, startup = 20, load = " ONE_AT(100), .duration = "10m"};
+    g_autoptr(Spec) spec = small_run_spec(&run, NULL);
+    for (EngineChoice engine = ENGINE_FLOW; engine <= ENGINE_REQUESTS; engine++) {
+        g_autoptr(Result) result =
+            small_run_result(spec, (RecordOptions){.engine = engine, .findings = true});
+        const WorkloadResult *web = result->workloads;
+        cr_expect_float_eq(web->served, 1, 1e-6);
+        cr_expect_eq(web->wakes, 1);
+        cr_expect_eq(web->replicas_final, 0);
+        cr_expect_float_eq(web->latency.mean_s, 22.5, 2.5);
+        cr_expect_float_eq(web->replicas_mean * 600, 322, 4);
+        cr_expect_null(finding_with_code(result->findings, "manual-zero"));
+    }
+}
+
+Test(wake, kept_awake)
+{
+    const SmallRun rare = {.app = "wake = {}, load = curve.every { period = '20m' }", .duration = "1h"};
+    const SmallRun often = {.app = "wake = {}, load = curve.every { period = '1m' }", .duration = "1h"};
+    cured_by(&rare, IN_RUN, &often, "kept-awake", LEVEL_WARNING, "one request every 1m");
+    spares(IN_RUN, &(SmallRun){.app = "wake = {}, load = 50", .duration = "1h"}, NULL, "kept-awake");
+}
+
+Test(wake, timeout)
+{
+    const SmallRun run = {.app = "wake = { hold = 20 }, startup = 45, load = " ONE_AT(100)};
+    cured_by_its_fix(IN_RUN, &run, "wake-timeout", LEVEL_WARNING, "45s to start");
+}
+
+/* Little's law: 200 a second for 200ms each need 40 workers. */
+#define CROWD "load = 200, wait_per_request = '200ms', workers = 12, max_waiting = 60, start = 1, "
+
+Test(wake, concurrency_too_high)
+{
+    cured_by_its_fix(IN_RUN, &(SmallRun){.app = CROWD "wake = {}"}, "concurrency-too-high", LEVEL_WARNING,
+                     "full at about 12");
+}
+
+Test(wake, the_fixes_of_hpa_findings_are_its_own_settings)
+{
+    const SmallRun run = {.app = CROWD "wake = { target_concurrency = 8, max = 2 }"};
+    g_auto(GStrv) settings = raises(IN_RUN, &run, "at-max-replicas", LEVEL_WARNING, "2");
+    cr_expect(g_str_has_prefix(settings[0], "app.wake.max="));
+    spares(IN_RUN, &run, settings, "at-max-replicas");
+}
+
+Test(wake, a_route_is_followed_through_its_service)
+{
+    g_autoptr(Spec) spec =
+        spec_from_text(SERVICE WEB TEXT_DEPLOYMENT("zoo", "") ROUTE(TARGET("'10'")), NULL, NULL);
+    cr_expect_eq(spec->workloads[0].range.by, SCALER_WAKE);
+    cr_expect_eq(spec->workloads[0].hpas[0].spec.metrics[0].target, 10000);
+    cr_expect_eq(spec->workloads[1].range.by, SCALER_NONE);
+    g_autoptr(Spec) any = spec_from_text(SERVICE WEB ROUTE("itsh.dev/scale-to-zero-x: 'no'"), NULL, NULL);
+    cr_expect_eq(any->workloads[0].hpas[0].spec.metrics[0].target, 100000);
+    g_autoptr(Spec) plain = spec_from_text(WEB ROUTE("team: docs"), "return { duration = 60 }", NULL);
+    cr_expect_eq(plain->workloads[0].range.by, SCALER_NONE);
+}
+
+Test(wake, a_route_beside_an_hpa_names_both_outcomes)
+{
+    const SmallRun run = {.hpa = HPA_ON_CPU(1, 5, 50), .manifests = SERVICE ROUTE(TARGET("'10'"))};
+    cured_by_its_fix(IN_CHECK, &run, "two-autoscalers", LEVEL_ERROR, "ScaleToZeroHPAConflict");
+    cured_by_its_fix(IN_RUN, &run, "two-autoscalers", LEVEL_ERROR, "ScaleToZeroError");
+}
+
+Test(wake, bad_input)
+{
+    assert_text_refused((InputText){.manifests = WEB ROUTE(TARGET("'10'"))}, "Service/front is not given");
+    assert_text_refused((InputText){.manifests = SERVICE WEB ROUTE(TARGET("'0'"))}, "a whole number from 1");
+    assert_text_refused((InputText){.manifests = SERVICE TEXT_DEPLOYMENT("zoo", "") ROUTE(TARGET("'1'"))},
+                        "selects the pods of no workload");
+    assert_text_refused((InputText){.manifests = SERVICE WEB ROUTE(TARGET("'10'")),
+                                    .scenario = "return { apps = { web = { wake = { idle = 299 } } } }"},
+                        "at least 300s");
+    assert_text_refused((InputText){.manifests = WEB,
+                                    .scenario = "return { apps = { web = { kind = 'queue', wake = {} } } }"},
+                        "this is a queue");
+    assert_text_refused(
+        (InputText){.manifests = WEB,
+                    .scenario = "return { events = { { at = 5, set = { ['app.wake.max'] = 2 } } } }"},
+        "cannot change during a run");
+}
