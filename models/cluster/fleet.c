@@ -171,3 +171,9 @@ void fleet_unbind(Fleet *fleet, FleetNode *node, const PodShape *shape)
 {
     change_pods(fleet, node, shape, -1);
 }
+
+void fleet_reshape(Fleet *fleet, FleetNode *node, const PodShape *from, const PodShape *to)
+{
+    change_pods(fleet, node, from, -1);
+    change_pods(fleet, node, to, 1);
+}

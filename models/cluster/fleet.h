@@ -84,3 +84,5 @@ void fleet_bind(Fleet *fleet, FleetNode *node, const PodShape *shape);
 /* Counts a pod that will be bound when those that it has preempted are gone. */
 void fleet_promise(Fleet *fleet, FleetNode *node, const PodShape *shape);
 void fleet_unbind(Fleet *fleet, FleetNode *node, const PodShape *shape);
+/* A bound pod is resized, on a node in any phase. */
+void fleet_reshape(Fleet *fleet, FleetNode *node, const PodShape *from, const PodShape *to);

@@ -1,6 +1,7 @@
 #include "sim/engine/autoscaler.h"
 
 static const AutoscalerAdapter *const ADAPTERS[] = {
+    &VPA_ADAPTER,
     &HPA_ADAPTER,
     &WAKE_ADAPTER,
 };

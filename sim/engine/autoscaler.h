@@ -29,6 +29,7 @@ typedef struct {
 } AutoscalerAdapter;
 
 extern const AutoscalerAdapter WAKE_ADAPTER;
+extern const AutoscalerAdapter VPA_ADAPTER;
 extern const AutoscalerAdapter HPA_ADAPTER;
 
 /* Each does so for all that steer the workload. */

@@ -20,6 +20,18 @@ void nodes_enqueue(Nodes *nodes, Pod *pod);
 /* A pod is about to be freed, whether it was waiting or bound. */
 void nodes_release(Nodes *nodes, Pod *pod);
 
+typedef enum {
+    RESIZE_FITS,
+    RESIZE_DEFERRED,   /* other pods are in the way */
+    RESIZE_INFEASIBLE, /* the node would be too small even without them */
+} ResizeFit;
+
+/* The kubelet's answer if a bound pod asked for these requests. */
+ResizeFit nodes_fit_resize(const Pod *pod, Resources requests);
+
+/* A bound pod is about to take this template, which fits. */
+void nodes_resize(const Pod *pod, const PodTemplate *template);
+
 /* When the image of a pod that has just been bound will be on its node. Pulls go one at a time. */
 TimeMs nodes_pull_image(Nodes *nodes, const Pod *pod);
 

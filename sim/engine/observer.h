@@ -41,6 +41,9 @@ typedef enum {
     HAPPENED_POD_RESTARTED,     /* `pod`'s container, `waited_ms` after the kill that is its `cause` */
     HAPPENED_POD_EVICTED,       /* `pod`, `node`, `memory`; `text` says why */
     HAPPENED_POD_DELETED,       /* `pod`, `abrupt` if it had no grace period; `text` says why */
+    HAPPENED_VPA_EVICTED,       /* `pod`, which is deleted next; `text` gives the old and new requests */
+    HAPPENED_VPA_RESIZED,       /* `pod`, in place; likewise */
+    HAPPENED_VPA_RESIZE_HELD,   /* `pod`; `text` says why */
     HAPPENED_NODE_REQUESTED,    /* `node`; `text` says for what */
     HAPPENED_NODE_READY,        /* `node` */
     HAPPENED_NODE_REMOVED,      /* `node`; `text` says why */
@@ -123,6 +126,7 @@ typedef struct {
 /* For observers, during a call. These cost the same for any number of pods. */
 WorkloadView world_workload(const World *world, size_t workload);
 NodesView world_nodes(const World *world);
+const GArray *world_recommendations(const World *world, size_t workload); /* of VpaRecommendation, or NULL */
 
 /* Costs in proportion to the pods. Rates cover the time since `before`, an earlier view at `before_ms`; p95_s
  * is left NAN. */

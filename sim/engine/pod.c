@@ -167,7 +167,7 @@ void pod_update(Pod *pod)
     update_traffic(pod);
 }
 
-static Pod *pod_new(ReplicaSet *set, TimeMs created_ms)
+static Pod *pod_new(ReplicaSet *set, const PodTemplate *template, TimeMs created_ms)
 {
     Workload *workload = set->workload;
     World *world = workload->world;
@@ -179,7 +179,7 @@ static Pod *pod_new(ReplicaSet *set, TimeMs created_ms)
     pod->number = ++workload->pods_made;
     pod->revision = set->revision;
     pod->uid = random_bits(&workload->random);
-    pod->template = &set->spec->pod;
+    pod->template = template;
     pod->app = &set->spec->app;
     pod->requests = pod_template_requests(pod->template);
     pod->times = (PodTimes){created_ms, TIME_NEVER, TIME_NEVER, TIME_NEVER, TIME_NEVER, TIME_NEVER};
@@ -202,14 +202,14 @@ static void enqueue(Pod *pod)
     nodes_enqueue(pod->workload->world->nodes, pod);
 }
 
-void pod_create(ReplicaSet *set)
+void pod_create(ReplicaSet *set, const PodTemplate *template)
 {
-    enqueue(pod_new(set, workload_now_ms(set->workload)));
+    enqueue(pod_new(set, template, workload_now_ms(set->workload)));
 }
 
 void pod_create_settled(ReplicaSet *set)
 {
-    Pod *pod = pod_new(set, 0);
+    Pod *pod = pod_new(set, &set->spec->pod, 0);
     if (!nodes_seat(set->workload->world->nodes, pod)) {
         enqueue(pod);
         return;
@@ -242,8 +242,23 @@ void pod_reconfigure(Pod *pod)
     }
 }
 
+void pod_resize(Pod *pod, const PodTemplate *template)
+{
+    QuotaAmounts *used = &pod->workload->world->quota_used[pod->workload->spec->namespace_index];
+    admission_charge(used, pod->template, -1);
+    admission_charge(used, template, 1);
+    nodes_resize(pod, template);
+    pod->template = template;
+    pod->requests = pod_template_requests(template);
+    pod_update(pod);
+    if (pod_is_running(pod)) {
+        pod_memory_watch(pod);
+    }
+}
+
 void pod_discard(Pod *pod)
 {
+    g_free(pod->vpa);
     g_free(pod->held);
     g_free(pod->samples.held);
     g_free(pod);

@@ -11,6 +11,7 @@
 #include "sim/engine/world.h"
 
 typedef struct ReplicaSet ReplicaSet;
+typedef struct VpaPod VpaPod;
 
 typedef enum {
     PROCESS_NOT_STARTED, /* it waits for a node or its image */
@@ -84,6 +85,7 @@ struct Pod {
     bool has_traffic;
     TrafficPod traffic;
     PodSamples samples;
+    VpaPod *vpa;        /* NULL until a VPA has looked at it */
     HeldRequests *held; /* by container; NULL if requests need no memory */
 
     Prober probers[PROBE_KINDS];
@@ -101,7 +103,7 @@ static inline bool pod_is_listening(const Pod *pod)
 }
 
 /* A pod that admission has let through. It waits for a node. */
-void pod_create(ReplicaSet *set);
+void pod_create(ReplicaSet *set, const PodTemplate *template);
 
 /* Before time 0: a pod that has been Ready for the app's `pod_age`, if a node has room; else one that waits.
  */
@@ -114,6 +116,9 @@ void pod_update(Pod *pod);
 
 /* Its ReplicaSet has another version of the spec, with the same template. */
 void pod_reconfigure(Pod *pod);
+
+/* Gives a bound pod other requests and limits, which its node and the quotas must have room for. */
+void pod_resize(Pod *pod, const PodTemplate *template);
 
 /* Tells the observers, with the pod, its workload and its node filled in. */
 void pod_announce(const Pod *pod, Happening happening);

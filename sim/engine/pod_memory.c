@@ -1,5 +1,6 @@
 #include "sim/engine/pod_memory.h"
 
+#include "sim/engine/autoscalers/vpa_adapter.h"
 #include "sim/engine/process.h"
 #include "sim/engine/workload.h"
 #include "sim/spec/words.h"
@@ -62,6 +63,7 @@ static bool kill_if_over(Pod *pod, size_t container, double bytes, double limit)
     const char *what = container == WHOLE_POD ? "the pod" : pod->template->containers[container].name;
     g_autofree char *text =
         g_strdup_printf("%s passed its memory limit of %s", what, words_bytes(limit).text);
+    vpa_adapter_note_oom(pod, container == WHOLE_POD ? pod->template->main : container);
     process_crash(pod, (Happening){.kind = HAPPENED_POD_OOM_KILLED,
                                    .text = text,
                                    .memory = pod_memory_parts(pod, container)});

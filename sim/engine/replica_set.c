@@ -1,6 +1,7 @@
 #include "sim/engine/replica_set.h"
 
 #include "models/cluster/replica_set.h"
+#include "sim/engine/autoscalers/vpa_adapter.h"
 
 typedef struct {
     DeletionRank rank;
@@ -8,15 +9,15 @@ typedef struct {
 } Candidate;
 
 /* Why one more pod is refused, for the caller to free, or NULL. */
-static char *refusal(const ReplicaSet *set)
+static char *refusal(const ReplicaSet *set, SizedPod pod)
 {
     const World *world = set->workload->world;
     const WorkloadSpec *spec = set->spec;
     const NamespaceSpec *namespace = &world->spec->namespaces[spec->namespace_index];
-    char *why = g_strdup(spec->refusal);
+    char *why = g_strdup(pod.refusal);
     for (size_t i = 0; !why && i < namespace->quota_count; i++) {
         why = admission_check_quota(&namespace->quotas[i], &world->quota_used[spec->namespace_index],
-                                    &spec->pod);
+                                    pod.template);
     }
     return why;
 }
@@ -35,14 +36,15 @@ static int32_t grow(ReplicaSet *set)
 {
     Workload *workload = set->workload;
     while (set->tally.active < set->size && may_create(workload) && !workload->world->error) {
-        g_autofree char *why = refusal(set);
+        const SizedPod pod = vpa_adapter_admit(set);
+        g_autofree char *why = refusal(set, pod);
         if (why) {
             world_announce(
                 workload->world,
                 (Happening){.kind = HAPPENED_POD_REFUSED, .workload = workload->index, .text = why});
             return (int32_t)(set->size - set->tally.active);
         }
-        pod_create(set);
+        pod_create(set, pod.template);
     }
     return 0;
 }
@@ -126,7 +128,7 @@ int32_t replica_set_sync(ReplicaSet *set)
 void replica_set_settle(ReplicaSet *set)
 {
     while (set->tally.active < set->size && !set->workload->world->error) {
-        g_autofree char *why = refusal(set);
+        g_autofree char *why = refusal(set, (SizedPod){&set->spec->pod, set->spec->refusal});
         if (why) {
             return;
         }

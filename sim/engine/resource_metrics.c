@@ -91,7 +91,7 @@ void resource_metrics_start(Workload *workload)
 
 /* The API rounds each container up to a thousandth. Rounding to millionths first keeps the slips of our own
  * arithmetic from tipping that. */
-static int64_t container_milli(const Pod *pod, size_t container, ResourceKind resource)
+int64_t resource_metrics_container_milli(const Pod *pod, size_t container, ResourceKind resource)
 {
     const PodSamples *samples = &pod->samples;
     if (resource == RESOURCE_CPU) {
@@ -115,7 +115,7 @@ static HpaSample read_pod(const Pod *pod, const HpaMetric *metric)
         if (metric->source == HPA_SOURCE_RESOURCE ||
             g_str_equal(metric->container, pod->template->containers[i].name)) {
             sample.present = true;
-            sample.value_milli += container_milli(pod, i, metric->resource);
+            sample.value_milli += resource_metrics_container_milli(pod, i, metric->resource);
         }
     }
     return sample;

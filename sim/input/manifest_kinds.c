@@ -6,6 +6,7 @@
 #include "sim/input/node_pool_manifest.h"
 #include "sim/input/priority_manifest.h"
 #include "sim/input/schema.h"
+#include "sim/input/vpa_manifest.h"
 #include "sim/input/workload_manifest.h"
 
 static void attach_hpa(Reading *reading, const Field *object)
@@ -50,6 +51,12 @@ static const ManifestKind KINDS[] = {
      .convert = hpa_manifest_to_v2,
      .target_key = "scaleTargetRef",
      .setting = "hpa"},
+    {.name = "VerticalPodAutoscaler",
+     .api_version = "autoscaling.k8s.io/v1",
+     .role = ROLE_AUTOSCALER,
+     .read = vpa_manifest_read,
+     .target_key = "targetRef",
+     .setting = "vpa"},
     {.name = "LimitRange", .api_version = "v1", .role = ROLE_NAMESPACED, .read = limit_range_manifest_read},
     {.name = "ResourceQuota", .api_version = "v1", .role = ROLE_NAMESPACED, .read = quota_manifest_read},
     {.name = "NodePool",
@@ -72,7 +79,6 @@ static const ManifestKind KINDS[] = {
     UNMODELLED("HTTPScaledObject", "http.keda.sh/v1alpha1", NO_SCALING),
     UNMODELLED("ScaledJob", "keda.sh/v1alpha1", NO_PODS),
     UNMODELLED("Service", "serving.knative.dev/v1", "Knative's pods take no room, quota or money"),
-    UNMODELLED("VerticalPodAutoscaler", "autoscaling.k8s.io/v1", "requests stay as they are written"),
     UNMODELLED("Provisioner", "karpenter.sh/v1alpha5",
                "nodes come only from NodePools and the scenario's `cluster`"),
     UNMODELLED("Job", "batch/v1", NO_PODS),

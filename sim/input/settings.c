@@ -199,14 +199,9 @@ typedef struct {
 } Prefix;
 
 static const Prefix PREFIXES[] = {
-    {"hpa", true, set_autoscaler},
-    {"deployment", true, set_workload},
-    {"requests", true, set_resource},
-    {"limits", true, set_resource},
-    {"app", true, set_app},
-    {"control", false, set_scenario},
-    {"cluster", false, set_scenario},
-    {"prices", false, set_scenario},
+    {"hpa", true, set_autoscaler},       {"vpa", true, set_autoscaler},    {"deployment", true, set_workload},
+    {"requests", true, set_resource},    {"limits", true, set_resource},   {"app", true, set_app},
+    {"control", false, set_scenario},    {"cluster", false, set_scenario}, {"prices", false, set_scenario},
     {"nodepool", false, set_node_pools},
 };
 

@@ -99,6 +99,28 @@ static json_t *of_stretch(const Stretch *stretch)
                      figure(stretch->p95_s));
 }
 
+static json_t *of_amounts(Resources amounts)
+{
+    const int64_t cpu = amounts.of[RESOURCE_CPU];
+    const int64_t memory = amounts.of[RESOURCE_MEMORY];
+    return json_pack("{so so}", "cpu_cores", figure(cpu == RESOURCE_UNSET ? NAN : (double)cpu / 1000),
+                     "memory_bytes", memory == RESOURCE_UNSET ? json_null() : json_integer(memory));
+}
+
+static json_t *of_vpa(const WorkloadResult *workload)
+{
+    json_t *containers = json_object();
+    for (guint i = 0; i < workload->recommendations->len; i++) {
+        const VpaRecommendation *item = &g_array_index(workload->recommendations, VpaRecommendation, i);
+        put(containers, item->container,
+            json_pack("{so so so so}", "target", of_amounts(item->target), "lower_bound",
+                      of_amounts(item->lower), "upper_bound", of_amounts(item->upper), "uncapped_target",
+                      of_amounts(item->uncapped)));
+    }
+    return json_pack("{so so so}", "evictions", json_integer(workload->vpa_evictions), "resizes",
+                     json_integer(workload->vpa_resizes), "recommendation", containers);
+}
+
 static json_t *of_workload(const WorkloadResult *workload)
 {
     json_t *failed_by = json_object();
@@ -124,6 +146,7 @@ static json_t *of_workload(const WorkloadResult *workload)
     put(object, "oom_kills", json_integer(workload->oom_kills));
     put(object, "evictions", json_integer(workload->evictions));
     put(object, "wakes", json_integer(workload->wakes));
+    put(object, "vpa", workload->recommendations ? of_vpa(workload) : json_null());
     put(object, "worst", workload->has_worst ? of_stretch(&workload->worst) : json_null());
     return object;
 }

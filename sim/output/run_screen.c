@@ -79,6 +79,23 @@ static void draw_requests(Screen *screen, const WorkloadResult *workload)
     }
 }
 
+static void draw_recommendations(Screen *screen, const GArray *recommendations)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; recommendations && i < recommendations->len; i++) {
+        const VpaRecommendation *item = &g_array_index(recommendations, VpaRecommendation, i);
+        const int64_t *target = item->target.of;
+        g_string_append_printf(text, "%s for %s:", i == 0 ? "recommends" : ";", item->container);
+        if (target[RESOURCE_CPU] != RESOURCE_UNSET) {
+            g_string_append_printf(text, " cpu %s", words_cores((double)target[RESOURCE_CPU] / 1000).text);
+        }
+        if (target[RESOURCE_MEMORY] != RESOURCE_UNSET) {
+            g_string_append_printf(text, " memory %s", words_bytes((double)target[RESOURCE_MEMORY]).text);
+        }
+    }
+    draw_fact(screen, "VPA", text);
+}
+
 static void draw_pods(Screen *screen, const WorkloadResult *workload)
 {
     g_autoptr(GString) text = g_string_new(replica_range(workload).text);
@@ -94,7 +111,10 @@ static void draw_pods(Screen *screen, const WorkloadResult *workload)
     append_count(text, (double)workload->oom_kills, "killed for memory");
     append_count(text, (double)workload->evictions, "evicted");
     append_count(text, (double)workload->wakes, "woken from zero");
+    append_count(text, (double)workload->vpa_evictions, "evicted by the VPA");
+    append_count(text, (double)workload->vpa_resizes, "resized in place");
     draw_fact(screen, "pods", text);
+    draw_recommendations(screen, workload->recommendations);
 }
 
 static void draw_workload_table(Screen *screen, const GPtrArray *ranked)

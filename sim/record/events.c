@@ -126,6 +126,15 @@ static void happened(void *context, const Happening *happening)
     case HAPPENED_POD_DELETED:
         say(log, CLASS_POD, "Killing", "Stopping %s-%u: %s", name, pod, why);
         break;
+    case HAPPENED_VPA_EVICTED:
+        say(log, CLASS_SCALING, "EvictedByVPA", "The VPA evicted %s-%u: %s", name, pod, why);
+        break;
+    case HAPPENED_VPA_RESIZED:
+        say(log, CLASS_SCALING, "InPlaceResizedByVPA", "The VPA resized %s-%u: %s", name, pod, why);
+        break;
+    case HAPPENED_VPA_RESIZE_HELD:
+        say(log, CLASS_WARNING, "ResizeHeld", "%s-%u cannot be resized in place: %s", name, pod, why);
+        break;
     case HAPPENED_NODE_REQUESTED:
         say(log, CLASS_NODE, "TriggeredScaleUp", "Requested node %s: %s", node, why);
         break;

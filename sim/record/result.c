@@ -93,6 +93,7 @@ void result_free(Result *result)
 {
     for (size_t i = 0; i < result->workload_count; i++) {
         g_clear_pointer(&result->workloads[i].timeline, g_array_unref);
+        g_clear_pointer(&result->workloads[i].recommendations, g_array_unref);
     }
     g_free(result->workloads);
     g_array_unref(result->expectations);

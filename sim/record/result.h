@@ -2,6 +2,7 @@
  * must outlive it. */
 #pragma once
 
+#include "models/autoscalers/vpa_recommender.h"
 #include "sim/engine/run.h"
 #include "sim/record/finding.h"
 
@@ -29,6 +30,8 @@ typedef struct {
     int64_t scale_ups, scale_downs, wakes; /* by an autoscaler */
     int64_t oom_kills, evictions;
     int64_t restarts; /* of containers, after a kill for memory or by a probe */
+    int64_t vpa_evictions, vpa_resizes;
+    GArray *recommendations; /* of VpaRecommendation, at the end; NULL without a VPA */
     bool has_worst;
     Stretch worst;    /* the five minutes with the most failures or, without any, the highest p95 */
     GArray *timeline; /* of Snapshot, or NULL */

@@ -31,6 +31,8 @@ static void happened(void *context, const Happening *happening)
     WorkloadResult *workload = &totals->result->workloads[happening->workload];
     workload->oom_kills += happening->kind == HAPPENED_POD_OOM_KILLED;
     workload->restarts += happening->kind == HAPPENED_POD_RESTARTED;
+    workload->vpa_evictions += happening->kind == HAPPENED_VPA_EVICTED;
+    workload->vpa_resizes += happening->kind == HAPPENED_VPA_RESIZED;
     workload->evictions += happening->kind == HAPPENED_POD_EVICTED;
     if (happening->kind == HAPPENED_SCALED) {
         note_scaling(workload, happening);
@@ -93,6 +95,9 @@ static void close_totals(const Totals *totals, const World *world)
     for (size_t i = 0; i < result->workload_count; i++) {
         const WorkloadView view = world_workload(world, i);
         close_workload(&result->workloads[i], &view, &totals->latencies[i], result->duration_s);
+        const GArray *recommendations = world_recommendations(world, i);
+        result->workloads[i].recommendations =
+            recommendations ? g_array_copy((GArray *)recommendations) : NULL;
         histogram_merge(&latencies, &totals->latencies[i]);
         all.requests += view.traffic.requests;
         all.served += view.traffic.served;

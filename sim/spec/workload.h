@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/autoscalers/hpa_spec.h"
+#include "models/autoscalers/vpa_spec.h"
 #include "models/cluster/deployment.h"
 #include "models/traffic/traffic.h"
 #include "sim/spec/app.h"
@@ -75,6 +76,7 @@ typedef struct {
 
     PodTemplate written; /* with injected sidecars, before admission */
     PodTemplate pod;     /* after admission */
+    const VpaSpec *vpa;  /* resizes its pods from there; or NULL */
     const char *refusal; /* why a LimitRange refuses every pod, or NULL */
 
     AppSpec app;

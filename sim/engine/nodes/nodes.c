@@ -78,6 +78,34 @@ void nodes_release(Nodes *nodes, Pod *pod)
     }
 }
 
+ResizeFit nodes_fit_resize(const Pod *pod, Resources requests)
+{
+    ResizeFit fit = RESIZE_FITS;
+    for (ResourceKind kind = 0; pod->node && kind < RESOURCE_KINDS; kind++) {
+        const FleetNode *node = &pod->node->state;
+        if (requests.of[kind] > room_of_empty_node(node->type, node->pool).resources.of[kind]) {
+            return RESIZE_INFEASIBLE;
+        }
+        if (requests.of[kind] - pod->requests.of[kind] > MAX(node->room.resources.of[kind], 0)) {
+            fit = RESIZE_DEFERRED;
+        }
+    }
+    return fit;
+}
+
+void nodes_resize(const Pod *pod, const PodTemplate *template)
+{
+    if (!pod->node) {
+        return;
+    }
+    Nodes *nodes = pod->node->nodes;
+    const PodShape from = shape_of(pod);
+    const PodShape to = {from.replica_set, pod_template_requests(template), template};
+    fleet_reshape(&nodes->fleet, &pod->node->state, &from, &to);
+    scheduling_retry(nodes);
+    autoscaling_notice_change(nodes);
+}
+
 /* A cloud's group of machines does this by itself, with or without an autoscaler. */
 void nodes_restore_minimums(Nodes *nodes)
 {

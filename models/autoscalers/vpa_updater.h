@@ -1,0 +1,41 @@
+/* What the VPA (1.7.1, default flags) does with a recommendation: the size that its admission gives a pod,
+ * and which running pods its updater replaces or resizes. */
+#pragma once
+
+#include "models/autoscalers/vpa_recommender.h"
+#include "models/cluster/admission.h"
+
+typedef struct {
+    const VpaSpec *spec;
+    const VpaRecommendation *recommendations;
+    size_t recommendation_count;
+    const LimitRangeItem *limit_ranges;
+    size_t limit_range_count;
+} VpaStatus;
+
+/* Writes the target, and a limit in proportion, into a container that has a recommendation. */
+void vpa_size_container(const VpaStatus *status, Container *container);
+
+typedef struct {
+    bool due;
+    bool grows;  /* some request is to be raised */
+    double diff; /* the relative change, summed over resources */
+} VpaUrge;
+
+/* `quick_oom`: the last run of a covered container was ended for memory within the spec's `quick_oom_ms`. */
+VpaUrge vpa_judge_pod(const VpaStatus *status, const PodTemplate *pod, TimeMs age_ms, bool quick_oom);
+
+/* Negative if `a` goes first. */
+int vpa_compare_urges(const VpaUrge *a, const VpaUrge *b);
+
+/* The pods of one owner, during one run of the updater. */
+typedef struct {
+    int64_t configured;
+    int64_t live, running; /* not terminating; and of those, not Pending */
+    int64_t disturbed;     /* evicted in this run, or being resized */
+} VpaGroup;
+
+bool vpa_may_disturb(const VpaSpec *spec, const VpaGroup *group, bool pending);
+
+/* The API server refuses a resize that changes the pod's quality of service. */
+bool vpa_keeps_quality_of_service(const PodTemplate *from, const PodTemplate *to);

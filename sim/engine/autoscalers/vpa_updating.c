@@ -1,0 +1,166 @@
+/* One run of the VPA's updater over a workload. */
+#include "sim/engine/autoscalers/vpa_adapter.h"
+#include "sim/engine/budgets.h"
+#include "sim/engine/nodes.h"
+#include "sim/engine/pod_memory.h"
+#include "sim/spec/words.h"
+
+#define FIRST_MINOR_WITH_RESIZE 33
+
+typedef struct {
+    Pod *pod;
+    VpaUrge urge;
+} Candidate;
+
+/* What keeps a resize from happening now, and for how long the updater puts up with it. */
+typedef struct {
+    const char *why; /* NULL: nothing */
+    TimeMs patience_ms;
+} Obstacle;
+
+static gint most_urgent_first(gconstpointer first, gconstpointer second)
+{
+    const Candidate *a = first;
+    const Candidate *b = second;
+    const int order = vpa_compare_urges(&a->urge, &b->urge);
+    return order ? order : (a->pod->number > b->pod->number) - (a->pod->number < b->pod->number);
+}
+
+static bool is_pending(const Pod *pod)
+{
+    return pod->process == PROCESS_NOT_STARTED;
+}
+
+static bool quota_allows(const Pod *pod, const PodTemplate *to)
+{
+    const World *world = pod->workload->world;
+    const size_t home = pod->workload->spec->namespace_index;
+    QuotaAmounts others = world->quota_used[home];
+    admission_charge(&others, pod->template, -1);
+    for (size_t i = 0; i < world->spec->namespaces[home].quota_count; i++) {
+        g_autofree char *why = admission_check_quota(&world->spec->namespaces[home].quotas[i], &others, to);
+        if (why) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool holds_more_than(const Pod *pod, const PodTemplate *to)
+{
+    for (size_t i = 0; i < to->container_count; i++) {
+        const int64_t limit = to->containers[i].limits.of[RESOURCE_MEMORY];
+        if (limit > 0 && pod_memory_container_now_bytes(pod, i) > (double)limit) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static Obstacle obstacle_to(const Pod *pod, SizedPod to)
+{
+    if (pod->workload->world->spec->kubernetes.minor < FIRST_MINOR_WITH_RESIZE) {
+        return (Obstacle){"resizing in place needs Kubernetes 1.33", 0};
+    }
+    if (!vpa_keeps_quality_of_service(pod->template, to.template)) {
+        return (Obstacle){"its quality of service would change", 0};
+    }
+    if (to.refusal || !quota_allows(pod, to.template)) {
+        return (Obstacle){to.refusal ? to.refusal : "a quota would be exceeded", 0};
+    }
+    switch (nodes_fit_resize(pod, pod_template_requests(to.template))) {
+    case RESIZE_INFEASIBLE:
+        return (Obstacle){"its node is too small", 0};
+    case RESIZE_DEFERRED:
+        return (Obstacle){"its node has no room now", 5 * MINUTE_MS};
+    case RESIZE_FITS:
+        break;
+    }
+    return (Obstacle){holds_more_than(pod, to.template) ? "it uses more memory than the new limit" : NULL,
+                      HOUR_MS};
+}
+
+static void announce_change(const Pod *pod, HappeningKind kind, const PodTemplate *to)
+{
+    const Resources requests = pod_template_requests(to);
+    g_autofree char *text = g_strdup_printf("cpu %s to %s, memory %s to %s",
+                                            words_cores((double)pod->requests.of[RESOURCE_CPU] / 1000).text,
+                                            words_cores((double)requests.of[RESOURCE_CPU] / 1000).text,
+                                            words_bytes((double)pod->requests.of[RESOURCE_MEMORY]).text,
+                                            words_bytes((double)requests.of[RESOURCE_MEMORY]).text);
+    pod_announce(pod, (Happening){.kind = kind, .text = text});
+}
+
+static bool evict(Pod *pod)
+{
+    if (!budgets_let_go(pod)) {
+        return false;
+    }
+    announce_change(pod, HAPPENED_VPA_EVICTED, vpa_adapter_admit(pod->set).template);
+    return budgets_evict(pod, "evicted by the VPA");
+}
+
+/* Returns whether the pod was resized or evicted, or waits for a resize that may yet come. */
+static bool resize(Pod *pod)
+{
+    const SizedPod to = vpa_adapter_size(pod->set, pod->template);
+    const Obstacle obstacle = obstacle_to(pod, to);
+    const TimeMs now_ms = workload_now_ms(pod->workload);
+    VpaPod *known = vpa_adapter_pod(pod);
+    if (!obstacle.why) {
+        known->waits_since_ms = TIME_NEVER;
+        announce_change(pod, HAPPENED_VPA_RESIZED, to.template);
+        pod_resize(pod, to.template);
+        return true;
+    }
+    if (known->waits_since_ms == TIME_NEVER) {
+        known->waits_since_ms = now_ms;
+        pod_announce(pod, (Happening){.kind = HAPPENED_VPA_RESIZE_HELD, .text = obstacle.why});
+    }
+    if (pod->workload->spec->vpa->mode == VPA_IN_PLACE) {
+        return false;
+    }
+    return now_ms - known->waits_since_ms < obstacle.patience_ms || evict(pod);
+}
+
+static void update_set(const ReplicaSet *set, const VpaStatus *status)
+{
+    const Workload *workload = set->workload;
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    VpaGroup group = {.configured = set->size};
+    for (guint i = 0; i < workload->pods->len; i++) {
+        Pod *pod = workload_pod(workload, i);
+        if (pod->set != set || pod->terminating) {
+            continue;
+        }
+        group.live++;
+        group.running += !is_pending(pod);
+        VpaPod *known = vpa_adapter_pod(pod);
+        const TimeMs age_ms = is_pending(pod) ? 0 : workload_now_ms(workload) - pod->times.scheduled_ms;
+        const bool quick_oom = known->quick_oom && pod->crash_cause == HAPPENED_POD_OOM_KILLED;
+        const Candidate candidate = {pod, vpa_judge_pod(status, pod->template, age_ms, quick_oom)};
+        if (candidate.urge.due) {
+            g_array_append_val(candidates, candidate);
+        } else {
+            known->waits_since_ms = TIME_NEVER;
+        }
+    }
+    g_array_sort(candidates, most_urgent_first);
+    const bool in_place = status->spec->mode != VPA_RECREATE;
+    for (guint i = 0; i < candidates->len; i++) {
+        Pod *pod = g_array_index(candidates, Candidate, i).pod;
+        const bool pending = is_pending(pod);
+        if (!(in_place && pending) && vpa_may_disturb(status->spec, &group, pending)) {
+            const bool disturbed = in_place ? resize(pod) : evict(pod);
+            group.disturbed += disturbed && !pending;
+        }
+    }
+}
+
+void vpa_update_pods(Workload *workload)
+{
+    const VpaStatus status = vpa_adapter_status(workload);
+    for (guint i = 0; i < workload->sets->len; i++) {
+        update_set(g_ptr_array_index(workload->sets, i), &status);
+    }
+}
