@@ -188,6 +188,7 @@ static bool steers(const WorkloadSpec *spec)
 static void *start(Workload *workload)
 {
     World *world = workload->world;
+    resource_metrics_start(workload);
     Vpa *vpa = g_new0(Vpa, 1);
     vpa->workload = workload;
     vpa->histories = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
