@@ -48,6 +48,7 @@ typedef enum {
 typedef struct {
     double requests, served, failed;
     double failed_by[FAILURE_KINDS];
+    double interrupted;   /* times that a job went back to its queue because its pod ended */
     double latency_sum_s; /* over those served */
     double cpu_s;
     double throttled_s;   /* time that requests lost on a core because `cap_cores` was below `cores` */

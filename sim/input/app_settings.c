@@ -150,6 +150,19 @@ static void read_service(Service *service, const Field *app)
     service->connection_lifetime_s = time_to_s(duration_of(app, "connection_lifetime", 0));
 }
 
+/* A queue's pods take one job at a time, and its jobs wait for ever. It has no callers and no balancer. */
+static void adapt_to_queue(Service *service, const Field *app)
+{
+    const Field workers = field_get(app, "workers"), timeout = field_get(app, "timeout");
+    service->workers = field_present(&workers) ? service->workers : 1;
+    service->timeout_s = field_present(&timeout) ? service->timeout_s : INFINITY;
+    service->max_waiting = SERVICE_UNLIMITED;
+    service->serves_abandoned = false;
+    service->retries = 0;
+    service->balance = BALANCE_RANDOM;
+    service->connection_lifetime_s = 0;
+}
+
 static void read_warmup(AppSpec *app, const Field *warmup)
 {
     app->warmup_slowdown = 1;
@@ -184,6 +197,9 @@ void app_settings_read(WorkloadSpec *workload, const Field *app)
     AppSpec *spec = &workload->app;
     *spec = (AppSpec){0};
     read_service(&spec->service, app);
+    if (spec->service.kind == SERVICE_QUEUE) {
+        adapt_to_queue(&spec->service, app);
+    }
     spec->cores = (int32_t)field_integer(&cores, 0, 1, MOST_CORES);
     spec->image_pull_ms = duration_of(app, "image_pull", 0);
     spec->startup_ms = duration_of(app, "startup", 0);
@@ -215,6 +231,7 @@ void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, 
     const Container *main = &pod->containers[pod->main];
     const bool limited = main->limits.of[RESOURCE_CPU] > 0 || pod->limits.of[RESOURCE_CPU] > 0;
     const TrafficPodState state = workload_pod_state(&workload->app, pod);
+    const bool queue = workload_is_queue(workload);
     const bool slowed = state.cap_cores < state.cores;
     const struct {
         const char *key, *text;
@@ -225,13 +242,13 @@ void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, 
         {"idle_cpu", "idle_cpu 0", true},
         {"startup", "startup 0s", true},
         {"image_pull", "image_pull 0s", true},
-        {"workers", "workers unlimited", true},
+        {"workers", queue ? "workers 1" : "workers unlimited", true},
         {"cores", "cores 4", !limited},
         {"cores", "cores as the CPU limit, which slows every request evenly", limited && slowed},
-        {"max_waiting", "max_waiting unlimited", true},
-        {"timeout", "timeout 30s", true},
+        {"max_waiting", "max_waiting unlimited", !queue},
+        {"timeout", queue ? "timeout never" : "timeout 30s", true},
         {"arrivals", "arrivals poisson", true},
-        {"balance", "balance random", true},
+        {"balance", "balance random", !queue},
         {"start", "start settled", true},
         {"memory", "memory steady at half the request", scales_on_memory(workload)},
         {"containers", "other containers idle", pod->container_count > 1},
@@ -240,6 +257,22 @@ void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, 
         if (rows[i].matters && value_kind(value_get(app->value, rows[i].key)) == VALUE_NULL) {
             remarks_add(defaults, workload->name, rows[i].text);
         }
+    }
+}
+
+void app_settings_list_ignored(Spec *spec, const WorkloadSpec *workload, const Field *app)
+{
+    static const char *const FOR_HTTP[] = {"max_waiting", "abandoned", "retries", "balance",
+                                           "connection_lifetime"};
+    g_autoptr(GString) keys = g_string_new(NULL);
+    for (size_t i = 0; workload_is_queue(workload) && i < G_N_ELEMENTS(FOR_HTTP); i++) {
+        if (value_kind(value_get(app->value, FOR_HTTP[i])) != VALUE_NULL) {
+            g_string_append_printf(keys, "%s%s", keys->len > 0 ? ", " : "", FOR_HTTP[i]);
+        }
+    }
+    if (keys->len > 0) {
+        spec_assume(spec, "%s: a queue's pods pull their jobs, so these have no effect: %s.", workload->name,
+                    keys->str);
     }
 }
 

@@ -10,6 +10,9 @@ const Value *app_settings_merge(const Field *apps, const char *workload);
 /* The keys that need no admitted pod, but for `load`. */
 void app_settings_read(WorkloadSpec *workload, const Field *app);
 
+/* Adds an assumption that names the keys which mean nothing for this kind of app. */
+void app_settings_list_ignored(Spec *spec, const WorkloadSpec *workload, const Field *app);
+
 /* For a workload with a load: the defaults that shape its result, as "key value". */
 void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, Remarks *defaults);
 

@@ -52,6 +52,7 @@ void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_opt
         const Field app = app_field(&apps, workload->name, merged), own = field_get(&apps, workload->name);
         app_settings_read(workload, &app);
         wake_settings_read(spec, workload, &app);
+        app_settings_list_ignored(spec, workload, &app);
         app_containers_inject(spec, workload, &app, &own);
         schedule_read_load(spec, workload, &app, load_option);
     }

@@ -11,6 +11,11 @@ bool workload_is_autoscaled(const WorkloadSpec *workload)
     return workload->range.by != SCALER_NONE;
 }
 
+bool workload_is_queue(const WorkloadSpec *workload)
+{
+    return workload->app.service.kind == SERVICE_QUEUE;
+}
+
 bool workload_has_hpa(const WorkloadSpec *workload)
 {
     return workload->hpa_count > 0;

@@ -148,6 +148,7 @@ static void remove_pod(Traffic *traffic, TrafficPod pod)
     if (pod_is_drained(traffic, pod)) {
         queue_finish(&queue, &group->station.spec, &flow->ledger);
     } else if (flow->service.kind == SERVICE_QUEUE) {
+        flow->ledger.totals.interrupted += queue.started.count;
         queue_restart(&flow->backlog, &queue, now_s);
     } else {
         ledger_fail(&flow->ledger, FAILURE_POD_DIED, queue_inflight(&queue));

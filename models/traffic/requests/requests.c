@@ -152,6 +152,7 @@ static void lose_requests(Requests *engine, Fifo *line)
     while (line->count > 0) {
         const Request request = fifo_pop(line, &books->spare);
         if (requests_is_queue(engine)) {
+            books->totals.interrupted++;
             fifo_push_front(&engine->shared, request);
         } else {
             books_fail(books, request, FAILURE_POD_DIED, time_to_s(engine->now_ms));
