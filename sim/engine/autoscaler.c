@@ -3,6 +3,7 @@
 static const AutoscalerAdapter *const ADAPTERS[] = {
     &VPA_ADAPTER,
     &HPA_ADAPTER,
+    &KEDA_ADAPTER,
     &WAKE_ADAPTER,
 };
 

@@ -31,6 +31,7 @@ typedef struct {
 extern const AutoscalerAdapter WAKE_ADAPTER;
 extern const AutoscalerAdapter VPA_ADAPTER;
 extern const AutoscalerAdapter HPA_ADAPTER;
+extern const AutoscalerAdapter KEDA_ADAPTER;
 
 /* Each does so for all that steer the workload. */
 int32_t autoscalers_settle(const Workload *workload, double offered_rps);

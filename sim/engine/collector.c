@@ -111,6 +111,9 @@ static double gauge(Collector *collector, const TrafficTotals *totals)
     const bool by_pods =
         collector->per_pod || source->needs_pods || source->signal == SIGNAL_WORKER_UTILIZATION;
     Signals now = {.pods = by_pods ? listeners(workload) : 1, .backlog = signals_backlog(service, totals)};
+    if (source->waiting_only) {
+        now.backlog = totals->waiting;
+    }
     if (source->signal == SIGNAL_INFLIGHT) {
         now.inflight = traffic_blur_gauge(workload->traffic, totals->inflight);
     }

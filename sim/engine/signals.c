@@ -74,6 +74,7 @@ static double signal_value(const Signals *signals, const Service *service, Signa
     case SIGNAL_LATENCY:
         return signals->latency_s;
     case SIGNAL_SCRIPT:
+    case SIGNAL_SCHEDULE:
         break;
     }
     return NAN;

@@ -129,11 +129,12 @@ static void refuse_unsupported(const Field *app)
     }
 }
 
-static void read_service(Service *service, const Field *app)
+static void read_service(Service *service, const Field *app, ServiceKind usual_kind)
 {
+    const Field kind = field_get(app, "kind");
     const Field scale = field_get(app, "load_scale"), timeout = field_get(app, "timeout"),
                 retries = field_get(app, "retries");
-    service->kind = (ServiceKind)choice_of(app, "kind", FIELD_WORDS("http", "queue"));
+    service->kind = (ServiceKind)field_choice(&kind, (int)usual_kind, FIELD_WORDS("http", "queue"));
     service->load_scale = field_number(&scale, 1, 0, LIMIT_RPS);
     service->arrivals = (Arrivals)choice_of(app, "arrivals", FIELD_WORDS("poisson", "even"));
     service->cpu_per_request = time_per_request(app, "cpu_per_request", 0.010, LEAST_CPU_PER_REQUEST_S);
@@ -188,6 +189,16 @@ static void read_start(AppSpec *app, const Field *start)
     }
 }
 
+static bool is_scaled_on_a_queue(const WorkloadSpec *workload)
+{
+    for (size_t i = 0; workload->keda && i < workload->keda->trigger_count; i++) {
+        if (workload->keda->triggers[i].from_queue) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void app_settings_read(WorkloadSpec *workload, const Field *app)
 {
     const Field cores = field_get(app, "cores"), startup_cpu = field_get(app, "startup_cpu"),
@@ -196,7 +207,7 @@ void app_settings_read(WorkloadSpec *workload, const Field *app)
     refuse_unsupported(app);
     AppSpec *spec = &workload->app;
     *spec = (AppSpec){0};
-    read_service(&spec->service, app);
+    read_service(&spec->service, app, is_scaled_on_a_queue(workload) ? SERVICE_QUEUE : SERVICE_HTTP);
     if (spec->service.kind == SERVICE_QUEUE) {
         adapt_to_queue(&spec->service, app);
     }
@@ -237,6 +248,7 @@ void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, 
         const char *key, *text;
         bool matters;
     } rows[] = {
+        {"kind", "kind queue", is_scaled_on_a_queue(workload)},
         {"cpu_per_request", "cpu_per_request 10ms", true},
         {"wait_per_request", "wait_per_request 0", true},
         {"idle_cpu", "idle_cpu 0", true},

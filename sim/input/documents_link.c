@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/input/keda_manifest.h"
 #include "sim/input/suggest.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
@@ -196,6 +197,22 @@ static void tell_apart(GPtrArray *workloads, bool by_namespace)
     g_ptr_array_sort(workloads, compare_workloads);
 }
 
+/* `kubectl get` also prints the HPA that a ScaledObject has made. */
+static void drop_generated_hpas(Documents *documents, GPtrArray *autoscalers)
+{
+    for (guint i = autoscalers->len; i-- > 0;) {
+        const Manifest *hpa = autoscalers->pdata[i];
+        for (guint k = 0; k < autoscalers->len; k++) {
+            const Manifest *owner = autoscalers->pdata[k];
+            if (keda_manifest_owns(owner, hpa)) {
+                documents_note(documents, "%s is skipped, as %s writes it.", hpa->label, owner->label);
+                g_ptr_array_remove_index(autoscalers, i);
+                break;
+            }
+        }
+    }
+}
+
 static void attach_autoscalers(Documents *documents, GError **error)
 {
     g_autoptr(GHashTable) workload_of = g_hash_table_new(NULL, NULL);
@@ -217,6 +234,9 @@ static void attach_autoscalers(Documents *documents, GError **error)
             field_fail(&object, "its target %s is run by another workload, expected that one as the target",
                        target->label);
         }
+    }
+    for (guint i = 0; i < documents->workloads->len; i++) {
+        drop_generated_hpas(documents, ((LinkedWorkload *)documents->workloads->pdata[i])->autoscalers);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "sim/input/documents_spec.h"
 
 #include "sim/input/daemon_sets.h"
+#include "sim/input/keda_manifest.h"
 #include "sim/input/routes.h"
 #include "sim/input/scenario.h"
 #include "sim/spec/limits.h"
@@ -249,6 +250,7 @@ Spec *documents_to_spec(const Documents *documents, const SpecBasis *basis, GErr
     daemon_sets_place(spec);
     for (size_t i = 0; i < spec->workload_count; i++) {
         admit(spec, &spec->workloads[i]);
+        keda_manifest_check_pod(&spec->workloads[i], error);
     }
     scenario_complete(spec, &scenario, basis->baseline);
     return *error ? NULL : g_steal_pointer(&spec);

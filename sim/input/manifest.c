@@ -53,7 +53,8 @@ static const ManifestKind *find_kind(const Field *object)
     }
     const ManifestKind *row;
     for (size_t i = 0; (row = manifest_kind_at(i)); i++) {
-        if (g_str_equal(name, row->name) && same_group(api_version, row->api_version)) {
+        if (g_str_equal(name, row->name) &&
+            (same_group(api_version, row->api_version) || g_strcmp0(api_version, row->former_version) == 0)) {
             if (!manifest_role_is_lenient(row->role) && !row->convert &&
                 !g_str_equal(api_version, row->api_version)) {
                 field_expected(&version, "%s for a %s", row->api_version, row->name);
@@ -112,7 +113,8 @@ static void convert(Manifest *manifest, GError **error)
     if (!converted) {
         return;
     }
-    if (!g_str_equal(written, manifest->kind->api_version) && strstr(written, "beta")) {
+    if (!g_str_equal(written, manifest->kind->api_version) &&
+        (strstr(written, "beta") || manifest->kind->former_version)) {
         manifest->converted_from = g_strdup(written);
     }
     value_unref(manifest->object);

@@ -37,9 +37,10 @@ typedef struct {
     void (*read)(Reading *reading, const Field *object);
     /* A new reference to the object in `api_version`. NULL: no other version is accepted. */
     const Value *(*convert)(const Field *object);
-    const char *target_key;  /* ROLE_AUTOSCALER: the reference to its workload, under `spec` */
-    const char *setting;     /* ROLE_AUTOSCALER: the prefix of the settings that reach it */
-    const char *consequence; /* ROLE_UNMODELLED: what leaving it out means */
+    const char *former_version; /* of another group, which `convert` takes too */
+    const char *target_key;     /* ROLE_AUTOSCALER: the reference to its workload, under `spec` */
+    const char *setting;        /* ROLE_AUTOSCALER: the prefix of the settings that reach it */
+    const char *consequence;    /* ROLE_UNMODELLED: what leaving it out means */
 } ManifestKind;
 
 /* Most objects of such a kind change nothing, so any version, name or namesake passes. */

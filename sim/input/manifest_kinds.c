@@ -1,6 +1,7 @@
 #include "sim/input/budget_manifest.h"
 #include "sim/input/daemon_sets.h"
 #include "sim/input/hpa_manifest.h"
+#include "sim/input/keda_manifest.h"
 #include "sim/input/manifest.h"
 #include "sim/input/namespace_manifest.h"
 #include "sim/input/node_pool_manifest.h"
@@ -57,6 +58,14 @@ static const ManifestKind KINDS[] = {
      .read = vpa_manifest_read,
      .target_key = "targetRef",
      .setting = "vpa"},
+    {.name = "ScaledObject",
+     .api_version = KEDA_VERSION,
+     .role = ROLE_AUTOSCALER,
+     .read = keda_manifest_read,
+     .convert = keda_manifest_convert,
+     .former_version = KEDA_1_VERSION,
+     .target_key = "scaleTargetRef",
+     .setting = "keda"},
     {.name = "LimitRange", .api_version = "v1", .role = ROLE_NAMESPACED, .read = limit_range_manifest_read},
     {.name = "ResourceQuota", .api_version = "v1", .role = ROLE_NAMESPACED, .read = quota_manifest_read},
     {.name = "NodePool",
@@ -74,8 +83,6 @@ static const ManifestKind KINDS[] = {
      .read = priority_class_manifest_read},
     {.name = "Service", .api_version = "v1", .role = ROLE_ROUTING},
     {.name = "HTTPRoute", .api_version = "gateway.networking.k8s.io/v1", .role = ROLE_ROUTING},
-    UNMODELLED("ScaledObject", "keda.sh/v1alpha1", NO_SCALING),
-    UNMODELLED("ScaledObject", "keda.k8s.io/v1alpha1", NO_SCALING),
     UNMODELLED("HTTPScaledObject", "http.keda.sh/v1alpha1", NO_SCALING),
     UNMODELLED("ScaledJob", "keda.sh/v1alpha1", NO_PODS),
     UNMODELLED("Service", "serving.knative.dev/v1", "Knative's pods take no room, quota or money"),

@@ -148,7 +148,15 @@ void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, R
             }
             const Field entry = field_get(&entries, metric->name);
             const char *remark = NULL;
-            if (field_present(&entry)) {
+            const KedaTrigger *trigger =
+                workload->hpas[i].owner == SCALER_KEDA ? &workload->keda->triggers[m] : NULL;
+            if (trigger && (!field_present(&entry) || trigger->kind == KEDA_TRIGGER_CRON)) {
+                sources[m] = trigger->presumed;
+                remark = trigger->kind == KEDA_TRIGGER_CRON
+                             ? trigger->meaning
+                             : spec_printf(spec, "taken to be %s (app.metrics.%s)", trigger->meaning,
+                                           metric->name);
+            } else if (field_present(&entry)) {
                 sources[m] = read_source(spec, &entry, service);
                 remark = defaults_of(&sources[m], &entry);
             } else {

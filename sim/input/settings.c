@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/input/keda_settings.h"
 #include "sim/input/pod_manifest.h"
 #include "sim/input/scenario.h"
 #include "sim/input/suggest.h"
@@ -96,11 +97,27 @@ static void set_hpa_target(Manifest *hpa, const Field *value)
     set_in_manifest(hpa, path, &field);
 }
 
+static Manifest *autoscaler_with(const GPtrArray *autoscalers, const char *prefix)
+{
+    for (guint i = 0; i < autoscalers->len; i++) {
+        Manifest *manifest = autoscalers->pdata[i];
+        if (g_strcmp0(manifest->kind->setting, prefix) == 0) {
+            return manifest;
+        }
+    }
+    return NULL;
+}
+
 static void set_autoscaler(const Setting *setting)
 {
     bool found = false;
     for (size_t i = 0; i < setting->workloads.count; i++) {
         const GPtrArray *autoscalers = workload_at(setting, i)->autoscalers;
+        Manifest *scaled_object = autoscaler_with(autoscalers, "keda");
+        if (scaled_object && g_str_equal(setting->prefix, "hpa") && !autoscaler_with(autoscalers, "hpa")) {
+            keda_settings_set_hpa(scaled_object, setting->rest, setting->field);
+            found = true;
+        }
         for (guint a = 0; a < autoscalers->len && field_ok(setting->field); a++) {
             Manifest *manifest = autoscalers->pdata[a];
             if (!g_str_equal(manifest->kind->setting, setting->prefix)) {
@@ -199,10 +216,10 @@ typedef struct {
 } Prefix;
 
 static const Prefix PREFIXES[] = {
-    {"hpa", true, set_autoscaler},       {"vpa", true, set_autoscaler},    {"deployment", true, set_workload},
-    {"requests", true, set_resource},    {"limits", true, set_resource},   {"app", true, set_app},
-    {"control", false, set_scenario},    {"cluster", false, set_scenario}, {"prices", false, set_scenario},
-    {"nodepool", false, set_node_pools},
+    {"hpa", true, set_autoscaler},   {"vpa", true, set_autoscaler},       {"deployment", true, set_workload},
+    {"keda", true, set_autoscaler},  {"requests", true, set_resource},    {"limits", true, set_resource},
+    {"app", true, set_app},          {"control", false, set_scenario},    {"cluster", false, set_scenario},
+    {"prices", false, set_scenario}, {"nodepool", false, set_node_pools},
 };
 
 static const Prefix *find_prefix(const char *path)

@@ -54,6 +54,7 @@ typedef enum {
     SIGNAL_WORKER_UTILIZATION, /* a fraction */
     SIGNAL_LATENCY,            /* the mean, in seconds */
     SIGNAL_SCRIPT,
+    SIGNAL_SCHEDULE, /* a KEDA cron trigger's, which is never collected */
 } Signal;
 
 /* What a custom or external metric measures, and how it is collected. */
@@ -64,5 +65,6 @@ typedef struct {
     TimeMs scrape_period_ms; /* 0: read afresh whenever it is asked for */
     TimeMs window_ms;        /* of a rate or a latency */
     bool needs_pods;
-    bool assumed; /* the user did not say what it measures */
+    bool waiting_only; /* a backlog without the jobs that are being worked on */
+    bool assumed;      /* the user did not say what it measures */
 } MetricSource;

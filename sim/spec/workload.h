@@ -6,6 +6,7 @@
 #include "models/cluster/deployment.h"
 #include "models/traffic/traffic.h"
 #include "sim/spec/app.h"
+#include "sim/spec/keda.h"
 #include "sim/spec/wake.h"
 
 typedef enum {
@@ -83,7 +84,8 @@ typedef struct {
     ScalingRange range;
     AttachedHpa *hpas;
     size_t hpa_count;
-    WakeSpec wake; /* in force where `range.by` says so */
+    KedaSpec *keda; /* or NULL */
+    WakeSpec wake;  /* in force where `range.by` says so */
     Expect expect;
 } WorkloadSpec;
 

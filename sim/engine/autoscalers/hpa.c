@@ -1,6 +1,7 @@
 /* The HPAs of a workload: at each sync they are shown its pods and metrics, and their decision is applied. */
 #include "sim/engine/autoscaler.h"
 #include "sim/engine/autoscalers/hpa_settle.h"
+#include "sim/engine/autoscalers/keda.h"
 #include "sim/engine/collector.h"
 #include "sim/engine/resource_metrics.h"
 
@@ -26,11 +27,25 @@ static bool is_resource(const HpaMetric *metric)
     return metric->source == HPA_SOURCE_RESOURCE || metric->source == HPA_SOURCE_CONTAINER_RESOURCE;
 }
 
+static bool is_served_by_keda(const HpaAdapter *adapter, const HpaMetric *metric)
+{
+    return attached(adapter)->owner == SCALER_KEDA && !is_resource(metric);
+}
+
+static HpaReading whole_reading(double value)
+{
+    return isnan(value) ? (HpaReading){.failed = true}
+                        : (HpaReading){.value_milli = collector_to_milli(value)};
+}
+
 static HpaReading read_metric(const HpaAdapter *adapter, size_t index, HpaSample *samples)
 {
     const Workload *workload = adapter->workload;
     const HpaMetric *metric = &attached(adapter)->spec.metrics[index];
     Collector *collector = g_ptr_array_index(adapter->collectors, index);
+    if (is_served_by_keda(adapter, metric)) {
+        return whole_reading(keda_serve_metric(workload, index));
+    }
     if (workload_now_ms(workload) < workload->outage_until_ms) {
         return (HpaReading){.failed = true};
     }
@@ -39,9 +54,7 @@ static HpaReading read_metric(const HpaAdapter *adapter, size_t index, HpaSample
     } else if (metric->source == HPA_SOURCE_PODS) {
         collector_read_pods(collector, samples);
     } else {
-        const double value = collector_read(collector);
-        return isnan(value) ? (HpaReading){.failed = true}
-                            : (HpaReading){.value_milli = collector_to_milli(value)};
+        return whole_reading(collector_read(collector));
     }
     return (HpaReading){.samples = samples};
 }
@@ -128,7 +141,7 @@ static void configure(HpaAdapter *adapter)
     for (size_t i = 0; i < hpa->spec.metric_count; i++) {
         const HpaMetric *metric = &hpa->spec.metrics[i];
         Collector *old = g_steal_pointer(&adapter->collectors->pdata[i]);
-        if (is_resource(metric)) {
+        if (is_resource(metric) || is_served_by_keda(adapter, metric)) {
             collector_free(old);
         } else {
             adapter->collectors->pdata[i] = collector_update(

@@ -49,7 +49,7 @@ static bool climb_did_nothing(Deafness *deafness, const Sync *sync, const Readin
 {
     const size_t index = sync->decision->winner;
     if (metric_is_resource(&sync->hpa->spec.metrics[index]) ||
-        sync->hpa->sources[index].signal != SIGNAL_SCRIPT) {
+        sync->hpa->sources[index].signal < SIGNAL_SCRIPT) {
         return false;
     }
     if (deafness->climb.ready == 0 || sync->since.overloaded || now->rps > 1.2 * deafness->climb.rps) {

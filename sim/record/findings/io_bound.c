@@ -72,8 +72,11 @@ static void report_saturation(const void *state, Report *report)
         "also help. Both assume that what they wait for can take more.",
         words_count(pods, "pod").text);
     report_set(report,
-               "hpa.metrics[%zu]={type: Pods, pods: {metric: {name: busy_workers}, target: {type: "
-               "AverageValue, averageValue: 700m}}}",
+               report->workload->range.by == SCALER_KEDA
+                   ? "keda.triggers[%zu]={type: prometheus, name: busy_workers, metricType: Value, metadata: "
+                     "{threshold: '0.7'}}"
+                   : "hpa.metrics[%zu]={type: Pods, pods: {metric: {name: busy_workers}, target: {type: "
+                     "AverageValue, averageValue: 700m}}}",
                hpa->metric_count);
     report_set(report, "app.metrics.busy_workers=worker_utilization");
     if (pods > hpa->max_replicas) {

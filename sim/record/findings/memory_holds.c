@@ -130,8 +130,10 @@ static void report_hold(const void *state, Report *report)
     const double request_milli = (double)pod_template_requests(&workload->pod).of[RESOURCE_CPU];
     const double cap_milli = 1000 * workload_pod_state(&workload->app, &workload->pod).cap_cores;
     report_set(report,
-               "hpa.metrics=[{type: Resource, resource: {name: cpu, target: {type: AverageValue, "
-               "averageValue: %.0fm}}}]",
+               workload->range.by == SCALER_KEDA
+                   ? "keda.triggers=[{type: cpu, metricType: AverageValue, metadata: {value: %.0fm}}]"
+                   : "hpa.metrics=[{type: Resource, resource: {name: cpu, target: {type: AverageValue, "
+                     "averageValue: %.0fm}}}]",
                ceil(SUGGESTED_SHARE * (request_milli > 0 ? fmin(request_milli, cap_milli) : cap_milli)));
 }
 

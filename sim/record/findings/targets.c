@@ -137,7 +137,7 @@ static void report_target_type(const void *state G_GNUC_UNUSED, Report *report)
             continue;
         }
         if ((metric->source != HPA_SOURCE_OBJECT && metric->source != HPA_SOURCE_EXTERNAL) ||
-            hpa->sources[i].signal == SIGNAL_SCRIPT) {
+            hpa->sources[i].signal >= SIGNAL_SCRIPT) {
             continue;
         }
         const bool is_total = SIGNALS[hpa->sources[i].signal].is_total;

@@ -1,0 +1,102 @@
+/* A ScaledObject leaves its workload without pods, or does not scale it at all. */
+#include "sim/record/findings/detector.h"
+
+/* A wake may take this long beyond two polls before anything is wrong: a rate needs its samples. */
+#define GRACE_S 120.0
+
+typedef struct {
+    Spell asleep;  /* the present sleep, from its first request on */
+    Spell longest; /* of those that requests did not end in time */
+    Spell failing; /* all sleep in which requests failed */
+} Sleep;
+
+static void note_sleep(void *state, const Sync *sync)
+{
+    Sleep *sleep = state;
+    const Interval *since = &sync->since;
+    if (sync->hpa->owner != SCALER_KEDA || sync->decision->before > 0) {
+        sleep->asleep = (Spell){0};
+        return;
+    }
+    if (since->ready_pods > 0) {
+        return;
+    }
+    if (since->failed > 0) {
+        spell_add(&sleep->failing, since, since->span_s);
+    }
+    const bool work_waits = sleep->asleep.requests >= 1 && since->now->traffic.inflight >= 1;
+    if (since->rps > 0 || work_waits) {
+        spell_add(&sleep->asleep, since, since->span_s);
+    }
+    if (sleep->asleep.total_s > sleep->longest.total_s) {
+        sleep->longest = sleep->asleep;
+    }
+}
+
+static void keep_a_pod(Report *report, const KedaRules *rules)
+{
+    report_set(report, "keda.minReplicaCount=%d", MAX(rules->min_replicas, 1));
+    if (rules->has_idle) {
+        report_set(report, "keda.idleReplicaCount=null");
+    }
+}
+
+static void report_unwoken(const Spell *spell, Report *report)
+{
+    const KedaSpec *keda = report->workload->keda;
+    report_raise(
+        report, "never-wakes", LEVEL_WARNING,
+        "From %s on, work came or waited for %s while KEDA kept the workload at 0 replicas: about %s.",
+        words_time(spell->first_s).text, words_duration(spell->total_s).text,
+        words_some_requests(spell->requests).text);
+    for (size_t i = 0; i < keda->trigger_count && !keda->rules.scale_out_paused; i++) {
+        const KedaTrigger *trigger = &keda->triggers[i];
+        if (trigger->activation > 0) {
+            report_more(report, " A trigger is active only above its activation threshold, here %g.",
+                        trigger->activation);
+            report_fix(report, "Lower the threshold, unless work may wait until that much has gathered.");
+            report_set(report, "keda.%s=0", trigger->activation_path);
+            return;
+        }
+    }
+    report_fix(report, "Add a trigger that shows this work while no pod runs, or keep one pod.");
+    keep_a_pod(report, &keda->rules);
+}
+
+static void report_keda(const void *state, Report *report)
+{
+    const Sleep *sleep = state;
+    const KedaSpec *keda = report->workload->keda;
+    if (!keda) {
+        return;
+    }
+    if (keda->paused) {
+        report_raise(
+            report, "keda-paused", LEVEL_WARNING,
+            "ScaledObject/%s (%s) is paused by an annotation: it has no HPA, and the replicas do not "
+            "follow the load.",
+            keda->name, keda->origin);
+        report_fix(report, "Remove autoscaling.keda.sh/paused and autoscaling.keda.sh/paused-replicas.");
+    } else if (keda->rules.has_idle && keda->rules.idle_replicas > 0) {
+        report_raise(report, "keda-idle-undone", LEVEL_WARNING,
+                     "idleReplicaCount is %d, and the generated HPA raises any count but 0 to its minimum of "
+                     "%d. While nothing is active the two take turns.",
+                     keda->rules.idle_replicas, keda->rules.min_replicas);
+        report_fix(report, "Leave it out, or set it to 0.");
+        report_set(report, "keda.idleReplicaCount=null");
+    }
+    if (sleep->longest.total_s > 2 * time_to_s(keda->rules.polling_ms) + GRACE_S) {
+        report_unwoken(&sleep->longest, report);
+    } else if (sleep->failing.failed >= 1 && report->workload->app.service.kind != SERVICE_QUEUE) {
+        report_raise(report, "nothing-holds-requests", LEVEL_WARNING,
+                     "About %s failed while KEDA had the workload at 0 replicas, first at %s. A ScaledObject "
+                     "does not hold requests while a pod starts.",
+                     words_some_requests(sleep->failing.failed).text,
+                     words_time(sleep->failing.first_s).text);
+        report_fix(report, "Keep one pod, or put the KEDA HTTP add-on in front. If the pods pull their work "
+                           "from a queue, say so with app.kind=queue.");
+        keep_a_pod(report, &keda->rules);
+    }
+}
+
+const Detector DETECT_KEDA = {.state_size = sizeof(Sleep), .synced = note_sleep, .report = report_keda};
