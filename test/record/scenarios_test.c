@@ -22,6 +22,7 @@ static const Story STORIES[] = {
     {"sidecar", "throttled", "roomy-proxy"},
     {"startup-cpu", "startup-spike", "probed"},
     {"throttling", "throttled", "high-limit"},
+    {"vpa-fight", "vpa-hpa-conflict", "memory-only"},
 };
 
 static const Story *story_of(const char *name)

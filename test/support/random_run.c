@@ -74,6 +74,10 @@ static char *random_scenario(Random *random)
     return g_string_free(scenario, FALSE);
 }
 
+#define VPA(mode)                                                                                            \
+    "\n---\n{apiVersion: autoscaling.k8s.io/v1, kind: VerticalPodAutoscaler, metadata: {name: web}, "        \
+    "spec: {targetRef: {kind: Deployment, name: web}, updatePolicy: {updateMode: " mode "}}}"
+
 Spec *random_run_spec(uint64_t seed, char **description)
 {
     Random random = random_stream(seed);
@@ -96,6 +100,9 @@ Spec *random_run_spec(uint64_t seed, char **description)
     run.manifests =
         PICK(&random, "", "",
              "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {pods: 4}}}");
+    g_autofree char *manifests =
+        g_strconcat(run.manifests, PICK(&random, "", "", VPA("Recreate"), VPA("InPlaceOrRecreate")), NULL);
+    run.manifests = manifests;
     *description = g_strjoin("\n", app, scenario, run.resources, run.probe, run.deployment, run.manifests,
                              run.hpa, NULL);
     return small_run_spec(&run, NULL);
