@@ -58,7 +58,7 @@ Test(vpa_run, resizes_are_booked_on_quotas_and_nodes)
     cr_expect_eq(node->web->vpa_evictions, 0);
     g_autoptr(Played) fallback = play_four(VPA("InPlaceOrRecreate", ""), ONE_NODE("2.2"));
     cr_expect_eq(fallback->web->vpa_evictions, 1);
-    cr_expect_eq(played_at(fallback, 1200)->pending, 1);
+    cr_expect_eq(played_at(fallback, 1199)->pending, 1);
 }
 
 Test(vpa_run, kills_for_memory_raise_the_limit_until_they_stop)
@@ -70,7 +70,7 @@ Test(vpa_run, kills_for_memory_raise_the_limit_until_they_stop)
                         .manifests = VPA("Recreate", ""),
                         .duration = "30m"});
     cr_expect_gt(played->web->oom_kills, 0);
-    cr_expect_eq(played_at(played, 1800)->ready, 2);
+    cr_expect_eq(played_at(played, 1799)->ready, 2);
 }
 
 Test(vpa_run, the_conflict_needs_a_shared_resource)
