@@ -68,6 +68,11 @@ static const char *guess_source(const HpaMetric *metric, const Service *service,
     }
     source->assumed = true;
     source->signal = guess->signal;
+    const bool names_nothing = guess == &GUESSES[G_N_ELEMENTS(GUESSES) - 1];
+    if (service->kind == SERVICE_QUEUE && (names_nothing || guess->signal == SIGNAL_BACKLOG)) {
+        source->signal = SIGNAL_BACKLOG;
+        return "the jobs that are not finished";
+    }
     if (guess->signal == SIGNAL_LATENCY && mentions(name, FIELD_WORDS("_ms", "-ms", "milli"))) {
         source->scale = 1000;
         return "the mean latency in ms, over 1m";

@@ -114,6 +114,10 @@ Surge surge_for(const Spec *spec, const WorkloadSpec *workload)
                    .at_ms = 5 * MINUTE_MS,
                    .edge_ms = MINUTE_MS,
                    .hold_ms = 10 * MINUTE_MS + whole_minutes(up_ms)};
+    if (workload_is_queue(workload) && workload_can_sleep(workload)) { /* so that it sleeps, and must wake */
+        surge.base_rps = 0;
+        surge.at_ms += whole_minutes(down_ms);
+    }
     surge.settled_ms =
         surge.at_ms + 2 * surge.edge_ms + surge.hold_ms + whole_minutes(down_ms) + 8 * MINUTE_MS;
     return surge;

@@ -34,6 +34,7 @@ static Words whole(double number)
 
 static const Strip LOAD = {"load", offsetof(Snapshot, rps), 3, INK_LOAD, whole, "/s"};
 static const Strip PODS = {"pods", offsetof(Snapshot, ready), 3, INK_PODS, whole, ""};
+static const Strip BACKLOG = {"queue", offsetof(Snapshot, backlog), 2, INK_LOAD, whole, ""};
 static const Strip NODES = {"nodes", offsetof(Snapshot, nodes), 2, INK_PODS, whole, ""};
 static const Strip LATENCY = {"p95", offsetof(Snapshot, p95_s), 2, INK_LATENCY, words_duration, ""};
 static const Strip FAILED = {"failed", offsetof(Snapshot, failed_rps), 1, INK_BAD, whole, "/s"};
@@ -149,6 +150,9 @@ void chart_draw(Screen *screen, const Result *result, const WorkloadResult *work
 {
     const Chart chart = {screen, result, workload->timeline, screen->style.width - AXIS_COLUMN - 1};
     draw_strip(&chart, &LOAD);
+    if (workload->is_queue) {
+        draw_strip(&chart, &BACKLOG);
+    }
     draw_strip(&chart, &PODS);
     if (result->spec->cluster.present) {
         draw_strip(&chart, &NODES);

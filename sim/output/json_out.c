@@ -121,6 +121,24 @@ static json_t *of_vpa(const WorkloadResult *workload)
                      json_integer(workload->vpa_resizes), "recommendation", containers);
 }
 
+static json_t *of_wake(const WakeTimes *wake)
+{
+    static const char *const KEYS[WAKE_STAGES] = {"noticing_s", "node_s", "image_s", "startup_s", "probe_s"};
+    json_t *object = json_pack("{so so}", "start_s", figure(wake->start_s), "total_s", figure(wake->total_s));
+    for (size_t i = 0; i < WAKE_STAGES; i++) {
+        put(object, KEYS[i], figure(wake->stage_s[i]));
+    }
+    return object;
+}
+
+static json_t *of_sleep(const Sleep *sleep)
+{
+    return json_pack("{so so so so}", "asleep_s", figure(sleep->asleep_s), "longest_s",
+                     figure(sleep->longest_s), "slowest_wake",
+                     sleep->has_slowest ? of_wake(&sleep->slowest) : json_null(), "unfinished_wake_s",
+                     figure(sleep->unfinished_wake_s > 0 ? sleep->unfinished_wake_s : NAN));
+}
+
 static json_t *of_workload(const WorkloadResult *workload)
 {
     json_t *failed_by = json_object();
@@ -132,6 +150,7 @@ static json_t *of_workload(const WorkloadResult *workload)
     put(object, "served", figure(workload->served));
     put(object, "failed", figure(workload->failed));
     put(object, "unfinished", figure(workload->unfinished));
+    put(object, "interrupted", figure(workload->interrupted));
     put(object, "failed_by", failed_by);
     put(object, "latency_s", of_latency(&workload->latency));
     put(object, "backlog_max", figure(workload->backlog_max));
@@ -147,6 +166,7 @@ static json_t *of_workload(const WorkloadResult *workload)
     put(object, "evictions", json_integer(workload->evictions));
     put(object, "wakes", json_integer(workload->wakes));
     put(object, "vpa", workload->recommendations ? of_vpa(workload) : json_null());
+    put(object, "sleep", workload->sleep.possible ? of_sleep(&workload->sleep) : json_null());
     put(object, "worst", workload->has_worst ? of_stretch(&workload->worst) : json_null());
     return object;
 }

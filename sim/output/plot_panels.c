@@ -110,11 +110,16 @@ static double p95_limit_s(Source source)
 static void add_run_panels(PlotColumn *column, Source source)
 {
     const bool has_nodes = source.result->spec->cluster.present;
-    Panel *panel = plot_add_panel(column, g_strdup("Requests a second"), SCALE_NUMBER);
+    Panel *panel = plot_add_panel(
+        column, g_strdup(source.workload->is_queue ? "Jobs a second" : "Requests a second"), SCALE_NUMBER);
     add(panel, source, FIELD(rps), "load", BLUE, STROKE_AREA);
     add(panel, source, FIELD(capacity_rps), "capacity", GREY, STROKE_LINE);
     if (any_requests(source.workload->failed)) {
         add(panel, source, FIELD(failed_rps), "failed", RED, STROKE_AREA);
+    }
+    if (source.workload->is_queue) {
+        panel = plot_add_panel(column, g_strdup("Backlog"), SCALE_NUMBER);
+        add(panel, source, FIELD(backlog), NULL, BLUE, STROKE_AREA);
     }
     panel = plot_add_panel(column, g_strdup("Replicas"), SCALE_COUNT);
     add(panel, source, FIELD(ready), "ready", BLUE, STROKE_AREA);
@@ -229,7 +234,9 @@ static void add_comparison_panels(PlotColumn *column, const Comparison *comparis
     const char *name = baseline.workload->name;
     bool any_failed = false;
     bool any_nodes = false;
-    Panel *load = plot_add_panel(column, g_strdup("Load, requests a second"), SCALE_NUMBER);
+    const bool queue = baseline.workload->is_queue;
+    Panel *load = plot_add_panel(column, g_strdup(queue ? "Load, jobs a second" : "Load, requests a second"),
+                                 SCALE_NUMBER);
     for (size_t i = 0; i < comparison->candidates->len; i++) {
         const Result *result = comparison_at(comparison, i)->example;
         const WorkloadResult *workload = find_workload(result, name);
@@ -240,13 +247,17 @@ static void add_comparison_panels(PlotColumn *column, const Comparison *comparis
         any_failed = any_failed || (workload && any_requests(workload->failed));
         any_nodes = any_nodes || result->spec->cluster.present;
     }
+    if (queue) {
+        overlay(plot_add_panel(column, g_strdup("Backlog"), SCALE_NUMBER), comparison, name, FIELD(backlog));
+    }
     overlay(plot_add_panel(column, g_strdup("Ready replicas"), SCALE_COUNT), comparison, name, FIELD(ready));
     Panel *latency = plot_add_panel(column, g_strdup("Latency, p95"), SCALE_SECONDS);
     overlay(latency, comparison, name, FIELD(p95_s));
     latency->limit = p95_limit_s(baseline);
     if (any_failed) {
-        overlay(plot_add_panel(column, g_strdup("Failed requests a second"), SCALE_NUMBER), comparison, name,
-                FIELD(failed_rps));
+        overlay(plot_add_panel(column, g_strdup(queue ? "Failed jobs a second" : "Failed requests a second"),
+                               SCALE_NUMBER),
+                comparison, name, FIELD(failed_rps));
     }
     if (any_nodes) {
         overlay(plot_add_panel(column, g_strdup("Nodes ready"), SCALE_COUNT), comparison, name, FIELD(nodes));

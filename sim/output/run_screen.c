@@ -4,6 +4,7 @@
 
 #include "sim/output/chart.h"
 #include "sim/output/names.h"
+#include "sim/output/sleep_words.h"
 #include "sim/output/verdict.h"
 
 enum {
@@ -12,6 +13,7 @@ enum {
     FINDINGS_IN_FULL_MOST = 2, /* among more, those of level info are cut short */
     /* Past these, a screen that is not full gives the count of the rest. */
     TABLE_ROWS_MOST = 20,
+    SLEEPERS_MOST = 4,
     FINDINGS_MOST = 10,
     ASSUMPTIONS_MOST = 30,
 };
@@ -70,7 +72,12 @@ static void draw_requests(Screen *screen, const WorkloadResult *workload)
         append_count(text, workload->failed_by[i], FAILURE_NAMES[i].phrase);
     }
     append_count(text, workload->unfinished, "unfinished");
-    draw_fact(screen, "requests", text);
+    append_count(text, workload->interrupted, "interrupted and put back");
+    if (workload->is_queue && any_requests(workload->backlog_max)) {
+        g_string_append_printf(text, "; a backlog of up to %s",
+                               words_number(round(workload->backlog_max)).text);
+    }
+    draw_fact(screen, workload->is_queue ? "jobs" : "requests", text);
     const Latency *latency = &workload->latency;
     if (!isnan(latency->p50_s)) {
         g_string_printf(text, "p50 %s, p95 %s, p99 %s", words_duration(latency->p50_s).text,
@@ -110,11 +117,38 @@ static void draw_pods(Screen *screen, const WorkloadResult *workload)
     append_count(text, (double)workload->restarts, "restarted");
     append_count(text, (double)workload->oom_kills, "killed for memory");
     append_count(text, (double)workload->evictions, "evicted");
-    append_count(text, (double)workload->wakes, "woken from zero");
+    append_count(text, workload->sleep.possible ? 0 : (double)workload->wakes, "woken from zero");
     append_count(text, (double)workload->vpa_evictions, "evicted by the VPA");
     append_count(text, (double)workload->vpa_resizes, "resized in place");
     draw_fact(screen, "pods", text);
     draw_recommendations(screen, workload->recommendations);
+}
+
+static void draw_sleep(Screen *screen, const Result *result, const WorkloadResult *workload)
+{
+    g_autofree char *name =
+        result->workload_count > 1 ? g_strconcat(workload->name, ": ", NULL) : g_strdup("");
+    g_autofree char *summary = sleep_words_summary(workload, result->duration_s);
+    g_autofree char *slowest = sleep_words_slowest_wake(&workload->sleep);
+    screen_put(screen, INK_PLAIN, "  sleep");
+    screen_wrap(screen, INK_PLAIN, VALUE_COLUMN, "%s%s", name, summary);
+    if (slowest) {
+        screen_put(screen, INK_PLAIN, "  wakes");
+        screen_wrap(screen, INK_PLAIN, VALUE_COLUMN, "%s%s", name, slowest);
+    }
+}
+
+static void draw_sleepers(Screen *screen, const Result *result, const GPtrArray *ranked)
+{
+    const size_t room = room_for(screen, ranked->len, SLEEPERS_MOST);
+    size_t count = 0;
+    for (size_t i = 0; i < ranked->len; i++) {
+        const WorkloadResult *workload = ranked->pdata[i];
+        if (workload->sleep.possible && count++ < room) {
+            draw_sleep(screen, result, workload);
+        }
+    }
+    draw_rest(screen, count, room);
 }
 
 static void draw_workload_table(Screen *screen, const GPtrArray *ranked)
@@ -256,6 +290,7 @@ void run_screen_draw(Screen *screen, const Result *result)
     } else {
         draw_workload_table(screen, ranked);
     }
+    draw_sleepers(screen, result, ranked);
     if (result->spec->cluster.present) {
         draw_nodes(screen, result);
     }

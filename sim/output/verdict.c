@@ -63,13 +63,14 @@ char *verdict_setting(const Result *result)
                            engine_name(result->engine));
 }
 
-static void append_failures(GString *text, double failed, double requests)
+static void append_failures(GString *text, double failed, double requests, const char *noun)
 {
     if (any_requests(failed)) {
-        g_string_append_printf(text, "%s of %s requests failed (%s)", words_number(round(failed)).text,
-                               words_number(round(requests)).text, words_percent(failed / requests).text);
+        g_string_append_printf(text, "%s of %s %ss failed (%s)", words_number(round(failed)).text,
+                               words_number(round(requests)).text, noun,
+                               words_percent(failed / requests).text);
     } else {
-        g_string_append_printf(text, "none of %s requests failed", words_number(round(requests)).text);
+        g_string_append_printf(text, "none of %s %ss failed", words_number(round(requests)).text, noun);
     }
 }
 
@@ -79,16 +80,19 @@ static bool append_totals(GString *text, const Result *result)
     double requests = 0;
     double failed = 0;
     double unfinished = 0;
+    bool only_queues = true;
     for (size_t i = 0; i < result->workload_count; i++) {
         requests += result->workloads[i].requests;
         failed += result->workloads[i].failed;
         unfinished += result->workloads[i].unfinished;
+        only_queues &= result->workloads[i].is_queue;
     }
+    const char *noun = only_queues ? "job" : "request";
     const size_t start = text->len;
     if (any_requests(requests)) {
-        append_failures(text, failed, requests);
+        append_failures(text, failed, requests, noun);
     } else {
-        g_string_append(text, "no request came");
+        g_string_append_printf(text, "no %s came", noun);
     }
     text->str[start] = g_ascii_toupper(text->str[start]);
     if (any_requests(unfinished) && unfinished > 0.01 * requests) {
@@ -218,7 +222,7 @@ char *verdict_worst_stretch(const Result *result)
     if (!isnan(worst->p95_s)) {
         g_string_append_printf(text, "p95 was %s and ", words_duration(worst->p95_s).text);
     }
-    append_failures(text, worst->failed, worst->requests);
+    append_failures(text, worst->failed, worst->requests, workload->is_queue ? "job" : "request");
     g_string_append_c(text, '.');
     return g_string_free(text, FALSE);
 }

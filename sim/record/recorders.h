@@ -18,6 +18,8 @@ Recorder totals_recorder(Result *result);
 /* These tick each second and several times a window, so they exist only where the spec calls for them. */
 bool backlog_is_watched(const Spec *spec);
 Recorder backlog_recorder(Result *result);
+bool sleep_is_watched(const Spec *spec);
+Recorder sleep_recorder(Result *result);
 bool expectations_have_windows(const Spec *spec);
 Recorder expectation_windows_recorder(Result *result);
 

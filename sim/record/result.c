@@ -16,6 +16,7 @@ static Result *result_new(const Spec *spec, const RecordOptions *options)
     result->workloads = g_new0(WorkloadResult, spec->workload_count);
     for (size_t i = 0; i < spec->workload_count; i++) {
         result->workloads[i].name = spec->workloads[i].name;
+        result->workloads[i].is_queue = workload_is_queue(&spec->workloads[i]);
         result->workloads[i].backlog_max = NAN;
     }
     expectations_list(result);
@@ -49,6 +50,7 @@ static bool record(Result *result, const RecordOptions *options, GError **error)
         {backlog_is_watched(result->spec), backlog_recorder},
         {expectations_have_windows(result->spec), expectation_windows_recorder},
         {options->findings, worst_stretch_recorder},
+        {options->findings && sleep_is_watched(result->spec), sleep_recorder},
         {options->findings, findings_recorder},
         {options->events, events_recorder},
         {options->timeline, timeline_recorder},

@@ -17,8 +17,34 @@ typedef struct {
     double p95_s;
 } Stretch;
 
+/* From the first work that finds a workload asleep until a pod can serve it. */
+typedef enum {
+    WAKE_NOTICING, /* until the autoscaler asks for a pod */
+    WAKE_NODE,
+    WAKE_IMAGE,
+    WAKE_STARTUP, /* until it listens */
+    WAKE_PROBE,   /* until it is Ready and has its endpoint; a queue's pod waits for neither */
+    WAKE_STAGES,
+} WakeStage;
+
+typedef struct {
+    double start_s, total_s;
+    double stage_s[WAKE_STAGES];
+} WakeTimes;
+
+typedef struct {
+    bool possible; /* else the rest means nothing */
+    double asleep_s, longest_s;
+    bool has_slowest;
+    WakeTimes slowest;
+    double unfinished_wake_s; /* the longest that ended, or met the run's end, without a ready pod; or 0 */
+} Sleep;
+
 typedef struct {
     const char *name;
+    bool is_queue;
+    double interrupted; /* times that a job went back to the queue */
+    Sleep sleep;        /* recorded only with the findings */
     double requests, served, failed, unfinished;
     double failed_by[FAILURE_KINDS];
     Latency latency;

@@ -61,6 +61,7 @@ static void close_workload(WorkloadResult *workload, const WorkloadView *view, c
     workload->requests = traffic->requests;
     workload->served = traffic->served;
     workload->failed = traffic->failed;
+    workload->interrupted = traffic->interrupted;
     workload->unfinished = traffic->unfinished;
     for (size_t kind = 0; kind < FAILURE_KINDS; kind++) {
         workload->failed_by[kind] = traffic->failed_by[kind];

@@ -16,6 +16,11 @@ bool workload_is_queue(const WorkloadSpec *workload)
     return workload->app.service.kind == SERVICE_QUEUE;
 }
 
+bool workload_can_sleep(const WorkloadSpec *workload)
+{
+    return workload_is_autoscaled(workload) && workload->range.min == 0;
+}
+
 bool workload_has_hpa(const WorkloadSpec *workload)
 {
     return workload->hpa_count > 0;

@@ -69,6 +69,9 @@ static bool has_every_figure(const Result *result)
     fine &=
         web->served < 1 || (latency->mean_s > 0 && latency->p50_s > 0 && latency->p50_s <= latency->p95_s &&
                             latency->p95_s <= latency->p99_s && isfinite(latency->p99_s));
+    fine &= web->sleep.longest_s <= web->sleep.asleep_s && web->sleep.asleep_s <= result->duration_s;
+    fine &= web->is_queue ? web->interrupted >= 0 && web->failed_by[FAILURE_POD_DIED] == 0
+                          : web->interrupted == 0;
     for (guint i = 0; i + 1 < web->timeline->len; i++) {
         const Snapshot *row = &g_array_index(web->timeline, Snapshot, i);
         fine &= isfinite(row->rps + row->cpu_cores + row->memory_bytes + row->failed_rps + row->backlog);

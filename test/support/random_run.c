@@ -32,6 +32,7 @@ static char *random_app(Random *random)
 {
     GString *app = g_string_new(NULL);
     add_load(app, random);
+    add(app, PICK(random, "", "", "kind = 'queue'"));
     add(app, PICK(random, "", "workers = 1", "workers = 12"));
     add(app, PICK(random, "", "max_waiting = 0", "max_waiting = 30"));
     add(app, PICK(random, "", "timeout = 1", "timeout = 2, abandoned = 'served'"));

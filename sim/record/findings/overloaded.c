@@ -4,6 +4,9 @@
 #include "sim/record/recorders.h"
 #include "sim/spec/limits.h"
 
+/* A queue is there to absorb a peak. One that is still behind after this long may never catch up. */
+#define BEHIND_S 300
+
 /* One unbroken overload. */
 typedef struct {
     Spell spell;
@@ -151,7 +154,8 @@ static void report_overloads(const void *state, Report *report)
     const double pod_rps = workload_pod_capacity_rps(&app->service, &pod);
     const bool fits = worst->peak_rps < OVERLOAD_SHARE * worst->ready * pod_rps;
     const bool cold = fits && worst->cold_s > 0;
-    report_raise(report, "overloaded", lost >= SOME_REQUESTS ? LEVEL_WARNING : LEVEL_INFO,
+    const bool behind = workload_is_queue(report->workload) && overloads->current.spell.total_s >= BEHIND_S;
+    report_raise(report, "overloaded", lost >= SOME_REQUESTS || behind ? LEVEL_WARNING : LEVEL_INFO,
                  "The ready pods were overloaded for %s in all. The worst time began by %s, when up to %s "
                  "requests a second%s met %s that can serve %s%s.",
                  words_duration(overloads->total_s).text, words_time(worst->spell.first_s).text,
@@ -166,6 +170,10 @@ static void report_overloads(const void *state, Report *report)
         report_more(
             report,
             "That mean fits, but a line had built up in a shorter peak or while fewer pods were ready.");
+    }
+    if (behind) {
+        report_more(report, "The queue had not caught up at the end, with %s left.",
+                    words_count(round(report->run->unfinished), "job").text);
     }
     const bool wasted = report_has_wasted_work(report);
     report_lost(report, overloads->lost, wasted ? overloads->lost : lost);

@@ -123,13 +123,14 @@ static void add_loss(Loss *loss, const Interval *interval, double failed)
 static void note_losses(void *state, const Interval *interval)
 {
     Ends *ends = state;
-    const double died = interval_failed_by(interval, FAILURE_POD_DIED);
+    const double interrupted = interval->now->traffic.interrupted - interval->before->traffic.interrupted;
+    const double died = interval_failed_by(interval, FAILURE_POD_DIED) + interrupted;
     const double refused = interval_failed_by(interval, FAILURE_NOT_LISTENING);
     if (died + refused <= 0 || interval->start_s < ends->crashed_until_s) {
         return; /* a crash has a finding of its own */
     }
     if (interval->start_s < ends->killed_until_s) {
-        add_loss(&ends->sudden, interval, died + refused);
+        add_loss(&ends->sudden, interval, died + refused - interrupted);
     } else if (died > 0 && interval->start_s < ends->stopped_until_s) {
         add_loss(&ends->cut_off, interval, died);
         ends->workload = interval->now->spec;
@@ -151,13 +152,17 @@ static void report_cut_off(Report *report, const Ends *ends)
                  "takes %s on average, without its wait in line.",
                  words_some_requests(ends->cut_off.failed).text, words_duration(grace_s).text,
                  words_time(ends->cut_off.first_s).text, words_duration(service_s).text);
+    if (workload_is_queue(workload)) {
+        report_more(report, "Those jobs went back to the queue, and began again.");
+    }
     if (pre_stop_s > 0) {
         report_more(report, "The preStop hook takes %s of that period.", words_duration(pre_stop_s).text);
     }
     const double wait_s = service->wait_per_request.mean_s;
     const double slowest_s = service_s + 12 * ((service_s - wait_s) * service->cpu_per_request.cv +
                                                wait_s * service->wait_per_request.cv);
-    const double line_s = isfinite(service->timeout_s) ? service->timeout_s : 0;
+    const double line_s =
+        isfinite(service->timeout_s) && !workload_is_queue(workload) ? service->timeout_s : 0;
     report_fix(report, "Allow for the hook, the line and the slowest request.");
     report_set(report, "deployment.template.spec.terminationGracePeriodSeconds=%.0f",
                fmin(10 * ceil(fmax(pre_stop_s + line_s + slowest_s + AFTERMATH_S, 2 * grace_s) / 10), 86400));

@@ -152,7 +152,7 @@ static void note_hidden(void *state, const Sync *sync)
 static void report_cascade(const void *state, Report *report)
 {
     const Cascade *cascade = state;
-    if (cascade->failures == 0) {
+    if (cascade->failures == 0 || workload_is_queue(report->workload)) {
         return;
     }
     const bool hurt = cascade->failures > 1 || cascade->no_pod >= SOME_REQUESTS;

@@ -124,9 +124,12 @@ typedef struct {
     Spell spell;                 /* with pods on their way */
 } Starts;
 
-static void note_start(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
+static void note_start(void *state, const WorkloadSpec *workload, const Happening *happening)
 {
     Starts *starts = state;
+    if (workload_is_queue(workload)) {
+        return; /* its pods pull jobs before they are Ready */
+    }
     if (happening->kind == HAPPENED_POD_READY && happening->first && happening->times->started_ms >= 0 &&
         happening->times->listening_ms <= happening->at_ms) {
         starts->pods++;

@@ -65,9 +65,8 @@ const Detector DETECT_REPLICAS_RESET = {
     .state_size = sizeof(Resets), .happened = note_reset, .report = report_reset};
 
 typedef struct {
-    Spell disabled, blind;
+    Spell disabled;
     bool disabled_now;
-    const char *metric; /* that vanished with the pods */
 } Zero;
 
 static void note_zero(void *state, const Sync *sync)
@@ -77,16 +76,6 @@ static void note_zero(void *state, const Sync *sync)
     zero->disabled_now = decision->outcome == HPA_OUTCOME_DISABLED && sync->hpa->owner == SCALER_HPA;
     if (zero->disabled_now) {
         spell_add(&zero->disabled, &sync->since, sync->since.span_s);
-    }
-    if (decision->outcome != HPA_OUTCOME_NO_METRICS || decision->before > 0) {
-        return;
-    }
-    for (size_t i = 0; i < sync->hpa->spec.metric_count; i++) {
-        if (!metric_is_resource(&sync->hpa->spec.metrics[i]) && sync->hpa->sources[i].needs_pods) {
-            zero->metric = sync->hpa->spec.metrics[i].name;
-            spell_add(&zero->blind, &sync->since, sync->since.span_s);
-            return;
-        }
     }
 }
 
@@ -117,15 +106,6 @@ static void report_zero(const void *state, Report *report)
                      words_some_requests(zero->disabled.requests).text);
         report_fix(report, "Scale it to 1 or more (`kubectl scale`, or an event with scale = 1), and the HPA "
                            "takes over again.");
-    }
-    if (zero->blind.total_s > 0) {
-        report_raise(report, "never-wakes", LEVEL_ERROR,
-                     "The metric %s exists only while a pod runs, so from %s on the HPA had nothing to wake "
-                     "the workload by; about %s came meanwhile.",
-                     zero->metric, words_time(zero->blind.first_s).text,
-                     words_some_requests(zero->blind.requests).text);
-        report_fix(report, "Export the metric from the queue or the proxy, or keep one pod.");
-        report_set(report, "hpa.minReplicas=1");
     }
 }
 

@@ -1,0 +1,104 @@
+/* A workload is at zero replicas, and work that comes does not bring it back. */
+#include "sim/record/findings/detector.h"
+#include "sim/record/recorders.h"
+
+/* Longer than a metric takes to reach an autoscaler. */
+#define STRANDED_S 300
+
+typedef struct {
+    Spell blind;
+    const char *metric, *reason;
+    Spell stranded; /* unbroken up to now: at zero with jobs that wait */
+} Sleeping;
+
+/* Why it cannot rise at zero replicas, or NULL if it can. */
+static const char *why_blind(const MetricSource *source, const Service *service)
+{
+    if (source->needs_pods) {
+        return "exists only while a pod runs";
+    }
+    switch (source->signal) {
+    case SIGNAL_INFLIGHT:
+    case SIGNAL_BACKLOG:
+        return service->kind == SERVICE_QUEUE || service->hold_s > 0
+                   ? NULL
+                   : "stays at 0 without a pod, where a request fails at once and never waits";
+    case SIGNAL_WORKER_UTILIZATION:
+    case SIGNAL_LATENCY:
+        return "rises only while a pod serves";
+    default:
+        return NULL;
+    }
+}
+
+static void note_blind(void *state, const Sync *sync)
+{
+    Sleeping *sleeping = state;
+    const HpaDecision *decision = sync->decision;
+    if (decision->before > 0 || decision->after > 0 || decision->outcome == HPA_OUTCOME_DISABLED) {
+        return;
+    }
+    const char *name = NULL, *reason = NULL;
+    for (size_t i = 0; i < sync->hpa->spec.metric_count; i++) {
+        const HpaMetric *metric = &sync->hpa->spec.metrics[i];
+        if (metric_is_resource(metric) || metric->source == HPA_SOURCE_PODS) {
+            continue;
+        }
+        name = metric->name;
+        reason = why_blind(&sync->hpa->sources[i], &sync->since.now->spec->app.service);
+        if (!reason) {
+            return;
+        }
+    }
+    if (reason) {
+        sleeping->metric = name;
+        sleeping->reason = reason;
+        spell_add(&sleeping->blind, &sync->since, sync->since.span_s);
+    }
+}
+
+static void note_stranded(void *state, const Interval *minute)
+{
+    Sleeping *sleeping = state;
+    const WorkloadView *before = minute->before, *now = minute->now;
+    if (now->replicas == 0 && now->replica_s == before->replica_s && before->backlog >= SOME_REQUESTS &&
+        now->backlog >= SOME_REQUESTS) {
+        spell_add(&sleeping->stranded, minute, minute->span_s);
+    } else {
+        sleeping->stranded = (Spell){0};
+    }
+}
+
+static void report_blind(const Sleeping *sleeping, Report *report)
+{
+    report_raise(report, "never-wakes", LEVEL_ERROR,
+                 "The metric %s %s, so from %s on the HPA had nothing to wake the workload by; about %s came "
+                 "meanwhile.",
+                 sleeping->metric, sleeping->reason, words_time(sleeping->blind.first_s).text,
+                 words_some_requests(sleeping->blind.requests).text);
+    report_fix(report, workload_is_queue(report->workload)
+                           ? "Scale on the backlog as the queue itself reports it, or keep one pod."
+                           : "Scale on requests as a proxy in front counts them, or keep one pod.");
+    report_keep_pods(report, 1);
+}
+
+static void report_never_wakes(const void *state, Report *report)
+{
+    const Sleeping *sleeping = state;
+    if (sleeping->blind.total_s > 0) {
+        report_blind(sleeping, report);
+    } else if (sleeping->stranded.total_s >= STRANDED_S && workload_is_queue(report->workload) &&
+               workload_is_autoscaled(report->workload) && !report_has(report, "manual-zero")) {
+        report_raise(report, "never-wakes", LEVEL_WARNING,
+                     "The workload was at 0 replicas for the last %s while jobs waited, %s at the end.",
+                     words_duration(sleeping->stranded.total_s).text,
+                     words_number(round(report->run->unfinished)).text);
+        report_fix(report, "Scale on the backlog itself, with no activation threshold, or keep one pod.");
+        report_keep_pods(report, 1);
+    }
+}
+
+const Detector DETECT_NEVER_WAKES = {.state_size = sizeof(Sleeping),
+                                     .synced = note_blind,
+                                     .minute_passed = note_stranded,
+                                     .report = report_never_wakes};
