@@ -8,11 +8,11 @@ typedef struct {
     Spell asleep;  /* the present sleep, from its first request on */
     Spell longest; /* of those that requests did not end in time */
     Spell failing; /* all sleep in which requests failed */
-} Sleep;
+} KedaSleep;
 
 static void note_sleep(void *state, const Sync *sync)
 {
-    Sleep *sleep = state;
+    KedaSleep *sleep = state;
     const Interval *since = &sync->since;
     if (sync->hpa->owner != SCALER_KEDA || sync->decision->before > 0) {
         sleep->asleep = (Spell){0};
@@ -65,7 +65,7 @@ static void report_unwoken(const Spell *spell, Report *report)
 
 static void report_keda(const void *state, Report *report)
 {
-    const Sleep *sleep = state;
+    const KedaSleep *sleep = state;
     const KedaSpec *keda = report->workload->keda;
     if (!keda) {
         return;
@@ -99,4 +99,4 @@ static void report_keda(const void *state, Report *report)
     }
 }
 
-const Detector DETECT_KEDA = {.state_size = sizeof(Sleep), .synced = note_sleep, .report = report_keda};
+const Detector DETECT_KEDA = {.state_size = sizeof(KedaSleep), .synced = note_sleep, .report = report_keda};
