@@ -85,6 +85,9 @@ static void report_blind(const Sleeping *sleeping, Report *report)
 static void report_never_wakes(const void *state, Report *report)
 {
     const Sleeping *sleeping = state;
+    if (report->workload->keda) {
+        return; /* KEDA does the waking, and has a detector of its own */
+    }
     if (sleeping->blind.total_s > 0) {
         report_blind(sleeping, report);
     } else if (sleeping->stranded.total_s >= STRANDED_S && workload_is_queue(report->workload) &&
