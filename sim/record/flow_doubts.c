@@ -1,7 +1,8 @@
 #include "sim/record/flow_doubts.h"
 
 enum {
-    FEW_PLACES = 10
+    FEW_PLACES = 10,
+    LONG_JOB_S = 60,
 };
 
 static bool may_collapse(const WorkloadSpec *workload)
@@ -51,6 +52,13 @@ static bool warms_up(const WorkloadSpec *workload)
     return workload->app.warmup_ms > 0 && workload->app.warmup_slowdown > 1;
 }
 
+static bool has_long_jobs(const WorkloadSpec *workload)
+{
+    const Service *service = &workload->app.service;
+    return workload_is_queue(workload) &&
+           service->cpu_per_request.mean_s + service->wait_per_request.mean_s >= LONG_JOB_S;
+}
+
 static const struct {
     bool (*applies)(const WorkloadSpec *workload);
     const char *figures, *reason;
@@ -66,6 +74,7 @@ static const struct {
     {a_line_takes_memory, "memory and OOM kills",
      "it misses the long lines that chance makes in one pod, and the memory that they take"},
     {a_line_fails_probes, "probe failures", "it misses those that a chance line causes, which can cascade"},
+    {has_long_jobs, "latency and sleep", "it splits long jobs into fractions, which a real queue cannot"},
     {warms_up, "failures and tail latency",
      "in an overloaded pod it misses the relief that the end of warm-up brings"},
 };

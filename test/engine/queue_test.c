@@ -97,3 +97,17 @@ Test(queue, falling_behind_for_good_is_a_warning_though_nothing_fails)
     const SmallRun run = {.app = "kind = 'queue', load = 2, wait_per_request = 1"};
     cured_by_its_fix(IN_RUN, &run, "overloaded", LEVEL_WARNING, "had not caught up");
 }
+
+/* By Little's law, a job of 300 s every 100 s keeps 3 pods busy, however the jobs fall between two syncs. */
+Test(queue, long_jobs_call_for_pods_by_their_mean_rate)
+{
+    const SmallRun run = {.hpa = HPA_ON(1, 2, EXTERNAL("type: AverageValue, averageValue: 1")),
+                          .app =
+                              "kind = 'queue', load = 0.01, wait_per_request = dist.fixed('300s'), " BACKLOG,
+                          .duration = "2h"};
+    g_autoptr(Spec) spec = small_run_spec(&run, NULL);
+    g_autoptr(Result) result = result_in(spec, ENGINE_REQUESTS);
+    const Finding *finding = finding_with_code(result->findings, "at-max-replicas");
+    cr_assert(finding);
+    cr_expect(g_regex_match_simple("about [34] pods", finding->fix, 0, 0), "%s", finding->fix);
+}

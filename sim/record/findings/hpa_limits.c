@@ -30,6 +30,10 @@ static void note_at_max(void *state, const Sync *sync)
         fmax(at_max->needed, trusted ? sync->decision->proposed
                                      : workload_pods_for_load(view->spec, sync->kubernetes, sync->since.rps));
     spell_add(&at_max->spell, &sync->since, sync->since.span_s);
+    if (workload_is_queue(view->spec)) { /* It absorbs peaks, and needs pods for the mean. */
+        const double mean_rps = at_max->spell.requests / fmax(at_max->spell.total_s, 1);
+        at_max->needed = workload_pods_for_load(view->spec, sync->kubernetes, mean_rps);
+    }
 }
 
 static void report_at_max(const void *state, Report *report)

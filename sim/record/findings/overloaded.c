@@ -184,7 +184,10 @@ static void report_overloads(const void *state, Report *report)
     if (cold) {
         report_warm_first(report);
     } else {
-        report_cure(report, worst, fmin(ceil(overloads->peak_rps / (0.9 * pod_rps)), LIMIT_PODS));
+        /* A queue absorbs peaks, and needs pods for the mean. */
+        const double rps = workload_is_queue(report->workload) ? worst->spell.requests / worst->spell.total_s
+                                                               : overloads->peak_rps;
+        report_cure(report, worst, fmin(ceil(rps / (0.9 * pod_rps)), LIMIT_PODS));
     }
     if (wasted) {
         report_set(report, "app.abandoned=dropped");

@@ -20,6 +20,8 @@ Interval interval_between(const WorkloadView *before, TimeMs before_ms, const Wo
     const double ready_s = now->ready_s - before->ready_s;
     const double pod_rps = workload_pod_capacity_rps(&workload->app.service, &pod);
     const double room = ready_s > 0 ? ready_s * pod_rps : 0;
+    /* A job may outlast many intervals, so a queue is behind only while jobs wait for a worker. */
+    const bool keeps_up = workload_is_queue(workload) && now->traffic.waiting < SOME_REQUESTS;
     return (Interval){.start_s = time_to_s(before_ms),
                       .span_s = span_s,
                       .before = before,
@@ -29,7 +31,7 @@ Interval interval_between(const WorkloadView *before, TimeMs before_ms, const Wo
                           failed_for_want_of_pods(&now->traffic) - failed_for_want_of_pods(&before->traffic),
                       .ready_pods = span_s > 0 ? ready_s / span_s : 0,
                       .pod_rps = pod_rps,
-                      .overloaded = work >= SOME_REQUESTS && work > OVERLOAD_SHARE * room};
+                      .overloaded = !keeps_up && work >= SOME_REQUESTS && work > OVERLOAD_SHARE * room};
 }
 
 double interval_failed_by(const Interval *interval, FailureKind kind)
