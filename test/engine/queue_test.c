@@ -98,7 +98,8 @@ Test(queue, falling_behind_for_good_is_a_warning_though_nothing_fails)
     cured_by_its_fix(IN_RUN, &run, "overloaded", LEVEL_WARNING, "had not caught up");
 }
 
-/* By Little's law, a job of 300 s every 100 s keeps 3 pods busy, however the jobs fall between two syncs. */
+/* By Little's law, a job of 300 s every 100 s keeps 3 pods busy, however the jobs fall between two syncs.
+ * Fixes aim for pods that are 70% busy, which makes 5. */
 Test(queue, long_jobs_call_for_pods_by_their_mean_rate)
 {
     const SmallRun run = {.hpa = HPA_ON(1, 2, EXTERNAL("type: AverageValue, averageValue: 1")),
@@ -109,5 +110,5 @@ Test(queue, long_jobs_call_for_pods_by_their_mean_rate)
     g_autoptr(Result) result = result_in(spec, ENGINE_REQUESTS);
     const Finding *finding = finding_with_code(result->findings, "at-max-replicas");
     cr_assert(finding);
-    cr_expect(g_regex_match_simple("about [34] pods", finding->fix, 0, 0), "%s", finding->fix);
+    cr_expect(g_strrstr(finding->fix, "about 5 pods"), "%s", finding->fix);
 }
