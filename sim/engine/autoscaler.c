@@ -1,10 +1,7 @@
 #include "sim/engine/autoscaler.h"
 
 static const AutoscalerAdapter *const ADAPTERS[] = {
-    &VPA_ADAPTER,
-    &HPA_ADAPTER,
-    &KEDA_ADAPTER,
-    &WAKE_ADAPTER,
+    &VPA_ADAPTER, &HPA_ADAPTER, &KEDA_ADAPTER, &WAKE_ADAPTER, &KNATIVE_ADAPTER, &SCRIPT_ADAPTER,
 };
 
 #define ADAPTER_COUNT G_N_ELEMENTS(ADAPTERS)

@@ -30,6 +30,7 @@ typedef struct {
 
 extern const AutoscalerAdapter WAKE_ADAPTER;
 extern const AutoscalerAdapter VPA_ADAPTER;
+extern const AutoscalerAdapter KNATIVE_ADAPTER, SCRIPT_ADAPTER;
 extern const AutoscalerAdapter HPA_ADAPTER;
 extern const AutoscalerAdapter KEDA_ADAPTER;
 

@@ -121,14 +121,6 @@ static Dist time_per_request(const Field *app, const char *key, double fallback_
     return dist;
 }
 
-static void refuse_unsupported(const Field *app)
-{
-    const Field autoscaler = field_get(app, "autoscaler");
-    if (field_present(&autoscaler)) {
-        field_fail(&autoscaler, "an autoscaler written in Lua is not simulated yet");
-    }
-}
-
 static void read_service(Service *service, const Field *app, ServiceKind usual_kind)
 {
     const Field kind = field_get(app, "kind");
@@ -204,7 +196,6 @@ void app_settings_read(WorkloadSpec *workload, const Field *app)
     const Field cores = field_get(app, "cores"), startup_cpu = field_get(app, "startup_cpu"),
                 warmup = field_get(app, "warmup"), start = field_get(app, "start"),
                 expect = field_get(app, "expect");
-    refuse_unsupported(app);
     AppSpec *spec = &workload->app;
     *spec = (AppSpec){0};
     read_service(&spec->service, app, is_scaled_on_a_queue(workload) ? SERVICE_QUEUE : SERVICE_HTTP);
@@ -254,13 +245,14 @@ void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, 
         {"idle_cpu", "idle_cpu 0", true},
         {"startup", "startup 0s", true},
         {"image_pull", "image_pull 0s", true},
-        {"workers", queue ? "workers 1" : "workers unlimited", true},
+        {"workers", queue ? "workers 1" : "workers unlimited",
+         queue || workload->app.service.workers == SERVICE_UNLIMITED},
         {"cores", "cores 4", !limited},
         {"cores", "cores as the CPU limit, which slows every request evenly", limited && slowed},
         {"max_waiting", "max_waiting unlimited", !queue},
         {"timeout", queue ? "timeout never" : "timeout 30s", true},
         {"arrivals", "arrivals poisson", true},
-        {"balance", "balance random", !queue},
+        {"balance", "balance random", !queue && workload->app.service.balance == BALANCE_RANDOM},
         {"start", "start settled", true},
         {"memory", "memory steady at half the request", scales_on_memory(workload)},
         {"containers", "other containers idle", pod->container_count > 1},

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/input/knative_manifest.h"
 #include "sim/input/suggest.h"
 
 Documents *documents_new(void)
@@ -177,7 +178,8 @@ static WorkloadRange choose_unnamed(Documents *documents, const Field *place, co
     const GPtrArray *workloads = documents->workloads;
     WorkloadRange autoscaled = {0};
     for (guint i = 0; i < workloads->len; i++) {
-        if (((const LinkedWorkload *)workloads->pdata[i])->autoscalers->len > 0) {
+        const LinkedWorkload *workload = workloads->pdata[i];
+        if (workload->autoscalers->len > 0 || workload->manifest->kind->read == knative_manifest_read) {
             autoscaled = (WorkloadRange){i, autoscaled.count + 1};
         }
     }

@@ -251,8 +251,8 @@ static void check_workload_count(const Documents *documents, GError **error)
     } else if (documents->workloads->len == 0) {
         const Manifest *other = manifests->len > 0 ? manifests->pdata[0] : NULL;
         origin_fail(error, value_origin(other ? other->object : documents->scenario),
-                    "%s%sthere is no workload to simulate, expected a Deployment, StatefulSet, ReplicaSet or "
-                    "Argo Rollout",
+                    "%s%sthere is no workload to simulate, expected a Deployment, StatefulSet, ReplicaSet, "
+                    "Argo Rollout or Knative Service",
                     other ? other->label : "", other ? " is given, but " : "");
     }
 }

@@ -145,8 +145,26 @@ static void read_namespaces(Spec *spec, const Documents *documents, GError **err
     }
 }
 
+static const Manifest *find_config(const GPtrArray *manifests, GError **error)
+{
+    const Manifest *config = NULL;
+    for (guint i = 0; i < manifests->len; i++) {
+        const Manifest *manifest = manifests->pdata[i];
+        if (manifest->kind->role != ROLE_CONFIG) {
+            continue;
+        }
+        if (config) {
+            const Field object = manifest_field(manifest, error);
+            field_fail(&object, "there is another in the namespace %s, expected one", config->namespace_name);
+        }
+        config = manifest;
+    }
+    return config;
+}
+
 static void read_workloads(Spec *spec, const Documents *documents, GError **error)
 {
+    const Manifest *config = find_config(documents->manifests, error);
     int64_t pods = 0;
     spec->workload_count = documents->workloads->len;
     spec->workloads = spec_alloc(spec, WorkloadSpec, spec->workload_count);
@@ -157,8 +175,10 @@ static void read_workloads(Spec *spec, const Documents *documents, GError **erro
         workload->name = spec_printf(spec, "%s", linked->name);
         workload->kind = linked->manifest->kind->name;
         workload->origin = spec_own(spec, origin_text(field_origin(&object)), g_free);
-        workload->hpas = spec_alloc(spec, AttachedHpa, linked->autoscalers->len);
-        read_manifest((Reading){.spec = spec, .manifest = linked->manifest, .workload = workload}, 0, error);
+        workload->hpas = spec_alloc(spec, AttachedHpa, linked->autoscalers->len + 1);
+        read_manifest(
+            (Reading){.spec = spec, .manifest = linked->manifest, .workload = workload, .config = config}, 0,
+            error);
         for (guint a = 0; a < linked->autoscalers->len && !*error; a++) {
             read_manifest(
                 (Reading){.spec = spec, .manifest = linked->autoscalers->pdata[a], .workload = workload}, 0,
@@ -228,6 +248,7 @@ Spec *documents_to_spec(const Documents *documents, const SpecBasis *basis, GErr
     spec->budgets = spec_alloc(spec, DisruptionBudget, count_role(documents, ROLE_BUDGET));
     spec->daemon_sets = spec_alloc(spec, DaemonSet, count_role(documents, ROLE_DAEMON));
     read_role(spec, documents, ROLE_PRIORITY_CLASS, error);
+    read_role(spec, documents, ROLE_CONFIG, error);
     read_workloads(spec, documents, error);
     if (*error) {
         return NULL;

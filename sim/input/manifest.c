@@ -27,7 +27,7 @@ static void refuse_near_miss(const Field *version, const Field *kind)
     const char *name = value_string(kind->value);
     const ManifestKind *row;
     for (size_t i = 0; !strchr(api_version, '.') && (row = manifest_kind_at(i)); i++) {
-        if (manifest_role_is_lenient(row->role)) {
+        if (row->shares_name || row->only_named || manifest_role_is_lenient(row->role)) {
             continue;
         }
         if (g_str_equal(name, row->name)) {
@@ -55,6 +55,10 @@ static const ManifestKind *find_kind(const Field *object)
     for (size_t i = 0; (row = manifest_kind_at(i)); i++) {
         if (g_str_equal(name, row->name) &&
             (same_group(api_version, row->api_version) || g_strcmp0(api_version, row->former_version) == 0)) {
+            const char *own_name = value_string(value_get(value_get(object->value, "metadata"), "name"));
+            if (row->only_named && g_strcmp0(own_name, row->only_named) != 0) {
+                return NULL;
+            }
             if (!manifest_role_is_lenient(row->role) && !row->convert &&
                 !g_str_equal(api_version, row->api_version)) {
                 field_expected(&version, "%s for a %s", row->api_version, row->name);

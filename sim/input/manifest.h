@@ -15,6 +15,7 @@ typedef enum {
     ROLE_BUDGET,     /* selects pods by their labels */
     ROLE_DAEMON,     /* runs a pod on each node */
     ROLE_PRIORITY_CLASS,
+    ROLE_CONFIG,     /* Knative's defaults */
     ROLE_ROUTING,    /* leads requests to pods; looked at only on the way to a workload that may sleep */
     ROLE_UNMODELLED, /* only listed under assumptions */
 } ManifestRole;
@@ -28,6 +29,7 @@ typedef struct {
     WorkloadSpec *workload; /* the one that it is, or steers */
     NamespaceSpec *home;    /* of a namespaced object; one that names none is read into each */
     GPtrArray *unmodelled;  /* names of its fields that bear on scaling and are left out */
+    const Manifest *config; /* for a workload: the one of ROLE_CONFIG, or NULL */
 } Reading;
 
 typedef struct {
@@ -41,6 +43,8 @@ typedef struct {
     const char *target_key;     /* ROLE_AUTOSCALER: the reference to its workload, under `spec` */
     const char *setting;        /* ROLE_AUTOSCALER: the prefix of the settings that reach it */
     const char *consequence;    /* ROLE_UNMODELLED: what leaving it out means */
+    const char *only_named;     /* objects of other names are skipped */
+    bool shares_name;           /* Kubernetes has a kind of this name too */
 } ManifestKind;
 
 /* Most objects of such a kind change nothing, so any version, name or namesake passes. */

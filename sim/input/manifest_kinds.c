@@ -2,6 +2,8 @@
 #include "sim/input/daemon_sets.h"
 #include "sim/input/hpa_manifest.h"
 #include "sim/input/keda_manifest.h"
+#include "sim/input/knative_annotations.h"
+#include "sim/input/knative_manifest.h"
 #include "sim/input/manifest.h"
 #include "sim/input/namespace_manifest.h"
 #include "sim/input/node_pool_manifest.h"
@@ -45,6 +47,16 @@ static const ManifestKind KINDS[] = {
      .api_version = "argoproj.io/v1alpha1",
      .role = ROLE_WORKLOAD,
      .read = argo_rollout_manifest_read},
+    {.name = "Service",
+     .api_version = "serving.knative.dev/v1",
+     .role = ROLE_WORKLOAD,
+     .read = knative_manifest_read,
+     .shares_name = true},
+    {.name = "ConfigMap",
+     .api_version = "v1",
+     .role = ROLE_CONFIG,
+     .read = knative_config_read,
+     .only_named = "config-autoscaler"},
     {.name = "HorizontalPodAutoscaler",
      .api_version = "autoscaling/v2",
      .role = ROLE_AUTOSCALER,
@@ -85,7 +97,6 @@ static const ManifestKind KINDS[] = {
     {.name = "HTTPRoute", .api_version = "gateway.networking.k8s.io/v1", .role = ROLE_ROUTING},
     UNMODELLED("HTTPScaledObject", "http.keda.sh/v1alpha1", NO_SCALING),
     UNMODELLED("ScaledJob", "keda.sh/v1alpha1", NO_PODS),
-    UNMODELLED("Service", "serving.knative.dev/v1", "Knative's pods take no room, quota or money"),
     UNMODELLED("Provisioner", "karpenter.sh/v1alpha5",
                "nodes come only from NodePools and the scenario's `cluster`"),
     UNMODELLED("Job", "batch/v1", NO_PODS),

@@ -7,7 +7,9 @@
 #include "sim/input/app_settings.h"
 #include "sim/input/cluster_settings.h"
 #include "sim/input/control_settings.h"
+#include "sim/input/knative_manifest.h"
 #include "sim/input/metric_sources.h"
+#include "sim/input/script_policy.h"
 #include "sim/input/suggest.h"
 #include "sim/input/wake_settings.h"
 
@@ -53,6 +55,8 @@ void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_opt
         app_settings_read(workload, &app);
         wake_settings_read(spec, workload, &app);
         app_settings_list_ignored(spec, workload, &app);
+        knative_manifest_shape_traffic(spec, workload, &app);
+        script_policy_read(spec, workload, &app);
         app_containers_inject(spec, workload, &app, &own);
         schedule_read_load(spec, workload, &app, load_option);
     }

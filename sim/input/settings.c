@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/input/keda_settings.h"
+#include "sim/input/knative_manifest.h"
 #include "sim/input/pod_manifest.h"
 #include "sim/input/scenario.h"
 #include "sim/input/suggest.h"
@@ -149,6 +150,21 @@ static void set_workload(const Setting *setting)
     }
 }
 
+static void set_knative(const Setting *setting)
+{
+    bool found = false;
+    for (size_t i = 0; i < setting->workloads.count; i++) {
+        Manifest *manifest = workload_at(setting, i)->manifest;
+        if (manifest->kind->read == knative_manifest_read) {
+            knative_manifest_set(manifest, setting->rest, setting->field);
+            found = true;
+        }
+    }
+    if (!found) {
+        field_fail(setting->field, "there is no Knative Service to change, expected one as the workload");
+    }
+}
+
 static void set_resource(const Setting *setting)
 {
     for (size_t i = 0; i < setting->workloads.count; i++) {
@@ -216,10 +232,10 @@ typedef struct {
 } Prefix;
 
 static const Prefix PREFIXES[] = {
-    {"hpa", true, set_autoscaler},   {"vpa", true, set_autoscaler},       {"deployment", true, set_workload},
-    {"keda", true, set_autoscaler},  {"requests", true, set_resource},    {"limits", true, set_resource},
-    {"app", true, set_app},          {"control", false, set_scenario},    {"cluster", false, set_scenario},
-    {"prices", false, set_scenario}, {"nodepool", false, set_node_pools},
+    {"hpa", true, set_autoscaler},      {"vpa", true, set_autoscaler},   {"knative", true, set_knative},
+    {"deployment", true, set_workload}, {"keda", true, set_autoscaler},  {"requests", true, set_resource},
+    {"limits", true, set_resource},     {"app", true, set_app},          {"control", false, set_scenario},
+    {"cluster", false, set_scenario},   {"prices", false, set_scenario}, {"nodepool", false, set_node_pools},
 };
 
 static const Prefix *find_prefix(const char *path)

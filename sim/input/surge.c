@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "models/autoscalers/knative.h"
 #include "sim/spec/limits.h"
 
 /* Of what the fewest and the most pods carry at their target: clear of the tolerance, and of noise. */
@@ -59,11 +60,22 @@ static double target_rps(const Spec *spec, const WorkloadSpec *workload, const A
     }
 }
 
+/* INFINITY unless Knative's own autoscaler steers. */
+static double knative_target_rps(const WorkloadSpec *workload, const TrafficPodState *state)
+{
+    const KnativeSpec *knative = workload->knative ? workload->knative->autoscaler : NULL;
+    if (!knative) {
+        return INFINITY;
+    }
+    return knative_target(knative) /
+           (knative->metric == KNATIVE_RPS ? 1 : workload_service_s(&workload->app.service, state));
+}
+
 static double pod_rps(const Spec *spec, const WorkloadSpec *workload)
 {
     const TrafficPodState state = workload_pod_state(&workload->app, &workload->pod);
     const double capacity_rps = workload_pod_capacity_rps(&workload->app.service, &state);
-    double least_rps = INFINITY;
+    double least_rps = knative_target_rps(workload, &state);
     for (size_t i = 0; i < workload->hpa_count; i++) {
         for (size_t m = 0; m < workload->hpas[i].spec.metric_count; m++) {
             const double rps = target_rps(spec, workload, &workload->hpas[i], m, capacity_rps);

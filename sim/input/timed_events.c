@@ -112,6 +112,8 @@ static void check_same_shape(const Spec *spec, const Spec *version, const Field 
         require_unchanged(
             set, old->pod.container_count == new->pod.container_count && old->pod.main == new->pod.main,
             "a pod's list of containers");
+        require_unchanged(set, old->range.by == new->range.by && old->hpa_count == new->hpa_count,
+                          "the kind of autoscaler");
         require_unchanged(
             set,
             old->app.start == new->app.start && old->app.pod_age_ms == new->app.pod_age_ms &&

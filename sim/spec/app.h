@@ -37,6 +37,7 @@ typedef struct {
     TimeMs warmup_ms;
     double warmup_slowdown;
     bool shared_probes;
+    const Script *autoscaler; /* a policy of the user's, or NULL */
     StartKind start;
     int32_t start_replicas;
     TimeMs pod_age_ms;

@@ -7,6 +7,7 @@
 #include "models/traffic/traffic.h"
 #include "sim/spec/app.h"
 #include "sim/spec/keda.h"
+#include "sim/spec/knative.h"
 #include "sim/spec/wake.h"
 
 typedef enum {
@@ -82,6 +83,7 @@ typedef struct {
 
     AppSpec app;
     ScalingRange range;
+    const KnativeService *knative; /* NULL unless it is one */
     AttachedHpa *hpas;
     size_t hpa_count;
     KedaSpec *keda; /* or NULL */

@@ -277,5 +277,5 @@ Test(scenario, mistakes_are_named)
     expect_refused(APP("memory = '512m'"), "512Mi");
     expect_refused(APP("containers = { proxy = {} }"), "no such container");
     expect_refused(APP("metrics = { busy = 'worker_utilization' }"), "`workers`");
-    expect_refused(APP("autoscaler = function() return 1 end"), "not simulated yet");
+    expect_refused(APP("autoscaler = 1"), "a function(state)");
 }

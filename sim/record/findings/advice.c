@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/record/findings/metric.h"
+#include "sim/record/findings/own_advice.h"
 #include "sim/record/findings/wake_advice.h"
 
 #define FORMATTED(text, format)                                                                              \
@@ -55,8 +56,10 @@ void report_fix(Report *report, const char *format, ...)
 {
     FORMATTED(more, format);
     g_assert(latest(report)->settings[0] == NULL);
-    g_autofree char *own = report->workload->range.by == SCALER_WAKE ? wake_advice_text(more) : NULL;
-    append(&latest(report)->fix, own ? own : more);
+    g_autofree char *own = report->workload->range.by == SCALER_WAKE
+                               ? wake_advice_text(more)
+                               : own_advice_text(report->workload, more);
+    append(&latest(report)->fix, own);
 }
 
 static char *shell_word(const char *text)
@@ -86,7 +89,7 @@ void report_set(Report *report, const char *format, ...)
     FORMATTED(setting, format);
     g_autofree char *own = report->workload->range.by == SCALER_WAKE
                                ? wake_advice_setting(latest(report), setting)
-                               : g_strdup(setting);
+                               : own_advice_setting(report->workload, setting);
     if (own) {
         add_setting(report, own);
     }

@@ -1,0 +1,214 @@
+#include "models/autoscalers/knative.h"
+
+#include <glib.h>
+#include <math.h>
+
+#define LONG_AGO (-1000 * DAY_MS)
+#define LEAST_TARGET 0.01
+/* Upstream keeps six decimals of a mean. */
+#define PRECISION 1e6
+#define LEAST_SMOOTHING 0.2
+#define WEIGHT_LEFT_OUT 0.0001
+#define ACTIVATION_BUFFER_MS (30 * SECOND_MS)
+
+typedef enum {
+    PHASE_ACTIVATING, /* pods are wanted, and none is ready yet */
+    PHASE_ACTIVE,
+    PHASE_INACTIVE,
+} Phase;
+
+typedef struct {
+    TimeMs at_ms;
+    int32_t pods;
+} Wish;
+
+struct Knative {
+    double buckets[KNATIVE_LONGEST_WINDOW_S]; /* by second */
+    int64_t last_s, stable_first_s, panic_first_s;
+    TimeMs panic_ms; /* when it last saw cause; TIME_NEVER outside a panic */
+    int32_t panic_pods;
+    GArray *wishes; /* of Wish, within the scale-down delay: oldest and highest first */
+    bool initialized;
+    Phase phase;
+    TimeMs phase_ms;
+    TimeMs proxied_ms; /* since when the activator is in the path; else TIME_NEVER */
+};
+
+Knative *knative_new(bool fresh, int32_t replicas)
+{
+    Knative *knative = g_new0(Knative, 1);
+    knative->last_s = LONG_AGO / SECOND_MS;
+    knative->panic_ms = knative->proxied_ms = TIME_NEVER;
+    knative->wishes = g_array_new(FALSE, FALSE, sizeof(Wish));
+    knative->initialized = !fresh;
+    knative->phase = replicas == 0 ? PHASE_INACTIVE : fresh ? PHASE_ACTIVATING : PHASE_ACTIVE;
+    knative->phase_ms = fresh ? 0 : LONG_AGO;
+    return knative;
+}
+
+void knative_free(Knative *knative)
+{
+    g_array_unref(knative->wishes);
+    g_free(knative);
+}
+
+double knative_target(const KnativeSpec *spec)
+{
+    return fmax(LEAST_TARGET, spec->capacity * spec->utilization);
+}
+
+static int64_t stable_window_s(const KnativeSpec *spec)
+{
+    return spec->window_ms / SECOND_MS;
+}
+
+static int64_t panic_window_s(const KnativeSpec *spec)
+{
+    return (int64_t)fmax(1, round(time_to_s(spec->window_ms) * spec->panic_window_share));
+}
+
+static int64_t slot(int64_t second)
+{
+    return (second % KNATIVE_LONGEST_WINDOW_S + KNATIVE_LONGEST_WINDOW_S) % KNATIVE_LONGEST_WINDOW_S;
+}
+
+void knative_record(Knative *knative, const KnativeSpec *spec, int64_t second, double total)
+{
+    g_assert(second > knative->last_s);
+    const int64_t silence_s = second - knative->last_s;
+    for (int64_t age = 1; age < MIN(silence_s, KNATIVE_LONGEST_WINDOW_S); age++) {
+        knative->buckets[slot(second - age)] = 0;
+    }
+    if (silence_s > stable_window_s(spec)) {
+        knative->stable_first_s = second;
+    }
+    if (silence_s > panic_window_s(spec)) {
+        knative->panic_first_s = second;
+    }
+    knative->buckets[slot(second)] = total;
+    knative->last_s = second;
+}
+
+static double window_mean(const Knative *knative, bool weighted, int64_t second, int64_t window_s,
+                          int64_t first_s)
+{
+    const int64_t oldest_s = MAX(first_s, second - window_s + 1);
+    if (oldest_s > knative->last_s) {
+        return NAN;
+    }
+    double weight = 1 / (double)(knative->last_s - oldest_s + 1);
+    double decay = 1;
+    if (weighted) {
+        decay = 1 - fmax(LEAST_SMOOTHING, 1 - pow(WEIGHT_LEFT_OUT, 1 / (double)window_s));
+        weight = (1 - decay) * pow(decay, (double)(second - knative->last_s));
+    }
+    double mean = 0;
+    for (int64_t at_s = knative->last_s; at_s >= oldest_s; at_s--) {
+        mean += weight * knative->buckets[slot(at_s)];
+        weight *= decay;
+    }
+    return round(mean * PRECISION) / PRECISION;
+}
+
+KnativeMeans knative_means(const Knative *knative, const KnativeSpec *spec, int64_t second)
+{
+    const double panic =
+        window_mean(knative, spec->weighted, second, panic_window_s(spec), knative->panic_first_s);
+    return (KnativeMeans){
+        window_mean(knative, spec->weighted, second, stable_window_s(spec), knative->stable_first_s),
+        isnan(panic) ? 0 : panic};
+}
+
+static int32_t within_rates(const KnativeSpec *spec, double wanted, double ready)
+{
+    const double pods = fmin(fmax(wanted, floor(ready / spec->down_rate)), ceil(ready * spec->up_rate));
+    return (int32_t)fmin(wanted > 0 ? fmax(pods, spec->activation) : pods, INT32_MAX);
+}
+
+static int32_t propose(Knative *knative, const KnativeSpec *spec, TimeMs now_ms, KnativeMeans means,
+                       int32_t ready)
+{
+    const double pods = MAX(ready, 1);
+    const double for_panic = ceil(means.panic / knative_target(spec));
+    const int32_t stable = within_rates(spec, ceil(means.stable / knative_target(spec)), pods);
+    if (for_panic / pods >= spec->panic_threshold) {
+        knative->panic_ms = now_ms;
+    } else if (knative->panic_ms != TIME_NEVER && now_ms > knative->panic_ms + spec->window_ms) {
+        knative->panic_ms = TIME_NEVER;
+        knative->panic_pods = 0;
+    }
+    if (knative->panic_ms == TIME_NEVER) {
+        return stable;
+    }
+    const int32_t panic = within_rates(spec, for_panic, pods);
+    knative->panic_pods = MAX(knative->panic_pods, MAX(stable, panic));
+    return knative->panic_pods;
+}
+
+static int32_t highest_of_late(GArray *wishes, TimeMs delay_ms, Wish wish)
+{
+    while (wishes->len > 0 && g_array_index(wishes, Wish, wishes->len - 1).pods <= wish.pods) {
+        g_array_set_size(wishes, wishes->len - 1);
+    }
+    g_array_append_val(wishes, wish);
+    while (wishes->len > 1 && g_array_index(wishes, Wish, 0).at_ms <= wish.at_ms - delay_ms) {
+        g_array_remove_index(wishes, 0);
+    }
+    return g_array_index(wishes, Wish, 0).pods;
+}
+
+static void enter(Knative *knative, Phase phase, TimeMs now_ms)
+{
+    if (knative->phase != phase) {
+        knative->phase = phase;
+        knative->phase_ms = now_ms;
+    }
+}
+
+/* The replicas to keep while none are desired. */
+static int32_t towards_zero(Knative *knative, const KnativeSpec *spec, TimeMs now_ms, int32_t replicas)
+{
+    if (knative->phase == PHASE_ACTIVATING) {
+        if (now_ms - knative->phase_ms < spec->progress_deadline_ms + ACTIVATION_BUFFER_MS) {
+            return replicas;
+        }
+        enter(knative, PHASE_INACTIVE, now_ms);
+        return 0;
+    }
+    if (knative->phase == PHASE_ACTIVE) {
+        if (now_ms - knative->phase_ms >= spec->window_ms) {
+            enter(knative, PHASE_INACTIVE, now_ms);
+        }
+        return MIN(replicas, 1);
+    }
+    const bool goes = now_ms - knative->phase_ms >= spec->retention_ms &&
+                      now_ms - MIN(knative->phase_ms, knative->proxied_ms) >= spec->grace_ms;
+    return goes ? 0 : MIN(replicas, 1);
+}
+
+KnativeDecision knative_decide(Knative *knative, const KnativeSpec *spec, TimeMs now_ms, KnativeMeans means,
+                               int32_t replicas, int32_t ready)
+{
+    KnativeDecision decision = {.proposed = -1};
+    int32_t desired = replicas;
+    if (!isnan(means.stable)) {
+        decision.proposed = propose(knative, spec, now_ms, means, ready);
+        desired =
+            highest_of_late(knative->wishes, spec->scale_down_delay_ms, (Wish){now_ms, decision.proposed});
+    }
+    decision.panicking = knative->panic_ms != TIME_NEVER;
+    decision.excess_burst_capacity = spec->burst_capacity > 0
+                                         ? floor(ready * spec->capacity - spec->burst_capacity - means.panic)
+                                         : spec->burst_capacity;
+    knative->initialized = knative->initialized || ready >= MIN(spec->initial, spec->max);
+    const int32_t least = MAX(spec->min, knative->initialized ? 0 : spec->initial);
+    desired = MIN(MAX(desired, MAX(least, !spec->scales_to_zero)), spec->max);
+
+    const bool proxied = decision.excess_burst_capacity < 0 || desired == 0;
+    knative->proxied_ms = proxied ? MIN(knative->proxied_ms, now_ms) : TIME_NEVER;
+    if (desired > 0 || knative->phase == PHASE_ACTIVATING) {
+        enter(knative, ready > 0 ? PHASE_ACTIVE : PHASE_ACTIVATING, now_ms);
+    }
+    decision.replicas = desired > 0 ? desired : towards_zero(knative, spec, now_ms, replicas);
+    return decision;
+}
