@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/input/http_add_on.h"
 #include "sim/input/keda_manifest.h"
 #include "sim/input/suggest.h"
 #include "sim/spec/limits.h"
@@ -271,6 +272,7 @@ bool documents_link(Documents *documents, GError **error)
         tell_apart(documents->workloads, true);
         tell_apart(documents->workloads, false);
         attach_autoscalers(documents, error);
+        http_add_on_link(documents, error);
     }
     if (!*error) {
         check_workload_count(documents, error);

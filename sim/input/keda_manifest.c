@@ -231,8 +231,12 @@ static HpaSpec read_hpa(Reading *reading, const Field *body, KedaSpec *keda)
     return hpa;
 }
 
-static void attach(WorkloadSpec *workload, KedaSpec *keda, const HpaSpec *hpa)
+void keda_manifest_attach(Spec *spec, WorkloadSpec *workload, KedaSpec *keda, const HpaSpec *hpa)
 {
+    if (workload->keda) {
+        workload->keda->rival = spec_printf(spec, "%s (%s)", keda->name, keda->origin);
+        return;
+    }
     ScalingRange range = {SCALER_KEDA, keda_resting_replicas(&keda->rules), keda->rules.max_replicas};
     workload->keda = keda;
     if (keda->paused) {
@@ -267,11 +271,7 @@ void keda_manifest_read(Reading *reading, const Field *object)
     keda->rules = read_rules(reading, &body);
     read_pause(&metadata, keda);
     const HpaSpec hpa = read_hpa(reading, &body, keda);
-    if (reading->workload->keda) {
-        reading->workload->keda->rival = spec_printf(spec, "%s (%s)", keda->name, keda->origin);
-    } else {
-        attach(reading->workload, keda, &hpa);
-    }
+    keda_manifest_attach(spec, reading->workload, keda, &hpa);
 }
 
 static const char *container_without_request(const PodTemplate *pod, const HpaMetric *metric)

@@ -12,6 +12,9 @@ const Value *keda_manifest_convert(const Field *object);
 /* Gives the workload its KedaSpec and the HPA that KEDA would generate. */
 void keda_manifest_read(Reading *reading, const Field *object);
 
+/* The last step of that. A second ScaledObject is only noted as the first one's rival. */
+void keda_manifest_attach(Spec *spec, WorkloadSpec *workload, KedaSpec *keda, const HpaSpec *hpa);
+
 /* The webhook's check that needs the admitted pod: cpu and memory triggers must find a request. */
 void keda_manifest_check_pod(const WorkloadSpec *workload, GError **error);
 

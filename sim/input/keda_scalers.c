@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/input/http_add_on.h"
 #include "sim/input/keda_meaning.h"
 #include "sim/spec/limits.h"
 
@@ -286,6 +287,8 @@ void keda_trigger_read(Spec *spec, const Field *entry, KedaTrigger *trigger, Hpa
         metric->target_type = read_external_type(entry);
         if (says(entry->value, "type", "cron")) {
             read_cron(spec, &metadata, trigger, metric);
+        } else if (http_add_on_named_by(entry->value)) {
+            trigger->add_on = http_add_on_named_by(entry->value);
         } else {
             read_external(spec, entry, &metadata, trigger, metric);
         }

@@ -1,6 +1,7 @@
 #include "sim/input/budget_manifest.h"
 #include "sim/input/daemon_sets.h"
 #include "sim/input/hpa_manifest.h"
+#include "sim/input/http_add_on.h"
 #include "sim/input/keda_manifest.h"
 #include "sim/input/knative_annotations.h"
 #include "sim/input/knative_manifest.h"
@@ -31,7 +32,6 @@ static void attach_hpa(Reading *reading, const Field *object)
     }
 
 #define NO_PODS "such pods take no room, quota or money"
-#define NO_SCALING "it scales nothing"
 
 static const ManifestKind KINDS[] = {
     {.name = "Deployment", .api_version = "apps/v1", .role = ROLE_WORKLOAD, .read = deployment_manifest_read},
@@ -78,6 +78,18 @@ static const ManifestKind KINDS[] = {
      .former_version = KEDA_1_VERSION,
      .target_key = "scaleTargetRef",
      .setting = "keda"},
+    {.name = "HTTPScaledObject",
+     .api_version = "http.keda.sh/v1alpha1",
+     .role = ROLE_AUTOSCALER,
+     .read = http_scaled_object_read,
+     .target_key = "scaleTargetRef",
+     .setting = "http"},
+    {.name = "InterceptorRoute",
+     .api_version = "http.keda.sh/v1beta1",
+     .role = ROLE_ROUTING,
+     .read = interceptor_route_read,
+     .target_key = "target",
+     .setting = "http"},
     {.name = "LimitRange", .api_version = "v1", .role = ROLE_NAMESPACED, .read = limit_range_manifest_read},
     {.name = "ResourceQuota", .api_version = "v1", .role = ROLE_NAMESPACED, .read = quota_manifest_read},
     {.name = "NodePool",
@@ -95,7 +107,6 @@ static const ManifestKind KINDS[] = {
      .read = priority_class_manifest_read},
     {.name = "Service", .api_version = "v1", .role = ROLE_ROUTING},
     {.name = "HTTPRoute", .api_version = "gateway.networking.k8s.io/v1", .role = ROLE_ROUTING},
-    UNMODELLED("HTTPScaledObject", "http.keda.sh/v1alpha1", NO_SCALING),
     UNMODELLED("ScaledJob", "keda.sh/v1alpha1", NO_PODS),
     UNMODELLED("Provisioner", "karpenter.sh/v1alpha5",
                "nodes come only from NodePools and the scenario's `cluster`"),

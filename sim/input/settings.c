@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/input/http_add_on.h"
 #include "sim/input/keda_settings.h"
 #include "sim/input/knative_manifest.h"
 #include "sim/input/pod_manifest.h"
@@ -109,16 +110,34 @@ static Manifest *autoscaler_with(const GPtrArray *autoscalers, const char *prefi
     return NULL;
 }
 
+/* False if the workload has an HPA of its own, or nothing that generates one. */
+static bool set_generated_hpa(const Setting *setting, const GPtrArray *autoscalers)
+{
+    Manifest *scaled_object = autoscaler_with(autoscalers, "keda");
+    Manifest *add_on = autoscaler_with(autoscalers, "http");
+    if (autoscaler_with(autoscalers, "hpa") || (!scaled_object && !add_on)) {
+        return false;
+    }
+    const char *path = add_on ? http_add_on_hpa_path(add_on, scaled_object, setting->rest) : NULL;
+    if (path) {
+        set_in_manifest(add_on, path, setting->field);
+    } else if (scaled_object) {
+        keda_settings_set_hpa(scaled_object, setting->rest, setting->field);
+    } else {
+        field_fail(setting->field,
+                   "%s has no field that matches it, expected hpa.minReplicas, hpa.maxReplicas, hpa.target "
+                   "or a path under `http.`",
+                   add_on->label);
+    }
+    return true;
+}
+
 static void set_autoscaler(const Setting *setting)
 {
     bool found = false;
     for (size_t i = 0; i < setting->workloads.count; i++) {
         const GPtrArray *autoscalers = workload_at(setting, i)->autoscalers;
-        Manifest *scaled_object = autoscaler_with(autoscalers, "keda");
-        if (scaled_object && g_str_equal(setting->prefix, "hpa") && !autoscaler_with(autoscalers, "hpa")) {
-            keda_settings_set_hpa(scaled_object, setting->rest, setting->field);
-            found = true;
-        }
+        found |= g_str_equal(setting->prefix, "hpa") && set_generated_hpa(setting, autoscalers);
         for (guint a = 0; a < autoscalers->len && field_ok(setting->field); a++) {
             Manifest *manifest = autoscalers->pdata[a];
             if (!g_str_equal(manifest->kind->setting, setting->prefix)) {
@@ -232,10 +251,11 @@ typedef struct {
 } Prefix;
 
 static const Prefix PREFIXES[] = {
-    {"hpa", true, set_autoscaler},      {"vpa", true, set_autoscaler},   {"knative", true, set_knative},
-    {"deployment", true, set_workload}, {"keda", true, set_autoscaler},  {"requests", true, set_resource},
-    {"limits", true, set_resource},     {"app", true, set_app},          {"control", false, set_scenario},
-    {"cluster", false, set_scenario},   {"prices", false, set_scenario}, {"nodepool", false, set_node_pools},
+    {"hpa", true, set_autoscaler},       {"vpa", true, set_autoscaler},    {"knative", true, set_knative},
+    {"deployment", true, set_workload},  {"keda", true, set_autoscaler},   {"http", true, set_autoscaler},
+    {"requests", true, set_resource},    {"limits", true, set_resource},   {"app", true, set_app},
+    {"control", false, set_scenario},    {"cluster", false, set_scenario}, {"prices", false, set_scenario},
+    {"nodepool", false, set_node_pools},
 };
 
 static const Prefix *find_prefix(const char *path)

@@ -89,8 +89,38 @@ static void read_keys(Spec *spec, WorkloadSpec *workload, const Field *keys)
     list_defaults(spec, workload, keys, route_has_target);
 }
 
+static void hold_for_add_on(Spec *spec, WorkloadSpec *workload, const Field *app)
+{
+    const HttpAddOn *add_on = &workload->add_on;
+    Service *service = &workload->app.service;
+    if (service->kind == SERVICE_QUEUE) {
+        const Field kind = field_get(app, "kind");
+        field_fail(&kind, "the KEDA HTTP add-on holds HTTP requests, and this is a queue, expected \"http\"");
+    }
+    if (add_on->answers_at_once) {
+        return;
+    }
+    service->hold_s = add_on->hold_ms > 0 ? time_to_s(add_on->hold_ms)
+                                          : fmin(service->timeout_s, time_to_s(LIMIT_DURATION_MS));
+    if (add_on->hold_ms == 0) {
+        spec_assume(spec,
+                    "%s: the HTTP add-on holds a request until its caller gives up (app.timeout), as it does "
+                    "from v0.14 on.",
+                    workload->name);
+    }
+    if (!add_on->counts_arrivals) {
+        spec_assume(spec,
+                    "%s: every request keeps it awake, though the HTTP add-on's samples of concurrency can "
+                    "miss one that takes under 500ms.",
+                    workload->name);
+    }
+}
+
 void wake_settings_read(Spec *spec, WorkloadSpec *workload, const Field *app)
 {
+    if (workload->add_on.present) {
+        hold_for_add_on(spec, workload, app);
+    }
     Field field = field_get(app, "wake");
     WakeSpec *wake = &workload->wake;
     const bool switched = value_kind(field.value) == VALUE_BOOL;

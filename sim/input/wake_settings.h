@@ -1,4 +1,4 @@
-/* An app's `wake`, laid over what its route asks for. */
+/* An app's `wake`, laid over what its route asks for, and the hold of the KEDA HTTP add-on. */
 #pragma once
 
 #include "sim/input/field.h"

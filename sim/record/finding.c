@@ -6,7 +6,7 @@
  * ask what those above it have raised. */
 static const Detector *const DETECTORS[] = {
     &DETECT_TWO_AUTOSCALERS,
-    &DETECT_WAKE_RIVAL,
+    &DETECT_WAKE_SETUP,
     &DETECT_STUCK_AT_ZERO,
     &DETECT_NEVER_WAKES,
     &DETECT_VPA_CONFLICT,

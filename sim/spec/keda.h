@@ -22,6 +22,7 @@ typedef struct {
     const char *meaning;         /* the same, in words */
     int32_t partitions;          /* of a Kafka topic, if they cap the lag; else 0 */
     bool even_partitions;
+    const char *add_on; /* the HTTP add-on's object that has yet to say what it measures; or NULL */
     CronWindow window;
     int32_t window_replicas;
 } KedaTrigger;

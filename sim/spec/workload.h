@@ -88,6 +88,7 @@ typedef struct {
     size_t hpa_count;
     KedaSpec *keda; /* or NULL */
     WakeSpec wake;  /* in force where `range.by` says so */
+    HttpAddOn add_on;
     Expect expect;
 } WorkloadSpec;
 

@@ -95,6 +95,97 @@ Test(wake, a_route_beside_an_hpa_names_both_outcomes)
     cured_by_its_fix(IN_RUN, &run, "two-autoscalers", LEVEL_ERROR, "ScaleToZeroError");
 }
 
+#define HTTP_SCALED_OBJECT(fields)                                                                           \
+    "---\n{apiVersion: http.keda.sh/v1alpha1, kind: HTTPScaledObject, metadata: {name: web},\n"              \
+    " spec: {scaleTargetRef: {name: web, service: front, port: 80}, " fields "}}\n"
+#define INTERCEPTOR_ROUTE(fields)                                                                            \
+    "---\n{apiVersion: http.keda.sh/v1beta1, kind: InterceptorRoute, metadata: {name: door},\n"              \
+    " spec: {target: {service: front, port: 80}, " fields "}}\n"
+#define PUSHED_BY(metadata)                                                                                  \
+    "---\n{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: own},\n"                       \
+    " spec: {scaleTargetRef: {name: web}, triggers: [{type: external-push, metadata: {" metadata "}}]}}\n"
+#define CONCURRENCY(target) "concurrency: {targetValue: " #target "}"
+#define RATE(target) "requestRate: {targetValue: " #target "}"
+
+static WorkloadResult outcome(const SmallRun *run, EngineChoice engine)
+{
+    g_autoptr(Spec) spec = small_run_spec(run, NULL);
+    g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.engine = engine});
+    return result->workloads[0];
+}
+
+/* The add-on's rules: the cooldown, up to one poll of 15s, and with a rate its window of 1m. The request is
+ * open, or the rate's samples lag, for up to 3s more. */
+Test(add_on, from_the_last_request_to_zero)
+{
+    for (EngineChoice engine = ENGINE_FLOW; engine <= ENGINE_REQUESTS; engine++) {
+        SmallRun run = {.manifests = HTTP_SCALED_OBJECT(""), .app = "load = " ONE_AT(100)};
+        const WorkloadResult web = outcome(&run, engine);
+        cr_expect_float_eq(web.served, 1, 1e-6);
+        cr_expect_float_eq(web.replicas_mean * 600, 309, 9);
+        run.manifests = HTTP_SCALED_OBJECT("scalingMetric: {requestRate: {}}");
+        run.app = "load = curve.spike { peak = 20, at = 100, hold = 1 }";
+        cr_expect_float_eq(outcome(&run, engine).replicas_mean * 600, 360, 18);
+    }
+}
+
+/* 1200 requests a minute are a rate of 20, which is 4 pods at 5 each; in buckets of 2s it is 40. */
+Test(add_on, a_rate_is_for_each_bucket)
+{
+    SmallRun run = {.manifests = HTTP_SCALED_OBJECT("scalingMetric: {" RATE(5) ", " CONCURRENCY(1) "}"),
+                    .app = "load = 20, start = 1"};
+    cr_expect_eq(outcome(&run, ENGINE_REQUESTS).replicas_final, 4);
+    run.manifests = HTTP_SCALED_OBJECT("scalingMetric: {requestRate: {targetValue: 5, granularity: 2s}}");
+    cr_expect_eq(outcome(&run, ENGINE_REQUESTS).replicas_final, 8);
+}
+
+Test(add_on, a_route_with_both_gives_two_metrics)
+{
+    g_autoptr(Spec) spec =
+        spec_from_text(WEB PUSHED_BY("interceptorRoute: door")
+                           INTERCEPTOR_ROUTE("scalingMetric: {" RATE(40) ", " CONCURRENCY(8) "}"),
+                       NULL, TEXT_LIST("hpa.target=6", "hpa.maxReplicas=7"));
+    const HpaSpec *hpa = &spec->workloads[0].hpas[0].spec;
+    cr_assert_eq(hpa->metric_count, 2);
+    cr_expect(hpa->metrics[0].target == 6000 && hpa->metrics[1].target == 40000 && hpa->max_replicas == 7);
+}
+
+Test(add_on, a_scaled_object_that_names_it_is_no_rival)
+{
+    spares(IN_CHECK, &(SmallRun){.manifests = HTTP_SCALED_OBJECT("") PUSHED_BY("httpScaledObject: web")},
+           NULL, "two-autoscalers");
+    g_strfreev(raises(IN_CHECK, &(SmallRun){.hpa = HPA_ON_CPU(1, 5, 50), .manifests = HTTP_SCALED_OBJECT("")},
+                      "two-autoscalers", LEVEL_ERROR, "web"));
+}
+
+Test(add_on, findings_have_fixes_that_work)
+{
+    SmallRun run = {.manifests = HTTP_SCALED_OBJECT(""), .app = CROWD};
+    cured_by_its_fix(IN_RUN, &run, "concurrency-too-high", LEVEL_WARNING, "target is 100");
+    run.manifests = HTTP_SCALED_OBJECT("replicas: {max: 2}, targetPendingRequests: 8");
+    cured_by_its_fix(IN_RUN, &run, "at-max-replicas", LEVEL_WARNING, "2");
+    run.app = "startup = 45, load = " ONE_AT(100);
+    cured_by_its_fix(IN_RUN, &run, "wake-timeout", LEVEL_WARNING, "held for 30s");
+    run.manifests = PUSHED_BY("interceptorRoute: door")
+        INTERCEPTOR_ROUTE("scalingMetric: {" CONCURRENCY(8) "}, timeouts: {readiness: 20s}");
+    cured_by_its_fix(IN_RUN, &run, "wake-timeout", LEVEL_WARNING, "held for 20s");
+    run.manifests = PUSHED_BY("interceptorRoute: door")
+        INTERCEPTOR_ROUTE("scalingMetric: {" CONCURRENCY(8) "}, coldStart: {placeholder: {}}");
+    cured_by_its_fix(IN_CHECK, &run, "never-wakes", LEVEL_ERROR, "placeholder");
+    cr_expect_eq(outcome(&run, ENGINE_REQUESTS).wakes, 0);
+}
+
+Test(add_on, bad_input)
+{
+    assert_text_refused((InputText){.manifests = WEB PUSHED_BY("interceptorRoute: door")},
+                        "InterceptorRoute/door is not given");
+    assert_text_refused((InputText){.manifests = WEB PUSHED_BY("interceptorRoute: door")
+                                        INTERCEPTOR_ROUTE("scalingMetric: {}")},
+                        "concurrency, requestRate or both");
+    assert_text_refused((InputText){.manifests = WEB HTTP_SCALED_OBJECT("scaleDownPeriod: 5")},
+                        "scaledownPeriod");
+}
+
 Test(wake, bad_input)
 {
     assert_text_refused((InputText){.manifests = WEB ROUTE(TARGET("'10'"))}, "Service/front is not given");

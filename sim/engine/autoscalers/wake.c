@@ -1,7 +1,9 @@
-/* HTTP wake-up: the proxy's counts are looked at each second, which is as fine as the flow engine goes. */
+/* HTTP wake-up: the proxy's counts are looked at each second, which is as fine as the flow engine goes. Under
+ * the KEDA HTTP add-on, activity is only pushed to KEDA, which decides. */
 #include "models/autoscalers/wake.h"
 
 #include "sim/engine/autoscaler.h"
+#include "sim/engine/autoscalers/keda.h"
 
 /* The flow engine's counts are fractions: less than this is rounding, or the tail of a drained line. */
 #define LEAST_REQUESTS 1e-6
@@ -23,21 +25,29 @@ static void look(void *owner)
     const bool active =
         totals.requests - adapter->requests > LEAST_REQUESTS || totals.unfinished > LEAST_REQUESTS;
     adapter->requests = totals.requests;
-    const int32_t replicas =
-        wake_look(&adapter->wake, workload->spec->wake.idle_ms, now_ms, active, workload->replicas);
-    workload_scale(workload, replicas, ACTOR_WAKE);
+    const WorkloadSpec *spec = workload->spec;
+    /* A request that a placeholder answers is hardly ever sampled as concurrent. */
+    const bool unseen =
+        spec->add_on.answers_at_once && !spec->add_on.counts_arrivals && workload->tally.ready == 0;
+    if (spec->range.by == SCALER_WAKE) {
+        workload_scale(workload,
+                       wake_look(&adapter->wake, spec->wake.idle_ms, now_ms, active, workload->replicas),
+                       ACTOR_WAKE);
+    } else if (active && !unseen) {
+        keda_push_activity(workload);
+    }
     clock_set(&workload->world->clock, &adapter->timer, now_ms + SECOND_MS, PRIORITY_AUTOSCALERS, look,
               adapter);
 }
 
 static bool steers(const WorkloadSpec *spec)
 {
-    return spec->range.by == SCALER_WAKE;
+    return spec->range.by == SCALER_WAKE || (spec->add_on.present && spec->keda);
 }
 
-static int32_t settle(const Workload *workload G_GNUC_UNUSED, double offered_rps, int32_t replicas)
+static int32_t settle(const Workload *workload, double offered_rps, int32_t replicas)
 {
-    return offered_rps > 0 ? replicas : 0;
+    return offered_rps > 0 || workload->spec->range.by != SCALER_WAKE ? replicas : 0;
 }
 
 static void *start(Workload *workload)

@@ -56,9 +56,8 @@ void report_fix(Report *report, const char *format, ...)
 {
     FORMATTED(more, format);
     g_assert(latest(report)->settings[0] == NULL);
-    g_autofree char *own = report->workload->range.by == SCALER_WAKE
-                               ? wake_advice_text(more)
-                               : own_advice_text(report->workload, more);
+    g_autofree char *own = wake_advice_applies(report->workload) ? wake_advice_text(report->workload, more)
+                                                                 : own_advice_text(report->workload, more);
     append(&latest(report)->fix, own);
 }
 
@@ -87,8 +86,8 @@ static void add_setting(Report *report, const char *bare)
 void report_set(Report *report, const char *format, ...)
 {
     FORMATTED(setting, format);
-    g_autofree char *own = report->workload->range.by == SCALER_WAKE
-                               ? wake_advice_setting(latest(report), setting)
+    g_autofree char *own = wake_advice_applies(report->workload)
+                               ? wake_advice_setting(report->workload, latest(report), setting)
                                : own_advice_setting(report->workload, setting);
     if (own) {
         add_setting(report, own);

@@ -7,7 +7,7 @@
 #define TARGET_SHARE 0.7
 #define LEAST_SLOW_S 120.0
 
-static void report_rival(const void *state G_GNUC_UNUSED, Report *report)
+static void report_rival(Report *report)
 {
     const WorkloadSpec *workload = report->workload;
     const WakeSpec *wake = &workload->wake;
@@ -35,7 +35,27 @@ static void report_rival(const void *state G_GNUC_UNUSED, Report *report)
     report_set(report, "app.wake=false");
 }
 
-const Detector DETECT_WAKE_RIVAL = {.report = report_rival};
+static void report_unseen(Report *report)
+{
+    const WorkloadSpec *workload = report->workload;
+    if (!workload->add_on.answers_at_once || workload->add_on.counts_arrivals || workload->range.min > 0 ||
+        !workload->keda || workload->keda->trigger_count != 1) {
+        return;
+    }
+    report_raise(report, "never-wakes", LEVEL_ERROR,
+                 "The InterceptorRoute's placeholder answers at once, so requests are hardly ever sampled as "
+                 "concurrent, and nothing reliably wakes the workload.");
+    report_fix(report, "Add a request rate to its scalingMetric.");
+    report_set(report, "http.scalingMetric.requestRate.targetValue=100");
+}
+
+static void report_setup(const void *state G_GNUC_UNUSED, Report *report)
+{
+    report_rival(report);
+    report_unseen(report);
+}
+
+const Detector DETECT_WAKE_SETUP = {.report = report_setup};
 
 typedef struct {
     double span_s, requests;
@@ -64,10 +84,11 @@ static void note_trickle(void *state, const Interval *minute)
 static void report_awake(const void *state, Report *report)
 {
     const Trickle *trickle = &((const Vigil *)state)->longest;
-    const WakeSpec *wake = &report->workload->wake;
-    const double idle_s = time_to_s(wake->idle_ms);
-    if (report->workload->range.by != SCALER_WAKE || !report->run || trickle->span_s < 3 * fmax(idle_s, 60) ||
-        trickle->requests <= 0) {
+    const WorkloadSpec *workload = report->workload;
+    const bool by_add_on = workload->add_on.present && workload->keda && workload->range.min == 0;
+    const double idle_s = time_to_s(by_add_on ? workload->keda->rules.cooldown_ms : workload->wake.idle_ms);
+    if ((workload->range.by != SCALER_WAKE && !by_add_on) || !report->run ||
+        trickle->span_s < 3 * fmax(idle_s, 60) || trickle->requests <= 0) {
         return;
     }
     const double gap_s = trickle->span_s / trickle->requests;
@@ -111,10 +132,22 @@ static void note_wake(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, c
     }
 }
 
+static void report_longer_hold(Report *report, double hold_s)
+{
+    const HttpAddOn *add_on = &report->workload->add_on;
+    if (report->workload->range.by == SCALER_WAKE) {
+        report_set(report, "app.wake.hold=%.0fs", hold_s);
+    } else if (add_on->hold_path) {
+        report_set(report, "http.%s=%.0f%s", add_on->hold_path, hold_s,
+                   g_str_has_suffix(add_on->hold_path, "Seconds") ? "" : "s");
+    } else if (add_on->present) {
+        report_set(report, "app.timeout=%.0fs", hold_s);
+    }
+}
+
 static void report_timeout(const void *state, Report *report)
 {
     const Wakes *wakes = state;
-    const Scaler by = report->workload->range.by;
     if (!report->run || report->run->failed_by[FAILURE_HELD_TOO_LONG] < 0.5) {
         return;
     }
@@ -143,9 +176,7 @@ static void report_timeout(const void *state, Report *report)
                "Shorten the longest stage%s, let callers retry, or hold requests longer if callers "
                "wait that long.",
                pod->scheduled_ms > pod->created_ms + SECOND_MS ? " (keep a node with room)" : "");
-    if (by == SCALER_WAKE) {
-        report_set(report, "app.wake.hold=%.0fs", 10 * ceil(1.25 * needed_s / 10));
-    }
+    report_longer_hold(report, 10 * ceil(1.25 * needed_s / 10));
 }
 
 const Detector DETECT_WAKE_TIMEOUT = {
