@@ -67,6 +67,14 @@ Test(wake, concurrency_too_high)
                      "full at about 12");
 }
 
+/* Without a bound on the line, it grows until the HPA reacts, and all pods but one go again. */
+Test(wake, concurrency_too_high_without_a_bound_on_the_line)
+{
+    const SmallRun run = {.app = "load = 200, wait_per_request = '200ms', workers = 12, start = 1, wake = {}",
+                          .duration = "30m"};
+    cured_by_its_fix(IN_RUN, &run, "concurrency-too-high", LEVEL_WARNING, "fewer pods than the load needed");
+}
+
 Test(wake, the_fixes_of_hpa_findings_are_its_own_settings)
 {
     const SmallRun run = {.app = CROWD "wake = { target_concurrency = 8, max = 2 }"};

@@ -185,6 +185,7 @@ const Detector DETECT_WAKE_TIMEOUT = {
 typedef struct {
     Spell slow;
     double inflight_s; /* the integral, for each pod */
+    int64_t cuts;      /* scale-downs to fewer pods than the load needed */
     const WorkloadSpec *workload;
 } Crowding;
 
@@ -206,36 +207,45 @@ static void note_crowding(void *state, const Sync *sync)
         sync->hpa->sources[0].signal != SIGNAL_INFLIGHT || since->ready_pods < 1) {
         return;
     }
-    /* A line that grows until the HPA reacts, and is then let go, is the same fault as one that never does.
-     */
     const double inflight_s =
         (since->now->traffic.inflight_s - since->before->traffic.inflight_s) / since->ready_pods;
     const double full = full_at(workload);
+    if ((double)sync->hpa->spec.metrics[0].target / 1000 <= full) {
+        return;
+    }
+    crowding->workload = workload;
+    crowding->cuts += decision->after < decision->before && since->rps > decision->after * since->pod_rps;
     if (since->overloaded && inflight_s > full * since->span_s && since->now->ready >= decision->before &&
-        decision->before < sync->hpa->spec.max_replicas && decision->proposed <= decision->before &&
-        (double)sync->hpa->spec.metrics[0].target / 1000 > full) {
+        decision->before < sync->hpa->spec.max_replicas && decision->proposed <= decision->before) {
         spell_add(&crowding->slow, since, since->span_s);
         crowding->inflight_s += inflight_s;
-        crowding->workload = workload;
     }
 }
 
 static void report_crowding(const void *state, Report *report)
 {
     const Crowding *crowding = state;
-    if (crowding->slow.total_s < LEAST_SLOW_S) {
+    if (crowding->slow.total_s < LEAST_SLOW_S && crowding->cuts == 0) {
         return;
     }
     const HpaSpec *hpa = &crowding->workload->hpas[0].spec;
     const double full = full_at(crowding->workload);
-    report_raise(
-        report, "concurrency-too-high", LEVEL_WARNING,
-        "A pod is full at about %s requests in flight, and the target is %s. For %s the pods held %s "
-        "each: requests queued, and the HPA saw no reason to add a pod.",
-        words_number(full).text, words_number((double)hpa->metrics[0].target / 1000).text,
-        words_duration(crowding->slow.total_s).text,
-        words_number(crowding->inflight_s / crowding->slow.total_s).text);
-    report_harm(report, &crowding->slow);
+    report_raise(report, "concurrency-too-high", LEVEL_WARNING,
+                 "A pod is full at about %s requests in flight, and the target is %s.",
+                 words_number(full).text, words_number((double)hpa->metrics[0].target / 1000).text);
+    if (crowding->cuts > 0) {
+        report_more(report,
+                    "So the HPA went down to fewer pods than the load needed (%s), and came back only once "
+                    "requests had queued.",
+                    words_count((double)crowding->cuts, "time").text);
+    }
+    if (crowding->slow.total_s >= LEAST_SLOW_S) {
+        report_more(report,
+                    "For %s the pods held %s each: requests queued, and the HPA saw no reason to add a pod.",
+                    words_duration(crowding->slow.total_s).text,
+                    words_number(crowding->inflight_s / crowding->slow.total_s).text);
+        report_harm(report, &crowding->slow);
+    }
     report_fix(report, "Set the target below what fills a pod%s.",
                crowding->workload->wake.route ? ", in itsh.dev/scale-to-zero-target-concurrency" : "");
     report_set_target(report, hpa, 0, 1000 * (int64_t)CLAMP(TARGET_SHARE * full, 1, WAKE_MOST_CONCURRENCY));
