@@ -1,12 +1,51 @@
 /* Something other than its autoscaler decides a workload's replicas. */
 #include "sim/record/findings/detector.h"
 
-static void report_two(const void *state G_GNUC_UNUSED, Report *report)
+static const AttachedHpa *written_hpa(const WorkloadSpec *workload)
+{
+    for (size_t i = 0; i < workload->hpa_count; i++) {
+        if (workload->hpas[i].owner == SCALER_HPA) {
+            return &workload->hpas[i];
+        }
+    }
+    return NULL;
+}
+
+static void report_keda_and_hpa(Report *report, const KedaSpec *keda, const AttachedHpa *hpa)
+{
+    report_raise(
+        report, "two-autoscalers", LEVEL_ERROR,
+        "ScaledObject/%s (%s) and the HPA %s (%s) scale the same workload. If the HPA was there first, "
+        "KEDA refuses the ScaledObject. If it is added later, as in a run, it and KEDA's own HPA stop "
+        "each other with AmbiguousSelector.",
+        keda->name, keda->origin, hpa->spec.name, hpa->origin);
+    report_fix(report,
+               "Delete the HPA, and give the ScaledObject a trigger for each of its metrics. In a policy: "
+               "remove = { \"HorizontalPodAutoscaler/%s\" }.",
+               hpa->spec.name);
+}
+
+static void report_two_scaled_objects(Report *report, const KedaSpec *keda)
+{
+    report_raise(report, "two-autoscalers", LEVEL_ERROR,
+                 "The ScaledObjects %s (%s) and %s scale the same workload. KEDA refuses whichever comes "
+                 "second; a run keeps %s.",
+                 keda->name, keda->origin, keda->rival, keda->name);
+    report_fix(report, "Keep one ScaledObject and list every trigger in it.");
+}
+
+static void report_hpa_beside(Report *report, const char *other)
+{
+    const AttachedHpa *hpa = &report->workload->hpas[0];
+    report_raise(report, "two-autoscalers", LEVEL_ERROR,
+                 "%s and the HPA %s (%s) both write the replicas, and each undoes the other.", other,
+                 hpa->spec.name, hpa->origin);
+    report_fix(report, "Keep one of them. In a policy: remove = { \"KIND/NAME\" }.");
+}
+
+static void report_two_hpas(Report *report)
 {
     const WorkloadSpec *workload = report->workload;
-    if (workload->hpa_count < 2) {
-        return;
-    }
     const AttachedHpa *hpas = workload->hpas;
     report_raise(
         report, "two-autoscalers", LEVEL_ERROR,
@@ -16,6 +55,23 @@ static void report_two(const void *state G_GNUC_UNUSED, Report *report)
     report_fix(report,
                "Keep one HPA and list every metric in its hpa.metrics: it follows the one that asks for the "
                "most pods. In a policy: remove = { \"HorizontalPodAutoscaler/NAME\" }.");
+}
+
+/* A proxy's rivals are wake.c's. */
+static void report_two(const void *state G_GNUC_UNUSED, Report *report)
+{
+    const WorkloadSpec *workload = report->workload;
+    const Scaler by = workload->range.by;
+    if (workload->keda && written_hpa(workload)) {
+        report_keda_and_hpa(report, workload->keda, written_hpa(workload));
+    } else if (workload->keda && workload->keda->rival) {
+        report_two_scaled_objects(report, workload->keda);
+    } else if (workload->hpa_count > 1) {
+        report_two_hpas(report);
+    } else if (workload_has_hpa(workload) && workload->hpas[0].owner != by &&
+               (by == SCALER_KNATIVE || by == SCALER_SCRIPT)) {
+        report_hpa_beside(report, by == SCALER_KNATIVE ? "Knative" : "app.autoscaler");
+    }
 }
 
 const Detector DETECT_TWO_AUTOSCALERS = {.report = report_two};

@@ -1,0 +1,163 @@
+/* ScaledObjects from manifest to result. Expected values follow the rules of KEDA v2.20 and the HPA. */
+#include "test/support/finding_cases.h"
+#include "test/support/spec_from_text.h"
+#include "test/support/timeline.h"
+
+#define OBJECT_WITH(metadata, spec)                                                                          \
+    "---\n{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {" metadata                           \
+    "}, spec: {scaleTargetRef: {name: web}, " spec "}}\n"
+#define SCALED(spec) OBJECT_WITH("name: web", spec)
+#define SQS(more) "triggers: [{type: aws-sqs-queue, metadata: {queueURL: '${URL}', " more "}}]"
+#define QUERY(text) SCALED("triggers: [{type: prometheus, metadata: {threshold: '10', query: '" text "'}}]")
+#define FIXED(value) "load = 1, start = 3, metrics = { m = function() return " #value " end }"
+#define ON_M(type, metadata)                                                                                 \
+    "triggers: [{type: prometheus, name: m, metricType: " type ", metadata: {" metadata "}}]"
+#define ON_CPU "triggers: [{type: cpu, metricType: Utilization, metadata: {value: '50'}}]"
+#define WEB TEXT_DEPLOYMENT("web", "requests: {cpu: 1}")
+
+Test(keda_run, a_value_of_130_against_25_on_3_pods)
+{
+    g_autoptr(Played) average =
+        play((SmallRun){.manifests = SCALED(ON_M("AverageValue", "threshold: '25'")), .app = FIXED(130)});
+    cr_expect_eq(played_at(average, 11)->replicas, 6);
+    g_autoptr(Played) value = play((SmallRun){
+        .manifests =
+            SCALED("advanced: {horizontalPodAutoscalerConfig: {behavior: {scaleUp: {policies: "
+                   "[{type: Pods, value: 50, periodSeconds: 15}]}}}}, " ON_M("Value", "threshold: '25'")),
+        .app = FIXED(130),
+        .duration = "20s"});
+    cr_expect_eq(played_at(value, 11)->replicas, 16);
+}
+
+Test(keda_run, activation_overrides_scaling)
+{
+    g_autoptr(Played) run = play(
+        (SmallRun){.manifests = SCALED(ON_M("AverageValue", "threshold: '10', activationThreshold: '50'")),
+                   .app = FIXED(40)});
+    cr_expect_eq(played_at(run, 590)->replicas, 0);
+    cured_by_its_fix(IN_RUN,
+                     &(SmallRun){.manifests = SCALED(SQS("activationQueueLength: '600'")),
+                                 .app = "load = curve.burst { at = 60, count = 600 }"},
+                     "never-wakes", LEVEL_WARNING, "here 600");
+}
+
+Test(keda_run, an_outage_falls_back_and_wakes_it)
+{
+    g_autoptr(Played) run =
+        play((SmallRun){.manifests = SCALED("fallback: {failureThreshold: 3, replicas: 4}, " SQS("")),
+                        .app = "load = 0",
+                        .scenario = "events = { { at = 60, metrics_outage = '5m' } }"});
+    cr_expect_eq(played_at(run, 90)->replicas, 0);
+    cr_expect_eq(played_at(run, 200)->replicas, 4);
+}
+
+Test(keda_run, cron_is_a_floor_within_its_window)
+{
+    g_autoptr(Played) run =
+        play((SmallRun){.manifests = SCALED("triggers: [{type: cron, metadata: {timezone: UTC, start: '5 * * "
+                                            "* *', end: '15 * * * *', desiredReplicas: '3'}}]"),
+                        .app = "load = 0",
+                        .duration = "30m"});
+    cr_expect_eq(played_at(run, 290)->replicas, 0);
+    cr_expect_eq(played_at(run, 890)->replicas, 3);
+    cr_expect_eq(played_at(run, 1230)->replicas, 0);
+}
+
+Test(keda_run, a_pause_holds_the_replicas)
+{
+    const SmallRun paused = {
+        .manifests =
+            OBJECT_WITH("name: web, annotations: {autoscaling.keda.sh/paused-replicas: '2'}", SQS("")),
+        .app = "load = 5000, start = 5"};
+    g_autoptr(Played) run = play(paused);
+    cr_expect_eq(played_at(run, 590)->replicas, 2);
+    g_strfreev(raises(IN_CHECK, &paused, "keda-paused", LEVEL_WARNING, "paused"));
+}
+
+Test(keda_run, findings_at_zero)
+{
+    cured_by_its_fix(IN_RUN,
+                     &(SmallRun){.manifests = QUERY("sum(rate(requests[1m]))"),
+                                 .app = "load = curve.burst { at = 200, count = 100 }"},
+                     "nothing-holds-requests", LEVEL_WARNING, "does not hold");
+    cured_by_its_fix(IN_CHECK,
+                     &(SmallRun){.manifests = SCALED("idleReplicaCount: 1, minReplicaCount: 3, " SQS(""))},
+                     "keda-idle-undone", LEVEL_WARNING, "take turns");
+}
+
+Test(keda_run, two_autoscalers)
+{
+    g_strfreev(raises(IN_CHECK, &(SmallRun){.hpa = HPA_ON_CPU(1, 5, 50), .manifests = SCALED(SQS(""))},
+                      "two-autoscalers", LEVEL_ERROR, "KEDA refuses the ScaledObject"));
+    g_strfreev(raises(IN_CHECK, &(SmallRun){.manifests = SCALED(SQS("")) OBJECT_WITH("name: zeta", SQS(""))},
+                      "two-autoscalers", LEVEL_ERROR, "a run keeps web"));
+    spares(IN_CHECK,
+           &(SmallRun){.manifests =
+                           SCALED(SQS("")) "---\n{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, "
+                                           "metadata: {name: made, ownerReferences: [{kind: ScaledObject, "
+                                           "name: web, controller: true}]}, "
+                                           "spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, "
+                                           "name: web}, maxReplicas: 3}}"},
+           NULL, "two-autoscalers");
+}
+
+Test(keda_run, queries_and_unknown_scalers)
+{
+    const struct {
+        const char *manifests;
+        Signal signal;
+        double scale;
+    } cases[] = {
+        {WEB QUERY("sum(rate(http_requests_total{namespace=\"queue\"}[2m]))"), SIGNAL_RPS, 1},
+        {WEB QUERY("sum(increase(http_request_duration_seconds_count[5m]))"), SIGNAL_RPS, 300},
+        {WEB QUERY("histogram_quantile(0.9, rate(seconds_bucket[1m])) * 1000"), SIGNAL_LATENCY, 1000},
+        {WEB QUERY("sum(jobs_pending)"), SIGNAL_BACKLOG, 1},
+        {WEB SCALED("triggers: [{type: nats-jetstream, metadata: {activationLagThreshold: '2', lagThreshold: "
+                    "'10'}}]"),
+         SIGNAL_BACKLOG, 1},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Spec) spec = spec_from_text(cases[i].manifests, NULL, NULL);
+        const AttachedHpa *hpa = spec->workloads[0].hpas;
+        cr_expect(hpa->sources[0].signal == cases[i].signal && hpa->sources[0].scale == cases[i].scale,
+                  "case %zu", i);
+        cr_expect_eq(hpa->spec.metrics[0].target, 10000);
+        cr_expect(spec_assumes(spec, "(app.metrics.s0-"));
+    }
+}
+
+Test(keda_run, version_1_and_hpa_settings)
+{
+    g_autoptr(Spec) spec = spec_from_text(
+        WEB "---\n{apiVersion: keda.k8s.io/v1alpha1, kind: ScaledObject, metadata: {name: web}, spec: "
+            "{scaleTargetRef: "
+            "{deploymentName: web}, triggers: [{type: rabbitmq, metadata: {queueLength: '5'}}]}}",
+        NULL,
+        TEXT_LIST("hpa.minReplicas=2", "hpa.maxReplicas=9", "hpa.target=500m",
+                  "hpa.behavior.scaleDown.stabilizationWindowSeconds=60", "keda.cooldownPeriod=7"));
+    const WorkloadSpec *web = spec->workloads;
+    const HpaSpec *hpa = &web->hpas[0].spec;
+    cr_expect(spec_assumes(spec, "converted from keda.k8s.io/v1alpha1"));
+    cr_expect(hpa->min_replicas == 2 && hpa->max_replicas == 9 && hpa->metrics[0].target == 500);
+    cr_expect(hpa->down.window_ms == 60000 && web->keda->rules.cooldown_ms == 7000);
+    cr_expect_eq(web->app.service.kind, SERVICE_QUEUE);
+}
+
+Test(keda_run, refusals)
+{
+    const char *const cases[][2] = {
+        {WEB SCALED("minReplicaCount: 5, maxReplicaCount: 2, " SQS("")), "at most maxReplicaCount"},
+        {WEB SCALED("minReplicaCount: 2, idleReplicaCount: 2, " SQS("")), "less than minReplicaCount"},
+        {WEB SCALED("triggers: []"), "at least one trigger"},
+        {WEB SCALED("cooldown: 5, " SQS("")), "cooldownPeriod"},
+        {WEB SCALED(SQS("queueLength: '${N}'")), "whole number"},
+        {WEB SCALED(ON_M("Utilization", "threshold: '5'")), "AverageValue"},
+        {WEB SCALED(ON_CPU), "only cpu and memory"},
+        {TEXT_DEPLOYMENT("web", "") SCALED("minReplicaCount: 1, " ON_CPU), "has no cpu request"},
+        {WEB SCALED("triggers: [{type: redis, name: a, metadata: {}}, {type: kafka, name: a, metadata: {}}]"),
+         "no other trigger"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        assert_text_refused((InputText){.manifests = cases[i][0]}, cases[i][1]);
+    }
+}
