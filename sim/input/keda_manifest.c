@@ -154,6 +154,25 @@ static void refuse_repeated_name(const Field *list, const Field *entry)
     }
 }
 
+/* Options of a scaler that change its value in ways that one shared backlog cannot show. */
+static void leave_out_options(Reading *reading, const Field *triggers)
+{
+    static const Label OPTIONS[] = {{"ignoreNullValues", "false"},
+                                    {"scaleOnDelayed", "true"},
+                                    {"excludePersistentLag", "true"},
+                                    {"limitToPartitionsWithLag", "true"},
+                                    {"scaleToZeroOnInvalidOffset", "true"}};
+    for (size_t i = 0; i < field_count(triggers); i++) {
+        const Field entry = field_at(triggers, i), metadata = field_get(&entry, "metadata");
+        for (size_t k = 0; k < G_N_ELEMENTS(OPTIONS); k++) {
+            const Field option = field_get(&metadata, OPTIONS[k].key);
+            if (g_strcmp0(value_string(option.value), OPTIONS[k].value) == 0) {
+                reading_leave_out(reading, &option);
+            }
+        }
+    }
+}
+
 /* Gives the number of those that are neither cpu nor memory. */
 static size_t read_triggers(Spec *spec, const Field *list, const Field *modifiers, KedaSpec *keda,
                             HpaSpec *hpa)
@@ -228,6 +247,7 @@ static HpaSpec read_hpa(Reading *reading, const Field *body, KedaSpec *keda)
         refuse_pod_metrics_alone(&triggers, &keda->rules);
         keda->rules.forced_active = true;
     }
+    leave_out_options(reading, &triggers);
     return hpa;
 }
 
@@ -280,7 +300,7 @@ static const char *container_without_request(const PodTemplate *pod, const HpaMe
         const Container *container = &pod->containers[i];
         if (container->role == pod->containers[pod->main].role &&
             container->requests.of[metric->resource] <= 0 &&
-            (!metric->container || g_str_equal(metric->container, container->name))) {
+            (!metric->container || g_strcmp0(metric->container, container->name) == 0)) {
             return container->name;
         }
     }

@@ -159,6 +159,11 @@ static Cron read_schedule(const Field *metadata, const char *key)
     Cron cron = {0};
     if (!cron_parse(field_string(&field, ""), &cron)) {
         field_expected(&field, "minute, hour, day, month and weekday (0 to 6), such as \"0 8 * * 1-5\"");
+        return cron;
+    }
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    if (cron_next_s(&cron, utc, 0) == INT64_MAX) {
+        field_expected(&field, "a date that exists");
     }
     return cron;
 }

@@ -3,8 +3,8 @@
 
 #include "sim/engine/workload.h"
 
-/* A trigger's value as KEDA's metrics server gives it to the HPA; NAN for an error. */
-double keda_serve_metric(const Workload *workload, size_t trigger);
+/* The value of the trigger at `index` as KEDA's metrics server gives it to the HPA; NAN for an error. */
+double keda_serve_metric(const Workload *workload, size_t index);
 
 /* A trigger says between two polls that it is active. */
 void keda_push_activity(Workload *workload);
