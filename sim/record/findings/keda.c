@@ -52,7 +52,7 @@ static void report_unwoken(const Spell *spell, Report *report)
     for (size_t i = 0; i < keda->trigger_count && !keda->rules.scale_out_paused; i++) {
         const KedaTrigger *trigger = &keda->triggers[i];
         if (trigger->activation > 0) {
-            report_more(report, " A trigger is active only above its activation threshold, here %g.",
+            report_more(report, "A trigger is active only above its activation threshold, here %g.",
                         trigger->activation);
             report_fix(report, "Lower the threshold, unless work may wait until that much has gathered.");
             report_set(report, "keda.%s=0", trigger->activation_path);
