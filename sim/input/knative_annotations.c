@@ -306,6 +306,19 @@ static void find_ignored(Spec *spec, const Value *map, const char *place, GArray
     }
 }
 
+/* A copy elsewhere does no harm if the revision says the same. */
+static bool is_in_force(const Value *annotations, const IgnoredAnnotation *item)
+{
+    for (size_t i = 0; item->meant && i < value_count(annotations); i++) {
+        const char *name = without_prefix(value_key_at(annotations, i));
+        if (name && g_strcmp0(knative_annotation_name(name), item->meant) == 0 &&
+            g_strcmp0(value_string(value_at(annotations, i)), item->value) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void list_ignored(Spec *spec, const Value *own, const Value *revision, KnativeService *service)
 {
     GArray *ignored = g_array_new(FALSE, FALSE, sizeof(IgnoredAnnotation));
@@ -313,6 +326,11 @@ static void list_ignored(Spec *spec, const Value *own, const Value *revision, Kn
     find_ignored(spec, value_get(own, "labels"), "the Service's labels", ignored);
     find_ignored(spec, value_get(revision, "labels"), "the template's labels", ignored);
     find_ignored(spec, value_get(revision, "annotations"), NULL, ignored);
+    for (guint i = ignored->len; i-- > 0;) {
+        if (is_in_force(value_get(revision, "annotations"), &g_array_index(ignored, IgnoredAnnotation, i))) {
+            g_array_remove_index(ignored, i);
+        }
+    }
     service->ignored_count = ignored->len;
     service->ignored = spec_own(spec, g_array_free(ignored, FALSE), g_free);
 }
