@@ -35,14 +35,16 @@ static double requests_in_block(const Curve *load, const CurveContext *context, 
 }
 
 /* Of one version of the spec, while it holds. */
-static double effort_between(const Spec *spec, int64_t from_s, int64_t to_s, double enough)
+static double effort_between(const Spec *spec, int64_t from_s, int64_t to_s, bool with_time, double enough)
 {
     const CurveContext context = {.starts_at_unix_s = spec->starts_at_unix_s};
     double effort = 0;
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadSpec *workload = &spec->workloads[i];
         const Service *service = &workload->app.service;
-        effort += (double)(to_s - from_s) * (PER_WORKLOAD_SECOND + PER_POD_SECOND * most_pods(workload));
+        if (with_time) {
+            effort += (double)(to_s - from_s) * (PER_WORKLOAD_SECOND + PER_POD_SECOND * most_pods(workload));
+        }
         for (int64_t at_s = from_s; service->load && at_s < to_s && effort <= enough; at_s += BLOCK_S) {
             effort += service->load_scale *
                       requests_in_block(service->load, &context, at_s, MIN(at_s + BLOCK_S, to_s));
@@ -51,7 +53,7 @@ static double effort_between(const Spec *spec, int64_t from_s, int64_t to_s, dou
     return effort;
 }
 
-double effort_in_requests(const Spec *spec, double enough)
+static double effort_of_run(const Spec *spec, bool with_time, double enough)
 {
     const Spec *version = spec;
     int64_t from_s = 0;
@@ -59,10 +61,21 @@ double effort_in_requests(const Spec *spec, double enough)
     for (size_t i = 0; i < spec->event_count; i++) {
         const TimedEvent *event = &spec->events[i];
         if (event->kind == TIMED_SET && event->at_ms < spec->duration_ms) {
-            effort += effort_between(version, from_s, event->at_ms / SECOND_MS, enough - effort);
+            effort += effort_between(version, from_s, event->at_ms / SECOND_MS, with_time, enough - effort);
             version = event->version;
             from_s = event->at_ms / SECOND_MS;
         }
     }
-    return effort + effort_between(version, from_s, spec->duration_ms / SECOND_MS, enough - effort);
+    return effort +
+           effort_between(version, from_s, spec->duration_ms / SECOND_MS, with_time, enough - effort);
+}
+
+double effort_in_requests(const Spec *spec, double enough)
+{
+    return effort_of_run(spec, true, enough);
+}
+
+double effort_of_load(const Spec *spec, double enough)
+{
+    return effort_of_run(spec, false, enough);
 }

@@ -6,3 +6,6 @@
 
 /* The work, in requests. Counting stops once it is over `enough`. */
 double effort_in_requests(const Spec *spec, double enough);
+
+/* The same for the requests alone, without the seconds that either engine has to play. */
+double effort_of_load(const Spec *spec, double enough);

@@ -11,12 +11,15 @@
 
 /* About a second of the requests engine. */
 #define AUTO_MOST_REQUESTS 12e6
+/* So few add little to a run of any length, and flow would miss the gaps between them. */
+#define AUTO_FEW_REQUESTS 1e6
 
 TrafficEngine run_choose_engine(const Spec *spec, EngineChoice choice)
 {
     if (choice == ENGINE_AUTO) {
-        return effort_in_requests(spec, AUTO_MOST_REQUESTS) <= AUTO_MOST_REQUESTS ? TRAFFIC_REQUESTS
-                                                                                  : TRAFFIC_FLOW;
+        const bool few = effort_of_load(spec, AUTO_FEW_REQUESTS) <= AUTO_FEW_REQUESTS;
+        const double most = few ? LIMIT_FOLLOWED : AUTO_MOST_REQUESTS;
+        return effort_in_requests(spec, most) <= most ? TRAFFIC_REQUESTS : TRAFFIC_FLOW;
     }
     return choice == ENGINE_REQUESTS ? TRAFFIC_REQUESTS : TRAFFIC_FLOW;
 }

@@ -3,7 +3,11 @@
 enum {
     FEW_PLACES = 10,
     LONG_JOB_S = 60,
+    MINUTE_S = 60,
 };
+
+/* Above this, chance leaves no gap as long as an idle time. */
+#define SPARSE_RPS 0.25
 
 static bool may_collapse(const WorkloadSpec *workload)
 {
@@ -59,30 +63,75 @@ static bool has_long_jobs(const WorkloadSpec *workload)
            service->cpu_per_request.mean_s + service->wait_per_request.mean_s >= LONG_JOB_S;
 }
 
+static bool sleeps_by_the_clock(const WorkloadSpec *workload)
+{
+    const KedaSpec *keda = workload->keda;
+    for (size_t i = 0; keda && i < keda->trigger_count; i++) {
+        if (keda->triggers[i].kind == KEDA_TRIGGER_EXTERNAL) {
+            return false;
+        }
+    }
+    return keda != NULL;
+}
+
+/* A queue that is kept up with is often empty at any rate. Bursts are whole requests in either engine. */
+static bool misses_gaps(const Spec *version, const WorkloadSpec *workload)
+{
+    if (!workload_can_sleep(workload) || sleeps_by_the_clock(workload)) {
+        return false;
+    }
+    const Service *service = &workload->app.service;
+    const CurveContext context = {.starts_at_unix_s = version->starts_at_unix_s};
+    const double most_rps = workload_is_queue(workload) ? (double)INFINITY : SPARSE_RPS;
+    const int64_t end_s = version->duration_ms / SECOND_MS;
+    for (int64_t at_s = 0; at_s + MINUTE_S <= end_s; at_s += MINUTE_S) {
+        double rps[MINUTE_S];
+        curve_rates(service->load, &context, at_s, MINUTE_S, rps);
+        double mean_rps = 0;
+        for (size_t i = 0; i < MINUTE_S; i++) {
+            mean_rps += service->load_scale * rps[i] / MINUTE_S;
+        }
+        if (mean_rps > 0 && mean_rps <= most_rps) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static const struct {
     bool (*applies)(const WorkloadSpec *workload);
     const char *figures, *reason;
+    bool (*applies_over_time)(const Spec *version, const WorkloadSpec *workload); /* in place of `applies` */
 } DOUBTS[] = {
     {may_collapse, "failures and latency",
      "where abandoned requests are served, chance alone can start a collapse that it does not see, above all "
-     "with retries"},
+     "with retries",
+     NULL},
     {has_few_places, "failures",
-     "it counts too few where max_waiting is small and there are retries or least_request"},
-    {has_a_long_tail, "latency", "cpu_per_request varies too widely for it"},
+     "it counts too few where max_waiting is small and there are retries or least_request", NULL},
+    {has_a_long_tail, "latency", "cpu_per_request varies too widely for it", NULL},
     {shares_its_limit, "latency",
-     "with cores far above the CPU limit, its median is too high and its tail too low"},
+     "with cores far above the CPU limit, its median is too high and its tail too low", NULL},
     {a_line_takes_memory, "memory and OOM kills",
-     "it misses the long lines that chance makes in one pod, and the memory that they take"},
-    {a_line_fails_probes, "probe failures", "it misses those that a chance line causes, which can cascade"},
-    {has_long_jobs, "latency and sleep", "it splits long jobs into fractions, which a real queue cannot"},
+     "it misses the long lines that chance makes in one pod, and the memory that they take", NULL},
+    {a_line_fails_probes, "probe failures", "it misses those that a chance line causes, which can cascade",
+     NULL},
+    {has_long_jobs, "latency and sleep", "it splits long jobs into fractions, which a real queue cannot",
+     NULL},
     {warms_up, "failures and tail latency",
-     "in an overloaded pod it misses the relief that the end of warm-up brings"},
+     "in an overloaded pod it misses the relief that the end of warm-up brings", NULL},
+    {NULL, "sleep, wakes and cost",
+     "it sees neither the gaps in a low rate nor the moments when a queue is empty, so it stays awake where "
+     "real pods would go to zero",
+     misses_gaps},
 };
 
 static bool applies_in(const Spec *version, size_t index, size_t doubt)
 {
     const WorkloadSpec *workload = &version->workloads[index];
-    return workload->app.service.load && DOUBTS[doubt].applies(workload);
+    return workload->app.service.load &&
+           (DOUBTS[doubt].applies ? DOUBTS[doubt].applies(workload)
+                                  : DOUBTS[doubt].applies_over_time(version, workload));
 }
 
 static bool ever_applies(const Spec *spec, size_t index, size_t doubt)

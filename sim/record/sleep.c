@@ -57,13 +57,25 @@ static void enter(Sleeper *sleeper, Sleep *sleep, Phase phase, TimeMs now_ms)
     sleeper->since_ms = now_ms;
 }
 
-static void note_scaling(Sleeper *sleeper, Sleep *sleep, const Happening *happening)
+static bool a_window_is_open(const KedaSpec *keda, int64_t unix_s)
+{
+    for (size_t i = 0; keda && i < keda->trigger_count; i++) {
+        const KedaTrigger *trigger = &keda->triggers[i];
+        if (trigger->kind == KEDA_TRIGGER_CRON && cron_window_at(&trigger->window, unix_s).open) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void note_scaling(Sleeper *sleeper, Sleep *sleep, const Happening *happening, int64_t starts_at_unix_s)
 {
     const bool automatic = happening->actor != ACTOR_HAND && happening->actor != ACTOR_APPLY;
     if (happening->to == 0) {
         enter(sleeper, sleep, automatic ? PHASE_ASLEEP : PHASE_AWAKE, happening->at_ms);
     } else if (happening->from == 0) {
-        if (sleeper->phase != PHASE_ASLEEP) {
+        const int64_t unix_s = starts_at_unix_s + happening->at_ms / SECOND_MS;
+        if (sleeper->phase != PHASE_ASLEEP || a_window_is_open(sleeper->spec->keda, unix_s)) {
             sleeper->wanted_ms = TIME_NEVER;
         }
         enter(sleeper, sleep, automatic ? PHASE_WAKING : PHASE_AWAKE, happening->at_ms);
@@ -104,7 +116,7 @@ static void happened(void *context, const Happening *happening)
     Sleeper *sleeper = &all->sleepers[happening->workload];
     Sleep *sleep = &all->result->workloads[happening->workload].sleep;
     if (happening->kind == HAPPENED_SCALED) {
-        note_scaling(sleeper, sleep, happening);
+        note_scaling(sleeper, sleep, happening, all->result->spec->starts_at_unix_s);
     } else if (happening->kind == HAPPENED_POD_READY && sleeper->phase == PHASE_WAKING) {
         note_first_pod(sleeper, sleep, happening->times, all->result->spec->control.endpoint_delay_ms);
     }

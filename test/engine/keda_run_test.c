@@ -161,3 +161,29 @@ Test(keda_run, refusals)
         assert_text_refused((InputText){.manifests = cases[i][0]}, cases[i][1]);
     }
 }
+
+#define REDIS SCALED("triggers: [{type: redis, metadata: {listName: q, listLength: '5'}}]")
+
+Test(keda_run, a_list_that_is_kept_empty_lets_it_sleep_under_load)
+{
+    cured_by_its_fix(IN_RUN, &(SmallRun){.manifests = REDIS, .app = "load = 2", .duration = "1h"},
+                     "sleeps-under-load", LEVEL_WARNING, "jobs kept coming");
+    spares(IN_RUN,
+           &(SmallRun){
+               .manifests = REDIS, .app = "load = curve.burst { at = 60, count = 600 }", .duration = "1h"},
+           NULL, "sleeps-under-load");
+}
+
+Test(keda_run, a_wake_by_the_clock_has_nothing_to_notice)
+{
+    const SmallRun run = {.manifests = SCALED("triggers: [{type: cron, metadata: {timezone: UTC, start: '20 "
+                                              "* * * *', end: '30 * * * *', desiredReplicas: '3'}}]"),
+                          .app = "load = 1",
+                          .duration = "1h"};
+    g_autoptr(Spec) spec = small_run_spec(&run, NULL);
+    g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.findings = true});
+    cr_assert(result->workloads->sleep.has_slowest);
+    cr_expect_eq(result->workloads->sleep.slowest.stage_s[WAKE_NOTICING], 0);
+    cr_expect_null(finding_with_code(result->findings, "never-wakes"));
+    cr_expect_not_null(finding_with_code(result->findings, "asleep-with-work"));
+}

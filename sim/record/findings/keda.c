@@ -45,7 +45,7 @@ static void report_unwoken(const Spell *spell, Report *report)
 {
     const KedaSpec *keda = report->workload->keda;
     report_raise(
-        report, "never-wakes", LEVEL_WARNING,
+        report, report->run->wakes > 0 ? "asleep-with-work" : "never-wakes", LEVEL_WARNING,
         "From %s on, work came or waited for %s while KEDA kept the workload at 0 replicas: about %s.",
         words_time(spell->first_s).text, words_duration(spell->total_s).text,
         words_some_requests(spell->requests).text);

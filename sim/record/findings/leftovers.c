@@ -59,9 +59,19 @@ static int32_t most_killed(const Report *report, TimedKind kind)
 
 static void report_outage(Report *report, const Leftovers *left)
 {
-    static const char *const CAUSES[] = {
-        "oom-killed",  "evicted",     "probe-killed",  "readiness-cascade", "rollout-gap", "manual-zero",
-        "never-wakes", "pod-refused", "quota-limited", "unschedulable",     NULL};
+    static const char *const CAUSES[] = {"oom-killed",
+                                         "evicted",
+                                         "probe-killed",
+                                         "readiness-cascade",
+                                         "rollout-gap",
+                                         "manual-zero",
+                                         "never-wakes",
+                                         "asleep-with-work",
+                                         "sleeps-under-load",
+                                         "pod-refused",
+                                         "quota-limited",
+                                         "unschedulable",
+                                         NULL};
     const double failed = report->run->failed_by[FAILURE_NO_READY_POD];
     if (failed < SOME_REQUESTS || report_has_any(report, CAUSES)) {
         return;

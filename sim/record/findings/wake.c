@@ -81,17 +81,35 @@ static void note_trickle(void *state, const Interval *minute)
     }
 }
 
+/* From the last request until it goes to zero; negative unless a proxy lets it sleep. */
+static TimeMs idle_time_ms(const WorkloadSpec *workload)
+{
+    if (workload->range.by == SCALER_WAKE) {
+        return workload->wake.idle_ms;
+    }
+    if (!workload_can_sleep(workload)) {
+        return -1;
+    }
+    if (workload->range.by == SCALER_KNATIVE) {
+        const KnativeSpec *knative = workload->knative->autoscaler;
+        return knative->window_ms + knative->scale_down_delay_ms +
+               MAX(knative->grace_ms, knative->retention_ms);
+    }
+    return workload->add_on.present && workload->keda ? workload->keda->rules.cooldown_ms : -1;
+}
+
 static void report_awake(const void *state, Report *report)
 {
     const Trickle *trickle = &((const Vigil *)state)->longest;
     const WorkloadSpec *workload = report->workload;
-    const bool by_add_on = workload->add_on.present && workload->keda && workload->range.min == 0;
-    const double idle_s = time_to_s(by_add_on ? workload->keda->rules.cooldown_ms : workload->wake.idle_ms);
-    if ((workload->range.by != SCALER_WAKE && !by_add_on) || !report->run ||
-        trickle->span_s < 3 * fmax(idle_s, 60) || trickle->requests <= 0) {
+    const double idle_s = time_to_s(idle_time_ms(workload));
+    if (idle_s < 0 || !report->run || trickle->span_s < 3 * fmax(idle_s, 60) || trickle->requests <= 0) {
         return;
     }
     const double gap_s = trickle->span_s / trickle->requests;
+    if (gap_s > idle_s) {
+        return; /* not what kept it awake; if the flow engine did, its doubts say so */
+    }
     const bool mostly = trickle->span_s > report->result->duration_s / 4;
     report_raise(report, "kept-awake", mostly ? LEVEL_WARNING : LEVEL_INFO,
                  "It stayed awake for %s on one request every %s. Any request restarts the %s of idle time, "
