@@ -33,7 +33,7 @@ Test(wake, both_engines_hold_the_request_that_wakes_it)
     g_autoptr(Spec) spec = small_run_spec(&run, NULL);
     for (EngineChoice engine = ENGINE_FLOW; engine <= ENGINE_REQUESTS; engine++) {
         g_autoptr(Result) result =
-            small_run_result(spec, (RecordOptions){.engine = engine, .findings = true});
+            result_of_run(spec, &(RecordOptions){.engine = engine, .findings = true}, NULL);
         const WorkloadResult *web = result->workloads;
         cr_expect_float_eq(web->served, 1, 1e-6);
         cr_expect_eq(web->wakes, 1);
@@ -228,6 +228,9 @@ Test(wake, a_monitor_keeps_knative_awake)
         "{apiVersion: serving.knative.dev/v1, kind: Service, metadata: {name: web}, spec: {template: {spec: "
         "{containers: [{image: 'web:1'}]}}}}",
         "return { duration = '1h', apps = { web = { load = curve.every { period = 30 } } } }", NULL);
-    g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.findings = true});
+    g_autoptr(Result) result =
+        result_of_run(spec, &(RecordOptions){.engine = ENGINE_REQUESTS, .findings = true}, NULL);
     cr_expect_not_null(finding_with_code(result->findings, "kept-awake"));
+    g_autoptr(Result) flow = small_run_result(spec, (RecordOptions){.findings = true});
+    cr_expect_not_null(strstr(flow->assumptions->pdata[0], "lone requests"));
 }
