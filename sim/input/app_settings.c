@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/input/metric_sources.h"
 #include "sim/input/recipe.h"
 #include "sim/spec/limits.h"
 
@@ -181,11 +182,27 @@ static void read_start(AppSpec *app, const Field *start)
     }
 }
 
-static bool is_scaled_on_a_queue(const WorkloadSpec *workload)
+static bool reads_a_queue(const WorkloadSpec *workload, const AttachedHpa *hpa, size_t index,
+                          const Field *app)
 {
-    for (size_t i = 0; workload->keda && i < workload->keda->trigger_count; i++) {
-        if (workload->keda->triggers[i].from_queue) {
-            return true;
+    const HpaMetric *metric = &hpa->spec.metrics[index];
+    const bool guessed = value_kind(value_get(value_get(app->value, "metrics"), metric->name)) == VALUE_NULL;
+    if (hpa->owner == SCALER_KEDA) {
+        const KedaTrigger *trigger = &workload->keda->triggers[index];
+        return trigger->from_queue || (guessed && trigger->suggests_queue);
+    }
+    return guessed && hpa->owner != SCALER_WAKE && hpa->spec.min_replicas == 0 &&
+           metric_sources_suggests_queue(metric);
+}
+
+static bool is_scaled_on_a_queue(const WorkloadSpec *workload, const Field *app)
+{
+    for (size_t i = 0; i < workload->hpa_count; i++) {
+        for (size_t m = 0; m < workload->hpas[i].spec.metric_count; m++) {
+            if (workload->hpas[i].spec.metrics[m].source == HPA_SOURCE_EXTERNAL &&
+                reads_a_queue(workload, &workload->hpas[i], m, app)) {
+                return true;
+            }
         }
     }
     return false;
@@ -198,7 +215,7 @@ void app_settings_read(WorkloadSpec *workload, const Field *app)
                 expect = field_get(app, "expect");
     AppSpec *spec = &workload->app;
     *spec = (AppSpec){0};
-    read_service(&spec->service, app, is_scaled_on_a_queue(workload) ? SERVICE_QUEUE : SERVICE_HTTP);
+    read_service(&spec->service, app, is_scaled_on_a_queue(workload, app) ? SERVICE_QUEUE : SERVICE_HTTP);
     if (spec->service.kind == SERVICE_QUEUE) {
         adapt_to_queue(&spec->service, app);
     }
@@ -239,7 +256,7 @@ void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, 
         const char *key, *text;
         bool matters;
     } rows[] = {
-        {"kind", "kind queue", is_scaled_on_a_queue(workload)},
+        {"kind", "kind queue", is_scaled_on_a_queue(workload, app)},
         {"cpu_per_request", "cpu_per_request 10ms", true},
         {"wait_per_request", "wait_per_request 0", true},
         {"idle_cpu", "idle_cpu 0", true},

@@ -4,7 +4,7 @@
 #include "sim/input/value.h"
 #include "sim/spec/spec.h"
 
-/* Sets `presumed` and `meaning`. */
+/* Sets `presumed`, `meaning`, `doubt` and `suggests_queue`. */
 void keda_meaning_guess(Spec *spec, const Value *entry, const char *threshold_key, KedaTrigger *trigger);
 
 /* Whether the scaler's name is that of a queue or a stream. */

@@ -4,6 +4,7 @@
 
 #include "sim/input/http_add_on.h"
 #include "sim/input/keda_meaning.h"
+#include "sim/input/suggest.h"
 #include "sim/spec/limits.h"
 
 typedef enum {
@@ -127,7 +128,8 @@ static HpaTargetType read_external_type(const Field *owner)
                                                                         : HPA_TARGET_AVERAGE_VALUE;
 }
 
-static void read_resource(Spec *spec, const Field *entry, const Field *metadata, HpaMetric *metric)
+static void read_resource(Spec *spec, const Field *entry, const Field *metadata, KedaTrigger *trigger,
+                          HpaMetric *metric)
 {
     const Field former = field_get(metadata, "type"), written = field_get(entry, "metricType");
     const bool outdated = field_present(&former) && !field_present(&written);
@@ -147,6 +149,8 @@ static void read_resource(Spec *spec, const Field *entry, const Field *metadata,
         field_expected(&value, "a target above 0");
     }
     if (outdated) {
+        trigger->type_setting =
+            spec_printf(spec, "triggers[%zu].metricType=%s", entry->index, field_string(&former, ""));
         spec_assume(spec,
                     "A %s trigger's metadata.type is read as its metricType; KEDA 2.18 and later refuse it.",
                     metric->name);
@@ -236,6 +240,39 @@ static bool counts_messages(const Value *metadata)
            says(metadata, "mode", "SubscriptionSize") || says(metadata, "mode", "NumUndeliveredMessages");
 }
 
+/* A written key that is probably a slip for the absent `key`; or NULL. */
+static const char *near_miss(const Value *metadata, const char *key)
+{
+    for (size_t i = 0; value_kind(metadata) == VALUE_MAP && i < value_count(metadata); i++) {
+        const char *written = value_key_at(metadata, i);
+        const bool same_role = (g_ascii_strncasecmp(written, "act", 3) == 0) == g_str_has_prefix(key, "act");
+        if (same_role && !isnan(number_in(value_at(metadata, i))) && !g_str_equal(written, key) &&
+            suggest_nearest(written, FIELD_WORDS(key))) {
+            return written;
+        }
+    }
+    return NULL;
+}
+
+/* KEDA ignores keys that it does not know. A default of 0 is worth a word only after a slip. */
+static void note_default(Spec *spec, const Field *metadata, const char *name, const char *key, double taken)
+{
+    const Value *written = value_get(metadata->value, key);
+    if (!isnan(number_in(written))) {
+        return;
+    }
+    const char *slip = near_miss(metadata->value, key);
+    if (slip) {
+        g_ptr_array_insert(
+            spec->assumptions, 0,
+            g_strdup_printf(
+                "%s: KEDA ignores the key \"%s\" and takes the default %s, %g. Did you mean \"%s\"?", name,
+                slip, key, taken, key));
+    } else if (taken != 0) {
+        spec_assume(spec, "%s: no %s is given, so KEDA's default of %g is taken.", name, key, taken);
+    }
+}
+
 static void read_external(Spec *spec, const Field *entry, const Field *metadata, KedaTrigger *trigger,
                           HpaMetric *metric)
 {
@@ -252,10 +289,12 @@ static void read_external(Spec *spec, const Field *entry, const Field *metadata,
         field_fail(&threshold, "is missing, expected the trigger's target");
     }
     metric->target = llround(target * 1000);
+    note_default(spec, metadata, metric->name, key, target);
     const char *activation_key = row ? row->activation_key : find_key(metadata->value, "^activation");
     if (activation_key) {
         const Field activation = field_get(metadata, activation_key);
         trigger->activation = read_number(&activation, 0, -LARGEST_THRESHOLD, row && row->whole);
+        note_default(spec, metadata, metric->name, activation_key, 0);
         trigger->activation_path =
             spec_printf(spec, "triggers[%zu].metadata.%s", entry->index, activation_key);
     }
@@ -287,7 +326,7 @@ void keda_trigger_read(Spec *spec, const Field *entry, KedaTrigger *trigger, Hpa
                           .target_type = HPA_TARGET_AVERAGE_VALUE};
     if (keda_is_resource_trigger(entry->value)) {
         trigger->kind = KEDA_TRIGGER_RESOURCE;
-        read_resource(spec, entry, &metadata, metric);
+        read_resource(spec, entry, &metadata, trigger, metric);
     } else {
         metric->target_type = read_external_type(entry);
         if (says(entry->value, "type", "cron")) {

@@ -59,13 +59,27 @@ static bool mentions(const char *name, const char *const *fragments)
     return *fragments != NULL;
 }
 
-static const char *guess_source(const HpaMetric *metric, const Service *service, MetricSource *source)
+static const Guess *guess_of(const HpaMetric *metric)
 {
     g_autofree char *name = g_ascii_strdown(metric->name, -1);
     const Guess *guess = GUESSES;
     while (!mentions(name, guess->fragments)) {
         guess++;
     }
+    return guess;
+}
+
+bool metric_sources_suggests_queue(const HpaMetric *metric)
+{
+    g_autofree char *name = g_ascii_strdown(metric->name, -1);
+    return metric->source == HPA_SOURCE_EXTERNAL && guess_of(metric)->signal == SIGNAL_BACKLOG &&
+           !mentions(name, FIELD_WORDS("request", "http"));
+}
+
+static const char *guess_source(const HpaMetric *metric, const Service *service, MetricSource *source)
+{
+    g_autofree char *name = g_ascii_strdown(metric->name, -1);
+    const Guess *guess = guess_of(metric);
     source->assumed = true;
     source->signal = guess->signal;
     const bool names_nothing = guess == &GUESSES[G_N_ELEMENTS(GUESSES) - 1];
@@ -129,6 +143,17 @@ static const char *defaults_of(const MetricSource *source, const Field *entry)
     return windowed && !has_window ? "over a window of 1m" : NULL;
 }
 
+/* It comes first, as every figure of the run depends on it. */
+static void admit_doubt(Spec *spec, const WorkloadSpec *workload, const char *name,
+                        const KedaTrigger *trigger)
+{
+    g_ptr_array_insert(
+        spec->assumptions, 0,
+        g_strdup_printf("%s: what %s measures is not understood, as %s. The run takes %s instead, so its "
+                        "replicas may be far off. Say what it measures with app.metrics.%s.",
+                        workload->name, name, trigger->doubt, trigger->meaning, name));
+}
+
 void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, Remarks *remarks)
 {
     const Field entries = field_get(app, "metrics");
@@ -155,7 +180,10 @@ void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, R
             const char *remark = NULL;
             const KedaTrigger *trigger =
                 workload->hpas[i].owner == SCALER_KEDA ? &workload->keda->triggers[m] : NULL;
-            if (trigger && (!field_present(&entry) || trigger->kind == KEDA_TRIGGER_CRON)) {
+            if (trigger && trigger->doubt && !field_present(&entry)) {
+                sources[m] = trigger->presumed;
+                admit_doubt(spec, workload, metric->name, trigger);
+            } else if (trigger && (!field_present(&entry) || trigger->kind == KEDA_TRIGGER_CRON)) {
                 sources[m] = trigger->presumed;
                 remark = trigger->kind == KEDA_TRIGGER_CRON
                              ? trigger->meaning

@@ -10,3 +10,6 @@ void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, R
 
 /* Whether an autoscaler of the workload reads a custom or external metric of this name. */
 bool metric_sources_has(const WorkloadSpec *workload, const char *name);
+
+/* Whether it is an External metric named like a backlog of jobs. */
+bool metric_sources_suggests_queue(const HpaMetric *metric);

@@ -18,8 +18,11 @@ typedef struct {
     const char *activation_path; /* under the object's `spec`; NULL if it has no such field */
     bool cached;                 /* the HPA gets the value of the last poll */
     bool from_queue;             /* its scaler is known to read a queue */
+    bool suggests_queue;         /* only its query or its names say so */
     MetricSource presumed;       /* what it measures unless the scenario says otherwise */
     const char *meaning;         /* the same, in words */
+    const char *doubt;           /* why `presumed` is probably wrong; or NULL */
+    const char *type_setting;    /* what replaces an outdated metadata.type; or NULL */
     int32_t partitions;          /* of a Kafka topic, if they cap the lag; else 0 */
     bool even_partitions;
     const char *add_on; /* the HTTP add-on's object that has yet to say what it measures; or NULL */

@@ -187,3 +187,74 @@ Test(keda_run, a_wake_by_the_clock_has_nothing_to_notice)
     cr_expect_null(finding_with_code(result->findings, "never-wakes"));
     cr_expect_not_null(finding_with_code(result->findings, "asleep-with-work"));
 }
+
+Test(keda_run, constant_factors_scale_a_query)
+{
+    const struct {
+        const char *manifests;
+        double scale;
+    } cases[] = {
+        {WEB QUERY("60 * sum(rate(requests[2m]))"), 60},
+        {WEB QUERY("sum(rate(requests[2m])) / 100"), 0.01},
+        {WEB QUERY("2 * sum(rate(requests[2m]) * 1e2) / 8 or vector(0)"), 25},
+        {WEB QUERY("1000 * sum(rate(t_sum[1m])) / sum(rate(t_count[1m]))"), 1000},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Spec) spec = spec_from_text(cases[i].manifests, NULL, NULL);
+        cr_expect_float_eq(spec->workloads[0].hpas[0].sources[0].scale, cases[i].scale, 1e-9, "case %zu", i);
+        cr_expect_not(spec_assumes(spec, "not understood"), "case %zu", i);
+    }
+}
+
+Test(keda_run, doubts_and_slips_come_first)
+{
+    const char *const cases[][2] = {
+        {WEB QUERY("sum(rate(requests[2m])) / count(up)"), "arithmetic"},
+        {WEB QUERY("avg(rate(requests[2m]))"), "per pod"},
+        {WEB QUERY("sum(rate(container_cpu_usage_seconds_total[2m]))"), "not understood"},
+        {WEB QUERY("sum(rate(requests{code=~\"5..\"}[2m]))"), "outcomes"},
+        {WEB QUERY("avg(DCGM_FI_DEV_GPU_UTIL)"), "app.metrics.s0-prometheus"},
+        {WEB SCALED(SQS("queueLenght: '500'")), "\"queueLenght\" and takes the default queueLength, 5"},
+        {WEB SCALED(SQS("activationQueueLenght: '5'")), "default activationQueueLength, 0"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Spec) spec = spec_from_text(cases[i][0], NULL, NULL);
+        cr_expect(strstr(spec->assumptions->pdata[0], cases[i][1]), "case %zu", i);
+    }
+}
+
+Test(keda_run, a_guessed_backlog_of_jobs_makes_a_queue)
+{
+    const struct {
+        const char *manifests;
+        bool queue;
+    } cases[] = {
+        {WEB QUERY("sum(rabbitmq_queue_messages)"), true},
+        {WEB QUERY("sum(vllm:num_requests_waiting)"), false},
+        {WEB "---\n{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}, spec: "
+             "{scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: 0, "
+             "maxReplicas: 3, metrics: [{type: External, external: {metric: {name: queue_depth}, target: "
+             "{type: AverageValue, averageValue: 5}}}]}}",
+         true},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Spec) spec = spec_from_text(cases[i].manifests, NULL, NULL);
+        cr_expect_eq(workload_is_queue(spec->workloads), cases[i].queue, "case %zu", i);
+        cr_expect_eq(spec_assumes(spec, "kind queue"), cases[i].queue, "case %zu", i);
+    }
+}
+
+Test(keda_run, an_outdated_type_and_too_few_partitions)
+{
+    cured_by_its_fix(
+        IN_CHECK,
+        &(SmallRun){
+            .manifests = SCALED(
+                "minReplicaCount: 1, triggers: [{type: cpu, metadata: {type: Utilization, value: '60'}}]")},
+        "keda-trigger-outdated", LEVEL_ERROR, "2.18");
+    g_strfreev(
+        raises(IN_RUN,
+               &(SmallRun){.manifests = SCALED("triggers: [{type: kafka, metadata: {partitions: '2'}}]"),
+                           .app = "load = 30, start = 2, cpu_per_request = '100ms'"},
+               "overloaded", LEVEL_WARNING, "has 2 partitions"));
+}

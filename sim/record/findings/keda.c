@@ -63,6 +63,25 @@ static void report_unwoken(const Spell *spell, Report *report)
     keep_a_pod(report, &keda->rules);
 }
 
+static void report_former_types(const KedaSpec *keda, Report *report)
+{
+    bool raised = false;
+    for (size_t i = 0; i < keda->trigger_count; i++) {
+        if (!keda->triggers[i].type_setting) {
+            continue;
+        }
+        if (!raised) {
+            report_raise(report, "keda-trigger-outdated", LEVEL_ERROR,
+                         "ScaledObject/%s (%s) has a cpu or memory trigger with metadata.type and no "
+                         "metricType. KEDA 2.18 and later refuse it, and scale nothing.",
+                         keda->name, keda->origin);
+            report_fix(report, "Write it as metricType, beside the trigger's type.");
+            raised = true;
+        }
+        report_set(report, "keda.%s", keda->triggers[i].type_setting);
+    }
+}
+
 static void report_keda(const void *state, Report *report)
 {
     const KedaSleep *sleep = state;
@@ -70,6 +89,7 @@ static void report_keda(const void *state, Report *report)
     if (!keda) {
         return;
     }
+    report_former_types(keda, report);
     if (keda->paused) {
         report_raise(
             report, "keda-paused", LEVEL_WARNING,

@@ -91,6 +91,32 @@ static bool explains(double part_s, const Overload *overload)
     return part_s > fmax(120, overload->spell.total_s / 2);
 }
 
+/* False unless the Kafka topics have fewer partitions than the pods that are needed. */
+static bool report_partition_cap(Report *report, double pods)
+{
+    const KedaSpec *keda = report->workload->keda;
+    int32_t cap = 0;
+    size_t widest = 0;
+    for (size_t i = 0; keda && i < keda->trigger_count; i++) {
+        if (keda->triggers[i].partitions > cap) {
+            cap = keda->triggers[i].partitions;
+            widest = i;
+        }
+    }
+    if (cap == 0 || pods <= cap) {
+        return false;
+    }
+    report_more(report,
+                "The topic has %s, and KEDA asks for no more pods than that: further ones could not consume.",
+                words_count(cap, "partition").text);
+    report_fix(report, "Give the topic more partitions, or make each consumer faster.");
+    report_set(report, "keda.triggers[%zu].metadata.partitions=%.0f", widest, pods);
+    if (pods > report->workload->range.max) {
+        report_set(report, "hpa.maxReplicas=%.0f", pods);
+    }
+    return true;
+}
+
 static void report_cure(Report *report, const Overload *worst, double pods)
 {
     const WorkloadSpec *workload = report->workload;
@@ -100,6 +126,9 @@ static void report_cure(Report *report, const Overload *worst, double pods)
         return;
     }
     pods = fmax(pods, workload->range.min + 1.0);
+    if (report_partition_cap(report, pods)) {
+        return;
+    }
     if (worst->held_s > worst->spell.total_s / 3) {
         report_fix(report, "The scale-up stabilization window held the HPA back for %s of the worst time.",
                    words_duration(worst->held_s).text);
