@@ -55,7 +55,7 @@ Spec *small_run_spec(const SmallRun *run, char **settings)
 
 Result *small_run_result(const Spec *spec, RecordOptions options)
 {
-    options.engine = ENGINE_FLOW;
+    options.engine = options.engine == ENGINE_AUTO ? ENGINE_FLOW : options.engine;
     g_autoptr(GError) error = NULL;
     Result *result = result_of_run(spec, &options, &error);
     cr_assert(result, "%s", error ? error->message : "");
