@@ -197,6 +197,9 @@ static bool reads_a_queue(const WorkloadSpec *workload, const AttachedHpa *hpa, 
 
 static bool is_scaled_on_a_queue(const WorkloadSpec *workload, const Field *app)
 {
+    if (workload->wake.route) {
+        return false; /* a route shows that it serves HTTP */
+    }
     for (size_t i = 0; i < workload->hpa_count; i++) {
         for (size_t m = 0; m < workload->hpas[i].spec.metric_count; m++) {
             if (workload->hpas[i].spec.metrics[m].source == HPA_SOURCE_EXTERNAL &&
