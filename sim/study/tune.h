@@ -1,0 +1,76 @@
+/* The search for the cheapest settings that meet a goal, and all that it found. Plain data once it has run.
+ *
+ * Settings are searched on some seeds and confirmed on others, so the figures of the answer come from traffic
+ * that had no part in finding it. The outcome does not depend on the number of threads. */
+#pragma once
+
+#include "sim/study/candidate.h"
+
+/* What one of the chosen settings is worth: the chosen ones with it alone taken back, against all of them, on
+ * the engine and the seeds of the search. */
+typedef struct {
+    const char *path;
+    const Value *value;
+    bool valid;                    /* false if the others cannot stand without it; the rest is then unset */
+    bool needed;                   /* without it the goal is missed, or met with too little to spare */
+    Difference back[FIGURE_KINDS]; /* without it, minus with it */
+} TuneEffect;
+
+/* The greatest factor on the load, in steps of 0.05, under which the goal held on the engine of the search.
+ * Bounds on cost and on scale events are left out. */
+typedef struct {
+    double scale;  /* 0: not even at the least that was tried; NAN: not measured */
+    bool at_least; /* it held at the most that was tried */
+} TuneHeadroom;
+
+typedef struct {
+    /* Of Candidate, in the order tried, with the figures of the search. The first is the baseline. Each has a
+     * spec, and `settings` holds only what differs from the baseline. `meets` is about the goal. */
+    GPtrArray *candidates;
+    GPtrArray *front; /* those that no other beats in both mean cost and mean p95, cheapest first; borrowed */
+    GPtrArray *paths; /* of the settings that were searched */
+    bool own_ranges;  /* they were picked here, for want of --vary */
+    size_t invalid;   /* combinations that were refused, and skipped */
+    TrafficEngine search_engine;
+    size_t search_seeds;
+
+    /* Without any `expect` the goal is the baseline's p95, p99, failures and backlog, within their noise. */
+    bool goal_is_baseline;
+
+    /* These ran on the same fresh seeds, and each has an `example` with findings. Exactly one of `best` and
+     * `nearest` is set. If no change does better, its `settings` is NULL or empty. */
+    Candidate *baseline, *best, *nearest;
+    TrafficEngine confirm_engine;
+    uint64_t confirm_seed; /* the first of them */
+    GArray *missed;        /* of Expectation: each that `nearest` misses, with its worst value in any seed */
+
+    GArray *effects; /* of TuneEffect, for each setting of the chosen one; those that matter most first */
+    TuneHeadroom baseline_headroom, best_headroom;
+
+    bool doubted;     /* only flow ran, on settings where it is known to be off; `notes` says why */
+    GPtrArray *notes; /* sentences that qualify the answer; all must be shown */
+} Tuning;
+
+typedef struct {
+    EngineChoice engine; /* auto: search with flow, and confirm with requests where that is affordable */
+    uint64_t seed;
+    size_t seeds; /* of the search; 0: the default */
+    int threads;  /* 0: one for each core */
+} TunePlan;
+
+/* A setting to search, and the values that it may take. Neighbours in the list should behave alike. */
+typedef struct {
+    const char *path;
+    const Value *values; /* a list */
+} TuneRange;
+
+/* Without ranges it picks its own for every autoscaled workload. */
+Tuning *tuning_run(const Inputs *inputs, const TuneRange *ranges, size_t range_count, const TunePlan *plan,
+                   GError **error);
+void tuning_free(Tuning *tuning);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tuning, tuning_free)
+
+static inline const Candidate *tuning_chosen(const Tuning *tuning)
+{
+    return tuning->best ? tuning->best : tuning->nearest;
+}
