@@ -30,6 +30,8 @@ static const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_EXPECT] = {"--expect", "KEY=VALUE", true, "an upper bound, such as p95=300ms; repeatable"},
     [FLAG_POLICY] = {"--policy", "NAME=FILE", true,
                      "a policy whose objects replace those of the same kind and name; repeatable"},
+    [FLAG_VARY] = {"--vary", "PATH=VALUES", true,
+                   "the values of a setting to try: a,b,c or LOW..HIGH:STEP; repeatable"},
     [FLAG_SEED] = {"--seed", "N", false, "the seed of all that is random (default 1)"},
     [FLAG_SEEDS] = {"--seeds", "N", false, "how many seeds, counting up from --seed (default 5)"},
     [FLAG_ENGINE] = {"--engine", "NAME", false, "the traffic engine: auto (default), flow or requests"},
@@ -199,6 +201,7 @@ bool flags_read(const Typed *typed, Options *options, GError **error)
         .feature_gates = single(typed, FLAG_FEATURE_GATES),
     };
     options->style.full = typed->given[FLAG_FULL];
+    options->vary = typed->values[FLAG_VARY];
     options->json = typed->given[FLAG_JSON];
     options->out = single(typed, FLAG_OUT);
     options->seed = read_whole(typed, FLAG_SEED, 1, 0, SEED_MOST, &problem);

@@ -9,6 +9,7 @@ typedef enum {
     FLAG_SET,
     FLAG_EXPECT,
     FLAG_POLICY,
+    FLAG_VARY,
     FLAG_SEED,
     FLAG_SEEDS,
     FLAG_ENGINE,

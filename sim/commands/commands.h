@@ -7,9 +7,11 @@
 #include "sim/input/inputs.h"
 #include "sim/output/screen.h"
 #include "sim/record/result.h"
+#include "sim/study/runner.h"
 
 typedef struct {
     InputOptions inputs; /* `files` has at least one */
+    char **vary;         /* PATH=VALUES, ending with NULL; or NULL */
     EngineChoice engine;
     uint64_t seed;
     size_t seeds;     /* 0: the command's default */
@@ -18,6 +20,7 @@ typedef struct {
     bool json;
     const char *out; /* a folder, or NULL for no files */
     ScreenStyle style;
+    Progress *progress; /* or NULL */
 } Options;
 
 /* What a run must record for these options: its findings, and for --out all the rest. */

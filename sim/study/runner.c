@@ -3,8 +3,11 @@
 typedef struct {
     RunnerJob job;
     void *context;
+    Progress *progress;
+    size_t count;
     GMutex lock; /* guards the rest */
     size_t next;
+    size_t done;
     size_t end; /* the count, or the lowest index that has failed */
     GError *error;
 } Runner;
@@ -13,10 +16,22 @@ typedef struct {
 static bool take_index(Runner *runner, size_t *index)
 {
     g_mutex_lock(&runner->lock);
-    *index = runner->next++;
-    const bool taken = *index < runner->end;
+    const bool taken =
+        runner->next < runner->end && !(runner->progress && runner->progress->interrupted(runner->progress));
+    *index = runner->next;
+    runner->next += taken;
     g_mutex_unlock(&runner->lock);
     return taken;
+}
+
+static void count_done(Runner *runner)
+{
+    g_mutex_lock(&runner->lock);
+    runner->done++;
+    if (runner->progress && runner->done < runner->count) {
+        runner->progress->show(runner->progress, runner->done, runner->count);
+    }
+    g_mutex_unlock(&runner->lock);
 }
 
 static void keep_if_first(Runner *runner, size_t index, const GError *error)
@@ -40,13 +55,21 @@ static void *work(void *data)
             g_assert(error);
             keep_if_first(runner, index, error);
         }
+        count_done(runner);
     }
     return NULL;
 }
 
 bool runner_run(size_t count, int threads, RunnerJob job, void *context, GError **error)
 {
-    Runner runner = {.job = job, .context = context, .end = count};
+    size_t finished;
+    return runner_run_watched(count, threads, job, context, NULL, &finished, error);
+}
+
+bool runner_run_watched(size_t count, int threads, RunnerJob job, void *context, Progress *progress,
+                        size_t *finished, GError **error)
+{
+    Runner runner = {.job = job, .context = context, .progress = progress, .count = count, .end = count};
     g_mutex_init(&runner.lock);
     const size_t wanted = MIN(count, threads > 0 ? (size_t)threads : g_get_num_processors());
     g_autoptr(GPtrArray) others = g_ptr_array_new();
@@ -62,6 +85,10 @@ bool runner_run(size_t count, int threads, RunnerJob job, void *context, GError 
         g_thread_join(others->pdata[i]);
     }
     g_mutex_clear(&runner.lock);
+    if (progress) {
+        progress->show(progress, count, count);
+    }
+    *finished = runner.done;
     if (runner.error) {
         g_propagate_error(error, runner.error);
         return false;
