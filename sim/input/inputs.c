@@ -174,6 +174,11 @@ Inputs *inputs_load(const InputOptions *options, GError **error)
     return NULL;
 }
 
+const Documents *inputs_documents(const Inputs *inputs)
+{
+    return inputs->documents;
+}
+
 size_t inputs_policy_count(const Inputs *inputs)
 {
     return inputs->policies->len;

@@ -4,7 +4,7 @@
  * validates the outcome; it reads no file again and may run on several threads at once. */
 #pragma once
 
-#include "sim/input/value.h"
+#include "sim/input/documents.h"
 #include "sim/spec/spec.h"
 
 /* What the user typed. Lists end with NULL; anything may be NULL. */
@@ -33,6 +33,9 @@ typedef struct Inputs Inputs;
 Inputs *inputs_load(const InputOptions *options, GError **error);
 void inputs_free(Inputs *inputs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)
+
+/* With the options applied. */
+const Documents *inputs_documents(const Inputs *inputs);
 
 /* The scenario's by name, then those of the options. */
 size_t inputs_policy_count(const Inputs *inputs);

@@ -136,6 +136,7 @@ Manifest *manifest_new(const Value *object, GError **error)
     g_autoptr(Manifest) manifest = g_new0(Manifest, 1);
     manifest->kind = kind;
     manifest->object = value_ref(object);
+    manifest->written = value_ref(object);
     read_identity(manifest, error);
     manifest->label = g_strconcat(kind->name, "/", manifest->name, NULL);
     if (kind->convert && field_ok(&root)) {
@@ -148,6 +149,7 @@ Manifest *manifest_copy(const Manifest *manifest)
 {
     Manifest *copy = g_memdup2(manifest, sizeof *manifest);
     value_ref(copy->object);
+    value_ref(copy->written);
     copy->label = g_strdup(manifest->label);
     copy->converted_from = g_strdup(manifest->converted_from);
     copy->template_owner = NULL;
@@ -157,6 +159,7 @@ Manifest *manifest_copy(const Manifest *manifest)
 void manifest_free(Manifest *manifest)
 {
     value_unref(manifest->object);
+    value_unref(manifest->written);
     g_free(manifest->label);
     g_free(manifest->converted_from);
     g_free(manifest);

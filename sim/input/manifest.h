@@ -58,7 +58,8 @@ const ManifestKind *manifest_kind_at(size_t index);
 
 struct Manifest {
     const ManifestKind *kind;
-    const Value *object; /* in the kind's version. Settings replace it, but never its metadata */
+    const Value *object;  /* in the kind's version. Settings replace it, but never its metadata */
+    const Value *written; /* as the user has it */
     const char *name;
     const char *namespace_name; /* NULL matches any */
     char *label;                /* "Kind/name" */

@@ -1,0 +1,25 @@
+/* Settings as changes to the user's manifests: a JSON merge patch (RFC 7386) for each object that changes.
+ *
+ * A patch starts from the object as it was written, so it also holds what --set changed. It stays in that
+ * object's API version, unless that version has no field for a change. */
+#pragma once
+
+#include "sim/input/inputs.h"
+
+typedef struct {
+    char *label;          /* "Kind/name" */
+    const Value *changes; /* with apiVersion, kind and name; a list is whole, and null removes a key */
+    char *moved_from;     /* the written version, if the patch has to leave it; else NULL */
+    bool served;          /* clusters still serve the patch's version */
+} ObjectPatch;
+
+typedef struct {
+    GPtrArray *objects; /* of ObjectPatch: autoscalers first */
+    Value *elsewhere;   /* a map of the settings that live in no manifest */
+    bool holds_options; /* --set changed one of the objects */
+} Patch;
+
+/* `settings`, a map of paths to values or NULL, must be such that inputs_resolve takes them. */
+Patch *patch_new(const Inputs *inputs, const Value *settings, GError **error);
+void patch_free(Patch *patch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Patch, patch_free)
