@@ -10,6 +10,7 @@ typedef struct {
     char *path;
     /* A list, without repeats. NULL only for a range without a step. */
     const Value *values;
+    const Value *shown; /* the same, with a curve or another script as the text that was typed */
     bool is_range;
     /* Of a range, all in `unit`. `step` is 0 if none was given. */
     double low, high, step;

@@ -43,6 +43,14 @@ const SweepRow *sweep_row(const Sweep *sweep, size_t nth);
 size_t sweep_position(const Sweep *sweep, size_t index, size_t axis);
 /* A combination as a map of paths to values. */
 Value *sweep_settings(const Sweep *sweep, size_t index);
+/* The same with scripts as their text, for results. */
+Value *sweep_shown_settings(const Sweep *sweep, size_t index);
+/* "hpa.target=50 hpa.minReplicas=2", for the caller to free. */
+char *sweep_name(const Sweep *sweep, size_t index);
+/* How far apart the indexes of two combinations are that differ by one step on an axis. */
+size_t sweep_stride(const Sweep *sweep, size_t axis);
+/* The number of rows with a problem. */
+size_t sweep_skipped(const Sweep *sweep);
 /* The number of combinations in this share. */
 size_t sweep_share_size(const Sweep *sweep);
 /* It ran, and met the expectations in every seed. */
