@@ -24,6 +24,13 @@ typedef struct {
     double cpu_s; /* at the last look */
 } Suspect;
 
+/* What all pods of one app and template have in common. */
+typedef struct {
+    const AppSpec *app;
+    const PodTemplate *template;
+    double cap_cores, sidecar_factor;
+} PodKind;
+
 struct Pressure {
     World *world;
     Timer timer;
@@ -31,6 +38,7 @@ struct Pressure {
     GArray *watched;   /* of their indexes */
     GHashTable *seen;  /* the nodes of the pass under way */
     GArray *claims;    /* of CpuClaim */
+    PodKind kind;      /* of the latest pod in the pass under way */
 };
 
 /* The CPU of the whole pod for each core that requests burn in its main container. */
@@ -44,12 +52,15 @@ static double sidecar_factor(const Pod *pod)
     return cpu_s / main_cpu_s;
 }
 
-static double wanted_cores(const Pod *pod)
+static double wanted_cores(PodKind *kind, const Pod *pod)
 {
-    workload_advance(pod->workload);
-    const double for_requests = fmin(traffic_pod_load(pod->workload->traffic, pod->traffic).wanted_cores,
-                                     workload_pod_state(pod->app, pod->template).cap_cores);
-    return (double)pod->tally.fixed_microcores / 1e6 + for_requests * sidecar_factor(pod);
+    if (kind->app != pod->app || kind->template != pod->template) {
+        workload_advance(pod->workload);
+        *kind = (PodKind){pod->app, pod->template, workload_pod_state(pod->app, pod->template).cap_cores,
+                          sidecar_factor(pod)};
+    }
+    const double wanted = traffic_pod_load(pod->workload->traffic, pod->traffic).wanted_cores;
+    return (double)pod->tally.fixed_microcores / 1e6 + MIN(wanted, kind->cap_cores) * kind->sidecar_factor;
 }
 
 static void grant(const CpuClaim *claim)
@@ -74,7 +85,8 @@ static void share_cpu(Pressure *pressure, const Node *node)
     for (const GList *link = node_pods(node)->head; link; link = link->next) {
         Pod *pod = link->data;
         if (pod_is_running(pod)) {
-            const CpuClaim claim = {wanted_cores(pod), pod->requests.of[RESOURCE_CPU], 0, pod};
+            const CpuClaim claim = {wanted_cores(&pressure->kind, pod), pod->requests.of[RESOURCE_CPU], 0,
+                                    pod};
             g_array_append_val(claims, claim);
         }
     }
@@ -138,6 +150,7 @@ static void tick(void *owner)
     Pressure *pressure = owner;
     World *world = pressure->world;
     const bool eviction_pass = world->clock.now_ms % EVICTION_PERIOD_MS == 0;
+    pressure->kind = (PodKind){0};
     for (guint i = 0; i < pressure->watched->len; i++) {
         const size_t index = g_array_index(pressure->watched, size_t, i);
         Workload *workload = &world->workloads[index];

@@ -1,5 +1,7 @@
 #include "sim/record/window.h"
 
+#include <assert.h>
+
 typedef struct {
     TimeMs at_ms;
     double served, failed, unfinished;
@@ -8,7 +10,7 @@ typedef struct {
 /* Keeps only the buckets in use, in single precision: a thousand workloads each have a window. */
 typedef struct {
     Mark start;
-    int first, end;
+    int first, end, room;
     float *weights;
 } Step;
 
@@ -43,9 +45,24 @@ void window_add_latencies(Window *window, const Histogram *latencies)
 
 static void forget(Histogram *sum, const Step *step)
 {
-    for (int i = step->first; i < step->end; i++) {
-        sum->buckets[i] = MAX(sum->buckets[i] - (double)step->weights[i - step->first], 0);
+    double *buckets = &sum->buckets[step->first];
+    for (int i = 0; i < step->end - step->first; i++) {
+        const double left = buckets[i] - (double)step->weights[i];
+        buckets[i] = MAX(left, 0);
     }
+}
+
+/* Several sums side by side, so that no addition waits for the one before it. */
+static double total_weight(const Histogram *histogram)
+{
+    static_assert(HISTOGRAM_BUCKETS % 4 == 0, "the buckets are read in fours");
+    double sums[4] = {0};
+    for (int i = histogram->first / 4 * 4; i < histogram->end; i += 4) {
+        for (int lane = 0; lane < 4; lane++) {
+            sums[lane] += histogram->buckets[i + lane];
+        }
+    }
+    return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
 /* Rounds `latencies` to what the step holds, so that the sum later loses just what it gains. */
@@ -53,7 +70,10 @@ static void keep(Step *step, Histogram *latencies)
 {
     step->first = latencies->first;
     step->end = latencies->end;
-    step->weights = g_renew(float, step->weights, (size_t)(step->end - step->first));
+    if (step->end - step->first > step->room) {
+        step->room = step->end - step->first;
+        step->weights = g_renew(float, step->weights, (size_t)step->room);
+    }
     for (int i = step->first; i < step->end; i++) {
         step->weights[i - step->first] = (float)latencies->buckets[i];
         latencies->buckets[i] = step->weights[i - step->first];
@@ -68,11 +88,7 @@ WindowView window_step(Window *window, TimeMs now_ms, const TrafficTotals *total
     keep(step, &window->under_way);
     histogram_merge(sum, &window->under_way);
     histogram_clear(&window->under_way);
-    double weight = 0;
-    for (int i = sum->first; i < sum->end; i++) {
-        weight += sum->buckets[i];
-    }
-    sum->weight = weight;
+    sum->weight = total_weight(sum);
 
     step->start = window->last;
     window->last = (Mark){now_ms, totals->served, totals->failed, totals->unfinished};

@@ -15,6 +15,14 @@ void work_configure(WorkSource *source, const Service *service)
     source->io = spread_of(&service->wait_per_request);
 }
 
+void exponentials_refill(Exponentials *ahead, Random *random)
+{
+    for (int i = DRAWS_AHEAD - 1; i >= 0; i--) {
+        ahead->values[i] = -log(1 - random_uniform(random));
+    }
+    ahead->left = DRAWS_AHEAD;
+}
+
 double work_lognormal(Random *random, double sigma)
 {
     const gsl_rng generator = random_as_gsl(random);
@@ -54,7 +62,7 @@ void source_restart(Source *source, double from_s, double rps)
     set_rate(source, from_s, rps);
     /* Even arrivals keep their rhythm across time 0, and lie half a gap to either side of it. */
     const double phase = 0.5 - from_s * rps;
-    source->next = source->is_even ? phase - floor(phase) : draw_exponential(&source->random);
+    source->next = source->is_even ? phase - floor(phase) : draw_exponential(&source->gaps, &source->random);
 }
 
 static void read_block(Source *source, const Curve *load, TimeMs now_ms)

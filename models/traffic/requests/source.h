@@ -12,32 +12,48 @@ typedef struct {
     double sigma; /* of a lognormal's logarithm */
 } Spread;
 
+enum {
+    DRAWS_AHEAD = 32
+};
+
+/* Exponential draws with a mean of 1. Made in batches, their logarithms overlap in the processor. */
+typedef struct {
+    int left;
+    double values[DRAWS_AHEAD];
+} Exponentials;
+
+void exponentials_refill(Exponentials *ahead, Random *random);
+
 typedef struct {
     Random random;
+    Exponentials ahead;
     Spread cpu, io;
 } WorkSource;
 
 void work_configure(WorkSource *source, const Service *service);
 double work_lognormal(Random *random, double sigma);
 
-static inline double draw_exponential(Random *random)
+static inline double draw_exponential(Exponentials *ahead, Random *random)
 {
-    return -log(1 - random_uniform(random));
+    if (ahead->left == 0) {
+        exponentials_refill(ahead, random);
+    }
+    return ahead->values[--ahead->left];
 }
 
-static inline float spread_draw(const Spread *spread, Random *random)
+static inline float spread_draw(const Spread *spread, WorkSource *source)
 {
     if (spread->kind == DIST_FIXED) {
         return 1;
     }
-    return (float)(spread->kind == DIST_EXPONENTIAL ? draw_exponential(random)
-                                                    : work_lognormal(random, spread->sigma));
+    return (float)(spread->kind == DIST_EXPONENTIAL ? draw_exponential(&source->ahead, &source->random)
+                                                    : work_lognormal(&source->random, spread->sigma));
 }
 
 static inline Work work_draw(WorkSource *source)
 {
-    const float cpu = spread_draw(&source->cpu, &source->random);
-    return (Work){cpu, spread_draw(&source->io, &source->random)};
+    const float cpu = spread_draw(&source->cpu, source);
+    return (Work){cpu, spread_draw(&source->io, source)};
 }
 
 enum {
@@ -47,6 +63,7 @@ enum {
 /* Arrivals lie on an axis of expected requests, which the rate of each second turns into time. */
 typedef struct {
     Random random;
+    Exponentials gaps;
     WorkSource work;
     bool is_even;
     double from_s, rps, gap_s; /* the rate since `from_s` */
@@ -81,5 +98,5 @@ static inline double source_next_s(const Source *source)
 
 static inline void source_pass(Source *source)
 {
-    source->next += source->is_even ? 1 : draw_exponential(&source->random);
+    source->next += source->is_even ? 1 : draw_exponential(&source->gaps, &source->random);
 }
