@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "models/base/digest.h"
 #include "models/base/random.h"
 
 enum {
@@ -212,6 +213,40 @@ void curve_unref(const Curve *curve)
 {
     if (curve) {
         g_atomic_rc_box_release_full((Curve *)curve, curve_clear);
+    }
+}
+
+void curve_digest(const Curve *curve, GChecksum *sum)
+{
+    digest_whole(sum, curve->kind);
+    digest_whole(sum, curve->count);
+    switch (curve->kind) {
+    case CURVE_PIECES:
+        for (size_t i = 0; i < curve->count; i++) {
+            DIGEST_NUMBERS(sum, curve->pieces[i].from_s, curve->pieces[i].rps, curve->pieces[i].slope);
+        }
+        break;
+    case CURVE_TABLE:
+        digest_numbers(sum, curve->table, curve->count);
+        break;
+    case CURVE_WAVE:
+        DIGEST_NUMBERS(sum, curve->wave.middle_rps, curve->wave.swing_rps, curve->wave.period_s,
+                       curve->wave.peak_at_s, curve->wave.by_the_clock);
+        break;
+    case CURVE_NOISE:
+        DIGEST_NUMBERS(sum, curve->noise.sigma, curve->noise.period_s);
+        digest_whole(sum, curve->noise.salt);
+        break;
+    case CURVE_IMPULSES:
+        DIGEST_NUMBERS(sum, (double)curve->impulses.first_ms, (double)curve->impulses.period_ms,
+                       curve->impulses.count);
+        break;
+    case CURVE_SUM:
+    case CURVE_PRODUCT:
+        for (size_t i = 0; i < curve->count; i++) {
+            curve_digest(curve->parts[i], sum);
+        }
+        break;
     }
 }
 

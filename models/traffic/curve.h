@@ -61,6 +61,9 @@ const Curve *curve_ref(const Curve *curve);
 void curve_unref(const Curve *curve);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Curve, curve_unref)
 
+/* Adds all that decides its rates and impulses. */
+void curve_digest(const Curve *curve, GChecksum *sum);
+
 bool curve_has_impulses(const Curve *curve);
 
 /* No rate or impulse is larger than this, noise aside. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "models/base/digest.h"
 #include "sim/input/manifest_files.h"
 #include "sim/input/policies.h"
 #include "sim/input/release_options.h"
@@ -238,4 +239,27 @@ Spec *inputs_resolve(const Inputs *inputs, const Policy *policy, GError **error)
         g_propagate_error(error, g_steal_pointer(&problem));
     }
     return spec;
+}
+
+static void digest_scenario(const Value *scenario, GChecksum *sum)
+{
+    g_autoptr(Value) kept = value_copy(scenario);
+    value_put(kept, "manifests", value_new_null((Origin){0}));
+    value_put(kept, "policies", value_new_null((Origin){0}));
+    value_digest(kept, sum);
+}
+
+void inputs_digest(const Inputs *inputs, GChecksum *sum)
+{
+    const Kubernetes *release = &inputs->kubernetes;
+    const GPtrArray *manifests = inputs->documents->manifests;
+    DIGEST_NUMBERS(sum, release->minor, release->configurable_tolerance, release->scale_to_zero,
+                   release->hpa_generation, release->pod_level_resources, manifests->len);
+    for (guint i = 0; i < manifests->len; i++) {
+        value_digest(((const Manifest *)manifests->pdata[i])->object, sum);
+    }
+    digest_scenario(inputs->documents->scenario, sum);
+    /* --load replaces only the loads that no setting has touched, so it matters what was written. */
+    digest_scenario(inputs->load.scenario, sum);
+    value_digest(inputs->load.load, sum);
 }

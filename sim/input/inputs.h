@@ -44,3 +44,7 @@ const Policy *inputs_policy(const Inputs *inputs, size_t index);
 /* `policy` may be NULL, for the inputs as they are. A load that had to be made up is the same under every
  * policy. The spec does not depend on `inputs` staying alive. */
 Spec *inputs_resolve(const Inputs *inputs, const Policy *policy, GError **error);
+
+/* Adds all that decides the spec of the inputs as they are: what the files and options say, and not where the
+ * files lie. The policies are left out. */
+void inputs_digest(const Inputs *inputs, GChecksum *sum);

@@ -1,5 +1,6 @@
 #include "sim/input/load.h"
 
+#include "models/base/digest.h"
 #include "sim/input/lua/function.h"
 #include "sim/spec/limits.h"
 
@@ -32,7 +33,23 @@ void load_unref(const Load *load)
     g_atomic_rc_box_release_full((Load *)load, load_clear);
 }
 
-static const OpaqueType LOAD_TYPE = {"a curve", (GDestroyNotify)load_unref};
+static void load_digest(const void *data, GChecksum *sum)
+{
+    const Load *load = data;
+    const LoadFacts *facts = &load->facts;
+    const guint parts = load->parts ? load->parts->len : 0;
+    DIGEST_NUMBERS(sum, facts->shown_s, facts->trace_s, facts->trace_step_s, facts->dated,
+                   (double)facts->starts_at_unix_s, load->multiply, parts);
+    value_digest(load->function, sum);
+    if (load->curve) {
+        curve_digest(load->curve, sum);
+    }
+    for (guint i = 0; i < parts; i++) {
+        load_digest(load->parts->pdata[i], sum);
+    }
+}
+
+static const OpaqueType LOAD_TYPE = {"a curve", (GDestroyNotify)load_unref, load_digest};
 
 static Load *load_new(Load load)
 {

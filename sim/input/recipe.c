@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "models/base/digest.h"
 #include "sim/input/load.h"
 #include "sim/input/timestamp.h"
 #include "sim/spec/limits.h"
@@ -9,7 +10,13 @@
 #define MOST_CV 10.0
 #define MOST_NOISE_SD 2.0
 
-static const OpaqueType DIST_TYPE = {"a distribution", g_free};
+static void dist_digest(const void *data, GChecksum *sum)
+{
+    const Dist *dist = data;
+    DIGEST_NUMBERS(sum, dist->kind, dist->mean_s, dist->cv);
+}
+
+static const OpaqueType DIST_TYPE = {"a distribution", g_free, dist_digest};
 
 static Field key_of(const Field *arguments, const char *key, double fallback)
 {

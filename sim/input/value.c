@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "models/base/digest.h"
+
 /* A map with more keys than this gets an index. */
 enum {
     SCANNED_KEYS = 32
@@ -266,6 +268,23 @@ uint64_t value_hash(const Value *value)
         }
     }
     return hash;
+}
+
+void value_digest(const Value *value, GChecksum *sum)
+{
+    digest_whole(sum, value_kind(value));
+    if (value_kind(value) == VALUE_OPAQUE) {
+        digest_text(sum, value->type->name);
+        value->type->digest(value->data, sum);
+    } else if (value_kind(value) == VALUE_STRING) {
+        digest_text(sum, value->text);
+    } else {
+        DIGEST_NUMBERS(sum, value_bool(value), value_number(value), (double)value_count(value));
+    }
+    for (size_t i = 0; i < value_count(value); i++) {
+        digest_text(sum, value_key_at(value, i) ? value_key_at(value, i) : "");
+        value_digest(value_at(value, i), sum);
+    }
 }
 
 char *value_describe(const Value *value)

@@ -34,6 +34,7 @@ void origin_fail(GError **error, Origin origin, const char *format, ...) G_GNUC_
 typedef struct {
     const char *name; /* for messages: "a curve" */
     GDestroyNotify release;
+    void (*digest)(const void *data, GChecksum *sum);
 } OpaqueType;
 
 typedef struct Value Value;
@@ -73,6 +74,9 @@ const Value *value_get(const Value *map, const char *key);
 /* Equal for values that say the same, wherever they are written and in whatever order their keys stand. A key
  * whose value is null counts as absent. */
 uint64_t value_hash(const Value *value);
+
+/* Adds all that it says, curves and functions too, with keys in written order. Not where it is written. */
+void value_digest(const Value *value, GChecksum *sum);
 
 /* What was found, for a message: 3, "fast", a list, a curve. For the caller to free. */
 char *value_describe(const Value *value);

@@ -3,6 +3,7 @@
 #include <lauxlib.h>
 #include <string.h>
 
+#include "models/base/digest.h"
 #include "sim/input/lua/library.h"
 #include "sim/spec/limits.h"
 
@@ -172,7 +173,16 @@ static void function_free(void *data)
     g_free(function);
 }
 
-static const OpaqueType FUNCTION_TYPE = {"a function", function_free};
+/* A function can depend on anything in its script. */
+static void function_digest(const void *data, GChecksum *sum)
+{
+    const Script *script = &((const Function *)data)->script;
+    const Program *program = script->program;
+    digest_text(sum, program->source.text);
+    digest_whole(sum, (uint64_t)script->function);
+}
+
+static const OpaqueType FUNCTION_TYPE = {"a function", function_free, function_digest};
 
 Value *function_new(Program *program, Origin origin, const Value *path)
 {
