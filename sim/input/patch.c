@@ -107,6 +107,8 @@ static ObjectPatch *object_patch_new(const Manifest *manifest)
     ObjectPatch *patch = g_new0(ObjectPatch, 1);
     patch->label = g_strdup(manifest->label);
     patch->changes = changes;
+    patch->before = value_ref(value_get(before, "spec"));
+    patch->after = value_ref(value_get(manifest->object, "spec"));
     patch->served = !own || !manifest->converted_from;
     if (!current && !own) {
         patch->moved_from = g_strdup(value_string(value_get(manifest->written, "apiVersion")));
@@ -119,6 +121,8 @@ static void object_patch_free(void *data)
     ObjectPatch *patch = data;
     g_free(patch->label);
     value_unref(patch->changes);
+    value_unref(patch->before);
+    value_unref(patch->after);
     g_free(patch->moved_from);
     g_free(patch);
 }

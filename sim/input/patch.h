@@ -7,10 +7,11 @@
 #include "sim/input/inputs.h"
 
 typedef struct {
-    char *label;          /* "Kind/name" */
-    const Value *changes; /* with apiVersion, kind and name; a list is whole, and null removes a key */
-    char *moved_from;     /* the written version, if the patch has to leave it; else NULL */
-    bool served;          /* clusters still serve the patch's version */
+    char *label;                 /* "Kind/name" */
+    const Value *changes;        /* with apiVersion, kind and name; a list is whole, and null removes a key */
+    const Value *before, *after; /* its `spec`, both in the newest version */
+    char *moved_from;            /* the written version, if the patch has to leave it; else NULL */
+    bool served;                 /* clusters still serve the patch's version */
 } ObjectPatch;
 
 typedef struct {

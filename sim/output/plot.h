@@ -70,3 +70,6 @@ typedef enum {
 
 /* A script that writes the picture to standard output. For the caller to free. */
 char *plot_script(const Plot *plot, PlotFormat format);
+
+/* Sets `text` to the start of any script: the terminal and the look. The size is in pixels of the SVG. */
+void plot_script_begin(GString *text, PlotFormat format, int width, double height);

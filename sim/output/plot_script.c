@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "sim/output/gnuplot.h"
 #include "sim/output/plain_text.h"
 #include "sim/output/plot.h"
 #include "sim/output/plot_axis.h"
@@ -51,19 +52,9 @@ static void say(const Canvas *canvas, const char *format, ...)
     va_end(arguments);
 }
 
-/* gnuplot runs what stands between backticks, expands @ and reads escapes, all before it decodes octal. So
- * only letters are written as they are: not digits, as it takes a fourth into an escape that starts with 0.
- */
 static void say_quoted(const Canvas *canvas, const char *text)
 {
-    g_autofree char *plain = plain_text(text);
-    g_autoptr(GString) safe = g_string_new(plain);
-    g_string_replace(safe, "]]>", "]] >", 0); /* gnuplot would copy it into the SVG, where it is not XML */
-    say(canvas, "\"");
-    for (const char *at = safe->str; *at; at++) {
-        say(canvas, g_ascii_isalpha(*at) || *at == ' ' ? "%c" : "\\%03o", (unsigned char)*at);
-    }
-    say(canvas, "\"");
+    gnuplot_append_quoted(canvas->text, text);
 }
 
 static void say_place(const Canvas *canvas, double x, double y)
@@ -356,24 +347,30 @@ static double say_plot(const Canvas *canvas, const Plot *plot)
     return bottom;
 }
 
-char *plot_script(const Plot *plot, PlotFormat format)
+void plot_script_begin(GString *text, PlotFormat format, int width, double height)
 {
-    /* Places are shares of the height, which is known only once the picture has been laid out. */
-    Canvas canvas = {g_string_new(NULL), 1};
-    canvas.height = say_plot(&canvas, plot);
-    g_string_assign(canvas.text, "set encoding utf8\n");
+    const Canvas canvas = {text, height};
+    g_string_assign(text, "set encoding utf8\n");
     if (format == PLOT_SVG) {
-        say(&canvas, "set terminal svg size %d,%.0f dynamic", WIDTH, canvas.height);
+        say(&canvas, "set terminal svg size %d,%.0f dynamic", width, height);
     } else {
         say(&canvas, "set terminal pngcairo size %.0f,%.0f fontscale %g linewidth %g dashlength %g",
-            WIDTH * PNG_SCALE, canvas.height * PNG_SCALE, PNG_SCALE * 0.75, PNG_SCALE, PNG_SCALE);
+            width * PNG_SCALE, height * PNG_SCALE, PNG_SCALE * 0.75, PNG_SCALE, PNG_SCALE);
     }
     say(&canvas, " noenhanced font 'Arial,13' background '#ffffff'\n"
                  "unset key\n"
                  "set border 1 lc rgb '#9aa5b1'\n"
                  "set tics nomirror out scale 0 tc rgb '" FAINT_COLOUR "'\n"
-                 "set grid xtics ytics lt 1 lw 0.8 lc rgb '#e4e7eb'\n"
-                 "set multiplot\n");
+                 "set grid xtics ytics lt 1 lw 0.8 lc rgb '#e4e7eb'\n");
+}
+
+char *plot_script(const Plot *plot, PlotFormat format)
+{
+    /* Places are shares of the height, which is known only once the picture has been laid out. */
+    Canvas canvas = {g_string_new(NULL), 1};
+    canvas.height = say_plot(&canvas, plot);
+    plot_script_begin(canvas.text, format, WIDTH, canvas.height);
+    say(&canvas, "set multiplot\n");
     say_plot(&canvas, plot);
     say(&canvas, "unset multiplot\n");
     return g_string_free(canvas.text, FALSE);

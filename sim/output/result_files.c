@@ -8,20 +8,16 @@
 
 static const char *const PLOT_FILES[] = {[PLOT_SVG] = "plot.svg", [PLOT_PNG] = "plot.png"};
 
-typedef struct {
-    const char *name;
-    GString *contents;
-} DataFile;
-
-static bool write_plot(const char *folder, const Plot *plot, PlotFormat format, GError **error)
+static bool write_plot(const char *folder, PlotScriptFunc script_of, const void *plot, PlotFormat format,
+                       GError **error)
 {
-    g_autofree char *script = plot_script(plot, format);
+    g_autofree char *script = script_of(plot, format);
     g_autoptr(GString) picture = gnuplot_draw(script, error);
     return picture && folder_write(folder, PLOT_FILES[format], picture, error);
 }
 
-static bool write_all(const char *folder, const DataFile *files, size_t count, const Plot *plot,
-                      GPtrArray *notes, GError **error)
+bool data_files_write(const char *folder, const DataFile *files, size_t count, PlotScriptFunc script_of,
+                      const void *plot, GPtrArray *notes, GError **error)
 {
     g_autoptr(GString) written = g_string_new(NULL);
     for (size_t i = 0; i < count; i++) {
@@ -37,7 +33,7 @@ static bool write_all(const char *folder, const DataFile *files, size_t count, c
     }
     const bool can_plot = gnuplot_is_installed();
     for (PlotFormat format = 0; can_plot && format < G_N_ELEMENTS(PLOT_FILES); format++) {
-        if (!write_plot(folder, plot, format, error)) {
+        if (!write_plot(folder, script_of, plot, format, error)) {
             return false;
         }
         g_string_append_printf(written, ", %s", PLOT_FILES[format]);
@@ -48,6 +44,11 @@ static bool write_all(const char *folder, const DataFile *files, size_t count, c
                                         "gnuplot or brew install gnuplot)."));
     }
     return true;
+}
+
+static char *timeline_script(const void *plot, PlotFormat format)
+{
+    return plot_script(plot, format);
 }
 
 bool result_files_write(const char *folder, const Result *result, GPtrArray *notes, GError **error)
@@ -61,7 +62,7 @@ bool result_files_write(const char *folder, const Result *result, GPtrArray *not
     const DataFile files[] = {
         {"summary.json", summary}, {"timeline.csv", timeline}, {"events.jsonl", events}};
     g_autoptr(Plot) plot = plot_of_result(result);
-    return write_all(folder, files, G_N_ELEMENTS(files), plot, notes, error);
+    return data_files_write(folder, files, G_N_ELEMENTS(files), timeline_script, plot, notes, error);
 }
 
 bool comparison_files_write(const char *folder, const Comparison *comparison, GPtrArray *notes,
@@ -83,5 +84,5 @@ bool comparison_files_write(const char *folder, const Comparison *comparison, GP
                               {"timeline.csv", timeline},
                               {"events.jsonl", events}};
     g_autoptr(Plot) plot = plot_of_comparison(comparison);
-    return write_all(folder, files, G_N_ELEMENTS(files), plot, notes, error);
+    return data_files_write(folder, files, G_N_ELEMENTS(files), timeline_script, plot, notes, error);
 }

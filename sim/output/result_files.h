@@ -2,7 +2,20 @@
  * written before the plots, so it is there even if they fail. */
 #pragma once
 
+#include "sim/output/plot.h"
 #include "sim/study/compare.h"
+
+typedef struct {
+    const char *name;
+    GString *contents;
+} DataFile;
+
+/* A gnuplot script, for the caller to free. */
+typedef char *(*PlotScriptFunc)(const void *plot, PlotFormat format);
+
+/* Writes the files, then plot.svg and plot.png, and appends to `notes` as those below do. */
+bool data_files_write(const char *folder, const DataFile *files, size_t count, PlotScriptFunc script_of,
+                      const void *plot, GPtrArray *notes, GError **error);
 
 /* Each appends to `notes` a line that says what it wrote, and one if gnuplot is missing. */
 bool result_files_write(const char *folder, const Result *result, GPtrArray *notes, GError **error);

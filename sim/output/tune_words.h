@@ -1,0 +1,22 @@
+/* What the screen, the JSON and the files of `tune` say alike. Everything is for the caller to free. */
+#pragma once
+
+#include "sim/input/patch.h"
+#include "sim/study/tune.h"
+
+static inline bool tune_changes_something(const Tuning *tuning)
+{
+    return value_count(tuning_chosen(tuning)->settings) > 0;
+}
+
+/* The answer, with what it must not be read without. */
+char *tune_headline(const Tuning *tuning);
+
+/* A sentence for each feature of the chosen settings that some clusters lack. */
+GPtrArray *tune_gate_warnings(const Tuning *tuning);
+
+/* "patch.yaml", "patch-2.yaml", ... */
+char *tune_patch_file(size_t index);
+
+/* The kubectl command that applies an object's patch from the file at `path` to the cluster. */
+char *tune_patch_command(const ObjectPatch *patch, const char *path);
