@@ -45,6 +45,17 @@ static const Command COMMANDS[] = {
                  "seeds, so that a difference can be told from noise.",
      {"hpasim compare scenario.lua --seeds 10 --out results/policies",
       "hpasim compare app.yaml --policy proposed=new-hpa.yaml --load traffic.csv"}},
+    {"tune",
+     "FILE...",
+     command_tune,
+     (RUN_FLAGS & ~FLAG(SAMPLE)) | FLAG(VARY) | FLAG(SEEDS),
+     "search for the cheapest settings that meet your expectations",
+     ABOUT_FILES
+     " Without --vary it picks ranges for each autoscaler. Without expectations it looks for a lower "
+     "cost at today's latency and failures. It searches on 3 seeds, or --seeds, and confirms on "
+     "others. The exit status is 1 if nothing meets the goal.",
+     {"hpasim tune app.yaml --load traffic.csv --expect p95=200ms --out results/tuned",
+      "hpasim tune scenario.lua --vary hpa.target=40..80 --vary hpa.behavior.scaleUp.tolerance=0,0.05,0.1"}},
     {"check",
      "FILE...",
      command_check,

@@ -40,5 +40,6 @@ typedef bool (*CommandFunc)(const Options *options, Outcome *outcome, GError **e
 
 bool command_run(const Options *options, Outcome *outcome, GError **error);
 bool command_compare(const Options *options, Outcome *outcome, GError **error);
+bool command_tune(const Options *options, Outcome *outcome, GError **error);
 bool command_check(const Options *options, Outcome *outcome, GError **error);
 bool command_replay(const Options *options, Outcome *outcome, GError **error);

@@ -1,0 +1,71 @@
+#include "sim/commands/commands.h"
+#include "sim/input/vary.h"
+#include "sim/output/folder.h"
+#include "sim/output/json_out.h"
+#include "sim/output/tune_output.h"
+
+enum {
+    MOST_STEPS = 16 /* of a range that was given without a step */
+};
+
+/* The least of 1, 2 and 5 times a power of ten that crosses the range in few enough steps. */
+static double round_step(const Vary *range)
+{
+    const double least = fmax((range->high - range->low) / MOST_STEPS, range->whole ? 1 : 0);
+    const double power = pow(10, floor(log10(least)));
+    return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+}
+
+/* Its ends, and the round numbers between them. */
+static Value *round_values(const Vary *range)
+{
+    Value *values = value_new_list((Origin){g_intern_static_string("--vary"), 0});
+    value_append(values, vary_value_at(range, range->low));
+    if (range->high > range->low) {
+        const double step = round_step(range), first = floor(range->low / step + 1e-6) + 1;
+        for (int i = 0; i <= MOST_STEPS && first + i < range->high / step - 1e-6; i++) {
+            value_append(values, vary_value_at(range, (first + i) * step));
+        }
+        value_append(values, vary_value_at(range, range->high));
+    }
+    return values;
+}
+
+static Tuning *search(const Options *options, const Inputs *inputs, GPtrArray *varied, GError **error)
+{
+    g_autofree TuneRange *ranges = g_new(TuneRange, varied->len);
+    for (size_t i = 0; i < varied->len; i++) {
+        Vary *vary = varied->pdata[i];
+        if (!vary->values) {
+            vary->values = round_values(vary);
+        }
+        ranges[i] = (TuneRange){vary->path, vary->values};
+    }
+    const TunePlan plan = {options->engine, options->seed, options->seeds, options->jobs};
+    return tuning_run(inputs, ranges, varied->len, &plan, error);
+}
+
+bool command_tune(const Options *options, Outcome *outcome, GError **error)
+{
+    g_autoptr(GPtrArray) varied = vary_parse_all(options->vary, error);
+    g_autoptr(Inputs) inputs = varied ? inputs_load(&options->inputs, error) : NULL;
+    if (!inputs || (options->out && !folder_make(options->out, error))) {
+        return false;
+    }
+    g_autoptr(Tuning) tuning = search(options, inputs, varied, error);
+    if (!tuning) {
+        return false;
+    }
+    g_autoptr(Patch) patch = tuning->best ? patch_new(inputs, tuning->best->settings, error) : NULL;
+    if (tuning->best && !patch) {
+        return false;
+    }
+    outcome->negative = !tuning->best;
+    if (options->json) {
+        json_append(outcome->text, json_of_tuning(tuning, patch));
+    } else {
+        tune_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, tuning, patch,
+                         options->out);
+    }
+    return !options->out || tune_files_write(options->out, tuning, patch, outcome->notes, error);
+}

@@ -1,0 +1,26 @@
+/* What tuned settings must achieve, and how near the runs of a candidate come to breaking it.
+ *
+ * The goal is `expect`, and two guards against savings that it would not notice: a workload whose service no
+ * bound covers is held to the baseline's, and none may leave work unfinished at the end of the run. */
+#pragma once
+
+#include "sim/record/result.h"
+
+/* How much worse than the baseline's mean still counts as no worse. */
+#define GOAL_SLACK 0.02
+
+typedef struct {
+    double strain;    /* the highest ratio of a figure to its bound, with a margin for other seeds */
+    bool meets;       /* in these seeds, without that margin */
+    bool guards_hold; /* whatever `expect` says */
+    bool leaves_work;
+} GoalVerdict;
+
+/* Both arrays hold a Result for each seed, from one engine. `load_scale` is the factor by which the load of
+ * `runs` exceeds the baseline's, and then cost and scale events may grow; or 0 for the same load. */
+GoalVerdict goal_judge(const GPtrArray *baseline, const GPtrArray *runs, double load_scale);
+
+bool goal_holds_to_baseline(const Spec *spec, size_t workload);
+
+/* Appends the worst case of each Expectation that some run misses. */
+void goal_list_missed(const GPtrArray *runs, GArray *missed);
