@@ -114,7 +114,9 @@ static void add_target(const Builder *builder, const HpaMetric *metric)
 /* The null in the middle of `choices` stands for today's. */
 static void add_policies(const Builder *builder, const char *path, const char *choices)
 {
-    add_axis(builder, path, yaml_text_option(choices, origin().file, NULL), 1);
+    GError *error = NULL;
+    add_axis(builder, path, yaml_text_option(choices, origin().file, &error), 1);
+    g_assert_no_error(error);
 }
 
 static void add_behavior(const Builder *builder, const HpaSpec *hpa)

@@ -20,7 +20,8 @@ static Trial *scaled_trial(const Inputs *inputs, const Candidate *candidate, dou
             value_put(settings, path, value_new_number(origin, workload->app.service.load_scale * scale));
         }
     }
-    return trial_new(inputs, settings, NULL);
+    g_autoptr(GError) refusal = NULL;
+    return trial_new(inputs, settings, &refusal);
 }
 
 /* Between the most that held and the least that broke; either is 0 until there is one. */

@@ -96,11 +96,13 @@ static void propose(Search *search, const int *at)
             value_put(settings, axis->path, value_ref(value_at(axis->values, (size_t)at[i])));
         }
     }
-    Trial *trial = trial_new(search->inputs, settings, search->refusal ? NULL : &search->refusal);
+    g_autoptr(GError) refusal = NULL;
+    Trial *trial = trial_new(search->inputs, settings, &refusal);
     if (trial) {
         add_point(search, at, trial)->barred = outside;
     } else {
         search->invalid++;
+        search->refusal = search->refusal ? search->refusal : g_steal_pointer(&refusal);
         g_hash_table_insert(search->seen, g_steal_pointer(&key), NULL);
     }
 }
