@@ -41,7 +41,7 @@ static Tuning *search(const Options *options, const Inputs *inputs, GPtrArray *v
         }
         ranges[i] = (TuneRange){vary->path, vary->values};
     }
-    const TunePlan plan = {options->engine, options->seed, options->seeds, options->jobs};
+    const TunePlan plan = {options->engine, options->seed, options->seeds, options->jobs, options->progress};
     return tuning_run(inputs, ranges, varied->len, &plan, error);
 }
 

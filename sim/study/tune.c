@@ -327,8 +327,8 @@ static bool conclude(Tuning *tuning, Search *search, const TunePlan *plan, GErro
     return gather(tuning, search, &finals, error);
 }
 
-Tuning *tuning_run(const Inputs *inputs, const TuneRange *ranges, size_t range_count, const TunePlan *plan,
-                   GError **error)
+static Tuning *tune(const Inputs *inputs, const TuneRange *ranges, size_t range_count, const TunePlan *plan,
+                    GError **error)
 {
     g_autoptr(Trial) baseline = trial_new(inputs, NULL, error);
     if (!baseline) {
@@ -346,6 +346,7 @@ Tuning *tuning_run(const Inputs *inputs, const TuneRange *ranges, size_t range_c
     }
     const TrialPlan search_plan = plan_search(spec, plan);
     g_autoptr(Search) search = search_new(inputs, axes, g_steal_pointer(&baseline), &search_plan);
+    search->progress = plan->progress;
     if (!search_run(search, error)) {
         return NULL;
     }
@@ -359,4 +360,14 @@ Tuning *tuning_run(const Inputs *inputs, const TuneRange *ranges, size_t range_c
         g_ptr_array_add(tuning->paths, g_strdup(((const Axis *)axes->pdata[i])->path));
     }
     return conclude(tuning, search, plan, error) ? g_steal_pointer(&tuning) : NULL;
+}
+
+Tuning *tuning_run(const Inputs *inputs, const TuneRange *ranges, size_t range_count, const TunePlan *plan,
+                   GError **error)
+{
+    Tuning *tuning = tune(inputs, ranges, range_count, plan, error);
+    if (plan->progress) {
+        plan->progress->show(plan->progress, 1, 1);
+    }
+    return tuning;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "sim/study/candidate.h"
+#include "sim/study/runner.h"
 
 /* What one of the chosen settings is worth: the chosen ones with it alone taken back, against all of them, on
  * the engine and the seeds of the search. */
@@ -54,8 +55,9 @@ typedef struct {
 typedef struct {
     EngineChoice engine; /* auto: search with flow, and confirm with requests where that is affordable */
     uint64_t seed;
-    size_t seeds; /* of the search; 0: the default */
-    int threads;  /* 0: one for each core */
+    size_t seeds;       /* of the search; 0: the default */
+    int threads;        /* 0: one for each core */
+    Progress *progress; /* or NULL; it is shown, and never asked to stop */
 } TunePlan;
 
 /* A setting to search, and the values that it may take. Neighbours in the list should behave alike. */

@@ -10,10 +10,11 @@ enum {
     NEAR_STEPS = 3, /* a scan takes every value this near, and ever fewer beyond */
 };
 
-/* Costs this close are equal; up to the second, they are if the seeds cannot tell them apart. */
+/* Figures this close are equal; up to the noisy bound, they are if the seeds cannot tell them apart. */
 #define SAME_COST 0.005
-#define NOISY_COST 0.015
+#define NOISY_COST 0.02
 #define SAME_EVENTS 0.1
+#define NOISY_EVENTS 0.3
 #define SAME_STRAIN 0.01
 
 static const Axis *axis_at(const Search *search, size_t index)
@@ -123,6 +124,9 @@ static void propose_both_ways(Search *search, const Point *from, size_t axis, in
 
 static bool run_proposed(Search *search, GError **error)
 {
+    if (search->progress) {
+        search->progress->show(search->progress, search->ran, MAX(search->expected, search->points->len + 1));
+    }
     g_autoptr(GPtrArray) trials = g_ptr_array_new();
     for (; search->ran < search->points->len; search->ran++) {
         g_ptr_array_add(trials, search_point(search, search->ran)->trial);
@@ -319,6 +323,7 @@ bool search_run(Search *search, GError **error)
     }
     const double most = MIN(WHOLE_SPACE + TRIALS_PER_AXIS * search->axes->len, MOST_TRIALS);
     const size_t budget = (size_t)fmax(WHOLE_SPACE, fmin(size / 6, most));
+    search->expected = budget + budget / 4; /* the finals take their share of the time */
     propose_samples(search, SAMPLES);
     if (search->points->len < SAMPLES / 2) {
         propose_samples(search, budget / 2); /* most combinations are refused */
@@ -335,6 +340,13 @@ bool search_retreat(Search *search, Point *point, double strain, GError **error)
     return explore(search, search->ran + RETREAT_TRIALS, error) && simplify(search, error);
 }
 
+static bool is_noise(const Trial *a, const Trial *b, FigureKind kind)
+{
+    const Candidate *first = a->candidate;
+    return figures_difference(first->by_seed, b->candidate->by_seed, first->seeds, kind).change ==
+           CHANGE_NOISE;
+}
+
 static bool is_equal(const Search *search, const Point *best, const Point *point)
 {
     const Trial *a = best->trial, *b = point->trial;
@@ -348,9 +360,7 @@ static bool is_equal(const Search *search, const Point *best, const Point *point
     if (!fits(search, point) || b->cost > a->cost * (1 + NOISY_COST)) {
         return false;
     }
-    return b->cost <= a->cost * (1 + SAME_COST) ||
-           figures_difference(a->candidate->by_seed, b->candidate->by_seed, search->plan.seeds, FIGURE_COST)
-                   .change == CHANGE_NOISE;
+    return b->cost <= a->cost * (1 + SAME_COST) || is_noise(a, b, FIGURE_COST);
 }
 
 /* One for each setting, and a fraction for how far it moves. */
@@ -370,29 +380,37 @@ static double size_of_change(const Search *search, const Point *point)
 
 /* Among those that meet the goal equally the fewest scale events count first; among equal misses, the cost.
  */
-static bool is_plain(const Search *search, const Point *point, const Point *best, double least)
+static double second_figure(const Search *search, const Point *point, const Point *best)
 {
-    return fits(search, best) ? point->trial->scale_events <= least * (1 + SAME_EVENTS) + 0.5
-                              : point->trial->cost <= least * (1 + NOISY_COST);
+    return fits(search, best) ? point->trial->scale_events : point->trial->cost;
+}
+
+static bool is_as_good(const Search *search, const Point *point, const Point *least, const Point *best)
+{
+    const double figure = second_figure(search, point, best), lowest = second_figure(search, least, best);
+    if (!fits(search, best)) {
+        return figure <= lowest * (1 + NOISY_COST);
+    }
+    const bool noise = is_noise(least->trial, point->trial, FIGURE_SCALE_EVENTS);
+    return figure <= lowest * (1 + (noise ? NOISY_EVENTS : SAME_EVENTS)) + 0.5;
 }
 
 Point *search_choice(const Search *search)
 {
-    const Point *best = leader(search, false);
+    const Point *best = leader(search, false), *least = best;
     g_autoptr(GPtrArray) equals = g_ptr_array_new();
-    double least = INFINITY;
     for (size_t i = 0; best && i < search->ran; i++) {
         Point *point = search_point(search, i);
         if (is_equal(search, best, point)) {
             g_ptr_array_add(equals, point);
-            least = fmin(least, fits(search, best) ? point->trial->scale_events : point->trial->cost);
+            least = second_figure(search, point, best) < second_figure(search, least, best) ? point : least;
         }
     }
     Point *choice = NULL;
     for (size_t i = 0; i < equals->len; i++) {
         Point *point = equals->pdata[i];
         const double smaller = choice ? size_of_change(search, choice) - size_of_change(search, point) : 1;
-        if (is_plain(search, point, best, least) &&
+        if (is_as_good(search, point, least, best) &&
             (!choice || smaller > 0 || (smaller == 0 && is_better(search, point, choice)))) {
             choice = point;
         }

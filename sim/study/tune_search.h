@@ -21,6 +21,8 @@ typedef struct {
     GPtrArray *points;  /* in the order tried; the first is the baseline */
     GHashTable *seen;   /* from `at` to its Point, or to NULL if it was refused */
     size_t ran;         /* how many of the points */
+    size_t expected;    /* about how many will */
+    Progress *progress; /* or NULL */
     size_t invalid;
     GError *refusal; /* of the first invalid one */
 } Search;

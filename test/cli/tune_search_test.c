@@ -1,0 +1,106 @@
+/* What `tune` finds, checked against plain runs and the arithmetic of the HPA. */
+#include <criterion/criterion.h>
+#include <math.h>
+
+#include "test/support/program.h"
+
+#define TUNE "tune scenario.lua --engine flow "
+#define STEADY "load = 200, cpu_per_request = '10ms'"
+
+/* With STEADY, two cores of work on pods of one core each. */
+static Scratch *scenario(int min_replicas, const char *app)
+{
+    Scratch *scratch = scratch_new();
+    program_write_app(scratch, "app.yaml", "web", min_replicas, 12);
+    g_autofree char *text = g_strdup_printf(
+        "return { manifests = { 'app.yaml' }, duration = '5m', apps = { web = { %s } } }\n", app);
+    scratch_write(scratch, "scenario.lua", text);
+    return scratch;
+}
+
+static bool mentions(json_t *json, const char *path, const char *words)
+{
+    g_autofree char *text = json_dumps(json_at(json, path), 0);
+    return strstr(text, words) != NULL;
+}
+
+/* An M/M/1 pod has a p95 of ln(20) / (100 - rate): 90 ms on three pods, 60 ms on four, 50 ms on five. */
+Test(tune_search, finds_the_fewest_pods_that_queueing_theory_allows)
+{
+    g_autoptr(Scratch) scratch = scenario(8, STEADY);
+    g_autoptr(json_t) tuned =
+        program_json(scratch, 0, TUNE "--set hpa.target=90 --vary hpa.minReplicas=3..8 --expect p95=75ms");
+    cr_assert_eq(json_integer_value(json_object_get(json_at(tuned, "best.settings"), "hpa.minReplicas")), 4);
+    cr_assert_float_eq(json_number_at(tuned, "best.cost") / json_number_at(tuned, "baseline.cost"), 0.5,
+                       0.01);
+    cr_assert_float_eq(json_number_at(tuned, "effects.0.taken_back.cost.mean"),
+                       json_number_at(tuned, "best.cost"), 1e-4);
+    /* Four pods pass 75 ms at 60 requests a second each. */
+    cr_assert_float_eq(json_number_at(tuned, "best.load_scale"), 1.2, 0.051);
+}
+
+Test(tune_search, changes_nothing_that_makes_no_difference)
+{
+    g_autoptr(Scratch) scratch = scenario(8, STEADY);
+    g_autoptr(json_t) tuned =
+        program_json(scratch, 0,
+                     TUNE "--vary hpa.minReplicas=6,8 --expect p95=75ms "
+                          "--vary hpa.behavior.scaleUp.stabilizationWindowSeconds=60,0,30");
+    cr_assert_eq(json_object_size(json_at(tuned, "best.settings")), 1);
+}
+
+Test(tune_search, without_expectations_latency_may_not_grow)
+{
+    g_autoptr(Scratch) scratch = scenario(8, STEADY);
+    g_autoptr(json_t) tuned = program_json(scratch, 0, TUNE "--vary hpa.minReplicas=4,6,8");
+    cr_assert_eq(json_number_at(tuned, "best.cost"), json_number_at(tuned, "baseline.cost"));
+    cr_assert(mentions(tuned, "notes", "No `expect` bounds"));
+}
+
+/* Two pods serve 200 of 220 requests a second. The rest wait, and none fails. */
+Test(tune_search, does_not_win_by_leaving_work_unfinished)
+{
+    g_autoptr(Scratch) scratch = scenario(1, "load = 220, cpu_per_request = '10ms', timeout = '1h'");
+    g_autoptr(json_t) tuned = program_json(scratch, 0, TUNE "--vary hpa.maxReplicas=2,3 --expect failed=1%");
+    cr_assert_eq(json_integer_value(json_object_get(json_at(tuned, "best.settings"), "hpa.maxReplicas")), 3);
+}
+
+Test(tune_search, admits_a_goal_below_the_service_time)
+{
+    g_autoptr(Scratch) scratch = scenario(2, STEADY);
+    g_autoptr(json_t) tuned = program_json(scratch, 1, TUNE "--vary hpa.minReplicas=2,12 --expect p95=1ms");
+    cr_assert(json_is_null(json_at(tuned, "best")));
+    cr_assert(mentions(tuned, "missed", "p95"));
+    cr_assert(mentions(tuned, "nearest.settings", "12"));
+}
+
+Test(tune_search, own_ranges_suit_the_release_and_any_number_of_threads)
+{
+    g_autoptr(Scratch) scratch = scenario(8, STEADY);
+    g_auto(Ran) one =
+        program_run(scratch, 0, TUNE "--expect p95=75ms --kubernetes 1.32 --seeds 1 --json --jobs 1");
+    g_auto(Ran) many =
+        program_run(scratch, 0, TUNE "--expect p95=75ms --kubernetes 1.32 --seeds 1 --json --jobs 3");
+    cr_assert_str_eq(one.out, many.out);
+    assert_says(one.out, "hpa.behavior.scaleDown.stabilizationWindowSeconds");
+    cr_assert_null(strstr(one.out, "scaleUp.tolerance"));
+}
+
+Test(tune_search, confirms_request_by_request_on_other_seeds)
+{
+    g_autoptr(Scratch) scratch = scenario(4, "load = 20");
+    g_autoptr(json_t) tuned =
+        program_json(scratch, 0, "tune scenario.lua --vary hpa.minReplicas=2,4 --expect p95=1s");
+    cr_assert_str_eq(json_string_value(json_at(tuned, "search.engine")), "flow");
+    cr_assert_str_eq(json_string_value(json_at(tuned, "engine")), "requests");
+    cr_assert_gt(json_number_at(tuned, "seed"), json_number_at(tuned, "search.seeds"));
+}
+
+Test(tune_search, skips_what_is_refused_unless_all_is)
+{
+    g_autoptr(Scratch) scratch = scenario(2, STEADY);
+    g_autoptr(json_t) tuned = program_json(scratch, 0, TUNE "--vary hpa.minReplicas=3,13 --expect p95=1s");
+    cr_assert_eq(json_number_at(tuned, "search.invalid"), 1);
+    g_auto(Ran) ran = program_run(scratch, 2, TUNE "--vary hpa.minReplica=3,4");
+    assert_says(ran.err, "minReplicas");
+}
