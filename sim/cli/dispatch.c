@@ -56,6 +56,16 @@ static const Command COMMANDS[] = {
      "others. The exit status is 1 if nothing meets the goal.",
      {"hpasim tune app.yaml --load traffic.csv --expect p95=200ms --out results/tuned",
       "hpasim tune scenario.lua --vary hpa.target=40..80 --vary hpa.behavior.scaleUp.tolerance=0,0.05,0.1"}},
+    {"sweep",
+     "FILE...",
+     command_sweep,
+     (RUN_FLAGS & ~FLAG(SAMPLE)) | FLAG(VARY) | FLAG(SEEDS) | FLAG(FULL),
+     "run every combination of some settings",
+     ABOUT_FILES " Each combination runs on several seeds; an invalid one is reported and skipped. Ctrl-C "
+                 "keeps what is finished, and makes the exit status 3.",
+     {"hpasim sweep scenario.lua --vary hpa.target=40..80:10",
+      "hpasim sweep app.yaml --vary hpa.minReplicas=2,5,8 --vary app.startup=30s..2m:30s --out "
+      "results/grid"}},
     {"check",
      "FILE...",
      command_check,
@@ -138,7 +148,8 @@ static const Command *find_command(const char *name, GError **error)
     return NULL;
 }
 
-static bool call(const Command *command, char **arguments, Screen *screen, Outcome *outcome, GError **error)
+static bool call(const Command *command, char **arguments, Screen *screen, Progress *progress,
+                 Outcome *outcome, GError **error)
 {
     g_auto(Typed) typed = {0};
     if (!flags_parse(arguments, command->flags | FLAG(HELP), &typed, error)) {
@@ -153,11 +164,11 @@ static bool call(const Command *command, char **arguments, Screen *screen, Outco
                     command->name, command->operands, command->examples[0]);
         return false;
     }
-    Options options = {.style = screen->style};
+    Options options = {.style = screen->style, .progress = progress};
     return flags_read(&typed, &options, error) && command->function(&options, outcome, error);
 }
 
-bool dispatch(char **arguments, ScreenStyle style, Outcome *outcome, GError **error)
+bool dispatch(char **arguments, ScreenStyle style, Progress *progress, Outcome *outcome, GError **error)
 {
     Screen screen = {.text = outcome->text, .style = style};
     if (!arguments[0]) {
@@ -179,5 +190,5 @@ bool dispatch(char **arguments, ScreenStyle style, Outcome *outcome, GError **er
         draw_help(&screen, command);
         return true;
     }
-    return command && call(command, arguments, &screen, outcome, error);
+    return command && call(command, arguments, &screen, progress, outcome, error);
 }

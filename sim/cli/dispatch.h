@@ -4,4 +4,4 @@
 #include "sim/commands/commands.h"
 
 /* `arguments` follow the program's name and end with NULL. */
-bool dispatch(char **arguments, ScreenStyle style, Outcome *outcome, GError **error);
+bool dispatch(char **arguments, ScreenStyle style, Progress *progress, Outcome *outcome, GError **error);

@@ -40,7 +40,7 @@ static const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_JOBS] = {"--jobs", "N", false, "the most runs at a time (default: one for each core)"},
     [FLAG_SAMPLE] = {"--sample", "D", false,
                      "the time between rows of timeline.csv (default 1s, coarser past two hours)"},
-    [FLAG_FULL] = {"--full", NULL, false, "show every workload, finding and assumption in full"},
+    [FLAG_FULL] = {"--full", NULL, false, "show every row, workload, finding and assumption in full"},
     [FLAG_JSON] = {"--json", NULL, false, "print the result alone, as JSON"},
     [FLAG_OUT] = {"--out", "DIR", false, "write result files and plots to this folder"},
     [FLAG_HELP] = {"--help", NULL, false, "print this help"},

@@ -1,4 +1,4 @@
-/* The only place that prints and that decides the exit status. */
+/* Prints the outcome, and is the only place that decides the exit status. */
 #include <errno.h>
 #include <gsl/gsl_errno.h>
 #include <signal.h>
@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "sim/cli/dispatch.h"
+#include "sim/cli/progress.h"
 #include "sim/output/plain_text.h"
 
 typedef enum {
@@ -65,7 +66,8 @@ int main(int argc, char **argv)
 
     g_auto(Outcome) outcome = outcome_new();
     g_autoptr(GError) error = NULL;
-    const bool done = dispatch(argv + MIN(argc, 1), style_of_stdout(), &outcome, &error);
+    ProgressBar bar = progress_bar_new();
+    const bool done = dispatch(argv + MIN(argc, 1), style_of_stdout(), &bar.progress, &outcome, &error);
     const bool printed = print(outcome.text);
     for (size_t i = 0; i < outcome.notes->len; i++) {
         tell(outcome.notes->pdata[i]);

@@ -8,6 +8,7 @@
 #include "sim/output/screen.h"
 #include "sim/record/result.h"
 #include "sim/study/runner.h"
+#include "sim/study/sweep.h"
 
 typedef struct {
     InputOptions inputs; /* `files` has at least one */
@@ -41,5 +42,9 @@ typedef bool (*CommandFunc)(const Options *options, Outcome *outcome, GError **e
 bool command_run(const Options *options, Outcome *outcome, GError **error);
 bool command_compare(const Options *options, Outcome *outcome, GError **error);
 bool command_tune(const Options *options, Outcome *outcome, GError **error);
+bool command_sweep(const Options *options, Outcome *outcome, GError **error);
 bool command_check(const Options *options, Outcome *outcome, GError **error);
 bool command_replay(const Options *options, Outcome *outcome, GError **error);
+
+/* Gives a sweep as the options ask: on the screen or as JSON, and in files. The folder must be there. */
+bool sweep_report(const Sweep *sweep, const Options *options, Outcome *outcome, GError **error);

@@ -76,24 +76,63 @@ void csv_append_timeline(GString *text, const Result *result, const char *candid
     }
 }
 
-void csv_append_candidates(GString *text, const GPtrArray *candidates)
+static void append_figure_names(GString *text)
 {
-    g_string_append(text, "name,meets");
     for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
         g_string_append_printf(text, ",%s,%s_sd", FIGURE_NAMES[kind], FIGURE_NAMES[kind]);
     }
+}
+
+static void append_spread(GString *text, Spread spread)
+{
+    g_string_append_c(text, ',');
+    append_number(text, spread.mean);
+    g_string_append_c(text, ',');
+    append_number(text, spread.sd);
+}
+
+void csv_append_candidates(GString *text, const GPtrArray *candidates)
+{
+    g_string_append(text, "name,meets");
+    append_figure_names(text);
     for (size_t i = 0; i < candidates->len; i++) {
         const Candidate *candidate = candidates->pdata[i];
         g_autofree char *name = text_cell(candidate->name);
         g_string_append_printf(text, "\n%s,%s", name,
                                candidate_seeds_met(candidate) == candidate->seeds ? "true" : "false");
         for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
-            const Spread spread = candidate_spread(candidate, kind);
-            g_string_append_c(text, ',');
-            append_number(text, spread.mean);
-            g_string_append_c(text, ',');
-            append_number(text, spread.sd);
+            append_spread(text, candidate_spread(candidate, kind));
         }
     }
     g_string_append_c(text, '\n');
+}
+
+static void append_sweep_row(GString *text, const Sweep *sweep, const SweepRow *row)
+{
+    for (size_t i = 0; i < sweep->axes->len; i++) {
+        const Value *value = value_at(sweep_axis(sweep, i)->shown, sweep_position(sweep, row->index, i));
+        g_autofree char *typed = vary_value_text(value);
+        g_autofree char *cell = value_kind(value) == VALUE_NUMBER ? g_strdup(typed) : text_cell(typed);
+        g_string_append_printf(text, "%s,", cell);
+    }
+    g_string_append(text, sweep_meets(sweep, row) ? "true" : "false");
+    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+        append_spread(text, row->problem ? (Spread){NAN, NAN, NAN, NAN} : row->of[kind]);
+    }
+    g_autofree char *problem = text_cell(row->problem ? row->problem : "");
+    g_string_append_printf(text, ",%s\n", problem);
+}
+
+void csv_append_sweep(GString *text, const Sweep *sweep)
+{
+    for (size_t i = 0; i < sweep->axes->len; i++) {
+        g_autofree char *path = text_cell(sweep_axis(sweep, i)->path);
+        g_string_append_printf(text, "%s,", path);
+    }
+    g_string_append(text, "meets");
+    append_figure_names(text);
+    g_string_append(text, ",skipped\n");
+    for (size_t i = 0; i < sweep->rows->len; i++) {
+        append_sweep_row(text, sweep, sweep_row(sweep, i));
+    }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/study/candidate.h"
+#include "sim/study/sweep.h"
 
 /* With several sources, `candidate` names each in a last column; else it is NULL. Text that is still empty
  * gets the header first. */
@@ -10,3 +11,6 @@ void csv_append_timeline(GString *text, const Result *result, const char *candid
 
 /* A header, and a row for each candidate. */
 void csv_append_candidates(GString *text, const GPtrArray *candidates);
+
+/* The same for a sweep, with a column for each setting and one that says why a row was skipped. */
+void csv_append_sweep(GString *text, const Sweep *sweep);

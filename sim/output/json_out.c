@@ -237,21 +237,29 @@ json_t *json_of_check(const Spec *spec, const GPtrArray *findings)
                      json_sprintf("1.%d", spec->kubernetes.minor), "findings", json_of_findings(findings));
 }
 
+void json_put_spreads(json_t *object, const Spread of[FIGURE_KINDS])
+{
+    json_t *spreads = json_object();
+    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+        json_put(object, FIGURE_NAMES[kind], json_figure(of[kind].mean));
+        json_put(spreads, FIGURE_NAMES[kind],
+                 json_pack("{so so so}", "sd", json_figure(of[kind].sd), "min", json_figure(of[kind].min),
+                           "max", json_figure(of[kind].max)));
+    }
+    json_put(object, "spread", spreads);
+}
+
 json_t *json_of_candidate(const Candidate *candidate)
 {
     json_t *object = json_object();
-    json_t *spreads = json_object();
     json_put(object, "name", json_text(candidate->name));
     json_put(object, "settings", candidate->settings ? json_of_value(candidate->settings) : json_object());
     json_put(object, "meets", json_boolean(candidate_seeds_met(candidate) == candidate->seeds));
+    Spread of[FIGURE_KINDS];
     for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
-        const Spread spread = candidate_spread(candidate, kind);
-        json_put(object, FIGURE_NAMES[kind], json_figure(spread.mean));
-        json_put(spreads, FIGURE_NAMES[kind],
-                 json_pack("{so so so}", "sd", json_figure(spread.sd), "min", json_figure(spread.min), "max",
-                           json_figure(spread.max)));
+        of[kind] = candidate_spread(candidate, kind);
     }
-    json_put(object, "spread", spreads);
+    json_put_spreads(object, of);
     return object;
 }
 
@@ -309,6 +317,12 @@ static void append_with(GString *text, json_t *json, size_t flags)
 void json_append(GString *text, json_t *json)
 {
     append_with(text, json, JSON_INDENT(2));
+}
+
+void json_append_inline(GString *text, json_t *json)
+{
+    append_with(text, json, 0);
+    g_string_truncate(text, text->len - 1);
 }
 
 void json_append_events(GString *text, const Result *result, const char *candidate)

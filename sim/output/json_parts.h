@@ -16,3 +16,9 @@ json_t *json_heading(const char *format, const Result *result);
 
 /* Takes over the reference to `value`. */
 void json_put(json_t *object, const char *key, json_t *value);
+
+/* Each figure's mean under its name, and the rest under "spread". */
+void json_put_spreads(json_t *object, const Spread of[FIGURE_KINDS]);
+
+/* Appends it without a line break, and takes over the reference to it. */
+void json_append_inline(GString *text, json_t *json);

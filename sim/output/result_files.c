@@ -32,7 +32,7 @@ bool data_files_write(const char *folder, const DataFile *files, size_t count, P
         }
     }
     const bool can_plot = gnuplot_is_installed();
-    for (PlotFormat format = 0; can_plot && format < G_N_ELEMENTS(PLOT_FILES); format++) {
+    for (PlotFormat format = 0; can_plot && script_of && format < G_N_ELEMENTS(PLOT_FILES); format++) {
         if (!write_plot(folder, script_of, plot, format, error)) {
             return false;
         }

@@ -13,7 +13,8 @@ typedef struct {
 /* A gnuplot script, for the caller to free. */
 typedef char *(*PlotScriptFunc)(const void *plot, PlotFormat format);
 
-/* Writes the files, then plot.svg and plot.png, and appends to `notes` as those below do. */
+/* Writes the files, then plot.svg and plot.png, and appends to `notes` as those below do. With
+ * `script_of` NULL there are no plots. */
 bool data_files_write(const char *folder, const DataFile *files, size_t count, PlotScriptFunc script_of,
                       const void *plot, GPtrArray *notes, GError **error);
 

@@ -1,0 +1,17 @@
+/* Long work as the command line shows it: a bar on standard error if that is a terminal, and Ctrl-C.
+ *
+ * Ctrl-C is caught only once work has asked about it, and only once: a second one ends the program. */
+#pragma once
+
+#include "sim/study/runner.h"
+
+typedef struct {
+    Progress progress;
+    bool on_terminal;
+    gsize listening;
+    gint64 started_us;
+    gint64 drawn_us; /* 0: there is no bar on the screen */
+} ProgressBar;
+
+/* There may be only one, since a process has one handler for a signal. */
+ProgressBar progress_bar_new(void);

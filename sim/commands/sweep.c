@@ -1,0 +1,62 @@
+#include "sim/commands/commands.h"
+#include "sim/output/folder.h"
+#include "sim/output/sweep_files.h"
+#include "sim/output/sweep_screen.h"
+
+enum {
+    DEFAULT_SEEDS = 5
+};
+
+static void note_skipped(const Sweep *sweep, GPtrArray *notes)
+{
+    for (size_t i = 0; i < sweep->rows->len; i++) {
+        const SweepRow *row = sweep_row(sweep, i);
+        if (row->problem) {
+            g_autofree char *name = sweep_name(sweep, row->index);
+            g_ptr_array_add(notes,
+                            g_strdup_printf("Skipped %zu of %u combinations, such as %s: %s",
+                                            sweep_skipped(sweep), sweep->rows->len, name, row->problem));
+            return;
+        }
+    }
+}
+
+bool sweep_report(const Sweep *sweep, const Options *options, Outcome *outcome, GError **error)
+{
+    if (options->json) {
+        json_append_sweep(outcome->text, sweep);
+        note_skipped(sweep, outcome->notes);
+    } else {
+        sweep_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, sweep);
+    }
+    return !options->out || sweep_files_write(options->out, sweep, outcome->notes, error);
+}
+
+static bool check_whole(const Sweep *sweep, GError **error)
+{
+    if (sweep->partial) {
+        g_set_error(error, HPASIM_ERROR, ERROR_SYSTEM,
+                    "sweep: interrupted, so the result is partial: it has %u of %zu combinations",
+                    sweep->rows->len, sweep_share_size(sweep));
+    }
+    return !sweep->partial;
+}
+
+bool command_sweep(const Options *options, Outcome *outcome, GError **error)
+{
+    if (!options->vary) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "sweep: nothing to vary, expected --vary, such as --vary hpa.target=40..80:10");
+        return false;
+    }
+    g_autoptr(GPtrArray) axes = vary_parse_all(options->vary, error);
+    g_autoptr(Sweep) sweep = axes ? sweep_new(axes, error) : NULL;
+    g_autoptr(Inputs) inputs = sweep ? inputs_load(&options->inputs, error) : NULL;
+    if (!inputs || (options->out && !folder_make(options->out, error))) {
+        return false;
+    }
+    const SweepPlan plan = {options->engine, options->seed, options->seeds ? options->seeds : DEFAULT_SEEDS,
+                            options->jobs, options->progress};
+    return sweep_run(sweep, inputs, &plan, error) && sweep_report(sweep, options, outcome, error) &&
+           check_whole(sweep, error);
+}
