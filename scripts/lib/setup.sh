@@ -15,6 +15,7 @@ build | lua                   | liblua5.4-dev    | lua-devel         | lua
 build | header csv.h          | libcsv-dev       | libcsv-devel      | libcsv
 plots | program gnuplot       | gnuplot-nox      | gnuplot           | gnuplot
 test  | library criterion     | libcriterion-dev | (Criterion, from its source) | criterion
+test  | program parallel      | parallel         | parallel          | parallel
 lint  | program clang-format  | clang-format     | clang-tools-extra | clang-format
 lint  | program clang-tidy    | clang-tidy       | clang-tools-extra | llvm
 lint  | program shellcheck    | shellcheck       | ShellCheck        | shellcheck

@@ -59,13 +59,22 @@ static const Command COMMANDS[] = {
     {"sweep",
      "FILE...",
      command_sweep,
-     (RUN_FLAGS & ~FLAG(SAMPLE)) | FLAG(VARY) | FLAG(SEEDS) | FLAG(FULL),
+     (RUN_FLAGS & ~FLAG(SAMPLE)) | FLAG(VARY) | FLAG(SHARD) | FLAG(SEEDS) | FLAG(FULL),
      "run every combination of some settings",
      ABOUT_FILES " Each combination runs on several seeds; an invalid one is reported and skipped. Ctrl-C "
                  "keeps what is finished, and makes the exit status 3.",
      {"hpasim sweep scenario.lua --vary hpa.target=40..80:10",
       "hpasim sweep app.yaml --vary hpa.minReplicas=2,5,8 --vary app.startup=30s..2m:30s --out "
       "results/grid"}},
+    {"merge",
+     "FILE...",
+     command_merge,
+     FLAG(FULL) | FLAG(JSON) | FLAG(OUT),
+     "join the shares of a sweep that ran on several machines",
+     "Each FILE holds the output of sweep --shard I/N --json, of one share or several; - is standard input. "
+     "The result is that of the whole sweep. Shares that are missing, repeated, partial or from different "
+     "inputs are refused.",
+     {"hpasim merge shares/*.json --out results/grid"}},
     {"check",
      "FILE...",
      command_check,

@@ -4,6 +4,7 @@
 
 #include "sim/input/field.h"
 #include "sim/input/suggest.h"
+#include "sim/output/share_file.h"
 #include "sim/spec/limits.h"
 
 enum {
@@ -38,6 +39,7 @@ static const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_KUBERNETES] = {"--kubernetes", "1.NN", false, "the release to simulate (default: the newest)"},
     [FLAG_FEATURE_GATES] = {"--feature-gates", "LIST", false, "NAME=true,... (default: that release's)"},
     [FLAG_JOBS] = {"--jobs", "N", false, "the most runs at a time (default: one for each core)"},
+    [FLAG_SHARD] = {"--shard", "I/N", false, "run share I of N, from 0; merge joins their --json output"},
     [FLAG_SAMPLE] = {"--sample", "D", false,
                      "the time between rows of timeline.csv (default 1s, coarser past two hours)"},
     [FLAG_FULL] = {"--full", NULL, false, "show every row, workload, finding and assumption in full"},
@@ -187,6 +189,25 @@ static TimeMs read_sample_ms(const Typed *typed, GError **error)
     return sample_ms;
 }
 
+static void read_shard(const Typed *typed, Options *options, GError **error)
+{
+    const char *text = single(typed, FLAG_SHARD);
+    if (!text || *error) {
+        return;
+    }
+    g_auto(GStrv) sides = g_strsplit(text, "/", 2);
+    guint64 shard = 0, shards = 0;
+    if (!sides[1] || !g_ascii_string_to_unsigned(sides[1], 10, 1, SHARES_MOST, &shards, NULL) ||
+        !g_ascii_string_to_unsigned(sides[0], 10, 0, shards - 1, &shard, NULL)) {
+        g_set_error(
+            error, HPASIM_ERROR, ERROR_INPUT,
+            "--shard: found \"%s\", expected I/N, such as 0/4, with I from 0 to N - 1 and N at most %d", text,
+            SHARES_MOST);
+    }
+    options->shard = shard;
+    options->shards = shards;
+}
+
 bool flags_read(const Typed *typed, Options *options, GError **error)
 {
     GError *problem = NULL;
@@ -207,6 +228,7 @@ bool flags_read(const Typed *typed, Options *options, GError **error)
     options->seed = read_whole(typed, FLAG_SEED, 1, 0, SEED_MOST, &problem);
     options->seeds = read_whole(typed, FLAG_SEEDS, 0, 1, SEEDS_MOST, &problem);
     options->jobs = (int)read_whole(typed, FLAG_JOBS, 0, 1, JOBS_MOST, &problem);
+    read_shard(typed, options, &problem);
     options->engine = read_engine(typed, &problem);
     options->sample_ms = read_sample_ms(typed, &problem);
     if (problem) {

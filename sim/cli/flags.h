@@ -16,6 +16,7 @@ typedef enum {
     FLAG_KUBERNETES,
     FLAG_FEATURE_GATES,
     FLAG_JOBS,
+    FLAG_SHARD,
     FLAG_SAMPLE,
     FLAG_FULL,
     FLAG_JSON,

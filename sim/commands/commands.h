@@ -15,9 +15,10 @@ typedef struct {
     char **vary;         /* PATH=VALUES, ending with NULL; or NULL */
     EngineChoice engine;
     uint64_t seed;
-    size_t seeds;     /* 0: the command's default */
-    int jobs;         /* 0: one for each core */
-    TimeMs sample_ms; /* 0: by the duration */
+    size_t seeds;         /* 0: the command's default */
+    int jobs;             /* 0: one for each core */
+    TimeMs sample_ms;     /* 0: by the duration */
+    size_t shard, shards; /* `shards` 0: the whole sweep */
     bool json;
     const char *out; /* a folder, or NULL for no files */
     ScreenStyle style;
@@ -43,6 +44,7 @@ bool command_run(const Options *options, Outcome *outcome, GError **error);
 bool command_compare(const Options *options, Outcome *outcome, GError **error);
 bool command_tune(const Options *options, Outcome *outcome, GError **error);
 bool command_sweep(const Options *options, Outcome *outcome, GError **error);
+bool command_merge(const Options *options, Outcome *outcome, GError **error);
 bool command_check(const Options *options, Outcome *outcome, GError **error);
 bool command_replay(const Options *options, Outcome *outcome, GError **error);
 

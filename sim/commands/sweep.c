@@ -1,5 +1,6 @@
 #include "sim/commands/commands.h"
 #include "sim/output/folder.h"
+#include "sim/output/share_file.h"
 #include "sim/output/sweep_files.h"
 #include "sim/output/sweep_screen.h"
 
@@ -32,6 +33,20 @@ bool sweep_report(const Sweep *sweep, const Options *options, Outcome *outcome, 
     return !options->out || sweep_files_write(options->out, sweep, outcome->notes, error);
 }
 
+static bool report_share(const Sweep *sweep, const Inputs *inputs, const Options *options, Outcome *outcome,
+                         GError **error)
+{
+    if (!options->json) {
+        g_ptr_array_add(outcome->notes,
+                        g_strdup("This is one share of the sweep; merge needs its output with --json."));
+        return sweep_report(sweep, options, outcome, error);
+    }
+    g_auto(Fingerprint) fingerprint = fingerprint_of(sweep, inputs);
+    share_file_append(outcome->text, sweep, &fingerprint);
+    note_skipped(sweep, outcome->notes);
+    return !options->out || sweep_files_write(options->out, sweep, outcome->notes, error);
+}
+
 static bool check_whole(const Sweep *sweep, GError **error)
 {
     if (sweep->partial) {
@@ -57,6 +72,10 @@ bool command_sweep(const Options *options, Outcome *outcome, GError **error)
     }
     const SweepPlan plan = {options->engine, options->seed, options->seeds ? options->seeds : DEFAULT_SEEDS,
                             options->jobs, options->progress};
-    return sweep_run(sweep, inputs, &plan, error) && sweep_report(sweep, options, outcome, error) &&
+    sweep->shard = options->shard;
+    sweep->shards = MAX(options->shards, 1);
+    return sweep_run(sweep, inputs, &plan, error) &&
+           (options->shards ? report_share(sweep, inputs, options, outcome, error)
+                            : sweep_report(sweep, options, outcome, error)) &&
            check_whole(sweep, error);
 }

@@ -67,3 +67,6 @@ typedef struct {
 /* Runs the share that `shard` and `shards` name. Fails if the inputs are bad as they are, or if a whole sweep
  * has no valid combination. */
 bool sweep_run(Sweep *sweep, const Inputs *inputs, const SweepPlan *plan, GError **error);
+
+/* Fails if every combination of the whole sweep was skipped. */
+bool sweep_check_any_valid(const Sweep *sweep, GError **error);

@@ -191,6 +191,11 @@ bool sweep_run(Sweep *sweep, const Inputs *inputs, const SweepPlan *plan, GError
         return false;
     }
     keep_finished(sweep, started);
+    return sweep_check_any_valid(sweep, error);
+}
+
+bool sweep_check_any_valid(const Sweep *sweep, GError **error)
+{
     if (sweep_skipped(sweep) == sweep->combinations) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "%s (no combination is valid)",
                     sweep_row(sweep, 0)->problem);
