@@ -1,0 +1,216 @@
+/* Patches, applied by the real kubectl. The patched manifests must run exactly as the settings do. */
+#include <criterion/criterion.h>
+#include <gio/gio.h>
+
+#include "sim/input/patch.h"
+#include "sim/input/yaml_text.h"
+#include "sim/output/gnuplot.h"
+#include "sim/output/yaml_out.h"
+#include "test/support/program.h"
+
+#define DEPLOYMENT                                                                                           \
+    "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {a: b}}," \
+    " template: {metadata: {labels: {a: b}}, spec: {containers: [{name: web, image: 'web:1',"                \
+    " env: [{name: A, value: 'off'}, {name: B, value: '010'}], resources: {requests: {cpu: '1'}}}]}}}}"
+#define HPA(version, rest)                                                                                   \
+    "{apiVersion: autoscaling/" version ", kind: HorizontalPodAutoscaler, metadata: {name: web}, spec: {"    \
+    "scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: 4, maxReplicas: "      \
+    "30, " rest "}}"
+#define HPA_V1 HPA("v1", "targetCPUUtilizationPercentage: 30")
+#define HPA_V2                                                                                               \
+    HPA("v2", "metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, "                \
+              "averageUtilization: 30}}}]")
+#define LOAD "--engine flow --duration 12m --load 'curve.spike{base=50,peak=600,at=\"2m\",hold=\"3m\"}'"
+
+static void need_kubectl(void)
+{
+    g_autofree char *kubectl = g_find_program_in_path("kubectl");
+    if (!kubectl) {
+        cr_skip_test("kubectl is not installed");
+    }
+}
+
+/* Its server is a port of ours on which nothing listens, so it cannot reach the developer's cluster. */
+static void kubectl_patch(Scratch *scratch, const char *file, const char *patch_file)
+{
+    g_autoptr(GSocket) socket = g_socket_new(G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
+    g_autoptr(GSocketAddress) any = g_inet_socket_address_new_from_string("127.0.0.1", 0);
+    cr_assert(g_socket_bind(socket, any, FALSE, NULL));
+    g_autoptr(GSocketAddress) bound = g_socket_get_local_address(socket, NULL);
+    g_autofree char *server = g_strdup_printf("--server=http://127.0.0.1:%d",
+                                              g_inet_socket_address_get_port(G_INET_SOCKET_ADDRESS(bound)));
+    const char *arguments[] = {"kubectl",
+                               "patch",
+                               server,
+                               "--kubeconfig",
+                               scratch_write(scratch, "config", ""),
+                               "--local",
+                               "-f",
+                               scratch_path(scratch, file),
+                               "--type",
+                               "merge",
+                               "--patch-file",
+                               scratch_path(scratch, patch_file),
+                               "-o",
+                               "yaml",
+                               NULL};
+    g_autofree char *out = NULL;
+    g_autofree char *err = NULL;
+    int status = 0;
+    cr_assert(g_spawn_sync(NULL, (char **)arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &err,
+                           &status, NULL));
+    cr_assert_eq(status, 0, "%s", err);
+    scratch_write(scratch, file, out);
+}
+
+static json_t *run_with(Scratch *scratch, const char *files, char **settings)
+{
+    g_autoptr(GString) arguments = g_string_new("run " LOAD " ");
+    g_string_append(arguments, files);
+    for (; settings && *settings; settings++) {
+        g_string_append_printf(arguments, " --set '%s'", *settings);
+    }
+    return program_json(scratch, 0, arguments->str);
+}
+
+/* `first` gets the first patch, which must be in `version`. `second` may be NULL. */
+static void assert_patches(const char *first, const char *second, const char *words, const char *version,
+                           guint patches)
+{
+    need_kubectl();
+    g_autoptr(Scratch) scratch = scratch_new();
+    const char *names[] = {"first.yaml", "second.yaml"};
+    const char *paths[] = {scratch_write(scratch, names[0], first),
+                           second ? scratch_write(scratch, names[1], second) : NULL, NULL};
+    const char *files = second ? "first.yaml second.yaml" : "first.yaml";
+    g_auto(GStrv) settings = g_strsplit(words, " ", -1);
+    g_autoptr(json_t) today = run_with(scratch, files, NULL);
+    g_autoptr(json_t) promised = run_with(scratch, files, settings);
+    cr_assert_not(json_equal(json_at(today, "workloads"), json_at(promised, "workloads")));
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Inputs) inputs =
+        inputs_load(&(InputOptions){.files = (char **)paths, .settings = settings}, &error);
+    g_autoptr(Patch) patch = patch_new(inputs, NULL, &error);
+    cr_assert(patch->holds_options);
+    cr_assert_eq(patch->objects->len, patches);
+    for (guint i = 0; i < MIN(patches, G_N_ELEMENTS(names)); i++) {
+        const ObjectPatch *object = patch->objects->pdata[i];
+        g_autofree char *yaml = yaml_block(object->changes);
+        if (i == 0) {
+            cr_assert_str_eq(value_string(value_get(object->changes, "apiVersion")), version);
+        }
+        scratch_write(scratch, "patch.yaml", yaml);
+        kubectl_patch(scratch, names[i], "patch.yaml");
+    }
+    g_autoptr(json_t) patched = run_with(scratch, files, NULL);
+    cr_assert(json_equal(json_at(patched, "workloads"), json_at(promised, "workloads")));
+}
+
+Test(patch, an_hpa_and_its_deployment)
+{
+    assert_patches(HPA_V2, DEPLOYMENT,
+                   "hpa.target=70 hpa.minReplicas=null hpa.behavior.scaleUp.tolerance=0.05 requests.cpu=500m",
+                   "autoscaling/v2", 2);
+}
+
+Test(patch, an_old_version_stays_where_it_can)
+{
+    assert_patches(HPA_V1, DEPLOYMENT, "hpa.target=70 hpa.minReplicas=2", "autoscaling/v1", 1);
+}
+
+Test(patch, an_old_version_moves_where_it_must)
+{
+    assert_patches(HPA_V1, DEPLOYMENT, "hpa.behavior.scaleDown.stabilizationWindowSeconds=30",
+                   "autoscaling/v2", 1);
+}
+
+Test(patch, a_scaled_object)
+{
+    assert_patches("{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web}, spec: {"
+                   "scaleTargetRef: {name: web}, minReplicaCount: 4, triggers: [{type: cpu, metricType: "
+                   "Utilization, metadata: {value: '30'}}]}}",
+                   DEPLOYMENT,
+                   "hpa.target=70 hpa.minReplicas=2 hpa.behavior.scaleDown.stabilizationWindowSeconds=30",
+                   "keda.sh/v1alpha1", 1);
+}
+
+Test(patch, a_knative_service)
+{
+    assert_patches(
+        "{apiVersion: serving.knative.dev/v1, kind: Service, metadata: {name: web}, spec: {template: "
+        "{spec: {containers: [{image: 'web:1', resources: {requests: {cpu: '1'}}}]}}}}",
+        NULL, "knative.target=2 knative.min-scale=3", "serving.knative.dev/v1", 1);
+}
+
+Test(patch, settings_of_the_scenario_are_listed_apart)
+{
+    g_autoptr(Scratch) scratch = scratch_new();
+    const char *paths[] = {scratch_write(scratch, "app.yaml", DEPLOYMENT "\n---\n" HPA_V2), NULL};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Inputs) inputs = inputs_load(&(InputOptions){.files = (char **)paths}, &error);
+    g_autoptr(Value) settings = (Value *)yaml_text_option(
+        "{app.startup: 5s, hpa.maxReplicas: 9, hpa.minReplicas: 4, control.tolerance: 0.2}", "--set", &error);
+    g_autoptr(Patch) patch = patch_new(inputs, settings, &error);
+    g_autofree char *elsewhere = yaml_line(patch->elsewhere);
+    cr_assert_str_eq(elsewhere, "{app.startup: 5s, control.tolerance: 0.2}");
+    cr_assert_eq(patch->objects->len, 1);
+    const ObjectPatch *hpa = patch->objects->pdata[0];
+    g_autofree char *changes = yaml_line(value_get(hpa->changes, "spec"));
+    cr_assert_str_eq(changes, "{maxReplicas: 9}");
+    cr_assert_not(patch->holds_options);
+}
+
+#define TUNE "tune hpa.yaml web.yaml " LOAD " --seeds 2 --vary hpa.target=30,45 "
+
+static Scratch *with_app(void)
+{
+    Scratch *scratch = scratch_new();
+    scratch_write(scratch, "hpa.yaml", HPA_V2);
+    scratch_write(scratch, "web.yaml", DEPLOYMENT);
+    return scratch;
+}
+
+Test(patch, the_tuned_manifests_give_the_promised_figures)
+{
+    need_kubectl();
+    g_autoptr(Scratch) scratch = with_app();
+    g_autoptr(json_t) tuned = program_json(scratch, 0, TUNE "--expect failed=90% --out out");
+    cr_assert_lt(json_number_at(tuned, "best.cost"), json_number_at(tuned, "baseline.cost"));
+    kubectl_patch(scratch, "hpa.yaml", "out/patch.yaml");
+    const double seeds = json_number_at(tuned, "seeds");
+    double cost = 0;
+    for (int i = 0; i < seeds; i++) {
+        g_autofree char *files = g_strdup_printf("hpa.yaml web.yaml --expect failed=90%% --seed %.0f",
+                                                 json_number_at(tuned, "seed") + i);
+        g_autoptr(json_t) run = run_with(scratch, files, NULL);
+        cost += json_number_at(run, "cost") / seeds;
+    }
+    cr_assert_float_eq(cost, json_number_at(tuned, "best.cost"), 1e-9);
+    cr_assert_eq(g_file_test(scratch_path(scratch, "out/plot.svg"), G_FILE_TEST_EXISTS),
+                 gnuplot_is_installed());
+}
+
+Test(patch, the_screen_has_the_change_its_command_and_its_gate)
+{
+    g_autoptr(Scratch) scratch = with_app();
+    g_auto(Ran) ran = program_run(
+        scratch, 0,
+        TUNE "--expect failed=90% --out 'my out' --kubernetes 1.34 "
+             "--feature-gates HPAConfigurableTolerance=true --set hpa.behavior.scaleDown.tolerance=0.05");
+    assert_says(ran.out, "30 -> 45");
+    assert_says(ran.out, "tolerance: 0.05");
+    assert_says(ran.out, "On Kubernetes 1.34, a tolerance in the HPA needs the feature gate");
+    assert_says(ran.out, "kubectl patch HorizontalPodAutoscaler.v2.autoscaling/web --type merge --patch-file "
+                         "'my out/patch.yaml'");
+}
+
+Test(patch, a_miss_leaves_no_patch_behind)
+{
+    g_autoptr(Scratch) scratch = with_app();
+    const char *stale[] = {scratch_write(scratch, "out/patch.yaml", "{}"),
+                           scratch_write(scratch, "out/patch-2.yaml", "{}")};
+    g_auto(Ran) ran = program_run(scratch, 1, TUNE "--expect p95=1ms --out out");
+    assert_says(ran.out, "against a limit of 1ms");
+    cr_assert_not(g_file_test(stale[0], G_FILE_TEST_EXISTS) || g_file_test(stale[1], G_FILE_TEST_EXISTS));
+}
