@@ -16,6 +16,7 @@ typedef struct {
     TrafficTotals (*totals)(const Traffic *traffic);
     TrafficPodLoad (*pod_load)(const Traffic *traffic, TrafficPod pod);
     TrafficUsage (*pod_usage)(const Traffic *traffic, TrafficPod pod, TimeMs at_ms);
+    void (*prefetch_usage)(const Traffic *traffic); /* may be NULL */
     void (*take_latencies)(Traffic *traffic, Histogram *latencies);
     TrafficUsage (*blur_usage)(Traffic *traffic, TrafficPod pod, TrafficUsage used, double span_s);
     double (*blur_count)(Traffic *traffic, double count);

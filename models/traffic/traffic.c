@@ -92,6 +92,13 @@ TrafficUsage traffic_pod_usage(const Traffic *traffic, TrafficPod pod, TimeMs at
     return traffic->type->pod_usage(traffic, pod, at_ms);
 }
 
+void traffic_prefetch_usage(const Traffic *traffic)
+{
+    if (traffic->type->prefetch_usage) {
+        traffic->type->prefetch_usage(traffic);
+    }
+}
+
 void traffic_take_latencies(Traffic *traffic, Histogram *latencies)
 {
     traffic->type->take_latencies(traffic, latencies);

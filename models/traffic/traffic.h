@@ -106,6 +106,9 @@ TrafficPodLoad traffic_pod_load(const Traffic *traffic, TrafficPod pod);
 /* As of a whole second within the last `history_ms`; zero before the pod was added. */
 TrafficUsage traffic_pod_usage(const Traffic *traffic, TrafficPod pod, TimeMs at_ms);
 
+/* A hint, with no effect on results, that every pod's usage is about to be read. */
+void traffic_prefetch_usage(const Traffic *traffic);
+
 /* Moves into `latencies` those of the requests served since the last call. */
 void traffic_take_latencies(Traffic *traffic, Histogram *latencies);
 

@@ -49,23 +49,28 @@ typedef struct {
 } PodSamples;
 
 struct Pod {
+    /* What each scrape and sync reads comes first, and ends with `samples`: see pod_prefetch. */
     Workload *workload;
+    const PodTemplate *template;
+    const AppSpec *app;
+    ProcessState process;
+    TrafficPod traffic;                  /* if it `has_traffic` */
+    TimeMs process_start_ms, listens_ms; /* of the latest start */
+    HeldRequests *held;                  /* by container; NULL if requests need no memory */
+    PodSamples samples;
+
     size_t workload_index;
     ReplicaSet *set;
     guint place; /* among its workload's pods */
     uint32_t number;
     uint32_t revision; /* pods of one ReplicaSet share it */
     uint64_t uid;
-    const PodTemplate *template;
-    const AppSpec *app;
     Resources requests; /* as the scheduler counts them */
     Node *node;         /* NULL while it waits, and without a cluster */
     Node *nominated;    /* where it waits for the pods that it has preempted to end */
     GList node_link;    /* in its node's pods, or among those that wait; the nodes' to use */
     PodTimes times;
 
-    ProcessState process;
-    TimeMs process_start_ms, listens_ms; /* of the latest start */
     TimeMs leaks_since_ms;
     int32_t restarts;
     TimeMs crashed_ms; /* these two are of the latest crash */
@@ -83,14 +88,22 @@ struct Pod {
     Tally tally;
 
     bool has_traffic;
-    TrafficPod traffic;
-    PodSamples samples;
-    VpaPod *vpa;        /* NULL until a VPA has looked at it */
-    HeldRequests *held; /* by container; NULL if requests need no memory */
+    VpaPod *vpa; /* NULL until a VPA has looked at it */
 
     Prober probers[PROBE_KINDS];
     Timer process_timer, sidecar_timer, available_timer, route_timer, oom_timer, exit_timer;
 };
+
+/* Among thousands, a pod has left the processor's cache by its next turn. This starts to fetch it. */
+static inline void pod_prefetch(const Pod *pod)
+{
+    const char *first = (const char *)pod;
+    const size_t last = offsetof(Pod, samples) + sizeof(PodSamples) - 1;
+    __builtin_prefetch(first);
+    __builtin_prefetch(first + last / 3);
+    __builtin_prefetch(first + 2 * last / 3);
+    __builtin_prefetch(first + last);
+}
 
 static inline bool pod_is_running(const Pod *pod)
 {

@@ -20,6 +20,13 @@ void resource_metrics_begin(Pod *pod)
     pod->samples.sampler = kubelet_sampler(first_ms, random_bits(&workload->random));
 }
 
+static void prefetch_pods(const Workload *workload)
+{
+    for (guint i = 0; i < workload->pods->len; i++) {
+        pod_prefetch(workload_pod(workload, i));
+    }
+}
+
 static void scrape_pod(Pod *pod, const ControlSpec *control, TimeMs at_ms)
 {
     PodSamples *samples = &pod->samples;
@@ -65,6 +72,8 @@ static void scrape(void *owner)
 {
     Workload *workload = owner;
     World *world = workload->world;
+    prefetch_pods(workload);
+    traffic_prefetch_usage(workload->traffic);
     workload_advance(workload);
     scrape_pods(workload, world->clock.now_ms);
     clock_set(&world->clock, &workload->scrape_timer,
@@ -123,6 +132,7 @@ static HpaSample read_pod(const Pod *pod, const HpaMetric *metric)
 
 void resource_metrics_read(const Workload *workload, const HpaMetric *metric, HpaSample *samples)
 {
+    prefetch_pods(workload);
     for (guint i = 0; i < workload->pods->len; i++) {
         samples[i] = read_pod(workload_pod(workload, i), metric);
     }

@@ -189,6 +189,16 @@ static TrafficUsage pod_usage(const Traffic *traffic, TrafficPod pod, TimeMs at_
     return groups_pod_usage(&as_flow(traffic)->groups, pod, at_ms / SECOND_MS);
 }
 
+static void prefetch_usage(const Traffic *traffic)
+{
+    const GPtrArray *pods = as_flow(traffic)->groups.pods;
+    for (guint i = 0; i < pods->len; i++) {
+        const FlowPod *pod = pods->pdata[i];
+        __builtin_prefetch(&pod->group);
+        __builtin_prefetch(&pod->stint.earlier);
+    }
+}
+
 static void take_latencies(Traffic *traffic, Histogram *latencies)
 {
     latencies_take(((Flow *)traffic)->ledger.latencies, latencies);
@@ -225,6 +235,7 @@ const TrafficEngineType flow_engine = {
     .totals = totals,
     .pod_load = pod_load,
     .pod_usage = pod_usage,
+    .prefetch_usage = prefetch_usage,
     .take_latencies = take_latencies,
     .blur_usage = blur_usage,
     .blur_count = blur_count,
