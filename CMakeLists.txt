@@ -3,6 +3,7 @@ project(hpasim VERSION 0.1.0 LANGUAGES C DESCRIPTION "Offline simulator of Kuber
 
 option(HPASIM_TESTS "Build the tests (needs Criterion)" OFF)
 option(HPASIM_WERROR "Treat warnings as errors" OFF)
+option(HPASIM_LTO "With GCC, optimise the simulation across files when linking the program" ON)
 set(HPASIM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 set(CMAKE_C_STANDARD 17)
@@ -47,6 +48,15 @@ target_link_libraries(sim PUBLIC models PkgConfig::FORMATS PkgConfig::LUA ${CSV_
 add_executable(hpasim sim/cli/main.c)
 target_compile_options(hpasim PRIVATE ${STRICT_WARNINGS})
 target_link_libraries(hpasim PRIVATE sim)
+
+# Only the code that a run spends its time in, and with ordinary code in the same objects for the tests to link.
+if(HPASIM_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT HPASIM_SANITIZE)
+  set(HOT_SOURCES ${MODEL_SOURCES} ${SIM_SOURCES})
+  list(FILTER HOT_SOURCES INCLUDE REGEX "/(models/.*|sim/engine/.*|sim/spec/workload|sim/record/window)\\.c$")
+  set_source_files_properties(${HOT_SOURCES} PROPERTIES COMPILE_OPTIONS "-O3;-flto;-ffat-lto-objects")
+  target_link_options(hpasim PRIVATE -flto=auto)
+  add_link_options(-fno-lto) # for the targets that follow
+endif()
 
 if(HPASIM_TESTS)
   enable_testing()
