@@ -58,6 +58,13 @@ if(HPASIM_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL
   add_link_options(-fno-lto) # for the targets that follow
 endif()
 
+if(HPASIM_SANITIZE STREQUAL "thread")
+  target_sources(hpasim PRIVATE test/threads/glib_order.c)
+  foreach(name mutex_lock mutex_unlock cond_wait_until atomic_ref_count_dec atomic_rc_box_release_full)
+    target_link_options(hpasim PRIVATE LINKER:--wrap=g_${name})
+  endforeach()
+endif()
+
 if(HPASIM_TESTS)
   enable_testing()
   add_subdirectory(test)
