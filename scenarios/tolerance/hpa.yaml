@@ -8,7 +8,7 @@ spec:
     kind: Deployment
     name: catalog
   minReplicas: 3
-  maxReplicas: 60
+  maxReplicas: 40
   metrics:
     - type: Resource
       resource:

@@ -13,5 +13,5 @@ return {
     },
   },
   policies = { tight = { ["hpa.behavior.scaleDown.tolerance"] = 0.02 } },
-  expect = { p95 = "400ms", failed = "0.1%", window = "5m" },
+  expect = { p95 = "200ms", failed = "0.1%", window = "5m" },
 }

@@ -124,7 +124,8 @@ void table_add(Table *table, Ink ink, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    const Cell cell = {plain_text_within(text, CELL_WIDTH_MOST), ink};
+    const bool whole = table->columns[table->cells->len % strlen(table->columns)] == 'w';
+    const Cell cell = {whole ? plain_text(text) : plain_text_within(text, CELL_WIDTH_MOST), ink};
     g_array_append_val(table->cells, cell);
 }
 

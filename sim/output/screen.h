@@ -41,7 +41,8 @@ void screen_list(Screen *screen, const char *heading, Ink ink, const GPtrArray *
 
 typedef struct Table Table;
 
-/* A letter for each column: 'l' or 'r' to align it, or '+' for a remark close behind the one before. */
+/* A letter for each column: 'l' or 'r' to align it, 'w' for left and never shortened, or '+' for a remark
+ * close behind the one before. */
 Table *table_new(const char *columns);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)

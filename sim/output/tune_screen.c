@@ -106,7 +106,7 @@ static void draw_effects(Screen *screen, const Tuning *tuning)
     }
     static const Shown *const COLUMNS[] = {&SHOWN[0], &SHOWN[1], &SHOWN[4]};
     draw_heading(screen, "Which settings mattered: the change if one alone is taken back");
-    g_autoptr(Table) table = table_new("lrrrl");
+    g_autoptr(Table) table = table_new("wrrrl");
     table_add(table, INK_FAINT, "%s", "");
     for (size_t c = 0; c < G_N_ELEMENTS(COLUMNS); c++) {
         table_add(table, INK_FAINT, "%s", COLUMNS[c]->heading);
@@ -198,7 +198,7 @@ static void draw_verbatim(Screen *screen, const char *text)
 static void draw_object(Screen *screen, const ObjectPatch *patch, size_t index, const char *folder)
 {
     draw_heading(screen, patch->label);
-    g_autoptr(Table) table = table_new("ll");
+    g_autoptr(Table) table = table_new("ww");
     add_fields(table, "", patch->before, patch->after);
     table_draw(table, screen);
     if (patch->moved_from) {
@@ -248,6 +248,22 @@ static void draw_patch(Screen *screen, const Patch *patch, const char *folder)
     }
 }
 
+/* For a miss that no finding explains: how far any of the settings got. */
+static char *lowest_p95_words(const Tuning *tuning)
+{
+    double lowest_s = NAN;
+    for (guint i = 0; i < tuning->candidates->len; i++) {
+        lowest_s = fmin(lowest_s, candidate_spread(tuning->candidates->pdata[i], FIGURE_P95).mean);
+    }
+    GString *text = g_string_new("No finding blames the autoscaler or the cluster.");
+    if (!isnan(lowest_s)) {
+        g_string_append_printf(text, " At any cost, the lowest p95 of a whole run was %s.",
+                               words_duration(lowest_s).text);
+    }
+    g_string_append(text, " Try other ranges with --vary, or look at the app and the goal.");
+    return g_string_free(text, FALSE);
+}
+
 static void draw_findings(Screen *screen, const Tuning *tuning)
 {
     const GPtrArray *findings = tuning_chosen(tuning)->example->findings;
@@ -260,6 +276,9 @@ static void draw_findings(Screen *screen, const Tuning *tuning)
                                             finding->workload ? finding->workload : "", finding->message,
                                             finding->fix ? finding->fix : ""));
         }
+    }
+    if (!tuning->best && lines->len == 0) {
+        g_ptr_array_add(lines, lowest_p95_words(tuning));
     }
     screen_list(screen, tuning->best ? "Findings that remain" : "What limits it", INK_PLAIN, lines);
 }
