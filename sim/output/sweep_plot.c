@@ -102,14 +102,15 @@ static void say_text(GString *text, const char *before, const char *words, int w
     g_string_append(text, after);
 }
 
-/* gnuplot takes the label of a mark for a format. */
-static void say_mark(GString *text, bool first, const char *words, int width)
+/* gnuplot takes a mark's label for a printf format. */
+static void say_mark(GString *text, bool first, const char *label, int width, double at)
 {
-    g_autofree char *shown = plain_text_within(words, width);
+    g_autofree char *shown = plain_text_within(label, width);
     g_autoptr(GString) format = g_string_new(shown);
     g_string_replace(format, "%", "%%", 0);
     g_string_append(text, first ? "" : ", ");
     gnuplot_append_quoted(text, format->str);
+    SAY(text, " %.17g", at);
 }
 
 /* Marks that would run into the one before are left out. */
@@ -129,8 +130,7 @@ static void say_side(GString *text, const Side *side, char name)
             name == 'x' ? (MIN(plain_text_width(label), most) + 1.0) / PANEL_LETTERS : 1.0 / PANEL_LINES;
         const double half = share * (span + 2 * margin) / 2;
         if (place(side, i) - half >= free_from) {
-            say_mark(text, i == 0, label, most);
-            SAY(text, " %.17g", place(side, i));
+            say_mark(text, i == 0, label, most, place(side, i));
             free_from = place(side, i) + half;
         }
     }
@@ -163,14 +163,13 @@ static void say_line(const Picture *picture, const SweepFigure *figure)
         axis.logarithmic ? "set logscale y\n" : "");
     for (size_t i = 0; i < axis.mark_count; i++) {
         const Words label = figure->kind == FIGURE_COST ? words_money(axis.marks[i]) : axis.labels[i];
-        say_mark(text, i == 0, label.text, LABEL_LETTERS);
-        SAY(text, " %g", axis.marks[i]);
+        say_mark(text, i == 0, label.text, LABEL_LETTERS, axis.marks[i]);
     }
     SAY(text, ")\n"
               "plot $line using 1:2:3:4 with yerrorbars pt -1 lc rgb '#9aa5b1',"
               " $line using 1:2 with lines lw 2 lc rgb " LINE_COLOUR ","
-              " $line using 1:($5 > 0 ? $2 : NaN) with points pt 7 ps 0.7 lc rgb " LINE_COLOUR ","
-              " $line using 1:($5 > 0 ? NaN : $2) with points pt 2 lw 2 lc rgb " MISS_COLOUR "\n");
+              " $line using 1:($5 > 0 ? $2 : NaN) with points pt 7 ps 1 lc rgb " LINE_COLOUR ","
+              " $line using 1:($5 > 0 ? NaN : $2) with points pt 2 ps 2 lw 2 lc rgb " MISS_COLOUR "\n");
 }
 
 /* The range of a heat map's colours. Logarithmic where a few cells would take up all of it. */
@@ -224,13 +223,10 @@ static void say_heat_map(const Picture *picture, const SweepFigure *figure)
     const double middle =
         shades.logarithmic ? sqrt(shades.low * shades.high) : (shades.low + shades.high) / 2;
     SAY(text, "END\nset cbtics (");
-    say_mark(text, true, figure->in_words(shades.low).text, LABEL_LETTERS);
-    SAY(text, " 0");
+    say_mark(text, true, figure->in_words(shades.low).text, LABEL_LETTERS, 0);
     if (shade_of(shades, shades.high) > 0) {
-        say_mark(text, false, figure->in_words(middle).text, LABEL_LETTERS);
-        SAY(text, " 0.5");
-        say_mark(text, false, figure->in_words(shades.high).text, LABEL_LETTERS);
-        SAY(text, " 1");
+        say_mark(text, false, figure->in_words(middle).text, LABEL_LETTERS, 0.5);
+        say_mark(text, false, figure->in_words(shades.high).text, LABEL_LETTERS, 1);
     }
     SAY(text, ")\n");
 }
@@ -241,7 +237,7 @@ static void say_cells(const Picture *picture)
     SAY(picture->text,
         "plot $cells using 1:2:(0.5):(0.5):3 with boxxyerror fs solid 1 noborder lc palette,"
         " $cells using 1:2:5 with labels font 'Arial,11' tc rgb '#1f2933',"
-        " $cells using ($1 + %g):($4 > 0 ? NaN : $2 + %g) with points pt 2 ps 0.5 lw 1.5 lc rgb " MISS_COLOUR
+        " $cells using ($1 + %g):($4 > 0 ? NaN : $2 + %g) with points pt 2 ps 1.2 lw 1.5 lc rgb " MISS_COLOUR
         "\n",
         aside, aside * 0.85);
 }

@@ -12,6 +12,10 @@ enum {
 #define AUTO_MOST_REQUESTS 120e6
 #define UNFINISHED SIZE_MAX
 
+/* These say that the rows are not what they seem: a setting has no effect, or all of them are too kind. */
+static const char *const QUALIFYING_FINDINGS[] = {"tolerance-ignored", "no-request", "trace-too-coarse",
+                                                  "no-node-model", NULL};
+
 /* What a few combinations say about all of them. They are the same few in every share. */
 typedef struct {
     Spec *example; /* the first that is valid, else the inputs as they are */
@@ -79,6 +83,12 @@ static void gather_assumptions(const Work *work)
     const GPtrArray *sentences = result ? result->assumptions : survey->example->assumptions;
     for (size_t i = 0; i < sentences->len; i++) {
         g_ptr_array_add(into, g_strdup(sentences->pdata[i]));
+    }
+    for (size_t i = 0; result && i < result->findings->len; i++) {
+        const Finding *finding = result->findings->pdata[i];
+        if (g_strv_contains(QUALIFYING_FINDINGS, finding->code)) {
+            g_ptr_array_add(into, g_strdup(finding->message));
+        }
     }
     if (into->len > 0 && survey->example_name) {
         g_ptr_array_add(into,
