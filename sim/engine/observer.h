@@ -112,6 +112,7 @@ typedef struct World World;
 /* Any function may be NULL. */
 typedef struct {
     void *context;
+    bool needs_order; /* it must hear of different workloads in the order of time */
     void (*happened)(void *context, const Happening *happening);
     void (*hpa_synced)(void *context, const World *world, const HpaSyncReport *report);
     /* Called at time 0, every `tick_ms` (whole seconds) and at the end, after that moment's events, with all

@@ -2,6 +2,7 @@
 
 #include "sim/engine/autoscaler.h"
 #include "sim/engine/effort.h"
+#include "sim/engine/lanes.h"
 #include "sim/engine/nodes.h"
 #include "sim/engine/pressure.h"
 #include "sim/engine/timed_events.h"
@@ -32,7 +33,7 @@ static int highest_priority_first(const void *a, const void *b)
 }
 
 /* Where room is short, preemption has long since given it to the pods of higher priority. */
-static void populate(World *world)
+static void populate(World *world, Lanes *lanes)
 {
     g_autoptr(GPtrArray) workloads = g_ptr_array_new();
     for (size_t i = 0; i < world->workload_count; i++) {
@@ -40,31 +41,38 @@ static void populate(World *world)
     }
     g_ptr_array_sort(workloads, highest_priority_first);
     for (guint i = 0; i < workloads->len; i++) {
-        workload_populate(workloads->pdata[i]);
+        Workload *workload = workloads->pdata[i];
+        lanes_enter(lanes, workload->index);
+        workload_populate(workload);
+        lanes_leave(lanes, workload->index);
     }
 }
 
-static void world_start(World *world)
+static void world_start(World *world, Lanes *lanes)
 {
     world->workload_count = world->spec->workload_count;
     world->workloads = g_new(Workload, world->workload_count);
     world->quota_used = g_new0(QuotaAmounts, world->spec->namespace_count);
     world->latencies = g_new0(Histogram, 1);
     for (size_t i = 0; i < world->workload_count; i++) {
+        lanes_enter(lanes, i);
         workload_init(&world->workloads[i], world, i);
+        lanes_leave(lanes, i);
     }
     world->nodes = nodes_new(world);
-    populate(world);
+    populate(world, lanes);
     for (size_t i = 0; i < world->workload_count; i++) {
+        lanes_enter(lanes, i);
         autoscalers_start(&world->workloads[i]);
+        lanes_leave(lanes, i);
     }
     world->pressure = pressure_new(world);
 }
 
-static void world_clear(World *world)
+static void world_clear(World *world, Lanes *lanes)
 {
     /* With the queue emptied first, owners of timers may be freed in any order. */
-    clock_stop_all(&world->clock);
+    lanes_clear(lanes);
     pressure_free(world->pressure);
     nodes_free(world->nodes);
     for (size_t i = 0; i < world->workload_count; i++) {
@@ -89,13 +97,31 @@ static TimeMs next_tick_ms(const World *world, TimeMs end_ms)
     return next_ms;
 }
 
+static void fire_timers(World *world, TimeMs until_ms)
+{
+    while (!world->error && clock_step(&world->clock, until_ms)) {
+    }
+    world->clock.now_ms = until_ms;
+}
+
+/* The control plane and all traffic. */
+static void advance(World *world, Lanes *lanes, TimeMs until_ms)
+{
+    fire_timers(world, until_ms);
+    for (size_t i = 0; i < world->workload_count; i++) {
+        lanes_enter(lanes, i);
+        fire_timers(world, until_ms);
+        if (until_ms > 0 && !world->error) {
+            workload_advance(&world->workloads[i]);
+            watch_share_latencies(&world->workloads[i]);
+        }
+        lanes_leave(lanes, i);
+    }
+}
+
 static void tick_observers(World *world, TimeMs end_ms)
 {
     const TimeMs now_ms = world->clock.now_ms;
-    for (size_t i = 0; now_ms > 0 && i < world->workload_count; i++) {
-        workload_advance(&world->workloads[i]);
-        watch_share_latencies(&world->workloads[i]);
-    }
     for (size_t i = 0; i < world->observer_count; i++) {
         const Observer *observer = &world->observers[i];
         const bool due =
@@ -121,22 +147,21 @@ bool run_simulate(const Spec *spec, TrafficEngine engine, uint64_t seed, const O
                    .engine = engine,
                    .observers = observers,
                    .observer_count = observer_count};
-    world_start(&world);
+    Lanes lanes = lanes_new(&world);
+    world_start(&world, &lanes);
     TimedEvents events;
     timed_events_start(&events, &world);
     for (TimeMs until_ms = 0;; until_ms = next_tick_ms(&world, spec->duration_ms)) {
-        while (!world.error && clock_step(&world.clock, until_ms)) {
-        }
+        advance(&world, &lanes, until_ms);
         if (world.error) {
             break;
         }
-        world.clock.now_ms = until_ms;
         tick_observers(&world, spec->duration_ms);
         if (until_ms == spec->duration_ms) {
             break;
         }
     }
-    world_clear(&world);
+    world_clear(&world, &lanes);
     if (world.error) {
         g_propagate_error(error, world.error);
         return false;

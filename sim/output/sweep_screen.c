@@ -29,6 +29,15 @@ static void draw_verdict(Screen *screen, const Sweep *sweep)
         screen_wrap(screen, INK_GOOD, 2, "The cheapest that did, at %s: %s",
                     words_money(best->of[FIGURE_COST].mean).text, name);
     }
+    for (size_t i = 0; i < sweep->axes->len; i++) {
+        if (sweep_axis_changed_nothing(sweep, i)) {
+            screen_wrap(
+                screen, INK_WARNING, 2,
+                "%s changed nothing: this load never reaches it, another setting overrides it, or this "
+                "Kubernetes version drops it, which `check` with --set tells.",
+                sweep_axis(sweep, i)->path);
+        }
+    }
 }
 
 /* A long path gives way to a letter, which a line above the table explains. */

@@ -176,6 +176,7 @@ Recorder events_recorder(Result *result)
     log->result = result;
     result->events = g_array_new(FALSE, FALSE, sizeof(LoggedEvent));
     g_array_set_clear_func(result->events, logged_event_clear);
-    return (Recorder){.observer = {.context = log, .happened = happened, .hpa_synced = hpa_synced},
-                      .release = g_free};
+    return (Recorder){
+        .observer = {.context = log, .needs_order = true, .happened = happened, .hpa_synced = hpa_synced},
+        .release = g_free};
 }

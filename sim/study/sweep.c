@@ -111,6 +111,27 @@ size_t sweep_skipped(const Sweep *sweep)
     return skipped;
 }
 
+static bool same_figures(const SweepRow *a, const SweepRow *b)
+{
+    bool same = !a->problem && !b->problem;
+    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+        same &= a->of[kind].mean == b->of[kind].mean || (isnan(a->of[kind].mean) && isnan(b->of[kind].mean));
+    }
+    return same;
+}
+
+bool sweep_axis_changed_nothing(const Sweep *sweep, size_t axis)
+{
+    bool same = sweep->rows->len == sweep->combinations && value_count(sweep_axis(sweep, axis)->values) > 1;
+    const size_t stride = sweep_stride(sweep, axis);
+    for (size_t index = 0; same && index < sweep->combinations; index++) {
+        if (sweep_position(sweep, index, axis) > 0) {
+            same = same_figures(sweep_row(sweep, index - stride), sweep_row(sweep, index));
+        }
+    }
+    return same;
+}
+
 bool sweep_meets(const Sweep *sweep, const SweepRow *row)
 {
     return !row->problem && row->seeds_met == sweep->seeds;

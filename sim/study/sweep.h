@@ -53,6 +53,8 @@ size_t sweep_stride(const Sweep *sweep, size_t axis);
 size_t sweep_skipped(const Sweep *sweep);
 /* The number of combinations in this share. */
 size_t sweep_share_size(const Sweep *sweep);
+/* In a whole sweep: its values gave the same figures, whatever the other axes were. */
+bool sweep_axis_changed_nothing(const Sweep *sweep, size_t axis);
 /* It ran, and met the expectations in every seed. */
 bool sweep_meets(const Sweep *sweep, const SweepRow *row);
 
