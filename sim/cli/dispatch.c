@@ -52,7 +52,7 @@ static const Command COMMANDS[] = {
      "search for the cheapest settings that meet your expectations",
      ABOUT_FILES
      " Without --vary it picks ranges for each autoscaler. Without expectations it looks for a lower "
-     "cost at today's latency and failures. It searches on 3 seeds, or --seeds, and confirms on "
+     "cost at today's latency and failures. It searches on --seeds seeds and confirms on "
      "others. The exit status is 1 if nothing meets the goal.",
      {"hpasim tune app.yaml --load traffic.csv --expect p95=200ms --out results/tuned",
       "hpasim tune scenario.lua --vary hpa.target=40..80 --vary hpa.behavior.scaleUp.tolerance=0,0.05,0.1"}},

@@ -34,7 +34,7 @@ static const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_VARY] = {"--vary", "PATH=VALUES", true,
                    "the values of a setting to try: a,b,c or LOW..HIGH:STEP; repeatable"},
     [FLAG_SEED] = {"--seed", "N", false, "the seed of all that is random (default 1)"},
-    [FLAG_SEEDS] = {"--seeds", "N", false, "how many seeds, counting up from --seed (default 5)"},
+    [FLAG_SEEDS] = {"--seeds", "N", false, "how many seeds, counting up from --seed (default 5; tune: 3)"},
     [FLAG_ENGINE] = {"--engine", "NAME", false, "the traffic engine: auto (default), flow or requests"},
     [FLAG_KUBERNETES] = {"--kubernetes", "1.NN", false, "the release to simulate (default: the newest)"},
     [FLAG_FEATURE_GATES] = {"--feature-gates", "LIST", false, "NAME=true,... (default: that release's)"},

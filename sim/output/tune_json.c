@@ -85,6 +85,11 @@ json_t *json_of_tuning(const Tuning *tuning, const Patch *patch)
     json_put(object, "patches", of_patches(patch));
     json_put(object, "outside_manifests", patch ? json_of_value(patch->elsewhere) : json_object());
     json_put(object, "feature_gates", json_sentences(gates));
+    g_autofree char *headline = tune_headline(tuning), *flags = tune_made_up_flags(tuning);
+    g_autoptr(GPtrArray) limits = tune_service_limits(tuning);
+    json_put(object, "headline", json_text(headline));
+    json_put(object, "made_up_load_flags", json_text(flags));
+    json_put(object, "service_limits", json_sentences(limits));
     json_put(object, "notes", json_sentences(tuning->notes));
     json_put(object, "assumptions", json_sentences(chosen->spec->assumptions));
     json_put(object, "search",

@@ -267,7 +267,7 @@ static char *lowest_p95_words(const Tuning *tuning)
 static void draw_findings(Screen *screen, const Tuning *tuning)
 {
     const GPtrArray *findings = tuning_chosen(tuning)->example->findings;
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) lines = tune_service_limits(tuning);
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
         if (finding->level != LEVEL_INFO) {
@@ -281,6 +281,16 @@ static void draw_findings(Screen *screen, const Tuning *tuning)
         g_ptr_array_add(lines, lowest_p95_words(tuning));
     }
     screen_list(screen, tuning->best ? "Findings that remain" : "What limits it", INK_PLAIN, lines);
+}
+
+static void draw_made_up_load(Screen *screen, const Tuning *tuning)
+{
+    g_autofree char *flags = tune_made_up_flags(tuning);
+    if (flags) {
+        draw_heading(screen,
+                     "A made-up load is resized when the autoscaler changes. To run the same one again, add");
+        draw_verbatim(screen, flags);
+    }
 }
 
 static void draw_search(Screen *screen, const Tuning *tuning)
@@ -316,6 +326,7 @@ void tune_screen_draw(Screen *screen, const Tuning *tuning, const Patch *patch, 
     if (patch) {
         draw_patch(screen, patch, folder);
     }
+    draw_made_up_load(screen, tuning);
     draw_search(screen, tuning);
     screen_list(screen, "Assumptions", INK_FAINT, tuning_chosen(tuning)->spec->assumptions);
 }

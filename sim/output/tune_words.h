@@ -15,6 +15,12 @@ char *tune_headline(const Tuning *tuning);
 /* A sentence for each feature of the chosen settings that some clusters lack. */
 GPtrArray *tune_gate_warnings(const Tuning *tuning);
 
+/* The flags that give another command the made-up loads of this tuning, or NULL if there are none. */
+char *tune_made_up_flags(const Tuning *tuning);
+
+/* A sentence for each missed bound on latency that lies under the time of a request that never waits. */
+GPtrArray *tune_service_limits(const Tuning *tuning);
+
 /* "patch.yaml", "patch-2.yaml", ... */
 char *tune_patch_file(size_t index);
 

@@ -291,7 +291,7 @@ bool search_take_back(Search *search, const Point *point, GError **error)
     return run_proposed(search, error);
 }
 
-const Point *search_without(const Search *search, const Point *point, size_t axis)
+Point *search_without(const Search *search, const Point *point, size_t axis)
 {
     g_autofree int *at = copy_at(search, point->at);
     at[axis] = axis_at(search, axis)->today;
@@ -395,6 +395,32 @@ static bool is_as_good(const Search *search, const Point *point, const Point *le
     return figure <= lowest * (1 + (noise ? NOISY_EVENTS : SAME_EVENTS)) + 0.5;
 }
 
+static bool differ_by_noise(const Candidate *a, const Candidate *b)
+{
+    static const FigureKind KINDS[] = {FIGURE_COST, FIGURE_P95, FIGURE_SCALE_EVENTS};
+    for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++) {
+        const Difference difference = figures_difference(a->by_seed, b->by_seed, a->seeds, KINDS[i]);
+        if (!isnan(difference.mean) && difference.change != CHANGE_NONE &&
+            difference.change != CHANGE_NOISE) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Takes back each setting that the goal does not need and whose effect the seeds cannot show. */
+static Point *without_noise(const Search *search, Point *point)
+{
+    for (size_t axis = 0; axis < search->axes->len; axis++) {
+        Point *without = search_without(search, point, axis);
+        if (without && without != point && !without->barred && fits(search, without) &&
+            differ_by_noise(point->trial->candidate, without->trial->candidate)) {
+            return without_noise(search, without);
+        }
+    }
+    return point;
+}
+
 Point *search_choice(const Search *search)
 {
     const Point *best = leader(search, false), *least = best;
@@ -415,5 +441,5 @@ Point *search_choice(const Search *search)
             choice = point;
         }
     }
-    return choice;
+    return choice ? without_noise(search, choice) : NULL;
 }

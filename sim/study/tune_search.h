@@ -39,13 +39,13 @@ bool search_run(Search *search, GError **error);
 bool search_retreat(Search *search, Point *point, double strain, GError **error);
 
 /* The cheapest that meets the goal; among equals the one with the fewest scale events, then with the smallest
- * change. If none meets it, the nearest. NULL if all are barred. */
+ * change, less any setting whose effect is noise. If none meets it, the nearest. NULL if all are barred. */
 Point *search_choice(const Search *search);
 
 /* Runs `point` with each of its settings taken back. Then `search_without` gives that for one axis, or NULL
  * if it was refused. */
 bool search_take_back(Search *search, const Point *point, GError **error);
-const Point *search_without(const Search *search, const Point *point, size_t axis);
+Point *search_without(const Search *search, const Point *point, size_t axis);
 
 static inline Point *search_point(const Search *search, size_t index)
 {

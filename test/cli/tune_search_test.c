@@ -20,7 +20,7 @@ static Scratch *scenario(int min_replicas, const char *app)
 
 static bool mentions(json_t *json, const char *path, const char *words)
 {
-    g_autofree char *text = json_dumps(json_at(json, path), 0);
+    g_autofree char *text = json_dumps(json_at(json, path), JSON_ENCODE_ANY);
     return strstr(text, words) != NULL;
 }
 
@@ -103,4 +103,68 @@ Test(tune_search, skips_what_is_refused_unless_all_is)
     cr_assert_eq(json_number_at(tuned, "search.invalid"), 1);
     g_auto(Ran) ran = program_run(scratch, 2, TUNE "--vary hpa.minReplica=3,4");
     assert_says(ran.err, "minReplicas");
+}
+
+/* M/M/1: p95 is 40 ms on eight pods and 90 ms on three, which are full at 1.5 times the load. */
+Test(tune_search, warns_of_what_the_goal_does_not_bound)
+{
+    g_autoptr(Scratch) scratch = scenario(8, STEADY);
+    g_autoptr(json_t) tuned =
+        program_json(scratch, 0, TUNE "--set hpa.target=90 --vary hpa.minReplicas=3,8 --expect p50=23ms");
+    cr_assert(mentions(tuned, "headline", "p95 rises from"));
+    cr_assert(mentions(tuned, "headline", "little headroom"));
+    cr_assert_not(mentions(tuned, "headline", "p50 rises"));
+}
+
+Test(tune_search, keeps_no_setting_whose_effect_is_noise)
+{
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(json_t) tuned = program_json(
+        scratch, 0,
+        "tune '" SOURCE_DIR "/scenarios/surge/scenario.lua' --engine flow "
+        "--vary hpa.minReplicas=5 --vary hpa.target=90 --vary hpa.behavior.scaleUp.tolerance=0.1,0.2 "
+        "--vary hpa.behavior.scaleUp.stabilizationWindowSeconds=30 --vary "
+        "hpa.behavior.scaleDown.stabilizationWindowSeconds=30");
+    cr_assert(mentions(tuned, "best.settings", "hpa.target"));
+    cr_assert_not(mentions(tuned, "best.settings", "tolerance"));
+}
+
+Test(tune_search, prints_the_flags_that_repeat_a_made_up_load)
+{
+    g_autoptr(Scratch) scratch = scenario(2, STEADY);
+    program_write_app(scratch, "cart.yaml", "cart", 3, 12);
+    const char *const inputs[] = {"app.yaml", "app.yaml cart.yaml"};
+    for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) {
+        g_autofree char *tune = g_strdup_printf("tune %s --engine flow --vary web:hpa.target=50", inputs[i]);
+        g_autoptr(json_t) tuned = program_json(scratch, 0, tune);
+        cr_assert(mentions(tuned, "headline", "Do not ship"));
+        g_autofree char *plain = g_strdup_printf("run %s --engine flow", inputs[i]);
+        g_autofree char *patched = g_strdup_printf("%s --set web:hpa.target=80 %s", plain,
+                                                   json_string_value(json_at(tuned, "made_up_load_flags")));
+        g_autoptr(json_t) before = program_json(scratch, 0, plain);
+        g_autoptr(json_t) after = program_json(scratch, 0, patched);
+        cr_assert_float_eq(json_number_at(before, "workloads.web.requests"),
+                           json_number_at(after, "workloads.web.requests"), 1);
+    }
+}
+
+Test(tune_search, names_the_gate_that_tolerances_lack)
+{
+    g_autoptr(Scratch) scratch = scenario(2, STEADY);
+    g_autoptr(json_t) own = program_json(scratch, 0, TUNE "--kubernetes 1.34 --seeds 1");
+    cr_assert(mentions(own, "feature_gates", "left out"));
+    g_autoptr(json_t) varied =
+        program_json(scratch, 0, TUNE "--kubernetes 1.32 --vary hpa.behavior.scaleUp.tolerance=0,0.2");
+    cr_assert(mentions(varied, "feature_gates", "is dropped"));
+}
+
+Test(tune_search, shows_whole_paths_and_the_time_of_a_request)
+{
+    g_autoptr(Scratch) scratch = scenario(8, STEADY);
+    g_auto(Ran) missed = program_run(scratch, 1, TUNE "--vary hpa.minReplicas=12 --expect p95=1ms");
+    assert_says(missed.out, "A request to web takes 10ms");
+    g_auto(Ran) met = program_run(scratch, 0,
+                                  TUNE "--set hpa.minReplicas=2 --set app.start=12 --expect p95=1s --vary "
+                                       "hpa.behavior.scaleDown.stabilizationWindowSeconds=30");
+    assert_says(met.out, "  hpa.behavior.scaleDown.stabilizationWindowSeconds  ");
 }
