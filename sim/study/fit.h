@@ -1,0 +1,78 @@
+/* What measurements say about a workload, and how well a simulation with those values repeats them. Plain
+ * data; a figure that does not exist is NAN. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    FIT_CPU_PER_REQUEST,    /* seconds */
+    FIT_IDLE_CPU,           /* cores, in each pod */
+    FIT_WAIT_PER_REQUEST,   /* seconds */
+    FIT_STARTUP,            /* seconds */
+    FIT_MEMORY_BASE,        /* bytes, in each pod */
+    FIT_MEMORY_PER_REQUEST, /* bytes for each request in flight */
+    FIT_KEYS,
+} FitKey;
+
+/* The key in a scenario's `apps`, such as "cpu_per_request" or "memory.base". */
+const char *fit_key_name(FitKey key);
+
+typedef struct {
+    double value;     /* NAN: the data does not show it, and the scenario keeps what it had */
+    double low, high; /* a 95% interval; NAN where the value is assumed */
+} Estimate;
+
+typedef enum {
+    FIT_GOOD,
+    FIT_FAIR,
+    FIT_POOR,
+} FitQuality;
+
+typedef struct {
+    double t_s;
+    double measured;        /* replicas; NAN in a gap */
+    double simulated;       /* the mean over the seeds */
+    double lowest, highest; /* of the seeds */
+} BacktestPoint;
+
+typedef struct {
+    size_t seeds;           /* 0: there was no backtest */
+    double replica_mae;     /* each seed's mean absolute error, averaged */
+    double pod_hours_error; /* simulated over measured, less 1 */
+    double measured_pod_hours, simulated_pod_hours;
+    GArray *points; /* of BacktestPoint, in order of time */
+} Backtest;
+
+typedef struct {
+    char *workload;
+    Estimate app[FIT_KEYS];
+    double wait_cv;   /* of a lognormal wait; 1: exponential; 0: fixed */
+    Estimate lag_s;   /* of measured CPU behind the load */
+    double cpu_error; /* the root mean square of what the CPU model misses, over the mean CPU */
+    size_t samples_used, samples_at_limit, samples_missing;
+    bool latency_calibrated;
+
+    /* A scenario repeats the backtest with the measured load, this duration, and these. */
+    double duration_s;
+    GPtrArray *settings; /* of FitSetting, for the workload's table in `apps` */
+
+    Backtest backtest;
+    FitQuality quality;
+    char *verdict;    /* a sentence that says why */
+    GPtrArray *notes; /* sentences: what was left out, and what the data cannot tell */
+} Fit;
+
+typedef struct {
+    const char *key; /* as fit_key_name gives, or "start"; a dot parts a table from its key */
+    char *lua;       /* the value as a Lua expression, which --set app.KEY= takes too */
+} FitSetting;
+
+Fit *fit_new(const char *workload);
+void fit_free(Fit *fit);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fit, fit_free)
+
+void fit_note(Fit *fit, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Replaces an earlier setting of that key, which must outlive the fit. */
+void fit_set(Fit *fit, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
