@@ -408,12 +408,14 @@ static bool differ_by_noise(const Candidate *a, const Candidate *b)
     return true;
 }
 
-/* Takes back each setting that the goal does not need and whose effect the seeds cannot show. */
+/* Takes back each setting that the goal does not need and whose effect the seeds cannot show. Few seeds
+ * cannot show even a large saving, so it must also be small. */
 static Point *without_noise(const Search *search, Point *point)
 {
     for (size_t axis = 0; axis < search->axes->len; axis++) {
         Point *without = search_without(search, point, axis);
         if (without && without != point && !without->barred && fits(search, without) &&
+            without->trial->cost <= point->trial->cost * (1 + NOISY_COST) &&
             differ_by_noise(point->trial->candidate, without->trial->candidate)) {
             return without_noise(search, without);
         }

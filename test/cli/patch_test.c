@@ -8,12 +8,15 @@
 #include "sim/output/yaml_out.h"
 #include "test/support/program.h"
 
+/* Some kubectl versions take a file that begins with a brace for JSON. */
 #define DEPLOYMENT                                                                                           \
-    "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {a: b}}," \
+    "---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: "    \
+    "{a: b}},"                                                                                               \
     " template: {metadata: {labels: {a: b}}, spec: {containers: [{name: web, image: 'web:1',"                \
     " env: [{name: A, value: 'off'}, {name: B, value: '010'}], resources: {requests: {cpu: '1'}}}]}}}}"
 #define HPA(version, rest)                                                                                   \
-    "{apiVersion: autoscaling/" version ", kind: HorizontalPodAutoscaler, metadata: {name: web}, spec: {"    \
+    "---\n{apiVersion: autoscaling/" version                                                                 \
+    ", kind: HorizontalPodAutoscaler, metadata: {name: web}, spec: {"                                        \
     "scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: 4, maxReplicas: "      \
     "30, " rest "}}"
 #define HPA_V1 HPA("v1", "targetCPUUtilizationPercentage: 30")
@@ -127,7 +130,7 @@ Test(patch, an_old_version_moves_where_it_must)
 
 Test(patch, a_scaled_object)
 {
-    assert_patches("{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web}, spec: {"
+    assert_patches("---\n{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web}, spec: {"
                    "scaleTargetRef: {name: web}, minReplicaCount: 4, triggers: [{type: cpu, metricType: "
                    "Utilization, metadata: {value: '30'}}]}}",
                    DEPLOYMENT,
@@ -138,7 +141,7 @@ Test(patch, a_scaled_object)
 Test(patch, a_knative_service)
 {
     assert_patches(
-        "{apiVersion: serving.knative.dev/v1, kind: Service, metadata: {name: web}, spec: {template: "
+        "---\n{apiVersion: serving.knative.dev/v1, kind: Service, metadata: {name: web}, spec: {template: "
         "{spec: {containers: [{image: 'web:1', resources: {requests: {cpu: '1'}}}]}}}}",
         NULL, "knative.target=2 knative.min-scale=3", "serving.knative.dev/v1", 1);
 }
