@@ -166,7 +166,7 @@ static bool open_file(CsvRows *rows, const char *path, GError **error)
     }
     const int first = ungetc(getc(rows->file), rows->file);
     if (first == '{' || first == '[') {
-        origin_fail(error, origin, "this is JSON, which cannot be read as a trace yet; expected CSV");
+        origin_fail(error, origin, "JSON cannot be read from a pipe; save it to a file first");
         return false;
     }
     if (first >= 0xfe && S_ISREG(status.st_mode)) {

@@ -1,6 +1,7 @@
 #include "sim/input/trace/formats.h"
 
 #include "sim/input/field.h"
+#include "sim/input/trace/json_trace.h"
 
 typedef struct {
     const char *name;
@@ -27,6 +28,9 @@ static bool has_header(const CsvRows *rows, const char *const *header)
 
 bool trace_format_read(const TraceOptions *options, SeriesSet *set, GError **error)
 {
+    if (json_trace_is(options->path)) {
+        return json_trace_read(options, set, error);
+    }
     g_autoptr(CsvRows) rows = csv_rows_open(options->path, error);
     if (!rows) {
         return false;

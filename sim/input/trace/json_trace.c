@@ -1,0 +1,94 @@
+#include "sim/input/trace/json_trace.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/input/text_file.h"
+#include "sim/spec/limits.h"
+
+typedef struct {
+    const char *key;
+    bool (*read)(const JsonTrace *trace);
+} JsonFormat;
+
+static bool refuse_k6(const JsonTrace *trace)
+{
+    return json_trace_fail(trace, "this is k6's JSON, expected the file that `k6 run --out csv=FILE` writes");
+}
+
+static const JsonFormat JSON_FORMATS[] = {
+    {"status", prometheus_read},
+    {"MetricDataResults", cloudwatch_data_read},
+    {"Datapoints", cloudwatch_statistics_read},
+    {"metric", refuse_k6},
+    {"root_group", refuse_k6},
+};
+
+bool json_trace_fail(const JsonTrace *trace, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    origin_fail(trace->error, trace->origin, "%s", message);
+    return false;
+}
+
+bool json_trace_is(const char *path)
+{
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rb") : NULL;
+    if (!file) {
+        return false;
+    }
+    char head[256];
+    const size_t length = fread(head, 1, sizeof head, file);
+    fclose(file);
+    size_t at = 0;
+    /* Past spaces, byte order marks and the NULs of UTF-16. */
+    while (at < length && strchr(" \t\r\n\xef\xbb\xbf\xfe\xff", head[at])) {
+        at++;
+    }
+    return at < length && (head[at] == '{' || head[at] == '[');
+}
+
+static bool check_times(const JsonTrace *trace)
+{
+    for (guint s = 0; s < trace->set->series->len; s++) {
+        const Series *series = &g_array_index(trace->set->series, Series, s);
+        g_autoptr(GHashTable) seen = g_hash_table_new(g_double_hash, g_double_equal);
+        for (guint i = 0; i < series->samples->len; i++) {
+            Sample *sample = &g_array_index(series->samples, Sample, i);
+            if (!g_hash_table_add(seen, &sample->at_s)) {
+                return json_trace_fail(trace, "%s has two values at Unix time %.15g, expected one",
+                                       series->name, sample->at_s);
+            }
+        }
+    }
+    return true;
+}
+
+bool json_trace_read(const TraceOptions *options, SeriesSet *set, GError **error)
+{
+    g_autofree char *text = text_file_read(options->path, LIMIT_DOCUMENT_MIB, NULL, error);
+    if (!text) {
+        return false;
+    }
+    json_error_t problem;
+    g_autoptr(json_t) root = json_loads(text, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
+    const JsonTrace trace = {root, options, set, {g_intern_string(options->path), 0}, error};
+    if (!root) {
+        origin_fail(error, (Origin){trace.origin.file, problem.line}, "not valid JSON: %s", problem.text);
+        return false;
+    }
+    set->dated = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(JSON_FORMATS); i++) {
+        if (json_object_get(root, JSON_FORMATS[i].key)) {
+            return JSON_FORMATS[i].read(&trace) && check_times(&trace) &&
+                   (*g_strchug(text + problem.position) == '\0' ||
+                    json_trace_fail(&trace, "more follows the first JSON document, expected one export"));
+        }
+    }
+    return json_trace_fail(&trace,
+                           "this JSON is no trace, expected the whole answer of Prometheus's "
+                           "query_range, or of CloudWatch's get-metric-data or get-metric-statistics");
+}
