@@ -116,7 +116,7 @@ static size_t count_values(const double *values, size_t count)
 {
     size_t found = 0;
     for (size_t row = 0; row < count; row++) {
-        found += !isnan(values[row]);
+        found += isnan(values[row]) ? 0 : 1;
     }
     return found;
 }

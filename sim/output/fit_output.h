@@ -1,14 +1,18 @@
 /* All that `fit` prints and writes. */
 #pragma once
 
+#include "sim/input/inputs.h"
 #include "sim/input/json.h"
 #include "sim/output/screen.h"
+#include "sim/spec/observed.h"
 #include "sim/study/fit.h"
 
 /* `folder` is where the files go, or NULL without --out. */
-void fit_screen_draw(Screen *screen, const Fit *fit, const char *folder);
+void fit_screen_draw(Screen *screen, const Fit *fit, const Observed *observed, const char *folder);
 
-json_t *json_of_fit(const Fit *fit);
+json_t *json_of_fit(const Fit *fit, const Observed *observed);
 
-/* Appends to `notes` what it wrote. The folder must be there. */
-bool fit_files_write(const char *folder, const Fit *fit, GPtrArray *notes, GError **error);
+/* `inputs` are the user's, without the fitted values. Appends to `notes` what it wrote. The folder must be
+ * there. */
+bool fit_files_write(const char *folder, const Fit *fit, const Observed *observed, const Inputs *inputs,
+                     GPtrArray *notes, GError **error);
