@@ -6,7 +6,7 @@
 #include "sim/input/suggest.h"
 
 #define INPUT_FLAGS                                                                                          \
-    (FLAG(LOAD) | FLAG(DURATION) | FLAG(SET) | FLAG(EXPECT) | FLAG(KUBERNETES) | FLAG(FEATURE_GATES) |       \
+    (LOAD_FLAGS | FLAG(DURATION) | FLAG(SET) | FLAG(EXPECT) | FLAG(KUBERNETES) | FLAG(FEATURE_GATES) |       \
      FLAG(JSON))
 #define RUN_FLAGS (INPUT_FLAGS | FLAG(SEED) | FLAG(ENGINE) | FLAG(JOBS) | FLAG(SAMPLE) | FLAG(OUT))
 

@@ -5,6 +5,12 @@
 
 typedef enum {
     FLAG_LOAD,
+    FLAG_LOAD_COLUMN,
+    FLAG_LOAD_VALUES,
+    FLAG_LOAD_GAPS,
+    FLAG_LOAD_DATES,
+    FLAG_LOAD_SCALE,
+    FLAG_LOAD_FROM,
     FLAG_DURATION,
     FLAG_SET,
     FLAG_EXPECT,
@@ -27,6 +33,9 @@ typedef enum {
 
 typedef uint64_t FlagSet;
 #define FLAG(name) (UINT64_C(1) << FLAG_##name)
+#define LOAD_FLAGS                                                                                           \
+    (FLAG(LOAD) | FLAG(LOAD_COLUMN) | FLAG(LOAD_VALUES) | FLAG(LOAD_GAPS) | FLAG(LOAD_DATES) |               \
+     FLAG(LOAD_SCALE) | FLAG(LOAD_FROM))
 
 /* What was typed. Options point into it. */
 typedef struct {

@@ -145,8 +145,13 @@ static bool add_pairs(Inputs *inputs, char **pairs, const char *option, const ch
 static bool apply_options(Inputs *inputs, const InputOptions *options, GError **error)
 {
     inputs->load.scenario = value_ref(inputs->documents->scenario);
-    if (options->load) {
-        inputs->load.load = scenario_parse_load(options->load, error);
+    g_autoptr(Value) trace_keys = trace_flags_keys(&options->trace);
+    if (value_count(trace_keys) > 0 && !(options->load && g_file_test(options->load, G_FILE_TEST_EXISTS))) {
+        origin_fail(error, value_origin(value_at(trace_keys, 0)),
+                    "expected --load with a trace file that exists; in curve.trace { ... }, use the key `%s`",
+                    value_key_at(trace_keys, 0));
+    } else if (options->load) {
+        inputs->load.load = scenario_parse_load(options->load, trace_keys, error);
     }
     return !*error &&
            (!options->duration ||

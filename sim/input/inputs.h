@@ -5,12 +5,14 @@
 #pragma once
 
 #include "sim/input/documents.h"
+#include "sim/input/trace/options.h"
 #include "sim/spec/spec.h"
 
 /* What the user typed. Lists end with NULL; anything may be NULL. */
 typedef struct {
     char **files; /* a scenario, manifests, folders, "-" */
     char *load;   /* a number, a curve expression or a trace file */
+    TraceFlags trace;
     char *duration;
     char **settings; /* PATH=VALUE */
     char **expects;  /* KEY=VALUE */

@@ -5,6 +5,7 @@
 #include "models/base/digest.h"
 #include "sim/input/load.h"
 #include "sim/input/timestamp.h"
+#include "sim/input/trace/options.h"
 #include "sim/spec/limits.h"
 
 #define MOST_CV 10.0
@@ -194,29 +195,13 @@ static Value *make_burst(RecipeContext *context G_GNUC_UNUSED, const Field *argu
                            (LoadFacts){.shown_s = at_s}, NULL);
 }
 
-static void read_trace_start(const Field *from, TraceOptions *options)
-{
-    const char *text = value_string(from->value);
-    Timestamp date;
-    options->from_is_date = text && timestamp_parse(text, &date);
-    options->from_s = options->from_is_date ? date.unix_s : field_seconds(from, 0);
-}
-
 static Value *make_trace(RecipeContext *context, const Field *arguments)
 {
-    const Field file = field_require(arguments, "file"), column = field_get(arguments, "column"),
-                values = field_get(arguments, "values"), gaps = field_get(arguments, "gaps"),
-                from = field_get(arguments, "from");
+    const Field file = field_require(arguments, "file");
     const char *name = field_string(&file, "");
     const bool as_written = g_path_is_absolute(name) || strcmp(context->folder, ".") == 0;
     g_autofree char *path = as_written ? g_strdup(name) : g_build_filename(context->folder, name, NULL);
-    TraceOptions options = TRACE_OPTIONS(path);
-    options.column = field_string(&column, NULL);
-    options.values =
-        (TraceValues)field_choice(&values, TRACE_VALUES_UNSAID, FIELD_WORDS("rate", "count", "counter"));
-    options.gaps = (TraceGaps)field_choice(&gaps, TRACE_GAPS_UNSAID, FIELD_WORDS("hold", "zero"));
-    options.scale = rate_of(arguments, "scale", 1);
-    read_trace_start(&from, &options);
+    const TraceOptions options = trace_options_read(path, arguments);
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         field_fail(&file, "there is no file %s", path);
     }
@@ -262,7 +247,7 @@ static const Constructor CONSTRUCTORS[] = {
     {"curve.noise", make_noise, FIELD_WORDS("sd", "period")},
     {"curve.every", make_every, FIELD_WORDS("period", "count")},
     {"curve.burst", make_burst, FIELD_WORDS("at", "count")},
-    {"curve.trace", make_trace, FIELD_WORDS("file", "column", "values", "gaps", "scale", "from")},
+    {"curve.trace", make_trace, FIELD_WORDS("file", "column", "values", "gaps", "dates", "scale", "from")},
     {"dist.fixed", make_fixed, NULL},
     {"dist.lognormal", make_lognormal, FIELD_WORDS("mean", "cv")},
 };

@@ -8,8 +8,8 @@
  * files are found relative to it; paths under `manifests` are left as written. */
 Value *scenario_load(const char *path, GError **error);
 
-/* The --load option: a number, a curve expression or a trace file. */
-Value *scenario_parse_load(const char *text, GError **error);
+/* The --load option: a number, a curve expression or a trace file. `trace_keys` may be NULL. */
+Value *scenario_parse_load(const char *text, const Value *trace_keys, GError **error);
 
 /* Whether a setting's text is ours to parse, and not YAML: a `dist.` expression, a function, or for
  * `app.load` anything that --load takes. `path` has no workload in front; `option` names the place in

@@ -5,6 +5,7 @@
 #include "sim/input/lua/evaluate.h"
 #include "sim/input/scenario.h"
 #include "sim/input/text_file.h"
+#include "sim/input/trace/options.h"
 #include "sim/spec/limits.h"
 
 Value *scenario_load(const char *path, GError **error)
@@ -43,7 +44,19 @@ static bool is_expression(const char *text)
            (has_name && strpbrk(text, "(\"'"));
 }
 
-static Value *parse_load(const char *text, const char *option, GError **error)
+static Value *read_trace(Origin origin, const char *path, const Value *trace_keys, GError **error)
+{
+    GError *failure = NULL;
+    const Field keys = field_root(trace_keys, NULL, &failure);
+    const TraceOptions options = trace_options_read(path, &keys);
+    if (failure) {
+        g_propagate_error(error, failure);
+        return NULL;
+    }
+    return load_from_trace(origin, &options, error);
+}
+
+static Value *parse_load(const char *text, const char *option, const Value *trace_keys, GError **error)
 {
     const Origin origin = {g_intern_string(option), 0};
     char *end;
@@ -54,7 +67,7 @@ static Value *parse_load(const char *text, const char *option, GError **error)
     } else if (!*end) {
         value = value_new_number(origin, rps);
     } else if (g_file_test(text, G_FILE_TEST_EXISTS)) {
-        return load_from_trace(origin, &TRACE_OPTIONS(text), error);
+        return read_trace(origin, text, trace_keys, error);
     } else if (is_expression(text)) {
         value = evaluate_expression(text, option, error);
     } else {
@@ -77,9 +90,9 @@ static Value *parse_load(const char *text, const char *option, GError **error)
     return g_steal_pointer(&value);
 }
 
-Value *scenario_parse_load(const char *text, GError **error)
+Value *scenario_parse_load(const char *text, const Value *trace_keys, GError **error)
 {
-    return parse_load(text, "--load", error);
+    return parse_load(text, "--load", trace_keys, error);
 }
 
 bool scenario_is_script(const char *path, const char *text)
@@ -93,5 +106,6 @@ bool scenario_is_script(const char *path, const char *text)
 
 Value *scenario_parse_setting(const char *path, const char *text, const char *option, GError **error)
 {
-    return (strcmp(path, "app.load") == 0 ? parse_load : evaluate_expression)(text, option, error);
+    return strcmp(path, "app.load") == 0 ? parse_load(text, option, NULL, error)
+                                         : evaluate_expression(text, option, error);
 }

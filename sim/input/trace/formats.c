@@ -4,26 +4,33 @@
 #include "sim/input/trace/json_trace.h"
 
 typedef struct {
-    const char *name;
-    const char *const *header; /* cells that its first row has */
-    /* NULL: it is only recognised, because reading it as plain CSV would give a wrong load. */
-    bool (*read)(CsvRows *rows, const TraceOptions *options, SeriesSet *set, GError **error);
+    const char *const *header; /* cells that its first row has, in any case */
+    CsvReader *read;
 } CsvFormat;
 
 static const CsvFormat CSV_FORMATS[] = {
-    {"k6 output", FIELD_WORDS("metric_name", "metric_value"), NULL},
-    {"Locust statistics", FIELD_WORDS("Name", "Requests/s", "Failures/s"), NULL},
-    {"InfluxDB's annotated CSV", FIELD_WORDS("_time", "_value"), NULL},
-    {"a Grafana export with series as rows", FIELD_WORDS("Series", "Time", "Value"), NULL},
-    {"plain CSV", FIELD_WORDS(NULL), plain_csv_read},
+    {FIELD_WORDS("metric_name", "timestamp", "metric_value"), k6_csv_read},
+    {FIELD_WORDS("Name", "Requests/s", "Failures/s"), locust_csv_read},
+    {FIELD_WORDS("_time", "_value"), influx_csv_read},
+    {FIELD_WORDS("Series", "Time", "Value"), series_rows_read},
+    {FIELD_WORDS(NULL), plain_csv_read},
 };
 
-static bool has_header(const CsvRows *rows, const char *const *header)
+static bool has_header(const CsvTable *table, const char *const *header)
 {
-    while (*header && g_strv_contains(csv_rows_cells(rows), *header)) {
+    while (*header && csv_table_find(table, *header) != NO_COLUMN) {
         header++;
     }
     return !*header;
+}
+
+static bool read_csv(CsvTable *table)
+{
+    const CsvFormat *format = CSV_FORMATS;
+    while (!has_header(table, format->header)) {
+        format++;
+    }
+    return format->read(table);
 }
 
 bool trace_format_read(const TraceOptions *options, SeriesSet *set, GError **error)
@@ -35,16 +42,5 @@ bool trace_format_read(const TraceOptions *options, SeriesSet *set, GError **err
     if (!rows) {
         return false;
     }
-    const CsvFormat *format = CSV_FORMATS;
-    while (!has_header(rows, format->header)) {
-        format++;
-    }
-    if (!format->read) {
-        origin_fail(
-            error, csv_rows_origin(rows),
-            "this is %s, which cannot be read yet; expected a column of times and one of rates or counts",
-            format->name);
-        return false;
-    }
-    return format->read(rows, options, set, error);
+    return csv_table_read(rows, options, set, read_csv, error);
 }

@@ -18,7 +18,7 @@ typedef struct {
     double first_s, step_s;
     double zero_s, end_s; /* of the run, in the file's time */
     size_t intervals, gaps, falls;
-    double covered_s, gap_s;
+    double covered_s, gap_s, requests;
     GError **error;
 } Reading;
 
@@ -151,6 +151,10 @@ static Curve *series_curve(Reading *reading, const GArray *samples)
     }
     add_piece(reading, pieces, end_s, 0);
     reading->end_s = fmax(reading->end_s, end_s);
+    for (guint i = 1; i < pieces->len; i++) {
+        const CurvePiece *piece = &g_array_index(pieces, CurvePiece, i - 1);
+        reading->requests += piece->rps * (piece[1].from_s - piece->from_s);
+    }
     return curve_pieces(&g_array_index(pieces, CurvePiece, 0), pieces->len);
 }
 
@@ -178,13 +182,13 @@ static bool check_reading(const Reading *reading)
                reading->falls > 1 && reading->falls * 10 > reading->intervals) {
         origin_fail(reading->error, origin,
                     "the column is named like a running total, but falls %zu times; say what it holds with "
-                    "curve.trace { file = ..., values = \"rate\", \"count\" or \"counter\" }",
+                    "--load-values rate, count or counter (in curve.trace, values = ...)",
                     reading->falls);
     } else if (reading->set.values == TRACE_COUNT && options->gaps == TRACE_GAPS_UNSAID &&
                reading->gap_s > MOST_GUESSED_SHARE * reading->covered_s) {
         origin_fail(reading->error, origin,
                     "the counts are %s apart, but %s of the time has none; say what a gap means with "
-                    "curve.trace { file = ..., gaps = \"zero\" or \"hold\" }",
+                    "--load-gaps zero or hold (in curve.trace, gaps = ...)",
                     words_duration(reading->step_s).text,
                     words_percent(reading->gap_s / reading->covered_s).text);
     } else {
@@ -207,11 +211,11 @@ static void describe_values(const Reading *reading, GString *text)
     const double per_s = set->values == TRACE_COUNT ? reading->step_s : set->unit_s;
     g_string_append_printf(text, "requests per %s", per_s == 1 ? "second" : words_duration(per_s).text);
     if (set->values_guessed) {
-        g_string_append(text, ", which is a guess (curve.trace's `values`)");
+        g_string_append(text, ", which is a guess (--load-values, or curve.trace's `values`)");
     }
     if (reading->options->values == TRACE_VALUES_UNSAID && reading->falls == 0 && reading->intervals > 4 &&
         (set->values_guessed || set->values == TRACE_COUNT)) {
-        g_string_append(text, "; it never falls, so if it is a running total, set values = \"counter\"");
+        g_string_append(text, "; it never falls, so if it is a running total, use --load-values counter");
     }
 }
 
@@ -233,7 +237,12 @@ static char *describe(const Reading *reading)
                                : reading->options->gaps == TRACE_GAPS_ZERO ? "taken as no traffic"
                                                                            : "filled with the rate before");
     }
-    g_string_append_printf(text, "%s.", set->remarks->str);
+    if (reading->options->scale != 1) {
+        g_string_append_printf(text, "; scaled by %g", reading->options->scale);
+    }
+    g_string_append_printf(text, "%s; a step of %s, and %s requests in %s.", set->remarks->str,
+                           words_duration(reading->step_s).text, words_number(round(reading->requests)).text,
+                           words_duration(reading->end_s - reading->zero_s).text);
     return g_string_free(text, FALSE);
 }
 

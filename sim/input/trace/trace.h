@@ -19,18 +19,29 @@ typedef enum {
     TRACE_GAPS_UNSAID,
 } TraceGaps;
 
+typedef enum {
+    TRACE_DAY_FIRST,
+    TRACE_MONTH_FIRST,
+    TRACE_DATES_UNSAID,
+} TraceDates;
+
 typedef struct {
     const char *path;
     const char *column; /* or NULL */
     TraceValues values;
     TraceGaps gaps;
+    TraceDates dates;
     double scale;
     double from_s; /* where to begin: after the first row, or a Unix time */
     bool from_is_date;
 } TraceOptions;
 
 #define TRACE_OPTIONS(file)                                                                                  \
-    ((TraceOptions){.path = (file), .values = TRACE_VALUES_UNSAID, .gaps = TRACE_GAPS_UNSAID, .scale = 1})
+    ((TraceOptions){.path = (file),                                                                          \
+                    .values = TRACE_VALUES_UNSAID,                                                           \
+                    .gaps = TRACE_GAPS_UNSAID,                                                               \
+                    .dates = TRACE_DATES_UNSAID,                                                             \
+                    .scale = 1})
 
 typedef struct {
     const Curve *curve;

@@ -1,0 +1,308 @@
+#include "sim/input/trace/csv_table.h"
+
+#include <string.h>
+
+#include "sim/input/field.h"
+#include "sim/input/suggest.h"
+#include "sim/input/trace/cell_date.h"
+#include "sim/input/trace/cell_unit.h"
+#include "sim/input/trace/column_name.h"
+#include "sim/spec/limits.h"
+
+/* A value such as 1,204, until the rest of the file tells what its mark means. */
+typedef struct {
+    GArray *samples;
+    guint position;
+    char mark;
+} Doubt;
+
+void csv_table_take_header(CsvTable *table)
+{
+    g_strfreev(table->names);
+    table->names = g_strdupv((GStrv)csv_rows_cells(table->rows));
+    table->width = csv_rows_count(table->rows);
+}
+
+size_t csv_table_find(const CsvTable *table, const char *name)
+{
+    for (size_t i = 0; i < table->width; i++) {
+        if (g_ascii_strcasecmp(table->names[i], name) == 0) {
+            return i;
+        }
+    }
+    return NO_COLUMN;
+}
+
+const char *csv_table_cell(const CsvTable *table, size_t index)
+{
+    return index < csv_rows_count(table->rows) ? csv_rows_cells(table->rows)[index] : "";
+}
+
+static bool fail_at_cell(const CsvTable *table, size_t index, const char *expected)
+{
+    g_autoptr(Value) cell = value_new_string(csv_rows_origin(table->rows), csv_table_cell(table, index));
+    const Field field = field_root(cell, table->names[index], table->error);
+    field_expected(&field, "%s", expected);
+    return false;
+}
+
+/* A Unix time between 1989 and 2128 tells its unit by its size. */
+static bool parse_time(const char *text, double unit_s, Timestamp *time, bool *dated)
+{
+    CellNumber number;
+    *dated = true;
+    if (!cell_number_parse(text, &number)) {
+        return timestamp_parse(text, time);
+    }
+    static const double PER_SECOND[] = {1, 1e3, 1e6, 1e9};
+    for (size_t i = 0; i < G_N_ELEMENTS(PER_SECOND); i++) {
+        *time = (Timestamp){.unix_s = number.value / PER_SECOND[i], .has_zone = true};
+        if (time->unix_s >= 6e8 && time->unix_s < 5e9) {
+            return true;
+        }
+    }
+    *dated = false;
+    time->unix_s = number.value * unit_s;
+    return fabs(time->unix_s) < 1e8;
+}
+
+bool csv_table_is_time(const char *text)
+{
+    Timestamp time;
+    bool dated;
+    TraceDates order = TRACE_DATES_UNSAID;
+    return parse_time(text, 1, &time, &dated) || cell_date_parse(text, &order, &time) != CELL_DATE_NONE;
+}
+
+bool csv_table_fail_column(const CsvTable *table, const GPtrArray *names)
+{
+    g_autofree const char **list = g_new0(const char *, names->len + 1);
+    for (guint i = 0; i < names->len; i++) {
+        list[i] = names->pdata[i];
+    }
+    g_autofree char *hint = suggest_text(table->options->column, list);
+    origin_fail(table->error, (Origin){csv_rows_origin(table->rows).file, 0}, "there is no column \"%s\", %s",
+                table->options->column, hint);
+    return false;
+}
+
+bool csv_table_decide_values(CsvTable *table, const GPtrArray *names)
+{
+    SeriesSet *set = table->set;
+    ColumnName agreed = {.values = TRACE_VALUES_UNSAID, .rate_unit_s = 1};
+    for (guint i = 0; i < names->len; i++) {
+        const ColumnName name = column_name_read(names->pdata[i]);
+        if (name.values == TRACE_VALUES_UNSAID) {
+            continue;
+        }
+        if (agreed.values != TRACE_VALUES_UNSAID &&
+            (name.rate_unit_s != agreed.rate_unit_s ||
+             (name.values != agreed.values && set->values == TRACE_VALUES_UNSAID))) {
+            origin_fail(table->error, csv_rows_origin(table->rows),
+                        "by their names the columns are in different units and cannot be summed; pick one "
+                        "with " COLUMN_OPTION);
+            return false;
+        }
+        agreed = name;
+    }
+    set->unit_s = agreed.rate_unit_s;
+    if (set->values == TRACE_VALUES_UNSAID) {
+        set->values_guessed = agreed.values == TRACE_VALUES_UNSAID;
+        set->values = set->values_guessed ? TRACE_RATE : agreed.values;
+    }
+    return true;
+}
+
+static bool is_missing(const char *cell)
+{
+    g_autofree char *word = g_ascii_strdown(cell, -1);
+    return g_strv_contains(FIELD_WORDS("", "null", "nan", "undefined", "n/a", "na", "#n/a", "-"), word);
+}
+
+bool csv_table_value(CsvTable *table, size_t index, GArray *samples, double at_s)
+{
+    const char *cell = csv_table_cell(table, index);
+    CellNumber number;
+    double per_s;
+    if (!cell_unit_parse(cell, &number, &per_s) || number.value < 0) {
+        table->missing_count++;
+        return is_missing(cell) ||
+               fail_at_cell(table, index, "a number of 0 or more, bare or with a unit such as req/s");
+    }
+    if (per_s > 0 || number.value > 0) {
+        if (!isnan(table->cell_unit_s) && per_s != table->cell_unit_s) {
+            return fail_at_cell(table, index,
+                                "the same unit as in the cells before; pick one series with " COLUMN_OPTION);
+        }
+        table->cell_unit_s = per_s;
+    }
+    if (number.decimal_mark && table->decimal_mark && number.decimal_mark != table->decimal_mark) {
+        return fail_at_cell(table, index, "the same decimal mark as in the rows above");
+    }
+    if (++table->sample_count > LIMIT_TRACE_VALUES) {
+        origin_fail(table->error, csv_rows_origin(table->rows),
+                    "the trace is over the limit of %d million values", LIMIT_TRACE_VALUES / 1000000);
+        return false;
+    }
+    if (number.decimal_mark) {
+        table->decimal_mark = number.decimal_mark;
+    }
+    if (number.doubtful_mark && number.doubtful_mark != table->decimal_mark) {
+        const Doubt doubt = {samples, samples->len, number.doubtful_mark};
+        g_array_append_val(table->doubts, doubt);
+    }
+    const Sample sample = {at_s, number.value, csv_rows_origin(table->rows).line};
+    g_array_append_val(samples, sample);
+    return true;
+}
+
+static bool check_width(const CsvTable *table)
+{
+    const char *const *cells = csv_rows_cells(table->rows);
+    size_t count = csv_rows_count(table->rows), width = table->width;
+    while (width > table->time_index + 1 && !*table->names[width - 1]) {
+        width--;
+    }
+    while (count > width && !*cells[count - 1]) {
+        count--;
+    }
+    if (count != width) {
+        origin_fail(table->error, csv_rows_origin(table->rows), "the row has %zu cell%s, expected %zu%s",
+                    count, count == 1 ? "" : "s", width,
+                    count > width ? "; does a number have a comma in it?" : "");
+    }
+    return count == width;
+}
+
+/* Times are not worth a guess: one that could have a thousands separator must be plain from the file. */
+static bool check_time_mark(CsvTable *table, const char *cell)
+{
+    CellNumber number;
+    if (!cell_number_parse(cell, &number) || !number.doubtful_mark) {
+        return true;
+    }
+    if (number.doubtful_mark == ',' || csv_rows_separator(table->rows) == ';' || table->decimal_mark == ',') {
+        return fail_at_cell(table, table->time_index, "a time without what could be a thousands separator");
+    }
+    table->decimal_mark = '.';
+    return true;
+}
+
+/* Looks ahead for a date that can be read in one order only. A pipe cannot be read twice. */
+static TraceDates find_date_order(const CsvTable *table)
+{
+    const char *path = table->options->path;
+    g_autoptr(CsvRows) rows = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? csv_rows_open(path, NULL) : NULL;
+    TraceDates order = TRACE_DATES_UNSAID;
+    while (rows && order == TRACE_DATES_UNSAID && csv_rows_next(rows, NULL)) {
+        Timestamp time;
+        if (table->time_index < csv_rows_count(rows)) {
+            cell_date_parse(csv_rows_cells(rows)[table->time_index], &order, &time);
+        }
+    }
+    return order;
+}
+
+static bool read_date(CsvTable *table, const char *text, Timestamp *time)
+{
+    CellDate date = cell_date_parse(text, &table->dates, time);
+    if (date == CELL_DATE_AMBIGUOUS) {
+        table->dates = find_date_order(table);
+        date = cell_date_parse(text, &table->dates, time);
+    }
+    return date == CELL_DATE_READ ||
+           fail_at_cell(table, table->time_index,
+                        date == CELL_DATE_AMBIGUOUS
+                            ? "a date with the year first, since no row tells the day from the month; or say "
+                              "which with --load-dates day-first or month-first (in curve.trace, dates = ...)"
+                            : "seconds, a Unix time, or a date, best with the year first, such as 2024-03-01 "
+                              "10:00:00");
+}
+
+bool csv_table_time(CsvTable *table, double *at_s)
+{
+    const char *text = csv_table_cell(table, table->time_index);
+    if (!check_width(table) || !check_time_mark(table, text)) {
+        return false;
+    }
+    g_autofree char *joined = table->clock_index == NO_COLUMN
+                                  ? NULL
+                                  : g_strjoin(" ", text, csv_table_cell(table, table->clock_index), NULL);
+    text = joined ? joined : text;
+    Timestamp time;
+    bool dated;
+    if (!parse_time(text, table->time_unit_s, &time, &dated) && !read_date(table, text, &time)) {
+        return false;
+    }
+    if (table->row_count++ > 0 && dated != table->set->dated) {
+        return fail_at_cell(table, table->time_index, "the same kind of time as in the rows above");
+    }
+    table->set->dated = dated;
+    table->zoneless |= !time.has_zone;
+    *at_s = time.unix_s;
+    return true;
+}
+
+static bool settle_doubts(const CsvTable *table)
+{
+    /* Where semicolons part the cells, a point in a count more likely sets thousands apart. */
+    const bool point_is_safe = csv_rows_separator(table->rows) != ';' || table->set->values == TRACE_RATE;
+    for (guint i = 0; i < table->doubts->len; i++) {
+        const Doubt *doubt = &g_array_index(table->doubts, Doubt, i);
+        Sample *sample = &g_array_index(doubt->samples, Sample, doubt->position);
+        if (table->decimal_mark && table->decimal_mark != doubt->mark) {
+            sample->value = round(sample->value * 1000);
+        } else if (!table->decimal_mark && (doubt->mark == ',' || !point_is_safe)) {
+            origin_fail(
+                table->error, (Origin){csv_rows_origin(table->rows).file, sample->line},
+                "the \"%c\" could be a decimal mark or a thousands separator (%.3f or %.0f), expected "
+                "numbers without thousands separators",
+                doubt->mark, sample->value, sample->value * 1000);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool finish(const CsvTable *table)
+{
+    SeriesSet *set = table->set;
+    if (table->cell_unit_s > 0) {
+        set->unit_s = table->cell_unit_s;
+        set->values = table->options->values == TRACE_VALUES_UNSAID ? TRACE_RATE : set->values;
+        set->values_guessed = false;
+    }
+    if (table->missing_count > 0) {
+        g_string_append_printf(set->remarks, "; %zu missing value%s", table->missing_count,
+                               table->missing_count > 1 ? "s" : "");
+    }
+    if (table->dates != TRACE_DATES_UNSAID) {
+        g_string_append_printf(set->remarks, "; dates have the %s first",
+                               table->dates == TRACE_DAY_FIRST ? "day" : "month");
+    }
+    g_string_append(set->remarks, table->zoneless ? "; times are taken as UTC" : "");
+    return settle_doubts(table);
+}
+
+bool csv_table_read(CsvRows *rows, const TraceOptions *options, SeriesSet *set, CsvReader *reader,
+                    GError **error)
+{
+    GError *failure = NULL;
+    g_autoptr(GArray) doubts = g_array_new(FALSE, FALSE, sizeof(Doubt));
+    CsvTable table = {.rows = rows,
+                      .options = options,
+                      .set = set,
+                      .clock_index = NO_COLUMN,
+                      .time_unit_s = 1,
+                      .error = &failure,
+                      .doubts = doubts,
+                      .dates = options->dates,
+                      .cell_unit_s = NAN};
+    csv_table_take_header(&table);
+    const bool read = reader(&table) && !failure && finish(&table);
+    g_strfreev(table.names);
+    if (!read) {
+        g_propagate_error(error, failure);
+    }
+    return read;
+}
