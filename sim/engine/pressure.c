@@ -54,6 +54,7 @@ static double sidecar_factor(const Pod *pod)
 
 static double wanted_cores(PodKind *kind, const Pod *pod)
 {
+    g_assert(pod->app && pod->template);
     if (kind->app != pod->app || kind->template != pod->template) {
         workload_advance(pod->workload);
         *kind = (PodKind){pod->app, pod->template, workload_pod_state(pod->app, pod->template).cap_cores,
