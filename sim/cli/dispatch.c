@@ -75,6 +75,16 @@ static const Command COMMANDS[] = {
      "The result is that of the whole sweep. Shares that are missing, repeated, partial or from different "
      "inputs are refused.",
      {"hpasim merge shares/*.json --out results/grid"}},
+    {"fit",
+     "FILE...",
+     command_fit,
+     FLAG(OBSERVED) | FLAG(SET) | FLAG(KUBERNETES) | FLAG(FEATURE_GATES) | FLAG(JSON) | FLAG(SEED) |
+         FLAG(SEEDS) | FLAG(ENGINE) | FLAG(JOBS) | FLAG(OUT),
+     "estimate the app's costs from measurements, and backtest them",
+     ABOUT_FILES " The measurements need the series rps, cpu_cores and replicas; ready, memory_bytes, p50_s "
+                 "and p95_s tell more. --out writes a scenario that replays the measured load.",
+     {"hpasim fit app.yaml --observed week.csv --out fitted",
+      "hpasim fit k8s/ --observed rps=rps.json --observed cpu_cores=cpu.json --observed replicas=pods.json"}},
     {"check",
      "FILE...",
      command_check,

@@ -36,6 +36,8 @@ static const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_LOAD_SCALE] = {"--load-scale", "X", false, "multiply the trace by X"},
     [FLAG_LOAD_FROM] = {"--load-from", "WHEN", false,
                         "begin the trace at a date, or a duration after its first row"},
+    [FLAG_OBSERVED] = {"--observed", "FILE", true,
+                       "measurements: a table, or SERIES=FILE for the export of one series; repeatable"},
     [FLAG_DURATION] = {"--duration", "D", false, "how long to simulate, such as 45m or 7d"},
     [FLAG_SET] = {"--set", "PATH=VALUE", true, "change a setting, such as hpa.maxReplicas=20; repeatable"},
     [FLAG_EXPECT] = {"--expect", "KEY=VALUE", true, "an upper bound, such as p95=300ms; repeatable"},
@@ -239,6 +241,7 @@ bool flags_read(const Typed *typed, Options *options, GError **error)
     };
     options->style.full = typed->given[FLAG_FULL];
     options->vary = typed->values[FLAG_VARY];
+    options->observed = typed->values[FLAG_OBSERVED];
     options->json = typed->given[FLAG_JSON];
     options->out = single(typed, FLAG_OUT);
     options->seed = read_whole(typed, FLAG_SEED, 1, 0, SEED_MOST, &problem);

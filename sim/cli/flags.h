@@ -11,6 +11,7 @@ typedef enum {
     FLAG_LOAD_DATES,
     FLAG_LOAD_SCALE,
     FLAG_LOAD_FROM,
+    FLAG_OBSERVED,
     FLAG_DURATION,
     FLAG_SET,
     FLAG_EXPECT,

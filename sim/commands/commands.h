@@ -13,6 +13,7 @@
 typedef struct {
     InputOptions inputs; /* `files` has at least one */
     char **vary;         /* PATH=VALUES, ending with NULL; or NULL */
+    char **observed;     /* [SERIES=]FILE, likewise */
     EngineChoice engine;
     uint64_t seed;
     size_t seeds;         /* 0: the command's default */
@@ -45,6 +46,7 @@ bool command_compare(const Options *options, Outcome *outcome, GError **error);
 bool command_tune(const Options *options, Outcome *outcome, GError **error);
 bool command_sweep(const Options *options, Outcome *outcome, GError **error);
 bool command_merge(const Options *options, Outcome *outcome, GError **error);
+bool command_fit(const Options *options, Outcome *outcome, GError **error);
 bool command_check(const Options *options, Outcome *outcome, GError **error);
 bool command_replay(const Options *options, Outcome *outcome, GError **error);
 

@@ -1,0 +1,100 @@
+#include <math.h>
+
+#include "sim/commands/commands.h"
+#include "sim/input/observed_files.h"
+#include "sim/output/fit_output.h"
+#include "sim/output/folder.h"
+#include "sim/output/json_out.h"
+#include "sim/spec/limits.h"
+#include "sim/spec/words.h"
+#include "sim/study/backtest.h"
+#include "sim/study/fit_estimate.h"
+
+enum {
+    DEFAULT_SEEDS = 5
+};
+
+/* The only workload, or the only one that is autoscaled. */
+static const WorkloadSpec *measured_workload(const Spec *spec, GError **error)
+{
+    const WorkloadSpec *found = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        if (spec->workload_count == 1 || workload_is_autoscaled(&spec->workloads[i])) {
+            found = &spec->workloads[i];
+            count++;
+        }
+    }
+    if (count != 1) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "fit: %zu of the %zu workloads are autoscaled, expected --workload NAME for the one that "
+                    "was measured",
+                    count, spec->workload_count);
+        return NULL;
+    }
+    return found;
+}
+
+static Observed *read_measurements(const Options *options, GError **error)
+{
+    if (!options->observed) {
+        g_set_error(
+            error, HPASIM_ERROR, ERROR_INPUT,
+            "fit: no measurements, expected --observed FILE with the columns t,rps,cpu_cores,replicas");
+        return NULL;
+    }
+    g_autoptr(Observed) observed = observed_read(options->observed, error);
+    if (observed && (double)observed->count * observed->step_s > time_to_s(LIMIT_DURATION_MS)) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "--observed: the measurements cover %s, expected at most %s",
+                    words_duration((double)observed->count * observed->step_s).text,
+                    words_duration(time_to_s(LIMIT_DURATION_MS)).text);
+        return NULL;
+    }
+    return g_steal_pointer(&observed);
+}
+
+static bool estimate(Fit *fit, const Evidence *evidence, GError **error)
+{
+    if (!fit_cpu(fit, evidence, error)) {
+        return false;
+    }
+    fit_wait(fit, evidence);
+    fit_memory(fit, evidence);
+    fit_startup(fit, evidence);
+    return true;
+}
+
+bool command_fit(const Options *options, Outcome *outcome, GError **error)
+{
+    g_autoptr(Observed) observed = read_measurements(options, error);
+    if (!observed) {
+        return false;
+    }
+    const double duration_s = ceil((double)observed->count * observed->step_s);
+    g_autofree char *duration = g_strdup_printf("%.0f", duration_s);
+    InputOptions typed = options->inputs;
+    typed.duration = duration;
+    g_autoptr(Inputs) inputs = inputs_load(&typed, error);
+    g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
+    const WorkloadSpec *workload = spec ? measured_workload(spec, error) : NULL;
+    if (!workload) {
+        return false;
+    }
+    g_autoptr(Fit) fit = fit_new(workload->name);
+    fit->duration_s = duration_s;
+    const BacktestPlan plan = {options->engine, options->seed,
+                               options->seeds ? options->seeds : DEFAULT_SEEDS, options->jobs};
+    if (!estimate(fit, &(Evidence){observed, workload, &spec->control}, error) ||
+        (options->out && !folder_make(options->out, error)) ||
+        !backtest_run(fit, inputs, workload, observed, &plan, error)) {
+        return false;
+    }
+    if (options->json) {
+        json_append(outcome->text, json_of_fit(fit, observed));
+    } else {
+        fit_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, fit, observed,
+                        options->out);
+    }
+    return !options->out || fit_files_write(options->out, fit, observed, inputs, outcome->notes, error);
+}
