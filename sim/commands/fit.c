@@ -43,7 +43,7 @@ static Observed *read_measurements(const Options *options, GError **error)
             "fit: no measurements, expected --observed FILE with the columns t,rps,cpu_cores,replicas");
         return NULL;
     }
-    g_autoptr(Observed) observed = observed_read(options->observed, error);
+    g_autoptr(Observed) observed = observed_read(options->observed, &options->inputs.trace, error);
     if (observed && (double)observed->count * observed->step_s > time_to_s(LIMIT_DURATION_MS)) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                     "--observed: the measurements cover %s, expected at most %s",
@@ -75,6 +75,7 @@ bool command_fit(const Options *options, Outcome *outcome, GError **error)
     g_autofree char *duration = g_strdup_printf("%.0f", duration_s);
     InputOptions typed = options->inputs;
     typed.duration = duration;
+    typed.trace = (TraceFlags){0}; /* they are about the measurements */
     g_autoptr(Inputs) inputs = inputs_load(&typed, error);
     g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
     const WorkloadSpec *workload = spec ? measured_workload(spec, error) : NULL;

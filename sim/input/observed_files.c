@@ -12,6 +12,7 @@
 typedef struct {
     Measured of[OBSERVED_KINDS];
     const char *names[OBSERVED_KINDS + 1];
+    TraceOptions load_options; /* without a path */
     GPtrArray *remarks;
 } Sources;
 
@@ -118,10 +119,15 @@ static bool add_option(Sources *sources, const char *option, GError **error)
     return add_source(sources, kind, parts[1], column, error);
 }
 
-static TraceOptions options_of(const Measured *measured)
+static TraceOptions options_of(const Sources *sources, ObservedKind kind)
 {
-    TraceOptions options = TRACE_OPTIONS(measured->path);
-    options.column = measured->column;
+    const Measured *measured = &sources->of[kind];
+    TraceOptions options = kind == OBSERVED_RPS ? sources->load_options : TRACE_OPTIONS(NULL);
+    options.path = measured->path;
+    options.column = measured->column ? measured->column : options.column;
+    options.dates = sources->load_options.dates;
+    /* Only the load and the CPU can be running totals. */
+    options.values = kind == OBSERVED_RPS || kind == OBSERVED_CPU_CORES ? options.values : TRACE_RATE;
     return options;
 }
 
@@ -176,10 +182,10 @@ static void differentiate(GArray *samples)
     g_array_remove_range(samples, 0, MIN(samples->len, 1));
 }
 
-static bool read_measured(Measured *measured, ObservedKind kind, GError **error)
+static bool read_measured(Sources *sources, ObservedKind kind, GError **error)
 {
-    TraceOptions options = options_of(measured);
-    options.values = kind == OBSERVED_RPS || kind == OBSERVED_CPU_CORES ? options.values : TRACE_RATE;
+    Measured *measured = &sources->of[kind];
+    const TraceOptions options = options_of(sources, kind);
     SeriesSet *set = &measured->set;
     *set = (SeriesSet){.series = g_array_new(FALSE, FALSE, sizeof(Series)),
                        .values = options.values,
@@ -220,9 +226,17 @@ static bool check_complete(const Sources *sources, GError **error)
     return true;
 }
 
-Observed *observed_read(char *const *sources, GError **error)
+Observed *observed_read(char *const *sources, const TraceFlags *flags, GError **error)
 {
-    g_auto(Sources) found = {.remarks = g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(Value) keys = trace_flags_keys(flags);
+    GError *problem = NULL;
+    const Field field = field_root(keys, NULL, &problem);
+    g_auto(Sources) found = {.load_options = trace_options_read(NULL, &field),
+                             .remarks = g_ptr_array_new_with_free_func(g_free)};
+    if (problem) {
+        g_propagate_error(error, problem);
+        return NULL;
+    }
     for (ObservedKind kind = 0; kind < OBSERVED_KINDS; kind++) {
         found.names[kind] = observed_name(kind);
     }
@@ -235,12 +249,15 @@ Observed *observed_read(char *const *sources, GError **error)
         return NULL;
     }
     for (ObservedKind kind = 0; kind < OBSERVED_KINDS; kind++) {
-        if (found.of[kind].path && !read_measured(&found.of[kind], kind, error)) {
+        if (found.of[kind].path && !read_measured(&found, kind, error)) {
             return NULL;
         }
     }
-    const TraceOptions options = options_of(&found.of[OBSERVED_RPS]);
+    const TraceOptions options = options_of(&found, OBSERVED_RPS);
     g_autoptr(Trace) load = trace_read(&options, error);
+    Measured *rps = &found.of[OBSERVED_RPS];
+    rps->first_s = options.from_s + (options.from_is_date ? 0 : rps->first_s);
+    rps->gaps_are_zero = options.gaps == TRACE_GAPS_ZERO;
     Observed *observed = load ? observed_on_grid(found.of, load, error) : NULL;
     for (guint i = 0; observed && i < found.remarks->len; i++) {
         g_ptr_array_add(observed->readings, g_strdup(found.remarks->pdata[i]));

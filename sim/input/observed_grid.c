@@ -63,7 +63,7 @@ static double *load_on_grid(const Measured *measured, const Trace *load, Grid gr
     g_autofree double *rates = g_new(double, seconds);
     const int64_t first_s = llround(grid.first_s - measured->first_s);
     for (size_t row = 0; row < grid.count; row++) {
-        if (isnan(values[row]) && row > 0 && row + 1 < grid.count) {
+        if (isnan(values[row]) && !measured->gaps_are_zero && row > 0 && row + 1 < grid.count) {
             continue;
         }
         curve_rates(load->curve, &(CurveContext){0}, first_s + (int64_t)(row * seconds), seconds, rates);
@@ -140,7 +140,8 @@ static void describe(Observed *observed, const Measured *all, ObservedKind kind)
         g_string_append_printf(text, "; %zu of %zu rows have a value", found, observed->count);
     }
     const double apart_s = measured->first_s - all[OBSERVED_RPS].first_s;
-    if (fabs(apart_s) >= fmax(LEAST_ZONE_S, GAP_STEPS * observed->step_s)) {
+    const double ends_apart_s = measured->last_s - all[OBSERVED_RPS].last_s;
+    if (fmin(fabs(apart_s), fabs(ends_apart_s)) >= fmax(LEAST_ZONE_S, GAP_STEPS * observed->step_s)) {
         g_string_append_printf(text, "; it begins %s %s rps, so check that both are in one time zone",
                                words_duration(fabs(apart_s)).text, apart_s < 0 ? "before" : "after");
     }

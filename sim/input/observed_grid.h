@@ -10,6 +10,7 @@ typedef struct {
     char *column;  /* or NULL */
     SeriesSet set; /* each series in order of time */
     double first_s, last_s, step_s;
+    bool gaps_are_zero; /* of the load */
 } Measured;
 
 /* `measured` has the load, the CPU and the replicas at least; `load` is the first of them as a trace. The
