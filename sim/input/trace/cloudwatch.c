@@ -34,7 +34,8 @@ static bool check_label(const JsonTrace *trace, const char *label, bool has_othe
            !g_regex_match_simple("Time|Latency|Utilization|Bytes|Error|[2-5]XX|Host|Connection|PerTarget",
                                  label, 0, 0) ||
            json_trace_fail(
-               trace, "\"%s\" is not a count of all requests; name the series to read with --column", label);
+               trace, "\"%s\" is not a count of all requests; name the series to read with --load-column",
+               label);
 }
 
 /* The file does not name its statistic, but any other than Sum makes every RequestCount 1. */

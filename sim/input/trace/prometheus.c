@@ -91,8 +91,8 @@ static bool check_summable(const JsonTrace *trace, const json_t *labels, const c
                                "a query of the metric that ends in _count");
     }
     return !metric || g_str_equal(metric, text_at(labels, "__name__")) ||
-           json_trace_fail(trace, "\"%s\" and \"%s\" are different metrics; pick one with --column", metric,
-                           text_at(labels, "__name__"));
+           json_trace_fail(trace, "\"%s\" and \"%s\" are different metrics; pick one with --load-column",
+                           metric, text_at(labels, "__name__"));
 }
 
 static void decide_values(SeriesSet *set, const char *metric)

@@ -86,7 +86,8 @@ static bool find_step(Reading *reading)
     if (!reading->set.dated && reading->step_s < LEAST_UNDATED_STEP_S) {
         origin_fail(
             reading->error, origin_at(reading, 0),
-            "the times are %.2g apart, so they are hardly seconds; expected seconds, Unix times or dates",
+            "the times are %.2g apart, so they are hardly seconds; expected seconds, Unix times or dates "
+            "(are they a spreadsheet's day numbers? Format them as dates)",
             reading->step_s);
         return false;
     }
