@@ -50,7 +50,7 @@ Test(trace_csv, every_export_gives_the_same_two_minutes)
         "Time,shop\n0,50 req/s\n60,1.50K req/s\n",
         "Time,requests\n0,3K c/m\n60,0.09 Mil c/m\n",
         "Time;rps\n0;50\n60;1,5 K\n",
-        "sep=;\nSeries;Time;Value\nweb;60;1,499.5\nweb;0;40\napi;0;10\napi;60;0.5\n",
+        "sep=;\nSeries;Time;Value\nweb_rps;60;1,499.5\nweb_rps;0;40\napi_rps;0;10\napi_rps;60;0.5\n",
         "time,series,value\n0,web,50 ops/s\n60,web,1.5K ops/s\n",
         LOCUST "0,GET,/,0,0,0\n0,,Aggregated,0,0,0\n60,,Aggregated,1,0,2990\n60,,Aggregated,1,0,3000\n"
                "120,GET,/,1,0,93000\n120,,Aggregated,1,0,93000\n",

@@ -185,5 +185,5 @@ Test(trace, what_could_be_misread_is_refused)
     expect_refused("t,web,api,Total\n0,5,1,6\n60,5,1,6\n", "\"Total\" does not belong");
     expect_refused("t,web_rps,api_count\n0,5,1\n60,5,1\n", "different units");
     expect_refused("t,requests_total\n0,5\n60,3\n120,9\n180,2\n", "falls 2 times");
-    expect_refused("{\"status\":\"success\",\"data\":{}}", "JSON");
+    expect_refused("{\"status\":\"success\",\"data\":{}}", "resultType");
 }
