@@ -1,0 +1,161 @@
+/* Expected values are those that the measurements were made with: by a formula, or by a run with known costs.
+ */
+#include <criterion/criterion.h>
+#include <math.h>
+
+#include "sim/study/fit_estimate.h"
+#include "test/support/program.h"
+
+enum {
+    ROWS = 480,
+    STEP_S = 15,
+};
+
+#define COST_S 0.007
+#define IDLE_CORES 0.04
+
+static double load_at(int row)
+{
+    return 300 + 200 * sin(MAX(row, 0) / 13.0) + 60 * sin(MAX(row, 0) / 2.3);
+}
+
+static double pods_at(int row)
+{
+    return 6 + MAX(row, 0) / 40 % 3 * 2;
+}
+
+static Observed *measure(int late_rows)
+{
+    Observed *observed = observed_new(ROWS, STEP_S);
+    for (ObservedKind kind = OBSERVED_RPS; kind <= OBSERVED_REPLICAS; kind++) {
+        observed->series[kind] = g_new(double, ROWS);
+    }
+    for (int row = 0; row < ROWS; row++) {
+        observed->series[OBSERVED_RPS][row] = load_at(row);
+        observed->series[OBSERVED_REPLICAS][row] = pods_at(row);
+        observed->series[OBSERVED_CPU_CORES][row] =
+            COST_S * load_at(row - late_rows) + IDLE_CORES * pods_at(row - late_rows);
+    }
+    return observed;
+}
+
+static Fit *fit_of(const Observed *observed, int64_t limit_millicores)
+{
+    const Container container = {.limits = {{limit_millicores, RESOURCE_UNSET, RESOURCE_UNSET}}};
+    const ContainerUse use = {0};
+    const WorkloadSpec workload = {.pod = {.containers = &container, .container_count = 1},
+                                   .app.containers = &use};
+    Fit *fit = fit_new("web");
+    cr_assert(fit_cpu(fit, &(Evidence){observed, &workload, NULL}, NULL));
+    return fit;
+}
+
+static bool covers(Estimate estimate, double truth)
+{
+    return estimate.low <= truth && truth <= estimate.high;
+}
+
+Test(fit, finds_costs_and_lag_despite_gaps_and_the_limit)
+{
+    for (int late_rows = 0; late_rows <= 6; late_rows += 3) {
+        g_autoptr(Observed) observed = measure(late_rows);
+        double *cpu = observed->series[OBSERVED_CPU_CORES];
+        for (int row = 0; row < ROWS; row++) {
+            cpu[row] = row % 50 < 5 ? NAN : fmin(cpu[row], 0.45 * pods_at(row - late_rows));
+        }
+        g_autoptr(Fit) fit = fit_of(observed, 450);
+        cr_assert_float_eq(fit->app[FIT_CPU_PER_REQUEST].value, COST_S, 1e-7);
+        cr_assert_float_eq(fit->app[FIT_IDLE_CPU].value, IDLE_CORES, 1e-5);
+        cr_assert_float_eq(fit->lag_s.value, late_rows * STEP_S, 1e-9);
+        cr_assert(fit->samples_at_limit > 0 && fit->samples_missing == 50);
+    }
+}
+
+Test(fit, intervals_hold_the_truth_under_correlated_noise)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    int covered = 0;
+    for (int trial = 0; trial < 50; trial++) {
+        g_autoptr(Observed) observed = measure(2);
+        double noise = 0;
+        for (int row = 0; row < ROWS; row++) {
+            noise = 0.9 * noise + g_rand_double_range(random, -0.04, 0.04);
+            observed->series[OBSERVED_CPU_CORES][row] *= 1 + noise;
+        }
+        g_autoptr(Fit) fit = fit_of(observed, RESOURCE_UNSET);
+        covered += covers(fit->app[FIT_CPU_PER_REQUEST], COST_S) + covers(fit->app[FIT_IDLE_CPU], IDLE_CORES);
+        cr_assert_lt(fit->app[FIT_CPU_PER_REQUEST].high, 1.25 * COST_S);
+    }
+    cr_assert_geq(covered, 88, "%d of 100", covered);
+}
+
+Test(fit, a_flat_load_cannot_separate_idle_cpu)
+{
+    g_autoptr(Observed) observed = measure(0);
+    for (int row = 0; row < ROWS; row++) {
+        observed->series[OBSERVED_RPS][row] = 100;
+        observed->series[OBSERVED_REPLICAS][row] = 4;
+        observed->series[OBSERVED_CPU_CORES][row] = 0.86;
+    }
+    g_autoptr(Fit) fit = fit_of(observed, RESOURCE_UNSET);
+    cr_assert_float_eq(fit->app[FIT_CPU_PER_REQUEST].value, 0.0086, 1e-9);
+    cr_assert(isnan(fit->app[FIT_IDLE_CPU].low) && isnan(fit->lag_s.value));
+    assert_says((const char *)fit->notes->pdata[0], "separate idle CPU");
+}
+
+/* A run's timeline has the columns of measurements, under the same names. */
+static void measure_a_run(Scratch *scratch)
+{
+    program_write_app(scratch, "app.yaml", "web", 2, 30);
+    g_auto(Ran) ran =
+        program_run(scratch, 0,
+                    "run app.yaml --load 'curve.sine { low = 80, high = 700, period = \"40m\" }' "
+                    "--duration 1h --engine flow --sample 5 --set app.cpu_per_request=7ms --set "
+                    "app.idle_cpu=40m --set app.startup=40 "
+                    "--set app.memory=200Mi --json --out truth");
+}
+
+Test(fit, recovers_a_run_and_calls_other_manifests_poor)
+{
+    g_autoptr(Scratch) scratch = scratch_new();
+    measure_a_run(scratch);
+    g_autoptr(json_t) fit =
+        program_json(scratch, 0, "fit app.yaml --observed truth/timeline.csv --seeds 2 --engine flow");
+    cr_assert_float_eq(json_number_at(fit, "app.cpu_per_request"), COST_S, COST_S * 0.05);
+    cr_assert_float_eq(json_number_at(fit, "app.idle_cpu"), IDLE_CORES, 0.015);
+    cr_assert_float_eq(json_number_at(fit, "app.startup"), 40, 5);
+    cr_assert_lt(json_number_at(fit, "backtest.replica_mae"), 0.5);
+    g_auto(Ran) other = program_run(
+        scratch, 0, "fit app.yaml --observed truth/timeline.csv --seeds 2 --engine flow --set hpa.target=25");
+    g_autofree char *lower = g_ascii_strdown(other.out, -1);
+    assert_says(lower, "poor");
+    assert_says(lower, "uncalibrated");
+}
+
+/* An exponential CPU time of mean 1 ms and an exponential wait of mean 80 ms; the sum's quantiles are within
+ * 0.1 ms of the wait's plus 1 ms. */
+Test(fit, finds_the_wait_and_the_memory)
+{
+    g_autoptr(Observed) observed = measure(0);
+    for (ObservedKind kind = OBSERVED_MEMORY_BYTES; kind < OBSERVED_KINDS; kind++) {
+        observed->series[kind] = g_new(double, ROWS);
+    }
+    for (int row = 0; row < ROWS; row++) {
+        observed->series[OBSERVED_CPU_CORES][row] = 0.001 * load_at(row);
+        observed->series[OBSERVED_P50_S][row] = 0.001 - 0.08 * log(0.5);
+        observed->series[OBSERVED_P95_S][row] = 0.001 - 0.08 * log(0.05);
+        observed->series[OBSERVED_MEMORY_BYTES][row] = 1e8 * pods_at(row) + 2e6 * 0.081 * load_at(row);
+    }
+    const Container container = {.limits = RESOURCES_UNSET};
+    const ContainerUse use = {0};
+    const WorkloadSpec workload = {
+        .pod = {.containers = &container, .container_count = 1, .limits = RESOURCES_UNSET},
+        .app.containers = &use};
+    const Evidence evidence = {observed, &workload, NULL};
+    g_autoptr(Fit) fit = fit_of(observed, RESOURCE_UNSET);
+    fit_wait(fit, &evidence);
+    fit_memory(fit, &evidence);
+    cr_assert_float_eq(fit->app[FIT_WAIT_PER_REQUEST].value, 0.08, 0.004);
+    cr_assert_float_eq(fit->app[FIT_MEMORY_BASE].value, 1e8, 1e5);
+    cr_assert_float_eq(fit->app[FIT_MEMORY_PER_REQUEST].value, 2e6, 1e5);
+}
