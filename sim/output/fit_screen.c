@@ -17,7 +17,7 @@ static void add_estimate(Table *table, const char *name, Estimate estimate, Word
     table_add(table, ink, "%s", name);
     table_add(table, ink, "%s", words(estimate.value).text);
     if (isnan(estimate.value)) {
-        table_add(table, INK_FAINT, "not in the data");
+        table_add(table, INK_FAINT, "not fitted");
     } else if (isnan(estimate.low)) {
         table_add(table, INK_WARNING, "assumed");
     } else {
@@ -37,10 +37,8 @@ static void draw_estimates(Screen *screen, const Fit *fit)
     add_estimate(table, "lag of measured CPU", fit->lag_s, words_duration);
     table_draw(table, screen);
     screen_end_line(screen);
-    screen_wrap(screen, INK_PLAIN, 0,
-                "CPU: the model is off by %s of the mean. Samples: %zu used, %zu at the limit, %zu missing.",
-                words_percent(fit->cpu_error).text, fit->samples_used, fit->samples_at_limit,
-                fit->samples_missing);
+    screen_wrap(screen, INK_PLAIN, 0, "CPU samples: %zu used, %zu at the limit, %zu missing.",
+                fit->samples_used, fit->samples_at_limit, fit->samples_missing);
 }
 
 static void draw_next_steps(Screen *screen, const Fit *fit, const char *folder)
@@ -71,14 +69,14 @@ void fit_screen_draw(Screen *screen, const Fit *fit, const Observed *observed, c
     static const Ink INKS[] = {[FIT_GOOD] = INK_GOOD, [FIT_FAIR] = INK_WARNING, [FIT_POOR] = INK_BAD};
     screen_wrap(screen, INK_BOLD, 0, "%s: %s of measurements, every %s", fit->workload,
                 words_duration(fit->duration_s).text, words_duration(observed->step_s).text);
-    screen_wrap(screen, INKS[fit->quality], 0, "%s", fit->verdict);
+    screen_wrap(screen, INKS[fit->quality], 0, "A %s fit. %s", fit_quality_name(fit->quality), fit->verdict);
     screen_end_line(screen);
     draw_estimates(screen, fit);
     if (fit->backtest.seeds > 0) {
         g_autofree char *errors = fit_backtest_words(&fit->backtest);
         screen_wrap(screen, INK_PLAIN, 0, "Backtest: %s", errors);
     }
-    screen_list(screen, "What the data cannot tell", INK_PLAIN, fit->notes);
+    screen_list(screen, "What the data can and cannot tell", INK_PLAIN, fit->notes);
     screen_list(screen, "How it was read", INK_FAINT, observed->readings);
     draw_next_steps(screen, fit, folder);
 }
