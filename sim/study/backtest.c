@@ -131,8 +131,8 @@ static void judge_replicas(Fit *fit, double mean_replicas)
         [FIT_GOOD] = "",
         [FIT_FAIR] = " Trust only differences between settings that are larger than that.",
         [FIT_POOR] =
-            " Do not change production on this model. Check that the manifests are those that ran, that "
-            "nothing else scaled the workload, and that the series are of the same pods and times.",
+            (" Do not change production on this model. Check that the manifests are those that ran, that "
+             "nothing else scaled the workload, and that the series are of the same pods and times."),
     };
     fit->quality = FIT_POOR;
     if (within(fit, mean_replicas, &FAIR)) {

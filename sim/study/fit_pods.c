@@ -3,6 +3,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
+#include "models/cluster/probe.h"
 #include "sim/spec/words.h"
 #include "sim/study/fit_estimate.h"
 #include "sim/study/fit_statistics.h"
@@ -113,6 +114,15 @@ static GArray *start_delays(const Observed *observed)
     return delays;
 }
 
+/* The time from its start at which a container that does not answer is killed. */
+static double patience_s(const Container *container)
+{
+    const Probe *probe = container->startup.present ? &container->startup : &container->liveness;
+    return probe->present ? time_to_s(probe_next_attempt_ms(probe, 0, 0, 0) +
+                                      (probe->failure_threshold - 1) * probe->period_ms)
+                          : INFINITY;
+}
+
 void fit_startup(Fit *fit, const Evidence *evidence)
 {
     const WorkloadSpec *workload = evidence->workload;
@@ -145,6 +155,14 @@ void fit_startup(Fit *fit, const Evidence *evidence)
     /* A pod is found ready up to a period after it is. The median of normal samples is sqrt(pi / 2) times as
      * uncertain as their mean. */
     const double startup_s = fmax(running_s - period_s / 2, 0);
+    if (startup_s > patience_s(main)) {
+        fit_note(
+            fit,
+            "Start-up time is not fitted, and stays %s: pods are ready after about %s, but a probe would "
+            "kill one that took so long to start. They waited for nodes or images, or were restarted.",
+            kept.text, words_duration(median_s).text);
+        return;
+    }
     const double margin_s = (period_s + step_s) / 2 + gsl_cdf_tdist_Pinv(0.975, delays->len - 1) *
                                                           gsl_stats_sd(delay_s, 1, delays->len) *
                                                           sqrt(G_PI / 2 / delays->len);

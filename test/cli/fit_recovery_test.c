@@ -107,12 +107,12 @@ Test(fit, a_flat_load_cannot_separate_idle_cpu)
 static void measure_a_run(Scratch *scratch)
 {
     program_write_app(scratch, "app.yaml", "web", 2, 30);
-    g_auto(Ran) ran =
-        program_run(scratch, 0,
-                    "run app.yaml --load 'curve.sine { low = 80, high = 700, period = \"40m\" }' "
-                    "--duration 1h --engine flow --sample 5 --set app.cpu_per_request=7ms --set "
-                    "app.idle_cpu=40m --set app.startup=40 "
-                    "--set app.memory=200Mi --json --out truth");
+    Ran ran = program_run(scratch, 0,
+                          "run app.yaml --load 'curve.sine { low = 80, high = 700, period = \"40m\" }' "
+                          "--duration 1h --engine flow --sample 5 --set app.cpu_per_request=7ms --set "
+                          "app.idle_cpu=40m --set app.startup=40 "
+                          "--set app.memory=200Mi --json --out truth");
+    ran_clear(&ran);
 }
 
 Test(fit, recovers_a_run_and_calls_other_manifests_poor)
