@@ -6,8 +6,8 @@
 #include "sim/input/suggest.h"
 
 #define INPUT_FLAGS                                                                                          \
-    (LOAD_FLAGS | FLAG(DURATION) | FLAG(SET) | FLAG(EXPECT) | FLAG(KUBERNETES) | FLAG(FEATURE_GATES) |       \
-     FLAG(JSON))
+    (LOAD_FLAGS | FLAG(WORKLOAD) | FLAG(DURATION) | FLAG(SET) | FLAG(EXPECT) | FLAG(KUBERNETES) |            \
+     FLAG(FEATURE_GATES) | FLAG(JSON))
 #define RUN_FLAGS (INPUT_FLAGS | FLAG(SEED) | FLAG(ENGINE) | FLAG(JOBS) | FLAG(SAMPLE) | FLAG(OUT))
 
 #define ABOUT_FILES                                                                                          \

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/input/field.h"
+#include "sim/input/settings.h"
 #include "sim/input/suggest.h"
 #include "sim/output/share_file.h"
 #include "sim/spec/limits.h"
@@ -38,6 +39,8 @@ static const Flag FLAGS[FLAG_COUNT] = {
                         "begin the trace at a date, or a duration after its first row"},
     [FLAG_OBSERVED] = {"--observed", "FILE", true,
                        "measurements: a table, or SERIES=FILE for the export of one series; repeatable"},
+    [FLAG_WORKLOAD] = {"--workload", "NAME", false,
+                       "the workload to show, and the default for --load, --set and --vary"},
     [FLAG_DURATION] = {"--duration", "D", false, "how long to simulate, such as 45m or 7d"},
     [FLAG_SET] = {"--set", "PATH=VALUE", true, "change a setting, such as hpa.maxReplicas=20; repeatable"},
     [FLAG_EXPECT] = {"--expect", "KEY=VALUE", true, "an upper bound, such as p95=300ms; repeatable"},
@@ -124,6 +127,16 @@ static bool check_values(const Typed *typed, GError **error)
     return true;
 }
 
+/* Results then name the workload in each varied path, so the path can be used without --workload. */
+static void aim_varied(Typed *typed)
+{
+    char *const *workload = typed->values[FLAG_WORKLOAD];
+    for (char **varied = typed->values[FLAG_VARY]; workload && varied && *varied; varied++) {
+        g_autofree char *bare = *varied;
+        *varied = settings_for_workload(bare, *workload);
+    }
+}
+
 bool flags_parse(char **arguments, FlagSet allowed, Typed *typed, GError **error)
 {
     /* All values are taken as file names, since GLib reads other text in the locale, and ours is C. */
@@ -146,6 +159,7 @@ bool flags_parse(char **arguments, FlagSet allowed, Typed *typed, GError **error
     g_auto(GStrv) rest = g_strdupv(arguments);
     g_autoptr(GError) problem = NULL;
     if (g_option_context_parse_strv(context, &rest, &problem)) {
+        aim_varied(typed);
         return check_values(typed, error);
     }
     if (!explain_unknown(arguments, allowed, error)) {
@@ -232,6 +246,7 @@ bool flags_read(const Typed *typed, Options *options, GError **error)
                   .dates = single(typed, FLAG_LOAD_DATES),
                   .scale = single(typed, FLAG_LOAD_SCALE),
                   .from = single(typed, FLAG_LOAD_FROM)},
+        .workload = single(typed, FLAG_WORKLOAD),
         .duration = single(typed, FLAG_DURATION),
         .settings = typed->values[FLAG_SET],
         .expects = typed->values[FLAG_EXPECT],

@@ -12,6 +12,7 @@ typedef enum {
     FLAG_LOAD_SCALE,
     FLAG_LOAD_FROM,
     FLAG_OBSERVED,
+    FLAG_WORKLOAD,
     FLAG_DURATION,
     FLAG_SET,
     FLAG_EXPECT,

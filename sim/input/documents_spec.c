@@ -243,6 +243,8 @@ Spec *documents_to_spec(const Documents *documents, const SpecBasis *basis, GErr
 {
     g_autoptr(Spec) spec = spec_new();
     spec->kubernetes = basis->kubernetes;
+    spec->picked = basis->load.workload;
+    spec->load_is_named = basis->load.by_workload != NULL;
     list_unmodelled(spec, documents->manifests);
     spec->priority_classes = spec_alloc(spec, PriorityClass, count_role(documents, ROLE_PRIORITY_CLASS));
     spec->budgets = spec_alloc(spec, DisruptionBudget, count_role(documents, ROLE_BUDGET));

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "models/base/digest.h"
+#include "sim/input/load_split.h"
 #include "sim/input/manifest_files.h"
 #include "sim/input/policies.h"
 #include "sim/input/release_options.h"
@@ -31,6 +32,7 @@ void inputs_free(Inputs *inputs)
     documents_free(inputs->documents);
     value_unref(inputs->load.load);
     value_unref(inputs->load.scenario);
+    value_unref(inputs->load.by_workload);
     g_array_unref(inputs->policies);
     g_clear_pointer(&inputs->baseline->spec, spec_free);
     g_mutex_clear(&inputs->baseline->lock);
@@ -96,7 +98,7 @@ static bool add_setting(Inputs *inputs, const char *path, const char *text, GErr
     g_autoptr(Value) settings = value_new_map(value_origin(value));
     value_put(settings, path, value);
     const Field field = field_root(settings, NULL, error);
-    settings_apply(inputs->documents, &field, NULL);
+    settings_apply(inputs->documents, &field, inputs->load.workload);
     return !*error;
 }
 
@@ -142,6 +144,31 @@ static bool add_pairs(Inputs *inputs, char **pairs, const char *option, const ch
     return true;
 }
 
+static bool pick_workload(Inputs *inputs, const char *name, GError **error)
+{
+    g_autoptr(Value) value = value_new_string((Origin){"--workload", 0}, name);
+    const Field field = field_root(value, NULL, error);
+    documents_choose(inputs->documents, name, &field, NULL);
+    if (g_str_equal(name, "*")) {
+        field_expected(&field, "the name of one workload");
+    }
+    inputs->load.workload = g_intern_string(name);
+    return !*error;
+}
+
+static bool split_load(Inputs *inputs, GError **error)
+{
+    LoadOption *option = &inputs->load;
+    option->by_workload = option->load ? load_split(option->load, inputs->documents) : NULL;
+    if (option->by_workload && option->workload && !value_get(option->by_workload, option->workload)) {
+        origin_fail(error, (Origin){"--load", 0},
+                    "the trace has a series for %s and none for %s; to give it that traffic anyway, use "
+                    "--set app.load=FILE",
+                    value_key_at(option->by_workload, 0), option->workload);
+    }
+    return !*error;
+}
+
 static bool apply_options(Inputs *inputs, const InputOptions *options, GError **error)
 {
     inputs->load.scenario = value_ref(inputs->documents->scenario);
@@ -153,7 +180,8 @@ static bool apply_options(Inputs *inputs, const InputOptions *options, GError **
     } else if (options->load) {
         inputs->load.load = scenario_parse_load(options->load, trace_keys, error);
     }
-    return !*error &&
+    return !*error && (!options->workload || pick_workload(inputs, options->workload, error)) &&
+           split_load(inputs, error) &&
            (!options->duration ||
             set_scenario_key(inputs, "duration", options->duration, "--duration", error)) &&
            add_pairs(inputs, options->settings, "--set", "PATH=VALUE, such as hpa.maxReplicas=20",
@@ -267,4 +295,8 @@ void inputs_digest(const Inputs *inputs, GChecksum *sum)
     /* --load replaces only the loads that no setting has touched, so it matters what was written. */
     digest_scenario(inputs->load.scenario, sum);
     value_digest(inputs->load.load, sum);
+    value_digest(inputs->load.by_workload, sum);
+    if (inputs->load.workload) {
+        g_checksum_update(sum, (const guchar *)inputs->load.workload, -1);
+    }
 }

@@ -13,6 +13,7 @@ typedef struct {
     char **files; /* a scenario, manifests, folders, "-" */
     char *load;   /* a number, a curve expression or a trace file */
     TraceFlags trace;
+    char *workload; /* the one to show, and the default for the load and the settings */
     char *duration;
     char **settings; /* PATH=VALUE */
     char **expects;  /* KEY=VALUE */

@@ -12,6 +12,7 @@ struct Load {
     GPtrArray *parts;
     bool multiply;
     char *assumption;
+    GPtrArray *series_names, *series_curves; /* of a trace */
 };
 
 static void load_clear(void *data)
@@ -20,6 +21,8 @@ static void load_clear(void *data)
     curve_unref(load->curve);
     value_unref(load->function);
     g_clear_pointer(&load->parts, g_ptr_array_unref);
+    g_clear_pointer(&load->series_names, g_ptr_array_unref);
+    g_clear_pointer(&load->series_curves, g_ptr_array_unref);
     g_free(load->assumption);
 }
 
@@ -74,7 +77,59 @@ Value *load_from_trace(Origin origin, const TraceOptions *options, GError **erro
                              .trace_step_s = trace->step_s,
                              .dated = trace->dated,
                              .starts_at_unix_s = trace->starts_at_unix_s};
-    return load_from_curve(origin, curve_ref(trace->curve), facts, trace->reading);
+    Value *value = load_from_curve(origin, curve_ref(trace->curve), facts, trace->reading);
+    Load *load = (Load *)value_opaque(value, &LOAD_TYPE);
+    load->series_names = g_ptr_array_ref(trace->series_names);
+    load->series_curves = g_ptr_array_ref(trace->series_curves);
+    return value;
+}
+
+static void list_series(const Load *load, GPtrArray *names)
+{
+    if (load && load->series_names) {
+        g_ptr_array_extend(names, load->series_names, NULL, NULL);
+    }
+    for (guint i = 0; load && load->parts && i < load->parts->len; i++) {
+        list_series(load->parts->pdata[i], names);
+    }
+}
+
+void load_list_series(const Value *load, GPtrArray *names)
+{
+    list_series(value_opaque(load, &LOAD_TYPE), names);
+}
+
+static const Load *of_series(const Load *load, GPtrArray *names)
+{
+    if (load->parts) {
+        GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)load_unref);
+        for (guint i = 0; i < load->parts->len; i++) {
+            g_ptr_array_add(parts, (Load *)of_series(load->parts->pdata[i], names));
+        }
+        return load_new((Load){.facts = load->facts, .parts = parts, .multiply = load->multiply});
+    }
+    if (!load->series_names) {
+        return load_ref(load);
+    }
+    g_autoptr(GPtrArray) curves = g_ptr_array_new();
+    for (guint i = 0; i < load->series_names->len; i++) {
+        if (g_ptr_array_find(names, load->series_names->pdata[i], NULL)) {
+            g_ptr_array_add(curves, load->series_curves->pdata[i]);
+        }
+    }
+    GString *reading = g_string_new(load->assumption);
+    g_string_replace(reading, "the sum of its", "each of its", 1);
+    return load_new((Load){.facts = load->facts,
+                           .curve = curves->len > 0
+                                        ? curve_sum((const Curve *const *)curves->pdata, curves->len)
+                                        : curve_constant(0),
+                           .assumption = g_string_free(reading, FALSE)});
+}
+
+Value *load_of_series(const Value *load, GPtrArray *names)
+{
+    return value_new_opaque(value_origin(load), &LOAD_TYPE,
+                            (Load *)of_series(value_opaque(load, &LOAD_TYPE), names));
 }
 
 const Load *load_read(const Field *field)

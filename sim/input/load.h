@@ -27,6 +27,12 @@ Value *load_from_trace(Origin origin, const TraceOptions *options, GError **erro
 /* The sum or the product of a list of loads. NULL after a mistake. */
 Value *load_combine(const Field *parts, bool multiply);
 
+/* Adds the names of the series of the traces in a load. They stay the load's. */
+void load_list_series(const Value *load, GPtrArray *names);
+
+/* The same load, with only those of its series. */
+Value *load_of_series(const Value *load, GPtrArray *names);
+
 /* A reference to the load in a field that is present. NULL after a mistake. */
 const Load *load_read(const Field *field);
 const Load *load_ref(const Load *load);

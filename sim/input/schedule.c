@@ -40,15 +40,25 @@ static bool is_as_written(const Value *load, const Value *scenario, const char *
            load == value_get(value_get(apps, "*"), "load");
 }
 
+static const Value *option_for(const Spec *spec, const WorkloadSpec *workload, const LoadOption *option)
+{
+    if (option->by_workload) {
+        return value_get(option->by_workload, workload->name);
+    }
+    const bool gets_it = option->workload ? g_str_equal(option->workload, workload->name)
+                                          : workload_is_autoscaled(workload) || !any_autoscaled(spec);
+    return gets_it ? option->load : NULL;
+}
+
 void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, const LoadOption *load_option)
 {
-    const Field own = field_get(app, "load"), option = field_root(load_option->load, NULL, app->error);
+    const Field own = field_get(app, "load"),
+                option = field_root(option_for(spec, workload, load_option), NULL, app->error);
     if (field_present(&own)) {
         const bool written = is_as_written(own.value, load_option->scenario, workload->name);
         set_written_load(spec, &workload->app, load_read(&own), written ? LOAD_FROM_APPS : LOAD_FROM_SETTING);
     }
-    if (load_option->load && workload->app.load_source != LOAD_FROM_SETTING &&
-        (workload_is_autoscaled(workload) || !any_autoscaled(spec))) {
+    if (option.value && workload->app.load_source != LOAD_FROM_SETTING) {
         set_written_load(spec, &workload->app, load_read(&option), LOAD_FROM_OPTION);
     }
 }
@@ -94,7 +104,8 @@ static void make_up_loads(Spec *spec, const Spec *baseline)
     for (size_t i = 0; i < spec->workload_count; i++) {
         WorkloadSpec *workload = &spec->workloads[i];
         if (!follow_baseline(spec, workload, baseline) && !workload->app.written_load &&
-            workload_is_autoscaled(workload)) {
+            workload_is_autoscaled(workload) && !spec->load_is_named &&
+            (!spec->picked || g_str_equal(spec->picked, workload->name))) {
             surge = surge_for(spec, workload);
             set_written_load(spec, &workload->app, surge_load(&surge), LOAD_MADE_UP);
             last = workload;

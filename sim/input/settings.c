@@ -351,3 +351,11 @@ const Value *settings_parse_value(const char *path, const char *text, const char
     }
     return yaml_text_option(text, option, error);
 }
+
+char *settings_for_workload(const char *text, const char *workload)
+{
+    g_autofree char *path = g_strstrip(g_strndup(text, strcspn(text, "=")));
+    const Prefix *prefix = after_workload(path) == path ? find_prefix(path) : NULL;
+    return prefix && prefix->per_workload ? g_strconcat(workload, ":", text + strspn(text, " "), NULL)
+                                          : g_strdup(text);
+}

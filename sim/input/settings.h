@@ -12,3 +12,6 @@ const Value *settings_parse_value(const char *path, const char *text, const char
 /* Applies a map of paths to values, in order, to linked documents. `workload`, which may be NULL, stands in
  * for a missing `WORKLOAD:`. */
 void settings_apply(Documents *documents, const Field *settings, const char *workload);
+
+/* `text`, which begins with a path, with `WORKLOAD:` in front if the path takes one and has none. */
+char *settings_for_workload(const char *text, const char *workload);

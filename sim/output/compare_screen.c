@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/output/verdict.h"
+#include "sim/study/compare_workloads.h"
 
 typedef struct {
     FigureKind kind;
@@ -234,6 +235,39 @@ static void draw_differences(Screen *screen, const Comparison *comparison)
     table_draw(table, screen);
 }
 
+static void draw_workloads(Screen *screen, const Comparison *comparison, size_t index)
+{
+    static const struct {
+        const char *word;
+        Ink ink;
+    } EFFECTS[] = {
+        [EFFECT_UNKNOWN] = {"cannot tell", INK_FAINT}, [EFFECT_NOISE] = {"within the noise", INK_FAINT},
+        [EFFECT_BETTER] = {"better", INK_GOOD},        [EFFECT_WORSE] = {"worse", INK_BAD},
+        [EFFECT_MIXED] = {"mixed", INK_WARNING},       [EFFECT_REMOVED] = {"removed", INK_PLAIN}};
+    const Spec *spec = comparison_at(comparison, 0)->spec;
+    g_autoptr(Table) table = table_new("llrrr");
+    table_add(table, INK_FAINT, "%s", "");
+    table_add(table, INK_FAINT, "%s", "");
+    for (size_t j = 0; SHOWN[j].kind != FIGURE_SCALE_EVENTS; j++) {
+        table_add(table, INK_FAINT, "%s", SHOWN[j].heading);
+    }
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const WorkloadEffect effect = comparison_effect(comparison, index, i);
+        const bool untouched = effect.kind == EFFECT_NOISE || effect.kind == EFFECT_UNKNOWN;
+        if (spec->picked && !g_str_equal(spec->picked, spec->workloads[i].name) && untouched) {
+            continue;
+        }
+        table_add(table, INK_PLAIN, "%s", spec->workloads[i].name);
+        table_add(table, EFFECTS[effect.kind].ink, "%s", EFFECTS[effect.kind].word);
+        for (size_t j = 0; SHOWN[j].kind != FIGURE_SCALE_EVENTS; j++) {
+            add_difference(table, &SHOWN[j], effect.before[SHOWN[j].kind], effect.of[SHOWN[j].kind]);
+        }
+    }
+    screen_end_line(screen);
+    screen_wrap(screen, INK_BOLD, 0, "By workload, under \"%s\"", comparison_at(comparison, index)->name);
+    table_draw(table, screen);
+}
+
 /* For each candidate that has any, its name and the codes of its errors and warnings. */
 static GPtrArray *finding_lines(const Comparison *comparison)
 {
@@ -274,6 +308,9 @@ void compare_screen_draw(Screen *screen, const Comparison *comparison)
                     ? "± is the standard deviation over the seeds. A difference is within noise "
                       "if its 95% interval, seed by seed, holds zero."
                     : "? marks a difference that may be noise: one seed cannot tell.");
+    for (size_t i = 1; baseline->spec->workload_count > 1 && i <= comparison->policy_count; i++) {
+        draw_workloads(screen, comparison, i);
+    }
     screen_list(screen, "Notes", INK_PLAIN, comparison->notes);
     g_autoptr(GPtrArray) findings = finding_lines(comparison);
     screen_list(screen, "Findings on the first seed", INK_PLAIN, findings);

@@ -167,8 +167,9 @@ static GPtrArray *add_columns(Plot *plot, const Result *result)
 static char *subtitle(const Result *result, const char *remark)
 {
     g_autofree char *setting = verdict_setting(result);
-    return g_strdup_printf("%s, seed %" G_GUINT64_FORMAT ". %s%s", setting, result->seed,
-                           result->workload_count > COLUMNS_MOST ? "These fared worst. " : "", remark);
+    return g_strdup_printf(
+        "%s, seed %" G_GUINT64_FORMAT ". %s%s", setting, result->seed,
+        result->workload_count > COLUMNS_MOST && !result->spec->picked ? "These fared worst. " : "", remark);
 }
 
 Plot *plot_of_result(const Result *result)

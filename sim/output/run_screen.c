@@ -267,9 +267,26 @@ static void draw_assumptions(Screen *screen, GPtrArray *assumptions)
     draw_rest(screen, assumptions->len, shown->len);
 }
 
+/* Those of the picked workload come first. The others' stay, unless they are mere info: the verdict rests on
+ * them. */
+static GPtrArray *findings_to_show(const Spec *spec, const GPtrArray *findings)
+{
+    GPtrArray *shown = g_ptr_array_new(), *others = g_ptr_array_new();
+    for (guint i = 0; i < findings->len; i++) {
+        Finding *finding = findings->pdata[i];
+        if (!spec->picked || !finding->workload || g_str_equal(spec->picked, finding->workload)) {
+            g_ptr_array_add(shown, finding);
+        } else if (finding->level != LEVEL_INFO) {
+            g_ptr_array_add(others, finding);
+        }
+    }
+    g_ptr_array_extend_and_steal(shown, others);
+    return shown;
+}
+
 bool run_screen_has_chart(const Spec *spec)
 {
-    return spec->workload_count > 0 && spec->workload_count <= CHART_WORKLOADS_MOST;
+    return spec->picked || (spec->workload_count > 0 && spec->workload_count <= CHART_WORKLOADS_MOST);
 }
 
 void run_screen_draw(Screen *screen, const Result *result)
@@ -284,6 +301,10 @@ void run_screen_draw(Screen *screen, const Result *result)
     }
     screen_end_line(screen);
     screen_wrap(screen, INK_BOLD, 0, "%s, seed %" G_GUINT64_FORMAT, setting, result->seed);
+    if (ranked->len < result->workload_count) {
+        screen_wrap(screen, INK_PLAIN, 2, "Of these, %s is shown; the verdict is on all.",
+                    result->spec->picked);
+    }
     if (ranked->len == 1) {
         draw_requests(screen, ranked->pdata[0]);
         draw_pods(screen, ranked->pdata[0]);
@@ -303,7 +324,8 @@ void run_screen_draw(Screen *screen, const Result *result)
         }
         chart_draw(screen, result, charted);
     }
-    draw_findings(screen, result->findings, ranked->len > 1);
+    g_autoptr(GPtrArray) findings = findings_to_show(result->spec, result->findings);
+    draw_findings(screen, findings, result->workload_count > 1);
     draw_assumptions(screen, result->assumptions);
 }
 

@@ -197,7 +197,9 @@ GPtrArray *verdict_rank_workloads(const Result *result)
 {
     GPtrArray *ranked = g_ptr_array_new();
     for (size_t i = 0; i < result->workload_count; i++) {
-        g_ptr_array_add(ranked, &result->workloads[i]);
+        if (!result->spec->picked || g_str_equal(result->spec->picked, result->workloads[i].name)) {
+            g_ptr_array_add(ranked, &result->workloads[i]);
+        }
     }
     g_ptr_array_sort(ranked, worse_first);
     return ranked;

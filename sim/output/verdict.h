@@ -16,7 +16,7 @@ Verdict verdict_of_result(const Result *result);
 void verdict_clear(Verdict *verdict);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verdict, verdict_clear)
 
-/* The workloads, those that fared worst first: an array that borrows each WorkloadResult. */
+/* The picked workload or all, the worst first: an array that borrows each WorkloadResult. */
 GPtrArray *verdict_rank_workloads(const Result *result);
 
 /* "Worst five minutes: ...", or NULL if no request came. For the caller to free, like the next two. */

@@ -69,6 +69,8 @@ struct Spec {
     size_t namespace_count;
     WorkloadSpec *workloads; /* by name, so the order of files does not matter */
     size_t workload_count;
+    const char *picked; /* the name of the workload to show, or NULL for all */
+    bool load_is_named; /* a trace says which workloads have traffic */
     PriorityClass *priority_classes;
     size_t priority_class_count;
     DaemonSet *daemon_sets;

@@ -19,6 +19,7 @@ static void forget_runs(Candidate *candidate)
 {
     g_clear_pointer(&candidate->example, result_free);
     g_clear_pointer(&candidate->by_seed, g_free);
+    g_clear_pointer(&candidate->by_workload, g_free);
 }
 
 void candidate_free(Candidate *candidate)
@@ -46,6 +47,16 @@ size_t candidate_seeds_met(const Candidate *candidate)
     return met;
 }
 
+const Figures *candidate_workload_figures(const Candidate *candidate, const char *name)
+{
+    for (size_t i = 0; i < candidate->spec->workload_count; i++) {
+        if (g_str_equal(candidate->spec->workloads[i].name, name)) {
+            return &candidate->by_workload[i * candidate->seeds];
+        }
+    }
+    return NULL;
+}
+
 typedef struct {
     Candidate *const *candidates;
     TrialPlan plan;
@@ -64,6 +75,9 @@ static bool run_trial(void *context, size_t index, GError **error)
         return false;
     }
     candidate->by_seed[nth] = figures_of_result(result);
+    for (size_t i = 0; i < result->workload_count; i++) {
+        candidate->by_workload[i * candidate->seeds + nth] = figures_of_workload(&result->workloads[i]);
+    }
     if (options.findings || options.events || options.timeline) {
         candidate->example = g_steal_pointer(&result);
     }
@@ -88,6 +102,7 @@ bool candidates_run(Candidate *const *candidates, size_t count, const TrialPlan 
     for (size_t i = 0; i < count; i++) {
         forget_runs(candidates[i]);
         candidates[i]->by_seed = g_new0(Figures, plan->seeds);
+        candidates[i]->by_workload = g_new0(Figures, plan->seeds * candidates[i]->spec->workload_count);
         candidates[i]->seeds = plan->seeds;
     }
     return runner_run(count * plan->seeds, plan->threads, run_trial, &trials, error);

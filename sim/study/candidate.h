@@ -8,7 +8,8 @@ typedef struct {
     char *name;
     const Value *settings; /* a map of paths to values, or NULL */
     Spec *spec;
-    Figures *by_seed; /* these three are set by candidates_run */
+    Figures *by_seed;     /* these four are set by candidates_run */
+    Figures *by_workload; /* for each in the spec, by seed */
     size_t seeds;
     Result *example; /* the whole result of the first seed, or NULL */
 } Candidate;
@@ -20,6 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Candidate, candidate_free)
 
 Spread candidate_spread(const Candidate *candidate, FigureKind kind);
 size_t candidate_seeds_met(const Candidate *candidate);
+
+/* By seed; NULL if it has no such workload. */
+const Figures *candidate_workload_figures(const Candidate *candidate, const char *name);
 
 typedef struct {
     /* The engine and the first seed. The other seeds count up from it and record only totals; if it asks for

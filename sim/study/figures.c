@@ -30,6 +30,18 @@ Figures figures_of_result(const Result *result)
     return figures;
 }
 
+Figures figures_of_workload(const WorkloadResult *workload)
+{
+    return (Figures){
+        .of = {[FIGURE_COST] = workload->cost,
+               [FIGURE_P50] = workload->latency.p50_s,
+               [FIGURE_P95] = workload->latency.p95_s,
+               [FIGURE_P99] = workload->latency.p99_s,
+               [FIGURE_FAILED] = workload->requests > 0 ? workload->failed / workload->requests : 0,
+               [FIGURE_SCALE_EVENTS] = (double)(workload->scale_ups + workload->scale_downs),
+               [FIGURE_POD_HOURS] = workload->pod_hours}};
+}
+
 static Spread spread_of(const double *values, size_t count)
 {
     Spread spread = {NAN, NAN, NAN, NAN};

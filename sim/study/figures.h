@@ -17,13 +17,14 @@ typedef enum {
 /* Their names in result files, by kind. */
 extern const char *const FIGURE_NAMES[FIGURE_KINDS];
 
-/* Of all workloads together. A figure that does not exist is NAN. */
+/* Of all workloads together, or of one. A figure that does not exist is NAN. */
 typedef struct {
     double of[FIGURE_KINDS];
     bool meets;
 } Figures;
 
 Figures figures_of_result(const Result *result);
+Figures figures_of_workload(const WorkloadResult *workload); /* without `meets` */
 
 /* Over the seeds in which the figure exists. `sd` needs two of them. */
 typedef struct {

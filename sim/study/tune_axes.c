@@ -30,7 +30,7 @@ static void axis_free(void *data)
 static void add_axis(const Builder *builder, const char *path, const Value *values, int today)
 {
     Axis *axis = g_new(Axis, 1);
-    const bool several = builder->spec->workload_count > 1;
+    const bool several = builder->spec->workload_count > 1 || builder->spec->picked;
     *axis = (Axis){several ? g_strconcat(builder->workload->name, ":", path, NULL) : g_strdup(path), values,
                    today};
     g_ptr_array_add(builder->axes, axis);
@@ -213,7 +213,9 @@ GPtrArray *axes_by_default(const Spec *spec)
 {
     GPtrArray *axes = g_ptr_array_new_with_free_func(axis_free);
     for (size_t i = 0; i < spec->workload_count; i++) {
-        add_workload(&(Builder){axes, spec, &spec->workloads[i]});
+        if (!spec->picked || g_str_equal(spec->picked, spec->workloads[i].name)) {
+            add_workload(&(Builder){axes, spec, &spec->workloads[i]});
+        }
     }
     return axes;
 }

@@ -266,7 +266,13 @@ static Trace *make_trace(Reading *reading)
                          .dated = reading->set.dated,
                          .starts_at_unix_s = (int64_t)floor(reading->zero_s),
                          .reading = describe(reading)};
-    return g_memdup2(&trace, sizeof trace);
+    Trace *made = g_memdup2(&trace, sizeof trace);
+    made->series_curves = g_steal_pointer(&curves);
+    made->series_names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < reading->set.series->len; i++) {
+        g_ptr_array_add(made->series_names, g_strdup(g_array_index(reading->set.series, Series, i).name));
+    }
+    return made;
 }
 
 Trace *trace_read(const TraceOptions *options, GError **error)
@@ -286,6 +292,8 @@ Trace *trace_read(const TraceOptions *options, GError **error)
 void trace_free(Trace *trace)
 {
     curve_unref(trace->curve);
+    g_ptr_array_unref(trace->series_names);
+    g_ptr_array_unref(trace->series_curves);
     g_free(trace->reading);
     g_free(trace);
 }

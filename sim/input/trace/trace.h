@@ -45,6 +45,7 @@ typedef struct {
 
 typedef struct {
     const Curve *curve;
+    GPtrArray *series_names, *series_curves; /* what `curve` is the sum of */
     double length_s, step_s;
     bool dated;
     int64_t starts_at_unix_s;

@@ -1,0 +1,40 @@
+#include "sim/study/compare_workloads.h"
+
+/* The flow engine leaves such dust where no request fails. */
+#define LEAST_FAILED_SHARE 1e-9
+
+static EffectKind judge(const Difference *of, size_t seeds)
+{
+    static const FigureKind JUDGED[] = {FIGURE_COST, FIGURE_P95, FIGURE_FAILED};
+    bool lower = false, higher = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(JUDGED); i++) {
+        lower |= of[JUDGED[i]].change == CHANGE_LOWER;
+        higher |= of[JUDGED[i]].change == CHANGE_HIGHER;
+    }
+    if (lower) {
+        return higher ? EFFECT_MIXED : EFFECT_BETTER;
+    }
+    if (higher) {
+        return EFFECT_WORSE;
+    }
+    return seeds > 1 ? EFFECT_NOISE : EFFECT_UNKNOWN;
+}
+
+WorkloadEffect comparison_effect(const Comparison *comparison, size_t candidate, size_t workload)
+{
+    const Candidate *baseline = comparison_at(comparison, 0);
+    const char *name = baseline->spec->workloads[workload].name;
+    const Figures *before = candidate_workload_figures(baseline, name);
+    const Figures *after = candidate_workload_figures(comparison_at(comparison, candidate), name);
+    WorkloadEffect effect;
+    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+        effect.before[kind] = figures_spread(before, baseline->seeds, kind).mean;
+        effect.of[kind] = after ? figures_difference(before, after, baseline->seeds, kind)
+                                : (Difference){CHANGE_UNKNOWN, NAN, NAN};
+    }
+    if (fabs(effect.of[FIGURE_FAILED].mean) < LEAST_FAILED_SHARE) {
+        effect.of[FIGURE_FAILED].change = CHANGE_NONE;
+    }
+    effect.kind = after ? judge(effect.of, baseline->seeds) : EFFECT_REMOVED;
+    return effect;
+}
