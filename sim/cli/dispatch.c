@@ -78,9 +78,9 @@ static const Command COMMANDS[] = {
     {"fit",
      "FILE...",
      command_fit,
-     FLAG(OBSERVED) | FLAG(LOAD_COLUMN) | FLAG(LOAD_VALUES) | FLAG(LOAD_GAPS) | FLAG(LOAD_DATES) |
-         FLAG(LOAD_FROM) | FLAG(LOAD_SCALE) | FLAG(SET) | FLAG(KUBERNETES) | FLAG(FEATURE_GATES) |
-         FLAG(JSON) | FLAG(SEED) | FLAG(SEEDS) | FLAG(ENGINE) | FLAG(JOBS) | FLAG(OUT),
+     FLAG(OBSERVED) | FLAG(WORKLOAD) | FLAG(LOAD_COLUMN) | FLAG(LOAD_VALUES) | FLAG(LOAD_GAPS) |
+         FLAG(LOAD_DATES) | FLAG(LOAD_FROM) | FLAG(LOAD_SCALE) | FLAG(SET) | FLAG(KUBERNETES) |
+         FLAG(FEATURE_GATES) | FLAG(JSON) | FLAG(SEED) | FLAG(SEEDS) | FLAG(ENGINE) | FLAG(JOBS) | FLAG(OUT),
      "estimate the app's costs from measurements, and backtest them",
      ABOUT_FILES " The measurements need the series rps, cpu_cores and replicas; ready, memory_bytes, p50_s "
                  "and p95_s tell more. --out writes a scenario that replays the measured load.",

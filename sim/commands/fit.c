@@ -14,14 +14,16 @@ enum {
     DEFAULT_SEEDS = 5
 };
 
-/* The only workload, or the only one that is autoscaled. */
+/* The one that --workload names; else the only workload, or the only one that is autoscaled. */
 static const WorkloadSpec *measured_workload(const Spec *spec, GError **error)
 {
     const WorkloadSpec *found = NULL;
     size_t count = 0;
     for (size_t i = 0; i < spec->workload_count; i++) {
-        if (spec->workload_count == 1 || workload_is_autoscaled(&spec->workloads[i])) {
-            found = &spec->workloads[i];
+        const WorkloadSpec *workload = &spec->workloads[i];
+        if (spec->picked ? g_str_equal(workload->name, spec->picked)
+                         : spec->workload_count == 1 || workload_is_autoscaled(workload)) {
+            found = workload;
             count++;
         }
     }

@@ -126,7 +126,6 @@ static bool within(const Fit *fit, double mean_replicas, const Bounds *bounds)
 
 static void judge_replicas(Fit *fit, double mean_replicas)
 {
-    static const char *const QUALITIES[] = {[FIT_GOOD] = "good", [FIT_FAIR] = "fair", [FIT_POOR] = "poor"};
     static const char *const ADVICE[] = {
         [FIT_GOOD] = "",
         [FIT_FAIR] = " Trust only differences between settings that are larger than that.",
@@ -138,11 +137,11 @@ static void judge_replicas(Fit *fit, double mean_replicas)
     if (within(fit, mean_replicas, &FAIR)) {
         fit->quality = within(fit, mean_replicas, &GOOD) ? FIT_GOOD : FIT_FAIR;
     }
-    fit->verdict = g_strdup_printf(
-        "The fit is %s: the model misses by %.2f replicas of %.1f on average, by %+.1f%% in pod-hours and "
-        "by %s in CPU.%s",
-        QUALITIES[fit->quality], fit->backtest.replica_mae, mean_replicas,
-        100 * fit->backtest.pod_hours_error, words_percent(fit->cpu_error).text, ADVICE[fit->quality]);
+    fit->verdict =
+        g_strdup_printf("The model misses by %.2f replicas of %.1f on average, by %+.1f%% in pod-hours and "
+                        "by %s in CPU.%s",
+                        fit->backtest.replica_mae, mean_replicas, 100 * fit->backtest.pod_hours_error,
+                        words_percent(fit->cpu_error).text, ADVICE[fit->quality]);
 }
 
 static void sum_up(Fit *fit, double step_s)

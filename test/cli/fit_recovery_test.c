@@ -125,8 +125,10 @@ Test(fit, recovers_a_run_and_calls_other_manifests_poor)
     cr_assert_float_eq(json_number_at(fit, "app.idle_cpu"), IDLE_CORES, 0.015);
     cr_assert_float_eq(json_number_at(fit, "app.startup"), 40, 5);
     cr_assert_lt(json_number_at(fit, "backtest.replica_mae"), 0.5);
-    g_auto(Ran) other = program_run(
-        scratch, 0, "fit app.yaml --observed truth/timeline.csv --seeds 2 --engine flow --set hpa.target=25");
+    program_write_app(scratch, "api.yaml", "api", 1, 3);
+    g_auto(Ran) other = program_run(scratch, 0,
+                                    "fit app.yaml api.yaml --workload web --observed truth/timeline.csv "
+                                    "--seeds 2 --engine flow --set hpa.target=25");
     g_autofree char *lower = g_ascii_strdown(other.out, -1);
     assert_says(lower, "poor");
     assert_says(lower, "uncalibrated");
