@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/output/fit_words.h"
 #include "sim/output/plain_text.h"
 #include "sim/output/yaml_out.h"
 #include "sim/spec/words.h"
@@ -149,7 +148,6 @@ GString *fit_scenario_text(const Fit *fit, const Observed *observed, const Docum
     g_autoptr(Value) scenario = fitted_scenario(fit, observed, documents->scenario);
     append_table(&(Writer){body, lost}, scenario, "", 0);
     GString *text = g_string_new("-- " FIT_FILE_MARK "\n");
-    g_string_append_printf(text, "-- A %s fit.\n", fit_quality_name(fit->quality));
     append_comment(text, fit->verdict);
     for (guint i = 0; i < fit->notes->len; i++) {
         append_comment(text, fit->notes->pdata[i]);

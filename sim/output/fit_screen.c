@@ -69,7 +69,7 @@ void fit_screen_draw(Screen *screen, const Fit *fit, const Observed *observed, c
     static const Ink INKS[] = {[FIT_GOOD] = INK_GOOD, [FIT_FAIR] = INK_WARNING, [FIT_POOR] = INK_BAD};
     screen_wrap(screen, INK_BOLD, 0, "%s: %s of measurements, every %s", fit->workload,
                 words_duration(fit->duration_s).text, words_duration(observed->step_s).text);
-    screen_wrap(screen, INKS[fit->quality], 0, "A %s fit. %s", fit_quality_name(fit->quality), fit->verdict);
+    screen_wrap(screen, INKS[fit->quality], 0, "%s", fit->verdict);
     screen_end_line(screen);
     draw_estimates(screen, fit);
     if (fit->backtest.seeds > 0) {

@@ -32,7 +32,7 @@ Test(fit_output, a_poor_fit_is_called_poor)
 {
     g_autoptr(Scratch) scratch = scratch_new();
     g_auto(Ran) ran = program_run(scratch, 0, FIT " --set hpa.target=30");
-    assert_says(ran.out, "A poor fit");
+    assert_says(ran.out, "fit is poor");
 }
 
 Test(fit_output, a_scenario_of_the_users_is_never_replaced)
