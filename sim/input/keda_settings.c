@@ -60,7 +60,8 @@ static void set_target(Manifest *manifest, size_t index, const Field *figure, co
     g_autoptr(Value) quoted = NULL; /* KEDA's schema takes these figures only as strings */
     if (value_kind(field.value) == VALUE_NUMBER) {
         g_autofree char *digits = g_strdup_printf("%.15g", value_number(field.value));
-        field.value = quoted = value_new_string(field_origin(figure), digits);
+        quoted = value_new_string(field_origin(figure), digits);
+        field.value = quoted;
     }
     const bool composite = has_formula(manifest) && !resource;
     if (composite) {
