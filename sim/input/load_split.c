@@ -85,7 +85,8 @@ Value *load_split(const Value *value, Documents *documents)
         if (left->len > 1 && documents->workloads->len > 1) {
             documents_note(documents,
                            "No series of the trace names a workload, so each that gets --load gets "
-                           "their sum.");
+                           "their sum. To give each its own, name the series exactly as the workloads are "
+                           "named; or pick one series with --load-column.");
         }
         return NULL;
     }
