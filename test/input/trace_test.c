@@ -187,3 +187,37 @@ Test(trace, what_could_be_misread_is_refused)
     expect_refused("t,requests_total\n0,5\n60,3\n120,9\n180,2\n", "falls 2 times");
     expect_refused("{\"status\":\"success\",\"data\":{}}", "resultType");
 }
+
+Test(trace, windows_and_factors_in_names_are_applied)
+{
+    static const char *const COLUMNS[][2] = {
+        {"sum(increase(http_requests_total[5m]))", "30000"},
+        {"increase(x_total[1h30m])", "540000"},
+        {"increase(x_total[5m]) / 300", "100"},
+        {"rate(x_total[5m])", "100"},
+        {"requests per 5 min", "30000"},
+        {"req/10s", "1000"},
+        {"requests (thousands)", "6"},
+        {"krps", "0.1"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(COLUMNS); i++) {
+        g_autofree char *text =
+            g_strdup_printf("t,%s\n0,%s\n60,%s\n", COLUMNS[i][0], COLUMNS[i][1], COLUMNS[i][1]);
+        g_autoptr(Trace) trace = read_text(text, PLAIN);
+        cr_expect(fabs(rate_at(trace, 0) - 100) < 1e-9, "%s", text);
+    }
+}
+
+Test(trace, doubtful_points_and_stray_times_are_refused)
+{
+    expect_refused("Zeit;Anfragen pro Minute\n0;6.000\n60;6.000\n", "thousands");
+    expect_refused("t,rps\n2024-03-01 10:00,1\n2023-03-01 10:01,1\n2024-03-01 10:02,1\n2024-03-01 10:03,1\n",
+                   "load.csv:3: this time");
+}
+
+Test(trace, a_constant_is_not_taken_for_a_running_total)
+{
+    g_autoptr(Trace) flat = read_text("hour,requests\n0,9\n1,9\n2,9\n3,9\n4,9\n5,9\n", PLAIN);
+    g_autoptr(Trace) rising = read_text("hour,requests\n0,1\n1,2\n2,3\n3,4\n4,5\n5,6\n", PLAIN);
+    cr_expect(!strstr(flat->reading, "never falls") && strstr(rising->reading, "never falls"));
+}

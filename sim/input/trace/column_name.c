@@ -56,7 +56,60 @@ static double unit_s(const char *word)
     return 0;
 }
 
-ColumnName column_name_read(const char *name)
+/* Cuts what matches out of the name. */
+static bool take(GString *name, const char *pattern, const char *replacement)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autofree char *rest = g_regex_replace_literal(regex, name->str, -1, 0, replacement, 0, NULL);
+    const bool found = strcmp(rest, name->str) != 0;
+    g_string_assign(name, rest);
+    return found;
+}
+
+static double take_factor(GString *name)
+{
+    if (take(name,
+             "(?<![a-z0-9])(?<!per )((in[ _])?(thousands?|1,?000s|'?000s)|x "
+             "?1,?000)(?![a-z0-9])|[(\\[]k[)\\]]|\\bk ?(?=rp[sm]|qps|req)",
+             " ")) {
+        return 1e3;
+    }
+    return take(name, "(?<![a-z0-9])(?<!per )(in[ _])?millions?(?![a-z0-9])", " ") ? 1e6 : 1;
+}
+
+/* The length of "5 min" or "1h30m" at the start of the text; else 0. */
+static double span_s(const char *text)
+{
+    double sum_s = 0;
+    while (g_ascii_isdigit(*text)) {
+        char *end;
+        const double number = g_ascii_strtod(text, &end);
+        text = end + strspn(end, " _-");
+        const size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz");
+        g_autofree char *word = g_strndup(text, length);
+        sum_s += number * unit_s(word);
+        text += length;
+    }
+    return sum_s;
+}
+
+/* What each value is counted over, as in "increase(x[5m])" or "requests per 5 min"; else 0. */
+static double window_s(const char *name)
+{
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    const char *pattern = strstr(lower, "increase(") ? "increase\\(.*?\\[(?=\\d+[a-z])"
+                          : strchr(lower, '{') || strstr(lower, "rate(")
+                              ? NULL
+                              : "(?:(?<![a-z])(?:per|every)|(?:req[a-z]*|hits|calls|count) ?/)[ _-]*(?=\\d)";
+    g_autoptr(GRegex) regex = pattern ? g_regex_new(pattern, G_REGEX_RAW, 0, NULL) : NULL;
+    g_autoptr(GMatchInfo) match = NULL;
+    int end;
+    return regex && g_regex_match(regex, lower, 0, &match) && g_match_info_fetch_pos(match, 0, NULL, &end)
+               ? span_s(lower + end)
+               : 0;
+}
+
+static ColumnName read_words(const char *name)
 {
     g_auto(GStrv) words = split_words(name);
     ColumnName column = {.is_time = words[0] != NULL, .time_unit_s = 1, .rate_unit_s = 1, .is_load = true};
@@ -84,5 +137,24 @@ ColumnName column_name_read(const char *name)
         column.values = TRACE_VALUES_UNSAID;
     }
     column.is_load &= column.values != TRACE_VALUES_UNSAID;
+    return column;
+}
+
+ColumnName column_name_read(const char *name)
+{
+    g_autoptr(GString) rest = g_string_new(name);
+    const double factor = take_factor(rest), over_s = window_s(rest->str);
+    if (over_s > 0) {
+        take(rest, "(per|every|/)[ _-]*[0-9.]+[ _-]*(?=[a-z])", " per ");
+    }
+    ColumnName column = read_words(rest->str);
+    column.factor = factor;
+    if (g_regex_match_simple("\\][) ]*[*/] *[0-9]", name, G_REGEX_RAW, 0)) {
+        column.values = TRACE_VALUES_UNSAID; /* the query scales it */
+        column.rate_unit_s = 1;
+    } else if (over_s > 0) {
+        column.values = TRACE_RATE;
+        column.rate_unit_s = over_s;
+    }
     return column;
 }

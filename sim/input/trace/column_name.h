@@ -8,6 +8,7 @@ typedef struct {
     double time_unit_s; /* of plain numbers in it */
     TraceValues values;
     double rate_unit_s;
+    double factor; /* 1000 if the values are in thousands */
     bool is_load;  /* it names the load and nothing else: "rps", but not "search_rps" */
     bool is_other; /* it names something else: "error_rate", "replicas" */
 } ColumnName;

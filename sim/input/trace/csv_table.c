@@ -92,12 +92,14 @@ bool csv_table_decide_values(CsvTable *table, const GPtrArray *names)
     ColumnName agreed = {.values = TRACE_VALUES_UNSAID, .rate_unit_s = 1};
     for (guint i = 0; i < names->len; i++) {
         const ColumnName name = column_name_read(names->pdata[i]);
-        if (name.values == TRACE_VALUES_UNSAID) {
+        const bool other_factor = i > 0 && name.factor != set->factor;
+        set->factor = name.factor;
+        if (name.values == TRACE_VALUES_UNSAID && !other_factor) {
             continue;
         }
-        if (agreed.values != TRACE_VALUES_UNSAID &&
-            (name.rate_unit_s != agreed.rate_unit_s ||
-             (name.values != agreed.values && set->values == TRACE_VALUES_UNSAID))) {
+        if (other_factor || (agreed.values != TRACE_VALUES_UNSAID &&
+                             (name.rate_unit_s != agreed.rate_unit_s ||
+                              (name.values != agreed.values && set->values == TRACE_VALUES_UNSAID)))) {
             origin_fail(table->error, csv_rows_origin(table->rows),
                         "by their names the columns are in different units and cannot be summed; pick one "
                         "with " COLUMN_OPTION);
@@ -245,8 +247,8 @@ bool csv_table_time(CsvTable *table, double *at_s)
 
 static bool settle_doubts(const CsvTable *table)
 {
-    /* Where semicolons part the cells, a point in a count more likely sets thousands apart. */
-    const bool point_is_safe = csv_rows_separator(table->rows) != ';' || table->set->values == TRACE_RATE;
+    /* Where semicolons part the cells, a point may well set thousands apart. */
+    const bool point_is_safe = csv_rows_separator(table->rows) != ';';
     for (guint i = 0; i < table->doubts->len; i++) {
         const Doubt *doubt = &g_array_index(table->doubts, Doubt, i);
         Sample *sample = &g_array_index(doubt->samples, Sample, doubt->position);

@@ -20,6 +20,7 @@ typedef struct {
     TraceValues values;
     bool values_guessed; /* nothing in the file says what they are */
     double unit_s;       /* of a rate: 60 if it is per minute */
+    double factor;       /* 1000 if the values are in thousands */
     bool dated;
     GString *remarks; /* what else the reader decided, each after "; " */
 } SeriesSet;

@@ -11,13 +11,17 @@
 /* Past this share of the time, what gaps between counts mean decides the result. */
 #define MOST_GUESSED_SHARE 0.1
 #define LEAST_UNDATED_STEP_S 0.05
+/* A gap is taken for a mistyped time if it is this many times what the rows cover, and long in itself. */
+#define STRAY_GAP_RATIO 10
+#define STRAY_GAP_S (12 * 3600.0)
+#define STRAY_SAID_GAP_S (27 * 86400.0) /* when the user has said what gaps mean */
 
 typedef struct {
     const TraceOptions *options;
     SeriesSet set;
     double first_s, step_s;
     double zero_s, end_s; /* of the run, in the file's time */
-    size_t intervals, gaps, falls;
+    size_t intervals, gaps, falls, rises;
     double covered_s, gap_s, requests;
     GError **error;
 } Reading;
@@ -94,11 +98,41 @@ static bool find_step(Reading *reading)
     return true;
 }
 
+static bool check_stray_times(const Reading *reading)
+{
+    guint rows = 0;
+    for (guint s = 0; s < reading->set.series->len; s++) {
+        rows = MAX(rows, samples_of(reading, s)->len);
+    }
+    const double most_s = fmax(STRAY_GAP_RATIO * reading->step_s * rows,
+                               reading->options->gaps == TRACE_GAPS_UNSAID ? STRAY_GAP_S : STRAY_SAID_GAP_S);
+    for (guint s = 0; s < reading->set.series->len; s++) {
+        const GArray *samples = samples_of(reading, s);
+        for (guint i = 1; i < samples->len; i++) {
+            const Sample *after = &g_array_index(samples, Sample, i), *before = after - 1;
+            const double gap_s = after->at_s - before->at_s;
+            if (gap_s > most_s) {
+                const bool early = i * 2 < samples->len;
+                origin_fail(
+                    reading->error, origin_at(reading, (early ? before : after)->line),
+                    "this time is %s %s, in a trace with a step of %s; correct it if it is mistyped, or %s",
+                    words_duration(gap_s).text, early ? "before the next" : "after the one before",
+                    words_duration(reading->step_s).text,
+                    gap_s > STRAY_SAID_GAP_S ? "remove the rows on one side of the gap"
+                                             : "say what the gap means with --load-gaps zero or hold");
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 /* `next_value` is NAN after the last sample. */
 static double rate_from(Reading *reading, double value, double next_value, double interval_s)
 {
     const bool falls = next_value < value;
     reading->falls += falls;
+    reading->rises += next_value > value;
     switch (reading->set.values) {
     case TRACE_COUNT:
         return value / (interval_s > GAP_STEPS * reading->step_s ? reading->step_s : interval_s);
@@ -131,8 +165,8 @@ static Curve *series_curve(Reading *reading, const GArray *samples)
         const bool has_next = i + 1 < samples->len;
         const double next_value = has_next ? sample[1].value : NAN;
         const double interval_s = has_next ? sample[1].at_s - sample->at_s : reading->step_s;
-        const double rps =
-            rate_from(reading, sample->value, next_value, interval_s) * reading->options->scale;
+        const double rps = rate_from(reading, sample->value, next_value, interval_s) * reading->set.factor *
+                           reading->options->scale;
         if (!(rps <= LIMIT_RPS)) {
             origin_fail(reading->error, origin_at(reading, sample->line),
                         "this makes %.3g requests a second, over the limit of %.0f", rps, LIMIT_RPS);
@@ -215,7 +249,7 @@ static void describe_values(const Reading *reading, GString *text)
         g_string_append(text, ", which is a guess (--load-values, or curve.trace's `values`)");
     }
     if (reading->options->values == TRACE_VALUES_UNSAID && reading->falls == 0 && reading->intervals > 4 &&
-        (set->values_guessed || set->values == TRACE_COUNT)) {
+        reading->rises * 2 >= reading->intervals && (set->values_guessed || set->values == TRACE_COUNT)) {
         g_string_append(text, "; it never falls, so if it is a running total, use --load-values counter");
     }
 }
@@ -237,6 +271,9 @@ static char *describe(const Reading *reading)
                                set->values == TRACE_COUNTER                ? "averaged over"
                                : reading->options->gaps == TRACE_GAPS_ZERO ? "taken as no traffic"
                                                                            : "filled with the rate before");
+    }
+    if (set->factor != 1) {
+        g_string_append_printf(text, "; in %s, by its name", set->factor == 1e3 ? "thousands" : "millions");
     }
     if (reading->options->scale != 1) {
         g_string_append_printf(text, "; scaled by %g", reading->options->scale);
@@ -280,10 +317,12 @@ Trace *trace_read(const TraceOptions *options, GError **error)
     g_autoptr(GArray) series = g_array_new(FALSE, FALSE, sizeof(Series));
     g_array_set_clear_func(series, series_clear);
     g_autoptr(GString) remarks = g_string_new(NULL);
-    Reading reading = {.options = options,
-                       .set = {.series = series, .values = options->values, .unit_s = 1, .remarks = remarks},
-                       .error = error};
-    if (!trace_format_read(options, &reading.set, error) || !find_step(&reading) || !find_zero(&reading)) {
+    Reading reading = {
+        .options = options,
+        .set = {.series = series, .values = options->values, .unit_s = 1, .factor = 1, .remarks = remarks},
+        .error = error};
+    if (!trace_format_read(options, &reading.set, error) || !find_step(&reading) ||
+        !check_stray_times(&reading) || !find_zero(&reading)) {
         return NULL;
     }
     return make_trace(&reading);
