@@ -58,7 +58,7 @@ static Observed *read_measurements(const Options *options, GError **error)
 
 static bool estimate(Fit *fit, const Evidence *evidence, GError **error)
 {
-    if (!fit_cpu(fit, evidence, error)) {
+    if (!fit_cpu(fit, evidence, error) || !fit_check_units(fit, evidence, error)) {
         return false;
     }
     fit_wait(fit, evidence);

@@ -39,7 +39,7 @@ static Field app_field(const Field *apps, const char *workload, const Value *mer
 void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_option)
 {
     field_allow_keys(scenario, FIELD_WORDS("manifests", "duration", "starts_at", "apps", "control", "cluster",
-                                           "prices", "events", "policies", "expect"));
+                                           "prices", "events", "policies", "expect", "notes"));
     const Field apps = field_get(scenario, "apps"), control = field_get(scenario, "control"),
                 cluster = field_get(scenario, "cluster"), prices = field_get(scenario, "prices"),
                 expect = field_get(scenario, "expect");
@@ -111,6 +111,16 @@ static void list_assumptions(Spec *spec, const Field *scenario, const Field *app
     control_list_defaults(spec, &control);
 }
 
+/* They go first, since a short report shows only the first few assumptions. */
+static void list_notes(Spec *spec, const Field *scenario)
+{
+    const Field notes = field_get(scenario, "notes");
+    for (size_t i = 0; i < field_count(&notes); i++) {
+        const Field note = field_at(&notes, i);
+        g_ptr_array_insert(spec->assumptions, (int)i, g_strdup(field_string(&note, "")));
+    }
+}
+
 void scenario_complete(Spec *spec, const Field *scenario, const Spec *baseline)
 {
     const Field apps = field_get(scenario, "apps");
@@ -127,5 +137,6 @@ void scenario_complete(Spec *spec, const Field *scenario, const Spec *baseline)
     }
     if (field_ok(scenario)) {
         list_assumptions(spec, scenario, &apps, remarks);
+        list_notes(spec, scenario);
     }
 }

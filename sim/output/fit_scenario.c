@@ -112,9 +112,28 @@ static Value *fitted_app(const Fit *fit, const Value *given)
     return app;
 }
 
+/* The given notes follow this fit's, less those of an earlier fit of the workload. */
+static Value *fitted_notes(const Fit *fit, const Value *given)
+{
+    Value *notes = value_new_list((Origin){0});
+    g_autofree char *prefix = g_strdup_printf("Fit of %s: ", fit->workload);
+    for (guint i = 0; i <= fit->notes->len; i++) {
+        g_autofree char *note = g_strconcat(prefix, i == 0 ? fit->verdict : fit->notes->pdata[i - 1], NULL);
+        value_append(notes, value_new_string((Origin){0}, note));
+    }
+    for (size_t i = 0; i < value_count(given); i++) {
+        const Value *note = value_at(given, i);
+        if (value_kind(note) == VALUE_STRING && !g_str_has_prefix(value_string(note), prefix)) {
+            value_append(notes, value_ref(note));
+        }
+    }
+    return notes;
+}
+
 static Value *fitted_scenario(const Fit *fit, const Observed *observed, const Value *given)
 {
     Value *scenario = value_new_map((Origin){0});
+    value_put(scenario, "notes", fitted_notes(fit, value_get(given, "notes")));
     value_put(scenario, "manifests", expression("{ \"" FIT_MANIFESTS_FILE "\" }"));
     value_put(scenario, "duration", value_new_string((Origin){0}, words_time(fit->duration_s).text));
     for (size_t i = 0; i < value_count(given); i++) {
@@ -148,10 +167,6 @@ GString *fit_scenario_text(const Fit *fit, const Observed *observed, const Docum
     g_autoptr(Value) scenario = fitted_scenario(fit, observed, documents->scenario);
     append_table(&(Writer){body, lost}, scenario, "", 0);
     GString *text = g_string_new("-- " FIT_FILE_MARK "\n");
-    append_comment(text, fit->verdict);
-    for (guint i = 0; i < fit->notes->len; i++) {
-        append_comment(text, fit->notes->pdata[i]);
-    }
     if (lost->len > 0) {
         char *note =
             g_strdup_printf("Not carried over to " FIT_SCENARIO_FILE ", so copy by hand: %s.", lost->str);

@@ -133,15 +133,16 @@ static void judge_replicas(Fit *fit, double mean_replicas)
             (" Do not change production on this model. Check that the manifests are those that ran, that "
              "nothing else scaled the workload, and that the series are of the same pods and times."),
     };
+    static const char *const NAMES[] = {[FIT_GOOD] = "good", [FIT_FAIR] = "fair", [FIT_POOR] = "poor"};
     fit->quality = FIT_POOR;
     if (within(fit, mean_replicas, &FAIR)) {
         fit->quality = within(fit, mean_replicas, &GOOD) ? FIT_GOOD : FIT_FAIR;
     }
-    fit->verdict =
-        g_strdup_printf("The model misses by %.2f replicas of %.1f on average, by %+.1f%% in pod-hours and "
-                        "by %s in CPU.%s",
-                        fit->backtest.replica_mae, mean_replicas, 100 * fit->backtest.pod_hours_error,
-                        words_percent(fit->cpu_error).text, ADVICE[fit->quality]);
+    fit->verdict = g_strdup_printf(
+        "The fit is %s: the model misses by %.2f replicas of %.1f on average, by %+.1f%% in pod-hours and "
+        "by %s in CPU.%s",
+        NAMES[fit->quality], fit->backtest.replica_mae, mean_replicas, 100 * fit->backtest.pod_hours_error,
+        words_percent(fit->cpu_error).text, ADVICE[fit->quality]);
 }
 
 static void sum_up(Fit *fit, double step_s)

@@ -96,13 +96,16 @@ static void choose_samples(CpuData *data, Fit *fit)
 {
     const Observed *observed = data->evidence->observed;
     const double *cpu = observed->series[OBSERVED_CPU_CORES];
-    size_t fresh = 0;
+    size_t fresh = 0, zeros = 0;
     for (size_t row = 0; row < observed->count; row++) {
         const bool repeated =
             row > 0 && cpu[row] == cpu[fresh] && (double)(row - fresh) * observed->step_s < LONGEST_HOLD_S;
         fresh = repeated ? fresh : row;
         if (isnan(cpu[row] + observed->series[OBSERVED_RPS][row] + evidence_pods(data->evidence, row))) {
             fit->samples_missing++;
+        } else if (cpu[row] == 0 && observed->series[OBSERVED_RPS][row] > 0) {
+            fit->samples_missing++;
+            zeros++;
         } else if (at_limit(data, row)) {
             fit->samples_at_limit++;
         } else if (!repeated) {
@@ -110,6 +113,10 @@ static void choose_samples(CpuData *data, Fit *fit)
         }
     }
     fit->samples_used = data->rows->len;
+    if (zeros > 0) {
+        fit_note(fit, "cpu_cores is 0 under load in %zu of %zu rows, which count as gaps.", zeros,
+                 observed->count);
+    }
 }
 
 static void add_lag(CpuData *data, double delay_s, double window_s)
@@ -253,7 +260,7 @@ static bool enough_samples(const CpuData *data, const Fit *fit, GError **error)
         g_set_error(
             error, HPASIM_ERROR, ERROR_INPUT,
             "--observed: %zu usable readings of cpu_cores (%zu rows are at the CPU limit or over it, and "
-            "%zu have a gap), expected at least %d, in cores for all pods together",
+            "%zu have a gap or 0 under load), expected at least %d, in cores for all pods together",
             fit->samples_used, fit->samples_at_limit, fit->samples_missing, LEAST_SAMPLES);
         return false;
     }

@@ -24,6 +24,7 @@ double evidence_cpu_time_s(const Evidence *evidence, const Fit *fit, double pod_
 
 /* In this order: each builds on those before it. Only CPU is required. */
 bool fit_cpu(Fit *fit, const Evidence *evidence, GError **error);
+bool fit_check_units(const Fit *fit, const Evidence *evidence, GError **error);
 void fit_wait(Fit *fit, const Evidence *evidence);
 void fit_memory(Fit *fit, const Evidence *evidence);
 void fit_startup(Fit *fit, const Evidence *evidence);

@@ -114,6 +114,21 @@ static GArray *start_delays(const Observed *observed)
     return delays;
 }
 
+/* Delays are whole rows, so their median jumps by a row. The mean of those near it does not, and still leaves
+ * out the rare long wait. */
+static double usual_delay_s(double *delay_s, size_t count, double step_s)
+{
+    const double middle_s = gsl_stats_select(delay_s, 1, count, count / 2);
+    double sum_s = 0, near = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (fabs(delay_s[i] - middle_s) < 1.5 * step_s) {
+            sum_s += delay_s[i];
+            near++;
+        }
+    }
+    return sum_s / near;
+}
+
 /* The time from its start at which a container that does not answer is killed. */
 static double patience_s(const Container *container)
 {
@@ -137,30 +152,30 @@ void fit_startup(Fit *fit, const Evidence *evidence)
         return;
     }
     double *delay_s = &g_array_index(delays, double, 0);
-    const double median_s = gsl_stats_median(delay_s, 1, delays->len);
+    const double usual_s = usual_delay_s(delay_s, delays->len, step_s);
     const Container *main = &workload->pod.containers[workload->pod.main];
     const Probe *probe = main->startup.present ? &main->startup : &main->readiness;
     const double period_s = probe->present ? time_to_s(probe->period_ms) : 0;
     const double first_probe_s =
         probe->present ? ceil(time_to_s(probe->initial_delay_ms) / period_s) * period_s : 0;
     const double running_s =
-        median_s - time_to_s(evidence->control->pod_start_ms + workload->app.image_pull_ms);
+        usual_s - time_to_s(evidence->control->pod_start_ms + workload->app.image_pull_ms);
     if (running_s < first_probe_s + step_s) {
         fit_note(fit,
                  "Start-up time is not fitted, and stays %s: pods are ready after about %s, too soon to tell "
                  "it from the probe's delay with a row every %s.",
-                 kept.text, words_duration(median_s).text, words_duration(step_s).text);
+                 kept.text, words_duration(usual_s).text, words_duration(step_s).text);
         return;
     }
-    /* A pod is found ready up to a period after it is. The median of normal samples is sqrt(pi / 2) times as
-     * uncertain as their mean. */
+    /* A pod is found ready up to a period after it is. The usual delay is at worst a median, which is sqrt(pi
+     * / 2) times as uncertain as a mean. */
     const double startup_s = fmax(running_s - period_s / 2, 0);
     if (startup_s > patience_s(main)) {
         fit_note(
             fit,
             "Start-up time is not fitted, and stays %s: pods are ready after about %s, but a probe would "
             "kill one that took so long to start. They waited for nodes or images, or were restarted.",
-            kept.text, words_duration(median_s).text);
+            kept.text, words_duration(usual_s).text);
         return;
     }
     const double margin_s = (period_s + step_s) / 2 + gsl_cdf_tdist_Pinv(0.975, delays->len - 1) *

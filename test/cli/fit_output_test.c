@@ -1,6 +1,7 @@
 /* The example's exports come from a simulation with 8 ms of CPU a request (docs/own-data.md). */
 #include <criterion/criterion.h>
 #include <math.h>
+#include <string.h>
 
 #include "test/support/program.h"
 
@@ -31,8 +32,12 @@ Test(fit_output, the_scenario_repeats_the_backtest_with_what_was_given)
 Test(fit_output, a_poor_fit_is_called_poor)
 {
     g_autoptr(Scratch) scratch = scratch_new();
-    g_auto(Ran) ran = program_run(scratch, 0, FIT " --set hpa.target=30");
+    g_auto(Ran) ran = program_run(scratch, 0, FIT " --set hpa.target=30 --out fitted");
     assert_says(ran.out, "fit is poor");
+    cr_assert_null(strstr(ran.out, "poor fit"), "the verdict is said once");
+    g_auto(Ran) later = program_run(scratch, 0, "run fitted/scenario.lua --engine flow --json");
+    assert_says(later.out, "Fit of shop: The fit is poor");
+    assert_says(later.out, "Latency is uncalibrated");
 }
 
 Test(fit_output, a_scenario_of_the_users_is_never_replaced)

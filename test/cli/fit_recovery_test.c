@@ -161,3 +161,54 @@ Test(fit, finds_the_wait_and_the_memory)
     cr_assert_float_eq(fit->app[FIT_MEMORY_BASE].value, 1e8, 1e5);
     cr_assert_float_eq(fit->app[FIT_MEMORY_PER_REQUEST].value, 2e6, 1e5);
 }
+
+Test(fit, cpu_of_zero_under_load_is_a_gap)
+{
+    g_autoptr(Observed) observed = measure(0);
+    for (int row = 0; row < ROWS; row += 10) {
+        observed->series[OBSERVED_CPU_CORES][row] = 0;
+    }
+    g_autoptr(Fit) fit = fit_of(observed, RESOURCE_UNSET);
+    cr_assert_float_eq(fit->app[FIT_CPU_PER_REQUEST].value, COST_S, 1e-7);
+    cr_assert_eq(fit->samples_missing, ROWS / 10);
+}
+
+Test(fit, wrong_units_are_refused)
+{
+    const struct {
+        ObservedKind kind;
+        double value;
+        const char *cause;
+    } cases[] = {{OBSERVED_MEMORY_BYTES, 1024, "MiB"}, {OBSERVED_P50_S, 9, "milliseconds"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Observed) observed = measure(0);
+        observed->series[cases[i].kind] = g_new(double, ROWS);
+        for (int row = 0; row < ROWS; row++) {
+            observed->series[cases[i].kind][row] = cases[i].value;
+        }
+        g_autoptr(Fit) fit = fit_of(observed, RESOURCE_UNSET);
+        g_autoptr(GError) error = NULL;
+        const WorkloadSpec workload = {0};
+        cr_assert_not(fit_check_units(fit, &(Evidence){observed, &workload, NULL}, &error));
+        assert_says(error->message, cases[i].cause);
+    }
+}
+
+/* Pods take 20 s, which rows of 15 s show as one row twice in three times, and else as two. */
+Test(fit, start_up_is_finer_than_a_row_despite_a_gap)
+{
+    g_autoptr(Observed) observed = measure(0);
+    double *ready = observed->series[OBSERVED_READY] = g_new(double, ROWS);
+    for (int row = 0; row < ROWS; row++) {
+        ready[row] = row >= 250 && row < 350 ? NAN : pods_at(row - (row / 120 == 1 ? 2 : 1));
+    }
+    const Container container = {.limits = RESOURCES_UNSET, .requests = RESOURCES_UNSET};
+    const ContainerUse use = {0};
+    const WorkloadSpec workload = {
+        .pod = {.containers = &container, .container_count = 1, .limits = RESOURCES_UNSET},
+        .app.containers = &use};
+    const ControlSpec control = {0};
+    g_autoptr(Fit) fit = fit_new("web");
+    fit_startup(fit, &(Evidence){observed, &workload, &control});
+    cr_assert_float_eq(fit->app[FIT_STARTUP].value, 20, 0.01);
+}
