@@ -4,6 +4,7 @@
 
 #include "models/autoscalers/vpa_recommender.h"
 #include "sim/engine/run.h"
+#include "sim/record/episodes.h"
 #include "sim/record/finding.h"
 
 typedef struct {
@@ -96,6 +97,8 @@ typedef struct {
     bool meets;             /* all of them */
     double sample_s;        /* of the timelines */
     GArray *events;         /* of LoggedEvent, or NULL */
+    GArray *episodes;       /* of Episode, by start; or NULL */
+    GArray *scale_downs;    /* the surpluses, likewise */
     GPtrArray *findings;    /* of Finding, worst first, or NULL */
     GPtrArray *assumptions; /* the spec's and the engine's, or NULL where findings are */
 } Result;
@@ -107,6 +110,7 @@ typedef struct {
     bool findings; /* with the assumptions and the worst five minutes */
     bool events;
     bool timeline;
+    bool episodes;
     TimeMs sample_ms; /* whole seconds; 0: 1 s, coarser for runs over two hours or of many workloads */
 } RecordOptions;
 

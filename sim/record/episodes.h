@@ -1,0 +1,52 @@
+/* Where the lag went. An episode lasts from when the load outgrows the ready pods until they have caught up;
+ * a surplus, from when fewer pods would do until they are gone. Each of its seconds is put down to the one
+ * stage that held it up, so the stages sum to the lag. Plain data. */
+#pragma once
+
+#include <stdbool.h>
+
+/* In the order in which a new pod meets them. */
+typedef enum {
+    STAGE_METRICS,       /* the autoscaler's metrics do not show it yet */
+    STAGE_SYNC,          /* they do, and it has not looked yet */
+    STAGE_NO_METRICS,    /* it cannot read them, or is switched off */
+    STAGE_TOLERANCE,     /* it has looked, and the metric is within its band */
+    STAGE_AUTOSCALER,    /* one that is not an HPA has not asked yet */
+    STAGE_STABILIZATION, /* the window holds the count */
+    STAGE_RATE_LIMIT,
+    STAGE_MAX_REPLICAS,
+    STAGE_QUOTA,
+    STAGE_NODE,
+    STAGE_IMAGE_PULL,
+    STAGE_STARTUP, /* until it listens */
+    STAGE_PROBE,   /* until it is Ready */
+    STAGE_KINDS,
+} Stage;
+
+/* By stage: their names in result files, and what each means in a few words. */
+extern const char *const STAGE_NAMES[STAGE_KINDS];
+extern const char *const STAGE_WORDS[STAGE_KINDS];
+
+typedef enum {
+    EPISODE_CAUGHT_UP,
+    EPISODE_LOAD_MOVED, /* the load went back before the pods changed */
+    EPISODE_UNFINISHED, /* the run ended first */
+} EpisodeEnd;
+
+typedef struct {
+    const char *workload;
+    bool surplus; /* a late scale-down */
+    EpisodeEnd end;
+    double start_s, lag_s;
+    double stage_s[STAGE_KINDS];
+    int ready_before, ready_after;
+    int needed; /* the most pods that the load called for; of a surplus, the fewest */
+    double requests, failed;
+    double slow, slow_over_s; /* the requests that took longer than that */
+    double spare_pod_s;       /* of a surplus */
+} Episode;
+
+Stage episode_longest_stage(const Episode *episode);
+
+/* By failed requests, then slow ones, then lag; of a surplus, by spare pod time. */
+bool episode_is_worse(const Episode *episode, const Episode *than);
