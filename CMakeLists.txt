@@ -44,6 +44,8 @@ list(FILTER SIM_SOURCES EXCLUDE REGEX "/sim/cli/main\\.c$")
 add_library(sim STATIC ${SIM_SOURCES})
 target_compile_options(sim PRIVATE ${STRICT_WARNINGS})
 target_link_libraries(sim PUBLIC models PkgConfig::FORMATS PkgConfig::LUA ${CSV_LIBRARY})
+include(cmake/embed.cmake)
+embed_files(sim page_assets sim/output/assets *.css)
 
 add_executable(hpasim sim/cli/main.c)
 target_compile_options(hpasim PRIVATE ${STRICT_WARNINGS})
