@@ -57,6 +57,8 @@ static const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_SHARD] = {"--shard", "I/N", false, "run share I of N, from 0; merge joins their --json output"},
     [FLAG_SAMPLE] = {"--sample", "D", false,
                      "the time between rows of timeline.csv (default 1s, coarser past two hours)"},
+    [FLAG_AT] = {"--at", "TIME", false,
+                 "show kubectl's views and the HPA's arithmetic at this time of the run"},
     [FLAG_FULL] = {"--full", NULL, false, "show every row, workload, finding and assumption in full"},
     [FLAG_JSON] = {"--json", NULL, false, "print the result alone, as JSON"},
     [FLAG_OUT] = {"--out", "DIR", false, "write result files and plots to this folder"},
@@ -215,6 +217,13 @@ static TimeMs read_sample_ms(const Typed *typed, GError **error)
     return sample_ms;
 }
 
+static TimeMs read_at_ms(const Typed *typed, GError **error)
+{
+    g_autoptr(Value) value = value_of(typed, FLAG_AT);
+    const Field field = field_root(value, NULL, error);
+    return field_duration(&field, 0, 0, LIMIT_DURATION_MS);
+}
+
 static void read_shard(const Typed *typed, Options *options, GError **error)
 {
     const char *text = single(typed, FLAG_SHARD);
@@ -264,6 +273,8 @@ bool flags_read(const Typed *typed, Options *options, GError **error)
     options->jobs = (int)read_whole(typed, FLAG_JOBS, 0, 1, JOBS_MOST, &problem);
     read_shard(typed, options, &problem);
     options->engine = read_engine(typed, &problem);
+    options->has_at = single(typed, FLAG_AT) != NULL;
+    options->at_ms = read_at_ms(typed, &problem);
     options->sample_ms = read_sample_ms(typed, &problem);
     if (problem) {
         g_propagate_error(error, problem);

@@ -26,6 +26,7 @@ typedef enum {
     FLAG_JOBS,
     FLAG_SHARD,
     FLAG_SAMPLE,
+    FLAG_AT,
     FLAG_FULL,
     FLAG_JSON,
     FLAG_OUT,

@@ -17,6 +17,7 @@ RecordOptions options_to_record(const Options *options)
                            .seed = options->seed,
                            .findings = true,
                            .events = options->out != NULL,
+                           .episodes = options->out != NULL,
                            .timeline = options->out != NULL,
                            .sample_ms = options->sample_ms};
 }

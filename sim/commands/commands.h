@@ -20,6 +20,8 @@ typedef struct {
     int jobs;             /* 0: one for each core */
     TimeMs sample_ms;     /* 0: by the duration */
     size_t shard, shards; /* `shards` 0: the whole sweep */
+    bool has_at;
+    TimeMs at_ms;
     bool json;
     const char *out; /* a folder, or NULL for no files */
     ScreenStyle style;
@@ -47,6 +49,7 @@ bool command_tune(const Options *options, Outcome *outcome, GError **error);
 bool command_sweep(const Options *options, Outcome *outcome, GError **error);
 bool command_merge(const Options *options, Outcome *outcome, GError **error);
 bool command_fit(const Options *options, Outcome *outcome, GError **error);
+bool command_explain(const Options *options, Outcome *outcome, GError **error);
 bool command_check(const Options *options, Outcome *outcome, GError **error);
 bool command_replay(const Options *options, Outcome *outcome, GError **error);
 

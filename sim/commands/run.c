@@ -13,6 +13,7 @@ bool command_run(const Options *options, Outcome *outcome, GError **error)
     }
     RecordOptions plan = options_to_record(options);
     plan.timeline = plan.timeline || (!options->json && run_screen_has_chart(spec));
+    plan.episodes = plan.episodes || !options->json;
     g_autoptr(Result) result = result_of_run(spec, &plan, error);
     if (!result) {
         return false;

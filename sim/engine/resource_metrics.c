@@ -76,6 +76,7 @@ static void scrape(void *owner)
     traffic_prefetch_usage(workload->traffic);
     workload_advance(workload);
     scrape_pods(workload, world->clock.now_ms);
+    workload->scraped_ms = world->clock.now_ms;
     clock_set(&world->clock, &workload->scrape_timer,
               world->clock.now_ms + world->spec->control.scrape_period_ms, PRIORITY_METRICS, scrape,
               workload);

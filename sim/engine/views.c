@@ -58,8 +58,7 @@ static void describe_pods(const Workload *workload, Snapshot *snapshot)
     snapshot->capacity_rps = isfinite(snapshot->capacity_rps) ? snapshot->capacity_rps : NAN;
 }
 
-/* By container, over the ready pods that have the containers of the spec in force. */
-static double *mean_memory_bytes(const Workload *workload)
+double *workload_mean_memory_bytes(const Workload *workload)
 {
     const size_t count = workload->spec->pod.container_count;
     double *bytes = g_new0(double, count);
@@ -86,7 +85,7 @@ static double true_first_metric(const Workload *workload, const Signals *signals
     }
     const AttachedHpa *hpa = &workload->spec->hpas[0];
     g_autofree double *memory_bytes =
-        hpa->spec.metrics[0].resource == RESOURCE_MEMORY ? mean_memory_bytes(workload) : NULL;
+        hpa->spec.metrics[0].resource == RESOURCE_MEMORY ? workload_mean_memory_bytes(workload) : NULL;
     return signals_hpa_value(signals, workload, hpa, 0, memory_bytes);
 }
 

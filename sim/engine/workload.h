@@ -52,7 +52,7 @@ struct Workload {
     double sidecar_cpu_s, sidecar_served; /* per-request CPU of sidecars, up to that many served */
 
     Timer scrape_timer, memory_timer;
-    TimeMs outage_until_ms;
+    TimeMs scraped_ms, outage_until_ms;
     GPtrArray *collectors; /* of Collector; those who made them own them */
     GPtrArray *watches;    /* of Watch; likewise */
     void **autoscalers;    /* their states, by row of the table in autoscaler.c */
@@ -81,6 +81,9 @@ static inline void workload_close_accounts(Workload *workload)
         workload->accounts = workload_accounts(workload);
     }
 }
+
+/* By container, over the ready pods that have the containers of the spec in force. For the caller to free. */
+double *workload_mean_memory_bytes(const Workload *workload);
 
 /* Of every container but the main ones, since time 0, given the requests served since then. */
 double workload_sidecar_cpu_s(const Workload *workload, double served);

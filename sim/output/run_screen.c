@@ -6,6 +6,7 @@
 #include "sim/output/names.h"
 #include "sim/output/sleep_words.h"
 #include "sim/output/verdict.h"
+#include "sim/output/waterfall.h"
 
 enum {
     VALUE_COLUMN = 13,
@@ -311,6 +312,7 @@ void run_screen_draw(Screen *screen, const Result *result)
     } else {
         draw_workload_table(screen, ranked);
     }
+    waterfall_draw_worst(screen, result, VALUE_COLUMN);
     draw_sleepers(screen, result, ranked);
     if (result->spec->cluster.present) {
         draw_nodes(screen, result);

@@ -14,5 +14,5 @@ char *waterfall_cost(const Episode *episode);
 
 void waterfall_draw(Screen *screen, const Episode *episode);
 
-/* The worst episode in one line; nothing if there is none. */
-void waterfall_draw_worst(Screen *screen, const Result *result);
+/* The worst episode in one line, from `column` on; nothing if there is none. */
+void waterfall_draw_worst(Screen *screen, const Result *result, int column);

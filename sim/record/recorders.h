@@ -28,6 +28,8 @@ void expectations_list(Result *result);
 void expectations_judge(Result *result);
 
 Recorder worst_stretch_recorder(Result *result);
+Recorder episodes_recorder(Result *result);
+TimeMs episodes_step_ms(const Spec *spec); /* how often that looks */
 Recorder events_recorder(Result *result);
 Recorder findings_recorder(Result *result);
 

@@ -52,6 +52,7 @@ static bool record(Result *result, const RecordOptions *options, GError **error)
         {options->findings, worst_stretch_recorder},
         {options->findings && sleep_is_watched(result->spec), sleep_recorder},
         {options->findings, findings_recorder},
+        {options->episodes, episodes_recorder},
         {options->events, events_recorder},
         {options->timeline, timeline_recorder},
     };
@@ -99,6 +100,8 @@ void result_free(Result *result)
     }
     g_free(result->workloads);
     g_array_unref(result->expectations);
+    g_clear_pointer(&result->episodes, g_array_unref);
+    g_clear_pointer(&result->scale_downs, g_array_unref);
     g_clear_pointer(&result->events, g_array_unref);
     g_clear_pointer(&result->findings, g_ptr_array_unref);
     g_clear_pointer(&result->assumptions, g_ptr_array_unref);

@@ -67,4 +67,7 @@ Words words_count(double count, const char *noun);
 /* Of requests that were shared out over time, to two digits: "59,000 requests". */
 Words words_some_requests(double count);
 
+/* Quoted if a shell needs that. For the caller to free. */
+char *shell_word(const char *text);
+
 void finding_free(void *element);

@@ -1,0 +1,36 @@
+#include "sim/commands/commands.h"
+#include "sim/output/explain_output.h"
+#include "sim/output/json_out.h"
+#include "sim/output/waterfall.h"
+
+/* Each of these costs a few more runs. */
+enum {
+    SHORTAGES_SHOWN = 3,
+    SURPLUSES_SHOWN = 2,
+};
+
+bool command_explain(const Options *options, Outcome *outcome, GError **error)
+{
+    g_autoptr(Inputs) inputs = inputs_load(&options->inputs, error);
+    g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
+    if (!spec) {
+        return false;
+    }
+    Screen screen = {.text = outcome->text, .style = options->style};
+    RecordOptions plan = options_to_record(options);
+    plan.episodes = true;
+    g_autoptr(Result) result = result_of_run(spec, &plan, error);
+    if (!result) {
+        return false;
+    }
+    g_autoptr(GPtrArray) worst = waterfall_worst(result->episodes, spec->picked, SHORTAGES_SHOWN);
+    g_ptr_array_extend_and_steal(worst, waterfall_worst(result->scale_downs, spec->picked, SURPLUSES_SHOWN));
+    g_autoptr(GArray) remedies = remedies_measure(inputs, result, worst, options->jobs);
+    const Explanation explanation = {result, worst, remedies};
+    if (options->json) {
+        json_append(outcome->text, json_of_explanation(&explanation));
+    } else {
+        explain_screen_draw(&screen, &explanation);
+    }
+    return true;
+}

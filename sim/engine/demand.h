@@ -1,0 +1,32 @@
+/* For observers: how many pods a workload's load calls for, seen without delay, and how far its pods have
+ * come. */
+#pragma once
+
+#include "sim/engine/observer.h"
+
+/* Pods are fractional here: those that would put the metric on its target. */
+typedef struct {
+    double pods;
+    int32_t enough; /* the fewest that keep every metric within its tolerance and can serve the load */
+    int32_t fewest; /* what a scale-down would come to; spec.replicas or more if none is due */
+    bool from_load; /* `enough` follows the load curve, not what waits or is in flight */
+} Demand;
+
+/* Rates and CPU come from the load curve of the coming second, so chance arrivals do not move them. Other
+ * metrics are measured since `before`, an earlier view at `before_ms`. */
+Demand world_demand(const World *world, size_t workload, const WorkloadView *before, TimeMs before_ms);
+
+typedef enum {
+    STEP_READY,
+    STEP_PROBE,
+    STEP_STARTUP,
+    STEP_IMAGE,
+    STEP_NODE,
+    STEP_REFUSED,
+} PodStep;
+
+/* Where the `nth` pod stands, from 1, the furthest first. */
+PodStep world_pod_step(const World *world, size_t workload, int32_t nth);
+
+/* When metrics-server last scraped the workload; 0 if it has not in this run. */
+TimeMs world_scraped_ms(const World *world, size_t workload);

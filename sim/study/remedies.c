@@ -1,0 +1,217 @@
+#include "sim/study/remedies.h"
+
+#include "sim/input/yaml_text.h"
+#include "sim/record/findings/advice.h"
+#include "sim/study/runner.h"
+
+#define LEAST_GAIN 0.05 /* a smaller one may be chance */
+
+/* Whole seconds, and no less than `least_s`. */
+static double halved_s(TimeMs span_ms, double least_s)
+{
+    return fmax(floor(time_to_s(span_ms) / 2), least_s);
+}
+
+static void suggest_in_hpa(Report *report, const Episode *episode, Stage stage)
+{
+    const HpaSpec *hpa = &report->workload->hpas[0].spec;
+    const ControlSpec *control = &report->spec->control;
+    const char *rules = episode->surplus ? "scaleDown" : "scaleUp";
+    if (stage == STAGE_METRICS) { /* metrics-server refuses less than 10 s */
+        report_set(report, "control.scrape_period=%.0fs", halved_s(control->scrape_period_ms, 10));
+    } else if (stage == STAGE_SYNC) {
+        report_set(report, "control.sync_period=%.0fs", halved_s(control->hpa.sync_period_ms, 1));
+    } else if (stage == STAGE_STABILIZATION) {
+        report_set(report, "hpa.behavior.%s.stabilizationWindowSeconds=%.0f", rules,
+                   episode->surplus ? halved_s(hpa_window_down_ms(hpa, &control->hpa), 0) : 0);
+    } else if (stage == STAGE_RATE_LIMIT) {
+        const bool disabled =
+            hpa->has_behavior && (episode->surplus ? hpa->down : hpa->up).select == HPA_SELECT_DISABLED;
+        if (disabled) {
+            report_set(report, "hpa.behavior.%s.selectPolicy=Max", rules);
+        } else {
+            report_set(report, "hpa.behavior.%s.policies=[{type: Pods, value: %d, periodSeconds: 15}]", rules,
+                       MAX(episode->needed, episode->ready_before));
+        }
+    }
+}
+
+static void suggest_for_stage(Report *report, const Episode *episode, Stage stage)
+{
+    const WorkloadSpec *workload = report->workload;
+    const bool undecided = stage == STAGE_AUTOSCALER || stage == STAGE_TOLERANCE;
+    if (stage == STAGE_MAX_REPLICAS) {
+        report_set(report, "hpa.maxReplicas=%d", episode->needed);
+    } else if (stage == STAGE_IMAGE_PULL) {
+        report_set(report, "app.image_pull=%.0fs", halved_s(workload->app.image_pull_ms, 0));
+    } else if (stage == STAGE_STARTUP && workload->app.startup_ms > 0) {
+        report_set(report, "app.startup=%.0fs", halved_s(workload->app.startup_ms, 0));
+    } else if (stage == STAGE_PROBE && workload->pod.containers[workload->pod.main].readiness.present) {
+        const Probe *probe = &workload->pod.containers[workload->pod.main].readiness;
+        const bool delayed = probe->initial_delay_ms > workload->app.startup_ms + probe->period_ms;
+        report_set_in_container(report, workload->pod.main, "readinessProbe.%s",
+                                delayed ? "initialDelaySeconds=0" : "periodSeconds=1");
+    } else if (!episode->surplus && (undecided || stage == STAGE_NODE)) {
+        const int32_t pods = episode->ready_before == 0 ? 1 : MIN(episode->needed, workload->range.max);
+        report_set(report, "hpa.minReplicas=%d", pods);
+    } else if (stage == STAGE_AUTOSCALER && workload->range.by == SCALER_WAKE) {
+        report_set(report, "app.wake.idle=%.0fs", halved_s(workload->wake.idle_ms, 1));
+    } else if (stage == STAGE_AUTOSCALER && workload->keda) {
+        report_set(report, "%s=%.0f",
+                   workload->add_on.generates ? "http.scaledownPeriod" : "keda.cooldownPeriod",
+                   halved_s(workload->keda->rules.cooldown_ms, 0));
+    } else if (stage == STAGE_AUTOSCALER && workload->knative && workload->knative->autoscaler) {
+        report_set(report, "knative.window=%.0fs", halved_s(workload->knative->autoscaler->window_ms, 6));
+    } else if (workload->hpa_count > 0) {
+        suggest_in_hpa(report, episode, stage);
+    }
+}
+
+/* Written as a finding's fix is, which puts them in the terms of the workload's own autoscaler. */
+static GStrv suggest(const Spec *spec, const Episode *episode)
+{
+    g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(finding_free);
+    Report report = {.spec = spec, .workload = spec->workloads, .findings = findings};
+    while (!g_str_equal(report.workload->name, episode->workload)) {
+        report.workload++;
+    }
+    report_raise(&report, "lag", LEVEL_INFO, "%s", episode->workload);
+    for (Stage stage = 0; stage < STAGE_KINDS; stage++) {
+        if (episode->stage_s[stage] >= LEAST_GAIN * episode->lag_s) {
+            suggest_for_stage(&report, episode, stage);
+        }
+    }
+    return g_strdupv(((const Finding *)findings->pdata[0])->settings);
+}
+
+typedef struct {
+    const Inputs *inputs;
+    const Result *result;
+    const GPtrArray *episodes;
+    GPtrArray *settings;
+    Remedy *trials; /* by setting, then episode; `tried` is 0 where the setting could not be run */
+} Study;
+
+double remedies_failed_requests(const Result *result)
+{
+    double failed = 0;
+    for (size_t i = 0; i < result->workload_count; i++) {
+        failed += result->workloads[i].failed;
+    }
+    return failed;
+}
+
+static Episode what_is_left(const Episode *episode, const Result *rerun)
+{
+    const GArray *list = episode->surplus ? rerun->scale_downs : rerun->episodes;
+    Episode left = {.workload = episode->workload, .surplus = episode->surplus};
+    for (guint i = 0; i < list->len; i++) {
+        const Episode *other = &g_array_index(list, Episode, i);
+        if (g_str_equal(other->workload, episode->workload) &&
+            other->start_s < episode->start_s + episode->lag_s &&
+            other->start_s + other->lag_s > episode->start_s) {
+            left.lag_s += other->lag_s;
+            left.failed += other->failed;
+            left.slow += other->slow;
+            left.spare_pod_s += other->spare_pod_s;
+        }
+    }
+    return left;
+}
+
+/* A setting that these inputs refuse is left untried. */
+static bool try_setting(void *context, size_t index, GError **error G_GNUC_UNUSED)
+{
+    const Study *study = context;
+    g_auto(GStrv) sides = g_strsplit(study->settings->pdata[index], "=", 2);
+    const Value *value = yaml_text_option(sides[1], "--set", NULL);
+    g_assert(value);
+    g_autoptr(Value) settings = value_new_map((Origin){"--set", 0});
+    value_put(settings, sides[0], value);
+    g_autoptr(Spec) spec =
+        inputs_resolve(study->inputs, &(Policy){.name = "remedy", .settings = settings}, NULL);
+    const RecordOptions plan = {.engine =
+                                    study->result->engine == TRAFFIC_FLOW ? ENGINE_FLOW : ENGINE_REQUESTS,
+                                .seed = study->result->seed,
+                                .episodes = true};
+    g_autoptr(Result) rerun = spec ? result_of_run(spec, &plan, NULL) : NULL;
+    for (guint i = 0; rerun && i < study->episodes->len; i++) {
+        study->trials[index * study->episodes->len + i] =
+            (Remedy){.tried = 1,
+                     .after = what_is_left(study->episodes->pdata[i], rerun),
+                     .cost = rerun->cost,
+                     .failed = remedies_failed_requests(rerun)};
+    }
+    return true;
+}
+
+static bool helps(const Episode *before, const Episode *after)
+{
+    const double most = 1 - LEAST_GAIN;
+    if (before->surplus) {
+        return after->spare_pod_s < most * before->spare_pod_s;
+    }
+    return round(after->failed) <= round(before->failed) &&
+           (after->lag_s < most * before->lag_s || round(after->failed) < most * round(before->failed));
+}
+
+/* Slow requests are left out: a few more or fewer are chance, and would outweigh any lag. */
+static bool is_better(const Episode *after, const Episode *than)
+{
+    if (after->surplus) {
+        return after->spare_pod_s < than->spare_pod_s;
+    }
+    return round(after->failed) != round(than->failed) ? after->failed < than->failed
+                                                       : after->lag_s < than->lag_s;
+}
+
+static Remedy choose(const Study *study, guint nth, const char *const *suggested)
+{
+    const Episode *episode = study->episodes->pdata[nth];
+    Remedy best = {0};
+    size_t tried = 0;
+    for (guint i = 0; i < study->settings->len; i++) {
+        const Remedy *trial = &study->trials[(size_t)i * study->episodes->len + nth];
+        if (trial->tried == 0 || !g_strv_contains(suggested, study->settings->pdata[i])) {
+            continue;
+        }
+        tried++;
+        if (helps(episode, &trial->after) && (!best.setting || is_better(&trial->after, &best.after))) {
+            best = *trial;
+            best.setting = study->settings->pdata[i];
+        }
+    }
+    best.setting = g_strdup(best.setting);
+    best.tried = tried;
+    return best;
+}
+
+static void remedy_clear(void *remedy)
+{
+    g_free(((Remedy *)remedy)->setting);
+}
+
+GArray *remedies_measure(const Inputs *inputs, const Result *result, const GPtrArray *episodes, int threads)
+{
+    g_autoptr(GPtrArray) suggested = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    g_autoptr(GPtrArray) settings = g_ptr_array_new();
+    for (guint i = 0; i < episodes->len; i++) {
+        GStrv own = suggest(result->spec, episodes->pdata[i]);
+        g_ptr_array_add(suggested, own);
+        for (; *own; own++) {
+            if (!g_ptr_array_find_with_equal_func(settings, *own, g_str_equal, NULL)) {
+                g_ptr_array_add(settings, *own);
+            }
+        }
+    }
+    g_autofree Remedy *trials = g_new0(Remedy, (size_t)settings->len * episodes->len);
+    Study study = {inputs, result, episodes, settings, trials};
+    runner_run(settings->len, threads, try_setting, &study, NULL);
+    GArray *remedies = g_array_new(FALSE, FALSE, sizeof(Remedy));
+    g_array_set_clear_func(remedies, remedy_clear);
+    for (guint i = 0; i < episodes->len; i++) {
+        const Remedy remedy = choose(&study, i, suggested->pdata[i]);
+        g_array_append_val(remedies, remedy);
+    }
+    return remedies;
+}
