@@ -124,17 +124,18 @@ static bool try_setting(void *context, size_t index, GError **error G_GNUC_UNUSE
 {
     const Study *study = context;
     g_auto(GStrv) sides = g_strsplit(study->settings->pdata[index], "=", 2);
-    const Value *value = yaml_text_option(sides[1], "--set", NULL);
+    g_autoptr(GError) refusal = NULL;
+    const Value *value = yaml_text_option(sides[1], "--set", &refusal);
     g_assert(value);
     g_autoptr(Value) settings = value_new_map((Origin){"--set", 0});
     value_put(settings, sides[0], value);
     g_autoptr(Spec) spec =
-        inputs_resolve(study->inputs, &(Policy){.name = "remedy", .settings = settings}, NULL);
+        inputs_resolve(study->inputs, &(Policy){.name = "remedy", .settings = settings}, &refusal);
     const RecordOptions plan = {.engine =
                                     study->result->engine == TRAFFIC_FLOW ? ENGINE_FLOW : ENGINE_REQUESTS,
                                 .seed = study->result->seed,
                                 .episodes = true};
-    g_autoptr(Result) rerun = spec ? result_of_run(spec, &plan, NULL) : NULL;
+    g_autoptr(Result) rerun = spec ? result_of_run(spec, &plan, &refusal) : NULL;
     for (guint i = 0; rerun && i < study->episodes->len; i++) {
         study->trials[index * study->episodes->len + i] =
             (Remedy){.tried = 1,
