@@ -80,6 +80,7 @@ typedef struct {
     int32_t counted, unready, missing, ignored; /* pods */
     int64_t value_milli;                        /* as the status shows it: the mean, or the value */
     int32_t utilization_percent;                /* Utilization targets */
+    int64_t request_milli;                      /* likewise: the mean request of the pods counted */
     TimeMs oldest_sample_ms, newest_sample_ms;  /* of the pods counted; per-pod sources */
     double ratio;                               /* to the target, over the pods counted */
     double corrected_ratio;                     /* after filling in; else equal to `ratio` */

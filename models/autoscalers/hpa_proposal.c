@@ -32,6 +32,15 @@ static bool within_tolerance(const Question *question, double ratio)
     return 1.0 - question->tolerance_down <= ratio && ratio <= 1.0 + question->tolerance_up;
 }
 
+bool hpa_within_tolerance(const HpaSpec *spec, const HpaFlags *flags, const Kubernetes *kubernetes,
+                          double ratio)
+{
+    return within_tolerance(&(Question){.kubernetes = kubernetes,
+                                        .tolerance_up = hpa_tolerance_up(spec, flags),
+                                        .tolerance_down = hpa_tolerance_down(spec, flags)},
+                            ratio);
+}
+
 static void hold(HpaProposal *proposal, HpaHold why, int32_t replicas)
 {
     proposal->hold = why;
@@ -180,6 +189,7 @@ static HpaFailure propose_per_pod(const Question *question, HpaProposal *proposa
     const int64_t level = level_of(metric, totals);
     proposal->value_milli = totals.value / averaged;
     proposal->utilization_percent = utilization ? (int32_t)level : 0;
+    proposal->request_milli = totals.request / averaged;
     proposal->ratio = proposal->corrected_ratio = (double)level / (double)metric->target;
     proposal->multiplier = groups.counted.count;
 

@@ -7,5 +7,9 @@
 void hpa_propose(const HpaSpec *spec, size_t index, const HpaFlags *flags, const Kubernetes *kubernetes,
                  const HpaInput *input, HpaProposal *proposal);
 
+/* Whether the controller takes such a ratio to the target as no cause for change. */
+bool hpa_within_tolerance(const HpaSpec *spec, const HpaFlags *flags, const Kubernetes *kubernetes,
+                          double ratio);
+
 /* The reason that conditions and events give when such a metric fails. */
 HpaReason hpa_failure_reason(HpaSource source);

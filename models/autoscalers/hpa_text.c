@@ -86,6 +86,42 @@ static char *failure_text(const HpaMetric *metric, const HpaProposal *proposal)
     return g_strdup_printf("failed to get metric %s: %s", name, cause);
 }
 
+char *hpa_condition_message(const HpaSpec *spec, const HpaDecision *decision, HpaConditionType type)
+{
+    static const char *const MESSAGES[G_N_ELEMENTS(REASON_NAMES)] = {
+        [HPA_REASON_NONE] = "",
+        [HPA_REASON_SUCCEEDED_GET_SCALE] = "the target's replica count could be read",
+        [HPA_REASON_READY_FOR_NEW_SCALE] = "no window holds the recommendation back",
+        [HPA_REASON_SCALE_DOWN_STABILIZED] = "a higher recommendation is still in the window",
+        [HPA_REASON_SCALE_UP_STABILIZED] = "a stabilization window overrides the recommendation",
+        [HPA_REASON_SCALING_DISABLED] = "the target is at zero replicas, which turns this HPA off",
+        [HPA_REASON_AMBIGUOUS_SELECTOR] = "another HPA selects the same pods",
+        [HPA_REASON_DESIRED_WITHIN_RANGE] = "no bound or policy changed the count",
+        [HPA_REASON_SCALE_UP_LIMIT] = "the count may not rise as fast as is wanted",
+        [HPA_REASON_SCALE_DOWN_LIMIT] = "the count may not fall as fast as is wanted",
+        [HPA_REASON_TOO_MANY_REPLICAS] = "more replicas are wanted than maxReplicas allows",
+        [HPA_REASON_TOO_FEW_REPLICAS] = "fewer replicas are wanted than minReplicas allows",
+        [HPA_REASON_SCALED_TO_ZERO] = "this HPA took the target to zero, and may wake it",
+        [HPA_REASON_NOT_SCALED_TO_ZERO] = "this HPA's last change did not put the target to sleep",
+    };
+    const HpaReason reason = decision->conditions[type].reason;
+    if (MESSAGES[reason]) {
+        return g_strdup(MESSAGES[reason]);
+    }
+    if (reason == HPA_REASON_SUCCEEDED_RESCALE) {
+        return g_strdup_printf("the target was set to %d replicas", decision->after);
+    }
+    if (reason == HPA_REASON_VALID_METRIC_FOUND) {
+        g_autofree char *metric = metric_text(&spec->metrics[decision->winner]);
+        return g_strconcat("the count comes from ", metric, NULL);
+    }
+    size_t failed = 0;
+    while (failed + 1 < spec->metric_count && decision->proposals[failed].failure == HPA_FAILURE_NONE) {
+        failed++;
+    }
+    return failure_text(&spec->metrics[failed], &decision->proposals[failed]);
+}
+
 static void emit_failures(const HpaSpec *spec, const HpaDecision *decision, HpaEventFunc emit, void *context)
 {
     size_t failed = 0;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "sim/output/screen.h"
-#include "sim/spec/spec.h"
+#include "sim/record/moment.h"
+
+void sync_screen_draw(Screen *screen, const Moment *moment);
 
 /* Runs the spec again and draws the last sync, at or before `at_ms`, of each HPA of the workload (an index).
  * Fails, and draws nothing, if the workload has no HPA or the time is before the first sync or past the end.

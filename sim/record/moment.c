@@ -1,0 +1,216 @@
+#include "sim/record/moment.h"
+
+#include "models/autoscalers/hpa_text.h"
+#include "sim/engine/run.h"
+#include "sim/spec/error.h"
+#include "sim/spec/words.h"
+
+/* The API server's default --event-ttl. */
+#define EVENT_LIFE_MS HOUR_MS
+
+typedef struct {
+    Moment *moment;
+    KeptSync **first_of; /* by workload; NULL for those not asked for */
+} Recorder;
+
+static void event_free(void *event)
+{
+    g_free(((KeptEvent *)event)->message);
+    g_free(event);
+}
+
+static void keep_event(void *context, bool warning, const char *reason, const char *message)
+{
+    KeptSync *sync = context;
+    KeptEvent *event = NULL;
+    for (guint i = sync->events->len; !event && i > 0; i--) {
+        const KeptEvent *earlier = sync->events->pdata[i - 1];
+        if (g_str_equal(earlier->reason, reason) && g_str_equal(earlier->message, message)) {
+            event = g_ptr_array_steal_index(sync->events, i - 1);
+        }
+    }
+    if (!event) {
+        event = g_new(KeptEvent, 1);
+        *event = (KeptEvent){.warning = warning,
+                             .reason = g_intern_string(reason),
+                             .message = g_strdup(message),
+                             .first_ms = sync->decision.at_ms};
+    }
+    event->count++;
+    event->last_ms = sync->decision.at_ms;
+    g_ptr_array_add(sync->events, event);
+}
+
+static void keep_condition(KeptSync *sync, HpaConditionType type)
+{
+    const HpaDecision *decision = &sync->decision;
+    /* Such a sync leaves ScalingActive alone, whose message speaks of an earlier one's metrics. */
+    const bool untouched =
+        type == HPA_CONDITION_SCALING_ACTIVE && decision->outcome == HPA_OUTCOME_OUT_OF_BOUNDS;
+    if (untouched || decision->conditions[type].reason == HPA_REASON_NONE) {
+        return;
+    }
+    size_t place = 0;
+    while (place < sync->condition_count && sync->conditions[place].type != type) {
+        place++;
+    }
+    g_assert(place < HPA_CONDITION_TYPES);
+    sync->condition_count = MAX(sync->condition_count, place + 1);
+    g_free(sync->conditions[place].message);
+    sync->conditions[place] = (KeptCondition){type, hpa_condition_message(&sync->hpa->spec, decision, type)};
+}
+
+static void keep_sync(void *context, const World *world, const HpaSyncReport *report)
+{
+    const Recorder *recorder = context;
+    if (!recorder->first_of[report->workload]) {
+        return;
+    }
+    KeptSync *sync = recorder->first_of[report->workload] + report->index;
+    const HpaDecision *decision = report->decision;
+    if (decision->at_ms > recorder->moment->at_ms) {
+        sync->next_ms = MIN(sync->next_ms, decision->at_ms);
+        return;
+    }
+    const WorkloadView view = world_workload(world, report->workload);
+    sync->synced = true;
+    sync->workload = view.spec;
+    sync->ready = view.ready;
+    sync->hpa = report->hpa;
+    sync->flags = *report->flags;
+    g_free(sync->proposals);
+    sync->proposals = g_memdup2(decision->proposals, report->hpa->spec.metric_count * sizeof(HpaProposal));
+    sync->decision = *decision;
+    sync->decision.proposals = sync->proposals;
+    for (HpaConditionType type = 0; type < HPA_CONDITION_TYPES; type++) {
+        keep_condition(sync, type);
+    }
+    hpa_events(&report->hpa->spec, decision, keep_event, sync);
+}
+
+static void add_syncs(Moment *moment, size_t asked, KeptSync **first_of)
+{
+    const Spec *spec = moment->spec;
+    size_t most = 1;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        most += spec->workloads[i].hpa_count;
+    }
+    moment->syncs = g_new0(KeptSync, most);
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const WorkloadSpec *workload = &spec->workloads[i];
+        if (asked != EVERY_WORKLOAD && asked != i) {
+            continue;
+        }
+        first_of[i] = &moment->syncs[moment->sync_count];
+        for (size_t nth = 0; nth < workload->hpa_count; nth++) {
+            moment->syncs[moment->sync_count++] =
+                (KeptSync){.workload = workload,
+                           .hpa = &workload->hpas[nth],
+                           .next_ms = TIME_NEVER,
+                           .events = g_ptr_array_new_with_free_func(event_free)};
+        }
+    }
+}
+
+static void refuse_without_hpa(const Spec *spec, size_t asked, GError **error)
+{
+    static const char *const STEERED[] = {
+        [SCALER_NONE] = "nothing autoscales it",
+        [SCALER_HPA] = "nothing autoscales it",
+        [SCALER_KEDA] = "KEDA steers it without one",
+        [SCALER_WAKE] = "requests wake it",
+        [SCALER_KNATIVE] = "Knative's own autoscaler steers it",
+        [SCALER_SCRIPT] = "a script steers it",
+    };
+    if (asked == EVERY_WORKLOAD && spec->workload_count != 1) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "no workload has an HPA, so there is no sync to show");
+        return;
+    }
+    const WorkloadSpec *workload = &spec->workloads[asked == EVERY_WORKLOAD ? 0 : asked];
+    g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "%s has no HPA (%s), so there is no sync to show",
+                workload->name, STEERED[workload->range.by]);
+}
+
+static bool check_synced(const Moment *moment, GError **error)
+{
+    TimeMs first_ms = TIME_NEVER;
+    for (size_t i = 0; i < moment->sync_count; i++) {
+        if (moment->syncs[i].synced) {
+            return true;
+        }
+        first_ms = MIN(first_ms, moment->syncs[i].next_ms);
+    }
+    if (first_ms == TIME_NEVER) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "the run ends before the HPA's first sync, expected a longer duration");
+    } else {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "%s is before the HPA's first sync, expected %s or later",
+                    words_time(time_to_s(moment->at_ms)).text, words_time(ceil(time_to_s(first_ms))).text);
+    }
+    return false;
+}
+
+static void drop_expired_events(const Moment *moment)
+{
+    for (size_t i = 0; i < moment->sync_count; i++) {
+        GPtrArray *events = moment->syncs[i].events;
+        while (events->len > 0 && moment->at_ms - ((KeptEvent *)events->pdata[0])->last_ms >= EVENT_LIFE_MS) {
+            g_ptr_array_remove_index(events, 0);
+        }
+    }
+}
+
+/* Far enough to see the sync after the moment, whichever version of the spec sets its period. */
+static TimeMs horizon_ms(const Spec *spec, TimeMs at_ms)
+{
+    TimeMs wait_ms = MAX(spec->control.hpa.sync_period_ms, spec->control.sync_phase_ms);
+    for (size_t i = 0; i < spec->event_count; i++) {
+        if (spec->events[i].kind == TIMED_SET) {
+            wait_ms = MAX(wait_ms, spec->events[i].version->control.hpa.sync_period_ms);
+        }
+    }
+    return MIN(spec->duration_ms, time_floor(MAX(at_ms, 0) + wait_ms) + SECOND_MS);
+}
+
+Moment *moment_of_run(const Spec *spec, TrafficEngine engine, uint64_t seed, size_t workload, TimeMs at_ms,
+                      GError **error)
+{
+    g_assert(workload == EVERY_WORKLOAD || workload < spec->workload_count);
+    g_autoptr(Moment) moment = g_new(Moment, 1);
+    *moment = (Moment){.spec = spec, .engine = engine, .seed = seed, .at_ms = at_ms};
+    g_autofree KeptSync **first_of = g_new0(KeptSync *, spec->workload_count);
+    add_syncs(moment, workload, first_of);
+    if (moment->sync_count == 0) {
+        refuse_without_hpa(spec, workload, error);
+        return NULL;
+    }
+    if (at_ms > spec->duration_ms) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "%s is past the end of the run, expected at most %s",
+                    words_time(ceil(time_to_s(at_ms))).text, words_time(time_to_s(spec->duration_ms)).text);
+        return NULL;
+    }
+    Spec shortened = *spec;
+    shortened.duration_ms = horizon_ms(spec, at_ms);
+    Recorder recorder = {moment, first_of};
+    const Observer observer = {.context = &recorder, .hpa_synced = keep_sync};
+    if (!run_simulate(&shortened, engine, seed, &observer, 1, error) || !check_synced(moment, error)) {
+        return NULL;
+    }
+    drop_expired_events(moment);
+    return g_steal_pointer(&moment);
+}
+
+void moment_free(Moment *moment)
+{
+    for (size_t i = 0; i < moment->sync_count; i++) {
+        KeptSync *sync = &moment->syncs[i];
+        for (size_t place = 0; place < sync->condition_count; place++) {
+            g_free(sync->conditions[place].message);
+        }
+        g_free(sync->proposals);
+        g_ptr_array_unref(sync->events);
+    }
+    g_free(moment->syncs);
+    g_free(moment);
+}

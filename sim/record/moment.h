@@ -1,0 +1,49 @@
+/* One moment of a run: each HPA's last sync, with the status and events that it has left by then. */
+#pragma once
+
+#include "models/autoscalers/hpa.h"
+#include "sim/spec/spec.h"
+
+/* Events with the same reason and message are one, with a count, as in the API. */
+typedef struct {
+    bool warning;
+    const char *reason;
+    char *message;
+    int64_t count;
+    TimeMs first_ms, last_ms;
+} KeptEvent;
+
+typedef struct {
+    HpaConditionType type;
+    char *message;
+} KeptCondition;
+
+typedef struct {
+    const WorkloadSpec *workload; /* these three as they were at the sync */
+    const AttachedHpa *hpa;
+    HpaFlags flags;
+    bool synced;    /* else only `workload`, `hpa` and `next_ms` hold */
+    TimeMs next_ms; /* the first sync after the moment; TIME_NEVER if the run has none */
+    HpaDecision decision;
+    HpaProposal *proposals;                        /* what the decision points to */
+    int32_t ready;                                 /* pods, at the sync */
+    KeptCondition conditions[HPA_CONDITION_TYPES]; /* in order of first appearance */
+    size_t condition_count;
+    GPtrArray *events; /* of KeptEvent: those of the last hour, the latest last */
+} KeptSync;
+
+typedef struct {
+    const Spec *spec; /* borrowed */
+    TrafficEngine engine;
+    uint64_t seed;
+    TimeMs at_ms;
+    KeptSync *syncs; /* by workload and HPA */
+    size_t sync_count;
+} Moment;
+
+/* Runs the spec as far as it must. `workload` is an index or EVERY_WORKLOAD. Fails as bad input if that has
+ * no HPA, if none has synced by `at_ms`, or if the run ends before. */
+Moment *moment_of_run(const Spec *spec, TrafficEngine engine, uint64_t seed, size_t workload, TimeMs at_ms,
+                      GError **error);
+void moment_free(Moment *moment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Moment, moment_free)
