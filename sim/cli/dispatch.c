@@ -192,7 +192,8 @@ static bool call(const Command *command, char **arguments, Screen *screen, Progr
                     command->name, command->operands, command->examples[0]);
         return false;
     }
-    Options options = {.style = screen->style, .progress = progress};
+    g_autofree char *line = flags_command_line(command->name, &typed);
+    Options options = {.command = line, .style = screen->style, .progress = progress};
     return flags_read(&typed, &options, error) && command->function(&options, outcome, error);
 }
 

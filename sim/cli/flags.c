@@ -7,6 +7,7 @@
 #include "sim/input/suggest.h"
 #include "sim/output/share_file.h"
 #include "sim/spec/limits.h"
+#include "sim/spec/shell.h"
 
 enum {
     SEEDS_MOST = 10000,
@@ -280,6 +281,29 @@ bool flags_read(const Typed *typed, Options *options, GError **error)
         g_propagate_error(error, problem);
     }
     return !problem;
+}
+
+char *flags_command_line(const char *name, const Typed *typed)
+{
+    GString *line = g_string_new("hpasim ");
+    g_string_append(line, name);
+    for (char **file = typed->files; file && *file; file++) {
+        g_autofree char *path = g_strconcat((*file)[0] == '-' && (*file)[1] ? "./" : "", *file, NULL);
+        shell_append_word(line, path);
+    }
+    for (FlagId id = 0; id < FLAG_COUNT; id++) {
+        if (has(FLAG(OUT) | FLAG(JOBS) | FLAG(JSON) | FLAG(FULL), id)) {
+            continue;
+        }
+        if (typed->given[id]) {
+            shell_append_word(line, FLAGS[id].name);
+        }
+        for (char **value = typed->values[id]; value && *value; value++) {
+            shell_append_word(line, FLAGS[id].name);
+            shell_append_word(line, *value);
+        }
+    }
+    return g_string_free(line, FALSE);
 }
 
 void flags_draw_help(Screen *screen, FlagSet allowed)

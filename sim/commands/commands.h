@@ -23,7 +23,8 @@ typedef struct {
     bool has_at;
     TimeMs at_ms;
     bool json;
-    const char *out; /* a folder, or NULL for no files */
+    const char *out;     /* a folder, or NULL for no files */
+    const char *command; /* that gives this result again, for a shell */
     ScreenStyle style;
     Progress *progress; /* or NULL */
 } Options;

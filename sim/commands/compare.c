@@ -31,5 +31,6 @@ bool command_compare(const Options *options, Outcome *outcome, GError **error)
     } else {
         compare_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, comparison);
     }
-    return !options->out || comparison_files_write(options->out, comparison, outcome->notes, error);
+    return !options->out ||
+           comparison_files_write(options->out, comparison, options->command, outcome->notes, error);
 }

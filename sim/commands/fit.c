@@ -99,5 +99,6 @@ bool command_fit(const Options *options, Outcome *outcome, GError **error)
         fit_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, fit, observed,
                         options->out);
     }
-    return !options->out || fit_files_write(options->out, fit, observed, inputs, outcome->notes, error);
+    return !options->out ||
+           fit_files_write(options->out, fit, observed, inputs, options->command, outcome->notes, error);
 }

@@ -24,5 +24,5 @@ bool command_run(const Options *options, Outcome *outcome, GError **error)
     } else {
         run_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, result);
     }
-    return !options->out || result_files_write(options->out, result, outcome->notes, error);
+    return !options->out || result_files_write(options->out, result, options->command, outcome->notes, error);
 }

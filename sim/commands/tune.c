@@ -67,5 +67,6 @@ bool command_tune(const Options *options, Outcome *outcome, GError **error)
         tune_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, tuning, patch,
                          options->out);
     }
-    return !options->out || tune_files_write(options->out, tuning, patch, outcome->notes, error);
+    return !options->out ||
+           tune_files_write(options->out, tuning, patch, options->command, outcome->notes, error);
 }

@@ -49,7 +49,7 @@ static GString *backtest_table(const Backtest *backtest)
 }
 
 bool fit_files_write(const char *folder, const Fit *fit, const Observed *observed, const Inputs *inputs,
-                     GPtrArray *notes, GError **error)
+                     const char *command, GPtrArray *notes, GError **error)
 {
     if (!check_replaceable(folder, error)) {
         return false;
@@ -66,6 +66,9 @@ bool fit_files_write(const char *folder, const Fit *fit, const Observed *observe
                               {FIT_LOAD_FILE, load},
                               {"backtest.csv", backtest},
                               {"summary.json", summary}};
+    g_auto(Report) report = {.name = "fit", .command = command, .lead_sections = 3};
+    Screen screen = report_screen(&report);
+    fit_screen_draw(&screen, fit, observed, ".");
     return data_files_write(folder, files, G_N_ELEMENTS(files), fit->backtest.seeds > 0 ? script_of : NULL,
-                            &(Picture){fit, observed}, notes, error);
+                            &(Picture){fit, observed}, &report, notes, error);
 }

@@ -15,4 +15,4 @@ json_t *json_of_fit(const Fit *fit, const Observed *observed);
 /* `inputs` are the user's, without the fitted values. Appends to `notes` what it wrote. The folder must be
  * there. */
 bool fit_files_write(const char *folder, const Fit *fit, const Observed *observed, const Inputs *inputs,
-                     GPtrArray *notes, GError **error);
+                     const char *command, GPtrArray *notes, GError **error);

@@ -318,7 +318,7 @@ void run_screen_draw(Screen *screen, const Result *result)
         draw_nodes(screen, result);
     }
     draw_expectations(screen, result->expectations);
-    if (run_screen_has_chart(result->spec)) {
+    if (!screen->outline && run_screen_has_chart(result->spec)) {
         const WorkloadResult *charted = ranked->pdata[0];
         screen_end_line(screen);
         if (ranked->len > 1) {

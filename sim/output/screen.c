@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/output/outline.h"
 #include "sim/output/plain_text.h"
 
 enum {
@@ -15,7 +16,9 @@ static const char *const INK_CODES[] = {
 
 static void put_plain(Screen *screen, Ink ink, const char *plain)
 {
-    if (screen->style.colour && INK_CODES[ink] && plain[strspn(plain, " ")]) {
+    if (screen->outline) {
+        outline_add(screen->outline, ink, plain);
+    } else if (screen->style.colour && INK_CODES[ink] && plain[strspn(plain, " ")]) {
         g_string_append_printf(screen->text, "\033[%sm%s\033[0m", INK_CODES[ink], plain);
     } else {
         g_string_append(screen->text, plain);
@@ -35,19 +38,23 @@ void screen_put(Screen *screen, Ink ink, const char *format, ...)
 
 void screen_move_to(Screen *screen, int column)
 {
-    for (; screen->column < column; screen->column++) {
+    for (; !screen->outline && screen->column < column; screen->column++) {
         g_string_append_c(screen->text, ' ');
     }
 }
 
 void screen_end_line(Screen *screen)
 {
+    screen->column = 0;
+    if (screen->outline) {
+        outline_close(screen->outline, BLOCK_VERBATIM);
+        return;
+    }
     GString *text = screen->text;
     while (text->len > 0 && text->str[text->len - 1] == ' ') {
         g_string_truncate(text, text->len - 1);
     }
     g_string_append_c(text, '\n');
-    screen->column = 0;
 }
 
 void screen_wrap(Screen *screen, Ink ink, int indent, const char *format, ...)
@@ -57,6 +64,12 @@ void screen_wrap(Screen *screen, Ink ink, int indent, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *plain = plain_text(text);
+    if (screen->outline) {
+        outline_add(screen->outline, ink, plain);
+        outline_close(screen->outline, BLOCK_PARAGRAPH);
+        screen->column = 0;
+        return;
+    }
     g_auto(GStrv) words = g_strsplit(plain, " ", -1);
     g_autoptr(GString) line = g_string_new(NULL);
     screen_move_to(screen, indent);
@@ -84,31 +97,26 @@ void screen_list(Screen *screen, const char *heading, Ink ink, const GPtrArray *
         screen_wrap(screen, INK_BOLD, 0, "%s", heading);
     }
     for (size_t i = 0; i < sentences->len; i++) {
+        if (screen->outline) {
+            screen_put(screen, ink, "%s", (const char *)sentences->pdata[i]);
+            outline_close(screen->outline, BLOCK_ITEM);
+            screen->column = 0;
+            continue;
+        }
         screen_put(screen, ink, "  - ");
         screen_wrap(screen, ink, 4, "%s", (const char *)sentences->pdata[i]);
     }
 }
-
-typedef struct {
-    char *plain;
-    Ink ink;
-} Cell;
 
 struct Table {
     const char *columns;
     GArray *cells;
 };
 
-static void cell_clear(void *cell)
-{
-    g_free(((Cell *)cell)->plain);
-}
-
 Table *table_new(const char *columns)
 {
     Table *table = g_new(Table, 1);
-    *table = (Table){columns, g_array_new(FALSE, FALSE, sizeof(Cell))};
-    g_array_set_clear_func(table->cells, cell_clear);
+    *table = (Table){columns, spans_new()};
     return table;
 }
 
@@ -125,22 +133,36 @@ void table_add(Table *table, Ink ink, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     const bool whole = table->columns[table->cells->len % strlen(table->columns)] == 'w';
-    const Cell cell = {whole ? plain_text(text) : plain_text_within(text, CELL_WIDTH_MOST), ink};
+    const Span cell = {whole ? plain_text(text) : plain_text_within(text, CELL_WIDTH_MOST), ink};
     g_array_append_val(table->cells, cell);
+}
+
+static void outline_table(Outline *outline, const Table *table)
+{
+    for (size_t i = 0; i < table->cells->len; i++) {
+        const Span *cell = &g_array_index(table->cells, Span, i);
+        outline_add(outline, cell->ink, cell->plain);
+    }
+    outline->open.columns = table->columns;
+    outline_close(outline, BLOCK_TABLE);
 }
 
 void table_draw(const Table *table, Screen *screen)
 {
     const size_t columns = strlen(table->columns);
     g_assert(columns > 0 && table->cells->len % columns == 0);
+    if (screen->outline) {
+        outline_table(screen->outline, table);
+        return;
+    }
     g_autofree int *widths = g_new0(int, columns);
     for (size_t i = 0; i < table->cells->len; i++) {
-        const int width = plain_text_width(g_array_index(table->cells, Cell, i).plain);
+        const int width = plain_text_width(g_array_index(table->cells, Span, i).plain);
         widths[i % columns] = MAX(widths[i % columns], width);
     }
     int edge = 0;
     for (size_t i = 0; i < table->cells->len; i++) {
-        const Cell *cell = &g_array_index(table->cells, Cell, i);
+        const Span *cell = &g_array_index(table->cells, Span, i);
         const char kind = table->columns[i % columns];
         const int width = widths[i % columns];
         edge += width == 0 ? 0 : kind == '+' ? 1 : 2;

@@ -23,10 +23,13 @@ typedef struct {
     bool full; /* leave nothing out to fit one screen */
 } ScreenStyle;
 
+typedef struct Outline Outline;
+
 typedef struct {
     GString *text; /* borrowed */
     ScreenStyle style;
-    int column; /* of the cursor */
+    int column;       /* of the cursor */
+    Outline *outline; /* borrowed; if there is one, it is filled in place of `text` */
 } Screen;
 
 void screen_put(Screen *screen, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -70,5 +70,5 @@ bool sweep_files_write(const char *folder, const Sweep *sweep, GPtrArray *notes,
     csv_append_sweep(table, sweep);
     const DataFile files[] = {{"summary.json", summary}, {"candidates.csv", table}};
     return data_files_write(folder, files, G_N_ELEMENTS(files), sweep_best(sweep) ? script_of : NULL, sweep,
-                            notes, error);
+                            NULL, notes, error);
 }

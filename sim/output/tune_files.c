@@ -50,8 +50,8 @@ static char *script_of(const void *tuning, PlotFormat format)
     return tune_plot_script(tuning, format);
 }
 
-bool tune_files_write(const char *folder, const Tuning *tuning, const Patch *patch, GPtrArray *notes,
-                      GError **error)
+bool tune_files_write(const char *folder, const Tuning *tuning, const Patch *patch, const char *command,
+                      GPtrArray *notes, GError **error)
 {
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(DataFile));
     g_array_set_clear_func(files, data_file_clear);
@@ -64,6 +64,15 @@ bool tune_files_write(const char *folder, const Tuning *tuning, const Patch *pat
     csv_append_candidates(table.contents, tuning->candidates);
     g_array_append_val(files, summary);
     g_array_append_val(files, table);
-    return remove_patches(folder, error) && data_files_write(folder, (const DataFile *)(void *)files->data,
-                                                             files->len, script_of, tuning, notes, error);
+    g_auto(Report) report = {.name = "tune",
+                             .command = command,
+                             .lead_sections = 2,
+                             .result = tuning_chosen(tuning)->example,
+                             .result_caption = tuning->best ? "Of the chosen settings, on one seed."
+                                                            : "Of the nearest miss, on one seed."};
+    Screen screen = report_screen(&report);
+    tune_screen_draw(&screen, tuning, patch, ".");
+    return remove_patches(folder, error) &&
+           data_files_write(folder, (const DataFile *)(void *)files->data, files->len, script_of, tuning,
+                            &report, notes, error);
 }

@@ -14,5 +14,5 @@ void tune_screen_draw(Screen *screen, const Tuning *tuning, const Patch *patch, 
 json_t *json_of_tuning(const Tuning *tuning, const Patch *patch);
 
 /* Appends to `notes` what it wrote. An earlier answer's patches are removed. */
-bool tune_files_write(const char *folder, const Tuning *tuning, const Patch *patch, GPtrArray *notes,
-                      GError **error);
+bool tune_files_write(const char *folder, const Tuning *tuning, const Patch *patch, const char *command,
+                      GPtrArray *notes, GError **error);
