@@ -286,7 +286,7 @@ static void say_panel(const Canvas *canvas, const PlotColumn *column, const Pane
 static GStrv title_lines(const char *title)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    Screen screen = {text, {.width = TITLE_LETTERS}, 0};
+    Screen screen = {.text = text, .style.width = TITLE_LETTERS};
     screen_wrap(&screen, INK_PLAIN, 0, "%s", title);
     return g_strsplit(g_strchomp(text->str), "\n", -1);
 }

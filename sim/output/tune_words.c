@@ -4,6 +4,7 @@
 
 #include "sim/input/surge.h"
 #include "sim/output/verdict.h"
+#include "sim/spec/shell.h"
 
 #define MUCH_WORSE 1.5 /* times today's */
 #define THIN_HEADROOM 1.1
@@ -186,16 +187,6 @@ char *tune_patch_file(size_t index)
     return index == 0 ? g_strdup("patch.yaml") : g_strdup_printf("patch-%zu.yaml", index + 1);
 }
 
-static void append_argument(GString *command, const char *word)
-{
-    const char *rest = word;
-    while (g_ascii_isalnum(*rest) || (*rest && strchr("./_-", *rest))) {
-        rest++;
-    }
-    g_autofree char *quoted = g_shell_quote(word);
-    g_string_append_printf(command, " %s", *rest ? quoted : word);
-}
-
 char *tune_made_up_flags(const Tuning *tuning)
 {
     const Spec *spec = tuning->baseline->spec;
@@ -212,7 +203,7 @@ char *tune_made_up_flags(const Tuning *tuning)
                             time_to_s(surge.hold_ms), time_to_s(surge.edge_ms));
         g_autofree char *setting = g_strdup_printf("%s:app.load=%s", workload->name, curve);
         g_string_append(flags, spec->workload_count == 1 ? " --load" : " --set");
-        append_argument(flags, spec->workload_count == 1 ? curve : setting);
+        shell_append_word(flags, spec->workload_count == 1 ? curve : setting);
     }
     return flags->len == 0 ? NULL
                            : g_strdup_printf("%s --duration %s", flags->str + 1,
@@ -256,12 +247,12 @@ char *tune_patch_command(const ObjectPatch *patch, const char *path)
         g_strdup_printf("%s%s%s.%s/%s", value_string(value_get(patch->changes, "kind")), api[1] ? "." : "",
                         api[1] ? api[1] : "", api[0], value_string(value_get(metadata, "name")));
     GString *command = g_string_new("kubectl patch");
-    append_argument(command, object);
+    shell_append_word(command, object);
     if (namespace_name && *namespace_name) {
         g_string_append(command, " -n");
-        append_argument(command, namespace_name);
+        shell_append_word(command, namespace_name);
     }
     g_string_append(command, " --type merge --patch-file");
-    append_argument(command, path);
+    shell_append_word(command, path);
     return g_string_free(command, FALSE);
 }
