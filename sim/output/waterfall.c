@@ -32,8 +32,8 @@ char *waterfall_title(const Episode *episode)
 {
     const char *ending = episode->end == EPISODE_UNFINISHED  ? ", and still at the end of the run"
                          : episode->end == EPISODE_CAUGHT_UP ? ""
-                         : episode->surplus                  ? ", until the load rose again"
-                                                             : ", until the load fell";
+                         : episode->surplus                  ? ", until demand rose again"
+                                                             : ", until demand fell";
     g_autofree char *pods =
         episode->ready_after == episode->ready_before
             ? g_strdup_printf("%d ready", episode->ready_before)

@@ -18,7 +18,8 @@ typedef struct {
     double waiting_s; /* on end, for the metrics */
     double spare_pods;
     bool from_load;
-    int32_t pods; /* at the last look */
+    int32_t pods;     /* at the last look */
+    int32_t furthest; /* the fewest pods in a shortage, the most in a surplus */
 } Track;
 
 typedef struct {
@@ -114,9 +115,12 @@ static Stage hpa_hold(const Followed *followed, const WorkloadView *view, int di
     if (followed->blind) {
         return STAGE_NO_METRICS;
     }
+    if (!followed->decided) {
+        return STAGE_KINDS;
+    }
     const bool at_bound = direction > 0 ? followed->after >= view->spec->range.max
-                                        : followed->after <= MAX(view->spec->range.min, 1);
-    if (!followed->decided || at_bound || direction * (followed->proposed - followed->after) <= 0) {
+                                        : followed->after <= view->spec->hpas[0].spec.min_replicas;
+    if (at_bound || direction * (followed->proposed - followed->after) <= 0) {
         return STAGE_KINDS;
     }
     return direction * (followed->stabilized - followed->after) > 0 ? STAGE_RATE_LIMIT : STAGE_STABILIZATION;
@@ -198,16 +202,17 @@ static void look(Track *track, Result *result, const Episode *now, Stage stage, 
     const int32_t pods = now->ready_before;
     if (stage != STAGE_KINDS) {
         if (!track->open) {
-            *track = (Track){.open = true, .episode = *now};
+            *track = (Track){.open = true, .episode = *now, .furthest = pods};
         }
         episode->needed =
             now->surplus ? MIN(episode->needed, now->needed) : MAX(episode->needed, now->needed);
         episode->ready_after = pods;
+        track->furthest = now->surplus ? MAX(track->furthest, pods) : MIN(track->furthest, pods);
         episode->end = EPISODE_UNFINISHED;
         track->spare_pods = now->surplus ? pods - now->needed : 0;
         track->from_load = from_load;
     } else if (track->open && track->stage != STAGE_KINDS) {
-        const int32_t since = track->from_load ? track->pods : episode->ready_before;
+        const int32_t since = track->from_load ? track->pods : track->furthest;
         episode->end = direction * (pods - since) > 0 ? EPISODE_CAUGHT_UP : EPISODE_LOAD_MOVED;
         episode->ready_after = pods;
     } else if (track->open && track->calm_s >= CALM_S) {
@@ -235,6 +240,10 @@ static void follow(Episodes *episodes, const World *world, size_t workload, Time
                    .ready_before = view.ready,
                    .needed = demand.enough,
                    .slow_over_s = followed->slow_over_s};
+    if (!demand.from_load || view.ready == 0) { /* what set it off has arrived already */
+        now.requests = view.traffic.requests - followed->before.traffic.requests;
+        now.failed = view.traffic.failed - followed->before.traffic.failed;
+    }
     look(&followed->shortage, result, &now,
          view.ready < demand.enough ? shortage_stage(followed, world, workload, &view, demand.enough)
                                     : STAGE_KINDS,
