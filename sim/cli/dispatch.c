@@ -39,7 +39,7 @@ static const Command COMMANDS[] = {
     {"explain",
      "FILE...",
      command_explain,
-     INPUT_FLAGS | FLAG(SEED) | FLAG(ENGINE) | FLAG(JOBS) | FLAG(FULL),
+     INPUT_FLAGS | FLAG(SEED) | FLAG(ENGINE) | FLAG(JOBS) | FLAG(FULL) | FLAG(AT),
      "where the lag went, or why the HPA did what it did at one moment",
      ABOUT_FILES " Each time that there were too few pods, or too many, is split into stages. For the worst, "
                  "it runs again with other settings and names the one that helped most.",

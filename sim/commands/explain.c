@@ -1,6 +1,8 @@
 #include "sim/commands/commands.h"
 #include "sim/output/explain_output.h"
 #include "sim/output/json_out.h"
+#include "sim/output/sync_json.h"
+#include "sim/output/sync_screen.h"
 #include "sim/output/waterfall.h"
 
 /* Each of these costs a few more runs. */
@@ -8,6 +10,22 @@ enum {
     SHORTAGES_SHOWN = 3,
     SURPLUSES_SHOWN = 2,
 };
+
+static bool explain_moment(const Spec *spec, const Options *options, Screen *screen, GError **error)
+{
+    size_t workload = EVERY_WORKLOAD;
+    for (size_t i = 0; spec->picked && i < spec->workload_count; i++) {
+        workload = g_str_equal(spec->picked, spec->workloads[i].name) ? i : workload;
+    }
+    g_autoptr(Moment) moment = moment_of_run(spec, run_choose_engine(spec, options->engine), options->seed,
+                                             workload, options->at_ms, error);
+    if (moment && options->json) {
+        json_append(screen->text, json_of_moment(moment));
+    } else if (moment) {
+        sync_screen_draw(screen, moment);
+    }
+    return moment != NULL;
+}
 
 bool command_explain(const Options *options, Outcome *outcome, GError **error)
 {
@@ -17,6 +35,9 @@ bool command_explain(const Options *options, Outcome *outcome, GError **error)
         return false;
     }
     Screen screen = {.text = outcome->text, .style = options->style};
+    if (options->has_at) {
+        return explain_moment(spec, options, &screen, error);
+    }
     RecordOptions plan = options_to_record(options);
     plan.episodes = true;
     g_autoptr(Result) result = result_of_run(spec, &plan, error);
