@@ -54,5 +54,8 @@ bool command_explain(const Options *options, Outcome *outcome, GError **error);
 bool command_check(const Options *options, Outcome *outcome, GError **error);
 bool command_replay(const Options *options, Outcome *outcome, GError **error);
 
+/* What `explain` does when it is given --at. */
+bool command_explain_at(const Options *options, Outcome *outcome, GError **error);
+
 /* Gives a sweep as the options ask: on the screen or as JSON, and in files. The folder must be there. */
 bool sweep_report(const Sweep *sweep, const Options *options, Outcome *outcome, GError **error);

@@ -29,6 +29,9 @@ static bool explain_moment(const Spec *spec, const Options *options, Screen *scr
 
 bool command_explain(const Options *options, Outcome *outcome, GError **error)
 {
+    if (options->has_at) {
+        return command_explain_at(options, outcome, error);
+    }
     g_autoptr(Inputs) inputs = inputs_load(&options->inputs, error);
     g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
     if (!spec) {

@@ -1,0 +1,41 @@
+#include "sim/commands/commands.h"
+#include "sim/engine/run.h"
+#include "sim/output/json_out.h"
+#include "sim/output/sync_json.h"
+#include "sim/output/sync_screen.h"
+#include "sim/spec/error.h"
+
+static size_t picked_workload(const Spec *spec)
+{
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        if (g_strcmp0(spec->picked, spec->workloads[i].name) == 0) {
+            return i;
+        }
+    }
+    return EVERY_WORKLOAD;
+}
+
+bool command_explain_at(const Options *options, Outcome *outcome, GError **error)
+{
+    if (options->out) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "--out: --at writes no files; redirect its text or its --json instead");
+        return false;
+    }
+    g_autoptr(Inputs) inputs = inputs_load(&options->inputs, error);
+    g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
+    if (!spec) {
+        return false;
+    }
+    g_autoptr(Moment) moment = moment_of_run(spec, run_choose_engine(spec, options->engine), options->seed,
+                                             picked_workload(spec), options->at_ms, error);
+    if (!moment) {
+        return false;
+    }
+    if (options->json) {
+        json_append(outcome->text, json_of_moment(moment));
+    } else {
+        sync_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, moment);
+    }
+    return true;
+}
