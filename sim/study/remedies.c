@@ -76,6 +76,7 @@ static GStrv suggest(const Spec *spec, const Episode *episode)
         report.workload++;
     }
     report_raise(&report, "lag", LEVEL_INFO, "%s", episode->workload);
+    report_fix(&report, "Shorten a stage.");
     for (Stage stage = 0; stage < STAGE_KINDS; stage++) {
         if (episode->stage_s[stage] >= LEAST_GAIN * episode->lag_s) {
             suggest_for_stage(&report, episode, stage);

@@ -101,3 +101,10 @@ Test(explain, the_screens_name_the_longest_stage)
     g_auto(Ran) ran = program_run(scratch, 0, "run" UP);
     assert_says(ran.out, "at 1m3s (start-up: 40s)");
 }
+
+/* Its generated HPA lacks some of the settings that its stages suggest. */
+Test(explain, a_workload_behind_a_wake_proxy_gets_its_own_settings)
+{
+    g_autoptr(json_t) result = explain("'" SOURCE_DIR "/scenarios/sleeping-web/scenario.lua' --engine flow");
+    cr_assert_gt(json_array_size(json_at(result, "scale_downs")), 0);
+}
