@@ -1,0 +1,94 @@
+return {
+  title = "Where the lag comes from",
+  question = "Traffic doubles in a second. How long until the new pods serve it?",
+  intro = [[
+    A shop runs as several copies, called pods. A HorizontalPodAutoscaler (HPA) adds pods when their CPU use is above a
+    target, here 70% of the CPU that each pod requests. The app needs 20 seconds to start, and a pod gets traffic only
+    once its readiness probe, a health check, has passed. At 2m the traffic doubles.
+  ]],
+  manifests = [[
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: shop }
+spec:
+  selector: { matchLabels: { app: shop } }
+  template:
+    metadata: { labels: { app: shop } }
+    spec:
+      containers:
+        - name: shop
+          image: shop:1.4
+          resources:
+            requests: { cpu: 500m, memory: 256Mi }
+            limits: { cpu: 600m, memory: 256Mi }
+          readinessProbe:
+            httpGet: { path: /ready, port: 8080 }
+            initialDelaySeconds: 60
+            periodSeconds: 5
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: { name: shop }
+spec:
+  scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: shop }
+  minReplicas: 2
+  maxReplicas: 20
+  metrics:
+    - type: Resource
+      resource: { name: cpu, target: { type: Utilization, averageUtilization: 70 } }
+]],
+  scenario = {
+    duration = "10m",
+    apps = {
+      shop = { load = curve.step { from = 170, to = 340, at = "2m" }, cpu_per_request = "8ms", startup = "20s" },
+    },
+  },
+  steps = {
+    {
+      name = "usual",
+      title = "As it is written",
+      text = [[
+        The shop has {run.at("ready", 0)} pods when the traffic doubles. The HPA asks for more only
+        {duration(run.first("replicas", run.at("replicas", 0) + 1) - 120)} later: CPU use has to be measured, collected
+        and then read by the HPA, and each of those runs on a timer of its own.
+
+        The first new pod is ready {duration(run.first("ready", run.at("ready", 0) + 1) - 120)} after the jump. Until
+        then the old pods carry everything, and the slowest twentieth of the requests (the p95) take up to
+        {duration(run.max("p95_s"))}, against {duration(run.at("p95_s", "1m"))} before.
+      ]],
+      claims = { 'run.first("replicas", run.at("replicas", 0) + 1) > 120', 'run.max("p95_s") > 5 * run.at("p95_s", 60)' },
+    },
+    {
+      name = "probed",
+      title = "Without the probe's delay",
+      set = { ["deployment.template.spec.containers[0].readinessProbe.initialDelaySeconds"] = 0 },
+      text = [[
+        The manifest made the probe wait a minute for an app that starts in 20 seconds. Without that wait the first new
+        pod is ready {duration(run.first("ready", run.at("ready", 0) + 1) - 120)} after the jump. The HPA is no
+        faster than before.
+      ]],
+      claims = {
+        'run.first("ready", run.at("ready", 0) + 1) < usual.first("ready", usual.at("ready", 0) + 1)',
+        'run.first("replicas", run.at("replicas", 0) + 1) == usual.first("replicas", usual.at("replicas", 0) + 1)',
+      },
+    },
+    {
+      title = "With room to spare",
+      set = { ["hpa.target"] = 45 },
+      text = [[
+        With a target of 45% the shop already has {run.at("ready", 0)} pods, and they can carry the jump while the new
+        ones start. The p95 peaks at {duration(run.max("p95_s"))}. The price is
+        {percent(run.pod_hours / usual.pod_hours - 1)} more pod time.
+      ]],
+      claims = { 'run.max("capacity_rps", 0, 120) > 340', "run.pod_hours > usual.pod_hours" },
+    },
+  },
+  takeaway = [[
+    The lag is a sum of waits: for the metrics, for the HPA's next look, for the app and for its probe. You can shorten
+    each, but never to nothing. A jump that is faster than their sum has to be carried by pods that are already there.
+  ]],
+  try = {
+    { text = "Let the app take two minutes to start.", set = { "app.startup=2m" } },
+    { text = "Keep enough pods for the peak.", set = { "hpa.minReplicas=8" } },
+  },
+}
