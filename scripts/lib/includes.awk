@@ -2,7 +2,7 @@
 # folders before it in `order`, except that the engine never sees input/. models/ includes only itself, and no
 # library for files or formats.
 BEGIN {
-    count = split("spec input engine record study output commands serve cli", order, " ")
+    count = split("spec input engine record study output learn commands serve cli", order, " ")
     for (i = 1; i <= count; i++) rank["sim/" order[i]] = i
     rank["models"] = 0
 }

@@ -192,7 +192,22 @@ static bool apply_options(Inputs *inputs, const InputOptions *options, GError **
                      error);
 }
 
+static bool take_values(Inputs *inputs, const InputValues *values, GError **error)
+{
+    Documents *documents = inputs->documents;
+    documents_set_scenario(documents, value_copy(values->scenario));
+    const Field scenario = field_root(documents->scenario, NULL, error);
+    const Field policies = field_get(&scenario, "policies");
+    policies_read(inputs->policies, &policies, values->folder, documents->notes);
+    return !*error && documents_add(documents, values->objects, false, error) && documents_link(documents, error);
+}
+
 Inputs *inputs_load(const InputOptions *options, GError **error)
+{
+    return inputs_from_values(NULL, options, error);
+}
+
+Inputs *inputs_from_values(const InputValues *values, const InputOptions *options, GError **error)
 {
     g_autoptr(Inputs) inputs = g_new0(Inputs, 1);
     inputs->documents = documents_new();
@@ -201,7 +216,7 @@ Inputs *inputs_load(const InputOptions *options, GError **error)
     g_mutex_init(&inputs->baseline->lock);
     GError *problem = NULL;
     if (release_options_read(options->kubernetes, options->feature_gates, &inputs->kubernetes, &problem) &&
-        load_files(inputs, options->files, &problem) && apply_options(inputs, options, &problem)) {
+        (values ? take_values(inputs, values, &problem) : load_files(inputs, options->files, &problem)) && apply_options(inputs, options, &problem)) {
         return g_steal_pointer(&inputs);
     }
     g_propagate_error(error, problem);

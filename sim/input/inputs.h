@@ -37,6 +37,16 @@ Inputs *inputs_load(const InputOptions *options, GError **error);
 void inputs_free(Inputs *inputs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)
 
+/* What is parsed already, as in a lesson. */
+typedef struct {
+    const Value *scenario; /* a map, whose `manifests` are not read */
+    const Value *objects;  /* a list */
+    const char *folder;    /* where its policies' files are looked for */
+} InputValues;
+
+/* `values`, unless NULL, stand in for the options' files. */
+Inputs *inputs_from_values(const InputValues *values, const InputOptions *options, GError **error);
+
 /* With the options applied. */
 const Documents *inputs_documents(const Inputs *inputs);
 
