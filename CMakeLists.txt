@@ -46,6 +46,7 @@ target_compile_options(sim PRIVATE ${STRICT_WARNINGS})
 target_link_libraries(sim PUBLIC models PkgConfig::FORMATS PkgConfig::LUA ${CSV_LIBRARY})
 include(cmake/embed.cmake)
 embed_files(sim page_assets sim/output/assets *.css)
+embed_files(sim lesson_files lessons *.lua)
 
 add_executable(hpasim sim/cli/main.c)
 target_compile_options(hpasim PRIVATE ${STRICT_WARNINGS})

@@ -47,16 +47,22 @@ spec:
     {
       name = "usual",
       title = "As it is written",
+      waterfall = true,
       text = [[
         The shop has {run.at("ready", 0)} pods when the traffic doubles. The HPA asks for more only
         {duration(run.first("replicas", run.at("replicas", 0) + 1) - 120)} later: CPU use has to be measured, collected
         and then read by the HPA, and each of those runs on a timer of its own.
 
         The first new pod is ready {duration(run.first("ready", run.at("ready", 0) + 1) - 120)} after the jump. Until
-        then the old pods carry everything, and the slowest twentieth of the requests (the p95) take up to
-        {duration(run.max("p95_s"))}, against {duration(run.at("p95_s", "1m"))} before.
+        then the old pods carry it all, and the p95, the time within which 95% of requests are answered, reaches
+        {duration(run.max("p95_s"))}, against {duration(run.at("p95_s", "1m"))} before. The bars show what each second
+        of the lag was spent waiting for.
       ]],
-      claims = { 'run.first("replicas", run.at("replicas", 0) + 1) > 120', 'run.max("p95_s") > 5 * run.at("p95_s", 60)' },
+      claims = {
+        'run.first("replicas", run.at("replicas", 0) + 1) > 120',
+        'run.max("p95_s") > 5 * run.at("p95_s", 60)',
+        "run.lag.stages.probe > run.lag.stages.metrics",
+      },
     },
     {
       name = "probed",

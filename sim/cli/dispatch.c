@@ -111,6 +111,14 @@ static const Command COMMANDS[] = {
      "JSON. Where the recording has the controller's own answer the two are compared, and a difference makes "
      "the exit status 1.",
      {"hpasim replay surge.jsonl"}},
+    {"learn",
+     "[LESSON...]",
+     command_learn,
+     FLAG(SET) | FLAG(FULL) | FLAG(EXPORT),
+     "take a lesson on how autoscaling behaves, told from real runs",
+     "Without a LESSON it lists them. LESSON is a name or number from that list, or a Lua file of your own. "
+     "--set runs its steps again with your change. The exit status is 1 if a run contradicts its lesson.",
+     {"hpasim learn lag", "hpasim learn lag --set app.startup=2m", "hpasim learn --export class"}},
 };
 
 static void draw_heading(Screen *screen, const char *heading)

@@ -63,6 +63,8 @@ static const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_FULL] = {"--full", NULL, false, "show every row, workload, finding and assumption in full"},
     [FLAG_JSON] = {"--json", NULL, false, "print the result alone, as JSON"},
     [FLAG_OUT] = {"--out", "DIR", false, "write result files and plots to this folder"},
+    [FLAG_EXPORT] = {"--export", "DIR", false,
+                     "write the lessons to this folder, as pages that work offline"},
     [FLAG_HELP] = {"--help", NULL, false, "print this help"},
 };
 
@@ -112,7 +114,9 @@ static const char *value_problem(FlagId id, const char *value, size_t nth)
     if (g_str_has_prefix(value, "--")) {
         return "followed by another flag, expected";
     }
-    return id == FLAG_OUT || g_utf8_validate(value, -1, NULL) ? NULL : "not UTF-8 text, expected";
+    return id == FLAG_OUT || id == FLAG_EXPORT || g_utf8_validate(value, -1, NULL)
+               ? NULL
+               : "not UTF-8 text, expected";
 }
 
 static bool check_values(const Typed *typed, GError **error)
@@ -269,6 +273,7 @@ bool flags_read(const Typed *typed, Options *options, GError **error)
     options->observed = typed->values[FLAG_OBSERVED];
     options->json = typed->given[FLAG_JSON];
     options->out = single(typed, FLAG_OUT);
+    options->export_to = single(typed, FLAG_EXPORT);
     options->seed = read_whole(typed, FLAG_SEED, 1, 0, SEED_MOST, &problem);
     options->seeds = read_whole(typed, FLAG_SEEDS, 0, 1, SEEDS_MOST, &problem);
     options->jobs = (int)read_whole(typed, FLAG_JOBS, 0, 1, JOBS_MOST, &problem);

@@ -30,6 +30,7 @@ typedef enum {
     FLAG_FULL,
     FLAG_JSON,
     FLAG_OUT,
+    FLAG_EXPORT,
     FLAG_HELP,
     FLAG_COUNT,
 } FlagId;

@@ -23,8 +23,9 @@ typedef struct {
     bool has_at;
     TimeMs at_ms;
     bool json;
-    const char *out;     /* a folder, or NULL for no files */
-    const char *command; /* that gives this result again, for a shell */
+    const char *out;       /* a folder, or NULL for no files */
+    const char *command;   /* that gives this result again, for a shell */
+    const char *export_to; /* a folder for lessons, or NULL */
     ScreenStyle style;
     Progress *progress; /* or NULL */
 } Options;
@@ -53,6 +54,7 @@ bool command_fit(const Options *options, Outcome *outcome, GError **error);
 bool command_explain(const Options *options, Outcome *outcome, GError **error);
 bool command_check(const Options *options, Outcome *outcome, GError **error);
 bool command_replay(const Options *options, Outcome *outcome, GError **error);
+bool command_learn(const Options *options, Outcome *outcome, GError **error);
 
 /* What `explain` does when it is given --at. */
 bool command_explain_at(const Options *options, Outcome *outcome, GError **error);

@@ -199,7 +199,8 @@ static bool take_values(Inputs *inputs, const InputValues *values, GError **erro
     const Field scenario = field_root(documents->scenario, NULL, error);
     const Field policies = field_get(&scenario, "policies");
     policies_read(inputs->policies, &policies, values->folder, documents->notes);
-    return !*error && documents_add(documents, values->objects, false, error) && documents_link(documents, error);
+    return !*error && documents_add(documents, values->objects, false, error) &&
+           documents_link(documents, error);
 }
 
 Inputs *inputs_load(const InputOptions *options, GError **error)
@@ -216,7 +217,8 @@ Inputs *inputs_from_values(const InputValues *values, const InputOptions *option
     g_mutex_init(&inputs->baseline->lock);
     GError *problem = NULL;
     if (release_options_read(options->kubernetes, options->feature_gates, &inputs->kubernetes, &problem) &&
-        (values ? take_values(inputs, values, &problem) : load_files(inputs, options->files, &problem)) && apply_options(inputs, options, &problem)) {
+        (values ? take_values(inputs, values, &problem) : load_files(inputs, options->files, &problem)) &&
+        apply_options(inputs, options, &problem)) {
         return g_steal_pointer(&inputs);
     }
     g_propagate_error(error, problem);

@@ -20,8 +20,9 @@ typedef struct {
     Words (*words)(double figure);
 } Wording;
 
-static const Wording WORDINGS[] = {{"duration", words_duration}, {"time", words_time},   {"percent", words_percent},
-                                   {"number", words_number},     {"cores", words_cores}, {"bytes", words_bytes},
+static const Wording WORDINGS[] = {{"duration", words_duration}, {"time", words_time},
+                                   {"percent", words_percent},   {"number", words_number},
+                                   {"cores", words_cores},       {"bytes", words_bytes},
                                    {"money", words_money}};
 
 static int put_in_words(lua_State *lua)
@@ -45,8 +46,8 @@ static int define_wordings(lua_State *lua)
 }
 
 /* Calls `function` with a pointer, under the sandbox's limits. `role` heads a message. */
-static bool call(Expressions *expressions, lua_CFunction function, void *data, Origin origin, const char *role,
-                 GError **error)
+static bool call(Expressions *expressions, lua_CFunction function, void *data, Origin origin,
+                 const char *role, GError **error)
 {
     lua_State *lua = sandbox_lua(expressions->sandbox);
     lua_pushcfunction(lua, function);
@@ -103,7 +104,8 @@ static int bind_run(lua_State *lua)
         lua_pushglobaltable(lua);
         lua_pushstring(lua, binding->name);
         if (lua_rawget(lua, -2) != LUA_TNIL) {
-            return luaL_error(lua, "\"%s\" means something else in expressions, expected another", binding->name);
+            return luaL_error(lua, "\"%s\" means something else in expressions, expected another",
+                              binding->name);
         }
         lua_pop(lua, 2);
         lua_setglobal(lua, binding->name);
@@ -147,7 +149,8 @@ static int answer(lua_State *lua)
         g_string_append(question->text, words_number(lua_tonumber(lua, -1)).text);
     } else {
         return luaL_error(lua, "gives %s, expected text or a finite number",
-                          type == LUA_TNIL || type == LUA_TNUMBER ? "no figure in this run" : lua_typename(lua, type));
+                          type == LUA_TNIL || type == LUA_TNUMBER ? "no figure in this run"
+                                                                  : lua_typename(lua, type));
     }
     return 0;
 }
@@ -165,12 +168,14 @@ char *expressions_fill(Expressions *expressions, const Value *text, GError **err
         }
         const char *close = strchr(open, '}');
         if (!close) {
-            origin_fail(error, value_origin(text), "a placeholder has no end, expected }; for a brace, write {{");
+            origin_fail(error, value_origin(text),
+                        "a placeholder has no end, expected }; for a brace, write {{");
             return NULL;
         }
         g_autofree char *expression = g_strndup(open + 1, (gsize)(close - open - 1));
         g_autofree char *role = g_strdup_printf("{%s}", expression);
-        if (!call(expressions, answer, &(Question){expression, filled, false}, value_origin(text), role, error)) {
+        if (!call(expressions, answer, &(Question){expression, filled, false}, value_origin(text), role,
+                  error)) {
             return NULL;
         }
         rest = close + 1;
@@ -181,7 +186,8 @@ char *expressions_fill(Expressions *expressions, const Value *text, GError **err
 bool expressions_test(Expressions *expressions, const Value *claim, bool *holds, GError **error)
 {
     Question question = {.expression = value_string(claim)};
-    const bool answered = call(expressions, answer, &question, value_origin(claim), question.expression, error);
+    const bool answered =
+        call(expressions, answer, &question, value_origin(claim), question.expression, error);
     *holds = question.holds;
     return answered;
 }

@@ -11,7 +11,9 @@
 
 extern const EmbeddedFiles lesson_files;
 
-enum { STEPS_MOST = 20 };
+enum {
+    STEPS_MOST = 20
+};
 
 #define DIGITS "0123456789"
 
@@ -62,7 +64,8 @@ static Value *read_objects(const Field *manifests)
     g_autofree char *placed = g_strconcat(lines_above, yaml, NULL);
     Value *objects = yaml_text_documents(placed, origin.file, NULL, manifests->error);
     if (objects && !value_get(value_at(objects, 0), "kind")) {
-        field_fail(manifests, "expected Kubernetes objects as YAML text, as a lesson reads no manifest files");
+        field_fail(manifests,
+                   "expected Kubernetes objects as YAML text, as a lesson reads no manifest files");
     }
     return objects;
 }
@@ -86,10 +89,10 @@ static void check_step_name(const Lesson *lesson, const Field *name)
 static LessonStep read_step(const Lesson *lesson, const Field *table)
 {
     field_allow_keys(table, FIELD_WORDS("title", "text", "name", "set", "remove", "events", "manifests",
-                                        "workload", "chart", "claims"));
+                                        "workload", "chart", "waterfall", "claims"));
     const Field name = field_get(table, "name"), chart = field_get(table, "chart");
     const Field claims = field_get(table, "claims"), manifests = field_get(table, "manifests");
-    const Field set = field_get(table, "set");
+    const Field set = field_get(table, "set"), waterfall = field_get(table, "waterfall");
     const char *title = required_string(table, "title");
     check_step_name(lesson, &name);
     required_string(table, "text");
@@ -100,6 +103,7 @@ static LessonStep read_step(const Lesson *lesson, const Field *table)
                         .text = value_get(table->value, "text"),
                         .claims = list_of_strings(&claims),
                         .chart = field_bool(&chart, true),
+                        .waterfall = field_bool(&waterfall, false),
                         .policy = {.name = title,
                                    .settings = set.value,
                                    .manifests = read_objects(&manifests),

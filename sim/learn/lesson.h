@@ -11,7 +11,7 @@ typedef struct {
     const char *workload; /* NULL: the first */
     const Value *text;    /* a string with placeholders */
     const Value *claims;  /* a list of expressions, or NULL */
-    bool chart;
+    bool chart, waterfall;
     Policy policy; /* for inputs_resolve */
 } LessonStep;
 

@@ -13,7 +13,8 @@ const Episode *run_worst_lag(const RunView *run)
     const Episode *worst = NULL;
     for (guint i = 0; episodes && i < episodes->len; i++) {
         const Episode *episode = &g_array_index(episodes, Episode, i);
-        if (g_str_equal(episode->workload, run->workload->name) && (!worst || episode_is_worse(episode, worst))) {
+        if (g_str_equal(episode->workload, run->workload->name) &&
+            (!worst || episode_is_worse(episode, worst))) {
             worst = episode;
         }
     }
@@ -198,7 +199,8 @@ static Span span_of(lua_State *lua)
         const Snapshot *row = &g_array_index(timeline, Snapshot, i);
         const double figure = snapshot_get(row, column);
         if (row->t >= from_s && row->t < to_s && !isnan(figure)) {
-            span = (Span){fmin(span.least, figure), fmax(span.most, figure), span.sum + figure, span.count + 1};
+            span =
+                (Span){fmin(span.least, figure), fmax(span.most, figure), span.sum + figure, span.count + 1};
         }
     }
     return span;
@@ -269,10 +271,11 @@ static int run_finding(lua_State *lua)
 
 void run_table_push(lua_State *lua, const RunView *run, json_t *fields)
 {
-    static const luaL_Reg FUNCTIONS[] = {{"at", run_at},       {"first", run_first}, {"first_below", run_first_below},
-                                         {"max", run_max},     {"min", run_min},     {"mean", run_mean},
-                                         {"event", run_event}, {"count", run_count}, {"finding", run_finding},
-                                         {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {
+        {"at", run_at},       {"first", run_first}, {"first_below", run_first_below},
+        {"max", run_max},     {"min", run_min},     {"mean", run_mean},
+        {"event", run_event}, {"count", run_count}, {"finding", run_finding},
+        {NULL, NULL}};
     push_object(lua, fields);
     lua_pushlightuserdata(lua, (void *)run);
     luaL_setfuncs(lua, FUNCTIONS, 1);

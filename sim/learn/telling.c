@@ -34,8 +34,9 @@ static bool run_step(const Inputs *inputs, const LessonStep *step, ToldStep *tol
             return true;
         }
     }
-    origin_fail(error, value_origin(step->text), "the step \"%s\" has no workload %s, expected one of its manifests",
-                step->title, step->workload ? step->workload : "to show");
+    origin_fail(error, value_origin(step->text),
+                "the step \"%s\" has no workload %s, expected one of its manifests", step->title,
+                step->workload ? step->workload : "to show");
     return false;
 }
 
@@ -72,8 +73,9 @@ static bool tell_step(Telling *telling, size_t index, Expressions *expressions, 
         }
         if (!holds) {
             g_autofree char *place = origin_text(value_origin(claim));
-            g_ptr_array_add(telling->false_claims, g_strdup_printf("%s: the run of \"%s\" contradicts its claim: %s",
-                                                                   place, step->title, value_string(claim)));
+            g_ptr_array_add(telling->false_claims,
+                            g_strdup_printf("%s: the run of \"%s\" contradicts its claim: %s", place,
+                                            step->title, value_string(claim)));
         }
     }
     told->text = expressions_fill(expressions, step->text, error);
@@ -83,11 +85,13 @@ static bool tell_step(Telling *telling, size_t index, Expressions *expressions, 
 Telling *telling_new(const Lesson *lesson, GError **error)
 {
     g_autoptr(Telling) telling = telling_run(lesson, NULL, error);
-    g_autoptr(Expressions) expressions = telling ? expressions_new(value_origin(lesson->document), error) : NULL;
+    g_autoptr(Expressions) expressions =
+        telling ? expressions_new(value_origin(lesson->document), error) : NULL;
     bool fine = expressions != NULL;
     for (size_t i = 0; fine && i < lesson->step_count; i++) {
         const LessonStep *step = &lesson->steps[i];
-        fine = expressions_bind(expressions, step->name, &telling->steps[i].view, value_origin(step->text), error);
+        fine = expressions_bind(expressions, step->name, &telling->steps[i].view, value_origin(step->text),
+                                error);
     }
     for (size_t i = 0; fine && i < lesson->step_count; i++) {
         fine = tell_step(telling, i, expressions, error);
