@@ -1,0 +1,87 @@
+return {
+  title = "Stabilization and flapping",
+  question = "Traffic comes in waves. Should the pods follow each one?",
+  intro = [[
+    Traffic rises and falls every four minutes, and a new pod needs 45 seconds to start. Before the HPA removes pods,
+    it looks back over its stabilization window and keeps the highest number that it wanted in that time.
+  ]],
+  manifests = [[
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: shop }
+spec:
+  selector: { matchLabels: { app: shop } }
+  template:
+    metadata: { labels: { app: shop } }
+    spec:
+      containers:
+        - name: shop
+          image: shop:1.4
+          resources:
+            requests: { cpu: 500m, memory: 256Mi }
+          readinessProbe:
+            httpGet: { path: /ready, port: 8080 }
+            periodSeconds: 1
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: { name: shop }
+spec:
+  scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: shop }
+  minReplicas: 2
+  maxReplicas: 40
+  metrics:
+    - type: Resource
+      resource: { name: cpu, target: { type: Utilization, averageUtilization: 70 } }
+]],
+  scenario = {
+    duration = "30m",
+    apps = {
+      shop = {
+        load = curve.sine { low = 100, high = 500, period = "4m" },
+        cpu_per_request = "10ms",
+        cores = 1,
+        timeout = "5s",
+        startup = "45s",
+      },
+    },
+  },
+  steps = {
+    {
+      name = "chasing",
+      title = "No window",
+      set = { ["hpa.behavior.scaleDown.stabilizationWindowSeconds"] = 0 },
+      text = [[
+        The HPA chases every wave: it scales up {run.scale_ups} times and down {run.scale_downs} times. That is
+        flapping. Pods are removed just before they are needed, and their replacements come late. Even after the first
+        waves, the slowest twentieth of the requests (the p95) take up to {duration(run.max("p95_s", "10m"))}.
+      ]],
+      claims = { 'run.finding("flapping") ~= nil', 'run.max("p95_s", "10m") > 1' },
+    },
+    {
+      title = "The default window of five minutes",
+      text = [[
+        The window always holds the last peak, so the pods stay for the next one. Scale-downs fall from
+        {chasing.scale_downs} to {run.scale_downs}, and after the first waves the p95 is at most
+        {duration(run.max("p95_s", "10m"))}. The price is {percent(run.pod_hours / chasing.pod_hours - 1)} more pod
+        time.
+      ]],
+      claims = {
+        "run.scale_downs < chasing.scale_downs / 4",
+        'run.max("p95_s", "10m") < 0.2',
+        "run.pod_hours > chasing.pod_hours",
+      },
+    },
+  },
+  takeaway = [[
+    Make the scale-down window longer than the gaps between your peaks. You pay for idle pods in the gaps, and have
+    them ready when the traffic returns.
+  ]],
+  try = {
+    {
+      text = "Use a window that is shorter than a wave.",
+      set = { "hpa.behavior.scaleDown.stabilizationWindowSeconds=60" },
+    },
+    { text = "Let pods start at once. Does flapping still hurt?", set = { "app.startup=0" } },
+  },
+}

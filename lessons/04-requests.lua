@@ -1,0 +1,99 @@
+return {
+  title = "Requests against limits",
+  question = "A pod has a CPU request and a CPU limit. Which one does the HPA use?",
+  intro = [[
+    The request is the CPU that is reserved for a pod: here 500m, which is half a core. The limit is the most that it
+    may use, here 600m; at the limit it is throttled, or made to wait. The HPA's target is 70%. At 3m the traffic
+    jumps.
+  ]],
+  manifests = [[
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: shop }
+spec:
+  selector: { matchLabels: { app: shop } }
+  template:
+    metadata: { labels: { app: shop } }
+    spec:
+      containers:
+        - name: shop
+          image: shop:1.4
+          resources:
+            requests: { cpu: 500m, memory: 256Mi }
+            limits: { cpu: 600m }
+          readinessProbe:
+            httpGet: { path: /ready, port: 8080 }
+            periodSeconds: 1
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: { name: shop }
+spec:
+  scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: shop }
+  minReplicas: 2
+  maxReplicas: 40
+  metrics:
+    - type: Resource
+      resource: { name: cpu, target: { type: Utilization, averageUtilization: 70 } }
+]],
+  scenario = {
+    duration = "12m",
+    apps = {
+      shop = {
+        load = curve.step { from = 130, to = 330, at = "3m" },
+        cpu_per_request = "10ms",
+        cores = 2,
+        startup = "20s",
+        timeout = "5s",
+      },
+    },
+  },
+  steps = {
+    {
+      name = "tight",
+      title = "A limit just above the request",
+      text = [[
+        The HPA sees at most {percent(run.max("hpa_sees"))}. That is over 100% because it is a share of the request.
+        It can go no higher because the pods are at their limit, so the HPA cannot tell how much is missing. Before it
+        has caught up, {run.failed} calls to the shop fail.
+      ]],
+      claims = {
+        'run.max("hpa_sees") > 1 and run.max("hpa_sees") <= 1.2',
+        'run.finding("throttled") ~= nil',
+        "run.failed > 100",
+      },
+    },
+    {
+      name = "roomy",
+      title = "A limit of two cores",
+      set = { ["limits.cpu"] = 2 },
+      text = [[
+        The pods borrow idle CPU from their machine, which has some to spare here. The HPA sees up to
+        {percent(run.max("hpa_sees"))}, and no call fails. It ends with {run.replicas.final} pods, against
+        {tight.replicas.final} before: the limit does not change what the HPA aims for.
+      ]],
+      claims = {
+        'run.max("hpa_sees") > 1.2',
+        "run.failed < 0.5",
+        "math.abs(run.replicas.final - tight.replicas.final) <= 1",
+      },
+    },
+    {
+      title = "The same limit, and twice the request",
+      set = { ["limits.cpu"] = 2, ["requests.cpu"] = 1 },
+      text = [[
+        The target is now 70% of a whole core. The same traffic ends on {run.replicas.final} pods instead of
+        {roomy.replicas.final}.
+      ]],
+      claims = { "run.replicas.final <= 0.6 * roomy.replicas.final" },
+    },
+  },
+  takeaway = [[
+    The request sets the scale of the HPA's percentage, so changing it changes the number of pods. The limit caps what
+    a pod can do in a rush, and with it what the HPA can see.
+  ]],
+  try = {
+    { text = "Remove the limit.", set = { "limits.cpu=null" } },
+    { text = "Request very little.", set = { "requests.cpu=100m" } },
+  },
+}

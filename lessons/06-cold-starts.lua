@@ -1,0 +1,107 @@
+return {
+  title = "Cold starts and probes",
+  question = "The HPA has asked for more pods. When do they begin to help?",
+  intro = [[
+    A new pod gets traffic once its app has started and its readiness probe, a health check on a timer, has noticed.
+    This app needs 35 seconds to start and is probed every 30 seconds. At 3m the traffic jumps beyond what its four
+    pods can serve.
+  ]],
+  manifests = [[
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: shop }
+spec:
+  selector: { matchLabels: { app: shop } }
+  template:
+    metadata: { labels: { app: shop } }
+    spec:
+      containers:
+        - name: shop
+          image: shop:1.4
+          resources:
+            requests: { cpu: 500m, memory: 256Mi }
+          readinessProbe:
+            httpGet: { path: /ready, port: 8080 }
+            periodSeconds: 30
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: { name: shop }
+spec:
+  scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: shop }
+  minReplicas: 4
+  maxReplicas: 40
+  metrics:
+    - type: Resource
+      resource: { name: cpu, target: { type: Utilization, averageUtilization: 70 } }
+]],
+  scenario = {
+    duration = "10m",
+    apps = {
+      shop = {
+        load = curve.step { from = 130, to = 600, at = "3m" },
+        cpu_per_request = "10ms",
+        cores = 1,
+        timeout = "5s",
+        startup = "35s",
+      },
+    },
+  },
+  steps = {
+    {
+      name = "slow",
+      title = "A probe every 30 seconds",
+      text = [[
+        The first new pod is ready {duration(run.first("ready", 5) - run.first("replicas", 5))} after the HPA asks for
+        it. The app just misses one probe, and sits idle until the next. In all, {run.failed} requests fail.
+      ]],
+      claims = { 'run.first("ready", 5) - run.first("replicas", 5) >= 60', 'run.finding("slow-probe") ~= nil' },
+    },
+    {
+      name = "probed",
+      title = "A probe every second",
+      set = { ["deployment.template.spec.containers[0].readinessProbe.periodSeconds"] = 1 },
+      text = [[
+        The same app is ready after {duration(run.first("ready", 5) - run.first("replicas", 5))}, and
+        {percent(1 - run.failed / slow.failed)} fewer requests fail.
+      ]],
+      claims = { 'run.first("ready", 5) - run.first("replicas", 5) < 40', "run.failed < slow.failed" },
+    },
+    {
+      title = "No probe at all",
+      manifests = [[
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: shop }
+spec:
+  selector: { matchLabels: { app: shop } }
+  template:
+    metadata: { labels: { app: shop } }
+    spec:
+      containers:
+        - name: shop
+          image: shop:1.4
+          resources:
+            requests: { cpu: 500m, memory: 256Mi }
+]],
+      text = [[
+        The pod counts as ready after {duration(run.first("ready", 5) - run.first("replicas", 5))}, but its app is not
+        listening yet. It is sent requests all the same, and {run.failed_by.not_listening} fail that way. In all
+        {run.failed} fail, against {probed.failed} with the quick probe.
+      ]],
+      claims = {
+        'run.first("ready", 5) - run.first("replicas", 5) < 5',
+        "run.failed_by.not_listening > 100",
+        "run.failed > probed.failed",
+      },
+    },
+  },
+  takeaway = [[
+    Keep the readiness probe, and run it often. What is left of the cold start is the app's own start-up, which no HPA
+    setting shortens.
+  ]],
+  try = {
+    { text = "Make the app start in five seconds.", set = { "app.startup=5s" } },
+    { text = "Add the time to download the app's image.", set = { "app.image_pull=40s" } },
+  },
+}

@@ -1,0 +1,94 @@
+return {
+  title = "Waiting for a node",
+  question = "The HPA asked for pods a minute ago. Why are they still Pending?",
+  intro = [[
+    Pods run on machines, called nodes. Here a node has room for three pods, and the shop starts with one full node. A
+    pod that fits nowhere is Pending until the Cluster Autoscaler has added a node, which takes two minutes to boot.
+    At 3m the traffic jumps.
+  ]],
+  manifests = [[
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: shop }
+spec:
+  selector: { matchLabels: { app: shop } }
+  template:
+    metadata: { labels: { app: shop } }
+    spec:
+      containers:
+        - name: shop
+          image: shop:1.4
+          resources:
+            requests: { cpu: 1, memory: 1Gi }
+          readinessProbe:
+            httpGet: { path: /ready, port: 8080 }
+            periodSeconds: 1
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: { name: shop }
+spec:
+  scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: shop }
+  minReplicas: 3
+  maxReplicas: 40
+  metrics:
+    - type: Resource
+      resource: { name: cpu, target: { type: Utilization, averageUtilization: 70 } }
+]],
+  scenario = {
+    duration = "15m",
+    apps = {
+      shop = {
+        load = curve.step { from = 200, to = 400, at = "3m" },
+        cpu_per_request = "10ms",
+        cores = 1,
+        timeout = "5s",
+        image_pull = "15s",
+        startup = "10s",
+      },
+    },
+    cluster = {
+      autoscaler = "cluster-autoscaler",
+      pools = { { name = "general", cpu = "3900m", memory = "14Gi", price = 0.19, min = 1, max = 12, boot = "2m" } },
+    },
+  },
+  steps = {
+    {
+      name = "full",
+      title = "No room to spare",
+      text = [[
+        The HPA asks for more pods {duration(run.first("replicas", 4) - 180)} after the jump, but they have nowhere to
+        run. The second node is ready after {duration(run.first("nodes", 2) - 180)}. It still has to download the app
+        and start it, so the first new pod serves after {duration(run.first("ready", 4) - 180)}. By the end,
+        {run.failed} requests have failed.
+      ]],
+      claims = {
+        'run.max("pending") > 0',
+        'run.finding("node-wait") ~= nil',
+        'run.first("ready", 4) > run.first("nodes", 2)',
+      },
+    },
+    {
+      title = "Spare nodes",
+      set = { ["cluster.pools[0].min"] = 3 },
+      text = [[
+        With three nodes from the start, the first new pod serves after {duration(run.first("ready", 4) - 180)}, and
+        {percent(1 - run.failed / full.failed)} fewer requests fail. The nodes cost
+        {percent(run.summary.cost / full.summary.cost - 1)} more.
+      ]],
+      claims = {
+        'run.first("ready", 4) < full.first("ready", 4) - 100',
+        "run.failed < full.failed / 2",
+        "run.summary.cost > full.summary.cost",
+      },
+    },
+  },
+  takeaway = [[
+    Two autoscalers work one after the other: the HPA adds pods, and only then are nodes added for them. Their waits
+    add up. To skip the second wait, pay for room before you need it.
+  ]],
+  try = {
+    { text = "Let nodes boot in 30 seconds.", set = { "cluster.pools[0].boot=30s" } },
+    { text = "Keep spare room inside the pods instead.", set = { "hpa.target=45" } },
+  },
+}

@@ -1,0 +1,91 @@
+return {
+  title = "Services that wait for I/O",
+  question = "Requests time out, yet CPU use is low. Why does the HPA not help?",
+  intro = [[
+    Each pod has 20 workers, and each worker handles one request at a time. A request takes 2ms of CPU and then waits
+    200ms for a database: it is bound by input and output (I/O). The HPA aims for 70% CPU. From 3m the traffic climbs
+    to four times what it was.
+  ]],
+  manifests = [[
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: shop }
+spec:
+  selector: { matchLabels: { app: shop } }
+  template:
+    metadata: { labels: { app: shop } }
+    spec:
+      containers:
+        - name: shop
+          image: shop:1.4
+          resources:
+            requests: { cpu: 500m, memory: 256Mi }
+          readinessProbe:
+            httpGet: { path: /ready, port: 8080 }
+            periodSeconds: 1
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: { name: shop }
+spec:
+  scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: shop }
+  minReplicas: 2
+  maxReplicas: 40
+  metrics:
+    - type: Resource
+      resource: { name: cpu, target: { type: Utilization, averageUtilization: 70 } }
+]],
+  scenario = {
+    duration = "20m",
+    apps = {
+      shop = {
+        load = curve.ramp { from = 100, to = 400, at = "3m", over = "10m" },
+        cpu_per_request = "2ms",
+        wait_per_request = "200ms",
+        workers = 20,
+        startup = "15s",
+        timeout = "5s",
+      },
+    },
+  },
+  steps = {
+    {
+      title = "Scaled on CPU",
+      text = [[
+        With every worker busy, the {run.replicas.final} pods serve {run.at("capacity_rps", "19m")} requests a second.
+        But a worker that waits uses no CPU, so the HPA never sees more than {percent(run.max("hpa_sees"))}. It adds
+        nothing, and {percent(run.failed / run.requests)} of the requests fail.
+      ]],
+      claims = {
+        'run.max("hpa_sees") < 0.7',
+        "run.scale_ups == 0",
+        'run.finding("io-bound") ~= nil',
+        "run.failed > 100",
+      },
+    },
+    {
+      title = "Scaled on busy workers",
+      set = {
+        ["hpa.metrics[0]"] = {
+          type = "Pods",
+          pods = { metric = { name = "busy_workers" }, target = { type = "AverageValue", averageValue = "600m" } },
+        },
+        ["app.metrics.busy_workers"] = "worker_utilization",
+      },
+      text = [[
+        Now the app reports how busy its workers are, and the HPA aims for 60% of them. It follows the traffic up to
+        {run.replicas.max} pods, and no request fails. In a real cluster, such a custom metric needs an adapter that
+        hands it to the HPA.
+      ]],
+      claims = { "run.scale_ups > 0", "run.failed < 0.5" },
+    },
+  },
+  takeaway = [[
+    Scale on what runs out first. Here that is workers. This database never slows down; if yours is the bottleneck,
+    more pods will not help.
+  ]],
+  try = {
+    { text = "Give each pod more workers, so that CPU runs out first.", set = { "app.workers=100" } },
+    { text = "Slow the database down.", set = { "app.wait_per_request=400ms" } },
+  },
+}

@@ -1,0 +1,76 @@
+return {
+  title = "Scale to zero",
+  question = "An idle service can run no pods at all. Who pays for that?",
+  intro = [[
+    A wiki sleeps after five minutes without a request. A proxy in front of it holds the next request and starts a
+    pod, whose app needs 10 seconds. Readers come at 2m and at 25m, for three minutes each time.
+  ]],
+  manifests = [[
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: wiki }
+spec:
+  selector: { matchLabels: { app: wiki } }
+  template:
+    metadata: { labels: { app: wiki } }
+    spec:
+      containers:
+        - name: wiki
+          image: wiki:1.4
+          resources:
+            requests: { cpu: 500m, memory: 256Mi }
+          readinessProbe:
+            httpGet: { path: /ready, port: 8080 }
+            periodSeconds: 1
+]],
+  scenario = {
+    duration = "40m",
+    apps = {
+      wiki = {
+        load = curve.spike { peak = 2, at = "2m", hold = "3m" } + curve.spike { peak = 2, at = "25m", hold = "3m" },
+        arrivals = "even",
+        startup = "10s",
+        wake = { idle = "5m", hold = "60s" },
+      },
+    },
+  },
+  steps = {
+    {
+      name = "sleepy",
+      title = "Asleep between visits",
+      text = [[
+        The wiki sleeps for {duration(run.sleep.asleep_s)} of the {duration(run.summary.duration_s)}, and wakes
+        {run.wakes} times. No request fails, but the first reader waits for the whole start:
+        {duration(run.sleep.slowest_wake.total_s)}.
+      ]],
+      claims = { "run.wakes == 2", "run.failed < 0.5", "run.sleep.slowest_wake.total_s >= 10" },
+    },
+    {
+      title = "Awake for half an hour after a visit",
+      set = { ["app.wake.idle"] = "30m" },
+      text = [[
+        The second visit finds the pod still running, so only the first has to wait. That takes
+        {percent(run.pod_hours / sleepy.pod_hours - 1)} more pod time.
+      ]],
+      claims = { "run.wakes == 1", "run.pod_hours > sleepy.pod_hours" },
+    },
+    {
+      title = "An app that needs 90 seconds to start",
+      set = { ["app.startup"] = "90s" },
+      text = [[
+        The proxy holds a request for a minute at most, and waking now takes
+        {duration(run.sleep.slowest_wake.total_s)}. So {run.failed_by.held_too_long} requests fail.
+      ]],
+      claims = { "run.sleep.slowest_wake.total_s > 60", "run.failed_by.held_too_long > 1" },
+    },
+  },
+  takeaway = [[
+    Zero pods save money, and the first visitor pays in waiting. It suits apps that start quickly and are idle for
+    long. An HPA on CPU cannot do it alone: with no pod there is no CPU use to measure, so something else has to
+    notice the traffic.
+  ]],
+  try = {
+    { text = "Start in one second.", set = { "app.startup=1s" } },
+    { text = "Hold requests for longer.", set = { "app.wake.hold=2m" } },
+  },
+}

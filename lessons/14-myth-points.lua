@@ -1,0 +1,76 @@
+return {
+  title = "Myth: a tolerance of 0.02 adds two points",
+  question = "With a target of 20% and a tolerance of 0.02, does the HPA hold still up to 22%?",
+  intro = [[
+    The HPA ignores small differences from its target, and the tolerance says how small. This one aims for 20% CPU. At
+    3m the traffic rises a little, and CPU use stays under 22%.
+  ]],
+  manifests = [[
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: shop }
+spec:
+  selector: { matchLabels: { app: shop } }
+  template:
+    metadata: { labels: { app: shop } }
+    spec:
+      containers:
+        - name: shop
+          image: shop:1.4
+          resources:
+            requests: { cpu: 500m, memory: 256Mi }
+          readinessProbe:
+            httpGet: { path: /ready, port: 8080 }
+            periodSeconds: 1
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: { name: shop }
+spec:
+  scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: shop }
+  minReplicas: 2
+  maxReplicas: 40
+  metrics:
+    - type: Resource
+      resource: { name: cpu, target: { type: Utilization, averageUtilization: 20 } }
+  behavior:
+    scaleUp: { tolerance: 0.02 }
+]],
+  scenario = {
+    duration = "8m",
+    apps = {
+      shop = {
+        load = curve.step { from = 50, to = 53.75, at = "3m" },
+        arrivals = "even",
+        cpu_per_request = dist.fixed("20ms"),
+        start = 10,
+      },
+    },
+  },
+  steps = {
+    {
+      title = "A tolerance of 0.02",
+      text = [[
+        The HPA sees {percent(run.max("hpa_sees"))} and already goes from {run.at("replicas", 0)} to
+        {run.replicas.max} pods. It compares a ratio: what it sees is {number(run.max("hpa_sees") / 0.2)} times the
+        target, and the tolerance allows 1.02.
+      ]],
+      claims = { 'run.max("utilization") < 0.22', "run.scale_ups == 1" },
+    },
+    {
+      title = "A tolerance of 0.1",
+      set = { ["hpa.behavior.scaleUp.tolerance"] = 0.1 },
+      text = [[
+        Two points are a tenth of this target, so they take a tolerance of 0.1. Now the HPA sees
+        {percent(run.max("hpa_sees"))} and stays at {run.replicas.max} pods.
+      ]],
+      claims = { 'run.max("hpa_sees") > 0.2', "run.scale_ups == 0" },
+    },
+  },
+  takeaway = [[
+    The HPA scales up above the target times (1 + tolerance). The tolerance is not added to the target.
+  ]],
+  try = {
+    { text = "Add enough traffic to pass 22%.", set = { "app.load_scale=1.1" } },
+  },
+}
