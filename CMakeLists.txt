@@ -21,6 +21,8 @@ pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
 pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET yaml-0.1 jansson)
 pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua>=5.4)
 find_library(CSV_LIBRARY csv REQUIRED)
+pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.74)
+find_path(DYGRAPHS_DIR dygraph.min.js PATHS /usr/share/javascript/dygraphs DOC "Has dygraph.min.js and dygraph.css")
 
 # The HPA's answers depend on the last bit of a double, so operations must not be fused.
 add_compile_options(-ffp-contract=off -fno-math-errno)
@@ -47,6 +49,18 @@ target_link_libraries(sim PUBLIC models PkgConfig::FORMATS PkgConfig::LUA ${CSV_
 include(cmake/embed.cmake)
 embed_files(sim page_assets sim/output/assets *.css)
 embed_files(sim lesson_files lessons *.lua)
+
+target_link_libraries(sim PUBLIC PkgConfig::HTTP)
+embed_files(sim PLAYGROUND_FILES sim/serve/assets *.html *.css *.js)
+# Copied, since a pattern would also match the duplicates in the library's subfolders.
+set(CHART_DIR ${PROJECT_BINARY_DIR}/dygraphs)
+if(DYGRAPHS_DIR)
+  configure_file(${DYGRAPHS_DIR}/dygraph.min.js ${CHART_DIR}/dygraph.min.js COPYONLY)
+  configure_file(${DYGRAPHS_DIR}/dygraph.css ${CHART_DIR}/dygraph.css COPYONLY)
+else()
+  message(WARNING "Without dygraphs there is no `hpasim serve`. Install libjs-dygraphs, or set DYGRAPHS_DIR.")
+endif()
+embed_files(sim CHART_FILES ${CHART_DIR} *)
 
 add_executable(hpasim sim/cli/main.c)
 target_compile_options(hpasim PRIVATE ${STRICT_WARNINGS})

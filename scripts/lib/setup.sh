@@ -13,6 +13,8 @@ build | library yaml-0.1      | libyaml-dev      | libyaml-devel     | libyaml
 build | library jansson       | libjansson-dev   | jansson-devel     | jansson
 build | lua                   | liblua5.4-dev    | lua-devel         | lua
 build | header csv.h          | libcsv-dev       | libcsv-devel      | libcsv
+build | library libmicrohttpd | libmicrohttpd-dev | libmicrohttpd-devel | libmicrohttpd
+serve | dygraphs              | libjs-dygraphs   | (dygraphs, in DYGRAPHS_DIR) | (dygraphs, in DYGRAPHS_DIR)
 plots | program gnuplot       | gnuplot-nox      | gnuplot           | gnuplot
 test  | library criterion     | libcriterion-dev | (Criterion, from its source) | criterion
 test  | program parallel      | parallel         | parallel          | parallel
@@ -21,6 +23,8 @@ lint  | program clang-tidy    | clang-tidy       | clang-tools-extra | llvm
 lint  | program shellcheck    | shellcheck       | ShellCheck        | shellcheck
 lint  | program luacheck      | lua-check        | luacheck          | luacheck
 lint  | pyflakes              | pyflakes3        | python3-pyflakes  | pyflakes
+browser | program chromedriver | chromium chromium-driver | chromedriver | chromedriver
+browser | selenium            | python3-selenium | python3-selenium  | (selenium, from pip)
 ci    | program python3       | python3          | python3           | python
 '
 
@@ -34,6 +38,8 @@ has() {
     library) pkg-config --exists "$2" ;;
     header) echo "#include <$2>" | "${CC:-cc}" -E - ;;
     lua) has library lua5.4 || has library lua-5.4 || has library 'lua >= 5.4' ;;
+    dygraphs) [[ -e /usr/share/javascript/dygraphs/dygraph.min.js ]] ;;
+    selenium) /usr/bin/python3 -c 'import selenium' ;;
     pyflakes) has program pyflakes3 || has program pyflakes ;;
     esac >/dev/null 2>&1
 }
@@ -79,8 +85,9 @@ Packages are missing. Their names:
   Fedora:         $(missing 3 "$@")
   Homebrew:       $(missing 4 "$@")
 END
-    # All but the plots works without gnuplot.
-    [[ -z $(missing 2 "${@/plots/}") ]]
+    # All but the plots and the playground works without gnuplot and dygraphs.
+    set -- "${@/plots/}"
+    [[ -z $(missing 2 "${@/serve/}") ]]
 }
 
 # configure FOLDER [CMAKE_OPTION...]

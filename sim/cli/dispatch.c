@@ -4,6 +4,7 @@
 
 #include "sim/cli/flags.h"
 #include "sim/input/suggest.h"
+#include "sim/serve/server.h"
 
 #define INPUT_FLAGS                                                                                          \
     (LOAD_FLAGS | FLAG(WORKLOAD) | FLAG(DURATION) | FLAG(SET) | FLAG(EXPECT) | FLAG(KUBERNETES) |            \
@@ -102,6 +103,15 @@ static const Command COMMANDS[] = {
      ABOUT_FILES " The exit status is 2 for what the API server would refuse, and 1 for a finding of level "
                  "error.",
      {"hpasim check k8s/", "kubectl get deploy,hpa -o yaml | hpasim check - --kubernetes 1.33"}},
+    {"serve",
+     "[FILE...]",
+     command_serve,
+     FLAG(PORT) | FLAG(LOAD) | FLAG(WORKLOAD) | FLAG(DURATION) | FLAG(SET) | FLAG(KUBERNETES) |
+         FLAG(FEATURE_GATES) | FLAG(SEED) | FLAG(ENGINE),
+     "open a playground in the browser: move sliders, and see the charts follow",
+     "It offers the lessons, and FILE... if given: any mix of one Lua scenario, manifests and folders of "
+     "manifests. It listens on 127.0.0.1 only, until Ctrl-C.",
+     {"hpasim serve", "hpasim serve app.yaml --load traffic.csv --port 0"}},
     {"replay",
      "RECORDING",
      command_replay,

@@ -12,6 +12,7 @@
 enum {
     SEEDS_MOST = 10000,
     JOBS_MOST = 1024,
+    PORT_DEFAULT = 8642,
     HELP_COLUMN = 24,
 };
 
@@ -65,6 +66,7 @@ static const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_OUT] = {"--out", "DIR", false, "write result files and plots to this folder"},
     [FLAG_EXPORT] = {"--export", "DIR", false,
                      "write the lessons to this folder, as pages that work offline"},
+    [FLAG_PORT] = {"--port", "N", false, "the port on 127.0.0.1 (default 8642); 0 takes a free one"},
     [FLAG_HELP] = {"--help", NULL, false, "print this help"},
 };
 
@@ -277,6 +279,7 @@ bool flags_read(const Typed *typed, Options *options, GError **error)
     options->seed = read_whole(typed, FLAG_SEED, 1, 0, SEED_MOST, &problem);
     options->seeds = read_whole(typed, FLAG_SEEDS, 0, 1, SEEDS_MOST, &problem);
     options->jobs = (int)read_whole(typed, FLAG_JOBS, 0, 1, JOBS_MOST, &problem);
+    options->port = (uint16_t)read_whole(typed, FLAG_PORT, PORT_DEFAULT, 0, UINT16_MAX, &problem);
     read_shard(typed, options, &problem);
     options->engine = read_engine(typed, &problem);
     options->has_at = single(typed, FLAG_AT) != NULL;

@@ -31,6 +31,7 @@ typedef enum {
     FLAG_JSON,
     FLAG_OUT,
     FLAG_EXPORT,
+    FLAG_PORT,
     FLAG_HELP,
     FLAG_COUNT,
 } FlagId;

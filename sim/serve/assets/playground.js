@@ -1,0 +1,178 @@
+// The page's state and controls. All that comes from the server is shown as text, never as HTML.
+import { Charts, clock } from "./charts.js";
+
+const byId = id => document.getElementById(id);
+const charts = new Charts(byId("charts"), chooseMoment);
+let subjects = [];
+let request = {};
+let shown = null; // the last run
+let pinned = null;
+
+/** @param {HTMLElement} parent @param {string} tag @param {Object} properties @returns {HTMLElement} */
+function add(parent, tag, properties = {}) {
+  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+}
+
+/** @param {string} url @param {Object} body @returns {Promise<Object>} */
+async function ask(url, body) {
+  const response = await fetch(url, { method: "POST", body: JSON.stringify(body) }).catch(() => {
+    throw new Error("No answer. Is hpasim serve still running?");
+  });
+  if (!response.ok) {
+    throw new Error(await response.text());
+  }
+  return response.json();
+}
+
+/** One call at a time; those that come meanwhile become one more. @param {() => Promise<void>} work */
+function coalesced(work) {
+  let busy = false, wanted = false;
+  return async () => {
+    wanted = true;
+    while (wanted && !busy) {
+      wanted = false;
+      busy = true;
+      await work();
+      busy = false;
+    }
+  };
+}
+
+/** @param {?Error} error */
+function showProblem(error) {
+  byId("problem").hidden = !error;
+  byId("problem").textContent = error ? error.message : "";
+}
+
+const explain = coalesced(async () => {
+  const text = charts.moment === null ? "" :
+    await ask("moment", { ...request, at_s: charts.moment }).then(answer => answer.text, error => error.message);
+  byId("arithmetic").textContent = text;
+  byId("arithmetic").hidden = !text;
+});
+
+const run = coalesced(async () => {
+  const asked = request;
+  byId("main").setAttribute("aria-busy", "true");
+  try {
+    const answer = await ask("run", asked);
+    if (asked === request) { // else another subject was picked meanwhile
+      if (!shown) {
+        buildControls(answer);
+      }
+      shown = answer;
+      showProblem(null);
+      showRun();
+      explain();
+    }
+  } catch (error) {
+    showProblem(error);
+  }
+  byId("main").setAttribute("aria-busy", "false");
+});
+
+/** @param {Object} answer */
+function buildControls(answer) {
+  byId("workload").replaceChildren(...answer.workloads.map((name, index) => new Option(name, index)));
+  byId("workload").value = request.workload = answer.workload;
+  byId("workload").parentElement.hidden = answer.workloads.length < 2;
+  byId("moment").max = answer.duration_s;
+  byId("moment").step = answer.sync_s;
+  for (const { name, label, path, unit, min, max, step, value } of answer.sliders) {
+    const row = add(byId("sliders"), "label", { textContent: label, title: path, htmlFor: name });
+    const output = add(row, "output", { value: value + unit });
+    const input = add(row, "input", { id: name, type: "range", min, max, step, value });
+    const home = input.value; // the written value may lie between two steps
+    input.addEventListener("input", () => {
+      const moved = row.classList.toggle("moved", input.value !== home);
+      request.sliders[name] = moved ? input.valueAsNumber : undefined;
+      output.value = (moved ? input.value : value) + unit;
+      run();
+    });
+  }
+}
+
+function showRun() {
+  byId("word").textContent = byId("word").className = shown.word;
+  byId("verdict").textContent = shown.verdict;
+  byId("figures").replaceChildren();
+  const heads = add(byId("figures"), "tr");
+  ["", ...Object.keys(shown.figures)].forEach(textContent => add(heads, "th", { textContent }));
+  for (const [name, { figures }] of pinned ? [["Now", shown], ["Pinned", pinned]] : [["Now", shown]]) {
+    const row = add(byId("figures"), "tr");
+    add(row, "th", { textContent: name });
+    Object.values(figures).forEach(textContent => add(row, "td", { textContent }));
+  }
+  byId("pin").setAttribute("aria-pressed", Boolean(pinned));
+  byId("yaml").textContent = shown.yaml;
+  byId("command").textContent = shown.command;
+  for (const list of ["findings", "assumptions"]) {
+    byId(list).replaceChildren();
+    (shown[list].length ? shown[list] : ["None."]).forEach(textContent => add(byId(list), "li", { textContent }));
+  }
+  charts.draw(shown.timeline, pinned && pinned.timeline);
+}
+
+/** @param {?number} seconds */
+function chooseMoment(seconds) {
+  const moment = seconds === null ? null : Math.min(Math.max(Math.round(seconds), 0), byId("moment").max);
+  byId("moment").value = moment || 0;
+  byId("moment-text").value = moment === null ? "" : clock(moment);
+  charts.mark(moment);
+  explain();
+}
+
+/** Puts the sliders back. @param {number=} workload */
+function start(workload) {
+  const subject = Number(byId("subject").value);
+  request = { subject, workload, engine: Number(byId("engine").value), sliders: {} };
+  shown = null;
+  byId("question").textContent = subjects[subject].question;
+  byId("sliders").replaceChildren();
+  run();
+}
+
+/** @param {number=} workload */
+function startAfresh(workload) {
+  pinned = null;
+  chooseMoment(null);
+  start(workload);
+}
+
+function pickSubject() {
+  byId("engine").value = subjects[byId("subject").value].engine;
+  startAfresh();
+}
+
+byId("subject").addEventListener("change", pickSubject);
+byId("workload").addEventListener("change", event => startAfresh(Number(event.target.value)));
+byId("reset").addEventListener("click", () => start(request.workload));
+byId("moment").addEventListener("input", event => chooseMoment(event.target.valueAsNumber));
+byId("engine").addEventListener("change", event => {
+  request.engine = Number(event.target.value);
+  run();
+});
+byId("pin").addEventListener("click", () => {
+  if (shown) {
+    pinned = pinned ? null : shown;
+    showRun();
+  }
+});
+byId("large").addEventListener("click", event => {
+  event.target.setAttribute("aria-pressed", document.documentElement.classList.toggle("large"));
+  window.dispatchEvent(new Event("resize"));
+});
+for (const button of document.querySelectorAll("[data-copies]")) {
+  const label = button.textContent;
+  button.addEventListener("click", async () => {
+    const copying = navigator.clipboard.writeText(byId(button.dataset.copies).textContent);
+    button.textContent = await copying.then(() => "Copied", () => "The browser refused; select the text");
+    setTimeout(() => { button.textContent = label; }, 2000);
+  });
+}
+
+ask("subjects", {}).then(answer => {
+  subjects = answer;
+  byId("subject").replaceChildren(...subjects.map((subject, index) => new Option(subject.title, index)));
+  pickSubject();
+}, showProblem);

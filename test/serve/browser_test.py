@@ -1,0 +1,58 @@
+"""The playground in headless Chromium, used by keyboard and mouse."""
+import shutil
+import sys
+import unittest
+
+from playground import Playground
+
+try:
+    from selenium import webdriver
+    from selenium.webdriver.chrome.service import Service
+    from selenium.webdriver.common.keys import Keys
+    from selenium.webdriver.support.wait import WebDriverWait
+except ImportError:
+    webdriver = None
+if not webdriver or not shutil.which("chromedriver"):
+    sys.exit("This test needs Selenium, Chromium and its driver.")
+
+
+class Browser(unittest.TestCase):
+    def test_a_slider_changes_the_result(self):
+        server = Playground(self)
+        options = webdriver.ChromeOptions()
+        for argument in ["--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1400,1100"]:
+            options.add_argument(argument)
+        browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        self.addCleanup(browser.quit)
+
+        def find(selector):
+            return browser.find_element("css selector", selector)
+
+        def wait_for(selector, words):
+            WebDriverWait(browser, 30, 0.05).until(lambda _: words in find(selector).text, f"{words} in {selector}")
+
+        def pods_chart():
+            return browser.execute_script("return document.querySelectorAll('.chart')[1].querySelector('canvas').toDataURL()")
+
+        browser.get(server.address)
+        wait_for("#figures", "Now")
+        figures, chart = find("#figures").text, pods_chart()
+        find("#target").send_keys(Keys.HOME)
+        wait_for("#command", "hpa.target=10")
+        self.assertNotEqual(find("#figures").text, figures)
+        self.assertNotEqual(pods_chart(), chart)
+        self.assertIn("averageUtilization: 10", find("#yaml").text)
+
+        find("#pin").send_keys(Keys.ENTER)
+        find("#reset").send_keys(Keys.ENTER)
+        wait_for("#figures", figures + "\nPinned")
+
+        find(".chart").click()
+        wait_for("#arithmetic", "kubectl get hpa")
+        clicked = find("#arithmetic").text
+        find("#moment").send_keys(Keys.END)
+        WebDriverWait(browser, 30, 0.05).until(lambda _: find("#arithmetic").text != clicked)
+        self.assertEqual([entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"], [])
+
+
+unittest.main()
