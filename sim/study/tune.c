@@ -97,9 +97,10 @@ static TrialPlan plan_finals(const Spec *spec, const TunePlan *plan, const Trial
     }
     const size_t seeds =
         engine == ENGINE_REQUESTS && effort > EFFORT_CHEAP ? COSTLY_CONFIRM_SEEDS : CONFIRM_SEEDS;
-    return (TrialPlan){.first = {.engine = engine, .seed = plan->seed + search->seeds, .findings = true},
-                       .seeds = MAX(seeds, search->seeds),
-                       .threads = plan->threads};
+    return (TrialPlan){
+        .first = {.engine = engine, .seed = plan->seed + search->seeds, .findings = true, .episodes = true},
+        .seeds = MAX(seeds, search->seeds),
+        .threads = plan->threads};
 }
 
 static Trial *run_final(Finals *finals, const Search *search, const Point *point, GError **error)

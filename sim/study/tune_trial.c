@@ -42,8 +42,10 @@ static bool run_one(void *context, size_t index, GError **error)
     Trial *trial = batch->trials[index / batch->plan->seeds];
     const size_t nth = index % batch->plan->seeds;
     const RecordOptions *first = &batch->plan->first;
-    const RecordOptions options = {
-        .engine = first->engine, .seed = first->seed + nth, .findings = first->findings && nth == 0};
+    const RecordOptions options = {.engine = first->engine,
+                                   .seed = first->seed + nth,
+                                   .findings = first->findings && nth == 0,
+                                   .episodes = first->episodes && nth == 0};
     trial->runs->pdata[nth] = result_of_run(trial->candidate->spec, &options, error);
     return trial->runs->pdata[nth] != NULL;
 }

@@ -74,3 +74,23 @@ Test(report, names_stay_text)
     cr_assert_null(strstr(page, "<i>"));
     assert_says(comment, "| \\<i\\>a\\|b\\</i\\> \\[c\\](d) @&#8288;e |");
 }
+
+Test(report, compare_and_tune_show_where_the_lag_went)
+{
+    g_autoptr(Scratch) scratch = with_app();
+    /* The load rises at once, so no setting of the HPA's target has the pods ready in time. */
+    scratch_write(
+        scratch, "s.lua",
+        "return { manifests = { 'my app.yaml' }, duration = '10m', expect = { failed = '99%' },\n"
+        "  apps = { web = { load = curve.spike { base = 50, peak = 900, at = '2m', hold = '5m' } } },\n"
+        "  policies = { roomy = { ['hpa.target'] = 60 } } }\n");
+    const char *const commands[] = {"compare s.lua --engine flow --seeds 2 --out out",
+                                    "tune s.lua --engine flow --vary hpa.target=60,70 --out out"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        run_without_plots(scratch, commands[i]);
+        g_autofree char *page = program_file(scratch, "out/report.html");
+        assert_says(page, "<h3>web at 2m");
+        assert_says(page, "class=\"bar longest\"");
+        cr_assert_null(strstr(page, "█"));
+    }
+}
