@@ -40,9 +40,9 @@ spec:
     duration = "8m",
     apps = {
       shop = {
-        load = curve.step { from = 50, to = 53.75, at = "3m" },
+        load = curve.step { from = 500, to = 535, at = "3m" },
         arrivals = "even",
-        cpu_per_request = dist.fixed("20ms"),
+        cpu_per_request = dist.fixed("2ms"),
         start = 10,
       },
     },
@@ -64,7 +64,7 @@ spec:
         Two points are a tenth of this target, so they take a tolerance of 0.1. Now the HPA sees
         {percent(run.max("hpa_sees"))} and stays at {run.replicas.max} pods.
       ]],
-      claims = { 'run.max("hpa_sees") > 0.2', "run.scale_ups == 0" },
+      claims = { 'run.max("hpa_sees") > 0.2 and run.max("hpa_sees") < 0.22', "run.scale_ups == 0" },
     },
   },
   takeaway = [[
