@@ -3,7 +3,6 @@
 #include "sim/output/json_out.h"
 #include "sim/output/sync_json.h"
 #include "sim/output/sync_screen.h"
-#include "sim/spec/error.h"
 
 static size_t picked_workload(const Spec *spec)
 {
@@ -17,11 +16,6 @@ static size_t picked_workload(const Spec *spec)
 
 bool command_explain_at(const Options *options, Outcome *outcome, GError **error)
 {
-    if (options->out) {
-        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
-                    "--out: --at writes no files; redirect its text or its --json instead");
-        return false;
-    }
     g_autoptr(Inputs) inputs = inputs_load(&options->inputs, error);
     g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
     if (!spec) {

@@ -20,7 +20,7 @@ static void draw_steps(Screen *screen, const KeptSync *sync)
 {
     screen_end_line(screen);
     screen_wrap(screen, INK_BOLD, 0, "The sync at %s, step by step",
-                words_time(time_to_s(sync->decision.at_ms)).text);
+                words_time(ceil(time_to_s(sync->decision.at_ms))).text);
     g_autoptr(GArray) steps = sync_steps(sync);
     for (guint i = 0; i < steps->len; i++) {
         const SyncStep *step = &g_array_index(steps, SyncStep, i);
