@@ -55,13 +55,16 @@ spec:
 
         The first new pod is ready {duration(run.first("ready", run.at("ready", 0) + 1) - 120)} after the jump. Until
         then the old pods carry it all, and the p95, the time within which 95% of requests are answered, reaches
-        {duration(run.max("p95_s"))}, against {duration(run.at("p95_s", "1m"))} before. The bars show what each second
-        of the lag was spent waiting for.
+        {duration(run.max("p95_s"))}, against {duration(run.mean("p95_s", 0, "2m"))} before.
+
+        One round is not enough. A pod cannot use more CPU than its limit, so the HPA sees only part of the demand, and
+        asks again later. The bars add up the waits of the rounds, until the pods had caught up.
       ]],
       claims = {
         'run.first("replicas", run.at("replicas", 0) + 1) > 120',
-        'run.max("p95_s") > 5 * run.at("p95_s", 60)',
+        'run.max("p95_s") > 5 * run.mean("p95_s", 0, 120)',
         "run.lag.stages.probe > run.lag.stages.metrics",
+        'run.scale_ups > 1 and run.finding("throttled")',
       },
     },
     {

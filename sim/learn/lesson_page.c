@@ -50,7 +50,7 @@ static void put_text(GString *page, const char *text)
     }
 }
 
-static bool put_chart(GString *page, const RunView *run, GError **error)
+static bool put_chart(GString *page, const char *title, const RunView *run, GError **error)
 {
     if (!gnuplot_is_installed()) {
         g_autoptr(GString) text = g_string_new(NULL);
@@ -59,6 +59,8 @@ static bool put_chart(GString *page, const RunView *run, GError **error)
         return true;
     }
     g_autoptr(Plot) plot = plot_of_result(run->result);
+    g_free(plot->title); /* the verdict, which points to findings that the page does not have */
+    plot->title = g_strdup(title);
     g_autofree char *script = plot_script(plot, PLOT_SVG);
     g_autoptr(GString) svg = gnuplot_draw(script, error);
     if (!svg) {
@@ -88,7 +90,7 @@ static bool put_step(GString *page, const Telling *telling, size_t index, GError
         waterfall_draw(&(Screen){.text = bars, .style.width = CHART_WIDTH}, run_worst_lag(&told->view));
         html_element(page, "pre", NULL, bars->str);
     }
-    if (step->chart && !put_chart(page, &told->view, error)) {
+    if (step->chart && !put_chart(page, step->title, &told->view, error)) {
         return false;
     }
     g_string_append(page, "<details><summary>What this run assumes</summary><ul>\n");

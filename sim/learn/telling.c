@@ -30,6 +30,7 @@ static bool run_step(const Inputs *inputs, const LessonStep *step, ToldStep *tol
     }
     for (size_t i = 0; i < told->result->workload_count; i++) {
         if (!step->workload || g_str_equal(step->workload, told->result->workloads[i].name)) {
+            told->spec->picked = g_intern_string(told->result->workloads[i].name); /* for plots */
             told->view = (RunView){told->result, &told->result->workloads[i]};
             return true;
         }

@@ -12,8 +12,8 @@ static Scratch *with_lesson(const char *text, const char *claim)
     g_autofree char *yaml = program_file(scratch, "app.yaml");
     g_autofree char *lesson = g_strdup_printf(
         "return { title = 'A <b> title', question = 'How many?',\n"
-        "  steps = { { name = 'usual', title = 'Half', text = 'Fine.' },\n"
-        "    { title = 'Quarter', set = { ['hpa.target'] = 25 }, text = [[%s]], claims = { [[%s]] } } },\n"
+        "  steps = { { name = 'usual', title = 'Half', text = 'Fine.'\n"
+        "  }, { title = 'Quarter', set = { ['hpa.target'] = 25 }, text = [[%s]], claims = { [[%s]] } } },\n"
         "  scenario = { duration = '2m', apps = { web = { load = 140, cpu_per_request = '10ms', arrivals = "
         "'even' } } },\n"
         "  manifests = [[\n%s]] }\n",
