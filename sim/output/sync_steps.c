@@ -314,6 +314,10 @@ char *sync_target_meaning(const KeptSync *sync, size_t index, const Kubernetes *
                                metric->target_type == HPA_TARGET_VALUE ? "in all" : "a pod",
                                amount_words(metric, target * upper).text);
     }
+    if (!is_per_pod(metric) && sync->proposals && sync->decision.before == 0) {
+        return g_strconcat(text, " once there are pods. At zero, any value above 0 asks for one or more.",
+                           NULL);
+    }
     if (down_below <= 0) {
         return g_strconcat(text, ", and its tolerance never lets it scale down.", NULL);
     }
