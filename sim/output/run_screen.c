@@ -214,7 +214,8 @@ static void draw_fix(Screen *screen, const char *fix)
     screen_put(screen, INK_GOOD, "    Fix: ");
     screen_wrap(screen, INK_PLAIN, 4, "%s", parts[0]);
     if (parts[1]) {
-        screen_put(screen, INK_GOOD, "    Try: ");
+        screen_move_to(screen, 4);
+        screen_put(screen, INK_GOOD, "Try: ");
         screen_put(screen, INK_PLAIN, "%s", parts[1]);
         screen_end_line(screen);
     }

@@ -89,7 +89,7 @@ char *tune_headline(const Tuning *tuning)
     if (!tuning->best) {
         g_string_printf(text, "None of the settings that were tried %s on every seed.", goal);
     } else if (!tune_changes_something(tuning)) {
-        g_string_printf(text, "Keep today's settings: no cheaper ones were found that %s.", goal);
+        g_string_printf(text, "Keep today's settings: no clearly cheaper ones were found that %s.", goal);
     } else {
         g_string_printf(text, "The tuned settings %s ", goal);
         append_cost(text, tuning);
