@@ -28,6 +28,7 @@ static void append_spans(GString *page, const Block *block, size_t from, size_t 
 static void append_table(GString *page, const Block *block)
 {
     const size_t columns = strlen(block->columns);
+    g_assert(columns > 0);
     g_string_append(page, "<div class=\"wide\"><table>\n");
     for (size_t i = 0; i < block->spans->len; i++) {
         const Span *cell = block_span(block, i);
