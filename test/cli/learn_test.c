@@ -74,6 +74,7 @@ Test(learn, a_false_claim_fails_the_lesson_and_its_export)
     g_auto(Ran) ran = program_run(scratch, 1, "learn own.lua");
     assert_says(ran.err, "own.lua:3: the run of \"Quarter\" contradicts");
     g_auto(Ran) exported = program_run(scratch, 1, "learn own.lua --export class");
+    assert_says(exported.err, "No pages were written");
     cr_assert_not(g_file_test(scratch_path(scratch, "class"), G_FILE_TEST_EXISTS));
 }
 
@@ -99,6 +100,7 @@ Test(learn, pages_keep_text_as_text)
 {
     g_autoptr(Scratch) scratch = with_lesson("<script> on {run.replicas.final}", "true");
     g_auto(Ran) ran = program_run(scratch, 0, "learn own.lua --export class");
+    assert_says(ran.err, "class/index.html");
     g_autofree char *index = program_file(scratch, "class/index.html");
     g_autofree char *page = program_file(scratch, "class/own.html");
     assert_says(index, "<a href=\"own.html\">A &lt;b&gt; title</a>");
