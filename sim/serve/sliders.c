@@ -55,6 +55,9 @@ static void read_positions(const Spec *spec, const WorkloadSpec *workload, doubl
             positions[SLIDER_SCRAPE] = time_to_s(spec->control.scrape_period_ms);
         }
     }
+    if (workload->hpas[0].owner != SCALER_HPA && workload->hpas[0].owner != SCALER_KEDA) {
+        return; /* no manifest holds this HPA's fields */
+    }
     if (hpa->metric_count > 0 && hpa->metrics[0].target_type != HPA_TARGET_UNUSABLE) {
         const bool percent = hpa->metrics[0].target_type == HPA_TARGET_UTILIZATION;
         positions[SLIDER_TARGET] = (double)hpa->metrics[0].target / (percent ? 1 : 1000);

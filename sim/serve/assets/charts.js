@@ -1,6 +1,7 @@
-// The charts of one run, with a pinned run dashed behind it. Dygraphs takes labels as HTML, so all of them are
+// The charts of one run, with a pinned run thin and pale beside it. Dygraphs takes labels as HTML, so all of them are
 // constants.
 const BLUE = "#0060a8", ORANGE = "#b34700", GREEN = "#00754a";
+const PALE = { [BLUE]: "#5b9bd0", [ORANGE]: "#d98a55", [GREEN]: "#4fa886" };
 
 const CHARTS = [
   { title: "Requests a second", series: [["rps", "load", BLUE], ["capacity_rps", "capacity", GREEN]] },
@@ -17,10 +18,7 @@ export function clock(seconds) {
   return parts.filter(([count]) => count > 0).map(part => part.join("")).join("") || "0s";
 }
 
-/** @param {number} number @returns {string} */
-function figure(number) {
-  return number.toLocaleString("en", { maximumSignificantDigits: 3, notation: "compact" });
-}
+const figure = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, notation: "compact" }).format;
 
 /** @param {number} from @param {number} to @param {number} pixels @returns {{v: number, label: string}[]} */
 function timeTicks(from, to, pixels) {
@@ -69,18 +67,21 @@ export class Charts {
   /** @param {Object<string, number[]>} timeline @param {?Object<string, number[]>} pinned */
   draw(timeline, pinned) {
     for (const { series, frame, graph } of this.charts) {
-      const lines = series.map(([key, label, color]) => ({ values: timeline[key], label, color, strokeWidth: 2.5 }));
+      const lines = series.map(([key, label, color]) => ({ values: timeline[key], label, color, strokeWidth: 2 }));
       if (pinned) {
         lines.push(...series.map(([key, label, color]) =>
-          ({ values: pinned[key], label: `pinned ${label}`, color, strokeWidth: 1.5, strokePattern: [5, 4] })));
+          ({ values: pinned[key], label: `was ${label}`, color: PALE[color], strokeWidth: 1 })));
       }
-      frame.hidden = lines.every(line => line.values.every(value => value === null));
-      graph.resize();
+      const empty = lines.every(line => line.values.every(value => value === null));
+      if (frame.hidden !== empty) {
+        frame.hidden = empty;
+        graph.resize();
+      }
       graph.updateOptions({
         file: timeline.t.map((t, row) => [t, ...lines.map(line => line.values[row])]),
         labels: ["t", ...lines.map(line => line.label)],
-        series: Object.fromEntries(lines.map(({ label, color, strokeWidth, strokePattern }) =>
-          [label, { color, strokeWidth, strokePattern }])),
+        series: Object.fromEntries(lines.map(({ label, color, strokeWidth }) =>
+          [label, { color, strokeWidth }])),
       });
     }
   }

@@ -2,7 +2,10 @@
 import { Charts, clock } from "./charts.js";
 
 const byId = id => document.getElementById(id);
-const charts = new Charts(byId("charts"), chooseMoment);
+const charts = new Charts(byId("charts"), async seconds => {
+  await chooseMoment(seconds);
+  byId("arithmetic").scrollIntoView({ block: "end" });
+});
 let subjects = [];
 let request = {};
 let shown = null; // the last run
@@ -113,13 +116,13 @@ function showRun() {
   charts.draw(shown.timeline, pinned && pinned.timeline);
 }
 
-/** @param {?number} seconds */
+/** @param {?number} seconds @returns {Promise<void>} */
 function chooseMoment(seconds) {
   const moment = seconds === null ? null : Math.min(Math.max(Math.round(seconds), 0), byId("moment").max);
   byId("moment").value = moment || 0;
   byId("moment-text").value = moment === null ? "" : clock(moment);
   charts.mark(moment);
-  explain();
+  return explain();
 }
 
 /** Puts the sliders back. @param {number=} workload */
