@@ -23,6 +23,7 @@ lint  | program clang-tidy    | clang-tidy       | clang-tools-extra | llvm
 lint  | program shellcheck    | shellcheck       | ShellCheck        | shellcheck
 lint  | program luacheck      | lua-check        | luacheck          | luacheck
 lint  | pyflakes              | pyflakes3        | python3-pyflakes  | pyflakes
+lint  | program eslint        | eslint           | (eslint, from npm) | eslint
 browser | program chromedriver | chromium chromium-driver | chromedriver | chromedriver
 browser | selenium            | python3-selenium | python3-selenium  | (selenium, from pip)
 ci    | program python3       | python3          | python3           | python

@@ -22,7 +22,7 @@ typedef struct {
     size_t shard, shards; /* `shards` 0: the whole sweep */
     bool has_at;
     TimeMs at_ms;
-    uint16_t port;        /* of the playground; 0: any that is free */
+    uint16_t port; /* of the playground; 0: any that is free */
     bool json;
     const char *out;       /* a folder, or NULL for no files */
     const char *command;   /* that gives this result again, for a shell */

@@ -4,6 +4,6 @@
 
 #include "sim/input/documents.h"
 
-/* A map from the names of workloads to their part of `load`, of which a note tells; NULL if no series names a
- * workload. */
-Value *load_split(const Value *load, Documents *documents);
+/* A map from the names of workloads to their part of `value`, of which a note tells; NULL if no series names
+ * a workload. */
+Value *load_split(const Value *value, Documents *documents);

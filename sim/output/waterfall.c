@@ -50,10 +50,10 @@ char *waterfall_cost(const Episode *episode)
                                words_number(episode->spare_pod_s / 60).text,
                                words_count(episode->needed, "pod").text);
     }
-    return g_strdup_printf("%s requests arrived; %s failed and %s took over %s.",
-                           words_number(round(episode->requests)).text,
-                           words_number(round(episode->failed)).text, words_number(round(episode->slow)).text,
-                           words_duration(episode->slow_over_s).text);
+    return g_strdup_printf(
+        "%s requests arrived; %s failed and %s took over %s. A stage adds up all rounds of scaling.",
+        words_number(round(episode->requests)).text, words_number(round(episode->failed)).text,
+        words_number(round(episode->slow)).text, words_duration(episode->slow_over_s).text);
 }
 
 void waterfall_draw(Screen *screen, const Episode *episode)

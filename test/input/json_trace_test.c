@@ -45,11 +45,12 @@ Test(json_trace, every_form_gives_the_same_three_minutes)
         MATRIX("{'metric':{'__name__':'hits_total'},'values':[[1709287200,'900'],[1709287260,'3900'],["
                "1709287320,'11130'],[1709287380,'1200']]}"),
         "{'MetricDataResults':[" RESULT("RequestCount", "1200,7230,3000") "]}",
-        "{'MetricDataResults':[{'Id':'a','StatusCode':'PartialData','Timestamps':['2024-03-01T10:02:00Z'],'"
-        "Values':[1200]},"
-        "{'Id':'a','Timestamps':['2024-03-01T11:01:00+01:00','2024-03-01T10:00:00Z'],'Values':[7230,3000]}]}",
-        "{'Label':'RequestCount','Datapoints':[{'Timestamp':'2024-03-01T10:01:00Z','Sum':7230},"
-        "{'Timestamp':'2024-03-01T10:02:00Z','Sum':1200},{'Timestamp':'2024-03-01T10:00:00Z','Sum':3000}]}",
+        ("{'MetricDataResults':[{'Id':'a','StatusCode':'PartialData','Timestamps':['2024-03-01T10:02:00Z'],'"
+         "Values':[1200]},"
+         "{'Id':'a','Timestamps':['2024-03-01T11:01:00+01:00','2024-03-01T10:00:00Z'],'Values':[7230,3000]}]"
+         "}"),
+        ("{'Label':'RequestCount','Datapoints':[{'Timestamp':'2024-03-01T10:01:00Z','Sum':7230},"
+         "{'Timestamp':'2024-03-01T10:02:00Z','Sum':1200},{'Timestamp':'2024-03-01T10:00:00Z','Sum':3000}]}"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(FILES); i++) {
         expect_three_minutes(FILES[i], NULL);
