@@ -40,7 +40,7 @@ spec:
       shop = {
         load = curve.spike { base = 40, peak = 400, at = "3m", rise = "1m", hold = "6m" },
         cpu_per_request = "4ms",
-        wait_per_request = "400ms",
+        wait_per_request = dist.fixed("400ms"),
         memory = { base = "280Mi", per_request = "3Mi", release = "never" },
         start = 2,
       },

@@ -35,6 +35,16 @@ static Words amount_words(const HpaMetric *metric, double milli)
     return metric_words(&absolute, milli);
 }
 
+/* Whole cores have no suffix, and "the 1 request" would read as a count. */
+static Words request_words(const HpaMetric *metric, double milli)
+{
+    Words words = amount_words(metric, milli);
+    if (metric->resource == RESOURCE_CPU && milli >= 1000) {
+        g_strlcat(words.text, "-core", sizeof words.text);
+    }
+    return words;
+}
+
 static char *metric_title(const HpaMetric *metric)
 {
     return metric->source == HPA_SOURCE_CONTAINER_RESOURCE
@@ -77,7 +87,7 @@ static void say_ratio(GArray *steps, const HpaMetric *metric, const HpaProposal 
     const Words target = metric_words(metric, (double)metric->target);
     if (metric->target_type == HPA_TARGET_UTILIZATION) {
         say(steps, "ratio", "%s a pod is %d%% of the %s request (rounded down); %d%% / %s = %.6g", value.text,
-            proposal->utilization_percent, amount_words(metric, (double)proposal->request_milli).text,
+            proposal->utilization_percent, request_words(metric, (double)proposal->request_milli).text,
             proposal->utilization_percent, target.text, proposal->ratio);
     } else {
         say(steps, "ratio", "%s%s / %s = %.6g", value.text,
@@ -305,7 +315,7 @@ char *sync_target_meaning(const KeptSync *sync, size_t index, const Kubernetes *
         down_below = last_percent_inside(sync, kubernetes, target, lower, -1) * (double)request / 100;
         text =
             g_strdup_printf("%s: %.0f%% of the %s request is %s a pod; it scales up from %s (%.0f%%)", title,
-                            target, amount_words(metric, (double)request).text,
+                            target, request_words(metric, (double)request).text,
                             amount_words(metric, target * (double)request / 100).text,
                             amount_words(metric, ceil(up_percent * (double)request / 100)).text, up_percent);
     } else {

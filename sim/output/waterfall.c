@@ -51,8 +51,8 @@ char *waterfall_cost(const Episode *episode)
                                words_count(episode->needed, "pod").text);
     }
     return g_strdup_printf(
-        "%s requests arrived; %s failed and %s took over %s. A stage adds up all rounds of scaling.",
-        words_number(round(episode->requests)).text, words_number(round(episode->failed)).text,
+        "%s arrived; %s failed and %s took over %s. A stage adds up all rounds of scaling.",
+        words_count(round(episode->requests), "request").text, words_number(round(episode->failed)).text,
         words_number(round(episode->slow)).text, words_duration(episode->slow_over_s).text);
 }
 

@@ -9,7 +9,7 @@
 #include "sim/spec/snapshot.h"
 
 enum {
-    ROWS_MOST = 900, /* about one for each pixel of a chart */
+    ROWS_MOST = 300, /* more would show little more, and keep the charts from following a slider */
     TEXT_WIDTH = 100,
 };
 
