@@ -126,6 +126,9 @@ static PodStep step_of(const Pod *pod)
     if (pod->times.scheduled_ms == TIME_NEVER) {
         return STEP_NODE;
     }
+    if (pod->process == PROCESS_DEAD || pod->restarts > 0 || pod->times.ready_ms != TIME_NEVER) {
+        return STEP_UNHEALTHY;
+    }
     const TimeMs pulled_ms = pod->times.pulled_ms;
     if (pod->process == PROCESS_NOT_STARTED && pod->app->image_pull_ms > 0 &&
         (pulled_ms == TIME_NEVER || pulled_ms > workload_now_ms(pod->workload))) {

@@ -20,6 +20,7 @@ typedef enum {
     STEP_READY,
     STEP_PROBE,
     STEP_STARTUP,
+    STEP_UNHEALTHY, /* it has crashed, or was Ready and is no longer */
     STEP_IMAGE,
     STEP_NODE,
     STEP_REFUSED,

@@ -6,6 +6,10 @@
 
 static void draw_remedy(Screen *screen, const Result *result, const Episode *episode, const Remedy *remedy)
 {
+    if (remedy->tried == 0) {
+        screen_wrap(screen, INK_PLAIN, 2, "There is no setting to try here; see the findings of hpasim run.");
+        return;
+    }
     if (!remedy->setting) {
         screen_wrap(screen, INK_PLAIN, 2,
                     "No single setting was found to help (%zu tried); see the findings of hpasim run.",
@@ -35,11 +39,11 @@ static void draw_kind(Screen *screen, const Explanation *explanation, bool surpl
     screen_end_line(screen);
     if (all->len == 0) {
         screen_wrap(screen, INK_PLAIN, 0, "%s",
-                    surplus ? "No scale-down was late." : "The load never outgrew the ready pods.");
+                    surplus ? "No scale-down was late." : "There were always enough ready pods.");
         return;
     }
     screen_wrap(screen, INK_PLAIN, 0, "%s %s%s.",
-                surplus ? "Fewer pods would have done" : "The load outgrew the ready pods",
+                surplus ? "Fewer pods would have done" : "The ready pods were too few for the load",
                 all->len == 1 ? "once" : words_count(all->len, "time").text,
                 all->len > 1 ? ", the worst first" : "");
     guint shown = 0;

@@ -136,8 +136,9 @@ static Stage shortage_stage(const Followed *followed, const World *world, size_t
                             const WorkloadView *view, int32_t enough)
 {
     static const Stage BY_STEP[] = {
-        [STEP_READY] = STAGE_PROBE,      [STEP_PROBE] = STAGE_PROBE, [STEP_STARTUP] = STAGE_STARTUP,
-        [STEP_IMAGE] = STAGE_IMAGE_PULL, [STEP_NODE] = STAGE_NODE,   [STEP_REFUSED] = STAGE_QUOTA};
+        [STEP_READY] = STAGE_PROBE,        [STEP_PROBE] = STAGE_PROBE, [STEP_STARTUP] = STAGE_STARTUP,
+        [STEP_IMAGE] = STAGE_IMAGE_PULL,   [STEP_NODE] = STAGE_NODE,   [STEP_REFUSED] = STAGE_QUOTA,
+        [STEP_UNHEALTHY] = STAGE_UNHEALTHY};
     const WorkloadSpec *spec = view->spec;
     if (view->ready >= spec->range.max) {
         return STAGE_MAX_REPLICAS;

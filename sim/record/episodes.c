@@ -9,7 +9,7 @@ const char *const STAGE_NAMES[STAGE_KINDS] = {
     [STAGE_RATE_LIMIT] = "rate_limit", [STAGE_MAX_REPLICAS] = "max_replicas",
     [STAGE_QUOTA] = "quota",           [STAGE_NODE] = "node",
     [STAGE_IMAGE_PULL] = "image_pull", [STAGE_STARTUP] = "startup",
-    [STAGE_PROBE] = "probe",
+    [STAGE_PROBE] = "probe",           [STAGE_UNHEALTHY] = "unhealthy",
 };
 
 const char *const STAGE_WORDS[STAGE_KINDS] = {
@@ -26,6 +26,7 @@ const char *const STAGE_WORDS[STAGE_KINDS] = {
     [STAGE_IMAGE_PULL] = "image pull",
     [STAGE_STARTUP] = "start-up",
     [STAGE_PROBE] = "readiness probe",
+    [STAGE_UNHEALTHY] = "crashed or unready",
 };
 
 Stage episode_longest_stage(const Episode *episode)

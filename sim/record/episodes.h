@@ -1,4 +1,4 @@
-/* Where the lag went. An episode lasts from when the load outgrows the ready pods until they have caught up;
+/* Where the lag went. An episode lasts from when the ready pods are too few for the load until they catch up;
  * a surplus, from when fewer pods would do until they are gone. Each of its seconds is put down to the one
  * stage that held it up, so the stages sum to the lag. Plain data. */
 #pragma once
@@ -18,8 +18,9 @@ typedef enum {
     STAGE_QUOTA,
     STAGE_NODE,
     STAGE_IMAGE_PULL,
-    STAGE_STARTUP, /* until it listens */
-    STAGE_PROBE,   /* until it is Ready */
+    STAGE_STARTUP,   /* until it listens */
+    STAGE_PROBE,     /* until it is Ready */
+    STAGE_UNHEALTHY, /* it had started, and is dead, restarting or failing probes */
     STAGE_KINDS,
 } Stage;
 

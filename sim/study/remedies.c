@@ -67,9 +67,31 @@ static void suggest_for_stage(Report *report, const Episode *episode, Stage stag
     }
 }
 
-/* Written as a finding's fix is, which puts them in the terms of the workload's own autoscaler. */
-static GStrv suggest(const Spec *spec, const Episode *episode)
+static void suggest_for_stages(Report *report, const Episode *episode)
 {
+    for (Stage stage = 0; stage < STAGE_KINDS; stage++) {
+        /* KEDA's cooldown runs alongside the HPA's holds, and ends them all when it is over. */
+        const bool cools_down =
+            stage == STAGE_AUTOSCALER && episode->surplus && report->workload->keda && episode->needed == 0;
+        if (cools_down || episode->stage_s[stage] >= LEAST_GAIN * episode->lag_s) {
+            suggest_for_stage(report, episode, stage);
+        }
+    }
+}
+
+static void add_fixes(GPtrArray *settings, const Finding *finding)
+{
+    for (char **setting = finding->settings; *setting; setting++) {
+        if (!g_ptr_array_find_with_equal_func(settings, *setting, g_str_equal, NULL)) {
+            g_ptr_array_add(settings, g_strdup(*setting));
+        }
+    }
+}
+
+/* Written as a finding's fix is, which puts them in the terms of the workload's own autoscaler. */
+static GStrv suggest(const Result *result, const Episode *episode, bool last_resort)
+{
+    const Spec *spec = result->spec;
     g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(finding_free);
     Report report = {.spec = spec, .workload = spec->workloads, .findings = findings};
     while (!g_str_equal(report.workload->name, episode->workload)) {
@@ -77,12 +99,24 @@ static GStrv suggest(const Spec *spec, const Episode *episode)
     }
     report_raise(&report, "lag", LEVEL_INFO, "%s", episode->workload);
     report_fix(&report, "Shorten a stage.");
-    for (Stage stage = 0; stage < STAGE_KINDS; stage++) {
-        if (episode->stage_s[stage] >= LEAST_GAIN * episode->lag_s) {
-            suggest_for_stage(&report, episode, stage);
+    suggest_for_stages(&report, episode);
+    GPtrArray *settings = g_ptr_array_new_with_free_func(g_free);
+    add_fixes(settings, findings->pdata[0]);
+    for (guint i = 0; !episode->surplus && result->findings && i < result->findings->len; i++) {
+        const Finding *finding = result->findings->pdata[i];
+        if (finding->level != LEVEL_INFO &&
+            (!finding->workload || g_str_equal(finding->workload, episode->workload))) {
+            add_fixes(settings, finding);
         }
     }
-    return g_strdupv(((const Finding *)findings->pdata[0])->settings);
+    if (last_resort) {
+        const guint tried = settings->len;
+        report_set(&report, "hpa.minReplicas=%d", MIN(episode->needed, report.workload->range.max));
+        add_fixes(settings, findings->pdata[0]);
+        g_ptr_array_remove_range(settings, 0, tried);
+    }
+    g_ptr_array_add(settings, NULL);
+    return (GStrv)g_ptr_array_free(settings, FALSE);
 }
 
 typedef struct {
@@ -150,6 +184,9 @@ static bool try_setting(void *context, size_t index, GError **error G_GNUC_UNUSE
 static bool helps(const Episode *before, const Episode *after)
 {
     const double most = 1 - LEAST_GAIN;
+    if (after->lag_s > before->lag_s) {
+        return false;
+    }
     if (before->surplus) {
         return after->spare_pod_s < most * before->spare_pod_s;
     }
@@ -178,7 +215,9 @@ static Remedy choose(const Study *study, guint nth, const char *const *suggested
             continue;
         }
         tried++;
-        if (helps(episode, &trial->after) && (!best.setting || is_better(&trial->after, &best.after))) {
+        const bool fails_more = round(trial->failed) > round(remedies_failed_requests(study->result));
+        if (!fails_more && helps(episode, &trial->after) &&
+            (!best.setting || is_better(&trial->after, &best.after))) {
             best = *trial;
             best.setting = study->settings->pdata[i];
         }
@@ -193,12 +232,13 @@ static void remedy_clear(void *remedy)
     g_free(((Remedy *)remedy)->setting);
 }
 
-GArray *remedies_measure(const Inputs *inputs, const Result *result, const GPtrArray *episodes, int threads)
+static GArray *measure(const Inputs *inputs, const Result *result, const GPtrArray *episodes, int threads,
+                       bool last_resort)
 {
     g_autoptr(GPtrArray) suggested = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     g_autoptr(GPtrArray) settings = g_ptr_array_new();
     for (guint i = 0; i < episodes->len; i++) {
-        GStrv own = suggest(result->spec, episodes->pdata[i]);
+        GStrv own = suggest(result, episodes->pdata[i], last_resort);
         g_ptr_array_add(suggested, own);
         for (; *own; own++) {
             if (!g_ptr_array_find_with_equal_func(settings, *own, g_str_equal, NULL)) {
@@ -214,6 +254,26 @@ GArray *remedies_measure(const Inputs *inputs, const Result *result, const GPtrA
     for (guint i = 0; i < episodes->len; i++) {
         const Remedy remedy = choose(&study, i, suggested->pdata[i]);
         g_array_append_val(remedies, remedy);
+    }
+    return remedies;
+}
+
+/* A minimum that covers the peak removes almost any shortage and is paid for all day, so it comes last. */
+GArray *remedies_measure(const Inputs *inputs, const Result *result, const GPtrArray *episodes, int threads)
+{
+    GArray *remedies = measure(inputs, result, episodes, threads, false);
+    for (guint i = 0; i < episodes->len; i++) {
+        Remedy *remedy = &g_array_index(remedies, Remedy, i);
+        if (remedy->setting || ((const Episode *)episodes->pdata[i])->surplus) {
+            continue;
+        }
+        g_autoptr(GPtrArray) one = g_ptr_array_new();
+        g_ptr_array_add(one, episodes->pdata[i]);
+        g_autoptr(GArray) last = measure(inputs, result, one, threads, true);
+        Remedy *found = &g_array_index(last, Remedy, 0);
+        found->tried += remedy->tried;
+        *remedy = *found;
+        found->setting = NULL;
     }
     return remedies;
 }

@@ -108,3 +108,40 @@ Test(explain, a_workload_behind_a_wake_proxy_gets_its_own_settings)
     g_autoptr(json_t) result = explain("'" SOURCE_DIR "/scenarios/sleeping-web/scenario.lua' --engine flow");
     cr_assert_gt(json_array_size(json_at(result, "scale_downs")), 0);
 }
+
+#define SCENARIO(name) "'" SOURCE_DIR "/scenarios/" name "/scenario.lua' "
+
+/* The scenario's pods start in 30 s, and are killed because probes wait in line with requests. */
+Test(explain, a_crash_loop_is_not_start_up)
+{
+    g_autoptr(json_t) result = explain(SCENARIO("probe-cascade"));
+    cr_assert_gt(json_number_at(result, "episodes.0.stages.unhealthy"),
+                 json_number_at(result, "episodes.0.stages.startup"));
+    cr_assert_lt(json_number_at(result, "episodes.0.remedy.run_failed"),
+                 json_number_at(result, "run_failed"));
+}
+
+Test(explain, a_remedy_neither_fails_more_nor_lasts_longer)
+{
+    const char *const runs[] = {SCENARIO("keda"), SCENARIO("karpenter") "--engine flow"};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(runs); i++) {
+        g_autoptr(json_t) result = explain(runs[i / 2]);
+        const json_t *list = json_at(result, i % 2 ? "episodes" : "scale_downs");
+        for (size_t j = 0; j < json_array_size(list); j++) {
+            json_t *episode = json_array_get(list, j);
+            if (json_is_object(json_object_get(episode, "remedy"))) {
+                cr_assert_leq(json_number_at(episode, "remedy.lag_s"), json_number_at(episode, "lag_s"));
+                cr_assert_leq(json_number_at(episode, "remedy.run_failed"),
+                              json_number_at(result, "run_failed") + 1);
+            }
+        }
+    }
+}
+
+Test(explain, a_surge_has_a_remedy)
+{
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_auto(Ran) ran = program_run(scratch, 0, "explain " SCENARIO("surge"));
+    assert_says(ran.out, "The ready pods were too few for the load once");
+    cr_assert_null(strstr(ran.out, "No single setting"));
+}
