@@ -58,8 +58,8 @@ spec:
         {duration(run.max("p95_s"))}, against {duration(run.mean("p95_s", 0, "2m"))} before.
 
         One round is not enough. A pod cannot use more CPU than its limit, so the HPA sees only part of the demand, and
-        asks again later. The bars add up the waits of the rounds, until CPU use was back near its target. "Too few pods"
-        means that, so it lasts longer than the slow answers do.
+        asks again later. The bars add up the waits of the rounds, until CPU use was back near its target. "Too
+        few pods" means CPU use above the target, so it lasts longer than the slow answers do.
       ]],
       claims = {
         'run.first("replicas", run.at("replicas", 0) + 1) > 120',
