@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "sim/cli/flags.h"
-#include "sim/input/suggest.h"
+#include "sim/input/document/suggest.h"
 #include "sim/serve/server.h"
 
 #define INPUT_FLAGS                                                                                          \

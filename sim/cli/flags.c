@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "sim/input/field.h"
-#include "sim/input/settings.h"
-#include "sim/input/suggest.h"
-#include "sim/output/share_file.h"
+#include "sim/input/document/field.h"
+#include "sim/input/document/suggest.h"
+#include "sim/input/settings/settings.h"
+#include "sim/output/sweep/share_file.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/shell.h"
 

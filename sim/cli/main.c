@@ -9,7 +9,7 @@
 
 #include "sim/cli/dispatch.h"
 #include "sim/cli/progress.h"
-#include "sim/output/plain_text.h"
+#include "sim/output/formats/plain_text.h"
 
 typedef enum {
     STATUS_FINE,

@@ -1,6 +1,6 @@
 #include "sim/commands/commands.h"
-#include "sim/output/json_out.h"
-#include "sim/output/run_screen.h"
+#include "sim/output/run/json_out.h"
+#include "sim/output/run/run_screen.h"
 
 bool command_check(const Options *options, Outcome *outcome, GError **error)
 {

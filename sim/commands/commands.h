@@ -5,10 +5,10 @@
 #pragma once
 
 #include "sim/input/inputs.h"
-#include "sim/output/screen.h"
+#include "sim/output/formats/screen.h"
 #include "sim/record/result.h"
 #include "sim/study/runner.h"
-#include "sim/study/sweep.h"
+#include "sim/study/sweep/sweep.h"
 
 typedef struct {
     InputOptions inputs; /* `files` has at least one */

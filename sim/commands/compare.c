@@ -1,8 +1,8 @@
 #include "sim/commands/commands.h"
-#include "sim/output/compare_screen.h"
-#include "sim/output/folder.h"
-#include "sim/output/json_out.h"
-#include "sim/output/result_files.h"
+#include "sim/output/formats/folder.h"
+#include "sim/output/run/compare_screen.h"
+#include "sim/output/run/json_out.h"
+#include "sim/output/run/result_files.h"
 
 enum {
     DEFAULT_SEEDS = 5

@@ -1,9 +1,9 @@
 #include "sim/commands/commands.h"
-#include "sim/output/explain_output.h"
-#include "sim/output/json_out.h"
-#include "sim/output/sync_json.h"
-#include "sim/output/sync_screen.h"
-#include "sim/output/waterfall.h"
+#include "sim/output/explain/explain_output.h"
+#include "sim/output/explain/sync_json.h"
+#include "sim/output/explain/sync_screen.h"
+#include "sim/output/explain/waterfall.h"
+#include "sim/output/run/json_out.h"
 
 /* Each of these costs a few more runs. */
 enum {

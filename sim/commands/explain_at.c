@@ -1,8 +1,8 @@
 #include "sim/commands/commands.h"
 #include "sim/engine/run.h"
-#include "sim/output/json_out.h"
-#include "sim/output/sync_json.h"
-#include "sim/output/sync_screen.h"
+#include "sim/output/explain/sync_json.h"
+#include "sim/output/explain/sync_screen.h"
+#include "sim/output/run/json_out.h"
 
 static size_t picked_workload(const Spec *spec)
 {

@@ -1,14 +1,14 @@
 #include <math.h>
 
 #include "sim/commands/commands.h"
-#include "sim/input/observed_files.h"
-#include "sim/output/fit_output.h"
-#include "sim/output/folder.h"
-#include "sim/output/json_out.h"
+#include "sim/input/measured/observed_files.h"
+#include "sim/output/fit/fit_output.h"
+#include "sim/output/formats/folder.h"
+#include "sim/output/run/json_out.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
-#include "sim/study/backtest.h"
-#include "sim/study/fit_estimate.h"
+#include "sim/study/fit/backtest.h"
+#include "sim/study/fit/fit_estimate.h"
 
 enum {
     DEFAULT_SEEDS = 5

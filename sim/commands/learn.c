@@ -1,8 +1,8 @@
 #include "sim/commands/commands.h"
 #include "sim/learn/lesson_page.h"
 #include "sim/learn/lesson_screen.h"
-#include "sim/output/folder.h"
-#include "sim/output/gnuplot.h"
+#include "sim/output/formats/folder.h"
+#include "sim/output/formats/gnuplot.h"
 
 static GPtrArray *load_named(char **names, GError **error)
 {

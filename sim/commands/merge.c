@@ -1,6 +1,6 @@
 #include "sim/commands/commands.h"
-#include "sim/output/folder.h"
-#include "sim/output/share_file.h"
+#include "sim/output/formats/folder.h"
+#include "sim/output/sweep/share_file.h"
 
 bool command_merge(const Options *options, Outcome *outcome, GError **error)
 {

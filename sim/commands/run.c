@@ -1,8 +1,8 @@
 #include "sim/commands/commands.h"
-#include "sim/output/folder.h"
-#include "sim/output/json_out.h"
-#include "sim/output/result_files.h"
-#include "sim/output/run_screen.h"
+#include "sim/output/formats/folder.h"
+#include "sim/output/run/json_out.h"
+#include "sim/output/run/result_files.h"
+#include "sim/output/run/run_screen.h"
 
 bool command_run(const Options *options, Outcome *outcome, GError **error)
 {

@@ -1,8 +1,8 @@
 #include "sim/commands/commands.h"
-#include "sim/output/folder.h"
-#include "sim/output/share_file.h"
-#include "sim/output/sweep_files.h"
-#include "sim/output/sweep_screen.h"
+#include "sim/output/formats/folder.h"
+#include "sim/output/sweep/share_file.h"
+#include "sim/output/sweep/sweep_files.h"
+#include "sim/output/sweep/sweep_screen.h"
 
 enum {
     DEFAULT_SEEDS = 5

@@ -1,8 +1,8 @@
 #include "sim/commands/commands.h"
-#include "sim/input/vary.h"
-#include "sim/output/folder.h"
-#include "sim/output/json_out.h"
-#include "sim/output/tune_output.h"
+#include "sim/input/settings/vary.h"
+#include "sim/output/formats/folder.h"
+#include "sim/output/run/json_out.h"
+#include "sim/output/tune/tune_output.h"
 
 enum {
     MOST_STEPS = 16 /* of a range that was given without a step */

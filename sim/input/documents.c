@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/input/knative_manifest.h"
-#include "sim/input/suggest.h"
+#include "sim/input/document/suggest.h"
+#include "sim/input/manifests/knative_manifest.h"
 
 Documents *documents_new(void)
 {

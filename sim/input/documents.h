@@ -4,7 +4,7 @@
  * then finds the workloads, names them and attaches their autoscalers; settings need that. */
 #pragma once
 
-#include "sim/input/manifest.h"
+#include "sim/input/manifests/manifest.h"
 
 typedef struct {
     char *name; /* unique */

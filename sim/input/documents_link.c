@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/input/http_add_on.h"
-#include "sim/input/keda_manifest.h"
-#include "sim/input/suggest.h"
+#include "sim/input/document/suggest.h"
+#include "sim/input/manifests/http_add_on.h"
+#include "sim/input/manifests/keda_manifest.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 

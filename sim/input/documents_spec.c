@@ -1,9 +1,9 @@
 #include "sim/input/documents_spec.h"
 
-#include "sim/input/daemon_sets.h"
-#include "sim/input/keda_manifest.h"
-#include "sim/input/routes.h"
-#include "sim/input/scenario.h"
+#include "sim/input/manifests/daemon_sets.h"
+#include "sim/input/manifests/keda_manifest.h"
+#include "sim/input/manifests/routes.h"
+#include "sim/input/scenario/scenario.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 

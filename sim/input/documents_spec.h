@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sim/input/documents.h"
-#include "sim/input/schedule.h"
+#include "sim/input/scenario/schedule.h"
 
 typedef struct {
     Kubernetes kubernetes;

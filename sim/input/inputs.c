@@ -3,15 +3,15 @@
 #include <string.h>
 
 #include "models/base/digest.h"
-#include "sim/input/load_split.h"
-#include "sim/input/manifest_files.h"
-#include "sim/input/policies.h"
+#include "sim/input/document/text_file.h"
+#include "sim/input/document/value_path.h"
+#include "sim/input/manifests/manifest_files.h"
 #include "sim/input/release_options.h"
-#include "sim/input/scenario.h"
-#include "sim/input/settings.h"
-#include "sim/input/text_file.h"
-#include "sim/input/timed_events.h"
-#include "sim/input/value_path.h"
+#include "sim/input/scenario/load_split.h"
+#include "sim/input/scenario/scenario.h"
+#include "sim/input/scenario/timed_events.h"
+#include "sim/input/settings/policies.h"
+#include "sim/input/settings/settings.h"
 
 /* The inputs as they are, resolved when a policy first needs their made-up loads. */
 typedef struct {

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "sim/input/suggest.h"
-#include "sim/input/value.h"
+#include "sim/input/document/suggest.h"
+#include "sim/input/document/value.h"
 
 static bool read_minor(const char *version, int *minor, GError **error)
 {

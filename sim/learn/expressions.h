@@ -3,7 +3,7 @@
  * A figure that does not exist is nil, and a mistyped name is an error. Errors name the lesson's line. */
 #pragma once
 
-#include "sim/input/value.h"
+#include "sim/input/document/value.h"
 #include "sim/record/result.h"
 
 typedef struct {

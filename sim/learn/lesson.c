@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "sim/input/document/suggest.h"
+#include "sim/input/document/text_file.h"
+#include "sim/input/document/yaml_text.h"
 #include "sim/input/lua/evaluate.h"
-#include "sim/input/suggest.h"
-#include "sim/input/text_file.h"
-#include "sim/input/yaml_text.h"
 #include "sim/spec/embedded.h"
 #include "sim/spec/limits.h"
 

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "sim/learn/run_table.h"
-#include "sim/output/chart.h"
-#include "sim/output/waterfall.h"
+#include "sim/output/explain/waterfall.h"
+#include "sim/output/run/chart.h"
 #include "sim/spec/words.h"
 
 enum {

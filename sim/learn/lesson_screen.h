@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/learn/telling.h"
-#include "sim/output/screen.h"
+#include "sim/output/formats/screen.h"
 
 void lesson_screen_list(Screen *screen, const GPtrArray *lessons);
 void lesson_screen_draw(Screen *screen, const Telling *telling);

@@ -3,9 +3,9 @@
 #include <lauxlib.h>
 #include <math.h>
 
-#include "sim/input/field.h"
+#include "sim/input/document/field.h"
 #include "sim/input/lua/library.h"
-#include "sim/output/json_out.h"
+#include "sim/output/run/json_out.h"
 
 const Episode *run_worst_lag(const RunView *run)
 {

@@ -3,7 +3,7 @@
 
 #include <lua.h>
 
-#include "sim/input/json.h"
+#include "sim/input/document/json.h"
 #include "sim/learn/expressions.h"
 
 /* json_of_result's summary, and the workload's part of it with its lag. Release it with json_decref. */

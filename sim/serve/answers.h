@@ -4,7 +4,7 @@
 #pragma once
 
 #include "sim/commands/commands.h"
-#include "sim/input/json.h"
+#include "sim/input/document/json.h"
 
 typedef json_t *(*AnswerFunc)(const Options *options, json_t *request, GError **error);
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "sim/input/patch.h"
-#include "sim/output/yaml_out.h"
+#include "sim/input/settings/patch.h"
+#include "sim/output/formats/yaml_out.h"
 #include "sim/serve/sliders.h"
 
 /* Leaves `index` as it is if the request has no such key. */

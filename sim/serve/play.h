@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/commands/commands.h"
-#include "sim/input/json.h"
+#include "sim/input/document/json.h"
 #include "sim/learn/lesson.h"
 
 typedef struct {

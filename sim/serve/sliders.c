@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "sim/input/settings.h"
+#include "sim/input/settings/settings.h"
 
 typedef enum {
     SLIDER_LOAD,

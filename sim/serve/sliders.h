@@ -2,7 +2,7 @@
  * setting path or expression ever comes from the network. */
 #pragma once
 
-#include "sim/input/json.h"
+#include "sim/input/document/json.h"
 #include "sim/spec/spec.h"
 
 /* The sliders that apply to a workload (an index), each with its range and the value that the spec has. */

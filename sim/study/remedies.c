@@ -1,6 +1,6 @@
 #include "sim/study/remedies.h"
 
-#include "sim/input/yaml_text.h"
+#include "sim/input/document/yaml_text.h"
 #include "sim/record/findings/advice.h"
 #include "sim/study/runner.h"
 

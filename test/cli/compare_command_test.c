@@ -2,7 +2,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "sim/output/gnuplot.h"
+#include "sim/output/formats/gnuplot.h"
 #include "test/support/program.h"
 
 #define COMPARE "compare scenario.lua --engine flow"

@@ -3,7 +3,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "sim/output/kubectl_views.h"
+#include "sim/output/explain/kubectl_views.h"
 #include "test/support/program.h"
 #include "test/support/spec_from_text.h"
 

@@ -3,7 +3,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "sim/study/fit_estimate.h"
+#include "sim/study/fit/fit_estimate.h"
 #include "test/support/program.h"
 
 enum {

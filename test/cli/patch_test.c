@@ -2,10 +2,10 @@
 #include <criterion/criterion.h>
 #include <gio/gio.h>
 
-#include "sim/input/patch.h"
-#include "sim/input/yaml_text.h"
-#include "sim/output/gnuplot.h"
-#include "sim/output/yaml_out.h"
+#include "sim/input/document/yaml_text.h"
+#include "sim/input/settings/patch.h"
+#include "sim/output/formats/gnuplot.h"
+#include "sim/output/formats/yaml_out.h"
 #include "test/support/program.h"
 
 /* Some kubectl versions take a file that begins with a brace for JSON. */

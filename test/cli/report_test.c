@@ -1,7 +1,7 @@
 /* report.html and summary.md. The screen of the same command is the reference for what they say. */
 #include <criterion/criterion.h>
 
-#include "sim/output/gnuplot.h"
+#include "sim/output/formats/gnuplot.h"
 #include "test/support/program.h"
 
 #define RUN                                                                                                  \

@@ -2,8 +2,8 @@
 #include <criterion/criterion.h>
 #include <glib/gstdio.h>
 
-#include "sim/output/gnuplot.h"
-#include "sim/output/plain_text.h"
+#include "sim/output/formats/gnuplot.h"
+#include "sim/output/formats/plain_text.h"
 #include "test/support/program.h"
 
 /* 140 requests a second of 10 ms are 1.4 cores; at a target of half a core, ceil(2.8) = 3 pods. */

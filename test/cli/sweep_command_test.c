@@ -1,7 +1,7 @@
 /* `sweep`, from files in to files out. The expected figures are those of `run`. */
 #include <criterion/criterion.h>
 
-#include "sim/output/gnuplot.h"
+#include "sim/output/formats/gnuplot.h"
 #include "test/support/program.h"
 
 #define INPUTS " app.yaml --load 300 --duration 5m "

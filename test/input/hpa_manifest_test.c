@@ -1,10 +1,10 @@
 /* Verdicts are those of a real API server (test/data/recordings); defaults and conversions are those of
  * pkg/apis/autoscaling. Documents are JSON with single quotes, and backticks for quotes inside a string. */
-#include "sim/input/hpa_manifest.h"
+#include "sim/input/manifests/hpa_manifest.h"
 
 #include <criterion/criterion.h>
 
-#include "sim/input/json.h"
+#include "sim/input/document/json.h"
 #include "test/support/gunzip.h"
 
 #define TARGET                                                                                               \

@@ -2,7 +2,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "sim/input/observed_files.h"
+#include "sim/input/measured/observed_files.h"
 #include "test/support/program.h"
 
 /* Takes pairs of what precedes the path in --observed, and the file's text. */

@@ -1,7 +1,7 @@
 /* --vary. The expected values are arithmetic on the units of Go's durations and Kubernetes' quantities. */
 #include <criterion/criterion.h>
 
-#include "sim/input/vary.h"
+#include "sim/input/settings/vary.h"
 
 static GPtrArray *parse(const char *text, GError **error)
 {

@@ -2,8 +2,8 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "sim/input/json.h"
-#include "sim/input/yaml_text.h"
+#include "sim/input/document/json.h"
+#include "sim/input/document/yaml_text.h"
 
 static void expect_same(const char *yaml, const char *json)
 {

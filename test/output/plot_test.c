@@ -1,8 +1,8 @@
-#include "sim/output/plot.h"
+#include "sim/output/formats/plot.h"
 
 #include <criterion/criterion.h>
 
-#include "sim/output/plot_axis.h"
+#include "sim/output/formats/plot_axis.h"
 
 /* The script for one line of load, a row a second. */
 static char *script_of(const char *title, const double *rps, size_t count)

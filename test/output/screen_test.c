@@ -1,8 +1,8 @@
-#include "sim/output/screen.h"
+#include "sim/output/formats/screen.h"
 
 #include <criterion/criterion.h>
 
-#include "sim/output/plain_text.h"
+#include "sim/output/formats/plain_text.h"
 
 Test(screen, lines_break_between_words_and_keep_their_indent)
 {

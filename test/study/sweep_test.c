@@ -1,7 +1,7 @@
 /* A sweep that is interrupted, through a front end that asks to stop after some combinations. */
 #include <criterion/criterion.h>
 
-#include "sim/study/sweep.h"
+#include "sim/study/sweep/sweep.h"
 #include "test/support/program.h"
 
 typedef struct {

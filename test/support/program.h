@@ -1,7 +1,7 @@
 /* The built program, run as a user runs it, in a scratch folder. */
 #pragma once
 
-#include "sim/input/json.h"
+#include "sim/input/document/json.h"
 #include "test/support/scratch.h"
 
 typedef struct {

@@ -6,7 +6,7 @@
 #include "sim/input/lua/function.h"
 #include "sim/input/lua/key_lines.h"
 #include "sim/input/lua/library.h"
-#include "sim/input/recipe.h"
+#include "sim/input/scenario/recipe.h"
 #include "sim/spec/limits.h"
 
 /* What things count for against the limit on nodes. */

@@ -4,9 +4,9 @@
 #include <lualib.h>
 #include <string.h>
 
-#include "sim/input/field.h"
-#include "sim/input/recipe.h"
-#include "sim/input/suggest.h"
+#include "sim/input/document/field.h"
+#include "sim/input/document/suggest.h"
+#include "sim/input/scenario/recipe.h"
 
 /* Keys of the registry, by their addresses. */
 static const char RECIPE_KEY, SEED_KEY;

@@ -4,7 +4,7 @@
 
 #include <lua.h>
 
-#include "sim/input/value.h"
+#include "sim/input/document/value.h"
 
 typedef struct Sandbox Sandbox;
 

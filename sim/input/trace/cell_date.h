@@ -2,7 +2,7 @@
  * March 1, 2024. Points mean that the day is first. */
 #pragma once
 
-#include "sim/input/timestamp.h"
+#include "sim/input/document/timestamp.h"
 #include "sim/input/trace/trace.h"
 
 typedef enum {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sim/input/field.h"
+#include "sim/input/document/field.h"
 
 typedef struct {
     const char *word;

@@ -1,6 +1,6 @@
 /* The answers of `aws cloudwatch get-metric-data` and `get-metric-statistics`. */
-#include "sim/input/suggest.h"
-#include "sim/input/timestamp.h"
+#include "sim/input/document/suggest.h"
+#include "sim/input/document/timestamp.h"
 #include "sim/input/trace/json_trace.h"
 
 static bool add_point(const JsonTrace *trace, GArray *samples, const json_t *time, const json_t *value)

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "sim/input/text_file.h"
+#include "sim/input/document/text_file.h"
 #include "sim/spec/limits.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"

@@ -2,7 +2,7 @@
  * separator (a comma, semicolon or tab) comes from a `sep=` line, or else from the first row. */
 #pragma once
 
-#include "sim/input/value.h"
+#include "sim/input/document/value.h"
 
 typedef struct CsvRows CsvRows;
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "sim/input/field.h"
-#include "sim/input/suggest.h"
+#include "sim/input/document/field.h"
+#include "sim/input/document/suggest.h"
 #include "sim/input/trace/cell_date.h"
 #include "sim/input/trace/cell_unit.h"
 #include "sim/input/trace/column_name.h"

@@ -1,6 +1,6 @@
 #include "sim/input/trace/formats.h"
 
-#include "sim/input/field.h"
+#include "sim/input/document/field.h"
 #include "sim/input/trace/json_trace.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/input/text_file.h"
+#include "sim/input/document/text_file.h"
 #include "sim/spec/limits.h"
 
 typedef struct {

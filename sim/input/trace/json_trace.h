@@ -1,7 +1,7 @@
 /* Traffic exported as JSON. Each format is known by a key of its outermost object. */
 #pragma once
 
-#include "sim/input/json.h"
+#include "sim/input/document/json.h"
 #include "sim/input/trace/series.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Exports with one value in each row, whose other cells say which series it belongs to. */
 #include <string.h>
 
-#include "sim/input/field.h"
+#include "sim/input/document/field.h"
 #include "sim/input/trace/column_name.h"
 #include "sim/input/trace/formats.h"
 

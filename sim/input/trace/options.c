@@ -1,6 +1,6 @@
 #include "sim/input/trace/options.h"
 
-#include "sim/input/timestamp.h"
+#include "sim/input/document/timestamp.h"
 #include "sim/spec/limits.h"
 
 TraceOptions trace_options_read(const char *path, const Field *keys)

@@ -1,7 +1,7 @@
 /* How to read a trace, as the keys of curve.trace and the --load-* flags both say it. */
 #pragma once
 
-#include "sim/input/field.h"
+#include "sim/input/document/field.h"
 #include "sim/input/trace/trace.h"
 
 /* As typed; each may be NULL. */

@@ -1,5 +1,5 @@
 /* The answer of Prometheus's /api/v1/query_range. A series is named as PromQL prints it. */
-#include "sim/input/suggest.h"
+#include "sim/input/document/suggest.h"
 #include "sim/input/trace/json_trace.h"
 #include "sim/spec/limits.h"
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "models/traffic/curve.h"
-#include "sim/input/value.h"
+#include "sim/input/document/value.h"
 
 typedef enum {
     TRACE_RATE,

@@ -1,0 +1,51 @@
+#include "sim/input/document/json.h"
+
+#include <string.h>
+
+Value *json_to_value(const json_t *json, Origin origin)
+{
+    if (json_is_object(json)) {
+        Value *map = value_new_map(origin);
+        const char *key;
+        json_t *item;
+        json_object_foreach((json_t *)json, key, item)
+        {
+            value_put(map, key, json_to_value(item, origin));
+        }
+        return map;
+    }
+    if (json_is_array(json)) {
+        Value *list = value_new_list(origin);
+        for (size_t i = 0; i < json_array_size(json); i++) {
+            value_append(list, json_to_value(json_array_get(json, i), origin));
+        }
+        return list;
+    }
+    if (json_is_string(json)) {
+        return value_new_string(origin, json_string_value(json));
+    }
+    if (json_is_number(json)) {
+        return value_new_number(origin, json_number_value(json));
+    }
+    return json_is_boolean(json) ? value_new_bool(origin, json_is_true(json)) : value_new_null(origin);
+}
+
+Value *json_parse_documents(const char *text, const char *file, GError **error)
+{
+    g_autoptr(Value) documents = value_new_list((Origin){file, 0});
+    int lines_before = 0;
+    while (text[strspn(text, " \t\r\n")] != '\0') {
+        json_error_t problem;
+        g_autoptr(json_t) json = json_loads(text, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
+        if (!json) {
+            origin_fail(error, (Origin){file, lines_before + problem.line}, "not valid JSON: %s",
+                        problem.text);
+            return NULL;
+        }
+        value_append(documents, json_to_value(json, (Origin){file, 0}));
+        for (const char *end = text + problem.position; text < end; text++) {
+            lines_before += *text == '\n';
+        }
+    }
+    return g_steal_pointer(&documents);
+}

@@ -1,0 +1,14 @@
+/* JSON as values. Jansson keeps no line numbers, so messages about such values name the file and the path. */
+#pragma once
+
+#include <jansson.h>
+
+#include "sim/input/document/value.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* Every value gets `origin`. NULL gives a null value. */
+Value *json_to_value(const json_t *json, Origin origin);
+
+/* A list of the documents in `text`, which may stand back to back. `file` must be interned. */
+Value *json_parse_documents(const char *text, const char *file, GError **error);

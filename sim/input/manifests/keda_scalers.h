@@ -1,0 +1,17 @@
+/* KEDA's scalers: where each keeps its threshold in a trigger's `metadata`, and what it is taken to measure.
+ */
+#pragma once
+
+#include "sim/input/document/field.h"
+#include "sim/spec/spec.h"
+
+/* One entry of `triggers`, and the metric that it gives the generated HPA. */
+void keda_trigger_read(Spec *spec, const Field *entry, KedaTrigger *trigger, HpaMetric *metric);
+
+/* The one metric that `scalingModifiers` makes of all external triggers. `trigger` comes in as the first. */
+void keda_composite_read(Spec *spec, const Field *modifiers, KedaTrigger *trigger, HpaMetric *metric);
+
+/* The key of a trigger's `metadata` that holds its target; NULL if none can be found. */
+const char *keda_threshold_key(const Value *trigger);
+
+bool keda_is_resource_trigger(const Value *trigger);

@@ -1,0 +1,383 @@
+#include "sim/input/manifests/knative_annotations.h"
+
+#include <string.h>
+
+#include "sim/input/document/suggest.h"
+#include "sim/input/document/yaml_text.h"
+#include "sim/input/manifests/hpa_manifest.h"
+#include "sim/spec/limits.h"
+
+#define MOST_FIGURE 1e9
+
+/* Each with its older spelling. */
+static const Label NAMES[] = {
+    {"class", NULL},
+    {"metric", NULL},
+    {"target", NULL},
+    {"window", NULL},
+    {"activation-scale", NULL},
+    {"min-scale", "minScale"},
+    {"max-scale", "maxScale"},
+    {"initial-scale", "initialScale"},
+    {"target-utilization-percentage", "targetUtilizationPercentage"},
+    {"target-burst-capacity", "targetBurstCapacity"},
+    {"panic-window-percentage", "panicWindowPercentage"},
+    {"panic-threshold-percentage", "panicThresholdPercentage"},
+    {"scale-down-delay", "scaleDownDelay"},
+    {"scale-to-zero-pod-retention-period", "scaleToZeroPodRetentionPeriod"},
+    {"metric-aggregation-algorithm", "metricAggregationAlgorithm"},
+};
+
+static const char *const CONFIG_KEYS[] = {"_example",
+                                          "pod-autoscaler-class",
+                                          "container-concurrency-target-default",
+                                          "requests-per-second-target-default",
+                                          "container-concurrency-target-percentage",
+                                          "stable-window",
+                                          "panic-window-percentage",
+                                          "panic-threshold-percentage",
+                                          "max-scale-up-rate",
+                                          "max-scale-down-rate",
+                                          "min-scale",
+                                          "max-scale",
+                                          "initial-scale",
+                                          "allow-zero-initial-scale",
+                                          "scale-down-delay",
+                                          "scale-to-zero-pod-retention-period",
+                                          "enable-scale-to-zero",
+                                          "scale-to-zero-grace-period",
+                                          "target-burst-capacity",
+                                          NULL};
+
+typedef struct {
+    Field annotations, config;
+} Sources;
+
+const char *knative_annotation_name(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
+        if (g_str_equal(name, NAMES[i].key) || g_strcmp0(name, NAMES[i].value) == 0) {
+            return NAMES[i].key;
+        }
+    }
+    return NULL;
+}
+
+static void list_names(const char *names[static G_N_ELEMENTS(NAMES) + 1])
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
+        names[i] = NAMES[i].key;
+    }
+    names[G_N_ELEMENTS(NAMES)] = NULL;
+}
+
+char *knative_annotation_hint(const char *name)
+{
+    const char *names[G_N_ELEMENTS(NAMES) + 1];
+    list_names(names);
+    return suggest_text(name, names);
+}
+
+static const char *without_prefix(const char *key)
+{
+    return g_str_has_prefix(key, KNATIVE_PREFIX) ? key + strlen(KNATIVE_PREFIX) : NULL;
+}
+
+/* The annotation, else the ConfigMap's key; either may be NULL. The present spelling wins. */
+static Field lookup(const Sources *from, const char *name, const char *config_key)
+{
+    Field found = field_get(&from->config, config_key ? config_key : "");
+    for (size_t i = 0; name && i < field_key_count(&from->annotations); i++) {
+        const Field item = field_at(&from->annotations, i);
+        const char *written = without_prefix(item.key);
+        if (written && field_present(&item) && g_strcmp0(knative_annotation_name(written), name) == 0) {
+            found = item;
+            if (g_str_equal(written, name)) {
+                break;
+            }
+        }
+    }
+    return found;
+}
+
+static double number_in(Field field, double fallback, double least, double most)
+{
+    const char *text = field_string(&field, NULL);
+    if (!text) {
+        return fallback;
+    }
+    char *end;
+    const double number = g_ascii_strtod(text, &end);
+    if (end == text || *end || !(number >= least && number <= most)) {
+        field_expected(&field, "a number from %.15g to %.15g", least, most);
+        return fallback;
+    }
+    return number;
+}
+
+static int32_t pods_in(Field field, int32_t fallback, int32_t least, int32_t most)
+{
+    const char *text = field_string(&field, NULL);
+    gint64 pods = fallback;
+    if (text && !g_ascii_string_to_signed(text, 10, least, most, &pods, NULL)) {
+        field_expected(&field, "a whole number from %d to %d", least, most);
+        return fallback;
+    }
+    return (int32_t)pods;
+}
+
+static TimeMs duration_in(Field field, int fallback_s, int least_s)
+{
+    const TimeMs time_ms = field_duration(&field, fallback_s * SECOND_MS, least_s * SECOND_MS,
+                                          KNATIVE_LONGEST_WINDOW_S * SECOND_MS);
+    if (time_ms % SECOND_MS != 0) {
+        field_expected(&field, "whole seconds");
+    }
+    return time_ms;
+}
+
+static int choice_in(Field field, int fallback, const char *const *choices)
+{
+    return field_choice(&field, fallback, choices);
+}
+
+static bool flag_in(Field field, bool fallback)
+{
+    const char *text = field_string(&field, NULL);
+    return text ? g_ascii_strcasecmp(text, "true") == 0 : fallback;
+}
+
+static double rate_in(Field field, double fallback)
+{
+    const double rate = number_in(field, fallback, 1, MOST_FIGURE);
+    if (rate == 1) {
+        field_expected(&field, "more than 1");
+    }
+    return rate;
+}
+
+static void read_bounds(const Sources *from, KnativeSpec *spec)
+{
+    const Field max = lookup(from, "max-scale", "max-scale");
+    const Field activation = lookup(from, "activation-scale", NULL);
+    const bool may_start_empty = flag_in(lookup(from, NULL, "allow-zero-initial-scale"), false);
+    spec->min = pods_in(lookup(from, "min-scale", "min-scale"), 0, 0, LIMIT_PODS);
+    spec->max = pods_in(max, 0, 0, INT32_MAX);
+    spec->max = spec->max == 0 ? LIMIT_PODS : MIN(spec->max, LIMIT_PODS);
+    spec->initial = pods_in(lookup(from, "initial-scale", "initial-scale"), 1, !may_start_empty, LIMIT_PODS);
+    spec->activation = pods_in(activation, 1, 1, LIMIT_PODS);
+    spec->scales_to_zero = flag_in(lookup(from, NULL, "enable-scale-to-zero"), true);
+    if (spec->max < spec->min) {
+        field_expected(&max, "at least min-scale, %d, or 0 for no limit", spec->min);
+    } else if (spec->max < spec->activation) {
+        field_expected(&activation, "at most max-scale, %d", spec->max);
+    }
+}
+
+static void read_target(const Sources *from, int32_t container_concurrency, KnativeSpec *spec)
+{
+    spec->metric =
+        (KnativeMetric)choice_in(lookup(from, "metric", NULL), 0, FIELD_WORDS("concurrency", "rps"));
+    const bool rps = spec->metric == KNATIVE_RPS;
+    const bool limited = !rps && container_concurrency > 0;
+    const char *usual_key =
+        rps ? "requests-per-second-target-default" : "container-concurrency-target-default";
+    const double usual = number_in(lookup(from, NULL, usual_key), rps ? 200 : 100, 0.01, MOST_FIGURE);
+    spec->capacity =
+        number_in(lookup(from, "target", NULL), limited ? container_concurrency : usual, 0.01, MOST_FIGURE);
+    spec->capacity = limited ? fmin(spec->capacity, container_concurrency) : spec->capacity;
+    /* The ConfigMap takes a fraction as well. */
+    const double share =
+        number_in(lookup(from, NULL, "container-concurrency-target-percentage"), 70, 0.01, 100);
+    const double percent = rps ? 70 : share > 1 ? share : 100 * share;
+    spec->utilization = number_in(lookup(from, "target-utilization-percentage", NULL), percent, 1, 100) / 100;
+}
+
+static void read_pace(const Sources *from, KnativeSpec *spec)
+{
+    const char *const window = "panic-window-percentage", *const threshold = "panic-threshold-percentage";
+    const char *const retention = "scale-to-zero-pod-retention-period";
+    const Field burst = lookup(from, "target-burst-capacity", "target-burst-capacity");
+    const Field deadline = field_get(&from->annotations, "serving.knative.dev/progress-deadline");
+    spec->window_ms = duration_in(lookup(from, "window", "stable-window"), 60, 6);
+    spec->panic_window_share = number_in(lookup(from, window, window), 10, 1, 100) / 100;
+    spec->panic_threshold = number_in(lookup(from, threshold, threshold), 200, 110, 1000) / 100;
+    spec->up_rate = rate_in(lookup(from, NULL, "max-scale-up-rate"), 1000);
+    spec->down_rate = rate_in(lookup(from, NULL, "max-scale-down-rate"), 2);
+    spec->scale_down_delay_ms = duration_in(lookup(from, "scale-down-delay", "scale-down-delay"), 0, 0);
+    spec->retention_ms = duration_in(lookup(from, retention, retention), 0, 0);
+    spec->grace_ms = duration_in(lookup(from, NULL, "scale-to-zero-grace-period"), 30, 1);
+    spec->progress_deadline_ms = field_duration(&deadline, 10 * MINUTE_MS, SECOND_MS, LIMIT_DURATION_MS);
+    spec->weighted = choice_in(lookup(from, "metric-aggregation-algorithm", NULL), 0,
+                               FIELD_WORDS("linear", "weighted-exponential", "weightedExponential")) > 0;
+    spec->burst_capacity = number_in(burst, 211, -1, MOST_FIGURE);
+    if (spec->burst_capacity < 0 && spec->burst_capacity != -1) {
+        field_expected(&burst, "-1, or 0 or more");
+    }
+}
+
+static bool is_hpa_class(const Sources *from)
+{
+    return choice_in(lookup(from, "class", "pod-autoscaler-class"), 0,
+                     FIELD_WORDS("kpa.autoscaling.knative.dev", "hpa.autoscaling.knative.dev")) == 1;
+}
+
+/* Without a target there is none, and the API server makes that 80% of CPU. */
+static void append_hpa_metric(GString *text, const Sources *from)
+{
+    const Field metric = lookup(from, "metric", NULL);
+    const char *name = field_string(&metric, "cpu");
+    const double target = ceil(number_in(lookup(from, "target", NULL), 0, 0.01, MOST_FIGURE));
+    if (!g_regex_match_simple("^[\\w.:-]+$", name, G_REGEX_DOLLAR_ENDONLY, 0)) {
+        field_expected(&metric, "cpu, memory or the name of a metric of pods");
+    } else if (target > 0 && g_str_equal(name, "cpu")) {
+        g_string_append_printf(text,
+                               ", metrics: [{type: Resource, resource: {name: cpu, target: "
+                               "{type: Utilization, averageUtilization: %.0f}}}]",
+                               target);
+    } else if (target > 0 && g_str_equal(name, "memory")) {
+        g_string_append_printf(text,
+                               ", metrics: [{type: Resource, resource: {name: memory, target: "
+                               "{type: AverageValue, averageValue: %.0fMi}}}]",
+                               target);
+    } else if (target > 0) {
+        g_string_append_printf(text,
+                               ", metrics: [{type: Pods, pods: {metric: {name: '%s'}, target: "
+                               "{type: AverageValue, averageValue: '%.0f'}}}]",
+                               name, target);
+    }
+}
+
+static void attach_hpa(Reading *reading, const Sources *from)
+{
+    WorkloadSpec *workload = reading->workload;
+    const Field window = lookup(from, "window", NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(
+        text,
+        "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: '%s'}, spec: "
+        "{scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: '%s'}",
+        reading->manifest->name, reading->manifest->name);
+    g_string_append_printf(text, ", minReplicas: %d, maxReplicas: %d", workload->range.min,
+                           workload->range.max);
+    append_hpa_metric(text, from);
+    if (field_present(&window)) {
+        const int window_s = (int)(duration_in(window, 60, 6) / SECOND_MS);
+        g_string_append_printf(text,
+                               ", behavior: {scaleUp: {stabilizationWindowSeconds: %d}, "
+                               "scaleDown: {stabilizationWindowSeconds: %d}}",
+                               window_s, window_s);
+    }
+    g_string_append(text, "}}");
+    if (!field_ok(&window)) {
+        return;
+    }
+    const Value *made = yaml_text_option(text->str, g_intern_string(workload->origin), window.error);
+    spec_own(reading->spec, (Value *)made, (GDestroyNotify)value_unref);
+    const Field object = field_root(made, reading->manifest->label, window.error);
+    AttachedHpa *hpa = &workload->hpas[workload->hpa_count++];
+    *hpa = (AttachedHpa){.owner = SCALER_KNATIVE, .origin = workload->origin};
+    hpa_manifest_read(reading->spec, &object, &hpa->spec);
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
+        const Field field = lookup(from, NAMES[i].key, NULL);
+        if (!g_strv_contains(
+                FIELD_WORDS("class", "metric", "target", "window", "min-scale", "max-scale", "initial-scale"),
+                NAMES[i].key)) {
+            reading_leave_out(reading, &field);
+        }
+    }
+}
+
+/* `place` is NULL for the revision's annotations, where known names work. */
+static void find_ignored(Spec *spec, const Value *map, const char *place, GArray *ignored)
+{
+    const char *names[G_N_ELEMENTS(NAMES) + 1];
+    list_names(names);
+    for (size_t i = 0; value_kind(map) == VALUE_MAP && i < value_count(map); i++) {
+        const char *name = without_prefix(value_key_at(map, i));
+        const Value *value = value_at(map, i);
+        const char *known = name ? knative_annotation_name(name) : NULL;
+        if (name && value_string(value) && (place || !known)) {
+            const IgnoredAnnotation item = {name, value_string(value),
+                                            spec_own(spec, origin_text(value_origin(value)), g_free), place,
+                                            known ? known : suggest_nearest(name, names)};
+            g_array_append_val(ignored, item);
+        }
+    }
+}
+
+/* A copy elsewhere does no harm if the revision says the same. */
+static bool is_in_force(const Value *annotations, const IgnoredAnnotation *item)
+{
+    for (size_t i = 0; item->meant && i < value_count(annotations); i++) {
+        const char *name = without_prefix(value_key_at(annotations, i));
+        if (name && g_strcmp0(knative_annotation_name(name), item->meant) == 0 &&
+            g_strcmp0(value_string(value_at(annotations, i)), item->value) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void list_ignored(Spec *spec, const Value *own, const Value *revision, KnativeService *service)
+{
+    GArray *ignored = g_array_new(FALSE, FALSE, sizeof(IgnoredAnnotation));
+    find_ignored(spec, value_get(own, "annotations"), "the Service's own annotations", ignored);
+    find_ignored(spec, value_get(own, "labels"), "the Service's labels", ignored);
+    find_ignored(spec, value_get(revision, "labels"), "the template's labels", ignored);
+    find_ignored(spec, value_get(revision, "annotations"), NULL, ignored);
+    for (guint i = ignored->len; i-- > 0;) {
+        if (is_in_force(value_get(revision, "annotations"), &g_array_index(ignored, IgnoredAnnotation, i))) {
+            g_array_remove_index(ignored, i);
+        }
+    }
+    service->ignored_count = ignored->len;
+    service->ignored = spec_own(spec, g_array_free(ignored, FALSE), g_free);
+}
+
+void knative_annotations_read(Reading *reading, const Field *object, KnativeService *service)
+{
+    const Field spec = field_get(object, "spec");
+    const Field template = field_get(&spec, "template");
+    const Field metadata = field_get(&template, "metadata");
+    const Field config = reading->config ? manifest_field(reading->config, object->error)
+                                         : field_root(NULL, NULL, object->error);
+    const Sources from = {field_get(&metadata, "annotations"), field_get(&config, "data")};
+    list_ignored(reading->spec, value_get(object->value, "metadata"), metadata.value, service);
+
+    WorkloadSpec *workload = reading->workload;
+    KnativeSpec *autoscaler = spec_alloc(reading->spec, KnativeSpec, 1);
+    const bool by_hpa = is_hpa_class(&from);
+    read_bounds(&from, autoscaler);
+    const int32_t least = MAX(autoscaler->min, by_hpa || !autoscaler->scales_to_zero);
+    workload->range = (ScalingRange){SCALER_KNATIVE, least, autoscaler->max};
+    workload->replicas = MIN(MAX(least, autoscaler->initial), autoscaler->max);
+    if (by_hpa) {
+        attach_hpa(reading, &from);
+        return;
+    }
+    read_target(&from, service->container_concurrency, autoscaler);
+    read_pace(&from, autoscaler);
+    service->autoscaler = autoscaler;
+    if (!reading->config) {
+        spec_assume(reading->spec,
+                    "%s: Knative's defaults hold, as the ConfigMap config-autoscaler is not given.",
+                    workload->name);
+    }
+}
+
+void knative_config_read(Reading *reading, const Field *object)
+{
+    const Sources from = {field_root(NULL, NULL, object->error), field_get(object, "data")};
+    KnativeSpec unused = {0};
+    is_hpa_class(&from);
+    read_bounds(&from, &unused);
+    read_target(&from, 0, &unused);
+    read_pace(&from, &unused);
+    for (size_t i = 0; i < field_key_count(&from.config); i++) {
+        const Field item = field_at(&from.config, i);
+        if (!g_strv_contains(CONFIG_KEYS, item.key)) {
+            reading_leave_out(reading, &item);
+        }
+    }
+}

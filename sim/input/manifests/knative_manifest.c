@@ -1,0 +1,196 @@
+#include "sim/input/manifests/knative_manifest.h"
+
+#include "sim/input/document/schema.h"
+#include "sim/input/document/value_path.h"
+#include "sim/input/document/yaml_text.h"
+#include "sim/input/manifests/knative_annotations.h"
+#include "sim/input/manifests/pod_manifest.h"
+
+enum {
+    USUAL_TIMEOUT_S = 300,
+    MOST_CONCURRENCY = 1000000,
+};
+
+static const SchemaField SERVICE[] = {ANY("template"), ANY("traffic"), {0}};
+
+/* What a revision's spec has beyond a pod's. */
+static const char *const REVISION_KEYS[] = {"containerConcurrency", "timeoutSeconds",
+                                            "responseStartTimeoutSeconds", "idleTimeoutSeconds", NULL};
+
+static void put(const Value **root, const char *path, const Field *setting)
+{
+    const Value *changed = value_path_set(*root, path, setting);
+    value_unref(*root);
+    *root = changed;
+}
+
+static void put_yaml(const Value **root, const char *path, const char *yaml, const Field *place)
+{
+    g_autoptr(Value) value = (Value *)yaml_text_option(yaml, field_origin(place).file, place->error);
+    Field setting = *place;
+    setting.value = value;
+    put(root, path, &setting);
+}
+
+/* queue-proxy probes the serving container without pause, unless its probe has a period. */
+static void complete_container(const Value **pod, const Field *container, bool serves, bool alone)
+{
+    g_autofree char *name_path = g_strdup_printf("spec.containers[%zu].name", container->index);
+    g_autofree char *name =
+        alone ? g_strdup("user-container") : g_strdup_printf("user-container-%zu", container->index);
+    const char *written = value_string(value_get(container->value, "name"));
+    if (!written || !*written) {
+        put_yaml(pod, name_path, name, container);
+    }
+    const Value *probe = value_get(container->value, "readinessProbe");
+    g_autofree char *probe_path = g_strdup_printf("spec.containers[%zu].readinessProbe", container->index);
+    g_autofree char *period_path = g_strconcat(probe_path, ".periodSeconds", NULL);
+    if (serves && value_count(probe) == 0) {
+        put_yaml(pod, probe_path, "{tcpSocket: {port: 8080}}", container);
+    }
+    if (serves && value_number(value_get(probe, "periodSeconds")) == 0) {
+        put_yaml(pod, period_path, "1", container);
+    }
+}
+
+/* The pod template that Knative makes of a revision's. */
+static const Value *pod_template_of(const Reading *reading, const Field *template, const Field *revision)
+{
+    const Field containers = field_require(revision, "containers");
+    const size_t count = field_count(&containers);
+    const Value *pod = value_ref(template->value);
+    if (count == 0) {
+        field_fail(&containers, "empty, expected at least one container");
+    }
+    if (!field_ok(template)) {
+        return pod;
+    }
+    g_autoptr(Value) pod_spec = value_new_map(field_origin(revision));
+    for (size_t i = 0; i < field_key_count(revision); i++) {
+        const Field item = field_at(revision, i);
+        if (!g_strv_contains(REVISION_KEYS, item.key)) {
+            value_put(pod_spec, item.key, value_ref(item.value));
+        }
+    }
+    Field setting = *revision;
+    setting.value = pod_spec;
+    put(&pod, "spec", &setting);
+    const size_t main = pod_manifest_main_container(template->value, reading->manifest->name);
+    for (size_t i = 0; i < count; i++) {
+        const Field container = field_at(&containers, i);
+        complete_container(&pod, &container, i == main, count == 1);
+    }
+    g_autofree char *path = g_strdup_printf("spec.containers[%zu]", count);
+    put_yaml(&pod, path, "{name: queue-proxy, image: queue-proxy, resources: {requests: {cpu: 25m}}}",
+             template);
+    return pod;
+}
+
+static void leave_out_the_rest(Reading *reading, const Field *spec, const Field *revision)
+{
+    const Field traffic = field_get(spec, "traffic");
+    const Field left_out[] = {field_get(revision, "responseStartTimeoutSeconds"),
+                              field_get(revision, "idleTimeoutSeconds")};
+    for (size_t i = 0; i < G_N_ELEMENTS(left_out); i++) {
+        reading_leave_out(reading, &left_out[i]);
+    }
+    if (field_count(&traffic) > 1 || value_get(value_at(traffic.value, 0), "revisionName")) {
+        reading_leave_out(reading, &traffic);
+    }
+}
+
+void knative_manifest_read(Reading *reading, const Field *object)
+{
+    WorkloadSpec *workload = reading->workload;
+    const int minor = reading->spec->kubernetes.minor;
+    schema_check_object(object, SERVICE, minor);
+    const Field spec = field_require(object, "spec");
+    const Field template = field_require(&spec, "template");
+    const Field revision = field_require(&template, "spec");
+    const Field concurrency = field_get(&revision, "containerConcurrency");
+    const Field timeout = field_get(&revision, "timeoutSeconds");
+    KnativeService *service = spec_alloc(reading->spec, KnativeService, 1);
+    service->container_concurrency = (int32_t)field_integer(&concurrency, 0, 0, MOST_CONCURRENCY);
+    const int64_t timeout_s = field_integer(&timeout, 0, 0, INT32_MAX);
+    service->timeout_ms = (timeout_s ? timeout_s : USUAL_TIMEOUT_S) * SECOND_MS;
+
+    Field pod = template;
+    pod.value = spec_own(reading->spec, (Value *)pod_template_of(reading, &template, &revision),
+                         (GDestroyNotify)value_unref);
+    schema_check(&pod, SCHEMA_POD_TEMPLATE, minor);
+    if (!field_ok(object)) {
+        return;
+    }
+    pod_manifest_read(reading, &pod, &workload->written);
+    workload->written.grace_ms = service->timeout_ms;
+    workload->template_hash = value_hash(template.value);
+    workload->rollout = ROLLOUT_ROLLING;
+    workload->max_surge = (PodCount){100, true};
+    workload->knative = service;
+    knative_annotations_read(reading, object, service);
+    leave_out_the_rest(reading, &spec, &revision);
+}
+
+void knative_manifest_shape_traffic(Spec *spec, WorkloadSpec *workload, const Field *app)
+{
+    const KnativeService *knative = workload->knative;
+    if (!knative) {
+        return;
+    }
+    Service *service = &workload->app.service;
+    const Field kind = field_get(app, "kind"), wake = field_get(app, "wake"),
+                balance = field_get(app, "balance");
+    if (service->kind == SERVICE_QUEUE) {
+        field_expected(&kind, "\"http\", as %s is a Knative Service", workload->name);
+    } else if (field_present(&wake)) {
+        field_fail(&wake, "%s is a Knative Service and wakes by itself, expected no `wake`", workload->name);
+    }
+    service->timeout_s = fmin(service->timeout_s, time_to_s(knative->timeout_ms));
+    service->hold_s = service->timeout_s;
+    spec_assume(
+        spec,
+        "%s: its pods get Knative's queue-proxy, which requests 25m of CPU; the activator holds a request "
+        "for up to %.15g s while no pod is ready.",
+        workload->name, service->hold_s);
+    if (knative->container_concurrency > 0) {
+        service->workers = MIN(service->workers, knative->container_concurrency);
+        service->balance = field_present(&balance) ? service->balance : BALANCE_LEAST_REQUEST;
+        spec_assume(spec,
+                    "%s: containerConcurrency leaves a pod %d workers. Further requests wait in %s pod, "
+                    "while the real "
+                    "activator can pass them to new pods, so latency in a surge errs on the high side.",
+                    workload->name, service->workers, field_present(&balance) ? "their" : "the least busy");
+    }
+}
+
+/* An annotation is text, whatever a setting makes of it. */
+static const Value *as_annotation(const Value *value)
+{
+    if (value_kind(value) != VALUE_NUMBER) {
+        return value_ref(value);
+    }
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return value_new_string(value_origin(value),
+                            g_ascii_formatd(text, sizeof text, "%.15g", value_number(value)));
+}
+
+void knative_manifest_set(Manifest *service, const char *name, const Field *setting)
+{
+    if (g_strv_contains(REVISION_KEYS, name)) {
+        g_autofree char *path = g_strconcat("spec.template.spec.", name, NULL);
+        put(&service->object, path, setting);
+        return;
+    }
+    const char *known = knative_annotation_name(name);
+    if (!known) {
+        g_autofree char *hint = knative_annotation_hint(name);
+        field_fail(setting, "Knative has no such annotation, %s", hint);
+        return;
+    }
+    g_autoptr(Value) text = (Value *)as_annotation(setting->value);
+    g_autofree char *path =
+        g_strdup_printf("spec.template.metadata.annotations[" KNATIVE_PREFIX "%s]", known);
+    Field annotation = *setting;
+    annotation.value = text;
+    put(&service->object, path, &annotation);
+}

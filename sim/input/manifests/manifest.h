@@ -1,0 +1,85 @@
+/* One Kubernetes object that bears on scaling, and the table of such kinds.
+ *
+ * To model another kind, give its row in manifest_kinds.c a role and a `read` function. */
+#pragma once
+
+#include "sim/input/document/field.h"
+#include "sim/spec/spec.h"
+
+/* Priority classes are read first. The rest follow in this order, so each may rely on the roles above it. */
+typedef enum {
+    ROLE_WORKLOAD,
+    ROLE_AUTOSCALER, /* steers the workload that it names */
+    ROLE_NAMESPACED, /* applies to all pods of its namespace */
+    ROLE_NODE_POOL,  /* describes nodes */
+    ROLE_BUDGET,     /* selects pods by their labels */
+    ROLE_DAEMON,     /* runs a pod on each node */
+    ROLE_PRIORITY_CLASS,
+    ROLE_CONFIG,     /* Knative's defaults */
+    ROLE_ROUTING,    /* leads requests to pods; looked at only on the way to a workload that may sleep */
+    ROLE_UNMODELLED, /* only listed under assumptions */
+} ManifestRole;
+
+typedef struct Manifest Manifest;
+
+/* Where an object is read to. */
+typedef struct {
+    Spec *spec;
+    const Manifest *manifest;
+    WorkloadSpec *workload; /* the one that it is, or steers */
+    NamespaceSpec *home;    /* of a namespaced object; one that names none is read into each */
+    GPtrArray *unmodelled;  /* names of its fields that bear on scaling and are left out */
+    const Manifest *config; /* for a workload: the one of ROLE_CONFIG, or NULL */
+} Reading;
+
+typedef struct {
+    const char *name;
+    const char *api_version; /* the one that `read` takes; objects of other groups are other kinds */
+    ManifestRole role;
+    void (*read)(Reading *reading, const Field *object);
+    /* A new reference to the object in `api_version`. NULL: no other version is accepted. */
+    const Value *(*convert)(const Field *object);
+    const char *former_version; /* of another group, which `convert` takes too */
+    const char *target_key;     /* ROLE_AUTOSCALER: the reference to its workload, under `spec` */
+    const char *setting;        /* ROLE_AUTOSCALER: the prefix of the settings that reach it */
+    const char *consequence;    /* ROLE_UNMODELLED: what leaving it out means */
+    const char *only_named;     /* objects of other names are skipped */
+    bool shares_name;           /* Kubernetes has a kind of this name too */
+} ManifestKind;
+
+/* Most objects of such a kind change nothing, so any version, name or namesake passes. */
+static inline bool manifest_role_is_lenient(ManifestRole role)
+{
+    return role == ROLE_ROUTING || role == ROLE_UNMODELLED;
+}
+
+/* NULL past the last. */
+const ManifestKind *manifest_kind_at(size_t index);
+
+struct Manifest {
+    const ManifestKind *kind;
+    const Value *object;  /* in the kind's version. Settings replace it, but never its metadata */
+    const Value *written; /* as the user has it */
+    const char *name;
+    const char *namespace_name; /* NULL matches any */
+    char *label;                /* "Kind/name" */
+    char *converted_from;       /* a version that Kubernetes no longer serves, or NULL */
+    Manifest *template_owner;   /* of a workload: itself, or the Deployment that an Argo Rollout refers to */
+};
+
+/* NULL for a kind that does not bear on scaling, and after a mistake. */
+Manifest *manifest_new(const Value *object, GError **error);
+Manifest *manifest_copy(const Manifest *manifest);
+void manifest_free(Manifest *manifest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_free)
+
+Field manifest_field(const Manifest *manifest, GError **error);
+
+/* The entry of `ownerReferences` for the controller that made the object, or NULL. */
+const Value *manifest_controller(const Manifest *manifest);
+
+/* A required name: a DNS label, or with `dots` a DNS subdomain. "" after a mistake. */
+const char *manifest_read_name(const Field *field, bool dots);
+
+/* Lists the field as not modelled, if it is there and neither empty nor false. */
+void reading_leave_out(Reading *reading, const Field *field);

@@ -1,0 +1,187 @@
+#include "sim/input/manifests/manifest_files.h"
+
+#include <string.h>
+
+#include "sim/input/document/json.h"
+#include "sim/input/document/text_file.h"
+#include "sim/input/document/yaml_text.h"
+#include "sim/spec/limits.h"
+
+static bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot + 1, extension) == 0;
+}
+
+static bool deeper_than(const Value *value, int levels)
+{
+    for (size_t i = 0; i < value_count(value); i++) {
+        if (levels == 0 || deeper_than(value_at(value, i), levels - 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static Value *parse_json(const char *text, const char *file, GError **error)
+{
+    size_t commas = 0;
+    for (const char *next = text; (next = strchr(next, ',')); next++) {
+        commas++;
+    }
+    if (commas > LIMIT_NODES_EXPANDED) {
+        origin_fail(error, (Origin){file, 0}, "the file is over the limit of %d million nodes",
+                    LIMIT_NODES_EXPANDED / 1000000);
+        return NULL;
+    }
+    g_autoptr(Value) documents = json_parse_documents(text, file, error);
+    if (deeper_than(documents, LIMIT_DEPTH + 1)) {
+        origin_fail(error, (Origin){file, 0}, "nested deeper than the limit of %d levels", LIMIT_DEPTH);
+        return NULL;
+    }
+    return g_steal_pointer(&documents);
+}
+
+/* libyaml reads nearly all JSON, and keeps the lines for messages. Jansson gets the rest: objects back to
+ * back, surrogate pairs, very long keys. */
+static Value *parse_file(const char *path, GError **error)
+{
+    g_autofree char *text = text_file_read(path, LIMIT_DOCUMENT_MIB, NULL, error);
+    if (!text) {
+        return NULL;
+    }
+    const char *file = text_file_name(path);
+    g_autoptr(GError) as_yaml = NULL;
+    g_autoptr(GError) as_json = NULL;
+    bool malformed;
+    Value *documents = yaml_text_documents(text, file, &malformed, &as_yaml);
+    const char first = text[strspn(text, " \t\r\n")];
+    if (malformed && (first == '{' || has_extension(path, "json"))) {
+        documents = parse_json(text, file, &as_json);
+    }
+    if (!documents) {
+        g_propagate_error(error, as_json && has_extension(path, "json") ? g_steal_pointer(&as_json)
+                                                                        : g_steal_pointer(&as_yaml));
+    }
+    return documents;
+}
+
+/* The API server leaves `apiVersion` and `kind` out of the items of a typed list, such as a DeploymentList.
+ */
+static Value *typed_item(const Value *list, const Value *item)
+{
+    const char *kind = value_string(value_get(list, "kind"));
+    const Value *version = value_get(list, "apiVersion");
+    if (!kind || !version || g_str_equal(kind, "List") || value_kind(item) != VALUE_MAP ||
+        value_get(item, "kind")) {
+        return (Value *)value_ref(item);
+    }
+    g_autofree char *item_kind = g_strndup(kind, strlen(kind) - strlen("List"));
+    Value *typed = value_copy(item);
+    value_put(typed, "apiVersion", value_ref(version));
+    value_put(typed, "kind", value_new_string(value_origin(item), item_kind));
+    return typed;
+}
+
+static void unpack(const Value *document, Value *objects)
+{
+    const char *kind = value_string(value_get(document, "kind"));
+    const Value *items = kind && g_str_has_suffix(kind, "List") ? value_get(document, "items") : document;
+    if (value_kind(items) != VALUE_LIST) {
+        value_append(objects, value_ref(document));
+        return;
+    }
+    for (size_t i = 0; i < value_count(items); i++) {
+        g_autoptr(Value) item = typed_item(document, value_at(items, i));
+        unpack(item, objects);
+    }
+}
+
+static bool read_file(const char *path, Value *objects, GError **error)
+{
+    g_autoptr(Value) documents = parse_file(path, error);
+    if (documents) {
+        unpack(documents, objects);
+    }
+    return documents != NULL;
+}
+
+/* A folder may also hold a chart's values, a patch or a CI file. */
+static bool read_file_of_folder(const char *path, Value *objects, GPtrArray *notes, GError **error)
+{
+    g_autoptr(Value) found = value_new_list((Origin){0});
+    if (!read_file(path, found, error)) {
+        return false;
+    }
+    g_autofree char *name = g_path_get_basename(path);
+    if (g_str_has_prefix(name, "kustomization.")) {
+        g_ptr_array_add(notes,
+                        g_strdup_printf("%s is not applied: its patches, names and replica counts are left "
+                                        "out. For those, run: kustomize build FOLDER | hpasim run -",
+                                        path));
+        return true;
+    }
+    bool any = false;
+    for (size_t i = 0; i < value_count(found); i++) {
+        any = any || value_get(value_at(found, i), "kind") || value_get(value_at(found, i), "metadata");
+    }
+    if (any) {
+        unpack(found, objects);
+    } else if (value_count(found) > 0) {
+        g_ptr_array_add(notes, g_strdup_printf("%s is skipped: it holds no Kubernetes object.", path));
+    }
+    return true;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool list_folder(const char *path, GPtrArray *files, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(GDir) folder = g_dir_open(path, 0, &problem);
+    if (!folder) {
+        origin_fail(error, (Origin){text_file_name(path), 0}, "%s", problem->message);
+        return false;
+    }
+    for (const char *name; (name = g_dir_read_name(folder));) {
+        g_autofree char *child = g_build_filename(path, name, NULL);
+        if (name[0] == '.') {
+            continue;
+        }
+        if (g_file_test(child, G_FILE_TEST_IS_DIR)) {
+            /* A link to a folder could lead in a circle. */
+            if (!g_file_test(child, G_FILE_TEST_IS_SYMLINK) && !list_folder(child, files, error)) {
+                return false;
+            }
+        } else if (has_extension(name, "yaml") || has_extension(name, "yml") || has_extension(name, "json")) {
+            g_ptr_array_add(files, g_steal_pointer(&child));
+        }
+    }
+    return true;
+}
+
+bool manifest_files_read(const char *path, Value *objects, GPtrArray *notes, GError **error)
+{
+    if (g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        return read_file(path, objects, error);
+    }
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    if (!list_folder(path, files, error)) {
+        return false;
+    }
+    if (files->len == 0) {
+        origin_fail(error, (Origin){text_file_name(path), 0},
+                    "the folder has no manifests, expected files that end in .yaml, .yml or .json");
+        return false;
+    }
+    g_ptr_array_sort(files, compare_paths);
+    for (guint i = 0; i < files->len; i++) {
+        if (!read_file_of_folder(files->pdata[i], objects, notes, error)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,65 @@
+#include "sim/input/manifests/resource_list.h"
+
+#include <string.h>
+
+#include "sim/input/document/suggest.h"
+#include "sim/spec/words.h"
+
+ResourceKind resource_list_kind(const char *name)
+{
+    return g_str_equal(name, "cpu")         ? RESOURCE_CPU
+           : g_str_equal(name, "memory")    ? RESOURCE_MEMORY
+           : g_str_has_suffix(name, "/gpu") ? RESOURCE_GPU
+                                            : RESOURCE_KINDS;
+}
+
+int64_t resource_list_amount(const Field *field, ResourceKind kind)
+{
+    const Quantity quantity = field_quantity(field, (Quantity){0});
+    if (quantity.milli < 0) {
+        field_expected(field, "a quantity of 0 or more");
+    } else if (kind == RESOURCE_GPU && quantity.milli % 1000 != 0) {
+        field_expected(field, "a whole number of devices");
+    }
+    if (!field_present(field) || !field_ok(field)) {
+        return RESOURCE_UNSET;
+    }
+    return kind == RESOURCE_CPU ? quantity.milli : quantity.whole;
+}
+
+Resources resource_list_read(Reading *reading, const Field *list)
+{
+    static const char *const STANDARD[] = {"cpu", "memory", "ephemeral-storage", NULL};
+    Resources resources = RESOURCES_UNSET;
+    for (size_t i = 0; i < field_key_count(list); i++) {
+        const Field item = field_at(list, i);
+        if (!g_strv_contains(STANDARD, item.key) && !strchr(item.key, '/') &&
+            !g_str_has_prefix(item.key, "hugepages-")) {
+            g_autofree char *hint = suggest_text(item.key, STANDARD);
+            field_fail(&item, "unknown resource, %s%s", hint,
+                       g_str_equal(item.key, "gpu") ? ", or a name with a domain such as nvidia.com/gpu"
+                                                    : "");
+        }
+        const ResourceKind kind = resource_list_kind(item.key);
+        const int64_t amount = resource_list_amount(&item, kind);
+        if (kind == RESOURCE_KINDS) {
+            reading_leave_out(reading, &item);
+        } else {
+            resources.of[kind] = amount;
+        }
+    }
+    return resources;
+}
+
+void resource_list_check_at_most(const Field *list, Resources amounts, Resources most, const char *most_name)
+{
+    static Words (*const IN_WORDS[RESOURCE_KINDS])(double) = {words_cores, words_bytes, words_number};
+    for (size_t i = 0; i < field_key_count(list); i++) {
+        const Field item = field_at(list, i);
+        const ResourceKind kind = resource_list_kind(item.key);
+        if (kind != RESOURCE_KINDS && most.of[kind] != RESOURCE_UNSET && amounts.of[kind] > most.of[kind]) {
+            const double bound = (double)most.of[kind] / (kind == RESOURCE_CPU ? 1000 : 1);
+            field_expected(&item, "at most %s, which is %s", most_name, IN_WORDS[kind](bound).text);
+        }
+    }
+}

@@ -1,6 +1,0 @@
-/* Karpenter's NodePool. Each adds a pool to spec->cluster, which cluster_read then completes or drops. */
-#pragma once
-
-#include "sim/input/manifest.h"
-
-void node_pool_manifest_read(Reading *reading, const Field *object);

@@ -1,0 +1,26 @@
+/* One workload's entry under `apps`, with what "*" gives it. */
+#pragma once
+
+#include "sim/input/document/field.h"
+#include "sim/input/document/remarks.h"
+
+/* A reference to the workload's entry laid over "*", table by table; NULL if there is neither. */
+const Value *app_settings_merge(const Field *apps, const char *workload);
+
+/* The keys that need no admitted pod, but for `load`. */
+void app_settings_read(WorkloadSpec *workload, const Field *app);
+
+/* Adds an assumption that names the keys which mean nothing for this kind of app. */
+void app_settings_list_ignored(Spec *spec, const WorkloadSpec *workload, const Field *app);
+
+/* For a workload with a load: the defaults that shape its result, as "key value". */
+void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, Remarks *defaults);
+
+/* `expect`, of the scenario or of one app. */
+Expect expect_read(const Field *expect);
+
+/* A quantity that is not negative: cores, or bytes. */
+double app_settings_amount(const Field *field, double fallback);
+
+/* Whether the field is `word`, such as "never", or infinity. */
+bool app_settings_says(const Field *field, const char *word);

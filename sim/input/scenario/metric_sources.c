@@ -1,0 +1,207 @@
+#include "sim/input/scenario/metric_sources.h"
+
+#include <string.h>
+
+#include "sim/input/lua/function.h"
+
+/* By Signal. */
+static const char *const SIGNAL_NAMES[] = {"rps",     "inflight", "backlog", "worker_utilization",
+                                           "latency", NULL};
+
+typedef struct {
+    const char *const *fragments;
+    Signal signal;
+    const char *remark;
+} Guess;
+
+#define RPS_REMARK "requests a second, over 1m"
+
+/* The first that fits counts. */
+static const Guess GUESSES[] = {
+    {FIELD_WORDS("per_second", "per-second", "persecond", "rps", "qps"), SIGNAL_RPS, RPS_REMARK},
+    {FIELD_WORDS("latency", "duration", "response_time", "response-time", "responsetime"), SIGNAL_LATENCY,
+     "the mean latency in seconds, over 1m"},
+    {FIELD_WORDS("queue", "backlog", "_lag", "-lag", "pending", "waiting", "messages"), SIGNAL_BACKLOG,
+     "the requests that wait"},
+    {FIELD_WORDS("utilization", "utilisation", "busy", "saturation"), SIGNAL_WORKER_UTILIZATION,
+     "the fraction of workers that are busy"},
+    {FIELD_WORDS("flight", "concurren", "active", "connections", "progress", "running"), SIGNAL_INFLIGHT,
+     "the requests in flight"},
+    {FIELD_WORDS(""), SIGNAL_RPS, RPS_REMARK},
+};
+
+static const MetricSource DEFAULT_SOURCE = {
+    .scale = 1, .scrape_period_ms = 15 * SECOND_MS, .window_ms = MINUTE_MS};
+
+static bool is_custom(const HpaMetric *metric)
+{
+    return metric->source != HPA_SOURCE_RESOURCE && metric->source != HPA_SOURCE_CONTAINER_RESOURCE;
+}
+
+bool metric_sources_has(const WorkloadSpec *workload, const char *name)
+{
+    for (size_t i = 0; i < workload->hpa_count; i++) {
+        const HpaSpec *hpa = &workload->hpas[i].spec;
+        for (size_t m = 0; m < hpa->metric_count; m++) {
+            if (is_custom(&hpa->metrics[m]) && strcmp(hpa->metrics[m].name, name) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool mentions(const char *name, const char *const *fragments)
+{
+    while (*fragments && !strstr(name, *fragments)) {
+        fragments++;
+    }
+    return *fragments != NULL;
+}
+
+static const Guess *guess_of(const HpaMetric *metric)
+{
+    g_autofree char *name = g_ascii_strdown(metric->name, -1);
+    const Guess *guess = GUESSES;
+    while (!mentions(name, guess->fragments)) {
+        guess++;
+    }
+    return guess;
+}
+
+bool metric_sources_suggests_queue(const HpaMetric *metric)
+{
+    g_autofree char *name = g_ascii_strdown(metric->name, -1);
+    return metric->source == HPA_SOURCE_EXTERNAL && guess_of(metric)->signal == SIGNAL_BACKLOG &&
+           !mentions(name, FIELD_WORDS("request", "http"));
+}
+
+static const char *guess_source(const HpaMetric *metric, const Service *service, MetricSource *source)
+{
+    g_autofree char *name = g_ascii_strdown(metric->name, -1);
+    const Guess *guess = guess_of(metric);
+    source->assumed = true;
+    source->signal = guess->signal;
+    const bool names_nothing = guess == &GUESSES[G_N_ELEMENTS(GUESSES) - 1];
+    if (service->kind == SERVICE_QUEUE && (names_nothing || guess->signal == SIGNAL_BACKLOG)) {
+        source->signal = SIGNAL_BACKLOG;
+        return "the jobs that are not finished";
+    }
+    if (guess->signal == SIGNAL_LATENCY && mentions(name, FIELD_WORDS("_ms", "-ms", "milli"))) {
+        source->scale = 1000;
+        return "the mean latency in ms, over 1m";
+    }
+    if (guess->signal == SIGNAL_WORKER_UTILIZATION && service->workers == SERVICE_UNLIMITED) {
+        source->signal = SIGNAL_INFLIGHT;
+        return "the requests in flight";
+    }
+    if (guess->signal == SIGNAL_WORKER_UTILIZATION && metric->target > 1000) {
+        source->scale = 100;
+        return "the percentage of workers that are busy";
+    }
+    return guess->remark;
+}
+
+static MetricSource read_source(Spec *spec, const Field *entry, const Service *service)
+{
+    MetricSource source = DEFAULT_SOURCE;
+    const bool detailed = value_kind(entry->value) == VALUE_MAP;
+    if (detailed) {
+        field_allow_keys(entry, FIELD_WORDS("source", "scale", "scrape_period", "window", "needs_pods"));
+        const Field scale = field_get(entry, "scale"), period = field_get(entry, "scrape_period"),
+                    window = field_get(entry, "window"), needs_pods = field_get(entry, "needs_pods");
+        source.scale = field_number(&scale, 1, 0, 1e12);
+        source.scrape_period_ms = field_duration(&period, source.scrape_period_ms, 0, DAY_MS);
+        if (source.scrape_period_ms > 0 && source.scrape_period_ms < SECOND_MS) {
+            field_expected(&period, "0, or a duration of at least 1s");
+        }
+        source.window_ms = field_duration(&window, source.window_ms, SECOND_MS, DAY_MS);
+        source.needs_pods = field_bool(&needs_pods, false);
+    }
+    const Field what = detailed ? field_require(entry, "source") : *entry;
+    source.script = function_script(what.value);
+    if (source.script) {
+        spec_own(spec, (void *)value_ref(what.value), (GDestroyNotify)value_unref);
+    }
+    source.signal = source.script ? SIGNAL_SCRIPT : (Signal)field_choice(&what, SIGNAL_RPS, SIGNAL_NAMES);
+    if (source.signal == SIGNAL_WORKER_UTILIZATION && service->workers == SERVICE_UNLIMITED) {
+        field_fail(&what, "worker_utilization needs the app's `workers`, which is unlimited");
+    }
+    return source;
+}
+
+static const char *defaults_of(const MetricSource *source, const Field *entry)
+{
+    const bool windowed = source->signal == SIGNAL_RPS || source->signal == SIGNAL_LATENCY;
+    const bool has_window = value_get(entry->value, "window") != NULL;
+    if (has_window && !windowed) {
+        return "`window` has no effect, as it applies only to rps and latency";
+    }
+    if (!value_get(entry->value, "scrape_period")) {
+        return windowed && !has_window ? "scraped every 15s, over a window of 1m" : "scraped every 15s";
+    }
+    return windowed && !has_window ? "over a window of 1m" : NULL;
+}
+
+/* It comes first, as every figure of the run depends on it. */
+static void admit_doubt(Spec *spec, const WorkloadSpec *workload, const char *name,
+                        const KedaTrigger *trigger)
+{
+    g_ptr_array_insert(
+        spec->assumptions, 0,
+        g_strdup_printf("%s: what %s measures is not understood, as %s. The run takes %s instead, so its "
+                        "replicas may be far off. Say what it measures with app.metrics.%s.",
+                        workload->name, name, trigger->doubt, trigger->meaning, name));
+}
+
+void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, Remarks *remarks)
+{
+    const Field entries = field_get(app, "metrics");
+    const Service *service = &workload->app.service;
+    /* An entry may be meant for another policy's autoscaler; its mistakes should show under this one too. */
+    for (size_t i = 0; i < field_key_count(&entries); i++) {
+        const Field entry = field_at(&entries, i);
+        read_source(spec, &entry, service);
+    }
+    for (size_t i = 0; i < workload->hpa_count; i++) {
+        if (workload->hpas[i].owner == SCALER_WAKE) {
+            continue;
+        }
+        const HpaSpec *hpa = &workload->hpas[i].spec;
+        MetricSource *sources = spec_alloc(spec, MetricSource, hpa->metric_count);
+        workload->hpas[i].sources = sources;
+        for (size_t m = 0; m < hpa->metric_count; m++) {
+            const HpaMetric *metric = &hpa->metrics[m];
+            sources[m] = DEFAULT_SOURCE;
+            if (!is_custom(metric)) {
+                continue;
+            }
+            const Field entry = field_get(&entries, metric->name);
+            const char *remark = NULL;
+            const KedaTrigger *trigger =
+                workload->hpas[i].owner == SCALER_KEDA ? &workload->keda->triggers[m] : NULL;
+            if (trigger && trigger->doubt && !field_present(&entry)) {
+                sources[m] = trigger->presumed;
+                admit_doubt(spec, workload, metric->name, trigger);
+            } else if (trigger && (!field_present(&entry) || trigger->kind == KEDA_TRIGGER_CRON)) {
+                sources[m] = trigger->presumed;
+                remark = trigger->kind == KEDA_TRIGGER_CRON
+                             ? trigger->meaning
+                             : spec_printf(spec, "taken to be %s (app.metrics.%s)", trigger->meaning,
+                                           metric->name);
+            } else if (field_present(&entry)) {
+                sources[m] = read_source(spec, &entry, service);
+                remark = defaults_of(&sources[m], &entry);
+            } else {
+                remark = spec_printf(spec, "taken to be %s, scraped every 15s (app.metrics)",
+                                     guess_source(metric, service, &sources[m]));
+            }
+            if (remark) {
+                const char *subject = spec->workload_count > 1
+                                          ? spec_printf(spec, "%s of %s", metric->name, workload->name)
+                                          : metric->name;
+                remarks_add(remarks, subject, remark);
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+/* Reading a scenario into a spec: the second half of scenario.h. */
+#include "sim/input/scenario/scenario.h"
+
+#include <string.h>
+
+#include "sim/input/document/suggest.h"
+#include "sim/input/manifests/knative_manifest.h"
+#include "sim/input/scenario/app_containers.h"
+#include "sim/input/scenario/app_settings.h"
+#include "sim/input/scenario/cluster_settings.h"
+#include "sim/input/scenario/control_settings.h"
+#include "sim/input/scenario/metric_sources.h"
+#include "sim/input/scenario/script_policy.h"
+#include "sim/input/scenario/wake_settings.h"
+
+static void check_app_names(const Spec *spec, const Field *apps)
+{
+    g_autofree const char **names = g_new0(const char *, spec->workload_count + 1);
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        names[i] = spec->workloads[i].name;
+    }
+    for (size_t i = 0; i < field_key_count(apps); i++) {
+        const Field app = field_at(apps, i);
+        if (strcmp(app.key, "*") != 0 && !g_strv_contains(names, app.key)) {
+            g_autofree char *hint = suggest_text(app.key, names);
+            field_fail(&app, "the manifests have no such workload, %s", hint);
+        }
+    }
+}
+
+/* What messages call the merged entry: the workload's own, unless all of it comes from "*". */
+static Field app_field(const Field *apps, const char *workload, const Value *merged)
+{
+    Field app = field_get(apps, value_get(apps->value, workload) ? workload : "*");
+    app.value = merged;
+    return app;
+}
+
+void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_option)
+{
+    field_allow_keys(scenario, FIELD_WORDS("manifests", "duration", "starts_at", "apps", "control", "cluster",
+                                           "prices", "events", "policies", "expect", "notes"));
+    const Field apps = field_get(scenario, "apps"), control = field_get(scenario, "control"),
+                cluster = field_get(scenario, "cluster"), prices = field_get(scenario, "prices"),
+                expect = field_get(scenario, "expect");
+    spec->control = control_read(&control);
+    spec->expect = expect_read(&expect);
+    cluster_read(spec, &cluster);
+    prices_read(spec, &prices);
+    check_app_names(spec, &apps);
+    for (size_t i = 0; i < spec->workload_count && field_ok(scenario); i++) {
+        WorkloadSpec *workload = &spec->workloads[i];
+        g_autoptr(Value) merged = (Value *)app_settings_merge(&apps, workload->name);
+        const Field app = app_field(&apps, workload->name, merged), own = field_get(&apps, workload->name);
+        app_settings_read(workload, &app);
+        wake_settings_read(spec, workload, &app);
+        app_settings_list_ignored(spec, workload, &app);
+        knative_manifest_shape_traffic(spec, workload, &app);
+        script_policy_read(spec, workload, &app);
+        app_containers_inject(spec, workload, &app, &own);
+        schedule_read_load(spec, workload, &app, load_option);
+    }
+}
+
+static bool has_container(const WorkloadSpec *workload, const char *name)
+{
+    return app_containers_has(&workload->pod, name);
+}
+
+/* The names under one key of each app that nothing in the spec bears. */
+static void list_unused(Spec *spec, const Field *apps, const char *key,
+                        bool (*uses)(const WorkloadSpec *workload, const char *name), Remarks *unused)
+{
+    for (size_t a = 0; a < value_count(apps->value); a++) {
+        const char *app = value_key_at(apps->value, a);
+        const Value *entries = value_get(value_at(apps->value, a), key);
+        for (size_t e = 0; value_kind(entries) == VALUE_MAP && e < value_count(entries); e++) {
+            const char *name = value_key_at(entries, e);
+            bool used = false;
+            for (size_t i = 0; i < spec->workload_count && !used; i++) {
+                const WorkloadSpec *workload = &spec->workloads[i];
+                used = (strcmp(app, "*") == 0 || strcmp(app, workload->name) == 0) && uses(workload, name);
+            }
+            if (!used) {
+                remarks_add(unused, spec_printf(spec, "apps.%s.%s.%s", app, key, name),
+                            "no effect, as the manifests have nothing of that name");
+            }
+        }
+    }
+}
+
+static void list_assumptions(Spec *spec, const Field *scenario, const Field *apps, Remarks *remarks)
+{
+    g_autoptr(Remarks) defaults = remarks_new();
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const WorkloadSpec *workload = &spec->workloads[i];
+        g_autoptr(Value) merged = (Value *)app_settings_merge(apps, workload->name);
+        const Field app = app_field(apps, workload->name, merged);
+        if (workload->app.service.load) {
+            app_settings_list_defaults(workload, &app, defaults);
+        }
+        if (workload->app.load_source == LOAD_FROM_OPTION && value_get(merged, "load")) {
+            remarks_add(remarks, workload->name, "--load takes the place of app.load");
+        }
+    }
+    list_unused(spec, apps, "metrics", metric_sources_has, remarks);
+    list_unused(spec, apps, "containers", has_container, remarks);
+    remarks_assume(defaults, spec, "app defaults ");
+    remarks_assume(remarks, spec, "");
+    const Field control = field_get(scenario, "control");
+    control_list_defaults(spec, &control);
+}
+
+/* They go first, since a short report shows only the first few assumptions. */
+static void list_notes(Spec *spec, const Field *scenario)
+{
+    const Field notes = field_get(scenario, "notes");
+    for (size_t i = 0; i < field_count(&notes); i++) {
+        const Field note = field_at(&notes, i);
+        g_ptr_array_insert(spec->assumptions, (int)i, g_strdup(field_string(&note, "")));
+    }
+}
+
+void scenario_complete(Spec *spec, const Field *scenario, const Spec *baseline)
+{
+    const Field apps = field_get(scenario, "apps");
+    g_autoptr(Remarks) remarks = remarks_new();
+    for (size_t i = 0; i < spec->workload_count && field_ok(scenario); i++) {
+        WorkloadSpec *workload = &spec->workloads[i];
+        g_autoptr(Value) merged = (Value *)app_settings_merge(&apps, workload->name);
+        const Field app = app_field(&apps, workload->name, merged);
+        app_containers_read(spec, workload, &app);
+        metric_sources_read(spec, workload, &app, remarks);
+    }
+    if (field_ok(scenario)) {
+        schedule_complete(spec, scenario, baseline);
+    }
+    if (field_ok(scenario)) {
+        list_assumptions(spec, scenario, &apps, remarks);
+        list_notes(spec, scenario);
+    }
+}

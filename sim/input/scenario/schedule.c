@@ -1,0 +1,262 @@
+#include "sim/input/scenario/schedule.h"
+
+#include <string.h>
+
+#include "sim/input/document/remarks.h"
+#include "sim/input/document/timestamp.h"
+#include "sim/input/scenario/load.h"
+#include "sim/input/scenario/surge.h"
+#include "sim/spec/limits.h"
+#include "sim/spec/words.h"
+
+/* Monday, 1 January 2024, 00:00 UTC. */
+#define DEFAULT_START_UNIX_S INT64_C(1704067200)
+
+#define SHORTEST_DEFAULT_MS (30 * MINUTE_MS)
+/* After the last change: time to scale down, with the controller's default window, and to see that it holds.
+ */
+#define AFTERMATH_MS (15 * MINUTE_MS)
+
+static void set_written_load(Spec *spec, AppSpec *app, const Load *load, LoadSource source)
+{
+    app->written_load = spec_own(spec, (Load *)load, (GDestroyNotify)load_unref);
+    app->load_source = load ? source : LOAD_NONE;
+}
+
+static bool any_autoscaled(const Spec *spec)
+{
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        if (workload_is_autoscaled(&spec->workloads[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_as_written(const Value *load, const Value *scenario, const char *workload)
+{
+    const Value *apps = value_get(scenario, "apps");
+    return load == value_get(value_get(apps, workload), "load") ||
+           load == value_get(value_get(apps, "*"), "load");
+}
+
+static const Value *option_for(const Spec *spec, const WorkloadSpec *workload, const LoadOption *option)
+{
+    if (option->by_workload) {
+        return value_get(option->by_workload, workload->name);
+    }
+    const bool gets_it = option->workload ? g_str_equal(option->workload, workload->name)
+                                          : workload_is_autoscaled(workload) || !any_autoscaled(spec);
+    return gets_it ? option->load : NULL;
+}
+
+void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, const LoadOption *load_option)
+{
+    const Field own = field_get(app, "load"),
+                option = field_root(option_for(spec, workload, load_option), NULL, app->error);
+    if (field_present(&own)) {
+        const bool written = is_as_written(own.value, load_option->scenario, workload->name);
+        set_written_load(spec, &workload->app, load_read(&own), written ? LOAD_FROM_APPS : LOAD_FROM_SETTING);
+    }
+    if (option.value && workload->app.load_source != LOAD_FROM_SETTING) {
+        set_written_load(spec, &workload->app, load_read(&option), LOAD_FROM_OPTION);
+    }
+}
+
+static int compare_name(const void *name, const void *workload)
+{
+    return strcmp(name, ((const WorkloadSpec *)workload)->name);
+}
+
+/* Who gets --load or a surge depends on who is autoscaled, which a policy may change; the traffic must not.
+ */
+static bool follow_baseline(Spec *spec, WorkloadSpec *workload, const Spec *baseline)
+{
+    const WorkloadSpec *twin = baseline
+                                   ? bsearch(workload->name, baseline->workloads, baseline->workload_count,
+                                             sizeof *baseline->workloads, compare_name)
+                                   : NULL;
+    AppSpec *app = &workload->app;
+    if (!twin || app->load_source == LOAD_FROM_SETTING ||
+        (app->load_source == LOAD_FROM_APPS && twin->app.load_source != LOAD_FROM_OPTION)) {
+        return false;
+    }
+    const Load *load = twin->app.written_load;
+    set_written_load(spec, app, load ? load_ref(load) : NULL, twin->app.load_source);
+    return true;
+}
+
+static const Load *surge_load(const Surge *surge)
+{
+    g_autoptr(GError) error = NULL;
+    const LoadFacts facts = {.shown_s = time_to_s(surge->settled_ms - AFTERMATH_MS)};
+    g_autoptr(Value) value = load_from_curve((Origin){0}, surge_curve(surge), facts, NULL);
+    const Field field = field_root(value, NULL, &error);
+    return load_read(&field);
+}
+
+static void make_up_loads(Spec *spec, const Spec *baseline)
+{
+    g_autoptr(Remarks) remarks = remarks_new();
+    const WorkloadSpec *last = NULL;
+    Surge surge = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        WorkloadSpec *workload = &spec->workloads[i];
+        if (!follow_baseline(spec, workload, baseline) && !workload->app.written_load &&
+            workload_is_autoscaled(workload) && !spec->load_is_named &&
+            (!spec->picked || g_str_equal(spec->picked, workload->name))) {
+            surge = surge_for(spec, workload);
+            set_written_load(spec, &workload->app, surge_load(&surge), LOAD_MADE_UP);
+            last = workload;
+        }
+        if (workload->app.load_source == LOAD_MADE_UP) {
+            remarks_add(remarks, workload->name,
+                        "a surge sized to the autoscaler; give the real one with --load");
+            count++;
+        }
+    }
+    if (count == 1 && last) {
+        const double scale = last->app.service.load_scale;
+        spec_assume(
+            spec,
+            "%s: the load is made up, a surge from %s to %s requests a second at %s that lasts %s; give "
+            "the real one with --load.",
+            last->name, words_number(surge.base_rps * scale).text, words_number(surge.peak_rps * scale).text,
+            words_duration(time_to_s(surge.at_ms)).text, words_duration(time_to_s(surge.hold_ms)).text);
+    } else {
+        remarks_assume(remarks, spec, "the load is made up, ");
+    }
+}
+
+/* Their mistakes are for the reader of the events to report. */
+static double last_event_s(const Value *events)
+{
+    double last_s = 0;
+    for (size_t i = 0; i < value_count(events); i++) {
+        g_autoptr(GError) ignored = NULL;
+        const Field event = field_root(value_at(events, i), NULL, &ignored);
+        const Field at = field_get(&event, "at"), outage = field_get(&event, "metrics_outage");
+        last_s = fmax(last_s, field_seconds(&at, 0) + field_seconds(&outage, 0));
+    }
+    return last_s;
+}
+
+static TimeMs default_duration(Spec *spec, const Field *scenario, const Field *duration)
+{
+    double trace_s = 0, shown_s = last_event_s(value_get(scenario->value, "events"));
+    bool given_load = false;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const AppSpec *app = &spec->workloads[i].app;
+        if (app->written_load) {
+            trace_s = fmax(trace_s, load_facts(app->written_load)->trace_s);
+            shown_s = fmax(shown_s, load_facts(app->written_load)->shown_s);
+            given_load |= app->load_source != LOAD_MADE_UP;
+        }
+    }
+    if (trace_s > time_to_s(LIMIT_DURATION_MS)) {
+        field_fail(duration, "the trace lasts %s, over the limit of 400 days; give a shorter duration",
+                   words_duration(trace_s).text);
+    }
+    if (trace_s > 0) {
+        return time_floor(MAX(time_from_s(trace_s), 1) + SECOND_MS - 1);
+    }
+    /* A day or more is long enough as it is. */
+    const TimeMs shown_ms = time_from_s(ceil(shown_s / 60) * 60);
+    const TimeMs wanted_ms = shown_ms == DAY_MS ? shown_ms : shown_ms + AFTERMATH_MS;
+    const TimeMs duration_ms = CLAMP(wanted_ms, SHORTEST_DEFAULT_MS, LIMIT_DURATION_MS);
+    if (given_load) {
+        spec_assume(spec, "The run lasts %s (--duration).", words_duration(time_to_s(duration_ms)).text);
+    }
+    return duration_ms;
+}
+
+static void set_duration(Spec *spec, const Field *scenario, const Spec *baseline)
+{
+    const Field duration = field_get(scenario, "duration");
+    if (field_present(&duration)) {
+        spec->duration_ms = field_duration(&duration, SECOND_MS, SECOND_MS, LIMIT_DURATION_MS);
+        if (spec->duration_ms % SECOND_MS != 0) {
+            field_expected(&duration, "a duration of whole seconds");
+        }
+    } else {
+        spec->duration_ms = baseline ? baseline->duration_ms : default_duration(spec, scenario, &duration);
+    }
+}
+
+static void set_date(Spec *spec, const Field *starts_at)
+{
+    const char *text = field_string(starts_at, NULL);
+    Timestamp date = {.unix_s = (double)DEFAULT_START_UNIX_S};
+    if (text && !timestamp_parse(text, &date)) {
+        field_expected(starts_at,
+                       "a date and time such as \"2024-03-01 08:00\" or \"2024-03-01T08:00:00+01:00\"");
+    }
+    spec->has_date = text != NULL;
+    spec->starts_at_unix_s = (int64_t)date.unix_s;
+    bool by_the_clock = false;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const Load *load = spec->workloads[i].app.written_load;
+        if (load && load_facts(load)->dated && !spec->has_date) {
+            spec->has_date = true;
+            spec->starts_at_unix_s = load_facts(load)->starts_at_unix_s;
+        }
+        by_the_clock |= load && load_facts(load)->by_the_clock;
+    }
+    if (by_the_clock && !spec->has_date) {
+        spec_assume(spec, "The run starts on a Monday at 00:00 UTC (starts_at).");
+    }
+}
+
+static void make_curve(Spec *spec, WorkloadSpec *workload, const Field *scenario)
+{
+    AppSpec *app = &workload->app;
+    const Curve *curve = load_curve(app->written_load, spec->duration_ms, scenario->error);
+    app->service.load = spec_own(spec, (Curve *)curve, (GDestroyNotify)curve_unref);
+    app->trace_step_s = load_facts(app->written_load)->trace_step_s;
+    if (curve && !(curve_ceiling(curve) * app->service.load_scale <= LIMIT_RPS)) {
+        field_fail(scenario, "the load of %s may reach %.3g requests a second, over the limit of %.0f",
+                   workload->name, curve_ceiling(curve) * app->service.load_scale, LIMIT_RPS);
+    }
+}
+
+static void list_loads(Spec *spec)
+{
+    g_autoptr(GPtrArray) assumptions = g_ptr_array_new();
+    g_autoptr(Remarks) remarks = remarks_new();
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const WorkloadSpec *workload = &spec->workloads[i];
+        const Load *load = workload->app.written_load;
+        if (!load) {
+            remarks_add(remarks, workload->name, "idle, with no load given");
+            continue;
+        }
+        load_list_assumptions(load, assumptions);
+        const LoadFacts *facts = load_facts(load);
+        if (facts->trace_s > 0 && ceil(facts->trace_s) < time_to_s(spec->duration_ms)) {
+            remarks_add(remarks, workload->name, "the trace ends before the run does, and is 0 from then on");
+        }
+        if (facts->dated && facts->starts_at_unix_s != spec->starts_at_unix_s) {
+            remarks_add(remarks, workload->name,
+                        "the trace begins at second 0, though its own date is another");
+        }
+    }
+    for (guint i = 0; i < assumptions->len; i++) {
+        spec_assume(spec, "%s", (const char *)assumptions->pdata[i]);
+    }
+    remarks_assume(remarks, spec, "");
+}
+
+void schedule_complete(Spec *spec, const Field *scenario, const Spec *baseline)
+{
+    const Field starts_at = field_get(scenario, "starts_at");
+    make_up_loads(spec, baseline);
+    set_duration(spec, scenario, baseline);
+    set_date(spec, &starts_at);
+    for (size_t i = 0; i < spec->workload_count && field_ok(scenario); i++) {
+        if (spec->workloads[i].app.written_load) {
+            make_curve(spec, &spec->workloads[i], scenario);
+        }
+    }
+    list_loads(spec);
+}

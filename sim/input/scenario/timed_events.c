@@ -1,0 +1,220 @@
+#include "sim/input/scenario/timed_events.h"
+
+#include "sim/input/settings/settings.h"
+#include "sim/spec/limits.h"
+#include "sim/spec/words.h"
+
+static const char *const KEYS[] = {[TIMED_SCALE] = "scale",
+                                   [TIMED_ROLLOUT] = "rollout",
+                                   [TIMED_APPLY] = "apply",
+                                   [TIMED_KILL_PODS] = "kill_pods",
+                                   [TIMED_KILL_NODES] = "kill_nodes",
+                                   [TIMED_METRICS_OUTAGE] = "metrics_outage",
+                                   [TIMED_SET] = "set",
+                                   "at",
+                                   "workload",
+                                   NULL};
+
+typedef struct {
+    Field field;
+    TimeMs at_ms;
+} Written;
+
+typedef struct {
+    Spec *spec;
+    Documents *documents;
+    SpecBasis basis;
+    GHashTable *assumed; /* the sentences of the versions so far */
+} Resolver;
+
+static void collect(GArray *written, const Field *list)
+{
+    for (size_t i = 0; i < field_count(list); i++) {
+        Written event = {.field = field_at(list, i)};
+        field_allow_keys(&event.field, KEYS);
+        const Field at = field_require(&event.field, "at");
+        event.at_ms = field_duration(&at, 0, 0, LIMIT_DURATION_MS);
+        g_array_append_val(written, event);
+    }
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    const TimeMs first_ms = ((const Written *)a)->at_ms;
+    const TimeMs second_ms = ((const Written *)b)->at_ms;
+    return (first_ms > second_ms) - (first_ms < second_ms);
+}
+
+static TimedKind read_kind(const Field *event)
+{
+    TimedKind found = TIMED_SCALE;
+    int count = 0;
+    for (TimedKind kind = 0; kind <= TIMED_SET; kind++) {
+        const Field action = field_get(event, KEYS[kind]);
+        if (field_present(&action)) {
+            found = kind;
+            count++;
+        }
+    }
+    if (count != 1) {
+        field_fail(event,
+                   "found %d actions, expected one of scale, rollout, apply, kill_pods, kill_nodes, "
+                   "metrics_outage or set",
+                   count);
+    }
+    return found;
+}
+
+static size_t read_workload(Documents *documents, const Field *event, TimedKind kind)
+{
+    const Field field = field_get(event, "workload");
+    const char *name = field_string(&field, NULL);
+    if (name && kind == TIMED_KILL_NODES) {
+        field_fail(&field, "nodes belong to no workload, expected kill_nodes without one");
+    }
+    if (!name && (kind == TIMED_KILL_NODES || kind == TIMED_METRICS_OUTAGE || kind == TIMED_SET)) {
+        return EVERY_WORKLOAD;
+    }
+    const WorkloadRange range =
+        documents_choose(documents, name, name ? &field : event, "add workload = NAME, or \"*\" for all");
+    return range.count == 1 && kind != TIMED_SET ? range.first : EVERY_WORKLOAD;
+}
+
+static void require_unchanged(const Field *set, bool same, const char *what)
+{
+    if (!same) {
+        field_fail(set, "%s cannot change during a run, expected it in a policy or the scenario instead",
+                   what);
+    }
+}
+
+/* A run keeps state for each container and pool, and reads some keys only at its start. */
+static void check_same_shape(const Spec *spec, const Spec *version, const Field *set)
+{
+    const ClusterSpec *before = &spec->cluster;
+    const ClusterSpec *after = &version->cluster;
+    require_unchanged(set, before->present == after->present && before->autoscaler == after->autoscaler,
+                      "the node autoscaler");
+    require_unchanged(set, before->pool_count == after->pool_count, "the list of pools");
+    for (size_t i = 0; i < before->pool_count && field_ok(set); i++) {
+        require_unchanged(set, g_str_equal(before->pools[i].name, after->pools[i].name), "the list of pools");
+    }
+    require_unchanged(set,
+                      spec->control.sync_phase_ms == version->control.sync_phase_ms &&
+                          spec->control.scrape_phase_ms == version->control.scrape_phase_ms,
+                      "a phase");
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const WorkloadSpec *old = &spec->workloads[i];
+        const WorkloadSpec *new = &version->workloads[i];
+        require_unchanged(set, (old->range.by == SCALER_WAKE) == (new->range.by == SCALER_WAKE),
+                          "whether an app has `wake`");
+        require_unchanged(set, old->app.service.kind == new->app.service.kind, "an app's `kind`");
+        require_unchanged(
+            set, old->pod.container_count == new->pod.container_count && old->pod.main == new->pod.main,
+            "a pod's list of containers");
+        require_unchanged(set, old->range.by == new->range.by && old->hpa_count == new->hpa_count,
+                          "the kind of autoscaler");
+        require_unchanged(
+            set,
+            old->app.start == new->app.start && old->app.pod_age_ms == new->app.pod_age_ms &&
+                (old->app.start != START_COUNT || old->app.start_replicas == new->app.start_replicas),
+            "an app's `start` or `pod_age`");
+    }
+}
+
+/* A version words some assumptions differently, as it borrows its load; one without any change shows how. */
+static void learn_assumptions(Resolver *resolver, GError **error)
+{
+    g_autoptr(Spec) unchanged =
+        *error ? NULL : documents_to_spec(resolver->documents, &resolver->basis, error);
+    for (guint i = 0; unchanged && i < unchanged->assumptions->len; i++) {
+        g_hash_table_add(resolver->assumed, g_strdup(unchanged->assumptions->pdata[i]));
+    }
+}
+
+/* Only the first spec's assumptions are shown, so it takes on those that a version adds. */
+static void pass_on_assumptions(Resolver *resolver, const Spec *version, TimeMs at_ms)
+{
+    for (guint i = 0; i < version->assumptions->len; i++) {
+        const char *sentence = version->assumptions->pdata[i];
+        if (g_hash_table_add(resolver->assumed, g_strdup(sentence)) && at_ms <= resolver->spec->duration_ms) {
+            spec_assume(resolver->spec, "From %s on: %s", words_time(time_to_s(at_ms)).text, sentence);
+        }
+    }
+}
+
+static const Spec *resolve_version(Resolver *resolver, const Written *event, const Field *set)
+{
+    if (g_hash_table_size(resolver->assumed) == 0) {
+        learn_assumptions(resolver, set->error);
+    }
+    settings_apply(resolver->documents, set, value_string(value_get(event->field.value, "workload")));
+    Spec *version =
+        field_ok(set) ? documents_to_spec(resolver->documents, &resolver->basis, set->error) : NULL;
+    if (!version) {
+        return NULL;
+    }
+    version->duration_ms = resolver->spec->duration_ms;
+    check_same_shape(resolver->spec, version, set);
+    pass_on_assumptions(resolver, version, event->at_ms);
+    return spec_own(resolver->spec, version, (GDestroyNotify)spec_free);
+}
+
+static TimedEvent read_event(Resolver *resolver, const Written *written)
+{
+    TimedEvent event = {.at_ms = written->at_ms, .kind = read_kind(&written->field)};
+    const Field action = field_get(&written->field, KEYS[event.kind]);
+    event.workload = read_workload(resolver->documents, &written->field, event.kind);
+    switch (event.kind) {
+    case TIMED_SCALE:
+    case TIMED_KILL_PODS:
+        event.count = (int32_t)field_integer(&action, 0, event.kind == TIMED_KILL_PODS, LIMIT_PODS);
+        break;
+    case TIMED_ROLLOUT:
+    case TIMED_APPLY:
+        if (!value_bool(action.value)) {
+            field_expected(&action, "true");
+        }
+        break;
+    case TIMED_KILL_NODES:
+        event.count = (int32_t)field_integer(&action, 0, 1, LIMIT_NODES);
+        if (!resolver->spec->cluster.present) {
+            field_fail(&action, "there are no nodes to kill, expected a `cluster` in the scenario");
+        }
+        break;
+    case TIMED_METRICS_OUTAGE:
+        event.duration_ms = field_duration(&action, 0, 1, LIMIT_DURATION_MS);
+        break;
+    case TIMED_SET:
+        event.version = resolve_version(resolver, written, &action);
+        break;
+    }
+    return event;
+}
+
+bool timed_events_read(Spec *spec, Documents *documents, const SpecBasis *basis, const Value *further,
+                       GError **error)
+{
+    g_autoptr(Value) own = (Value *)value_ref(value_get(documents->scenario, "events"));
+    const Field lists[] = {field_root(own, "events", error), field_root(further, "events", error)};
+    g_autoptr(GArray) written = g_array_new(FALSE, FALSE, sizeof(Written));
+    collect(written, &lists[0]);
+    collect(written, &lists[1]);
+    g_array_sort(written, compare_times); /* stable, so ties keep their written order */
+
+    g_autoptr(GHashTable) assumed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Resolver resolver = {spec, documents, *basis, assumed};
+    resolver.basis.baseline = basis->baseline ? basis->baseline : spec;
+    spec->events = spec_alloc(spec, TimedEvent, written->len);
+    for (guint i = 0; i < written->len && !*error; i++) {
+        const TimedEvent event = read_event(&resolver, &g_array_index(written, Written, i));
+        if (event.at_ms <= spec->duration_ms) {
+            spec->events[spec->event_count++] = event;
+        } else {
+            spec_assume(spec, "The `%s` event at %s never happens: the run ends at %s.", KEYS[event.kind],
+                        words_time(time_to_s(event.at_ms)).text,
+                        words_time(time_to_s(spec->duration_ms)).text);
+        }
+    }
+    return !*error;
+}

@@ -1,0 +1,177 @@
+#include "sim/input/settings/patch.h"
+
+#include "sim/input/settings/settings.h"
+
+static bool same(const Value *a, const Value *b)
+{
+    if (value_kind(a) == VALUE_NULL || value_kind(b) == VALUE_NULL) {
+        return value_kind(a) == value_kind(b);
+    }
+    return value_hash(a) == value_hash(b);
+}
+
+static const Value *difference(const Value *before, const Value *after);
+
+static void put_differences(Value *changes, const Value *before, const Value *after)
+{
+    for (size_t i = 0; i < value_count(after); i++) {
+        const char *key = value_key_at(after, i);
+        if (!same(value_get(before, key), value_at(after, i))) {
+            value_put(changes, key, difference(value_get(before, key), value_at(after, i)));
+        }
+    }
+    for (size_t i = 0; i < value_count(before); i++) {
+        const char *key = value_key_at(before, i);
+        if (!value_get(after, key) && value_kind(value_at(before, i)) != VALUE_NULL) {
+            value_put(changes, key, value_new_null(value_origin(after)));
+        }
+    }
+}
+
+static const Value *difference(const Value *before, const Value *after)
+{
+    if (value_kind(before) != VALUE_MAP || value_kind(after) != VALUE_MAP) {
+        return value_ref(after);
+    }
+    Value *changes = value_new_map(value_origin(after));
+    put_differences(changes, before, after);
+    return changes;
+}
+
+static Value *pick(const Value *map, const char *const *keys)
+{
+    Value *picked = value_new_map(value_origin(map));
+    for (; *keys; keys++) {
+        if (value_string(value_get(map, *keys))) {
+            value_put(picked, *keys, value_ref(value_get(map, *keys)));
+        }
+    }
+    return picked;
+}
+
+/* NULL if the object is not valid in the version that it names. */
+static const Value *converted(const Manifest *manifest, const Value *object)
+{
+    g_autoptr(GError) problem = NULL;
+    const Field field = field_root(object, NULL, &problem);
+    return manifest->kind->convert ? manifest->kind->convert(&field) : value_ref(object);
+}
+
+static bool has_version(const Value *object, const char *version)
+{
+    return g_strcmp0(value_string(value_get(object, "apiVersion")), version) == 0;
+}
+
+/* The written object with each changed key of `spec` carried back. NULL unless that means the same. */
+static const Value *in_written_version(const Manifest *manifest, const Value *before)
+{
+    const Value *spec = value_get(manifest->object, "spec");
+    Value *own_spec = value_copy(value_get(manifest->written, "spec"));
+    for (size_t i = 0; i < value_count(spec); i++) {
+        const char *key = value_key_at(spec, i);
+        const Value *value = value_at(spec, i);
+        if (same(value_get(value_get(before, "spec"), key), value)) {
+            continue;
+        }
+        if (g_str_equal(key, "metrics") && has_version(manifest->written, "autoscaling/v1")) {
+            key = "targetCPUUtilizationPercentage";
+            value = value_get(value_get(value_get(value_at(value, 0), "resource"), "target"),
+                              "averageUtilization");
+        }
+        if (value) {
+            value_put(own_spec, key, value_ref(value));
+        }
+    }
+    g_autoptr(Value) own = value_copy(manifest->written);
+    value_put(own, "spec", own_spec);
+    g_autoptr(Value) meaning = (Value *)converted(manifest, own);
+    return same(meaning, manifest->object) ? g_steal_pointer(&own) : NULL;
+}
+
+static bool is_changed(const Manifest *manifest)
+{
+    g_autoptr(Value) before = (Value *)converted(manifest, manifest->written);
+    return !same(before, manifest->object);
+}
+
+static ObjectPatch *object_patch_new(const Manifest *manifest)
+{
+    const bool current = has_version(manifest->written, manifest->kind->api_version);
+    g_autoptr(Value) before = (Value *)converted(manifest, manifest->written);
+    g_autoptr(Value) own = current ? NULL : (Value *)in_written_version(manifest, before);
+    const Value *after = own ? own : manifest->object;
+    Value *changes = pick(after, FIELD_WORDS("apiVersion", "kind"));
+    value_put(changes, "metadata", pick(value_get(after, "metadata"), FIELD_WORDS("name", "namespace")));
+    value_put(changes, "spec", difference(value_get(manifest->written, "spec"), value_get(after, "spec")));
+
+    ObjectPatch *patch = g_new0(ObjectPatch, 1);
+    patch->label = g_strdup(manifest->label);
+    patch->changes = changes;
+    patch->before = value_ref(value_get(before, "spec"));
+    patch->after = value_ref(value_get(manifest->object, "spec"));
+    patch->served = !own || !manifest->converted_from;
+    if (!current && !own) {
+        patch->moved_from = g_strdup(value_string(value_get(manifest->written, "apiVersion")));
+    }
+    return patch;
+}
+
+static void object_patch_free(void *data)
+{
+    ObjectPatch *patch = data;
+    g_free(patch->label);
+    value_unref(patch->changes);
+    value_unref(patch->before);
+    value_unref(patch->after);
+    g_free(patch->moved_from);
+    g_free(patch);
+}
+
+void patch_free(Patch *patch)
+{
+    g_ptr_array_unref(patch->objects);
+    value_unref(patch->elsewhere);
+    g_free(patch);
+}
+
+/* One at a time, to see which of them reach the scenario. */
+static bool apply_settings(Patch *patch, Documents *documents, const Value *settings, GError **error)
+{
+    for (size_t i = 0; i < value_count(settings) && !*error; i++) {
+        g_autoptr(Value) scenario = (Value *)value_ref(documents->scenario);
+        g_autoptr(Value) one = value_new_map(value_origin(settings));
+        value_put(one, value_key_at(settings, i), value_ref(value_at(settings, i)));
+        const Field field = field_root(one, NULL, error);
+        settings_apply(documents, &field, NULL);
+        if (documents->scenario != scenario) {
+            value_put(patch->elsewhere, value_key_at(settings, i), value_ref(value_at(settings, i)));
+        }
+    }
+    return !*error;
+}
+
+Patch *patch_new(const Inputs *inputs, const Value *settings, GError **error)
+{
+    g_autoptr(Documents) documents = documents_copy(inputs_documents(inputs));
+    g_autoptr(Patch) patch = g_new0(Patch, 1);
+    patch->objects = g_ptr_array_new_with_free_func(object_patch_free);
+    patch->elsewhere = value_new_map(value_origin(documents->scenario));
+    if (!documents_link(documents, error)) {
+        return NULL;
+    }
+    for (guint i = 0; i < documents->manifests->len; i++) {
+        patch->holds_options |= is_changed(documents->manifests->pdata[i]);
+    }
+    if (!apply_settings(patch, documents, settings, error)) {
+        return NULL;
+    }
+    int autoscalers = 0;
+    for (guint i = 0; i < documents->manifests->len; i++) {
+        const Manifest *manifest = documents->manifests->pdata[i];
+        if (is_changed(manifest)) {
+            g_ptr_array_insert(patch->objects, manifest->kind->role == ROLE_AUTOSCALER ? autoscalers++ : -1,
+                               object_patch_new(manifest));
+        }
+    }
+    return g_steal_pointer(&patch);
+}

@@ -1,0 +1,124 @@
+#include "sim/input/settings/policies.h"
+
+#include "sim/input/manifests/manifest.h"
+#include "sim/input/manifests/manifest_files.h"
+
+static void policy_clear(void *element)
+{
+    const Policy *policy = element;
+    g_free((char *)policy->name);
+    value_unref(policy->settings);
+    value_unref(policy->manifests);
+    value_unref(policy->remove);
+    value_unref(policy->events);
+}
+
+GArray *policies_new(void)
+{
+    GArray *policies = g_array_new(FALSE, FALSE, sizeof(Policy));
+    g_array_set_clear_func(policies, policy_clear);
+    return policies;
+}
+
+static void read_entry(const Field *entry, const char *folder, Value *objects, GPtrArray *notes)
+{
+    if (value_kind(entry->value) == VALUE_MAP) {
+        value_append(objects, value_ref(entry->value));
+        return;
+    }
+    const char *written = field_string(entry, NULL);
+    if (!written) {
+        return;
+    }
+    const bool as_written = g_path_is_absolute(written) || g_str_equal(folder, ".");
+    g_autofree char *path = as_written ? g_strdup(written) : g_build_filename(folder, written, NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        field_fail(entry, "there is no %s, expected a file or a folder, relative to the scenario", path);
+        return;
+    }
+    manifest_files_read(path, objects, notes, entry->error);
+}
+
+void policies_read_manifests(const Field *manifests, const char *folder, Value *objects, GPtrArray *notes)
+{
+    if (value_kind(manifests->value) == VALUE_STRING) {
+        read_entry(manifests, folder, objects, notes);
+        return;
+    }
+    for (size_t i = 0; i < field_count(manifests); i++) {
+        const Field entry = field_at(manifests, i);
+        read_entry(&entry, folder, objects, notes);
+    }
+}
+
+static void check_name(const GArray *policies, const char *name, const Field *place)
+{
+    bool taken = g_str_equal(name, "baseline");
+    for (guint i = 0; i < policies->len; i++) {
+        taken = taken || g_str_equal(name, g_array_index(policies, Policy, i).name);
+    }
+    if (taken || *name == '\0') {
+        field_fail(place, "the name \"%s\" is %s, expected another for this policy", name,
+                   taken ? "taken" : "empty");
+    }
+}
+
+/* Files that change nothing would compare as a tie, and look like an answer. */
+static void check_objects(const Value *objects, const Field *place)
+{
+    bool any = false;
+    for (size_t i = 0; i < value_count(objects) && field_ok(place); i++) {
+        g_autoptr(Manifest) manifest = manifest_new(value_at(objects, i), place->error);
+        any = any || manifest;
+    }
+    if (!any) {
+        field_fail(place, "nothing in these manifests bears on scaling, expected a workload, an autoscaler, "
+                          "a LimitRange or a quota");
+    }
+}
+
+static Policy read_policy(const Field *table, const char *folder, GPtrArray *notes)
+{
+    Value *settings = value_new_map(field_origin(table));
+    Policy policy = {.name = g_strdup(table->key), .settings = settings};
+    for (size_t i = 0; i < field_key_count(table); i++) {
+        const Field field = field_at(table, i);
+        if (g_str_equal(field.key, "manifests")) {
+            Value *objects = value_new_list(field_origin(&field));
+            policy.manifests = objects;
+            policies_read_manifests(&field, folder, objects, notes);
+            check_objects(objects, &field);
+        } else if (g_str_equal(field.key, "remove")) {
+            policy.remove = value_ref(field.value);
+        } else if (g_str_equal(field.key, "events")) {
+            policy.events = value_ref(field.value);
+        } else {
+            value_put(settings, field.key, value_ref(field.value));
+        }
+    }
+    return policy;
+}
+
+void policies_read(GArray *policies, const Field *table, const char *folder, GPtrArray *notes)
+{
+    for (size_t i = 0; i < field_key_count(table); i++) {
+        const Field field = field_at(table, i);
+        check_name(policies, field.key, &field);
+        const Policy policy = read_policy(&field, folder, notes);
+        g_array_append_val(policies, policy);
+    }
+}
+
+bool policies_add_file(GArray *policies, const char *name, const char *path, GPtrArray *notes, GError **error)
+{
+    const Origin origin = {"--policy", 0};
+    Value *objects = value_new_list(origin);
+    const Field place = field_root(objects, path, error);
+    check_name(policies, name, &place);
+    const Policy policy = {.name = g_strdup(name), .settings = value_new_map(origin), .manifests = objects};
+    g_array_append_val(policies, policy);
+    if (field_ok(&place) && manifest_files_read(path, objects, notes, error)) {
+        check_objects(objects, &place);
+    }
+    return field_ok(&place);
+}

@@ -1,0 +1,18 @@
+/* All that `fit` prints and writes. */
+#pragma once
+
+#include "sim/input/document/json.h"
+#include "sim/input/inputs.h"
+#include "sim/output/formats/screen.h"
+#include "sim/spec/observed.h"
+#include "sim/study/fit/fit.h"
+
+/* `folder` is where the files go, or NULL without --out. */
+void fit_screen_draw(Screen *screen, const Fit *fit, const Observed *observed, const char *folder);
+
+json_t *json_of_fit(const Fit *fit, const Observed *observed);
+
+/* `inputs` are the user's, without the fitted values. Appends to `notes` what it wrote. The folder must be
+ * there. */
+bool fit_files_write(const char *folder, const Fit *fit, const Observed *observed, const Inputs *inputs,
+                     const char *command, GPtrArray *notes, GError **error);

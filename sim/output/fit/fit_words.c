@@ -1,0 +1,19 @@
+#include "sim/output/fit/fit_words.h"
+
+#include "sim/output/run/verdict.h"
+#include "sim/spec/words.h"
+
+const char *fit_quality_name(FitQuality quality)
+{
+    static const char *const NAMES[] = {[FIT_GOOD] = "good", [FIT_FAIR] = "fair", [FIT_POOR] = "poor"};
+    return NAMES[quality];
+}
+
+char *fit_backtest_words(const Backtest *backtest)
+{
+    return g_strdup_printf(
+        "Mean error %.2f replicas over %zu seed%s; %s pod-hours simulated, %s measured (%+.1f%%).",
+        backtest->replica_mae, backtest->seeds, plural(backtest->seeds),
+        words_number(backtest->simulated_pod_hours).text, words_number(backtest->measured_pod_hours).text,
+        100 * backtest->pod_hours_error);
+}

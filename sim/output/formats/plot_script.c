@@ -1,0 +1,377 @@
+#include <string.h>
+
+#include "sim/output/formats/gnuplot.h"
+#include "sim/output/formats/plain_text.h"
+#include "sim/output/formats/plot.h"
+#include "sim/output/formats/plot_axis.h"
+#include "sim/output/formats/screen.h"
+#include "sim/output/formats/time_axis.h"
+
+/* The layout, in pixels of the SVG from its top left corner. The PNG is the same picture, larger. */
+enum {
+    WIDTH = 1280,
+    MARGIN = 24,
+    AXIS_ROOM = 56,   /* left of a panel, for its marks */
+    COLUMN_GAP = 28,  /* between a panel and the next column's marks */
+    LINE_HEIGHT = 25, /* of the headings */
+    PANEL_HEADING = 34,
+    PANEL_HEIGHT = 118,
+    TIME_ROOM = 40,
+    LETTER_WIDTH = 8, /* generous, for a key's labels */
+    KEY_SAMPLE = 22,  /* the length of its lines */
+    TITLE_LETTERS = 135,
+    PIXELS_PER_TIME_MARK = 75,
+    CROWDED_AFTER_S = 6 * 3600,
+};
+#define PNG_SCALE 1.5
+
+#define TEXT_COLOUR "#1f2933"
+#define FAINT_COLOUR "#616e7c"
+#define BAND_COLOUR "#2f9e6b"
+#define LIMIT_COLOUR "#c62828"
+
+typedef struct {
+    double left, top, width;
+} Box;
+
+typedef struct {
+    GString *text;
+    double height; /* of the picture */
+} Canvas;
+
+typedef struct {
+    double t_s, value;
+} Point;
+
+static void say(const Canvas *canvas, const char *format, ...) G_GNUC_PRINTF(2, 3);
+static void say(const Canvas *canvas, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(canvas->text, format, arguments);
+    va_end(arguments);
+}
+
+static void say_quoted(const Canvas *canvas, const char *text)
+{
+    gnuplot_append_quoted(canvas->text, text);
+}
+
+static void say_place(const Canvas *canvas, double x, double y)
+{
+    say(canvas, " screen %.5f, screen %.5f", x / WIDTH, 1 - y / canvas->height);
+}
+
+static void say_label(const Canvas *canvas, const char *text, double x, double y, const char *style)
+{
+    say(canvas, "set label ");
+    say_quoted(canvas, text);
+    say(canvas, " at");
+    say_place(canvas, x, y);
+    say(canvas, " %s\n", style);
+}
+
+/* Where a column has many rows for each pixel, wide lines would hide one another. */
+static const char *line_style(Stroke stroke, bool crowded)
+{
+    if (stroke == STROKE_DASHED) {
+        return crowded ? "lw 1 dt (5,4)" : "lw 1.6 dt (5,4)";
+    }
+    return crowded ? "lw 0.9" : stroke == STROKE_LINE ? "lw 2" : "lw 1.2";
+}
+
+static double key_entry_width(const char *label)
+{
+    g_autofree char *shown = plain_text_within(label, 40);
+    return KEY_SAMPLE + 6 + plain_text_width(shown) * (LETTER_WIDTH - 1) + 14;
+}
+
+/* Keys are drawn by hand: gnuplot's own would copy the labels into the SVG's markup. */
+static double say_key_entry(const Canvas *canvas, const Series *series, double x, double y)
+{
+    if (series->stroke == STROKE_AREA) {
+        say(canvas, "set object rectangle from");
+        say_place(canvas, x, y - 5);
+        say(canvas, " to");
+        say_place(canvas, x + KEY_SAMPLE, y + 5);
+        say(canvas, " fc rgb '%s' fs transparent solid 0.3 noborder noclip\n", series->colour);
+    } else {
+        say(canvas, "set arrow from");
+        say_place(canvas, x, y);
+        say(canvas, " to");
+        say_place(canvas, x + KEY_SAMPLE, y);
+        say(canvas, " nohead lc rgb '%s' %s\n", series->colour, line_style(series->stroke, false));
+    }
+    g_autofree char *shown = plain_text_within(series->label, 40);
+    say_label(canvas, shown, x + KEY_SAMPLE + 6, y, "tc rgb '" FAINT_COLOUR "'");
+    return x + key_entry_width(series->label);
+}
+
+static void say_panel_key(const Canvas *canvas, const Panel *panel, Box box)
+{
+    g_autoptr(GArray) key = g_array_copy(panel->series);
+    if (panel->bands->len > 0) {
+        g_array_append_val(key, ((Series){"tolerance", BAND_COLOUR, STROKE_AREA, NULL, NULL, 0}));
+    }
+    if (!isnan(panel->limit)) {
+        g_array_append_val(key, ((Series){"expectation", LIMIT_COLOUR, STROKE_DASHED, NULL, NULL, 0}));
+    }
+    double x = box.left + box.width + 14;
+    for (size_t i = key->len; i-- > 0;) {
+        const Series *series = &g_array_index(key, Series, i);
+        if (series->label) {
+            x -= key_entry_width(series->label);
+            say_key_entry(canvas, series, x, box.top - 12);
+        }
+    }
+}
+
+/* The rows in the column's span. Where several fall into one `grain_s`, only the lowest and the highest are
+ * kept, which draws the same and many times faster. */
+static GArray *series_points(const Series *series, const PlotColumn *column, double grain_s)
+{
+    GArray *points = g_array_new(FALSE, FALSE, sizeof(Point));
+    const GArray *timeline = series->workload->timeline;
+    const Snapshot *rows = (const Snapshot *)(const void *)timeline->data;
+    const SnapshotColumn field = {.offset = series->field};
+    size_t i = MIN(timeline->len, (size_t)(column->from_s / series->result->sample_s));
+    while (i < timeline->len && rows[i].t < column->to_s) {
+        Point low = {rows[i].t, NAN};
+        Point high = low;
+        const double end_s = fmin(rows[i].t + grain_s, column->to_s);
+        do {
+            const Point point = {rows[i].t, snapshot_get(&rows[i], &field)};
+            if (isfinite(point.value)) {
+                low = low.value <= point.value ? low : point;
+                high = high.value >= point.value ? high : point;
+            }
+        } while (++i < timeline->len && rows[i].t < end_s);
+        g_array_append_vals(points, low.t_s < high.t_s ? &low : &high, 1);
+        if (low.t_s != high.t_s) {
+            g_array_append_vals(points, low.t_s < high.t_s ? &high : &low, 1);
+        }
+    }
+    return points;
+}
+
+typedef struct {
+    double least, most; /* of the values above zero */
+} Extent;
+
+static void extend(Extent *extent, double value)
+{
+    if (value > 0) {
+        extent->least = fmin(extent->least, value);
+        extent->most = fmax(extent->most, value);
+    }
+}
+
+/* Each value holds until the next, as in the timeline; an empty line is a gap. Returns whether it has any. */
+static bool say_data(const Canvas *canvas, size_t index, const GArray *points, double end_s, Extent *extent)
+{
+    bool any = false;
+    bool drawing = false;
+    double held = NAN;
+    say(canvas, "$d%zu << EOD\n", index);
+    for (size_t i = 0; i <= points->len; i++) {
+        const Point point = i < points->len ? g_array_index(points, Point, i) : (Point){end_s, NAN};
+        if (drawing && point.value == held) {
+            continue;
+        }
+        if (drawing) {
+            say(canvas, "%.10g %.6g\n%s", point.t_s, held, isnan(point.value) ? "\n" : "");
+        }
+        drawing = !isnan(point.value);
+        if (drawing) {
+            say(canvas, "%.10g %.6g\n", point.t_s, point.value);
+            extend(extent, point.value);
+        }
+        held = point.value;
+        any = any || drawing;
+    }
+    say(canvas, "EOD\n");
+    return any;
+}
+
+/* A mark's label is a format, in which % is doubled. */
+static void say_mark(const Canvas *canvas, bool first, const char *label, double at)
+{
+    g_autoptr(GString) format = g_string_new(label);
+    g_string_replace(format, "%", "%%", 0);
+    say(canvas, "%s", first ? "" : ", ");
+    say_quoted(canvas, format->str);
+    say(canvas, " %.10g", at);
+}
+
+static void say_axes(const Canvas *canvas, const PlotColumn *column, Box box, const Axis *axis, bool lowest)
+{
+    say(canvas, "set lmargin at screen %.5f\nset rmargin at screen %.5f\n", box.left / WIDTH,
+        (box.left + box.width) / WIDTH);
+    say(canvas, "set tmargin at screen %.5f\nset bmargin at screen %.5f\n", 1 - box.top / canvas->height,
+        1 - (box.top + PANEL_HEIGHT) / canvas->height);
+    say(canvas, "unset logscale y\nset xrange [%.10g:%.10g]\nset yrange [%.10g:%.10g]\n%sset ytics (",
+        column->from_s, column->to_s, axis->low, axis->high, axis->logarithmic ? "set logscale y\n" : "");
+    for (size_t i = 0; i < axis->mark_count; i++) {
+        say_mark(canvas, i == 0, axis->labels[i].text, axis->marks[i]);
+    }
+    say(canvas, ")\nset xtics (");
+    const double step_s =
+        time_axis_step_s(column->to_s - column->from_s, (int)(box.width / PIXELS_PER_TIME_MARK));
+    const int first = (int)ceil(column->from_s / step_s);
+    for (int mark = first; mark * step_s <= column->to_s; mark++) {
+        say_mark(canvas, mark == first, lowest ? words_time(mark * step_s).text : " ", mark * step_s);
+    }
+    say(canvas, ")\n");
+}
+
+static void say_backdrop(const Canvas *canvas, const PlotColumn *column, const Panel *panel)
+{
+    if (column->shade_to_s > column->shade_from_s) {
+        say(canvas,
+            "set object rectangle from first %.10g, graph 0 to first %.10g, graph 1 behind fc rgb '#fdeaea' "
+            "fs solid 1 noborder\n",
+            column->shade_from_s, column->shade_to_s);
+    }
+    for (size_t i = 0; i < panel->bands->len; i++) {
+        const Band *band = &g_array_index(panel->bands, Band, i);
+        const double from_s = fmax(band->from_s, column->from_s);
+        const double to_s = fmin(band->to_s, column->to_s);
+        if (from_s < to_s) {
+            say(canvas,
+                "set object rectangle from first %.10g, %.6g to first %.10g, %.6g back fc rgb '" BAND_COLOUR
+                "' fs transparent solid 0.3 noborder\n"
+                "set arrow from first %.10g, %.6g to first %.10g, %.6g back nohead lw 0.6 lc rgb "
+                "'" BAND_COLOUR "'\n",
+                from_s, band->low, to_s, band->high, from_s, band->target, to_s, band->target);
+        }
+    }
+    if (!isnan(panel->limit)) {
+        say(canvas,
+            "set arrow from graph 0, first %.6g to graph 1, first %.6g nohead lw 1.6 dt (5,4) lc rgb "
+            "'" LIMIT_COLOUR "'\n",
+            panel->limit, panel->limit);
+    }
+}
+
+static void say_panel(const Canvas *canvas, const PlotColumn *column, const Panel *panel, Box box,
+                      bool lowest)
+{
+    Extent extent = {NAN, NAN};
+    /* Without any valid point gnuplot fails, so there is always this invisible one. */
+    g_autoptr(GString) drawn = g_string_new("plot NaN");
+    for (size_t i = 0; i < panel->series->len; i++) {
+        const Series *series = &g_array_index(panel->series, Series, i);
+        g_autoptr(GArray) points = series_points(series, column, (column->to_s - column->from_s) / box.width);
+        if (!say_data(canvas, i, points, fmin(column->to_s, series->result->duration_s), &extent)) {
+            continue;
+        }
+        if (series->stroke == STROKE_AREA) {
+            g_string_append_printf(drawn, ", $d%zu with filledcurves x1 fc rgb '%s' fs transparent solid 0.3",
+                                   i, series->colour);
+        }
+        g_string_append_printf(drawn, ", $d%zu with lines lc rgb '%s' %s", i, series->colour,
+                               line_style(series->stroke, column->to_s - column->from_s > CROWDED_AFTER_S));
+    }
+    for (size_t i = 0; i < panel->bands->len; i++) {
+        extend(&extent, g_array_index(panel->bands, Band, i).high);
+    }
+    extend(&extent, panel->limit);
+    const Axis axis = plot_axis(panel->scale, extent.least, extent.most);
+    say_axes(canvas, column, box, &axis, lowest);
+    say_backdrop(canvas, column, panel);
+    say(canvas, "%s\nunset label\nunset arrow\nunset object\n", drawn->str);
+}
+
+/* The title in lines that fit the picture. */
+static GStrv title_lines(const char *title)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    Screen screen = {.text = text, .style.width = TITLE_LETTERS};
+    screen_wrap(&screen, INK_PLAIN, 0, "%s", title);
+    return g_strsplit(g_strchomp(text->str), "\n", -1);
+}
+
+/* Returns where the panels begin. */
+static double say_heading(const Canvas *canvas, const Plot *plot)
+{
+    double y = 4;
+    g_auto(GStrv) title = title_lines(plot->title);
+    for (size_t i = 0; title[i]; i++) {
+        say_label(canvas, title[i], MARGIN, y += LINE_HEIGHT,
+                  "font 'Arial Bold,17' tc rgb '" TEXT_COLOUR "'");
+    }
+    g_autofree char *subtitle = plain_text_within(plot->subtitle, 190);
+    say_label(canvas, subtitle, MARGIN, y += LINE_HEIGHT, "tc rgb '" FAINT_COLOUR "'");
+    double x = WIDTH;
+    for (size_t i = 0; i < plot->key->len; i++) {
+        const Series *series = &g_array_index(plot->key, Series, i);
+        if (x + key_entry_width(series->label) > WIDTH - MARGIN) {
+            x = MARGIN;
+            y += LINE_HEIGHT;
+        }
+        x = say_key_entry(canvas, series, x, y);
+    }
+    return y + 12;
+}
+
+/* Returns where it ends. */
+static double say_column(const Canvas *canvas, const PlotColumn *column, Box box)
+{
+    if (column->title) {
+        g_autofree char *title = plain_text_within(column->title, (int)(box.width / LETTER_WIDTH));
+        say_label(canvas, title, box.left, box.top + 20, "font 'Arial Bold,15' tc rgb '" TEXT_COLOUR "'");
+        box.top += LINE_HEIGHT;
+    }
+    for (size_t i = 0; i < column->panels->len; i++) {
+        const Panel *panel = column->panels->pdata[i];
+        box.top += PANEL_HEADING;
+        g_autofree char *title = plain_text_within(panel->title, 36);
+        say_label(canvas, title, box.left, box.top - 12, "font 'Arial Bold,13' tc rgb '" TEXT_COLOUR "'");
+        say_panel_key(canvas, panel, box);
+        say_panel(canvas, column, panel, box, i + 1 == column->panels->len);
+        box.top += PANEL_HEIGHT;
+    }
+    return box.top + TIME_ROOM;
+}
+
+/* Returns the height that it takes. */
+static double say_plot(const Canvas *canvas, const Plot *plot)
+{
+    const double top = say_heading(canvas, plot);
+    const double stride = (double)(WIDTH - 2 * MARGIN + COLUMN_GAP) / plot->columns->len;
+    double bottom = top;
+    for (size_t i = 0; i < plot->columns->len; i++) {
+        const Box box = {MARGIN + AXIS_ROOM + stride * (double)i, top, stride - AXIS_ROOM - COLUMN_GAP};
+        bottom = fmax(bottom, say_column(canvas, plot->columns->pdata[i], box));
+    }
+    return bottom;
+}
+
+void plot_script_begin(GString *text, PlotFormat format, int width, double height)
+{
+    const Canvas canvas = {text, height};
+    g_string_assign(text, "set encoding utf8\n");
+    if (format == PLOT_SVG) {
+        say(&canvas, "set terminal svg size %d,%.0f dynamic", width, height);
+    } else {
+        say(&canvas, "set terminal pngcairo size %.0f,%.0f fontscale %g linewidth %g dashlength %g",
+            width * PNG_SCALE, height * PNG_SCALE, PNG_SCALE * 0.75, PNG_SCALE, PNG_SCALE);
+    }
+    say(&canvas, " noenhanced font 'Arial,13' background '#ffffff'\n"
+                 "unset key\n"
+                 "set border 1 lc rgb '#9aa5b1'\n"
+                 "set tics nomirror out scale 0 tc rgb '" FAINT_COLOUR "'\n"
+                 "set grid xtics ytics lt 1 lw 0.8 lc rgb '#e4e7eb'\n");
+}
+
+char *plot_script(const Plot *plot, PlotFormat format)
+{
+    /* Places are shares of the height, which is known only once the picture has been laid out. */
+    Canvas canvas = {g_string_new(NULL), 1};
+    canvas.height = say_plot(&canvas, plot);
+    plot_script_begin(canvas.text, format, WIDTH, canvas.height);
+    say(&canvas, "set multiplot\n");
+    say_plot(&canvas, plot);
+    say(&canvas, "unset multiplot\n");
+    return g_string_free(canvas.text, FALSE);
+}

@@ -1,0 +1,319 @@
+#include "sim/output/run/compare_screen.h"
+
+#include <string.h>
+
+#include "sim/output/run/verdict.h"
+#include "sim/study/compare_workloads.h"
+
+typedef struct {
+    FigureKind kind;
+    const char *heading;
+    Words (*in_words)(double);
+    double least; /* a smaller figure is shown as 0 */
+    const char *lower, *higher;
+} Shown;
+
+static const Shown SHOWN[] = {
+    {FIGURE_COST, "cost", words_money, 0, "costs less", "costs more"},
+    {FIGURE_P95, "p95", words_duration, 0, "has a lower p95", "has a higher p95"},
+    {FIGURE_FAILED, "failed", words_percent, 1e-9, "fails fewer requests", "fails more requests"},
+    {FIGURE_SCALE_EVENTS, "scale events", words_number, 0, "scales less often", "scales more often"},
+};
+
+static Words figure_words(const Shown *shown, double figure)
+{
+    return shown->in_words(fabs(figure) < shown->least ? 0 : figure);
+}
+
+/* Two digits are all that a spread deserves. */
+static double two_digits(double number)
+{
+    const double grain = pow(10, floor(log10(fabs(number))) - 1);
+    return number != 0 ? round(number / grain) * grain : 0;
+}
+
+static bool has_expectations(const Comparison *comparison)
+{
+    return comparison_at(comparison, 0)->example->expectations->len > 0;
+}
+
+static double mean_of(const Comparison *comparison, size_t index, FigureKind kind)
+{
+    return candidate_spread(comparison_at(comparison, index), kind).mean;
+}
+
+/* A difference too small to be shown is none. */
+static Difference shown_difference(const Comparison *comparison, size_t index, const Shown *shown)
+{
+    Difference difference = comparison_difference(comparison, index, shown->kind);
+    if (fabs(difference.mean) < shown->least) {
+        difference.change = CHANGE_NONE;
+    }
+    return difference;
+}
+
+static bool is_real(Difference difference)
+{
+    return difference.change == CHANGE_LOWER || difference.change == CHANGE_HIGHER;
+}
+
+static bool meets(const Candidate *candidate)
+{
+    return candidate_seeds_met(candidate) == candidate->seeds;
+}
+
+static char *headline_by_expectations(const Comparison *comparison)
+{
+    const Candidate *best = NULL;
+    for (size_t i = 0; i < comparison->candidates->len; i++) {
+        const Candidate *candidate = comparison_at(comparison, i);
+        if (meets(candidate) &&
+            (!best || mean_of(comparison, i, FIGURE_COST) < candidate_spread(best, FIGURE_COST).mean)) {
+            best = candidate;
+        }
+    }
+    if (!best) {
+        return g_strdup("Neither the baseline nor any policy meets the expectations on every seed.");
+    }
+    const Candidate *baseline = comparison_at(comparison, 0);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "\"%s\" is the cheapest that meets the expectations on every seed", best->name);
+    for (size_t i = 0; i < comparison->candidates->len; i++) {
+        const Candidate *other = comparison_at(comparison, i);
+        if (other != best && meets(other) &&
+            !is_real(figures_difference(best->by_seed, other->by_seed, best->seeds, FIGURE_COST))) {
+            g_string_append_printf(text, ", though its cost cannot be told from that of \"%s\"", other->name);
+            break;
+        }
+    }
+    g_string_append(text, meets(baseline) ? "." : "; the baseline misses them.");
+    return g_string_free(text, FALSE);
+}
+
+/* Such as: Against the baseline, "roomy" costs more and has a lower p95. */
+static char *headline_of_one(const Comparison *comparison)
+{
+    g_autoptr(GPtrArray) changes = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
+        const Difference difference = shown_difference(comparison, 1, &SHOWN[i]);
+        if (is_real(difference)) {
+            g_ptr_array_add(changes,
+                            (char *)(difference.change == CHANGE_LOWER ? SHOWN[i].lower : SHOWN[i].higher));
+        }
+    }
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "Against the baseline, \"%s\"", comparison_at(comparison, 1)->name);
+    for (size_t i = 0; i < changes->len; i++) {
+        g_string_append_printf(text, "%s%s",
+                               i == 0                 ? " "
+                               : i + 1 < changes->len ? ", "
+                                                      : " and ",
+                               (const char *)changes->pdata[i]);
+    }
+    g_string_append_c(text, '.');
+    return g_string_free(text, FALSE);
+}
+
+static char *headline_by_differences(const Comparison *comparison)
+{
+    if (comparison_at(comparison, 0)->seeds == 1) {
+        return g_strdup("One seed cannot tell a difference from noise; use --seeds 5 or more.");
+    }
+    size_t differing = 0;
+    for (size_t i = 1; i <= comparison->policy_count; i++) {
+        bool differs = false;
+        for (size_t j = 0; j < G_N_ELEMENTS(SHOWN); j++) {
+            differs = differs || is_real(shown_difference(comparison, i, &SHOWN[j]));
+        }
+        differing += differs;
+    }
+    if (differing == 0) {
+        return g_strdup("No policy differs from the baseline by more than the noise.");
+    }
+    if (comparison->policy_count == 1) {
+        return headline_of_one(comparison);
+    }
+    return g_strdup_printf("%zu of %zu policies differ%s from the baseline by more than the noise.",
+                           differing, comparison->policy_count, differing == 1 ? "s" : "");
+}
+
+static void append_broken(GString *text, const Candidate *candidate)
+{
+    const GPtrArray *findings = candidate->example->findings;
+    const Finding *worst = findings->len > 0 ? findings->pdata[0] : NULL;
+    if (worst && worst->level == LEVEL_ERROR) {
+        g_string_append_printf(text, " Autoscaling cannot work under \"%s\" (%s): %s", candidate->name,
+                               worst->code, worst->message);
+    }
+}
+
+char *compare_headline(const Comparison *comparison)
+{
+    g_autofree char *headline = has_expectations(comparison) ? headline_by_expectations(comparison)
+                                                             : headline_by_differences(comparison);
+    GString *text = g_string_new(headline);
+    for (size_t i = 0; i < comparison->candidates->len; i++) {
+        append_broken(text, comparison_at(comparison, i));
+    }
+    verdict_append_caveats(text, comparison_at(comparison, 0)->example);
+    return g_string_free(text, FALSE);
+}
+
+static void add_figures(Table *table, const Candidate *candidate)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
+        const Spread spread = candidate_spread(candidate, SHOWN[i].kind);
+        table_add(table, INK_PLAIN, "%s", figure_words(&SHOWN[i], spread.mean).text);
+        if (spread.sd > fmax(SHOWN[i].least, 1e-4 * spread.mean)) {
+            table_add(table, INK_FAINT, "±%s", SHOWN[i].in_words(two_digits(spread.sd)).text);
+        } else {
+            table_add(table, INK_FAINT, "%s", "");
+        }
+    }
+}
+
+static void draw_figures(Screen *screen, const Comparison *comparison)
+{
+    g_autoptr(Table) table = table_new("lr+r+r+r+l");
+    table_add(table, INK_FAINT, "%s", "");
+    for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
+        table_add(table, INK_FAINT, "%s", SHOWN[i].heading);
+        table_add(table, INK_FAINT, "%s", "");
+    }
+    table_add(table, INK_FAINT, "%s", has_expectations(comparison) ? "meets" : "");
+    for (size_t i = 0; i < comparison->candidates->len; i++) {
+        const Candidate *candidate = comparison_at(comparison, i);
+        table_add(table, INK_PLAIN, "%s", candidate->name);
+        add_figures(table, candidate);
+        if (has_expectations(comparison)) {
+            table_add(table, meets(candidate) ? INK_GOOD : INK_BAD, "%zu of %zu",
+                      candidate_seeds_met(candidate), candidate->seeds);
+        } else {
+            table_add(table, INK_PLAIN, "%s", "");
+        }
+    }
+    table_draw(table, screen);
+}
+
+static void add_difference(Table *table, const Shown *shown, double before, Difference difference)
+{
+    const Ink ink = difference.change == CHANGE_LOWER    ? INK_GOOD
+                    : difference.change == CHANGE_HIGHER ? INK_BAD
+                                                         : INK_FAINT;
+    const char *doubt = difference.change == CHANGE_UNKNOWN ? "?" : "";
+    const char sign = difference.mean < 0 ? '-' : '+';
+    const double size = fabs(difference.mean);
+    if (isnan(difference.mean)) {
+        table_add(table, ink, "-");
+    } else if (difference.change == CHANGE_NONE) {
+        table_add(table, ink, "same");
+    } else if (difference.change == CHANGE_NOISE) {
+        table_add(table, ink, "within noise");
+    } else if (shown->kind == FIGURE_FAILED) {
+        table_add(table, ink, "%c%s points%s", sign, words_number(two_digits(size * 100)).text, doubt);
+    } else if (shown->kind == FIGURE_COST && before > 0) {
+        table_add(table, ink, "%c%s%s", sign, words_percent(two_digits(size / before)).text, doubt);
+    } else {
+        table_add(table, ink, "%c%s%s", sign, shown->in_words(size).text, doubt);
+    }
+}
+
+static void draw_differences(Screen *screen, const Comparison *comparison)
+{
+    g_autoptr(Table) table = table_new("lrrrr");
+    table_add(table, INK_FAINT, "%s", "");
+    for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
+        table_add(table, INK_FAINT, "%s", SHOWN[i].heading);
+    }
+    for (size_t i = 1; i < comparison->candidates->len; i++) {
+        table_add(table, INK_PLAIN, "%s", comparison_at(comparison, i)->name);
+        for (size_t j = 0; j < G_N_ELEMENTS(SHOWN); j++) {
+            add_difference(table, &SHOWN[j], mean_of(comparison, 0, SHOWN[j].kind),
+                           shown_difference(comparison, i, &SHOWN[j]));
+        }
+    }
+    table_draw(table, screen);
+}
+
+static void draw_workloads(Screen *screen, const Comparison *comparison, size_t index)
+{
+    static const struct {
+        const char *word;
+        Ink ink;
+    } EFFECTS[] = {
+        [EFFECT_UNKNOWN] = {"cannot tell", INK_FAINT}, [EFFECT_NOISE] = {"within the noise", INK_FAINT},
+        [EFFECT_BETTER] = {"better", INK_GOOD},        [EFFECT_WORSE] = {"worse", INK_BAD},
+        [EFFECT_MIXED] = {"mixed", INK_WARNING},       [EFFECT_REMOVED] = {"removed", INK_PLAIN}};
+    const Spec *spec = comparison_at(comparison, 0)->spec;
+    g_autoptr(Table) table = table_new("llrrr");
+    table_add(table, INK_FAINT, "%s", "");
+    table_add(table, INK_FAINT, "%s", "");
+    for (size_t j = 0; SHOWN[j].kind != FIGURE_SCALE_EVENTS; j++) {
+        table_add(table, INK_FAINT, "%s", SHOWN[j].heading);
+    }
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const WorkloadEffect effect = comparison_effect(comparison, index, i);
+        const bool untouched = effect.kind == EFFECT_NOISE || effect.kind == EFFECT_UNKNOWN;
+        if (spec->picked && !g_str_equal(spec->picked, spec->workloads[i].name) && untouched) {
+            continue;
+        }
+        table_add(table, INK_PLAIN, "%s", spec->workloads[i].name);
+        table_add(table, EFFECTS[effect.kind].ink, "%s", EFFECTS[effect.kind].word);
+        for (size_t j = 0; SHOWN[j].kind != FIGURE_SCALE_EVENTS; j++) {
+            add_difference(table, &SHOWN[j], effect.before[SHOWN[j].kind], effect.of[SHOWN[j].kind]);
+        }
+    }
+    screen_end_line(screen);
+    screen_wrap(screen, INK_BOLD, 0, "By workload, under \"%s\"", comparison_at(comparison, index)->name);
+    table_draw(table, screen);
+}
+
+/* For each candidate that has any, its name and the codes of its errors and warnings. */
+static GPtrArray *finding_lines(const Comparison *comparison)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < comparison->candidates->len; i++) {
+        const Candidate *candidate = comparison_at(comparison, i);
+        const GPtrArray *findings = candidate->example->findings;
+        g_autoptr(GPtrArray) codes = g_ptr_array_new_null_terminated(0, NULL, TRUE);
+        for (size_t j = 0; j < findings->len; j++) {
+            const Finding *finding = findings->pdata[j];
+            if (finding->level != LEVEL_INFO &&
+                !g_ptr_array_find_with_equal_func(codes, finding->code, g_str_equal, NULL)) {
+                g_ptr_array_add(codes, (char *)finding->code);
+            }
+        }
+        if (codes->len > 0) {
+            g_autofree char *listed = g_strjoinv(", ", (char **)codes->pdata);
+            g_ptr_array_add(lines, g_strdup_printf("%s: %s", candidate->name, listed));
+        }
+    }
+    return lines;
+}
+
+void compare_screen_draw(Screen *screen, const Comparison *comparison)
+{
+    const Candidate *baseline = comparison_at(comparison, 0);
+    g_autofree char *headline = compare_headline(comparison);
+    g_autofree char *setting = verdict_setting(baseline->example);
+    screen_wrap(screen, INK_BOLD, 0, "%s", headline);
+    screen_end_line(screen);
+    screen_wrap(screen, INK_BOLD, 0, "%s, %zu seed%s", setting, baseline->seeds, plural(baseline->seeds));
+    draw_figures(screen, comparison);
+    screen_end_line(screen);
+    screen_wrap(screen, INK_BOLD, 0, "Against the baseline");
+    draw_differences(screen, comparison);
+    screen_wrap(screen, INK_FAINT, 2, "%s",
+                baseline->seeds > 1
+                    ? "± is the standard deviation over the seeds. A difference is within noise "
+                      "if its 95% interval, seed by seed, holds zero."
+                    : "? marks a difference that may be noise: one seed cannot tell.");
+    for (size_t i = 1; baseline->spec->workload_count > 1 && i <= comparison->policy_count; i++) {
+        draw_workloads(screen, comparison, i);
+    }
+    screen_list(screen, "Notes", INK_PLAIN, comparison->notes);
+    g_autoptr(GPtrArray) findings = finding_lines(comparison);
+    screen_list(screen, "Findings on the first seed", INK_PLAIN, findings);
+    g_autoptr(GPtrArray) assumptions = comparison_assumptions(comparison);
+    screen_list(screen, "Assumptions", INK_FAINT, assumptions);
+}

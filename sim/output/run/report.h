@@ -1,0 +1,25 @@
+/* A result to pass on: report.html, one page that needs no other file, and summary.md, for a comment on a
+ * pull request. Their words are the screen's. Neither holds a date or the folder's path, so the same inputs
+ * give the same bytes. */
+#pragma once
+
+#include "sim/output/formats/outline.h"
+#include "sim/record/result.h"
+
+typedef struct {
+    const char *name;           /* of the command, such as "run" */
+    const char *command;        /* that reproduces it, for a shell */
+    Outline *outline;           /* owned */
+    size_t lead_sections;       /* those with the verdict and the figures, which the plot follows */
+    const Result *result;       /* the run whose lag and finding codes are shown, or NULL */
+    const char *result_caption; /* which run that is, where there are several; else NULL */
+} Report;
+
+/* Gives the report its outline, and returns the screen that fills it. */
+Screen report_screen(Report *report);
+void report_clear(Report *report);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Report, report_clear)
+
+/* `svg` is gnuplot's picture, or NULL; then `no_plot` stands in its place. */
+GString *report_html(const Report *report, const GString *svg, const char *no_plot);
+GString *report_markdown(const Report *report);

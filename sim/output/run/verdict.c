@@ -1,0 +1,230 @@
+#include "sim/output/run/verdict.h"
+
+#include <string.h>
+
+#include "sim/output/run/names.h"
+#include "sim/record/flow_doubts.h"
+
+Words verdict_expectation_figure(ExpectKind kind, double figure)
+{
+    switch (kind) {
+    case EXPECT_P50:
+    case EXPECT_P95:
+    case EXPECT_P99:
+        return words_duration(figure);
+    case EXPECT_FAILED:
+        return words_percent(figure);
+    case EXPECT_COST:
+        return words_money(figure);
+    default:
+        return words_number(figure);
+    }
+}
+
+Words verdict_failed_share(double failed, double requests)
+{
+    return words_percent(!any_requests(requests) ? NAN : any_requests(failed) ? failed / requests : 0);
+}
+
+char *verdict_expectation_subject(const Expectation *expectation)
+{
+    GString *text = g_string_new(EXPECT_NAMES[expectation->kind]);
+    if (expectation->workload) {
+        g_string_append_printf(text, " of %s", expectation->workload);
+    }
+    if (!isnan(expectation->window_start_s)) {
+        g_string_append_printf(text, " in the %s from %s", words_time(expectation->window_s).text,
+                               words_time(expectation->window_start_s).text);
+    }
+    return g_string_free(text, FALSE);
+}
+
+void verdict_append_caveats(GString *text, const Result *result)
+{
+    const Spec *spec = result->spec;
+    bool made_up = false;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        made_up |= spec->workloads[i].app.load_source == LOAD_MADE_UP;
+    }
+    if (made_up) {
+        g_string_append(text, " The load is made up.");
+    }
+    if (result->engine == TRAFFIC_FLOW && flow_doubts_exist(spec)) {
+        g_string_append(text, " The flow engine can be far off for this app: check with --engine requests.");
+    }
+}
+
+char *verdict_setting(const Result *result)
+{
+    g_autofree char *count = g_strdup_printf("%zu workloads", result->workload_count);
+    return g_strdup_printf("%s, %s simulated, Kubernetes 1.%d, %s engine",
+                           result->workload_count == 1 ? result->workloads[0].name : count,
+                           words_time(result->duration_s).text, result->spec->kubernetes.minor,
+                           engine_name(result->engine));
+}
+
+static void append_failures(GString *text, double failed, double requests, const char *noun)
+{
+    if (any_requests(failed)) {
+        g_string_append_printf(text, "%s of %s %ss failed (%s)", words_number(round(failed)).text,
+                               words_number(round(requests)).text, noun,
+                               words_percent(failed / requests).text);
+    } else {
+        g_string_append_printf(text, "none of %s %ss failed", words_number(round(requests)).text, noun);
+    }
+}
+
+/* Returns whether requests came and none of them failed. */
+static bool append_totals(GString *text, const Result *result)
+{
+    double requests = 0;
+    double failed = 0;
+    double unfinished = 0;
+    bool only_queues = true;
+    for (size_t i = 0; i < result->workload_count; i++) {
+        requests += result->workloads[i].requests;
+        failed += result->workloads[i].failed;
+        unfinished += result->workloads[i].unfinished;
+        only_queues &= result->workloads[i].is_queue;
+    }
+    const char *noun = only_queues ? "job" : "request";
+    const size_t start = text->len;
+    if (any_requests(requests)) {
+        append_failures(text, failed, requests, noun);
+    } else {
+        g_string_append_printf(text, "no %s came", noun);
+    }
+    text->str[start] = g_ascii_toupper(text->str[start]);
+    if (any_requests(unfinished) && unfinished > 0.01 * requests) {
+        g_string_append_printf(text, ", and %s were unfinished at the end",
+                               words_number(round(unfinished)).text);
+    }
+    if (!isnan(result->latency.p95_s)) {
+        g_string_append_printf(text, "; p95 was %s", words_duration(result->latency.p95_s).text);
+    }
+    g_string_append_printf(text, "; it cost %s.", words_money(result->cost).text);
+    return !any_requests(failed);
+}
+
+static void append_expectations(GString *text, const GArray *expectations)
+{
+    const Expectation *first = NULL;
+    size_t missed = 0;
+    for (size_t i = 0; i < expectations->len; i++) {
+        const Expectation *expectation = &g_array_index(expectations, Expectation, i);
+        if (!expectation->met && missed++ == 0) {
+            first = expectation;
+        }
+    }
+    if (!first) {
+        g_string_append(text, "Every expectation is met. ");
+        return;
+    }
+    g_autofree char *subject = verdict_expectation_subject(first);
+    const Words limit = verdict_expectation_figure(first->kind, first->limit);
+    const Words value = verdict_expectation_figure(first->kind, first->value);
+    if (isnan(first->value)) {
+        g_string_append_printf(text, "There is no %s to hold against its limit of %s", subject, limit.text);
+    } else if (strcmp(value.text, limit.text) == 0) {
+        g_string_append_printf(text, "%s is just over its limit of %s", subject, limit.text);
+    } else {
+        g_string_append_printf(text, "%s is %s, over its limit of %s", subject, value.text, limit.text);
+    }
+    if (missed > 1) {
+        g_string_append_printf(text, ", and %zu more %s missed", missed - 1,
+                               missed == 2 ? "expectation is" : "expectations are");
+    }
+    g_string_append(text, ". ");
+}
+
+Verdict verdict_of_result(const Result *result)
+{
+    const Finding *worst = result->findings->len > 0 ? result->findings->pdata[0] : NULL;
+    const FindingLevel level = worst ? worst->level : LEVEL_INFO;
+    GString *text = g_string_new(NULL);
+    if (result->expectations->len > 0) {
+        append_expectations(text, result->expectations);
+    }
+    if (worst && level == LEVEL_ERROR) {
+        g_string_append_printf(text, "Autoscaling cannot work like this (%s). ", worst->code);
+    }
+    const bool none_failed = append_totals(text, result);
+    if (worst && level == LEVEL_WARNING) {
+        g_string_append_printf(text, " See the finding %s.", worst->code);
+    }
+    verdict_append_caveats(text, result);
+    char *sentence = g_string_free(text, FALSE);
+    if (result->expectations->len > 0) {
+        return result->meets ? (Verdict){"PASS", INK_GOOD, sentence} : (Verdict){"FAIL", INK_BAD, sentence};
+    }
+    if (level == LEVEL_ERROR) {
+        return (Verdict){"BROKEN", INK_BAD, sentence};
+    }
+    return level == LEVEL_INFO && none_failed ? (Verdict){"OK", INK_GOOD, sentence}
+                                              : (Verdict){"WARNING", INK_WARNING, sentence};
+}
+
+void verdict_clear(Verdict *verdict)
+{
+    g_free(verdict->sentence);
+}
+
+static int larger_first(double a, double b)
+{
+    return (b > a) - (b < a);
+}
+
+static double worst_p95_s(const WorkloadResult *workload)
+{
+    return workload->has_worst && !isnan(workload->worst.p95_s) ? workload->worst.p95_s : -1;
+}
+
+static double worst_failed(const WorkloadResult *workload)
+{
+    return workload->has_worst ? round(workload->worst.failed) : 0;
+}
+
+static int worse_first(const void *first, const void *second)
+{
+    const WorkloadResult *a = *(const WorkloadResult *const *)first;
+    const WorkloadResult *b = *(const WorkloadResult *const *)second;
+    int order = larger_first(worst_failed(a), worst_failed(b));
+    order = order ? order : larger_first(worst_p95_s(a), worst_p95_s(b));
+    return order ? order : strcmp(a->name, b->name);
+}
+
+GPtrArray *verdict_rank_workloads(const Result *result)
+{
+    GPtrArray *ranked = g_ptr_array_new();
+    for (size_t i = 0; i < result->workload_count; i++) {
+        if (!result->spec->picked || g_str_equal(result->spec->picked, result->workloads[i].name)) {
+            g_ptr_array_add(ranked, &result->workloads[i]);
+        }
+    }
+    g_ptr_array_sort(ranked, worse_first);
+    return ranked;
+}
+
+char *verdict_worst_stretch(const Result *result)
+{
+    g_autoptr(GPtrArray) ranked = verdict_rank_workloads(result);
+    const WorkloadResult *workload = ranked->len > 0 ? ranked->pdata[0] : NULL;
+    if (!workload || !workload->has_worst) {
+        return NULL;
+    }
+    const Stretch *worst = &workload->worst;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "Worst %s: %s to %s",
+                    worst->end_s - worst->start_s < 300 ? "stretch" : "five minutes",
+                    words_time(worst->start_s).text, words_time(worst->end_s).text);
+    if (result->workload_count > 1) {
+        g_string_append_printf(text, ", in %s", workload->name);
+    }
+    g_string_append(text, ", when ");
+    if (!isnan(worst->p95_s)) {
+        g_string_append_printf(text, "p95 was %s and ", words_duration(worst->p95_s).text);
+    }
+    append_failures(text, worst->failed, worst->requests, workload->is_queue ? "job" : "request");
+    g_string_append_c(text, '.');
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,48 @@
+/* What a run came to, in the words that lead the terminal and the plots. */
+#pragma once
+
+#include "sim/output/formats/screen.h"
+#include "sim/record/result.h"
+#include "sim/spec/words.h"
+
+typedef struct {
+    const char *word; /* PASS or FAIL by the expectations; without any, OK, WARNING or BROKEN */
+    Ink ink;
+    char *sentence;
+} Verdict;
+
+/* The result must have its findings. */
+Verdict verdict_of_result(const Result *result);
+void verdict_clear(Verdict *verdict);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verdict, verdict_clear)
+
+/* The picked workload or all, the worst first: an array that borrows each WorkloadResult. */
+GPtrArray *verdict_rank_workloads(const Result *result);
+
+/* "Worst five minutes: ...", or NULL if no request came. For the caller to free, like the next two. */
+char *verdict_worst_stretch(const Result *result);
+
+/* "p95 of shop in the 5m from 1h" */
+char *verdict_expectation_subject(const Expectation *expectation);
+
+/* "shop, 45m simulated, Kubernetes 1.37, flow engine" */
+char *verdict_setting(const Result *result);
+
+/* Sentences to follow a verdict that rests on a made-up load, or on an engine that is weak for this input. */
+void verdict_append_caveats(GString *text, const Result *result);
+
+Words verdict_expectation_figure(ExpectKind kind, double figure);
+
+/* The flow engine counts in expected values; under half a request is none. */
+static inline bool any_requests(double count)
+{
+    return count >= 0.5;
+}
+
+/* Of requests; "0%" where none failed. */
+Words verdict_failed_share(double failed, double requests);
+
+static inline const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,203 @@
+#include "sim/output/sweep/share_file.h"
+
+#include <float.h>
+#include <string.h>
+
+#include "sim/input/document/field.h"
+#include "sim/input/document/text_file.h"
+#include "sim/output/formats/json_parts.h"
+
+#define FORMAT_FAMILY "hpasim-share/"
+#define FORMAT FORMAT_FAMILY "1"
+#define WHOLE_MOST (INT64_C(1) << 53)
+
+enum {
+    FILE_MOST_MIB = 1024
+};
+
+static json_t *whole(uint64_t number)
+{
+    return json_integer((json_int_t)number);
+}
+
+static json_t *json_of_row(const SweepRow *row)
+{
+    if (row->problem) {
+        return json_pack("{so so}", "index", whole(row->index), "problem", json_text(row->problem));
+    }
+    json_t *json = json_pack("{so so}", "index", whole(row->index), "seeds_met", whole(row->seeds_met));
+    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+        const Spread of = row->of[kind];
+        json_object_set_new(json, FIGURE_NAMES[kind],
+                            json_pack("[oooo]", json_figure(of.mean), json_figure(of.sd), json_figure(of.min),
+                                      json_figure(of.max)));
+    }
+    return json;
+}
+
+void share_file_append(GString *text, const Sweep *sweep, const Fingerprint *fingerprint)
+{
+    json_t *print = json_object(), *axes = json_array(), *rows = json_array();
+    for (PrintPart part = 0; part < PRINT_PARTS; part++) {
+        json_object_set_new(print, PRINT_NAMES[part], json_string(fingerprint->of[part]));
+    }
+    for (size_t i = 0; i < sweep->axes->len; i++) {
+        const Vary *axis = sweep_axis(sweep, i);
+        json_array_append_new(axes,
+                              json_pack("{ss so}", "path", axis->path, "values", json_of_value(axis->shown)));
+    }
+    for (size_t i = 0; i < sweep->rows->len; i++) {
+        json_array_append_new(rows, json_of_row(sweep_row(sweep, i)));
+    }
+    g_autoptr(json_t) json =
+        json_pack("{ss so so sb so so so sf sb so so so}", "format", FORMAT, "shard", whole(sweep->shard),
+                  "shards", whole(sweep->shards), "partial", sweep->partial, "fingerprint", print, "seed",
+                  whole(sweep->seed), "seeds", whole(sweep->seeds), "duration_s", sweep->duration_s,
+                  "has_expectations", sweep->has_expectations, "axes", axes, "assumptions",
+                  json_sentences(sweep->assumptions), "rows", rows);
+    g_autofree char *line = json_dumps(json, JSON_COMPACT);
+    g_assert(line);
+    g_string_append(text, line);
+    g_string_append_c(text, '\n');
+}
+
+static size_t read_whole(const Field *map, const char *key, int64_t least, int64_t most)
+{
+    const Field field = field_require(map, key);
+    return (size_t)field_integer(&field, least, least, most);
+}
+
+static const char *read_text(const Field *map, const char *key)
+{
+    const Field field = field_require(map, key);
+    return field_string(&field, "");
+}
+
+static bool read_bool(const Field *map, const char *key)
+{
+    const Field field = field_require(map, key);
+    return field_bool(&field, false);
+}
+
+static Spread read_spread(const Field *row, FigureKind kind)
+{
+    const Field list = field_require(row, FIGURE_NAMES[kind]);
+    double of[4] = {0};
+    if (field_count(&list) != G_N_ELEMENTS(of)) {
+        field_expected(&list, "[mean, sd, min, max]");
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(of) && field_ok(row); i++) {
+        const Field item = field_at(&list, i);
+        of[i] = field_number(&item, NAN, -DBL_MAX, DBL_MAX);
+    }
+    return (Spread){of[0], of[1], of[2], of[3]};
+}
+
+static void read_rows(Sweep *sweep, const Field *rows)
+{
+    size_t least = 0;
+    for (size_t i = 0; i < field_count(rows) && field_ok(rows); i++) {
+        const Field item = field_at(rows, i), problem = field_get(&item, "problem");
+        SweepRow row = {.index = read_whole(&item, "index", (int64_t)least, (int64_t)sweep->combinations - 1),
+                        .problem = g_strdup(field_string(&problem, NULL))};
+        if (row.index % sweep->shards != sweep->shard) {
+            field_fail(&item, "combination %zu belongs to another share", row.index);
+        }
+        row.seeds_met = row.problem ? 0 : read_whole(&item, "seeds_met", 0, (int64_t)sweep->seeds);
+        for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+            row.of[kind] = row.problem ? (Spread){NAN, NAN, NAN, NAN} : read_spread(&item, kind);
+        }
+        g_array_append_val(sweep->rows, row);
+        least = row.index + 1;
+    }
+}
+
+static Sweep *read_axes(const Field *list)
+{
+    g_autoptr(GPtrArray) axes = g_ptr_array_new_with_free_func((GDestroyNotify)vary_free);
+    for (size_t i = 0; i < field_count(list); i++) {
+        const Field axis = field_at(list, i), values = field_require(&axis, "values");
+        if (field_count(&values) == 0) {
+            field_expected(&values, "at least one value");
+            return NULL;
+        }
+        g_ptr_array_add(axes, vary_new_list(read_text(&axis, "path"), value_ref(values.value)));
+    }
+    if (axes->len == 0) {
+        field_expected(list, "at least one setting");
+    }
+    return field_ok(list) ? sweep_new(axes, list->error) : NULL;
+}
+
+static Sweep *read_sweep(const Field *root)
+{
+    const Field axes = field_require(root, "axes"), rows = field_require(root, "rows"),
+                duration = field_require(root, "duration_s"),
+                assumptions = field_require(root, "assumptions");
+    Sweep *sweep = read_axes(&axes);
+    if (!sweep) {
+        return NULL;
+    }
+    sweep->shards = read_whole(root, "shards", 1, SHARES_MOST);
+    sweep->shard = read_whole(root, "shard", 0, (int64_t)sweep->shards - 1);
+    sweep->partial = read_bool(root, "partial");
+    sweep->seed = read_whole(root, "seed", 0, WHOLE_MOST);
+    sweep->seeds = read_whole(root, "seeds", 1, WHOLE_MOST);
+    sweep->duration_s = field_number(&duration, 0, 0, (double)WHOLE_MOST);
+    sweep->has_expectations = read_bool(root, "has_expectations");
+    for (size_t i = 0; i < field_count(&assumptions); i++) {
+        const Field item = field_at(&assumptions, i);
+        g_ptr_array_add(sweep->assumptions, g_strdup(field_string(&item, "")));
+    }
+    read_rows(sweep, &rows);
+    return sweep;
+}
+
+static Share *read_share(const Value *document, const char *file, GError **error)
+{
+    const char *format = value_string(value_get(document, "format"));
+    if (!format || !g_str_has_prefix(format, FORMAT_FAMILY)) {
+        origin_fail(error, (Origin){file, 0}, "not a share, expected the output of sweep --shard I/N --json");
+        return NULL;
+    }
+    const Field root = field_root(document, NULL, error), version = field_get(&root, "format");
+    if (strcmp(format, FORMAT) != 0) {
+        field_expected(&version, FORMAT "; merge it with the version of hpasim that wrote it");
+        return NULL;
+    }
+    const Field print = field_require(&root, "fingerprint"),
+                engine = field_get(&print, PRINT_NAMES[PRINT_ENGINE]);
+    g_autoptr(Share) share = g_new0(Share, 1);
+    share->file = file;
+    for (PrintPart part = 0; part < PRINT_PARTS; part++) {
+        share->fingerprint.of[part] = g_strdup(read_text(&print, PRINT_NAMES[part]));
+    }
+    share->sweep = read_sweep(&root);
+    if (share->sweep) {
+        share->sweep->engine =
+            field_choice(&engine, 0, FIELD_WORDS("flow", "requests")) == 0 ? TRAFFIC_FLOW : TRAFFIC_REQUESTS;
+    }
+    return field_ok(&root) ? g_steal_pointer(&share) : NULL;
+}
+
+bool share_file_read(const char *path, GPtrArray *shares, GError **error)
+{
+    const char *file = text_file_name(path);
+    g_autofree char *text = text_file_read(path, FILE_MOST_MIB, NULL, error);
+    g_autoptr(Value) documents = text ? json_parse_documents(text, file, error) : NULL;
+    if (!documents) {
+        return false;
+    }
+    if (value_count(documents) == 0) {
+        origin_fail(error, (Origin){file, 0}, "empty, expected the output of sweep --shard I/N --json");
+        return false;
+    }
+    for (size_t i = 0; i < value_count(documents); i++) {
+        Share *share = read_share(value_at(documents, i), file, error);
+        if (!share) {
+            return false;
+        }
+        g_ptr_array_add(shares, share);
+    }
+    return true;
+}

@@ -1,0 +1,101 @@
+#include "sim/output/formats/json_parts.h"
+#include "sim/output/run/json_out.h"
+#include "sim/output/run/names.h"
+#include "sim/output/tune/tune_output.h"
+#include "sim/output/tune/tune_words.h"
+
+static json_t *of_confirmed(const Candidate *candidate, const TuneHeadroom *headroom)
+{
+    if (!candidate) {
+        return json_null();
+    }
+    json_t *object = json_of_candidate(candidate);
+    json_put(object, "seeds_met", json_integer((json_int_t)candidate_seeds_met(candidate)));
+    json_put(object, "load_scale", json_figure(headroom->scale));
+    json_put(object, "load_scale_at_least", json_boolean(headroom->at_least));
+    json_put(object, "findings", json_of_findings(candidate->example->findings));
+    return object;
+}
+
+static json_t *of_candidates(const Tuning *tuning)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < tuning->candidates->len; i++) {
+        const Candidate *candidate = tuning->candidates->pdata[i];
+        json_t *object = json_of_candidate(candidate);
+        json_put(object, "on_front", json_boolean(g_ptr_array_find(tuning->front, candidate, NULL)));
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+static json_t *of_effects(const GArray *effects)
+{
+    json_t *array = json_array();
+    for (guint i = 0; effects && i < effects->len; i++) {
+        const TuneEffect *effect = &g_array_index(effects, TuneEffect, i);
+        json_t *back = effect->valid ? json_object() : json_null();
+        for (FigureKind kind = 0; effect->valid && kind < FIGURE_KINDS; kind++) {
+            json_put(back, FIGURE_NAMES[kind], json_of_difference(effect->back[kind]));
+        }
+        json_array_append_new(array, json_pack("{so so sb so}", "path", json_text(effect->path), "value",
+                                               json_of_value(effect->value), "needed",
+                                               !effect->valid || effect->needed, "taken_back", back));
+    }
+    return array;
+}
+
+static json_t *of_missed(const GArray *missed)
+{
+    json_t *array = json_array();
+    for (guint i = 0; missed && i < missed->len; i++) {
+        const Expectation *miss = &g_array_index(missed, Expectation, i);
+        json_array_append_new(array, json_pack("{ss so so so}", "name", EXPECT_NAMES[miss->kind], "workload",
+                                               json_text(miss->workload), "limit", json_figure(miss->limit),
+                                               "value", json_figure(miss->value)));
+    }
+    return array;
+}
+
+static json_t *of_patches(const Patch *patch)
+{
+    json_t *array = json_array();
+    for (guint i = 0; patch && i < patch->objects->len; i++) {
+        const ObjectPatch *object = patch->objects->pdata[i];
+        g_autofree char *file = tune_patch_file(i);
+        json_array_append_new(array, json_pack("{so ss so so}", "object", json_text(object->label), "file",
+                                               file, "moved_from", json_text(object->moved_from), "patch",
+                                               json_of_value(object->changes)));
+    }
+    return array;
+}
+
+json_t *json_of_tuning(const Tuning *tuning, const Patch *patch)
+{
+    const Candidate *chosen = tuning_chosen(tuning);
+    g_autoptr(GPtrArray) gates = tune_gate_warnings(tuning);
+    json_t *object = json_heading("hpasim-tune/1", chosen->example);
+    json_put(object, "seeds", json_integer((json_int_t)chosen->seeds));
+    json_put(object, "goal", json_string(tuning->goal_is_baseline ? "baseline" : "expect"));
+    json_put(object, "baseline", of_confirmed(tuning->baseline, &tuning->baseline_headroom));
+    json_put(object, "best", of_confirmed(tuning->best, &tuning->best_headroom));
+    json_put(object, "nearest", of_confirmed(tuning->nearest, &tuning->best_headroom));
+    json_put(object, "missed", of_missed(tuning->missed));
+    json_put(object, "effects", of_effects(tuning->effects));
+    json_put(object, "patches", of_patches(patch));
+    json_put(object, "outside_manifests", patch ? json_of_value(patch->elsewhere) : json_object());
+    json_put(object, "feature_gates", json_sentences(gates));
+    g_autofree char *headline = tune_headline(tuning), *flags = tune_made_up_flags(tuning);
+    g_autoptr(GPtrArray) limits = tune_service_limits(tuning);
+    json_put(object, "headline", json_text(headline));
+    json_put(object, "made_up_load_flags", json_text(flags));
+    json_put(object, "service_limits", json_sentences(limits));
+    json_put(object, "notes", json_sentences(tuning->notes));
+    json_put(object, "assumptions", json_sentences(chosen->spec->assumptions));
+    json_put(object, "search",
+             json_pack("{ss sI so sI}", "engine", engine_name(tuning->search_engine), "seeds",
+                       (json_int_t)tuning->search_seeds, "paths", json_sentences(tuning->paths), "invalid",
+                       (json_int_t)tuning->invalid));
+    json_put(object, "candidates", of_candidates(tuning));
+    return object;
+}

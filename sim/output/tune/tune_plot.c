@@ -1,0 +1,145 @@
+#include "sim/output/tune/tune_plot.h"
+
+#include "sim/output/formats/gnuplot.h"
+#include "sim/output/run/names.h"
+#include "sim/output/run/verdict.h"
+
+enum {
+    WIDTH = 1000,
+    HEIGHT = 620,
+    CEILING_TIMES = 4, /* a few overloaded candidates must not flatten the rest */
+};
+
+static double mean_of(const Candidate *candidate, FigureKind kind)
+{
+    return candidate_spread(candidate, kind).mean;
+}
+
+/* The chosen settings as the search saw them, or NULL. */
+static const Candidate *chosen_in_search(const Tuning *tuning)
+{
+    const Value *settings = tuning_chosen(tuning)->settings;
+    for (guint i = 1; value_count(settings) > 0 && i < tuning->candidates->len; i++) {
+        const Candidate *candidate = tuning->candidates->pdata[i];
+        if (candidate->settings && value_hash(candidate->settings) == value_hash(settings)) {
+            return candidate;
+        }
+    }
+    return NULL;
+}
+
+typedef struct {
+    GString *text, *plot;
+    FigureKind upright; /* p95; or scale events, where nothing was served */
+    double unit, ceiling;
+    int layers;
+} Drawing;
+
+/* `style` ends with the title, which is never users' text. */
+static void add_layer(Drawing *drawing, const Candidate *const *candidates, size_t count, const char *style)
+{
+    g_autoptr(GString) rows = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++) {
+        const double height = candidates[i] ? mean_of(candidates[i], drawing->upright) : NAN;
+        if (height <= drawing->ceiling) {
+            g_string_append_printf(rows, "%.8g %.8g\n", mean_of(candidates[i], FIGURE_COST),
+                                   height / drawing->unit);
+        }
+    }
+    if (rows->len > 0) {
+        g_string_append_printf(drawing->text, "$d%d << EOD\n%sEOD\n", drawing->layers, rows->str);
+        g_string_append_printf(drawing->plot, "%s $d%d with %s", drawing->layers > 0 ? "," : "plot",
+                               drawing->layers, style);
+        drawing->layers++;
+    }
+}
+
+static void add_by_goal(Drawing *drawing, const Tuning *tuning, bool meets, const char *style)
+{
+    g_autoptr(GPtrArray) some = g_ptr_array_new();
+    for (guint i = 0; i < tuning->candidates->len; i++) {
+        Candidate *candidate = tuning->candidates->pdata[i];
+        if ((candidate_seeds_met(candidate) == candidate->seeds) == meets) {
+            g_ptr_array_add(some, candidate);
+        }
+    }
+    add_layer(drawing, (const Candidate *const *)some->pdata, some->len, style);
+}
+
+static void add_label(GString *text, const char *label, double y, const char *style)
+{
+    g_string_append(text, "set label ");
+    gnuplot_append_quoted(text, label);
+    g_string_append_printf(text, " at screen 0.024, screen %.4f %s\n", 1 - y / HEIGHT, style);
+}
+
+static void add_frame(const Drawing *drawing, const Tuning *tuning)
+{
+    size_t left_out = 0;
+    for (guint i = 0; i < tuning->candidates->len; i++) {
+        left_out += !(mean_of(tuning->candidates->pdata[i], drawing->upright) <= drawing->ceiling);
+    }
+    const bool latency = drawing->upright == FIGURE_P95;
+    g_autoptr(GString) subtitle = g_string_new(NULL);
+    g_string_printf(subtitle, "%u tried; means of %zu seed%s on the %s engine", tuning->candidates->len,
+                    tuning->search_seeds, plural(tuning->search_seeds), engine_name(tuning->search_engine));
+    if (left_out > 0) {
+        g_string_append_printf(subtitle, "; %zu off the chart", left_out);
+    }
+    if (tuning->baseline->spec->expect.window_ms > 0) {
+        g_string_append_printf(subtitle, "; the goal must hold in every %s",
+                               words_time((double)tuning->baseline->spec->expect.window_ms / 1000).text);
+    }
+    add_label(drawing->text, latency ? "Cost against latency" : "Cost against scale events", 29,
+              "font 'Arial Bold,17' tc rgb '#1f2933'");
+    add_label(drawing->text, subtitle->str, 54, "tc rgb '#616e7c'");
+    g_string_append_printf(
+        drawing->text,
+        "set tmargin at screen 0.82\nset lmargin at screen 0.09\nset rmargin at screen 0.96\n"
+        "set key at screen 0.02, screen 0.885 left top horizontal maxrows 1 Left reverse "
+        "samplen 2 width -1\n"
+        "set offsets graph 0.02, graph 0.02, graph 0.04, graph 0.04\nset bmargin at screen 0.11\n"
+        "set format x '$%%g'\nset xlabel 'cost of the run'\nset ylabel '%s'\n",
+        !latency             ? "scale events"
+        : drawing->unit == 1 ? "p95 of the run (s)"
+                             : "p95 of the run (ms)");
+}
+
+char *tune_plot_script(const Tuning *tuning, PlotFormat format)
+{
+    const Candidate *today = tuning->candidates->pdata[0];
+    const Candidate *chosen = chosen_in_search(tuning);
+    const Expect *expect = &tuning->baseline->spec->expect;
+    const double limit_s = expect->has[EXPECT_P95] ? expect->limit[EXPECT_P95] : NAN;
+    const double slower_s = fmax(mean_of(today, FIGURE_P95), chosen ? mean_of(chosen, FIGURE_P95) : NAN);
+    const bool latency = !isnan(slower_s);
+    g_autoptr(GString) plot = g_string_new(NULL);
+    Drawing drawing = {.text = g_string_new(NULL),
+                       .plot = plot,
+                       .upright = FIGURE_SCALE_EVENTS,
+                       .unit = 1,
+                       .ceiling = INFINITY};
+    if (latency) {
+        drawing.upright = FIGURE_P95;
+        drawing.ceiling = CEILING_TIMES * fmax(slower_s, limit_s);
+        drawing.unit = drawing.ceiling < 5 ? 1e-3 : 1;
+    }
+    plot_script_begin(drawing.text, format, WIDTH, HEIGHT);
+    add_frame(&drawing, tuning);
+    add_by_goal(&drawing, tuning, false, "points pt 2 ps 0.6 lc rgb '#9aa5b1' title 'misses the goal'");
+    add_by_goal(&drawing, tuning, true, "points pt 7 ps 0.6 lc rgb '#2f9e6b' title 'meets the goal'");
+    if (latency) {
+        add_layer(&drawing, (const Candidate *const *)tuning->front->pdata, tuning->front->len,
+                  "steps lw 1.6 lc rgb '#1f6fb2' title 'Pareto front'");
+    }
+    add_layer(&drawing, &today, 1, "points pt 4 ps 1.8 lw 2 lc rgb '#1f2933' title 'today'");
+    add_layer(&drawing, &chosen, 1,
+              tuning->best ? "points pt 6 ps 2 lw 2.4 lc rgb '#d9730d' title 'tuned'"
+                           : "points pt 6 ps 2 lw 2.4 lc rgb '#d9730d' title 'nearest miss'");
+    if (latency && !isnan(limit_s)) {
+        g_string_append_printf(plot, ", %.8g with lines lw 1.6 dt (5,4) lc rgb '#c62828' title 'expectation'",
+                               limit_s / drawing.unit);
+    }
+    g_string_append_printf(drawing.text, "%s\n", plot->str);
+    return g_string_free(drawing.text, FALSE);
+}

@@ -1,0 +1,332 @@
+/* What `tune` shows in the terminal. Figures of the search and of the fresh seeds never share a table. */
+#include "sim/output/formats/yaml_out.h"
+#include "sim/output/run/names.h"
+#include "sim/output/run/verdict.h"
+#include "sim/output/tune/tune_output.h"
+#include "sim/output/tune/tune_words.h"
+
+typedef struct {
+    FigureKind kind;
+    const char *heading;
+    Words (*in_words)(double);
+    double least; /* a smaller figure is shown as 0 */
+} Shown;
+
+static const Shown SHOWN[] = {
+    {FIGURE_COST, "cost", words_money, 0},
+    {FIGURE_P95, "p95", words_duration, 0},
+    {FIGURE_P99, "p99", words_duration, 0},
+    {FIGURE_FAILED, "failed", words_percent, 1e-9},
+    {FIGURE_SCALE_EVENTS, "scale events", words_number, 0},
+};
+
+static void draw_heading(Screen *screen, const char *heading)
+{
+    screen_end_line(screen);
+    screen_wrap(screen, INK_BOLD, 0, "%s", heading);
+}
+
+static void add_mean(Table *table, const Candidate *candidate, const Shown *shown)
+{
+    const double mean = candidate_spread(candidate, shown->kind).mean;
+    table_add(table, INK_PLAIN, "%s", shown->in_words(mean < shown->least ? 0 : mean).text);
+}
+
+static void add_difference(Table *table, const Shown *shown, Difference difference)
+{
+    if (isnan(difference.mean)) {
+        table_add(table, INK_FAINT, "-");
+    } else if (difference.change == CHANGE_NONE || fabs(difference.mean) < shown->least) {
+        table_add(table, INK_FAINT, "same");
+    } else if (difference.change == CHANGE_NOISE) {
+        table_add(table, INK_FAINT, "noise");
+    } else {
+        table_add(table, INK_PLAIN, "%c%s%s", difference.mean < 0 ? '-' : '+',
+                  shown->in_words(fabs(difference.mean)).text,
+                  difference.change == CHANGE_UNKNOWN ? "?" : "");
+    }
+}
+
+static void add_seeds_met(Table *table, const Candidate *candidate)
+{
+    const size_t met = candidate_seeds_met(candidate);
+    table_add(table, met == candidate->seeds ? INK_GOOD : INK_BAD, "%zu of %zu", met, candidate->seeds);
+}
+
+static void draw_figures(Screen *screen, const Tuning *tuning)
+{
+    const Candidate *before = tuning->baseline;
+    const Candidate *after = tuning_chosen(tuning);
+    const bool both = tune_changes_something(tuning);
+    g_autofree char *setting = verdict_setting(after->example);
+    screen_end_line(screen);
+    screen_wrap(screen, INK_BOLD, 0, "%s, %zu fresh seed%s", setting, after->seeds, plural(after->seeds));
+    g_autoptr(Table) table = table_new(both ? "lrrr" : "lr");
+    table_add(table, INK_FAINT, "%s", "");
+    table_add(table, INK_FAINT, "today");
+    if (both) {
+        table_add(table, INK_FAINT, "%s", tuning->best ? "tuned" : "nearest miss");
+        table_add(table, INK_FAINT, "change");
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
+        table_add(table, INK_PLAIN, "%s", SHOWN[i].heading);
+        add_mean(table, before, &SHOWN[i]);
+        if (both) {
+            add_mean(table, after, &SHOWN[i]);
+            add_difference(table, &SHOWN[i],
+                           figures_difference(before->by_seed, after->by_seed, after->seeds, SHOWN[i].kind));
+        }
+    }
+    table_add(table, INK_PLAIN, "seeds that meet the goal");
+    add_seeds_met(table, before);
+    if (both) {
+        add_seeds_met(table, after);
+        table_add(table, INK_PLAIN, "%s", "");
+    }
+    table_draw(table, screen);
+}
+
+static void draw_misses(Screen *screen, const Tuning *tuning)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; tuning->missed && i < tuning->missed->len; i++) {
+        const Expectation *missed = &g_array_index(tuning->missed, Expectation, i);
+        g_autofree char *subject = verdict_expectation_subject(missed);
+        g_ptr_array_add(lines, g_strdup_printf("%s: %s on its worst seed, against a limit of %s", subject,
+                                               verdict_expectation_figure(missed->kind, missed->value).text,
+                                               verdict_expectation_figure(missed->kind, missed->limit).text));
+    }
+    screen_list(screen, "What the nearest still misses", INK_BAD, lines);
+}
+
+static void draw_effects(Screen *screen, const Tuning *tuning)
+{
+    if (!tuning->effects || tuning->effects->len == 0) {
+        return;
+    }
+    static const Shown *const COLUMNS[] = {&SHOWN[0], &SHOWN[1], &SHOWN[4]};
+    draw_heading(screen, "Which settings mattered: the change if one alone is taken back");
+    g_autoptr(Table) table = table_new("wrrrl");
+    table_add(table, INK_FAINT, "%s", "");
+    for (size_t c = 0; c < G_N_ELEMENTS(COLUMNS); c++) {
+        table_add(table, INK_FAINT, "%s", COLUMNS[c]->heading);
+    }
+    table_add(table, INK_FAINT, "%s", "");
+    for (guint i = 0; i < tuning->effects->len; i++) {
+        const TuneEffect *effect = &g_array_index(tuning->effects, TuneEffect, i);
+        table_add(table, INK_PLAIN, "%s", effect->path);
+        for (size_t c = 0; c < G_N_ELEMENTS(COLUMNS); c++) {
+            add_difference(table, COLUMNS[c],
+                           effect->valid ? effect->back[COLUMNS[c]->kind] : (Difference){.mean = NAN});
+        }
+        table_add(table, INK_WARNING, "%s",
+                  !effect->valid                   ? "the others need it"
+                  : effect->needed && tuning->best ? "the goal needs it"
+                                                   : "");
+    }
+    table_draw(table, screen);
+}
+
+static char *headroom_words(TuneHeadroom headroom)
+{
+    if (headroom.scale == 0) {
+        return g_strdup("at no load that was tried");
+    }
+    return g_strdup_printf("up to %s%s times the load", headroom.at_least ? "at least " : "",
+                           words_number(headroom.scale).text);
+}
+
+static void draw_headroom(Screen *screen, const Tuning *tuning)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    if (tune_changes_something(tuning) && !isnan(tuning->best_headroom.scale)) {
+        g_autofree char *words = headroom_words(tuning->best_headroom);
+        g_ptr_array_add(lines, g_strdup_printf("%s settings meet the goal %s.",
+                                               tuning->best ? "The tuned" : "The nearest", words));
+    }
+    if (!isnan(tuning->baseline_headroom.scale)) {
+        g_autofree char *words = headroom_words(tuning->baseline_headroom);
+        g_ptr_array_add(lines, g_strdup_printf("Today's settings meet the goal %s.", words));
+    }
+    g_autofree char *heading = g_strdup_printf(
+        "The load it survives (%s engine, cost and scale events aside)", engine_name(tuning->search_engine));
+    screen_list(screen, heading, INK_PLAIN, lines);
+}
+
+/* A row for each leaf that differs. Lists of different lengths count as one leaf. */
+static void add_fields(Table *table, const char *path, const Value *before, const Value *after)
+{
+    const ValueKind kind = value_kind(after);
+    if (kind == VALUE_MAP && (value_count(after) > 0 || value_count(before) > 0)) {
+        const Value *const sides[] = {after, before};
+        for (size_t s = 0; s < G_N_ELEMENTS(sides); s++) {
+            for (size_t i = 0; value_kind(sides[s]) == VALUE_MAP && i < value_count(sides[s]); i++) {
+                const char *key = value_key_at(sides[s], i);
+                g_autofree char *inner = g_strconcat(path, *path ? "." : "", key, NULL);
+                if (s == 0 || !value_get(after, key)) {
+                    add_fields(table, inner, value_get(before, key), value_get(after, key));
+                }
+            }
+        }
+        return;
+    }
+    if (kind == VALUE_LIST && value_count(before) == value_count(after)) {
+        for (size_t i = 0; i < value_count(after); i++) {
+            g_autofree char *inner = g_strdup_printf("%s[%zu]", path, i);
+            add_fields(table, inner, value_at(before, i), value_at(after, i));
+        }
+        return;
+    }
+    g_autofree char *from = value_kind(before) == VALUE_NULL ? g_strdup("unset") : yaml_line(before);
+    g_autofree char *to = kind == VALUE_NULL ? g_strdup("unset") : yaml_line(after);
+    if (!g_str_equal(from, to)) {
+        table_add(table, INK_PLAIN, "%s", path);
+        table_add(table, INK_PLAIN, "%s -> %s", from, to);
+    }
+}
+
+/* Neither wrapped nor indented, so that it can be copied. */
+static void draw_verbatim(Screen *screen, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (size_t i = 0; lines[i] && (*lines[i] || lines[i + 1]); i++) {
+        screen_put(screen, INK_PLAIN, "%s", lines[i]);
+        screen_end_line(screen);
+    }
+}
+
+static void draw_object(Screen *screen, const ObjectPatch *patch, size_t index, const char *folder)
+{
+    draw_heading(screen, patch->label);
+    g_autoptr(Table) table = table_new("ww");
+    add_fields(table, "", patch->before, patch->after);
+    table_draw(table, screen);
+    if (patch->moved_from) {
+        screen_put(screen, INK_PLAIN, "  ");
+        screen_wrap(screen, INK_WARNING, 2,
+                    "%s cannot hold this change, so the patch moves the object to %s.", patch->moved_from,
+                    value_string(value_get(patch->changes, "apiVersion")));
+    }
+    draw_heading(screen, "Merge into its manifest or chart (a list replaces the old one)");
+    g_autofree char *yaml = yaml_block(patch->changes);
+    draw_verbatim(screen, yaml);
+    if (folder && patch->served) {
+        g_autofree char *name = tune_patch_file(index);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *command = tune_patch_command(patch, path);
+        draw_heading(screen, "Or patch the cluster");
+        draw_verbatim(screen, command);
+    }
+}
+
+static void draw_settings(Screen *screen, const char *heading, const Value *settings)
+{
+    if (value_count(settings) > 0) {
+        draw_heading(screen, heading);
+    }
+    for (size_t i = 0; i < value_count(settings); i++) {
+        g_autofree char *value = yaml_line(value_at(settings, i));
+        screen_put(screen, INK_PLAIN, "  %s=%s", value_key_at(settings, i), value);
+        screen_end_line(screen);
+    }
+}
+
+static void draw_patch(Screen *screen, const Patch *patch, const char *folder)
+{
+    for (guint i = 0; i < patch->objects->len; i++) {
+        draw_object(screen, patch->objects->pdata[i], i, folder);
+    }
+    draw_settings(screen, "In no manifest: change these in the app or the cluster itself", patch->elsewhere);
+    if (patch->holds_options) {
+        screen_end_line(screen);
+        screen_wrap(screen, INK_WARNING, 0, "The patch also holds what --set changed in the manifests.");
+    }
+    if (patch->objects->len > 0 && !folder) {
+        screen_end_line(screen);
+        screen_wrap(screen, INK_FAINT, 0,
+                    "--out DIR writes patch.yaml for kubectl, and plots cost against latency.");
+    }
+}
+
+/* For a miss that no finding explains: how far any of the settings got. */
+static char *lowest_p95_words(const Tuning *tuning)
+{
+    double lowest_s = NAN;
+    for (guint i = 0; i < tuning->candidates->len; i++) {
+        lowest_s = fmin(lowest_s, candidate_spread(tuning->candidates->pdata[i], FIGURE_P95).mean);
+    }
+    GString *text = g_string_new("No finding blames the autoscaler or the cluster.");
+    if (!isnan(lowest_s)) {
+        g_string_append_printf(text, " At any cost, the lowest p95 of a whole run was %s.",
+                               words_duration(lowest_s).text);
+    }
+    g_string_append(text, " Try other ranges with --vary, or look at the app and the goal.");
+    return g_string_free(text, FALSE);
+}
+
+static void draw_findings(Screen *screen, const Tuning *tuning)
+{
+    const GPtrArray *findings = tuning_chosen(tuning)->example->findings;
+    g_autoptr(GPtrArray) lines = tune_service_limits(tuning);
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        if (finding->level != LEVEL_INFO) {
+            g_ptr_array_add(lines,
+                            g_strdup_printf("%s%s%s: %s %s", finding->code, finding->workload ? " in " : "",
+                                            finding->workload ? finding->workload : "", finding->message,
+                                            finding->fix ? finding->fix : ""));
+        }
+    }
+    if (!tuning->best && lines->len == 0) {
+        g_ptr_array_add(lines, lowest_p95_words(tuning));
+    }
+    screen_list(screen, tuning->best ? "Findings that remain" : "What limits it", INK_PLAIN, lines);
+}
+
+static void draw_made_up_load(Screen *screen, const Tuning *tuning)
+{
+    g_autofree char *flags = tune_made_up_flags(tuning);
+    if (flags) {
+        draw_heading(screen,
+                     "A made-up load is resized when the autoscaler changes. To run the same one again, add");
+        draw_verbatim(screen, flags);
+    }
+}
+
+static void draw_search(Screen *screen, const Tuning *tuning)
+{
+    g_autoptr(GString) paths = g_string_new(NULL);
+    for (guint i = 0; i < tuning->paths->len; i++) {
+        g_string_append_printf(paths, "%s%s", i > 0 ? ", " : "", (const char *)tuning->paths->pdata[i]);
+    }
+    screen_end_line(screen);
+    screen_wrap(screen, INK_FAINT, 0, "Tried %u combination%s on %zu seed%s with the %s engine, varying %s.",
+                tuning->candidates->len, plural(tuning->candidates->len), tuning->search_seeds,
+                plural(tuning->search_seeds), engine_name(tuning->search_engine), paths->str);
+    if (tuning->invalid > 0) {
+        screen_wrap(screen, INK_FAINT, 0, "Skipped %zu more as invalid.", tuning->invalid);
+    }
+}
+
+void tune_screen_draw(Screen *screen, const Tuning *tuning, const Patch *patch, const char *folder)
+{
+    g_autofree char *headline = tune_headline(tuning);
+    screen_wrap(screen, tuning->best ? INK_BOLD : INK_BAD, 0, "%s", headline);
+    draw_figures(screen, tuning);
+    if (!tuning->best) {
+        draw_settings(screen, "The nearest miss", tuning->nearest->settings);
+        draw_misses(screen, tuning);
+    }
+    draw_findings(screen, tuning);
+    draw_effects(screen, tuning);
+    draw_headroom(screen, tuning);
+    g_autoptr(GPtrArray) gates = tune_gate_warnings(tuning);
+    screen_list(screen, "Feature gates", INK_WARNING, gates);
+    screen_list(screen, "Notes", tuning->doubted ? INK_WARNING : INK_PLAIN, tuning->notes);
+    if (patch) {
+        draw_patch(screen, patch, folder);
+    }
+    draw_made_up_load(screen, tuning);
+    draw_search(screen, tuning);
+    screen_list(screen, "Assumptions", INK_FAINT, tuning_chosen(tuning)->spec->assumptions);
+}

@@ -1,0 +1,28 @@
+/* What the screen, the JSON and the files of `tune` say alike. Everything is for the caller to free. */
+#pragma once
+
+#include "sim/input/settings/patch.h"
+#include "sim/study/tune/tune.h"
+
+static inline bool tune_changes_something(const Tuning *tuning)
+{
+    return value_count(tuning_chosen(tuning)->settings) > 0;
+}
+
+/* The answer, with what it must not be read without. */
+char *tune_headline(const Tuning *tuning);
+
+/* A sentence for each feature of the chosen settings that some clusters lack. */
+GPtrArray *tune_gate_warnings(const Tuning *tuning);
+
+/* The flags that give another command the made-up loads of this tuning, or NULL if there are none. */
+char *tune_made_up_flags(const Tuning *tuning);
+
+/* A sentence for each missed bound on latency that lies under the time of a request that never waits. */
+GPtrArray *tune_service_limits(const Tuning *tuning);
+
+/* "patch.yaml", "patch-2.yaml", ... */
+char *tune_patch_file(size_t index);
+
+/* The kubectl command that applies an object's patch from the file at `path` to the cluster. */
+char *tune_patch_command(const ObjectPatch *patch, const char *path);

@@ -1,0 +1,72 @@
+#include "sim/study/fit/fit.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *fit_key_name(FitKey key)
+{
+    static const char *const NAMES[FIT_KEYS] = {
+        [FIT_CPU_PER_REQUEST] = "cpu_per_request",   [FIT_IDLE_CPU] = "idle_cpu",
+        [FIT_WAIT_PER_REQUEST] = "wait_per_request", [FIT_STARTUP] = "startup",
+        [FIT_MEMORY_BASE] = "memory.base",           [FIT_MEMORY_PER_REQUEST] = "memory.per_request",
+    };
+    return NAMES[key];
+}
+
+static void setting_free(void *thing)
+{
+    FitSetting *setting = thing;
+    g_free(setting->lua);
+    g_free(setting);
+}
+
+Fit *fit_new(const char *workload)
+{
+    const Estimate unknown = {NAN, NAN, NAN};
+    Fit *fit = g_new(Fit, 1);
+    *fit = (Fit){.workload = g_strdup(workload),
+                 .wait_cv = NAN,
+                 .lag_s = unknown,
+                 .cpu_error = NAN,
+                 .settings = g_ptr_array_new_with_free_func(setting_free),
+                 .backtest = {0, NAN, NAN, NAN, NAN, g_array_new(FALSE, FALSE, sizeof(BacktestPoint))},
+                 .notes = g_ptr_array_new_with_free_func(g_free)};
+    for (FitKey key = 0; key < FIT_KEYS; key++) {
+        fit->app[key] = unknown;
+    }
+    return fit;
+}
+
+void fit_free(Fit *fit)
+{
+    g_free(fit->workload);
+    g_free(fit->verdict);
+    g_ptr_array_unref(fit->settings);
+    g_ptr_array_unref(fit->notes);
+    g_array_unref(fit->backtest.points);
+    g_free(fit);
+}
+
+void fit_note(Fit *fit, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(fit->notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+void fit_set(Fit *fit, const char *key, const char *format, ...)
+{
+    for (guint i = 0; i < fit->settings->len; i++) {
+        if (strcmp(((const FitSetting *)fit->settings->pdata[i])->key, key) == 0) {
+            g_ptr_array_remove_index(fit->settings, i);
+            break;
+        }
+    }
+    FitSetting *setting = g_new(FitSetting, 1);
+    va_list arguments;
+    va_start(arguments, format);
+    *setting = (FitSetting){key, g_strdup_vprintf(format, arguments)};
+    va_end(arguments);
+    g_ptr_array_add(fit->settings, setting);
+}

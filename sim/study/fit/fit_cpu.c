@@ -1,0 +1,306 @@
+/* CPU = cost of a request x load + idle CPU x pods, with load and pods as the metric saw them: late, and
+ * averaged over a window. */
+#include <math.h>
+
+#include "sim/spec/error.h"
+#include "sim/spec/words.h"
+#include "sim/study/fit/fit_estimate.h"
+#include "sim/study/fit/fit_statistics.h"
+
+enum {
+    LEAST_SAMPLES = 2 * FIT_BLOCKS,
+    MOST_DELAYS = 60,
+};
+
+#define MOST_DELAY_S 300.0
+#define LONGEST_HOLD_S 60.0 /* of a metric between two scrapes */
+#define PODS_SETTLE_S 120.0 /* until a new pod surely serves and shows in the metric */
+#define AT_LIMIT 0.95       /* of the limit */
+#define LEAST_COST_S 1e-6
+#define LEAST_LAG_GAIN 1.05 /* the worst lag's misfit over the best one's, for the lag to be known */
+
+typedef struct {
+    double delay_s, window_s;
+    Moments blocks[FIT_BLOCKS];
+} Lag;
+
+typedef struct {
+    const Evidence *evidence;
+    double *load_sums, *pod_sums; /* over the rows before each, and over all */
+    GArray *rows;                 /* of size_t: the usable samples */
+    GArray *lags;                 /* of Lag */
+    ContainerUse sidecars;
+} CpuData;
+
+static void cpu_data_clear(CpuData *data)
+{
+    g_free(data->load_sums);
+    g_free(data->pod_sums);
+    g_array_unref(data->rows);
+    g_array_unref(data->lags);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CpuData, cpu_data_clear)
+
+static void accumulate(CpuData *data)
+{
+    const Observed *observed = data->evidence->observed;
+    double pods = NAN, load = 0;
+    for (size_t row = 0; row < observed->count && isnan(pods); row++) {
+        pods = evidence_pods(data->evidence, row);
+    }
+    for (size_t row = 0; row < observed->count; row++) {
+        const double pods_now = evidence_pods(data->evidence, row);
+        const double load_now = observed->series[OBSERVED_RPS][row];
+        pods = isnan(pods_now) ? pods : pods_now;
+        load = isnan(load_now) ? load : load_now;
+        data->pod_sums[row + 1] = data->pod_sums[row] + pods;
+        data->load_sums[row + 1] = data->load_sums[row] + load;
+    }
+}
+
+/* The first row's value also holds before it. */
+static double sum_until(const double *sums, double position)
+{
+    const size_t row = position > 1 ? (size_t)ceil(position) - 1 : 0;
+    return sums[row] + (position - (double)row) * (sums[row + 1] - sums[row]);
+}
+
+static double seen(const CpuData *data, const double *sums, size_t row, const Lag *lag)
+{
+    const double step_s = data->evidence->observed->step_s;
+    const double end = (double)row + 1 - lag->delay_s / step_s, width = lag->window_s / step_s;
+    return (sum_until(sums, end) - sum_until(sums, end - width)) / width;
+}
+
+static bool at_limit(const CpuData *data, size_t row)
+{
+    const Evidence *evidence = data->evidence;
+    const PodTemplate *pod = &evidence->workload->pod;
+    int64_t limit = pod->containers[pod->main].limits.of[RESOURCE_CPU];
+    limit = limit > 0 ? limit : pod->limits.of[RESOURCE_CPU];
+    if (limit <= 0) {
+        return false;
+    }
+    const size_t back = (size_t)ceil(PODS_SETTLE_S / evidence->observed->step_s);
+    double fewest = INFINITY;
+    for (size_t i = row - MIN(row, back); i <= row; i++) {
+        fewest = fmin(fewest, evidence_pods(evidence, i));
+    }
+    const double main_cores = evidence->observed->series[OBSERVED_CPU_CORES][row] -
+                              data->sidecars.idle_cores * fewest -
+                              data->sidecars.cpu_per_request_s * observed_load(evidence->observed, row);
+    return main_cores > 0 && main_cores >= AT_LIMIT * fewest * (double)limit / 1000;
+}
+
+static void choose_samples(CpuData *data, Fit *fit)
+{
+    const Observed *observed = data->evidence->observed;
+    const double *cpu = observed->series[OBSERVED_CPU_CORES];
+    size_t fresh = 0, zeros = 0;
+    for (size_t row = 0; row < observed->count; row++) {
+        const bool repeated =
+            row > 0 && cpu[row] == cpu[fresh] && (double)(row - fresh) * observed->step_s < LONGEST_HOLD_S;
+        fresh = repeated ? fresh : row;
+        if (isnan(cpu[row] + observed->series[OBSERVED_RPS][row] + evidence_pods(data->evidence, row))) {
+            fit->samples_missing++;
+        } else if (cpu[row] == 0 && observed->series[OBSERVED_RPS][row] > 0) {
+            fit->samples_missing++;
+            zeros++;
+        } else if (at_limit(data, row)) {
+            fit->samples_at_limit++;
+        } else if (!repeated) {
+            g_array_append_val(data->rows, row);
+        }
+    }
+    fit->samples_used = data->rows->len;
+    if (zeros > 0) {
+        fit_note(fit, "cpu_cores is 0 under load in %zu of %zu rows, which count as gaps.", zeros,
+                 observed->count);
+    }
+}
+
+static void add_lag(CpuData *data, double delay_s, double window_s)
+{
+    const Observed *observed = data->evidence->observed;
+    const double mean_load = data->load_sums[observed->count] / (double)observed->count;
+    const Lag recent = {.window_s = fmax(observed->step_s, PODS_SETTLE_S)};
+    Lag lag = {.delay_s = delay_s, .window_s = window_s};
+    for (guint i = 0; i < data->rows->len; i++) {
+        const size_t row = g_array_index(data->rows, size_t, i);
+        /* The variance of CPU grows with the load. Weights are the same for every lag, so misfits compare. */
+        const double weight = 1 / (seen(data, data->load_sums, row, &recent) + mean_load / 10);
+        const double load = seen(data, data->load_sums, row, &lag),
+                     pods = seen(data, data->pod_sums, row, &lag);
+        moments_add(&lag.blocks[fit_block_of(i, data->rows->len)], weight, load, pods,
+                    observed->series[OBSERVED_CPU_CORES][row] - data->sidecars.cpu_per_request_s * load -
+                        data->sidecars.idle_cores * pods);
+    }
+    g_array_append_val(data->lags, lag);
+}
+
+/* Returns the distance between the delays. */
+static double add_lags(CpuData *data)
+{
+    static const double WINDOWS_S[] = {15, 30, 60, 120, 300};
+    const Observed *observed = data->evidence->observed;
+    const double most_s = fmin(MOST_DELAY_S, (double)observed->count * observed->step_s / 4);
+    const double grain_s = fmax(fmin(observed->step_s, 5), most_s / MOST_DELAYS);
+    for (int i = 0; i * grain_s <= most_s; i++) {
+        add_lag(data, i * grain_s, observed->step_s);
+        for (size_t w = 0; w < G_N_ELEMENTS(WINDOWS_S); w++) {
+            if (WINDOWS_S[w] > observed->step_s && WINDOWS_S[w] <= most_s) {
+                add_lag(data, i * grain_s, WINDOWS_S[w]);
+            }
+        }
+    }
+    return grain_s;
+}
+
+typedef struct {
+    const Lag *lag;
+    double lag_s;
+    Costs costs;
+    Costs unbounded; /* idle CPU may be negative: a bound would hide how uncertain it is */
+    bool separable;
+    double misfit, worst_misfit;
+} Solution;
+
+/* `given_idle` is NAN where idle CPU is to be fitted. */
+static Solution solve(const CpuData *data, size_t left_out, double given_idle)
+{
+    Solution best = {.misfit = INFINITY};
+    double worst = 0;
+    for (guint i = 0; i < data->lags->len; i++) {
+        const Lag *lag = &g_array_index(data->lags, Lag, i);
+        const Moments moments = moments_without(lag->blocks, left_out);
+        Solution next = {.lag = lag,
+                         .lag_s = lag->delay_s + (lag->window_s - data->evidence->observed->step_s) / 2,
+                         .unbounded = moments_solve_given(&moments, fmax(given_idle, 0))};
+        next.separable = isnan(given_idle) && moments_solve(&moments, &next.unbounded);
+        next.costs = next.unbounded.per_pod < 0 ? moments_solve_given(&moments, 0) : next.unbounded;
+        /* The floor keeps rounding from choosing between exact fits. */
+        next.misfit = fmax(moments_misfit(&moments, next.costs), moments.yy * 1e-12);
+        worst = fmax(worst, next.misfit);
+        if (i == 0 || next.misfit < best.misfit) {
+            best = next;
+        }
+    }
+    best.worst_misfit = worst;
+    return best;
+}
+
+/* Returns whether idle CPU could be told from the requests' with and without each block. */
+static bool estimate(const CpuData *data, double given_idle, Fit *fit, Solution *all)
+{
+    *all = solve(data, FIT_ALL_BLOCKS, given_idle);
+    bool separable = all->separable;
+    double costs[FIT_BLOCKS], idles[FIT_BLOCKS], lags[FIT_BLOCKS];
+    for (size_t block = 0; block < FIT_BLOCKS; block++) {
+        const Solution part = solve(data, block, given_idle);
+        separable = separable && part.separable;
+        costs[block] = part.unbounded.per_load;
+        idles[block] = part.unbounded.per_pod;
+        lags[block] = part.lag_s;
+    }
+    fit->app[FIT_CPU_PER_REQUEST] = jackknife_estimate(all->costs.per_load, costs);
+    fit->app[FIT_IDLE_CPU] = jackknife_estimate(all->costs.per_pod, idles);
+    fit->lag_s = jackknife_estimate(all->lag_s, lags);
+    return separable;
+}
+
+static double relative_error(const CpuData *data, const Solution *solution)
+{
+    double squares = 0, total = 0;
+    for (guint i = 0; i < data->rows->len; i++) {
+        const size_t row = g_array_index(data->rows, size_t, i);
+        const double cpu = data->evidence->observed->series[OBSERVED_CPU_CORES][row];
+        const double miss = cpu -
+                            (solution->costs.per_load + data->sidecars.cpu_per_request_s) *
+                                seen(data, data->load_sums, row, solution->lag) -
+                            (solution->costs.per_pod + data->sidecars.idle_cores) *
+                                seen(data, data->pod_sums, row, solution->lag);
+        squares += miss * miss;
+        total += cpu;
+    }
+    return sqrt(squares * data->rows->len) / total;
+}
+
+static Solution estimate_costs(const CpuData *data, Fit *fit)
+{
+    Solution all;
+    const bool separable = estimate(data, NAN, fit, &all);
+    const Moments moments = moments_without(all.lag->blocks, FIT_ALL_BLOCKS);
+    const Estimate idle = fit->app[FIT_IDLE_CPU];
+    const double pod_cores = moments.py / moments.pp;
+    if (separable && idle.high - idle.value < pod_cores / 2) {
+        fit_set(fit, fit_key_name(FIT_IDLE_CPU), "%.4f", idle.value);
+        return all;
+    }
+    const WorkloadSpec *workload = data->evidence->workload;
+    const double given = workload->app.containers[workload->pod.main].idle_cores;
+    estimate(data, given, fit, &all);
+    fit->app[FIT_IDLE_CPU] = (Estimate){given, NAN, NAN};
+    fit_note(
+        fit,
+        "The load on each pod varies too little to separate idle CPU from CPU per request. Idle CPU is "
+        "assumed to be %s, and the cost of a request holds only near this load. Measure a quiet and a busy "
+        "time, or give --set app.idle_cpu.",
+        words_cores(given).text);
+    return all;
+}
+
+static bool enough_samples(const CpuData *data, const Fit *fit, GError **error)
+{
+    if (data->load_sums[data->evidence->observed->count] <= 0) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "--observed: rps is 0 throughout, expected a time with requests");
+        return false;
+    }
+    if (fit->samples_used < LEAST_SAMPLES) {
+        g_set_error(
+            error, HPASIM_ERROR, ERROR_INPUT,
+            "--observed: %zu usable readings of cpu_cores (%zu rows are at the CPU limit or over it, and "
+            "%zu have a gap or 0 under load), expected at least %d, in cores for all pods together",
+            fit->samples_used, fit->samples_at_limit, fit->samples_missing, LEAST_SAMPLES);
+        return false;
+    }
+    return true;
+}
+
+bool fit_cpu(Fit *fit, const Evidence *evidence, GError **error)
+{
+    const size_t count = evidence->observed->count;
+    g_auto(CpuData) data = {evidence,
+                            g_new0(double, count + 1),
+                            g_new0(double, count + 1),
+                            g_array_new(FALSE, FALSE, sizeof(size_t)),
+                            g_array_new(FALSE, FALSE, sizeof(Lag)),
+                            evidence_sidecars(evidence)};
+    accumulate(&data);
+    choose_samples(&data, fit);
+    if (!enough_samples(&data, fit, error)) {
+        return false;
+    }
+    const double grain_s = add_lags(&data);
+    const Solution solution = estimate_costs(&data, fit);
+    if (!(solution.costs.per_load >= LEAST_COST_S)) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "--observed: cpu_cores does not rise with rps, expected the CPU of all pods together and "
+                    "the load of the same workload, at the same times");
+        return false;
+    }
+    fit_set(fit, fit_key_name(FIT_CPU_PER_REQUEST), "%.4g", solution.costs.per_load);
+    fit->cpu_error = relative_error(&data, &solution);
+    fit->lag_s.low = fmax(fit->lag_s.low - grain_s / 2, 0);
+    fit->lag_s.high += grain_s / 2;
+    if (solution.worst_misfit < solution.misfit * LEAST_LAG_GAIN) {
+        fit->lag_s = (Estimate){NAN, NAN, NAN};
+        fit_note(fit, "The data does not show how late measured CPU is: every lag fits about as well.");
+    }
+    if (fit->samples_at_limit > 0) {
+        fit_note(fit,
+                 "%zu of %zu rows may be cut off at the CPU limit, and are left out of the CPU estimates.",
+                 fit->samples_at_limit, count);
+    }
+    return true;
+}

@@ -1,0 +1,30 @@
+/* From measurements to a workload's parameters. Each step fills in its estimates, settings and notes; what
+ * the data does not show stays as the workload has it. docs/fit.md gives the method. */
+#pragma once
+
+#include "sim/spec/observed.h"
+#include "sim/spec/spec.h"
+#include "sim/study/fit/fit.h"
+
+typedef struct {
+    const Observed *observed;
+    const WorkloadSpec *workload;
+    const ControlSpec *control;
+} Evidence;
+
+/* The pods that run in a row: the ready ones where they were measured. NAN in a gap. */
+double evidence_pods(const Evidence *evidence, size_t row);
+
+/* What the scenario says that the containers beside the main one use together. */
+ContainerUse evidence_sidecars(const Evidence *evidence);
+
+/* The mean time that a request spends at a core or in line for one, in a pod with the fitted CPU costs that
+ * gets `pod_rps`. INFINITY if the pod cannot keep up. */
+double evidence_cpu_time_s(const Evidence *evidence, const Fit *fit, double pod_rps);
+
+/* In this order: each builds on those before it. Only CPU is required. */
+bool fit_cpu(Fit *fit, const Evidence *evidence, GError **error);
+bool fit_check_units(const Fit *fit, const Evidence *evidence, GError **error);
+void fit_wait(Fit *fit, const Evidence *evidence);
+void fit_memory(Fit *fit, const Evidence *evidence);
+void fit_startup(Fit *fit, const Evidence *evidence);

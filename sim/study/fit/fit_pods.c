@@ -1,0 +1,194 @@
+/* What measurements show of single pods: how many run, their memory, and how long they take to start. */
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+#include "models/cluster/probe.h"
+#include "sim/spec/words.h"
+#include "sim/study/fit/fit_estimate.h"
+#include "sim/study/fit/fit_statistics.h"
+
+enum {
+    LEAST_STARTS = 3
+};
+
+double evidence_pods(const Evidence *evidence, size_t row)
+{
+    const double *ready = evidence->observed->series[OBSERVED_READY];
+    return ready && !isnan(ready[row]) ? ready[row] : evidence->observed->series[OBSERVED_REPLICAS][row];
+}
+
+ContainerUse evidence_sidecars(const Evidence *evidence)
+{
+    const WorkloadSpec *workload = evidence->workload;
+    ContainerUse sum = {0};
+    for (size_t i = 0; i < workload->pod.container_count; i++) {
+        if (i != workload->pod.main && workload->pod.containers[i].role != CONTAINER_INIT) {
+            sum.idle_cores += workload->app.containers[i].idle_cores;
+            sum.cpu_per_request_s += workload->app.containers[i].cpu_per_request_s;
+            sum.memory.base_bytes += workload->app.containers[i].memory.base_bytes;
+        }
+    }
+    return sum;
+}
+
+/* Sums for memory = per request x requests in flight + base x pods. False with too few rows. */
+static bool sum_memory(const Fit *fit, const Evidence *evidence, Moments blocks[FIT_BLOCKS])
+{
+    const Observed *observed = evidence->observed;
+    const double *memory = observed->series[OBSERVED_MEMORY_BYTES], *rps = observed->series[OBSERVED_RPS];
+    const double sidecar_bytes = evidence_sidecars(evidence).memory.base_bytes;
+    const double wait_s = fmax(fit->app[FIT_WAIT_PER_REQUEST].value, 0);
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(size_t));
+    for (size_t row = 0; row < observed->count; row++) {
+        const double pods = evidence_pods(evidence, row);
+        if (memory[row] > 0 && pods > 0 && pods == observed->series[OBSERVED_REPLICAS][row] &&
+            isfinite(evidence_cpu_time_s(evidence, fit, rps[row] / pods))) {
+            g_array_append_val(rows, row);
+        }
+    }
+    for (guint i = 0; i < rows->len; i++) {
+        const size_t row = g_array_index(rows, size_t, i);
+        const double pods = evidence_pods(evidence, row), pod_rps = rps[row] / pods;
+        moments_add(&blocks[fit_block_of(i, rows->len)], 1,
+                    pod_rps * (evidence_cpu_time_s(evidence, fit, pod_rps) + wait_s), 1,
+                    memory[row] / pods - sidecar_bytes);
+    }
+    return rows->len >= FIT_BLOCKS;
+}
+
+void fit_memory(Fit *fit, const Evidence *evidence)
+{
+    Moments blocks[FIT_BLOCKS] = {0};
+    if (!evidence->observed->series[OBSERVED_MEMORY_BYTES] || !sum_memory(fit, evidence, blocks)) {
+        fit_note(fit, "Memory is not fitted: that needs memory_bytes, from times when the pods keep up.");
+        return;
+    }
+    double means[FIT_BLOCKS + 1], bases[FIT_BLOCKS + 1], slopes[FIT_BLOCKS + 1];
+    bool separable = !isnan(fit->app[FIT_WAIT_PER_REQUEST].value);
+    for (size_t block = 0; block <= FIT_ALL_BLOCKS; block++) {
+        const Moments moments = moments_without(blocks, block);
+        Costs costs = {0};
+        separable = separable && moments_solve(&moments, &costs);
+        means[block] = moments.py / moments.pp;
+        bases[block] = costs.per_pod;
+        slopes[block] = costs.per_load;
+    }
+    const Estimate slope = jackknife_estimate(slopes[FIT_ALL_BLOCKS], slopes);
+    separable = separable && slope.low > 0 && slope.value >= 1 && bases[FIT_ALL_BLOCKS] > 0;
+    const double *base = separable ? bases : means;
+    if (base[FIT_ALL_BLOCKS] < 1) {
+        fit_note(fit,
+                 "Memory is not fitted: memory_bytes is no more than the other containers are taken to use.");
+        return;
+    }
+    fit->app[FIT_MEMORY_BASE] = jackknife_estimate(base[FIT_ALL_BLOCKS], base);
+    fit_set(fit, fit_key_name(FIT_MEMORY_BASE), "%.0f", base[FIT_ALL_BLOCKS]);
+    fit_set(fit, fit_key_name(FIT_MEMORY_PER_REQUEST), "%.0f", separable ? slope.value : 0);
+    if (separable) {
+        fit->app[FIT_MEMORY_PER_REQUEST] = slope;
+    }
+    fit_note(fit, "%sLeaks and memory that is given back late are not fitted.",
+             separable ? ""
+                       : "Memory is a pod's mean: the data does not show what a request in flight adds. ");
+}
+
+/* For each rise of replicas, the time until that many pods are ready. */
+static GArray *start_delays(const Observed *observed)
+{
+    const double *replicas = observed->series[OBSERVED_REPLICAS], *ready = observed->series[OBSERVED_READY];
+    GArray *delays = g_array_new(FALSE, FALSE, sizeof(double));
+    for (size_t row = 1; ready && row < observed->count; row++) {
+        if (!(replicas[row] > replicas[row - 1] && ready[row - 1] <= replicas[row - 1])) {
+            continue;
+        }
+        size_t end = row;
+        while (end < observed->count && ready[end] < replicas[row] && replicas[end] >= replicas[row]) {
+            end++;
+        }
+        if (end < observed->count && ready[end] >= replicas[row]) {
+            const double delay_s = (double)(end - row) * observed->step_s;
+            g_array_append_val(delays, delay_s);
+        }
+    }
+    return delays;
+}
+
+/* Delays are whole rows, so their median jumps by a row. The mean of those near it does not, and still leaves
+ * out the rare long wait. */
+static double usual_delay_s(double *delay_s, size_t count, double step_s)
+{
+    const double middle_s = gsl_stats_select(delay_s, 1, count, count / 2);
+    double sum_s = 0, near = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (fabs(delay_s[i] - middle_s) < 1.5 * step_s) {
+            sum_s += delay_s[i];
+            near++;
+        }
+    }
+    return sum_s / near;
+}
+
+/* The time from its start at which a container that does not answer is killed. */
+static double patience_s(const Container *container)
+{
+    const Probe *probe = container->startup.present ? &container->startup : &container->liveness;
+    return probe->present ? time_to_s(probe_next_attempt_ms(probe, 0, 0, 0) +
+                                      (probe->failure_threshold - 1) * probe->period_ms)
+                          : INFINITY;
+}
+
+void fit_startup(Fit *fit, const Evidence *evidence)
+{
+    const WorkloadSpec *workload = evidence->workload;
+    const double step_s = evidence->observed->step_s;
+    const Words kept = words_duration(time_to_s(workload->app.startup_ms));
+    g_autoptr(GArray) delays = start_delays(evidence->observed);
+    if (delays->len < LEAST_STARTS) {
+        fit_note(fit,
+                 "Start-up time is not fitted, and stays %s: that needs the series ready, over at least %d "
+                 "scale-ups. Give --set app.startup if you know it.",
+                 kept.text, LEAST_STARTS);
+        return;
+    }
+    double *delay_s = &g_array_index(delays, double, 0);
+    const double usual_s = usual_delay_s(delay_s, delays->len, step_s);
+    const Container *main = &workload->pod.containers[workload->pod.main];
+    const Probe *probe = main->startup.present ? &main->startup : &main->readiness;
+    const double period_s = probe->present ? time_to_s(probe->period_ms) : 0;
+    const double first_probe_s =
+        probe->present ? ceil(time_to_s(probe->initial_delay_ms) / period_s) * period_s : 0;
+    const double running_s =
+        usual_s - time_to_s(evidence->control->pod_start_ms + workload->app.image_pull_ms);
+    if (running_s < first_probe_s + step_s) {
+        fit_note(fit,
+                 "Start-up time is not fitted, and stays %s: pods are ready after about %s, too soon to tell "
+                 "it from the probe's delay with a row every %s.",
+                 kept.text, words_duration(usual_s).text, words_duration(step_s).text);
+        return;
+    }
+    /* A pod is found ready up to a period after it is. The usual delay is at worst a median, which is sqrt(pi
+     * / 2) times as uncertain as a mean. */
+    const double startup_s = fmax(running_s - period_s / 2, 0);
+    if (startup_s > patience_s(main)) {
+        fit_note(
+            fit,
+            "Start-up time is not fitted, and stays %s: pods are ready after about %s, but a probe would "
+            "kill one that took so long to start. They waited for nodes or images, or were restarted.",
+            kept.text, words_duration(usual_s).text);
+        return;
+    }
+    const double margin_s = (period_s + step_s) / 2 + gsl_cdf_tdist_Pinv(0.975, delays->len - 1) *
+                                                          gsl_stats_sd(delay_s, 1, delays->len) *
+                                                          sqrt(G_PI / 2 / delays->len);
+    AppSpec second = workload->app;
+    second.startup_ms = SECOND_MS;
+    const double stretch = time_to_s(workload_startup_ms(&second, &workload->pod));
+    fit->app[FIT_STARTUP] = (Estimate){startup_s / stretch, fmax(startup_s - margin_s, 0) / stretch,
+                                       (startup_s + margin_s) / stretch};
+    fit_set(fit, fit_key_name(FIT_STARTUP), "%.1f", startup_s / stretch);
+    fit_note(fit,
+             "Start-up time comes from %u scale-ups, and includes any usual wait for a node or an image that "
+             "the scenario does not state.",
+             delays->len);
+}

@@ -1,0 +1,40 @@
+/* Least squares on two terms, and intervals for samples that are correlated in time.
+ *
+ * Samples are cut into consecutive blocks, and an estimate is made again without each block in turn: the
+ * block jackknife. It assumes only that blocks are about independent of each other. */
+#pragma once
+
+#include "sim/study/fit/fit.h"
+
+enum {
+    FIT_BLOCKS = 8,
+    FIT_ALL_BLOCKS = FIT_BLOCKS, /* as the block to leave out: none */
+};
+
+static inline size_t fit_block_of(size_t sample, size_t count)
+{
+    return sample * FIT_BLOCKS / count;
+}
+
+/* Weighted sums of products for y = per_load * x + per_pod * p. */
+typedef struct {
+    double xx, xp, pp, xy, py, yy;
+} Moments;
+
+void moments_add(Moments *moments, double weight, double x, double p, double y);
+Moments moments_without(const Moments blocks[FIT_BLOCKS], size_t left_out);
+
+typedef struct {
+    double per_load, per_pod;
+} Costs;
+
+/* False if x and p are so nearly proportional that the terms cannot be told apart. Costs may be negative. */
+bool moments_solve(const Moments *moments, Costs *costs);
+
+/* The best costs with that `per_pod`. */
+Costs moments_solve_given(const Moments *moments, double per_pod);
+
+double moments_misfit(const Moments *moments, Costs costs);
+
+/* A 95% interval around `value`, cut off at 0, from the estimates without each block. */
+Estimate jackknife_estimate(double value, const double without[FIT_BLOCKS]);

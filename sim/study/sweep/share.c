@@ -1,0 +1,164 @@
+#include "sim/study/sweep/share.h"
+
+#include <string.h>
+
+#include "models/base/digest.h"
+
+const char *const PRINT_NAMES[PRINT_PARTS] = {
+    [PRINT_PROGRAM] = "program", [PRINT_INPUTS] = "inputs", [PRINT_RANGES] = "ranges",
+    [PRINT_SEEDS] = "seeds",     [PRINT_ENGINE] = "engine",
+};
+
+Fingerprint fingerprint_of(const Sweep *sweep, const Inputs *inputs)
+{
+    g_autoptr(GChecksum) of_inputs = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(GChecksum) of_ranges = g_checksum_new(G_CHECKSUM_SHA256);
+    inputs_digest(inputs, of_inputs);
+    for (size_t i = 0; i < sweep->axes->len; i++) {
+        digest_text(of_ranges, sweep_axis(sweep, i)->path);
+        value_digest(sweep_axis(sweep, i)->values, of_ranges);
+    }
+    return (Fingerprint){{
+        [PRINT_PROGRAM] = g_strdup("hpasim " HPASIM_VERSION),
+        [PRINT_INPUTS] = g_strdup(g_checksum_get_string(of_inputs)),
+        [PRINT_RANGES] = g_strdup(g_checksum_get_string(of_ranges)),
+        [PRINT_SEEDS] = g_strdup_printf("%zu from %" G_GUINT64_FORMAT, sweep->seeds, sweep->seed),
+        [PRINT_ENGINE] = g_strdup(sweep->engine == TRAFFIC_FLOW ? "flow" : "requests"),
+    }};
+}
+
+void fingerprint_clear(Fingerprint *fingerprint)
+{
+    for (PrintPart part = 0; part < PRINT_PARTS; part++) {
+        g_free(fingerprint->of[part]);
+    }
+}
+
+void share_free(Share *share)
+{
+    fingerprint_clear(&share->fingerprint);
+    g_clear_pointer(&share->sweep, sweep_free);
+    g_free(share);
+}
+
+static void complain(GString *problems, const Share *share)
+{
+    g_string_append_printf(problems, "; share %zu/%zu (%s) ", share->sweep->shard, share->sweep->shards,
+                           share->file);
+}
+
+/* What sets it apart from `model`, or NULL. */
+static const char *difference(const Share *share, const Share *model)
+{
+    static const char *const WORDS[PRINT_PARTS] = {
+        [PRINT_PROGRAM] = "a different version of hpasim",
+        [PRINT_INPUTS] = "different inputs (manifests, scenario, traces or settings)",
+        [PRINT_RANGES] = "different --vary ranges",
+        [PRINT_SEEDS] = "different seeds",
+        [PRINT_ENGINE] = "a different engine",
+    };
+    for (PrintPart part = 0; part < PRINT_PARTS; part++) {
+        if (strcmp(share->fingerprint.of[part], model->fingerprint.of[part]) != 0) {
+            return WORDS[part];
+        }
+    }
+    if (share->sweep->combinations != model->sweep->combinations) {
+        return WORDS[PRINT_RANGES];
+    }
+    return share->sweep->shards != model->sweep->shards ? "a different number of shares" : NULL;
+}
+
+/* One of the majority if there is one (Boyer and Moore's vote), so that the odd ones get the blame. */
+static const Share *most_usual(const GPtrArray *shares)
+{
+    const Share *leader = NULL;
+    size_t lead = 0;
+    for (guint i = 0; i < shares->len; i++) {
+        if (lead == 0) {
+            leader = shares->pdata[i];
+        }
+        lead = difference(shares->pdata[i], leader) ? lead - 1 : lead + 1;
+    }
+    return leader;
+}
+
+static void place_shares(const GPtrArray *shares, const Share *model, Share **placed, GString *problems)
+{
+    for (guint i = 0; i < shares->len; i++) {
+        Share *share = shares->pdata[i];
+        const Sweep *sweep = share->sweep;
+        const char *differs = difference(share, model);
+        if (differs) {
+            complain(problems, share);
+            g_string_append_printf(problems, "comes from %s than share %zu/%zu (%s)", differs,
+                                   model->sweep->shard, model->sweep->shards, model->file);
+            continue;
+        }
+        if (sweep->partial || sweep->rows->len != sweep_share_size(sweep)) {
+            complain(problems, share);
+            g_string_append_printf(problems, "is partial, with %u of %zu combinations", sweep->rows->len,
+                                   sweep_share_size(sweep));
+        }
+        if (placed[sweep->shard]) {
+            complain(problems, share);
+            g_string_append_printf(problems, "is repeated: it is in %s already", placed[sweep->shard]->file);
+        } else {
+            placed[sweep->shard] = share;
+        }
+    }
+}
+
+static void name_missing(Share *const *placed, size_t count, GString *problems)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    size_t missing = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (placed[i]) {
+            continue;
+        }
+        missing++;
+        if (i == 0 || placed[i - 1]) {
+            g_string_append_printf(list, "%s%zu", list->len ? ", " : "", i);
+        } else if (i + 1 == count || placed[i + 1]) {
+            g_string_append_printf(list, " to %zu", i);
+        }
+    }
+    if (missing > 0) {
+        g_string_append_printf(problems, "; %s %s of %zu %s missing", missing > 1 ? "shares" : "share",
+                               list->str, count, missing > 1 ? "are" : "is");
+    }
+}
+
+static Sweep *interleave(Share *const *placed, size_t count)
+{
+    const size_t combinations = placed[0]->sweep->combinations;
+    g_autofree SweepRow *rows = g_new(SweepRow, combinations);
+    for (size_t index = 0; index < combinations; index++) {
+        SweepRow *row = &g_array_index(placed[index % count]->sweep->rows, SweepRow, index / count);
+        rows[index] = *row;
+        row->problem = NULL;
+    }
+    Sweep *whole = g_steal_pointer(&placed[0]->sweep);
+    whole->shards = 1;
+    g_array_set_size(whole->rows, 0);
+    g_array_append_vals(whole->rows, rows, (guint)combinations);
+    return whole;
+}
+
+Sweep *shares_join(const GPtrArray *shares, GError **error)
+{
+    const Share *model = most_usual(shares);
+    g_assert(model);
+    const size_t count = model->sweep->shards;
+    g_autofree Share **placed = g_new0(Share *, count);
+    g_autoptr(GString) problems = g_string_new(NULL);
+    place_shares(shares, model, placed, problems);
+    name_missing(placed, count, problems);
+    if (problems->len > 0) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "merge: %s; expected each share of one sweep once, run to its end",
+                    problems->str + strlen("; "));
+        return NULL;
+    }
+    return interleave(placed, count);
+}

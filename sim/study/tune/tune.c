@@ -1,0 +1,374 @@
+#include "sim/study/tune/tune.h"
+
+#include "sim/engine/effort.h"
+#include "sim/record/flow_doubts.h"
+#include "sim/study/tune/tune_headroom.h"
+#include "sim/study/tune/tune_search.h"
+
+enum {
+    SEARCH_SEEDS = 3,
+    CONFIRM_SEEDS = 10,
+    COSTLY_CONFIRM_SEEDS = 5,
+    FINALISTS = 5,
+};
+
+/* The effort of one run, in requests: up to which the requests engine can do the search, can confirm on all
+ * the seeds, and can confirm at all. */
+#define EFFORT_SEARCH 1e6
+#define EFFORT_CHEAP 3e6
+#define EFFORT_CONFIRM 25e6
+
+/* The finalists, on fresh seeds. */
+typedef struct {
+    TrialPlan plan;
+    Trial *baseline;
+    Trial *trial;   /* the best so far; it may be the baseline */
+    Point *point;   /* the same in the search */
+    GPtrArray *all; /* owns them */
+} Finals;
+
+static void free_candidate(void *candidate)
+{
+    candidate_free(candidate);
+}
+
+static void free_trial(void *trial)
+{
+    trial_free(trial);
+}
+
+void tuning_free(Tuning *tuning)
+{
+    g_clear_pointer(&tuning->baseline, candidate_free);
+    g_clear_pointer(&tuning->best, candidate_free);
+    g_clear_pointer(&tuning->nearest, candidate_free);
+    g_array_unref(tuning->missed);
+    g_array_unref(tuning->effects);
+    g_ptr_array_unref(tuning->front);
+    g_ptr_array_unref(tuning->candidates);
+    g_ptr_array_unref(tuning->paths);
+    g_ptr_array_unref(tuning->notes);
+    g_free(tuning);
+}
+
+static Tuning *tuning_new(void)
+{
+    Tuning *tuning = g_new(Tuning, 1);
+    *tuning = (Tuning){
+        .candidates = g_ptr_array_new_with_free_func(free_candidate),
+        .front = g_ptr_array_new(),
+        .paths = g_ptr_array_new_with_free_func(g_free),
+        .missed = g_array_new(FALSE, FALSE, sizeof(Expectation)),
+        .effects = g_array_new(FALSE, FALSE, sizeof(TuneEffect)),
+        .baseline_headroom = {.scale = NAN},
+        .best_headroom = {.scale = NAN},
+        .notes = g_ptr_array_new_with_free_func(g_free),
+    };
+    return tuning;
+}
+
+G_GNUC_PRINTF(2, 3) static void note(Tuning *tuning, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(tuning->notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static TrialPlan plan_search(const Spec *spec, const TunePlan *plan)
+{
+    EngineChoice engine = plan->engine;
+    if (engine == ENGINE_AUTO) {
+        const bool exact =
+            flow_doubts_exist(spec) && effort_in_requests(spec, EFFORT_SEARCH) <= EFFORT_SEARCH;
+        engine = exact ? ENGINE_REQUESTS : ENGINE_FLOW;
+    }
+    return (TrialPlan){.first = {.engine = engine, .seed = plan->seed},
+                       .seeds = plan->seeds ? plan->seeds : SEARCH_SEEDS,
+                       .threads = plan->threads};
+}
+
+static TrialPlan plan_finals(const Spec *spec, const TunePlan *plan, const TrialPlan *search)
+{
+    const double effort = effort_in_requests(spec, EFFORT_CONFIRM);
+    EngineChoice engine = plan->engine;
+    if (engine == ENGINE_AUTO) {
+        engine = effort <= EFFORT_CONFIRM ? ENGINE_REQUESTS : ENGINE_FLOW;
+    }
+    const size_t seeds =
+        engine == ENGINE_REQUESTS && effort > EFFORT_CHEAP ? COSTLY_CONFIRM_SEEDS : CONFIRM_SEEDS;
+    return (TrialPlan){
+        .first = {.engine = engine, .seed = plan->seed + search->seeds, .findings = true, .episodes = true},
+        .seeds = MAX(seeds, search->seeds),
+        .threads = plan->threads};
+}
+
+static Trial *run_final(Finals *finals, const Search *search, const Point *point, GError **error)
+{
+    Trial *trial = trial_new(search->inputs, point->trial->candidate->settings, error);
+    if (!trial) {
+        return NULL;
+    }
+    g_ptr_array_add(finals->all, trial);
+    const Trial *baseline = finals->baseline ? finals->baseline : trial;
+    return trials_run(&trial, 1, baseline, &finals->plan, 0, error) ? trial : NULL;
+}
+
+static bool is_safe(const Trial *trial)
+{
+    return trial->verdict.meets && trial->verdict.strain <= 1;
+}
+
+static bool beats(const Trial *a, const Trial *b)
+{
+    if (is_safe(a) || is_safe(b)) {
+        return is_safe(a) && (!is_safe(b) || a->cost < b->cost);
+    }
+    return a->verdict.meets != b->verdict.meets ? a->verdict.meets : a->verdict.strain < b->verdict.strain;
+}
+
+/* Each finalist that fails sends the search back for one with more to spare. */
+static bool run_finals(Finals *finals, Search *search, GError **error)
+{
+    finals->point = search_point(search, 0);
+    finals->trial = finals->baseline = run_final(finals, search, finals->point, error);
+    for (int round = 1; finals->baseline && search_choice(search); round++) {
+        Point *point = search_choice(search);
+        Trial *trial =
+            point == search_point(search, 0) ? finals->baseline : run_final(finals, search, point, error);
+        if (!trial) {
+            return false;
+        }
+        if (beats(trial, finals->trial)) {
+            finals->trial = trial;
+            finals->point = point;
+        }
+        const bool hopeless = !point->trial->verdict.meets && !trial->verdict.meets;
+        if (is_safe(trial) || hopeless || round == FINALISTS) {
+            break;
+        }
+        if (!search_retreat(search, point, trial->verdict.strain, error)) {
+            return false;
+        }
+    }
+    return finals->baseline != NULL;
+}
+
+static int most_telling_first(const void *first, const void *second)
+{
+    const TuneEffect *a = first, *b = second;
+    if (a->needed != b->needed) {
+        return b->needed - a->needed;
+    }
+    const double x = fabs(a->back[FIGURE_COST].mean), y = fabs(b->back[FIGURE_COST].mean);
+    return (x < y) - (x > y);
+}
+
+static void list_effects(Tuning *tuning, const Search *search, const Point *chosen)
+{
+    const Candidate *with = chosen->trial->candidate;
+    size_t nth = 0;
+    for (size_t i = 0; i < search->axes->len; i++) {
+        if (chosen->at[i] == ((const Axis *)search->axes->pdata[i])->today) {
+            continue;
+        }
+        const Point *without = search_without(search, chosen, i);
+        TuneEffect effect = {.path = value_key_at(with->settings, nth),
+                             .value = value_at(with->settings, nth)};
+        nth++;
+        if (without) {
+            const GoalVerdict *verdict = &without->trial->verdict;
+            effect.valid = true;
+            effect.needed = verdict->strain > fmax(search->most_strain, chosen->trial->verdict.strain);
+            for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+                effect.back[kind] =
+                    figures_difference(with->by_seed, without->trial->candidate->by_seed, with->seeds, kind);
+            }
+        }
+        g_array_append_val(tuning->effects, effect);
+    }
+    g_array_sort(tuning->effects, most_telling_first);
+}
+
+static int cheapest_first(const void *first, const void *second)
+{
+    const Candidate *a = *(Candidate *const *)first, *b = *(Candidate *const *)second;
+    const FigureKind kind = candidate_spread(a, FIGURE_COST).mean != candidate_spread(b, FIGURE_COST).mean
+                                ? FIGURE_COST
+                                : FIGURE_P95;
+    const double x = candidate_spread(a, kind).mean, y = candidate_spread(b, kind).mean;
+    return (x > y) - (x < y);
+}
+
+static void list_front(Tuning *tuning)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    g_ptr_array_extend(sorted, tuning->candidates, NULL, NULL);
+    g_ptr_array_sort(sorted, cheapest_first);
+    double lowest_s = INFINITY;
+    for (size_t i = 0; i < sorted->len; i++) {
+        const double p95_s = candidate_spread(sorted->pdata[i], FIGURE_P95).mean;
+        if (p95_s < lowest_s) {
+            lowest_s = p95_s;
+            g_ptr_array_add(tuning->front, sorted->pdata[i]);
+        }
+    }
+}
+
+static void note_goal(Tuning *tuning, const Result *baseline)
+{
+    const Spec *spec = baseline->spec;
+    tuning->goal_is_baseline = baseline->expectations->len == 0;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        if (goal_holds_to_baseline(spec, i) && baseline->workloads[i].requests > 0) {
+            note(tuning,
+                 "No `expect` bounds the service of %s, so its mean p95, p99%s may be at most %g%% above "
+                 "today's.",
+                 spec->workloads[i].name,
+                 baseline->workloads[i].is_queue ? ", failures and backlog" : " and failures",
+                 GOAL_SLACK * 100);
+        }
+    }
+}
+
+static void note_chosen(Tuning *tuning, const Trial *chosen)
+{
+    const Result *run = chosen->runs->pdata[0];
+    if (chosen->verdict.meets && !is_safe(chosen)) {
+        note(tuning, "The goal held in every fresh seed, but by less than the seeds differ: expect it to be "
+                     "missed now and then.");
+    }
+    if (!chosen->verdict.guards_hold) {
+        note(tuning, "The nearest settings %s.",
+             chosen->verdict.leaves_work ? "leave more work unfinished at the end of the run than today's do"
+                                         : "serve worse than today's");
+    }
+    for (size_t i = 0; i < run->workload_count; i++) {
+        const WorkloadResult *one = &run->workloads[i];
+        if (one->unfinished >= 1 && one->unfinished > one->requests / 100) {
+            note(tuning, "%s ends the run with %.1f%% of its work unfinished, which no latency counts.",
+                 one->name, 100 * one->unfinished / one->requests);
+        }
+    }
+}
+
+static void note_doubts(Tuning *tuning, const Spec *chosen, const TunePlan *plan)
+{
+    if (tuning->confirm_engine != TRAFFIC_FLOW) {
+        return;
+    }
+    if (plan->engine == ENGINE_AUTO) {
+        note(tuning,
+             "There are too many requests to follow one by one, so only the flow engine confirmed this.");
+    }
+    tuning->doubted = flow_doubts_exist(chosen);
+    if (tuning->doubted) {
+        note(tuning,
+             "The flow engine is known to be off for these settings. Check them with `hpasim run --engine "
+             "requests` before you ship them.");
+        flow_doubts_list(chosen, tuning->notes);
+    }
+}
+
+/* Moves the candidates out of the search and the finals. */
+static bool gather(Tuning *tuning, Search *search, const Finals *finals, GError **error)
+{
+    const bool meets = finals->trial->verdict.meets;
+    Trial *chosen = finals->trial;
+    g_autoptr(Trial) again = NULL;
+    if (chosen == finals->baseline) {
+        chosen = again = trial_new(search->inputs, NULL, error);
+        if (!again || !trials_run(&again, 1, finals->baseline, &finals->plan, 0, error)) {
+            return false;
+        }
+    }
+    goal_list_missed(chosen->runs, tuning->missed);
+    *(meets ? &tuning->best : &tuning->nearest) = trial_take_candidate(chosen);
+    tuning->baseline = trial_take_candidate(finals->baseline);
+    for (size_t i = 0; i < search->points->len; i++) {
+        g_ptr_array_add(tuning->candidates, trial_take_candidate(search_point(search, i)->trial));
+    }
+    list_front(tuning);
+    return true;
+}
+
+static bool measure_headroom(Tuning *tuning, const Search *search, const Point *best, GError **error)
+{
+    const Trial *baseline = search_point(search, 0)->trial;
+    if (!headroom_measure(search->inputs, baseline, baseline, &search->plan, &tuning->baseline_headroom,
+                          error)) {
+        return false;
+    }
+    tuning->best_headroom = tuning->baseline_headroom;
+    return best->trial == baseline || headroom_measure(search->inputs, best->trial, baseline, &search->plan,
+                                                       &tuning->best_headroom, error);
+}
+
+static bool conclude(Tuning *tuning, Search *search, const TunePlan *plan, GError **error)
+{
+    const Spec *spec = search_point(search, 0)->trial->candidate->spec;
+    g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func(free_trial);
+    Finals finals = {.plan = plan_finals(spec, plan, &search->plan), .all = trials};
+    if (!run_finals(&finals, search, error) || !search_take_back(search, finals.point, error) ||
+        (finals.trial->verdict.meets && !measure_headroom(tuning, search, finals.point, error))) {
+        return false;
+    }
+    tuning->search_engine = run_choose_engine(spec, search->plan.first.engine);
+    tuning->search_seeds = search->plan.seeds;
+    tuning->confirm_engine = run_choose_engine(spec, finals.plan.first.engine);
+    tuning->confirm_seed = finals.plan.first.seed;
+    tuning->invalid = search->invalid;
+    list_effects(tuning, search, finals.point);
+    note_goal(tuning, finals.baseline->runs->pdata[0]);
+    note_chosen(tuning, finals.trial);
+    note_doubts(tuning, finals.trial->candidate->spec, plan);
+    if (search->refusal) {
+        note(tuning, "The first combination that was refused: %s", search->refusal->message);
+    }
+    return gather(tuning, search, &finals, error);
+}
+
+static Tuning *tune(const Inputs *inputs, const TuneRange *ranges, size_t range_count, const TunePlan *plan,
+                    GError **error)
+{
+    g_autoptr(Trial) baseline = trial_new(inputs, NULL, error);
+    if (!baseline) {
+        return NULL;
+    }
+    const Spec *spec = baseline->candidate->spec;
+    g_autoptr(GPtrArray) axes =
+        range_count ? axes_of_ranges(spec, ranges, range_count) : axes_by_default(spec);
+    if (axes->len == 0) {
+        g_set_error(
+            error, HPASIM_ERROR, ERROR_INPUT,
+            "tune: no autoscaler with settings to search, expected an HPA, a ScaledObject, app.wake or a "
+            "Knative Service, or --vary PATH=VALUES");
+        return NULL;
+    }
+    const TrialPlan search_plan = plan_search(spec, plan);
+    g_autoptr(Search) search = search_new(inputs, axes, g_steal_pointer(&baseline), &search_plan);
+    search->progress = plan->progress;
+    if (!search_run(search, error)) {
+        return NULL;
+    }
+    if (search->points->len == 1 && search->refusal) {
+        g_propagate_error(error, g_steal_pointer(&search->refusal));
+        return NULL;
+    }
+    g_autoptr(Tuning) tuning = tuning_new();
+    tuning->own_ranges = range_count == 0;
+    for (size_t i = 0; i < axes->len; i++) {
+        g_ptr_array_add(tuning->paths, g_strdup(((const Axis *)axes->pdata[i])->path));
+    }
+    return conclude(tuning, search, plan, error) ? g_steal_pointer(&tuning) : NULL;
+}
+
+Tuning *tuning_run(const Inputs *inputs, const TuneRange *ranges, size_t range_count, const TunePlan *plan,
+                   GError **error)
+{
+    Tuning *tuning = tune(inputs, ranges, range_count, plan, error);
+    if (plan->progress) {
+        plan->progress->show(plan->progress, 1, 1);
+    }
+    return tuning;
+}

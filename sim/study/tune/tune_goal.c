@@ -1,0 +1,178 @@
+#include "sim/study/tune/tune_goal.h"
+
+#include <gsl/gsl_statistics_double.h>
+
+/* A figure must stay this many standard deviations under its bound. */
+#define MARGIN_SD 2.0
+/* For a miss that has no ratio, as when nothing was served. */
+#define FAR_OVER 1e3
+#define UNFINISHED_SHARE 0.001
+#define UNFINISHED_FEW 5.0
+
+static const Result *run_at(const GPtrArray *runs, size_t index)
+{
+    return runs->pdata[index];
+}
+
+static const Expectation *bound_at(const GPtrArray *runs, size_t run, size_t index)
+{
+    return &g_array_index(run_at(runs, run)->expectations, Expectation, index);
+}
+
+static bool is_about_service(ExpectKind kind)
+{
+    return kind != EXPECT_COST && kind != EXPECT_SCALE_EVENTS;
+}
+
+bool goal_holds_to_baseline(const Spec *spec, size_t workload)
+{
+    for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
+        if (is_about_service(kind) &&
+            (spec->expect.has[kind] || spec->workloads[workload].expect.has[kind])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static double ratio_of(const Expectation *bound)
+{
+    if (isnan(bound->value)) {
+        return bound->met ? 0 : FAR_OVER;
+    }
+    if (bound->limit == 0) {
+        return bound->met ? 0 : FAR_OVER + bound->value;
+    }
+    return bound->value / bound->limit;
+}
+
+static void judge_bound(GoalVerdict *verdict, const GPtrArray *runs, size_t index)
+{
+    g_autofree double *ratios = g_new(double, runs->len);
+    for (size_t i = 0; i < runs->len; i++) {
+        ratios[i] = ratio_of(bound_at(runs, i, index));
+        verdict->meets = verdict->meets && bound_at(runs, i, index)->met;
+        verdict->strain = fmax(verdict->strain, ratios[i]);
+    }
+    if (runs->len > 1) {
+        const double high =
+            gsl_stats_mean(ratios, 1, runs->len) + MARGIN_SD * gsl_stats_sd(ratios, 1, runs->len);
+        verdict->strain = fmax(verdict->strain, high);
+    }
+}
+
+typedef enum {
+    MEAN_P95,
+    MEAN_P99,
+    MEAN_FAILED,
+    MEAN_BACKLOG,
+    MEAN_UNFINISHED,
+    MEAN_REQUESTS,
+    MEASURES,
+} Measure;
+
+typedef struct {
+    double of[MEASURES];
+} MeanService;
+
+static MeanService mean_service(const GPtrArray *runs, size_t workload)
+{
+    MeanService mean = {0};
+    for (size_t i = 0; i < runs->len; i++) {
+        const WorkloadResult *one = &run_at(runs, i)->workloads[workload];
+        const bool unserved = one->served < 1 && one->requests >= 1;
+        const double values[MEASURES] = {
+            [MEAN_P95] = unserved ? run_at(runs, i)->duration_s : one->latency.p95_s,
+            [MEAN_P99] = unserved ? run_at(runs, i)->duration_s : one->latency.p99_s,
+            [MEAN_FAILED] = one->failed,
+            [MEAN_BACKLOG] = one->is_queue ? one->backlog_max : 0,
+            [MEAN_UNFINISHED] = one->unfinished,
+            [MEAN_REQUESTS] = one->requests,
+        };
+        for (Measure kind = 0; kind < MEASURES; kind++) {
+            mean.of[kind] += isnan(values[kind]) ? 0 : values[kind] / runs->len;
+        }
+    }
+    return mean;
+}
+
+static double ratio_to_baseline(const MeanService *before, const MeanService *after, double load_scale)
+{
+    /* Half a request more is none more. */
+    const double limits[] = {
+        [MEAN_P95] = before->of[MEAN_P95],
+        [MEAN_P99] = before->of[MEAN_P99],
+        [MEAN_FAILED] = before->of[MEAN_FAILED] * load_scale + 0.5,
+        [MEAN_BACKLOG] = before->of[MEAN_BACKLOG] + 0.5,
+    };
+    double ratio = 0;
+    for (size_t kind = 0; kind < G_N_ELEMENTS(limits); kind++) {
+        ratio = limits[kind] > 0 ? fmax(ratio, after->of[kind] / (limits[kind] * (1 + GOAL_SLACK))) : ratio;
+    }
+    return ratio;
+}
+
+/* What a table of bounds lets be under way: a backlog, or by Little's law the rate times a latency. */
+static double under_way(const Expect *expect, double rps)
+{
+    double most = expect->has[EXPECT_BACKLOG] ? expect->limit[EXPECT_BACKLOG] : 0;
+    for (ExpectKind kind = EXPECT_P50; kind <= EXPECT_P99; kind++) {
+        most = expect->has[kind] ? fmax(most, rps * expect->limit[kind]) : most;
+    }
+    return most;
+}
+
+static double unfinished_allowed(const Spec *spec, size_t workload, const MeanService *before)
+{
+    const double requests = before->of[MEAN_REQUESTS];
+    const double rps = requests / time_to_s(spec->duration_ms);
+    const double bounded =
+        fmax(under_way(&spec->expect, rps), under_way(&spec->workloads[workload].expect, rps));
+    return UNFINISHED_FEW + UNFINISHED_SHARE * requests + fmax(bounded, before->of[MEAN_UNFINISHED]);
+}
+
+static void judge_guards(GoalVerdict *verdict, const GPtrArray *baseline, const GPtrArray *runs,
+                         double load_scale)
+{
+    const Spec *spec = run_at(baseline, 0)->spec;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const MeanService before = mean_service(baseline, i), after = mean_service(runs, i);
+        double ratio = goal_holds_to_baseline(spec, i) ? ratio_to_baseline(&before, &after, load_scale) : 0;
+        const double left = after.of[MEAN_UNFINISHED] / (unfinished_allowed(spec, i, &before) * load_scale);
+        if (left > 1) {
+            verdict->leaves_work = true;
+            ratio = fmax(ratio, left);
+        }
+        verdict->guards_hold = verdict->guards_hold && ratio <= 1;
+        verdict->strain = fmax(verdict->strain, ratio);
+    }
+}
+
+GoalVerdict goal_judge(const GPtrArray *baseline, const GPtrArray *runs, double load_scale)
+{
+    GoalVerdict verdict = {.meets = true, .guards_hold = true};
+    for (size_t i = 0; i < run_at(runs, 0)->expectations->len; i++) {
+        if (load_scale == 0 || is_about_service(bound_at(runs, 0, i)->kind)) {
+            judge_bound(&verdict, runs, i);
+        }
+    }
+    judge_guards(&verdict, baseline, runs, load_scale == 0 ? 1 : load_scale);
+    verdict.meets = verdict.meets && verdict.guards_hold;
+    return verdict;
+}
+
+void goal_list_missed(const GPtrArray *runs, GArray *missed)
+{
+    for (size_t index = 0; index < run_at(runs, 0)->expectations->len; index++) {
+        const Expectation *worst = NULL;
+        for (size_t i = 0; i < runs->len; i++) {
+            const Expectation *bound = bound_at(runs, i, index);
+            if (!bound->met && (!worst || ratio_of(bound) > ratio_of(worst))) {
+                worst = bound;
+            }
+        }
+        if (worst) {
+            g_array_append_vals(missed, worst, 1);
+        }
+    }
+}

@@ -1,0 +1,25 @@
+/* A candidate with the result of each of its seeds, and how it stands against the goal. */
+#pragma once
+
+#include "sim/study/candidate.h"
+#include "sim/study/tune/tune_goal.h"
+
+typedef struct {
+    Candidate *candidate; /* NULL once it is taken */
+    GPtrArray *runs;      /* of Result */
+    GoalVerdict verdict;
+    double cost, scale_events; /* means */
+} Trial;
+
+/* `settings` NULL gives the baseline. Fails if they are refused. */
+Trial *trial_new(const Inputs *inputs, const Value *settings, GError **error);
+void trial_free(Trial *trial);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
+
+/* Runs and judges each. `baseline` has run on the same plan, or is the first of `trials`. The plan names an
+ * engine. For `load_scale` see goal_judge. */
+bool trials_run(Trial *const *trials, size_t count, const Trial *baseline, const TrialPlan *plan,
+                double load_scale, GError **error);
+
+/* The candidate, with its first run as the example if that has findings. It ends the trial's use. */
+Candidate *trial_take_candidate(Trial *trial);
