@@ -2,6 +2,7 @@
 
 #include "sim/engine/effort.h"
 #include "sim/record/flow_doubts.h"
+#include "sim/study/tune/tune_choice.h"
 #include "sim/study/tune/tune_headroom.h"
 #include "sim/study/tune/tune_search.h"
 
@@ -10,6 +11,7 @@ enum {
     CONFIRM_SEEDS = 10,
     COSTLY_CONFIRM_SEEDS = 5,
     FINALISTS = 5,
+    MOST_AXES = 100, /* the search's budget cannot scan more, and each costs runs of the whole cluster */
 };
 
 /* The effort of one run, in requests: up to which the requests engine can do the search, can confirm on all
@@ -111,7 +113,7 @@ static Trial *run_final(Finals *finals, const Search *search, const Point *point
     }
     g_ptr_array_add(finals->all, trial);
     const Trial *baseline = finals->baseline ? finals->baseline : trial;
-    return trials_run(&trial, 1, baseline, &finals->plan, 0, error) ? trial : NULL;
+    return trials_run(&trial, 1, baseline, &finals->plan, 0, search->progress, error) ? trial : NULL;
 }
 
 static bool is_safe(const Trial *trial)
@@ -270,38 +272,32 @@ static void note_doubts(Tuning *tuning, const Spec *chosen, const TunePlan *plan
     }
 }
 
-/* Moves the candidates out of the search and the finals. */
-static bool gather(Tuning *tuning, Search *search, const Finals *finals, GError **error)
+/* Moves the answer out of the finals. */
+static bool take_answer(Tuning *tuning, const Search *search, const Finals *finals, GError **error)
 {
     const bool meets = finals->trial->verdict.meets;
     Trial *chosen = finals->trial;
     g_autoptr(Trial) again = NULL;
     if (chosen == finals->baseline) {
         chosen = again = trial_new(search->inputs, NULL, error);
-        if (!again || !trials_run(&again, 1, finals->baseline, &finals->plan, 0, error)) {
+        if (!again || !trials_run(&again, 1, finals->baseline, &finals->plan, 0, search->progress, error)) {
             return false;
         }
     }
     goal_list_missed(chosen->runs, tuning->missed);
     *(meets ? &tuning->best : &tuning->nearest) = trial_take_candidate(chosen);
     tuning->baseline = trial_take_candidate(finals->baseline);
-    for (size_t i = 0; i < search->points->len; i++) {
-        g_ptr_array_add(tuning->candidates, trial_take_candidate(search_point(search, i)->trial));
-    }
-    list_front(tuning);
     return true;
 }
 
 static bool measure_headroom(Tuning *tuning, const Search *search, const Point *best, GError **error)
 {
     const Trial *baseline = search_point(search, 0)->trial;
-    if (!headroom_measure(search->inputs, baseline, baseline, &search->plan, &tuning->baseline_headroom,
-                          error)) {
+    if (!headroom_measure(search, baseline, &tuning->baseline_headroom, error)) {
         return false;
     }
     tuning->best_headroom = tuning->baseline_headroom;
-    return best->trial == baseline || headroom_measure(search->inputs, best->trial, baseline, &search->plan,
-                                                       &tuning->best_headroom, error);
+    return best->trial == baseline || headroom_measure(search, best->trial, &tuning->best_headroom, error);
 }
 
 static bool conclude(Tuning *tuning, Search *search, const TunePlan *plan, GError **error)
@@ -313,11 +309,8 @@ static bool conclude(Tuning *tuning, Search *search, const TunePlan *plan, GErro
         (finals.trial->verdict.meets && !measure_headroom(tuning, search, finals.point, error))) {
         return false;
     }
-    tuning->search_engine = run_choose_engine(spec, search->plan.first.engine);
-    tuning->search_seeds = search->plan.seeds;
     tuning->confirm_engine = run_choose_engine(spec, finals.plan.first.engine);
     tuning->confirm_seed = finals.plan.first.seed;
-    tuning->invalid = search->invalid;
     list_effects(tuning, search, finals.point);
     note_goal(tuning, finals.baseline->runs->pdata[0]);
     note_chosen(tuning, finals.trial);
@@ -325,7 +318,72 @@ static bool conclude(Tuning *tuning, Search *search, const TunePlan *plan, GErro
     if (search->refusal) {
         note(tuning, "The first combination that was refused: %s", search->refusal->message);
     }
-    return gather(tuning, search, &finals, error);
+    return take_answer(tuning, search, &finals, error);
+}
+
+/* Moves the candidates that have figures out of the search. */
+static void take_tried(Tuning *tuning, Search *search)
+{
+    for (size_t i = 0; i < search->points->len; i++) {
+        Trial *trial = search_point(search, i)->trial;
+        if (trial_is_judged(trial)) {
+            g_ptr_array_add(tuning->candidates, trial_take_candidate(trial));
+        }
+    }
+    list_front(tuning);
+    for (size_t i = 0; i < search->axes->len; i++) {
+        g_ptr_array_add(tuning->paths, g_strdup(search_axis(search, i)->path));
+    }
+    const Candidate *baseline = tuning->candidates->pdata[0];
+    tuning->search_engine = run_choose_engine(baseline->spec, search->plan.first.engine);
+    tuning->search_seed = search->plan.first.seed;
+    tuning->search_seeds = search->plan.seeds;
+    tuning->invalid = search->invalid;
+}
+
+static Tuning *search_and_conclude(Search *search, const TunePlan *plan, GError **error)
+{
+    if (!search_run(search, error)) {
+        return NULL;
+    }
+    if (search->points->len == 1 && search->refusal) {
+        g_propagate_error(error, g_steal_pointer(&search->refusal));
+        return NULL;
+    }
+    g_autoptr(Tuning) tuning = tuning_new();
+    return conclude(tuning, search, plan, error) ? g_steal_pointer(&tuning) : NULL;
+}
+
+/* NULL unless the search was interrupted and has something to show. */
+static Tuning *salvage(const Search *search)
+{
+    const Trial *baseline = search_point(search, 0)->trial;
+    if (!search->progress || !search->progress->interrupted(search->progress) || !trial_is_judged(baseline)) {
+        return NULL;
+    }
+    Tuning *tuning = tuning_new();
+    tuning->partial = true;
+    note_goal(tuning, baseline->runs->pdata[0]);
+    return tuning;
+}
+
+static bool check_axes(const GPtrArray *axes, GError **error)
+{
+    if (axes->len == 0) {
+        g_set_error(
+            error, HPASIM_ERROR, ERROR_INPUT,
+            "tune: no autoscaler with settings to search, expected an HPA, a ScaledObject, app.wake or a "
+            "Knative Service, or --vary PATH=VALUES");
+        return false;
+    }
+    if (axes->len > MOST_AXES) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "tune: %u settings to search, expected at most %d; take one workload at a time with "
+                    "--workload NAME, or name fewer settings with --vary",
+                    axes->len, MOST_AXES);
+        return false;
+    }
+    return true;
 }
 
 static Tuning *tune(const Inputs *inputs, const TuneRange *ranges, size_t range_count, const TunePlan *plan,
@@ -338,29 +396,22 @@ static Tuning *tune(const Inputs *inputs, const TuneRange *ranges, size_t range_
     const Spec *spec = baseline->candidate->spec;
     g_autoptr(GPtrArray) axes =
         range_count ? axes_of_ranges(spec, ranges, range_count) : axes_by_default(spec);
-    if (axes->len == 0) {
-        g_set_error(
-            error, HPASIM_ERROR, ERROR_INPUT,
-            "tune: no autoscaler with settings to search, expected an HPA, a ScaledObject, app.wake or a "
-            "Knative Service, or --vary PATH=VALUES");
+    if (!check_axes(axes, error)) {
         return NULL;
     }
     const TrialPlan search_plan = plan_search(spec, plan);
     g_autoptr(Search) search = search_new(inputs, axes, g_steal_pointer(&baseline), &search_plan);
     search->progress = plan->progress;
-    if (!search_run(search, error)) {
+    g_autoptr(GError) failure = NULL;
+    Tuning *tuning = search_and_conclude(search, plan, &failure);
+    tuning = tuning ? tuning : salvage(search);
+    if (!tuning) {
+        g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
     }
-    if (search->points->len == 1 && search->refusal) {
-        g_propagate_error(error, g_steal_pointer(&search->refusal));
-        return NULL;
-    }
-    g_autoptr(Tuning) tuning = tuning_new();
     tuning->own_ranges = range_count == 0;
-    for (size_t i = 0; i < axes->len; i++) {
-        g_ptr_array_add(tuning->paths, g_strdup(((const Axis *)axes->pdata[i])->path));
-    }
-    return conclude(tuning, search, plan, error) ? g_steal_pointer(&tuning) : NULL;
+    take_tried(tuning, search);
+    return tuning;
 }
 
 Tuning *tuning_run(const Inputs *inputs, const TuneRange *ranges, size_t range_count, const TunePlan *plan,

@@ -33,10 +33,15 @@ typedef struct {
     bool own_ranges;  /* they were picked here, for want of --vary */
     size_t invalid;   /* combinations that were refused, and skipped */
     TrafficEngine search_engine;
+    uint64_t search_seed; /* the first of them */
     size_t search_seeds;
 
     /* Without any `expect` the goal is the baseline's p95, p99, failures and backlog, within their noise. */
     bool goal_is_baseline;
+
+    /* The search was interrupted, so it has no answer: `candidates` holds those that had finished, the
+     * baseline at least. Of what follows only `notes` is set. */
+    bool partial;
 
     /* These ran on the same fresh seeds, and each has an `example` with findings. Exactly one of `best` and
      * `nearest` is set. If no change does better, its `settings` is NULL or empty. */
@@ -57,7 +62,7 @@ typedef struct {
     uint64_t seed;
     size_t seeds;       /* of the search; 0: the default */
     int threads;        /* 0: one for each core */
-    Progress *progress; /* or NULL; it is shown, and never asked to stop */
+    Progress *progress; /* or NULL */
 } TunePlan;
 
 /* A setting to search, and the values that it may take. Neighbours in the list should behave alike. */
@@ -66,12 +71,14 @@ typedef struct {
     const Value *values; /* a list */
 } TuneRange;
 
-/* Without ranges it picks its own for every autoscaled workload. */
+/* Without ranges it picks its own for every autoscaled workload. An interruption gives a partial
+ * tuning, or an error if not even the baseline had run. */
 Tuning *tuning_run(const Inputs *inputs, const TuneRange *ranges, size_t range_count, const TunePlan *plan,
                    GError **error);
 void tuning_free(Tuning *tuning);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tuning, tuning_free)
 
+/* NULL if it is partial. */
 static inline const Candidate *tuning_chosen(const Tuning *tuning)
 {
     return tuning->best ? tuning->best : tuning->nearest;

@@ -1,7 +1,6 @@
 #include "sim/study/tune/tune_trial.h"
 
 #include "sim/input/settings/vary.h"
-#include "sim/study/runner.h"
 
 static void free_run(void *result)
 {
@@ -34,11 +33,16 @@ void trial_free(Trial *trial)
 typedef struct {
     Trial *const *trials;
     const TrialPlan *plan;
+    Progress *progress;
 } Batch;
 
 static bool run_one(void *context, size_t index, GError **error)
 {
     const Batch *batch = context;
+    if (batch->progress && batch->progress->interrupted(batch->progress)) {
+        g_set_error(error, HPASIM_ERROR, ERROR_SYSTEM, "tune: interrupted");
+        return false;
+    }
     Trial *trial = batch->trials[index / batch->plan->seeds];
     const size_t nth = index % batch->plan->seeds;
     const RecordOptions *first = &batch->plan->first;
@@ -64,20 +68,26 @@ static void judge(Trial *trial, const Trial *baseline, double load_scale)
     trial->scale_events = candidate_spread(candidate, FIGURE_SCALE_EVENTS).mean;
 }
 
+static bool has_all_runs(const Trial *trial)
+{
+    return !g_ptr_array_find(trial->runs, NULL, NULL);
+}
+
 bool trials_run(Trial *const *trials, size_t count, const Trial *baseline, const TrialPlan *plan,
-                double load_scale, GError **error)
+                double load_scale, Progress *progress, GError **error)
 {
     g_assert(plan->first.engine != ENGINE_AUTO);
     for (size_t i = 0; i < count; i++) {
         g_ptr_array_set_size(trials[i]->runs, (int)plan->seeds);
     }
-    if (!runner_run(count * plan->seeds, plan->threads, run_one, &(Batch){trials, plan}, error)) {
-        return false;
-    }
+    const bool ran =
+        runner_run(count * plan->seeds, plan->threads, run_one, &(Batch){trials, plan, progress}, error);
     for (size_t i = 0; i < count; i++) {
-        judge(trials[i], baseline, load_scale);
+        if (has_all_runs(baseline) && has_all_runs(trials[i])) {
+            judge(trials[i], baseline, load_scale);
+        }
     }
-    return true;
+    return ran;
 }
 
 Candidate *trial_take_candidate(Trial *trial)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/study/candidate.h"
+#include "sim/study/runner.h"
 #include "sim/study/tune/tune_goal.h"
 
 typedef struct {
@@ -17,9 +18,15 @@ void trial_free(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 
 /* Runs and judges each. `baseline` has run on the same plan, or is the first of `trials`. The plan names an
- * engine. For `load_scale` see goal_judge. */
+ * engine. For `load_scale` see goal_judge. Once `progress`, which may be NULL, is interrupted, no run starts
+ * and it fails; the trials that had all their runs by then are judged, if the baseline had. */
 bool trials_run(Trial *const *trials, size_t count, const Trial *baseline, const TrialPlan *plan,
-                double load_scale, GError **error);
+                double load_scale, Progress *progress, GError **error);
+
+static inline bool trial_is_judged(const Trial *trial)
+{
+    return trial->candidate->by_seed != NULL;
+}
 
 /* The candidate, with its first run as the example if that has findings. It ends the trial's use. */
 Candidate *trial_take_candidate(Trial *trial);

@@ -1,0 +1,148 @@
+#include "sim/study/tune/tune_points.h"
+
+static int *copy_at(const Search *search, const int *at)
+{
+    return g_memdup2(at, search->axes->len * sizeof *at);
+}
+
+static GBytes *key_of(const Search *search, const int *at)
+{
+    return g_bytes_new(at, search->axes->len * sizeof *at);
+}
+
+static void point_free(void *data)
+{
+    Point *point = data;
+    trial_free(point->trial);
+    g_free(point->at);
+    g_free(point);
+}
+
+static Point *add_point(Search *search, const int *at, Trial *trial)
+{
+    Point *point = g_new0(Point, 1);
+    *point = (Point){.at = copy_at(search, at), .trial = trial};
+    g_ptr_array_add(search->points, point);
+    g_hash_table_insert(search->seen, key_of(search, at), point);
+    return point;
+}
+
+Search *search_new(const Inputs *inputs, const GPtrArray *axes, Trial *baseline, const TrialPlan *plan)
+{
+    Search *search = g_new(Search, 1);
+    *search = (Search){
+        .inputs = inputs,
+        .axes = axes,
+        .plan = *plan,
+        .most_strain = 1,
+        .points = g_ptr_array_new_with_free_func(point_free),
+        .seen = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+    };
+    g_autofree int *at = g_new(int, axes->len);
+    for (size_t i = 0; i < axes->len; i++) {
+        at[i] = search_axis(search, i)->today;
+    }
+    add_point(search, at, baseline);
+    return search;
+}
+
+void search_free(Search *search)
+{
+    g_hash_table_unref(search->seen);
+    g_ptr_array_unref(search->points);
+    g_clear_error(&search->refusal);
+    g_free(search);
+}
+
+void search_propose(Search *search, const int *at)
+{
+    g_autoptr(GBytes) key = key_of(search, at);
+    if (g_hash_table_contains(search->seen, key)) {
+        return;
+    }
+    g_autoptr(Value) settings = value_new_map((Origin){g_intern_static_string("tune"), 0});
+    bool outside = false;
+    for (size_t i = 0; i < search->axes->len; i++) {
+        const Axis *axis = search_axis(search, i);
+        outside = outside || at[i] == AXIS_KEEP;
+        if (at[i] != axis->today) {
+            value_put(settings, axis->path, value_ref(value_at(axis->values, (size_t)at[i])));
+        }
+    }
+    g_autoptr(GError) refusal = NULL;
+    Trial *trial = trial_new(search->inputs, settings, &refusal);
+    if (trial) {
+        add_point(search, at, trial)->barred = outside;
+    } else {
+        search->invalid++;
+        search->refusal = search->refusal ? search->refusal : g_steal_pointer(&refusal);
+        g_hash_table_insert(search->seen, g_steal_pointer(&key), NULL);
+    }
+}
+
+void search_propose_step(Search *search, const Point *from, size_t axis, int index)
+{
+    g_autofree int *at = copy_at(search, from->at);
+    at[axis] = index;
+    search_propose(search, at);
+}
+
+Point *search_without(const Search *search, const Point *point, size_t axis)
+{
+    g_autofree int *at = copy_at(search, point->at);
+    at[axis] = search_axis(search, axis)->today;
+    g_autoptr(GBytes) key = key_of(search, at);
+    return g_hash_table_lookup(search->seen, key);
+}
+
+bool search_run_proposed(Search *search, GError **error)
+{
+    if (search->progress) {
+        search->progress->show(search->progress, search->ran, MAX(search->expected, search->points->len + 1));
+    }
+    g_autoptr(GPtrArray) trials = g_ptr_array_new();
+    for (; search->ran < search->points->len; search->ran++) {
+        g_ptr_array_add(trials, search_point(search, search->ran)->trial);
+    }
+    return trials_run((Trial *const *)trials->pdata, trials->len, search_point(search, 0)->trial,
+                      &search->plan, 0, search->progress, error);
+}
+
+bool search_fits(const Search *search, const Point *point)
+{
+    return point->trial->verdict.meets && point->trial->verdict.strain <= search->most_strain;
+}
+
+bool search_prefers(const Search *search, const Point *a, const Point *b)
+{
+    if (search_fits(search, a) != search_fits(search, b)) {
+        return search_fits(search, a);
+    }
+    if (search_fits(search, a) && a->trial->cost != b->trial->cost) {
+        return a->trial->cost < b->trial->cost;
+    }
+    return a->trial->verdict.strain < b->trial->verdict.strain;
+}
+
+bool search_is_inside(const Search *search, const Point *point)
+{
+    for (size_t i = 0; i < search->axes->len; i++) {
+        if (point->at[i] == AXIS_KEEP) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Point *search_leader(const Search *search, bool inside)
+{
+    Point *best = NULL;
+    for (size_t i = 0; i < search->ran; i++) {
+        Point *point = search_point(search, i);
+        if (!point->barred && (!inside || search_is_inside(search, point)) &&
+            (!best || search_prefers(search, point, best))) {
+            best = point;
+        }
+    }
+    return best;
+}

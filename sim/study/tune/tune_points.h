@@ -1,0 +1,68 @@
+/* The combinations that a search has met, and how they rank. Each is first proposed and then run, with the
+ * others that wait. No combination runs twice. */
+#pragma once
+
+#include "sim/study/tune/tune_axes.h"
+#include "sim/study/tune/tune_trial.h"
+
+typedef struct {
+    int *at; /* an index for each axis, or AXIS_KEEP */
+    Trial *trial;
+    bool explored; /* its neighbours were tried */
+    bool barred;   /* it may not be chosen */
+} Point;
+
+typedef struct {
+    const Inputs *inputs;
+    const GPtrArray *axes;
+    TrialPlan plan;
+    double most_strain; /* that counts as meeting the goal */
+    GPtrArray *points;  /* in the order tried; the first is the baseline */
+    GHashTable *seen;   /* from `at` to its Point, or to NULL if it was refused */
+    size_t ran;         /* how many of the points */
+    size_t expected;    /* about how many will */
+    Progress *progress; /* or NULL */
+    size_t invalid;
+    GError *refusal; /* of the first invalid one */
+} Search;
+
+/* Takes over `baseline`, which has not run. */
+Search *search_new(const Inputs *inputs, const GPtrArray *axes, Trial *baseline, const TrialPlan *plan);
+void search_free(Search *search);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
+
+/* These queue a combination, unless it is known. One that leaves a range is measured and never chosen. */
+void search_propose(Search *search, const int *at);
+void search_propose_step(Search *search, const Point *from, size_t axis, int index);
+
+bool search_run_proposed(Search *search, GError **error);
+
+/* `point` with one setting taken back; NULL if that was refused or never proposed. */
+Point *search_without(const Search *search, const Point *point, size_t axis);
+
+/* Whether it meets the goal with the room that the search asks for. */
+bool search_fits(const Search *search, const Point *point);
+
+/* Whether `a` ranks above `b`: by fitting, then by cost if both do, then by strain. */
+bool search_prefers(const Search *search, const Point *a, const Point *b);
+
+/* Within the ranges. Only the baseline can lie outside them without being barred. */
+bool search_is_inside(const Search *search, const Point *point);
+
+/* The highest in rank that is not barred, of all or of those inside; or NULL. */
+Point *search_leader(const Search *search, bool inside);
+
+static inline Point *search_point(const Search *search, size_t index)
+{
+    return search->points->pdata[index];
+}
+
+static inline const Axis *search_axis(const Search *search, size_t index)
+{
+    return search->axes->pdata[index];
+}
+
+static inline int search_axis_length(const Search *search, size_t axis)
+{
+    return (int)value_count(search_axis(search, axis)->values);
+}
