@@ -45,12 +45,12 @@ file(GLOB_RECURSE SIM_SOURCES CONFIGURE_DEPENDS sim/*.c)
 list(FILTER SIM_SOURCES EXCLUDE REGEX "/sim/cli/main\\.c$")
 add_library(sim STATIC ${SIM_SOURCES})
 target_compile_options(sim PRIVATE ${STRICT_WARNINGS})
-target_link_libraries(sim PUBLIC models PkgConfig::FORMATS PkgConfig::LUA ${CSV_LIBRARY})
+target_link_libraries(sim PUBLIC models PkgConfig::FORMATS PkgConfig::LUA PkgConfig::HTTP ${CSV_LIBRARY})
+
 include(cmake/embed.cmake)
 embed_files(sim page_assets sim/output/assets *.css)
 embed_files(sim lesson_files lessons *.lua)
-
-target_link_libraries(sim PUBLIC PkgConfig::HTTP)
+embed_files(sim editor_files editors *.lua)
 embed_files(sim PLAYGROUND_FILES sim/serve/assets *.html *.css *.js)
 # Copied, since a pattern would also match the duplicates in the library's subfolders.
 set(CHART_DIR ${PROJECT_BINARY_DIR}/dygraphs)
@@ -75,12 +75,14 @@ if(HPASIM_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL
   add_link_options(-fno-lto) # for the targets that follow
 endif()
 
+# ThreadSanitizer cannot see GLib's own locks and reference counts.
 if(HPASIM_SANITIZE STREQUAL "thread")
   target_sources(hpasim PRIVATE test/threads/glib_order.c)
   foreach(name mutex_lock mutex_unlock cond_wait_until atomic_ref_count_dec atomic_rc_box_release_full)
     target_link_options(hpasim PRIVATE LINKER:--wrap=g_${name})
   endforeach()
 endif()
+
 
 if(HPASIM_TESTS)
   enable_testing()

@@ -3,30 +3,41 @@
 
 # For what | how to tell that it is there | Debian and Ubuntu | Fedora | Homebrew
 PACKAGES='
-build | header stdio.h        | gcc libc6-dev    | gcc               | gcc
-build | program make          | make             | make              | make
-build | program cmake         | cmake            | cmake             | cmake
-build | program pkg-config    | pkg-config       | pkgconf           | pkgconf
-build | library gio-2.0       | libglib2.0-dev   | glib2-devel       | glib
-build | library gsl           | libgsl-dev       | gsl-devel         | gsl
-build | library yaml-0.1      | libyaml-dev      | libyaml-devel     | libyaml
-build | library jansson       | libjansson-dev   | jansson-devel     | jansson
-build | lua                   | liblua5.4-dev    | lua-devel         | lua
-build | header csv.h          | libcsv-dev       | libcsv-devel      | libcsv
-build | library libmicrohttpd | libmicrohttpd-dev | libmicrohttpd-devel | libmicrohttpd
-serve | dygraphs              | libjs-dygraphs   | (dygraphs, in DYGRAPHS_DIR) | (dygraphs, in DYGRAPHS_DIR)
-plots | program gnuplot       | gnuplot-nox      | gnuplot           | gnuplot
-test  | library criterion     | libcriterion-dev | (Criterion, from its source) | criterion
-test  | program parallel      | parallel         | parallel          | parallel
-lint  | program clang-format  | clang-format     | clang-tools-extra | clang-format
-lint  | program clang-tidy    | clang-tidy       | clang-tools-extra | llvm
-lint  | program shellcheck    | shellcheck       | ShellCheck        | shellcheck
-lint  | program luacheck      | lua-check        | luacheck          | luacheck
-lint  | pyflakes              | pyflakes3        | python3-pyflakes  | pyflakes
-lint  | program eslint        | eslint           | (eslint, from npm) | eslint
-browser | program chromedriver | chromium chromium-driver | chromedriver | chromedriver
-browser | selenium            | python3-selenium | python3-selenium  | (selenium, from pip)
-ci    | program python3       | python3          | python3           | python
+build     | header stdio.h         | gcc libc6-dev     | gcc                 | gcc
+build     | program make           | make              | make                | make
+build     | program cmake          | cmake             | cmake               | cmake
+build     | program pkg-config     | pkg-config        | pkgconf             | pkgconf
+build     | library gio-2.0        | libglib2.0-dev    | glib2-devel         | glib
+build     | library gsl            | libgsl-dev        | gsl-devel           | gsl
+build     | library yaml-0.1       | libyaml-dev       | libyaml-devel       | libyaml
+build     | library jansson        | libjansson-dev    | jansson-devel       | jansson
+build     | lua                    | liblua5.4-dev     | lua-devel           | lua
+build     | header csv.h           | libcsv-dev        | libcsv-devel        | libcsv
+build     | library libmicrohttpd  | libmicrohttpd-dev | libmicrohttpd-devel | libmicrohttpd
+build     | zones                  | tzdata            | tzdata              | (part of macOS)
+serve     | dygraphs               | libjs-dygraphs    | (dygraphs, in DYGRAPHS_DIR) | (dygraphs, in DYGRAPHS_DIR)
+plots     | program gnuplot        | gnuplot-nox       | gnuplot             | gnuplot
+package   | program dpkg-shlibdeps | dpkg-dev          | dpkg-dev            | dpkg
+package   | program file           | file              | file                | file-formula
+test      | library criterion      | libcriterion-dev  | (Criterion, from its source) | criterion
+test      | program parallel       | parallel          | parallel            | parallel
+test      | program git            | git               | git                 | git
+test      | program jq             | jq                | jq                  | jq
+test      | program man            | man-db            | man-db              | man-db
+test      | program zsh            | zsh               | zsh                 | zsh
+test      | program fish           | fish              | fish                | fish
+lint      | program clang-format   | clang-format      | clang-tools-extra   | clang-format
+lint      | program clang-tidy     | clang-tidy        | clang-tools-extra   | llvm
+lint      | program shellcheck     | shellcheck        | ShellCheck          | shellcheck
+lint      | program luacheck       | lua-check         | luacheck            | luacheck
+lint      | pyflakes               | pyflakes3         | python3-pyflakes    | pyflakes
+lint      | program eslint         | eslint            | (eslint, from npm)  | eslint
+browser   | program chromedriver   | chromium chromium-driver | chromedriver        | chromedriver
+browser   | selenium               | python3-selenium  | python3-selenium    | (selenium, from pip)
+installed | program curl           | curl              | curl                | curl
+installed | program strace         | strace            | strace              | (strace is for Linux)
+ci        | program python3        | python3           | python3             | python
+ci        | program ccache         | ccache            | ccache              | ccache
 '
 
 cores() {
@@ -40,6 +51,7 @@ has() {
     header) echo "#include <$2>" | "${CC:-cc}" -E - ;;
     lua) has library lua5.4 || has library lua-5.4 || has library 'lua >= 5.4' ;;
     dygraphs) [[ -e /usr/share/javascript/dygraphs/dygraph.min.js ]] ;;
+    zones) [[ -e /usr/share/zoneinfo/Europe/Berlin ]] ;;
     selenium) /usr/bin/python3 -c 'import selenium' ;;
     pyflakes) has program pyflakes3 || has program pyflakes ;;
     esac >/dev/null 2>&1
@@ -56,18 +68,26 @@ missing() {
     done <<<"$PACKAGES" | xargs
 }
 
-apt_install() {
-    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
-    if [[ $(id -u) -ne 0 ]]; then
-        if ! has program sudo; then
-            echo "Packages are missing, and there is no sudo. As root, run: apt-get install $*" >&2
-            return 1
-        fi
-        apt=(sudo "${apt[@]}")
+# as_root COMMAND...
+as_root() {
+    if [[ $(id -u) -eq 0 ]]; then
+        "$@"
+    elif has program sudo; then
+        sudo "$@"
+    else
+        echo "This needs root, and there is no sudo. As root, run: $*" >&2
+        return 1
     fi
+}
+
+# apt_install PACKAGE...
+apt_install() {
     echo "Installing with apt-get: $*"
-    "${apt[@]}" update
-    "${apt[@]}" install -y --no-install-recommends "$@"
+    if [[ $(id -u) -eq 0 ]] || has program sudo; then
+        # One unreachable source, of any other software, fails the update but not the install.
+        as_root apt-get -q update || true
+    fi
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -q install -y --no-install-recommends "$@"
 }
 
 # need PURPOSE...: installs what is missing where there is apt-get, and names it elsewhere.
@@ -99,6 +119,13 @@ configure() {
 # build FOLDER [BUILD_OPTION...]
 build() {
     cmake --build "$1" --parallel "$(cores)" "${@:2}"
+}
+
+# build_package FOLDER: leaves one .deb in FOLDER/package, from a configured build folder.
+build_package() {
+    build "$1"
+    rm -rf "$1/package"
+    (cd "$1" && cpack -B package)
 }
 
 # build_and_test FOLDER [CMAKE_OPTION...]
