@@ -1,4 +1,5 @@
-/* From a command line to an outcome: the table of commands, and the help that is made from it. */
+/* From a command line to an outcome. A command is called only with flags that are its own and well formed,
+ * and with operands if it needs them. */
 #pragma once
 
 #include "sim/commands/commands.h"

@@ -13,67 +13,10 @@ enum {
     SEEDS_MOST = 10000,
     JOBS_MOST = 1024,
     PORT_DEFAULT = 8642,
-    HELP_COLUMN = 24,
 };
 
 /* JSON readers that hold numbers as doubles still get such a seed right. */
 #define SEED_MOST UINT64_C(1000000000000000)
-
-typedef struct {
-    const char *name;
-    const char *value; /* what help calls it; NULL for a switch */
-    bool repeatable;
-    const char *help;
-} Flag;
-
-static const Flag FLAGS[FLAG_COUNT] = {
-    [FLAG_LOAD] = {"--load", "SPEC", false,
-                   "requests a second: a number, a curve expression or a trace file"},
-    [FLAG_LOAD_COLUMN] = {"--load-column", "NAME", false,
-                          "the column or series of the trace to read (default: the load, else the sum)"},
-    [FLAG_LOAD_VALUES] = {"--load-values", "KIND", false,
-                          "what the trace holds: rate, count or counter (default: as the file says)"},
-    [FLAG_LOAD_GAPS] = {"--load-gaps", "KIND", false,
-                        "the load where the trace has no rows: hold (default) or zero"},
-    [FLAG_LOAD_DATES] = {"--load-dates", "ORDER", false, "how to read 01/02/2024: day-first or month-first"},
-    [FLAG_LOAD_SCALE] = {"--load-scale", "X", false, "multiply the trace by X"},
-    [FLAG_LOAD_FROM] = {"--load-from", "WHEN", false,
-                        "begin the trace at a date, or a duration after its first row"},
-    [FLAG_OBSERVED] = {"--observed", "FILE", true,
-                       "measurements: a table, or SERIES=FILE for the export of one series; repeatable"},
-    [FLAG_WORKLOAD] = {"--workload", "NAME", false,
-                       "the workload to show, and the default for --load, --set and --vary"},
-    [FLAG_DURATION] = {"--duration", "D", false, "how long to simulate, such as 45m or 7d"},
-    [FLAG_SET] = {"--set", "PATH=VALUE", true, "change a setting, such as hpa.maxReplicas=20; repeatable"},
-    [FLAG_EXPECT] = {"--expect", "KEY=VALUE", true, "an upper bound, such as p95=300ms; repeatable"},
-    [FLAG_POLICY] = {"--policy", "NAME=FILE", true,
-                     "a policy whose objects replace those of the same kind and name; repeatable"},
-    [FLAG_VARY] = {"--vary", "PATH=VALUES", true,
-                   "the values of a setting to try: a,b,c or LOW..HIGH:STEP; repeatable"},
-    [FLAG_SEED] = {"--seed", "N", false, "the seed of all that is random (default 1)"},
-    [FLAG_SEEDS] = {"--seeds", "N", false, "how many seeds, counting up from --seed (default 5; tune: 3)"},
-    [FLAG_ENGINE] = {"--engine", "NAME", false, "the traffic engine: auto (default), flow or requests"},
-    [FLAG_KUBERNETES] = {"--kubernetes", "1.NN", false, "the release to simulate (default: the newest)"},
-    [FLAG_FEATURE_GATES] = {"--feature-gates", "LIST", false, "NAME=true,... (default: that release's)"},
-    [FLAG_JOBS] = {"--jobs", "N", false, "the most runs at a time (default: one for each core)"},
-    [FLAG_SHARD] = {"--shard", "I/N", false, "run share I of N, from 0; merge joins their --json output"},
-    [FLAG_SAMPLE] = {"--sample", "D", false,
-                     "the time between rows of timeline.csv (default 1s, coarser past two hours)"},
-    [FLAG_AT] = {"--at", "TIME", false,
-                 "show kubectl's views and the HPA's arithmetic at this time of the run"},
-    [FLAG_FULL] = {"--full", NULL, false, "show every row, workload, finding and assumption in full"},
-    [FLAG_JSON] = {"--json", NULL, false, "print the result alone, as JSON"},
-    [FLAG_OUT] = {"--out", "DIR", false, "write result files and plots to this folder"},
-    [FLAG_EXPORT] = {"--export", "DIR", false,
-                     "write the lessons to this folder, as pages that work offline"},
-    [FLAG_PORT] = {"--port", "N", false, "the port on 127.0.0.1 (default 8642); 0 takes a free one"},
-    [FLAG_HELP] = {"--help", NULL, false, "print this help"},
-};
-
-static bool has(FlagSet set, FlagId id)
-{
-    return (set >> id & 1) != 0;
-}
 
 void typed_clear(Typed *typed)
 {
@@ -89,7 +32,7 @@ static bool explain_unknown(char **arguments, FlagSet allowed, GError **error)
     const char *names[FLAG_COUNT + 1] = {NULL};
     size_t count = 0;
     for (FlagId id = 0; id < FLAG_COUNT; id++) {
-        if (has(allowed, id)) {
+        if (flag_set_has(allowed, id)) {
             names[count++] = FLAGS[id].name;
         }
     }
@@ -116,7 +59,7 @@ static const char *value_problem(FlagId id, const char *value, size_t nth)
     if (g_str_has_prefix(value, "--")) {
         return "followed by another flag, expected";
     }
-    return id == FLAG_OUT || id == FLAG_EXPORT || g_utf8_validate(value, -1, NULL)
+    return FLAGS[id].offer.paths == PATHS_FOLDERS || g_utf8_validate(value, -1, NULL)
                ? NULL
                : "not UTF-8 text, expected";
 }
@@ -153,9 +96,9 @@ bool flags_parse(char **arguments, FlagSet allowed, Typed *typed, GError **error
         {.long_name = G_OPTION_REMAINING, .arg = G_OPTION_ARG_FILENAME_ARRAY, .arg_data = &typed->files}};
     size_t count = 1;
     for (FlagId id = 0; id < FLAG_COUNT; id++) {
-        if (has(allowed, id)) {
+        if (flag_set_has(allowed, id)) {
             entries[count++] = (GOptionEntry){
-                .long_name = FLAGS[id].name + strlen("--"),
+                .long_name = flag_bare_name(&FLAGS[id]),
                 .short_name = id == FLAG_HELP ? 'h' : '\0',
                 .arg = FLAGS[id].value ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
                 .arg_data = FLAGS[id].value ? (void *)&typed->values[id] : (void *)&typed->given[id],
@@ -206,11 +149,9 @@ static Value *value_of(const Typed *typed, FlagId id)
 
 static EngineChoice read_engine(const Typed *typed, GError **error)
 {
-    static const char *const NAMES[] = {
-        [ENGINE_AUTO] = "auto", [ENGINE_FLOW] = "flow", [ENGINE_REQUESTS] = "requests", NULL};
     g_autoptr(Value) value = value_of(typed, FLAG_ENGINE);
     const Field field = field_root(value, NULL, error);
-    return (EngineChoice)field_choice(&field, ENGINE_AUTO, NAMES);
+    return (EngineChoice)field_choice(&field, ENGINE_AUTO, ENGINE_CHOICES);
 }
 
 static TimeMs read_sample_ms(const Typed *typed, GError **error)
@@ -274,7 +215,7 @@ bool flags_read(const Typed *typed, Options *options, GError **error)
     options->vary = typed->values[FLAG_VARY];
     options->observed = typed->values[FLAG_OBSERVED];
     options->json = typed->given[FLAG_JSON];
-    options->out = single(typed, FLAG_OUT);
+    options->out = single(typed, typed->values[FLAG_OUT] ? FLAG_OUT : FLAG_OUT_SCENARIO);
     options->export_to = single(typed, FLAG_EXPORT);
     options->seed = read_whole(typed, FLAG_SEED, 1, 0, SEED_MOST, &problem);
     options->seeds = read_whole(typed, FLAG_SEEDS, 0, 1, SEEDS_MOST, &problem);
@@ -300,7 +241,7 @@ char *flags_command_line(const char *name, const Typed *typed)
         shell_append_word(line, path);
     }
     for (FlagId id = 0; id < FLAG_COUNT; id++) {
-        if (has(FLAG(OUT) | FLAG(JOBS) | FLAG(JSON) | FLAG(FULL), id)) {
+        if (flag_set_has(FLAG(OUT) | FLAG(JOBS) | FLAG(JSON) | FLAG(FULL), id)) {
             continue;
         }
         if (typed->given[id]) {
@@ -312,14 +253,4 @@ char *flags_command_line(const char *name, const Typed *typed)
         }
     }
     return g_string_free(line, FALSE);
-}
-
-void flags_draw_help(Screen *screen, FlagSet allowed)
-{
-    for (FlagId id = 0; id < FLAG_COUNT; id++) {
-        if (has(allowed, id)) {
-            screen_put(screen, INK_PLAIN, "  %s %s", FLAGS[id].name, FLAGS[id].value ? FLAGS[id].value : "");
-            screen_wrap(screen, INK_PLAIN, HELP_COLUMN, "%s", FLAGS[id].help);
-        }
-    }
 }

@@ -202,15 +202,23 @@ GPtrArray *lessons_built_in(GError **error)
     return g_steal_pointer(&lessons);
 }
 
+GStrv lesson_names(void)
+{
+    GStrv names = g_new0(char *, lesson_files.count + 1);
+    for (size_t i = 0; i < lesson_files.count; i++) {
+        names[i] = name_of_file(lesson_files.files[i].name);
+    }
+    return names;
+}
+
 Lesson *lesson_find(const char *name, GError **error)
 {
     guint64 number;
     if (g_ascii_string_to_unsigned(name, 10, 1, lesson_files.count, &number, NULL)) {
         return built_in(number - 1, error);
     }
-    g_auto(GStrv) names = g_new0(char *, lesson_files.count + 1);
-    for (size_t i = 0; i < lesson_files.count; i++) {
-        names[i] = name_of_file(lesson_files.files[i].name);
+    g_auto(GStrv) names = lesson_names();
+    for (size_t i = 0; names[i]; i++) {
         if (g_ascii_strcasecmp(names[i], name) == 0) {
             return built_in(i, error);
         }

@@ -37,6 +37,9 @@ typedef struct {
 /* The built-in lessons, in order: an array that owns its Lessons. */
 GPtrArray *lessons_built_in(GError **error);
 
+/* Their names, for the caller to free. */
+GStrv lesson_names(void);
+
 /* A built-in lesson by its name or its number in the list. It never reads a file. */
 Lesson *lesson_find(const char *name, GError **error);
 

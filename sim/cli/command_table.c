@@ -1,0 +1,197 @@
+#include "sim/cli/command_table.h"
+
+#include "sim/cli/completion.h"
+#include "sim/cli/help.h"
+#include "sim/cli/manpage.h"
+#include "sim/input/document/suggest.h"
+#include "sim/learn/lesson.h"
+#include "sim/serve/server.h"
+
+#define INPUT_FLAGS                                                                                          \
+    (LOAD_FLAGS | FLAG(WORKLOAD) | FLAG(DURATION) | FLAG(SET) | FLAG(EXPECT) | FLAG(KUBERNETES) |            \
+     FLAG(FEATURE_GATES) | FLAG(JSON))
+#define RUN_FLAGS (INPUT_FLAGS | FLAG(SEED) | FLAG(ENGINE) | FLAG(JOBS) | FLAG(SAMPLE) | FLAG(OUT))
+
+#define ABOUT_FILES                                                                                          \
+    "FILE... is any mix of one Lua scenario, manifests (YAML or JSON), folders of manifests, and - for "     \
+    "standard input."
+
+GStrv command_names(void)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (const Command *command = COMMANDS; command->name; command++) {
+        g_strv_builder_add(names, command->name);
+    }
+    return g_strv_builder_end(names);
+}
+
+const Command COMMANDS[] = {
+    {"run",
+     "FILE...",
+     {.paths = PATHS_FILES},
+     command_run,
+     RUN_FLAGS | FLAG(FULL),
+     "simulate once: what the cluster does, why, and what it costs",
+     ABOUT_FILES
+     " Without a load, each autoscaled workload gets a surge sized to it. The exit status is 1 if "
+     "an expectation is missed.",
+     FIELD_WORDS("hpasim run app.yaml",
+                 "hpasim run k8s/ --load traffic.csv --set app.cpu_per_request=5ms --out results/day",
+                 "helm template shop ./chart | hpasim run - --load 300 --expect p95=200ms")},
+    {"explain",
+     "FILE...",
+     {.paths = PATHS_FILES},
+     command_explain,
+     INPUT_FLAGS | FLAG(SEED) | FLAG(ENGINE) | FLAG(JOBS) | FLAG(FULL) | FLAG(AT),
+     "where the lag went, or why the HPA did what it did at one moment",
+     ABOUT_FILES " Each time that there were too few pods, or too many, is split into stages. For the worst, "
+                 "it runs again with other settings and names the one that helped most.",
+     FIELD_WORDS("hpasim explain app.yaml --load traffic.csv", "hpasim explain scenario.lua --at 5m30s")},
+    {"compare",
+     "FILE...",
+     {.paths = PATHS_FILES},
+     command_compare,
+     RUN_FLAGS | FLAG(POLICY) | FLAG(SEEDS),
+     "run the manifests beside other policies, on the same traffic",
+     ABOUT_FILES " The policies are the scenario's `policies` and those of --policy. Each runs on several "
+                 "seeds, so that a difference can be told from noise.",
+     FIELD_WORDS("hpasim compare scenario.lua --seeds 10 --out results/policies",
+                 "hpasim compare app.yaml --policy proposed=new-hpa.yaml --load traffic.csv")},
+    {"tune",
+     "FILE...",
+     {.paths = PATHS_FILES},
+     command_tune,
+     (RUN_FLAGS & ~FLAG(SAMPLE)) | FLAG(VARY) | FLAG(SEEDS),
+     "search for the cheapest settings that meet your expectations",
+     ABOUT_FILES
+     " Without --vary it picks ranges for each autoscaler. Without expectations it looks for a lower "
+     "cost at today's latency and failures. It searches on --seeds seeds and confirms on "
+     "others. The exit status is 1 if nothing meets the goal.",
+     FIELD_WORDS("hpasim tune app.yaml --load traffic.csv --expect p95=200ms --out results/tuned",
+                 "hpasim tune scenario.lua --vary hpa.target=40..80 --vary "
+                 "hpa.behavior.scaleUp.tolerance=0,0.05,0.1")},
+    {"sweep",
+     "FILE...",
+     {.paths = PATHS_FILES},
+     command_sweep,
+     (RUN_FLAGS & ~FLAG(SAMPLE)) | FLAG(VARY) | FLAG(SHARD) | FLAG(SEEDS) | FLAG(FULL),
+     "run every combination of some settings",
+     ABOUT_FILES " Each combination runs on several seeds; an invalid one is reported and skipped. Ctrl-C "
+                 "keeps what is finished, and makes the exit status 3.",
+     FIELD_WORDS("hpasim sweep scenario.lua --vary hpa.target=40..80:10",
+                 "hpasim sweep app.yaml --vary hpa.minReplicas=2,5,8 --vary app.startup=30s..2m:30s --out "
+                 "results/grid")},
+    {"merge",
+     "FILE...",
+     {.paths = PATHS_FILES},
+     command_merge,
+     FLAG(FULL) | FLAG(JSON) | FLAG(OUT),
+     "join the shares of a sweep that ran on several machines",
+     "Each FILE holds the output of sweep --shard I/N --json, of one share or several; - is standard input. "
+     "The result is that of the whole sweep. Shares that are missing, repeated, partial or from different "
+     "inputs are refused.",
+     FIELD_WORDS("hpasim merge shares/*.json --out results/grid")},
+    {"fit",
+     "FILE...",
+     {.paths = PATHS_FILES},
+     command_fit,
+     FLAG(OBSERVED) | FLAG(WORKLOAD) | FLAG(LOAD_COLUMN) | FLAG(LOAD_VALUES) | FLAG(LOAD_GAPS) |
+         FLAG(LOAD_DATES) | FLAG(LOAD_FROM) | FLAG(LOAD_SCALE) | FLAG(SET) | FLAG(KUBERNETES) |
+         FLAG(FEATURE_GATES) | FLAG(JSON) | FLAG(SEED) | FLAG(SEEDS) | FLAG(ENGINE) | FLAG(JOBS) | FLAG(OUT),
+     "estimate the app's costs from measurements, and backtest them",
+     ABOUT_FILES " The measurements need the series rps, cpu_cores and replicas; ready, memory_bytes, p50_s "
+                 "and p95_s tell more. --out writes a scenario that replays the measured load.",
+     FIELD_WORDS("hpasim fit app.yaml --observed week.csv --out fitted",
+                 "hpasim fit k8s/ --observed rps=rps.json --observed cpu_cores=cpu.json --observed "
+                 "replicas=pods.json")},
+    {"check",
+     "FILE...",
+     {.paths = PATHS_FILES},
+     command_check,
+     INPUT_FLAGS,
+     "validate the manifests and list what is wrong, without simulating",
+     ABOUT_FILES " The exit status is 2 for what the API server would refuse, and 1 for a finding of level "
+                 "error.",
+     FIELD_WORDS("hpasim check k8s/", "kubectl get deploy,hpa -o yaml | hpasim check - --kubernetes 1.33")},
+    {"serve",
+     "[FILE...]",
+     {.paths = PATHS_FILES},
+     command_serve,
+     FLAG(PORT) | FLAG(LOAD) | FLAG(WORKLOAD) | FLAG(DURATION) | FLAG(SET) | FLAG(KUBERNETES) |
+         FLAG(FEATURE_GATES) | FLAG(SEED) | FLAG(ENGINE),
+     "open a playground in the browser: move sliders, and see the charts follow",
+     "It offers the lessons, and FILE... if given: any mix of one Lua scenario, manifests and folders of "
+     "manifests. It listens on 127.0.0.1 only, until Ctrl-C.",
+     FIELD_WORDS("hpasim serve", "hpasim serve app.yaml --load traffic.csv --port 0")},
+    {"replay",
+     "RECORDING",
+     {.paths = PATHS_FILES},
+     command_replay,
+     FLAG(JSON),
+     "feed a recording of a real controller to the simulated HPA",
+     "RECORDING is a file in the format hpa-recording/1, or - for standard input. Each sync gives a line of "
+     "JSON. Where the recording has the controller's own answer the two are compared, and a difference makes "
+     "the exit status 1.",
+     FIELD_WORDS("hpasim replay surge.jsonl")},
+    {"learn",
+     "[LESSON...]",
+     {.paths = PATHS_FILES, .list = lesson_names},
+     command_learn,
+     FLAG(SET) | FLAG(FULL) | FLAG(EXPORT),
+     "take a lesson on how autoscaling behaves, told from real runs",
+     "Without a LESSON it lists them. LESSON is a name or number from that list, or a Lua file of your own. "
+     "--set runs its steps again with your change. The exit status is 1 if a run contradicts its lesson.",
+     FIELD_WORDS("hpasim learn lag", "hpasim learn lag --set app.startup=2m", "hpasim learn --export class")},
+    {"completion",
+     "SHELL",
+     {.words = COMPLETION_SHELLS},
+     command_completion,
+     0,
+     "print the script that completes these commands in a shell",
+     "SHELL is bash, zsh or fish. An installed package has set this up already; otherwise put one of these "
+     "lines in "
+     "the shell's start-up file.",
+     FIELD_WORDS("source <(hpasim completion bash)", "source <(hpasim completion zsh)",
+                 "hpasim completion fish | source")},
+    {"manpage",
+     NULL,
+     {.paths = PATHS_NONE},
+     command_manpage,
+     0,
+     "print the man page, as roff",
+     "It has the help of every command.",
+     FIELD_WORDS("hpasim manpage | man -l -")},
+    {"help",
+     "[COMMAND]",
+     {.list = command_names},
+     command_help,
+     0,
+     "list the commands, or the flags of one",
+     "hpasim COMMAND --help does the same.",
+     FIELD_WORDS("hpasim help run")},
+    {.name = NULL},
+};
+
+const Command *command_find(const char *name, GError **error)
+{
+    for (const Command *command = COMMANDS; command->name; command++) {
+        if (g_str_equal(name, command->name)) {
+            return command;
+        }
+    }
+    g_auto(GStrv) names = command_names();
+    g_autofree char *hint = suggest_text(name, (const char *const *)names);
+    g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "hpasim: \"%s\" is not a command, %s", name, hint);
+    return NULL;
+}
+
+FlagSet command_flags(const Command *command)
+{
+    return command->flags | FLAG(HELP);
+}
+
+char *command_usage(const Command *command)
+{
+    return g_strconcat("hpasim ", command->name, command->operands ? " " : "",
+                       command->operands ? command->operands : "", command->flags ? " [FLAGS]" : "", NULL);
+}

@@ -1,0 +1,81 @@
+#include "sim/cli/help.h"
+
+enum {
+    SUMMARY_COLUMN = 15,
+    FLAG_HELP_COLUMN = 24,
+};
+
+static void draw_heading(Screen *screen, const char *heading)
+{
+    screen_end_line(screen);
+    screen_wrap(screen, INK_BOLD, 0, "%s", heading);
+}
+
+static void draw_example(Screen *screen, const char *example)
+{
+    screen_put(screen, INK_PLAIN, "  %s", example);
+    screen_end_line(screen);
+}
+
+void help_draw_overview(Screen *screen)
+{
+    screen_wrap(screen, INK_PLAIN, 0, "hpasim " PROGRAM_SUMMARY ".");
+    draw_heading(screen, "Usage: hpasim COMMAND [FILE...] [FLAGS]");
+    draw_heading(screen, "Commands");
+    for (const Command *command = COMMANDS; command->name; command++) {
+        screen_put(screen, INK_PLAIN, "  %s", command->name);
+        screen_wrap(screen, INK_PLAIN, SUMMARY_COLUMN, "%s", command->summary);
+    }
+    draw_heading(screen, "Examples");
+    for (const Command *command = COMMANDS; command->name; command++) {
+        if (command->flags) { /* the others only describe the program */
+            draw_example(screen, command->examples[0]);
+        }
+    }
+    screen_end_line(screen);
+    screen_wrap(screen, INK_PLAIN, 0,
+                "hpasim COMMAND --help lists its flags; hpasim --version names the release.");
+    screen_wrap(screen, INK_PLAIN, 0,
+                "Exit status: 0 fine, 1 the answer is no, 2 bad input or usage, 3 anything else.");
+}
+
+static void draw_flag(Screen *screen, const Flag *flag)
+{
+    screen_put(screen, INK_PLAIN, "  %s %s", flag->name, flag->value ? flag->value : "");
+    screen_wrap(screen, INK_PLAIN, FLAG_HELP_COLUMN, "%s%s", flag->help,
+                flag->repeatable ? "; repeatable" : "");
+}
+
+void help_draw_command(Screen *screen, const Command *command)
+{
+    g_autofree char *usage = command_usage(command);
+    screen_wrap(screen, INK_PLAIN, 0, "hpasim %s: %s", command->name, command->summary);
+    screen_end_line(screen);
+    screen_wrap(screen, INK_BOLD, 0, "Usage: %s", usage);
+    screen_end_line(screen);
+    screen_wrap(screen, INK_PLAIN, 0, "%s", command->about);
+    draw_heading(screen, "Flags");
+    for (FlagId id = 0; id < FLAG_COUNT; id++) {
+        if (flag_set_has(command_flags(command), id)) {
+            draw_flag(screen, &FLAGS[id]);
+        }
+    }
+    draw_heading(screen, command->examples[1] ? "Examples" : "Example");
+    for (const char *const *example = command->examples; *example; example++) {
+        draw_example(screen, *example);
+    }
+}
+
+bool command_help(const Options *options, Outcome *outcome, GError **error)
+{
+    Screen screen = {.text = outcome->text, .style = options->style};
+    if (!options->inputs.files) {
+        help_draw_overview(&screen);
+        return true;
+    }
+    const Command *command = command_find(options->inputs.files[0], error);
+    if (command) {
+        help_draw_command(&screen, command);
+    }
+    return command != NULL;
+}
