@@ -32,7 +32,7 @@ static Tuning *tune_for(int runs, GError **error)
     g_autoptr(Inputs) inputs = inputs_from_text((InputText){
         .manifests = TEXT_DEPLOYMENT("web", "requests: {cpu: 1}") TEXT_HPA("web", 8, 12, 90),
         .scenario = "return { duration = '1m', apps = { web = { load = 200 } }, expect = { p95 = '1s' } }"});
-    g_autoptr(Value) values = (Value *)yaml_text_option("[4, 5, 6]", "--vary", NULL);
+    g_autoptr(Value) values = (Value *)yaml_text_option("[4, 5, 6]", "--vary", error);
     Countdown countdown = {{show_nothing, count_down}, runs};
     const TunePlan plan = {ENGINE_FLOW, 1, SEEDS, 1, &countdown.progress};
     return tuning_run(inputs, &(TuneRange){"hpa.minReplicas", values}, 1, &plan, error);
@@ -40,11 +40,12 @@ static Tuning *tune_for(int runs, GError **error)
 
 Test(tune, an_interruption_at_any_run_keeps_what_has_finished_and_names_no_winner)
 {
-    g_autoptr(Tuning) whole = tune_for(INT_MAX, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Tuning) whole = tune_for(INT_MAX, &error);
     cr_assert(whole->best && !whole->partial);
     int runs = SEEDS;
     for (;; runs += runs < SEEDS * COMBINATIONS ? 1 : 4) {
-        g_autoptr(Tuning) tuning = tune_for(runs, NULL);
+        g_autoptr(Tuning) tuning = tune_for(runs, &error);
         if (!tuning->partial) {
             break;
         }
