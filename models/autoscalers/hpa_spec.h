@@ -33,6 +33,12 @@ typedef struct {
     int64_t target; /* a whole percentage for a utilization, else thousandths */
 } HpaMetric;
 
+/* Whether metrics-server serves it. The others are custom or external metrics. */
+static inline bool hpa_metric_is_resource(const HpaMetric *metric)
+{
+    return metric->source == HPA_SOURCE_RESOURCE || metric->source == HPA_SOURCE_CONTAINER_RESOURCE;
+}
+
 typedef enum {
     HPA_POLICY_PODS,
     HPA_POLICY_PERCENT,

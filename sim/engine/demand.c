@@ -54,8 +54,7 @@ static bool ask_hpa(Demand *demand, const Workload *workload, const Signals *sig
     bool known = true;
     for (size_t i = 0; i < hpa->spec.metric_count; i++) {
         const HpaMetric *metric = &hpa->spec.metrics[i];
-        const bool resource =
-            metric->source == HPA_SOURCE_RESOURCE || metric->source == HPA_SOURCE_CONTAINER_RESOURCE;
+        const bool resource = hpa_metric_is_resource(metric);
         g_autofree double *memory_bytes =
             resource && metric->resource == RESOURCE_MEMORY ? workload_mean_memory_bytes(workload) : NULL;
         const double ratio =

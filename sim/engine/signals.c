@@ -123,7 +123,7 @@ double signals_hpa_value(const Signals *signals, const Workload *workload, const
     if (spec->target_type == HPA_TARGET_UNUSABLE) {
         return NAN;
     }
-    if (spec->source == HPA_SOURCE_RESOURCE || spec->source == HPA_SOURCE_CONTAINER_RESOURCE) {
+    if (hpa_metric_is_resource(spec)) {
         return resource_value(signals, workload, spec, memory_bytes);
     }
     const bool per_pod = spec->source == HPA_SOURCE_PODS;

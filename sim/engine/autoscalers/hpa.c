@@ -22,14 +22,9 @@ static const AttachedHpa *attached(const HpaAdapter *adapter)
     return &adapter->workload->spec->hpas[adapter->index];
 }
 
-static bool is_resource(const HpaMetric *metric)
-{
-    return metric->source == HPA_SOURCE_RESOURCE || metric->source == HPA_SOURCE_CONTAINER_RESOURCE;
-}
-
 static bool is_served_by_keda(const HpaAdapter *adapter, const HpaMetric *metric)
 {
-    return attached(adapter)->owner == SCALER_KEDA && !is_resource(metric);
+    return attached(adapter)->owner == SCALER_KEDA && !hpa_metric_is_resource(metric);
 }
 
 static HpaReading whole_reading(double value)
@@ -49,7 +44,7 @@ static HpaReading read_metric(const HpaAdapter *adapter, size_t index, HpaSample
     if (workload_now_ms(workload) < workload->outage_until_ms) {
         return (HpaReading){.failed = true};
     }
-    if (is_resource(metric)) {
+    if (hpa_metric_is_resource(metric)) {
         resource_metrics_read(workload, metric, samples);
     } else if (metric->source == HPA_SOURCE_PODS) {
         collector_read_pods(collector, samples);
@@ -141,7 +136,7 @@ static void configure(HpaAdapter *adapter)
     for (size_t i = 0; i < hpa->spec.metric_count; i++) {
         const HpaMetric *metric = &hpa->spec.metrics[i];
         Collector *old = g_steal_pointer(&adapter->collectors->pdata[i]);
-        if (is_resource(metric) || is_served_by_keda(adapter, metric)) {
+        if (hpa_metric_is_resource(metric) || is_served_by_keda(adapter, metric)) {
             collector_free(old);
         } else {
             adapter->collectors->pdata[i] = collector_update(
