@@ -84,7 +84,16 @@ if(HPASIM_SANITIZE STREQUAL "thread")
 endif()
 
 
+if(NOT HPASIM_SANITIZE)
+  include(cmake/install.cmake)
+  include(packaging/package.cmake)
+endif()
+
 if(HPASIM_TESTS)
   enable_testing()
   add_subdirectory(test)
+  if(NOT HPASIM_SANITIZE) # it tests a script, not the program
+    add_test(NAME ci_gate_test COMMAND ${PROJECT_SOURCE_DIR}/test/recipes/ci-gate-test $<TARGET_FILE:hpasim>)
+    set_tests_properties(ci_gate_test PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+  endif()
 endif()

@@ -1,6 +1,6 @@
 # One sweep in eight shares, a pod each. docs/sharding.md has the steps.
 #
-# Set the image (any with hpasim and sh), the arguments and the number of shares, which stands twice:
+# Set the image (built from the Dockerfile), the arguments and the number of shares, which stands twice:
 # as `completions` and after --shard.
 apiVersion: v1
 kind: PersistentVolumeClaim
