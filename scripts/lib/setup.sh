@@ -36,6 +36,8 @@ browser   | program chromedriver   | chromium chromium-driver | chromedriver    
 browser   | selenium               | python3-selenium  | python3-selenium    | (selenium, from pip)
 installed | program curl           | curl              | curl                | curl
 installed | program strace         | strace            | strace              | (strace is for Linux)
+fuzz      | program clang          | clang             | clang               | llvm
+fuzz      | libfuzzer              | libclang-rt-dev   | compiler-rt         | llvm
 ci        | program python3        | python3           | python3             | python
 ci        | program ccache         | ccache            | ccache              | ccache
 '
@@ -52,6 +54,7 @@ has() {
     lua) has library lua5.4 || has library lua-5.4 || has library 'lua >= 5.4' ;;
     dygraphs) [[ -e /usr/share/javascript/dygraphs/dygraph.min.js ]] ;;
     zones) [[ -e /usr/share/zoneinfo/Europe/Berlin ]] ;;
+    libfuzzer) compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*" ;;
     selenium) /usr/bin/python3 -c 'import selenium' ;;
     pyflakes) has program pyflakes3 || has program pyflakes ;;
     esac >/dev/null 2>&1
