@@ -3,6 +3,10 @@ pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 # Criterion's macros are slow to optimise, and do not pass the strictest warnings.
 add_compile_options(-O0 -Wall -Wextra -Wshadow $<$<BOOL:${HPASIM_WERROR}>:-Werror>)
 
+# Without these options a test that leaks or overflows still passes.
+set(TEST_ENVIRONMENT ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+    G_SLICE=always-malloc)
+
 # What several tests share.
 file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${SUPPORT_SOURCES})
@@ -20,7 +24,7 @@ foreach(source ${TEST_SOURCES})
     add_dependencies(${name} hpasim)
   endif()
   add_test(NAME ${name} COMMAND ${name} --jobs 1)
-  # Without these options a test that leaks or overflows still passes.
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
-    "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1;G_SLICE=always-malloc")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${TEST_ENVIRONMENT}")
 endforeach()
+
+add_subdirectory(fuzz)

@@ -1,0 +1,25 @@
+/* The entry point for libFuzzer, and the guard that keeps inputs from reading files that are not theirs. */
+#include <stdio.h>
+
+#include "test/fuzz/harness.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    fuzz_feed(data, size);
+    return 0;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap sets the names
+FILE *__real_fopen(const char *path, const char *mode);
+GDir *__real_g_dir_open(const char *path, guint flags, GError **error);
+
+FILE *__wrap_fopen(const char *path, const char *mode)
+{
+    return __real_fopen(fuzz_is_outside(path) ? "" : path, mode);
+}
+
+GDir *__wrap_g_dir_open(const char *path, guint flags, GError **error)
+{
+    return __real_g_dir_open(fuzz_is_outside(path) ? "" : path, flags, error);
+}
+// NOLINTEND(bugprone-reserved-identifier)
