@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -11,28 +10,55 @@
 enum {
     BAR_CELLS = 24,
     REDRAW_US = 100000,
+    STATUS_SIGNAL_BASE = 128, /* as a shell reports a program that a signal ended */
 };
 
-/* A signal handler can reach nothing but a global. */
-static atomic_bool stop_asked; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};
 
-static void on_interrupt(int signal_number)
+typedef void (*SignalHandler)(int signal_number);
+
+static SignalHandler handler_of(int signal_number)
 {
-    (void)signal_number;
-    stop_asked = true;
+    struct sigaction action;
+    sigaction(signal_number, NULL, &action);
+    return action.sa_handler;
 }
 
+static void handle_once(SignalHandler handler)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    sigemptyset(&action.sa_mask);
+    for (size_t i = 0; i < G_N_ELEMENTS(STOP_SIGNALS); i++) {
+        if (handler_of(STOP_SIGNALS[i]) != SIG_IGN) {
+            sigaction(STOP_SIGNALS[i], &action, NULL);
+        }
+    }
+}
+
+static void end_now(int signal_number)
+{
+    _exit(STATUS_SIGNAL_BASE + signal_number);
+}
+
+static void carry_on(int signal_number)
+{
+    (void)signal_number;
+}
+
+/* The handler needs no variable to leave word in: that it has been used up shows that its signal came. */
 static bool interrupted(Progress *progress)
 {
     ProgressBar *bar = (ProgressBar *)progress;
     if (g_once_init_enter(&bar->listening)) {
-        struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-        sigemptyset(&action.sa_mask);
-        sigaction(SIGINT, &action, NULL);
+        handle_once(carry_on);
         bar->started_us = g_get_monotonic_time();
         g_once_init_leave(&bar->listening, 1);
     }
-    return stop_asked;
+    bool came = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(STOP_SIGNALS); i++) {
+        came |= handler_of(STOP_SIGNALS[i]) == SIG_DFL;
+    }
+    return came;
 }
 
 static void draw(size_t done, size_t count, double spent_s)
@@ -64,6 +90,9 @@ static void show(Progress *progress, size_t done, size_t count)
 
 ProgressBar progress_bar_new(void)
 {
+    if (getpid() == 1) {
+        handle_once(end_now);
+    }
     return (ProgressBar){.progress = {show, interrupted},
                          .on_terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0};
 }

@@ -1,6 +1,7 @@
-/* Long work as the command line shows it: a bar on standard error if that is a terminal, and Ctrl-C.
+/* Long work as the command line shows it: a bar on standard error if that is a terminal, and a way to stop.
  *
- * Ctrl-C is caught only once work has asked about it, and only once: a second one ends the program. */
+ * Ctrl-C and SIGTERM are caught only once work has asked about them, and each only once: a second one ends
+ * the program. A signal that the program was started to ignore stays ignored. */
 #pragma once
 
 #include "sim/study/runner.h"
@@ -13,5 +14,6 @@ typedef struct {
     gint64 drawn_us; /* 0: there is no bar on the screen */
 } ProgressBar;
 
-/* There may be only one, since a process has one handler for a signal. */
+/* There may be only one, since a process has one handler for a signal. The first process of a container gets
+ * no signal that it has no handler for, so there this installs handlers that end it. */
 ProgressBar progress_bar_new(void);

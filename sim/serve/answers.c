@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "sim/output/common/verdict.h"
 #include "sim/output/explain/sync_screen.h"
-#include "sim/output/run/verdict.h"
 #include "sim/serve/play.h"
 #include "sim/serve/sliders.h"
 #include "sim/spec/snapshot.h"

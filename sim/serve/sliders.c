@@ -50,8 +50,7 @@ static void read_positions(const Spec *spec, const WorkloadSpec *workload, doubl
     const HpaSpec *hpa = &workload->hpas[0].spec;
     const HpaFlags *flags = &spec->control.hpa;
     for (size_t i = 0; i < hpa->metric_count; i++) {
-        if (hpa->metrics[i].source == HPA_SOURCE_RESOURCE ||
-            hpa->metrics[i].source == HPA_SOURCE_CONTAINER_RESOURCE) {
+        if (hpa_metric_is_resource(&hpa->metrics[i])) {
             positions[SLIDER_SCRAPE] = time_to_s(spec->control.scrape_period_ms);
         }
     }

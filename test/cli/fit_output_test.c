@@ -44,7 +44,7 @@ Test(fit_output, a_scenario_of_the_users_is_never_replaced)
 {
     g_autoptr(Scratch) scratch = scratch_new();
     scratch_write(scratch, "scenario.lua", "return {}");
-    g_auto(Ran) ran = program_run(scratch, 2, FIT " --out .");
+    g_auto(Ran) ran = program_run(scratch, 3, FIT " --out .");
     assert_says(ran.err, "will not replace");
     g_autofree char *kept = program_file(scratch, "scenario.lua");
     cr_assert_str_eq(kept, "return {}");

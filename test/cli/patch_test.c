@@ -4,6 +4,7 @@
 
 #include "sim/input/document/yaml_text.h"
 #include "sim/input/settings/patch.h"
+#include "sim/output/formats/file_mark.h"
 #include "sim/output/formats/gnuplot.h"
 #include "sim/output/formats/yaml_out.h"
 #include "test/support/program.h"
@@ -211,8 +212,10 @@ Test(patch, the_screen_has_the_change_its_command_and_its_gate)
 Test(patch, a_miss_leaves_no_patch_behind)
 {
     g_autoptr(Scratch) scratch = with_app();
-    const char *stale[] = {scratch_write(scratch, "out/patch.yaml", "{}"),
-                           scratch_write(scratch, "out/patch-2.yaml", "{}")};
+    g_autoptr(GString) earlier = g_string_new("{}\n");
+    file_seal(earlier, "#");
+    const char *stale[] = {scratch_write(scratch, "out/patch.yaml", earlier->str),
+                           scratch_write(scratch, "out/patch-2.yaml", earlier->str)};
     g_auto(Ran) ran = program_run(scratch, 1, TUNE "--expect p95=1ms --out out");
     assert_says(ran.out, "against a limit of 1ms");
     cr_assert_not(g_file_test(stale[0], G_FILE_TEST_EXISTS) || g_file_test(stale[1], G_FILE_TEST_EXISTS));

@@ -4,7 +4,7 @@
 #include <criterion/criterion.h>
 
 #include "sim/input/measured/recording_file.h"
-#include "sim/output/run/replay_json.h"
+#include "sim/output/replay/replay_json.h"
 #include "test/support/gunzip.h"
 #include "test/support/scratch.h"
 

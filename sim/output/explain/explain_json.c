@@ -1,5 +1,5 @@
+#include "sim/output/common/shared_json.h"
 #include "sim/output/explain/explain_output.h"
-#include "sim/output/formats/json_parts.h"
 #include "sim/record/recorders.h"
 
 static void put_costs(json_t *object, const Episode *episode)
@@ -70,7 +70,7 @@ static json_t *json_of_episodes(const Explanation *explanation, const GArray *ep
 json_t *json_of_explanation(const Explanation *explanation)
 {
     const Result *result = explanation->result;
-    json_t *object = json_heading("hpasim-explain/1", result);
+    json_t *object = json_heading("hpasim-explain/1", result->spec, result->engine, result->seed);
     json_put(object, "step_s", json_figure(time_to_s(episodes_step_ms(result->spec))));
     json_put(object, "run_cost", json_figure(result->cost));
     json_put(object, "run_failed", json_figure(remedies_failed_requests(result)));

@@ -1,7 +1,7 @@
 /* What `explain` gives: the episodes of a run, and a remedy for the worst of them. */
 #pragma once
 
-#include "sim/input/document/json.h"
+#include "sim/output/formats/json_parts.h"
 #include "sim/output/formats/screen.h"
 #include "sim/study/remedies.h"
 

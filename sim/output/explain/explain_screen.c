@@ -1,6 +1,6 @@
+#include "sim/output/common/verdict.h"
+#include "sim/output/common/waterfall.h"
 #include "sim/output/explain/explain_output.h"
-#include "sim/output/explain/waterfall.h"
-#include "sim/output/run/verdict.h"
 #include "sim/record/findings/advice.h"
 #include "sim/record/recorders.h"
 

@@ -1,8 +1,8 @@
 #include "sim/output/explain/sync_json.h"
 
 #include "models/autoscalers/hpa_text.h"
+#include "sim/output/common/shared_json.h"
 #include "sim/output/explain/sync_steps.h"
-#include "sim/output/formats/json_parts.h"
 #include "sim/record/findings/metric.h"
 
 static json_t *of_time(TimeMs time_ms)
@@ -148,10 +148,7 @@ json_t *json_of_moment(const Moment *moment)
     for (size_t i = 0; i < moment->sync_count; i++) {
         json_array_append_new(syncs, of_sync(&moment->syncs[i], &spec->kubernetes));
     }
-    json_t *object = json_heading("hpasim-sync/1", &(Result){.spec = spec,
-                                                             .engine = moment->engine,
-                                                             .seed = moment->seed,
-                                                             .duration_s = time_to_s(spec->duration_ms)});
+    json_t *object = json_heading("hpasim-sync/1", spec, moment->engine, moment->seed);
     json_put(object, "at_s", of_time(moment->at_ms));
     json_put(object, "syncs", syncs);
     json_put(object, "assumptions", json_sentences(spec->assumptions));

@@ -1,7 +1,7 @@
 /* A moment's syncs as JSON. The names of fields are part of the public interface. */
 #pragma once
 
-#include "sim/input/document/json.h"
+#include "sim/output/formats/json_parts.h"
 #include "sim/record/moment.h"
 
 json_t *json_of_moment(const Moment *moment);

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "sim/output/common/names.h"
 #include "sim/output/explain/kubectl_views.h"
 #include "sim/output/explain/sync_steps.h"
-#include "sim/output/run/names.h"
 
 enum {
     STEP_COLUMN = 12

@@ -1,10 +1,6 @@
-#include <string.h>
-
 #include "sim/output/fit/fit_output.h"
 #include "sim/output/fit/fit_plot.h"
 #include "sim/output/fit/fit_scenario.h"
-#include "sim/output/run/json_out.h"
-#include "sim/output/run/result_files.h"
 
 typedef struct {
     const Fit *fit;
@@ -15,23 +11,6 @@ static char *script_of(const void *data, PlotFormat format)
 {
     const Picture *picture = data;
     return fit_plot_script(picture->fit, picture->observed, format);
-}
-
-/* Unlike other results, these have names that a user's own inputs may have. */
-static bool check_replaceable(const char *folder, GError **error)
-{
-    for (const char *const *name = FIELD_WORDS(FIT_SCENARIO_FILE, FIT_MANIFESTS_FILE, FIT_LOAD_FILE); *name;
-         name++) {
-        g_autofree char *path = g_build_filename(folder, *name, NULL);
-        g_autofree char *text = NULL;
-        if (g_file_test(path, G_FILE_TEST_EXISTS) &&
-            !(g_file_get_contents(path, &text, NULL, NULL) && strstr(text, FIT_FILE_MARK))) {
-            origin_fail(error, (Origin){g_intern_string(path), 0},
-                        "fit did not write this file, and will not replace it; give --out another folder");
-            return false;
-        }
-    }
-    return true;
 }
 
 static GString *backtest_table(const Backtest *backtest)
@@ -51,24 +30,18 @@ static GString *backtest_table(const Backtest *backtest)
 bool fit_files_write(const char *folder, const Fit *fit, const Observed *observed, const Inputs *inputs,
                      const char *command, GPtrArray *notes, GError **error)
 {
-    if (!check_replaceable(folder, error)) {
-        return false;
-    }
     const Documents *documents = inputs_documents(inputs);
-    g_autoptr(GString) scenario = fit_scenario_text(fit, observed, documents, notes);
-    g_autoptr(GString) manifests = fit_manifests_text(documents);
-    g_autoptr(GString) load = fit_load_text(observed);
-    g_autoptr(GString) backtest = backtest_table(&fit->backtest);
-    g_autoptr(GString) summary = g_string_new(NULL);
-    json_append(summary, json_of_fit(fit, observed));
-    const DataFile files[] = {{FIT_SCENARIO_FILE, scenario},
-                              {FIT_MANIFESTS_FILE, manifests},
-                              {FIT_LOAD_FILE, load},
-                              {"backtest.csv", backtest},
-                              {"summary.json", summary}};
-    g_auto(Report) report = {.name = "fit", .command = command, .lead_sections = 3};
-    Screen screen = report_screen(&report);
+    const Picture picture = {fit, observed};
+    g_auto(ResultFiles) files = {.kind = RESULT_FIT,
+                                 .script_of = fit->backtest.seeds > 0 ? script_of : NULL,
+                                 .plotted = &picture,
+                                 .report = {.name = "fit", .command = command, .lead_sections = 3}};
+    result_files_add(&files, FIT_SCENARIO_FILE, fit_scenario_text(fit, observed, documents, notes));
+    result_files_add(&files, FIT_MANIFESTS_FILE, fit_manifests_text(documents));
+    result_files_add(&files, FIT_LOAD_FILE, fit_load_text(observed));
+    result_files_add(&files, BACKTEST_FILE, backtest_table(&fit->backtest));
+    json_append(result_files_add(&files, SUMMARY_FILE, g_string_new(NULL)), json_of_fit(fit, observed));
+    Screen screen = report_screen(&files.report);
     fit_screen_draw(&screen, fit, observed, ".");
-    return data_files_write(folder, files, G_N_ELEMENTS(files), fit->backtest.seeds > 0 ? script_of : NULL,
-                            &(Picture){fit, observed}, &report, notes, error);
+    return result_folder_write(folder, &files, notes, error);
 }

@@ -14,7 +14,7 @@ static json_t *of_backtest(const Backtest *backtest)
         return json_null();
     }
     json_t *object = json_object();
-    json_put(object, "seeds", json_integer((json_int_t)backtest->seeds));
+    json_put(object, "seeds", json_count(backtest->seeds));
     json_put(object, "replica_mae", json_figure(backtest->replica_mae));
     json_put(object, "pod_hours_error", json_figure(backtest->pod_hours_error));
     json_put(object, "measured_pod_hours", json_figure(backtest->measured_pod_hours));
@@ -28,9 +28,9 @@ static json_t *of_cpu(const Fit *fit)
     json_put(object, "lag_s", json_figure(fit->lag_s.value));
     json_put(object, "lag_interval_s", of_interval(fit->lag_s));
     json_put(object, "error", json_figure(fit->cpu_error));
-    json_put(object, "samples_used", json_integer((json_int_t)fit->samples_used));
-    json_put(object, "samples_at_limit", json_integer((json_int_t)fit->samples_at_limit));
-    json_put(object, "samples_missing", json_integer((json_int_t)fit->samples_missing));
+    json_put(object, "samples_used", json_count(fit->samples_used));
+    json_put(object, "samples_at_limit", json_count(fit->samples_at_limit));
+    json_put(object, "samples_missing", json_count(fit->samples_missing));
     return object;
 }
 
@@ -43,9 +43,7 @@ json_t *json_of_fit(const Fit *fit, const Observed *observed)
             json_put(intervals, fit_key_name(key), of_interval(fit->app[key]));
         }
     }
-    json_t *object = json_object();
-    json_put(object, "format", json_string("hpasim-fit/1"));
-    json_put(object, "version", json_string(HPASIM_VERSION));
+    json_t *object = json_document("hpasim-fit/1");
     json_put(object, "workload", json_text(fit->workload));
     json_put(object, "duration_s", json_figure(fit->duration_s));
     json_put(object, "app", app);

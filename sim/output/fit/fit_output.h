@@ -1,8 +1,8 @@
 /* All that `fit` prints and writes. */
 #pragma once
 
-#include "sim/input/document/json.h"
 #include "sim/input/inputs.h"
+#include "sim/output/formats/json_parts.h"
 #include "sim/output/formats/screen.h"
 #include "sim/spec/observed.h"
 #include "sim/study/fit/fit.h"
@@ -12,7 +12,6 @@ void fit_screen_draw(Screen *screen, const Fit *fit, const Observed *observed, c
 
 json_t *json_of_fit(const Fit *fit, const Observed *observed);
 
-/* `inputs` are the user's, without the fitted values. Appends to `notes` what it wrote. The folder must be
- * there. */
+/* As result_folder_write(). `inputs` are the user's, without the fitted values. */
 bool fit_files_write(const char *folder, const Fit *fit, const Observed *observed, const Inputs *inputs,
                      const char *command, GPtrArray *notes, GError **error);

@@ -166,7 +166,7 @@ GString *fit_scenario_text(const Fit *fit, const Observed *observed, const Docum
     g_autoptr(GString) body = g_string_new(NULL);
     g_autoptr(Value) scenario = fitted_scenario(fit, observed, documents->scenario);
     append_table(&(Writer){body, lost}, scenario, "", 0);
-    GString *text = g_string_new("-- " FIT_FILE_MARK "\n");
+    GString *text = g_string_new(NULL);
     if (lost->len > 0) {
         char *note =
             g_strdup_printf("Not carried over to " FIT_SCENARIO_FILE ", so copy by hand: %s.", lost->str);
@@ -179,7 +179,7 @@ GString *fit_scenario_text(const Fit *fit, const Observed *observed, const Docum
 
 GString *fit_manifests_text(const Documents *documents)
 {
-    GString *text = g_string_new("# " FIT_FILE_MARK "\n");
+    GString *text = g_string_new(NULL);
     for (guint i = 0; i < documents->manifests->len; i++) {
         const Manifest *manifest = documents->manifests->pdata[i];
         g_autofree char *yaml = yaml_block(manifest->object);
@@ -190,7 +190,7 @@ GString *fit_manifests_text(const Documents *documents)
 
 GString *fit_load_text(const Observed *observed)
 {
-    GString *text = g_string_new("# " FIT_FILE_MARK "\nt,rps\n");
+    GString *text = g_string_new("t,rps\n");
     double rps = 0;
     for (size_t row = 0; row < observed->count; row++) {
         const double measured = observed->series[OBSERVED_RPS][row];

@@ -2,14 +2,9 @@
 #pragma once
 
 #include "sim/input/documents.h"
+#include "sim/output/common/result_folder.h"
 #include "sim/spec/observed.h"
 #include "sim/study/fit/fit.h"
-
-#define FIT_SCENARIO_FILE "scenario.lua"
-#define FIT_MANIFESTS_FILE "fitted-manifests.yaml"
-#define FIT_LOAD_FILE "measured-load.csv"
-/* Each of the three has this on its first line, which tells it from a file of the user's. */
-#define FIT_FILE_MARK "Written by `hpasim fit`, which may write it again."
 
 /* The user's scenario with the fitted values laid over it. What cannot be written back, such as a function,
  * is named in `notes`. */

@@ -1,6 +1,6 @@
 #include "sim/output/fit/fit_words.h"
 
-#include "sim/output/run/verdict.h"
+#include "sim/output/common/verdict.h"
 #include "sim/spec/words.h"
 
 const char *fit_quality_name(FitQuality quality)

@@ -60,3 +60,11 @@ void gnuplot_append_quoted(GString *script, const char *text)
     }
     g_string_append_printf(script, "\"");
 }
+
+GString *gnuplot_mark_png(GString *png)
+{
+    /* A chunk is its length, its type, its data and their CRC. It goes after the signature and the header. */
+    static const char CHUNK[] = "\0\0\0\017tEXtSoftware\0hpasim\x9e\x78\xb9\x07";
+    const size_t header_end = 33;
+    return g_string_insert_len(png, (gssize)MIN(header_end, png->len), CHUNK, sizeof CHUNK - 1);
+}

@@ -6,8 +6,9 @@ extern const EmbeddedFiles page_assets;
 
 void html_begin(GString *page, const char *title)
 {
-    g_string_append(page, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-                          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
+    g_string_append(
+        page, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+              "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n" HTML_MARK "\n");
     html_element(page, "title", NULL, title);
     g_string_append_printf(page, "<style>\n%s</style>\n</head>\n<body>\n",
                            embedded_find(&page_assets, "page.css")->bytes);

@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+// What tells such a page from a file of the user's; see file_mark.h.
+#define HTML_MARK "<meta name=\"generator\" content=\"hpasim\">"
+
 // From the doctype to <body>, with the style sheet (assets/page.css) inline, and the matching end.
 void html_begin(GString *page, const char *title);
 void html_end(GString *page);

@@ -1,24 +1,21 @@
-/* The parts from which results in JSON are made. Each returns a new reference. */
+/* The parts from which results in JSON are made. A figure that does not exist is null, a whole number has no
+ * decimal point, and any text is made valid UTF-8. Each json_t that is returned is a new reference, and each
+ * that is given as a value is taken over. */
 #pragma once
 
 #include "sim/input/document/json.h"
-#include "sim/study/figures.h"
 
-json_t *json_figure(double number);  /* null unless it is finite */
+json_t *json_figure(double number);
+json_t *json_count(uint64_t count);
 json_t *json_text(const char *text); /* null for NULL */
 json_t *json_sentences(const GPtrArray *list);
 json_t *json_of_value(const Value *value);
-json_t *json_of_findings(const GPtrArray *findings);
-json_t *json_of_difference(Difference difference);
 
-/* An object with the fields that lead every result. */
-json_t *json_heading(const char *format, const Result *result);
+/* An object that names its format, such as "hpasim-result/1", and the program's version. */
+json_t *json_document(const char *format);
 
-/* Takes over the reference to `value`. */
 void json_put(json_t *object, const char *key, json_t *value);
 
-/* Each figure's mean under its name, and the rest under "spread". */
-void json_put_spreads(json_t *object, const Spread of[FIGURE_KINDS]);
-
-/* Appends it without a line break, and takes over the reference to it. */
+/* Indented and with a newline; or on one line, without. */
+void json_append(GString *text, json_t *json);
 void json_append_inline(GString *text, json_t *json);

@@ -1,7 +1,5 @@
 #include "sim/output/formats/plain_text.h"
 
-#include <glib.h>
-
 char *plain_text(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -13,6 +11,12 @@ char *plain_text(const char *text)
                                                                    : 0xFFFD);
     }
     return g_string_free(plain, FALSE);
+}
+
+char *plain_text_vprintf(const char *format, va_list arguments)
+{
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    return plain_text(text);
 }
 
 static int width_at(const char *at)

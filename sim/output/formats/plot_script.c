@@ -352,7 +352,7 @@ void plot_script_begin(GString *text, PlotFormat format, int width, double heigh
     const Canvas canvas = {text, height};
     g_string_assign(text, "set encoding utf8\n");
     if (format == PLOT_SVG) {
-        say(&canvas, "set terminal svg size %d,%.0f dynamic", width, height);
+        say(&canvas, "set terminal svg size %d,%.0f dynamic name 'hpasim'", width, height);
     } else {
         say(&canvas, "set terminal pngcairo size %.0f,%.0f fontscale %g linewidth %g dashlength %g",
             width * PNG_SCALE, height * PNG_SCALE, PNG_SCALE * 0.75, PNG_SCALE, PNG_SCALE);

@@ -30,9 +30,8 @@ void screen_put(Screen *screen, Ink ink, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *plain = plain_text_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *plain = plain_text(text);
     put_plain(screen, ink, plain);
 }
 
@@ -61,9 +60,8 @@ void screen_wrap(Screen *screen, Ink ink, int indent, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *plain = plain_text_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *plain = plain_text(text);
     if (screen->outline) {
         outline_add(screen->outline, ink, plain);
         outline_close(screen->outline, BLOCK_PARAGRAPH);

@@ -3,6 +3,7 @@
 #include <yaml.h>
 
 #include "sim/input/document/yaml_scalar.h"
+#include "sim/output/formats/plain_text.h"
 
 static int append_bytes(void *text, unsigned char *bytes, size_t size)
 {
@@ -87,4 +88,13 @@ char *yaml_block(const Value *value)
 char *yaml_line(const Value *value)
 {
     return g_strchomp(g_string_free(emit(value, true), FALSE));
+}
+
+void yaml_append_comment(GString *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *plain = plain_text_vprintf(format, arguments);
+    va_end(arguments);
+    g_string_append_printf(text, "# %s\n", plain);
 }

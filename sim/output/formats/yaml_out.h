@@ -8,3 +8,6 @@ char *yaml_block(const Value *value);
 
 /* One line, as --set takes it. */
 char *yaml_line(const Value *value);
+
+/* A line that stays a comment, whatever text it quotes. */
+void yaml_append_comment(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "sim/output/common/verdict.h"
 #include "sim/output/formats/plain_text.h"
 #include "sim/output/formats/time_axis.h"
-#include "sim/output/run/verdict.h"
 
 enum {
     AXIS_COLUMN = 16,

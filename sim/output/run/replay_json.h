@@ -1,8 +1,4 @@
-/* A replay as JSON Lines: {"t", "replicas", "desiredReplicas", "conditions"} for each sync, in the shape of a
- * recording's `observed`. */
+/* Moved: include the following instead. */
 #pragma once
 
-#include "sim/study/replay.h"
-
-/* Every line ends with a newline. The caller frees the text with g_free. */
-char *replay_json_lines(const Replay *replay);
+#include "sim/output/replay/replay_json.h"

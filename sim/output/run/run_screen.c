@@ -1,12 +1,11 @@
-#include "sim/output/run/run_screen.h"
-
 #include <string.h>
 
-#include "sim/output/explain/waterfall.h"
+#include "sim/output/common/names.h"
+#include "sim/output/common/verdict.h"
+#include "sim/output/common/waterfall.h"
 #include "sim/output/run/chart.h"
-#include "sim/output/run/names.h"
+#include "sim/output/run/run_output.h"
 #include "sim/output/run/sleep_words.h"
-#include "sim/output/run/verdict.h"
 
 enum {
     VALUE_COLUMN = 13,

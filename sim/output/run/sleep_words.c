@@ -1,6 +1,6 @@
 #include "sim/output/run/sleep_words.h"
 
-#include "sim/output/run/verdict.h"
+#include "sim/output/common/verdict.h"
 
 char *sleep_words_summary(const WorkloadResult *workload, double duration_s)
 {

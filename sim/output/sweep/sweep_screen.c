@@ -1,8 +1,7 @@
-#include "sim/output/sweep/sweep_screen.h"
-
 #include <string.h>
 
 #include "sim/output/formats/plain_text.h"
+#include "sim/output/sweep/sweep_output.h"
 #include "sim/output/sweep/sweep_words.h"
 
 enum {

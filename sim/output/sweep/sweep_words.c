@@ -1,6 +1,6 @@
 #include "sim/output/sweep/sweep_words.h"
 
-#include "sim/output/run/names.h"
+#include "sim/output/common/names.h"
 
 const SweepFigure SWEEP_FIGURES[SWEEP_FIGURE_COUNT] = {
     {FIGURE_COST, "cost", words_money},

@@ -1,8 +1,10 @@
-#include "sim/output/formats/json_parts.h"
-#include "sim/output/run/json_out.h"
-#include "sim/output/run/names.h"
+#include "sim/output/common/names.h"
+#include "sim/output/common/shared_json.h"
+#include "sim/output/tune/patch_text.h"
 #include "sim/output/tune/tune_output.h"
 #include "sim/output/tune/tune_words.h"
+
+#define FORMAT "hpasim-tune/1"
 
 static json_t *of_confirmed(const Candidate *candidate, const TuneHeadroom *headroom)
 {
@@ -10,7 +12,7 @@ static json_t *of_confirmed(const Candidate *candidate, const TuneHeadroom *head
         return json_null();
     }
     json_t *object = json_of_candidate(candidate);
-    json_put(object, "seeds_met", json_integer((json_int_t)candidate_seeds_met(candidate)));
+    json_put(object, "seeds_met", json_count(candidate_seeds_met(candidate)));
     json_put(object, "load_scale", json_figure(headroom->scale));
     json_put(object, "load_scale_at_least", json_boolean(headroom->at_least));
     json_put(object, "findings", json_of_findings(candidate->example->findings));
@@ -62,7 +64,7 @@ static json_t *of_patches(const Patch *patch)
     json_t *array = json_array();
     for (guint i = 0; patch && i < patch->objects->len; i++) {
         const ObjectPatch *object = patch->objects->pdata[i];
-        g_autofree char *file = tune_patch_file(i);
+        g_autofree char *file = patch_file_name(i);
         json_array_append_new(array, json_pack("{so ss so so}", "object", json_text(object->label), "file",
                                                file, "moved_from", json_text(object->moved_from), "patch",
                                                json_of_value(object->changes)));
@@ -70,32 +72,43 @@ static json_t *of_patches(const Patch *patch)
     return array;
 }
 
-json_t *json_of_tuning(const Tuning *tuning, const Patch *patch)
+static void put_answer(json_t *object, const Tuning *tuning, const Patch *patch)
 {
-    const Candidate *chosen = tuning_chosen(tuning);
     g_autoptr(GPtrArray) gates = tune_gate_warnings(tuning);
-    json_t *object = json_heading("hpasim-tune/1", chosen->example);
-    json_put(object, "seeds", json_integer((json_int_t)chosen->seeds));
-    json_put(object, "goal", json_string(tuning->goal_is_baseline ? "baseline" : "expect"));
-    json_put(object, "baseline", of_confirmed(tuning->baseline, &tuning->baseline_headroom));
-    json_put(object, "best", of_confirmed(tuning->best, &tuning->best_headroom));
-    json_put(object, "nearest", of_confirmed(tuning->nearest, &tuning->best_headroom));
+    g_autoptr(GPtrArray) limits = tune_service_limits(tuning);
+    g_autofree char *flags = tune_made_up_flags(tuning);
     json_put(object, "missed", of_missed(tuning->missed));
     json_put(object, "effects", of_effects(tuning->effects));
     json_put(object, "patches", of_patches(patch));
     json_put(object, "outside_manifests", patch ? json_of_value(patch->elsewhere) : json_object());
     json_put(object, "feature_gates", json_sentences(gates));
-    g_autofree char *headline = tune_headline(tuning), *flags = tune_made_up_flags(tuning);
-    g_autoptr(GPtrArray) limits = tune_service_limits(tuning);
-    json_put(object, "headline", json_text(headline));
     json_put(object, "made_up_load_flags", json_text(flags));
     json_put(object, "service_limits", json_sentences(limits));
+}
+
+json_t *json_of_tuning(const Tuning *tuning, const Patch *patch)
+{
+    const Candidate *shown = tuning->partial ? tune_today(tuning) : tuning_chosen(tuning);
+    json_t *object = tuning->partial
+                         ? json_heading(FORMAT, shown->spec, tuning->search_engine, tuning->search_seed)
+                         : json_heading(FORMAT, shown->spec, shown->example->engine, shown->example->seed);
+    g_autofree char *headline = tune_headline(tuning);
+    json_put(object, "seeds", json_count(shown->seeds));
+    json_put(object, "partial", json_boolean(tuning->partial));
+    json_put(object, "headline", json_text(headline));
+    json_put(object, "goal", json_string(tuning->goal_is_baseline ? "baseline" : "expect"));
+    json_put(object, "baseline", of_confirmed(tuning->baseline, &tuning->baseline_headroom));
+    json_put(object, "best", of_confirmed(tuning->best, &tuning->best_headroom));
+    json_put(object, "nearest", of_confirmed(tuning->nearest, &tuning->best_headroom));
+    if (!tuning->partial) {
+        put_answer(object, tuning, patch);
+    }
     json_put(object, "notes", json_sentences(tuning->notes));
-    json_put(object, "assumptions", json_sentences(chosen->spec->assumptions));
+    json_put(object, "assumptions", json_sentences(shown->spec->assumptions));
     json_put(object, "search",
-             json_pack("{ss sI so sI}", "engine", engine_name(tuning->search_engine), "seeds",
-                       (json_int_t)tuning->search_seeds, "paths", json_sentences(tuning->paths), "invalid",
-                       (json_int_t)tuning->invalid));
+             json_pack("{ss so so so}", "engine", engine_name(tuning->search_engine), "seeds",
+                       json_count(tuning->search_seeds), "paths", json_sentences(tuning->paths), "invalid",
+                       json_count(tuning->invalid)));
     json_put(object, "candidates", of_candidates(tuning));
     return object;
 }

@@ -1,8 +1,8 @@
 /* All that `tune` prints and writes. */
 #pragma once
 
-#include "sim/input/document/json.h"
 #include "sim/input/settings/patch.h"
+#include "sim/output/formats/json_parts.h"
 #include "sim/output/formats/screen.h"
 #include "sim/study/tune/tune.h"
 
@@ -13,6 +13,6 @@ void tune_screen_draw(Screen *screen, const Tuning *tuning, const Patch *patch, 
 
 json_t *json_of_tuning(const Tuning *tuning, const Patch *patch);
 
-/* Appends to `notes` what it wrote. An earlier answer's patches are removed. */
+/* As result_folder_write(). */
 bool tune_files_write(const char *folder, const Tuning *tuning, const Patch *patch, const char *command,
                       GPtrArray *notes, GError **error);

@@ -1,8 +1,9 @@
 #include "sim/output/tune/tune_plot.h"
 
+#include "sim/output/common/names.h"
+#include "sim/output/common/verdict.h"
 #include "sim/output/formats/gnuplot.h"
-#include "sim/output/run/names.h"
-#include "sim/output/run/verdict.h"
+#include "sim/output/tune/tune_words.h"
 
 enum {
     WIDTH = 1000,
@@ -18,7 +19,7 @@ static double mean_of(const Candidate *candidate, FigureKind kind)
 /* The chosen settings as the search saw them, or NULL. */
 static const Candidate *chosen_in_search(const Tuning *tuning)
 {
-    const Value *settings = tuning_chosen(tuning)->settings;
+    const Value *settings = tuning->partial ? NULL : tuning_chosen(tuning)->settings;
     for (guint i = 1; value_count(settings) > 0 && i < tuning->candidates->len; i++) {
         const Candidate *candidate = tuning->candidates->pdata[i];
         if (candidate->settings && value_hash(candidate->settings) == value_hash(settings)) {
@@ -81,14 +82,15 @@ static void add_frame(const Drawing *drawing, const Tuning *tuning)
     }
     const bool latency = drawing->upright == FIGURE_P95;
     g_autoptr(GString) subtitle = g_string_new(NULL);
-    g_string_printf(subtitle, "%u tried; means of %zu seed%s on the %s engine", tuning->candidates->len,
+    g_string_printf(subtitle, "%s%u tried; means of %zu seed%s on the %s engine",
+                    tuning->partial ? "PARTIAL: interrupted with " : "", tuning->candidates->len,
                     tuning->search_seeds, plural(tuning->search_seeds), engine_name(tuning->search_engine));
     if (left_out > 0) {
         g_string_append_printf(subtitle, "; %zu off the chart", left_out);
     }
-    if (tuning->baseline->spec->expect.window_ms > 0) {
+    if (tune_today(tuning)->spec->expect.window_ms > 0) {
         g_string_append_printf(subtitle, "; the goal must hold in every %s",
-                               words_time((double)tuning->baseline->spec->expect.window_ms / 1000).text);
+                               words_time((double)tune_today(tuning)->spec->expect.window_ms / 1000).text);
     }
     add_label(drawing->text, latency ? "Cost against latency" : "Cost against scale events", 29,
               "font 'Arial Bold,17' tc rgb '#1f2933'");
@@ -107,9 +109,9 @@ static void add_frame(const Drawing *drawing, const Tuning *tuning)
 
 char *tune_plot_script(const Tuning *tuning, PlotFormat format)
 {
-    const Candidate *today = tuning->candidates->pdata[0];
+    const Candidate *today = tune_today(tuning);
     const Candidate *chosen = chosen_in_search(tuning);
-    const Expect *expect = &tuning->baseline->spec->expect;
+    const Expect *expect = &tune_today(tuning)->spec->expect;
     const double limit_s = expect->has[EXPECT_P95] ? expect->limit[EXPECT_P95] : NAN;
     const double slower_s = fmax(mean_of(today, FIGURE_P95), chosen ? mean_of(chosen, FIGURE_P95) : NAN);
     const bool latency = !isnan(slower_s);

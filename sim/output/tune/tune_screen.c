@@ -1,7 +1,8 @@
 /* What `tune` shows in the terminal. Figures of the search and of the fresh seeds never share a table. */
+#include "sim/output/common/names.h"
+#include "sim/output/common/verdict.h"
 #include "sim/output/formats/yaml_out.h"
-#include "sim/output/run/names.h"
-#include "sim/output/run/verdict.h"
+#include "sim/output/tune/patch_text.h"
 #include "sim/output/tune/tune_output.h"
 #include "sim/output/tune/tune_words.h"
 
@@ -211,9 +212,9 @@ static void draw_object(Screen *screen, const ObjectPatch *patch, size_t index, 
     g_autofree char *yaml = yaml_block(patch->changes);
     draw_verbatim(screen, yaml);
     if (folder && patch->served) {
-        g_autofree char *name = tune_patch_file(index);
+        g_autofree char *name = patch_file_name(index);
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        g_autofree char *command = tune_patch_command(patch, path);
+        g_autofree char *command = patch_command(patch, path);
         draw_heading(screen, "Or patch the cluster");
         draw_verbatim(screen, command);
     }
@@ -308,10 +309,44 @@ static void draw_search(Screen *screen, const Tuning *tuning)
     }
 }
 
+static void draw_front(Screen *screen, const Tuning *tuning)
+{
+    draw_heading(screen, "Of those tried so far, none beats these in both cost and p95");
+    g_autoptr(Table) table = table_new("rrrrrrw");
+    for (size_t c = 0; c < G_N_ELEMENTS(SHOWN); c++) {
+        table_add(table, INK_FAINT, "%s", SHOWN[c].heading);
+    }
+    table_add(table, INK_FAINT, "meets");
+    table_add(table, INK_FAINT, "settings");
+    for (guint i = 0; i < tuning->front->len; i++) {
+        const Candidate *candidate = tuning->front->pdata[i];
+        for (size_t c = 0; c < G_N_ELEMENTS(SHOWN); c++) {
+            add_mean(table, candidate, &SHOWN[c]);
+        }
+        add_seeds_met(table, candidate);
+        table_add(table, INK_PLAIN, "%s", candidate->name);
+    }
+    table_draw(table, screen);
+}
+
+static void draw_partial(Screen *screen, const Tuning *tuning)
+{
+    if (tuning->front->len > 0) {
+        draw_front(screen, tuning);
+    }
+    draw_search(screen, tuning);
+    screen_list(screen, "Notes", INK_PLAIN, tuning->notes);
+    screen_list(screen, "Assumptions", INK_FAINT, tune_today(tuning)->spec->assumptions);
+}
+
 void tune_screen_draw(Screen *screen, const Tuning *tuning, const Patch *patch, const char *folder)
 {
     g_autofree char *headline = tune_headline(tuning);
     screen_wrap(screen, tuning->best ? INK_BOLD : INK_BAD, 0, "%s", headline);
+    if (tuning->partial) {
+        draw_partial(screen, tuning);
+        return;
+    }
     draw_figures(screen, tuning);
     if (!tuning->best) {
         draw_settings(screen, "The nearest miss", tuning->nearest->settings);

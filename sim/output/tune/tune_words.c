@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "sim/input/scenario/surge.h"
-#include "sim/output/run/verdict.h"
+#include "sim/output/common/verdict.h"
 #include "sim/spec/shell.h"
 
 #define MUCH_WORSE 1.5 /* times today's */
@@ -83,6 +83,11 @@ static void append_cost(GString *text, const Tuning *tuning)
 
 char *tune_headline(const Tuning *tuning)
 {
+    if (tuning->partial) {
+        return g_strdup(
+            "PARTIAL: the search was interrupted, so there is no answer and no patch. What it tried "
+            "has not been confirmed on fresh seeds.");
+    }
     GString *text = g_string_new(NULL);
     const char *goal =
         tuning->goal_is_baseline ? "keep today's latency and failures" : "meet the expectations";
@@ -182,11 +187,6 @@ GPtrArray *tune_gate_warnings(const Tuning *tuning)
     return warnings;
 }
 
-char *tune_patch_file(size_t index)
-{
-    return index == 0 ? g_strdup("patch.yaml") : g_strdup_printf("patch-%zu.yaml", index + 1);
-}
-
 char *tune_made_up_flags(const Tuning *tuning)
 {
     const Spec *spec = tuning->baseline->spec;
@@ -234,25 +234,4 @@ GPtrArray *tune_service_limits(const Tuning *tuning)
         }
     }
     return limits;
-}
-
-char *tune_patch_command(const ObjectPatch *patch, const char *path)
-{
-    const Value *metadata = value_get(patch->changes, "metadata");
-    const char *namespace_name = value_string(value_get(metadata, "namespace"));
-    /* With its version and group, since the patch is for that version, and Knative's Service has a namesake.
-     */
-    g_auto(GStrv) api = g_strsplit(value_string(value_get(patch->changes, "apiVersion")), "/", 2);
-    g_autofree char *object =
-        g_strdup_printf("%s%s%s.%s/%s", value_string(value_get(patch->changes, "kind")), api[1] ? "." : "",
-                        api[1] ? api[1] : "", api[0], value_string(value_get(metadata, "name")));
-    GString *command = g_string_new("kubectl patch");
-    shell_append_word(command, object);
-    if (namespace_name && *namespace_name) {
-        g_string_append(command, " -n");
-        shell_append_word(command, namespace_name);
-    }
-    g_string_append(command, " --type merge --patch-file");
-    shell_append_word(command, path);
-    return g_string_free(command, FALSE);
 }

@@ -1,8 +1,13 @@
 /* What the screen, the JSON and the files of `tune` say alike. Everything is for the caller to free. */
 #pragma once
 
-#include "sim/input/settings/patch.h"
 #include "sim/study/tune/tune.h"
+
+/* Today's settings, as the search saw them. */
+static inline const Candidate *tune_today(const Tuning *tuning)
+{
+    return tuning->candidates->pdata[0];
+}
 
 static inline bool tune_changes_something(const Tuning *tuning)
 {
@@ -12,6 +17,8 @@ static inline bool tune_changes_something(const Tuning *tuning)
 /* The answer, with what it must not be read without. */
 char *tune_headline(const Tuning *tuning);
 
+/* The rest need a tuning that is not partial. */
+
 /* A sentence for each feature of the chosen settings that some clusters lack. */
 GPtrArray *tune_gate_warnings(const Tuning *tuning);
 
@@ -20,9 +27,3 @@ char *tune_made_up_flags(const Tuning *tuning);
 
 /* A sentence for each missed bound on latency that lies under the time of a request that never waits. */
 GPtrArray *tune_service_limits(const Tuning *tuning);
-
-/* "patch.yaml", "patch-2.yaml", ... */
-char *tune_patch_file(size_t index);
-
-/* The kubectl command that applies an object's patch from the file at `path` to the cluster. */
-char *tune_patch_command(const ObjectPatch *patch, const char *path);

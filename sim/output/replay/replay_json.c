@@ -1,4 +1,4 @@
-#include "sim/output/run/replay_json.h"
+#include "sim/output/replay/replay_json.h"
 
 #include <jansson.h>
 #include <stdlib.h>

@@ -1,8 +1,7 @@
-#include "sim/output/run/compare_screen.h"
-
 #include <string.h>
 
-#include "sim/output/run/verdict.h"
+#include "sim/output/common/verdict.h"
+#include "sim/output/compare/compare_output.h"
 #include "sim/study/compare_workloads.h"
 
 typedef struct {

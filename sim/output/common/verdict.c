@@ -1,8 +1,8 @@
-#include "sim/output/run/verdict.h"
+#include "sim/output/common/verdict.h"
 
 #include <string.h>
 
-#include "sim/output/run/names.h"
+#include "sim/output/common/names.h"
 #include "sim/record/flow_doubts.h"
 
 Words verdict_expectation_figure(ExpectKind kind, double figure)

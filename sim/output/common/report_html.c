@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "sim/output/explain/waterfall.h"
+#include "sim/output/common/report.h"
+#include "sim/output/common/waterfall.h"
 #include "sim/output/formats/html.h"
-#include "sim/output/run/report.h"
 #include "sim/spec/words.h"
 
 enum {

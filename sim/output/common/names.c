@@ -1,4 +1,4 @@
-#include "sim/output/run/names.h"
+#include "sim/output/common/names.h"
 
 const FailureName FAILURE_NAMES[FAILURE_KINDS] = {
     [FAILURE_NO_READY_POD] = {"no_ready_pod", "found no ready pod"},

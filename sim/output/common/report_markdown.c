@@ -1,7 +1,7 @@
 #include <string.h>
 
+#include "sim/output/common/report.h"
 #include "sim/output/formats/plain_text.h"
-#include "sim/output/run/report.h"
 
 enum {
     TABLE_ROWS_MOST = 20,

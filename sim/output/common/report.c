@@ -1,4 +1,4 @@
-#include "sim/output/run/report.h"
+#include "sim/output/common/report.h"
 
 Screen report_screen(Report *report)
 {

@@ -1,4 +1,4 @@
-#include "sim/output/explain/waterfall.h"
+#include "sim/output/common/waterfall.h"
 
 #include "sim/record/findings/advice.h"
 

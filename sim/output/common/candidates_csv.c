@@ -1,0 +1,34 @@
+#include "sim/output/common/candidates_csv.h"
+
+#include "sim/output/formats/csv_cells.h"
+
+void csv_append_figure_names(GString *text)
+{
+    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+        g_string_append_printf(text, ",%s,%s_sd", FIGURE_NAMES[kind], FIGURE_NAMES[kind]);
+    }
+}
+
+void csv_append_spread(GString *text, Spread spread)
+{
+    g_string_append_c(text, ',');
+    csv_append_number(text, spread.mean);
+    g_string_append_c(text, ',');
+    csv_append_number(text, spread.sd);
+}
+
+void csv_append_candidates(GString *text, const GPtrArray *candidates)
+{
+    g_string_append(text, "name,meets");
+    csv_append_figure_names(text);
+    for (size_t i = 0; i < candidates->len; i++) {
+        const Candidate *candidate = candidates->pdata[i];
+        g_autofree char *name = csv_text(candidate->name);
+        g_string_append_printf(text, "\n%s,%s", name,
+                               candidate_seeds_met(candidate) == candidate->seeds ? "true" : "false");
+        for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+            csv_append_spread(text, candidate_spread(candidate, kind));
+        }
+    }
+    g_string_append_c(text, '\n');
+}

@@ -1,0 +1,64 @@
+#include "sim/output/common/panels.h"
+
+#include <string.h>
+
+#include "sim/output/common/verdict.h"
+
+enum {
+    COLUMNS_MOST = 2,
+    CLOSE_UP_AFTER_S = 2 * 3600, /* in a longer run, a lag of a minute is a few pixels */
+    CLOSE_UP_MARGIN_S = 600,
+};
+
+void panels_add(Panel *panel, Source source, size_t field, const char *label, const char *colour,
+                Stroke stroke)
+{
+    plot_add_series(panel, (Series){label, colour, stroke, source.result, source.workload, field});
+}
+
+double panels_p95_limit_s(Source source)
+{
+    double limit_s = NAN;
+    for (size_t i = 0; i < source.result->expectations->len; i++) {
+        const Expectation *item = &g_array_index(source.result->expectations, Expectation, i);
+        const bool own = item->workload ? strcmp(item->workload, source.workload->name) == 0
+                                        : source.result->workload_count == 1;
+        if (own && item->kind == EXPECT_P95 && item->limit > 0) {
+            limit_s = fmin(limit_s, item->limit);
+        }
+    }
+    return limit_s;
+}
+
+GPtrArray *panels_add_columns(Plot *plot, const Result *result)
+{
+    GPtrArray *shown = verdict_rank_workloads(result);
+    while (shown->len > COLUMNS_MOST ||
+           (shown->len > 1 && !any_requests(((WorkloadResult *)shown->pdata[shown->len - 1])->requests))) {
+        g_ptr_array_remove_index(shown, shown->len - 1);
+    }
+    for (size_t i = 0; i < shown->len; i++) {
+        const WorkloadResult *workload = shown->pdata[i];
+        plot_add_column(plot, result->workload_count > 1 ? g_strdup(workload->name) : NULL, 0,
+                        result->duration_s);
+    }
+    WorkloadResult *first = shown->pdata[0];
+    if (shown->len == 1 && first->has_worst && result->duration_s > CLOSE_UP_AFTER_S) {
+        PlotColumn *whole = plot->columns->pdata[0];
+        whole->title = whole->title ? whole->title : g_strdup("The whole run");
+        const double margin_s = fmax(CLOSE_UP_MARGIN_S, 20 * result->sample_s);
+        plot_add_column(plot, g_strdup("Around the worst five minutes"),
+                        fmax(0, first->worst.start_s - margin_s),
+                        fmin(result->duration_s, first->worst.end_s + margin_s));
+        g_ptr_array_add(shown, first);
+    }
+    return shown;
+}
+
+char *panels_subtitle(const Result *result, const char *remark)
+{
+    g_autofree char *setting = verdict_setting(result);
+    return g_strdup_printf(
+        "%s, seed %" G_GUINT64_FORMAT ". %s%s", setting, result->seed,
+        result->workload_count > COLUMNS_MOST && !result->spec->picked ? "These fared worst. " : "", remark);
+}

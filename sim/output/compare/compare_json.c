@@ -1,0 +1,55 @@
+#include "sim/output/common/shared_json.h"
+#include "sim/output/compare/compare_output.h"
+#include "sim/study/compare_workloads.h"
+
+static json_t *of_differences(const Comparison *comparison, size_t index)
+{
+    json_t *object = json_object();
+    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+        const Difference difference = comparison_difference(comparison, index, kind);
+        json_put(object, FIGURE_NAMES[kind], json_of_difference(difference));
+    }
+    return object;
+}
+
+static json_t *of_effects(const Comparison *comparison, size_t index)
+{
+    static const char *const NAMES[] = {
+        [EFFECT_UNKNOWN] = "unknown", [EFFECT_NOISE] = "noise", [EFFECT_BETTER] = "better",
+        [EFFECT_WORSE] = "worse",     [EFFECT_MIXED] = "mixed", [EFFECT_REMOVED] = "removed"};
+    const Spec *spec = comparison_at(comparison, 0)->spec;
+    json_t *object = json_object();
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const WorkloadEffect effect = comparison_effect(comparison, index, i);
+        json_t *differences = json_object();
+        for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+            json_put(differences, FIGURE_NAMES[kind], json_of_difference(effect.of[kind]));
+        }
+        json_put(object, spec->workloads[i].name,
+                 json_pack("{ss so}", "verdict", NAMES[effect.kind], "difference", differences));
+    }
+    return object;
+}
+
+json_t *json_of_comparison(const Comparison *comparison)
+{
+    json_t *candidates = json_array();
+    for (size_t i = 0; i < comparison->candidates->len; i++) {
+        const Candidate *candidate = comparison_at(comparison, i);
+        json_t *entry = json_of_candidate(candidate);
+        json_put(entry, "control", json_boolean(i > comparison->policy_count));
+        json_put(entry, "difference", i == 0 ? json_null() : of_differences(comparison, i));
+        json_put(entry, "workloads", i == 0 ? json_null() : of_effects(comparison, i));
+        json_put(entry, "findings", json_of_findings(candidate->example->findings));
+        json_array_append_new(candidates, entry);
+    }
+    const Candidate *baseline = comparison_at(comparison, 0);
+    g_autoptr(GPtrArray) assumptions = comparison_assumptions(comparison);
+    json_t *object = json_heading("hpasim-compare/1", baseline->example->spec, baseline->example->engine,
+                                  baseline->example->seed);
+    json_put(object, "seeds", json_count(baseline->seeds));
+    json_put(object, "candidates", candidates);
+    json_put(object, "notes", json_sentences(comparison->notes));
+    json_put(object, "assumptions", json_sentences(assumptions));
+    return object;
+}

@@ -1,0 +1,158 @@
+#include "sim/output/common/names.h"
+#include "sim/output/common/shared_json.h"
+#include "sim/output/run/run_output.h"
+
+static json_t *of_latency(const Latency *latency)
+{
+    return json_pack("{so so so so}", "mean", json_figure(latency->mean_s), "p50",
+                     json_figure(latency->p50_s), "p95", json_figure(latency->p95_s), "p99",
+                     json_figure(latency->p99_s));
+}
+
+static json_t *of_stretch(const Stretch *stretch)
+{
+    return json_pack("{so so so so so}", "start_s", json_figure(stretch->start_s), "end_s",
+                     json_figure(stretch->end_s), "requests", json_figure(stretch->requests), "failed",
+                     json_figure(stretch->failed), "p95_s", json_figure(stretch->p95_s));
+}
+
+static json_t *of_amounts(Resources amounts)
+{
+    const int64_t cpu = amounts.of[RESOURCE_CPU];
+    const int64_t memory = amounts.of[RESOURCE_MEMORY];
+    return json_pack("{so so}", "cpu_cores", json_figure(cpu == RESOURCE_UNSET ? NAN : (double)cpu / 1000),
+                     "memory_bytes", memory == RESOURCE_UNSET ? json_null() : json_integer(memory));
+}
+
+static json_t *of_vpa(const WorkloadResult *workload)
+{
+    json_t *containers = json_object();
+    for (guint i = 0; i < workload->recommendations->len; i++) {
+        const VpaRecommendation *item = &g_array_index(workload->recommendations, VpaRecommendation, i);
+        json_put(containers, item->container,
+                 json_pack("{so so so so}", "target", of_amounts(item->target), "lower_bound",
+                           of_amounts(item->lower), "upper_bound", of_amounts(item->upper), "uncapped_target",
+                           of_amounts(item->uncapped)));
+    }
+    return json_pack("{so so so}", "evictions", json_integer(workload->vpa_evictions), "resizes",
+                     json_integer(workload->vpa_resizes), "recommendation", containers);
+}
+
+static json_t *of_wake(const WakeTimes *wake)
+{
+    static const char *const KEYS[WAKE_STAGES] = {"noticing_s", "node_s", "image_s", "startup_s", "probe_s"};
+    json_t *object =
+        json_pack("{so so}", "start_s", json_figure(wake->start_s), "total_s", json_figure(wake->total_s));
+    for (size_t i = 0; i < WAKE_STAGES; i++) {
+        json_put(object, KEYS[i], json_figure(wake->stage_s[i]));
+    }
+    return object;
+}
+
+static json_t *of_sleep(const Sleep *sleep)
+{
+    return json_pack("{so so so so}", "asleep_s", json_figure(sleep->asleep_s), "longest_s",
+                     json_figure(sleep->longest_s), "slowest_wake",
+                     sleep->has_slowest ? of_wake(&sleep->slowest) : json_null(), "unfinished_wake_s",
+                     json_figure(sleep->unfinished_wake_s > 0 ? sleep->unfinished_wake_s : NAN));
+}
+
+static json_t *of_workload(const WorkloadResult *workload)
+{
+    json_t *failed_by = json_object();
+    for (size_t i = 0; i < FAILURE_KINDS; i++) {
+        json_put(failed_by, FAILURE_NAMES[i].key, json_figure(workload->failed_by[i]));
+    }
+    json_t *object = json_object();
+    json_put(object, "requests", json_figure(workload->requests));
+    json_put(object, "served", json_figure(workload->served));
+    json_put(object, "failed", json_figure(workload->failed));
+    json_put(object, "unfinished", json_figure(workload->unfinished));
+    json_put(object, "interrupted", json_figure(workload->interrupted));
+    json_put(object, "failed_by", failed_by);
+    json_put(object, "latency_s", of_latency(&workload->latency));
+    json_put(object, "backlog_max", json_figure(workload->backlog_max));
+    json_put(object, "replicas",
+             json_pack("{si si so si}", "min", workload->replicas_min, "max", workload->replicas_max, "mean",
+                       json_figure(workload->replicas_mean), "final", workload->replicas_final));
+    json_put(object, "pod_hours", json_figure(workload->pod_hours));
+    json_put(object, "cost", json_figure(workload->cost));
+    json_put(object, "scale_ups", json_integer(workload->scale_ups));
+    json_put(object, "scale_downs", json_integer(workload->scale_downs));
+    json_put(object, "restarts", json_integer(workload->restarts));
+    json_put(object, "oom_kills", json_integer(workload->oom_kills));
+    json_put(object, "evictions", json_integer(workload->evictions));
+    json_put(object, "wakes", json_integer(workload->wakes));
+    json_put(object, "vpa", workload->recommendations ? of_vpa(workload) : json_null());
+    json_put(object, "sleep", workload->sleep.possible ? of_sleep(&workload->sleep) : json_null());
+    json_put(object, "worst", workload->has_worst ? of_stretch(&workload->worst) : json_null());
+    return object;
+}
+
+static json_t *of_nodes(const Result *result)
+{
+    const bool known = result->spec->cluster.present;
+    json_t *object = json_object();
+    json_put(object, "max", known ? json_integer(result->nodes_max) : json_null());
+    json_put(object, "final", known ? json_integer(result->nodes_final) : json_null());
+    json_put(object, "node_hours", known ? json_figure(result->node_hours) : json_null());
+    return object;
+}
+
+static json_t *of_expectations(const GArray *expectations)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < expectations->len; i++) {
+        const Expectation *expectation = &g_array_index(expectations, Expectation, i);
+        json_t *object = json_object();
+        json_put(object, "name", json_string(EXPECT_NAMES[expectation->kind]));
+        json_put(object, "workload", json_text(expectation->workload));
+        json_put(object, "limit", json_figure(expectation->limit));
+        json_put(object, "value", json_figure(expectation->value));
+        json_put(object, "met", json_boolean(expectation->met));
+        json_put(object, "window_s", json_figure(expectation->window_s));
+        json_put(object, "window_start_s", json_figure(expectation->window_start_s));
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+json_t *json_of_result(const Result *result)
+{
+    json_t *workloads = json_object();
+    for (size_t i = 0; i < result->workload_count; i++) {
+        json_put(workloads, result->workloads[i].name, of_workload(&result->workloads[i]));
+    }
+    json_t *object = json_heading("hpasim-result/1", result->spec, result->engine, result->seed);
+    json_put(object, "cost", json_figure(result->cost));
+    json_put(object, "workloads", workloads);
+    json_put(object, "nodes", of_nodes(result));
+    json_put(object, "expectations", of_expectations(result->expectations));
+    json_put(object, "findings", json_of_findings(result->findings));
+    json_put(object, "assumptions", json_sentences(result->assumptions));
+    return object;
+}
+
+json_t *json_of_check(const Spec *spec, const GPtrArray *findings)
+{
+    return json_pack("{ss so so}", "format", "hpasim-check/1", "kubernetes",
+                     json_sprintf("1.%d", spec->kubernetes.minor), "findings", json_of_findings(findings));
+}
+
+void json_append_events(GString *text, const Result *result, const char *candidate)
+{
+    for (size_t i = 0; i < result->events->len; i++) {
+        const LoggedEvent *event = &g_array_index(result->events, LoggedEvent, i);
+        json_t *object = json_object();
+        if (candidate) {
+            json_put(object, "candidate", json_text(candidate));
+        }
+        json_put(object, "t", json_figure(event->t_s));
+        json_put(object, "workload", json_text(event->workload));
+        json_put(object, "type", json_string(event->warning ? "Warning" : "Normal"));
+        json_put(object, "reason", json_text(event->reason));
+        json_put(object, "message", json_text(event->message));
+        json_append_inline(text, object);
+        g_string_append_c(text, '\n');
+    }
+}

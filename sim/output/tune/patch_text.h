@@ -1,0 +1,15 @@
+/* A patch as users take it away: YAML, and the command that applies it. Names stay text in both. */
+#pragma once
+
+#include "sim/input/settings/patch.h"
+
+#define PATCH_NO_CHANGES "# No manifest changes.\n"
+
+/* One YAML document, under a comment that says what it is for. */
+void patch_append_object(GString *text, const ObjectPatch *patch);
+
+/* "patch.yaml", "patch-2.yaml", ... For the caller to free, like the next. */
+char *patch_file_name(size_t index);
+
+/* The kubectl command that applies an object's patch from the file at `path` to the cluster. */
+char *patch_command(const ObjectPatch *patch, const char *path);
