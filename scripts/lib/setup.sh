@@ -20,12 +20,12 @@ plots     | program gnuplot        | gnuplot-nox       | gnuplot             | g
 package   | program dpkg-shlibdeps | dpkg-dev          | dpkg-dev            | dpkg
 package   | program file           | file              | file                | file-formula
 test      | library criterion      | libcriterion-dev  | (Criterion, from its source) | criterion
-test      | program parallel       | parallel          | parallel            | parallel
-test      | program git            | git               | git                 | git
-test      | program jq             | jq                | jq                  | jq
-test      | program man            | man-db            | man-db              | man-db
-test      | program zsh            | zsh               | zsh                 | zsh
-test      | program fish           | fish              | fish                | fish
+tools     | program parallel       | parallel          | parallel            | parallel
+tools     | program git            | git               | git                 | git
+tools     | program jq             | jq                | jq                  | jq
+tools     | program man            | man-db            | man-db              | man-db
+tools     | program zsh            | zsh               | zsh                 | zsh
+tools     | program fish           | fish              | fish                | fish
 lint      | program clang-format   | clang-format      | clang-tools-extra   | clang-format
 lint      | program clang-tidy     | clang-tidy        | clang-tools-extra   | llvm
 lint      | program shellcheck     | shellcheck        | ShellCheck          | shellcheck
@@ -46,6 +46,7 @@ cores() {
     getconf _NPROCESSORS_ONLN
 }
 
+# has KIND [NAME]: the second column of PACKAGES.
 has() {
     case $1 in
     program) command -v "$2" ;;
@@ -57,6 +58,7 @@ has() {
     libfuzzer) compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*" ;;
     selenium) /usr/bin/python3 -c 'import selenium' ;;
     pyflakes) has program pyflakes3 || has program pyflakes ;;
+    *) false ;;
     esac >/dev/null 2>&1
 }
 
@@ -109,9 +111,11 @@ Packages are missing. Their names:
   Fedora:         $(missing 3 "$@")
   Homebrew:       $(missing 4 "$@")
 END
-    # All but the plots and the playground works without gnuplot and dygraphs.
-    set -- "${@/plots/}"
-    [[ -z $(missing 2 "${@/serve/}") ]]
+    # Without these, the plots, the playground or some tests are left out, and the rest works.
+    local purpose
+    for purpose in "$@"; do
+        [[ $purpose =~ ^(plots|serve|tools)$ || -z $(missing 2 "$purpose") ]] || return 1
+    done
 }
 
 # configure FOLDER [CMAKE_OPTION...]
