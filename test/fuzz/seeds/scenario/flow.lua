@@ -4,14 +4,17 @@ return {
   starts_at = "2024-03-01 08:00",
   apps = {
     shop = {
-      load = curve.spike { base = 100, peak = 600, at = 30, rise = 10, hold = 90, fall = 20 } * curve.noise { sd = 0.1 },
+      load = curve.spike { base = 100, peak = 600, at = 30, rise = 10, hold = 90, fall = 20 }
+        * curve.noise { sd = 0.1 },
       load_scale = 1, arrivals = "even", balance = "least_request", connection_lifetime = 30,
       cpu_per_request = dist.lognormal { mean = "8ms", cv = 1.5 }, wait_per_request = "20ms",
       workers = 8, cores = 2, max_waiting = 20, timeout = 5, abandoned = "served", retries = 1,
       idle_cpu = "20m", image_pull = 4, startup = 10, startup_cpu = 1, probes = "shared",
       warmup = { duration = 30, slowdown = 2 },
       memory = { base = "100Mi", per_request = "2Mi", leak = "1Gi", release = 60 },
-      containers = { proxy = { injected = true, requests = { cpu = "50m" }, idle_cpu = "5m", cpu_per_request = "1ms" } },
+      containers = {
+        proxy = { injected = true, requests = { cpu = "50m" }, idle_cpu = "5m", cpu_per_request = "1ms" },
+      },
       start = 3, pod_age = 600,
     },
   },

@@ -11,7 +11,9 @@ return {
       idle_cpu = "20m", image_pull = 4, startup = 10, startup_cpu = 1, probes = "shared",
       warmup = { duration = 30, slowdown = 2 },
       memory = { base = "100Mi", per_request = "2Mi", leak = "1Gi", release = 60 },
-      containers = { proxy = { injected = true, requests = { cpu = "50m" }, idle_cpu = "5m", cpu_per_request = "1ms" } },
+      containers = {
+        proxy = { injected = true, requests = { cpu = "50m" }, idle_cpu = "5m", cpu_per_request = "1ms" },
+      },
       start = 3, pod_age = 600,
     },
   },
