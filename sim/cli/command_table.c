@@ -26,6 +26,16 @@ GStrv command_names(void)
 }
 
 const Command COMMANDS[] = {
+    {"init",
+     "MANIFESTS...",
+     {.paths = PATHS_FILES},
+     command_init,
+     FLAG(OUT_SCENARIO),
+     "write a short scenario to start from, fitted to your manifests",
+     "MANIFESTS... is any mix of YAML or JSON files, folders of them, and - for standard input, of which a "
+     "copy is saved. Beside the scenario goes .hpasim.lua, which gives editors completion. No file is ever "
+     "overwritten.",
+     FIELD_WORDS("hpasim init app.yaml", "helm template shop ./chart | hpasim init - --out sim/shop.lua")},
     {"run",
      "FILE...",
      {.paths = PATHS_FILES},
@@ -153,6 +163,15 @@ const Command COMMANDS[] = {
      "the shell's start-up file.",
      FIELD_WORDS("source <(hpasim completion bash)", "source <(hpasim completion zsh)",
                  "hpasim completion fish | source")},
+    {"annotations",
+     NULL,
+     {.paths = PATHS_NONE},
+     command_annotations,
+     0,
+     "print the types that let an editor complete a scenario's keys",
+     "They are for the Lua language server. Save them anywhere in your project, as init does, and put "
+     "---@type hpasim.Scenario above the scenario's return.",
+     FIELD_WORDS("hpasim annotations > .hpasim.lua")},
     {"manpage",
      NULL,
      {.paths = PATHS_NONE},

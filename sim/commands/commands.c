@@ -1,5 +1,9 @@
 #include "sim/commands/commands.h"
 
+enum {
+    DEFAULT_SEEDS = 5
+};
+
 Outcome outcome_new(void)
 {
     return (Outcome){g_string_new(NULL), g_ptr_array_new_with_free_func(g_free), false};
@@ -20,4 +24,9 @@ RecordOptions options_to_record(const Options *options)
                            .episodes = options->out != NULL,
                            .timeline = options->out != NULL,
                            .sample_ms = options->sample_ms};
+}
+
+size_t options_seeds(const Options *options)
+{
+    return options->seeds ? options->seeds : DEFAULT_SEEDS;
 }

@@ -11,7 +11,7 @@
 #include "sim/study/sweep/sweep.h"
 
 typedef struct {
-    InputOptions inputs; /* `files` has at least one */
+    InputOptions inputs; /* `files` are the operands: at least one, unless the command can do without */
     char **vary;         /* PATH=VALUES, ending with NULL; or NULL */
     char **observed;     /* [SERIES=]FILE, likewise */
     EngineChoice engine;
@@ -24,7 +24,7 @@ typedef struct {
     TimeMs at_ms;
     uint16_t port; /* of the playground; 0: any that is free */
     bool json;
-    const char *out;       /* a folder, or NULL for no files */
+    const char *out;       /* a folder, or NULL for no files; `init` also takes a file */
     const char *command;   /* that gives this result again, for a shell */
     const char *export_to; /* a folder for lessons, or NULL */
     ScreenStyle style;
@@ -33,6 +33,9 @@ typedef struct {
 
 /* What a run must record for these options: its findings, and for --out all the rest. */
 RecordOptions options_to_record(const Options *options);
+
+/* How many seeds to average over. `tune` has a default of its own. */
+size_t options_seeds(const Options *options);
 
 typedef struct {
     GString *text;    /* the result, for standard output */
@@ -46,6 +49,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
 
 typedef bool (*CommandFunc)(const Options *options, Outcome *outcome, GError **error);
 
+bool command_init(const Options *options, Outcome *outcome, GError **error);
+bool command_annotations(const Options *options, Outcome *outcome, GError **error);
 bool command_run(const Options *options, Outcome *outcome, GError **error);
 bool command_compare(const Options *options, Outcome *outcome, GError **error);
 bool command_tune(const Options *options, Outcome *outcome, GError **error);

@@ -4,10 +4,6 @@
 #include "sim/output/run/json_out.h"
 #include "sim/output/run/result_files.h"
 
-enum {
-    DEFAULT_SEEDS = 5
-};
-
 bool command_compare(const Options *options, Outcome *outcome, GError **error)
 {
     g_autoptr(Inputs) inputs = inputs_load(&options->inputs, error);
@@ -21,8 +17,7 @@ bool command_compare(const Options *options, Outcome *outcome, GError **error)
                     "NAME=OTHER.yaml");
         return false;
     }
-    const TrialPlan plan = {options_to_record(options), options->seeds ? options->seeds : DEFAULT_SEEDS,
-                            options->jobs};
+    const TrialPlan plan = {options_to_record(options), options_seeds(options), options->jobs};
     if ((options->out && !folder_make(options->out, error)) || !comparison_run(comparison, &plan, error)) {
         return false;
     }

@@ -1,7 +1,5 @@
 #include "sim/commands/commands.h"
 #include "sim/output/explain/explain_output.h"
-#include "sim/output/explain/sync_json.h"
-#include "sim/output/explain/sync_screen.h"
 #include "sim/output/explain/waterfall.h"
 #include "sim/output/run/json_out.h"
 
@@ -10,22 +8,6 @@ enum {
     SHORTAGES_SHOWN = 3,
     SURPLUSES_SHOWN = 2,
 };
-
-static bool explain_moment(const Spec *spec, const Options *options, Screen *screen, GError **error)
-{
-    size_t workload = EVERY_WORKLOAD;
-    for (size_t i = 0; spec->picked && i < spec->workload_count; i++) {
-        workload = g_str_equal(spec->picked, spec->workloads[i].name) ? i : workload;
-    }
-    g_autoptr(Moment) moment = moment_of_run(spec, run_choose_engine(spec, options->engine), options->seed,
-                                             workload, options->at_ms, error);
-    if (moment && options->json) {
-        json_append(screen->text, json_of_moment(moment));
-    } else if (moment) {
-        sync_screen_draw(screen, moment);
-    }
-    return moment != NULL;
-}
 
 bool command_explain(const Options *options, Outcome *outcome, GError **error)
 {
@@ -36,10 +18,6 @@ bool command_explain(const Options *options, Outcome *outcome, GError **error)
     g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
     if (!spec) {
         return false;
-    }
-    Screen screen = {.text = outcome->text, .style = options->style};
-    if (options->has_at) {
-        return explain_moment(spec, options, &screen, error);
     }
     RecordOptions plan = options_to_record(options);
     plan.episodes = true;
@@ -54,7 +32,7 @@ bool command_explain(const Options *options, Outcome *outcome, GError **error)
     if (options->json) {
         json_append(outcome->text, json_of_explanation(&explanation));
     } else {
-        explain_screen_draw(&screen, &explanation);
+        explain_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, &explanation);
     }
     return true;
 }

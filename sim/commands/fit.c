@@ -10,10 +10,6 @@
 #include "sim/study/fit/backtest.h"
 #include "sim/study/fit/fit_estimate.h"
 
-enum {
-    DEFAULT_SEEDS = 5
-};
-
 /* The one that --workload names; else the only workload, or the only one that is autoscaled. */
 static const WorkloadSpec *measured_workload(const Spec *spec, GError **error)
 {
@@ -86,8 +82,7 @@ bool command_fit(const Options *options, Outcome *outcome, GError **error)
     }
     g_autoptr(Fit) fit = fit_new(workload->name);
     fit->duration_s = duration_s;
-    const BacktestPlan plan = {options->engine, options->seed,
-                               options->seeds ? options->seeds : DEFAULT_SEEDS, options->jobs};
+    const BacktestPlan plan = {options->engine, options->seed, options_seeds(options), options->jobs};
     if (!estimate(fit, &(Evidence){observed, workload, &spec->control}, error) ||
         (options->out && !folder_make(options->out, error)) ||
         !backtest_run(fit, inputs, workload, observed, &plan, error)) {

@@ -4,10 +4,6 @@
 #include "sim/output/sweep/sweep_files.h"
 #include "sim/output/sweep/sweep_screen.h"
 
-enum {
-    DEFAULT_SEEDS = 5
-};
-
 static void note_skipped(const Sweep *sweep, GPtrArray *notes)
 {
     for (size_t i = 0; i < sweep->rows->len; i++) {
@@ -70,8 +66,8 @@ bool command_sweep(const Options *options, Outcome *outcome, GError **error)
     if (!inputs || (options->out && !folder_make(options->out, error))) {
         return false;
     }
-    const SweepPlan plan = {options->engine, options->seed, options->seeds ? options->seeds : DEFAULT_SEEDS,
-                            options->jobs, options->progress};
+    const SweepPlan plan = {options->engine, options->seed, options_seeds(options), options->jobs,
+                            options->progress};
     sweep->shard = options->shard;
     sweep->shards = MAX(options->shards, 1);
     return sweep_run(sweep, inputs, &plan, error) &&

@@ -4,6 +4,9 @@
 #include "sim/output/run/json_out.h"
 #include "sim/output/tune/tune_output.h"
 
+/* In steps: a round number this near an end of the range is that end. */
+#define STEP_SLACK 1e-6
+
 enum {
     MOST_STEPS = 16 /* of a range that was given without a step */
 };
@@ -22,8 +25,8 @@ static Value *round_values(const Vary *range)
     Value *values = value_new_list((Origin){g_intern_static_string("--vary"), 0});
     value_append(values, vary_value_at(range, range->low));
     if (range->high > range->low) {
-        const double step = round_step(range), first = floor(range->low / step + 1e-6) + 1;
-        for (int i = 0; i <= MOST_STEPS && first + i < range->high / step - 1e-6; i++) {
+        const double step = round_step(range), first = floor(range->low / step + STEP_SLACK) + 1;
+        for (int i = 0; i <= MOST_STEPS && first + i < range->high / step - STEP_SLACK; i++) {
             value_append(values, vary_value_at(range, (first + i) * step));
         }
         value_append(values, vary_value_at(range, range->high));
@@ -43,6 +46,17 @@ static Tuning *search(const Options *options, const Inputs *inputs, GPtrArray *v
     }
     const TunePlan plan = {options->engine, options->seed, options->seeds, options->jobs, options->progress};
     return tuning_run(inputs, ranges, varied->len, &plan, error);
+}
+
+static bool check_whole(const Tuning *tuning, GError **error)
+{
+    if (tuning->partial) {
+        g_set_error(
+            error, HPASIM_ERROR, ERROR_SYSTEM,
+            "tune: interrupted, so the result is partial: it tried %u combinations and confirmed none",
+            tuning->candidates->len);
+    }
+    return !tuning->partial;
 }
 
 bool command_tune(const Options *options, Outcome *outcome, GError **error)
@@ -67,6 +81,7 @@ bool command_tune(const Options *options, Outcome *outcome, GError **error)
         tune_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, tuning, patch,
                          options->out);
     }
-    return !options->out ||
-           tune_files_write(options->out, tuning, patch, options->command, outcome->notes, error);
+    return (!options->out ||
+            tune_files_write(options->out, tuning, patch, options->command, outcome->notes, error)) &&
+           check_whole(tuning, error);
 }

@@ -1,4 +1,4 @@
-/* Lessons in the terminal. */
+/* Lessons in the terminal. A lesson's text is shown only beside the runs that it was written for. */
 #pragma once
 
 #include "sim/learn/telling.h"

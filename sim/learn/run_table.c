@@ -7,6 +7,10 @@
 #include "sim/input/lua/library.h"
 #include "sim/output/run/json_out.h"
 
+enum {
+    NAMES_MOST = 64 /* among which a mistyped field is looked for */
+};
+
 const Episode *run_worst_lag(const RunView *run)
 {
     const GArray *episodes = run->result->episodes;
@@ -61,9 +65,9 @@ static int index_absent(lua_State *lua)
     if (json_object_get(object, name)) {
         return 0;
     }
-    const char *names[64] = {NULL};
+    const char *names[NAMES_MOST + 1] = {NULL}; /* not on the heap, as a Lua error would leak it */
     size_t count = 0;
-    for (void *at = json_object_iter(object); at && count + 1 < G_N_ELEMENTS(names);
+    for (void *at = json_object_iter(object); at && count < NAMES_MOST;
          at = json_object_iter_next(object, at)) {
         names[count++] = json_object_iter_key(at);
     }

@@ -12,5 +12,5 @@ json_t *run_table_fields(const RunView *run);
 /* Both must outlive the Lua state. May raise a Lua error. */
 void run_table_push(lua_State *lua, const RunView *run, json_t *fields);
 
-/* The worst time that the load outgrew the workload's pods, or NULL. */
+/* The worst episode in which the workload had too few ready pods, or NULL. */
 const Episode *run_worst_lag(const RunView *run);

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "sim/input/settings/vary.h"
+#include "sim/spec/shell.h"
+
 void telling_free(Telling *telling)
 {
     for (size_t i = 0; i < telling->lesson->step_count; i++) {
@@ -116,24 +119,10 @@ GStrv telling_paragraphs(const char *text)
     return paragraphs;
 }
 
-/* As YAML's flow style, which --set takes. */
 static void append_value(GString *text, const Value *value)
 {
-    const ValueKind kind = value_kind(value);
-    if (kind != VALUE_MAP && kind != VALUE_LIST) {
-        g_autofree char *words = kind == VALUE_STRING ? g_strdup(value_string(value)) : value_describe(value);
-        g_string_append(text, words);
-        return;
-    }
-    g_string_append_c(text, kind == VALUE_MAP ? '{' : '[');
-    for (size_t i = 0; i < value_count(value); i++) {
-        g_string_append(text, i > 0 ? ", " : "");
-        if (kind == VALUE_MAP) {
-            g_string_append_printf(text, "%s: ", value_key_at(value, i));
-        }
-        append_value(text, value_at(value, i));
-    }
-    g_string_append_c(text, kind == VALUE_MAP ? '}' : ']');
+    g_autofree char *written = vary_value_text(value);
+    g_string_append(text, written);
 }
 
 char *telling_changes(const LessonStep *step)
@@ -159,20 +148,13 @@ char *telling_changes(const LessonStep *step)
     return text->len > 0 ? g_strdup(text->str + strlen("; ")) : NULL;
 }
 
-static void append_argument(GString *command, const char *argument)
-{
-    const size_t plain = strspn(argument, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-./=:%,");
-    g_autofree char *word = argument[plain] ? g_shell_quote(argument) : g_strdup(argument);
-    g_string_append_printf(command, " %s", word);
-}
-
 char *telling_command(const Lesson *lesson, const LessonTry *suggestion)
 {
     GString *command = g_string_new("hpasim learn");
-    append_argument(command, lesson->path ? lesson->path : lesson->name);
+    shell_append_word(command, lesson->path ? lesson->path : lesson->name);
     for (size_t i = 0; i < value_count(suggestion->settings); i++) {
-        append_argument(command, "--set");
-        append_argument(command, value_string(value_at(suggestion->settings, i)));
+        shell_append_word(command, "--set");
+        shell_append_word(command, value_string(value_at(suggestion->settings, i)));
     }
     return g_string_free(command, FALSE);
 }

@@ -77,13 +77,13 @@ Test(completion, works_in_bash)
 Test(completion, works_in_zsh_when_sourced)
 {
     press_tab("zsh", "-f",
-              "autoload compinit; compinit -uD; source ./completion; hpasim() { echo \"$*\" >>got; }");
+              "autoload compinit; compinit -u -D; source ./completion; hpasim() { echo \"$*\" >>got; }");
 }
 
 Test(completion, works_in_zsh_from_fpath)
 {
     press_tab("zsh", "-f",
-              "fpath+=$PWD/functions; autoload compinit; compinit -uD; hpasim() { echo \"$*\" >>got; }");
+              "fpath+=$PWD/functions; autoload compinit; compinit -u -D; hpasim() { echo \"$*\" >>got; }");
 }
 
 Test(completion, works_in_fish)

@@ -3,40 +3,77 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "sim/cli/command_table.h"
 #include "test/support/program.h"
 
 Test(usage, every_command_has_help_with_an_example)
 {
-    static const char *const COMMANDS[] = {"run", "compare", "check", "replay"};
     g_autoptr(Scratch) scratch = scratch_new();
     g_auto(Ran) overview = program_run(scratch, 0, "--help");
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
-        g_autofree char *arguments = g_strconcat(COMMANDS[i], " --help", NULL);
-        g_autofree char *example = g_strdup_printf("\n  hpasim %s ", COMMANDS[i]);
+    for (const Command *command = COMMANDS; command->name; command++) {
+        g_autofree char *arguments = g_strconcat(command->name, " --help", NULL);
         g_auto(Ran) help = program_run(scratch, 0, arguments);
-        assert_says(help.out, example);
-        assert_says(overview.out, example);
+        assert_says(help.out, command->examples[0]);
+        assert_says(overview.out, command->summary);
         cr_assert_str_empty(help.err);
     }
     g_auto(Ran) version = program_run(scratch, 0, "--version");
     cr_assert_str_eq(version.out, "hpasim " HPASIM_VERSION "\n");
 }
 
-Test(usage, the_manual_names_every_flag)
+/* The first table under a heading of the manual, without its two lines of head. */
+static GStrv rows_under(const char *heading)
 {
-    g_autoptr(Scratch) scratch = scratch_new();
-    g_auto(Ran) help = program_run(scratch, 0, "compare --help");
     g_autofree char *manual = NULL;
     cr_assert(g_file_get_contents(SOURCE_DIR "/docs/commands.md", &manual, NULL, NULL));
-    g_auto(GStrv) words = g_strsplit_set(help.out, " \n", -1);
-    size_t flags = 0;
-    for (size_t i = 0; words[i]; i++) {
-        if (g_regex_match_simple("^--[a-z-]+$", words[i], 0, 0)) {
-            assert_says(manual, words[i]);
-            flags++;
+    char *rows = strstr(strstr(manual, heading), "---|\n") + strlen("---|\n");
+    *strstr(rows, "\n\n") = '\0';
+    return g_strsplit(rows, "\n", -1);
+}
+
+Test(usage, the_manual_has_every_command)
+{
+    g_auto(GStrv) rows = rows_under("# Commands\n");
+    for (const Command *command = COMMANDS; command->name; command++) {
+        g_autofree char *pattern = g_strdup_printf("^\\| \\[?`%s[ `]", command->name);
+        bool found = false;
+        for (char **row = rows; *row; row++) {
+            found |= g_regex_match_simple(pattern, *row, 0, 0);
+        }
+        cr_expect(found, "docs/commands.md has no row for %s", command->name);
+    }
+}
+
+/* The last cell of the row that starts so, with "the same" looked up; NULL without such a row. */
+static const char *last_cell(GStrv rows, const char *start)
+{
+    const char *cell = NULL;
+    for (; *rows; rows++) {
+        cell = g_str_has_suffix(*rows, "| the same |") ? cell : g_strrstr(*rows, "| ");
+        if (g_str_has_prefix(*rows, start)) {
+            return cell;
         }
     }
-    cr_assert_gt(flags, 10);
+    return NULL;
+}
+
+Test(usage, the_manual_has_every_flag_with_its_commands)
+{
+    g_auto(GStrv) rows = rows_under("## Flags\n");
+    cr_expect_eq(g_strv_length(rows), FLAG_COUNT - 1, "expected a row for each flag but --help");
+    for (FlagId id = 0; id < FLAG_HELP; id++) {
+        g_autoptr(GString) takers = g_string_new(NULL);
+        for (const Command *command = COMMANDS; command->name; command++) {
+            if (flag_set_has(command->flags, id)) {
+                g_string_append_printf(takers, "%s%s", takers->len ? ", " : "| ", command->name);
+            }
+        }
+        g_string_append(takers, " |");
+        g_autofree char *usage = g_strjoin(" ", FLAGS[id].name, FLAGS[id].value, NULL);
+        g_autofree char *start = g_strdup_printf("| `%s` |", usage);
+        cr_expect(g_strcmp0(last_cell(rows, start), takers->str) == 0, "expected the row %s ... %s", start,
+                  takers->str);
+    }
 }
 
 Test(usage, mistakes_are_named)
@@ -63,6 +100,10 @@ Test(usage, mistakes_are_named)
         {"run 'no\033[2Jwhere.yaml'", "no\xef\xbf\xbd[2Jwhere.yaml"},
         {"compare app.yaml", "--policy"},
         {"compare app.yaml --policy baseline=app.yaml", "baseline"},
+        {"completion", "nothing given"},
+        {"completion csh", "zsh"},
+        {"manpage run", "expected nothing more"},
+        {"help rnu", "did you mean \"run\""},
         {"replay a.jsonl b.jsonl", "one recording"},
     };
     g_autoptr(Scratch) scratch = scratch_new();

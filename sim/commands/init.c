@@ -1,0 +1,155 @@
+#include <string.h>
+
+#include "sim/commands/commands.h"
+#include "sim/commands/init_sources.h"
+#include "sim/output/formats/folder.h"
+#include "sim/output/init/new_files.h"
+#include "sim/output/init/starter.h"
+#include "sim/spec/embedded.h"
+
+extern const EmbeddedFiles editor_files;
+
+#define SCENARIO_FILE "scenario.lua"
+/* The language server reads it wherever it lies in a project. Hidden, so that `*.lua` gives only scenarios.
+ */
+#define ANNOTATIONS_FILE ".hpasim.lua"
+
+enum {
+    ENTRIES_MOST = 8
+};
+
+static const char *annotations(void)
+{
+    return embedded_find(&editor_files, "hpasim.lua")->bytes;
+}
+
+bool command_annotations(const Options *options G_GNUC_UNUSED, Outcome *outcome, GError **error G_GNUC_UNUSED)
+{
+    g_string_append(outcome->text, annotations());
+    return true;
+}
+
+/* The autoscaled ones, if there are any. */
+static GPtrArray *workloads_to_show(const Spec *spec)
+{
+    bool any_autoscaled = false;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        any_autoscaled |= workload_is_autoscaled(&spec->workloads[i]);
+    }
+    GPtrArray *shown = g_ptr_array_new();
+    for (size_t i = 0; i < spec->workload_count && shown->len < ENTRIES_MOST; i++) {
+        if (workload_is_autoscaled(&spec->workloads[i]) == any_autoscaled) {
+            g_ptr_array_add(shown, &spec->workloads[i]);
+        }
+    }
+    return shown;
+}
+
+/* More pods, by a setting that is valid whatever else the manifests say. */
+static StarterPolicy example_policy(const WorkloadSpec *workload)
+{
+    const ScalingRange *range = &workload->range;
+    const bool knative = workload->knative != NULL;
+    if (!workload_is_autoscaled(workload)) {
+        return (StarterPolicy){"more", "more pods", "deployment.replicas", MAX(2.0 * workload->replicas, 2)};
+    }
+    if (range->by == SCALER_WAKE) {
+        return (StarterPolicy){"eager", "adds pods sooner", "app.wake.target_concurrency",
+                               ceil(workload->wake.target_concurrency / 2.0)};
+    }
+    if (range->min >= range->max) {
+        return (StarterPolicy){"roomy", "lets it add pods", knative ? "knative.max-scale" : "hpa.maxReplicas",
+                               MAX(2.0 * range->min, 1)};
+    }
+    return (StarterPolicy){"warm", "keeps more pods ready", knative ? "knative.min-scale" : "hpa.minReplicas",
+                           CLAMP(2.0 * range->min, 1, range->max)};
+}
+
+static bool inputs_is_scenario(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot, ".lua") == 0;
+}
+
+/* --out is the file, or its folder. */
+static char *scenario_path(const char *out)
+{
+    if (!out) {
+        return g_strdup(SCENARIO_FILE);
+    }
+    const char *lead = out[0] == '-' ? "./" : ""; /* or it would pass for a flag */
+    g_autofree char *path =
+        inputs_is_scenario(out) ? g_strdup(out) : g_build_filename(out, SCENARIO_FILE, NULL);
+    return g_strconcat(lead, path, NULL);
+}
+
+static bool check_operands(char **operands, GError **error)
+{
+    for (; *operands; operands++) {
+        if (inputs_is_scenario(*operands)) {
+            g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                        "%s: this is a scenario, expected manifests; to name the new scenario, use --out",
+                        *operands);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* As `check` does, so that no scenario is left that does not run. */
+static bool check_written(const char *path, GError **error)
+{
+    char *files[] = {(char *)path, NULL};
+    g_auto(Outcome) unused = outcome_new();
+    const bool fine = command_check(&(Options){.inputs.files = files, .json = true}, &unused, error);
+    g_prefix_error(error, "init: nothing was written, as the scenario would not run: ");
+    return fine;
+}
+
+static bool write_starter(Starter starter, const Options *options, const GString *piped, Outcome *outcome,
+                          GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(starter.path);
+    g_autofree char *copy =
+        g_strdup_printf("%.*s-manifests.yaml", (int)(strlen(starter.path) - strlen(".lua")), starter.path);
+    g_autofree char *for_editors =
+        g_build_filename(g_str_equal(folder, ".") ? "" : folder, ANNOTATIONS_FILE, NULL);
+    starter.copy = piped->len > 0 ? copy : NULL;
+    starter.annotations = new_files_name_is_free(for_editors, NULL) ? for_editors : NULL;
+    g_auto(NewFiles) files = new_files_begin();
+    if (!folder_make(folder, error) || (starter.copy && !new_files_write(&files, copy, piped->str, error))) {
+        return false;
+    }
+    g_auto(GStrv) manifests = init_sources_paths(options->inputs.files, starter.copy, folder);
+    starter.manifests = manifests;
+    g_autoptr(GString) scenario = starter_scenario(&starter);
+    if (!new_files_write(&files, starter.path, scenario->str, error) || !check_written(starter.path, error) ||
+        (starter.annotations && !new_files_write(&files, for_editors, annotations(), error))) {
+        return false;
+    }
+    new_files_keep(&files);
+    starter_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, &starter);
+    return true;
+}
+
+bool command_init(const Options *options, Outcome *outcome, GError **error)
+{
+    g_autofree char *path = scenario_path(options->out);
+    g_auto(InitSources) sources = {0};
+    if (!check_operands(options->inputs.files, error) || !new_files_name_is_free(path, error) ||
+        !init_sources_read(&sources, options->inputs.files, error)) {
+        return false;
+    }
+    g_autoptr(Spec) spec = inputs_resolve(sources.inputs, NULL, error);
+    if (!spec) {
+        return false;
+    }
+    g_autoptr(GPtrArray) shown = workloads_to_show(spec);
+    const WorkloadSpec *first = shown->pdata[0];
+    Starter starter = {.spec = spec, .shown = shown, .policy = example_policy(first), .path = path};
+    g_autofree char *aimed = g_strconcat(first->name, ":", starter.policy.path, NULL);
+    if (spec->workload_count > 1) {
+        starter.policy.path = aimed;
+    }
+    return write_starter(starter, options, sources.piped, outcome, error);
+}

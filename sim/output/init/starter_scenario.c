@@ -1,0 +1,231 @@
+#include "sim/input/scenario/surge.h"
+#include "sim/output/formats/lua_text.h"
+#include "sim/output/init/starter.h"
+#include "sim/spec/words.h"
+
+/* Of their capacity: the load for replicas that no autoscaler changes. */
+#define STEADY_SHARE 0.5
+
+static const char OPENING[] =
+    "-- What the manifests cannot say: the traffic, how the program behaves, and what you expect.\n"
+    "-- A setting that is commented out is a guess. Put in your own value and remove the dashes;\n"
+    "-- until then, results list it under their assumptions. `hpasim fit` estimates the costs from metrics.\n"
+    "\n"
+    "---@type hpasim.Scenario\n"
+    "return {\n";
+
+typedef struct {
+    GString *text;
+    bool explains; /* only the first entry does */
+} Entry;
+
+static void explain(const Entry *entry, const char *sentence)
+{
+    if (entry->explains) {
+        g_string_append_printf(entry->text, "      -- %s\n", sentence);
+    }
+}
+
+static void guess(const Entry *entry, const char *key, const char *lua, const char *meaning)
+{
+    g_string_append_printf(entry->text, "      -- %s = %s,%s%s\n", key, lua, entry->explains ? " -- " : "",
+                           entry->explains ? meaning : "");
+}
+
+static void guess_time(const Entry *entry, const char *key, double seconds, const char *meaning)
+{
+    g_autofree char *lua = g_strdup_printf("\"%s\"", words_duration(seconds).text);
+    guess(entry, key, lua, meaning);
+}
+
+static void append_surge(const Entry *entry, const Spec *spec, const WorkloadSpec *workload)
+{
+    const Surge surge = surge_for(spec, workload);
+    const Words edge = words_time(time_to_s(surge.edge_ms));
+    g_string_append_printf(entry->text,
+                           "      -- load = curve.spike { base = %.15g, peak = %.15g, at = \"%s\", rise = "
+                           "\"%s\", hold = \"%s\", fall = \"%s\" },\n",
+                           surge.base_rps, surge.peak_rps, words_time(time_to_s(surge.at_ms)).text, edge.text,
+                           words_time(time_to_s(surge.hold_ms)).text, edge.text);
+}
+
+/* It is in force, as the workload would otherwise be idle; a note says that it is a guess. */
+static void append_steady_load(const Entry *entry, const WorkloadSpec *workload)
+{
+    const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
+    const double capacity_rps =
+        workload_pod_capacity_rps(&workload->app.service, &pod) * MAX(workload->replicas, 1);
+    g_string_append_printf(entry->text, "      load = %.0f,\n", ceil(STEADY_SHARE * capacity_rps));
+}
+
+static bool is_guessed(const WorkloadSpec *workload, const AttachedHpa *hpa, size_t metric)
+{
+    if (hpa->owner != SCALER_KEDA) {
+        return hpa->owner == SCALER_HPA && hpa->sources[metric].assumed;
+    }
+    const KedaTrigger *trigger = &workload->keda->triggers[metric];
+    return trigger->kind == KEDA_TRIGGER_EXTERNAL &&
+           (trigger->doubt || !(trigger->from_queue || workload->add_on.present));
+}
+
+static void append_source(GString *text, const MetricSource *source)
+{
+    static const char *const NAMES[] = {[SIGNAL_RPS] = "rps",
+                                        [SIGNAL_INFLIGHT] = "inflight",
+                                        [SIGNAL_BACKLOG] = "backlog",
+                                        [SIGNAL_WORKER_UTILIZATION] = "worker_utilization",
+                                        [SIGNAL_LATENCY] = "latency"};
+    g_assert(source->signal < G_N_ELEMENTS(NAMES));
+    g_string_append_printf(text, "{ source = \"%s\"", NAMES[source->signal]);
+    if (source->scale != 1) {
+        g_string_append_printf(text, ", scale = %.15g", source->scale);
+    }
+    if (source->signal == SIGNAL_RPS || source->signal == SIGNAL_LATENCY) {
+        g_string_append_printf(text, ", window = \"%s\"", words_time(time_to_s(source->window_ms)).text);
+    }
+    g_string_append(text, source->needs_pods ? ", needs_pods = true }" : " }");
+}
+
+/* A commented line for each; empty if there are none. */
+static GString *guessed_metrics(const WorkloadSpec *workload)
+{
+    GString *lines = g_string_new(NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const AttachedHpa *hpa = workload->hpas; hpa && hpa < workload->hpas + workload->hpa_count; hpa++) {
+        for (size_t i = 0; i < hpa->spec.metric_count; i++) {
+            const char *name = hpa->spec.metrics[i].name;
+            if (is_guessed(workload, hpa, i) && g_hash_table_add(seen, (char *)name)) {
+                g_string_append(lines, "        -- ");
+                lua_text_append_key(lines, name);
+                append_source(lines, &hpa->sources[i]);
+                g_string_append(lines, ",\n");
+            }
+        }
+    }
+    return lines;
+}
+
+bool starter_guesses_metrics(const WorkloadSpec *workload)
+{
+    g_autoptr(GString) lines = guessed_metrics(workload);
+    return lines->len > 0;
+}
+
+static bool workload_scales_on_memory(const WorkloadSpec *workload)
+{
+    bool found = false;
+    for (size_t i = 0; i < workload->hpa_count; i++) {
+        const HpaSpec *hpa = &workload->hpas[i].spec;
+        for (const HpaMetric *metric = hpa->metrics; metric < hpa->metrics + hpa->metric_count; metric++) {
+            found |= hpa_metric_is_resource(metric) && metric->resource == RESOURCE_MEMORY;
+        }
+    }
+    return found;
+}
+
+static void append_costs(const Entry *entry, const WorkloadSpec *workload)
+{
+    const AppSpec *app = &workload->app;
+    const bool queue = workload_is_queue(workload);
+    guess_time(entry, "cpu_per_request", app->service.cpu_per_request.mean_s,
+               queue ? "CPU time of one job" : "CPU time: the cores in use over the requests a second");
+    guess_time(entry, "wait_per_request", app->service.wait_per_request.mean_s,
+               "time blocked on I/O, such as a database");
+    guess_time(entry, "startup", time_to_s(app->startup_ms),
+               queue ? "from the container's start until it takes jobs"
+                     : "from the container's start until it listens");
+    if (queue) {
+        guess(entry, "kind", "\"queue\"", "pods pull jobs from one backlog; else \"http\"");
+        guess(entry, "workers", "1", "jobs that one pod handles at once");
+    } else if (app->service.workers == SERVICE_UNLIMITED) {
+        guess(entry, "workers", "\"unlimited\"", "requests that one pod handles at once");
+    }
+    if (workload_scales_on_memory(workload)) {
+        g_autofree char *memory =
+            g_strdup_printf("{ base = \"%s\", per_request = 0 }",
+                            words_bytes(app->containers[workload->pod.main].memory.base_bytes).text);
+        guess(entry, "memory", memory, "when idle, and more for each request in flight");
+    }
+}
+
+static void append_app(const Entry *entry, const Spec *spec, const WorkloadSpec *workload)
+{
+    g_string_append(entry->text, "    ");
+    lua_text_append_key(entry->text, workload->name);
+    g_string_append(entry->text, "{\n");
+    explain(entry, workload_is_queue(workload)
+                       ? "Jobs a second: a number, a curve, or curve.trace { file = \"jobs.csv\" }."
+                       : "Requests a second: a number, a curve, or curve.trace { file = \"traffic.csv\" }.");
+    if (workload_is_autoscaled(workload)) {
+        append_surge(entry, spec, workload);
+    } else {
+        append_steady_load(entry, workload);
+    }
+    append_costs(entry, workload);
+    g_autoptr(GString) metrics = guessed_metrics(workload);
+    if (metrics->len > 0) {
+        explain(
+            entry,
+            "What each measures: \"rps\", \"inflight\", \"backlog\", \"worker_utilization\" or \"latency\".");
+        g_string_append_printf(entry->text, "      metrics = {\n%s      },\n", metrics->str);
+    }
+    g_string_append(entry->text, "    },\n");
+}
+
+static void append_apps(GString *text, const Starter *starter)
+{
+    const size_t others = starter->spec->workload_count - starter->shown->len;
+    g_string_append(text, "  apps = {\n");
+    for (guint i = 0; i < starter->shown->len; i++) {
+        append_app(&(Entry){text, i == 0}, starter->spec, starter->shown->pdata[i]);
+    }
+    if (others > 0) {
+        g_string_append_printf(
+            text, "    -- The manifests have %zu more. Add any by its name; [\"*\"] gives defaults to all.\n",
+            others);
+    }
+    g_string_append(text, "  },\n");
+}
+
+static void append_manifests(GString *text, char **paths)
+{
+    const bool several = paths[1] != NULL;
+    g_string_append(text, "  manifests = {");
+    for (; *paths; paths++) {
+        g_string_append(text, several ? "\n    " : " ");
+        lua_text_append_string(text, *paths);
+        g_string_append(text, several ? "," : "");
+    }
+    g_string_append(text, several ? "\n  },\n" : " },\n");
+}
+
+static void append_policy(GString *text, const StarterPolicy *policy)
+{
+    g_string_append_printf(text,
+                           "  -- Alternatives for `hpasim compare`, with the paths of --set.\n"
+                           "  policies = {\n"
+                           "    %s = { ",
+                           policy->name);
+    lua_text_append_key(text, policy->path);
+    g_string_append_printf(text, "%.15g }, -- %s\n  },\n", policy->value, policy->about);
+}
+
+GString *starter_scenario(const Starter *starter)
+{
+    const WorkloadSpec *first = starter->shown->pdata[0];
+    GString *text = g_string_new(OPENING);
+    append_manifests(text, starter->manifests);
+    if (!workload_is_autoscaled(first)) {
+        g_string_append(
+            text, "  notes = { \"The load is made up: put in the real one, and remove this note.\" },\n");
+    }
+    append_apps(text, starter);
+    append_policy(text, &starter->policy);
+    g_string_append_printf(
+        text,
+        "  -- Upper bounds, which `run` checks and `tune` meets at the least cost. These are only examples.\n"
+        "  -- expect = { p95 = \"%s\", failed = \"0.1%%\", window = \"5m\" },\n"
+        "}\n",
+        workload_is_queue(first) ? "1m" : "300ms");
+    return text;
+}

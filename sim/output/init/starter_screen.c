@@ -1,0 +1,89 @@
+#include "sim/output/init/starter.h"
+#include "sim/spec/shell.h"
+
+enum {
+    MEANING_COLUMN = 20
+};
+
+static void draw_guess(Screen *screen, const char *key, const char *meaning)
+{
+    screen_put(screen, INK_PLAIN, "  %s", key);
+    screen_wrap(screen, INK_PLAIN, MEANING_COLUMN, "%s", meaning);
+}
+
+static void draw_guesses(Screen *screen, const Starter *starter)
+{
+    bool metrics = false;
+    for (guint i = 0; i < starter->shown->len; i++) {
+        metrics |= starter_guesses_metrics(starter->shown->pdata[i]);
+    }
+    screen_end_line(screen);
+    screen_wrap(screen, INK_BOLD, 0,
+                "It runs as it is, on guesses. Replace these before you trust a result:");
+    draw_guess(screen, "load",
+               workload_is_autoscaled(starter->shown->pdata[0])
+                   ? "a made-up surge, sized to the autoscaler"
+                   : "made up to keep the pods half busy, as nothing is autoscaled");
+    draw_guess(screen, "cpu_per_request", "it decides how many pods a load needs");
+    draw_guess(screen, "startup", "new pods are taken to start at once, which flatters any autoscaler");
+    if (metrics) {
+        draw_guess(screen, "metrics", "what each measures is guessed from its name or query");
+    }
+    draw_guess(screen, "expect", "nothing passes or fails until you set it");
+}
+
+/* Never wrapped, so that it can be pasted. */
+static void draw_command(Screen *screen, const char *name, const Starter *starter, const char *flag,
+                         const char *value)
+{
+    g_autoptr(GString) line = g_string_new(name);
+    shell_append_word(line, starter->path);
+    if (flag) {
+        shell_append_word(line, flag);
+        shell_append_word(line, value);
+    }
+    screen_put(screen, INK_PLAIN, "  hpasim %s", line->str);
+    screen_end_line(screen);
+}
+
+static void draw_next(Screen *screen, const Starter *starter)
+{
+    const WorkloadSpec *first = starter->shown->pdata[0];
+    screen_end_line(screen);
+    screen_wrap(screen, INK_BOLD, 0, "Next");
+    draw_command(screen, "run", starter, NULL, NULL);
+    draw_command(screen, "explain", starter, NULL, NULL);
+    draw_command(screen, "compare", starter, NULL, NULL);
+    if (workload_is_autoscaled(first)) {
+        draw_command(screen, "tune", starter, starter->spec->workload_count > 1 ? "--workload" : NULL,
+                     first->name);
+    } else {
+        g_autofree char *range = g_strdup_printf("%s=1..%.15g", starter->policy.path, starter->policy.value);
+        draw_command(screen, "tune", starter, "--vary", range);
+    }
+}
+
+void starter_screen_draw(Screen *screen, const Starter *starter)
+{
+    const size_t count = starter->spec->workload_count;
+    if (count == 1) {
+        screen_wrap(screen, INK_PLAIN, 0, "Wrote %s for %s.", starter->path,
+                    starter->spec->workloads[0].name);
+    } else {
+        screen_wrap(screen, INK_PLAIN, 0, "Wrote %s, with entries for %u of the %zu workloads.",
+                    starter->path, starter->shown->len, count);
+    }
+    if (starter->copy) {
+        screen_wrap(
+            screen, INK_PLAIN, 0,
+            "Wrote %s: what bears on scaling in the piped manifests. It will not follow their source.",
+            starter->copy);
+    }
+    if (starter->annotations) {
+        screen_wrap(screen, INK_PLAIN, 0,
+                    "Wrote %s: completion for editors that use the Lua language server.",
+                    starter->annotations);
+    }
+    draw_guesses(screen, starter);
+    draw_next(screen, starter);
+}
