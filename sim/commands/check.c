@@ -1,6 +1,5 @@
 #include "sim/commands/commands.h"
-#include "sim/output/run/json_out.h"
-#include "sim/output/run/run_screen.h"
+#include "sim/output/run/run_output.h"
 
 bool command_check(const Options *options, Outcome *outcome, GError **error)
 {

@@ -1,5 +1,7 @@
 #include "sim/commands/commands.h"
 
+#include <string.h>
+
 enum {
     DEFAULT_SEEDS = 5
 };
@@ -29,4 +31,28 @@ RecordOptions options_to_record(const Options *options)
 size_t options_seeds(const Options *options)
 {
     return options->seeds ? options->seeds : DEFAULT_SEEDS;
+}
+
+/* Each as a whole, and as NAME=FILE. */
+static void add_paths(GPtrArray *paths, char *const *values)
+{
+    for (; values && *values; values++) {
+        g_ptr_array_add(paths, *values);
+        char *equals = strchr(*values, '=');
+        if (equals) {
+            g_ptr_array_add(paths, equals + 1);
+        }
+    }
+}
+
+bool options_prepare_out(const Options *options, ResultKind kind, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    add_paths(paths, options->inputs.files);
+    add_paths(paths, (char *[]){options->inputs.load, NULL});
+    add_paths(paths, options->inputs.settings);
+    add_paths(paths, options->inputs.policies);
+    add_paths(paths, options->observed);
+    return !options->out ||
+           result_folder_prepare(options->out, kind, (const char *const *)paths->pdata, error);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "sim/input/inputs.h"
+#include "sim/output/common/result_folder.h"
 #include "sim/output/formats/screen.h"
 #include "sim/record/result.h"
 #include "sim/study/runner.h"
@@ -33,6 +34,9 @@ typedef struct {
 
 /* What a run must record for these options: its findings, and for --out all the rest. */
 RecordOptions options_to_record(const Options *options);
+
+/* Before the work: fails if --out is given and the result could not go there, or would replace an input. */
+bool options_prepare_out(const Options *options, ResultKind kind, GError **error);
 
 /* How many seeds to average over. `tune` has a default of its own. */
 size_t options_seeds(const Options *options);

@@ -1,8 +1,5 @@
 #include "sim/commands/commands.h"
-#include "sim/output/formats/folder.h"
-#include "sim/output/run/compare_screen.h"
-#include "sim/output/run/json_out.h"
-#include "sim/output/run/result_files.h"
+#include "sim/output/compare/compare_output.h"
 
 bool command_compare(const Options *options, Outcome *outcome, GError **error)
 {
@@ -18,7 +15,7 @@ bool command_compare(const Options *options, Outcome *outcome, GError **error)
         return false;
     }
     const TrialPlan plan = {options_to_record(options), options_seeds(options), options->jobs};
-    if ((options->out && !folder_make(options->out, error)) || !comparison_run(comparison, &plan, error)) {
+    if (!options_prepare_out(options, RESULT_COMPARE, error) || !comparison_run(comparison, &plan, error)) {
         return false;
     }
     if (options->json) {
@@ -27,5 +24,5 @@ bool command_compare(const Options *options, Outcome *outcome, GError **error)
         compare_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, comparison);
     }
     return !options->out ||
-           comparison_files_write(options->out, comparison, options->command, outcome->notes, error);
+           compare_files_write(options->out, comparison, options->command, outcome->notes, error);
 }

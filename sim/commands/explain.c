@@ -1,7 +1,6 @@
 #include "sim/commands/commands.h"
+#include "sim/output/common/waterfall.h"
 #include "sim/output/explain/explain_output.h"
-#include "sim/output/explain/waterfall.h"
-#include "sim/output/run/json_out.h"
 
 /* Each of these costs a few more runs. */
 enum {

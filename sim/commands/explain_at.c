@@ -2,7 +2,6 @@
 #include "sim/engine/run.h"
 #include "sim/output/explain/sync_json.h"
 #include "sim/output/explain/sync_screen.h"
-#include "sim/output/run/json_out.h"
 
 static size_t picked_workload(const Spec *spec)
 {

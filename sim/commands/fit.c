@@ -3,8 +3,6 @@
 #include "sim/commands/commands.h"
 #include "sim/input/measured/observed_files.h"
 #include "sim/output/fit/fit_output.h"
-#include "sim/output/formats/folder.h"
-#include "sim/output/run/json_out.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 #include "sim/study/fit/backtest.h"
@@ -84,16 +82,18 @@ bool command_fit(const Options *options, Outcome *outcome, GError **error)
     fit->duration_s = duration_s;
     const BacktestPlan plan = {options->engine, options->seed, options_seeds(options), options->jobs};
     if (!estimate(fit, &(Evidence){observed, workload, &spec->control}, error) ||
-        (options->out && !folder_make(options->out, error)) ||
+        !options_prepare_out(options, RESULT_FIT, error) ||
         !backtest_run(fit, inputs, workload, observed, &plan, error)) {
         return false;
     }
+    /* First, so that the screen points only to a scenario of this run. */
+    const bool written = !options->out || fit_files_write(options->out, fit, observed, inputs,
+                                                          options->command, outcome->notes, error);
     if (options->json) {
         json_append(outcome->text, json_of_fit(fit, observed));
     } else {
         fit_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, fit, observed,
-                        options->out);
+                        written ? options->out : NULL);
     }
-    return !options->out ||
-           fit_files_write(options->out, fit, observed, inputs, options->command, outcome->notes, error);
+    return written;
 }

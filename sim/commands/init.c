@@ -2,7 +2,7 @@
 
 #include "sim/commands/commands.h"
 #include "sim/commands/init_sources.h"
-#include "sim/output/formats/folder.h"
+#include "sim/output/formats/file_set.h"
 #include "sim/output/init/new_files.h"
 #include "sim/output/init/starter.h"
 #include "sim/spec/embedded.h"
@@ -117,7 +117,8 @@ static bool write_starter(Starter starter, const Options *options, const GString
     starter.copy = piped->len > 0 ? copy : NULL;
     starter.annotations = new_files_name_is_free(for_editors, NULL) ? for_editors : NULL;
     g_auto(NewFiles) files = new_files_begin();
-    if (!folder_make(folder, error) || (starter.copy && !new_files_write(&files, copy, piped->str, error))) {
+    if (!file_set_make_folder(folder, error) ||
+        (starter.copy && !new_files_write(&files, copy, piped->str, error))) {
         return false;
     }
     g_auto(GStrv) manifests = init_sources_paths(options->inputs.files, starter.copy, folder);

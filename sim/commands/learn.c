@@ -1,8 +1,9 @@
 #include "sim/commands/commands.h"
 #include "sim/learn/lesson_page.h"
 #include "sim/learn/lesson_screen.h"
-#include "sim/output/formats/folder.h"
+#include "sim/output/formats/file_set.h"
 #include "sim/output/formats/gnuplot.h"
+#include "sim/output/formats/html.h"
 
 static GPtrArray *load_named(char **names, GError **error)
 {
@@ -60,14 +61,9 @@ static bool check_page_names(const GPtrArray *lessons, GError **error)
     return true;
 }
 
-static void page_free(void *page)
+static FileSet *make_pages(const GPtrArray *lessons, Outcome *outcome, GError **error)
 {
-    g_string_free(page, TRUE);
-}
-
-static GPtrArray *make_pages(const GPtrArray *lessons, Outcome *outcome, GError **error)
-{
-    g_autoptr(GPtrArray) pages = g_ptr_array_new_with_free_func(page_free);
+    g_autoptr(FileSet) pages = file_set_new();
     for (guint i = 0; i < lessons->len; i++) {
         const Lesson *next = i + 1 < lessons->len ? lessons->pdata[i + 1] : NULL;
         g_autoptr(Telling) telling = telling_new(lessons->pdata[i], error);
@@ -75,27 +71,17 @@ static GPtrArray *make_pages(const GPtrArray *lessons, Outcome *outcome, GError 
         if (!page) {
             return NULL;
         }
-        g_ptr_array_add(pages, page);
+        g_autofree char *file = lesson_page_file(lessons->pdata[i]);
+        file_set_put(pages, file, HTML_MARK, page);
         note_false_claims(telling, outcome);
     }
+    file_set_put(pages, LESSON_INDEX_FILE, HTML_MARK, lesson_page_index(lessons));
     return g_steal_pointer(&pages);
-}
-
-static bool write_pages(const GPtrArray *lessons, const GPtrArray *pages, const char *folder, GError **error)
-{
-    bool fine = folder_make(folder, error);
-    for (guint i = 0; fine && i < lessons->len; i++) {
-        g_autofree char *file = lesson_page_file(lessons->pdata[i]);
-        fine = folder_write(folder, file, pages->pdata[i], error);
-    }
-    g_autoptr(GString) index = lesson_page_index(lessons);
-    return fine && folder_write(folder, LESSON_INDEX_FILE, index, error);
 }
 
 static bool export_pages(const GPtrArray *lessons, const char *folder, Outcome *outcome, GError **error)
 {
-    g_autoptr(GPtrArray) pages =
-        check_page_names(lessons, error) ? make_pages(lessons, outcome, error) : NULL;
+    g_autoptr(FileSet) pages = check_page_names(lessons, error) ? make_pages(lessons, outcome, error) : NULL;
     if (!pages) {
         return false;
     }
@@ -103,7 +89,7 @@ static bool export_pages(const GPtrArray *lessons, const char *folder, Outcome *
         g_ptr_array_add(outcome->notes, g_strdup("No pages were written."));
         return true;
     }
-    if (!write_pages(lessons, pages, folder, error)) {
+    if (!file_set_write(pages, folder, error)) {
         return false;
     }
     if (!gnuplot_is_installed()) {

@@ -1,5 +1,4 @@
 #include "sim/commands/commands.h"
-#include "sim/output/formats/folder.h"
 #include "sim/output/sweep/share_file.h"
 
 bool command_merge(const Options *options, Outcome *outcome, GError **error)
@@ -12,6 +11,5 @@ bool command_merge(const Options *options, Outcome *outcome, GError **error)
     }
     g_autoptr(Sweep) sweep = shares_join(shares, error);
     return sweep && sweep_check_any_valid(sweep, error) &&
-           (!options->out || folder_make(options->out, error)) &&
-           sweep_report(sweep, options, outcome, error);
+           options_prepare_out(options, RESULT_SWEEP, error) && sweep_report(sweep, options, outcome, error);
 }

@@ -1,6 +1,6 @@
 #include "sim/commands/commands.h"
 #include "sim/input/measured/recording_file.h"
-#include "sim/output/run/replay_json.h"
+#include "sim/output/replay/replay_json.h"
 
 bool command_replay(const Options *options, Outcome *outcome, GError **error)
 {

@@ -1,14 +1,11 @@
 #include "sim/commands/commands.h"
-#include "sim/output/formats/folder.h"
-#include "sim/output/run/json_out.h"
-#include "sim/output/run/result_files.h"
-#include "sim/output/run/run_screen.h"
+#include "sim/output/run/run_output.h"
 
 bool command_run(const Options *options, Outcome *outcome, GError **error)
 {
     g_autoptr(Inputs) inputs = inputs_load(&options->inputs, error);
     g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
-    if (!spec || (options->out && !folder_make(options->out, error))) {
+    if (!spec || !options_prepare_out(options, RESULT_RUN, error)) {
         return false;
     }
     RecordOptions plan = options_to_record(options);
@@ -24,5 +21,5 @@ bool command_run(const Options *options, Outcome *outcome, GError **error)
     } else {
         run_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, result);
     }
-    return !options->out || result_files_write(options->out, result, options->command, outcome->notes, error);
+    return !options->out || run_files_write(options->out, result, options->command, outcome->notes, error);
 }

@@ -1,8 +1,6 @@
 #include "sim/commands/commands.h"
-#include "sim/output/formats/folder.h"
 #include "sim/output/sweep/share_file.h"
-#include "sim/output/sweep/sweep_files.h"
-#include "sim/output/sweep/sweep_screen.h"
+#include "sim/output/sweep/sweep_output.h"
 
 static void note_skipped(const Sweep *sweep, GPtrArray *notes)
 {
@@ -63,7 +61,7 @@ bool command_sweep(const Options *options, Outcome *outcome, GError **error)
     g_autoptr(GPtrArray) axes = vary_parse_all(options->vary, error);
     g_autoptr(Sweep) sweep = axes ? sweep_new(axes, error) : NULL;
     g_autoptr(Inputs) inputs = sweep ? inputs_load(&options->inputs, error) : NULL;
-    if (!inputs || (options->out && !folder_make(options->out, error))) {
+    if (!inputs || !options_prepare_out(options, RESULT_SWEEP, error)) {
         return false;
     }
     const SweepPlan plan = {options->engine, options->seed, options_seeds(options), options->jobs,

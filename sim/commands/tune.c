@@ -1,7 +1,5 @@
 #include "sim/commands/commands.h"
 #include "sim/input/settings/vary.h"
-#include "sim/output/formats/folder.h"
-#include "sim/output/run/json_out.h"
 #include "sim/output/tune/tune_output.h"
 
 /* In steps: a round number this near an end of the range is that end. */
@@ -63,7 +61,7 @@ bool command_tune(const Options *options, Outcome *outcome, GError **error)
 {
     g_autoptr(GPtrArray) varied = vary_parse_all(options->vary, error);
     g_autoptr(Inputs) inputs = varied ? inputs_load(&options->inputs, error) : NULL;
-    if (!inputs || (options->out && !folder_make(options->out, error))) {
+    if (!inputs || !options_prepare_out(options, RESULT_TUNE, error)) {
         return false;
     }
     g_autoptr(Tuning) tuning = search(options, inputs, varied, error);
@@ -75,13 +73,14 @@ bool command_tune(const Options *options, Outcome *outcome, GError **error)
         return false;
     }
     outcome->negative = !tuning->best;
+    /* First, so that the screen points only to a patch of this run. */
+    const bool written = !options->out || tune_files_write(options->out, tuning, patch, options->command,
+                                                           outcome->notes, error);
     if (options->json) {
         json_append(outcome->text, json_of_tuning(tuning, patch));
     } else {
         tune_screen_draw(&(Screen){.text = outcome->text, .style = options->style}, tuning, patch,
-                         options->out);
+                         written ? options->out : NULL);
     }
-    return (!options->out ||
-            tune_files_write(options->out, tuning, patch, options->command, outcome->notes, error)) &&
-           check_whole(tuning, error);
+    return written && check_whole(tuning, error);
 }

@@ -1,11 +1,11 @@
 #include "sim/learn/lesson_page.h"
 
 #include "sim/learn/run_table.h"
-#include "sim/output/explain/waterfall.h"
+#include "sim/output/common/waterfall.h"
 #include "sim/output/formats/gnuplot.h"
 #include "sim/output/formats/html.h"
 #include "sim/output/run/chart.h"
-#include "sim/output/run/plot_panels.h"
+#include "sim/output/run/run_output.h"
 
 enum {
     CHART_WIDTH = 100

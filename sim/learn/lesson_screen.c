@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "sim/learn/run_table.h"
-#include "sim/output/explain/waterfall.h"
+#include "sim/output/common/waterfall.h"
 #include "sim/output/run/chart.h"
 #include "sim/spec/words.h"
 

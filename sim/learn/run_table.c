@@ -5,7 +5,7 @@
 
 #include "sim/input/document/field.h"
 #include "sim/input/lua/library.h"
-#include "sim/output/run/json_out.h"
+#include "sim/output/run/run_output.h"
 
 enum {
     NAMES_MOST = 64 /* among which a mistyped field is looked for */
