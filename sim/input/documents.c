@@ -46,10 +46,18 @@ void documents_note(Documents *documents, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    g_ptr_array_add(documents->notes, g_strdup_vprintf(format, arguments));
     va_end(arguments);
-    if (!g_ptr_array_find_with_equal_func(documents->notes, note, g_str_equal, NULL)) {
-        g_ptr_array_add(documents->notes, g_steal_pointer(&note));
+}
+
+void documents_assume_notes(const Documents *documents, Spec *spec)
+{
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < documents->notes->len; i++) {
+        char *note = documents->notes->pdata[i];
+        if (g_hash_table_add(said, note)) {
+            spec_assume(spec, "%s", note);
+        }
     }
 }
 
@@ -70,26 +78,26 @@ static Manifest *replacement_for(const Manifest *old, const Manifest *new)
     return copy;
 }
 
-static void list_free(void *list)
-{
-    g_slist_free(list);
-}
-
-/* From each label to the places in the array that have it. */
+/* From each label, in lower case, to the places in the array that have it. */
 static GHashTable *places_by_label(const GPtrArray *manifests)
 {
-    GHashTable *places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, list_free);
+    GHashTable *places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_slist_free);
     for (guint i = 0; i < manifests->len; i++) {
-        const Manifest *manifest = manifests->pdata[i];
-        GSList *first = g_hash_table_lookup(places, manifest->label);
+        g_autofree char *label = g_ascii_strdown(((const Manifest *)manifests->pdata[i])->label, -1);
+        GSList *first = g_hash_table_lookup(places, label);
         if (first) {
             first->next = g_slist_prepend(first->next, GUINT_TO_POINTER(i));
         } else {
-            g_hash_table_insert(places, g_strdup(manifest->label),
-                                g_slist_prepend(NULL, GUINT_TO_POINTER(i)));
+            g_hash_table_insert(places, g_steal_pointer(&label), g_slist_prepend(NULL, GUINT_TO_POINTER(i)));
         }
     }
     return places;
+}
+
+static const GSList *places_of(GHashTable *places, const char *label)
+{
+    g_autofree char *lower = g_ascii_strdown(label, -1);
+    return g_hash_table_lookup(places, lower);
 }
 
 static bool replace_matches(GPtrArray *manifests, const GSList *places, const Manifest *new)
@@ -117,44 +125,63 @@ bool documents_add(Documents *documents, const Value *objects, bool replace, GEr
         if (!manifest || (manifest->kind->role == ROLE_UNMODELLED && manifest_controller(manifest))) {
             continue;
         }
-        if (!places ||
-            !replace_matches(documents->manifests, g_hash_table_lookup(places, manifest->label), manifest)) {
+        if (!places || !replace_matches(documents->manifests, places_of(places, manifest->label), manifest)) {
             g_ptr_array_add(documents->manifests, g_steal_pointer(&manifest));
         }
     }
     return !*error;
 }
 
-static bool goes_by(const Manifest *manifest, const char *label)
+/* Marks what "Kind/name" or "namespace/Kind/name" stands for. False if that is nothing new. */
+static bool mark_removed(const GPtrArray *manifests, GHashTable *places, const char *text, bool *removed)
 {
-    const size_t length = manifest->namespace_name ? strlen(manifest->namespace_name) : 0;
-    if (length > 0 && g_str_has_prefix(label, manifest->namespace_name) && label[length] == '/' &&
-        strchr(label + length + 1, '/')) {
-        label += length + 1;
+    const char *slash = strchr(text, '/');
+    const bool has_namespace = slash && strchr(slash + 1, '/');
+    g_autofree char *namespace_name = has_namespace ? g_strndup(text, (size_t)(slash - text)) : NULL;
+    bool any = false;
+    for (const GSList *place = places_of(places, has_namespace ? slash + 1 : text); place;
+         place = place->next) {
+        const guint index = GPOINTER_TO_UINT(place->data);
+        const Manifest *manifest = manifests->pdata[index];
+        if (!removed[index] && (!has_namespace || g_strcmp0(namespace_name, manifest->namespace_name) == 0)) {
+            removed[index] = any = true;
+        }
     }
-    return g_ascii_strcasecmp(label, manifest->label) == 0;
+    return any;
+}
+
+static void fail_removal(const GPtrArray *manifests, const bool *removed, const Field *item,
+                         const char *label)
+{
+    g_autofree const char **known = g_new0(const char *, manifests->len + 1);
+    for (guint i = 0, count = 0; i < manifests->len; i++) {
+        if (!removed[i]) {
+            known[count++] = ((const Manifest *)manifests->pdata[i])->label;
+        }
+    }
+    g_autofree char *hint = suggest_text(label, known);
+    field_fail(item, "there is no %s to remove, %s", label, hint);
 }
 
 void documents_remove(Documents *documents, const Field *labels)
 {
     g_assert(!documents->workloads);
+    if (field_count(labels) == 0) {
+        return;
+    }
     GPtrArray *manifests = documents->manifests;
-    for (size_t i = 0; i < field_count(labels); i++) {
+    g_autoptr(GHashTable) places = places_by_label(manifests);
+    g_autofree bool *removed = g_new0(bool, manifests->len);
+    for (size_t i = 0; i < field_count(labels) && field_ok(labels); i++) {
         const Field item = field_at(labels, i);
         const char *label = field_string(&item, "");
-        const guint count_before = manifests->len;
-        for (guint m = manifests->len; m-- > 0;) {
-            if (goes_by(manifests->pdata[m], label)) {
-                g_ptr_array_remove_index(manifests, m);
-            }
+        if (!mark_removed(manifests, places, label, removed)) {
+            fail_removal(manifests, removed, &item, label);
         }
-        if (manifests->len == count_before) {
-            g_autofree const char **known = g_new0(const char *, manifests->len + 1);
-            for (guint m = 0; m < manifests->len; m++) {
-                known[m] = ((const Manifest *)manifests->pdata[m])->label;
-            }
-            g_autofree char *hint = suggest_text(label, known);
-            field_fail(&item, "there is no %s to remove, %s", label, hint);
+    }
+    for (guint i = manifests->len; i-- > 0;) {
+        if (removed[i]) {
+            g_ptr_array_remove_index_fast(manifests, i); /* linking sorts them */
         }
     }
 }

@@ -197,16 +197,6 @@ static void read_workloads(Spec *spec, const Documents *documents, GError **erro
     }
 }
 
-static void read_node_pools(Spec *spec, const GPtrArray *manifests, GError **error)
-{
-    for (guint i = 0; i < manifests->len && !*error; i++) {
-        const Manifest *manifest = manifests->pdata[i];
-        if (manifest->kind->role == ROLE_NODE_POOL) {
-            read_manifest((Reading){.spec = spec, .manifest = manifest}, 0, error);
-        }
-    }
-}
-
 static void list_unmodelled(Spec *spec, const GPtrArray *manifests)
 {
     const Manifest *last = manifests->pdata[manifests->len - 1];
@@ -257,7 +247,7 @@ Spec *documents_to_spec(const Documents *documents, const SpecBasis *basis, GErr
     }
     routes_read(spec, documents, error);
     read_namespaces(spec, documents, error);
-    read_node_pools(spec, documents->manifests, error);
+    read_role(spec, documents, ROLE_NODE_POOL, error);
     read_role(spec, documents, ROLE_BUDGET, error);
     read_role(spec, documents, ROLE_DAEMON, error);
     if (*error) {

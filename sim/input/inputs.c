@@ -8,7 +8,7 @@
 #include "sim/input/manifests/manifest_files.h"
 #include "sim/input/release_options.h"
 #include "sim/input/scenario/load_split.h"
-#include "sim/input/scenario/scenario.h"
+#include "sim/input/scenario/scenario_file.h"
 #include "sim/input/scenario/timed_events.h"
 #include "sim/input/settings/policies.h"
 #include "sim/input/settings/settings.h"
@@ -256,9 +256,7 @@ static Spec *resolve(const Inputs *inputs, const Policy *policy, const Spec *bas
     if (!spec || !timed_events_read(spec, documents, &basis, policy->events, error)) {
         return NULL;
     }
-    for (guint i = 0; i < documents->notes->len; i++) {
-        spec_assume(spec, "%s", (const char *)documents->notes->pdata[i]);
-    }
+    documents_assume_notes(documents, spec);
     return g_steal_pointer(&spec);
 }
 

@@ -1,4 +1,5 @@
-/* The sizes past which input is refused, so that a mistake costs a message and not the machine. */
+/* The sizes past which input is refused, so that a mistake costs a message and not the machine.
+ * docs/limits.md lists them for users, and test/cli/limits_test.c tries them. */
 #pragma once
 
 #include "models/base/time.h"
@@ -19,5 +20,10 @@ enum {
     LIMIT_SCRIPT_MIB = 256,
     LIMIT_SCRIPT_CALL_S = 5,
     LIMIT_SCRIPT_INSTRUCTIONS = 100000000, /* in one call */
+    LIMIT_SCRIPT_STRING_MIB = 1,           /* of one string in its result */
     LIMIT_TRACE_VALUES = 40000000,
+    LIMIT_FUNCTION_SECONDS = 100000000, /* load functions times the duration: each second is kept */
+    LIMIT_INSTANTS_PER_S = 10000,       /* at which the `curve.every` terms of one load send requests */
+    LIMIT_SET_WORKLOADS = 200000,       /* `set` events times workloads: each event is a whole spec */
+    LIMIT_APP_CONTAINERS = 1000,        /* under one app's `containers` */
 };

@@ -1,5 +1,8 @@
 #include "sim/spec/spec.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 typedef struct {
     void *thing;
     GDestroyNotify release;
@@ -25,6 +28,16 @@ void spec_free(Spec *spec)
     g_ptr_array_unref(spec->assumptions);
     g_array_unref(spec->owned);
     g_free(spec);
+}
+
+static int compare_name(const void *name, const void *workload)
+{
+    return strcmp(name, ((const WorkloadSpec *)workload)->name);
+}
+
+const WorkloadSpec *spec_workload_named(const Spec *spec, const char *name)
+{
+    return bsearch(name, spec->workloads, spec->workload_count, sizeof *spec->workloads, compare_name);
 }
 
 void *spec_own(Spec *spec, void *thing, GDestroyNotify release)

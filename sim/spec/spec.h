@@ -88,6 +88,9 @@ Spec *spec_new(void);
 void spec_free(Spec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
 
+/* NULL if there is none of that name. */
+const WorkloadSpec *spec_workload_named(const Spec *spec, const char *name);
+
 /* For building a spec: memory that lives as long as it does. */
 void *spec_own(Spec *spec, void *thing, GDestroyNotify release);
 #define spec_alloc(spec, Type, count) ((Type *)spec_own(spec, g_new0(Type, count), g_free))

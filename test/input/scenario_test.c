@@ -143,6 +143,35 @@ Test(scenario, the_load_option_goes_to_the_autoscaled_or_else_to_all)
     assert_text_refused((InputText){WEB, NULL, {.load = "dist.fixed(1)"}}, "--load");
 }
 
+Test(scenario, the_load_option_knows_of_autoscalers_that_later_apps_add)
+{
+    g_autoptr(Spec) spec = spec_try_text(
+        (InputText){DB TEXT_DEPLOYMENT("web", SIZED), APP("wake = true"), {.load = "40"}}, NULL);
+    cr_expect_null(spec->workloads[0].app.service.load);
+    cr_expect_eq(rate_at(spec, 1, 0), 40);
+}
+
+Test(scenario, what_is_used_twice_is_made_once_and_still_wins_over_the_load_option)
+{
+    g_autoptr(Spec) shared = spec_from_text(
+        WEB DB, "local function f() return 3 end return { apps = { db = { load = f }, web = { load = f } } }",
+        NULL);
+    cr_expect_eq(shared->workloads[0].app.service.load, shared->workloads[1].app.service.load);
+
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autofree char *trace =
+        g_strdup_printf("curve.trace { file = '%s' }", scratch_write(scratch, "t.csv", "t,rps\n0,3\n60,3\n"));
+    const char *const loads[] = {trace, "function() return 3 end"};
+    for (size_t i = 0; i < G_N_ELEMENTS(loads); i++) {
+        g_autofree char *scenario = g_strdup_printf("local own = %s return { apps = { web = { load = own } "
+                                                    "}, policies = { p = { ['app.load'] = own } } }",
+                                                    loads[i]);
+        g_autoptr(Inputs) inputs = inputs_from_text((InputText){WEB, scenario, {.load = "40"}});
+        g_autoptr(Spec) spec = inputs_resolve(inputs, inputs_policy(inputs, 0), NULL);
+        cr_expect_eq(rate_at(spec, 0, 0), 3);
+    }
+}
+
 Test(scenario, settings_may_be_curves_and_distributions)
 {
     g_autoptr(Spec) spec = spec_from_text(

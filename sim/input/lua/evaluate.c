@@ -6,6 +6,7 @@
 #include "sim/input/lua/function.h"
 #include "sim/input/lua/key_lines.h"
 #include "sim/input/lua/library.h"
+#include "sim/input/scenario/load.h"
 #include "sim/input/scenario/recipe.h"
 #include "sim/spec/limits.h"
 
@@ -26,7 +27,7 @@ typedef struct {
     lua_State *lua;
     Program *program;
     GHashTable *key_lines;
-    GHashTable *traces; /* by the recipe's address, so that one that is used twice is read once */
+    GHashTable *made; /* traces and functions by their address, so that each is read or tabulated once */
     RecipeContext recipes;
     int recipe_depth;
     Step path[LIMIT_DEPTH + 1];
@@ -58,6 +59,11 @@ static const char *checked_text(Converter *converter, int index, Origin origin)
     size_t length;
     const char *text = lua_tolstring(converter->lua, index, &length);
     converter->nodes += length / BYTES_PER_NODE;
+    if (length > (size_t)LIMIT_SCRIPT_STRING_MIB << 20) {
+        origin_fail(converter->error, origin, "a string is over the limit of %d MiB",
+                    LIMIT_SCRIPT_STRING_MIB);
+        return NULL;
+    }
     if (!g_utf8_validate_len(text, length, NULL)) {
         origin_fail(converter->error, origin, "a string holds bytes that are not text, expected UTF-8");
         return NULL;
@@ -89,8 +95,8 @@ static Value *convert_map(Converter *converter, size_t count, Origin origin, int
 {
     lua_State *lua = converter->lua;
     const int table = lua_gettop(lua);
-    if (count > LIMIT_NODES_EXPANDED || !lua_checkstack(lua, (int)count + LUA_MINSTACK)) {
-        origin_fail(converter->error, origin, "a table has too many keys: %zu", count);
+    if (count > LUAI_MAXSTACK || !lua_checkstack(lua, (int)count + LUA_MINSTACK)) {
+        origin_fail(converter->error, origin, "a table has %zu keys, over Lua's limit of a million", count);
         return NULL;
     }
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
@@ -148,10 +154,10 @@ static Value *convert_table(Converter *converter, int line)
 static Value *convert_recipe(Converter *converter, int line)
 {
     const void *address = lua_topointer(converter->lua, -1);
-    const Value *known = g_hash_table_lookup(converter->traces, address);
+    const Value *known = g_hash_table_lookup(converter->made, address);
     converter->nodes += NODES_PER_CURVE;
     if (known) {
-        return (Value *)value_ref(known);
+        return load_again(known);
     }
     if (converter->recipe_depth++ == 0) {
         converter->recipes.noises = 0;
@@ -164,13 +170,19 @@ static Value *convert_recipe(Converter *converter, int line)
     }
     Value *value = recipe_make(&converter->recipes, value_string(name), argument, converter->error);
     if (value && strcmp(value_string(name), "curve.trace") == 0) {
-        g_hash_table_insert(converter->traces, (void *)address, (void *)value_ref(value));
+        g_hash_table_insert(converter->made, (void *)address, (void *)value_ref(value));
     }
     return value;
 }
 
 static Value *convert_function(Converter *converter, int line)
 {
+    const void *address = lua_topointer(converter->lua, -1);
+    const Value *known = g_hash_table_lookup(converter->made, address);
+    converter->nodes += NODES_PER_CURVE;
+    if (known) {
+        return function_again(known);
+    }
     const int written = sandbox_function_line(converter->sandbox);
     const Origin origin = sandbox_origin(converter->sandbox, written > 0 ? written : line);
     Value *path = value_new_list(origin);
@@ -178,9 +190,11 @@ static Value *convert_function(Converter *converter, int line)
         const Step step = converter->path[i];
         value_append(path, step.key ? value_new_string(origin, step.key)
                                     : value_new_number(origin, (double)step.index));
+        converter->nodes += 1 + (step.key ? strlen(step.key) / BYTES_PER_NODE : 0);
     }
-    converter->nodes += NODES_PER_CURVE + converter->depth;
-    return function_new(converter->program, origin, path);
+    Value *value = function_new(converter->program, origin, path);
+    g_hash_table_insert(converter->made, (void *)address, (void *)value_ref(value));
+    return value;
 }
 
 /* The value on top of the stack, which is written on `line` unless it knows better. */
@@ -228,12 +242,12 @@ Value *script_evaluate(const Source *source, const char *folder, GError **error)
     }
     g_autoptr(Program) program = program_new(source);
     g_autoptr(GHashTable) key_lines = key_lines_scan(source->text);
-    g_autoptr(GHashTable) traces = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)value_unref);
+    g_autoptr(GHashTable) made = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)value_unref);
     Converter converter = {.sandbox = sandbox,
                            .lua = sandbox_lua(sandbox),
                            .program = program,
                            .key_lines = key_lines,
-                           .traces = traces,
+                           .made = made,
                            .recipes = {.folder = folder},
                            .error = error};
     return convert(&converter, 0);

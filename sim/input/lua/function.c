@@ -24,6 +24,7 @@ typedef struct {
     const Program *program;
     Sandbox *sandbox;
     uint64_t seed;
+    size_t first, end; /* the functions that it can call */
 } Session;
 
 Program *program_new(const Source *source)
@@ -53,7 +54,7 @@ static int find_functions(lua_State *lua)
     const Session *session = lua_touserdata(lua, 2);
     library_seed(lua, (lua_Integer)session->seed);
     lua_newtable(lua);
-    for (size_t i = 0; i < value_count(session->program->paths); i++) {
+    for (size_t i = session->first; i < session->end; i++) {
         const Value *path = value_at(session->program->paths, i);
         lua_pushvalue(lua, 1);
         for (size_t depth = 0; depth < value_count(path); depth++) {
@@ -78,11 +79,9 @@ static void session_close(void *data)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_close)
 
-static void *session_open(const void *program, uint64_t seed, GError **error)
+static Session *session_start(Session wanted, GError **error)
 {
-    g_autoptr(Session) session = g_new0(Session, 1);
-    session->program = program;
-    session->seed = seed;
+    g_autoptr(Session) session = g_memdup2(&wanted, sizeof wanted);
     session->sandbox = sandbox_run(&session->program->source, false, error);
     if (!session->sandbox) {
         return NULL;
@@ -92,6 +91,13 @@ static void *session_open(const void *program, uint64_t seed, GError **error)
     lua_insert(lua, -2);
     lua_pushlightuserdata(lua, session);
     return sandbox_call(session->sandbox, 2, NULL, error) ? g_steal_pointer(&session) : NULL;
+}
+
+static void *session_open(const void *data, uint64_t seed, GError **error)
+{
+    const Program *program = data;
+    return session_start((Session){.program = program, .seed = seed, .end = value_count(program->paths)},
+                         error);
 }
 
 /* Takes a function's result from the stack, and refuses it unless it is a number in the range. */
@@ -164,13 +170,17 @@ static bool session_call(void *data, int function, const char *role, const Snaps
            take_number(session, function, role, state->t, -INFINITY, INFINITY, result, error);
 }
 
-static void function_free(void *data)
+static void function_clear(void *data)
 {
     Function *function = data;
     program_unref((Program *)function->script.program);
     curve_unref(function->table);
     g_mutex_clear(&function->lock);
-    g_free(function);
+}
+
+static void function_unref(void *function)
+{
+    g_atomic_rc_box_release_full(function, function_clear);
 }
 
 /* A function can depend on anything in its script. */
@@ -182,11 +192,11 @@ static void function_digest(const void *data, GChecksum *sum)
     digest_whole(sum, (uint64_t)script->function);
 }
 
-static const OpaqueType FUNCTION_TYPE = {"a function", function_free, function_digest};
+static const OpaqueType FUNCTION_TYPE = {"a function", function_unref, function_digest};
 
 Value *function_new(Program *program, Origin origin, const Value *path)
 {
-    Function *function = g_new0(Function, 1);
+    Function *function = g_atomic_rc_box_new0(Function);
     function->script = (Script){.program = g_atomic_rc_box_acquire(program),
                                 .function = (int)value_count(program->paths),
                                 .open = session_open,
@@ -197,6 +207,12 @@ Value *function_new(Program *program, Origin origin, const Value *path)
     return value_new_opaque(origin, &FUNCTION_TYPE, function);
 }
 
+Value *function_again(const Value *value)
+{
+    Function *function = (Function *)value_opaque(value, &FUNCTION_TYPE);
+    return value_new_opaque(value_origin(value), &FUNCTION_TYPE, g_atomic_rc_box_acquire(function));
+}
+
 const Script *function_script(const Value *value)
 {
     const Function *function = value_opaque(value, &FUNCTION_TYPE);
@@ -205,7 +221,9 @@ const Script *function_script(const Value *value)
 
 static Curve *tabulate(const Script *script, int64_t seconds, GError **error)
 {
-    g_autoptr(Session) session = session_open(script->program, 0, error);
+    const size_t index = (size_t)script->function;
+    g_autoptr(Session) session =
+        session_start((Session){.program = script->program, .first = index, .end = index + 1}, error);
     if (!session) {
         return NULL;
     }

@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_unref)
 /* Takes over `path`, a list of keys and indexes. Not to be called once threads share the program. */
 Value *function_new(Program *program, Origin origin, const Value *path);
 
+/* Another value for the same function, which shares its table. */
+Value *function_again(const Value *value);
+
 /* As a hook, valid while the value is; NULL if the value is not a function. */
 const Script *function_script(const Value *value);
 

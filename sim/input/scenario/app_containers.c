@@ -6,6 +6,7 @@
 #include "sim/input/scenario/app_settings.h"
 #include "sim/input/scenario/recipe.h"
 #include "sim/spec/limits.h"
+#include "sim/spec/words.h"
 
 #define MIB 0x1p20
 #define DEFAULT_MEMORY_BYTES (64 * MIB)
@@ -67,7 +68,10 @@ void app_containers_inject(Spec *spec, WorkloadSpec *workload, const Field *app,
     const Field entries = field_get(app, "containers"), own_entries = field_get(own, "containers");
     const size_t count = field_key_count(&entries);
     PodTemplate *pod = &workload->written;
-    if (count == 0) {
+    if (count > LIMIT_APP_CONTAINERS) {
+        field_fail(&entries, "there are more than the limit of %s", words_number(LIMIT_APP_CONTAINERS).text);
+    }
+    if (count == 0 || !field_ok(app)) {
         return;
     }
     Container *containers = spec_alloc(spec, Container, pod->container_count + count);

@@ -3,6 +3,7 @@
 #include "models/base/digest.h"
 #include "sim/input/lua/function.h"
 #include "sim/spec/limits.h"
+#include "sim/spec/words.h"
 
 /* One of `curve`, `function` and `parts` is set. */
 struct Load {
@@ -84,6 +85,12 @@ Value *load_from_trace(Origin origin, const TraceOptions *options, GError **erro
     return value;
 }
 
+Value *load_again(const Value *curve)
+{
+    return value_new_opaque(value_origin(curve), &LOAD_TYPE,
+                            (Load *)load_ref(value_opaque(curve, &LOAD_TYPE)));
+}
+
 static void list_series(const Load *load, GPtrArray *names)
 {
     if (load && load->series_names) {
@@ -159,6 +166,7 @@ static void add_facts(LoadFacts *all, const LoadFacts *part)
     all->dated |= part->dated;
     all->by_the_clock |= part->by_the_clock;
     all->has_impulses |= part->has_impulses;
+    all->instants_per_s += part->instants_per_s;
 }
 
 Value *load_combine(const Field *parts, bool multiply)
@@ -180,6 +188,11 @@ Value *load_combine(const Field *parts, bool multiply)
     }
     if (load->parts->len == 0) {
         field_expected(parts, "curves");
+    } else if (load->facts.instants_per_s > LIMIT_INSTANTS_PER_S) {
+        field_fail(parts,
+                   "curve.every sends requests at more than the limit of %s instants a second, expected a "
+                   "longer `period` with a larger `count`",
+                   words_number(LIMIT_INSTANTS_PER_S).text);
     }
     return field_ok(parts) ? g_steal_pointer(&value) : NULL;
 }
@@ -187,6 +200,16 @@ Value *load_combine(const Field *parts, bool multiply)
 const LoadFacts *load_facts(const Load *load)
 {
     return &load->facts;
+}
+
+void load_list_functions(const Load *load, GHashTable *scripts)
+{
+    if (load->function) {
+        g_hash_table_add(scripts, (Script *)function_script(load->function));
+    }
+    for (guint i = 0; load->parts && i < load->parts->len; i++) {
+        load_list_functions(load->parts->pdata[i], scripts);
+    }
 }
 
 void load_list_assumptions(const Load *load, GPtrArray *assumptions)

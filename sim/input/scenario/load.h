@@ -18,11 +18,15 @@ typedef struct {
     int64_t starts_at_unix_s;
     bool by_the_clock;
     bool has_impulses;
+    double instants_per_s; /* of its evenly timed requests */
 } LoadFacts;
 
 /* Takes over `curve`. `assumption` may be NULL. */
 Value *load_from_curve(Origin origin, const Curve *curve, LoadFacts facts, const char *assumption);
 Value *load_from_trace(Origin origin, const TraceOptions *options, GError **error);
+
+/* Another value for the same curve. */
+Value *load_again(const Value *curve);
 
 /* The sum or the product of a list of loads. NULL after a mistake. */
 Value *load_combine(const Field *parts, bool multiply);
@@ -39,6 +43,9 @@ const Load *load_ref(const Load *load);
 void load_unref(const Load *load);
 
 const LoadFacts *load_facts(const Load *load);
+
+/* Adds the functions in it to a set of their scripts. */
+void load_list_functions(const Load *load, GHashTable *scripts);
 
 /* Adds the sentences that are not yet in `assumptions`. They stay the load's. */
 void load_list_assumptions(const Load *load, GPtrArray *assumptions);

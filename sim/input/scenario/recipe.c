@@ -5,6 +5,7 @@
 #include "models/base/digest.h"
 #include "sim/input/document/timestamp.h"
 #include "sim/input/scenario/load.h"
+#include "sim/input/scenario/scenario_file.h"
 #include "sim/input/trace/options.h"
 #include "sim/spec/limits.h"
 
@@ -177,11 +178,15 @@ static Value *make_every(RecipeContext *context G_GNUC_UNUSED, const Field *argu
 {
     const double period_s = seconds_of(arguments, "period", REQUIRED, 1),
                  count = rate_of(arguments, "count", 1);
+    if (field_ok(arguments) && count / period_s > LIMIT_RPS) {
+        field_fail(arguments, "this makes %.3g requests a second, over the limit of %.0f", count / period_s,
+                   LIMIT_RPS);
+    }
     if (!field_ok(arguments)) {
         return NULL;
     }
     return load_from_curve(field_origin(arguments), curve_every(time_from_s(period_s), count),
-                           (LoadFacts){.shown_s = 2 * period_s}, NULL);
+                           (LoadFacts){.shown_s = 2 * period_s, .instants_per_s = 1 / period_s}, NULL);
 }
 
 static Value *make_burst(RecipeContext *context G_GNUC_UNUSED, const Field *arguments)
@@ -198,9 +203,7 @@ static Value *make_burst(RecipeContext *context G_GNUC_UNUSED, const Field *argu
 static Value *make_trace(RecipeContext *context, const Field *arguments)
 {
     const Field file = field_require(arguments, "file");
-    const char *name = field_string(&file, "");
-    const bool as_written = g_path_is_absolute(name) || strcmp(context->folder, ".") == 0;
-    g_autofree char *path = as_written ? g_strdup(name) : g_build_filename(context->folder, name, NULL);
+    g_autofree char *path = scenario_file_path(context->folder, field_string(&file, ""));
     const TraceOptions options = trace_options_read(path, arguments);
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         field_fail(&file, "there is no file %s", path);

@@ -1,7 +1,4 @@
-/* Reading a scenario into a spec: the second half of scenario.h. */
 #include "sim/input/scenario/scenario.h"
-
-#include <string.h>
 
 #include "sim/input/document/suggest.h"
 #include "sim/input/manifests/knative_manifest.h"
@@ -13,17 +10,22 @@
 #include "sim/input/scenario/script_policy.h"
 #include "sim/input/scenario/wake_settings.h"
 
-static void check_app_names(const Spec *spec, const Field *apps)
+static void fail_app_name(const Spec *spec, const Field *app)
 {
     g_autofree const char **names = g_new0(const char *, spec->workload_count + 1);
     for (size_t i = 0; i < spec->workload_count; i++) {
         names[i] = spec->workloads[i].name;
     }
-    for (size_t i = 0; i < field_key_count(apps); i++) {
+    g_autofree char *hint = suggest_text(app->key, names);
+    field_fail(app, "the manifests have no such workload, %s", hint);
+}
+
+static void check_app_names(const Spec *spec, const Field *apps)
+{
+    for (size_t i = 0; i < field_key_count(apps) && field_ok(apps); i++) {
         const Field app = field_at(apps, i);
-        if (strcmp(app.key, "*") != 0 && !g_strv_contains(names, app.key)) {
-            g_autofree char *hint = suggest_text(app.key, names);
-            field_fail(&app, "the manifests have no such workload, %s", hint);
+        if (!g_str_equal(app.key, "*") && !spec_workload_named(spec, app.key)) {
+            fail_app_name(spec, &app);
         }
     }
 }
@@ -60,6 +62,9 @@ void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_opt
         app_containers_inject(spec, workload, &app, &own);
         schedule_read_load(spec, workload, &app, load_option);
     }
+    if (field_ok(scenario)) {
+        schedule_give_load_option(spec, load_option, scenario->error);
+    }
 }
 
 static bool has_container(const WorkloadSpec *workload, const char *name)
@@ -73,13 +78,13 @@ static void list_unused(Spec *spec, const Field *apps, const char *key,
 {
     for (size_t a = 0; a < value_count(apps->value); a++) {
         const char *app = value_key_at(apps->value, a);
+        const WorkloadSpec *own = spec_workload_named(spec, app); /* NULL for "*" */
         const Value *entries = value_get(value_at(apps->value, a), key);
         for (size_t e = 0; value_kind(entries) == VALUE_MAP && e < value_count(entries); e++) {
             const char *name = value_key_at(entries, e);
-            bool used = false;
-            for (size_t i = 0; i < spec->workload_count && !used; i++) {
-                const WorkloadSpec *workload = &spec->workloads[i];
-                used = (strcmp(app, "*") == 0 || strcmp(app, workload->name) == 0) && uses(workload, name);
+            bool used = own && uses(own, name);
+            for (size_t i = 0; !own && !used && i < spec->workload_count; i++) {
+                used = uses(&spec->workloads[i], name);
             }
             if (!used) {
                 remarks_add(unused, spec_printf(spec, "apps.%s.%s.%s", app, key, name),

@@ -1,10 +1,10 @@
-/* Scenarios and load options as values: the first half of scenario.h. */
+#include "sim/input/scenario/scenario_file.h"
+
 #include <string.h>
 
 #include "sim/input/document/text_file.h"
 #include "sim/input/lua/evaluate.h"
 #include "sim/input/scenario/load.h"
-#include "sim/input/scenario/scenario.h"
 #include "sim/input/trace/options.h"
 #include "sim/spec/limits.h"
 
@@ -108,4 +108,10 @@ Value *scenario_parse_setting(const char *path, const char *text, const char *op
 {
     return strcmp(path, "app.load") == 0 ? parse_load(text, option, NULL, error)
                                          : evaluate_expression(text, option, error);
+}
+
+char *scenario_file_path(const char *folder, const char *written)
+{
+    return g_path_is_absolute(written) || g_str_equal(folder, ".") ? g_strdup(written)
+                                                                   : g_build_filename(folder, written, NULL);
 }

@@ -1,7 +1,5 @@
 #include "sim/input/scenario/schedule.h"
 
-#include <string.h>
-
 #include "sim/input/document/remarks.h"
 #include "sim/input/document/timestamp.h"
 #include "sim/input/scenario/load.h"
@@ -33,6 +31,7 @@ static bool any_autoscaled(const Spec *spec)
     return false;
 }
 
+/* By identity: each place in a script has a value of its own, even where two hold one trace or function. */
 static bool is_as_written(const Value *load, const Value *scenario, const char *workload)
 {
     const Value *apps = value_get(scenario, "apps");
@@ -40,42 +39,42 @@ static bool is_as_written(const Value *load, const Value *scenario, const char *
            load == value_get(value_get(apps, "*"), "load");
 }
 
-static const Value *option_for(const Spec *spec, const WorkloadSpec *workload, const LoadOption *option)
+void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, const LoadOption *load_option)
+{
+    const Field own = field_get(app, "load");
+    if (field_present(&own)) {
+        const bool written = is_as_written(own.value, load_option->scenario, workload->name);
+        set_written_load(spec, &workload->app, load_read(&own), written ? LOAD_FROM_APPS : LOAD_FROM_SETTING);
+    }
+}
+
+static const Value *option_for(const WorkloadSpec *workload, const LoadOption *option, bool goes_to_all)
 {
     if (option->by_workload) {
         return value_get(option->by_workload, workload->name);
     }
     const bool gets_it = option->workload ? g_str_equal(option->workload, workload->name)
-                                          : workload_is_autoscaled(workload) || !any_autoscaled(spec);
+                                          : goes_to_all || workload_is_autoscaled(workload);
     return gets_it ? option->load : NULL;
 }
 
-void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, const LoadOption *load_option)
+void schedule_give_load_option(Spec *spec, const LoadOption *load_option, GError **error)
 {
-    const Field own = field_get(app, "load"),
-                option = field_root(option_for(spec, workload, load_option), NULL, app->error);
-    if (field_present(&own)) {
-        const bool written = is_as_written(own.value, load_option->scenario, workload->name);
-        set_written_load(spec, &workload->app, load_read(&own), written ? LOAD_FROM_APPS : LOAD_FROM_SETTING);
+    const bool goes_to_all = !any_autoscaled(spec);
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        WorkloadSpec *workload = &spec->workloads[i];
+        const Field option = field_root(option_for(workload, load_option, goes_to_all), NULL, error);
+        if (option.value && workload->app.load_source != LOAD_FROM_SETTING) {
+            set_written_load(spec, &workload->app, load_read(&option), LOAD_FROM_OPTION);
+        }
     }
-    if (option.value && workload->app.load_source != LOAD_FROM_SETTING) {
-        set_written_load(spec, &workload->app, load_read(&option), LOAD_FROM_OPTION);
-    }
-}
-
-static int compare_name(const void *name, const void *workload)
-{
-    return strcmp(name, ((const WorkloadSpec *)workload)->name);
 }
 
 /* Who gets --load or a surge depends on who is autoscaled, which a policy may change; the traffic must not.
  */
 static bool follow_baseline(Spec *spec, WorkloadSpec *workload, const Spec *baseline)
 {
-    const WorkloadSpec *twin = baseline
-                                   ? bsearch(workload->name, baseline->workloads, baseline->workload_count,
-                                             sizeof *baseline->workloads, compare_name)
-                                   : NULL;
+    const WorkloadSpec *twin = baseline ? spec_workload_named(baseline, workload->name) : NULL;
     AppSpec *app = &workload->app;
     if (!twin || app->load_source == LOAD_FROM_SETTING ||
         (app->load_source == LOAD_FROM_APPS && twin->app.load_source != LOAD_FROM_OPTION)) {
@@ -208,6 +207,25 @@ static void set_date(Spec *spec, const Field *starts_at)
     }
 }
 
+static void check_function_count(const Spec *spec, const Field *scenario)
+{
+    g_autoptr(GHashTable) scripts = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        if (spec->workloads[i].app.written_load) {
+            load_list_functions(spec->workloads[i].app.written_load, scripts);
+        }
+    }
+    const guint count = g_hash_table_size(scripts);
+    const double duration_s = time_to_s(spec->duration_ms);
+    if (count * duration_s > LIMIT_FUNCTION_SECONDS) {
+        field_fail(
+            scenario,
+            "%s load functions for %s are over the limit of %d million calls, expected curves, a shorter "
+            "run, or one function with a `load_scale` for each app",
+            words_number(count).text, words_duration(duration_s).text, LIMIT_FUNCTION_SECONDS / 1000000);
+    }
+}
+
 static void make_curve(Spec *spec, WorkloadSpec *workload, const Field *scenario)
 {
     AppSpec *app = &workload->app;
@@ -253,6 +271,7 @@ void schedule_complete(Spec *spec, const Field *scenario, const Spec *baseline)
     make_up_loads(spec, baseline);
     set_duration(spec, scenario, baseline);
     set_date(spec, &starts_at);
+    check_function_count(spec, scenario);
     for (size_t i = 0; i < spec->workload_count && field_ok(scenario); i++) {
         if (spec->workloads[i].app.written_load) {
             make_curve(spec, &spec->workloads[i], scenario);

@@ -14,9 +14,12 @@ typedef struct {
     const char *workload;     /* --workload, interned; or NULL */
 } LoadOption;
 
-/* Sets each workload's written load: the option's for those that its series name, else for the picked one,
- * else for the autoscaled ones, or for all if none is. The rest get their app's `load`. */
+/* Takes the app's `load`, if it has one. */
 void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, const LoadOption *load_option);
+
+/* Once every app is read, since an app can make its workload autoscaled. The option goes to the workloads
+ * that its series name, else to the picked one, else to the autoscaled ones, or to all if none is. */
+void schedule_give_load_option(Spec *spec, const LoadOption *load_option, GError **error);
 
 /* Once the apps are complete: makes up the missing loads, and sets the duration, the date and the curves.
  * With a `baseline`, whatever the scenario does not state is the baseline's. */

@@ -192,6 +192,22 @@ static TimedEvent read_event(Resolver *resolver, const Written *written)
     return event;
 }
 
+static void check_set_count(const Spec *spec, const GArray *written)
+{
+    size_t sets = 0;
+    for (guint i = 0; i < written->len; i++) {
+        const Field set = field_get(&g_array_index(written, Written, i).field, KEYS[TIMED_SET]);
+        if (field_present(&set) && ++sets * spec->workload_count > LIMIT_SET_WORKLOADS) {
+            field_fail(
+                &set,
+                "`set` events times workloads are over the limit of %s, expected at most %s such events; "
+                "one can hold the settings of many workloads",
+                words_number(LIMIT_SET_WORKLOADS).text, words_number((double)sets - 1).text);
+            return;
+        }
+    }
+}
+
 bool timed_events_read(Spec *spec, Documents *documents, const SpecBasis *basis, const Value *further,
                        GError **error)
 {
@@ -200,6 +216,7 @@ bool timed_events_read(Spec *spec, Documents *documents, const SpecBasis *basis,
     g_autoptr(GArray) written = g_array_new(FALSE, FALSE, sizeof(Written));
     collect(written, &lists[0]);
     collect(written, &lists[1]);
+    check_set_count(spec, written);
     g_array_sort(written, compare_times); /* stable, so ties keep their written order */
 
     g_autoptr(GHashTable) assumed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -2,6 +2,7 @@
 
 #include "sim/input/manifests/manifest.h"
 #include "sim/input/manifests/manifest_files.h"
+#include "sim/input/scenario/scenario_file.h"
 
 static void policy_clear(void *element)
 {
@@ -30,8 +31,7 @@ static void read_entry(const Field *entry, const char *folder, Value *objects, G
     if (!written) {
         return;
     }
-    const bool as_written = g_path_is_absolute(written) || g_str_equal(folder, ".");
-    g_autofree char *path = as_written ? g_strdup(written) : g_build_filename(folder, written, NULL);
+    g_autofree char *path = scenario_file_path(folder, written);
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         field_fail(entry, "there is no %s, expected a file or a folder, relative to the scenario", path);
         return;
@@ -45,18 +45,25 @@ void policies_read_manifests(const Field *manifests, const char *folder, Value *
         read_entry(manifests, folder, objects, notes);
         return;
     }
-    for (size_t i = 0; i < field_count(manifests); i++) {
+    for (size_t i = 0; i < field_count(manifests) && field_ok(manifests); i++) {
         const Field entry = field_at(manifests, i);
         read_entry(&entry, folder, objects, notes);
     }
 }
 
-static void check_name(const GArray *policies, const char *name, const Field *place)
+static bool has_policy(const GArray *policies, const char *name)
 {
-    bool taken = g_str_equal(name, "baseline");
     for (guint i = 0; i < policies->len; i++) {
-        taken = taken || g_str_equal(name, g_array_index(policies, Policy, i).name);
+        if (g_str_equal(name, g_array_index(policies, Policy, i).name)) {
+            return true;
+        }
     }
+    return false;
+}
+
+static void check_name(const char *name, bool repeated, const Field *place)
+{
+    const bool taken = repeated || g_str_equal(name, "baseline");
     if (taken || *name == '\0') {
         field_fail(place, "the name \"%s\" is %s, expected another for this policy", name,
                    taken ? "taken" : "empty");
@@ -103,7 +110,7 @@ void policies_read(GArray *policies, const Field *table, const char *folder, GPt
 {
     for (size_t i = 0; i < field_key_count(table); i++) {
         const Field field = field_at(table, i);
-        check_name(policies, field.key, &field);
+        check_name(field.key, false, &field); /* a table's keys differ */
         const Policy policy = read_policy(&field, folder, notes);
         g_array_append_val(policies, policy);
     }
@@ -114,7 +121,7 @@ bool policies_add_file(GArray *policies, const char *name, const char *path, GPt
     const Origin origin = {"--policy", 0};
     Value *objects = value_new_list(origin);
     const Field place = field_root(objects, path, error);
-    check_name(policies, name, &place);
+    check_name(name, has_policy(policies, name), &place);
     const Policy policy = {.name = g_strdup(name), .settings = value_new_map(origin), .manifests = objects};
     g_array_append_val(policies, policy);
     if (field_ok(&place) && manifest_files_read(path, objects, notes, error)) {

@@ -7,7 +7,8 @@
 /* An empty array of Policy, which owns what they point to. */
 GArray *policies_new(void);
 
-/* Adds the scenario's `policies`. Paths are relative to `folder`; `notes` is as for manifest_files_read. */
+/* Adds the scenario's `policies`, before any other. Paths are relative to `folder`; `notes` is as for
+ * manifest_files_read. */
 void policies_read(GArray *policies, const Field *table, const char *folder, GPtrArray *notes);
 
 /* Adds the policy of --policy NAME=FILE. */

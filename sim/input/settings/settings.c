@@ -8,7 +8,7 @@
 #include "sim/input/manifests/http_add_on.h"
 #include "sim/input/manifests/knative_manifest.h"
 #include "sim/input/manifests/pod_manifest.h"
-#include "sim/input/scenario/scenario.h"
+#include "sim/input/scenario/scenario_file.h"
 #include "sim/input/settings/keda_settings.h"
 
 typedef struct {
@@ -17,6 +17,7 @@ typedef struct {
     const char *prefix;
     const char *rest; /* of the path, after the prefix and its dot */
     WorkloadRange workloads;
+    Value **apps; /* the scenario's, as changed so far: it is copied once, however many settings reach it */
 } Setting;
 
 static LinkedWorkload *workload_at(const Setting *setting, size_t index)
@@ -230,18 +231,17 @@ static void set_app(const Setting *setting)
 {
     const Field scenario = field_root(setting->documents->scenario, NULL, setting->field->error);
     const Field apps = field_get(&scenario, "apps");
-    Value *changed_apps =
-        field_key_count(&apps) > 0 ? value_copy(apps.value) : value_new_map(field_origin(setting->field));
+    if (!*setting->apps) {
+        *setting->apps =
+            field_key_count(&apps) > 0 ? value_copy(apps.value) : value_new_map(field_origin(setting->field));
+    }
     for (size_t i = 0; i < setting->workloads.count; i++) {
-        const Field app = field_get(&apps, workload_at(setting, i)->name);
-        const Value *own = value_path_set(app.value, setting->rest, setting->field);
+        const char *name = workload_at(setting, i)->name;
+        const Value *own = value_path_set(value_get(*setting->apps, name), setting->rest, setting->field);
         if (own) {
-            value_put(changed_apps, app.key, own);
+            value_put(*setting->apps, name, own);
         }
     }
-    Value *changed = value_copy(scenario.value);
-    value_put(changed, "apps", changed_apps);
-    documents_set_scenario(setting->documents, changed);
 }
 
 typedef struct {
@@ -302,7 +302,7 @@ static void apply_each(const Prefix *prefix, Setting setting)
     }
 }
 
-static void apply_one(Documents *documents, const Field *field, const char *workload)
+static void apply_one(Documents *documents, const Field *field, const char *workload, Value **apps)
 {
     const char *path = after_workload(field->key);
     g_autofree char *named =
@@ -313,8 +313,11 @@ static void apply_one(Documents *documents, const Field *field, const char *work
         return;
     }
     const char *rest = path + strlen(prefix->name);
-    Setting setting = {
-        .documents = documents, .field = field, .prefix = prefix->name, .rest = rest + (*rest == '.')};
+    Setting setting = {.documents = documents,
+                       .field = field,
+                       .prefix = prefix->name,
+                       .rest = rest + (*rest == '.'),
+                       .apps = apps};
     if (prefix->per_workload) {
         setting.workloads = documents_choose(documents, named ? named : workload, field,
                                              "put \"WORKLOAD:\" in front of the path, or \"*:\" for all");
@@ -333,9 +336,15 @@ static void apply_one(Documents *documents, const Field *field, const char *work
 
 void settings_apply(Documents *documents, const Field *settings, const char *workload)
 {
-    for (size_t i = 0; i < field_key_count(settings); i++) {
+    Value *apps = NULL;
+    for (size_t i = 0; i < field_key_count(settings) && field_ok(settings); i++) {
         const Field field = field_at(settings, i);
-        apply_one(documents, &field, workload);
+        apply_one(documents, &field, workload, &apps);
+    }
+    if (apps) {
+        Value *scenario = value_copy(documents->scenario);
+        value_put(scenario, "apps", apps);
+        documents_set_scenario(documents, scenario);
     }
 }
 

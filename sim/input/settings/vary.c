@@ -141,15 +141,11 @@ static Vary *parse(const char *text, GError **error)
     return read ? g_steal_pointer(&vary) : NULL;
 }
 
-static void free_vary(void *vary)
-{
-    vary_free(vary);
-}
-
 GPtrArray *vary_parse_all(char **texts, GError **error)
 {
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_vary);
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)vary_free);
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+    size_t least_combinations = 1; /* those that differ from the first in one setting */
     for (; texts && *texts; texts++) {
         Vary *vary = parse(*texts, error);
         if (!vary) {
@@ -158,6 +154,13 @@ GPtrArray *vary_parse_all(char **texts, GError **error)
         g_ptr_array_add(all, vary);
         if (!g_hash_table_add(paths, vary->path)) {
             origin_fail(error, ORIGIN, "%s is given twice, expected all its values at once", vary->path);
+            return NULL;
+        }
+        least_combinations += MAX(value_count(vary->values), 1) - 1;
+        if (least_combinations > LIMIT_COMBINATIONS) {
+            origin_fail(error, ORIGIN,
+                        "with %s the values are over the limit of a million, expected larger steps",
+                        vary->path);
             return NULL;
         }
     }

@@ -1,0 +1,21 @@
+/* Scenarios, and the options that may hold Lua, as values. Each script runs here once, in the sandbox, and
+ * each trace file is read here; scenario.h gives the values their meaning. */
+#pragma once
+
+#include "sim/input/document/value.h"
+
+/* Runs a Lua file and gives the map that it returns, with its keys sorted. An empty table is a map. Trace
+ * files are found relative to it; paths under `manifests` are left as written. */
+Value *scenario_load(const char *path, GError **error);
+
+/* The --load option: a number, a curve expression or a trace file. `trace_keys` may be NULL. */
+Value *scenario_parse_load(const char *text, const Value *trace_keys, GError **error);
+
+/* Whether a setting's text is ours to parse, and not YAML: a `dist.` expression, a function, or for
+ * `app.load` anything that --load takes. `path` has no workload in front; `option` names the place in
+ * messages. */
+bool scenario_is_script(const char *path, const char *text);
+Value *scenario_parse_setting(const char *path, const char *text, const char *option, GError **error);
+
+/* A path that a scenario in `folder` has written, as this process must open it. For the caller to free. */
+char *scenario_file_path(const char *folder, const char *written);
