@@ -1,7 +1,5 @@
 #include "sim/input/inputs.h"
 
-#include <string.h>
-
 #include "models/base/digest.h"
 #include "sim/input/document/text_file.h"
 #include "sim/input/document/value_path.h"
@@ -40,12 +38,6 @@ void inputs_free(Inputs *inputs)
     g_free(inputs);
 }
 
-static bool is_scenario(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && g_ascii_strcasecmp(dot, ".lua") == 0;
-}
-
 static bool load_scenario(Inputs *inputs, const char *path, Value *objects, GError **error)
 {
     Documents *documents = inputs->documents;
@@ -78,8 +70,8 @@ static bool load_files(Inputs *inputs, char **files, GError **error)
     const Origin first = {text_file_name(files[0]), 0};
     g_autoptr(Value) objects = value_new_list(first);
     for (; *files; files++) {
-        if (is_scenario(*files) ? !load_scenario(inputs, *files, objects, error)
-                                : !manifest_files_read(*files, objects, documents->notes, error)) {
+        if (scenario_file_is_lua(*files) ? !load_scenario(inputs, *files, objects, error)
+                                         : !manifest_files_read(*files, objects, documents->notes, error)) {
             return false;
         }
     }

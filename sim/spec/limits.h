@@ -23,6 +23,7 @@ enum {
     LIMIT_SCRIPT_STRING_MIB = 1,           /* of one string in its result */
     LIMIT_TRACE_VALUES = 40000000,
     LIMIT_FUNCTION_SECONDS = 100000000, /* load functions times the duration: each second is kept */
+    LIMIT_LOAD_TERMS = 10000,           /* curves, numbers and functions in one load */
     LIMIT_INSTANTS_PER_S = 10000,       /* at which the `curve.every` terms of one load send requests */
     LIMIT_SET_WORKLOADS = 200000,       /* `set` events times workloads: each event is a whole spec */
     LIMIT_APP_CONTAINERS = 1000,        /* under one app's `containers` */

@@ -26,6 +26,19 @@ bool workload_has_hpa(const WorkloadSpec *workload)
     return workload->hpa_count > 0;
 }
 
+bool workload_scales_on_memory(const WorkloadSpec *workload)
+{
+    for (size_t i = 0; i < workload->hpa_count; i++) {
+        const HpaSpec *hpa = &workload->hpas[i].spec;
+        for (size_t m = 0; m < hpa->metric_count; m++) {
+            if (hpa_metric_is_resource(&hpa->metrics[m]) && hpa->metrics[m].resource == RESOURCE_MEMORY) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static double limit_cores(int64_t limit_milli)
 {
     return limit_milli > 0 ? (double)limit_milli / 1000.0 : INFINITY;

@@ -94,6 +94,7 @@ typedef struct {
 
 bool workload_is_autoscaled(const WorkloadSpec *workload);
 bool workload_has_hpa(const WorkloadSpec *workload);
+bool workload_scales_on_memory(const WorkloadSpec *workload);
 bool workload_is_queue(const WorkloadSpec *workload);
 bool workload_can_sleep(const WorkloadSpec *workload); /* its autoscaler may take it to zero */
 

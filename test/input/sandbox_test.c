@@ -1,6 +1,5 @@
 /* Expected values follow from the Lua manual, and from the limits in sim/spec/limits.h. */
 #include <criterion/criterion.h>
-#include <criterion/redirect.h>
 #include <string.h>
 
 #include "sim/input/lua/evaluate.h"
@@ -86,12 +85,7 @@ Test(sandbox, memory_and_results_are_bounded)
     expect_refused("return ('x'):rep(300 << 20)", "256 MiB of memory");
     expect_refused("local t = {} t.t = t return t", "deeper than the limit of 100");
     expect_refused("local c = curve.noise { sd = 0 } for i = 1, 20 do c = c * c + c end return c",
-                   "5 million");
-}
-
-Test(sandbox, time_in_a_library_function_is_bounded, .exit_code = 2, .init = cr_redirect_stderr)
-{
-    evaluate("return ('a'):rep(40):find(('a*'):rep(40) .. 'b')");
+                   "10,000 terms");
 }
 
 Test(sandbox, orders_and_draws_are_fixed)

@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <time.h>
@@ -33,6 +34,16 @@ static double cpu_s(clockid_t clock)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+static _Noreturn void end_process(const Watchdog *watchdog)
+{
+    fprintf(stderr,
+            "%s%s: the script is over the limit of %d s in one call, inside a library function; does a "
+            "pattern backtrack?\n",
+            isatty(STDERR_FILENO) ? "\r\033[K" : "", /* over a progress bar */
+            watchdog->name, LIMIT_SCRIPT_CALL_S);
+    _exit(STATUS_BAD_INPUT);
+}
+
 static void *watch(void *data)
 {
     Watchdog *watchdog = data;
@@ -50,9 +61,7 @@ static void *watch(void *data)
             watched = crossings;
             since_s = now_s;
         } else if (now_s - since_s > LIMIT_SCRIPT_CALL_S + GRACE_S) {
-            fprintf(stderr, "%s: the script is over the limit of %d s in one call\n", watchdog->name,
-                    LIMIT_SCRIPT_CALL_S);
-            _exit(STATUS_BAD_INPUT);
+            end_process(watchdog);
         } else if (now_s - since_s > LIMIT_SCRIPT_CALL_S) {
             atomic_store(&watchdog->overdue, true);
         }
@@ -67,7 +76,12 @@ Watchdog *watchdog_new(const char *name)
     watchdog->name = name;
     g_mutex_init(&watchdog->lock);
     g_cond_init(&watchdog->wake);
+    /* Signals are for the main thread, which holds them back while it writes files. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
     watchdog->thread = g_thread_new("watchdog", watch, watchdog);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return watchdog;
 }
 

@@ -233,20 +233,6 @@ void app_settings_read(WorkloadSpec *workload, const Field *app)
     workload->expect = expect_read(&expect);
 }
 
-static bool scales_on_memory(const WorkloadSpec *workload)
-{
-    for (size_t i = 0; i < workload->hpa_count; i++) {
-        const HpaSpec *hpa = &workload->hpas[i].spec;
-        for (size_t m = 0; m < hpa->metric_count; m++) {
-            if (hpa->metrics[m].source <= HPA_SOURCE_CONTAINER_RESOURCE &&
-                hpa->metrics[m].resource == RESOURCE_MEMORY) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, Remarks *defaults)
 {
     const PodTemplate *pod = &workload->pod;
@@ -274,7 +260,7 @@ void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, 
         {"arrivals", "arrivals poisson", true},
         {"balance", "balance random", !queue && workload->app.service.balance == BALANCE_RANDOM},
         {"start", "start settled", true},
-        {"memory", "memory steady at half the request", scales_on_memory(workload)},
+        {"memory", "memory steady at half the request", workload_scales_on_memory(workload)},
         {"containers", "other containers idle", pod->container_count > 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {

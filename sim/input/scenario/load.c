@@ -166,7 +166,25 @@ static void add_facts(LoadFacts *all, const LoadFacts *part)
     all->dated |= part->dated;
     all->by_the_clock |= part->by_the_clock;
     all->has_impulses |= part->has_impulses;
+    all->operators += part->operators;
     all->instants_per_s += part->instants_per_s;
+}
+
+static void check_size(const Load *load, const Field *parts)
+{
+    if (load->parts->len == 0) {
+        field_expected(parts, "curves");
+    } else if (load->facts.operators >= LIMIT_LOAD_TERMS) {
+        field_fail(
+            parts,
+            "the load has more than the limit of %s terms, expected curve.steps or a trace for so many",
+            words_number(LIMIT_LOAD_TERMS).text);
+    } else if (load->facts.instants_per_s > LIMIT_INSTANTS_PER_S) {
+        field_fail(parts,
+                   "curve.every sends requests at more than the limit of %s instants a second, expected a "
+                   "longer `period` with a larger `count`",
+                   words_number(LIMIT_INSTANTS_PER_S).text);
+    }
 }
 
 Value *load_combine(const Field *parts, bool multiply)
@@ -185,15 +203,9 @@ Value *load_combine(const Field *parts, bool multiply)
             field_fail(parts, "two factors have bursts or evenly timed requests, expected at most one");
         }
         add_facts(&load->facts, &part->facts);
+        load->facts.operators += i > 0;
     }
-    if (load->parts->len == 0) {
-        field_expected(parts, "curves");
-    } else if (load->facts.instants_per_s > LIMIT_INSTANTS_PER_S) {
-        field_fail(parts,
-                   "curve.every sends requests at more than the limit of %s instants a second, expected a "
-                   "longer `period` with a larger `count`",
-                   words_number(LIMIT_INSTANTS_PER_S).text);
-    }
+    check_size(load, parts);
     return field_ok(parts) ? g_steal_pointer(&value) : NULL;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     int64_t starts_at_unix_s;
     bool by_the_clock;
     bool has_impulses;
+    size_t operators;      /* additions and multiplications */
     double instants_per_s; /* of its evenly timed requests */
 } LoadFacts;
 

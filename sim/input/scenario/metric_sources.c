@@ -4,9 +4,7 @@
 
 #include "sim/input/lua/function.h"
 
-/* By Signal. */
-static const char *const SIGNAL_NAMES[] = {"rps",     "inflight", "backlog", "worker_utilization",
-                                           "latency", NULL};
+const char *const SIGNAL_NAMES[] = {"rps", "inflight", "backlog", "worker_utilization", "latency", NULL};
 
 typedef struct {
     const char *const *fragments;
@@ -33,17 +31,12 @@ static const Guess GUESSES[] = {
 static const MetricSource DEFAULT_SOURCE = {
     .scale = 1, .scrape_period_ms = 15 * SECOND_MS, .window_ms = MINUTE_MS};
 
-static bool is_custom(const HpaMetric *metric)
-{
-    return metric->source != HPA_SOURCE_RESOURCE && metric->source != HPA_SOURCE_CONTAINER_RESOURCE;
-}
-
 bool metric_sources_has(const WorkloadSpec *workload, const char *name)
 {
     for (size_t i = 0; i < workload->hpa_count; i++) {
         const HpaSpec *hpa = &workload->hpas[i].spec;
         for (size_t m = 0; m < hpa->metric_count; m++) {
-            if (is_custom(&hpa->metrics[m]) && strcmp(hpa->metrics[m].name, name) == 0) {
+            if (!hpa_metric_is_resource(&hpa->metrics[m]) && strcmp(hpa->metrics[m].name, name) == 0) {
                 return true;
             }
         }
@@ -173,7 +166,7 @@ void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, R
         for (size_t m = 0; m < hpa->metric_count; m++) {
             const HpaMetric *metric = &hpa->metrics[m];
             sources[m] = DEFAULT_SOURCE;
-            if (!is_custom(metric)) {
+            if (hpa_metric_is_resource(metric)) {
                 continue;
             }
             const Field entry = field_get(&entries, metric->name);

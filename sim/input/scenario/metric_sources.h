@@ -5,6 +5,9 @@
 #include "sim/input/document/field.h"
 #include "sim/input/document/remarks.h"
 
+/* By Signal, for those that a scenario can name; then NULL. */
+extern const char *const SIGNAL_NAMES[];
+
 /* Fills in the sources of the workload's HPAs, and adds what it assumed to `remarks`. */
 void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, Remarks *remarks);
 

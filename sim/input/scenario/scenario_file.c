@@ -8,6 +8,12 @@
 #include "sim/input/trace/options.h"
 #include "sim/spec/limits.h"
 
+bool scenario_file_is_lua(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot, ".lua") == 0;
+}
+
 Value *scenario_load(const char *path, GError **error)
 {
     g_autofree char *text = text_file_read(path, LIMIT_DOCUMENT_MIB, NULL, error);

@@ -4,6 +4,9 @@
 
 #include "sim/input/document/value.h"
 
+/* By its name alone. */
+bool scenario_file_is_lua(const char *path);
+
 /* Runs a Lua file and gives the map that it returns, with its keys sorted. An empty table is a map. Trace
  * files are found relative to it; paths under `manifests` are left as written. */
 Value *scenario_load(const char *path, GError **error);

@@ -37,7 +37,7 @@ static double target_rps(const Spec *spec, const WorkloadSpec *workload, const A
                          double capacity_rps)
 {
     const HpaMetric *metric = &hpa->spec.metrics[index];
-    if (metric->source == HPA_SOURCE_RESOURCE || metric->source == HPA_SOURCE_CONTAINER_RESOURCE) {
+    if (hpa_metric_is_resource(metric)) {
         return metric->resource == RESOURCE_CPU ? cpu_target_rps(spec, workload, metric) : NAN;
     }
     const Service *service = &workload->app.service;
