@@ -65,6 +65,16 @@ static size_t take_slot(Fleet *fleet)
     return slot;
 }
 
+/* `sign` is 1 or -1. */
+static void count_node(Fleet *fleet, const FleetNode *node, int32_t sign)
+{
+    fleet->in_phase[node->phase] += sign;
+    fleet->pool_size[node->pool] += sign;
+    for (ResourceKind kind = 0; fleet_node_is_staying(node) && kind < RESOURCE_KINDS; kind++) {
+        fleet->pool_capacity[node->pool].of[kind] += sign * node->type->capacity.of[kind];
+    }
+}
+
 void fleet_add(Fleet *fleet, FleetNode *node, size_t pool, const NodeType *type)
 {
     *node = (FleetNode){.slot = take_slot(fleet),
@@ -78,8 +88,7 @@ void fleet_add(Fleet *fleet, FleetNode *node, size_t pool, const NodeType *type)
                         .recheck_ms = -TIME_NEVER};
     fleet->nodes->pdata[node->slot] = node;
     fleet->marks->data[node->slot] = MARK_CHANGED;
-    fleet->in_phase[NODE_BOOTING]++;
-    fleet->pool_size[pool]++;
+    count_node(fleet, node, 1);
 }
 
 void fleet_remove(Fleet *fleet, FleetNode *node)
@@ -88,8 +97,7 @@ void fleet_remove(Fleet *fleet, FleetNode *node)
     fleet->nodes->pdata[node->slot] = NULL;
     fleet->marks->data[node->slot] = MARK_CHANGED;
     g_array_append_val(fleet->free_slots, node->slot);
-    fleet->in_phase[node->phase]--;
-    fleet->pool_size[node->pool]--;
+    count_node(fleet, node, -1);
     g_clear_pointer(&node->pods, g_array_unref);
 }
 
@@ -101,9 +109,9 @@ static void publish(Fleet *fleet, const FleetNode *node)
 
 void fleet_set_phase(Fleet *fleet, FleetNode *node, NodePhase phase)
 {
-    fleet->in_phase[node->phase]--;
-    fleet->in_phase[phase]++;
+    count_node(fleet, node, -1);
     node->phase = phase;
+    count_node(fleet, node, 1);
     publish(fleet, node);
 }
 
@@ -123,7 +131,9 @@ void fleet_retype(Fleet *fleet, FleetNode *node, const NodeType *type)
         node->scored.of[kind] += type->daemons.requests.of[kind] - node->type->daemons.requests.of[kind];
     }
     node->room = fleet_room_as(node, type);
+    count_node(fleet, node, -1);
     node->type = type;
+    count_node(fleet, node, 1);
     publish(fleet, node);
 }
 

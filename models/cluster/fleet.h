@@ -47,6 +47,11 @@ typedef struct {
     bool kept_by_budget;      /* nothing else stood in the way; for the caller to tell and reset */
 } FleetNode;
 
+static inline bool fleet_node_is_staying(const FleetNode *node)
+{
+    return node->phase == NODE_BOOTING || node->phase == NODE_READY;
+}
+
 enum {
     MARK_CHANGED = 0
 };
@@ -60,7 +65,8 @@ typedef struct {
     RoomIndex rooms;   /* of the ready nodes */
     GArray *disruptions_allowed; /* of int32_t, by budget; the caller renews it before a decision */
     int32_t in_phase[NODE_PHASES];
-    int32_t pool_size[POOLS_MOST]; /* in every phase */
+    int32_t pool_size[POOLS_MOST];       /* in every phase */
+    Resources pool_capacity[POOLS_MOST]; /* of the nodes that are not leaving */
 } Fleet;
 
 void fleet_init(Fleet *fleet, const NodePool *pools, size_t pool_count);

@@ -1,10 +1,5 @@
 #include "models/cluster/provisioning.h"
 
-static bool is_staying(const FleetNode *node)
-{
-    return node && (node->phase == NODE_BOOTING || node->phase == NODE_READY);
-}
-
 Allowances allowances_of(const Fleet *fleet)
 {
     Allowances left = {0};
@@ -13,13 +8,8 @@ Allowances allowances_of(const Fleet *fleet)
         left.of[i].nodes = pool->max - fleet->pool_size[i];
         for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
             const int64_t limit = pool->karpenter.limits.of[kind];
-            left.of[i].capacity.of[kind] = limit == RESOURCE_UNSET ? INT64_MAX : limit;
-        }
-    }
-    for (guint slot = 0; slot < fleet->nodes->len; slot++) {
-        const FleetNode *node = fleet->nodes->pdata[slot];
-        if (is_staying(node)) {
-            allowance_charge(&left.of[node->pool], node->type, 1);
+            left.of[i].capacity.of[kind] =
+                limit == RESOURCE_UNSET ? INT64_MAX : limit - fleet->pool_capacity[i].of[kind];
         }
     }
     return left;
@@ -194,7 +184,7 @@ GArray *provisioning_plan(const Fleet *fleet, GArray *batch)
     g_auto(RoomIndex) rooms = {0};
     for (guint slot = 0; slot < fleet->nodes->len; slot++) {
         const FleetNode *node = fleet->nodes->pdata[slot];
-        if (is_staying(node)) {
+        if (node && fleet_node_is_staying(node)) {
             room_index_set(&rooms, slot, node->room);
         }
     }

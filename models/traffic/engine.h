@@ -15,8 +15,9 @@ typedef struct {
     void (*remove_pod)(Traffic *traffic, TrafficPod pod);
     TrafficTotals (*totals)(const Traffic *traffic);
     TrafficPodLoad (*pod_load)(const Traffic *traffic, TrafficPod pod);
+    double (*most_wanted_cores)(const Traffic *traffic);
     TrafficUsage (*pod_usage)(const Traffic *traffic, TrafficPod pod, TimeMs at_ms);
-    void (*prefetch_usage)(const Traffic *traffic); /* may be NULL */
+    void (*prefetch_pod)(const Traffic *traffic, TrafficPod pod); /* may be NULL */
     void (*take_latencies)(Traffic *traffic, Histogram *latencies);
     TrafficUsage (*blur_usage)(Traffic *traffic, TrafficPod pod, TrafficUsage used, double span_s);
     double (*blur_count)(Traffic *traffic, double count);

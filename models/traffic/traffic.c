@@ -87,15 +87,20 @@ TrafficPodLoad traffic_pod_load(const Traffic *traffic, TrafficPod pod)
     return traffic->type->pod_load(traffic, pod);
 }
 
+double traffic_most_wanted_cores(const Traffic *traffic)
+{
+    return traffic->type->most_wanted_cores(traffic);
+}
+
 TrafficUsage traffic_pod_usage(const Traffic *traffic, TrafficPod pod, TimeMs at_ms)
 {
     return traffic->type->pod_usage(traffic, pod, at_ms);
 }
 
-void traffic_prefetch_usage(const Traffic *traffic)
+void traffic_prefetch_pod(const Traffic *traffic, TrafficPod pod)
 {
-    if (traffic->type->prefetch_usage) {
-        traffic->type->prefetch_usage(traffic);
+    if (traffic->type->prefetch_pod) {
+        traffic->type->prefetch_pod(traffic, pod);
     }
 }
 

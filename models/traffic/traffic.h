@@ -19,6 +19,9 @@ typedef struct {
     const char *workload; /* keys the random streams */
     int64_t starts_at_unix_s;
     TimeMs history_ms; /* how far back traffic_pod_usage must reach */
+    /* How many more requests the workloads of a run may keep in memory, or NULL for no limit. Once it is
+     * below 0 it stays there, no more requests come, and the run is void. */
+    int64_t *request_room;
 } TrafficSetup;
 
 /* A pod as its requests find it. */
@@ -103,11 +106,13 @@ void traffic_remove_pod(Traffic *traffic, TrafficPod pod);
 TrafficTotals traffic_totals(const Traffic *traffic);
 TrafficPodLoad traffic_pod_load(const Traffic *traffic, TrafficPod pod);
 
+/* The highest `wanted_cores` of any pod; 0 without pods. */
+double traffic_most_wanted_cores(const Traffic *traffic);
 /* As of a whole second within the last `history_ms`; zero before the pod was added. */
 TrafficUsage traffic_pod_usage(const Traffic *traffic, TrafficPod pod, TimeMs at_ms);
 
-/* A hint, with no effect on results, that every pod's usage is about to be read. */
-void traffic_prefetch_usage(const Traffic *traffic);
+/* A hint, with no effect on results, that the pod will soon be read. */
+void traffic_prefetch_pod(const Traffic *traffic, TrafficPod pod);
 
 /* Moves into `latencies` those of the requests served since the last call. */
 void traffic_take_latencies(Traffic *traffic, Histogram *latencies);

@@ -1,7 +1,6 @@
 #include "sim/engine/demand.h"
 
 #include "models/autoscalers/knative.h"
-#include "models/traffic/engine.h"
 #include "sim/engine/signals.h"
 #include "sim/spec/limits.h"
 
@@ -13,17 +12,6 @@ static int32_t whole_pods(double pods)
     return (int32_t)fmin(ceil(fmax(pods - ROUNDING, 0)), LIMIT_PODS);
 }
 
-static double load_rps(const Workload *workload)
-{
-    const Curve *load = workload->spec->app.service.load;
-    double rps = 0;
-    if (load) {
-        const CurveContext context = traffic_curve_context(&workload->traffic_setup);
-        curve_rates(load, &context, workload_now_ms(workload) / SECOND_MS, 1, &rps);
-    }
-    return rps;
-}
-
 /* The signals if the ready pods served all of the load. */
 static Signals demanded_signals(const Workload *workload, const WorkloadView *before, TimeMs before_ms)
 {
@@ -31,7 +19,8 @@ static Signals demanded_signals(const Workload *workload, const WorkloadView *be
     const double span_s = time_to_s(workload_now_ms(workload) - before_ms);
     Signals signals = span_s > 0 ? signals_between(before, &now, span_s) : workload->before_run;
     signals.pods = MAX(now.ready, 1);
-    signals.offered_rps = signals.served_rps = load_rps(workload);
+    signals.offered_rps = signals.served_rps = traffic_offered_rps(
+        &workload->spec->app.service, &workload->traffic_setup, workload_now_ms(workload));
     signals.cores = signals.offered_rps * workload->spec->app.service.cpu_per_request.mean_s;
     return signals;
 }

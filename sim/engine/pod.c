@@ -2,6 +2,7 @@
 
 #include "sim/engine/nodes.h"
 #include "sim/engine/pod_memory.h"
+#include "sim/engine/pressure.h"
 #include "sim/engine/prober.h"
 #include "sim/engine/process.h"
 #include "sim/engine/rollout.h"
@@ -165,6 +166,7 @@ void pod_update(Pod *pod)
     recount(pod, tally_of(pod));
     update_status(pod);
     update_traffic(pod);
+    pressure_notice_pod(pod->workload->world->pressure, pod);
 }
 
 static Pod *pod_new(ReplicaSet *set, const PodTemplate *template, TimeMs created_ms)

@@ -54,6 +54,7 @@ struct Pod {
     const PodTemplate *template;
     const AppSpec *app;
     ProcessState process;
+    bool has_traffic;
     TrafficPod traffic;                  /* if it `has_traffic` */
     TimeMs process_start_ms, listens_ms; /* of the latest start */
     HeldRequests *held;                  /* by container; NULL if requests need no memory */
@@ -87,14 +88,13 @@ struct Pod {
     TimeMs ready_changed_ms;
     Tally tally;
 
-    bool has_traffic;
     VpaPod *vpa; /* NULL until a VPA has looked at it */
 
     Prober probers[PROBE_KINDS];
     Timer process_timer, sidecar_timer, available_timer, route_timer, oom_timer, exit_timer;
 };
 
-/* Among thousands, a pod has left the processor's cache by its next turn. This starts to fetch it. */
+/* Starts to fetch into the processor's cache what a scrape or a sync reads. */
 static inline void pod_prefetch(const Pod *pod)
 {
     const char *first = (const char *)pod;

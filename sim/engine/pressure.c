@@ -8,11 +8,6 @@
 
 #define EVICTION_PERIOD_MS (10 * SECOND_MS)
 
-/* A workload that uses this share of its CPU requests may have a pod over its own: it is looked at each
- * second from the first figure, and from the second, for uneven loads, with each eviction pass. */
-#define BUSY_SHARE 0.85
-#define UNEVEN_SHARE 0.25
-
 /* A grant moves in steps of about 1%, so that alike pods stay alike and most seconds change nothing. */
 #define GRANT_STEPS_PER_OCTAVE 64
 #define LEAST_GRANT_CORES 0.001
@@ -21,7 +16,7 @@
 typedef struct {
     bool watched;
     bool memory_may_grow;
-    double cpu_s; /* at the last look */
+    double spare_cores; /* none of its pods has less; see spare_cores */
 } Suspect;
 
 /* What all pods of one app and template have in common. */
@@ -38,7 +33,7 @@ struct Pressure {
     GArray *watched;   /* of their indexes */
     GHashTable *seen;  /* the nodes of the pass under way */
     GArray *claims;    /* of CpuClaim */
-    PodKind kind;      /* of the latest pod in the pass under way */
+    PodKind kind;      /* of the latest pod that was looked at */
 };
 
 /* The CPU of the whole pod for each core that requests burn in its main container. */
@@ -52,16 +47,54 @@ static double sidecar_factor(const Pod *pod)
     return cpu_s / main_cpu_s;
 }
 
-static double wanted_cores(PodKind *kind, const Pod *pod)
+static const PodKind *kind_of(Pressure *pressure, const Pod *pod)
 {
     g_assert(pod->app && pod->template);
+    PodKind *kind = &pressure->kind;
     if (kind->app != pod->app || kind->template != pod->template) {
-        workload_advance(pod->workload);
         *kind = (PodKind){pod->app, pod->template, workload_pod_state(pod->app, pod->template).cap_cores,
                           sidecar_factor(pod)};
     }
-    const double wanted = traffic_pod_load(pod->workload->traffic, pod->traffic).wanted_cores;
-    return (double)pod->tally.fixed_microcores / 1e6 + MIN(wanted, kind->cap_cores) * kind->sidecar_factor;
+    return kind;
+}
+
+static double fixed_cores(const Pod *pod)
+{
+    return (double)pod->tally.fixed_microcores / 1e6;
+}
+
+/* What requests may burn in a pod before it is over its CPU request: below 0 if it is over without any, and
+ * INFINITY if its limit keeps it from that. */
+static double spare_cores(Pressure *pressure, const Pod *pod)
+{
+    if (!pod_is_running(pod)) {
+        return INFINITY;
+    }
+    const PodKind *kind = kind_of(pressure, pod);
+    const double spare =
+        ((double)pod->requests.of[RESOURCE_CPU] / 1000 - fixed_cores(pod)) / kind->sidecar_factor;
+    return kind->cap_cores <= spare ? INFINITY : spare;
+}
+
+void pressure_notice_pod(Pressure *pressure, const Pod *pod)
+{
+    Suspect *suspect = pressure ? &pressure->suspects[pod->workload_index] : NULL;
+    if (suspect && suspect->watched) {
+        suspect->spare_cores = fmin(suspect->spare_cores, spare_cores(pressure, pod));
+    }
+}
+
+static double request_cores_wanted(const Pod *pod)
+{
+    return traffic_pod_load(pod->workload->traffic, pod->traffic).wanted_cores;
+}
+
+static double wanted_cores(Pressure *pressure, const Pod *pod)
+{
+    workload_advance(pod->workload);
+    const PodKind *kind = kind_of(pressure, pod);
+    const double wanted = request_cores_wanted(pod);
+    return fixed_cores(pod) + MIN(wanted, kind->cap_cores) * kind->sidecar_factor;
 }
 
 static void grant(const CpuClaim *claim)
@@ -69,8 +102,7 @@ static void grant(const CpuClaim *claim)
     Pod *pod = claim->owner;
     double cores = INFINITY;
     if (claim->granted_cores < claim->wanted_cores) {
-        const double left =
-            (claim->granted_cores - (double)pod->tally.fixed_microcores / 1e6) / sidecar_factor(pod);
+        const double left = (claim->granted_cores - fixed_cores(pod)) / sidecar_factor(pod);
         cores = exp2(floor(log2(fmax(left, LEAST_GRANT_CORES)) * GRANT_STEPS_PER_OCTAVE) /
                      GRANT_STEPS_PER_OCTAVE);
     }
@@ -86,8 +118,7 @@ static void share_cpu(Pressure *pressure, const Node *node)
     for (const GList *link = node_pods(node)->head; link; link = link->next) {
         Pod *pod = link->data;
         if (pod_is_running(pod)) {
-            const CpuClaim claim = {wanted_cores(&pressure->kind, pod), pod->requests.of[RESOURCE_CPU], 0,
-                                    pod};
+            const CpuClaim claim = {wanted_cores(pressure, pod), pod->requests.of[RESOURCE_CPU], 0, pod};
             g_array_append_val(claims, claim);
         }
     }
@@ -98,7 +129,7 @@ static void share_cpu(Pressure *pressure, const Node *node)
     }
 }
 
-static void evict_if_full(Pressure *pressure G_GNUC_UNUSED, const Node *node)
+static void evict_if_full(const Node *node)
 {
     Pod *victim = NULL;
     MemoryClaim worst = {0};
@@ -125,50 +156,75 @@ static void evict_if_full(Pressure *pressure G_GNUC_UNUSED, const Node *node)
     }
 }
 
-static void visit_nodes(Pressure *pressure, const Workload *workload, void (*visit)(Pressure *, const Node *))
+static bool is_first_visit(Pressure *pressure, const Node *node)
 {
+    return node && g_hash_table_add(pressure->seen, (Node *)node);
+}
+
+/* Without a look at any pod. It may err to yes. */
+static bool may_crowd(Workload *workload, const Suspect *suspect)
+{
+    if (workload->tally.crowded == 0 && suspect->spare_cores == INFINITY) {
+        return false;
+    }
+    workload_advance(workload);
+    return workload->tally.crowded > 0 || traffic_most_wanted_cores(workload->traffic) > suspect->spare_cores;
+}
+
+static void share_cpu_around(Pressure *pressure, const Workload *workload, Suspect *suspect)
+{
+    suspect->spare_cores = INFINITY;
     for (guint i = 0; i < workload->pods->len; i++) {
-        const Pod *pod = workload_pod(workload, i);
-        if (pod->node && g_hash_table_add(pressure->seen, pod->node)) {
-            visit(pressure, pod->node);
+        const Pod *pod = workload_pod_in_turn(workload, i);
+        const double spare = spare_cores(pressure, pod);
+        suspect->spare_cores = MIN(suspect->spare_cores, spare);
+        if (pod_is_running(pod) && (isfinite(pod->granted_cores) || request_cores_wanted(pod) > spare) &&
+            is_first_visit(pressure, pod->node)) {
+            share_cpu(pressure, pod->node);
         }
     }
 }
 
-static bool may_crowd(Workload *workload, Suspect *suspect, double share)
+static void evict_around(Pressure *pressure, const Workload *workload)
 {
-    workload_advance(workload);
-    const TrafficTotals totals = traffic_totals(workload->traffic);
-    const double cpu_s = totals.cpu_s + workload_sidecar_cpu_s(workload, totals.served);
-    const double cores = cpu_s - suspect->cpu_s + (double)workload->tally.fixed_microcores / 1e6;
-    suspect->cpu_s = cpu_s;
-    return workload->tally.crowded > 0 ||
-           cores > share * (double)workload->tally.running_request_milli / 1000;
+    for (guint i = 0; i < workload->pods->len; i++) {
+        const Pod *pod = workload_pod_in_turn(workload, i);
+        if (pod_memory_bytes(pod) > (double)pod->requests.of[RESOURCE_MEMORY] &&
+            is_first_visit(pressure, pod->node)) {
+            evict_if_full(pod->node);
+        }
+    }
 }
 
 static void tick(void *owner)
 {
     Pressure *pressure = owner;
     World *world = pressure->world;
-    const bool eviction_pass = world->clock.now_ms % EVICTION_PERIOD_MS == 0;
-    pressure->kind = (PodKind){0};
     for (guint i = 0; i < pressure->watched->len; i++) {
         const size_t index = g_array_index(pressure->watched, size_t, i);
-        Workload *workload = &world->workloads[index];
-        if (may_crowd(workload, &pressure->suspects[index], eviction_pass ? UNEVEN_SHARE : BUSY_SHARE)) {
-            visit_nodes(pressure, workload, share_cpu);
+        if (may_crowd(&world->workloads[index], &pressure->suspects[index])) {
+            share_cpu_around(pressure, &world->workloads[index], &pressure->suspects[index]);
         }
     }
     g_hash_table_remove_all(pressure->seen);
-    for (guint i = 0; eviction_pass && i < pressure->watched->len; i++) {
+    for (guint i = 0; world->clock.now_ms % EVICTION_PERIOD_MS == 0 && i < pressure->watched->len; i++) {
         const size_t index = g_array_index(pressure->watched, size_t, i);
         if (pressure->suspects[index].memory_may_grow) {
-            visit_nodes(pressure, &world->workloads[index], evict_if_full);
+            evict_around(pressure, &world->workloads[index]);
         }
     }
     g_hash_table_remove_all(pressure->seen);
     clock_set(&world->clock, &pressure->timer, world->clock.now_ms + SECOND_MS, PRIORITY_SCHEDULER, tick,
               pressure);
+}
+
+static bool burns_cpu(const WorkloadSpec *spec)
+{
+    bool burns = spec->app.service.load || spec->app.startup_cores > 0;
+    for (size_t i = 0; i < spec->pod.container_count; i++) {
+        burns |= spec->app.containers[i].idle_cores > 0;
+    }
+    return burns;
 }
 
 static bool memory_may_pass_request(const WorkloadSpec *spec)
@@ -181,7 +237,7 @@ static bool memory_may_pass_request(const WorkloadSpec *spec)
         }
         base_bytes += use->base_bytes;
     }
-    return base_bytes > (double)pod_template_requests(&spec->pod).of[RESOURCE_MEMORY];
+    return spec->vpa || base_bytes > (double)pod_template_requests(&spec->pod).of[RESOURCE_MEMORY];
 }
 
 void pressure_reconfigure(Pressure *pressure)
@@ -191,10 +247,9 @@ void pressure_reconfigure(Pressure *pressure)
         const WorkloadSpec *spec = &world->spec->workloads[i];
         Suspect *suspect = &pressure->suspects[i];
         suspect->memory_may_grow |= memory_may_pass_request(spec);
-        const bool burns_cpu = spec->app.service.load || spec->app.startup_cores > 0 ||
-                               spec->app.containers[spec->pod.main].idle_cores > 0;
-        if (!suspect->watched && (burns_cpu || suspect->memory_may_grow)) {
+        if (!suspect->watched && (burns_cpu(spec) || suspect->memory_may_grow)) {
             suspect->watched = true;
+            suspect->spare_cores = -INFINITY; /* until its pods have been looked at */
             g_array_append_val(pressure->watched, i);
         }
     }

@@ -6,10 +6,11 @@
 
 #include "sim/engine/world.h"
 
-typedef struct Pressure Pressure;
-
 Pressure *pressure_new(World *world);
 void pressure_free(Pressure *pressure);
+
+/* A pod has changed. `pressure` may be NULL. */
+void pressure_notice_pod(Pressure *pressure, const Pod *pod);
 
 /* world->spec has changed. */
 void pressure_reconfigure(Pressure *pressure);

@@ -20,13 +20,6 @@ void resource_metrics_begin(Pod *pod)
     pod->samples.sampler = kubelet_sampler(first_ms, random_bits(&workload->random));
 }
 
-static void prefetch_pods(const Workload *workload)
-{
-    for (guint i = 0; i < workload->pods->len; i++) {
-        pod_prefetch(workload_pod(workload, i));
-    }
-}
-
 static void scrape_pod(Pod *pod, const ControlSpec *control, TimeMs at_ms)
 {
     PodSamples *samples = &pod->samples;
@@ -59,7 +52,7 @@ static void scrape_pods(Workload *workload, TimeMs at_ms)
     const ControlSpec *control = &workload->world->spec->control;
     const bool down = at_ms < workload->outage_until_ms;
     for (guint i = 0; i < workload->pods->len; i++) {
-        Pod *pod = workload_pod(workload, i);
+        Pod *pod = workload_pod_in_turn(workload, i);
         if (down) {
             pod->samples.stored = (StoredSamples){0};
         } else if (pod_is_running(pod) && pod->process_start_ms <= at_ms) {
@@ -72,8 +65,6 @@ static void scrape(void *owner)
 {
     Workload *workload = owner;
     World *world = workload->world;
-    prefetch_pods(workload);
-    traffic_prefetch_usage(workload->traffic);
     workload_advance(workload);
     scrape_pods(workload, world->clock.now_ms);
     workload->scraped_ms = world->clock.now_ms;
@@ -133,8 +124,7 @@ static HpaSample read_pod(const Pod *pod, const HpaMetric *metric)
 
 void resource_metrics_read(const Workload *workload, const HpaMetric *metric, HpaSample *samples)
 {
-    prefetch_pods(workload);
     for (guint i = 0; i < workload->pods->len; i++) {
-        samples[i] = read_pod(workload_pod(workload, i), metric);
+        samples[i] = read_pod(workload_pod_in_turn(workload, i), metric);
     }
 }

@@ -145,6 +145,7 @@ bool run_simulate(const Spec *spec, TrafficEngine engine, uint64_t seed, const O
     World world = {.spec = spec,
                    .seed = seed,
                    .engine = engine,
+                   .request_room = MOST_REQUESTS_KEPT,
                    .observers = observers,
                    .observer_count = observer_count};
     Lanes lanes = lanes_new(&world);

@@ -4,6 +4,7 @@
 #include "sim/engine/replica_set.h"
 #include "sim/engine/rollout.h"
 #include "sim/engine/signals.h"
+#include "sim/spec/words.h"
 
 #define GIB (1024.0 * 1024 * 1024)
 
@@ -29,7 +30,8 @@ void workload_init(Workload *workload, World *world, size_t index)
                            .traffic_setup = {.seed = world->seed,
                                              .workload = spec->name,
                                              .starts_at_unix_s = world->spec->starts_at_unix_s,
-                                             .history_ms = history_ms(world->spec)},
+                                             .history_ms = history_ms(world->spec),
+                                             .request_room = &world->request_room},
                            .sets = g_ptr_array_new_with_free_func(g_free),
                            .pods = g_ptr_array_new(),
                            .hpa_pods = g_array_new(FALSE, FALSE, sizeof(HpaPod)),
@@ -73,6 +75,18 @@ void workload_populate(Workload *workload)
     replica_set_settle(set);
     /* A quota or the nodes may have left it with fewer. */
     workload->before_run = signals_steady(spec, offered_rps, workload->tally.ready);
+}
+
+void workload_advance(Workload *workload)
+{
+    World *world = workload->world;
+    traffic_advance(workload->traffic, world->clock.now_ms);
+    if (world->request_room < 0) {
+        world_fail(world,
+                   "%s: %s takes the requests engine past its limit of %s requests in flight at one time, "
+                   "expected --engine flow, less load or shorter requests",
+                   workload->spec->origin, workload->spec->name, words_number(MOST_REQUESTS_KEPT).text);
+    }
 }
 
 void workload_scale(Workload *workload, int32_t replicas, Actor actor)

@@ -68,6 +68,9 @@ void workload_populate(Workload *workload);
 /* world->spec has changed. */
 void workload_reconfigure(Workload *workload);
 
+/* Brings its traffic up to now. */
+void workload_advance(Workload *workload);
+
 /* The one function that changes spec.replicas. */
 void workload_scale(Workload *workload, int32_t replicas, Actor actor);
 
@@ -93,15 +96,25 @@ static inline TimeMs workload_now_ms(const Workload *workload)
     return workload->world->clock.now_ms;
 }
 
-/* Brings its traffic up to now. */
-static inline void workload_advance(Workload *workload)
-{
-    traffic_advance(workload->traffic, workload_now_ms(workload));
-}
-
 static inline Pod *workload_pod(const Workload *workload, guint place)
 {
     return g_ptr_array_index(workload->pods, place);
+}
+
+/* workload_pod, for a loop over all of them that reads their traffic. Among thousands, a pod has left the
+ * processor's cache by its next turn, so this starts to fetch those that follow. */
+static inline Pod *workload_pod_in_turn(const Workload *workload, guint place)
+{
+    const guint lead = 8;
+    const guint count = workload->pods->len;
+    for (guint ahead = place == 0 ? 0 : place + 2 * lead; ahead <= place + 2 * lead && ahead < count;
+         ahead++) {
+        pod_prefetch(workload_pod(workload, ahead));
+    }
+    if (place + lead < count && workload_pod(workload, place + lead)->has_traffic) {
+        traffic_prefetch_pod(workload->traffic, workload_pod(workload, place + lead)->traffic);
+    }
+    return workload_pod(workload, place);
 }
 
 static inline ReplicaSet *workload_newest_set(const Workload *workload)

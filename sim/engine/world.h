@@ -8,9 +8,15 @@
 #include "sim/engine/clock.h"
 #include "sim/engine/observer.h"
 
+/* The requests engine keeps at most this many in memory, over all workloads. */
+enum {
+    MOST_REQUESTS_KEPT = 8000000
+};
+
 typedef struct Node Node;
 typedef struct Nodes Nodes;
 typedef struct Pod Pod;
+typedef struct Pressure Pressure;
 typedef struct Workload Workload;
 
 struct World {
@@ -21,9 +27,10 @@ struct World {
     Workload *workloads;
     size_t workload_count;
     Nodes *nodes;
-    struct Pressure *pressure;
+    Pressure *pressure;
     QuotaAmounts *quota_used; /* by namespace */
     size_t pod_count;
+    int64_t request_room; /* what is left of MOST_REQUESTS_KEPT */
     GArray *script_sessions;
     Histogram *latencies; /* scratch */
     const Observer *observers;

@@ -39,6 +39,17 @@ Test(engine_choice, a_run_that_would_never_end_is_refused)
     cr_expect_not_null(strstr(error->message, "10 billion"));
 }
 
+Test(engine_choice, a_run_that_would_fill_the_memory_is_refused)
+{
+    /* By Little's law, 100,000 a second for an hour each put 360 million in flight. */
+    g_autoptr(Spec) spec = spec_from_text(
+        MANIFESTS, HOUR_OF("1e5, cpu_per_request = '0.001ms', wait_per_request = dist.fixed('1h')", ""),
+        NULL);
+    g_autoptr(GError) error = NULL;
+    cr_assert_not(run_simulate(spec, TRAFFIC_REQUESTS, 1, NULL, 0, &error));
+    cr_expect_not_null(strstr(error->message, "in flight at one time"));
+}
+
 Test(engine_choice, flow_is_doubted_only_where_it_was_measured_to_be_far_off)
 {
     const struct {

@@ -44,6 +44,18 @@ Test(cpu, a_crowded_node_gives_no_more_than_it_has_and_lets_go_afterwards)
     cr_expect_float_eq(played_at(played, 400)->p95_s, 0.001, 0.0001);
 }
 
+Test(cpu, a_starting_pod_takes_its_share_of_the_node)
+{
+    /* The two pods request alike and both want more than half, so the one that serves is left 1 core of 2. */
+    g_autoptr(Played) played = play(
+        (SmallRun){.resources = "requests: {cpu: 1}",
+                   .app = "load = 1500, max_waiting = 10, startup = 60, startup_cpu = 3",
+                   .scenario = ONE_NODE("cpu = 2, memory = '8Gi'") ", events = { { at = 101, scale = 2 } }"});
+    cr_expect_float_eq(played_at(played, 90)->failed_rps, 0, 1);
+    cr_expect_float_eq(played_at(played, 105)->failed_rps, 500, 15);
+    cr_expect_float_eq(played_at(played, 200)->failed_rps, 0, 1);
+}
+
 Test(memory, a_container_over_its_limit_at_start_crash_loops)
 {
     /* Kills at 0, 0, 10, 30, 70, 150 and 310 s: the waits double from the second on. */

@@ -258,3 +258,13 @@ Test(keda_run, an_outdated_type_and_too_few_partitions)
                            .app = "load = 30, start = 2, cpu_per_request = '100ms'"},
                "overloaded", LEVEL_WARNING, "has 2 partitions"));
 }
+
+Test(keda_run, a_settled_start_has_no_more_consumers_than_partitions)
+{
+    /* 50 jobs a second at 100 ms need more than 5 pods. */
+    g_autoptr(Played) run =
+        play((SmallRun){.manifests = SCALED("triggers: [{type: kafka, metadata: {partitions: '3'}}]"),
+                        .app = "load = 50, cpu_per_request = '100ms'",
+                        .duration = "1m"});
+    cr_expect_eq(played_at(run, 0)->replicas, 3);
+}

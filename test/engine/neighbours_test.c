@@ -46,7 +46,7 @@ Test(budgets, one_that_allows_nothing_keeps_nodes_under_both_autoscalers)
         run.manifests = BUDGET("maxUnavailable: 0");
         g_autoptr(Played) strict = play(run);
         cr_expect_eq(strict->result->nodes_final, 3);
-        cr_expect(i > 0 || finding_with_code(strict->result->findings, "budget-keeps-nodes"));
+        cr_expect(finding_with_code(strict->result->findings, "budget-keeps-nodes"));
         run.manifests = BUDGET("maxUnavailable: 1");
         g_autoptr(Played) paced = play(run);
         cr_expect_eq(paced->result->nodes_final, 1);

@@ -77,3 +77,16 @@ Test(start, a_quota_leaves_no_pending_pod_and_counts_terminating_ones)
     cr_expect_eq(HIGHEST(played, pending), 0);
     cr_expect_eq(played_at(played, 121)->ready, 3, "the loss of its own pod syncs the ReplicaSet at once");
 }
+
+Test(start, a_surge_is_an_episode_whether_its_load_is_written_out_or_scaled)
+{
+    const char *apps[] = {
+        "startup = 20, load = curve.step { from = 400, to = 1600, at = 60 }",
+        "startup = 20, load = curve.step { from = 100, to = 400, at = 60 }, load_scale = 4"};
+    for (size_t i = 0; i < G_N_ELEMENTS(apps); i++) {
+        g_autoptr(Spec) spec =
+            small_run_spec(&(SmallRun){.hpa = HPA_ON_CPU(1, 10, 50), .app = apps[i]}, NULL);
+        g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.episodes = true});
+        cr_assert_eq(result->episodes->len, 1);
+    }
+}

@@ -232,5 +232,8 @@ Test(wake, a_monitor_keeps_knative_awake)
         result_of_run(spec, &(RecordOptions){.engine = ENGINE_REQUESTS, .findings = true}, NULL);
     cr_expect_not_null(finding_with_code(result->findings, "kept-awake"));
     g_autoptr(Result) flow = small_run_result(spec, (RecordOptions){.findings = true});
-    cr_expect_not_null(strstr(flow->assumptions->pdata[0], "lone requests"));
+    cr_expect_not_null(finding_with_code(flow->findings, "kept-awake"));
+    /* Each request of 10 ms falls in the window of the next, though it ends within one step of flow. */
+    cr_expect_eq(result->workloads->wakes, 1);
+    cr_expect_eq(flow->workloads->wakes, 1);
 }

@@ -169,10 +169,8 @@ static TrafficTotals totals(const Traffic *traffic)
     return result;
 }
 
-static TrafficPodLoad pod_load(const Traffic *traffic, TrafficPod pod)
+static TrafficPodLoad load_of_member(const Flow *flow, const Group *group)
 {
-    const Flow *flow = as_flow(traffic);
-    const Group *group = groups_of_pod(&flow->groups, pod);
     if (!flow_pulls(flow, &group->state)) {
         return queue_load(&group->queue, &group->station.spec);
     }
@@ -184,19 +182,32 @@ static TrafficPodLoad pod_load(const Traffic *traffic, TrafficPod pod)
         .inflight = pulled, .busy_workers = pulled, .wanted_cores = all.wanted_cores * part};
 }
 
+static TrafficPodLoad pod_load(const Traffic *traffic, TrafficPod pod)
+{
+    return load_of_member(as_flow(traffic), groups_of_pod(&as_flow(traffic)->groups, pod));
+}
+
+static double most_wanted_cores(const Traffic *traffic)
+{
+    const Flow *flow = as_flow(traffic);
+    double most = 0;
+    for (guint i = 0; i < flow->groups.all->len; i++) {
+        const double wanted = load_of_member(flow, groups_at(&flow->groups, i)).wanted_cores;
+        most = MAX(most, wanted);
+    }
+    return most;
+}
+
 static TrafficUsage pod_usage(const Traffic *traffic, TrafficPod pod, TimeMs at_ms)
 {
     return groups_pod_usage(&as_flow(traffic)->groups, pod, at_ms / SECOND_MS);
 }
 
-static void prefetch_usage(const Traffic *traffic)
+static void prefetch_pod(const Traffic *traffic, TrafficPod handle)
 {
-    const GPtrArray *pods = as_flow(traffic)->groups.pods;
-    for (guint i = 0; i < pods->len; i++) {
-        const FlowPod *pod = pods->pdata[i];
-        __builtin_prefetch(&pod->group);
-        __builtin_prefetch(&pod->stint.earlier);
-    }
+    const FlowPod *pod = groups_pod_at(&as_flow(traffic)->groups, handle);
+    __builtin_prefetch(&pod->group);
+    __builtin_prefetch(&pod->stint.earlier);
 }
 
 static void take_latencies(Traffic *traffic, Histogram *latencies)
@@ -234,8 +245,9 @@ const TrafficEngineType flow_engine = {
     .remove_pod = remove_pod,
     .totals = totals,
     .pod_load = pod_load,
+    .most_wanted_cores = most_wanted_cores,
     .pod_usage = pod_usage,
-    .prefetch_usage = prefetch_usage,
+    .prefetch_pod = prefetch_pod,
     .take_latencies = take_latencies,
     .blur_usage = blur_usage,
     .blur_count = blur_count,

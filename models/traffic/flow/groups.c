@@ -20,38 +20,34 @@ static void free_stints(Stint *stint)
     }
 }
 
-static void clear_pod(FlowPod *pod)
+static void clear_pod(gpointer data)
 {
+    FlowPod *pod = data;
     free_stints(pod->stint.earlier);
     g_clear_pointer(&pod->stint.track, g_rc_box_release);
     *pod = (FlowPod){0};
 }
 
-static void free_pod(gpointer pod)
-{
-    clear_pod(pod);
-    g_free(pod);
-}
-
 void groups_init(Groups *groups, TimeMs history_ms)
 {
     *groups = (Groups){.all = g_ptr_array_new_with_free_func(free_group),
-                       .pods = g_ptr_array_new_with_free_func(free_pod),
+                       .pods = g_array_new(FALSE, TRUE, sizeof(FlowPod)),
                        .free_handles = g_array_new(FALSE, FALSE, sizeof(TrafficPod)),
                        .ring_size = UINT64_C(1) << g_bit_storage((gulong)(history_ms / SECOND_MS + 1))};
+    g_array_set_clear_func(groups->pods, clear_pod);
 }
 
 void groups_free(Groups *groups)
 {
     g_ptr_array_unref(groups->all);
-    g_ptr_array_unref(groups->pods);
+    g_array_unref(groups->pods);
     g_array_unref(groups->free_handles);
 }
 
 static FlowPod *pod_at(const Groups *groups, TrafficPod handle)
 {
     assert(handle < groups->pods->len);
-    FlowPod *pod = groups->pods->pdata[handle];
+    FlowPod *pod = groups_pod_at(groups, handle);
     assert(pod->group);
     return pod;
 }
@@ -88,24 +84,41 @@ static void end_stint(const Groups *groups, FlowPod *pod)
     g_clear_pointer(&stint->earlier, free_stints);
 }
 
-/* Its old group stays, even if empty. */
-static void enter(const Groups *groups, FlowPod *pod, Group *group)
+/* The group stays, even if empty. */
+static void leave(const Groups *groups, const FlowPod *pod)
 {
+    if (pod->previous == NO_POD) {
+        pod->group->first_member = pod->next;
+    } else {
+        groups_pod_at(groups, pod->previous)->next = pod->next;
+    }
+    if (pod->next != NO_POD) {
+        groups_pod_at(groups, pod->next)->previous = pod->previous;
+    }
+    pod->group->pods--;
+}
+
+static void enter(const Groups *groups, TrafficPod handle, Group *group)
+{
+    FlowPod *pod = groups_pod_at(groups, handle);
     Stint *stint = &pod->stint;
     if (pod->group) {
         end_stint(groups, pod);
         stint->offset.cpu_s += pod->group->used.cpu_s;
         stint->offset.completed += pod->group->used.completed;
-        g_queue_unlink(&pod->group->members, &pod->link);
-        pod->group->pods--;
+        leave(groups, pod);
     }
     stint->after_s = groups->latest_s;
     stint->track = g_rc_box_acquire(group->track);
     stint->offset.cpu_s -= group->used.cpu_s;
     stint->offset.completed -= group->used.completed;
     pod->group = group;
-    pod->link.data = pod;
-    g_queue_push_tail_link(&group->members, &pod->link);
+    pod->previous = NO_POD;
+    pod->next = group->first_member;
+    if (pod->next != NO_POD) {
+        groups_pod_at(groups, pod->next)->previous = handle;
+    }
+    group->first_member = handle;
     group->pods++;
 }
 
@@ -125,6 +138,7 @@ static Group *group_for(Groups *groups, Placement *placement)
     }
     Group *group = g_new0(Group, 1);
     group->state = placement->state;
+    group->first_member = NO_POD;
     group->queue = placement->queue;
     group->connected = placement->connected;
     group->track = g_rc_box_alloc0(groups->ring_size * sizeof(Track));
@@ -140,17 +154,16 @@ TrafficPod groups_add_pod(Groups *groups, Placement *placement)
         handle = g_array_index(groups->free_handles, TrafficPod, groups->free_handles->len - 1);
         g_array_set_size(groups->free_handles, groups->free_handles->len - 1);
     } else {
-        g_ptr_array_add(groups->pods, g_new0(FlowPod, 1));
+        g_array_set_size(groups->pods, handle + 1);
     }
-    enter(groups, groups->pods->pdata[handle], group_for(groups, placement));
+    enter(groups, handle, group_for(groups, placement));
     return handle;
 }
 
 void groups_move_pod(Groups *groups, TrafficPod handle, Placement *placement)
 {
-    FlowPod *pod = pod_at(groups, handle);
-    Group *old = pod->group;
-    enter(groups, pod, group_for(groups, placement));
+    Group *old = groups_of_pod(groups, handle);
+    enter(groups, handle, group_for(groups, placement));
     if (old->pods == 0) {
         g_ptr_array_remove(groups->all, old);
     }
@@ -159,8 +172,8 @@ void groups_move_pod(Groups *groups, TrafficPod handle, Placement *placement)
 void groups_remove_pod(Groups *groups, TrafficPod handle)
 {
     FlowPod *pod = pod_at(groups, handle);
-    g_queue_unlink(&pod->group->members, &pod->link);
-    if (--pod->group->pods == 0) {
+    leave(groups, pod);
+    if (pod->group->pods == 0) {
         g_ptr_array_remove(groups->all, pod->group);
     }
     clear_pod(pod);
@@ -174,8 +187,8 @@ static void join(Groups *groups, guint index)
     Group *staying = groups_at(groups, first_stays ? index : index + 1);
     Group *leaving = groups_at(groups, first_stays ? index + 1 : index);
     blend(staying, &leaving->queue, leaving->connected, leaving->pods);
-    while (leaving->members.head) {
-        enter(groups, leaving->members.head->data, staying);
+    while (leaving->first_member != NO_POD) {
+        enter(groups, leaving->first_member, staying);
     }
     g_ptr_array_remove_index(groups->all, first_stays ? index + 1 : index);
 }

@@ -7,13 +7,15 @@
 
 #include "models/traffic/flow/queue.h"
 
+#define NO_POD UINT32_MAX
+
 /* A group's counters at recent whole seconds, in a ring. Reference-counted. */
 typedef TrafficUsage Track;
 
 typedef struct {
     TrafficPodState state;
-    GQueue members; /* of FlowPod */
-    double pods;    /* their number */
+    TrafficPod first_member; /* of a list through the pods; NO_POD if there is none */
+    double pods;             /* their number */
     /* The rest is for one pod. */
     double connected; /* its share of the callers */
     double share;     /* its share of the step's requests */
@@ -34,12 +36,12 @@ struct Stint {
 typedef struct {
     Group *group; /* NULL while the handle is free */
     Stint stint;
-    GList link;
+    TrafficPod previous, next; /* in its group, or NO_POD */
 } FlowPod;
 
 typedef struct {
-    GPtrArray *all;  /* of Group; those with the same state are neighbours, oldest first */
-    GPtrArray *pods; /* of FlowPod, by handle */
+    GPtrArray *all; /* of Group; those with the same state are neighbours, oldest first */
+    GArray *pods;   /* of FlowPod, by handle */
     GArray *free_handles;
     uint64_t ring_size; /* a power of two */
     int64_t latest_s;   /* in the tracks */
@@ -51,6 +53,11 @@ void groups_free(Groups *groups);
 static inline Group *groups_at(const Groups *groups, guint index)
 {
     return groups->all->pdata[index];
+}
+
+static inline FlowPod *groups_pod_at(const Groups *groups, TrafficPod handle)
+{
+    return &g_array_index(groups->pods, FlowPod, handle);
 }
 
 Group *groups_of_pod(const Groups *groups, TrafficPod pod);

@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     double refused; /* for want of a place; not yet in the ledger */
     TrafficUsage used;
+    double drained_s; /* spent in flight by those that a step without arrivals saw out */
 } Outcome;
 
 void queue_free(Queue *queue);

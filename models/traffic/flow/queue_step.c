@@ -225,11 +225,28 @@ static inline void serve(const Move *move, double completed)
     }
 }
 
+/* While requests come, those in flight at the end of an implicit step stand for all of it, and obey Little's
+ * law. A drain does not: a lone request may begin and end between two steps. */
+static double drained_s(const Move *move, double waiting_before, double busy_before, double completed)
+{
+    const Queue *after = move->queue;
+    const double span_s = move->offer->span_s;
+    const double unfed_s = move->plan->unfed_s;
+    const double fed_s = span_s - unfed_s;
+    const double in_line_s = MAX(0, waiting_before - after->waiting.count) * fed_s / 2;
+    const double on_servers_s =
+        MAX(0, busy_before - after->busy) * (fed_s + MIN(move->spec->serve_s, unfed_s / 2));
+    const double in_io_s = after->busy > 0 ? 0 : completed * MIN(move->spec->after_s, span_s / 2);
+    return in_line_s + on_servers_s + in_io_s;
+}
+
 Outcome queue_step(Queue *queue, Station *station, const Offer *offer, Ledger *ledger)
 {
     const StationSpec *spec = &station->spec;
     const Plan plan = plan_step(queue, station, offer);
     const Move move = {queue, spec, offer, &plan, ledger};
+    const double waiting_before = queue->waiting.count;
+    const double busy_before = queue->busy;
     const double starting = move_line(&move);
     queue->busy = plan.busy;
     queue->variance = plan.variance;
@@ -247,7 +264,9 @@ Outcome queue_step(Queue *queue, Station *station, const Offer *offer, Ledger *l
     queue->owed_cpu_s += (plan.done + (starting - plan.done) * spec->io_share) * spec->cpu_s;
     const double cpu_s = MIN(queue->owed_cpu_s, spec->usable_cores * offer->span_s);
     queue->owed_cpu_s -= cpu_s;
-    return (Outcome){plan.refused, {.cpu_s = cpu_s, .completed = completed}};
+    return (Outcome){plan.refused,
+                     {.cpu_s = cpu_s, .completed = completed},
+                     offer->count > 0 ? 0 : drained_s(&move, waiting_before, busy_before, completed)};
 }
 
 void queue_settle(Queue *queue, const StationSpec *spec, double rps)

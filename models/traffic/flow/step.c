@@ -97,7 +97,7 @@ static inline Outcome step_queue(Flow *flow, Queue *queue, Station *station, con
     TrafficTotals *totals = &flow->ledger.totals;
     const double pod_s = offer->pods * offer->span_s;
     totals->cpu_s += offer->pods * outcome.used.cpu_s;
-    totals->inflight_s += pod_s * queue_inflight(queue);
+    totals->inflight_s += pod_s * queue_inflight(queue) + offer->pods * outcome.drained_s;
     totals->busy_worker_s += pod_s * queue_busy_workers(queue, spec);
     totals->throttled_s += pod_s * queue_slowed(queue, spec);
     if (spec->burn_s > spec->cpu_s && spec->cpu_s > 0) {

@@ -1,5 +1,9 @@
 #include "models/traffic/requests/requests.h"
 
+enum {
+    LEAST_ARRIVALS_BETWEEN_COUNTS = 1024
+};
+
 static void set_alarm(Requests *engine, RequestsPod *pod, double at_s)
 {
     if (at_s < pod->alarm_s) {
@@ -88,8 +92,27 @@ static void try_again(Requests *engine, double now_s)
     }
 }
 
+static void take_census(Requests *engine)
+{
+    Census *census = &engine->census;
+    int64_t kept = (int64_t)(engine->shared.entries + engine->books.again.entries);
+    for (guint i = 0; i < engine->pods->len; i++) {
+        const Server *server = &requests_pod_at(engine->pods, i)->server;
+        kept += server_begun(server) + (int64_t)server->line.entries;
+    }
+    if (census->room && *census->room >= 0) {
+        *census->room -= kept - census->kept;
+    }
+    census->kept = kept;
+    census->due_in = MAX(engine->pods->len, (guint)LEAST_ARRIVALS_BETWEEN_COUNTS);
+    census->out_of_room = census->room && *census->room < 0;
+}
+
 static inline void arrive(Requests *engine, double now_s, Caller caller)
 {
+    if (--engine->census.due_in < 0) {
+        take_census(engine);
+    }
     const Request request = {.arrived_s = now_s,
                              .entered_s = now_s,
                              .work = work_draw(&engine->source.work),
@@ -153,7 +176,7 @@ static void run_shared_events(Requests *engine, double from_s, double to_s)
 void dispatch_until(Requests *engine, double to_s, Caller caller)
 {
     const double from_s = engine->shared_s;
-    while (source_next_s(&engine->source) < to_s) {
+    while (source_next_s(&engine->source) < to_s && !engine->census.out_of_room) {
         const double next_s = source_next_s(&engine->source);
         const double now_s = MAX(next_s, from_s);
         if (next_shared_event_s(engine) <= now_s) {
@@ -175,7 +198,7 @@ void dispatch_until(Requests *engine, double to_s, Caller caller)
 
 void dispatch_burst(Requests *engine, int64_t count, double now_s)
 {
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = 0; i < count && !engine->census.out_of_room; i++) {
         run_shared_events(engine, now_s, now_s);
         arrive(engine, now_s, CALLER_WAITS);
     }

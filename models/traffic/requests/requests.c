@@ -47,6 +47,7 @@ static Traffic *create(const Service *service, const TrafficSetup *setup)
     engine->history_size = UINT64_C(1) << g_bit_storage((gulong)(setup->history_ms / SECOND_MS + 1));
     engine->routed = g_ptr_array_new();
     engine->balancer = random_stream(random_key(setup->seed, setup->workload, "balancer"));
+    engine->census.room = setup->request_room;
     return &engine->traffic;
 }
 
@@ -202,8 +203,8 @@ static TrafficPodLoad pod_load(const Traffic *traffic, TrafficPod handle)
         return traffic_pod_load(engine->opening, pod->twin);
     }
     TrafficPodLoad load = server_load(&pod->server, &engine->books.service, pod->last_offered);
-    if (requests_is_queue(
-            engine)) { /* The backlog is not in the pod, and does not delay what else it is asked. */
+    /* The backlog is not in the pod, and does not delay what else it is asked. */
+    if (requests_is_queue(engine)) {
         load.delay_s = 0;
         load.busy_workers += requests_claimed(engine, pod);
         load.inflight = MAX(load.inflight, load.busy_workers);
@@ -211,6 +212,18 @@ static TrafficPodLoad pod_load(const Traffic *traffic, TrafficPod handle)
             engine->shared.count > 0 ? MAX(load.wanted_cores, pod->server.burning.count) : load.wanted_cores;
     }
     return load;
+}
+
+static double most_wanted_cores(const Traffic *traffic)
+{
+    const GPtrArray *pods = as_requests(traffic)->pods;
+    double most = 0;
+    for (TrafficPod handle = 0; handle < pods->len; handle++) {
+        if (requests_pod_at(pods, handle)->exists) {
+            most = fmax(most, pod_load(traffic, handle).wanted_cores);
+        }
+    }
+    return most;
 }
 
 static TrafficUsage pod_usage(const Traffic *traffic, TrafficPod handle, TimeMs at_ms)
@@ -255,6 +268,7 @@ const TrafficEngineType requests_engine = {
     .remove_pod = remove_pod,
     .totals = totals,
     .pod_load = pod_load,
+    .most_wanted_cores = most_wanted_cores,
     .pod_usage = pod_usage,
     .take_latencies = take_latencies,
     .blur_usage = blur_usage,

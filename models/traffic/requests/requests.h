@@ -22,6 +22,14 @@ typedef struct {
     TrafficUsage *history; /* a ring, by second */
 } RequestsPod;
 
+/* The requests that it keeps in memory are counted now and then, against the room that the run has. */
+typedef struct {
+    int64_t *room;
+    int64_t kept;   /* at the last count */
+    int64_t due_in; /* arrivals */
+    bool out_of_room;
+} Census;
+
 typedef struct {
     Traffic traffic;
     Books books;
@@ -43,6 +51,7 @@ typedef struct {
     double shared_s; /* how far its integrals reach */
     GQueue hungry;   /* pods that pull and have room, longest idle first */
     Agenda alarms;   /* may hold ones that their pod has replaced */
+    Census census;
 } Requests;
 
 static inline RequestsPod *requests_pod_at(const GPtrArray *pods, guint index)

@@ -11,6 +11,21 @@ typedef enum {
     FIT_TOO_FEW,
 } Fit;
 
+/* Kafka's scaler hides the lag that would call for more consumers than there are partitions. */
+static double as_served(const WorkloadSpec *spec, const AttachedHpa *hpa, size_t index, double value,
+                        int32_t pods)
+{
+    const KedaTrigger *trigger = hpa->owner == SCALER_KEDA ? &spec->keda->triggers[index] : NULL;
+    if (!trigger || trigger->partitions <= 0) {
+        return value;
+    }
+    const HpaMetric *metric = &hpa->spec.metrics[index];
+    const double sharers = metric->target_type == HPA_TARGET_AVERAGE_VALUE ? pods : 1;
+    return keda_kafka_lag(value * sharers, signals_hpa_target(metric), trigger->partitions,
+                          trigger->even_partitions) /
+           sharers;
+}
+
 static Fit fit_of(const Workload *workload, const AttachedHpa *hpa, double offered_rps, int32_t pods)
 {
     const WorkloadSpec *spec = workload->spec;
@@ -27,7 +42,8 @@ static Fit fit_of(const Workload *workload, const AttachedHpa *hpa, double offer
     }
     Fit fit = FIT_UNKNOWN;
     for (size_t i = 0; i < hpa->spec.metric_count; i++) {
-        const double value = signals_hpa_value(&signals, workload, hpa, i, memory_bytes);
+        const double value =
+            as_served(spec, hpa, i, signals_hpa_value(&signals, workload, hpa, i, memory_bytes), pods);
         if (value > signals_hpa_target(&hpa->spec.metrics[i]) * (1 + ROUNDING)) {
             return FIT_TOO_FEW;
         }

@@ -3,8 +3,6 @@
 #include "sim/engine/nodes/state.h"
 #include "sim/spec/words.h"
 
-#define EVICTION_RETRY_MS (10 * SECOND_MS)
-
 static const ClusterAutoscalerOptions *options_of(const Nodes *nodes)
 {
     return &nodes->world->spec->cluster.cluster_autoscaler;
@@ -128,7 +126,6 @@ static void retire(Nodes *nodes, FleetNode *node)
     node_retire(node_of(node), why,
                 (DrainRules){.why_pods_go = "the Cluster Autoscaler is removing its node",
                              .delay_ms = options->delay_after_taint_ms,
-                             .retry_ms = EVICTION_RETRY_MS,
                              .patience_ms = options->max_eviction_ms,
                              .max_grace_ms = options->max_grace_ms});
 }

@@ -5,7 +5,7 @@
 
 #define REQUEUE_MS (10 * SECOND_MS) /* pods that are still pending are looked at again this often */
 #define EARMARK_MS (20 * SECOND_MS) /* a new node is kept this long for the pods that it was launched for */
-#define EVICTION_RETRY_MS (10 * SECOND_MS)
+#define KEPT_NOTICE_MS (5 * MINUTE_MS) /* between announcements of the nodes that budgets keep */
 
 static void provision(void *owner);
 static void disrupt(void *owner);
@@ -144,20 +144,20 @@ static void retire(Node *node, const char *why, TimeMs delay_ms)
     node_retire(node, why,
                 (DrainRules){.why_pods_go = "Karpenter is removing its node",
                              .delay_ms = delay_ms,
-                             .retry_ms = EVICTION_RETRY_MS,
                              .patience_ms = TIME_NEVER,
                              .max_grace_ms = TIME_NEVER});
 }
 
-static bool has_pod(const Node *node, bool (*test)(const Pod *pod))
+/* The first pod that passes the test and is not terminating, or NULL. */
+static const Pod *find_pod(const Node *node, bool (*test)(const Pod *pod))
 {
     for (const GList *link = node->pods.head; link; link = link->next) {
         const Pod *pod = link->data;
         if (!pod->terminating && test(pod)) {
-            return true;
+            return pod;
         }
     }
-    return false;
+    return NULL;
 }
 
 static bool is_not_to_be_disrupted(const Pod *pod)
@@ -176,20 +176,20 @@ static void candidate_clear(void *candidate)
 }
 
 /* Lowers `next_ms` to when a node that is passed over may become one without any change to the fleet. */
-static GArray *list_candidates(const Nodes *nodes, TimeMs *next_ms)
+static GArray *list_candidates(const Nodes *nodes, bool heed_budgets, TimeMs *next_ms)
 {
     GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     g_array_set_clear_func(candidates, candidate_clear);
     for (const GList *link = nodes->all.head; link; link = link->next) {
         const Node *node = link->data;
-        if (node->gone || node->state.phase != NODE_READY || has_pod(node, is_not_to_be_disrupted)) {
+        if (node->gone || node->state.phase != NODE_READY || find_pod(node, is_not_to_be_disrupted)) {
             continue;
         }
         const TimeMs ready_ms = node->requested_ms + (node->launched ? pool_of(node)->boot_ms : 0);
         const TimeMs quiet_ms =
             MAX(node->pods_changed_ms, ready_ms) + pool_of(node)->karpenter.consolidate_after_ms;
         const TimeMs from_ms = MAX(quiet_ms, node->launched ? ready_ms + EARMARK_MS : 0);
-        if (from_ms > now_of(nodes) || has_pod(node, is_held_by_budget)) {
+        if (from_ms > now_of(nodes) || (heed_budgets && find_pod(node, is_held_by_budget))) {
             *next_ms = MIN(*next_ms, MAX(from_ms, now_of(nodes) + 1));
             continue;
         }
@@ -212,7 +212,7 @@ static TimeMs expire(Nodes *nodes)
         const TimeMs life_ms = pool_of(node)->karpenter.expire_after_ms;
         if (node->requested_ms + life_ms > now_of(nodes)) {
             next_ms = MIN(next_ms, node->requested_ms + life_ms);
-        } else if (!has_pod(node, is_not_to_be_disrupted)) {
+        } else if (!find_pod(node, is_not_to_be_disrupted)) {
             g_autofree char *why =
                 g_strdup_printf("expired after %s (expireAfter)", words_duration(time_to_s(life_ms)).text);
             retire(node, why, 0);
@@ -220,6 +220,11 @@ static TimeMs expire(Nodes *nodes)
         }
     }
     return next_ms;
+}
+
+static Node *node_leaving_in(const Nodes *nodes, const Consolidation *move, guint index)
+{
+    return node_of(nodes->fleet.nodes->pdata[g_array_index(move->slots, size_t, index)]);
 }
 
 /* The old nodes are tainted at once, and drained when their replacement is ready. */
@@ -237,7 +242,7 @@ static void carry_out(Nodes *nodes, const Consolidation *move)
         node_request_type(nodes, move->replacement_pool, type, purpose);
     }
     for (guint i = 0; i < move->slots->len; i++) {
-        retire(node_of(nodes->fleet.nodes->pdata[g_array_index(move->slots, size_t, i)]), why,
+        retire(node_leaving_in(nodes, move, i), why,
                type ? nodes->fleet.pools[move->replacement_pool].boot_ms : 0);
     }
 }
@@ -245,11 +250,32 @@ static void carry_out(Nodes *nodes, const Consolidation *move)
 static void finish_move(Nodes *nodes)
 {
     TimeMs unused_ms = TIME_NEVER;
-    g_autoptr(GArray) candidates = list_candidates(nodes, &unused_ms);
+    g_autoptr(GArray) candidates = list_candidates(nodes, true, &unused_ms);
     if (consolidation_holds(&nodes->fleet, candidates, &nodes->karpenter.move)) {
         carry_out(nodes, &nodes->karpenter.move);
     }
     consolidation_clear(&nodes->karpenter.move);
+}
+
+/* With nothing to do: announces the nodes that would go next but for a PodDisruptionBudget. */
+static void announce_kept(Nodes *nodes, guint candidate_count)
+{
+    if (nodes->world->spec->budget_count == 0 || now_of(nodes) < nodes->karpenter.kept_notice_ms) {
+        return;
+    }
+    TimeMs unused_ms = TIME_NEVER;
+    g_autoptr(GArray) candidates = list_candidates(nodes, false, &unused_ms);
+    if (candidates->len == candidate_count) {
+        return;
+    }
+    nodes->karpenter.kept_notice_ms = now_of(nodes) + KEPT_NOTICE_MS;
+    g_auto(Consolidation) move = consolidation_plan(&nodes->fleet, candidates);
+    for (guint i = 0; move.slots && i < move.slots->len; i++) {
+        const Pod *held = find_pod(node_leaving_in(nodes, &move, i), is_held_by_budget);
+        if (held) {
+            budgets_announce_kept(held);
+        }
+    }
 }
 
 static void disrupt(void *owner)
@@ -265,13 +291,15 @@ static void disrupt(void *owner)
     }
     TimeMs next_ms = expire(nodes);
     nodes_restore_minimums(nodes);
-    g_autoptr(GArray) candidates = list_candidates(nodes, &next_ms);
+    g_autoptr(GArray) candidates = list_candidates(nodes, true, &next_ms);
     if (candidates->len > 0) {
         karpenter->move = consolidation_plan(&nodes->fleet, candidates);
     }
     if (karpenter->move.slots) {
         clock_set(&nodes->world->clock, &karpenter->pass_timer, now_of(nodes) + CONSOLIDATION_VALIDATION_MS,
                   PRIORITY_AUTOSCALERS, disrupt, nodes);
+    } else {
+        announce_kept(nodes, candidates->len);
     }
     pass_by(nodes, next_ms);
 }

@@ -5,6 +5,8 @@
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 
+#define EVICTION_RETRY_MS (10 * SECOND_MS)
+
 typedef struct {
     const char *name;
     TimeMs present_ms;
@@ -267,7 +269,7 @@ static void drain(void *owner)
         }
         autoscaling_notice_change(node->nodes);
     } else if (tried_ms < node->drain.patience_ms) {
-        after(node, node->drain.retry_ms, drain);
+        after(node, EVICTION_RETRY_MS, drain);
     } else {
         budgets_announce_kept(refused);
         node_untaint(node);
@@ -276,7 +278,7 @@ static void drain(void *owner)
 
 void node_retire(Node *node, const char *why, DrainRules rules)
 {
-    g_assert(!node->removal_reason && rules.retry_ms > 0);
+    g_assert(!node->removal_reason);
     node->removal_reason = g_strdup(why);
     node->drain = rules;
     node->drain_since_ms = node->nodes->world->clock.now_ms + rules.delay_ms;

@@ -11,8 +11,7 @@
 typedef struct {
     const char *why_pods_go; /* outlives the node */
     TimeMs delay_ms;         /* before the first evictions */
-    TimeMs retry_ms;         /* between tries of those that were refused; above 0 */
-    TimeMs patience_ms;      /* after this much of that, the node is put back to use; or TIME_NEVER */
+    TimeMs patience_ms;      /* after refusals for this long, the node is put back to use; or TIME_NEVER */
     TimeMs max_grace_ms;     /* from the last eviction until the node goes anyway; or TIME_NEVER */
 } DrainRules;
 
@@ -63,7 +62,8 @@ typedef struct {
     Timer batch_timer, pass_timer;
     TimeMs batch_opened_ms; /* or TIME_NEVER */
     TimeMs last_pass_ms, pass_due_ms;
-    Consolidation move; /* waits to be checked again */
+    TimeMs kept_notice_ms; /* when it next looks for nodes that only a disruption budget keeps */
+    Consolidation move;    /* waits to be checked again */
 } Karpenter;
 
 /* What has been run up until `until_ms`, and the rate since. */
