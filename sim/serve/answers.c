@@ -2,8 +2,10 @@
 
 #include <math.h>
 
+#include "sim/output/common/panels.h"
 #include "sim/output/common/verdict.h"
 #include "sim/output/explain/sync_screen.h"
+#include "sim/output/formats/json_parts.h"
 #include "sim/serve/play.h"
 #include "sim/serve/sliders.h"
 #include "sim/spec/snapshot.h"
@@ -55,17 +57,36 @@ json_t *answer_subjects(const Options *options, json_t *request, GError **error)
     return subjects;
 }
 
-static json_t *timeline_by_column(const GArray *timeline)
+static json_t *target_column(Source source)
 {
+    g_autoptr(GArray) bands = g_array_new(FALSE, FALSE, sizeof(Band));
+    panels_add_bands(bands, source);
+    json_t *column = json_array();
+    for (guint row = 0; row < source.workload->timeline->len; row++) {
+        const double t_s = g_array_index(source.workload->timeline, Snapshot, row).t;
+        double target = NAN;
+        for (guint i = 0; i < bands->len; i++) {
+            const Band *band = &g_array_index(bands, Band, i);
+            target = band->from_s <= t_s && t_s <= band->to_s ? band->target : target;
+        }
+        json_array_append_new(column, json_figure(target));
+    }
+    return column;
+}
+
+static json_t *timeline_by_column(Source source)
+{
+    const GArray *timeline = source.workload->timeline;
     json_t *columns = json_object();
     for (size_t c = 0; c < SNAPSHOT_COLUMN_COUNT; c++) {
         json_t *column = json_array();
         for (guint row = 0; row < timeline->len; row++) {
             const double figure = snapshot_get(&g_array_index(timeline, Snapshot, row), &SNAPSHOT_COLUMNS[c]);
-            json_array_append_new(column, isfinite(figure) ? json_real(figure) : json_null());
+            json_array_append_new(column, json_figure(figure));
         }
         json_object_set_new(columns, SNAPSHOT_COLUMNS[c].name, column);
     }
+    json_put(columns, "hpa_target", target_column(source));
     return columns;
 }
 
@@ -78,19 +99,12 @@ static json_t *figures_of(const WorkloadResult *workload)
                      words_number(workload->pod_hours).text, "Cost", words_money(workload->cost).text);
 }
 
-/* File names, which sentences and commands quote, need not be UTF-8. */
-static json_t *json_text(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
-
 static void put_words(json_t *answer, const Result *result)
 {
     g_auto(Verdict) verdict = verdict_of_result(result);
     g_autofree char *setting = verdict_setting(result);
     g_autofree char *sentence = g_strdup_printf("%s (%s)", verdict.sentence, setting);
-    json_t *findings = json_array(), *assumptions = json_array();
+    json_t *findings = json_array();
     for (guint i = 0; i < result->findings->len; i++) {
         const Finding *finding = result->findings->pdata[i];
         g_autofree char *text = g_strdup_printf("%s, %s: %s %s", finding_level_name(finding->level),
@@ -98,12 +112,9 @@ static void put_words(json_t *answer, const Result *result)
                                                 finding->message, finding->fix ? finding->fix : "");
         json_array_append_new(findings, json_text(text));
     }
-    for (guint i = 0; i < result->assumptions->len; i++) {
-        json_array_append_new(assumptions, json_text(result->assumptions->pdata[i]));
-    }
-    json_object_update_new(answer,
-                           json_pack("{ss so so so}", "word", verdict.word, "verdict", json_text(sentence),
-                                     "findings", findings, "assumptions", assumptions));
+    json_object_update_new(answer, json_pack("{ss so so so}", "word", verdict.word, "verdict",
+                                             json_text(sentence), "findings", findings, "assumptions",
+                                             json_sentences(result->assumptions)));
 }
 
 static void put_controls(json_t *answer, const Play *play)
@@ -140,8 +151,8 @@ json_t *answer_run(const Options *options, json_t *request, GError **error)
     const WorkloadResult *workload = &result->workloads[play.workload];
     g_autofree char *command = play_command(&play, result->engine);
     json_t *answer = json_pack("{so so so so}", "figures", figures_of(workload), "timeline",
-                               timeline_by_column(workload->timeline), "yaml", json_text(yaml), "command",
-                               json_text(command));
+                               timeline_by_column((Source){result, workload}), "yaml", json_text(yaml),
+                               "command", json_text(command));
     put_words(answer, result);
     put_controls(answer, &play);
     return answer;

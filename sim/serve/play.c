@@ -1,10 +1,11 @@
 #include "sim/serve/play.h"
 
-#include <string.h>
-
-#include "sim/input/settings/patch.h"
+#include "sim/output/common/names.h"
+#include "sim/output/common/verdict.h"
 #include "sim/output/formats/yaml_out.h"
+#include "sim/output/tune/patch_text.h"
 #include "sim/serve/sliders.h"
+#include "sim/spec/shell.h"
 
 /* Leaves `index` as it is if the request has no such key. */
 static bool read_index(json_t *request, const char *key, size_t count, size_t *index, GError **error)
@@ -84,39 +85,31 @@ char *play_yaml(const Play *play, GError **error)
     if (!patch) {
         return NULL;
     }
-    GString *text = g_string_new(patch->objects->len == 0 ? "# No manifest changes.\n" : "");
+    GString *text = g_string_new(patch->objects->len == 0 ? PATCH_NO_CHANGES : "");
     for (guint i = 0; i < patch->objects->len; i++) {
-        const ObjectPatch *object = patch->objects->pdata[i];
-        g_autofree char *yaml = yaml_block(object->changes);
-        g_string_append_printf(text, "%s# For `kubectl patch --type merge`, on %s alone.\n%s",
-                               i > 0 ? "---\n" : "", object->label, yaml);
+        g_string_append(text, i > 0 ? "---\n" : "");
+        patch_append_object(text, patch->objects->pdata[i]);
     }
     for (size_t i = 0; i < value_count(patch->elsewhere); i++) {
         g_autofree char *value = yaml_line(value_at(patch->elsewhere, i));
-        g_string_append_printf(text, "# In no manifest: %s=%s\n", value_key_at(patch->elsewhere, i), value);
+        yaml_append_comment(text, "In no manifest: %s=%s", value_key_at(patch->elsewhere, i), value);
     }
     return g_string_free(text, FALSE);
-}
-
-static void append_word(GString *command, const char *word)
-{
-    const bool plain = !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./=:,")];
-    g_autofree char *quoted = plain ? g_strdup(word) : g_shell_quote(word);
-    g_string_append_printf(command, " %s", quoted);
 }
 
 static void append_flag(GString *command, const char *flag, const char *value)
 {
     if (value) {
-        append_word(command, flag);
-        append_word(command, value);
+        shell_append_word(command, flag);
+        shell_append_word(command, value);
     }
 }
 
 static void append_inputs(GString *command, const InputOptions *inputs)
 {
     for (char **file = inputs->files; *file; file++) {
-        append_word(command, *file);
+        g_autofree char *path = g_strconcat(**file == '-' ? "./" : "", *file, NULL);
+        shell_append_word(command, path);
     }
     append_flag(command, "--load", inputs->load);
     append_flag(command, "--workload", inputs->workload);
@@ -128,27 +121,18 @@ static void append_inputs(GString *command, const InputOptions *inputs)
     }
 }
 
-static bool has_made_up_load(const Spec *spec)
-{
-    for (size_t i = 0; i < spec->workload_count; i++) {
-        if (spec->workloads[i].app.load_source == LOAD_MADE_UP) {
-            return true;
-        }
-    }
-    return false;
-}
-
 char *play_command(const Play *play, TrafficEngine engine)
 {
     /* --set would size a made-up surge anew. The sliders do not, and neither does --vary. */
-    const bool sweeps = !play->lesson && value_count(play->settings) > 0 && has_made_up_load(play->spec);
+    const bool sweeps =
+        !play->lesson && value_count(play->settings) > 0 && verdict_load_is_made_up(play->spec);
     GString *command = g_string_new("hpasim");
     if (play->lesson) {
         append_flag(command, "learn", play->lesson->name);
     } else {
-        append_word(command, sweeps ? "sweep" : "run");
+        shell_append_word(command, sweeps ? "sweep" : "run");
         append_inputs(command, &play->options->inputs);
-        append_flag(command, "--engine", engine == TRAFFIC_FLOW ? "flow" : "requests");
+        append_flag(command, "--engine", engine_name(engine));
         append_flag(command, "--seeds", sweeps ? "1" : NULL);
     }
     for (size_t i = 0; i < value_count(play->settings); i++) {

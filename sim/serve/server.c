@@ -201,11 +201,16 @@ bool command_serve(const Options *options, G_GNUC_UNUSED Outcome *outcome, GErro
         return false;
     }
     server.port = MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
-    printf("The playground is at http://127.0.0.1:%u/ (Ctrl-C stops it)\n", server.port);
-    fflush(stdout);
-    while (MHD_run_wait(daemon, -1) == MHD_YES) {
+    if (printf("The playground is at http://127.0.0.1:%u/ (Ctrl-C stops it)\n", server.port) < 0 ||
+        fflush(stdout) != 0) {
+        g_set_error(error, HPASIM_ERROR, ERROR_SYSTEM, "standard output: cannot write: %s",
+                    g_strerror(errno));
+    } else {
+        while (MHD_run_wait(daemon, -1) == MHD_YES) {
+        }
+        g_set_error(error, HPASIM_ERROR, ERROR_SYSTEM, "serve: cannot wait for requests: %s",
+                    g_strerror(errno));
     }
-    g_set_error(error, HPASIM_ERROR, ERROR_SYSTEM, "serve: cannot wait for requests: %s", g_strerror(errno));
     MHD_stop_daemon(daemon);
     return false;
 }

@@ -21,6 +21,14 @@ static void run_without_plots(Scratch *scratch, const char *arguments)
     assert_says(ran.err, "report.html, summary.md");
 }
 
+static void assert_has_sentence(const char *page, const json_t *sentence)
+{
+    g_autoptr(GRegex) code = g_regex_new("`(.*?)`", 0, 0, NULL);
+    g_autofree char *escaped = g_markup_escape_text(json_string_value(sentence), -1);
+    g_autofree char *markup = g_regex_replace(code, escaped, -1, 0, "<code>\\1</code>", 0, NULL);
+    assert_says(page, markup);
+}
+
 Test(report, has_every_finding_and_assumption_and_loads_nothing)
 {
     g_autoptr(Scratch) scratch = with_app();
@@ -33,14 +41,13 @@ Test(report, has_every_finding_and_assumption_and_loads_nothing)
     json_t *item;
     json_array_foreach(json_at(result, "findings"), i, item)
     {
-        g_autofree char *message = g_markup_escape_text(json_string_value(json_at(item, "message")), -1);
-        assert_says(page, message);
+        assert_has_sentence(page, json_at(item, "message"));
     }
     json_array_foreach(json_at(result, "assumptions"), i, item)
     {
-        g_autofree char *sentence = g_markup_escape_text(json_string_value(item), -1);
-        assert_says(page, sentence);
+        assert_has_sentence(page, item);
     }
+    assert_says(page, "<code>cluster</code>");
     assert_says(page, "class=\"bar longest\"");
     assert_says(page, gnuplot_is_installed() ? "<svg" : "No plots");
     cr_assert_not(g_regex_match_simple("<script|<link|<\\?xml|(src|href)=[\"'](?!#|data:)", page, 0, 0));

@@ -43,6 +43,15 @@ class Browser(unittest.TestCase):
         self.assertNotEqual(pods_chart(), chart)
         self.assertIn("averageUtilization: 10", find("#yaml").text)
 
+        self.assertIn("target", browser.execute_script("return document.querySelectorAll('figcaption')[2].textContent"))
+
+        browser.execute_cdp_cmd("Browser.grantPermissions", {"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]})
+        for name in ["yaml", "command"]:
+            find(f"[data-copies={name}]").send_keys(Keys.ENTER)
+            shown = find(f"#{name}").get_attribute("textContent")
+            WebDriverWait(browser, 30, 0.05).until(
+                lambda _: browser.execute_script("return navigator.clipboard.readText()") == shown, f"the {name} copied")
+
         find("#pin").send_keys(Keys.ENTER)
         find("#reset").send_keys(Keys.ENTER)
         wait_for("#figures", figures + "\nPinned")

@@ -57,6 +57,10 @@ class Server(unittest.TestCase):
             script.write_text(good)
             self.assertEqual(server.ask("/run")["workloads"], ["shop"])
 
+    def test_the_target_line_follows_the_slider(self):
+        server = Playground(self, f"{SURGE}/scenario.lua", "--engine", "flow")
+        self.assertEqual(set(server.ask("/run", sliders={"target": 35})["timeline"]["hpa_target"]), {0.35})
+
     def test_mistakes_at_the_start_end_it(self):
         taken = str(Playground(self).port)
         for arguments, status, words in [(["none.yaml"], 2, "none.yaml"), (["-"], 2, "save the input"),

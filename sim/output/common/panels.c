@@ -16,6 +16,49 @@ void panels_add(Panel *panel, Source source, size_t field, const char *label, co
     plot_add_series(panel, (Series){label, colour, stroke, source.result, source.workload, field});
 }
 
+static const WorkloadSpec *workload_in(const Spec *version, Source source)
+{
+    return &version->workloads[source.workload - source.result->workloads];
+}
+
+const HpaMetric *panels_metric(const Spec *version, Source source)
+{
+    const WorkloadSpec *workload = workload_in(version, source);
+    const HpaSpec *hpa = workload->hpa_count > 0 ? &workload->hpas[0].spec : NULL;
+    return hpa && hpa->metric_count > 0 && hpa->metrics[0].target_type != HPA_TARGET_UNUSABLE ? hpa->metrics
+                                                                                              : NULL;
+}
+
+static void add_band(GArray *bands, const Spec *version, Source source, double from_s, double to_s)
+{
+    const HpaMetric *metric = panels_metric(version, source);
+    if (!metric) {
+        return;
+    }
+    const HpaSpec *hpa = &workload_in(version, source)->hpas[0].spec;
+    const double target =
+        (double)metric->target / (metric->target_type == HPA_TARGET_UTILIZATION ? 100 : 1000);
+    const Band band = {from_s, to_s, fmax(0, target * (1 - hpa_tolerance_down(hpa, &version->control.hpa))),
+                       target, target * (1 + hpa_tolerance_up(hpa, &version->control.hpa))};
+    g_array_append_val(bands, band);
+}
+
+/* A timed `set` may move the target or the tolerance. */
+void panels_add_bands(GArray *bands, Source source)
+{
+    const Spec *spec = source.result->spec;
+    const Spec *version = spec;
+    double from_s = 0;
+    for (size_t i = 0; i < spec->event_count; i++) {
+        if (spec->events[i].kind == TIMED_SET) {
+            add_band(bands, version, source, from_s, time_to_s(spec->events[i].at_ms));
+            version = spec->events[i].version;
+            from_s = time_to_s(spec->events[i].at_ms);
+        }
+    }
+    add_band(bands, version, source, from_s, source.result->duration_s);
+}
+
 double panels_p95_limit_s(Source source)
 {
     double limit_s = NAN;

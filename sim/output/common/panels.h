@@ -14,6 +14,7 @@
 #define SKY "#56b4e9"
 #define GREY "#52606d"
 
+/* A workload in one run. */
 typedef struct {
     const Result *result;
     const WorkloadResult *workload;
@@ -21,6 +22,12 @@ typedef struct {
 
 void panels_add(Panel *panel, Source source, size_t field, const char *label, const char *colour,
                 Stroke stroke);
+
+/* The first metric of the workload's HPA in this version of the spec; NULL unless it has a usable one. */
+const HpaMetric *panels_metric(const Spec *version, Source source);
+
+/* Appends a Band for each stretch in which that metric's target and tolerance hold. */
+void panels_add_bands(GArray *bands, Source source);
 
 /* Only a limit that this workload's own latency is held to; else NAN. */
 double panels_p95_limit_s(Source source);

@@ -21,7 +21,13 @@ static void append_spans(GString *page, const Block *block, size_t from, size_t 
 {
     for (size_t i = from; i < to; i++) {
         const Span *span = block_span(block, i);
-        html_printf(page, "<span class=\"%s\">%s</span>", ink_class(span->ink), span->plain);
+        html_printf(page, "<span class=\"%s\">", ink_class(span->ink));
+        if (block->kind == BLOCK_VERBATIM) {
+            html_printf(page, "%s", span->plain);
+        } else {
+            html_sentence(page, span->plain);
+        }
+        g_string_append(page, "</span>");
     }
 }
 

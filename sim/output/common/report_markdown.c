@@ -3,6 +3,8 @@
 #include "sim/output/common/report.h"
 #include "sim/output/formats/plain_text.h"
 
+#define WORD_JOINER "&#8288;"
+
 enum {
     TABLE_ROWS_MOST = 20,
     PARAGRAPHS_MOST = 30,
@@ -15,7 +17,21 @@ static void append_text(GString *text, const char *plain)
         g_string_append(text, strchr("\\`*_[]<>|~&#$!", *at) ? "\\" : "");
         g_string_append_c(text, *at);
         if (strchr("@#", *at) || g_str_has_prefix(at, "://") || g_str_has_prefix(at, "ww.")) {
-            g_string_append(text, "&#8288;");
+            g_string_append(text, WORD_JOINER);
+        }
+    }
+}
+
+/* At the start of a line, "- " or "1. " would begin a list, and "---" a rule. */
+static void append_sentence(GString *text, const char *plain)
+{
+    g_string_append(text, g_regex_match_simple("^([-+]|[0-9]+[.)])( |-|$)", plain, 0, 0) ? WORD_JOINER : "");
+    g_auto(GStrv) pieces = plain_text_split_code(plain);
+    for (size_t i = 0; pieces[i]; i++) {
+        if (i % 2 == 0) {
+            append_text(text, pieces[i]);
+        } else {
+            g_string_append_printf(text, "`%s`", pieces[i]);
         }
     }
 }
@@ -45,7 +61,7 @@ static void append_line(GString *text, const Block *block)
         g_autofree char *words = g_strstrip(g_strdup(block_span(block, i)->plain));
         const bool bold = *words && (block->kind == BLOCK_HEADING || i + 1 < block->spans->len);
         g_string_append(text, bold ? "**" : "");
-        append_text(text, words);
+        append_sentence(text, words);
         g_string_append(text, bold ? "**" : "");
         g_string_append_c(text, i + 1 < block->spans->len ? ' ' : '\n');
     }

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "sim/output/common/report.h"
-#include "sim/output/formats/plot.h"
+#include "sim/output/formats/gnuplot_script.h"
 
 #define SUMMARY_FILE "summary.json"
 #define CANDIDATES_FILE "candidates.csv"

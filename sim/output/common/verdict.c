@@ -39,14 +39,20 @@ char *verdict_expectation_subject(const Expectation *expectation)
     return g_string_free(text, FALSE);
 }
 
+bool verdict_load_is_made_up(const Spec *spec)
+{
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        if (spec->workloads[i].app.load_source == LOAD_MADE_UP) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void verdict_append_caveats(GString *text, const Result *result)
 {
     const Spec *spec = result->spec;
-    bool made_up = false;
-    for (size_t i = 0; i < spec->workload_count; i++) {
-        made_up |= spec->workloads[i].app.load_source == LOAD_MADE_UP;
-    }
-    if (made_up) {
+    if (verdict_load_is_made_up(spec)) {
         g_string_append(text, " The load is made up.");
     }
     if (result->engine == TRAFFIC_FLOW && flow_doubts_exist(spec)) {

@@ -28,6 +28,9 @@ char *verdict_expectation_subject(const Expectation *expectation);
 /* "shop, 45m simulated, Kubernetes 1.37, flow engine" */
 char *verdict_setting(const Result *result);
 
+/* Of any workload. */
+bool verdict_load_is_made_up(const Spec *spec);
+
 /* Sentences to follow a verdict that rests on a made-up load, or on an engine that is weak for this input. */
 void verdict_append_caveats(GString *text, const Result *result);
 

@@ -1,28 +1,23 @@
 #include <string.h>
 
+#include "sim/output/common/figure_words.h"
 #include "sim/output/common/verdict.h"
 #include "sim/output/compare/compare_output.h"
 #include "sim/study/compare_workloads.h"
 
+#define SPREAD_LEAST 1e-4 /* of the mean; a smaller one is not shown */
+
 typedef struct {
     FigureKind kind;
-    const char *heading;
-    Words (*in_words)(double);
-    double least; /* a smaller figure is shown as 0 */
     const char *lower, *higher;
 } Shown;
 
 static const Shown SHOWN[] = {
-    {FIGURE_COST, "cost", words_money, 0, "costs less", "costs more"},
-    {FIGURE_P95, "p95", words_duration, 0, "has a lower p95", "has a higher p95"},
-    {FIGURE_FAILED, "failed", words_percent, 1e-9, "fails fewer requests", "fails more requests"},
-    {FIGURE_SCALE_EVENTS, "scale events", words_number, 0, "scales less often", "scales more often"},
+    {FIGURE_COST, "costs less", "costs more"},
+    {FIGURE_P95, "has a lower p95", "has a higher p95"},
+    {FIGURE_FAILED, "fails fewer requests", "fails more requests"},
+    {FIGURE_SCALE_EVENTS, "scales less often", "scales more often"},
 };
-
-static Words figure_words(const Shown *shown, double figure)
-{
-    return shown->in_words(fabs(figure) < shown->least ? 0 : figure);
-}
 
 /* Two digits are all that a spread deserves. */
 static double two_digits(double number)
@@ -45,7 +40,7 @@ static double mean_of(const Comparison *comparison, size_t index, FigureKind kin
 static Difference shown_difference(const Comparison *comparison, size_t index, const Shown *shown)
 {
     Difference difference = comparison_difference(comparison, index, shown->kind);
-    if (fabs(difference.mean) < shown->least) {
+    if (figure_is_nothing(shown->kind, difference.mean)) {
         difference.change = CHANGE_NONE;
     }
     return difference;
@@ -162,9 +157,9 @@ static void add_figures(Table *table, const Candidate *candidate)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
         const Spread spread = candidate_spread(candidate, SHOWN[i].kind);
-        table_add(table, INK_PLAIN, "%s", figure_words(&SHOWN[i], spread.mean).text);
-        if (spread.sd > fmax(SHOWN[i].least, 1e-4 * spread.mean)) {
-            table_add(table, INK_FAINT, "±%s", SHOWN[i].in_words(two_digits(spread.sd)).text);
+        table_add(table, INK_PLAIN, "%s", figure_words(SHOWN[i].kind, spread.mean).text);
+        if (spread.sd > SPREAD_LEAST * spread.mean && !figure_is_nothing(SHOWN[i].kind, spread.sd)) {
+            table_add(table, INK_FAINT, "±%s", figure_words(SHOWN[i].kind, two_digits(spread.sd)).text);
         } else {
             table_add(table, INK_FAINT, "%s", "");
         }
@@ -176,7 +171,7 @@ static void draw_figures(Screen *screen, const Comparison *comparison)
     g_autoptr(Table) table = table_new("lr+r+r+r+l");
     table_add(table, INK_FAINT, "%s", "");
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
-        table_add(table, INK_FAINT, "%s", SHOWN[i].heading);
+        table_add(table, INK_FAINT, "%s", figure_heading(SHOWN[i].kind));
         table_add(table, INK_FAINT, "%s", "");
     }
     table_add(table, INK_FAINT, "%s", has_expectations(comparison) ? "meets" : "");
@@ -213,7 +208,7 @@ static void add_difference(Table *table, const Shown *shown, double before, Diff
     } else if (shown->kind == FIGURE_COST && before > 0) {
         table_add(table, ink, "%c%s%s", sign, words_percent(two_digits(size / before)).text, doubt);
     } else {
-        table_add(table, ink, "%c%s%s", sign, shown->in_words(size).text, doubt);
+        table_add(table, ink, "%c%s%s", sign, figure_words(shown->kind, size).text, doubt);
     }
 }
 
@@ -222,7 +217,7 @@ static void draw_differences(Screen *screen, const Comparison *comparison)
     g_autoptr(Table) table = table_new("lrrrr");
     table_add(table, INK_FAINT, "%s", "");
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
-        table_add(table, INK_FAINT, "%s", SHOWN[i].heading);
+        table_add(table, INK_FAINT, "%s", figure_heading(SHOWN[i].kind));
     }
     for (size_t i = 1; i < comparison->candidates->len; i++) {
         table_add(table, INK_PLAIN, "%s", comparison_at(comparison, i)->name);
@@ -248,7 +243,7 @@ static void draw_workloads(Screen *screen, const Comparison *comparison, size_t 
     table_add(table, INK_FAINT, "%s", "");
     table_add(table, INK_FAINT, "%s", "");
     for (size_t j = 0; SHOWN[j].kind != FIGURE_SCALE_EVENTS; j++) {
-        table_add(table, INK_FAINT, "%s", SHOWN[j].heading);
+        table_add(table, INK_FAINT, "%s", figure_heading(SHOWN[j].kind));
     }
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadEffect effect = comparison_effect(comparison, index, i);
@@ -262,8 +257,7 @@ static void draw_workloads(Screen *screen, const Comparison *comparison, size_t 
             add_difference(table, &SHOWN[j], effect.before[SHOWN[j].kind], effect.of[SHOWN[j].kind]);
         }
     }
-    screen_end_line(screen);
-    screen_wrap(screen, INK_BOLD, 0, "By workload, under \"%s\"", comparison_at(comparison, index)->name);
+    screen_heading(screen, "By workload, under \"%s\"", comparison_at(comparison, index)->name);
     table_draw(table, screen);
 }
 
@@ -296,11 +290,9 @@ void compare_screen_draw(Screen *screen, const Comparison *comparison)
     g_autofree char *headline = compare_headline(comparison);
     g_autofree char *setting = verdict_setting(baseline->example);
     screen_wrap(screen, INK_BOLD, 0, "%s", headline);
-    screen_end_line(screen);
-    screen_wrap(screen, INK_BOLD, 0, "%s, %zu seed%s", setting, baseline->seeds, plural(baseline->seeds));
+    screen_heading(screen, "%s, %zu seed%s", setting, baseline->seeds, plural(baseline->seeds));
     draw_figures(screen, comparison);
-    screen_end_line(screen);
-    screen_wrap(screen, INK_BOLD, 0, "Against the baseline");
+    screen_heading(screen, "Against the baseline");
     draw_differences(screen, comparison);
     screen_wrap(screen, INK_FAINT, 2, "%s",
                 baseline->seeds > 1

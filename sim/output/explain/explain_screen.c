@@ -3,6 +3,7 @@
 #include "sim/output/explain/explain_output.h"
 #include "sim/record/findings/advice.h"
 #include "sim/record/recorders.h"
+#include "sim/spec/shell.h"
 
 static void draw_remedy(Screen *screen, const Result *result, const Episode *episode, const Remedy *remedy)
 {
@@ -16,9 +17,9 @@ static void draw_remedy(Screen *screen, const Result *result, const Episode *epi
                     remedy->tried);
         return;
     }
-    g_autofree char *word = shell_word(remedy->setting);
-    screen_put(screen, INK_GOOD, "  Best of %zu tried: --set %s", remedy->tried, word);
-    screen_end_line(screen);
+    g_autoptr(GString) flag = g_string_new("--set");
+    shell_append_word(flag, remedy->setting);
+    screen_line(screen, INK_GOOD, "  Best of %zu tried: %s", remedy->tried, flag->str);
     const Episode *after = &remedy->after;
     g_autofree char *left =
         episode->surplus ? g_strdup_printf("%s spare pod-minutes", words_number(after->spare_pod_s / 60).text)

@@ -160,31 +160,22 @@ static void flush_fields(Screen *screen, GPtrArray *fields)
     for (guint i = 0; i < fields->len; i += 2) {
         screen_put(screen, INK_PLAIN, "%s", (const char *)fields->pdata[i]);
         screen_move_to(screen, edge);
-        screen_put(screen, INK_PLAIN, "%s", (const char *)fields->pdata[i + 1]);
-        screen_end_line(screen);
+        screen_line(screen, INK_PLAIN, "%s", (const char *)fields->pdata[i + 1]);
     }
     g_ptr_array_set_size(fields, 0);
-}
-
-static void draw_line(Screen *screen, const char *line)
-{
-    screen_put(screen, INK_PLAIN, "%s", line);
-    screen_end_line(screen);
 }
 
 static void draw_rules(Screen *screen, const char *heading, const HpaRules *rules)
 {
     static const char *const SELECTS[] = {
         [HPA_SELECT_MAX] = "Max", [HPA_SELECT_MIN] = "Min", [HPA_SELECT_DISABLED] = "Disabled"};
-    draw_line(screen, heading);
+    screen_line(screen, INK_PLAIN, "%s", heading);
     if (rules->has_window) {
-        screen_put(screen, INK_PLAIN, "    Stabilization Window: %" PRId64 " seconds",
-                   rules->window_ms / SECOND_MS);
-        screen_end_line(screen);
+        screen_line(screen, INK_PLAIN, "    Stabilization Window: %" PRId64 " seconds",
+                    rules->window_ms / SECOND_MS);
     }
-    screen_put(screen, INK_PLAIN, "    Select Policy: %s", SELECTS[rules->select]);
-    screen_end_line(screen);
-    draw_line(screen, "    Policies:");
+    screen_line(screen, INK_PLAIN, "    Select Policy: %s", SELECTS[rules->select]);
+    screen_line(screen, INK_PLAIN, "    Policies:");
     g_autoptr(Table) table = table_new("www");
     for (size_t i = 0; i < rules->policy_count; i++) {
         const HpaPolicy *policy = &rules->policies[i];
@@ -207,7 +198,7 @@ static void add_headings(Table *table, const char *const *headings)
 
 static void draw_conditions(Screen *screen, const KeptSync *sync)
 {
-    draw_line(screen, "Conditions:");
+    screen_line(screen, INK_PLAIN, "Conditions:");
     g_autoptr(Table) table = table_new("wwww");
     add_headings(table, (const char *const[]){"Type", "Status", "Reason", "Message", NULL});
     for (size_t i = 0; i < sync->condition_count; i++) {
@@ -224,10 +215,10 @@ static void draw_conditions(Screen *screen, const KeptSync *sync)
 static void draw_events(Screen *screen, const GPtrArray *events, TimeMs now_ms)
 {
     if (events->len == 0) {
-        draw_line(screen, "Events:  <none>");
+        screen_line(screen, INK_PLAIN, "Events:  <none>");
         return;
     }
-    draw_line(screen, "Events:");
+    screen_line(screen, INK_PLAIN, "Events:");
     g_autoptr(Table) table = table_new("wwwww");
     add_headings(table, (const char *const[]){"Type", "Reason", "Age", "From", "Message", NULL});
     const guint hidden = screen->style.full || events->len <= EVENTS_MOST ? 0 : events->len - EVENTS_MOST;
@@ -270,7 +261,7 @@ void kubectl_draw_describe(Screen *screen, const Moment *moment, const KeptSync 
     add_field(fields, "Max replicas:", g_strdup_printf("%d", spec->max_replicas));
     if (spec->has_behavior) {
         flush_fields(screen, fields);
-        draw_line(screen, "Behavior:");
+        screen_line(screen, INK_PLAIN, "Behavior:");
         draw_rules(screen, "  Scale Up:", &spec->up);
         draw_rules(screen, "  Scale Down:", &spec->down);
     }

@@ -10,17 +10,10 @@ enum {
     STEP_COLUMN = 12
 };
 
-static void draw_heading(Screen *screen, const char *words, const char *subject)
-{
-    screen_end_line(screen);
-    screen_wrap(screen, INK_BOLD, 0, "%s %s", words, subject);
-}
-
 static void draw_steps(Screen *screen, const KeptSync *sync)
 {
-    screen_end_line(screen);
-    screen_wrap(screen, INK_BOLD, 0, "The sync at %s, step by step",
-                words_time(ceil(time_to_s(sync->decision.at_ms))).text);
+    screen_heading(screen, "The sync at %s, step by step",
+                   words_time(ceil(time_to_s(sync->decision.at_ms))).text);
     g_autoptr(GArray) steps = sync_steps(sync);
     for (guint i = 0; i < steps->len; i++) {
         const SyncStep *step = &g_array_index(steps, SyncStep, i);
@@ -38,12 +31,12 @@ static void draw_sync(Screen *screen, const Moment *moment, const KeptSync *sync
 {
     const HpaSpec *spec = &sync->hpa->spec;
     if (!sync->synced) {
-        draw_heading(screen, "No sync yet by the HPA", spec->name);
+        screen_heading(screen, "No sync yet by the HPA %s", spec->name);
         return;
     }
-    draw_heading(screen, "$ kubectl get hpa", spec->name);
+    screen_heading(screen, "$ kubectl get hpa %s", spec->name);
     kubectl_draw_get(screen, moment, sync);
-    draw_heading(screen, "$ kubectl describe hpa", spec->name);
+    screen_heading(screen, "$ kubectl describe hpa %s", spec->name);
     kubectl_draw_describe(screen, moment, sync);
     if (sync->hpa->owner == SCALER_KEDA || sync->hpa->owner == SCALER_KNATIVE) {
         screen_end_line(screen);
@@ -73,7 +66,7 @@ void sync_screen_draw(Screen *screen, const Moment *moment)
         draw_sync(screen, moment, &moment->syncs[i]);
     }
     if (screen->style.full) {
-        screen_list(screen, "Assumed", INK_FAINT, assumptions);
+        screen_list(screen, "Assumptions", INK_FAINT, assumptions);
     }
     screen_end_line(screen);
     screen_wrap(screen, INK_FAINT, 0,

@@ -1,10 +1,9 @@
 #include "sim/output/fit/fit_plot.h"
 
+#include <math.h>
+
 #include "sim/output/fit/fit_words.h"
-#include "sim/output/formats/gnuplot.h"
 #include "sim/output/formats/plain_text.h"
-#include "sim/output/formats/plot_axis.h"
-#include "sim/output/formats/time_axis.h"
 
 enum {
     WIDTH = 1100,
@@ -14,30 +13,14 @@ enum {
 
 static void add_label(GString *text, const char *label, double y, const char *style)
 {
-    g_string_append(text, "set label ");
-    gnuplot_append_quoted(text, label);
-    g_string_append_printf(text, " at screen 0.024, screen %.4f %s\n", 1 - y / HEIGHT, style);
-}
-
-static void add_time_axis(GString *text, double duration_s, bool labelled)
-{
-    const double step_s = time_axis_step_s(duration_s, MOST_TIME_MARKS);
-    g_string_append_printf(text, "set xrange [0:%.9g]\nset xtics (", duration_s);
-    for (int i = 0; i * step_s <= duration_s; i++) {
-        g_string_append_printf(text, "%s'%s' %.9g", i > 0 ? ", " : "",
-                               labelled ? words_time(i * step_s).text : "", i * step_s);
-    }
-    g_string_append(text, ")\n");
+    gnuplot_label(text, label, LABEL_INDENT, y / HEIGHT, style);
 }
 
 static void add_value_axis(GString *text, Scale scale, double most)
 {
-    const Axis axis = most > 0 ? plot_axis(scale, most, most) : plot_axis(scale, NAN, NAN);
-    g_string_append_printf(text, "set yrange [%.9g:%.9g]\nset ytics (", axis.low, axis.high * 1.03);
-    for (size_t i = 0; i < axis.mark_count; i++) {
-        g_string_append_printf(text, "%s'%s' %.9g", i > 0 ? ", " : "", axis.labels[i].text, axis.marks[i]);
-    }
-    g_string_append(text, ")\n");
+    Axis axis = most > 0 ? plot_axis(scale, most, most) : plot_axis(scale, NAN, NAN);
+    axis.high *= 1.03; /* room for the width of a line at the top */
+    gnuplot_value_axis(text, &axis);
 }
 
 /* Each value is written at both ends of its step, so that lines and areas alike are drawn as stairs. */
@@ -56,16 +39,16 @@ static void add_replicas(GString *text, const Fit *fit, double step_s)
         most = fmax(most, fmax(point->measured, point->highest));
     }
     g_string_append(text, "EOD\n");
-    add_label(text, "Replicas", 92, "font 'Arial Bold,13' tc rgb '#1f2933'");
+    add_label(text, "Replicas", 92, LABEL_BOLD(13));
     add_value_axis(text, SCALE_COUNT, most);
-    add_time_axis(text, fit->duration_s, false);
+    gnuplot_time_axis(text, 0, fit->duration_s, MOST_TIME_MARKS, false);
     g_string_append(
         text, "set tmargin at screen 0.82\nset bmargin at screen 0.36\n"
               "set key at screen 0.97, screen 0.87 right top horizontal maxrows 1 Left reverse samplen 2\n"
               "plot $replicas using 1:4:5 with filledcurves fs transparent solid 0.2 noborder "
-              "lc rgb '#d9730d' title 'range of the seeds', "
-              "$replicas using 1:2 with lines lw 3 lc rgb '#1f2933' title 'measured', "
-              "$replicas using 1:3 with lines lw 1.6 lc rgb '#d9730d' title 'simulated (mean)'\n");
+              "lc rgb '" ACCENT_COLOUR "' title 'range of the seeds', "
+              "$replicas using 1:2 with lines lw 3 lc rgb '" TEXT_COLOUR "' title 'measured', "
+              "$replicas using 1:3 with lines lw 1.6 lc rgb '" ACCENT_COLOUR "' title 'simulated (mean)'\n");
 }
 
 static void add_load(GString *text, const Fit *fit, const Observed *observed)
@@ -79,11 +62,11 @@ static void add_load(GString *text, const Fit *fit, const Observed *observed)
         most = fmax(most, rps);
     }
     g_string_append(text, "EOD\n");
-    add_label(text, "Measured load (requests/s)", 428, "font 'Arial Bold,13' tc rgb '#1f2933'");
+    add_label(text, "Measured load (requests/s)", 428, LABEL_BOLD(13));
     add_value_axis(text, SCALE_NUMBER, most);
-    add_time_axis(text, fit->duration_s, true);
+    gnuplot_time_axis(text, 0, fit->duration_s, MOST_TIME_MARKS, true);
     g_string_append(text, "set tmargin at screen 0.28\nset bmargin at screen 0.07\n"
-                          "plot $load using 1:2 with lines lw 1.6 lc rgb '#1f6fb2'\n");
+                          "plot $load using 1:2 with lines lw 1.6 lc rgb '" LINE_COLOUR "'\n");
 }
 
 char *fit_plot_script(const Fit *fit, const Observed *observed, PlotFormat format)
@@ -93,10 +76,10 @@ char *fit_plot_script(const Fit *fit, const Observed *observed, PlotFormat forma
     g_autofree char *title =
         g_strdup_printf("Backtest of %s: a %s fit", name, fit_quality_name(fit->quality));
     g_autofree char *errors = fit_backtest_words(&fit->backtest);
-    plot_script_begin(text, format, WIDTH, HEIGHT);
+    gnuplot_begin(text, format, WIDTH, HEIGHT);
     g_string_append(text, "set multiplot\nset lmargin at screen 0.07\nset rmargin at screen 0.97\n");
-    add_label(text, title, 29, "font 'Arial Bold,17' tc rgb '#1f2933'");
-    add_label(text, errors, 54, "tc rgb '#616e7c'");
+    add_label(text, title, 29, LABEL_TITLE);
+    add_label(text, errors, 54, LABEL_FAINT);
     add_replicas(text, fit, observed->step_s);
     add_load(text, fit, observed);
     g_string_append(text, "unset multiplot\n");

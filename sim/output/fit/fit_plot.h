@@ -1,7 +1,7 @@
 /* The picture of a backtest: simulated over measured replicas, above the measured load. */
 #pragma once
 
-#include "sim/output/formats/plot.h"
+#include "sim/output/formats/gnuplot_script.h"
 #include "sim/spec/observed.h"
 #include "sim/study/fit/fit.h"
 

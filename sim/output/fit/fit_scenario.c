@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/output/formats/lua_text.h"
 #include "sim/output/formats/plain_text.h"
 #include "sim/output/formats/yaml_out.h"
 #include "sim/spec/words.h"
@@ -19,37 +20,12 @@ static Value *expression(const char *lua)
     return value_new_opaque((Origin){0}, &EXPRESSION, g_strdup(lua));
 }
 
-static void append_string(GString *text, const char *string)
-{
-    g_string_append_c(text, '"');
-    for (const char *letter = string; *letter; letter++) {
-        if (g_ascii_iscntrl(*letter) || *letter == '"' || *letter == '\\') {
-            g_string_append_printf(text, "\\%03d", *letter);
-        } else {
-            g_string_append_c(text, *letter);
-        }
-    }
-    g_string_append_c(text, '"');
-}
-
-static void append_key(GString *text, const char *key)
-{
-    const char *const *reserved =
-        FIELD_WORDS("and", "break", "do", "else", "elseif", "end", "false", "for", "function", "goto", "if",
-                    "in", "local", "nil", "not", "or", "repeat", "return", "then", "true", "until", "while");
-    if (g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_]*\\z", key, 0, 0) && !g_strv_contains(reserved, key)) {
-        g_string_append_printf(text, "%s = ", key);
-        return;
-    }
-    g_string_append_c(text, '[');
-    append_string(text, key);
-    g_string_append(text, "] = ");
-}
-
 static void append_scalar(GString *text, const Value *value)
 {
     if (value_kind(value) == VALUE_STRING) {
-        append_string(text, value_string(value));
+        lua_text_append_string(text, value_string(value));
+    } else if (value_kind(value) == VALUE_NUMBER && isinf(value_number(value))) {
+        g_string_append(text, value_number(value) > 0 ? "math.huge" : "-math.huge");
     } else if (value_kind(value) == VALUE_NUMBER) {
         g_string_append_printf(text, "%.15g", value_number(value));
     } else if (value_kind(value) == VALUE_BOOL) {
@@ -77,7 +53,7 @@ static void append_table(const Writer *writer, const Value *table, const char *p
         }
         g_string_append_printf(writer->text, "%*s", indent + 2, "");
         if (key) {
-            append_key(writer->text, key);
+            lua_text_append_key(writer->text, key);
         }
         if (kind == VALUE_MAP || kind == VALUE_LIST) {
             append_table(writer, item, place, indent + 2);

@@ -1,6 +1,7 @@
 #include "sim/output/fit/fit_output.h"
 #include "sim/output/fit/fit_scenario.h"
 #include "sim/output/fit/fit_words.h"
+#include "sim/spec/shell.h"
 #include "sim/spec/words.h"
 
 typedef Words (*WordsFunc)(double figure);
@@ -53,15 +54,13 @@ static void draw_next_steps(Screen *screen, const Fit *fit, const char *folder)
                     "Find in the plot where the two part before you tune with this scenario.");
         return;
     }
-    g_autofree char *path = g_build_filename(folder, FIT_SCENARIO_FILE, NULL);
-    g_autofree char *quoted =
-        g_regex_match_simple("^[\\w./][\\w./-]*\\z", path, 0, 0) ? g_strdup(path) : g_shell_quote(path);
+    g_autofree char *path = g_build_filename(*folder == '-' ? "." : "", folder, FIT_SCENARIO_FILE, NULL);
+    g_autoptr(GString) scenario = g_string_new(NULL);
+    shell_append_word(scenario, path);
     screen_wrap(screen, INK_BOLD, 0, "Next");
-    screen_put(screen, INK_PLAIN, "  hpasim compare %s --policy new=FILE", quoted);
-    screen_end_line(screen);
-    screen_put(screen, INK_PLAIN, "  hpasim tune %s --expect failed=0.1%%%s", quoted,
-               fit->latency_calibrated ? " --expect p95=DURATION" : "");
-    screen_end_line(screen);
+    screen_line(screen, INK_PLAIN, "  hpasim compare%s --policy new=FILE", scenario->str);
+    screen_line(screen, INK_PLAIN, "  hpasim tune%s --expect failed=0.1%%%s", scenario->str,
+                fit->latency_calibrated ? " --expect p95=DURATION" : "");
 }
 
 void fit_screen_draw(Screen *screen, const Fit *fit, const Observed *observed, const char *folder)

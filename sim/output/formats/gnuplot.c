@@ -3,7 +3,6 @@
 #include <gio/gio.h>
 #include <string.h>
 
-#include "sim/output/formats/plain_text.h"
 #include "sim/spec/error.h"
 
 bool gnuplot_is_installed(void)
@@ -43,22 +42,6 @@ GString *gnuplot_draw(const char *script, GError **error)
         return NULL;
     }
     return string_of(picture);
-}
-
-/* gnuplot runs what stands between backticks, expands @ and reads escapes, all before it decodes octal. So
- * only letters are written as they are: not digits, as it takes a fourth into an escape that starts with 0.
- */
-void gnuplot_append_quoted(GString *script, const char *text)
-{
-    g_autofree char *plain = plain_text(text);
-    g_autoptr(GString) safe = g_string_new(plain);
-    g_string_replace(safe, "]]>", "]] >", 0); /* gnuplot would copy it into the SVG, where it is not XML */
-    g_string_append_printf(script, "\"");
-    for (const char *at = safe->str; *at; at++) {
-        g_string_append_printf(script, g_ascii_isalpha(*at) || *at == ' ' ? "%c" : "\\%03o",
-                               (unsigned char)*at);
-    }
-    g_string_append_printf(script, "\"");
 }
 
 GString *gnuplot_mark_png(GString *png)

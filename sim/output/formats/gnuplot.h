@@ -10,9 +10,6 @@ bool gnuplot_is_installed(void);
 /* What the script writes to standard output; NULL, with an ERROR_SYSTEM, if gnuplot fails. */
 GString *gnuplot_draw(const char *script, GError **error);
 
-/* Appends users' text as a string that can only ever be text. */
-void gnuplot_append_quoted(GString *script, const char *text);
-
 /* What tells these pictures from files of the user's; see file_mark.h. */
 #define PLOT_MARK_SVG "<title>hpasim</title>"
 #define PLOT_MARK_PNG "tEXtSoftware.hpasim"

@@ -1,5 +1,6 @@
 #include "sim/output/formats/html.h"
 
+#include "sim/output/formats/plain_text.h"
 #include "sim/spec/embedded.h"
 
 extern const EmbeddedFiles page_assets;
@@ -19,9 +20,12 @@ void html_end(GString *page)
     g_string_append(page, "</body>\n</html>\n");
 }
 
-void html_text(GString *page, const char *text)
+void html_sentence(GString *page, const char *text)
 {
-    html_printf(page, "%s", text);
+    g_auto(GStrv) pieces = plain_text_split_code(text);
+    for (size_t i = 0; pieces[i]; i++) {
+        html_printf(page, i % 2 == 0 ? "%s" : "<code>%s</code>", pieces[i]);
+    }
 }
 
 void html_printf(GString *page, const char *format, ...)
@@ -30,7 +34,7 @@ void html_printf(GString *page, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *markup = g_markup_vprintf_escaped(format, arguments);
     va_end(arguments);
-    // A file's name may be in any encoding.
+    /* A file's name may be in any encoding. */
     g_autofree char *valid = g_utf8_make_valid(markup, -1);
     g_string_append(page, valid);
 }

@@ -1,18 +1,19 @@
-// Pieces of a page that works offline. Every text given here is escaped, so a user's name never becomes
-// markup; tags and classes are the caller's own constants.
+/* Pieces of a page that works offline. Every text given here is escaped, so a user's name never becomes
+ * markup; tags and classes are the caller's own constants. */
 #pragma once
 
 #include <glib.h>
 
-// What tells such a page from a file of the user's; see file_mark.h.
+/* What tells such a page from a file of the user's; see file_mark.h. */
 #define HTML_MARK "<meta name=\"generator\" content=\"hpasim\">"
 
-// From the doctype to <body>, with the style sheet (assets/page.css) inline, and the matching end.
+/* From the doctype to <body>, with the style sheet (assets/page.css) inline, and the matching end. */
 void html_begin(GString *page, const char *title);
 void html_end(GString *page);
 
-void html_text(GString *page, const char *text);
-// The format is markup and its arguments are text: html_printf(page, "<td>%s</td>", name).
+/* Text in which a key or a command between backticks becomes <code>. */
+void html_sentence(GString *page, const char *text);
+/* The format is markup and its arguments are text: html_printf(page, "<td>%s</td>", name). */
 void html_printf(GString *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
-// <tag class="css_class">text</tag>; the class may be NULL.
+/* <tag class="css_class">text</tag>; the class may be NULL. */
 void html_element(GString *page, const char *tag, const char *css_class, const char *text);

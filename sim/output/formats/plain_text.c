@@ -52,3 +52,9 @@ char *plain_text_within(const char *text, int width)
     }
     return g_strdup_printf("%.*s…%s", (int)(head_end - plain), plain, tail);
 }
+
+GStrv plain_text_split_code(const char *sentence)
+{
+    return g_regex_split_simple("(?<![^ (])`([A-Za-z][A-Za-z0-9 _.=-]*)(?<! )`(?![^ ,.:;)])", sentence,
+                                G_REGEX_RAW, 0);
+}

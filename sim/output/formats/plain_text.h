@@ -13,3 +13,7 @@ int plain_text_width(const char *plain);
 
 /* Plain text of at most `width` cells, with an ellipsis in place of its middle if need be. */
 char *plain_text_within(const char *text, int width);
+
+/* A sentence cut at the backticks around a key or a command, as in "without `behavior`, it may double": every
+ * second piece is such code, and has only letters, digits, spaces and "_.=-". For the caller to free. */
+GStrv plain_text_split_code(const char *sentence);

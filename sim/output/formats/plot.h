@@ -2,6 +2,7 @@
  * turned into a gnuplot script in which users' text can only ever be text. */
 #pragma once
 
+#include "sim/output/formats/gnuplot_script.h"
 #include "sim/record/result.h"
 
 typedef enum {
@@ -25,14 +26,6 @@ typedef struct {
     double from_s, to_s;
     double low, target, high;
 } Band;
-
-typedef enum {
-    SCALE_NUMBER,
-    SCALE_COUNT,
-    SCALE_SHARE,
-    SCALE_BYTES,
-    SCALE_SECONDS, /* logarithmic where the values call for it */
-} Scale;
 
 typedef struct {
     char *title;
@@ -63,13 +56,5 @@ void plot_add_series(Panel *panel, Series series);
 void plot_free(Plot *plot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plot, plot_free)
 
-typedef enum {
-    PLOT_SVG,
-    PLOT_PNG,
-} PlotFormat;
-
 /* A script that writes the picture to standard output. For the caller to free. */
 char *plot_script(const Plot *plot, PlotFormat format);
-
-/* Sets `text` to the start of any script: the terminal and the look. The size is in pixels of the SVG. */
-void plot_script_begin(GString *text, PlotFormat format, int width, double height);

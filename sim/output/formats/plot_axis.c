@@ -1,5 +1,8 @@
 #include "sim/output/formats/plot_axis.h"
 
+#include <glib.h>
+#include <math.h>
+
 enum {
     LINEAR_STEPS_MOST = 4,
     LOGARITHMIC_FROM_RATIO = 20,

@@ -1,8 +1,18 @@
 /* The vertical axis of a panel: a range with round ends that holds the values, and labelled marks. */
 #pragma once
 
-#include "sim/output/formats/plot.h"
+#include <stdbool.h>
+#include <stddef.h>
+
 #include "sim/spec/words.h"
+
+typedef enum {
+    SCALE_NUMBER,
+    SCALE_COUNT,
+    SCALE_SHARE,
+    SCALE_BYTES,
+    SCALE_SECONDS, /* logarithmic where the values call for it */
+} Scale;
 
 enum {
     AXIS_MARKS_MOST = 16

@@ -1,11 +1,6 @@
-#include <string.h>
-
-#include "sim/output/formats/gnuplot.h"
 #include "sim/output/formats/plain_text.h"
 #include "sim/output/formats/plot.h"
-#include "sim/output/formats/plot_axis.h"
 #include "sim/output/formats/screen.h"
-#include "sim/output/formats/time_axis.h"
 
 /* The layout, in pixels of the SVG from its top left corner. The PNG is the same picture, larger. */
 enum {
@@ -20,15 +15,12 @@ enum {
     LETTER_WIDTH = 8, /* generous, for a key's labels */
     KEY_SAMPLE = 22,  /* the length of its lines */
     TITLE_LETTERS = 135,
+    SUBTITLE_LETTERS = 190,
+    PANEL_TITLE_LETTERS = 36,
+    KEY_LETTERS = 40,
     PIXELS_PER_TIME_MARK = 75,
     CROWDED_AFTER_S = 6 * 3600,
 };
-#define PNG_SCALE 1.5
-
-#define TEXT_COLOUR "#1f2933"
-#define FAINT_COLOUR "#616e7c"
-#define BAND_COLOUR "#2f9e6b"
-#define LIMIT_COLOUR "#c62828"
 
 typedef struct {
     double left, top, width;
@@ -52,11 +44,6 @@ static void say(const Canvas *canvas, const char *format, ...)
     va_end(arguments);
 }
 
-static void say_quoted(const Canvas *canvas, const char *text)
-{
-    gnuplot_append_quoted(canvas->text, text);
-}
-
 static void say_place(const Canvas *canvas, double x, double y)
 {
     say(canvas, " screen %.5f, screen %.5f", x / WIDTH, 1 - y / canvas->height);
@@ -64,11 +51,7 @@ static void say_place(const Canvas *canvas, double x, double y)
 
 static void say_label(const Canvas *canvas, const char *text, double x, double y, const char *style)
 {
-    say(canvas, "set label ");
-    say_quoted(canvas, text);
-    say(canvas, " at");
-    say_place(canvas, x, y);
-    say(canvas, " %s\n", style);
+    gnuplot_label(canvas->text, text, x / WIDTH, y / canvas->height, style);
 }
 
 /* Where a column has many rows for each pixel, wide lines would hide one another. */
@@ -82,7 +65,7 @@ static const char *line_style(Stroke stroke, bool crowded)
 
 static double key_entry_width(const char *label)
 {
-    g_autofree char *shown = plain_text_within(label, 40);
+    g_autofree char *shown = plain_text_within(label, KEY_LETTERS);
     return KEY_SAMPLE + 6 + plain_text_width(shown) * (LETTER_WIDTH - 1) + 14;
 }
 
@@ -102,8 +85,8 @@ static double say_key_entry(const Canvas *canvas, const Series *series, double x
         say_place(canvas, x + KEY_SAMPLE, y);
         say(canvas, " nohead lc rgb '%s' %s\n", series->colour, line_style(series->stroke, false));
     }
-    g_autofree char *shown = plain_text_within(series->label, 40);
-    say_label(canvas, shown, x + KEY_SAMPLE + 6, y, "tc rgb '" FAINT_COLOUR "'");
+    g_autofree char *shown = plain_text_within(series->label, KEY_LETTERS);
+    say_label(canvas, shown, x + KEY_SAMPLE + 6, y, LABEL_FAINT);
     return x + key_entry_width(series->label);
 }
 
@@ -111,10 +94,10 @@ static void say_panel_key(const Canvas *canvas, const Panel *panel, Box box)
 {
     g_autoptr(GArray) key = g_array_copy(panel->series);
     if (panel->bands->len > 0) {
-        g_array_append_val(key, ((Series){"tolerance", BAND_COLOUR, STROKE_AREA, NULL, NULL, 0}));
+        g_array_append_val(key, ((Series){"tolerance", GOOD_COLOUR, STROKE_AREA, NULL, NULL, 0}));
     }
     if (!isnan(panel->limit)) {
-        g_array_append_val(key, ((Series){"expectation", LIMIT_COLOUR, STROKE_DASHED, NULL, NULL, 0}));
+        g_array_append_val(key, ((Series){"expectation", BAD_COLOUR, STROKE_DASHED, NULL, NULL, 0}));
     }
     double x = box.left + box.width + 14;
     for (size_t i = key->len; i-- > 0;) {
@@ -193,35 +176,15 @@ static bool say_data(const Canvas *canvas, size_t index, const GArray *points, d
     return any;
 }
 
-/* A mark's label is a format, in which % is doubled. */
-static void say_mark(const Canvas *canvas, bool first, const char *label, double at)
-{
-    g_autoptr(GString) format = g_string_new(label);
-    g_string_replace(format, "%", "%%", 0);
-    say(canvas, "%s", first ? "" : ", ");
-    say_quoted(canvas, format->str);
-    say(canvas, " %.10g", at);
-}
-
 static void say_axes(const Canvas *canvas, const PlotColumn *column, Box box, const Axis *axis, bool lowest)
 {
     say(canvas, "set lmargin at screen %.5f\nset rmargin at screen %.5f\n", box.left / WIDTH,
         (box.left + box.width) / WIDTH);
     say(canvas, "set tmargin at screen %.5f\nset bmargin at screen %.5f\n", 1 - box.top / canvas->height,
         1 - (box.top + PANEL_HEIGHT) / canvas->height);
-    say(canvas, "unset logscale y\nset xrange [%.10g:%.10g]\nset yrange [%.10g:%.10g]\n%sset ytics (",
-        column->from_s, column->to_s, axis->low, axis->high, axis->logarithmic ? "set logscale y\n" : "");
-    for (size_t i = 0; i < axis->mark_count; i++) {
-        say_mark(canvas, i == 0, axis->labels[i].text, axis->marks[i]);
-    }
-    say(canvas, ")\nset xtics (");
-    const double step_s =
-        time_axis_step_s(column->to_s - column->from_s, (int)(box.width / PIXELS_PER_TIME_MARK));
-    const int first = (int)ceil(column->from_s / step_s);
-    for (int mark = first; mark * step_s <= column->to_s; mark++) {
-        say_mark(canvas, mark == first, lowest ? words_time(mark * step_s).text : " ", mark * step_s);
-    }
-    say(canvas, ")\n");
+    gnuplot_value_axis(canvas->text, axis);
+    gnuplot_time_axis(canvas->text, column->from_s, column->to_s, (int)(box.width / PIXELS_PER_TIME_MARK),
+                      lowest);
 }
 
 static void say_backdrop(const Canvas *canvas, const PlotColumn *column, const Panel *panel)
@@ -238,17 +201,17 @@ static void say_backdrop(const Canvas *canvas, const PlotColumn *column, const P
         const double to_s = fmin(band->to_s, column->to_s);
         if (from_s < to_s) {
             say(canvas,
-                "set object rectangle from first %.10g, %.6g to first %.10g, %.6g back fc rgb '" BAND_COLOUR
+                "set object rectangle from first %.10g, %.6g to first %.10g, %.6g back fc rgb '" GOOD_COLOUR
                 "' fs transparent solid 0.3 noborder\n"
                 "set arrow from first %.10g, %.6g to first %.10g, %.6g back nohead lw 0.6 lc rgb "
-                "'" BAND_COLOUR "'\n",
+                "'" GOOD_COLOUR "'\n",
                 from_s, band->low, to_s, band->high, from_s, band->target, to_s, band->target);
         }
     }
     if (!isnan(panel->limit)) {
         say(canvas,
             "set arrow from graph 0, first %.6g to graph 1, first %.6g nohead lw 1.6 dt (5,4) lc rgb "
-            "'" LIMIT_COLOUR "'\n",
+            "'" BAD_COLOUR "'\n",
             panel->limit, panel->limit);
     }
 }
@@ -297,11 +260,10 @@ static double say_heading(const Canvas *canvas, const Plot *plot)
     double y = 4;
     g_auto(GStrv) title = title_lines(plot->title);
     for (size_t i = 0; title[i]; i++) {
-        say_label(canvas, title[i], MARGIN, y += LINE_HEIGHT,
-                  "font 'Arial Bold,17' tc rgb '" TEXT_COLOUR "'");
+        say_label(canvas, title[i], MARGIN, y += LINE_HEIGHT, LABEL_TITLE);
     }
-    g_autofree char *subtitle = plain_text_within(plot->subtitle, 190);
-    say_label(canvas, subtitle, MARGIN, y += LINE_HEIGHT, "tc rgb '" FAINT_COLOUR "'");
+    g_autofree char *subtitle = plain_text_within(plot->subtitle, SUBTITLE_LETTERS);
+    say_label(canvas, subtitle, MARGIN, y += LINE_HEIGHT, LABEL_FAINT);
     double x = WIDTH;
     for (size_t i = 0; i < plot->key->len; i++) {
         const Series *series = &g_array_index(plot->key, Series, i);
@@ -319,14 +281,14 @@ static double say_column(const Canvas *canvas, const PlotColumn *column, Box box
 {
     if (column->title) {
         g_autofree char *title = plain_text_within(column->title, (int)(box.width / LETTER_WIDTH));
-        say_label(canvas, title, box.left, box.top + 20, "font 'Arial Bold,15' tc rgb '" TEXT_COLOUR "'");
+        say_label(canvas, title, box.left, box.top + 20, LABEL_BOLD(15));
         box.top += LINE_HEIGHT;
     }
     for (size_t i = 0; i < column->panels->len; i++) {
         const Panel *panel = column->panels->pdata[i];
         box.top += PANEL_HEADING;
-        g_autofree char *title = plain_text_within(panel->title, 36);
-        say_label(canvas, title, box.left, box.top - 12, "font 'Arial Bold,13' tc rgb '" TEXT_COLOUR "'");
+        g_autofree char *title = plain_text_within(panel->title, PANEL_TITLE_LETTERS);
+        say_label(canvas, title, box.left, box.top - 12, LABEL_BOLD(13));
         say_panel_key(canvas, panel, box);
         say_panel(canvas, column, panel, box, i + 1 == column->panels->len);
         box.top += PANEL_HEIGHT;
@@ -347,29 +309,12 @@ static double say_plot(const Canvas *canvas, const Plot *plot)
     return bottom;
 }
 
-void plot_script_begin(GString *text, PlotFormat format, int width, double height)
-{
-    const Canvas canvas = {text, height};
-    g_string_assign(text, "set encoding utf8\n");
-    if (format == PLOT_SVG) {
-        say(&canvas, "set terminal svg size %d,%.0f dynamic name 'hpasim'", width, height);
-    } else {
-        say(&canvas, "set terminal pngcairo size %.0f,%.0f fontscale %g linewidth %g dashlength %g",
-            width * PNG_SCALE, height * PNG_SCALE, PNG_SCALE * 0.75, PNG_SCALE, PNG_SCALE);
-    }
-    say(&canvas, " noenhanced font 'Arial,13' background '#ffffff'\n"
-                 "unset key\n"
-                 "set border 1 lc rgb '#9aa5b1'\n"
-                 "set tics nomirror out scale 0 tc rgb '" FAINT_COLOUR "'\n"
-                 "set grid xtics ytics lt 1 lw 0.8 lc rgb '#e4e7eb'\n");
-}
-
 char *plot_script(const Plot *plot, PlotFormat format)
 {
     /* Places are shares of the height, which is known only once the picture has been laid out. */
     Canvas canvas = {g_string_new(NULL), 1};
     canvas.height = say_plot(&canvas, plot);
-    plot_script_begin(canvas.text, format, WIDTH, canvas.height);
+    gnuplot_begin(canvas.text, format, WIDTH, canvas.height);
     say(&canvas, "set multiplot\n");
     say_plot(&canvas, plot);
     say(&canvas, "unset multiplot\n");

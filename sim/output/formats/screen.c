@@ -88,11 +88,30 @@ void screen_wrap(Screen *screen, Ink ink, int indent, const char *format, ...)
     screen_end_line(screen);
 }
 
+void screen_line(Screen *screen, Ink ink, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *plain = plain_text_vprintf(format, arguments);
+    va_end(arguments);
+    put_plain(screen, ink, plain);
+    screen_end_line(screen);
+}
+
+void screen_heading(Screen *screen, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *plain = plain_text_vprintf(format, arguments);
+    va_end(arguments);
+    screen_end_line(screen);
+    screen_wrap(screen, INK_BOLD, 0, "%s", plain);
+}
+
 void screen_list(Screen *screen, const char *heading, Ink ink, const GPtrArray *sentences)
 {
     if (sentences->len > 0) {
-        screen_end_line(screen);
-        screen_wrap(screen, INK_BOLD, 0, "%s", heading);
+        screen_heading(screen, "%s", heading);
     }
     for (size_t i = 0; i < sentences->len; i++) {
         if (screen->outline) {

@@ -39,7 +39,13 @@ void screen_end_line(Screen *screen);
 /* Goes on from the cursor, breaks lines between words, starts further lines at `indent` and ends the last. */
 void screen_wrap(Screen *screen, Ink ink, int indent, const char *format, ...) G_GNUC_PRINTF(4, 5);
 
-/* An empty line and a heading, then each of the sentences after a dash. Nothing if there are none. */
+/* Puts the text and ends the line, which is never broken, so that it can be copied. */
+void screen_line(Screen *screen, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* An empty line and a heading. */
+void screen_heading(Screen *screen, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A heading, then each of the sentences after a dash. Nothing if there are none. */
 void screen_list(Screen *screen, const char *heading, Ink ink, const GPtrArray *sentences);
 
 typedef struct Table Table;

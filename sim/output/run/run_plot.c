@@ -2,48 +2,14 @@
 #include "sim/output/common/verdict.h"
 #include "sim/output/run/run_output.h"
 
-static size_t index_of(Source source)
-{
-    return (size_t)(source.workload - source.result->workloads);
-}
-
-static void add_band(Panel *panel, const Spec *spec, size_t workload, double from_s, double to_s)
-{
-    const HpaSpec *hpa = &spec->workloads[workload].hpas[0].spec;
-    const HpaMetric *metric = &hpa->metrics[0];
-    const double target =
-        (double)metric->target / (metric->target_type == HPA_TARGET_UTILIZATION ? 100 : 1000);
-    const Band band = {from_s, to_s, fmax(0, target * (1 - hpa_tolerance_down(hpa, &spec->control.hpa))),
-                       target, target * (1 + hpa_tolerance_up(hpa, &spec->control.hpa))};
-    g_array_append_val(panel->bands, band);
-}
-
-/* A timed `set` may move the target or the tolerance. */
-static void add_bands(Panel *panel, Source source)
-{
-    const Spec *spec = source.result->spec;
-    const Spec *version = spec;
-    double from_s = 0;
-    for (size_t i = 0; i < spec->event_count; i++) {
-        if (spec->events[i].kind == TIMED_SET) {
-            add_band(panel, version, index_of(source), from_s, time_to_s(spec->events[i].at_ms));
-            version = spec->events[i].version;
-            from_s = time_to_s(spec->events[i].at_ms);
-        }
-    }
-    add_band(panel, version, index_of(source), from_s, source.result->duration_s);
-}
-
 static void add_metric_panel(PlotColumn *column, Source source)
 {
-    const WorkloadSpec *workload = &source.result->spec->workloads[index_of(source)];
-    const HpaSpec *hpa = workload->hpa_count > 0 ? &workload->hpas[0].spec : NULL;
-    if (!hpa || hpa->metric_count == 0 || hpa->metrics[0].target_type == HPA_TARGET_UNUSABLE) {
+    const HpaMetric *metric = panels_metric(source.result->spec, source);
+    if (!metric) {
         Panel *panel = plot_add_panel(column, g_strdup("CPU utilization"), SCALE_SHARE);
         panels_add(panel, source, FIELD(utilization), NULL, BLUE, STROKE_THIN);
         return;
     }
-    const HpaMetric *metric = &hpa->metrics[0];
     const bool of_resource = hpa_metric_is_resource(metric);
     const char *name = !of_resource                          ? metric->name
                        : metric->resource == RESOURCE_CPU    ? "CPU"
@@ -57,7 +23,7 @@ static void add_metric_panel(PlotColumn *column, Source source)
     Panel *panel = plot_add_panel(column, g_strconcat(name, measure, NULL), scale);
     panels_add(panel, source, FIELD(hpa_true), "true", BLUE, STROKE_THIN);
     panels_add(panel, source, FIELD(hpa_sees), "HPA sees", ORANGE, STROKE_LINE);
-    add_bands(panel, source);
+    panels_add_bands(panel->bands, source);
 }
 
 static void add_run_panels(PlotColumn *column, Source source)

@@ -215,8 +215,7 @@ static void draw_fix(Screen *screen, const char *fix)
     if (parts[1]) {
         screen_move_to(screen, 4);
         screen_put(screen, INK_GOOD, "Try: ");
-        screen_put(screen, INK_PLAIN, "%s", parts[1]);
-        screen_end_line(screen);
+        screen_line(screen, INK_PLAIN, "%s", parts[1]);
     }
 }
 
@@ -249,8 +248,7 @@ static void draw_findings(Screen *screen, const GPtrArray *findings, bool name_w
                        shown > FINDINGS_IN_FULL_MOST;
     screen_end_line(screen);
     screen_put(screen, INK_BOLD, "Findings");
-    screen_put(screen, INK_FAINT, "%s", brief ? " (--full has the whole of each info, with its fix)" : "");
-    screen_end_line(screen);
+    screen_line(screen, INK_FAINT, "%s", brief ? " (--full has the whole of each info, with its fix)" : "");
     for (size_t i = 0; i < shown; i++) {
         const Finding *finding = findings->pdata[i];
         draw_finding(screen, finding, name_workloads, brief && finding->level == LEVEL_INFO);
@@ -300,8 +298,7 @@ void run_screen_draw(Screen *screen, const Result *result)
     if (worst) {
         screen_wrap(screen, INK_PLAIN, (int)strlen(verdict.word) + 2, "%s", worst);
     }
-    screen_end_line(screen);
-    screen_wrap(screen, INK_BOLD, 0, "%s, seed %" G_GUINT64_FORMAT, setting, result->seed);
+    screen_heading(screen, "%s, seed %" G_GUINT64_FORMAT, setting, result->seed);
     if (ranked->len < result->workload_count) {
         screen_wrap(screen, INK_PLAIN, 2, "Of these, %s is shown; the verdict is on all.",
                     result->spec->picked);

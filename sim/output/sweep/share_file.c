@@ -15,17 +15,13 @@ enum {
     FILE_MOST_MIB = 1024
 };
 
-static json_t *whole(uint64_t number)
-{
-    return json_integer((json_int_t)number);
-}
-
 static json_t *json_of_row(const SweepRow *row)
 {
     if (row->problem) {
-        return json_pack("{so so}", "index", whole(row->index), "problem", json_text(row->problem));
+        return json_pack("{so so}", "index", json_count(row->index), "problem", json_text(row->problem));
     }
-    json_t *json = json_pack("{so so}", "index", whole(row->index), "seeds_met", whole(row->seeds_met));
+    json_t *json =
+        json_pack("{so so}", "index", json_count(row->index), "seeds_met", json_count(row->seeds_met));
     for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
         const Spread of = row->of[kind];
         json_object_set_new(json, FIGURE_NAMES[kind],
@@ -43,18 +39,18 @@ void share_file_append(GString *text, const Sweep *sweep, const Fingerprint *fin
     }
     for (size_t i = 0; i < sweep->axes->len; i++) {
         const Vary *axis = sweep_axis(sweep, i);
-        json_array_append_new(axes,
-                              json_pack("{ss so}", "path", axis->path, "values", json_of_value(axis->shown)));
+        json_array_append_new(
+            axes, json_pack("{so so}", "path", json_text(axis->path), "values", json_of_value(axis->shown)));
     }
     for (size_t i = 0; i < sweep->rows->len; i++) {
         json_array_append_new(rows, json_of_row(sweep_row(sweep, i)));
     }
     g_autoptr(json_t) json =
-        json_pack("{ss so so sb so so so sf sb so so so}", "format", FORMAT, "shard", whole(sweep->shard),
-                  "shards", whole(sweep->shards), "partial", sweep->partial, "fingerprint", print, "seed",
-                  whole(sweep->seed), "seeds", whole(sweep->seeds), "duration_s", sweep->duration_s,
-                  "has_expectations", sweep->has_expectations, "axes", axes, "assumptions",
-                  json_sentences(sweep->assumptions), "rows", rows);
+        json_pack("{ss so so sb so so so sf sb so so so}", "format", FORMAT, "shard",
+                  json_count(sweep->shard), "shards", json_count(sweep->shards), "partial", sweep->partial,
+                  "fingerprint", print, "seed", json_count(sweep->seed), "seeds", json_count(sweep->seeds),
+                  "duration_s", sweep->duration_s, "has_expectations", sweep->has_expectations, "axes", axes,
+                  "assumptions", json_sentences(sweep->assumptions), "rows", rows);
     g_autofree char *line = json_dumps(json, JSON_COMPACT);
     g_assert(line);
     g_string_append(text, line);

@@ -3,9 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "sim/output/formats/gnuplot.h"
 #include "sim/output/formats/plain_text.h"
-#include "sim/output/formats/plot_axis.h"
 #include "sim/output/sweep/sweep_words.h"
 
 enum {
@@ -16,9 +14,9 @@ enum {
     PANEL_LETTERS = 58, /* that fit across a panel */
     PANEL_LINES = 16,
     LABEL_LETTERS = 14,
+    TITLE_LETTERS = 135,
+    SUBTITLE_LETTERS = 190,
 };
-#define LINE_COLOUR "'#1f6fb2'"
-#define MISS_COLOUR "'#c62828'"
 #define SAY g_string_append_printf
 
 /* The values of a setting that are drawn: every `skip`th. */
@@ -75,6 +73,11 @@ static double place(const Side *side, size_t nth)
     return side->to_scale ? value_number(value_at(side->vary->shown, nth * side->skip)) : (double)nth;
 }
 
+static double mean_of(FigureKind figure, const SweepRow *row)
+{
+    return figure_is_nothing(figure, row->of[figure].mean) ? 0 : row->of[figure].mean;
+}
+
 static int by_index(const void *index, const void *row)
 {
     const size_t wanted = *(const size_t *)index;
@@ -83,7 +86,7 @@ static int by_index(const void *index, const void *row)
 }
 
 /* Cells count along the rows. NULL if it did not run, or lacks the figure. */
-static const SweepRow *row_at(const Picture *picture, const SweepFigure *figure, size_t cell)
+static const SweepRow *row_at(const Picture *picture, FigureKind figure, size_t cell)
 {
     const Side *across = &picture->across;
     const Side *up = &picture->up;
@@ -91,26 +94,7 @@ static const SweepRow *row_at(const Picture *picture, const SweepFigure *figure,
                          cell / across->count * up->skip * up->stride;
     const GArray *rows = picture->sweep->rows;
     const SweepRow *row = bsearch(&index, rows->data, rows->len, sizeof(SweepRow), by_index);
-    return row && !row->problem && isfinite(row->of[figure->kind].mean) ? row : NULL;
-}
-
-static void say_text(GString *text, const char *before, const char *words, int width, const char *after)
-{
-    g_autofree char *shown = plain_text_within(words, width);
-    g_string_append(text, before);
-    gnuplot_append_quoted(text, shown);
-    g_string_append(text, after);
-}
-
-/* gnuplot takes a mark's label for a printf format. */
-static void say_mark(GString *text, bool first, const char *label, int width, double at)
-{
-    g_autofree char *shown = plain_text_within(label, width);
-    g_autoptr(GString) format = g_string_new(shown);
-    g_string_replace(format, "%", "%%", 0);
-    g_string_append(text, first ? "" : ", ");
-    gnuplot_append_quoted(text, format->str);
-    SAY(text, " %.17g", at);
+    return row && !row->problem && isfinite(row->of[figure].mean) ? row : NULL;
 }
 
 /* Marks that would run into the one before are left out. */
@@ -120,24 +104,27 @@ static void say_side(GString *text, const Side *side, char name)
     const double margin = side->to_scale ? span / 25 : 0.5;
     SAY(text, "set %crange [%.17g:%.17g]\nset %clabel ", name, place(side, 0) - margin,
         place(side, side->count - 1) + margin, name);
-    say_text(text, "", side->vary->path, name == 'x' ? 70 : 56, " font 'Arial,12'\n");
-    SAY(text, "set %ctics (", name);
+    g_autofree char *path = plain_text_within(side->vary->path, name == 'x' ? 70 : 56);
+    gnuplot_append_quoted(text, path);
+    SAY(text, " font 'Arial,12'\nset %ctics (", name);
     double free_from = -INFINITY;
     for (size_t i = 0; i < side->count; i++) {
-        g_autofree char *label = vary_value_text(value_at(side->vary->shown, i * side->skip));
+        g_autofree char *typed = vary_value_text(value_at(side->vary->shown, i * side->skip));
+        g_autofree char *label = plain_text(typed);
         const int most = name == 'x' ? MAX(LABEL_LETTERS, PANEL_LETTERS / (int)side->count - 2) : 9;
         const double share =
             name == 'x' ? (MIN(plain_text_width(label), most) + 1.0) / PANEL_LETTERS : 1.0 / PANEL_LINES;
         const double half = share * (span + 2 * margin) / 2;
         if (place(side, i) - half >= free_from) {
-            say_mark(text, i == 0, label, most, place(side, i));
+            g_autofree char *shown = plain_text_within(label, most);
+            gnuplot_mark(text, i == 0, shown, place(side, i));
             free_from = place(side, i) + half;
         }
     }
     SAY(text, ")\n");
 }
 
-static void say_line(const Picture *picture, const SweepFigure *figure)
+static void say_line(const Picture *picture, FigureKind figure)
 {
     GString *text = picture->text;
     double least = NAN;
@@ -149,27 +136,25 @@ static void say_line(const Picture *picture, const SweepFigure *figure)
             SAY(text, "%.17g NaN NaN NaN 1\n", place(&picture->across, i));
             continue;
         }
-        const Spread spread = sweep_figure_mean(figure, row) == 0 ? (Spread){0} : row->of[figure->kind];
+        const Spread spread = mean_of(figure, row) == 0 ? (Spread){0} : row->of[figure];
         least = spread.min > 0 ? fmin(least, spread.min) : least;
         most = fmax(most, spread.max);
         SAY(text, "%.17g %g %g %g %d\n", place(&picture->across, i), spread.mean, spread.min, spread.max,
             sweep_meets(picture->sweep, row));
     }
-    const Scale scale = figure->kind == FIGURE_P95      ? SCALE_SECONDS
-                        : figure->kind == FIGURE_FAILED ? SCALE_SHARE
-                                                        : SCALE_NUMBER;
-    const Axis axis = plot_axis(scale, least, most > 0 ? most : NAN);
-    SAY(text, "END\nunset logscale y\nset yrange [%g:%g]\n%sset ytics (", axis.low, axis.high,
-        axis.logarithmic ? "set logscale y\n" : "");
-    for (size_t i = 0; i < axis.mark_count; i++) {
-        const Words label = figure->kind == FIGURE_COST ? words_money(axis.marks[i]) : axis.labels[i];
-        say_mark(text, i == 0, label.text, LABEL_LETTERS, axis.marks[i]);
+    const Scale scale = figure == FIGURE_P95      ? SCALE_SECONDS
+                        : figure == FIGURE_FAILED ? SCALE_SHARE
+                                                  : SCALE_NUMBER;
+    Axis axis = plot_axis(scale, least, most > 0 ? most : NAN);
+    for (size_t i = 0; figure == FIGURE_COST && i < axis.mark_count; i++) {
+        axis.labels[i] = words_money(axis.marks[i]);
     }
-    SAY(text, ")\n"
-              "plot $line using 1:2:3:4 with yerrorbars pt -1 lc rgb '#9aa5b1',"
-              " $line using 1:2 with lines lw 2 lc rgb " LINE_COLOUR ","
-              " $line using 1:($5 > 0 ? $2 : NaN) with points pt 7 ps 1 lc rgb " LINE_COLOUR ","
-              " $line using 1:($5 > 0 ? NaN : $2) with points pt 2 ps 2 lw 2 lc rgb " MISS_COLOUR "\n");
+    SAY(text, "END\n");
+    gnuplot_value_axis(text, &axis);
+    SAY(text, "plot $line using 1:2:3:4 with yerrorbars pt -1 lc rgb '" MUTED_COLOUR "',"
+              " $line using 1:2 with lines lw 2 lc rgb '" LINE_COLOUR "',"
+              " $line using 1:($5 > 0 ? $2 : NaN) with points pt 7 ps 1 lc rgb '" LINE_COLOUR "',"
+              " $line using 1:($5 > 0 ? NaN : $2) with points pt 2 ps 2 lw 2 lc rgb '" BAD_COLOUR "'\n");
 }
 
 /* The range of a heat map's colours. Logarithmic where a few cells would take up all of it. */
@@ -178,13 +163,13 @@ typedef struct {
     bool logarithmic;
 } Shades;
 
-static Shades shades_of(const Picture *picture, const SweepFigure *figure)
+static Shades shades_of(const Picture *picture, FigureKind figure)
 {
     Shades shades = {NAN, NAN, false};
     for (size_t cell = 0; cell < picture->across.count * picture->up.count; cell++) {
         const SweepRow *row = row_at(picture, figure, cell);
-        shades.low = fmin(shades.low, row ? sweep_figure_mean(figure, row) : NAN);
-        shades.high = fmax(shades.high, row ? sweep_figure_mean(figure, row) : NAN);
+        shades.low = fmin(shades.low, row ? mean_of(figure, row) : NAN);
+        shades.high = fmax(shades.high, row ? mean_of(figure, row) : NAN);
     }
     shades.logarithmic = shades.low > 0 && shades.high > 10 * shades.low;
     return shades;
@@ -204,7 +189,7 @@ static bool has_room_for_figures(const Picture *picture)
     return picture->across.count <= 9 && picture->up.count <= 12;
 }
 
-static void say_heat_map(const Picture *picture, const SweepFigure *figure)
+static void say_heat_map(const Picture *picture, FigureKind figure)
 {
     GString *text = picture->text;
     const Shades shades = shades_of(picture, figure);
@@ -215,18 +200,18 @@ static void say_heat_map(const Picture *picture, const SweepFigure *figure)
     for (size_t cell = 0; cell < columns * picture->up.count; cell++) {
         const SweepRow *row = row_at(picture, figure, cell);
         if (row) {
-            const double mean = sweep_figure_mean(figure, row);
+            const double mean = mean_of(figure, row);
             SAY(text, "%zu %zu %g %d \"%s\"\n", cell % columns, cell / columns, shade_of(shades, mean),
-                sweep_meets(picture->sweep, row), roomy ? figure->in_words(mean).text : "");
+                sweep_meets(picture->sweep, row), roomy ? figure_words(figure, mean).text : "");
         }
     }
     const double middle =
         shades.logarithmic ? sqrt(shades.low * shades.high) : (shades.low + shades.high) / 2;
     SAY(text, "END\nset cbtics (");
-    say_mark(text, true, figure->in_words(shades.low).text, LABEL_LETTERS, 0);
+    gnuplot_mark(text, true, figure_words(figure, shades.low).text, 0);
     if (shade_of(shades, shades.high) > 0) {
-        say_mark(text, false, figure->in_words(middle).text, LABEL_LETTERS, 0.5);
-        say_mark(text, false, figure->in_words(shades.high).text, LABEL_LETTERS, 1);
+        gnuplot_mark(text, false, figure_words(figure, middle).text, 0.5);
+        gnuplot_mark(text, false, figure_words(figure, shades.high).text, 1);
     }
     SAY(text, ")\n");
 }
@@ -236,9 +221,9 @@ static void say_cells(const Picture *picture)
     const double aside = has_room_for_figures(picture) ? 0.36 : 0;
     SAY(picture->text,
         "plot $cells using 1:2:(0.5):(0.5):3 with boxxyerror fs solid 1 noborder lc palette,"
-        " $cells using 1:2:5 with labels font 'Arial,11' tc rgb '#1f2933',"
-        " $cells using ($1 + %g):($4 > 0 ? NaN : $2 + %g) with points pt 2 ps 1.2 lw 1.5 lc rgb " MISS_COLOUR
-        "\n",
+        " $cells using 1:2:5 with labels font 'Arial,11' tc rgb '" TEXT_COLOUR "',"
+        " $cells using ($1 + %g):($4 > 0 ? NaN : $2 + %g) with points pt 2 ps 1.2 lw 1.5 lc rgb '" BAD_COLOUR
+        "'\n",
         aside, aside * 0.85);
 }
 
@@ -268,18 +253,24 @@ static char *how_to_read(const Picture *picture)
     return g_string_free(text, FALSE);
 }
 
+static void say_heading_line(GString *text, const char *words, int letters, double y, const char *style)
+{
+    g_autofree char *shown = plain_text_within(words, letters);
+    gnuplot_label(text, shown, 0.02, y, style);
+}
+
 static void say_heading(const Picture *picture, PlotFormat format)
 {
     GString *text = picture->text;
-    plot_script_begin(text, format, WIDTH, HEIGHT);
+    gnuplot_begin(text, format, WIDTH, HEIGHT);
     SAY(text, "%sset cbrange [0:1]\nset palette defined (0 '#f3f8fc', 1 '#5fa3d9')\nset multiplot\n",
         picture->up.vary ? "unset grid\n" : "");
     g_autofree char *verdict = sweep_verdict(picture->sweep);
     g_autofree char *method = sweep_method(picture->sweep);
     g_autofree char *reading = how_to_read(picture);
-    say_text(text, "set label ", verdict, 135, " at screen 0.02, 0.968 font 'Arial Bold,17'\n");
-    say_text(text, "set label ", method, 190, " at screen 0.02, 0.94 tc rgb '#616e7c'\n");
-    say_text(text, "set label ", reading, 190, " at screen 0.02, 0.917 tc rgb '#616e7c'\n");
+    say_heading_line(text, verdict, TITLE_LETTERS, 0.032, LABEL_TITLE);
+    say_heading_line(text, method, SUBTITLE_LETTERS, 0.06, LABEL_FAINT);
+    say_heading_line(text, reading, SUBTITLE_LETTERS, 0.083, LABEL_FAINT);
 }
 
 char *sweep_plot_script(const Sweep *sweep, PlotFormat format)
@@ -300,13 +291,13 @@ char *sweep_plot_script(const Sweep *sweep, PlotFormat format)
         const double top = i < 2 ? 0.85 : 0.405;
         SAY(picture.text, "set margins at screen %g, at screen %g, at screen %g, at screen %g\n", left,
             left + (picture.up.vary ? 0.335 : 0.39), top - 0.33, top);
-        SAY(picture.text, "set label '%s' at screen %g, %g font 'Arial Bold,14'\n", SWEEP_FIGURES[i].heading,
-            left, top + 0.02);
+        SAY(picture.text, "set label '%s' at screen %g, %g font 'Arial Bold,14'\n",
+            figure_heading(SWEEP_FIGURES[i]), left, top + 0.02);
         if (picture.up.vary) {
-            say_heat_map(&picture, &SWEEP_FIGURES[i]);
+            say_heat_map(&picture, SWEEP_FIGURES[i]);
             say_cells(&picture);
         } else {
-            say_line(&picture, &SWEEP_FIGURES[i]);
+            say_line(&picture, SWEEP_FIGURES[i]);
         }
         SAY(picture.text, "unset label\n");
     }

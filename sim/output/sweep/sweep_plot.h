@@ -2,7 +2,7 @@
  * more, it is the heat map of the first two through the best combination. */
 #pragma once
 
-#include "sim/output/formats/plot.h"
+#include "sim/output/formats/gnuplot_script.h"
 #include "sim/study/sweep/sweep.h"
 
 /* A gnuplot script that writes it to standard output; NULL if no combination ran. For the caller to free. */

@@ -1,13 +1,11 @@
 #include <string.h>
 
-#include "sim/output/formats/plain_text.h"
 #include "sim/output/sweep/sweep_output.h"
 #include "sim/output/sweep/sweep_words.h"
 
 enum {
     ROWS_MOST = 40,
     SKIPPED_MOST = 5,
-    VALUE_WIDTH = 40,
     HEADING_WIDTH = 16,
 };
 
@@ -53,7 +51,7 @@ static void add_headings(Screen *screen, Table *table, const Sweep *sweep)
         }
     }
     for (size_t i = 0; i < SWEEP_FIGURE_COUNT; i++) {
-        table_add(table, INK_BOLD, "%s", SWEEP_FIGURES[i].heading);
+        table_add(table, INK_BOLD, "%s", figure_heading(SWEEP_FIGURES[i]));
     }
     if (sweep->has_expectations) {
         table_add(table, INK_BOLD, "meets");
@@ -65,12 +63,11 @@ static void add_row(Table *table, const Sweep *sweep, const SweepRow *row)
     for (size_t i = 0; i < sweep->axes->len; i++) {
         g_autofree char *text =
             vary_value_text(value_at(sweep_axis(sweep, i)->shown, sweep_position(sweep, row->index, i)));
-        g_autofree char *shown = plain_text_within(text, VALUE_WIDTH);
-        table_add(table, INK_PLAIN, "%s", shown);
+        table_add(table, INK_PLAIN, "%s", text);
     }
     for (size_t i = 0; i < SWEEP_FIGURE_COUNT; i++) {
-        const SweepFigure *figure = &SWEEP_FIGURES[i];
-        table_add(table, INK_PLAIN, "%s", figure->in_words(sweep_figure_mean(figure, row)).text);
+        table_add(table, INK_PLAIN, "%s",
+                  figure_words(SWEEP_FIGURES[i], row->of[SWEEP_FIGURES[i]].mean).text);
     }
     if (sweep->has_expectations) {
         table_add(table, sweep_meets(sweep, row) ? INK_GOOD : INK_BAD, "%zu/%zu", row->seeds_met,

@@ -2,18 +2,8 @@
 
 #include "sim/output/common/names.h"
 
-const SweepFigure SWEEP_FIGURES[SWEEP_FIGURE_COUNT] = {
-    {FIGURE_COST, "cost", words_money},
-    {FIGURE_P95, "p95", words_duration},
-    {FIGURE_FAILED, "failed", words_percent},
-    {FIGURE_SCALE_EVENTS, "scale events", words_number},
-};
-
-double sweep_figure_mean(const SweepFigure *figure, const SweepRow *row)
-{
-    const double mean = row->of[figure->kind].mean;
-    return figure->kind == FIGURE_FAILED && mean < 1e-9 ? 0 : mean;
-}
+const FigureKind SWEEP_FIGURES[SWEEP_FIGURE_COUNT] = {FIGURE_COST, FIGURE_P95, FIGURE_FAILED,
+                                                      FIGURE_SCALE_EVENTS};
 
 int sweep_row_order(const SweepRow *a, const SweepRow *b)
 {

@@ -1,22 +1,13 @@
 /* What the screen and the plots of a sweep both say. */
 #pragma once
 
-#include "sim/spec/words.h"
+#include "sim/output/common/figure_words.h"
 #include "sim/study/sweep/sweep.h"
-
-typedef struct {
-    FigureKind kind;
-    const char *heading;
-    Words (*in_words)(double);
-} SweepFigure;
 
 enum {
     SWEEP_FIGURE_COUNT = 4
 };
-extern const SweepFigure SWEEP_FIGURES[SWEEP_FIGURE_COUNT];
-
-/* The mean over the seeds. A share of a request that only the flow engine's arithmetic leaves is 0. */
-double sweep_figure_mean(const SweepFigure *figure, const SweepRow *row);
+extern const FigureKind SWEEP_FIGURES[SWEEP_FIGURE_COUNT];
 
 /* Orders rows that ran: those that meet the expectations on more seeds first, then the cheaper. */
 int sweep_row_order(const SweepRow *a, const SweepRow *b);

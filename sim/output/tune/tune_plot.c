@@ -2,7 +2,6 @@
 
 #include "sim/output/common/names.h"
 #include "sim/output/common/verdict.h"
-#include "sim/output/formats/gnuplot.h"
 #include "sim/output/tune/tune_words.h"
 
 enum {
@@ -67,13 +66,6 @@ static void add_by_goal(Drawing *drawing, const Tuning *tuning, bool meets, cons
     add_layer(drawing, (const Candidate *const *)some->pdata, some->len, style);
 }
 
-static void add_label(GString *text, const char *label, double y, const char *style)
-{
-    g_string_append(text, "set label ");
-    gnuplot_append_quoted(text, label);
-    g_string_append_printf(text, " at screen 0.024, screen %.4f %s\n", 1 - y / HEIGHT, style);
-}
-
 static void add_frame(const Drawing *drawing, const Tuning *tuning)
 {
     size_t left_out = 0;
@@ -92,9 +84,9 @@ static void add_frame(const Drawing *drawing, const Tuning *tuning)
         g_string_append_printf(subtitle, "; the goal must hold in every %s",
                                words_time((double)tune_today(tuning)->spec->expect.window_ms / 1000).text);
     }
-    add_label(drawing->text, latency ? "Cost against latency" : "Cost against scale events", 29,
-              "font 'Arial Bold,17' tc rgb '#1f2933'");
-    add_label(drawing->text, subtitle->str, 54, "tc rgb '#616e7c'");
+    gnuplot_label(drawing->text, latency ? "Cost against latency" : "Cost against scale events", LABEL_INDENT,
+                  29.0 / HEIGHT, LABEL_TITLE);
+    gnuplot_label(drawing->text, subtitle->str, LABEL_INDENT, 54.0 / HEIGHT, LABEL_FAINT);
     g_string_append_printf(
         drawing->text,
         "set tmargin at screen 0.82\nset lmargin at screen 0.09\nset rmargin at screen 0.96\n"
@@ -126,21 +118,23 @@ char *tune_plot_script(const Tuning *tuning, PlotFormat format)
         drawing.ceiling = CEILING_TIMES * fmax(slower_s, limit_s);
         drawing.unit = drawing.ceiling < 5 ? 1e-3 : 1;
     }
-    plot_script_begin(drawing.text, format, WIDTH, HEIGHT);
+    gnuplot_begin(drawing.text, format, WIDTH, HEIGHT);
     add_frame(&drawing, tuning);
-    add_by_goal(&drawing, tuning, false, "points pt 2 ps 0.6 lc rgb '#9aa5b1' title 'misses the goal'");
-    add_by_goal(&drawing, tuning, true, "points pt 7 ps 0.6 lc rgb '#2f9e6b' title 'meets the goal'");
+    add_by_goal(&drawing, tuning, false,
+                "points pt 2 ps 0.6 lc rgb '" MUTED_COLOUR "' title 'misses the goal'");
+    add_by_goal(&drawing, tuning, true, "points pt 7 ps 0.6 lc rgb '" GOOD_COLOUR "' title 'meets the goal'");
     if (latency) {
         add_layer(&drawing, (const Candidate *const *)tuning->front->pdata, tuning->front->len,
-                  "steps lw 1.6 lc rgb '#1f6fb2' title 'Pareto front'");
+                  "steps lw 1.6 lc rgb '" LINE_COLOUR "' title 'Pareto front'");
     }
-    add_layer(&drawing, &today, 1, "points pt 4 ps 1.8 lw 2 lc rgb '#1f2933' title 'today'");
+    add_layer(&drawing, &today, 1, "points pt 4 ps 1.8 lw 2 lc rgb '" TEXT_COLOUR "' title 'today'");
     add_layer(&drawing, &chosen, 1,
-              tuning->best ? "points pt 6 ps 2 lw 2.4 lc rgb '#d9730d' title 'tuned'"
-                           : "points pt 6 ps 2 lw 2.4 lc rgb '#d9730d' title 'nearest miss'");
+              tuning->best ? "points pt 6 ps 2 lw 2.4 lc rgb '" ACCENT_COLOUR "' title 'tuned'"
+                           : "points pt 6 ps 2 lw 2.4 lc rgb '" ACCENT_COLOUR "' title 'nearest miss'");
     if (latency && !isnan(limit_s)) {
-        g_string_append_printf(plot, ", %.8g with lines lw 1.6 dt (5,4) lc rgb '#c62828' title 'expectation'",
-                               limit_s / drawing.unit);
+        g_string_append_printf(
+            plot, ", %.8g with lines lw 1.6 dt (5,4) lc rgb '" BAD_COLOUR "' title 'expectation'",
+            limit_s / drawing.unit);
     }
     g_string_append_printf(drawing.text, "%s\n", plot->str);
     return g_string_free(drawing.text, FALSE);

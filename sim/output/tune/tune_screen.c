@@ -1,4 +1,5 @@
 /* What `tune` shows in the terminal. Figures of the search and of the fresh seeds never share a table. */
+#include "sim/output/common/figure_words.h"
 #include "sim/output/common/names.h"
 #include "sim/output/common/verdict.h"
 #include "sim/output/formats/yaml_out.h"
@@ -6,44 +7,24 @@
 #include "sim/output/tune/tune_output.h"
 #include "sim/output/tune/tune_words.h"
 
-typedef struct {
-    FigureKind kind;
-    const char *heading;
-    Words (*in_words)(double);
-    double least; /* a smaller figure is shown as 0 */
-} Shown;
+static const FigureKind SHOWN[] = {FIGURE_COST, FIGURE_P95, FIGURE_P99, FIGURE_FAILED, FIGURE_SCALE_EVENTS};
 
-static const Shown SHOWN[] = {
-    {FIGURE_COST, "cost", words_money, 0},
-    {FIGURE_P95, "p95", words_duration, 0},
-    {FIGURE_P99, "p99", words_duration, 0},
-    {FIGURE_FAILED, "failed", words_percent, 1e-9},
-    {FIGURE_SCALE_EVENTS, "scale events", words_number, 0},
-};
-
-static void draw_heading(Screen *screen, const char *heading)
+static void add_mean(Table *table, const Candidate *candidate, FigureKind kind)
 {
-    screen_end_line(screen);
-    screen_wrap(screen, INK_BOLD, 0, "%s", heading);
+    table_add(table, INK_PLAIN, "%s", figure_words(kind, candidate_spread(candidate, kind).mean).text);
 }
 
-static void add_mean(Table *table, const Candidate *candidate, const Shown *shown)
-{
-    const double mean = candidate_spread(candidate, shown->kind).mean;
-    table_add(table, INK_PLAIN, "%s", shown->in_words(mean < shown->least ? 0 : mean).text);
-}
-
-static void add_difference(Table *table, const Shown *shown, Difference difference)
+static void add_difference(Table *table, FigureKind kind, Difference difference)
 {
     if (isnan(difference.mean)) {
         table_add(table, INK_FAINT, "-");
-    } else if (difference.change == CHANGE_NONE || fabs(difference.mean) < shown->least) {
+    } else if (difference.change == CHANGE_NONE || figure_is_nothing(kind, difference.mean)) {
         table_add(table, INK_FAINT, "same");
     } else if (difference.change == CHANGE_NOISE) {
         table_add(table, INK_FAINT, "noise");
     } else {
         table_add(table, INK_PLAIN, "%c%s%s", difference.mean < 0 ? '-' : '+',
-                  shown->in_words(fabs(difference.mean)).text,
+                  figure_words(kind, fabs(difference.mean)).text,
                   difference.change == CHANGE_UNKNOWN ? "?" : "");
     }
 }
@@ -60,8 +41,7 @@ static void draw_figures(Screen *screen, const Tuning *tuning)
     const Candidate *after = tuning_chosen(tuning);
     const bool both = tune_changes_something(tuning);
     g_autofree char *setting = verdict_setting(after->example);
-    screen_end_line(screen);
-    screen_wrap(screen, INK_BOLD, 0, "%s, %zu fresh seed%s", setting, after->seeds, plural(after->seeds));
+    screen_heading(screen, "%s, %zu fresh seed%s", setting, after->seeds, plural(after->seeds));
     g_autoptr(Table) table = table_new(both ? "lrrr" : "lr");
     table_add(table, INK_FAINT, "%s", "");
     table_add(table, INK_FAINT, "today");
@@ -70,12 +50,12 @@ static void draw_figures(Screen *screen, const Tuning *tuning)
         table_add(table, INK_FAINT, "change");
     }
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
-        table_add(table, INK_PLAIN, "%s", SHOWN[i].heading);
-        add_mean(table, before, &SHOWN[i]);
+        table_add(table, INK_PLAIN, "%s", figure_heading(SHOWN[i]));
+        add_mean(table, before, SHOWN[i]);
         if (both) {
-            add_mean(table, after, &SHOWN[i]);
-            add_difference(table, &SHOWN[i],
-                           figures_difference(before->by_seed, after->by_seed, after->seeds, SHOWN[i].kind));
+            add_mean(table, after, SHOWN[i]);
+            add_difference(table, SHOWN[i],
+                           figures_difference(before->by_seed, after->by_seed, after->seeds, SHOWN[i]));
         }
     }
     table_add(table, INK_PLAIN, "seeds that meet the goal");
@@ -105,12 +85,12 @@ static void draw_effects(Screen *screen, const Tuning *tuning)
     if (!tuning->effects || tuning->effects->len == 0) {
         return;
     }
-    static const Shown *const COLUMNS[] = {&SHOWN[0], &SHOWN[1], &SHOWN[4]};
-    draw_heading(screen, "Which settings mattered: the change if one alone is taken back");
+    static const FigureKind COLUMNS[] = {FIGURE_COST, FIGURE_P95, FIGURE_SCALE_EVENTS};
+    screen_heading(screen, "Which settings mattered: the change if one alone is taken back");
     g_autoptr(Table) table = table_new("wrrrl");
     table_add(table, INK_FAINT, "%s", "");
     for (size_t c = 0; c < G_N_ELEMENTS(COLUMNS); c++) {
-        table_add(table, INK_FAINT, "%s", COLUMNS[c]->heading);
+        table_add(table, INK_FAINT, "%s", figure_heading(COLUMNS[c]));
     }
     table_add(table, INK_FAINT, "%s", "");
     for (guint i = 0; i < tuning->effects->len; i++) {
@@ -118,7 +98,7 @@ static void draw_effects(Screen *screen, const Tuning *tuning)
         table_add(table, INK_PLAIN, "%s", effect->path);
         for (size_t c = 0; c < G_N_ELEMENTS(COLUMNS); c++) {
             add_difference(table, COLUMNS[c],
-                           effect->valid ? effect->back[COLUMNS[c]->kind] : (Difference){.mean = NAN});
+                           effect->valid ? effect->back[COLUMNS[c]] : (Difference){.mean = NAN});
         }
         table_add(table, INK_WARNING, "%s",
                   !effect->valid                   ? "the others need it"
@@ -191,14 +171,13 @@ static void draw_verbatim(Screen *screen, const char *text)
 {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (size_t i = 0; lines[i] && (*lines[i] || lines[i + 1]); i++) {
-        screen_put(screen, INK_PLAIN, "%s", lines[i]);
-        screen_end_line(screen);
+        screen_line(screen, INK_PLAIN, "%s", lines[i]);
     }
 }
 
 static void draw_object(Screen *screen, const ObjectPatch *patch, size_t index, const char *folder)
 {
-    draw_heading(screen, patch->label);
+    screen_heading(screen, "%s", patch->label);
     g_autoptr(Table) table = table_new("ww");
     add_fields(table, "", patch->before, patch->after);
     table_draw(table, screen);
@@ -208,14 +187,14 @@ static void draw_object(Screen *screen, const ObjectPatch *patch, size_t index, 
                     "%s cannot hold this change, so the patch moves the object to %s.", patch->moved_from,
                     value_string(value_get(patch->changes, "apiVersion")));
     }
-    draw_heading(screen, "Merge into its manifest or chart (a list replaces the old one)");
+    screen_heading(screen, "Merge into its manifest or chart (a list replaces the old one)");
     g_autofree char *yaml = yaml_block(patch->changes);
     draw_verbatim(screen, yaml);
     if (folder && patch->served) {
         g_autofree char *name = patch_file_name(index);
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autofree char *command = patch_command(patch, path);
-        draw_heading(screen, "Or patch the cluster");
+        screen_heading(screen, "Or patch the cluster");
         draw_verbatim(screen, command);
     }
 }
@@ -223,12 +202,11 @@ static void draw_object(Screen *screen, const ObjectPatch *patch, size_t index, 
 static void draw_settings(Screen *screen, const char *heading, const Value *settings)
 {
     if (value_count(settings) > 0) {
-        draw_heading(screen, heading);
+        screen_heading(screen, "%s", heading);
     }
     for (size_t i = 0; i < value_count(settings); i++) {
         g_autofree char *value = yaml_line(value_at(settings, i));
-        screen_put(screen, INK_PLAIN, "  %s=%s", value_key_at(settings, i), value);
-        screen_end_line(screen);
+        screen_line(screen, INK_PLAIN, "  %s=%s", value_key_at(settings, i), value);
     }
 }
 
@@ -288,8 +266,8 @@ static void draw_made_up_load(Screen *screen, const Tuning *tuning)
 {
     g_autofree char *flags = tune_made_up_flags(tuning);
     if (flags) {
-        draw_heading(screen,
-                     "A made-up load is resized when the autoscaler changes. To run the same one again, add");
+        screen_heading(
+            screen, "A made-up load is resized when the autoscaler changes. To run the same one again, add");
         draw_verbatim(screen, flags);
     }
 }
@@ -311,17 +289,17 @@ static void draw_search(Screen *screen, const Tuning *tuning)
 
 static void draw_front(Screen *screen, const Tuning *tuning)
 {
-    draw_heading(screen, "Of those tried so far, none beats these in both cost and p95");
+    screen_heading(screen, "Of those tried so far, none beats these in both cost and p95");
     g_autoptr(Table) table = table_new("rrrrrrw");
     for (size_t c = 0; c < G_N_ELEMENTS(SHOWN); c++) {
-        table_add(table, INK_FAINT, "%s", SHOWN[c].heading);
+        table_add(table, INK_FAINT, "%s", figure_heading(SHOWN[c]));
     }
     table_add(table, INK_FAINT, "meets");
     table_add(table, INK_FAINT, "settings");
     for (guint i = 0; i < tuning->front->len; i++) {
         const Candidate *candidate = tuning->front->pdata[i];
         for (size_t c = 0; c < G_N_ELEMENTS(SHOWN); c++) {
-            add_mean(table, candidate, &SHOWN[c]);
+            add_mean(table, candidate, SHOWN[c]);
         }
         add_seeds_met(table, candidate);
         table_add(table, INK_PLAIN, "%s", candidate->name);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/input/scenario/surge.h"
+#include "sim/output/common/figure_words.h"
 #include "sim/output/common/verdict.h"
 #include "sim/spec/shell.h"
 
@@ -14,16 +15,15 @@ typedef struct {
     FigureKind figure;
     ExpectKind bound;
     const char *name;
-    Words (*in_words)(double);
     double least; /* rise that matters */
 } Watched;
 
 static const Watched WATCHED[] = {
-    {FIGURE_P50, EXPECT_P50, "p50", words_duration, 0.01},
-    {FIGURE_P95, EXPECT_P95, "p95", words_duration, 0.01},
-    {FIGURE_P99, EXPECT_P99, "p99", words_duration, 0.01},
-    {FIGURE_FAILED, EXPECT_FAILED, "the failed share", words_percent, 0.001},
-    {FIGURE_SCALE_EVENTS, EXPECT_SCALE_EVENTS, "the count of scale events", words_number, 10},
+    {FIGURE_P50, EXPECT_P50, "p50", 0.01},
+    {FIGURE_P95, EXPECT_P95, "p95", 0.01},
+    {FIGURE_P99, EXPECT_P99, "p99", 0.01},
+    {FIGURE_FAILED, EXPECT_FAILED, "the failed share", 0.001},
+    {FIGURE_SCALE_EVENTS, EXPECT_SCALE_EVENTS, "the count of scale events", 10},
 };
 
 static bool is_bounded(const Spec *spec, ExpectKind kind)
@@ -48,7 +48,8 @@ static void append_price(GString *text, const Tuning *tuning)
         if (!is_bounded(today->spec, one->bound) && rise.change == CHANGE_HIGHER &&
             after >= before * MUCH_WORSE && rise.mean >= one->least) {
             g_string_append_printf(text, "%s %s rises from %s to %s", count++ ? "," : " Warning:", one->name,
-                                   one->in_words(before).text, one->in_words(after).text);
+                                   figure_words(one->figure, before).text,
+                                   figure_words(one->figure, after).text);
         }
     }
     if (count > 0) {

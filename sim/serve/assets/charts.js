@@ -6,7 +6,10 @@ const PALE = { [BLUE]: "#5b9bd0", [ORANGE]: "#d98a55", [GREEN]: "#4fa886" };
 const CHARTS = [
   { title: "Requests a second", series: [["rps", "load", BLUE], ["capacity_rps", "capacity", GREEN]] },
   { title: "Pods", series: [["replicas", "wanted", ORANGE], ["ready", "ready", GREEN]] },
-  { title: "The HPA's metric (as a utilization, 1 is 100%)", series: [["hpa_true", "true", BLUE], ["hpa_sees", "as seen", ORANGE]] },
+  {
+    title: "The HPA's metric (as a utilization, 1 is 100%)",
+    series: [["hpa_target", "target", GREEN], ["hpa_true", "true", BLUE], ["hpa_sees", "as seen", ORANGE]],
+  },
   { title: "Latency, seconds", series: [["p95_s", "p95", BLUE]] },
   { title: "Failures a second", series: [["failed_rps", "failed", ORANGE]] },
 ];

@@ -1,0 +1,33 @@
+#include "sim/output/common/figure_words.h"
+
+#include <math.h>
+
+#define FAILED_SHARE_LEAST 1e-9
+
+static const struct {
+    const char *heading;
+    Words (*in_words)(double);
+} LOOKS[FIGURE_KINDS] = {
+    [FIGURE_COST] = {"cost", words_money},
+    [FIGURE_P50] = {"p50", words_duration},
+    [FIGURE_P95] = {"p95", words_duration},
+    [FIGURE_P99] = {"p99", words_duration},
+    [FIGURE_FAILED] = {"failed", words_percent},
+    [FIGURE_SCALE_EVENTS] = {"scale events", words_number},
+    [FIGURE_POD_HOURS] = {"pod-hours", words_number},
+};
+
+const char *figure_heading(FigureKind kind)
+{
+    return LOOKS[kind].heading;
+}
+
+bool figure_is_nothing(FigureKind kind, double figure)
+{
+    return kind == FIGURE_FAILED && fabs(figure) < FAILED_SHARE_LEAST;
+}
+
+Words figure_words(FigureKind kind, double figure)
+{
+    return LOOKS[kind].in_words(figure_is_nothing(kind, figure) ? 0 : figure);
+}

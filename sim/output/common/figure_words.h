@@ -1,0 +1,13 @@
+/* A candidate's figures as every table and picture shows them. */
+#pragma once
+
+#include "sim/spec/words.h"
+#include "sim/study/figures.h"
+
+const char *figure_heading(FigureKind kind);
+
+/* Whether it is a mere share of a request, which only the flow engine's arithmetic leaves. */
+bool figure_is_nothing(FigureKind kind, double figure);
+
+/* With its unit; such a share is 0. */
+Words figure_words(FigureKind kind, double figure);
