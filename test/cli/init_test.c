@@ -9,6 +9,7 @@
 static void succeeds(Scratch *scratch, const char *arguments)
 {
     g_auto(Ran) ran = program_run(scratch, 0, arguments);
+    cr_assert_str_not_empty(ran.out);
 }
 
 static void is_refused(Scratch *scratch, int status, const char *arguments, const char *message)
@@ -99,6 +100,7 @@ Test(init, never_overwrites)
     is_refused(scratch, 2, "init app.yaml --out link.lua", "link.lua: it exists already");
     g_auto(Ran) piped =
         program_run_in(scratch, (Surroundings){.input = "app.yaml"}, 2, "init - --out piped.lua");
+    assert_says(piped.err, "piped-manifests.yaml: it exists already");
     succeeds(scratch, "init app.yaml --out other.lua");
     for (size_t i = 0; i < G_N_ELEMENTS(mine); i++) {
         g_autofree char *text = program_file(scratch, mine[i]);
@@ -137,6 +139,7 @@ Test(init, saves_piped_manifests_without_their_secrets)
     scratch_write(scratch, "chart.txt", chart);
     g_auto(Ran) ran =
         program_run_in(scratch, (Surroundings){.input = "chart.txt"}, 0, "init - --out sim/shop.lua");
+    assert_says(ran.out, "Wrote sim/shop-manifests.yaml");
     g_autofree char *copy = program_file(scratch, "sim/shop-manifests.yaml");
     cr_assert_null(strstr(copy, "Secret"));
     g_autoptr(json_t) alone = program_json(scratch, 0, "run app.yaml" QUICKLY);

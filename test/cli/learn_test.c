@@ -108,3 +108,15 @@ Test(learn, pages_keep_text_as_text)
     g_auto(Ran) twice = program_run(scratch, 2, "learn own.lua own.lua --export class");
     assert_says(twice.err, "two pages");
 }
+
+Test(learn, an_export_spares_a_page_of_the_user)
+{
+    g_autoptr(Scratch) scratch = scratch_new();
+    scratch_write(scratch, "site/index.html", "mine");
+    g_auto(Ran) ran =
+        program_run_in(scratch, (Surroundings){.path = "/nowhere"}, 3, "learn zero --export site");
+    assert_says(ran.err, "index.html");
+    g_autofree char *index = program_file(scratch, "site/index.html");
+    cr_assert_str_eq(index, "mine");
+    cr_assert_not(g_file_test(scratch_path(scratch, "site/zero.html"), G_FILE_TEST_EXISTS));
+}

@@ -103,6 +103,7 @@ Test(completion, offers_only_values_that_are_accepted)
             g_autofree char *arguments =
                 g_strdup_printf("run app.yaml --load load.csv %s %s", FLAGS[id].name, *word);
             g_auto(Ran) ran = program_run(scratch, 0, arguments);
+            cr_assert_str_not_empty(ran.out);
         }
     }
 }
