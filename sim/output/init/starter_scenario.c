@@ -111,18 +111,6 @@ bool starter_guesses_metrics(const WorkloadSpec *workload)
     return lines->len > 0;
 }
 
-static bool workload_scales_on_memory(const WorkloadSpec *workload)
-{
-    bool found = false;
-    for (size_t i = 0; i < workload->hpa_count; i++) {
-        const HpaSpec *hpa = &workload->hpas[i].spec;
-        for (const HpaMetric *metric = hpa->metrics; metric < hpa->metrics + hpa->metric_count; metric++) {
-            found |= hpa_metric_is_resource(metric) && metric->resource == RESOURCE_MEMORY;
-        }
-    }
-    return found;
-}
-
 static void append_costs(const Entry *entry, const WorkloadSpec *workload)
 {
     const AppSpec *app = &workload->app;
