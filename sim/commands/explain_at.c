@@ -5,12 +5,8 @@
 
 static size_t picked_workload(const Spec *spec)
 {
-    for (size_t i = 0; i < spec->workload_count; i++) {
-        if (g_strcmp0(spec->picked, spec->workloads[i].name) == 0) {
-            return i;
-        }
-    }
-    return EVERY_WORKLOAD;
+    const WorkloadSpec *picked = spec->picked ? spec_workload_named(spec, spec->picked) : NULL;
+    return picked ? (size_t)(picked - spec->workloads) : EVERY_WORKLOAD;
 }
 
 bool command_explain_at(const Options *options, Outcome *outcome, GError **error)

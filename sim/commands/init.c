@@ -2,6 +2,7 @@
 
 #include "sim/commands/commands.h"
 #include "sim/commands/init_sources.h"
+#include "sim/input/scenario/scenario_file.h"
 #include "sim/output/formats/file_set.h"
 #include "sim/output/init/new_files.h"
 #include "sim/output/init/starter.h"
@@ -65,12 +66,6 @@ static StarterPolicy example_policy(const WorkloadSpec *workload)
                            CLAMP(2.0 * range->min, 1, range->max)};
 }
 
-static bool inputs_is_scenario(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && g_ascii_strcasecmp(dot, ".lua") == 0;
-}
-
 /* --out is the file, or its folder. */
 static char *scenario_path(const char *out)
 {
@@ -79,14 +74,14 @@ static char *scenario_path(const char *out)
     }
     const char *lead = out[0] == '-' ? "./" : ""; /* or it would pass for a flag */
     g_autofree char *path =
-        inputs_is_scenario(out) ? g_strdup(out) : g_build_filename(out, SCENARIO_FILE, NULL);
+        scenario_file_is_lua(out) ? g_strdup(out) : g_build_filename(out, SCENARIO_FILE, NULL);
     return g_strconcat(lead, path, NULL);
 }
 
 static bool check_operands(char **operands, GError **error)
 {
     for (; *operands; operands++) {
-        if (inputs_is_scenario(*operands)) {
+        if (scenario_file_is_lua(*operands)) {
             g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                         "%s: this is a scenario, expected manifests; to name the new scenario, use --out",
                         *operands);

@@ -6,6 +6,7 @@
 #include "sim/input/document/text_file.h"
 #include "sim/input/document/yaml_text.h"
 #include "sim/input/lua/evaluate.h"
+#include "sim/input/scenario/scenario_file.h"
 #include "sim/spec/embedded.h"
 #include "sim/spec/limits.h"
 
@@ -231,8 +232,7 @@ Lesson *lesson_find(const char *name, GError **error)
 
 Lesson *lesson_load(const char *name, GError **error)
 {
-    const char *dot = strrchr(name, '.');
-    if (!dot || g_ascii_strcasecmp(dot, ".lua") != 0) {
+    if (!scenario_file_is_lua(name)) {
         return lesson_find(name, error);
     }
     g_autofree char *text = text_file_read(name, LIMIT_DOCUMENT_MIB, NULL, error);

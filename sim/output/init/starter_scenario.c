@@ -1,3 +1,4 @@
+#include "sim/input/scenario/metric_sources.h"
 #include "sim/input/scenario/surge.h"
 #include "sim/output/formats/lua_text.h"
 #include "sim/output/init/starter.h"
@@ -70,13 +71,8 @@ static bool is_guessed(const WorkloadSpec *workload, const AttachedHpa *hpa, siz
 
 static void append_source(GString *text, const MetricSource *source)
 {
-    static const char *const NAMES[] = {[SIGNAL_RPS] = "rps",
-                                        [SIGNAL_INFLIGHT] = "inflight",
-                                        [SIGNAL_BACKLOG] = "backlog",
-                                        [SIGNAL_WORKER_UTILIZATION] = "worker_utilization",
-                                        [SIGNAL_LATENCY] = "latency"};
-    g_assert(source->signal < G_N_ELEMENTS(NAMES));
-    g_string_append_printf(text, "{ source = \"%s\"", NAMES[source->signal]);
+    g_assert(source->signal < SIGNAL_SCRIPT);
+    g_string_append_printf(text, "{ source = \"%s\"", SIGNAL_NAMES[source->signal]);
     if (source->scale != 1) {
         g_string_append_printf(text, ", scale = %.15g", source->scale);
     }
