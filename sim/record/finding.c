@@ -2,53 +2,8 @@
 #include "sim/record/findings/detector.h"
 #include "sim/record/recorders.h"
 
-/* Causes come before their symptoms: within a level this is the order of the findings, and a detector can
- * ask what those above it have raised. */
-static const Detector *const DETECTORS[] = {
-    &DETECT_TWO_AUTOSCALERS,
-    &DETECT_WAKE_SETUP,
-    &DETECT_STUCK_AT_ZERO,
-    &DETECT_NEVER_WAKES,
-    &DETECT_VPA_CONFLICT,
-    &DETECT_VPA_FEW_REPLICAS,
-    &DETECT_KEDA,
-    &DETECT_SLEEPS_UNDER_LOAD,
-    &DETECT_ANNOTATION_IGNORED,
-    &DETECT_REQUESTS,
-    &DETECT_TARGET_UNREACHABLE,
-    &DETECT_WRONG_TARGET_TYPE,
-    &DETECT_METRIC_IGNORES_REPLICAS,
-    &DETECT_METRICS_MISSING,
-    &DETECT_QUOTA,
-    &DETECT_NO_ROOM,
-    &DETECT_OOM_KILLED,
-    &DETECT_EVICTED,
-    &DETECT_PROBE_KILLED,
-    &DETECT_READINESS_CASCADE,
-    &DETECT_WASTED_WORK,
-    &DETECT_STICKY_CONNECTIONS,
-    &DETECT_IO_BOUND,
-    &DETECT_MEMORY_HOLDS_REPLICAS,
-    &DETECT_ROLLOUT_GAP,
-    &DETECT_POD_ENDS,
-    &DETECT_NO_READINESS_PROBE,
-    &DETECT_STARTUP_SPIKE,
-    &DETECT_WAKE_TIMEOUT,
-    &DETECT_CONCURRENCY_TOO_HIGH,
-    &DETECT_KEPT_AWAKE,
-    &DETECT_AT_MAX_REPLICAS,
-    &DETECT_RATE_LIMITED,
-    &DETECT_SLOW_PROBE,
-    &DETECT_REPLICAS_RESET,
-    &DETECT_THROTTLED,
-    &DETECT_OVERLOADED,
-    &DETECT_LEFTOVERS,
-    &DETECT_TOLERANCE_IGNORED,
-    &DETECT_FLAPPING,
-    &DETECT_BUDGET_KEEPS_NODES,
-    &DETECT_HELD,
-    &DETECT_TOO_KIND,
-};
+#define ADDRESS_OF(detector) &(detector),
+static const Detector *const DETECTORS[] = {EACH_DETECTOR(ADDRESS_OF)};
 
 #define DETECTOR_COUNT G_N_ELEMENTS(DETECTORS)
 
@@ -117,6 +72,9 @@ static GPtrArray *conclude(const Detection *detection)
         for (size_t d = 0; d < DETECTOR_COUNT; d++) {
             DETECTORS[d]->report(detection->watches[i].states[d], &report);
         }
+    }
+    for (guint i = 0; i < findings->len; i++) {
+        finding_close(findings->pdata[i]);
     }
     g_ptr_array_sort(findings, by_level); /* stable */
     return findings;

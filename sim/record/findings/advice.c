@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "sim/record/findings/metric.h"
-#include "sim/record/findings/own_advice.h"
-#include "sim/record/findings/wake_advice.h"
+#include "sim/record/findings/scaler_terms.h"
+#include "sim/spec/shell.h"
 
 #define FORMATTED(text, format)                                                                              \
     va_list arguments;                                                                                       \
@@ -55,9 +55,7 @@ void report_more(Report *report, const char *format, ...)
 void report_fix(Report *report, const char *format, ...)
 {
     FORMATTED(more, format);
-    g_assert(latest(report)->settings[0] == NULL);
-    g_autofree char *own = wake_advice_applies(report->workload) ? wake_advice_text(report->workload, more)
-                                                                 : own_advice_text(report->workload, more);
+    g_autofree char *own = scaler_terms_sentence(report->workload, more);
     append(&latest(report)->fix, own);
 }
 
@@ -77,20 +75,29 @@ static void add_setting(Report *report, const char *bare)
     finding->settings = g_renew(char *, finding->settings, count + 2);
     finding->settings[count] = setting;
     finding->settings[count + 1] = NULL;
-
-    g_autofree char *word = shell_word(setting);
-    append(&finding->fix, count == 0 ? "Try: --set" : "--set");
-    append(&finding->fix, word);
 }
 
 void report_set(Report *report, const char *format, ...)
 {
     FORMATTED(setting, format);
-    g_autofree char *own = wake_advice_applies(report->workload)
-                               ? wake_advice_setting(report->workload, latest(report), setting)
-                               : own_advice_setting(report->workload, setting);
+    g_autofree char *own = scaler_terms_setting(report->workload, setting);
+    const char *lack = scaler_terms_lack(report->workload);
     if (own) {
         add_setting(report, own);
+    } else if (lack && !strstr(latest(report)->fix, lack)) {
+        append(&latest(report)->fix, lack);
+    }
+}
+
+void finding_close(Finding *finding)
+{
+    g_autoptr(GString) flags = g_string_new("Try:");
+    for (char **setting = finding->settings; *setting; setting++) {
+        shell_append_word(flags, "--set");
+        shell_append_word(flags, *setting);
+    }
+    if (finding->settings[0]) {
+        append(&finding->fix, flags->str);
     }
 }
 
@@ -221,12 +228,42 @@ bool report_has_wasted_work(const Report *report)
     return report_has(report, "retry-storm") || report_has(report, "abandoned-work");
 }
 
+bool has_start_gate(const WorkloadSpec *workload)
+{
+    const Container *main = &workload->pod.containers[workload->pod.main];
+    return main->readiness.present || main->startup.present;
+}
+
+void report_add_readiness_probe(Report *report)
+{
+    report_fix(report, "Add a readiness probe, on the app's own port.");
+    report_set_in_container(report, report->workload->pod.main,
+                            "readinessProbe={tcpSocket: {port: 8080}, periodSeconds: %d}", QUICK_PERIOD_S);
+}
+
+/* Without a probe, the longer start would only send requests to a pod that does not listen. */
 void report_warm_first(Report *report)
 {
     const AppSpec *app = &report->workload->app;
     report_fix(report, "Warm up before the readiness probe passes.");
     report_set(report, "app.startup=%.0f", ceil(time_to_s(app->startup_ms + app->warmup_ms)));
     report_set(report, "app.warmup.slowdown=1");
+    if (!has_start_gate(report->workload)) {
+        report_add_readiness_probe(report);
+    }
+}
+
+int32_t report_most_killed(const Report *report, TimedKind kind)
+{
+    int32_t most = 0;
+    for (size_t i = 0; i < report->spec->event_count; i++) {
+        const TimedEvent *event = &report->spec->events[i];
+        if (event->kind == kind && (event->workload == EVERY_WORKLOAD || kind == TIMED_KILL_NODES ||
+                                    &report->spec->workloads[event->workload] == report->workload)) {
+            most = MAX(most, event->count);
+        }
+    }
+    return most;
 }
 
 Words words_cpu(double cores)

@@ -1,10 +1,14 @@
 /* How a detector writes a finding: report_raise, then report_fix, then any settings that carry the fix out.
- */
+ * Fixes are worded for an HPA, and come out in the terms of the workload's own scaler. */
 #pragma once
 
 #include "sim/engine/observer.h"
 #include "sim/record/result.h"
 #include "sim/spec/words.h"
+
+enum {
+    QUICK_PERIOD_S = 2, /* of the probes that fixes suggest */
+};
 
 /* What a detector may know of the workload that it reports on. */
 typedef struct {
@@ -52,6 +56,13 @@ bool report_explains_overload(const Report *report);
 /* Whether `retry-storm` or `abandoned-work` was raised. */
 bool report_has_wasted_work(const Report *report);
 
+/* The most pods, or nodes, that one of the scenario's events takes from the workload. */
+int32_t report_most_killed(const Report *report, TimedKind kind);
+
+/* Whether a probe keeps requests from a pod until it listens. */
+bool has_start_gate(const WorkloadSpec *workload);
+void report_add_readiness_probe(Report *report);
+
 /* The fix that moves the warm-up ahead of readiness. */
 void report_warm_first(Report *report);
 
@@ -70,4 +81,6 @@ Words words_some_requests(double count);
 /* Quoted if a shell needs that. For the caller to free. */
 char *shell_word(const char *text);
 
+/* Ends the fix with its settings as flags, once all are in. */
+void finding_close(Finding *finding);
 void finding_free(void *element);

@@ -1,5 +1,5 @@
 /* A detector raises one finding code, or a few that belong together, for one workload at a time. To add one,
- * define it in this folder, declare it here and give it a row in the table of ../finding.c.
+ * define it in a file of this folder and give it a row in EACH_DETECTOR below.
  *
  * Its state starts zeroed, and stays so under `check`: one report function serves with and without a run. */
 #pragma once
@@ -31,18 +31,52 @@ typedef struct {
     void (*clear)(void *state);
 } Detector;
 
-extern const Detector DETECT_TWO_AUTOSCALERS, DETECT_REPLICAS_RESET, DETECT_STUCK_AT_ZERO;
-extern const Detector DETECT_KEDA;
-extern const Detector DETECT_NEVER_WAKES, DETECT_SLEEPS_UNDER_LOAD;
-extern const Detector DETECT_REQUESTS, DETECT_TARGET_UNREACHABLE, DETECT_WRONG_TARGET_TYPE;
-extern const Detector DETECT_METRIC_IGNORES_REPLICAS, DETECT_METRICS_MISSING;
-extern const Detector DETECT_TOLERANCE_IGNORED, DETECT_HELD;
-extern const Detector DETECT_AT_MAX_REPLICAS, DETECT_RATE_LIMITED, DETECT_QUOTA, DETECT_NO_ROOM;
-extern const Detector DETECT_FLAPPING, DETECT_STARTUP_SPIKE, DETECT_SLOW_PROBE, DETECT_NO_READINESS_PROBE;
-extern const Detector DETECT_WAKE_SETUP, DETECT_KEPT_AWAKE, DETECT_WAKE_TIMEOUT, DETECT_CONCURRENCY_TOO_HIGH;
-extern const Detector DETECT_ANNOTATION_IGNORED;
-extern const Detector DETECT_BUDGET_KEEPS_NODES, DETECT_VPA_CONFLICT, DETECT_VPA_FEW_REPLICAS;
-extern const Detector DETECT_THROTTLED, DETECT_OOM_KILLED, DETECT_EVICTED, DETECT_MEMORY_HOLDS_REPLICAS;
-extern const Detector DETECT_IO_BOUND, DETECT_PROBE_KILLED, DETECT_READINESS_CASCADE;
-extern const Detector DETECT_WASTED_WORK, DETECT_STICKY_CONNECTIONS, DETECT_ROLLOUT_GAP, DETECT_POD_ENDS;
-extern const Detector DETECT_OVERLOADED, DETECT_LEFTOVERS, DETECT_TOO_KIND;
+/* Causes come before their symptoms: within a level this is the order of the findings, and a detector can
+ * ask what those above it have raised. */
+#define EACH_DETECTOR(ROW)                                                                                   \
+    ROW(DETECT_TWO_AUTOSCALERS)                                                                              \
+    ROW(DETECT_WAKE_SETUP)                                                                                   \
+    ROW(DETECT_STUCK_AT_ZERO)                                                                                \
+    ROW(DETECT_NEVER_WAKES)                                                                                  \
+    ROW(DETECT_VPA_CONFLICT)                                                                                 \
+    ROW(DETECT_VPA_FEW_REPLICAS)                                                                             \
+    ROW(DETECT_KEDA)                                                                                         \
+    ROW(DETECT_SLEEPS_UNDER_LOAD)                                                                            \
+    ROW(DETECT_ANNOTATION_IGNORED)                                                                           \
+    ROW(DETECT_REQUESTS)                                                                                     \
+    ROW(DETECT_TARGET_UNREACHABLE)                                                                           \
+    ROW(DETECT_WRONG_TARGET_TYPE)                                                                            \
+    ROW(DETECT_METRIC_IGNORES_REPLICAS)                                                                      \
+    ROW(DETECT_METRICS_MISSING)                                                                              \
+    ROW(DETECT_QUOTA)                                                                                        \
+    ROW(DETECT_NO_ROOM)                                                                                      \
+    ROW(DETECT_OOM_KILLED)                                                                                   \
+    ROW(DETECT_EVICTED)                                                                                      \
+    ROW(DETECT_PROBE_KILLED)                                                                                 \
+    ROW(DETECT_READINESS_CASCADE)                                                                            \
+    ROW(DETECT_WASTED_WORK)                                                                                  \
+    ROW(DETECT_STICKY_CONNECTIONS)                                                                           \
+    ROW(DETECT_IO_BOUND)                                                                                     \
+    ROW(DETECT_MEMORY_HOLDS_REPLICAS)                                                                        \
+    ROW(DETECT_ROLLOUT_GAP)                                                                                  \
+    ROW(DETECT_POD_ENDS)                                                                                     \
+    ROW(DETECT_NO_READINESS_PROBE)                                                                           \
+    ROW(DETECT_STARTUP_SPIKE)                                                                                \
+    ROW(DETECT_WAKE_TIMEOUT)                                                                                 \
+    ROW(DETECT_CONCURRENCY_TOO_HIGH)                                                                         \
+    ROW(DETECT_KEPT_AWAKE)                                                                                   \
+    ROW(DETECT_AT_MAX_REPLICAS)                                                                              \
+    ROW(DETECT_RATE_LIMITED)                                                                                 \
+    ROW(DETECT_SLOW_PROBE)                                                                                   \
+    ROW(DETECT_REPLICAS_RESET)                                                                               \
+    ROW(DETECT_THROTTLED)                                                                                    \
+    ROW(DETECT_OVERLOADED)                                                                                   \
+    ROW(DETECT_LEFTOVERS)                                                                                    \
+    ROW(DETECT_TOLERANCE_IGNORED)                                                                            \
+    ROW(DETECT_FLAPPING)                                                                                     \
+    ROW(DETECT_BUDGET_KEEPS_NODES)                                                                           \
+    ROW(DETECT_HELD)                                                                                         \
+    ROW(DETECT_TOO_KIND)
+
+#define DECLARE_DETECTOR(name) extern const Detector name;
+EACH_DETECTOR(DECLARE_DETECTOR)

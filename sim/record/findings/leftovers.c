@@ -43,20 +43,6 @@ static void note_failures(void *state, const Interval *interval)
     }
 }
 
-/* The most that one of the scenario's events kills. */
-static int32_t most_killed(const Report *report, TimedKind kind)
-{
-    int32_t most = 0;
-    for (size_t i = 0; i < report->spec->event_count; i++) {
-        const TimedEvent *event = &report->spec->events[i];
-        if (event->kind == kind && (event->workload == EVERY_WORKLOAD || kind == TIMED_KILL_NODES ||
-                                    &report->spec->workloads[event->workload] == report->workload)) {
-            most = MAX(most, event->count);
-        }
-    }
-    return most;
-}
-
 static void report_outage(Report *report, const Leftovers *left)
 {
     static const char *const CAUSES[] = {"oom-killed",
@@ -86,8 +72,8 @@ static void report_outage(Report *report, const Leftovers *left)
     report_raise(report, "no-ready-pod", LEVEL_WARNING, "About %s found no ready pod, first by %s.",
                  words_some_requests(failed - left->before_first).text,
                  words_time(left->first_outage_s).text);
-    const int32_t killed = most_killed(report, TIMED_KILL_PODS);
-    const int32_t nodes = most_killed(report, TIMED_KILL_NODES);
+    const int32_t killed = report_most_killed(report, TIMED_KILL_PODS);
+    const int32_t nodes = report_most_killed(report, TIMED_KILL_NODES);
     if (killed > 0) {
         report_more(report, "The scenario kills up to %s at once.", words_count(killed, "pod").text);
     }

@@ -2,27 +2,10 @@
 #include "sim/record/findings/detector.h"
 #include "sim/record/recorders.h"
 
-enum {
-    QUICK_PERIOD_S = 2,
-};
-
-static bool has_gate(const WorkloadSpec *workload)
-{
-    const Container *main = &workload->pod.containers[workload->pod.main];
-    return main->readiness.present || main->startup.present;
-}
-
-static void add_readiness_probe(Report *report)
-{
-    report_fix(report, "Add a readiness probe, on the app's own port.");
-    report_set_in_container(report, report->workload->pod.main,
-                            "readinessProbe={tcpSocket: {port: 8080}, periodSeconds: %d}", QUICK_PERIOD_S);
-}
-
 static void report_no_probe(const void *state G_GNUC_UNUSED, Report *report)
 {
     const WorkloadSpec *workload = report->workload;
-    if (has_gate(workload) || workload->app.service.kind != SERVICE_HTTP) {
+    if (has_start_gate(workload) || workload->app.service.kind != SERVICE_HTTP) {
         return;
     }
     const char *name = workload->pod.containers[workload->pod.main].name;
@@ -33,12 +16,12 @@ static void report_no_probe(const void *state G_GNUC_UNUSED, Report *report)
             "probe, and takes %s to start.",
             words_number(round(report->run->failed_by[FAILURE_NOT_LISTENING])).text, name,
             words_duration(time_to_s(workload->app.startup_ms)).text);
-        add_readiness_probe(report);
+        report_add_readiness_probe(report);
     } else if (!report->run && workload_is_autoscaled(workload)) {
         report_raise(report, "no-readiness-probe", LEVEL_INFO,
                      "Container %s has no readiness probe, so a new pod is sent requests before it listens.",
                      name);
-        add_readiness_probe(report);
+        report_add_readiness_probe(report);
     }
 }
 
@@ -101,9 +84,9 @@ static void report_spike(const void *state, Report *report)
                  "it went to %d pods where the requests called for %s.",
                  words_time(time_to_s(time_floor(spikes->at_ms))).text, spikes->reached,
                  words_number(spikes->needed).text);
-    if (!has_gate(workload) && workload->app.startup_cores > 0) {
+    if (!has_start_gate(workload) && workload->app.startup_cores > 0) {
         report_fix(report, "The HPA leaves out the CPU of pods that are not ready yet.");
-        add_readiness_probe(report);
+        report_add_readiness_probe(report);
         return;
     }
     report_fix(report, "Warm up before the readiness probe passes, or have the HPA wait it out, which also "

@@ -123,11 +123,11 @@ static void note(void *state, const Sync *sync)
     }
 }
 
-static void raise_hold(Report *report, const char *code, const Hold *hold, double total_s)
+static void raise_hold(Report *report, HeldKind kind, const Hold *hold, double total_s)
 {
     const HpaMetric *metric = &hold->hpa->metrics[hold->metric];
     report_raise(
-        report, code, LEVEL_INFO,
+        report, kind == HELD_ROUNDED ? "held-by-rounding" : "held-by-tolerance", LEVEL_INFO,
         "For %s or more, %s stayed off its target of %s and nothing moved; at the farthest it read %s "
         "on %s.",
         words_duration(60 * floor(total_s / 60)).text, metric->name,
@@ -138,7 +138,7 @@ static void raise_hold(Report *report, const char *code, const Hold *hold, doubl
 
 static void report_band(Report *report, const Hold *hold, double total_s, bool above)
 {
-    raise_hold(report, "held-by-tolerance", hold, total_s);
+    raise_hold(report, above ? HELD_ABOVE : HELD_BELOW, hold, total_s);
     report_more(report, "That is within the tolerance of %s of the target.",
                 words_percent(hold->tolerance).text);
     report_fix(report, "If that matters, narrow the band, at the price of more scaling.");
@@ -157,7 +157,7 @@ static void report_rounding(Report *report, const Hold *hold, double total_s)
     const HpaMetric *metric = &hold->hpa->metrics[hold->metric];
     const double exact = mean_ratio(hold) * hold->replicas;
     const double with_fewer = exact / (hold->replicas - 1) * (double)metric->target;
-    raise_hold(report, "held-by-rounding", hold, total_s);
+    raise_hold(report, HELD_ROUNDED, hold, total_s);
     report_more(report, "That calls for %s pods, which rounds up; one fewer would read %s.",
                 words_number(exact).text, metric_words(metric, with_fewer).text);
     if (metric->target_type == HPA_TARGET_UTILIZATION && with_fewer <= 80) {
