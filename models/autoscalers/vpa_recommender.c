@@ -6,16 +6,18 @@
 #define GROWTH 1.05
 #define MARGIN 0.15
 #define LARGEST_AMOUNT 1e14
-#define ONE_DAY_MS (24 * HOUR_MS)
 #define SAMPLES_PER_DAY 1440.0
 #define RESCALE_AFTER_DAYS 30
+#define LOWER_PERCENTILE 0.5
+#define TARGET_PERCENTILE 0.9
+#define UPPER_PERCENTILE 0.95
 
 static const double FIRST_BUCKET[VPA_RESOURCES] = {10, 1e7};
 static const int64_t POD_MINIMUM[VPA_RESOURCES] = {25, INT64_C(250) << 20};
 
 static double days(TimeMs span_ms)
 {
-    return (double)span_ms / (double)ONE_DAY_MS;
+    return (double)span_ms / (double)DAY_MS;
 }
 
 static int64_t whole(double amount)
@@ -73,7 +75,7 @@ static void raise_peak(VpaHistory *history, VpaPeak *peak, int64_t bytes, bool o
     if (!peak->open || at_ms >= peak->ends_ms) {
         const TimeMs from_ms = peak->open ? peak->ends_ms : at_ms;
         *peak =
-            (VpaPeak){.open = true, .ends_ms = from_ms + ((at_ms - from_ms) / ONE_DAY_MS + 1) * ONE_DAY_MS};
+            (VpaPeak){.open = true, .ends_ms = from_ms + ((at_ms - from_ms) / DAY_MS + 1) * DAY_MS};
     } else if (bytes > peak_bytes(peak)) {
         add_sample(history, RESOURCE_MEMORY, peak_bytes(peak), -1, peak->ends_ms);
     } else {
@@ -114,12 +116,12 @@ VpaRecommendation vpa_recommend(const VpaHistory *history, const VpaPolicy *poli
             continue;
         }
         const int64_t least = POD_MINIMUM[kind] / (int64_t)container_count;
-        const int64_t target = estimate(history, kind, 0.9);
+        const int64_t target = estimate(history, kind, TARGET_PERCENTILE);
         int64_t lower = 0;
         int64_t upper = whole(LARGEST_AMOUNT);
         if (confidence > 0) {
-            lower = whole((double)estimate(history, kind, 0.5) * pow(1 + 0.001 / confidence, -2));
-            upper = whole((double)estimate(history, kind, 0.95) * (1 + 1 / confidence));
+            lower = whole((double)estimate(history, kind, LOWER_PERCENTILE) * pow(1 + 0.001 / confidence, -2));
+            upper = whole((double)estimate(history, kind, UPPER_PERCENTILE) * (1 + 1 / confidence));
         }
         result.uncapped.of[kind] = MAX(target, least);
         result.target.of[kind] = allowed(policy, kind, MAX(target, least));

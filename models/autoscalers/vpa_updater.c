@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <math.h>
 
+#include "models/base/compare.h"
+
 #define LONG_LIVED_MS (12 * HOUR_MS)
 #define WORTHWHILE_DIFF 0.1
 
@@ -119,7 +121,7 @@ VpaUrge vpa_judge_pod(const VpaStatus *status, const PodTemplate *pod, TimeMs ag
 
 int vpa_compare_urges(const VpaUrge *a, const VpaUrge *b)
 {
-    return a->grows != b->grows ? b->grows - a->grows : (a->diff < b->diff) - (a->diff > b->diff);
+    return a->grows != b->grows ? b->grows - a->grows : COMPARE(b->diff, a->diff);
 }
 
 bool vpa_may_disturb(const VpaSpec *spec, const VpaGroup *group, bool pending)

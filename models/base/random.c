@@ -2,12 +2,10 @@
 
 #include <stddef.h>
 
-#define GOLDEN_STEP UINT64_C(0x9e3779b97f4a7c15)
-
 static uint64_t absorb(uint64_t key, const char *text)
 {
     do {
-        key = random_mix(key + GOLDEN_STEP + (unsigned char)*text);
+        key = random_mix(key + RANDOM_GOLDEN_STEP + (unsigned char)*text);
     } while (*text++);
     return key;
 }
@@ -21,7 +19,7 @@ Random random_stream(uint64_t key)
 {
     Random random;
     for (size_t i = 0; i < 4; i++) {
-        key += GOLDEN_STEP;
+        key += RANDOM_GOLDEN_STEP;
         random.state[i] = random_mix(key);
     }
     return random;

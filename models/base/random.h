@@ -6,6 +6,9 @@
 #include <gsl/gsl_rng.h>
 #include <stdint.h>
 
+/* 2^64 over the golden ratio: what SplitMix64 adds from one draw to the next. */
+#define RANDOM_GOLDEN_STEP UINT64_C(0x9e3779b97f4a7c15)
+
 typedef struct {
     uint64_t state[4];
 } Random;

@@ -2,15 +2,20 @@
 
 #include <math.h>
 
+#include "models/base/compare.h"
+
 enum {
     MOST_TOGETHER = 100
 };
 
 #define BALANCED_LEAST_SCORE 0.5
+#define COST_PER_PRIORITY 0x1p-25
+#define MOST_COST_OF_POD 10.0
 
 typedef struct {
     int32_t booted, leaving;
-    double price, disruption;
+    double price;
+    double disruption; /* only under `Balanced` */
 } PoolTotals;
 
 typedef struct {
@@ -37,7 +42,8 @@ static double disruption_cost(const GArray *groups)
     double cost = 1;
     for (guint i = 0; i < groups->len; i++) {
         const PodGroup *group = &g_array_index(groups, PodGroup, i);
-        cost += group->count * fmin(fmax(1 + ldexp(group->shape.template->priority, -25), 0), 10);
+        const double each = 1 + group->shape.template->priority * COST_PER_PRIORITY;
+        cost += group->count * CLAMP(each, 0, MOST_COST_OF_POD);
     }
     return cost;
 }
@@ -50,7 +56,9 @@ static void add_up(const Fleet *fleet, PoolTotals *totals)
             totals[node->pool].booted++;
             totals[node->pool].leaving += node->phase != NODE_READY;
             totals[node->pool].price += node->type->price_per_hour;
-            totals[node->pool].disruption += disruption_cost(node->pods);
+            if (fleet->pools[node->pool].karpenter.policy == CONSOLIDATE_BALANCED) {
+                totals[node->pool].disruption += disruption_cost(node->pods);
+            }
         }
     }
 }
@@ -75,9 +83,7 @@ static void pass_init(Pass *pass, const Fleet *fleet)
     *pass = (Pass){
         .fleet = fleet, .saved = g_array_new(FALSE, FALSE, sizeof(SavedRoom)), .left = allowances_of(fleet)};
     add_up(fleet, pass->totals);
-    for (guint slot = 0; slot < fleet->nodes->len; slot++) {
-        room_index_set(&pass->rooms, slot, room_index_get(&fleet->rooms, slot));
-    }
+    pass->rooms = room_index_copy(&fleet->rooms);
     for (guint slot = 0; slot < fleet->nodes->len; slot++) {
         const FleetNode *node = fleet->nodes->pdata[slot];
         for (guint i = 0; node && node->phase == NODE_TAINTED && i < node->pods->len; i++) {
@@ -246,20 +252,20 @@ static Consolidation try_each(Pass *pass, const GArray *candidates)
     return move;
 }
 
-static int compare_candidates(const void *first, const void *second)
+static int most_gain_first(const void *a, const void *b)
 {
-    const Candidate *a = first;
-    const Candidate *b = second;
-    const double gain_a = a->node->type->price_per_hour / disruption_cost(a->pods);
-    const double gain_b = b->node->type->price_per_hour / disruption_cost(b->pods);
-    return (gain_a < gain_b) - (gain_a > gain_b);
+    return COMPARE(((const Candidate *)b)->gain, ((const Candidate *)a)->gain);
 }
 
 Consolidation consolidation_plan(const Fleet *fleet, GArray *candidates)
 {
     g_auto(Pass) pass;
     pass_init(&pass, fleet);
-    g_array_sort(candidates, compare_candidates);
+    for (guint i = 0; i < candidates->len; i++) {
+        Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        candidate->gain = candidate->node->type->price_per_hour / disruption_cost(candidate->pods);
+    }
+    g_array_sort(candidates, most_gain_first);
     g_autoptr(GArray) empty = eligible(&pass, candidates, DISRUPTION_EMPTY, true);
     if (empty->len > 0) {
         return move_of(&g_array_index(empty, Candidate, 0), empty->len, DISRUPTION_EMPTY);

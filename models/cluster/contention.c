@@ -4,11 +4,19 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "models/base/compare.h"
+
 /* The kubelet's cgroup shares. */
+enum {
+    SHARES_PER_CORE = 1024,
+    LEAST_SHARES = 2,
+    MOST_SHARES = 262144,
+};
+
 static double weight_of(const CpuClaim *claim)
 {
-    const int64_t shares = claim->request_milli * 1024 / 1000;
-    return (double)CLAMP(shares, 2, 262144);
+    const int64_t shares = claim->request_milli * SHARES_PER_CORE / 1000;
+    return (double)CLAMP(shares, LEAST_SHARES, MOST_SHARES);
 }
 
 static int least_greedy_first(const void *left, const void *right)
@@ -16,7 +24,7 @@ static int least_greedy_first(const void *left, const void *right)
     const CpuClaim *a = left;
     const CpuClaim *b = right;
     const double difference = a->wanted_cores * weight_of(b) - b->wanted_cores * weight_of(a);
-    return (difference > 0) - (difference < 0);
+    return COMPARE(difference, 0);
 }
 
 void contention_share_cpu(CpuClaim *claims, size_t count, double cores)
@@ -49,5 +57,5 @@ int contention_compare_for_eviction(const MemoryClaim *a, const MemoryClaim *b)
     if (a->priority != b->priority) {
         return a->priority < b->priority ? -1 : 1;
     }
-    return (a_excess < b_excess) - (a_excess > b_excess);
+    return COMPARE(b_excess, a_excess);
 }

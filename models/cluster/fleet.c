@@ -2,16 +2,21 @@
 
 #include <string.h>
 
+#include "models/base/random.h"
+
 bool pod_shape_equal(const PodShape *a, const PodShape *b)
 {
     return a->replica_set == b->replica_set && memcmp(&a->requests, &b->requests, sizeof a->requests) == 0;
 }
 
+#define UNSTATED_CPU_MILLI 100
+#define UNSTATED_MEMORY_BYTES (INT64_C(200) << 20)
+
 Resources pod_shape_scored_requests(const PodShape *shape)
 {
     const int64_t cpu = shape->requests.of[RESOURCE_CPU];
     const int64_t memory = shape->requests.of[RESOURCE_MEMORY];
-    return (Resources){{cpu > 0 ? cpu : 100, memory > 0 ? memory : INT64_C(200) << 20, 0}};
+    return (Resources){{cpu > 0 ? cpu : UNSTATED_CPU_MILLI, memory > 0 ? memory : UNSTATED_MEMORY_BYTES, 0}};
 }
 
 void fleet_init(Fleet *fleet, const NodePool *pools, size_t pool_count)
@@ -154,6 +159,33 @@ static void count_pods(GArray *groups, const PodShape *shape, int32_t change)
     g_array_append_val(groups, first);
 }
 
+static unsigned bit_of_set(uint64_t replica_set)
+{
+    return (unsigned)(random_mix(replica_set) % (UINT64_C(64) * SET_BIT_WORDS));
+}
+
+static void renew_set_bits(FleetNode *node)
+{
+    memset(node->set_bits, 0, sizeof node->set_bits);
+    for (guint i = 0; i < node->pods->len; i++) {
+        const unsigned bit = bit_of_set(g_array_index(node->pods, PodGroup, i).shape.replica_set);
+        node->set_bits[bit / 64] |= UINT64_C(1) << bit % 64;
+    }
+}
+
+/* The scheduler asks this of hundreds of nodes for each pod, and most have none. */
+int32_t fleet_node_count_set(const FleetNode *node, uint64_t replica_set)
+{
+    const unsigned bit = bit_of_set(replica_set);
+    const bool may_have = node->set_bits[bit / 64] >> bit % 64 & 1;
+    int32_t count = 0;
+    for (guint i = 0; may_have && i < node->pods->len; i++) {
+        const PodGroup *group = &g_array_index(node->pods, PodGroup, i);
+        count += group->shape.replica_set == replica_set ? group->count : 0;
+    }
+    return count;
+}
+
 static void change_pods(Fleet *fleet, FleetNode *node, const PodShape *shape, int32_t change)
 {
     const Resources scored = pod_shape_scored_requests(shape);
@@ -162,6 +194,7 @@ static void change_pods(Fleet *fleet, FleetNode *node, const PodShape *shape, in
         node->scored.of[kind] += scored.of[kind] * change;
     }
     count_pods(node->pods, shape, change);
+    renew_set_bits(node);
     publish(fleet, node);
 }
 

@@ -31,6 +31,10 @@ typedef enum {
     NODE_PHASES,
 } NodePhase;
 
+enum {
+    SET_BIT_WORDS = 4
+};
+
 typedef struct {
     size_t slot;
     size_t pool;
@@ -39,6 +43,7 @@ typedef struct {
     Room room;        /* what is left; below zero while it is promised before others have ended */
     Resources scored; /* the sum of its pods' scored requests */
     GArray *pods;     /* of PodGroup, none of them empty */
+    uint64_t set_bits[SET_BIT_WORDS]; /* a bit for each of their ReplicaSets, which others may share */
 
     /* The node autoscaler's notes. */
     TimeMs unneeded_since_ms; /* or TIME_NEVER */
@@ -76,6 +81,9 @@ int32_t fleet_size(const Fleet *fleet);
 
 /* What one such pod needs, with the pools whose labels and taints accept it. */
 Room fleet_need(const Fleet *fleet, const PodShape *shape);
+
+/* The pods of that ReplicaSet on the node. */
+int32_t fleet_node_count_set(const FleetNode *node, uint64_t replica_set);
 
 /* Fills in `node` as an empty one that is booting. */
 void fleet_add(Fleet *fleet, FleetNode *node, size_t pool, const NodeType *type);

@@ -1,5 +1,7 @@
 #include "models/cluster/preemption.h"
 
+#include "models/base/compare.h"
+
 static void take(Room *room, const PodShape *shape, int64_t count)
 {
     room_take(room, &(Room){.resources = shape->requests}, count);
@@ -24,7 +26,7 @@ static int most_important_first(const void *first, const void *second)
     if (a->shape.template->priority != b->shape.template->priority) {
         return a->shape.template->priority > b->shape.template->priority ? -1 : 1;
     }
-    return (a->started_ms > b->started_ms) - (a->started_ms < b->started_ms);
+    return COMPARE(a->started_ms, b->started_ms);
 }
 
 static int budget_breakers_first(const void *a, const void *b)

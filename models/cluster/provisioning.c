@@ -1,5 +1,7 @@
 #include "models/cluster/provisioning.h"
 
+#include "models/base/compare.h"
+
 Allowances allowances_of(const Fleet *fleet)
 {
     Allowances left = {0};
@@ -149,7 +151,10 @@ int32_t provisioning_claim(const Fleet *fleet, Allowances *left, GArray *claims,
     const Room need = fleet_need(fleet, shape);
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; count > 0 && i < claims->len; i++) {
-        g_array_append_val(open, i);
+        NodeClaim trial = g_array_index(claims, NodeClaim, i);
+        if (join(fleet, &trial, &need)) {
+            g_array_append_val(open, i);
+        }
     }
     for (; count > 0; count--) {
         if (join_emptiest(fleet, claims, open, &need)) {
@@ -171,7 +176,7 @@ static int compare_groups(const void *first, const void *second)
     const int64_t *a = ((const PodGroup *)first)->shape.requests.of;
     const int64_t *b = ((const PodGroup *)second)->shape.requests.of;
     const ResourceKind kind = a[RESOURCE_CPU] != b[RESOURCE_CPU] ? RESOURCE_CPU : RESOURCE_MEMORY;
-    return (a[kind] < b[kind]) - (a[kind] > b[kind]);
+    return COMPARE(b[kind], a[kind]);
 }
 
 void provisioning_sort(GArray *groups)

@@ -2,11 +2,12 @@
 
 #include <glib.h>
 
+#include "models/base/compare.h"
+
 #define FIRST_RETRY_MS INT64_C(5)
 #define LONGEST_RETRY_MS (1000 * SECOND_MS)
 #define DOUBLINGS_PAST_LONGEST 20
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* The younger goes first, but ages within a factor of two count as equal and the UID decides. */
 static int compare_ages(TimeMs a_ms, TimeMs b_ms, const DeletionRank *a, const DeletionRank *b)

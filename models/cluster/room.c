@@ -43,6 +43,11 @@ void room_index_clear(RoomIndex *index)
     *index = (RoomIndex){0};
 }
 
+RoomIndex room_index_copy(const RoomIndex *index)
+{
+    return (RoomIndex){g_memdup2(index->tree, 2 * index->slots * sizeof(Room)), index->slots};
+}
+
 /* Returns whether the summary has changed. */
 static bool summarise(Room *tree, size_t place)
 {
@@ -86,11 +91,6 @@ void room_index_set(RoomIndex *index, size_t slot, Room room)
     while (place > 0 && summarise(index->tree, place)) {
         place /= 2;
     }
-}
-
-Room room_index_get(const RoomIndex *index, size_t slot)
-{
-    return slot < index->slots ? index->tree[index->slots + slot] : (Room){0};
 }
 
 size_t room_index_find(const RoomIndex *index, size_t from, const Room *need)

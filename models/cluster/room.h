@@ -37,8 +37,13 @@ typedef struct {
 void room_index_clear(RoomIndex *index);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RoomIndex, room_index_clear)
 
+RoomIndex room_index_copy(const RoomIndex *index);
 void room_index_set(RoomIndex *index, size_t slot, Room room);
-Room room_index_get(const RoomIndex *index, size_t slot);
+
+static inline Room room_index_get(const RoomIndex *index, size_t slot)
+{
+    return slot < index->slots ? index->tree[index->slots + slot] : (Room){0};
+}
 
 /* The first slot at or after `from` that holds one such pod, or NO_SLOT. */
 size_t room_index_find(const RoomIndex *index, size_t from, const Room *need);

@@ -1,5 +1,7 @@
 #include "models/cluster/scale_up.h"
 
+#include "models/base/compare.h"
+
 /* How long it waits for the rest of a burst of pods. */
 #define NEW_POD_BUFFER_MS (2 * SECOND_MS)
 #define NEW_GPU_POD_BUFFER_MS (30 * SECOND_MS)
@@ -89,7 +91,7 @@ static int largest_first(const void *a, const void *b, void *allocatable)
 {
     const double size_a = size_within(&((const WaitingPods *)a)->shape.requests, allocatable);
     const double size_b = size_within(&((const WaitingPods *)b)->shape.requests, allocatable);
-    return (size_a < size_b) - (size_a > size_b);
+    return COMPARE(size_b, size_a);
 }
 
 /* The binpacking estimator: first fit, largest pods first, on at most `limit` new nodes. */

@@ -72,16 +72,6 @@ static int64_t score_balance(const FleetNode *node, const Resources *requests, i
     return 50 + (50 + with_pod - balance(node, &(Resources){{0}})) / 2;
 }
 
-static int32_t count_siblings(const FleetNode *node, uint64_t replica_set)
-{
-    int32_t count = 0;
-    for (guint i = 0; i < node->pods->len; i++) {
-        const PodGroup *group = &g_array_index(node->pods, PodGroup, i);
-        count += group->shape.replica_set == replica_set ? group->count : 0;
-    }
-    return count;
-}
-
 FleetNode *scheduler_choose(Scheduler *scheduler, const Fleet *fleet, const PodShape *pod)
 {
     const Room need = fleet_need(fleet, pod);
@@ -95,8 +85,8 @@ FleetNode *scheduler_choose(Scheduler *scheduler, const Fleet *fleet, const PodS
     int64_t least = INT64_MAX;
     int64_t most = 1;
     for (size_t i = 0; i < count; i++) {
-        const int32_t siblings = count_siblings(candidates[i].node, pod->replica_set);
-        candidates[i].crowding = llround(siblings * per_sibling) + HOSTNAME_MAX_SKEW - 1;
+        const int32_t siblings = fleet_node_count_set(candidates[i].node, pod->replica_set);
+        candidates[i].crowding = (siblings > 0 ? llround(siblings * per_sibling) : 0) + HOSTNAME_MAX_SKEW - 1;
         least = MIN(least, candidates[i].crowding);
         most = MAX(most, candidates[i].crowding);
     }
@@ -127,22 +117,23 @@ static void count_shortages(Misfits *misfits, const Room *room, const Resources 
     }
 }
 
+/* Reads the index, where the ready nodes lie side by side. */
 Misfits scheduler_misfits(const Fleet *fleet, const PodShape *pod)
 {
     const PoolSet accepting = fleet_need(fleet, pod).pools;
-    Misfits misfits = {.nodes = fleet_size(fleet) - fleet->in_phase[NODE_BOOTING]};
+    PoolSet repelling = 0;
+    for (size_t pool = 0; pool < fleet->pool_count; pool++) {
+        repelling |= node_pool_repelling_taint(&fleet->pools[pool], pod->template) ? pool_set_of(pool) : 0;
+    }
+    Misfits misfits = {.nodes = fleet_size(fleet) - fleet->in_phase[NODE_BOOTING],
+                       .leaving = fleet->in_phase[NODE_TAINTED] + fleet->in_phase[NODE_DRAINING]};
     for (guint slot = 0; slot < fleet->nodes->len; slot++) {
-        const FleetNode *node = fleet->nodes->pdata[slot];
-        if (!node || node->phase == NODE_BOOTING) {
-            continue;
-        }
-        if (node->phase != NODE_READY) {
-            misfits.leaving++;
-        } else if (accepting & node->room.pools) {
-            count_shortages(&misfits, &node->room, &pod->requests);
-        } else if (node_pool_repelling_taint(&fleet->pools[node->pool], pod->template)) {
+        const Room room = room_index_get(&fleet->rooms, slot);
+        if (room.pools & accepting) {
+            count_shortages(&misfits, &room, &pod->requests);
+        } else if (room.pools & repelling) {
             misfits.tainted++;
-        } else {
+        } else if (room.pools) {
             misfits.unselected++;
         }
     }

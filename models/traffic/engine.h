@@ -28,7 +28,21 @@ struct Traffic {
     const TrafficEngineType *type;
 };
 
-extern const TrafficEngineType flow_engine, requests_engine;
+extern const TrafficEngineType FLOW_ENGINE, REQUESTS_ENGINE;
 
-/* The same for every engine, so that all meet the same load on one seed. */
-CurveContext traffic_curve_context(const TrafficSetup *setup);
+/* Of a ring with a slot for each second that traffic_pod_usage must reach: a power of two. */
+static inline uint64_t traffic_history_slots(const TrafficSetup *setup)
+{
+    return UINT64_C(1) << g_bit_storage((gulong)(setup->history_ms / SECOND_MS + 1));
+}
+
+/* The last of `free_handles` (of TrafficPod), which it removes; without any, `unused`. */
+static inline TrafficPod traffic_take_handle(GArray *free_handles, TrafficPod unused)
+{
+    if (free_handles->len == 0) {
+        return unused;
+    }
+    const TrafficPod handle = g_array_index(free_handles, TrafficPod, free_handles->len - 1);
+    g_array_set_size(free_handles, free_handles->len - 1);
+    return handle;
+}

@@ -1,20 +1,13 @@
 #include "models/traffic/traffic.h"
 
-#include <assert.h>
 
-#include "models/base/random.h"
 #include "models/traffic/engine.h"
+#include "models/traffic/load_reader.h"
 
-static const TrafficEngineType *const engines[] = {
-    [TRAFFIC_FLOW] = &flow_engine,
-    [TRAFFIC_REQUESTS] = &requests_engine,
+static const TrafficEngineType *const ENGINES[] = {
+    [TRAFFIC_FLOW] = &FLOW_ENGINE,
+    [TRAFFIC_REQUESTS] = &REQUESTS_ENGINE,
 };
-
-CurveContext traffic_curve_context(const TrafficSetup *setup)
-{
-    return (CurveContext){.noise_key = random_key(setup->seed, setup->workload, "load"),
-                          .starts_at_unix_s = setup->starts_at_unix_s};
-}
 
 bool traffic_pod_states_equal(const TrafficPodState *one, const TrafficPodState *other)
 {
@@ -26,7 +19,7 @@ double traffic_offered_rps(const Service *service, const TrafficSetup *setup, Ti
 {
     double rps = 0;
     if (service->load) {
-        const CurveContext context = traffic_curve_context(setup);
+        const CurveContext context = load_context(setup);
         curve_rates(service->load, &context, time_floor(at_ms) / SECOND_MS, 1, &rps);
     }
     return rps * service->load_scale;
@@ -34,9 +27,9 @@ double traffic_offered_rps(const Service *service, const TrafficSetup *setup, Ti
 
 Traffic *traffic_new(TrafficEngine engine, const Service *service, const TrafficSetup *setup)
 {
-    assert((size_t)engine < G_N_ELEMENTS(engines));
-    Traffic *traffic = engines[engine]->create(service, setup);
-    traffic->type = engines[engine];
+    g_assert((size_t)engine < G_N_ELEMENTS(ENGINES));
+    Traffic *traffic = ENGINES[engine]->create(service, setup);
+    traffic->type = ENGINES[engine];
     return traffic;
 }
 

@@ -28,11 +28,7 @@ typedef struct {
     AutoscalerReading (*reading)(const void *state);
 } AutoscalerAdapter;
 
-extern const AutoscalerAdapter WAKE_ADAPTER;
-extern const AutoscalerAdapter VPA_ADAPTER;
-extern const AutoscalerAdapter KNATIVE_ADAPTER, SCRIPT_ADAPTER;
-extern const AutoscalerAdapter HPA_ADAPTER;
-extern const AutoscalerAdapter KEDA_ADAPTER;
+extern const AutoscalerAdapter VPA_ADAPTER, HPA_ADAPTER, KEDA_ADAPTER, WAKE_ADAPTER, KNATIVE_ADAPTER, SCRIPT_ADAPTER;
 
 /* Each does so for all that steer the workload. */
 int32_t autoscalers_settle(const Workload *workload, double offered_rps);
@@ -40,6 +36,10 @@ void autoscalers_start(Workload *workload);
 void autoscalers_reconfigure(Workload *workload);
 void autoscalers_free(Workload *workload);
 AutoscalerReading autoscalers_reading(const Workload *workload);
+
+/* When the workload's HPA at `index` first syncs. It does not depend on the HPA's name, so a policy that swaps the
+ * HPA keeps the phase. */
+TimeMs autoscaler_first_sync_ms(const Workload *workload, size_t index);
 
 /* The state of one of them, or NULL if it does not steer the workload or has not started. */
 void *autoscaler_state(const Workload *workload, const AutoscalerAdapter *adapter);

@@ -1,7 +1,7 @@
 #include "sim/engine/demand.h"
 
 #include "models/autoscalers/knative.h"
-#include "sim/engine/signals.h"
+#include "sim/engine/metrics/signals.h"
 #include "sim/spec/limits.h"
 
 #define ROUNDING 1e-6

@@ -17,6 +17,9 @@ bool nodes_seat(Nodes *nodes, Pod *pod);
 /* A new pod waits for a node; pod_bind follows when it has one. */
 void nodes_enqueue(Nodes *nodes, Pod *pod);
 
+/* A pod has begun to terminate, and will need no other node. */
+void nodes_notice_termination(const Pod *pod);
+
 /* A pod is about to be freed, whether it was waiting or bound. */
 void nodes_release(Nodes *nodes, Pod *pod);
 

@@ -4,11 +4,12 @@
 #include "sim/engine/effort.h"
 #include "sim/engine/lanes.h"
 #include "sim/engine/nodes.h"
-#include "sim/engine/pressure.h"
+#include "sim/engine/nodes/pressure.h"
 #include "sim/engine/timed_events.h"
-#include "sim/engine/watch.h"
+#include "sim/engine/metrics/watch.h"
 #include "sim/spec/error.h"
 #include "sim/spec/limits.h"
+#include "models/base/compare.h"
 
 /* About a second of the requests engine. */
 #define AUTO_MOST_REQUESTS 12e6
@@ -29,7 +30,7 @@ static int highest_priority_first(const void *a, const void *b)
 {
     const int32_t first = (*(const Workload *const *)a)->spec->pod.priority;
     const int32_t second = (*(const Workload *const *)b)->spec->pod.priority;
-    return (first < second) - (first > second);
+    return COMPARE(second, first);
 }
 
 /* Where room is short, preemption has long since given it to the pods of higher priority. */

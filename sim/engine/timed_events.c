@@ -1,8 +1,8 @@
 #include "sim/engine/timed_events.h"
 
 #include "sim/engine/nodes.h"
-#include "sim/engine/pressure.h"
-#include "sim/engine/rollout.h"
+#include "sim/engine/nodes/pressure.h"
+#include "sim/engine/pods/rollout.h"
 
 static void kill_pods(Workload *workload, int32_t count)
 {

@@ -1,9 +1,9 @@
 /* What observers may read of a run: the second half of observer.h. */
 #include "sim/engine/autoscaler.h"
 #include "sim/engine/nodes.h"
-#include "sim/engine/pod_memory.h"
-#include "sim/engine/signals.h"
-#include "sim/engine/usage.h"
+#include "sim/engine/pods/pod_memory.h"
+#include "sim/engine/metrics/signals.h"
+#include "sim/engine/pods/usage.h"
 
 WorkloadView world_workload(const World *world, size_t workload)
 {
@@ -56,26 +56,6 @@ static void describe_pods(const Workload *workload, Snapshot *snapshot)
     const int32_t pods = workload->tally.active;
     snapshot->cpu_request_cores = request_milli > 0 ? (double)request_milli / 1000 / pods : NAN;
     snapshot->capacity_rps = isfinite(snapshot->capacity_rps) ? snapshot->capacity_rps : NAN;
-}
-
-double *workload_mean_memory_bytes(const Workload *workload)
-{
-    const size_t count = workload->spec->pod.container_count;
-    double *bytes = g_new0(double, count);
-    int32_t pods = 0;
-    for (guint i = 0; i < workload->pods->len; i++) {
-        const Pod *pod = workload_pod(workload, i);
-        if (pod->ready && !pod->terminating && pod->template->container_count == count) {
-            pods++;
-            for (size_t container = 0; container < count; container++) {
-                bytes[container] += pod_memory_container_now_bytes(pod, container);
-            }
-        }
-    }
-    for (size_t container = 0; container < count; container++) {
-        bytes[container] = pods > 0 ? bytes[container] / pods : NAN;
-    }
-    return bytes;
 }
 
 static double true_first_metric(const Workload *workload, const Signals *signals)

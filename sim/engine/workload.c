@@ -1,10 +1,11 @@
 #include "sim/engine/workload.h"
 
 #include "sim/engine/autoscaler.h"
-#include "sim/engine/replica_set.h"
-#include "sim/engine/rollout.h"
-#include "sim/engine/signals.h"
+#include "sim/engine/pods/replica_set.h"
+#include "sim/engine/pods/rollout.h"
+#include "sim/engine/metrics/signals.h"
 #include "sim/spec/words.h"
+#include "sim/engine/pods/pod_memory.h"
 
 #define GIB (1024.0 * 1024 * 1024)
 
@@ -68,11 +69,7 @@ void workload_populate(Workload *workload)
     workload->replicas =
         spec->app.start == START_COUNT ? spec->app.start_replicas : autoscalers_settle(workload, offered_rps);
     workload->before_run = signals_steady(spec, offered_rps, workload->replicas);
-    ReplicaSet *set = workload_newest_set(workload);
-    set->size = workload->replicas;
-    set->sized_for =
-        set->size + deployment_bounds(workload->replicas, spec->max_surge, spec->max_unavailable).surge;
-    replica_set_settle(set);
+    replica_set_settle(rollout_size_only_set(workload));
     /* A quota or the nodes may have left it with fewer. */
     workload->before_run = signals_steady(spec, offered_rps, workload->tally.ready);
 }
@@ -114,6 +111,26 @@ double workload_sidecar_cpu_s(const Workload *workload, double served)
         per_request_s += i == spec->pod.main ? 0 : spec->app.containers[i].cpu_per_request_s;
     }
     return workload->sidecar_cpu_s + (served - workload->sidecar_served) * per_request_s;
+}
+
+double *workload_mean_memory_bytes(const Workload *workload)
+{
+    const size_t count = workload->spec->pod.container_count;
+    double *bytes = g_new0(double, count);
+    int32_t pods = 0;
+    for (guint i = 0; i < workload->pods->len; i++) {
+        const Pod *pod = workload_pod(workload, i);
+        if (pod->ready && !pod->terminating && pod->template->container_count == count) {
+            pods++;
+            for (size_t container = 0; container < count; container++) {
+                bytes[container] += pod_memory_container_now_bytes(pod, container);
+            }
+        }
+    }
+    for (size_t container = 0; container < count; container++) {
+        bytes[container] = pods > 0 ? bytes[container] / pods : NAN;
+    }
+    return bytes;
 }
 
 void workload_reconfigure(Workload *workload)

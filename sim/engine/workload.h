@@ -1,7 +1,7 @@
 /* A workload during a run: its replicas, its pods, its traffic and its accounts. */
 #pragma once
 
-#include "sim/engine/pod.h"
+#include "sim/engine/pods/pod.h"
 
 /* The pods of one template. */
 struct ReplicaSet {

@@ -2,26 +2,9 @@
 #include <criterion/criterion.h>
 #include <gsl/gsl_statistics_double.h>
 
-#include "test/support/flow_bench.h"
-
-#define NEAR(value, wanted, share) expect_near(#value, __LINE__, value, wanted, share)
-
-static void expect_near(const char *what, int line, double value, double wanted, double share)
-{
-    cr_expect(fabs(value - wanted) <= share * fabs(wanted), "line %d: %s is %.9g, not %.9g", line, what,
-              value, wanted);
-}
+#include "test/traffic/engine_checks.h"
 
 #define EXACTLY 1e-9
-
-static Service exact_service(const Curve *load, double cpu_s)
-{
-    Service service = bench_service(load);
-    service.arrivals = ARRIVALS_EVEN;
-    service.balance = BALANCE_ROUND_ROBIN;
-    service.cpu_per_request = bench_fixed(cpu_s);
-    return service;
-}
 
 static Service job_service(const Curve *load, double cpu_s)
 {
@@ -30,12 +13,6 @@ static Service job_service(const Curve *load, double cpu_s)
     service.workers = 1;
     service.timeout_s = INFINITY;
     return service;
-}
-
-static TrafficTotals totals_at(Traffic *traffic, double at_s)
-{
-    traffic_advance(traffic, time_from_s(at_s));
-    return traffic_totals(traffic);
 }
 
 static double completed_in(Traffic *traffic, TrafficPod pod, int64_t second)
@@ -219,6 +196,18 @@ Test(flow, a_burst_is_worked_off_at_full_speed)
     NEAR(bench_flow(&service, 1, 1, 20).failed_share, 0.8, EXACTLY);
     service.load_scale = 0.02;
     NEAR(bench_flow(&service, 1, 1, 20).p99_s, 0.01, EXACTLY);
+}
+
+/* By Little's law the integral is the sum of the latencies: 10 ms for one request, and 10 ms x (1 + ... + 50) for 50. */
+Test(flow, a_burst_that_ends_within_a_step_was_in_flight)
+{
+    const double cases[][2] = {{1, 0.01}, {50, 12.75}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Curve) load = curve_burst(5 * SECOND_MS, cases[i][0]);
+        const Service service = exact_service(load, 0.01);
+        g_autoptr(Traffic) traffic = bench_traffic(&service, 1, bench_pod(1));
+        NEAR(totals_at(traffic, 10).inflight_s, cases[i][1], 0.03);
+    }
 }
 
 Test(flow, changes_take_effect_within_a_second)

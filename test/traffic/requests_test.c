@@ -2,16 +2,9 @@
 #include <criterion/criterion.h>
 
 #include "models/traffic/requests/fifo.h"
-#include "test/support/flow_bench.h"
+#include "test/traffic/engine_checks.h"
 
-#define NEAR(value, wanted, share) expect_near(#value, __LINE__, value, wanted, share)
 #define EXACTLY(value, wanted) NEAR(value, wanted, 1e-9)
-
-static void expect_near(const char *what, int line, double value, double wanted, double share)
-{
-    cr_expect(fabs(value - wanted) <= share * fabs(wanted), "line %d: %s is %.9g, not %.9g", line, what,
-              value, wanted);
-}
 
 static Traffic *on_pods(const Service *service, int pods, TrafficPodState state)
 {
@@ -22,21 +15,6 @@ static BenchFigures follow(const Service *service, int pods, int32_t cores, doub
 {
     g_autoptr(Traffic) traffic = on_pods(service, pods, bench_pod(cores));
     return bench_figures(traffic, duration_s);
-}
-
-static Service exact_service(const Curve *load, double cpu_s)
-{
-    Service service = bench_service(load);
-    service.arrivals = ARRIVALS_EVEN;
-    service.balance = BALANCE_ROUND_ROBIN;
-    service.cpu_per_request = bench_fixed(cpu_s);
-    return service;
-}
-
-static TrafficTotals totals_at(Traffic *traffic, double at_s)
-{
-    traffic_advance(traffic, time_from_s(at_s));
-    return traffic_totals(traffic);
 }
 
 /* Time in M/M/1 is exponential with rate mu - lambda. Little's law gives the integral. */

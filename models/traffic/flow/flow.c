@@ -1,7 +1,6 @@
 /* The flow engine as traffic.h sees it: changes to pods, and readings. */
 #include "models/traffic/flow/flow.h"
 
-#include <assert.h>
 
 #include "models/traffic/flow/noise.h"
 
@@ -38,9 +37,9 @@ static void end_change(Flow *flow)
 static void configure(Traffic *traffic, const Service *service)
 {
     Flow *flow = begin_change(traffic);
-    assert(service->kind == flow->service.kind);
+    g_assert(service->kind == flow->service.kind);
     flow->service = *service;
-    flow->load.end_s = 0;
+    load_reader_forget(&flow->load);
     Ledger *ledger = &flow->ledger;
     ledger_configure(ledger, service, MAX(0, flow_inflight(flow) - ledger->due - ledger->inherited));
     end_change(flow);
@@ -51,9 +50,8 @@ static Traffic *create(const Service *service, const TrafficSetup *setup)
     Flow *flow = g_new0(Flow, 1);
     flow->service = *service;
     flow->noise = random_stream(random_key(setup->seed, setup->workload, "counting noise"));
-    flow->load.context = traffic_curve_context(setup);
-    flow->load.impulses = g_array_new(FALSE, FALSE, sizeof(Impulse));
-    groups_init(&flow->groups, setup->history_ms);
+    load_reader_init(&flow->load, setup);
+    groups_init(&flow->groups, traffic_history_slots(setup));
     configure(&flow->traffic, service);
     return &flow->traffic;
 }
@@ -65,14 +63,14 @@ static void destroy(Traffic *traffic)
     queue_free(&flow->backlog);
     line_free(&flow->held);
     ledger_free(&flow->ledger);
-    g_array_unref(flow->load.impulses);
+    load_reader_clear(&flow->load);
     g_free(flow);
 }
 
 static void advance(Traffic *traffic, TimeMs to_ms)
 {
     Flow *flow = (Flow *)traffic;
-    assert(to_ms >= flow->now_ms);
+    g_assert(to_ms >= flow->now_ms);
     flow->now_ms = to_ms;
     flow_step_to(flow, time_floor(to_ms));
 }
@@ -234,7 +232,7 @@ static double blur_gauge(Traffic *traffic, double inflight)
     return inflight - changing + blur_count(traffic, changing);
 }
 
-const TrafficEngineType flow_engine = {
+const TrafficEngineType FLOW_ENGINE = {
     .create = create,
     .destroy = destroy,
     .configure = configure,

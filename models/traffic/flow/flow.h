@@ -4,19 +4,7 @@
 #include "models/base/random.h"
 #include "models/traffic/engine.h"
 #include "models/traffic/flow/groups.h"
-
-enum {
-    FLOW_BLOCK_S = 128
-};
-
-/* The load, worked out a block of seconds at a time. */
-typedef struct {
-    CurveContext context;
-    int64_t first_s, end_s;
-    double rps[FLOW_BLOCK_S];
-    GArray *impulses;
-    guint next_impulse;
-} LoadBlock;
+#include "models/traffic/load_reader.h"
 
 typedef struct {
     Traffic traffic;
@@ -32,7 +20,7 @@ typedef struct {
     double latest_rps;
     Ledger ledger;
     Random noise;
-    LoadBlock load;
+    LoadReader load;
 } Flow;
 
 static inline bool flow_pulls(const Flow *flow, const TrafficPodState *pod)

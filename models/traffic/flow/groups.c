@@ -1,6 +1,6 @@
 #include "models/traffic/flow/groups.h"
 
-#include <assert.h>
+#include "models/traffic/engine.h"
 
 static void free_group(gpointer data)
 {
@@ -28,12 +28,12 @@ static void clear_pod(gpointer data)
     *pod = (FlowPod){0};
 }
 
-void groups_init(Groups *groups, TimeMs history_ms)
+void groups_init(Groups *groups, uint64_t ring_size)
 {
     *groups = (Groups){.all = g_ptr_array_new_with_free_func(free_group),
                        .pods = g_array_new(FALSE, TRUE, sizeof(FlowPod)),
                        .free_handles = g_array_new(FALSE, FALSE, sizeof(TrafficPod)),
-                       .ring_size = UINT64_C(1) << g_bit_storage((gulong)(history_ms / SECOND_MS + 1))};
+                       .ring_size = ring_size};
     g_array_set_clear_func(groups->pods, clear_pod);
 }
 
@@ -46,9 +46,9 @@ void groups_free(Groups *groups)
 
 static FlowPod *pod_at(const Groups *groups, TrafficPod handle)
 {
-    assert(handle < groups->pods->len);
+    g_assert(handle < groups->pods->len);
     FlowPod *pod = groups_pod_at(groups, handle);
-    assert(pod->group);
+    g_assert(pod->group);
     return pod;
 }
 
@@ -149,13 +149,8 @@ static Group *group_for(Groups *groups, Placement *placement)
 
 TrafficPod groups_add_pod(Groups *groups, Placement *placement)
 {
-    TrafficPod handle = groups->pods->len;
-    if (groups->free_handles->len > 0) {
-        handle = g_array_index(groups->free_handles, TrafficPod, groups->free_handles->len - 1);
-        g_array_set_size(groups->free_handles, groups->free_handles->len - 1);
-    } else {
-        g_array_set_size(groups->pods, handle + 1);
-    }
+    const TrafficPod handle = traffic_take_handle(groups->free_handles, groups->pods->len);
+    g_array_set_size(groups->pods, MAX(groups->pods->len, handle + 1));
     enter(groups, handle, group_for(groups, placement));
     return handle;
 }
@@ -219,7 +214,7 @@ TrafficUsage groups_pod_usage(const Groups *groups, TrafficPod pod, int64_t at_s
     if (!stint) {
         return (TrafficUsage){0};
     }
-    assert(at_s <= groups->latest_s && at_s > groups->latest_s - (int64_t)groups->ring_size);
+    g_assert(at_s <= groups->latest_s && at_s > groups->latest_s - (int64_t)groups->ring_size);
     const TrafficUsage *typical = &stint->track[(uint64_t)at_s & (groups->ring_size - 1)];
     return (TrafficUsage){typical->cpu_s + stint->offset.cpu_s, typical->completed + stint->offset.completed};
 }

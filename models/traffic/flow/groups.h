@@ -47,7 +47,7 @@ typedef struct {
     int64_t latest_s;   /* in the tracks */
 } Groups;
 
-void groups_init(Groups *groups, TimeMs history_ms);
+void groups_init(Groups *groups, uint64_t ring_size);
 void groups_free(Groups *groups);
 
 static inline Group *groups_at(const Groups *groups, guint index)

@@ -1,6 +1,5 @@
 #include "models/traffic/flow/line.h"
 
-#include <assert.h>
 #include <glib.h>
 #include <string.h>
 
@@ -67,7 +66,7 @@ void line_make_room(Line *line)
 
 Cohort line_pop(Line *line, double count)
 {
-    assert(line->first < line->end);
+    g_assert(line->first < line->end);
     Cohort *head = &line->cohorts[line->first];
     Cohort taken = *head;
     if (count < head->count) {

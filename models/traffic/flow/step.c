@@ -2,29 +2,6 @@
 #include "models/traffic/flow/balance.h"
 #include "models/traffic/flow/flow.h"
 
-static void read_block(Flow *flow, int64_t first_s)
-{
-    LoadBlock *load = &flow->load;
-    load->first_s = first_s;
-    load->end_s = first_s + FLOW_BLOCK_S;
-    load->next_impulse = 0;
-    g_array_set_size(load->impulses, 0);
-    if (flow->service.load) {
-        curve_rates(flow->service.load, &load->context, first_s, FLOW_BLOCK_S, load->rps);
-        curve_impulses(flow->service.load, &load->context, flow->stepped_ms, load->end_s * SECOND_MS,
-                       load->impulses);
-    }
-}
-
-static inline double offered_rps(Flow *flow)
-{
-    const int64_t second = flow->groups.latest_s;
-    if (second >= flow->load.end_s) {
-        read_block(flow, second);
-    }
-    return flow->service.load ? flow->load.rps[second - flow->load.first_s] * flow->service.load_scale : 0;
-}
-
 void flow_configure_pullers(Flow *flow)
 {
     StationSpec spec = station_spec_of_backlog(&flow->service);
@@ -79,7 +56,7 @@ void flow_settle(Flow *flow)
 {
     refresh_stations(flow);
     balance_reconnect(&flow->groups, &flow->service, flow->routed_pods, INFINITY);
-    flow->latest_rps = offered_rps(flow);
+    flow->latest_rps = load_reader_rps(&flow->load, &flow->service, flow->stepped_ms);
     const bool http = flow->service.kind == SERVICE_HTTP;
     for (guint i = 0; i < flow->groups.all->len; i++) {
         Group *group = groups_at(&flow->groups, i);
@@ -243,22 +220,17 @@ static void release_held(Flow *flow, double now_s)
 /* Takes the bursts of this moment, and returns when the next one comes. */
 static TimeMs take_impulses(Flow *flow, double now_s)
 {
-    LoadBlock *load = &flow->load;
-    for (; load->next_impulse < load->impulses->len; load->next_impulse++) {
-        const Impulse *impulse = &g_array_index(load->impulses, Impulse, load->next_impulse);
-        if (impulse->at_ms > flow->stepped_ms) {
-            return impulse->at_ms;
-        }
-        arrive(flow, impulse->count * flow->service.load_scale, now_s, 0);
+    while (load_reader_next_impulse_ms(&flow->load) <= flow->stepped_ms) {
+        arrive(flow, load_reader_take_impulse(&flow->load, &flow->service), now_s, 0);
     }
-    return TIME_NEVER;
+    return load_reader_next_impulse_ms(&flow->load);
 }
 
 /* No further than `limit_ms`, the next burst or the next whole second. */
 static void step(Flow *flow, TimeMs limit_ms)
 {
     const double now_s = time_to_s(flow->stepped_ms);
-    flow->latest_rps = offered_rps(flow);
+    flow->latest_rps = load_reader_rps(&flow->load, &flow->service, flow->stepped_ms);
     if (flow->held.count > 0 && flow->routed_pods > 0) {
         release_held(flow, now_s);
     }

@@ -4,7 +4,6 @@
  * pods therefore answers for them, with expected values; then they are filled once. */
 #include "models/traffic/requests/requests.h"
 
-#include <assert.h>
 
 static const Requests *as_requests(const Traffic *traffic)
 {
@@ -13,7 +12,7 @@ static const Requests *as_requests(const Traffic *traffic)
 
 static RequestsPod *pod_of(const Requests *engine, TrafficPod handle)
 {
-    assert(handle < engine->pods->len && requests_pod_at(engine->pods, handle)->exists);
+    g_assert(handle < engine->pods->len && requests_pod_at(engine->pods, handle)->exists);
     return requests_pod_at(engine->pods, handle);
 }
 
@@ -44,7 +43,7 @@ static Traffic *create(const Service *service, const TrafficSetup *setup)
     engine->opening = traffic_new(TRAFFIC_FLOW, service, setup);
     engine->pods = g_ptr_array_new_with_free_func(free_pod);
     engine->free_handles = g_array_new(FALSE, FALSE, sizeof(TrafficPod));
-    engine->history_size = UINT64_C(1) << g_bit_storage((gulong)(setup->history_ms / SECOND_MS + 1));
+    engine->history_size = traffic_history_slots(setup);
     engine->routed = g_ptr_array_new();
     engine->balancer = random_stream(random_key(setup->seed, setup->workload, "balancer"));
     engine->census.room = setup->request_room;
@@ -74,7 +73,7 @@ static void adapt(Requests *engine, RequestsPod *pod)
 static void configure(Traffic *traffic, const Service *service)
 {
     Requests *engine = begin_change(traffic);
-    assert(service->kind == engine->books.service.kind);
+    g_assert(service->kind == engine->books.service.kind);
     engine->books.service = *service;
     work_configure(&engine->books.spare, service);
     source_configure(&engine->source, service);
@@ -91,21 +90,19 @@ static void configure(Traffic *traffic, const Service *service)
 static void advance(Traffic *traffic, TimeMs to_ms)
 {
     Requests *engine = (Requests *)traffic;
-    assert(to_ms >= engine->now_ms);
+    g_assert(to_ms >= engine->now_ms);
     engine->now_ms = to_ms;
     requests_step_to(engine, time_floor(to_ms));
 }
 
 static RequestsPod *vacant_pod(Requests *engine)
 {
-    GArray *handles = engine->free_handles;
-    if (handles->len > 0) {
-        const TrafficPod handle = g_array_index(handles, TrafficPod, handles->len - 1);
-        g_array_set_size(handles, handles->len - 1);
+    const TrafficPod handle = traffic_take_handle(engine->free_handles, engine->pods->len);
+    if (handle < engine->pods->len) {
         return requests_pod_at(engine->pods, handle);
     }
     RequestsPod *pod = g_new0(RequestsPod, 1);
-    pod->handle = engine->pods->len;
+    pod->handle = handle;
     pod->history = g_new0(TrafficUsage, engine->history_size);
     g_ptr_array_add(engine->pods, pod);
     return pod;
@@ -235,7 +232,7 @@ static TrafficUsage pod_usage(const Traffic *traffic, TrafficPod handle, TimeMs 
         return (TrafficUsage){0};
     }
     const int64_t latest_s = engine->stepped_ms / SECOND_MS;
-    assert(at_s <= latest_s && at_s > latest_s - (int64_t)engine->history_size);
+    g_assert(at_s <= latest_s && at_s > latest_s - (int64_t)engine->history_size);
     return pod->history[(uint64_t)at_s & (engine->history_size - 1)];
 }
 
@@ -257,7 +254,7 @@ static double as_counted(Traffic *traffic G_GNUC_UNUSED, double count)
     return count;
 }
 
-const TrafficEngineType requests_engine = {
+const TrafficEngineType REQUESTS_ENGINE = {
     .create = create,
     .destroy = destroy,
     .configure = configure,

@@ -2,8 +2,6 @@
 
 #include <gsl/gsl_randist.h>
 
-#include "models/traffic/engine.h"
-
 static Spread spread_of(const Dist *dist)
 {
     return (Spread){dist->mean_s > 0 ? dist->kind : DIST_FIXED, sqrt(log1p(dist->cv * dist->cv))};
@@ -32,22 +30,21 @@ double work_lognormal(Random *random, double sigma)
 void source_init(Source *source, const Service *service, const TrafficSetup *setup)
 {
     *source = (Source){.random = random_stream(random_key(setup->seed, setup->workload, "arrivals")),
-                       .work.random = random_stream(random_key(setup->seed, setup->workload, "work")),
-                       .context = traffic_curve_context(setup),
-                       .impulses = g_array_new(FALSE, FALSE, sizeof(Impulse))};
+                       .work.random = random_stream(random_key(setup->seed, setup->workload, "work"))};
+    load_reader_init(&source->load, setup);
     source_configure(source, service);
 }
 
 void source_free(Source *source)
 {
-    g_array_unref(source->impulses);
+    load_reader_clear(&source->load);
 }
 
 void source_configure(Source *source, const Service *service)
 {
     work_configure(&source->work, service);
     source->is_even = service->arrivals == ARRIVALS_EVEN;
-    source->end_s = 0;
+    load_reader_forget(&source->load);
 }
 
 static void set_rate(Source *source, double from_s, double rps)
@@ -65,25 +62,9 @@ void source_restart(Source *source, double from_s, double rps)
     source->next = source->is_even ? phase - floor(phase) : draw_exponential(&source->gaps, &source->random);
 }
 
-static void read_block(Source *source, const Curve *load, TimeMs now_ms)
-{
-    source->first_s = now_ms / SECOND_MS;
-    source->end_s = source->first_s + SOURCE_BLOCK_S;
-    source->next_impulse = 0;
-    g_array_set_size(source->impulses, 0);
-    if (load) {
-        curve_rates(load, &source->context, source->first_s, SOURCE_BLOCK_S, source->block_rps);
-        curve_impulses(load, &source->context, now_ms, source->end_s * SECOND_MS, source->impulses);
-    }
-}
-
 void source_follow_load(Source *source, const Service *service, TimeMs now_ms)
 {
-    const int64_t second = now_ms / SECOND_MS;
-    if (second >= source->end_s) {
-        read_block(source, service->load, now_ms);
-    }
-    const double rps = service->load ? source->block_rps[second - source->first_s] * service->load_scale : 0;
+    const double rps = load_reader_rps(&source->load, service, now_ms);
     if (rps != source->rps || now_ms % SECOND_MS == 0) {
         const double now_s = time_to_s(now_ms);
         source->next = fmax(0, source->next - (now_s - source->from_s) * source->rps);
@@ -91,18 +72,10 @@ void source_follow_load(Source *source, const Service *service, TimeMs now_ms)
     }
 }
 
-TimeMs source_next_impulse_ms(const Source *source)
-{
-    return source->next_impulse < source->impulses->len
-               ? g_array_index(source->impulses, Impulse, source->next_impulse).at_ms
-               : TIME_NEVER;
-}
-
 int64_t source_take_impulses(Source *source, const Service *service, TimeMs now_ms)
 {
-    while (source_next_impulse_ms(source) <= now_ms) {
-        const Impulse *impulse = &g_array_index(source->impulses, Impulse, source->next_impulse++);
-        source->owed += impulse->count * service->load_scale;
+    while (load_reader_next_impulse_ms(&source->load) <= now_ms) {
+        source->owed += load_reader_take_impulse(&source->load, service);
     }
     const double count = floor(source->owed + 0.5);
     source->owed -= count;

@@ -4,7 +4,7 @@
 
 #include "models/base/random.h"
 #include "models/traffic/requests/request.h"
-#include "models/traffic/traffic.h"
+#include "models/traffic/load_reader.h"
 
 /* A distribution scaled to a mean of 1. */
 typedef struct {
@@ -56,10 +56,6 @@ static inline Work work_draw(WorkSource *source)
     return (Work){cpu, spread_draw(&source->io, source)};
 }
 
-enum {
-    SOURCE_BLOCK_S = 256
-};
-
 /* Arrivals lie on an axis of expected requests, which the rate of each second turns into time. */
 typedef struct {
     Random random;
@@ -69,11 +65,7 @@ typedef struct {
     double from_s, rps, gap_s; /* the rate since `from_s` */
     double next;               /* the next arrival, in expected requests since then */
 
-    CurveContext context;
-    int64_t first_s, end_s; /* the block of the curve that has been read */
-    double block_rps[SOURCE_BLOCK_S];
-    GArray *impulses;
-    guint next_impulse;
+    LoadReader load;
     double owed; /* what rounding the impulses has left over */
 } Source;
 
@@ -89,7 +81,6 @@ void source_follow_load(Source *source, const Service *service, TimeMs now_ms);
 
 /* Takes the impulses of this moment, and says how many requests they are. */
 int64_t source_take_impulses(Source *source, const Service *service, TimeMs now_ms);
-TimeMs source_next_impulse_ms(const Source *source);
 
 static inline double source_next_s(const Source *source)
 {

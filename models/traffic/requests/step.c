@@ -91,7 +91,7 @@ static void step(Requests *engine, TimeMs limit_ms)
     dispatch_resume(engine, time_to_s(now_ms));
     dispatch_burst(engine, source_take_impulses(&engine->source, service, now_ms), time_to_s(now_ms));
     const TimeMs second_ms = time_floor(now_ms) + SECOND_MS;
-    const TimeMs impulse_ms = source_next_impulse_ms(&engine->source);
+    const TimeMs impulse_ms = load_reader_next_impulse_ms(&engine->source.load);
     const TimeMs end_ms = MIN(MIN(limit_ms, second_ms), impulse_ms);
     if (service->connection_lifetime_s > 0) {
         routing_renew_connections(engine, time_to_s(end_ms - now_ms));

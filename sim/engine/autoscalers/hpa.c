@@ -2,8 +2,8 @@
 #include "sim/engine/autoscaler.h"
 #include "sim/engine/autoscalers/hpa_settle.h"
 #include "sim/engine/autoscalers/keda.h"
-#include "sim/engine/collector.h"
-#include "sim/engine/resource_metrics.h"
+#include "sim/engine/metrics/collector.h"
+#include "sim/engine/metrics/resource_metrics.h"
 
 typedef struct {
     Workload *workload;
@@ -148,7 +148,6 @@ static void configure(HpaAdapter *adapter)
 static void *start(Workload *workload)
 {
     World *world = workload->world;
-    const ControlSpec *control = &world->spec->control;
     resource_metrics_start(workload);
     HpaAdapter *adapters = g_new0(HpaAdapter, workload->spec->hpa_count);
     for (size_t i = 0; i < workload->spec->hpa_count; i++) {
@@ -163,11 +162,7 @@ static void *start(Workload *workload)
     }
     for (size_t i = 0; i < workload->spec->hpa_count; i++) {
         configure(&adapters[i]);
-        /* Keyed by its place and not its name, so that a policy that swaps the HPA keeps the phase. */
-        g_autofree char *purpose = g_strdup_printf("sync %zu", i);
-        const TimeMs first_ms = world_phase_ms(world, control->sync_phase_ms, control->hpa.sync_period_ms,
-                                               workload->spec->name, purpose);
-        clock_set(&world->clock, &adapters[i].timer, first_ms, PRIORITY_AUTOSCALERS, run_sync, &adapters[i]);
+        clock_set(&world->clock, &adapters[i].timer, autoscaler_first_sync_ms(workload, i), PRIORITY_AUTOSCALERS, run_sync, &adapters[i]);
     }
     return adapters;
 }

@@ -1,6 +1,6 @@
 #include "sim/engine/autoscalers/hpa_settle.h"
 
-#include "sim/engine/signals.h"
+#include "sim/engine/metrics/signals.h"
 
 /* A metric that is on its target but for rounding is not over it. */
 #define ROUNDING 1e-9

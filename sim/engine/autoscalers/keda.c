@@ -2,8 +2,8 @@
 #include "sim/engine/autoscalers/keda.h"
 
 #include "sim/engine/autoscaler.h"
-#include "sim/engine/collector.h"
-#include "sim/engine/signals.h"
+#include "sim/engine/metrics/collector.h"
+#include "sim/engine/metrics/signals.h"
 
 typedef struct {
     Collector *collector; /* of an external trigger */

@@ -1,7 +1,7 @@
 /* Knative's pod autoscaler: it is given the workload's total each second, and asked every other second. */
 #include "models/autoscalers/knative.h"
 #include "sim/engine/autoscaler.h"
-#include "sim/engine/signals.h"
+#include "sim/engine/metrics/signals.h"
 
 /* Less is what the flow engine leaves of requests that have ended. */
 #define LEAST_TOTAL 1e-6

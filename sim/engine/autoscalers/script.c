@@ -1,7 +1,7 @@
 /* A policy in Lua: at each of the HPA's sync times it is shown the workload's state, and its answer is
  * applied as it is. */
 #include "sim/engine/autoscaler.h"
-#include "sim/engine/watch.h"
+#include "sim/engine/metrics/watch.h"
 #include "sim/spec/limits.h"
 
 /* Of a pod's capacity. */
@@ -53,14 +53,11 @@ static void run_sync(void *owner)
 static void *start(Workload *workload)
 {
     World *world = workload->world;
-    const ControlSpec *control = &world->spec->control;
     ScriptAdapter *adapter = g_new(ScriptAdapter, 1);
     *adapter =
         (ScriptAdapter){.workload = workload, .watch = watch_new(workload, "autoscaler"), .proposes = NAN};
     /* The phase of the first HPA, so that a comparison with it is fair. */
-    const TimeMs first_ms = world_phase_ms(world, control->sync_phase_ms, control->hpa.sync_period_ms,
-                                           workload->spec->name, "sync 0");
-    clock_set(&world->clock, &adapter->timer, first_ms, PRIORITY_AUTOSCALERS, run_sync, adapter);
+    clock_set(&world->clock, &adapter->timer, autoscaler_first_sync_ms(workload, 0), PRIORITY_AUTOSCALERS, run_sync, adapter);
     return adapter;
 }
 

@@ -1,7 +1,7 @@
 #include "sim/engine/autoscalers/vpa_adapter.h"
 
 #include "sim/engine/autoscaler.h"
-#include "sim/engine/resource_metrics.h"
+#include "sim/engine/metrics/resource_metrics.h"
 
 #define PERIOD_MS MINUTE_MS
 

@@ -1,9 +1,10 @@
 /* One run of the VPA's updater over a workload. */
 #include "sim/engine/autoscalers/vpa_adapter.h"
-#include "sim/engine/budgets.h"
+#include "sim/engine/pods/budgets.h"
 #include "sim/engine/nodes.h"
-#include "sim/engine/pod_memory.h"
+#include "sim/engine/pods/pod_memory.h"
 #include "sim/spec/words.h"
+#include "models/base/compare.h"
 
 #define FIRST_MINOR_WITH_RESIZE 33
 
@@ -23,7 +24,7 @@ static gint most_urgent_first(gconstpointer first, gconstpointer second)
     const Candidate *a = first;
     const Candidate *b = second;
     const int order = vpa_compare_urges(&a->urge, &b->urge);
-    return order ? order : (a->pod->number > b->pod->number) - (a->pod->number < b->pod->number);
+    return order ? order : COMPARE(a->pod->number, b->pod->number);
 }
 
 static bool is_pending(const Pod *pod)

@@ -1,5 +1,5 @@
 /* The Cluster Autoscaler's adapter. It sleeps through the scans that would find nothing new. */
-#include "sim/engine/budgets.h"
+#include "sim/engine/pods/budgets.h"
 #include "sim/engine/nodes/state.h"
 #include "sim/spec/words.h"
 

@@ -1,5 +1,5 @@
 /* Karpenter's adapter: batches, passes and expiry. It sleeps while nothing changes. */
-#include "sim/engine/budgets.h"
+#include "sim/engine/pods/budgets.h"
 #include "sim/engine/nodes/state.h"
 #include "sim/spec/words.h"
 
@@ -75,23 +75,31 @@ void karpenter_notice_stuck_pod(Nodes *nodes)
               PRIORITY_AUTOSCALERS, provision, nodes);
 }
 
-/* Adds the node's pods that would need another node to an array of PodGroup. */
-static void list_movable(const Node *node, GArray *groups)
+static void count_movable(Movable *movable, const Pod *pod)
 {
-    const guint first = groups->len;
-    for (const GList *link = node->pods.head; link; link = link->next) {
-        const Pod *pod = link->data;
-        if (pod->terminating) {
-            continue;
-        }
-        const PodGroup none = {shape_of(pod), 0};
-        guint i = first;
-        while (i < groups->len && !pod_shape_equal(&g_array_index(groups, PodGroup, i).shape, &none.shape)) {
-            i++;
-        }
-        g_array_append_vals(groups, &none, i == groups->len);
-        g_array_index(groups, PodGroup, i).count++;
+    GArray *groups = movable->groups;
+    const PodGroup none = {shape_of(pod), 0};
+    guint i = 0;
+    while (i < groups->len && !pod_shape_equal(&g_array_index(groups, PodGroup, i).shape, &none.shape)) {
+        i++;
     }
+    g_array_append_vals(groups, &none, i == groups->len);
+    g_array_index(groups, PodGroup, i).count++;
+    movable->not_to_be_disrupted |= pod->template->blocks_karpenter;
+    movable->under_budget |= pod->template->budget_count > 0;
+}
+
+static const Movable *movable_of(Node *node)
+{
+    if (!node->movable.groups) {
+        node->movable = (Movable){.groups = g_array_new(FALSE, FALSE, sizeof(PodGroup))};
+        for (const GList *link = node->pods.head; link; link = link->next) {
+            if (!((const Pod *)link->data)->terminating) {
+                count_movable(&node->movable, link->data);
+            }
+        }
+    }
+    return &node->movable;
 }
 
 /* The pods that fit nowhere, and those that are yet to be evicted from nodes that are leaving. */
@@ -99,9 +107,10 @@ static GArray *list_batch(const Nodes *nodes)
 {
     GArray *batch = g_array_new(FALSE, FALSE, sizeof(PodGroup));
     for (const GList *link = nodes->all.head; link; link = link->next) {
-        const Node *node = link->data;
+        Node *node = link->data;
         if (!node->gone && node->state.phase == NODE_TAINTED) {
-            list_movable(node, batch);
+            const GArray *groups = movable_of(node)->groups;
+            g_array_append_vals(batch, groups->data, groups->len);
         }
     }
     GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.stuck);
@@ -148,26 +157,15 @@ static void retire(Node *node, const char *why, TimeMs delay_ms)
                              .max_grace_ms = TIME_NEVER});
 }
 
-/* The first pod that passes the test and is not terminating, or NULL. */
-static const Pod *find_pod(const Node *node, bool (*test)(const Pod *pod))
+/* A pod on the node that its PodDisruptionBudget would not let go, or NULL. */
+static const Pod *held_pod(Node *node)
 {
-    for (const GList *link = node->pods.head; link; link = link->next) {
-        const Pod *pod = link->data;
-        if (!pod->terminating && test(pod)) {
-            return pod;
+    for (const GList *link = movable_of(node)->under_budget ? node->pods.head : NULL; link; link = link->next) {
+        if (!budgets_let_go(link->data)) {
+            return link->data;
         }
     }
     return NULL;
-}
-
-static bool is_not_to_be_disrupted(const Pod *pod)
-{
-    return pod->template->blocks_karpenter;
-}
-
-static bool is_held_by_budget(const Pod *pod)
-{
-    return !budgets_let_go(pod);
 }
 
 static void candidate_clear(void *candidate)
@@ -181,20 +179,19 @@ static GArray *list_candidates(const Nodes *nodes, bool heed_budgets, TimeMs *ne
     GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     g_array_set_clear_func(candidates, candidate_clear);
     for (const GList *link = nodes->all.head; link; link = link->next) {
-        const Node *node = link->data;
-        if (node->gone || node->state.phase != NODE_READY || find_pod(node, is_not_to_be_disrupted)) {
+        Node *node = link->data;
+        if (node->gone || node->state.phase != NODE_READY || movable_of(node)->not_to_be_disrupted) {
             continue;
         }
         const TimeMs ready_ms = node->requested_ms + (node->launched ? pool_of(node)->boot_ms : 0);
         const TimeMs quiet_ms =
             MAX(node->pods_changed_ms, ready_ms) + pool_of(node)->karpenter.consolidate_after_ms;
         const TimeMs from_ms = MAX(quiet_ms, node->launched ? ready_ms + EARMARK_MS : 0);
-        if (from_ms > now_of(nodes) || (heed_budgets && find_pod(node, is_held_by_budget))) {
+        if (from_ms > now_of(nodes) || (heed_budgets && held_pod(node))) {
             *next_ms = MIN(*next_ms, MAX(from_ms, now_of(nodes) + 1));
             continue;
         }
-        const Candidate candidate = {&node->state, g_array_new(FALSE, FALSE, sizeof(PodGroup))};
-        list_movable(node, candidate.pods);
+        const Candidate candidate = {.node = &node->state, .pods = g_array_ref(movable_of(node)->groups)};
         g_array_append_val(candidates, candidate);
     }
     return candidates;
@@ -212,7 +209,7 @@ static TimeMs expire(Nodes *nodes)
         const TimeMs life_ms = pool_of(node)->karpenter.expire_after_ms;
         if (node->requested_ms + life_ms > now_of(nodes)) {
             next_ms = MIN(next_ms, node->requested_ms + life_ms);
-        } else if (!find_pod(node, is_not_to_be_disrupted)) {
+        } else if (!movable_of(node)->not_to_be_disrupted) {
             g_autofree char *why =
                 g_strdup_printf("expired after %s (expireAfter)", words_duration(time_to_s(life_ms)).text);
             retire(node, why, 0);
@@ -271,7 +268,7 @@ static void announce_kept(Nodes *nodes, guint candidate_count)
     nodes->karpenter.kept_notice_ms = now_of(nodes) + KEPT_NOTICE_MS;
     g_auto(Consolidation) move = consolidation_plan(&nodes->fleet, candidates);
     for (guint i = 0; move.slots && i < move.slots->len; i++) {
-        const Pod *held = find_pod(node_leaving_in(nodes, &move, i), is_held_by_budget);
+        const Pod *held = held_pod(node_leaving_in(nodes, &move, i));
         if (held) {
             budgets_announce_kept(held);
         }

@@ -1,6 +1,6 @@
 /* A node's life: requested, ready, tainted, drained, gone. It is billed from the first of these to the last.
  */
-#include "sim/engine/budgets.h"
+#include "sim/engine/pods/budgets.h"
 #include "sim/engine/nodes/state.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
@@ -40,7 +40,7 @@ NodesView nodes_view(const Nodes *nodes)
                        .booting = nodes->fleet.in_phase[NODE_BOOTING],
                        .most = nodes->most_ready,
                        .node_s = bill->node_s + since_s * fleet_size(&nodes->fleet),
-                       .cost = bill->cost + since_s / 3600 * bill->price_per_hour};
+                       .cost = bill->cost + since_s / time_to_s(HOUR_MS) * bill->price_per_hour};
 }
 
 /* Call it before the fleet changes. */
@@ -86,6 +86,11 @@ static Node *node_new(Nodes *nodes, size_t pool_index, const NodeType *type)
     return node;
 }
 
+void node_notice_pods_changed(Node *node)
+{
+    g_clear_pointer(&node->movable.groups, g_array_unref);
+}
+
 void node_free(Node *node)
 {
     Nodes *nodes = node->nodes;
@@ -94,6 +99,7 @@ void node_free(Node *node)
     }
     clock_stop(&nodes->world->clock, &node->timer);
     g_queue_unlink(&nodes->all, &node->link);
+    node_notice_pods_changed(node);
     g_array_unref(node->images);
     g_free(node->removal_reason);
     g_free(node->name);
@@ -158,6 +164,7 @@ void node_admit_promised(Node *node, Pod *pod)
     Scheduling *scheduling = &node->nodes->scheduling;
     scheduling->lowest_priority = MIN(scheduling->lowest_priority, pod->template->priority);
     node->pods_changed_ms = node->nodes->world->clock.now_ms;
+    node_notice_pods_changed(node);
     pod->node = node;
     pod->node_link = (GList){.data = pod};
     g_queue_push_tail_link(&node->pods, &pod->node_link);

@@ -1,5 +1,5 @@
 /* What the rest of the engine asks of the nodes. */
-#include "sim/engine/budgets.h"
+#include "sim/engine/pods/budgets.h"
 #include "sim/engine/nodes/state.h"
 
 static bool has_cluster(const Nodes *nodes)
@@ -69,6 +69,13 @@ void nodes_enqueue(Nodes *nodes, Pod *pod)
     }
 }
 
+void nodes_notice_termination(const Pod *pod)
+{
+    if (pod->node) {
+        node_notice_pods_changed(pod->node);
+    }
+}
+
 void nodes_release(Nodes *nodes, Pod *pod)
 {
     if (pod->node) {
@@ -102,6 +109,7 @@ void nodes_resize(const Pod *pod, const PodTemplate *template)
     const PodShape from = shape_of(pod);
     const PodShape to = {from.replica_set, pod_template_requests(template), template};
     fleet_reshape(&nodes->fleet, &pod->node->state, &from, &to);
+    node_notice_pods_changed(pod->node);
     scheduling_retry(nodes);
     autoscaling_notice_change(nodes);
 }

@@ -33,6 +33,11 @@ static Words amount_words(ResourceKind kind, int64_t amount)
                                      : words_number((double)amount);
 }
 
+static char *at_maximum(const NodePool *pool)
+{
+    return g_strdup_printf("is at its maximum of %d node%s", pool->max, pool->max == 1 ? "" : "s");
+}
+
 /* Names the limit that rules out the cheapest type that holds the pod. */
 static char *karpenter_obstacle(const Nodes *nodes, size_t index, const PodShape *shape)
 {
@@ -51,7 +56,7 @@ static char *karpenter_obstacle(const Nodes *nodes, size_t index, const PodShape
                                        resource_name(kind));
             }
         }
-        return g_strdup_printf("is at its maximum of %d node%s", pool->max, pool->max == 1 ? "" : "s");
+        return at_maximum(pool);
     }
     return g_strdup("has no instance type that holds the pod");
 }
@@ -85,7 +90,7 @@ static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *sha
         }
     }
     if (nodes->fleet.pool_size[index] >= pool->max) {
-        return g_strdup_printf("is at its maximum of %d node%s", pool->max, pool->max == 1 ? "" : "s");
+        return at_maximum(pool);
     }
     return g_strdup_printf("cannot grow past max-nodes-total, which is %d",
                            nodes->world->spec->cluster.cluster_autoscaler.max_nodes_total);

@@ -5,7 +5,7 @@
 #include "models/cluster/consolidation.h"
 #include "models/cluster/scheduler.h"
 #include "sim/engine/nodes.h"
-#include "sim/engine/pod.h"
+#include "sim/engine/pods/pod.h"
 
 /* How a node autoscaler empties a node. Evictions obey PodDisruptionBudgets. */
 typedef struct {
@@ -15,11 +15,18 @@ typedef struct {
     TimeMs max_grace_ms;     /* from the last eviction until the node goes anyway; or TIME_NEVER */
 } DrainRules;
 
+/* A node's pods that are not terminating, as Karpenter last saw them. */
+typedef struct {
+    GArray *groups; /* of PodGroup; NULL once the pods have changed */
+    bool not_to_be_disrupted, under_budget; /* of any of them */
+} Movable;
+
 struct Node {
     FleetNode state; /* first, so that a model's choice leads back here */
     Nodes *nodes;
     char *name;
     GQueue pods;
+    Movable movable;
     GArray *images; /* present or being pulled */
     TimeMs pulls_end_ms;
     TimeMs requested_ms, pods_changed_ms;
@@ -104,6 +111,7 @@ bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const ch
 void node_admit(Node *node, Pod *pod);
 void node_admit_promised(Node *node, Pod *pod); /* the fleet counts it already */
 void node_release(Node *node, Pod *pod);
+void node_notice_pods_changed(Node *node);
 void node_keep_image(Node *node, const Pod *pod);
 void node_taint(Node *node);   /* it takes no more pods */
 void node_untaint(Node *node); /* calls off its removal, unless all its pods have been evicted */
@@ -113,6 +121,7 @@ void node_free(Node *node);
 
 /* nodes.c */
 void nodes_restore_minimums(Nodes *nodes);
+void nodes_count_disruptions(Nodes *nodes); /* renews the fleet's `disruptions_allowed` */
 
 /* scheduling.c */
 void scheduling_init(Nodes *nodes);
@@ -135,9 +144,6 @@ void preempting_nominate(Node *node, Pod *pod);
 void preempting_withdraw(Nodes *nodes, Pod *pod);
 void preempting_give_up_on(Node *node); /* its nominees wait in line again */
 void preempting_seat_nominees(Nodes *nodes);
-
-/* nodes.c: renews the fleet's `disruptions_allowed`. */
-void nodes_count_disruptions(Nodes *nodes);
 
 /* autoscaling.c */
 void autoscaling_init(Nodes *nodes);

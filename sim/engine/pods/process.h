@@ -3,7 +3,7 @@
  * The main container stands for the pod: when any container dies, all of them start again. */
 #pragma once
 
-#include "sim/engine/pod.h"
+#include "sim/engine/pods/pod.h"
 
 /* The pod has just been bound. Its containers start once the image is there. */
 void process_prepare(Pod *pod);

@@ -1,9 +1,9 @@
-#include "sim/engine/pressure.h"
+#include "sim/engine/nodes/pressure.h"
 
 #include "models/cluster/contention.h"
 #include "sim/engine/nodes.h"
-#include "sim/engine/pod_memory.h"
-#include "sim/engine/usage.h"
+#include "sim/engine/pods/pod_memory.h"
+#include "sim/engine/pods/usage.h"
 #include "sim/spec/words.h"
 
 #define EVICTION_PERIOD_MS (10 * SECOND_MS)

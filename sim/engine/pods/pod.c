@@ -1,13 +1,14 @@
-#include "sim/engine/pod.h"
+#include "sim/engine/pods/pod.h"
 
 #include "sim/engine/nodes.h"
-#include "sim/engine/pod_memory.h"
-#include "sim/engine/pressure.h"
-#include "sim/engine/prober.h"
-#include "sim/engine/process.h"
-#include "sim/engine/rollout.h"
-#include "sim/engine/usage.h"
+#include "sim/engine/pods/pod_memory.h"
+#include "sim/engine/nodes/pressure.h"
+#include "sim/engine/pods/prober.h"
+#include "sim/engine/pods/process.h"
+#include "sim/engine/pods/rollout.h"
+#include "sim/engine/pods/usage.h"
 #include "sim/spec/limits.h"
+#include "sim/spec/words.h"
 
 /* The kubelet allows this long after SIGTERM, however much of the grace period preStop has taken. */
 #define LEAST_GRACE_MS (2 * SECOND_MS)
@@ -191,8 +192,8 @@ static Pod *pod_new(ReplicaSet *set, const PodTemplate *template, TimeMs created
     g_array_set_size(workload->hpa_pods, workload->pods->len);
     admission_charge(&world->quota_used[set->spec->namespace_index], pod->template, 1);
     if (++world->pod_count > LIMIT_PODS) {
-        world_fail(world, "%s: %s takes the run past the limit of 200,000 pods at one time",
-                   set->spec->origin, set->spec->name);
+        world_fail(world, "%s: %s takes the run past the limit of %s pods at one time, expected less load or a lower maximum",
+ set->spec->origin, set->spec->name, words_number(LIMIT_PODS).text);
     }
     return pod;
 }
@@ -316,6 +317,7 @@ static void terminate(Pod *pod, const char *why, TimeMs sigterm_after_ms, TimeMs
     Clock *clock = clock_of(pod);
     if (!pod->terminating) {
         pod->terminating = true;
+        nodes_notice_termination(pod);
         pod_announce(
             pod,
             (Happening){.kind = HAPPENED_POD_DELETED, .text = why, .abrupt = pod->process == PROCESS_DEAD});

@@ -3,7 +3,7 @@
  * A leak alone is followed by arithmetic. Where requests need memory, each pod is looked at once a second. */
 #pragma once
 
-#include "sim/engine/pod.h"
+#include "sim/engine/pods/pod.h"
 
 /* Follows the memory of a pod that listens, from now on. */
 void pod_memory_watch(Pod *pod);

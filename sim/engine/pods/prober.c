@@ -1,6 +1,6 @@
-#include "sim/engine/prober.h"
+#include "sim/engine/pods/prober.h"
 
-#include "sim/engine/process.h"
+#include "sim/engine/pods/process.h"
 #include "sim/engine/workload.h"
 
 /* From this release, the attempt that follows a container's start also restarts the readiness ticker. */

@@ -1,7 +1,7 @@
-#include "sim/engine/resource_metrics.h"
+#include "sim/engine/metrics/resource_metrics.h"
 
-#include "sim/engine/pod_memory.h"
-#include "sim/engine/usage.h"
+#include "sim/engine/pods/pod_memory.h"
+#include "sim/engine/pods/usage.h"
 
 /* Sampling is played out from this many of its longest gaps before time 0, so that pods are out of step. */
 enum {

@@ -1,7 +1,7 @@
 /* The eviction API: the way to remove a pod that obeys PodDisruptionBudgets. */
 #pragma once
 
-#include "sim/engine/pod.h"
+#include "sim/engine/pods/pod.h"
 
 /* status.disruptionsAllowed of one of the spec's budgets, now. A pod's template lists those that select it.
  */

@@ -1,7 +1,7 @@
-#include "sim/engine/rollout.h"
+#include "sim/engine/pods/rollout.h"
 
 #include "models/cluster/replica_set.h"
-#include "sim/engine/replica_set.h"
+#include "sim/engine/pods/replica_set.h"
 
 static ReplicaSet *set_at(const Workload *workload, guint index)
 {
@@ -44,15 +44,20 @@ static void keep_old_pods(Workload *workload)
     workload_newest_set(workload)->size = left;
 }
 
+ReplicaSet *rollout_size_only_set(Workload *workload)
+{
+    const WorkloadSpec *spec = workload->spec;
+    ReplicaSet *set = workload_newest_set(workload);
+    set->size = workload->replicas;
+    set->sized_for = set->size + deployment_bounds(workload->replicas, spec->max_surge, spec->max_unavailable).surge;
+    return set;
+}
+
 static void size_sets(Workload *workload)
 {
     const WorkloadSpec *spec = workload->spec;
-    ReplicaSet *newest = workload_newest_set(workload);
     if (workload->sets->len == 1) {
-        newest->size = workload->replicas;
-        newest->sized_for =
-            newest->size +
-            deployment_bounds(workload->replicas, spec->max_surge, spec->max_unavailable).surge;
+        rollout_size_only_set(workload);
     } else if (spec->rollout == ROLLOUT_RECREATE) {
         for (guint i = 0; i < workload->sets->len; i++) {
             set_at(workload, i)->size = 0;

@@ -1,6 +1,6 @@
-#include "sim/engine/signals.h"
+#include "sim/engine/metrics/signals.h"
 
-#include "sim/engine/usage.h"
+#include "sim/engine/pods/usage.h"
 
 /* The waiting formula is not trusted closer to saturation than this. */
 #define BUSIEST 0.99

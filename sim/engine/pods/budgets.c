@@ -1,4 +1,4 @@
-#include "sim/engine/budgets.h"
+#include "sim/engine/pods/budgets.h"
 
 #include "sim/engine/workload.h"
 

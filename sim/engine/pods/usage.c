@@ -1,4 +1,4 @@
-#include "sim/engine/usage.h"
+#include "sim/engine/pods/usage.h"
 
 static double limit_cores(const PodTemplate *template, size_t container)
 {

@@ -1,8 +1,8 @@
-#include "sim/engine/collector.h"
+#include "sim/engine/metrics/collector.h"
 
 #include "models/metrics/series.h"
-#include "sim/engine/signals.h"
-#include "sim/engine/watch.h"
+#include "sim/engine/metrics/signals.h"
+#include "sim/engine/metrics/watch.h"
 
 /* A rate that is "read afresh" still needs samples: this many in its window. */
 enum {

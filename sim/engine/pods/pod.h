@@ -7,7 +7,7 @@
 #include "models/cluster/probe.h"
 #include "models/metrics/kubelet.h"
 #include "models/metrics/metrics_server.h"
-#include "sim/engine/tally.h"
+#include "sim/engine/pods/tally.h"
 #include "sim/engine/world.h"
 
 typedef struct ReplicaSet ReplicaSet;

@@ -1,4 +1,4 @@
-#include "sim/engine/watch.h"
+#include "sim/engine/metrics/watch.h"
 
 struct Watch {
     Workload *workload;

@@ -1,4 +1,4 @@
-#include "sim/engine/replica_set.h"
+#include "sim/engine/pods/replica_set.h"
 
 #include "models/cluster/replica_set.h"
 #include "sim/engine/autoscalers/vpa_adapter.h"

@@ -1,7 +1,7 @@
-#include "sim/engine/pod_memory.h"
+#include "sim/engine/pods/pod_memory.h"
 
 #include "sim/engine/autoscalers/vpa_adapter.h"
-#include "sim/engine/process.h"
+#include "sim/engine/pods/process.h"
 #include "sim/engine/workload.h"
 #include "sim/spec/words.h"
 

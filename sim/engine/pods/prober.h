@@ -3,7 +3,7 @@
  * anything. */
 #pragma once
 
-#include "sim/engine/pod.h"
+#include "sim/engine/pods/pod.h"
 
 /* The containers have just started. The caller calls pod_update. */
 void prober_start(Pod *pod);
