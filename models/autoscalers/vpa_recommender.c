@@ -74,8 +74,7 @@ static void raise_peak(VpaHistory *history, VpaPeak *peak, int64_t bytes, bool o
 {
     if (!peak->open || at_ms >= peak->ends_ms) {
         const TimeMs from_ms = peak->open ? peak->ends_ms : at_ms;
-        *peak =
-            (VpaPeak){.open = true, .ends_ms = from_ms + ((at_ms - from_ms) / DAY_MS + 1) * DAY_MS};
+        *peak = (VpaPeak){.open = true, .ends_ms = from_ms + ((at_ms - from_ms) / DAY_MS + 1) * DAY_MS};
     } else if (bytes > peak_bytes(peak)) {
         add_sample(history, RESOURCE_MEMORY, peak_bytes(peak), -1, peak->ends_ms);
     } else {
@@ -120,7 +119,8 @@ VpaRecommendation vpa_recommend(const VpaHistory *history, const VpaPolicy *poli
         int64_t lower = 0;
         int64_t upper = whole(LARGEST_AMOUNT);
         if (confidence > 0) {
-            lower = whole((double)estimate(history, kind, LOWER_PERCENTILE) * pow(1 + 0.001 / confidence, -2));
+            lower =
+                whole((double)estimate(history, kind, LOWER_PERCENTILE) * pow(1 + 0.001 / confidence, -2));
             upper = whole((double)estimate(history, kind, UPPER_PERCENTILE) * (1 + 1 / confidence));
         }
         result.uncapped.of[kind] = MAX(target, least);

@@ -14,7 +14,7 @@ enum {
 typedef struct {
     const FleetNode *node;
     GArray *pods; /* of PodGroup: those that would need another node, so none that is terminating */
-    double gain; /* its price over its disruption cost; set by consolidation_plan */
+    double gain;  /* its price over its disruption cost; set by consolidation_plan */
 } Candidate;
 
 /* No slots: there is nothing to do. */

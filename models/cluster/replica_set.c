@@ -8,7 +8,6 @@
 #define LONGEST_RETRY_MS (1000 * SECOND_MS)
 #define DOUBLINGS_PAST_LONGEST 20
 
-
 /* The younger goes first, but ages within a factor of two count as equal and the UID decides. */
 static int compare_ages(TimeMs a_ms, TimeMs b_ms, const DeletionRank *a, const DeletionRank *b)
 {

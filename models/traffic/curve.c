@@ -203,4 +203,3 @@ double curve_ceiling(const Curve *curve)
 {
     return curve->ceiling;
 }
-

@@ -55,4 +55,3 @@ struct Curve {
         const Curve **parts;
     };
 };
-

@@ -10,7 +10,8 @@ CurveContext load_context(const TrafficSetup *setup)
 
 void load_reader_init(LoadReader *reader, const TrafficSetup *setup)
 {
-    *reader = (LoadReader){.context = load_context(setup), .impulses = g_array_new(FALSE, FALSE, sizeof(Impulse))};
+    *reader =
+        (LoadReader){.context = load_context(setup), .impulses = g_array_new(FALSE, FALSE, sizeof(Impulse))};
 }
 
 void load_reader_clear(LoadReader *reader)

@@ -1,6 +1,5 @@
 #include "models/traffic/traffic.h"
 
-
 #include "models/traffic/engine.h"
 #include "models/traffic/load_reader.h"
 

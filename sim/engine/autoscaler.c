@@ -66,7 +66,8 @@ TimeMs autoscaler_first_sync_ms(const Workload *workload, size_t index)
 {
     const ControlSpec *control = &workload->world->spec->control;
     g_autofree char *purpose = g_strdup_printf("sync %zu", index);
-    return world_phase_ms(workload->world, control->sync_phase_ms, control->hpa.sync_period_ms, workload->spec->name, purpose);
+    return world_phase_ms(workload->world, control->sync_phase_ms, control->hpa.sync_period_ms,
+                          workload->spec->name, purpose);
 }
 
 void *autoscaler_state(const Workload *workload, const AutoscalerAdapter *adapter)

@@ -28,7 +28,8 @@ typedef struct {
     AutoscalerReading (*reading)(const void *state);
 } AutoscalerAdapter;
 
-extern const AutoscalerAdapter VPA_ADAPTER, HPA_ADAPTER, KEDA_ADAPTER, WAKE_ADAPTER, KNATIVE_ADAPTER, SCRIPT_ADAPTER;
+extern const AutoscalerAdapter VPA_ADAPTER, HPA_ADAPTER, KEDA_ADAPTER, WAKE_ADAPTER, KNATIVE_ADAPTER,
+    SCRIPT_ADAPTER;
 
 /* Each does so for all that steer the workload. */
 int32_t autoscalers_settle(const Workload *workload, double offered_rps);
@@ -37,8 +38,8 @@ void autoscalers_reconfigure(Workload *workload);
 void autoscalers_free(Workload *workload);
 AutoscalerReading autoscalers_reading(const Workload *workload);
 
-/* When the workload's HPA at `index` first syncs. It does not depend on the HPA's name, so a policy that swaps the
- * HPA keeps the phase. */
+/* When the workload's HPA at `index` first syncs. It does not depend on the HPA's name, so a policy that
+ * swaps the HPA keeps the phase. */
 TimeMs autoscaler_first_sync_ms(const Workload *workload, size_t index);
 
 /* The state of one of them, or NULL if it does not steer the workload or has not started. */

@@ -1,15 +1,15 @@
 #include "sim/engine/run.h"
 
+#include "models/base/compare.h"
 #include "sim/engine/autoscaler.h"
 #include "sim/engine/effort.h"
 #include "sim/engine/lanes.h"
+#include "sim/engine/metrics/watch.h"
 #include "sim/engine/nodes.h"
 #include "sim/engine/nodes/pressure.h"
 #include "sim/engine/timed_events.h"
-#include "sim/engine/metrics/watch.h"
 #include "sim/spec/error.h"
 #include "sim/spec/limits.h"
-#include "models/base/compare.h"
 
 /* About a second of the requests engine. */
 #define AUTO_MOST_REQUESTS 12e6

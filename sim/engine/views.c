@@ -1,8 +1,8 @@
 /* What observers may read of a run: the second half of observer.h. */
 #include "sim/engine/autoscaler.h"
+#include "sim/engine/metrics/signals.h"
 #include "sim/engine/nodes.h"
 #include "sim/engine/pods/pod_memory.h"
-#include "sim/engine/metrics/signals.h"
 #include "sim/engine/pods/usage.h"
 
 WorkloadView world_workload(const World *world, size_t workload)

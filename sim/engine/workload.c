@@ -1,11 +1,11 @@
 #include "sim/engine/workload.h"
 
 #include "sim/engine/autoscaler.h"
+#include "sim/engine/metrics/signals.h"
+#include "sim/engine/pods/pod_memory.h"
 #include "sim/engine/pods/replica_set.h"
 #include "sim/engine/pods/rollout.h"
-#include "sim/engine/metrics/signals.h"
 #include "sim/spec/words.h"
-#include "sim/engine/pods/pod_memory.h"
 
 #define GIB (1024.0 * 1024 * 1024)
 

@@ -65,7 +65,8 @@ static GArray *candidates_of(const TestFleet *test)
     GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     for (guint slot = 0; slot < test->fleet.nodes->len; slot++) {
         const FleetNode *node = test->fleet.nodes->pdata[slot];
-        g_array_append_vals(candidates, &(Candidate){.node = node, .pods = node->pods}, node->phase == NODE_READY);
+        g_array_append_vals(candidates, &(Candidate){.node = node, .pods = node->pods},
+                            node->phase == NODE_READY);
     }
     return candidates;
 }

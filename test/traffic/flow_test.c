@@ -198,7 +198,8 @@ Test(flow, a_burst_is_worked_off_at_full_speed)
     NEAR(bench_flow(&service, 1, 1, 20).p99_s, 0.01, EXACTLY);
 }
 
-/* By Little's law the integral is the sum of the latencies: 10 ms for one request, and 10 ms x (1 + ... + 50) for 50. */
+/* By Little's law the integral is the sum of the latencies: 10 ms for one request, and 10 ms x (1 + ... + 50)
+ * for 50. */
 Test(flow, a_burst_that_ends_within_a_step_was_in_flight)
 {
     const double cases[][2] = {{1, 0.01}, {50, 12.75}};

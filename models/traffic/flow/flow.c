@@ -1,7 +1,6 @@
 /* The flow engine as traffic.h sees it: changes to pods, and readings. */
 #include "models/traffic/flow/flow.h"
 
-
 #include "models/traffic/flow/noise.h"
 
 /* A pod that is expected to hold less than this has finished. */

@@ -4,7 +4,6 @@
  * pods therefore answers for them, with expected values; then they are filled once. */
 #include "models/traffic/requests/requests.h"
 
-
 static const Requests *as_requests(const Traffic *traffic)
 {
     return (const Requests *)traffic;

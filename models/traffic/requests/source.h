@@ -3,8 +3,8 @@
 #pragma once
 
 #include "models/base/random.h"
-#include "models/traffic/requests/request.h"
 #include "models/traffic/load_reader.h"
+#include "models/traffic/requests/request.h"
 
 /* A distribution scaled to a mean of 1. */
 typedef struct {

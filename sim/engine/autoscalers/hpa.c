@@ -162,7 +162,8 @@ static void *start(Workload *workload)
     }
     for (size_t i = 0; i < workload->spec->hpa_count; i++) {
         configure(&adapters[i]);
-        clock_set(&world->clock, &adapters[i].timer, autoscaler_first_sync_ms(workload, i), PRIORITY_AUTOSCALERS, run_sync, &adapters[i]);
+        clock_set(&world->clock, &adapters[i].timer, autoscaler_first_sync_ms(workload, i),
+                  PRIORITY_AUTOSCALERS, run_sync, &adapters[i]);
     }
     return adapters;
 }

@@ -57,7 +57,8 @@ static void *start(Workload *workload)
     *adapter =
         (ScriptAdapter){.workload = workload, .watch = watch_new(workload, "autoscaler"), .proposes = NAN};
     /* The phase of the first HPA, so that a comparison with it is fair. */
-    clock_set(&world->clock, &adapter->timer, autoscaler_first_sync_ms(workload, 0), PRIORITY_AUTOSCALERS, run_sync, adapter);
+    clock_set(&world->clock, &adapter->timer, autoscaler_first_sync_ms(workload, 0), PRIORITY_AUTOSCALERS,
+              run_sync, adapter);
     return adapter;
 }
 

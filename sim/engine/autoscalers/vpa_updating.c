@@ -1,10 +1,10 @@
 /* One run of the VPA's updater over a workload. */
+#include "models/base/compare.h"
 #include "sim/engine/autoscalers/vpa_adapter.h"
-#include "sim/engine/pods/budgets.h"
 #include "sim/engine/nodes.h"
+#include "sim/engine/pods/budgets.h"
 #include "sim/engine/pods/pod_memory.h"
 #include "sim/spec/words.h"
-#include "models/base/compare.h"
 
 #define FIRST_MINOR_WITH_RESIZE 33
 

@@ -1,6 +1,6 @@
 /* The Cluster Autoscaler's adapter. It sleeps through the scans that would find nothing new. */
-#include "sim/engine/pods/budgets.h"
 #include "sim/engine/nodes/state.h"
+#include "sim/engine/pods/budgets.h"
 #include "sim/spec/words.h"
 
 static const ClusterAutoscalerOptions *options_of(const Nodes *nodes)

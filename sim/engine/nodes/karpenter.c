@@ -1,6 +1,6 @@
 /* Karpenter's adapter: batches, passes and expiry. It sleeps while nothing changes. */
-#include "sim/engine/pods/budgets.h"
 #include "sim/engine/nodes/state.h"
+#include "sim/engine/pods/budgets.h"
 #include "sim/spec/words.h"
 
 #define REQUEUE_MS (10 * SECOND_MS) /* pods that are still pending are looked at again this often */
@@ -160,7 +160,8 @@ static void retire(Node *node, const char *why, TimeMs delay_ms)
 /* A pod on the node that its PodDisruptionBudget would not let go, or NULL. */
 static const Pod *held_pod(Node *node)
 {
-    for (const GList *link = movable_of(node)->under_budget ? node->pods.head : NULL; link; link = link->next) {
+    for (const GList *link = movable_of(node)->under_budget ? node->pods.head : NULL; link;
+         link = link->next) {
         if (!budgets_let_go(link->data)) {
             return link->data;
         }

@@ -1,7 +1,7 @@
 /* A node's life: requested, ready, tainted, drained, gone. It is billed from the first of these to the last.
  */
-#include "sim/engine/pods/budgets.h"
 #include "sim/engine/nodes/state.h"
+#include "sim/engine/pods/budgets.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 

@@ -1,6 +1,6 @@
 /* What the rest of the engine asks of the nodes. */
-#include "sim/engine/pods/budgets.h"
 #include "sim/engine/nodes/state.h"
+#include "sim/engine/pods/budgets.h"
 
 static bool has_cluster(const Nodes *nodes)
 {

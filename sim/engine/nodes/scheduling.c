@@ -1,7 +1,7 @@
 /* The scheduler's adapter. Pods wait in lines of alike pods, so a full cluster costs one try for each line
  * when room appears, and nothing otherwise. */
-#include "sim/engine/nodes/state.h"
 #include "models/base/compare.h"
+#include "sim/engine/nodes/state.h"
 
 static guint hash_shape(const void *shape)
 {
@@ -34,7 +34,6 @@ void scheduling_clear(Nodes *nodes)
     g_sequence_free(scheduling->stuck);
     g_hash_table_unref(scheduling->lines);
 }
-
 
 static int compare_lines(const void *first, const void *second, void *unused G_GNUC_UNUSED)
 {

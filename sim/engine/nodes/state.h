@@ -17,7 +17,7 @@ typedef struct {
 
 /* A node's pods that are not terminating, as Karpenter last saw them. */
 typedef struct {
-    GArray *groups; /* of PodGroup; NULL once the pods have changed */
+    GArray *groups;                         /* of PodGroup; NULL once the pods have changed */
     bool not_to_be_disrupted, under_budget; /* of any of them */
 } Movable;
 

@@ -1,8 +1,8 @@
 #include "sim/engine/pods/pod.h"
 
 #include "sim/engine/nodes.h"
-#include "sim/engine/pods/pod_memory.h"
 #include "sim/engine/nodes/pressure.h"
+#include "sim/engine/pods/pod_memory.h"
 #include "sim/engine/pods/prober.h"
 #include "sim/engine/pods/process.h"
 #include "sim/engine/pods/rollout.h"
@@ -192,8 +192,10 @@ static Pod *pod_new(ReplicaSet *set, const PodTemplate *template, TimeMs created
     g_array_set_size(workload->hpa_pods, workload->pods->len);
     admission_charge(&world->quota_used[set->spec->namespace_index], pod->template, 1);
     if (++world->pod_count > LIMIT_PODS) {
-        world_fail(world, "%s: %s takes the run past the limit of %s pods at one time, expected less load or a lower maximum",
- set->spec->origin, set->spec->name, words_number(LIMIT_PODS).text);
+        world_fail(world,
+                   "%s: %s takes the run past the limit of %s pods at one time, expected less load or a "
+                   "lower maximum",
+                   set->spec->origin, set->spec->name, words_number(LIMIT_PODS).text);
     }
     return pod;
 }

@@ -1,10 +1,10 @@
 #include "sim/engine/pods/process.h"
 
 #include "sim/engine/metrics/collector.h"
+#include "sim/engine/metrics/resource_metrics.h"
 #include "sim/engine/nodes.h"
 #include "sim/engine/pods/pod_memory.h"
 #include "sim/engine/pods/prober.h"
-#include "sim/engine/metrics/resource_metrics.h"
 #include "sim/engine/pods/usage.h"
 
 static void set_timer(Pod *pod, TimeMs at_ms, TimerFunc fire)

@@ -49,7 +49,8 @@ ReplicaSet *rollout_size_only_set(Workload *workload)
     const WorkloadSpec *spec = workload->spec;
     ReplicaSet *set = workload_newest_set(workload);
     set->size = workload->replicas;
-    set->sized_for = set->size + deployment_bounds(workload->replicas, spec->max_surge, spec->max_unavailable).surge;
+    set->sized_for =
+        set->size + deployment_bounds(workload->replicas, spec->max_surge, spec->max_unavailable).surge;
     return set;
 }
 
