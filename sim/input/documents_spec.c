@@ -17,18 +17,6 @@ static void keep(Spec *spec, const Value *value)
     spec_own(spec, (Value *)value_ref(value), (GDestroyNotify)value_unref);
 }
 
-static char *join_names(const GPtrArray *names, guint most)
-{
-    GString *text = g_string_new(NULL);
-    for (guint i = 0; i < MIN(names->len, most); i++) {
-        g_string_append_printf(text, "%s%s", i ? ", " : "", (const char *)names->pdata[i]);
-    }
-    if (names->len > most) {
-        g_string_append_printf(text, " and %u more", names->len - most);
-    }
-    return g_string_free(text, FALSE);
-}
-
 /* Reads an object into each of `home_count` namespaces, or once if there are none. */
 static void read_manifest(Reading reading, size_t home_count, GError **error)
 {
@@ -44,7 +32,7 @@ static void read_manifest(Reading reading, size_t home_count, GError **error)
         manifest->kind->read(&reading, &object);
     }
     if (unmodelled->len > 0) {
-        g_autofree char *names = join_names(unmodelled, G_MAXUINT);
+        g_autofree char *names = words_list(unmodelled, G_MAXUINT, "");
         spec_assume(reading.spec, "Not modelled in %s: %s.", manifest->label, names);
     }
     if (manifest->converted_from) {
@@ -210,7 +198,7 @@ static void list_unmodelled(Spec *spec, const GPtrArray *manifests)
             }
         }
         if (names->len > 0) {
-            g_autofree char *text = join_names(names, MOST_NAMED);
+            g_autofree char *text = words_list(names, MOST_NAMED, "");
             spec_assume(spec, "%s %s not modelled: %s.", text, names->len == 1 ? "is" : "are",
                         kind->consequence);
         }

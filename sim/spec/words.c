@@ -1,6 +1,5 @@
 #include "sim/spec/words.h"
 
-#include <glib.h>
 #include <math.h>
 #include <string.h>
 
@@ -131,4 +130,16 @@ Words words_money(double dollars)
         amount = grouped(words("%.2f", size));
     }
     return words("%s$%s", dollars < 0 ? "-" : "", amount.text);
+}
+
+char *words_list(const GPtrArray *names, guint most, const char *quote)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < MIN(names->len, most); i++) {
+        g_string_append_printf(text, "%s%s%s%s", i ? ", " : "", quote, (const char *)names->pdata[i], quote);
+    }
+    if (names->len > most) {
+        g_string_append_printf(text, " and %u more", names->len - most);
+    }
+    return g_string_free(text, FALSE);
 }

@@ -1,6 +1,8 @@
-/* Figures as people read them, for messages and tables. Each function returns its text by value, so
+/* Figures as people read them, for messages and tables. Their text is returned by value, so
  * `words_duration(90).text` can be an argument of printf. NAN gives "-". */
 #pragma once
+
+#include <glib.h>
 
 typedef struct {
     char text[40];
@@ -13,3 +15,6 @@ Words words_number(double number);    /* "0.25", "27.5", "2,376,106" */
 Words words_cores(double cores);      /* "250m", "1.5" */
 Words words_bytes(double bytes);      /* "64Mi", "1.5Gi" */
 Words words_money(double dollars);    /* "$0.0042", "$12.30" */
+
+/* "a, b and 3 more", with `quote` around each name. For the caller to free. */
+char *words_list(const GPtrArray *names, guint most, const char *quote);

@@ -93,6 +93,7 @@ static const Case CASES[] = {
     {.command = CHECK "--duration 400d"},
     {.command = RUN "--duration 34560001", .says = "400 days"},
     {.command = RUN "--sample 401d", .says = "400 days"},
+    {.command = RUN "--duration 400d --sample 1s --out out", .says = "at most 10,000,000"},
     {.command = RUN "--load long.csv", .says = "400 days"},
     {SCRIPT, "400 days", "return { events = { { at = '401d', rollout = true } } }"},
 

@@ -234,6 +234,15 @@ Test(scenario, the_surge_is_sized_to_the_autoscaler_and_the_same_under_every_pol
     cr_expect(rate_at(by_rate, 0, 0) == 60 && rate_at(by_rate, 0, 600) == 360);
 }
 
+Test(scenario, the_default_memory_is_listed_as_it_is_without_a_request)
+{
+    g_autoptr(Spec) spec = spec_from_text(
+        DB TEXT_HPA("db", 1, 5, 50), NULL,
+        TEXT_LIST("hpa.metrics[0].resource={name: memory, target: {type: AverageValue, averageValue: 1Gi}}"));
+    cr_expect_eq(spec->workloads[0].app.containers[0].memory.base_bytes, 64 * MIB);
+    cr_expect(spec_assumes(spec, "memory steady at 64Mi"));
+}
+
 Test(scenario, metrics_are_given_or_assumed)
 {
     g_autoptr(Spec) guessed =

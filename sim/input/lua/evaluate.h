@@ -1,4 +1,5 @@
-/* Running a script for its result. */
+/* Running a script for its result, as a value that outlives the Lua state. A table that holds itself, or
+ * whose shared parts expand past the limits, is refused. */
 #pragma once
 
 #include "sim/input/lua/sandbox.h"

@@ -5,6 +5,10 @@
 
 #define BLANKS " \t\r\n"
 
+enum {
+    KEY_MOST_BYTES = 200 /* that tell keys apart */
+};
+
 static const char *past(const char *text, const char *closing)
 {
     const char *end = strstr(text, closing);
@@ -41,7 +45,7 @@ static const char *past_token(const char *text)
 
 static char *entry_name(int table_line, const char *key, size_t length)
 {
-    return g_strdup_printf("%d %.*s", table_line, (int)MIN(length, 200), key);
+    return g_strdup_printf("%d %.*s", table_line, (int)MIN(length, KEY_MOST_BYTES), key);
 }
 
 /* Notes the token if it is the `name` of `name =`, or the `"name"` of `["name"] =`. */

@@ -8,9 +8,15 @@
 #include "sim/input/document/suggest.h"
 #include "sim/input/scenario/recipe.h"
 
+enum {
+    HINT_MOST_BYTES = 1024,
+    MOST_SUGGESTIONS = 256,
+};
+
 /* Keys of the registry, by their addresses. */
 static const char RECIPE_KEY, SEED_KEY;
 
+/* The part of the library that is written in Lua. Its arguments come from library_open. */
 // clang-format off
 static const char PRELUDE[] =
     "local raw_next, raw_sort, raw_setmetatable, seed = next, table.sort, setmetatable, math.randomseed\n"
@@ -97,7 +103,7 @@ int library_raise_unknown(lua_State *lua, const char *what, const char *name, co
     if (nearest) {
         return luaL_error(lua, "unknown %s \"%s\", did you mean \"%s\"?", what, name, nearest);
     }
-    char hint[1024];
+    char hint[HINT_MOST_BYTES];
     char *text = suggest_text(name, names);
     g_strlcpy(hint, text, sizeof hint);
     g_free(text); /* before the jump */
@@ -119,7 +125,7 @@ static int raise_unknown_name(lua_State *lua)
     if (is_global && g_strv_contains(WITHHELD, name)) {
         return luaL_error(lua, "\"%s\" is not available: a scenario runs in a sandbox", name);
     }
-    const char *names[256] = {0};
+    const char *names[MOST_SUGGESTIONS] = {0};
     size_t count = 0;
     for (lua_pushnil(lua); count + 1 < G_N_ELEMENTS(names) && lua_next(lua, 1); lua_pop(lua, 1)) {
         if (lua_type(lua, -2) == LUA_TSTRING) {

@@ -15,6 +15,7 @@
 enum {
     HOOK_EVERY = 100,
     HANDLER_INDEX = 1,
+    MESSAGE_MOST_BYTES = 1000,
 };
 
 struct Sandbox {
@@ -97,7 +98,7 @@ static void report(Sandbox *sandbox, int status, const char *role, GError **erro
     if (status == LUA_ERRMEM) {
         text = g_strdup_printf("the script is over the limit of %d MiB of memory", LIMIT_SCRIPT_MIB);
     } else if (lua_type(lua, -1) == LUA_TSTRING) {
-        text = g_utf8_make_valid(lua_tostring(lua, -1), (gssize)MIN(lua_rawlen(lua, -1), 1000));
+        text = g_utf8_make_valid(lua_tostring(lua, -1), (gssize)MIN(lua_rawlen(lua, -1), MESSAGE_MOST_BYTES));
     } else {
         text = g_strdup_printf("the script raised an error with a %s value", luaL_typename(lua, -1));
     }

@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+#include "sim/input/scenario/expect.h"
 #include "sim/input/scenario/metric_sources.h"
 #include "sim/input/scenario/recipe.h"
 #include "sim/spec/limits.h"
 
 #define LEAST_CPU_PER_REQUEST_S 1e-6
+#define MOST_AMOUNT 0x1p50 /* 1Pi */
 #define MOST_SLOWDOWN 1000.0
 
 enum {
@@ -77,7 +79,7 @@ bool app_settings_says(const Field *field, const char *word)
 double app_settings_amount(const Field *field, double fallback)
 {
     const double amount = field_quantity(field, (Quantity){.real = fallback}).real;
-    if (amount < 0 || amount > 0x1p50) {
+    if (amount < 0 || amount > MOST_AMOUNT) {
         field_expected(field, "a quantity from 0 to 1Pi");
         return fallback;
     }
@@ -260,7 +262,10 @@ void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, 
         {"arrivals", "arrivals poisson", true},
         {"balance", "balance random", !queue && workload->app.service.balance == BALANCE_RANDOM},
         {"start", "start settled", true},
-        {"memory", "memory steady at half the request", workload_scales_on_memory(workload)},
+        {"memory",
+         main->requests.of[RESOURCE_MEMORY] > 0 ? "memory steady at half the request"
+                                                : "memory steady at 64Mi",
+         workload_scales_on_memory(workload)},
         {"containers", "other containers idle", pod->container_count > 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
@@ -284,26 +289,4 @@ void app_settings_list_ignored(Spec *spec, const WorkloadSpec *workload, const F
         spec_assume(spec, "%s: a queue's pods pull their jobs, so these have no effect: %s.", workload->name,
                     keys->str);
     }
-}
-
-Expect expect_read(const Field *expect)
-{
-    const char *keys[EXPECT_KINDS + 2] = {[EXPECT_KINDS] = "window"};
-    memcpy((void *)keys, EXPECT_NAMES, sizeof EXPECT_NAMES);
-    field_allow_keys(expect, keys);
-    const Field window = field_get(expect, "window");
-    Expect result = {.window_ms = field_duration(&window, 0, SECOND_MS, LIMIT_DURATION_MS)};
-    for (int kind = 0; kind < EXPECT_KINDS; kind++) {
-        const Field limit = field_get(expect, EXPECT_NAMES[kind]);
-        result.has[kind] = field_present(&limit);
-        result.limit[kind] = kind <= EXPECT_P99      ? field_seconds(&limit, 0)
-                             : kind == EXPECT_FAILED ? field_share(&limit, 0, 1)
-                                                     : field_number(&limit, 0, 0, INFINITY);
-    }
-    const bool *has = result.has;
-    if (field_present(&window) && !has[EXPECT_P50] && !has[EXPECT_P95] && !has[EXPECT_P99] &&
-        !has[EXPECT_FAILED]) {
-        field_fail(&window, "a window alone checks nothing, expected p50, p95, p99 or failed beside it");
-    }
-    return result;
 }

@@ -16,9 +16,6 @@ void app_settings_list_ignored(Spec *spec, const WorkloadSpec *workload, const F
 /* For a workload with a load: the defaults that shape its result, as "key value". */
 void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, Remarks *defaults);
 
-/* `expect`, of the scenario or of one app. */
-Expect expect_read(const Field *expect);
-
 /* A quantity that is not negative: cores, or bytes. */
 double app_settings_amount(const Field *field, double fallback);
 

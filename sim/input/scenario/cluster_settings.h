@@ -1,10 +1,9 @@
-/* The scenario's `cluster` and `prices`. Both take a field that may be absent, fill in spec->cluster, and
- * list the defaults that they use as assumptions. Call cluster_read first, after spec->kubernetes is set:
- * some of the autoscaler's defaults depend on the release. */
+/* The scenario's `cluster`: its pools and their autoscaler. Each default that is used is listed as an
+ * assumption. */
 #pragma once
 
 #include "sim/input/document/field.h"
 #include "sim/spec/spec.h"
 
+/* After spec->kubernetes is set, as some defaults depend on the release. The field may be absent. */
 void cluster_read(Spec *spec, const Field *cluster);
-void prices_read(Spec *spec, const Field *prices);

@@ -1,6 +1,7 @@
 #include "sim/input/scenario/load_split.h"
 
 #include "sim/input/scenario/load.h"
+#include "sim/spec/words.h"
 
 enum {
     MOST_NAMED = 10
@@ -23,10 +24,9 @@ static const char *const LABELS[] = {"deployment",
                                      "job"};
 
 /* The label's value, or the whole name of a series without it. In lower case, as the names of objects are. */
-static char *name_by(const char *series, const char *label)
+static char *name_by(const char *series, const GRegex *label)
 {
-    g_autofree char *pattern = g_strdup_printf("[{, ]%s=\"([^\"]*)\"", label);
-    g_auto(GStrv) parts = g_regex_split_simple(pattern, series, 0, 0);
+    g_auto(GStrv) parts = g_regex_split(label, series, 0);
     return g_ascii_strdown(parts[0] && parts[1] ? parts[1] : series, -1);
 }
 
@@ -35,8 +35,10 @@ static GHashTable *group_by(const GPtrArray *series, const char *label, GHashTab
 {
     GHashTable *groups =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autofree char *pattern = g_strdup_printf("[{, ]%s=\"([^\"]*)\"", label);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
     for (guint i = 0; i < series->len; i++) {
-        g_autofree char *name = name_by(series->pdata[i], label);
+        g_autofree char *name = name_by(series->pdata[i], regex);
         char *workload = g_hash_table_lookup(workloads, name);
         if (!workload) {
             continue;
@@ -66,23 +68,27 @@ static GHashTable *best_groups(const GPtrArray *series, const Documents *documen
     return best;
 }
 
-static void append_series(GString *text, const GPtrArray *series, guint most)
+static void note_left_out(Documents *documents, const GPtrArray *series, GHashTable *taken)
 {
-    for (guint i = 0; i < MIN(series->len, most); i++) {
-        g_string_append_printf(text, "%s\"%s\"", i ? ", " : "", (const char *)series->pdata[i]);
+    g_autoptr(GPtrArray) left = g_ptr_array_new();
+    for (guint i = 0; i < series->len; i++) {
+        if (!g_hash_table_contains(taken, series->pdata[i])) {
+            g_ptr_array_add(left, series->pdata[i]);
+        }
     }
-    if (series->len > most) {
-        g_string_append_printf(text, " and %u more", series->len - most);
+    if (left->len > 0) {
+        g_autofree char *names = words_list(left, MOST_NAMED, "\"");
+        documents_note(documents, "Series that name no workload are left out: %s.", names);
     }
 }
 
 Value *load_split(const Value *value, Documents *documents)
 {
-    g_autoptr(GPtrArray) left = g_ptr_array_new();
-    load_list_series(value, left);
-    g_autoptr(GHashTable) groups = best_groups(left, documents);
+    g_autoptr(GPtrArray) series = g_ptr_array_new();
+    load_list_series(value, series);
+    g_autoptr(GHashTable) groups = best_groups(series, documents);
     if (g_hash_table_size(groups) == 0) {
-        if (left->len > 1 && documents->workloads->len > 1) {
+        if (series->len > 1 && documents->workloads->len > 1) {
             documents_note(documents,
                            "No series of the trace names a workload, so each that gets --load gets "
                            "their sum. To give each its own, name the series exactly as the workloads are "
@@ -92,22 +98,21 @@ Value *load_split(const Value *value, Documents *documents)
     }
     Value *loads = value_new_map(value_origin(value));
     g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < documents->workloads->len; i++) {
         const char *name = ((const LinkedWorkload *)documents->workloads->pdata[i])->name;
         GPtrArray *own = g_hash_table_lookup(groups, name);
-        if (own) {
-            value_put(loads, name, load_of_series(value, own));
-            g_string_append_printf(text, "%s%s gets ", text->len ? "; " : "", name);
-            append_series(text, own, 1);
+        if (!own) {
+            continue;
         }
-        for (guint s = 0; own && s < own->len; s++) {
-            g_ptr_array_remove(left, own->pdata[s]);
+        value_put(loads, name, load_of_series(value, own));
+        g_autofree char *names = words_list(own, 1, "\"");
+        g_string_append_printf(text, "%s%s gets %s", text->len ? "; " : "", name, names);
+        for (guint s = 0; s < own->len; s++) {
+            g_hash_table_add(taken, own->pdata[s]);
         }
     }
     documents_note(documents, "The trace's series go by name: %s.", text->str);
-    if (left->len > 0) {
-        append_series(g_string_truncate(text, 0), left, MOST_NAMED);
-        documents_note(documents, "Series that name no workload are left out: %s.", text->str);
-    }
+    note_left_out(documents, series, taken);
     return loads;
 }

@@ -12,6 +12,7 @@ typedef struct {
     const char *remark;
 } Guess;
 
+#define MOST_SCALE 1e12
 #define RPS_REMARK "requests a second, over 1m"
 
 /* The first that fits counts. */
@@ -88,7 +89,7 @@ static const char *guess_source(const HpaMetric *metric, const Service *service,
         source->signal = SIGNAL_INFLIGHT;
         return "the requests in flight";
     }
-    if (guess->signal == SIGNAL_WORKER_UTILIZATION && metric->target > 1000) {
+    if (guess->signal == SIGNAL_WORKER_UTILIZATION && metric->target > 1000) { /* over 1, in thousandths */
         source->scale = 100;
         return "the percentage of workers that are busy";
     }
@@ -103,7 +104,7 @@ static MetricSource read_source(Spec *spec, const Field *entry, const Service *s
         field_allow_keys(entry, FIELD_WORDS("source", "scale", "scrape_period", "window", "needs_pods"));
         const Field scale = field_get(entry, "scale"), period = field_get(entry, "scrape_period"),
                     window = field_get(entry, "window"), needs_pods = field_get(entry, "needs_pods");
-        source.scale = field_number(&scale, 1, 0, 1e12);
+        source.scale = field_number(&scale, 1, 0, MOST_SCALE);
         source.scrape_period_ms = field_duration(&period, source.scrape_period_ms, 0, DAY_MS);
         if (source.scrape_period_ms > 0 && source.scrape_period_ms < SECOND_MS) {
             field_expected(&period, "0, or a duration of at least 1s");

@@ -6,7 +6,9 @@
 #include "sim/input/scenario/app_settings.h"
 #include "sim/input/scenario/cluster_settings.h"
 #include "sim/input/scenario/control_settings.h"
+#include "sim/input/scenario/expect.h"
 #include "sim/input/scenario/metric_sources.h"
+#include "sim/input/scenario/prices.h"
 #include "sim/input/scenario/script_policy.h"
 #include "sim/input/scenario/wake_settings.h"
 

@@ -11,8 +11,7 @@
 #define DEFAULT_START_UNIX_S INT64_C(1704067200)
 
 #define SHORTEST_DEFAULT_MS (30 * MINUTE_MS)
-/* After the last change: time to scale down, with the controller's default window, and to see that it holds.
- */
+/* After the last change: time to scale down with the default window, and to see that it holds. */
 #define AFTERMATH_MS (15 * MINUTE_MS)
 
 static void set_written_load(Spec *spec, AppSpec *app, const Load *load, LoadSource source)

@@ -4,6 +4,7 @@
 
 #include "sim/input/document/value_path.h"
 #include "sim/input/manifests/keda_scalers.h"
+#include "sim/input/settings/percent.h"
 
 G_GNUC_PRINTF(3, 4) static void put(Manifest *manifest, const Field *setting, const char *format, ...)
 {
@@ -48,13 +49,10 @@ static void set_target(Manifest *manifest, size_t index, const Field *figure, co
     const Value *trigger = value_at(triggers_of(manifest), index);
     const bool resource = keda_is_resource_trigger(trigger);
     const char *key = keda_threshold_key(trigger);
-    const char *text = value_string(figure->value);
-    g_autoptr(Value) plain = NULL;
-    if (text && !resource) {
-        plain = value_new_number(field_origin(figure), field_quantity(figure, (Quantity){0}).real);
-    } else if (text && g_str_has_suffix(text, "%")) {
-        plain = value_new_number(field_origin(figure), round(field_share(figure, 0, INFINITY) * 1e8) / 1e6);
-    }
+    g_autoptr(Value) plain =
+        value_string(figure->value) && !resource
+            ? value_new_number(field_origin(figure), field_quantity(figure, (Quantity){0}).real)
+            : percent_as_number(figure);
     Field field = *figure;
     field.value = plain ? plain : figure->value;
     g_autoptr(Value) quoted = NULL; /* KEDA's schema takes these figures only as strings */

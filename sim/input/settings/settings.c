@@ -10,6 +10,7 @@
 #include "sim/input/manifests/pod_manifest.h"
 #include "sim/input/scenario/scenario_file.h"
 #include "sim/input/settings/keda_settings.h"
+#include "sim/input/settings/percent.h"
 
 typedef struct {
     Documents *documents;
@@ -89,13 +90,8 @@ static void set_hpa_target(Manifest *hpa, const Field *value)
         return;
     }
     Field field = *value;
-    g_autoptr(Value) percent = NULL;
-    const char *text = value_string(value->value);
-    if (figure == FIGURES[0].value && text && g_str_has_suffix(text, "%")) {
-        const double share = field_share(value, 0, INFINITY);
-        percent = value_new_number(field_origin(value), round(share * 1e8) / 1e6);
-        field.value = percent;
-    }
+    g_autoptr(Value) percent = figure == FIGURES[0].value ? percent_as_number(value) : NULL;
+    field.value = percent ? percent : value->value;
     g_autofree char *path = g_strdup_printf("metrics[0].%s.target.%s", source, figure);
     set_in_manifest(hpa, path, &field);
 }
