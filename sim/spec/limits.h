@@ -13,10 +13,12 @@ enum {
     LIMIT_CSV_MIB = 1024,
     LIMIT_DEPTH = 100,
     LIMIT_NODES_EXPANDED = 5000000,
+    LIMIT_OBJECTS = 1000000, /* in all the manifests together */
     LIMIT_WORKLOADS = 2000,
     LIMIT_PODS = 200000,
     LIMIT_NODES = 10000,
-    LIMIT_COMBINATIONS = 1000000, /* of a sweep */
+    LIMIT_REQUESTS_KEPT = 8000000, /* in memory at one time, in the requests engine */
+    LIMIT_COMBINATIONS = 1000000,  /* of a sweep */
     LIMIT_SCRIPT_MIB = 256,
     LIMIT_SCRIPT_CALL_S = 5,
     LIMIT_SCRIPT_INSTRUCTIONS = 100000000, /* in one call */
