@@ -24,13 +24,18 @@ static SignalHandler handler_of(int signal_number)
     return action.sa_handler;
 }
 
-static void handle_once(SignalHandler handler)
+static void set_handler(int signal_number, SignalHandler handler)
 {
-    struct sigaction action = {.sa_handler = handler, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
     sigemptyset(&action.sa_mask);
+    sigaction(signal_number, &action, NULL);
+}
+
+static void handle_stop_signals(SignalHandler handler)
+{
     for (size_t i = 0; i < G_N_ELEMENTS(STOP_SIGNALS); i++) {
         if (handler_of(STOP_SIGNALS[i]) != SIG_IGN) {
-            sigaction(STOP_SIGNALS[i], &action, NULL);
+            set_handler(STOP_SIGNALS[i], handler);
         }
     }
 }
@@ -40,23 +45,32 @@ static void end_now(int signal_number)
     _exit(STATUS_SIGNAL_BASE + signal_number);
 }
 
-static void carry_on(int signal_number)
+/* `timeout` sends SIGTERM twice, and whoever sends it follows with SIGKILL; so only Ctrl-C insists. */
+static void on_further_signal(int signal_number)
 {
-    (void)signal_number;
+    if (signal_number == SIGINT) {
+        set_handler(SIGINT, getpid() == 1 ? end_now : SIG_DFL);
+        raise(SIGINT);
+    }
 }
 
-/* The handler needs no variable to leave word in: that it has been used up shows that its signal came. */
+/* It needs no variable to leave word in: the change of handler shows that the signal came. */
+static void on_first_signal(int signal_number)
+{
+    set_handler(signal_number, on_further_signal);
+}
+
 static bool interrupted(Progress *progress)
 {
     ProgressBar *bar = (ProgressBar *)progress;
     if (g_once_init_enter(&bar->listening)) {
-        handle_once(carry_on);
+        handle_stop_signals(on_first_signal);
         bar->started_us = g_get_monotonic_time();
         g_once_init_leave(&bar->listening, 1);
     }
     bool came = false;
     for (size_t i = 0; i < G_N_ELEMENTS(STOP_SIGNALS); i++) {
-        came |= handler_of(STOP_SIGNALS[i]) == SIG_DFL;
+        came |= handler_of(STOP_SIGNALS[i]) == on_further_signal;
     }
     return came;
 }
@@ -91,7 +105,7 @@ static void show(Progress *progress, size_t done, size_t count)
 ProgressBar progress_bar_new(void)
 {
     if (getpid() == 1) {
-        handle_once(end_now);
+        handle_stop_signals(end_now);
     }
     return (ProgressBar){.progress = {show, interrupted},
                          .on_terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0};

@@ -1,7 +1,7 @@
 /* Long work as the command line shows it: a bar on standard error if that is a terminal, and a way to stop.
  *
- * Ctrl-C and SIGTERM are caught only once work has asked about them, and each only once: a second one ends
- * the program. A signal that the program was started to ignore stays ignored. */
+ * Ctrl-C and SIGTERM are caught only once work has asked about them, and a second Ctrl-C ends the program. A
+ * signal that the program was started to ignore stays ignored. */
 #pragma once
 
 #include "sim/study/runner.h"

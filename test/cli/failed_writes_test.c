@@ -174,6 +174,7 @@ static bool signal_at_the_sixth_job(Progress *progress)
     Impatient *impatient = (Impatient *)progress;
     if (++impatient->asked == 6) {
         raise(impatient->signal_number);
+        raise(SIGTERM); /* as `timeout` does; it changes nothing */
     }
     return impatient->bar.progress.interrupted(&impatient->bar.progress);
 }

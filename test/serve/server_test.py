@@ -61,6 +61,12 @@ class Server(unittest.TestCase):
         server = Playground(self, f"{SURGE}/scenario.lua", "--engine", "flow")
         self.assertEqual(set(server.ask("/run", sliders={"target": 35})["timeline"]["hpa_target"]), {0.35})
 
+    def test_a_name_stays_text_in_the_command(self):
+        with tempfile.TemporaryDirectory() as folder:
+            file = shutil.copy(f"{SURGE}/shop.yaml", folder + "/<b>'$(a)`b`\n\" c.yaml")
+            server = Playground(self, file, "--load", "50", "--duration", "1m")
+            self.assertEqual(shlex.split(server.ask("/run")["command"])[:3], ["hpasim", "run", file])
+
     def test_mistakes_at_the_start_end_it(self):
         taken = str(Playground(self).port)
         for arguments, status, words in [(["none.yaml"], 2, "none.yaml"), (["-"], 2, "save the input"),

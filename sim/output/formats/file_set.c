@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include "sim/output/formats/file_mark.h"
+#include "sim/output/formats/held_signals.h"
 #include "sim/spec/error.h"
 
 typedef struct {
@@ -172,17 +172,14 @@ bool file_set_write(const FileSet *set, const char *folder, GError **error)
     /* Programs that write to one folder take turns, where its file system has locks. */
     const int lock = open(folder, O_RDONLY | O_CLOEXEC);
     flock(lock, LOCK_EX);
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
+    const HeldSignals held = signals_hold();
 
     g_autofree char *staging = g_build_filename(folder, ".hpasim-XXXXXX", NULL);
     const bool written =
         g_mkdtemp(staging) ? write_by_way_of(set, folder, staging, error) : fail(error, folder, "write");
     g_rmdir(staging);
 
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    signals_release(&held);
     close(lock);
     return written;
 }

@@ -1,8 +1,8 @@
 /* Files that belong together, put into a folder all or not at all.
  *
  * They are written in full beside their place, and only then renamed, with signals held back. After a failure
- * the folder is as it was. Only files with the given mark (file_mark.h) are ever replaced or removed. Any
- * other thread that is alive must block signals. Failures are ERROR_SYSTEM. */
+ * the folder is as it was. Only files with the given mark (file_mark.h) are ever replaced or removed.
+ * Failures are ERROR_SYSTEM. */
 #pragma once
 
 #include <glib.h>
