@@ -2,7 +2,6 @@
 
 #include <glib.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <time.h>
@@ -76,12 +75,7 @@ Watchdog *watchdog_new(const char *name)
     watchdog->name = name;
     g_mutex_init(&watchdog->lock);
     g_cond_init(&watchdog->wake);
-    /* Signals are for the main thread, which holds them back while it writes files. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
     watchdog->thread = g_thread_new("watchdog", watch, watchdog);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return watchdog;
 }
 
