@@ -13,7 +13,7 @@
 /* libFuzzer hands its callbacks no context. */
 static struct {
     char *folder, *home;
-    bool running;
+    bool running, input_says_null;
 } process;
 
 static void remove_folder(void)
@@ -69,8 +69,10 @@ bool fuzz_verdict(bool accepted, const GError *error)
     } else {
         g_assert_error(error, HPASIM_ERROR, ERROR_INPUT);
         g_assert_cmpstr(error->message, !=, "");
-        g_assert_null(strstr(error->message, "(null)"));
         g_debug("refused: %s", error->message);
+        if (strstr(error->message, "(null)") && !process.input_says_null) {
+            g_error("a NULL was printed: %s", error->message);
+        }
     }
     return accepted;
 }
@@ -110,6 +112,7 @@ bool fuzz_feed(const uint8_t *data, size_t size)
     g_autoptr(GString) bytes = g_string_new_len((const char *)data, (gssize)size);
     g_assert(chdir(process.folder) == 0);
     process.running = true;
+    process.input_says_null = strstr(bytes->str, "(null)") != NULL;
     const bool accepted = feed_with_flags((FuzzInput){.bytes = bytes->str, .size = size});
     process.running = false;
     g_assert(chdir(process.home) == 0);

@@ -15,7 +15,8 @@ GDir *__real_g_dir_open(const char *path, guint flags, GError **error);
 
 FILE *__wrap_fopen(const char *path, const char *mode)
 {
-    return __real_fopen(fuzz_is_outside(path) ? "" : path, mode);
+    const bool reads = *mode == 'r'; /* libFuzzer writes the input that failed while the target still runs */
+    return __real_fopen(reads && fuzz_is_outside(path) ? "" : path, mode);
 }
 
 GDir *__wrap_g_dir_open(const char *path, guint flags, GError **error)

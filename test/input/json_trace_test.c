@@ -2,8 +2,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "sim/input/trace/trace.h"
-#include "test/support/scratch.h"
+#include "test/support/trace_text.h"
 
 #define MATRIX(series) "{'status':'success','data':{'resultType':'matrix','result':[" series "]}}"
 #define SERIES(labels, a, b, c)                                                                              \
@@ -15,11 +14,8 @@
 /* Single quotes stand for double ones. */
 static Trace *try_read(const char *text, const char *column, GError **error)
 {
-    g_autoptr(Scratch) scratch = scratch_new();
     g_autofree char *json = g_strdelimit(g_strdup(text), "'", '"');
-    TraceOptions options = TRACE_OPTIONS(scratch_write(scratch, "load.json", json));
-    options.column = column;
-    return trace_read(&options, error);
+    return trace_try_text(json, (TraceFlags){.column = column}, error);
 }
 
 static void expect_three_minutes(const char *text, const char *column)
@@ -87,7 +83,7 @@ Test(json_trace, what_is_no_trace_is_named)
         {"{'Datapoints':[{'Timestamp':'2024-03-01T10:01:00Z','Average':1}]}", "--statistics Sum"},
         {"{'type':'Metric','metric':'vus'}\n{'type':'Point'}", "csv=FILE"},
         {"[1, 2]", "no trace"},
-        {"{\n'status':", "load.json:2"},
+        {"{\n'status':", "load.csv:2"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         g_autoptr(GError) error = NULL;
@@ -95,4 +91,20 @@ Test(json_trace, what_is_no_trace_is_named)
         cr_assert_null(trace, "accepted: %s", CASES[i][0]);
         cr_expect_not_null(strstr(error->message, CASES[i][1]), "%s", error->message);
     }
+}
+
+Test(json_trace, a_series_without_labels_is_not_called_by_its_braces)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Trace) trace = try_read(MATRIX(SERIES("", "1", "2", "3")), NULL, &error);
+    cr_expect_not_null(strstr(trace->reading, ": its one series is read as requests per second"));
+}
+
+Test(json_trace, nesting_has_a_limit_that_brackets_in_text_do_not_count_towards)
+{
+    g_autofree char *opened = g_strnfill(101, '['), *closed = g_strnfill(101, ']');
+    g_autofree char *deep = g_strconcat(opened, closed, NULL);
+    expect_trace_refused(deep, NO_FLAGS, "nested deeper than the limit of 100 levels");
+    g_autofree char *quoted = g_strdup_printf(MATRIX(SERIES("'a':'\\'%s'", "50", "120.5", "20")), opened);
+    expect_three_minutes(quoted, NULL);
 }

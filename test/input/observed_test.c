@@ -1,6 +1,7 @@
 /* Expected values are worked out by hand from the rows of each test. */
 #include <criterion/criterion.h>
 #include <math.h>
+#include <sys/stat.h>
 
 #include "sim/input/measured/observed_files.h"
 #include "test/support/program.h"
@@ -84,4 +85,25 @@ Test(observed, what_cannot_be_aligned_or_told_is_refused)
     refused(FILES("", table, "replicas=", "t,a,b\n0,1,1\n10,1,1\n"), "found 2 series");
     refused(FILES("", table, "replicas=", "t,a\n3600,1\n3610,1\n"), "time zone");
     refused(FILES("", table, "replicas=", "t,a\n1700000000,1\n1700000010,1\n"), "cannot be aligned");
+}
+
+Test(observed, other_units_are_refused_in_cells_and_in_names)
+{
+    const char *const table = "t,rps,cpu_cores,replicas\n0,1,1,1\n10,1,1,1\n";
+    refused(FILES("", table, "p95_s=", "t,shop\n0,120 ms\n10,90 ms\n"), "expected seconds as a bare number");
+    refused(FILES("", table, "ready=", "t,shop\n0,2 req/s\n10,2 req/s\n"), "expected pods as a bare number");
+    refused(FILES("", table, "p95_s=", "t,latency (ms)\n0,120\n10,90\n"), "expected p95_s in seconds");
+    refused(FILES("", table, "memory_bytes=", "t,used_MiB\n0,120\n10,90\n"), "expected memory_bytes in bytes");
+    g_autoptr(Observed) observed = read_files(FILES("", table, "p95_s=", "t,ms-orders\n0,0.5\n10,1\n"), NULL);
+    cr_assert(observed && observed->series[OBSERVED_P95_S][0] == 0.5);
+}
+
+Test(observed, a_table_cannot_come_from_a_pipe)
+{
+    g_autoptr(Scratch) scratch = scratch_new();
+    char *sources[] = {(char *)scratch_path(scratch, "pipe"), NULL};
+    cr_assert_eq(mkfifo(sources[0], 0600), 0);
+    g_autoptr(GError) error = NULL;
+    cr_assert_null(observed_read(sources, &(TraceFlags){0}, &error));
+    assert_says(error->message, "save it to a file first");
 }

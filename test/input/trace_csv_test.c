@@ -2,47 +2,12 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "sim/input/trace/options.h"
-#include "test/support/scratch.h"
+#include "test/support/trace_text.h"
 
-#define MARCH_FIRST_AT_TEN 1709287200
 #define DAY_S 86400
-#define NO_FLAGS ((TraceFlags){0})
 #define LOCUST "Timestamp,Type,Name,Requests/s,Failures/s,Total Request Count\n"
 #define INFLUX ",result,table,_start,_time,_value,_field,_measurement"
 #define K6 "metric_name,timestamp,metric_value\n"
-
-static Trace *try_read(const char *text, TraceFlags flags, GError **error)
-{
-    g_autoptr(Scratch) scratch = scratch_new();
-    g_autoptr(Value) keys = trace_flags_keys(&flags);
-    const Field field = field_root(keys, NULL, error);
-    const TraceOptions options = trace_options_read(scratch_write(scratch, "load.csv", text), &field);
-    return *error ? NULL : trace_read(&options, error);
-}
-
-static Trace *read_text(const char *text, TraceFlags flags)
-{
-    g_autoptr(GError) error = NULL;
-    Trace *trace = try_read(text, flags, &error);
-    cr_assert_not_null(trace, "%s\nin: %s", error->message, text);
-    return trace;
-}
-
-static void expect_refused(const char *text, TraceFlags flags, const char *words)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Trace) trace = try_read(text, flags, &error);
-    cr_assert_null(trace, "accepted: %s", text);
-    cr_expect_not_null(strstr(error->message, words), "expected \"%s\" in: %s", words, error->message);
-}
-
-static double rate_at(const Trace *trace, int64_t second)
-{
-    double rps;
-    curve_rates(trace->curve, &(CurveContext){0}, second, 1, &rps);
-    return rps;
-}
 
 Test(trace_csv, every_export_gives_the_same_two_minutes)
 {
@@ -58,7 +23,7 @@ Test(trace_csv, every_export_gives_the_same_two_minutes)
         ",pod\n,,1,9,0,600,value,http_reqs,b\n,,1,9,60,30000,value,http_reqs,b\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(FILES); i++) {
-        g_autoptr(Trace) trace = read_text(FILES[i], NO_FLAGS);
+        g_autoptr(Trace) trace = trace_from_text(FILES[i], NO_FLAGS);
         cr_expect(rate_at(trace, 0) == 50 && rate_at(trace, 60) == 1500, "misread: %s", FILES[i]);
         cr_expect(strstr(trace->reading, "a step of 1m, and 93,000 requests in 2m") &&
                       !strstr(trace->reading, "guess"),
@@ -68,7 +33,7 @@ Test(trace_csv, every_export_gives_the_same_two_minutes)
 
 Test(trace_csv, k6_rows_are_summed_by_the_second_in_any_order)
 {
-    g_autoptr(Trace) trace = read_text(K6 "http_reqs,1709287203,1\nvus,1709287201,9\nhttp_reqs,1709287200,1\n"
+    g_autoptr(Trace) trace = trace_from_text(K6 "http_reqs,1709287203,1\nvus,1709287201,9\nhttp_reqs,1709287200,1\n"
                                           "dropped_iterations,1709287201,1\nhttp_reqs,1709287203,1\n",
                                        NO_FLAGS);
     cr_expect(rate_at(trace, 0) == 1 && rate_at(trace, 1) == 0 && rate_at(trace, 3) == 2);
@@ -90,7 +55,7 @@ Test(trace_csv, dates_with_the_year_last_are_read_where_the_order_is_plain)
         {"time,rps\n1/3/2024 10:00,1\n1/3/2024 10:01,2\n", "day-first", 60},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(FILES); i++) {
-        g_autoptr(Trace) trace = read_text(FILES[i].text, (TraceFlags){.dates = FILES[i].dates});
+        g_autoptr(Trace) trace = trace_from_text(FILES[i].text, (TraceFlags){.dates = FILES[i].dates});
         cr_expect(trace->starts_at_unix_s == MARCH_FIRST_AT_TEN && trace->step_s == FILES[i].step_s,
                   "misread: %s", FILES[i].text);
     }
@@ -99,24 +64,24 @@ Test(trace_csv, dates_with_the_year_last_are_read_where_the_order_is_plain)
 Test(trace_csv, flags_pick_and_reshape_a_series)
 {
     const char *text = "Series,Time,Value\nweb,0,60\nweb,60,120\nlatency,0,9\nlatency,60,9\n";
-    expect_refused(text, NO_FLAGS, "--load-column");
-    expect_refused(text, (TraceFlags){.column = "wbe"}, "web");
-    expect_refused(text, (TraceFlags){.values = "sum"}, "--load-values");
+    expect_trace_refused(text, NO_FLAGS, "--load-column");
+    expect_trace_refused(text, (TraceFlags){.column = "wbe"}, "web");
+    expect_trace_refused(text, (TraceFlags){.values = "sum"}, "--load-values");
     g_autoptr(Trace) trace =
-        read_text(text, (TraceFlags){.column = "web", .values = "count", .scale = "3", .from = "1m"});
+        trace_from_text(text, (TraceFlags){.column = "web", .values = "count", .scale = "3", .from = "1m"});
     cr_expect(rate_at(trace, 0) == 6 && trace->length_s == 60);
 }
 
 Test(trace_csv, what_could_be_misread_is_refused)
 {
-    expect_refused("t,rps\n01/02/2024 10:00,5\n01/02/2024 10:01,5\n", NO_FLAGS, "--load-dates");
-    expect_refused("t,rps\n24/03/01 10:00,5\n24/03/02 10:00,5\n", NO_FLAGS, "--load-dates");
-    expect_refused("t,rps\n13/02/2024 10:00,5\n02/14/2024 10:01,5\n", NO_FLAGS, "load.csv:3");
-    expect_refused("t,shop\n0,5 ms\n60,6 ms\n", NO_FLAGS, "load.csv:2");
-    expect_refused("t,shop\n0,5 MB/s\n60,6 MB/s\n", NO_FLAGS, "load.csv:2");
-    expect_refused("t,shop\n0,5 req/s\n60,6 req/m\n", NO_FLAGS, "the same unit");
-    expect_refused("Type,Name,Requests/s,Failures/s\n,Aggregated,5,0\n", NO_FLAGS, "_stats_history.csv");
-    expect_refused(K6 "vus,1709287200,1\n", NO_FLAGS, "http_reqs");
-    expect_refused(INFLUX "\n,,0,9,0,1,value,reqs\n,,0,9,60,1,value,reqs\n", NO_FLAGS, "every value is 1");
-    expect_refused(INFLUX "\n,,0,9,0,5,value,reqs\n,,1,9,0,7,value,vus\n", NO_FLAGS, "--load-column");
+    expect_trace_refused("t,rps\n01/02/2024 10:00,5\n01/02/2024 10:01,5\n", NO_FLAGS, "--load-dates");
+    expect_trace_refused("t,rps\n24/03/01 10:00,5\n24/03/02 10:00,5\n", NO_FLAGS, "--load-dates");
+    expect_trace_refused("t,rps\n13/02/2024 10:00,5\n02/14/2024 10:01,5\n", NO_FLAGS, "load.csv:3");
+    expect_trace_refused("t,shop\n0,5 ms\n60,6 ms\n", NO_FLAGS, "load.csv:2");
+    expect_trace_refused("t,shop\n0,5 MB/s\n60,6 MB/s\n", NO_FLAGS, "load.csv:2");
+    expect_trace_refused("t,shop\n0,5 req/s\n60,6 req/m\n", NO_FLAGS, "the same unit");
+    expect_trace_refused("Type,Name,Requests/s,Failures/s\n,Aggregated,5,0\n", NO_FLAGS, "_stats_history.csv");
+    expect_trace_refused(K6 "vus,1709287200,1\n", NO_FLAGS, "http_reqs");
+    expect_trace_refused(INFLUX "\n,,0,9,0,1,value,reqs\n,,0,9,60,1,value,reqs\n", NO_FLAGS, "every value is 1");
+    expect_trace_refused(INFLUX "\n,,0,9,0,5,value,reqs\n,,1,9,0,7,value,vus\n", NO_FLAGS, "--load-column");
 }

@@ -6,39 +6,8 @@
 
 #include "models/base/random.h"
 #include "test/support/scratch.h"
+#include "test/support/trace_text.h"
 
-#define MARCH_FIRST_AT_TEN 1709287200
-#define PLAIN TRACE_OPTIONS(NULL)
-
-static Trace *try_read(const char *text, TraceOptions options, GError **error)
-{
-    g_autoptr(Scratch) scratch = scratch_new();
-    options.path = scratch_write(scratch, "load.csv", text);
-    return trace_read(&options, error);
-}
-
-static Trace *read_text(const char *text, TraceOptions options)
-{
-    g_autoptr(GError) error = NULL;
-    Trace *trace = try_read(text, options, &error);
-    cr_assert_not_null(trace, "%s\nin: %s", error->message, text);
-    return trace;
-}
-
-static void expect_refused(const char *text, const char *words)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Trace) trace = try_read(text, PLAIN, &error);
-    cr_assert_null(trace, "accepted: %s", text);
-    cr_expect_not_null(strstr(error->message, words), "expected \"%s\" in: %s", words, error->message);
-}
-
-static double rate_at(const Trace *trace, int64_t second)
-{
-    double rps;
-    curve_rates(trace->curve, &(CurveContext){0}, second, 1, &rps);
-    return rps;
-}
 
 Test(trace, every_spelling_gives_the_same_three_minutes)
 {
@@ -58,7 +27,7 @@ Test(trace, every_spelling_gives_the_same_three_minutes)
         ",rps,cpu_cores,t\n0,50,1,0\n1,1200.5,9,60\n2,20,1,120\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(FILES); i++) {
-        g_autoptr(Trace) trace = read_text(FILES[i], PLAIN);
+        g_autoptr(Trace) trace = trace_from_text(FILES[i], NO_FLAGS);
         cr_expect(rate_at(trace, 59) == 50 && rate_at(trace, 60) == 1200.5 && rate_at(trace, 179) == 20 &&
                       rate_at(trace, 180) == 0 && trace->length_s == 180 && trace->step_s == 60 &&
                       !trace->dated,
@@ -79,7 +48,7 @@ Test(trace, every_kind_of_date_gives_the_same_start)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(TIMES); i++) {
         g_autofree char *text = g_strdup_printf("time,rps\n%s,1\n%s,2\n", TIMES[i][0], TIMES[i][1]);
-        g_autoptr(Trace) trace = read_text(text, PLAIN);
+        g_autoptr(Trace) trace = trace_from_text(text, NO_FLAGS);
         cr_expect(trace->dated && trace->starts_at_unix_s == MARCH_FIRST_AT_TEN && trace->length_s == 120,
                   "%s", text);
     }
@@ -101,16 +70,12 @@ Test(trace, utf_16_is_read)
 Test(trace, series_are_summed_unless_one_is_picked)
 {
     const char *text = "\"Time\",\"web\",\"api\"\n0,50,\n60,1000,200.5\n120,null,20\n";
-    g_autoptr(Trace) sum = read_text(text, PLAIN);
+    g_autoptr(Trace) sum = trace_from_text(text, NO_FLAGS);
     cr_expect(rate_at(sum, 0) == 50 && rate_at(sum, 60) == 1200.5 && rate_at(sum, 120) == 20);
     cr_expect_not_null(
         strstr(sum->reading, "load.csv: the sum of its 2 series is read as requests per second"));
     cr_expect(strstr(sum->reading, "guess") && strstr(sum->reading, "2 missing values"));
-    TraceOptions options = PLAIN;
-    options.column = "web";
-    options.values = TRACE_COUNT;
-    options.scale = 6;
-    g_autoptr(Trace) web = read_text(text, options);
+    g_autoptr(Trace) web = trace_from_text(text, (TraceFlags){.column = "web", .values = "count", .scale = "6"});
     cr_expect_float_eq(rate_at(web, 60), 100, 1e-9);
     cr_expect_null(strstr(web->reading, "guess"));
 }
@@ -118,28 +83,21 @@ Test(trace, series_are_summed_unless_one_is_picked)
 Test(trace, from_skips_the_beginning)
 {
     const char *text = "time,rps\n1709287200,1\n1709287260,2\n1709287320,3\n";
-    TraceOptions options = PLAIN;
-    for (int dated = 0; dated < 2; dated++) {
-        options.from_is_date = dated;
-        options.from_s = 90 + dated * MARCH_FIRST_AT_TEN;
-        g_autoptr(Trace) trace = read_text(text, options);
+    for (const char *const *from = FIELD_WORDS("90", "2024-03-01 10:01:30"); *from; from++) {
+ g_autoptr(Trace) trace = trace_from_text(text, (TraceFlags){.from = *from});
         cr_expect(rate_at(trace, -1) == 2 && rate_at(trace, 29) == 2 && rate_at(trace, 30) == 3);
         cr_expect(trace->length_s == 90 && trace->starts_at_unix_s == MARCH_FIRST_AT_TEN + 90);
     }
-    options.from_s += 90;
-    cr_expect_null(try_read(text, options, NULL));
+    expect_trace_refused(text, (TraceFlags){.from = "2024-03-01 10:03"}, "past the end");
 }
 
 Test(trace, gaps_in_counts_are_told_or_asked_about)
 {
     const char *text = "t,requests\n0,10\n10,20\n20,30\n100,40\n";
-    expect_refused(text, "gaps =");
-    TraceOptions options = PLAIN;
-    options.gaps = TRACE_GAPS_ZERO;
-    g_autoptr(Trace) zero = read_text(text, options);
+    expect_trace_refused(text, NO_FLAGS, "gaps =");
+    g_autoptr(Trace) zero = trace_from_text(text, (TraceFlags){.gaps = "zero"});
     cr_expect(rate_at(zero, 29) == 3 && rate_at(zero, 30) == 0 && rate_at(zero, 100) == 4);
-    options.gaps = TRACE_GAPS_HOLD;
-    g_autoptr(Trace) held = read_text(text, options);
+    g_autoptr(Trace) held = trace_from_text(text, (TraceFlags){.gaps = "hold"});
     cr_expect_eq(rate_at(held, 99), 3);
     cr_expect_not_null(strstr(held->reading, "1 gap (1m10s)"), "%s", held->reading);
 }
@@ -154,7 +112,7 @@ Test(trace, counts_at_jittered_times_keep_their_total)
         g_string_append_printf(text, "%.2f,%u\n", 10 * row + random_uniform(&random), count);
         total += count;
     }
-    g_autoptr(Trace) trace = read_text(text->str, PLAIN);
+    g_autoptr(Trace) trace = trace_from_text(text->str, NO_FLAGS);
     for (int second = 0; second < 2010; second++) {
         total -= rate_at(trace, second);
     }
@@ -163,29 +121,29 @@ Test(trace, counts_at_jittered_times_keep_their_total)
 
 Test(trace, what_could_be_misread_is_refused)
 {
-    expect_refused("", "no table");
-    expect_refused("t,rps\n0,5\n", "fewer than two rows");
-    expect_refused("t,rps\n0,5\n60,-5\n", "load.csv:3");
-    expect_refused("t,rps\n0,5\n\n60,lots\n120,5\n", "load.csv:4: rps: found \"lots\"");
-    expect_refused("t,rps\n0,5\n60,inf\n", "load.csv:3");
-    expect_refused("t,rps\n0,5\n60,1e12\n", "over the limit");
-    expect_refused("t,rps\n0,5\n60,1,5\n", "a comma");
-    expect_refused("t,rps\n0,5\n60\n", "1 cell");
-    expect_refused("t,rps\n0,\"5\n60,1\n", "load.csv:2: a quote is never closed");
-    expect_refused("t,rps\n0,5\n60,6\n60,7\n", "load.csv:4: the same time as on line 3");
-    expect_refused("t;rps\n0;5\n60;1,204\n", "thousands");
-    expect_refused("t;rps\n0;5\n1.200;1,5\n", "thousands");
-    expect_refused("t,requests\nUTC,total\n0,5\n60,5\n", "load.csv:2");
-    expect_refused("t;rps\n0;5.5\n60;1,5\n", "decimal mark");
-    expect_refused("t,rps\n01/02/2024 10:00,5\n01/02/2024 10:01,5\n", "year first");
-    expect_refused("t,rps\n202403011000,5\n202403011001,5\n", "year first");
-    expect_refused("t,rps\n0,5\n1709287200,5\n", "the same kind of time");
-    expect_refused("t,rps\n45352.4167,5\n45352.4174,5\n", "hardly seconds");
-    expect_refused("t,web,latency\n0,5,1\n60,5,1\n", "\"latency\" does not belong");
-    expect_refused("t,web,api,Total\n0,5,1,6\n60,5,1,6\n", "\"Total\" does not belong");
-    expect_refused("t,web_rps,api_count\n0,5,1\n60,5,1\n", "different units");
-    expect_refused("t,requests_total\n0,5\n60,3\n120,9\n180,2\n", "falls 2 times");
-    expect_refused("{\"status\":\"success\",\"data\":{}}", "resultType");
+    expect_trace_refused("", NO_FLAGS, "no table");
+    expect_trace_refused("t,rps\n0,5\n", NO_FLAGS, "fewer than two rows");
+    expect_trace_refused("t,rps\n0,5\n60,-5\n", NO_FLAGS, "load.csv:3");
+    expect_trace_refused("t,rps\n0,5\n\n60,lots\n120,5\n", NO_FLAGS, "load.csv:4: rps: found \"lots\"");
+    expect_trace_refused("t,rps\n0,5\n60,inf\n", NO_FLAGS, "load.csv:3");
+    expect_trace_refused("t,rps\n0,5\n60,1e12\n", NO_FLAGS, "over the limit");
+    expect_trace_refused("t,rps\n0,5\n60,1,5\n", NO_FLAGS, "a comma");
+    expect_trace_refused("t,rps\n0,5\n60\n", NO_FLAGS, "1 cell");
+    expect_trace_refused("t,rps\n0,\"5\n60,1\n", NO_FLAGS, "load.csv:2: a quote is never closed");
+    expect_trace_refused("t,rps\n0,5\n60,6\n60,7\n", NO_FLAGS, "load.csv:4: the same time as on line 3");
+    expect_trace_refused("t;rps\n0;5\n60;1,204\n", NO_FLAGS, "thousands");
+    expect_trace_refused("t;rps\n0;5\n1.200;1,5\n", NO_FLAGS, "thousands");
+    expect_trace_refused("t,requests\nUTC,total\n0,5\n60,5\n", NO_FLAGS, "load.csv:2");
+    expect_trace_refused("t;rps\n0;5.5\n60;1,5\n", NO_FLAGS, "decimal mark");
+    expect_trace_refused("t,rps\n01/02/2024 10:00,5\n01/02/2024 10:01,5\n", NO_FLAGS, "year first");
+    expect_trace_refused("t,rps\n202403011000,5\n202403011001,5\n", NO_FLAGS, "year first");
+    expect_trace_refused("t,rps\n0,5\n1709287200,5\n", NO_FLAGS, "the same kind of time");
+    expect_trace_refused("t,rps\n45352.4167,5\n45352.4174,5\n", NO_FLAGS, "hardly seconds");
+    expect_trace_refused("t,web,latency\n0,5,1\n60,5,1\n", NO_FLAGS, "\"latency\" does not belong");
+    expect_trace_refused("t,web,api,Total\n0,5,1,6\n60,5,1,6\n", NO_FLAGS, "\"Total\" does not belong");
+    expect_trace_refused("t,web_rps,api_count\n0,5,1\n60,5,1\n", NO_FLAGS, "different units");
+    expect_trace_refused("t,requests_total\n0,5\n60,3\n120,9\n180,2\n", NO_FLAGS, "falls 2 times");
+    expect_trace_refused("{\"status\":\"success\",\"data\":{}}", NO_FLAGS, "resultType");
 }
 
 Test(trace, windows_and_factors_in_names_are_applied)
@@ -203,21 +161,28 @@ Test(trace, windows_and_factors_in_names_are_applied)
     for (size_t i = 0; i < G_N_ELEMENTS(COLUMNS); i++) {
         g_autofree char *text =
             g_strdup_printf("t,%s\n0,%s\n60,%s\n", COLUMNS[i][0], COLUMNS[i][1], COLUMNS[i][1]);
-        g_autoptr(Trace) trace = read_text(text, PLAIN);
+        g_autoptr(Trace) trace = trace_from_text(text, NO_FLAGS);
         cr_expect(fabs(rate_at(trace, 0) - 100) < 1e-9, "%s", text);
     }
 }
 
 Test(trace, doubtful_points_and_stray_times_are_refused)
 {
-    expect_refused("Zeit;Anfragen pro Minute\n0;6.000\n60;6.000\n", "thousands");
-    expect_refused("t,rps\n2024-03-01 10:00,1\n2023-03-01 10:01,1\n2024-03-01 10:02,1\n2024-03-01 10:03,1\n",
+    expect_trace_refused("Zeit;Anfragen pro Minute\n0;6.000\n60;6.000\n", NO_FLAGS, "thousands");
+    expect_trace_refused("t,rps\n2024-03-01 10:00,1\n2023-03-01 10:01,1\n2024-03-01 10:02,1\n2024-03-01 10:03,1\n", NO_FLAGS,
                    "load.csv:3: this time");
 }
 
 Test(trace, a_constant_is_not_taken_for_a_running_total)
 {
-    g_autoptr(Trace) flat = read_text("hour,requests\n0,9\n1,9\n2,9\n3,9\n4,9\n5,9\n", PLAIN);
-    g_autoptr(Trace) rising = read_text("hour,requests\n0,1\n1,2\n2,3\n3,4\n4,5\n5,6\n", PLAIN);
+    g_autoptr(Trace) flat = trace_from_text("hour,requests\n0,9\n1,9\n2,9\n3,9\n4,9\n5,9\n", NO_FLAGS);
+    g_autoptr(Trace) rising = trace_from_text("hour,requests\n0,1\n1,2\n2,3\n3,4\n4,5\n5,6\n", NO_FLAGS);
     cr_expect(!strstr(flat->reading, "never falls") && strstr(rising->reading, "never falls"));
+}
+
+Test(trace, endless_input_is_refused_at_its_first_mistake)
+{
+    expect_trace_refused("t,rps\n1,1\n1,1\n2,lots\n", NO_FLAGS, "load.csv:3: the same time as on line 2");
+    g_autofree char *blank = g_strnfill(5 << 20, '\n'), *late = g_strconcat(blank, "t,rps\n0,1\n1,1\n", NULL);
+    expect_trace_refused(late, NO_FLAGS, "found no table");
 }

@@ -2,6 +2,31 @@
 
 #include <string.h>
 
+#include "sim/spec/limits.h"
+
+bool json_check_limits(const char *text, size_t length, size_t most_nodes, Origin origin, GError **error)
+{
+    size_t nodes = 0;
+    int depth = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < length && depth <= LIMIT_DEPTH && nodes <= most_nodes; i++) {
+        const bool opens = text[i] == '[' || text[i] == '{', closes = text[i] == ']' || text[i] == '}';
+        quoted ^= text[i] == '"';
+        if (quoted) {
+            i += text[i] == '\\';
+        } else {
+            nodes += opens || text[i] == ',';
+            depth += opens - (closes && depth > 0);
+        }
+    }
+    if (depth > LIMIT_DEPTH) {
+        origin_fail(error, origin, "nested deeper than the limit of %d levels", LIMIT_DEPTH);
+    } else if (nodes > most_nodes) {
+        origin_fail(error, origin, "the JSON is over the limit of %zu million nodes", most_nodes / 1000000);
+    }
+    return depth <= LIMIT_DEPTH && nodes <= most_nodes;
+}
+
 Value *json_to_value(const json_t *json, Origin origin)
 {
     if (json_is_object(json)) {
@@ -32,6 +57,9 @@ Value *json_to_value(const json_t *json, Origin origin)
 
 Value *json_parse_documents(const char *text, const char *file, GError **error)
 {
+    if (!json_check_limits(text, strlen(text), SIZE_MAX, (Origin){file, 0}, error)) {
+        return NULL;
+    }
     g_autoptr(Value) documents = value_new_list((Origin){file, 0});
     int lines_before = 0;
     while (text[strspn(text, " \t\r\n")] != '\0') {

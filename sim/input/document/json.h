@@ -1,4 +1,5 @@
-/* JSON as values. Jansson keeps no line numbers, so messages about such values name the file and the path. */
+/* JSON text, held to the limits before it is parsed, and JSON as values. Jansson keeps no line numbers, so
+ * messages about such values name the file and the path. */
 #pragma once
 
 #include <jansson.h>
@@ -6,6 +7,10 @@
 #include "sim/input/document/value.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* Refuses text that is nested too deep or has more than `most_nodes`, a number of millions. It builds
+ * nothing, whereas Jansson takes up to 80 times the text's size. */
+bool json_check_limits(const char *text, size_t length, size_t most_nodes, Origin origin, GError **error);
 
 /* Every value gets `origin`. NULL gives a null value. */
 Value *json_to_value(const json_t *json, Origin origin);

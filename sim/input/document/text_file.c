@@ -20,7 +20,8 @@ static bool read_bytes(FILE *file, Origin origin, int limit_mib, GString *bytes,
     char block[1 << 16];
     size_t count;
     while (!too_large && (count = fread(block, 1, sizeof block, file)) > 0) {
-        too_large = bytes->len + count > limit;
+        /* The last block is kept back if more follows, since a GString doubles when it is exactly full. */
+        too_large = bytes->len + count > limit || (bytes->len + count == limit && getc(file) != EOF);
         g_string_append_len(bytes, block, too_large ? 0 : (gssize)count);
         /* UTF-16 aside, a NUL settles it: there is no need to read a gigabyte of a binary file. */
         if (!too_large && (guchar)bytes->str[0] < 0xfe && memchr(block, '\0', count)) {

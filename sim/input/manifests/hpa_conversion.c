@@ -2,8 +2,11 @@
  * moved and not copied, so a later message still names the line where one was written. */
 #include "sim/input/manifests/hpa_manifest.h"
 
+#include <string.h>
+
 #include "sim/input/document/json.h"
 #include "sim/input/manifests/hpa_metric_manifest.h"
+#include "sim/spec/limits.h"
 
 /* Where versions without these fields keep them, as JSON. */
 #define METRICS_ANNOTATION "autoscaling.alpha.kubernetes.io/metrics"
@@ -126,7 +129,8 @@ static Value *convert_metrics(const Field *list)
 static Value *parse_annotation(const Field *annotation)
 {
     const char *text = field_string(annotation, NULL);
-    if (!text) {
+    if (!text || !json_check_limits(text, strlen(text), LIMIT_NODES_EXPANDED, field_origin(annotation),
+                                    annotation->error)) {
         return NULL;
     }
     json_error_t problem;

@@ -214,7 +214,7 @@ HpaMetric hpa_metric_read(Spec *spec, const Field *entry)
     const Field source = field_get(entry, HPA_SOURCE_KEYS[metric.source]);
     field_allow_keys(&source, KEYS[metric.source]);
     read_target(&source, &metric);
-    if (metric.source == HPA_SOURCE_RESOURCE || metric.source == HPA_SOURCE_CONTAINER_RESOURCE) {
+    if (hpa_metric_is_resource(&metric)) {
         read_resource(spec, &source, &metric);
     } else {
         read_identifier(spec, &source, &metric);

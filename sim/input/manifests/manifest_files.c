@@ -13,35 +13,6 @@ static bool has_extension(const char *path, const char *extension)
     return dot && g_ascii_strcasecmp(dot + 1, extension) == 0;
 }
 
-static bool deeper_than(const Value *value, int levels)
-{
-    for (size_t i = 0; i < value_count(value); i++) {
-        if (levels == 0 || deeper_than(value_at(value, i), levels - 1)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static Value *parse_json(const char *text, const char *file, GError **error)
-{
-    size_t commas = 0;
-    for (const char *next = text; (next = strchr(next, ',')); next++) {
-        commas++;
-    }
-    if (commas > LIMIT_NODES_EXPANDED) {
-        origin_fail(error, (Origin){file, 0}, "the file is over the limit of %d million nodes",
-                    LIMIT_NODES_EXPANDED / 1000000);
-        return NULL;
-    }
-    g_autoptr(Value) documents = json_parse_documents(text, file, error);
-    if (deeper_than(documents, LIMIT_DEPTH + 1)) {
-        origin_fail(error, (Origin){file, 0}, "nested deeper than the limit of %d levels", LIMIT_DEPTH);
-        return NULL;
-    }
-    return g_steal_pointer(&documents);
-}
-
 /* libyaml reads nearly all JSON, and keeps the lines for messages. Jansson gets the rest: objects back to
  * back, surrogate pairs, very long keys. */
 static Value *parse_file(const char *path, GError **error)
@@ -57,7 +28,10 @@ static Value *parse_file(const char *path, GError **error)
     Value *documents = yaml_text_documents(text, file, &malformed, &as_yaml);
     const char first = text[strspn(text, " \t\r\n")];
     if (malformed && (first == '{' || has_extension(path, "json"))) {
-        documents = parse_json(text, file, &as_json);
+        if (!json_check_limits(text, strlen(text), LIMIT_NODES_EXPANDED, (Origin){file, 0}, error)) {
+            return NULL;
+        }
+        documents = json_parse_documents(text, file, &as_json);
     }
     if (!documents) {
         g_propagate_error(error, as_json && has_extension(path, "json") ? g_steal_pointer(&as_json)
@@ -109,6 +83,12 @@ static bool read_file(const char *path, Value *objects, GError **error)
 /* A folder may also hold a chart's values, a patch or a CI file. */
 static bool read_file_of_folder(const char *path, Value *objects, GPtrArray *notes, GError **error)
 {
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        origin_fail(
+            error, (Origin){text_file_name(path), 0},
+            "a pipe or a device, which could be waited for without end; expected only files in a folder");
+        return false;
+    }
     g_autoptr(Value) found = value_new_list((Origin){0});
     if (!read_file(path, found, error)) {
         return false;

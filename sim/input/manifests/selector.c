@@ -12,7 +12,7 @@ static const char *label_of(const PodTemplate *pod, const char *key)
 
 static bool label_holds(const Field *label, const PodTemplate *pod)
 {
-    return g_strcmp0(value_string(label->value), label_of(pod, label->key)) == 0;
+    return g_strcmp0(field_string(label, NULL), label_of(pod, label->key)) == 0;
 }
 
 static bool expression_holds(const Field *expression, const PodTemplate *pod)

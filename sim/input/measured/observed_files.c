@@ -1,13 +1,26 @@
 #include "sim/input/measured/observed_files.h"
 
-#include <gsl/gsl_statistics_double.h>
-#include <math.h>
 #include <string.h>
 
 #include "sim/input/document/suggest.h"
 #include "sim/input/measured/observed_grid.h"
 #include "sim/input/trace/column_name.h"
 #include "sim/input/trace/formats.h"
+
+#define OTHER_TIME_UNITS "ms|millis|milliseconds|us|microseconds|ns|nanoseconds"
+
+/* The unit of each series other than the load, and the last words of a name that say that it is in another.
+ */
+static const struct {
+    const char *name, *others;
+} UNITS[OBSERVED_KINDS] = {
+    [OBSERVED_CPU_CORES] = {"cores", "m|millicores|millicpu|nanocores|percent|pct|%"},
+    [OBSERVED_REPLICAS] = {"pods"},
+    [OBSERVED_READY] = {"pods"},
+    [OBSERVED_MEMORY_BYTES] = {"bytes", "[kmg]i?b|[kmg]i|(kilo|mega|giga)bytes|percent|pct|%"},
+    [OBSERVED_P50_S] = {"seconds", OTHER_TIME_UNITS},
+    [OBSERVED_P95_S] = {"seconds", OTHER_TIME_UNITS},
+};
 
 typedef struct {
     Measured of[OBSERVED_KINDS];
@@ -16,23 +29,13 @@ typedef struct {
     GPtrArray *remarks;
 } Sources;
 
-static void series_clear(void *data)
-{
-    Series *series = data;
-    g_free(series->name);
-    g_array_unref(series->samples);
-}
-
 static void sources_clear(Sources *sources)
 {
     for (size_t kind = 0; kind < OBSERVED_KINDS; kind++) {
         Measured *measured = &sources->of[kind];
         g_free(measured->path);
         g_free(measured->column);
-        if (measured->set.series) {
-            g_array_unref(measured->set.series);
-            g_string_free(measured->set.remarks, TRUE);
-        }
+        series_set_clear(&measured->set);
     }
     g_ptr_array_unref(sources->remarks);
 }
@@ -68,9 +71,20 @@ static bool add_source(Sources *sources, ObservedKind kind, const char *path, co
     return true;
 }
 
+static bool check_rereadable(const char *path, GError **error)
+{
+    if (g_file_test(path, G_FILE_TEST_EXISTS) &&
+        !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)) {
+        origin_fail(error, origin_in(path, 0),
+                    "it is read more than once, so it cannot be a pipe; save it to a file first");
+        return false;
+    }
+    return true;
+}
+
 static bool add_table(Sources *sources, const char *path, GError **error)
 {
-    g_autoptr(CsvRows) rows = csv_rows_open(path, error);
+    g_autoptr(CsvRows) rows = check_rereadable(path, error) ? csv_rows_open(path, error) : NULL;
     if (!rows) {
         return false;
     }
@@ -116,7 +130,8 @@ static bool add_option(Sources *sources, const char *option, GError **error)
     if (column) {
         *column++ = '\0';
     }
-    return add_source(sources, kind, parts[1], column, error);
+    return (kind != OBSERVED_RPS || check_rereadable(parts[1], error)) &&
+           add_source(sources, kind, parts[1], column, error);
 }
 
 static TraceOptions options_of(const Sources *sources, ObservedKind kind)
@@ -126,49 +141,11 @@ static TraceOptions options_of(const Sources *sources, ObservedKind kind)
     options.path = measured->path;
     options.column = measured->column ? measured->column : options.column;
     options.dates = sources->load_options.dates;
+    options.column_option = "--observed 'SERIES=FILE#COLUMN'";
+    options.bare_unit = UNITS[kind].name;
     /* Only the load and the CPU can be running totals. */
     options.values = kind == OBSERVED_RPS || kind == OBSERVED_CPU_CORES ? options.values : TRACE_RATE;
     return options;
-}
-
-static int compare_samples(const void *left, const void *right)
-{
-    const Sample *a = left, *b = right;
-    return (a->at_s > b->at_s) - (a->at_s < b->at_s);
-}
-
-/* Sorts each series, and finds the span and the step: the median interval. */
-static bool find_times(Measured *measured, ObservedKind kind, GError **error)
-{
-    g_autoptr(GArray) intervals = g_array_new(FALSE, FALSE, sizeof(double));
-    measured->first_s = INFINITY;
-    measured->last_s = -INFINITY;
-    for (guint s = 0; s < measured->set.series->len; s++) {
-        GArray *samples = g_array_index(measured->set.series, Series, s).samples;
-        g_array_sort(samples, compare_samples);
-        for (guint i = 0; i < samples->len; i++) {
-            const Sample *sample = &g_array_index(samples, Sample, i);
-            measured->first_s = fmin(measured->first_s, sample->at_s);
-            measured->last_s = fmax(measured->last_s, sample->at_s);
-            if (i == 0) {
-                continue;
-            }
-            const double interval_s = sample->at_s - sample[-1].at_s;
-            if (interval_s == 0 && kind != OBSERVED_RPS) {
-                origin_fail(error, origin_in(measured->path, sample->line),
-                            "%s has two values at one time, expected one", observed_name(kind));
-                return false;
-            }
-            g_array_append_val(intervals, interval_s);
-        }
-    }
-    if (intervals->len == 0) {
-        origin_fail(error, origin_in(measured->path, 0), "%s has fewer than two values", observed_name(kind));
-        return false;
-    }
-    measured->step_s =
-        gsl_stats_select(&g_array_index(intervals, double, 0), 1, intervals->len, (intervals->len - 1) / 2);
-    return true;
 }
 
 /* From CPU seconds so far to the cores in use since the sample before. A fall is a restart from 0. */
@@ -182,17 +159,31 @@ static void differentiate(GArray *samples)
     g_array_remove_range(samples, 0, MIN(samples->len, 1));
 }
 
+/* Labels, which follow a brace, say nothing of the unit. */
+static bool check_unit(const Measured *measured, ObservedKind kind, GError **error)
+{
+    if (!UNITS[kind].others) {
+        return true;
+    }
+    g_autofree char *pattern = g_strdup_printf("^[^{]*[_ (\\[](%s)[])]?(\\{|$)", UNITS[kind].others);
+    const char *name = series_set_at(&measured->set, 0)->name;
+    if (measured->set.factor != 1 || g_regex_match_simple(pattern, name, G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
+        origin_fail(
+            error, origin_in(measured->path, 0),
+            "by its name \"%s\" is in another unit, expected %s in %s; convert it in the query or the file",
+            name, observed_name(kind), UNITS[kind].name);
+        return false;
+    }
+    return true;
+}
+
 static bool read_measured(Sources *sources, ObservedKind kind, GError **error)
 {
     Measured *measured = &sources->of[kind];
     const TraceOptions options = options_of(sources, kind);
     SeriesSet *set = &measured->set;
-    *set = (SeriesSet){.series = g_array_new(FALSE, FALSE, sizeof(Series)),
-                       .values = options.values,
-                       .unit_s = 1,
-                       .remarks = g_string_new(NULL)};
-    g_array_set_clear_func(set->series, series_clear);
-    if (!trace_format_read(&options, set, error) || !find_times(measured, kind, error)) {
+    *set = series_set_new(options.values);
+    if (!trace_format_read(&options, set, error) || !check_unit(measured, kind, error)) {
         return false;
     }
     const bool adds_up = kind == OBSERVED_RPS || kind == OBSERVED_CPU_CORES || kind == OBSERVED_MEMORY_BYTES;
@@ -200,13 +191,12 @@ static bool read_measured(Sources *sources, ObservedKind kind, GError **error)
         origin_fail(error, origin_in(measured->path, 0),
                     "found %u series, expected one for %s; narrow the query, or pick one with --observed "
                     "'%s=FILE#%s'",
-                    set->series->len, observed_name(kind), observed_name(kind),
-                    g_array_index(set->series, Series, 0).name);
+                    set->series->len, observed_name(kind), observed_name(kind), series_set_at(set, 0)->name);
         return false;
     }
     for (guint i = 0; kind == OBSERVED_CPU_CORES && set->values == TRACE_COUNTER && i < set->series->len;
          i++) {
-        differentiate(g_array_index(set->series, Series, i).samples);
+        differentiate(series_set_at(set, i)->samples);
     }
     return true;
 }
@@ -256,7 +246,7 @@ Observed *observed_read(char *const *sources, const TraceFlags *flags, GError **
     const TraceOptions options = options_of(&found, OBSERVED_RPS);
     g_autoptr(Trace) load = trace_read(&options, error);
     Measured *rps = &found.of[OBSERVED_RPS];
-    rps->first_s = options.from_s + (options.from_is_date ? 0 : rps->first_s);
+    rps->set.first_s = options.from_s + (options.from_is_date ? 0 : rps->set.first_s);
     rps->gaps_are_zero = options.gaps == TRACE_GAPS_ZERO;
     Observed *observed = load ? observed_on_grid(found.of, load, error) : NULL;
     for (guint i = 0; observed && i < found.remarks->len; i++) {

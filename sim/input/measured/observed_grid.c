@@ -4,8 +4,6 @@
 
 #include "sim/spec/words.h"
 
-/* An interval of more than this many steps is a gap. */
-#define GAP_STEPS 1.5
 #define MOST_ROWS 5e6
 /* Time zones differ by this much or more. */
 #define LEAST_ZONE_S 1800
@@ -44,11 +42,11 @@ static double *sum_on_grid(const Measured *measured, Grid grid, bool stands)
         values[row] = NAN;
     }
     for (guint i = 0; i < measured->set.series->len; i++) {
-        const GArray *samples = g_array_index(measured->set.series, Series, i).samples;
+        const GArray *samples = series_set_at(&measured->set, i)->samples;
         guint cursor = 0;
         for (size_t row = 0; row < grid.count; row++) {
             const double value = value_near(samples, &cursor, grid.first_s + (double)row * grid.step_s,
-                                            grid.step_s, stands ? measured->step_s : 0);
+                                            grid.step_s, stands ? measured->set.step_s : 0);
             values[row] = isnan(values[row]) ? value : values[row] + (isnan(value) ? 0 : value);
         }
     }
@@ -61,7 +59,7 @@ static double *load_on_grid(const Measured *measured, const Trace *load, Grid gr
     double *values = sum_on_grid(measured, grid, true);
     const size_t seconds = (size_t)grid.step_s;
     g_autofree double *rates = g_new(double, seconds);
-    const int64_t first_s = llround(grid.first_s - measured->first_s);
+    const int64_t first_s = llround(grid.first_s - measured->set.first_s);
     for (size_t row = 0; row < grid.count; row++) {
         if (isnan(values[row]) && !measured->gaps_are_zero && row > 0 && row + 1 < grid.count) {
             continue;
@@ -81,7 +79,7 @@ static double *load_on_grid(const Measured *measured, const Trace *load, Grid gr
 
 static void fail_apart(const Measured *measured, ObservedKind kind, GError **error)
 {
-    const double apart_s = measured[kind].first_s - measured[OBSERVED_RPS].first_s;
+    const double apart_s = measured[kind].set.first_s - measured[OBSERVED_RPS].set.first_s;
     origin_fail(
         error, origin_of(&measured[kind]),
         "%s has fewer than two values in the time of rps, and begins %s %s it; expected exports of one "
@@ -93,15 +91,15 @@ static bool find_grid(const Measured *measured, const Trace *load, Grid *grid, G
 {
     const Measured *rps = &measured[OBSERVED_RPS], *replicas = &measured[OBSERVED_REPLICAS];
     grid->step_s = fmax(1, round(load->step_s));
-    const double skipped = fmax(0, round((replicas->first_s - rps->first_s) / grid->step_s));
-    grid->first_s = rps->first_s + skipped * grid->step_s;
-    const double end_s = fmin(rps->first_s + load->length_s, replicas->last_s + replicas->step_s);
+    const double skipped = fmax(0, round((replicas->set.first_s - rps->set.first_s) / grid->step_s));
+    grid->first_s = rps->set.first_s + skipped * grid->step_s;
+    const double end_s = fmin(rps->set.first_s + load->length_s, replicas->set.last_s + replicas->set.step_s);
     const double rows = round((end_s - grid->first_s) / grid->step_s);
     if (rows < 2) {
         fail_apart(measured, OBSERVED_REPLICAS, error);
         return false;
     }
-    if (rows > MOST_ROWS || grid->step_s > 86400) {
+    if (rows > MOST_ROWS || grid->step_s > time_to_s(DAY_MS)) {
         origin_fail(error, origin_of(rps),
                     "it covers %s in steps of %s, expected at most %s steps of at most a day",
                     words_duration(rows * grid->step_s).text, words_duration(grid->step_s).text,
@@ -125,22 +123,15 @@ static void describe(Observed *observed, const Measured *all, ObservedKind kind)
 {
     const Measured *measured = &all[kind];
     const SeriesSet *set = &measured->set;
-    g_autofree char *file = g_filename_display_basename(measured->path);
-    GString *text = g_string_new(NULL);
-    if (set->series->len == 1) {
-        g_string_printf(text, "%s: \"%s\" is read as %s", file, g_array_index(set->series, Series, 0).name,
-                        observed_name(kind));
-    } else {
-        g_string_printf(text, "%s: the sum of its %u series is read as %s", file, set->series->len,
-                        observed_name(kind));
-    }
+    GString *text = series_set_begin_sentence(set, measured->path);
+    g_string_append(text, observed_name(kind));
     g_string_append(text, set->values == TRACE_COUNTER ? ", from a running total of CPU seconds" : "");
     const size_t found = count_values(observed->series[kind], observed->count);
     if (found < observed->count) {
         g_string_append_printf(text, "; %zu of %zu rows have a value", found, observed->count);
     }
-    const double apart_s = measured->first_s - all[OBSERVED_RPS].first_s;
-    const double ends_apart_s = measured->last_s - all[OBSERVED_RPS].last_s;
+    const double apart_s = measured->set.first_s - all[OBSERVED_RPS].set.first_s;
+    const double ends_apart_s = measured->set.last_s - all[OBSERVED_RPS].set.last_s;
     if (fmin(fabs(apart_s), fabs(ends_apart_s)) >= fmax(LEAST_ZONE_S, GAP_STEPS * observed->step_s)) {
         g_string_append_printf(text, "; it begins %s %s rps, so check that both are in one time zone",
                                words_duration(fabs(apart_s)).text, apart_s < 0 ? "before" : "after");

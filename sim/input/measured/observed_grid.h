@@ -6,10 +6,9 @@
 
 /* One kind of measurement, as its file has it. */
 typedef struct {
-    char *path;    /* NULL: it was not measured */
-    char *column;  /* or NULL */
-    SeriesSet set; /* each series in order of time */
-    double first_s, last_s, step_s;
+    char *path;         /* NULL: it was not measured */
+    char *column;       /* or NULL */
+    SeriesSet set;      /* sorted; the load's `first_s` is where --load-from has it begin */
     bool gaps_are_zero; /* of the load */
 } Measured;
 

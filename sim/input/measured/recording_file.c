@@ -69,6 +69,9 @@ static void read_header(Recording *recording, const Field *header)
 
 static Value *parse_line(const char *line, size_t length, Origin origin, GError **error)
 {
+    if (!json_check_limits(line, length, LIMIT_NODES_EXPANDED, origin, error)) {
+        return NULL;
+    }
     json_error_t problem;
     g_autoptr(json_t) json =
         json_loadb(line, length, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &problem);

@@ -7,7 +7,7 @@ static bool add_point(const JsonTrace *trace, GArray *samples, const json_t *tim
 {
     Timestamp parsed = {.unix_s = json_number_value(time)};
     if (json_is_string(time) ? !timestamp_parse(json_string_value(time), &parsed)
-                             : parsed.unix_s <= 0 || parsed.unix_s >= 5e9) {
+                             : parsed.unix_s <= 0 || parsed.unix_s >= LATEST_UNIX_S) {
         return json_trace_fail(trace, "point %u has no time such as \"2024-03-01T10:00:00Z\"",
                                samples->len + 1);
     }
@@ -33,9 +33,8 @@ static bool check_label(const JsonTrace *trace, const char *label, bool has_othe
     return options->column || (options->values != TRACE_VALUES_UNSAID && !has_others) ||
            !g_regex_match_simple("Time|Latency|Utilization|Bytes|Error|[2-5]XX|Host|Connection|PerTarget",
                                  label, 0, 0) ||
-           json_trace_fail(
-               trace, "\"%s\" is not a count of all requests; name the series to read with --load-column",
-               label);
+           json_trace_fail(trace, "\"%s\" is not a count of all requests; name the series to read with %s",
+                           label, options->column_option);
 }
 
 /* The file does not name its statistic, but any other than Sum makes every RequestCount 1. */
@@ -45,16 +44,9 @@ static bool take_as_sums(const JsonTrace *trace)
     if (set->values != TRACE_VALUES_UNSAID) {
         return true;
     }
-    size_t count = 0, ones = 0;
-    for (guint s = 0; s < set->series->len; s++) {
-        const GArray *samples = g_array_index(set->series, Series, s).samples;
-        for (guint i = 0; i < samples->len; i++, count++) {
-            ones += g_array_index(samples, Sample, i).value == 1;
-        }
-    }
     set->values = TRACE_COUNT;
     g_string_append(set->remarks, "; CloudWatch's statistic is taken to be Sum");
-    return count == 0 || ones < count ||
+    return !series_set_is_all_ones(set) ||
            json_trace_fail(trace, "every value is 1, as with the statistic Average; expected Sum");
 }
 

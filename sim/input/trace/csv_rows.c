@@ -15,6 +15,7 @@
 enum {
     LONGEST_ROW_BYTES = 1 << 20,
     MOST_TITLES = 20,
+    MOST_BYTES_ABOVE_TABLE = 4 * LONGEST_ROW_BYTES,
 };
 
 struct CsvRows {
@@ -22,7 +23,7 @@ struct CsvRows {
     char *converted; /* what `file` reads, if the real one is in UTF-16 */
     const char *name;
     struct csv_parser parser;
-    bool knows_separator;
+    bool knows_separator, in_table;
     size_t bytes;
     int line, row_line;
     GString *text; /* of the line */
@@ -44,10 +45,21 @@ static void add_cell(void *bytes, size_t length, void *data)
     g_ptr_array_add(rows->cells, cell);
 }
 
-static void end_row(int terminator, void *data)
+static void end_row(G_GNUC_UNUSED int terminator, void *data)
 {
-    (void)terminator;
     ((CsvRows *)data)->row_ended = true;
+}
+
+static void fail_without_table(const CsvRows *rows, GError **error)
+{
+    origin_fail(error, (Origin){rows->name, 0},
+                "found no table, expected a column of times and one of values, with a comma, semicolon or "
+                "tab between them");
+}
+
+static void fail_too_large(const CsvRows *rows, GError **error)
+{
+    origin_fail(error, (Origin){rows->name, 0}, "the file is over the limit of %d GiB", LIMIT_CSV_MIB / 1024);
 }
 
 /* False at the end and on failure. */
@@ -81,7 +93,9 @@ static bool read_line(CsvRows *rows, GError **error)
             "the file holds NUL bytes, so it is compressed, a workbook or in an encoding that cannot be "
             "told; expected CSV in UTF-8");
     } else if (rows->bytes > (size_t)LIMIT_CSV_MIB << 20) {
-        origin_fail(error, origin, "the file is over the limit of %d GiB", LIMIT_CSV_MIB / 1024);
+        fail_too_large(rows, error);
+    } else if (!rows->in_table && rows->bytes > MOST_BYTES_ABOVE_TABLE) {
+        fail_without_table(rows, error);
     } else {
         return byte != EOF || rows->text->len > 0;
     }
@@ -161,7 +175,7 @@ static bool open_file(CsvRows *rows, const char *path, GError **error)
         return false;
     }
     if (status.st_size > (off_t)LIMIT_CSV_MIB << 20) {
-        origin_fail(error, origin, "the file is over the limit of %d GiB", LIMIT_CSV_MIB / 1024);
+        fail_too_large(rows, error);
         return false;
     }
     const int first = ungetc(getc(rows->file), rows->file);
@@ -217,17 +231,14 @@ CsvRows *csv_rows_open(const char *path, GError **error)
             break;
         }
         if (!is_title) {
-            rows->knows_separator = true;
+            rows->knows_separator = rows->in_table = true;
             return g_steal_pointer(&rows);
         }
     }
     if (failure) {
         g_propagate_error(error, g_steal_pointer(&failure));
     } else {
-        origin_fail(
-            error, (Origin){rows->name, 0},
-            "found no table, expected a column of times and one of values, with a comma, semicolon or "
-            "tab between them");
+        fail_without_table(rows, error);
     }
     return NULL;
 }

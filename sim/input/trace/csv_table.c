@@ -38,6 +38,16 @@ const char *csv_table_cell(const CsvTable *table, size_t index)
     return index < csv_rows_count(table->rows) ? csv_rows_cells(table->rows)[index] : "";
 }
 
+bool csv_table_fail(const CsvTable *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    origin_fail(table->error, (Origin){csv_rows_origin(table->rows).file, 0}, "%s", message);
+    return false;
+}
+
 static bool fail_at_cell(const CsvTable *table, size_t index, const char *expected)
 {
     g_autoptr(Value) cell = value_new_string(csv_rows_origin(table->rows), csv_table_cell(table, index));
@@ -57,7 +67,7 @@ static bool parse_time(const char *text, double unit_s, Timestamp *time, bool *d
     static const double PER_SECOND[] = {1, 1e3, 1e6, 1e9};
     for (size_t i = 0; i < G_N_ELEMENTS(PER_SECOND); i++) {
         *time = (Timestamp){.unix_s = number.value / PER_SECOND[i], .has_zone = true};
-        if (time->unix_s >= 6e8 && time->unix_s < 5e9) {
+        if (time->unix_s >= 6e8 && time->unix_s < LATEST_UNIX_S) {
             return true;
         }
     }
@@ -81,9 +91,7 @@ bool csv_table_fail_column(const CsvTable *table, const GPtrArray *names)
         list[i] = names->pdata[i];
     }
     g_autofree char *hint = suggest_text(table->options->column, list);
-    origin_fail(table->error, (Origin){csv_rows_origin(table->rows).file, 0}, "there is no column \"%s\", %s",
-                table->options->column, hint);
-    return false;
+    return csv_table_fail(table, "there is no column \"%s\", %s", table->options->column, hint);
 }
 
 bool csv_table_decide_values(CsvTable *table, const GPtrArray *names)
@@ -102,7 +110,8 @@ bool csv_table_decide_values(CsvTable *table, const GPtrArray *names)
                               (name.values != agreed.values && set->values == TRACE_VALUES_UNSAID)))) {
             origin_fail(table->error, csv_rows_origin(table->rows),
                         "by their names the columns are in different units and cannot be summed; pick one "
-                        "with " COLUMN_OPTION);
+                        "with %s",
+                        table->options->column_option);
             return false;
         }
         agreed = name;
@@ -121,40 +130,75 @@ static bool is_missing(const char *cell)
     return g_strv_contains(FIELD_WORDS("", "null", "nan", "undefined", "n/a", "na", "#n/a", "-"), word);
 }
 
-bool csv_table_value(CsvTable *table, size_t index, GArray *samples, double at_s)
+static bool fail_at_value(const CsvTable *table, size_t index)
 {
-    const char *cell = csv_table_cell(table, index);
-    CellNumber number;
-    double per_s;
-    if (!cell_unit_parse(cell, &number, &per_s) || number.value < 0) {
-        table->missing_count++;
-        return is_missing(cell) ||
-               fail_at_cell(table, index, "a number of 0 or more, bare or with a unit such as req/s");
-    }
-    if (per_s > 0 || number.value > 0) {
+    const char *unit = table->options->bare_unit;
+    g_autofree char *expected =
+        unit ? g_strdup_printf("%s as a bare number of 0 or more (in Grafana, turn off \"Formatted data\")",
+                               unit)
+             : g_strdup("a number of 0 or more, bare or with a unit such as req/s");
+    return fail_at_cell(table, index, expected);
+}
+
+/* A file has one unit and one decimal mark. A bare 0 goes with any unit. */
+static bool check_like_the_rest(CsvTable *table, size_t index, const CellNumber *number, double per_s)
+{
+    if (per_s > 0 || number->value > 0) {
         if (!isnan(table->cell_unit_s) && per_s != table->cell_unit_s) {
-            return fail_at_cell(table, index,
-                                "the same unit as in the cells before; pick one series with " COLUMN_OPTION);
+            g_autofree char *expected =
+                g_strconcat("the same unit as in the cells before; pick one series with ",
+                            table->options->column_option, NULL);
+            return fail_at_cell(table, index, expected);
         }
         table->cell_unit_s = per_s;
     }
-    if (number.decimal_mark && table->decimal_mark && number.decimal_mark != table->decimal_mark) {
-        return fail_at_cell(table, index, "the same decimal mark as in the rows above");
+    if (number->decimal_mark) {
+        if (table->decimal_mark && number->decimal_mark != table->decimal_mark) {
+            return fail_at_cell(table, index, "the same decimal mark as in the rows above");
+        }
+        table->decimal_mark = number->decimal_mark;
     }
+    return true;
+}
+
+/* A time that repeats the one before is refused here already, so that endless input ends. */
+static bool append_sample(CsvTable *table, GArray *samples, const Sample *sample)
+{
     if (++table->sample_count > LIMIT_TRACE_VALUES) {
         origin_fail(table->error, csv_rows_origin(table->rows),
                     "the trace is over the limit of %d million values", LIMIT_TRACE_VALUES / 1000000);
         return false;
     }
-    if (number.decimal_mark) {
-        table->decimal_mark = number.decimal_mark;
+    Sample *last = samples->len > 0 ? &g_array_index(samples, Sample, samples->len - 1) : NULL;
+    if (last && last->at_s == sample->at_s && table->last_of_a_time_wins) {
+        *last = *sample;
+        return true;
     }
-    if (number.doubtful_mark && number.doubtful_mark != table->decimal_mark) {
-        const Doubt doubt = {samples, samples->len, number.doubtful_mark};
-        g_array_append_val(table->doubts, doubt);
+    if (last && !samples_check_apart(last, sample, table->options->path, table->error)) {
+        return false;
+    }
+    g_array_append_val(samples, *sample);
+    return true;
+}
+
+bool csv_table_value(CsvTable *table, size_t index, GArray *samples, double at_s)
+{
+    const char *cell = csv_table_cell(table, index);
+    CellNumber number;
+    double per_s;
+    if (!cell_unit_parse(cell, &number, &per_s) || number.value < 0 ||
+        (per_s > 0 && table->options->bare_unit)) {
+        table->missing_count++;
+        return is_missing(cell) || fail_at_value(table, index);
     }
     const Sample sample = {at_s, number.value, csv_rows_origin(table->rows).line};
-    g_array_append_val(samples, sample);
+    if (!check_like_the_rest(table, index, &number, per_s) || !append_sample(table, samples, &sample)) {
+        return false;
+    }
+    if (number.doubtful_mark && number.doubtful_mark != table->decimal_mark) {
+        const Doubt doubt = {samples, samples->len - 1, number.doubtful_mark};
+        g_array_append_val(table->doubts, doubt);
+    }
     return true;
 }
 
@@ -274,10 +318,7 @@ static bool finish(const CsvTable *table)
         set->values = table->options->values == TRACE_VALUES_UNSAID ? TRACE_RATE : set->values;
         set->values_guessed = false;
     }
-    if (table->missing_count > 0) {
-        g_string_append_printf(set->remarks, "; %zu missing value%s", table->missing_count,
-                               table->missing_count > 1 ? "s" : "");
-    }
+    series_set_remark_missing(set, table->missing_count);
     if (table->dates != TRACE_DATES_UNSAID) {
         g_string_append_printf(set->remarks, "; dates have the %s first",
                                table->dates == TRACE_DAY_FIRST ? "day" : "month");

@@ -5,7 +5,6 @@
 #include "sim/input/trace/csv_rows.h"
 #include "sim/input/trace/series.h"
 
-#define COLUMN_OPTION "--load-column (in curve.trace, column = ...)"
 #define NO_COLUMN SIZE_MAX
 
 typedef struct {
@@ -17,6 +16,7 @@ typedef struct {
     size_t time_index;
     size_t clock_index; /* of the time of day, if it stands apart from the date; else NO_COLUMN */
     double time_unit_s;
+    bool last_of_a_time_wins; /* else a repeated time is refused */
     GError **error;
 
     /* Gathered from the rows. */
@@ -49,5 +49,7 @@ bool csv_table_value(CsvTable *table, size_t index, GArray *samples, double at_s
 
 /* Rate, count or counter, by the names of what is summed. */
 bool csv_table_decide_values(CsvTable *table, const GPtrArray *names);
+/* Reports bad input about the file as a whole, and is false. */
+bool csv_table_fail(const CsvTable *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Refuses the column option, which is none of `names`. */
 bool csv_table_fail_column(const CsvTable *table, const GPtrArray *names);

@@ -33,7 +33,7 @@ static bool read_csv(CsvTable *table)
     return format->read(table);
 }
 
-bool trace_format_read(const TraceOptions *options, SeriesSet *set, GError **error)
+static bool read_unsorted(const TraceOptions *options, SeriesSet *set, GError **error)
 {
     if (json_trace_is(options->path)) {
         return json_trace_read(options, set, error);
@@ -43,4 +43,9 @@ bool trace_format_read(const TraceOptions *options, SeriesSet *set, GError **err
         return false;
     }
     return csv_table_read(rows, options, set, read_csv, error);
+}
+
+bool trace_format_read(const TraceOptions *options, SeriesSet *set, GError **error)
+{
+    return read_unsorted(options, set, error) && series_set_sort(set, options->path, error);
 }

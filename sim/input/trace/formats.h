@@ -3,7 +3,7 @@
 
 #include "sim/input/trace/csv_table.h"
 
-/* Reads the file with the reader of its format. */
+/* Reads the file with the reader of its format, and sorts the set. */
 bool trace_format_read(const TraceOptions *options, SeriesSet *set, GError **error);
 
 /* The readers. `set->values` is already what the options say. */

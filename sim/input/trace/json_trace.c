@@ -6,6 +6,11 @@
 #include "sim/input/document/text_file.h"
 #include "sim/spec/limits.h"
 
+/* A point of Prometheus is three nodes in at least 17 bytes, so only the file's size bounds a real export. */
+enum {
+    MOST_NODES = 12000000
+};
+
 typedef struct {
     const char *key;
     bool (*read)(const JsonTrace *trace);
@@ -51,39 +56,25 @@ bool json_trace_is(const char *path)
     return at < length && (head[at] == '{' || head[at] == '[');
 }
 
-static bool check_times(const JsonTrace *trace)
-{
-    for (guint s = 0; s < trace->set->series->len; s++) {
-        const Series *series = &g_array_index(trace->set->series, Series, s);
-        g_autoptr(GHashTable) seen = g_hash_table_new(g_double_hash, g_double_equal);
-        for (guint i = 0; i < series->samples->len; i++) {
-            Sample *sample = &g_array_index(series->samples, Sample, i);
-            if (!g_hash_table_add(seen, &sample->at_s)) {
-                return json_trace_fail(trace, "%s has two values at Unix time %.15g, expected one",
-                                       series->name, sample->at_s);
-            }
-        }
-    }
-    return true;
-}
-
 bool json_trace_read(const TraceOptions *options, SeriesSet *set, GError **error)
 {
-    g_autofree char *text = text_file_read(options->path, LIMIT_DOCUMENT_MIB, NULL, error);
-    if (!text) {
+    const Origin origin = {g_intern_string(options->path), 0};
+    size_t length;
+    g_autofree char *text = text_file_read(options->path, LIMIT_DOCUMENT_MIB, &length, error);
+    if (!text || !json_check_limits(text, length, MOST_NODES, origin, error)) {
         return false;
     }
     json_error_t problem;
     g_autoptr(json_t) root = json_loads(text, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
-    const JsonTrace trace = {root, options, set, {g_intern_string(options->path), 0}, error};
+    const JsonTrace trace = {root, options, set, origin, error};
     if (!root) {
-        origin_fail(error, (Origin){trace.origin.file, problem.line}, "not valid JSON: %s", problem.text);
+        origin_fail(error, (Origin){origin.file, problem.line}, "not valid JSON: %s", problem.text);
         return false;
     }
     set->dated = true;
     for (size_t i = 0; i < G_N_ELEMENTS(JSON_FORMATS); i++) {
         if (json_object_get(root, JSON_FORMATS[i].key)) {
-            return JSON_FORMATS[i].read(&trace) && check_times(&trace) &&
+            return JSON_FORMATS[i].read(&trace) &&
                    (*g_strchug(text + problem.position) == '\0' ||
                     json_trace_fail(&trace, "more follows the first JSON document, expected one export"));
         }

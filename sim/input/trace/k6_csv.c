@@ -55,10 +55,9 @@ bool k6_csv_read(CsvTable *table)
         g_array_set_size(table->doubts, 0); /* k6 writes no thousands separators */
     }
     if (!*table->error && seconds->len == 0) {
-        origin_fail(
-            table->error, (Origin){csv_rows_origin(table->rows).file, 0},
-            "this k6 output has no \"%s\" rows; name the metric that counts requests with " COLUMN_OPTION,
-            wanted);
+        return csv_table_fail(
+            table, "this k6 output has no \"%s\" rows; name the metric that counts requests with %s", wanted,
+            table->options->column_option);
     }
     table->set->values = table->set->values == TRACE_VALUES_UNSAID ? TRACE_COUNT : table->set->values;
     g_string_append(table->set->remarks, "; k6 stamps a request when it ends");

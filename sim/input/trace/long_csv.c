@@ -57,18 +57,11 @@ static bool decide_values(CsvTable *table, const Found *found)
     return csv_table_decide_values(table, table->options->column ? picked : found->choices);
 }
 
-static bool fail(const CsvTable *table, const char *message)
-{
-    origin_fail(table->error, (Origin){csv_rows_origin(table->rows).file, 0}, "%s", message);
-    return false;
-}
-
 static bool fail_to_sum(const CsvTable *table, const char *misfit)
 {
-    g_autofree char *message = g_strdup_printf("cannot tell which series is the load, and \"%s\" does not "
-                                               "belong in a sum; pick one with " COLUMN_OPTION,
-                                               misfit);
-    return fail(table, message);
+    return csv_table_fail(
+        table, "cannot tell which series is the load, and \"%s\" does not belong in a sum; pick one with %s",
+        misfit, table->options->column_option);
 }
 
 bool series_rows_read(CsvTable *table)
@@ -103,9 +96,11 @@ bool locust_csv_read(CsvTable *table)
                  total = csv_table_find(table, "Total Request Count");
     table->time_index = csv_table_find(table, "Timestamp");
     if (table->time_index == NO_COLUMN || total == NO_COLUMN) {
-        return fail(table, "this is Locust's summary; expected its _stats_history.csv, with Timestamp and "
-                           "Total Request Count");
+        return csv_table_fail(table,
+                              "this is Locust's summary; expected its _stats_history.csv, with Timestamp and "
+                              "Total Request Count");
     }
+    table->last_of_a_time_wins = true; /* times are cut to whole seconds, so one can come twice */
     const char *wanted = table->options->column ? table->options->column : "Aggregated";
     while (csv_rows_next(table->rows, table->error)) {
         g_autofree char *series =
@@ -113,12 +108,6 @@ bool locust_csv_read(CsvTable *table)
         GArray *samples = find_series(table, &found, series, csv_table_cell(table, name), wanted);
         if (!read_sample(table, total, samples)) {
             return false;
-        }
-        /* Times are cut to whole seconds, so one can come twice. */
-        if (samples && samples->len > 1 &&
-            g_array_index(samples, Sample, samples->len - 1).at_s ==
-                g_array_index(samples, Sample, samples->len - 2).at_s) {
-            g_array_remove_index(samples, samples->len - 2);
         }
     }
     g_array_set_size(table->doubts, 0); /* Locust writes no thousands separators */
@@ -139,19 +128,6 @@ static char *influx_series_name(const CsvTable *table, const char *measure)
         }
     }
     return g_string_free(name, FALSE);
-}
-
-static bool all_are_one(const SeriesSet *set)
-{
-    for (guint s = 0; s < set->series->len; s++) {
-        const GArray *samples = g_array_index(set->series, Series, s).samples;
-        for (guint i = 0; i < samples->len; i++) {
-            if (g_array_index(samples, Sample, i).value != 1) {
-                return false;
-            }
-        }
-    }
-    return set->series->len > 0;
 }
 
 bool influx_csv_read(CsvTable *table)
@@ -180,8 +156,8 @@ bool influx_csv_read(CsvTable *table)
     if (!table->options->column && found.choices->len > 1) {
         return fail_to_sum(table, found.choices->pdata[1]);
     }
-    if (table->options->values == TRACE_VALUES_UNSAID && all_are_one(table->set)) {
-        return fail(
+    if (table->options->values == TRACE_VALUES_UNSAID && series_set_is_all_ones(table->set)) {
+        return csv_table_fail(
             table,
             "every value is 1, as in the raw points or the mean of a metric with one point for each request; "
             "export it with aggregateWindow(fn: sum), or say what it holds with --load-values");

@@ -81,8 +81,8 @@ static bool choose_columns(CsvTable *table, GArray *columns)
     if (candidates > 1 && misfit) {
         origin_fail(table->error, csv_rows_origin(table->rows),
                     "cannot tell which column is the load, and \"%s\" does not belong in a sum; pick one "
-                    "with " COLUMN_OPTION,
-                    misfit);
+                    "with %s",
+                    misfit, table->options->column_option);
         return false;
     }
     for (size_t i = 0; i < table->width; i++) {

@@ -21,7 +21,7 @@ static char *series_name(const json_t *labels)
             g_string_append_printf(name, "%c%s=\"%s\"", count++ ? ',' : '{', key, json_string_value(value));
         }
     }
-    g_string_append(name, count > 0 ? "}" : name->len == 0 ? "{}" : "");
+    g_string_append(name, count > 0 ? "}" : name->len == 0 ? SERIES_UNLABELLED : "");
     return g_string_free(name, FALSE);
 }
 
@@ -52,7 +52,7 @@ static bool read_points(const JsonTrace *trace, const char *name, const json_t *
         char *end = NULL;
         const Sample sample = {.at_s = json_number_value(time),
                                .value = text ? g_ascii_strtod(text, &end) : 0};
-        if (sample.at_s <= 0 || sample.at_s >= 5e9 || !end || end == text || *end ||
+        if (sample.at_s <= 0 || sample.at_s >= LATEST_UNIX_S || !end || end == text || *end ||
             (sample.value < 0 && isfinite(sample.value))) {
             return json_trace_fail(trace, "%s: values[%zu] is not [Unix seconds, \"a number of 0 or more\"]",
                                    name, i);
@@ -91,8 +91,8 @@ static bool check_summable(const JsonTrace *trace, const json_t *labels, const c
                                "a query of the metric that ends in _count");
     }
     return !metric || g_str_equal(metric, text_at(labels, "__name__")) ||
-           json_trace_fail(trace, "\"%s\" and \"%s\" are different metrics; pick one with --load-column",
-                           metric, text_at(labels, "__name__"));
+           json_trace_fail(trace, "\"%s\" and \"%s\" are different metrics; pick one with %s", metric,
+                           text_at(labels, "__name__"), trace->options->column_option);
 }
 
 static void decide_values(SeriesSet *set, const char *metric)
@@ -115,7 +115,7 @@ static void zero_absent_steps(SeriesSet *set)
 {
     g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint s = 0; s < set->series->len; s++) {
-        const GArray *samples = g_array_index(set->series, Series, s).samples;
+        const GArray *samples = series_set_at(set, s)->samples;
         for (guint i = 0; i < samples->len; i++) {
             g_array_append_val(times, g_array_index(samples, Sample, i).at_s);
         }
@@ -127,7 +127,7 @@ static void zero_absent_steps(SeriesSet *set)
     }
     size_t added = 0;
     for (guint s = 0; s < set->series->len; s++) {
-        GArray *samples = g_array_index(set->series, Series, s).samples;
+        GArray *samples = series_set_at(set, s)->samples;
         for (guint i = 0, count = samples->len; i + 1 < count; i++) {
             const Sample *sample = &g_array_index(samples, Sample, i);
             const double *at_s = g_hash_table_lookup(next, &sample->at_s);
@@ -174,9 +174,7 @@ bool prometheus_read(const JsonTrace *trace)
     if (set->values != TRACE_COUNTER) {
         zero_absent_steps(set);
     }
-    if (missing > 0) {
-        g_string_append_printf(set->remarks, "; %zu missing value%s", missing, missing > 1 ? "s" : "");
-    }
+    series_set_remark_missing(set, missing);
     const char *warning = json_string_value(json_array_get(json_object_get(trace->root, "warnings"), 0));
     if (warning || json_is_true(json_object_get(trace->root, "isPartial"))) {
         g_string_append_printf(set->remarks, "; the server warned: %s", warning ? warning : "it is partial");

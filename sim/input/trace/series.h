@@ -1,8 +1,15 @@
-/* What every trace reader yields: series of timed values, as they stand in the file. Sorting, gaps, counters
- * and sums are the same for all formats, and are left to trace.c. */
+/* What every trace reader yields: series of timed values, as they stand in the file. Sorting is the same for
+ * all formats, and is done here; gaps, counters and sums are left to trace.c. */
 #pragma once
 
 #include "sim/input/trace/trace.h"
+
+/* An interval of more than this many steps is a gap. */
+#define GAP_STEPS 1.5
+/* The year 2128: a larger Unix time is not in seconds. */
+#define LATEST_UNIX_S 5e9
+/* The name of a series without labels, as PromQL prints it. */
+#define SERIES_UNLABELLED "{}"
 
 typedef struct {
     double at_s; /* Unix time if the trace is dated */
@@ -22,8 +29,31 @@ typedef struct {
     double unit_s;       /* of a rate: 60 if it is per minute */
     double factor;       /* 1000 if the values are in thousands */
     bool dated;
-    GString *remarks; /* what else the reader decided, each after "; " */
+    GString *remarks;               /* what else the reader decided, each after "; " */
+    double first_s, last_s, step_s; /* once sorted; the step is the median interval */
 } SeriesSet;
+
+SeriesSet series_set_new(TraceValues values);
+void series_set_clear(SeriesSet *set); /* also takes one that is all zeros */
+
+static inline const Series *series_set_at(const SeriesSet *set, guint index)
+{
+    return &g_array_index(set->series, Series, index);
+}
 
 /* The samples of a new series, which the set owns. */
 GArray *series_set_add(SeriesSet *set, const char *name);
+
+/* Puts each series in order of time. It refuses a repeated time, and a set without two values in a series. */
+bool series_set_sort(SeriesSet *set, const char *path, GError **error);
+
+/* Refuses two samples of one series that have the same time. */
+bool samples_check_apart(const Sample *earlier, const Sample *later, const char *path, GError **error);
+
+/* As when a metric with a point for each request is averaged instead of summed. False without samples. */
+bool series_set_is_all_ones(const SeriesSet *set);
+
+void series_set_remark_missing(SeriesSet *set, size_t count);
+
+/* `load.csv: "rps" is read as `, for the caller to finish and free. */
+GString *series_set_begin_sentence(const SeriesSet *set, const char *path);

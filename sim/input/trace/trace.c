@@ -1,13 +1,9 @@
 #include "sim/input/trace/trace.h"
 
-#include <gsl/gsl_statistics_double.h>
-
 #include "sim/input/trace/formats.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 
-/* An interval of more than this many steps is a gap. */
-#define GAP_STEPS 1.5
 /* Past this share of the time, what gaps between counts mean decides the result. */
 #define MOST_GUESSED_SHARE 0.1
 #define LEAST_UNDATED_STEP_S 0.05
@@ -19,80 +15,25 @@
 typedef struct {
     const TraceOptions *options;
     SeriesSet set;
-    double first_s, step_s;
     double zero_s, end_s; /* of the run, in the file's time */
     size_t intervals, gaps, falls, rises;
     double covered_s, gap_s, requests;
     GError **error;
 } Reading;
 
-GArray *series_set_add(SeriesSet *set, const char *name)
-{
-    const Series series = {g_strdup(name), g_array_new(FALSE, FALSE, sizeof(Sample))};
-    g_array_append_val(set->series, series);
-    return series.samples;
-}
-
-static void series_clear(void *data)
-{
-    Series *series = data;
-    g_free(series->name);
-    g_array_unref(series->samples);
-}
-
-static GArray *samples_of(const Reading *reading, guint index)
-{
-    return g_array_index(reading->set.series, Series, index).samples;
-}
-
 static Origin origin_at(const Reading *reading, int line)
 {
     return (Origin){g_intern_string(reading->options->path), line};
 }
 
-static int compare_samples(const void *left, const void *right)
+static bool check_step(const Reading *reading)
 {
-    const Sample *a = left, *b = right;
-    return (a->at_s > b->at_s) - (a->at_s < b->at_s);
-}
-
-/* Sorts each series, and finds the first time and the step: the median interval. */
-static bool find_step(Reading *reading)
-{
-    g_autoptr(GArray) intervals = g_array_new(FALSE, FALSE, sizeof(double));
-    reading->first_s = INFINITY;
-    for (guint s = 0; s < reading->set.series->len; s++) {
-        GArray *samples = samples_of(reading, s);
-        g_array_sort(samples, compare_samples);
-        for (guint i = 0; i < samples->len; i++) {
-            const Sample *sample = &g_array_index(samples, Sample, i);
-            reading->first_s = fmin(reading->first_s, sample->at_s);
-            if (i == 0) {
-                continue;
-            }
-            const double interval_s = sample->at_s - sample[-1].at_s;
-            if (interval_s == 0) {
-                origin_fail(reading->error, origin_at(reading, sample->line),
-                            "the same time as on line %d, expected one row for each time (are times rounded, "
-                            "series mixed, or did the clocks go back?)",
-                            sample[-1].line);
-                return false;
-            }
-            g_array_append_val(intervals, interval_s);
-        }
-    }
-    if (intervals->len == 0) {
-        origin_fail(reading->error, origin_at(reading, 0), "found fewer than two rows with a value");
-        return false;
-    }
-    reading->step_s =
-        gsl_stats_select(&g_array_index(intervals, double, 0), 1, intervals->len, (intervals->len - 1) / 2);
-    if (!reading->set.dated && reading->step_s < LEAST_UNDATED_STEP_S) {
+    if (!reading->set.dated && reading->set.step_s < LEAST_UNDATED_STEP_S) {
         origin_fail(
             reading->error, origin_at(reading, 0),
             "the times are %.2g apart, so they are hardly seconds; expected seconds, Unix times or dates "
             "(are they a spreadsheet's day numbers? Format them as dates)",
-            reading->step_s);
+            reading->set.step_s);
         return false;
     }
     return true;
@@ -102,12 +43,12 @@ static bool check_stray_times(const Reading *reading)
 {
     guint rows = 0;
     for (guint s = 0; s < reading->set.series->len; s++) {
-        rows = MAX(rows, samples_of(reading, s)->len);
+        rows = MAX(rows, series_set_at(&reading->set, s)->samples->len);
     }
-    const double most_s = fmax(STRAY_GAP_RATIO * reading->step_s * rows,
+    const double most_s = fmax(STRAY_GAP_RATIO * reading->set.step_s * rows,
                                reading->options->gaps == TRACE_GAPS_UNSAID ? STRAY_GAP_S : STRAY_SAID_GAP_S);
     for (guint s = 0; s < reading->set.series->len; s++) {
-        const GArray *samples = samples_of(reading, s);
+        const GArray *samples = series_set_at(&reading->set, s)->samples;
         for (guint i = 1; i < samples->len; i++) {
             const Sample *after = &g_array_index(samples, Sample, i), *before = after - 1;
             const double gap_s = after->at_s - before->at_s;
@@ -117,7 +58,7 @@ static bool check_stray_times(const Reading *reading)
                     reading->error, origin_at(reading, (early ? before : after)->line),
                     "this time is %s %s, in a trace with a step of %s; correct it if it is mistyped, or %s",
                     words_duration(gap_s).text, early ? "before the next" : "after the one before",
-                    words_duration(reading->step_s).text,
+                    words_duration(reading->set.step_s).text,
                     gap_s > STRAY_SAID_GAP_S ? "remove the rows on one side of the gap"
                                              : "say what the gap means with --load-gaps zero or hold");
                 return false;
@@ -135,7 +76,7 @@ static double rate_from(Reading *reading, double value, double next_value, doubl
     reading->rises += next_value > value;
     switch (reading->set.values) {
     case TRACE_COUNT:
-        return value / (interval_s > GAP_STEPS * reading->step_s ? reading->step_s : interval_s);
+        return value / (interval_s > GAP_STEPS * reading->set.step_s ? reading->set.step_s : interval_s);
     case TRACE_COUNTER:
         return (falls ? next_value : next_value - value) / interval_s; /* a fall is a restart from 0 */
     default:
@@ -164,7 +105,7 @@ static Curve *series_curve(Reading *reading, const GArray *samples)
         const Sample *sample = &g_array_index(samples, Sample, i);
         const bool has_next = i + 1 < samples->len;
         const double next_value = has_next ? sample[1].value : NAN;
-        const double interval_s = has_next ? sample[1].at_s - sample->at_s : reading->step_s;
+        const double interval_s = has_next ? sample[1].at_s - sample->at_s : reading->set.step_s;
         const double rps = rate_from(reading, sample->value, next_value, interval_s) * reading->set.factor *
                            reading->options->scale;
         if (!(rps <= LIMIT_RPS)) {
@@ -173,11 +114,11 @@ static Curve *series_curve(Reading *reading, const GArray *samples)
             return NULL;
         }
         add_piece(reading, pieces, sample->at_s, rps);
-        if (interval_s > GAP_STEPS * reading->step_s) {
+        if (interval_s > GAP_STEPS * reading->set.step_s) {
             reading->gaps++;
-            reading->gap_s += interval_s - reading->step_s;
+            reading->gap_s += interval_s - reading->set.step_s;
             if (reading->options->gaps == TRACE_GAPS_ZERO && !is_counter) {
-                add_piece(reading, pieces, sample->at_s + reading->step_s, 0);
+                add_piece(reading, pieces, sample->at_s + reading->set.step_s, 0);
             }
         }
         reading->intervals++;
@@ -196,9 +137,9 @@ static Curve *series_curve(Reading *reading, const GArray *samples)
 static bool find_zero(Reading *reading)
 {
     const TraceOptions *options = reading->options;
-    reading->zero_s = options->from_s + (options->from_is_date ? 0 : reading->first_s);
+    reading->zero_s = options->from_s + (options->from_is_date ? 0 : reading->set.first_s);
     reading->end_s = reading->zero_s;
-    if (options->from_is_date && (!reading->set.dated || reading->zero_s < reading->first_s)) {
+    if (options->from_is_date && (!reading->set.dated || reading->zero_s < reading->set.first_s)) {
         origin_fail(reading->error, origin_at(reading, 0), "`from` is a date, and %s",
                     reading->set.dated ? "the trace begins after it"
                                        : "the trace has none; expected a duration");
@@ -224,7 +165,7 @@ static bool check_reading(const Reading *reading)
         origin_fail(reading->error, origin,
                     "the counts are %s apart, but %s of the time has none; say what a gap means with "
                     "--load-gaps zero or hold (in curve.trace, gaps = ...)",
-                    words_duration(reading->step_s).text,
+                    words_duration(reading->set.step_s).text,
                     words_percent(reading->gap_s / reading->covered_s).text);
     } else {
         return true;
@@ -243,7 +184,7 @@ static void describe_values(const Reading *reading, GString *text)
         }
         return;
     }
-    const double per_s = set->values == TRACE_COUNT ? reading->step_s : set->unit_s;
+    const double per_s = set->values == TRACE_COUNT ? reading->set.step_s : set->unit_s;
     g_string_append_printf(text, "requests per %s", per_s == 1 ? "second" : words_duration(per_s).text);
     if (set->values_guessed) {
         g_string_append(text, ", which is a guess (--load-values, or curve.trace's `values`)");
@@ -257,13 +198,7 @@ static void describe_values(const Reading *reading, GString *text)
 static char *describe(const Reading *reading)
 {
     const SeriesSet *set = &reading->set;
-    g_autofree char *file = g_filename_display_basename(reading->options->path);
-    GString *text = g_string_new(file);
-    if (set->series->len == 1) {
-        g_string_append_printf(text, ": \"%s\" is read as ", g_array_index(set->series, Series, 0).name);
-    } else {
-        g_string_append_printf(text, ": the sum of its %u series is read as ", set->series->len);
-    }
+    GString *text = series_set_begin_sentence(set, reading->options->path);
     describe_values(reading, text);
     if (reading->gaps > 0) {
         g_string_append_printf(text, "; %zu gap%s (%s) %s", reading->gaps, reading->gaps > 1 ? "s" : "",
@@ -279,7 +214,8 @@ static char *describe(const Reading *reading)
         g_string_append_printf(text, "; scaled by %g", reading->options->scale);
     }
     g_string_append_printf(text, "%s; a step of %s, and %s requests in %s.", set->remarks->str,
-                           words_duration(reading->step_s).text, words_number(round(reading->requests)).text,
+                           words_duration(reading->set.step_s).text,
+                           words_number(round(reading->requests)).text,
                            words_duration(reading->end_s - reading->zero_s).text);
     return g_string_free(text, FALSE);
 }
@@ -288,7 +224,7 @@ static Trace *make_trace(Reading *reading)
 {
     g_autoptr(GPtrArray) curves = g_ptr_array_new_with_free_func((GDestroyNotify)curve_unref);
     for (guint i = 0; i < reading->set.series->len; i++) {
-        Curve *curve = series_curve(reading, samples_of(reading, i));
+        Curve *curve = series_curve(reading, series_set_at(&reading->set, i)->samples);
         if (!curve) {
             return NULL;
         }
@@ -299,7 +235,7 @@ static Trace *make_trace(Reading *reading)
     }
     const Trace trace = {.curve = curve_sum((const Curve *const *)curves->pdata, curves->len),
                          .length_s = reading->end_s - reading->zero_s,
-                         .step_s = reading->step_s,
+                         .step_s = reading->set.step_s,
                          .dated = reading->set.dated,
                          .starts_at_unix_s = (int64_t)floor(reading->zero_s),
                          .reading = describe(reading)};
@@ -307,25 +243,19 @@ static Trace *make_trace(Reading *reading)
     made->series_curves = g_steal_pointer(&curves);
     made->series_names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < reading->set.series->len; i++) {
-        g_ptr_array_add(made->series_names, g_strdup(g_array_index(reading->set.series, Series, i).name));
+        g_ptr_array_add(made->series_names, g_strdup(series_set_at(&reading->set, i)->name));
     }
     return made;
 }
 
 Trace *trace_read(const TraceOptions *options, GError **error)
 {
-    g_autoptr(GArray) series = g_array_new(FALSE, FALSE, sizeof(Series));
-    g_array_set_clear_func(series, series_clear);
-    g_autoptr(GString) remarks = g_string_new(NULL);
-    Reading reading = {
-        .options = options,
-        .set = {.series = series, .values = options->values, .unit_s = 1, .factor = 1, .remarks = remarks},
-        .error = error};
-    if (!trace_format_read(options, &reading.set, error) || !find_step(&reading) ||
-        !check_stray_times(&reading) || !find_zero(&reading)) {
-        return NULL;
-    }
-    return make_trace(&reading);
+    Reading reading = {.options = options, .set = series_set_new(options->values), .error = error};
+    const bool read = trace_format_read(options, &reading.set, error) && check_step(&reading) &&
+                      check_stray_times(&reading) && find_zero(&reading);
+    Trace *trace = read ? make_trace(&reading) : NULL;
+    series_set_clear(&reading.set);
+    return trace;
 }
 
 void trace_free(Trace *trace)

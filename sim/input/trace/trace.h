@@ -34,6 +34,8 @@ typedef struct {
     double scale;
     double from_s; /* where to begin: after the first row, or a Unix time */
     bool from_is_date;
+    const char *column_option; /* how the user picks a column, for messages */
+    const char *bare_unit; /* of a measurement other than load, such as "seconds": its cells may have none */
 } TraceOptions;
 
 #define TRACE_OPTIONS(file)                                                                                  \
@@ -41,7 +43,8 @@ typedef struct {
                     .values = TRACE_VALUES_UNSAID,                                                           \
                     .gaps = TRACE_GAPS_UNSAID,                                                               \
                     .dates = TRACE_DATES_UNSAID,                                                             \
-                    .scale = 1})
+                    .scale = 1,                                                                              \
+                    .column_option = "--load-column (in curve.trace, column = ...)"})
 
 typedef struct {
     const Curve *curve;
