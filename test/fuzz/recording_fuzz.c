@@ -1,6 +1,6 @@
 /* The file is a recording, which is replayed. */
 #include "sim/input/measured/recording_file.h"
-#include "sim/output/run/replay_json.h"
+#include "sim/output/replay/replay_json.h"
 #include "test/fuzz/harness.h"
 
 bool fuzz_one(const FuzzInput *input)

@@ -1,7 +1,6 @@
 #include "test/fuzz/short_run.h"
 
-#include "sim/output/run/json_out.h"
-#include "sim/output/run/run_screen.h"
+#include "sim/output/run/run_output.h"
 
 #define LONGEST_MS (6 * MINUTE_MS)
 

@@ -1,7 +1,10 @@
 /* Defaults and refusals are the API server's: pkg/apis/{apps,core}/v1/defaults.go and their validation. */
 #include <criterion/criterion.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "sim/input/manifests/manifest_files.h"
+#include "sim/spec/limits.h"
 #include "test/support/scratch.h"
 #include "test/support/spec_from_text.h"
 
@@ -300,4 +303,26 @@ Test(manifests, any_value_in_any_place)
         }
     }
     cr_expect_gt(refusals, 0);
+}
+
+static void expect_folder_refused(Scratch *scratch, size_t objects_before, const char *words)
+{
+    g_autoptr(Value) objects = value_new_list((Origin){0}), nothing = value_new_null((Origin){0});
+    for (size_t i = 0; i < objects_before; i++) {
+        value_append(objects, value_ref(nothing));
+    }
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GError) error = NULL;
+    cr_assert_not(manifest_files_read(scratch_path(scratch, "k8s"), objects, notes, &error));
+    cr_expect_not_null(strstr(error->message, words), "%s", error->message);
+}
+
+Test(manifests, a_folder_may_hold_neither_a_pipe_nor_endless_objects)
+{
+    g_autoptr(Scratch) scratch = scratch_new();
+    scratch_write(scratch, "k8s/a.yaml", WEB_HPA);
+    expect_folder_refused(scratch, LIMIT_OBJECTS,
+                          "a.yaml: with this file there are more objects than the limit");
+    cr_assert_eq(mkfifo(scratch_path(scratch, "k8s/b.yaml"), 0600), 0);
+    expect_folder_refused(scratch, 0, "b.yaml: a pipe or a device");
 }

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "sim/input/document/json.h"
 #include "sim/input/document/suggest.h"
-#include "sim/input/document/yaml_text.h"
 #include "sim/input/manifests/hpa_manifest.h"
 #include "sim/spec/limits.h"
 
@@ -223,58 +223,49 @@ static bool is_hpa_class(const Sources *from)
 }
 
 /* Without a target there is none, and the API server makes that 80% of CPU. */
-static void append_hpa_metric(GString *text, const Sources *from)
+static json_t *hpa_metrics(const Sources *from)
 {
     const Field metric = lookup(from, "metric", NULL);
     const char *name = field_string(&metric, "cpu");
     const double target = ceil(number_in(lookup(from, "target", NULL), 0, 0.01, MOST_FIGURE));
-    if (!g_regex_match_simple("^[\\w.:-]+$", name, G_REGEX_DOLLAR_ENDONLY, 0)) {
+    if (!g_regex_match_simple("^[a-zA-Z0-9_.:-]+$", name, G_REGEX_DOLLAR_ENDONLY | G_REGEX_RAW, 0)) {
         field_expected(&metric, "cpu, memory or the name of a metric of pods");
-    } else if (target > 0 && g_str_equal(name, "cpu")) {
-        g_string_append_printf(text,
-                               ", metrics: [{type: Resource, resource: {name: cpu, target: "
-                               "{type: Utilization, averageUtilization: %.0f}}}]",
-                               target);
-    } else if (target > 0 && g_str_equal(name, "memory")) {
-        g_string_append_printf(text,
-                               ", metrics: [{type: Resource, resource: {name: memory, target: "
-                               "{type: AverageValue, averageValue: %.0fMi}}}]",
-                               target);
-    } else if (target > 0) {
-        g_string_append_printf(text,
-                               ", metrics: [{type: Pods, pods: {metric: {name: '%s'}, target: "
-                               "{type: AverageValue, averageValue: '%.0f'}}}]",
-                               name, target);
     }
+    if (target == 0) {
+        return NULL;
+    }
+    if (g_str_equal(name, "cpu")) {
+        return json_pack("[{ss s{ss s{ss sf}}}]", "type", "Resource", "resource", "name", name, "target",
+                         "type", "Utilization", "averageUtilization", target);
+    }
+    if (g_str_equal(name, "memory")) {
+        return json_pack("[{ss s{ss s{ss so}}}]", "type", "Resource", "resource", "name", name, "target",
+                         "type", "AverageValue", "averageValue", json_sprintf("%.0fMi", target));
+    }
+    return json_pack("[{ss s{s{ss} s{ss sf}}}]", "type", "Pods", "pods", "metric", "name", name, "target",
+                     "type", "AverageValue", "averageValue", target);
+}
+
+static json_t *hpa_behavior(Field window)
+{
+    const char *const key = "stabilizationWindowSeconds";
+    const double window_s = time_to_s(duration_in(window, 60, 6));
+    return field_present(&window)
+               ? json_pack("{s{sf} s{sf}}", "scaleUp", key, window_s, "scaleDown", key, window_s)
+               : NULL;
 }
 
 static void attach_hpa(Reading *reading, const Sources *from)
 {
     WorkloadSpec *workload = reading->workload;
-    const Field window = lookup(from, "window", NULL);
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(
-        text,
-        "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: '%s'}, spec: "
-        "{scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: '%s'}",
-        reading->manifest->name, reading->manifest->name);
-    g_string_append_printf(text, ", minReplicas: %d, maxReplicas: %d", workload->range.min,
-                           workload->range.max);
-    append_hpa_metric(text, from);
-    if (field_present(&window)) {
-        const int window_s = (int)(duration_in(window, 60, 6) / SECOND_MS);
-        g_string_append_printf(text,
-                               ", behavior: {scaleUp: {stabilizationWindowSeconds: %d}, "
-                               "scaleDown: {stabilizationWindowSeconds: %d}}",
-                               window_s, window_s);
-    }
-    g_string_append(text, "}}");
-    if (!field_ok(&window)) {
-        return;
-    }
-    const Value *made = yaml_text_option(text->str, g_intern_string(workload->origin), window.error);
-    spec_own(reading->spec, (Value *)made, (GDestroyNotify)value_unref);
-    const Field object = field_root(made, reading->manifest->label, window.error);
+    const char *name = reading->manifest->name;
+    g_autoptr(json_t) json =
+        json_pack("{s{ss} s{s{ss ss ss} si si so* so*}}", "metadata", "name", name, "spec", "scaleTargetRef",
+                  "apiVersion", "apps/v1", "kind", "Deployment", "name", name, "minReplicas",
+                  workload->range.min, "maxReplicas", workload->range.max, "metrics", hpa_metrics(from),
+                  "behavior", hpa_behavior(lookup(from, "window", NULL)));
+    g_autoptr(Value) made = json_to_value(json, value_origin(reading->manifest->object));
+    const Field object = field_root(made, reading->manifest->label, from->annotations.error);
     AttachedHpa *hpa = &workload->hpas[workload->hpa_count++];
     *hpa = (AttachedHpa){.owner = SCALER_KNATIVE, .origin = workload->origin};
     hpa_manifest_read(reading->spec, &object, &hpa->spec);

@@ -6,6 +6,7 @@
 #include "sim/input/document/text_file.h"
 #include "sim/input/document/yaml_text.h"
 #include "sim/spec/limits.h"
+#include "sim/spec/words.h"
 
 static bool has_extension(const char *path, const char *extension)
 {
@@ -71,13 +72,22 @@ static void unpack(const Value *document, Value *objects)
     }
 }
 
+static bool add_objects(const Value *documents, const char *path, Value *objects, GError **error)
+{
+    unpack(documents, objects);
+    if (value_count(objects) > LIMIT_OBJECTS) {
+        origin_fail(error, (Origin){text_file_name(path), 0},
+                    "with this file there are more objects than the limit of %s",
+                    words_number(LIMIT_OBJECTS).text);
+        return false;
+    }
+    return true;
+}
+
 static bool read_file(const char *path, Value *objects, GError **error)
 {
     g_autoptr(Value) documents = parse_file(path, error);
-    if (documents) {
-        unpack(documents, objects);
-    }
-    return documents != NULL;
+    return documents && add_objects(documents, path, objects, error);
 }
 
 /* A folder may also hold a chart's values, a patch or a CI file. */
@@ -106,8 +116,9 @@ static bool read_file_of_folder(const char *path, Value *objects, GPtrArray *not
         any = any || value_get(value_at(found, i), "kind") || value_get(value_at(found, i), "metadata");
     }
     if (any) {
-        unpack(found, objects);
-    } else if (value_count(found) > 0) {
+        return add_objects(found, path, objects, error);
+    }
+    if (value_count(found) > 0) {
         g_ptr_array_add(notes, g_strdup_printf("%s is skipped: it holds no Kubernetes object.", path));
     }
     return true;

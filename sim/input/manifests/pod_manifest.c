@@ -6,6 +6,10 @@
 
 #define DEFAULT_CONTAINER "kubectl.kubernetes.io/default-container"
 
+enum {
+    MOST_CONTAINERS = 1000
+};
+
 static const char *annotation(const Value *template, const char *key)
 {
     const char *text =
@@ -57,6 +61,10 @@ static void read_containers(Reading *reading, const Field *template, const Field
     const size_t regular_count = field_count(&regular);
     if (regular_count == 0) {
         field_fail(&regular, "empty, expected at least one container");
+        return;
+    }
+    if (init_count + regular_count > MOST_CONTAINERS) {
+        field_fail(spec, "it has more containers than the limit of %d", MOST_CONTAINERS);
         return;
     }
     Container *containers = spec_alloc(reading->spec, Container, init_count + regular_count);

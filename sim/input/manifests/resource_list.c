@@ -27,6 +27,22 @@ int64_t resource_list_amount(const Field *field, ResourceKind kind)
     return kind == RESOURCE_CPU ? quantity.milli : quantity.whole;
 }
 
+int64_t resource_list_pod_amount(const Field *field, ResourceKind kind)
+{
+    static const struct {
+        int64_t amount;
+        const char *text;
+    } MOST[RESOURCE_KINDS] = {[RESOURCE_CPU] = {INT64_C(1000000) * 1000, "1,000,000 cores"},
+                              [RESOURCE_MEMORY] = {INT64_C(32) << 40, "32Ti"},
+                              [RESOURCE_GPU] = {1000000, "1,000,000 devices"}};
+    const int64_t amount = resource_list_amount(field, kind);
+    if (kind != RESOURCE_KINDS && amount > MOST[kind].amount) {
+        field_expected(field, "at most the limit of %s", MOST[kind].text);
+        return RESOURCE_UNSET;
+    }
+    return amount;
+}
+
 Resources resource_list_read(Reading *reading, const Field *list)
 {
     static const char *const STANDARD[] = {"cpu", "memory", "ephemeral-storage", NULL};
@@ -41,7 +57,7 @@ Resources resource_list_read(Reading *reading, const Field *list)
                                                     : "");
         }
         const ResourceKind kind = resource_list_kind(item.key);
-        const int64_t amount = resource_list_amount(&item, kind);
+        const int64_t amount = resource_list_pod_amount(&item, kind);
         if (kind == RESOURCE_KINDS) {
             reading_leave_out(reading, &item);
         } else {

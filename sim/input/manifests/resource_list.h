@@ -9,7 +9,11 @@ ResourceKind resource_list_kind(const char *name);
 /* In the unit of its kind; RESOURCE_UNSET if absent. */
 int64_t resource_list_amount(const Field *field, ResourceKind kind);
 
-/* Valid resources that are not modelled are left out, and listed. */
+/* The same for what one pod or container can have, which is bounded so that sums over all pods fit int64_t.
+ */
+int64_t resource_list_pod_amount(const Field *field, ResourceKind kind);
+
+/* Amounts for one pod or container. Valid resources that are not modelled are left out, and listed. */
 Resources resource_list_read(Reading *reading, const Field *list);
 
 /* Fails at `list` if it has more of a resource than `most`, which `most_name` names in the message. */

@@ -53,13 +53,13 @@ static void read_oom_bump(const Field *entry, VpaPolicy *policy)
     const Field least = field_get(entry, "oomMinBumpUp");
     if (field_present(&ratio)) {
         policy->oom_bump_ratio =
-            (double)resource_list_amount(&ratio, RESOURCE_CPU) / 1000; /* in thousandths */
+            (double)resource_list_pod_amount(&ratio, RESOURCE_CPU) / 1000; /* in thousandths */
         if (policy->oom_bump_ratio < 1) {
             field_expected(&ratio, "at least 1");
         }
     }
     if (field_present(&least)) {
-        policy->oom_least_bump_bytes = resource_list_amount(&least, RESOURCE_MEMORY);
+        policy->oom_least_bump_bytes = resource_list_pod_amount(&least, RESOURCE_MEMORY);
     }
 }
 
