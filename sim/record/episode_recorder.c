@@ -63,24 +63,23 @@ static void credit_sync(Track *track, TimeMs readable_ms, TimeMs before_ms)
 static TimeMs readable_ms(const World *world, const HpaSyncReport *report)
 {
     const HpaDecision *decision = report->decision;
-    const HpaSource source = report->hpa->spec.metrics[decision->winner].source;
-    if (source == HPA_SOURCE_RESOURCE || source == HPA_SOURCE_CONTAINER_RESOURCE) {
+    const HpaMetric *metric = &report->hpa->spec.metrics[decision->winner];
+    if (hpa_metric_is_resource(metric)) {
         return world_scraped_ms(world, report->workload);
     }
     const MetricSource *collected = &report->hpa->sources[decision->winner];
     if (collected->scrape_period_ms == 0) {
         return decision->at_ms - report->flags->sync_period_ms;
     }
-    return source == HPA_SOURCE_PODS ? decision->proposals[decision->winner].newest_sample_ms
-                                     : decision->at_ms;
+    return metric->source == HPA_SOURCE_PODS ? decision->proposals[decision->winner].newest_sample_ms
+                                             : decision->at_ms;
 }
 
 static double metric_delay_s(const ControlSpec *control, const HpaSyncReport *report)
 {
     TimeMs longest_ms = 2 * (control->scrape_period_ms + control->housekeeping_ms);
     for (size_t i = 0; i < report->hpa->spec.metric_count; i++) {
-        const HpaSource source = report->hpa->spec.metrics[i].source;
-        if (source != HPA_SOURCE_RESOURCE && source != HPA_SOURCE_CONTAINER_RESOURCE) {
+        if (!hpa_metric_is_resource(&report->hpa->spec.metrics[i])) {
             const MetricSource *collected = &report->hpa->sources[i];
             longest_ms = MAX(longest_ms, collected->scrape_period_ms + collected->window_ms);
         }
@@ -155,10 +154,12 @@ static Stage shortage_stage(const Followed *followed, const World *world, size_t
     return by_hpa ? hpa_wait(followed, &followed->shortage) : STAGE_AUTOSCALER;
 }
 
-static Stage surplus_stage(const Followed *followed, const WorkloadView *view)
+/* A generated HPA never goes to zero. Its owner does, from any count, once its own wait is over: what holds
+ * the HPA meanwhile does not make that later. */
+static Stage surplus_stage(const Followed *followed, const WorkloadView *view, int32_t fewest)
 {
     const WorkloadSpec *spec = view->spec;
-    if (spec->hpa_count == 0 || (view->replicas == 1 && spec->hpas[0].owner != SCALER_HPA)) {
+    if (spec->hpa_count == 0 || (fewest == 0 && spec->hpas[0].owner != SCALER_HPA)) {
         return STAGE_AUTOSCALER;
     }
     const Stage hold = hpa_hold(followed, view, -1);
@@ -253,7 +254,8 @@ static void follow(Episodes *episodes, const World *world, size_t workload, Time
     now.ready_before = MIN(view.ready, view.replicas);
     now.needed = demand.fewest;
     look(&followed->surplus, result, &now,
-         now.ready_before > demand.fewest ? surplus_stage(followed, &view) : STAGE_KINDS, demand.from_load);
+         now.ready_before > demand.fewest ? surplus_stage(followed, &view, demand.fewest) : STAGE_KINDS,
+         demand.from_load);
     followed->before = view;
     followed->slow = 0;
 }

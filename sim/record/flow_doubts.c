@@ -98,20 +98,6 @@ static bool misses_gaps(const Spec *version, const WorkloadSpec *workload)
     return false;
 }
 
-static bool misses_lone_requests(const Spec *version, const WorkloadSpec *workload)
-{
-    if (workload->range.by != SCALER_KNATIVE || !workload_can_sleep(workload)) {
-        return false;
-    }
-    const CurveContext context = {.starts_at_unix_s = version->starts_at_unix_s};
-    g_autoptr(GArray) impulses = g_array_new(FALSE, FALSE, sizeof(Impulse));
-    for (TimeMs at_ms = 0; at_ms < version->duration_ms && impulses->len == 0;
-         at_ms += MINUTE_S * SECOND_MS) {
-        curve_impulses(workload->app.service.load, &context, at_ms, at_ms + MINUTE_S * SECOND_MS, impulses);
-    }
-    return impulses->len > 0;
-}
-
 static const struct {
     bool (*applies)(const WorkloadSpec *workload);
     const char *figures, *reason;
@@ -138,9 +124,6 @@ static const struct {
      "it sees neither the gaps in a low rate nor the moments when a queue is empty, so it stays awake where "
      "real pods would go to zero",
      misses_gaps},
-    {NULL, "sleep, wakes and latency",
-     "Knative can miss its lone requests and short bursts, and go to zero between them",
-     misses_lone_requests},
 };
 
 static bool applies_in(const Spec *version, size_t index, size_t doubt)

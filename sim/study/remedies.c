@@ -57,9 +57,7 @@ static void suggest_for_stage(Report *report, const Episode *episode, Stage stag
     } else if (stage == STAGE_AUTOSCALER && workload->range.by == SCALER_WAKE) {
         report_set(report, "app.wake.idle=%.0fs", halved_s(workload->wake.idle_ms, 1));
     } else if (stage == STAGE_AUTOSCALER && workload->keda) {
-        report_set(report, "%s=%.0f",
-                   workload->add_on.generates ? "http.scaledownPeriod" : "keda.cooldownPeriod",
-                   halved_s(workload->keda->rules.cooldown_ms, 0));
+        report_set(report, "keda.cooldownPeriod=%.0f", halved_s(workload->keda->rules.cooldown_ms, 0));
     } else if (stage == STAGE_AUTOSCALER && workload->knative && workload->knative->autoscaler) {
         report_set(report, "knative.window=%.0fs", halved_s(workload->knative->autoscaler->window_ms, 6));
     } else if (workload->hpa_count > 0) {
@@ -70,9 +68,9 @@ static void suggest_for_stage(Report *report, const Episode *episode, Stage stag
 static void suggest_for_stages(Report *report, const Episode *episode)
 {
     for (Stage stage = 0; stage < STAGE_KINDS; stage++) {
-        /* KEDA's cooldown runs alongside the HPA's holds, and ends them all when it is over. */
-        const bool cools_down =
-            stage == STAGE_AUTOSCALER && episode->surplus && report->workload->keda && episode->needed == 0;
+        /* While KEDA cools down, a shorter window of its HPA still lets all pods but one go sooner. */
+        const bool cools_down = stage == STAGE_STABILIZATION && episode->surplus && report->workload->keda &&
+                                episode->needed == 0 && episode->ready_before > 1;
         if (cools_down || episode->stage_s[stage] >= LEAST_GAIN * episode->lag_s) {
             suggest_for_stage(report, episode, stage);
         }

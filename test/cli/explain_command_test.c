@@ -138,6 +138,17 @@ Test(explain, a_remedy_neither_fails_more_nor_lasts_longer)
     }
 }
 
+/* Nothing arrives after the first minute, and KEDA goes to zero one cooldown later, whatever its HPA does. */
+Test(explain, the_way_to_zero_is_the_cooldown)
+{
+    g_autoptr(json_t) result =
+        explain(SCENARIO("keda") "--load 'curve.step { from = 20, to = 0, at = 60 }' --duration 30m");
+    const json_t *list = json_at(result, "scale_downs");
+    json_t *last = json_array_get(list, json_array_size(list) - 1);
+    cr_assert(json_number_at(last, "ready_before") > 1 && json_number_at(last, "ready_after") == 0);
+    cr_assert_gt(json_number_at(last, "stages.autoscaler"), 0.8 * json_number_at(last, "lag_s"));
+}
+
 Test(explain, a_surge_has_a_remedy)
 {
     g_autoptr(Scratch) scratch = scratch_new();

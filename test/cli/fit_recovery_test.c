@@ -89,6 +89,17 @@ Test(fit, intervals_hold_the_truth_under_correlated_noise)
     cr_assert_geq(covered, 88, "%d of 100", covered);
 }
 
+Test(fit, intervals_hold_the_truth_when_pods_use_cpu_before_they_are_ready)
+{
+    g_autoptr(Observed) observed = measure(0);
+    observed->series[OBSERVED_READY] = g_new(double, ROWS);
+    for (int row = 0; row < ROWS; row++) {
+        observed->series[OBSERVED_READY][row] = fmin(pods_at(row), pods_at(row - 20));
+    }
+    g_autoptr(Fit) fit = fit_of(observed, RESOURCE_UNSET);
+    cr_assert(covers(fit->app[FIT_CPU_PER_REQUEST], COST_S) && covers(fit->app[FIT_IDLE_CPU], IDLE_CORES));
+}
+
 Test(fit, a_flat_load_cannot_separate_idle_cpu)
 {
     g_autoptr(Observed) observed = measure(0);

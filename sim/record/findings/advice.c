@@ -59,12 +59,6 @@ void report_fix(Report *report, const char *format, ...)
     append(&latest(report)->fix, own);
 }
 
-char *shell_word(const char *text)
-{
-    const bool plain = text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".=:/-_")] == '\0';
-    return plain ? g_strdup(text) : g_shell_quote(text);
-}
-
 static void add_setting(Report *report, const char *bare)
 {
     Finding *finding = latest(report);

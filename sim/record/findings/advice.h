@@ -78,9 +78,6 @@ Words words_count(double count, const char *noun);
 /* Of requests that were shared out over time, to two digits: "59,000 requests". */
 Words words_some_requests(double count);
 
-/* Quoted if a shell needs that. For the caller to free. */
-char *shell_word(const char *text);
-
 /* Ends the fix with its settings as flags, once all are in. */
 void finding_close(Finding *finding);
 void finding_free(void *element);

@@ -57,6 +57,11 @@ static void report_at_max(const void *state, Report *report)
             return;
         }
     }
+    if (report_has_wasted_work(report)) {
+        report_fix(report,
+                   "First have the app drop the work of callers who gave up, or that fills any maximum.");
+        report_set(report, "app.abandoned=dropped");
+    }
     if (at_max->needed > max) {
         report_fix(report, "Raise the maximum: the peak calls for about %s pods.",
                    words_number(at_max->needed).text);

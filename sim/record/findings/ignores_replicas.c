@@ -22,7 +22,7 @@ static double floor_ratio(const Sync *sync)
 {
     const WorkloadSpec *workload = sync->since.now->spec;
     const HpaMetric *metric = &sync->hpa->spec.metrics[sync->decision->winner];
-    if (metric_is_resource(metric)) {
+    if (hpa_metric_is_resource(metric)) {
         return metric_idle_usage(metric, workload) / metric_target_usage(metric, workload, sync->kubernetes);
     }
     const MetricSource *source = &sync->hpa->sources[sync->decision->winner];
@@ -48,7 +48,7 @@ static double floor_ratio(const Sync *sync)
 static bool climb_did_nothing(Deafness *deafness, const Sync *sync, const Reading *now)
 {
     const size_t index = sync->decision->winner;
-    if (metric_is_resource(&sync->hpa->spec.metrics[index]) ||
+    if (hpa_metric_is_resource(&sync->hpa->spec.metrics[index]) ||
         sync->hpa->sources[index].signal < SIGNAL_SCRIPT) {
         return false;
     }
@@ -100,7 +100,7 @@ static void report_floor(Report *report, const Deafness *deafness, const Attache
     const HpaMetric *metric = &hpa->spec.metrics[deafness->metric];
     const double least = deafness->floor_ratio * (double)metric->target;
     const Words floor_words = metric_words(metric, least);
-    if (metric_is_resource(metric)) {
+    if (hpa_metric_is_resource(metric)) {
         report_more(report, "A pod with no load already reads %s (%s).", floor_words.text,
                     metric_is_cpu(metric) ? "app.idle_cpu" : "app.memory.base");
         report_fix(report, "Raise the %s well above what an idle pod uses, or scale on another metric.",

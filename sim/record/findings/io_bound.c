@@ -17,7 +17,7 @@ static bool is_blind(const Sync *sync)
     for (size_t i = 0; i < hpa->metric_count; i++) {
         const double pods = metric_pods_for_cpu(&hpa->metrics[i], sync->since.now->spec, sync->kubernetes,
                                                 sync->since.pod_rps);
-        if (!metric_is_resource(&hpa->metrics[i]) || pods > 1 + hpa_tolerance_up(hpa, sync->flags)) {
+        if (!hpa_metric_is_resource(&hpa->metrics[i]) || pods > 1 + hpa_tolerance_up(hpa, sync->flags)) {
             return false;
         }
     }

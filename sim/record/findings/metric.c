@@ -11,12 +11,12 @@ bool metric_is_resource(const HpaMetric *metric)
 
 bool metric_is_cpu(const HpaMetric *metric)
 {
-    return metric_is_resource(metric) && metric->resource == RESOURCE_CPU;
+    return hpa_metric_is_resource(metric) && metric->resource == RESOURCE_CPU;
 }
 
 bool metric_is_memory(const HpaMetric *metric)
 {
-    return metric_is_resource(metric) && metric->resource == RESOURCE_MEMORY;
+    return hpa_metric_is_resource(metric) && metric->resource == RESOURCE_MEMORY;
 }
 
 bool metric_reads(const HpaMetric *metric, const Container *container)

@@ -41,7 +41,7 @@ static bool report_lasting_causes(Report *report, const HpaSpec *hpa)
     for (size_t i = 0; i < hpa->metric_count; i++) {
         const HpaMetric *metric = &hpa->metrics[i];
         found = found || metric->target_type == HPA_TARGET_UNUSABLE;
-        if (metric_is_resource(metric) && metric->resource > RESOURCE_MEMORY) {
+        if (hpa_metric_is_resource(metric) && metric->resource > RESOURCE_MEMORY) {
             report_raise(report, "metrics-missing", LEVEL_ERROR,
                          "metrics-server reports only cpu and memory, so the resource metric %s reads "
                          "<unknown> at every sync.",
@@ -75,7 +75,9 @@ static void report_blindness(const void *state, Report *report)
         fmin(workload_pods_for_load(report->workload, &report->spec->kubernetes, blindness->peak_rps),
              hpa->max_replicas);
     if (spell_level(spell) == LEVEL_WARNING && pods > hpa->min_replicas) {
-        report_fix(report, "Only a higher minimum carries such a load without metrics.");
+        report_fix(report,
+                   "Only a higher minimum carries such a load without metrics. It softens the gap, and "
+                   "does not close it.");
         report_set(report, "hpa.minReplicas=%.0f", pods);
     }
 }

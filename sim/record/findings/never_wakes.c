@@ -41,7 +41,7 @@ static void note_blind(void *state, const Sync *sync)
     const char *name = NULL, *reason = NULL;
     for (size_t i = 0; i < sync->hpa->spec.metric_count; i++) {
         const HpaMetric *metric = &sync->hpa->spec.metrics[i];
-        if (metric_is_resource(metric) || metric->source == HPA_SOURCE_PODS) {
+        if (hpa_metric_is_resource(metric) || metric->source == HPA_SOURCE_PODS) {
             continue;
         }
         name = metric->name;

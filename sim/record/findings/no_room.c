@@ -177,8 +177,14 @@ void report_nodes_for(Report *report, const PodTemplate *pod, int64_t request_mi
 }
 
 /* A NodePool has no minimum: only pods keep its nodes. */
-static void keep_nodes_by_pods(Report *report, const Waits *waits)
+static void keep_nodes_by_pods(Report *report, const Waits *waits, bool loses_nodes)
 {
+    if (loses_nodes) {
+        report_fix(report,
+                   "Karpenter keeps no empty room, so the pods of a lost node wait under any minimum. Only "
+                   "placeholder pods of low priority keep room for them.");
+        return;
+    }
     report_fix(
         report,
         "Scale earlier (a lower hpa.target), or keep nodes with pods: a higher minimum before the "
@@ -228,14 +234,20 @@ static void report_boot(Report *report, const Waits *waits, const Home *home)
                  words_duration(waits->spell.total_s).text, pool->name,
                  words_duration(time_to_s(pool->boot_ms)).text);
     report_harm(report, &waits->spell);
+    const int32_t lost = report_most_killed(report, TIMED_KILL_NODES);
+    if (lost > 0) {
+        report_more(report, "The scenario kills up to %s at once.", words_count(lost, "node").text);
+    }
     if (report->spec->cluster.autoscaler == NODE_AUTOSCALER_KARPENTER) {
-        keep_nodes_by_pods(report, waits);
+        keep_nodes_by_pods(report, waits, lost > 0);
         return;
     }
-    report_fix(report, "Scale earlier (a lower hpa.target), or pay for room that stands ready: placeholder "
-                       "pods of low priority, or more nodes.");
-    const double nodes = fmin(
-        fmax(report->result->nodes_max, ceil(pods_at_peak(report, waits) / home->pods_per_node)), pool->max);
+    report_fix(report, "%s pay for room that stands ready: placeholder pods of low priority, or more nodes.",
+               lost > 0 ? "For the pods of a lost node to move at once,"
+                        : "Scale earlier (a lower hpa.target), or");
+    const double at_peak =
+        fmax(report->result->nodes_max, ceil(pods_at_peak(report, waits) / home->pods_per_node));
+    const double nodes = fmin(at_peak, pool->max) + lost;
     if (nodes > pool->min) {
         set_nodes(report, home, nodes, "min");
     }

@@ -216,7 +216,8 @@ static void report_overloads(const void *state, Report *report)
         /* A queue absorbs peaks, and needs pods for the mean. */
         const double rps = workload_is_queue(report->workload) ? worst->spell.requests / worst->spell.total_s
                                                                : overloads->peak_rps;
-        report_cure(report, worst, fmin(ceil(rps / (0.9 * pod_rps)), LIMIT_PODS));
+        const double pods = ceil(rps / (0.9 * pod_rps)) + report_most_killed(report, TIMED_KILL_PODS);
+        report_cure(report, worst, fmin(pods, LIMIT_PODS));
     }
     if (wasted) {
         report_set(report, "app.abandoned=dropped");

@@ -80,6 +80,7 @@ const Detector DETECT_ROLLOUT_GAP = {
 
 typedef struct {
     double first_s, failed, requests; /* the requests of the intervals with such failures */
+    bool strained;                    /* in one of them, the pods were overloaded or turned requests away */
 } Loss;
 
 typedef struct {
@@ -117,6 +118,10 @@ static void add_loss(Loss *loss, const Interval *interval, double failed)
         loss->first_s = floor(interval->start_s + interval->span_s);
     }
     loss->failed += failed;
+    loss->strained |=
+        interval->overloaded || interval_failed_by(interval, FAILURE_TIMED_OUT) +
+                                        interval_failed_by(interval, FAILURE_NO_WAITING_PLACE) >=
+                                    SOME_REQUESTS;
     loss->requests += interval->rps * interval->span_s;
 }
 
@@ -125,7 +130,10 @@ static void note_losses(void *state, const Interval *interval)
     Ends *ends = state;
     const double interrupted = interval->now->traffic.interrupted - interval->before->traffic.interrupted;
     const double died = interval_failed_by(interval, FAILURE_POD_DIED) + interrupted;
-    const double refused = interval_failed_by(interval, FAILURE_NOT_LISTENING);
+    /* Without a probe it is the new pods that refuse, and that has a finding of its own. */
+    const WorkloadSpec *workload = interval->now->spec;
+    const bool starts_deaf = !has_start_gate(workload) && workload->app.startup_ms > 0;
+    const double refused = starts_deaf ? 0 : interval_failed_by(interval, FAILURE_NOT_LISTENING);
     if (died + refused <= 0 || interval->start_s < ends->crashed_until_s) {
         return; /* a crash has a finding of its own */
     }
@@ -185,6 +193,12 @@ static void report_ends(const void *state, Report *report)
             report_fix(
                 report,
                 "No pod was left for a second try. Keep one alive first, then have callers try again.");
+            return;
+        }
+        if (ends->sudden.strained) {
+            report_fix(report,
+                       "The pods were overloaded at the time, so a second try would only join a line. "
+                       "Mend that first, then have callers try again (app.retries).");
             return;
         }
         report_fix(report, "Have callers try again, where a request is safe to repeat. A try may still meet "

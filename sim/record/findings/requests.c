@@ -104,7 +104,7 @@ static void report_requests(const void *state G_GNUC_UNUSED, Report *report)
     const HpaSpec *hpa = &report->workload->hpas[0].spec;
     for (size_t i = 0; i < hpa->metric_count; i++) {
         const HpaMetric *metric = &hpa->metrics[i];
-        if (!metric_is_resource(metric) || metric->target_type != HPA_TARGET_UTILIZATION ||
+        if (!hpa_metric_is_resource(metric) || metric->target_type != HPA_TARGET_UTILIZATION ||
             metric->resource > RESOURCE_MEMORY) {
             continue;
         }

@@ -89,10 +89,18 @@ static void report_spike(const void *state, Report *report)
         report_add_readiness_probe(report);
         return;
     }
-    report_fix(report, "Warm up before the readiness probe passes, or have the HPA wait it out, which also "
-                       "delays every real scale-up.");
+    if (workload->app.warmup_ms > 0 && workload->app.warmup_slowdown > 1) {
+        report_warm_first(report);
+        report_fix(report,
+                   "A scale-up stabilization window is a weaker cure: it delays every real scale-up, and "
+                   "does not hold once all the pods are new.");
+        return;
+    }
+    report_fix(report,
+               "Have the probe pass only once start-up is over, or have the HPA wait it out, which also "
+               "delays every real scale-up.");
     report_note_behavior(report, &workload->hpas[0].spec);
-    const double wait_s = time_to_s(workload->app.startup_ms + workload->app.warmup_ms + MINUTE_MS);
+    const double wait_s = time_to_s(workload->app.startup_ms + MINUTE_MS);
     report_set(report, "hpa.behavior.scaleUp.stabilizationWindowSeconds=%.0f", fmin(wait_s, 3600));
 }
 

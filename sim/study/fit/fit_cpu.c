@@ -16,6 +16,7 @@ enum {
 #define LONGEST_HOLD_S 60.0 /* of a metric between two scrapes */
 #define PODS_SETTLE_S 120.0 /* until a new pod surely serves and shows in the metric */
 #define AT_LIMIT 0.95       /* of the limit */
+#define MODEL_ERROR 0.01    /* from pods that are stopping, and a lag that is not the same throughout */
 #define LEAST_COST_S 1e-6
 #define LEAST_LAG_GAIN 1.05 /* the worst lag's misfit over the best one's, for the lag to be known */
 
@@ -26,6 +27,7 @@ typedef struct {
 
 typedef struct {
     const Evidence *evidence;
+    bool counts_starting;         /* pods that are not ready yet, as if they ran */
     double *load_sums, *pod_sums; /* over the rows before each, and over all */
     GArray *rows;                 /* of size_t: the usable samples */
     GArray *lags;                 /* of Lag */
@@ -41,15 +43,21 @@ static void cpu_data_clear(CpuData *data)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CpuData, cpu_data_clear)
 
+static double pods_in(const CpuData *data, size_t row)
+{
+    const double replicas = data->evidence->observed->series[OBSERVED_REPLICAS][row];
+    return data->counts_starting ? replicas : evidence_pods(data->evidence, row);
+}
+
 static void accumulate(CpuData *data)
 {
     const Observed *observed = data->evidence->observed;
     double pods = NAN, load = 0;
     for (size_t row = 0; row < observed->count && isnan(pods); row++) {
-        pods = evidence_pods(data->evidence, row);
+        pods = pods_in(data, row);
     }
     for (size_t row = 0; row < observed->count; row++) {
-        const double pods_now = evidence_pods(data->evidence, row);
+        const double pods_now = pods_in(data, row);
         const double load_now = observed->series[OBSERVED_RPS][row];
         pods = isnan(pods_now) ? pods : pods_now;
         load = isnan(load_now) ? load : load_now;
@@ -249,6 +257,39 @@ static Solution estimate_costs(const CpuData *data, Fit *fit)
     return all;
 }
 
+static void widen(Estimate *estimate, Estimate other)
+{
+    if (!isnan(estimate->low)) {
+        estimate->low = fmin(estimate->low, other.low);
+        estimate->high = fmax(estimate->high, other.high);
+    }
+}
+
+/* A pod that is asked for and not ready may or may not use CPU yet, and the data does not say which. That
+ * errs the same way in every block, so the intervals must also cover the fit in which all of them do. */
+static void allow_for_starting_pods(CpuData *data, Fit *fit)
+{
+    if (!data->evidence->observed->series[OBSERVED_READY]) {
+        return;
+    }
+    data->counts_starting = true;
+    g_array_set_size(data->lags, 0);
+    accumulate(data);
+    add_lags(data);
+    const Estimate idle = fit->app[FIT_IDLE_CPU];
+    Fit other = {0};
+    Solution all;
+    estimate(data, isnan(idle.low) ? idle.value : NAN, &other, &all);
+    widen(&fit->app[FIT_CPU_PER_REQUEST], other.app[FIT_CPU_PER_REQUEST]);
+    widen(&fit->app[FIT_IDLE_CPU], other.app[FIT_IDLE_CPU]);
+}
+
+static void allow_for_model(Estimate *estimate)
+{
+    estimate->low *= 1 - MODEL_ERROR;
+    estimate->high *= 1 + MODEL_ERROR;
+}
+
 static bool enough_samples(const CpuData *data, const Fit *fit, GError **error)
 {
     if (data->load_sums[data->evidence->observed->count] <= 0) {
@@ -271,6 +312,7 @@ bool fit_cpu(Fit *fit, const Evidence *evidence, GError **error)
 {
     const size_t count = evidence->observed->count;
     g_auto(CpuData) data = {evidence,
+                            false,
                             g_new0(double, count + 1),
                             g_new0(double, count + 1),
                             g_array_new(FALSE, FALSE, sizeof(size_t)),
@@ -297,6 +339,9 @@ bool fit_cpu(Fit *fit, const Evidence *evidence, GError **error)
         fit->lag_s = (Estimate){NAN, NAN, NAN};
         fit_note(fit, "The data does not show how late measured CPU is: every lag fits about as well.");
     }
+    allow_for_starting_pods(&data, fit);
+    allow_for_model(&fit->app[FIT_CPU_PER_REQUEST]);
+    allow_for_model(&fit->app[FIT_IDLE_CPU]);
     if (fit->samples_at_limit > 0) {
         fit_note(fit,
                  "%zu of %zu rows may be cut off at the CPU limit, and are left out of the CPU estimates.",

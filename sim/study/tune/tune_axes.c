@@ -95,8 +95,7 @@ static void add_minimum(const Builder *builder, const char *path, int32_t today,
 static void add_target(const Builder *builder, const HpaMetric *metric)
 {
     const double target = (double)metric->target;
-    const bool resource =
-        metric->source == HPA_SOURCE_RESOURCE || metric->source == HPA_SOURCE_CONTAINER_RESOURCE;
+    const bool resource = hpa_metric_is_resource(metric);
     if (metric->target_type == HPA_TARGET_UTILIZATION && target > 100) {
         add_around(builder, "hpa.target", NULL, target);
     } else if (metric->target_type == HPA_TARGET_UTILIZATION) {

@@ -95,5 +95,5 @@ Test(findings, requests_lost_with_a_node_are_not_blamed_on_the_wait_for_the_next
                           .scenario =
                               "events = { { at = 60, kill_nodes = 1 } }, cluster = { pools = { { cpu = 3, "
                               "memory = '16Gi', max = 3, boot = '90s' } } }"};
-    g_strfreev(raises(IN_RUN, &run, "node-wait", LEVEL_INFO, "not overloaded"));
+    cured_by_its_fix(IN_RUN, &run, "node-wait", LEVEL_INFO, "not overloaded");
 }

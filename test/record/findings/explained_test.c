@@ -1,5 +1,5 @@
-/* Over random set-ups: whenever requests fail a finding says why, and every fix is a setting that is
- * accepted. */
+/* Over random set-ups: whenever requests fail a finding says why, every fix is a setting that is accepted,
+ * and nearly every one lifts its warning. */
 #include <string.h>
 
 #include "test/support/finding_cases.h"
@@ -33,7 +33,23 @@ static char *random_app(GRand *random)
     return g_string_free(app, FALSE);
 }
 
-static void check_case(const SmallRun *run, guint32 seed)
+typedef struct {
+    int tried, standing;
+} Fixes;
+
+static void try_fix(const SmallRun *run, const Finding *finding, Fixes *fixes)
+{
+    if (finding->level == LEVEL_INFO || !finding->settings[0]) {
+        spec_free(small_run_spec(run, finding->settings));
+        return;
+    }
+    g_autoptr(GPtrArray) after = findings_of(IN_RUN, run, finding->settings);
+    const Finding *left = finding_with_code(after, finding->code);
+    fixes->tried++;
+    fixes->standing += left && left->level != LEVEL_INFO;
+}
+
+static void check_case(const SmallRun *run, guint32 seed, Fixes *fixes)
 {
     g_autoptr(Spec) spec = small_run_spec(run, NULL);
     g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.findings = true, .seed = 1});
@@ -43,15 +59,16 @@ static void check_case(const SmallRun *run, guint32 seed)
         warned |= finding->level != LEVEL_INFO;
         cr_expect(finding->fix && !strstr(finding->message, " - ") && !strstr(finding->message, "inf "),
                   "seed %u: %s", seed, finding->message);
-        spec_free(small_run_spec(run, finding->settings));
+        try_fix(run, finding, fixes);
     }
     cr_expect(result->workloads[0].failed < 1 || result->findings->len > 0, "seed %u: no finding for %s",
               seed, run->app);
     cr_expect(result->failed_share <= 0.005 || warned, "seed %u: no warning for %s", seed, run->app);
 }
 
-Test(findings, no_failure_goes_unexplained)
+Test(findings, no_failure_goes_unexplained_and_fixes_work)
 {
+    Fixes fixes = {0};
     for (guint32 seed = 1; seed <= CASES; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autofree char *app = random_app(random);
@@ -67,6 +84,7 @@ Test(findings, no_failure_goes_unexplained)
                               "events = { { at = 300, kill_pods = 2 } }",
                               "events = { { at = 300, kill_nodes = 1 } }, cluster = { pools = { { cpu = 2, "
                               "memory = '1Gi', max = 4 } } }");
-        check_case(&run, seed);
+        check_case(&run, seed, &fixes);
     }
+    cr_expect_lt(20 * fixes.standing, fixes.tried, "%d of %d warnings stand", fixes.standing, fixes.tried);
 }

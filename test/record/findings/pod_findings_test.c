@@ -185,6 +185,15 @@ Test(findings, pods_lost)
     cured_by_its_fix(IN_RUN, &run, "no-ready-pod", LEVEL_WARNING, "About 3,000 requests");
 }
 
+Test(findings, retries_are_not_offered_to_overloaded_pods)
+{
+    const SmallRun run = {.deployment = "replicas: 2",
+                          .scenario = "events = { { at = 100, kill_pods = 1 } }",
+                          .app = "load = 3000, cores = 1"};
+    g_auto(GStrv) settings = raises(IN_RUN, &run, "pods-lost", LEVEL_WARNING, "1 pod ended");
+    cr_expect_null(settings[0]);
+}
+
 Test(findings, requests_dropped)
 {
     SmallRun run = {.app = "load = 700, cores = 1, arrivals = 'poisson', max_waiting = 2"};
