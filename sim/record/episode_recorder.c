@@ -30,6 +30,7 @@ typedef struct {
     int32_t proposed, stabilized, after;
     double metric_delay_s; /* by when a change has surely reached the HPA */
     Track shortage, surplus;
+    TimeMs rests_until_ms; /* under a focus, it is not looked at before then */
 } Followed;
 
 typedef struct {
@@ -40,7 +41,11 @@ typedef struct {
 
 static void served(void *context, size_t workload, const Histogram *latencies)
 {
-    Followed *followed = &((Episodes *)context)->workloads[workload];
+    Episodes *episodes = context;
+    Followed *followed = &episodes->workloads[workload];
+    if (followed->rests_until_ms > episodes->before_ms) {
+        return;
+    }
     for (int i = MAX(histogram_bucket(followed->slow_over_s) + 1, latencies->first); i < latencies->end;
          i++) {
         followed->slow += latencies->buckets[i];
@@ -260,13 +265,45 @@ static void follow(Episodes *episodes, const World *world, size_t workload, Time
     followed->slow = 0;
 }
 
+/* When a workload without an open episode next needs a look: now, unless there is a focus. An episode that
+ * starts before the lead and reaches the one in focus is already the longer of the two. */
+static TimeMs next_look_ms(const Result *result, size_t workload, TimeMs now_ms)
+{
+    TimeMs next_ms = result->focus ? result->spec->duration_ms : now_ms;
+    for (guint i = 0; result->focus && i < result->focus->len; i++) {
+        const Episode *episode = result->focus->pdata[i];
+        const double lead_s = episode->lag_s + CALM_S + 3 * STEP_MOST_S;
+        if (time_to_s(now_ms) <= episode->start_s + episode->lag_s &&
+            g_str_equal(episode->workload, result->workloads[workload].name)) {
+            next_ms = MIN(next_ms, time_from_s(episode->start_s - lead_s));
+        }
+    }
+    return MAX(next_ms, now_ms);
+}
+
+static void follow_or_rest(Episodes *episodes, const World *world, size_t workload, TimeMs now_ms)
+{
+    Followed *followed = &episodes->workloads[workload];
+    if (followed->rests_until_ms > episodes->before_ms) { /* `before` is not of the last step */
+        if (now_ms >= followed->rests_until_ms) {
+            followed->before = world_workload(world, workload);
+            followed->slow = 0;
+        }
+        return;
+    }
+    follow(episodes, world, workload, now_ms);
+    if (!followed->shortage.open && !followed->surplus.open) {
+        followed->rests_until_ms = next_look_ms(episodes->result, workload, now_ms);
+    }
+}
+
 static void tick(void *context, const World *world, TimeMs now_ms)
 {
     Episodes *episodes = context;
     const Spec *spec = episodes->result->spec;
     for (size_t i = 0; i < spec->workload_count; i++) {
         if (workload_is_autoscaled(&spec->workloads[i])) {
-            follow(episodes, world, i, now_ms);
+            follow_or_rest(episodes, world, i, now_ms);
         }
     }
     episodes->before_ms = now_ms;

@@ -78,7 +78,6 @@ static void list_table(GArray *expectations, const Expect *expect, const char *w
 void expectations_list(Result *result)
 {
     const Spec *spec = result->spec;
-    result->expectations = g_array_new(FALSE, FALSE, sizeof(Expectation));
     list_table(result->expectations, &spec->expect, NULL);
     for (size_t i = 0; i < spec->workload_count; i++) {
         list_table(result->expectations, &spec->workloads[i].expect, spec->workloads[i].name);

@@ -19,7 +19,11 @@ static Result *result_new(const Spec *spec, const RecordOptions *options)
         result->workloads[i].is_queue = workload_is_queue(&spec->workloads[i]);
         result->workloads[i].backlog_max = NAN;
     }
-    expectations_list(result);
+    result->focus = options->focus;
+    result->expectations = g_array_new(FALSE, FALSE, sizeof(Expectation));
+    if (!options->focus) {
+        expectations_list(result);
+    }
     return result;
 }
 
@@ -47,8 +51,8 @@ static bool record(Result *result, const RecordOptions *options, GError **error)
         Recorder (*make)(Result *result);
     } kinds[] = {
         {true, totals_recorder},
-        {backlog_is_watched(result->spec), backlog_recorder},
-        {expectations_have_windows(result->spec), expectation_windows_recorder},
+        {!options->focus && backlog_is_watched(result->spec), backlog_recorder},
+        {!options->focus && expectations_have_windows(result->spec), expectation_windows_recorder},
         {options->findings, worst_stretch_recorder},
         {options->findings && sleep_is_watched(result->spec), sleep_recorder},
         {options->findings, findings_recorder},
@@ -85,7 +89,9 @@ Result *result_of_run(const Spec *spec, const RecordOptions *options, GError **e
     if (!record(result, options, error)) {
         return NULL;
     }
-    expectations_judge(result);
+    if (!options->focus) {
+        expectations_judge(result);
+    }
     if (options->findings) {
         list_assumptions(result);
     }

@@ -99,6 +99,7 @@ typedef struct {
     GArray *events;         /* of LoggedEvent, or NULL */
     GArray *episodes;       /* of Episode, by start; or NULL */
     GArray *scale_downs;    /* the surpluses, likewise */
+    const GPtrArray *focus; /* as in the options */
     GPtrArray *findings;    /* of Finding, worst first, or NULL */
     GPtrArray *assumptions; /* the spec's and the engine's, or NULL where findings are */
 } Result;
@@ -111,6 +112,9 @@ typedef struct {
     bool events;
     bool timeline;
     bool episodes;
+    /* Of Episode pointers from another run, or NULL. Then `episodes` lists only what can overlap these, and
+     * the result has no expectations. One that began over a lag before its counterpart is cut short there. */
+    const GPtrArray *focus;
     TimeMs sample_ms; /* whole seconds; 0: 1 s, coarser for runs over two hours or of many workloads */
 } RecordOptions;
 

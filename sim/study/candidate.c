@@ -49,12 +49,10 @@ size_t candidate_seeds_met(const Candidate *candidate)
 
 const Figures *candidate_workload_figures(const Candidate *candidate, const char *name)
 {
-    for (size_t i = 0; i < candidate->spec->workload_count; i++) {
-        if (g_str_equal(candidate->spec->workloads[i].name, name)) {
-            return &candidate->by_workload[i * candidate->seeds];
-        }
-    }
-    return NULL;
+    const WorkloadSpec *workload = spec_workload_named(candidate->spec, name);
+    return workload
+               ? &candidate->by_workload[(size_t)(workload - candidate->spec->workloads) * candidate->seeds]
+               : NULL;
 }
 
 typedef struct {

@@ -91,10 +91,8 @@ static GStrv suggest(const Result *result, const Episode *episode, bool last_res
 {
     const Spec *spec = result->spec;
     g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(finding_free);
-    Report report = {.spec = spec, .workload = spec->workloads, .findings = findings};
-    while (!g_str_equal(report.workload->name, episode->workload)) {
-        report.workload++;
-    }
+    Report report = {
+        .spec = spec, .workload = spec_workload_named(spec, episode->workload), .findings = findings};
     report_raise(&report, "lag", LEVEL_INFO, "%s", episode->workload);
     report_fix(&report, "Shorten a stage.");
     suggest_for_stages(&report, episode);
@@ -167,7 +165,8 @@ static bool try_setting(void *context, size_t index, GError **error G_GNUC_UNUSE
     const RecordOptions plan = {.engine =
                                     study->result->engine == TRAFFIC_FLOW ? ENGINE_FLOW : ENGINE_REQUESTS,
                                 .seed = study->result->seed,
-                                .episodes = true};
+                                .episodes = true,
+                                .focus = study->episodes};
     g_autoptr(Result) rerun = spec ? result_of_run(spec, &plan, &refusal) : NULL;
     for (guint i = 0; rerun && i < study->episodes->len; i++) {
         study->trials[index * study->episodes->len + i] =

@@ -219,9 +219,7 @@ bool backtest_run(Fit *fit, const Inputs *inputs, const WorkloadSpec *workload, 
     g_autofree double *maes = g_new(double, plan->seeds), *p95_ratios = g_new(double, plan->seeds);
     Replay replay = {
         .spec = spec, .observed = observed, .plan = plan, .fit = fit, .maes = maes, .p95_ratios = p95_ratios};
-    while (!g_str_equal(spec->workloads[replay.workload].name, fit->workload)) {
-        replay.workload++;
-    }
+    replay.workload = (size_t)(spec_workload_named(spec, fit->workload) - spec->workloads);
     g_mutex_init(&replay.lock);
     const bool ran = runner_run(plan->seeds, plan->jobs, replay_seed, &replay, error);
     g_mutex_clear(&replay.lock);
