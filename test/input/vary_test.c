@@ -53,10 +53,13 @@ Test(vary, a_decimal_range_ends_exactly_at_its_top)
 Test(vary, a_mistake_is_named)
 {
     static const char *const CASES[][2] = {
-        {"hpa.target", "PATH="},     {"x=", "no value"},           {"x=1,,2", "no value"},
-        {"x=1,1.0", "twice"},        {"x=5..1:1", "lower end"},    {"x=1..5:0", "above 0"},
-        {"x=1..", "LOW..HIGH"},      {"x=1..5:", "LOW..HIGH"},     {"x=1s..1Gi:1", "one kind"},
-        {"x=1..inf:1", "LOW..HIGH"}, {"x=1..1e12:1", "a million"}, {"x=1..3:1,9", "in a list"},
+        {"hpa.target", "PATH="},       {"x=", "no value"},
+        {"x=1,,2", "no value"},        {"x=1,1.0", "twice"},
+        {"x=5..1:1", "lower end"},     {"x=1..5:0", "above 0"},
+        {"x=1..", "LOW..HIGH"},        {"x=1..5:", "LOW..HIGH"},
+        {"x=1s..1Gi:1", "one kind"},   {"x=1..inf:1", "LOW..HIGH"},
+        {"x=1..1e12:1", "a million"},  {"x=1..3:1,9", "in a list"},
+        {"x=1ns..1e300", "LOW..HIGH"}, {"x=-1.7e308..1.7e308:1e308", "LOW..HIGH"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         g_autoptr(GError) error = NULL;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/input/document/suggest.h"
+#include "sim/input/manifests/resource_list.h"
 #include "sim/input/scenario/app_settings.h"
 #include "sim/input/scenario/recipe.h"
 #include "sim/spec/limits.h"
@@ -28,9 +29,7 @@ static Resources read_resources(const Field *container, const char *key)
     Resources resources = RESOURCES_UNSET;
     for (ResourceKind kind = RESOURCE_CPU; kind <= RESOURCE_MEMORY; kind++) {
         const Field field = field_get(&map, resource_name(kind));
-        app_settings_amount(&field, 0);
-        const Quantity quantity = field_quantity(&field, (Quantity){RESOURCE_UNSET, RESOURCE_UNSET, 0});
-        resources.of[kind] = kind == RESOURCE_CPU ? quantity.milli : quantity.whole;
+        resources.of[kind] = resource_list_pod_amount(&field, kind);
     }
     return resources;
 }
@@ -100,7 +99,7 @@ void app_containers_inject(Spec *spec, WorkloadSpec *workload, const Field *app,
 
 static double bytes_of(const Field *field, double fallback)
 {
-    const double bytes = app_settings_amount(field, fallback);
+    const double bytes = app_settings_amount(field, RESOURCE_MEMORY, fallback);
     const char *text = value_string(field->value);
     if (text && g_str_has_suffix(text, "m")) {
         field_expected(field, "a size such as \"512Mi\"; the suffix m means thousandths of a byte");
@@ -142,7 +141,7 @@ void app_containers_read(Spec *spec, WorkloadSpec *workload, const Field *app)
         }
         const Field idle = field_get(&entry, "idle_cpu"), cpu = field_get(&entry, "cpu_per_request"),
                     memory = field_get(&entry, "memory");
-        uses[i].idle_cores = app_settings_amount(&idle, 0);
+        uses[i].idle_cores = app_settings_amount(&idle, RESOURCE_CPU, 0);
         uses[i].cpu_per_request_s = i == pod->main ? 0 : recipe_read_dist(&cpu, 0).mean_s;
         uses[i].memory = read_memory(&memory, container);
     }

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
+#include "sim/input/manifests/resource_list.h"
 #include "sim/input/scenario/expect.h"
 #include "sim/input/scenario/metric_sources.h"
 #include "sim/input/scenario/recipe.h"
 #include "sim/spec/limits.h"
 
 #define LEAST_CPU_PER_REQUEST_S 1e-6
-#define MOST_AMOUNT 0x1p50 /* 1Pi */
 #define MOST_SLOWDOWN 1000.0
 
 enum {
@@ -76,14 +76,10 @@ bool app_settings_says(const Field *field, const char *word)
     return g_strcmp0(value_string(field->value), word) == 0 || value_number(field->value) == INFINITY;
 }
 
-double app_settings_amount(const Field *field, double fallback)
+double app_settings_amount(const Field *field, ResourceKind kind, double fallback)
 {
-    const double amount = field_quantity(field, (Quantity){.real = fallback}).real;
-    if (amount < 0 || amount > MOST_AMOUNT) {
-        field_expected(field, "a quantity from 0 to 1Pi");
-        return fallback;
-    }
-    return amount;
+    resource_list_pod_amount(field, kind); /* for its bounds; an app's amounts are not rounded */
+    return field_ok(field) ? field_quantity(field, (Quantity){.real = fallback}).real : fallback;
 }
 
 static TimeMs duration_of(const Field *map, const char *key, TimeMs fallback_ms)
@@ -227,7 +223,7 @@ void app_settings_read(WorkloadSpec *workload, const Field *app)
     spec->cores = (int32_t)field_integer(&cores, 0, 1, MOST_CORES);
     spec->image_pull_ms = duration_of(app, "image_pull", 0);
     spec->startup_ms = duration_of(app, "startup", 0);
-    spec->startup_cores = app_settings_amount(&startup_cpu, 0);
+    spec->startup_cores = app_settings_amount(&startup_cpu, RESOURCE_CPU, 0);
     read_warmup(spec, &warmup);
     spec->shared_probes = choice_of(app, "probes", FIELD_WORDS("separate", "shared")) == 1;
     read_start(spec, &start);

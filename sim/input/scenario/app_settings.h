@@ -16,8 +16,8 @@ void app_settings_list_ignored(Spec *spec, const WorkloadSpec *workload, const F
 /* For a workload with a load: the defaults that shape its result, as "key value". */
 void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, Remarks *defaults);
 
-/* A quantity that is not negative: cores, or bytes. */
-double app_settings_amount(const Field *field, double fallback);
+/* Cores or bytes, within the bounds of a pod. */
+double app_settings_amount(const Field *field, ResourceKind kind, double fallback);
 
 /* Whether the field is `word`, such as "never", or infinity. */
 bool app_settings_says(const Field *field, const char *word);

@@ -76,7 +76,7 @@ static bool read_in(Vary *range, char *const *parts, const Unit *family)
     range->low = amounts[PART_LOW] / unit->size;
     range->high = amounts[PART_HIGH] / unit->size;
     range->step = amounts[PART_STEP] / unit->size;
-    return true;
+    return isfinite(range->high - range->low) && isfinite(range->step);
 }
 
 /* "m" is a thousandth in these settings, and a minute in any other. */
