@@ -101,11 +101,15 @@ static inline Pod *workload_pod(const Workload *workload, guint place)
     return g_ptr_array_index(workload->pods, place);
 }
 
+enum {
+    POD_FETCH_LEAD = 8
+};
+
 /* workload_pod, for a loop over all of them that reads their traffic. Among thousands, a pod has left the
  * processor's cache by its next turn, so this starts to fetch those that follow. */
 static inline Pod *workload_pod_in_turn(const Workload *workload, guint place)
 {
-    const guint lead = 8;
+    const guint lead = POD_FETCH_LEAD;
     const guint count = workload->pods->len;
     for (guint ahead = place == 0 ? 0 : place + 2 * lead; ahead <= place + 2 * lead && ahead < count;
          ahead++) {

@@ -185,6 +185,9 @@ void dispatch_until(Requests *engine, double to_s, Caller caller)
         source_pass(&engine->source);
         arrive(engine, now_s, caller);
     }
+    if (engine->census.out_of_room) {
+        return;
+    }
     run_shared_events(engine, from_s, to_s);
     integrate_shared(engine, to_s);
     for (guint i = 0; i < engine->pods->len; i++) {

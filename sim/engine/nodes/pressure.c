@@ -112,16 +112,35 @@ static void grant(const CpuClaim *claim)
     }
 }
 
-static void share_cpu(Pressure *pressure, const Node *node)
+/* In rounds, so that the waits for memory overlap. */
+static GArray *list_claims(Pressure *pressure, const Node *node)
 {
-    GArray *claims = g_array_set_size(pressure->claims, 0);
+    GArray *claims = g_array_set_size(pressure->claims, node_pods(node)->length);
+    CpuClaim *all = (CpuClaim *)(void *)claims->data;
+    guint count = 0;
     for (const GList *link = node_pods(node)->head; link; link = link->next) {
         Pod *pod = link->data;
+        __builtin_prefetch(pod);
+        __builtin_prefetch(&pod->tally.fixed_microcores);
+        all[count++].owner = pod;
+    }
+    count = 0;
+    for (guint i = 0; i < claims->len; i++) {
+        Pod *pod = all[i].owner;
         if (pod_is_running(pod)) {
-            const CpuClaim claim = {wanted_cores(pressure, pod), pod->requests.of[RESOURCE_CPU], 0, pod};
-            g_array_append_val(claims, claim);
+            traffic_prefetch_pod(pod->workload->traffic, pod->traffic);
+            all[count++] = (CpuClaim){.request_milli = pod->requests.of[RESOURCE_CPU], .owner = pod};
         }
     }
+    for (guint i = 0; i < count; i++) {
+        all[i].wanted_cores = wanted_cores(pressure, all[i].owner);
+    }
+    return g_array_set_size(claims, count);
+}
+
+static void share_cpu(Pressure *pressure, const Node *node)
+{
+    GArray *claims = list_claims(pressure, node);
     CpuClaim *first = (CpuClaim *)(void *)claims->data;
     contention_share_cpu(first, claims->len, (double)node_type(node)->allocatable.of[RESOURCE_CPU] / 1000);
     for (guint i = 0; i < claims->len; i++) {
@@ -171,11 +190,16 @@ static bool may_crowd(Workload *workload, const Suspect *suspect)
     return workload->tally.crowded > 0 || traffic_most_wanted_cores(workload->traffic) > suspect->spare_cores;
 }
 
+/* Also renews what is known of the workload's spare cores. */
 static void share_cpu_around(Pressure *pressure, const Workload *workload, Suspect *suspect)
 {
     suspect->spare_cores = INFINITY;
     for (guint i = 0; i < workload->pods->len; i++) {
         const Pod *pod = workload_pod_in_turn(workload, i);
+        if (i + POD_FETCH_LEAD < workload->pods->len) {
+            __builtin_prefetch(&workload_pod(workload, i + POD_FETCH_LEAD)->node);
+            __builtin_prefetch(&workload_pod(workload, i + POD_FETCH_LEAD)->tally.fixed_microcores);
+        }
         const double spare = spare_cores(pressure, pod);
         suspect->spare_cores = MIN(suspect->spare_cores, spare);
         if (pod_is_running(pod) && (isfinite(pod->granted_cores) || request_cores_wanted(pod) > spare) &&

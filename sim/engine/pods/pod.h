@@ -60,16 +60,20 @@ struct Pod {
     HeldRequests *held;                  /* by container; NULL if requests need no memory */
     PodSamples samples;
 
+    /* What sharing out a node reads lies together too. */
+    GList node_link;      /* in its node's pods, or among those that wait; the nodes' to use */
+    Resources requests;   /* as the scheduler counts them */
+    Node *node;           /* NULL while it waits, and without a cluster */
+    double granted_cores; /* what a crowded node leaves its requests; else INFINITY */
+    Tally tally;          /* derived by pod_update */
+
     size_t workload_index;
     ReplicaSet *set;
     guint place; /* among its workload's pods */
     uint32_t number;
     uint32_t revision; /* pods of one ReplicaSet share it */
     uint64_t uid;
-    Resources requests; /* as the scheduler counts them */
-    Node *node;         /* NULL while it waits, and without a cluster */
-    Node *nominated;    /* where it waits for the pods that it has preempted to end */
-    GList node_link;    /* in its node's pods, or among those that wait; the nodes' to use */
+    Node *nominated; /* where it waits for the pods that it has preempted to end */
     PodTimes times;
 
     TimeMs leaks_since_ms;
@@ -81,12 +85,10 @@ struct Pod {
     bool terminating;
     bool stopping; /* it has had SIGTERM */
     TimeMs kill_ms;
-    double granted_cores; /* what a crowded node leaves its requests; else INFINITY */
 
     /* Derived by pod_update. */
     bool ready, available, routed;
     TimeMs ready_changed_ms;
-    Tally tally;
 
     VpaPod *vpa; /* NULL until a VPA has looked at it */
 
