@@ -124,6 +124,7 @@ Test(failed_writes, a_closed_pipe_or_a_full_standard_output_is_status_3)
         cr_assert_eq(pipe(ends), 0);
         close(ends[0]);
         g_auto(Ran) piped = program_run_in(scratch, (Surroundings){.output_fd = ends[1]}, 3, printers[i]);
+        cr_assert(*piped.err == '\0' || g_str_has_prefix(printers[i], "serve"), "%s", piped.err);
         const int full = open("/dev/full", O_WRONLY);
         if (full >= 0) {
             g_auto(Ran) ran = program_run_in(scratch, (Surroundings){.output_fd = full}, 3, printers[i]);

@@ -19,8 +19,7 @@ static const char *const TEXTS[] = {
     "x_y^z{/*9 q} \\U+221E \\",
     "</text></svg><bad>",
     "a\nEOD\n!:>bad",
-    "日本 \xe2\x80\xae\xe2\x80\xa8"
-    "bad: 1",
+    "日本 \342\200\216\342\200\250bad: 1",
 };
 enum {
     TEXTS_FOR_COMMANDS = 2 /* which take the time; these two mix the rest */

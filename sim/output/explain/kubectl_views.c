@@ -84,7 +84,7 @@ static char *targets_of(const KeptSync *sync)
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < MIN(spec->metric_count, (size_t)GET_METRICS_MOST); i++) {
         const HpaMetric *metric = &spec->metrics[i];
-        const bool named = metric_is_resource(metric);
+        const bool named = hpa_metric_is_resource(metric);
         const bool shared =
             !named && metric->source != HPA_SOURCE_PODS && metric->target_type == HPA_TARGET_AVERAGE_VALUE;
         g_autofree char *current = current_of(sync, i, false);
@@ -124,7 +124,7 @@ void kubectl_draw_get(Screen *screen, const Moment *moment, const KeptSync *sync
 
 static char *metric_label(const HpaMetric *metric)
 {
-    if (metric_is_resource(metric)) {
+    if (hpa_metric_is_resource(metric)) {
         g_autofree char *container = metric->source == HPA_SOURCE_CONTAINER_RESOURCE
                                          ? g_strdup_printf(" of container \"%s\"", metric->container)
                                          : g_strdup("");

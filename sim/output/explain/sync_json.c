@@ -30,7 +30,7 @@ static void put_proposal(json_t *object, const HpaMetric *metric, const HpaPropo
              json_pack("{sisisisi}", "counted", proposal->counted, "unready", proposal->unready, "missing",
                        proposal->missing, "ignored", proposal->ignored));
     json_put(object, "sample_age_s",
-             figure_if(proposal->counted > 0 && metric_is_resource(metric),
+             figure_if(proposal->counted > 0 && hpa_metric_is_resource(metric),
                        time_to_s(now_ms - proposal->oldest_sample_ms)));
     json_put(object, "value", figure_if(read, (double)proposal->value_milli / 1000));
     json_put(object, "request", figure_if(share, (double)proposal->request_milli / 1000));

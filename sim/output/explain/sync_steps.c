@@ -69,7 +69,7 @@ static void say_pods(GArray *steps, const HpaMetric *metric, const HpaProposal *
     }
     say(steps, "pods", "%s%s", text->str,
         proposal->unready + proposal->missing + proposal->ignored > 0 ? "" : ", none set aside");
-    if (proposal->counted == 0 || !metric_is_resource(metric)) {
+    if (proposal->counted == 0 || !hpa_metric_is_resource(metric)) {
         return;
     }
     const Words newest = span(now_ms - proposal->newest_sample_ms);
