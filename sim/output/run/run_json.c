@@ -135,8 +135,10 @@ json_t *json_of_result(const Result *result)
 
 json_t *json_of_check(const Spec *spec, const GPtrArray *findings)
 {
-    return json_pack("{ss so so}", "format", "hpasim-check/1", "kubernetes",
-                     json_sprintf("1.%d", spec->kubernetes.minor), "findings", json_of_findings(findings));
+    json_t *object = json_document("hpasim-check/1");
+    json_put(object, "kubernetes", json_sprintf("1.%d", spec->kubernetes.minor));
+    json_put(object, "findings", json_of_findings(findings));
+    return object;
 }
 
 void json_append_events(GString *text, const Result *result, const char *candidate)

@@ -12,7 +12,6 @@ static json_t *of_confirmed(const Candidate *candidate, const TuneHeadroom *head
         return json_null();
     }
     json_t *object = json_of_candidate(candidate);
-    json_put(object, "seeds_met", json_count(candidate_seeds_met(candidate)));
     json_put(object, "load_scale", json_figure(headroom->scale));
     json_put(object, "load_scale_at_least", json_boolean(headroom->at_least));
     json_put(object, "findings", json_of_findings(candidate->example->findings));
