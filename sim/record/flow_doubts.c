@@ -1,5 +1,7 @@
 #include "sim/record/flow_doubts.h"
 
+#include "sim/record/recorders.h"
+
 enum {
     FEW_PLACES = 10,
     LONG_JOB_S = 60,
@@ -53,7 +55,7 @@ static bool a_line_fails_probes(const WorkloadSpec *workload)
 
 static bool warms_up(const WorkloadSpec *workload)
 {
-    return workload->app.warmup_ms > 0 && workload->app.warmup_slowdown > 1;
+    return app_warms_up(&workload->app);
 }
 
 static bool has_long_jobs(const WorkloadSpec *workload)

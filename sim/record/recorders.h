@@ -6,6 +6,12 @@
 /* Flow counts in expected values, so "none" is anything under half a request. */
 #define SOME_REQUESTS 0.5
 
+/* Whether requests cost more in a new pod. */
+static inline bool app_warms_up(const AppSpec *app)
+{
+    return app->warmup_ms > 0 && app->warmup_slowdown > 1;
+}
+
 typedef struct {
     Observer observer;
     GDestroyNotify release;        /* of its context */

@@ -40,13 +40,8 @@ static bool add_candidate(Comparison *comparison, const Inputs *inputs, const Po
 
 static bool has_behavior(const Spec *spec, const char *name)
 {
-    for (size_t i = 0; i < spec->workload_count; i++) {
-        const WorkloadSpec *workload = &spec->workloads[i];
-        if (strcmp(workload->name, name) == 0) {
-            return workload->hpa_count == 1 && workload->hpas[0].spec.has_behavior;
-        }
-    }
-    return false;
+    const WorkloadSpec *workload = spec_workload_named(spec, name);
+    return workload && workload->hpa_count == 1 && workload->hpas[0].spec.has_behavior;
 }
 
 /* The names of the workloads whose HPA has a `behavior` only after the change. */

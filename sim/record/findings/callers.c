@@ -1,11 +1,11 @@
 /* What callers do to keep an overload going: they give up on work that is still done, try again, or stay with
  * the old pods. */
 #include "sim/record/findings/detector.h"
-#include "sim/record/recorders.h"
 
 /* Of the ready pods' capacity: a load that they could serve. */
 #define FITTING_SHARE 0.9
 #define WASTED_SHARE 0.25
+#define LEAST_STICKY_S 45
 
 static bool load_fits(const Interval *interval)
 {
@@ -40,7 +40,7 @@ static void note_waste(void *state, const Interval *interval)
 static void report_waste(const void *state, Report *report)
 {
     const Waste *waste = state;
-    if (waste->spell.total_s < 30) {
+    if (waste->spell.total_s < NOTABLE_S) {
         return;
     }
     const int32_t retries = waste->service->retries;
@@ -119,7 +119,7 @@ static void note_imbalance(void *state, const Interval *interval)
 static void report_imbalance(const void *state, Report *report)
 {
     const Stickiness *sticky = state;
-    if (sticky->spell.total_s < 45) {
+    if (sticky->spell.total_s < LEAST_STICKY_S) {
         return;
     }
     report_raise(report, "sticky-connections", LEVEL_WARNING,

@@ -40,7 +40,7 @@ static void report_at_max(const void *state, Report *report)
 {
     const AtMax *at_max = state;
     const Spell *spell = &at_max->spell;
-    if (spell->total_s < 60) {
+    if (spell->total_s < LASTING_S) {
         return;
     }
     const int32_t max = at_max->hpa->max_replicas;

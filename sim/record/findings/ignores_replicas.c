@@ -2,6 +2,9 @@
  * floor shows that; for a script's, only the run can. */
 #include "sim/record/findings/detector.h"
 
+/* What a fix leaves between the floor and the target. */
+#define ABOVE_FLOOR 1.5
+
 /* A moment at which the metric was over its target. */
 typedef struct {
     int32_t ready;
@@ -106,10 +109,10 @@ static void report_floor(Report *report, const Deafness *deafness, const Attache
         report_fix(report, "Raise the %s well above what an idle pod uses, or scale on another metric.",
                    metric->target_type == HPA_TARGET_UTILIZATION ? "request or the target" : "target");
         const PodTemplate *pod = &deafness->workload->pod;
-        if (metric->target_type == HPA_TARGET_UTILIZATION && 1.5 * least > 80 &&
+        if (metric->target_type == HPA_TARGET_UTILIZATION && ABOVE_FLOOR * least > MOST_TARGET_PERCENT &&
             metric_reads(metric, &pod->containers[pod->main]) &&
             pod->requests.of[metric->resource] == RESOURCE_UNSET) {
-            grow_request(report, deafness->workload, metric, 1.5 * deafness->floor_ratio);
+            grow_request(report, deafness->workload, metric, ABOVE_FLOOR * deafness->floor_ratio);
             return;
         }
     } else if (hpa->sources[deafness->metric].signal == SIGNAL_LATENCY) {
@@ -122,14 +125,14 @@ static void report_floor(Report *report, const Deafness *deafness, const Attache
                    metric_source_key(metric));
         return;
     }
-    report_set_target(report, &hpa->spec, deafness->metric, metric_round_up(metric, 1.5 * least));
+    report_set_target(report, &hpa->spec, deafness->metric, metric_round_up(metric, ABOVE_FLOOR * least));
 }
 
 static void report_deafness(const void *state, Report *report)
 {
     const Deafness *deafness = state;
     /* A metric's window lags behind the pods, so a moment proves nothing. */
-    if (deafness->spell.total_s < (deafness->floor_ratio > 0 ? 30 : 120)) {
+    if (deafness->spell.total_s < (deafness->floor_ratio > 0 ? NOTABLE_S : 2 * LASTING_S)) {
         return;
     }
     const AttachedHpa *hpa = &deafness->workload->hpas[0];

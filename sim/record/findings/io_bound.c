@@ -48,7 +48,7 @@ static void note(void *state, const Sync *sync)
 static void report_saturation(const void *state, Report *report)
 {
     const Saturation *saturation = state;
-    if (saturation->spell.total_s < 60) {
+    if (saturation->spell.total_s < LASTING_S) {
         return;
     }
     const WorkloadSpec *workload = saturation->workload;

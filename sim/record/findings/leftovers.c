@@ -1,7 +1,6 @@
 /* Failures that no finding above accounts for: there was no pod at all, or a line overflowed although the
  * pods had room on average. */
 #include "sim/record/findings/detector.h"
-#include "sim/record/recorders.h"
 #include "sim/spec/limits.h"
 
 typedef struct {
@@ -14,8 +13,7 @@ typedef struct {
 static void note_ready(void *state, const WorkloadSpec *workload, const Happening *happening)
 {
     Leftovers *left = state;
-    if (happening->kind == HAPPENED_POD_READY && workload->app.warmup_slowdown > 1 &&
-        workload->app.warmup_ms > 0) {
+    if (happening->kind == HAPPENED_POD_READY && app_warms_up(&workload->app)) {
         left->warm_at_s = time_to_s(happening->at_ms + workload->app.warmup_ms);
     }
 }

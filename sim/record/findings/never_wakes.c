@@ -1,6 +1,5 @@
 /* A workload is at zero replicas, and work that comes does not bring it back. */
 #include "sim/record/findings/detector.h"
-#include "sim/record/recorders.h"
 
 /* Longer than a metric takes to reach an autoscaler. */
 #define STRANDED_S 300

@@ -270,7 +270,7 @@ static void report_waits(const void *state, Report *report)
     const Home home = home_of(cluster, &workload->pod, pod_template_requests(&workload->pod));
     if (!home.type) {
         report_misfit(report);
-    } else if (waits->spell.total_s < 30) {
+    } else if (waits->spell.total_s < NOTABLE_S) {
         return;
     } else if (waits->why_no_node || cluster->autoscaler == NODE_AUTOSCALER_NONE) {
         report_full(report, waits, &home);

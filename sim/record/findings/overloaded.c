@@ -1,7 +1,6 @@
 /* The pods could not keep up, and nothing held the autoscaler back: the load rose faster than it reacts, or
  * there is none. This is the explanation of last resort, so it yields to a warning that explains it. */
 #include "sim/record/findings/detector.h"
-#include "sim/record/recorders.h"
 #include "sim/spec/limits.h"
 
 /* A queue is there to absorb a peak. One that is still behind after this long may never catch up. */
@@ -37,7 +36,7 @@ static void note_ready(void *state, const WorkloadSpec *workload, const Happenin
 {
     Overloads *overloads = state;
     const AppSpec *app = &workload->app;
-    if (happening->kind == HAPPENED_POD_READY && app->warmup_slowdown > 1 && app->warmup_ms > 0) {
+    if (happening->kind == HAPPENED_POD_READY && app_warms_up(app)) {
         overloads->warm_at_s = time_to_s(happening->at_ms + app->warmup_ms);
     }
 }
@@ -175,7 +174,7 @@ static void report_overloads(const void *state, Report *report)
     const double lost =
         report->run->failed_by[FAILURE_TIMED_OUT] + report->run->failed_by[FAILURE_NO_WAITING_PLACE];
     const Overload *worst = &overloads->worst;
-    if (lost < SOME_REQUESTS && worst->spell.total_s < 30) {
+    if (lost < SOME_REQUESTS && worst->spell.total_s < NOTABLE_S) {
         return;
     }
     const AppSpec *app = &report->workload->app;

@@ -1,6 +1,5 @@
 /* Requests that are lost as pods go away: in a rollout, at the end of a grace period, or all of a sudden. */
 #include "sim/record/findings/detector.h"
-#include "sim/record/recorders.h"
 
 /* Longer than an endpoint takes to go. */
 #define AFTERMATH_S 10

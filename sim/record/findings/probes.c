@@ -1,7 +1,6 @@
 /* Probes that make things worse: they kill a pod that is only slow, or take it out when it is needed most. */
 #include "sim/record/findings/detector.h"
 #include "sim/record/findings/kills.h"
-#include "sim/record/recorders.h"
 
 typedef struct {
     Kills kills;
@@ -59,7 +58,7 @@ static void report_impatience(Report *report, const ProbeKills *killed)
                     words_count((double)killed->starting, "time").text);
         report_kills(report, &killed->kills);
     }
-    const TimeMs period_ms = main->startup.present ? probe->period_ms : 2 * SECOND_MS;
+    const TimeMs period_ms = main->startup.present ? probe->period_ms : QUICK_PERIOD_S * SECOND_MS;
     const double attempts = fmin(ceil(2 * (double)startup_ms / (double)period_ms) + 1, INT32_MAX);
     if (main->startup.present) {
         report_fix(report, "Allow twice the start-up time.");
@@ -69,7 +68,8 @@ static void report_impatience(Report *report, const ProbeKills *killed)
                            "Liveness waits for it.");
         report_set_in_container(
             report, workload->pod.main,
-            "startupProbe={tcpSocket: {port: 8080}, periodSeconds: 2, failureThreshold: %.0f}", attempts);
+            "startupProbe={tcpSocket: {port: 8080}, periodSeconds: %d, failureThreshold: %.0f}",
+            QUICK_PERIOD_S, attempts);
     }
 }
 

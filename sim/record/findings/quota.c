@@ -88,7 +88,7 @@ static void report_refusals(const void *state, Report *report)
         report_raise(report, "quota-limited", LEVEL_ERROR, "Not even one pod can be created: %s.", first);
         report_fix(report, "Give every container the requests and limits that the ResourceQuota tracks "
                            "(requests.cpu, limits.memory, ...), within its spec.hard, or raise that.");
-    } else if (refusals->spell.total_s >= 30) {
+    } else if (refusals->spell.total_s >= NOTABLE_S) {
         report_run(report, refusals, most);
     } else if (last && !report->run) {
         report_raise(

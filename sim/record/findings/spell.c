@@ -1,6 +1,5 @@
 #include "sim/record/findings/spell.h"
 
-#include "sim/record/recorders.h"
 #include "sim/spec/words.h"
 
 /* More pods would not have saved a request whose pod died or was not listening. */

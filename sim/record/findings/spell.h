@@ -2,6 +2,11 @@
 #pragma once
 
 #include "sim/record/findings/advice.h"
+#include "sim/record/recorders.h"
+
+/* A condition that is shorter in all is not reported; one that a surge brings with it must last longer. */
+#define NOTABLE_S 30
+#define LASTING_S 60
 
 #define HARMLESS_FAILED_SHARE 0.001
 

@@ -1,6 +1,5 @@
 /* What goes wrong while pods start: they are called ready too early, or too late. */
 #include "sim/record/findings/detector.h"
-#include "sim/record/recorders.h"
 
 static void report_no_probe(const void *state G_GNUC_UNUSED, Report *report)
 {
@@ -46,7 +45,7 @@ static void note_costly_start(void *state, const WorkloadSpec *workload, const H
     }
     const AppSpec *app = &workload->app;
     const TimeMs listening_ms = happening->times->started_ms + app->startup_ms;
-    if (app->warmup_ms > 0 && app->warmup_slowdown > 1 && listening_ms + app->warmup_ms > happening->at_ms) {
+    if (app_warms_up(app) && listening_ms + app->warmup_ms > happening->at_ms) {
         spikes->seen_until_ms = listening_ms + app->warmup_ms + SEEN_FOR_MS;
     } else if (app->startup_cores > 0 && listening_ms > happening->at_ms) {
         spikes->seen_until_ms = listening_ms + SEEN_FOR_MS;
@@ -89,7 +88,7 @@ static void report_spike(const void *state, Report *report)
         report_add_readiness_probe(report);
         return;
     }
-    if (workload->app.warmup_ms > 0 && workload->app.warmup_slowdown > 1) {
+    if (app_warms_up(&workload->app)) {
         report_warm_first(report);
         report_fix(report,
                    "A scale-up stabilization window is a weaker cure: it delays every real scale-up, and "

@@ -4,7 +4,6 @@
 
 /* Of what the limit allows. Below it, a limit slows requests down but builds no line. */
 #define AT_LIMIT_SHARE 0.9
-#define LEAST_SPELL_S 30
 
 typedef struct {
     Spell spell;
@@ -181,10 +180,10 @@ static void report_crowding(Report *report, const Squeeze *squeezed)
 static void report_throttling(const void *state, Report *report)
 {
     const Throttling *throttling = state;
-    if (throttling->by_limit.spell.total_s >= LEAST_SPELL_S) {
+    if (throttling->by_limit.spell.total_s >= NOTABLE_S) {
         report_limit(report, &throttling->by_limit);
     }
-    if (throttling->by_node.spell.total_s >= LEAST_SPELL_S) {
+    if (throttling->by_node.spell.total_s >= NOTABLE_S) {
         report_crowding(report, &throttling->by_node);
     }
 }

@@ -160,7 +160,7 @@ static void report_rounding(Report *report, const Hold *hold, double total_s)
     raise_hold(report, HELD_ROUNDED, hold, total_s);
     report_more(report, "That calls for %s pods, which rounds up; one fewer would read %s.",
                 words_number(exact).text, metric_words(metric, with_fewer).text);
-    if (metric->target_type == HPA_TARGET_UTILIZATION && with_fewer <= 80) {
+    if (metric->target_type == HPA_TARGET_UTILIZATION && with_fewer <= MOST_TARGET_PERCENT) {
         report_fix(report, "If that is still safe, a target just above it lets the pod go.");
         report_set_target(report, hold->hpa, hold->metric, metric_round_up(metric, 1.03 * with_fewer));
     } else {

@@ -166,7 +166,7 @@ static void report_longer_hold(Report *report, double hold_s)
 static void report_timeout(const void *state, Report *report)
 {
     const Wakes *wakes = state;
-    if (!report->run || report->run->failed_by[FAILURE_HELD_TOO_LONG] < 0.5) {
+    if (!report->run || report->run->failed_by[FAILURE_HELD_TOO_LONG] < SOME_REQUESTS) {
         return;
     }
     const double hold_s = report->workload->app.service.hold_s, wake_s = time_to_s(wakes->slowest_ms);

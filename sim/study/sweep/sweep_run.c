@@ -1,3 +1,4 @@
+/* Runs the combinations of one share, all on the engine that a few of them settle. */
 #include <math.h>
 #include <string.h>
 

@@ -7,6 +7,7 @@ enum {
     TRIALS_PER_AXIS = 22,
     MOST_TRIALS = 600,
     SAMPLES = 16,
+    ROOT_STEPS = 30, /* of the fixed-point iteration for the samples' ratio */
     SCANS = 3,
     RETREAT_TRIALS = 16,
     NEAR_STEPS = 3, /* a scan takes every value this near, and ever fewer beyond */
@@ -36,7 +37,7 @@ static void propose_all(Search *search, size_t count)
 static void propose_samples(Search *search, size_t count)
 {
     double root = 2;
-    for (int i = 0; i < 30; i++) {
+    for (int i = 0; i < ROOT_STEPS; i++) {
         root = pow(1 + root, 1.0 / (search->axes->len + 1));
     }
     g_autofree int *at = g_new(int, search->axes->len);
