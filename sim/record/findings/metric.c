@@ -4,11 +4,6 @@
 
 #define MEBIBYTE_MILLI (1000.0 * 1024 * 1024)
 
-bool metric_is_resource(const HpaMetric *metric)
-{
-    return metric->source == HPA_SOURCE_RESOURCE || metric->source == HPA_SOURCE_CONTAINER_RESOURCE;
-}
-
 bool metric_is_cpu(const HpaMetric *metric)
 {
     return hpa_metric_is_resource(metric) && metric->resource == RESOURCE_CPU;

@@ -9,7 +9,6 @@
 #define SUGGESTED_SHARE 0.7
 #define MOST_TARGET_PERCENT 80 /* that a fix suggests */
 
-bool metric_is_resource(const HpaMetric *metric);
 bool metric_is_cpu(const HpaMetric *metric);
 bool metric_is_memory(const HpaMetric *metric);
 
