@@ -14,6 +14,12 @@ typedef enum {
     TRAFFIC_REQUESTS, /* every request */
 } TrafficEngine;
 
+/* Distributions of latency that the flow engine has worked out. Alike workloads of one run need the same
+ * ones. */
+typedef struct LatencyShapes LatencyShapes;
+LatencyShapes *latency_shapes_new(void);
+void latency_shapes_unref(LatencyShapes *shapes);
+
 typedef struct {
     uint64_t seed;
     const char *workload; /* keys the random streams */
@@ -22,6 +28,7 @@ typedef struct {
     /* How many more requests the workloads of a run may keep in memory, or NULL for no limit. Once it is
      * below 0 it stays there, no more requests come, and the run is void. */
     int64_t *request_room;
+    LatencyShapes *latency_shapes; /* or NULL, to share none */
 } TrafficSetup;
 
 /* A pod as its requests find it. */

@@ -119,6 +119,8 @@ typedef struct {
      * traffic advanced to it. */
     TimeMs tick_ms;
     void (*tick)(void *context, const World *world, TimeMs now_ms);
+    /* It needs no tick before that time, and may still get one. */
+    TimeMs (*rests_until_ms)(const void *context);
     /* Called before each tick but the first, and maybe in between, with the latencies of the requests that a
      * workload has served since the last call. */
     void (*served)(void *context, size_t workload, const Histogram *latencies);

@@ -54,6 +54,7 @@ static void world_start(World *world, Lanes *lanes)
     world->workload_count = world->spec->workload_count;
     world->workloads = g_new(Workload, world->workload_count);
     world->quota_used = g_new0(QuotaAmounts, world->spec->namespace_count);
+    world->latency_shapes = latency_shapes_new();
     world->latencies = g_new0(Histogram, 1);
     for (size_t i = 0; i < world->workload_count; i++) {
         lanes_enter(lanes, i);
@@ -84,15 +85,19 @@ static void world_clear(World *world, Lanes *lanes)
     g_free(world->workloads);
     g_free(world->quota_used);
     g_free(world->latencies);
+    latency_shapes_unref(world->latency_shapes);
 }
 
 static TimeMs next_tick_ms(const World *world, TimeMs end_ms)
 {
     TimeMs next_ms = end_ms;
     for (size_t i = 0; i < world->observer_count; i++) {
-        const TimeMs tick_ms = world->observers[i].tick_ms;
-        if (tick_ms > 0) {
-            next_ms = MIN(next_ms, (world->clock.now_ms / tick_ms + 1) * tick_ms);
+        const Observer *observer = &world->observers[i];
+        if (observer->tick_ms > 0) {
+            const TimeMs rests_ms =
+                observer->rests_until_ms ? observer->rests_until_ms(observer->context) : 0;
+            const TimeMs from_ms = MAX(world->clock.now_ms, rests_ms - 1);
+            next_ms = MIN(next_ms, (from_ms / observer->tick_ms + 1) * observer->tick_ms);
         }
     }
     return next_ms;
@@ -146,7 +151,7 @@ bool run_simulate(const Spec *spec, TrafficEngine engine, uint64_t seed, const O
     World world = {.spec = spec,
                    .seed = seed,
                    .engine = engine,
-                   .request_room = MOST_REQUESTS_KEPT,
+                   .request_room = LIMIT_REQUESTS_KEPT,
                    .observers = observers,
                    .observer_count = observer_count};
     Lanes lanes = lanes_new(&world);

@@ -87,8 +87,8 @@ Snapshot world_snapshot(const World *world, size_t workload, const WorkloadView 
 
     const double span_s = time_to_s(world->clock.now_ms - before_ms);
     Signals signals = state->before_run;
-    double request_cores = (double)state->tally.running_request_milli / 1000;
-    snapshot.cpu_cores = signals.cores + (double)state->tally.fixed_microcores / 1e6;
+    double request_cores = state->tally.running_request_milli / 1000;
+    snapshot.cpu_cores = signals.cores + state->tally.fixed_microcores / 1e6;
     if (span_s > 0) {
         signals = signals_between(before, &now, span_s);
         request_cores = (now.cpu_request_s - before->cpu_request_s) / span_s;

@@ -5,6 +5,7 @@
 #include "sim/engine/pods/pod_memory.h"
 #include "sim/engine/pods/replica_set.h"
 #include "sim/engine/pods/rollout.h"
+#include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 
 #define GIB (1024.0 * 1024 * 1024)
@@ -32,7 +33,8 @@ void workload_init(Workload *workload, World *world, size_t index)
                                              .workload = spec->name,
                                              .starts_at_unix_s = world->spec->starts_at_unix_s,
                                              .history_ms = history_ms(world->spec),
-                                             .request_room = &world->request_room},
+                                             .request_room = &world->request_room,
+                                             .latency_shapes = world->latency_shapes},
                            .sets = g_ptr_array_new_with_free_func(g_free),
                            .pods = g_ptr_array_new(),
                            .hpa_pods = g_array_new(FALSE, FALSE, sizeof(HpaPod)),
@@ -82,7 +84,7 @@ void workload_advance(Workload *workload)
         world_fail(world,
                    "%s: %s takes the requests engine past its limit of %s requests in flight at one time, "
                    "expected --engine flow, less load or shorter requests",
-                   workload->spec->origin, workload->spec->name, words_number(MOST_REQUESTS_KEPT).text);
+                   workload->spec->origin, workload->spec->name, words_number(LIMIT_REQUESTS_KEPT).text);
     }
 }
 
@@ -168,15 +170,15 @@ Accounts workload_accounts(const Workload *workload)
 {
     const Tally *tally = &workload->tally;
     const Prices *prices = &workload->world->spec->cluster.prices;
-    const int64_t *requested = tally->placed_requests.of;
-    const double cost_per_hour = (double)requested[RESOURCE_CPU] / 1000 * prices->cpu_hour +
-                                 (double)requested[RESOURCE_MEMORY] / GIB * prices->gib_hour +
-                                 (double)requested[RESOURCE_GPU] * prices->gpu_hour;
+    const double *requested = tally->placed_requests;
+    const double cost_per_hour = requested[RESOURCE_CPU] / 1000 * prices->cpu_hour +
+                                 requested[RESOURCE_MEMORY] / GIB * prices->gib_hour +
+                                 requested[RESOURCE_GPU] * prices->gpu_hour;
     Accounts accounts = workload->accounts;
     const double span_s = time_to_s(workload_now_ms(workload) - accounts.at_ms);
     accounts.at_ms = workload_now_ms(workload);
-    accounts.fixed_cpu_s += span_s * (double)tally->fixed_microcores / 1e6;
-    accounts.cpu_request_s += span_s * (double)tally->running_request_milli / 1000;
+    accounts.fixed_cpu_s += span_s * tally->fixed_microcores / 1e6;
+    accounts.cpu_request_s += span_s * tally->running_request_milli / 1000;
     accounts.pod_s += span_s * tally->placed;
     accounts.ready_s += span_s * tally->ready;
     accounts.replica_s += span_s * workload->replicas;

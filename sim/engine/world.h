@@ -8,11 +8,6 @@
 #include "sim/engine/clock.h"
 #include "sim/engine/observer.h"
 
-/* The requests engine keeps at most this many in memory, over all workloads. */
-enum {
-    MOST_REQUESTS_KEPT = 8000000
-};
-
 typedef struct Node Node;
 typedef struct Nodes Nodes;
 typedef struct Pod Pod;
@@ -30,8 +25,9 @@ struct World {
     Pressure *pressure;
     QuotaAmounts *quota_used; /* by namespace */
     size_t pod_count;
-    int64_t request_room; /* what is left of MOST_REQUESTS_KEPT */
+    int64_t request_room; /* what is left of LIMIT_REQUESTS_KEPT */
     GArray *script_sessions;
+    LatencyShapes *latency_shapes;
     Histogram *latencies; /* scratch */
     const Observer *observers;
     size_t observer_count;

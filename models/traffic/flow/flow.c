@@ -49,6 +49,7 @@ static Traffic *create(const Service *service, const TrafficSetup *setup)
     Flow *flow = g_new0(Flow, 1);
     flow->service = *service;
     flow->noise = random_stream(random_key(setup->seed, setup->workload, "counting noise"));
+    flow->ledger.latencies = latencies_new(setup->latency_shapes);
     load_reader_init(&flow->load, setup);
     groups_init(&flow->groups, traffic_history_slots(setup));
     configure(&flow->traffic, service);

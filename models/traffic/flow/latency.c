@@ -29,15 +29,30 @@ typedef struct {
     double burn_s;
 } PointKey;
 
+/* The distribution of latency at a point. It is a function of the first three fields, and lives for as long
+ * as a point uses it. */
+typedef struct {
+    PointKey key;
+    Dist cpu, io;
+    LatencyShapes *home;
+    int users;
+    double lowest_s, highest_s;
+    double *shares;
+} Shape;
+
+struct LatencyShapes {
+    GHashTable *set; /* of Shape */
+};
+
 typedef struct {
     PointKey key;
     double count; /* since it was last taken */
-    double lowest_s, highest_s;
-    double *shares;
+    Shape *shape; /* NULL until then */
 } Point;
 
 struct Latencies {
     Dist cpu, io;
+    LatencyShapes *shapes;
     GHashTable *points;   /* PointKey -> Point, owned */
     Point *recent[ROLES]; /* in front of the table */
     GPtrArray *counted;   /* the points with a count */
@@ -81,16 +96,60 @@ static inline gboolean keys_equal(gconstpointer one, gconstpointer other)
     return a->mean_s == b->mean_s && a->shape == b->shape && a->room == b->room && a->burn_s == b->burn_s;
 }
 
-static void free_point(gpointer data)
+static bool dists_equal(const Dist *a, const Dist *b)
 {
-    Point *point = data;
-    g_free(point->shares);
+    return a->kind == b->kind && a->mean_s == b->mean_s && a->cv == b->cv;
+}
+
+static guint hash_shape(gconstpointer data)
+{
+    const Shape *shape = data;
+    return hash_key(&shape->key) ^ (guint)random_mix((Bits){shape->io.mean_s}.bits);
+}
+
+static gboolean shapes_equal(gconstpointer one, gconstpointer other)
+{
+    const Shape *a = one;
+    const Shape *b = other;
+    return keys_equal(&a->key, &b->key) && dists_equal(&a->cpu, &b->cpu) && dists_equal(&a->io, &b->io);
+}
+
+static void free_shape(gpointer shape)
+{
+    g_free(((Shape *)shape)->shares);
+    g_free(shape);
+}
+
+LatencyShapes *latency_shapes_new(void)
+{
+    LatencyShapes *shapes = g_rc_box_new(LatencyShapes);
+    shapes->set = g_hash_table_new_full(hash_shape, shapes_equal, free_shape, NULL);
+    return shapes;
+}
+
+static void clear_shapes(gpointer shapes)
+{
+    g_hash_table_unref(((LatencyShapes *)shapes)->set);
+}
+
+void latency_shapes_unref(LatencyShapes *shapes)
+{
+    g_rc_box_release_full(shapes, clear_shapes);
+}
+
+static void free_point(gpointer point)
+{
+    Shape *shape = ((Point *)point)->shape;
+    if (shape && --shape->users == 0) {
+        g_hash_table_remove(shape->home->set, shape);
+    }
     g_free(point);
 }
 
-Latencies *latencies_new(void)
+Latencies *latencies_new(LatencyShapes *shapes)
 {
     Latencies *latencies = g_new0(Latencies, 1);
+    latencies->shapes = shapes ? g_rc_box_acquire(shapes) : latency_shapes_new();
     latencies->points = g_hash_table_new_full(hash_key, keys_equal, NULL, free_point);
     latencies->counted = g_ptr_array_new();
     latencies->work_burn_s = NAN;
@@ -100,6 +159,7 @@ Latencies *latencies_new(void)
 void latencies_free(Latencies *latencies)
 {
     g_hash_table_unref(latencies->points);
+    latency_shapes_unref(latencies->shapes);
     g_ptr_array_unref(latencies->counted);
     g_free(latencies);
 }
@@ -118,28 +178,42 @@ static const Histogram *work_for(Latencies *latencies, double burn_s)
     return &latencies->work;
 }
 
-static void work_out_shares(Latencies *latencies, Point *point)
+static void work_out_shares(Latencies *latencies, Shape *shape)
 {
-    const PointKey *key = &point->key;
+    const PointKey *key = &shape->key;
     Histogram wait = {0};
     Histogram latency = {0};
     shape_of_wait(&wait, key->mean_s, key->shape > 0 ? key->mean_s * key->mean_s / key->shape : 0,
                   key->room > 0 ? key->mean_s * (1 + key->room) : INFINITY);
     shape_of_sum(&latency, &wait, work_for(latencies, key->burn_s));
-    point->lowest_s = latency.lowest_s;
-    point->highest_s = latency.highest_s;
-    point->shares =
+    shape->lowest_s = latency.lowest_s;
+    shape->highest_s = latency.highest_s;
+    shape->shares =
         g_memdup2(&latency.buckets[latency.first], (size_t)(latency.end - latency.first) * sizeof(double));
+}
+
+static Shape *use_shape(Latencies *latencies, const PointKey *key)
+{
+    const Shape wanted = {.key = *key, .cpu = latencies->cpu, .io = latencies->io, .home = latencies->shapes};
+    Shape *shape = g_hash_table_lookup(latencies->shapes->set, &wanted);
+    if (!shape) {
+        shape = g_memdup2(&wanted, sizeof wanted);
+        work_out_shares(latencies, shape);
+        g_hash_table_add(latencies->shapes->set, shape);
+    }
+    shape->users++;
+    return shape;
 }
 
 static void spread_counts(Latencies *latencies, Histogram *into)
 {
     for (guint i = 0; i < latencies->counted->len; i++) {
         Point *point = latencies->counted->pdata[i];
-        if (!point->shares) {
-            work_out_shares(latencies, point);
+        if (!point->shape) {
+            point->shape = use_shape(latencies, &point->key);
         }
-        histogram_add_shares(into, point->lowest_s, point->highest_s, point->shares, point->count);
+        histogram_add_shares(into, point->shape->lowest_s, point->shape->highest_s, point->shape->shares,
+                             point->count);
         point->count = 0;
     }
     g_ptr_array_set_size(latencies->counted, 0);

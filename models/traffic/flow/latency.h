@@ -9,7 +9,8 @@
 
 typedef struct Latencies Latencies;
 
-Latencies *latencies_new(void);
+/* Adds a reference to `shapes`, which may be NULL. */
+Latencies *latencies_new(LatencyShapes *shapes);
 void latencies_free(Latencies *latencies);
 
 /* Applies to what is added from now on. */

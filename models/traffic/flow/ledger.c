@@ -13,9 +13,6 @@ void ledger_free(Ledger *ledger)
 
 void ledger_configure(Ledger *ledger, const Service *service, double inflight)
 {
-    if (!ledger->latencies) {
-        ledger->latencies = latencies_new();
-    }
     latencies_configure(ledger->latencies, service);
     ledger->io_s = service->wait_per_request.mean_s;
     ledger->timeout_s = service->timeout_s;

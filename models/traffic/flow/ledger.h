@@ -25,7 +25,7 @@ typedef struct {
 
 void ledger_free(Ledger *ledger);
 
-/* Works on a zeroed ledger too. `inflight` requests are admitted already. */
+/* Works on a ledger that has nothing but its `latencies`, too. `inflight` requests are admitted already. */
 void ledger_configure(Ledger *ledger, const Service *service, double inflight);
 
 /* How many tries come of `fresh` requests and of `due_share` of those due, if `refused_share` of all tries

@@ -60,7 +60,7 @@ static const PodKind *kind_of(Pressure *pressure, const Pod *pod)
 
 static double fixed_cores(const Pod *pod)
 {
-    return (double)pod->tally.fixed_microcores / 1e6;
+    return pod->tally.fixed_microcores / 1e6;
 }
 
 /* What requests may burn in a pod before it is over its CPU request: below 0 if it is over without any, and

@@ -104,16 +104,19 @@ static Tally tally_of(const Pod *pod)
     const bool active = !pod->terminating;
     const bool placed = pod->times.scheduled_ms != TIME_NEVER;
     const bool running = pod_is_running(pod);
-    return (Tally){.existing = 1,
+    Tally tally = {.existing = 1,
                    .active = active,
                    .ready = active && pod->ready,
                    .available = active && pod->available,
                    .pending = active && !placed,
                    .placed = placed,
                    .crowded = running && isfinite(pod->granted_cores),
-                   .fixed_microcores = running ? llround(usage_fixed_cores(pod) * 1e6) : 0,
-                   .running_request_milli = running ? usage_request_milli(pod->template) : 0,
-                   .placed_requests = placed ? pod->requests : (Resources){{0}}};
+                   .fixed_microcores = running ? round(usage_fixed_cores(pod) * 1e6) : 0,
+                   .running_request_milli = running ? (double)usage_request_milli(pod->template) : 0};
+    for (ResourceKind kind = 0; placed && kind < RESOURCE_KINDS; kind++) {
+        tally.placed_requests[kind] = (double)pod->requests.of[kind];
+    }
+    return tally;
 }
 
 static void recount(Pod *pod, Tally tally)

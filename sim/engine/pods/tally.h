@@ -1,5 +1,6 @@
-/* Sums over pods, kept up to date as pods change so that nobody need count them. They are integers, so they
- * do not drift however often pods come and go. */
+/* Sums over pods, kept up to date as pods change so that nobody need count them. They are whole numbers, so
+ * they do not drift however often pods come and go. Amounts are doubles only so that absurd ones cannot
+ * overflow. */
 #pragma once
 
 #include "models/cluster/pod_template.h"
@@ -8,12 +9,12 @@ typedef struct {
     int32_t existing;
     int32_t active; /* not terminating; the next three count only such pods */
     int32_t ready, available;
-    int32_t pending;               /* waiting for a node */
-    int32_t placed;                /* on a node */
-    int32_t crowded;               /* held below what they want by their node */
-    int64_t fixed_microcores;      /* idle and start-up CPU */
-    int64_t running_request_milli; /* the CPU that running containers request */
-    Resources placed_requests;
+    int32_t pending;              /* waiting for a node */
+    int32_t placed;               /* on a node */
+    int32_t crowded;              /* held below what they want by their node */
+    double fixed_microcores;      /* idle and start-up CPU */
+    double running_request_milli; /* the CPU that running containers request */
+    double placed_requests[RESOURCE_KINDS];
 } Tally;
 
 /* `sign` is 1 or -1. */
@@ -29,6 +30,6 @@ static inline void tally_add(Tally *sum, const Tally *part, int32_t sign)
     sum->fixed_microcores += sign * part->fixed_microcores;
     sum->running_request_milli += sign * part->running_request_milli;
     for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
-        sum->placed_requests.of[kind] += sign * part->placed_requests.of[kind];
+        sum->placed_requests[kind] += sign * part->placed_requests[kind];
     }
 }
