@@ -93,8 +93,11 @@ static Point *without_noise(const Search *search, Point *point)
 Point *search_choice(const Search *search)
 {
     const Point *best = search_leader(search, false), *least = best;
+    if (!best) {
+        return NULL;
+    }
     g_autoptr(GPtrArray) equals = g_ptr_array_new();
-    for (size_t i = 0; best && i < search->ran; i++) {
+    for (size_t i = 0; i < search->ran; i++) {
         Point *point = search_point(search, i);
         if (is_equal(search, best, point)) {
             g_ptr_array_add(equals, point);
