@@ -40,7 +40,8 @@ typedef struct {
     "    spec = { selector = { matchLabels = labels }, template = { metadata = { labels = labels },\n"       \
     "      spec = { containers = { { name = 'app', image = 'shop:1.4' } } } } } } end\n"
 
-/* The large files are sparse. */
+/* The large files are sparse. `many` has under 2,048 files, as GLib leaks a table on purpose when it interns
+ * more names than that. */
 static const char FILES[] =
     "truncate -s 67108865 big.yaml big.lua big.jsonl && truncate -s 1073741825 big.csv shares.json\n"
     "echo '{\"data\":' >big.json && truncate -s 67108865 big.json\n"
@@ -51,8 +52,8 @@ static const char FILES[] =
     "{ echo '{apiVersion: v1, kind: Secret, data:'; nest 99; echo '}'; } >shallow.yaml\n"
     "{ echo '{a0: &a0 x'; for i in $(seq 23); do echo \", a$i: &a$i [*a$((i - 1)), *a$((i - 1))]\"; done; "
     "echo '}'; } >aliases.yaml\n"
-    "for i in $(seq 2001); do echo \"{apiVersion: apps/v1, kind: Deployment, metadata: {name: w$i}}\" "
-    ">many/$i.yaml; done\n"
+    "for i in $(seq 2001); do echo \"--- {apiVersion: apps/v1, kind: Deployment, metadata: {name: w$i}}\" "
+    ">>many/$((i / 2)).yaml; done\n"
     "printf 't,rps\\n0,1\\n17280001,1\\n' >long.csv\n";
 
 static const Case CASES[] = {
