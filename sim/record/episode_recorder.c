@@ -309,6 +309,19 @@ static void tick(void *context, const World *world, TimeMs now_ms)
     episodes->before_ms = now_ms;
 }
 
+static TimeMs rests_until_ms(const void *context)
+{
+    const Episodes *episodes = context;
+    const Spec *spec = episodes->result->spec;
+    TimeMs until_ms = spec->duration_ms;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        if (workload_is_autoscaled(&spec->workloads[i])) {
+            until_ms = MIN(until_ms, episodes->workloads[i].rests_until_ms);
+        }
+    }
+    return until_ms;
+}
+
 static int by_start(const void *left, const void *right)
 {
     const Episode *a = left, *b = right;
@@ -362,6 +375,7 @@ Recorder episodes_recorder(Result *result)
                                .hpa_synced = hpa_synced,
                                .tick_ms = episodes_step_ms(result->spec),
                                .tick = tick,
+                               .rests_until_ms = result->focus ? rests_until_ms : NULL,
                                .served = served};
     return (Recorder){.observer = observer, .release = g_free, .finish = finish};
 }

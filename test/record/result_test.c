@@ -20,6 +20,28 @@ static const Expectation *expectation(const Result *result, guint index)
     return &g_array_index(result->expectations, Expectation, index);
 }
 
+/* The reference is the same run, followed throughout. */
+Test(result, a_focus_finds_the_same_episode_and_skips_the_others)
+{
+    const SmallRun run = {.hpa = HPA_ON_CPU(2, 20, 50),
+                          .app =
+                              "load = function(t) return t % 3600 > 3000 and 4000 or 800 end, startup = 20",
+                          .duration = "4h"};
+    g_autoptr(Spec) spec = small_run_spec(&run, NULL);
+    g_autoptr(Result) whole = small_run_result(spec, (RecordOptions){.episodes = true, .seed = 1});
+    cr_assert_eq(whole->episodes->len, 4);
+    Episode *third = &g_array_index(whole->episodes, Episode, 2);
+    g_autoptr(GPtrArray) focus = g_ptr_array_new();
+    g_ptr_array_add(focus, third);
+    g_autoptr(Result) part =
+        small_run_result(spec, (RecordOptions){.episodes = true, .seed = 1, .focus = focus});
+    cr_assert_eq(part->episodes->len, 1);
+    const Episode *found = &g_array_index(part->episodes, Episode, 0);
+    cr_assert(found->start_s == third->start_s && found->lag_s == third->lag_s);
+    cr_assert_float_eq(found->slow, third->slow, 1e-6 * third->requests);
+    cr_assert_float_eq(part->cost, whole->cost, 1e-9);
+}
+
 Test(result, totals_of_a_steady_load)
 {
     g_autoptr(Spec) spec =
