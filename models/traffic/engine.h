@@ -17,7 +17,8 @@ typedef struct {
     TrafficPodLoad (*pod_load)(const Traffic *traffic, TrafficPod pod);
     double (*most_wanted_cores)(const Traffic *traffic);
     TrafficUsage (*pod_usage)(const Traffic *traffic, TrafficPod pod, TimeMs at_ms);
-    void (*prefetch_pod)(const Traffic *traffic, TrafficPod pod); /* may be NULL */
+    void (*prefetch)(const Traffic *traffic);                     /* may be NULL */
+    void (*prefetch_pod)(const Traffic *traffic, TrafficPod pod); /* likewise */
     void (*take_latencies)(Traffic *traffic, Histogram *latencies);
     TrafficUsage (*blur_usage)(Traffic *traffic, TrafficPod pod, TrafficUsage used, double span_s);
     double (*blur_count)(Traffic *traffic, double count);

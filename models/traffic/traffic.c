@@ -89,6 +89,13 @@ TrafficUsage traffic_pod_usage(const Traffic *traffic, TrafficPod pod, TimeMs at
     return traffic->type->pod_usage(traffic, pod, at_ms);
 }
 
+void traffic_prefetch(const Traffic *traffic)
+{
+    if (traffic->type->prefetch) {
+        traffic->type->prefetch(traffic);
+    }
+}
+
 void traffic_prefetch_pod(const Traffic *traffic, TrafficPod pod)
 {
     if (traffic->type->prefetch_pod) {

@@ -118,7 +118,8 @@ double traffic_most_wanted_cores(const Traffic *traffic);
 /* As of a whole second within the last `history_ms`; zero before the pod was added. */
 TrafficUsage traffic_pod_usage(const Traffic *traffic, TrafficPod pod, TimeMs at_ms);
 
-/* A hint, with no effect on results, that the pod will soon be read. */
+/* Hints, with no effect on results, that the traffic will soon be advanced, or the pod read. */
+void traffic_prefetch(const Traffic *traffic);
 void traffic_prefetch_pod(const Traffic *traffic, TrafficPod pod);
 
 /* Moves into `latencies` those of the requests served since the last call. */

@@ -115,6 +115,9 @@ static void advance(World *world, Lanes *lanes, TimeMs until_ms)
 {
     fire_timers(world, until_ms);
     for (size_t i = 0; i < world->workload_count; i++) {
+        if (lanes->clocks && i + 1 < world->workload_count) {
+            workload_prefetch(&world->workloads[i + 1]);
+        }
         lanes_enter(lanes, i);
         fire_timers(world, until_ms);
         if (until_ms > 0 && !world->error) {

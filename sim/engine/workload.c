@@ -8,6 +8,7 @@
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 
+#define MOST_PODS_FETCHED 100U /* more would push each other out */
 #define GIB (1024.0 * 1024 * 1024)
 
 /* A kubelet's latest sample is at most two housekeeping periods old, under any version of the spec. */
@@ -74,6 +75,14 @@ void workload_populate(Workload *workload)
     replica_set_settle(rollout_size_only_set(workload));
     /* A quota or the nodes may have left it with fewer. */
     workload->before_run = signals_steady(spec, offered_rps, workload->tally.ready);
+}
+
+void workload_prefetch(const Workload *workload)
+{
+    for (guint i = 0; i < MIN(workload->pods->len, MOST_PODS_FETCHED); i++) {
+        pod_prefetch(workload_pod(workload, i));
+    }
+    traffic_prefetch(workload->traffic);
 }
 
 void workload_advance(Workload *workload)

@@ -68,6 +68,9 @@ void workload_populate(Workload *workload);
 /* world->spec has changed. */
 void workload_reconfigure(Workload *workload);
 
+/* Its turn comes next: starts to fetch its state into the processor's cache. */
+void workload_prefetch(const Workload *workload);
+
 /* Brings its traffic up to now. */
 void workload_advance(Workload *workload);
 
@@ -115,8 +118,10 @@ static inline Pod *workload_pod_in_turn(const Workload *workload, guint place)
          ahead++) {
         pod_prefetch(workload_pod(workload, ahead));
     }
-    if (place + lead < count && workload_pod(workload, place + lead)->has_traffic) {
-        traffic_prefetch_pod(workload->traffic, workload_pod(workload, place + lead)->traffic);
+    for (guint ahead = place == 0 ? 0 : place + lead; ahead <= place + lead && ahead < count; ahead++) {
+        if (workload_pod(workload, ahead)->has_traffic) {
+            traffic_prefetch_pod(workload->traffic, workload_pod(workload, ahead)->traffic);
+        }
     }
     return workload_pod(workload, place);
 }

@@ -1,6 +1,7 @@
 /* The flow engine as traffic.h sees it: changes to pods, and readings. */
 #include "models/traffic/flow/flow.h"
 
+#include "models/base/prefetch.h"
 #include "models/traffic/flow/noise.h"
 
 /* A pod that is expected to hold less than this has finished. */
@@ -201,11 +202,18 @@ static TrafficUsage pod_usage(const Traffic *traffic, TrafficPod pod, TimeMs at_
     return groups_pod_usage(&as_flow(traffic)->groups, pod, at_ms / SECOND_MS);
 }
 
+static void prefetch_all(const Traffic *traffic)
+{
+    const Flow *flow = as_flow(traffic);
+    prefetch(flow, sizeof *flow);
+    for (guint i = 0; i < flow->groups.all->len; i++) {
+        prefetch(groups_at(&flow->groups, i), sizeof(Group));
+    }
+}
+
 static void prefetch_pod(const Traffic *traffic, TrafficPod handle)
 {
-    const FlowPod *pod = groups_pod_at(&as_flow(traffic)->groups, handle);
-    __builtin_prefetch(&pod->group);
-    __builtin_prefetch(&pod->stint.earlier);
+    prefetch(groups_pod_at(&as_flow(traffic)->groups, handle), sizeof(FlowPod));
 }
 
 static void take_latencies(Traffic *traffic, Histogram *latencies)
@@ -245,6 +253,7 @@ const TrafficEngineType FLOW_ENGINE = {
     .pod_load = pod_load,
     .most_wanted_cores = most_wanted_cores,
     .pod_usage = pod_usage,
+    .prefetch = prefetch_all,
     .prefetch_pod = prefetch_pod,
     .take_latencies = take_latencies,
     .blur_usage = blur_usage,

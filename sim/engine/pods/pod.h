@@ -4,6 +4,7 @@
  * routing, the workload's counts and accounts, and what its requests find. */
 #pragma once
 
+#include "models/base/prefetch.h"
 #include "models/cluster/probe.h"
 #include "models/metrics/kubelet.h"
 #include "models/metrics/metrics_server.h"
@@ -99,12 +100,7 @@ struct Pod {
 /* Starts to fetch into the processor's cache what a scrape or a sync reads. */
 static inline void pod_prefetch(const Pod *pod)
 {
-    const char *first = (const char *)pod;
-    const size_t last = offsetof(Pod, samples) + sizeof(PodSamples) - 1;
-    __builtin_prefetch(first);
-    __builtin_prefetch(first + last / 3);
-    __builtin_prefetch(first + 2 * last / 3);
-    __builtin_prefetch(first + last);
+    prefetch(pod, offsetof(Pod, samples) + sizeof(PodSamples));
 }
 
 static inline bool pod_is_running(const Pod *pod)
