@@ -104,6 +104,16 @@ static bool feed_with_flags(FuzzInput input)
     return fuzz_verdict(read, error) && fuzz_one(&input);
 }
 
+/* libFuzzer learns the word from our search for it. */
+static bool says_null(const GString *bytes)
+{
+    bool found = false;
+    for (size_t at = 0; at < bytes->len; at += strlen(bytes->str + at) + 1) {
+        found = found || strstr(bytes->str + at, "(null)");
+    }
+    return found;
+}
+
 bool fuzz_feed(const uint8_t *data, size_t size)
 {
     if (!process.folder) {
@@ -112,7 +122,7 @@ bool fuzz_feed(const uint8_t *data, size_t size)
     g_autoptr(GString) bytes = g_string_new_len((const char *)data, (gssize)size);
     g_assert(chdir(process.folder) == 0);
     process.running = true;
-    process.input_says_null = strstr(bytes->str, "(null)") != NULL;
+    process.input_says_null = says_null(bytes);
     const bool accepted = feed_with_flags((FuzzInput){.bytes = bytes->str, .size = size});
     process.running = false;
     g_assert(chdir(process.home) == 0);

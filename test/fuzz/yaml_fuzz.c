@@ -8,13 +8,16 @@ enum {
     MOST_NODES = 5000 /* aliases can expand to millions */
 };
 
-static bool is_small(const Value *value, size_t *nodes)
+/* Numbers are written with 15 digits. */
+static bool is_comparable(const Value *value, size_t *nodes)
 {
-    bool small = ++*nodes <= MOST_NODES;
-    for (size_t i = 0; small && i < value_count(value); i++) {
-        small = is_small(value_at(value, i), nodes);
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, "%.15g", value_number(value));
+    bool comparable = ++*nodes <= MOST_NODES && g_ascii_strtod(digits, NULL) == value_number(value);
+    for (size_t i = 0; comparable && i < value_count(value); i++) {
+        comparable = is_comparable(value_at(value, i), nodes);
     }
-    return small;
+    return comparable;
 }
 
 static void check_written(const Value *value, char *(*write)(const Value *value))
@@ -34,7 +37,7 @@ bool fuzz_one(const FuzzInput *input)
     g_autofree char *text = text_file_read(fuzz_save(input, "input.yaml"), 1, NULL, &error);
     g_autoptr(Value) documents = text ? yaml_text_documents(text, "input.yaml", NULL, &error) : NULL;
     size_t nodes = 0;
-    for (size_t i = 0; i < value_count(documents) && is_small(value_at(documents, i), &nodes); i++) {
+    for (size_t i = 0; i < value_count(documents) && is_comparable(value_at(documents, i), &nodes); i++) {
         check_written(value_at(documents, i), yaml_block);
         check_written(value_at(documents, i), yaml_line);
     }

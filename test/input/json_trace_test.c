@@ -108,3 +108,8 @@ Test(json_trace, nesting_has_a_limit_that_brackets_in_text_do_not_count_towards)
     g_autofree char *quoted = g_strdup_printf(MATRIX(SERIES("'a':'\\'%s'", "50", "120.5", "20")), opened);
     expect_three_minutes(quoted, NULL);
 }
+
+Test(json_trace, an_export_under_a_fence_is_refused_as_json)
+{
+    expect_trace_refused("```json\n{\"status\": \"success\"}\n```\n", NO_FLAGS, ":1: not valid JSON");
+}

@@ -160,7 +160,10 @@ static void expected_range(const Field *field, const char *what, double least, d
 {
     const double unbounded = (double)INT32_MAX;
     const double found = value_number(field->value);
-    if (most < unbounded || found > most) {
+    const char *text = value_string(field->value);
+    if (text && *text && text[strspn(text, "0123456789.")] == '\0') {
+        field_expected(field, "%s without quotes", what);
+    } else if (most < unbounded || found > most) {
         field_expected(field, "%s from %.15g to %.15g", what, least, most);
     } else if (least > -unbounded || found < least) {
         field_expected(field, "%s of at least %.15g", what, least);

@@ -53,6 +53,11 @@ static const ManifestKind *find_kind(const Field *object)
     }
     const ManifestKind *row;
     for (size_t i = 0; (row = manifest_kind_at(i)); i++) {
+        if (g_ascii_strcasecmp(name, row->name) == 0 && !g_str_equal(name, row->name) &&
+            same_group(api_version, row->api_version)) {
+            field_fail(&kind, "%s has no kind %s, did you mean \"%s\"?", api_version, name, row->name);
+            return NULL;
+        }
         if (g_str_equal(name, row->name) &&
             (same_group(api_version, row->api_version) || g_strcmp0(api_version, row->former_version) == 0)) {
             const char *own_name = value_string(value_get(value_get(object->value, "metadata"), "name"));

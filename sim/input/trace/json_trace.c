@@ -46,14 +46,17 @@ bool json_trace_is(const char *path)
         return false;
     }
     char head[256];
-    const size_t length = fread(head, 1, sizeof head, file);
+    const size_t length = fread(head, 1, sizeof head - 1, file);
+    head[length] = '\0';
     fclose(file);
     size_t at = 0;
     /* Past spaces, byte order marks and the NULs of UTF-16. */
     while (at < length && strchr(" \t\r\n\xef\xbb\xbf\xfe\xff", head[at])) {
         at++;
     }
-    return at < length && (head[at] == '{' || head[at] == '[');
+    /* Under a Markdown fence or a comment it is still JSON, and is refused as such. */
+    const bool covered = (head[at] == '`' || head[at] == '/') && strstr(head + at, "\n{");
+    return head[at] == '{' || head[at] == '[' || covered;
 }
 
 bool json_trace_read(const TraceOptions *options, SeriesSet *set, GError **error)
