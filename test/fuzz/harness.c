@@ -62,7 +62,7 @@ char *fuzz_save(const FuzzInput *input, char *name)
     return name;
 }
 
-bool fuzz_verdict(bool accepted, const GError *error)
+void fuzz_check_error(bool accepted, const GError *error)
 {
     if (accepted) {
         g_assert_no_error(error);
@@ -74,7 +74,6 @@ bool fuzz_verdict(bool accepted, const GError *error)
             g_error("a NULL was printed: %s", error->message);
         }
     }
-    return accepted;
 }
 
 /* Moves `input` past the lines that are flags. */

@@ -20,8 +20,14 @@ bool fuzz_one(const FuzzInput *input);
 /* Writes the input's bytes to the working folder, and gives `name` back. */
 char *fuzz_save(const FuzzInput *input, char *name);
 
-/* Gives `accepted`, after checking that a refusal, and nothing else, has a message about bad input. */
-bool fuzz_verdict(bool accepted, const GError *error);
+/* A refusal, and nothing else, must have a message about bad input. */
+void fuzz_check_error(bool accepted, const GError *error);
+
+static inline bool fuzz_verdict(bool accepted, const GError *error)
+{
+    fuzz_check_error(accepted, error);
+    return accepted;
+}
 
 /* Gives the input to fuzz_one. */
 bool fuzz_feed(const uint8_t *data, size_t size);

@@ -15,8 +15,8 @@ static const struct {
     const char *name, *others;
 } UNITS[OBSERVED_KINDS] = {
     [OBSERVED_CPU_CORES] = {"cores", "m|millicores|millicpu|nanocores|percent|pct|%"},
-    [OBSERVED_REPLICAS] = {"pods"},
-    [OBSERVED_READY] = {"pods"},
+    [OBSERVED_REPLICAS] = {"pods", NULL},
+    [OBSERVED_READY] = {"pods", NULL},
     [OBSERVED_MEMORY_BYTES] = {"bytes", "[kmg]i?b|[kmg]i|(kilo|mega|giga)bytes|percent|pct|%"},
     [OBSERVED_P50_S] = {"seconds", OTHER_TIME_UNITS},
     [OBSERVED_P95_S] = {"seconds", OTHER_TIME_UNITS},
