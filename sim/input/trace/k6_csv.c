@@ -15,6 +15,14 @@ static bool add_to_second(const CsvTable *table, GArray *seconds, const Sample *
                     LIMIT_TRACE_VALUES / 1000000);
         return false;
     }
+    if (table->options->gaps == TRACE_GAPS_UNSAID &&
+        fmax(first_s - at_s, at_s - first_s - seconds->len) > STRAY_GAP_S) {
+        origin_fail(
+            table->error, csv_rows_origin(table->rows),
+            "the time is over %.0f hours from that of any row above; expected one test, or --load-gaps zero",
+            STRAY_GAP_S / time_to_s(HOUR_MS));
+        return false;
+    }
     if (at_s < first_s) {
         const guint count = (guint)(first_s - at_s);
         g_autofree Sample *earlier = g_new(Sample, count);

@@ -6,6 +6,8 @@
 
 /* An interval of more than this many steps is a gap. */
 #define GAP_STEPS 1.5
+/* A gap up to this long is never taken for a mistyped time. */
+#define STRAY_GAP_S (12 * 3600.0)
 /* The year 2128: a larger Unix time is not in seconds. */
 #define LATEST_UNIX_S 5e9
 /* The name of a series without labels, as PromQL prints it. */

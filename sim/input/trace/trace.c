@@ -9,7 +9,6 @@
 #define LEAST_UNDATED_STEP_S 0.05
 /* A gap is taken for a mistyped time if it is this many times what the rows cover, and long in itself. */
 #define STRAY_GAP_RATIO 10
-#define STRAY_GAP_S (12 * 3600.0)
 #define STRAY_SAID_GAP_S (27 * 86400.0) /* when the user has said what gaps mean */
 
 typedef struct {
