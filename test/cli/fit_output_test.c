@@ -1,4 +1,4 @@
-/* The example's exports come from a simulation with 8 ms of CPU a request (docs/own-data.md). */
+/* The example's exports come from a simulation with 8 ms of CPU a request (docs/fit.md). */
 #include <criterion/criterion.h>
 #include <math.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* Whole runs under Karpenter. Expected times add up the delays that docs/karpenter.md lists. */
+/* Whole runs under Karpenter. Expected times add up the delays that docs/nodes.md lists. */
 #include <criterion/criterion.h>
 
 #include "sim/record/result.h"
