@@ -42,11 +42,18 @@ GString *lesson_page_index(const GPtrArray *lessons)
     return page;
 }
 
+static void put_sentence(GString *page, const char *tag, const char *text)
+{
+    html_printf(page, "<%s>", tag);
+    html_sentence(page, text);
+    html_printf(page, "</%s>\n", tag);
+}
+
 static void put_text(GString *page, const char *text)
 {
     g_auto(GStrv) paragraphs = telling_paragraphs(text);
     for (char **paragraph = paragraphs; *paragraph; paragraph++) {
-        html_element(page, "p", NULL, *paragraph);
+        put_sentence(page, "p", *paragraph);
     }
 }
 
@@ -95,7 +102,7 @@ static bool put_step(GString *page, const Telling *telling, size_t index, GError
     }
     g_string_append(page, "<details><summary>What this run assumes</summary><ul>\n");
     for (guint i = 0; i < told->result->assumptions->len; i++) {
-        html_element(page, "li", NULL, told->result->assumptions->pdata[i]);
+        put_sentence(page, "li", told->result->assumptions->pdata[i]);
     }
     g_string_append(page, "</ul></details>\n");
     return true;

@@ -16,6 +16,13 @@ function add(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
 
+/** What stands between backticks becomes code. @param {HTMLElement} element @param {string} text */
+function setSentence(element, text) {
+  element.replaceChildren();
+  text.split(/`([^`]+)`/).forEach((piece, index) =>
+    index % 2 ? add(element, "code", { textContent: piece }) : element.append(piece));
+}
+
 /** @param {string} url @param {Object} body @returns {Promise<Object>} */
 async function ask(url, body) {
   const response = await fetch(url, { method: "POST", body: JSON.stringify(body) }).catch(() => {
@@ -44,7 +51,7 @@ function coalesced(work) {
 /** @param {?Error} error */
 function showProblem(error) {
   byId("problem").hidden = !error;
-  byId("problem").textContent = error ? error.message : "";
+  setSentence(byId("problem"), error ? error.message : "");
 }
 
 const explain = coalesced(async () => {
@@ -97,7 +104,7 @@ function buildControls(answer) {
 
 function showRun() {
   byId("word").textContent = byId("word").className = shown.word;
-  byId("verdict").textContent = shown.verdict;
+  setSentence(byId("verdict"), shown.verdict);
   byId("figures").replaceChildren();
   const heads = add(byId("figures"), "tr");
   ["", ...Object.keys(shown.figures)].forEach(textContent => add(heads, "th", { textContent }));
@@ -111,7 +118,7 @@ function showRun() {
   byId("command").textContent = shown.command;
   for (const list of ["findings", "assumptions"]) {
     byId(list).replaceChildren();
-    (shown[list].length ? shown[list] : ["None."]).forEach(textContent => add(byId(list), "li", { textContent }));
+    (shown[list].length ? shown[list] : ["None."]).forEach(text => setSentence(add(byId(list), "li"), text));
   }
   charts.draw(shown.timeline, pinned && pinned.timeline);
 }
@@ -130,7 +137,7 @@ function start(workload) {
   const subject = Number(byId("subject").value);
   request = { subject, workload, engine: Number(byId("engine").value), sliders: {} };
   shown = null;
-  byId("question").textContent = subjects[subject].question;
+  setSentence(byId("question"), subjects[subject].question || "");
   byId("sliders").replaceChildren();
   run();
 }
