@@ -31,3 +31,14 @@ Words figure_words(FigureKind kind, double figure)
 {
     return LOOKS[kind].in_words(figure_is_nothing(kind, figure) ? 0 : figure);
 }
+
+const char *difference_without_figure(FigureKind kind, Difference difference)
+{
+    if (isnan(difference.mean)) {
+        return "-";
+    }
+    if (difference.change == CHANGE_NONE || figure_is_nothing(kind, difference.mean)) {
+        return "same";
+    }
+    return difference.change == CHANGE_NOISE ? "within noise" : NULL;
+}

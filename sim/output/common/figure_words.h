@@ -11,3 +11,7 @@ bool figure_is_nothing(FigureKind kind, double figure);
 
 /* With its unit; such a share is 0. */
 Words figure_words(FigureKind kind, double figure);
+
+/* What stands in place of a difference that has no figure to show: "-", "same" or "within noise". Else NULL.
+ */
+const char *difference_without_figure(FigureKind kind, Difference difference);

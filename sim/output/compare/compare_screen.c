@@ -197,12 +197,9 @@ static void add_difference(Table *table, const Shown *shown, double before, Diff
     const char *doubt = difference.change == CHANGE_UNKNOWN ? "?" : "";
     const char sign = difference.mean < 0 ? '-' : '+';
     const double size = fabs(difference.mean);
-    if (isnan(difference.mean)) {
-        table_add(table, ink, "-");
-    } else if (difference.change == CHANGE_NONE) {
-        table_add(table, ink, "same");
-    } else if (difference.change == CHANGE_NOISE) {
-        table_add(table, ink, "within noise");
+    const char *instead = difference_without_figure(shown->kind, difference);
+    if (instead) {
+        table_add(table, INK_FAINT, "%s", instead);
     } else if (shown->kind == FIGURE_FAILED) {
         table_add(table, ink, "%c%s points%s", sign, words_number(two_digits(size * 100)).text, doubt);
     } else if (shown->kind == FIGURE_COST && before > 0) {
@@ -235,7 +232,7 @@ static void draw_workloads(Screen *screen, const Comparison *comparison, size_t 
         const char *word;
         Ink ink;
     } EFFECTS[] = {
-        [EFFECT_UNKNOWN] = {"cannot tell", INK_FAINT}, [EFFECT_NOISE] = {"within the noise", INK_FAINT},
+        [EFFECT_UNKNOWN] = {"cannot tell", INK_FAINT}, [EFFECT_NOISE] = {"within noise", INK_FAINT},
         [EFFECT_BETTER] = {"better", INK_GOOD},        [EFFECT_WORSE] = {"worse", INK_BAD},
         [EFFECT_MIXED] = {"mixed", INK_WARNING},       [EFFECT_REMOVED] = {"removed", INK_PLAIN}};
     const Spec *spec = comparison_at(comparison, 0)->spec;

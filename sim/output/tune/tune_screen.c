@@ -16,12 +16,9 @@ static void add_mean(Table *table, const Candidate *candidate, FigureKind kind)
 
 static void add_difference(Table *table, FigureKind kind, Difference difference)
 {
-    if (isnan(difference.mean)) {
-        table_add(table, INK_FAINT, "-");
-    } else if (difference.change == CHANGE_NONE || figure_is_nothing(kind, difference.mean)) {
-        table_add(table, INK_FAINT, "same");
-    } else if (difference.change == CHANGE_NOISE) {
-        table_add(table, INK_FAINT, "noise");
+    const char *instead = difference_without_figure(kind, difference);
+    if (instead) {
+        table_add(table, INK_FAINT, "%s", instead);
     } else {
         table_add(table, INK_PLAIN, "%c%s%s", difference.mean < 0 ? '-' : '+',
                   figure_words(kind, fabs(difference.mean)).text,
