@@ -39,6 +39,16 @@ static inline bool hpa_metric_is_resource(const HpaMetric *metric)
     return metric->source == HPA_SOURCE_RESOURCE || metric->source == HPA_SOURCE_CONTAINER_RESOURCE;
 }
 
+static inline bool hpa_metric_is_cpu(const HpaMetric *metric)
+{
+    return hpa_metric_is_resource(metric) && metric->resource == RESOURCE_CPU;
+}
+
+static inline bool hpa_metric_is_memory(const HpaMetric *metric)
+{
+    return hpa_metric_is_resource(metric) && metric->resource == RESOURCE_MEMORY;
+}
+
 typedef enum {
     HPA_POLICY_PODS,
     HPA_POLICY_PERCENT,

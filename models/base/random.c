@@ -1,5 +1,6 @@
 #include "models/base/random.h"
 
+#include <gsl/gsl_randist.h>
 #include <stddef.h>
 
 static uint64_t absorb(uint64_t key, const char *text)
@@ -45,4 +46,10 @@ gsl_rng random_as_gsl(Random *random)
     static const gsl_rng_type type = {"xoshiro256+", UINT32_MAX,     0, sizeof(Random), set_for_gsl,
                                       bits_for_gsl,  uniform_for_gsl};
     return (gsl_rng){.type = &type, .state = random};
+}
+
+double random_normal(Random *random)
+{
+    const gsl_rng generator = random_as_gsl(random);
+    return gsl_ran_gaussian_ziggurat(&generator, 1);
 }

@@ -19,6 +19,9 @@ Random random_stream(uint64_t key);
 /* A view of `random` for GSL's functions. It owns nothing, and is valid while `random` stays in place. */
 gsl_rng random_as_gsl(Random *random);
 
+/* Of mean 0 and standard deviation 1. */
+double random_normal(Random *random);
+
 /* Scrambles 64 bits (the SplitMix64 finaliser), for draws that are looked up by index. */
 static inline uint64_t random_mix(uint64_t bits)
 {

@@ -70,13 +70,6 @@ static int32_t budget_left(const NodePool *pool, const PoolTotals *totals, Disru
     return MAX(MIN(allowed, totals->booted - pool->min) - totals->leaving, 0);
 }
 
-int32_t consolidation_budget(const Fleet *fleet, size_t pool, DisruptionReason reason)
-{
-    PoolTotals totals[POOLS_MOST] = {0};
-    add_up(fleet, totals);
-    return budget_left(&fleet->pools[pool], &totals[pool], reason);
-}
-
 /* Pods on nodes that are about to be drained have first call on the room. */
 static void pass_init(Pass *pass, const Fleet *fleet)
 {

@@ -28,9 +28,6 @@ typedef struct {
 void consolidation_clear(Consolidation *move);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Consolidation, consolidation_clear)
 
-/* How many more of the pool's nodes may start to leave. */
-int32_t consolidation_budget(const Fleet *fleet, size_t pool, DisruptionReason reason);
-
 /* One pass over an array of Candidate, which it sorts: empty nodes, else several together, else one. */
 Consolidation consolidation_plan(const Fleet *fleet, GArray *candidates);
 

@@ -4,12 +4,8 @@
 
 static bool has_label(const NodePool *pool, const Label *label)
 {
-    for (size_t i = 0; i < pool->label_count; i++) {
-        if (strcmp(pool->labels[i].key, label->key) == 0) {
-            return strcmp(pool->labels[i].value, label->value) == 0;
-        }
-    }
-    return false;
+    const char *value = labels_value(pool->labels, pool->label_count, label->key);
+    return value && strcmp(value, label->value) == 0;
 }
 
 const Label *node_pool_missing_label(const NodePool *pool, const PodTemplate *pod)

@@ -1,6 +1,7 @@
 #include "models/cluster/pod_template.h"
 
 #include <glib.h>
+#include <math.h>
 
 /* Quantities may be as large as their type, so sums stop there. */
 static int64_t add(int64_t a, int64_t b)
@@ -75,4 +76,22 @@ const char *resource_name(ResourceKind kind)
 {
     static const char *const NAMES[RESOURCE_KINDS] = {"cpu", "memory", "nvidia.com/gpu"};
     return NAMES[kind];
+}
+
+double pod_template_limit_cores(const PodTemplate *pod, size_t container)
+{
+    const int64_t own = pod->containers[container].limits.of[RESOURCE_CPU];
+    const int64_t shared = pod->limits.of[RESOURCE_CPU];
+    const int64_t limit = own > 0 && (shared <= 0 || own < shared) ? own : shared;
+    return limit > 0 ? (double)limit / 1000 : INFINITY;
+}
+
+const char *labels_value(const Label *labels, size_t count, const char *key)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (g_str_equal(labels[i].key, key)) {
+            return labels[i].value;
+        }
+    }
+    return NULL;
 }

@@ -27,6 +27,9 @@ typedef struct {
     const char *value;
 } Label;
 
+/* NULL if none has the key. */
+const char *labels_value(const Label *labels, size_t count, const char *key);
+
 typedef struct {
     bool present;
     TimeMs initial_delay_ms, period_ms, timeout_ms;
@@ -71,6 +74,14 @@ typedef struct {
     const size_t *budgets;          /* the indices of the PodDisruptionBudgets that select it */
     size_t budget_count;
 } PodTemplate;
+
+static inline const Container *pod_template_main(const PodTemplate *pod)
+{
+    return &pod->containers[pod->main];
+}
+
+/* The lower of the container's CPU limit and its pod's; INFINITY if neither has one. */
+double pod_template_limit_cores(const PodTemplate *pod, size_t container);
 
 /* What the scheduler and a quota count for the pod. Never unset: 0 where nothing is asked for. */
 Resources pod_template_requests(const PodTemplate *pod);

@@ -5,12 +5,6 @@ enum {
     FLAG_HELP_COLUMN = 24,
 };
 
-static void draw_heading(Screen *screen, const char *heading)
-{
-    screen_end_line(screen);
-    screen_wrap(screen, INK_BOLD, 0, "%s", heading);
-}
-
 static void draw_example(Screen *screen, const char *example)
 {
     screen_put(screen, INK_PLAIN, "  %s", example);
@@ -20,13 +14,13 @@ static void draw_example(Screen *screen, const char *example)
 void help_draw_overview(Screen *screen)
 {
     screen_wrap(screen, INK_PLAIN, 0, "hpasim " PROGRAM_SUMMARY ".");
-    draw_heading(screen, "Usage: hpasim COMMAND [FILE...] [FLAGS]");
-    draw_heading(screen, "Commands");
+    screen_heading(screen, "Usage: hpasim COMMAND [FILE...] [FLAGS]");
+    screen_heading(screen, "Commands");
     for (const Command *command = COMMANDS; command->name; command++) {
         screen_put(screen, INK_PLAIN, "  %s", command->name);
         screen_wrap(screen, INK_PLAIN, SUMMARY_COLUMN, "%s", command->summary);
     }
-    draw_heading(screen, "Examples");
+    screen_heading(screen, "Examples");
     for (const Command *command = COMMANDS; command->name; command++) {
         if (command->flags) { /* the others only describe the program */
             draw_example(screen, command->examples[0]);
@@ -54,13 +48,13 @@ void help_draw_command(Screen *screen, const Command *command)
     screen_wrap(screen, INK_BOLD, 0, "Usage: %s", usage);
     screen_end_line(screen);
     screen_wrap(screen, INK_PLAIN, 0, "%s", command->about);
-    draw_heading(screen, "Flags");
+    screen_heading(screen, "Flags");
     for (FlagId id = 0; id < FLAG_COUNT; id++) {
         if (flag_set_has(command_flags(command), id)) {
             draw_flag(screen, &FLAGS[id]);
         }
     }
-    draw_heading(screen, command->examples[1] ? "Examples" : "Example");
+    screen_heading(screen, "%s", command->examples[1] ? "Examples" : "Example");
     for (const char *const *example = command->examples; *example; example++) {
         draw_example(screen, *example);
     }

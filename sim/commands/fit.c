@@ -44,7 +44,7 @@ static Observed *read_measurements(const Options *options, GError **error)
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                     "--observed: the measurements cover %s, expected at most %s",
                     words_duration((double)observed->count * observed->step_s).text,
-                    words_duration(time_to_s(LIMIT_DURATION_MS)).text);
+                    words_ms(LIMIT_DURATION_MS).text);
         return NULL;
     }
     return g_steal_pointer(&observed);

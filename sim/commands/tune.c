@@ -1,3 +1,4 @@
+#include "models/base/round.h"
 #include "sim/commands/commands.h"
 #include "sim/input/settings/vary.h"
 #include "sim/output/tune/tune_output.h"
@@ -9,12 +10,10 @@ enum {
     MOST_STEPS = 16 /* of a range that was given without a step */
 };
 
-/* The least of 1, 2 and 5 times a power of ten that crosses the range in few enough steps. */
+/* The least round step that crosses the range in few enough steps. */
 static double round_step(const Vary *range)
 {
-    const double least = fmax((range->high - range->low) / MOST_STEPS, range->whole ? 1 : 0);
-    const double power = pow(10, floor(log10(least)));
-    return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+    return round_step_up(fmax((range->high - range->low) / MOST_STEPS, range->whole ? 1 : 0));
 }
 
 /* Its ends, and the round numbers between them. */

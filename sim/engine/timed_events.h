@@ -1,4 +1,5 @@
-/* Plays the scenario's `events`. */
+/* Plays the scenario's `events`. Those of one moment happen in their written order, and before pods, metrics
+ * and autoscalers act in it. */
 #pragma once
 
 #include "sim/engine/world.h"

@@ -1,4 +1,5 @@
-/* The --kubernetes and --feature-gates options. */
+/* The --kubernetes and --feature-gates options. A release or a gate that is not modelled is refused, as is a
+ * gate that the release lacks or has locked. */
 #pragma once
 
 #include <glib.h>

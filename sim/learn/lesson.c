@@ -212,7 +212,7 @@ GStrv lesson_names(void)
     return names;
 }
 
-Lesson *lesson_find(const char *name, GError **error)
+static Lesson *lesson_find(const char *name, GError **error)
 {
     guint64 number;
     if (g_ascii_string_to_unsigned(name, 10, 1, lesson_files.count, &number, NULL)) {

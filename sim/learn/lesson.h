@@ -40,10 +40,7 @@ GPtrArray *lessons_built_in(GError **error);
 /* Their names, for the caller to free. */
 GStrv lesson_names(void);
 
-/* A built-in lesson by its name or its number in the list. It never reads a file. */
-Lesson *lesson_find(const char *name, GError **error);
-
-/* Likewise, or the file `name` if that ends in .lua. */
+/* A built-in lesson by its name or its number in the list, or the file `name` if that ends in .lua. */
 Lesson *lesson_load(const char *name, GError **error);
 void lesson_free(Lesson *lesson);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lesson, lesson_free)

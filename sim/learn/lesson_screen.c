@@ -23,12 +23,6 @@ void lesson_screen_list(Screen *screen, const GPtrArray *lessons)
     screen_wrap(screen, INK_PLAIN, 0, "Take one by its name or number: hpasim learn 1");
 }
 
-static void draw_heading(Screen *screen, const char *heading)
-{
-    screen_end_line(screen);
-    screen_wrap(screen, INK_BOLD, 0, "%s", heading);
-}
-
 static void draw_text(Screen *screen, const char *text)
 {
     g_auto(GStrv) paragraphs = telling_paragraphs(text);
@@ -50,7 +44,7 @@ static void draw_step(Screen *screen, const Telling *telling, size_t index)
     const RunView *run = &telling->steps[index].view;
     g_autofree char *heading = g_strdup_printf("%zu. %s", index + 1, step->title);
     g_autofree char *changes = telling_changes(step);
-    draw_heading(screen, heading);
+    screen_heading(screen, "%s", heading);
     if (changes) {
         screen_wrap(screen, INK_FAINT, 0, "%s", changes);
     }
@@ -70,7 +64,7 @@ static void draw_step(Screen *screen, const Telling *telling, size_t index)
 
 static void draw_manifests(Screen *screen, const char *yaml)
 {
-    draw_heading(screen, "Manifests");
+    screen_heading(screen, "Manifests");
     g_auto(GStrv) lines = g_strsplit(yaml, "\n", -1);
     for (char **line = lines; *line && (**line || line[1]); line++) {
         screen_put(screen, INK_PLAIN, "%s", *line);
@@ -81,7 +75,7 @@ static void draw_manifests(Screen *screen, const char *yaml)
 static void draw_tries(Screen *screen, const Lesson *lesson)
 {
     if (lesson->try_count > 0) {
-        draw_heading(screen, "Try it yourself");
+        screen_heading(screen, "Try it yourself");
     }
     for (size_t i = 0; i < lesson->try_count; i++) {
         g_auto(GStrv) paragraphs = telling_paragraphs(lesson->tries[i].text);
@@ -108,7 +102,7 @@ void lesson_screen_draw(Screen *screen, const Telling *telling)
         draw_step(screen, telling, i);
     }
     if (telling->takeaway) {
-        draw_heading(screen, "What to remember");
+        screen_heading(screen, "What to remember");
         draw_text(screen, telling->takeaway);
     }
     draw_tries(screen, lesson);

@@ -70,7 +70,7 @@ static void say_ready(Log *log, const Happening *happening)
 {
     if (happening->first) {
         say(log, CLASS_POD, "PodReady", "%s-%u is ready, %s after it was created", log->place.workload,
-            happening->pod, words_duration(time_to_s(happening->at_ms - happening->times->created_ms)).text);
+            happening->pod, words_ms(happening->at_ms - happening->times->created_ms).text);
     } else {
         say(log, CLASS_POD, "PodReady", "%s-%u is ready again", log->place.workload, happening->pod);
     }
@@ -118,7 +118,7 @@ static void happened(void *context, const Happening *happening)
         break;
     case HAPPENED_POD_RESTARTED:
         say(log, CLASS_POD, "Started", "Restarted %s-%u after a back-off of %s", name, pod,
-            words_duration(time_to_s(happening->waited_ms)).text);
+            words_ms(happening->waited_ms).text);
         break;
     case HAPPENED_POD_EVICTED:
         say(log, CLASS_WARNING, "Evicted", "%s-%u on %s: %s", name, pod, node, why);

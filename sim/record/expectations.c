@@ -40,15 +40,6 @@ static size_t windowed_count(const Expect *expect)
     return count;
 }
 
-static size_t bound_count(const Expect *expect)
-{
-    size_t count = 0;
-    for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
-        count += expect->has[kind];
-    }
-    return count;
-}
-
 bool expectations_have_windows(const Spec *spec)
 {
     size_t count = windowed_count(&spec->expect);
@@ -168,7 +159,7 @@ static int64_t step_s_of(int64_t window_s)
 
 static Watch watch_new(const Expect *expect, size_t workload, Expectation *bounds)
 {
-    Watch watch = {.workload = workload, .bounds = bounds, .bound_count = bound_count(expect)};
+    Watch watch = {.workload = workload, .bounds = bounds, .bound_count = expect_bound_count(expect)};
     if (windowed_count(expect) > 0) {
         const int64_t window_s = MAX(expect->window_ms / SECOND_MS, 1);
         const int64_t step_s = step_s_of(window_s);
@@ -244,7 +235,7 @@ static WorkloadResult all_together(const Result *result)
 /* Judges the bounds of one table, which start at `*next`. */
 static void judge_table(Result *result, const Expect *expect, const WorkloadResult *of, size_t *next)
 {
-    for (size_t left = bound_count(expect); left > 0; left--) {
+    for (size_t left = expect_bound_count(expect); left > 0; left--) {
         Expectation *bound = &g_array_index(result->expectations, Expectation, (*next)++);
         /* What breaks a bound over the whole run breaks it in some window, even if each had too few
          * requests to be judged. */

@@ -49,7 +49,7 @@ static bool a_line_takes_memory(const WorkloadSpec *workload)
 
 static bool a_line_fails_probes(const WorkloadSpec *workload)
 {
-    const Container *main = &workload->pod.containers[workload->pod.main];
+    const Container *main = pod_template_main(&workload->pod);
     return workload->app.shared_probes && (main->readiness.present || main->liveness.present);
 }
 

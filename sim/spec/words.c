@@ -132,6 +132,32 @@ Words words_money(double dollars)
     return words("%s$%s", dollars < 0 ? "-" : "", amount.text);
 }
 
+Words words_ms(TimeMs span_ms)
+{
+    return words_duration(time_to_s(span_ms));
+}
+
+Words words_cpu(double cores)
+{
+    const Words words = words_cores(cores);
+    return g_str_has_suffix(words.text, "m") ? words : words_count(cores, "core");
+}
+
+Words words_count(double count, const char *noun)
+{
+    Words words;
+    g_snprintf(words.text, sizeof words.text, "%.22s %.12s%s", words_number(count).text, noun,
+               count == 1 ? "" : "s");
+    return words;
+}
+
+Words words_resource(ResourceKind kind, int64_t amount)
+{
+    return kind == RESOURCE_CPU      ? words_cores((double)amount / 1000)
+           : kind == RESOURCE_MEMORY ? words_bytes((double)amount)
+                                     : words_number((double)amount);
+}
+
 char *words_list(const GPtrArray *names, guint most, const char *quote)
 {
     GString *text = g_string_new(NULL);
@@ -142,4 +168,12 @@ char *words_list(const GPtrArray *names, guint most, const char *quote)
         g_string_append_printf(text, " and %u more", names->len - most);
     }
     return g_string_free(text, FALSE);
+}
+
+void sentences_add(GPtrArray *sentences, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(sentences, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
 }

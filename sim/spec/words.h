@@ -4,6 +4,8 @@
 
 #include <glib.h>
 
+#include "models/cluster/pod_template.h"
+
 typedef struct {
     char text[40];
 } Words;
@@ -16,5 +18,18 @@ Words words_cores(double cores);      /* "250m", "1.5" */
 Words words_bytes(double bytes);      /* "64Mi", "1.5Gi" */
 Words words_money(double dollars);    /* "$0.0042", "$12.30" */
 
+Words words_ms(TimeMs span_ms);                          /* as words_duration() */
+Words words_cpu(double cores);                           /* in a sentence: "250m", "1 core", "3.52 cores" */
+Words words_count(double count, const char *noun);       /* "1 pod", "1,200 pods" */
+Words words_resource(ResourceKind kind, int64_t amount); /* in the units of Resources */
+
+static inline const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 /* "a, b and 3 more", with `quote` around each name. For the caller to free. */
 char *words_list(const GPtrArray *names, guint most, const char *quote);
+
+/* The array must free its items with g_free(). */
+void sentences_add(GPtrArray *sentences, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -31,7 +31,7 @@ bool workload_scales_on_memory(const WorkloadSpec *workload)
     for (size_t i = 0; i < workload->hpa_count; i++) {
         const HpaSpec *hpa = &workload->hpas[i].spec;
         for (size_t m = 0; m < hpa->metric_count; m++) {
-            if (hpa_metric_is_resource(&hpa->metrics[m]) && hpa->metrics[m].resource == RESOURCE_MEMORY) {
+            if (hpa_metric_is_memory(&hpa->metrics[m])) {
                 return true;
             }
         }
@@ -42,12 +42,6 @@ bool workload_scales_on_memory(const WorkloadSpec *workload)
 static double limit_cores(int64_t limit_milli)
 {
     return limit_milli > 0 ? (double)limit_milli / 1000.0 : INFINITY;
-}
-
-static double main_limit_cores(const PodTemplate *pod)
-{
-    return fmin(limit_cores(pod->containers[pod->main].limits.of[RESOURCE_CPU]),
-                limit_cores(pod->limits.of[RESOURCE_CPU]));
 }
 
 /* A sidecar at its limit holds back the requests, which is the same to them as less CPU of their own. */
@@ -67,7 +61,7 @@ static double cores_left_by_sidecars(const AppSpec *app, const PodTemplate *pod)
 
 TrafficPodState workload_pod_state(const AppSpec *app, const PodTemplate *pod)
 {
-    const double limit = main_limit_cores(pod);
+    const double limit = pod_template_limit_cores(pod, pod->main);
     int32_t cores = app->cores;
     if (cores == 0) {
         cores = isinf(limit) ? APP_DEFAULT_CORES : (int32_t)fmin(ceil(limit), INT32_MAX);
@@ -84,7 +78,8 @@ TrafficPodState workload_pod_state(const AppSpec *app, const PodTemplate *pod)
 
 TimeMs workload_startup_ms(const AppSpec *app, const PodTemplate *pod)
 {
-    return time_from_s(time_to_s(app->startup_ms) * fmax(app->startup_cores / main_limit_cores(pod), 1));
+    return time_from_s(time_to_s(app->startup_ms) *
+                       fmax(app->startup_cores / pod_template_limit_cores(pod, pod->main), 1));
 }
 
 double workload_service_s(const Service *service, const TrafficPodState *state)
@@ -101,4 +96,13 @@ double workload_pod_capacity_rps(const Service *service, const TrafficPodState *
         return by_cpu;
     }
     return fmin(by_cpu, service->workers / workload_service_s(service, state));
+}
+
+size_t expect_bound_count(const Expect *expect)
+{
+    size_t count = 0;
+    for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
+        count += expect->has[kind];
+    }
+    return count;
 }

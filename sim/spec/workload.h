@@ -31,6 +31,8 @@ typedef struct {
     TimeMs window_ms; /* latency and failures must hold in every such window; 0: over the whole run */
 } Expect;
 
+size_t expect_bound_count(const Expect *expect);
+
 /* What steers replicas. */
 typedef enum {
     SCALER_NONE,

@@ -47,6 +47,11 @@ size_t candidate_seeds_met(const Candidate *candidate)
     return met;
 }
 
+bool candidate_meets(const Candidate *candidate)
+{
+    return candidate_seeds_met(candidate) == candidate->seeds;
+}
+
 const Figures *candidate_workload_figures(const Candidate *candidate, const char *name)
 {
     const WorkloadSpec *workload = spec_workload_named(candidate->spec, name);

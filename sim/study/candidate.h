@@ -21,6 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Candidate, candidate_free)
 
 Spread candidate_spread(const Candidate *candidate, FigureKind kind);
 size_t candidate_seeds_met(const Candidate *candidate);
+bool candidate_meets(const Candidate *candidate); /* its expectations, on every seed */
 
 /* By seed; NULL if it has no such workload. */
 const Figures *candidate_workload_figures(const Candidate *candidate, const char *name);

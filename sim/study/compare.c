@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-static void free_candidate(void *candidate)
-{
-    candidate_free(candidate);
-}
-
 void comparison_free(Comparison *comparison)
 {
     g_ptr_array_unref(comparison->candidates);
@@ -100,7 +95,7 @@ static bool add_control(Comparison *comparison, const Inputs *inputs, const Cand
 Comparison *comparison_new(const Inputs *inputs, GError **error)
 {
     g_autoptr(Comparison) comparison = g_new0(Comparison, 1);
-    comparison->candidates = g_ptr_array_new_with_free_func(free_candidate);
+    comparison->candidates = g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
     comparison->notes = g_ptr_array_new_with_free_func(g_free);
     comparison->policy_count = inputs_policy_count(inputs);
     bool ok = add_candidate(comparison, inputs, NULL, error);

@@ -46,8 +46,8 @@ static void suggest_for_stage(Report *report, const Episode *episode, Stage stag
         report_set(report, "app.image_pull=%.0fs", halved_s(workload->app.image_pull_ms, 0));
     } else if (stage == STAGE_STARTUP && workload->app.startup_ms > 0) {
         report_set(report, "app.startup=%.0fs", halved_s(workload->app.startup_ms, 0));
-    } else if (stage == STAGE_PROBE && workload->pod.containers[workload->pod.main].readiness.present) {
-        const Probe *probe = &workload->pod.containers[workload->pod.main].readiness;
+    } else if (stage == STAGE_PROBE && pod_template_main(&workload->pod)->readiness.present) {
+        const Probe *probe = &pod_template_main(&workload->pod)->readiness;
         const bool delayed = probe->initial_delay_ms > workload->app.startup_ms + probe->period_ms;
         report_set_in_container(report, workload->pod.main, "readinessProbe.%s",
                                 delayed ? "initialDelaySeconds=0" : "periodSeconds=1");

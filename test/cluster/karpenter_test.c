@@ -116,9 +116,8 @@ Test(karpenter, budgets_round_up_and_count_nodes_that_are_leaving)
     g_autoptr(TestFleet) test = general();
     for (int nodes = 1; nodes <= 19; nodes++) {
         add(test, SMALL, 0);
-        cr_expect_eq(consolidation_budget(&test->fleet, 0, DISRUPTION_EMPTY), nodes <= 10 ? 1 : 2);
+        expect_move(test, nodes <= 10 ? 1 : 2, NULL);
     }
-    expect_move(test, 2, NULL);
     test_fleet_node(test, 0, NODE_DRAINING);
     expect_move(test, 1, NULL);
 }

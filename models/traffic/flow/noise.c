@@ -5,16 +5,10 @@
 /* From here on a Poisson count is drawn as a normal one, which is much faster. */
 #define MANY 16.0
 
-static double normal(Random *random)
-{
-    const gsl_rng generator = random_as_gsl(random);
-    return gsl_ran_gaussian_ziggurat(&generator, 1);
-}
-
 double noise_count(Random *random, double expected)
 {
     if (expected >= MANY) {
-        const double count = expected + sqrt(expected) * normal(random);
+        const double count = expected + sqrt(expected) * random_normal(random);
         return MAX(0, count);
     }
     const gsl_rng generator = random_as_gsl(random);
@@ -45,7 +39,7 @@ TrafficUsage noise_usage(Random *random, const Service *service, double cpu_s, d
     double count = completed;
     double error_s = 0;
     if (completed >= MANY * (1 + cv * cv)) {
-        const double draw = normal(random); /* one for both: this runs for each pod at each scrape */
+        const double draw = random_normal(random); /* one for both: this runs for each pod at each scrape */
         count += poisson * sqrt(count) * draw;
         error_s = sqrt(variance_s2) * draw;
     } else {

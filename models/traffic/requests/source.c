@@ -1,7 +1,5 @@
 #include "models/traffic/requests/source.h"
 
-#include <gsl/gsl_randist.h>
-
 static Spread spread_of(const Dist *dist)
 {
     return (Spread){dist->mean_s > 0 ? dist->kind : DIST_FIXED, sqrt(log1p(dist->cv * dist->cv))};
@@ -23,8 +21,7 @@ void exponentials_refill(Exponentials *ahead, Random *random)
 
 double work_lognormal(Random *random, double sigma)
 {
-    const gsl_rng generator = random_as_gsl(random);
-    return exp(sigma * (gsl_ran_gaussian_ziggurat(&generator, 1) - sigma / 2));
+    return exp(sigma * (random_normal(random) - sigma / 2));
 }
 
 void source_init(Source *source, const Service *service, const TrafficSetup *setup)

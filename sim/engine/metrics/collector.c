@@ -206,7 +206,8 @@ static void backfill_all(Collector *collector, TimeMs first_ms)
     }
 }
 
-Collector *collector_new(Workload *workload, const char *name, const MetricSource *source, bool per_pod)
+static Collector *collector_new(Workload *workload, const char *name, const MetricSource *source,
+                                bool per_pod)
 {
     World *world = workload->world;
     Collector *collector = g_new(Collector, 1);

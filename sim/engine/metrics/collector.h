@@ -6,12 +6,11 @@
 
 typedef struct Collector Collector;
 
-/* With `per_pod`, each pod exports it. `name` and `source` must outlive the collector, or its next update. */
-Collector *collector_new(Workload *workload, const char *name, const MetricSource *source, bool per_pod);
 void collector_free(Collector *collector);
 
 /* Gives a collector for another version of the spec: the same one if it collects the same thing, else a new
- * one without history. Takes over `collector`, which may be NULL. */
+ * one without history. Takes over `collector`, which may be NULL. With `per_pod`, each pod exports the
+ * metric. `name` and `source` must outlive the collector, or its next update. */
 Collector *collector_update(Collector *collector, Workload *workload, const char *name,
                             const MetricSource *source, bool per_pod);
 

@@ -108,7 +108,7 @@ static void grow(Nodes *nodes, const ScaleUp *plan)
 {
     const int32_t before = nodes->fleet.pool_size[plan->pool];
     g_autofree char *why = g_strdup_printf("for %d pending pod%s; pool %s grows from %d to %d",
-                                           plan->pods_helped, plan->pods_helped == 1 ? "" : "s",
+                                           plan->pods_helped, plural((size_t)plan->pods_helped),
                                            nodes->fleet.pools[plan->pool].name, before, before + plan->nodes);
     int32_t requested = 0;
     while (requested < plan->nodes && node_request(nodes, plan->pool, why)) {

@@ -133,7 +133,7 @@ static void provision(void *owner)
         const NodeType *type = claim_type(&nodes->fleet, claim);
         g_autofree char *why =
             g_strdup_printf("for %d pod%s; Karpenter chose %s at %s an hour", claim->pods,
-                            claim->pods == 1 ? "" : "s", type->name, words_money(type->price_per_hour).text);
+                            plural((size_t)claim->pods), type->name, words_money(type->price_per_hour).text);
         node_request_type(nodes, claim->pool, type, why);
     }
     /* After a launch the limits may have more left than the batch reckoned with, and the next one tells. */
@@ -211,8 +211,7 @@ static TimeMs expire(Nodes *nodes)
         if (node->requested_ms + life_ms > now_of(nodes)) {
             next_ms = MIN(next_ms, node->requested_ms + life_ms);
         } else if (!movable_of(node)->not_to_be_disrupted) {
-            g_autofree char *why =
-                g_strdup_printf("expired after %s (expireAfter)", words_duration(time_to_s(life_ms)).text);
+            g_autofree char *why = g_strdup_printf("expired after %s (expireAfter)", words_ms(life_ms).text);
             retire(node, why, 0);
             karpenter_notice_stuck_pod(nodes);
         }
@@ -234,9 +233,9 @@ static void carry_out(Nodes *nodes, const Consolidation *move)
              : g_strdup(move->reason == DISRUPTION_EMPTY ? "consolidated: it was empty"
                                                          : "consolidated: its pods fit on the other nodes");
     if (type) {
-        g_autofree char *purpose = g_strdup_printf("to replace %u node%s by %s at %s an hour",
-                                                   move->slots->len, move->slots->len == 1 ? "" : "s",
-                                                   type->name, words_money(type->price_per_hour).text);
+        g_autofree char *purpose =
+            g_strdup_printf("to replace %u node%s by %s at %s an hour", move->slots->len,
+                            plural(move->slots->len), type->name, words_money(type->price_per_hour).text);
         node_request_type(nodes, move->replacement_pool, type, purpose);
     }
     for (guint i = 0; i < move->slots->len; i++) {

@@ -174,7 +174,7 @@ void node_admit_promised(Node *node, Pod *pod)
 /* The pod's image on the node, added with the time TIME_NEVER if it is new there. */
 static Image *find_image(Node *node, const Pod *pod)
 {
-    const Image wanted = {pod->template->containers[pod->template->main].image, TIME_NEVER};
+    const Image wanted = {pod_template_main(pod->template)->image, TIME_NEVER};
     guint i = 0;
     while (i < node->images->len && g_strcmp0(g_array_index(node->images, Image, i).name, wanted.name) != 0) {
         i++;
@@ -236,13 +236,15 @@ static void finish_removal(void *owner)
     remove_node(node, node->removal_reason, "its node was removed before it had ended");
 }
 
-void node_taint(Node *node)
+/* It takes no more pods. */
+static void node_taint(Node *node)
 {
     preempting_give_up_on(node);
     fleet_set_phase(&node->nodes->fleet, &node->state, NODE_TAINTED);
 }
 
-void node_untaint(Node *node)
+/* Calls off its removal, unless all its pods have been evicted. */
+static void node_untaint(Node *node)
 {
     if (!node->gone && node->state.phase == NODE_TAINTED) {
         clock_stop(&node->nodes->world->clock, &node->timer);

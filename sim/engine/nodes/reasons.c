@@ -26,16 +26,9 @@ char *reason_unschedulable(const Nodes *nodes, const PodShape *shape)
     return g_strdup_printf("0/%d nodes are available: %s", misfits.nodes, reasons->str);
 }
 
-static Words amount_words(ResourceKind kind, int64_t amount)
-{
-    return kind == RESOURCE_CPU      ? words_cores((double)amount / 1000)
-           : kind == RESOURCE_MEMORY ? words_bytes((double)amount)
-                                     : words_number((double)amount);
-}
-
 static char *at_maximum(const NodePool *pool)
 {
-    return g_strdup_printf("is at its maximum of %d node%s", pool->max, pool->max == 1 ? "" : "s");
+    return g_strdup_printf("is at its maximum of %d node%s", pool->max, plural((size_t)pool->max));
 }
 
 /* Names the limit that rules out the cheapest type that holds the pod. */
@@ -52,7 +45,7 @@ static char *karpenter_obstacle(const Nodes *nodes, size_t index, const PodShape
         for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
             if (type->capacity.of[kind] > left.capacity.of[kind]) {
                 return g_strdup_printf("would exceed its limit of %s %s",
-                                       amount_words(kind, pool->karpenter.limits.of[kind]).text,
+                                       words_resource(kind, pool->karpenter.limits.of[kind]).text,
                                        resource_name(kind));
             }
         }
@@ -83,10 +76,10 @@ static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *sha
         const int64_t allocatable = empty.resources.of[kind];
         if (shape->requests.of[kind] > allocatable) {
             return g_strdup_printf("has nodes with %s %s%s, and the pod requests %s",
-                                   amount_words(kind, allocatable).text, resource_name(kind),
+                                   words_resource(kind, allocatable).text, resource_name(kind),
                                    pool->types[0].daemons.requests.of[kind] > 0 ? " beside their DaemonSets"
                                                                                 : "",
-                                   amount_words(kind, shape->requests.of[kind]).text);
+                                   words_resource(kind, shape->requests.of[kind]).text);
         }
     }
     if (nodes->fleet.pool_size[index] >= pool->max) {

@@ -113,8 +113,6 @@ void node_admit_promised(Node *node, Pod *pod); /* the fleet counts it already *
 void node_release(Node *node, Pod *pod);
 void node_notice_pods_changed(Node *node);
 void node_keep_image(Node *node, const Pod *pod);
-void node_taint(Node *node);   /* it takes no more pods */
-void node_untaint(Node *node); /* calls off its removal, unless all its pods have been evicted */
 void node_retire(Node *node, const char *why, DrainRules rules); /* taints, drains and deletes it */
 void node_kill(Node *node);
 void node_free(Node *node);

@@ -314,7 +314,7 @@ static void try_to_exit(void *owner)
 
 static TimeMs pre_stop_ms(const PodTemplate *template)
 {
-    return MIN(template->containers[template->main].pre_stop_ms, template->grace_ms);
+    return MIN(pod_template_main(template)->pre_stop_ms, template->grace_ms);
 }
 
 static void terminate(Pod *pod, const char *why, TimeMs sigterm_after_ms, TimeMs sigkill_after_ms)

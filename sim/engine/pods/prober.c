@@ -20,7 +20,7 @@ static const Probe *probe_of(const Container *container, ProbeKind kind)
 
 static const Probe *main_probe(const Pod *pod, ProbeKind kind)
 {
-    return probe_of(&pod->template->containers[pod->template->main], kind);
+    return probe_of(pod_template_main(pod->template), kind);
 }
 
 /* Tickers begin before the container exists, so their phase is as good as random. */

@@ -1,13 +1,5 @@
 #include "sim/engine/pods/usage.h"
 
-static double limit_cores(const PodTemplate *template, size_t container)
-{
-    const int64_t own = template->containers[container].limits.of[RESOURCE_CPU];
-    const int64_t shared = template->limits.of[RESOURCE_CPU];
-    const int64_t limit = own > 0 && (shared <= 0 || own < shared) ? own : shared;
-    return limit > 0 ? (double)limit / 1000 : INFINITY;
-}
-
 int64_t usage_request_milli(const PodTemplate *template)
 {
     if (template->requests.of[RESOURCE_CPU] != RESOURCE_UNSET) {
@@ -27,7 +19,7 @@ static double starting_cores(const Pod *pod)
 {
     const size_t main = pod->template->main;
     const double wanted = fmax(pod->app->startup_cores, pod->app->containers[main].idle_cores);
-    return fmin(wanted, limit_cores(pod->template, main));
+    return fmin(wanted, pod_template_limit_cores(pod->template, main));
 }
 
 double usage_steady_cores(const AppSpec *app, const PodTemplate *template, size_t container,
@@ -40,7 +32,7 @@ double usage_steady_cores(const AppSpec *app, const PodTemplate *template, size_
     const double for_requests =
         container == template->main ? per_second.cpu_s : per_second.completed * use->cpu_per_request_s;
     const double cores = use->idle_cores + for_requests;
-    const double limit = limit_cores(template, container);
+    const double limit = pod_template_limit_cores(template, container);
     return cores < limit ? cores : limit;
 }
 
@@ -86,5 +78,6 @@ double usage_container_cores(const Pod *pod, size_t container, TrafficUsage used
     const TimeMs listening_ms = MAX(to_ms - pod->listens_ms, 0);
     const double starting_cpu_s = starting_cores(pod) * time_to_s(to_ms - from_ms - listening_ms);
     const double idle_cpu_s = pod->app->containers[container].idle_cores * time_to_s(listening_ms);
-    return fmin((starting_cpu_s + idle_cpu_s + used.cpu_s) * per_s, limit_cores(pod->template, container));
+    return fmin((starting_cpu_s + idle_cpu_s + used.cpu_s) * per_s,
+                pod_template_limit_cores(pod->template, container));
 }

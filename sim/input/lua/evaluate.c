@@ -3,6 +3,7 @@
 #include <lauxlib.h>
 #include <string.h>
 
+#include "models/base/compare.h"
 #include "sim/input/lua/function.h"
 #include "sim/input/lua/key_lines.h"
 #include "sim/input/lua/library.h"
@@ -84,11 +85,6 @@ static Value *convert_list(Converter *converter, lua_Integer count, Origin origi
     return g_steal_pointer(&list);
 }
 
-static int compare_keys(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* Looking a key up would make a Lua string of it, which may fail; so the items wait on the stack, and `slots`
  * tells where. */
 static Value *convert_map(Converter *converter, size_t count, Origin origin, int line)
@@ -109,7 +105,7 @@ static Value *convert_map(Converter *converter, size_t count, Origin origin, int
         g_ptr_array_add(keys, (char *)key);
         g_hash_table_insert(slots, (char *)key, GINT_TO_POINTER(lua_gettop(lua) - 1));
     }
-    g_ptr_array_sort(keys, compare_keys);
+    g_ptr_array_sort(keys, compare_strings);
     g_autoptr(Value) map = value_new_map(origin);
     for (guint i = 0; i < keys->len; i++) {
         const char *key = keys->pdata[i];

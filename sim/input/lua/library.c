@@ -4,6 +4,7 @@
 #include <lualib.h>
 #include <string.h>
 
+#include "models/base/compare.h"
 #include "sim/input/document/field.h"
 #include "sim/input/document/suggest.h"
 #include "sim/input/scenario/recipe.h"
@@ -110,11 +111,6 @@ int library_raise_unknown(lua_State *lua, const char *what, const char *name, co
     return luaL_error(lua, "unknown %s \"%s\", %s", what, name, hint);
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* __index of the globals, `curve` and `dist`. */
 static int raise_unknown_name(lua_State *lua)
 {
@@ -132,7 +128,7 @@ static int raise_unknown_name(lua_State *lua)
             names[count++] = lua_tostring(lua, -2);
         }
     }
-    qsort((void *)names, count, sizeof *names, compare_names);
+    qsort((void *)names, count, sizeof *names, compare_strings);
     if (is_global && !suggest_nearest(name, names)) {
         return luaL_error(lua, "unknown variable \"%s\"; if it is text, put it in quotes", name);
     }

@@ -234,7 +234,7 @@ void app_settings_read(WorkloadSpec *workload, const Field *app)
 void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, Remarks *defaults)
 {
     const PodTemplate *pod = &workload->pod;
-    const Container *main = &pod->containers[pod->main];
+    const Container *main = pod_template_main(pod);
     const bool limited = main->limits.of[RESOURCE_CPU] > 0 || pod->limits.of[RESOURCE_CPU] > 0;
     const TrafficPodState state = workload_pod_state(&workload->app, pod);
     const bool queue = workload_is_queue(workload);

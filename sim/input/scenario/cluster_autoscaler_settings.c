@@ -147,13 +147,13 @@ static void assume_defaults(Spec *spec, bool any_given)
     g_autofree char *removal =
         options->scale_down
             ? g_strdup_printf("removes a node after %s under %s requested, but none within %s of a scale-up",
-                              words_duration(time_to_s(options->unneeded_ms)).text,
+                              words_ms(options->unneeded_ms).text,
                               words_percent(options->utilization_threshold).text,
-                              words_duration(time_to_s(options->delay_after_add_ms)).text)
+                              words_ms(options->delay_after_add_ms).text)
             : g_strdup("removes no node");
     spec_assume(spec, "The Cluster Autoscaler has upstream's defaults%s: it scans every %s and %s.",
                 any_given ? " for the flags that `cluster` leaves out" : "",
-                words_duration(time_to_s(options->scan_interval_ms)).text, removal);
+                words_ms(options->scan_interval_ms).text, removal);
 }
 
 void cluster_autoscaler_read(Spec *spec, const Field *cluster, const char *const *other_keys)

@@ -172,7 +172,7 @@ static void read_size(Spec *spec, const Field *field, NodePool *pool, bool boot_
         field_fail(&boot,
                    "the Cluster Autoscaler would give up on every node, expected at most its "
                    "max-node-provision-time of %s",
-                   words_duration(time_to_s(patience_ms)).text);
+                   words_ms(patience_ms).text);
     }
     if (!field_present(&initial)) {
         spec_assume(spec, "Pool %s starts with the nodes that its first pods need (`initial`).", pool->name);
@@ -183,7 +183,7 @@ static void read_size(Spec *spec, const Field *field, NodePool *pool, bool boot_
     }
     if (!field_present(&boot) && !boot_given && (scales || pool->min > 0)) {
         spec_assume(spec, "A new node of pool %s takes pods %s after it is requested (`boot`).", pool->name,
-                    words_duration(time_to_s(pool->boot_ms)).text);
+                    words_ms(pool->boot_ms).text);
     }
 }
 
@@ -271,7 +271,7 @@ static void adopt_node_pool(Spec *spec, const Field *cluster, NodePool pool)
     }
     if (!read_shared(spec, cluster, &pool)) {
         spec_assume(spec, "A new node of pool %s takes pods %s after it is requested (cluster.boot).",
-                    pool.name, words_duration(time_to_s(pool.boot_ms)).text);
+                    pool.name, words_ms(pool.boot_ms).text);
     }
     spec_assume(spec, "Pool %s starts with the nodes that its first pods need.", pool.name);
     spec->cluster.pools[spec->cluster.pool_count++] = pool;

@@ -38,11 +38,6 @@ ControlSpec control_read(const Field *control)
     return spec;
 }
 
-static Words words_ms(TimeMs time_ms)
-{
-    return words_duration(time_to_s(time_ms));
-}
-
 void control_list_defaults(Spec *spec, const Field *control)
 {
     bool autoscaled = false, uses_tolerance = false, uses_window = false;

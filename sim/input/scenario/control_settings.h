@@ -1,4 +1,5 @@
-/* The scenario's `control`: the flags and timing of the control plane. */
+/* The scenario's `control`: the flags and timing of the control plane. Every key has a default, and an
+ * unknown one is refused. */
 #pragma once
 
 #include "sim/input/document/field.h"

@@ -148,6 +148,30 @@ static void admit_doubt(Spec *spec, const WorkloadSpec *workload, const char *na
                         workload->name, name, trigger->doubt, trigger->meaning, name));
 }
 
+/* From the entry, else from KEDA's trigger (or NULL), else by a guess. Returns what is assumed, or NULL. */
+static const char *settle_source(Spec *spec, WorkloadSpec *workload, const HpaMetric *metric,
+                                 const KedaTrigger *trigger, const Field *entry, MetricSource *source)
+{
+    const Service *service = &workload->app.service;
+    if (trigger && trigger->doubt && !field_present(entry)) {
+        *source = trigger->presumed;
+        admit_doubt(spec, workload, metric->name, trigger);
+        return NULL;
+    }
+    if (trigger && (!field_present(entry) || trigger->kind == KEDA_TRIGGER_CRON)) {
+        *source = trigger->presumed;
+        return trigger->kind == KEDA_TRIGGER_CRON
+                   ? trigger->meaning
+                   : spec_printf(spec, "taken to be %s (app.metrics.%s)", trigger->meaning, metric->name);
+    }
+    if (field_present(entry)) {
+        *source = read_source(spec, entry, service);
+        return defaults_of(source, entry);
+    }
+    return spec_printf(spec, "taken to be %s, scraped every 15s (app.metrics)",
+                       guess_source(metric, service, source));
+}
+
 void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, Remarks *remarks)
 {
     const Field entries = field_get(app, "metrics");
@@ -170,26 +194,10 @@ void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, R
             if (hpa_metric_is_resource(metric)) {
                 continue;
             }
-            const Field entry = field_get(&entries, metric->name);
-            const char *remark = NULL;
             const KedaTrigger *trigger =
                 workload->hpas[i].owner == SCALER_KEDA ? &workload->keda->triggers[m] : NULL;
-            if (trigger && trigger->doubt && !field_present(&entry)) {
-                sources[m] = trigger->presumed;
-                admit_doubt(spec, workload, metric->name, trigger);
-            } else if (trigger && (!field_present(&entry) || trigger->kind == KEDA_TRIGGER_CRON)) {
-                sources[m] = trigger->presumed;
-                remark = trigger->kind == KEDA_TRIGGER_CRON
-                             ? trigger->meaning
-                             : spec_printf(spec, "taken to be %s (app.metrics.%s)", trigger->meaning,
-                                           metric->name);
-            } else if (field_present(&entry)) {
-                sources[m] = read_source(spec, &entry, service);
-                remark = defaults_of(&sources[m], &entry);
-            } else {
-                remark = spec_printf(spec, "taken to be %s, scraped every 15s (app.metrics)",
-                                     guess_source(metric, service, &sources[m]));
-            }
+            const Field entry = field_get(&entries, metric->name);
+            const char *remark = settle_source(spec, workload, metric, trigger, &entry, &sources[m]);
             if (remark) {
                 const char *subject = spec->workload_count > 1
                                           ? spec_printf(spec, "%s of %s", metric->name, workload->name)

@@ -121,7 +121,7 @@ static void make_up_loads(Spec *spec, const Spec *baseline)
             "%s: the load is made up, a surge from %s to %s requests a second at %s that lasts %s; give "
             "the real one with --load.",
             last->name, words_number(surge.base_rps * scale).text, words_number(surge.peak_rps * scale).text,
-            words_duration(time_to_s(surge.at_ms)).text, words_duration(time_to_s(surge.hold_ms)).text);
+            words_ms(surge.at_ms).text, words_ms(surge.hold_ms).text);
     } else {
         remarks_assume(remarks, spec, "the load is made up, ");
     }
@@ -164,7 +164,7 @@ static TimeMs default_duration(Spec *spec, const Field *scenario, const Field *d
     const TimeMs wanted_ms = shown_ms == DAY_MS ? shown_ms : shown_ms + AFTERMATH_MS;
     const TimeMs duration_ms = CLAMP(wanted_ms, SHORTEST_DEFAULT_MS, LIMIT_DURATION_MS);
     if (given_load) {
-        spec_assume(spec, "The run lasts %s (--duration).", words_duration(time_to_s(duration_ms)).text);
+        spec_assume(spec, "The run lasts %s (--duration).", words_ms(duration_ms).text);
     }
     return duration_ms;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "models/autoscalers/knative.h"
+#include "models/base/round.h"
 #include "sim/spec/limits.h"
 
 /* Of what the fewest and the most pods carry at their target: clear of the tolerance, and of noise. */
@@ -97,10 +98,9 @@ static TimeMs policy_delay_ms(const HpaRules *rules, double from, double pods)
     return (TimeMs)fmin(longest_ms, (double)LONGEST_WAIT_MS);
 }
 
-static double two_digits(double rps)
+static double round_rps(double rps)
 {
-    const double unit = pow(10, floor(log10(rps)) - 1);
-    return fmin(round(rps / unit) * unit, LIMIT_RPS);
+    return fmin(round_two_digits(rps), LIMIT_RPS);
 }
 
 static TimeMs whole_minutes(TimeMs time_ms)
@@ -121,8 +121,8 @@ Surge surge_for(const Spec *spec, const WorkloadSpec *workload)
                          (hpa->has_behavior ? policy_delay_ms(&hpa->up, fewest, most - fewest) : 0);
     const TimeMs down_ms = hpa_window_down_ms(hpa, &spec->control.hpa) +
                            (hpa->has_behavior ? policy_delay_ms(&hpa->down, fewest, most - fewest) : 0);
-    Surge surge = {.base_rps = two_digits(BASE_SHARE * fewest * rps),
-                   .peak_rps = two_digits(PEAK_SHARE * most * rps),
+    Surge surge = {.base_rps = round_rps(BASE_SHARE * fewest * rps),
+                   .peak_rps = round_rps(PEAK_SHARE * most * rps),
                    .at_ms = 5 * MINUTE_MS,
                    .edge_ms = MINUTE_MS,
                    .hold_ms = 10 * MINUTE_MS + whole_minutes(up_ms)};

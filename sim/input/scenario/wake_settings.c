@@ -42,9 +42,9 @@ static void list_defaults(Spec *spec, const WorkloadSpec *workload, const Field 
         const char *key;
         Words value;
         bool said;
-    } rows[] = {{"idle", words_duration(time_to_s(DEFAULT_IDLE_MS)), false},
+    } rows[] = {{"idle", words_ms(DEFAULT_IDLE_MS), false},
                 {"target_concurrency", words_number(DEFAULT_CONCURRENCY), route_has_target},
-                {"hold", words_duration(time_to_s(DEFAULT_HOLD_MS)), false},
+                {"hold", words_ms(DEFAULT_HOLD_MS), false},
                 {"max", words_number(DEFAULT_MAX), false}};
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
@@ -83,7 +83,7 @@ static void read_keys(Spec *spec, WorkloadSpec *workload, const Field *keys)
     if (workload->app.service.hold_s > workload->app.service.timeout_s) {
         spec_assume(spec,
                     "%s: callers wait out a hold of up to %s, as app.timeout counts only the wait in a pod.",
-                    workload->name, words_duration(time_to_s(hold_ms)).text);
+                    workload->name, words_ms(hold_ms).text);
     }
     generate_hpa(spec, workload, most);
     list_defaults(spec, workload, keys, route_has_target);

@@ -24,8 +24,7 @@ void csv_append_candidates(GString *text, const GPtrArray *candidates)
     for (size_t i = 0; i < candidates->len; i++) {
         const Candidate *candidate = candidates->pdata[i];
         g_autofree char *name = csv_text(candidate->name);
-        g_string_append_printf(text, "\n%s,%s", name,
-                               candidate_seeds_met(candidate) == candidate->seeds ? "true" : "false");
+        g_string_append_printf(text, "\n%s,%s", name, candidate_meets(candidate) ? "true" : "false");
         for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
             csv_append_spread(text, candidate_spread(candidate, kind));
         }

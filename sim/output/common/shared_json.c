@@ -45,7 +45,7 @@ json_t *json_of_candidate(const Candidate *candidate)
     json_t *object = json_object();
     json_put(object, "name", json_text(candidate->name));
     json_put(object, "settings", candidate->settings ? json_of_value(candidate->settings) : json_object());
-    json_put(object, "meets", json_boolean(candidate_seeds_met(candidate) == candidate->seeds));
+    json_put(object, "meets", json_boolean(candidate_meets(candidate)));
     json_put(object, "seeds_met", json_count(candidate_seeds_met(candidate)));
     Spread of[FIGURE_KINDS];
     for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {

@@ -44,8 +44,3 @@ static inline bool any_requests(double count)
 
 /* Of requests; "0%" where none failed. */
 Words verdict_failed_share(double failed, double requests);
-
-static inline const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}

@@ -1,6 +1,6 @@
 #include "sim/output/common/waterfall.h"
 
-#include "sim/record/findings/advice.h"
+#include "sim/spec/words.h"
 
 enum {
     TIME_COLUMN = 25,

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "models/base/round.h"
 #include "sim/output/common/figure_words.h"
 #include "sim/output/common/verdict.h"
 #include "sim/output/compare/compare_output.h"
@@ -18,13 +19,6 @@ static const Shown SHOWN[] = {
     {FIGURE_FAILED, "fails fewer requests", "fails more requests"},
     {FIGURE_SCALE_EVENTS, "scales less often", "scales more often"},
 };
-
-/* Two digits are all that a spread deserves. */
-static double two_digits(double number)
-{
-    const double grain = pow(10, floor(log10(fabs(number))) - 1);
-    return number != 0 ? round(number / grain) * grain : 0;
-}
 
 static bool has_expectations(const Comparison *comparison)
 {
@@ -51,17 +45,12 @@ static bool is_real(Difference difference)
     return difference.change == CHANGE_LOWER || difference.change == CHANGE_HIGHER;
 }
 
-static bool meets(const Candidate *candidate)
-{
-    return candidate_seeds_met(candidate) == candidate->seeds;
-}
-
 static char *headline_by_expectations(const Comparison *comparison)
 {
     const Candidate *best = NULL;
     for (size_t i = 0; i < comparison->candidates->len; i++) {
         const Candidate *candidate = comparison_at(comparison, i);
-        if (meets(candidate) &&
+        if (candidate_meets(candidate) &&
             (!best || mean_of(comparison, i, FIGURE_COST) < candidate_spread(best, FIGURE_COST).mean)) {
             best = candidate;
         }
@@ -74,13 +63,13 @@ static char *headline_by_expectations(const Comparison *comparison)
     g_string_printf(text, "\"%s\" is the cheapest that meets the expectations on every seed", best->name);
     for (size_t i = 0; i < comparison->candidates->len; i++) {
         const Candidate *other = comparison_at(comparison, i);
-        if (other != best && meets(other) &&
+        if (other != best && candidate_meets(other) &&
             !is_real(figures_difference(best->by_seed, other->by_seed, best->seeds, FIGURE_COST))) {
             g_string_append_printf(text, ", though its cost cannot be told from that of \"%s\"", other->name);
             break;
         }
     }
-    g_string_append(text, meets(baseline) ? "." : "; the baseline misses them.");
+    g_string_append(text, candidate_meets(baseline) ? "." : "; the baseline misses them.");
     return g_string_free(text, FALSE);
 }
 
@@ -159,7 +148,7 @@ static void add_figures(Table *table, const Candidate *candidate)
         const Spread spread = candidate_spread(candidate, SHOWN[i].kind);
         table_add(table, INK_PLAIN, "%s", figure_words(SHOWN[i].kind, spread.mean).text);
         if (spread.sd > SPREAD_LEAST * spread.mean && !figure_is_nothing(SHOWN[i].kind, spread.sd)) {
-            table_add(table, INK_FAINT, "±%s", figure_words(SHOWN[i].kind, two_digits(spread.sd)).text);
+            table_add(table, INK_FAINT, "±%s", figure_words(SHOWN[i].kind, round_two_digits(spread.sd)).text);
         } else {
             table_add(table, INK_FAINT, "%s", "");
         }
@@ -180,7 +169,7 @@ static void draw_figures(Screen *screen, const Comparison *comparison)
         table_add(table, INK_PLAIN, "%s", candidate->name);
         add_figures(table, candidate);
         if (has_expectations(comparison)) {
-            table_add(table, meets(candidate) ? INK_GOOD : INK_BAD, "%zu of %zu",
+            table_add(table, candidate_meets(candidate) ? INK_GOOD : INK_BAD, "%zu of %zu",
                       candidate_seeds_met(candidate), candidate->seeds);
         } else {
             table_add(table, INK_PLAIN, "%s", "");
@@ -201,9 +190,9 @@ static void add_difference(Table *table, const Shown *shown, double before, Diff
     if (instead) {
         table_add(table, INK_FAINT, "%s", instead);
     } else if (shown->kind == FIGURE_FAILED) {
-        table_add(table, ink, "%c%s points%s", sign, words_number(two_digits(size * 100)).text, doubt);
+        table_add(table, ink, "%c%s points%s", sign, words_number(round_two_digits(size * 100)).text, doubt);
     } else if (shown->kind == FIGURE_COST && before > 0) {
-        table_add(table, ink, "%c%s%s", sign, words_percent(two_digits(size / before)).text, doubt);
+        table_add(table, ink, "%c%s%s", sign, words_percent(round_two_digits(size / before)).text, doubt);
     } else {
         table_add(table, ink, "%c%s%s", sign, figure_words(shown->kind, size).text, doubt);
     }

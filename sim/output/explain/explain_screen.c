@@ -1,9 +1,9 @@
 #include "sim/output/common/verdict.h"
 #include "sim/output/common/waterfall.h"
 #include "sim/output/explain/explain_output.h"
-#include "sim/record/findings/advice.h"
 #include "sim/record/recorders.h"
 #include "sim/spec/shell.h"
+#include "sim/spec/words.h"
 
 static void draw_remedy(Screen *screen, const Result *result, const Episode *episode, const Remedy *remedy)
 {
@@ -83,7 +83,7 @@ void explain_screen_draw(Screen *screen, const Explanation *explanation)
     }
     if (episodes_step_ms(spec) > SECOND_MS) {
         screen_wrap(screen, INK_FAINT, 0, "In so large a run, times are in steps of %s.",
-                    words_duration(time_to_s(episodes_step_ms(spec))).text);
+                    words_ms(episodes_step_ms(spec)).text);
     }
     draw_kind(screen, explanation, false);
     draw_kind(screen, explanation, true);

@@ -5,7 +5,7 @@
 
 #include "models/autoscalers/hpa_text.h"
 #include "sim/output/formats/plain_text.h"
-#include "sim/record/findings/metric.h"
+#include "sim/record/metric.h"
 
 enum {
     GET_GAP = 3,
@@ -70,7 +70,7 @@ static char *current_of(const KeptSync *sync, size_t index, bool with_amount)
         return g_strdup("<unknown>");
     }
     const HpaProposal *proposal = &sync->proposals[index];
-    const QuantityText amount = quantity_format(proposal->value_milli, metric_is_memory(metric));
+    const QuantityText amount = quantity_format(proposal->value_milli, hpa_metric_is_memory(metric));
     if (metric->target_type != HPA_TARGET_UTILIZATION) {
         return g_strdup(amount.text);
     }

@@ -3,7 +3,7 @@
 #include "models/autoscalers/hpa_text.h"
 #include "sim/output/common/shared_json.h"
 #include "sim/output/explain/sync_steps.h"
-#include "sim/record/findings/metric.h"
+#include "sim/record/metric.h"
 
 static json_t *of_time(TimeMs time_ms)
 {

@@ -1,7 +1,7 @@
 #include "sim/output/explain/sync_steps.h"
 
 #include "models/autoscalers/hpa_proposal.h"
-#include "sim/record/findings/metric.h"
+#include "sim/record/metric.h"
 
 static void step_clear(void *step)
 {
@@ -15,11 +15,6 @@ G_GNUC_PRINTF(3, 4) static void say(GArray *steps, const char *label, const char
     const SyncStep step = {label, g_strdup_vprintf(format, arguments)};
     va_end(arguments);
     g_array_append_val(steps, step);
-}
-
-static Words span(TimeMs span_ms)
-{
-    return words_duration(time_to_s(span_ms));
 }
 
 static bool is_per_pod(const HpaMetric *metric)
@@ -57,9 +52,10 @@ static void say_pods(GArray *steps, const HpaMetric *metric, const HpaProposal *
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%d counted", proposal->counted);
     if (proposal->unready > 0) {
-        g_string_append_printf(
-            text, "; %d set aside as %s", proposal->unready,
-            metric_is_cpu(metric) ? "pending, unready or too lately ready for a clean sample" : "pending");
+        g_string_append_printf(text, "; %d set aside as %s", proposal->unready,
+                               hpa_metric_is_cpu(metric)
+                                   ? "pending, unready or too lately ready for a clean sample"
+                                   : "pending");
     }
     if (proposal->missing > 0) {
         g_string_append_printf(text, "; %d set aside for want of a sample", proposal->missing);
@@ -72,8 +68,8 @@ static void say_pods(GArray *steps, const HpaMetric *metric, const HpaProposal *
     if (proposal->counted == 0 || !hpa_metric_is_resource(metric)) {
         return;
     }
-    const Words newest = span(now_ms - proposal->newest_sample_ms);
-    const Words oldest = span(now_ms - proposal->oldest_sample_ms);
+    const Words newest = words_ms(now_ms - proposal->newest_sample_ms);
+    const Words oldest = words_ms(now_ms - proposal->oldest_sample_ms);
     if (g_str_equal(newest.text, oldest.text)) {
         say(steps, "samples", "%s old", newest.text);
     } else {
@@ -173,10 +169,10 @@ static void say_window(GArray *steps, const KeptSync *sync)
     const HpaDecision *decision = &sync->decision;
     if (decision->stabilized > decision->proposed) {
         say(steps, "window", "the last %s saw a higher recommendation, so %d becomes %d",
-            span(hpa_window_down_ms(spec, &sync->flags)).text, decision->proposed, decision->stabilized);
+            words_ms(hpa_window_down_ms(spec, &sync->flags)).text, decision->proposed, decision->stabilized);
     } else if (decision->stabilized < decision->proposed) {
         say(steps, "window", "the last %s saw a lower recommendation, so %d becomes %d",
-            span(hpa_window_up_ms(spec)).text, decision->proposed, decision->stabilized);
+            words_ms(hpa_window_up_ms(spec)).text, decision->proposed, decision->stabilized);
     } else {
         say(steps, "window", "no earlier recommendation holds %d back", decision->proposed);
     }
@@ -197,7 +193,8 @@ static char *policies_text(const HpaSpec *spec, bool up)
         const HpaPolicy *policy = &rules->policies[i];
         const char *pods = policy->value == 1 ? " pod" : " pods";
         g_string_append_printf(text, " %s %d%s in %s", i > 0 ? "or" : "allows", policy->value,
-                               policy->type == HPA_POLICY_PODS ? pods : "%", span(policy->period_ms).text);
+                               policy->type == HPA_POLICY_PODS ? pods : "%",
+                               words_ms(policy->period_ms).text);
     }
     if (rules->policy_count > 1) {
         g_string_append_printf(text, ", whichever is %s", rules->select == HPA_SELECT_MAX ? "more" : "less");

@@ -1,4 +1,5 @@
-/* All that `fit` prints and writes. */
+/* All that `fit` prints and writes. The screen, the JSON and the files show one finished fit, and change
+ * nothing in it. */
 #pragma once
 
 #include "sim/input/inputs.h"

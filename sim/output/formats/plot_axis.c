@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <math.h>
 
+#include "models/base/round.h"
+
 enum {
     LINEAR_STEPS_MOST = 4,
     LOGARITHMIC_FROM_RATIO = 20,
@@ -24,9 +26,7 @@ static double round_step(Scale scale, double least_step)
     if (scale == SCALE_BYTES) {
         return exp2(ceil(log2(least_step)));
     }
-    const double decade = pow(10, floor(log10(least_step)));
-    const double digit = least_step / decade;
-    const double step = decade * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
+    const double step = round_step_up(least_step);
     return scale == SCALE_COUNT ? fmax(1, step) : step;
 }
 

@@ -31,19 +31,18 @@ char *sweep_verdict(const Sweep *sweep)
 {
     const size_t ran = sweep->rows->len - sweep_skipped(sweep);
     const Words count = words_number((double)ran);
-    const char *plural = ran == 1 ? "" : "s";
     if (ran == 0) {
         return g_strdup("No combination ran.");
     }
     if (!sweep->has_expectations) {
-        return g_strdup_printf("%s combination%s ran, with no expectation to meet.", count.text, plural);
+        return g_strdup_printf("%s combination%s ran, with no expectation to meet.", count.text, plural(ran));
     }
     size_t met = 0;
     for (size_t i = 0; i < sweep->rows->len; i++) {
         met += sweep_meets(sweep, sweep_row(sweep, i));
     }
     return g_strdup_printf("%s of %s combination%s met the expectations on every seed.",
-                           words_number((double)met).text, count.text, plural);
+                           words_number((double)met).text, count.text, plural(ran));
 }
 
 char *sweep_method(const Sweep *sweep)

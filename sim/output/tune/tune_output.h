@@ -1,4 +1,5 @@
-/* All that `tune` prints and writes. */
+/* All that `tune` prints and writes. The screen, the JSON and the files show one tuning, whole or
+ * interrupted, and change nothing in it. */
 #pragma once
 
 #include "sim/input/settings/patch.h"

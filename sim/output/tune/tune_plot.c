@@ -59,7 +59,7 @@ static void add_by_goal(Drawing *drawing, const Tuning *tuning, bool meets, cons
     g_autoptr(GPtrArray) some = g_ptr_array_new();
     for (guint i = 0; i < tuning->candidates->len; i++) {
         Candidate *candidate = tuning->candidates->pdata[i];
-        if ((candidate_seeds_met(candidate) == candidate->seeds) == meets) {
+        if (candidate_meets(candidate) == meets) {
             g_ptr_array_add(some, candidate);
         }
     }

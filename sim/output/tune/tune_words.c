@@ -99,7 +99,7 @@ char *tune_headline(const Tuning *tuning)
     } else {
         g_string_printf(text, "The tuned settings %s ", goal);
         append_cost(text, tuning);
-        const bool missed_before = candidate_seeds_met(tuning->baseline) < tuning->baseline->seeds;
+        const bool missed_before = !candidate_meets(tuning->baseline);
         g_string_append(text, missed_before && !tuning->goal_is_baseline ? "; today's miss them." : ".");
         append_price(text, tuning);
     }

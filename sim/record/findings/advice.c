@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "sim/record/findings/metric.h"
 #include "sim/record/findings/scaler_terms.h"
+#include "sim/record/metric.h"
 #include "sim/spec/shell.h"
 
 #define FORMATTED(text, format)                                                                              \
@@ -130,7 +130,7 @@ void report_set_resource(Report *report, size_t scope, const char *field, Resour
 void report_raise_request(Report *report, const PodTemplate *pod, ResourceKind kind, int64_t amount)
 {
     const bool whole = pod->requests.of[kind] != RESOURCE_UNSET;
-    const Container *main = &pod->containers[pod->main];
+    const Container *main = pod_template_main(pod);
     const size_t scope = whole ? WHOLE_POD : pod->main;
     const int64_t own = MAX((whole ? pod->requests : main->requests).of[kind], 0);
     const int64_t request = MAX(own + amount - pod_template_requests(pod).of[kind], own);
@@ -224,7 +224,7 @@ bool report_has_wasted_work(const Report *report)
 
 bool has_start_gate(const WorkloadSpec *workload)
 {
-    const Container *main = &workload->pod.containers[workload->pod.main];
+    const Container *main = pod_template_main(&workload->pod);
     return main->readiness.present || main->startup.present;
 }
 
@@ -258,20 +258,6 @@ int32_t report_most_killed(const Report *report, TimedKind kind)
         }
     }
     return most;
-}
-
-Words words_cpu(double cores)
-{
-    const Words words = words_cores(cores);
-    return g_str_has_suffix(words.text, "m") ? words : words_count(cores, "core");
-}
-
-Words words_count(double count, const char *noun)
-{
-    Words words;
-    g_snprintf(words.text, sizeof words.text, "%.22s %.12s%s", words_number(count).text, noun,
-               count == 1 ? "" : "s");
-    return words;
 }
 
 Words words_some_requests(double count)

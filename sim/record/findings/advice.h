@@ -66,14 +66,8 @@ void report_add_readiness_probe(Report *report);
 /* The fix that moves the warm-up ahead of readiness. */
 void report_warm_first(Report *report);
 
-/* CPU in a sentence: "250m", "1 core", "3.52 cores". */
-Words words_cpu(double cores);
-
 /* "container app", or "the pod" for WHOLE_POD. */
 Words words_container(const PodTemplate *pod, size_t scope);
-
-/* "1 pod", "12 pods". */
-Words words_count(double count, const char *noun);
 
 /* Of requests that were shared out over time, to two digits: "59,000 requests". */
 Words words_some_requests(double count);

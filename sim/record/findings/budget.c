@@ -42,8 +42,8 @@ static void report_kept(const void *state, Report *report)
     }
     report_raise(report, "budget-keeps-nodes", kept->lasting ? LEVEL_WARNING : LEVEL_INFO,
                  "%s could not be removed, first at %s: %s.",
-                 words_count(g_hash_table_size(kept->nodes), "node").text,
-                 words_duration(time_to_s(kept->first_ms)).text, kept->why);
+                 words_count(g_hash_table_size(kept->nodes), "node").text, words_ms(kept->first_ms).text,
+                 kept->why);
     if (report->workload->pod.budget_count > 1) {
         report_fix(report, "Change the selectors so that one budget covers these pods.");
     } else if (kept->lasting) {

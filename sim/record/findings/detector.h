@@ -5,8 +5,8 @@
 #pragma once
 
 #include "sim/record/findings/advice.h"
-#include "sim/record/findings/metric.h"
 #include "sim/record/findings/spell.h"
+#include "sim/record/metric.h"
 #include "sim/spec/words.h"
 
 /* A sync of a workload's first HPA. */

@@ -70,7 +70,7 @@ static void report_flapping(const void *state, Report *report)
         report, "flapping", reversals->densest >= HARMFUL_IN_AN_HOUR ? LEVEL_WARNING : LEVEL_INFO,
         "%s times the HPA added pods within %s of removing some, %s or more of them in the hour from "
         "%s. Its scale-down window is %s, and its tolerance %s up and %s down.",
-        words_number((double)reversals->count).text, words_duration(time_to_s(SOON_MS)).text,
+        words_number((double)reversals->count).text, words_ms(SOON_MS).text,
         words_number((double)reversals->densest).text,
         words_time(time_to_s(time_floor(reversals->densest_from_ms))).text, words_duration(window_s).text,
         words_percent(up).text, words_percent(down).text);

@@ -84,8 +84,8 @@ static void note(void *state, const Sync *sync)
 /* A target near 100% would leave no room under the request, so it is the request that grows. */
 static void grow_request(Report *report, const WorkloadSpec *workload, const HpaMetric *metric, double factor)
 {
-    const Container *main = &workload->pod.containers[workload->pod.main];
-    const double unit = metric_is_cpu(metric) ? 1 : 1000;
+    const Container *main = pod_template_main(&workload->pod);
+    const double unit = hpa_metric_is_cpu(metric) ? 1 : 1000;
     const double of_pod = (double)hpa_pod_request_milli(metric, &workload->pod, &report->spec->kubernetes);
     const HpaMetric amount = {.resource = metric->resource, .target_type = HPA_TARGET_AVERAGE_VALUE};
     const int64_t request =
@@ -105,12 +105,12 @@ static void report_floor(Report *report, const Deafness *deafness, const Attache
     const Words floor_words = metric_words(metric, least);
     if (hpa_metric_is_resource(metric)) {
         report_more(report, "A pod with no load already reads %s (%s).", floor_words.text,
-                    metric_is_cpu(metric) ? "app.idle_cpu" : "app.memory.base");
+                    hpa_metric_is_cpu(metric) ? "app.idle_cpu" : "app.memory.base");
         report_fix(report, "Raise the %s well above what an idle pod uses, or scale on another metric.",
                    metric->target_type == HPA_TARGET_UTILIZATION ? "request or the target" : "target");
         const PodTemplate *pod = &deafness->workload->pod;
         if (metric->target_type == HPA_TARGET_UTILIZATION && ABOVE_FLOOR * least > MOST_TARGET_PERCENT &&
-            metric_reads(metric, &pod->containers[pod->main]) &&
+            metric_reads(metric, pod_template_main(pod)) &&
             pod->requests.of[metric->resource] == RESOURCE_UNSET) {
             grow_request(report, deafness->workload, metric, ABOVE_FLOOR * deafness->floor_ratio);
             return;

@@ -16,8 +16,7 @@ void report_kills(Report *report, const Kills *kills)
 {
     if (kills->backoff_ms > 0) {
         report_more(report, "Pods waited in CrashLoopBackOff for %s in all, and up to %s at a time.",
-                    words_duration(time_to_s(kills->backoff_ms)).text,
-                    words_duration(time_to_s(kills->longest_backoff_ms)).text);
+                    words_ms(kills->backoff_ms).text, words_ms(kills->longest_backoff_ms).text);
     }
     const double *failed_by = report->run->failed_by;
     const double lost =

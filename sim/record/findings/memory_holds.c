@@ -33,7 +33,7 @@ static double pods_for_the_rest(const Sync *sync)
                        workload_pods_for_load(sync->since.now->spec, sync->kubernetes, sync->since.rps));
     for (size_t i = 0; i < hpa->metric_count; i++) {
         const HpaProposal *proposal = &sync->decision->proposals[i];
-        if (!metric_is_memory(&hpa->metrics[i]) && proposal->failure == HPA_FAILURE_NONE) {
+        if (!hpa_metric_is_memory(&hpa->metrics[i]) && proposal->failure == HPA_FAILURE_NONE) {
             pods = fmax(pods, proposal->replicas);
         }
     }
@@ -50,7 +50,7 @@ static void note(void *state, const Sync *sync)
         return;
     }
     const HpaMetric *metric = &sync->hpa->spec.metrics[decision->winner];
-    if (!metric_is_memory(metric)) {
+    if (!hpa_metric_is_memory(metric)) {
         return;
     }
     const WorkloadSpec *workload = since->now->spec;

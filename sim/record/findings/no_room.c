@@ -1,9 +1,6 @@
 /* Pods wait for a node: one that is on its way, or one that will never come. */
-#include "sim/record/findings/no_room.h"
-
-#include "models/cluster/room.h"
 #include "sim/record/findings/detector.h"
-#include "sim/spec/limits.h"
+#include "sim/record/findings/node_advice.h"
 
 typedef struct {
     Spell spell;
@@ -35,49 +32,6 @@ static void note_minute(void *state, const Interval *minute)
     }
 }
 
-/* The pool whose empty nodes hold the most of the workload's pods. */
-typedef struct {
-    size_t index;
-    double pods_per_node;
-    const NodeType *type; /* NULL: no pool takes the pod */
-} Home;
-
-static Home home_of(const ClusterSpec *cluster, const PodTemplate *pod, Resources requests)
-{
-    const Room need = {.resources = requests, .pods = 1, .pools = pool_set_of(0)};
-    Home home = {0};
-    for (size_t i = 0; i < cluster->pool_count; i++) {
-        const NodePool *pool = &cluster->pools[i];
-        if (node_pool_missing_label(pool, pod) || node_pool_repelling_taint(pool, pod)) {
-            continue;
-        }
-        for (size_t type = 0; type < pool->type_count; type++) {
-            const Room room = room_of_empty_node(&pool->types[type], 0);
-            const double pods = (double)room_count(&room, &need);
-            if (pods > home.pods_per_node) {
-                home = (Home){i, pods, &pool->types[type]};
-            }
-        }
-    }
-    return home;
-}
-
-int64_t largest_node_milli(const ClusterSpec *cluster, const PodTemplate *pod)
-{
-    int64_t most = 0;
-    for (size_t i = 0; cluster->present && i < cluster->pool_count; i++) {
-        const NodePool *pool = &cluster->pools[i];
-        if (node_pool_missing_label(pool, pod) || node_pool_repelling_taint(pool, pod)) {
-            continue;
-        }
-        for (size_t type = 0; type < pool->type_count; type++) {
-            const Room room = room_of_empty_node(&pool->types[type], 0);
-            most = MAX(most, room.resources.of[RESOURCE_CPU]);
-        }
-    }
-    return most > 0 ? most : INT64_MAX;
-}
-
 static void report_misfit(Report *report)
 {
     const Resources requests = pod_template_requests(&report->workload->pod);
@@ -107,73 +61,6 @@ static double pods_at_peak(const Report *report, const Waits *waits)
     }
     const double by_load = workload_pods_for_load(workload, &report->spec->kubernetes, waits->peak_rps);
     return fmax(report->run->replicas_max, fmin(by_load, workload->range.max));
-}
-
-static void set_nodes(Report *report, const Home *home, double nodes, const char *key)
-{
-    const NodePool *pool = &report->spec->cluster.pools[home->index];
-    nodes = fmin(nodes, LIMIT_NODES);
-    report_set(report, "cluster.pools[%zu].%s=%.0f", home->index, key, nodes);
-    if (!g_str_equal(key, "max") && pool->max < nodes) {
-        report_set(report, "cluster.pools[%zu].max=%.0f", home->index, nodes);
-    }
-    if (g_str_equal(key, "min") && pool->initial != POOL_INITIAL_AS_NEEDED && pool->initial < nodes) {
-        report_set(report, "cluster.pools[%zu].initial=%.0f", home->index, nodes);
-    }
-}
-
-/* Raises each limit that the pool has by that many nodes of the type that holds the most pods. */
-static void raise_limits(Report *report, const Home *home, double more)
-{
-    static const char *const KEYS[RESOURCE_KINDS] = {".cpu", ".memory", "[nvidia.com/gpu]"};
-    static const double UNITS[RESOURCE_KINDS] = {1000, 1 << 30, 1};
-    const NodePool *pool = &report->spec->cluster.pools[home->index];
-    g_autofree char *path = pool->karpenter.from_manifest
-                                ? g_strdup_printf("nodepool[%s]", pool->name)
-                                : g_strdup_printf("cluster.pools[%zu]", home->index);
-    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
-        const int64_t limit = pool->karpenter.limits.of[kind];
-        const double added = more * (double)home->type->capacity.of[kind];
-        if (limit != RESOURCE_UNSET && added > 0) {
-            report_set(report, "%s.limits%s=%.0f%s", path, KEYS[kind],
-                       ceil(((double)limit + added) / UNITS[kind]), kind == RESOURCE_MEMORY ? "Gi" : "");
-        }
-    }
-    if (pool->karpenter.limits_nodes) {
-        report_set(report, "%s.limits.nodes=%.0f", path, pool->max + more);
-    }
-    if (!pool->karpenter.from_manifest && pool->max < INT32_MAX) {
-        set_nodes(report, home, pool->max + more, "max");
-    }
-}
-
-void report_nodes_for(Report *report, const PodTemplate *pod, int64_t request_milli)
-{
-    const ClusterSpec *cluster = &report->spec->cluster;
-    Resources requests = pod_template_requests(pod);
-    requests.of[RESOURCE_CPU] = request_milli;
-    const Home home = home_of(cluster, pod, requests);
-    if (!home.type) {
-        return;
-    }
-    const NodePool *pool = &cluster->pools[home.index];
-    const bool fixed = cluster->autoscaler == NODE_AUTOSCALER_NONE;
-    if (fixed && pool->initial == POOL_INITIAL_AS_NEEDED && pool->max == INT32_MAX) {
-        return;
-    }
-    const bool by_initial = fixed && pool->initial != POOL_INITIAL_AS_NEEDED;
-    const double allowed = by_initial ? pool->initial : pool->max;
-    const double needed = ceil(report->run->replicas_max / home.pods_per_node);
-    if (needed <= allowed) {
-        return;
-    }
-    report_fix(report, "Pool %s cannot grow past %s, and these pods then need %s.", pool->name,
-               words_count(allowed, "node").text, words_number(needed).text);
-    if (cluster->autoscaler == NODE_AUTOSCALER_KARPENTER) {
-        raise_limits(report, &home, needed - allowed);
-    } else {
-        set_nodes(report, &home, needed, by_initial ? "initial" : "max");
-    }
 }
 
 /* A NodePool has no minimum: only pods keep its nodes. */
@@ -216,13 +103,13 @@ static void report_full(Report *report, const Waits *waits, const Home *home)
                words_count(more, "more node").text, words_number(home->pods_per_node).text,
                fixed ? ", or a node autoscaler (cluster.autoscaler)" : "");
     if (cluster->autoscaler == NODE_AUTOSCALER_KARPENTER) {
-        raise_limits(report, home, more);
+        report_raise_limits(report, home, more);
         return;
     }
     const double had = !fixed                                    ? pool->max
                        : pool->initial == POOL_INITIAL_AS_NEEDED ? report->result->nodes_max
                                                                  : pool->initial;
-    set_nodes(report, home, had + more, fixed ? "initial" : "max");
+    report_set_nodes(report, home, had + more, fixed ? "initial" : "max");
 }
 
 static void report_boot(Report *report, const Waits *waits, const Home *home)
@@ -231,8 +118,7 @@ static void report_boot(Report *report, const Waits *waits, const Home *home)
     report_raise(report, "node-wait", spell_level(&waits->spell),
                  "Pods were Pending for %s in all while they waited for room; a new node of pool %s takes %s "
                  "to boot.",
-                 words_duration(waits->spell.total_s).text, pool->name,
-                 words_duration(time_to_s(pool->boot_ms)).text);
+                 words_duration(waits->spell.total_s).text, pool->name, words_ms(pool->boot_ms).text);
     report_harm(report, &waits->spell);
     const int32_t lost = report_most_killed(report, TIMED_KILL_NODES);
     if (lost > 0) {
@@ -249,7 +135,7 @@ static void report_boot(Report *report, const Waits *waits, const Home *home)
         fmax(report->result->nodes_max, ceil(pods_at_peak(report, waits) / home->pods_per_node));
     const double nodes = fmin(at_peak, pool->max) + lost;
     if (nodes > pool->min) {
-        set_nodes(report, home, nodes, "min");
+        report_set_nodes(report, home, nodes, "min");
     }
 }
 

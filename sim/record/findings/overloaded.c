@@ -165,6 +165,16 @@ static void report_lost(Report *report, double meanwhile, double in_run)
     }
 }
 
+static double pods_needed(const Report *report, const Overloads *overloads, double pod_rps)
+{
+    const Overload *worst = &overloads->worst;
+    /* A queue absorbs peaks, and needs pods for the mean. */
+    const double rps = workload_is_queue(report->workload) ? worst->spell.requests / worst->spell.total_s
+                                                           : overloads->peak_rps;
+    const double pods = ceil(rps / (0.9 * pod_rps)) + report_most_killed(report, TIMED_KILL_PODS);
+    return fmin(pods, LIMIT_PODS);
+}
+
 static void report_overloads(const void *state, Report *report)
 {
     const Overloads *overloads = state;
@@ -212,11 +222,7 @@ static void report_overloads(const void *state, Report *report)
     if (cold) {
         report_warm_first(report);
     } else {
-        /* A queue absorbs peaks, and needs pods for the mean. */
-        const double rps = workload_is_queue(report->workload) ? worst->spell.requests / worst->spell.total_s
-                                                               : overloads->peak_rps;
-        const double pods = ceil(rps / (0.9 * pod_rps)) + report_most_killed(report, TIMED_KILL_PODS);
-        report_cure(report, worst, fmin(pods, LIMIT_PODS));
+        report_cure(report, worst, pods_needed(report, overloads, pod_rps));
     }
     if (wasted) {
         report_set(report, "app.abandoned=dropped");

@@ -151,7 +151,7 @@ static void report_cut_off(Report *report, const Ends *ends)
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
     const double service_s = workload_service_s(service, &pod);
     const double grace_s = time_to_s(workload->pod.grace_ms);
-    const double pre_stop_s = time_to_s(workload->pod.containers[workload->pod.main].pre_stop_ms);
+    const double pre_stop_s = time_to_s(pod_template_main(&workload->pod)->pre_stop_ms);
     const bool hurt = ends->cut_off.failed > HARMLESS_FAILED_SHARE * ends->cut_off.requests;
     report_raise(report, "grace-too-short", hurt ? LEVEL_WARNING : LEVEL_INFO,
                  "Pods that were stopping still held about %s when their grace period of %s ended, first by "

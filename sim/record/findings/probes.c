@@ -9,11 +9,6 @@ typedef struct {
     bool busy_at_startup;         /* the probe of the latest of the others */
 } ProbeKills;
 
-static const Container *main_of(const WorkloadSpec *workload)
-{
-    return &workload->pod.containers[workload->pod.main];
-}
-
 static void note_kill(void *state, const WorkloadSpec *workload, const Happening *happening)
 {
     ProbeKills *killed = state;
@@ -33,7 +28,7 @@ static void note_kill(void *state, const WorkloadSpec *workload, const Happening
 static void report_impatience(Report *report, const ProbeKills *killed)
 {
     const WorkloadSpec *workload = killed->workload ? killed->workload : report->workload;
-    const Container *main = main_of(workload);
+    const Container *main = pod_template_main(&workload->pod);
     const Probe *probe = main->startup.present ? &main->startup : &main->liveness;
     const TimeMs startup_ms = workload_startup_ms(&workload->app, &workload->pod);
     /* Its first attempt comes up to a period after its delay. */
@@ -44,14 +39,12 @@ static void report_impatience(Report *report, const ProbeKills *killed)
     }
     report_raise(report, "probe-killed", hopeless ? LEVEL_ERROR : LEVEL_WARNING,
                  "The %s probe gives up %s to %s after the start, and container %s takes %s to listen%s.",
-                 main->startup.present ? "startup" : "liveness",
-                 words_duration(time_to_s(latest_ms - probe->period_ms)).text,
-                 words_duration(time_to_s(latest_ms)).text, main->name,
-                 words_duration(time_to_s(startup_ms)).text,
+                 main->startup.present ? "startup" : "liveness", words_ms(latest_ms - probe->period_ms).text,
+                 words_ms(latest_ms).text, main->name, words_ms(startup_ms).text,
                  hopeless ? ", so no new pod ever becomes ready" : "");
     if (startup_ms > workload->app.startup_ms) {
         report_more(report, "Its CPU limit stretches the start from %s.",
-                    words_duration(time_to_s(workload->app.startup_ms)).text);
+                    words_ms(workload->app.startup_ms).text);
     }
     if (killed->starting > 0) {
         report_more(report, "It killed a starting container %s.",
@@ -140,7 +133,7 @@ static void note_outage(void *state, const Interval *interval)
 static void note_hidden(void *state, const Sync *sync)
 {
     Cascade *cascade = state;
-    if (cascade->out && sync->winner && metric_is_cpu(&sync->hpa->spec.metrics[sync->decision->winner])) {
+    if (cascade->out && sync->winner && hpa_metric_is_cpu(&sync->hpa->spec.metrics[sync->decision->winner])) {
         /* It also sets aside pods that are merely new. */
         const int32_t out = (int32_t)g_hash_table_size(cascade->out);
         const int32_t others = sync->since.now->pods - sync->since.now->ready - out;

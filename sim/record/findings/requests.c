@@ -52,7 +52,7 @@ static void report_no_request(Report *report, const HpaSpec *hpa, size_t index, 
         report_consequence(report, hpa);
         report_fix(report, "Name one of the pod's containers.");
         report_set(report, "hpa.metrics[%zu].containerResource.container=%s", index,
-                   pod->containers[pod->main].name);
+                   pod_template_main(pod)->name);
         return;
     }
     report_raise(report, "no-request", LEVEL_ERROR,

@@ -7,14 +7,14 @@ static void report_no_probe(const void *state G_GNUC_UNUSED, Report *report)
     if (has_start_gate(workload) || workload->app.service.kind != SERVICE_HTTP) {
         return;
     }
-    const char *name = workload->pod.containers[workload->pod.main].name;
+    const char *name = pod_template_main(&workload->pod)->name;
     if (report->run && report->run->failed_by[FAILURE_NOT_LISTENING] >= SOME_REQUESTS) {
         report_raise(
             report, "no-readiness-probe", LEVEL_WARNING,
             "%s requests were sent to pods that were not listening yet: container %s has no readiness "
             "probe, and takes %s to start.",
             words_number(round(report->run->failed_by[FAILURE_NOT_LISTENING])).text, name,
-            words_duration(time_to_s(workload->app.startup_ms)).text);
+            words_ms(workload->app.startup_ms).text);
         report_add_readiness_probe(report);
     } else if (!report->run && workload_is_autoscaled(workload)) {
         report_raise(report, "no-readiness-probe", LEVEL_INFO,

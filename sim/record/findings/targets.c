@@ -13,7 +13,7 @@ static double usage_ceiling(const HpaMetric *metric, const WorkloadSpec *workloa
     double sum = 0;
     for (size_t i = 0; i < pod->container_count; i++) {
         double most = limit_milli(&pod->containers[i].limits, metric->resource);
-        if (by_cores && i == pod->main && metric_is_cpu(metric) && workload->app.cores > 0) {
+        if (by_cores && i == pod->main && hpa_metric_is_cpu(metric) && workload->app.cores > 0) {
             most = fmin(most, 1000 * (workload->app.cores + workload->app.containers[i].idle_cores));
         }
         sum += metric_reads(metric, &pod->containers[i]) ? most : 0;

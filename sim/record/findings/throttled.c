@@ -1,6 +1,6 @@
 /* Pods get less CPU than they want: from their own limit, or from their neighbours on a node. */
 #include "sim/record/findings/detector.h"
-#include "sim/record/findings/no_room.h"
+#include "sim/record/findings/node_advice.h"
 
 /* Of what the limit allows. Below it, a limit slows requests down but builds no line. */
 #define AT_LIMIT_SHARE 0.9

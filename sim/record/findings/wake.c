@@ -185,11 +185,10 @@ static void report_timeout(const void *state, Report *report)
     report_more(report,
                 "The slowest wake took %s: %s for a node, %s for the image, %s to start and %s for the "
                 "readiness probe. A retry after that succeeds.",
-                words_duration(wake_s).text,
-                words_duration(time_to_s(pod->scheduled_ms - pod->created_ms)).text,
-                words_duration(time_to_s(pod->pulled_ms - pod->scheduled_ms)).text,
-                words_duration(time_to_s(MIN(pod->listening_ms, pod->ready_ms) - pod->pulled_ms)).text,
-                words_duration(time_to_s(pod->ready_ms - MIN(pod->listening_ms, pod->ready_ms))).text);
+                words_duration(wake_s).text, words_ms(pod->scheduled_ms - pod->created_ms).text,
+                words_ms(pod->pulled_ms - pod->scheduled_ms).text,
+                words_ms(MIN(pod->listening_ms, pod->ready_ms) - pod->pulled_ms).text,
+                words_ms(pod->ready_ms - MIN(pod->listening_ms, pod->ready_ms)).text);
     report_fix(report,
                "Shorten the longest stage%s, let callers retry, or hold requests longer if callers "
                "wait that long.",

@@ -167,10 +167,11 @@ static void sum_up(Fit *fit, double step_s)
     backtest->pod_hours_error = simulated / measured - 1;
     judge_replicas(fit, measured / rows);
     if (!rose && !fell) {
-        fit_note(fit, "The measured replicas never change, so the backtest does not test scaling.");
+        sentences_add(fit->notes,
+                      "The measured replicas never change, so the backtest does not test scaling.");
     } else if (!rose || !fell) {
-        fit_note(fit, "The measured replicas never %s, so the backtest does not test scaling %s.",
-                 rose ? "fall" : "rise", rose ? "down" : "up");
+        sentences_add(fit->notes, "The measured replicas never %s, so the backtest does not test scaling %s.",
+                      rose ? "fall" : "rise", rose ? "down" : "up");
     }
 }
 
@@ -180,9 +181,9 @@ static void judge_latency(Fit *fit, double p95_ratio)
         return;
     }
     fit->latency_calibrated = p95_ratio <= MOST_P95_RATIO && p95_ratio >= 1 / MOST_P95_RATIO;
-    fit_note(fit, "%s backtest's p95 is typically %.2f times the measured one.",
-             fit->latency_calibrated ? "The" : "Latency is uncalibrated: even with the fitted wait, the",
-             p95_ratio);
+    sentences_add(fit->notes, "%s backtest's p95 is typically %.2f times the measured one.",
+                  fit->latency_calibrated ? "The" : "Latency is uncalibrated: even with the fitted wait, the",
+                  p95_ratio);
 }
 
 static bool set_start(Fit *fit, const Observed *observed, GError **error)

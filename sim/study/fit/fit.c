@@ -47,14 +47,6 @@ void fit_free(Fit *fit)
     g_free(fit);
 }
 
-void fit_note(Fit *fit, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(fit->notes, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
-}
-
 void fit_set(Fit *fit, const char *key, const char *format, ...)
 {
     for (guint i = 0; i < fit->settings->len; i++) {

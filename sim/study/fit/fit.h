@@ -72,7 +72,5 @@ Fit *fit_new(const char *workload);
 void fit_free(Fit *fit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fit, fit_free)
 
-void fit_note(Fit *fit, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
 /* Replaces an earlier setting of that key, which must outlive the fit. */
 void fit_set(Fit *fit, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -84,7 +84,7 @@ static bool at_limit(const CpuData *data, size_t row)
 {
     const Evidence *evidence = data->evidence;
     const PodTemplate *pod = &evidence->workload->pod;
-    int64_t limit = pod->containers[pod->main].limits.of[RESOURCE_CPU];
+    int64_t limit = pod_template_main(pod)->limits.of[RESOURCE_CPU];
     limit = limit > 0 ? limit : pod->limits.of[RESOURCE_CPU];
     if (limit <= 0) {
         return false;
@@ -122,8 +122,8 @@ static void choose_samples(CpuData *data, Fit *fit)
     }
     fit->samples_used = data->rows->len;
     if (zeros > 0) {
-        fit_note(fit, "cpu_cores is 0 under load in %zu of %zu rows, which count as gaps.", zeros,
-                 observed->count);
+        sentences_add(fit->notes, "cpu_cores is 0 under load in %zu of %zu rows, which count as gaps.", zeros,
+                      observed->count);
     }
 }
 
@@ -248,8 +248,8 @@ static Solution estimate_costs(const CpuData *data, Fit *fit)
     const double given = workload->app.containers[workload->pod.main].idle_cores;
     estimate(data, given, fit, &all);
     fit->app[FIT_IDLE_CPU] = (Estimate){given, NAN, NAN};
-    fit_note(
-        fit,
+    sentences_add(
+        fit->notes,
         "The load on each pod varies too little to separate idle CPU from CPU per request. Idle CPU is "
         "assumed to be %s, and the cost of a request holds only near this load. Measure a quiet and a busy "
         "time, or give --set app.idle_cpu.",
@@ -337,15 +337,17 @@ bool fit_cpu(Fit *fit, const Evidence *evidence, GError **error)
     fit->lag_s.high += grain_s / 2;
     if (solution.worst_misfit < solution.misfit * LEAST_LAG_GAIN) {
         fit->lag_s = (Estimate){NAN, NAN, NAN};
-        fit_note(fit, "The data does not show how late measured CPU is: every lag fits about as well.");
+        sentences_add(fit->notes,
+                      "The data does not show how late measured CPU is: every lag fits about as well.");
     }
     allow_for_starting_pods(&data, fit);
     allow_for_model(&fit->app[FIT_CPU_PER_REQUEST]);
     allow_for_model(&fit->app[FIT_IDLE_CPU]);
     if (fit->samples_at_limit > 0) {
-        fit_note(fit,
-                 "%zu of %zu rows may be cut off at the CPU limit, and are left out of the CPU estimates.",
-                 fit->samples_at_limit, count);
+        sentences_add(
+            fit->notes,
+            "%zu of %zu rows may be cut off at the CPU limit, and are left out of the CPU estimates.",
+            fit->samples_at_limit, count);
     }
     return true;
 }

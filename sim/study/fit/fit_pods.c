@@ -61,7 +61,8 @@ void fit_memory(Fit *fit, const Evidence *evidence)
 {
     Moments blocks[FIT_BLOCKS] = {0};
     if (!evidence->observed->series[OBSERVED_MEMORY_BYTES] || !sum_memory(fit, evidence, blocks)) {
-        fit_note(fit, "Memory is not fitted: that needs memory_bytes, from times when the pods keep up.");
+        sentences_add(fit->notes,
+                      "Memory is not fitted: that needs memory_bytes, from times when the pods keep up.");
         return;
     }
     double means[FIT_BLOCKS + 1], bases[FIT_BLOCKS + 1], slopes[FIT_BLOCKS + 1];
@@ -78,8 +79,9 @@ void fit_memory(Fit *fit, const Evidence *evidence)
     separable = separable && slope.low > 0 && slope.value >= 1 && bases[FIT_ALL_BLOCKS] > 0;
     const double *base = separable ? bases : means;
     if (base[FIT_ALL_BLOCKS] < 1) {
-        fit_note(fit,
-                 "Memory is not fitted: memory_bytes is no more than the other containers are taken to use.");
+        sentences_add(
+            fit->notes,
+            "Memory is not fitted: memory_bytes is no more than the other containers are taken to use.");
         return;
     }
     fit->app[FIT_MEMORY_BASE] = jackknife_estimate(base[FIT_ALL_BLOCKS], base);
@@ -88,9 +90,9 @@ void fit_memory(Fit *fit, const Evidence *evidence)
     if (separable) {
         fit->app[FIT_MEMORY_PER_REQUEST] = slope;
     }
-    fit_note(fit, "%sLeaks and memory that is given back late are not fitted.",
-             separable ? ""
-                       : "Memory is a pod's mean: the data does not show what a request in flight adds. ");
+    sentences_add(
+        fit->notes, "%sLeaks and memory that is given back late are not fitted.",
+        separable ? "" : "Memory is a pod's mean: the data does not show what a request in flight adds. ");
 }
 
 /* For each rise of replicas, the time until that many pods are ready. */
@@ -138,22 +140,34 @@ static double patience_s(const Container *container)
                           : INFINITY;
 }
 
+/* The setting is the time before a CPU limit stretches it. */
+static void set_startup(Fit *fit, const WorkloadSpec *workload, double startup_s, double margin_s)
+{
+    AppSpec second = workload->app;
+    second.startup_ms = SECOND_MS;
+    const double stretch = time_to_s(workload_startup_ms(&second, &workload->pod));
+    fit->app[FIT_STARTUP] = (Estimate){startup_s / stretch, fmax(startup_s - margin_s, 0) / stretch,
+                                       (startup_s + margin_s) / stretch};
+    fit_set(fit, fit_key_name(FIT_STARTUP), "%.1f", startup_s / stretch);
+}
+
 void fit_startup(Fit *fit, const Evidence *evidence)
 {
     const WorkloadSpec *workload = evidence->workload;
     const double step_s = evidence->observed->step_s;
-    const Words kept = words_duration(time_to_s(workload->app.startup_ms));
+    const Words kept = words_ms(workload->app.startup_ms);
     g_autoptr(GArray) delays = start_delays(evidence->observed);
     if (delays->len < LEAST_STARTS) {
-        fit_note(fit,
-                 "Start-up time is not fitted, and stays %s: that needs the series ready, over at least %d "
-                 "scale-ups. Give --set app.startup if you know it.",
-                 kept.text, LEAST_STARTS);
+        sentences_add(
+            fit->notes,
+            "Start-up time is not fitted, and stays %s: that needs the series ready, over at least %d "
+            "scale-ups. Give --set app.startup if you know it.",
+            kept.text, LEAST_STARTS);
         return;
     }
     double *delay_s = &g_array_index(delays, double, 0);
     const double usual_s = usual_delay_s(delay_s, delays->len, step_s);
-    const Container *main = &workload->pod.containers[workload->pod.main];
+    const Container *main = pod_template_main(&workload->pod);
     const Probe *probe = main->startup.present ? &main->startup : &main->readiness;
     const double period_s = probe->present ? time_to_s(probe->period_ms) : 0;
     const double first_probe_s =
@@ -161,18 +175,19 @@ void fit_startup(Fit *fit, const Evidence *evidence)
     const double running_s =
         usual_s - time_to_s(evidence->control->pod_start_ms + workload->app.image_pull_ms);
     if (running_s < first_probe_s + step_s) {
-        fit_note(fit,
-                 "Start-up time is not fitted, and stays %s: pods are ready after about %s, too soon to tell "
-                 "it from the probe's delay with a row every %s.",
-                 kept.text, words_duration(usual_s).text, words_duration(step_s).text);
+        sentences_add(
+            fit->notes,
+            "Start-up time is not fitted, and stays %s: pods are ready after about %s, too soon to tell "
+            "it from the probe's delay with a row every %s.",
+            kept.text, words_duration(usual_s).text, words_duration(step_s).text);
         return;
     }
     /* A pod is found ready up to a period after it is. The usual delay is at worst a median, which is sqrt(pi
      * / 2) times as uncertain as a mean. */
     const double startup_s = fmax(running_s - period_s / 2, 0);
     if (startup_s > patience_s(main)) {
-        fit_note(
-            fit,
+        sentences_add(
+            fit->notes,
             "Start-up time is not fitted, and stays %s: pods are ready after about %s, but a probe would "
             "kill one that took so long to start. They waited for nodes or images, or were restarted.",
             kept.text, words_duration(usual_s).text);
@@ -181,14 +196,10 @@ void fit_startup(Fit *fit, const Evidence *evidence)
     const double margin_s = (period_s + step_s) / 2 + gsl_cdf_tdist_Pinv(0.975, delays->len - 1) *
                                                           gsl_stats_sd(delay_s, 1, delays->len) *
                                                           sqrt(G_PI / 2 / delays->len);
-    AppSpec second = workload->app;
-    second.startup_ms = SECOND_MS;
-    const double stretch = time_to_s(workload_startup_ms(&second, &workload->pod));
-    fit->app[FIT_STARTUP] = (Estimate){startup_s / stretch, fmax(startup_s - margin_s, 0) / stretch,
-                                       (startup_s + margin_s) / stretch};
-    fit_set(fit, fit_key_name(FIT_STARTUP), "%.1f", startup_s / stretch);
-    fit_note(fit,
-             "Start-up time comes from %u scale-ups, and includes any usual wait for a node or an image that "
-             "the scenario does not state.",
-             delays->len);
+    set_startup(fit, workload, startup_s, margin_s);
+    sentences_add(
+        fit->notes,
+        "Start-up time comes from %u scale-ups, and includes any usual wait for a node or an image that "
+        "the scenario does not state.",
+        delays->len);
 }

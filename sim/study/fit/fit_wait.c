@@ -6,6 +6,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
+#include "sim/spec/words.h"
 #include "sim/study/fit/fit_estimate.h"
 #include "sim/study/fit/fit_statistics.h"
 
@@ -151,8 +152,8 @@ void fit_wait(Fit *fit, const Evidence *evidence)
 {
     g_autoptr(GArray) rows = quiet_rows(fit, evidence);
     if (rows->len < FIT_BLOCKS) {
-        fit_note(
-            fit,
+        sentences_add(
+            fit->notes,
             "Latency is uncalibrated: the I/O wait needs both p50_s and p95_s, from times when the pods keep "
             "up. Use simulated latencies to compare settings, not as a forecast.");
         return;

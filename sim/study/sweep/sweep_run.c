@@ -159,20 +159,11 @@ static void keep_finished(Sweep *sweep, size_t started)
     sweep->partial = sweep->rows->len < sweep_share_size(sweep);
 }
 
-static bool bounds_anything(const Expect *expect)
-{
-    bool any = false;
-    for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
-        any = any || expect->has[kind];
-    }
-    return any;
-}
-
 static bool has_expectations(const Spec *spec)
 {
-    bool any = bounds_anything(&spec->expect);
+    bool any = expect_bound_count(&spec->expect) > 0;
     for (size_t i = 0; i < spec->workload_count; i++) {
-        any = any || bounds_anything(&spec->workloads[i].expect);
+        any = any || expect_bound_count(&spec->workloads[i].expect) > 0;
     }
     return any;
 }

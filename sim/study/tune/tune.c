@@ -2,8 +2,10 @@
 
 #include "sim/engine/effort.h"
 #include "sim/record/flow_doubts.h"
+#include "sim/spec/words.h"
 #include "sim/study/tune/tune_choice.h"
 #include "sim/study/tune/tune_headroom.h"
+#include "sim/study/tune/tune_notes.h"
 #include "sim/study/tune/tune_search.h"
 
 enum {
@@ -29,11 +31,6 @@ typedef struct {
     GPtrArray *all; /* owns them */
 } Finals;
 
-static void free_candidate(void *candidate)
-{
-    candidate_free(candidate);
-}
-
 static void free_trial(void *trial)
 {
     trial_free(trial);
@@ -57,7 +54,7 @@ static Tuning *tuning_new(void)
 {
     Tuning *tuning = g_new(Tuning, 1);
     *tuning = (Tuning){
-        .candidates = g_ptr_array_new_with_free_func(free_candidate),
+        .candidates = g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free),
         .front = g_ptr_array_new(),
         .paths = g_ptr_array_new_with_free_func(g_free),
         .missed = g_array_new(FALSE, FALSE, sizeof(Expectation)),
@@ -67,14 +64,6 @@ static Tuning *tuning_new(void)
         .notes = g_ptr_array_new_with_free_func(g_free),
     };
     return tuning;
-}
-
-G_GNUC_PRINTF(2, 3) static void note(Tuning *tuning, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(tuning->notes, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
 }
 
 static TrialPlan plan_search(const Spec *spec, const TunePlan *plan)
@@ -116,15 +105,10 @@ static Trial *run_final(Finals *finals, const Search *search, const Point *point
     return trials_run(&trial, 1, baseline, &finals->plan, 0, search->progress, error) ? trial : NULL;
 }
 
-static bool is_safe(const Trial *trial)
-{
-    return trial->verdict.meets && trial->verdict.strain <= 1;
-}
-
 static bool beats(const Trial *a, const Trial *b)
 {
-    if (is_safe(a) || is_safe(b)) {
-        return is_safe(a) && (!is_safe(b) || a->cost < b->cost);
+    if (trial_is_safe(a) || trial_is_safe(b)) {
+        return trial_is_safe(a) && (!trial_is_safe(b) || a->cost < b->cost);
     }
     return a->verdict.meets != b->verdict.meets ? a->verdict.meets : a->verdict.strain < b->verdict.strain;
 }
@@ -146,7 +130,7 @@ static bool run_finals(Finals *finals, Search *search, GError **error)
             finals->point = point;
         }
         const bool hopeless = !point->trial->verdict.meets && !trial->verdict.meets;
-        if (is_safe(trial) || hopeless || round == FINALISTS) {
+        if (trial_is_safe(trial) || hopeless || round == FINALISTS) {
             break;
         }
         if (!search_retreat(search, point, trial->verdict.strain, error)) {
@@ -217,61 +201,6 @@ static void list_front(Tuning *tuning)
     }
 }
 
-static void note_goal(Tuning *tuning, const Result *baseline)
-{
-    const Spec *spec = baseline->spec;
-    tuning->goal_is_baseline = baseline->expectations->len == 0;
-    for (size_t i = 0; i < spec->workload_count; i++) {
-        if (goal_holds_to_baseline(spec, i) && baseline->workloads[i].requests > 0) {
-            note(tuning,
-                 "No `expect` bounds the service of %s, so its mean p95, p99%s may be at most %g%% above "
-                 "today's.",
-                 spec->workloads[i].name,
-                 baseline->workloads[i].is_queue ? ", failures and backlog" : " and failures",
-                 GOAL_SLACK * 100);
-        }
-    }
-}
-
-static void note_chosen(Tuning *tuning, const Trial *chosen)
-{
-    const Result *run = chosen->runs->pdata[0];
-    if (chosen->verdict.meets && !is_safe(chosen)) {
-        note(tuning, "The goal held in every fresh seed, but by less than the seeds differ: expect it to be "
-                     "missed now and then.");
-    }
-    if (!chosen->verdict.guards_hold) {
-        note(tuning, "The nearest settings %s.",
-             chosen->verdict.leaves_work ? "leave more work unfinished at the end of the run than today's do"
-                                         : "serve worse than today's");
-    }
-    for (size_t i = 0; i < run->workload_count; i++) {
-        const WorkloadResult *one = &run->workloads[i];
-        if (one->unfinished >= 1 && one->unfinished > one->requests / 100) {
-            note(tuning, "%s ends the run with %.1f%% of its work unfinished, which no latency counts.",
-                 one->name, 100 * one->unfinished / one->requests);
-        }
-    }
-}
-
-static void note_doubts(Tuning *tuning, const Spec *chosen, const TunePlan *plan)
-{
-    if (tuning->confirm_engine != TRAFFIC_FLOW) {
-        return;
-    }
-    if (plan->engine == ENGINE_AUTO) {
-        note(tuning,
-             "There are too many requests to follow one by one, so only the flow engine confirmed this.");
-    }
-    tuning->doubted = flow_doubts_exist(chosen);
-    if (tuning->doubted) {
-        note(tuning,
-             "The flow engine is known to be off for these settings. Check them with `hpasim run --engine "
-             "requests` before you ship them.");
-        flow_doubts_list(chosen, tuning->notes);
-    }
-}
-
 /* Moves the answer out of the finals. */
 static bool take_answer(Tuning *tuning, const Search *search, const Finals *finals, GError **error)
 {
@@ -312,11 +241,11 @@ static bool conclude(Tuning *tuning, Search *search, const TunePlan *plan, GErro
     tuning->confirm_engine = run_choose_engine(spec, finals.plan.first.engine);
     tuning->confirm_seed = finals.plan.first.seed;
     list_effects(tuning, search, finals.point);
-    note_goal(tuning, finals.baseline->runs->pdata[0]);
-    note_chosen(tuning, finals.trial);
-    note_doubts(tuning, finals.trial->candidate->spec, plan);
+    tuning_note_goal(tuning, finals.baseline->runs->pdata[0]);
+    tuning_note_chosen(tuning, finals.trial);
+    tuning_note_doubts(tuning, finals.trial->candidate->spec, plan);
     if (search->refusal) {
-        note(tuning, "The first combination that was refused: %s", search->refusal->message);
+        sentences_add(tuning->notes, "The first combination that was refused: %s", search->refusal->message);
     }
     return take_answer(tuning, search, &finals, error);
 }
@@ -363,7 +292,7 @@ static Tuning *salvage(const Search *search)
     }
     Tuning *tuning = tuning_new();
     tuning->partial = true;
-    note_goal(tuning, baseline->runs->pdata[0]);
+    tuning_note_goal(tuning, baseline->runs->pdata[0]);
     return tuning;
 }
 

@@ -99,3 +99,8 @@ Candidate *trial_take_candidate(Trial *trial)
     g_ptr_array_set_size(trial->runs, 0);
     return g_steal_pointer(&trial->candidate);
 }
+
+bool trial_is_safe(const Trial *trial)
+{
+    return trial->verdict.meets && trial->verdict.strain <= 1;
+}

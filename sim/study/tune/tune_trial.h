@@ -30,3 +30,6 @@ static inline bool trial_is_judged(const Trial *trial)
 
 /* The candidate, with its first run as the example if that has findings. It ends the trial's use. */
 Candidate *trial_take_candidate(Trial *trial);
+
+/* It met the goal, by more than its seeds differ. */
+bool trial_is_safe(const Trial *trial);

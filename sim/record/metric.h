@@ -1,4 +1,5 @@
-/* What the detectors work out about an HPA's metrics. Amounts are in thousandths, as in the controller. */
+/* What findings and explanations work out about an HPA's metrics. Amounts are in thousandths, as in the
+ * controller. */
 #pragma once
 
 #include "models/base/quantity.h"
@@ -8,9 +9,6 @@
 /* The share of a ceiling that a suggested target aims at. */
 #define SUGGESTED_SHARE 0.7
 #define MOST_TARGET_PERCENT 80 /* that a fix suggests */
-
-bool metric_is_cpu(const HpaMetric *metric);
-bool metric_is_memory(const HpaMetric *metric);
 
 /* Whether a resource metric reads this container. */
 bool metric_reads(const HpaMetric *metric, const Container *container);

@@ -1,18 +1,8 @@
-#include "sim/record/findings/metric.h"
+#include "sim/record/metric.h"
 
 #include <inttypes.h>
 
 #define MEBIBYTE_MILLI (1000.0 * 1024 * 1024)
-
-bool metric_is_cpu(const HpaMetric *metric)
-{
-    return hpa_metric_is_resource(metric) && metric->resource == RESOURCE_CPU;
-}
-
-bool metric_is_memory(const HpaMetric *metric)
-{
-    return hpa_metric_is_resource(metric) && metric->resource == RESOURCE_MEMORY;
-}
 
 bool metric_reads(const HpaMetric *metric, const Container *container)
 {
@@ -35,16 +25,16 @@ Words metric_words(const HpaMetric *metric, double amount)
     if (metric->target_type == HPA_TARGET_UTILIZATION) {
         return words_percent(amount / 100);
     }
-    if (metric_is_memory(metric)) {
+    if (hpa_metric_is_memory(metric)) {
         return words_bytes(amount / 1000);
     }
-    return metric_is_cpu(metric) ? words_cores(amount / 1000) : words_number(amount / 1000);
+    return hpa_metric_is_cpu(metric) ? words_cores(amount / 1000) : words_number(amount / 1000);
 }
 
 QuantityText metric_target_as_written(const HpaMetric *metric, int64_t target)
 {
     if (metric->target_type != HPA_TARGET_UTILIZATION) {
-        return quantity_format(target, metric_is_memory(metric));
+        return quantity_format(target, hpa_metric_is_memory(metric));
     }
     QuantityText percent;
     g_snprintf(percent.text, sizeof percent.text, "%" PRId64, target);
@@ -55,8 +45,8 @@ int64_t metric_round_up(const HpaMetric *metric, double amount)
 {
     double grain = 1;
     if (metric->target_type != HPA_TARGET_UTILIZATION) {
-        grain =
-            metric_is_memory(metric) ? MEBIBYTE_MILLI : fmax(pow(10, floor(log10(fmax(amount, 1))) - 1), 1);
+        grain = hpa_metric_is_memory(metric) ? MEBIBYTE_MILLI
+                                             : fmax(pow(10, floor(log10(fmax(amount, 1))) - 1), 1);
     }
     return llround(fmin(fmax(ceil(amount / grain), 1) * grain, 1e18));
 }
@@ -64,7 +54,8 @@ int64_t metric_round_up(const HpaMetric *metric, double amount)
 double metric_target_usage(const HpaMetric *metric, const WorkloadSpec *workload,
                            const Kubernetes *kubernetes)
 {
-    if (!(metric_is_cpu(metric) || metric_is_memory(metric)) || metric->target_type == HPA_TARGET_UNUSABLE) {
+    if (!(hpa_metric_is_cpu(metric) || hpa_metric_is_memory(metric)) ||
+        metric->target_type == HPA_TARGET_UNUSABLE) {
         return NAN;
     }
     if (metric->target_type != HPA_TARGET_UTILIZATION) {
@@ -80,7 +71,7 @@ double metric_idle_usage(const HpaMetric *metric, const WorkloadSpec *workload)
     for (size_t i = 0; i < workload->pod.container_count; i++) {
         const ContainerUse *use = &workload->app.containers[i];
         if (metric_reads(metric, &workload->pod.containers[i])) {
-            usage += 1000 * (metric_is_cpu(metric) ? use->idle_cores : use->memory.base_bytes);
+            usage += 1000 * (hpa_metric_is_cpu(metric) ? use->idle_cores : use->memory.base_bytes);
         }
     }
     return usage;
@@ -89,7 +80,7 @@ double metric_idle_usage(const HpaMetric *metric, const WorkloadSpec *workload)
 double metric_pods_for_cpu(const HpaMetric *metric, const WorkloadSpec *workload,
                            const Kubernetes *kubernetes, double rps)
 {
-    if (!metric_is_cpu(metric)) {
+    if (!hpa_metric_is_cpu(metric)) {
         return NAN;
     }
     double cpu_s = 0;

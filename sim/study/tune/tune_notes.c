@@ -1,0 +1,65 @@
+#include "sim/study/tune/tune_notes.h"
+
+#include "sim/record/flow_doubts.h"
+#include "sim/spec/words.h"
+
+void tuning_note_goal(Tuning *tuning, const Result *baseline)
+{
+    const Spec *spec = baseline->spec;
+    tuning->goal_is_baseline = baseline->expectations->len == 0;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        if (goal_holds_to_baseline(spec, i) && baseline->workloads[i].requests > 0) {
+            sentences_add(
+                tuning->notes,
+                "No `expect` bounds the service of %s, so its mean p95, p99%s may be at most %g%% above "
+                "today's.",
+                spec->workloads[i].name,
+                baseline->workloads[i].is_queue ? ", failures and backlog" : " and failures",
+                GOAL_SLACK * 100);
+        }
+    }
+}
+
+void tuning_note_chosen(Tuning *tuning, const Trial *chosen)
+{
+    const Result *run = chosen->runs->pdata[0];
+    if (chosen->verdict.meets && !trial_is_safe(chosen)) {
+        sentences_add(tuning->notes,
+                      "The goal held in every fresh seed, but by less than the seeds differ: expect it to be "
+                      "missed now and then.");
+    }
+    if (!chosen->verdict.guards_hold) {
+        sentences_add(tuning->notes, "The nearest settings %s.",
+                      chosen->verdict.leaves_work
+                          ? "leave more work unfinished at the end of the run than today's do"
+                          : "serve worse than today's");
+    }
+    for (size_t i = 0; i < run->workload_count; i++) {
+        const WorkloadResult *one = &run->workloads[i];
+        if (one->unfinished >= 1 && one->unfinished > one->requests / 100) {
+            sentences_add(tuning->notes,
+                          "%s ends the run with %.1f%% of its work unfinished, which no latency counts.",
+                          one->name, 100 * one->unfinished / one->requests);
+        }
+    }
+}
+
+void tuning_note_doubts(Tuning *tuning, const Spec *chosen, const TunePlan *plan)
+{
+    if (tuning->confirm_engine != TRAFFIC_FLOW) {
+        return;
+    }
+    if (plan->engine == ENGINE_AUTO) {
+        sentences_add(
+            tuning->notes,
+            "There are too many requests to follow one by one, so only the flow engine confirmed this.");
+    }
+    tuning->doubted = flow_doubts_exist(chosen);
+    if (tuning->doubted) {
+        sentences_add(
+            tuning->notes,
+            "The flow engine is known to be off for these settings. Check them with `hpasim run --engine "
+            "requests` before you ship them.");
+        flow_doubts_list(chosen, tuning->notes);
+    }
+}

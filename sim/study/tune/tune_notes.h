@@ -1,0 +1,15 @@
+/* What a reader must know before acting on a tuning. Each adds to its `notes`, and none changes its answer.
+ */
+#pragma once
+
+#include "sim/study/tune/tune.h"
+#include "sim/study/tune/tune_trial.h"
+
+/* What the goal is where no `expect` gives one. Sets `goal_is_baseline`. */
+void tuning_note_goal(Tuning *tuning, const Result *baseline);
+
+/* Where the chosen settings hold narrowly, serve worse or leave work undone. */
+void tuning_note_chosen(Tuning *tuning, const Trial *chosen);
+
+/* How far to trust an answer that only the flow engine confirmed. Sets `doubted`. */
+void tuning_note_doubts(Tuning *tuning, const Spec *chosen, const TunePlan *plan);
