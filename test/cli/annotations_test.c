@@ -8,6 +8,7 @@
 #include "sim/input/inputs.h"
 #include "sim/spec/snapshot.h"
 #include "test/support/program.h"
+#include "test/support/word_set.h"
 
 char *suggest_text(const char *typed G_GNUC_UNUSED, const char *const *words)
 {
@@ -80,19 +81,9 @@ static char *annotations(void)
     return text;
 }
 
-/* The pattern's first group, wherever it matches. */
-static void add_matches(GHashTable *words, const char *pattern, const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        g_hash_table_add(words, g_match_info_fetch(match, 1));
-    }
-}
-
 static GHashTable *matches(const char *pattern, const char *text)
 {
-    GHashTable *words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTable *words = word_set_new();
     add_matches(words, pattern, text);
     return words;
 }
@@ -137,14 +128,6 @@ static GHashTable *accepted_words(const char *keys)
         g_strdelimit(list, "_", '-');
     }
     return matches("([^< ]+)", list);
-}
-
-static void expect_within(GHashTable *words, GHashTable *others, const char *place, const char *fault)
-{
-    g_autofree const char **list = (const char **)g_hash_table_get_keys_as_array(words, NULL);
-    for (size_t i = 0; list[i]; i++) {
-        cr_expect(g_hash_table_contains(others, list[i]), "%s: %s %s", place, list[i], fault);
-    }
 }
 
 static void expect_same(GHashTable *annotated, GHashTable *accepted, const char *place)

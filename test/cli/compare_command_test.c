@@ -1,4 +1,4 @@
-/* `compare`, from files in to files out. */
+/* `compare`, from files in to files out. The expected figures are those of `run`. */
 #include <criterion/criterion.h>
 #include <math.h>
 

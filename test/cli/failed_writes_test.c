@@ -13,6 +13,7 @@
 #include "sim/cli/progress.h"
 #include "sim/output/formats/file_set.h"
 #include "test/support/program.h"
+#include "test/support/silent_progress.h"
 
 #define APP " app.yaml --load 100 --duration 2m --engine flow"
 #define SWEEP "sweep" APP " --seeds 1 --jobs 1 --vary hpa.target=40..80:5"
@@ -164,11 +165,6 @@ typedef struct {
     ProgressBar bar;
     int asked, signal_number;
 } Impatient;
-
-static void show_nothing(G_GNUC_UNUSED Progress *progress, G_GNUC_UNUSED size_t done,
-                         G_GNUC_UNUSED size_t count)
-{
-}
 
 static bool signal_at_the_sixth_job(Progress *progress)
 {

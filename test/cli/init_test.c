@@ -18,11 +18,6 @@ static void is_refused(Scratch *scratch, int status, const char *arguments, cons
     assert_says(ran.err, message);
 }
 
-static bool exists(Scratch *scratch, const char *name)
-{
-    return g_file_test(scratch_path(scratch, name), G_FILE_TEST_EXISTS);
-}
-
 /* Copies scenario.lua to filled.lua, with every guess under `apps` written in. */
 static void write_in_guesses(Scratch *scratch)
 {
@@ -106,7 +101,7 @@ Test(init, never_overwrites)
         g_autofree char *text = program_file(scratch, mine[i]);
         cr_assert_str_eq(text, "mine");
     }
-    cr_assert_not(exists(scratch, "elsewhere") || exists(scratch, "piped.lua"));
+    cr_assert_not(scratch_has(scratch, "elsewhere") || scratch_has(scratch, "piped.lua"));
 }
 
 Test(init, leaves_nothing_after_a_mistake)
@@ -125,8 +120,9 @@ Test(init, leaves_nothing_after_a_mistake)
     g_auto(Ran) late =
         program_run_in(scratch, (Surroundings){.input = "other.yaml"}, 2, "init \xff.yaml - --out k8s");
     assert_says(late.err, "nothing was written");
-    cr_assert_not(exists(scratch, "k8s/scenario.lua") || exists(scratch, "k8s/scenario-manifests.yaml") ||
-                  exists(scratch, "k8s/.hpasim.lua"));
+    cr_assert_not(scratch_has(scratch, "k8s/scenario.lua") ||
+                  scratch_has(scratch, "k8s/scenario-manifests.yaml") ||
+                  scratch_has(scratch, "k8s/.hpasim.lua"));
 }
 
 Test(init, saves_piped_manifests_without_their_secrets)

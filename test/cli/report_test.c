@@ -10,9 +10,7 @@
 
 static Scratch *with_app(void)
 {
-    Scratch *scratch = scratch_new();
-    program_write_app(scratch, "my app.yaml", "web", 2, 4);
-    return scratch;
+    return scratch_with_app("my app.yaml", 2, 4);
 }
 
 static void run_without_plots(Scratch *scratch, const char *arguments)

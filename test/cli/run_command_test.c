@@ -1,4 +1,5 @@
-/* `run`, `check` and `replay`, from files in to files out. */
+/* `run`, `check` and `replay`, from files in to files out. The expected figures come from the arithmetic
+ * beside each command. */
 #include <criterion/criterion.h>
 #include <glib/gstdio.h>
 
@@ -16,14 +17,7 @@
 
 static Scratch *with_app(void)
 {
-    Scratch *scratch = scratch_new();
-    program_write_app(scratch, "app.yaml", "web", 1, 10);
-    return scratch;
-}
-
-static bool exists(Scratch *scratch, const char *name)
-{
-    return g_file_test(scratch_path(scratch, name), G_FILE_TEST_EXISTS);
+    return scratch_with_app("app.yaml", 1, 10);
 }
 
 Test(run, the_summary_holds_what_arithmetic_gives)
@@ -148,8 +142,8 @@ Test(run, without_gnuplot_an_earlier_plot_does_not_stay)
     const Surroundings no_plots = {.path = scratch_path(scratch, "empty")};
     g_auto(Ran) ran = program_run_in(scratch, no_plots, 0, STEADY " --out out");
     assert_says(ran.err, "install gnuplot");
-    cr_assert(exists(scratch, "out/timeline.csv") && exists(scratch, "out/notes.txt"));
-    cr_assert_not(exists(scratch, "out/plot.png"));
+    cr_assert(scratch_has(scratch, "out/timeline.csv") && scratch_has(scratch, "out/notes.txt"));
+    cr_assert_not(scratch_has(scratch, "out/plot.png"));
 }
 
 Test(run, a_failing_gnuplot_is_status_3_and_the_data_is_kept)
@@ -162,8 +156,8 @@ Test(run, a_failing_gnuplot_is_status_3_and_the_data_is_kept)
         program_run_in(scratch, (Surroundings){.path = scratch_path(scratch, "bin")}, 3, STEADY " --out out");
     assert_says(ran.err, "gnuplot failed");
     assert_says(ran.out, "84,000");
-    cr_assert(exists(scratch, "out/summary.json"));
-    cr_assert_not(exists(scratch, "out/plot.svg"));
+    cr_assert(scratch_has(scratch, "out/summary.json"));
+    cr_assert_not(scratch_has(scratch, "out/plot.svg"));
 }
 
 Test(run, what_is_in_the_way_is_named_and_left_alone)
@@ -186,7 +180,7 @@ Test(run, bad_input_makes_no_folder)
     g_autoptr(Scratch) scratch = with_app();
     g_auto(Ran) ran = program_run(scratch, 2, "run app.yaml --set hpa.maxReplicas=0 --out out");
     assert_says(ran.err, "maxReplicas");
-    cr_assert_not(exists(scratch, "out"));
+    cr_assert_not(scratch_has(scratch, "out"));
 }
 
 Test(check, the_status_tells_sound_from_broken_from_refused)

@@ -9,9 +9,7 @@
 
 static Scratch *with_app(void)
 {
-    Scratch *scratch = scratch_new();
-    program_write_app(scratch, "app.yaml", "web", 2, 30);
-    return scratch;
+    return scratch_with_app("app.yaml", 2, 30);
 }
 
 Test(sweep, a_row_is_the_mean_of_its_runs_and_an_invalid_one_is_skipped)

@@ -1,4 +1,5 @@
-/* From a change in load to what the HPA sees. */
+/* From a change in load to what the HPA sees. The expected values follow from the periods of the scrapes and
+ * syncs. */
 #include <criterion/criterion.h>
 #include <gsl/gsl_statistics_double.h>
 

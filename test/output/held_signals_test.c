@@ -1,3 +1,4 @@
+/* Signals that come while files are being replaced. What is expected is the promise of held_signals.h. */
 #include "sim/output/formats/held_signals.h"
 
 #include <criterion/criterion.h>

@@ -1,3 +1,4 @@
+/* Plots as gnuplot scripts. What is expected follows from the few rows given, and gnuplot's syntax. */
 #include "sim/output/formats/plot.h"
 
 #include <criterion/criterion.h>

@@ -1,3 +1,4 @@
+/* Text on a terminal. The expected lines are laid out by counting columns; a wide letter takes two. */
 #include "sim/output/formats/screen.h"
 
 #include <criterion/criterion.h>

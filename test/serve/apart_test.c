@@ -1,3 +1,4 @@
+/* Work in a process of its own. What is expected is the promise of apart.h. */
 #include <criterion/criterion.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,6 +1,8 @@
+/* Jobs on several threads. What is expected is the promise of runner.h, on any number of them. */
 #include "sim/study/runner.h"
 
 #include <criterion/criterion.h>
+#include <stdatomic.h>
 
 #include "sim/spec/error.h"
 
@@ -11,6 +13,8 @@ enum {
 typedef struct {
     int calls[JOBS];
     size_t fail_from;
+    bool waits; /* the first job to fail does so only after a later one */
+    atomic_bool later_failed;
 } Tally;
 
 static bool count_call(void *context, size_t index, GError **error)
@@ -20,8 +24,11 @@ static bool count_call(void *context, size_t index, GError **error)
     if (index < tally->fail_from) {
         return true;
     }
-    if (index == tally->fail_from) {
-        g_usleep(2000); /* lets later jobs fail before it */
+    if (index > tally->fail_from) {
+        tally->later_failed = true;
+    }
+    while (tally->waits && !tally->later_failed) {
+        g_thread_yield();
     }
     g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "job %zu", index);
     return false;
@@ -41,7 +48,7 @@ Test(runner, every_job_runs_once_on_any_number_of_threads)
 Test(runner, the_error_is_that_of_the_first_job_to_fail_and_the_rest_are_left)
 {
     for (int threads = 1; threads <= 8; threads++) {
-        Tally tally = {.fail_from = 100};
+        Tally tally = {.fail_from = 100, .waits = threads > 1};
         g_autoptr(GError) error = NULL;
         cr_assert_not(runner_run(JOBS, threads, count_call, &tally, &error));
         cr_assert_str_eq(error->message, "job 100");

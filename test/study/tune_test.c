@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/input/document/yaml_text.h"
+#include "test/support/silent_progress.h"
 #include "test/support/spec_from_text.h"
 
 enum {
@@ -16,11 +17,6 @@ typedef struct {
     Progress progress;
     int runs_left;
 } Countdown;
-
-static void show_nothing(Progress *progress G_GNUC_UNUSED, size_t done G_GNUC_UNUSED,
-                         size_t count G_GNUC_UNUSED)
-{
-}
 
 static bool count_down(Progress *progress)
 {

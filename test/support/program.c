@@ -109,3 +109,10 @@ void program_write_app(Scratch *scratch, const char *file, const char *name, int
                         name, name, name, name, name, min_replicas, max_replicas);
     scratch_write(scratch, file, text);
 }
+
+Scratch *scratch_with_app(const char *file, int min_replicas, int max_replicas)
+{
+    Scratch *scratch = scratch_new();
+    program_write_app(scratch, file, "web", min_replicas, max_replicas);
+    return scratch;
+}

@@ -36,4 +36,7 @@ char *program_file(Scratch *scratch, const char *name);
 void program_write_app(Scratch *scratch, const char *file, const char *name, int min_replicas,
                        int max_replicas);
 
+/* A new folder with such an app, named web. */
+Scratch *scratch_with_app(const char *file, int min_replicas, int max_replicas);
+
 #define assert_says(text, words) cr_assert(strstr(text, words), "expected \"%s\" in:\n%s", words, text)

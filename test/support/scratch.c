@@ -47,3 +47,8 @@ const char *scratch_write(Scratch *scratch, const char *name, const char *text)
     cr_assert(g_file_set_contents(path, text, -1, NULL));
     return path;
 }
+
+bool scratch_has(Scratch *scratch, const char *name)
+{
+    return g_file_test(scratch_path(scratch, name), G_FILE_TEST_EXISTS);
+}

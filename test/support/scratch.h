@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct Scratch Scratch;
 
@@ -14,3 +15,5 @@ const char *scratch_path(Scratch *scratch, const char *name);
 
 /* Writes a file, with the folders that lead to it, and returns its path. */
 const char *scratch_write(Scratch *scratch, const char *name, const char *text);
+
+bool scratch_has(Scratch *scratch, const char *name);

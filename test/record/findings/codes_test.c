@@ -2,30 +2,17 @@
 #include <criterion/criterion.h>
 #include <glib.h>
 
+#include "test/support/word_set.h"
+
 #define DETECTORS SOURCE_DIR "/sim/record/findings"
 #define QUOTED_CODE "\"([a-z-]+)\""
-
-/* Adds to `into` the first group of each match. */
-static void add_matches(GHashTable *into, const char *pattern, const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        g_hash_table_add(into, g_match_info_fetch(match, 1));
-    }
-}
-
-static GHashTable *set_new(void)
-{
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-}
 
 /* The codes in the places of `text` that match `place`. Each place must spell one out. */
 static GHashTable *codes_in(const char *text, const char *place, const char *code)
 {
-    g_autoptr(GHashTable) places = set_new();
+    g_autoptr(GHashTable) places = word_set_new();
     add_matches(places, place, text);
-    GHashTable *codes = set_new();
+    GHashTable *codes = word_set_new();
     g_autofree gpointer *found = g_hash_table_get_keys_as_array(places, NULL);
     for (size_t i = 0; found[i]; i++) {
         cr_expect(g_regex_match_simple(code, found[i], 0, 0), "no code in %s", (char *)found[i]);
@@ -33,14 +20,6 @@ static GHashTable *codes_in(const char *text, const char *place, const char *cod
     }
     cr_assert_gt(g_hash_table_size(codes), 0);
     return codes;
-}
-
-static void expect_within(GHashTable *some, GHashTable *all, const char *complaint)
-{
-    g_autofree gpointer *codes = g_hash_table_get_keys_as_array(some, NULL);
-    for (size_t i = 0; codes[i]; i++) {
-        cr_expect(g_hash_table_contains(all, codes[i]), "%s %s", (char *)codes[i], complaint);
-    }
 }
 
 static char *read_text(const char *path)
@@ -63,7 +42,7 @@ Test(findings, the_manual_lists_exactly_the_codes_that_are_raised)
     g_autoptr(GHashTable) listed = codes_in(manual, "^\\| (`(?!error|warning|info)[^|]+)", "`([a-z-]+)`");
     g_autoptr(GHashTable) raised = codes_in(source->str, "report_raise\\(\\s*report,([^,]+),", QUOTED_CODE);
     g_autoptr(GHashTable) asked = codes_in(source->str, "report_has\\(report, (\"[^)]+)", QUOTED_CODE);
-    expect_within(raised, listed, "is raised and not listed");
-    expect_within(listed, raised, "is listed and never raised");
-    expect_within(asked, raised, "is asked about and never raised");
+    expect_within(raised, listed, "finding codes", "is raised and not listed");
+    expect_within(listed, raised, "finding codes", "is listed and never raised");
+    expect_within(asked, raised, "finding codes", "is asked about and never raised");
 }
