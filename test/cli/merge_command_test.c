@@ -178,3 +178,11 @@ Test(merge, the_recipe_for_gnu_parallel_gives_the_whole_sweep)
     assert_says(whole.out, "hpa.target");
     assert_same_files(scratch, "whole", "my shares/merged");
 }
+
+Test(merge, the_release_of_kubernetes_comes_through_a_share)
+{
+    g_autoptr(Scratch) scratch = with_inputs();
+    save(scratch, "0.json", SWEEP " --kubernetes 1.33 --json --shard 0/1");
+    g_autoptr(json_t) merged = program_json(scratch, 0, "merge 0.json");
+    cr_assert_str_eq(json_string_value(json_at(merged, "kubernetes")), "1.33");
+}

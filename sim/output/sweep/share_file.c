@@ -46,11 +46,12 @@ void share_file_append(GString *text, const Sweep *sweep, const Fingerprint *fin
         json_array_append_new(rows, json_of_row(sweep_row(sweep, i)));
     }
     g_autoptr(json_t) json =
-        json_pack("{ss so so sb so so so sf sb so so so}", "format", FORMAT, "shard",
+        json_pack("{ss so so sb so si so so sf sb so so so}", "format", FORMAT, "shard",
                   json_count(sweep->shard), "shards", json_count(sweep->shards), "partial", sweep->partial,
-                  "fingerprint", print, "seed", json_count(sweep->seed), "seeds", json_count(sweep->seeds),
-                  "duration_s", sweep->duration_s, "has_expectations", sweep->has_expectations, "axes", axes,
-                  "assumptions", json_sentences(sweep->assumptions), "rows", rows);
+                  "fingerprint", print, "kubernetes_minor", sweep->kubernetes_minor, "seed",
+                  json_count(sweep->seed), "seeds", json_count(sweep->seeds), "duration_s", sweep->duration_s,
+                  "has_expectations", sweep->has_expectations, "axes", axes, "assumptions",
+                  json_sentences(sweep->assumptions), "rows", rows);
     g_autofree char *line = json_dumps(json, JSON_COMPACT);
     g_assert(line);
     g_string_append(text, line);
@@ -129,7 +130,7 @@ static Sweep *read_sweep(const Field *root)
 {
     const Field axes = field_require(root, "axes"), rows = field_require(root, "rows"),
                 duration = field_require(root, "duration_s"),
-                assumptions = field_require(root, "assumptions");
+                assumptions = field_require(root, "assumptions"), minor = field_get(root, "kubernetes_minor");
     Sweep *sweep = read_axes(&axes);
     if (!sweep) {
         return NULL;
@@ -137,6 +138,7 @@ static Sweep *read_sweep(const Field *root)
     sweep->shards = read_whole(root, "shards", 1, SHARES_MOST);
     sweep->shard = read_whole(root, "shard", 0, (int64_t)sweep->shards - 1);
     sweep->partial = read_bool(root, "partial");
+    sweep->kubernetes_minor = (int)field_integer(&minor, 0, 1, INT32_MAX);
     sweep->seed = read_whole(root, "seed", 0, WHOLE_MOST);
     sweep->seeds = read_whole(root, "seeds", 1, WHOLE_MOST);
     sweep->duration_s = field_number(&duration, 0, 0, (double)WHOLE_MOST);

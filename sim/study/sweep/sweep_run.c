@@ -179,6 +179,7 @@ bool sweep_run(Sweep *sweep, const Inputs *inputs, const SweepPlan *plan, GError
     }
     const bool flow = plan->engine == ENGINE_AUTO ? survey.too_costly : plan->engine == ENGINE_FLOW;
     sweep->engine = flow ? TRAFFIC_FLOW : TRAFFIC_REQUESTS;
+    sweep->kubernetes_minor = survey.example->kubernetes.minor;
     sweep->duration_s = time_to_s(survey.example->duration_ms);
     sweep->has_expectations = has_expectations(survey.example);
 
