@@ -105,6 +105,7 @@ Test(learn, pages_keep_text_as_text)
     g_autofree char *page = program_file(scratch, "class/own.html");
     assert_says(index, "<a href=\"own.html\">A &lt;b&gt; title</a>");
     assert_says(page, "&lt;script&gt; on 6");
+    assert_says(page, "there is no <code>cluster</code>");
     g_auto(Ran) twice = program_run(scratch, 2, "learn own.lua own.lua --export class");
     assert_says(twice.err, "two pages");
 }
