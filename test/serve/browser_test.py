@@ -36,6 +36,9 @@ class Browser(unittest.TestCase):
 
         browser.get(server.address)
         wait_for("#figures", "Now")
+        assumptions = find("#assumptions").get_attribute("innerHTML")
+        self.assertIn("<code>", assumptions)
+        self.assertNotIn("`", assumptions)
         figures, chart = find("#figures").text, pods_chart()
         find("#target").send_keys(Keys.HOME)
         wait_for("#command", "hpa.target=10")
