@@ -27,10 +27,25 @@ static void write_in_guesses(Scratch *scratch)
     scratch_write(scratch, "filled.lua", filled);
 }
 
+/* Into k8s/. A proposal is for --policy: it stands in for one of the others, and is refused beside it. */
+static void copy_manifests(Scratch *scratch, const char *folder)
+{
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    for (const char *name; (name = g_dir_read_name(files));) {
+        if (g_str_has_suffix(name, ".yaml") && !g_str_has_prefix(name, "proposed-")) {
+            g_autofree char *from = g_build_filename(folder, name, NULL);
+            g_autofree char *to = g_build_filename("k8s", name, NULL);
+            g_autofree char *text = NULL;
+            cr_assert(g_file_get_contents(from, &text, NULL, NULL));
+            scratch_write(scratch, to, text);
+        }
+    }
+}
+
 static void check_manifests(const char *folder)
 {
     g_autoptr(Scratch) scratch = scratch_new();
-    cr_assert_eq(symlink(folder, scratch_path(scratch, "k8s")), 0);
+    copy_manifests(scratch, folder);
     succeeds(scratch, "init k8s");
     write_in_guesses(scratch);
     g_autoptr(json_t) alone = program_json(scratch, 0, "run k8s" QUICKLY);
