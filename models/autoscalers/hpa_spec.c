@@ -2,6 +2,8 @@
 
 #include <glib.h>
 
+const char *const HPA_SOURCE_KEYS[] = {"resource", "containerResource", "pods", "object", "external", NULL};
+
 HpaFlags hpa_default_flags(void)
 {
     return (HpaFlags){

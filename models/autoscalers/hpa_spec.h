@@ -13,6 +13,9 @@ typedef enum {
     HPA_SOURCE_EXTERNAL,
 } HpaSource;
 
+/* The key that holds each source in a manifest, and then NULL. */
+extern const char *const HPA_SOURCE_KEYS[];
+
 /* The branch that the controller takes, which is not always the `type` that is written. */
 typedef enum {
     HPA_TARGET_UTILIZATION,

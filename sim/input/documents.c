@@ -5,6 +5,7 @@
 
 #include "sim/input/document/suggest.h"
 #include "sim/input/manifests/knative_manifest.h"
+#include "sim/spec/words.h"
 
 Documents *documents_new(void)
 {
@@ -40,14 +41,6 @@ void documents_set_scenario(Documents *documents, const Value *scenario)
 {
     value_unref(documents->scenario);
     documents->scenario = scenario;
-}
-
-void documents_note(Documents *documents, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(documents->notes, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
 }
 
 void documents_assume_notes(const Documents *documents, Spec *spec)
@@ -211,9 +204,9 @@ static WorkloadRange choose_unnamed(Documents *documents, const Field *place, co
         }
     }
     if (autoscaled.count == 1) {
-        documents_note(documents,
-                       "Settings and events that name no workload go to %s, the only autoscaled one.",
-                       ((const LinkedWorkload *)workloads->pdata[autoscaled.first])->name);
+        sentences_add(documents->notes,
+                      "Settings and events that name no workload go to %s, the only autoscaled one.",
+                      ((const LinkedWorkload *)workloads->pdata[autoscaled.first])->name);
         return autoscaled;
     }
     g_autofree char *names = suggest_workload(workloads, "");

@@ -27,9 +27,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Documents, documents_free)
 /* Takes over the reference. */
 void documents_set_scenario(Documents *documents, const Value *scenario);
 
-/* Adds a sentence to the notes. */
-void documents_note(Documents *documents, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
 /* Lists the notes among the spec's assumptions, each once. */
 void documents_assume_notes(const Documents *documents, Spec *spec);
 

@@ -159,8 +159,8 @@ static void find_workloads(Documents *documents, GError **error)
         manifest->template_owner = borrows ? follow(manifests, manifest, "workloadRef", error) : manifest;
         if (borrows && manifest->template_owner) {
             g_hash_table_add(lenders, manifest->template_owner);
-            documents_note(documents, "%s only lends its pod template to %s, and runs no pods itself.",
-                           manifest->template_owner->label, manifest->label);
+            sentences_add(documents->notes, "%s only lends its pod template to %s, and runs no pods itself.",
+                          manifest->template_owner->label, manifest->label);
         }
     }
     for (guint i = 0; i < count; i++) {
@@ -206,7 +206,7 @@ static void drop_generated_hpas(Documents *documents, GPtrArray *autoscalers)
         for (guint k = 0; k < autoscalers->len; k++) {
             const Manifest *owner = autoscalers->pdata[k];
             if (keda_manifest_owns(owner, hpa)) {
-                documents_note(documents, "%s is skipped, as %s writes it.", hpa->label, owner->label);
+                sentences_add(documents->notes, "%s is skipped, as %s writes it.", hpa->label, owner->label);
                 g_ptr_array_remove_index(autoscalers, i);
                 break;
             }

@@ -32,12 +32,6 @@ void lesson_free(Lesson *lesson)
     g_free(lesson);
 }
 
-static const char *required_string(const Field *map, const char *key)
-{
-    const Field field = field_require(map, key);
-    return field_string(&field, "");
-}
-
 static const char *optional_string(const Field *map, const char *key)
 {
     const Field field = field_get(map, key);
@@ -94,9 +88,9 @@ static LessonStep read_step(const Lesson *lesson, const Field *table)
     const Field name = field_get(table, "name"), chart = field_get(table, "chart");
     const Field claims = field_get(table, "claims"), manifests = field_get(table, "manifests");
     const Field set = field_get(table, "set"), waterfall = field_get(table, "waterfall");
-    const char *title = required_string(table, "title");
+    const char *title = field_required_string(table, "title");
     check_step_name(lesson, &name);
-    required_string(table, "text");
+    field_required_string(table, "text");
     field_key_count(&set);
     return (LessonStep){.title = title,
                         .name = field_string(&name, NULL),
@@ -134,7 +128,7 @@ static void read_tries(Lesson *lesson, const Field *tries)
         const Field table = field_at(tries, i);
         field_allow_keys(&table, FIELD_WORDS("text", "set"));
         const Field set = field_get(&table, "set");
-        lesson->tries[i] = (LessonTry){required_string(&table, "text"), list_of_strings(&set)};
+        lesson->tries[i] = (LessonTry){field_required_string(&table, "text"), list_of_strings(&set)};
     }
 }
 
@@ -147,8 +141,8 @@ static bool read_lesson(Lesson *lesson, GError **error)
     }
     field_allow_keys(&root, FIELD_WORDS("title", "question", "intro", "manifests", "scenario", "steps",
                                         "takeaway", "try"));
-    lesson->title = required_string(&root, "title");
-    lesson->question = required_string(&root, "question");
+    lesson->title = field_required_string(&root, "title");
+    lesson->question = field_required_string(&root, "question");
     lesson->intro = optional_string(&root, "intro");
     lesson->takeaway = optional_string(&root, "takeaway") ? value_get(lesson->document, "takeaway") : NULL;
     const Field manifests = field_require(&root, "manifests"), scenario = field_require(&root, "scenario");

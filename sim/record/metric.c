@@ -10,16 +10,6 @@ bool metric_reads(const HpaMetric *metric, const Container *container)
            (metric->source == HPA_SOURCE_RESOURCE || g_str_equal(metric->container, container->name));
 }
 
-const char *metric_source_key(const HpaMetric *metric)
-{
-    static const char *const keys[] = {[HPA_SOURCE_RESOURCE] = "resource",
-                                       [HPA_SOURCE_CONTAINER_RESOURCE] = "containerResource",
-                                       [HPA_SOURCE_PODS] = "pods",
-                                       [HPA_SOURCE_OBJECT] = "object",
-                                       [HPA_SOURCE_EXTERNAL] = "external"};
-    return keys[metric->source];
-}
-
 Words metric_words(const HpaMetric *metric, double amount)
 {
     if (metric->target_type == HPA_TARGET_UTILIZATION) {

@@ -13,9 +13,6 @@
 /* Whether a resource metric reads this container. */
 bool metric_reads(const HpaMetric *metric, const Container *container);
 
-/* Its key in a manifest: "resource", "external". */
-const char *metric_source_key(const HpaMetric *metric);
-
 /* A figure in the unit of the metric's target: "70%", "250m", "1.5Gi". */
 Words metric_words(const HpaMetric *metric, double amount);
 QuantityText metric_target_as_written(const HpaMetric *metric, int64_t target);

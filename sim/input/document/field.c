@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/input/document/number_text.h"
 #include "sim/input/document/suggest.h"
 
 Field field_root(const Value *value, const char *name, GError **error)
@@ -151,6 +152,12 @@ const char *field_string(const Field *field, const char *fallback)
     return readable(field) ? value_string(field->value) : fallback;
 }
 
+const char *field_required_string(const Field *map, const char *key)
+{
+    const Field field = field_require(map, key);
+    return field_string(&field, "");
+}
+
 static bool is_number(const Field *field)
 {
     return value_kind(field->value) == VALUE_NUMBER && isfinite(value_number(field->value));
@@ -227,45 +234,6 @@ Quantity field_quantity(const Field *field, Quantity fallback)
     return fallback;
 }
 
-/* Reads digits with an optional point and moves past them; NAN if there are none. */
-static double take_decimal(const char **text)
-{
-    g_autofree char *digits = g_strndup(*text, strspn(*text, "0123456789."));
-    char *end;
-    const double number = g_ascii_strtod(digits, &end);
-    *text += end - digits;
-    return end > digits ? number : NAN;
-}
-
-static double parse_seconds(const char *text)
-{
-    /* A fraction of a second is divided out, so that "8ms" is exactly the double 0.008. */
-    static const struct {
-        const char *name;
-        double times, over;
-    } UNITS[] = {{"ns", 1, 1e9}, {"us", 1, 1e6}, {"µs", 1, 1e6},  {"ms", 1, 1e3},  {"s", 1, 1},
-                 {"m", 60, 1},   {"h", 3600, 1}, {"d", 86400, 1}, {"w", 604800, 1}};
-    double seconds = 0;
-    const char *rest = text;
-    do {
-        const bool first = rest == text;
-        const double number = take_decimal(&rest);
-        if (first && *rest == '\0') {
-            return number;
-        }
-        size_t unit = 0;
-        while (unit < G_N_ELEMENTS(UNITS) && !g_str_has_prefix(rest, UNITS[unit].name)) {
-            unit++;
-        }
-        if (unit == G_N_ELEMENTS(UNITS)) {
-            return NAN;
-        }
-        rest += strlen(UNITS[unit].name);
-        seconds += number * UNITS[unit].times / UNITS[unit].over;
-    } while (*rest);
-    return seconds;
-}
-
 double field_seconds(const Field *field, double fallback_s)
 {
     if (!readable(field)) {
@@ -305,12 +273,8 @@ double field_share(const Field *field, double fallback, double most)
     if (!readable(field)) {
         return fallback;
     }
-    double share = is_number(field) ? value_number(field->value) : NAN;
     const char *text = value_string(field->value);
-    if (text) {
-        const double number = take_decimal(&text);
-        share = strcmp(text, "%") == 0 ? number / 100 : *text == '\0' ? number : NAN;
-    }
+    const double share = text ? parse_share(text) : is_number(field) ? value_number(field->value) : NAN;
     if (isfinite(share) && share >= 0 && share <= most) {
         return share;
     }

@@ -43,6 +43,7 @@ void field_allow_keys(const Field *map, const char *const *keys);
 
 bool field_bool(const Field *field, bool fallback);
 const char *field_string(const Field *field, const char *fallback);
+const char *field_required_string(const Field *map, const char *key); /* "" after a mistake */
 int64_t field_integer(const Field *field, int64_t fallback, int64_t least, int64_t most);
 double field_number(const Field *field, double fallback, double least, double most);
 int field_choice(const Field *field, int fallback, const char *const *choices); /* the index */

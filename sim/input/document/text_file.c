@@ -75,3 +75,9 @@ char *text_file_read(const char *path, int limit_mib, size_t *length, GError **e
     }
     return text;
 }
+
+bool text_file_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot + 1, extension) == 0;
+}

@@ -136,13 +136,6 @@ void value_put(Value *map, const char *key, const Value *item)
     }
 }
 
-void value_replace_at(Value *list, size_t index, const Value *item)
-{
-    g_assert(index < value_count(list) && item);
-    value_unref(list->entries[index].item);
-    list->entries[index].item = item;
-}
-
 static bool has_entries(const Value *value)
 {
     return value && (value->kind == VALUE_LIST || value->kind == VALUE_MAP);

@@ -50,7 +50,6 @@ Value *value_new_opaque(Origin origin, const OpaqueType *type, void *data);
 /* For building. All take over the reference to `item`; a key that is there already is replaced. */
 void value_append(Value *list, const Value *item);
 void value_put(Value *map, const char *key, const Value *item);
-void value_replace_at(Value *list, size_t index, const Value *item);
 
 /* A new list or map with the same items. */
 Value *value_copy(const Value *value);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 const char *const HPA_SOURCE_TYPES[] = {"Resource", "ContainerResource", "Pods", "Object", "External", NULL};
-const char *const HPA_SOURCE_KEYS[] = {"resource", "containerResource", "pods", "object", "external", NULL};
 
 static const char *read_name(const Field *map, const char *key)
 {

@@ -4,9 +4,8 @@
 #include "sim/input/document/field.h"
 #include "sim/spec/spec.h"
 
-/* The values of a metric's `type`, and the keys that hold each source. In the order of HpaSource. */
+/* The values of a metric's `type`, in the order of HpaSource. */
 extern const char *const HPA_SOURCE_TYPES[];
-extern const char *const HPA_SOURCE_KEYS[];
 
 /* Which source an entry of `metrics` has, once it is known to fill that one only. Every API version writes
  * this much alike. */

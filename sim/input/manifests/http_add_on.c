@@ -3,6 +3,7 @@
 #include "sim/input/document/schema.h"
 #include "sim/input/manifests/keda_manifest.h"
 #include "sim/spec/limits.h"
+#include "sim/spec/words.h"
 
 #define SKIP_ANNOTATION "httpscaledobject.keda.sh/skip-scaledobject-creation"
 #define POLLING_MS (15 * SECOND_MS)
@@ -94,8 +95,9 @@ void http_add_on_link(Documents *documents, GError **error)
     for (guint i = 0; i < documents->manifests->len; i++) {
         const Manifest *manifest = documents->manifests->pdata[i];
         if (is_add_on(manifest) && !g_hash_table_contains(linked, manifest)) {
-            documents_note(documents, "%s scales and holds nothing, as no ScaledObject's trigger names it.",
-                           manifest->label);
+            sentences_add(documents->notes,
+                          "%s scales and holds nothing, as no ScaledObject's trigger names it.",
+                          manifest->label);
         }
     }
 }
@@ -298,8 +300,7 @@ void http_scaled_object_read(Reading *reading, const Field *object)
         measure = read_rate(&rate, DEFAULT_TARGET);
         reading_leave_out(reading, &concurrency);
     }
-    const Value *annotations = value_get(value_get(object->value, "metadata"), "annotations");
-    const bool skips = g_strcmp0(value_string(value_get(annotations, SKIP_ANNOTATION)), "true") == 0;
+    const bool skips = g_strcmp0(manifest_annotation(object->value, SKIP_ANNOTATION), "true") == 0;
     const bool named = fill_triggers(reading, &measure, 1);
     if (!named && !skips) {
         generate_scaled_object(reading, &body);

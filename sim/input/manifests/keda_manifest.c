@@ -48,7 +48,7 @@ const Value *keda_manifest_convert(const Field *object)
 /* As KEDA reads them: anything that does not say false is true. */
 static bool annotated(const Value *object, const char *key)
 {
-    const char *text = value_string(value_get(value_get(value_get(object, "metadata"), "annotations"), key));
+    const char *text = manifest_annotation(object, key);
     return text && !g_strv_contains(FIELD_WORDS("0", "f", "F", "false", "False", "FALSE"), text);
 }
 
@@ -298,7 +298,7 @@ static const char *container_without_request(const PodTemplate *pod, const HpaMe
 {
     for (size_t i = 0; i < pod->container_count && pod->requests.of[metric->resource] <= 0; i++) {
         const Container *container = &pod->containers[i];
-        if (container->role == pod->containers[pod->main].role &&
+        if (container->role == pod_template_main(pod)->role &&
             container->requests.of[metric->resource] <= 0 &&
             (!metric->container || g_strcmp0(metric->container, container->name) == 0)) {
             return container->name;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/input/document/number_text.h"
 #include "sim/input/document/suggest.h"
 #include "sim/input/manifests/http_add_on.h"
 #include "sim/input/manifests/keda_meaning.h"
@@ -59,9 +60,7 @@ static double number_in(const Value *value)
     if (!text) {
         return value_kind(value) == VALUE_NUMBER ? value_number(value) : NAN;
     }
-    char *end;
-    const double number = g_ascii_strtod(text, &end);
-    return end > text && !*end ? number : NAN;
+    return parse_number(text);
 }
 
 static double read_number(const Field *field, double fallback, double least, bool whole)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/input/document/json.h"
+#include "sim/input/document/number_text.h"
 #include "sim/input/document/suggest.h"
 #include "sim/input/manifests/hpa_manifest.h"
 #include "sim/spec/limits.h"
@@ -106,9 +107,8 @@ static double number_in(Field field, double fallback, double least, double most)
     if (!text) {
         return fallback;
     }
-    char *end;
-    const double number = g_ascii_strtod(text, &end);
-    if (end == text || *end || !(number >= least && number <= most)) {
+    const double number = parse_number(text);
+    if (!(number >= least && number <= most)) {
         field_expected(&field, "a number from %.15g to %.15g", least, most);
         return fallback;
     }

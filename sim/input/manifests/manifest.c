@@ -196,3 +196,8 @@ void reading_leave_out(Reading *reading, const Field *field)
         g_ptr_array_add(reading->unmodelled, (char *)field->key);
     }
 }
+
+const char *manifest_annotation(const Value *object, const char *key)
+{
+    return value_string(value_get(value_get(value_get(object, "metadata"), "annotations"), key));
+}

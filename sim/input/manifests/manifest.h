@@ -83,3 +83,6 @@ const char *manifest_read_name(const Field *field, bool dots);
 
 /* Lists the field as not modelled, if it is there and neither empty nor false. */
 void reading_leave_out(Reading *reading, const Field *field);
+
+/* Of an object or a pod template; NULL if it is not there as text. */
+const char *manifest_annotation(const Value *object, const char *key);

@@ -2,17 +2,12 @@
 
 #include <string.h>
 
+#include "models/base/compare.h"
 #include "sim/input/document/json.h"
 #include "sim/input/document/text_file.h"
 #include "sim/input/document/yaml_text.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
-
-static bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && g_ascii_strcasecmp(dot + 1, extension) == 0;
-}
 
 /* libyaml reads nearly all JSON, and keeps the lines for messages. Jansson gets the rest: objects back to
  * back, surrogate pairs, very long keys. */
@@ -28,15 +23,16 @@ static Value *parse_file(const char *path, GError **error)
     bool malformed;
     Value *documents = yaml_text_documents(text, file, &malformed, &as_yaml);
     const char first = text[strspn(text, " \t\r\n")];
-    if (malformed && (first == '{' || has_extension(path, "json"))) {
+    if (malformed && (first == '{' || text_file_has_extension(path, "json"))) {
         if (!json_check_limits(text, strlen(text), LIMIT_NODES_EXPANDED, (Origin){file, 0}, error)) {
             return NULL;
         }
         documents = json_parse_documents(text, file, &as_json);
     }
     if (!documents) {
-        g_propagate_error(error, as_json && has_extension(path, "json") ? g_steal_pointer(&as_json)
-                                                                        : g_steal_pointer(&as_yaml));
+        g_propagate_error(error, as_json && text_file_has_extension(path, "json")
+                                     ? g_steal_pointer(&as_json)
+                                     : g_steal_pointer(&as_yaml));
     }
     return documents;
 }
@@ -124,11 +120,6 @@ static bool read_file_of_folder(const char *path, Value *objects, GPtrArray *not
     return true;
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool list_folder(const char *path, GPtrArray *files, GError **error)
 {
     g_autoptr(GError) problem = NULL;
@@ -147,7 +138,8 @@ static bool list_folder(const char *path, GPtrArray *files, GError **error)
             if (!g_file_test(child, G_FILE_TEST_IS_SYMLINK) && !list_folder(child, files, error)) {
                 return false;
             }
-        } else if (has_extension(name, "yaml") || has_extension(name, "yml") || has_extension(name, "json")) {
+        } else if (text_file_has_extension(name, "yaml") || text_file_has_extension(name, "yml") ||
+                   text_file_has_extension(name, "json")) {
             g_ptr_array_add(files, g_steal_pointer(&child));
         }
     }
@@ -168,7 +160,7 @@ bool manifest_files_read(const char *path, Value *objects, GPtrArray *notes, GEr
                     "the folder has no manifests, expected files that end in .yaml, .yml or .json");
         return false;
     }
-    g_ptr_array_sort(files, compare_paths);
+    g_ptr_array_sort(files, compare_strings);
     for (guint i = 0; i < files->len; i++) {
         if (!read_file_of_folder(files->pdata[i], objects, notes, error)) {
             return false;

@@ -12,8 +12,7 @@ enum {
 
 static const char *annotation(const Value *template, const char *key)
 {
-    const char *text =
-        value_string(value_get(value_get(value_get(template, "metadata"), "annotations"), key));
+    const char *text = manifest_annotation(template, key);
     return text ? text : "";
 }
 

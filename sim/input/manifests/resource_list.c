@@ -69,13 +69,12 @@ Resources resource_list_read(Reading *reading, const Field *list)
 
 void resource_list_check_at_most(const Field *list, Resources amounts, Resources most, const char *most_name)
 {
-    static Words (*const IN_WORDS[RESOURCE_KINDS])(double) = {words_cores, words_bytes, words_number};
     for (size_t i = 0; i < field_key_count(list); i++) {
         const Field item = field_at(list, i);
         const ResourceKind kind = resource_list_kind(item.key);
         if (kind != RESOURCE_KINDS && most.of[kind] != RESOURCE_UNSET && amounts.of[kind] > most.of[kind]) {
-            const double bound = (double)most.of[kind] / (kind == RESOURCE_CPU ? 1000 : 1);
-            field_expected(&item, "at most %s, which is %s", most_name, IN_WORDS[kind](bound).text);
+            field_expected(&item, "at most %s, which is %s", most_name,
+                           words_resource(kind, most.of[kind]).text);
         }
     }
 }

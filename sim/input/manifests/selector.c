@@ -2,12 +2,7 @@
 
 static const char *label_of(const PodTemplate *pod, const char *key)
 {
-    for (size_t i = 0; i < pod->label_count; i++) {
-        if (g_str_equal(pod->labels[i].key, key)) {
-            return pod->labels[i].value;
-        }
-    }
-    return NULL;
+    return labels_value(pod->labels, pod->label_count, key);
 }
 
 static bool label_holds(const Field *label, const PodTemplate *pod)

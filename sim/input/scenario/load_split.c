@@ -78,7 +78,7 @@ static void note_left_out(Documents *documents, const GPtrArray *series, GHashTa
     }
     if (left->len > 0) {
         g_autofree char *names = words_list(left, MOST_NAMED, "\"");
-        documents_note(documents, "Series that name no workload are left out: %s.", names);
+        sentences_add(documents->notes, "Series that name no workload are left out: %s.", names);
     }
 }
 
@@ -89,10 +89,10 @@ Value *load_split(const Value *value, Documents *documents)
     g_autoptr(GHashTable) groups = best_groups(series, documents);
     if (g_hash_table_size(groups) == 0) {
         if (series->len > 1 && documents->workloads->len > 1) {
-            documents_note(documents,
-                           "No series of the trace names a workload, so each that gets --load gets "
-                           "their sum. To give each its own, name the series exactly as the workloads are "
-                           "named; or pick one series with --load-column.");
+            sentences_add(documents->notes,
+                          "No series of the trace names a workload, so each that gets --load gets "
+                          "their sum. To give each its own, name the series exactly as the workloads are "
+                          "named; or pick one series with --load-column.");
         }
         return NULL;
     }
@@ -112,7 +112,7 @@ Value *load_split(const Value *value, Documents *documents)
             g_hash_table_add(taken, own->pdata[s]);
         }
     }
-    documents_note(documents, "The trace's series go by name: %s.", text->str);
+    sentences_add(documents->notes, "The trace's series go by name: %s.", text->str);
     note_left_out(documents, series, taken);
     return loads;
 }

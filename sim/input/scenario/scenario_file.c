@@ -10,8 +10,7 @@
 
 bool scenario_file_is_lua(const char *path)
 {
-    const char *dot = strrchr(path, '.');
-    return dot && g_ascii_strcasecmp(dot, ".lua") == 0;
+    return text_file_has_extension(path, "lua");
 }
 
 Value *scenario_load(const char *path, GError **error)

@@ -8,6 +8,7 @@
 #include "sim/input/trace/cell_unit.h"
 #include "sim/input/trace/column_name.h"
 #include "sim/spec/limits.h"
+#include "sim/spec/words.h"
 
 /* A value such as 1,204, until the rest of the file tells what its mark means. */
 typedef struct {
@@ -214,8 +215,7 @@ static bool check_width(const CsvTable *table)
     }
     if (count != width) {
         origin_fail(table->error, csv_rows_origin(table->rows), "the row has %zu cell%s, expected %zu%s",
-                    count, count == 1 ? "" : "s", width,
-                    count > width ? "; does a number have a comma in it?" : "");
+                    count, plural(count), width, count > width ? "; does a number have a comma in it?" : "");
     }
     return count == width;
 }

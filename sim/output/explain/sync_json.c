@@ -54,7 +54,7 @@ static json_t *of_metrics(const KeptSync *sync, const Kubernetes *kubernetes)
         g_autofree char *meaning = sync_target_meaning(sync, i, kubernetes);
         json_t *object = json_object();
         json_put(object, "name", json_text(metric->name));
-        json_put(object, "source", json_text(metric_source_key(metric)));
+        json_put(object, "source", json_text(HPA_SOURCE_KEYS[metric->source]));
         json_put(object, "target_type", json_text(TARGETS[metric->target_type]));
         json_put(
             object, "target",

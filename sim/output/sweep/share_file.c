@@ -64,12 +64,6 @@ static size_t read_whole(const Field *map, const char *key, int64_t least, int64
     return (size_t)field_integer(&field, least, least, most);
 }
 
-static const char *read_text(const Field *map, const char *key)
-{
-    const Field field = field_require(map, key);
-    return field_string(&field, "");
-}
-
 static bool read_bool(const Field *map, const char *key)
 {
     const Field field = field_require(map, key);
@@ -118,7 +112,7 @@ static Sweep *read_axes(const Field *list)
             field_expected(&values, "at least one value");
             return NULL;
         }
-        g_ptr_array_add(axes, vary_new_list(read_text(&axis, "path"), value_ref(values.value)));
+        g_ptr_array_add(axes, vary_new_list(field_required_string(&axis, "path"), value_ref(values.value)));
     }
     if (axes->len == 0) {
         field_expected(list, "at least one setting");
@@ -168,7 +162,7 @@ static Share *read_share(const Value *document, const char *file, GError **error
     g_autoptr(Share) share = g_new0(Share, 1);
     share->file = file;
     for (PrintPart part = 0; part < PRINT_PARTS; part++) {
-        share->fingerprint.of[part] = g_strdup(read_text(&print, PRINT_NAMES[part]));
+        share->fingerprint.of[part] = g_strdup(field_required_string(&print, PRINT_NAMES[part]));
     }
     share->sweep = read_sweep(&root);
     if (share->sweep) {

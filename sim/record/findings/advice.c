@@ -162,7 +162,7 @@ void report_set_target(Report *report, const HpaSpec *hpa, size_t metric, int64_
     if (metric == 0) {
         report_set(report, "hpa.target=%s", value.text);
     } else {
-        report_set(report, "hpa.metrics[%zu].%s.target.%s=%s", metric, metric_source_key(of),
+        report_set(report, "hpa.metrics[%zu].%s.target.%s=%s", metric, HPA_SOURCE_KEYS[of->source],
                    fields[of->target_type], value.text);
     }
 }

@@ -122,7 +122,7 @@ static void report_floor(Report *report, const Deafness *deafness, const Attache
         report_more(report, "It is a total, which this load keeps at %s for any number of pods.",
                     floor_words.text);
         report_fix(report, "Make hpa.metrics[%zu].%s.target an AverageValue.", deafness->metric,
-                   metric_source_key(metric));
+                   HPA_SOURCE_KEYS[metric->source]);
         return;
     }
     report_set_target(report, &hpa->spec, deafness->metric, metric_round_up(metric, ABOVE_FLOOR * least));

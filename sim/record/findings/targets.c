@@ -76,7 +76,7 @@ static const struct {
 static void set_target_type(Report *report, const HpaMetric *metric, size_t index, bool average,
                             int64_t target)
 {
-    report_set(report, "hpa.metrics[%zu].%s.target={type: %s: %s}", index, metric_source_key(metric),
+    report_set(report, "hpa.metrics[%zu].%s.target={type: %s: %s}", index, HPA_SOURCE_KEYS[metric->source],
                average ? "AverageValue, averageValue" : "Value, value", quantity_format(target, false).text);
 }
 
@@ -133,7 +133,7 @@ static void report_target_type(const void *state G_GNUC_UNUSED, Report *report)
             report_fix(report,
                        "In hpa.metrics[%zu].%s.target, pair type Value with `value`, or AverageValue "
                        "with `averageValue`.",
-                       i, metric_source_key(metric));
+                       i, HPA_SOURCE_KEYS[metric->source]);
             continue;
         }
         if ((metric->source != HPA_SOURCE_OBJECT && metric->source != HPA_SOURCE_EXTERNAL) ||
