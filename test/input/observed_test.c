@@ -93,7 +93,8 @@ Test(observed, other_units_are_refused_in_cells_and_in_names)
     refused(FILES("", table, "p95_s=", "t,shop\n0,120 ms\n10,90 ms\n"), "expected seconds as a bare number");
     refused(FILES("", table, "ready=", "t,shop\n0,2 req/s\n10,2 req/s\n"), "expected pods as a bare number");
     refused(FILES("", table, "p95_s=", "t,latency (ms)\n0,120\n10,90\n"), "expected p95_s in seconds");
-    refused(FILES("", table, "memory_bytes=", "t,used_MiB\n0,120\n10,90\n"), "expected memory_bytes in bytes");
+    refused(FILES("", table, "memory_bytes=", "t,used_MiB\n0,120\n10,90\n"),
+            "expected memory_bytes in bytes");
     g_autoptr(Observed) observed = read_files(FILES("", table, "p95_s=", "t,ms-orders\n0,0.5\n10,1\n"), NULL);
     cr_assert(observed && observed->series[OBSERVED_P95_S][0] == 0.5);
 }

@@ -33,9 +33,10 @@ Test(trace_csv, every_export_gives_the_same_two_minutes)
 
 Test(trace_csv, k6_rows_are_summed_by_the_second_in_any_order)
 {
-    g_autoptr(Trace) trace = trace_from_text(K6 "http_reqs,1709287203,1\nvus,1709287201,9\nhttp_reqs,1709287200,1\n"
-                                          "dropped_iterations,1709287201,1\nhttp_reqs,1709287203,1\n",
-                                       NO_FLAGS);
+    g_autoptr(Trace) trace =
+        trace_from_text(K6 "http_reqs,1709287203,1\nvus,1709287201,9\nhttp_reqs,1709287200,1\n"
+                           "dropped_iterations,1709287201,1\nhttp_reqs,1709287203,1\n",
+                        NO_FLAGS);
     cr_expect(rate_at(trace, 0) == 1 && rate_at(trace, 1) == 0 && rate_at(trace, 3) == 2);
     cr_expect(trace->length_s == 4 && strstr(trace->reading, "dropped"));
 }
@@ -80,8 +81,10 @@ Test(trace_csv, what_could_be_misread_is_refused)
     expect_trace_refused("t,shop\n0,5 ms\n60,6 ms\n", NO_FLAGS, "load.csv:2");
     expect_trace_refused("t,shop\n0,5 MB/s\n60,6 MB/s\n", NO_FLAGS, "load.csv:2");
     expect_trace_refused("t,shop\n0,5 req/s\n60,6 req/m\n", NO_FLAGS, "the same unit");
-    expect_trace_refused("Type,Name,Requests/s,Failures/s\n,Aggregated,5,0\n", NO_FLAGS, "_stats_history.csv");
+    expect_trace_refused("Type,Name,Requests/s,Failures/s\n,Aggregated,5,0\n", NO_FLAGS,
+                         "_stats_history.csv");
     expect_trace_refused(K6 "vus,1709287200,1\n", NO_FLAGS, "http_reqs");
-    expect_trace_refused(INFLUX "\n,,0,9,0,1,value,reqs\n,,0,9,60,1,value,reqs\n", NO_FLAGS, "every value is 1");
+    expect_trace_refused(INFLUX "\n,,0,9,0,1,value,reqs\n,,0,9,60,1,value,reqs\n", NO_FLAGS,
+                         "every value is 1");
     expect_trace_refused(INFLUX "\n,,0,9,0,5,value,reqs\n,,1,9,0,7,value,vus\n", NO_FLAGS, "--load-column");
 }

@@ -8,7 +8,6 @@
 #include "test/support/scratch.h"
 #include "test/support/trace_text.h"
 
-
 Test(trace, every_spelling_gives_the_same_three_minutes)
 {
     static const char *const FILES[] = {
@@ -75,7 +74,8 @@ Test(trace, series_are_summed_unless_one_is_picked)
     cr_expect_not_null(
         strstr(sum->reading, "load.csv: the sum of its 2 series is read as requests per second"));
     cr_expect(strstr(sum->reading, "guess") && strstr(sum->reading, "2 missing values"));
-    g_autoptr(Trace) web = trace_from_text(text, (TraceFlags){.column = "web", .values = "count", .scale = "6"});
+    g_autoptr(Trace) web =
+        trace_from_text(text, (TraceFlags){.column = "web", .values = "count", .scale = "6"});
     cr_expect_float_eq(rate_at(web, 60), 100, 1e-9);
     cr_expect_null(strstr(web->reading, "guess"));
 }
@@ -84,7 +84,7 @@ Test(trace, from_skips_the_beginning)
 {
     const char *text = "time,rps\n1709287200,1\n1709287260,2\n1709287320,3\n";
     for (const char *const *from = FIELD_WORDS("90", "2024-03-01 10:01:30"); *from; from++) {
- g_autoptr(Trace) trace = trace_from_text(text, (TraceFlags){.from = *from});
+        g_autoptr(Trace) trace = trace_from_text(text, (TraceFlags){.from = *from});
         cr_expect(rate_at(trace, -1) == 2 && rate_at(trace, 29) == 2 && rate_at(trace, 30) == 3);
         cr_expect(trace->length_s == 90 && trace->starts_at_unix_s == MARCH_FIRST_AT_TEN + 90);
     }
@@ -169,8 +169,9 @@ Test(trace, windows_and_factors_in_names_are_applied)
 Test(trace, doubtful_points_and_stray_times_are_refused)
 {
     expect_trace_refused("Zeit;Anfragen pro Minute\n0;6.000\n60;6.000\n", NO_FLAGS, "thousands");
-    expect_trace_refused("t,rps\n2024-03-01 10:00,1\n2023-03-01 10:01,1\n2024-03-01 10:02,1\n2024-03-01 10:03,1\n", NO_FLAGS,
-                   "load.csv:3: this time");
+    expect_trace_refused(
+        "t,rps\n2024-03-01 10:00,1\n2023-03-01 10:01,1\n2024-03-01 10:02,1\n2024-03-01 10:03,1\n", NO_FLAGS,
+        "load.csv:3: this time");
 }
 
 Test(trace, a_constant_is_not_taken_for_a_running_total)

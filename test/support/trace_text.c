@@ -36,4 +36,3 @@ double rate_at(const Trace *trace, int64_t second)
     curve_rates(trace->curve, &(CurveContext){0}, second, 1, &rps);
     return rps;
 }
-
