@@ -1,4 +1,4 @@
-/* Settings, policies and timed events, as docs/manifests.md describes them. */
+/* Settings, policies and timed events, as docs/manifests.md and docs/scenario.md describe them. */
 #include <criterion/criterion.h>
 #include <string.h>
 
