@@ -124,7 +124,7 @@ static Sweep *read_sweep(const Field *root)
 {
     const Field axes = field_require(root, "axes"), rows = field_require(root, "rows"),
                 duration = field_require(root, "duration_s"),
-                assumptions = field_require(root, "assumptions"), minor = field_get(root, "kubernetes_minor");
+                assumptions = field_require(root, "assumptions");
     Sweep *sweep = read_axes(&axes);
     if (!sweep) {
         return NULL;
@@ -132,7 +132,7 @@ static Sweep *read_sweep(const Field *root)
     sweep->shards = read_whole(root, "shards", 1, SHARES_MOST);
     sweep->shard = read_whole(root, "shard", 0, (int64_t)sweep->shards - 1);
     sweep->partial = read_bool(root, "partial");
-    sweep->kubernetes_minor = (int)field_integer(&minor, 0, 1, INT32_MAX);
+    sweep->kubernetes_minor = (int)read_whole(root, "kubernetes_minor", 1, INT32_MAX);
     sweep->seed = read_whole(root, "seed", 0, WHOLE_MOST);
     sweep->seeds = read_whole(root, "seeds", 1, WHOLE_MOST);
     sweep->duration_s = field_number(&duration, 0, 0, (double)WHOLE_MOST);

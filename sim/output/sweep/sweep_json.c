@@ -37,8 +37,7 @@ static void append_rows(GString *text, const Sweep *sweep, bool skipped)
 void json_append_sweep(GString *text, const Sweep *sweep)
 {
     json_t *head = json_document("hpasim-sweep/1");
-    json_put(head, "kubernetes",
-             sweep->kubernetes_minor > 0 ? json_sprintf("1.%d", sweep->kubernetes_minor) : json_null());
+    json_put(head, "kubernetes", json_sprintf("1.%d", sweep->kubernetes_minor));
     json_put(head, "engine", json_string(engine_name(sweep->engine)));
     json_put(head, "seed", json_count(sweep->seed));
     json_put(head, "seeds", json_count(sweep->seeds));

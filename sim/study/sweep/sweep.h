@@ -20,7 +20,7 @@ typedef struct {
     GPtrArray *axes; /* of Vary, each with its `values` */
     size_t combinations;
     size_t shard, shards; /* this is the share with index % shards == shard; 0 and 1 for the whole */
-    int kubernetes_minor; /* 0 if it was read from a share that does not say */
+    int kubernetes_minor;
     TrafficEngine engine;
     uint64_t seed; /* the first */
     size_t seeds;
