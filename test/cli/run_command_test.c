@@ -137,7 +137,7 @@ Test(run, it_draws_the_panels)
 Test(run, without_gnuplot_an_earlier_plot_does_not_stay)
 {
     g_autoptr(Scratch) scratch = with_app();
-    g_auto(Ran) earlier = program_run(scratch, 0, STEADY " --out out");
+    G_GNUC_UNUSED g_auto(Ran) earlier = program_run(scratch, 0, STEADY " --out out");
     scratch_write(scratch, "out/notes.txt", "mine");
     const Surroundings no_plots = {.path = scratch_path(scratch, "empty")};
     g_auto(Ran) ran = program_run_in(scratch, no_plots, 0, STEADY " --out out");
