@@ -32,7 +32,7 @@ static void copy_manifests(Scratch *scratch, const char *folder)
 {
     g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
     for (const char *name; (name = g_dir_read_name(files));) {
-        if (g_str_has_suffix(name, ".yaml") && !g_str_has_prefix(name, "proposed-")) {
+        if (g_str_has_suffix(name, ".yaml")) {
             g_autofree char *from = g_build_filename(folder, name, NULL);
             g_autofree char *to = g_build_filename("k8s", name, NULL);
             g_autofree char *text = NULL;
