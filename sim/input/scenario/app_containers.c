@@ -5,7 +5,6 @@
 #include "sim/input/document/suggest.h"
 #include "sim/input/manifests/resource_list.h"
 #include "sim/input/scenario/app_settings.h"
-#include "sim/input/scenario/recipe.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 
@@ -139,10 +138,10 @@ void app_containers_read(Spec *spec, WorkloadSpec *workload, const Field *app)
             }
             continue;
         }
-        const Field idle = field_get(&entry, "idle_cpu"), cpu = field_get(&entry, "cpu_per_request"),
-                    memory = field_get(&entry, "memory");
+        const Field idle = field_get(&entry, "idle_cpu"), memory = field_get(&entry, "memory");
         uses[i].idle_cores = app_settings_amount(&idle, RESOURCE_CPU, 0);
-        uses[i].cpu_per_request_s = i == pod->main ? 0 : recipe_read_dist(&cpu, 0).mean_s;
+        uses[i].cpu_per_request_s =
+            i == pod->main ? 0 : app_settings_time_per_request(&entry, "cpu_per_request", 0, 0).mean_s;
         uses[i].memory = read_memory(&memory, container);
     }
     workload->app.containers = uses;

@@ -102,7 +102,7 @@ static int32_t places_of(const Field *map, const char *key, int32_t least, int32
                : (int32_t)field_integer(&field, SERVICE_UNLIMITED, least, most);
 }
 
-static Dist time_per_request(const Field *app, const char *key, double fallback_s, double least_s)
+Dist app_settings_time_per_request(const Field *app, const char *key, double fallback_s, double least_s)
 {
     const Field field = field_get(app, key);
     const Dist dist = recipe_read_dist(&field, fallback_s);
@@ -112,7 +112,7 @@ static Dist time_per_request(const Field *app, const char *key, double fallback_
     }
     /* "5m" is five minutes here, and five millicores two keys further on. */
     const char *text = value_string(field.value);
-    if (least_s > 0 && text && strcmp(text + strspn(text, "0123456789."), "m") == 0) {
+    if (g_str_has_prefix(key, "cpu") && text && strcmp(text + strspn(text, "0123456789."), "m") == 0) {
         field_expected(&field,
                        "CPU time with a unit that is not also millicores: \"%ss\", or \"%.15gs\" for minutes",
                        text, dist.mean_s);
@@ -128,8 +128,9 @@ static void read_service(Service *service, const Field *app, ServiceKind usual_k
     service->kind = (ServiceKind)field_choice(&kind, (int)usual_kind, FIELD_WORDS("http", "queue"));
     service->load_scale = field_number(&scale, 1, 0, LIMIT_RPS);
     service->arrivals = (Arrivals)choice_of(app, "arrivals", FIELD_WORDS("poisson", "even"));
-    service->cpu_per_request = time_per_request(app, "cpu_per_request", 0.010, LEAST_CPU_PER_REQUEST_S);
-    service->wait_per_request = time_per_request(app, "wait_per_request", 0, 0);
+    service->cpu_per_request =
+        app_settings_time_per_request(app, "cpu_per_request", 0.010, LEAST_CPU_PER_REQUEST_S);
+    service->wait_per_request = app_settings_time_per_request(app, "wait_per_request", 0, 0);
     service->workers = places_of(app, "workers", 1, MOST_WORKERS);
     service->max_waiting = places_of(app, "max_waiting", 0, INT32_MAX);
     service->timeout_s = app_settings_says(&timeout, "never")

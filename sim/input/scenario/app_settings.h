@@ -19,5 +19,8 @@ void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, 
 /* Cores or bytes, within the bounds of a pod. */
 double app_settings_amount(const Field *field, ResourceKind kind, double fallback);
 
+/* The time under `key`, whose mean is from `least_s` to a day. */
+Dist app_settings_time_per_request(const Field *app, const char *key, double fallback_s, double least_s);
+
 /* Whether the field is `word`, such as "never", or infinity. */
 bool app_settings_says(const Field *field, const char *word);
