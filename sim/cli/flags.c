@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/cli/command_table.h"
 #include "sim/input/document/field.h"
 #include "sim/input/document/suggest.h"
 #include "sim/input/settings/settings.h"
@@ -26,6 +27,21 @@ void typed_clear(Typed *typed)
     g_strfreev(typed->files);
 }
 
+/* The end of a message that names the commands which have this flag; NULL if none has. */
+static char *owners_text(const char *name)
+{
+    g_autoptr(GString) owners = g_string_new(NULL);
+    for (FlagId id = 0; id < FLAG_COUNT; id++) {
+        for (const Command *command = COMMANDS; g_str_equal(FLAGS[id].name, name) && command->name;
+             command++) {
+            if (flag_set_has(command_flags(command), id)) {
+                g_string_append_printf(owners, "%s%s", owners->len ? ", " : "", command->name);
+            }
+        }
+    }
+    return owners->len ? g_strconcat("which belongs to ", owners->str, NULL) : NULL;
+}
+
 /* Names the first argument that looks like a flag and is none of the command's. */
 static bool explain_unknown(char **arguments, FlagSet allowed, GError **error)
 {
@@ -39,7 +55,9 @@ static bool explain_unknown(char **arguments, FlagSet allowed, GError **error)
     for (size_t i = 1; arguments[i]; i++) {
         g_autofree char *name = g_strndup(arguments[i], strcspn(arguments[i], "="));
         if (g_str_has_prefix(name, "--") && !g_strv_contains(names, name)) {
-            g_autofree char *hint = suggest_text(name, names);
+            g_autofree char *owners = owners_text(name);
+            g_autofree char *hint = owners ? g_strdup_printf("%s; see hpasim %s --help", owners, arguments[0])
+                                           : suggest_text(name, names);
             g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "%s has no flag %s, %s", arguments[0], name, hint);
             return true;
         }

@@ -1,5 +1,6 @@
 /* Prints the outcome, and is the only place that decides the exit status. */
 #include <errno.h>
+#include <fcntl.h>
 #include <gsl/gsl_errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -57,8 +58,20 @@ static bool print(const GString *text)
     return false;
 }
 
+/* Else a file or pipe of ours would get a closed stream's number. Each is opened the wrong way round, so that
+ * using it still fails. */
+static void occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0) {
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_streams();
     /* A closed pipe or a file past its size limit is then an error like any other. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

@@ -1,5 +1,6 @@
 #include "sim/cli/progress.h"
 
+#include <errno.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -57,7 +58,14 @@ static void on_further_signal(int signal_number)
 /* It needs no variable to leave word in: the change of handler shows that the signal came. */
 static void on_first_signal(int signal_number)
 {
+    static const char NOTICE[] =
+        "\nFinishing the current runs. Ctrl-C again stops at once, without a result.\n";
+    const int errno_before = errno;
     set_handler(signal_number, on_further_signal);
+    if (signal_number == SIGINT) {
+        G_GNUC_UNUSED const ssize_t written = write(STDERR_FILENO, NOTICE, sizeof NOTICE - 1);
+    }
+    errno = errno_before;
 }
 
 static bool interrupted(Progress *progress)

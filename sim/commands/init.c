@@ -14,6 +14,8 @@ extern const EmbeddedFiles editor_files;
 /* The language server reads it wherever it lies in a project. Hidden, so that `*.lua` gives only scenarios.
  */
 #define ANNOTATIONS_FILE ".hpasim.lua"
+/* recipes/ci-gate knows the copy by these words. */
+#define COPY_HEADING "# A copy that hpasim init made of piped manifests. It does not follow their source.\n"
 
 enum {
     ENTRIES_MOST = 8
@@ -91,6 +93,33 @@ static bool check_operands(char **operands, GError **error)
     return true;
 }
 
+static bool check_out(const char *out, GError **error)
+{
+    if (out && g_regex_match_simple("\\.(ya?ml|json)$", out, G_REGEX_RAW | G_REGEX_CASELESS, 0) &&
+        !g_file_test(out, G_FILE_TEST_IS_DIR)) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "--out: found \"%s\", expected a folder or a name that ends in .lua, since init writes a "
+                    "scenario",
+                    out);
+        return false;
+    }
+    return true;
+}
+
+/* A scenario is UTF-8 text, and holds these paths. */
+static bool check_nameable(char **manifests, GError **error)
+{
+    for (; *manifests; manifests++) {
+        if (!g_utf8_validate(*manifests, -1, NULL)) {
+            g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                        "%s: this path is not UTF-8 text, so a scenario cannot name it; rename it",
+                        *manifests);
+            return false;
+        }
+    }
+    return true;
+}
+
 /* As `check` does, so that no scenario is left that does not run. */
 static bool check_written(const char *path, GError **error)
 {
@@ -111,12 +140,16 @@ static bool write_starter(Starter starter, const Options *options, const GString
         g_build_filename(g_str_equal(folder, ".") ? "" : folder, ANNOTATIONS_FILE, NULL);
     starter.copy = piped->len > 0 ? copy : NULL;
     starter.annotations = new_files_name_is_free(for_editors, NULL) ? for_editors : NULL;
+    g_autofree char *copied = g_strconcat(COPY_HEADING, piped->str, NULL);
     g_auto(NewFiles) files = new_files_begin();
     if (!file_set_make_folder(folder, error) ||
-        (starter.copy && !new_files_write(&files, copy, piped->str, error))) {
+        (starter.copy && !new_files_write(&files, copy, copied, error))) {
         return false;
     }
     g_auto(GStrv) manifests = init_sources_paths(options->inputs.files, starter.copy, folder);
+    if (!check_nameable(manifests, error)) {
+        return false;
+    }
     starter.manifests = manifests;
     g_autoptr(GString) scenario = starter_scenario(&starter);
     if (!new_files_write(&files, starter.path, scenario->str, error) || !check_written(starter.path, error) ||
@@ -132,8 +165,8 @@ bool command_init(const Options *options, Outcome *outcome, GError **error)
 {
     g_autofree char *path = scenario_path(options->out);
     g_auto(InitSources) sources = {0};
-    if (!check_operands(options->inputs.files, error) || !new_files_name_is_free(path, error) ||
-        !init_sources_read(&sources, options->inputs.files, error)) {
+    if (!check_out(options->out, error) || !check_operands(options->inputs.files, error) ||
+        !new_files_name_is_free(path, error) || !init_sources_read(&sources, options->inputs.files, error)) {
         return false;
     }
     g_autoptr(Spec) spec = inputs_resolve(sources.inputs, NULL, error);

@@ -4,7 +4,8 @@
 #include "sim/record/findings/advice.h"
 #include "sim/study/runner.h"
 
-#define LEAST_GAIN 0.05 /* a smaller one may be chance */
+#define LEAST_GAIN 0.05  /* a smaller one may be chance */
+#define MOVES_MOST_S 300 /* an episode that is further from its old place is another one */
 
 /* Whole seconds, and no less than `least_s`. */
 static double halved_s(TimeMs span_ms, double least_s)
@@ -119,6 +120,7 @@ typedef struct {
     const Inputs *inputs;
     const Result *result;
     const GPtrArray *episodes;
+    const GPtrArray *focus; /* the whole run of their workloads */
     GPtrArray *settings;
     Remedy *trials; /* by setting, then episode; `tried` is 0 where the setting could not be run */
 } Study;
@@ -132,19 +134,61 @@ double remedies_failed_requests(const Result *result)
     return failed;
 }
 
-static Episode what_is_left(const Episode *episode, const Result *rerun)
+static const GArray *of_its_kind(const Episode *episode, const Result *result)
 {
-    const GArray *list = episode->surplus ? rerun->scale_downs : rerun->episodes;
-    Episode left = {.workload = episode->workload, .surplus = episode->surplus};
+    return episode->surplus ? result->scale_downs : result->episodes;
+}
+
+static void add_harm(Episode *sum, const Episode *episode)
+{
+    sum->lag_s += episode->lag_s;
+    sum->failed += episode->failed;
+    sum->slow += episode->slow;
+    sum->spare_pod_s += episode->spare_pod_s;
+}
+
+Episode remedies_all_like(const Episode *episode, const Result *result)
+{
+    const GArray *list = of_its_kind(episode, result);
+    Episode sum = {.workload = episode->workload, .surplus = episode->surplus};
     for (guint i = 0; i < list->len; i++) {
         const Episode *other = &g_array_index(list, Episode, i);
-        if (g_str_equal(other->workload, episode->workload) &&
-            other->start_s < episode->start_s + episode->lag_s &&
-            other->start_s + other->lag_s > episode->start_s) {
-            left.lag_s += other->lag_s;
-            left.failed += other->failed;
-            left.slow += other->slow;
-            left.spare_pod_s += other->spare_pod_s;
+        if (g_str_equal(other->workload, episode->workload)) {
+            add_harm(&sum, other);
+        }
+    }
+    return sum;
+}
+
+/* Negative if they overlap; infinite between workloads. */
+static double gap_s(const Episode *one, const Episode *other)
+{
+    return g_str_equal(one->workload, other->workload) ? fmax(one->start_s - other->start_s - other->lag_s,
+                                                              other->start_s - one->start_s - one->lag_s)
+                                                       : HUGE_VAL;
+}
+
+/* Whether `later`, of another run, is `episode` again: it overlaps it, or is nearer to it than to any other.
+ */
+static bool is_its_counterpart(const Episode *later, const Episode *episode, const Result *result)
+{
+    const double gap = gap_s(later, episode);
+    const GArray *list = of_its_kind(episode, result);
+    bool nearest = gap <= MOVES_MOST_S;
+    for (guint i = 0; nearest && i < list->len; i++) {
+        nearest = gap_s(later, &g_array_index(list, Episode, i)) >= gap;
+    }
+    return gap < 0 || nearest;
+}
+
+static Episode what_is_left(const Episode *episode, const Result *result, const Result *rerun)
+{
+    const GArray *list = of_its_kind(episode, rerun);
+    Episode left = {.workload = episode->workload, .surplus = episode->surplus};
+    for (guint i = 0; i < list->len; i++) {
+        const Episode *later = &g_array_index(list, Episode, i);
+        if (is_its_counterpart(later, episode, result)) {
+            add_harm(&left, later);
         }
     }
     return left;
@@ -166,12 +210,13 @@ static bool try_setting(void *context, size_t index, GError **error G_GNUC_UNUSE
                                     study->result->engine == TRAFFIC_FLOW ? ENGINE_FLOW : ENGINE_REQUESTS,
                                 .seed = study->result->seed,
                                 .episodes = true,
-                                .focus = study->episodes};
+                                .focus = study->focus};
     g_autoptr(Result) rerun = spec ? result_of_run(spec, &plan, &refusal) : NULL;
     for (guint i = 0; rerun && i < study->episodes->len; i++) {
         study->trials[index * study->episodes->len + i] =
             (Remedy){.tried = 1,
-                     .after = what_is_left(study->episodes->pdata[i], rerun),
+                     .after = what_is_left(study->episodes->pdata[i], study->result, rerun),
+                     .all_after = remedies_all_like(study->episodes->pdata[i], rerun),
                      .cost = rerun->cost,
                      .failed = remedies_failed_requests(rerun)};
     }
@@ -189,6 +234,17 @@ static bool helps(const Episode *before, const Episode *after)
     }
     return round(after->failed) <= round(before->failed) &&
            (after->lag_s < most * before->lag_s || round(after->failed) < most * round(before->failed));
+}
+
+/* Else the harm has only gone elsewhere. */
+static bool helps_the_run(const Remedy *trial, const Episode *episode, const Result *result)
+{
+    const Episode before = remedies_all_like(episode, result);
+    const double more_failed = round(trial->failed) - round(remedies_failed_requests(result));
+    if (episode->surplus) {
+        return more_failed <= 0 && trial->all_after.spare_pod_s < before.spare_pod_s;
+    }
+    return more_failed < 0 || (more_failed == 0 && trial->all_after.lag_s < before.lag_s);
 }
 
 /* Slow requests are left out: a few more or fewer are chance, and would outweigh any lag. */
@@ -212,8 +268,7 @@ static Remedy choose(const Study *study, guint nth, const char *const *suggested
             continue;
         }
         tried++;
-        const bool fails_more = round(trial->failed) > round(remedies_failed_requests(study->result));
-        if (!fails_more && helps(episode, &trial->after) &&
+        if (helps_the_run(trial, episode, study->result) && helps(episode, &trial->after) &&
             (!best.setting || is_better(&trial->after, &best.after))) {
             best = *trial;
             best.setting = study->settings->pdata[i];
@@ -244,7 +299,13 @@ static GArray *measure(const Inputs *inputs, const Result *result, const GPtrArr
         }
     }
     g_autofree Remedy *trials = g_new0(Remedy, (size_t)settings->len * episodes->len);
-    Study study = {inputs, result, episodes, settings, trials};
+    g_autoptr(GPtrArray) focus = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < episodes->len; i++) {
+        const Episode whole = {.workload = ((const Episode *)episodes->pdata[i])->workload,
+                               .lag_s = time_to_s(result->spec->duration_ms)};
+        g_ptr_array_add(focus, g_memdup2(&whole, sizeof whole));
+    }
+    Study study = {inputs, result, episodes, focus, settings, trials};
     runner_run(settings->len, threads, try_setting, &study, NULL);
     GArray *remedies = g_array_new(FALSE, FALSE, sizeof(Remedy));
     g_array_set_clear_func(remedies, remedy_clear);

@@ -79,20 +79,29 @@ static bool check_not_input(const char *path, const char *const *inputs, GError 
     return true;
 }
 
-bool result_folder_prepare(const char *folder, ResultKind kind, const char *const *inputs, GError **error)
+/* Unless `surely_used`, only the inputs are looked after. */
+static bool check_folder(const char *folder, bool surely_used, ResultKind kind, const char *const *inputs,
+                         GError **error)
 {
-    bool fine = file_set_make_folder(folder, error);
+    bool fine = true;
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; fine && listing && (name = g_dir_read_name(listing));) {
         const KnownFile *known = displaced_by(kind, name);
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (known && is_written_by(known, kind)) {
+        if (known && surely_used && is_written_by(known, kind)) {
             fine = check_not_input(path, inputs, error) && file_check_replaceable(path, known->mark, error);
         } else if (known && file_has_mark(path, known->mark)) {
             fine = check_not_input(path, inputs, error);
         }
     }
     return fine;
+}
+
+bool result_folder_prepare(const char *folder, ResultKind kind, const char *const *inputs, GError **error)
+{
+    g_autofree char *aside = g_build_filename(folder, PARTIAL_FOLDER, NULL);
+    return file_set_make_folder(folder, error) && check_folder(folder, true, kind, inputs, error) &&
+           check_folder(aside, false, kind, inputs, error);
 }
 
 static void text_free(void *text)
@@ -160,6 +169,16 @@ static bool replace_earlier(const char *folder, ResultFiles *files, GError **err
     return file_set_write(set, folder, error);
 }
 
+static void note_earlier_partial(const char *folder, GPtrArray *notes)
+{
+    g_autofree char *aside = g_build_filename(folder, PARTIAL_FOLDER, NULL);
+    g_autofree char *summary = g_build_filename(aside, SUMMARY_FILE, NULL);
+    if (file_has_mark(summary, displaced_by(RESULT_RUN, SUMMARY_FILE)->mark)) {
+        g_ptr_array_add(
+            notes, g_strdup_printf("%s holds an earlier, incomplete result, which you can delete.", aside));
+    }
+}
+
 bool result_folder_write(const char *folder, ResultFiles *files, GPtrArray *notes, GError **error)
 {
     g_autoptr(GError) plot_error = NULL;
@@ -183,6 +202,8 @@ bool result_folder_write(const char *folder, ResultFiles *files, GPtrArray *note
     if (aside) {
         g_ptr_array_add(notes,
                         g_strdup_printf("That is incomplete, so %s still holds the earlier result.", folder));
+    } else {
+        note_earlier_partial(folder, notes);
     }
     if (lacks_gnuplot) {
         g_ptr_array_add(notes, g_strdup(NO_GNUPLOT));

@@ -21,6 +21,7 @@ static json_t *json_of_remedy(const Explanation *explanation, const Episode *epi
             json_t *object = json_object();
             json_put(object, "setting", json_text(remedy->setting));
             put_costs(object, &remedy->after);
+            json_put(object, "run_lag_s", json_figure(remedy->all_after.lag_s));
             json_put(object, "run_cost", json_figure(remedy->cost));
             json_put(object, "run_failed", json_figure(remedy->failed));
             return object;

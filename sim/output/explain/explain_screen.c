@@ -26,10 +26,18 @@ static void draw_remedy(Screen *screen, const Result *result, const Episode *epi
                          : g_strdup_printf("%s failed, %s slow", words_number(round(after->failed)).text,
                                            words_number(round(after->slow)).text);
     screen_wrap(screen, INK_PLAIN, 4,
-                "Run again with it: %s, %s. The whole run costs %s (was %s) and fails %s requests (was %s).",
-                words_duration(after->lag_s).text, left, words_money(remedy->cost).text,
+                "Run again with it: %s, %s. The whole run has too %s pods of %s for %s (was %s), costs %s "
+                "(was %s) and fails %s requests (was %s).",
+                words_duration(after->lag_s).text, left, episode->surplus ? "many" : "few", episode->workload,
+                words_duration(remedy->all_after.lag_s).text,
+                words_duration(remedies_all_like(episode, result).lag_s).text, words_money(remedy->cost).text,
                 words_money(result->cost).text, words_number(round(remedy->failed)).text,
                 words_number(round(remedies_failed_requests(result))).text);
+    if (g_str_has_prefix(remedy->setting, "control.")) {
+        screen_wrap(screen, INK_PLAIN, 4,
+                    "That is a flag of the cluster's own components, which most managed clusters do not let "
+                    "you change.");
+    }
 }
 
 static void draw_kind(Screen *screen, const Explanation *explanation, bool surplus)

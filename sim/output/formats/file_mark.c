@@ -1,7 +1,9 @@
 #include "sim/output/formats/file_mark.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "sim/spec/error.h"
 
@@ -53,10 +55,13 @@ bool file_check_replaceable(const char *path, const char *mark, GError **error)
     if (g_lstat(path, &status) != 0 || file_has_mark(path, mark)) {
         return true;
     }
-    g_set_error(
-        error, HPASIM_ERROR, ERROR_SYSTEM,
-        "%s: this is not a file as hpasim wrote it, so hpasim will not replace it; move it, or write to "
-        "another folder",
-        path);
+    g_autofree char *cause =
+        !S_ISREG(status.st_mode) ? g_strdup("this is a link, a folder or a device")
+        : g_access(path, R_OK) != 0
+            ? g_strdup_printf("cannot read it to see whose it is (%s)", g_strerror(errno))
+            : g_strdup("this file is not hpasim's, or was edited or saved again by another program");
+    g_set_error(error, HPASIM_ERROR, ERROR_SYSTEM,
+                "%s: %s, so hpasim will not replace it; delete or move it, or write to another folder", path,
+                cause);
     return false;
 }

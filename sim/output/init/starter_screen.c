@@ -76,7 +76,10 @@ void starter_screen_draw(Screen *screen, const Starter *starter)
     if (starter->copy) {
         screen_wrap(
             screen, INK_PLAIN, 0,
-            "Wrote %s: what bears on scaling in the piped manifests. It will not follow their source.",
+            "Wrote %s: what bears on scaling in the piped manifests. It will not follow their source. "
+            "To judge changes, as in CI, delete it and its entry in `manifests`, and pipe the manifests to "
+            "each command; "
+            "ci-gate takes their command with --render.",
             starter->copy);
     }
     if (starter->annotations) {
