@@ -5,6 +5,7 @@
 #include "sim/study/runner.h"
 
 #define LEAST_GAIN 0.05  /* a smaller one may be chance */
+#define LEAST_KEPT 0.5   /* of an episode's gain, in the whole run */
 #define MOVES_MOST_S 300 /* an episode that is further from its old place is another one */
 
 /* Whole seconds, and no less than `least_s`. */
@@ -242,9 +243,11 @@ static bool helps_the_run(const Remedy *trial, const Episode *episode, const Res
     const Episode before = remedies_all_like(episode, result);
     const double more_failed = round(trial->failed) - round(remedies_failed_requests(result));
     if (episode->surplus) {
-        return more_failed <= 0 && trial->all_after.spare_pod_s < before.spare_pod_s;
+        return more_failed <= 0 && before.spare_pod_s - trial->all_after.spare_pod_s >
+                                       LEAST_KEPT * (episode->spare_pod_s - trial->after.spare_pod_s);
     }
-    return more_failed < 0 || (more_failed == 0 && trial->all_after.lag_s < before.lag_s);
+    return more_failed < 0 || (more_failed == 0 && before.lag_s - trial->all_after.lag_s >
+                                                       LEAST_KEPT * (episode->lag_s - trial->after.lag_s));
 }
 
 /* Slow requests are left out: a few more or fewer are chance, and would outweigh any lag. */

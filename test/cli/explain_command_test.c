@@ -43,6 +43,44 @@ Test(explain, the_remedy_is_what_its_own_run_gives)
                  json_number_at(mended, "episodes.0.lag_s"));
 }
 
+/* The second step comes long after the first, and is the milder. */
+Test(explain, a_remedy_is_measured_over_the_whole_run)
+{
+    const char *const run = EXACT "--load 'curve.steps { {0, 140}, {63, 290}, {903, 400} }' ";
+    g_autoptr(json_t) result = explain(run);
+    g_autofree char *line =
+        g_strconcat(run, "--set ", json_string_value(json_at(result, "episodes.0.remedy.setting")), NULL);
+    g_autoptr(json_t) mended = explain(line);
+    cr_assert_eq(json_number_at(result, "episodes.0.remedy.run_lag_s"),
+                 json_number_at(mended, "episodes.0.lag_s") + json_number_at(mended, "episodes.1.lag_s"));
+}
+
+/* With jobs that come by chance, any change of timing deals the shortages out anew. */
+Test(explain, a_shortage_that_moves_is_not_cured)
+{
+    for (int seed = 1; seed <= 2; seed++) {
+        g_autofree char *line = g_strdup_printf(
+            "'" SOURCE_DIR "/scenarios/keda/scenario.lua' --load 8 --duration 40m --seed %d", seed);
+        g_autoptr(json_t) result = explain(line);
+        const json_t *list = json_at(result, "episodes");
+        double all_s = 0;
+        for (size_t i = 0; i < json_array_size(list); i++) {
+            all_s += json_number_at(json_array_get(list, i), "lag_s");
+        }
+        size_t offered = 0;
+        for (size_t i = 0; i < json_array_size(list); i++) {
+            json_t *episode = json_array_get(list, i);
+            if (json_is_object(json_object_get(episode, "remedy"))) {
+                const double gain_s =
+                    json_number_at(episode, "lag_s") - json_number_at(episode, "remedy.lag_s");
+                cr_assert_gt(all_s - json_number_at(episode, "remedy.run_lag_s"), gain_s / 2);
+                offered++;
+            }
+        }
+        cr_assert_gt(offered, 0);
+    }
+}
+
 Test(explain, a_maximum_that_is_too_low_never_catches_up)
 {
     g_autoptr(json_t) result = explain(UP "--set hpa.maxReplicas=3");

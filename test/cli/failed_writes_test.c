@@ -145,11 +145,12 @@ Test(failed_writes, a_signal_while_gnuplot_draws_ends_it_with_nothing_changed)
         g_autofree char *line = g_strconcat("'" HPASIM_BINARY "' ", WRITERS[i], NULL);
         g_auto(GStrv) words = words_of(line);
         int status = 0;
-        cr_assert(g_spawn_sync(scratch_path(scratch, "."), words, NULL,
-                               G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL,
-                               NULL, &status, NULL));
+        g_autofree char *said = NULL;
+        cr_assert(g_spawn_sync(scratch_path(scratch, "."), words, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
+                               NULL, NULL, &said, &status, NULL));
         if (g_str_has_prefix(WRITERS[i], "sweep") || g_str_has_prefix(WRITERS[i], "tune")) {
             cr_assert(WIFEXITED(status) && WEXITSTATUS(status) == 3, "%s", WRITERS[i]);
+            cr_assert_eq(strstr(said, "Ctrl-C again") != NULL, i % 2 == 0, "%s", said);
             g_autofree char *kept = program_file(scratch, "out/partial/summary.json");
             assert_says(kept, g_str_has_prefix(WRITERS[i], "sweep") ? "hpasim-sweep" : "hpasim-tune");
         } else {
@@ -195,6 +196,7 @@ static void interrupt(const char *search, int signal_number)
     assert_says(summary, "\"partial\": true");
     assert_says(summary, "\"cost\"");
     cr_assert_not(g_file_test("out/partial/patch.yaml", G_FILE_TEST_EXISTS));
+    run(scratch, 0, line, "out/partial holds an earlier, incomplete result");
 }
 
 Test(failed_writes, an_interrupted_sweep_is_kept_beside_the_earlier_one)
@@ -276,6 +278,29 @@ Test(failed_writes, a_file_of_the_users_is_never_replaced)
         assert_listing(scratch, true, before);
         scratch_write(scratch, CASES[i].file, ours);
     }
+}
+
+Test(failed_writes, a_refusal_names_its_cause_and_the_way_out)
+{
+    g_autoptr(Scratch) scratch = with_inputs();
+    scratch_write(scratch, "out/timeline.csv", "\xef\xbb\xbft,workload,rps,hpa_sees,p95_s\n");
+    run(scratch, 3, "run" APP " --out out",
+        "saved again by another program, so hpasim will not replace it; delete");
+    cr_assert_eq(g_chmod(scratch_path(scratch, "out/timeline.csv"), 0), 0);
+    if (geteuid() != 0) {
+        run(scratch, 3, "run" APP " --out out", "cannot read it");
+    }
+    scratch_write(scratch, "other/summary.md/notes", "mine");
+    run(scratch, 3, "run" APP " --out other", "a folder");
+}
+
+Test(failed_writes, gnuplot_gets_its_script_though_standard_input_is_closed)
+{
+    g_autoptr(Scratch) scratch = with_inputs();
+    put_gnuplot(scratch, "read -r line && echo \"$line\" >heard; exit 1");
+    char *words[] = {"/bin/sh", "-c", "'" HPASIM_BINARY "' run" APP " --out out <&- >/dev/null 2>&1", NULL};
+    cr_assert(g_spawn_sync(scratch_path(scratch, "."), words, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL));
+    cr_assert(g_file_test(scratch_path(scratch, "heard"), G_FILE_TEST_EXISTS));
 }
 
 Test(failed_writes, an_input_is_never_replaced_or_removed)

@@ -27,7 +27,7 @@ static void write_in_guesses(Scratch *scratch)
     scratch_write(scratch, "filled.lua", filled);
 }
 
-/* Into k8s/. A proposal is for --policy: it stands in for one of the others, and is refused beside it. */
+/* Into k8s/. */
 static void copy_manifests(Scratch *scratch, const char *folder)
 {
     g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
@@ -129,7 +129,7 @@ Test(init, leaves_nothing_after_a_mistake)
     is_refused(scratch, 2, "init bad.yaml --out k8s", "maxReplicas");
     is_refused(scratch, 2, "init empty.yaml --out k8s", "empty.yaml");
     is_refused(scratch, 2, "init k8s new.lua", "use --out");
-    is_refused(scratch, 3, "init k8s --out other.yaml", "other.yaml");
+    is_refused(scratch, 3, "init k8s --out other.yaml/below", "other.yaml");
     /* A scenario's strings must be UTF-8, which shows only once the files are written. */
     program_write_app(scratch, "\xff.yaml", "third", 1, 5);
     g_auto(Ran) late =
@@ -199,4 +199,12 @@ Test(init, writes_the_annotations_for_editors)
     g_auto(Ran) printed = program_run(scratch, 0, "annotations");
     cr_assert_str_eq(written, source);
     cr_assert_str_eq(printed.out, source);
+}
+
+Test(init, names_what_is_wrong_with_a_path)
+{
+    g_autoptr(Scratch) scratch = scratch_with_app("caf\xe9.yaml", 1, 5);
+    is_refused(scratch, 2, "init caf\xe9.yaml", ".yaml: this path is not UTF-8");
+    is_refused(scratch, 2, "init caf\xe9.yaml --out new.yaml", "a name that ends in .lua");
+    cr_assert_not(g_file_test(scratch_path(scratch, "new.yaml"), G_FILE_TEST_EXISTS));
 }

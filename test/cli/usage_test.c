@@ -85,7 +85,7 @@ Test(usage, mistakes_are_named)
         {"run", "no file given"},
         {"run app.yaml --laod 5", "did you mean \"--load\""},
         {"run app.yaml --load", "--load"},
-        {"run app.yaml --seeds 3", "run has no flag --seeds"},
+        {"run app.yaml --seeds 3", "run has no flag --seeds, which belongs to compare, "},
         {"run app.yaml --seed -1", "--seed: found \"-1\""},
         {"run app.yaml --seed 1.5", "whole number"},
         {"run app.yaml --seed 1 --seed 2", "--seed: given twice"},
