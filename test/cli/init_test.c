@@ -130,11 +130,11 @@ Test(init, leaves_nothing_after_a_mistake)
     is_refused(scratch, 2, "init empty.yaml --out k8s", "empty.yaml");
     is_refused(scratch, 2, "init k8s new.lua", "use --out");
     is_refused(scratch, 3, "init k8s --out other.yaml/below", "other.yaml");
-    /* A scenario's strings must be UTF-8, which shows only once the files are written. */
+    /* A scenario's strings must be UTF-8, which shows only once the copy is written. */
     program_write_app(scratch, "\xff.yaml", "third", 1, 5);
     g_auto(Ran) late =
         program_run_in(scratch, (Surroundings){.input = "other.yaml"}, 2, "init \xff.yaml - --out k8s");
-    assert_says(late.err, "nothing was written");
+    assert_says(late.err, "is not UTF-8");
     cr_assert_not(scratch_has(scratch, "k8s/scenario.lua") ||
                   scratch_has(scratch, "k8s/scenario-manifests.yaml") ||
                   scratch_has(scratch, "k8s/.hpasim.lua"));
