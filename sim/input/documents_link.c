@@ -6,6 +6,7 @@
 #include "sim/input/document/suggest.h"
 #include "sim/input/manifests/http_add_on.h"
 #include "sim/input/manifests/keda_manifest.h"
+#include "sim/input/manifests/manifest_files.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 
@@ -56,9 +57,20 @@ static void **find_workload(const GPtrArray *manifests, const char *kind, const 
     return bsearch(&wanted, manifests->pdata, manifests->len, sizeof(void *), compare_loosely);
 }
 
-/* A file may be named twice, but two different objects of one name would make the order of files matter. */
-static void drop_repeats(GPtrArray *manifests, GError **error)
+static const char *advice_on_repeat(const Documents *documents)
 {
+    if (manifest_files_kustomize_note(documents->notes)) {
+        return "";
+    }
+    return value_get(documents->scenario, "manifests")
+               ? "; drop one, for instance `manifests` from the scenario if the command line gives them"
+               : "; drop one, or to compare the two, give one with --policy NAME=FILE";
+}
+
+/* A file may be named twice, but two different objects of one name would make the order of files matter. */
+static void drop_repeats(Documents *documents, GError **error)
+{
+    GPtrArray *manifests = documents->manifests;
     guint kept = 0;
     for (guint i = 0; i < manifests->len; i++) {
         Manifest *manifest = manifests->pdata[i];
@@ -66,14 +78,11 @@ static void drop_repeats(GPtrArray *manifests, GError **error)
         if (kept > 0 && identity.role != ROLE_ROUTING &&
             compare_loosely(&identity, &manifests->pdata[kept - 1]) == 0) {
             const Manifest *first = manifests->pdata[kept - 1];
-            if (identity.role != ROLE_UNMODELLED &&
-                value_hash(first->object) != value_hash(manifest->object)) {
+            if (identity.role != ROLE_UNMODELLED && !value_equal(first->object, manifest->object)) {
                 const Field object = manifest_field(manifest, error);
                 g_autofree char *place = origin_text(value_origin(first->object));
-                field_fail(&object,
-                           "differs from the one at %s, expected one of them; to compare the two, give "
-                           "one with --policy NAME=FILE",
-                           place);
+                field_fail(&object, "differs from the one at %s, expected one of them%s", place,
+                           advice_on_repeat(documents));
             }
             continue;
         }
@@ -263,11 +272,8 @@ bool documents_link(Documents *documents, GError **error)
     g_assert(!documents->workloads);
     documents->workloads = g_ptr_array_new_with_free_func(workload_free);
     g_ptr_array_sort(documents->manifests, compare_manifests);
-    drop_repeats(documents->manifests, error);
-    if (*error) {
-        return false;
-    }
-    if (documents->manifests->len > 0) {
+    drop_repeats(documents, error);
+    if (!*error && documents->manifests->len > 0) {
         find_workloads(documents, error);
         tell_apart(documents->workloads, true);
         tell_apart(documents->workloads, false);
@@ -276,6 +282,11 @@ bool documents_link(Documents *documents, GError **error)
     }
     if (!*error) {
         check_workload_count(documents, error);
+    }
+    const char *note = *error ? manifest_files_kustomize_note(documents->notes) : NULL;
+    if (note) {
+        g_autoptr(GError) cause = g_steal_pointer(error);
+        g_set_error(error, cause->domain, cause->code, "%s; %s", cause->message, note);
     }
     return !*error;
 }

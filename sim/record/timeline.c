@@ -2,12 +2,12 @@
  * sample, when the interval that it starts is over. */
 #include "sim/record/recorders.h"
 #include "sim/spec/error.h"
+#include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 
 enum {
     USUAL_SAMPLES = 7200,
     USUAL_ROWS = 250000,
-    MOST_ROWS = 10000000,
 };
 
 typedef struct {
@@ -45,11 +45,11 @@ bool timeline_choose_sample(Result *result, TimeMs asked_ms, GError **error)
     g_assert(sample_ms % SECOND_MS == 0);
     result->sample_s = time_to_s(sample_ms);
     const int64_t rows = sample_count(result->spec, sample_ms) * (int64_t)result->workload_count;
-    if (rows > MOST_ROWS) {
+    if (rows > LIMIT_TIMELINE_ROWS) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                     "--sample: a row every %s makes a timeline of %s rows, expected at most %s",
                     words_duration(result->sample_s).text, words_number((double)rows).text,
-                    words_number(MOST_ROWS).text);
+                    words_number(LIMIT_TIMELINE_ROWS).text);
         return false;
     }
     return true;

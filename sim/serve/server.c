@@ -1,4 +1,5 @@
 #include "sim/serve/server.h"
+#include "sim/input/document/text_file.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -166,10 +167,15 @@ static bool check_files(const Options *options, GError **error)
                     "serve: a lesson takes only --port and --engine, expected files for the other flags");
         return false;
     }
-    if (files && g_strv_contains((const char *const *)files, "-")) {
-        g_set_error(
-            error, HPASIM_ERROR, ERROR_INPUT,
-            "serve: reads its files again for each run, so it cannot take -; save the input to a file");
+    const char *once = inputs->load && text_file_is_pipe(inputs->load) ? inputs->load : NULL;
+    for (; files && *files; files++) {
+        once = text_file_is_pipe(*files) ? *files : once;
+    }
+    if (once) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "serve: reads its files again for each run, so it cannot take %s, which is a pipe; save "
+                    "the input to a file",
+                    once);
         return false;
     }
     g_autofree char *text =

@@ -13,6 +13,9 @@ enum {
     LIMIT_CSV_MIB = 1024,
     LIMIT_DEPTH = 100,
     LIMIT_NODES_EXPANDED = 5000000,
+    LIMIT_JSON_NODES = 12000000, /* in a trace or a file of shares; 64 MiB of Prometheus have fewer */
+    LIMIT_ALIASED_MIB = 64,      /* of the text that the aliases of one file repeat */
+    LIMIT_TIMELINE_ROWS = 3000000,
     LIMIT_OBJECTS = 1000000, /* in all the manifests together */
     LIMIT_WORKLOADS = 2000,
     LIMIT_PODS = 200000,

@@ -96,11 +96,15 @@ static const Case CASES[] = {
      "local list = {} for i = 1, 1e4 do list[i] = function() return i end end return { [('x'):rep(1e6)] = "
      "list }"},
 
+    {.command = "printf '[&s x%0100000d%s]' 0 \"$(printf ', *s%.0s' $(seq 700))\" | hpasim check -",
+     .says = "aliases repeat is over the limit of 64 MiB"},
+    {.command = "(echo [; yes 1, | head -n 12000001) | hpasim merge -", .says = "limit of 12 million"},
+
     {.command = CHECK "--duration 400d"},
     {.command = RUN "--duration 34560001", .says = "400 days"},
     {.command = RUN "--sample 401d", .says = "400 days"},
-    {.command = RUN "--duration 400d --sample 1s --out out", .says = "at most 10,000,000"},
-    {.command = RUN "--load long.csv", .says = "400 days"},
+    {.command = RUN "--duration 400d --sample 1s --out out", .says = "at most 3,000,000"},
+    {.command = RUN "--load long.csv", .says = "long.csv: the trace lasts"},
     {SCRIPT, "400 days", "return { events = { { at = '401d', rollout = true } } }"},
 
     {"hpasim check s.lua", NULL, WORKLOADS(2000) "return { manifests = workloads }"},
@@ -120,6 +124,12 @@ static const Case CASES[] = {
      .says = "to 24h"},
     {.command = CHECK "--set 'app.containers.proxy={injected: true, cpu_per_request: 5m}'",
      .says = "millicores"},
+    {.command = RUN "--duration 1m --set limits.memory=1Pi | tr -d '\\n ' | grep -q takenas32Ti"},
+    {.command = CHECK
+     "--set 'app.containers.proxy={injected: true, requests: {cpu: 1, memory: 1Mi}, limits: {memory: 1Pi}}'"},
+    {.command = "echo '{apiVersion: v1, kind: LimitRange, metadata: {name: a}, spec: {limits: [{type: "
+                "Container, defaultRequest: {memory: 1Mi}, "
+                "max: {memory: 100Ti}}]}}' | " CHECK "-"},
     {.command = CHECK POOL(", min: 10000")},
     {.command = RUN POOL(", min: 10001"), .says = "limit of 10,000 nodes"},
     {.command = RUN POOL("") "--set hpa.maxReplicas=20000 --load 1e6", .says = "limit of 10,000 nodes"},
@@ -185,6 +195,38 @@ Test(limits, are_named_when_passed_by_any_way_in)
     expect_case(scratch, (Case){.command = FILES});
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         expect_case(scratch, CASES[i]);
+    }
+}
+
+Test(limits, pipes_and_files_that_do_not_fit_name_their_cause)
+{
+    static const Case WAYS[] = {
+        {.command = "printf 't,rps\\n0,1\\n9,1\\n' | iconv -t UTF-16 | " RUN "--load /dev/stdin"},
+        {.command = "printf '\\n {\"status\": \"error\"}' | iconv -t UTF-16 | " RUN "--load /dev/stdin",
+         .says = "Prometheus answered"},
+        {.command = "printf '[time],rps\\n0,1 req/second\\n9,1 req/second\\n' | " RUN "--load /dev/stdin"},
+        {.command = "printf '\\n\\nt,rps\\n0,1\\n9,x\\n' | " RUN "--load /dev/stdin", .says = "stdin:5"},
+        {.command = "printf 't,rps\\n0,1\\n\\357\\273\\277t,rps\\n' | " RUN "--load /dev/stdin",
+         .says = ":3: a byte order mark"},
+        {.command = "printf 'a: 1\\n---\\n\\357\\273\\277b: 2\\n' | hpasim check -",
+         .says = ":3: a byte order mark"},
+        {.command = "echo '```' >fenced.json && " RUN "--load fenced.json", .says = ":1: not valid JSON"},
+        {.command = "echo '[1, 2]' >list.json && " RUN "--load list.json", .says = "no trace"},
+        {.command = "cat app.yaml | hpasim serve /dev/fd/0 --port 0", .says = "is a pipe"},
+        {.command = "echo | hpasim serve app.yaml --load /dev/stdin --port 0", .says = "is a pipe"},
+        {"hpasim check s.lua other.yaml", "`manifests` from the scenario",
+         "return { manifests = 'app.yaml' }"},
+        {.command = "mkdir k && cp app.yaml other.yaml k && touch k/kustomization.yaml && hpasim check k",
+         .says = "kustomize build"},
+        {.command = "echo '{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: "
+                    "web}, spec: {minReplicas: 2}}' | hpasim compare app.yaml --policy p=-",
+         .says = "kubectl patch"},
+    };
+    g_autoptr(Scratch) scratch = scratch_new();
+    program_write_app(scratch, "app.yaml", "web", 1, 10);
+    program_write_app(scratch, "other.yaml", "web", 1, 3);
+    for (size_t i = 0; i < G_N_ELEMENTS(WAYS); i++) {
+        expect_case(scratch, WAYS[i]);
     }
 }
 

@@ -82,7 +82,7 @@ Test(json_trace, what_is_no_trace_is_named)
         {"{'MetricDataResults':[" RESULT("a", "1,2,3") "," RESULT("a", "1,2,3") "]}", "two values"},
         {"{'Datapoints':[{'Timestamp':'2024-03-01T10:01:00Z','Average':1}]}", "--statistics Sum"},
         {"{'type':'Metric','metric':'vus'}\n{'type':'Point'}", "csv=FILE"},
-        {"[1, 2]", "no trace"},
+        {"{'a': [1, 2]}", "no trace"},
         {"{\n'status':", "load.csv:2"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
@@ -103,13 +103,23 @@ Test(json_trace, a_series_without_labels_is_not_called_by_its_braces)
 Test(json_trace, nesting_has_a_limit_that_brackets_in_text_do_not_count_towards)
 {
     g_autofree char *opened = g_strnfill(101, '['), *closed = g_strnfill(101, ']');
-    g_autofree char *deep = g_strconcat(opened, closed, NULL);
+    g_autofree char *deep = g_strconcat("{\"a\":", opened, closed, "}", NULL);
     expect_trace_refused(deep, NO_FLAGS, "nested deeper than the limit of 100 levels");
     g_autofree char *quoted = g_strdup_printf(MATRIX(SERIES("'a':'\\'%s'", "50", "120.5", "20")), opened);
     expect_three_minutes(quoted, NULL);
 }
 
-Test(json_trace, an_export_under_a_fence_is_refused_as_json)
+/* 6,401 series that each lack 6,400 steps: 40.96 million zeros. */
+Test(json_trace, too_many_absent_steps_are_refused_and_not_cut_short)
 {
-    expect_trace_refused("```json\n{\"status\": \"success\"}\n```\n", NO_FLAGS, ":1: not valid JSON");
+    g_autoptr(GString) series = g_string_new(NULL);
+    for (int i = 0; i < 6401; i++) {
+        g_string_append_printf(series, "%s{'metric':{'pod':'%d'},'values':[[1,'1'],[%d,'1'],[9999,'1']]}",
+                               i ? "," : "", i, i + 2);
+    }
+    g_autofree char *text = g_strdup_printf(MATRIX("%s"), series->str);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Trace) trace = try_read(text, NULL, &error);
+    cr_assert_null(trace);
+    cr_expect_not_null(strstr(error->message, "limit of 40 million"), "%s", error->message);
 }

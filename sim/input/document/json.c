@@ -22,9 +22,21 @@ bool json_check_limits(const char *text, size_t length, size_t most_nodes, Origi
     if (depth > LIMIT_DEPTH) {
         origin_fail(error, origin, "nested deeper than the limit of %d levels", LIMIT_DEPTH);
     } else if (nodes > most_nodes) {
-        origin_fail(error, origin, "the JSON is over the limit of %zu million nodes", most_nodes / 1000000);
+        origin_fail(error, origin, "the JSON is over the limit of %zu million values", most_nodes / 1000000);
     }
     return depth <= LIMIT_DEPTH && nodes <= most_nodes;
+}
+
+void json_fail(const json_error_t *problem, Origin before, GError **error)
+{
+    /* Mostly Jansson gives no reason when an allocation fails. */
+    if (!*problem->text || json_error_code(problem) == json_error_out_of_memory) {
+        g_set_error(error, HPASIM_ERROR, ERROR_SYSTEM, "%s: there is not enough memory to read it",
+                    before.file);
+    } else {
+        origin_fail(error, (Origin){before.file, before.line + problem->line}, "not valid JSON: %s",
+                    problem->text);
+    }
 }
 
 Value *json_to_value(const json_t *json, Origin origin)
@@ -57,7 +69,7 @@ Value *json_to_value(const json_t *json, Origin origin)
 
 Value *json_parse_documents(const char *text, const char *file, GError **error)
 {
-    if (!json_check_limits(text, strlen(text), SIZE_MAX, (Origin){file, 0}, error)) {
+    if (!json_check_limits(text, strlen(text), LIMIT_JSON_NODES, (Origin){file, 0}, error)) {
         return NULL;
     }
     g_autoptr(Value) documents = value_new_list((Origin){file, 0});
@@ -66,8 +78,7 @@ Value *json_parse_documents(const char *text, const char *file, GError **error)
         json_error_t problem;
         g_autoptr(json_t) json = json_loads(text, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
         if (!json) {
-            origin_fail(error, (Origin){file, lines_before + problem.line}, "not valid JSON: %s",
-                        problem.text);
+            json_fail(&problem, (Origin){file, lines_before}, error);
             return NULL;
         }
         value_append(documents, json_to_value(json, (Origin){file, 0}));

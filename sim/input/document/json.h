@@ -12,6 +12,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
  * nothing, whereas Jansson takes up to 80 times the text's size. */
 bool json_check_limits(const char *text, size_t length, size_t most_nodes, Origin origin, GError **error);
 
+/* Reports why Jansson refused the text that follows the line of `before`. */
+void json_fail(const json_error_t *problem, Origin before, GError **error);
+
 /* Every value gets `origin`. NULL gives a null value. */
 Value *json_to_value(const json_t *json, Origin origin);
 

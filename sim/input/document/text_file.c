@@ -4,8 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include "sim/input/document/value.h"
+#include "sim/spec/limits.h"
+
+#define UTF8_MARK "\xef\xbb\xbf"
 
 const char *text_file_name(const char *path)
 {
@@ -37,18 +40,8 @@ static bool read_bytes(FILE *file, Origin origin, int limit_mib, GString *bytes,
     return !too_large && !ferror(file);
 }
 
-static char *to_utf8(GString *bytes, Origin origin, GError **error)
+static void *fail_as_binary(Origin origin, GError **error)
 {
-    if (g_str_has_prefix(bytes->str, "\xff\xfe") || g_str_has_prefix(bytes->str, "\xfe\xff")) {
-        gsize length;
-        g_autofree char *text =
-            g_convert(bytes->str, (gssize)bytes->len, "UTF-8", "UTF-16", NULL, &length, NULL);
-        if (text && strlen(text) == length) {
-            return g_steal_pointer(&text);
-        }
-    } else if (strlen(bytes->str) == bytes->len) {
-        return g_utf8_make_valid(bytes->str + (g_str_has_prefix(bytes->str, "\xef\xbb\xbf") ? 3 : 0), -1);
-    }
     origin_fail(
         error, origin,
         "the file holds NUL bytes, so it is compressed, binary or in an encoding that cannot be told; "
@@ -56,24 +49,84 @@ static char *to_utf8(GString *bytes, Origin origin, GError **error)
     return NULL;
 }
 
-char *text_file_read(const char *path, int limit_mib, size_t *length, GError **error)
+static FILE *from_utf16(FILE *file, Origin origin, GError **error)
+{
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    if (!read_bytes(file, origin, LIMIT_DOCUMENT_MIB, bytes, error)) {
+        return NULL;
+    }
+    gsize length;
+    g_autofree char *text = g_convert(bytes->str, (gssize)bytes->len, "UTF-8", "UTF-16", NULL, &length, NULL);
+    if (!text) {
+        return fail_as_binary(origin, error);
+    }
+    FILE *stream = fmemopen(NULL, length + 1, "w+");
+    if (!stream || fwrite(text, 1, length, stream) != length || fseek(stream, 0, SEEK_SET) != 0) {
+        g_error("out of memory");
+    }
+    return stream;
+}
+
+FILE *text_file_open(const char *path, GError **error)
 {
     const Origin origin = {text_file_name(path), 0};
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    g_autoptr(FILE) file = g_str_equal(path, "-") ? fdopen(dup(STDIN_FILENO), "rb") : fopen(path, "rb");
     if (!file) {
         origin_fail(error, origin, "cannot open it: %s", g_strerror(errno));
         return NULL;
     }
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    const bool whole = read_bytes(file, origin, limit_mib, bytes, error);
-    if (file != stdin) {
-        fclose(file);
+    char head[sizeof UTF8_MARK] = "";
+    size_t count = fread(head, 1, sizeof head - 1, file);
+    while (count > 0 && !g_str_equal(head, UTF8_MARK)) {
+        ungetc((guchar)head[--count], file); /* glibc takes back any number of bytes */
     }
-    char *text = whole ? to_utf8(bytes, origin, error) : NULL;
+    const bool utf16 = g_str_has_prefix(head, "\xff\xfe") || g_str_has_prefix(head, "\xfe\xff");
+    return utf16 ? from_utf16(file, origin, error) : g_steal_pointer(&file);
+}
+
+bool text_file_check_line(const char *line, Origin origin, GError **error)
+{
+    if (strncmp(line, UTF8_MARK, strlen(UTF8_MARK)) == 0) {
+        origin_fail(error, origin,
+                    "a byte order mark begins this line, as when files are joined; save them without one");
+        return false;
+    }
+    return true;
+}
+
+char *text_file_read_rest(FILE *file, Origin origin, int limit_mib, GError **error)
+{
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    if (!read_bytes(file, origin, limit_mib, bytes, error)) {
+        return NULL;
+    }
+    if (strlen(bytes->str) < bytes->len) {
+        return fail_as_binary(origin, error);
+    }
+    for (const char *line = bytes->str; line; line = strchr(line, '\n')) {
+        line += origin.line++ > 0;
+        if (!text_file_check_line(line, origin, error)) {
+            return NULL;
+        }
+    }
+    return g_utf8_make_valid(bytes->str, -1);
+}
+
+char *text_file_read(const char *path, int limit_mib, size_t *length, GError **error)
+{
+    g_autoptr(FILE) file = text_file_open(path, error);
+    char *text = file ? text_file_read_rest(file, (Origin){text_file_name(path), 0}, limit_mib, error) : NULL;
     if (text && length) {
         *length = strlen(text);
     }
     return text;
+}
+
+bool text_file_is_pipe(const char *path)
+{
+    return g_str_equal(path, "-") || g_str_equal(path, "/dev/stdin") || g_str_has_prefix(path, "/dev/fd/") ||
+           (g_file_test(path, G_FILE_TEST_EXISTS) &&
+            !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR));
 }
 
 bool text_file_has_extension(const char *path, const char *extension)

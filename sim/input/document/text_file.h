@@ -1,13 +1,28 @@
-/* A whole file as text, however an editor or a shell saved it. */
+/* Files and pipes as text, however an editor or a shell saved them. Only this module knows of encodings: what
+ * it gives is UTF-8 without a byte order mark. UTF-16 is known by its mark. Line ends stay as they are. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include <stdio.h>
 
-/* Reads `path`, or standard input for "-", and refuses more than `limit_mib`. The text is valid UTF-8 without
- * a byte order mark or a NUL; UTF-16 is known by its mark, and a stray byte becomes U+FFFD. Line ends stay
- * as they are. For the caller to free; `length` may be NULL. */
+#include "sim/input/document/value.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+/* A stream of `path`, or of standard input for "-". Only UTF-16 is read ahead of the caller. */
+FILE *text_file_open(const char *path, GError **error);
+
+/* For those who stream: refuses a line at which a file with a mark was joined on. */
+bool text_file_check_line(const char *line, Origin origin, GError **error);
+
+/* What is left of a stream, if that is at most `limit_mib`. It has no NUL, and a stray byte becomes U+FFFD.
+ * For the caller to free. */
+char *text_file_read_rest(FILE *file, Origin origin, int limit_mib, GError **error);
+
+/* The same for a whole file. `length` may be NULL. */
 char *text_file_read(const char *path, int limit_mib, size_t *length, GError **error);
+
+/* Whether it can be read only once, or only by this process. */
+bool text_file_is_pipe(const char *path);
 
 /* What messages call the file. Interned. */
 const char *text_file_name(const char *path);

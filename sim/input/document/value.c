@@ -231,6 +231,28 @@ const Value *value_get(const Value *map, const char *key)
     return entry ? entry->item : NULL;
 }
 
+bool value_equal(const Value *a, const Value *b)
+{
+    const ValueKind kind = value_kind(a);
+    if (kind != value_kind(b) || (kind == VALUE_LIST && a->count != b->count)) {
+        return false;
+    }
+    if (!has_entries(a)) {
+        return value_bool(a) == value_bool(b) && value_number(a) == value_number(b) &&
+               g_strcmp0(value_string(a), value_string(b)) == 0 &&
+               (kind != VALUE_OPAQUE || a->data == b->data);
+    }
+    bool equal = true;
+    for (uint32_t i = 0; equal && i < a->count; i++) {
+        const char *key = a->entries[i].key;
+        equal = value_equal(a->entries[i].item, key ? value_get(b, key) : value_at(b, i));
+    }
+    for (uint32_t i = 0; equal && kind == VALUE_MAP && i < b->count; i++) {
+        equal = value_kind(b->entries[i].item) == VALUE_NULL || value_get(a, b->entries[i].key);
+    }
+    return equal;
+}
+
 /* FNV-1a. */
 static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count)
 {

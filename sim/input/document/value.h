@@ -70,8 +70,11 @@ const Value *value_at(const Value *value, size_t index); /* of a list, or of a m
 const char *value_key_at(const Value *map, size_t index);
 const Value *value_get(const Value *map, const char *key);
 
-/* Equal for values that say the same, wherever they are written and in whatever order their keys stand. A key
- * whose value is null counts as absent. */
+/* Whether they say the same, wherever they are written and in whatever order their keys stand. A key whose
+ * value is null counts as absent. What only a script can write equals only itself. */
+bool value_equal(const Value *a, const Value *b);
+
+/* The same for equal values. */
 uint64_t value_hash(const Value *value);
 
 /* Adds all that it says, curves and functions too, with keys in written order. Not where it is written. */

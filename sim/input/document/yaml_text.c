@@ -12,8 +12,8 @@
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(yaml_event_t, yaml_event_delete)
 
 typedef struct {
-    const Value *value; /* NULL while it is still being read */
-    size_t nodes;       /* with its aliases expanded */
+    const Value *value;  /* NULL while it is still being read */
+    size_t nodes, bytes; /* with its aliases expanded */
     int height;
 } Anchor;
 
@@ -22,7 +22,9 @@ typedef struct {
     const char *text, *file;
     bool has_lines, malformed;
     GHashTable *anchors;
-    size_t nodes;
+    size_t nodes, bytes;  /* so far, with aliases expanded */
+    size_t aliased_bytes; /* the part that aliases added */
+    bool has_aliases;
     int depth, deepest;
     GError **error;
 } Reader;
@@ -96,9 +98,11 @@ static bool within_limits(Reader *reader, size_t nodes, int height, Origin origi
     if (reader->deepest > LIMIT_DEPTH) {
         origin_fail(reader->error, origin, "nested deeper than the limit of %d levels", LIMIT_DEPTH);
     } else if (reader->nodes > LIMIT_NODES_EXPANDED) {
-        origin_fail(reader->error, origin,
-                    "with its aliases expanded the file is over the limit of %d million nodes",
-                    LIMIT_NODES_EXPANDED / 1000000);
+        origin_fail(reader->error, origin, "%sthe file is over the limit of %d million values",
+                    reader->has_aliases ? "with its aliases expanded " : "", LIMIT_NODES_EXPANDED / 1000000);
+    } else if (reader->aliased_bytes > (size_t)LIMIT_ALIASED_MIB << 20) {
+        origin_fail(reader->error, origin, "the text that aliases repeat is over the limit of %d MiB",
+                    LIMIT_ALIASED_MIB);
     }
     return *reader->error == NULL;
 }
@@ -112,6 +116,9 @@ static const Value *read_alias(Reader *reader, const char *name, Origin origin)
                     anchor ? "stands inside its own anchor" : "has no anchor", name);
         return NULL;
     }
+    reader->has_aliases = true;
+    reader->bytes += anchor->bytes;
+    reader->aliased_bytes += anchor->bytes;
     return within_limits(reader, anchor->nodes, anchor->height, origin) ? value_ref(anchor->value) : NULL;
 }
 
@@ -227,6 +234,7 @@ static const Value *read_content(Reader *reader, const yaml_event_t *event, Orig
         return NULL;
     }
     if (scalar) {
+        reader->bytes += event->data.scalar.length;
         return read_scalar(reader, event, origin);
     }
     reader->depth++;
@@ -238,14 +246,15 @@ static const Value *read_content(Reader *reader, const yaml_event_t *event, Orig
 
 static const Value *read_anchored(Reader *reader, const yaml_event_t *event, const char *name, Origin origin)
 {
-    const size_t nodes_before = reader->nodes;
+    const size_t nodes_before = reader->nodes, bytes_before = reader->bytes;
     const int deepest_before = reader->deepest;
     reader->deepest = reader->depth;
     g_hash_table_insert(reader->anchors, g_strdup(name), g_new0(Anchor, 1));
     const Value *value = read_content(reader, event, origin);
     Anchor *anchor = g_hash_table_lookup(reader->anchors, name);
     if (!anchor->value) { /* else the name was used again inside, and the latest wins */
-        *anchor = (Anchor){value_ref(value), reader->nodes - nodes_before, reader->deepest - reader->depth};
+        *anchor = (Anchor){value_ref(value), reader->nodes - nodes_before, reader->bytes - bytes_before,
+                           reader->deepest - reader->depth};
     }
     reader->deepest = MAX(reader->deepest, deepest_before);
     return value;
@@ -306,10 +315,7 @@ static Value *parse(Reader *reader)
 
 Value *yaml_text_documents(const char *text, const char *file, bool *malformed, GError **error)
 {
-    /* Files that were joined keep their byte order marks, at which libyaml stops. */
-    g_auto(GStrv) parts = g_strsplit(text, "\n\xef\xbb\xbf", -1);
-    g_autofree char *joined = g_strjoinv("\n", parts);
-    Reader reader = {.text = joined, .file = file, .has_lines = true, .error = error};
+    Reader reader = {.text = text, .file = file, .has_lines = true, .error = error};
     Value *documents = parse(&reader);
     if (malformed) {
         *malformed = reader.malformed;

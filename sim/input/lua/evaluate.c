@@ -205,8 +205,10 @@ static Value *convert(Converter *converter, int line)
         return NULL;
     }
     if (++converter->nodes > LIMIT_NODES_EXPANDED) {
-        origin_fail(converter->error, origin, "the result is over the limit of %d million values",
-                    LIMIT_NODES_EXPANDED / 1000000);
+        origin_fail(converter->error, origin,
+                    "the result is over the limit of %d million values, with each use of a table or string "
+                    "counted, and %d bytes of text as one",
+                    LIMIT_NODES_EXPANDED / 1000000, BYTES_PER_NODE);
         return NULL;
     }
     switch (lua_type(lua, -1)) {

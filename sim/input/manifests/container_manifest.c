@@ -11,7 +11,7 @@ void container_manifest_resources(Reading *reading, const Field *resources, Reso
     const Field requested = field_get(resources, "requests");
     const Field limited = field_get(resources, "limits");
     *requests = resource_list_read(reading, &requested);
-    *limits = resource_list_read(reading, &limited);
+    *limits = resource_list_read_ceilings(reading, &limited);
     resource_list_check_at_most(&requested, *requests, *limits, "its limit");
     if (requests->of[RESOURCE_GPU] != RESOURCE_UNSET &&
         requests->of[RESOURCE_GPU] != limits->of[RESOURCE_GPU]) {

@@ -9,6 +9,8 @@
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 
+#define KUSTOMIZE_COMMAND "kustomize build FOLDER | hpasim run -"
+
 /* libyaml reads nearly all JSON, and keeps the lines for messages. Jansson gets the rest: objects back to
  * back, surrogate pairs, very long keys. */
 static Value *parse_file(const char *path, GError **error)
@@ -103,7 +105,7 @@ static bool read_file_of_folder(const char *path, Value *objects, GPtrArray *not
     if (g_str_has_prefix(name, "kustomization.")) {
         g_ptr_array_add(notes,
                         g_strdup_printf("%s is not applied: its patches, names and replica counts are left "
-                                        "out. For those, run: kustomize build FOLDER | hpasim run -",
+                                        "out. For those, run: " KUSTOMIZE_COMMAND,
                                         path));
         return true;
     }
@@ -167,4 +169,14 @@ bool manifest_files_read(const char *path, Value *objects, GPtrArray *notes, GEr
         }
     }
     return true;
+}
+
+const char *manifest_files_kustomize_note(const GPtrArray *notes)
+{
+    for (guint i = 0; i < notes->len; i++) {
+        if (g_str_has_suffix(notes->pdata[i], KUSTOMIZE_COMMAND)) {
+            return notes->pdata[i];
+        }
+    }
+    return NULL;
 }

@@ -7,3 +7,7 @@
  * depth, in order of name. What a folder holds besides Kubernetes objects is passed over, with a sentence in
  * `notes`. */
 bool manifest_files_read(const char *path, Value *objects, GPtrArray *notes, GError **error);
+
+/* The note that a folder has a kustomization, which is the likely cause if its objects do not fit together;
+ * or NULL. */
+const char *manifest_files_kustomize_note(const GPtrArray *notes);

@@ -50,7 +50,9 @@ static LimitRangeItem read_limit_item(Reading *reading, const Field *field, bool
     Resources *amounts[] = {&item.min, &item.default_request, &item.default_limit, &item.max};
     for (size_t i = G_N_ELEMENTS(KEYS); i-- > 0;) {
         const Field list = field_get(field, KEYS[i]);
-        *amounts[i] = resource_list_read(reading, &list);
+        const bool ceilings = amounts[i] == &item.default_limit || amounts[i] == &item.max;
+        *amounts[i] =
+            ceilings ? resource_list_read_ceilings(reading, &list) : resource_list_read(reading, &list);
         if (per_pod && g_str_has_prefix(KEYS[i], "default") && field_key_count(&list) > 0) {
             field_fail(&list, "not allowed with type Pod, expected type Container");
         }

@@ -5,6 +5,13 @@
 #include "sim/input/document/suggest.h"
 #include "sim/spec/words.h"
 
+static const struct {
+    int64_t amount;
+    const char *text;
+} MOST[RESOURCE_KINDS] = {[RESOURCE_CPU] = {INT64_C(1000000) * 1000, "1,000,000 cores"},
+                          [RESOURCE_MEMORY] = {INT64_C(32) << 40, "32Ti"},
+                          [RESOURCE_GPU] = {1000000, "1,000,000 devices"}};
+
 ResourceKind resource_list_kind(const char *name)
 {
     return g_str_equal(name, "cpu")         ? RESOURCE_CPU
@@ -29,12 +36,6 @@ int64_t resource_list_amount(const Field *field, ResourceKind kind)
 
 int64_t resource_list_pod_amount(const Field *field, ResourceKind kind)
 {
-    static const struct {
-        int64_t amount;
-        const char *text;
-    } MOST[RESOURCE_KINDS] = {[RESOURCE_CPU] = {INT64_C(1000000) * 1000, "1,000,000 cores"},
-                              [RESOURCE_MEMORY] = {INT64_C(32) << 40, "32Ti"},
-                              [RESOURCE_GPU] = {1000000, "1,000,000 devices"}};
     const int64_t amount = resource_list_amount(field, kind);
     if (kind != RESOURCE_KINDS && amount > MOST[kind].amount) {
         field_expected(field, "at most the limit of %s", MOST[kind].text);
@@ -43,7 +44,23 @@ int64_t resource_list_pod_amount(const Field *field, ResourceKind kind)
     return amount;
 }
 
-Resources resource_list_read(Reading *reading, const Field *list)
+int64_t resource_list_ceiling(Spec *spec, const Field *field, ResourceKind kind)
+{
+    const int64_t amount = resource_list_amount(field, kind);
+    if (kind == RESOURCE_KINDS || amount <= MOST[kind].amount) {
+        return amount;
+    }
+    g_autofree char *place = origin_text(field_origin(field));
+    g_autofree char *found = value_describe(field->value);
+    const char *text = value_string(field->value);
+    const bool slip = kind == RESOURCE_CPU && text && g_str_has_suffix(text, "M");
+    spec_assume(spec, "The %s ceiling of %s (%s) is taken as %s, the most that a pod can have%s.",
+                resource_name(kind), found, place, MOST[kind].text,
+                slip ? "; M means millions, and m thousandths" : "");
+    return MOST[kind].amount;
+}
+
+static Resources read_list(Reading *reading, const Field *list, bool ceilings)
 {
     static const char *const STANDARD[] = {"cpu", "memory", "ephemeral-storage", NULL};
     Resources resources = RESOURCES_UNSET;
@@ -57,7 +74,8 @@ Resources resource_list_read(Reading *reading, const Field *list)
                                                     : "");
         }
         const ResourceKind kind = resource_list_kind(item.key);
-        const int64_t amount = resource_list_pod_amount(&item, kind);
+        const int64_t amount = ceilings ? resource_list_ceiling(reading->spec, &item, kind)
+                                        : resource_list_pod_amount(&item, kind);
         if (kind == RESOURCE_KINDS) {
             reading_leave_out(reading, &item);
         } else {
@@ -65,6 +83,16 @@ Resources resource_list_read(Reading *reading, const Field *list)
         }
     }
     return resources;
+}
+
+Resources resource_list_read(Reading *reading, const Field *list)
+{
+    return read_list(reading, list, false);
+}
+
+Resources resource_list_read_ceilings(Reading *reading, const Field *list)
+{
+    return read_list(reading, list, true);
 }
 
 void resource_list_check_at_most(const Field *list, Resources amounts, Resources most, const char *most_name)

@@ -13,8 +13,13 @@ int64_t resource_list_amount(const Field *field, ResourceKind kind);
  */
 int64_t resource_list_pod_amount(const Field *field, ResourceKind kind);
 
+/* The same for a limit or a maximum. One past the bound means "no limit": it is lowered to the bound, which
+ * the assumptions say. */
+int64_t resource_list_ceiling(Spec *spec, const Field *field, ResourceKind kind);
+
 /* Amounts for one pod or container. Valid resources that are not modelled are left out, and listed. */
 Resources resource_list_read(Reading *reading, const Field *list);
+Resources resource_list_read_ceilings(Reading *reading, const Field *list);
 
 /* Fails at `list` if it has more of a resource than `most`, which `most_name` names in the message. */
 void resource_list_check_at_most(const Field *list, Resources amounts, Resources most, const char *most_name);

@@ -87,7 +87,7 @@ static VpaPolicy read_policy(Reading *reading, const Field *entry)
     VpaPolicy policy = VPA_DEFAULT_POLICY;
     policy.container = field_string(&name, "*");
     policy.min_allowed = resource_list_read(reading, &least);
-    policy.max_allowed = resource_list_read(reading, &most);
+    policy.max_allowed = resource_list_read_ceilings(reading, &most);
     resource_list_check_at_most(&least, policy.min_allowed, policy.max_allowed, "maxAllowed");
     policy.requests_only = field_choice(&values, 0, FIELD_WORDS("RequestsAndLimits", "RequestsOnly")) == 1;
     if (field_present(&resources)) {

@@ -73,8 +73,7 @@ static bool add_source(Sources *sources, ObservedKind kind, const char *path, co
 
 static bool check_rereadable(const char *path, GError **error)
 {
-    if (g_file_test(path, G_FILE_TEST_EXISTS) &&
-        !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)) {
+    if (text_file_is_pipe(path)) {
         origin_fail(error, origin_in(path, 0),
                     "it is read more than once, so it cannot be a pipe; save it to a file first");
         return false;

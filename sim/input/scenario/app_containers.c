@@ -21,14 +21,15 @@ bool app_containers_has(const PodTemplate *pod, const char *name)
     return false;
 }
 
-static Resources read_resources(const Field *container, const char *key)
+static Resources read_resources(Spec *spec, const Field *container, const char *key)
 {
     const Field map = field_get(container, key);
     field_allow_keys(&map, FIELD_WORDS("cpu", "memory"));
     Resources resources = RESOURCES_UNSET;
     for (ResourceKind kind = RESOURCE_CPU; kind <= RESOURCE_MEMORY; kind++) {
         const Field field = field_get(&map, resource_name(kind));
-        resources.of[kind] = resource_list_pod_amount(&field, kind);
+        resources.of[kind] = g_str_equal(key, "limits") ? resource_list_ceiling(spec, &field, kind)
+                                                        : resource_list_pod_amount(&field, kind);
     }
     return resources;
 }
@@ -39,8 +40,8 @@ static Container injected_container(Spec *spec, const Field *entry)
                                  .image = spec_printf(spec, "%s", entry->key),
                                  .role = CONTAINER_REGULAR,
                                  .injected = true,
-                                 .requests = read_resources(entry, "requests"),
-                                 .limits = read_resources(entry, "limits")};
+                                 .requests = read_resources(spec, entry, "requests"),
+                                 .limits = read_resources(spec, entry, "limits")};
     for (ResourceKind kind = RESOURCE_CPU; kind <= RESOURCE_MEMORY; kind++) {
         if (container.limits.of[kind] != RESOURCE_UNSET &&
             container.requests.of[kind] > container.limits.of[kind]) {

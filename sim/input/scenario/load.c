@@ -75,6 +75,7 @@ Value *load_from_trace(Origin origin, const TraceOptions *options, GError **erro
         return NULL;
     }
     const LoadFacts facts = {.trace_s = trace->length_s,
+                             .trace_file = g_intern_string(options->path),
                              .trace_step_s = trace->step_s,
                              .dated = trace->dated,
                              .starts_at_unix_s = trace->starts_at_unix_s};
@@ -104,6 +105,21 @@ static void list_series(const Load *load, GPtrArray *names)
 void load_list_series(const Value *load, GPtrArray *names)
 {
     list_series(value_opaque(load, &LOAD_TYPE), names);
+}
+
+const Load *load_in(const Value *value)
+{
+    return value_opaque(value, &LOAD_TYPE);
+}
+
+void load_list_files(const Load *load, GHashTable *files)
+{
+    if (load && load->facts.trace_file) {
+        g_hash_table_add(files, (char *)load->facts.trace_file);
+    }
+    for (guint i = 0; load && load->parts && i < load->parts->len; i++) {
+        load_list_files(load->parts->pdata[i], files);
+    }
 }
 
 static const Load *of_series(const Load *load, GPtrArray *names)
@@ -160,6 +176,7 @@ const Load *load_read(const Field *field)
 static void add_facts(LoadFacts *all, const LoadFacts *part)
 {
     all->shown_s = fmax(all->shown_s, part->shown_s);
+    all->trace_file = part->trace_s > all->trace_s ? part->trace_file : all->trace_file;
     all->trace_s = fmax(all->trace_s, part->trace_s);
     all->trace_step_s = fmax(all->trace_step_s, part->trace_step_s);
     all->starts_at_unix_s = all->dated ? all->starts_at_unix_s : part->starts_at_unix_s;

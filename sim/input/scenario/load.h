@@ -11,8 +11,9 @@ typedef struct Load Load;
 
 /* What a run needs to know beside the rates. */
 typedef struct {
-    double shown_s; /* by then it has done all that it does, or two rounds of it */
-    double trace_s; /* the length of the longest trace in it; 0 without one */
+    double shown_s;         /* by then it has done all that it does, or two rounds of it */
+    double trace_s;         /* the length of the longest trace in it; 0 without one */
+    const char *trace_file; /* of that trace; interned */
     double trace_step_s;
     bool dated;
     int64_t starts_at_unix_s;
@@ -34,6 +35,12 @@ Value *load_combine(const Field *parts, bool multiply);
 
 /* Adds the names of the series of the traces in a load. They stay the load's. */
 void load_list_series(const Value *load, GPtrArray *names);
+
+/* NULL unless the value is a curve. It stays the value's. */
+const Load *load_in(const Value *value);
+
+/* Adds the interned paths of its traces to a set. `load` may be NULL. */
+void load_list_files(const Load *load, GHashTable *files);
 
 /* The same load, with only those of its series. */
 Value *load_of_series(const Value *load, GPtrArray *names);

@@ -143,18 +143,23 @@ static double last_event_s(const Value *events)
 static TimeMs default_duration(Spec *spec, const Field *scenario, const Field *duration)
 {
     double trace_s = 0, shown_s = last_event_s(value_get(scenario->value, "events"));
+    const char *trace_file = NULL;
     bool given_load = false;
     for (size_t i = 0; i < spec->workload_count; i++) {
         const AppSpec *app = &spec->workloads[i].app;
         if (app->written_load) {
-            trace_s = fmax(trace_s, load_facts(app->written_load)->trace_s);
-            shown_s = fmax(shown_s, load_facts(app->written_load)->shown_s);
+            const LoadFacts *facts = load_facts(app->written_load);
+            trace_file = facts->trace_s > trace_s ? facts->trace_file : trace_file;
+            trace_s = fmax(trace_s, facts->trace_s);
+            shown_s = fmax(shown_s, facts->shown_s);
             given_load |= app->load_source != LOAD_MADE_UP;
         }
     }
-    if (trace_s > time_to_s(LIMIT_DURATION_MS)) {
-        field_fail(duration, "the trace lasts %s, over the limit of 400 days; give a shorter duration",
-                   words_duration(trace_s).text);
+    if (trace_s > time_to_s(LIMIT_DURATION_MS) && field_ok(duration)) {
+        origin_fail(duration->error, (Origin){trace_file, 0},
+                    "the trace lasts %s, over the limit of 400 days; check the unit of its times, or give a "
+                    "shorter duration",
+                    words_duration(trace_s).text);
     }
     if (trace_s > 0) {
         return time_floor(MAX(time_from_s(trace_s), 1) + SECOND_MS - 1);
@@ -164,7 +169,8 @@ static TimeMs default_duration(Spec *spec, const Field *scenario, const Field *d
     const TimeMs wanted_ms = shown_ms == DAY_MS ? shown_ms : shown_ms + AFTERMATH_MS;
     const TimeMs duration_ms = CLAMP(wanted_ms, SHORTEST_DEFAULT_MS, LIMIT_DURATION_MS);
     if (given_load) {
-        spec_assume(spec, "The run lasts %s (--duration).", words_ms(duration_ms).text);
+        spec_assume(spec, "The run lasts %s, since no duration is given; --duration sets one.",
+                    words_ms(duration_ms).text);
     }
     return duration_ms;
 }

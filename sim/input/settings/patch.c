@@ -2,21 +2,13 @@
 
 #include "sim/input/settings/settings.h"
 
-static bool same(const Value *a, const Value *b)
-{
-    if (value_kind(a) == VALUE_NULL || value_kind(b) == VALUE_NULL) {
-        return value_kind(a) == value_kind(b);
-    }
-    return value_hash(a) == value_hash(b);
-}
-
 static const Value *difference(const Value *before, const Value *after);
 
 static void put_differences(Value *changes, const Value *before, const Value *after)
 {
     for (size_t i = 0; i < value_count(after); i++) {
         const char *key = value_key_at(after, i);
-        if (!same(value_get(before, key), value_at(after, i))) {
+        if (!value_equal(value_get(before, key), value_at(after, i))) {
             value_put(changes, key, difference(value_get(before, key), value_at(after, i)));
         }
     }
@@ -70,7 +62,7 @@ static const Value *in_written_version(const Manifest *manifest, const Value *be
     for (size_t i = 0; i < value_count(spec); i++) {
         const char *key = value_key_at(spec, i);
         const Value *value = value_at(spec, i);
-        if (same(value_get(value_get(before, "spec"), key), value)) {
+        if (value_equal(value_get(value_get(before, "spec"), key), value)) {
             continue;
         }
         if (g_str_equal(key, "metrics") && has_version(manifest->written, "autoscaling/v1")) {
@@ -85,13 +77,13 @@ static const Value *in_written_version(const Manifest *manifest, const Value *be
     g_autoptr(Value) own = value_copy(manifest->written);
     value_put(own, "spec", own_spec);
     g_autoptr(Value) meaning = (Value *)converted(manifest, own);
-    return same(meaning, manifest->object) ? g_steal_pointer(&own) : NULL;
+    return value_equal(meaning, manifest->object) ? g_steal_pointer(&own) : NULL;
 }
 
 static bool is_changed(const Manifest *manifest)
 {
     g_autoptr(Value) before = (Value *)converted(manifest, manifest->written);
-    return !same(before, manifest->object);
+    return !value_equal(before, manifest->object);
 }
 
 static ObjectPatch *object_patch_new(const Manifest *manifest)

@@ -70,6 +70,21 @@ static void check_name(const char *name, bool repeated, const Field *place)
     }
 }
 
+/* Whether it lacks what every whole object of its kind has, and tune's patches never. */
+static bool is_patch(const Manifest *manifest)
+{
+    const Value *spec = value_get(manifest->object, "spec");
+    if (manifest->kind->role == ROLE_AUTOSCALER) {
+        return !value_get(spec, manifest->kind->target_key);
+    }
+    if (manifest->kind->role != ROLE_WORKLOAD || value_get(spec, "workloadRef")) {
+        return false;
+    }
+    return g_str_has_prefix(manifest->kind->api_version, "apps/")
+               ? !value_get(spec, "selector")
+               : !value_get(value_get(spec, "template"), "spec");
+}
+
 /* Files that change nothing would compare as a tie, and look like an answer. */
 static void check_objects(const Value *objects, const Field *place)
 {
@@ -77,6 +92,12 @@ static void check_objects(const Value *objects, const Field *place)
     for (size_t i = 0; i < value_count(objects) && field_ok(place); i++) {
         g_autoptr(Manifest) manifest = manifest_new(value_at(objects, i), place->error);
         any = any || manifest;
+        if (manifest && is_patch(manifest)) {
+            const Field object = manifest_field(manifest, place->error);
+            field_fail(&object,
+                       "this is a patch or a part, expected the whole object; make that with: kubectl patch "
+                       "--local -f OBJECT.yaml --type merge --patch-file PATCH.yaml -o yaml");
+        }
     }
     if (!any) {
         field_fail(place, "nothing in these manifests bears on scaling, expected a workload, an autoscaler, "

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/input/document/field.h"
+#include "sim/input/trace/column_name.h"
 
 typedef struct {
     const char *word;
@@ -11,7 +12,6 @@ typedef struct {
 
 /* In this case only: "m" is milli, or minutes. */
 static const Suffix MAGNITUDES[] = {{"", 1}, {"K", 1e3}, {"k", 1e3}, {"M", 1e6}, {"Mil", 1e6}, {"Bil", 1e9}};
-static const Suffix PERIODS[] = {{"s", 1}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
 
 /* 0 if it is no rate of requests, such as "ms" or "MB/s". */
 static double period_s(const char *unit)
@@ -26,12 +26,8 @@ static double period_s(const char *unit)
     *slash = '\0';
     const bool counts =
         g_strv_contains(FIELD_WORDS("", "req", "reqs", "requests", "ops", "c", "evt", "msg"), word);
-    for (size_t i = 0; counts && i < G_N_ELEMENTS(PERIODS); i++) {
-        if (strcmp(slash + 1, PERIODS[i].word) == 0) {
-            return PERIODS[i].factor;
-        }
-    }
-    return 0;
+    const double unit_s = column_name_unit_s(slash + 1);
+    return counts && unit_s >= 1 ? unit_s : 0;
 }
 
 bool cell_unit_parse(const char *text, CellNumber *number, double *per_s)

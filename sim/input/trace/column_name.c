@@ -46,7 +46,7 @@ static GStrv split_words(const char *name)
     return g_str_tokenize_and_fold(spaced->str, NULL, NULL);
 }
 
-static double unit_s(const char *word)
+double column_name_unit_s(const char *word)
 {
     for (size_t i = 0; word && i < G_N_ELEMENTS(UNITS); i++) {
         if (g_strv_contains(UNITS[i].words, word)) {
@@ -87,7 +87,7 @@ static double span_s(const char *text)
         text = end + strspn(end, " _-");
         const size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz");
         g_autofree char *word = g_strndup(text, length);
-        sum_s += number * unit_s(word);
+        sum_s += number * column_name_unit_s(word);
         text += length;
     }
     return sum_s;
@@ -115,8 +115,10 @@ static ColumnName read_words(const char *name)
     ColumnName column = {.is_time = words[0] != NULL, .time_unit_s = 1, .rate_unit_s = 1, .is_load = true};
     bool rate = false, count = false;
     for (GStrv word = words; *word; word++) {
-        const double unit = unit_s(*word);
-        const double per_s = strcmp(*word, "per") == 0 ? unit_s(word[1]) : strcmp(*word, "rpm") == 0 ? 60 : 0;
+        const double unit = column_name_unit_s(*word);
+        const double per_s = strcmp(*word, "per") == 0   ? column_name_unit_s(word[1])
+                             : strcmp(*word, "rpm") == 0 ? 60
+                                                         : 0;
         const bool says_rate = per_s > 0 || g_strv_contains(RATE_WORDS, *word);
         const bool says_count = g_strv_contains(COUNT_WORDS, *word);
         rate |= says_rate;

@@ -14,3 +14,6 @@ typedef struct {
 } ColumnName;
 
 ColumnName column_name_read(const char *name);
+
+/* The length of a unit of time in lower case, such as "min"; 0 for any other word or NULL. */
+double column_name_unit_s(const char *word);

@@ -2,14 +2,11 @@
 
 #include <csv.h>
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "sim/input/document/text_file.h"
 #include "sim/spec/limits.h"
 
-#define UTF8_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 enum {
@@ -20,7 +17,6 @@ enum {
 
 struct CsvRows {
     FILE *file;
-    char *converted; /* what `file` reads, if the real one is in UTF-16 */
     const char *name;
     struct csv_parser parser;
     bool knows_separator, in_table;
@@ -81,9 +77,6 @@ static bool read_line(CsvRows *rows, GError **error)
     }
     rows->line++;
     rows->bytes += rows->text->len + 1;
-    if (g_str_has_prefix(rows->text->str, UTF8_MARK)) {
-        g_string_erase(rows->text, 0, strlen(UTF8_MARK));
-    }
     const Origin origin = {rows->name, 0};
     if (ferror(rows->file)) {
         origin_fail(error, origin, "cannot read it: %s", g_strerror(errno));
@@ -97,7 +90,8 @@ static bool read_line(CsvRows *rows, GError **error)
     } else if (!rows->in_table && rows->bytes > MOST_BYTES_ABOVE_TABLE) {
         fail_without_table(rows, error);
     } else {
-        return byte != EOF || rows->text->len > 0;
+        return (byte != EOF || rows->text->len > 0) &&
+               text_file_check_line(rows->text->str, (Origin){rows->name, rows->line}, error);
     }
     return false;
 }
@@ -165,38 +159,6 @@ bool csv_rows_next(CsvRows *rows, GError **error)
     return false;
 }
 
-static bool open_file(CsvRows *rows, const char *path, GError **error)
-{
-    const Origin origin = {rows->name, 0};
-    rows->file = fopen(path, "rb");
-    struct stat status;
-    if (!rows->file || fstat(fileno(rows->file), &status) != 0) {
-        origin_fail(error, origin, "cannot open it: %s", g_strerror(errno));
-        return false;
-    }
-    if (status.st_size > (off_t)LIMIT_CSV_MIB << 20) {
-        fail_too_large(rows, error);
-        return false;
-    }
-    const int first = ungetc(getc(rows->file), rows->file);
-    if (first == '{' || first == '[') {
-        origin_fail(error, origin, "JSON cannot be read from a pipe; save it to a file first");
-        return false;
-    }
-    if (first >= 0xfe && S_ISREG(status.st_mode)) {
-        size_t length;
-        rows->converted = text_file_read(path, LIMIT_DOCUMENT_MIB, &length, error);
-        if (!rows->converted) {
-            return false;
-        }
-        fclose(rows->file);
-        rows->converted[length] = '\n'; /* an empty buffer may be refused */
-        rows->file = fmemopen(rows->converted, length + 1, "r");
-        g_assert(rows->file);
-    }
-    return true;
-}
-
 /* Whether a blank line follows, and then a row in which no cell begins with a digit, as a time would. Without
  * the blank line it may as well be a row of units under the header. */
 static bool header_follows(CsvRows *rows, GError **error)
@@ -214,12 +176,21 @@ static bool header_follows(CsvRows *rows, GError **error)
 
 CsvRows *csv_rows_open(const char *path, GError **error)
 {
+    FILE *file = text_file_open(path, error);
+    return file ? csv_rows_new(file, path, error) : NULL;
+}
+
+CsvRows *csv_rows_new(FILE *file, const char *path, GError **error)
+{
     g_autoptr(CsvRows) rows = g_new0(CsvRows, 1);
+    rows->file = file;
     rows->name = g_intern_string(path);
     rows->text = g_string_new(NULL);
     rows->cells = g_ptr_array_new_with_free_func(g_free);
     csv_init(&rows->parser, 0);
-    if (!open_file(rows, path, error)) {
+    struct stat status;
+    if (fstat(fileno(file), &status) == 0 && status.st_size > (off_t)LIMIT_CSV_MIB << 20) {
+        fail_too_large(rows, error);
         return NULL;
     }
     g_autoptr(GError) failure = NULL;
@@ -245,8 +216,7 @@ CsvRows *csv_rows_open(const char *path, GError **error)
 
 void csv_rows_free(CsvRows *rows)
 {
-    g_clear_pointer(&rows->file, fclose);
-    g_free(rows->converted);
+    fclose(rows->file);
     csv_free(&rows->parser);
     g_string_free(rows->text, TRUE);
     g_ptr_array_unref(rows->cells);

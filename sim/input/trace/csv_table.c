@@ -167,7 +167,9 @@ static bool append_sample(CsvTable *table, GArray *samples, const Sample *sample
 {
     if (++table->sample_count > LIMIT_TRACE_VALUES) {
         origin_fail(table->error, csv_rows_origin(table->rows),
-                    "the trace is over the limit of %d million values", LIMIT_TRACE_VALUES / 1000000);
+                    "the trace is over the limit of %d million values; pick one series with %s, or export "
+                    "their sum or longer steps",
+                    LIMIT_TRACE_VALUES / 1000000, table->options->column_option);
         return false;
     }
     Sample *last = samples->len > 0 ? &g_array_index(samples, Sample, samples->len - 1) : NULL;

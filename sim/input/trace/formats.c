@@ -13,7 +13,7 @@ static const CsvFormat CSV_FORMATS[] = {
     {FIELD_WORDS("Name", "Requests/s", "Failures/s"), locust_csv_read},
     {FIELD_WORDS("_time", "_value"), influx_csv_read},
     {FIELD_WORDS("Series", "Time", "Value"), series_rows_read},
-    {FIELD_WORDS(NULL), plain_csv_read},
+    {FIELD_WORDS(NULL), plain_csv_read}, /* any other; stays last */
 };
 
 static bool has_header(const CsvTable *table, const char *const *header)
@@ -33,12 +33,32 @@ static bool read_csv(CsvTable *table)
     return format->read(table);
 }
 
+/* Leaves the stream as it was, so that lines keep their numbers and a row its leading tab. */
+static bool begins_with_brace(FILE *file)
+{
+    guchar head[4096];
+    size_t count = 0;
+    int byte;
+    while ((byte = getc(file)) != EOF && g_ascii_isspace(byte) && count < sizeof head) {
+        head[count++] = (guchar)byte;
+    }
+    ungetc(byte, file);
+    while (count > 0) {
+        ungetc(head[--count], file);
+    }
+    return byte == '{';
+}
+
 static bool read_unsorted(const TraceOptions *options, SeriesSet *set, GError **error)
 {
-    if (json_trace_is(options->path)) {
-        return json_trace_read(options, set, error);
+    g_autoptr(FILE) file = text_file_open(options->path, error);
+    if (!file) {
+        return false;
     }
-    g_autoptr(CsvRows) rows = csv_rows_open(options->path, error);
+    if (text_file_has_extension(options->path, "json") || begins_with_brace(file)) {
+        return json_trace_read(file, options, set, error);
+    }
+    g_autoptr(CsvRows) rows = csv_rows_new(g_steal_pointer(&file), options->path, error);
     if (!rows) {
         return false;
     }

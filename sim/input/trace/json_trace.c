@@ -1,15 +1,9 @@
 #include "sim/input/trace/json_trace.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "sim/input/document/text_file.h"
 #include "sim/spec/limits.h"
-
-/* A point of Prometheus is three nodes in at least 17 bytes, so only the file's size bounds a real export. */
-enum {
-    MOST_NODES = 12000000
-};
 
 typedef struct {
     const char *key;
@@ -39,39 +33,18 @@ bool json_trace_fail(const JsonTrace *trace, const char *format, ...)
     return false;
 }
 
-bool json_trace_is(const char *path)
-{
-    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rb") : NULL;
-    if (!file) {
-        return false;
-    }
-    char head[256];
-    const size_t length = fread(head, 1, sizeof head - 1, file);
-    head[length] = '\0';
-    fclose(file);
-    size_t at = 0;
-    /* Past spaces, byte order marks and the NULs of UTF-16. */
-    while (at < length && strchr(" \t\r\n\xef\xbb\xbf\xfe\xff", head[at])) {
-        at++;
-    }
-    /* Under a Markdown fence or a comment it is still JSON, and is refused as such. */
-    const bool covered = (head[at] == '`' || head[at] == '/') && strstr(head + at, "\n{");
-    return head[at] == '{' || head[at] == '[' || covered;
-}
-
-bool json_trace_read(const TraceOptions *options, SeriesSet *set, GError **error)
+bool json_trace_read(FILE *file, const TraceOptions *options, SeriesSet *set, GError **error)
 {
     const Origin origin = {g_intern_string(options->path), 0};
-    size_t length;
-    g_autofree char *text = text_file_read(options->path, LIMIT_DOCUMENT_MIB, &length, error);
-    if (!text || !json_check_limits(text, length, MOST_NODES, origin, error)) {
+    g_autofree char *text = text_file_read_rest(file, origin, LIMIT_DOCUMENT_MIB, error);
+    if (!text || !json_check_limits(text, strlen(text), LIMIT_JSON_NODES, origin, error)) {
         return false;
     }
     json_error_t problem;
     g_autoptr(json_t) root = json_loads(text, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
     const JsonTrace trace = {root, options, set, origin, error};
     if (!root) {
-        origin_fail(error, (Origin){origin.file, problem.line}, "not valid JSON: %s", problem.text);
+        json_fail(&problem, origin, error);
         return false;
     }
     set->dated = true;

@@ -12,9 +12,8 @@ typedef struct {
     GError **error;
 } JsonTrace;
 
-/* Whether the file begins with a bracket. A pipe cannot be looked into, and is never taken for JSON. */
-bool json_trace_is(const char *path);
-bool json_trace_read(const TraceOptions *options, SeriesSet *set, GError **error);
+/* `file` is a stream of text_file_open. */
+bool json_trace_read(FILE *file, const TraceOptions *options, SeriesSet *set, GError **error);
 
 /* Reports bad input, and is false. */
 bool json_trace_fail(const JsonTrace *trace, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -110,37 +110,69 @@ static int compare_times(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* As in PromQL's sum(), a series adds nothing at a step that only others have. */
-static void zero_absent_steps(SeriesSet *set)
+/* The times that any series has, in order and each once. */
+static GArray *list_steps(const SeriesSet *set)
 {
-    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
+    GArray *steps = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint s = 0; s < set->series->len; s++) {
         const GArray *samples = series_set_at(set, s)->samples;
         for (guint i = 0; i < samples->len; i++) {
-            g_array_append_val(times, g_array_index(samples, Sample, i).at_s);
+            g_array_append_val(steps, g_array_index(samples, Sample, i).at_s);
         }
     }
-    g_array_sort(times, compare_times);
-    g_autoptr(GHashTable) next = g_hash_table_new(g_double_hash, g_double_equal);
-    for (guint i = 0; i + 1 < times->len; i++) {
-        g_hash_table_insert(next, &g_array_index(times, double, i), &g_array_index(times, double, i + 1));
+    g_array_sort(steps, compare_times);
+    double *at_s = (void *)steps->data;
+    guint kept = 0;
+    for (guint i = 0; i < steps->len; i++) {
+        if (kept == 0 || at_s[i] != at_s[kept - 1]) {
+            at_s[kept++] = at_s[i];
+        }
     }
-    size_t added = 0;
+    return g_array_set_size(steps, kept);
+}
+
+static guint step_of(GArray *steps, const GArray *samples, guint index)
+{
+    guint step = 0;
+    g_array_binary_search(steps, &g_array_index(samples, Sample, index).at_s, compare_times, &step);
+    return step;
+}
+
+/* Counts the steps that the series lack between their samples, and with `fill` adds a zero at each. */
+static size_t absent_steps(SeriesSet *set, GArray *steps, bool fill)
+{
+    size_t absent = 0;
     for (guint s = 0; s < set->series->len; s++) {
         GArray *samples = series_set_at(set, s)->samples;
-        for (guint i = 0, count = samples->len; i + 1 < count; i++) {
-            const Sample *sample = &g_array_index(samples, Sample, i);
-            const double *at_s = g_hash_table_lookup(next, &sample->at_s);
-            while (at_s && *at_s > sample->at_s && *at_s < sample[1].at_s && added++ < LIMIT_TRACE_VALUES) {
-                const Sample zero = {.at_s = *at_s};
+        for (guint i = 1, count = samples->len; i < count; i++) {
+            const guint first = step_of(steps, samples, i - 1) + 1, end = step_of(steps, samples, i);
+            absent += end > first ? end - first : 0;
+            for (guint step = first; fill && step < end; step++) {
+                const Sample zero = {.at_s = g_array_index(steps, double, step)};
                 g_array_append_val(samples, zero);
-                sample = &g_array_index(samples, Sample, i);
-                at_s = g_hash_table_lookup(next, at_s);
-                at_s = at_s && *at_s > zero.at_s ? at_s : NULL;
             }
         }
     }
-    g_string_append(set->remarks, added > 0 ? "; a series counts as 0 at steps that only others have" : "");
+    return absent;
+}
+
+/* As in PromQL's sum(), a series adds nothing at a step that only others have. */
+static bool zero_absent_steps(const JsonTrace *trace)
+{
+    g_autoptr(GArray) steps = list_steps(trace->set);
+    const size_t absent = absent_steps(trace->set, steps, false);
+    if (absent > LIMIT_TRACE_VALUES) {
+        return json_trace_fail(
+            trace,
+            "with a 0 at each step that a series lacks, the trace is over the limit of %d million values; "
+            "put sum() around the query, or pick one series with %s",
+            LIMIT_TRACE_VALUES / 1000000, trace->options->column_option);
+    }
+    if (absent > 0) {
+        absent_steps(trace->set, steps, true);
+        g_string_append(trace->set->remarks, "; a series counts as 0 at steps that only others have");
+    }
+    return true;
 }
 
 bool prometheus_read(const JsonTrace *trace)
@@ -171,8 +203,8 @@ bool prometheus_read(const JsonTrace *trace)
     }
     SeriesSet *set = trace->set;
     decide_values(set, metric);
-    if (set->values != TRACE_COUNTER) {
-        zero_absent_steps(set);
+    if (set->values != TRACE_COUNTER && !zero_absent_steps(trace)) {
+        return false;
     }
     series_set_remark_missing(set, missing);
     const char *warning = json_string_value(json_array_get(json_object_get(trace->root, "warnings"), 0));
