@@ -6,13 +6,6 @@
 #include "sim/input/manifests/manifest_files.h"
 #include "sim/output/formats/yaml_out.h"
 
-static bool is_piped(const char *operand)
-{
-    return g_str_equal(operand, "-") || g_str_equal(operand, "/dev/stdin") ||
-           g_str_has_prefix(operand, "/dev/fd/") ||
-           !g_file_test(operand, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR);
-}
-
 /* Not the others, since a rendered chart also has Secrets. */
 static void copy_if_relevant(const Value *object, GString *copy)
 {
@@ -36,7 +29,7 @@ bool init_sources_read(InitSources *sources, char **operands, GError **error)
         if (!manifest_files_read(*operands, objects, for_a_run, error)) {
             return false;
         }
-        for (size_t i = is_piped(*operands) ? first : SIZE_MAX; i < value_count(objects); i++) {
+        for (size_t i = text_file_is_pipe(*operands) ? first : SIZE_MAX; i < value_count(objects); i++) {
             copy_if_relevant(value_at(objects, i), sources->piped);
         }
     }
@@ -87,7 +80,7 @@ GStrv init_sources_paths(char **operands, const char *copy, const char *folder)
 {
     GPtrArray *paths = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     for (; *operands; operands++) {
-        if (!is_piped(*operands)) {
+        if (!text_file_is_pipe(*operands)) {
             g_ptr_array_add(paths, path_from(folder, *operands));
         }
     }

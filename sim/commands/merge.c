@@ -11,5 +11,6 @@ bool command_merge(const Options *options, Outcome *outcome, GError **error)
     }
     g_autoptr(Sweep) sweep = shares_join(shares, error);
     return sweep && sweep_check_any_valid(sweep, error) &&
-           options_prepare_out(options, RESULT_SWEEP, error) && sweep_report(sweep, options, outcome, error);
+           options_prepare_result(options, NULL, RESULT_SWEEP, error) &&
+           sweep_report(sweep, options, outcome, error);
 }
