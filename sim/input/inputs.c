@@ -21,6 +21,7 @@ struct Inputs {
     Documents *documents; /* with the options applied */
     Kubernetes kubernetes;
     LoadOption load;
+    LeftOut left_out;
     GArray *policies;
     Baseline *baseline;
 };
@@ -31,6 +32,7 @@ void inputs_free(Inputs *inputs)
     value_unref(inputs->load.load);
     value_unref(inputs->load.scenario);
     value_unref(inputs->load.by_workload);
+    g_free(inputs->left_out.names);
     g_array_unref(inputs->policies);
     g_clear_pointer(&inputs->baseline->spec, spec_free);
     g_mutex_clear(&inputs->baseline->lock);
@@ -81,9 +83,10 @@ static bool load_files(Inputs *inputs, char **files, GError **error)
     return documents_add(documents, objects, false, error) && documents_link(documents, error);
 }
 
-static bool add_setting(Inputs *inputs, const char *path, const char *text, GError **error)
+static bool apply_setting(Inputs *inputs, const char *path, const char *text, const char *option,
+                          GError **error)
 {
-    const Value *value = settings_parse_value(path, text, "--set", error);
+    const Value *value = settings_parse_value(path, text, option, error);
     if (!value) {
         return false;
     }
@@ -92,6 +95,11 @@ static bool add_setting(Inputs *inputs, const char *path, const char *text, GErr
     const Field field = field_root(settings, NULL, error);
     settings_apply(inputs->documents, &field, inputs->load.workload);
     return !*error;
+}
+
+static bool add_setting(Inputs *inputs, const char *path, const char *text, GError **error)
+{
+    return apply_setting(inputs, path, text, "--set", error);
 }
 
 static bool set_scenario_key(Inputs *inputs, const char *path, const char *text, const char *option,
@@ -107,8 +115,9 @@ static bool set_scenario_key(Inputs *inputs, const char *path, const char *text,
 
 static bool add_expectation(Inputs *inputs, const char *key, const char *text, GError **error)
 {
-    g_autofree char *path = g_strconcat("expect.", key, NULL);
-    return set_scenario_key(inputs, path, text, "--expect", error);
+    const bool own = inputs->load.workload && inputs->documents->workloads->len > 1;
+    g_autofree char *path = g_strconcat(own ? "app.expect." : "expect.", key, NULL);
+    return (own ? apply_setting : set_scenario_key)(inputs, path, text, "--expect", error);
 }
 
 static bool add_policy(Inputs *inputs, const char *name, const char *path, GError **error)
@@ -151,7 +160,8 @@ static bool pick_workload(Inputs *inputs, const char *name, GError **error)
 static bool split_load(Inputs *inputs, GError **error)
 {
     LoadOption *option = &inputs->load;
-    option->by_workload = option->load ? load_split(option->load, inputs->documents) : NULL;
+    option->by_workload =
+        option->load ? load_split(option->load, inputs->documents, &inputs->left_out) : NULL;
     if (option->by_workload && option->workload && !value_get(option->by_workload, option->workload)) {
         origin_fail(error, (Origin){"--load", 0},
                     "the trace has a series for %s and none for %s; to give it that traffic anyway, use "
@@ -249,6 +259,10 @@ static Spec *resolve(const Inputs *inputs, const Policy *policy, const Spec *bas
         return NULL;
     }
     documents_assume_notes(documents, spec);
+    if (inputs->left_out.names) {
+        spec->series_left_out = spec_printf(spec, "%s", inputs->left_out.names);
+        spec->share_left_out = inputs->left_out.share;
+    }
     return g_steal_pointer(&spec);
 }
 

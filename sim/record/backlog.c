@@ -27,15 +27,10 @@ static void tick(void *context, const World *world, TimeMs now_ms G_GNUC_UNUSED)
 {
     const Backlogs *backlogs = context;
     Result *result = backlogs->result;
-    double all = 0;
     for (size_t i = 0; i < backlogs->count; i++) {
         WorkloadResult *workload = &result->workloads[backlogs->watched[i]];
         const double waiting = world_workload(world, backlogs->watched[i]).backlog;
         workload->backlog_max = fmax(workload->backlog_max, waiting);
-        all += waiting;
-    }
-    if (backlogs->count == result->workload_count) {
-        result->backlog_max = fmax(result->backlog_max, all);
     }
 }
 

@@ -26,7 +26,7 @@ bool backlog_is_watched(const Spec *spec);
 Recorder backlog_recorder(Result *result);
 bool sleep_is_watched(const Spec *spec);
 Recorder sleep_recorder(Result *result);
-bool expectations_have_windows(const Spec *spec);
+bool expectations_have_windows(const Result *result);
 Recorder expectation_windows_recorder(Result *result);
 
 /* Lists the expectations before the run, and judges them after it. */

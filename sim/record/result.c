@@ -11,7 +11,6 @@ static Result *result_new(const Spec *spec, const RecordOptions *options)
     result->seed = options->seed;
     result->duration_s = time_to_s(spec->duration_ms);
     result->sample_s = NAN;
-    result->backlog_max = NAN;
     result->workload_count = spec->workload_count;
     result->workloads = g_new0(WorkloadResult, spec->workload_count);
     for (size_t i = 0; i < spec->workload_count; i++) {
@@ -21,6 +20,7 @@ static Result *result_new(const Spec *spec, const RecordOptions *options)
     }
     result->focus = options->focus;
     result->expectations = g_array_new(FALSE, FALSE, sizeof(Expectation));
+    result->checks = g_array_new(FALSE, FALSE, sizeof(Check));
     if (!options->focus) {
         expectations_list(result);
     }
@@ -52,7 +52,7 @@ static bool record(Result *result, const RecordOptions *options, GError **error)
     } kinds[] = {
         {true, totals_recorder},
         {!options->focus && backlog_is_watched(result->spec), backlog_recorder},
-        {!options->focus && expectations_have_windows(result->spec), expectation_windows_recorder},
+        {!options->focus && expectations_have_windows(result), expectation_windows_recorder},
         {options->findings, worst_stretch_recorder},
         {options->findings && sleep_is_watched(result->spec), sleep_recorder},
         {options->findings, findings_recorder},
@@ -106,6 +106,7 @@ void result_free(Result *result)
     }
     g_free(result->workloads);
     g_array_unref(result->expectations);
+    g_array_unref(result->checks);
     g_clear_pointer(&result->episodes, g_array_unref);
     g_clear_pointer(&result->scale_downs, g_array_unref);
     g_clear_pointer(&result->events, g_array_unref);

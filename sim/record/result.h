@@ -66,11 +66,20 @@ typedef struct {
 
 typedef struct {
     ExpectKind kind;
-    const char *workload; /* NULL: all of them together */
-    double limit, value;  /* a latency is NAN if nothing was served, and then met only if nothing was asked */
+    const char *workload; /* whose `expect` has it; NULL for the top level */
+    const char
+        *judged; /* of several workloads, the one that `value` is of; NULL for a total, or if none has one */
+    double limit, value; /* a latency is NAN if nothing was served */
     bool met;
+    bool idle;                       /* missed because no request came */
     double window_s, window_start_s; /* of the worst window; NAN where the whole run counts */
 } Expectation;
+
+/* A bound as one workload meets it. An expectation that covers several is the worst of their checks. */
+typedef struct {
+    Expectation outcome;
+    size_t workload, expectation; /* indices */
+} Check;
 
 typedef struct {
     double t_s;
@@ -90,10 +99,10 @@ typedef struct {
     size_t workload_count;
     Latency latency;                /* of all workloads together */
     double failed_share;            /* likewise */
-    double backlog_max;             /* likewise, where `expect` bounds it */
     int32_t nodes_max, nodes_final; /* these three mean nothing without a cluster */
     double node_hours;
     GArray *expectations;   /* of Expectation */
+    GArray *checks;         /* of Check, by workload */
     bool meets;             /* all of them */
     double sample_s;        /* of the timelines */
     GArray *events;         /* of LoggedEvent, or NULL */

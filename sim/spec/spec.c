@@ -1,5 +1,7 @@
 #include "sim/spec/spec.h"
 
+#include <math.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,4 +66,20 @@ void spec_assume(Spec *spec, const char *format, ...)
     va_start(arguments, format);
     g_ptr_array_add(spec->assumptions, g_strdup_vprintf(format, arguments));
     va_end(arguments);
+}
+
+bool spec_top_bound_covers(const Spec *spec, const WorkloadSpec *workload, ExpectKind kind)
+{
+    return spec->expect.has[kind] && (spec->workload_count == 1 || !workload->expect.has[kind]);
+}
+
+double spec_limit_for(const Spec *spec, const WorkloadSpec *workload, ExpectKind kind)
+{
+    return fmin(workload->expect.has[kind] ? workload->expect.limit[kind] : NAN,
+                spec_top_bound_covers(spec, workload, kind) ? spec->expect.limit[kind] : NAN);
+}
+
+const WorkloadSpec *spec_picked_among_several(const Spec *spec)
+{
+    return spec->picked && spec->workload_count > 1 ? spec_workload_named(spec, spec->picked) : NULL;
 }

@@ -71,6 +71,9 @@ struct Spec {
     size_t workload_count;
     const char *picked; /* the name of the workload to show, or NULL for all */
     bool load_is_named; /* a trace says which workloads have traffic */
+    const char
+        *series_left_out;  /* the names of its series that no workload gets, if they have traffic; or NULL */
+    double share_left_out; /* their part of its traffic; NAN if unknown */
     PriorityClass *priority_classes;
     size_t priority_class_count;
     DaemonSet *daemon_sets;
@@ -90,6 +93,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
 
 /* NULL if there is none of that name. */
 const WorkloadSpec *spec_workload_named(const Spec *spec, const char *name);
+
+/* NULL unless there are several workloads and one of them is picked. */
+const WorkloadSpec *spec_picked_among_several(const Spec *spec);
+
+/* Whether the top level has this bound on service and the workload must meet it. Among several workloads,
+ * one's own bound takes its place. */
+bool spec_top_bound_covers(const Spec *spec, const WorkloadSpec *workload, ExpectKind kind);
+
+/* The tightest limit on service that the workload must meet; NAN if it has none. */
+double spec_limit_for(const Spec *spec, const WorkloadSpec *workload, ExpectKind kind);
 
 /* For building a spec: memory that lives as long as it does. */
 void *spec_own(Spec *spec, void *thing, GDestroyNotify release);

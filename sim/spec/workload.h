@@ -29,7 +29,21 @@ typedef struct {
     bool has[EXPECT_KINDS];
     double limit[EXPECT_KINDS];
     TimeMs window_ms; /* latency and failures must hold in every such window; 0: over the whole run */
+    bool
+        needs_requests[EXPECT_KINDS]; /* written for this very workload, which cannot meet it by being idle */
 } Expect;
+
+/* Whether it bounds what callers meet, and so holds for each workload. The others bound totals. */
+static inline bool expect_is_about_service(ExpectKind kind)
+{
+    return kind != EXPECT_COST && kind != EXPECT_SCALE_EVENTS;
+}
+
+/* Latency and the failed share, which exist only where requests come. */
+static inline bool expect_is_about_requests(ExpectKind kind)
+{
+    return kind <= EXPECT_P99 || kind == EXPECT_FAILED;
+}
 
 size_t expect_bound_count(const Expect *expect);
 

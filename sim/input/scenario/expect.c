@@ -1,8 +1,14 @@
 #include "sim/input/scenario/expect.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "sim/spec/limits.h"
+#include "sim/spec/words.h"
+
+enum {
+    MOST_NAMED = 5
+};
 
 Expect expect_read(const Field *expect)
 {
@@ -24,4 +30,39 @@ Expect expect_read(const Field *expect)
         field_fail(&window, "a window alone checks nothing, expected p50, p95, p99 or failed beside it");
     }
     return result;
+}
+
+void expect_require_requests(Expect *expect, const Value *app)
+{
+    for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
+        expect->needs_requests[kind] =
+            expect_is_about_requests(kind) &&
+            value_kind(value_get(value_get(app, "expect"), EXPECT_NAMES[kind])) != VALUE_NULL;
+    }
+}
+
+void expect_list_assumptions(Spec *spec)
+{
+    bool any = false;
+    for (ExpectKind kind = 0; spec->workload_count > 1 && kind < EXPECT_KINDS; kind++) {
+        g_autoptr(GPtrArray) exempt = g_ptr_array_new();
+        for (size_t i = 0; expect_is_about_service(kind) && i < spec->workload_count; i++) {
+            const WorkloadSpec *workload = &spec->workloads[i];
+            any = any || !isnan(spec_limit_for(spec, workload, kind));
+            if (spec->expect.has[kind] && workload->expect.has[kind]) {
+                g_ptr_array_add(exempt, (char *)workload->name);
+            }
+        }
+        if (exempt->len > 0) {
+            g_autofree char *names = words_list(exempt, MOST_NAMED, "");
+            spec_assume(spec, "The top-level bound on %s gives way to the app's own for %s.",
+                        EXPECT_NAMES[kind], names);
+        }
+    }
+    if (any) {
+        g_ptr_array_insert(
+            spec->assumptions, 0,
+            g_strdup("Bounds on latency, failures and backlog are judged for each workload, not "
+                     "on a p95 or a failed share of all requests together."));
+    }
 }

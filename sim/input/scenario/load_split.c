@@ -1,10 +1,13 @@
 #include "sim/input/scenario/load_split.h"
 
+#include <math.h>
+
 #include "sim/input/scenario/load.h"
 #include "sim/spec/words.h"
 
 enum {
-    MOST_NAMED = 10
+    MOST_NAMED = 10,
+    MOST_SAMPLES = 20000, /* of a trace, to weigh its series */
 };
 
 /* The labels that can name the workload which served a request. Among equals, the first wins. */
@@ -68,7 +71,34 @@ static GHashTable *best_groups(const GPtrArray *series, const Documents *documen
     return best;
 }
 
-static void note_left_out(Documents *documents, const GPtrArray *series, GHashTable *taken)
+/* In proportion to the requests that these series bring; NAN if a function in the load fails. */
+static double traffic_of(const Value *value, GPtrArray *series)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Value) part = load_of_series(value, series);
+    const Field field = field_root(part, NULL, &error);
+    const Load *load = load_read(&field);
+    const int64_t length_s = (int64_t)ceil(load_facts(load)->trace_s);
+    g_autoptr(Curve) curve = (Curve *)load_curve(load, length_s * SECOND_MS, &error);
+    load_unref(load);
+    double sum = curve ? 0 : NAN;
+    for (int64_t at_s = 0; curve && at_s < length_s; at_s += length_s / MOST_SAMPLES + 1) {
+        double rps;
+        curve_rates(curve, &(CurveContext){0}, at_s, 1, &rps);
+        sum += rps;
+    }
+    return sum;
+}
+
+/* What an expression adds to the trace is in neither part. */
+static double share_of(const Value *value, GPtrArray *some, GPtrArray *all)
+{
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    const double added = traffic_of(value, none), whole = traffic_of(value, all) - added;
+    return whole == 0 ? 0 : (traffic_of(value, some) - added) / whole;
+}
+
+static LeftOut note_left_out(const Value *value, Documents *documents, GPtrArray *series, GHashTable *taken)
 {
     g_autoptr(GPtrArray) left = g_ptr_array_new();
     for (guint i = 0; i < series->len; i++) {
@@ -76,13 +106,16 @@ static void note_left_out(Documents *documents, const GPtrArray *series, GHashTa
             g_ptr_array_add(left, series->pdata[i]);
         }
     }
-    if (left->len > 0) {
-        g_autofree char *names = words_list(left, MOST_NAMED, "\"");
-        sentences_add(documents->notes, "Series that name no workload are left out: %s.", names);
+    if (left->len == 0) {
+        return (LeftOut){0};
     }
+    g_autofree char *names = words_list(left, MOST_NAMED, "\"");
+    sentences_add(documents->notes, "Series that name no workload are left out: %s.", names);
+    const double share = share_of(value, left, series);
+    return (LeftOut){share == 0 ? NULL : g_steal_pointer(&names), share};
 }
 
-Value *load_split(const Value *value, Documents *documents)
+Value *load_split(const Value *value, Documents *documents, LeftOut *left_out)
 {
     g_autoptr(GPtrArray) series = g_ptr_array_new();
     load_list_series(value, series);
@@ -113,6 +146,6 @@ Value *load_split(const Value *value, Documents *documents)
         }
     }
     sentences_add(documents->notes, "The trace's series go by name: %s.", text->str);
-    note_left_out(documents, series, taken);
+    *left_out = note_left_out(value, documents, series, taken);
     return loads;
 }

@@ -57,6 +57,7 @@ void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_opt
         g_autoptr(Value) merged = (Value *)app_settings_merge(&apps, workload->name);
         const Field app = app_field(&apps, workload->name, merged), own = field_get(&apps, workload->name);
         app_settings_read(workload, &app);
+        expect_require_requests(&workload->expect, own.value);
         wake_settings_read(spec, workload, &app);
         app_settings_list_ignored(spec, workload, &app);
         knative_manifest_shape_traffic(spec, workload, &app);
@@ -144,6 +145,7 @@ void scenario_complete(Spec *spec, const Field *scenario, const Spec *baseline)
     }
     if (field_ok(scenario)) {
         list_assumptions(spec, scenario, &apps, remarks);
+        expect_list_assumptions(spec);
         list_notes(spec, scenario);
     }
 }

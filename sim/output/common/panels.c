@@ -1,7 +1,5 @@
 #include "sim/output/common/panels.h"
 
-#include <string.h>
-
 #include "sim/output/common/verdict.h"
 
 enum {
@@ -61,16 +59,9 @@ void panels_add_bands(GArray *bands, Source source)
 
 double panels_p95_limit_s(Source source)
 {
-    double limit_s = NAN;
-    for (size_t i = 0; i < source.result->expectations->len; i++) {
-        const Expectation *item = &g_array_index(source.result->expectations, Expectation, i);
-        const bool own = item->workload ? strcmp(item->workload, source.workload->name) == 0
-                                        : source.result->workload_count == 1;
-        if (own && item->kind == EXPECT_P95 && item->limit > 0) {
-            limit_s = fmin(limit_s, item->limit);
-        }
-    }
-    return limit_s;
+    const Spec *spec = source.result->spec;
+    const double limit_s = spec_limit_for(spec, workload_in(spec, source), EXPECT_P95);
+    return limit_s > 0 ? limit_s : NAN;
 }
 
 GPtrArray *panels_add_columns(Plot *plot, const Result *result)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/output/common/names.h"
+#include "sim/record/blame.h"
 #include "sim/record/flow_doubts.h"
 
 Words verdict_expectation_figure(ExpectKind kind, double figure)
@@ -31,12 +32,32 @@ char *verdict_expectation_subject(const Expectation *expectation)
     GString *text = g_string_new(EXPECT_NAMES[expectation->kind]);
     if (expectation->workload) {
         g_string_append_printf(text, " of %s", expectation->workload);
+    } else if (expectation->judged) {
+        g_string_append_printf(text, " of %s (the worst workload)", expectation->judged);
     }
     if (!isnan(expectation->window_start_s)) {
         g_string_append_printf(text, " in the %s from %s", words_time(expectation->window_s).text,
                                words_time(expectation->window_start_s).text);
     }
     return g_string_free(text, FALSE);
+}
+
+Words verdict_expectation_value(const Expectation *expectation)
+{
+    return expectation->idle ? (Words){"no request came"}
+                             : verdict_expectation_figure(expectation->kind, expectation->value);
+}
+
+const char *verdict_missing_workload(const Result *result)
+{
+    const Expectation *miss = blame_miss(result);
+    return miss ? miss->judged : NULL;
+}
+
+const Finding *verdict_cause(const Result *result)
+{
+    const Expectation *miss = blame_miss(result);
+    return miss && (result->workload_count > 1 || miss->idle) ? blame_finding(result->findings, miss) : NULL;
 }
 
 bool verdict_load_is_made_up(const Spec *spec)
@@ -54,6 +75,11 @@ void verdict_append_caveats(GString *text, const Result *result)
     const Spec *spec = result->spec;
     if (verdict_load_is_made_up(spec)) {
         g_string_append(text, " The load is made up.");
+    }
+    if (spec->series_left_out) {
+        g_string_append_printf(text, " %s of the trace's traffic names no workload and is left out.",
+                               isnan(spec->share_left_out) ? "Part"
+                                                           : words_percent(spec->share_left_out).text);
     }
     if (result->engine == TRAFFIC_FLOW && flow_doubts_exist(spec)) {
         g_string_append(text, " The flow engine can be far off for this app: check with --engine requests.");
@@ -106,30 +132,33 @@ static bool append_totals(GString *text, const Result *result)
                                words_number(round(unfinished)).text);
     }
     if (!isnan(result->latency.p95_s)) {
-        g_string_append_printf(text, "; p95 was %s", words_duration(result->latency.p95_s).text);
+        g_string_append_printf(text, "; p95%s was %s", result->workload_count > 1 ? " of all together" : "",
+                               words_duration(result->latency.p95_s).text);
     }
     g_string_append_printf(text, "; it cost %s.", words_money(result->cost).text);
     return !any_requests(failed);
 }
 
-static void append_expectations(GString *text, const GArray *expectations)
+static void append_expectations(GString *text, const Result *result)
 {
-    const Expectation *first = NULL;
+    const Expectation *first = blame_miss(result);
     size_t missed = 0;
-    for (size_t i = 0; i < expectations->len; i++) {
-        const Expectation *expectation = &g_array_index(expectations, Expectation, i);
-        if (!expectation->met && missed++ == 0) {
-            first = expectation;
-        }
+    for (size_t i = 0; i < result->expectations->len; i++) {
+        missed += !g_array_index(result->expectations, Expectation, i).met;
     }
     if (!first) {
         g_string_append(text, "Every expectation is met. ");
         return;
     }
-    g_autofree char *subject = verdict_expectation_subject(first);
+    Expectation named = *first; /* the picked workload need not be the worst */
+    named.workload = first->judged ? first->judged : first->workload;
+    g_autofree char *subject = verdict_expectation_subject(&named);
     const Words limit = verdict_expectation_figure(first->kind, first->limit);
     const Words value = verdict_expectation_figure(first->kind, first->value);
-    if (isnan(first->value)) {
+    if (first->idle) {
+        g_string_append_printf(text, "%s got no request, so its bound on %s is not met", first->workload,
+                               EXPECT_NAMES[first->kind]);
+    } else if (isnan(first->value)) {
         g_string_append_printf(text, "There is no %s to hold against its limit of %s", subject, limit.text);
     } else if (strcmp(value.text, limit.text) == 0) {
         g_string_append_printf(text, "%s is just over its limit of %s", subject, limit.text);
@@ -143,21 +172,35 @@ static void append_expectations(GString *text, const GArray *expectations)
     g_string_append(text, ". ");
 }
 
+/* Among several workloads a miss points to its own cause or to none; else the worst warning is named. */
+static void append_pointer(GString *text, const Result *result, const Finding *worst)
+{
+    const Finding *cause = verdict_cause(result);
+    if (cause) {
+        g_string_append_printf(text, " See the finding %s%s%s.", cause->code, cause->workload ? " in " : "",
+                               cause->workload ? cause->workload : "");
+    } else if (verdict_missing_workload(result) && !blame_miss(result)->idle) {
+        g_string_append(text, " No finding explains that miss.");
+    } else if (worst && worst->level == LEVEL_WARNING && (result->meets || result->workload_count == 1)) {
+        g_string_append_printf(text, " See the finding %s.", worst->code);
+    }
+}
+
 Verdict verdict_of_result(const Result *result)
 {
     const Finding *worst = result->findings->len > 0 ? result->findings->pdata[0] : NULL;
     const FindingLevel level = worst ? worst->level : LEVEL_INFO;
     GString *text = g_string_new(NULL);
     if (result->expectations->len > 0) {
-        append_expectations(text, result->expectations);
+        append_expectations(text, result);
     }
     if (worst && level == LEVEL_ERROR) {
-        g_string_append_printf(text, "Autoscaling cannot work like this (%s). ", worst->code);
+        const bool named = !result->meets && result->workload_count > 1 && worst->workload;
+        g_string_append_printf(text, "Autoscaling cannot work like this (%s%s%s). ", worst->code,
+                               named ? " in " : "", named ? worst->workload : "");
     }
     const bool none_failed = append_totals(text, result);
-    if (worst && level == LEVEL_WARNING) {
-        g_string_append_printf(text, " See the finding %s.", worst->code);
-    }
+    append_pointer(text, result, worst);
     verdict_append_caveats(text, result);
     char *sentence = g_string_free(text, FALSE);
     if (result->expectations->len > 0) {
@@ -190,11 +233,22 @@ static double worst_failed(const WorkloadResult *workload)
     return workload->has_worst ? round(workload->worst.failed) : 0;
 }
 
-static int worse_first(const void *first, const void *second)
+/* The workload of the headline, then the others that miss a bound, then the rest. */
+static int blame_of(const Result *result, const WorkloadResult *workload)
+{
+    if (result->meets) {
+        return 0;
+    }
+    return (g_strcmp0(verdict_missing_workload(result), workload->name) == 0) +
+           blame_workload_misses(result, workload);
+}
+
+static int worse_first(const void *first, const void *second, void *result)
 {
     const WorkloadResult *a = *(const WorkloadResult *const *)first;
     const WorkloadResult *b = *(const WorkloadResult *const *)second;
-    int order = larger_first(worst_failed(a), worst_failed(b));
+    int order = blame_of(result, b) - blame_of(result, a);
+    order = order ? order : larger_first(worst_failed(a), worst_failed(b));
     order = order ? order : larger_first(worst_p95_s(a), worst_p95_s(b));
     return order ? order : strcmp(a->name, b->name);
 }
@@ -207,7 +261,7 @@ GPtrArray *verdict_rank_workloads(const Result *result)
             g_ptr_array_add(ranked, &result->workloads[i]);
         }
     }
-    g_ptr_array_sort(ranked, worse_first);
+    g_ptr_array_sort_with_data(ranked, worse_first, (void *)result);
     return ranked;
 }
 

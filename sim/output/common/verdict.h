@@ -16,7 +16,13 @@ Verdict verdict_of_result(const Result *result);
 void verdict_clear(Verdict *verdict);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verdict, verdict_clear)
 
-/* The picked workload or all, the worst first: an array that borrows each WorkloadResult. */
+/* Of a FAIL among several workloads: the one that the headline names, and the finding that it points to. Else
+ * NULL. */
+const char *verdict_missing_workload(const Result *result);
+const Finding *verdict_cause(const Result *result);
+
+/* The picked workload or all, those that miss a bound first and then the worst: an array that borrows each
+ * WorkloadResult. */
 GPtrArray *verdict_rank_workloads(const Result *result);
 
 /* "Worst five minutes: ...", or NULL if no request came. For the caller to free, like the next two. */
@@ -31,10 +37,12 @@ char *verdict_setting(const Result *result);
 /* Of any workload. */
 bool verdict_load_is_made_up(const Spec *spec);
 
-/* Sentences to follow a verdict that rests on a made-up load, or on an engine that is weak for this input. */
+/* Sentences to follow a verdict that rests on a made-up or partial load, or on an engine that is weak for
+ * this input. */
 void verdict_append_caveats(GString *text, const Result *result);
 
 Words verdict_expectation_figure(ExpectKind kind, double figure);
+Words verdict_expectation_value(const Expectation *expectation);
 
 /* The flow engine counts in expected values; under half a request is none. */
 static inline bool any_requests(double count)

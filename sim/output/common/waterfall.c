@@ -1,5 +1,7 @@
 #include "sim/output/common/waterfall.h"
 
+#include "sim/output/common/verdict.h"
+
 #include "sim/spec/words.h"
 
 enum {
@@ -84,7 +86,8 @@ void waterfall_draw(Screen *screen, const Episode *episode)
 
 void waterfall_draw_worst(Screen *screen, const Result *result, int column)
 {
-    g_autoptr(GPtrArray) worst = waterfall_worst(result->episodes, result->spec->picked, 1);
+    const char *shown = result->spec->picked ? result->spec->picked : verdict_missing_workload(result);
+    g_autoptr(GPtrArray) worst = waterfall_worst(result->episodes, shown, 1);
     if (worst->len == 0) {
         return;
     }

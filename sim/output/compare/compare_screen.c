@@ -278,6 +278,10 @@ void compare_screen_draw(Screen *screen, const Comparison *comparison)
     screen_wrap(screen, INK_BOLD, 0, "%s", headline);
     screen_heading(screen, "%s, %zu seed%s", setting, baseline->seeds, plural(baseline->seeds));
     draw_figures(screen, comparison);
+    if (baseline->spec->workload_count > 1 && has_expectations(comparison)) {
+        screen_wrap(screen, INK_FAINT, 2,
+                    "The figures are of all workloads together; `meets` judges each by itself.");
+    }
     screen_heading(screen, "Against the baseline");
     draw_differences(screen, comparison);
     screen_wrap(screen, INK_FAINT, 2, "%s",

@@ -107,6 +107,9 @@ static json_t *of_expectations(const GArray *expectations)
         json_t *object = json_object();
         json_put(object, "name", json_string(EXPECT_NAMES[expectation->kind]));
         json_put(object, "workload", json_text(expectation->workload));
+        if (expectation->judged && !expectation->workload) {
+            json_put(object, "worst_workload", json_text(expectation->judged));
+        }
         json_put(object, "limit", json_figure(expectation->limit));
         json_put(object, "value", json_figure(expectation->value));
         json_put(object, "met", json_boolean(expectation->met));

@@ -198,7 +198,7 @@ static void draw_expectations(Screen *screen, const GArray *expectations)
             g_autofree char *subject = verdict_expectation_subject(item);
             screen_put(screen, met ? INK_GOOD : INK_BAD, "  %s", met ? "met" : "missed");
             screen_wrap(screen, INK_PLAIN, VALUE_COLUMN, "%s: %s, limit %s", subject,
-                        verdict_expectation_figure(item->kind, item->value).text,
+                        verdict_expectation_value(item).text,
                         verdict_expectation_figure(item->kind, item->limit).text);
             shown++;
         }
@@ -237,7 +237,8 @@ static void draw_finding(Screen *screen, const Finding *finding, bool name_workl
     }
 }
 
-static void draw_findings(Screen *screen, const GPtrArray *findings, bool name_workloads)
+static void draw_findings(Screen *screen, const GPtrArray *findings, bool name_workloads,
+                          const Finding *cause)
 {
     const size_t shown = room_for(screen, findings->len, FINDINGS_MOST);
     if (shown == 0) {
@@ -251,7 +252,8 @@ static void draw_findings(Screen *screen, const GPtrArray *findings, bool name_w
     screen_line(screen, INK_FAINT, "%s", brief ? " (--full has the whole of each info, with its fix)" : "");
     for (size_t i = 0; i < shown; i++) {
         const Finding *finding = findings->pdata[i];
-        draw_finding(screen, finding, name_workloads, brief && finding->level == LEVEL_INFO);
+        draw_finding(screen, finding, name_workloads,
+                     brief && finding->level == LEVEL_INFO && finding != cause);
     }
     draw_rest(screen, findings->len, shown);
 }
@@ -266,14 +268,16 @@ static void draw_assumptions(Screen *screen, GPtrArray *assumptions)
     draw_rest(screen, assumptions->len, shown->len);
 }
 
-/* Those of the picked workload come first. The others' stay, unless they are mere info: the verdict rests on
- * them. */
-static GPtrArray *findings_to_show(const Spec *spec, const GPtrArray *findings)
+/* The cause of a miss comes first, then those of the picked workload. The others' stay, unless they are mere
+ * info: the verdict rests on them. */
+static GPtrArray *findings_to_show(const Spec *spec, const GPtrArray *findings, const Finding *cause)
 {
     GPtrArray *shown = g_ptr_array_new(), *others = g_ptr_array_new();
     for (guint i = 0; i < findings->len; i++) {
         Finding *finding = findings->pdata[i];
-        if (!spec->picked || !finding->workload || g_str_equal(spec->picked, finding->workload)) {
+        if (finding == cause) {
+            g_ptr_array_insert(shown, 0, finding);
+        } else if (!spec->picked || !finding->workload || g_str_equal(spec->picked, finding->workload)) {
             g_ptr_array_add(shown, finding);
         } else if (finding->level != LEVEL_INFO) {
             g_ptr_array_add(others, finding);
@@ -319,12 +323,14 @@ void run_screen_draw(Screen *screen, const Result *result)
         const WorkloadResult *charted = ranked->pdata[0];
         screen_end_line(screen);
         if (ranked->len > 1) {
-            screen_wrap(screen, INK_BOLD, 0, "%s, which fared worst", charted->name);
+            screen_wrap(screen, INK_BOLD, 0, "%s, which %s", charted->name,
+                        verdict_missing_workload(result) ? "missed" : "fared worst");
         }
         chart_draw(screen, result, charted);
     }
-    g_autoptr(GPtrArray) findings = findings_to_show(result->spec, result->findings);
-    draw_findings(screen, findings, result->workload_count > 1);
+    const Finding *cause = verdict_cause(result);
+    g_autoptr(GPtrArray) findings = findings_to_show(result->spec, result->findings, cause);
+    draw_findings(screen, findings, result->workload_count > 1, cause);
     draw_assumptions(screen, result->assumptions);
 }
 
@@ -345,5 +351,5 @@ void check_screen_draw(Screen *screen, const Spec *spec, const GPtrArray *findin
                         spec->kubernetes.minor, findings->len, plural(findings->len));
     draw_verdict(screen, &verdict);
     screen->style.full = true; /* the findings are all that there is to see */
-    draw_findings(screen, findings, true);
+    draw_findings(screen, findings, true, NULL);
 }

@@ -51,9 +51,13 @@ static json_t *of_missed(const GArray *missed)
     json_t *array = json_array();
     for (guint i = 0; missed && i < missed->len; i++) {
         const Expectation *miss = &g_array_index(missed, Expectation, i);
-        json_array_append_new(array, json_pack("{ss so so so}", "name", EXPECT_NAMES[miss->kind], "workload",
-                                               json_text(miss->workload), "limit", json_figure(miss->limit),
-                                               "value", json_figure(miss->value)));
+        json_t *object = json_pack("{ss so so so}", "name", EXPECT_NAMES[miss->kind], "workload",
+                                   json_text(miss->workload), "limit", json_figure(miss->limit), "value",
+                                   json_figure(miss->value));
+        if (miss->judged && !miss->workload) {
+            json_put(object, "worst_workload", json_text(miss->judged));
+        }
+        json_array_append_new(array, object);
     }
     return array;
 }

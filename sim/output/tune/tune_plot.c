@@ -99,12 +99,21 @@ static void add_frame(const Drawing *drawing, const Tuning *tuning)
                              : "p95 of the run (ms)");
 }
 
+/* NAN where the p95 that is drawn is of several workloads, since no bound is on that. */
+static double p95_limit_s(const Spec *spec)
+{
+    const WorkloadSpec *picked = spec_picked_among_several(spec);
+    if (picked) {
+        return spec_limit_for(spec, picked, EXPECT_P95);
+    }
+    return spec->workload_count == 1 && spec->expect.has[EXPECT_P95] ? spec->expect.limit[EXPECT_P95] : NAN;
+}
+
 char *tune_plot_script(const Tuning *tuning, PlotFormat format)
 {
     const Candidate *today = tune_today(tuning);
     const Candidate *chosen = chosen_in_search(tuning);
-    const Expect *expect = &tune_today(tuning)->spec->expect;
-    const double limit_s = expect->has[EXPECT_P95] ? expect->limit[EXPECT_P95] : NAN;
+    const double limit_s = p95_limit_s(today->spec);
     const double slower_s = fmax(mean_of(today, FIGURE_P95), chosen ? mean_of(chosen, FIGURE_P95) : NAN);
     const bool latency = !isnan(slower_s);
     g_autoptr(GString) plot = g_string_new(NULL);

@@ -6,6 +6,7 @@
 #include "sim/output/tune/patch_text.h"
 #include "sim/output/tune/tune_output.h"
 #include "sim/output/tune/tune_words.h"
+#include "sim/record/blame.h"
 
 static const FigureKind SHOWN[] = {FIGURE_COST, FIGURE_P95, FIGURE_P99, FIGURE_FAILED, FIGURE_SCALE_EVENTS};
 
@@ -30,6 +31,17 @@ static void add_seeds_met(Table *table, const Candidate *candidate)
 {
     const size_t met = candidate_seeds_met(candidate);
     table_add(table, met == candidate->seeds ? INK_GOOD : INK_BAD, "%zu of %zu", met, candidate->seeds);
+}
+
+static void draw_whose_figures(Screen *screen, const Spec *spec)
+{
+    if (spec_picked_among_several(spec)) {
+        screen_wrap(screen, INK_FAINT, 2, "The cost is of all workloads; the other figures are %s's own.",
+                    spec->picked);
+    } else if (spec->workload_count > 1) {
+        screen_wrap(screen, INK_FAINT, 2,
+                    "The figures are of all workloads together; the goal judges each by itself.");
+    }
 }
 
 static void draw_figures(Screen *screen, const Tuning *tuning)
@@ -62,6 +74,7 @@ static void draw_figures(Screen *screen, const Tuning *tuning)
         table_add(table, INK_PLAIN, "%s", "");
     }
     table_draw(table, screen);
+    draw_whose_figures(screen, before->spec);
 }
 
 static void draw_misses(Screen *screen, const Tuning *tuning)
@@ -71,7 +84,7 @@ static void draw_misses(Screen *screen, const Tuning *tuning)
         const Expectation *missed = &g_array_index(tuning->missed, Expectation, i);
         g_autofree char *subject = verdict_expectation_subject(missed);
         g_ptr_array_add(lines, g_strdup_printf("%s: %s on its worst seed, against a limit of %s", subject,
-                                               verdict_expectation_figure(missed->kind, missed->value).text,
+                                               verdict_expectation_value(missed).text,
                                                verdict_expectation_figure(missed->kind, missed->limit).text));
     }
     screen_list(screen, "What the nearest still misses", INK_BAD, lines);
@@ -232,7 +245,7 @@ static char *lowest_p95_words(const Tuning *tuning)
         lowest_s = fmin(lowest_s, candidate_spread(tuning->candidates->pdata[i], FIGURE_P95).mean);
     }
     GString *text = g_string_new("No finding blames the autoscaler or the cluster.");
-    if (!isnan(lowest_s)) {
+    if (!isnan(lowest_s) && tune_today(tuning)->spec->workload_count == 1) {
         g_string_append_printf(text, " At any cost, the lowest p95 of a whole run was %s.",
                                words_duration(lowest_s).text);
     }
@@ -240,18 +253,44 @@ static char *lowest_p95_words(const Tuning *tuning)
     return g_string_free(text, FALSE);
 }
 
+/* The warnings; but for misses among several workloads, the cause of each and then the warnings of those that
+ * missed. The array borrows them. */
+static GPtrArray *findings_to_show(const Tuning *tuning)
+{
+    const Result *example = tuning_chosen(tuning)->example;
+    const guint misses = example->workload_count > 1 ? tuning->missed->len : 0;
+    GPtrArray *shown = g_ptr_array_new();
+    for (guint m = 0; m < misses; m++) {
+        const Finding *cause =
+            blame_finding(example->findings, &g_array_index(tuning->missed, Expectation, m));
+        if (cause && !g_ptr_array_find(shown, cause, NULL)) {
+            g_ptr_array_add(shown, (void *)cause);
+        }
+    }
+    for (guint i = 0; i < example->findings->len; i++) {
+        Finding *finding = example->findings->pdata[i];
+        bool bears = misses == 0 || !finding->workload;
+        for (guint m = 0; m < misses && !bears; m++) {
+            const char *judged = g_array_index(tuning->missed, Expectation, m).judged;
+            bears = !judged || g_str_equal(judged, finding->workload);
+        }
+        if (bears && finding->level != LEVEL_INFO && !g_ptr_array_find(shown, finding, NULL)) {
+            g_ptr_array_add(shown, finding);
+        }
+    }
+    return shown;
+}
+
 static void draw_findings(Screen *screen, const Tuning *tuning)
 {
-    const GPtrArray *findings = tuning_chosen(tuning)->example->findings;
+    g_autoptr(GPtrArray) findings = findings_to_show(tuning);
     g_autoptr(GPtrArray) lines = tune_service_limits(tuning);
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
-        if (finding->level != LEVEL_INFO) {
-            g_ptr_array_add(lines,
-                            g_strdup_printf("%s%s%s: %s %s", finding->code, finding->workload ? " in " : "",
-                                            finding->workload ? finding->workload : "", finding->message,
-                                            finding->fix ? finding->fix : ""));
-        }
+        g_ptr_array_add(lines,
+                        g_strdup_printf("%s%s%s: %s %s", finding->code, finding->workload ? " in " : "",
+                                        finding->workload ? finding->workload : "", finding->message,
+                                        finding->fix ? finding->fix : ""));
     }
     if (!tuning->best && lines->len == 0) {
         g_ptr_array_add(lines, lowest_p95_words(tuning));

@@ -28,6 +28,10 @@ static const Watched WATCHED[] = {
 
 static bool is_bounded(const Spec *spec, ExpectKind kind)
 {
+    const WorkloadSpec *picked = spec_picked_among_several(spec);
+    if (picked) {
+        return picked->expect.has[kind] || spec->expect.has[kind];
+    }
     bool each = true;
     for (size_t i = 0; i < spec->workload_count; i++) {
         each = each && spec->workloads[i].expect.has[kind];
@@ -221,8 +225,8 @@ GPtrArray *tune_service_limits(const Tuning *tuning)
         const double alone_s = workload_service_s(&workload->app.service, &state);
         for (guint i = 0; workload->app.load_source != LOAD_NONE && i < tuning->missed->len; i++) {
             const Expectation *miss = &g_array_index(tuning->missed, Expectation, i);
-            if (miss->kind <= EXPECT_P99 && miss->limit < alone_s &&
-                (!miss->workload || g_str_equal(miss->workload, workload->name))) {
+            if (miss->kind <= EXPECT_P99 && miss->limit < alone_s && !miss->idle &&
+                (!miss->judged || g_str_equal(miss->judged, workload->name))) {
                 g_ptr_array_add(
                     limits,
                     g_strdup_printf(

@@ -46,6 +46,13 @@ void report_raise(Report *report, const char *code, FindingLevel level, const ch
     g_ptr_array_add(report->findings, finding);
 }
 
+void report_on_all(Report *report)
+{
+    g_assert(report->findings->len == report->first + 1);
+    g_clear_pointer(&latest(report)->workload, g_free);
+    report->first++;
+}
+
 void report_more(Report *report, const char *format, ...)
 {
     FORMATTED(more, format);

@@ -34,6 +34,10 @@ void report_set_in_container(Report *report, size_t container, const char *forma
 /* `field` is "requests" or "limits", `scope` a container or WHOLE_POD, and `amount` as in `Resources`. */
 void report_set_resource(Report *report, size_t scope, const char *field, ResourceKind kind, int64_t amount);
 
+/* Makes the finding raised last one of the whole input, which explains nothing of this workload. Only for the
+ * workload's first finding. */
+void report_on_all(Report *report);
+
 /* Brings the pod's request up to `amount`, and with it a limit that would be below. */
 void report_raise_request(Report *report, const PodTemplate *pod, ResourceKind kind, int64_t amount);
 

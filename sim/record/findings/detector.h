@@ -34,6 +34,7 @@ typedef struct {
 /* Causes come before their symptoms: within a level this is the order of the findings, and a detector can
  * ask what those above it have raised. */
 #define EACH_DETECTOR(ROW)                                                                                   \
+    ROW(DETECT_SERIES_LEFT_OUT)                                                                              \
     ROW(DETECT_TWO_AUTOSCALERS)                                                                              \
     ROW(DETECT_WAKE_SETUP)                                                                                   \
     ROW(DETECT_STUCK_AT_ZERO)                                                                                \

@@ -19,16 +19,10 @@ static const Expectation *bound_at(const GPtrArray *runs, size_t run, size_t ind
     return &g_array_index(run_at(runs, run)->expectations, Expectation, index);
 }
 
-static bool is_about_service(ExpectKind kind)
-{
-    return kind != EXPECT_COST && kind != EXPECT_SCALE_EVENTS;
-}
-
 bool goal_holds_to_baseline(const Spec *spec, size_t workload)
 {
     for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
-        if (is_about_service(kind) &&
-            (spec->expect.has[kind] || spec->workloads[workload].expect.has[kind])) {
+        if (expect_is_about_service(kind) && !isnan(spec_limit_for(spec, &spec->workloads[workload], kind))) {
             return false;
         }
     }
@@ -152,7 +146,7 @@ GoalVerdict goal_judge(const GPtrArray *baseline, const GPtrArray *runs, double 
 {
     GoalVerdict verdict = {.meets = true, .guards_hold = true};
     for (size_t i = 0; i < run_at(runs, 0)->expectations->len; i++) {
-        if (load_scale == 0 || is_about_service(bound_at(runs, 0, i)->kind)) {
+        if (load_scale == 0 || expect_is_about_service(bound_at(runs, 0, i)->kind)) {
             judge_bound(&verdict, runs, i);
         }
     }

@@ -54,6 +54,20 @@ static bool run_one(void *context, size_t index, GError **error)
     return trial->runs->pdata[nth] != NULL;
 }
 
+/* The cost stays that of all, which is what the search lowers. */
+static Figures figures_to_show(const Result *result)
+{
+    const Spec *spec = result->spec;
+    const WorkloadSpec *picked = spec_picked_among_several(spec);
+    if (!picked) {
+        return figures_of_result(result);
+    }
+    Figures own = figures_of_workload(&result->workloads[picked - spec->workloads]);
+    own.of[FIGURE_COST] = result->cost;
+    own.meets = result->meets;
+    return own;
+}
+
 static void judge(Trial *trial, const Trial *baseline, double load_scale)
 {
     Candidate *candidate = trial->candidate;
@@ -61,7 +75,7 @@ static void judge(Trial *trial, const Trial *baseline, double load_scale)
     candidate->seeds = trial->runs->len;
     candidate->by_seed = g_new(Figures, candidate->seeds);
     for (size_t i = 0; i < candidate->seeds; i++) {
-        candidate->by_seed[i] = figures_of_result(trial->runs->pdata[i]);
+        candidate->by_seed[i] = figures_to_show(trial->runs->pdata[i]);
         candidate->by_seed[i].meets = candidate->by_seed[i].meets && trial->verdict.guards_hold;
     }
     trial->cost = candidate_spread(candidate, FIGURE_COST).mean;
