@@ -9,10 +9,15 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 /* A stream of `path`, or of standard input for "-". Only UTF-16 is read ahead of the caller. */
-FILE *text_file_open(const char *path, GError **error);
+FILE *text_file_open(const char *path, int limit_mib, GError **error);
 
-/* For those who stream: refuses a line at which a file with a mark was joined on. */
-bool text_file_check_line(const char *line, Origin origin, GError **error);
+/* Its next bytes as a string. They stay to be read. */
+void text_file_peek(FILE *file, char *head, size_t size);
+
+/* For those who stream: refuse too many bytes; and a failed read, a NUL or a mark in `text`, which begins at
+ * `origin`. */
+bool text_file_check_size(size_t bytes, int limit_mib, Origin origin, GError **error);
+bool text_file_check(FILE *file, const GString *text, Origin origin, GError **error);
 
 /* What is left of a stream, if that is at most `limit_mib`. It has no NUL, and a stray byte becomes U+FFFD.
  * For the caller to free. */

@@ -1,9 +1,7 @@
 #include "sim/input/trace/csv_rows.h"
 
 #include <csv.h>
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "sim/spec/limits.h"
 
@@ -53,11 +51,6 @@ static void fail_without_table(const CsvRows *rows, GError **error)
                 "tab between them");
 }
 
-static void fail_too_large(const CsvRows *rows, GError **error)
-{
-    origin_fail(error, (Origin){rows->name, 0}, "the file is over the limit of %d GiB", LIMIT_CSV_MIB / 1024);
-}
-
 /* False at the end and on failure. */
 static bool read_line(CsvRows *rows, GError **error)
 {
@@ -77,23 +70,14 @@ static bool read_line(CsvRows *rows, GError **error)
     }
     rows->line++;
     rows->bytes += rows->text->len + 1;
-    const Origin origin = {rows->name, 0};
-    if (ferror(rows->file)) {
-        origin_fail(error, origin, "cannot read it: %s", g_strerror(errno));
-    } else if (byte == '\0') {
-        origin_fail(
-            error, origin,
-            "the file holds NUL bytes, so it is compressed, a workbook or in an encoding that cannot be "
-            "told; expected CSV in UTF-8");
-    } else if (rows->bytes > (size_t)LIMIT_CSV_MIB << 20) {
-        fail_too_large(rows, error);
-    } else if (!rows->in_table && rows->bytes > MOST_BYTES_ABOVE_TABLE) {
+    g_string_append_len(rows->text, "", byte == '\0'); /* for the check to find */
+    if (!rows->in_table && rows->bytes > MOST_BYTES_ABOVE_TABLE) {
         fail_without_table(rows, error);
-    } else {
-        return (byte != EOF || rows->text->len > 0) &&
-               text_file_check_line(rows->text->str, (Origin){rows->name, rows->line}, error);
+        return false;
     }
-    return false;
+    return text_file_check(rows->file, rows->text, (Origin){rows->name, rows->line}, error) &&
+           text_file_check_size(rows->bytes, LIMIT_CSV_MIB, (Origin){rows->name, 0}, error) &&
+           (byte != EOF || rows->text->len > 0);
 }
 
 /* A semicolon or a tab outside quotes wins, since commas also stand in names and numbers. */
@@ -176,7 +160,7 @@ static bool header_follows(CsvRows *rows, GError **error)
 
 CsvRows *csv_rows_open(const char *path, GError **error)
 {
-    FILE *file = text_file_open(path, error);
+    FILE *file = text_file_open(path, LIMIT_CSV_MIB, error);
     return file ? csv_rows_new(file, path, error) : NULL;
 }
 
@@ -188,11 +172,6 @@ CsvRows *csv_rows_new(FILE *file, const char *path, GError **error)
     rows->text = g_string_new(NULL);
     rows->cells = g_ptr_array_new_with_free_func(g_free);
     csv_init(&rows->parser, 0);
-    struct stat status;
-    if (fstat(fileno(file), &status) == 0 && status.st_size > (off_t)LIMIT_CSV_MIB << 20) {
-        fail_too_large(rows, error);
-        return NULL;
-    }
     g_autoptr(GError) failure = NULL;
     for (int titles = 0; titles <= MOST_TITLES && csv_rows_next(rows, &failure); titles++) {
         const bool is_data = g_ascii_isdigit(*csv_rows_cells(rows)[0]);

@@ -2,6 +2,7 @@
 
 #include "sim/input/document/field.h"
 #include "sim/input/trace/json_trace.h"
+#include "sim/spec/limits.h"
 
 typedef struct {
     const char *const *header; /* cells that its first row has, in any case */
@@ -33,29 +34,17 @@ static bool read_csv(CsvTable *table)
     return format->read(table);
 }
 
-/* Leaves the stream as it was, so that lines keep their numbers and a row its leading tab. */
-static bool begins_with_brace(FILE *file)
-{
-    guchar head[4096];
-    size_t count = 0;
-    int byte;
-    while ((byte = getc(file)) != EOF && g_ascii_isspace(byte) && count < sizeof head) {
-        head[count++] = (guchar)byte;
-    }
-    ungetc(byte, file);
-    while (count > 0) {
-        ungetc(head[--count], file);
-    }
-    return byte == '{';
-}
-
 static bool read_unsorted(const TraceOptions *options, SeriesSet *set, GError **error)
 {
-    g_autoptr(FILE) file = text_file_open(options->path, error);
+    const bool named_json = text_file_has_extension(options->path, "json");
+    g_autoptr(FILE) file =
+        text_file_open(options->path, named_json ? LIMIT_DOCUMENT_MIB : LIMIT_CSV_MIB, error);
     if (!file) {
         return false;
     }
-    if (text_file_has_extension(options->path, "json") || begins_with_brace(file)) {
+    char head[4096];
+    text_file_peek(file, head, sizeof head);
+    if (named_json || *g_strchug(head) == '{') {
         return json_trace_read(file, options, set, error);
     }
     g_autoptr(CsvRows) rows = csv_rows_new(g_steal_pointer(&file), options->path, error);
