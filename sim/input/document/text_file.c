@@ -27,13 +27,14 @@ bool text_file_check_size(size_t bytes, int limit_mib, Origin origin, GError **e
 
 bool text_file_check(FILE *file, const GString *text, Origin origin, GError **error)
 {
+    const bool has_nul = strlen(text->str) < text->len;
     const char *line = text->str;
     for (; line && strncmp(line, UTF8_MARK, strlen(UTF8_MARK)) != 0; origin.line++) {
         line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;
     }
     if (ferror(file)) {
         origin_fail(error, (Origin){origin.file, 0}, "cannot read it: %s", g_strerror(errno));
-    } else if (strlen(text->str) < text->len) {
+    } else if (has_nul) {
         origin_fail(error, (Origin){origin.file, 0},
                     "the file holds NUL bytes, so it is compressed, a workbook or binary; "
                     "expected text in UTF-8, or UTF-16 with a byte order mark");
