@@ -104,3 +104,42 @@ Test(several, a_fail_follows_the_workload_that_missed)
     assert_says(tune.out, "at-max-replicas in web");
     cr_expect_null(strstr(tune.out, "at-max-replicas in mail"));
 }
+
+Test(several, tune_does_not_search_for_a_miss_that_it_cannot_reach)
+{
+    g_autoptr(Scratch) scratch = team("", "", "expect = { p95 = '300ms' }");
+    g_auto(Ran) ran = program_run(scratch, 1, "tune " FILES "--workload web");
+    assert_says(ran.out, "Nothing was searched: the only misses are in mail");
+    g_autoptr(json_t) apart = program_json(scratch, 1, "tune " FILES "--workload web");
+    cr_expect_eq(json_array_size(json_at(apart, "candidates")), 1);
+    g_autoptr(json_t) reached = program_json(scratch, 1, "tune " FILES "--vary '*:hpa.target=60,70'");
+    cr_expect_eq(json_array_size(json_at(reached, "candidates")), 3);
+}
+
+Test(several, tune_varies_each_metric_and_says_which_a_path_means)
+{
+    g_autoptr(Scratch) scratch = team("", "", "");
+    g_auto(Ran) ran = program_run(
+        scratch, 0,
+        "tune " FILES "--workload web --seeds 1 --duration 2m --set 'hpa.metrics[1]={type: Resource, "
+        "resource: {name: memory, target: {type: AverageValue, averageValue: 1Gi}}}'");
+    assert_says(ran.out, "web:hpa.target is the target for cpu.");
+    assert_says(ran.out, "web:hpa.metrics[1].resource.target.averageValue is the target for memory.");
+}
+
+/* The bound is the p95 of the search's one seed and a little more, so that some fresh seeds miss it. */
+Test(several, the_headroom_does_not_contradict_the_verdict)
+{
+    g_autoptr(Scratch) scratch = scratch_with_app("web.yaml", 4, 4);
+    const char *inputs = "web.yaml --engine flow --duration 10m --load '250 * curve.noise { sd = 0.1 }'";
+    g_autofree char *run = g_strconcat("run ", inputs, NULL);
+    g_autoptr(json_t) first = program_json(scratch, 0, run);
+    g_autofree char *tune =
+        g_strdup_printf("tune %s --seeds 1 --vary hpa.maxReplicas=4,20 --expect p95=%.6f", inputs,
+                        json_number_at(first, "workloads.web.latency_s.p95") * 1.01);
+    g_autoptr(json_t) tuned = program_json(scratch, 0, tune);
+    cr_assert(json_is_true(json_at(tuned, "candidates.0.meets")) &&
+              json_is_false(json_at(tuned, "baseline.meets")));
+    cr_expect_lt(json_number_at(tuned, "baseline.load_scale"), 1);
+    cr_expect_geq(json_number_at(tuned, "best.load_scale"), 1);
+}

@@ -87,7 +87,8 @@ static void draw_misses(Screen *screen, const Tuning *tuning)
                                                verdict_expectation_value(missed).text,
                                                verdict_expectation_figure(missed->kind, missed->limit).text));
     }
-    screen_list(screen, "What the nearest still misses", INK_BAD, lines);
+    screen_list(screen, tuning->out_of_reach ? "What today's settings miss" : "What the nearest still misses",
+                INK_BAD, lines);
 }
 
 static void draw_effects(Screen *screen, const Tuning *tuning)
@@ -140,7 +141,8 @@ static void draw_headroom(Screen *screen, const Tuning *tuning)
         g_ptr_array_add(lines, g_strdup_printf("Today's settings meet the goal %s.", words));
     }
     g_autofree char *heading = g_strdup_printf(
-        "The load it survives (%s engine, cost and scale events aside)", engine_name(tuning->search_engine));
+        "The load it survives (%s engine, %s seeds, cost and scale events aside)",
+        engine_name(tuning->search_engine), tuning->headroom_is_fresh ? "fresh" : "the search's");
     screen_list(screen, heading, INK_PLAIN, lines);
 }
 
@@ -292,7 +294,7 @@ static void draw_findings(Screen *screen, const Tuning *tuning)
                                         finding->workload ? finding->workload : "", finding->message,
                                         finding->fix ? finding->fix : ""));
     }
-    if (!tuning->best && lines->len == 0) {
+    if (!tuning->best && !tuning->out_of_reach && lines->len == 0) {
         g_ptr_array_add(lines, lowest_p95_words(tuning));
     }
     screen_list(screen, tuning->best ? "Findings that remain" : "What limits it", INK_PLAIN, lines);
@@ -326,21 +328,28 @@ static void draw_search(Screen *screen, const Tuning *tuning)
 static void draw_front(Screen *screen, const Tuning *tuning)
 {
     screen_heading(screen, "Of those tried so far, none beats these in both cost and p95");
-    g_autoptr(Table) table = table_new("rrrrrrw");
+    g_autoptr(Table) table = table_new("rrrrrrr");
+    table_add(table, INK_FAINT, "%s", "");
     for (size_t c = 0; c < G_N_ELEMENTS(SHOWN); c++) {
         table_add(table, INK_FAINT, "%s", figure_heading(SHOWN[c]));
     }
     table_add(table, INK_FAINT, "meets");
-    table_add(table, INK_FAINT, "settings");
     for (guint i = 0; i < tuning->front->len; i++) {
         const Candidate *candidate = tuning->front->pdata[i];
+        table_add(table, INK_PLAIN, "%u", i + 1);
         for (size_t c = 0; c < G_N_ELEMENTS(SHOWN); c++) {
             add_mean(table, candidate, SHOWN[c]);
         }
         add_seeds_met(table, candidate);
-        table_add(table, INK_PLAIN, "%s", candidate->name);
     }
     table_draw(table, screen);
+    draw_whose_figures(screen, tune_today(tuning)->spec);
+    screen_heading(screen, "Their settings");
+    for (guint i = 0; i < tuning->front->len; i++) {
+        screen_put(screen, INK_PLAIN, "  %u  ", i + 1);
+        screen_wrap(screen, INK_PLAIN, screen->column, "%s",
+                    ((const Candidate *)tuning->front->pdata[i])->name);
+    }
 }
 
 static void draw_partial(Screen *screen, const Tuning *tuning)
@@ -376,6 +385,8 @@ void tune_screen_draw(Screen *screen, const Tuning *tuning, const Patch *patch, 
         draw_patch(screen, patch, folder);
     }
     draw_made_up_load(screen, tuning);
-    draw_search(screen, tuning);
+    if (!tuning->out_of_reach) {
+        draw_search(screen, tuning);
+    }
     screen_list(screen, "Assumptions", INK_FAINT, tuning_chosen(tuning)->spec->assumptions);
 }

@@ -96,7 +96,11 @@ char *tune_headline(const Tuning *tuning)
     GString *text = g_string_new(NULL);
     const char *goal =
         tuning->goal_is_baseline ? "keep today's latency and failures" : "meet the expectations";
-    if (!tuning->best) {
+    if (tuning->out_of_reach) {
+        g_string_printf(text,
+                        "Nothing was searched: the only misses are in %s, which no varied setting reaches.",
+                        tuning->out_of_reach);
+    } else if (!tuning->best) {
         g_string_printf(text, "None of the settings that were tried %s on every seed.", goal);
     } else if (!tune_changes_something(tuning)) {
         g_string_printf(text, "Keep today's settings: no clearly cheaper ones were found that %s.", goal);

@@ -6,6 +6,7 @@
 #include "sim/study/tune/tune_choice.h"
 #include "sim/study/tune/tune_headroom.h"
 #include "sim/study/tune/tune_notes.h"
+#include "sim/study/tune/tune_reach.h"
 #include "sim/study/tune/tune_search.h"
 
 enum {
@@ -13,6 +14,7 @@ enum {
     CONFIRM_SEEDS = 10,
     COSTLY_CONFIRM_SEEDS = 5,
     FINALISTS = 5,
+    MOST_NAMED = 5,
     MOST_AXES = 100, /* the search's budget cannot scan more, and each costs runs of the whole cluster */
 };
 
@@ -47,6 +49,7 @@ void tuning_free(Tuning *tuning)
     g_ptr_array_unref(tuning->candidates);
     g_ptr_array_unref(tuning->paths);
     g_ptr_array_unref(tuning->notes);
+    g_free(tuning->out_of_reach);
     g_free(tuning);
 }
 
@@ -105,6 +108,12 @@ static Trial *run_final(Finals *finals, const Search *search, const Point *point
     return trials_run(&trial, 1, baseline, &finals->plan, 0, search->progress, error) ? trial : NULL;
 }
 
+static bool run_final_baseline(Finals *finals, const Search *search, GError **error)
+{
+    finals->trial = finals->baseline = run_final(finals, search, search_point(search, 0), error);
+    return finals->baseline != NULL;
+}
+
 static bool beats(const Trial *a, const Trial *b)
 {
     if (trial_is_safe(a) || trial_is_safe(b)) {
@@ -116,9 +125,10 @@ static bool beats(const Trial *a, const Trial *b)
 /* Each finalist that fails sends the search back for one with more to spare. */
 static bool run_finals(Finals *finals, Search *search, GError **error)
 {
-    finals->point = search_point(search, 0);
-    finals->trial = finals->baseline = run_final(finals, search, finals->point, error);
-    for (int round = 1; finals->baseline && search_choice(search); round++) {
+    if (!finals->baseline && !run_final_baseline(finals, search, error)) {
+        return false;
+    }
+    for (int round = 1; search_choice(search); round++) {
         Point *point = search_choice(search);
         Trial *trial =
             point == search_point(search, 0) ? finals->baseline : run_final(finals, search, point, error);
@@ -137,7 +147,7 @@ static bool run_finals(Finals *finals, Search *search, GError **error)
             return false;
         }
     }
-    return finals->baseline != NULL;
+    return true;
 }
 
 static int most_telling_first(const void *first, const void *second)
@@ -219,23 +229,88 @@ static bool take_answer(Tuning *tuning, const Search *search, const Finals *fina
     return true;
 }
 
-static bool measure_headroom(Tuning *tuning, const Search *search, const Point *best, GError **error)
+static bool holds_today(const Trial *baseline, const Trial *trial)
 {
-    const Trial *baseline = search_point(search, 0)->trial;
-    if (!headroom_measure(search, baseline, &tuning->baseline_headroom, error)) {
+    return goal_judge(baseline->runs, trial->runs, 1).meets;
+}
+
+/* It starts from the verdict of the fresh seeds, and so never contradicts it. The few seeds of the search
+ * serve only where they gave the same. */
+static bool measure_headroom(Tuning *tuning, const Search *search, const Finals *finals, GError **error)
+{
+    const Trial *today = search_point(search, 0)->trial, *best = finals->point->trial;
+    const bool today_holds = holds_today(finals->baseline, finals->baseline);
+    const bool best_holds = holds_today(finals->baseline, finals->trial);
+    HeadroomBasis basis = {search->plan, today};
+    g_autoptr(Trial) fresh = NULL;
+    tuning->headroom_is_fresh =
+        holds_today(today, today) != today_holds || holds_today(today, best) != best_holds;
+    if (tuning->headroom_is_fresh) {
+        basis.plan.first.seed = finals->plan.first.seed;
+        basis.plan.seeds = finals->plan.seeds;
+        basis.baseline = fresh = trial_new(search->inputs, NULL, error);
+        if (!fresh || !trials_run(&fresh, 1, fresh, &basis.plan, 0, search->progress, error)) {
+            return false;
+        }
+    }
+    if (!headroom_measure(search, &basis, today, today_holds, &tuning->baseline_headroom, error)) {
         return false;
     }
     tuning->best_headroom = tuning->baseline_headroom;
-    return best->trial == baseline || headroom_measure(search, best->trial, &tuning->best_headroom, error);
+    return best == today || headroom_measure(search, &basis, best, best_holds, &tuning->best_headroom, error);
+}
+
+/* Runs today's settings alone, first on the seeds of the search and then on the fresh ones. Sets
+ * `out_of_reach` if both show that a search is in vain. */
+static bool check_reach(Tuning *tuning, Search *search, Finals *finals, GError **error)
+{
+    const Trial *today = finals->point->trial;
+    if (!reach_is_limited(today->candidate->spec, search->axes)) {
+        return true;
+    }
+    if (!search_run_proposed(search, error)) {
+        return false;
+    }
+    g_autoptr(GPtrArray) suspects = reach_only_misses(today->runs, search->axes);
+    if (suspects->len == 0) {
+        return true;
+    }
+    if (!run_final_baseline(finals, search, error)) {
+        return false;
+    }
+    g_autoptr(GPtrArray) names = reach_only_misses(finals->baseline->runs, search->axes);
+    if (names->len > 0) {
+        tuning->out_of_reach = words_list(names, MOST_NAMED, "");
+        sentences_add(
+            tuning->notes,
+            "To search the settings of a workload that misses, use --workload %s, or put \"%s:\" before a "
+            "path in --vary.",
+            (const char *)names->pdata[0], (const char *)names->pdata[0]);
+    }
+    return true;
+}
+
+static bool search_and_confirm(Tuning *tuning, Search *search, Finals *finals, GError **error)
+{
+    if (!search_run(search, error)) {
+        return false;
+    }
+    if (search->points->len == 1 && search->refusal) {
+        g_propagate_error(error, g_steal_pointer(&search->refusal));
+        return false;
+    }
+    return run_finals(finals, search, error) && search_take_back(search, finals->point, error) &&
+           (!finals->trial->verdict.meets || measure_headroom(tuning, search, finals, error));
 }
 
 static bool conclude(Tuning *tuning, Search *search, const TunePlan *plan, GError **error)
 {
     const Spec *spec = search_point(search, 0)->trial->candidate->spec;
     g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func(free_trial);
-    Finals finals = {.plan = plan_finals(spec, plan, &search->plan), .all = trials};
-    if (!run_finals(&finals, search, error) || !search_take_back(search, finals.point, error) ||
-        (finals.trial->verdict.meets && !measure_headroom(tuning, search, finals.point, error))) {
+    Finals finals = {
+        .plan = plan_finals(spec, plan, &search->plan), .point = search_point(search, 0), .all = trials};
+    if (!check_reach(tuning, search, &finals, error) ||
+        (!tuning->out_of_reach && !search_and_confirm(tuning, search, &finals, error))) {
         return false;
     }
     tuning->confirm_engine = run_choose_engine(spec, finals.plan.first.engine);
@@ -261,7 +336,11 @@ static void take_tried(Tuning *tuning, Search *search)
     }
     list_front(tuning);
     for (size_t i = 0; i < search->axes->len; i++) {
-        g_ptr_array_add(tuning->paths, g_strdup(search_axis(search, i)->path));
+        const Axis *axis = search_axis(search, i);
+        g_ptr_array_add(tuning->paths, g_strdup(axis->path));
+        if (axis->meaning && !tuning->out_of_reach) {
+            sentences_add(tuning->notes, "%s", axis->meaning);
+        }
     }
     const Candidate *baseline = tuning->candidates->pdata[0];
     tuning->search_engine = run_choose_engine(baseline->spec, search->plan.first.engine);
@@ -272,13 +351,6 @@ static void take_tried(Tuning *tuning, Search *search)
 
 static Tuning *search_and_conclude(Search *search, const TunePlan *plan, GError **error)
 {
-    if (!search_run(search, error)) {
-        return NULL;
-    }
-    if (search->points->len == 1 && search->refusal) {
-        g_propagate_error(error, g_steal_pointer(&search->refusal));
-        return NULL;
-    }
     g_autoptr(Tuning) tuning = tuning_new();
     return conclude(tuning, search, plan, error) ? g_steal_pointer(&tuning) : NULL;
 }

@@ -43,6 +43,10 @@ typedef struct {
      * baseline at least. Of what follows only `notes` is set. */
     bool partial;
 
+    /* There was no search: only these workloads miss the goal, and no varied setting reaches them. Else NULL.
+     */
+    char *out_of_reach;
+
     /* These ran on the same fresh seeds, and each has an `example` with findings. Exactly one of `best` and
      * `nearest` is set. If no change does better, its `settings` is NULL or empty. */
     Candidate *baseline, *best, *nearest;
@@ -52,6 +56,7 @@ typedef struct {
 
     GArray *effects; /* of TuneEffect, for each setting of the chosen one; those that matter most first */
     TuneHeadroom baseline_headroom, best_headroom;
+    bool headroom_is_fresh; /* measured on the fresh seeds, as those of the search gave another verdict */
 
     bool doubted;     /* only flow ran, on settings where it is known to be off; `notes` says why */
     GPtrArray *notes; /* sentences that qualify the answer; all must be shown */

@@ -23,6 +23,7 @@ static void axis_free(void *data)
 {
     Axis *axis = data;
     g_free(axis->path);
+    g_free(axis->meaning);
     value_unref(axis->values);
     g_free(axis);
 }
@@ -32,7 +33,7 @@ static void add_axis(const Builder *builder, const char *path, const Value *valu
     Axis *axis = g_new(Axis, 1);
     const bool several = builder->spec->workload_count > 1 || builder->spec->picked;
     *axis = (Axis){several ? g_strconcat(builder->workload->name, ":", path, NULL) : g_strdup(path), values,
-                   today};
+                   today, NULL};
     g_ptr_array_add(builder->axes, axis);
 }
 
@@ -92,21 +93,45 @@ static void add_minimum(const Builder *builder, const char *path, int32_t today,
     add_ladder(builder, path, NULL, today, MIN(today, 2), MIN(most, MAX(today * 4, 50)));
 }
 
-static void add_target(const Builder *builder, const HpaMetric *metric)
+static void add_target_steps(const Builder *builder, const char *path, const HpaMetric *metric)
 {
     const double target = (double)metric->target;
     const bool resource = hpa_metric_is_resource(metric);
     if (metric->target_type == HPA_TARGET_UTILIZATION && target > 100) {
-        add_around(builder, "hpa.target", NULL, target);
+        add_around(builder, path, NULL, target);
     } else if (metric->target_type == HPA_TARGET_UTILIZATION) {
-        add_steps(builder, "hpa.target", NULL, target,
+        add_steps(builder, path, NULL, target,
                   STEPS(20, 25, 30, 35, 40, 45, 50, 55, 60, 65, 70, 75, 80, 85, 90));
     } else if (resource && metric->resource == RESOURCE_MEMORY) {
-        add_around(builder, "hpa.target", "Mi", target / 1000 / MEBIBYTE);
+        add_around(builder, path, "Mi", target / 1000 / MEBIBYTE);
     } else if (resource || metric->target % 1000 != 0) {
-        add_around(builder, "hpa.target", "m", target);
+        add_around(builder, path, "m", target);
     } else if (metric->target_type != HPA_TARGET_UNUSABLE) {
-        add_around(builder, "hpa.target", NULL, target / 1000);
+        add_around(builder, path, NULL, target / 1000);
+    }
+}
+
+static char *target_path(const HpaMetric *metric, size_t index)
+{
+    const char *figure = metric->target_type == HPA_TARGET_UTILIZATION ? "averageUtilization"
+                         : metric->target_type == HPA_TARGET_VALUE     ? "value"
+                                                                       : "averageValue";
+    return index == 0 ? g_strdup("hpa.target")
+                      : g_strdup_printf("hpa.metrics[%zu].%s.target.%s", index,
+                                        HPA_SOURCE_KEYS[metric->source], figure);
+}
+
+static void add_target(const Builder *builder, const HpaSpec *hpa, size_t index)
+{
+    const HpaMetric *metric = &hpa->metrics[index];
+    g_autofree char *path = target_path(metric, index);
+    const guint before = builder->axes->len;
+    add_target_steps(builder, path, metric);
+    if (hpa->metric_count > 1 && builder->axes->len > before) {
+        Axis *axis = builder->axes->pdata[before];
+        axis->meaning =
+            g_strdup_printf("%s is the target for %s%s%s.", axis->path, metric->name,
+                            metric->container ? " in " : "", metric->container ? metric->container : "");
     }
 }
 
@@ -143,8 +168,8 @@ static void add_behavior(const Builder *builder, const HpaSpec *hpa)
 
 static void add_hpa(const Builder *builder, const HpaSpec *hpa)
 {
-    if (hpa->metric_count > 0) {
-        add_target(builder, &hpa->metrics[0]);
+    for (size_t i = 0; i < hpa->metric_count; i++) {
+        add_target(builder, hpa, i);
     }
     add_minimum(builder, "hpa.minReplicas", hpa->min_replicas, hpa->max_replicas);
     add_behavior(builder, hpa);
@@ -155,7 +180,7 @@ static void add_keda(const Builder *builder, const KedaSpec *keda)
     const HpaSpec *hpa = &builder->workload->hpas[keda->hpa_index].spec;
     const bool generated = builder->workload->add_on.generates;
     if (keda->trigger_count > 0 && keda->triggers[0].kind != KEDA_TRIGGER_CRON) {
-        add_target(builder, &hpa->metrics[0]);
+        add_target(builder, hpa, 0);
     }
     add_minimum(builder, generated ? "http.replicas.min" : "keda.minReplicaCount", keda->rules.min_replicas,
                 keda->rules.max_replicas);
@@ -235,14 +260,25 @@ static int index_of_today(const GPtrArray *known, const TuneRange *range)
     return AXIS_KEEP;
 }
 
+static char *meaning_of(const GPtrArray *known, const char *path)
+{
+    for (size_t i = 0; i < known->len; i++) {
+        const Axis *axis = known->pdata[i];
+        if (g_str_equal(axis->path, path)) {
+            return g_strdup(axis->meaning);
+        }
+    }
+    return NULL;
+}
+
 GPtrArray *axes_of_ranges(const Spec *spec, const TuneRange *ranges, size_t count)
 {
     g_autoptr(GPtrArray) known = axes_by_default(spec);
     GPtrArray *axes = g_ptr_array_new_with_free_func(axis_free);
     for (size_t i = 0; i < count; i++) {
         Axis *axis = g_new(Axis, 1);
-        *axis =
-            (Axis){g_strdup(ranges[i].path), value_ref(ranges[i].values), index_of_today(known, &ranges[i])};
+        *axis = (Axis){g_strdup(ranges[i].path), value_ref(ranges[i].values),
+                       index_of_today(known, &ranges[i]), meaning_of(known, ranges[i].path)};
         g_ptr_array_add(axes, axis);
     }
     return axes;

@@ -12,6 +12,7 @@ typedef struct {
     char *path;
     const Value *values; /* a list */
     int today;           /* the index of the value that is in force already, or AXIS_KEEP if none is known */
+    char *meaning; /* a sentence, where the path alone does not say which metric it reaches; else NULL */
 } Axis;
 
 /* Both give an array that owns its Axis. The first has round values around today's for each autoscaler, and

@@ -33,10 +33,9 @@ static int next_load(int held, int broke)
     return held ? (held + broke) / 2 : MAX(broke - MAX(TODAY - broke, FIRST_STRIDE), LEAST);
 }
 
-bool headroom_measure(const Search *search, const Trial *trial, TuneHeadroom *headroom, GError **error)
+bool headroom_measure(const Search *search, const HeadroomBasis *basis, const Trial *trial, bool holds,
+                      TuneHeadroom *headroom, GError **error)
 {
-    const Trial *baseline = search_point(search, 0)->trial;
-    const bool holds = goal_judge(baseline->runs, trial->runs, 1).meets;
     int held = holds ? TODAY : 0, broke = holds ? 0 : TODAY;
     while (held != MOST && broke != LEAST && broke != held + 1) {
         const int load = next_load(held, broke);
@@ -46,7 +45,7 @@ bool headroom_measure(const Search *search, const Trial *trial, TuneHeadroom *he
             *headroom = (TuneHeadroom){held ? (double)held / TODAY : NAN, true};
             return true;
         }
-        if (!trials_run(&scaled, 1, baseline, &search->plan, scale, search->progress, error)) {
+        if (!trials_run(&scaled, 1, basis->baseline, &basis->plan, scale, search->progress, error)) {
             return false;
         }
         *(scaled->verdict.meets ? &held : &broke) = load;

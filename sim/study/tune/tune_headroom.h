@@ -3,6 +3,13 @@
 
 #include "sim/study/tune/tune_points.h"
 
-/* `trial` has run in `search`. The load moves away from today's in growing strides until the
- * verdict changes, and the last stride is then halved. */
-bool headroom_measure(const Search *search, const Trial *trial, TuneHeadroom *headroom, GError **error);
+/* The runs by which a load is judged. */
+typedef struct {
+    TrialPlan plan;
+    const Trial *baseline; /* has run by that plan */
+} HeadroomBasis;
+
+/* `holds` is the verdict at today's load. The load moves away from that in growing strides until the verdict
+ * changes, and the last stride is then halved. */
+bool headroom_measure(const Search *search, const HeadroomBasis *basis, const Trial *trial, bool holds,
+                      TuneHeadroom *headroom, GError **error);

@@ -1,0 +1,70 @@
+#include "sim/study/tune/tune_reach.h"
+
+#include <string.h>
+
+#include "sim/record/blame.h"
+
+static bool shares_room(const Spec *spec)
+{
+    bool shares = spec->cluster.present;
+    for (size_t i = 0; i < spec->namespace_count; i++) {
+        shares = shares || spec->namespaces[i].quota_count > 0;
+    }
+    return shares;
+}
+
+static bool is_reached(const Spec *spec, const GPtrArray *axes, const WorkloadSpec *workload)
+{
+    for (guint i = 0; i < axes->len; i++) {
+        const char *path = ((const Axis *)axes->pdata[i])->path;
+        g_autofree char *name = g_strndup(path, strcspn(path, ":"));
+        const WorkloadSpec *named = spec_workload_named(spec, name);
+        if (!named || named == workload) {
+            return true;
+        }
+    }
+    return shares_room(spec);
+}
+
+bool reach_is_limited(const Spec *spec, const GPtrArray *axes)
+{
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        if (!is_reached(spec, axes, &spec->workloads[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool misses_a_total(const Result *run)
+{
+    for (guint i = 0; i < run->expectations->len; i++) {
+        const Expectation *bound = &g_array_index(run->expectations, Expectation, i);
+        if (!bound->met && !bound->judged) {
+            return true;
+        }
+    }
+    return false;
+}
+
+GPtrArray *reach_only_misses(const GPtrArray *runs, const GPtrArray *axes)
+{
+    const Spec *spec = ((const Result *)runs->pdata[0])->spec;
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t w = 0; w < spec->workload_count; w++) {
+        bool misses = false, total = false;
+        for (guint r = 0; r < runs->len; r++) {
+            const Result *run = runs->pdata[r];
+            misses = misses || blame_workload_misses(run, &run->workloads[w]);
+            total = total || misses_a_total(run);
+        }
+        if (total || (misses && is_reached(spec, axes, &spec->workloads[w]))) {
+            g_ptr_array_set_size(names, 0);
+            break;
+        }
+        if (misses) {
+            g_ptr_array_add(names, (char *)spec->workloads[w].name);
+        }
+    }
+    return names;
+}
