@@ -1,6 +1,12 @@
 #include "sim/commands/commands.h"
 #include "sim/output/sweep/share_file.h"
 #include "sim/output/sweep/sweep_output.h"
+#include "sim/spec/limits.h"
+
+enum {
+    NODES_PER_ROW = 40, /* of a share's file, at most */
+    MOST_IN_SHARE = LIMIT_JSON_NODES / NODES_PER_ROW,
+};
 
 static void note_skipped(const Sweep *sweep, GPtrArray *notes)
 {
@@ -51,6 +57,19 @@ static bool check_whole(const Sweep *sweep, GError **error)
     return !sweep->partial;
 }
 
+/* Before the work is done, since merge would refuse its file. */
+static bool check_share_size(const Sweep *sweep, const Options *options, GError **error)
+{
+    if (options->shards && options->json && sweep_share_size(sweep) > MOST_IN_SHARE) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "--shard: a share of %zu combinations, expected at most %d so that merge can read it; "
+                    "use more shares",
+                    sweep_share_size(sweep), MOST_IN_SHARE);
+        return false;
+    }
+    return true;
+}
+
 bool command_sweep(const Options *options, Outcome *outcome, GError **error)
 {
     if (!options->vary) {
@@ -61,14 +80,14 @@ bool command_sweep(const Options *options, Outcome *outcome, GError **error)
     g_autoptr(GPtrArray) axes = vary_parse_all(options->vary, error);
     g_autoptr(Sweep) sweep = axes ? sweep_new(axes, error) : NULL;
     g_autoptr(Inputs) inputs = sweep ? inputs_load(&options->inputs, error) : NULL;
-    if (!inputs || !options_prepare_out(options, RESULT_SWEEP, error)) {
+    if (!inputs || !options_prepare_result(options, inputs, RESULT_SWEEP, error)) {
         return false;
     }
     const SweepPlan plan = {options->engine, options->seed, options_seeds(options), options->jobs,
                             options->progress};
     sweep->shard = options->shard;
     sweep->shards = MAX(options->shards, 1);
-    return sweep_run(sweep, inputs, &plan, error) &&
+    return check_share_size(sweep, options, error) && sweep_run(sweep, inputs, &plan, error) &&
            (options->shards ? report_share(sweep, inputs, options, outcome, error)
                             : sweep_report(sweep, options, outcome, error)) &&
            check_whole(sweep, error);

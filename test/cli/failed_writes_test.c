@@ -191,6 +191,8 @@ static void interrupt(const char *search, int signal_number)
     cr_assert_not(dispatch(words, (ScreenStyle){.width = 100}, &impatient.progress, &outcome, &error));
     cr_assert(g_error_matches(error, HPASIM_ERROR, ERROR_SYSTEM));
     assert_says(outcome.text->str, "PARTIAL");
+    cr_expect_not(g_regex_match_simple("^.{101}", outcome.text->str, G_REGEX_MULTILINE, 0), "%s",
+                  outcome.text->str);
     assert_listing(scratch, true, before);
     g_autofree char *summary = program_file(scratch, "out/partial/summary.json");
     assert_says(summary, "\"partial\": true");

@@ -93,3 +93,12 @@ Test(sweep, it_writes_a_table_a_heat_map_and_a_line)
     assert_says(plot, "app.startup");
     assert_says(line.err, "plot.png");
 }
+
+Test(sweep, a_share_that_merge_could_not_read_is_refused_before_it_runs)
+{
+    g_autoptr(Scratch) scratch = scratch_with_app("web.yaml", 1, 10);
+    g_auto(Ran) ran = program_run(
+        scratch, 2,
+        "sweep web.yaml --vary hpa.target=1..1000:1 --vary hpa.maxReplicas=1..700:1 --shard 0/2 --json");
+    assert_says(ran.err, "a share of 350000 combinations");
+}

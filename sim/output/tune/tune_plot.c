@@ -21,7 +21,7 @@ static const Candidate *chosen_in_search(const Tuning *tuning)
     const Value *settings = tuning->partial ? NULL : tuning_chosen(tuning)->settings;
     for (guint i = 1; value_count(settings) > 0 && i < tuning->candidates->len; i++) {
         const Candidate *candidate = tuning->candidates->pdata[i];
-        if (candidate->settings && value_hash(candidate->settings) == value_hash(settings)) {
+        if (candidate->settings && value_equal(candidate->settings, settings)) {
             return candidate;
         }
     }

@@ -248,11 +248,11 @@ static int index_of_today(const GPtrArray *known, const TuneRange *range)
 {
     for (size_t i = 0; i < known->len; i++) {
         const Axis *axis = known->pdata[i];
-        const uint64_t today = value_hash(value_at(axis->values, (size_t)axis->today));
-        const bool unknown = value_kind(value_at(axis->values, (size_t)axis->today)) == VALUE_NULL;
+        const Value *today = value_at(axis->values, (size_t)axis->today);
+        const bool unknown = value_kind(today) == VALUE_NULL;
         for (size_t v = 0; !unknown && g_str_equal(axis->path, range->path) && v < value_count(range->values);
              v++) {
-            if (value_hash(value_at(range->values, v)) == today) {
+            if (value_equal(value_at(range->values, v), today)) {
                 return (int)v;
             }
         }
