@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap sets the names
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker's --wrap sets the names
 FILE *__real_fopen(const char *path, const char *mode);
 GDir *__real_g_dir_open(const char *path, guint flags, GError **error);
 
@@ -23,4 +23,4 @@ GDir *__wrap_g_dir_open(const char *path, guint flags, GError **error)
 {
     return __real_g_dir_open(fuzz_is_outside(path) ? "" : path, flags, error);
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(clang-diagnostic-reserved-identifier)

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <sanitizer/tsan_interface.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 #define WRAPPED(name) __typeof__(name) __real_##name, __wrap_##name
 
 WRAPPED(g_mutex_lock);
@@ -57,4 +57,4 @@ void __wrap_g_atomic_rc_box_release_full(void *box, GDestroyNotify clear)
     clear_box = clear;
     __real_g_atomic_rc_box_release_full(box, acquire_and_clear);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTEND(clang-diagnostic-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
