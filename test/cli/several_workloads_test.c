@@ -77,6 +77,7 @@ Test(several, an_idle_workload_misses_only_the_bounds_under_its_own_name)
         "return { apps = { ['*'] = { expect = { p95 = '2s' } }, web = { load = 0 }, mail = { load = 1 } },"
         " expect = { failed = 0 } }");
     g_auto(Ran) shared = program_run(scratch, 0, "run " FILES);
+    assert_says(shared.out, "PASS");
 }
 
 Test(several, series_that_are_left_out_are_a_warning_with_their_share)
