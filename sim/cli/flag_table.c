@@ -37,7 +37,8 @@ const Flag FLAGS[FLAG_COUNT] = {
                        .help = "measurements: a table, or SERIES=FILE for the export of one series",
                        .repeatable = true, .offer = {.paths = PATHS_FILES}},
     [FLAG_WORKLOAD] = {"--workload", "NAME",
-                       .help = "the workload to show, and the default for --load, --set and --vary"},
+                       .help =
+                           "the workload to show, and the default for --load, --set, --vary and --expect"},
     [FLAG_DURATION] = {"--duration", "D", .help = "how long to simulate, such as 45m or 7d"},
     [FLAG_SET] = {"--set", "PATH=VALUE", .help = "change a setting, such as hpa.maxReplicas=20",
                   .repeatable = true},

@@ -78,8 +78,3 @@ bool options_prepare_result(const Options *options, const Inputs *inputs, Result
     add_paths(paths, names);
     return result_folder_prepare(options->out, kind, (const char *const *)paths->pdata, error);
 }
-
-bool options_prepare_out(const Options *options, ResultKind kind, GError **error)
-{
-    return options_prepare_result(options, NULL, kind, error);
-}

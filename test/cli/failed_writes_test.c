@@ -315,5 +315,11 @@ Test(failed_writes, an_input_is_never_replaced_or_removed)
     run(scratch, 2,
         "sweep app.yaml --load out/timeline.csv --load-column rps --vary hpa.target=50 --out ./out/",
         "this input");
+    run(scratch, 2, "run app.yaml --load 'curve.trace{file=\"out/timeline.csv\",column=\"rps\"}' --out out",
+        "this input");
+    scratch_write(scratch, "again.lua",
+                  "return { apps = { web = { load = 2 * curve.trace { file = 'out/timeline.csv', column = "
+                  "'rps' } } } }");
+    run(scratch, 2, "run again.lua app.yaml --out out", "this input");
     assert_listing(scratch, true, before);
 }
