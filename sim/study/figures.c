@@ -67,15 +67,24 @@ Spread figures_spread(const Figures *by_seed, size_t seeds, FigureKind kind)
     return spread_of(values, count);
 }
 
+static double margin_of(Spread spread, size_t seeds)
+{
+    return gsl_cdf_tdist_Pinv(0.975, (double)seeds - 1) * spread.sd / sqrt((double)seeds);
+}
+
 Difference figures_difference(const Figures *before, const Figures *after, size_t seeds, FigureKind kind)
 {
     g_autofree double *steps = g_new(double, seeds);
+    g_autofree double *log_ratios = g_new(double, seeds);
+    bool by_ratio = kind == FIGURE_P50 || kind == FIGURE_P95 || kind == FIGURE_P99;
     for (size_t i = 0; i < seeds; i++) {
         const double step = after[i].of[kind] - before[i].of[kind];
         if (isnan(step)) {
             return (Difference){CHANGE_UNKNOWN, NAN, NAN};
         }
         steps[i] = fabs(step) <= ROUNDING * fabs(before[i].of[kind]) ? 0 : step;
+        log_ratios[i] = log1p(steps[i] / before[i].of[kind]);
+        by_ratio = by_ratio && isfinite(log_ratios[i]);
     }
     const Spread spread = spread_of(steps, seeds);
     if (spread.min == 0 && spread.max == 0) {
@@ -84,9 +93,8 @@ Difference figures_difference(const Figures *before, const Figures *after, size_
     if (seeds < 2) {
         return (Difference){CHANGE_UNKNOWN, spread.mean, NAN};
     }
-    const double margin = gsl_cdf_tdist_Pinv(0.975, (double)seeds - 1) * spread.sd / sqrt((double)seeds);
-    const Change change = fabs(spread.mean) <= margin ? CHANGE_NOISE
-                          : spread.mean < 0           ? CHANGE_LOWER
-                                                      : CHANGE_HIGHER;
-    return (Difference){change, spread.mean, margin};
+    const Spread judged = by_ratio ? spread_of(log_ratios, seeds) : spread;
+    const bool real = fabs(judged.mean) > margin_of(judged, seeds) && (judged.mean < 0) == (spread.mean < 0);
+    const Change change = !real ? CHANGE_NOISE : spread.mean < 0 ? CHANGE_LOWER : CHANGE_HIGHER;
+    return (Difference){change, spread.mean, margin_of(spread, seeds)};
 }

@@ -47,5 +47,7 @@ typedef struct {
     double margin; /* half the width of its 95% confidence interval */
 } Difference;
 
-/* Pairs the runs seed by seed, since each pair met the same traffic: Student's paired t interval. */
+/* Pairs the runs seed by seed, since each pair met the same traffic: Student's paired t interval.
+ * A latency's `change` is judged on the logarithms, as an overload multiplies it by a different factor in
+ * each seed, and the largest of those would hide a cure. */
 Difference figures_difference(const Figures *before, const Figures *after, size_t seeds, FigureKind kind);

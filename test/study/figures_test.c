@@ -30,6 +30,23 @@ Test(figures, pairing_finds_a_step_far_smaller_than_the_spread)
     cr_assert_eq(difference_of(after, BEFORE, SEEDS).change, CHANGE_LOWER);
 }
 
+/* By the formula: the steps have mean -0.66 and margin 0.73, the logarithms of the ratios -2.46 and 1.42. */
+Test(figures, a_latency_that_falls_by_large_and_unlike_factors_is_lower)
+{
+    static const double BEFORE_S[SEEDS] = {0.08, 0.32, 0.64, 0.86, 1.6};
+    Figures before[SEEDS] = {0};
+    Figures after[SEEDS] = {0};
+    for (size_t i = 0; i < SEEDS; i++) {
+        before[i].of[FIGURE_P95] = before[i].of[FIGURE_COST] = BEFORE_S[i];
+        after[i].of[FIGURE_P95] = after[i].of[FIGURE_COST] = 0.04;
+    }
+    cr_assert_eq(figures_difference(before, after, SEEDS, FIGURE_COST).change, CHANGE_NOISE);
+    const Difference difference = figures_difference(before, after, SEEDS, FIGURE_P95);
+    cr_assert_eq(difference.change, CHANGE_LOWER);
+    cr_assert_float_eq(difference.mean, -0.66, 1e-12);
+    cr_assert_eq(figures_difference(after, before, SEEDS, FIGURE_P95).change, CHANGE_HIGHER);
+}
+
 Test(figures, what_cannot_be_told_is_not_claimed)
 {
     cr_assert_eq(difference_of(BEFORE, (double[]){13, 48, 21, 89, 32}, SEEDS).change, CHANGE_NOISE);
