@@ -5,6 +5,7 @@
 #include "sim/input/document/value_path.h"
 #include "sim/input/manifests/manifest_files.h"
 #include "sim/input/release_options.h"
+#include "sim/input/scenario/expect.h"
 #include "sim/input/scenario/load_split.h"
 #include "sim/input/scenario/scenario_file.h"
 #include "sim/input/scenario/timed_events.h"
@@ -113,11 +114,30 @@ static bool set_scenario_key(Inputs *inputs, const char *path, const char *text,
     return !*error;
 }
 
+/* Whether an app's own value for this key would take the place of the top level's. */
+static bool apps_take_over(const Documents *documents, const char *key)
+{
+    bool takes = g_str_equal(key, "window");
+    for (ExpectKind kind = 0; documents->workloads->len > 1 && kind < EXPECT_KINDS; kind++) {
+        takes = takes || (g_str_equal(key, EXPECT_NAMES[kind]) && expect_is_about_service(kind));
+    }
+    return takes;
+}
+
 static bool add_expectation(Inputs *inputs, const char *key, const char *text, GError **error)
 {
-    const bool own = inputs->load.workload && inputs->documents->workloads->len > 1;
+    Documents *documents = inputs->documents;
+    const bool own = inputs->load.workload && documents->workloads->len > 1 && !g_str_equal(key, "window");
     g_autofree char *path = g_strconcat(own ? "app.expect." : "expect.", key, NULL);
-    return (own ? apply_setting : set_scenario_key)(inputs, path, text, "--expect", error);
+    if (!(own ? apply_setting : set_scenario_key)(inputs, path, text, "--expect", error)) {
+        return false;
+    }
+    const Value *given = value_get(value_get(documents->scenario, "expect"), key);
+    if (!own && value_kind(given) != VALUE_NULL && apps_take_over(documents, key)) {
+        const Field bound = field_root(given, path, error);
+        documents_set_scenario(documents, expect_override_in_apps(documents->scenario, key, &bound));
+    }
+    return !*error;
 }
 
 static bool add_policy(Inputs *inputs, const char *name, const char *path, GError **error)

@@ -32,11 +32,9 @@ static bool is_in_force(const Spec *spec, ExpectKind kind)
     return covers;
 }
 
-/* A bound that takes the place of the top level's keeps its window, unless the app has one. */
-static TimeMs own_window_ms(const Spec *spec, const WorkloadSpec *workload, ExpectKind kind)
+static TimeMs own_window_ms(const Spec *spec, const WorkloadSpec *workload)
 {
-    const bool replaces = spec->expect.has[kind] && !spec_top_bound_covers(spec, workload, kind);
-    return workload->expect.window_ms == 0 && replaces ? spec->expect.window_ms : workload->expect.window_ms;
+    return workload->expect.window_ms > 0 ? workload->expect.window_ms : spec->expect.window_ms;
 }
 
 static void list_workload(Result *result, size_t index, size_t top_count)
@@ -52,7 +50,7 @@ static void list_workload(Result *result, size_t index, size_t top_count)
     for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
         if (workload->expect.has[kind]) {
             const Expectation own =
-                bound_of(&workload->expect, kind, workload->name, own_window_ms(spec, workload, kind));
+                bound_of(&workload->expect, kind, workload->name, own_window_ms(spec, workload));
             g_array_append_val(result->expectations, own);
             add_check(result, index, result->expectations->len - 1);
         }

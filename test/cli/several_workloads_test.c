@@ -49,6 +49,27 @@ Test(several, an_apps_own_bound_takes_the_place_of_the_top_one_and_keeps_its_win
     cr_expect_eq(json_number_at(result, "expectations.1.window_s"), 60);
 }
 
+Test(several, the_top_window_holds_for_every_bound_without_one_of_its_own)
+{
+    g_autoptr(Scratch) scratch = team("", "expect = { p99 = '2s' }", "expect = { window = '1m' }");
+    g_autoptr(json_t) picked = program_json(scratch, 0, "run " FILES "--workload web --expect p95=1s");
+    cr_expect_eq(json_number_at(picked, "expectations.0.window_s"), 60);
+    cr_expect_eq(json_number_at(picked, "expectations.1.window_s"), 60);
+
+    g_autoptr(Scratch) other = team("", "expect = { p99 = '2s', window = '5m' }", "expect = { failed = 0 }");
+    g_autoptr(json_t) flagged = program_json(other, 0, "run " FILES "--workload web --expect window=2m");
+    cr_expect_eq(json_number_at(flagged, "expectations.0.window_s"), 120);
+    cr_expect_eq(json_number_at(flagged, "expectations.1.window_s"), 120);
+}
+
+Test(several, the_option_overrides_an_apps_own_bound)
+{
+    g_autoptr(Scratch) scratch = team("", "expect = { p95 = '2s' }", "");
+    g_autoptr(json_t) result = program_json(scratch, 1, "run " FILES "--expect p95=300ms");
+    cr_expect_str_eq(text_at(result, "expectations.1.workload"), "mail");
+    cr_expect_float_eq(json_number_at(result, "expectations.1.limit"), 0.3, 1e-12);
+}
+
 Test(several, cost_stays_a_total)
 {
     g_autoptr(Scratch) scratch = team("", "expect = { cost = 9 }", "expect = { cost = 10 }");

@@ -230,6 +230,7 @@ void app_settings_read(WorkloadSpec *workload, const Field *app)
     read_start(spec, &start);
     spec->pod_age_ms = duration_of(app, "pod_age", HOUR_MS);
     workload->expect = expect_read(&expect);
+    expect_check_window(&expect, expect_takes_window(&workload->expect));
 }
 
 void app_settings_list_defaults(const WorkloadSpec *workload, const Field *app, Remarks *defaults)

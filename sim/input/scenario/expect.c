@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/input/document/value_path.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 
@@ -24,12 +25,42 @@ Expect expect_read(const Field *expect)
                              : kind == EXPECT_FAILED ? field_share(&limit, 0, 1)
                                                      : field_number(&limit, 0, 0, INFINITY);
     }
-    const bool *has = result.has;
-    if (field_present(&window) && !has[EXPECT_P50] && !has[EXPECT_P95] && !has[EXPECT_P99] &&
-        !has[EXPECT_FAILED]) {
+    return result;
+}
+
+bool expect_takes_window(const Expect *expect)
+{
+    bool takes = false;
+    for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
+        takes = takes || (expect->has[kind] && expect_is_about_requests(kind));
+    }
+    return takes;
+}
+
+void expect_check_window(const Field *expect, bool taken)
+{
+    const Field window = field_get(expect, "window");
+    if (field_present(&window) && !taken) {
         field_fail(&window, "a window alone checks nothing, expected p50, p95, p99 or failed beside it");
     }
-    return result;
+}
+
+const Value *expect_override_in_apps(const Value *scenario, const char *key, const Field *bound)
+{
+    const Value *apps = value_get(scenario, "apps");
+    if (value_kind(apps) != VALUE_MAP) {
+        return value_ref(scenario);
+    }
+    g_autofree char *path = g_strconcat("expect.", key, NULL);
+    Value *changed = value_copy(scenario), *changed_apps = value_copy(apps);
+    for (size_t i = 0; i < value_count(apps); i++) {
+        const Value *app = value_at(apps, i);
+        if (value_kind(value_get(value_get(app, "expect"), key)) != VALUE_NULL) {
+            value_put(changed_apps, value_key_at(apps, i), value_path_set(app, path, bound));
+        }
+    }
+    value_put(changed, "apps", changed_apps);
+    return changed;
 }
 
 void expect_require_requests(Expect *expect, const Value *app)

@@ -52,18 +52,23 @@ void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_opt
     cluster_read(spec, &cluster);
     prices_read(spec, &prices);
     check_app_names(spec, &apps);
+    bool window_taken = expect_takes_window(&spec->expect);
     for (size_t i = 0; i < spec->workload_count && field_ok(scenario); i++) {
         WorkloadSpec *workload = &spec->workloads[i];
         g_autoptr(Value) merged = (Value *)app_settings_merge(&apps, workload->name);
         const Field app = app_field(&apps, workload->name, merged), own = field_get(&apps, workload->name);
         app_settings_read(workload, &app);
         expect_require_requests(&workload->expect, own.value);
+        window_taken = window_taken || expect_takes_window(&workload->expect);
         wake_settings_read(spec, workload, &app);
         app_settings_list_ignored(spec, workload, &app);
         knative_manifest_shape_traffic(spec, workload, &app);
         script_policy_read(spec, workload, &app);
         app_containers_inject(spec, workload, &app, &own);
         schedule_read_load(spec, workload, &app, load_option);
+    }
+    if (field_ok(scenario)) {
+        expect_check_window(&expect, window_taken);
     }
     if (field_ok(scenario)) {
         schedule_give_load_option(spec, load_option, scenario->error);

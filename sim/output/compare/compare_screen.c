@@ -287,7 +287,7 @@ void compare_screen_draw(Screen *screen, const Comparison *comparison)
     screen_wrap(screen, INK_FAINT, 2, "%s",
                 baseline->seeds > 1
                     ? "± is the standard deviation over the seeds. A difference is within noise "
-                      "if its 95% interval, seed by seed, holds zero."
+                      "if its 95% interval, seed by seed, holds zero (for latency, on logarithms)."
                     : "? marks a difference that may be noise: one seed cannot tell.");
     for (size_t i = 1; baseline->spec->workload_count > 1 && i <= comparison->policy_count; i++) {
         draw_workloads(screen, comparison, i);
