@@ -2,9 +2,12 @@
  * atomics inside a library that is not instrumented, so it cannot see them. The linker's --wrap leads calls
  * here. */
 #include <glib.h>
-#include <sanitizer/tsan_interface.h>
 
-// NOLINTBEGIN(clang-diagnostic-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier)
+/* Declared here, since clang-tidy comes without the sanitizers' headers. */
+void __tsan_acquire(void *address);
+void __tsan_release(void *address);
+
 #define WRAPPED(name) __typeof__(name) __real_##name, __wrap_##name
 
 WRAPPED(g_mutex_lock);
@@ -57,4 +60,4 @@ void __wrap_g_atomic_rc_box_release_full(void *box, GDestroyNotify clear)
     clear_box = clear;
     __real_g_atomic_rc_box_release_full(box, acquire_and_clear);
 }
-// NOLINTEND(clang-diagnostic-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTEND(clang-diagnostic-reserved-identifier)
