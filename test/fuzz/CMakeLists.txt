@@ -9,7 +9,7 @@ add_library(fuzz_replay OBJECT replay_seeds.c)
 target_link_libraries(fuzz_engine PUBLIC fuzz_support)
 target_link_libraries(fuzz_replay PUBLIC fuzz_support)
 target_link_options(fuzz_engine INTERFACE -fsanitize=fuzzer
-                    LINKER:--wrap=fopen,--wrap=g_dir_open,--wrap=g_intern_string)
+                    LINKER:--wrap=fopen,--wrap=g_dir_open,--wrap=g_intern_string,--wrap=g_intern_static_string)
 if(HPASIM_SANITIZE MATCHES fuzzer)
   target_compile_options(fuzz_engine PRIVATE -fno-sanitize=all)
 endif()

@@ -12,9 +12,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 // NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker's --wrap sets the names
 FILE *__real_fopen(const char *path, const char *mode);
 GDir *__real_g_dir_open(const char *path, guint flags, GError **error);
-const char *__real_g_intern_string(const char *text);
-void __lsan_disable(void);
-void __lsan_enable(void);
 
 FILE *__wrap_fopen(const char *path, const char *mode)
 {
@@ -27,12 +24,20 @@ GDir *__wrap_g_dir_open(const char *path, guint flags, GError **error)
     return __real_g_dir_open(fuzz_is_outside(path) ? "" : path, flags, error);
 }
 
-/* GLib keeps its old table on purpose each time that 2,048 more names are interned. */
+/* GLib abandons its table each time that 2,048 more names are interned, which would count as a leak. */
 const char *__wrap_g_intern_string(const char *text)
 {
-    __lsan_disable();
-    const char *interned = __real_g_intern_string(text);
-    __lsan_enable();
+    static GMutex lock;
+    static GStringChunk *names;
+    g_mutex_lock(&lock);
+    names = names ? names : g_string_chunk_new(BUFSIZ);
+    const char *interned = text ? g_string_chunk_insert_const(names, text) : NULL;
+    g_mutex_unlock(&lock);
     return interned;
+}
+
+const char *__wrap_g_intern_static_string(const char *text)
+{
+    return __wrap_g_intern_string(text);
 }
 // NOLINTEND(clang-diagnostic-reserved-identifier)
