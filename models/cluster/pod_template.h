@@ -32,6 +32,7 @@ const char *labels_value(const Label *labels, size_t count, const char *key);
 
 typedef struct {
     bool present;
+    bool is_request; /* HTTP or gRPC, which the server itself must answer; not TCP or exec */
     TimeMs initial_delay_ms, period_ms, timeout_ms;
     int32_t success_threshold, failure_threshold;
 } Probe;

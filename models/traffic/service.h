@@ -1,7 +1,7 @@
 /* How an application takes its load: what arrives, how it is shared out and what each request costs.
  *
- * In a pod a request waits, first come first served, for a worker, then for a core; it burns its CPU, then
- * waits for its I/O while it keeps the worker. Plain data that owns nothing. */
+ * In a pod a request waits, first come first served, for a worker. It takes its turn on a core or shares the
+ * cores, burns its CPU, then waits for its I/O while it keeps the worker. Plain data that owns nothing. */
 #pragma once
 
 #include "models/traffic/curve.h"
@@ -44,9 +44,11 @@ typedef struct {
     Dist cpu_per_request, wait_per_request;
     int32_t workers;     /* in each pod */
     int32_t max_waiting; /* places in each pod for requests that wait for a worker or a core */
-    double timeout_s;    /* how long a caller waits for its turn; may be INFINITY */
+    bool shares_cores;   /* busy workers run at once (processor sharing); else they queue for a core */
+    double timeout_s;    /* of one whole try, or of a message's wait in its queue; may be INFINITY */
     bool serves_abandoned;
     int32_t retries;
+    double retry_backoff_s; /* the first pause between tries; it doubles, with jitter */
     Balance balance;
     double connection_lifetime_s;
     double hold_s; /* how long a proxy holds a request while no pod is ready; 0 without one */

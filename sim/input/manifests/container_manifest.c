@@ -51,7 +51,9 @@ static Probe read_probe(Reading *reading, const Field *container, const char *ke
                    "an init container has no probes, expected restartPolicy: Always to make it a sidecar");
     }
     require_one_handler(&field, "grpc");
+    const Field http = field_get(&field, "httpGet"), grpc = field_get(&field, "grpc");
     const Probe probe = {.present = true,
+                         .is_request = field_present(&http) || field_present(&grpc),
                          .initial_delay_ms = probe_number(&field, "initialDelaySeconds", 0) * SECOND_MS,
                          .period_ms = probe_number(&field, "periodSeconds", 10) * SECOND_MS,
                          .timeout_ms = probe_number(&field, "timeoutSeconds", 1) * SECOND_MS,
