@@ -1,5 +1,6 @@
 #include "models/cluster/node_pool.h"
 
+#include <glib.h>
 #include <string.h>
 
 static bool has_label(const NodePool *pool, const Label *label)
@@ -36,4 +37,10 @@ const char *node_pool_repelling_taint(const NodePool *pool, const PodTemplate *p
         }
     }
     return NULL;
+}
+
+int32_t node_type_cores(const NodeType *type)
+{
+    const int64_t cores = (type->capacity.of[RESOURCE_CPU] + 999) / 1000;
+    return (int32_t)CLAMP(cores, 1, INT32_MAX);
 }

@@ -17,6 +17,9 @@ typedef struct {
     DaemonLoad daemons;
 } NodeType;
 
+/* The processors that a program on it sees. */
+int32_t node_type_cores(const NodeType *type);
+
 enum {
     POOL_INITIAL_AS_NEEDED = -1, /* `initial` left out: as many nodes as the pods of time 0 need */
     POOLS_MOST = 64,

@@ -10,7 +10,8 @@ static const TrafficEngineType *const ENGINES[] = {
 
 bool traffic_pod_states_equal(const TrafficPodState *one, const TrafficPodState *other)
 {
-    return one->routed == other->routed && one->listening == other->listening && one->cores == other->cores &&
+    return one->routed == other->routed && one->listening == other->listening &&
+           one->terminating == other->terminating && one->cores == other->cores &&
            one->cap_cores == other->cap_cores && one->slowdown == other->slowdown;
 }
 

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     bool routed;      /* it is sent requests, or pulls messages */
     bool listening;   /* else what is sent to it fails */
+    bool terminating; /* it has had SIGTERM */
     int32_t cores;    /* requests that can burn CPU at once */
     double cap_cores; /* CPU that they may use together; below `cores`, it slows them down */
     double slowdown;  /* multiplies the CPU that a request costs; 1 when warm */
@@ -51,6 +52,7 @@ typedef enum {
     FAILURE_TIMED_OUT,
     FAILURE_POD_DIED,
     FAILURE_HELD_TOO_LONG,
+    FAILURE_TERMINATING, /* refused by a pod that has had SIGTERM */
     FAILURE_KINDS,
 } FailureKind;
 

@@ -4,6 +4,7 @@
 
 #include "models/traffic/memory.h"
 #include "models/traffic/service.h"
+#include "sim/spec/runtime.h"
 #include "sim/spec/script.h"
 
 typedef struct {
@@ -28,15 +29,18 @@ typedef enum {
 
 typedef struct {
     Service service;
+    const Runtime *runtime; /* which gave the defaults */
     LoadSource load_source;
     const struct Load *written_load; /* what input/ makes the service's curve from; opaque elsewhere */
     const ContainerUse *containers;  /* one for each container of the pod, in its order */
-    int32_t cores;                   /* 0: the CPU limit rounded up, or APP_DEFAULT_CORES without one */
+    int32_t cores; /* 0: `node_cores`; or else the CPU limit rounded up, or APP_DEFAULT_CORES without one */
+    int32_t node_cores; /* if it runs on all of its node's: those of the likeliest node; else 0 */
     TimeMs image_pull_ms, startup_ms;
     double startup_cores;
     TimeMs warmup_ms;
     double warmup_slowdown;
     bool shared_probes;
+    OnSigterm on_sigterm;
     const Script *autoscaler; /* a policy of the user's, or NULL */
     StartKind start;
     int32_t start_replicas;

@@ -59,13 +59,26 @@ static double cores_left_by_sidecars(const AppSpec *app, const PodTemplate *pod)
     return cores;
 }
 
+static int32_t cores_on(const AppSpec *app, double limit, const NodeType *node)
+{
+    if (app->cores > 0) {
+        return app->cores;
+    }
+    if (app->node_cores > 0) {
+        return node ? node_type_cores(node) : app->node_cores;
+    }
+    return isinf(limit) ? APP_DEFAULT_CORES : (int32_t)fmin(ceil(limit), INT32_MAX);
+}
+
 TrafficPodState workload_pod_state(const AppSpec *app, const PodTemplate *pod)
 {
+    return workload_pod_state_on(app, pod, NULL);
+}
+
+TrafficPodState workload_pod_state_on(const AppSpec *app, const PodTemplate *pod, const NodeType *node)
+{
     const double limit = pod_template_limit_cores(pod, pod->main);
-    int32_t cores = app->cores;
-    if (cores == 0) {
-        cores = isinf(limit) ? APP_DEFAULT_CORES : (int32_t)fmin(ceil(limit), INT32_MAX);
-    }
+    const int32_t cores = cores_on(app, limit, node);
     const double left_cores =
         fmax(fmin(limit - app->containers[pod->main].idle_cores, cores_left_by_sidecars(app, pod)),
              LEAST_CAP_CORES);

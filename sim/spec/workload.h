@@ -4,6 +4,7 @@
 #include "models/autoscalers/hpa_spec.h"
 #include "models/autoscalers/vpa_spec.h"
 #include "models/cluster/deployment.h"
+#include "models/cluster/node_pool.h"
 #include "models/traffic/traffic.h"
 #include "sim/spec/app.h"
 #include "sim/spec/keda.h"
@@ -116,6 +117,9 @@ bool workload_can_sleep(const WorkloadSpec *workload); /* its autoscaler may tak
 
 /* A warm, ready pod of this shape, as its requests find it when it has its node to itself. */
 TrafficPodState workload_pod_state(const AppSpec *app, const PodTemplate *pod);
+
+/* The same on a known node, or with NULL on the likeliest. */
+TrafficPodState workload_pod_state_on(const AppSpec *app, const PodTemplate *pod, const NodeType *node);
 
 /* From its container's start until it listens. A CPU limit under `startup_cpu` stretches it. */
 TimeMs workload_startup_ms(const AppSpec *app, const PodTemplate *pod);

@@ -61,6 +61,8 @@ static const char *const CLASSES[][2] = {
 /* The start of a line that has a choice of words, and a scenario that has an unknown word in its place. */
 static const char *const CHOICES[][2] = {
     {"field kind?", APP("kind = 'x'")},
+    {"field runtime?", APP("runtime = 'x'")},
+    {"field on_sigterm?", APP("on_sigterm = 'x'")},
     {"field arrivals?", APP("arrivals = 'x'")},
     {"field abandoned?", APP("abandoned = 'x'")},
     {"field balance?", APP("balance = 'x'")},

@@ -44,6 +44,17 @@ Test(cpu, a_crowded_node_gives_no_more_than_it_has_and_lets_go_afterwards)
     cr_expect_float_eq(played_at(played, 400)->p95_s, 0.001, 0.0001);
 }
 
+Test(cpu, threads_spread_over_the_cores_of_their_own_node)
+{
+    /* Estimates would take the first pool, which has no nodes. 6 cores of work fit in 8, and not in 2. */
+    g_autoptr(Played) played = play((SmallRun){
+        .duration = "2m",
+        .app = "load = 6000, max_waiting = 100, runtime = 'jvm'",
+        .scenario = "cluster = { autoscaler = 'none', pools = { { name = 'small', cpu = 2, memory = '8Gi', "
+                    "initial = 0 }, { name = 'large', cpu = 8, memory = '8Gi', initial = 1 } } }"});
+    cr_expect_float_eq(played_at(played, 100)->cpu_cores, 6, 0.03);
+}
+
 Test(cpu, a_starting_pod_takes_its_share_of_the_node)
 {
     /* The two pods request alike and both want more than half, so the one that serves is left 1 core of 2. */

@@ -90,7 +90,7 @@ static inline Offer offer_for(const Group *group, const Offer *whole)
 
 /* Tries that fail at once. */
 typedef struct {
-    double no_pod, not_listening, no_place;
+    double no_pod, not_listening, terminating, no_place;
 } Refusals;
 
 static inline Refusals deliver_to_pods(Flow *flow, const Offer *whole)
@@ -101,7 +101,8 @@ static inline Refusals deliver_to_pods(Flow *flow, const Offer *whole)
         Group *group = groups_at(&flow->groups, i);
         Offer offer = offer_for(group, whole);
         if (!group->state.listening) {
-            refusals.not_listening += offer.count * offer.pods;
+            *(group->state.terminating ? &refusals.terminating : &refusals.not_listening) +=
+                offer.count * offer.pods;
             offer.count = 0;
         }
         if (offer.count > 0 || !queue_is_idle(&group->queue)) {
@@ -198,9 +199,10 @@ static inline void arrive(Flow *flow, double count, double from_s, double span_s
     ledger->totals.requests += count;
     const double final = ledger->retries > 0 || ledger->due > 0 ? add_retries(flow, &offer) : 1;
     const Refusals refusals = deliver(flow, &offer);
-    if (refusals.no_pod + refusals.not_listening + refusals.no_place > 0) {
+    if (refusals.no_pod + refusals.not_listening + refusals.terminating + refusals.no_place > 0) {
         ledger_give_up(ledger, FAILURE_NO_READY_POD, final * refusals.no_pod);
         ledger_give_up(ledger, FAILURE_NOT_LISTENING, final * refusals.not_listening);
+        ledger_give_up(ledger, FAILURE_TERMINATING, final * refusals.terminating);
         ledger_give_up(ledger, FAILURE_NO_WAITING_PLACE, final * refusals.no_place);
     }
 }
@@ -213,6 +215,7 @@ static void release_held(Flow *flow, double now_s)
         const Refusals refusals =
             deliver_to_pods(flow, &(Offer){.count = cohort.count, .from_s = now_s, .held_s = MAX(0, held_s)});
         ledger_fail(&flow->ledger, FAILURE_NOT_LISTENING, refusals.not_listening);
+        ledger_fail(&flow->ledger, FAILURE_TERMINATING, refusals.terminating);
         ledger_fail(&flow->ledger, FAILURE_NO_WAITING_PLACE, refusals.no_place);
     }
 }

@@ -61,7 +61,9 @@ static inline void send_to_pod(Requests *engine, const Request *request)
     Books *books = &engine->books;
     RequestsPod *pod = routing_pick(engine, request->entered_s);
     if (!pod->server.state.listening) {
-        books_fail(books, *request, FAILURE_NOT_LISTENING, request->entered_s);
+        books_fail(books, *request,
+                   pod->server.state.terminating ? FAILURE_TERMINATING : FAILURE_NOT_LISTENING,
+                   request->entered_s);
     } else if (!server_offer(&pod->server, books, request)) {
         books_fail(books, *request, FAILURE_NO_WAITING_PLACE, request->entered_s);
     } else if (books->service.retries > 0) {

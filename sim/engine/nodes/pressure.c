@@ -19,10 +19,11 @@ typedef struct {
     double spare_cores; /* none of its pods has less; see spare_cores */
 } Suspect;
 
-/* What all pods of one app and template have in common. */
+/* What all pods of one app and template on one type of node have in common. */
 typedef struct {
     const AppSpec *app;
     const PodTemplate *template;
+    const NodeType *node;
     double cap_cores, sidecar_factor;
 } PodKind;
 
@@ -51,9 +52,11 @@ static const PodKind *kind_of(Pressure *pressure, const Pod *pod)
 {
     g_assert(pod->app && pod->template);
     PodKind *kind = &pressure->kind;
-    if (kind->app != pod->app || kind->template != pod->template) {
-        *kind = (PodKind){pod->app, pod->template, workload_pod_state(pod->app, pod->template).cap_cores,
-                          sidecar_factor(pod)};
+    const NodeType *node = pod->app->node_cores > 0 && pod->node ? node_type(pod->node) : NULL;
+    if (kind->app != pod->app || kind->template != pod->template || kind->node != node) {
+        *kind =
+            (PodKind){pod->app, pod->template, node,
+                      workload_pod_state_on(pod->app, pod->template, node).cap_cores, sidecar_factor(pod)};
     }
     return kind;
 }

@@ -293,22 +293,27 @@ static void remove_pod(Pod *pod)
     pod_discard(pod);
 }
 
-/* From SIGTERM on, it looks once a second whether it has finished what it holds. */
+/* From SIGTERM on, it looks once a second whether it has finished what it holds. Callers try even a dead pod
+ * until its endpoint is gone. */
 static void try_to_exit(void *owner)
 {
     Pod *pod = owner;
     Clock *clock = clock_of(pod);
-    if (!pod->stopping) {
+    const bool overdue = clock->now_ms >= pod->kill_ms;
+    if (pod_is_running(pod) && (!pod->stopping || overdue)) {
         pod->stopping = true;
+        if (overdue || pod->app->on_sigterm == SIGTERM_EXIT) {
+            process_end(pod);
+        }
         pod_update(pod);
     }
     workload_advance(pod->workload);
     const bool idle = !pod_is_running(pod) || traffic_pod_is_drained(pod->workload->traffic, pod->traffic);
-    if ((idle && !pod->routed) || clock->now_ms >= pod->kill_ms) {
+    if (idle && !pod->routed) {
         remove_pod(pod);
         return;
     }
-    const TimeMs next_ms = MIN(time_floor(clock->now_ms) + SECOND_MS, pod->kill_ms);
+    const TimeMs next_ms = MIN(time_floor(clock->now_ms) + SECOND_MS, overdue ? TIME_NEVER : pod->kill_ms);
     clock_set(clock, &pod->exit_timer, next_ms, PRIORITY_PODS, try_to_exit, pod);
 }
 
@@ -354,6 +359,5 @@ void pod_evict(Pod *pod, const char *why)
 void pod_kill(Pod *pod, const char *why)
 {
     process_end(pod);
-    /* Callers still try it until its endpoint is gone. */
     terminate(pod, why, 0, pod->routed ? endpoint_delay_ms(pod) : 0);
 }

@@ -1,5 +1,7 @@
 #include "sim/engine/pods/usage.h"
 
+#include "sim/engine/nodes.h"
+
 int64_t usage_request_milli(const PodTemplate *template)
 {
     if (template->requests.of[RESOURCE_CPU] != RESOURCE_UNSET) {
@@ -49,10 +51,12 @@ double usage_fixed_cores(const Pod *pod)
 
 TrafficPodState usage_traffic_state(const Pod *pod)
 {
-    TrafficPodState state = workload_pod_state(pod->app, pod->template);
+    TrafficPodState state =
+        workload_pod_state_on(pod->app, pod->template, pod->node ? node_type(pod->node) : NULL);
     state.cap_cores = fmin(state.cap_cores, pod->granted_cores);
     state.routed = pod->routed;
-    state.listening = pod_is_listening(pod);
+    state.listening = pod_is_listening(pod) && (!pod->stopping || pod->app->on_sigterm == SIGTERM_SERVE);
+    state.terminating = pod->stopping;
     state.slowdown = pod->process == PROCESS_WARMING ? pod->app->warmup_slowdown : 1;
     return state;
 }

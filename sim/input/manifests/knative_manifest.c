@@ -131,6 +131,26 @@ void knative_manifest_read(Reading *reading, const Field *object)
     leave_out_the_rest(reading, &spec, &revision);
 }
 
+static void limit_concurrency(Spec *spec, WorkloadSpec *workload, const Field *app)
+{
+    Service *service = &workload->app.service;
+    const Field balance = field_get(app, "balance"), probes = field_get(app, "probes"),
+                abandoned = field_get(app, "abandoned");
+    /* Requests then wait in queue-proxy's breaker. The kubelet's probes go around it, and a request leaves it
+     * when its caller does (ProxyHandler). */
+    if (workload->knative->container_concurrency <= service->workers) {
+        service->workers = workload->knative->container_concurrency;
+        service->serves_abandoned &= field_present(&abandoned);
+        workload->app.shared_probes &= field_present(&probes);
+    }
+    service->balance = field_present(&balance) ? service->balance : BALANCE_LEAST_REQUEST;
+    spec_assume(
+        spec,
+        "%s: containerConcurrency leaves a pod %d workers. Further requests wait in %s pod, while the "
+        "real activator can pass them to new pods, so latency in a surge errs on the high side.",
+        workload->name, service->workers, field_present(&balance) ? "their" : "the least busy");
+}
+
 void knative_manifest_shape_traffic(Spec *spec, WorkloadSpec *workload, const Field *app)
 {
     const KnativeService *knative = workload->knative;
@@ -138,8 +158,7 @@ void knative_manifest_shape_traffic(Spec *spec, WorkloadSpec *workload, const Fi
         return;
     }
     Service *service = &workload->app.service;
-    const Field kind = field_get(app, "kind"), wake = field_get(app, "wake"),
-                balance = field_get(app, "balance");
+    const Field kind = field_get(app, "kind"), wake = field_get(app, "wake");
     if (service->kind == SERVICE_QUEUE) {
         field_expected(&kind, "\"http\", as %s is a Knative Service", workload->name);
     } else if (field_present(&wake)) {
@@ -152,14 +171,15 @@ void knative_manifest_shape_traffic(Spec *spec, WorkloadSpec *workload, const Fi
         "%s: its pods get Knative's queue-proxy, which requests 25m of CPU; the activator holds a request "
         "for up to %.15g s while no pod is ready.",
         workload->name, service->hold_s);
+    /* Knative's own preStop hook holds SIGTERM back until queue-proxy has drained (userLifecycle). */
+    const Field on_sigterm = field_get(app, "on_sigterm");
+    if (field_present(&on_sigterm) && workload->app.on_sigterm != SIGTERM_SERVE) {
+        spec_assume(spec, "%s: app.on_sigterm has no effect, as queue-proxy drains a pod before SIGTERM.",
+                    workload->name);
+    }
+    workload->app.on_sigterm = SIGTERM_SERVE;
     if (knative->container_concurrency > 0) {
-        service->workers = MIN(service->workers, knative->container_concurrency);
-        service->balance = field_present(&balance) ? service->balance : BALANCE_LEAST_REQUEST;
-        spec_assume(spec,
-                    "%s: containerConcurrency leaves a pod %d workers. Further requests wait in %s pod, "
-                    "while the real "
-                    "activator can pass them to new pods, so latency in a surge errs on the high side.",
-                    workload->name, service->workers, field_present(&balance) ? "their" : "the least busy");
+        limit_concurrency(spec, workload, app);
     }
 }
 

@@ -4,7 +4,7 @@
 
 #include "sim/input/document/suggest.h"
 #include "sim/input/manifests/resource_list.h"
-#include "sim/input/scenario/app_settings.h"
+#include "sim/input/scenario/app_fields.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 
@@ -99,7 +99,7 @@ void app_containers_inject(Spec *spec, WorkloadSpec *workload, const Field *app,
 
 static double bytes_of(const Field *field, double fallback)
 {
-    const double bytes = app_settings_amount(field, RESOURCE_MEMORY, fallback);
+    const double bytes = app_field_amount(field, RESOURCE_MEMORY, fallback);
     const char *text = value_string(field->value);
     if (text && g_str_has_suffix(text, "m")) {
         field_expected(field, "a size such as \"512Mi\"; the suffix m means thousandths of a byte");
@@ -121,7 +121,7 @@ static MemoryUse read_memory(const Field *memory, const Container *container)
     use.per_request_bytes = bytes_of(&per_request, 0);
     use.leak_bytes_per_hour = bytes_of(&leak, 0);
     use.release_half_life_ms =
-        app_settings_says(&release, "never") ? TIME_NEVER : field_duration(&release, 0, 0, LIMIT_DURATION_MS);
+        app_field_says(&release, "never") ? TIME_NEVER : field_duration(&release, 0, 0, LIMIT_DURATION_MS);
     return use;
 }
 
@@ -140,9 +140,9 @@ void app_containers_read(Spec *spec, WorkloadSpec *workload, const Field *app)
             continue;
         }
         const Field idle = field_get(&entry, "idle_cpu"), memory = field_get(&entry, "memory");
-        uses[i].idle_cores = app_settings_amount(&idle, RESOURCE_CPU, 0);
+        uses[i].idle_cores = app_field_amount(&idle, RESOURCE_CPU, 0);
         uses[i].cpu_per_request_s =
-            i == pod->main ? 0 : app_settings_time_per_request(&entry, "cpu_per_request", 0, 0).mean_s;
+            i == pod->main ? 0 : app_field_time_per_request(&entry, "cpu_per_request", 0, 0).mean_s;
         uses[i].memory = read_memory(&memory, container);
     }
     workload->app.containers = uses;

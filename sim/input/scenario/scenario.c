@@ -2,7 +2,9 @@
 
 #include "sim/input/document/suggest.h"
 #include "sim/input/manifests/knative_manifest.h"
+#include "sim/input/scenario/app_assumptions.h"
 #include "sim/input/scenario/app_containers.h"
+#include "sim/input/scenario/app_server.h"
 #include "sim/input/scenario/app_settings.h"
 #include "sim/input/scenario/cluster_settings.h"
 #include "sim/input/scenario/control_settings.h"
@@ -61,7 +63,7 @@ void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_opt
         expect_require_requests(&workload->expect, own.value);
         window_taken = window_taken || expect_takes_window(&workload->expect);
         wake_settings_read(spec, workload, &app);
-        app_settings_list_ignored(spec, workload, &app);
+        app_assumptions_list_ignored(spec, workload, &app);
         knative_manifest_shape_traffic(spec, workload, &app);
         script_policy_read(spec, workload, &app);
         app_containers_inject(spec, workload, &app, &own);
@@ -110,7 +112,7 @@ static void list_assumptions(Spec *spec, const Field *scenario, const Field *app
         g_autoptr(Value) merged = (Value *)app_settings_merge(apps, workload->name);
         const Field app = app_field(apps, workload->name, merged);
         if (workload->app.service.load) {
-            app_settings_list_defaults(workload, &app, defaults);
+            app_assumptions_list_defaults(spec, workload, &app, defaults);
         }
         if (workload->app.load_source == LOAD_FROM_OPTION && value_get(merged, "load")) {
             remarks_add(remarks, workload->name, "--load takes the place of app.load");
@@ -142,6 +144,7 @@ void scenario_complete(Spec *spec, const Field *scenario, const Spec *baseline)
         WorkloadSpec *workload = &spec->workloads[i];
         g_autoptr(Value) merged = (Value *)app_settings_merge(&apps, workload->name);
         const Field app = app_field(&apps, workload->name, merged);
+        app_server_expect_node(workload, &spec->cluster);
         app_containers_read(spec, workload, &app);
         metric_sources_read(spec, workload, &app, remarks);
     }

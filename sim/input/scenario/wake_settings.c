@@ -81,9 +81,9 @@ static void read_keys(Spec *spec, WorkloadSpec *workload, const Field *keys)
     }
     workload->app.service.hold_s = time_to_s(hold_ms);
     if (workload->app.service.hold_s > workload->app.service.timeout_s) {
-        spec_assume(spec,
-                    "%s: callers wait out a hold of up to %s, as app.timeout counts only the wait in a pod.",
-                    workload->name, words_ms(hold_ms).text);
+        spec_assume(spec, "%s: callers give up after %s (app.timeout), before the proxy's hold of %s ends.",
+                    workload->name, words_duration(workload->app.service.timeout_s).text,
+                    words_ms(hold_ms).text);
     }
     generate_hpa(spec, workload, most);
     list_defaults(spec, workload, keys, route_has_target);

@@ -7,6 +7,7 @@ const FailureName FAILURE_NAMES[FAILURE_KINDS] = {
     [FAILURE_TIMED_OUT] = {"timed_out", "timed out"},
     [FAILURE_POD_DIED] = {"pod_died", "died with their pod"},
     [FAILURE_HELD_TOO_LONG] = {"held_too_long", "were held too long"},
+    [FAILURE_TERMINATING] = {"terminating", "reached a pod that was shutting down"},
 };
 
 const char *engine_name(TrafficEngine engine)

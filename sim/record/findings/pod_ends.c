@@ -138,7 +138,8 @@ static void note_losses(void *state, const Interval *interval)
     }
     if (interval->start_s < ends->killed_until_s) {
         add_loss(&ends->sudden, interval, died + refused - interrupted);
-    } else if (died > 0 && interval->start_s < ends->stopped_until_s) {
+    } else if (died > 0 && interval->start_s < ends->stopped_until_s &&
+               workload->app.on_sigterm != SIGTERM_EXIT) {
         add_loss(&ends->cut_off, interval, died);
         ends->workload = interval->now->spec;
     }

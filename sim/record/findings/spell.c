@@ -2,10 +2,11 @@
 
 #include "sim/spec/words.h"
 
-/* More pods would not have saved a request whose pod died or was not listening. */
+/* More pods would not have saved a request whose pod died, was not listening or was shutting down. */
 static double failed_for_want_of_pods(const TrafficTotals *totals)
 {
-    return totals->failed - totals->failed_by[FAILURE_POD_DIED] - totals->failed_by[FAILURE_NOT_LISTENING];
+    return totals->failed - totals->failed_by[FAILURE_POD_DIED] - totals->failed_by[FAILURE_NOT_LISTENING] -
+           totals->failed_by[FAILURE_TERMINATING];
 }
 
 Interval interval_between(const WorkloadView *before, TimeMs before_ms, const WorkloadView *now,

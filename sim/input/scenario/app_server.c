@@ -1,0 +1,116 @@
+#include "sim/input/scenario/app_server.h"
+
+#include "models/cluster/room.h"
+#include "sim/input/scenario/app_fields.h"
+#include "sim/spec/limits.h"
+
+#define LEAST_CPU_PER_REQUEST_S 1e-6
+
+enum {
+    MOST_CORES = 1024,
+    MOST_WORKERS = 1000000,
+    MOST_RETRIES = 100,
+};
+
+static const Runtime *read_runtime(const Field *app)
+{
+    const char *names[RUNTIME_COUNT + 1] = {0};
+    for (size_t i = 0; i < RUNTIME_COUNT; i++) {
+        names[i] = RUNTIMES[i].name;
+    }
+    const int index = app_field_choice(app, "runtime", -1, names);
+    return index < 0 ? &RUNTIME_UNNAMED : &RUNTIMES[index];
+}
+
+static int32_t places_of(const Field *app, const char *key, int32_t fallback, int32_t least, int32_t most)
+{
+    const Field field = field_get(app, key);
+    return app_field_says(&field, "unlimited") ? SERVICE_UNLIMITED
+                                               : (int32_t)field_integer(&field, fallback, least, most);
+}
+
+/* A queue's jobs wait for ever. */
+static double read_timeout_s(const Field *app, bool queue)
+{
+    const Field timeout = field_get(app, "timeout");
+    if (app_field_says(&timeout, "never") || (queue && !field_present(&timeout))) {
+        return INFINITY;
+    }
+    return time_to_s(field_duration(&timeout, 30 * SECOND_MS, 1, LIMIT_DURATION_MS));
+}
+
+static void read_callers(Service *service, const Field *app)
+{
+    const Field retries = field_get(app, "retries");
+    service->max_waiting = places_of(app, "max_waiting", SERVICE_UNLIMITED, 0, INT32_MAX);
+    service->serves_abandoned = app_field_choice(app, "abandoned", 1, FIELD_WORDS("dropped", "served")) == 1;
+    service->retries = (int32_t)field_integer(&retries, 0, 0, MOST_RETRIES);
+    service->retry_backoff_s = time_to_s(app_field_duration(app, "retry_backoff", 0));
+    service->balance = (Balance)app_field_choice(app, "balance", BALANCE_RANDOM,
+                                                 FIELD_WORDS("random", "round_robin", "least_request"));
+    service->connection_lifetime_s = time_to_s(app_field_duration(app, "connection_lifetime", 0));
+}
+
+static void read_service(Service *service, const Field *app, const Runtime *runtime)
+{
+    const bool queue = service->kind == SERVICE_QUEUE;
+    const Field scale = field_get(app, "load_scale");
+    service->load_scale = field_number(&scale, 1, 0, LIMIT_RPS);
+    service->arrivals =
+        (Arrivals)app_field_choice(app, "arrivals", ARRIVALS_POISSON, FIELD_WORDS("poisson", "even"));
+    service->cpu_per_request =
+        app_field_time_per_request(app, "cpu_per_request", 0.010, LEAST_CPU_PER_REQUEST_S);
+    service->wait_per_request = app_field_time_per_request(app, "wait_per_request", 0, 0);
+    /* A runtime's workers are those of its HTTP server. A consumer takes one job at a time. */
+    service->workers = places_of(app, "workers", queue ? 1 : runtime->workers, 1, MOST_WORKERS);
+    service->shares_cores = runtime->shares_cores;
+    service->timeout_s = read_timeout_s(app, queue);
+    /* A queue has no callers and no balancer, but a mistake in those keys is still one. */
+    Service unused = {0};
+    service->max_waiting = SERVICE_UNLIMITED;
+    read_callers(queue ? &unused : service, app);
+}
+
+void app_server_read(AppSpec *spec, const Field *app, ServiceKind usual_kind)
+{
+    const Runtime *runtime = spec->runtime = read_runtime(app);
+    const ServiceKind kind =
+        (ServiceKind)app_field_choice(app, "kind", (int)usual_kind, FIELD_WORDS("http", "queue"));
+    spec->service = (Service){.kind = kind};
+    read_service(&spec->service, app, runtime);
+    const Field cores = field_get(app, "cores");
+    spec->cores = (int32_t)field_integer(&cores, runtime->cores == CORES_ONE, 1, MOST_CORES);
+    spec->node_cores = spec->cores == 0 && runtime->cores == CORES_OF_NODE ? APP_DEFAULT_CORES : 0;
+    spec->on_sigterm =
+        (OnSigterm)app_field_choice(app, "on_sigterm", (int)runtime->on_sigterm, ON_SIGTERM_NAMES);
+    /* A consumer's jobs do not come through the port that answers its probes. */
+    spec->shared_probes =
+        app_field_choice(app, "probes", kind == SERVICE_HTTP, FIELD_WORDS("separate", "shared")) == 1;
+}
+
+/* The cheapest type that holds the pod, in the first pool that takes it. */
+static const NodeType *likeliest_node(const ClusterSpec *cluster, const PodTemplate *pod)
+{
+    const Resources requests = pod_template_requests(pod);
+    for (size_t i = 0; cluster->present && i < cluster->pool_count; i++) {
+        const NodePool *pool = &cluster->pools[i];
+        if (node_pool_missing_label(pool, pod) || node_pool_repelling_taint(pool, pod)) {
+            continue;
+        }
+        for (size_t type = 0; type < pool->type_count; type++) {
+            const Room room = room_of_empty_node(&pool->types[type], 0);
+            if (room_count(&room, &(Room){.resources = requests, .pods = 1, .pools = pool_set_of(0)}) > 0) {
+                return &pool->types[type];
+            }
+        }
+    }
+    return NULL;
+}
+
+void app_server_expect_node(WorkloadSpec *workload, const ClusterSpec *cluster)
+{
+    const NodeType *type = workload->app.node_cores > 0 ? likeliest_node(cluster, &workload->pod) : NULL;
+    if (type) {
+        workload->app.node_cores = node_type_cores(type);
+    }
+}
