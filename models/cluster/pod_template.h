@@ -46,6 +46,7 @@ typedef enum {
 typedef struct {
     const char *name;
     const char *image;
+    const char *command; /* with its args, joined by spaces; NULL if neither is written */
     ContainerRole role;
     bool injected; /* added by the scenario, as a webhook would; not in the manifest */
     Resources requests, limits;

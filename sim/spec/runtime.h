@@ -1,6 +1,7 @@
 /* The common server programs, each as the defaults that it gives an app. Plain data, in one table. */
 #pragma once
 
+#include "models/cluster/pod_template.h"
 #include "models/traffic/service.h"
 
 /* What a program does once its preStop hook has ended. */
@@ -26,6 +27,7 @@ typedef struct {
     int32_t workers;
     CoreRule cores;
     OnSigterm on_sigterm;
+    const char *programs, *images; /* glob patterns that plainly mean it, between spaces; or NULL */
 } Runtime;
 
 enum {
@@ -36,3 +38,7 @@ extern const Runtime RUNTIMES[RUNTIME_COUNT];
 
 /* For an app that names none. */
 extern const Runtime RUNTIME_UNNAMED;
+
+/* The one that the container's command plainly starts, or without a command the one that its image plainly
+ * is; else NULL. */
+const Runtime *runtime_guess(const Container *container);

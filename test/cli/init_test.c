@@ -76,6 +76,28 @@ Test(init, suits_the_manifests_of_every_example)
     cr_assert_geq(count, 20);
 }
 
+Test(init, asks_for_the_runtime_and_suggests_a_plain_one)
+{
+    g_autoptr(Scratch) scratch = scratch_new();
+    scratch_write(
+        scratch, "app.yaml",
+        "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: "
+        "{app: web}}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, "
+        "image: 'shop:1', command: [python, -m], args: [gunicorn, 'shop:app']}]}}}}");
+    g_auto(Ran) ran = program_run(scratch, 0, "init app.yaml");
+    assert_says(ran.out, "web looks like \"gunicorn\"");
+    g_autofree char *text = program_file(scratch, "scenario.lua");
+    assert_says(text, "-- runtime = \"gunicorn\", -- guessed from its command");
+    assert_says(text, "-- workers = 1,");
+    write_in_guesses(scratch);
+    succeeds(scratch, "check filled.lua");
+    program_write_app(scratch, "plain.yaml", "web", 1, 5);
+    succeeds(scratch, "init plain.yaml --out plain.lua");
+    g_autofree char *plain = program_file(scratch, "plain.lua");
+    assert_says(plain, "Which server is it?");
+    assert_says(plain, "-- runtime = nil,");
+}
+
 static void follow_advice(Scratch *scratch, const char *arguments)
 {
     g_auto(Ran) ran = program_run(scratch, 0, arguments);

@@ -110,3 +110,24 @@ Test(runtime, queue_proxy_drains_the_pod_and_keeps_probes_out_of_its_breaker)
     app = &narrower->workloads[0].app;
     cr_expect(app->service.workers == 1 && app->shared_probes && app->service.serves_abandoned);
 }
+
+Test(runtime, is_guessed_only_where_it_is_plain)
+{
+    static const char *const CASES[][3] = {
+        {"docker.io/library/node:22-slim", NULL, "node"},
+        {"tomcat", NULL, "jvm"},
+        {"php:8.3-fpm-alpine", NULL, "php-fpm"},
+        {"mcr.microsoft.com/dotnet/aspnet:9.0", NULL, "dotnet"},
+        {"shop:1", "sh -c exec /usr/bin/java -jar shop.jar", "jvm"},
+        {"shop:1", "bundle exec puma", "puma"},
+        {"shop:1", "gunicorn -k uvicorn.workers.UvicornWorker", NULL},
+        {"shop:1", "/shop --mode node", NULL},
+        {"node:22", "nginx", NULL},
+        {"php:8.3-apache", NULL, NULL},
+        {"quay.io/prometheus/node-exporter:1", NULL, NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        const Runtime *runtime = runtime_guess(&(Container){.image = CASES[i][0], .command = CASES[i][1]});
+        cr_expect_eq(g_strcmp0(runtime ? runtime->name : NULL, CASES[i][2]), 0, "case %zu", i);
+    }
+}

@@ -69,15 +69,28 @@ static Probe read_probe(Reading *reading, const Field *container, const char *ke
     return probe;
 }
 
+static void append_words(GString *line, const Value *words)
+{
+    for (size_t i = 0; i < value_count(words); i++) {
+        const char *word = value_string(value_at(words, i));
+        g_string_append_printf(line, "%s ", word ? word : "");
+    }
+}
+
+static const char *read_command(Spec *spec, const Field *container)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    append_words(line, value_get(container->value, "command"));
+    append_words(line, value_get(container->value, "args"));
+    return line->len > 0 ? spec_printf(spec, "%s", g_strchomp(line->str)) : NULL;
+}
+
 /* The time that a command such as `sh -c "sleep 15; nginx -s quit"` spends in `sleep`. `only` tells whether
  * it does nothing else. */
 static double seconds_asleep(const Value *command, bool *only)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    for (size_t i = 0; i < value_count(command); i++) {
-        const char *word = value_string(value_at(command, i));
-        g_string_append_printf(line, "%s ", word ? word : "");
-    }
+    append_words(line, command);
     g_auto(GStrv) words = g_strsplit_set(line->str, " \t\n;&", -1);
     double seconds = 0;
     bool sleeping = false;
@@ -146,6 +159,7 @@ Container container_manifest_read(Reading *reading, const Field *container, bool
     const bool restarts = field_choice(&restart, -1, FIELD_WORDS("Always", "OnFailure", "Never")) == 0;
     Container read = {.name = manifest_read_name(&name, false),
                       .image = field_string(&image, ""),
+                      .command = read_command(reading->spec, container),
                       .role = !init      ? CONTAINER_REGULAR
                               : restarts ? CONTAINER_SIDECAR
                                          : CONTAINER_INIT};

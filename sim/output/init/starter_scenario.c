@@ -107,7 +107,29 @@ bool starter_guesses_metrics(const WorkloadSpec *workload)
     return lines->len > 0;
 }
 
-static void append_costs(const Entry *entry, const WorkloadSpec *workload)
+/* Every entry says where a suggestion comes from, since it alone is not the value in force. */
+static void append_runtime(const Entry *entry, const Container *main, const Runtime *suggested)
+{
+    g_autoptr(GString) question = g_string_new("Which server is it?");
+    for (size_t i = 0; i < RUNTIME_COUNT; i++) {
+        g_string_append_printf(question, "%s \"%s\"",
+                               i == 0                  ? ""
+                               : i + 1 < RUNTIME_COUNT ? ","
+                                                       : " or",
+                               RUNTIMES[i].name);
+    }
+    explain(entry, g_string_append_c(question, '.')->str);
+    if (suggested) {
+        g_string_append_printf(
+            entry->text,
+            "      -- runtime = \"%s\", -- guessed from its %s; not in force until you remove the dashes\n",
+            suggested->name, main->command ? "command" : "image");
+    } else {
+        guess(entry, "runtime", "nil", "it decides how requests share the CPU, and what SIGTERM does");
+    }
+}
+
+static void append_costs(const Entry *entry, const WorkloadSpec *workload, const Runtime *suggested)
 {
     const AppSpec *app = &workload->app;
     const bool queue = workload_is_queue(workload);
@@ -122,7 +144,10 @@ static void append_costs(const Entry *entry, const WorkloadSpec *workload)
         guess(entry, "kind", "\"queue\"", "pods pull jobs from one backlog; else \"http\"");
         guess(entry, "workers", "1", "jobs that one pod handles at once");
     } else if (app->service.workers == SERVICE_UNLIMITED) {
-        guess(entry, "workers", "\"unlimited\"", "requests that one pod handles at once");
+        const int32_t workers = (suggested ? suggested : app->runtime)->workers;
+        g_autofree char *lua =
+            workers == SERVICE_UNLIMITED ? g_strdup("\"unlimited\"") : g_strdup_printf("%d", workers);
+        guess(entry, "workers", lua, "requests that one pod handles at once");
     }
     if (workload_scales_on_memory(workload)) {
         g_autofree char *memory =
@@ -137,6 +162,9 @@ static void append_app(const Entry *entry, const Spec *spec, const WorkloadSpec 
     g_string_append(entry->text, "    ");
     lua_text_append_key(entry->text, workload->name);
     g_string_append(entry->text, "{\n");
+    const Container *main = pod_template_main(&workload->pod);
+    const Runtime *suggested = runtime_guess(main);
+    append_runtime(entry, main, suggested);
     explain(entry, workload_is_queue(workload)
                        ? "Jobs a second: a number, a curve, or curve.trace { file = \"jobs.csv\" }."
                        : "Requests a second: a number, a curve, or curve.trace { file = \"traffic.csv\" }.");
@@ -145,7 +173,7 @@ static void append_app(const Entry *entry, const Spec *spec, const WorkloadSpec 
     } else {
         append_steady_load(entry, workload);
     }
-    append_costs(entry, workload);
+    append_costs(entry, workload, suggested);
     g_autoptr(GString) metrics = guessed_metrics(workload);
     if (metrics->len > 0) {
         explain(

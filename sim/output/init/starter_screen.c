@@ -20,8 +20,15 @@ static void draw_guesses(Screen *screen, const Starter *starter)
     screen_end_line(screen);
     screen_wrap(screen, INK_BOLD, 0,
                 "It runs as it is, on guesses. Replace these before you trust a result:");
+    const WorkloadSpec *first = starter->shown->pdata[0];
+    const Runtime *suggested = runtime_guess(pod_template_main(&first->pod));
+    g_autofree char *runtime =
+        suggested ? g_strdup_printf("%s looks like \"%s\", which is not in force until you say so",
+                                    first->name, suggested->name)
+                  : g_strdup("which server is it? That decides its workers, its cores and what SIGTERM does");
+    draw_guess(screen, "runtime", runtime);
     draw_guess(screen, "load",
-               workload_is_autoscaled(starter->shown->pdata[0])
+               workload_is_autoscaled(first)
                    ? "a made-up surge, sized to the autoscaler"
                    : "made up to keep the pods half busy, as nothing is autoscaled");
     draw_guess(screen, "cpu_per_request", "it decides how many pods a load needs");
