@@ -212,9 +212,16 @@ Words words_container(const PodTemplate *pod, size_t scope)
 bool report_explains_overload(const Report *report)
 {
     /* These have no bearing on it, or only make worse an overload that has another cause. */
-    static const char *const BESIDE[] = {
-        "memory-holds-replicas", "grace-too-short", "pods-lost",      "throttled",
-        "readiness-cascade",     "retry-storm",     "abandoned-work", NULL};
+    static const char *const BESIDE[] = {"memory-holds-replicas",
+                                         "grace-too-short",
+                                         "pods-lost",
+                                         "no-prestop",
+                                         "exits-on-sigterm",
+                                         "throttled",
+                                         "readiness-cascade",
+                                         "retry-storm",
+                                         "abandoned-work",
+                                         NULL};
     for (guint i = report->first; i < report->findings->len; i++) {
         const Finding *finding = report->findings->pdata[i];
         if (finding->level != LEVEL_INFO && !g_strv_contains(BESIDE, finding->code)) {
@@ -227,6 +234,16 @@ bool report_explains_overload(const Report *report)
 bool report_has_wasted_work(const Report *report)
 {
     return report_has(report, "retry-storm") || report_has(report, "abandoned-work");
+}
+
+/* The mean and 12 standard deviations. */
+double slowest_request_s(const WorkloadSpec *workload)
+{
+    const Service *service = &workload->app.service;
+    const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
+    const double service_s = workload_service_s(service, &pod), wait_s = service->wait_per_request.mean_s;
+    return service_s +
+           12 * ((service_s - wait_s) * service->cpu_per_request.cv + wait_s * service->wait_per_request.cv);
 }
 
 bool has_start_gate(const WorkloadSpec *workload)

@@ -63,6 +63,9 @@ bool report_has_wasted_work(const Report *report);
 /* The most pods, or nodes, that one of the scenario's events takes from the workload. */
 int32_t report_most_killed(const Report *report, TimedKind kind);
 
+/* A time that next to no request outlasts, without its wait in line. */
+double slowest_request_s(const WorkloadSpec *workload);
+
 /* Whether a probe keeps requests from a pod until it listens. */
 bool has_start_gate(const WorkloadSpec *workload);
 void report_add_readiness_probe(Report *report);

@@ -60,6 +60,7 @@ typedef struct {
     ROW(DETECT_IO_BOUND)                                                                                     \
     ROW(DETECT_MEMORY_HOLDS_REPLICAS)                                                                        \
     ROW(DETECT_ROLLOUT_GAP)                                                                                  \
+    ROW(DETECT_SHUTDOWN)                                                                                     \
     ROW(DETECT_POD_ENDS)                                                                                     \
     ROW(DETECT_NO_READINESS_PROBE)                                                                           \
     ROW(DETECT_STARTUP_SPIKE)                                                                                \

@@ -1,9 +1,6 @@
 /* Requests that are lost as pods go away: in a rollout, at the end of a grace period, or all of a sudden. */
 #include "sim/record/findings/detector.h"
 
-/* Longer than an endpoint takes to go. */
-#define AFTERMATH_S 10
-
 typedef struct {
     Spell spell;
     const WorkloadSpec *workload; /* the version in force */
@@ -166,9 +163,7 @@ static void report_cut_off(Report *report, const Ends *ends)
     if (pre_stop_s > 0) {
         report_more(report, "The preStop hook takes %s of that period.", words_duration(pre_stop_s).text);
     }
-    const double wait_s = service->wait_per_request.mean_s;
-    const double slowest_s = service_s + 12 * ((service_s - wait_s) * service->cpu_per_request.cv +
-                                               wait_s * service->wait_per_request.cv);
+    const double slowest_s = slowest_request_s(workload);
     const double line_s =
         isfinite(service->timeout_s) && !workload_is_queue(workload) ? service->timeout_s : 0;
     report_fix(report, "Allow for the hook, the line and the slowest request.");

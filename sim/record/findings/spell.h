@@ -8,6 +8,9 @@
 #define NOTABLE_S 30
 #define LASTING_S 60
 
+/* How long failures may follow a pod's end: longer than an endpoint takes to go. */
+#define AFTERMATH_S 10
+
 #define HARMLESS_FAILED_SHARE 0.001
 
 /* Queues grow long a little before the pods are full. */

@@ -1,0 +1,152 @@
+/* Requests that are lost to SIGTERM: the program stops listening while its endpoint is still there, or ends
+ * with work in hand. */
+#include "sim/record/findings/detector.h"
+
+/* Real endpoints take a varying time to go, so a hook should not end just as they do. */
+#define HOOK_MARGIN_S 4
+
+typedef struct {
+    double first_s;
+    double refused, cut_off;
+    const WorkloadSpec *workload; /* the version that lost them first */
+} Loss;
+
+typedef struct {
+    /* Until when a failure may be due to a pod that was deleted with its hook, and to one that had none. */
+    double deleted_until_s, died_until_s;
+    uint32_t evicted_pod;
+    const WorkloadSpec *workload; /* the version in force at the latest deletion */
+    Loss loss;
+} Shutdowns;
+
+static void note_end(void *state, const WorkloadSpec *workload, const Happening *happening)
+{
+    Shutdowns *shutdowns = state;
+    const double until_s = time_to_s(happening->at_ms) + AFTERMATH_S;
+    const HappeningKind kind = happening->kind;
+    if (kind == HAPPENED_POD_EVICTED) {
+        shutdowns->evicted_pod = happening->pod;
+    }
+    if (kind == HAPPENED_POD_DELETED && !happening->abrupt && happening->pod != shutdowns->evicted_pod) {
+        shutdowns->deleted_until_s = until_s + time_to_s(workload->pod.grace_ms);
+        shutdowns->workload = workload;
+    } else if (kind == HAPPENED_POD_DELETED || kind == HAPPENED_POD_OOM_KILLED ||
+               kind == HAPPENED_POD_PROBE_KILLED) {
+        shutdowns->died_until_s = until_s;
+    }
+}
+
+static void note_losses(void *state, const Interval *interval)
+{
+    Shutdowns *shutdowns = state;
+    Loss *loss = &shutdowns->loss;
+    if (interval->start_s >= shutdowns->deleted_until_s) {
+        return;
+    }
+    loss->refused += interval_failed_by(interval, FAILURE_TERMINATING);
+    if (shutdowns->workload->app.on_sigterm == SIGTERM_EXIT && interval->start_s >= shutdowns->died_until_s) {
+        loss->cut_off += interval_failed_by(interval, FAILURE_POD_DIED) + interval->now->traffic.interrupted -
+                         interval->before->traffic.interrupted;
+    }
+    if (!loss->workload && loss->refused + loss->cut_off > 0) {
+        loss->workload = shutdowns->workload;
+        loss->first_s = floor(interval->start_s + interval->span_s);
+    }
+}
+
+/* The longest of any version of the spec. */
+static TimeMs endpoint_delay_ms(const Spec *spec)
+{
+    TimeMs delay_ms = spec->control.endpoint_delay_ms;
+    for (size_t i = 0; i < spec->event_count; i++) {
+        if (spec->events[i].kind == TIMED_SET) {
+            delay_ms = MAX(delay_ms, spec->events[i].version->control.endpoint_delay_ms);
+        }
+    }
+    return delay_ms;
+}
+
+/* The kubelet ends a hook with the grace period. */
+static TimeMs hook_ms(const WorkloadSpec *workload)
+{
+    return MIN(pod_template_main(&workload->pod)->pre_stop_ms, workload->pod.grace_ms);
+}
+
+static bool stops_too_soon(const Report *report, const WorkloadSpec *workload)
+{
+    return !workload_is_queue(workload) && workload->app.on_sigterm != SIGTERM_SERVE &&
+           hook_ms(workload) < endpoint_delay_ms(report->spec);
+}
+
+static void explain_race(Report *report, const WorkloadSpec *workload)
+{
+    const char *name = pod_template_main(&workload->pod)->name;
+    const char *action = workload->app.on_sigterm == SIGTERM_EXIT ? "exits" : "closes its port";
+    const Words delay = words_ms(endpoint_delay_ms(report->spec));
+    if (hook_ms(workload) > 0) {
+        report_more(report, "Container %s %s after a preStop hook of %s, and its endpoint takes %s to go.",
+                    name, action, words_ms(hook_ms(workload)).text, delay.text);
+    } else {
+        report_more(report,
+                    "Container %s has no preStop sleep, so it %s at once, and its endpoint takes %s to go.",
+                    name, action, delay.text);
+    }
+}
+
+/* The sleep action is on by default from 1.30, the oldest release that is simulated. The API refuses a sleep
+ * that is longer than the grace period. */
+static void suggest_hook(Report *report, const WorkloadSpec *workload)
+{
+    const bool exits = workload->app.on_sigterm == SIGTERM_EXIT;
+    const double slowest_s = slowest_request_s(workload);
+    const double unrouted_s = time_to_s(endpoint_delay_ms(report->spec)) + HOOK_MARGIN_S;
+    const double sleep_s = fmin(floor(unrouted_s + (exits ? slowest_s : 0)), time_to_s(DAY_MS));
+    report_fix(report, "Sleep in a preStop hook until the endpoint is gone%s.",
+               exits ? " and the last request is answered" : "");
+    report_set_in_container(report, workload->pod.main, "lifecycle.preStop={sleep: {seconds: %.0f}}",
+                            sleep_s);
+    const double grace_s = time_to_s(workload->pod.grace_ms);
+    if (grace_s < sleep_s + (exits ? 0 : slowest_s)) {
+        report_fix(report, "The hook counts against the grace period, so lengthen that by as much.");
+        report_set(report, "deployment.template.spec.terminationGracePeriodSeconds=%.0f", grace_s + sleep_s);
+    }
+}
+
+static void report_exit(Report *report, const Loss *loss)
+{
+    const bool queue = workload_is_queue(loss->workload);
+    report_raise(report, "exits-on-sigterm", LEVEL_WARNING,
+                 "Pods ended at SIGTERM while they still held about %s, first by %s. %s",
+                 words_some_requests(loss->cut_off).text, words_time(loss->first_s).text,
+                 queue ? "Those jobs went back to the queue, and began again." : "Those failed.");
+    report_fix(report, "Have the program handle SIGTERM, and finish its work before it exits.");
+    report_set(report, "app.on_sigterm=close");
+}
+
+static void report_shutdowns(const void *state, Report *report)
+{
+    const Loss *loss = &((const Shutdowns *)state)->loss;
+    if (!report->run && workload_is_autoscaled(report->workload) &&
+        stops_too_soon(report, report->workload)) {
+        report_raise(report, "no-prestop", LEVEL_INFO, "Each scale-in and rollout can lose requests.");
+        explain_race(report, report->workload);
+        suggest_hook(report, report->workload);
+    }
+    if (loss->refused + loss->cut_off < SOME_REQUESTS) {
+        return;
+    }
+    if (stops_too_soon(report, loss->workload)) {
+        report_raise(report, "no-prestop", LEVEL_WARNING,
+                     "About %s failed in pods that were shutting down, first by %s.",
+                     words_some_requests(loss->refused + loss->cut_off).text, words_time(loss->first_s).text);
+        explain_race(report, loss->workload);
+        suggest_hook(report, loss->workload);
+    } else if (loss->cut_off >= SOME_REQUESTS) {
+        report_exit(report, loss);
+    }
+}
+
+const Detector DETECT_SHUTDOWN = {.state_size = sizeof(Shutdowns),
+                                  .interval_passed = note_losses,
+                                  .happened = note_end,
+                                  .report = report_shutdowns};
