@@ -66,6 +66,8 @@ typedef struct {
     bool lasting; /* HAPPENED_NODE_KEPT: it would be so with every replica Ready */
     bool abrupt;
     bool listening, outdated; /* of any `pod`; it is outdated once a rollout is to replace it */
+    double
+        starved_cores; /* of any `pod`: the mean CPU of its latest start, if its node slowed that; else 0 */
     MemoryParts memory;
     HappeningKind cause;
     TimeMs waited_ms;

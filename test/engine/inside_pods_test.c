@@ -64,7 +64,47 @@ Test(cpu, a_starting_pod_takes_its_share_of_the_node)
                    .scenario = ONE_NODE("cpu = 2, memory = '8Gi'") ", events = { { at = 101, scale = 2 } }"});
     cr_expect_float_eq(played_at(played, 90)->failed_rps, 0, 1);
     cr_expect_float_eq(played_at(played, 105)->failed_rps, 500, 15);
-    cr_expect_float_eq(played_at(played, 200)->failed_rps, 0, 1);
+    /* The other's 60 s x 3 cores then take 180 s. */
+    cr_expect_float_eq(played_at(played, 101 + 175)->failed_rps, 500, 15);
+    cr_expect_float_eq(played_at(played, 101 + 185)->failed_rps, 0, 1);
+}
+
+Test(cpu, starting_pods_share_their_node)
+{
+    /* Four starts of 10 s x 2 cores are 80 CPU-seconds, on 2 cores, from 2 s on. */
+    g_autoptr(Played) played =
+        play((SmallRun){.resources = "requests: {cpu: 100m}",
+                        .deployment = "replicas: 4",
+                        .app = "load = 0, start = 'fresh', startup = 10, startup_cpu = 2",
+                        .scenario = "control = { pod_start = 2 }, " ONE_NODE("cpu = 2, memory = '8Gi'")});
+    cr_expect_eq(played_at(played, 2 + 39)->ready, 0);
+    cr_expect_eq(played_at(played, 2 + 41)->ready, 4);
+    cr_expect_float_eq(played_at(played, 20)->cpu_cores, 2, 1e-5);
+}
+
+Test(cpu, a_start_speeds_up_when_the_node_has_room_again)
+{
+    /* Of its 40 CPU-seconds it gets 1 a second until its neighbour goes at 10 s, and 2 a second from then. */
+    g_autoptr(Played) played = play(
+        (SmallRun){.resources = "requests: {cpu: 100m}",
+                   .deployment = "replicas: 2",
+                   .app = "load = 0, start = 'fresh', startup = 20, startup_cpu = 2",
+                   .scenario = ONE_NODE("cpu = 2, memory = '8Gi'") ", events = { { at = 10, scale = 1 } }"});
+    cr_expect_float_eq(FIRST_REACHING(played, ready, 1, 0), 10 + 30 / 2.0, 1);
+}
+
+Test(cpu, metrics_show_what_a_slowed_start_got)
+{
+    /* Without a probe the pods are Ready, and the HPA reads 1 core of each against a request of 500m. */
+    g_autoptr(Played) played =
+        play((SmallRun){.resources = "requests: {cpu: 500m}",
+                        .probe = "",
+                        .deployment = "replicas: 2",
+                        .hpa = HPA_ON_CPU(2, 2, 50),
+                        .app = "load = 0, start = 'fresh', startup = 100, startup_cpu = 3",
+                        .scenario = ONE_NODE("cpu = 2, memory = '8Gi'")});
+    cr_expect_float_eq(played_at(played, 200)->hpa_sees, 2, 0.01);
+    cr_expect_float_eq(played_at(played, 400)->hpa_sees, 0, 0.01);
 }
 
 Test(memory, a_container_over_its_limit_at_start_crash_loops)

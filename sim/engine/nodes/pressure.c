@@ -3,9 +3,11 @@
 #include "models/cluster/contention.h"
 #include "sim/engine/nodes.h"
 #include "sim/engine/pods/pod_memory.h"
+#include "sim/engine/pods/process.h"
 #include "sim/engine/pods/usage.h"
 #include "sim/spec/words.h"
 
+#define SHARING_PERIOD_MS SECOND_MS
 #define EVICTION_PERIOD_MS (10 * SECOND_MS)
 
 /* A grant moves in steps of about 1%, so that alike pods stay alike and most seconds change nothing. */
@@ -61,9 +63,10 @@ static const PodKind *kind_of(Pressure *pressure, const Pod *pod)
     return kind;
 }
 
+/* What it wants whatever the load. The tally has what it gets. */
 static double fixed_cores(const Pod *pod)
 {
-    return pod->tally.fixed_microcores / 1e6;
+    return pod->process == PROCESS_STARTING ? usage_fixed_cores(pod, 1) : pod->tally.fixed_microcores / 1e6;
 }
 
 /* What requests may burn in a pod before it is over its CPU request: below 0 if it is over without any, and
@@ -103,9 +106,19 @@ static double wanted_cores(Pressure *pressure, const Pod *pod)
 static void grant(const CpuClaim *claim)
 {
     Pod *pod = claim->owner;
+    const bool starting = pod->process == PROCESS_STARTING, held = claim->granted_cores < claim->wanted_cores;
     double cores = INFINITY;
-    if (claim->granted_cores < claim->wanted_cores) {
-        const double left = (claim->granted_cores - fixed_cores(pod)) / sidecar_factor(pod);
+    if (starting) {
+        process_share_startup(pod,
+                              held ? fmax(claim->granted_cores, LEAST_GRANT_CORES) /
+                                         fmax(claim->wanted_cores, LEAST_GRANT_CORES)
+                                   : 1,
+                              SHARING_PERIOD_MS);
+    }
+    if (held) {
+        /* A start that ends before the next pass leaves its CPU to the requests. */
+        const double fixed = starting ? usage_idle_cores(pod) : fixed_cores(pod);
+        const double left = (claim->granted_cores - fixed) / sidecar_factor(pod);
         cores = exp2(floor(log2(fmax(left, LEAST_GRANT_CORES)) * GRANT_STEPS_PER_OCTAVE) /
                      GRANT_STEPS_PER_OCTAVE);
     }
@@ -241,8 +254,8 @@ static void tick(void *owner)
         }
     }
     g_hash_table_remove_all(pressure->seen);
-    clock_set(&world->clock, &pressure->timer, world->clock.now_ms + SECOND_MS, PRIORITY_SCHEDULER, tick,
-              pressure);
+    clock_set(&world->clock, &pressure->timer, world->clock.now_ms + SHARING_PERIOD_MS, PRIORITY_SCHEDULER,
+              tick, pressure);
 }
 
 static bool burns_cpu(const WorkloadSpec *spec)

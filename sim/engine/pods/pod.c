@@ -30,6 +30,7 @@ void pod_announce(const Pod *pod, Happening happening)
     happening.pod = pod->number;
     happening.node = pod->node ? node_name(pod->node) : NULL;
     happening.listening = pod_is_listening(pod);
+    happening.starved_cores = usage_starved_cores(pod);
     happening.outdated = pod->set != workload_newest_set(pod->workload);
     if (happening.kind == HAPPENED_POD_EVICTED) {
         happening.memory = pod_memory_parts(pod, WHOLE_POD);
@@ -111,7 +112,7 @@ static Tally tally_of(const Pod *pod)
                    .pending = active && !placed,
                    .placed = placed,
                    .crowded = running && isfinite(pod->granted_cores),
-                   .fixed_microcores = running ? round(usage_fixed_cores(pod) * 1e6) : 0,
+                   .fixed_microcores = running ? round(usage_fixed_cores(pod, pod->startup_share) * 1e6) : 0,
                    .running_request_milli = running ? (double)usage_request_milli(pod->template) : 0};
     for (ResourceKind kind = 0; placed && kind < RESOURCE_KINDS; kind++) {
         tally.placed_requests[kind] = (double)pod->requests.of[kind];
@@ -191,6 +192,7 @@ static Pod *pod_new(ReplicaSet *set, const PodTemplate *template, TimeMs created
     pod->times = (PodTimes){created_ms, TIME_NEVER, TIME_NEVER, TIME_NEVER, TIME_NEVER, TIME_NEVER};
     pod->ready_changed_ms = created_ms;
     pod->granted_cores = INFINITY;
+    pod->startup_share = 1;
     g_ptr_array_add(workload->pods, pod);
     g_array_set_size(workload->hpa_pods, workload->pods->len);
     admission_charge(&world->quota_used[set->spec->namespace_index], pod->template, 1);
@@ -266,6 +268,7 @@ void pod_resize(Pod *pod, const PodTemplate *template)
 
 void pod_discard(Pod *pod)
 {
+    g_clear_pointer(&pod->startup_shares, g_array_unref);
     g_free(pod->vpa);
     g_free(pod->held);
     g_free(pod->samples.held);

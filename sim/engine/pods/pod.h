@@ -56,9 +56,10 @@ struct Pod {
     const AppSpec *app;
     ProcessState process;
     bool has_traffic;
-    TrafficPod traffic;                  /* if it `has_traffic` */
-    TimeMs process_start_ms, listens_ms; /* of the latest start */
-    HeldRequests *held;                  /* by container; NULL if requests need no memory */
+    TrafficPod traffic; /* if it `has_traffic` */
+    TimeMs process_start_ms,
+        listens_ms;     /* of the latest start; a busy node puts `listens_ms` off, never forward */
+    HeldRequests *held; /* by container; NULL if requests need no memory */
     PodSamples samples;
 
     /* What sharing out a node reads lies together too. */
@@ -66,6 +67,7 @@ struct Pod {
     Resources requests;   /* as the scheduler counts them */
     Node *node;           /* NULL while it waits, and without a cluster */
     double granted_cores; /* what a crowded node leaves its requests; else INFINITY */
+    double startup_share; /* the part of its start-up CPU that the node gives it now; 1 if all */
     Tally tally;          /* derived by pod_update */
 
     size_t workload_index;
@@ -77,6 +79,8 @@ struct Pod {
     Node *nominated; /* where it waits for the pods that it has preempted to end */
     PodTimes times;
 
+    GArray
+        *startup_shares; /* usage.c's record of `startup_share` in the latest start; NULL while that was 1 */
     TimeMs leaks_since_ms;
     int32_t restarts;
     TimeMs crashed_ms; /* these two are of the latest crash */

@@ -48,10 +48,28 @@ static void start(void *owner)
     pod->process_start_ms = pod->leaks_since_ms = now_ms;
     pod->listens_ms = now_ms + workload_startup_ms(pod->app, pod->template);
     pod->times.started_ms = MIN(pod->times.started_ms, now_ms);
+    usage_begin_startup(pod);
     resource_metrics_begin(pod);
     set_timer(pod, pod->listens_ms, begin_listening);
     prober_start(pod);
     pod_update(pod);
+}
+
+void process_share_startup(Pod *pod, double share, TimeMs span_ms)
+{
+    if (pod->process != PROCESS_STARTING || pod->app->startup_cores == 0) {
+        return;
+    }
+    if (share < 1) {
+        /* `listens_ms` is when it would listen if it got all it wants from now on. */
+        const double left_ms = (double)(pod->listens_ms - workload_now_ms(pod->workload));
+        pod->listens_ms += llround((1 - share) * fmin(left_ms / share, (double)span_ms));
+        set_timer(pod, pod->listens_ms, begin_listening);
+    }
+    if (share != pod->startup_share) {
+        usage_share_startup(pod, share);
+        pod_update(pod);
+    }
 }
 
 void process_prepare(Pod *pod)

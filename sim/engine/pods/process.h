@@ -8,6 +8,10 @@
 /* The pod has just been bound. Its containers start once the image is there. */
 void process_prepare(Pod *pod);
 
+/* For the next `span_ms` its node gives it only this share, above 0, of the CPU that it wants. A start needs
+ * a fixed amount of CPU, so it ends later. */
+void process_share_startup(Pod *pod, double share, TimeMs span_ms);
+
 /* Before time 0: it has been running since the pod's `started_ms`. */
 void process_settle(Pod *pod);
 

@@ -16,7 +16,13 @@ int64_t usage_request_milli(const PodTemplate *template)
     return sum;
 }
 
-/* Of the main container while it starts. */
+/* A value of `startup_share`, from when it was given. */
+typedef struct {
+    TimeMs from_ms;
+    double share;
+} StartupShare;
+
+/* What the main container wants while it starts. */
 static double starting_cores(const Pod *pod)
 {
     const size_t main = pod->template->main;
@@ -38,15 +44,62 @@ double usage_steady_cores(const AppSpec *app, const PodTemplate *template, size_
     return cores < limit ? cores : limit;
 }
 
-double usage_fixed_cores(const Pod *pod)
+double usage_idle_cores(const Pod *pod)
+{
+    double cores = 0;
+    for (size_t i = 0; i < pod->template->container_count; i++) {
+        cores += usage_steady_cores(pod->app, pod->template, i, (TrafficUsage){0});
+    }
+    return cores;
+}
+
+double usage_fixed_cores(const Pod *pod, double startup_share)
 {
     double cores = 0;
     for (size_t i = 0; i < pod->template->container_count; i++) {
         const bool starting = i == pod->template->main && pod->process == PROCESS_STARTING;
-        cores += starting ? starting_cores(pod)
+        cores += starting ? startup_share * starting_cores(pod)
                           : usage_steady_cores(pod->app, pod->template, i, (TrafficUsage){0});
     }
     return cores;
+}
+
+void usage_begin_startup(Pod *pod)
+{
+    pod->startup_share = 1;
+    g_clear_pointer(&pod->startup_shares, g_array_unref);
+}
+
+void usage_share_startup(Pod *pod, double share)
+{
+    if (!pod->startup_shares) {
+        pod->startup_shares = g_array_new(FALSE, FALSE, sizeof(StartupShare));
+    }
+    const StartupShare entry = {workload_now_ms(pod->workload), share};
+    g_array_append_val(pod->startup_shares, entry);
+    pod->startup_share = share;
+}
+
+/* What the main container got in a span of its latest start. Spans are recent, so this goes backwards. */
+static double starting_cpu_s(const Pod *pod, TimeMs from_ms, TimeMs to_ms)
+{
+    double full_s = 0; /* as long as that would take with all that it wants */
+    for (guint i = pod->startup_shares ? pod->startup_shares->len : 0; i > 0 && to_ms > from_ms; i--) {
+        const StartupShare *entry = &g_array_index(pod->startup_shares, StartupShare, i - 1);
+        const TimeMs since_ms = CLAMP(entry->from_ms, from_ms, to_ms);
+        full_s += entry->share * time_to_s(to_ms - since_ms);
+        to_ms = since_ms;
+    }
+    return starting_cores(pod) * (full_s + time_to_s(to_ms - from_ms));
+}
+
+double usage_starved_cores(const Pod *pod)
+{
+    const TimeMs from_ms = pod->process_start_ms,
+                 to_ms = MIN(workload_now_ms(pod->workload), pod->listens_ms);
+    return pod->startup_shares && to_ms > from_ms
+               ? starting_cpu_s(pod, from_ms, to_ms) / time_to_s(to_ms - from_ms)
+               : 0;
 }
 
 TrafficPodState usage_traffic_state(const Pod *pod)
@@ -80,8 +133,8 @@ double usage_container_cores(const Pod *pod, size_t container, TrafficUsage used
         return usage_steady_cores(pod->app, pod->template, container, per_second);
     }
     const TimeMs listening_ms = MAX(to_ms - pod->listens_ms, 0);
-    const double starting_cpu_s = starting_cores(pod) * time_to_s(to_ms - from_ms - listening_ms);
+    const double startup_cpu_s = starting_cpu_s(pod, from_ms, to_ms - listening_ms);
     const double idle_cpu_s = pod->app->containers[container].idle_cores * time_to_s(listening_ms);
-    return fmin((starting_cpu_s + idle_cpu_s + used.cpu_s) * per_s,
+    return fmin((startup_cpu_s + idle_cpu_s + used.cpu_s) * per_s,
                 pod_template_limit_cores(pod->template, container));
 }

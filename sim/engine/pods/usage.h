@@ -7,8 +7,18 @@
 /* The CPU requests of the containers that keep running, or the pod's own; 0 without any. */
 int64_t usage_request_milli(const PodTemplate *template);
 
-/* Idle and start-up CPU of a running pod, now. */
-double usage_fixed_cores(const Pod *pod);
+/* Of a pod that has started, at no load. */
+double usage_idle_cores(const Pod *pod);
+
+/* Idle and start-up CPU of a running pod, now, if a start gets that share of what it wants. */
+double usage_fixed_cores(const Pod *pod, double startup_share);
+
+/* These set `startup_share`, to 1 for a new start or to `share` from now on, and remember it for metrics. */
+void usage_begin_startup(Pod *pod);
+void usage_share_startup(Pod *pod, double share);
+
+/* The mean CPU of its latest start so far, if its node has slowed that; else 0. */
+double usage_starved_cores(const Pod *pod);
 
 /* A running pod as its requests find it, now. */
 TrafficPodState usage_traffic_state(const Pod *pod);

@@ -6,7 +6,8 @@ typedef struct {
     Kills kills;
     int64_t starting, busy;       /* of those: before the app listened, and after */
     const WorkloadSpec *workload; /* the version in force at the latest kill before it listened */
-    bool busy_at_startup;         /* the probe of the latest of the others */
+    double starved_cores; /* the least CPU that a node left a start that was killed; 0 if none was slowed */
+    bool busy_at_startup; /* the probe of the latest of the others */
 } ProbeKills;
 
 static void note_kill(void *state, const WorkloadSpec *workload, const Happening *happening)
@@ -22,6 +23,10 @@ static void note_kill(void *state, const WorkloadSpec *workload, const Happening
     } else {
         killed->starting++;
         killed->workload = workload;
+        if (happening->starved_cores > 0 &&
+            (killed->starved_cores == 0 || happening->starved_cores < killed->starved_cores)) {
+            killed->starved_cores = happening->starved_cores;
+        }
     }
 }
 
@@ -46,13 +51,24 @@ static void report_impatience(Report *report, const ProbeKills *killed)
         report_more(report, "Its CPU limit stretches the start from %s.",
                     words_ms(workload->app.startup_ms).text);
     }
+    double slowest_ms = (double)startup_ms;
+    if (killed->starved_cores > 0) {
+        slowest_ms = fmax(slowest_ms, (double)workload->app.startup_ms * workload->app.startup_cores /
+                                          killed->starved_cores);
+        report_more(report,
+                    "CPU contention on its node left a start as little as %s of the %s that it wants "
+                    "(app.startup_cpu), "
+                    "and at that rate it takes %s.",
+                    words_cpu(killed->starved_cores).text, words_cpu(workload->app.startup_cores).text,
+                    words_duration(slowest_ms / 1000).text);
+    }
     if (killed->starting > 0) {
         report_more(report, "It killed a starting container %s.",
                     words_count((double)killed->starting, "time").text);
         report_kills(report, &killed->kills);
     }
     const TimeMs period_ms = main->startup.present ? probe->period_ms : QUICK_PERIOD_S * SECOND_MS;
-    const double attempts = fmin(ceil(2 * (double)startup_ms / (double)period_ms) + 1, INT32_MAX);
+    const double attempts = fmin(ceil(2 * slowest_ms / (double)period_ms) + 1, INT32_MAX);
     if (main->startup.present) {
         report_fix(report, "Allow twice the start-up time.");
         report_set_in_container(report, workload->pod.main, "startupProbe.failureThreshold=%.0f", attempts);
@@ -63,6 +79,10 @@ static void report_impatience(Report *report, const ProbeKills *killed)
             report, workload->pod.main,
             "startupProbe={tcpSocket: {port: 8080}, periodSeconds: %d, failureThreshold: %.0f}",
             QUICK_PERIOD_S, attempts);
+    }
+    if (killed->starved_cores > 0) {
+        report_fix(report,
+                   "A higher CPU request would keep the start short, as a node shares its CPU by requests.");
     }
 }
 

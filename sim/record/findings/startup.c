@@ -44,7 +44,9 @@ static void note_costly_start(void *state, const WorkloadSpec *workload, const H
         return;
     }
     const AppSpec *app = &workload->app;
-    const TimeMs listening_ms = happening->times->started_ms + app->startup_ms;
+    const PodTimes *times = happening->times;
+    const TimeMs listening_ms =
+        times->listening_ms != TIME_NEVER ? times->listening_ms : times->started_ms + app->startup_ms;
     if (app_warms_up(app) && listening_ms + app->warmup_ms > happening->at_ms) {
         spikes->seen_until_ms = listening_ms + app->warmup_ms + SEEN_FOR_MS;
     } else if (app->startup_cores > 0 && listening_ms > happening->at_ms) {

@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     Squeeze by_limit, by_node;
+    bool slowed_start; /* a node has */
 } Throttling;
 
 /* The limit that lets the fewest requests through. */
@@ -86,6 +87,11 @@ static void note(void *state, const Interval *interval)
     }
 }
 
+static void note_start(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
+{
+    ((Throttling *)state)->slowed_start |= happening->starved_cores > 0;
+}
+
 static int64_t roomy_milli(double cores)
 {
     return llround(fmin(ceil(10 * cores), 1e9)) * 100;
@@ -142,7 +148,7 @@ static void report_limit(Report *report, const Squeeze *squeezed)
     suggest_limit(report, workload, &limit, wanted);
 }
 
-static void report_crowding(Report *report, const Squeeze *squeezed)
+static void report_crowding(Report *report, const Squeeze *squeezed, bool slowed_start)
 {
     const WorkloadSpec *workload = squeezed->workload;
     const PodTemplate *pod = &workload->pod;
@@ -157,12 +163,17 @@ static void report_crowding(Report *report, const Squeeze *squeezed)
         wanted += workload->app.containers[i].idle_cores + rps * cpu_per_request_s(workload, i);
     }
     const double request = (double)pod_template_requests(pod).of[RESOURCE_CPU] / 1000;
+    /* A pod within its request gets what it wants, so if the load fits, it was a start that had not ended. */
+    const double startup = fmin(app->startup_cores, pod_template_limit_cores(pod, pod->main));
+    const bool by_start = startup > wanted && (slowed_start || wanted <= request);
+    wanted = by_start ? startup : wanted;
     report_raise(
         report, "throttled", spell_level(&squeezed->spell),
         "A crowded node held pods below the CPU that they wanted for %s, first by %s. It shares its CPU "
-        "by requests: a pod requests %s, and its load called for up to %s.",
+        "by requests: a pod requests %s, and %s %s.",
         words_duration(squeezed->spell.total_s).text, words_time(squeezed->spell.first_s).text,
-        words_cpu(request).text, words_cpu(wanted).text);
+        words_cpu(request).text, by_start ? "starts slowly with less than" : "its load called for up to",
+        words_cpu(wanted).text);
     report_harm(report, &squeezed->spell);
     report_fix(report,
                "Request the CPU that a pod uses, so that the scheduler spreads the pods. That may take more "
@@ -184,9 +195,11 @@ static void report_throttling(const void *state, Report *report)
         report_limit(report, &throttling->by_limit);
     }
     if (throttling->by_node.spell.total_s >= NOTABLE_S) {
-        report_crowding(report, &throttling->by_node);
+        report_crowding(report, &throttling->by_node, throttling->slowed_start);
     }
 }
 
-const Detector DETECT_THROTTLED = {
-    .state_size = sizeof(Throttling), .interval_passed = note, .report = report_throttling};
+const Detector DETECT_THROTTLED = {.state_size = sizeof(Throttling),
+                                   .interval_passed = note,
+                                   .happened = note_start,
+                                   .report = report_throttling};

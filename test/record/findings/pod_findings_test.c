@@ -269,3 +269,19 @@ Test(findings, outage_names_the_kill)
                           .app = "load = 200, startup = 20"};
     cured_by_its_fix(IN_RUN, &run, "no-ready-pod", LEVEL_WARNING, "kills up to 4 pods at once");
 }
+
+/* Eight starts of 10 s x 1 core share 2 cores, so each gets 250m and takes 40 s. The probe allows 22 to 23 s.
+ */
+Test(findings, starts_that_contend_for_their_node)
+{
+    const SmallRun run = {.resources = "requests: {cpu: 100m}",
+                          .probe = "periodSeconds: 1}, livenessProbe: {tcpSocket: {port: 80}, "
+                                   "initialDelaySeconds: 20, periodSeconds: 1",
+                          .deployment = "replicas: 8",
+                          .app = "load = 0, start = 'fresh', startup = 10, startup_cpu = 1",
+                          .scenario =
+                              "cluster = { pools = { { cpu = 2, memory = '8Gi', initial = 1, max = 9 } } }"};
+    cured_by_its_fix(IN_RUN, &run, "probe-killed", LEVEL_WARNING, "as little as 250m of the");
+    cured_by_its_fix(IN_RUN, &run, "throttled", LEVEL_INFO,
+                     "requests 100m, and starts slowly with less than 1");
+}
