@@ -123,6 +123,20 @@ static void report_exit(Report *report, const Loss *loss)
     report_set(report, "app.on_sigterm=close");
 }
 
+/* A program that serves on is still killed in the end. */
+static void report_early_kill(Report *report, const Loss *loss)
+{
+    const double delay_s = time_to_s(endpoint_delay_ms(report->spec));
+    report_raise(report, "grace-too-short", LEVEL_WARNING,
+                 "Pods were killed after their grace period of %s, and an endpoint takes %s to go. About %s "
+                 "reached them afterwards, first by %s.",
+                 words_ms(loss->workload->pod.grace_ms).text, words_duration(delay_s).text,
+                 words_some_requests(loss->refused).text, words_time(loss->first_s).text);
+    report_fix(report, "Allow for the endpoint and the slowest request.");
+    report_set(report, "deployment.template.spec.terminationGracePeriodSeconds=%.0f",
+               ceil(delay_s + HOOK_MARGIN_S + slowest_request_s(loss->workload)));
+}
+
 static void report_shutdowns(const void *state, Report *report)
 {
     const Loss *loss = &((const Shutdowns *)state)->loss;
@@ -143,6 +157,8 @@ static void report_shutdowns(const void *state, Report *report)
         suggest_hook(report, loss->workload);
     } else if (loss->cut_off >= SOME_REQUESTS) {
         report_exit(report, loss);
+    } else if (loss->workload->pod.grace_ms < endpoint_delay_ms(report->spec)) {
+        report_early_kill(report, loss);
     }
 }
 

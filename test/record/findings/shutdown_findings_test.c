@@ -69,3 +69,11 @@ Test(findings, exits_on_sigterm)
               "wait_per_request = dist.fixed('20s')";
     saved_by_its_fix(&run, "exits-on-sigterm", "went back to the queue");
 }
+
+Test(findings, a_grace_period_that_ends_before_the_endpoint)
+{
+    const SmallRun run = {.deployment = "replicas: 2",
+                          .app = "load = 100, on_sigterm = 'serve'",
+                          .scenario = DELAY(40) SCALE_IN};
+    saved_by_its_fix(&run, "grace-too-short", "About 500 requests reached them");
+}
