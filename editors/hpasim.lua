@@ -28,14 +28,14 @@
 ---@field load? hpasim.Load Default: a made-up surge if it is autoscaled, else none.
 ---@field load_scale? number Multiplies the load.
 ---@field kind? "http"|"queue" Requests are sent to ready pods, or pods pull jobs.
----@field runtime? "node"|"gunicorn"|"jvm"|"go"|"uvicorn"|"puma"|"php-fpm"|"dotnet" The server: it gives the defaults of workers, cores and on_sigterm.
+---@field runtime? "node"|"gunicorn"|"jvm"|"go"|"uvicorn"|"puma"|"php-fpm"|"dotnet" The server program.
 ---@field arrivals? "poisson"|"even"
 ---@field cpu_per_request? hpasim.Duration|hpasim.Dist CPU time; a duration is an exponential's mean. Default "10ms".
 ---@field wait_per_request? hpasim.Duration|hpasim.Dist Time blocked on I/O. Default 0.
----@field workers? integer|"unlimited" Requests that one pod handles at once. Default: the runtime's, else unlimited; 1 for a queue.
----@field cores? integer Cores that one pod can use at once. Default: the runtime's, else the CPU limit rounded up, else 4.
+---@field workers? integer|"unlimited" Requests that one pod handles at once. Default: by runtime; 1 for a queue.
+---@field cores? integer Cores that one pod can use at once. Default: by runtime, else the CPU limit rounded up, or 4.
 ---@field max_waiting? integer|"unlimited" Waiting places in each pod.
----@field timeout? hpasim.Duration|"never" How long a caller waits for the answer to one try. Default "30s"; never for a queue.
+---@field timeout? hpasim.Duration|"never" How long a caller waits for one try. Default "30s"; never for a queue.
 ---@field abandoned? "dropped"|"served" Whether a pod still does the work of callers who gave up. Default "served".
 ---@field retries? integer Further tries after a failure.
 ---@field retry_backoff? hpasim.Duration The first pause between tries; it doubles, with jitter. Default 0.
@@ -46,8 +46,8 @@
 ---@field startup? hpasim.Duration From container start to listening. Default 0.
 ---@field startup_cpu? hpasim.Quantity CPU burnt during start-up.
 ---@field warmup? hpasim.Warmup Requests cost more at first.
----@field probes? "separate"|"shared" Shared HTTP and gRPC probes wait as requests do. Default "shared"; separate for a queue.
----@field on_sigterm? "close"|"exit"|"serve" After preStop: refuse new requests and finish the rest, end at once, or serve on. Default: the runtime's, else "close".
+---@field probes? "separate"|"shared" Whether HTTP and gRPC probes wait as requests do. Default "shared" for HTTP.
+---@field on_sigterm? "close"|"exit"|"serve" After preStop: close the port and finish up, end at once, or serve on.
 ---@field memory? hpasim.Quantity|hpasim.Memory Default: half the request, else 64Mi.
 ---@field containers? table<string, hpasim.Container> Sidecars, by name.
 ---@field metrics? table<string, hpasim.Signal|hpasim.Hook|hpasim.Metric> What each custom metric or trigger measures.
