@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(hpasim VERSION 0.1.0 LANGUAGES C DESCRIPTION "Offline simulator of Kubernetes autoscaling")
+project(hpasim VERSION 0.2.0 LANGUAGES C DESCRIPTION "Offline simulator of Kubernetes autoscaling")
 
 option(HPASIM_TESTS "Build the tests (needs Criterion)" OFF)
 option(HPASIM_WERROR "Treat warnings as errors" OFF)

@@ -1,6 +1,6 @@
 # The image for recipes/indexed-job.yaml; see docs/sharding.md.
 #
-#   docker build -t hpasim:0.1.0 .
+#   docker build -t hpasim:0.2.0 .
 FROM debian:bookworm-slim AS build
 WORKDIR /src
 COPY . .

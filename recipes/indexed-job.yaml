@@ -39,7 +39,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: sweep
-          image: hpasim:0.1.0
+          image: hpasim:0.2.0
           workingDir: /inputs
           # A share gets its name only when it is whole, so a pod that is tried again leaves one file.
           command:

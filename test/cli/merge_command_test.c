@@ -186,3 +186,13 @@ Test(merge, the_release_of_kubernetes_comes_through_a_share)
     g_autoptr(json_t) merged = program_json(scratch, 0, "merge 0.json");
     cr_assert_str_eq(json_string_value(json_at(merged, "kubernetes")), "1.33");
 }
+
+Test(merge_command, names_the_earlier_version_that_made_all_the_shares)
+{
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(json_t) merged =
+        program_json(scratch, 0,
+                     "merge '" SOURCE_DIR "/test/compatibility/0.1/share-0.json' '" SOURCE_DIR
+                     "/test/compatibility/0.1/share-1.json'");
+    assert_says(json_string_value(json_at(merged, "assumptions.0")), "made by hpasim 0.1.0");
+}

@@ -4,6 +4,8 @@
 
 #include "models/base/digest.h"
 
+#define PROGRAM "hpasim " HPASIM_VERSION
+
 const char *const PRINT_NAMES[PRINT_PARTS] = {
     [PRINT_PROGRAM] = "program", [PRINT_INPUTS] = "inputs", [PRINT_RANGES] = "ranges",
     [PRINT_SEEDS] = "seeds",     [PRINT_ENGINE] = "engine",
@@ -19,7 +21,7 @@ Fingerprint fingerprint_of(const Sweep *sweep, const Inputs *inputs)
         value_digest(sweep_axis(sweep, i)->values, of_ranges);
     }
     return (Fingerprint){{
-        [PRINT_PROGRAM] = g_strdup("hpasim " HPASIM_VERSION),
+        [PRINT_PROGRAM] = g_strdup(PROGRAM),
         [PRINT_INPUTS] = g_strdup(g_checksum_get_string(of_inputs)),
         [PRINT_RANGES] = g_strdup(g_checksum_get_string(of_ranges)),
         [PRINT_SEEDS] = g_strdup_printf("%zu from %" G_GUINT64_FORMAT, sweep->seeds, sweep->seed),
@@ -160,5 +162,13 @@ Sweep *shares_join(const GPtrArray *shares, GError **error)
                     problems->str + strlen("; "));
         return NULL;
     }
-    return interleave(placed, count);
+    Sweep *whole = interleave(placed, count);
+    const char *program = model->fingerprint.of[PRINT_PROGRAM];
+    if (!g_str_equal(program, PROGRAM)) {
+        g_ptr_array_insert(whole->assumptions, 0,
+                           g_strdup_printf("These runs were made by %s, and only merged by " PROGRAM
+                                           ", whose own results may differ.",
+                                           program));
+    }
+    return whole;
 }
