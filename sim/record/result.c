@@ -1,6 +1,5 @@
 #include "sim/record/result.h"
 
-#include "sim/record/flow_doubts.h"
 #include "sim/record/recorders.h"
 
 static Result *result_new(const Spec *spec, const RecordOptions *options)
@@ -31,16 +30,13 @@ static void list_assumptions(Result *result)
 {
     const GPtrArray *assumed = result->spec->assumptions;
     result->assumptions = g_ptr_array_new_with_free_func(g_free);
-    if (result->engine == TRAFFIC_FLOW) { /* First, since a short report shows only the first few. */
-        flow_doubts_list(result->spec, result->assumptions);
-    }
     for (guint i = 0; i < assumed->len; i++) {
         g_ptr_array_add(result->assumptions, g_strdup(assumed->pdata[i]));
     }
     if (result->engine == TRAFFIC_FLOW) {
         g_ptr_array_add(result->assumptions,
-                        g_strdup("Latency and failures are the flow engine's estimates from rates and "
-                                 "backlogs, not counts of single requests."));
+                        g_strdup("The flow engine looks steady stretches up in a table of short runs, and "
+                                 "simulates the rest request by request."));
     }
 }
 

@@ -15,24 +15,9 @@ enum {
     TEXT_WIDTH = 100,
 };
 
-static void add_subject(json_t *subjects, const char *title, const char *question, EngineChoice engine)
+static void add_subject(json_t *subjects, const char *title, const char *question)
 {
-    json_array_append_new(
-        subjects, json_pack("{ss ss si}", "title", title, "question", question, "engine", (int)engine));
-}
-
-/* Flow keeps up with a slider, but a workload that sleeps is woken by single requests. */
-static EngineChoice engine_for_lesson(const Lesson *lesson)
-{
-    g_autoptr(GError) error = NULL; /* the lesson's first run reports it */
-    g_autoptr(Inputs) inputs = lesson_inputs(lesson, NULL, &error);
-    g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, &error) : NULL;
-    for (size_t i = 0; spec && i < spec->workload_count; i++) {
-        if (workload_can_sleep(&spec->workloads[i])) {
-            return ENGINE_AUTO;
-        }
-    }
-    return ENGINE_FLOW;
+    json_array_append_new(subjects, json_pack("{ss ss}", "title", title, "question", question));
 }
 
 json_t *answer_subjects(const Options *options, json_t *request, GError **error)
@@ -47,14 +32,13 @@ json_t *answer_subjects(const Options *options, json_t *request, GError **error)
     if (options->inputs.files) {
         g_autofree char *names = g_strjoinv(", ", options->inputs.files);
         g_autofree char *shown = g_filename_display_name(names);
-        add_subject(subjects, "Your files", shown, options->engine);
+        add_subject(subjects, "Your files", shown);
     }
     for (guint i = 0; i < lessons->len; i++) {
         const Lesson *lesson = lessons->pdata[i];
-        add_subject(subjects, lesson->title, lesson->question,
-                    options->engine == ENGINE_AUTO ? engine_for_lesson(lesson) : options->engine);
+        add_subject(subjects, lesson->title, lesson->question);
     }
-    return subjects;
+    return json_pack("{so si}", "subjects", subjects, "engine", (int)options->engine);
 }
 
 static json_t *target_column(Source source)

@@ -8,7 +8,8 @@
 
 typedef json_t *(*AnswerFunc)(const Options *options, json_t *request, GError **error);
 
-/* What can be played with: the user's files, if there are any, and the lessons. */
+/* What can be played with: the user's files, if there are any, and the lessons; and the engine to start on.
+ */
 json_t *answer_subjects(const Options *options, json_t *request, GError **error);
 
 /* A run: its verdict, figures and timeline, the sliders, and the YAML and the command that repeat it. */

@@ -143,8 +143,5 @@ char *play_command(const Play *play, TrafficEngine engine)
     if (play->seed != 1) {
         g_string_append_printf(command, " --seed %" G_GUINT64_FORMAT, play->seed);
     }
-    if (play->lesson && engine != run_choose_engine(play->spec, ENGINE_AUTO)) {
-        g_string_append(command, "\n# learn uses the other traffic engine here, so its figures will differ.");
-    }
     return g_string_free(command, FALSE);
 }

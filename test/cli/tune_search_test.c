@@ -86,13 +86,13 @@ Test(tune_search, own_ranges_suit_the_release_and_any_number_of_threads)
     cr_assert_null(strstr(one.out, "scaleUp.tolerance"));
 }
 
-Test(tune_search, confirms_request_by_request_on_other_seeds)
+Test(tune_search, confirms_with_the_same_engine_on_other_seeds)
 {
     g_autoptr(Scratch) scratch = scenario(4, "load = 20");
     g_autoptr(json_t) tuned =
         program_json(scratch, 0, "tune scenario.lua --vary hpa.minReplicas=2,4 --expect p95=1s");
     cr_assert_str_eq(json_string_value(json_at(tuned, "search.engine")), "flow");
-    cr_assert_str_eq(json_string_value(json_at(tuned, "engine")), "requests");
+    cr_assert_str_eq(json_string_value(json_at(tuned, "engine")), "flow");
     cr_assert_gt(json_number_at(tuned, "seed"), json_number_at(tuned, "search.seeds"));
 }
 

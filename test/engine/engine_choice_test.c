@@ -2,7 +2,6 @@
 #include <criterion/criterion.h>
 
 #include "sim/engine/run.h"
-#include "sim/record/flow_doubts.h"
 #include "test/support/spec_from_text.h"
 
 #define MANIFESTS TEXT_DEPLOYMENT("shop", "requests: {cpu: 1}") TEXT_HPA("shop", 1, 10, 70)
@@ -48,28 +47,4 @@ Test(engine_choice, a_run_that_would_fill_the_memory_is_refused)
     g_autoptr(GError) error = NULL;
     cr_assert_not(run_simulate(spec, TRAFFIC_REQUESTS, 1, NULL, 0, &error));
     cr_expect_not_null(strstr(error->message, "in flight at one time"));
-}
-
-Test(engine_choice, flow_is_doubted_only_where_it_was_measured_to_be_far_off)
-{
-    const struct {
-        const char *scenario;
-        guint doubts;
-    } cases[] = {
-        {HOUR_OF("10, retries = 2, max_waiting = 100", ""), 0},
-        {HOUR_OF("10, retries = 2, max_waiting = 2", ""), 1},
-        {HOUR_OF("10, cpu_per_request = dist.lognormal { mean = 0.01, cv = 5 }", ""), 1},
-        {HOUR_OF("10, cores = 16", ""), 0},
-        {HOUR_OF("10, cores = 16", "events = { { at = 60, set = { ['limits.cpu'] = 1 } } }"), 1},
-        {HOUR_OF("10, abandoned = 'served'", ""), 1},
-        {HOUR_OF("10, memory = { per_request = '15Mi' }", ""), 1},
-        {HOUR_OF("10, memory = { leak = '15Mi' }", ""), 0},
-        {HOUR_OF("10, warmup = { duration = 60, slowdown = 3 }", ""), 1},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(Spec) spec = spec_from_text(MANIFESTS, cases[i].scenario, NULL);
-        g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
-        flow_doubts_list(spec, sentences);
-        cr_expect_eq(sentences->len, cases[i].doubts, "%s", cases[i].scenario);
-    }
 }

@@ -212,16 +212,6 @@ Test(wake, bad_input)
         "cannot change during a run");
 }
 
-Test(wake, flow_doubts_its_sleep_on_a_sparse_load)
-{
-    g_autoptr(Spec) spec =
-        small_run_spec(&(SmallRun){.app = "wake = {}, load = 0.001", .duration = "6h"}, NULL);
-    g_autoptr(Result) result =
-        small_run_result(spec, (RecordOptions){.engine = ENGINE_FLOW, .findings = true});
-    cr_expect_not_null(strstr(result->assumptions->pdata[0], "sleep, wakes and cost cannot be trusted"));
-    cr_expect_null(finding_with_code(result->findings, "kept-awake"));
-}
-
 Test(wake, a_monitor_keeps_knative_awake)
 {
     g_autoptr(Spec) spec = spec_from_text(

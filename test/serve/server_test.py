@@ -89,7 +89,7 @@ class Server(unittest.TestCase):
 
     def test_every_lesson_takes_its_sliders(self):
         server = Playground(self)
-        for subject in range(len(server.ask("/subjects"))):
+        for subject in range(len(server.ask("/subjects")["subjects"])):
             written = server.ask("/run", subject=subject, engine=1)["sliders"]
             moved = server.ask("/run", subject=subject, engine=1, sliders={s["name"]: s["max"] for s in written})
             for slider in written:

@@ -4,7 +4,6 @@
 
 #include "sim/output/common/names.h"
 #include "sim/record/blame.h"
-#include "sim/record/flow_doubts.h"
 
 Words verdict_expectation_figure(ExpectKind kind, double figure)
 {
@@ -80,9 +79,6 @@ void verdict_append_caveats(GString *text, const Result *result)
         g_string_append_printf(text, " %s of the trace's traffic names no workload and is left out.",
                                isnan(spec->share_left_out) ? "Part"
                                                            : words_percent(spec->share_left_out).text);
-    }
-    if (result->engine == TRAFFIC_FLOW && flow_doubts_exist(spec)) {
-        g_string_append(text, " The flow engine can be far off for this app: check with --engine requests.");
     }
 }
 

@@ -37,8 +37,7 @@ char *verdict_setting(const Result *result);
 /* Of any workload. */
 bool verdict_load_is_made_up(const Spec *spec);
 
-/* Sentences to follow a verdict that rests on a made-up or partial load, or on an engine that is weak for
- * this input. */
+/* Sentences to follow a verdict that rests on a made-up or partial load. */
 void verdict_append_caveats(GString *text, const Result *result);
 
 Words verdict_expectation_figure(ExpectKind kind, double figure);

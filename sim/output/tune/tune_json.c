@@ -92,9 +92,8 @@ static void put_answer(json_t *object, const Tuning *tuning, const Patch *patch)
 json_t *json_of_tuning(const Tuning *tuning, const Patch *patch)
 {
     const Candidate *shown = tuning->partial ? tune_today(tuning) : tuning_chosen(tuning);
-    json_t *object = tuning->partial
-                         ? json_heading(FORMAT, shown->spec, tuning->search_engine, tuning->search_seed)
-                         : json_heading(FORMAT, shown->spec, shown->example->engine, shown->example->seed);
+    json_t *object = json_heading(FORMAT, shown->spec, tuning->engine,
+                                  tuning->partial ? tuning->search_seed : tuning->confirm_seed);
     g_autofree char *headline = tune_headline(tuning);
     json_put(object, "seeds", json_count(shown->seeds));
     json_put(object, "partial", json_boolean(tuning->partial));
@@ -109,7 +108,7 @@ json_t *json_of_tuning(const Tuning *tuning, const Patch *patch)
     json_put(object, "notes", json_sentences(tuning->notes));
     json_put(object, "assumptions", json_sentences(shown->spec->assumptions));
     json_put(object, "search",
-             json_pack("{ss so so so}", "engine", engine_name(tuning->search_engine), "seeds",
+             json_pack("{ss so so so}", "engine", engine_name(tuning->engine), "seeds",
                        json_count(tuning->search_seeds), "paths", json_sentences(tuning->paths), "invalid",
                        json_count(tuning->invalid)));
     json_put(object, "candidates", of_candidates(tuning));

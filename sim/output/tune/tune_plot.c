@@ -76,7 +76,7 @@ static void add_frame(const Drawing *drawing, const Tuning *tuning)
     g_autoptr(GString) subtitle = g_string_new(NULL);
     g_string_printf(subtitle, "%s%u tried; means of %zu seed%s on the %s engine",
                     tuning->partial ? "PARTIAL: interrupted with " : "", tuning->candidates->len,
-                    tuning->search_seeds, plural(tuning->search_seeds), engine_name(tuning->search_engine));
+                    tuning->search_seeds, plural(tuning->search_seeds), engine_name(tuning->engine));
     if (left_out > 0) {
         g_string_append_printf(subtitle, "; %zu off the chart", left_out);
     }

@@ -140,9 +140,8 @@ static void draw_headroom(Screen *screen, const Tuning *tuning)
         g_autofree char *words = headroom_words(tuning->baseline_headroom);
         g_ptr_array_add(lines, g_strdup_printf("Today's settings meet the goal %s.", words));
     }
-    g_autofree char *heading = g_strdup_printf(
-        "The load it survives (%s engine, %s seeds, cost and scale events aside)",
-        engine_name(tuning->search_engine), tuning->headroom_is_fresh ? "fresh" : "the search's");
+    g_autofree char *heading = g_strdup_printf("The load it survives (%s seeds, cost and scale events aside)",
+                                               tuning->headroom_is_fresh ? "fresh" : "the search's");
     screen_list(screen, heading, INK_PLAIN, lines);
 }
 
@@ -319,7 +318,7 @@ static void draw_search(Screen *screen, const Tuning *tuning)
     screen_end_line(screen);
     screen_wrap(screen, INK_FAINT, 0, "Tried %u combination%s on %zu seed%s with the %s engine, varying %s.",
                 tuning->candidates->len, plural(tuning->candidates->len), tuning->search_seeds,
-                plural(tuning->search_seeds), engine_name(tuning->search_engine), paths->str);
+                plural(tuning->search_seeds), engine_name(tuning->engine), paths->str);
     if (tuning->invalid > 0) {
         screen_wrap(screen, INK_FAINT, 0, "Skipped %zu more as invalid.", tuning->invalid);
     }
@@ -380,7 +379,7 @@ void tune_screen_draw(Screen *screen, const Tuning *tuning, const Patch *patch, 
     draw_headroom(screen, tuning);
     g_autoptr(GPtrArray) gates = tune_gate_warnings(tuning);
     screen_list(screen, "Feature gates", INK_WARNING, gates);
-    screen_list(screen, "Notes", tuning->doubted ? INK_WARNING : INK_PLAIN, tuning->notes);
+    screen_list(screen, "Notes", INK_PLAIN, tuning->notes);
     if (patch) {
         draw_patch(screen, patch, folder);
     }

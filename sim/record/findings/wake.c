@@ -108,7 +108,7 @@ static void report_awake(const void *state, Report *report)
     }
     const double gap_s = trickle->span_s / trickle->requests;
     if (gap_s > idle_s) {
-        return; /* not what kept it awake; if the flow engine did, its doubts say so */
+        return; /* not what kept it awake */
     }
     const bool mostly = trickle->span_s > report->result->duration_s / 4;
     report_raise(report, "kept-awake", mostly ? LEVEL_WARNING : LEVEL_INFO,
@@ -116,9 +116,6 @@ static void report_awake(const void *state, Report *report)
                  "also one from an uptime monitor or a crawler.",
                  words_duration(trickle->span_s).text, words_duration(gap_s).text,
                  words_duration(idle_s).text);
-    if (report->result->engine == TRAFFIC_FLOW) {
-        report_more(report, "The flow engine sees no gaps in a low rate: check with --engine requests.");
-    }
     report_fix(report,
                "Have such requests answered in front of the proxy, or send them less often than every %s; "
                "each then costs a wake.",

@@ -149,12 +149,7 @@ function startAfresh(workload) {
   start(workload);
 }
 
-function pickSubject() {
-  byId("engine").value = subjects[byId("subject").value].engine;
-  startAfresh();
-}
-
-byId("subject").addEventListener("change", pickSubject);
+byId("subject").addEventListener("change", () => startAfresh());
 byId("workload").addEventListener("change", event => startAfresh(Number(event.target.value)));
 byId("reset").addEventListener("click", () => start(request.workload));
 byId("moment").addEventListener("input", event => chooseMoment(event.target.valueAsNumber));
@@ -182,7 +177,8 @@ for (const button of document.querySelectorAll("[data-copies]")) {
 }
 
 ask("subjects", {}).then(answer => {
-  subjects = answer;
+  subjects = answer.subjects;
   byId("subject").replaceChildren(...subjects.map((subject, index) => new Option(subject.title, index)));
-  pickSubject();
+  byId("engine").value = answer.engine;
+  startAfresh();
 }, showProblem);

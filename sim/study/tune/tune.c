@@ -1,7 +1,5 @@
 #include "sim/study/tune/tune.h"
 
-#include "sim/engine/effort.h"
-#include "sim/record/flow_doubts.h"
 #include "sim/spec/words.h"
 #include "sim/study/tune/tune_choice.h"
 #include "sim/study/tune/tune_headroom.h"
@@ -12,17 +10,10 @@
 enum {
     SEARCH_SEEDS = 3,
     CONFIRM_SEEDS = 10,
-    COSTLY_CONFIRM_SEEDS = 5,
     FINALISTS = 5,
     MOST_NAMED = 5,
     MOST_AXES = 100, /* the search's budget cannot scan more, and each costs runs of the whole cluster */
 };
-
-/* The effort of one run, in requests: up to which the requests engine can do the search, can confirm on all
- * the seeds, and can confirm at all. */
-#define EFFORT_SEARCH 1e6
-#define EFFORT_CHEAP 3e6
-#define EFFORT_CONFIRM 25e6
 
 /* The finalists, on fresh seeds. */
 typedef struct {
@@ -69,32 +60,21 @@ static Tuning *tuning_new(void)
     return tuning;
 }
 
-static TrialPlan plan_search(const Spec *spec, const TunePlan *plan)
+static TrialPlan plan_search(const TunePlan *plan)
 {
-    EngineChoice engine = plan->engine;
-    if (engine == ENGINE_AUTO) {
-        const bool exact =
-            flow_doubts_exist(spec) && effort_in_requests(spec, EFFORT_SEARCH) <= EFFORT_SEARCH;
-        engine = exact ? ENGINE_REQUESTS : ENGINE_FLOW;
-    }
+    const EngineChoice engine = plan->engine == ENGINE_AUTO ? ENGINE_FLOW : plan->engine;
     return (TrialPlan){.first = {.engine = engine, .seed = plan->seed},
                        .seeds = plan->seeds ? plan->seeds : SEARCH_SEEDS,
                        .threads = plan->threads};
 }
 
-static TrialPlan plan_finals(const Spec *spec, const TunePlan *plan, const TrialPlan *search)
+static TrialPlan plan_finals(const TrialPlan *search)
 {
-    const double effort = effort_in_requests(spec, EFFORT_CONFIRM);
-    EngineChoice engine = plan->engine;
-    if (engine == ENGINE_AUTO) {
-        engine = effort <= EFFORT_CONFIRM ? ENGINE_REQUESTS : ENGINE_FLOW;
-    }
-    const size_t seeds =
-        engine == ENGINE_REQUESTS && effort > EFFORT_CHEAP ? COSTLY_CONFIRM_SEEDS : CONFIRM_SEEDS;
-    return (TrialPlan){
-        .first = {.engine = engine, .seed = plan->seed + search->seeds, .findings = true, .episodes = true},
-        .seeds = MAX(seeds, search->seeds),
-        .threads = plan->threads};
+    TrialPlan plan = *search;
+    plan.first.seed += search->seeds;
+    plan.first.findings = plan.first.episodes = true;
+    plan.seeds = MAX(CONFIRM_SEEDS, search->seeds);
+    return plan;
 }
 
 static Trial *run_final(Finals *finals, const Search *search, const Point *point, GError **error)
@@ -242,16 +222,12 @@ static bool measure_headroom(Tuning *tuning, const Search *search, const Finals 
     const bool today_holds = holds_today(finals->baseline, finals->baseline);
     const bool best_holds = holds_today(finals->baseline, finals->trial);
     HeadroomBasis basis = {search->plan, today};
-    g_autoptr(Trial) fresh = NULL;
     tuning->headroom_is_fresh =
         holds_today(today, today) != today_holds || holds_today(today, best) != best_holds;
     if (tuning->headroom_is_fresh) {
         basis.plan.first.seed = finals->plan.first.seed;
         basis.plan.seeds = finals->plan.seeds;
-        basis.baseline = fresh = trial_new(search->inputs, NULL, error);
-        if (!fresh || !trials_run(&fresh, 1, fresh, &basis.plan, 0, search->progress, error)) {
-            return false;
-        }
+        basis.baseline = finals->baseline;
     }
     if (!headroom_measure(search, &basis, today, today_holds, &tuning->baseline_headroom, error)) {
         return false;
@@ -303,22 +279,18 @@ static bool search_and_confirm(Tuning *tuning, Search *search, Finals *finals, G
            (!finals->trial->verdict.meets || measure_headroom(tuning, search, finals, error));
 }
 
-static bool conclude(Tuning *tuning, Search *search, const TunePlan *plan, GError **error)
+static bool conclude(Tuning *tuning, Search *search, GError **error)
 {
-    const Spec *spec = search_point(search, 0)->trial->candidate->spec;
     g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func(free_trial);
-    Finals finals = {
-        .plan = plan_finals(spec, plan, &search->plan), .point = search_point(search, 0), .all = trials};
+    Finals finals = {.plan = plan_finals(&search->plan), .point = search_point(search, 0), .all = trials};
     if (!check_reach(tuning, search, &finals, error) ||
         (!tuning->out_of_reach && !search_and_confirm(tuning, search, &finals, error))) {
         return false;
     }
-    tuning->confirm_engine = run_choose_engine(spec, finals.plan.first.engine);
     tuning->confirm_seed = finals.plan.first.seed;
     list_effects(tuning, search, finals.point);
     tuning_note_goal(tuning, finals.baseline->runs->pdata[0]);
     tuning_note_chosen(tuning, finals.trial);
-    tuning_note_doubts(tuning, finals.trial->candidate->spec, plan);
     if (search->refusal) {
         sentences_add(tuning->notes, "The first combination that was refused: %s", search->refusal->message);
     }
@@ -343,16 +315,16 @@ static void take_tried(Tuning *tuning, Search *search)
         }
     }
     const Candidate *baseline = tuning->candidates->pdata[0];
-    tuning->search_engine = run_choose_engine(baseline->spec, search->plan.first.engine);
+    tuning->engine = run_choose_engine(baseline->spec, search->plan.first.engine);
     tuning->search_seed = search->plan.first.seed;
     tuning->search_seeds = search->plan.seeds;
     tuning->invalid = search->invalid;
 }
 
-static Tuning *search_and_conclude(Search *search, const TunePlan *plan, GError **error)
+static Tuning *search_and_conclude(Search *search, GError **error)
 {
     g_autoptr(Tuning) tuning = tuning_new();
-    return conclude(tuning, search, plan, error) ? g_steal_pointer(&tuning) : NULL;
+    return conclude(tuning, search, error) ? g_steal_pointer(&tuning) : NULL;
 }
 
 /* NULL unless the search was interrupted and has something to show. */
@@ -400,11 +372,11 @@ static Tuning *tune(const Inputs *inputs, const TuneRange *ranges, size_t range_
     if (!check_axes(axes, error)) {
         return NULL;
     }
-    const TrialPlan search_plan = plan_search(spec, plan);
+    const TrialPlan search_plan = plan_search(plan);
     g_autoptr(Search) search = search_new(inputs, axes, g_steal_pointer(&baseline), &search_plan);
     search->progress = plan->progress;
     g_autoptr(GError) failure = NULL;
-    Tuning *tuning = search_and_conclude(search, plan, &failure);
+    Tuning *tuning = search_and_conclude(search, &failure);
     tuning = tuning ? tuning : salvage(search);
     if (!tuning) {
         g_propagate_error(error, g_steal_pointer(&failure));

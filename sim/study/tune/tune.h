@@ -8,7 +8,7 @@
 #include "sim/study/runner.h"
 
 /* What one of the chosen settings is worth: the chosen ones with it alone taken back, against all of them, on
- * the engine and the seeds of the search. */
+ * the seeds of the search. */
 typedef struct {
     const char *path;
     const Value *value;
@@ -17,7 +17,7 @@ typedef struct {
     Difference back[FIGURE_KINDS]; /* without it, minus with it */
 } TuneEffect;
 
-/* The greatest factor on the load, in steps of 0.05, under which the goal held on the engine of the search.
+/* The greatest factor on the load, in steps of 0.05, under which the goal held.
  * Bounds on cost and on scale events are left out. */
 typedef struct {
     double scale;  /* 0: not even at the least that was tried; NAN: not measured */
@@ -32,7 +32,7 @@ typedef struct {
     GPtrArray *paths; /* of the settings that were searched */
     bool own_ranges;  /* they were picked here, for want of --vary */
     size_t invalid;   /* combinations that were refused, and skipped */
-    TrafficEngine search_engine;
+    TrafficEngine engine;
     uint64_t search_seed; /* the first of them */
     size_t search_seeds;
 
@@ -50,7 +50,6 @@ typedef struct {
     /* These ran on the same fresh seeds, and each has an `example` with findings. Exactly one of `best` and
      * `nearest` is set. If no change does better, its `settings` is NULL or empty. */
     Candidate *baseline, *best, *nearest;
-    TrafficEngine confirm_engine;
     uint64_t confirm_seed; /* the first of them */
     GArray *missed;        /* of Expectation: each that `nearest` misses, with its worst value in any seed */
 
@@ -58,12 +57,11 @@ typedef struct {
     TuneHeadroom baseline_headroom, best_headroom;
     bool headroom_is_fresh; /* measured on the fresh seeds, as those of the search gave another verdict */
 
-    bool doubted;     /* only flow ran, on settings where it is known to be off; `notes` says why */
     GPtrArray *notes; /* sentences that qualify the answer; all must be shown */
 } Tuning;
 
 typedef struct {
-    EngineChoice engine; /* auto: search with flow, and confirm with requests where that is affordable */
+    EngineChoice engine; /* auto: flow, as a search makes hundreds of runs */
     uint64_t seed;
     size_t seeds;       /* of the search; 0: the default */
     int threads;        /* 0: one for each core */

@@ -16,7 +16,7 @@ typedef struct {
     bool leaves_work;
 } GoalVerdict;
 
-/* Both arrays hold a Result for each seed, from one engine. `load_scale` is the factor by which the load of
+/* Both arrays hold a Result for each seed. `load_scale` is the factor by which the load of
  * `runs` exceeds the baseline's, and then cost and scale events may grow; or 0 for the same load. */
 GoalVerdict goal_judge(const GPtrArray *baseline, const GPtrArray *runs, double load_scale);
 

@@ -1,6 +1,5 @@
 #include "sim/study/tune/tune_notes.h"
 
-#include "sim/record/flow_doubts.h"
 #include "sim/spec/words.h"
 
 void tuning_note_goal(Tuning *tuning, const Result *baseline)
@@ -41,25 +40,5 @@ void tuning_note_chosen(Tuning *tuning, const Trial *chosen)
                           "%s ends the run with %.1f%% of its work unfinished, which no latency counts.",
                           one->name, 100 * one->unfinished / one->requests);
         }
-    }
-}
-
-void tuning_note_doubts(Tuning *tuning, const Spec *chosen, const TunePlan *plan)
-{
-    if (tuning->confirm_engine != TRAFFIC_FLOW) {
-        return;
-    }
-    if (plan->engine == ENGINE_AUTO) {
-        sentences_add(
-            tuning->notes,
-            "There are too many requests to follow one by one, so only the flow engine confirmed this.");
-    }
-    tuning->doubted = flow_doubts_exist(chosen);
-    if (tuning->doubted) {
-        sentences_add(
-            tuning->notes,
-            "The flow engine is known to be off for these settings. Check them with `hpasim run --engine "
-            "requests` before you ship them.");
-        flow_doubts_list(chosen, tuning->notes);
     }
 }

@@ -10,6 +10,3 @@ void tuning_note_goal(Tuning *tuning, const Result *baseline);
 
 /* Where the chosen settings hold narrowly, serve worse or leave work undone. */
 void tuning_note_chosen(Tuning *tuning, const Trial *chosen);
-
-/* How far to trust an answer that only the flow engine confirmed. Sets `doubted`. */
-void tuning_note_doubts(Tuning *tuning, const Spec *chosen, const TunePlan *plan);
