@@ -1,4 +1,5 @@
-/* What a run shows to those who watch it. Observers get plain facts and cannot affect the run. */
+/* What a run shows to those who watch it. Observers get plain facts, and may end the run but not change it.
+ */
 #pragma once
 
 #include "models/autoscalers/hpa.h"
@@ -126,6 +127,8 @@ typedef struct {
     /* Called before each tick but the first, and maybe in between, with the latencies of the requests that a
      * workload has served since the last call. */
     void (*served)(void *context, size_t workload, const Histogram *latencies);
+    /* Asked after each tick. If it says yes, the run ends there, without the tick of its end. */
+    bool (*ends_run)(const void *context);
 } Observer;
 
 /* For observers, during a call. These cost the same for any number of pods. */

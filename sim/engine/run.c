@@ -141,6 +141,17 @@ static void tick_observers(World *world, TimeMs end_ms)
     }
 }
 
+static bool an_observer_ends(const World *world)
+{
+    for (size_t i = 0; i < world->observer_count; i++) {
+        const Observer *observer = &world->observers[i];
+        if (observer->ends_run && observer->ends_run(observer->context)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool run_simulate(const Spec *spec, TrafficEngine engine, uint64_t seed, const Observer *observers,
                   size_t observer_count, GError **error)
 {
@@ -167,7 +178,7 @@ bool run_simulate(const Spec *spec, TrafficEngine engine, uint64_t seed, const O
             break;
         }
         tick_observers(&world, spec->duration_ms);
-        if (until_ms == spec->duration_ms) {
+        if (until_ms == spec->duration_ms || an_observer_ends(&world)) {
             break;
         }
     }

@@ -29,6 +29,9 @@ Recorder sleep_recorder(Result *result);
 bool expectations_have_windows(const Result *result);
 Recorder expectation_windows_recorder(Result *result);
 
+/* Sets result->stopped. It reads what the backlog and the windows have recorded. */
+Recorder cutoff_recorder(Result *result, const Cutoff *cutoff);
+
 /* Lists the expectations before the run, and judges them after it. */
 void expectations_list(Result *result);
 void expectations_judge(Result *result);

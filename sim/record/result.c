@@ -56,19 +56,23 @@ static bool record(Result *result, const RecordOptions *options, GError **error)
         {options->events, events_recorder},
         {options->timeline, timeline_recorder},
     };
-    Observer observers[G_N_ELEMENTS(kinds)];
-    Recorder recorders[G_N_ELEMENTS(kinds)];
+    Observer observers[G_N_ELEMENTS(kinds) + 1];
+    Recorder recorders[G_N_ELEMENTS(kinds) + 1];
     size_t count = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         if (kinds[i].wanted) {
-            recorders[count] = kinds[i].make(result);
-            observers[count] = recorders[count].observer;
-            count++;
+            recorders[count++] = kinds[i].make(result);
         }
+    }
+    if (options->cutoff.ratio > 0) {
+        recorders[count++] = cutoff_recorder(result, &options->cutoff);
+    }
+    for (size_t i = 0; i < count; i++) {
+        observers[i] = recorders[i].observer;
     }
     const bool ran = run_simulate(result->spec, result->engine, result->seed, observers, count, error);
     for (size_t i = 0; i < count; i++) {
-        if (ran && recorders[i].finish) {
+        if (ran && !result->stopped && recorders[i].finish) {
             recorders[i].finish(observers[i].context);
         }
         recorders[i].release(observers[i].context);
@@ -85,7 +89,7 @@ Result *result_of_run(const Spec *spec, const RecordOptions *options, GError **e
     if (!record(result, options, error)) {
         return NULL;
     }
-    if (!options->focus) {
+    if (!options->focus && !result->stopped) {
         expectations_judge(result);
     }
     if (options->findings) {

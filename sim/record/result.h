@@ -93,6 +93,7 @@ typedef struct {
     const Spec *spec;
     TrafficEngine engine;
     uint64_t seed;
+    bool stopped; /* early, by its Cutoff; then nothing below means anything */
     double duration_s;
     double cost;
     WorkloadResult *workloads; /* in the spec's order */
@@ -113,6 +114,13 @@ typedef struct {
     GPtrArray *assumptions; /* the spec's and the engine's, or NULL where findings are */
 } Result;
 
+/* Stops a run once a figure of service has passed `ratio` times its bound, however well the rest would go.
+ * For a share of the whole run, the rest is taken to bring the load's expected number of requests. */
+typedef struct {
+    double ratio;       /* 0: never */
+    const Expect *also; /* bounds on the whole run beside the spec's, by workload; or NULL */
+} Cutoff;
+
 /* A run pays only for what is asked of it. Totals and expectations are always there. */
 typedef struct {
     EngineChoice engine;
@@ -125,6 +133,7 @@ typedef struct {
      * the result has no expectations. One that began over a lag before its counterpart is cut short there. */
     const GPtrArray *focus;
     TimeMs sample_ms; /* whole seconds; 0: 1 s, coarser for runs over two hours or of many workloads */
+    Cutoff cutoff;
 } RecordOptions;
 
 Result *result_of_run(const Spec *spec, const RecordOptions *options, GError **error);

@@ -12,6 +12,7 @@ typedef struct {
     Figures *by_workload; /* for each in the spec, by seed */
     size_t seeds;
     Result *example; /* the whole result of the first seed, or NULL */
+    bool stopped;    /* tune gave it up as a clear miss, so every figure is NAN */
 } Candidate;
 
 /* `policy` NULL gives the inputs as they are, named "baseline". */

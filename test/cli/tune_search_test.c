@@ -168,3 +168,45 @@ Test(tune_search, shows_whole_paths_and_the_time_of_a_request)
                                        "hpa.behavior.scaleDown.stabilizationWindowSeconds=30");
     assert_says(met.out, "  hpa.behavior.scaleDown.stabilizationWindowSeconds  ");
 }
+
+/* One pod serves half of the load, so most requests wait until they time out. Four meet every goal here. */
+#define ONE_OR_FOUR "--set hpa.minReplicas=1 --set app.start=4 --vary hpa.maxReplicas=1,4 "
+
+Test(tune_search, a_clear_miss_is_stopped_and_shows_no_figures)
+{
+    g_autoptr(Scratch) scratch = scenario(4, STEADY);
+    const char *const goals[] = {"--expect p95=150ms", "--expect failed=1%", "--expect backlog=100",
+                                 "--expect p95=200ms --expect window=1m", ""};
+    for (size_t i = 0; i < G_N_ELEMENTS(goals); i++) {
+        g_autofree char *tune = g_strconcat(TUNE ONE_OR_FOUR, goals[i], NULL);
+        g_autoptr(json_t) tuned = program_json(scratch, 0, tune);
+        json_t *one = json_at(tuned, "candidates.1");
+        cr_assert(json_is_true(json_at(one, "stopped")), "%s", goals[i]);
+        cr_assert(json_is_false(json_at(one, "meets")) && json_is_false(json_at(one, "on_front")));
+        cr_assert(json_is_null(json_at(one, "cost")) && json_is_null(json_at(one, "p95_s")));
+        cr_assert(json_is_false(json_at(tuned, "candidates.2.stopped")), "%s", goals[i]);
+    }
+}
+
+/* Two pods fail a fifth of 250 requests a second while the load lasts, which is far more than 4 times 2%. The
+ * calm that follows brings the run's share under 2%. */
+Test(tune_search, a_bad_start_that_the_rest_makes_up_for_is_not_stopped)
+{
+    g_autoptr(Scratch) scratch = scenario(
+        2, "load = function(t) return t < 30 and 250 or 100 end, cpu_per_request = '10ms', max_waiting = 10");
+    g_autoptr(json_t) tuned =
+        program_json(scratch, 0, TUNE "--duration 30m --vary hpa.maxReplicas=2 --expect failed=2%");
+    cr_assert(json_is_true(json_at(tuned, "candidates.1.meets")));
+}
+
+Test(tune_search, the_effect_of_a_setting_comes_from_whole_runs)
+{
+    g_autoptr(Scratch) scratch = scenario(1, STEADY);
+    g_autoptr(json_t) tuned =
+        program_json(scratch, 0,
+                     TUNE "--set hpa.maxReplicas=1 --vary hpa.maxReplicas=1,4 "
+                          "--set app.start=1 --vary app.start=1,4 --expect p95=150ms --expect window=1m");
+    cr_assert_eq(json_array_size(json_at(tuned, "effects")), 2);
+    cr_assert_gt(json_number_at(tuned, "effects.0.taken_back.p95_s.mean"), 1);
+    cr_assert_gt(json_number_at(tuned, "effects.1.taken_back.p95_s.mean"), 1);
+}

@@ -24,6 +24,10 @@ static json_t *of_candidates(const Tuning *tuning)
     for (guint i = 0; i < tuning->candidates->len; i++) {
         const Candidate *candidate = tuning->candidates->pdata[i];
         json_t *object = json_of_candidate(candidate);
+        json_put(object, "stopped", json_boolean(candidate->stopped));
+        if (candidate->stopped) {
+            json_put(object, "seeds_met", json_null());
+        }
         json_put(object, "on_front", json_boolean(g_ptr_array_find(tuning->front, candidate, NULL)));
         json_array_append_new(array, object);
     }

@@ -70,13 +70,17 @@ static void add_frame(const Drawing *drawing, const Tuning *tuning)
 {
     size_t left_out = 0;
     for (guint i = 0; i < tuning->candidates->len; i++) {
-        left_out += !(mean_of(tuning->candidates->pdata[i], drawing->upright) <= drawing->ceiling);
+        const Candidate *candidate = tuning->candidates->pdata[i];
+        left_out += !candidate->stopped && !(mean_of(candidate, drawing->upright) <= drawing->ceiling);
     }
     const bool latency = drawing->upright == FIGURE_P95;
     g_autoptr(GString) subtitle = g_string_new(NULL);
     g_string_printf(subtitle, "%s%u tried; means of %zu seed%s on the %s engine",
                     tuning->partial ? "PARTIAL: interrupted with " : "", tuning->candidates->len,
                     tuning->search_seeds, plural(tuning->search_seeds), engine_name(tuning->engine));
+    if (tuning->stopped > 0) {
+        g_string_append_printf(subtitle, "; %zu stopped early", tuning->stopped);
+    }
     if (left_out > 0) {
         g_string_append_printf(subtitle, "; %zu off the chart", left_out);
     }

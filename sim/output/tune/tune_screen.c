@@ -319,6 +319,9 @@ static void draw_search(Screen *screen, const Tuning *tuning)
     screen_wrap(screen, INK_FAINT, 0, "Tried %u combination%s on %zu seed%s with the %s engine, varying %s.",
                 tuning->candidates->len, plural(tuning->candidates->len), tuning->search_seeds,
                 plural(tuning->search_seeds), engine_name(tuning->engine), paths->str);
+    if (tuning->stopped > 0) {
+        screen_wrap(screen, INK_FAINT, 0, "Stopped %zu of them early, far from the goal.", tuning->stopped);
+    }
     if (tuning->invalid > 0) {
         screen_wrap(screen, INK_FAINT, 0, "Skipped %zu more as invalid.", tuning->invalid);
     }

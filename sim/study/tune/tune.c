@@ -140,6 +140,17 @@ static int most_telling_first(const void *first, const void *second)
     return (x < y) - (x > y);
 }
 
+/* An effect is a difference of figures, so these runs go to their end whatever they miss. */
+static bool run_effects(Search *search, const Point *chosen, GError **error)
+{
+    bool ran = search_take_back(search, chosen, error);
+    for (size_t i = 0; i < search->axes->len && ran; i++) {
+        const Point *without = search_without(search, chosen, i);
+        ran = !without || search_complete(search, without, error);
+    }
+    return ran;
+}
+
 static void list_effects(Tuning *tuning, const Search *search, const Point *chosen)
 {
     const Candidate *with = chosen->trial->candidate;
@@ -179,7 +190,12 @@ static int cheapest_first(const void *first, const void *second)
 static void list_front(Tuning *tuning)
 {
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-    g_ptr_array_extend(sorted, tuning->candidates, NULL, NULL);
+    for (size_t i = 0; i < tuning->candidates->len; i++) {
+        Candidate *candidate = tuning->candidates->pdata[i];
+        if (!candidate->stopped) {
+            g_ptr_array_add(sorted, candidate);
+        }
+    }
     g_ptr_array_sort(sorted, cheapest_first);
     double lowest_s = INFINITY;
     for (size_t i = 0; i < sorted->len; i++) {
@@ -275,7 +291,7 @@ static bool search_and_confirm(Tuning *tuning, Search *search, Finals *finals, G
         g_propagate_error(error, g_steal_pointer(&search->refusal));
         return false;
     }
-    return run_finals(finals, search, error) && search_take_back(search, finals->point, error) &&
+    return run_finals(finals, search, error) && run_effects(search, finals->point, error) &&
            (!finals->trial->verdict.meets || measure_headroom(tuning, search, finals, error));
 }
 
@@ -303,6 +319,7 @@ static void take_tried(Tuning *tuning, Search *search)
     for (size_t i = 0; i < search->points->len; i++) {
         Trial *trial = search_point(search, i)->trial;
         if (trial_is_judged(trial)) {
+            tuning->stopped += trial_is_stopped(trial);
             g_ptr_array_add(tuning->candidates, trial_take_candidate(trial));
         }
     }

@@ -31,6 +31,7 @@ typedef struct {
     GPtrArray *front; /* those that no other beats in both mean cost and mean p95, cheapest first; borrowed */
     GPtrArray *paths; /* of the settings that were searched */
     bool own_ranges;  /* they were picked here, for want of --vary */
+    size_t stopped;   /* candidates that were given up as clear misses; they have no figures */
     size_t invalid;   /* combinations that were refused, and skipped */
     TrafficEngine engine;
     uint64_t search_seed; /* the first of them */

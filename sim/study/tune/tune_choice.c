@@ -17,7 +17,7 @@ static bool is_noise(const Trial *a, const Trial *b, FigureKind kind)
 static bool is_equal(const Search *search, const Point *best, const Point *point)
 {
     const Trial *a = best->trial, *b = point->trial;
-    if (point->barred) {
+    if (point->barred || trial_is_stopped(b)) {
         return false;
     }
     if (!search_fits(search, best)) {

@@ -90,20 +90,56 @@ static MeanService mean_service(const GPtrArray *runs, size_t workload)
     return mean;
 }
 
-static double ratio_to_baseline(const MeanService *before, const MeanService *after, double load_scale)
+/* Up to MEAN_BACKLOG. Half a request more is none more. */
+static MeanService guard_limits(const MeanService *before, double load_scale)
 {
-    /* Half a request more is none more. */
-    const double limits[] = {
+    MeanService limits = {{
         [MEAN_P95] = before->of[MEAN_P95],
         [MEAN_P99] = before->of[MEAN_P99],
         [MEAN_FAILED] = before->of[MEAN_FAILED] * load_scale + 0.5,
         [MEAN_BACKLOG] = before->of[MEAN_BACKLOG] + 0.5,
-    };
+    }};
+    for (Measure kind = 0; kind <= MEAN_BACKLOG; kind++) {
+        limits.of[kind] *= 1 + GOAL_SLACK;
+    }
+    return limits;
+}
+
+static double ratio_to_baseline(const MeanService *before, const MeanService *after, double load_scale)
+{
+    const MeanService limits = guard_limits(before, load_scale);
     double ratio = 0;
-    for (size_t kind = 0; kind < G_N_ELEMENTS(limits); kind++) {
-        ratio = limits[kind] > 0 ? fmax(ratio, after->of[kind] / (limits[kind] * (1 + GOAL_SLACK))) : ratio;
+    for (Measure kind = 0; kind <= MEAN_BACKLOG; kind++) {
+        ratio = limits.of[kind] > 0 ? fmax(ratio, after->of[kind] / limits.of[kind]) : ratio;
     }
     return ratio;
+}
+
+bool goal_can_stop_at(double ratio)
+{
+    return ratio <= FAR_OVER;
+}
+
+Expect *goal_guards_for_one_run(const GPtrArray *baseline, double load_scale)
+{
+    const Spec *spec = run_at(baseline, 0)->spec;
+    const double scale = load_scale == 0 ? 1 : load_scale;
+    Expect *guards = g_new0(Expect, spec->workload_count);
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const MeanService before = mean_service(baseline, i), limits = guard_limits(&before, scale);
+        const double requests = before.of[MEAN_REQUESTS] * scale;
+        const double means[EXPECT_KINDS] = {
+            [EXPECT_P95] = limits.of[MEAN_P95],
+            [EXPECT_P99] = limits.of[MEAN_P99],
+            [EXPECT_FAILED] = requests > 0 ? limits.of[MEAN_FAILED] / requests : 0,
+            [EXPECT_BACKLOG] = workload_is_queue(&spec->workloads[i]) ? limits.of[MEAN_BACKLOG] : 0,
+        };
+        for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
+            guards[i].has[kind] = means[kind] > 0 && goal_holds_to_baseline(spec, i);
+            guards[i].limit[kind] = means[kind] * baseline->len;
+        }
+    }
+    return guards;
 }
 
 /* What a table of bounds lets be under way: a backlog, or by Little's law the rate times a latency. */

@@ -20,6 +20,16 @@ typedef struct {
  * `runs` exceeds the baseline's, and then cost and scale events may grow; or 0 for the same load. */
 GoalVerdict goal_judge(const GPtrArray *baseline, const GPtrArray *runs, double load_scale);
 
+/* A figure this many times its bound is a clear miss. Nearer misses show a search where the goal breaks. */
+#define GOAL_CLEAR_MISS 4.0
+
+/* Whether a run that passes `ratio` times a bound is sure to have that much strain. */
+bool goal_can_stop_at(double ratio);
+
+/* The guards as bounds on one run, by workload: a run that passes some multiple of them takes the mean of all
+ * seeds past that multiple. For the caller to free. */
+Expect *goal_guards_for_one_run(const GPtrArray *baseline, double load_scale);
+
 bool goal_holds_to_baseline(const Spec *spec, size_t workload);
 
 /* Appends the worst case of each Expectation that some run misses. */

@@ -95,17 +95,58 @@ Point *search_without(const Search *search, const Point *point, size_t axis)
     return g_hash_table_lookup(search->seen, key);
 }
 
+static bool run_until(const Search *search, Trial *const *trials, size_t count, double ratio, GError **error)
+{
+    TrialPlan plan = search->plan;
+    plan.first.cutoff.ratio = ratio;
+    return trials_run(trials, count, search_point(search, 0)->trial, &plan, 0, search->progress, error);
+}
+
+bool search_complete(Search *search, const Point *point, GError **error)
+{
+    return !trial_is_stopped(point->trial) || run_until(search, &point->trial, 1, 0, error);
+}
+
+/* A stopped point leads only while all that ran to their end miss by more than it was stopped at. It may then
+ * be the nearest miss, so it and its peers run again with a higher cutoff: iterative deepening. */
+static bool deepen(Search *search, GError **error)
+{
+    for (const Point *leader; (leader = search_leader(search, true)) && trial_is_stopped(leader->trial);) {
+        const double ratio = leader->trial->verdict.strain;
+        g_autoptr(GPtrArray) trials = g_ptr_array_new();
+        for (size_t i = 0; i < search->ran; i++) {
+            const Point *point = search_point(search, i);
+            if (!point->barred && trial_is_stopped(point->trial) && point->trial->verdict.strain == ratio) {
+                g_ptr_array_add(trials, point->trial);
+            }
+        }
+        if (!run_until(search, (Trial *const *)trials->pdata, trials->len, ratio * ratio, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool search_run_proposed(Search *search, GError **error)
 {
     if (search->progress) {
         search->progress->show(search->progress, search->ran, MAX(search->expected, search->points->len + 1));
     }
+    if (search->ran == 0) { /* the others are judged against the baseline while they run */
+        search->ran = 1;
+        if (!run_until(search, &search_point(search, 0)->trial, 1, 0, error)) {
+            return false;
+        }
+    }
+    /* Until there is a choice, the only leader is today's settings, which may be far off. */
+    const Point *leader = search->ran > 1 ? search_leader(search, true) : NULL;
+    const double ratio = GOAL_CLEAR_MISS * fmax(leader ? leader->trial->verdict.strain : 1, 1);
     g_autoptr(GPtrArray) trials = g_ptr_array_new();
     for (; search->ran < search->points->len; search->ran++) {
         g_ptr_array_add(trials, search_point(search, search->ran)->trial);
     }
-    return trials_run((Trial *const *)trials->pdata, trials->len, search_point(search, 0)->trial,
-                      &search->plan, 0, search->progress, error);
+    return run_until(search, (Trial *const *)trials->pdata, trials->len, ratio, error) &&
+           deepen(search, error);
 }
 
 bool search_fits(const Search *search, const Point *point)

@@ -1,5 +1,6 @@
 /* The combinations that a search has met, and how they rank. Each is first proposed and then run, with the
- * others that wait. No combination runs twice. */
+ * others that wait. One that clearly misses the goal is stopped, and runs again only if its figures are
+ * needed. */
 #pragma once
 
 #include "sim/study/tune/tune_axes.h"
@@ -35,7 +36,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 void search_propose(Search *search, const int *at);
 void search_propose_step(Search *search, const Point *from, size_t axis, int index);
 
+/* Afterwards no leader is a stopped point, so the leaders are those that whole runs would give. */
 bool search_run_proposed(Search *search, GError **error);
+
+/* Runs `point` to its end, if it was stopped. */
+bool search_complete(Search *search, const Point *point, GError **error);
 
 /* `point` with one setting taken back; NULL if that was refused or never proposed. */
 Point *search_without(const Search *search, const Point *point, size_t axis);

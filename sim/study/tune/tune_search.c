@@ -176,5 +176,6 @@ bool search_retreat(Search *search, Point *point, double strain, GError **error)
     point->barred = true;
     const double tighter = point->trial->verdict.strain / CLAMP(strain, 1.01, 1.1);
     search->most_strain = fmin(search->most_strain, tighter);
-    return explore(search, search->ran + RETREAT_TRIALS, error) && simplify(search, error);
+    return search_run_proposed(search, error) && explore(search, search->ran + RETREAT_TRIALS, error) &&
+           simplify(search, error);
 }

@@ -34,8 +34,22 @@ typedef struct {
     Trial *const *trials;
     const TrialPlan *plan;
     Progress *progress;
+    Cutoff cutoff;
+    GError **failures; /* by run */
+    int *first_ended;  /* by trial, atomic: its lowest seed that was stopped or failed so far, or INT_MAX */
 } Batch;
 
+static void note_ended(const Batch *batch, size_t trial, int nth)
+{
+    int *lowest = &batch->first_ended[trial];
+    int seen = g_atomic_int_get(lowest);
+    while (nth < seen && !g_atomic_int_compare_and_exchange(lowest, seen, nth)) {
+        seen = g_atomic_int_get(lowest);
+    }
+}
+
+/* Whether a seed after one that was stopped runs at all depends on the threads, so nothing of it may count.
+ * That is why its failure waits in the batch. */
 static bool run_one(void *context, size_t index, GError **error)
 {
     const Batch *batch = context;
@@ -43,15 +57,23 @@ static bool run_one(void *context, size_t index, GError **error)
         g_set_error(error, HPASIM_ERROR, ERROR_SYSTEM, "tune: interrupted");
         return false;
     }
-    Trial *trial = batch->trials[index / batch->plan->seeds];
-    const size_t nth = index % batch->plan->seeds;
+    const size_t which = index / batch->plan->seeds, nth = index % batch->plan->seeds;
+    if (g_atomic_int_get(&batch->first_ended[which]) < (int)nth) {
+        return true;
+    }
     const RecordOptions *first = &batch->plan->first;
     const RecordOptions options = {.engine = first->engine,
                                    .seed = first->seed + nth,
                                    .findings = first->findings && nth == 0,
-                                   .episodes = first->episodes && nth == 0};
-    trial->runs->pdata[nth] = result_of_run(trial->candidate->spec, &options, error);
-    return trial->runs->pdata[nth] != NULL;
+                                   .episodes = first->episodes && nth == 0,
+                                   .cutoff = batch->cutoff};
+    Trial *trial = batch->trials[which];
+    Result *result = result_of_run(trial->candidate->spec, &options, &batch->failures[index]);
+    trial->runs->pdata[nth] = result;
+    if (!result || result->stopped) {
+        note_ended(batch, which, (int)nth);
+    }
+    return true;
 }
 
 /* The cost stays that of all, which is what the search lowers. */
@@ -87,27 +109,76 @@ static bool has_all_runs(const Trial *trial)
     return !g_ptr_array_find(trial->runs, NULL, NULL);
 }
 
+static void judge_stopped(Trial *trial, double ratio)
+{
+    Candidate *candidate = trial->candidate;
+    candidate->stopped = true;
+    candidate->seeds = trial->runs->len;
+    candidate->by_seed = g_new0(Figures, candidate->seeds);
+    for (size_t i = 0; i < candidate->seeds; i++) {
+        for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+            candidate->by_seed[i].of[kind] = NAN;
+        }
+    }
+    trial->verdict = (GoalVerdict){.strain = ratio};
+    trial->cost = trial->scale_events = NAN;
+    g_ptr_array_set_size(trial->runs, 0);
+}
+
+static void prepare(Trial *trial, size_t seeds)
+{
+    g_assert(trial->runs->len == 0);
+    g_ptr_array_set_size(trial->runs, (int)seeds);
+    g_clear_pointer(&trial->candidate->by_seed, g_free);
+    trial->candidate->stopped = false;
+}
+
+/* Returns the first failure that counts, which the batch owns; or NULL. */
+static const GError *judge_batch(const Batch *batch, size_t count, const Trial *baseline, double load_scale)
+{
+    for (size_t i = 0; i < count; i++) {
+        Trial *trial = batch->trials[i];
+        if (batch->first_ended[i] != INT_MAX) {
+            const GError *failure = batch->failures[i * batch->plan->seeds + (size_t)batch->first_ended[i]];
+            if (failure) {
+                return failure;
+            }
+            judge_stopped(trial, batch->cutoff.ratio);
+        } else if (has_all_runs(baseline) && has_all_runs(trial)) {
+            judge(trial, baseline, load_scale);
+        }
+    }
+    return NULL;
+}
+
 bool trials_run(Trial *const *trials, size_t count, const Trial *baseline, const TrialPlan *plan,
                 double load_scale, Progress *progress, GError **error)
 {
     g_assert(plan->first.engine != ENGINE_AUTO);
+    const double ratio = goal_can_stop_at(plan->first.cutoff.ratio) ? plan->first.cutoff.ratio : 0;
+    const size_t runs = count * plan->seeds;
+    g_autofree Expect *guards = ratio > 0 ? goal_guards_for_one_run(baseline->runs, load_scale) : NULL;
+    g_autofree GError **failures = g_new0(GError *, runs);
+    g_autofree int *first_ended = g_new(int, count);
     for (size_t i = 0; i < count; i++) {
-        g_ptr_array_set_size(trials[i]->runs, (int)plan->seeds);
+        prepare(trials[i], plan->seeds);
+        first_ended[i] = INT_MAX;
     }
-    const bool ran =
-        runner_run(count * plan->seeds, plan->threads, run_one, &(Batch){trials, plan, progress}, error);
-    for (size_t i = 0; i < count; i++) {
-        if (has_all_runs(baseline) && has_all_runs(trials[i])) {
-            judge(trials[i], baseline, load_scale);
-        }
+    Batch batch = {trials, plan, progress, {ratio, guards}, failures, first_ended};
+    const bool ran = runner_run(runs, plan->threads, run_one, &batch, error);
+    const GError *failure = judge_batch(&batch, count, baseline, load_scale);
+    if (ran && failure) {
+        g_propagate_error(error, g_error_copy(failure));
     }
-    return ran;
+    for (size_t i = 0; i < runs; i++) {
+        g_clear_error(&failures[i]);
+    }
+    return ran && !failure;
 }
 
 Candidate *trial_take_candidate(Trial *trial)
 {
-    const Result *first = trial->runs->pdata[0];
-    if (first->findings) {
+    if (!trial_is_stopped(trial) && ((const Result *)trial->runs->pdata[0])->findings) {
         trial->candidate->example = g_ptr_array_steal_index(trial->runs, 0);
     }
     g_ptr_array_set_size(trial->runs, 0);

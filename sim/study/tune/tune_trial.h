@@ -7,7 +7,7 @@
 
 typedef struct {
     Candidate *candidate; /* NULL once it is taken */
-    GPtrArray *runs;      /* of Result */
+    GPtrArray *runs;      /* of Result; empty if it was stopped */
     GoalVerdict verdict;
     double cost, scale_events; /* means */
 } Trial;
@@ -19,13 +19,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 
 /* Runs and judges each. `baseline` has run on the same plan, or is the first of `trials`. The plan names an
  * engine. For `load_scale` see goal_judge. Once `progress`, which may be NULL, is interrupted, no run starts
- * and it fails; the trials that had all their runs by then are judged, if the baseline had. */
+ * and it fails; the trials that had all their runs by then are judged, if the baseline had.
+ *
+ * With a ratio in the plan's cutoff, the baseline must have run. A trial is then stopped once any of its
+ * seeds misses the goal by that ratio: it has no figures, and its strain is the ratio, which the true one
+ * exceeds. It may be run again. */
 bool trials_run(Trial *const *trials, size_t count, const Trial *baseline, const TrialPlan *plan,
                 double load_scale, Progress *progress, GError **error);
 
 static inline bool trial_is_judged(const Trial *trial)
 {
     return trial->candidate->by_seed != NULL;
+}
+
+static inline bool trial_is_stopped(const Trial *trial)
+{
+    return trial->candidate->stopped;
 }
 
 /* The candidate, with its first run as the example if that has findings. It ends the trial's use. */
