@@ -12,6 +12,7 @@ void __tsan_release(void *address);
 
 WRAPPED(g_mutex_lock);
 WRAPPED(g_mutex_unlock);
+WRAPPED(g_cond_wait);
 WRAPPED(g_cond_wait_until);
 WRAPPED(g_atomic_ref_count_dec);
 WRAPPED(g_atomic_rc_box_release_full);
@@ -26,6 +27,13 @@ void __wrap_g_mutex_unlock(GMutex *mutex)
 {
     __tsan_release(mutex);
     __real_g_mutex_unlock(mutex);
+}
+
+void __wrap_g_cond_wait(GCond *cond, GMutex *mutex)
+{
+    __tsan_release(mutex);
+    __real_g_cond_wait(cond, mutex);
+    __tsan_acquire(mutex);
 }
 
 gboolean __wrap_g_cond_wait_until(GCond *cond, GMutex *mutex, gint64 end_time)
