@@ -50,13 +50,12 @@ static double value_in_window(ExpectKind kind, const WindowView *view)
 {
     if (kind == EXPECT_FAILED) {
         const double ended = view->served + view->failed;
-        return ended < SOME_REQUESTS ? NAN : view->failed / ended;
+        return ended > 0 ? view->failed / ended : NAN;
     }
-    if (view->served >= SOME_REQUESTS) {
+    if (view->served > 0) {
         return histogram_quantile_s(view->latencies, QUANTILES[kind]);
     }
-    /* A trickle leaves less than a request in a window, and yet is served. */
-    return view->failed + view->unfinished_at_start - view->served >= SOME_REQUESTS ? INFINITY : NAN;
+    return view->failed + view->unfinished_at_start > 0 ? INFINITY : NAN;
 }
 
 static void step(const Watch *watch, const TrafficTotals *totals, TimeMs now_ms, bool last)

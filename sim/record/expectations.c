@@ -74,7 +74,7 @@ void expectations_list(Result *result)
 
 static double value_of_run(ExpectKind kind, const WorkloadResult *of)
 {
-    const bool unserved = of->served < SOME_REQUESTS && of->requests - of->served >= SOME_REQUESTS;
+    const bool unserved = of->served == 0 && of->requests > 0;
     const double values[EXPECT_KINDS] = {
         [EXPECT_P50] = unserved ? INFINITY : of->latency.p50_s,
         [EXPECT_P95] = unserved ? INFINITY : of->latency.p95_s,
@@ -106,11 +106,7 @@ static void judge(Expectation *bound, const WorkloadResult *of, bool needs_reque
         bound->value = whole;
         bound->window_s = bound->window_start_s = NAN;
     }
-    /* Flow's expected failures are never quite 0; `failed = 0` means that none is likely. */
-    if (bound->kind == EXPECT_FAILED && bound->limit == 0 && bound->value > 0 && of->failed < SOME_REQUESTS) {
-        bound->value = 0;
-    }
-    bound->idle = needs_requests && of->requests < SOME_REQUESTS;
+    bound->idle = needs_requests && of->requests == 0;
     bound->met = !bound->idle && !(bound->value > bound->limit);
     if (bound->idle || isinf(bound->value)) {
         bound->value = NAN;

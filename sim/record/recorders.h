@@ -3,7 +3,7 @@
 
 #include "sim/record/result.h"
 
-/* Flow counts in expected values, so "none" is anything under half a request. */
+/* An interval's share of a count need not be whole, so "none" is anything under half a request. */
 #define SOME_REQUESTS 0.5
 
 /* Whether requests cost more in a new pod. */

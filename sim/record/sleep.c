@@ -128,7 +128,7 @@ static void look_for_work(Sleeper *sleeper, const TrafficTotals *traffic, TimeMs
     if (isnan(sleeper->requests_before)) {
         sleeper->requests_before = traffic->requests;
     }
-    if (traffic->waiting >= SOME_REQUESTS || traffic->requests - sleeper->requests_before >= SOME_REQUESTS) {
+    if (traffic->waiting > 0 || traffic->requests > sleeper->requests_before) {
         sleeper->wanted_ms = MIN(sleeper->wanted_ms, MAX(now_ms - SECOND_MS, sleeper->since_ms));
     }
 }

@@ -47,7 +47,7 @@ static void served(void *context, size_t workload, const Histogram *latencies)
 
 static Latency latency_of(const Histogram *latencies, double sum_s, double count)
 {
-    if (count < SOME_REQUESTS) {
+    if (count == 0) {
         return (Latency){NAN, NAN, NAN, NAN};
     }
     return (Latency){sum_s / count, histogram_quantile_s(latencies, 0.5),

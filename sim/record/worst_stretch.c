@@ -21,7 +21,7 @@ static void served(void *context, size_t workload, const Histogram *latencies)
 static bool is_worse(const Stretch *stretch, const Stretch *than)
 {
     const double margin = 1 + 1e-6;
-    if (stretch->failed >= SOME_REQUESTS || than->failed >= SOME_REQUESTS) {
+    if (stretch->failed > 0 || than->failed > 0) {
         return stretch->failed > than->failed * margin;
     }
     return stretch->p95_s > than->p95_s * margin || isnan(than->p95_s);
@@ -34,9 +34,9 @@ static void consider(WorkloadResult *workload, const WindowView *view)
         .end_s = time_to_s(view->end_ms),
         .requests = view->served + view->failed,
         .failed = view->failed,
-        .p95_s = view->served < SOME_REQUESTS ? NAN : histogram_quantile_s(view->latencies, 0.95),
+        .p95_s = view->served == 0 ? NAN : histogram_quantile_s(view->latencies, 0.95),
     };
-    if (stretch.requests >= SOME_REQUESTS && (!workload->has_worst || is_worse(&stretch, &workload->worst))) {
+    if (stretch.requests > 0 && (!workload->has_worst || is_worse(&stretch, &workload->worst))) {
         workload->has_worst = true;
         workload->worst = stretch;
     }

@@ -1,8 +1,5 @@
 #include "sim/study/compare_workloads.h"
 
-/* The flow engine leaves such dust where no request fails. */
-#define LEAST_FAILED_SHARE 1e-9
-
 static EffectKind judge(const Difference *of, size_t seeds)
 {
     static const FigureKind JUDGED[] = {FIGURE_COST, FIGURE_P95, FIGURE_FAILED};
@@ -31,9 +28,6 @@ WorkloadEffect comparison_effect(const Comparison *comparison, size_t candidate,
         effect.before[kind] = figures_spread(before, baseline->seeds, kind).mean;
         effect.of[kind] = after ? figures_difference(before, after, baseline->seeds, kind)
                                 : (Difference){CHANGE_UNKNOWN, NAN, NAN};
-    }
-    if (fabs(effect.of[FIGURE_FAILED].mean) < LEAST_FAILED_SHARE) {
-        effect.of[FIGURE_FAILED].change = CHANGE_NONE;
     }
     effect.kind = after ? judge(effect.of, baseline->seeds) : EFFECT_REMOVED;
     return effect;

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#define FAILED_SHARE_LEAST 1e-9
-
 static const struct {
     const char *heading;
     Words (*in_words)(double);
@@ -22,22 +20,17 @@ const char *figure_heading(FigureKind kind)
     return LOOKS[kind].heading;
 }
 
-bool figure_is_nothing(FigureKind kind, double figure)
-{
-    return kind == FIGURE_FAILED && fabs(figure) < FAILED_SHARE_LEAST;
-}
-
 Words figure_words(FigureKind kind, double figure)
 {
-    return LOOKS[kind].in_words(figure_is_nothing(kind, figure) ? 0 : figure);
+    return LOOKS[kind].in_words(figure);
 }
 
-const char *difference_without_figure(FigureKind kind, Difference difference)
+const char *difference_without_figure(Difference difference)
 {
     if (isnan(difference.mean)) {
         return "-";
     }
-    if (difference.change == CHANGE_NONE || figure_is_nothing(kind, difference.mean)) {
+    if (difference.change == CHANGE_NONE) {
         return "same";
     }
     return difference.change == CHANGE_NOISE ? "within noise" : NULL;

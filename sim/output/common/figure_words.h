@@ -6,12 +6,9 @@
 
 const char *figure_heading(FigureKind kind);
 
-/* Whether it is a mere share of a request, which only the flow engine's arithmetic leaves. */
-bool figure_is_nothing(FigureKind kind, double figure);
-
-/* With its unit; such a share is 0. */
+/* With its unit. */
 Words figure_words(FigureKind kind, double figure);
 
 /* What stands in place of a difference that has no figure to show: "-", "same" or "within noise". Else NULL.
  */
-const char *difference_without_figure(FigureKind kind, Difference difference);
+const char *difference_without_figure(Difference difference);

@@ -68,7 +68,7 @@ GPtrArray *panels_add_columns(Plot *plot, const Result *result)
 {
     GPtrArray *shown = verdict_rank_workloads(result);
     while (shown->len > COLUMNS_MOST ||
-           (shown->len > 1 && !any_requests(((WorkloadResult *)shown->pdata[shown->len - 1])->requests))) {
+           (shown->len > 1 && ((WorkloadResult *)shown->pdata[shown->len - 1])->requests == 0)) {
         g_ptr_array_remove_index(shown, shown->len - 1);
     }
     for (size_t i = 0; i < shown->len; i++) {

@@ -23,7 +23,7 @@ Words verdict_expectation_figure(ExpectKind kind, double figure)
 
 Words verdict_failed_share(double failed, double requests)
 {
-    return words_percent(!any_requests(requests) ? NAN : any_requests(failed) ? failed / requests : 0);
+    return words_percent(requests > 0 ? failed / requests : NAN);
 }
 
 char *verdict_expectation_subject(const Expectation *expectation)
@@ -93,12 +93,11 @@ char *verdict_setting(const Result *result)
 
 static void append_failures(GString *text, double failed, double requests, const char *noun)
 {
-    if (any_requests(failed)) {
-        g_string_append_printf(text, "%s of %s %ss failed (%s)", words_number(round(failed)).text,
-                               words_number(round(requests)).text, noun,
-                               words_percent(failed / requests).text);
+    if (failed > 0) {
+        g_string_append_printf(text, "%s of %s %ss failed (%s)", words_number(failed).text,
+                               words_number(requests).text, noun, words_percent(failed / requests).text);
     } else {
-        g_string_append_printf(text, "none of %s %ss failed", words_number(round(requests)).text, noun);
+        g_string_append_printf(text, "none of %s %ss failed", words_number(requests).text, noun);
     }
 }
 
@@ -117,22 +116,21 @@ static bool append_totals(GString *text, const Result *result)
     }
     const char *noun = only_queues ? "job" : "request";
     const size_t start = text->len;
-    if (any_requests(requests)) {
+    if (requests > 0) {
         append_failures(text, failed, requests, noun);
     } else {
         g_string_append_printf(text, "no %s came", noun);
     }
     text->str[start] = g_ascii_toupper(text->str[start]);
-    if (any_requests(unfinished) && unfinished > 0.01 * requests) {
-        g_string_append_printf(text, ", and %s were unfinished at the end",
-                               words_number(round(unfinished)).text);
+    if (unfinished > 0.01 * requests) {
+        g_string_append_printf(text, ", and %s were unfinished at the end", words_number(unfinished).text);
     }
     if (!isnan(result->latency.p95_s)) {
         g_string_append_printf(text, "; p95%s was %s", result->workload_count > 1 ? " of all together" : "",
                                words_duration(result->latency.p95_s).text);
     }
     g_string_append_printf(text, "; it cost %s.", words_money(result->cost).text);
-    return !any_requests(failed);
+    return failed == 0;
 }
 
 static void append_expectations(GString *text, const Result *result)
@@ -226,7 +224,7 @@ static double worst_p95_s(const WorkloadResult *workload)
 
 static double worst_failed(const WorkloadResult *workload)
 {
-    return workload->has_worst ? round(workload->worst.failed) : 0;
+    return workload->has_worst ? workload->worst.failed : 0;
 }
 
 /* The workload of the headline, then the others that miss a bound, then the rest. */

@@ -43,11 +43,5 @@ void verdict_append_caveats(GString *text, const Result *result);
 Words verdict_expectation_figure(ExpectKind kind, double figure);
 Words verdict_expectation_value(const Expectation *expectation);
 
-/* The flow engine counts in expected values; under half a request is none. */
-static inline bool any_requests(double count)
-{
-    return count >= 0.5;
-}
-
-/* Of requests; "0%" where none failed. */
+/* Of requests, of which there may be none. */
 Words verdict_failed_share(double failed, double requests);

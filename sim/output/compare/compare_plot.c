@@ -58,7 +58,7 @@ static void add_comparison_panels(PlotColumn *column, const Comparison *comparis
         if (workload && (i == 0 || !same_load(baseline.workload, workload))) {
             panels_add(load, (Source){result, workload}, FIELD(rps), NULL, look.colour, look.stroke);
         }
-        any_failed = any_failed || (workload && any_requests(workload->failed));
+        any_failed = any_failed || (workload && workload->failed > 0);
         any_nodes = any_nodes || result->spec->cluster.present;
     }
     if (queue) {

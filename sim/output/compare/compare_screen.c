@@ -30,16 +30,6 @@ static double mean_of(const Comparison *comparison, size_t index, FigureKind kin
     return candidate_spread(comparison_at(comparison, index), kind).mean;
 }
 
-/* A difference too small to be shown is none. */
-static Difference shown_difference(const Comparison *comparison, size_t index, const Shown *shown)
-{
-    Difference difference = comparison_difference(comparison, index, shown->kind);
-    if (figure_is_nothing(shown->kind, difference.mean)) {
-        difference.change = CHANGE_NONE;
-    }
-    return difference;
-}
-
 static bool is_real(Difference difference)
 {
     return difference.change == CHANGE_LOWER || difference.change == CHANGE_HIGHER;
@@ -78,7 +68,7 @@ static char *headline_of_one(const Comparison *comparison)
 {
     g_autoptr(GPtrArray) changes = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
-        const Difference difference = shown_difference(comparison, 1, &SHOWN[i]);
+        const Difference difference = comparison_difference(comparison, 1, SHOWN[i].kind);
         if (is_real(difference)) {
             g_ptr_array_add(changes,
                             (char *)(difference.change == CHANGE_LOWER ? SHOWN[i].lower : SHOWN[i].higher));
@@ -106,7 +96,7 @@ static char *headline_by_differences(const Comparison *comparison)
     for (size_t i = 1; i <= comparison->policy_count; i++) {
         bool differs = false;
         for (size_t j = 0; j < G_N_ELEMENTS(SHOWN); j++) {
-            differs = differs || is_real(shown_difference(comparison, i, &SHOWN[j]));
+            differs = differs || is_real(comparison_difference(comparison, i, SHOWN[j].kind));
         }
         differing += differs;
     }
@@ -147,7 +137,7 @@ static void add_figures(Table *table, const Candidate *candidate)
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
         const Spread spread = candidate_spread(candidate, SHOWN[i].kind);
         table_add(table, INK_PLAIN, "%s", figure_words(SHOWN[i].kind, spread.mean).text);
-        if (spread.sd > SPREAD_LEAST * spread.mean && !figure_is_nothing(SHOWN[i].kind, spread.sd)) {
+        if (spread.sd > SPREAD_LEAST * spread.mean) {
             table_add(table, INK_FAINT, "±%s", figure_words(SHOWN[i].kind, round_two_digits(spread.sd)).text);
         } else {
             table_add(table, INK_FAINT, "%s", "");
@@ -186,7 +176,7 @@ static void add_difference(Table *table, const Shown *shown, double before, Diff
     const char *doubt = difference.change == CHANGE_UNKNOWN ? "?" : "";
     const char sign = difference.mean < 0 ? '-' : '+';
     const double size = fabs(difference.mean);
-    const char *instead = difference_without_figure(shown->kind, difference);
+    const char *instead = difference_without_figure(difference);
     if (instead) {
         table_add(table, INK_FAINT, "%s", instead);
     } else if (shown->kind == FIGURE_FAILED) {
@@ -209,7 +199,7 @@ static void draw_differences(Screen *screen, const Comparison *comparison)
         table_add(table, INK_PLAIN, "%s", comparison_at(comparison, i)->name);
         for (size_t j = 0; j < G_N_ELEMENTS(SHOWN); j++) {
             add_difference(table, &SHOWN[j], mean_of(comparison, 0, SHOWN[j].kind),
-                           shown_difference(comparison, i, &SHOWN[j]));
+                           comparison_difference(comparison, i, SHOWN[j].kind));
         }
     }
     table_draw(table, screen);

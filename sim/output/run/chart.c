@@ -157,10 +157,10 @@ void chart_draw(Screen *screen, const Result *result, const WorkloadResult *work
     if (result->spec->cluster.present) {
         draw_strip(&chart, &NODES);
     }
-    if (any_requests(workload->served)) {
+    if (workload->served > 0) {
         draw_strip(&chart, &LATENCY);
     }
-    if (any_requests(workload->failed)) {
+    if (workload->failed > 0) {
         draw_strip(&chart, &FAILED);
     }
     const double step_s = time_axis_step_s(result->duration_s, chart.columns / CELLS_PER_MARK);

@@ -33,7 +33,7 @@ static void add_run_panels(PlotColumn *column, Source source)
         column, g_strdup(source.workload->is_queue ? "Jobs a second" : "Requests a second"), SCALE_NUMBER);
     panels_add(panel, source, FIELD(rps), "load", BLUE, STROKE_AREA);
     panels_add(panel, source, FIELD(capacity_rps), "capacity", GREY, STROKE_LINE);
-    if (any_requests(source.workload->failed)) {
+    if (source.workload->failed > 0) {
         panels_add(panel, source, FIELD(failed_rps), "failed", RED, STROKE_AREA);
     }
     if (source.workload->is_queue) {

@@ -47,9 +47,8 @@ static void draw_fact(Screen *screen, const char *label, const GString *value)
 
 static void append_count(GString *text, double count, const char *phrase)
 {
-    if (count >= 0.5) {
-        g_string_append_printf(text, "%s%s %s", text->len > 0 ? ", " : "", words_number(round(count)).text,
-                               phrase);
+    if (count > 0) {
+        g_string_append_printf(text, "%s%s %s", text->len > 0 ? ", " : "", words_number(count).text, phrase);
     }
 }
 
@@ -73,9 +72,8 @@ static void draw_requests(Screen *screen, const WorkloadResult *workload)
     }
     append_count(text, workload->unfinished, "unfinished");
     append_count(text, workload->interrupted, "interrupted and put back");
-    if (workload->is_queue && any_requests(workload->backlog_max)) {
-        g_string_append_printf(text, "; a backlog of up to %s",
-                               words_number(round(workload->backlog_max)).text);
+    if (workload->is_queue && workload->backlog_max > 0) {
+        g_string_append_printf(text, "; a backlog of up to %s", words_number(workload->backlog_max).text);
     }
     draw_fact(screen, workload->is_queue ? "jobs" : "requests", text);
     const Latency *latency = &workload->latency;
@@ -163,8 +161,8 @@ static void draw_workload_table(Screen *screen, const GPtrArray *ranked)
     for (size_t i = 0; i < shown; i++) {
         const WorkloadResult *workload = ranked->pdata[i];
         table_add(table, INK_PLAIN, "%s", workload->name);
-        table_add(table, INK_PLAIN, "%s", words_number(round(workload->requests)).text);
-        table_add(table, any_requests(workload->failed) ? INK_BAD : INK_PLAIN, "%s",
+        table_add(table, INK_PLAIN, "%s", words_number(workload->requests).text);
+        table_add(table, workload->failed > 0 ? INK_BAD : INK_PLAIN, "%s",
                   verdict_failed_share(workload->failed, workload->requests).text);
         table_add(table, INK_PLAIN, "%s", words_duration(workload->latency.p95_s).text);
         table_add(table, INK_PLAIN, "%s", replica_range(workload).text);

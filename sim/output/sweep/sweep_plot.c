@@ -75,7 +75,7 @@ static double place(const Side *side, size_t nth)
 
 static double mean_of(FigureKind figure, const SweepRow *row)
 {
-    return figure_is_nothing(figure, row->of[figure].mean) ? 0 : row->of[figure].mean;
+    return row->of[figure].mean;
 }
 
 static int by_index(const void *index, const void *row)

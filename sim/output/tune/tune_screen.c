@@ -17,7 +17,7 @@ static void add_mean(Table *table, const Candidate *candidate, FigureKind kind)
 
 static void add_difference(Table *table, FigureKind kind, Difference difference)
 {
-    const char *instead = difference_without_figure(kind, difference);
+    const char *instead = difference_without_figure(difference);
     if (instead) {
         table_add(table, INK_FAINT, "%s", instead);
     } else {
