@@ -122,6 +122,7 @@ Test(tune_search, keeps_no_setting_whose_effect_is_noise)
     g_autoptr(json_t) tuned = program_json(
         scratch, 0,
         "tune '" SOURCE_DIR "/scenarios/surge/scenario.lua' --engine flow --set app.probes=separate "
+        "--set app.on_sigterm=serve --set app.abandoned=dropped "
         "--vary hpa.minReplicas=5 --vary hpa.target=90 --vary hpa.behavior.scaleUp.tolerance=0.1,0.2 "
         "--vary hpa.behavior.scaleUp.stabilizationWindowSeconds=30 --vary "
         "hpa.behavior.scaleDown.stabilizationWindowSeconds=30");
