@@ -4,6 +4,7 @@
 #pragma once
 
 #include <gsl/gsl_rng.h>
+#include <math.h>
 #include <stdint.h>
 
 /* 2^64 over the golden ratio: what SplitMix64 adds from one draw to the next. */
@@ -55,4 +56,33 @@ static inline double random_uniform(Random *random)
 static inline uint32_t random_below(Random *random, uint32_t bound)
 {
     return (uint32_t)(((random_bits(random) >> 32) * bound) >> 32);
+}
+
+enum {
+    RANDOM_LAYERS = 256
+};
+
+/* For random_exponential alone. */
+extern const double RANDOM_LAYER_WIDTHS[RANDOM_LAYERS + 1];
+double random_exponential_at_edge(Random *random, uint32_t layer, double x);
+
+/* Of mean 1. */
+static inline double random_exponential(Random *random)
+{
+    const uint64_t bits = random_bits(random);
+    const uint32_t layer = (uint32_t)(bits >> 56);
+    const double x = (double)(int64_t)(bits << 8 >> 11) * 0x1.0p-53 * RANDOM_LAYER_WIDTHS[layer];
+    return __builtin_expect(x < RANDOM_LAYER_WIDTHS[layer + 1], 1)
+               ? x
+               : random_exponential_at_edge(random, layer, x);
+}
+
+/* Of mean 0 and standard deviation 1, and nearly normal out to 3 of them: the sum of the four 16-bit uniform
+ * draws in `bits`. For noise that is summed or averaged, where it is much cheaper than random_normal. */
+static inline double random_nearly_normal(uint64_t bits)
+{
+    const uint64_t pairs =
+        (bits & UINT64_C(0x0000ffff0000ffff)) + (bits >> 16 & UINT64_C(0x0000ffff0000ffff));
+    const int32_t sum = (int32_t)((pairs & UINT32_MAX) + (pairs >> 32)) - 2 * UINT16_MAX;
+    return sum * (1.7320508075688772 / 65536);
 }

@@ -1,4 +1,4 @@
-/* A service's load as an engine goes through it: the rate of each second, and each impulse once.
+/* A service's load as a run goes through it: the rate of each second, and each impulse once.
  *
  * It is read a block of seconds at a time, with `load_scale` and the noise of the seed, so all engines meet
  * the same load. Time must not go back. */

@@ -40,6 +40,8 @@ typedef struct {
     ServiceKind kind;
     const Curve *load; /* NULL: idle */
     double load_scale;
+    bool has_users; /* the load is so many users, who each wait for an answer and then for `think` */
+    Dist think;
     Arrivals arrivals;
     Dist cpu_per_request, wait_per_request;
     int32_t workers;     /* in each pod */
@@ -53,3 +55,11 @@ typedef struct {
     double connection_lifetime_s;
     double hold_s; /* how long a proxy holds a request while no pod is ready; 0 without one */
 } Service;
+
+/* The requests a second that one unit of its load's curve brings while no request has to wait. */
+static inline double service_rps_per_load(const Service *service)
+{
+    const double cycle_s =
+        service->think.mean_s + service->cpu_per_request.mean_s + service->wait_per_request.mean_s;
+    return service->load_scale / (service->has_users ? cycle_s : 1);
+}

@@ -1,19 +1,10 @@
 #include "models/traffic/traffic.h"
 
-#include "models/traffic/engine.h"
-#include "models/traffic/load_reader.h"
+#include "models/traffic/flow/sampling_noise.h"
+#include "models/traffic/stepper.h"
 
-static const TrafficEngineType *const ENGINES[] = {
-    [TRAFFIC_FLOW] = &FLOW_ENGINE,
-    [TRAFFIC_REQUESTS] = &REQUESTS_ENGINE,
-};
-
-bool traffic_pod_states_equal(const TrafficPodState *one, const TrafficPodState *other)
-{
-    return one->routed == other->routed && one->listening == other->listening &&
-           one->terminating == other->terminating && one->cores == other->cores &&
-           one->cap_cores == other->cap_cores && one->slowdown == other->slowdown;
-}
+/* A pod that stops serving with slower requests than this in it may be gone before they end. */
+#define QUICK_REQUEST_S 1.0
 
 double traffic_offered_rps(const Service *service, const TrafficSetup *setup, TimeMs at_ms)
 {
@@ -22,104 +13,210 @@ double traffic_offered_rps(const Service *service, const TrafficSetup *setup, Ti
         const CurveContext context = load_context(setup);
         curve_rates(service->load, &context, time_floor(at_ms) / SECOND_MS, 1, &rps);
     }
-    return rps * service->load_scale;
+    return rps * service_rps_per_load(service);
 }
 
 Traffic *traffic_new(TrafficEngine engine, const Service *service, const TrafficSetup *setup)
 {
-    g_assert((size_t)engine < G_N_ELEMENTS(ENGINES));
-    Traffic *traffic = ENGINES[engine]->create(service, setup);
-    traffic->type = ENGINES[engine];
+    Traffic *traffic = g_new0(Traffic, 1);
+    Random keys = random_stream(random_key(setup->seed, setup->workload, "traffic"));
+    traffic->engine = engine;
+    traffic->scales_on_inflight = setup->scales_on_inflight;
+    traffic->key = random_bits(&keys);
+    traffic->noise = random_stream(random_bits(&keys));
+    load_reader_init(&traffic->load, setup);
+    dispatcher_init(&traffic->dispatcher, service, random_bits(&keys));
+    traffic->dispatcher.memory.allowance = setup->request_allowance;
+    pod_groups_init(&traffic->groups, &traffic->dispatcher, setup->history_ms, random_bits(&keys));
+    if (engine == TRAFFIC_FLOW) {
+        lookup_init(&traffic->lookup, setup->tables, setup->table_requests, random_bits(&keys));
+        pod_groups_resize(&traffic->groups, POD_GROUPS_ANY_SIZE, 0);
+    }
     return traffic;
 }
 
 void traffic_free(Traffic *traffic)
 {
-    if (traffic) {
-        traffic->type->destroy(traffic);
+    if (!traffic) {
+        return;
     }
+    if (traffic->engine == TRAFFIC_FLOW) {
+        lookup_clear(&traffic->lookup);
+    }
+    pod_groups_clear(&traffic->groups);
+    dispatcher_clear(&traffic->dispatcher);
+    load_reader_clear(&traffic->load);
+    g_free(traffic);
+}
+
+void traffic_start(Traffic *traffic)
+{
+    g_assert(!traffic->started);
+    stepper_start(traffic);
 }
 
 void traffic_configure(Traffic *traffic, const Service *service)
 {
-    traffic->type->configure(traffic, service);
+    const Service *before = dispatcher_service(&traffic->dispatcher);
+    g_assert(service->kind == before->kind && service->has_users == before->has_users);
+    stepper_step_to(traffic, traffic->now_ms);
+    dispatcher_configure(&traffic->dispatcher, service);
+    load_reader_forget(&traffic->load);
 }
 
 void traffic_advance(Traffic *traffic, TimeMs to_ms)
 {
-    traffic->type->advance(traffic, to_ms);
+    g_assert(to_ms >= traffic->now_ms);
+    traffic->now_ms = to_ms;
+    if (to_ms > traffic->stepped_ms) {
+        stepper_step_to(traffic, time_floor(to_ms));
+    }
+}
+
+static const PodGroup *group_of(const Traffic *traffic, TrafficPod pod)
+{
+    return pod_groups_membership(&traffic->groups, pod)->group;
+}
+
+static const Server *server_of(const Traffic *traffic, TrafficPod pod)
+{
+    return &group_of(traffic, pod)->endpoint.server;
+}
+
+static bool serves(const TrafficPodState *state)
+{
+    return state->routed && state->listening;
 }
 
 TrafficPod traffic_add_pod(Traffic *traffic, const TrafficPodState *state)
 {
-    return traffic->type->add_pod(traffic, state);
+    stepper_step_to(traffic, traffic->now_ms);
+    return pod_groups_add(&traffic->groups, state, traffic->now_ms);
 }
 
 void traffic_change_pod(Traffic *traffic, TrafficPod pod, const TrafficPodState *state)
 {
-    traffic->type->change_pod(traffic, pod, state);
+    if (capacity_same_pod(&server_of(traffic, pod)->state, state)) {
+        return;
+    }
+    stepper_step_to(traffic, traffic->now_ms);
+    if (serves(&server_of(traffic, pod)->state) && !serves(state) &&
+        traffic->lookup.p99_s > QUICK_REQUEST_S) {
+        stepper_simulate(traffic);
+    }
+    pod_groups_change(&traffic->groups, pod, state, traffic->now_ms);
 }
 
 bool traffic_pod_is_drained(const Traffic *traffic, TrafficPod pod)
 {
-    return traffic->type->pod_is_drained(traffic, pod);
+    const Server *server = server_of(traffic, pod);
+    return !server->state.routed && server->held == 0;
 }
 
 void traffic_remove_pod(Traffic *traffic, TrafficPod pod)
 {
-    traffic->type->remove_pod(traffic, pod);
+    stepper_step_to(traffic, traffic->now_ms);
+    if (serves(&server_of(traffic, pod)->state)) {
+        stepper_simulate(traffic);
+    }
+    pod_groups_remove(&traffic->groups, pod, traffic->now_ms);
+}
+
+bool traffic_is_steady(const Traffic *traffic)
+{
+    return !traffic->simulating;
 }
 
 TrafficTotals traffic_totals(const Traffic *traffic)
 {
-    return traffic->type->totals(traffic);
+    TrafficTotals totals = dispatcher_totals(&traffic->dispatcher);
+    if (!traffic->simulating) {
+        lookup_read_gauges(&traffic->lookup, &totals);
+    }
+    return totals;
+}
+
+static TrafficPodLoad simulated_load(const Traffic *traffic, const PodGroup *group)
+{
+    const Dispatcher *dispatcher = &traffic->dispatcher;
+    const Service *service = dispatcher_service(dispatcher);
+    const Server *server = &group->endpoint.server;
+    const double waiting = (double)server_waiting(server);
+    const double behind = waiting > 0 ? MAX(0, waiting - capacity_rps(service, &server->state)) : 0;
+    /* What is on the CPU wants it however long ago it came, unless it is as brief as the gaps around it. */
+    const double cpu_s = service->cpu_per_request.mean_s * server->state.slowdown;
+    const bool keeps_cores =
+        dispatcher->shared.length > 0 || cpu_s > 1 || server->running > server->state.cores;
+    const double wanted = MAX((group->last_offered + behind) * cpu_s, keeps_cores ? server->running : 0);
+    const double claimed = dispatcher_claimed(dispatcher, &group->endpoint);
+    return (TrafficPodLoad){.inflight = (double)server->held + claimed,
+                            .busy_workers = (double)MIN(server->held, service->workers) + claimed,
+                            .wanted_cores = MIN(wanted, MIN(server->state.cores, service->workers))};
+}
+
+static TrafficPodLoad group_load(const Traffic *traffic, const PodGroup *group)
+{
+    if (traffic->simulating) {
+        return simulated_load(traffic, group);
+    }
+    const bool is_loaded = traffic->lookup.rps > 0 && serves(&group->endpoint.server.state);
+    return is_loaded ? group->endpoint.expected : (TrafficPodLoad){0};
 }
 
 TrafficPodLoad traffic_pod_load(const Traffic *traffic, TrafficPod pod)
 {
-    return traffic->type->pod_load(traffic, pod);
+    return group_load(traffic, group_of(traffic, pod));
 }
 
 double traffic_most_wanted_cores(const Traffic *traffic)
 {
-    return traffic->type->most_wanted_cores(traffic);
+    double most = 0;
+    for (guint i = 0; i < traffic->dispatcher.endpoints->len; i++) {
+        const double wanted = group_load(traffic, pod_groups_at(&traffic->groups, i)).wanted_cores;
+        most = MAX(most, wanted);
+    }
+    return most;
 }
 
 TrafficUsage traffic_pod_usage(const Traffic *traffic, TrafficPod pod, TimeMs at_ms)
 {
-    return traffic->type->pod_usage(traffic, pod, at_ms);
-}
-
-void traffic_prefetch(const Traffic *traffic)
-{
-    if (traffic->type->prefetch) {
-        traffic->type->prefetch(traffic);
-    }
-}
-
-void traffic_prefetch_pod(const Traffic *traffic, TrafficPod pod)
-{
-    if (traffic->type->prefetch_pod) {
-        traffic->type->prefetch_pod(traffic, pod);
-    }
+    g_assert(at_ms <= traffic->stepped_ms);
+    return pod_groups_usage(&traffic->groups, pod, at_ms);
 }
 
 void traffic_take_latencies(Traffic *traffic, Histogram *latencies)
 {
-    traffic->type->take_latencies(traffic, latencies);
+    Histogram *own = &traffic->dispatcher.outcomes.latencies;
+    histogram_merge(latencies, own);
+    histogram_clear(own);
+    if (traffic->engine == TRAFFIC_FLOW) {
+        lookup_take_latencies(&traffic->lookup, latencies);
+    }
 }
 
-TrafficUsage traffic_blur_usage(Traffic *traffic, TrafficPod pod, TrafficUsage used, double span_s)
+bool traffic_pod_has_answered(Traffic *traffic, TrafficPod pod, TimeMs sent_ms)
 {
-    return traffic->type->blur_usage(traffic, pod, used, span_s);
+    const Service *service = dispatcher_service(&traffic->dispatcher);
+    stepper_step_to(traffic, traffic->now_ms);
+    /* A backlog is not in the pod, and does not delay what else it is asked. */
+    return service->kind == SERVICE_QUEUE ||
+           server_has_answered(server_of(traffic, pod), service, time_to_s(sent_ms));
 }
 
-double traffic_blur_count(Traffic *traffic, double count)
+TrafficUsage traffic_sample_usage(Traffic *traffic, TrafficUsage used)
 {
-    return traffic->type->blur_count(traffic, count);
+    return sampling_noise_usage(&traffic->noise, dispatcher_service(&traffic->dispatcher), used);
 }
 
-double traffic_blur_gauge(Traffic *traffic, double inflight)
+TrafficPodLoad traffic_sample_pod_load(Traffic *traffic, TrafficPod pod)
 {
-    return traffic->type->blur_gauge(traffic, inflight);
+    const PodGroup *group = group_of(traffic, pod);
+    TrafficPodLoad load = group_load(traffic, group);
+    if (!traffic->simulating && group->endpoint.inflight_variance > 0) {
+        const Service *service = dispatcher_service(&traffic->dispatcher);
+        const double usual = service->kind == SERVICE_QUEUE ? load.busy_workers : load.inflight;
+        load.inflight = sampling_noise_count(&traffic->noise, usual, group->endpoint.inflight_variance);
+        load.busy_workers = MIN(load.inflight, service->workers);
+    }
+    return load;
 }

@@ -5,7 +5,6 @@
 #include "sim/spec/limits.h"
 
 #define ROUNDING 1e-6
-#define SOME_WORK 0.5 /* flow leaves fractions of requests behind */
 
 static int32_t whole_pods(double pods)
 {
@@ -86,11 +85,11 @@ Demand world_demand(const World *world, size_t workload, const WorkloadView *bef
     const Signals signals = demanded_signals(state, before, before_ms);
     const TrafficPodState pod = workload_pod_state(&spec->app, &spec->pod);
     Demand demand = {.from_load = true};
-    call_for(&demand, signals.offered_rps / workload_pod_capacity_rps(&spec->app.service, &pod), 0, true);
+    call_for(&demand, signals.offered_rps / capacity_rps(&spec->app.service, &pod), 0, true);
     const bool has_target = ask_autoscaler(&demand, state, &signals);
 
     const TrafficTotals totals = traffic_totals(state->traffic);
-    const bool has_work = totals.inflight >= SOME_WORK || totals.requests - before->traffic.requests > 0;
+    const bool has_work = totals.inflight > 0 || totals.requests - before->traffic.requests > 0;
     const bool idle = !has_work && signals.offered_rps == 0;
     if (idle || (state->replicas == 0 && !has_work)) {
         demand.enough = state->tally.ready > 0 && demand.enough > 1 ? demand.enough : 0;

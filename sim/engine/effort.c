@@ -4,7 +4,11 @@
 #define PER_WORKLOAD_SECOND 1.0
 #define PER_POD_SECOND 0.25
 
+/* For one entry in the table of each kind of workload, in a run of up to an hour. */
+#define TABLE_REQUESTS_IN_ALL 16e6
+
 enum {
+    LEAST_TABLE_REQUESTS = 16384,
     BLOCK_S = 256
 };
 
@@ -46,7 +50,7 @@ static double effort_between(const Spec *spec, int64_t from_s, int64_t to_s, boo
             effort += (double)(to_s - from_s) * (PER_WORKLOAD_SECOND + PER_POD_SECOND * most_pods(workload));
         }
         for (int64_t at_s = from_s; service->load && at_s < to_s && effort <= enough; at_s += BLOCK_S) {
-            effort += service->load_scale *
+            effort += service_rps_per_load(service) *
                       requests_in_block(service->load, &context, at_s, MIN(at_s + BLOCK_S, to_s));
         }
     }
@@ -78,4 +82,20 @@ double effort_in_requests(const Spec *spec, double enough)
 double effort_of_load(const Spec *spec, double enough)
 {
     return effort_of_run(spec, false, enough);
+}
+
+int32_t effort_for_table_entry(const Spec *spec)
+{
+    g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const WorkloadSpec *workload = &spec->workloads[i];
+        const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
+        const SteadyKey key = steady_key(&workload->app.service, &pod, 1, 0);
+        if (workload->app.service.load) {
+            g_hash_table_add(kinds, GSIZE_TO_POINTER(steady_key_hash(&key)));
+        }
+    }
+    const double hours = fmax((double)spec->duration_ms / (double)HOUR_MS, 1);
+    const double requests = TABLE_REQUESTS_IN_ALL * hours / MAX(g_hash_table_size(kinds), 1);
+    return (int32_t)CLAMP(requests, LEAST_TABLE_REQUESTS, TRAFFIC_TABLE_REQUESTS);
 }

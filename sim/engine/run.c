@@ -13,15 +13,12 @@
 
 /* About a second of the requests engine. */
 #define AUTO_MOST_REQUESTS 12e6
-/* So few add little to a run of any length, and flow would miss the gaps between them. */
-#define AUTO_FEW_REQUESTS 1e6
 
 TrafficEngine run_choose_engine(const Spec *spec, EngineChoice choice)
 {
     if (choice == ENGINE_AUTO) {
-        const bool few = effort_of_load(spec, AUTO_FEW_REQUESTS) <= AUTO_FEW_REQUESTS;
-        const double most = few ? LIMIT_FOLLOWED : AUTO_MOST_REQUESTS;
-        return effort_in_requests(spec, most) <= most ? TRAFFIC_REQUESTS : TRAFFIC_FLOW;
+        const bool affordable = effort_in_requests(spec, AUTO_MOST_REQUESTS) <= AUTO_MOST_REQUESTS;
+        return affordable ? TRAFFIC_REQUESTS : TRAFFIC_FLOW;
     }
     return choice == ENGINE_REQUESTS ? TRAFFIC_REQUESTS : TRAFFIC_FLOW;
 }
@@ -54,7 +51,7 @@ static void world_start(World *world, Lanes *lanes)
     world->workload_count = world->spec->workload_count;
     world->workloads = g_new(Workload, world->workload_count);
     world->quota_used = g_new0(QuotaAmounts, world->spec->namespace_count);
-    world->latency_shapes = latency_shapes_new();
+    world->table_requests = effort_for_table_entry(world->spec);
     world->latencies = g_new0(Histogram, 1);
     for (size_t i = 0; i < world->workload_count; i++) {
         lanes_enter(lanes, i);
@@ -65,6 +62,7 @@ static void world_start(World *world, Lanes *lanes)
     populate(world, lanes);
     for (size_t i = 0; i < world->workload_count; i++) {
         lanes_enter(lanes, i);
+        traffic_start(world->workloads[i].traffic);
         autoscalers_start(&world->workloads[i]);
         lanes_leave(lanes, i);
     }
@@ -85,7 +83,6 @@ static void world_clear(World *world, Lanes *lanes)
     g_free(world->workloads);
     g_free(world->quota_used);
     g_free(world->latencies);
-    latency_shapes_unref(world->latency_shapes);
 }
 
 static TimeMs next_tick_ms(const World *world, TimeMs end_ms)
@@ -165,7 +162,7 @@ bool run_simulate(const Spec *spec, TrafficEngine engine, uint64_t seed, const O
     World world = {.spec = spec,
                    .seed = seed,
                    .engine = engine,
-                   .request_room = LIMIT_REQUESTS_KEPT,
+                   .request_allowance = LIMIT_REQUESTS_KEPT,
                    .observers = observers,
                    .observer_count = observer_count};
     Lanes lanes = lanes_new(&world);

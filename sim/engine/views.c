@@ -50,7 +50,7 @@ static void describe_pods(const Workload *workload, Snapshot *snapshot)
         request_milli += usage_request_milli(pod->template);
         if (pod->ready && pod_is_listening(pod)) {
             const TrafficPodState state = usage_traffic_state(pod);
-            snapshot->capacity_rps += workload_pod_capacity_rps(service, &state);
+            snapshot->capacity_rps += capacity_rps(service, &state);
         }
     }
     const int32_t pods = workload->tally.active;

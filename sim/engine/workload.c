@@ -23,6 +23,21 @@ static TimeMs history_ms(const Spec *spec)
     return time_floor(2 * longest_ms) + 2 * SECOND_MS;
 }
 
+static bool scales_on_inflight(const WorkloadSpec *spec)
+{
+    const KnativeSpec *knative = spec->knative ? spec->knative->autoscaler : NULL;
+    bool reads = spec->app.autoscaler || (knative && knative->metric == KNATIVE_CONCURRENCY);
+    for (size_t i = 0; i < spec->hpa_count; i++) {
+        const AttachedHpa *hpa = &spec->hpas[i];
+        for (size_t m = 0; m < hpa->spec.metric_count; m++) {
+            const Signal signal = hpa->sources[m].signal;
+            reads |= !hpa_metric_is_resource(&hpa->spec.metrics[m]) && signal != SIGNAL_RPS &&
+                     signal != SIGNAL_SCHEDULE;
+        }
+    }
+    return reads;
+}
+
 void workload_init(Workload *workload, World *world, size_t index)
 {
     const WorkloadSpec *spec = &world->spec->workloads[index];
@@ -34,8 +49,10 @@ void workload_init(Workload *workload, World *world, size_t index)
                                              .workload = spec->name,
                                              .starts_at_unix_s = world->spec->starts_at_unix_s,
                                              .history_ms = history_ms(world->spec),
-                                             .request_room = &world->request_room,
-                                             .latency_shapes = world->latency_shapes},
+                                             .request_allowance = &world->request_allowance,
+                                             .tables = world->spec->steady_tables,
+                                             .table_requests = world->table_requests,
+                                             .scales_on_inflight = scales_on_inflight(spec)},
                            .sets = g_ptr_array_new_with_free_func(g_free),
                            .pods = g_ptr_array_new(),
                            .hpa_pods = g_array_new(FALSE, FALSE, sizeof(HpaPod)),
@@ -82,18 +99,18 @@ void workload_prefetch(const Workload *workload)
     for (guint i = 0; i < MIN(workload->pods->len, MOST_PODS_FETCHED); i++) {
         pod_prefetch(workload_pod(workload, i));
     }
-    traffic_prefetch(workload->traffic);
 }
 
 void workload_advance(Workload *workload)
 {
     World *world = workload->world;
     traffic_advance(workload->traffic, world->clock.now_ms);
-    if (world->request_room < 0) {
+    if (world->request_allowance < 0) {
         world_fail(world,
-                   "%s: %s takes the requests engine past its limit of %s requests in flight at one time, "
-                   "expected --engine flow, less load or shorter requests",
-                   workload->spec->origin, workload->spec->name, words_number(LIMIT_REQUESTS_KEPT).text);
+                   "%s: %s takes the run past its limit of %s simulated requests in flight at one time, "
+                   "expected %sless load or shorter requests",
+                   workload->spec->origin, workload->spec->name, words_number(LIMIT_REQUESTS_KEPT).text,
+                   world->engine == TRAFFIC_REQUESTS ? "--engine flow, " : "");
     }
 }
 

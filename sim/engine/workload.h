@@ -51,7 +51,7 @@ struct Workload {
     Accounts accounts;
     double sidecar_cpu_s, sidecar_served; /* per-request CPU of sidecars, up to that many served */
 
-    Timer scrape_timer, memory_timer;
+    Timer scrape_timer, memory_timer, probe_timer;
     TimeMs scraped_ms, outage_until_ms;
     GPtrArray *collectors; /* of Collector; those who made them own them */
     GPtrArray *watches;    /* of Watch; likewise */
@@ -108,7 +108,7 @@ enum {
     POD_FETCH_LEAD = 8
 };
 
-/* workload_pod, for a loop over all of them that reads their traffic. Among thousands, a pod has left the
+/* workload_pod, for a loop over all of them. Among thousands, a pod has left the
  * processor's cache by its next turn, so this starts to fetch those that follow. */
 static inline Pod *workload_pod_in_turn(const Workload *workload, guint place)
 {
@@ -117,11 +117,6 @@ static inline Pod *workload_pod_in_turn(const Workload *workload, guint place)
     for (guint ahead = place == 0 ? 0 : place + 2 * lead; ahead <= place + 2 * lead && ahead < count;
          ahead++) {
         pod_prefetch(workload_pod(workload, ahead));
-    }
-    for (guint ahead = place == 0 ? 0 : place + lead; ahead <= place + lead && ahead < count; ahead++) {
-        if (workload_pod(workload, ahead)->has_traffic) {
-            traffic_prefetch_pod(workload->traffic, workload_pod(workload, ahead)->traffic);
-        }
     }
     return workload_pod(workload, place);
 }

@@ -25,10 +25,10 @@ struct World {
     Pressure *pressure;
     QuotaAmounts *quota_used; /* by namespace */
     size_t pod_count;
-    int64_t request_room; /* what is left of LIMIT_REQUESTS_KEPT */
+    int64_t request_allowance; /* what is left of LIMIT_REQUESTS_KEPT */
     GArray *script_sessions;
-    LatencyShapes *latency_shapes;
-    Histogram *latencies; /* scratch */
+    int32_t table_requests; /* see TrafficSetup */
+    Histogram *latencies;   /* scratch */
     const Observer *observers;
     size_t observer_count;
     GError *error; /* ends the run */

@@ -25,6 +25,7 @@ struct Inputs {
     LeftOut left_out;
     GArray *policies;
     Baseline *baseline;
+    SteadyTables *steady_tables; /* for all its specs */
 };
 
 void inputs_free(Inputs *inputs)
@@ -38,6 +39,7 @@ void inputs_free(Inputs *inputs)
     g_clear_pointer(&inputs->baseline->spec, spec_free);
     g_mutex_clear(&inputs->baseline->lock);
     g_free(inputs->baseline);
+    steady_tables_unref(inputs->steady_tables);
     g_free(inputs);
 }
 
@@ -237,6 +239,7 @@ Inputs *inputs_from_values(const InputValues *values, const InputOptions *option
     inputs->policies = policies_new();
     inputs->baseline = g_new0(Baseline, 1);
     g_mutex_init(&inputs->baseline->lock);
+    inputs->steady_tables = steady_tables_new();
     GError *problem = NULL;
     if (release_options_read(options->kubernetes, options->feature_gates, &inputs->kubernetes, &problem) &&
         (values ? take_values(inputs, values, &problem) : load_files(inputs, options->files, &problem)) &&
@@ -306,10 +309,13 @@ Spec *inputs_resolve(const Inputs *inputs, const Policy *policy, GError **error)
     }
     g_autoptr(GError) problem = NULL;
     Spec *spec = resolve(inputs, policy ? policy : &(Policy){0}, baseline, &problem);
-    if (problem && policy && policy->name) {
+    if (spec) {
+        steady_tables_unref(spec->steady_tables);
+        spec->steady_tables = steady_tables_ref(inputs->steady_tables);
+    } else if (policy && policy->name) {
         g_set_error(error, problem->domain, problem->code, "%s (under \"%s\")", problem->message,
                     policy->name);
-    } else if (problem) {
+    } else {
         g_propagate_error(error, g_steal_pointer(&problem));
     }
     return spec;

@@ -88,7 +88,7 @@ double metric_pods_for_cpu(const HpaMetric *metric, const WorkloadSpec *workload
 double workload_pods_for_load(const WorkloadSpec *workload, const Kubernetes *kubernetes, double rps)
 {
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    double pods = rps / (SUGGESTED_SHARE * workload_pod_capacity_rps(&workload->app.service, &pod));
+    double pods = rps / (SUGGESTED_SHARE * capacity_rps(&workload->app.service, &pod));
     for (size_t i = 0; workload->hpa_count > 0 && i < workload->hpas[0].spec.metric_count; i++) {
         pods = fmax(pods, metric_pods_for_cpu(&workload->hpas[0].spec.metrics[i], workload, kubernetes, rps));
     }

@@ -20,7 +20,7 @@ enum {
     LIMIT_WORKLOADS = 2000,
     LIMIT_PODS = 200000,
     LIMIT_NODES = 10000,
-    LIMIT_REQUESTS_KEPT = 8000000, /* in memory at one time, in the requests engine */
+    LIMIT_REQUESTS_KEPT = 8000000, /* in memory at one time */
     LIMIT_COMBINATIONS = 1000000,  /* of a sweep */
     LIMIT_SCRIPT_MIB = 256,
     LIMIT_SCRIPT_CALL_S = 5,

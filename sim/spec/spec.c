@@ -20,6 +20,7 @@ Spec *spec_new(void)
 {
     Spec *spec = g_new0(Spec, 1);
     spec->assumptions = g_ptr_array_new_with_free_func(g_free);
+    spec->steady_tables = steady_tables_new();
     spec->owned = g_array_new(FALSE, FALSE, sizeof(Owned));
     g_array_set_clear_func(spec->owned, owned_clear);
     return spec;
@@ -28,6 +29,7 @@ Spec *spec_new(void)
 void spec_free(Spec *spec)
 {
     g_ptr_array_unref(spec->assumptions);
+    steady_tables_unref(spec->steady_tables);
     g_array_unref(spec->owned);
     g_free(spec);
 }

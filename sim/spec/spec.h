@@ -83,7 +83,8 @@ struct Spec {
     TimedEvent *events; /* by time */
     size_t event_count;
     Expect expect;
-    GPtrArray *assumptions; /* sentences */
+    SteadyTables *steady_tables; /* a cache that the specs of one command share; it changes no result */
+    GPtrArray *assumptions;      /* sentences */
     GArray *owned;
 };
 

@@ -123,9 +123,3 @@ TrafficPodState workload_pod_state_on(const AppSpec *app, const PodTemplate *pod
 
 /* From its container's start until it listens. A CPU limit under `startup_cpu` stretches it. */
 TimeMs workload_startup_ms(const AppSpec *app, const PodTemplate *pod);
-
-/* The mean time that a request takes in such a pod if it never waits in line. */
-double workload_service_s(const Service *service, const TrafficPodState *state);
-
-/* The most requests a second that such a pod can serve. */
-double workload_pod_capacity_rps(const Service *service, const TrafficPodState *state);

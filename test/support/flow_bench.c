@@ -27,17 +27,22 @@ Service bench_service(const Curve *load)
 
 TrafficPodState bench_pod(int32_t cores)
 {
-    return (TrafficPodState){
-        .routed = true, .listening = true, .cores = cores, .cap_cores = cores, .slowdown = 1};
+    return capacity_unlimited_pod(cores);
 }
 
 Traffic *bench_traffic_on(TrafficEngine engine, const Service *service, int pods, TrafficPodState state)
 {
-    const TrafficSetup setup = {.seed = 1, .workload = "shop", .history_ms = MINUTE_MS};
+    g_autoptr(SteadyTables) tables = steady_tables_new();
+    const TrafficSetup setup = {.seed = 1,
+                                .workload = "shop",
+                                .history_ms = MINUTE_MS,
+                                .tables = tables,
+                                .table_requests = TRAFFIC_TABLE_REQUESTS};
     Traffic *traffic = traffic_new(engine, service, &setup);
     for (int i = 0; i < pods; i++) {
         traffic_add_pod(traffic, &state);
     }
+    traffic_start(traffic);
     return traffic;
 }
 

@@ -5,20 +5,22 @@
 
 typedef enum {
     CALLER_WAITS,
-    CALLER_BEFORE_RUN, /* it came before time 0: it shows in gauges, and in no count */
-    CALLER_GONE,       /* it has timed out, and its work is done for nobody */
+    CALLER_UNCOUNTED, /* it came during a warm-up: it shows in gauges, and is counted only if it fails */
+    CALLER_GONE,      /* it has timed out, and its work is done for nobody */
 } Caller;
 
-/* Multiples of the service's mean times, so a fixed time stays exact and a new setting reaches the line. */
+/* Multiples of the service's mean times, so a fixed time stays exact and a new setting reaches a queue. */
 typedef struct {
     float cpu, io;
 } Work;
 
 typedef struct {
     double arrived_s; /* its first try */
-    double entered_s; /* this try, or its place in a line */
+    double sent_s;    /* this try */
     Work work;
-    uint32_t followers; /* in a line: further requests that this one stands for */
-    uint16_t failures;
-    uint16_t caller; /* a Caller */
+    uint32_t
+        count; /* of alike requests that travel or wait as one; all but the first draw their work later */
+    uint8_t failures;
+    uint8_t caller; /* a Caller */
+    uint8_t stage;  /* for the server that has begun it */
 } Request;

@@ -1,231 +1,404 @@
 #include "models/traffic/requests/server.h"
 
-/* Keeps times finite. */
-#define LEAST_CORES 1e-6
-
 /* Times this close are one moment. Evenly timed work at exactly full load must not be refused by rounding. */
 #define SAME_MOMENT_S 1e-8
 
-void server_init(Server *server, const TrafficPodState *state, double now_s)
+enum {
+    /* Keeps the memory of an endless overload flat. With so many on the CPU, every caller times out. */
+    MOST_SHARING = 4096
+};
+
+typedef enum {
+    ON_CPU,
+    IN_IO,
+    ENDED,
+} RequestStage;
+
+static double phase_s(uint64_t key)
 {
-    *server = (Server){.state = *state,
-                       .now_s = now_s,
-                       .next_s = INFINITY,
-                       .burnt_s = INFINITY,
-                       .warm_speed = 1 / state->slowdown};
+    Random random = random_stream(key);
+    return random_uniform(&random) * CPU_QUOTA_PERIOD_S;
 }
 
-void server_free(Server *server)
+static void take_up_state(Server *server, const Service *service)
 {
-    agenda_free(&server->burning);
-    agenda_free(&server->blocked);
-    fifo_free(&server->line);
+    const TrafficPodState *state = &server->state;
+    server->most_running = service->shares_cores ? MAX(state->cores, MOST_SHARING) : state->cores;
+    server->usable_cores = MIN(state->cores, state->node_cores);
+    server->warm_speed = 1 / state->slowdown;
+    cpu_quota_set(&server->quota, capacity_quota_binds(service, state) ? state->quota_cores : INFINITY,
+                  state->tick_s, server->now_s);
+}
+
+void server_init(Server *server, const Service *service, const TrafficPodState *state, uint64_t key,
+                 double now_s)
+{
+    *server = (Server){.state = *state, .quota.phase_s = phase_s(key)};
+    take_up_state(server, service);
+    server_restart(server, now_s);
+}
+
+void server_clear(Server *server)
+{
+    ring_clear(&server->begun);
+    heap_clear(&server->on_cpu);
+    heap_clear(&server->in_io);
+    request_queue_clear(&server->queue);
+    request_queue_clear(&server->abandoned);
+}
+
+Server server_copy(const Server *server, uint64_t key)
+{
+    Server copy = *server;
+    copy.begun = ring_copy(&server->begun);
+    copy.on_cpu = heap_copy(&server->on_cpu);
+    copy.in_io = heap_copy(&server->in_io);
+    copy.queue = request_queue_copy(&server->queue);
+    copy.abandoned = request_queue_copy(&server->abandoned);
+    if (server->held == 0) {
+        copy.quota.phase_s = phase_s(key);
+        server_restart(&copy, server->now_s);
+    }
+    return copy;
+}
+
+void server_restart(Server *server, double now_s)
+{
+    server_clear(server);
+    server->now_s = now_s;
+    server->next_s = server->cpu_done_s = server->quota_due_s = server->deadline_s = INFINITY;
+    server->last_begun_s = -INFINITY;
+    server->virtual_s = server->speed = server->used_cores = 0;
+    server->running = server->blocked = 0;
+    server->held = server->callers = server->uncounted = 0;
+    server->unexpired = 0;
+    cpu_quota_restart(&server->quota, now_s);
 }
 
 /* Time in which nothing starts or ends. */
-static inline void elapse(Server *server, Books *books, double to_s)
+static inline void elapse(Server *server, const Service *service, double to_s)
 {
-    const double span_s = MAX(to_s - server->now_s, 0);
+    const double until_s = MAX(to_s, server->now_s);
+    const double span_s = until_s - server->now_s;
     const double cpu_s = span_s * server->used_cores;
-    TrafficTotals *totals = &books->totals;
-    server->now_s = MAX(to_s, server->now_s);
-    server->odometer_s += span_s * server->speed;
-    server->used.cpu_s += cpu_s;
-    totals->cpu_s += cpu_s;
-    totals->throttled_s += span_s * server->burning.count - cpu_s;
-    totals->inflight_s += span_s * (double)server->callers;
-    totals->busy_worker_s += span_s * (double)MIN(server_held(server), books->service.workers);
+    const double inflight_s = span_s * (double)server->callers;
+    server->now_s = until_s;
+    server->virtual_s += span_s * server->speed;
+    server->quota.left_s -= cpu_s;
+    server->stats.cpu_s += cpu_s;
+    server->stats.inflight_s += inflight_s;
+    server->stats.throttled_s += server->quota.throttled ? inflight_s : 0;
+    server->stats.busy_worker_s += span_s * (double)MIN(server->held, service->workers);
 }
 
-/* Shares the CPU among the requests on cores, and works out what happens next. */
-static inline void plan(Server *server, const Service *service)
+/* Shares the CPU among the requests on it, and works out what happens next. */
+static inline void plan(Server *server)
 {
-    const double burning = server->burning.count;
+    const double running = server->running;
     double stretch = server->state.slowdown;
-    server->used_cores = burning;
+    server->used_cores = running;
     server->speed = server->warm_speed;
-    if (burning > server->state.cap_cores) {
-        server->used_cores = MAX(server->state.cap_cores, LEAST_CORES);
-        stretch *= burning / server->used_cores;
+    if (running > server->usable_cores) {
+        server->used_cores = server->usable_cores;
+        stretch *= running / server->usable_cores;
         server->speed = 1 / stretch;
     }
-    server->stretch = stretch;
-    const double left_s = agenda_next(&server->burning) - server->odometer_s;
-    server->burnt_s = server->now_s + MAX(left_s, 0) * stretch;
-    const double unblocked_s = agenda_next(&server->blocked);
-    const double deadline_s = fifo_deadline_s(&server->line, service->timeout_s);
-    const double ends_s = MIN(server->burnt_s, unblocked_s);
-    server->next_s = MIN(ends_s, deadline_s);
+    const double left_s = heap_first_due(&server->on_cpu) - server->virtual_s;
+    server->cpu_done_s = server->now_s + MAX(left_s, 0) * stretch;
+    double io_done_s = heap_first_due(&server->in_io);
+    double next_s = server->deadline_s;
+    if (cpu_quota_is_set(&server->quota)) {
+        server->quota_due_s = cpu_quota_plan(&server->quota, server->now_s, server->used_cores);
+        next_s = MIN(next_s, server->quota_due_s);
+        if (server->quota.throttled) { /* not even the answer to finished I/O gets out */
+            server->used_cores = server->speed = 0;
+            server->cpu_done_s = io_done_s = INFINITY;
+        }
+    }
+    next_s = MIN(next_s, io_done_s);
+    server->next_s = MIN(next_s, server->cpu_done_s);
+}
+
+static inline void count_callers(Server *server, const Request *request, int64_t change)
+{
+    server->callers += request->caller != CALLER_GONE ? change : 0;
+    server->uncounted += request->caller == CALLER_UNCOUNTED ? change : 0;
 }
 
 static inline void begin(Server *server, const Service *service, const Request *request)
 {
-    server->odometer_s = server->burning.count > 0 ? server->odometer_s : 0;
-    const double due_s = server->odometer_s + request->work.cpu * service->cpu_per_request.mean_s;
-    agenda_add(&server->burning, due_s)->request = *request;
+    server->virtual_s = server->running++ > 0 ? server->virtual_s : 0;
+    server->last_begun_s = request->sent_s;
+    heap_push(&server->on_cpu, server->virtual_s + request->work.cpu * service->cpu_per_request.mean_s,
+              server->begun.end);
+    Request *begun = ring_append(&server->begun);
+    *begun = *request;
+    begun->stage = ON_CPU;
 }
 
-static inline void begin_waiting(Server *server, Books *books)
+static inline void begin_waiting(Server *server, Outcomes *outcomes)
 {
-    while (fifo_length(&server->line) > 0 && server_has_room(server, &books->service)) {
-        const Request request = fifo_next(&server->line, &books->spare);
-        begin(server, &books->service, &request);
+    while (server_waiting(server) > 0 && server_has_room(server, &outcomes->service)) {
+        RequestQueue *queue = server->abandoned.length > 0 ? &server->abandoned : &server->queue;
+        const Request request = request_queue_pop(queue, 1, &outcomes->spare);
+        server->peaks.wait_s = MAX(server->peaks.wait_s, server->now_s - request.sent_s);
+        begin(server, &outcomes->service, &request);
     }
 }
 
-static inline void complete(Server *server, Books *books, const Request *request)
+static inline void release(Server *server, Request *request)
 {
-    server->used.completed++;
-    server->callers -= request->caller != CALLER_GONE;
-    books_serve(books, request, MAX(server->now_s, request->arrived_s));
+    Ring *begun = &server->begun;
+    server->held--;
+    request->stage = ENDED;
+    while (begun->first != begun->end && ring_at(begun, begun->first)->stage == ENDED) {
+        begun->first++;
+    }
 }
 
-static inline void end_burn(Server *server, Books *books)
+/* Keeps a cancelled request from being first in a heap that has `live` others. */
+static inline void skip_cancelled(const Server *server, Heap *heap, int32_t live)
 {
-    const Request *request = &server->burning.items[0].request;
-    const double io_s = request->work.io * books->service.wait_per_request.mean_s;
+    while (G_UNLIKELY(heap->count > live) && (heap->entries[0].id < server->begun.first ||
+                                              ring_at(&server->begun, heap->entries[0].id)->stage == ENDED)) {
+        heap_pop(heap);
+    }
+}
+
+static inline void complete(Server *server, Outcomes *outcomes, Request *request)
+{
+    server->stats.completed++;
+    count_callers(server, request, -1);
+    outcomes_serve(outcomes, request, server->weight, server->now_s);
+    release(server, request);
+}
+
+static inline void end_cpu(Server *server, Outcomes *outcomes)
+{
+    const uint64_t number = heap_pop(&server->on_cpu);
+    Request *request = ring_at(&server->begun, number);
+    const double io_s = request->work.io * outcomes->service.wait_per_request.mean_s;
+    skip_cancelled(server, &server->on_cpu, --server->running);
     if (io_s > 0) {
-        agenda_add(&server->blocked, server->now_s + io_s)->request = *request;
+        request->stage = IN_IO;
+        server->blocked++;
+        heap_push(&server->in_io, server->now_s + io_s, number);
     } else {
-        complete(server, books, request);
+        complete(server, outcomes, request);
     }
-    agenda_drop_first(&server->burning);
 }
 
-/* The common pod has one core and no I/O, and its callers are all still there. Each request then begins as
- * the one before it ends, and nothing else can happen until a caller gives up. */
-static inline bool is_simple(const Server *server, const Service *service)
+static inline void end_io(Server *server, Outcomes *outcomes)
 {
-    return server->state.cores == 1 && server->burning.count == 1 && server->blocked.count == 0 &&
-           server->line.abandoned == 0 && service->wait_per_request.mean_s == 0;
+    complete(server, outcomes, ring_at(&server->begun, heap_pop(&server->in_io)));
+    skip_cancelled(server, &server->in_io, --server->blocked);
 }
 
-static inline void catch_up_simply(Server *server, Books *books, double to_s)
+/* The first begun request that has a caller, or NULL. */
+static Request *first_with_caller(Server *server)
 {
-    const Service *service = &books->service;
-    Appointment *core = server->burning.items;
-    while (server->next_s <= to_s && server->next_s == server->burnt_s) {
-        elapse(server, books, server->burnt_s);
-        complete(server, books, &core->request);
-        server->odometer_s = 0;
-        if (server->line.count == 0) {
-            server->burning.count = 0;
-            server->used_cores = 0;
-            server->next_s = server->burnt_s = INFINITY;
+    const Ring *begun = &server->begun;
+    for (server->unexpired = MAX(server->unexpired, begun->first); server->unexpired != begun->end;
+         server->unexpired++) {
+        Request *request = ring_at(begun, server->unexpired);
+        if (request->stage != ENDED && request->caller != CALLER_GONE) {
+            return request;
+        }
+    }
+    return NULL;
+}
+
+static void cancel(Server *server, Request *request)
+{
+    server->running -= request->stage == ON_CPU;
+    server->blocked -= request->stage == IN_IO;
+    release(server, request);
+    skip_cancelled(server, &server->on_cpu, server->running);
+    skip_cancelled(server, &server->in_io, server->blocked);
+}
+
+static void give_up(Server *server, Outcomes *outcomes, Request *request)
+{
+    count_callers(server, request, -(int64_t)request->count);
+    outcomes_fail(outcomes, *request, server->weight, FAILURE_TIMED_OUT, server->now_s);
+    request->caller = CALLER_GONE;
+}
+
+static void give_up_waiting(Server *server, Outcomes *outcomes)
+{
+    Request request = request_queue_pop(&server->queue, UINT32_MAX, &outcomes->spare);
+    give_up(server, outcomes, &request);
+    if (outcomes->service.serves_abandoned) {
+        request.failures = 0;
+        request.arrived_s = request.sent_s;
+        request_queue_push(&server->abandoned, &request, QUEUE_COARSE);
+    } else {
+        server->held -= request.count;
+    }
+}
+
+/* Lets the callers go whose time is up, and finds the next deadline. */
+static void time_out(Server *server, Outcomes *outcomes)
+{
+    for (;;) {
+        Request *begun = first_with_caller(server);
+        server->deadline_s = begun ? begun->sent_s + outcomes->try_timeout_s
+                                   : request_queue_deadline_s(&server->queue, outcomes->try_timeout_s);
+        if (server->deadline_s > server->now_s) {
             return;
         }
-        core->request = fifo_pop(&server->line, &books->spare);
-        core->due = core->request.work.cpu * service->cpu_per_request.mean_s;
-        server->burnt_s = server->now_s + core->due * server->stretch;
-        const double deadline_s = fifo_deadline_s(&server->line, service->timeout_s);
-        server->next_s = MIN(server->burnt_s, deadline_s);
+        if (!begun) {
+            give_up_waiting(server, outcomes);
+            continue;
+        }
+        give_up(server, outcomes, begun);
+        if (!outcomes->service.serves_abandoned) {
+            cancel(server, begun);
+        }
     }
 }
 
-static inline void catch_up(Server *server, Books *books, double to_s)
+/* At the start of a period. While nothing else happens, each further one gives just its quota. */
+static void skip_throttled_periods(Server *server, const Service *service, double to_s)
 {
-    if (is_simple(server, &books->service)) {
-        catch_up_simply(server, books, to_s);
+    CpuQuota *quota = &server->quota;
+    const double cores = MIN(server->running, server->usable_cores);
+    const double cpu_per_virtual_s = server->running * server->state.slowdown;
+    const double needed_s = (heap_first_due(&server->on_cpu) - server->virtual_s) * cpu_per_virtual_s;
+    if (needed_s < 3 * quota->per_period_s ||
+        cores * (CPU_QUOTA_PERIOD_S - quota->tick_s) < quota->per_period_s) {
+        return;
     }
+    const double quiet_s =
+        fmin(fmin(to_s, server->deadline_s), heap_first_due(&server->in_io)) - server->now_s;
+    const double periods = floor(fmin(quiet_s / CPU_QUOTA_PERIOD_S, needed_s / quota->per_period_s - 1));
+    if (periods >= 1) {
+        const double left_s = quota->left_s, span_s = periods * CPU_QUOTA_PERIOD_S;
+        server->used_cores = quota->per_period_s / CPU_QUOTA_PERIOD_S;
+        server->speed = server->used_cores / cpu_per_virtual_s;
+        elapse(server, service, server->now_s + span_s);
+        server->stats.throttled_s += span_s * (1 - server->used_cores / cores) * (double)server->callers;
+        quota->left_s = left_s;
+        quota->period_end_s += span_s;
+        quota->periods += periods;
+        quota->throttled_periods += periods;
+    }
+}
+
+static inline void catch_up(Server *server, Outcomes *outcomes, double to_s)
+{
+    const Service *service = &outcomes->service;
     while (server->next_s <= to_s) {
         const double at_s = server->next_s;
-        elapse(server, books, at_s);
-        if (at_s == server->burnt_s) {
-            end_burn(server, books);
-        } else if (at_s == agenda_next(&server->blocked)) {
-            complete(server, books, &server->blocked.items[0].request);
-            agenda_drop_first(&server->blocked);
+        elapse(server, service, at_s);
+        if (at_s == server->cpu_done_s) {
+            end_cpu(server, outcomes);
+        } else if (at_s == heap_first_due(&server->in_io) && !server->quota.throttled) {
+            end_io(server, outcomes);
+        } else if (at_s == server->deadline_s) {
+            time_out(server, outcomes);
         } else {
-            server->callers--;
-            books_time_out(books, &server->line, server->now_s);
-        }
-        begin_waiting(server, books);
-        plan(server, &books->service);
-    }
-    elapse(server, books, to_s);
-}
-
-void server_catch_up(Server *server, Books *books, double to_s)
-{
-    catch_up(server, books, to_s);
-}
-
-static inline bool is_full(const Server *server, const Service *service)
-{
-    return fifo_length(&server->line) >= service->max_waiting && service->max_waiting != SERVICE_UNLIMITED &&
-           !server_has_room(server, service);
-}
-
-bool server_offer(Server *server, Books *books, const Request *request)
-{
-    const Service *service = &books->service;
-    catch_up(server, books, request->entered_s);
-    server->offered += request->work.cpu;
-    if (is_full(server, service)) {
-        if (server->next_s <= request->entered_s + SAME_MOMENT_S) {
-            server_catch_up(server, books, server->next_s);
-        }
-        if (is_full(server, service)) {
-            return false;
-        }
-    }
-    server->callers += request->caller != CALLER_GONE;
-    if (server_has_room(server, service)) {
-        begin(server, service, request);
-    } else {
-        fifo_push(&server->line, request);
-    }
-    plan(server, service);
-    return true;
-}
-
-void server_adapt(Server *server, Books *books)
-{
-    server->warm_speed = 1 / server->state.slowdown;
-    begin_waiting(server, books);
-    plan(server, &books->service);
-}
-
-void server_evict(Server *server, Fifo *into)
-{
-    Agenda *const agendas[] = {&server->blocked, &server->burning};
-    for (size_t i = 0; i < G_N_ELEMENTS(agendas); i++) {
-        for (; agendas[i]->count > 0; agenda_drop_first(agendas[i])) {
-            Request *request = &agendas[i]->items[0].request;
-            if (request->caller != CALLER_GONE) {
-                request->entered_s = server->now_s;
-                fifo_push(into, request);
-                server->callers--;
+            cpu_quota_act(&server->quota, at_s);
+            if (!server->quota.throttled) {
+                skip_throttled_periods(server, service, to_s);
             }
         }
+        begin_waiting(server, outcomes);
+        plan(server);
+    }
+    elapse(server, service, to_s);
+}
+
+void server_catch_up(Server *server, Outcomes *outcomes, double to_s)
+{
+    catch_up(server, outcomes, to_s);
+}
+
+/* Any number of requests, of which some may find no place. */
+static void admit(Server *server, Outcomes *outcomes, Request request)
+{
+    const Service *service = &outcomes->service;
+    if (server_waiting(server) >= service->max_waiting && server->next_s <= server->now_s + SAME_MOMENT_S) {
+        server_catch_up(server, outcomes, server->next_s);
+    }
+    const int64_t offered = request.count;
+    count_callers(server, &request, offered);
+    server->held += offered;
+    server->deadline_s = fmin(server->deadline_s, request.sent_s + outcomes->try_timeout_s);
+    for (; request.count > 0 && server_has_room(server, service); request.count--) {
+        Request first = request;
+        first.count = 1;
+        begin(server, service, &first);
+        request.work = request.count > 1 ? work_draw(&outcomes->spare) : request.work;
+    }
+    const int64_t over =
+        service->max_waiting == SERVICE_UNLIMITED ? 0 : server_waiting(server) - service->max_waiting;
+    Request refused = request;
+    refused.count = (uint32_t)CLAMP(over, 0, request.count);
+    request.count -= refused.count;
+    if (request.count > 0) {
+        request_queue_push(&server->queue, &request, QUEUE_FINE);
+    }
+    if (refused.count > 0) {
+        count_callers(server, &refused, -(int64_t)refused.count);
+        server->held -= refused.count;
+        outcomes_fail(outcomes, refused, server->weight, FAILURE_NO_WAITING_PLACE, server->now_s);
     }
 }
 
-void server_drop_line(Server *server, Books *books)
+void server_offer(Server *server, Outcomes *outcomes, const Request *request, double now_s)
 {
-    server->callers -= server->line.count;
-    fifo_free(&server->line);
-    plan(server, &books->service);
+    const Service *service = &outcomes->service;
+    catch_up(server, outcomes, now_s);
+    server->stats.offered += (double)request->work.cpu + (request->count - 1);
+    if (G_UNLIKELY(request->count > 1 || server_waiting(server) >= service->max_waiting)) {
+        admit(server, outcomes, *request);
+    } else {
+        count_callers(server, request, 1);
+        server->held++;
+        server->deadline_s = MIN(server->deadline_s, request->sent_s + outcomes->try_timeout_s);
+        if (server_has_room(server, service)) {
+            begin(server, service, request);
+        } else {
+            request_queue_push(&server->queue, request, QUEUE_FINE);
+        }
+    }
+    server->peaks.held = MAX(server->peaks.held, server->held);
+    server->peaks.waiting = MAX(server->peaks.waiting, server_waiting(server));
+    plan(server);
 }
 
-static double capacity_rps(const Server *server, const Service *service)
+void server_resume(Server *server, Outcomes *outcomes)
 {
-    const double cores = MIN(server->state.cores, service->workers);
-    const double usable_cores = CLAMP(server->state.cap_cores, LEAST_CORES, cores);
-    const double cpu_s = service->cpu_per_request.mean_s * server->state.slowdown;
-    const double cycle_s = cpu_s / MIN(usable_cores, 1) + service->wait_per_request.mean_s;
-    return 1 / MAX(cpu_s / usable_cores, cycle_s / service->workers);
+    begin_waiting(server, outcomes);
+    plan(server);
 }
 
-TrafficPodLoad server_load(const Server *server, const Service *service, double offered)
+void server_adapt(Server *server, Outcomes *outcomes)
 {
-    const double line = (double)fifo_length(&server->line);
-    const double rps = capacity_rps(server, service);
-    const double cpu_s = service->cpu_per_request.mean_s * server->state.slowdown;
-    const double wanted_cores = (offered + MAX(0, line - rps)) * cpu_s;
-    const double delay_s = server_has_room(server, service) ? 0 : (line + 1) / rps;
-    return (TrafficPodLoad){.inflight = (double)server_held(server),
-                            .busy_workers = (double)MIN(server_held(server), service->workers),
-                            .delay_s = delay_s,
-                            .wanted_cores = MIN(wanted_cores, MIN(server->state.cores, service->workers))};
+    take_up_state(server, &outcomes->service);
+    time_out(server, outcomes);
+    server_resume(server, outcomes);
+}
+
+void server_evict(Server *server, Outcomes *outcomes, RequestQueue *into)
+{
+    for (Request *request; (request = first_with_caller(server)); request->stage = ENDED) {
+        request_queue_push(into, request, QUEUE_FINE);
+    }
+    while (server->queue.length > 0) {
+        const Request request = request_queue_pop(&server->queue, UINT32_MAX, &outcomes->spare);
+        request_queue_push(into, &request, QUEUE_FINE);
+    }
+    server_restart(server, server->now_s);
+}
+
+void server_drop_queue(Server *server, Outcomes *outcomes)
+{
+    server->held -= server_waiting(server);
+    request_queue_clear(&server->abandoned);
+    while (server->queue.length > 0) {
+        const Request request = request_queue_pop(&server->queue, UINT32_MAX, &outcomes->spare);
+        count_callers(server, &request, -(int64_t)request.count);
+    }
 }

@@ -1,62 +1,106 @@
-/* One pod and the requests in it. It has a clock of its own, and catches up when it is touched: nothing is
- * counted before it happens, so nothing has to be undone when the pod slows down or dies.
+/* One pod and the requests in it: the only description of a server that there is.
  *
- * Requests on cores all run at one speed, so one odometer of CPU time tells when each will be done. */
+ * It has a clock of its own, and catches up when it is touched: nothing is counted before it happens, so
+ * nothing has to be undone when the pod slows down or dies. Requests on the CPU all run at one speed, so one
+ * virtual time tells when each will be done. */
 #pragma once
 
-#include "models/traffic/requests/agenda.h"
-#include "models/traffic/requests/books.h"
+#include "models/traffic/requests/cpu_quota.h"
+#include "models/traffic/requests/outcomes.h"
+#include "models/traffic/requests/request_queue.h"
+
+/* Sums for its owner to take; the fields are those of TrafficTotals and TrafficUsage. */
+typedef struct {
+    double cpu_s, inflight_s, busy_worker_s, throttled_s;
+    double completed;
+    double offered; /* work, in requests of mean cost */
+} ServerStats;
+
+/* The most that it has seen. */
+typedef struct {
+    int64_t held, waiting;
+    double wait_s;
+} ServerPeaks;
 
 typedef struct {
     double now_s;
-    double next_s;     /* when something next happens in it */
-    double burnt_s;    /* when the first of `burning` is done, at the present speed */
-    double odometer_s; /* of warm CPU time, that a request on a core has got */
-    double speed;      /* of the odometer */
-    double stretch;    /* its inverse */
-    double warm_speed; /* the speed while the cap is not reached */
+    double next_s;      /* the first of the next three and of the ends of I/O */
+    double cpu_done_s;  /* when the first request on the CPU is done, at the present speed */
+    double quota_due_s; /* see cpu_quota_plan */
+    double deadline_s;  /* no caller gives up before then */
+    double virtual_s;   /* of warm CPU time, that a request on the CPU has got */
+    double speed;       /* of the virtual time */
     double used_cores;
-    Agenda burning; /* by odometer */
-    Agenda blocked; /* on I/O, by time */
-    Fifo line;
-    int64_t callers; /* requests in it whose callers still wait */
-    TrafficUsage used;
-    double offered; /* work since the last whole second, in requests of mean cost */
+
+    int32_t running, blocked; /* requests on the CPU and in I/O */
+    int32_t most_running;
+    int32_t weight;             /* the alike pods that it stands for */
+    int64_t held;               /* requests in it, wherever they are */
+    int64_t callers, uncounted; /* those that are not CALLER_GONE, and those that are CALLER_UNCOUNTED */
+    double usable_cores, warm_speed;
+
+    Ring begun; /* in order of arrival, and so of deadline; those that have ended leave from the front */
+    uint64_t unexpired; /* no earlier one of those has a caller */
+    Heap on_cpu;        /* of `begun`, by virtual time; may hold ones that were cancelled */
+    Heap in_io;         /* likewise, by time */
+    RequestQueue queue;
+    RequestQueue abandoned; /* ahead of `queue` */
+    int64_t announced;      /* see arrivals.h */
+    double last_begun_s;    /* when the request that it began last was sent */
+
+    CpuQuota quota;
+    ServerStats stats;
+    ServerPeaks peaks;
     TrafficPodState state;
 } Server;
 
-void server_init(Server *server, const TrafficPodState *state, double now_s);
-void server_free(Server *server);
+/* `key` decides the phase of its quota's periods. */
+void server_init(Server *server, const Service *service, const TrafficPodState *state, uint64_t key,
+                 double now_s);
+void server_clear(Server *server);
 
-void server_catch_up(Server *server, Books *books, double to_s);
+/* The same requests at the same stage. Only an empty server takes its phase from `key`. */
+Server server_copy(const Server *server, uint64_t key);
 
-/* Catches up to `request->entered_s` and takes it in; false if there is no place for it. */
-bool server_offer(Server *server, Books *books, const Request *request);
+/* Forgets its requests, and sets its clock. */
+void server_restart(Server *server, double now_s);
+
+void server_catch_up(Server *server, Outcomes *outcomes, double to_s);
+
+/* Catches up to `now_s` and takes the request in. What finds no place fails. */
+void server_offer(Server *server, Outcomes *outcomes, const Request *request, double now_s);
+
+/* Begins what waits and has room, and works out what happens next. */
+void server_resume(Server *server, Outcomes *outcomes);
 
 /* Call after a change to its state or to the service, having caught up before the change. */
-void server_adapt(Server *server, Books *books);
+void server_adapt(Server *server, Outcomes *outcomes);
 
-/* Moves the requests that it has begun to the end of `into`, as of now, and leaves it without them. */
-void server_evict(Server *server, Fifo *into);
+/* Moves all requests that have a caller to `into`, in order, and is left empty. */
+void server_evict(Server *server, Outcomes *outcomes, RequestQueue *into);
 
 /* Forgets the requests that wait. */
-void server_drop_line(Server *server, Books *books);
+void server_drop_queue(Server *server, Outcomes *outcomes);
 
-/* `offered` is the work of the last second. */
-TrafficPodLoad server_load(const Server *server, const Service *service, double offered);
-
-static inline int64_t server_begun(const Server *server)
+static inline int64_t server_waiting(const Server *server)
 {
-    return (int64_t)server->burning.count + server->blocked.count;
+    return server->held - server->running - server->blocked;
 }
 
-static inline int64_t server_held(const Server *server)
+/* Why a request fails if it does not listen. */
+static inline FailureKind server_refusal(const Server *server)
 {
-    return server_begun(server) + fifo_length(&server->line);
+    return server->state.terminating ? FAILURE_TERMINATING : FAILURE_NOT_LISTENING;
 }
 
-/* A worker and a core are free. Then nothing waits in its line. */
+/* A request would begin at once. Then none waits. */
 static inline bool server_has_room(const Server *server, const Service *service)
 {
-    return server->burning.count < server->state.cores && server_begun(server) < service->workers;
+    return server->running < server->most_running && server->running + server->blocked < service->workers;
+}
+
+/* Whether a request without any work that was sent at `sent_s` would have had its turn by now. */
+static inline bool server_has_answered(const Server *server, const Service *service, double sent_s)
+{
+    return server->last_begun_s >= sent_s || server_has_room(server, service);
 }

@@ -62,16 +62,6 @@ static double read_trigger(const KedaAdapter *adapter, size_t index)
     return isnan(value) ? 0 : fmax((double)collector_to_milli(value) / 1000, 0);
 }
 
-/* The flow engine has fractions of a job, which a poll finds only some of the time. */
-static double as_a_poll_finds_it(const Workload *workload, size_t index, double value)
-{
-    const MetricSource *source = &hpa_of(workload->spec)->sources[index];
-    if (source->signal != SIGNAL_BACKLOG || value <= 0 || value >= source->scale) {
-        return value;
-    }
-    return traffic_blur_gauge(workload->traffic, value / source->scale) * source->scale;
-}
-
 static void apply(KedaAdapter *adapter, KedaPoll poll)
 {
     Workload *workload = adapter->workload;
@@ -96,8 +86,7 @@ static KedaPoll poll_triggers(const KedaAdapter *adapter)
             poll.active |= falls_back;
             poll.error |= !falls_back;
         } else {
-            poll.active |=
-                as_a_poll_finds_it(adapter->workload, i, state->polled) > keda->triggers[i].activation;
+            poll.active |= state->polled > keda->triggers[i].activation;
         }
     }
     return poll;

@@ -3,13 +3,8 @@
 #include "sim/engine/autoscaler.h"
 #include "sim/engine/metrics/signals.h"
 
-/* Less is what the flow engine leaves of requests that have ended. */
-#define LEAST_TOTAL 1e-6
-/* When a pod leaves, the flow engine's steps count a little of its requests too early. A total this little
- * over what whole pods are meant for may be that error: a share of the total, but at most a share of one
- * pod's. */
-#define EDGE_OF_TOTAL 1e-3
-#define EDGE_OF_POD 0.05
+/* A total is the difference of two large sums, and a load that is just on its target is not over it. */
+#define ROUNDING 1e-6
 
 typedef struct {
     Workload *workload;
@@ -30,17 +25,6 @@ static double steady_total(const KnativeSpec *spec, const Signals *signals)
     return spec->metric == KNATIVE_RPS ? signals->offered_rps : signals->inflight;
 }
 
-/* Knative has no tolerance, so on an edge each scale-down would cause the next, one window later. */
-static double off_the_edge(const Workload *workload, double total)
-{
-    const KnativeSpec *spec = workload->spec->knative->autoscaler;
-    const double target = knative_target(spec);
-    const double pods = floor(total / target);
-    const bool on_edge = workload->world->engine == TRAFFIC_FLOW && spec->metric == KNATIVE_CONCURRENCY &&
-                         total / target - pods < fmin(EDGE_OF_TOTAL * pods, EDGE_OF_POD);
-    return on_edge ? pods * target - LEAST_TOTAL : total;
-}
-
 static int32_t settle(const Workload *workload, double offered_rps, int32_t replicas G_GNUC_UNUSED)
 {
     const KnativeSpec *spec = workload->spec->knative->autoscaler;
@@ -53,8 +37,7 @@ static int32_t settle(const Workload *workload, double offered_rps, int32_t repl
         const int32_t middle = low + (high - low) / 2;
         const Signals signals = signals_steady(workload->spec, offered_rps, middle);
         const bool piles_up = spec->metric == KNATIVE_CONCURRENCY && signals.served_rps < offered_rps;
-        if (piles_up || off_the_edge(workload, steady_total(spec, &signals)) >
-                            middle * knative_target(spec) + LEAST_TOTAL) {
+        if (piles_up || steady_total(spec, &signals) > middle * knative_target(spec) + ROUNDING) {
             low = middle + 1;
         } else {
             high = middle;
@@ -68,9 +51,8 @@ static void decide(KnativeAdapter *adapter, const KnativeSpec *spec, TimeMs now_
     Workload *workload = adapter->workload;
     const int32_t ready = workload->tally.ready;
     const KnativeMeans means = knative_means(adapter->knative, spec, now_ms / SECOND_MS);
-    const KnativeMeans acted_on = {off_the_edge(workload, means.stable), off_the_edge(workload, means.panic)};
     const KnativeDecision decision =
-        knative_decide(adapter->knative, spec, now_ms, acted_on, workload->replicas, ready);
+        knative_decide(adapter->knative, spec, now_ms, means, workload->replicas, ready);
     adapter->last = (AutoscalerReading){(decision.panicking ? means.panic : means.stable) / MAX(ready, 1),
                                         decision.proposed < 0 ? NAN : (double)decision.proposed};
     workload_scale(workload, decision.replicas, ACTOR_KNATIVE);
@@ -87,7 +69,7 @@ static void pass_second(void *owner)
     const double total = spec->metric == KNATIVE_RPS ? totals.requests - adapter->before.requests
                                                      : totals.inflight_s - adapter->before.inflight_s;
     adapter->before = totals;
-    const bool busy = total >= LEAST_TOTAL;
+    const bool busy = total >= ROUNDING;
     if (busy || workload->tally.ready > 0) {
         knative_record(adapter->knative, spec, now_ms / SECOND_MS, busy ? total : 0);
     }

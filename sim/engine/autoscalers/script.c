@@ -24,7 +24,7 @@ static int32_t settle(const Workload *workload, double offered_rps, int32_t repl
 {
     const WorkloadSpec *spec = workload->spec;
     const TrafficPodState state = workload_pod_state(&spec->app, &spec->pod);
-    const double pod_rps = SETTLED_SHARE * workload_pod_capacity_rps(&spec->app.service, &state);
+    const double pod_rps = SETTLED_SHARE * capacity_rps(&spec->app.service, &state);
     return (int32_t)fmin(fmax(ceil(offered_rps / pod_rps), 1), LIMIT_PODS);
 }
 

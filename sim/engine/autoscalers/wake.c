@@ -1,12 +1,9 @@
-/* HTTP wake-up: the proxy's counts are looked at each second, which is as fine as the flow engine goes. Under
+/* HTTP wake-up: the proxy's counts are looked at each second. Under
  * the KEDA HTTP add-on, activity is only pushed to KEDA, which decides. */
 #include "models/autoscalers/wake.h"
 
 #include "sim/engine/autoscaler.h"
 #include "sim/engine/autoscalers/keda.h"
-
-/* The flow engine's counts are fractions: less than this is rounding, or the tail of a drained line. */
-#define LEAST_REQUESTS 1e-6
 
 typedef struct {
     Workload *workload;
@@ -22,8 +19,7 @@ static void look(void *owner)
     const TimeMs now_ms = workload_now_ms(workload);
     workload_advance(workload);
     const TrafficTotals totals = traffic_totals(workload->traffic);
-    const bool active =
-        totals.requests - adapter->requests > LEAST_REQUESTS || totals.unfinished > LEAST_REQUESTS;
+    const bool active = totals.requests > adapter->requests || totals.unfinished > 0;
     adapter->requests = totals.requests;
     const WorkloadSpec *spec = workload->spec;
     /* A request that a placeholder answers is hardly ever sampled as concurrent. */

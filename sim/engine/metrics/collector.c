@@ -11,8 +11,8 @@ enum {
 
 typedef struct {
     Series *series;
-    double exact;   /* the traffic's counter at the last scrape */
-    double counter; /* as exported, with counting noise */
+    TrafficUsage read; /* the traffic's counter at the last scrape, as `completed` */
+    double counter;    /* as exported, with sampling noise */
 } Track;
 
 struct Collector {
@@ -66,11 +66,11 @@ static Track *pod_track(Collector *collector, const Pod *pod)
     return track;
 }
 
-static void count(Track *track, Traffic *noise, double exact, TimeMs at_ms)
+static void count(Track *track, Traffic *traffic, TrafficUsage read, TimeMs at_ms)
 {
-    const double increase = exact - track->exact;
-    track->counter += noise ? traffic_blur_count(noise, increase) : increase;
-    track->exact = exact;
+    const double increase = traffic_sample_usage(traffic, traffic_usage_since(read, track->read)).completed;
+    track->counter += MAX(increase, 0);
+    track->read = read;
     series_add(track->series, at_ms, track->counter);
 }
 
@@ -79,14 +79,13 @@ static void scrape_pod(Collector *collector, const Pod *pod, TimeMs now_ms)
     Traffic *traffic = collector->workload->traffic;
     Track *track = pod_track(collector, pod);
     if (collector->source->signal == SIGNAL_RPS) {
-        count(track, traffic, traffic_pod_usage(traffic, pod->traffic, time_floor(now_ms)).completed, now_ms);
+        count(track, traffic, traffic_pod_usage(traffic, pod->traffic, time_floor(now_ms)), now_ms);
         return;
     }
-    const TrafficPodLoad load = traffic_pod_load(traffic, pod->traffic);
+    const TrafficPodLoad load = traffic_sample_pod_load(traffic, pod->traffic);
     const double workers = collector->workload->spec->app.service.workers;
-    const double value = collector->source->signal == SIGNAL_INFLIGHT
-                             ? traffic_blur_gauge(traffic, load.inflight)
-                             : fmin(traffic_blur_gauge(traffic, load.busy_workers) / workers, 1);
+    const double value =
+        collector->source->signal == SIGNAL_INFLIGHT ? load.inflight : fmin(load.busy_workers / workers, 1);
     series_add(track->series, now_ms, value * collector->source->scale);
 }
 
@@ -110,17 +109,16 @@ static double gauge(Collector *collector, const TrafficTotals *totals)
     }
     const bool by_pods =
         collector->per_pod || source->needs_pods || source->signal == SIGNAL_WORKER_UTILIZATION;
-    Signals now = {.pods = by_pods ? listeners(workload) : 1, .backlog = signals_backlog(service, totals)};
+    Signals now = {.pods = by_pods ? listeners(workload) : 1,
+                   .inflight = totals->inflight,
+                   .backlog = signals_backlog(service, totals)};
     if (source->waiting_only) {
         now.backlog = totals->waiting;
-    }
-    if (source->signal == SIGNAL_INFLIGHT) {
-        now.inflight = traffic_blur_gauge(workload->traffic, totals->inflight);
     }
     for (guint i = 0; source->signal == SIGNAL_WORKER_UTILIZATION && i < workload->pods->len; i++) {
         const Pod *pod = workload_pod(workload, i);
         now.busy_workers +=
-            pod_is_listening(pod) ? traffic_pod_load(workload->traffic, pod->traffic).busy_workers : 0;
+            pod_is_listening(pod) ? traffic_sample_pod_load(workload->traffic, pod->traffic).busy_workers : 0;
     }
     return signals_source_value(&now, service, source, collector->per_pod);
 }
@@ -140,10 +138,11 @@ static void scrape(Collector *collector)
     }
     const TrafficTotals totals = traffic_totals(workload->traffic);
     if (collector->source->signal == SIGNAL_RPS) {
-        count(&collector->whole, workload->traffic, totals.requests, now_ms);
+        count(&collector->whole, workload->traffic, (TrafficUsage){.completed = totals.requests}, now_ms);
     } else if (collector->source->signal == SIGNAL_LATENCY) {
-        count(&collector->whole, NULL, totals.served, now_ms);
-        count(&collector->latency_sum, NULL, totals.latency_sum_s, now_ms);
+        count(&collector->whole, workload->traffic, (TrafficUsage){.completed = totals.served}, now_ms);
+        count(&collector->latency_sum, workload->traffic, (TrafficUsage){.completed = totals.latency_sum_s},
+              now_ms);
     } else {
         series_add(collector->whole.series, now_ms, gauge(collector, &totals));
     }

@@ -35,13 +35,9 @@ static void scrape_pod(Pod *pod, const ControlSpec *control, TimeMs at_ms)
             pod->process_start_ms < 0 ? usage_counter(pod, samples->stored.previous_ms) : (TrafficUsage){0};
     }
     const TrafficUsage counter = usage_counter(pod, sample_ms);
-    samples->used = (TrafficUsage){counter.cpu_s - samples->counter.cpu_s,
-                                   counter.completed - samples->counter.completed};
+    samples->used =
+        traffic_sample_usage(pod->workload->traffic, traffic_usage_since(counter, samples->counter));
     samples->counter = counter;
-    if (outcome != STORE_FIRST && sample_ms > 0) {
-        const double span_s = time_to_s(sample_ms - samples->stored.previous_ms);
-        samples->used = traffic_blur_usage(pod->workload->traffic, pod->traffic, samples->used, span_s);
-    }
     for (size_t i = 0; pod->held && i < pod->template->container_count; i++) {
         samples->held[i] = pod->held[i].sampled;
     }

@@ -15,18 +15,17 @@ Signals signals_steady(const WorkloadSpec *spec, double offered_rps, int32_t pod
 {
     const Service *service = &spec->app.service;
     const TrafficPodState state = workload_pod_state(&spec->app, &spec->pod);
-    const double capacity_rps = pods > 0 ? pods * workload_pod_capacity_rps(service, &state) : 0;
-    const double served_rps = fmin(offered_rps, capacity_rps);
-    const double on_core_s = service->cpu_per_request.mean_s * state.cores / state.cap_cores;
-    const double service_s = on_core_s + service->wait_per_request.mean_s;
+    const double most_rps = pods > 0 ? pods * capacity_rps(service, &state) : 0;
+    const double served_rps = fmin(offered_rps, most_rps);
+    const double service_s = capacity_service_s(service, &state);
 
     double wait_s = 0;
-    if (served_rps > 0 && isfinite(capacity_rps)) {
+    if (served_rps > 0 && isfinite(most_rps)) {
         const bool paced = service->arrivals == ARRIVALS_EVEN && service->balance != BALANCE_RANDOM;
         const double variability = ((paced ? 0 : 1) + pow(service->cpu_per_request.cv, 2)) / 2;
         const double servers = MIN(state.cores, service->workers);
-        const double busy = fmin(served_rps / capacity_rps, BUSIEST);
-        wait_s = mean_wait_s(busy, servers, servers * pods / capacity_rps, variability);
+        const double busy = fmin(served_rps / most_rps, BUSIEST);
+        wait_s = mean_wait_s(busy, servers, servers * pods / most_rps, variability);
     }
     const double inflight = served_rps * (service_s + wait_s);
     return (Signals){.pods = pods,
@@ -96,7 +95,8 @@ static double resource_value(const Signals *signals, const Workload *workload, c
     if (signals->pods <= 0 || metric->resource > RESOURCE_MEMORY) {
         return NAN;
     }
-    const TrafficUsage per_second = {signals->cores / signals->pods, signals->served_rps / signals->pods};
+    const TrafficUsage per_second = {.cpu_s = signals->cores / signals->pods,
+                                     .completed = signals->served_rps / signals->pods};
     double sum = NAN;
     for (size_t i = 0; i < spec->pod.container_count; i++) {
         if (metric->source == HPA_SOURCE_RESOURCE ||

@@ -56,9 +56,8 @@ static const PodKind *kind_of(Pressure *pressure, const Pod *pod)
     PodKind *kind = &pressure->kind;
     const NodeType *node = pod->app->node_cores > 0 && pod->node ? node_type(pod->node) : NULL;
     if (kind->app != pod->app || kind->template != pod->template || kind->node != node) {
-        *kind =
-            (PodKind){pod->app, pod->template, node,
-                      workload_pod_state_on(pod->app, pod->template, node).cap_cores, sidecar_factor(pod)};
+        const TrafficPodState alone = workload_pod_state_on(pod->app, pod->template, node);
+        *kind = (PodKind){pod->app, pod->template, node, capacity_cores(&alone), sidecar_factor(pod)};
     }
     return kind;
 }
@@ -144,7 +143,6 @@ static GArray *list_claims(Pressure *pressure, const Node *node)
     for (guint i = 0; i < claims->len; i++) {
         Pod *pod = all[i].owner;
         if (pod_is_running(pod)) {
-            traffic_prefetch_pod(pod->workload->traffic, pod->traffic);
             all[count++] = (CpuClaim){.request_milli = pod->requests.of[RESOURCE_CPU], .owner = pod};
         }
     }

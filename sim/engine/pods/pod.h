@@ -33,6 +33,9 @@ typedef struct {
     Timer timer;
     TimeMs ticker_ms;
     ProbeStreak streak;
+    bool awaits_answer; /* to the probe of `sent_ms` */
+    bool rests;         /* it has passed, and cannot fail while the traffic is steady */
+    TimeMs sent_ms;
 } Prober;
 
 /* The requests whose memory a container's runtime holds: now, and at the kubelet's latest sample. */

@@ -92,19 +92,35 @@ static double hours_until_over(const MemoryUse *use, double limit)
     return use->leak_bytes_per_hour > 0 ? (limit - use->base_bytes) / use->leak_bytes_per_hour : INFINITY;
 }
 
+/* Over the limits of its containers and its own. */
+static double least_until_over(const Pod *pod, double (*until_over)(const MemoryUse *use, double limit))
+{
+    MemoryUse total = {0};
+    double least = INFINITY;
+    for (size_t i = 0; i < pod->template->container_count; i++) {
+        const MemoryUse use = use_of(pod, i);
+        least = fmin(least, until_over(&use, limit_bytes(&pod->template->containers[i].limits)));
+        total.base_bytes += use.base_bytes;
+        total.per_request_bytes += use.per_request_bytes;
+        total.leak_bytes_per_hour += use.leak_bytes_per_hour;
+    }
+    return fmin(least, until_over(&total, limit_bytes(&pod->template->limits)));
+}
+
 /* The age at which its leaks alone take it past a limit. */
 static TimeMs lifetime_ms(const Pod *pod)
 {
-    MemoryUse total = {0};
-    double hours = INFINITY;
-    for (size_t i = 0; i < pod->template->container_count; i++) {
-        const MemoryUse use = use_of(pod, i);
-        hours = fmin(hours, hours_until_over(&use, limit_bytes(&pod->template->containers[i].limits)));
-        total.base_bytes += use.base_bytes;
-        total.leak_bytes_per_hour += use.leak_bytes_per_hour;
-    }
-    hours = fmin(hours, hours_until_over(&total, limit_bytes(&pod->template->limits)));
-    return time_from_s(hours * time_to_s(HOUR_MS)) + 1;
+    return time_from_s(least_until_over(pod, hours_until_over) * time_to_s(HOUR_MS)) + 1;
+}
+
+static double requests_until_over(const MemoryUse *use, double limit)
+{
+    return use->per_request_bytes > 0 ? (limit - use->base_bytes) / use->per_request_bytes : INFINITY;
+}
+
+double pod_memory_most_requests(const Pod *pod)
+{
+    return least_until_over(pod, requests_until_over);
 }
 
 TimeMs pod_memory_settled_age_ms(const Pod *pod)
@@ -120,8 +136,7 @@ static void run_out(void *owner)
 static void follow_requests(Pod *pod)
 {
     Workload *workload = pod->workload;
-    const double inflight =
-        traffic_blur_gauge(workload->traffic, traffic_pod_load(workload->traffic, pod->traffic).inflight);
+    const double inflight = traffic_sample_pod_load(workload->traffic, pod->traffic).inflight;
     const bool sampled = kubelet_sample(&pod->samples.sampler, workload->world->spec->control.housekeeping_ms,
                                         workload_now_ms(workload));
     for (size_t i = 0; i < pod->template->container_count; i++) {

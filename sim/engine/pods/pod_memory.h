@@ -14,6 +14,9 @@ void pod_memory_release(Pod *pod);
 /* True if a container was over its limit, and has been killed. */
 bool pod_memory_enforce_limits(Pod *pod);
 
+/* The requests in flight that a new pod has memory for; may be INFINITY. */
+double pod_memory_most_requests(const Pod *pod);
+
 /* How long a pod of time 0 has been leaking: its age, or less if it would have been killed on the way. */
 TimeMs pod_memory_settled_age_ms(const Pod *pod);
 

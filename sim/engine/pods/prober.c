@@ -8,6 +8,9 @@ enum {
     TICKER_RESTARTS_FROM_MINOR = 32
 };
 
+/* How closely it is timed when an answer makes a pod ready. */
+#define ANSWER_RESOLUTION_MS INT64_C(100)
+
 static void attempt_startup(void *owner);
 static void attempt_readiness(void *owner);
 static void attempt_liveness(void *owner);
@@ -60,9 +63,8 @@ static void begin(Pod *pod, ProbeKind kind)
     set_timer(pod, kind, first_attempt_ms(pod, probe, kind, prober->ticker_ms, now_ms));
 }
 
-static void try_again(Pod *pod, ProbeKind kind)
+static void try_from(Pod *pod, ProbeKind kind, TimeMs from_ms)
 {
-    TimeMs from_ms = workload_now_ms(pod->workload) + 1;
     if (kind == PROBE_READINESS) {
         from_ms = MAX(from_ms, pod->listens_ms); /* earlier attempts would change nothing */
     }
@@ -71,16 +73,97 @@ static void try_again(Pod *pod, ProbeKind kind)
               probe_next_attempt_ms(main_probe(pod, kind), ticker_ms, pod->process_start_ms, from_ms));
 }
 
-static ProbeVerdict attempt(Pod *pod, ProbeKind kind)
+/* A tick that comes just as a probe ends is not lost. */
+static void try_again(Pod *pod, ProbeKind kind)
+{
+    const TimeMs now_ms = workload_now_ms(pod->workload);
+    try_from(pod, kind, pod->probers[kind].sent_ms < now_ms ? now_ms : now_ms + 1);
+}
+
+static bool waits_with_requests(const Pod *pod, ProbeKind kind)
 {
     const Probe *probe = main_probe(pod, kind);
-    bool passed = pod_is_listening(pod);
-    if (passed && pod->app->shared_probes) {
-        workload_advance(pod->workload);
-        passed =
-            traffic_pod_load(pod->workload->traffic, pod->traffic).delay_s <= time_to_s(probe->timeout_ms);
+    return pod->app->shared_probes && probe->present && probe->is_request &&
+           pod->app->service.kind == SERVICE_HTTP;
+}
+
+double prober_shortest_timeout_s(const Pod *pod)
+{
+    TimeMs shortest_ms = TIME_NEVER;
+    for (ProbeKind kind = PROBE_READINESS; kind < PROBE_KINDS; kind++) {
+        if (waits_with_requests(pod, kind)) {
+            shortest_ms = MIN(shortest_ms, main_probe(pod, kind)->timeout_ms);
+        }
     }
-    return probe_record(probe, &pod->probers[kind].streak, passed);
+    return shortest_ms < TIME_NEVER ? time_to_s(shortest_ms) : INFINITY;
+}
+
+/* Sends a probe, or looks for the answer to the last one. False while that may still come. */
+static bool attempt(Pod *pod, ProbeKind kind, ProbeVerdict *verdict)
+{
+    const Probe *probe = main_probe(pod, kind);
+    Prober *prober = &pod->probers[kind];
+    bool passed = pod_is_listening(pod);
+    const TimeMs now_ms = workload_now_ms(pod->workload);
+    prober->sent_ms = prober->awaits_answer ? prober->sent_ms : now_ms;
+    if (passed && waits_with_requests(pod, kind)) {
+        workload_advance(pod->workload);
+        passed = traffic_pod_has_answered(pod->workload->traffic, pod->traffic, prober->sent_ms);
+        const TimeMs timeout_ms = prober->sent_ms + probe->timeout_ms;
+        if (!passed && now_ms < timeout_ms) {
+            const TimeMs look_ms = now_ms + (pod->probed_ready ? SECOND_MS : ANSWER_RESOLUTION_MS);
+            prober->awaits_answer = true;
+            set_timer(pod, kind, MIN(look_ms, timeout_ms));
+            return false;
+        }
+    }
+    prober->awaits_answer = false;
+    *verdict = probe_record(probe, &prober->streak, passed);
+    return true;
+}
+
+static void watch_traffic(void *owner);
+
+static void set_watch(Workload *workload)
+{
+    Clock *clock = &workload->world->clock;
+    clock_set(clock, &workload->probe_timer, time_floor(clock->now_ms) + SECOND_MS, PRIORITY_PODS,
+              watch_traffic, workload);
+}
+
+/* One look a second stands in for all the probes of a steady workload. */
+static void watch_traffic(void *owner)
+{
+    Workload *workload = owner;
+    workload_advance(workload);
+    if (traffic_is_steady(workload->traffic)) {
+        set_watch(workload);
+        return;
+    }
+    for (guint i = 0; i < workload->pods->len; i++) {
+        Pod *pod = workload_pod(workload, i);
+        for (ProbeKind kind = PROBE_READINESS; kind < PROBE_KINDS; kind++) {
+            if (pod->probers[kind].rests) {
+                pod->probers[kind].rests = false;
+                try_from(pod, kind, workload_now_ms(workload));
+            }
+        }
+    }
+}
+
+/* For the probes that go on for as long as the pod lives. */
+static void go_on(Pod *pod, ProbeKind kind, ProbeVerdict verdict)
+{
+    Workload *workload = pod->workload;
+    if (verdict == PROBE_PASSES && !waits_with_requests(pod, kind)) {
+        return;
+    }
+    pod->probers[kind].rests = verdict == PROBE_PASSES && traffic_is_steady(workload->traffic);
+    if (!pod->probers[kind].rests) {
+        try_again(pod, kind);
+    } else if (!timer_is_set(&workload->probe_timer)) {
+        set_watch(workload);
+    }
 }
 
 static void kill_for(Pod *pod, const char *probe_name)
@@ -91,10 +174,11 @@ static void kill_for(Pod *pod, const char *probe_name)
 static void attempt_readiness(void *owner)
 {
     Pod *pod = owner;
-    const ProbeVerdict verdict = attempt(pod, PROBE_READINESS);
-    if (verdict != PROBE_PASSES || pod->app->shared_probes) {
-        try_again(pod, PROBE_READINESS);
+    ProbeVerdict verdict;
+    if (!attempt(pod, PROBE_READINESS, &verdict)) {
+        return;
     }
+    go_on(pod, PROBE_READINESS, verdict);
     if (verdict != PROBE_UNDECIDED && pod->probed_ready != (verdict == PROBE_PASSES)) {
         pod->probed_ready = verdict == PROBE_PASSES;
         if (!pod->probed_ready) {
@@ -107,11 +191,14 @@ static void attempt_readiness(void *owner)
 static void attempt_liveness(void *owner)
 {
     Pod *pod = owner;
-    const ProbeVerdict verdict = attempt(pod, PROBE_LIVENESS);
+    ProbeVerdict verdict;
+    if (!attempt(pod, PROBE_LIVENESS, &verdict)) {
+        return;
+    }
     if (verdict == PROBE_FAILS) {
         kill_for(pod, "liveness");
-    } else if (verdict != PROBE_PASSES || pod->app->shared_probes) {
-        try_again(pod, PROBE_LIVENESS);
+    } else {
+        go_on(pod, PROBE_LIVENESS, verdict);
     }
 }
 
@@ -128,7 +215,11 @@ static void begin_after_startup(Pod *pod)
 static void attempt_startup(void *owner)
 {
     Pod *pod = owner;
-    switch (attempt(pod, PROBE_STARTUP)) {
+    ProbeVerdict verdict;
+    if (!attempt(pod, PROBE_STARTUP, &verdict)) {
+        return;
+    }
+    switch (verdict) {
     case PROBE_PASSES:
         begin_after_startup(pod);
         pod_update(pod);
@@ -191,16 +282,16 @@ void prober_start(Pod *pod)
 
 void prober_resume(Pod *pod)
 {
-    if (!pod->app->shared_probes || pod->terminating || timer_is_set(&pod->probers[PROBE_STARTUP].timer)) {
+    if (pod->terminating || timer_is_set(&pod->probers[PROBE_STARTUP].timer)) {
         return;
     }
     for (ProbeKind kind = PROBE_READINESS; kind < PROBE_KINDS; kind++) {
-        const Probe *probe = main_probe(pod, kind);
-        if (probe->present && !timer_is_set(&pod->probers[kind].timer)) {
+        Prober *prober = &pod->probers[kind];
+        if (waits_with_requests(pod, kind) && !timer_is_set(&prober->timer) && !prober->rests) {
             /* Old pods did not all start in the same second. */
-            pod->probers[kind].ticker_ms =
-                draw_ticker_ms(pod, probe, PROBE_LIVENESS, workload_now_ms(pod->workload));
-            try_again(pod, kind);
+            const TimeMs now_ms = workload_now_ms(pod->workload);
+            prober->ticker_ms = draw_ticker_ms(pod, main_probe(pod, kind), PROBE_LIVENESS, now_ms);
+            try_from(pod, kind, now_ms + 1);
         }
     }
 }
@@ -211,5 +302,6 @@ void prober_stop(Pod *pod)
     clock_stop(clock, &pod->sidecar_timer);
     for (ProbeKind kind = 0; kind < PROBE_KINDS; kind++) {
         clock_stop(clock, &pod->probers[kind].timer);
+        pod->probers[kind].awaits_answer = pod->probers[kind].rests = false;
     }
 }

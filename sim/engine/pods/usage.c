@@ -1,6 +1,8 @@
 #include "sim/engine/pods/usage.h"
 
 #include "sim/engine/nodes.h"
+#include "sim/engine/pods/pod_memory.h"
+#include "sim/engine/pods/prober.h"
 
 int64_t usage_request_milli(const PodTemplate *template)
 {
@@ -106,7 +108,9 @@ TrafficPodState usage_traffic_state(const Pod *pod)
 {
     TrafficPodState state =
         workload_pod_state_on(pod->app, pod->template, pod->node ? node_type(pod->node) : NULL);
-    state.cap_cores = fmin(state.cap_cores, pod->granted_cores);
+    state.node_cores = pod->granted_cores;
+    state.probe_timeout_s = prober_shortest_timeout_s(pod);
+    state.most_inflight = pod_memory_most_requests(pod);
     state.routed = pod->routed;
     state.listening = pod_is_listening(pod) && (!pod->stopping || pod->app->on_sigterm == SIGTERM_SERVE);
     state.terminating = pod->stopping;
@@ -129,7 +133,7 @@ double usage_container_cores(const Pod *pod, size_t container, TrafficUsage used
 {
     const double per_s = 1000.0 / (double)(to_ms - from_ms);
     if (container != pod->template->main || from_ms >= pod->listens_ms) {
-        const TrafficUsage per_second = {used.cpu_s * per_s, used.completed * per_s};
+        const TrafficUsage per_second = {.cpu_s = used.cpu_s * per_s, .completed = used.completed * per_s};
         return usage_steady_cores(pod->app, pod->template, container, per_second);
     }
     const TimeMs listening_ms = MAX(to_ms - pod->listens_ms, 0);

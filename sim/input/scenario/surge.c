@@ -35,7 +35,7 @@ static double cpu_target_rps(const Spec *spec, const WorkloadSpec *workload, con
 
 /* The load on one pod that puts the metric on its target; not positive or not finite if there is none. */
 static double target_rps(const Spec *spec, const WorkloadSpec *workload, const AttachedHpa *hpa, size_t index,
-                         double capacity_rps)
+                         double most_rps)
 {
     const HpaMetric *metric = &hpa->spec.metrics[index];
     if (hpa_metric_is_resource(metric)) {
@@ -55,7 +55,7 @@ static double target_rps(const Spec *spec, const WorkloadSpec *workload, const A
         return signal * service->workers / in_pod_s;
     case SIGNAL_BACKLOG:
     case SIGNAL_LATENCY:
-        return capacity_rps; /* these move only when pods are full */
+        return most_rps; /* these move only when pods are full */
     default:
         return NAN;
     }
@@ -69,21 +69,21 @@ static double knative_target_rps(const WorkloadSpec *workload, const TrafficPodS
         return INFINITY;
     }
     return knative_target(knative) /
-           (knative->metric == KNATIVE_RPS ? 1 : workload_service_s(&workload->app.service, state));
+           (knative->metric == KNATIVE_RPS ? 1 : capacity_service_s(&workload->app.service, state));
 }
 
 static double pod_rps(const Spec *spec, const WorkloadSpec *workload)
 {
     const TrafficPodState state = workload_pod_state(&workload->app, &workload->pod);
-    const double capacity_rps = workload_pod_capacity_rps(&workload->app.service, &state);
+    const double most_rps = capacity_rps(&workload->app.service, &state);
     double least_rps = knative_target_rps(workload, &state);
     for (size_t i = 0; i < workload->hpa_count; i++) {
         for (size_t m = 0; m < workload->hpas[i].spec.metric_count; m++) {
-            const double rps = target_rps(spec, workload, &workload->hpas[i], m, capacity_rps);
+            const double rps = target_rps(spec, workload, &workload->hpas[i], m, most_rps);
             least_rps = rps > 0 ? fmin(least_rps, rps) : least_rps;
         }
     }
-    return isfinite(least_rps) ? fmin(least_rps, capacity_rps) : USUAL_SHARE * capacity_rps;
+    return isfinite(least_rps) ? fmin(least_rps, most_rps) : USUAL_SHARE * most_rps;
 }
 
 /* About how long the slowest policy takes to move the replicas by `pods`, starting from `from`. */

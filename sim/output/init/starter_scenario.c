@@ -54,9 +54,8 @@ static void append_surge(const Entry *entry, const Spec *spec, const WorkloadSpe
 static void append_steady_load(const Entry *entry, const WorkloadSpec *workload)
 {
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    const double capacity_rps =
-        workload_pod_capacity_rps(&workload->app.service, &pod) * MAX(workload->replicas, 1);
-    g_string_append_printf(entry->text, "      load = %.0f,\n", ceil(STEADY_SHARE * capacity_rps));
+    const double most_rps = capacity_rps(&workload->app.service, &pod) * MAX(workload->replicas, 1);
+    g_string_append_printf(entry->text, "      load = %.0f,\n", ceil(STEADY_SHARE * most_rps));
 }
 
 static bool is_guessed(const WorkloadSpec *workload, const AttachedHpa *hpa, size_t metric)

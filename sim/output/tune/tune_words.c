@@ -226,7 +226,7 @@ GPtrArray *tune_service_limits(const Tuning *tuning)
     for (size_t w = 0; w < spec->workload_count; w++) {
         const WorkloadSpec *workload = &spec->workloads[w];
         const TrafficPodState state = workload_pod_state(&workload->app, &workload->pod);
-        const double alone_s = workload_service_s(&workload->app.service, &state);
+        const double alone_s = capacity_service_s(&workload->app.service, &state);
         for (guint i = 0; workload->app.load_source != LOAD_NONE && i < tuning->missed->len; i++) {
             const Expectation *miss = &g_array_index(tuning->missed, Expectation, i);
             if (miss->kind <= EXPECT_P99 && miss->limit < alone_s && !miss->idle &&

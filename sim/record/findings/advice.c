@@ -241,7 +241,7 @@ double slowest_request_s(const WorkloadSpec *workload)
 {
     const Service *service = &workload->app.service;
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    const double service_s = workload_service_s(service, &pod), wait_s = service->wait_per_request.mean_s;
+    const double service_s = capacity_service_s(service, &pod), wait_s = service->wait_per_request.mean_s;
     return service_s +
            12 * ((service_s - wait_s) * service->cpu_per_request.cv + wait_s * service->wait_per_request.cv);
 }

@@ -31,8 +31,7 @@ static double floor_ratio(const Sync *sync)
     const MetricSource *source = &sync->hpa->sources[sync->decision->winner];
     const Service *service = &workload->app.service;
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    const double service_s =
-        service->cpu_per_request.mean_s / fmin(pod.cap_cores, 1) + service->wait_per_request.mean_s;
+    const double service_s = capacity_service_s(service, &pod);
     const double per_unit = 1000 * source->scale / (double)metric->target;
     const bool whole = metric->target_type == HPA_TARGET_VALUE;
     switch (source->signal) {

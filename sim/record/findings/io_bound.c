@@ -35,7 +35,8 @@ static void note(void *state, const Sync *sync)
         return;
     }
     const TrafficPodState pod = workload_pod_state(&since->now->spec->app, &since->now->spec->pod);
-    const bool workers_bind = since->pod_rps * service->cpu_per_request.mean_s < FULL_SHARE * pod.cap_cores;
+    const bool workers_bind =
+        since->pod_rps * service->cpu_per_request.mean_s < FULL_SHARE * capacity_cores(&pod);
     const double busy_s = since->now->traffic.busy_worker_s - since->before->traffic.busy_worker_s;
     if (workers_bind && busy_s >= FULL_SHARE * service->workers * since->ready_pods * since->span_s &&
         is_blind(sync)) {
@@ -54,7 +55,7 @@ static void report_saturation(const void *state, Report *report)
     const WorkloadSpec *workload = saturation->workload;
     const Service *service = &workload->app.service;
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    const double pod_rps = workload_pod_capacity_rps(service, &pod);
+    const double pod_rps = capacity_rps(service, &pod);
     report_raise(report, "io-bound", spell_level(&saturation->spell),
                  "The workers were full for %s, first by %s, and the HPA asked for no more pods. With %s and "
                  "%s of I/O a "

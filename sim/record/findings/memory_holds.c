@@ -128,7 +128,8 @@ static void report_hold(const void *state, Report *report)
     }
     const WorkloadSpec *workload = hold->workload;
     const double request_milli = (double)pod_template_requests(&workload->pod).of[RESOURCE_CPU];
-    const double cap_milli = 1000 * workload_pod_state(&workload->app, &workload->pod).cap_cores;
+    const TrafficPodState alone = workload_pod_state(&workload->app, &workload->pod);
+    const double cap_milli = 1000 * capacity_cores(&alone);
     report_set(report,
                workload->range.by == SCALER_KEDA
                    ? "keda.triggers=[{type: cpu, metricType: AverageValue, metadata: {value: %.0fm}}]"

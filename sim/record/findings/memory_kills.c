@@ -129,8 +129,8 @@ static double bound_requests(Report *report, const Shortage *shortage)
     const WorkloadSpec *workload = shortage->workload;
     const Service *service = &workload->app.service;
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    const double rps = fmin(shortage->pod_rps, workload_pod_capacity_rps(service, &pod));
-    const double working = fmin(rps * workload_service_s(service, &pod), service->workers);
+    const double rps = fmin(shortage->pod_rps, capacity_rps(service, &pod));
+    const double working = fmin(rps * capacity_service_s(service, &pod), service->workers);
     const double places = fmin(fmax(ceil(working / 2), 20), service->max_waiting);
     if (places < service->max_waiting) {
         report_set(report, "app.max_waiting=%.0f", places);

@@ -189,7 +189,7 @@ static void report_overloads(const void *state, Report *report)
     }
     const AppSpec *app = &report->workload->app;
     const TrafficPodState pod = workload_pod_state(app, &report->workload->pod);
-    const double pod_rps = workload_pod_capacity_rps(&app->service, &pod);
+    const double pod_rps = capacity_rps(&app->service, &pod);
     const bool fits = worst->peak_rps < OVERLOAD_SHARE * worst->ready * pod_rps;
     const bool cold = fits && worst->cold_s > 0;
     const bool behind = workload_is_queue(report->workload) && overloads->current.spell.total_s >= BEHIND_S;

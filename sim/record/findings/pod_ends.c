@@ -147,7 +147,7 @@ static void report_cut_off(Report *report, const Ends *ends)
     const WorkloadSpec *workload = ends->workload;
     const Service *service = &workload->app.service;
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    const double service_s = workload_service_s(service, &pod);
+    const double service_s = capacity_service_s(service, &pod);
     const double grace_s = time_to_s(workload->pod.grace_ms);
     const double pre_stop_s = time_to_s(pod_template_main(&workload->pod)->pre_stop_ms);
     const bool hurt = ends->cut_off.failed > HARMLESS_FAILED_SHARE * ends->cut_off.requests;

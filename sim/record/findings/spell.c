@@ -18,7 +18,7 @@ Interval interval_between(const WorkloadView *before, TimeMs before_ms, const Wo
     const double requests = now->traffic.requests - before->traffic.requests;
     const double work = requests + before->traffic.waiting;
     const double ready_s = now->ready_s - before->ready_s;
-    const double pod_rps = workload_pod_capacity_rps(&workload->app.service, &pod);
+    const double pod_rps = capacity_rps(&workload->app.service, &pod);
     const double room = ready_s > 0 ? ready_s * pod_rps : 0;
     /* A job may outlast many intervals, so a queue is behind only while jobs wait for a worker. */
     const bool keeps_up = workload_is_queue(workload) && now->traffic.waiting < SOME_REQUESTS;

@@ -98,7 +98,7 @@ static void report_value_of_total(Report *report, const HpaSpec *hpa, size_t ind
     if (source->signal == SIGNAL_RPS) {
         const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
         const double fair =
-            1000 * source->scale * SUGGESTED_SHARE * workload_pod_capacity_rps(&workload->app.service, &pod);
+            1000 * source->scale * SUGGESTED_SHARE * capacity_rps(&workload->app.service, &pod);
         target = MIN(target, metric_round_up(metric, fair));
     }
     set_target_type(report, metric, index, true, target);

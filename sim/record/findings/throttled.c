@@ -55,10 +55,10 @@ static bool is_at_limit(const Interval *interval)
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
     /* Where the app's own threads run out first, the limit is not to blame. */
     const bool binds =
-        pod.cap_cores < pod.cores ||
+        capacity_cores(&pod) < pod.cores ||
         (workload->app.cores == 0 && isfinite(tightest_limit(workload).rps) && pod.cores < APP_DEFAULT_CORES);
     const double used_s = interval->now->traffic.cpu_s - interval->before->traffic.cpu_s;
-    const double allowed_s = pod.cap_cores * interval->span_s * fmax(interval->ready_pods, 1);
+    const double allowed_s = capacity_cores(&pod) * interval->span_s * fmax(interval->ready_pods, 1);
     /* Wasted work and cold pods fill any limit, and have findings of their own. */
     const double asked_s = interval->rps * interval->span_s * workload->app.service.cpu_per_request.mean_s;
     return binds && interval->ready_pods > 0 && fmin(used_s, asked_s) >= AT_LIMIT_SHARE * allowed_s;
@@ -157,7 +157,7 @@ static void report_crowding(Report *report, const Squeeze *squeezed, bool slowed
     /* Cold pods and abandoned work burn more than the new requests alone would. */
     const double stretch = (app->warmup_ms > 0 ? app->warmup_slowdown : 1) *
                            (app->service.serves_abandoned ? app->service.retries + 1.0 : 1);
-    const double rps = fmin(stretch * squeezed->pod_rps, workload_pod_capacity_rps(&app->service, &alone));
+    const double rps = fmin(stretch * squeezed->pod_rps, capacity_rps(&app->service, &alone));
     double wanted = 0;
     for (size_t i = 0; i < pod->container_count; i++) {
         wanted += workload->app.containers[i].idle_cores + rps * cpu_per_request_s(workload, i);

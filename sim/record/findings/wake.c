@@ -208,7 +208,7 @@ static double full_at(const WorkloadSpec *workload)
 {
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
     const Service *service = &workload->app.service;
-    return workload_pod_capacity_rps(service, &pod) * workload_service_s(service, &pod);
+    return capacity_rps(service, &pod) * capacity_service_s(service, &pod);
 }
 
 static void note_crowding(void *state, const Sync *sync)

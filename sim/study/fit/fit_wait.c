@@ -36,13 +36,13 @@ double evidence_cpu_time_s(const Evidence *evidence, const Fit *fit, double pod_
     AppSpec app = workload->app;
     app.containers = uses;
     const TrafficPodState pod = workload_pod_state(&app, &workload->pod);
-    const double cost_s = fit->app[FIT_CPU_PER_REQUEST].value, busy = pod_rps * cost_s / pod.cap_cores;
+    const double cost_s = fit->app[FIT_CPU_PER_REQUEST].value, busy = pod_rps * cost_s / capacity_cores(&pod);
     if (!(busy < 1)) {
         return INFINITY;
     }
     /* Sakasegawa's approximation of M/M/c, which is exact for one core. */
     const double in_line = pow(busy, sqrt(2.0 * (pod.cores + 1)) - 1) / (pod.cores * (1 - busy));
-    return cost_s / fmin(pod.cap_cores, 1) * (1 + in_line);
+    return cost_s / fmin(capacity_cores(&pod), 1) * (1 + in_line);
 }
 
 static double share_within(const Wait *wait, double latency_s)

@@ -1,0 +1,52 @@
+/* Steps of one workload that are looked up instead of simulated.
+ *
+ * A step is steady if every pod's load lies between two entries of its table in which the queue settles soon,
+ * and in which chance stayed well clear of a timeout, a full queue, a failed probe and the memory limit.
+ * Its requests count as served at once. Counts, latency and what is in flight get the sampling noise that the
+ * entries measured, so autoscalers and windows meet chance here too. */
+#pragma once
+
+#include "models/traffic/flow/steady_table.h"
+#include "models/traffic/requests/dispatcher.h"
+
+typedef struct {
+    SteadyTables *tables;
+    int32_t table_requests;
+    uint64_t key;
+    GPtrArray *uses; /* the tables that it has read, with the latencies that it has yet to hand over */
+    GArray *rows;    /* one for each routed endpoint */
+    bool stale;      /* set it when the dispatcher has been refreshed */
+    bool possible;   /* with these pods, at some load */
+
+    /* Of the step that was planned last. */
+    double rps, refused_share;
+    SteadyMeans sums;          /* over all requests of a second */
+    double utilization, p99_s; /* the highest of any pod */
+
+    double congestion; /* a standard normal that wanders from second to second */
+    double tilt_owed, refused_owed;
+    int64_t second;
+    double count_draw, congestion_draw, rounding_draw; /* of that second */
+} Lookup;
+
+/* Takes a reference to `tables`. */
+void lookup_init(Lookup *lookup, SteadyTables *tables, int32_t table_requests, uint64_t key);
+void lookup_clear(Lookup *lookup);
+
+/* Whether a step at that rate is steady. Only then may the next three be called. */
+bool lookup_plan(Lookup *lookup, Dispatcher *dispatcher, double rps);
+
+/* Whether what the servers hold now is what they might hold in that steady state. */
+bool lookup_matches_servers(const Lookup *lookup, const Dispatcher *dispatcher);
+
+/* The standard deviation of a second's mean of requests in flight, as a share of it. */
+double lookup_inflight_noise(const Lookup *lookup);
+
+/* Adds the step, which lies within `second`, to the dispatcher's totals and to its endpoints. */
+void lookup_step(Lookup *lookup, Dispatcher *dispatcher, int64_t second, double span_s);
+
+/* Sets `inflight` and `waiting`, as of the last step. */
+void lookup_read_gauges(const Lookup *lookup, TrafficTotals *totals);
+
+/* Moves the latencies of its steps into `latencies`. */
+void lookup_take_latencies(Lookup *lookup, Histogram *latencies);

@@ -1,0 +1,343 @@
+/* The method of batch means: batches much longer than the settling time are nearly independent, so their
+ * spread says how far the run's own means can be trusted, and how much real stretches of time differ. */
+#include "models/traffic/flow/steady_state.h"
+
+#include <string.h>
+
+#include "models/traffic/requests/dispatcher.h"
+
+#define WANTED_ERROR 0.015 /* the standard error of the mean latency, as a share of it */
+#define LUMPED_SHARE 0.005 /* of the fastest requests, which would fill half of the buckets */
+#define MOST_IN_FLIGHT 1e6
+
+enum {
+    LEAST_BATCH = 256, /* requests */
+    LEAST_BATCHES = 4,
+    LEAST_REQUESTS = 16384,
+    LOOKS_PER_BATCH = 4,
+    EXACT_PODS = 8,
+    MOST_BALANCED_PODS = 32, /* with more, a balancer does hardly better */
+    MOST_PULLING_PODS = 1024,
+    KEY_WORDS = 17,
+};
+
+static int32_t pods_to_run(const Service *service, double pods)
+{
+    const bool independent = service->kind == SERVICE_HTTP && service->balance == BALANCE_RANDOM &&
+                             service->arrivals == ARRIVALS_POISSON;
+    if (independent || pods <= EXACT_PODS) {
+        return independent ? 1 : (int32_t)pods;
+    }
+    const double rounded = round(exp2(round(2 * log2(pods)) / 2));
+    return (int32_t)fmin(rounded, service->kind == SERVICE_QUEUE ? MOST_PULLING_PODS : MOST_BALANCED_PODS);
+}
+
+SteadyKey steady_key(const Service *service, const TrafficPodState *pod, double pods, int32_t most_requests)
+{
+    const bool follows_connections =
+        service->balance == BALANCE_LEAST_REQUEST && !balancer_compares_pods(service);
+    SteadyKey key = {.service = {.kind = service->kind,
+                                 .arrivals = service->arrivals,
+                                 .cpu_per_request = service->cpu_per_request,
+                                 .wait_per_request = service->wait_per_request,
+                                 .workers = service->workers,
+                                 .max_waiting = SERVICE_UNLIMITED,
+                                 .shares_cores = service->shares_cores,
+                                 .timeout_s = INFINITY,
+                                 .balance = follows_connections ? BALANCE_RANDOM : service->balance},
+                     .pod = capacity_unlimited_pod(pod->cores),
+                     .most_requests = most_requests};
+    key.pod.slowdown = pod->slowdown;
+    if (capacity_quota_binds(service, pod)) {
+        key.pod.quota_cores = pod->quota_cores;
+        key.pod.tick_s = pod->tick_s;
+    }
+    key.pods = pods_to_run(&key.service, pods);
+    return key;
+}
+
+typedef struct {
+    double words[KEY_WORDS];
+} KeyWords;
+
+static KeyWords words_of(const SteadyKey *key)
+{
+    const Service *service = &key->service;
+    const Dist *cpu = &service->cpu_per_request, *wait = &service->wait_per_request;
+    return (KeyWords){{key->pods, key->pod.quota_cores, key->pod.slowdown, key->pod.cores, key->pod.tick_s,
+                       cpu->mean_s, cpu->kind, cpu->cv, wait->mean_s, wait->kind, wait->cv, service->kind,
+                       service->arrivals, service->workers, service->shares_cores, service->balance,
+                       key->most_requests}};
+}
+
+bool steady_key_equal(const SteadyKey *one, const SteadyKey *other)
+{
+    const KeyWords left = words_of(one), right = words_of(other);
+    for (size_t i = 0; i < KEY_WORDS; i++) {
+        if (left.words[i] != right.words[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+uint64_t steady_key_hash(const SteadyKey *key)
+{
+    const KeyWords words = words_of(key);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < KEY_WORDS; i++) {
+        uint64_t bits;
+        memcpy(&bits, &words.words[i], sizeof bits);
+        hash = random_mix(hash + bits);
+    }
+    return hash;
+}
+
+typedef struct {
+    double count, sum, squares;
+} Moments;
+
+static void moments_add(Moments *moments, double value)
+{
+    *moments = (Moments){moments->count + 1, moments->sum + value, moments->squares + value * value};
+}
+
+static double moments_mean(const Moments *moments)
+{
+    return moments->sum / moments->count;
+}
+
+static double moments_variance(const Moments *moments)
+{
+    return fmax(moments->squares - moments->sum * moments_mean(moments), 0) / (moments->count - 1);
+}
+
+/* The batches on one side of the mean. */
+typedef struct {
+    Histogram latencies;
+    double latency_sum_s;
+} Half;
+
+typedef struct {
+    const SteadyKey *key;
+    Dispatcher dispatcher;
+    Endpoint *endpoints;
+    double rps, batch_s; /* of all its pods together */
+    TrafficTotals start;
+    Moments inflight, waiting, in_pod;     /* at each look */
+    Moments batch_latency, batch_inflight; /* the means of each batch */
+    Half faster, slower;
+} Experiment;
+
+static Experiment *experiment_new(const SteadyKey *key, double rps, double settling_s, uint64_t seed)
+{
+    Experiment *experiment = g_new0(Experiment, 1);
+    experiment->key = key;
+    experiment->rps = rps;
+    experiment->batch_s = fmax(fmin(2 * settling_s, key->most_requests / rps / (2 * LEAST_BATCHES)),
+                               MAX(LEAST_BATCH, 4 * LOOKS_PER_BATCH * key->pods) / rps);
+    experiment->endpoints = g_new0(Endpoint, (size_t)key->pods);
+    dispatcher_init(&experiment->dispatcher, &key->service, seed);
+    for (int32_t i = 0; i < key->pods; i++) {
+        Endpoint *endpoint = &experiment->endpoints[i];
+        endpoint->order = (uint64_t)i;
+        server_init(&endpoint->server, &key->service, &key->pod, seed + endpoint->order, 0);
+        endpoint->server.weight = 1;
+        dispatcher_add(&experiment->dispatcher, endpoint);
+    }
+    dispatcher_refresh(&experiment->dispatcher);
+    return experiment;
+}
+
+static void experiment_free(Experiment *experiment)
+{
+    for (int32_t i = 0; i < experiment->key->pods; i++) {
+        server_clear(&experiment->endpoints[i].server);
+    }
+    dispatcher_clear(&experiment->dispatcher);
+    g_free(experiment->endpoints);
+    g_free(experiment);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
+
+static void run_and_look(Experiment *experiment, double span_s)
+{
+    Dispatcher *dispatcher = &experiment->dispatcher;
+    dispatcher_run(dispatcher, dispatcher->now_s + span_s, experiment->rps);
+    const TrafficTotals totals = dispatcher_totals(dispatcher);
+    moments_add(&experiment->inflight, totals.inflight);
+    moments_add(&experiment->waiting, totals.waiting);
+    for (int32_t i = 0; i < experiment->key->pods; i++) {
+        moments_add(&experiment->in_pod, (double)experiment->endpoints[i].server.held);
+    }
+}
+
+static void run_batch(Experiment *experiment)
+{
+    Outcomes *outcomes = &experiment->dispatcher.outcomes;
+    const TrafficTotals before = outcomes->totals;
+    for (int look = 0; look < LOOKS_PER_BATCH; look++) {
+        run_and_look(experiment, experiment->batch_s / LOOKS_PER_BATCH);
+    }
+    const double sum_s = outcomes->totals.latency_sum_s - before.latency_sum_s;
+    const double mean_s = sum_s / fmax(outcomes->latencies.weight, 1);
+    moments_add(&experiment->batch_latency, mean_s);
+    moments_add(&experiment->batch_inflight,
+                (outcomes->totals.inflight_s - before.inflight_s) / experiment->batch_s);
+    Half *half = mean_s * before.served > before.latency_sum_s ? &experiment->slower : &experiment->faster;
+    histogram_merge(&half->latencies, &outcomes->latencies);
+    half->latency_sum_s += sum_s;
+    histogram_clear(&outcomes->latencies);
+}
+
+static bool has_run_enough(const Experiment *experiment)
+{
+    const Moments *batches = &experiment->batch_latency;
+    const double requests = batches->count * experiment->batch_s * experiment->rps;
+    if (batches->count < LEAST_BATCHES) {
+        return false;
+    }
+    /* A short run that has not met a long queue yet would look precise. */
+    const bool trusted = requests >= LEAST_REQUESTS && batches->count >= 8 * LEAST_BATCHES;
+    return requests >= experiment->key->most_requests ||
+           (trusted &&
+            sqrt(moments_variance(batches) / batches->count) <= WANTED_ERROR * moments_mean(batches));
+}
+
+static bool leaves_nothing_to_chance(const SteadyKey *key)
+{
+    const Service *service = &key->service;
+    const bool in_turn =
+        service->kind == SERVICE_QUEUE || service->balance != BALANCE_RANDOM || key->pods == 1;
+    return service->arrivals == ARRIVALS_EVEN && in_turn && service->cpu_per_request.cv == 0 &&
+           (service->wait_per_request.cv == 0 || service->wait_per_request.mean_s == 0);
+}
+
+/* A count of mean m under 1 has a variance of at least m (1 - m), even if no look has found it above 0. */
+static double variance_of_count(const Moments *looks, double mean)
+{
+    return fmax(moments_variance(looks), mean * (1 - mean));
+}
+
+/* Takes what is in flight for an Ornstein-Uhlenbeck process with the variances that were measured, of an
+ * instant and of a batch. Its means over seconds then follow. */
+static void describe_chance(SteadyMeans *means, const Experiment *experiment)
+{
+    const double rps = experiment->rps, pods = experiment->key->pods;
+    const double instant = variance_of_count(&experiment->inflight, means->latency_s * rps);
+    const double long_run = moments_variance(&experiment->batch_inflight) * experiment->batch_s;
+    const double memory_s = instant > 0 ? long_run / (2 * instant) : 0;
+    const double second = memory_s > 0 ? long_run * (1 + memory_s * expm1(-1 / memory_s)) : 0;
+    means->inflight_variance = instant / rps;
+    means->waiting_variance = variance_of_count(&experiment->waiting, means->waiting_s * rps) / rps;
+    means->pod_variance = variance_of_count(&experiment->in_pod, means->latency_s * rps / pods) * pods / rps;
+    means->second_variance = second / rps;
+    means->second_covariance = second > 0 ? second * (long_run - second) / (long_run + second) / rps : 0;
+}
+
+static void describe_latencies(SteadyState *state, const Experiment *experiment)
+{
+    const Histogram *faster = &experiment->faster.latencies, *slower = &experiment->slower.latencies;
+    g_autofree Histogram *all = g_memdup2(faster, sizeof *faster);
+    histogram_merge(all, slower);
+    state->fastest_s = all->lowest_s;
+    state->from_s = histogram_quantile_s(all, LUMPED_SHARE);
+    state->p99_s = histogram_quantile_s(all, 0.99);
+    state->slowest_s = all->highest_s;
+    const int first = histogram_bucket(state->from_s);
+    state->bucket_count = all->end - first;
+    state->shares = g_new0(double, (size_t)state->bucket_count);
+    state->tilts = g_new0(double, (size_t)state->bucket_count);
+
+    const double movable = fmin(faster->weight, slower->weight) / all->weight;
+    const double per_slower = movable / fmax(slower->weight, 1),
+                 per_faster = movable / fmax(faster->weight, 1);
+    for (int i = all->first; i < all->end; i++) {
+        state->shares[MAX(i - first, 0)] += all->buckets[i] / all->weight;
+        state->tilts[MAX(i - first, 0)] += slower->buckets[i] * per_slower - faster->buckets[i] * per_faster;
+    }
+    state->tilt_s =
+        experiment->slower.latency_sum_s * per_slower - experiment->faster.latency_sum_s * per_faster;
+    if (!leaves_nothing_to_chance(experiment->key) && state->tilt_s > 0) {
+        /* Batches that are split at their mean differ by about their spread, unless it is mere rounding. */
+        const double spread = moments_variance(&experiment->batch_latency) / (state->tilt_s * state->tilt_s);
+        state->means.tilt_variance = fmin(spread, 4 / movable) * experiment->batch_s * experiment->rps;
+    }
+}
+
+static SteadyState *describe(const Experiment *experiment)
+{
+    const TrafficTotals *from = &experiment->start, *to = &experiment->dispatcher.outcomes.totals;
+    const double served = to->served - from->served;
+    SteadyState *state = g_new0(SteadyState, 1);
+    state->means =
+        (SteadyMeans){.latency_s = (to->latency_sum_s - from->latency_sum_s) / served,
+                      .waiting_s = moments_mean(&experiment->waiting) / experiment->rps,
+                      .busy_worker_s = (to->busy_worker_s - from->busy_worker_s) / served,
+                      .throttled_s = (to->throttled_s - from->throttled_s) / served,
+                      .periods = (to->periods - from->periods) / served,
+                      .throttled_periods = (to->throttled_periods - from->throttled_periods) / served};
+    if (!leaves_nothing_to_chance(experiment->key)) {
+        describe_chance(&state->means, experiment);
+    }
+    describe_latencies(state, experiment);
+    for (int32_t i = 0; i < experiment->key->pods; i++) {
+        const ServerPeaks *peaks = &experiment->endpoints[i].server.peaks;
+        state->longest_wait_s = fmax(state->longest_wait_s, peaks->wait_s);
+        state->most_held = fmax(state->most_held, (double)peaks->held);
+        state->most_waiting = fmax(state->most_waiting, (double)peaks->waiting);
+    }
+    return state;
+}
+
+/* The formula for capacity can be too kind, as where throttling holds up the workers' I/O. */
+static bool falls_behind(const Experiment *experiment)
+{
+    const Dispatcher *dispatcher = &experiment->dispatcher;
+    const double inflight = dispatcher_totals(dispatcher).inflight;
+    return inflight > MOST_IN_FLIGHT || inflight > 4 * STEADY_SETTLING_S * experiment->rps + LEAST_BATCH ||
+           moments_mean(&experiment->batch_latency) > 2 * STEADY_SETTLING_S;
+}
+
+SteadyState *steady_state_measure(const SteadyKey *key, double utilization, uint64_t seed)
+{
+    const double settling_s = capacity_settling_s(&key->service, &key->pod, key->pods, utilization);
+    const double rps = utilization * capacity_rps(&key->service, &key->pod) * key->pods;
+    if (!(settling_s <= STEADY_SETTLING_S &&
+          rps * capacity_service_s(&key->service, &key->pod) < MOST_IN_FLIGHT)) {
+        return NULL;
+    }
+    g_autoptr(Experiment) experiment = experiment_new(key, rps, settling_s, seed);
+    Dispatcher *dispatcher = &experiment->dispatcher;
+    dispatcher_run(dispatcher, fmax(4 * settling_s, experiment->batch_s), rps);
+    histogram_clear(&dispatcher->outcomes.latencies);
+    experiment->start = dispatcher->outcomes.totals;
+    do {
+        run_batch(experiment);
+        if (falls_behind(experiment)) {
+            return NULL;
+        }
+    } while (!has_run_enough(experiment));
+    return describe(experiment);
+}
+
+void steady_state_free(SteadyState *state)
+{
+    if (state) {
+        g_free(state->shares);
+        g_free(state->tilts);
+        g_free(state);
+    }
+}
+
+void steady_state_add_latencies(const SteadyState *state, double requests, double tilted, Histogram *into)
+{
+    double shares[HISTOGRAM_BUCKETS];
+    const double tilt = tilted / requests;
+    for (int i = 0; i < state->bucket_count; i++) {
+        const double share = state->shares[i] + tilt * state->tilts[i];
+        shares[i] = MAX(share, 0);
+    }
+    histogram_add_shares(into, state->from_s, state->slowest_s, shares, requests);
+}

@@ -1,0 +1,78 @@
+/* The request-level model of one workload: requests on their way from the callers to its servers.
+ *
+ * Arrivals drive it, and a server does its work when the next request reaches it or the step ends. Only a
+ * server whose next event matters to others sets an alarm: a timeout that is retried elsewhere, an answer
+ * that a user waits for, or the moment at which it can pull from the backlog again.
+ *
+ * Outside the servers, counts are of real requests. A server that stands for several pods is sent one pod's
+ * share, and all that happens in it counts that many times. */
+#pragma once
+
+#include "models/traffic/requests/balancer.h"
+
+/* The requests that it keeps in memory are counted now and then, against what the run may keep. */
+typedef struct {
+    int64_t *allowance; /* or NULL; see TrafficSetup */
+    int64_t kept;       /* at the last count */
+    int64_t due_in;     /* arrivals */
+    bool exceeded;
+} MemoryCheck;
+
+typedef struct {
+    Source source;
+    Balancer balancer;
+    GPtrArray *endpoints; /* borrowed from whoever added them */
+    bool stale;           /* set it after any change to an endpoint */
+    double now_s;
+    uint32_t batch; /* so many requests reach a pod as one, which bounds the cost of a flood; usually 1 */
+
+    RequestQueue shared; /* a queue's backlog, or what a proxy holds */
+    int64_t shared_uncounted;
+    double shared_s; /* how far its integral reaches */
+    GQueue idle;     /* servers that pull and have room, longest idle first */
+    Heap alarms;     /* of indexes of endpoints; may hold ones that have been replaced */
+    MemoryCheck memory;
+    Outcomes outcomes;
+} Dispatcher;
+
+void dispatcher_init(Dispatcher *dispatcher, const Service *service, uint64_t key);
+void dispatcher_clear(Dispatcher *dispatcher);
+void dispatcher_configure(Dispatcher *dispatcher, const Service *service);
+
+static inline const Service *dispatcher_service(const Dispatcher *dispatcher)
+{
+    return &dispatcher->outcomes.service;
+}
+
+/* Its server must be set up, and its `order`. */
+void dispatcher_add(Dispatcher *dispatcher, Endpoint *endpoint);
+void dispatcher_remove(Dispatcher *dispatcher, Endpoint *endpoint);
+
+/* Its pods die: the requests in them fail, or go back to their queue. */
+void dispatcher_evict(Dispatcher *dispatcher, Endpoint *endpoint);
+
+/* Takes up the changes to the endpoints. Call it before anything below if it is `stale`. */
+void dispatcher_refresh(Dispatcher *dispatcher);
+
+/* So many requests arrive now. */
+void dispatcher_burst(Dispatcher *dispatcher, int64_t count);
+
+/* Lets requests arrive, brings every server to `to_s`, and adds what they did to the totals. `load` is
+ * requests a second, or users. */
+void dispatcher_run(Dispatcher *dispatcher, double to_s, double load);
+
+/* Fills empty servers with what `span_s` of such arrivals would have left in them by now. Nothing of that is
+ * counted, and the source's draws stay as they are. */
+void dispatcher_warm_up(Dispatcher *dispatcher, double span_s, double load, uint64_t key);
+
+/* Forgets the requests that wait. */
+void dispatcher_drop_queues(Dispatcher *dispatcher);
+
+/* Ends all requests at once, as they would have ended if no others came. No time passes. */
+void dispatcher_drain(Dispatcher *dispatcher);
+
+/* With the figures for "now". */
+TrafficTotals dispatcher_totals(const Dispatcher *dispatcher);
+
+/* The messages that a pod's spare workers would have taken. They stay in the backlog until a core is free. */
+double dispatcher_claimed(const Dispatcher *dispatcher, const Endpoint *endpoint);

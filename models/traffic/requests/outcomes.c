@@ -1,0 +1,77 @@
+#include "models/traffic/requests/outcomes.h"
+
+void outcomes_init(Outcomes *outcomes, const Service *service, uint64_t key)
+{
+    *outcomes = (Outcomes){.retries = {.pool = g_array_new(FALSE, FALSE, sizeof(Request)),
+                                       .vacant = g_array_new(FALSE, FALSE, sizeof(guint)),
+                                       .jitter = random_stream(key)},
+                           .users.random = random_stream(~key),
+                           .spare.random = random_stream(random_mix(key))};
+    outcomes_configure(outcomes, service);
+}
+
+void outcomes_clear(Outcomes *outcomes)
+{
+    heap_clear(&outcomes->retries.due);
+    heap_clear(&outcomes->users.thinking);
+    g_array_unref(outcomes->retries.pool);
+    g_array_unref(outcomes->retries.vacant);
+}
+
+void outcomes_configure(Outcomes *outcomes, const Service *service)
+{
+    outcomes->service = *service;
+    outcomes->try_timeout_s = service->kind == SERVICE_QUEUE ? INFINITY : service->timeout_s;
+    work_configure(&outcomes->spare, service);
+    users_configure(&outcomes->users, service);
+}
+
+static void add_retry(Retries *retries, const Request *request, double at_s)
+{
+    guint index = retries->pool->len;
+    if (retries->vacant->len > 0) {
+        index = g_array_index(retries->vacant, guint, retries->vacant->len - 1);
+        g_array_set_size(retries->vacant, retries->vacant->len - 1);
+    } else {
+        g_array_set_size(retries->pool, index + 1);
+    }
+    g_array_index(retries->pool, Request, index) = *request;
+    heap_push(&retries->due, at_s, index);
+    retries->counted += request->caller == CALLER_WAITS ? request->count : 0;
+}
+
+/* The jitter is even between half and one and a half times the pause. */
+static double pause_s(Outcomes *outcomes, int earlier_failures)
+{
+    const double first_s = outcomes->service.retry_backoff_s;
+    return first_s > 0 ? ldexp(first_s, earlier_failures) * (0.5 + random_uniform(&outcomes->retries.jitter))
+                       : 0;
+}
+
+void outcomes_fail(Outcomes *outcomes, Request request, int32_t weight, FailureKind kind, double now_s)
+{
+    int64_t count = (int64_t)request.count * weight;
+    if (request.failures >= outcomes->service.retries) {
+        outcomes->totals.failed += outcomes->warming_up ? 0 : (double)count;
+        outcomes->totals.failed_by[kind] += outcomes->warming_up ? 0 : (double)count;
+        users_think(&outcomes->users, outcomes->service.has_users ? count : 0, now_s);
+        return;
+    }
+    const double at_s = now_s + pause_s(outcomes, request.failures++);
+    request.caller = outcomes->warming_up ? CALLER_UNCOUNTED : CALLER_WAITS;
+    for (; count > 0; count -= request.count) {
+        request.count = (uint32_t)MIN(count, UINT32_MAX);
+        add_retry(&outcomes->retries, &request, at_s);
+    }
+}
+
+Request outcomes_take_retry(Outcomes *outcomes, double now_s)
+{
+    Retries *retries = &outcomes->retries;
+    const guint index = (guint)heap_pop(&retries->due);
+    Request request = g_array_index(retries->pool, Request, index);
+    g_array_append_val(retries->vacant, index);
+    retries->counted -= request.caller == CALLER_WAITS ? request.count : 0;
+    request.sent_s = now_s;
+    return request;
+}

@@ -1,0 +1,257 @@
+#include "models/traffic/stepper.h"
+
+/* Below this, the gaps between requests matter, and simulating them costs little. */
+#define LEAST_STEADY_RPS 10.0
+/* How far the load may have moved within the time that one request takes. */
+#define STEADY_CHANGE 0.1
+/* Where an autoscaler follows what is in flight, more noise than this moves it by its rare peaks. */
+#define STEADY_INFLIGHT_NOISE 0.25
+
+/* What flow simulates of one workload in a second, in requests; a pod costs about as much as one. */
+#define SAMPLE_RPS 4000.0
+#define LEAST_SAMPLE_PODS 16.0
+/* A flood comes in batches, of which a pod still gets this many times what it can serve. */
+#define FLOOD_FACTOR 8.0
+#define MOST_BURST_ARRIVALS 1e5
+
+/* A warm-up lasts so many settling times, of which each includes the time that a request takes. */
+#define WARM_UP_SETTLINGS 2.0
+#define WARM_UP_SERVICES 6.0
+#define WARM_UP_MOST_REQUESTS 1e6 /* for the queue to settle */
+
+enum {
+    MERGE_PERIOD_S = 16
+};
+
+static void refresh(Traffic *traffic)
+{
+    Dispatcher *dispatcher = &traffic->dispatcher;
+    if (!dispatcher->stale) {
+        return;
+    }
+    dispatcher_refresh(dispatcher);
+    traffic->lookup.stale = true;
+    traffic->service_s = traffic->capacity_rps = 0;
+    traffic->least_capacity_rps = INFINITY;
+    for (guint i = 0; i < dispatcher->balancer.routed->len; i++) {
+        const Server *server = &endpoint_at(dispatcher->balancer.routed, i)->server;
+        const double rps = capacity_rps(dispatcher_service(dispatcher), &server->state);
+        const double service_s = capacity_service_s(dispatcher_service(dispatcher), &server->state);
+        traffic->service_s = MAX(traffic->service_s, service_s);
+        traffic->capacity_rps += server->state.listening ? rps * server->weight : 0;
+        traffic->least_capacity_rps = MIN(traffic->least_capacity_rps, rps);
+    }
+}
+
+/* What users send depends on each answer that they get. */
+static bool may_simplify(const Traffic *traffic)
+{
+    return traffic->engine == TRAFFIC_FLOW && !dispatcher_service(&traffic->dispatcher)->has_users;
+}
+
+/* Bounds what flow's next step costs. */
+static void choose_sample(Traffic *traffic, double rps, double burst)
+{
+    if (!may_simplify(traffic)) {
+        return;
+    }
+    Dispatcher *dispatcher = &traffic->dispatcher;
+    const double pods = traffic->groups.count;
+    const double size = MIN((rps + pods) / SAMPLE_RPS, pods / LEAST_SAMPLE_PODS);
+    pod_groups_resize(&traffic->groups, (int32_t)MAX(size, 1), traffic->stepped_ms);
+    refresh(traffic);
+    const double sampled = dispatcher->balancer.sampled;
+    const double flood = rps / MAX(FLOOD_FACTOR * traffic->capacity_rps, SAMPLE_RPS / sampled);
+    const double batch = MAX(flood, burst * sampled / MOST_BURST_ARRIVALS);
+    dispatcher->batch = (uint32_t)CLAMP(batch, 1, INT32_MAX);
+}
+
+/* Returns for how long. */
+static double warm_up(Traffic *traffic, double rps)
+{
+    Dispatcher *dispatcher = &traffic->dispatcher;
+    const Balancer *balancer = &dispatcher->balancer;
+    choose_sample(traffic, rps, 0);
+    double span_s = 0;
+    const double utilization = rps / traffic->capacity_rps;
+    if (rps > 0 && traffic->capacity_rps > 0) {
+        const double settling_s =
+            capacity_settling_s(dispatcher_service(dispatcher),
+                                &endpoint_at(balancer->routed, 0)->server.state, balancer->pods, utilization);
+        const double affordable_s = WARM_UP_MOST_REQUESTS / (rps * balancer->sampled);
+        span_s = WARM_UP_SERVICES * traffic->service_s +
+                 (utilization < 1 ? fmin(WARM_UP_SETTLINGS * settling_s, affordable_s) : 0);
+    }
+    dispatcher->now_s = time_to_s(traffic->stepped_ms);
+    dispatcher_warm_up(dispatcher, span_s, span_s > 0 ? rps : 0,
+                       random_mix(~traffic->key + (uint64_t)traffic->stepped_ms));
+    if (utilization >= 1) { /* such a queue has no steady length */
+        dispatcher_drop_queues(dispatcher);
+    }
+    traffic->simulating = true;
+    return span_s;
+}
+
+static void reseed(Traffic *traffic)
+{
+    const uint64_t key = random_mix(traffic->key + (uint64_t)traffic->stepped_ms);
+    source_reseed(&traffic->dispatcher.source, key);
+    traffic->dispatcher.balancer.random = random_stream(~key);
+}
+
+/* The pods may have changed since the last step, so they are given the utilization that it had. They are
+ * then simulated for as long as that took, so that warming up is at most half of the work. */
+void stepper_simulate(Traffic *traffic)
+{
+    if (traffic->simulating || !traffic->started) {
+        return;
+    }
+    refresh(traffic);
+    const double pods = traffic->dispatcher.balancer.pods;
+    const bool was_loaded =
+        pods > 0 && traffic->steady_utilization > 0 && isfinite(traffic->least_capacity_rps);
+    const double span_s =
+        warm_up(traffic, was_loaded ? traffic->steady_utilization * traffic->least_capacity_rps * pods : 0);
+    traffic->simulates_until_ms = traffic->stepped_ms + time_from_s(fmin(span_s, STEADY_SETTLING_S));
+    reseed(traffic);
+}
+
+static inline bool is_steady(Traffic *traffic, double rps)
+{
+    Dispatcher *dispatcher = &traffic->dispatcher;
+    const bool moves =
+        fabs(rps - traffic->settled_rps) > STEADY_CHANGE * rps && (rps > 0 || !traffic->simulating);
+    if (!may_simplify(traffic) || moves || (rps > 0 && rps < LEAST_STEADY_RPS)) {
+        return false;
+    }
+    if (!traffic->scales_on_inflight || rps == 0) {
+        return lookup_plan(&traffic->lookup, dispatcher, rps);
+    }
+    /* A backlog's tail is much longer than its variance suggests. */
+    const bool is_queue = dispatcher_service(dispatcher)->kind == SERVICE_QUEUE;
+    return (!is_queue || rps > SAMPLE_RPS) && lookup_plan(&traffic->lookup, dispatcher, rps) &&
+           lookup_inflight_noise(&traffic->lookup) <= STEADY_INFLIGHT_NOISE;
+}
+
+static void merge_groups(Traffic *traffic)
+{
+    pod_groups_resize(&traffic->groups, POD_GROUPS_ANY_SIZE, traffic->stepped_ms);
+    refresh(traffic);
+}
+
+/* Whether the step can be looked up; if so it is planned, and the servers are empty. */
+static inline bool begin_lookup(Traffic *traffic, double rps)
+{
+    if (traffic->stepped_ms < traffic->simulates_until_ms || !is_steady(traffic, rps)) {
+        return false;
+    }
+    if (traffic->simulating) {
+        if (!lookup_matches_servers(&traffic->lookup, &traffic->dispatcher)) {
+            return false;
+        }
+        dispatcher_drain(&traffic->dispatcher);
+        traffic->simulating = false;
+        merge_groups(traffic);
+        return is_steady(traffic, rps);
+    }
+    return true;
+}
+
+static int64_t take_burst(Traffic *traffic)
+{
+    LoadReader *load = &traffic->load;
+    if (load_reader_next_impulse_ms(load) > traffic->stepped_ms) {
+        return 0;
+    }
+    while (load_reader_next_impulse_ms(load) <= traffic->stepped_ms) {
+        traffic->burst_owed += load_reader_take_impulse(load, dispatcher_service(&traffic->dispatcher));
+    }
+    const double count = floor(traffic->burst_owed + 0.5);
+    traffic->burst_owed -= count;
+    return (int64_t)count;
+}
+
+static void simulate_step(Traffic *traffic, TimeMs end_ms, double rps, int64_t burst)
+{
+    Dispatcher *dispatcher = &traffic->dispatcher;
+    stepper_simulate(traffic);
+    choose_sample(traffic, rps, (double)burst);
+    if (traffic->stepped_ms % SECOND_MS == 0) {
+        reseed(traffic);
+    }
+    if (burst > 0) {
+        dispatcher_burst(dispatcher, burst);
+        choose_sample(traffic, rps, 0);
+    }
+    dispatcher_run(dispatcher, time_to_s(end_ms), rps);
+}
+
+/* No further than `limit_ms`, the next burst or the next whole second. */
+static inline void step(Traffic *traffic, TimeMs limit_ms)
+{
+    Dispatcher *dispatcher = &traffic->dispatcher;
+    const Service *service = dispatcher_service(dispatcher);
+    const TimeMs now_ms = traffic->stepped_ms;
+    const int64_t second = now_ms / SECOND_MS;
+    const double rps = load_reader_rps(&traffic->load, service, now_ms);
+    const int64_t burst = take_burst(traffic);
+    const TimeMs second_ms = (second + 1) * SECOND_MS,
+                 impulse_ms = load_reader_next_impulse_ms(&traffic->load);
+    const TimeMs end_ms = MIN(MIN(limit_ms, second_ms), impulse_ms);
+    const double span_s = time_to_s(end_ms - now_ms);
+    refresh(traffic);
+    if (service->connection_lifetime_s > 0) {
+        if (!traffic->simulating && now_ms % (MERGE_PERIOD_S * SECOND_MS) == 0) {
+            merge_groups(traffic);
+        }
+        balancer_renew_connections(&dispatcher->balancer, service, span_s);
+    }
+    traffic->settled_rps = traffic->service_s <= 1 ? rps
+                                                   : traffic->settled_rps + (rps - traffic->settled_rps) *
+                                                                                span_s / traffic->service_s;
+    if (burst == 0 && begin_lookup(traffic, rps)) {
+        lookup_step(&traffic->lookup, dispatcher, second, span_s);
+        traffic->steady_utilization = traffic->lookup.utilization;
+    } else {
+        simulate_step(traffic, end_ms, rps, burst);
+    }
+    traffic->stepped_ms = end_ms;
+    if (end_ms == second_ms) {
+        pod_groups_end_second(&traffic->groups, second + 1);
+    }
+}
+
+/* A closed loop settles within a few of its rounds. */
+static void warm_up_users(Traffic *traffic, double users)
+{
+    const double think_s = dispatcher_service(&traffic->dispatcher)->think.mean_s;
+    const double round_s = fmax(think_s + traffic->service_s, users / traffic->capacity_rps);
+    pod_groups_resize(&traffic->groups, 1, 0);
+    dispatcher_warm_up(&traffic->dispatcher, traffic->capacity_rps > 0 ? WARM_UP_SERVICES * round_s : 0,
+                       users, ~traffic->key);
+    traffic->simulating = true;
+}
+
+void stepper_start(Traffic *traffic)
+{
+    const Service *service = dispatcher_service(&traffic->dispatcher);
+    const double rps = load_reader_rps(&traffic->load, service, 0);
+    traffic->started = true;
+    traffic->settled_rps = rps;
+    refresh(traffic);
+    if (service->has_users) {
+        warm_up_users(traffic, rps);
+    } else if (is_steady(traffic, rps)) {
+        traffic->steady_utilization = traffic->lookup.utilization;
+    } else {
+        warm_up(traffic, rps);
+    }
+}
+
+void stepper_step_to(Traffic *traffic, TimeMs to_ms)
+{
+    g_assert(traffic->started || to_ms == 0);
+    while (traffic->stepped_ms < to_ms) {
+        step(traffic, to_ms);
+    }
+}

@@ -1,0 +1,34 @@
+/* Time passing for one workload's traffic, and the choice between simulating a step and looking it up.
+ *
+ * A step ends at each whole second, burst and change. A simulated second meets the same requests in both
+ * engines, as their draws depend on nothing but the seed and the second. */
+#pragma once
+
+#include "models/traffic/flow/lookup.h"
+#include "models/traffic/load_reader.h"
+#include "models/traffic/pod_groups.h"
+
+struct Traffic {
+    TrafficEngine engine;
+    TimeMs now_ms, stepped_ms;
+    bool started, simulating;
+    bool scales_on_inflight;
+    TimeMs simulates_until_ms; /* at least */
+    double steady_utilization; /* of the last step that was looked up */
+    double settled_rps;        /* the load as the requests in flight have followed it */
+    double service_s, capacity_rps,
+        least_capacity_rps; /* of the routed pods: the longest, the sum, the least */
+    double burst_owed;      /* what rounding the impulses has left over */
+    uint64_t key;
+    Random noise;
+    PodGroups groups;
+    Lookup lookup; /* under flow */
+    LoadReader load;
+    Dispatcher dispatcher;
+};
+
+void stepper_start(Traffic *traffic);
+void stepper_step_to(Traffic *traffic, TimeMs to_ms);
+
+/* Gives the servers requests of their own, if they have none because the last step was looked up. */
+void stepper_simulate(Traffic *traffic);

@@ -1,0 +1,51 @@
+/* What is counted of a workload's traffic. Counts of requests are whole numbers. */
+#pragma once
+
+typedef enum {
+    FAILURE_NO_READY_POD,
+    FAILURE_NOT_LISTENING,
+    FAILURE_NO_WAITING_PLACE,
+    FAILURE_TIMED_OUT,
+    FAILURE_POD_DIED,
+    FAILURE_HELD_TOO_LONG,
+    FAILURE_TERMINATING, /* refused by a pod that has had SIGTERM */
+    FAILURE_KINDS,
+} FailureKind;
+
+/* Since time 0, over all pods that there have been. A request counts once, however often it is tried. */
+typedef struct {
+    double requests, served, failed;
+    double failed_by[FAILURE_KINDS];
+    double interrupted;   /* times that a job went back to its queue because its pod ended */
+    double latency_sum_s; /* over those served */
+    double cpu_s;
+    double inflight_s;    /* the integral of `inflight` */
+    double busy_worker_s; /* the integral of requests that hold a worker */
+    double throttled_s;   /* the part of `inflight_s` that was spent in a throttled pod */
+    /* Periods of the CPU quota, as the kernel's nr_periods and nr_throttled. A quota that cannot bind has
+     * none. */
+    double periods, throttled_periods;
+    double unfinished; /* now */
+    double inflight;   /* now: in pods, a queue or a proxy, with a caller who waits */
+    double waiting;    /* now: those in flight that have not begun to burn CPU */
+} TrafficTotals;
+
+/* What one pod has done since it was added. */
+typedef struct {
+    double cpu_s;
+    double completed;
+    double expected; /* the part of `completed` that was looked up, and so lacks sampling noise */
+} TrafficUsage;
+
+static inline TrafficUsage traffic_usage_since(TrafficUsage now, TrafficUsage before)
+{
+    return (TrafficUsage){now.cpu_s - before.cpu_s, now.completed - before.completed,
+                          now.expected - before.expected};
+}
+
+/* One pod now. */
+typedef struct {
+    double inflight;     /* requests in it, waiting or not */
+    double busy_workers; /* those of them that hold a worker */
+    double wanted_cores; /* the CPU that it would use if nothing but its cores limited it */
+} TrafficPodLoad;
