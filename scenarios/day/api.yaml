@@ -23,6 +23,10 @@ spec:
               path: /ready
               port: 8080
             periodSeconds: 2
+          lifecycle:
+            preStop:
+              sleep:
+                seconds: 5
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

@@ -18,3 +18,6 @@ spec:
           readinessProbe:
             httpGet: {path: /ready, port: 8080}
             periodSeconds: 5
+          lifecycle:
+            preStop:
+              sleep: {seconds: 5}

@@ -19,10 +19,13 @@ spec:
               cpu: "1"
               memory: 1Gi
           readinessProbe:
-            httpGet:
-              path: /ready
+            tcpSocket:
               port: 8080
             periodSeconds: 2
+          lifecycle:
+            preStop:
+              sleep:
+                seconds: 5
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

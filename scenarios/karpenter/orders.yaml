@@ -19,10 +19,13 @@ spec:
               cpu: "1"
               memory: 1Gi
           readinessProbe:
-            httpGet:
-              path: /ready
+            tcpSocket:
               port: 8080
             periodSeconds: 2
+          lifecycle:
+            preStop:
+              sleep:
+                seconds: 5
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
@@ -42,6 +45,16 @@ spec:
         target:
           type: Utilization
           averageUtilization: 60
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: orders
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app: orders
 ---
 apiVersion: karpenter.sh/v1
 kind: NodePool

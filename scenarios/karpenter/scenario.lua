@@ -5,8 +5,8 @@ return {
   apps = {
     orders = {
       load = function(t)
-        local minute = t / 60 % 20
-        return 200 + 700 * math.max(0, math.min(1, (minute - 10) / 3, 18 - minute))
+        local minute = (t / 60 + 14) % 20 -- the run begins on the crest of a wave
+        return 200 + 700 * math.max(0, math.min(1, (minute - 8) / 5, 18 - minute))
       end,
       cpu_per_request = "10ms",
       cores = 1,
@@ -17,8 +17,8 @@ return {
   },
   cluster = { boot = "90s" },
   policies = {
-    -- Nodes outlast the lull, so only the first wave waits.
+    -- Nodes outlast the lull, so no wave waits for one.
     patient = { ["nodepool.disruption.consolidateAfter"] = "20m" },
   },
-  expect = { failed = "10%" },
+  expect = { failed = "0.1%" },
 }

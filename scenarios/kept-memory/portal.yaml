@@ -18,6 +18,9 @@ spec:
           readinessProbe:
             httpGet: {path: /ready, port: 8080}
             periodSeconds: 5
+          lifecycle:
+            preStop:
+              sleep: {seconds: 5}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

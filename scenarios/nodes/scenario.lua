@@ -17,7 +17,7 @@ return {
     pools = { { name = "general", cpu = "3900m", memory = "14Gi", price = 0.19, min = 2, max = 12, boot = "2m" } },
   },
   policies = {
-    -- Nodes that stand ready all the time.
+    -- Nodes that stand ready all the time. Far fewer requests fail, but the load still outruns the HPA.
     ["spare-nodes"] = { ["cluster.pools[0].min"] = 6 },
     -- Pods, and so nodes, that are brought up five minutes before the sale.
     scheduled = {
@@ -27,5 +27,5 @@ return {
       },
     },
   },
-  expect = { failed = "10%", cost = 1.5 },
+  expect = { failed = "0.1%", cost = 1.5 },
 }

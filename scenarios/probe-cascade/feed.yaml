@@ -20,6 +20,9 @@ spec:
           livenessProbe:
             httpGet: {path: /live, port: 8080}
             initialDelaySeconds: 40
+          lifecycle:
+            preStop:
+              sleep: {seconds: 5}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

@@ -1,5 +1,5 @@
--- Health checks wait in the same line as requests. A short overload makes pods fail them: they leave the
--- Service or are killed, and the rest get their load. Without that, the line would have cleared.
+-- Health checks wait in the same queue as requests. A short overload makes pods fail them: they leave the
+-- Service or are killed, and the rest get their load. Without that, the queue would have cleared.
 return {
   manifests = { "feed.yaml" },
   duration = "20m",
@@ -9,7 +9,6 @@ return {
       cpu_per_request = "10ms",
       cores = 1,
       startup = "30s",
-      probes = "shared",
     },
   },
   policies = {

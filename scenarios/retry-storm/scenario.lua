@@ -10,14 +10,13 @@ return {
       cores = 1,
       timeout = "2s",
       retries = 2,
-      abandoned = "served",
     },
   },
   policies = {
-    -- Skips requests whose caller has gone. Only the peak's excess fails.
+    -- Cancels a request once its caller has gone, so the overload ends with the peak.
     deadlines = { ["app.abandoned"] = "dropped" },
     -- Turns away at once what it could not serve in time.
     ["short-line"] = { ["app.max_waiting"] = 100 },
   },
-  expect = { failed = "3%" },
+  expect = { failed = "5%" },
 }

@@ -22,11 +22,14 @@ spec:
               cpu: "1"
               memory: 512Mi
           readinessProbe:
-            httpGet:
-              path: /ready
+            tcpSocket:
               port: 8080
             initialDelaySeconds: 45
             periodSeconds: 5
+          lifecycle:
+            preStop:
+              sleep:
+                seconds: 5
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

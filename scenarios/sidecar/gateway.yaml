@@ -15,8 +15,11 @@ spec:
           resources:
             requests: {cpu: 1, memory: 256Mi}
           readinessProbe:
-            httpGet: {path: /ready, port: 8080}
+            tcpSocket: {port: 8080}
             periodSeconds: 5
+          lifecycle:
+            preStop:
+              sleep: {seconds: 5}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

@@ -17,6 +17,9 @@ spec:
           readinessProbe:
             httpGet: {path: /ready, port: 8080}
             periodSeconds: 1
+          lifecycle:
+            preStop:
+              sleep: {seconds: 5}
 ---
 apiVersion: v1
 kind: Service

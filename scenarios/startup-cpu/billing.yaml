@@ -14,6 +14,9 @@ spec:
           image: billing:1.4
           resources:
             requests: {cpu: 200m, memory: 512Mi}
+          lifecycle:
+            preStop:
+              sleep: {seconds: 5}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

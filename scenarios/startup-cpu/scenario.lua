@@ -6,6 +6,7 @@ return {
   apps = {
     billing = {
       load = curve.step { from = 40, to = 65, at = "5m" },
+      runtime = "jvm",
       cpu_per_request = "5ms",
       startup = "90s",
       startup_cpu = 1,

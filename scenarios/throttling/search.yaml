@@ -16,8 +16,11 @@ spec:
             requests: {cpu: 500m, memory: 256Mi}
             limits: {cpu: 600m}
           readinessProbe:
-            httpGet: {path: /ready, port: 8080}
+            tcpSocket: {port: 8080}
             periodSeconds: 5
+          lifecycle:
+            preStop:
+              sleep: {seconds: 5}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

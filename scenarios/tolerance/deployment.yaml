@@ -23,3 +23,7 @@ spec:
               path: /ready
               port: 8080
             periodSeconds: 2
+          lifecycle:
+            preStop:
+              sleep:
+                seconds: 5

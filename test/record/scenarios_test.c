@@ -14,8 +14,10 @@ static const Story STORIES[] = {
     {"eviction", "evicted", "true-request"},
     {"headroom", "node-wait", "placeholders"},
     {"io-bound", "io-bound", "on-workers"},
+    {"karpenter", "node-wait", "patient"},
     {"kept-memory", "memory-holds-replicas", "cpu-only"},
     {"leak", "oom-killed", "mended"},
+    {"nodes", "node-wait", "scheduled"},
     {"probe-cascade", "readiness-cascade", "separate"},
     {"retry-storm", "retry-storm", "deadlines"},
     {"rollout", "rollout-gap", "surge-first"},
@@ -47,6 +49,7 @@ static bool run_policy(const char *name, const Inputs *inputs, const Policy *pol
     cr_expect(result->expectations->len > 0, "%s expects nothing", name);
     const Finding *worst = result->findings->len > 0 ? result->findings->pdata[0] : NULL;
     cr_expect(!worst || worst->level != LEVEL_ERROR, "%s: %s", name, worst ? worst->message : "");
+    cr_expect_null(finding_with_code(result->findings, "no-prestop"), "%s lacks a preStop hook", name);
 
     const Story *story = story_of(name);
     if (!story) {
