@@ -22,9 +22,10 @@ spec:
             requests: { cpu: 500m, memory: 256Mi }
             limits: { cpu: 600m, memory: 256Mi }
           readinessProbe:
-            httpGet: { path: /ready, port: 8080 }
+            tcpSocket: { port: 8080 }
             initialDelaySeconds: 60
             periodSeconds: 5
+          lifecycle: { preStop: { sleep: { seconds: 5 } } }
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
@@ -99,6 +100,13 @@ spec:
   ]],
   try = {
     { text = "Let the app take two minutes to start.", set = { "app.startup=2m" } },
+    {
+      text = "Probe by HTTP instead of TCP. Such a probe waits behind requests, so overloaded pods fail it.",
+      set = {
+        "deployment.template.spec.containers[0].readinessProbe.tcpSocket=null",
+        "deployment.template.spec.containers[0].readinessProbe.httpGet.port=8080",
+      },
+    },
     { text = "Keep enough pods for the peak.", set = { "hpa.minReplicas=8" } },
   },
 }

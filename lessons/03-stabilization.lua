@@ -20,8 +20,9 @@ spec:
           resources:
             requests: { cpu: 500m, memory: 256Mi }
           readinessProbe:
-            httpGet: { path: /ready, port: 8080 }
+            tcpSocket: { port: 8080 }
             periodSeconds: 1
+          lifecycle: { preStop: { sleep: { seconds: 5 } } }
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
@@ -53,22 +54,26 @@ spec:
       set = { ["hpa.behavior.scaleDown.stabilizationWindowSeconds"] = 0 },
       text = [[
         The HPA chases every wave: it scales up {run.scale_ups} times and down {run.scale_downs} times. That is
-        flapping. Pods are removed just before they are needed, and their replacements come late. Even after the first
-        waves, the slowest twentieth of the requests (the p95) take up to {duration(run.max("p95_s", "10m"))}.
+        flapping. Pods are removed just before they are needed, and their replacements come late. So wave after wave,
+        requests queue for longer than the 5 seconds that callers wait, and {percent(run.failed / run.requests)} of
+        them fail.
       ]],
-      claims = { 'run.finding("flapping") ~= nil', 'run.max("p95_s", "10m") > 1' },
+      claims = {
+        'run.finding("flapping") ~= nil',
+        'run.max("failed_rps", "10m", "20m") > 0 and run.max("failed_rps", "20m") > 0',
+        "run.failed_by.timed_out == run.failed",
+      },
     },
     {
       title = "The default window of five minutes",
       text = [[
         The window always holds the last peak, so the pods stay for the next one. Scale-downs fall from
-        {chasing.scale_downs} to {run.scale_downs}, and after the first waves the p95 is at most
-        {duration(run.max("p95_s", "10m"))}. The price is {percent(run.pod_hours / chasing.pod_hours - 1)} more pod
-        time.
+        {chasing.scale_downs} to {run.scale_downs}, and no request fails after the first wave. The price is
+        {percent(run.pod_hours / chasing.pod_hours - 1)} more pod time.
       ]],
       claims = {
         "run.scale_downs < chasing.scale_downs / 4",
-        'run.max("p95_s", "10m") < 0.2',
+        'run.max("failed_rps", "4m") == 0',
         "run.pod_hours > chasing.pod_hours",
       },
     },

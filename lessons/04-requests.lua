@@ -3,8 +3,8 @@ return {
   question = "A pod has a CPU request and a CPU limit. Which one does the HPA use?",
   intro = [[
     The request is the CPU that is reserved for a pod: here 500m, which is half a core. The limit is the most that it
-    may use, here 600m; at the limit it is throttled, or made to wait. The HPA's target is 70%. At 3m the traffic
-    jumps.
+    may use, here 600m: after 60ms of CPU in any period of 100ms it is throttled, or stopped until the next period. The
+    HPA's target is 70%. At 3m the traffic jumps.
   ]],
   manifests = [[
 apiVersion: apps/v1
@@ -22,8 +22,9 @@ spec:
             requests: { cpu: 500m, memory: 256Mi }
             limits: { cpu: 600m }
           readinessProbe:
-            httpGet: { path: /ready, port: 8080 }
+            tcpSocket: { port: 8080 }
             periodSeconds: 1
+          lifecycle: { preStop: { sleep: { seconds: 5 } } }
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
@@ -55,12 +56,12 @@ spec:
       text = [[
         The HPA sees at most {percent(run.max("hpa_sees"))}. That is over 100% because it is a share of the request.
         It can go no higher because the pods are at their limit, so the HPA cannot tell how much is missing. Before it
-        has caught up, {run.failed} calls to the shop fail.
+        has caught up, {run.failed} calls to the shop time out.
       ]],
       claims = {
         'run.max("hpa_sees") > 1 and run.max("hpa_sees") <= 1.2',
         'run.finding("throttled") ~= nil',
-        "run.failed > 100",
+        "run.failed_by.timed_out == run.failed and run.failed > 100",
       },
     },
     {
@@ -74,7 +75,7 @@ spec:
       ]],
       claims = {
         'run.max("hpa_sees") > 1.2',
-        "run.failed < 0.5",
+        "run.failed == 0",
         "math.abs(run.replicas.final - tight.replicas.final) <= 1",
       },
     },
@@ -90,7 +91,8 @@ spec:
   },
   takeaway = [[
     The request sets the scale of the HPA's percentage, so changing it changes the number of pods. The limit caps what
-    a pod can do in a rush, and with it what the HPA can see.
+    a pod can do in a rush, and with it what the HPA can see. It can slow a quiet pod too: see the lesson
+    "throttling".
   ]],
   try = {
     { text = "Remove the limit.", set = { "limits.cpu=null" } },

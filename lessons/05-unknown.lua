@@ -20,8 +20,9 @@ spec:
           resources:
             requests: { memory: 256Mi }
           readinessProbe:
-            httpGet: { path: /ready, port: 8080 }
+            tcpSocket: { port: 8080 }
             periodSeconds: 1
+          lifecycle: { preStop: { sleep: { seconds: 5 } } }
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
@@ -51,13 +52,15 @@ spec:
       title = "No CPU request",
       text = [[
         Without a request there is nothing to take 70% of. The HPA shows <unknown> and leaves the shop at
-        {run.replicas.final} pods, while {percent(run.failed / run.requests)} of the calls fail. kubectl describe hpa
-        gives the cause under FailedGetResourceMetric.
+        {run.replicas.final} pods. kubectl describe hpa gives the cause under FailedGetResourceMetric.
+
+        Once the pods' queues are longer than the 5 seconds that callers wait, every answer comes too late. In all,
+        {percent(run.failed / run.requests)} of the calls fail.
       ]],
       claims = {
         'run.max("hpa_sees") == nil',
         "run.scale_ups == 0",
-        "run.failed > 100",
+        'run.max("p95_s", "10m") == nil and run.min("failed_rps", "10m") > 0',
         'run.count("FailedGetResourceMetric") > 0',
       },
     },
@@ -69,7 +72,7 @@ spec:
         With a request of 500m, half a core, the HPA has a percentage. It follows the traffic up to {run.replicas.max}
         pods, and no call fails.
       ]],
-      claims = { "run.scale_ups > 0", "run.failed < 0.5" },
+      claims = { "run.scale_ups > 0", "run.failed == 0" },
     },
     {
       title = "With a request, but no metrics",

@@ -21,8 +21,9 @@ spec:
           resources:
             requests: { cpu: 500m, memory: 256Mi }
           readinessProbe:
-            httpGet: { path: /ready, port: 8080 }
+            tcpSocket: { port: 8080 }
             periodSeconds: 30
+          lifecycle: { preStop: { sleep: { seconds: 5 } } }
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
@@ -39,10 +40,9 @@ spec:
     duration = "10m",
     apps = {
       shop = {
-        load = curve.step { from = 130, to = 600, at = "3m" },
+        load = curve.step { from = 130, to = 460, at = "3m" },
         cpu_per_request = "10ms",
         cores = 1,
-        timeout = "5s",
         startup = "35s",
       },
     },
@@ -53,7 +53,8 @@ spec:
       title = "A probe every 30 seconds",
       text = [[
         The first new pod is ready {duration(run.first("ready", 5) - run.first("replicas", 5))} after the HPA asks for
-        it. The app just misses one probe, and sits idle until the next. In all, {run.failed} requests fail.
+        it. The app just misses one probe, and sits idle until the next. Meanwhile requests queue in the old pods, and
+        the p95, the time within which 95% are answered, reaches {duration(run.max("p95_s"))}.
       ]],
       claims = { 'run.first("ready", 5) - run.first("replicas", 5) >= 60', 'run.finding("slow-probe") ~= nil' },
     },
@@ -62,10 +63,13 @@ spec:
       title = "A probe every second",
       set = { ["deployment.template.spec.containers[0].readinessProbe.periodSeconds"] = 1 },
       text = [[
-        The same app is ready after {duration(run.first("ready", 5) - run.first("replicas", 5))}, and
-        {percent(1 - run.failed / slow.failed)} fewer requests fail.
+        The same app is ready after {duration(run.first("ready", 5) - run.first("replicas", 5))}. The queues have less
+        time to grow, and the p95 peaks at {duration(run.max("p95_s"))}.
       ]],
-      claims = { 'run.first("ready", 5) - run.first("replicas", 5) < 40', "run.failed < slow.failed" },
+      claims = {
+        'run.first("ready", 5) - run.first("replicas", 5) < 40',
+        'run.max("p95_s") < slow.max("p95_s")',
+      },
     },
     {
       title = "No probe at all",
@@ -83,16 +87,17 @@ spec:
           image: shop:1.4
           resources:
             requests: { cpu: 500m, memory: 256Mi }
+          lifecycle: { preStop: { sleep: { seconds: 5 } } }
 ]],
       text = [[
         The pod counts as ready after {duration(run.first("ready", 5) - run.first("replicas", 5))}, but its app is not
-        listening yet. It is sent requests all the same, and {run.failed_by.not_listening} fail that way. In all
-        {run.failed} fail, against {probed.failed} with the quick probe.
+        listening yet. It is sent requests all the same, and {run.failed_by.not_listening} of them fail. With
+        either probe, none did.
       ]],
       claims = {
         'run.first("ready", 5) - run.first("replicas", 5) < 5',
         "run.failed_by.not_listening > 100",
-        "run.failed > probed.failed",
+        "slow.failed == 0 and probed.failed == 0",
       },
     },
   },

@@ -21,8 +21,9 @@ spec:
           resources:
             requests: { cpu: 1, memory: 1Gi }
           readinessProbe:
-            httpGet: { path: /ready, port: 8080 }
+            tcpSocket: { port: 8080 }
             periodSeconds: 1
+          lifecycle: { preStop: { sleep: { seconds: 5 } } }
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
@@ -59,13 +60,17 @@ spec:
       text = [[
         The HPA asks for more pods {duration(run.first("replicas", 4) - 180)} after the jump, but they have nowhere to
         run. The second node is ready after {duration(run.first("nodes", 2) - 180)}. It still has to download the app
-        and start it, so the first new pod serves after {duration(run.first("ready", 4) - 180)}. By the end,
-        {run.failed} requests have failed.
+        and start it, so the first new pod serves after {duration(run.first("ready", 4) - 180)}.
+
+        Callers wait 5 seconds. The old pods have a long queue by then, and new pods take none of it over, so
+        failures go on until {time(run.first_below("failed_rps", 1, run.first("ready", 4)))}. In all, {run.failed}
+        requests fail.
       ]],
       claims = {
         'run.max("pending") > 0',
         'run.finding("node-wait") ~= nil',
         'run.first("ready", 4) > run.first("nodes", 2)',
+        'run.first_below("failed_rps", 1, run.first("ready", 4)) > run.first("ready", 4) + 60',
       },
     },
     {

@@ -22,6 +22,7 @@ spec:
           readinessProbe:
             httpGet: { path: /ready, port: 8080 }
             periodSeconds: 1
+          lifecycle: { preStop: { sleep: { seconds: 5 } } }
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
@@ -68,7 +69,7 @@ spec:
         CPU use falls as soon as the work does. The shop goes up to {run.replicas.max} pods and back to
         {run.replicas.final}, and no request fails.
       ]],
-      claims = { "run.replicas.max > 2", "run.replicas.final == 2", "run.failed < 0.5" },
+      claims = { "run.replicas.max > 2", "run.replicas.final == 2", "run.failed == 0" },
     },
   },
   takeaway = [[

@@ -21,8 +21,9 @@ spec:
           resources:
             requests: { cpu: 500m, memory: 256Mi }
           readinessProbe:
-            httpGet: { path: /ready, port: 8080 }
+            tcpSocket: { port: 8080 }
             periodSeconds: 1
+          lifecycle: { preStop: { sleep: { seconds: 5 } } }
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
@@ -52,15 +53,18 @@ spec:
     {
       title = "Scaled on CPU",
       text = [[
-        With every worker busy, the {run.replicas.final} pods serve {run.at("capacity_rps", "19m")} requests a second.
-        But a worker that waits uses no CPU, so the HPA never sees more than {percent(run.max("hpa_sees"))}. It adds
-        nothing, and {percent(run.failed / run.requests)} of the requests fail.
+        With every worker busy, the {run.replicas.final} pods get through {run.at("capacity_rps", "19m")} requests a
+        second. But a worker that waits uses no CPU, so the HPA never sees more than {percent(run.max("hpa_sees"))},
+        and adds nothing.
+
+        The queue grows past the 5 seconds that callers wait. From then on the workers only answer callers who have
+        gone, so not just the excess fails, but {percent(run.failed / run.requests)} of all requests.
       ]],
       claims = {
         'run.max("hpa_sees") < 0.7',
         "run.scale_ups == 0",
         'run.finding("io-bound") ~= nil',
-        "run.failed > 100",
+        'run.max("p95_s", "10m") == nil and run.min("failed_rps", "10m") > 0',
       },
     },
     {
@@ -77,7 +81,7 @@ spec:
         {run.replicas.max} pods, and no request fails. In a real cluster, such a custom metric needs an adapter that
         hands it to the HPA.
       ]],
-      claims = { "run.scale_ups > 0", "run.failed < 0.5" },
+      claims = { "run.scale_ups > 0", "run.failed == 0" },
     },
   },
   takeaway = [[

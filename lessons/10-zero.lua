@@ -22,6 +22,7 @@ spec:
           readinessProbe:
             httpGet: { path: /ready, port: 8080 }
             periodSeconds: 1
+          lifecycle: { preStop: { sleep: { seconds: 5 } } }
 ]],
   scenario = {
     duration = "40m",
@@ -43,7 +44,7 @@ spec:
         {run.wakes} times. No request fails, but the first reader waits for the whole start:
         {duration(run.sleep.slowest_wake.total_s)}.
       ]],
-      claims = { "run.wakes == 2", "run.failed < 0.5", "run.sleep.slowest_wake.total_s >= 10" },
+      claims = { "run.wakes == 2", "run.failed == 0", "run.sleep.slowest_wake.total_s >= 10" },
     },
     {
       title = "Awake for half an hour after a visit",
@@ -58,10 +59,10 @@ spec:
       title = "An app that needs 90 seconds to start",
       set = { ["app.startup"] = "90s" },
       text = [[
-        The proxy holds a request for a minute at most, and waking now takes
-        {duration(run.sleep.slowest_wake.total_s)}. So {run.failed_by.held_too_long} requests fail.
+        Waking now takes {duration(run.sleep.slowest_wake.total_s)}. The proxy would hold a request for a minute, but
+        the readers give up after 30 seconds. So {run.failed} requests fail.
       ]],
-      claims = { "run.sleep.slowest_wake.total_s > 60", "run.failed_by.held_too_long > 1" },
+      claims = { "run.sleep.slowest_wake.total_s > 60", "run.failed > 0", 'run.max("p95_s") <= 30' },
     },
   },
   takeaway = [[
@@ -71,6 +72,6 @@ spec:
   ]],
   try = {
     { text = "Start in one second.", set = { "app.startup=1s" } },
-    { text = "Hold requests for longer.", set = { "app.wake.hold=2m" } },
+    { text = "Let the proxy and the readers wait for longer.", set = { "app.wake.hold=2m", "app.timeout=2m" } },
   },
 }

@@ -21,6 +21,7 @@ spec:
           readinessProbe:
             httpGet: { path: /ready, port: 8080 }
             periodSeconds: 1
+          lifecycle: { preStop: { sleep: { seconds: 5 } } }
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

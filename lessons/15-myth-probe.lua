@@ -24,6 +24,7 @@ spec:
             httpGet: { path: /ready, port: 8080 }
             initialDelaySeconds: 5
             periodSeconds: 10
+          lifecycle: { preStop: { sleep: { seconds: 5 } } }
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
