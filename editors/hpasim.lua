@@ -5,7 +5,7 @@
 ---@alias hpasim.Duration number|string Seconds, or text such as "250ms", "1h30m" or "7d".
 ---@alias hpasim.Quantity number|string A Kubernetes quantity, such as "250m" or "512Mi".
 ---@alias hpasim.Share number|string A fraction, or text such as "0.1%".
----@alias hpasim.Load number|hpasim.Curve|fun(t: integer): number Requests a second.
+---@alias hpasim.Load number|hpasim.Curve|fun(t: integer): number Requests a second, or users.
 ---@alias hpasim.Hook fun(state: hpasim.State): number
 ---@alias hpasim.Signal "rps"|"inflight"|"backlog"|"worker_utilization"|"latency"
 ---@alias hpasim.Manifests string|(string|table)[] Files and folders relative to the scenario, or objects.
@@ -26,7 +26,9 @@
 
 ---@class hpasim.App
 ---@field load? hpasim.Load Default: a made-up surge if it is autoscaled, else none.
----@field load_scale? number Multiplies the load.
+---@field users? hpasim.Load In place of `load`: so many users, who each wait for an answer and then think.
+---@field think? hpasim.Duration|hpasim.Dist A user's pause between an answer and the next request. Default "1s".
+---@field load_scale? number Multiplies the load, or the users.
 ---@field kind? "http"|"queue" Requests are sent to ready pods, or pods pull jobs.
 ---@field runtime? "node"|"gunicorn"|"jvm"|"go"|"uvicorn"|"puma"|"php-fpm"|"dotnet" The server program.
 ---@field arrivals? "poisson"|"even"

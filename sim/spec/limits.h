@@ -21,6 +21,7 @@ enum {
     LIMIT_PODS = 200000,
     LIMIT_NODES = 10000,
     LIMIT_REQUESTS_KEPT = 8000000, /* in memory at one time */
+    LIMIT_USERS = 1000000,         /* of all workloads together, each at its peak */
     LIMIT_COMBINATIONS = 1000000,  /* of a sweep */
     LIMIT_SCRIPT_MIB = 256,
     LIMIT_SCRIPT_CALL_S = 5,

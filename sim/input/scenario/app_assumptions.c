@@ -58,7 +58,8 @@ void app_assumptions_list_defaults(Spec *spec, const WorkloadSpec *workload, con
          has_request_probe(main)},
         {"on_sigterm", spec_printf(spec, "on_sigterm %s", ON_SIGTERM_NAMES[workload->app.on_sigterm]),
          !workload->knative},
-        {"arrivals", "arrivals poisson", true},
+        {"arrivals", "arrivals poisson", !service->has_users},
+        {"think", "think 1s", service->has_users},
         {"balance", "balance random", !queue && service->balance == BALANCE_RANDOM},
         {"start", "start settled", true},
         {"memory",
@@ -87,5 +88,9 @@ void app_assumptions_list_ignored(Spec *spec, const WorkloadSpec *workload, cons
     if (keys->len > 0) {
         spec_assume(spec, "%s: a queue's pods pull their jobs, so these have no effect: %s.", workload->name,
                     keys->str);
+    }
+    if (workload->app.service.has_users && is_written(app, "arrivals")) {
+        spec_assume(spec, "%s: users send when they have finished thinking, so `arrivals` has no effect.",
+                    workload->name);
     }
 }

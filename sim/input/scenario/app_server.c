@@ -5,6 +5,7 @@
 #include "sim/spec/limits.h"
 
 #define LEAST_CPU_PER_REQUEST_S 1e-6
+#define DEFAULT_THINK_S 1.0
 
 enum {
     MOST_CORES = 1024,
@@ -51,6 +52,26 @@ static void read_callers(Service *service, const Field *app)
     service->connection_lifetime_s = time_to_s(app_field_duration(app, "connection_lifetime", 0));
 }
 
+static void read_users(Service *service, const Field *app)
+{
+    const Field load = field_get(app, "load"), users = field_get(app, "users"),
+                think = field_get(app, "think");
+    service->has_users = field_present(&users);
+    if (!service->has_users) {
+        if (field_present(&think)) {
+            field_fail(&think, "this is the pause of `users`, and the app has none");
+        }
+        return;
+    }
+    if (field_present(&load)) {
+        field_fail(&users,
+                   "the app also has a `load`, expected one of the two (a setting of null removes a key)");
+    } else if (service->kind == SERVICE_QUEUE) {
+        field_fail(&users, "nobody waits for the jobs of a queue, expected `load`, or kind = \"http\"");
+    }
+    service->think = app_field_time_per_request(app, "think", DEFAULT_THINK_S, 0);
+}
+
 static void read_service(Service *service, const Field *app, const Runtime *runtime)
 {
     const bool queue = service->kind == SERVICE_QUEUE;
@@ -78,6 +99,7 @@ void app_server_read(AppSpec *spec, const Field *app, ServiceKind usual_kind)
         (ServiceKind)app_field_choice(app, "kind", (int)usual_kind, FIELD_WORDS("http", "queue"));
     spec->service = (Service){.kind = kind};
     read_service(&spec->service, app, runtime);
+    read_users(&spec->service, app);
     const Field cores = field_get(app, "cores");
     spec->cores = (int32_t)field_integer(&cores, runtime->cores == CORES_ONE, 1, MOST_CORES);
     spec->node_cores = spec->cores == 0 && runtime->cores == CORES_OF_NODE ? APP_DEFAULT_CORES : 0;

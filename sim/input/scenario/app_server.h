@@ -5,7 +5,7 @@
 #include "sim/input/document/field.h"
 #include "sim/spec/spec.h"
 
-/* All but `load`. `usual_kind` is the default of `kind`. */
+/* All but the curve of `load` or `users`. `usual_kind` is the default of `kind`. */
 void app_server_read(AppSpec *spec, const Field *app, ServiceKind usual_kind);
 
 /* Once its pod is admitted: gives a program that spreads over its node the cores of the likeliest one. */

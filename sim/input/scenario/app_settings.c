@@ -12,6 +12,8 @@ static const char *const APP_KEYS[] = {"kind",
                                        "runtime",
                                        "load",
                                        "load_scale",
+                                       "users",
+                                       "think",
                                        "arrivals",
                                        "cpu_per_request",
                                        "wait_per_request",
@@ -57,12 +59,28 @@ static const Value *merge(const Value *under, const Value *over)
     return merged;
 }
 
+/* A workload that gives its load in one way does not inherit the keys of the other. */
+static Value *inherited(const Field *all, const Field *own)
+{
+    const Field load = field_get(own, "load"), users = field_get(own, "users");
+    Value *kept = value_new_map(value_origin(all->value));
+    for (size_t i = 0; i < field_key_count(all); i++) {
+        const char *key = value_key_at(all->value, i);
+        const bool of_users = g_str_equal(key, "users") || g_str_equal(key, "think");
+        if (!(of_users && field_present(&load)) && !(g_str_equal(key, "load") && field_present(&users))) {
+            value_put(kept, key, value_ref(value_at(all->value, i)));
+        }
+    }
+    return kept;
+}
+
 const Value *app_settings_merge(const Field *apps, const char *workload)
 {
     const Field all = field_get(apps, "*"), own = field_get(apps, workload);
     field_allow_keys(&all, APP_KEYS);
     field_allow_keys(&own, APP_KEYS);
-    return merge(all.value, own.value);
+    g_autoptr(Value) defaults = field_present(&all) ? inherited(&all, &own) : NULL;
+    return merge(defaults, own.value);
 }
 
 static void read_warmup(AppSpec *app, const Field *warmup)

@@ -155,6 +155,11 @@ Value *load_of_series(const Value *load, GPtrArray *names)
                             (Load *)of_series(value_opaque(load, &LOAD_TYPE), names));
 }
 
+const char *load_unit(const char *key)
+{
+    return g_strcmp0(key, "users") == 0 ? "users" : "requests a second";
+}
+
 const Load *load_read(const Field *field)
 {
     const Load *load = value_opaque(field->value, &LOAD_TYPE);
@@ -165,9 +170,10 @@ const Load *load_read(const Field *field)
         return load_new((Load){.function = value_ref(field->value)});
     }
     if (value_kind(field->value) != VALUE_NUMBER) {
-        field_expected(field,
-                       "requests a second: a number, a function(t), or a curve such as curve.step {...} or "
-                       "curve.trace { file = ... }");
+        field_expected(
+            field,
+            "%s: a number, a function(t), or a curve such as curve.step {...} or curve.trace { file = ... }",
+            load_unit(field->key));
     }
     const double rps = field_number(field, 0, 0, LIMIT_RPS);
     return field_ok(field) ? load_new((Load){.curve = curve_constant(rps)}) : NULL;

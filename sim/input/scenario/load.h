@@ -45,6 +45,9 @@ void load_list_files(const Load *load, GHashTable *files);
 /* The same load, with only those of its series. */
 Value *load_of_series(const Value *load, GPtrArray *names);
 
+/* What a load under that key counts, for messages. `key` may be NULL. */
+const char *load_unit(const char *key);
+
 /* A reference to the load in a field that is present. NULL after a mistake. */
 const Load *load_read(const Field *field);
 const Load *load_ref(const Load *load);

@@ -63,7 +63,6 @@ void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_opt
         expect_require_requests(&workload->expect, own.value);
         window_taken = window_taken || expect_takes_window(&workload->expect);
         wake_settings_read(spec, workload, &app);
-        app_assumptions_list_ignored(spec, workload, &app);
         knative_manifest_shape_traffic(spec, workload, &app);
         script_policy_read(spec, workload, &app);
         app_containers_inject(spec, workload, &app, &own);
@@ -111,11 +110,16 @@ static void list_assumptions(Spec *spec, const Field *scenario, const Field *app
         const WorkloadSpec *workload = &spec->workloads[i];
         g_autoptr(Value) merged = (Value *)app_settings_merge(apps, workload->name);
         const Field app = app_field(apps, workload->name, merged);
+        app_assumptions_list_ignored(spec, workload, &app);
         if (workload->app.service.load) {
             app_assumptions_list_defaults(spec, workload, &app, defaults);
         }
-        if (workload->app.load_source == LOAD_FROM_OPTION && value_get(merged, "load")) {
+        const Field load = field_get(&app, "load"), users = field_get(&app, "users");
+        if (workload->app.load_source == LOAD_FROM_OPTION && field_present(&load)) {
             remarks_add(remarks, workload->name, "--load takes the place of app.load");
+        } else if (workload->app.load_source == LOAD_FROM_OPTION && field_present(&users)) {
+            remarks_add(remarks, workload->name,
+                        "--load, in requests a second, takes the place of app.users");
         }
     }
     list_unused(spec, apps, "metrics", metric_sources_has, remarks);

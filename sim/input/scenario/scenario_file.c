@@ -61,7 +61,9 @@ static Value *read_trace(Origin origin, const char *path, const Value *trace_key
     return load_from_trace(origin, &options, error);
 }
 
-static Value *parse_load(const char *text, const char *option, const Value *trace_keys, GError **error)
+/* `key` is NULL for a rate. */
+static Value *parse_load(const char *key, const char *text, const char *option, const Value *trace_keys,
+                         GError **error)
 {
     const Origin origin = {g_intern_string(option), 0};
     char *end;
@@ -77,15 +79,15 @@ static Value *parse_load(const char *text, const char *option, const Value *trac
         value = evaluate_expression(text, option, error);
     } else {
         origin_fail(error, origin,
-                    "there is no file %s; expected requests a second, a curve such as "
+                    "there is no file %s; expected %s, a curve such as "
                     "'curve.step { from = 10, to = 50, at = \"5m\" }', or a trace file",
-                    text);
+                    text, load_unit(key));
     }
     if (!value) {
         return NULL;
     }
     GError *failure = NULL;
-    const Field field = field_root(value, NULL, &failure);
+    const Field field = field_root(value, key, &failure);
     const Load *load = load_read(&field);
     if (!load) {
         g_propagate_error(error, failure);
@@ -97,12 +99,17 @@ static Value *parse_load(const char *text, const char *option, const Value *trac
 
 Value *scenario_parse_load(const char *text, const Value *trace_keys, GError **error)
 {
-    return parse_load(text, "--load", trace_keys, error);
+    return parse_load(NULL, text, "--load", trace_keys, error);
+}
+
+static bool is_load(const char *path)
+{
+    return g_str_equal(path, "app.load") || g_str_equal(path, "app.users");
 }
 
 bool scenario_is_script(const char *path, const char *text)
 {
-    if (strcmp(path, "app.load") == 0) {
+    if (is_load(path)) {
         return strcmp(text, "null") != 0;
     }
     return g_str_has_prefix(path, "app.") &&
@@ -111,8 +118,9 @@ bool scenario_is_script(const char *path, const char *text)
 
 Value *scenario_parse_setting(const char *path, const char *text, const char *option, GError **error)
 {
-    return strcmp(path, "app.load") == 0 ? parse_load(text, option, NULL, error)
-                                         : evaluate_expression(text, option, error);
+    const char *key = g_str_equal(path, "app.users") ? "users" : NULL;
+    return is_load(path) ? parse_load(key, text, option, NULL, error)
+                         : evaluate_expression(text, option, error);
 }
 
 char *scenario_file_path(const char *folder, const char *written)

@@ -15,8 +15,8 @@ Value *scenario_load(const char *path, GError **error);
 Value *scenario_parse_load(const char *text, const Value *trace_keys, GError **error);
 
 /* Whether a setting's text is ours to parse, and not YAML: a `dist.` expression, a function, or for
- * `app.load` anything that --load takes. `path` has no workload in front; `option` names the place in
- * messages. */
+ * `app.load` and `app.users` anything that --load takes. `path` has no workload in front; `option` names the
+ * place in messages. */
 bool scenario_is_script(const char *path, const char *text);
 Value *scenario_parse_setting(const char *path, const char *text, const char *option, GError **error);
 

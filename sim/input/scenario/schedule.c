@@ -31,18 +31,18 @@ static bool any_autoscaled(const Spec *spec)
 }
 
 /* By identity: each place in a script has a value of its own, even where two hold one trace or function. */
-static bool is_as_written(const Value *load, const Value *scenario, const char *workload)
+static bool is_as_written(const Field *load, const Value *scenario, const char *workload)
 {
     const Value *apps = value_get(scenario, "apps");
-    return load == value_get(value_get(apps, workload), "load") ||
-           load == value_get(value_get(apps, "*"), "load");
+    return load->value == value_get(value_get(apps, workload), load->key) ||
+           load->value == value_get(value_get(apps, "*"), load->key);
 }
 
 void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, const LoadOption *load_option)
 {
-    const Field own = field_get(app, "load");
+    const Field own = field_get(app, workload->app.service.has_users ? "users" : "load");
     if (field_present(&own)) {
-        const bool written = is_as_written(own.value, load_option->scenario, workload->name);
+        const bool written = is_as_written(&own, load_option->scenario, workload->name);
         set_written_load(spec, &workload->app, load_read(&own), written ? LOAD_FROM_APPS : LOAD_FROM_SETTING);
     }
 }
@@ -65,6 +65,7 @@ void schedule_give_load_option(Spec *spec, const LoadOption *load_option, GError
         const Field option = field_root(option_for(workload, load_option, goes_to_all), NULL, error);
         if (option.value && workload->app.load_source != LOAD_FROM_SETTING) {
             set_written_load(spec, &workload->app, load_read(&option), LOAD_FROM_OPTION);
+            workload->app.service.has_users = false;
         }
     }
 }
@@ -81,6 +82,8 @@ static bool follow_baseline(Spec *spec, WorkloadSpec *workload, const Spec *base
     }
     const Load *load = twin->app.written_load;
     set_written_load(spec, app, load ? load_ref(load) : NULL, twin->app.load_source);
+    app->service.has_users = twin->app.service.has_users;
+    app->service.think = twin->app.service.think;
     return true;
 }
 
@@ -237,9 +240,34 @@ static void make_curve(Spec *spec, WorkloadSpec *workload, const Field *scenario
     const Curve *curve = load_curve(app->written_load, spec->duration_ms, scenario->error);
     app->service.load = spec_own(spec, (Curve *)curve, (GDestroyNotify)curve_unref);
     app->trace_step_s = load_facts(app->written_load)->trace_step_s;
-    if (curve && !(curve_ceiling(curve) * app->service.load_scale <= LIMIT_RPS)) {
+    if (curve && !app->service.has_users && !(curve_ceiling(curve) * app->service.load_scale <= LIMIT_RPS)) {
         field_fail(scenario, "the load of %s may reach %.3g requests a second, over the limit of %.0f",
                    workload->name, curve_ceiling(curve) * app->service.load_scale, LIMIT_RPS);
+    }
+}
+
+/* Each user is kept in memory, and none is ever sampled. */
+static void check_users(const Spec *spec, const Field *scenario)
+{
+    double users = 0;
+    for (size_t i = 0; i < spec->workload_count && field_ok(scenario); i++) {
+        const WorkloadSpec *workload = &spec->workloads[i];
+        const Service *service = &workload->app.service;
+        if (!service->has_users) {
+            continue;
+        }
+        users += curve_ceiling(service->load) * service->load_scale;
+        if (curve_has_impulses(service->load)) {
+            field_fail(scenario,
+                       "the users of %s have a curve.burst or curve.every, which count requests; "
+                       "expected a number of users at each time, such as curve.spike",
+                       workload->name);
+        } else if (!(users <= LIMIT_USERS)) {
+            field_fail(
+                scenario,
+                "with those of %s there may be %s users, over the limit of %s; expected a `load` for so many",
+                workload->name, words_number(users).text, words_number(LIMIT_USERS).text);
+        }
     }
 }
 
@@ -256,6 +284,9 @@ static void list_loads(Spec *spec)
         }
         load_list_assumptions(load, assumptions);
         const LoadFacts *facts = load_facts(load);
+        if (facts->trace_s > 0 && workload->app.service.has_users) {
+            remarks_add(remarks, workload->name, "the rates of the trace are taken as numbers of users");
+        }
         if (facts->trace_s > 0 && ceil(facts->trace_s) < time_to_s(spec->duration_ms)) {
             remarks_add(remarks, workload->name, "the trace ends before the run does, and is 0 from then on");
         }
@@ -282,5 +313,6 @@ void schedule_complete(Spec *spec, const Field *scenario, const Spec *baseline)
             make_curve(spec, &spec->workloads[i], scenario);
         }
     }
+    check_users(spec, scenario);
     list_loads(spec);
 }

@@ -5,8 +5,8 @@
 #include "sim/input/document/field.h"
 #include "sim/spec/spec.h"
 
-/* The --load option. It takes the place of the loads that the scenario wrote, but not of one that a setting,
- * a policy or an event has put there since. */
+/* The --load option, which is a rate. It takes the place of the loads and users that the scenario wrote, but
+ * not of one that a setting, a policy or an event has put there since. */
 typedef struct {
     const Value *load;        /* NULL without the option */
     const Value *scenario;    /* as it was written */
@@ -14,7 +14,7 @@ typedef struct {
     const char *workload;     /* --workload, interned; or NULL */
 } LoadOption;
 
-/* Takes the app's `load`, if it has one. */
+/* Takes the app's `load` or `users`, if it has either. */
 void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, const LoadOption *load_option);
 
 /* Once every app is read, since an app can make its workload autoscaled. The option goes to the workloads

@@ -109,6 +109,8 @@ static void check_same_shape(const Spec *spec, const Spec *version, const Field 
         require_unchanged(set, (old->range.by == SCALER_WAKE) == (new->range.by == SCALER_WAKE),
                           "whether an app has `wake`");
         require_unchanged(set, old->app.service.kind == new->app.service.kind, "an app's `kind`");
+        require_unchanged(set, old->app.service.has_users == new->app.service.has_users,
+                          "whether an app has `users` or a `load`");
         require_unchanged(
             set, old->pod.container_count == new->pod.container_count && old->pod.main == new->pod.main,
             "a pod's list of containers");

@@ -74,6 +74,8 @@ static Value *fitted_app(const Fit *fit, const Value *given)
 {
     Value *app = map_from(given);
     value_put(app, "load", expression("curve.trace { file = \"" FIT_LOAD_FILE "\" }"));
+    value_put(app, "users", value_new_null((Origin){0}));
+    value_put(app, "think", value_new_null((Origin){0}));
     for (guint i = 0; i < fit->settings->len; i++) {
         const FitSetting *setting = fit->settings->pdata[i];
         g_auto(GStrv) keys = g_strsplit(setting->key, ".", 2);

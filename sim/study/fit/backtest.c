@@ -60,6 +60,8 @@ static Spec *fitted_spec(const Fit *fit, const Inputs *inputs, const WorkloadSpe
     const Origin origin = {g_intern_static_string("--observed"), 0};
     g_autoptr(Value) settings = value_new_map(origin);
     put_setting(settings, fit, "load", measured_load(observed, origin, fit->duration_s));
+    put_setting(settings, fit, "users", value_new_null(origin));
+    put_setting(settings, fit, "think", value_new_null(origin));
     const MemoryUse *memory = &workload->app.containers[workload->pod.main].memory;
     if (!isnan(fit->app[FIT_MEMORY_BASE].value) && memory->leak_bytes_per_hour == 0 &&
         memory->release_half_life_ms == 0) {
