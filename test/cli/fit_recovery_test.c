@@ -5,6 +5,7 @@
 
 #include "sim/study/fit/fit_estimate.h"
 #include "test/support/program.h"
+#include "test/support/small_run.h"
 
 enum {
     ROWS = 480,
@@ -114,6 +115,33 @@ Test(fit, a_flat_load_cannot_separate_idle_cpu)
     assert_says((const char *)fit->notes->pdata[0], "separate idle CPU");
 }
 
+/* Most requests fit into the quota and run at full speed. Slowed evenly, they would take all of the p50. */
+Test(fit, finds_the_wait_under_a_cpu_limit)
+{
+    const SmallRun run = {.resources = "limits: {cpu: 200m}",
+                          .duration = "4h",
+                          .app = "load = 2, arrivals = 'poisson', cpu_per_request = '5ms', "
+                                 "wait_per_request = dist.lognormal { mean = '10ms', cv = 0.5 }"};
+    g_autoptr(Spec) spec = small_run_spec(&run, NULL);
+    g_autoptr(Result) truth = small_run_result(spec, (RecordOptions){.engine = ENGINE_REQUESTS, .seed = 1});
+    const double values[OBSERVED_KINDS] = {[OBSERVED_RPS] = 2,
+                                           [OBSERVED_REPLICAS] = 1,
+                                           [OBSERVED_P50_S] = truth->latency.p50_s,
+                                           [OBSERVED_P95_S] = truth->latency.p95_s};
+    g_autoptr(Observed) observed = observed_new(ROWS, STEP_S);
+    for (ObservedKind kind = 0; kind < OBSERVED_KINDS; kind++) {
+        observed->series[kind] = values[kind] > 0 ? g_new(double, ROWS) : NULL;
+        for (int row = 0; observed->series[kind] && row < ROWS; row++) {
+            observed->series[kind][row] = values[kind];
+        }
+    }
+    g_autoptr(Fit) fit = fit_new("web");
+    fit->app[FIT_CPU_PER_REQUEST].value = 0.005;
+    fit->app[FIT_IDLE_CPU].value = 0;
+    fit_wait(fit, &(Evidence){observed, spec->workloads, NULL});
+    cr_assert_float_eq(fit->app[FIT_WAIT_PER_REQUEST].value, 0.01, 0.001);
+}
+
 /* A run's timeline has the columns of measurements, under the same names. */
 static void measure_a_run(Scratch *scratch)
 {
@@ -163,7 +191,7 @@ Test(fit, finds_the_wait_and_the_memory)
     const ContainerUse use = {0};
     const WorkloadSpec workload = {
         .pod = {.containers = &container, .container_count = 1, .limits = RESOURCES_UNSET},
-        .app.containers = &use};
+        .app = {.containers = &use, .service.workers = SERVICE_UNLIMITED}};
     const Evidence evidence = {observed, &workload, NULL};
     g_autoptr(Fit) fit = fit_of(observed, RESOURCE_UNSET);
     fit_wait(fit, &evidence);

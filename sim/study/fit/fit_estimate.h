@@ -18,10 +18,6 @@ double evidence_pods(const Evidence *evidence, size_t row);
 /* What the scenario says that the containers beside the main one use together. */
 ContainerUse evidence_sidecars(const Evidence *evidence);
 
-/* The mean time that a request spends at a core or in line for one, in a pod with the fitted CPU costs that
- * gets `pod_rps`. INFINITY if the pod cannot keep up. */
-double evidence_cpu_time_s(const Evidence *evidence, const Fit *fit, double pod_rps);
-
 /* In this order: each builds on those before it. Only CPU is required. */
 bool fit_cpu(Fit *fit, const Evidence *evidence, GError **error);
 bool fit_check_units(const Fit *fit, const Evidence *evidence, GError **error);

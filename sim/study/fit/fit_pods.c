@@ -7,6 +7,7 @@
 #include "sim/spec/words.h"
 #include "sim/study/fit/fit_estimate.h"
 #include "sim/study/fit/fit_statistics.h"
+#include "sim/study/fit/fitted_pod.h"
 
 enum {
     LEAST_STARTS = 3
@@ -39,11 +40,12 @@ static bool sum_memory(const Fit *fit, const Evidence *evidence, Moments blocks[
     const double *memory = observed->series[OBSERVED_MEMORY_BYTES], *rps = observed->series[OBSERVED_RPS];
     const double sidecar_bytes = evidence_sidecars(evidence).memory.base_bytes;
     const double wait_s = fmax(fit->app[FIT_WAIT_PER_REQUEST].value, 0);
+    FittedPod pod = fitted_pod(evidence, fit);
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t row = 0; row < observed->count; row++) {
         const double pods = evidence_pods(evidence, row);
         if (memory[row] > 0 && pods > 0 && pods == observed->series[OBSERVED_REPLICAS][row] &&
-            isfinite(evidence_cpu_time_s(evidence, fit, rps[row] / pods))) {
+            rps[row] / pods < pod.capacity_rps) {
             g_array_append_val(rows, row);
         }
     }
@@ -51,7 +53,7 @@ static bool sum_memory(const Fit *fit, const Evidence *evidence, Moments blocks[
         const size_t row = g_array_index(rows, size_t, i);
         const double pods = evidence_pods(evidence, row), pod_rps = rps[row] / pods;
         moments_add(&blocks[fit_block_of(i, rows->len)], 1,
-                    pod_rps * (evidence_cpu_time_s(evidence, fit, pod_rps) + wait_s), 1,
+                    pod_rps * (fitted_pod_mean_s(&pod, pod_rps) + wait_s), 1,
                     memory[row] / pods - sidecar_bytes);
     }
     return rows->len >= FIT_BLOCKS;

@@ -1,5 +1,5 @@
-/* Latency = an exponential time at the CPU + a lognormal wait. The wait is the one that gives the measured
- * p50 and p95 in the quietest rows, where queueing matters least. */
+/* Latency = the time at the CPU, as the traffic model has it, + a lognormal wait. The wait is the one that
+ * gives the measured p50 and p95 in the quietest rows, where queueing matters least. */
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_roots.h>
 #include <gsl/gsl_sort_double.h>
@@ -9,6 +9,7 @@
 #include "sim/spec/words.h"
 #include "sim/study/fit/fit_estimate.h"
 #include "sim/study/fit/fit_statistics.h"
+#include "sim/study/fit/fitted_pod.h"
 
 enum {
     CPU_QUANTILES = 200,
@@ -19,38 +20,20 @@ enum {
 #define MOST_SIGMA 1.5
 
 typedef struct {
-    double cpu_s, p50_s, p95_s;
+    double pod_rps, p50_s, p95_s;
 } Quiet;
 
 typedef struct {
     Quiet quiet;
+    double cpu_s[CPU_QUANTILES];
     double median_s, sigma; /* of the wait */
 } Wait;
-
-double evidence_cpu_time_s(const Evidence *evidence, const Fit *fit, double pod_rps)
-{
-    const WorkloadSpec *workload = evidence->workload;
-    g_autofree ContainerUse *uses =
-        g_memdup2(workload->app.containers, workload->pod.container_count * sizeof(ContainerUse));
-    uses[workload->pod.main].idle_cores = fit->app[FIT_IDLE_CPU].value;
-    AppSpec app = workload->app;
-    app.containers = uses;
-    const TrafficPodState pod = workload_pod_state(&app, &workload->pod);
-    const double cost_s = fit->app[FIT_CPU_PER_REQUEST].value, busy = pod_rps * cost_s / capacity_cores(&pod);
-    if (!(busy < 1)) {
-        return INFINITY;
-    }
-    /* Sakasegawa's approximation of M/M/c, which is exact for one core. */
-    const double in_line = pow(busy, sqrt(2.0 * (pod.cores + 1)) - 1) / (pod.cores * (1 - busy));
-    return cost_s / fmin(capacity_cores(&pod), 1) * (1 + in_line);
-}
 
 static double share_within(const Wait *wait, double latency_s)
 {
     double sum = 0;
     for (int i = 0; i < CPU_QUANTILES; i++) {
-        const double left_s =
-            latency_s - gsl_cdf_exponential_Pinv((i + 0.5) / CPU_QUANTILES, wait->quiet.cpu_s);
+        const double left_s = latency_s - wait->cpu_s[i];
         sum += left_s > 0 ? gsl_cdf_lognormal_P(left_s, log(wait->median_s), wait->sigma) : 0;
     }
     return sum / CPU_QUANTILES;
@@ -100,20 +83,25 @@ static double trimmed_mean(double *values, size_t count)
     return gsl_stats_trmean_from_sorted_data(0.2, values, 1, count);
 }
 
-static Wait solve(const GArray *rows, size_t left_out)
+static Wait solve(const FittedPod *pod, const GArray *rows, size_t left_out)
 {
-    g_autofree double *cpu = g_new(double, rows->len), *p50 = g_new(double, rows->len),
+    g_autofree double *rps = g_new(double, rows->len), *p50 = g_new(double, rows->len),
                       *p95 = g_new(double, rows->len);
     size_t count = 0;
     for (guint i = 0; i < rows->len; i++) {
         if (fit_block_of(i, rows->len) != left_out) {
             const Quiet *row = &g_array_index(rows, Quiet, i);
-            cpu[count] = row->cpu_s;
+            rps[count] = row->pod_rps;
             p50[count] = row->p50_s;
             p95[count++] = row->p95_s;
         }
     }
-    Wait wait = {.quiet = {trimmed_mean(cpu, count), trimmed_mean(p50, count), trimmed_mean(p95, count)}};
+    Wait wait = {.quiet = {trimmed_mean(rps, count), trimmed_mean(p50, count), trimmed_mean(p95, count)}};
+    g_autofree Histogram *at_cpu = g_new0(Histogram, 1);
+    fitted_pod_measure(pod, wait.quiet.pod_rps, at_cpu);
+    for (int i = 0; i < CPU_QUANTILES; i++) {
+        wait.cpu_s[i] = histogram_quantile_s(at_cpu, (i + 0.5) / CPU_QUANTILES);
+    }
     excess_at_p95(root_between((gsl_function){excess_at_p95, &wait}, LEAST_SIGMA, MOST_SIGMA), &wait);
     return wait;
 }
@@ -124,24 +112,24 @@ static double mean_s(const Wait *wait)
 }
 
 /* The half of the rows with the least load on a pod, in order of time. */
-static GArray *quiet_rows(const Fit *fit, const Evidence *evidence)
+static GArray *quiet_rows(const FittedPod *pod, const Evidence *evidence)
 {
     const Observed *observed = evidence->observed;
     const double *p50 = observed->series[OBSERVED_P50_S], *p95 = observed->series[OBSERVED_P95_S];
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Quiet));
-    g_autofree double *cpu_s = g_new(double, observed->count);
+    g_autofree double *rps = g_new(double, observed->count);
     for (size_t i = 0; p50 && p95 && i < observed->count; i++) {
         const double pod_rps = observed->series[OBSERVED_RPS][i] / evidence_pods(evidence, i);
-        const Quiet row = {evidence_cpu_time_s(evidence, fit, pod_rps), p50[i], p95[i]};
-        if (isfinite(row.cpu_s) && row.p50_s > 0 && row.p95_s >= row.p50_s) {
-            cpu_s[rows->len] = row.cpu_s;
+        const Quiet row = {pod_rps, p50[i], p95[i]};
+        if (pod_rps < pod->capacity_rps && row.p50_s > 0 && row.p95_s >= row.p50_s) {
+            rps[rows->len] = pod_rps;
             g_array_append_val(rows, row);
         }
     }
-    const double most_s = gsl_stats_median(cpu_s, 1, rows->len);
+    const double most_rps = gsl_stats_median(rps, 1, rows->len);
     GArray *quiet = g_array_new(FALSE, FALSE, sizeof(Quiet));
     for (guint i = 0; i < rows->len; i++) {
-        if (g_array_index(rows, Quiet, i).cpu_s <= most_s) {
+        if (g_array_index(rows, Quiet, i).pod_rps <= most_rps) {
             g_array_append_val(quiet, g_array_index(rows, Quiet, i));
         }
     }
@@ -150,7 +138,8 @@ static GArray *quiet_rows(const Fit *fit, const Evidence *evidence)
 
 void fit_wait(Fit *fit, const Evidence *evidence)
 {
-    g_autoptr(GArray) rows = quiet_rows(fit, evidence);
+    const FittedPod pod = fitted_pod(evidence, fit);
+    g_autoptr(GArray) rows = quiet_rows(&pod, evidence);
     if (rows->len < FIT_BLOCKS) {
         sentences_add(
             fit->notes,
@@ -160,10 +149,10 @@ void fit_wait(Fit *fit, const Evidence *evidence)
     }
     double means[FIT_BLOCKS];
     for (size_t block = 0; block < FIT_BLOCKS; block++) {
-        const Wait part = solve(rows, block);
+        const Wait part = solve(&pod, rows, block);
         means[block] = mean_s(&part);
     }
-    const Wait wait = solve(rows, FIT_ALL_BLOCKS);
+    const Wait wait = solve(&pod, rows, FIT_ALL_BLOCKS);
     const char *key = fit_key_name(FIT_WAIT_PER_REQUEST);
     const bool waits = mean_s(&wait) > wait.quiet.p50_s / 100;
     fit->app[FIT_WAIT_PER_REQUEST] = jackknife_estimate(waits ? mean_s(&wait) : 0, means);

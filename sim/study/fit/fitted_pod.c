@@ -1,0 +1,70 @@
+#include "sim/study/fit/fitted_pod.h"
+
+#include "models/traffic/traffic.h"
+
+/* The mean of M/M/1 at half of its capacity is then good to 2%. */
+#define MEASURED_REQUESTS 65536
+
+/* Below this share of its capacity, requests next to never meet. */
+#define LEAST_UTILIZATION 0.01
+
+FittedPod fitted_pod(const Evidence *evidence, const Fit *fit)
+{
+    const WorkloadSpec *workload = evidence->workload;
+    g_autofree ContainerUse *uses =
+        g_memdup2(workload->app.containers, workload->pod.container_count * sizeof(ContainerUse));
+    uses[workload->pod.main].idle_cores = fit->app[FIT_IDLE_CPU].value;
+    AppSpec app = workload->app;
+    app.containers = uses;
+    app.service = (Service){.load_scale = 1,
+                            .cpu_per_request = {DIST_EXPONENTIAL, fit->app[FIT_CPU_PER_REQUEST].value, 1},
+                            .wait_per_request = {.kind = DIST_FIXED},
+                            .workers = app.service.workers,
+                            .max_waiting = SERVICE_UNLIMITED,
+                            .shares_cores = app.service.shares_cores,
+                            .timeout_s = INFINITY};
+    FittedPod pod = {.service = app.service, .state = workload_pod_state(&app, &workload->pod)};
+    pod.capacity_rps = capacity_rps(&pod.service, &pod.state);
+    return pod;
+}
+
+double fitted_pod_measure(const FittedPod *pod, double rps, Histogram *latencies)
+{
+    rps = fmax(rps, LEAST_UTILIZATION * pod->capacity_rps);
+    g_autoptr(Curve) load = curve_constant(rps);
+    Service service = pod->service;
+    service.load = load;
+    const TrafficSetup setup = {.workload = "", .history_ms = SECOND_MS};
+    g_autoptr(Traffic) traffic = traffic_new(TRAFFIC_REQUESTS, &service, &setup);
+    traffic_add_pod(traffic, &pod->state);
+    traffic_start(traffic);
+    traffic_advance(traffic, time_from_s(ceil(fmin(MEASURED_REQUESTS / rps, time_to_s(7 * DAY_MS)))));
+    traffic_take_latencies(traffic, latencies);
+    const TrafficTotals totals = traffic_totals(traffic);
+    return totals.latency_sum_s / totals.served;
+}
+
+static double odds_at(int load)
+{
+    return (load + 1.0) / (FITTED_POD_LOADS - load);
+}
+
+static double mean_at_s(FittedPod *pod, int load)
+{
+    if (pod->mean_s[load] == 0) {
+        g_autofree Histogram *latencies = g_new0(Histogram, 1);
+        pod->mean_s[load] =
+            fitted_pod_measure(pod, pod->capacity_rps * (load + 1) / (FITTED_POD_LOADS + 1), latencies);
+    }
+    return pod->mean_s[load];
+}
+
+/* The wait in a queue grows about linearly with the odds of the utilization. */
+double fitted_pod_mean_s(FittedPod *pod, double rps)
+{
+    const double utilization = rps / pod->capacity_rps;
+    const int below = CLAMP((int)(utilization * (FITTED_POD_LOADS + 1)) - 1, 0, FITTED_POD_LOADS - 2);
+    const double past =
+        (utilization / (1 - utilization) - odds_at(below)) / (odds_at(below + 1) - odds_at(below));
+    return (1 - past) * mean_at_s(pod, below) + past * mean_at_s(pod, below + 1);
+}

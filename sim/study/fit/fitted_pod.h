@@ -1,0 +1,26 @@
+/* One pod with the fitted CPU costs and no I/O wait. How long its requests take, queue and quota included, is
+ * measured with the traffic model on a fixed seed, so it is what a run would give, and always the same. */
+#pragma once
+
+#include "models/base/histogram.h"
+#include "models/traffic/capacity.h"
+#include "sim/study/fit/fit_estimate.h"
+
+enum {
+    FITTED_POD_LOADS = 15
+};
+
+typedef struct {
+    Service service;
+    TrafficPodState state;
+    double capacity_rps;
+    double mean_s[FITTED_POD_LOADS]; /* at evenly spaced loads; 0 until measured */
+} FittedPod;
+
+FittedPod fitted_pod(const Evidence *evidence, const Fit *fit);
+
+/* Adds the latencies at a rate above 0 and below its capacity, and returns their mean. */
+double fitted_pod_measure(const FittedPod *pod, double rps, Histogram *latencies);
+
+/* That mean, interpolated between a few measurements. */
+double fitted_pod_mean_s(FittedPod *pod, double rps);
