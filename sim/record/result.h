@@ -49,6 +49,7 @@ typedef struct {
     double requests, served, failed, unfinished;
     double failed_by[FAILURE_KINDS];
     Latency latency;
+    double throttled_share; /* of the periods of the CPU quota */
     int32_t replicas_min, replicas_max, replicas_final;
     double replicas_mean;
     double pod_hours;

@@ -67,6 +67,8 @@ static void close_workload(WorkloadResult *workload, const WorkloadView *view, c
         workload->failed_by[kind] = traffic->failed_by[kind];
     }
     workload->latency = latency_of(latencies, traffic->latency_sum_s, traffic->served);
+    workload->throttled_share =
+        traffic->periods > 0 ? fmin(traffic->throttled_periods / traffic->periods, 1) : NAN;
     workload->replicas_final = view->replicas;
     workload->replicas_mean = view->replica_s / duration_s;
     workload->pod_hours = view->pod_s / time_to_s(HOUR_MS);

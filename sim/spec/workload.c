@@ -45,9 +45,12 @@ static double limit_cores(int64_t limit_milli)
 }
 
 /* A sidecar burns its CPU in step with the main container's requests, so its quota is to them a quota of
- * their own, in proportion. The limit that lets the fewest requests through is the one that is played out. */
-static void limit_by_sidecars(TrafficPodState *state, const AppSpec *app, const PodTemplate *pod)
+ * their own, in proportion. The limit that lets the fewest requests through is the one that is played out,
+ * and its container is returned. */
+static size_t apply_limits(TrafficPodState *state, const AppSpec *app, const PodTemplate *pod)
 {
+    size_t tightest = pod->main;
+    state->quota_cores = pod_template_limit_cores(pod, pod->main) - app->containers[pod->main].idle_cores;
     const double main_cpu_s = app->service.cpu_per_request.mean_s;
     for (size_t i = 0; i < pod->container_count && main_cpu_s > 0; i++) {
         const ContainerUse *use = &app->containers[i];
@@ -57,9 +60,18 @@ static void limit_by_sidecars(TrafficPodState *state, const AppSpec *app, const 
             if (left * proportion < state->quota_cores) {
                 state->quota_cores = left * proportion;
                 state->tick_s = CPU_QUOTA_TICK_S * fmin(proportion, 1);
+                tightest = i;
             }
         }
     }
+    state->quota_cores = MAX(state->quota_cores, LEAST_QUOTA_CORES);
+    return tightest;
+}
+
+size_t workload_limiting_container(const AppSpec *app, const PodTemplate *pod)
+{
+    TrafficPodState state = {0};
+    return apply_limits(&state, app, pod);
 }
 
 static int32_t cores_on(const AppSpec *app, double limit, const NodeType *node)
@@ -82,9 +94,7 @@ TrafficPodState workload_pod_state_on(const AppSpec *app, const PodTemplate *pod
 {
     const double limit = pod_template_limit_cores(pod, pod->main);
     TrafficPodState state = capacity_unlimited_pod(cores_on(app, limit, node));
-    state.quota_cores = limit - app->containers[pod->main].idle_cores;
-    limit_by_sidecars(&state, app, pod);
-    state.quota_cores = MAX(state.quota_cores, LEAST_QUOTA_CORES);
+    apply_limits(&state, app, pod);
     return state;
 }
 

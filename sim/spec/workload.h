@@ -121,5 +121,8 @@ TrafficPodState workload_pod_state(const AppSpec *app, const PodTemplate *pod);
 /* The same on a known node, or with NULL on the likeliest. */
 TrafficPodState workload_pod_state_on(const AppSpec *app, const PodTemplate *pod, const NodeType *node);
 
+/* The container whose CPU limit makes that state's quota; the main one if there is no limit. */
+size_t workload_limiting_container(const AppSpec *app, const PodTemplate *pod);
+
 /* From its container's start until it listens. A CPU limit under `startup_cpu` stretches it. */
 TimeMs workload_startup_ms(const AppSpec *app, const PodTemplate *pod);

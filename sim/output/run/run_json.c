@@ -71,6 +71,7 @@ static json_t *of_workload(const WorkloadResult *workload)
     json_put(object, "interrupted", json_figure(workload->interrupted));
     json_put(object, "failed_by", failed_by);
     json_put(object, "latency_s", of_latency(&workload->latency));
+    json_put(object, "throttled_share", json_figure(workload->throttled_share));
     json_put(object, "backlog_max", json_figure(workload->backlog_max));
     json_put(object, "replicas",
              json_pack("{si si so si}", "min", workload->replicas_min, "max", workload->replicas_max, "mean",

@@ -2,26 +2,40 @@
 #include "sim/record/findings/detector.h"
 #include "sim/record/findings/node_advice.h"
 
-/* Of what the limit allows. Below it, a limit slows requests down but builds no line. */
+/* Of what the limit allows: a load that fills it. */
 #define AT_LIMIT_SHARE 0.9
 
+/* Throttling makes requests slow if it takes this share of their time, and more than a user would overlook.
+ */
+#define SLOWING_SHARE 0.5
+#define SLOWING_S 0.01
+
+/* Over fewer periods, one costly request would decide. */
+#define LEAST_PERIODS (NOTABLE_S / CPU_QUOTA_PERIOD_S)
+
+/* The time during which pods were short of CPU in one way. */
 typedef struct {
     Spell spell;
     const WorkloadSpec *workload; /* the version in force */
     double pod_rps;               /* the most that a pod was offered */
-} Squeeze;
+    double periods, throttled_periods, inflight_s, throttled_s;
+} Shortage;
 
 typedef struct {
-    Squeeze by_limit, by_node;
+    Shortage at_limit; /* the load fills the limit */
+    Shortage slowed;   /* it fits on average, but not into single periods */
+    Shortage by_node;
     bool slowed_start; /* a node has */
+    /* The start of the periods that are yet to be judged. */
+    WorkloadView pending;
+    double pending_s;
 } Throttling;
 
-/* The limit that lets the fewest requests through. */
 typedef struct {
-    size_t scope; /* a container, or WHOLE_POD */
-    double cores, idle_cores, cpu_per_request_s;
-    double rps; /* INFINITY if there is none */
-} Bottleneck;
+    size_t container;
+    size_t scope; /* that container, or WHOLE_POD */
+    double cores;
+} CpuLimit;
 
 static double cpu_per_request_s(const WorkloadSpec *workload, size_t container)
 {
@@ -29,61 +43,95 @@ static double cpu_per_request_s(const WorkloadSpec *workload, size_t container)
                                            : workload->app.containers[container].cpu_per_request_s;
 }
 
-static Bottleneck tightest_limit(const WorkloadSpec *workload)
+static double wanted_cores(const WorkloadSpec *workload, size_t container, double rps)
+{
+    return workload->app.containers[container].idle_cores + rps * cpu_per_request_s(workload, container);
+}
+
+static CpuLimit limit_in_force(const WorkloadSpec *workload)
 {
     const PodTemplate *pod = &workload->pod;
-    Bottleneck tightest = {.rps = INFINITY};
-    for (size_t i = 0; i <= pod->container_count; i++) {
-        const bool whole = i == pod->container_count;
-        const size_t container = whole ? pod->main : i;
-        Bottleneck limit = {
-            .scope = whole ? WHOLE_POD : i,
-            .cores = (double)(whole ? pod->limits : pod->containers[i].limits).of[RESOURCE_CPU] / 1000,
-            .idle_cores = workload->app.containers[container].idle_cores,
-            .cpu_per_request_s = cpu_per_request_s(workload, container)};
-        if (limit.cores > 0 && limit.cpu_per_request_s > 0) {
-            limit.rps = fmax(limit.cores - limit.idle_cores, 0) / limit.cpu_per_request_s;
-            tightest = limit.rps < tightest.rps ? limit : tightest;
-        }
-    }
-    return tightest;
+    const size_t container = workload_limiting_container(&workload->app, pod);
+    const double own = (double)pod->containers[container].limits.of[RESOURCE_CPU] / 1000;
+    const double cores = container == pod->main ? pod_template_limit_cores(pod, container) : own;
+    return (CpuLimit){container, cores == own ? container : WHOLE_POD, cores};
+}
+
+static bool sizes_itself_to_limit(const AppSpec *app)
+{
+    return app->cores == 0 && app->node_cores == 0;
 }
 
 static bool is_at_limit(const Interval *interval)
 {
     const WorkloadSpec *workload = interval->now->spec;
-    const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    /* Where the app's own threads run out first, the limit is not to blame. */
-    const bool binds =
-        capacity_cores(&pod) < pod.cores ||
-        (workload->app.cores == 0 && isfinite(tightest_limit(workload).rps) && pod.cores < APP_DEFAULT_CORES);
+    const AppSpec *app = &workload->app;
+    const TrafficPodState pod = workload_pod_state(app, &workload->pod);
+    /* Where the app's own cores or workers run out about as soon, the limit is not to blame. */
+    const TrafficPodState unlimited =
+        capacity_unlimited_pod(sizes_itself_to_limit(app) ? MAX(pod.cores, APP_DEFAULT_CORES) : pod.cores);
+    const bool binds = interval->pod_rps < OVERLOAD_SHARE * capacity_rps(&app->service, &unlimited);
     const double used_s = interval->now->traffic.cpu_s - interval->before->traffic.cpu_s;
     const double allowed_s = capacity_cores(&pod) * interval->span_s * fmax(interval->ready_pods, 1);
     /* Wasted work and cold pods fill any limit, and have findings of their own. */
-    const double asked_s = interval->rps * interval->span_s * workload->app.service.cpu_per_request.mean_s;
+    const double asked_s = interval->rps * interval->span_s * app->service.cpu_per_request.mean_s;
     return binds && interval->ready_pods > 0 && fmin(used_s, asked_s) >= AT_LIMIT_SHARE * allowed_s;
 }
 
-static void squeeze(Squeeze *squeezed, const Interval *interval, double length_s)
+static bool is_slowed(const Interval *interval)
 {
-    spell_add(&squeezed->spell, interval, length_s);
-    squeezed->workload = interval->now->spec;
+    const TrafficTotals *before = &interval->before->traffic, *now = &interval->now->traffic;
+    const double throttled_s = now->throttled_s - before->throttled_s;
+    return throttled_s > SLOWING_SHARE * (now->inflight_s - before->inflight_s) &&
+           throttled_s > SLOWING_S * (now->requests - before->requests);
+}
+
+static void shortage_add(Shortage *shortage, const Interval *interval, double length_s)
+{
+    spell_add(&shortage->spell, interval, length_s);
+    shortage->workload = interval->now->spec;
     const int32_t pods = MAX(interval->before->pods - interval->before->pending, 1);
-    squeezed->pod_rps = fmax(squeezed->pod_rps, interval->rps / fmax(fmin(interval->ready_pods, pods), 1));
+    shortage->pod_rps = fmax(shortage->pod_rps, interval->rps / fmax(fmin(interval->ready_pods, pods), 1));
+    const TrafficTotals *before = &interval->before->traffic, *now = &interval->now->traffic;
+    shortage->periods += now->periods - before->periods;
+    shortage->throttled_periods += now->throttled_periods - before->throttled_periods;
+    shortage->inflight_s += now->inflight_s - before->inflight_s;
+    shortage->throttled_s += now->throttled_s - before->throttled_s;
+}
+
+/* In an overload it is the queue that makes requests slow, whether the pod is throttled or not. */
+static void note_periods(Throttling *throttling, const Interval *latest)
+{
+    WorkloadView *pending = &throttling->pending;
+    if (!pending->spec || pending->traffic.periods == latest->before->traffic.periods) {
+        *pending = *latest->before;
+        throttling->pending_s = latest->start_s;
+    }
+    if (latest->overloaded || pending->spec != latest->now->spec) {
+        pending->spec = NULL;
+    } else if (latest->now->traffic.periods - pending->traffic.periods >= LEAST_PERIODS) {
+        const Interval whole = interval_between(pending, time_from_s(throttling->pending_s), latest->now,
+                                                time_from_s(latest->start_s + latest->span_s));
+        if (is_slowed(&whole)) {
+            shortage_add(&throttling->slowed, &whole, whole.span_s);
+        }
+        pending->spec = NULL;
+    }
 }
 
 static void note(void *state, const Interval *interval)
 {
     Throttling *throttling = state;
     if (is_at_limit(interval)) {
-        squeeze(&throttling->by_limit, interval, interval->span_s);
+        shortage_add(&throttling->at_limit, interval, interval->span_s);
     }
+    note_periods(throttling, interval);
     const double crowded_s = interval->now->crowded_s - interval->before->crowded_s;
     if (crowded_s > 0) {
-        /* The pods' own capacity says nothing here, so look at the line. */
+        /* The pods' own capacity says nothing here, so look at the queue. */
         Interval slowed = *interval;
         slowed.overloaded |= interval->now->traffic.waiting > fmax(interval->rps, 1);
-        squeeze(&throttling->by_node, &slowed, crowded_s);
+        shortage_add(&throttling->by_node, &slowed, crowded_s);
     }
 }
 
@@ -100,16 +148,32 @@ static int64_t roomy_milli(double cores)
 /* Too few pods run into any limit. Only where the limit itself blinds the HPA is it still the cause. */
 static bool has_other_cause(const Report *report)
 {
-    return !report_has(report, "target-unreachable") &&
-           (report_explains_overload(report) || report_has_wasted_work(report) ||
-            report_has(report, "readiness-cascade"));
+    return !report_has(report, "target-unreachable") && report_explains_overload(report);
 }
 
-static void suggest_limit(Report *report, const WorkloadSpec *workload, const Bottleneck *limit,
-                          double wanted)
+/* What a container wants in a busy period. Beside one costly request, those that run in it are a Poisson
+ * number, so their CPU has the mean n c and the variance n c^2 (1 + cv^2); allow three standard deviations.
+ * No request takes more than the period, and the app no more than its cores and workers. */
+static double burst_cores(const WorkloadSpec *workload, size_t container, double rps)
 {
+    const AppSpec *app = &workload->app;
+    const Dist *cost = &app->service.cpu_per_request;
+    const double others = rps * fmax(cost->mean_s, CPU_QUOTA_PERIOD_S);
+    const double each = fmin(cost->mean_s / CPU_QUOTA_PERIOD_S, 1);
+    const double cores =
+        fmin(each * (1 + 3 * cost->cv), 1) + each * (others + 3 * sqrt(others * (1 + cost->cv * cost->cv)));
+    const double usable = sizes_itself_to_limit(app) ? cores : workload_pod_state(app, &workload->pod).cores;
+    return wanted_cores(workload, container, fmin(cores, fmin(usable, app->service.workers)) / cost->mean_s);
+}
+
+static void suggest_limit(Report *report, const Shortage *shortage, const CpuLimit *limit)
+{
+    const WorkloadSpec *workload = shortage->workload;
+    const double wanted = wanted_cores(workload, limit->container, shortage->pod_rps);
+    const double cores = fmax(fmax(wanted, limit->cores) / SUGGESTED_SHARE,
+                              burst_cores(workload, limit->container, shortage->pod_rps));
     const int64_t node_milli = largest_node_milli(&report->spec->cluster, &workload->pod);
-    const int64_t milli = MIN(roomy_milli(fmax(wanted, limit->cores) / SUGGESTED_SHARE), node_milli);
+    const int64_t milli = MIN(roomy_milli(cores), node_milli);
     if (1000 * wanted > (double)node_milli) {
         report_fix(report, "The largest node has %s for pods, so it takes more pods or larger nodes.",
                    words_cpu((double)node_milli / 1000).text);
@@ -119,48 +183,79 @@ static void suggest_limit(Report *report, const WorkloadSpec *workload, const Bo
     }
 }
 
-static void report_limit(Report *report, const Squeeze *squeezed)
+static void report_limit(Report *report, const Shortage *shortage)
 {
-    const WorkloadSpec *workload = squeezed->workload;
-    const Bottleneck limit = tightest_limit(workload);
-    const double wanted = limit.idle_cores + squeezed->pod_rps * limit.cpu_per_request_s;
+    const WorkloadSpec *workload = shortage->workload;
+    const Service *service = &workload->app.service;
+    const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
+    const CpuLimit limit = limit_in_force(workload);
     const bool symptom = has_other_cause(report);
-    report_raise(
-        report, "throttled", symptom ? LEVEL_INFO : spell_level(&squeezed->spell),
-        "The CPU limit of %s, %s, held the pods back for %s, first by %s. It lets a pod serve %s requests a "
-        "second; one was offered up to %s, which takes %s. Metrics show only the CPU that was used.",
-        words_container(&workload->pod, limit.scope).text, words_cpu(limit.cores).text,
-        words_duration(squeezed->spell.total_s).text, words_time(squeezed->spell.first_s).text,
-        words_number(limit.rps).text, words_number(squeezed->pod_rps).text, words_cpu(wanted).text);
+    report_raise(report, "throttled", symptom ? LEVEL_INFO : spell_level(&shortage->spell),
+                 "The CPU limit of %s, %s, held the pods back for %s, first by %s. It lets a pod serve %s "
+                 "requests a second; one was offered up to %s, which takes %s.",
+                 words_container(&workload->pod, limit.scope).text, words_cpu(limit.cores).text,
+                 words_duration(shortage->spell.total_s).text, words_time(shortage->spell.first_s).text,
+                 words_number(capacity_rps(service, &pod)).text, words_number(shortage->pod_rps).text,
+                 words_cpu(wanted_cores(workload, limit.container, shortage->pod_rps)).text);
+    if (shortage->throttled_periods > 0) {
+        report_more(report, "%s of the CPU periods were throttled.",
+                    words_percent(fmin(shortage->throttled_periods / shortage->periods, 1)).text);
+    }
+    report_more(report, "Metrics show only the CPU that was used.");
     if (symptom) {
         report_fix(
             report,
             "Mend the cause of the overload first: another finding names it. A higher limit only adds room.");
         return;
     }
-    report_harm(report, &squeezed->spell);
+    report_harm(report, &shortage->spell);
     report_fix(report, "Raise the limit or remove it.");
-    if (workload->app.cores > 0 &&
-        squeezed->pod_rps * workload->app.service.cpu_per_request.mean_s > workload->app.cores) {
-        report_fix(report, "The app can use only %s (app.cores), so it also needs more pods.",
-                   words_count(workload->app.cores, "core").text);
+    const TrafficPodState unlimited = capacity_unlimited_pod(pod.cores);
+    if (!sizes_itself_to_limit(&workload->app) && shortage->pod_rps > capacity_rps(service, &unlimited)) {
+        report_fix(report, "The app's cores and workers allow only %s a second, so it also needs more pods.",
+                   words_count(capacity_rps(service, &unlimited), "request").text);
     }
-    suggest_limit(report, workload, &limit, wanted);
+    suggest_limit(report, shortage, &limit);
 }
 
-static void report_crowding(Report *report, const Squeeze *squeezed, bool slowed_start)
+static void report_slowed(Report *report, const Shortage *shortage)
 {
-    const WorkloadSpec *workload = squeezed->workload;
+    const WorkloadSpec *workload = shortage->workload;
+    const CpuLimit limit = limit_in_force(workload);
+    const double quota_s = limit.cores * CPU_QUOTA_PERIOD_S;
+    const double cost_s = cpu_per_request_s(workload, limit.container);
+    report_raise(
+        report, "throttled", has_other_cause(report) ? LEVEL_INFO : spell_level(&shortage->spell),
+        "The CPU limit of %s, %s, made requests slow for %s, first by %s: %s of the CPU periods were "
+        "throttled, and that took %s of the requests' time. The limit grants %s of CPU in each %s, "
+        "and %s %s%s. A pod's mean use, at most %s, does not show this.",
+        words_container(&workload->pod, limit.scope).text, words_cpu(limit.cores).text,
+        words_duration(shortage->spell.total_s).text, words_time(shortage->spell.first_s).text,
+        words_percent(fmin(shortage->throttled_periods / shortage->periods, 1)).text,
+        words_percent(shortage->throttled_s / shortage->inflight_s).text, words_duration(quota_s).text,
+        words_duration(CPU_QUOTA_PERIOD_S).text, cost_s > quota_s ? "one request needs" : "requests of",
+        words_duration(cost_s).text, cost_s > quota_s ? "" : " that come close together spend it early",
+        words_cpu(wanted_cores(workload, limit.container, shortage->pod_rps)).text);
+    if (spell_level(&shortage->spell) == LEVEL_WARNING) {
+        report_harm(report, &shortage->spell);
+    }
+    report_fix(report, "Raise the limit until a busy period fits into it, or remove it.");
+    suggest_limit(report, shortage, &limit);
+}
+
+static void report_crowding(Report *report, const Shortage *shortage, bool slowed_start)
+{
+    const WorkloadSpec *workload = shortage->workload;
     const PodTemplate *pod = &workload->pod;
     const TrafficPodState alone = workload_pod_state(&workload->app, pod);
     const AppSpec *app = &workload->app;
     /* Cold pods and abandoned work burn more than the new requests alone would. */
     const double stretch = (app->warmup_ms > 0 ? app->warmup_slowdown : 1) *
                            (app->service.serves_abandoned ? app->service.retries + 1.0 : 1);
-    const double rps = fmin(stretch * squeezed->pod_rps, capacity_rps(&app->service, &alone));
+    const double rps = fmin(stretch * shortage->pod_rps, capacity_rps(&app->service, &alone));
     double wanted = 0;
     for (size_t i = 0; i < pod->container_count; i++) {
-        wanted += workload->app.containers[i].idle_cores + rps * cpu_per_request_s(workload, i);
+        wanted += wanted_cores(workload, i, rps);
     }
     const double request = (double)pod_template_requests(pod).of[RESOURCE_CPU] / 1000;
     /* A pod within its request gets what it wants, so if the load fits, it was a start that had not ended. */
@@ -168,13 +263,13 @@ static void report_crowding(Report *report, const Squeeze *squeezed, bool slowed
     const bool by_start = startup > wanted && (slowed_start || wanted <= request);
     wanted = by_start ? startup : wanted;
     report_raise(
-        report, "throttled", spell_level(&squeezed->spell),
+        report, "throttled", spell_level(&shortage->spell),
         "A crowded node held pods below the CPU that they wanted for %s, first by %s. It shares its CPU "
         "by requests: a pod requests %s, and %s %s.",
-        words_duration(squeezed->spell.total_s).text, words_time(squeezed->spell.first_s).text,
+        words_duration(shortage->spell.total_s).text, words_time(shortage->spell.first_s).text,
         words_cpu(request).text, by_start ? "starts slowly with less than" : "its load called for up to",
         words_cpu(wanted).text);
-    report_harm(report, &squeezed->spell);
+    report_harm(report, &shortage->spell);
     report_fix(report,
                "Request the CPU that a pod uses, so that the scheduler spreads the pods. That may take more "
                "nodes%s.",
@@ -191,8 +286,10 @@ static void report_crowding(Report *report, const Squeeze *squeezed, bool slowed
 static void report_throttling(const void *state, Report *report)
 {
     const Throttling *throttling = state;
-    if (throttling->by_limit.spell.total_s >= NOTABLE_S) {
-        report_limit(report, &throttling->by_limit);
+    if (throttling->at_limit.spell.total_s >= NOTABLE_S) {
+        report_limit(report, &throttling->at_limit);
+    } else if (throttling->slowed.spell.total_s >= NOTABLE_S) {
+        report_slowed(report, &throttling->slowed);
     }
     if (throttling->by_node.spell.total_s >= NOTABLE_S) {
         report_crowding(report, &throttling->by_node, throttling->slowed_start);

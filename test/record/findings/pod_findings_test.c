@@ -29,6 +29,44 @@ Test(findings, throttled_by_a_limit)
     spares(IN_RUN, &one_thread, NULL, "throttled");
 }
 
+static void sped_up_by_its_fix(const SmallRun *run, const char *saying, double p95_s)
+{
+    g_auto(GStrv) settings = raises(IN_RUN, run, "throttled", LEVEL_INFO, saying);
+    g_autoptr(Spec) spec = small_run_spec(run, settings);
+    g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.findings = true, .seed = 1});
+    cr_expect_null(finding_with_code(result->findings, "throttled"));
+    cr_expect_lt(result->latency.p95_s, p95_s);
+}
+
+Test(findings, throttled_in_an_almost_idle_pod)
+{
+    SmallRun run = {.resources = "limits: {cpu: 130m}",
+                    .app = "load = 0.97, cpu_per_request = dist.fixed('30ms')"};
+    sped_up_by_its_fix(&run, "13ms of CPU in each 100ms, and one request needs 30ms", 0.031);
+    run.app = "load = 0.2, cpu_per_request = dist.fixed('500ms'), runtime = 'gunicorn'";
+    sped_up_by_its_fix(&run, "one request needs 500ms", 0.51);
+}
+
+/* Unthrottled, 8 cores have next to no queue, so the p95 is that of the cost: 40 ms x ln 20. */
+Test(findings, threads_spend_the_quota_early)
+{
+    const SmallRun run = {.resources = "limits: {cpu: 1}",
+                          .app = "load = 19, arrivals = 'poisson', cpu_per_request = '40ms', "
+                                 "runtime = 'jvm', cores = 8"};
+    sped_up_by_its_fix(&run, "spend it early", 1.1 * 0.04 * log(20));
+}
+
+Test(findings, throttling_is_harmless_beside_a_long_wait)
+{
+    const SmallRun run = {.resources = "limits: {cpu: 200m}",
+                          .app = "load = 0.097, cpu_per_request = dist.fixed('30ms'), "
+                                 "wait_per_request = dist.fixed('1s')"};
+    g_autoptr(Spec) spec = small_run_spec(&run, NULL);
+    g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.findings = true, .seed = 1});
+    cr_expect_gt(result->workloads[0].throttled_share, 0.1);
+    cr_expect_null(finding_with_code(result->findings, "throttled"));
+}
+
 Test(findings, throttled_in_a_sidecar)
 {
     const SmallRun run = {.app = "load = 400, containers = { proxy = { injected = true, cpu_per_request = "
