@@ -17,6 +17,7 @@ return {
       workers = 16,
       max_waiting = 60,
       startup = "2s",
+      timeout = "2m", -- a browser waits for longer than the proxy holds its request
     },
   },
   policies = {
