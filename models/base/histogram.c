@@ -14,9 +14,9 @@ void histogram_clear(Histogram *histogram)
     histogram->weight = histogram->lowest_s = histogram->highest_s = 0;
 }
 
-/* Accounts for `weight` more between two values, before their buckets are filled. */
-static void widen(Histogram *histogram, double lowest_s, double highest_s, double weight)
+double *histogram_extend(Histogram *histogram, double lowest_s, double highest_s, double weight)
 {
+    assert(lowest_s >= 0 && highest_s >= lowest_s && weight > 0);
     if (histogram->end == 0 || lowest_s < histogram->lowest_s) {
         histogram->lowest_s = lowest_s;
         histogram->first = histogram_bucket(lowest_s);
@@ -26,47 +26,17 @@ static void widen(Histogram *histogram, double lowest_s, double highest_s, doubl
         histogram->end = histogram_bucket(highest_s) + 1;
     }
     histogram->weight += weight;
-}
-
-/* Two at a time, which the compiler turns into vector instructions at -O2. */
-static void add_scaled(double *restrict into, const double *restrict from, int count, double scale)
-{
-    int i = 0;
-    for (; i + 1 < count; i += 2) {
-        into[i] += scale * from[i];
-        into[i + 1] += scale * from[i + 1];
-    }
-    if (i < count) {
-        into[i] += scale * from[i];
-    }
-}
-
-void histogram_add(Histogram *histogram, double value_s, double weight)
-{
-    assert(value_s >= 0 && weight >= 0);
-    if (weight > 0) {
-        widen(histogram, value_s, value_s, weight);
-        histogram->buckets[histogram_bucket(value_s)] += weight;
-    }
-}
-
-void histogram_add_shares(Histogram *histogram, double lowest_s, double highest_s, const double *shares,
-                          double weight)
-{
-    assert(lowest_s >= 0 && highest_s >= lowest_s && weight >= 0);
-    if (weight > 0) {
-        widen(histogram, lowest_s, highest_s, weight);
-        const int first = histogram_bucket(lowest_s);
-        add_scaled(&histogram->buckets[first], shares, histogram_bucket(highest_s) + 1 - first, weight);
-    }
+    return &histogram->buckets[histogram_bucket(lowest_s)];
 }
 
 void histogram_merge(Histogram *into, const Histogram *from)
 {
     assert(into != from);
     if (from->weight > 0) {
-        widen(into, from->lowest_s, from->highest_s, from->weight);
-        add_scaled(&into->buckets[from->first], &from->buckets[from->first], from->end - from->first, 1);
+        double *restrict buckets = histogram_extend(into, from->lowest_s, from->highest_s, from->weight);
+        for (int i = 0; i < from->end - from->first; i++) {
+            buckets[i] += from->buckets[from->first + i];
+        }
     }
 }
 

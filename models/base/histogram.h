@@ -27,7 +27,7 @@ static inline int histogram_bucket(double value_s)
         double value;
         int64_t bits;
     } view = {.value = value_s};
-    const int64_t bucket = view.bits / (INT64_C(1) << 47) - INT64_C(32) * (1023 + HISTOGRAM_LOWEST_OCTAVE);
+    const int64_t bucket = (view.bits >> 47) - INT64_C(32) * (1023 + HISTOGRAM_LOWEST_OCTAVE);
     return bucket < 0 ? 0 : bucket < HISTOGRAM_BUCKETS ? (int)bucket : HISTOGRAM_BUCKETS - 1;
 }
 
@@ -42,12 +42,20 @@ static inline double histogram_edge_s(int bucket)
 }
 
 void histogram_clear(Histogram *histogram);
-void histogram_add(Histogram *histogram, double value_s, double weight);
-/* Adds `weight` x shares[i] to each bucket from that of `lowest_s` to that of `highest_s`. The shares sum
- * to 1. */
-void histogram_add_shares(Histogram *histogram, double lowest_s, double highest_s, const double *shares,
-                          double weight);
+/* Makes room for `weight` more between two values, which the caller must spread over their buckets. Returns
+ * the first of those. */
+double *histogram_extend(Histogram *histogram, double lowest_s, double highest_s, double weight);
 void histogram_merge(Histogram *into, const Histogram *from);
+
+static inline void histogram_add(Histogram *histogram, double value_s, double weight)
+{
+    if (value_s > histogram->lowest_s && value_s < histogram->highest_s) {
+        histogram->weight += weight;
+        histogram->buckets[histogram_bucket(value_s)] += weight;
+    } else if (weight > 0) {
+        *histogram_extend(histogram, value_s, value_s, weight) += weight;
+    }
+}
 
 /* The value below which `share` of the weight lies; NAN if the histogram is empty. */
 double histogram_quantile_s(const Histogram *histogram, double share);

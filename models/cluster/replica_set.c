@@ -8,11 +8,16 @@
 #define LONGEST_RETRY_MS (1000 * SECOND_MS)
 #define DOUBLINGS_PAST_LONGEST 20
 
+/* Of its nanoseconds, to the base 2 and rounded down. */
+static int age_bucket(TimeMs age_ms)
+{
+    return age_ms > 0 ? (int)g_bit_storage((gulong)MIN(age_ms, INT64_MAX / 1000000) * 1000000) : 0;
+}
+
 /* The younger goes first, but ages within a factor of two count as equal and the UID decides. */
 static int compare_ages(TimeMs a_ms, TimeMs b_ms, const DeletionRank *a, const DeletionRank *b)
 {
-    const int a_bucket = a_ms > 0 ? ilogb((double)a_ms * 1e6) : -1;
-    const int b_bucket = b_ms > 0 ? ilogb((double)b_ms * 1e6) : -1;
+    const int a_bucket = age_bucket(a_ms), b_bucket = age_bucket(b_ms);
     return a_bucket != b_bucket ? COMPARE(a_bucket, b_bucket) : COMPARE(a->uid, b->uid);
 }
 

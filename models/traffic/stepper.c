@@ -14,8 +14,8 @@
 #define FLOOD_FACTOR 8.0
 #define MOST_BURST_ARRIVALS 1e5
 
-/* A warm-up lasts so many settling times, of which each includes the time that a request takes. */
-#define WARM_UP_SETTLINGS 2.0
+/* A warm-up lasts for so many requests' times, and one settling time. By then a busy queue that began empty
+ * has 94% of its steady length (reflected Brownian motion). */
 #define WARM_UP_SERVICES 6.0
 #define WARM_UP_MOST_REQUESTS 1e6 /* for the queue to settle */
 
@@ -79,8 +79,8 @@ static double warm_up(Traffic *traffic, double rps)
             capacity_settling_s(dispatcher_service(dispatcher),
                                 &endpoint_at(balancer->routed, 0)->server.state, balancer->pods, utilization);
         const double affordable_s = WARM_UP_MOST_REQUESTS / (rps * balancer->sampled);
-        span_s = WARM_UP_SERVICES * traffic->service_s +
-                 (utilization < 1 ? fmin(WARM_UP_SETTLINGS * settling_s, affordable_s) : 0);
+        span_s =
+            WARM_UP_SERVICES * traffic->service_s + (utilization < 1 ? fmin(settling_s, affordable_s) : 0);
     }
     dispatcher->now_s = time_to_s(traffic->stepped_ms);
     dispatcher_warm_up(dispatcher, span_s, span_s > 0 ? rps : 0,
@@ -100,7 +100,7 @@ static void reseed(Traffic *traffic)
 }
 
 /* The pods may have changed since the last step, so they are given the utilization that it had. They are
- * then simulated for as long as that took, so that warming up is at most half of the work. */
+ * then simulated for a while, so that a load on the edge does not warm them up again and again. */
 void stepper_simulate(Traffic *traffic)
 {
     if (traffic->simulating || !traffic->started) {
@@ -112,7 +112,7 @@ void stepper_simulate(Traffic *traffic)
         pods > 0 && traffic->steady_utilization > 0 && isfinite(traffic->least_capacity_rps);
     const double span_s =
         warm_up(traffic, was_loaded ? traffic->steady_utilization * traffic->least_capacity_rps * pods : 0);
-    traffic->simulates_until_ms = traffic->stepped_ms + time_from_s(fmin(span_s, STEADY_SETTLING_S));
+    traffic->simulates_until_ms = traffic->stepped_ms + time_from_s(fmin(span_s, STEADY_SETTLING_S) / 2);
     reseed(traffic);
 }
 

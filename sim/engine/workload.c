@@ -8,7 +8,6 @@
 #include "sim/spec/limits.h"
 #include "sim/spec/words.h"
 
-#define MOST_PODS_FETCHED 100U /* more would push each other out */
 #define GIB (1024.0 * 1024 * 1024)
 
 /* A kubelet's latest sample is at most two housekeeping periods old, under any version of the spec. */
@@ -96,7 +95,7 @@ void workload_populate(Workload *workload)
 
 void workload_prefetch(const Workload *workload)
 {
-    for (guint i = 0; i < MIN(workload->pods->len, MOST_PODS_FETCHED); i++) {
+    for (guint i = 0; i < MIN(workload->pods->len, (guint)FEW_PODS); i++) {
         pod_prefetch(workload_pod(workload, i));
     }
 }

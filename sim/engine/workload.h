@@ -105,18 +105,16 @@ static inline Pod *workload_pod(const Workload *workload, guint place)
 }
 
 enum {
-    POD_FETCH_LEAD = 8
+    POD_FETCH_LEAD = 8,
+    FEW_PODS = 128, /* so few stay in the cache, or are fetched by workload_prefetch */
 };
 
 /* workload_pod, for a loop over all of them. Among thousands, a pod has left the
  * processor's cache by its next turn, so this starts to fetch those that follow. */
 static inline Pod *workload_pod_in_turn(const Workload *workload, guint place)
 {
-    const guint lead = POD_FETCH_LEAD;
-    const guint count = workload->pods->len;
-    for (guint ahead = place == 0 ? 0 : place + 2 * lead; ahead <= place + 2 * lead && ahead < count;
-         ahead++) {
-        pod_prefetch(workload_pod(workload, ahead));
+    if (workload->pods->len > FEW_PODS && place + 2 * POD_FETCH_LEAD < workload->pods->len) {
+        pod_prefetch(workload_pod(workload, place + 2 * POD_FETCH_LEAD));
     }
     return workload_pod(workload, place);
 }

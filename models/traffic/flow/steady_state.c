@@ -333,11 +333,8 @@ void steady_state_free(SteadyState *state)
 
 void steady_state_add_latencies(const SteadyState *state, double requests, double tilted, Histogram *into)
 {
-    double shares[HISTOGRAM_BUCKETS];
-    const double tilt = tilted / requests;
+    double *restrict buckets = histogram_extend(into, state->from_s, state->slowest_s, requests);
     for (int i = 0; i < state->bucket_count; i++) {
-        const double share = state->shares[i] + tilt * state->tilts[i];
-        shares[i] = MAX(share, 0);
+        buckets[i] += requests * state->shares[i] + tilted * state->tilts[i];
     }
-    histogram_add_shares(into, state->from_s, state->slowest_s, shares, requests);
 }

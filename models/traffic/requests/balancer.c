@@ -53,11 +53,6 @@ static inline Endpoint *next_in_turn(Balancer *balancer)
     return endpoint_at(balancer->routed, balancer->turn++);
 }
 
-static inline Endpoint *any(Balancer *balancer)
-{
-    return endpoint_at(balancer->routed, random_below(&balancer->random, balancer->routed->len));
-}
-
 static Endpoint *less_busy_of_two(Balancer *balancer, Outcomes *outcomes, double now_s)
 {
     const guint count = balancer->routed->len;
@@ -83,21 +78,18 @@ static Endpoint *by_connection(Balancer *balancer, const Service *service)
         }
     }
     for (;;) {
-        Endpoint *endpoint = any(balancer);
+        Endpoint *endpoint = balancer_pick_any(balancer);
         if (random_uniform(&balancer->random) * balancer->most_share < endpoint->share) {
             return endpoint;
         }
     }
 }
 
-Endpoint *balancer_pick(Balancer *balancer, Outcomes *outcomes, double now_s)
+Endpoint *balancer_pick_by_rule(Balancer *balancer, Outcomes *outcomes, double now_s)
 {
     const Service *service = &outcomes->service;
     if (service->connection_lifetime_s > 0) {
         return by_connection(balancer, service);
-    }
-    if (service->balance == BALANCE_RANDOM) {
-        return any(balancer);
     }
     return service->balance == BALANCE_ROUND_ROBIN ? next_in_turn(balancer)
                                                    : less_busy_of_two(balancer, outcomes, now_s);

@@ -28,5 +28,19 @@ static inline bool balancer_compares_pods(const Service *service)
     return service->balance == BALANCE_LEAST_REQUEST && service->connection_lifetime_s == 0;
 }
 
+static inline Endpoint *balancer_pick_any(Balancer *balancer)
+{
+    return endpoint_at(balancer->routed, random_below(&balancer->random, balancer->routed->len));
+}
+
+/* For balancer_pick alone. */
+Endpoint *balancer_pick_by_rule(Balancer *balancer, Outcomes *outcomes, double now_s);
+
 /* There must be a routed pod. */
-Endpoint *balancer_pick(Balancer *balancer, Outcomes *outcomes, double now_s);
+static inline Endpoint *balancer_pick(Balancer *balancer, Outcomes *outcomes, double now_s)
+{
+    const Service *service = &outcomes->service;
+    return service->balance == BALANCE_RANDOM && service->connection_lifetime_s == 0
+               ? balancer_pick_any(balancer)
+               : balancer_pick_by_rule(balancer, outcomes, now_s);
+}

@@ -94,7 +94,7 @@ int64_t resource_metrics_container_milli(const Pod *pod, size_t container, Resou
     if (resource == RESOURCE_CPU) {
         const double cores = usage_container_cores(pod, container, samples->used, samples->stored.previous_ms,
                                                    samples->stored.last_ms);
-        return ((int64_t)fmin(cores * 1e6 + 0.5, 0x1p53) + 999) / 1000;
+        return (int64_t)(((uint64_t)(int64_t)MIN(cores * 1e6 + 0.5, 0x1p53) + 999) / 1000);
     }
     const double held = samples->held ? samples->held[container] : 0;
     const double bytes = pod_memory_container_bytes(pod, container, held, samples->stored.last_ms);
