@@ -74,9 +74,12 @@ static void keep(Step *step, Histogram *latencies)
         step->room = step->end - step->first;
         step->weights = g_renew(float, step->weights, (size_t)step->room);
     }
-    for (int i = step->first; i < step->end; i++) {
-        step->weights[i - step->first] = (float)latencies->buckets[i];
-        latencies->buckets[i] = step->weights[i - step->first];
+    double *restrict buckets = &latencies->buckets[step->first];
+    float *restrict weights = step->weights;
+    const int count = step->end - step->first;
+    for (int i = 0; i < count; i++) {
+        weights[i] = (float)buckets[i];
+        buckets[i] = weights[i];
     }
 }
 

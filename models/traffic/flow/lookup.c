@@ -139,7 +139,7 @@ static void find_entries(Row *row, const Service *service, double odds)
     }
 }
 
-static inline void add_means(SteadyMeans *sums, const SteadyMeans *means, double rps)
+static inline void add_means(SteadyMeans *restrict sums, const SteadyMeans *restrict means, double rps)
 {
     sums->latency_s += rps * means->latency_s;
     sums->waiting_s += rps * means->waiting_s;
@@ -170,13 +170,15 @@ static inline bool plan_row(Lookup *lookup, Row *row, const Service *service)
     }
     const double upper = (odds - row->low_odds) / (row->high_odds - row->low_odds);
     const SteadyState *low = row->use->states[row->entry], *high = row->use->states[row->entry + 1];
-    SteadyMeans pod = {0};
     row->upper = CLAMP(upper, 0, 1);
-    add_means(&pod, &low->means, row->rps * (1 - row->upper));
-    add_means(&pod, &high->means, row->rps * row->upper);
-    add_means(&lookup->sums, &pod, endpoint->server.weight);
-    endpoint->expected = (TrafficPodLoad){pod.latency_s, pod.busy_worker_s, row->rps * row->cpu_s};
-    endpoint->inflight_variance = pod.pod_variance;
+    const double high_rps = row->rps * row->upper, low_rps = row->rps - high_rps;
+    const SteadyMeans *below = &low->means, *above = &high->means;
+    add_means(&lookup->sums, below, low_rps * endpoint->server.weight);
+    add_means(&lookup->sums, above, high_rps * endpoint->server.weight);
+    endpoint->expected = (TrafficPodLoad){low_rps * below->latency_s + high_rps * above->latency_s,
+                                          low_rps * below->busy_worker_s + high_rps * above->busy_worker_s,
+                                          row->rps * row->cpu_s};
+    endpoint->inflight_variance = low_rps * below->pod_variance + high_rps * above->pod_variance;
     lookup->p99_s = MAX(lookup->p99_s, high->p99_s);
     lookup->utilization = MAX(lookup->utilization, row->rps / row->capacity_rps);
     return true;

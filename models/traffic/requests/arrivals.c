@@ -3,20 +3,25 @@
 /* The queue's ring holds those that wait and, from `admitted_end` on, those that were announced. */
 typedef struct {
     Server *server;
-    Ring ring; /* a copy, whose `first` is the next to run */
     uint64_t admitted_end;
-    double from_s, free_s; /* when the step began, and when the last request ended */
-    double cpu_s, inflight_s;
-    int64_t completed, uncounted;
-} Turns;
+    double to_s, timeout_s;
+} Step;
 
-/* The integral of the requests that are behind the one on the core. */
-static double time_behind_s(const Turns *turns, uint64_t next, double from_s, double to_s)
+/* What the requests that have ended add up to. It is passed by value, so that it stays in registers. */
+typedef struct {
+    double free_s; /* when the last one ended */
+    double cpu_s, stay_s, wait_s, longest_wait_s;
+    int64_t completed, uncounted;
+} Progress;
+
+/* The integral of the requests in the ring from `next` on. */
+static double time_behind_s(const Step *step, uint64_t next, double from_s, double to_s)
 {
-    const int64_t admitted = MAX((int64_t)(turns->admitted_end - next), 0);
+    const Ring *ring = &step->server->queue.entries;
+    const int64_t admitted = MAX((int64_t)(step->admitted_end - next), 0);
     double sum_s = (double)admitted * (to_s - from_s);
-    for (uint64_t number = next + (uint64_t)admitted; number != turns->ring.end; number++) {
-        const double sent_s = ring_at(&turns->ring, number)->sent_s;
+    for (uint64_t number = next + (uint64_t)admitted; number != ring->end; number++) {
+        const double sent_s = ring_at(ring, number)->sent_s;
         if (sent_s >= to_s) {
             break;
         }
@@ -26,23 +31,23 @@ static double time_behind_s(const Turns *turns, uint64_t next, double from_s, do
 }
 
 /* When work that meets the end of a period or of the quota ends. After `latest_s`, nothing has changed. */
-static double end_under_quota_s(const Turns *turns, uint64_t next, double at_s, double work_s,
+static double end_under_quota_s(const Step *step, uint64_t next, double at_s, bool was_idle, double work_s,
                                 double latest_s)
 {
-    CpuQuota quota = turns->server->quota;
+    CpuQuota quota = step->server->quota;
     double throttled_s = 0;
-    quota.awake = quota.awake && at_s == turns->free_s;
+    quota.awake = quota.awake && !was_idle;
     while (at_s <= latest_s) {
         const double due_s = cpu_quota_plan(&quota, at_s, 1);
         if (quota.throttled) {
-            throttled_s += due_s - at_s + time_behind_s(turns, next, at_s, due_s);
+            throttled_s += due_s - at_s + time_behind_s(step, next, at_s, due_s);
         } else if (at_s + work_s > due_s) {
             quota.left_s -= due_s - at_s;
             work_s -= due_s - at_s;
         } else if (at_s + work_s <= latest_s) {
             quota.left_s -= work_s;
-            turns->server->quota = quota;
-            turns->server->stats.throttled_s += throttled_s;
+            step->server->quota = quota;
+            step->server->stats.throttled_s += throttled_s;
             return at_s + work_s;
         }
         at_s = due_s;
@@ -51,98 +56,101 @@ static double end_under_quota_s(const Turns *turns, uint64_t next, double at_s, 
     return INFINITY;
 }
 
-/* False if it would not end by `to_s` and within its timeout. `next` is the request behind it. */
-static inline bool run(Turns *turns, Outcomes *outcomes, const Request *request, double work_s, uint64_t next,
-                       double to_s)
+/* False if it would not end within the step and its timeout. `next` is the request behind it. */
+G_ALWAYS_INLINE static inline bool run(const Step *step, Progress *progress, Outcomes *outcomes,
+                                       const Request *request, double work_s, uint64_t next, bool limited)
 {
-    Server *server = turns->server;
+    Server *server = step->server;
     CpuQuota *quota = &server->quota;
-    const double start_s = MAX(turns->free_s, request->sent_s);
-    const double latest_s = MIN(to_s, request->sent_s + outcomes->try_timeout_s);
+    const Ring *ring = &server->queue.entries;
+    const double sent_s = request->sent_s;
+    const double start_s = MAX(progress->free_s, sent_s);
+    const double latest_s = MIN(step->to_s, sent_s + step->timeout_s);
     double end_s = start_s + work_s;
-    if (cpu_quota_is_set(quota) && (end_s >= quota->period_end_s || work_s >= quota->left_s)) {
-        end_s = end_under_quota_s(turns, next, start_s, work_s, latest_s);
-    } else if (end_s <= latest_s) {
+    if (limited && (end_s >= quota->period_end_s || work_s >= quota->left_s)) {
+        end_s = end_under_quota_s(step, next, start_s, start_s > progress->free_s, work_s, latest_s);
+    } else if (limited && end_s <= latest_s) {
         quota->left_s -= work_s;
         quota->awake = true;
     }
     if (end_s > latest_s) {
         return false;
     }
-    ServerPeaks *peaks = &server->peaks;
-    peaks->wait_s = MAX(peaks->wait_s, start_s - request->sent_s);
-    while (G_UNLIKELY((uint64_t)peaks->waiting < turns->ring.end - next &&
-                      ring_at(&turns->ring, next + (uint64_t)peaks->waiting)->sent_s < end_s)) {
-        peaks->waiting++;
+    for (uint64_t behind = (uint64_t)server->peaks.waiting;
+         G_UNLIKELY(behind < ring->end - next && ring_at(ring, next + behind)->sent_s < end_s); behind++) {
+        server->peaks.waiting++;
     }
-    turns->free_s = end_s;
-    turns->cpu_s += work_s;
-    turns->inflight_s += end_s - MAX(request->sent_s, turns->from_s);
-    turns->completed++;
-    turns->uncounted += request->caller == CALLER_UNCOUNTED;
+    const double since_s = MAX(sent_s, server->now_s);
+    progress->longest_wait_s = MAX(progress->longest_wait_s, start_s - sent_s);
+    progress->free_s = end_s;
+    progress->cpu_s += work_s;
+    progress->stay_s += end_s - since_s;
+    progress->wait_s += start_s - since_s;
+    progress->completed++;
+    progress->uncounted += request->caller == CALLER_UNCOUNTED;
     outcomes_serve(outcomes, request, server->weight, end_s);
     return true;
 }
 
-/* Leaves the server as it is when the last of those requests has ended. */
-static void hand_back(Turns *turns, Outcomes *outcomes, double busy_s)
+/* Leaves the server as it is when the last of those requests has ended, with `next` first in its queue. */
+static void hand_back(Step *step, Progress progress, uint64_t next, Outcomes *outcomes)
 {
-    Server *server = turns->server;
-    const Ring *ring = &turns->ring;
-    turns->inflight_s += time_behind_s(turns, ring->first, turns->from_s, turns->free_s);
-    for (; turns->admitted_end != ring->end; turns->admitted_end++) {
-        const Request *request = ring_at(ring, turns->admitted_end);
-        if ((int64_t)(turns->admitted_end - ring->first) >= 0 && request->sent_s >= turns->free_s) {
-            break;
-        }
-        server->uncounted += request->caller == CALLER_UNCOUNTED;
-        server->stats.offered += request->work.cpu;
-        server->deadline_s = MIN(server->deadline_s, request->sent_s + outcomes->try_timeout_s);
+    Server *server = step->server;
+    Ring *ring = &server->queue.entries;
+    const double inflight_s = progress.stay_s + time_behind_s(step, next, server->now_s, progress.free_s);
+    uint64_t end = step->admitted_end;
+    double offered = 0;
+    int64_t uncounted = 0;
+    for (; end != ring->end && ((int64_t)(end - next) < 0 || ring_at(ring, end)->sent_s < progress.free_s);
+         end++) {
+        uncounted += ring_at(ring, end)->caller == CALLER_UNCOUNTED;
+        offered += ring_at(ring, end)->work.cpu;
     }
-    server->queue.entries.first = ring->first;
-    server->held = server->callers = server->queue.length = (int64_t)(turns->admitted_end - ring->first);
-    server->uncounted -= turns->uncounted;
+    if (next != ring->first) {
+        server->last_begun_s = ring_at(ring, next - 1)->sent_s;
+    }
+    step->admitted_end = end;
+    ring->first = next;
+    server->held = server->callers = server->queue.length = (int64_t)(end - next);
+    server->deadline_s = request_queue_deadline_s(&server->queue, step->timeout_s);
+    server->uncounted += uncounted - progress.uncounted;
     server->running = server->on_cpu.count = 0;
     server->begun.first = server->begun.end;
-    server->now_s = turns->free_s;
+    server->now_s = progress.free_s;
+    server->peaks.wait_s = progress.longest_wait_s;
     server->peaks.held = MAX(server->peaks.held, server->peaks.waiting + 1);
-    server->stats.cpu_s += turns->cpu_s;
-    server->stats.inflight_s += turns->inflight_s;
-    server->stats.busy_worker_s += outcomes->service.workers == 1 ? busy_s : turns->inflight_s;
-    server->stats.completed += (double)turns->completed;
+    server->stats.offered += offered;
+    server->stats.cpu_s += progress.cpu_s;
+    server->stats.inflight_s += inflight_s;
+    server->stats.busy_worker_s +=
+        outcomes->service.workers == 1 ? progress.stay_s - progress.wait_s : inflight_s;
+    server->stats.completed += (double)progress.completed;
     server_resume(server, outcomes);
 }
 
-/* Serves all that it can by `to_s`. Returns the first request that has yet to be offered. */
-static uint64_t run_in_turn(Server *server, Outcomes *outcomes, uint64_t admitted_end, double to_s)
+/* Serves all that it can within the step. */
+G_ALWAYS_INLINE static inline void run_in_turn(Step *step, Outcomes *outcomes, bool limited)
 {
-    Turns turns = {server, server->queue.entries, admitted_end, .from_s = server->now_s,
-                   .free_s = server->now_s};
-    Ring *ring = &turns.ring;
+    const Server *server = step->server;
+    const Ring ring = server->queue.entries;
     const double mean_s = outcomes->service.cpu_per_request.mean_s * server->state.slowdown;
+    Progress progress = {.free_s = server->now_s};
+    uint64_t next = ring.first;
     if (server->running > 0) {
         const double left_s = (heap_first_due(&server->on_cpu) - server->virtual_s) * server->state.slowdown;
-        const ServerPeaks before = server->peaks;
-        if (!run(&turns, outcomes, ring_at(&server->begun, server->begun.first), MAX(left_s, 0), ring->first,
-                 to_s)) {
-            return admitted_end;
+        const Request *running = ring_at(&server->begun, server->begun.first);
+        if (!run(step, &progress, outcomes, running, MAX(left_s, 0), next, limited)) {
+            return;
         }
-        server->peaks.wait_s = before.wait_s;
     }
-    double idle_s = 0;
-    for (; ring->first != ring->end; ring->first++) {
-        const Request *request = ring_at(ring, ring->first);
-        const double gap_s = request->sent_s - turns.free_s;
-        if (!run(&turns, outcomes, request, request->work.cpu * mean_s, ring->first + 1, to_s)) {
-            break;
-        }
-        idle_s += MAX(gap_s, 0);
-        server->last_begun_s = request->sent_s;
+    progress.longest_wait_s = server->peaks.wait_s;
+    while (next != ring.end && run(step, &progress, outcomes, ring_at(&ring, next),
+                                   ring_at(&ring, next)->work.cpu * mean_s, next + 1, limited)) {
+        next++;
     }
-    if (turns.completed > 0) {
-        hand_back(&turns, outcomes, turns.free_s - turns.from_s - idle_s);
+    if (progress.completed > 0) {
+        hand_back(step, progress, next, outcomes);
     }
-    return turns.admitted_end;
 }
 
 void arrivals_take(Server *server, Outcomes *outcomes, double to_s)
@@ -154,7 +162,13 @@ void arrivals_take(Server *server, Outcomes *outcomes, double to_s)
     server->announced = 0;
     if (arrivals_run_in_turn(server, &outcomes->service) && all_single && server->callers == server->held &&
         server->running <= 1 && server->blocked == 0 && (server->running == 1 || !server->quota.throttled)) {
-        next = run_in_turn(server, outcomes, next, to_s);
+        Step step = {server, next, to_s, outcomes->try_timeout_s};
+        if (cpu_quota_is_set(&server->quota)) { /* a loop of its own for each */
+            run_in_turn(&step, outcomes, true);
+        } else {
+            run_in_turn(&step, outcomes, false);
+        }
+        next = step.admitted_end;
     }
     /* Each of the rest takes at most its own slot of the ring, or one before it. */
     for (ring->end = next; next != end; next++) {

@@ -15,11 +15,12 @@ static inline bool arrivals_run_in_turn(const Server *server, const Service *ser
            service->max_waiting == SERVICE_UNLIMITED;
 }
 
-/* A single request will come at its `sent_s`. The server must not be touched until arrivals_take. */
-static inline void arrivals_announce(Server *server, const Request *request)
+/* The place for a single request that will come at its `sent_s`. The server must not be touched until
+ * arrivals_take. */
+static inline Request *arrivals_announce(Server *server)
 {
-    *ring_append(&server->queue.entries) = *request;
     server->announced++;
+    return ring_append(&server->queue.entries);
 }
 
 /* Offers it all that was announced, and catches up. */

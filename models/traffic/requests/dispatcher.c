@@ -366,27 +366,29 @@ static bool can_announce(const Dispatcher *dispatcher, double expected)
            expected <= MOST_ANNOUNCED && arrivals_run_in_turn(&endpoint_at(routed, 0)->server, service);
 }
 
-/* The same draws as `arrive` makes, from copies that can stay in registers. */
+/* The same draws as offer_arrivals makes. */
 static void announce_arrivals(Dispatcher *dispatcher, double to_s, double rps)
 {
     const double expected = (to_s - dispatcher->now_s) * rps, gap_s = 1 / rps;
     Outcomes *outcomes = &dispatcher->outcomes;
-    Source source = dispatcher->source;
+    Source *source = &dispatcher->source;
     const double from_s = dispatcher->now_s;
-    Request request = {.count = 1, .caller = outcomes->warming_up ? CALLER_UNCOUNTED : CALLER_WAITS};
-    while (source.next < expected) {
-        request.arrived_s = request.sent_s = from_s + source.next * gap_s;
-        source_pass(&source);
-        request.work = work_draw(&source.work);
-        Server *server = &balancer_pick(&dispatcher->balancer, outcomes, request.sent_s)->server;
+    const Request blank = {.count = 1, .caller = outcomes->warming_up ? CALLER_UNCOUNTED : CALLER_WAITS};
+    while (source->next < expected) {
+        const double now_s = from_s + source->next * gap_s;
+        source_pass(source);
+        const Work work = work_draw(&source->work);
+        Server *server = &balancer_pick(&dispatcher->balancer, outcomes, now_s)->server;
         if (G_LIKELY(server->state.listening)) {
-            arrivals_announce(server, &request);
+            Request *request = arrivals_announce(server);
+            *request = blank;
+            request->arrived_s = request->sent_s = now_s;
+            request->work = work;
         } else {
-            outcomes_fail(outcomes, request, server->weight, server_refusal(server), request.sent_s);
+            outcomes_fail(outcomes, blank, server->weight, server_refusal(server), now_s);
         }
     }
-    source.next -= expected;
-    dispatcher->source = source;
+    source->next -= expected;
     for (guint i = 0; i < dispatcher->balancer.routed->len; i++) {
         Server *server = &endpoint_at(dispatcher->balancer.routed, i)->server;
         arrivals_take(server, outcomes, to_s);

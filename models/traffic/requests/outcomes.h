@@ -30,7 +30,8 @@ void outcomes_init(Outcomes *outcomes, const Service *service, uint64_t key);
 void outcomes_clear(Outcomes *outcomes);
 void outcomes_configure(Outcomes *outcomes, const Service *service);
 
-static inline void outcomes_serve(Outcomes *outcomes, const Request *request, double weight, double now_s)
+G_ALWAYS_INLINE static inline void outcomes_serve(Outcomes *outcomes, const Request *request, double weight,
+                                                  double now_s)
 {
     if (request->caller == CALLER_WAITS) {
         const double latency_s = MAX(now_s - request->arrived_s, 0);
