@@ -258,7 +258,8 @@ static void time_out(Server *server, Outcomes *outcomes)
     }
 }
 
-/* At the start of a period. While nothing else happens, each further one gives just its quota. */
+/* At the start of a period. While nothing else happens, each further one gives just its quota. The
+ * container runs for whole ticks, so what it owes at the end is what rounds the sum up to those. */
 static void skip_throttled_periods(Server *server, const Service *service, double to_s)
 {
     CpuQuota *quota = &server->quota;
@@ -271,17 +272,22 @@ static void skip_throttled_periods(Server *server, const Service *service, doubl
     }
     const double quiet_s =
         fmin(fmin(to_s, server->deadline_s), heap_first_due(&server->in_io)) - server->now_s;
-    const double periods = floor(fmin(quiet_s / CPU_QUOTA_PERIOD_S, needed_s / quota->per_period_s - 1));
+    const double per_tick_s = cores * quota->tick_s;
+    const double periods =
+        floor(fmin(quiet_s / CPU_QUOTA_PERIOD_S, (needed_s - per_tick_s) / quota->per_period_s - 1));
     if (periods >= 1) {
-        const double left_s = quota->left_s, span_s = periods * CPU_QUOTA_PERIOD_S;
-        server->used_cores = quota->per_period_s / CPU_QUOTA_PERIOD_S;
+        const double span_s = periods * CPU_QUOTA_PERIOD_S;
+        const double granted_s = quota->left_s + (periods - 1) * quota->per_period_s;
+        const double used_s = ceil(granted_s / per_tick_s) * per_tick_s;
+        server->used_cores = used_s / span_s;
         server->speed = server->used_cores / cpu_per_virtual_s;
         elapse(server, service, server->now_s + span_s);
         server->stats.throttled_s += span_s * (1 - server->used_cores / cores) * (double)server->callers;
-        quota->left_s = left_s;
+        quota->left_s = granted_s - used_s + quota->per_period_s;
         quota->period_end_s += span_s;
         quota->periods += periods;
         quota->throttled_periods += periods;
+        cpu_quota_check(quota);
     }
 }
 
