@@ -37,7 +37,7 @@ static Fit fit_of(const Workload *workload, const AttachedHpa *hpa, double offer
                 memory_working_set_bytes(&spec->app.containers[i].memory, signals.inflight / pods, 0);
         }
     }
-    if (signals.served_rps < offered_rps) {
+    if (signals.served_rps < signals.offered_rps) {
         signals.inflight = signals.backlog = signals.latency_s = INFINITY;
     }
     Fit fit = FIT_UNKNOWN;

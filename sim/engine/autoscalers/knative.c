@@ -36,7 +36,7 @@ static int32_t settle(const Workload *workload, double offered_rps, int32_t repl
     while (low < high) {
         const int32_t middle = low + (high - low) / 2;
         const Signals signals = signals_steady(workload->spec, offered_rps, middle);
-        const bool piles_up = spec->metric == KNATIVE_CONCURRENCY && signals.served_rps < offered_rps;
+        const bool piles_up = spec->metric == KNATIVE_CONCURRENCY && signals.served_rps < signals.offered_rps;
         if (piles_up || steady_total(spec, &signals) > middle * knative_target(spec) + ROUNDING) {
             low = middle + 1;
         } else {

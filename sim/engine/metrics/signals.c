@@ -4,6 +4,7 @@
 
 /* The waiting formula is not trusted closer to saturation than this. */
 #define BUSIEST 0.99
+#define RATE_PRECISION 1e-3
 
 /* Sakasegawa's approximation of the mean wait in a G/G/c queue. */
 static double mean_wait_s(double busy, double servers, double service_s, double variability)
@@ -11,25 +12,48 @@ static double mean_wait_s(double busy, double servers, double service_s, double 
     return variability * service_s * pow(busy, sqrt(2 * (servers + 1)) - 1) / (servers * (1 - busy));
 }
 
+static double pod_wait_s(const Service *service, const TrafficPodState *pod, double busy)
+{
+    const bool paced = service->arrivals == ARRIVALS_EVEN && service->balance != BALANCE_RANDOM;
+    const double variability = ((paced ? 0 : 1) + pow(service->cpu_per_request.cv, 2)) / 2;
+    const double servers = MIN(pod->cores, service->workers);
+    return mean_wait_s(fmin(busy, BUSIEST), servers, servers / capacity_rps(service, pod), variability);
+}
+
+/* Solves rate = users / (round + wait) by bisection. A user waits only for the others (Schweitzer). */
+double signals_sent_rps(const WorkloadSpec *spec, double offered_rps, int32_t pods)
+{
+    const Service *service = &spec->app.service;
+    if (!service->has_users || offered_rps == 0) {
+        return offered_rps;
+    }
+    const TrafficPodState pod = workload_pod_state(&spec->app, &spec->pod);
+    const double most_rps = fmax(pods * capacity_rps(service, &pod), offered_rps);
+    const double round_s = service->load_scale / service_rps_per_load(service);
+    const double users = offered_rps * round_s, others = fmax(users - 1, 0) / users;
+    double low_rps = 0, high_rps = offered_rps;
+    while (high_rps - low_rps > RATE_PRECISION * high_rps) {
+        const double rps = (low_rps + high_rps) / 2;
+        const bool reached = rps * (round_s + others * pod_wait_s(service, &pod, rps / most_rps)) <= users;
+        low_rps = reached ? rps : low_rps;
+        high_rps = reached ? high_rps : rps;
+    }
+    return high_rps;
+}
+
 Signals signals_steady(const WorkloadSpec *spec, double offered_rps, int32_t pods)
 {
     const Service *service = &spec->app.service;
     const TrafficPodState state = workload_pod_state(&spec->app, &spec->pod);
     const double most_rps = pods > 0 ? pods * capacity_rps(service, &state) : 0;
-    const double served_rps = fmin(offered_rps, most_rps);
+    const double sent_rps = signals_sent_rps(spec, offered_rps, pods);
+    const double served_rps = fmin(sent_rps, most_rps);
     const double service_s = capacity_service_s(service, &state);
-
-    double wait_s = 0;
-    if (served_rps > 0 && isfinite(most_rps)) {
-        const bool paced = service->arrivals == ARRIVALS_EVEN && service->balance != BALANCE_RANDOM;
-        const double variability = ((paced ? 0 : 1) + pow(service->cpu_per_request.cv, 2)) / 2;
-        const double servers = MIN(state.cores, service->workers);
-        const double busy = fmin(served_rps / most_rps, BUSIEST);
-        wait_s = mean_wait_s(busy, servers, servers * pods / most_rps, variability);
-    }
+    const double wait_s =
+        served_rps > 0 && isfinite(most_rps) ? pod_wait_s(service, &state, served_rps / most_rps) : 0;
     const double inflight = served_rps * (service_s + wait_s);
     return (Signals){.pods = pods,
-                     .offered_rps = offered_rps,
+                     .offered_rps = sent_rps,
                      .served_rps = served_rps,
                      .cores = served_rps * service->cpu_per_request.mean_s,
                      .inflight = inflight,

@@ -4,8 +4,12 @@
 
 #include "sim/engine/workload.h"
 
+/* The rate that a load from traffic_offered_rps brings to that many warm pods: less if users wait in their
+ * queues. Too few pods count as just enough, so that the shortage still shows. */
+double signals_sent_rps(const WorkloadSpec *spec, double offered_rps, int32_t pods);
+
 /* That many warm pods under a constant load, by queueing formulas. Past their capacity, what they cannot
- * serve is left out: compare `served_rps` with `offered_rps`. */
+ * serve is left out: compare its `served_rps` with its `offered_rps`. */
 Signals signals_steady(const WorkloadSpec *spec, double offered_rps, int32_t pods);
 
 /* Means over the time between two views, which must not be empty. */
