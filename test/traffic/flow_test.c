@@ -1,427 +1,389 @@
-/* The expected values are queueing formulas, named at each test, or arithmetic done on paper. */
-#include <criterion/criterion.h>
+/* What flow adds to the request-level model: tables, the chance in a looked-up step, and samples of pods. The
+ * expected values are formulas, fluid arithmetic or the requests engine's, as each test says. */
 #include <gsl/gsl_statistics_double.h>
+#include <string.h>
 
-#include "test/traffic/engine_checks.h"
+#include "test/traffic/checks.h"
 
-#define EXACTLY 1e-9
-
-static Service job_service(const Curve *load, double cpu_s)
+static SteadyKey m_m_1_key(int32_t most_requests)
 {
-    Service service = exact_service(load, cpu_s);
-    service.kind = SERVICE_QUEUE;
-    service.workers = 1;
-    service.timeout_s = INFINITY;
-    return service;
+    const Service service = bench_service(NULL);
+    const TrafficPodState pod = capacity_unlimited_pod(1);
+    return steady_key(&service, &pod, 1, most_requests);
 }
 
-static double completed_in(Traffic *traffic, TrafficPod pod, int64_t second)
-{
-    traffic_advance(traffic, (second + 1) * SECOND_MS);
-    return traffic_pod_usage(traffic, pod, (second + 1) * SECOND_MS).completed -
-           traffic_pod_usage(traffic, pod, second * SECOND_MS).completed;
-}
-
-/* Time in M/M/1 is exponential with rate mu - lambda, from the first seconds on. */
-Test(flow, m_m_1_starts_settled)
-{
-    const double rates[] = {1, 50, 80, 98};
-    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
-        g_autoptr(Curve) load = curve_constant(rates[i]);
-        const Service service = bench_service(load);
-        const BenchFigures figures = bench_flow(&service, 1, 1, 5);
-        NEAR(figures.mean_s, 1 / (100 - rates[i]), 0.01);
-        NEAR(figures.p50_s, -log(0.5) / (100 - rates[i]), 0.03);
-        NEAR(figures.p95_s, -log(0.05) / (100 - rates[i]), 0.03);
-        NEAR(figures.p99_s, -log(0.01) / (100 - rates[i]), 0.03);
-        NEAR(figures.failed_share, 0, 0);
-    }
-}
-
-/* Little's law: 4 are in M/M/1 at a load of 0.8. */
-Test(flow, requests_from_before_the_start_are_in_flight_but_not_counted)
-{
-    g_autoptr(Curve) load = curve_constant(160);
-    const Service service = bench_service(load);
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 2, bench_pod(1));
-    NEAR(traffic_totals(traffic).inflight, 8, EXACTLY);
-    NEAR(traffic_totals(traffic).unfinished, 0, 0);
-    NEAR(traffic_pod_load(traffic, 1).inflight, 4, EXACTLY);
-    const TrafficTotals totals = totals_at(traffic, 60);
-    NEAR(totals.requests, 9600, EXACTLY);
-    NEAR(totals.inflight_s, 480, 0.005);
-    NEAR(totals.waiting, 6.4, 0.005);
-}
-
-/* Erlang C(4, 3.2) = 0.5964. */
-Test(flow, m_m_c)
-{
-    g_autoptr(Curve) load = curve_constant(320);
-    const Service service = bench_service(load);
-    NEAR(bench_flow(&service, 1, 4, 60).mean_s, 0.01 + 0.5964 / 80, 0.005);
-}
-
-/* Pollaczek-Khinchine: the mean wait is S x rho x (1 + cv^2) / (2 x (1 - rho)). */
-Test(flow, m_g_1)
-{
-    g_autoptr(Curve) load = curve_constant(60);
-    Service service = bench_service(load);
-    service.cpu_per_request = bench_fixed(0.01);
-    NEAR(bench_flow(&service, 1, 1, 60).mean_s, 0.0175, 0.005);
-    service.cpu_per_request = (Dist){DIST_LOGNORMAL, 0.01, 2};
-    NEAR(bench_flow(&service, 1, 1, 60).mean_s, 0.0475, 0.005);
-}
-
-/* Alone in the pod, a request's quantiles are its cost's: a lognormal's p95 is median x exp(1.645 sigma). */
-Test(flow, an_idle_pod_shows_the_cost)
-{
-    g_autoptr(Curve) load = curve_constant(0.1);
-    Service service = bench_service(load);
-    service.cpu_per_request = (Dist){DIST_LOGNORMAL, 0.01, 2};
-    service.wait_per_request = bench_fixed(0.02);
-    const BenchFigures figures = bench_flow(&service, 1, 4, 60);
-    NEAR(figures.p50_s, 0.02 + 0.01 / sqrt(5), 0.02);
-    NEAR(figures.p95_s, 0.02 + 0.01 / sqrt(5) * exp(1.645 * sqrt(log(5))), 0.02);
-}
-
-/* M/M/1/5 at a load of 1.2; Erlang B(10, 8) = 0.1217. */
-Test(flow, waiting_places)
-{
-    g_autoptr(Curve) load = curve_constant(120);
-    Service service = bench_service(load);
-    service.max_waiting = 4;
-    NEAR(bench_flow(&service, 1, 1, 600).failed_share, 0.2 * pow(1.2, 5) / (pow(1.2, 6) - 1), 0.005);
-    service.load_scale = 80.0 / 120;
-    service.max_waiting = 0;
-    service.workers = 10;
-    service.cpu_per_request = bench_fixed(1e-6);
-    service.wait_per_request = bench_exponential(0.1);
-    NEAR(bench_flow(&service, 1, 1, 600).failed_share, 0.1217, 0.005);
-}
-
-/* A birth-death chain with rates 100, 150, 150, ... and 100 arrivals holds 3 x 3 / 4 requests. */
-Test(flow, a_cap_between_whole_cores)
-{
-    g_autoptr(Curve) load = curve_constant(100);
-    const Service service = bench_service(load);
-    TrafficPodState state = bench_pod(2);
-    state.cap_cores = 1.5;
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 1, state);
-    NEAR(bench_figures(traffic, 60).mean_s, 0.0225, 0.005);
-    cr_expect(traffic_totals(traffic).throttled_s > 0);
-}
-
-Test(flow, even_arrivals_of_a_fixed_cost_are_exact)
-{
-    g_autoptr(Curve) load = curve_constant(7740);
-    Service service = exact_service(load, 0.001);
-    service.wait_per_request = bench_fixed(0.2);
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 10, bench_pod(1));
-    const BenchFigures figures = bench_figures(traffic, 60);
-    NEAR(figures.p50_s, 0.201, EXACTLY);
-    NEAR(figures.p99_s, 0.201, EXACTLY);
-    NEAR(traffic_totals(traffic).inflight, 7740 * 0.201, EXACTLY);
-    NEAR(traffic_totals(traffic).throttled_s, 0, 0);
-    const TrafficUsage used = traffic_pod_usage(traffic, 3, 15 * SECOND_MS);
-    NEAR(used.cpu_s, 15 * 0.774, EXACTLY);
-    NEAR(traffic_blur_usage(traffic, 3, used, 15).cpu_s, used.cpu_s, 0);
-}
-
-Test(flow, a_cap_and_a_slowdown_limit_what_is_served)
-{
-    g_autoptr(Curve) load = curve_constant(800);
-    Service service = exact_service(load, 0.001);
-    service.max_waiting = 20;
-    TrafficPodState state = bench_pod(1);
-    state.cap_cores = 0.5;
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 1, state);
-    NEAR(completed_in(traffic, 0, 9), 500, EXACTLY);
-    NEAR(traffic_totals(traffic).cpu_s, 5, EXACTLY);
-    NEAR(traffic_totals(traffic).throttled_s, 5, EXACTLY);
-    NEAR(traffic_totals(traffic).failed_by[FAILURE_NO_WAITING_PLACE], 3000 - 20, EXACTLY);
-    NEAR(traffic_pod_load(traffic, 0).wanted_cores, 0.8, EXACTLY);
-    state.slowdown = 2;
-    traffic_change_pod(traffic, 0, &state);
-    NEAR(completed_in(traffic, 0, 20), 250, EXACTLY);
-}
-
-Test(flow, workers_that_wait_for_io_run_out)
-{
-    g_autoptr(Curve) load = curve_constant(100);
-    Service service = exact_service(load, 0.001);
-    service.wait_per_request = bench_fixed(0.199);
-    service.workers = 10;
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 1, bench_pod(4));
-    NEAR(completed_in(traffic, 0, 9), 50, EXACTLY);
-    NEAR(traffic_pod_load(traffic, 0).busy_workers, 10, EXACTLY);
-    NEAR(traffic_pod_load(traffic, 0).delay_s, 10, EXACTLY);
-    NEAR(traffic_totals(traffic).cpu_s, 0.5, EXACTLY);
-}
-
-/* At twice the capacity, who arrives at t waits t: the first to time out arrives at 30 s and fails at 60 s.
- */
-Test(flow, overload_fills_the_line_and_then_times_out)
-{
-    g_autoptr(Curve) load = curve_constant(200);
-    const Service service = exact_service(load, 0.01);
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 1, bench_pod(1));
-    const BenchFigures early = bench_figures(traffic, 60);
-    NEAR(early.failed_share, 0, 0);
-    NEAR(early.p50_s, 15, 0.01);
-    NEAR(bench_figures(traffic, 600).p50_s, 30.01, 0.001);
-    NEAR(traffic_totals(traffic).failed_by[FAILURE_TIMED_OUT], 540 * 100, EXACTLY);
-    NEAR(traffic_totals(traffic).waiting, 200 * 30, EXACTLY);
-}
-
-Test(flow, serving_abandoned_requests_ends_in_collapse)
-{
-    g_autoptr(Curve) load = curve_constant(200);
-    Service service = exact_service(load, 0.01);
-    service.serves_abandoned = true;
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 1, bench_pod(1));
-    const TrafficTotals totals = totals_at(traffic, 600);
-    NEAR(totals.served, 60 * 100, 0.001);
-    NEAR(totals.cpu_s, 600, EXACTLY);
-    NEAR(traffic_pod_load(traffic, 0).delay_s, 600, EXACTLY);
-}
-
-/* 50 at once, 10 ms each: latencies of 10 to 500 ms. */
-Test(flow, a_burst_is_worked_off_at_full_speed)
-{
-    g_autoptr(Curve) load = curve_burst(10400, 50);
-    Service service = exact_service(load, 0.01);
-    NEAR(bench_flow(&service, 1, 1, 20).mean_s, 0.255, 0.025);
-    NEAR(bench_flow(&service, 1, 1, 20).p95_s, 0.48, 0.025);
-    service.max_waiting = 9;
-    NEAR(bench_flow(&service, 1, 1, 20).failed_share, 0.8, EXACTLY);
-    service.load_scale = 0.02;
-    NEAR(bench_flow(&service, 1, 1, 20).p99_s, 0.01, EXACTLY);
-}
-
-/* By Little's law the integral is the sum of the latencies: 10 ms for one request, and 10 ms x (1 + ... + 50)
- * for 50. */
-Test(flow, a_burst_that_ends_within_a_step_was_in_flight)
-{
-    const double cases[][2] = {{1, 0.01}, {50, 12.75}};
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(Curve) load = curve_burst(5 * SECOND_MS, cases[i][0]);
-        const Service service = exact_service(load, 0.01);
-        g_autoptr(Traffic) traffic = bench_traffic(&service, 1, bench_pod(1));
-        NEAR(totals_at(traffic, 10).inflight_s, cases[i][1], 0.03);
-    }
-}
-
-Test(flow, changes_take_effect_within_a_second)
-{
-    g_autoptr(Curve) load = curve_constant(100);
-    const Service service = exact_service(load, 0.001);
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 0, bench_pod(1));
-    TrafficPodState state = bench_pod(1);
-    state.listening = false;
-    traffic_advance(traffic, 2250);
-    const TrafficPod pod = traffic_add_pod(traffic, &state);
-    traffic_advance(traffic, 3600);
-    state.listening = true;
-    traffic_change_pod(traffic, pod, &state);
-    const TrafficTotals totals = totals_at(traffic, 10);
-    NEAR(totals.failed_by[FAILURE_NO_READY_POD], 225, EXACTLY);
-    NEAR(totals.failed_by[FAILURE_NOT_LISTENING], 135, EXACTLY);
-    NEAR(traffic_pod_usage(traffic, pod, 3 * SECOND_MS).completed, 0, 0);
-    NEAR(traffic_pod_usage(traffic, pod, 10 * SECOND_MS).completed, 640 - 0.1, EXACTLY);
-}
-
-Test(flow, a_pod_keeps_its_history_when_it_becomes_like_others)
-{
-    g_autoptr(Curve) load = curve_constant(600);
-    const Service service = exact_service(load, 0.001);
-    const TrafficPodState state = bench_pod(1);
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 2, state);
-    traffic_advance(traffic, 100 * SECOND_MS);
-    const TrafficPod pod = traffic_add_pod(traffic, &state);
-    traffic_advance(traffic, 130 * SECOND_MS);
-    for (int64_t at_s = 70; at_s <= 130; at_s++) {
-        const double since_s = (double)MAX(0, at_s - 100);
-        NEAR(traffic_pod_usage(traffic, pod, at_s * SECOND_MS).cpu_s, 0.2 * since_s, 0.002);
-        NEAR(traffic_pod_usage(traffic, 0, at_s * SECOND_MS).cpu_s, 0.3 * (double)at_s - 0.1 * since_s, 1e-5);
-    }
-}
-
-/* Each pod has 10 requests of 20 s under way, evenly far along. */
-Test(flow, a_pod_drains_or_dies)
-{
-    g_autoptr(Curve) load = curve_constant(1.5);
-    Service service = exact_service(load, 1e-6);
-    service.wait_per_request = bench_fixed(20);
-    TrafficPodState state = bench_pod(1);
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 3, state);
-    traffic_advance(traffic, 100 * SECOND_MS);
-    state.routed = false;
-    traffic_change_pod(traffic, 0, &state);
-    traffic_change_pod(traffic, 1, &state);
-    traffic_advance(traffic, 115 * SECOND_MS);
-    cr_expect(!traffic_pod_is_drained(traffic, 0));
-    traffic_remove_pod(traffic, 0);
-    NEAR(traffic_totals(traffic).failed_by[FAILURE_POD_DIED], 2.5, 0.001);
-    traffic_advance(traffic, 121 * SECOND_MS);
-    cr_expect(traffic_pod_is_drained(traffic, 1));
-    traffic_remove_pod(traffic, 1);
-    NEAR(traffic_totals(traffic).failed, 2.5, 0.001);
-}
-
-/* Of two random pods among four, one is the new one half the time. */
-Test(flow, least_request_favours_an_empty_pod)
-{
-    g_autoptr(Curve) load = curve_constant(360);
-    Service service = bench_service(load);
-    service.balance = BALANCE_LEAST_REQUEST;
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 3, bench_pod(1));
-    traffic_advance(traffic, 100 * SECOND_MS);
-    const TrafficPodState state = bench_pod(4);
-    NEAR(completed_in(traffic, traffic_add_pod(traffic, &state), 102), 180, 0.01);
-}
-
-/* A new pod's share nears its due as 1 - exp(-t / lifetime). */
-Test(flow, long_connections_fill_a_new_pod_slowly)
-{
-    g_autoptr(Curve) load = curve_constant(200);
-    Service service = exact_service(load, 0.001);
-    service.connection_lifetime_s = 120;
-    const TrafficPodState state = bench_pod(1);
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 1, state);
-    traffic_advance(traffic, 100 * SECOND_MS);
-    const TrafficPod pod = traffic_add_pod(traffic, &state);
-    NEAR(completed_in(traffic, pod, 219), 100 * (1 - exp(-1)), 0.01);
-    traffic_remove_pod(traffic, 0);
-    NEAR(completed_in(traffic, pod, 221), 200, 0.001);
-}
-
-/* Half of all tries meet the pod that does not listen: an eighth of the requests meet it three times. */
-Test(flow, retries_get_past_a_bad_pod)
-{
-    g_autoptr(Curve) load = curve_constant(100);
-    Service service = bench_service(load);
-    service.retries = 2;
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 1, bench_pod(4));
-    TrafficPodState deaf = bench_pod(4);
-    deaf.listening = false;
-    traffic_add_pod(traffic, &deaf);
-    NEAR(bench_figures(traffic, 600).failed_share, 0.125, 0.001);
-}
-
-/* Capacity is 100 of 200 x (1 + p) tries, so p = 1 - 0.5 / (1 + p), and p^2 = 1/2 of the requests fail. Of
- * those served, p / (1 + p) = 41% are on their second try. */
-Test(flow, retries_add_latency_and_no_capacity)
-{
-    g_autoptr(Curve) load = curve_constant(200);
-    Service service = exact_service(load, 0.01);
-    service.timeout_s = 5;
-    service.retries = 1;
-    const BenchFigures figures = bench_flow(&service, 1, 1, 3600);
-    NEAR(figures.failed_share, 0.5, 0.02);
-    NEAR(figures.mean_s, 5 + 5 * (M_SQRT2 - 1), 0.05);
-    NEAR(figures.p95_s, 10, 0.02);
-}
-
-/* No pod until 100 s: those of the last 20 s are still held, and have waited 10 s on average. */
-Test(flow, a_proxy_holds_requests_for_a_while)
-{
-    const CurvePiece pieces[] = {{0, 1, 0}, {100, 0, 0}};
-    g_autoptr(Curve) load = curve_pieces(pieces, 2);
-    Service service = exact_service(load, 0.001);
-    service.hold_s = 20;
-    service.timeout_s = 5;
-    const TrafficPodState state = bench_pod(1);
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 0, state);
-    NEAR(totals_at(traffic, 100).waiting, 20, EXACTLY);
-    traffic_add_pod(traffic, &state);
-    NEAR(bench_figures(traffic, 110).mean_s, 10, 0.005);
-    NEAR(traffic_totals(traffic).served, 20, EXACTLY);
-    NEAR(traffic_totals(traffic).failed_by[FAILURE_HELD_TOO_LONG], 80, EXACTLY);
-}
-
-/* Pods that pull from one backlog are one M/M/c queue: Erlang C(4, 3.2) = 0.5964. */
-Test(flow, a_backlog_pools_its_pods)
-{
-    g_autoptr(Curve) load = curve_constant(3.2);
-    Service service = job_service(load, 1);
-    service.arrivals = ARRIVALS_POISSON;
-    service.cpu_per_request = bench_exponential(1);
-    NEAR(bench_flow(&service, 4, 4, 600).mean_s, 1 + 0.5964 / 0.8, 0.01);
-}
-
-/* 600 jobs of 1 s wait 100 s for four pods, and then 1 to 150 s. */
-Test(flow, a_backlog_waits_for_pods)
-{
-    g_autoptr(Curve) load = curve_burst(10 * SECOND_MS, 600);
-    const Service service = job_service(load, 1);
-    const TrafficPodState state = bench_pod(4);
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 0, state);
-    NEAR(totals_at(traffic, 110).waiting, 600, EXACTLY);
-    for (int i = 0; i < 4; i++) {
-        traffic_add_pod(traffic, &state);
-    }
-    NEAR(completed_in(traffic, 2, 150), 1, EXACTLY);
-    NEAR(bench_figures(traffic, 261).mean_s, 175.5, 0.005);
-    NEAR(traffic_totals(traffic).served, 600, EXACTLY);
-    NEAR(traffic_totals(traffic).unfinished, 0, 0);
-}
-
-Test(flow, the_messages_of_a_dead_pod_go_back)
-{
-    g_autoptr(Curve) load = curve_burst(SECOND_MS, 20);
-    const Service service = job_service(load, 10);
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 2, bench_pod(1));
-    const double waiting = totals_at(traffic, 5).waiting;
-    traffic_remove_pod(traffic, 0);
-    NEAR(traffic_totals(traffic).waiting, waiting + 1, EXACTLY);
-    NEAR(totals_at(traffic, 300).served, 20, EXACTLY);
-}
-
-/* A line of many thousand seconds is kept coarsely. At twice the capacity, waits are even up to half the
- * time. */
-Test(flow, an_old_backlog_keeps_its_ages)
-{
-    g_autoptr(Curve) load = curve_constant(2);
-    const Service service = job_service(load, 1);
-    NEAR(bench_flow(&service, 1, 1, 100000).p95_s, 47500, 0.01);
-}
-
-/* A compound Poisson sum of n costs has the variance n x E[cost^2]. */
-Test(flow, counting_noise_has_the_size_of_poisson_arrivals)
+/* The mean time in M/M/1 is S x (1 + odds). Entries have seeds of their own, so their errors average out. */
+Test(table, entries_have_their_stated_error_and_no_bias)
 {
     enum {
-        DRAWS = 20000
+        FIRST = STEADY_EVEN_ODDS - 14,
+        COUNT = 20
     };
-    const Service service = bench_service(NULL);
-    g_autoptr(Traffic) traffic = bench_traffic(&service, 1, bench_pod(1));
-    g_autofree double *cpu_s = g_new(double, DRAWS);
-    g_autofree double *counts = g_new(double, DRAWS);
+    g_autoptr(SteadyTables) tables = steady_tables_new();
+    const SteadyKey key = m_m_1_key(TRAFFIC_TABLE_REQUESTS);
+    SteadyTable *table = steady_tables_get(tables, &key);
+    double sum = 0;
+    for (int entry = FIRST; entry < FIRST + COUNT; entry++) {
+        const double ratio =
+            steady_table_entry(table, entry)->means.latency_s / (0.01 * (1 + steady_odds(entry)));
+        BY_CHANCE(ratio, 1, BENCH_TABLE_ERROR);
+        sum += ratio;
+    }
+    BY_CHANCE(sum / COUNT, 1, BENCH_TABLE_ERROR / sqrt(COUNT));
+    cr_expect_null(steady_table_entry(table, STEADY_ENTRIES - 1),
+                   "so near its capacity, it settles too slowly");
+    steady_table_unref(table);
+}
+
+enum {
+    READERS = 4,
+    ENTRIES_READ = 7,
+    FEW_REQUESTS = 8192
+};
+
+typedef struct {
+    SteadyTables *tables;
+    int stride; /* each gives another order, as the number of entries is prime */
+    const SteadyState *states[ENTRIES_READ];
+} Reader;
+
+static gpointer read_entries(gpointer data)
+{
+    Reader *reader = data;
+    const SteadyKey key = m_m_1_key(FEW_REQUESTS);
+    SteadyTable *table = steady_tables_get(reader->tables, &key);
+    for (int i = 0; i < ENTRIES_READ; i++) {
+        const int place = i * reader->stride % ENTRIES_READ;
+        reader->states[place] = steady_table_entry(table, STEADY_EVEN_ODDS - place);
+    }
+    steady_table_unref(table);
+    return NULL;
+}
+
+static bool same_state(const SteadyState *one, const SteadyState *other)
+{
+    const size_t size = (size_t)one->bucket_count * sizeof(double);
+    return one->means.latency_s == other->means.latency_s &&
+           one->means.tilt_variance == other->means.tilt_variance && one->most_held == other->most_held &&
+           one->bucket_count == other->bucket_count && memcmp(one->shares, other->shares, size) == 0 &&
+           memcmp(one->tilts, other->tilts, size) == 0;
+}
+
+Test(table, an_entry_is_the_same_whoever_asks_first_on_any_thread)
+{
+    g_autoptr(SteadyTables) own = steady_tables_new();
+    g_autoptr(SteadyTables) shared = steady_tables_new();
+    Reader alone = {.tables = own, .stride = 1}, readers[READERS];
+    GThread *threads[READERS];
+    read_entries(&alone);
+    for (int i = 0; i < READERS; i++) {
+        readers[i] = (Reader){.tables = shared, .stride = 2 + i};
+        threads[i] = g_thread_new("reader", read_entries, &readers[i]);
+    }
+    for (int i = 0; i < READERS; i++) {
+        g_thread_join(threads[i]);
+    }
+    for (int place = 0; place < ENTRIES_READ; place++) {
+        cr_expect(same_state(readers[0].states[place], alone.states[place]));
+        for (int i = 1; i < READERS; i++) {
+            cr_expect_eq(readers[i].states[place], readers[0].states[place], "it was measured twice");
+        }
+    }
+}
+
+/* Each service differs from the first in one thing that its key must hold. */
+Test(table, a_run_does_not_depend_on_the_runs_that_filled_its_tables)
+{
+    g_autoptr(Curve) load = curve_constant(60);
+    const Service service = bench_service(load);
+    Service others[] = {service, service, service, service, service, service};
+    others[1].shares_cores = true;
+    others[2].workers = 1;
+    others[3].cpu_per_request = (Dist){DIST_LOGNORMAL, 0.01, 1};
+    others[4].wait_per_request = bench_fixed(0.01);
+    others[5].balance = BALANCE_ROUND_ROBIN;
+    g_autoptr(SteadyTables) tables = steady_tables_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        TrafficSetup setup = bench_setup(i);
+        setup.table_requests = FEW_REQUESTS;
+        g_autoptr(Traffic) first =
+            bench_traffic_with(setup, TRAFFIC_FLOW, &others[i], 2, capacity_unlimited_pod(2));
+        setup.tables = tables;
+        g_autoptr(Traffic) later =
+            bench_traffic_with(setup, TRAFFIC_FLOW, &others[i], 2, capacity_unlimited_pod(2));
+        cr_expect_eq(bench_totals_at(later, 60).latency_sum_s, bench_totals_at(first, 60).latency_sum_s);
+        cr_expect(traffic_is_steady(later));
+    }
+}
+
+static bool is_looked_up(const Service *service, TrafficPodState pod)
+{
+    g_autoptr(Traffic) traffic = bench_traffic_with(bench_setup(1), TRAFFIC_FLOW, service, 1, pod);
+    traffic_advance(traffic, 30 * SECOND_MS);
+    return traffic_is_steady(traffic);
+}
+
+/* In M/M/1 at half its capacity, one request in 1,000 takes over 138 ms, or finds 10 others. */
+Test(lookup, is_not_used_where_chance_can_reach_a_limit)
+{
+    g_autoptr(Curve) load = curve_constant(50);
+    const Service service = bench_service(load);
+    const TrafficPodState pod = capacity_unlimited_pod(1);
+    Service services[] = {service, service, service, service, service};
+    services[0].timeout_s = 0.138;
+    services[1].max_waiting = 10;
+    services[2].load_scale = 1.98;
+    services[3].load_scale = 0.02;
+    services[4].has_users = true;
+    TrafficPodState pods[] = {pod, pod};
+    pods[0].probe_timeout_s = 0.138;
+    pods[1].most_inflight = 10;
+    cr_expect(is_looked_up(&service, pod));
+    for (size_t i = 0; i < G_N_ELEMENTS(services); i++) {
+        cr_expect_not(is_looked_up(&services[i], pod), "service %zu", i);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(pods); i++) {
+        cr_expect_not(is_looked_up(&service, pods[i]), "pod %zu", i);
+    }
+}
+
+/* A surge of 50 a second over the capacity for 60 s leaves 3,000 requests, which take 60 s to go. */
+Test(lookup, gives_way_to_an_overload_until_its_backlog_is_gone)
+{
+    const CurvePiece pieces[] = {{0, 50, 0}, {60, 150, 0}, {120, 50, 0}};
+    g_autoptr(Curve) load = curve_pieces(pieces, G_N_ELEMENTS(pieces));
+    const Service service = bench_exact_service(load, 0.01);
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 1, 1);
+    for (int second = 1; second <= 240; second++) {
+        const double backlog = fmax(3000 - 50 * abs(second - 120), 0);
+        WITHIN(bench_totals_at(traffic, second).inflight, backlog, 2);
+        if (second < 180 || second > 182) {
+            cr_expect_eq(traffic_is_steady(traffic), second <= 60 || second > 182, "at %d s", second);
+        }
+    }
+    EXACTLY(traffic_totals(traffic).requests, 180 * 50 + 60 * 150);
+}
+
+typedef struct {
+    double rps;
+    int pods;
+    double quota_cores, cpu_cv, io_s;
+} Shape;
+
+static const Shape SHAPES[] = {
+    {30, 1, INFINITY, 1, 0}, {70, 1, INFINITY, 1, 0}, {60, 2, 0.5, 1, 0},
+    {20, 1, 0.3, 0.5, 0},    {40, 1, 0.8, 1, 0.05},
+};
+
+static Traffic *traffic_of(TrafficEngine engine, const Shape *shape, const Curve *load)
+{
+    Service service = bench_service(load);
+    service.load_scale = shape->rps;
+    service.cpu_per_request =
+        (Dist){shape->cpu_cv == 1 ? DIST_EXPONENTIAL : DIST_LOGNORMAL, 0.01, shape->cpu_cv};
+    service.wait_per_request = bench_exponential(shape->io_s);
+    TrafficPodState pod = capacity_unlimited_pod(1);
+    pod.quota_cores = shape->quota_cores;
+    return bench_traffic_with(bench_setup(1), engine, &service, shape->pods, pod);
+}
+
+/* No formula is known under a quota, so the requests engine gives the values. */
+Test(lookup, has_the_means_of_the_requests_engine_under_a_quota)
+{
+    g_autoptr(Curve) load = curve_constant(1);
+    for (size_t i = 0; i < G_N_ELEMENTS(SHAPES); i++) {
+        if (isinf(SHAPES[i].quota_cores)) {
+            continue;
+        }
+        g_autoptr(Traffic) flow = traffic_of(TRAFFIC_FLOW, &SHAPES[i], load);
+        g_autoptr(Traffic) requests = traffic_of(TRAFFIC_REQUESTS, &SHAPES[i], load);
+        const BenchEstimates looked_up = bench_estimate(flow, 8000), wanted = bench_estimate(requests, 8000);
+        EXACTLY(looked_up.looked_up, 1);
+        for (BenchFigure figure = BENCH_INFLIGHT; figure < BENCH_FIGURES; figure++) {
+            const Estimate estimate = {looked_up.of[figure].mean,
+                                       hypot(looked_up.of[figure].error, wanted.of[figure].error)};
+            AGREES(estimate, wanted.of[figure].mean);
+        }
+    }
+}
+
+enum {
+    WINDOWS = 100,
+    LEAST_BATCHES_OF_AN_ENTRY = 32
+};
+
+static double spread_of_p95(Traffic *traffic)
+{
+    double logs[WINDOWS];
+    for (int i = 0; i < WINDOWS; i++) {
+        logs[i] = log(bench_quantile_at(traffic, 0.95, 300.0 * (i + 1)));
+    }
+    return gsl_stats_sd(logs, 1, WINDOWS);
+}
+
+/* The logarithm of a standard deviation from n values has a variance of 1 / 2n. There are three of them: one
+ * for each engine, and the table's. */
+Test(lookup, five_minute_windows_differ_as_much_as_simulated_ones)
+{
+    const size_t count = G_N_ELEMENTS(SHAPES);
+    const double error = sqrt(1.0 / WINDOWS + 0.5 / LEAST_BATCHES_OF_AN_ENTRY);
+    g_autoptr(Curve) load = curve_constant(1);
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        g_autoptr(Traffic) flow = traffic_of(TRAFFIC_FLOW, &SHAPES[i], load);
+        g_autoptr(Traffic) requests = traffic_of(TRAFFIC_REQUESTS, &SHAPES[i], load);
+        const double log_ratio = log(spread_of_p95(flow) / spread_of_p95(requests));
+        cr_log_info("shape %zu: flow has %.2f of the spread", i, exp(log_ratio));
+        cr_expect(traffic_is_steady(flow));
+        BY_CHANCE(log_ratio, 0, error);
+        sum += log_ratio;
+    }
+    BY_CHANCE(sum / (double)count, 0, error / sqrt((double)count));
+}
+
+enum {
+    DRAWS = 20000
+};
+
+/* The variance of a sample's variance is about variance^2 x (kurtosis - 1) / n. */
+static void expect_moments(const double *draws, double mean, double variance, double table_error)
+{
+    const double kurtosis = gsl_stats_kurtosis(draws, 1, DRAWS) + 3;
+    BY_CHANCE(gsl_stats_mean(draws, 1, DRAWS), mean, hypot(sqrt(variance / DRAWS), table_error * mean));
+    BY_CHANCE(gsl_stats_variance(draws, 1, DRAWS), variance,
+              variance * hypot(sqrt((kurtosis - 1) / DRAWS), 4 * table_error));
+}
+
+/* A Poisson count of mean n has the variance n, and the sum of its costs n x E[cost^2]. */
+Test(lookup, counts_and_usage_have_the_noise_of_poisson_arrivals)
+{
+    g_autoptr(Curve) load = curve_constant(50);
+    const Service service = bench_service(load);
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 1, 1);
+    g_autofree double *cpu_s = g_new(double, DRAWS), *counts = g_new(double, DRAWS);
     const double sizes[] = {2, 20, 600};
     for (size_t size = 0; size < G_N_ELEMENTS(sizes); size++) {
         const double count = sizes[size];
         for (size_t i = 0; i < DRAWS; i++) {
-            cpu_s[i] = traffic_blur_usage(traffic, 0, (TrafficUsage){count * 0.01, count}, 15).cpu_s;
-            counts[i] = traffic_blur_count(traffic, count);
+            const TrafficUsage used =
+                traffic_sample_usage(traffic, (TrafficUsage){count * 0.01, count, count});
+            cpu_s[i] = used.cpu_s;
+            counts[i] = used.completed;
         }
-        NEAR(gsl_stats_mean(cpu_s, 1, DRAWS), count * 0.01, 0.02);
-        NEAR(gsl_stats_variance(cpu_s, 1, DRAWS), count * 2e-4, 0.05);
-        NEAR(gsl_stats_mean(counts, 1, DRAWS), count, 0.02);
-        NEAR(gsl_stats_variance(counts, 1, DRAWS), count, 0.05);
+        expect_moments(cpu_s, count * 0.01, count * 2e-4, 0);
+        expect_moments(counts, count, count, 0);
     }
-    NEAR(traffic_blur_usage(traffic, 0, (TrafficUsage){15, 1500}, 15).cpu_s, 15, 0); /* a full pod */
-    NEAR(traffic_blur_gauge(traffic, 600), 600, 0);                                  /* nothing arrives */
+    EXACTLY(traffic_sample_usage(traffic, (TrafficUsage){15, 1500, 0}).cpu_s, 15); /* all of it simulated */
+    for (int i = 0; i < DRAWS; i++) {
+        const double before = traffic_totals(traffic).requests;
+        counts[i] = bench_totals_at(traffic, i + 1).requests - before;
+    }
+    expect_moments(counts, 50, 50, 0);
 }
 
-Test(flow, the_offered_rate_is_what_arrives)
+/* M/M/1 holds rho / (1 - rho) requests, with a variance of rho / (1 - rho)^2. */
+Test(lookup, a_pods_gauge_has_the_noise_of_its_queue)
 {
-    g_autoptr(Curve) load = curve_noise(0.3, 10, 0);
-    Service service = bench_service(load);
-    service.load_scale = 40;
-    const TrafficSetup setup = {.seed = 7, .workload = "shop"};
-    g_autoptr(Traffic) traffic = traffic_new(TRAFFIC_FLOW, &service, &setup);
-    double offered = 0;
-    for (TimeMs at_ms = 500; at_ms < 300 * SECOND_MS; at_ms += SECOND_MS) {
-        offered += traffic_offered_rps(&service, &setup, at_ms);
+    g_autoptr(Curve) load = curve_constant(50);
+    const Service service = bench_service(load);
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 1, 1);
+    traffic_advance(traffic, SECOND_MS);
+    g_autofree double *inflight = g_new(double, DRAWS);
+    for (int i = 0; i < DRAWS; i++) {
+        inflight[i] = traffic_sample_pod_load(traffic, 0).inflight;
     }
-    NEAR(totals_at(traffic, 300).requests, offered, EXACTLY);
+    expect_moments(inflight, 1, 2, BENCH_TABLE_ERROR);
+}
+
+/* Of a sum over a sample of the pods, each of which has met so many Poisson events. */
+static double sample_error(double sum, double events_of_a_pod)
+{
+    const double least_sample = 16;
+    return sum / sqrt(least_sample * events_of_a_pod);
+}
+
+/* Twice the capacity until 20 s: each pod's backlog grows by 100 a second, and is gone at 40 s. Waits are
+ * even up to 20 s. */
+Test(sample, thousands_of_overloaded_pods)
+{
+    const int pods = 4000;
+    const CurvePiece pieces[] = {{0, 200.0 * pods, 0}, {20, 0, 0}};
+    g_autoptr(Curve) load = curve_pieces(pieces, G_N_ELEMENTS(pieces));
+    const Service service = bench_service(load);
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, pods, 1);
+    const TrafficTotals peak = bench_totals_at(traffic, 20);
+    BY_CHANCE(peak.requests, 4000.0 * pods, sample_error(4000.0 * pods, 4000));
+    BY_CHANCE(peak.served, 2000.0 * pods, sample_error(2000.0 * pods, 2000));
+    WITHIN(peak.cpu_s, 20.0 * pods, 0.05 * pods);
+    for (TrafficPod pod = 0; pod < (TrafficPod)pods; pod += 499) {
+        BY_CHANCE(traffic_pod_load(traffic, pod).inflight, 2000, sqrt(4000 + 2000));
+        BY_CHANCE(bench_usage_at(traffic, pod, 20).completed, 2000, sqrt(2000));
+    }
+    const TrafficTotals end = bench_totals_at(traffic, 60);
+    EXACTLY(end.served, peak.requests);
+    BY_CHANCE(end.latency_sum_s / end.served, 10, sample_error(10, 2000 / 3.0));
+}
+
+/* At twice the capacity, those of the first 5 s are served, and all later ones time out. */
+Test(sample, thousands_of_pods_collapse_and_some_die)
+{
+    const int pods = 4000;
+    g_autoptr(Curve) load = curve_constant(200.0 * pods);
+    Service service = bench_exact_service(load, 0.01);
+    service.timeout_s = 5;
+    service.serves_abandoned = true;
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, pods, 1);
+    const TrafficTotals totals = bench_totals_at(traffic, 30);
+    WITHIN(totals.served / pods, 5 * 200, 3);
+    WITHIN(totals.failed_by[FAILURE_TIMED_OUT] / pods, 20 * 200, 3);
+    for (TrafficPod pod = 0; pod < 10; pod++) {
+        traffic_remove_pod(traffic, pod * 300);
+    }
+    WITHIN(traffic_totals(traffic).failed_by[FAILURE_POD_DIED] / 10, 5 * 200, 1);
+}
+
+/* Ten pods serve 1,000 a second, whatever comes, and each of those has waited for 50 others. */
+Test(sample, a_flood)
+{
+    g_autoptr(Curve) load = curve_constant(1e7);
+    Service service = bench_exact_service(load, 0.01);
+    service.max_waiting = 50;
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 10, 1);
+    QUANTILE_IS(bench_quantile_at(traffic, 0.5, 60), 0.51);
+    const TrafficTotals totals = traffic_totals(traffic);
+    const double batch = 1e7 / 1000; /* at most, or pods would be idle */
+    WITHIN(totals.requests, 6e8, batch);
+    WITHIN(totals.served, 60000, 10);
+    EXACTLY(totals.failed_by[FAILURE_NO_WAITING_PLACE], totals.failed);
+}
+
+/* 100 million requests at 1 s keep 1,000 pods busy for 1,000 s. */
+Test(sample, a_huge_burst)
+{
+    g_autoptr(Curve) load = curve_burst(SECOND_MS, 1e8);
+    Service service = bench_exact_service(load, 0.01);
+    service.timeout_s = 10.005;
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 1000, 1);
+    const TrafficTotals totals = bench_totals_at(traffic, 20);
+    WITHIN(totals.requests, 1e8, 1e8 / 1e4);
+    EXACTLY(totals.served, 1000 * 1000);
+    EXACTLY(totals.latency_sum_s / totals.served, 5.005);
+    EXACTLY(totals.failed_by[FAILURE_TIMED_OUT], totals.requests - totals.served);
+}
+
+/* 2,000 pods do 20,000 jobs a second. Half as many again for 60 s leave 600,000, which are gone at 90 s.
+ * Waits are even up to 30 s. */
+Test(sample, a_large_queue)
+{
+    const CurvePiece pieces[] = {{0, 30000, 0}, {60, 0, 0}};
+    g_autoptr(Curve) load = curve_pieces(pieces, G_N_ELEMENTS(pieces));
+    const Service service = bench_exact_jobs(load, 0.1);
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 2000, 1);
+    WITHIN(bench_totals_at(traffic, 60).waiting, 600000, 2000);
+    WITHIN(bench_usage_at(traffic, 1234, 60).completed, 600, 1);
+    WITHIN(bench_totals_at(traffic, 89).waiting, 20000, 2000);
+    const TrafficTotals totals = bench_totals_at(traffic, 91);
+    EXACTLY(totals.unfinished, 0);
+    WITHIN(totals.served, 1.8e6, 2000 / 16.0);
+    WITHIN(totals.latency_sum_s / totals.served, 15.1, 0.1);
 }

@@ -1,17 +1,41 @@
 /* What traffic.h guarantees of both engines, over seeded random services and random changes to their pods. */
-#include <criterion/criterion.h>
-
 #include "models/base/random.h"
-#include "test/support/flow_bench.h"
+#include "test/traffic/checks.h"
 
 enum {
-    CHANGES = 60,
-    MOST_PODS = 12,
-    CONFIGURATIONS = 2
+    CHANGES = 40,
+    MOST_PODS = 96,
+    MOST_CORES = 4,
+    HISTORY_S = 60,
+    TABLE_REQUESTS = 2048
 };
 
-#define PICK(random, ...)                                                                                    \
-    ((const double[]){__VA_ARGS__}[random_below(random, G_N_ELEMENTS(((const double[]){__VA_ARGS__})))])
+/* Where a trial's choices come from. */
+typedef enum {
+    HARSH,   /* any service, on a few pods that come and go */
+    GENTLE,  /* even arrivals, of which none can fail once it is in a pod; pods stay */
+    SAMPLED, /* so many pods and requests that flow takes a sample */
+} Family;
+
+typedef struct {
+    bool exists;
+    TrafficPod handle;
+    int64_t since_s;
+    TrafficUsage usage[HISTORY_S]; /* as it was read at each second */
+} TrialPod;
+
+typedef struct {
+    TrafficEngine engine;
+    Family family;
+    uint64_t seed;
+    Random random;
+    Traffic *traffic;
+    TrialPod pods[MOST_PODS];
+    Histogram latencies;
+    TrafficTotals totals; /* when last looked at */
+    bool steady;
+    int switches; /* between looking up and simulating */
+} Trial;
 
 static Dist random_dist(Random *random, double mean_s)
 {
@@ -20,145 +44,210 @@ static Dist random_dist(Random *random, double mean_s)
     return dists[random_below(random, 3)];
 }
 
-static Curve *random_load(Random *random, TrafficEngine engine)
+static Curve *random_load(Trial *trial)
 {
-    const double rps = PICK(random, 0, 0.01, 3, 150, 900, engine == TRAFFIC_FLOW ? 1e7 : 40);
-    const CurvePiece pieces[] = {
-        {0, rps, 0}, {20, 3 * rps, 0}, {50, 0, 0}, {90, rps / 2, rps / 50}, {140, 0, 0}};
+    Random *random = &trial->random;
+    const double rps = trial->family == SAMPLED  ? PICK(random, 4000, 1e7)
+                       : trial->family == GENTLE ? PICK(random, 12.3, 47.7)
+                                                 : PICK(random, 0, 0.01, 3, 30, 150);
+    const CurvePiece pieces[] = {{0, rps, 0}, {20, 3 * rps, 0},        {30, rps, 0},
+                                 {50, 0, 0},  {60, rps / 2, rps / 50}, {100, 0, 0}};
     g_autoptr(Curve) rate = curve_pieces(pieces, G_N_ELEMENTS(pieces));
-    g_autoptr(Curve) bursts = curve_every(17300, PICK(random, 0, 1, 500));
+    g_autoptr(Curve) bursts = curve_every(17300, PICK(random, 0, 1, 200));
     return curve_sum((const Curve *[]){rate, bursts}, 2);
 }
 
-static Service random_service(Random *random, ServiceKind kind, const Curve *load)
+static Service random_service(Trial *trial, Service service)
 {
-    Service service = bench_service(load);
-    service.kind = kind;
-    service.arrivals = (Arrivals)random_below(random, 2);
-    service.cpu_per_request = random_dist(random, PICK(random, 0, 1e-6, 0.01, 0.01, 0.4, 20));
-    service.wait_per_request = random_dist(random, PICK(random, 0, 0, 0.05, 8));
+    Random *random = &trial->random;
+    const bool harsh = trial->family == HARSH;
+    service.cpu_per_request = random_dist(random, harsh ? PICK(random, 1e-6, 0.01, 0.01, 0.4, 20) : 0.005);
+    service.wait_per_request = random_dist(random, PICK(random, 0, 0, 0.05, harsh ? 8 : 0.3));
     service.workers = (int32_t)PICK(random, 1, 3, 200, SERVICE_UNLIMITED);
-    service.max_waiting = (int32_t)PICK(random, 0, 2, 400, SERVICE_UNLIMITED);
-    service.timeout_s = PICK(random, 0, 0.05, 3, 30, INFINITY);
-    service.serves_abandoned = random_below(random, 3) == 0;
-    service.retries = (int32_t)PICK(random, 0, 0, 1, 4);
-    service.balance = (Balance)random_below(random, 3);
-    service.connection_lifetime_s = PICK(random, 0, 0, 20);
-    service.hold_s = PICK(random, 0, 0, 10);
+    service.shares_cores = random_below(random, 2);
+    service.arrivals = trial->family == GENTLE ? ARRIVALS_EVEN : (Arrivals)random_below(random, 2);
+    service.think = random_dist(random, PICK(random, 0.2, 5));
+    if (service.kind == SERVICE_HTTP) {
+        service.balance = (Balance)random_below(random, 3);
+        service.connection_lifetime_s = PICK(random, 0, 0, 20);
+        service.hold_s = PICK(random, 0, 0, 10);
+    }
+    if (trial->family != GENTLE) {
+        service.timeout_s = PICK(random, 0.05, 3, 30, INFINITY);
+    }
+    if (trial->family != GENTLE && service.kind == SERVICE_HTTP) {
+        service.max_waiting = (int32_t)PICK(random, 0, 2, 400, SERVICE_UNLIMITED, SERVICE_UNLIMITED);
+        service.serves_abandoned = random_below(random, 2);
+        service.retries = (int32_t)PICK(random, 0, 0, 1, 4);
+        service.retry_backoff_s = PICK(random, 0, 0.5);
+    }
     return service;
 }
 
 static TrafficPodState random_state(Random *random)
 {
-    TrafficPodState state = bench_pod((int32_t)PICK(random, 1, 1, 4));
+    TrafficPodState state = capacity_unlimited_pod((int32_t)PICK(random, 1, 1, MOST_CORES));
     state.routed = random_below(random, 4) > 0;
     state.listening = random_below(random, 8) > 0;
-    state.cap_cores = PICK(random, 0.2, 1.5, 4, 4, INFINITY);
+    state.terminating = random_below(random, 8) == 0;
+    state.quota_cores = PICK(random, 0.2, 1.5, INFINITY, INFINITY);
+    state.node_cores = random_below(random, 12) == 0 ? 0.7 : INFINITY;
     state.slowdown = PICK(random, 1, 1, 1, 3);
     return state;
 }
 
-typedef struct {
-    TrafficEngine engine;
-    uint64_t seed;
-    Traffic *traffic;
-    TrafficPod pods[MOST_PODS];
-    TrafficUsage usage[MOST_PODS]; /* when last looked at */
-    bool exists[MOST_PODS];
-    Histogram latencies;
-    TrafficTotals totals; /* when last looked at */
-} Trial;
-
-static void change_a_pod(Trial *trial, Random *random)
+static void add_pod(Trial *trial, TrialPod *pod, const TrafficPodState *state, TimeMs now_ms)
 {
-    const uint32_t i = random_below(random, 1 + (uint32_t)(trial->seed % MOST_PODS));
-    const TrafficPodState state = random_state(random);
-    if (!trial->exists[i]) {
-        trial->pods[i] = traffic_add_pod(trial->traffic, &state);
-        trial->usage[i] = (TrafficUsage){0};
-        trial->exists[i] = true;
-    } else if (random_below(random, 3) > 0) {
-        traffic_change_pod(trial->traffic, trial->pods[i], &state);
-    } else {
-        traffic_remove_pod(trial->traffic, trial->pods[i]);
-        trial->exists[i] = false;
-    }
+    *pod = (TrialPod){
+        .exists = true, .handle = traffic_add_pod(trial->traffic, state), .since_s = now_ms / SECOND_MS};
 }
 
-/* Criterion's assertions are slow even when they pass. */
-#define HOLDS(trial, condition)                                                                              \
-    if (!(condition)) {                                                                                      \
-        cr_assert_fail("seed %d: %s", (int)(trial)->seed, #condition);                                       \
+static void change_a_pod(Trial *trial, TimeMs now_ms)
+{
+    const uint32_t pods = trial->family == SAMPLED ? MOST_PODS : 1 + (uint32_t)(trial->seed % 8);
+    TrialPod *pod = &trial->pods[random_below(&trial->random, pods)];
+    const TrafficPodState state = random_state(&trial->random);
+    if (!pod->exists) {
+        add_pod(trial, pod, &state, now_ms);
+    } else if (trial->family == GENTLE || random_below(&trial->random, 3) > 0) {
+        traffic_change_pod(trial->traffic, pod->handle, &state);
+    } else {
+        traffic_remove_pod(trial->traffic, pod->handle);
+        pod->exists = false;
     }
+}
 
 static bool is_amount(double value)
 {
     return isfinite(value) && value >= 0;
 }
 
-static void look_at_pod(Trial *trial, size_t i, TimeMs now_ms)
+static bool is_count(double value)
 {
-    const TrafficPodLoad load = traffic_pod_load(trial->traffic, trial->pods[i]);
-    HOLDS(trial, is_amount(load.inflight) && is_amount(load.delay_s) && is_amount(load.wanted_cores));
-    HOLDS(trial, is_amount(load.busy_workers) && load.busy_workers <= load.inflight * 1.000001);
-    const TrafficUsage usage = traffic_pod_usage(trial->traffic, trial->pods[i], now_ms);
-    HOLDS(trial, usage.cpu_s >= trial->usage[i].cpu_s - 1e-6);
-    HOLDS(trial, usage.completed >= trial->usage[i].completed - 1e-6);
-    HOLDS(trial, usage.cpu_s - trial->usage[i].cpu_s <= 4.001); /* no pod has more cores */
-    const TrafficUsage earlier = traffic_pod_usage(trial->traffic, trial->pods[i], now_ms - MINUTE_MS);
-    HOLDS(trial, earlier.cpu_s >= -1e-6 && earlier.cpu_s <= usage.cpu_s + 1e-6);
-    trial->usage[i] = usage;
+    return is_amount(value) && value == floor(value);
 }
 
-static void look(Trial *trial, TimeMs now_ms)
+static bool is_near(double one, double other)
 {
-    const TrafficTotals totals = traffic_totals(trial->traffic);
-    const double slack = 1e-7 * (1 + totals.requests + totals.inflight);
-    HOLDS(trial, fabs(totals.requests - totals.served - totals.failed - totals.unfinished) <= slack);
-    HOLDS(trial, totals.served >= trial->totals.served && totals.failed >= trial->totals.failed);
-    HOLDS(trial, is_amount(totals.latency_sum_s) && is_amount(totals.cpu_s) && is_amount(totals.throttled_s));
-    HOLDS(trial, is_amount(totals.inflight_s) && is_amount(totals.busy_worker_s));
-    HOLDS(trial, is_amount(totals.waiting) && totals.waiting <= totals.inflight + slack);
+    return fabs(one - other) <= 1e-7 * (1 + fabs(other));
+}
+
+/* Its counters never jump, and its past stays as it was read then. Returns its CPU time. */
+static double look_at_pod(const Trial *trial, TrialPod *pod, int64_t second)
+{
+    const uint64_t seed = trial->seed;
+    const TrafficPodLoad load = traffic_pod_load(trial->traffic, pod->handle);
+    HOLDS(seed, is_amount(load.inflight) && is_amount(load.busy_workers) && is_amount(load.wanted_cores));
+    HOLDS(seed, load.wanted_cores <= traffic_most_wanted_cores(trial->traffic));
+    const TrafficUsage usage = traffic_pod_usage(trial->traffic, pod->handle, second * SECOND_MS);
+    const TrafficUsage gained = traffic_usage_since(usage, pod->usage[(second - 1) % HISTORY_S]);
+    HOLDS(seed, gained.cpu_s >= -1e-6 && gained.cpu_s <= MOST_CORES + 1e-6);
+    HOLDS(seed, gained.expected >= -1e-6 && gained.completed >= gained.expected - 1e-6);
+    const int64_t ages_s[] = {1, 7, HISTORY_S};
+    for (size_t i = 0; i < G_N_ELEMENTS(ages_s) && second - ages_s[i] >= pod->since_s; i++) {
+        const int64_t then_s = second - ages_s[i];
+        const TrafficUsage past = traffic_pod_usage(trial->traffic, pod->handle, then_s * SECOND_MS);
+        HOLDS(seed, is_near(past.cpu_s, pod->usage[then_s % HISTORY_S].cpu_s));
+        HOLDS(seed, is_near(past.completed, pod->usage[then_s % HISTORY_S].completed));
+    }
+    pod->usage[second % HISTORY_S] = usage;
+    return usage.cpu_s;
+}
+
+static void check_totals(uint64_t seed, const TrafficTotals *totals, const TrafficTotals *before)
+{
     double failed = 0;
     for (size_t kind = 0; kind < FAILURE_KINDS; kind++) {
-        failed += totals.failed_by[kind];
+        HOLDS(seed, is_count(totals->failed_by[kind] - before->failed_by[kind]));
+        failed += totals->failed_by[kind];
     }
-    HOLDS(trial, fabs(failed - totals.failed) <= slack);
+    HOLDS(seed, failed == totals->failed && is_count(totals->served - before->served));
+    HOLDS(seed, totals->requests == totals->served + totals->failed + totals->unfinished);
+    HOLDS(seed, is_count(totals->requests - before->requests));
+    HOLDS(seed, is_count(totals->interrupted - before->interrupted) && is_count(totals->unfinished));
+    HOLDS(seed, is_count(totals->waiting) && is_count(totals->inflight - totals->waiting));
+    HOLDS(seed, is_amount(totals->latency_sum_s - before->latency_sum_s));
+    HOLDS(seed,
+          is_amount(totals->cpu_s - before->cpu_s) && is_amount(totals->throttled_s - before->throttled_s));
+    HOLDS(seed, is_amount(totals->inflight_s - before->inflight_s));
+    HOLDS(seed, is_amount(totals->busy_worker_s - before->busy_worker_s));
+    HOLDS(seed, is_amount(totals->periods - before->periods));
+    HOLDS(seed, is_amount(totals->throttled_periods - before->throttled_periods));
+}
+
+static void look(Trial *trial, int64_t second)
+{
+    const TrafficTotals totals = bench_totals_at(trial->traffic, (double)second);
+    check_totals(trial->seed, &totals, &trial->totals);
     traffic_take_latencies(trial->traffic, &trial->latencies);
-    HOLDS(trial, fabs(trial->latencies.weight - totals.served) <= slack);
+    HOLDS(trial->seed, is_near(trial->latencies.weight, totals.served));
+    double cpu_s = 0;
     for (size_t i = 0; i < MOST_PODS; i++) {
-        if (trial->exists[i]) {
-            look_at_pod(trial, i, now_ms);
-        }
+        cpu_s += trial->pods[i].exists ? look_at_pod(trial, &trial->pods[i], second) : 0;
     }
+    HOLDS(trial->seed, is_near(cpu_s, totals.cpu_s) || (trial->family != GENTLE && cpu_s < totals.cpu_s));
+    trial->switches += trial->steady != traffic_is_steady(trial->traffic);
+    trial->steady = traffic_is_steady(trial->traffic);
     trial->totals = totals;
 }
 
-static void run_trial(Trial *trial, bool watched)
+/* `requests` is derived from the other counters, so only the load itself can show that none was lost. */
+static void check_arrivals(const Trial *trial, const Service *service, TimeMs end_ms)
 {
-    Random random = random_stream(trial->seed);
-    g_autoptr(Curve) load = random_load(&random, trial->engine);
-    const ServiceKind kind = random_below(&random, 4) == 0 ? SERVICE_QUEUE : SERVICE_HTTP;
-    const Service services[CONFIGURATIONS] = {random_service(&random, kind, load),
-                                              random_service(&random, kind, load)};
-    g_autoptr(Traffic) traffic = trial->traffic =
-        bench_traffic_on(trial->engine, &services[0], 0, bench_pod(1));
+    const TrafficSetup setup = bench_setup(trial->seed);
+    g_autoptr(GArray) impulses = g_array_new(FALSE, FALSE, sizeof(Impulse));
+    curve_impulses(service->load, &(CurveContext){0}, 0, end_ms, impulses);
+    double sent = 0;
+    for (guint i = 0; i < impulses->len; i++) {
+        sent += g_array_index(impulses, Impulse, i).count;
+    }
+    for (TimeMs at_ms = 0; at_ms < end_ms; at_ms += SECOND_MS) {
+        sent += traffic_offered_rps(service, &setup, at_ms);
+    }
+    HOLDS(trial->seed, fabs(trial->totals.requests - sent) <= 0.5 + 1e-6);
+}
+
+/* Pods come after the start, so that no request is from before it. */
+static void run_trial(Trial *trial, SteadyTables *tables, bool watched)
+{
+    trial->random = random_stream(trial->seed);
+    g_autoptr(Curve) load = random_load(trial);
+    Service base = bench_service(load);
+    base.kind = random_below(&trial->random, 4) == 0 ? SERVICE_QUEUE : SERVICE_HTTP;
+    base.has_users =
+        trial->family == HARSH && base.kind == SERVICE_HTTP && !curve_has_impulses(load) && trial->seed % 2;
+    const Service first = random_service(trial, base), second = random_service(trial, base);
+    TrafficSetup setup = bench_setup(trial->seed);
+    setup.tables = tables;
+    setup.table_requests = TABLE_REQUESTS;
+    const TrafficPodState usual = capacity_unlimited_pod(1);
+    g_autoptr(Traffic) traffic = trial->traffic = bench_traffic_with(setup, trial->engine, &first, 0, usual);
+    for (size_t i = 0; i < (trial->family == SAMPLED ? MOST_PODS : 1); i++) {
+        add_pod(trial, &trial->pods[i], &usual, 0);
+    }
     TimeMs now_ms = 0;
-    for (int change = 0; change < CHANGES; change++) {
-        const TimeMs next_ms = now_ms + (change < 4 ? 0 : (TimeMs)PICK(&random, 0, 1, 1000, 2700, 12000));
-        for (TimeMs at_ms = time_floor(now_ms) + SECOND_MS; watched && at_ms <= next_ms; at_ms += SECOND_MS) {
-            traffic_advance(traffic, at_ms);
-            look(trial, at_ms);
+    for (int change = 0; change <= CHANGES; change++) {
+        const TimeMs next_ms = change < CHANGES
+                                   ? now_ms + (TimeMs)PICK(&trial->random, 0, 1, 1000, 2700, 9000)
+                                   : time_floor(now_ms) + SECOND_MS;
+        for (int64_t at_s = now_ms / SECOND_MS + 1; watched && at_s <= next_ms / SECOND_MS; at_s++) {
+            look(trial, at_s);
         }
         now_ms = next_ms;
         traffic_advance(traffic, now_ms);
-        change_a_pod(trial, &random);
         if (change == CHANGES / 2) {
-            traffic_configure(traffic, &services[1]);
+            traffic_configure(traffic, &second);
+        } else if (change < CHANGES) {
+            change_a_pod(trial, now_ms);
         }
     }
     traffic_take_latencies(traffic, &trial->latencies);
     trial->totals = traffic_totals(traffic);
+    /* Under flow, a request from a warm-up is counted a second time if it fails. */
+    const bool is_exact = trial->family == GENTLE || trial->engine == TRAFFIC_REQUESTS;
+    if (is_exact && first.arrivals == ARRIVALS_EVEN && second.arrivals == ARRIVALS_EVEN && !base.has_users) {
+        check_arrivals(trial, &base, now_ms);
+    }
 }
 
 static double bucket_sum(const Histogram *histogram)
@@ -170,31 +259,39 @@ static double bucket_sum(const Histogram *histogram)
     return sum;
 }
 
-static void books_balance_and_watching_changes_nothing(TrafficEngine engine, uint64_t cases)
+/* Returns the mean number of switches between looking up and simulating. */
+static double run_trials(TrafficEngine engine, Family family, uint64_t count)
 {
-    for (uint64_t seed = 0; seed < cases; seed++) {
-        Trial watched = {.engine = engine, .seed = seed};
-        Trial alone = {.engine = engine, .seed = seed};
-        run_trial(&watched, true);
-        run_trial(&alone, false);
-        HOLDS(&alone,
-              watched.totals.served == alone.totals.served && watched.totals.failed == alone.totals.failed);
-        HOLDS(&alone, watched.totals.latency_sum_s == alone.totals.latency_sum_s);
-        HOLDS(&alone, watched.totals.cpu_s == alone.totals.cpu_s);
-        HOLDS(&alone, fabs(bucket_sum(&alone.latencies) - alone.totals.served) <= 1e-6 * alone.totals.served);
-        if (alone.totals.served > 0) {
-            const double p95_s = histogram_quantile_s(&alone.latencies, 0.95);
-            HOLDS(&alone, fabs(histogram_quantile_s(&watched.latencies, 0.95) - p95_s) <= 1e-6 * p95_s);
-        }
+    g_autoptr(SteadyTables) tables = steady_tables_new();
+    double switches = 0;
+    for (uint64_t seed = 0; seed < count; seed++) {
+        g_autofree Trial *watched = g_new(Trial, 1), *alone = g_new(Trial, 1);
+        *watched = *alone = (Trial){.engine = engine, .family = family, .seed = seed};
+        run_trial(watched, tables, true);
+        run_trial(alone, tables, false);
+        const TrafficTotals *seen = &watched->totals, *unseen = &alone->totals;
+        HOLDS(seed, seen->served == unseen->served && seen->failed == unseen->failed);
+        HOLDS(seed, seen->latency_sum_s == unseen->latency_sum_s && seen->cpu_s == unseen->cpu_s);
+        HOLDS(seed, seen->inflight_s == unseen->inflight_s && seen->periods == unseen->periods);
+        HOLDS(seed, is_near(bucket_sum(&alone->latencies), unseen->served));
+        HOLDS(seed, unseen->served == 0 || is_near(histogram_quantile_s(&watched->latencies, 0.95),
+                                                   histogram_quantile_s(&alone->latencies, 0.95)));
+        switches += watched->switches;
     }
+    return switches / (double)count;
 }
 
-Test(traffic_property, of_the_flow_engine)
+ON_BOTH_ENGINES(counters_balance_and_watching_changes_nothing)
 {
-    books_balance_and_watching_changes_nothing(TRAFFIC_FLOW, 600);
+    cr_expect_eq(run_trials(engine, HARSH, 300) > 1, engine == TRAFFIC_FLOW);
 }
 
-Test(traffic_property, of_the_requests_engine)
+Test(flow, no_request_or_cpu_time_is_lost_between_looking_up_and_simulating)
 {
-    books_balance_and_watching_changes_nothing(TRAFFIC_REQUESTS, 300);
+    cr_expect_gt(run_trials(TRAFFIC_FLOW, GENTLE, 100), 4);
+}
+
+Test(flow, the_guarantees_hold_for_a_sample_of_pods)
+{
+    cr_expect_gt(run_trials(TRAFFIC_FLOW, SAMPLED, 6), 1);
 }

@@ -1,0 +1,54 @@
+/* How the tests of the traffic model compare a figure with what it should be. */
+#pragma once
+
+#include <criterion/criterion.h>
+
+#include "test/support/traffic_bench.h"
+
+/* A right model misses by so many standard errors in under one of 10,000 draws. */
+#define SIGMAS 4.5
+
+/* An estimate that is vaguer than this share would agree with a wrong model too. */
+#define VAGUEST 0.05
+
+#define WITHIN(value, wanted, margin) expect_within(#value, __LINE__, value, wanted, margin)
+#define EXACTLY(value, wanted) WITHIN(value, wanted, 1e-9 * fmax(fabs((double)(wanted)), 1))
+#define BY_CHANCE(value, wanted, error) WITHIN(value, wanted, (error)*SIGMAS)
+#define AGREES(estimate, wanted) expect_agrees(#estimate, __LINE__, estimate, wanted)
+
+/* To the width of a histogram's bucket. */
+#define QUANTILE_IS(value, wanted) WITHIN(value, wanted, (double)(wanted) / HISTOGRAM_BUCKETS_PER_OCTAVE)
+
+static inline void expect_within(const char *what, int line, double value, double wanted, double margin)
+{
+    cr_expect(fabs(value - wanted) <= margin, "line %d: %s is %.9g, not within %.3g of %.9g", line, what,
+              value, margin, wanted);
+}
+
+static inline void expect_agrees(const char *what, int line, Estimate estimate, double wanted)
+{
+    expect_within(what, line, estimate.mean, wanted, SIGMAS * estimate.error);
+    cr_expect(estimate.error <= VAGUEST * wanted, "line %d: the run is too short to tell %s", line, what);
+}
+
+/* Makes two tests of the body that follows, which finds its engine in `engine`. */
+#define ON_BOTH_ENGINES(name)                                                                                \
+    static void name(TrafficEngine engine);                                                                  \
+    Test(requests, name)                                                                                     \
+    {                                                                                                        \
+        name(TRAFFIC_REQUESTS);                                                                              \
+    }                                                                                                        \
+    Test(flow, name)                                                                                         \
+    {                                                                                                        \
+        name(TRAFFIC_FLOW);                                                                                  \
+    }                                                                                                        \
+    static void name(TrafficEngine engine)
+
+/* Criterion's assertions are slow even when they pass. */
+#define HOLDS(seed, condition)                                                                               \
+    if (!(condition)) {                                                                                      \
+        cr_assert_fail("seed %d: %s", (int)(seed), #condition);                                              \
+    }
+
+#define PICK(random, ...)                                                                                    \
+    ((const double[]){__VA_ARGS__}[random_below(random, G_N_ELEMENTS(((const double[]){__VA_ARGS__})))])
