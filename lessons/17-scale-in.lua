@@ -108,7 +108,10 @@ spec:
   ]],
   try = {
     { text = "Give the first two steps the hook. Is the handler still needed?", set = { SLEEP .. "=5" } },
-    { text = "And if requests take longer than the hook?", set = { SLEEP .. "=5", "app.wait_per_request=10s" } },
+    {
+      text = "And if requests take longer than the hook?",
+      set = { SLEEP .. "=5", 'app.wait_per_request=dist.fixed("10s")' },
+    },
     { text = "Let callers try a second time.", set = { "app.retries=1" } },
   },
 }
