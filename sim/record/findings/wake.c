@@ -150,13 +150,17 @@ static void note_wake(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, c
 static void report_longer_hold(Report *report, double hold_s)
 {
     const HttpAddOn *add_on = &report->workload->add_on;
-    if (report->workload->range.by == SCALER_WAKE) {
+    const bool is_short = report->workload->app.service.hold_s < hold_s;
+    if (is_short && report->workload->range.by == SCALER_WAKE) {
         report_set(report, "app.wake.hold=%.0fs", hold_s);
-    } else if (add_on->hold_path) {
+    } else if (is_short && add_on->hold_path) {
         report_set(report, "http.%s=%.0f%s", add_on->hold_path, hold_s,
                    g_str_has_suffix(add_on->hold_path, "Seconds") ? "" : "s");
-    } else if (add_on->present) {
-        report_set(report, "app.timeout=%.0fs", hold_s);
+    }
+    /* A caller's timer runs through the hold and the request. */
+    const double timeout_s = hold_s + slowest_request_s(report->workload);
+    if (report->workload->app.service.timeout_s < floor(timeout_s)) {
+        report_set(report, "app.timeout=%.0fs", floor(timeout_s));
     }
 }
 
@@ -166,11 +170,16 @@ static void report_timeout(const void *state, Report *report)
     if (!report->run || report->run->failed_by[FAILURE_HELD_TOO_LONG] < SOME_REQUESTS) {
         return;
     }
-    const double hold_s = report->workload->app.service.hold_s, wake_s = time_to_s(wakes->slowest_ms);
+    const Service *service = &report->workload->app.service;
+    const double hold_s = fmin(service->hold_s, service->timeout_s), wake_s = time_to_s(wakes->slowest_ms);
     report_raise(report, "wake-timeout", LEVEL_WARNING,
                  "%s failed after being held for %s with no pod ready.",
                  words_count(round(report->run->failed_by[FAILURE_HELD_TOO_LONG]), "request").text,
                  words_duration(hold_s).text);
+    if (service->timeout_s < service->hold_s) {
+        report_more(report, "It was the callers who gave up (app.timeout); the proxy would hold for %s.",
+                    words_duration(service->hold_s).text);
+    }
     /* Before the wake is a look at the counts, and after it the endpoint's way to the proxy. */
     const double needed_s = wake_s + 1 + time_to_s(report->spec->control.endpoint_delay_ms);
     if (wakes->slowest_ms == 0 || needed_s < hold_s) {
