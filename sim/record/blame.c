@@ -10,10 +10,13 @@ static const char *const COSTLY[] = {"memory-holds-replicas",   "kept-awake",   
 /* Of service: the warnings that do not harm it, and the infos that can. */
 static const char *const HARMLESS[] = {"memory-holds-replicas", "kept-awake", "startup-spike",
                                        "budget-keeps-nodes",    "flapping",   NULL};
-static const char *const HARMFUL[] = {
-    "at-max-replicas", "quota-limited", "unschedulable",   "node-wait",        "metrics-missing",
-    "rate-limited",    "slow-probe",    "throttled",       "io-bound",         "overloaded",
-    "no-ready-pod",    "pods-lost",     "grace-too-short", "requests-dropped", NULL};
+static const char *const HARMFUL[] = {"at-max-replicas", "quota-limited",    "unschedulable",     "node-wait",
+                                      "metrics-missing", "rate-limited",     "slow-probe",        "throttled",
+                                      "io-bound",        "overloaded",       "no-ready-pod",      "pods-lost",
+                                      "grace-too-short", "requests-dropped", "timeout-too-short", NULL};
+
+/* These lose requests, and make none slower. */
+static const char *const LOSING[] = {"no-prestop", "no-readiness-probe", "timeout-too-short", NULL};
 
 const Expectation *blame_miss(const Result *result)
 {
@@ -53,6 +56,11 @@ static bool explains(const Finding *finding, const Expectation *miss)
     }
     if (!expect_is_about_service(miss->kind)) {
         return g_strv_contains(miss->kind == EXPECT_COST ? COSTLY : RESTLESS, finding->code);
+    }
+    /* Without a latency, nothing was served. */
+    const bool is_slow = miss->kind <= EXPECT_P99 && !isnan(miss->value);
+    if (is_slow && g_strv_contains(LOSING, finding->code)) {
+        return false;
     }
     return finding->level == LEVEL_INFO ? g_strv_contains(HARMFUL, finding->code)
                                         : !g_strv_contains(HARMLESS, finding->code);

@@ -153,7 +153,10 @@ static Stage shortage_stage(const Followed *followed, const World *world, size_t
         return hold;
     }
     if (coming) {
-        return BY_STEP[world_pod_step(world, workload, MIN(enough, view->replicas))];
+        const PodStep step = world_pod_step(world, workload, MIN(enough, view->replicas));
+        /* An overload takes pods out by their probes, and healthy ones would still be too few. */
+        const bool capped = view->replicas >= spec->range.max && enough > spec->range.max;
+        return step == STEP_UNHEALTHY && capped ? STAGE_MAX_REPLICAS : BY_STEP[step];
     }
     const bool by_hpa = spec->hpa_count > 0 && (view->replicas > 0 || spec->hpas[0].owner == SCALER_HPA);
     return by_hpa ? hpa_wait(followed, &followed->shortage) : STAGE_AUTOSCALER;

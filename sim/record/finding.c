@@ -11,6 +11,9 @@ typedef struct {
     void *states[DETECTOR_COUNT];
     WorkloadView at_sync, at_minute;
     TimeMs sync_ms, minute_ms;
+    GHashTable *probed_out;  /* the numbers of the pods that had listened, and are out by a probe; or NULL */
+    guint probed_out_before; /* as the interval under way began */
+    bool lacked_pods;
 } Watch;
 
 typedef struct {
@@ -50,6 +53,7 @@ static void detection_free(void *context)
             }
             g_free(detection->watches[i].states[d]);
         }
+        g_clear_pointer(&detection->watches[i].probed_out, g_hash_table_unref);
     }
     g_free(detection);
 }
@@ -57,6 +61,11 @@ static void detection_free(void *context)
 static int by_level(const void *a, const void *b)
 {
     return (int)(*(const Finding *const *)a)->level - (int)(*(const Finding *const *)b)->level;
+}
+
+static int by_role(const void *a, const void *b, void *unused G_GNUC_UNUSED)
+{
+    return (int)(*(const Finding *const *)a)->role - (int)(*(const Finding *const *)b)->role;
 }
 
 static GPtrArray *conclude(const Detection *detection)
@@ -67,10 +76,15 @@ static GPtrArray *conclude(const Detection *detection)
                          .workload = &detection->spec->workloads[i],
                          .result = detection->result,
                          .run = detection->result ? &detection->result->workloads[i] : NULL,
+                         .lacked_pods = detection->watches[i].lacked_pods,
                          .findings = findings,
                          .first = findings->len};
         for (size_t d = 0; d < DETECTOR_COUNT; d++) {
             DETECTORS[d]->report(detection->watches[i].states[d], &report);
+        }
+        if (findings->len > report.first) {
+            g_qsort_with_data(findings->pdata + report.first, (int)(findings->len - report.first),
+                              sizeof(void *), by_role, NULL); /* stable */
         }
     }
     for (guint i = 0; i < findings->len; i++) {
@@ -88,6 +102,27 @@ GPtrArray *findings_in_spec(const Spec *spec)
     return findings;
 }
 
+static void note_probes(Watch *watch, const Happening *happening)
+{
+    void *pod = GUINT_TO_POINTER(happening->pod); /* NOLINT(performance-no-int-to-ptr) */
+    const HappeningKind kind = happening->kind;
+    if (kind == HAPPENED_POD_UNREADY || (kind == HAPPENED_POD_PROBE_KILLED && happening->listening)) {
+        watch->probed_out = watch->probed_out ? watch->probed_out : g_hash_table_new(NULL, NULL);
+        g_hash_table_add(watch->probed_out, pod);
+    } else if (watch->probed_out && (kind == HAPPENED_POD_READY || kind == HAPPENED_POD_DELETED)) {
+        g_hash_table_remove(watch->probed_out, pod);
+    }
+}
+
+/* Probes also fail in pods that have room on average, and then they are the cause of what follows. */
+static void note_lack(Watch *watch, const Interval *interval)
+{
+    const double pods =
+        fmax(interval->ready_pods, (double)interval->before->ready + watch->probed_out_before);
+    watch->lacked_pods |= interval->overloaded && pods > 0 && !interval_load_fits(interval, pods);
+    watch->probed_out_before = watch->probed_out ? g_hash_table_size(watch->probed_out) : 0;
+}
+
 static void happened(void *context, const Happening *happening)
 {
     Detection *detection = context;
@@ -95,6 +130,7 @@ static void happened(void *context, const Happening *happening)
         return;
     }
     Watch *watch = &detection->watches[happening->workload];
+    note_probes(watch, happening);
     for (size_t d = 0; d < DETECTOR_COUNT; d++) {
         if (DETECTORS[d]->happened) {
             DETECTORS[d]->happened(watch->states[d], watch->at_sync.spec, happening);
@@ -104,6 +140,7 @@ static void happened(void *context, const Happening *happening)
 
 static void pass_interval(Watch *watch, const Interval *interval)
 {
+    note_lack(watch, interval);
     for (size_t d = 0; d < DETECTOR_COUNT && interval->span_s > 0; d++) {
         if (DETECTORS[d]->interval_passed) {
             DETECTORS[d]->interval_passed(watch->states[d], interval);

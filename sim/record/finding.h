@@ -10,9 +10,17 @@ typedef enum {
     LEVEL_INFO,
 } FindingLevel;
 
+/* Within a level, a workload's findings are in this order. */
+typedef enum {
+    ROLE_CAUSE,
+    ROLE_SYMPTOM, /* it followed from an overload, and made that worse */
+    ROLE_MINOR,   /* it accounts for few of the failures */
+} FindingRole;
+
 typedef struct {
     const char *code;
     FindingLevel level;
+    FindingRole role;
     char *workload; /* NULL for the cluster as a whole */
     char *message;
     char *fix;

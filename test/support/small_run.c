@@ -20,7 +20,8 @@ static char *manifests_of(const SmallRun *run)
         or_else(run->resources, "requests: {cpu: 1, memory: 256Mi}"));
     const char *probe = or_else(run->probe, "periodSeconds: 1");
     if (*probe) {
-        g_string_append_printf(text, ", readinessProbe: {tcpSocket: {port: 80}, %s}", probe);
+        g_string_append_printf(text, ", readinessProbe: {%s: {port: 80}, %s}",
+                               run->http_probe ? "httpGet" : "tcpSocket", probe);
     }
     g_string_append_printf(text, "}, %s]}}, %s}\n", or_else(run->containers, ""),
                            or_else(run->deployment, ""));

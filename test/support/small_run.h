@@ -8,6 +8,7 @@
 typedef struct {
     const char *resources;  /* default: a request of one core */
     const char *probe;      /* the readiness probe's timing; default: each second; "": no probe */
+    bool http_probe;        /* it is an HTTP probe, which waits as a request does; else a TCP one */
     const char *containers; /* further ones */
     const char *deployment; /* further fields of its spec */
     const char *hpa;        /* the fields of its spec but the target; NULL: no HPA */

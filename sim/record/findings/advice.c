@@ -6,6 +6,9 @@
 #include "sim/record/metric.h"
 #include "sim/spec/shell.h"
 
+/* Of the failed requests. */
+#define MINOR_SHARE 0.1
+
 #define FORMATTED(text, format)                                                                              \
     va_list arguments;                                                                                       \
     va_start(arguments, format);                                                                             \
@@ -51,6 +54,18 @@ void report_on_all(Report *report)
     g_assert(report->findings->len == report->first + 1);
     g_clear_pointer(&latest(report)->workload, g_free);
     report->first++;
+}
+
+void report_follows_overload(Report *report)
+{
+    latest(report)->role = report->lacked_pods ? ROLE_SYMPTOM : ROLE_CAUSE;
+}
+
+void report_accounts_for(Report *report, double failed)
+{
+    if (failed < MINOR_SHARE * report->run->failed) {
+        latest(report)->role = ROLE_MINOR;
+    }
 }
 
 void report_more(Report *report, const char *format, ...)
@@ -224,7 +239,19 @@ bool report_explains_overload(const Report *report)
                                          NULL};
     for (guint i = report->first; i < report->findings->len; i++) {
         const Finding *finding = report->findings->pdata[i];
-        if (finding->level != LEVEL_INFO && !g_strv_contains(BESIDE, finding->code)) {
+        if (finding->level != LEVEL_INFO && finding->role == ROLE_CAUSE &&
+            !g_strv_contains(BESIDE, finding->code)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool report_has_symptoms(const Report *report)
+{
+    for (guint i = report->first; i < report->findings->len; i++) {
+        const Finding *finding = report->findings->pdata[i];
+        if (finding->level != LEVEL_INFO && finding->role == ROLE_SYMPTOM) {
             return true;
         }
     }

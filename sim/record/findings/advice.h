@@ -16,6 +16,7 @@ typedef struct {
     const WorkloadSpec *workload; /* as at time 0 */
     const Result *result;         /* NULL under `check` */
     const WorkloadResult *run;    /* its part of that */
+    bool lacked_pods;             /* at some time, by more than the pods that failed a probe */
     GPtrArray *findings;
     guint first; /* this workload's begin here */
 } Report;
@@ -38,6 +39,12 @@ void report_set_resource(Report *report, size_t scope, const char *field, Resour
  * workload's first finding. */
 void report_on_all(Report *report);
 
+/* For what an overload brings with it: the finding raised last is a symptom if the workload lacked pods. */
+void report_follows_overload(Report *report);
+
+/* The finding raised last is about so many of the failed requests, and is minor if those are few. */
+void report_accounts_for(Report *report, double failed);
+
 /* Brings the pod's request up to `amount`, and with it a limit that would be below. */
 void report_raise_request(Report *report, const PodTemplate *pod, ResourceKind kind, int64_t amount);
 
@@ -56,6 +63,9 @@ bool report_has_any(const Report *report, const char *const *codes); /* which en
 
 /* Whether a warning or an error says why there were too few pods for the load. */
 bool report_explains_overload(const Report *report);
+
+/* Whether a warning is about what an overload brought with it. */
+bool report_has_symptoms(const Report *report);
 
 /* Whether `retry-storm` or `abandoned-work` was raised. */
 bool report_has_wasted_work(const Report *report);

@@ -2,15 +2,8 @@
  * the old pods. */
 #include "sim/record/findings/detector.h"
 
-/* Of the ready pods' capacity: a load that they could serve. */
-#define FITTING_SHARE 0.9
 #define WASTED_SHARE 0.25
 #define LEAST_STICKY_S 45
-
-static bool load_fits(const Interval *interval)
-{
-    return interval->rps < FITTING_SHARE * interval->ready_pods * interval->pod_rps;
-}
 
 typedef struct {
     Spell spell;
@@ -33,7 +26,7 @@ static void note_waste(void *state, const Interval *interval)
         waste->service = &app->service;
         waste->cpu_s += cpu_s;
         waste->wasted_cpu_s += wasted_s;
-        waste->fitting_s += load_fits(interval) ? interval->span_s : 0;
+        waste->fitting_s += interval_load_fits(interval, interval->ready_pods) ? interval->span_s : 0;
     }
 }
 
@@ -51,6 +44,7 @@ static void report_waste(const void *state, Report *report)
                  words_percent(waste->wasted_cpu_s / waste->cpu_s).text,
                  words_duration(waste->service->timeout_s).text,
                  words_some_requests(waste->spell.failed).text);
+    report_follows_overload(report);
     if (retries > 0) {
         report_more(report, "Retries made each of those up to %s times the work.",
                     words_number(retries + 1.0).text);
@@ -97,7 +91,8 @@ static void note_imbalance(void *state, const Interval *interval)
 {
     Stickiness *sticky = state;
     fill(sticky, interval->now->spec, interval->start_s + interval->span_s);
-    if (sticky->unfilled <= 0.1 * interval->now->ready || !load_fits(interval)) {
+    if (sticky->unfilled <= 0.1 * interval->now->ready ||
+        !interval_load_fits(interval, interval->ready_pods)) {
         return;
     }
     const TrafficTotals *before = &interval->before->traffic;

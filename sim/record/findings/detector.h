@@ -31,8 +31,8 @@ typedef struct {
     void (*clear)(void *state);
 } Detector;
 
-/* Causes come before their symptoms: within a level this is the order of the findings, and a detector can
- * ask what those above it have raised. */
+/* Causes come before their symptoms: within a level and a role this is the order of the findings, and a
+ * detector can ask what those above it have raised. */
 #define EACH_DETECTOR(ROW)                                                                                   \
     ROW(DETECT_SERIES_LEFT_OUT)                                                                              \
     ROW(DETECT_TWO_AUTOSCALERS)                                                                              \
@@ -53,6 +53,7 @@ typedef struct {
     ROW(DETECT_NO_ROOM)                                                                                      \
     ROW(DETECT_OOM_KILLED)                                                                                   \
     ROW(DETECT_EVICTED)                                                                                      \
+    ROW(DETECT_SHORT_TIMEOUT)                                                                                \
     ROW(DETECT_PROBE_KILLED)                                                                                 \
     ROW(DETECT_READINESS_CASCADE)                                                                            \
     ROW(DETECT_WASTED_WORK)                                                                                  \

@@ -5,7 +5,7 @@
 typedef struct {
     const HpaSpec *hpa;
     Spell spell;
-    int32_t proposed; /* the most */
+    int32_t proposed; /* the most; 0 if never over the maximum */
     double needed;    /* likewise */
 } AtMax;
 
@@ -14,18 +14,22 @@ static void note_at_max(void *state, const Sync *sync)
     AtMax *at_max = state;
     const HpaSpec *hpa = &sync->hpa->spec;
     const WorkloadView *view = sync->since.now;
+    /* An overload may blind the HPA, by pods that turn unready. The maximum is then still too low. */
+    const bool wants_more = sync->winner && sync->decision->proposed > hpa->max_replicas;
+    const bool still_short =
+        sync->since.overloaded && sync->since.rps > hpa->max_replicas * sync->since.pod_rps;
     /* While pods that it has asked for cannot run, the maximum is not what holds it back. */
-    if (!sync->winner || sync->decision->before < hpa->max_replicas ||
-        sync->decision->proposed <= hpa->max_replicas || view->pending > 0 || view->refused > 0) {
+    if (sync->decision->before < hpa->max_replicas || !(wants_more || still_short) || view->pending > 0 ||
+        view->refused > 0) {
         return;
     }
     at_max->hpa = hpa;
-    at_max->proposed = MAX(at_max->proposed, sync->decision->proposed);
+    at_max->proposed = MAX(at_max->proposed, wants_more ? sync->decision->proposed : 0);
     /* Overloaded pods mislead the HPA: a limit caps their CPU, and a backlog grows without bound. So do
      * pods that burn CPU as they start. */
     const AppSpec *app = &view->spec->app;
-    const bool trusted = app->startup_cores == 0 && app->warmup_ms == 0 && !sync->since.overloaded &&
-                         view->traffic.waiting < view->ready + sync->since.rps;
+    const bool trusted = wants_more && app->startup_cores == 0 && app->warmup_ms == 0 &&
+                         !sync->since.overloaded && view->traffic.waiting < view->ready + sync->since.rps;
     at_max->needed =
         fmax(at_max->needed, trusted ? sync->decision->proposed
                                      : workload_pods_for_load(view->spec, sync->kubernetes, sync->since.rps));
@@ -44,10 +48,18 @@ static void report_at_max(const void *state, Report *report)
         return;
     }
     const int32_t max = at_max->hpa->max_replicas;
-    report_raise(report, "at-max-replicas", spell_level(spell),
-                 "The HPA wanted up to %s pods and was held at its maximum of %d for %s, first at %s.",
-                 words_number(at_max->proposed).text, max, words_duration(spell->total_s).text,
-                 words_time(spell->first_s).text);
+    const Words held = words_duration(spell->total_s), first = words_time(spell->first_s);
+    if (at_max->proposed > 0) {
+        report_raise(report, "at-max-replicas", spell_level(spell),
+                     "The HPA wanted up to %s pods and was held at its maximum of %d for %s, first at %s.",
+                     words_number(at_max->proposed).text, max, held.text, first.text);
+    } else {
+        report_raise(
+            report, "at-max-replicas", spell_level(spell),
+            "The HPA was at its maximum of %d, and the load was more than so many pods can serve, for "
+            "%s, first at %s. Its metrics did not show that.",
+            max, held.text, first.text);
+    }
     report_harm(report, spell);
     static const char *const DRIVERS[] = {"startup-spike", "metric-ignores-replicas",
                                           "memory-holds-replicas"};

@@ -44,8 +44,8 @@ static void note_ready(void *state, const WorkloadSpec *workload, const Happenin
 static void note(Overloads *overloads, const Interval *interval, const HpaDecision *decided)
 {
     Overload *current = &overloads->current;
-    /* Without a ready pod, the trouble is not how many there are. */
-    if (!interval->overloaded || interval->before->ready == 0) {
+    /* Without a ready pod, the trouble is not how many there are, unless an overload took them. */
+    if (!interval->overloaded || (interval->before->ready == 0 && current->spell.total_s == 0)) {
         *current = (Overload){0};
         return;
     }
@@ -183,8 +183,9 @@ static void report_overloads(const void *state, Report *report)
     }
     const double lost =
         report->run->failed_by[FAILURE_TIMED_OUT] + report->run->failed_by[FAILURE_NO_WAITING_PLACE];
+    const bool hurt = lost >= SOME_REQUESTS || report_has_symptoms(report);
     const Overload *worst = &overloads->worst;
-    if (lost < SOME_REQUESTS && worst->spell.total_s < NOTABLE_S) {
+    if (!hurt && worst->spell.total_s < NOTABLE_S) {
         return;
     }
     const AppSpec *app = &report->workload->app;
@@ -193,7 +194,7 @@ static void report_overloads(const void *state, Report *report)
     const bool fits = worst->peak_rps < OVERLOAD_SHARE * worst->ready * pod_rps;
     const bool cold = fits && worst->cold_s > 0;
     const bool behind = workload_is_queue(report->workload) && overloads->current.spell.total_s >= BEHIND_S;
-    report_raise(report, "overloaded", lost >= SOME_REQUESTS || behind ? LEVEL_WARNING : LEVEL_INFO,
+    report_raise(report, "overloaded", hurt || behind ? LEVEL_WARNING : LEVEL_INFO,
                  "The ready pods were overloaded for %s in all. The worst time began by %s, when up to %s "
                  "requests a second%s met %s that can serve %s%s.",
                  words_duration(overloads->total_s).text, words_time(worst->spell.first_s).text,

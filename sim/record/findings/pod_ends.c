@@ -159,6 +159,8 @@ static void report_cut_off(Report *report, const Ends *ends)
                  words_time(ends->cut_off.first_s).text, words_duration(service_s).text);
     if (workload_is_queue(workload)) {
         report_more(report, "Those jobs went back to the queue, and began again.");
+    } else {
+        report_accounts_for(report, ends->cut_off.failed);
     }
     if (pre_stop_s > 0) {
         report_more(report, "The preStop hook takes %s of that period.", words_duration(pre_stop_s).text);

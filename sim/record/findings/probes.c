@@ -101,9 +101,10 @@ static void report_probe_kills(const void *state, Report *report)
     }
     report_raise(
         report, "probe-killed", LEVEL_WARNING,
-        "The %s probe killed a container that was only busy %s: the probe waited in line with the requests "
-        "for longer than its timeout. Each kill left the other pods with more load.",
+        "The %s probe killed a container %s when it was only busy: the probe waited behind the requests for "
+        "longer than its timeout. Each kill took capacity away.",
         killed->busy_at_startup ? "startup" : "liveness", words_count((double)killed->busy, "time").text);
+    report_follows_overload(report);
     report_kills(report, &killed->kills);
     separate_probes(report);
 }
@@ -172,9 +173,10 @@ static void report_cascade(const void *state, Report *report)
     report_raise(
         report, "readiness-cascade", hurt ? LEVEL_WARNING : LEVEL_INFO,
         "Busy pods failed their readiness probe %s, first at %s, because it waits in line with the requests. "
-        "That took out up to %s at once, and left the load to the rest.",
+        "That took out up to %s at once.",
         words_count((double)cascade->failures, "time").text, words_time(cascade->first_s).text,
         words_count(cascade->most_out, "pod").text);
+    report_follows_overload(report);
     if (cascade->no_pod >= SOME_REQUESTS) {
         report_more(report, "About %s found no ready pod.", words_some_requests(cascade->no_pod).text);
     }

@@ -119,6 +119,9 @@ static void report_exit(Report *report, const Loss *loss)
                  "Pods ended at SIGTERM while they still held about %s, first by %s. %s",
                  words_some_requests(loss->cut_off).text, words_time(loss->first_s).text,
                  queue ? "Those jobs went back to the queue, and began again." : "Those failed.");
+    if (!queue) {
+        report_accounts_for(report, loss->cut_off);
+    }
     report_fix(report, "Have the program handle SIGTERM, and finish its work before it exits.");
     report_set(report, "app.on_sigterm=close");
 }
@@ -132,6 +135,7 @@ static void report_early_kill(Report *report, const Loss *loss)
                  "reached them afterwards, first by %s.",
                  words_ms(loss->workload->pod.grace_ms).text, words_duration(delay_s).text,
                  words_some_requests(loss->refused).text, words_time(loss->first_s).text);
+    report_accounts_for(report, loss->refused);
     report_fix(report, "Allow for the endpoint and the slowest request.");
     report_set(report, "deployment.template.spec.terminationGracePeriodSeconds=%.0f",
                ceil(delay_s + HOOK_MARGIN_S + slowest_request_s(loss->workload)));
@@ -153,6 +157,7 @@ static void report_shutdowns(const void *state, Report *report)
         report_raise(report, "no-prestop", LEVEL_WARNING,
                      "About %s failed in pods that were shutting down, first by %s.",
                      words_some_requests(loss->refused + loss->cut_off).text, words_time(loss->first_s).text);
+        report_accounts_for(report, loss->refused + loss->cut_off);
         explain_race(report, loss->workload);
         suggest_hook(report, loss->workload);
     } else if (loss->cut_off >= SOME_REQUESTS) {

@@ -2,6 +2,8 @@
 
 #include "sim/spec/words.h"
 
+#define FITTING_SHARE 0.9
+
 /* More pods would not have saved a request whose pod died, was not listening or was shutting down. */
 static double failed_for_want_of_pods(const TrafficTotals *totals)
 {
@@ -39,6 +41,11 @@ double interval_failed_by(const Interval *interval, FailureKind kind)
     return interval->now->traffic.failed_by[kind] - interval->before->traffic.failed_by[kind];
 }
 
+bool interval_load_fits(const Interval *interval, double pods)
+{
+    return interval->rps < FITTING_SHARE * pods * interval->pod_rps;
+}
+
 void spell_add(Spell *spell, const Interval *interval, double length_s)
 {
     if (length_s <= 0 || interval->span_s <= 0) {
@@ -65,6 +72,13 @@ FindingLevel spell_level(const Spell *spell)
 
 void report_harm(Report *report, const Spell *spell)
 {
+    /* An overload is harm enough, unless the run lost many requests to others. */
+    const double *failed_by = report->run->failed_by;
+    const double lost =
+        failed_by[FAILURE_TIMED_OUT] + failed_by[FAILURE_NO_WAITING_PLACE] + failed_by[FAILURE_NO_READY_POD];
+    if (lost > fmax(HARMLESS_FAILED_SHARE * report->run->requests, report->run->failed / 2)) {
+        report_accounts_for(report, spell->failed);
+    }
     const Words failed = words_some_requests(spell->failed);
     const Words overloaded = words_duration(spell->overloaded_s);
     if (spell->overloaded_s > 0 && spell->failed >= SOME_REQUESTS) {

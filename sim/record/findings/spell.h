@@ -30,6 +30,9 @@ Interval interval_between(const WorkloadView *before, TimeMs before_ms, const Wo
 
 double interval_failed_by(const Interval *interval, FailureKind kind);
 
+/* Whether so many pods could have served the new requests, with a little to spare. */
+bool interval_load_fits(const Interval *interval, double pods);
+
 /* The sum of such times, which need not be in one piece. Zeroed: none. */
 typedef struct {
     double first_s; /* the end of the first interval, when it was noticed */
@@ -42,5 +45,5 @@ void spell_add(Spell *spell, const Interval *interval, double length_s);
 
 FindingLevel spell_level(const Spell *spell);
 
-/* Ends the latest finding's message with what the spell did to the requests. */
+/* Ends the latest finding's message with what the spell did to the requests, and weighs it by that. */
 void report_harm(Report *report, const Spell *spell);

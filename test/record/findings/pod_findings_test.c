@@ -163,12 +163,65 @@ Test(findings, a_probe_gives_up_before_the_start_ends)
 
 Test(findings, probes_that_wait_in_line)
 {
-    SmallRun run = {
-        .deployment = "replicas: 2",
-        .app = "load = curve.steps { {0, 500}, {60, 2400}, {150, 500} }, cores = 1, probes = 'shared'"};
+    SmallRun run = {.deployment = "replicas: 2",
+                    .http_probe = true,
+                    .app = "load = curve.steps { {0, 500}, {60, 2400}, {150, 500} }, cores = 1"};
     saved_by_its_fix(&run, "readiness-cascade", LEVEL_WARNING, "found no ready pod");
-    run.probe = "failureThreshold: 1000}, livenessProbe: {tcpSocket: {port: 80}";
+    run.probe = "failureThreshold: 1000}, livenessProbe: {httpGet: {port: 80}";
     saved_by_its_fix(&run, "probe-killed", LEVEL_WARNING, "only busy");
+}
+
+static void leads_with(const SmallRun *run, const char *first, const char *later)
+{
+    g_autoptr(GPtrArray) findings = findings_of(IN_RUN, run, NULL);
+    const Finding *follower = finding_with_code(findings, later);
+    cr_assert(follower && follower->level == LEVEL_WARNING, "no warning %s", later);
+    cr_expect_str_eq(((const Finding *)findings->pdata[0])->code, first);
+}
+
+#define SURGE "load = curve.steps { {0, 500}, {60, 4000}, {400, 500} }, cores = 1"
+
+Test(findings, too_few_pods_come_before_what_they_bring_about)
+{
+    SmallRun run = {.http_probe = true, .hpa = HPA_ON_CPU(1, 2, 70), .app = SURGE};
+    leads_with(&run, "at-max-replicas", "readiness-cascade");
+    run.http_probe = false;
+    leads_with(&run, "at-max-replicas", "abandoned-work");
+    run.hpa = NULL;
+    run.probe = "failureThreshold: 1000}, livenessProbe: {httpGet: {port: 80}";
+    leads_with(&run, "overloaded", "probe-killed");
+}
+
+/* Each pod's one worker is busy for 5 s in every 10, so three probes in a row wait for over 1 s. */
+Test(findings, a_probe_that_fails_in_pods_with_room_is_the_cause)
+{
+    const SmallRun run = {.http_probe = true,
+                          .deployment = "replicas: 2",
+                          .app = "load = 0.2, workers = 1, wait_per_request = dist.fixed('5s')"};
+    leads_with(&run, "readiness-cascade", "readiness-cascade");
+}
+
+Test(findings, a_few_requests_lost_at_scale_in_come_last)
+{
+    const SmallRun run = {.hpa = HPA_ON_CPU(1, 2, 70),
+                          .duration = "15m",
+                          .app = SURGE ", max_waiting = 10",
+                          .scenario = "events = { { at = 1, set = { ['control.endpoint_delay'] = 1 } } }"};
+    leads_with(&run, "at-max-replicas", "no-prestop");
+}
+
+Test(findings, a_timeout_shorter_than_the_request)
+{
+    SmallRun run = {.app = "load = 5, wait_per_request = dist.fixed('3s'), timeout = 2"};
+    saved_by_its_fix(&run, "timeout-too-short", LEVEL_WARNING, "100% of the tries");
+    leads_with(&run, "timeout-too-short", "abandoned-work");
+    run.app = "load = 50, wait_per_request = '1s', timeout = 3"; /* exp(-2.999) of them */
+    saved_by_its_fix(&run, "timeout-too-short", LEVEL_WARNING, "4.98% of the tries");
+    run.app = "load = 0.1, cpu_per_request = dist.fixed('500ms'), timeout = 2";
+    run.resources = "limits: {cpu: 100m}";
+    saved_by_its_fix(&run, "timeout-too-short", LEVEL_WARNING,
+                     "Without its CPU limit, a pod would take 500ms");
+    spares(IN_RUN, &(SmallRun){.app = SURGE ", timeout = 2"}, NULL, "timeout-too-short");
 }
 
 #define BRIEF_OVERLOAD                                                                                       \
@@ -209,7 +262,7 @@ Test(findings, grace_too_short)
 {
     const SmallRun run = {.deployment = "replicas: 4",
                           .scenario = "events = { { at = 200, rollout = true } }",
-                          .app = "load = 10, wait_per_request = dist.fixed('1m')"};
+                          .app = "load = 10, wait_per_request = dist.fixed('1m'), timeout = '2m'"};
     cured_by_its_fix(IN_RUN, &run, "grace-too-short", LEVEL_WARNING, "grace period of 30s");
 }
 
@@ -236,7 +289,7 @@ Test(findings, requests_dropped)
 {
     SmallRun run = {.app = "load = 700, cores = 1, arrivals = 'poisson', max_waiting = 2"};
     saved_by_its_fix(&run, "requests-dropped", LEVEL_WARNING, "2 places");
-    run.app = "load = 700, cores = 1, arrivals = 'poisson', timeout = '2ms'";
+    run.app = "load = 700, cores = 1, arrivals = 'poisson', timeout = '2ms', abandoned = 'dropped'";
     cured_by_its_fix(IN_RUN, &run, "requests-dropped", LEVEL_WARNING, "waits only 2ms");
     run.app = "load = 700, cores = 1, max_waiting = 50, warmup = { duration = 30, slowdown = 4 }";
     run.scenario = "events = { { at = 100, rollout = true } }";
