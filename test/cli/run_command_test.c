@@ -13,6 +13,7 @@
 /* Two pods serve 200 a second, so the minutes from 20m to 23m must fail. */
 #define OVERLOAD                                                                                             \
     "run app.yaml --engine flow --duration 40m --set hpa.maxReplicas=2 --set app.max_waiting=10 "            \
+    "--set app.arrivals=even "                                                                               \
     "--load 'curve.spike { base = 20, peak = 600, at = \"20m\", hold = \"3m\" }'"
 
 static Scratch *with_app(void)
@@ -55,6 +56,7 @@ Test(run, the_screen_leads_with_the_verdict_and_names_the_worst_five_minutes)
     g_auto(Ran) ran = program_run(scratch, 0, OVERLOAD);
     cr_assert(g_str_has_prefix(ran.out, "WARNING"), "%s", ran.out);
     assert_says(ran.out, "Worst five minutes: ");
+    cr_assert_str_eq(json_string_value(json_at(result, "findings.0.code")), "at-max-replicas");
     assert_says(ran.out, "at-max-replicas");
     assert_says(ran.out, "600/s ┐");
     cr_assert_null(strchr(ran.out, '\033'), "colour, though not on a terminal");

@@ -139,7 +139,8 @@ Test(tune_search, prints_the_flags_that_repeat_a_made_up_load)
         g_autofree char *tune = g_strdup_printf("tune %s --engine flow --vary web:hpa.target=50", inputs[i]);
         g_autoptr(json_t) tuned = program_json(scratch, 0, tune);
         cr_assert(mentions(tuned, "headline", "Do not ship"));
-        g_autofree char *plain = g_strdup_printf("run %s --engine flow", inputs[i]);
+        g_autofree char *plain =
+            g_strdup_printf("run %s --engine flow --set web:app.arrivals=even", inputs[i]);
         g_autofree char *patched = g_strdup_printf("%s --set web:hpa.target=80 %s", plain,
                                                    json_string_value(json_at(tuned, "made_up_load_flags")));
         g_autoptr(json_t) before = program_json(scratch, 0, plain);

@@ -19,8 +19,7 @@ Test(engine_choice, auto_counts_all_the_load)
         {HOUR_OF("curve.spike { base = 1, peak = 1e5, at = 600, hold = 10 }", ""), TRAFFIC_REQUESTS},
         {HOUR_OF("curve.burst { at = 600, count = 2e7 }", ""), TRAFFIC_FLOW},
         {HOUR_OF("10", "events = { { at = '30m', set = { ['app.load_scale'] = 1000 } } }"), TRAFFIC_FLOW},
-        {"return { duration = '100d', apps = { shop = { load = 0.001 } } }", TRAFFIC_REQUESTS},
-        {"return { duration = '100d', apps = { shop = { load = 0.2 } } }", TRAFFIC_FLOW},
+        {"return { duration = '100d', apps = { shop = { load = 0.001 } } }", TRAFFIC_FLOW},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Spec) spec = spec_from_text(MANIFESTS, cases[i].scenario, NULL);

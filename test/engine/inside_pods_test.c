@@ -160,7 +160,7 @@ Test(probes, shared_ones_fail_once_the_line_passes_their_timeout)
 {
     /* From 60 s the line grows by half a second each second; three failures in a row follow 62 s. */
     g_autoptr(Played) played = play((SmallRun){
-        .app = "load = curve.step { from = 100, to = 1500, at = 60 }, cores = 1, probes = 'shared'"});
+        .http_probe = true, .app = "load = curve.step { from = 100, to = 1500, at = 60 }, cores = 1"});
     cr_expect_eq(played_at(played, 63)->ready, 1);
     cr_expect_eq(played_at(played, 66)->ready, 0);
     cr_expect_lt(FIRST_REACHING(played, ready, 1, 66), 72, "it is Ready again once it has drained");

@@ -60,13 +60,14 @@ Test(termination, pre_stop_keeps_the_pod)
 
 Test(termination, what_outlasts_the_grace_period_is_lost)
 {
-    /* Each pod has a request that began at 50 s and would end at 150 s; one is killed at 60 + 30 s. */
+    /* Each pod has 100 requests that began at 50 s and would end at 150 s; one is killed at 60 + 30 s. */
     g_autoptr(Played) played = play((SmallRun){
         .deployment = "replicas: 2",
-        .app = "load = curve.burst { at = 50, count = 200 }, wait_per_request = dist.fixed('100s')",
+        .app = "load = curve.burst { at = 50, count = 200 }, wait_per_request = dist.fixed('100s'), "
+               "timeout = 'never'",
         .scenario = "events = { { at = 60, scale = 1 } }"});
     cr_expect_float_eq(extra_pod_s(played, 1), 60 + 30, 0.01);
-    cr_expect_gt(played->web->failed_by[FAILURE_POD_DIED], 60, "of 100; flow takes the I/O for exponential");
+    cr_expect_eq(played->web->failed_by[FAILURE_POD_DIED], 100);
 }
 
 Test(stateful_set, pods_start_one_at_a_time_unless_parallel)
