@@ -345,7 +345,7 @@ static void give_both_a_step(Bench *fast, Bench *plain, Random *random, double f
     while (at_s < to_s) {
         Request request = request_of(at_s / MS, (float)random_exponential(random), 1);
         request.caller = (uint8_t)caller;
-        arrivals_announce(&fast->server, &request);
+        *arrivals_announce(&fast->server) = request;
         server_offer(&plain->server, &plain->outcomes, &request, request.sent_s);
         at_s += gap_s * random_exponential(random);
     }
