@@ -92,8 +92,10 @@ endif()
 if(HPASIM_TESTS)
   enable_testing()
   add_subdirectory(test)
-  if(NOT HPASIM_SANITIZE) # it tests a script, not the program
+  if(NOT HPASIM_SANITIZE) # sanitizers would add only time to these
     add_test(NAME ci_gate_test COMMAND ${PROJECT_SOURCE_DIR}/test/recipes/ci-gate-test $<TARGET_FILE:hpasim>)
     set_tests_properties(ci_gate_test PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+    add_test(NAME lab_error COMMAND ${PROJECT_SOURCE_DIR}/scripts/lab-error $<TARGET_FILE:hpasim>)
+    set_tests_properties(lab_error PROPERTIES TIMEOUT 300)
   endif()
 endif()
