@@ -18,18 +18,18 @@ static const char *one_of(GRand *random, const char *const *choices, size_t coun
 
 static char *random_app(GRand *random)
 {
-    GString *app = g_string_new("cores = 1, arrivals = 'poisson', ");
-    g_string_append(app, ONE_OF(random, "load = 300, ", "load = 1700, ",
-                                "load = curve.steps { {0, 300}, {100, 2500}, {250, 300} }, "));
+    GString *app = g_string_new("cores = 1, arrivals = 'poisson', cpu_per_request = dist.fixed('10ms'), ");
+    g_string_append(app, ONE_OF(random, "load = 30, ", "load = 170, ",
+                                "load = curve.steps { {0, 30}, {100, 250}, {250, 30} }, "));
     g_string_append(app, ONE_OF(random, "", "startup = 20, ", "startup = 25, startup_cpu = 1, ",
                                 "warmup = { duration = 40, slowdown = 3 }, "));
-    g_string_append(app, ONE_OF(random, "", "", "wait_per_request = '100ms', workers = 50, ",
+    g_string_append(app, ONE_OF(random, "", "", "wait_per_request = '100ms', workers = 5, ",
                                 "wait_per_request = '20s', "));
-    g_string_append(app, ONE_OF(random, "", "max_waiting = 3, ", "timeout = 1, ",
-                                "timeout = 1, retries = 2, abandoned = 'served', "));
-    g_string_append(app, ONE_OF(random, "", "", "probes = 'shared', ", "connection_lifetime = '5m', "));
+    g_string_append(app, ONE_OF(random, "", "max_waiting = 3, ", "timeout = 1, abandoned = 'dropped', ",
+                                "timeout = 1, retries = 2, "));
+    g_string_append(app, ONE_OF(random, "", "", "probes = 'separate', ", "connection_lifetime = '5m', "));
     g_string_append(app, ONE_OF(random, "", "", "memory = { base = '100Mi', leak = '2Gi' }",
-                                "memory = { base = '100Mi', per_request = '1Mi', release = 'never' }"));
+                                "memory = { base = '100Mi', per_request = '10Mi', release = 'never' }"));
     return g_string_free(app, FALSE);
 }
 
@@ -72,11 +72,10 @@ Test(findings, no_failure_goes_unexplained_and_fixes_work)
     for (guint32 seed = 1; seed <= CASES; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autofree char *app = random_app(random);
-        SmallRun run = {.app = app};
+        SmallRun run = {.app = app, .http_probe = true};
         run.resources = ONE_OF(random, NULL, "limits: {cpu: 500m, memory: 256Mi}",
                                "requests: {cpu: 200m, memory: 128Mi}");
-        run.probe =
-            ONE_OF(random, NULL, NULL, "", "periodSeconds: 5}, livenessProbe: {tcpSocket: {port: 80}");
+        run.probe = ONE_OF(random, NULL, NULL, "", "periodSeconds: 5}, livenessProbe: {httpGet: {port: 80}");
         run.deployment =
             ONE_OF(random, "replicas: 1", "replicas: 4", "replicas: 3, strategy: {type: Recreate}");
         run.hpa = ONE_OF(random, NULL, HPA_ON_CPU(1, 3, 70), HPA_ON_CPU(2, 20, 60));
