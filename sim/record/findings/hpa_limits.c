@@ -61,6 +61,7 @@ static void report_at_max(const void *state, Report *report)
             max, held.text, first.text);
     }
     report_harm(report, spell);
+    report_weigh(report, spell);
     static const char *const DRIVERS[] = {"startup-spike", "metric-ignores-replicas",
                                           "memory-holds-replicas"};
     for (size_t i = 0; i < G_N_ELEMENTS(DRIVERS); i++) {
@@ -146,6 +147,7 @@ static void report_rate_limit(const void *state, Report *report)
                  words_time(time_to_s(time_floor(limit->at_ms))).text, words_count(limit->from, "pod").text,
                  limit->wanted, limit->given);
     report_harm(report, &limit->spell);
+    report_weigh(report, &limit->spell);
     report_fix(report, "Allow larger steps.");
     report_set(report,
                "hpa.behavior.scaleUp.policies=[{type: Pods, value: %d, periodSeconds: 15}, "

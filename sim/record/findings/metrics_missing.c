@@ -4,6 +4,8 @@
 typedef struct {
     bool awaits_first; /* no pod has been ready since the last reading, or since the start */
     double ready_for_s;
+    bool is_blind;   /* the last sync counted */
+    bool probed_out; /* a pod, since the last sync */
     Spell spell;
     int64_t syncs;
     const char *metric;
@@ -13,11 +15,20 @@ typedef struct {
 /* New pods need two samples, a scrape of each and a sync: up to about this long with scrapes every minute. */
 #define FIRST_READING_S 180
 
+static void note_probe(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
+{
+    ((Blindness *)state)->probed_out |=
+        happening->kind == HAPPENED_POD_UNREADY || happening->kind == HAPPENED_POD_PROBE_KILLED;
+}
+
 static void note(void *state, const Sync *sync)
 {
     Blindness *blindness = state;
     const HpaDecision *decision = sync->decision;
-    const bool none_ready = sync->since.before->ready == 0 || sync->since.now->ready == 0;
+    /* Pods that probes keep taking out have no usable reading, which is no fault of the source. */
+    const bool none_ready = sync->since.before->ready == 0 || sync->since.now->ready == 0 ||
+                            (blindness->probed_out && !blindness->is_blind);
+    blindness->probed_out = blindness->is_blind = false;
     blindness->awaits_first = none_ready || (blindness->awaits_first && !sync->winner);
     blindness->ready_for_s = none_ready ? 0 : blindness->ready_for_s + sync->since.span_s;
     if (decision->outcome != HPA_OUTCOME_NO_METRICS ||
@@ -29,6 +40,7 @@ static void note(void *state, const Sync *sync)
             blindness->metric = sync->hpa->spec.metrics[i].name;
         }
     }
+    blindness->is_blind = true;
     blindness->syncs++;
     blindness->peak_rps = fmax(blindness->peak_rps, sync->since.rps);
     spell_add(&blindness->spell, &sync->since, sync->since.span_s);
@@ -83,4 +95,4 @@ static void report_blindness(const void *state, Report *report)
 }
 
 const Detector DETECT_METRICS_MISSING = {
-    .state_size = sizeof(Blindness), .synced = note, .report = report_blindness};
+    .state_size = sizeof(Blindness), .synced = note, .happened = note_probe, .report = report_blindness};

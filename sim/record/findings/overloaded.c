@@ -13,7 +13,8 @@ typedef struct {
     double peak_rps;
     double cold_s;    /* in which a pod was warming up */
     double content_s; /* in which the HPA's metrics asked for no more pods */
-    double held_s;    /* in which they did, and its scale-up window held it back */
+    double unready_s; /* likewise, while it set pods aside as unready */
+    double held_s;    /* in which they asked for more, and its scale-up window held it back */
 } Overload;
 
 typedef struct {
@@ -56,6 +57,9 @@ static void note(Overloads *overloads, const Interval *interval, const HpaDecisi
     current->peak_rps = fmax(current->peak_rps, interval->rps);
     if (decided && decided->proposed <= decided->before && interval->now->ready >= decided->before) {
         current->content_s += interval->span_s;
+    } else if (decided && decided->proposed <= decided->before &&
+               decided->proposals[decided->winner].unready > 0) {
+        current->unready_s += interval->span_s;
     } else if (decided && decided->proposed > decided->before && decided->stabilized <= decided->before) {
         current->held_s += interval->span_s;
     }
@@ -134,7 +138,13 @@ static void report_cure(Report *report, const Overload *worst, double pods)
         report_set(report, "hpa.behavior.scaleUp.stabilizationWindowSeconds=0");
         return;
     }
-    if (explains(worst->content_s, worst)) {
+    const double stuck_s = worst->content_s + worst->unready_s;
+    if (worst->unready_s > 0 && explains(stuck_s, worst) && report_has(report, "readiness-cascade")) {
+        report_fix(report,
+                   "For %s of the worst time the HPA asked for no more pods, as it sets aside those that are "
+                   "not ready. Keep enough that the overload does not begin, or keep busy pods ready.",
+                   words_duration(stuck_s).text);
+    } else if (explains(worst->content_s, worst)) {
         report_fix(report,
                    "The HPA's metrics did not show the overload, so it asked for no more pods. Scale on "
                    "one that follows the load, such as CPU or requests a second, or keep enough pods.");

@@ -70,15 +70,19 @@ FindingLevel spell_level(const Spell *spell)
     return spell->overloaded_s > 0 || lost_requests(spell) ? LEVEL_WARNING : LEVEL_INFO;
 }
 
-void report_harm(Report *report, const Spell *spell)
+/* An overload is harm enough, unless the run lost many requests for want of pods at other times. */
+void report_weigh(Report *report, const Spell *spell)
 {
-    /* An overload is harm enough, unless the run lost many requests to others. */
     const double *failed_by = report->run->failed_by;
     const double lost =
         failed_by[FAILURE_TIMED_OUT] + failed_by[FAILURE_NO_WAITING_PLACE] + failed_by[FAILURE_NO_READY_POD];
     if (lost > fmax(HARMLESS_FAILED_SHARE * report->run->requests, report->run->failed / 2)) {
         report_accounts_for(report, spell->failed);
     }
+}
+
+void report_harm(Report *report, const Spell *spell)
+{
     const Words failed = words_some_requests(spell->failed);
     const Words overloaded = words_duration(spell->overloaded_s);
     if (spell->overloaded_s > 0 && spell->failed >= SOME_REQUESTS) {

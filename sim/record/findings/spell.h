@@ -45,5 +45,8 @@ void spell_add(Spell *spell, const Interval *interval, double length_s);
 
 FindingLevel spell_level(const Spell *spell);
 
-/* Ends the latest finding's message with what the spell did to the requests, and weighs it by that. */
+/* As report_accounts_for. Only for a condition that is still noticed while no pod is ready. */
+void report_weigh(Report *report, const Spell *spell);
+
+/* Ends the latest finding's message with what the spell did to the requests. */
 void report_harm(Report *report, const Spell *spell);

@@ -7,7 +7,7 @@
 
 /* Throttling makes requests slow if it takes this share of their time, and more than a user would overlook.
  */
-#define SLOWING_SHARE 0.5
+#define SLOWING_SHARE (1.0 / 3)
 #define SLOWING_S 0.01
 
 /* Over fewer periods, one costly request would decide. */

@@ -192,13 +192,26 @@ Test(findings, too_few_pods_come_before_what_they_bring_about)
     leads_with(&run, "overloaded", "probe-killed");
 }
 
+Test(findings, full_workers_stay_the_cause_when_probes_then_kill_the_pod)
+{
+    const SmallRun run = {.http_probe = true,
+                          .probe = "periodSeconds: 5}, livenessProbe: {httpGet: {port: 80}",
+                          .hpa = HPA_ON_CPU(1, 20, 70),
+                          .duration = "25m",
+                          .app = "load = curve.step { from = 40, to = 400, at = 180 }, workers = 1, "
+                                 "wait_per_request = '50ms'"};
+    leads_with(&run, "io-bound", "probe-killed");
+}
+
 /* Each pod's one worker is busy for 5 s in every 10, so three probes in a row wait for over 1 s. */
 Test(findings, a_probe_that_fails_in_pods_with_room_is_the_cause)
 {
     const SmallRun run = {.http_probe = true,
                           .deployment = "replicas: 2",
                           .app = "load = 0.2, workers = 1, wait_per_request = dist.fixed('5s')"};
-    leads_with(&run, "readiness-cascade", "readiness-cascade");
+    g_autoptr(GPtrArray) findings = findings_of(IN_RUN, &run, NULL);
+    const Finding *first = findings->pdata[0];
+    cr_expect(g_str_equal(first->code, "readiness-cascade") && first->role == ROLE_CAUSE);
 }
 
 Test(findings, a_few_requests_lost_at_scale_in_come_last)
