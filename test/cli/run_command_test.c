@@ -75,6 +75,19 @@ Test(run, expectations_set_the_verdict_and_the_status)
     cr_assert(g_str_has_prefix(missed.out, "FAIL  p50 is "));
 }
 
+/* Requests of 30 ms wait for their third period at 13 ms each; the scale-in loses some, but slows none. */
+Test(run, a_missed_latency_points_to_what_made_requests_slow)
+{
+    g_autoptr(Scratch) scratch = with_app();
+    g_auto(Ran) ran =
+        program_run(scratch, 1,
+                    "run app.yaml --load 5 --duration 20m --expect p95=100ms --set app.start=10 "
+                    "--set requests.cpu=100m --set limits.cpu=130m --set control.endpoint_delay=10s "
+                    "--set 'app.cpu_per_request=dist.fixed(\"30ms\")'");
+    assert_says(ran.out, "warning no-prestop");
+    cr_assert(g_regex_match_simple("See\\s+the\\s+finding\\s+throttled", ran.out, 0, 0), "%s", ran.out);
+}
+
 Test(run, many_workloads_get_a_table_with_the_worst_first)
 {
     g_autoptr(Scratch) scratch = scratch_new();

@@ -56,7 +56,7 @@ const char *verdict_missing_workload(const Result *result)
 const Finding *verdict_cause(const Result *result)
 {
     const Expectation *miss = blame_miss(result);
-    return miss && (result->workload_count > 1 || miss->idle) ? blame_finding(result->findings, miss) : NULL;
+    return miss ? blame_finding(result->findings, miss) : NULL;
 }
 
 bool verdict_load_is_made_up(const Spec *spec)
@@ -166,7 +166,7 @@ static void append_expectations(GString *text, const Result *result)
     g_string_append(text, ". ");
 }
 
-/* Among several workloads a miss points to its own cause or to none; else the worst warning is named. */
+/* A miss points to its own cause or to none; else the worst warning is named. */
 static void append_pointer(GString *text, const Result *result, const Finding *worst)
 {
     const Finding *cause = verdict_cause(result);
@@ -175,7 +175,7 @@ static void append_pointer(GString *text, const Result *result, const Finding *w
                                cause->workload ? cause->workload : "");
     } else if (verdict_missing_workload(result) && !blame_miss(result)->idle) {
         g_string_append(text, " No finding explains that miss.");
-    } else if (worst && worst->level == LEVEL_WARNING && (result->meets || result->workload_count == 1)) {
+    } else if (worst && worst->level == LEVEL_WARNING && result->meets) {
         g_string_append_printf(text, " See the finding %s.", worst->code);
     }
 }

@@ -16,8 +16,8 @@ Verdict verdict_of_result(const Result *result);
 void verdict_clear(Verdict *verdict);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verdict, verdict_clear)
 
-/* Of a FAIL among several workloads: the one that the headline names, and the finding that it points to. Else
- * NULL. */
+/* Of a FAIL: the workload that the headline names, if there are several, and the finding that it points to.
+ * Else NULL. */
 const char *verdict_missing_workload(const Result *result);
 const Finding *verdict_cause(const Result *result);
 
