@@ -53,8 +53,8 @@ ON_BOTH_ENGINES(m_g_1)
     Service service = bench_service(load);
     service.cpu_per_request = bench_fixed(0.01);
     AGREES(looked_up(engine, &service, 1, 1, 4000).of[BENCH_MEAN_S], 0.0175);
-    service.cpu_per_request = (Dist){DIST_LOGNORMAL, 0.01, 2};
-    AGREES(looked_up(engine, &service, 1, 1, 12000).of[BENCH_MEAN_S], 0.0475);
+    service.cpu_per_request = (Dist){DIST_LOGNORMAL, 0.01, 1.5};
+    AGREES(looked_up(engine, &service, 1, 1, 20000).of[BENCH_MEAN_S], 0.034375);
 }
 
 /* Under processor sharing the mean is S / (1 - rho) for any distribution. */
