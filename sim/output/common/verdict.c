@@ -171,8 +171,9 @@ static void append_pointer(GString *text, const Result *result, const Finding *w
 {
     const Finding *cause = verdict_cause(result);
     if (cause) {
-        g_string_append_printf(text, " See the finding %s%s%s.", cause->code, cause->workload ? " in " : "",
-                               cause->workload ? cause->workload : "");
+        const bool named = cause->workload && result->workload_count > 1;
+        g_string_append_printf(text, " See the finding %s%s%s.", cause->code, named ? " in " : "",
+                               named ? cause->workload : "");
     } else if (verdict_missing_workload(result) && !blame_miss(result)->idle) {
         g_string_append(text, " No finding explains that miss.");
     } else if (worst && worst->level == LEVEL_WARNING && result->meets) {
