@@ -12,6 +12,12 @@ enum {
     BLOCK_S = 256
 };
 
+typedef enum {
+    COUNT_ALL,
+    COUNT_LOAD,
+    COUNT_USERS,
+} Counted;
+
 static double most_pods(const WorkloadSpec *workload)
 {
     int32_t pods = workload->replicas;
@@ -39,14 +45,17 @@ static double requests_in_block(const Curve *load, const CurveContext *context, 
 }
 
 /* Of one version of the spec, while it holds. */
-static double effort_between(const Spec *spec, int64_t from_s, int64_t to_s, bool with_time, double enough)
+static double effort_between(const Spec *spec, int64_t from_s, int64_t to_s, Counted counted, double enough)
 {
     const CurveContext context = {.starts_at_unix_s = spec->starts_at_unix_s};
     double effort = 0;
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadSpec *workload = &spec->workloads[i];
         const Service *service = &workload->app.service;
-        if (with_time) {
+        if (counted == COUNT_USERS && !service->has_users) {
+            continue;
+        }
+        if (counted != COUNT_LOAD) {
             effort += (double)(to_s - from_s) * (PER_WORKLOAD_SECOND + PER_POD_SECOND * most_pods(workload));
         }
         for (int64_t at_s = from_s; service->load && at_s < to_s && effort <= enough; at_s += BLOCK_S) {
@@ -57,7 +66,7 @@ static double effort_between(const Spec *spec, int64_t from_s, int64_t to_s, boo
     return effort;
 }
 
-static double effort_of_run(const Spec *spec, bool with_time, double enough)
+static double effort_of_run(const Spec *spec, Counted counted, double enough)
 {
     const Spec *version = spec;
     int64_t from_s = 0;
@@ -65,23 +74,27 @@ static double effort_of_run(const Spec *spec, bool with_time, double enough)
     for (size_t i = 0; i < spec->event_count; i++) {
         const TimedEvent *event = &spec->events[i];
         if (event->kind == TIMED_SET && event->at_ms < spec->duration_ms) {
-            effort += effort_between(version, from_s, event->at_ms / SECOND_MS, with_time, enough - effort);
+            effort += effort_between(version, from_s, event->at_ms / SECOND_MS, counted, enough - effort);
             version = event->version;
             from_s = event->at_ms / SECOND_MS;
         }
     }
-    return effort +
-           effort_between(version, from_s, spec->duration_ms / SECOND_MS, with_time, enough - effort);
+    return effort + effort_between(version, from_s, spec->duration_ms / SECOND_MS, counted, enough - effort);
 }
 
 double effort_in_requests(const Spec *spec, double enough)
 {
-    return effort_of_run(spec, true, enough);
+    return effort_of_run(spec, COUNT_ALL, enough);
 }
 
 double effort_of_load(const Spec *spec, double enough)
 {
-    return effort_of_run(spec, false, enough);
+    return effort_of_run(spec, COUNT_LOAD, enough);
+}
+
+double effort_of_users(const Spec *spec, double enough)
+{
+    return effort_of_run(spec, COUNT_USERS, enough);
 }
 
 int32_t effort_for_table_entry(const Spec *spec)

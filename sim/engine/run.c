@@ -152,6 +152,14 @@ static bool an_observer_ends(const World *world)
 bool run_simulate(const Spec *spec, TrafficEngine engine, uint64_t seed, const Observer *observers,
                   size_t observer_count, GError **error)
 {
+    if (effort_of_users(spec, LIMIT_FOLLOWED) > LIMIT_FOLLOWED) {
+        g_set_error(
+            error, HPASIM_ERROR, ERROR_INPUT,
+            "users: they may send more than the limit of %.0f billion requests, expected a shorter run, "
+            "fewer users, or a `load`",
+            LIMIT_FOLLOWED / 1e9);
+        return false;
+    }
     if (engine == TRAFFIC_REQUESTS && effort_in_requests(spec, LIMIT_FOLLOWED) > LIMIT_FOLLOWED) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                     "--engine: this run is more than the requests engine's limit of %.0f billion requests, "

@@ -6,7 +6,7 @@
 
 #define LIMIT_DURATION_MS (400 * DAY_MS)
 #define LIMIT_RPS 1e9       /* of one workload; also of the requests in one burst */
-#define LIMIT_FOLLOWED 1e10 /* requests in one run of the requests engine */
+#define LIMIT_FOLLOWED 1e10 /* requests in one run of the requests engine, or of users */
 
 enum {
     LIMIT_DOCUMENT_MIB = 64, /* a manifest, recording or JSON trace */
