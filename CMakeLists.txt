@@ -25,7 +25,7 @@ pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.74)
 find_path(DYGRAPHS_DIR dygraph.min.js PATHS /usr/share/javascript/dygraphs DOC "Has dygraph.min.js and dygraph.css")
 
 # The HPA's answers depend on the last bit of a double, so operations must not be fused.
-add_compile_options(-ffp-contract=off -fno-math-errno)
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 add_compile_definitions(_XOPEN_SOURCE=700 HPASIM_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 if(HPASIM_SANITIZE)

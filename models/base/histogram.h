@@ -47,7 +47,8 @@ void histogram_clear(Histogram *histogram);
 double *histogram_extend(Histogram *histogram, double lowest_s, double highest_s, double weight);
 void histogram_merge(Histogram *into, const Histogram *from);
 
-static inline void histogram_add(Histogram *histogram, double value_s, double weight)
+__attribute__((always_inline)) static inline void histogram_add(Histogram *histogram, double value_s,
+                                                                double weight)
 {
     if (value_s > histogram->lowest_s && value_s < histogram->highest_s) {
         histogram->weight += weight;

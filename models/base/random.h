@@ -72,9 +72,13 @@ static inline double random_exponential(Random *random)
     const uint64_t bits = random_bits(random);
     const uint32_t layer = (uint32_t)(bits >> 56);
     const double x = (double)(int64_t)(bits << 8 >> 11) * 0x1.0p-53 * RANDOM_LAYER_WIDTHS[layer];
-    return __builtin_expect(x < RANDOM_LAYER_WIDTHS[layer + 1], 1)
-               ? x
-               : random_exponential_at_edge(random, layer, x);
+    if (__builtin_expect(x < RANDOM_LAYER_WIDTHS[layer + 1], 1)) {
+        return x;
+    }
+    Random copy = *random; /* so that a caller's own copy can stay in registers */
+    const double at_edge = random_exponential_at_edge(&copy, layer, x);
+    *random = copy;
+    return at_edge;
 }
 
 /* Of mean 0 and standard deviation 1, and nearly normal out to 3 of them: the sum of the four 16-bit uniform

@@ -20,7 +20,7 @@ bool kubelet_sample(KubeletSampler *sampler, TimeMs housekeeping_ms, TimeMs now_
     while (sampler->next_ms <= now_ms) {
         const TimeMs jitter_ms =
             (TimeMs)((random_mix(sampler->draws++) >> 48) * (uint64_t)housekeeping_ms >> 16);
-        const int64_t gap_s = (housekeeping_ms + jitter_ms + SECOND_MS / 2) / SECOND_MS;
+        const int64_t gap_s = (int64_t)((uint64_t)(housekeeping_ms + jitter_ms + SECOND_MS / 2) / SECOND_MS);
         sampler->latest_ms = sampler->next_ms;
         sampler->next_ms += MAX(gap_s, 1) * SECOND_MS;
     }

@@ -8,6 +8,11 @@ StoreOutcome metrics_server_store(StoredSamples *stored, TimeMs sample_ms, TimeM
     if (stored->has_last && sample_ms == stored->last_ms) {
         return STORE_UNCHANGED;
     }
+    if (stored->has_last && sample_ms - container_start_ms >= resolution_ms) { /* no longer young */
+        *stored = (StoredSamples){
+            .has_last = true, .has_pair = true, .previous_ms = stored->last_ms, .last_ms = sample_ms};
+        return STORE_SINCE_LAST;
+    }
     const TimeMs start_ms = time_floor(container_start_ms);
     const bool young = sample_ms - start_ms >= YOUNGEST_USABLE_MS && sample_ms - start_ms < resolution_ms;
     *stored = (StoredSamples){.has_last = true,

@@ -1,6 +1,7 @@
 #include "models/traffic/pod_groups.h"
 
 #include "models/base/compare.h"
+#include "models/traffic/requests/delivery.h"
 
 /* How far the pods of a group may have differed, as a share of the larger value. */
 #define ALIKE_BACKLOG 0.25
@@ -203,7 +204,7 @@ void pod_groups_change(PodGroups *groups, uint32_t pod, const TrafficPodState *s
 void pod_groups_remove(PodGroups *groups, uint32_t pod, TimeMs now_ms)
 {
     if (pod_groups_membership(groups, pod)->group->endpoint.server.held > 0) {
-        dispatcher_evict(groups->dispatcher, isolate(groups, pod, now_ms));
+        delivery_evict(groups->dispatcher, isolate(groups, pod, now_ms));
     }
     leave(groups, membership_of(groups, pod));
     g_array_append_val(groups->free_handles, pod);

@@ -1,5 +1,7 @@
 #include "models/traffic/stepper.h"
 
+#include "models/traffic/requests/delivery.h"
+
 /* Below this, the gaps between requests matter, and simulating them costs little. */
 #define LEAST_STEADY_RPS 10.0
 /* How far the load may have moved within the time that one request takes. */
@@ -12,6 +14,7 @@
 #define LEAST_SAMPLE_PODS 16.0
 /* A flood comes in batches, of which a pod still gets this many times what it can serve. */
 #define FLOOD_FACTOR 8.0
+#define LEAST_FLOOD_RPS 500.0 /* of batches, however few pods there are */
 #define MOST_BURST_ARRIVALS 1e5
 
 /* A warm-up lasts for so many requests' times, and one settling time. By then a busy queue that began empty
@@ -23,12 +26,9 @@ enum {
     MERGE_PERIOD_S = 16
 };
 
-static void refresh(Traffic *traffic)
+static void take_up_changes(Traffic *traffic)
 {
     Dispatcher *dispatcher = &traffic->dispatcher;
-    if (!dispatcher->stale) {
-        return;
-    }
     dispatcher_refresh(dispatcher);
     traffic->lookup.stale = true;
     traffic->service_s = traffic->capacity_rps = 0;
@@ -43,10 +43,29 @@ static void refresh(Traffic *traffic)
     }
 }
 
+static inline void refresh(Traffic *traffic)
+{
+    if (traffic->dispatcher.stale) {
+        take_up_changes(traffic);
+    }
+}
+
 /* What users send depends on each answer that they get. */
 static bool may_simplify(const Traffic *traffic)
 {
     return traffic->engine == TRAFFIC_FLOW && !dispatcher_service(&traffic->dispatcher)->has_users;
+}
+
+/* A backlog keeps the pods busy after its load has gone. */
+static double busy_rps(const Traffic *traffic, double rps)
+{
+    const Dispatcher *dispatcher = &traffic->dispatcher;
+    double held = (double)dispatcher->shared.length;
+    for (guint i = 0; i < dispatcher->endpoints->len; i++) {
+        const Server *server = &endpoint_at(dispatcher->endpoints, i)->server;
+        held += (double)(server->weight * server_waiting(server));
+    }
+    return fmax(rps, fmin(held, traffic->capacity_rps));
 }
 
 /* Bounds what flow's next step costs. */
@@ -57,12 +76,16 @@ static void choose_sample(Traffic *traffic, double rps, double burst)
     }
     Dispatcher *dispatcher = &traffic->dispatcher;
     const double pods = traffic->groups.count;
-    const double size = MIN((rps + pods) / SAMPLE_RPS, pods / LEAST_SAMPLE_PODS);
+    const double largest = pods / LEAST_SAMPLE_PODS;
+    const double size = largest < 2 ? 1 : fmin((busy_rps(traffic, rps + burst) + pods) / SAMPLE_RPS, largest);
     pod_groups_resize(&traffic->groups, (int32_t)MAX(size, 1), traffic->stepped_ms);
     refresh(traffic);
     const double sampled = dispatcher->balancer.sampled;
-    const double flood = rps / MAX(FLOOD_FACTOR * traffic->capacity_rps, SAMPLE_RPS / sampled);
-    const double batch = MAX(flood, burst * sampled / MOST_BURST_ARRIVALS);
+    const double flood = rps / MAX(FLOOD_FACTOR * traffic->capacity_rps, LEAST_FLOOD_RPS / sampled);
+    const bool forwards =
+        dispatcher_service(dispatcher)->kind == SERVICE_HTTP && dispatcher->balancer.pods > 0;
+    const double at_once = burst + (forwards ? (double)dispatcher->shared.length : 0);
+    const double batch = MAX(flood, at_once * sampled / MOST_BURST_ARRIVALS);
     dispatcher->batch = (uint32_t)CLAMP(batch, 1, INT32_MAX);
 }
 
@@ -180,7 +203,7 @@ static void simulate_step(Traffic *traffic, TimeMs end_ms, double rps, int64_t b
         reseed(traffic);
     }
     if (burst > 0) {
-        dispatcher_burst(dispatcher, burst);
+        delivery_burst(dispatcher, burst);
         choose_sample(traffic, rps, 0);
     }
     dispatcher_run(dispatcher, time_to_s(end_ms), rps);
@@ -198,7 +221,7 @@ static inline void step(Traffic *traffic, TimeMs limit_ms)
     const TimeMs second_ms = (second + 1) * SECOND_MS,
                  impulse_ms = load_reader_next_impulse_ms(&traffic->load);
     const TimeMs end_ms = MIN(MIN(limit_ms, second_ms), impulse_ms);
-    const double span_s = time_to_s(end_ms - now_ms);
+    const double span_s = end_ms - now_ms == SECOND_MS ? 1 : time_to_s(end_ms - now_ms);
     refresh(traffic);
     if (service->connection_lifetime_s > 0) {
         if (!traffic->simulating && now_ms % (MERGE_PERIOD_S * SECOND_MS) == 0) {
@@ -211,7 +234,7 @@ static inline void step(Traffic *traffic, TimeMs limit_ms)
                                                                                 span_s / traffic->service_s;
     if (burst == 0 && begin_lookup(traffic, rps)) {
         lookup_step(&traffic->lookup, dispatcher, second, span_s);
-        traffic->steady_utilization = traffic->lookup.utilization;
+        traffic->steady_utilization = traffic->lookup.plan.utilization;
     } else {
         simulate_step(traffic, end_ms, rps, burst);
     }
@@ -219,6 +242,31 @@ static inline void step(Traffic *traffic, TimeMs limit_ms)
     if (end_ms == second_ms) {
         pod_groups_end_second(&traffic->groups, second + 1);
     }
+}
+
+/* Most of a long run: the whole seconds that follow a step that was looked up, for as long as `step` would do
+ * nothing but look them up too. */
+__attribute__((flatten)) static void look_up_seconds(Traffic *traffic, TimeMs limit_ms)
+{
+    const Service *service = dispatcher_service(&traffic->dispatcher);
+    const LoadReader *load = &traffic->load;
+    if (traffic->simulating || traffic->stepped_ms % SECOND_MS != 0 || !service->load ||
+        service->connection_lifetime_s > 0 || traffic->service_s > 1 || traffic->scales_on_inflight) {
+        return;
+    }
+    const TimeMs end_ms = MIN(limit_ms, load_reader_next_impulse_ms(load));
+    const int64_t end_s = MIN(end_ms / SECOND_MS, load->end_s);
+    int64_t second = traffic->stepped_ms / SECOND_MS;
+    for (; second < end_s; second++) {
+        const double rps = load->rps[second - load->first_s] * service->load_scale;
+        if (rps < LEAST_STEADY_RPS || !lookup_plan_serves(&traffic->lookup, rps)) {
+            break;
+        }
+        traffic->settled_rps = rps;
+        lookup_step(&traffic->lookup, &traffic->dispatcher, second, 1);
+        pod_groups_end_second(&traffic->groups, second + 1);
+    }
+    traffic->stepped_ms = second * SECOND_MS;
 }
 
 /* A closed loop settles within a few of its rounds. */
@@ -242,7 +290,7 @@ void stepper_start(Traffic *traffic)
     if (service->has_users) {
         warm_up_users(traffic, rps);
     } else if (is_steady(traffic, rps)) {
-        traffic->steady_utilization = traffic->lookup.utilization;
+        traffic->steady_utilization = traffic->lookup.plan.utilization;
     } else {
         warm_up(traffic, rps);
     }
@@ -253,5 +301,6 @@ void stepper_step_to(Traffic *traffic, TimeMs to_ms)
     g_assert(traffic->started || to_ms == 0);
     while (traffic->stepped_ms < to_ms) {
         step(traffic, to_ms);
+        look_up_seconds(traffic, to_ms);
     }
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "models/traffic/flow/lookup.h"
+#include "models/traffic/flow/sampling_noise.h"
 #include "models/traffic/load_reader.h"
 #include "models/traffic/pod_groups.h"
 
@@ -21,6 +22,7 @@ struct Traffic {
     double burst_owed;      /* what rounding the impulses has left over */
     uint64_t key;
     Random noise;
+    UsageNoise usage_noise;
     PodGroups groups;
     Lookup lookup; /* under flow */
     LoadReader load;

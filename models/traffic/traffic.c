@@ -1,6 +1,5 @@
 #include "models/traffic/traffic.h"
 
-#include "models/traffic/flow/sampling_noise.h"
 #include "models/traffic/stepper.h"
 
 /* A pod that stops serving with slower requests than this in it may be gone before they end. */
@@ -24,6 +23,7 @@ Traffic *traffic_new(TrafficEngine engine, const Service *service, const Traffic
     traffic->scales_on_inflight = setup->scales_on_inflight;
     traffic->key = random_bits(&keys);
     traffic->noise = random_stream(random_bits(&keys));
+    traffic->usage_noise = usage_noise_of(service);
     load_reader_init(&traffic->load, setup);
     dispatcher_init(&traffic->dispatcher, service, random_bits(&keys));
     traffic->dispatcher.memory.allowance = setup->request_allowance;
@@ -61,6 +61,7 @@ void traffic_configure(Traffic *traffic, const Service *service)
     g_assert(service->kind == before->kind && service->has_users == before->has_users);
     stepper_step_to(traffic, traffic->now_ms);
     dispatcher_configure(&traffic->dispatcher, service);
+    traffic->usage_noise = usage_noise_of(service);
     load_reader_forget(&traffic->load);
 }
 
@@ -101,7 +102,7 @@ void traffic_change_pod(Traffic *traffic, TrafficPod pod, const TrafficPodState 
     }
     stepper_step_to(traffic, traffic->now_ms);
     if (serves(&server_of(traffic, pod)->state) && !serves(state) &&
-        traffic->lookup.p99_s > QUICK_REQUEST_S) {
+        traffic->lookup.plan.p99_s > QUICK_REQUEST_S) {
         stepper_simulate(traffic);
     }
     pod_groups_change(&traffic->groups, pod, state, traffic->now_ms);
@@ -205,7 +206,7 @@ bool traffic_pod_has_answered(Traffic *traffic, TrafficPod pod, TimeMs sent_ms)
 
 TrafficUsage traffic_sample_usage(Traffic *traffic, TrafficUsage used)
 {
-    return sampling_noise_usage(&traffic->noise, dispatcher_service(&traffic->dispatcher), used);
+    return sampling_noise_usage(&traffic->noise, &traffic->usage_noise, used);
 }
 
 TrafficPodLoad traffic_sample_pod_load(Traffic *traffic, TrafficPod pod)

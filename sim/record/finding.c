@@ -16,7 +16,14 @@ typedef struct {
     bool lacked_pods;
 } Watch;
 
+/* The rows that have a certain function, as most have none. */
 typedef struct {
+    size_t count;
+    size_t rows[DETECTOR_COUNT];
+} Listeners;
+
+typedef struct {
+    Listeners synced, interval_passed, happened;
     const Spec *spec;
     Result *result;  /* NULL without a run */
     Watch watches[]; /* one for each workload */
@@ -29,11 +36,22 @@ const char *finding_level_name(FindingLevel level)
     return names[level];
 }
 
+static void list_if(Listeners *listeners, size_t row, bool listens)
+{
+    listeners->rows[listeners->count] = row;
+    listeners->count += listens;
+}
+
 static Detection *detection_new(const Spec *spec, Result *result)
 {
     Detection *detection = g_malloc0(sizeof(Detection) + spec->workload_count * sizeof(Watch));
     detection->spec = spec;
     detection->result = result;
+    for (size_t d = 0; d < DETECTOR_COUNT; d++) {
+        list_if(&detection->synced, d, DETECTORS[d]->synced);
+        list_if(&detection->interval_passed, d, DETECTORS[d]->interval_passed);
+        list_if(&detection->happened, d, DETECTORS[d]->happened);
+    }
     for (size_t i = 0; i < spec->workload_count; i++) {
         detection->watches[i].at_sync.spec = &spec->workloads[i];
         for (size_t d = 0; d < DETECTOR_COUNT; d++) {
@@ -131,20 +149,18 @@ static void happened(void *context, const Happening *happening)
     }
     Watch *watch = &detection->watches[happening->workload];
     note_probes(watch, happening);
-    for (size_t d = 0; d < DETECTOR_COUNT; d++) {
-        if (DETECTORS[d]->happened) {
-            DETECTORS[d]->happened(watch->states[d], watch->at_sync.spec, happening);
-        }
+    for (size_t i = 0; i < detection->happened.count; i++) {
+        const size_t d = detection->happened.rows[i];
+        DETECTORS[d]->happened(watch->states[d], watch->at_sync.spec, happening);
     }
 }
 
-static void pass_interval(Watch *watch, const Interval *interval)
+static void pass_interval(const Detection *detection, Watch *watch, const Interval *interval)
 {
     note_lack(watch, interval);
-    for (size_t d = 0; d < DETECTOR_COUNT && interval->span_s > 0; d++) {
-        if (DETECTORS[d]->interval_passed) {
-            DETECTORS[d]->interval_passed(watch->states[d], interval);
-        }
+    for (size_t i = 0; i < detection->interval_passed.count && interval->span_s > 0; i++) {
+        const size_t d = detection->interval_passed.rows[i];
+        DETECTORS[d]->interval_passed(watch->states[d], interval);
     }
 }
 
@@ -165,17 +181,16 @@ static void hpa_synced(void *context, const World *world, const HpaSyncReport *r
         .winner = decision->outcome == HPA_OUTCOME_DECIDED ? &decision->proposals[decision->winner] : NULL,
         .since = interval_between(&watch->at_sync, watch->sync_ms, &view, decision->at_ms),
     };
-    for (size_t d = 0; d < DETECTOR_COUNT; d++) {
-        if (DETECTORS[d]->synced) {
-            DETECTORS[d]->synced(watch->states[d], &sync);
-        }
+    for (size_t i = 0; i < detection->synced.count; i++) {
+        const size_t d = detection->synced.rows[i];
+        DETECTORS[d]->synced(watch->states[d], &sync);
     }
-    pass_interval(watch, &sync.since);
+    pass_interval(detection, watch, &sync.since);
     watch->at_sync = view;
     watch->sync_ms = decision->at_ms;
 }
 
-static void pass_minute(Watch *watch, const WorkloadView *view, TimeMs now_ms)
+static void pass_minute(const Detection *detection, Watch *watch, const WorkloadView *view, TimeMs now_ms)
 {
     const Interval minute = interval_between(&watch->at_minute, watch->minute_ms, view, now_ms);
     for (size_t d = 0; d < DETECTOR_COUNT; d++) {
@@ -184,7 +199,7 @@ static void pass_minute(Watch *watch, const WorkloadView *view, TimeMs now_ms)
         }
     }
     if (view->spec->hpa_count == 0) {
-        pass_interval(watch, &minute);
+        pass_interval(detection, watch, &minute);
         watch->at_sync = *view;
     }
 }
@@ -196,7 +211,7 @@ static void tick(void *context, const World *world, TimeMs now_ms)
         Watch *watch = &detection->watches[i];
         const WorkloadView view = world_workload(world, i);
         if (now_ms > 0) {
-            pass_minute(watch, &view, now_ms);
+            pass_minute(detection, watch, &view, now_ms);
         } else {
             watch->at_sync = view;
         }

@@ -45,10 +45,11 @@ void window_add_latencies(Window *window, const Histogram *latencies)
 
 static void forget(Histogram *sum, const Step *step)
 {
-    double *buckets = &sum->buckets[step->first];
-    for (int i = 0; i < step->end - step->first; i++) {
-        const double left = buckets[i] - (double)step->weights[i];
-        buckets[i] = MAX(left, 0);
+    double *restrict buckets = &sum->buckets[step->first];
+    const float *restrict weights = step->weights;
+    const int count = step->end - step->first;
+    for (int i = 0; i < count; i++) {
+        buckets[i] = fabs(buckets[i] - (double)weights[i]); /* rounding may leave a trace below 0 */
     }
 }
 

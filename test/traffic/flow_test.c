@@ -387,3 +387,19 @@ Test(sample, a_large_queue)
     WITHIN(totals.served, 1.8e6, 2000 / 16.0);
     WITHIN(totals.latency_sum_s / totals.served, 15.1, 0.1);
 }
+
+/* Each request is tried five times within 11 s, and pods with two places can serve only a ten-thousandth of
+ * them. */
+Test(sample, a_flood_ends_while_its_retries_pause)
+{
+    const CurvePiece pieces[] = {{0, 1e7, 0}, {3, 0, 0}};
+    g_autoptr(Curve) load = curve_pieces(pieces, G_N_ELEMENTS(pieces));
+    Service service = bench_exact_service(load, 0.01);
+    service.max_waiting = 2;
+    service.retries = 4;
+    service.retry_backoff_s = 0.5;
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 10, 1);
+    const TrafficTotals totals = bench_totals_at(traffic, 20);
+    EXACTLY(totals.unfinished, 0);
+    WITHIN(totals.failed, 3e7, 3e5);
+}

@@ -124,6 +124,24 @@ ON_BOTH_ENGINES(callers_give_up)
     AGREES(estimate(engine, &service, 1, 1, 4000).of[BENCH_FAILED_SHARE], e);
 }
 
+/* In a lasting overload the queue stands at its timeout, and what is served depends only on the gaps between
+ * arrivals and on their cost. It is the same with 200 waiting and with 12,000. */
+Test(requests, a_long_queue_that_drops_work_serves_no_more_than_a_short_one)
+{
+    g_autoptr(Curve) load = curve_constant(200);
+    Service service = bench_service(load);
+    service.cpu_per_request = bench_fixed(0.01);
+    double served[2];
+    for (int i = 0; i < 2; i++) {
+        service.timeout_s = i == 0 ? 1 : 60;
+        g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_REQUESTS, &service, 1, 1);
+        const double before = bench_totals_at(traffic, 200).served;
+        served[i] = bench_totals_at(traffic, 1200).served - before;
+    }
+    /* Two counts differ by the root of their sum, times about 2 as successes come in streaks. */
+    BY_CHANCE(served[1], served[0], 2 * sqrt(served[0] + served[1]));
+}
+
 /* Mitzenmacher: with two choices among many pods, the mean is S x the sum of rho^(2^i - 2) from i = 1. That
  * is the limit, which n pods miss by about 1 / n. */
 ON_BOTH_ENGINES(least_request)

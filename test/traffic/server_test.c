@@ -290,7 +290,7 @@ Test(server, follows_the_recursion_of_first_come_first_served)
         g_autoptr(Bench) bench = bench_new(service, capacity_unlimited_pod(cores));
         Recursion wanted = {0};
         double at_ms = 0;
-        for (int i = 0; i < QUEUE_COARSE; i++) {
+        for (int i = 0; i < (int)QUEUE_COARSE.entries; i++) {
             at_ms += gap_ms * random_exponential(&random);
             const float work_ms = (float)(10 * random_exponential(&random));
             const Request request = request_of(at_ms, work_ms, (float)(io_ms * random_exponential(&random)));
@@ -300,7 +300,7 @@ Test(server, follows_the_recursion_of_first_come_first_served)
         HOLDS(seed, same(latency_sum_ms(bench, 1e6) * MS, wanted.latency_sum_s));
         HOLDS(seed, same(bench->server.stats.cpu_s, wanted.cpu_s));
         HOLDS(seed, bench->outcomes.totals.served == wanted.served);
-        HOLDS(seed, bench->outcomes.totals.failed == QUEUE_COARSE - wanted.served);
+        HOLDS(seed, bench->outcomes.totals.failed == QUEUE_COARSE.entries - wanted.served);
     }
 }
 
@@ -386,12 +386,13 @@ Test(request_queue, an_endless_one_stays_small_and_keeps_its_ages)
     for (int i = 0; i < count; i++) {
         request_queue_push(&queue, &(Request){.arrived_s = i, .sent_s = i, .count = 1}, QUEUE_FINE);
     }
-    cr_expect_leq((double)ring_length(&queue.entries), QUEUE_FINE * (1 + log((double)count / QUEUE_FINE)));
+    cr_expect_leq((double)ring_length(&queue.entries),
+                  QUEUE_FINE.entries * (1 + log((double)count / QUEUE_FINE.entries)));
     double worst = 0;
     for (int i = 0; i < count; i++) {
         worst = fmax(worst, fabs(request_queue_pop(&queue, 1, &spare).arrived_s - i) / (i + 1));
     }
-    cr_expect_leq(worst, 1.0 / QUEUE_FINE);
+    cr_expect_leq(worst, 1.0 / QUEUE_FINE.entries);
     cr_expect_eq(ring_length(&queue.entries), 0);
     request_queue_clear(&queue);
 }

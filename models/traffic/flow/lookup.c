@@ -1,36 +1,25 @@
-#include "models/traffic/flow/lookup.h"
+/* Which entries a step lies between, and whether it is steady. */
+#include "models/traffic/flow/lookup_rows.h"
 
-#include <float.h>
+/* A plan serves while the load stays within this share of the headroom, and so latency within about as much.
+ */
+#define PLAN_TOLERANCE 0.03
+
+/* The errors of the entries that a moving load passes cancel. Where it stays, for so long and for that share
+ * of the time, they do not, and so those entries are measured again by a longer run. */
+#define DWELLING_S 240.0
+#define DWELLING_SHARE 0.4
 
 enum {
-    MOST_USES = 32
+    PASSING_REQUESTS = 65536, /* in the run of any other entry */
+    MOST_USES = 32,
 };
-
-/* One table as this workload reads it, without a lock. */
-typedef struct {
-    SteadyKey key;
-    SteadyTable *table;
-    const SteadyState *states[STEADY_ENTRIES]; /* those that it has asked for, and that settle */
-    int first, end;                            /* of the entries that have requests */
-    double requests[STEADY_ENTRIES], tilted[STEADY_ENTRIES];
-} TableUse;
-
-typedef struct {
-    Endpoint *endpoint;
-    TableUse *use; /* NULL if the pod refuses requests */
-    double capacity_rps, cpu_s;
-
-    int entry;                  /* the lower of the two that its load lies between */
-    double low_odds, high_odds; /* of those two */
-    bool steady;
-    double rps;   /* of one pod */
-    double upper; /* the weight of the higher entry */
-} Row;
 
 static void free_use(gpointer data)
 {
     TableUse *use = data;
     steady_table_unref(use->table);
+    g_clear_pointer(&use->fine_table, steady_table_unref);
     g_free(use);
 }
 
@@ -40,7 +29,7 @@ void lookup_init(Lookup *lookup, SteadyTables *tables, int32_t table_requests, u
                        .table_requests = table_requests,
                        .key = key,
                        .uses = g_ptr_array_new_with_free_func(free_use),
-                       .rows = g_array_new(FALSE, FALSE, sizeof(Row)),
+                       .rows = g_array_new(FALSE, TRUE, sizeof(LookupRow)),
                        .stale = true,
                        .second = -1,
                        .rounding_draw = 0.5};
@@ -93,16 +82,17 @@ static void list_rows(Lookup *lookup, Dispatcher *dispatcher)
     lookup->stale = false;
     lookup->possible = routed->len > 0;
     for (guint i = 0; i < routed->len && lookup->possible; i++) {
-        Row *row = &g_array_index(lookup->rows, Row, i);
+        LookupRow *row = &g_array_index(lookup->rows, LookupRow, i);
         const TrafficPodState *pod = &endpoint_at(routed, i)->server.state;
         if (i > 0 && capacity_same_pod(pod, &row[-1].endpoint->server.state)) {
             *row = row[-1];
         } else {
-            const SteadyKey key = steady_key(service, pod, dispatcher->balancer.pods, lookup->table_requests);
+            const SteadyKey key = steady_key(service, pod, dispatcher->balancer.pods,
+                                             MIN(lookup->table_requests, PASSING_REQUESTS));
             lookup->possible = can_look_up(service, pod, &endpoint_at(routed, 0)->server.state);
-            *row = (Row){.use = lookup->possible && pod->listening ? use_of(lookup, &key) : NULL,
-                         .capacity_rps = capacity_rps(service, pod),
-                         .cpu_s = service->cpu_per_request.mean_s * pod->slowdown};
+            *row = (LookupRow){.use = lookup->possible && pod->listening ? use_of(lookup, &key) : NULL,
+                               .capacity_rps = capacity_rps(service, pod),
+                               .cpu_s = service->cpu_per_request.mean_s * pod->slowdown};
         }
         row->endpoint = endpoint_at(routed, i);
     }
@@ -124,7 +114,7 @@ static bool is_safe(const SteadyState *state, const Service *service, const Traf
            state->longest_wait_s <= pod->probe_timeout_s;
 }
 
-static void find_entries(Row *row, const Service *service, double odds)
+static void find_entries(LookupRow *row, const Service *service, double odds)
 {
     TableUse *use = row->use;
     row->entry = steady_entry_below(odds);
@@ -132,10 +122,58 @@ static void find_entries(Row *row, const Service *service, double odds)
     row->high_odds = steady_odds(row->entry + 1);
     row->steady = row->entry + 1 < STEADY_ENTRIES;
     for (int entry = row->entry + 1; entry >= row->entry && row->steady; entry--) {
-        const SteadyState *state =
-            use->states[entry] ? use->states[entry] : steady_table_entry(use->table, entry);
-        use->states[entry] = state;
-        row->steady = state && is_safe(state, service, &row->endpoint->server.state, row->rps);
+        if (!use->states[entry]) {
+            use->states[entry] =
+                steady_table_entry(use->is_fine[entry] ? use->fine_table : use->table, entry);
+        }
+        row->steady = use->states[entry] &&
+                      is_safe(use->states[entry], service, &row->endpoint->server.state, row->rps);
+    }
+}
+
+/* Moves what the rows have served to the entries that they lie between. */
+static void book_rows(Lookup *lookup)
+{
+    for (guint i = 0; i < lookup->rows->len; i++) {
+        LookupRow *row = &g_array_index(lookup->rows, LookupRow, i);
+        TableUse *use = row->use;
+        for (int side = 0; side < 2 && row->requests > 0; side++) {
+            const double weight = side ? row->upper : 1 - row->upper;
+            use->requests[row->entry + side] += weight * row->requests;
+            use->tilted[row->entry + side] += weight * row->tilted;
+            use->first = MIN(use->first, row->entry);
+            use->end = MAX(use->end, row->entry + 2);
+        }
+        row->requests = row->tilted = 0;
+    }
+}
+
+/* At the end of a plan. */
+static void refine_where_it_dwells(Lookup *lookup, Dispatcher *dispatcher)
+{
+    for (guint i = 0; i < lookup->rows->len && lookup->possible && lookup->table_requests > PASSING_REQUESTS;
+         i++) {
+        const LookupRow *row = &g_array_index(lookup->rows, LookupRow, i);
+        TableUse *use = row->use;
+        if (!row->steady) {
+            continue;
+        }
+        use->dwelt_s[row->entry] += lookup->plan.span_s;
+        if (use->dwelt_s[row->entry] < MAX(DWELLING_S, DWELLING_SHARE * lookup->steady_s)) {
+            continue;
+        }
+        if (!use->fine_table) {
+            SteadyKey key = use->key;
+            key.most_requests = lookup->table_requests;
+            use->fine_table = steady_tables_get(lookup->tables, &key);
+        }
+        for (int entry = row->entry; entry <= row->entry + 1; entry++) {
+            if (!use->is_fine[entry]) {
+                lookup_take_latencies(lookup, &dispatcher->outcomes.latencies);
+                use->is_fine[entry] = lookup->stale = true;
+                use->states[entry] = NULL;
+            }
+        }
     }
 }
 
@@ -155,7 +193,7 @@ static inline void add_means(SteadyMeans *restrict sums, const SteadyMeans *rest
     sums->tilt_variance += rps * means->tilt_variance;
 }
 
-static inline bool plan_row(Lookup *lookup, Row *row, const Service *service)
+static inline bool plan_row(Lookup *lookup, LookupRow *row, const Service *service)
 {
     Endpoint *endpoint = row->endpoint;
     if (row->rps >= row->capacity_rps) {
@@ -173,37 +211,61 @@ static inline bool plan_row(Lookup *lookup, Row *row, const Service *service)
     row->upper = CLAMP(upper, 0, 1);
     const double high_rps = row->rps * row->upper, low_rps = row->rps - high_rps;
     const SteadyMeans *below = &low->means, *above = &high->means;
-    add_means(&lookup->sums, below, low_rps * endpoint->server.weight);
-    add_means(&lookup->sums, above, high_rps * endpoint->server.weight);
-    endpoint->expected = (TrafficPodLoad){low_rps * below->latency_s + high_rps * above->latency_s,
+    row->latency_s = below->latency_s + row->upper * (above->latency_s - below->latency_s);
+    row->tilt_s = low->tilt_s + row->upper * (high->tilt_s - low->tilt_s);
+    add_means(&lookup->plan.sums, below, low_rps * endpoint->server.weight);
+    add_means(&lookup->plan.sums, above, high_rps * endpoint->server.weight);
+    endpoint->expected = (TrafficPodLoad){row->rps * row->latency_s,
                                           low_rps * below->busy_worker_s + high_rps * above->busy_worker_s,
                                           row->rps * row->cpu_s};
     endpoint->inflight_variance = low_rps * below->pod_variance + high_rps * above->pod_variance;
-    lookup->p99_s = MAX(lookup->p99_s, high->p99_s);
-    lookup->utilization = MAX(lookup->utilization, row->rps / row->capacity_rps);
+    lookup->plan.p99_s = MAX(lookup->plan.p99_s, high->p99_s);
+    lookup->plan.utilization = MAX(lookup->plan.utilization, row->rps / row->capacity_rps);
     return true;
+}
+
+static void plan_chance(LookupPlan *plan, const Service *service)
+{
+    const SteadyMeans *sums = &plan->sums;
+    plan->count_sd = service->arrivals == ARRIVALS_POISSON ? sqrt(plan->rps) : 0;
+    plan->tilt_sd = sqrt(sums->tilt_variance) / plan->rps;
+    plan->kept = sums->second_variance > 0 ? sums->second_covariance / sums->second_variance : 0;
+    plan->renewed = sqrt(1 - plan->kept * plan->kept);
+    plan->inflight_skew = skew_of(sums->latency_s, sums->second_variance);
 }
 
 bool lookup_plan(Lookup *lookup, Dispatcher *dispatcher, double rps)
 {
+    if (lookup_plan_serves(lookup, rps)) {
+        return true;
+    }
+    const Service *service = dispatcher_service(dispatcher);
+    LookupPlan *plan = &lookup->plan;
+    book_rows(lookup);
+    lookup->steady_s += plan->span_s;
+    refine_where_it_dwells(lookup, dispatcher);
     if (lookup->stale) {
         list_rows(lookup, dispatcher);
     }
     lookup->rps = rps;
-    lookup->sums = (SteadyMeans){0};
-    lookup->refused_share = lookup->utilization = lookup->p99_s = 0;
+    *plan = (LookupPlan){.rps = rps};
     if (rps == 0 || !lookup->possible) {
         return rps == 0;
     }
     for (guint i = 0; i < lookup->rows->len; i++) {
-        Row *row = &g_array_index(lookup->rows, Row, i);
+        LookupRow *row = &g_array_index(lookup->rows, LookupRow, i);
         row->rps = rps * row->endpoint->share;
         if (!row->use) {
-            lookup->refused_share += row->endpoint->share * row->endpoint->server.weight;
-        } else if (!plan_row(lookup, row, dispatcher_service(dispatcher))) {
+            plan->refused_share += row->endpoint->share * row->endpoint->server.weight;
+        } else if (!plan_row(lookup, row, service)) {
             return false;
         }
     }
+    plan_chance(plan, service);
+    const bool shares_move = service->connection_lifetime_s > 0 && lookup->rows->len > 1;
+    const double tolerance_rps = shares_move ? 0 : PLAN_TOLERANCE * (1 - plan->utilization) * rps;
+    plan->lowest_rps = rps - tolerance_rps;
+    plan->highest_rps = rps + tolerance_rps;
     return true;
 }
 
@@ -220,136 +282,26 @@ bool lookup_matches_servers(const Lookup *lookup, const Dispatcher *dispatcher)
         }
     }
     for (guint i = 0; lookup->rps > 0 && i < lookup->rows->len; i++) {
-        const Row *row = &g_array_index(lookup->rows, Row, i);
+        const LookupRow *row = &g_array_index(lookup->rows, LookupRow, i);
         if (row->use && (double)row->endpoint->server.held > row->use->states[row->entry + 1]->most_held) {
             return false;
         }
     }
-    const double usual = lookup->sums.latency_s + 2 * sqrt(lookup->sums.inflight_variance) +
+    const double usual = lookup->plan.sums.latency_s + 2 * sqrt(lookup->plan.sums.inflight_variance) +
                          (lookup->rps > 0 ? dispatcher->balancer.pods : 0);
     return dispatcher->outcomes.retries.due.count == 0 && dispatcher_totals(dispatcher).inflight <= usual;
 }
 
 double lookup_inflight_noise(const Lookup *lookup)
 {
-    return lookup->sums.latency_s > 0 ? sqrt(lookup->sums.second_variance) / lookup->sums.latency_s : 0;
-}
-
-/* Turns a standard normal into a gamma variate (Wilson and Hilferty). That holds up to a variance of about
- * twice the squared mean; what varies more is so small that rounding it to a count gives the rest. */
-static inline double skewed(double mean, double variance, double normal)
-{
-    if (mean <= 0) {
-        return 0;
-    }
-    const double spread = MIN(variance / (mean * mean), 2) / 9;
-    const double root = 1 - spread + normal * sqrt(spread);
-    return root > 0 ? mean * root * root * root : 0;
-}
-
-/* The draws depend only on the second, so that two policies on one seed meet the same luck. */
-static inline void begin_second(Lookup *lookup, int64_t second)
-{
-    const SteadyMeans *sums = &lookup->sums;
-    const uint64_t first = random_mix(lookup->key + (uint64_t)second * RANDOM_GOLDEN_STEP);
-    const uint64_t next = random_mix(first);
-    const double kept = sums->second_variance > 0 ? sums->second_covariance / sums->second_variance : 0;
-    lookup->second = second;
-    lookup->count_draw = random_nearly_normal(first);
-    lookup->congestion_draw = random_nearly_normal(next);
-    lookup->rounding_draw = (double)((first ^ next) >> 48) * 0x1p-16;
-    lookup->congestion = kept * lookup->congestion + sqrt(1 - kept * kept) * lookup->congestion_draw;
-}
-
-/* One step can tilt only so far. The rest waits for the next, as a long queue takes its time to drain. */
-static inline double draw_tilt(Lookup *lookup, double span_s)
-{
-    const double drawn = lookup->congestion_draw * sqrt(lookup->sums.tilt_variance) / lookup->rps;
-    const double wanted_s = lookup->tilt_owed + drawn * span_s;
-    const double given_s = CLAMP(wanted_s, -span_s, span_s);
-    lookup->tilt_owed = wanted_s - given_s;
-    return given_s / span_s;
-}
-
-static inline void serve(TableUse *use, int entry, double requests, double tilt, TrafficTotals *totals)
-{
-    const SteadyState *state = use->states[entry];
-    use->requests[entry] += requests;
-    use->tilted[entry] += requests * tilt;
-    use->first = MIN(use->first, entry);
-    use->end = MAX(use->end, entry + 1);
-    totals->latency_sum_s += requests * (state->means.latency_s + tilt * state->tilt_s);
-}
-
-/* Returns how many of so many requests that is. */
-static double refuse(Lookup *lookup, double count, TrafficTotals *totals)
-{
-    double refused = 0;
-    for (guint i = 0; i < lookup->rows->len; i++) {
-        const Row *row = &g_array_index(lookup->rows, Row, i);
-        const Server *server = &row->endpoint->server;
-        if (!row->use) {
-            lookup->refused_owed += count * row->endpoint->share * server->weight;
-            const double whole = CLAMP(round(lookup->refused_owed), 0, count - refused);
-            lookup->refused_owed -= whole;
-            totals->failed_by[server_refusal(server)] += whole;
-            refused += whole;
-        }
-    }
-    totals->failed += refused;
-    return refused;
-}
-
-void lookup_step(Lookup *lookup, Dispatcher *dispatcher, int64_t second, double span_s)
-{
-    if (lookup->rps == 0) {
-        return;
-    }
-    if (second != lookup->second) {
-        begin_second(lookup, second);
-    }
-    TrafficTotals *totals = &dispatcher->outcomes.totals;
-    const SteadyMeans *sums = &lookup->sums;
-    const double rps =
-        lookup->rps + (dispatcher->source.is_even ? 0 : lookup->count_draw * sqrt(lookup->rps));
-    const double count = source_skip(&dispatcher->source, MAX(rps, 0) * span_s);
-    const double served = count - (lookup->refused_share > 0 ? refuse(lookup, count, totals) : 0);
-    const double per_share = served > 0 ? served / MAX(1 - lookup->refused_share, DBL_EPSILON) : 0;
-    const double tilt = draw_tilt(lookup, span_s);
-    for (guint i = 0; i < lookup->rows->len; i++) {
-        const Row *row = &g_array_index(lookup->rows, Row, i);
-        Endpoint *endpoint = row->endpoint;
-        if (row->use) {
-            const double requests = per_share * endpoint->share * endpoint->server.weight;
-            const double expected = row->rps * span_s;
-            serve(row->use, row->entry, requests * (1 - row->upper), tilt, totals);
-            serve(row->use, row->entry + 1, requests * row->upper, tilt, totals);
-            totals->cpu_s += expected * endpoint->server.weight * row->cpu_s;
-            endpoint->used.cpu_s += expected * row->cpu_s;
-            endpoint->used.completed += expected;
-            endpoint->used.expected += expected;
-        }
-    }
-    totals->served += served;
-    totals->inflight_s += span_s * skewed(sums->latency_s, sums->second_variance, lookup->congestion);
-    totals->busy_worker_s += span_s * sums->busy_worker_s;
-    totals->throttled_s += span_s * sums->throttled_s;
-    totals->periods += span_s * sums->periods;
-    totals->throttled_periods += span_s * sums->throttled_periods;
-}
-
-void lookup_read_gauges(const Lookup *lookup, TrafficTotals *totals)
-{
-    const SteadyMeans *sums = &lookup->sums;
-    const double rounding = sums->inflight_variance > 0 ? lookup->rounding_draw : 0.5;
-    const double inflight = skewed(sums->latency_s, sums->inflight_variance, lookup->congestion);
-    const double waiting = skewed(sums->waiting_s, sums->waiting_variance, lookup->congestion);
-    totals->inflight = (double)(int64_t)(inflight + rounding);
-    totals->waiting = (double)(int64_t)(MIN(waiting, inflight) + rounding);
+    return lookup->plan.sums.latency_s > 0
+               ? sqrt(lookup->plan.sums.second_variance) / lookup->plan.sums.latency_s
+               : 0;
 }
 
 void lookup_take_latencies(Lookup *lookup, Histogram *latencies)
 {
+    book_rows(lookup);
     for (guint i = 0; i < lookup->uses->len; i++) {
         TableUse *use = lookup->uses->pdata[i];
         for (int entry = use->first; entry < use->end; entry++) {

@@ -9,6 +9,24 @@
 #include "models/traffic/flow/steady_table.h"
 #include "models/traffic/requests/dispatcher.h"
 
+/* A gamma variate of mean 1 as a function of a standard normal z: (offset + slope z)^3. */
+typedef struct {
+    double offset, slope;
+} Skew;
+
+/* What the tables say of one load. It serves for loads that are nearly the same. */
+typedef struct {
+    double rps;
+    double lowest_rps, highest_rps; /* that it serves for */
+    double span_s;                  /* for which it has served */
+    double refused_share;
+    SteadyMeans sums;          /* over all requests of a second */
+    double utilization, p99_s; /* the highest of any pod */
+    double count_sd, tilt_sd;  /* in a second */
+    double kept, renewed;      /* the weights of the old congestion and of a new draw */
+    Skew inflight_skew;
+} LookupPlan;
+
 typedef struct {
     SteadyTables *tables;
     int32_t table_requests;
@@ -17,11 +35,10 @@ typedef struct {
     GArray *rows;    /* one for each routed endpoint */
     bool stale;      /* set it when the dispatcher has been refreshed */
     bool possible;   /* with these pods, at some load */
+    double steady_s; /* looked up so far */
 
-    /* Of the step that was planned last. */
-    double rps, refused_share;
-    SteadyMeans sums;          /* over all requests of a second */
-    double utilization, p99_s; /* the highest of any pod */
+    double rps; /* of the step that was planned last */
+    LookupPlan plan;
 
     double congestion; /* a standard normal that wanders from second to second */
     double tilt_owed, refused_owed;
@@ -32,6 +49,14 @@ typedef struct {
 /* Takes a reference to `tables`. */
 void lookup_init(Lookup *lookup, SteadyTables *tables, int32_t table_requests, uint64_t key);
 void lookup_clear(Lookup *lookup);
+
+/* Whether the last plan serves for that rate too, and is now the plan for it. */
+static inline bool lookup_plan_serves(Lookup *lookup, double rps)
+{
+    const bool serves = !lookup->stale && rps > lookup->plan.lowest_rps && rps < lookup->plan.highest_rps;
+    lookup->rps = serves ? rps : lookup->rps;
+    return serves;
+}
 
 /* Whether a step at that rate is steady. Only then may the next three be called. */
 bool lookup_plan(Lookup *lookup, Dispatcher *dispatcher, double rps);

@@ -12,27 +12,36 @@ static double draw_cost(Random *random, double count, double cv)
     return cv > 0 && count > 0 ? gsl_ran_gamma(&generator, count / (cv * cv), cv * cv) : count;
 }
 
-/* The cost of a Poisson number of requests has a variance of n (1 + cv^2) mean costs squared. */
-TrafficUsage sampling_noise_usage(Random *random, const Service *service, TrafficUsage used)
+UsageNoise usage_noise_of(const Service *service)
 {
     const bool poisson = service->arrivals == ARRIVALS_POISSON;
-    const double cv = service->cpu_per_request.cv, expected = used.expected;
-    const double variability = poisson + cv * cv;
-    if (expected <= 0 || variability == 0) {
-        return used;
+    const double cv = service->cpu_per_request.cv;
+    /* The cost of a Poisson number of requests has a variance of n (1 + cv^2) mean costs squared. */
+    return (UsageNoise){
+        .cv = cv, .count_sd = poisson, .cost_sd = sqrt(poisson + cv * cv), .many = MANY * (1 + cv * cv)};
+}
+
+static TrafficUsage with_errors(TrafficUsage used, double count_error, double cost_error)
+{
+    const double cpu_s = used.cpu_s + cost_error * (used.cpu_s / used.completed);
+    return (TrafficUsage){.cpu_s = MAX(cpu_s, 0), .completed = used.completed + count_error};
+}
+
+G_GNUC_NO_INLINE static TrafficUsage sample_few(Random *random, const UsageNoise *noise, TrafficUsage used)
+{
+    const gsl_rng generator = random_as_gsl(random);
+    const double count =
+        noise->count_sd > 0 ? gsl_ran_poisson(&generator, MIN(used.expected, INT32_MAX)) : used.expected;
+    return with_errors(used, count - used.expected, draw_cost(random, count, noise->cv) - used.expected);
+}
+
+TrafficUsage sampling_noise_usage(Random *random, const UsageNoise *noise, TrafficUsage used)
+{
+    if (used.expected < noise->many) {
+        return used.expected > 0 ? sample_few(random, noise, used) : used;
     }
-    double count = expected, cost;
-    if (expected >= MANY * (1 + cv * cv)) {
-        const double error = sqrt(expected) * random_nearly_normal(random_bits(random));
-        count += poisson ? error : 0;
-        cost = expected + sqrt(variability) * error;
-    } else {
-        const gsl_rng generator = random_as_gsl(random);
-        count = poisson ? gsl_ran_poisson(&generator, MIN(expected, INT32_MAX)) : expected;
-        cost = draw_cost(random, count, cv);
-    }
-    const double cpu_s = used.cpu_s * (1 + (cost - expected) / used.completed);
-    return (TrafficUsage){.cpu_s = MAX(cpu_s, 0), .completed = used.completed + count - expected};
+    const double error = sqrt(used.expected) * random_nearly_normal(random_bits(random));
+    return with_errors(used, noise->count_sd * error, noise->cost_sd * error);
 }
 
 /* A gamma variate, rounded up or down by chance so that the mean stays. */

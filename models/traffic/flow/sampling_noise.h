@@ -5,8 +5,16 @@
 #include "models/traffic/service.h"
 #include "models/traffic/totals.h"
 
+typedef struct {
+    double cv;
+    double count_sd, cost_sd; /* for one request, in requests and in mean costs */
+    double many;              /* requests, from which on their cost is nearly normal */
+} UsageNoise;
+
+UsageNoise usage_noise_of(const Service *service);
+
 /* `used` is the difference of two readings. */
-TrafficUsage sampling_noise_usage(Random *random, const Service *service, TrafficUsage used);
+TrafficUsage sampling_noise_usage(Random *random, const UsageNoise *noise, TrafficUsage used);
 
 /* A count with that mean and variance. Without any variance it is the mean. */
 double sampling_noise_count(Random *random, double mean, double variance);

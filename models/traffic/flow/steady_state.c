@@ -7,13 +7,13 @@
 #include "models/traffic/requests/dispatcher.h"
 
 #define WANTED_ERROR 0.015 /* the standard error of the mean latency, as a share of it */
-#define LUMPED_SHARE 0.005 /* of the fastest requests, which would fill half of the buckets */
+#define LEAST_SHARE 0.25   /* of the most requests: the tail needs them even where the mean does not */
+#define LUMPED_SHARE 0.02  /* of the fastest requests, which would fill half of the buckets */
 #define MOST_IN_FLIGHT 1e6
 
 enum {
     LEAST_BATCH = 256, /* requests */
     LEAST_BATCHES = 4,
-    LEAST_REQUESTS = 16384,
     LOOKS_PER_BATCH = 4,
     EXACT_PODS = 8,
     MOST_BALANCED_PODS = 32, /* with more, a balancer does hardly better */
@@ -191,6 +191,15 @@ static void run_batch(Experiment *experiment)
     histogram_clear(&outcomes->latencies);
 }
 
+static bool leaves_nothing_to_chance(const SteadyKey *key)
+{
+    const Service *service = &key->service;
+    const bool in_turn =
+        service->kind == SERVICE_QUEUE || service->balance != BALANCE_RANDOM || key->pods == 1;
+    return service->arrivals == ARRIVALS_EVEN && in_turn && service->cpu_per_request.cv == 0 &&
+           (service->wait_per_request.cv == 0 || service->wait_per_request.mean_s == 0);
+}
+
 static bool has_run_enough(const Experiment *experiment)
 {
     const Moments *batches = &experiment->batch_latency;
@@ -199,19 +208,12 @@ static bool has_run_enough(const Experiment *experiment)
         return false;
     }
     /* A short run that has not met a long queue yet would look precise. */
-    const bool trusted = requests >= LEAST_REQUESTS && batches->count >= 8 * LEAST_BATCHES;
+    const bool trusted = (requests >= LEAST_SHARE * experiment->key->most_requests ||
+                          leaves_nothing_to_chance(experiment->key)) &&
+                         batches->count >= 8 * LEAST_BATCHES;
     return requests >= experiment->key->most_requests ||
            (trusted &&
             sqrt(moments_variance(batches) / batches->count) <= WANTED_ERROR * moments_mean(batches));
-}
-
-static bool leaves_nothing_to_chance(const SteadyKey *key)
-{
-    const Service *service = &key->service;
-    const bool in_turn =
-        service->kind == SERVICE_QUEUE || service->balance != BALANCE_RANDOM || key->pods == 1;
-    return service->arrivals == ARRIVALS_EVEN && in_turn && service->cpu_per_request.cv == 0 &&
-           (service->wait_per_request.cv == 0 || service->wait_per_request.mean_s == 0);
 }
 
 /* A count of mean m under 1 has a variance of at least m (1 - m), even if no look has found it above 0. */

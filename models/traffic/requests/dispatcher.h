@@ -1,8 +1,4 @@
-/* The request-level model of one workload: requests on their way from the callers to its servers.
- *
- * Arrivals drive it, and a server does its work when the next request reaches it or the step ends. Only a
- * server whose next event matters to others sets an alarm: a timeout that is retried elsewhere, an answer
- * that a user waits for, or the moment at which it can pull from the backlog again.
+/* The request-level model of one workload: its callers, its balancer or backlog, and its servers.
  *
  * Outside the servers, counts are of real requests. A server that stands for several pods is sent one pod's
  * share, and all that happens in it counts that many times. */
@@ -48,14 +44,8 @@ static inline const Service *dispatcher_service(const Dispatcher *dispatcher)
 void dispatcher_add(Dispatcher *dispatcher, Endpoint *endpoint);
 void dispatcher_remove(Dispatcher *dispatcher, Endpoint *endpoint);
 
-/* Its pods die: the requests in them fail, or go back to their queue. */
-void dispatcher_evict(Dispatcher *dispatcher, Endpoint *endpoint);
-
 /* Takes up the changes to the endpoints. Call it before anything below if it is `stale`. */
 void dispatcher_refresh(Dispatcher *dispatcher);
-
-/* So many requests arrive now. */
-void dispatcher_burst(Dispatcher *dispatcher, int64_t count);
 
 /* Lets requests arrive, brings every server to `to_s`, and adds what they did to the totals. `load` is
  * requests a second, or users. */

@@ -54,7 +54,9 @@ void outcomes_fail(Outcomes *outcomes, Request request, int32_t weight, FailureK
     if (request.failures >= outcomes->service.retries) {
         outcomes->totals.failed += outcomes->warming_up ? 0 : (double)count;
         outcomes->totals.failed_by[kind] += outcomes->warming_up ? 0 : (double)count;
-        users_think(&outcomes->users, outcomes->service.has_users ? count : 0, now_s);
+        if (outcomes->service.has_users) {
+            users_think(&outcomes->users, count, now_s);
+        }
         return;
     }
     const double at_s = now_s + pause_s(outcomes, request.failures++);

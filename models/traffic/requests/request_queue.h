@@ -7,11 +7,13 @@
 #include "models/traffic/requests/ring.h"
 #include "models/traffic/requests/source.h"
 
-/* How many entries a queue has before it merges neighbours, and the inverse of that share. */
-typedef enum {
-    QUEUE_COARSE = 64, /* for work whose latency nobody sees */
-    QUEUE_FINE = 4096,
+typedef struct {
+    uint64_t entries;    /* that a queue has before it merges neighbours, and the inverse of that share */
+    double most_apart_s; /* neighbours that are further apart are never merged */
 } QueueResolution;
+
+#define QUEUE_FINE ((QueueResolution){4096, INFINITY})
+#define QUEUE_COARSE ((QueueResolution){64, INFINITY}) /* for work whose latency nobody sees */
 
 typedef struct {
     Ring entries;
@@ -36,7 +38,8 @@ bool request_queue_merge(RequestQueue *queue, const Request *request, QueueResol
 static inline void request_queue_push(RequestQueue *queue, const Request *request, QueueResolution resolution)
 {
     queue->length += request->count;
-    if (ring_length(&queue->entries) < resolution || !request_queue_merge(queue, request, resolution)) {
+    if (ring_length(&queue->entries) < resolution.entries ||
+        !request_queue_merge(queue, request, resolution)) {
         *ring_append(&queue->entries) = *request;
     }
 }

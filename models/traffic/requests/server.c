@@ -119,6 +119,16 @@ static inline void plan(Server *server)
     server->next_s = MIN(next_s, server->cpu_done_s);
 }
 
+/* Where work is dropped, what is served depends on how much time each request has left when its turn comes.
+ * Neighbours may then share an arrival time only if they came within a small part of a request's cost. */
+static inline void enqueue(Server *server, const Outcomes *outcomes, const Request *request)
+{
+    const Service *service = &outcomes->service;
+    const bool drops = !service->serves_abandoned && outcomes->try_timeout_s < INFINITY;
+    const double apart_s = drops ? service->cpu_per_request.mean_s / server->state.cores / 16 : INFINITY;
+    request_queue_push(&server->queue, request, (QueueResolution){QUEUE_FINE.entries, apart_s});
+}
+
 static inline void count_callers(Server *server, const Request *request, int64_t change)
 {
     server->callers += request->caller != CALLER_GONE ? change : 0;
@@ -343,7 +353,7 @@ static void admit(Server *server, Outcomes *outcomes, Request request)
     refused.count = (uint32_t)CLAMP(over, 0, request.count);
     request.count -= refused.count;
     if (request.count > 0) {
-        request_queue_push(&server->queue, &request, QUEUE_FINE);
+        enqueue(server, outcomes, &request);
     }
     if (refused.count > 0) {
         count_callers(server, &refused, -(int64_t)refused.count);
@@ -366,7 +376,7 @@ void server_offer(Server *server, Outcomes *outcomes, const Request *request, do
         if (server_has_room(server, service)) {
             begin(server, service, request);
         } else {
-            request_queue_push(&server->queue, request, QUEUE_FINE);
+            enqueue(server, outcomes, request);
         }
     }
     server->peaks.held = MAX(server->peaks.held, server->held);

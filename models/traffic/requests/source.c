@@ -29,3 +29,30 @@ void source_reseed(Source *source, uint64_t key)
     source->work.random = random_stream(random_mix(key));
     source->next = source->is_even ? source->next : random_exponential(&source->random);
 }
+
+int source_draw_block(Source *source, double expected, ArrivalBlock *block)
+{
+    Random random = source->random;
+    double next = source->next;
+    int count = 0;
+    for (; count < SOURCE_BLOCK && next < expected; count++) {
+        block->at[count] = next;
+        next += source->is_even ? 1 : random_exponential(&random);
+    }
+    source->random = random;
+    source->next = next;
+
+    WorkSource *work = &source->work;
+    const bool usual = work->cpu.kind == DIST_EXPONENTIAL && work->io.kind == DIST_FIXED;
+    if (usual) {
+        random = work->random;
+        for (int i = 0; i < count; i++) {
+            block->work[i] = (Work){(float)random_exponential(&random), 1};
+        }
+        work->random = random;
+    }
+    for (int i = 0; !usual && i < count; i++) {
+        block->work[i] = work_draw(work);
+    }
+    return count;
+}

@@ -54,6 +54,19 @@ static inline void source_pass(Source *source)
     source->next += source->is_even ? 1 : random_exponential(&source->random);
 }
 
+enum {
+    SOURCE_BLOCK = 64
+};
+
+typedef struct {
+    double at[SOURCE_BLOCK]; /* on the axis */
+    Work work[SOURCE_BLOCK];
+} ArrivalBlock;
+
+/* Passes the next arrivals that come before `expected`, and returns how many. The draws are those of
+ * source_pass and work_draw, in loops that keep the generator in registers. */
+int source_draw_block(Source *source, double expected, ArrivalBlock *block);
+
 /* Passes a whole step of so many expected arrivals without drawing them, and returns how many there are. */
 static inline double source_skip(Source *source, double expected)
 {

@@ -43,7 +43,7 @@ static void scrape_pod(Pod *pod, const ControlSpec *control, TimeMs at_ms)
     }
 }
 
-static void scrape_pods(Workload *workload, TimeMs at_ms)
+__attribute__((flatten)) static void scrape_pods(Workload *workload, TimeMs at_ms)
 {
     const ControlSpec *control = &workload->world->spec->control;
     const bool down = at_ms < workload->outage_until_ms;
@@ -101,26 +101,30 @@ int64_t resource_metrics_container_milli(const Pod *pod, size_t container, Resou
     return (int64_t)fmin(bytes, 0x1p44) * 1000;
 }
 
-static HpaSample read_pod(const Pod *pod, const HpaMetric *metric)
+/* `container` is NULL for all of them. */
+static HpaSample read_pod(const Pod *pod, ResourceKind resource, const char *container)
 {
     const StoredSamples *stored = &pod->samples.stored;
     HpaSample sample = {.timestamp_ms = stored->last_ms, .window_ms = stored->last_ms - stored->previous_ms};
-    if (!stored->has_pair || metric->resource > RESOURCE_MEMORY) {
+    if (!stored->has_pair || resource > RESOURCE_MEMORY) {
         return sample;
     }
     for (size_t i = 0; i < pod->template->container_count; i++) {
-        if (metric->source == HPA_SOURCE_RESOURCE ||
-            g_str_equal(metric->container, pod->template->containers[i].name)) {
+        if (!container || g_str_equal(container, pod->template->containers[i].name)) {
             sample.present = true;
-            sample.value_milli += resource_metrics_container_milli(pod, i, metric->resource);
+            sample.value_milli += resource_metrics_container_milli(pod, i, resource);
         }
     }
     return sample;
 }
 
-void resource_metrics_read(const Workload *workload, const HpaMetric *metric, HpaSample *samples)
+__attribute__((flatten)) void resource_metrics_read(const Workload *workload, const HpaMetric *metric,
+                                                    HpaSample *samples)
 {
+    const char *container = metric->source == HPA_SOURCE_RESOURCE ? NULL : metric->container;
+    const bool usual = !container && metric->resource == RESOURCE_CPU; /* which gets a loop of its own */
     for (guint i = 0; i < workload->pods->len; i++) {
-        samples[i] = read_pod(workload_pod_in_turn(workload, i), metric);
+        const Pod *pod = workload_pod_in_turn(workload, i);
+        samples[i] = usual ? read_pod(pod, RESOURCE_CPU, NULL) : read_pod(pod, metric->resource, container);
     }
 }

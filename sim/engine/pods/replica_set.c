@@ -73,7 +73,27 @@ static GHashTable *count_by_node(const Workload *workload)
     return counts;
 }
 
-static GArray *rank_for_deletion(const ReplicaSet *set)
+/* Most scale-downs take a pod or two, which need no sort of all. */
+static void sort_first(GArray *candidates, int64_t count, GCompareFunc compare)
+{
+    if (count > g_bit_storage(candidates->len)) {
+        g_array_sort(candidates, compare);
+        return;
+    }
+    Candidate *all = (Candidate *)(void *)candidates->data;
+    for (guint place = 0; place < count; place++) {
+        guint first = place;
+        for (guint i = place + 1; i < candidates->len; i++) {
+            first = compare(&all[i], &all[first]) < 0 ? i : first;
+        }
+        const Candidate displaced = all[place];
+        all[place] = all[first];
+        all[first] = displaced;
+    }
+}
+
+/* The first `count` are in order. */
+static GArray *rank_for_deletion(const ReplicaSet *set, int64_t count)
 {
     const Workload *workload = set->workload;
     const TimeMs now_ms = workload_now_ms(workload);
@@ -96,7 +116,7 @@ static GArray *rank_for_deletion(const ReplicaSet *set)
         }
     }
     const bool by_ordinal = workload->spec->ordered || workload->spec->rollout == ROLLOUT_ONE_BY_ONE;
-    g_array_sort(candidates, by_ordinal ? highest_ordinal_first : first_to_go);
+    sort_first(candidates, count, by_ordinal ? highest_ordinal_first : first_to_go);
     return candidates;
 }
 
@@ -111,7 +131,7 @@ static void shrink(ReplicaSet *set)
         surplus = 1;
     }
     const char *why = set == workload_newest_set(workload) ? "scaled down" : "replaced by a rollout";
-    g_autoptr(GArray) candidates = rank_for_deletion(set);
+    g_autoptr(GArray) candidates = rank_for_deletion(set, surplus);
     for (guint i = 0; i < surplus; i++) {
         pod_delete(g_array_index(candidates, Candidate, i).pod, why);
     }

@@ -128,17 +128,24 @@ TrafficUsage usage_counter(const Pod *pod, TimeMs at_ms)
     return (TrafficUsage){.cpu_s = before->cores * share_s, .completed = before->served_rps * share_s};
 }
 
+/* Of the main container, in a span that began before it listened. */
+G_GNUC_NO_INLINE static double cores_since_start(const Pod *pod, double cpu_s, TimeMs from_ms, TimeMs to_ms)
+{
+    const size_t main = pod->template->main;
+    const TimeMs listening_ms = MAX(to_ms - pod->listens_ms, 0);
+    const double startup_cpu_s = starting_cpu_s(pod, from_ms, to_ms - listening_ms);
+    const double idle_cpu_s = pod->app->containers[main].idle_cores * time_to_s(listening_ms);
+    return fmin((startup_cpu_s + idle_cpu_s + cpu_s) * (1000.0 / (double)(to_ms - from_ms)),
+                pod_template_limit_cores(pod->template, main));
+}
+
 double usage_container_cores(const Pod *pod, size_t container, TrafficUsage used, TimeMs from_ms,
                              TimeMs to_ms)
 {
-    const double per_s = 1000.0 / (double)(to_ms - from_ms);
-    if (container != pod->template->main || from_ms >= pod->listens_ms) {
-        const TrafficUsage per_second = {.cpu_s = used.cpu_s * per_s, .completed = used.completed * per_s};
-        return usage_steady_cores(pod->app, pod->template, container, per_second);
+    if (G_UNLIKELY(from_ms < pod->listens_ms && container == pod->template->main)) {
+        return cores_since_start(pod, used.cpu_s, from_ms, to_ms);
     }
-    const TimeMs listening_ms = MAX(to_ms - pod->listens_ms, 0);
-    const double startup_cpu_s = starting_cpu_s(pod, from_ms, to_ms - listening_ms);
-    const double idle_cpu_s = pod->app->containers[container].idle_cores * time_to_s(listening_ms);
-    return fmin((startup_cpu_s + idle_cpu_s + used.cpu_s) * per_s,
-                pod_template_limit_cores(pod->template, container));
+    const double per_s = 1000.0 / (double)(to_ms - from_ms);
+    const TrafficUsage per_second = {.cpu_s = used.cpu_s * per_s, .completed = used.completed * per_s};
+    return usage_steady_cores(pod->app, pod->template, container, per_second);
 }
