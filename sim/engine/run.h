@@ -1,5 +1,5 @@
-/* One simulation, from time 0 to the spec's duration. It owns all its state, so runs on several threads need
- * no locks, and the same spec, engine and seed give the same run whoever watches. */
+/* One simulation, from time 0 to the spec's duration. It shares nothing but the spec with runs on other
+ * threads, and the same spec, engine and seed give the same run whoever watches. */
 #pragma once
 
 #include "sim/engine/observer.h"

@@ -143,6 +143,9 @@ void dispatcher_drop_queues(Dispatcher *dispatcher)
     }
     request_queue_clear(&dispatcher->shared);
     dispatcher->shared_uncounted = 0;
+    while (outcomes_next_retry_s(&dispatcher->outcomes) < INFINITY) {
+        outcomes_take_retry(&dispatcher->outcomes, dispatcher->now_s);
+    }
 }
 
 void dispatcher_drain(Dispatcher *dispatcher)

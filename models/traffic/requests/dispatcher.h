@@ -55,7 +55,7 @@ void dispatcher_run(Dispatcher *dispatcher, double to_s, double load);
  * counted, and the source's draws stay as they are. */
 void dispatcher_warm_up(Dispatcher *dispatcher, double span_s, double load, uint64_t key);
 
-/* Forgets the requests that wait. */
+/* Forgets the requests that wait, for their turn or for their next try. */
 void dispatcher_drop_queues(Dispatcher *dispatcher);
 
 /* Ends all requests at once, as they would have ended if no others came. No time passes. */
