@@ -56,6 +56,13 @@ typedef struct {
     double hold_s; /* how long a proxy holds a request while no pod is ready; 0 without one */
 } Service;
 
+/* The variance of the CPU that requests ask for in a second, for each core that they ask for on average. */
+static inline double service_cpu_variance(const Service *service)
+{
+    const Dist *cpu = &service->cpu_per_request;
+    return MIN(cpu->mean_s, 1) * ((service->arrivals == ARRIVALS_POISSON) + cpu->cv * cpu->cv);
+}
+
 /* The requests a second that one unit of its load's curve brings while no request has to wait. */
 static inline double service_rps_per_load(const Service *service)
 {

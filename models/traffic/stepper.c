@@ -32,14 +32,12 @@ static void take_up_changes(Traffic *traffic)
     dispatcher_refresh(dispatcher);
     traffic->lookup.stale = true;
     traffic->service_s = traffic->capacity_rps = 0;
-    traffic->least_capacity_rps = INFINITY;
     for (guint i = 0; i < dispatcher->balancer.routed->len; i++) {
         const Server *server = &endpoint_at(dispatcher->balancer.routed, i)->server;
         const double rps = capacity_rps(dispatcher_service(dispatcher), &server->state);
         const double service_s = capacity_service_s(dispatcher_service(dispatcher), &server->state);
         traffic->service_s = MAX(traffic->service_s, service_s);
         traffic->capacity_rps += server->state.listening ? rps * server->weight : 0;
-        traffic->least_capacity_rps = MIN(traffic->least_capacity_rps, rps);
     }
 }
 
@@ -89,6 +87,23 @@ static void choose_sample(Traffic *traffic, double rps, double burst)
     dispatcher->batch = (uint32_t)CLAMP(batch, 1, INT32_MAX);
 }
 
+/* The load at which the first pod is full, as pods differ in their capacity and in their share. 0 without
+ * any. */
+static double bottleneck_rps(const Traffic *traffic)
+{
+    const GPtrArray *routed = traffic->dispatcher.balancer.routed;
+    double least_rps = INFINITY;
+    for (guint i = 0; i < routed->len; i++) {
+        const Endpoint *endpoint = endpoint_at(routed, i);
+        const TrafficPodState *pod = &endpoint->server.state;
+        if (pod->listening) {
+            least_rps = fmin(least_rps,
+                             capacity_rps(dispatcher_service(&traffic->dispatcher), pod) / endpoint->share);
+        }
+    }
+    return traffic->capacity_rps > 0 ? least_rps : 0;
+}
+
 /* Returns for how long. */
 static double warm_up(Traffic *traffic, double rps)
 {
@@ -96,7 +111,7 @@ static double warm_up(Traffic *traffic, double rps)
     const Balancer *balancer = &dispatcher->balancer;
     choose_sample(traffic, rps, 0);
     double span_s = 0;
-    const double utilization = rps / traffic->capacity_rps;
+    const double utilization = rps / bottleneck_rps(traffic);
     if (rps > 0 && traffic->capacity_rps > 0) {
         const double settling_s =
             capacity_settling_s(dispatcher_service(dispatcher),
@@ -122,19 +137,17 @@ static void reseed(Traffic *traffic)
     traffic->dispatcher.balancer.random = random_stream(~key);
 }
 
-/* The pods may have changed since the last step, so they are given the utilization that it had. They are
- * then simulated for a while, so that a load on the edge does not warm them up again and again. */
+/* The pods may have changed since the last step, so the fullest is given the utilization that it had. They
+ * are then simulated for a while, so that a load on the edge does not warm them up again and again. */
 void stepper_simulate(Traffic *traffic)
 {
     if (traffic->simulating || !traffic->started) {
         return;
     }
     refresh(traffic);
-    const double pods = traffic->dispatcher.balancer.pods;
-    const bool was_loaded =
-        pods > 0 && traffic->steady_utilization > 0 && isfinite(traffic->least_capacity_rps);
-    const double span_s =
-        warm_up(traffic, was_loaded ? traffic->steady_utilization * traffic->least_capacity_rps * pods : 0);
+    const double rps =
+        traffic->steady_utilization > 0 ? traffic->steady_utilization * bottleneck_rps(traffic) : 0;
+    const double span_s = warm_up(traffic, rps);
     traffic->simulates_until_ms = traffic->stepped_ms + time_from_s(fmin(span_s, STEADY_SETTLING_S) / 2);
     reseed(traffic);
 }

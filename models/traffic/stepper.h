@@ -14,12 +14,11 @@ struct Traffic {
     TimeMs now_ms, stepped_ms;
     bool started, simulating;
     bool scales_on_inflight;
-    TimeMs simulates_until_ms; /* at least */
-    double steady_utilization; /* of the last step that was looked up */
-    double settled_rps;        /* the load as the requests in flight have followed it */
-    double service_s, capacity_rps,
-        least_capacity_rps; /* of the routed pods: the longest, the sum, the least */
-    double burst_owed;      /* what rounding the impulses has left over */
+    TimeMs simulates_until_ms;      /* at least */
+    double steady_utilization;      /* of the fullest pod, in the last step that was looked up */
+    double settled_rps;             /* the load as the requests in flight have followed it */
+    double service_s, capacity_rps; /* of the routed pods: the longest, and the sum */
+    double burst_owed;              /* what rounding the impulses has left over */
     uint64_t key;
     Random noise;
     UsageNoise usage_noise;

@@ -137,22 +137,30 @@ TrafficTotals traffic_totals(const Traffic *traffic)
     return totals;
 }
 
+/* For the coming second: as much as came in the last one, and what it has yet to do. */
+static double wanted_cores(const Dispatcher *dispatcher, const PodGroup *group)
+{
+    const Service *service = dispatcher_service(dispatcher);
+    const Server *server = &group->endpoint.server;
+    const double cpu_s = service->cpu_per_request.mean_s * server->state.slowdown;
+    const bool pulls = service->kind == SERVICE_QUEUE && endpoint_is_routed(&group->endpoint, service);
+    const double backlog = pulls ? (double)dispatcher->shared.length / MAX(dispatcher->balancer.pods, 1) : 0;
+    const double to_do = backlog + (double)(server->held - server->blocked);
+    const double cores = cpu_s < 1 ? (group->last_offered + to_do) * cpu_s : MAX(group->last_offered, to_do);
+    const double by_workers = service->workers * cpu_s / (cpu_s + service->wait_per_request.mean_s);
+    const double most = MIN(server->state.cores, MAX(by_workers, server->running));
+    return cores > 0 ? MIN(cores, most) : 0;
+}
+
 static TrafficPodLoad simulated_load(const Traffic *traffic, const PodGroup *group)
 {
     const Dispatcher *dispatcher = &traffic->dispatcher;
-    const Service *service = dispatcher_service(dispatcher);
-    const Server *server = &group->endpoint.server;
-    const double waiting = (double)server_waiting(server);
-    const double behind = waiting > 0 ? MAX(0, waiting - capacity_rps(service, &server->state)) : 0;
-    /* What is on the CPU wants it however long ago it came, unless it is as brief as the gaps around it. */
-    const double cpu_s = service->cpu_per_request.mean_s * server->state.slowdown;
-    const bool keeps_cores =
-        dispatcher->shared.length > 0 || cpu_s > 1 || server->running > server->state.cores;
-    const double wanted = MAX((group->last_offered + behind) * cpu_s, keeps_cores ? server->running : 0);
+    const int64_t held = group->endpoint.server.held;
     const double claimed = dispatcher_claimed(dispatcher, &group->endpoint);
-    return (TrafficPodLoad){.inflight = (double)server->held + claimed,
-                            .busy_workers = (double)MIN(server->held, service->workers) + claimed,
-                            .wanted_cores = MIN(wanted, MIN(server->state.cores, service->workers))};
+    return (TrafficPodLoad){.inflight = (double)held + claimed,
+                            .busy_workers =
+                                (double)MIN(held, dispatcher_service(dispatcher)->workers) + claimed,
+                            .wanted_cores = wanted_cores(dispatcher, group)};
 }
 
 static TrafficPodLoad group_load(const Traffic *traffic, const PodGroup *group)
@@ -193,6 +201,13 @@ void traffic_take_latencies(Traffic *traffic, Histogram *latencies)
     if (traffic->engine == TRAFFIC_FLOW) {
         lookup_take_latencies(&traffic->lookup, latencies);
     }
+}
+
+void traffic_simulate_until(Traffic *traffic, TimeMs until_ms)
+{
+    stepper_step_to(traffic, traffic->now_ms);
+    stepper_simulate(traffic);
+    traffic->simulates_until_ms = MAX(traffic->simulates_until_ms, until_ms);
 }
 
 bool traffic_pod_has_answered(Traffic *traffic, TrafficPod pod, TimeMs sent_ms)

@@ -83,6 +83,9 @@ bool traffic_is_steady(const Traffic *traffic);
 
 /* The rest may change the run, so only models may call them, never observers. */
 
+/* Nothing is looked up before then, as chance matters for a reason that the traffic cannot see. */
+void traffic_simulate_until(Traffic *traffic, TimeMs until_ms);
+
 /* Whether a probe that was sent at `sent_ms` has had its turn among the pod's requests by now. */
 bool traffic_pod_has_answered(Traffic *traffic, TrafficPod pod, TimeMs sent_ms);
 

@@ -138,6 +138,8 @@ static void note_lack(Watch *watch, const Interval *interval)
     const double pods =
         fmax(interval->ready_pods, (double)interval->before->ready + watch->probed_out_before);
     watch->lacked_pods |= interval->overloaded && pods > 0 && !interval_load_fits(interval, pods);
+    /* On a crowded node, what the pods could serve by themselves says nothing. */
+    watch->lacked_pods |= interval->now->crowded_s - interval->before->crowded_s > interval->span_s / 2;
     watch->probed_out_before = watch->probed_out ? g_hash_table_size(watch->probed_out) : 0;
 }
 

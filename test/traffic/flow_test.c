@@ -403,3 +403,25 @@ Test(sample, a_flood_ends_while_its_retries_pause)
     EXACTLY(totals.unfinished, 0);
     WITHIN(totals.failed, 3e7, 3e5);
 }
+
+/* The two old pods keep nearly all connections, at 80% each. In M/M/1 they hold 8 together, and over 100 once
+ * in 200 million looks. */
+Test(lookup, hands_over_the_queues_of_pods_with_unequal_shares)
+{
+    const CurvePiece pieces[] = {{0, 160, 0}};
+    g_autoptr(Curve) rate = curve_pieces(pieces, 1);
+    g_autoptr(Curve) burst = curve_burst(70 * SECOND_MS, 1);
+    g_autoptr(Curve) load = curve_sum((const Curve *[]){rate, burst}, 2);
+    Service service = bench_service(load);
+    service.connection_lifetime_s = 3600;
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 2, 1);
+    traffic_advance(traffic, MINUTE_MS);
+    const TrafficPodState state = capacity_unlimited_pod(1);
+    for (int i = 0; i < 8; i++) {
+        traffic_add_pod(traffic, &state);
+    }
+    traffic_advance(traffic, 70 * SECOND_MS);
+    cr_assert(traffic_is_steady(traffic));
+    cr_expect_lt(bench_totals_at(traffic, 71).inflight, 100);
+    cr_expect_not(traffic_is_steady(traffic));
+}

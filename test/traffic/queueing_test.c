@@ -210,3 +210,23 @@ ON_BOTH_ENGINES(a_run_starts_with_its_steady_queues)
     BY_CHANCE(totals.waiting, 3.2 * 400, error);
     EXACTLY(totals.requests, 0);
 }
+
+/* M/M/infinity holds rate x time on average, here 1,000, though the oldest came 4,000 requests ago. With a
+ * timeout of T, the share exp(-T / mean) fails. */
+Test(requests, slow_requests_count_as_memory_only_while_they_last)
+{
+    g_autoptr(Curve) load = curve_constant(100);
+    Service service = bench_service(load);
+    service.cpu_per_request = bench_fixed(1e-6);
+    service.wait_per_request = bench_exponential(10);
+    service.timeout_s = 40;
+    int64_t allowance = 2000;
+    TrafficSetup setup = bench_setup(1);
+    setup.request_allowance = &allowance;
+    g_autoptr(Traffic) traffic =
+        bench_traffic_with(setup, TRAFFIC_REQUESTS, &service, 1, capacity_unlimited_pod(1));
+    const BenchEstimates estimates = bench_estimate(traffic, 8000);
+    cr_expect_geq(allowance, 0);
+    AGREES(estimates.of[BENCH_INFLIGHT], 1000 * (1 - exp(-4)));
+    AGREES(estimates.of[BENCH_FAILED_SHARE], exp(-4));
+}

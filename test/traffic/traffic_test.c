@@ -84,7 +84,8 @@ ON_BOTH_ENGINES(a_quota_and_a_slowdown_limit_what_is_served)
     WITHIN(to.failed_by[FAILURE_NO_WAITING_PLACE] - from.failed_by[FAILURE_NO_WAITING_PLACE], 3000, 10);
     EXACTLY(to.periods - from.periods, 100);
     EXACTLY(to.throttled_periods - from.throttled_periods, 100);
-    EXACTLY(traffic_pod_load(traffic, 0).wanted_cores, 0.8);
+    /* The 800 of a second, and its queue, which is full but for the 50 at most that a period serves. */
+    WITHIN(traffic_pod_load(traffic, 0).wanted_cores, 0.8 + 0.175, 0.026);
     pod.slowdown = 2;
     traffic_change_pod(traffic, 0, &pod);
     WITHIN(completed_in(traffic, 0, 20, 30), 2500, 3);

@@ -173,7 +173,7 @@ void delivery_check_memory(Dispatcher *dispatcher)
         ring_length(&dispatcher->shared.entries) + (uint64_t)dispatcher->outcomes.retries.due.count;
     for (guint i = 0; i < dispatcher->endpoints->len; i++) {
         const Server *server = &endpoint_at(dispatcher->endpoints, i)->server;
-        kept += ring_length(&server->begun) + ring_length(&server->queue.entries) +
+        kept += (uint64_t)(server->running + server->blocked) + ring_length(&server->queue.entries) +
                 ring_length(&server->abandoned.entries);
     }
     if (check->allowance && *check->allowance >= 0) {

@@ -5,7 +5,8 @@
 
 enum {
     /* Keeps the memory of an endless overload flat. With so many on the CPU, every caller times out. */
-    MOST_SHARING = 4096
+    MOST_SHARING = 4096,
+    LONG_RING = 256,
 };
 
 typedef enum {
@@ -135,8 +136,36 @@ static inline void count_callers(Server *server, const Request *request, int64_t
     server->uncounted += request->caller == CALLER_UNCOUNTED ? change : 0;
 }
 
+/* One slow request keeps all that began after it in the ring. This closes the gaps and gives the rest new
+ * numbers, from the old end on, so that those of cancelled ones still count as gone. */
+G_GNUC_NO_INLINE static void compact_begun(Server *server)
+{
+    Ring *begun = &server->begun;
+    const uint64_t first = begun->first, end = begun->end;
+    g_assert(ring_length(begun) == begun->size);
+    g_autofree uint64_t *renumbered = g_new0(uint64_t, begun->size);
+    begun->first = end;
+    for (uint64_t number = first; number != end; number++) {
+        if (ring_at(begun, number)->stage != ENDED) {
+            renumbered[number - first] = begun->end;
+            *ring_at(begun, begun->end++) = *ring_at(begun, number);
+        }
+    }
+    Heap *const heaps[] = {&server->on_cpu, &server->in_io};
+    for (size_t i = 0; i < G_N_ELEMENTS(heaps); i++) {
+        for (int32_t place = 0; place < heaps[i]->count; place++) {
+            HeapEntry *entry = &heaps[i]->entries[place];
+            entry->id = entry->id >= first ? renumbered[entry->id - first] : 0;
+        }
+    }
+}
+
 static inline void begin(Server *server, const Service *service, const Request *request)
 {
+    if (G_UNLIKELY(ring_length(&server->begun) == server->begun.size) && server->begun.size >= LONG_RING &&
+        2 * (uint64_t)(server->running + server->blocked) < server->begun.size) {
+        compact_begun(server);
+    }
     server->virtual_s = server->running++ > 0 ? server->virtual_s : 0;
     server->last_begun_s = request->sent_s;
     heap_push(&server->on_cpu, server->virtual_s + request->work.cpu * service->cpu_per_request.mean_s,

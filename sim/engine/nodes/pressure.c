@@ -14,6 +14,11 @@
 #define GRANT_STEPS_PER_OCTAVE 64
 #define LEAST_GRANT_CORES 0.001
 
+/* A node that so many standard deviations would fill is crowded now and then, which no steady state shows.
+ * Its workloads are simulated for a while. */
+#define CHANCE_SIGMAS 3.5
+#define CHANCE_SIMULATED_MS (10 * SECOND_MS)
+
 /* A workload that does more than sit within its requests. */
 typedef struct {
     bool watched;
@@ -27,6 +32,7 @@ typedef struct {
     const PodTemplate *template;
     const NodeType *node;
     double cap_cores, sidecar_factor;
+    double chance_factor; /* by which a node full of such pods may want more than on average */
 } PodKind;
 
 struct Pressure {
@@ -35,8 +41,11 @@ struct Pressure {
     Suspect *suspects; /* by workload */
     GArray *watched;   /* of their indexes */
     GHashTable *seen;  /* the nodes of the pass under way */
-    GArray *claims;    /* of CpuClaim */
-    PodKind kind;      /* of the latest pod that was looked at */
+    /* Node to the CPU-seconds that its pods have used beyond what it has: as of the last pass, and of this
+     * one. */
+    GHashTable *debts, *new_debts;
+    GArray *claims; /* of CpuClaim */
+    PodKind kind;   /* of the latest pod that was looked at */
 };
 
 /* The CPU of the whole pod for each core that requests burn in its main container. */
@@ -50,14 +59,25 @@ static double sidecar_factor(const Pod *pod)
     return cpu_s / main_cpu_s;
 }
 
+static double allocatable_cores(const NodeType *node)
+{
+    return (double)node->allocatable.of[RESOURCE_CPU] / 1000;
+}
+
 static const PodKind *kind_of(Pressure *pressure, const Pod *pod)
 {
     g_assert(pod->app && pod->template);
     PodKind *kind = &pressure->kind;
-    const NodeType *node = pod->app->node_cores > 0 && pod->node ? node_type(pod->node) : NULL;
+    const NodeType *node = pod->node ? node_type(pod->node) : NULL;
     if (kind->app != pod->app || kind->template != pod->template || kind->node != node) {
         const TrafficPodState alone = workload_pod_state_on(pod->app, pod->template, node);
-        *kind = (PodKind){pod->app, pod->template, node, capacity_cores(&alone), sidecar_factor(pod)};
+        const double variance = node ? service_cpu_variance(&pod->app->service) / allocatable_cores(node) : 0;
+        *kind = (PodKind){pod->app,
+                          pod->template,
+                          node,
+                          capacity_cores(&alone),
+                          sidecar_factor(pod),
+                          1 + CHANCE_SIGMAS * sqrt(variance)};
     }
     return kind;
 }
@@ -68,8 +88,8 @@ static double fixed_cores(const Pod *pod)
     return pod->process == PROCESS_STARTING ? usage_fixed_cores(pod, 1) : pod->tally.fixed_microcores / 1e6;
 }
 
-/* What requests may burn in a pod before it is over its CPU request: below 0 if it is over without any, and
- * INFINITY if its limit keeps it from that. */
+/* What requests may burn in a pod before chance may take it over its CPU request: below 0 if it is over
+ * without any, and INFINITY if its limit keeps it from that. */
 static double spare_cores(Pressure *pressure, const Pod *pod)
 {
     if (!pod_is_running(pod)) {
@@ -78,7 +98,7 @@ static double spare_cores(Pressure *pressure, const Pod *pod)
     const PodKind *kind = kind_of(pressure, pod);
     const double spare =
         ((double)pod->requests.of[RESOURCE_CPU] / 1000 - fixed_cores(pod)) / kind->sidecar_factor;
-    return kind->cap_cores <= spare ? INFINITY : spare;
+    return kind->cap_cores <= spare ? INFINITY : spare / kind->chance_factor;
 }
 
 void pressure_notice_pod(Pressure *pressure, const Pod *pod)
@@ -152,11 +172,65 @@ static GArray *list_claims(Pressure *pressure, const Node *node)
     return g_array_set_size(claims, count);
 }
 
+static void simulate_if_chance_fills(Pressure *pressure, const GArray *claims, double cores)
+{
+    double wanted = 0, most = 0, variance = 0;
+    for (guint i = 0; i < claims->len; i++) {
+        const CpuClaim *claim = &g_array_index(claims, CpuClaim, i);
+        const Pod *pod = claim->owner;
+        const PodKind *kind = kind_of(pressure, pod);
+        const double for_requests = claim->wanted_cores - fixed_cores(pod);
+        wanted += claim->wanted_cores;
+        most += fixed_cores(pod) + (for_requests > 0 ? kind->cap_cores * kind->sidecar_factor : 0);
+        variance += for_requests * kind->sidecar_factor * service_cpu_variance(&pod->app->service);
+    }
+    const bool may_fill = most > cores && variance > 0 && wanted + CHANCE_SIGMAS * sqrt(variance) > cores;
+    for (guint i = 0; may_fill && i < claims->len; i++) {
+        const Workload *workload = ((const Pod *)g_array_index(claims, CpuClaim, i).owner)->workload;
+        traffic_simulate_until(workload->traffic, workload_now_ms(workload) + CHANCE_SIMULATED_MS);
+    }
+}
+
+/* Since the last pass. */
+static double used_cores(Pressure *pressure, const Pod *pod)
+{
+    const TimeMs now_ms = workload_now_ms(pod->workload);
+    const double cpu_s =
+        usage_counter(pod, now_ms).cpu_s - usage_counter(pod, now_ms - SHARING_PERIOD_MS).cpu_s;
+    const double running_s = time_to_s(MIN(now_ms - pod->process_start_ms, SHARING_PERIOD_MS));
+    return pod->tally.fixed_microcores / 1e6 * running_s + cpu_s * kind_of(pressure, pod)->sidecar_factor;
+}
+
+/* Grants hold for a second, in which a pod that is not held back may take more than it wanted, and one that
+ * is may lack what another leaves. The next grants make up for both, so that over time a busy node gives just
+ * what it has. Returns what is left to share out. */
+static double repay_debt(Pressure *pressure, const Node *node, const GArray *claims, double cores)
+{
+    const double *before = g_hash_table_lookup(pressure->debts, node);
+    double debt_s = (before ? *before : 0) - cores;
+    bool held = false;
+    for (guint i = 0; pressure->world->clock.now_ms > 0 && i < claims->len; i++) {
+        const Pod *pod = g_array_index(claims, CpuClaim, i).owner;
+        debt_s += used_cores(pressure, pod);
+        held |= isfinite(pod->granted_cores);
+    }
+    debt_s = MAX(debt_s, held ? -cores / 2 : 0);
+    if (fabs(debt_s) < LEAST_GRANT_CORES) {
+        return cores;
+    }
+    g_hash_table_insert(pressure->new_debts, (Node *)node, g_memdup2(&debt_s, sizeof debt_s));
+    return MAX(cores - debt_s, cores / 4);
+}
+
 static void share_cpu(Pressure *pressure, const Node *node)
 {
+    const double cores = allocatable_cores(node_type(node));
     GArray *claims = list_claims(pressure, node);
     CpuClaim *first = (CpuClaim *)(void *)claims->data;
-    contention_share_cpu(first, claims->len, (double)node_type(node)->allocatable.of[RESOURCE_CPU] / 1000);
+    if (pressure->world->engine == TRAFFIC_FLOW) {
+        simulate_if_chance_fills(pressure, claims, cores);
+    }
+    contention_share_cpu(first, claims->len, repay_debt(pressure, node, claims, cores));
     for (guint i = 0; i < claims->len; i++) {
         grant(&first[i]);
     }
@@ -244,6 +318,10 @@ static void tick(void *owner)
             share_cpu_around(pressure, &world->workloads[index], &pressure->suspects[index]);
         }
     }
+    GHashTable *repaid = pressure->debts;
+    pressure->debts = pressure->new_debts;
+    pressure->new_debts = repaid;
+    g_hash_table_remove_all(repaid);
     g_hash_table_remove_all(pressure->seen);
     for (guint i = 0; world->clock.now_ms % EVICTION_PERIOD_MS == 0 && i < pressure->watched->len; i++) {
         const size_t index = g_array_index(pressure->watched, size_t, i);
@@ -304,6 +382,8 @@ Pressure *pressure_new(World *world)
                            .suspects = g_new0(Suspect, world->workload_count),
                            .watched = g_array_new(FALSE, FALSE, sizeof(size_t)),
                            .seen = g_hash_table_new(NULL, NULL),
+                           .debts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                           .new_debts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                            .claims = g_array_new(FALSE, FALSE, sizeof(CpuClaim))};
     pressure_reconfigure(pressure);
     return pressure;
@@ -315,6 +395,8 @@ void pressure_free(Pressure *pressure)
     g_free(pressure->suspects);
     g_array_unref(pressure->watched);
     g_hash_table_unref(pressure->seen);
+    g_hash_table_unref(pressure->debts);
+    g_hash_table_unref(pressure->new_debts);
     g_array_unref(pressure->claims);
     g_free(pressure);
 }

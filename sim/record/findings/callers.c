@@ -3,6 +3,7 @@
 #include "sim/record/findings/detector.h"
 
 #define WASTED_SHARE 0.25
+#define BUSY_SHARE 0.75
 #define LEAST_STICKY_S 45
 
 typedef struct {
@@ -20,13 +21,19 @@ static void note_waste(void *state, const Interval *interval)
     const TrafficTotals *now = &interval->now->traffic;
     const double cpu_s = now->cpu_s - before->cpu_s;
     const double wasted_s = cpu_s - (now->served - before->served) * app->service.cpu_per_request.mean_s;
-    if (app->service.serves_abandoned && wasted_s > WASTED_SHARE * cpu_s &&
+    /* Wasted work harms only where others wait for it. */
+    const double begun_rps = cpu_s / app->service.cpu_per_request.mean_s / interval->span_s;
+    const bool crowded = interval->now->crowded_s > interval->before->crowded_s;
+    const bool busy = crowded || begun_rps > BUSY_SHARE * interval->ready_pods * interval->pod_rps ||
+                      fmax(before->waiting, now->waiting) > interval->now->pods;
+    if (app->service.serves_abandoned && busy && wasted_s > WASTED_SHARE * cpu_s &&
         interval_failed_by(interval, FAILURE_TIMED_OUT) >= SOME_REQUESTS) {
         spell_add(&waste->spell, interval, interval->span_s);
         waste->service = &app->service;
         waste->cpu_s += cpu_s;
         waste->wasted_cpu_s += wasted_s;
-        waste->fitting_s += interval_load_fits(interval, interval->ready_pods) ? interval->span_s : 0;
+        waste->fitting_s +=
+            !crowded && interval_load_fits(interval, interval->ready_pods) ? interval->span_s : 0;
     }
 }
 

@@ -227,7 +227,7 @@ Test(findings, a_timeout_shorter_than_the_request)
 {
     SmallRun run = {.app = "load = 5, wait_per_request = dist.fixed('3s'), timeout = 2"};
     saved_by_its_fix(&run, "timeout-too-short", LEVEL_WARNING, "100% of the tries");
-    leads_with(&run, "timeout-too-short", "abandoned-work");
+    spares(IN_RUN, &run, NULL, "abandoned-work"); /* nothing waits for a pod, so no other request is harmed */
     run.app = "load = 50, wait_per_request = '1s', timeout = 3"; /* exp(-2.999) of them */
     saved_by_its_fix(&run, "timeout-too-short", LEVEL_WARNING, "4.98% of the tries");
     run.app = "load = 0.1, cpu_per_request = dist.fixed('500ms'), timeout = 2";
