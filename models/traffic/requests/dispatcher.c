@@ -118,7 +118,9 @@ static void play_aside(Dispatcher *dispatcher, double to_s, double load)
     delivery_until(dispatcher, to_s, load);
     dispatcher->outcomes.totals.inflight_s = inflight_s;
     for (guint i = 0; i < dispatcher->endpoints->len; i++) {
-        forget_stats(&endpoint_at(dispatcher->endpoints, i)->server);
+        Server *server = &endpoint_at(dispatcher->endpoints, i)->server;
+        forget_stats(server);
+        ring_shrink_to_fit(&server->queue.entries); /* it held the arrivals of the whole span */
     }
 }
 

@@ -20,14 +20,30 @@ Ring ring_copy(const Ring *ring)
     return copy;
 }
 
-void ring_grow(Ring *ring)
+static void resize(Ring *ring, uint64_t size)
 {
-    Ring grown = *ring;
-    grown.size = MAX(2 * ring->size, FIRST_SIZE);
-    grown.slots = g_new(Request, grown.size);
+    Ring resized = *ring;
+    resized.size = size;
+    resized.slots = g_new(Request, size);
     for (uint64_t number = ring->first; number != ring->end; number++) {
-        *ring_at(&grown, number) = *ring_at(ring, number);
+        *ring_at(&resized, number) = *ring_at(ring, number);
     }
     g_free(ring->slots);
-    *ring = grown;
+    *ring = resized;
+}
+
+void ring_grow(Ring *ring)
+{
+    resize(ring, MAX(2 * ring->size, FIRST_SIZE));
+}
+
+void ring_shrink_to_fit(Ring *ring)
+{
+    uint64_t size = FIRST_SIZE;
+    while (size < ring_length(ring)) {
+        size *= 2;
+    }
+    if (size < ring->size) {
+        resize(ring, size);
+    }
 }

@@ -15,6 +15,7 @@ typedef struct {
 void ring_clear(Ring *ring);
 Ring ring_copy(const Ring *ring);
 void ring_grow(Ring *ring);
+void ring_shrink_to_fit(Ring *ring);
 
 static inline uint64_t ring_length(const Ring *ring)
 {
