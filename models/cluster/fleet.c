@@ -49,8 +49,7 @@ Room fleet_need(const Fleet *fleet, const PodShape *shape)
 {
     Room need = {.resources = shape->requests, .pods = 1};
     for (size_t i = 0; i < fleet->pool_count; i++) {
-        if (!node_pool_missing_label(&fleet->pools[i], shape->template) &&
-            !node_pool_repelling_taint(&fleet->pools[i], shape->template)) {
+        if (node_pool_admits(&fleet->pools[i], shape->template)) {
             need.pools |= pool_set_of(i);
         }
     }

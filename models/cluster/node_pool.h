@@ -52,3 +52,9 @@ const Label *node_pool_missing_label(const NodePool *pool, const PodTemplate *po
 
 /* The first of the pool's taints that the pod does not tolerate, or NULL. */
 const char *node_pool_repelling_taint(const NodePool *pool, const PodTemplate *pod);
+
+/* Whether its labels and taints let the pod onto its nodes, whatever their size. */
+static inline bool node_pool_admits(const NodePool *pool, const PodTemplate *pod)
+{
+    return !node_pool_missing_label(pool, pod) && !node_pool_repelling_taint(pool, pod);
+}

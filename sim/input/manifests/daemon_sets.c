@@ -55,7 +55,7 @@ void daemon_set_manifest_read(Reading *reading, const Field *object)
 
 static bool runs_in(const DaemonSet *set, const NodePool *pool)
 {
-    return !node_pool_missing_label(pool, &set->pod) && !node_pool_repelling_taint(pool, &set->pod);
+    return node_pool_admits(pool, &set->pod);
 }
 
 /* Returns false if the pod does not fit. */

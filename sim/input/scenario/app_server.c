@@ -116,7 +116,7 @@ static const NodeType *likeliest_node(const ClusterSpec *cluster, const PodTempl
     const Resources requests = pod_template_requests(pod);
     for (size_t i = 0; cluster->present && i < cluster->pool_count; i++) {
         const NodePool *pool = &cluster->pools[i];
-        if (node_pool_missing_label(pool, pod) || node_pool_repelling_taint(pool, pod)) {
+        if (!node_pool_admits(pool, pod)) {
             continue;
         }
         for (size_t type = 0; type < pool->type_count; type++) {

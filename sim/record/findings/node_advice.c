@@ -9,7 +9,7 @@ Home home_of(const ClusterSpec *cluster, const PodTemplate *pod, Resources reque
     Home home = {0};
     for (size_t i = 0; i < cluster->pool_count; i++) {
         const NodePool *pool = &cluster->pools[i];
-        if (node_pool_missing_label(pool, pod) || node_pool_repelling_taint(pool, pod)) {
+        if (!node_pool_admits(pool, pod)) {
             continue;
         }
         for (size_t type = 0; type < pool->type_count; type++) {
@@ -28,7 +28,7 @@ int64_t largest_node_milli(const ClusterSpec *cluster, const PodTemplate *pod)
     int64_t most = 0;
     for (size_t i = 0; cluster->present && i < cluster->pool_count; i++) {
         const NodePool *pool = &cluster->pools[i];
-        if (node_pool_missing_label(pool, pod) || node_pool_repelling_taint(pool, pod)) {
+        if (!node_pool_admits(pool, pod)) {
             continue;
         }
         for (size_t type = 0; type < pool->type_count; type++) {
