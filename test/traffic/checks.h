@@ -19,6 +19,12 @@
 /* To the width of a histogram's bucket. */
 #define QUANTILE_IS(value, wanted) WITHIN(value, wanted, (double)(wanted) / HISTOGRAM_BUCKETS_PER_OCTAVE)
 
+static inline double completed_in(Traffic *traffic, TrafficPod pod, double from_s, double to_s)
+{
+    const double before = bench_usage_at(traffic, pod, from_s).completed;
+    return bench_usage_at(traffic, pod, to_s).completed - before;
+}
+
 static inline void expect_within(const char *what, int line, double value, double wanted, double margin)
 {
     cr_expect(fabs(value - wanted) <= margin, "line %d: %s is %.9g, not within %.3g of %.9g", line, what,

@@ -2,12 +2,6 @@
  * arrivals begin half a gap after time 0. */
 #include "test/traffic/checks.h"
 
-static double completed_in(Traffic *traffic, TrafficPod pod, double from_s, double to_s)
-{
-    const double before = bench_usage_at(traffic, pod, from_s).completed;
-    return bench_usage_at(traffic, pod, to_s).completed - before;
-}
-
 static Curve *rate_until(double rps, double end_s)
 {
     return curve_pieces((const CurvePiece[]){{0, rps, 0}, {end_s, 0, 0}}, 2);
@@ -466,45 +460,6 @@ ON_BOTH_ENGINES(an_old_backlog_keeps_its_ages)
     g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 1);
     const TrafficTotals totals = bench_totals_at(traffic, 100000);
     WITHIN(totals.latency_sum_s / totals.served, 25000, 25000 / 1024.0);
-}
-
-static Service users_service(const Curve *users, double cpu_s, double think_s)
-{
-    Service service = bench_exact_service(users, cpu_s);
-    service.has_users = true;
-    service.think = bench_fixed(think_s);
-    return service;
-}
-
-/* Each waits for all the others, so the rate stays at the capacity. A round trip takes 0.1 ms. */
-ON_BOTH_ENGINES(users_who_do_not_think_fill_the_pod_and_no_more)
-{
-    const CurvePiece pieces[] = {{0, 5, 0}, {20, 50, 0}, {40, 2, 0}, {60, 0, 0}};
-    g_autoptr(Curve) users = curve_pieces(pieces, G_N_ELEMENTS(pieces));
-    const Service service = users_service(users, 0.01, 0);
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 1);
-    for (size_t i = 0; i < 3; i++) {
-        bench_quantile_at(traffic, 0.5, pieces[i].from_s + 5);
-        WITHIN(completed_in(traffic, 0, pieces[i].from_s + 5, pieces[i].from_s + 15), 1000, 1);
-        WITHIN(bench_quantile_at(traffic, 0.5, pieces[i].from_s + 15), 0.01 * pieces[i].rps, 2e-4);
-    }
-    EXACTLY(completed_in(traffic, 0, 61, 70), 0);
-}
-
-/* A round is 1 s of thinking and then nothing without a pod, or two tries of 0.5 s with one that is too slow.
- * The late answers bring nobody back a second time. */
-ON_BOTH_ENGINES(users_come_back_once_after_a_failure)
-{
-    g_autoptr(Curve) users = curve_constant(10);
-    Service service = users_service(users, 0.001, 1);
-    service.wait_per_request = bench_fixed(3);
-    service.timeout_s = 0.5;
-    service.serves_abandoned = true;
-    service.retries = 1;
-    for (int pods = 0; pods <= 1; pods++) {
-        g_autoptr(Traffic) traffic = bench_traffic(engine, &service, pods, 1);
-        EXACTLY(bench_totals_at(traffic, 60).failed, pods ? 300 : 600);
-    }
 }
 
 Test(requests, the_traffic_does_not_depend_on_the_pods)
