@@ -212,18 +212,18 @@ enum {
     LEAST_BATCHES_OF_AN_ENTRY = 32
 };
 
-static double spread_of_p95(Traffic *traffic)
+static double spread_of(Traffic *traffic, double quantile)
 {
     double logs[WINDOWS];
     for (int i = 0; i < WINDOWS; i++) {
-        logs[i] = log(bench_quantile_at(traffic, 0.95, 300.0 * (i + 1)));
+        logs[i] = log(bench_quantile_at(traffic, quantile, 300.0 * (i + 1)));
     }
     return gsl_stats_sd(logs, 1, WINDOWS);
 }
 
 /* The logarithm of a standard deviation from n values has a variance of 1 / 2n. There are three of them: one
  * for each engine, and the table's. */
-Test(lookup, five_minute_windows_differ_as_much_as_simulated_ones)
+static void expect_the_same_spread(double quantile)
 {
     const size_t count = G_N_ELEMENTS(SHAPES);
     const double error = sqrt(1.0 / WINDOWS + 0.5 / LEAST_BATCHES_OF_AN_ENTRY);
@@ -232,13 +232,20 @@ Test(lookup, five_minute_windows_differ_as_much_as_simulated_ones)
     for (size_t i = 0; i < count; i++) {
         g_autoptr(Traffic) flow = traffic_of(TRAFFIC_FLOW, &SHAPES[i], load);
         g_autoptr(Traffic) requests = traffic_of(TRAFFIC_REQUESTS, &SHAPES[i], load);
-        const double log_ratio = log(spread_of_p95(flow) / spread_of_p95(requests));
+        const double log_ratio = log(spread_of(flow, quantile) / spread_of(requests, quantile));
         cr_log_info("shape %zu: flow has %.2f of the spread", i, exp(log_ratio));
         cr_expect(traffic_is_steady(flow));
         BY_CHANCE(log_ratio, 0, error);
         sum += log_ratio;
     }
     BY_CHANCE(sum / (double)count, 0, error / sqrt((double)count));
+}
+
+Test(lookup, five_minute_windows_differ_as_much_as_simulated_ones)
+{
+    expect_the_same_spread(0.5);
+    expect_the_same_spread(0.95);
+    expect_the_same_spread(0.99);
 }
 
 enum {

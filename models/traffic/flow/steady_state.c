@@ -9,6 +9,7 @@
 #define WANTED_ERROR 0.015 /* the standard error of the mean latency, as a share of it */
 #define LEAST_SHARE 0.25   /* of the most requests: the tail needs them even where the mean does not */
 #define LUMPED_SHARE 0.02  /* of the fastest requests, which would fill half of the buckets */
+#define TILTED_SHARE 0.01  /* of the slowest requests, which a tilt of 1 doubles */
 #define MOST_IN_FLIGHT 1e6
 
 enum {
@@ -112,11 +113,22 @@ static double moments_variance(const Moments *moments)
     return fmax(moments->squares - moments->sum * moments_mean(moments), 0) / (moments->count - 1);
 }
 
-/* The batches on one side of the mean. */
+/* Sums over the batches, for the variance of how many requests were as slow as each bucket or slower. */
 typedef struct {
-    Histogram latencies;
-    double latency_sum_s;
-} Half;
+    double squares[HISTOGRAM_BUCKETS], by_count[HISTOGRAM_BUCKETS];
+    double count_squares;
+} TailMoments;
+
+static void tail_moments_add(TailMoments *moments, const Histogram *batch)
+{
+    double slower = 0;
+    for (int i = batch->end; i-- > 0;) {
+        slower += batch->buckets[i];
+        moments->squares[i] += slower * slower;
+        moments->by_count[i] += slower * batch->weight;
+    }
+    moments->count_squares += batch->weight * batch->weight;
+}
 
 typedef struct {
     const SteadyKey *key;
@@ -126,7 +138,8 @@ typedef struct {
     TrafficTotals start;
     Moments inflight, waiting, in_pod;     /* at each look */
     Moments batch_latency, batch_inflight; /* the means of each batch */
-    Half faster, slower;
+    Histogram latencies;
+    TailMoments tails;
 } Experiment;
 
 static Experiment *experiment_new(const SteadyKey *key, double rps, double settling_s, uint64_t seed)
@@ -185,9 +198,8 @@ static void run_batch(Experiment *experiment)
     moments_add(&experiment->batch_latency, mean_s);
     moments_add(&experiment->batch_inflight,
                 (outcomes->totals.inflight_s - before.inflight_s) / experiment->batch_s);
-    Half *half = mean_s * before.served > before.latency_sum_s ? &experiment->slower : &experiment->faster;
-    histogram_merge(&half->latencies, &outcomes->latencies);
-    half->latency_sum_s += sum_s;
+    histogram_merge(&experiment->latencies, &outcomes->latencies);
+    tail_moments_add(&experiment->tails, &outcomes->latencies);
     histogram_clear(&outcomes->latencies);
 }
 
@@ -238,11 +250,42 @@ static void describe_chance(SteadyMeans *means, const Experiment *experiment)
     means->second_covariance = second > 0 ? second * (long_run - second) / (long_run + second) / rps : 0;
 }
 
-static void describe_latencies(SteadyState *state, const Experiment *experiment)
+/* Of how many in n requests are as slow as that bucket or slower, over the root of n. `share` is their mean.
+ */
+static double tail_sd(const Experiment *experiment, int bucket, double share)
 {
-    const Histogram *faster = &experiment->faster.latencies, *slower = &experiment->slower.latencies;
-    g_autofree Histogram *all = g_memdup2(faster, sizeof *faster);
-    histogram_merge(all, slower);
+    const TailMoments *tails = &experiment->tails;
+    const double squares =
+        tails->squares[bucket] - 2 * share * tails->by_count[bucket] + share * share * tails->count_squares;
+    const double batches = experiment->batch_latency.count;
+    return sqrt(fmax(squares, 0) / experiment->latencies.weight * batches / (batches - 1));
+}
+
+/* A tilt moves each quantile by its own measured spread, as far as the buckets have the weight for it. */
+static void describe_tilts(SteadyState *state, const Experiment *experiment)
+{
+    const int first = histogram_bucket(state->from_s);
+    double slower = 0, tilt_sd = 0;
+    for (int i = state->bucket_count; i-- > 1;) {
+        slower += state->shares[i];
+        state->tilts[i] = tail_sd(experiment, first + i, slower);
+        tilt_sd = slower >= TILTED_SHARE ? fmax(tilt_sd, state->tilts[i] / slower) : tilt_sd;
+    }
+    double faster = 1, moved = 0;
+    for (int i = state->bucket_count; i-- > 0;) {
+        faster -= state->shares[i];
+        const double wanted = tilt_sd > 0 ? fmin(state->tilts[i] / tilt_sd, faster) : 0;
+        state->tilts[i] = CLAMP(wanted - moved, -state->shares[i], state->shares[i]);
+        moved += state->tilts[i];
+    }
+    const double mean_variance =
+        moments_variance(&experiment->batch_latency) * experiment->batch_s * experiment->rps;
+    state->tilt_s = tilt_sd > 0 ? sqrt(mean_variance) / tilt_sd : 0;
+    state->means.tilt_variance = tilt_sd * tilt_sd;
+}
+
+static void describe_latencies(SteadyState *state, const Histogram *all)
+{
     state->fastest_s = all->lowest_s;
     state->from_s = histogram_quantile_s(all, LUMPED_SHARE);
     state->p99_s = histogram_quantile_s(all, 0.99);
@@ -251,20 +294,8 @@ static void describe_latencies(SteadyState *state, const Experiment *experiment)
     state->bucket_count = all->end - first;
     state->shares = g_new0(double, (size_t)state->bucket_count);
     state->tilts = g_new0(double, (size_t)state->bucket_count);
-
-    const double movable = fmin(faster->weight, slower->weight) / all->weight;
-    const double per_slower = movable / fmax(slower->weight, 1),
-                 per_faster = movable / fmax(faster->weight, 1);
     for (int i = all->first; i < all->end; i++) {
         state->shares[MAX(i - first, 0)] += all->buckets[i] / all->weight;
-        state->tilts[MAX(i - first, 0)] += slower->buckets[i] * per_slower - faster->buckets[i] * per_faster;
-    }
-    state->tilt_s =
-        experiment->slower.latency_sum_s * per_slower - experiment->faster.latency_sum_s * per_faster;
-    if (!leaves_nothing_to_chance(experiment->key) && state->tilt_s > 0) {
-        /* Batches that are split at their mean differ by about their spread, unless it is mere rounding. */
-        const double spread = moments_variance(&experiment->batch_latency) / (state->tilt_s * state->tilt_s);
-        state->means.tilt_variance = fmin(spread, 4 / movable) * experiment->batch_s * experiment->rps;
     }
 }
 
@@ -280,10 +311,11 @@ static SteadyState *describe(const Experiment *experiment)
                       .throttled_s = (to->throttled_s - from->throttled_s) / served,
                       .periods = (to->periods - from->periods) / served,
                       .throttled_periods = (to->throttled_periods - from->throttled_periods) / served};
+    describe_latencies(state, &experiment->latencies);
     if (!leaves_nothing_to_chance(experiment->key)) {
         describe_chance(&state->means, experiment);
+        describe_tilts(state, experiment);
     }
-    describe_latencies(state, experiment);
     for (int32_t i = 0; i < experiment->key->pods; i++) {
         const ServerPeaks *peaks = &experiment->endpoints[i].server.peaks;
         state->longest_wait_s = fmax(state->longest_wait_s, peaks->wait_s);

@@ -33,9 +33,9 @@ typedef struct {
     double tilt_variance;                       /* see SteadyState */
 } SteadyMeans;
 
-/* The run is cut into batches, of which some were slower than others. A `tilt` from -1 to 1 moves weight
- * from the faster to the slower ones, so that a stretch of a run can be as lucky or unlucky as a real one.
- * Over n requests its variance is tilt_variance / n. */
+/* A `tilt` from -1 to 1 moves weight from the faster to the slower requests. Over n requests its variance is
+ * tilt_variance / n, and each quantile up to the 99th then varies as it did between the batches of the run.
+ */
 typedef struct {
     SteadyMeans means;
     double tilt_s; /* what a tilt of 1 adds to the mean latency */
