@@ -152,9 +152,9 @@ static void rescale(Hpa *hpa, const HpaSpec *spec, const Kubernetes *kubernetes)
     set_condition(decision, HPA_CONDITION_ABLE_TO_SCALE, true, HPA_REASON_SUCCEEDED_RESCALE);
     hpa_history_rescaled(&hpa->history, spec, decision->at_ms, decision->before, decision->after);
     if (tracks_zero(kubernetes)) {
-        const bool asleep = decision->after == 0 && hpa_reads_without_pods(spec);
-        set_condition(decision, HPA_CONDITION_SCALED_TO_ZERO, asleep,
-                      asleep ? HPA_REASON_SCALED_TO_ZERO : HPA_REASON_NOT_SCALED_TO_ZERO);
+        const bool at_zero = decision->after == 0 && hpa_reads_without_pods(spec);
+        set_condition(decision, HPA_CONDITION_SCALED_TO_ZERO, at_zero,
+                      at_zero ? HPA_REASON_SCALED_TO_ZERO : HPA_REASON_NOT_SCALED_TO_ZERO);
     }
 }
 

@@ -20,7 +20,7 @@ typedef enum {
 typedef struct {
     TimeMs at_ms;
     int32_t pods;
-} Wish;
+} Recommendation;
 
 struct Knative {
     double buckets[KNATIVE_LONGEST_WINDOW_S]; /* by second */
@@ -39,7 +39,7 @@ Knative *knative_new(bool fresh, int32_t replicas)
     Knative *knative = g_new0(Knative, 1);
     knative->last_s = LONG_AGO / SECOND_MS;
     knative->panic_ms = knative->proxied_ms = TIME_NEVER;
-    knative->wishes = g_array_new(FALSE, FALSE, sizeof(Wish));
+    knative->wishes = g_array_new(FALSE, FALSE, sizeof(Recommendation));
     knative->initialized = !fresh;
     knative->phase = replicas == 0 ? PHASE_INACTIVE : fresh ? PHASE_ACTIVATING : PHASE_ACTIVE;
     knative->phase_ms = fresh ? 0 : LONG_AGO;
@@ -145,16 +145,16 @@ static int32_t propose(Knative *knative, const KnativeSpec *spec, TimeMs now_ms,
     return knative->panic_pods;
 }
 
-static int32_t highest_of_late(GArray *wishes, TimeMs delay_ms, Wish wish)
+static int32_t highest_of_late(GArray *wishes, TimeMs delay_ms, Recommendation wish)
 {
-    while (wishes->len > 0 && g_array_index(wishes, Wish, wishes->len - 1).pods <= wish.pods) {
+    while (wishes->len > 0 && g_array_index(wishes, Recommendation, wishes->len - 1).pods <= wish.pods) {
         g_array_set_size(wishes, wishes->len - 1);
     }
     g_array_append_val(wishes, wish);
-    while (wishes->len > 1 && g_array_index(wishes, Wish, 0).at_ms <= wish.at_ms - delay_ms) {
+    while (wishes->len > 1 && g_array_index(wishes, Recommendation, 0).at_ms <= wish.at_ms - delay_ms) {
         g_array_remove_index(wishes, 0);
     }
-    return g_array_index(wishes, Wish, 0).pods;
+    return g_array_index(wishes, Recommendation, 0).pods;
 }
 
 static void enter(Knative *knative, Phase phase, TimeMs now_ms)
@@ -193,8 +193,8 @@ KnativeDecision knative_decide(Knative *knative, const KnativeSpec *spec, TimeMs
     int32_t desired = replicas;
     if (!isnan(means.stable)) {
         decision.proposed = propose(knative, spec, now_ms, means, ready);
-        desired =
-            highest_of_late(knative->wishes, spec->scale_down_delay_ms, (Wish){now_ms, decision.proposed});
+        desired = highest_of_late(knative->wishes, spec->scale_down_delay_ms,
+                                  (Recommendation){now_ms, decision.proposed});
     }
     decision.panicking = knative->panic_ms != TIME_NEVER;
     decision.excess_burst_capacity = spec->burst_capacity > 0

@@ -105,10 +105,11 @@ static bool meets_requirements(const VpaSpec *spec, const Gap *gaps)
     return true;
 }
 
-VpaUrge vpa_judge_pod(const VpaStatus *status, const PodTemplate *pod, TimeMs age_ms, bool quick_oom)
+VpaUpdatePriority vpa_judge_pod(const VpaStatus *status, const PodTemplate *pod, TimeMs age_ms,
+                                bool quick_oom)
 {
     const Gap gaps[VPA_RESOURCES] = {gap_of(status, pod, RESOURCE_CPU), gap_of(status, pod, RESOURCE_MEMORY)};
-    VpaUrge urge = {0};
+    VpaUpdatePriority urge = {0};
     for (int kind = 0; kind < VPA_RESOURCES; kind++) {
         urge.due |= gaps[kind].outside;
         urge.grows |= gaps[kind].rises;
@@ -119,7 +120,7 @@ VpaUrge vpa_judge_pod(const VpaStatus *status, const PodTemplate *pod, TimeMs ag
     return urge;
 }
 
-int vpa_compare_urges(const VpaUrge *a, const VpaUrge *b)
+int vpa_compare_urges(const VpaUpdatePriority *a, const VpaUpdatePriority *b)
 {
     return a->grows != b->grows ? b->grows - a->grows : COMPARE(b->diff, a->diff);
 }

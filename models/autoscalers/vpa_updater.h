@@ -20,13 +20,14 @@ typedef struct {
     bool due;
     bool grows;  /* some request is to be raised */
     double diff; /* the relative change, summed over resources */
-} VpaUrge;
+} VpaUpdatePriority;
 
 /* `quick_oom`: the last run of a covered container was ended for memory within the spec's `quick_oom_ms`. */
-VpaUrge vpa_judge_pod(const VpaStatus *status, const PodTemplate *pod, TimeMs age_ms, bool quick_oom);
+VpaUpdatePriority vpa_judge_pod(const VpaStatus *status, const PodTemplate *pod, TimeMs age_ms,
+                                bool quick_oom);
 
 /* Negative if `a` goes first. */
-int vpa_compare_urges(const VpaUrge *a, const VpaUrge *b);
+int vpa_compare_urges(const VpaUpdatePriority *a, const VpaUpdatePriority *b);
 
 /* The pods of one owner, during one run of the updater. */
 typedef struct {

@@ -24,9 +24,9 @@ typedef struct {
 
 /* `removals` starts empty, and gets the nodes that the caller must now taint. */
 ClusterAutoscalerDecision cluster_autoscaler_loop(ClusterAutoscaler *autoscaler,
-                                                  const ClusterAutoscalerOptions *options, Fleet *fleet,
-                                                  WaitingPods *waiting, size_t waiting_count,
-                                                  GPtrArray *removals, TimeMs now_ms);
+                                                  const ClusterAutoscalerOptions *options,
+                                                  ClusterSnapshot *snapshot, WaitingPods *waiting,
+                                                  size_t waiting_count, GPtrArray *removals, TimeMs now_ms);
 
 /* The first scan after the last loop that is not before `from_ms`. */
 TimeMs cluster_autoscaler_next_scan(const ClusterAutoscaler *autoscaler,

@@ -20,14 +20,14 @@ typedef struct {
 
 typedef struct {
     size_t slot;
-    Room room;
-} SavedRoom;
+    FreeResources available;
+} SavedFree;
 
-/* What the trials of one pass share. Each trial leaves `rooms` as it found them. */
+/* What the trials of one pass share. Each trial leaves `free_by_node` as it found them. */
 typedef struct {
-    const Fleet *fleet;
-    RoomIndex rooms;
-    GArray *saved; /* of SavedRoom */
+    const ClusterSnapshot *snapshot;
+    FreeIndex free_by_node;
+    GArray *saved; /* of SavedFree */
     Allowances left;
     PoolTotals totals[POOLS_MOST];
 } Pass;
@@ -48,15 +48,15 @@ static double disruption_cost(const GArray *groups)
     return cost;
 }
 
-static void add_up(const Fleet *fleet, PoolTotals *totals)
+static void add_up(const ClusterSnapshot *snapshot, PoolTotals *totals)
 {
-    for (guint slot = 0; slot < fleet->nodes->len; slot++) {
-        const FleetNode *node = fleet->nodes->pdata[slot];
+    for (guint slot = 0; slot < snapshot->nodes->len; slot++) {
+        const NodeInfo *node = snapshot->nodes->pdata[slot];
         if (node && node->phase != NODE_BOOTING) {
             totals[node->pool].booted++;
             totals[node->pool].leaving += node->phase != NODE_READY;
             totals[node->pool].price += node->type->price_per_hour;
-            if (fleet->pools[node->pool].karpenter.policy == CONSOLIDATE_BALANCED) {
+            if (snapshot->pools[node->pool].karpenter.policy == CONSOLIDATE_BALANCED) {
                 totals[node->pool].disruption += disruption_cost(node->pods);
             }
         }
@@ -71,40 +71,41 @@ static int32_t budget_left(const NodePool *pool, const PoolTotals *totals, Disru
 }
 
 /* Pods on nodes that are about to be drained have first call on the room. */
-static void pass_init(Pass *pass, const Fleet *fleet)
+static void pass_init(Pass *pass, const ClusterSnapshot *snapshot)
 {
-    *pass = (Pass){
-        .fleet = fleet, .saved = g_array_new(FALSE, FALSE, sizeof(SavedRoom)), .left = allowances_of(fleet)};
-    add_up(fleet, pass->totals);
-    pass->rooms = room_index_copy(&fleet->rooms);
-    for (guint slot = 0; slot < fleet->nodes->len; slot++) {
-        const FleetNode *node = fleet->nodes->pdata[slot];
+    *pass = (Pass){.snapshot = snapshot,
+                   .saved = g_array_new(FALSE, FALSE, sizeof(SavedFree)),
+                   .left = allowances_of(snapshot)};
+    add_up(snapshot, pass->totals);
+    pass->free_by_node = free_index_copy(&snapshot->free_by_node);
+    for (guint slot = 0; slot < snapshot->nodes->len; slot++) {
+        const NodeInfo *node = snapshot->nodes->pdata[slot];
         for (guint i = 0; node && node->phase == NODE_TAINTED && i < node->pods->len; i++) {
             const PodGroup *group = &g_array_index(node->pods, PodGroup, i);
-            const Room need = fleet_need(fleet, &group->shape);
-            room_index_pack(&pass->rooms, &need, group->count);
+            const FreeResources need = cluster_need(snapshot, &group->shape);
+            free_index_pack(&pass->free_by_node, &need, group->count);
         }
     }
 }
 
 static void pass_clear(Pass *pass)
 {
-    room_index_clear(&pass->rooms);
+    free_index_clear(&pass->free_by_node);
     g_array_unref(pass->saved);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pass, pass_clear)
 
-static void save_room(Pass *pass, size_t slot)
+static void save_free(Pass *pass, size_t slot)
 {
-    const SavedRoom saved = {slot, room_index_get(&pass->rooms, slot)};
+    const SavedFree saved = {slot, free_index_get(&pass->free_by_node, slot)};
     g_array_append_val(pass->saved, saved);
 }
 
-static void restore_rooms(Pass *pass)
+static void restore_free(Pass *pass)
 {
     for (guint i = pass->saved->len; i-- > 0;) {
-        const SavedRoom *saved = &g_array_index(pass->saved, SavedRoom, i);
-        room_index_set(&pass->rooms, saved->slot, saved->room);
+        const SavedFree *saved = &g_array_index(pass->saved, SavedFree, i);
+        free_index_set(&pass->free_by_node, saved->slot, saved->available);
     }
     g_array_set_size(pass->saved, 0);
 }
@@ -112,11 +113,12 @@ static void restore_rooms(Pass *pass)
 /* Returns how many of the pods fit on no node that stays. */
 static int32_t rehouse(Pass *pass, const PodGroup *group)
 {
-    const Room need = fleet_need(pass->fleet, &group->shape);
+    const FreeResources need = cluster_need(pass->snapshot, &group->shape);
     int32_t count = group->count;
-    for (size_t slot = 0; count > 0 && (slot = room_index_find(&pass->rooms, slot, &need)) != NO_SLOT;) {
-        save_room(pass, slot);
-        count -= room_index_fill(&pass->rooms, slot, &need, count);
+    for (size_t slot = 0;
+         count > 0 && (slot = free_index_find(&pass->free_by_node, slot, &need)) != NO_SLOT;) {
+        save_free(pass, slot);
+        count -= free_index_fill(&pass->free_by_node, slot, &need, count);
     }
     return count;
 }
@@ -127,19 +129,20 @@ static bool simulate(Pass *pass, const Candidate *nodes, guint count, GArray *cl
     Allowances left = pass->left;
     g_autoptr(GArray) pods = g_array_new(FALSE, FALSE, sizeof(PodGroup));
     for (guint i = 0; i < count; i++) {
-        const FleetNode *node = nodes[i].node;
+        const NodeInfo *node = nodes[i].node;
         g_array_append_vals(pods, nodes[i].pods->data, nodes[i].pods->len);
         allowance_charge(&left.of[node->pool], node->type, -1);
-        save_room(pass, node->slot);
-        room_index_set(&pass->rooms, node->slot, (Room){0});
+        save_free(pass, node->slot);
+        free_index_set(&pass->free_by_node, node->slot, (FreeResources){0});
     }
     provisioning_sort(pods);
     bool placed = true;
     for (guint i = 0; placed && i < pods->len; i++) {
         const PodGroup *group = &g_array_index(pods, PodGroup, i);
-        placed = provisioning_claim(pass->fleet, &left, claims, 1, &group->shape, rehouse(pass, group)) == 0;
+        placed =
+            provisioning_claim(pass->snapshot, &left, claims, 1, &group->shape, rehouse(pass, group)) == 0;
     }
-    restore_rooms(pass);
+    restore_free(pass);
     return placed;
 }
 
@@ -153,9 +156,9 @@ static bool is_worth_it(const Pass *pass, const Candidate *nodes, guint count, d
         price[nodes[i].node->pool] += nodes[i].node->type->price_per_hour;
         disruption[nodes[i].node->pool] += disruption_cost(nodes[i].pods);
     }
-    for (size_t pool = 0; pool < pass->fleet->pool_count; pool++) {
+    for (size_t pool = 0; pool < pass->snapshot->pool_count; pool++) {
         const PoolTotals *totals = &pass->totals[pool];
-        if (pass->fleet->pools[pool].karpenter.policy == CONSOLIDATE_BALANCED &&
+        if (pass->snapshot->pools[pool].karpenter.policy == CONSOLIDATE_BALANCED &&
             share_saved * price[pool] * totals->disruption <
                 BALANCED_LEAST_SCORE * disruption[pool] * totals->price) {
             return false;
@@ -180,7 +183,7 @@ static Consolidation try_together(Pass *pass, const Candidate *nodes, guint coun
         return (Consolidation){0};
     }
     const NodeClaim *claim = claims->len > 0 ? &g_array_index(claims, NodeClaim, 0) : NULL;
-    const NodeType *type = claim ? claim_type(pass->fleet, claim) : NULL;
+    const NodeType *type = claim ? claim_type(pass->snapshot, claim) : NULL;
     double price = 0;
     bool same_type = false; /* then it is simpler to keep that node, and delete the rest */
     for (guint i = 0; i < count; i++) {
@@ -205,7 +208,7 @@ static GArray *eligible(const Pass *pass, const GArray *candidates, DisruptionRe
     for (guint i = 0; i < candidates->len; i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
         const size_t index = candidate->node->pool;
-        const NodePool *pool = &pass->fleet->pools[index];
+        const NodePool *pool = &pass->snapshot->pools[index];
         const bool suits = reason == DISRUPTION_EMPTY
                                ? candidate->pods->len == 0
                                : candidate->pods->len > 0 && pool->karpenter.policy != CONSOLIDATE_EMPTY;
@@ -250,10 +253,10 @@ static int most_gain_first(const void *a, const void *b)
     return COMPARE(((const Candidate *)b)->gain, ((const Candidate *)a)->gain);
 }
 
-Consolidation consolidation_plan(const Fleet *fleet, GArray *candidates)
+Consolidation consolidation_plan(const ClusterSnapshot *snapshot, GArray *candidates)
 {
     g_auto(Pass) pass;
-    pass_init(&pass, fleet);
+    pass_init(&pass, snapshot);
     for (guint i = 0; i < candidates->len; i++) {
         Candidate *candidate = &g_array_index(candidates, Candidate, i);
         candidate->gain = candidate->node->type->price_per_hour / disruption_cost(candidate->pods);
@@ -267,9 +270,9 @@ Consolidation consolidation_plan(const Fleet *fleet, GArray *candidates)
     return several.slots ? several : try_each(&pass, candidates);
 }
 
-bool consolidation_holds(const Fleet *fleet, GArray *candidates, const Consolidation *move)
+bool consolidation_holds(const ClusterSnapshot *snapshot, GArray *candidates, const Consolidation *move)
 {
-    g_autofree bool *named = g_new0(bool, fleet->nodes->len);
+    g_autofree bool *named = g_new0(bool, snapshot->nodes->len);
     for (guint i = 0; i < move->slots->len; i++) {
         named[g_array_index(move->slots, size_t, i)] = true;
     }
@@ -279,7 +282,7 @@ bool consolidation_holds(const Fleet *fleet, GArray *candidates, const Consolida
         g_array_append_vals(remaining, candidate, named[candidate->node->slot]);
     }
     g_auto(Pass) pass;
-    pass_init(&pass, fleet);
+    pass_init(&pass, snapshot);
     g_autoptr(GArray) nodes = eligible(&pass, remaining, move->reason, true);
     if (nodes->len < move->slots->len || move->reason == DISRUPTION_EMPTY) {
         return nodes->len == move->slots->len;

@@ -12,7 +12,7 @@ enum {
 
 /* A ready node that has been quiet for its pool's consolidateAfter, and whose pods may all be evicted. */
 typedef struct {
-    const FleetNode *node;
+    const NodeInfo *node;
     GArray *pods; /* of PodGroup: those that would need another node, so none that is terminating */
     double gain;  /* its price over its disruption cost; set by consolidation_plan */
 } Candidate;
@@ -29,7 +29,7 @@ void consolidation_clear(Consolidation *move);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Consolidation, consolidation_clear)
 
 /* One pass over an array of Candidate, which it sorts: empty nodes, else several together, else one. */
-Consolidation consolidation_plan(const Fleet *fleet, GArray *candidates);
+Consolidation consolidation_plan(const ClusterSnapshot *snapshot, GArray *candidates);
 
 /* Whether a move that was planned earlier can still be made. */
-bool consolidation_holds(const Fleet *fleet, GArray *candidates, const Consolidation *move);
+bool consolidation_holds(const ClusterSnapshot *snapshot, GArray *candidates, const Consolidation *move);

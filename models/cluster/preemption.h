@@ -3,7 +3,7 @@
  * Disruption budgets are spared where that is possible, and broken where it is not. */
 #pragma once
 
-#include "models/cluster/fleet.h"
+#include "models/cluster/cluster_snapshot.h"
 
 /* A pod on the node whose priority is lower than the newcomer's. */
 typedef struct {
@@ -21,11 +21,11 @@ typedef struct {
 } PreemptionCost;
 
 /* Whether the pod would fit if every pod of lower priority left the node. */
-bool preemption_can_help(const FleetNode *node, const Room *need, int32_t priority);
+bool preemption_can_help(const NodeInfo *node, const FreeResources *need, int32_t priority);
 
 /* For such a node: leaves in `occupants` those that must go. */
-PreemptionCost preemption_choose_victims(const Fleet *fleet, const FleetNode *node, const Room *need,
-                                         GArray *occupants);
+PreemptionCost preemption_choose_victims(const ClusterSnapshot *snapshot, const NodeInfo *node,
+                                         const FreeResources *need, GArray *occupants);
 
 bool preemption_is_cheaper(const PreemptionCost *a, const PreemptionCost *b);
 

@@ -2,16 +2,16 @@
 
 #include "models/base/compare.h"
 
-Allowances allowances_of(const Fleet *fleet)
+Allowances allowances_of(const ClusterSnapshot *snapshot)
 {
     Allowances left = {0};
-    for (size_t i = 0; i < fleet->pool_count; i++) {
-        const NodePool *pool = &fleet->pools[i];
-        left.of[i].nodes = pool->max - fleet->pool_size[i];
+    for (size_t i = 0; i < snapshot->pool_count; i++) {
+        const NodePool *pool = &snapshot->pools[i];
+        left.of[i].nodes = pool->max - snapshot->pool_size[i];
         for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
             const int64_t limit = pool->karpenter.limits.of[kind];
             left.of[i].capacity.of[kind] =
-                limit == RESOURCE_UNSET ? INT64_MAX : limit - fleet->pool_capacity[i].of[kind];
+                limit == RESOURCE_UNSET ? INT64_MAX : limit - snapshot->pool_capacity[i].of[kind];
         }
     }
     return left;
@@ -40,30 +40,30 @@ static bool has_type(uint64_t types, size_t index)
     return (types >> index & 1) != 0;
 }
 
-const NodeType *claim_type(const Fleet *fleet, const NodeClaim *claim)
+const NodeType *claim_type(const ClusterSnapshot *snapshot, const NodeClaim *claim)
 {
     g_assert(claim->types != 0);
     size_t index = 0;
     while (!has_type(claim->types, index)) {
         index++;
     }
-    return &fleet->pools[claim->pool].types[index];
+    return &snapshot->pools[claim->pool].types[index];
 }
 
 static bool claim_fits(const NodeClaim *claim, const NodeType *type)
 {
-    const Room room = room_of_empty_node(type, claim->pool);
-    bool fits = claim->pods <= room.pods;
+    const FreeResources available = free_resources_of_empty_node(type, claim->pool);
+    bool fits = claim->pods <= available.pods;
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
-        fits = fits && claim->requests.of[kind] <= room.resources.of[kind];
+        fits = fits && claim->requests.of[kind] <= available.resources.of[kind];
     }
     return fits;
 }
 
 /* Leaves the claim as it is if no type would hold one more such pod. */
-static bool join(const Fleet *fleet, NodeClaim *claim, const Room *need)
+static bool join(const ClusterSnapshot *snapshot, NodeClaim *claim, const FreeResources *need)
 {
-    const NodePool *pool = &fleet->pools[claim->pool];
+    const NodePool *pool = &snapshot->pools[claim->pool];
     if (!(need->pools & pool_set_of(claim->pool))) {
         return false;
     }
@@ -90,12 +90,13 @@ static bool comes_before(const NodePool *a, const NodePool *b)
 }
 
 /* A claim for one such pod in the heaviest pool that can have one; it has no types if there is none. */
-static NodeClaim open_claim(const Fleet *fleet, const Allowances *left, const Room *need)
+static NodeClaim open_claim(const ClusterSnapshot *snapshot, const Allowances *left,
+                            const FreeResources *need)
 {
     NodeClaim best = {0};
-    for (size_t index = 0; index < fleet->pool_count; index++) {
-        const NodePool *pool = &fleet->pools[index];
-        if (left->of[index].nodes <= 0 || (best.types && !comes_before(pool, &fleet->pools[best.pool]))) {
+    for (size_t index = 0; index < snapshot->pool_count; index++) {
+        const NodePool *pool = &snapshot->pools[index];
+        if (left->of[index].nodes <= 0 || (best.types && !comes_before(pool, &snapshot->pools[best.pool]))) {
             continue;
         }
         g_assert(pool->type_count <= 64);
@@ -103,7 +104,7 @@ static NodeClaim open_claim(const Fleet *fleet, const Allowances *left, const Ro
         for (size_t i = 0; i < pool->type_count; i++) {
             claim.types |= (uint64_t)allowance_covers(&left->of[index], &pool->types[i]) << i;
         }
-        if (join(fleet, &claim, need)) {
+        if (join(snapshot, &claim, need)) {
             best = claim;
         }
     }
@@ -111,9 +112,9 @@ static NodeClaim open_claim(const Fleet *fleet, const Allowances *left, const Ro
 }
 
 /* Which type it will be is open until the batch ends, so a claim is charged the most that it could take. */
-static void charge_claim(const Fleet *fleet, Allowance *allowance, const NodeClaim *claim)
+static void charge_claim(const ClusterSnapshot *snapshot, Allowance *allowance, const NodeClaim *claim)
 {
-    const NodePool *pool = &fleet->pools[claim->pool];
+    const NodePool *pool = &snapshot->pools[claim->pool];
     NodeType largest = {0};
     for (size_t i = 0; i < pool->type_count; i++) {
         for (ResourceKind kind = 0; has_type(claim->types, i) && kind < RESOURCE_KINDS; kind++) {
@@ -125,7 +126,8 @@ static void charge_claim(const Fleet *fleet, Allowance *allowance, const NodeCla
 }
 
 /* Tries the claims whose indices are in `open`, fewest pods first, and strikes out those that are full. */
-static bool join_emptiest(const Fleet *fleet, GArray *claims, GArray *open, const Room *need)
+static bool join_emptiest(const ClusterSnapshot *snapshot, GArray *claims, GArray *open,
+                          const FreeResources *need)
 {
     while (open->len > 0) {
         guint place = 0;
@@ -137,7 +139,7 @@ static bool join_emptiest(const Fleet *fleet, GArray *claims, GArray *open, cons
                 place = i;
             }
         }
-        if (join(fleet, emptiest, need)) {
+        if (join(snapshot, emptiest, need)) {
             return true;
         }
         g_array_remove_index_fast(open, place);
@@ -145,26 +147,26 @@ static bool join_emptiest(const Fleet *fleet, GArray *claims, GArray *open, cons
     return false;
 }
 
-int32_t provisioning_claim(const Fleet *fleet, Allowances *left, GArray *claims, guint most,
+int32_t provisioning_claim(const ClusterSnapshot *snapshot, Allowances *left, GArray *claims, guint most,
                            const PodShape *shape, int32_t count)
 {
-    const Room need = fleet_need(fleet, shape);
+    const FreeResources need = cluster_need(snapshot, shape);
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; count > 0 && i < claims->len; i++) {
         NodeClaim trial = g_array_index(claims, NodeClaim, i);
-        if (join(fleet, &trial, &need)) {
+        if (join(snapshot, &trial, &need)) {
             g_array_append_val(open, i);
         }
     }
     for (; count > 0; count--) {
-        if (join_emptiest(fleet, claims, open, &need)) {
+        if (join_emptiest(snapshot, claims, open, &need)) {
             continue;
         }
-        const NodeClaim claim = claims->len < most ? open_claim(fleet, left, &need) : (NodeClaim){0};
+        const NodeClaim claim = claims->len < most ? open_claim(snapshot, left, &need) : (NodeClaim){0};
         if (claim.types == 0) {
             break;
         }
-        charge_claim(fleet, &left->of[claim.pool], &claim);
+        charge_claim(snapshot, &left->of[claim.pool], &claim);
         g_array_append_val(open, claims->len);
         g_array_append_val(claims, claim);
     }
@@ -184,23 +186,23 @@ void provisioning_sort(GArray *groups)
     g_array_sort(groups, compare_groups);
 }
 
-GArray *provisioning_plan(const Fleet *fleet, GArray *batch)
+GArray *provisioning_plan(const ClusterSnapshot *snapshot, GArray *batch)
 {
-    g_auto(RoomIndex) rooms = {0};
-    for (guint slot = 0; slot < fleet->nodes->len; slot++) {
-        const FleetNode *node = fleet->nodes->pdata[slot];
-        if (node && fleet_node_is_staying(node)) {
-            room_index_set(&rooms, slot, node->room);
+    g_auto(FreeIndex) free_by_node = {0};
+    for (guint slot = 0; slot < snapshot->nodes->len; slot++) {
+        const NodeInfo *node = snapshot->nodes->pdata[slot];
+        if (node && node_info_is_staying(node)) {
+            free_index_set(&free_by_node, slot, node->available);
         }
     }
-    Allowances left = allowances_of(fleet);
+    Allowances left = allowances_of(snapshot);
     GArray *claims = g_array_new(FALSE, FALSE, sizeof(NodeClaim));
     provisioning_sort(batch);
     for (guint i = 0; i < batch->len; i++) {
         PodGroup *group = &g_array_index(batch, PodGroup, i);
-        const Room need = fleet_need(fleet, &group->shape);
-        group->count -= room_index_pack(&rooms, &need, group->count);
-        group->count = provisioning_claim(fleet, &left, claims, G_MAXUINT, &group->shape, group->count);
+        const FreeResources need = cluster_need(snapshot, &group->shape);
+        group->count -= free_index_pack(&free_by_node, &need, group->count);
+        group->count = provisioning_claim(snapshot, &left, claims, G_MAXUINT, &group->shape, group->count);
     }
     return claims;
 }

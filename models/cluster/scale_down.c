@@ -13,8 +13,8 @@ typedef struct {
  * restores them. */
 typedef struct {
     const ClusterAutoscalerOptions *options;
-    const Fleet *fleet;
-    RoomIndex *rooms;
+    const ClusterSnapshot *snapshot;
+    FreeIndex *free_by_node;
     GArray *moves;
     guint *last_move;         /* by slot, counted from 1 */
     GArray *disruptions_left; /* of int32_t, by budget */
@@ -25,12 +25,12 @@ static bool is_expendable(const ClusterAutoscalerOptions *options, const PodGrou
     return pods->shape.template->priority < options->expendable_priority_cutoff;
 }
 
-static bool has_gpus(const FleetNode *node)
+static bool has_gpus(const NodeInfo *node)
 {
     return node->type->allocatable.of[RESOURCE_GPU] > 0;
 }
 
-static double requested_share(const ClusterAutoscalerOptions *options, const FleetNode *node,
+static double requested_share(const ClusterAutoscalerOptions *options, const NodeInfo *node,
                               ResourceKind kind)
 {
     const int64_t daemons = node->type->daemons.requests.of[kind];
@@ -43,7 +43,7 @@ static double requested_share(const ClusterAutoscalerOptions *options, const Fle
     return (double)requested / (double)MAX(allocatable, 1);
 }
 
-double scale_down_utilization(const ClusterAutoscalerOptions *options, const FleetNode *node)
+double scale_down_utilization(const ClusterAutoscalerOptions *options, const NodeInfo *node)
 {
     if (has_gpus(node)) {
         return requested_share(options, node, RESOURCE_GPU);
@@ -52,7 +52,7 @@ double scale_down_utilization(const ClusterAutoscalerOptions *options, const Fle
                 requested_share(options, node, RESOURCE_MEMORY));
 }
 
-static bool is_underused(const ClusterAutoscalerOptions *options, const FleetNode *node)
+static bool is_underused(const ClusterAutoscalerOptions *options, const NodeInfo *node)
 {
     const double threshold =
         has_gpus(node) ? options->gpu_utilization_threshold : options->utilization_threshold;
@@ -60,7 +60,7 @@ static bool is_underused(const ClusterAutoscalerOptions *options, const FleetNod
     return options->threshold_inclusive ? utilization <= threshold : utilization < threshold;
 }
 
-static bool has_pods_to_move(const ClusterAutoscalerOptions *options, const FleetNode *node)
+static bool has_pods_to_move(const ClusterAutoscalerOptions *options, const NodeInfo *node)
 {
     for (guint i = 0; i < node->pods->len; i++) {
         if (!is_expendable(options, &g_array_index(node->pods, PodGroup, i))) {
@@ -78,10 +78,10 @@ static bool move_pods(Trial *trial, PodGroup pods)
     if (pods.shape.template->blocks_cluster_autoscaler) {
         return false;
     }
-    const Room need = fleet_need(trial->fleet, &pods.shape);
+    const FreeResources need = cluster_need(trial->snapshot, &pods.shape);
     size_t slot = 0;
-    while (pods.count > 0 && (slot = room_index_find(trial->rooms, slot, &need)) != NO_SLOT) {
-        const int32_t placed = room_index_fill(trial->rooms, slot, &need, pods.count);
+    while (pods.count > 0 && (slot = free_index_find(trial->free_by_node, slot, &need)) != NO_SLOT) {
+        const int32_t placed = free_index_fill(trial->free_by_node, slot, &need, pods.count);
         const Move move = {{pods.shape, placed}, slot, trial->last_move[slot]};
         g_array_append_val(trial->moves, move);
         trial->last_move[slot] = trial->moves->len;
@@ -94,20 +94,21 @@ static void undo_moves(Trial *trial, guint kept)
 {
     for (guint i = trial->moves->len; i > kept; i--) {
         const Move *move = &g_array_index(trial->moves, Move, i - 1);
-        Room room = room_index_get(trial->rooms, move->slot);
-        room_take(&room, &(Room){.resources = move->pods.shape.requests}, -move->pods.count);
-        room_index_set(trial->rooms, move->slot, room);
+        FreeResources available = free_index_get(trial->free_by_node, move->slot);
+        free_resources_take(&available, &(FreeResources){.resources = move->pods.shape.requests},
+                            -move->pods.count);
+        free_index_set(trial->free_by_node, move->slot, available);
         trial->last_move[move->slot] = move->earlier;
     }
     g_array_set_size(trial->moves, kept);
 }
 
 /* Finds homes for the node's pods and for those sent to it. If there are none, nothing changes. */
-static bool try_without(Trial *trial, const FleetNode *node)
+static bool try_without(Trial *trial, const NodeInfo *node)
 {
-    const Room room = room_index_get(trial->rooms, node->slot);
+    const FreeResources available = free_index_get(trial->free_by_node, node->slot);
     const guint moves_before = trial->moves->len;
-    room_index_set(trial->rooms, node->slot, (Room){0});
+    free_index_set(trial->free_by_node, node->slot, (FreeResources){0});
     bool moved = true;
     for (guint i = 0; moved && i < node->pods->len; i++) {
         moved = move_pods(trial, g_array_index(node->pods, PodGroup, i));
@@ -119,7 +120,7 @@ static bool try_without(Trial *trial, const FleetNode *node)
     }
     if (!moved) {
         undo_moves(trial, moves_before);
-        room_index_set(trial->rooms, node->slot, room);
+        free_index_set(trial->free_by_node, node->slot, available);
     }
     return moved;
 }
@@ -138,9 +139,9 @@ typedef enum {
 } Mark;
 
 /* Moves `slot` on to the first with that mark, if there is one. */
-static bool find_mark(const Fleet *fleet, int mark, size_t *slot)
+static bool find_mark(const ClusterSnapshot *snapshot, int mark, size_t *slot)
 {
-    const GByteArray *marks = fleet->marks;
+    const GByteArray *marks = snapshot->marks;
     const guint8 *found = *slot < marks->len ? memchr(marks->data + *slot, mark, marks->len - *slot) : NULL;
     if (found) {
         *slot = (size_t)(found - marks->data);
@@ -148,7 +149,7 @@ static bool find_mark(const Fleet *fleet, int mark, size_t *slot)
     return found != NULL;
 }
 
-static Mark judge(Survey *survey, FleetNode *node, TimeMs now_ms)
+static Mark judge(Survey *survey, NodeInfo *node, TimeMs now_ms)
 {
     if (!node || node->phase == NODE_BOOTING) {
         return MARK_STAYS;
@@ -171,27 +172,28 @@ static Mark judge(Survey *survey, FleetNode *node, TimeMs now_ms)
     return again ? MARK_EMPTY_AGAIN : MARK_EMPTY;
 }
 
-static void renew_marks(Survey *survey, const ClusterAutoscalerOptions *options, Fleet *fleet, TimeMs now_ms)
+static void renew_marks(Survey *survey, const ClusterAutoscalerOptions *options, ClusterSnapshot *snapshot,
+                        TimeMs now_ms)
 {
     PoolSet above_minimum = 0;
-    for (size_t pool = 0; pool < fleet->pool_count; pool++) {
-        above_minimum |= fleet->pool_size[pool] > fleet->pools[pool].min ? pool_set_of(pool) : 0;
+    for (size_t pool = 0; pool < snapshot->pool_count; pool++) {
+        above_minimum |= snapshot->pool_size[pool] > snapshot->pools[pool].min ? pool_set_of(pool) : 0;
     }
-    guint8 *marks = fleet->marks->data;
+    guint8 *marks = snapshot->marks->data;
     if (survey->options != options || survey->above_minimum != above_minimum) {
-        for (guint slot = 0; slot < fleet->marks->len; slot++) {
+        for (guint slot = 0; slot < snapshot->marks->len; slot++) {
             marks[slot] = MARK_CHANGED;
         }
         *survey = (Survey){options, above_minimum, TIME_NEVER, survey->unneeded};
     }
     if (survey->recheck_ms <= now_ms) {
         survey->recheck_ms = TIME_NEVER;
-        for (size_t slot = 0; find_mark(fleet, MARK_LEFT_ALONE, &slot); slot++) {
+        for (size_t slot = 0; find_mark(snapshot, MARK_LEFT_ALONE, &slot); slot++) {
             marks[slot] = MARK_CHANGED;
         }
     }
-    for (size_t slot = 0; find_mark(fleet, MARK_CHANGED, &slot); slot++) {
-        marks[slot] = (guint8)judge(survey, fleet->nodes->pdata[slot], now_ms);
+    for (size_t slot = 0; find_mark(snapshot, MARK_CHANGED, &slot); slot++) {
+        marks[slot] = (guint8)judge(survey, snapshot->nodes->pdata[slot], now_ms);
     }
 }
 
@@ -205,7 +207,7 @@ static int64_t most_unneeded(const ClusterAutoscalerOptions *options, int64_t be
 }
 
 /* The least that is allowed by the budgets over the node's pods. */
-static int32_t fewest_disruptions(const Trial *trial, const FleetNode *node, const GArray *allowed)
+static int32_t fewest_disruptions(const Trial *trial, const NodeInfo *node, const GArray *allowed)
 {
     int32_t fewest = INT32_MAX;
     for (guint i = 0; i < node->pods->len; i++) {
@@ -221,7 +223,7 @@ static int32_t fewest_disruptions(const Trial *trial, const FleetNode *node, con
     return fewest;
 }
 
-static void spend_disruptions(Trial *trial, const FleetNode *node)
+static void spend_disruptions(Trial *trial, const NodeInfo *node)
 {
     for (guint i = 0; i < node->pods->len; i++) {
         const PodGroup *pods = &g_array_index(node->pods, PodGroup, i);
@@ -232,19 +234,19 @@ static void spend_disruptions(Trial *trial, const FleetNode *node)
     }
 }
 
-static bool could_do_without(Trial *trial, const FleetNode *node)
+static bool could_do_without(Trial *trial, const NodeInfo *node)
 {
-    const Room room = room_index_get(trial->rooms, node->slot);
+    const FreeResources available = free_index_get(trial->free_by_node, node->slot);
     const guint moves_before = trial->moves->len;
     const bool moved = try_without(trial, node);
     undo_moves(trial, moves_before);
-    room_index_set(trial->rooms, node->slot, room);
+    free_index_set(trial->free_by_node, node->slot, available);
     return moved;
 }
 
-static void try_candidate(Survey *survey, Trial *trial, FleetNode *node, GPtrArray *unneeded, TimeMs now_ms)
+static void try_candidate(Survey *survey, Trial *trial, NodeInfo *node, GPtrArray *unneeded, TimeMs now_ms)
 {
-    node->kept_by_budget = fewest_disruptions(trial, node, trial->fleet->disruptions_allowed) < 1 &&
+    node->kept_by_budget = fewest_disruptions(trial, node, trial->snapshot->disruptions_allowed) < 1 &&
                            could_do_without(trial, node);
     /* One disruption is enough for any number of pods: the drain takes them in turn. */
     if (fewest_disruptions(trial, node, trial->disruptions_left) >= 1 && try_without(trial, node)) {
@@ -261,36 +263,36 @@ static void try_candidate(Survey *survey, Trial *trial, FleetNode *node, GPtrArr
 static void end_trial(Trial *trial, const GPtrArray *unneeded)
 {
     for (guint i = 0; i < trial->moves->len; i++) {
-        const FleetNode *host = trial->fleet->nodes->pdata[g_array_index(trial->moves, Move, i).slot];
-        room_index_set(trial->rooms, host->slot, host->room);
+        const NodeInfo *host = trial->snapshot->nodes->pdata[g_array_index(trial->moves, Move, i).slot];
+        free_index_set(trial->free_by_node, host->slot, host->available);
     }
     for (guint i = 0; i < unneeded->len; i++) {
-        const FleetNode *node = unneeded->pdata[i];
-        room_index_set(trial->rooms, node->slot, node->room);
+        const NodeInfo *node = unneeded->pdata[i];
+        free_index_set(trial->free_by_node, node->slot, node->available);
     }
     g_array_unref(trial->moves);
     g_array_unref(trial->disruptions_left);
     g_free(trial->last_move);
 }
 
-TimeMs scale_down_survey(Survey *survey, const ClusterAutoscalerOptions *options, Fleet *fleet,
+TimeMs scale_down_survey(Survey *survey, const ClusterAutoscalerOptions *options, ClusterSnapshot *snapshot,
                          GPtrArray *unneeded, TimeMs now_ms)
 {
-    renew_marks(survey, options, fleet, now_ms);
+    renew_marks(survey, options, snapshot, now_ms);
     Trial trial = {options,
-                   fleet,
-                   &fleet->rooms,
+                   snapshot,
+                   &snapshot->free_by_node,
                    g_array_new(FALSE, FALSE, sizeof(Move)),
-                   g_new0(guint, fleet->nodes->len),
-                   g_array_copy(fleet->disruptions_allowed)};
+                   g_new0(guint, snapshot->nodes->len),
+                   g_array_copy(snapshot->disruptions_allowed)};
     /* The pods of nodes that were chosen earlier are about to need room. */
-    for (size_t slot = 0; find_mark(fleet, MARK_TAINTED, &slot); slot++) {
-        try_without(&trial, fleet->nodes->pdata[slot]);
+    for (size_t slot = 0; find_mark(snapshot, MARK_TAINTED, &slot); slot++) {
+        try_without(&trial, snapshot->nodes->pdata[slot]);
     }
     const int64_t most = most_unneeded(options, survey->unneeded);
     for (int mark = MARK_EMPTY_AGAIN; mark <= MARK_UNDERUSED; mark++) {
-        for (size_t slot = 0; find_mark(fleet, mark, &slot); slot++) {
-            FleetNode *node = fleet->nodes->pdata[slot];
+        for (size_t slot = 0; find_mark(snapshot, mark, &slot); slot++) {
+            NodeInfo *node = snapshot->nodes->pdata[slot];
             if (unneeded->len < most) {
                 try_candidate(survey, &trial, node, unneeded, now_ms);
             } else if (node->unneeded_since_ms != TIME_NEVER) {
@@ -298,7 +300,7 @@ TimeMs scale_down_survey(Survey *survey, const ClusterAutoscalerOptions *options
             } else {
                 break;
             }
-            fleet->marks->data[slot] = MARK_CHANGED;
+            snapshot->marks->data[slot] = MARK_CHANGED;
         }
     }
     end_trial(&trial, unneeded);
@@ -313,32 +315,32 @@ typedef struct {
     int32_t of_pool[POOLS_MOST];
 } Removals;
 
-static void count_removal(Removals *removals, const FleetNode *node)
+static void count_removal(Removals *removals, const NodeInfo *node)
 {
     removals->all++;
     removals->drains += node->needs_drain;
     removals->of_pool[node->pool]++;
 }
 
-static Removals removals_under_way(const Fleet *fleet)
+static Removals removals_under_way(const ClusterSnapshot *snapshot)
 {
     Removals removals = {0};
     for (int mark = MARK_TAINTED; mark <= MARK_DRAINING; mark++) {
-        for (size_t slot = 0; find_mark(fleet, mark, &slot); slot++) {
-            count_removal(&removals, fleet->nodes->pdata[slot]);
+        for (size_t slot = 0; find_mark(snapshot, mark, &slot); slot++) {
+            count_removal(&removals, snapshot->nodes->pdata[slot]);
         }
     }
     return removals;
 }
 
-TimeMs scale_down_choose(const ClusterAutoscalerOptions *options, const Fleet *fleet,
+TimeMs scale_down_choose(const ClusterAutoscalerOptions *options, const ClusterSnapshot *snapshot,
                          const TimeMs *allowed_from_ms, GPtrArray *unneeded, TimeMs now_ms)
 {
-    Removals removals = removals_under_way(fleet);
+    Removals removals = removals_under_way(snapshot);
     TimeMs next_ms = TIME_NEVER;
     gint chosen = 0;
     for (guint i = 0; i < unneeded->len; i++) {
-        FleetNode *node = unneeded->pdata[i];
+        NodeInfo *node = unneeded->pdata[i];
         const TimeMs due_ms =
             MAX(node->unneeded_since_ms + options->unneeded_ms, allowed_from_ms[node->pool]);
         if (due_ms > now_ms) {
@@ -346,8 +348,8 @@ TimeMs scale_down_choose(const ClusterAutoscalerOptions *options, const Fleet *f
             continue;
         }
         node->needs_drain = has_pods_to_move(options, node);
-        const int32_t staying = fleet->pool_size[node->pool] - removals.of_pool[node->pool];
-        if (staying > fleet->pools[node->pool].min && removals.all < options->max_removals &&
+        const int32_t staying = snapshot->pool_size[node->pool] - removals.of_pool[node->pool];
+        if (staying > snapshot->pools[node->pool].min && removals.all < options->max_removals &&
             (!node->needs_drain || removals.drains < options->max_drains)) {
             count_removal(&removals, node);
             unneeded->pdata[chosen++] = node;

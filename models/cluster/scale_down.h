@@ -6,11 +6,11 @@
 #pragma once
 
 #include "models/cluster/cluster_autoscaler_options.h"
-#include "models/cluster/fleet.h"
+#include "models/cluster/cluster_snapshot.h"
 
 /* The larger of its requested shares of CPU and memory; of a node with GPUs, the share of those.
  * DaemonSets count, unless the options take them out of both the requests and the node. */
-double scale_down_utilization(const ClusterAutoscalerOptions *options, const FleetNode *node);
+double scale_down_utilization(const ClusterAutoscalerOptions *options, const NodeInfo *node);
 
 /* What one survey leaves for the next, which looks again only at the nodes that have changed. Starts zeroed.
  */
@@ -23,10 +23,10 @@ typedef struct {
 
 /* Renews each node's `unneeded_since_ms` and `recheck_ms`, and appends the unneeded ones to `unneeded`, empty
  * ones first. Returns the first moment at which it could find otherwise in an unchanged fleet. */
-TimeMs scale_down_survey(Survey *survey, const ClusterAutoscalerOptions *options, Fleet *fleet,
+TimeMs scale_down_survey(Survey *survey, const ClusterAutoscalerOptions *options, ClusterSnapshot *snapshot,
                          GPtrArray *unneeded, TimeMs now_ms);
 
 /* After a survey: keeps in `unneeded` the nodes that go now; none of a pool goes before its
  * `allowed_from_ms`. Returns when the next of the others is due, unless it waits for the fleet to change. */
-TimeMs scale_down_choose(const ClusterAutoscalerOptions *options, const Fleet *fleet,
+TimeMs scale_down_choose(const ClusterAutoscalerOptions *options, const ClusterSnapshot *snapshot,
                          const TimeMs *allowed_from_ms, GPtrArray *unneeded, TimeMs now_ms);

@@ -18,41 +18,42 @@ TimeMs scale_up_settled_age_ms(const ClusterAutoscalerOptions *options)
     return MAX(options->new_pod_delay_ms + 1, NEW_GPU_POD_BUFFER_MS);
 }
 
-int32_t scale_up_headroom(const ClusterAutoscalerOptions *options, const Fleet *fleet, size_t pool)
+int32_t scale_up_headroom(const ClusterAutoscalerOptions *options, const ClusterSnapshot *snapshot,
+                          size_t pool)
 {
-    int32_t headroom = fleet->pools[pool].max - fleet->pool_size[pool];
+    int32_t headroom = snapshot->pools[pool].max - snapshot->pool_size[pool];
     if (options->max_nodes_total > 0) {
-        headroom = MIN(headroom, options->max_nodes_total - fleet_size(fleet));
+        headroom = MIN(headroom, options->max_nodes_total - cluster_size(snapshot));
     }
     return MAX(headroom, 0);
 }
 
-static RoomIndex booting_rooms(const Fleet *fleet)
+static FreeIndex booting_free(const ClusterSnapshot *snapshot)
 {
-    RoomIndex rooms = {0};
+    FreeIndex free_by_node = {0};
     size_t count = 0;
-    for (guint slot = 0; count < (size_t)fleet->in_phase[NODE_BOOTING]; slot++) {
-        const FleetNode *node = fleet->nodes->pdata[slot];
+    for (guint slot = 0; count < (size_t)snapshot->in_phase[NODE_BOOTING]; slot++) {
+        const NodeInfo *node = snapshot->nodes->pdata[slot];
         if (node && node->phase == NODE_BOOTING) {
-            room_index_set(&rooms, count++, node->room);
+            free_index_set(&free_by_node, count++, node->available);
         }
     }
-    return rooms;
+    return free_by_node;
 }
 
 /* Returns whether any pod was passed over for its youth. */
-static bool count_homeless(const ClusterAutoscalerOptions *options, const Fleet *fleet, WaitingPods *waiting,
-                           size_t count, TimeMs now_ms)
+static bool count_homeless(const ClusterAutoscalerOptions *options, const ClusterSnapshot *snapshot,
+                           WaitingPods *waiting, size_t count, TimeMs now_ms)
 {
-    g_auto(RoomIndex) booting = booting_rooms(fleet);
+    g_auto(FreeIndex) booting = booting_free(snapshot);
     bool any_young = false;
     for (WaitingPods *pods = waiting; pods < waiting + count; pods++) {
         pods->homeless = 0;
         if (pods->shape.template->priority < options->expendable_priority_cutoff) {
             continue;
         }
-        const Room need = fleet_need(fleet, &pods->shape);
-        const int32_t left = pods->count - room_index_pack(&booting, &need, pods->count);
+        const FreeResources need = cluster_need(snapshot, &pods->shape);
+        const int32_t left = pods->count - free_index_pack(&booting, &need, pods->count);
         const bool young =
             options->new_pod_delay_ms > 0 && now_ms - pods->created_ms <= options->new_pod_delay_ms;
         pods->homeless = young ? 0 : left;
@@ -95,26 +96,26 @@ static int largest_first(const void *a, const void *b, void *allocatable)
 }
 
 /* The binpacking estimator: first fit, largest pods first, on at most `limit` new nodes. */
-static Option estimate(const Fleet *fleet, size_t pool, int32_t limit, GArray *homeless)
+static Option estimate(const ClusterSnapshot *snapshot, size_t pool, int32_t limit, GArray *homeless)
 {
-    const NodeType *type = &fleet->pools[pool].types[0];
-    const Room empty = room_of_empty_node(type, pool);
+    const NodeType *type = &snapshot->pools[pool].types[0];
+    const FreeResources empty = free_resources_of_empty_node(type, pool);
     Resources allocatable = type->allocatable;
     g_array_sort_with_data(homeless, largest_first, &allocatable);
 
-    g_auto(RoomIndex) opened = {0};
+    g_auto(FreeIndex) opened = {0};
     Option option = {.pool = pool};
     double filled_nodes = 0;
     for (guint i = 0; i < homeless->len; i++) {
         const WaitingPods *pods = &g_array_index(homeless, WaitingPods, i);
-        const Room need = fleet_need(fleet, &pods->shape);
-        if (room_count(&empty, &need) == 0) {
+        const FreeResources need = cluster_need(snapshot, &pods->shape);
+        if (free_resources_count(&empty, &need) == 0) {
             continue;
         }
-        int32_t placed = room_index_pack(&opened, &need, pods->homeless);
+        int32_t placed = free_index_pack(&opened, &need, pods->homeless);
         for (; placed < pods->homeless && option.nodes < limit; option.nodes++) {
-            room_index_set(&opened, (size_t)option.nodes, empty);
-            placed += room_index_fill(&opened, (size_t)option.nodes, &need, pods->homeless - placed);
+            free_index_set(&opened, (size_t)option.nodes, empty);
+            placed += free_index_fill(&opened, (size_t)option.nodes, &need, pods->homeless - placed);
         }
         option.pods += placed;
         filled_nodes += placed * size_within(&need.resources, &type->capacity);
@@ -123,7 +124,7 @@ static Option estimate(const Fleet *fleet, size_t pool, int32_t limit, GArray *h
     return option;
 }
 
-static double merit(Expander expander, const Fleet *fleet, const Option *option)
+static double merit(Expander expander, const ClusterSnapshot *snapshot, const Option *option)
 {
     switch (expander) {
     case EXPANDER_LEAST_WASTE:
@@ -133,20 +134,20 @@ static double merit(Expander expander, const Fleet *fleet, const Option *option)
     case EXPANDER_LEAST_NODES:
         return -option->nodes;
     case EXPANDER_PRIORITY:
-        return fleet->pools[option->pool].priority;
+        return snapshot->pools[option->pool].priority;
     default:
         return 0;
     }
 }
 
 /* Gathers the best options at the front, and returns how many they are. */
-static uint32_t keep_best(Expander expander, const Fleet *fleet, Option *options, uint32_t count)
+static uint32_t keep_best(Expander expander, const ClusterSnapshot *snapshot, Option *options, uint32_t count)
 {
     const double rounding = 1e-9;
     double best = -INFINITY;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const double value = merit(expander, fleet, &options[i]);
+        const double value = merit(expander, snapshot, &options[i]);
         if (value > best + rounding) {
             best = value;
             kept = 0;
@@ -158,7 +159,7 @@ static uint32_t keep_best(Expander expander, const Fleet *fleet, Option *options
     return kept;
 }
 
-static uint32_t list_options(const ClusterAutoscalerOptions *options, const Fleet *fleet,
+static uint32_t list_options(const ClusterAutoscalerOptions *options, const ClusterSnapshot *snapshot,
                              const WaitingPods *waiting, size_t waiting_count, Option *found)
 {
     g_autoptr(GArray) homeless = g_array_new(FALSE, FALSE, sizeof(WaitingPods));
@@ -169,37 +170,37 @@ static uint32_t list_options(const ClusterAutoscalerOptions *options, const Flee
     }
     const int32_t most = options->max_nodes_per_scale_up > 0 ? options->max_nodes_per_scale_up : INT32_MAX;
     uint32_t count = 0;
-    for (size_t pool = 0; pool < fleet->pool_count; pool++) {
-        const int32_t headroom = scale_up_headroom(options, fleet, pool);
+    for (size_t pool = 0; pool < snapshot->pool_count; pool++) {
+        const int32_t headroom = scale_up_headroom(options, snapshot, pool);
         if (headroom > 0) {
-            found[count] = estimate(fleet, pool, MIN(headroom, most), homeless);
+            found[count] = estimate(snapshot, pool, MIN(headroom, most), homeless);
             count += found[count].nodes > 0;
         }
     }
     return count;
 }
 
-ScaleUp scale_up_plan(const ClusterAutoscalerOptions *options, const Fleet *fleet, WaitingPods *waiting,
-                      size_t waiting_count, Random *random, TimeMs now_ms)
+ScaleUp scale_up_plan(const ClusterAutoscalerOptions *options, const ClusterSnapshot *snapshot,
+                      WaitingPods *waiting, size_t waiting_count, Random *random, TimeMs now_ms)
 {
     ScaleUp plan = {.outcome = SCALE_UP_NOT_NEEDED};
     if (waiting_count == 0) {
         return plan;
     }
-    plan.pods_too_young = count_homeless(options, fleet, waiting, waiting_count, now_ms);
+    plan.pods_too_young = count_homeless(options, snapshot, waiting, waiting_count, now_ms);
     plan.outcome = judge_ages(waiting, waiting_count, now_ms);
     if (plan.outcome != SCALE_UP_GROW) {
         return plan;
     }
 
     Option found[POOLS_MOST];
-    uint32_t count = list_options(options, fleet, waiting, waiting_count, found);
+    uint32_t count = list_options(options, snapshot, waiting, waiting_count, found);
     if (count == 0) {
         plan.outcome = SCALE_UP_NO_POOL_HELPS;
         return plan;
     }
     for (size_t i = 0; i < options->expander_count && options->expanders[i] != EXPANDER_RANDOM; i++) {
-        count = keep_best(options->expanders[i], fleet, found, count);
+        count = keep_best(options->expanders[i], snapshot, found, count);
     }
     const Option *chosen = &found[random_below(random, count)];
     plan.pool = chosen->pool;

@@ -5,7 +5,7 @@
 
 #include "models/base/random.h"
 #include "models/cluster/cluster_autoscaler_options.h"
-#include "models/cluster/fleet.h"
+#include "models/cluster/cluster_snapshot.h"
 
 /* Alike pods that the scheduler could not place. */
 typedef struct {
@@ -33,8 +33,9 @@ typedef struct {
 } ScaleUp;
 
 /* `waiting` is in the scheduler's order. */
-ScaleUp scale_up_plan(const ClusterAutoscalerOptions *options, const Fleet *fleet, WaitingPods *waiting,
-                      size_t waiting_count, Random *random, TimeMs now_ms);
+ScaleUp scale_up_plan(const ClusterAutoscalerOptions *options, const ClusterSnapshot *snapshot,
+                      WaitingPods *waiting, size_t waiting_count, Random *random, TimeMs now_ms);
 
 /* How many more nodes the pool's maximum and max-nodes-total allow it. */
-int32_t scale_up_headroom(const ClusterAutoscalerOptions *options, const Fleet *fleet, size_t pool);
+int32_t scale_up_headroom(const ClusterAutoscalerOptions *options, const ClusterSnapshot *snapshot,
+                          size_t pool);

@@ -9,8 +9,8 @@ enum {
 };
 
 typedef struct {
-    FleetNode *node;
-    int64_t crowding; /* PodTopologySpread's raw score: lower is better */
+    NodeInfo *node;
+    int64_t contention; /* PodTopologySpread's raw score: lower is better */
 } Candidate;
 
 /* numFeasibleNodesToFind. It stays under SAMPLE_MOST up to 20,000 nodes. */
@@ -20,15 +20,16 @@ int32_t scheduler_sample_size(int32_t nodes)
     return CLAMP(nodes * percent / 100, SAMPLE_LEAST, SAMPLE_MOST);
 }
 
-static size_t find_candidates(Scheduler *scheduler, const Fleet *fleet, const Room *need, Candidate *found)
+static size_t find_candidates(Scheduler *scheduler, const ClusterSnapshot *snapshot,
+                              const FreeResources *need, Candidate *found)
 {
-    const size_t wanted = (size_t)scheduler_sample_size(fleet->in_phase[NODE_READY]);
+    const size_t wanted = (size_t)scheduler_sample_size(snapshot->in_phase[NODE_READY]);
     const size_t laps[2][2] = {{scheduler->next_slot, NO_SLOT}, {0, scheduler->next_slot}};
     size_t count = 0;
     for (size_t lap = 0; lap < 2; lap++) {
-        size_t slot = room_index_find(&fleet->rooms, laps[lap][0], need);
-        for (; slot < laps[lap][1]; slot = room_index_find(&fleet->rooms, slot + 1, need)) {
-            found[count++].node = fleet->nodes->pdata[slot];
+        size_t slot = free_index_find(&snapshot->free_by_node, laps[lap][0], need);
+        for (; slot < laps[lap][1]; slot = free_index_find(&snapshot->free_by_node, slot + 1, need)) {
+            found[count++].node = snapshot->nodes->pdata[slot];
             if (count == wanted) {
                 scheduler->next_slot = slot + 1;
                 return count;
@@ -39,7 +40,7 @@ static size_t find_candidates(Scheduler *scheduler, const Fleet *fleet, const Ro
 }
 
 /* NodeResourcesFit with LeastAllocated. */
-static int64_t score_least_allocated(const FleetNode *node, const Resources *scored)
+static int64_t score_least_allocated(const NodeInfo *node, const Resources *scored)
 {
     int64_t sum = 0;
     for (ResourceKind kind = RESOURCE_CPU; kind <= RESOURCE_MEMORY; kind++) {
@@ -49,13 +50,13 @@ static int64_t score_least_allocated(const FleetNode *node, const Resources *sco
     return sum / 2;
 }
 
-static double share_requested(const FleetNode *node, const Resources *added, ResourceKind kind)
+static double share_requested(const NodeInfo *node, const Resources *added, ResourceKind kind)
 {
     const int64_t allocatable = node->type->allocatable.of[kind];
-    return (double)(allocatable - node->room.resources.of[kind] + added->of[kind]) / (double)allocatable;
+    return (double)(allocatable - node->available.resources.of[kind] + added->of[kind]) / (double)allocatable;
 }
 
-static int64_t balance(const FleetNode *node, const Resources *added)
+static int64_t balance(const NodeInfo *node, const Resources *added)
 {
     const double gap =
         share_requested(node, added, RESOURCE_CPU) - share_requested(node, added, RESOURCE_MEMORY);
@@ -63,7 +64,7 @@ static int64_t balance(const FleetNode *node, const Resources *added)
 }
 
 /* NodeResourcesBalancedAllocation. */
-static int64_t score_balance(const FleetNode *node, const Resources *requests, int kubernetes_minor)
+static int64_t score_balance(const NodeInfo *node, const Resources *requests, int kubernetes_minor)
 {
     const int64_t with_pod = balance(node, requests);
     if (kubernetes_minor < BALANCE_BY_CHANGE_MINOR) {
@@ -72,11 +73,11 @@ static int64_t score_balance(const FleetNode *node, const Resources *requests, i
     return 50 + (50 + with_pod - balance(node, &(Resources){{0}})) / 2;
 }
 
-FleetNode *scheduler_choose(Scheduler *scheduler, const Fleet *fleet, const PodShape *pod)
+NodeInfo *scheduler_choose(Scheduler *scheduler, const ClusterSnapshot *snapshot, const PodShape *pod)
 {
-    const Room need = fleet_need(fleet, pod);
+    const FreeResources need = cluster_need(snapshot, pod);
     Candidate candidates[SAMPLE_MOST];
-    const size_t count = find_candidates(scheduler, fleet, &need, candidates);
+    const size_t count = find_candidates(scheduler, snapshot, &need, candidates);
     if (count <= 1) {
         return count == 1 ? candidates[0].node : NULL;
     }
@@ -85,10 +86,11 @@ FleetNode *scheduler_choose(Scheduler *scheduler, const Fleet *fleet, const PodS
     int64_t least = INT64_MAX;
     int64_t most = 1;
     for (size_t i = 0; i < count; i++) {
-        const int32_t siblings = fleet_node_count_set(candidates[i].node, pod->replica_set);
-        candidates[i].crowding = (siblings > 0 ? llround(siblings * per_sibling) : 0) + HOSTNAME_MAX_SKEW - 1;
-        least = MIN(least, candidates[i].crowding);
-        most = MAX(most, candidates[i].crowding);
+        const int32_t siblings = node_info_count_set(candidates[i].node, pod->replica_set);
+        candidates[i].contention =
+            (siblings > 0 ? llround(siblings * per_sibling) : 0) + HOSTNAME_MAX_SKEW - 1;
+        least = MIN(least, candidates[i].contention);
+        most = MAX(most, candidates[i].contention);
     }
 
     /* The best so far gather at the front. */
@@ -96,10 +98,10 @@ FleetNode *scheduler_choose(Scheduler *scheduler, const Fleet *fleet, const PodS
     int64_t best = -1;
     uint32_t ties = 0;
     for (size_t i = 0; i < count; i++) {
-        FleetNode *node = candidates[i].node;
+        NodeInfo *node = candidates[i].node;
         const int64_t score = score_least_allocated(node, &scored) +
                               score_balance(node, &pod->requests, scheduler->kubernetes_minor) +
-                              SPREAD_WEIGHT * (100 * (most + least - candidates[i].crowding) / most);
+                              SPREAD_WEIGHT * (100 * (most + least - candidates[i].contention) / most);
         if (score >= best) {
             ties = score > best ? 0 : ties;
             candidates[ties++].node = node;
@@ -109,33 +111,33 @@ FleetNode *scheduler_choose(Scheduler *scheduler, const Fleet *fleet, const PodS
     return candidates[random_below(&scheduler->random, ties)].node;
 }
 
-static void count_shortages(Misfits *misfits, const Room *room, const Resources *requests)
+static void count_shortages(FitErrors *fit_errors, const FreeResources *available, const Resources *requests)
 {
-    misfits->full_of_pods += room->pods <= 0;
+    fit_errors->full_of_pods += available->pods <= 0;
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
-        misfits->lacking[kind] += MAX(room->resources.of[kind], 0) < requests->of[kind];
+        fit_errors->lacking[kind] += MAX(available->resources.of[kind], 0) < requests->of[kind];
     }
 }
 
 /* Reads the index, where the ready nodes lie side by side. */
-Misfits scheduler_misfits(const Fleet *fleet, const PodShape *pod)
+FitErrors scheduler_fit_errors(const ClusterSnapshot *snapshot, const PodShape *pod)
 {
-    const PoolSet accepting = fleet_need(fleet, pod).pools;
+    const PoolSet accepting = cluster_need(snapshot, pod).pools;
     PoolSet repelling = 0;
-    for (size_t pool = 0; pool < fleet->pool_count; pool++) {
-        repelling |= node_pool_repelling_taint(&fleet->pools[pool], pod->template) ? pool_set_of(pool) : 0;
+    for (size_t pool = 0; pool < snapshot->pool_count; pool++) {
+        repelling |= node_pool_repelling_taint(&snapshot->pools[pool], pod->template) ? pool_set_of(pool) : 0;
     }
-    Misfits misfits = {.nodes = fleet_size(fleet) - fleet->in_phase[NODE_BOOTING],
-                       .leaving = fleet->in_phase[NODE_TAINTED] + fleet->in_phase[NODE_DRAINING]};
-    for (guint slot = 0; slot < fleet->nodes->len; slot++) {
-        const Room room = room_index_get(&fleet->rooms, slot);
-        if (room.pools & accepting) {
-            count_shortages(&misfits, &room, &pod->requests);
-        } else if (room.pools & repelling) {
-            misfits.tainted++;
-        } else if (room.pools) {
-            misfits.unselected++;
+    FitErrors fit_errors = {.nodes = cluster_size(snapshot) - snapshot->in_phase[NODE_BOOTING],
+                            .leaving = snapshot->in_phase[NODE_TAINTED] + snapshot->in_phase[NODE_DRAINING]};
+    for (guint slot = 0; slot < snapshot->nodes->len; slot++) {
+        const FreeResources available = free_index_get(&snapshot->free_by_node, slot);
+        if (available.pools & accepting) {
+            count_shortages(&fit_errors, &available, &pod->requests);
+        } else if (available.pools & repelling) {
+            fit_errors.tainted++;
+        } else if (available.pools) {
+            fit_errors.unselected++;
         }
     }
-    return misfits;
+    return fit_errors;
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "models/base/random.h"
-#include "models/cluster/fleet.h"
+#include "models/cluster/cluster_snapshot.h"
 
 typedef struct {
     int kubernetes_minor;
@@ -14,7 +14,7 @@ typedef struct {
 } Scheduler;
 
 /* NULL if the pod fits nowhere. */
-FleetNode *scheduler_choose(Scheduler *scheduler, const Fleet *fleet, const PodShape *pod);
+NodeInfo *scheduler_choose(Scheduler *scheduler, const ClusterSnapshot *snapshot, const PodShape *pod);
 
 /* How many nodes with room it compares before it stops looking. */
 int32_t scheduler_sample_size(int32_t nodes);
@@ -24,6 +24,6 @@ typedef struct {
     int32_t nodes; /* all that have booted */
     int32_t leaving, tainted, unselected, full_of_pods;
     int32_t lacking[RESOURCE_KINDS];
-} Misfits;
+} FitErrors;
 
-Misfits scheduler_misfits(const Fleet *fleet, const PodShape *pod);
+FitErrors scheduler_fit_errors(const ClusterSnapshot *snapshot, const PodShape *pod);

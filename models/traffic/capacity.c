@@ -28,46 +28,46 @@ double capacity_cores(const TrafficPodState *pod)
     return MIN(granted, pod->cores);
 }
 
-bool capacity_quota_binds(const Service *service, const TrafficPodState *pod)
+bool capacity_quota_binds(const ServerModel *model, const TrafficPodState *pod)
 {
-    return pod->quota_cores < pod->node_cores && pod->quota_cores < MIN(pod->cores, service->workers);
+    return pod->quota_cores < pod->node_cores && pod->quota_cores < MIN(pod->cores, model->workers);
 }
 
-double capacity_rps(const Service *service, const TrafficPodState *pod)
+double capacity_rps(const ServerModel *model, const TrafficPodState *pod)
 {
-    const double cpu_s = service->cpu_per_request.mean_s * pod->slowdown;
+    const double cpu_s = model->cpu_per_request.mean_s * pod->slowdown;
     const double by_cpu = capacity_cores(pod) / cpu_s;
-    if (service->workers == SERVICE_UNLIMITED) {
+    if (model->workers == SERVER_UNLIMITED) {
         return by_cpu;
     }
-    const double by_workers = service->workers / capacity_service_s(service, pod);
+    const double by_workers = model->workers / capacity_service_s(model, pod);
     return MIN(by_cpu, by_workers);
 }
 
 /* It runs at full speed for one period's quota, and from then on at the pace of the quota. */
-double capacity_service_s(const Service *service, const TrafficPodState *pod)
+double capacity_service_s(const ServerModel *model, const TrafficPodState *pod)
 {
-    const double cpu_s = service->cpu_per_request.mean_s * pod->slowdown;
+    const double cpu_s = model->cpu_per_request.mean_s * pod->slowdown;
     const double speed = MIN(pod->node_cores, 1);
     const double within_quota_s = MIN(cpu_s, pod->quota_cores * CPU_QUOTA_PERIOD_S);
     return within_quota_s / speed + (cpu_s - within_quota_s) / MIN(pod->quota_cores, speed) +
-           service->wait_per_request.mean_s;
+           model->wait_per_request.mean_s;
 }
 
 /* The relaxation time of M/M/1 is S / (1 - sqrt(rho))^2. As in heavy traffic, it grows with the mean of the
  * squared variations of arrivals and cost, and pods that share a backlog act as one faster server. */
-double capacity_settling_s(const Service *service, const TrafficPodState *pod, double pods,
+double capacity_settling_s(const ServerModel *model, const TrafficPodState *pod, double pods,
                            double utilization)
 {
     if (utilization >= 1) {
         return INFINITY;
     }
-    const bool pooled = service->kind == SERVICE_QUEUE;
-    const bool paced = service->arrivals == ARRIVALS_EVEN && (pooled || service->balance != BALANCE_RANDOM);
-    const bool holds_workers = service->workers != SERVICE_UNLIMITED && service->wait_per_request.mean_s > 0;
-    const double cv = MAX(service->cpu_per_request.cv, holds_workers ? service->wait_per_request.cv : 0);
+    const bool pooled = model->kind == SERVER_QUEUE;
+    const bool paced = model->arrivals == ARRIVALS_EVEN && (pooled || model->balance != BALANCE_RANDOM);
+    const bool holds_workers = model->workers != SERVER_UNLIMITED && model->wait_per_request.mean_s > 0;
+    const double cv = MAX(model->cpu_per_request.cv, holds_workers ? model->wait_per_request.cv : 0);
     const double variability = ((paced ? 0 : 1) + cv * cv) / 2;
-    const double between_departures_s = 1 / capacity_rps(service, pod) / (pooled ? pods : 1);
+    const double between_departures_s = 1 / capacity_rps(model, pod) / (pooled ? pods : 1);
     const double slack = 1 - sqrt(utilization);
-    return capacity_service_s(service, pod) + variability * between_departures_s / (slack * slack);
+    return capacity_service_s(model, pod) + variability * between_departures_s / (slack * slack);
 }

@@ -2,7 +2,7 @@
  * capacity asks here. */
 #pragma once
 
-#include "models/traffic/service.h"
+#include "models/traffic/server_model.h"
 
 /* The kernel's CPU quota is granted anew in each period, and is checked at each tick (CONFIG_HZ=250). */
 #define CPU_QUOTA_PERIOD_S 0.1
@@ -32,15 +32,15 @@ bool capacity_same_pod(const TrafficPodState *one, const TrafficPodState *other)
 double capacity_cores(const TrafficPodState *pod);
 
 /* Whether its workers can use CPU faster than the quota grants it. */
-bool capacity_quota_binds(const Service *service, const TrafficPodState *pod);
+bool capacity_quota_binds(const ServerModel *model, const TrafficPodState *pod);
 
 /* The most requests a second that it can serve. */
-double capacity_rps(const Service *service, const TrafficPodState *pod);
+double capacity_rps(const ServerModel *model, const TrafficPodState *pod);
 
 /* About how long a request of mean cost takes when it has the pod to itself. */
-double capacity_service_s(const Service *service, const TrafficPodState *pod);
+double capacity_service_s(const ServerModel *model, const TrafficPodState *pod);
 
 /* About how long so many such pods take to forget their queues, when they are offered that share of their
  * capacity. INFINITY from a share of 1 on. */
-double capacity_settling_s(const Service *service, const TrafficPodState *pod, double pods,
+double capacity_settling_s(const ServerModel *model, const TrafficPodState *pod, double pods,
                            double utilization);

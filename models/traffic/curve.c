@@ -53,9 +53,9 @@ static Curve *wave_new(double low_rps, double high_rps, double period_s, double 
                          .period_s = period_s,
                          .peak_at_s = peak_at_s,
                          .by_the_clock = by_the_clock,
-                         .turns = g_new(Turn, WAVE_STRIDE_S)};
+                         .turns = g_new(Rotation, WAVE_STRIDE_S)};
     for (int i = 0; i < WAVE_STRIDE_S; i++) {
-        curve->wave.turns[i] = (Turn){cos(per_second * (i + 0.5)), sin(per_second * (i + 0.5))};
+        curve->wave.turns[i] = (Rotation){cos(per_second * (i + 0.5)), sin(per_second * (i + 0.5))};
     }
     return curve;
 }

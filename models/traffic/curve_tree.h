@@ -20,13 +20,13 @@ typedef enum {
 
 typedef struct {
     double cos, sin;
-} Turn;
+} Rotation;
 
 typedef struct {
     double middle_rps, swing_rps;
     double period_s, peak_at_s;
     bool by_the_clock;
-    Turn *turns; /* the angle of each second within a stride */
+    Rotation *turns; /* the angle of each second within a stride */
 } Wave;
 
 typedef struct {

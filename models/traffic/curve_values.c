@@ -67,9 +67,9 @@ static void wave_rates(const Wave *wave, const CurveContext *context, int64_t fi
         const int64_t second = clock_s + (int64_t)i;
         int64_t within = (second % WAVE_STRIDE_S + WAVE_STRIDE_S) % WAVE_STRIDE_S;
         const double angle = 2 * G_PI * ((double)(second - within) - wave->peak_at_s) / wave->period_s;
-        const Turn stride = {cos(angle), sin(angle)};
+        const Rotation stride = {cos(angle), sin(angle)};
         for (; within < WAVE_STRIDE_S && i < count; within++, i++) {
-            const Turn turn = wave->turns[within];
+            const Rotation turn = wave->turns[within];
             rps[i] = not_negative(wave->middle_rps +
                                   wave->swing_rps * (stride.cos * turn.cos - stride.sin * turn.sin));
         }

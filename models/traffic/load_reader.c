@@ -19,14 +19,14 @@ void load_reader_clear(LoadReader *reader)
     g_array_unref(reader->impulses);
 }
 
-void load_reader_read_block(LoadReader *reader, const Service *service, TimeMs now_ms)
+void load_reader_read_block(LoadReader *reader, const ServerModel *model, TimeMs now_ms)
 {
     reader->first_s = now_ms / SECOND_MS;
     reader->end_s = reader->first_s + LOAD_BLOCK_S;
     reader->next_impulse = 0;
     g_array_set_size(reader->impulses, 0);
-    if (service->load) {
-        curve_rates(service->load, &reader->context, reader->first_s, LOAD_BLOCK_S, reader->rps);
-        curve_impulses(service->load, &reader->context, now_ms, reader->end_s * SECOND_MS, reader->impulses);
+    if (model->load) {
+        curve_rates(model->load, &reader->context, reader->first_s, LOAD_BLOCK_S, reader->rps);
+        curve_impulses(model->load, &reader->context, now_ms, reader->end_s * SECOND_MS, reader->impulses);
     }
 }

@@ -29,16 +29,16 @@ static inline void load_reader_forget(LoadReader *reader)
     reader->end_s = 0;
 }
 
-void load_reader_read_block(LoadReader *reader, const Service *service, TimeMs now_ms);
+void load_reader_read_block(LoadReader *reader, const ServerModel *model, TimeMs now_ms);
 
 /* Of the second that holds `now_ms`. Call it at least at every whole second, before the two below. */
-static inline double load_reader_rps(LoadReader *reader, const Service *service, TimeMs now_ms)
+static inline double load_reader_rps(LoadReader *reader, const ServerModel *model, TimeMs now_ms)
 {
     const int64_t second = now_ms / SECOND_MS;
     if (second >= reader->end_s) {
-        load_reader_read_block(reader, service, now_ms);
+        load_reader_read_block(reader, model, now_ms);
     }
-    return service->load ? reader->rps[second - reader->first_s] * service->load_scale : 0;
+    return model->load ? reader->rps[second - reader->first_s] * model->load_scale : 0;
 }
 
 /* TIME_NEVER if there is none in this block. */
@@ -50,7 +50,7 @@ static inline TimeMs load_reader_next_impulse_ms(const LoadReader *reader)
 }
 
 /* The requests in the next impulse. */
-static inline double load_reader_take_impulse(LoadReader *reader, const Service *service)
+static inline double load_reader_take_impulse(LoadReader *reader, const ServerModel *model)
 {
-    return g_array_index(reader->impulses, Impulse, reader->next_impulse++).count * service->load_scale;
+    return g_array_index(reader->impulses, Impulse, reader->next_impulse++).count * model->load_scale;
 }

@@ -131,7 +131,7 @@ static bool is_alike(const PodGroups *groups, const PodGroup *group, const Traff
                      double share, int64_t held)
 {
     const Endpoint *endpoint = &group->endpoint;
-    const bool sticky = dispatcher_service(groups->dispatcher)->connection_lifetime_s > 0;
+    const bool sticky = dispatcher_model(groups->dispatcher)->connection_lifetime_s > 0;
     return capacity_same_pod(&endpoint->server.state, state) &&
            are_near((double)endpoint->server.held, (double)held, ALIKE_BACKLOG) &&
            (!sticky || are_near(endpoint->share, share, ALIKE_CONNECTIONS));
@@ -166,7 +166,7 @@ uint32_t pod_groups_add(PodGroups *groups, const TrafficPodState *state, TimeMs 
     PodGroup *group = find_alike(groups, state, 0, 0);
     if (!group) {
         Endpoint endpoint = {0};
-        server_init(&endpoint.server, dispatcher_service(groups->dispatcher), state, groups->key + pod,
+        server_init(&endpoint.server, dispatcher_model(groups->dispatcher), state, groups->key + pod,
                     time_to_s(now_ms));
         group = group_new(groups, &endpoint, pod);
     }

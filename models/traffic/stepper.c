@@ -34,8 +34,8 @@ static void take_up_changes(Traffic *traffic)
     traffic->service_s = traffic->capacity_rps = 0;
     for (guint i = 0; i < dispatcher->balancer.routed->len; i++) {
         const Server *server = &endpoint_at(dispatcher->balancer.routed, i)->server;
-        const double rps = capacity_rps(dispatcher_service(dispatcher), &server->state);
-        const double service_s = capacity_service_s(dispatcher_service(dispatcher), &server->state);
+        const double rps = capacity_rps(dispatcher_model(dispatcher), &server->state);
+        const double service_s = capacity_service_s(dispatcher_model(dispatcher), &server->state);
         traffic->service_s = MAX(traffic->service_s, service_s);
         traffic->capacity_rps += server->state.listening ? rps * server->weight : 0;
     }
@@ -51,7 +51,7 @@ static inline void refresh(Traffic *traffic)
 /* What users send depends on each answer that they get. */
 static bool may_simplify(const Traffic *traffic)
 {
-    return traffic->engine == TRAFFIC_FLOW && !dispatcher_service(&traffic->dispatcher)->has_users;
+    return traffic->engine == TRAFFIC_FLOW && !dispatcher_model(&traffic->dispatcher)->has_users;
 }
 
 /* A backlog keeps the pods busy after its load has gone. */
@@ -80,8 +80,7 @@ static void choose_sample(Traffic *traffic, double rps, double burst)
     refresh(traffic);
     const double sampled = dispatcher->balancer.sampled;
     const double flood = rps / MAX(FLOOD_FACTOR * traffic->capacity_rps, LEAST_FLOOD_RPS / sampled);
-    const bool forwards =
-        dispatcher_service(dispatcher)->kind == SERVICE_HTTP && dispatcher->balancer.pods > 0;
+    const bool forwards = dispatcher_model(dispatcher)->kind == SERVER_HTTP && dispatcher->balancer.pods > 0;
     const double at_once = burst + (forwards ? (double)dispatcher->shared.length : 0);
     const double batch = MAX(flood, at_once * sampled / MOST_BURST_ARRIVALS);
     dispatcher->batch = (uint32_t)CLAMP(batch, 1, INT32_MAX);
@@ -97,8 +96,8 @@ static double bottleneck_rps(const Traffic *traffic)
         const Endpoint *endpoint = endpoint_at(routed, i);
         const TrafficPodState *pod = &endpoint->server.state;
         if (pod->listening) {
-            least_rps = fmin(least_rps,
-                             capacity_rps(dispatcher_service(&traffic->dispatcher), pod) / endpoint->share);
+            least_rps =
+                fmin(least_rps, capacity_rps(dispatcher_model(&traffic->dispatcher), pod) / endpoint->share);
         }
     }
     return traffic->capacity_rps > 0 ? least_rps : 0;
@@ -114,8 +113,8 @@ static double warm_up(Traffic *traffic, double rps)
     const double utilization = rps / bottleneck_rps(traffic);
     if (rps > 0 && traffic->capacity_rps > 0) {
         const double settling_s =
-            capacity_settling_s(dispatcher_service(dispatcher),
-                                &endpoint_at(balancer->routed, 0)->server.state, balancer->pods, utilization);
+            capacity_settling_s(dispatcher_model(dispatcher), &endpoint_at(balancer->routed, 0)->server.state,
+                                balancer->pods, utilization);
         const double affordable_s = WARM_UP_MOST_REQUESTS / (rps * balancer->sampled);
         span_s =
             WARM_UP_SERVICES * traffic->service_s + (utilization < 1 ? fmin(settling_s, affordable_s) : 0);
@@ -164,7 +163,7 @@ static inline bool is_steady(Traffic *traffic, double rps)
         return lookup_plan(&traffic->lookup, dispatcher, rps);
     }
     /* A backlog's tail is much longer than its variance suggests. */
-    const bool is_queue = dispatcher_service(dispatcher)->kind == SERVICE_QUEUE;
+    const bool is_queue = dispatcher_model(dispatcher)->kind == SERVER_QUEUE;
     return (!is_queue || rps > SAMPLE_RPS) && lookup_plan(&traffic->lookup, dispatcher, rps) &&
            lookup_inflight_noise(&traffic->lookup) <= STEADY_INFLIGHT_NOISE;
 }
@@ -200,7 +199,7 @@ static int64_t take_burst(Traffic *traffic)
         return 0;
     }
     while (load_reader_next_impulse_ms(load) <= traffic->stepped_ms) {
-        traffic->burst_owed += load_reader_take_impulse(load, dispatcher_service(&traffic->dispatcher));
+        traffic->burst_owed += load_reader_take_impulse(load, dispatcher_model(&traffic->dispatcher));
     }
     const double count = floor(traffic->burst_owed + 0.5);
     traffic->burst_owed -= count;
@@ -226,21 +225,21 @@ static void simulate_step(Traffic *traffic, TimeMs end_ms, double rps, int64_t b
 static inline void step(Traffic *traffic, TimeMs limit_ms)
 {
     Dispatcher *dispatcher = &traffic->dispatcher;
-    const Service *service = dispatcher_service(dispatcher);
+    const ServerModel *model = dispatcher_model(dispatcher);
     const TimeMs now_ms = traffic->stepped_ms;
     const int64_t second = now_ms / SECOND_MS;
-    const double rps = load_reader_rps(&traffic->load, service, now_ms);
+    const double rps = load_reader_rps(&traffic->load, model, now_ms);
     const int64_t burst = take_burst(traffic);
     const TimeMs second_ms = (second + 1) * SECOND_MS,
                  impulse_ms = load_reader_next_impulse_ms(&traffic->load);
     const TimeMs end_ms = MIN(MIN(limit_ms, second_ms), impulse_ms);
     const double span_s = end_ms - now_ms == SECOND_MS ? 1 : time_to_s(end_ms - now_ms);
     refresh(traffic);
-    if (service->connection_lifetime_s > 0) {
+    if (model->connection_lifetime_s > 0) {
         if (!traffic->simulating && now_ms % (MERGE_PERIOD_S * SECOND_MS) == 0) {
             merge_groups(traffic);
         }
-        balancer_renew_connections(&dispatcher->balancer, service, span_s);
+        balancer_renew_connections(&dispatcher->balancer, model, span_s);
     }
     traffic->settled_rps = traffic->service_s <= 1 ? rps
                                                    : traffic->settled_rps + (rps - traffic->settled_rps) *
@@ -261,17 +260,17 @@ static inline void step(Traffic *traffic, TimeMs limit_ms)
  * nothing but look them up too. */
 __attribute__((flatten)) static void look_up_seconds(Traffic *traffic, TimeMs limit_ms)
 {
-    const Service *service = dispatcher_service(&traffic->dispatcher);
+    const ServerModel *model = dispatcher_model(&traffic->dispatcher);
     const LoadReader *load = &traffic->load;
-    if (traffic->simulating || traffic->stepped_ms % SECOND_MS != 0 || !service->load ||
-        service->connection_lifetime_s > 0 || traffic->service_s > 1 || traffic->scales_on_inflight) {
+    if (traffic->simulating || traffic->stepped_ms % SECOND_MS != 0 || !model->load ||
+        model->connection_lifetime_s > 0 || traffic->service_s > 1 || traffic->scales_on_inflight) {
         return;
     }
     const TimeMs end_ms = MIN(limit_ms, load_reader_next_impulse_ms(load));
     const int64_t end_s = MIN(end_ms / SECOND_MS, load->end_s);
     int64_t second = traffic->stepped_ms / SECOND_MS;
     for (; second < end_s; second++) {
-        const double rps = load->rps[second - load->first_s] * service->load_scale;
+        const double rps = load->rps[second - load->first_s] * model->load_scale;
         if (rps < LEAST_STEADY_RPS || !lookup_plan_serves(&traffic->lookup, rps)) {
             break;
         }
@@ -285,7 +284,7 @@ __attribute__((flatten)) static void look_up_seconds(Traffic *traffic, TimeMs li
 /* A closed loop settles within a few of its rounds. */
 static void warm_up_users(Traffic *traffic, double users)
 {
-    const double think_s = dispatcher_service(&traffic->dispatcher)->think.mean_s;
+    const double think_s = dispatcher_model(&traffic->dispatcher)->think.mean_s;
     const double round_s = fmax(think_s + traffic->service_s, users / traffic->capacity_rps);
     pod_groups_resize(&traffic->groups, 1, 0);
     dispatcher_warm_up(&traffic->dispatcher, traffic->capacity_rps > 0 ? WARM_UP_SERVICES * round_s : 0,
@@ -295,12 +294,12 @@ static void warm_up_users(Traffic *traffic, double users)
 
 void stepper_start(Traffic *traffic)
 {
-    const Service *service = dispatcher_service(&traffic->dispatcher);
-    const double rps = load_reader_rps(&traffic->load, service, 0);
+    const ServerModel *model = dispatcher_model(&traffic->dispatcher);
+    const double rps = load_reader_rps(&traffic->load, model, 0);
     traffic->started = true;
     traffic->settled_rps = rps;
     refresh(traffic);
-    if (service->has_users) {
+    if (model->has_users) {
         warm_up_users(traffic, rps);
     } else if (is_steady(traffic, rps)) {
         traffic->steady_utilization = traffic->lookup.plan.utilization;

@@ -5,17 +5,17 @@
 /* A pod that stops serving with slower requests than this in it may be gone before they end. */
 #define QUICK_REQUEST_S 1.0
 
-double traffic_offered_rps(const Service *service, const TrafficSetup *setup, TimeMs at_ms)
+double traffic_offered_rps(const ServerModel *model, const TrafficSetup *setup, TimeMs at_ms)
 {
     double rps = 0;
-    if (service->load) {
+    if (model->load) {
         const CurveContext context = load_context(setup);
-        curve_rates(service->load, &context, time_floor(at_ms) / SECOND_MS, 1, &rps);
+        curve_rates(model->load, &context, time_floor(at_ms) / SECOND_MS, 1, &rps);
     }
-    return rps * service_rps_per_load(service);
+    return rps * server_model_rps_per_load(model);
 }
 
-Traffic *traffic_new(TrafficEngine engine, const Service *service, const TrafficSetup *setup)
+Traffic *traffic_new(TrafficEngine engine, const ServerModel *model, const TrafficSetup *setup)
 {
     Traffic *traffic = g_new0(Traffic, 1);
     Random keys = random_stream(random_key(setup->seed, setup->workload, "traffic"));
@@ -23,9 +23,9 @@ Traffic *traffic_new(TrafficEngine engine, const Service *service, const Traffic
     traffic->scales_on_inflight = setup->scales_on_inflight;
     traffic->key = random_bits(&keys);
     traffic->noise = random_stream(random_bits(&keys));
-    traffic->usage_noise = usage_noise_of(service);
+    traffic->usage_noise = usage_noise_of(model);
     load_reader_init(&traffic->load, setup);
-    dispatcher_init(&traffic->dispatcher, service, random_bits(&keys));
+    dispatcher_init(&traffic->dispatcher, model, random_bits(&keys));
     traffic->dispatcher.memory.allowance = setup->request_allowance;
     pod_groups_init(&traffic->groups, &traffic->dispatcher, setup->history_ms, random_bits(&keys));
     if (engine == TRAFFIC_FLOW) {
@@ -55,13 +55,13 @@ void traffic_start(Traffic *traffic)
     stepper_start(traffic);
 }
 
-void traffic_configure(Traffic *traffic, const Service *service)
+void traffic_configure(Traffic *traffic, const ServerModel *model)
 {
-    const Service *before = dispatcher_service(&traffic->dispatcher);
-    g_assert(service->kind == before->kind && service->has_users == before->has_users);
+    const ServerModel *before = dispatcher_model(&traffic->dispatcher);
+    g_assert(model->kind == before->kind && model->has_users == before->has_users);
     stepper_step_to(traffic, traffic->now_ms);
-    dispatcher_configure(&traffic->dispatcher, service);
-    traffic->usage_noise = usage_noise_of(service);
+    dispatcher_configure(&traffic->dispatcher, model);
+    traffic->usage_noise = usage_noise_of(model);
     load_reader_forget(&traffic->load);
 }
 
@@ -140,14 +140,14 @@ TrafficTotals traffic_totals(const Traffic *traffic)
 /* For the coming second: as much as came in the last one, and what it has yet to do. */
 static double wanted_cores(const Dispatcher *dispatcher, const PodGroup *group)
 {
-    const Service *service = dispatcher_service(dispatcher);
+    const ServerModel *model = dispatcher_model(dispatcher);
     const Server *server = &group->endpoint.server;
-    const double cpu_s = service->cpu_per_request.mean_s * server->state.slowdown;
-    const bool pulls = service->kind == SERVICE_QUEUE && endpoint_is_routed(&group->endpoint, service);
+    const double cpu_s = model->cpu_per_request.mean_s * server->state.slowdown;
+    const bool pulls = model->kind == SERVER_QUEUE && endpoint_is_routed(&group->endpoint, model);
     const double backlog = pulls ? (double)dispatcher->shared.length / MAX(dispatcher->balancer.pods, 1) : 0;
     const double to_do = backlog + (double)(server->held - server->blocked);
     const double cores = cpu_s < 1 ? (group->last_offered + to_do) * cpu_s : MAX(group->last_offered, to_do);
-    const double by_workers = service->workers * cpu_s / (cpu_s + service->wait_per_request.mean_s);
+    const double by_workers = model->workers * cpu_s / (cpu_s + model->wait_per_request.mean_s);
     const double most = MIN(server->state.cores, MAX(by_workers, server->running));
     return cores > 0 ? MIN(cores, most) : 0;
 }
@@ -159,7 +159,7 @@ static TrafficPodLoad simulated_load(const Traffic *traffic, const PodGroup *gro
     const double claimed = dispatcher_claimed(dispatcher, &group->endpoint);
     return (TrafficPodLoad){.inflight = (double)held + claimed,
                             .busy_workers =
-                                (double)MIN(held, dispatcher_service(dispatcher)->workers) + claimed,
+                                (double)MIN(held, dispatcher_model(dispatcher)->workers) + claimed,
                             .wanted_cores = wanted_cores(dispatcher, group)};
 }
 
@@ -212,11 +212,11 @@ void traffic_simulate_until(Traffic *traffic, TimeMs until_ms)
 
 bool traffic_pod_has_answered(Traffic *traffic, TrafficPod pod, TimeMs sent_ms)
 {
-    const Service *service = dispatcher_service(&traffic->dispatcher);
+    const ServerModel *model = dispatcher_model(&traffic->dispatcher);
     stepper_step_to(traffic, traffic->now_ms);
     /* A backlog is not in the pod, and does not delay what else it is asked. */
-    return service->kind == SERVICE_QUEUE ||
-           server_has_answered(server_of(traffic, pod), service, time_to_s(sent_ms));
+    return model->kind == SERVER_QUEUE ||
+           server_has_answered(server_of(traffic, pod), model, time_to_s(sent_ms));
 }
 
 TrafficUsage traffic_sample_usage(Traffic *traffic, TrafficUsage used)
@@ -229,10 +229,10 @@ TrafficPodLoad traffic_sample_pod_load(Traffic *traffic, TrafficPod pod)
     const PodGroup *group = group_of(traffic, pod);
     TrafficPodLoad load = group_load(traffic, group);
     if (!traffic->simulating && group->endpoint.inflight_variance > 0) {
-        const Service *service = dispatcher_service(&traffic->dispatcher);
-        const double usual = service->kind == SERVICE_QUEUE ? load.busy_workers : load.inflight;
+        const ServerModel *model = dispatcher_model(&traffic->dispatcher);
+        const double usual = model->kind == SERVER_QUEUE ? load.busy_workers : load.inflight;
         load.inflight = sampling_noise_count(&traffic->noise, usual, group->endpoint.inflight_variance);
-        load.busy_workers = MIN(load.inflight, service->workers);
+        load.busy_workers = MIN(load.inflight, model->workers);
     }
     return load;
 }

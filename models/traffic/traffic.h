@@ -40,10 +40,10 @@ typedef struct Traffic Traffic;
 
 /* The mean rate offered in the second that holds `at_ms`: with `load_scale` and this seed's noise, without
  * impulses. Of users, the rate that they would bring if they never had to queue. */
-double traffic_offered_rps(const Service *service, const TrafficSetup *setup, TimeMs at_ms);
+double traffic_offered_rps(const ServerModel *model, const TrafficSetup *setup, TimeMs at_ms);
 
-/* The curve of `service` must outlive the traffic, or the next traffic_configure. */
-Traffic *traffic_new(TrafficEngine engine, const Service *service, const TrafficSetup *setup);
+/* The curve of `model` must outlive the traffic, or the next traffic_configure. */
+Traffic *traffic_new(TrafficEngine engine, const ServerModel *model, const TrafficSetup *setup);
 void traffic_free(Traffic *traffic);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Traffic, traffic_free)
 
@@ -52,7 +52,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Traffic, traffic_free)
 void traffic_start(Traffic *traffic);
 
 /* Changes anything but the service's kind, and whether it has users. */
-void traffic_configure(Traffic *traffic, const Service *service);
+void traffic_configure(Traffic *traffic, const ServerModel *model);
 
 void traffic_advance(Traffic *traffic, TimeMs to_ms);
 

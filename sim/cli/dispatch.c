@@ -45,7 +45,7 @@ bool dispatch(char **arguments, ScreenStyle style, Progress *progress, Outcome *
         return false;
     }
     if (g_str_equal(arguments[0], "--version")) {
-        screen_wrap(&screen, INK_PLAIN, 0, "hpasim " HPASIM_VERSION);
+        screen_wrap(&screen, STYLE_PLAIN, 0, "hpasim " HPASIM_VERSION);
         return true;
     }
     const bool asks_help = g_str_equal(arguments[0], "--help") || g_str_equal(arguments[0], "-h");

@@ -6,7 +6,7 @@
 #include "sim/input/document/field.h"
 #include "sim/input/document/suggest.h"
 #include "sim/input/settings/settings.h"
-#include "sim/output/sweep/share_file.h"
+#include "sim/output/sweep/shard_file.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/shell.h"
 
@@ -198,12 +198,12 @@ static void read_shard(const Typed *typed, Options *options, GError **error)
     }
     g_auto(GStrv) sides = g_strsplit(text, "/", 2);
     guint64 shard = 0, shards = 0;
-    if (!sides[1] || !g_ascii_string_to_unsigned(sides[1], 10, 1, SHARES_MOST, &shards, NULL) ||
+    if (!sides[1] || !g_ascii_string_to_unsigned(sides[1], 10, 1, SHARDS_MOST, &shards, NULL) ||
         !g_ascii_string_to_unsigned(sides[0], 10, 0, shards - 1, &shard, NULL)) {
         g_set_error(
             error, HPASIM_ERROR, ERROR_INPUT,
             "--shard: found \"%s\", expected I/N, such as 0/4, with I from 0 to N - 1 and N at most %d", text,
-            SHARES_MOST);
+            SHARDS_MOST);
     }
     options->shard = shard;
     options->shards = shards;

@@ -7,18 +7,18 @@ enum {
 
 static void draw_example(Screen *screen, const char *example)
 {
-    screen_put(screen, INK_PLAIN, "  %s", example);
+    screen_put(screen, STYLE_PLAIN, "  %s", example);
     screen_end_line(screen);
 }
 
 void help_draw_overview(Screen *screen)
 {
-    screen_wrap(screen, INK_PLAIN, 0, "hpasim " PROGRAM_SUMMARY ".");
+    screen_wrap(screen, STYLE_PLAIN, 0, "hpasim " PROGRAM_SUMMARY ".");
     screen_heading(screen, "Usage: hpasim COMMAND [FILE...] [FLAGS]");
     screen_heading(screen, "Commands");
     for (const Command *command = COMMANDS; command->name; command++) {
-        screen_put(screen, INK_PLAIN, "  %s", command->name);
-        screen_wrap(screen, INK_PLAIN, SUMMARY_COLUMN, "%s", command->summary);
+        screen_put(screen, STYLE_PLAIN, "  %s", command->name);
+        screen_wrap(screen, STYLE_PLAIN, SUMMARY_COLUMN, "%s", command->summary);
     }
     screen_heading(screen, "Examples");
     for (const Command *command = COMMANDS; command->name; command++) {
@@ -27,27 +27,27 @@ void help_draw_overview(Screen *screen)
         }
     }
     screen_end_line(screen);
-    screen_wrap(screen, INK_PLAIN, 0,
+    screen_wrap(screen, STYLE_PLAIN, 0,
                 "hpasim COMMAND --help lists its flags; hpasim --version names the release.");
-    screen_wrap(screen, INK_PLAIN, 0,
+    screen_wrap(screen, STYLE_PLAIN, 0,
                 "Exit status: 0 fine, 1 the answer is no, 2 bad input or usage, 3 anything else.");
 }
 
 static void draw_flag(Screen *screen, const Flag *flag)
 {
-    screen_put(screen, INK_PLAIN, "  %s %s", flag->name, flag->value ? flag->value : "");
-    screen_wrap(screen, INK_PLAIN, FLAG_HELP_COLUMN, "%s%s", flag->help,
+    screen_put(screen, STYLE_PLAIN, "  %s %s", flag->name, flag->value ? flag->value : "");
+    screen_wrap(screen, STYLE_PLAIN, FLAG_HELP_COLUMN, "%s%s", flag->help,
                 flag->repeatable ? "; repeatable" : "");
 }
 
 void help_draw_command(Screen *screen, const Command *command)
 {
     g_autofree char *usage = command_usage(command);
-    screen_wrap(screen, INK_PLAIN, 0, "hpasim %s: %s", command->name, command->summary);
+    screen_wrap(screen, STYLE_PLAIN, 0, "hpasim %s: %s", command->name, command->summary);
     screen_end_line(screen);
-    screen_wrap(screen, INK_BOLD, 0, "Usage: %s", usage);
+    screen_wrap(screen, STYLE_BOLD, 0, "Usage: %s", usage);
     screen_end_line(screen);
-    screen_wrap(screen, INK_PLAIN, 0, "%s", command->about);
+    screen_wrap(screen, STYLE_PLAIN, 0, "%s", command->about);
     screen_heading(screen, "Flags");
     for (FlagId id = 0; id < FLAG_COUNT; id++) {
         if (flag_set_has(command_flags(command), id)) {

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 enum {
     BAR_CELLS = 24,
@@ -90,7 +90,7 @@ static void draw(size_t done, size_t count, double spent_s)
         g_string_append(cells, i < done * BAR_CELLS / count ? "█" : "░");
     }
     const double left_s = ceil(spent_s / (double)done * (double)(count - done));
-    fprintf(stderr, "\r%s %zu/%zu, %s left\033[K", cells->str, done, count, words_duration(left_s).text);
+    fprintf(stderr, "\r%s %zu/%zu, %s left\033[K", cells->str, done, count, format_duration(left_s).text);
 }
 
 static void show(Progress *progress, size_t done, size_t count)

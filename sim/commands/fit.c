@@ -3,8 +3,8 @@
 #include "sim/commands/commands.h"
 #include "sim/input/measured/observed_files.h"
 #include "sim/output/fit/fit_output.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 #include "sim/study/fit/backtest.h"
 #include "sim/study/fit/fit_estimate.h"
 
@@ -43,8 +43,8 @@ static Observed *read_measurements(const Options *options, GError **error)
     if (observed && (double)observed->count * observed->step_s > time_to_s(LIMIT_DURATION_MS)) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                     "--observed: the measurements cover %s, expected at most %s",
-                    words_duration((double)observed->count * observed->step_s).text,
-                    words_ms(LIMIT_DURATION_MS).text);
+                    format_duration((double)observed->count * observed->step_s).text,
+                    format_ms(LIMIT_DURATION_MS).text);
         return NULL;
     }
     return g_steal_pointer(&observed);

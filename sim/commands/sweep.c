@@ -1,11 +1,11 @@
 #include "sim/commands/commands.h"
-#include "sim/output/sweep/share_file.h"
+#include "sim/output/sweep/shard_file.h"
 #include "sim/output/sweep/sweep_output.h"
 #include "sim/spec/limits.h"
 
 enum {
     NODES_PER_ROW = 40, /* of a share's file, at most */
-    MOST_IN_SHARE = LIMIT_JSON_NODES / NODES_PER_ROW,
+    MOST_IN_SHARD = LIMIT_JSON_NODES / NODES_PER_ROW,
 };
 
 static void note_skipped(const Sweep *sweep, GPtrArray *notes)
@@ -33,7 +33,7 @@ bool sweep_report(const Sweep *sweep, const Options *options, Outcome *outcome, 
     return !options->out || sweep_files_write(options->out, sweep, outcome->notes, error);
 }
 
-static bool report_share(const Sweep *sweep, const Inputs *inputs, const Options *options, Outcome *outcome,
+static bool report_shard(const Sweep *sweep, const Inputs *inputs, const Options *options, Outcome *outcome,
                          GError **error)
 {
     if (!options->json) {
@@ -42,7 +42,7 @@ static bool report_share(const Sweep *sweep, const Inputs *inputs, const Options
         return sweep_report(sweep, options, outcome, error);
     }
     g_auto(Fingerprint) fingerprint = fingerprint_of(sweep, inputs);
-    share_file_append(outcome->text, sweep, &fingerprint);
+    shard_file_append(outcome->text, sweep, &fingerprint);
     note_skipped(sweep, outcome->notes);
     return !options->out || sweep_files_write(options->out, sweep, outcome->notes, error);
 }
@@ -52,19 +52,19 @@ static bool check_whole(const Sweep *sweep, GError **error)
     if (sweep->partial) {
         g_set_error(error, HPASIM_ERROR, ERROR_SYSTEM,
                     "sweep: interrupted, so the result is partial: it has %u of %zu combinations",
-                    sweep->rows->len, sweep_share_size(sweep));
+                    sweep->rows->len, sweep_shard_size(sweep));
     }
     return !sweep->partial;
 }
 
 /* Before the work is done, since merge would refuse its file. */
-static bool check_share_size(const Sweep *sweep, const Options *options, GError **error)
+static bool check_shard_size(const Sweep *sweep, const Options *options, GError **error)
 {
-    if (options->shards && options->json && sweep_share_size(sweep) > MOST_IN_SHARE) {
+    if (options->shards && options->json && sweep_shard_size(sweep) > MOST_IN_SHARD) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                     "--shard: a share of %zu combinations, expected at most %d so that merge can read it; "
                     "use more shares",
-                    sweep_share_size(sweep), MOST_IN_SHARE);
+                    sweep_shard_size(sweep), MOST_IN_SHARD);
         return false;
     }
     return true;
@@ -87,8 +87,8 @@ bool command_sweep(const Options *options, Outcome *outcome, GError **error)
                             options->progress};
     sweep->shard = options->shard;
     sweep->shards = MAX(options->shards, 1);
-    return check_share_size(sweep, options, error) && sweep_run(sweep, inputs, &plan, error) &&
-           (options->shards ? report_share(sweep, inputs, options, outcome, error)
+    return check_shard_size(sweep, options, error) && sweep_run(sweep, inputs, &plan, error) &&
+           (options->shards ? report_shard(sweep, inputs, options, outcome, error)
                             : sweep_report(sweep, options, outcome, error)) &&
            check_whole(sweep, error);
 }

@@ -15,7 +15,7 @@ int32_t autoscalers_settle(const Workload *workload, double offered_rps)
 {
     int32_t replicas = workload->spec->replicas;
     for (size_t i = 0; i < ADAPTER_COUNT; i++) {
-        if (ADAPTERS[i]->settle && ADAPTERS[i]->steers(workload->spec)) {
+        if (ADAPTERS[i]->settle && ADAPTERS[i]->manages(workload->spec)) {
             replicas = ADAPTERS[i]->settle(workload, offered_rps, replicas);
         }
     }
@@ -26,7 +26,7 @@ void autoscalers_start(Workload *workload)
 {
     workload->autoscalers = g_new0(void *, ADAPTER_COUNT);
     for (size_t i = 0; i < ADAPTER_COUNT; i++) {
-        if (ADAPTERS[i]->steers(workload->spec)) {
+        if (ADAPTERS[i]->manages(workload->spec)) {
             workload->autoscalers[i] = ADAPTERS[i]->start(workload);
         }
     }
@@ -35,7 +35,7 @@ void autoscalers_start(Workload *workload)
 void autoscalers_reconfigure(Workload *workload)
 {
     for (size_t i = 0; i < ADAPTER_COUNT; i++) {
-        g_assert(ADAPTERS[i]->steers(workload->spec) == (state_at(workload, i) != NULL));
+        g_assert(ADAPTERS[i]->manages(workload->spec) == (state_at(workload, i) != NULL));
         if (state_at(workload, i) && ADAPTERS[i]->reconfigure) {
             ADAPTERS[i]->reconfigure(state_at(workload, i));
         }

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     /* Has the same answer for every version of a spec. */
-    bool (*steers)(const WorkloadSpec *spec);
+    bool (*manages)(const WorkloadSpec *spec);
     /* Optional: the replicas of a settled start, given those that the rows above have come to. */
     int32_t (*settle)(const Workload *workload, double offered_rps, int32_t replicas);
     /* After the pods of time 0 are made. Gives the state that the others are called with. */

@@ -18,10 +18,10 @@ static Signals demanded_signals(const Workload *workload, const WorkloadView *be
     const double span_s = time_to_s(workload_now_ms(workload) - before_ms);
     Signals signals = span_s > 0 ? signals_between(before, &now, span_s) : workload->before_run;
     signals.pods = MAX(now.ready, 1);
-    const double offered_rps = traffic_offered_rps(&workload->spec->app.service, &workload->traffic_setup,
-                                                   workload_now_ms(workload));
+    const double offered_rps =
+        traffic_offered_rps(&workload->spec->app.model, &workload->traffic_setup, workload_now_ms(workload));
     signals.offered_rps = signals.served_rps = signals_sent_rps(workload->spec, offered_rps, now.ready);
-    signals.cores = signals.offered_rps * workload->spec->app.service.cpu_per_request.mean_s;
+    signals.cores = signals.offered_rps * workload->spec->app.model.cpu_per_request.mean_s;
     return signals;
 }
 
@@ -86,21 +86,21 @@ Demand world_demand(const World *world, size_t workload, const WorkloadView *bef
     const Signals signals = demanded_signals(state, before, before_ms);
     const TrafficPodState pod = workload_pod_state(&spec->app, &spec->pod);
     Demand demand = {.from_load = true};
-    call_for(&demand, signals.offered_rps / capacity_rps(&spec->app.service, &pod), 0, true);
+    call_for(&demand, signals.offered_rps / capacity_rps(&spec->app.model, &pod), 0, true);
     const bool has_target = ask_autoscaler(&demand, state, &signals);
 
     const TrafficTotals totals = traffic_totals(state->traffic);
     const bool has_work = totals.inflight > 0 || totals.requests - before->traffic.requests > 0;
     const bool idle = !has_work && signals.offered_rps == 0;
     if (idle || (state->replicas == 0 && !has_work)) {
-        demand.enough = state->tally.ready > 0 && demand.enough > 1 ? demand.enough : 0;
+        demand.enough = state->stats.ready > 0 && demand.enough > 1 ? demand.enough : 0;
     } else {
         demand.enough = MAX(demand.enough, 1);
     }
 
     const double band =
         spec->hpa_count > 0 ? hpa_tolerance_down(&spec->hpas[0].spec, &world->spec->control.hpa) : 0;
-    const bool due = has_target && demand.pods < (1 - band) * state->tally.ready;
+    const bool due = has_target && demand.pods < (1 - band) * state->stats.ready;
     const int32_t fewest = idle && demand.enough == 0 ? 0 : MAX(whole_pods(demand.pods), 1);
     demand.fewest = due ? MAX(fewest, spec->range.min) : state->replicas;
     return demand;

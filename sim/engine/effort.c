@@ -51,16 +51,16 @@ static double effort_between(const Spec *spec, int64_t from_s, int64_t to_s, Cou
     double effort = 0;
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadSpec *workload = &spec->workloads[i];
-        const Service *service = &workload->app.service;
-        if (counted == COUNT_USERS && !service->has_users) {
+        const ServerModel *model = &workload->app.model;
+        if (counted == COUNT_USERS && !model->has_users) {
             continue;
         }
         if (counted != COUNT_LOAD) {
             effort += (double)(to_s - from_s) * (PER_WORKLOAD_SECOND + PER_POD_SECOND * most_pods(workload));
         }
-        for (int64_t at_s = from_s; service->load && at_s < to_s && effort <= enough; at_s += BLOCK_S) {
-            effort += service_rps_per_load(service) *
-                      requests_in_block(service->load, &context, at_s, MIN(at_s + BLOCK_S, to_s));
+        for (int64_t at_s = from_s; model->load && at_s < to_s && effort <= enough; at_s += BLOCK_S) {
+            effort += server_model_rps_per_load(model) *
+                      requests_in_block(model->load, &context, at_s, MIN(at_s + BLOCK_S, to_s));
         }
     }
     return effort;
@@ -103,8 +103,8 @@ int32_t effort_for_table_entry(const Spec *spec)
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadSpec *workload = &spec->workloads[i];
         const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-        const SteadyKey key = steady_key(&workload->app.service, &pod, 1, 0);
-        if (workload->app.service.load) {
+        const SteadyKey key = steady_key(&workload->app.model, &pod, 1, 0);
+        if (workload->app.model.load) {
             g_hash_table_add(kinds, GSIZE_TO_POINTER(steady_key_hash(&key)));
         }
     }

@@ -30,31 +30,31 @@ typedef struct {
 } MemoryParts;
 
 typedef enum {
-    HAPPENED_SCALED,            /* `from`, `to`, `actor` */
-    HAPPENED_POD_CREATED,       /* `pod` */
-    HAPPENED_POD_REFUSED,       /* by admission; `text` says why */
-    HAPPENED_POD_UNSCHEDULABLE, /* `pod`; `text` says why */
-    HAPPENED_POD_SCHEDULED,     /* `pod`, `node` */
-    HAPPENED_POD_READY,         /* `pod`, `times`; `first` unless it had been ready before */
-    HAPPENED_POD_UNREADY,       /* `pod` failed its readiness probe */
-    HAPPENED_POD_OOM_KILLED,    /* `pod`'s container passed its limit: `memory`, and `text` */
-    HAPPENED_POD_PROBE_KILLED,  /* `pod`'s container failed a probe; `text` is "startup" or "liveness" */
-    HAPPENED_POD_RESTARTED,     /* `pod`'s container, `waited_ms` after the kill that is its `cause` */
-    HAPPENED_POD_EVICTED,       /* `pod`, `node`, `memory`; `text` says why */
-    HAPPENED_POD_DELETED,       /* `pod`, `abrupt` if it had no grace period; `text` says why */
-    HAPPENED_VPA_EVICTED,       /* `pod`, which is deleted next; `text` gives the old and new requests */
-    HAPPENED_VPA_RESIZED,       /* `pod`, in place; likewise */
-    HAPPENED_VPA_RESIZE_HELD,   /* `pod`; `text` says why */
-    HAPPENED_NODE_REQUESTED,    /* `node`; `text` says for what */
-    HAPPENED_NODE_READY,        /* `node` */
-    HAPPENED_NODE_REMOVED,      /* `node`; `text` says why */
-    HAPPENED_NODE_KEPT,         /* `pod`'s budget keeps `node` from being removed; `text` says which */
-    HAPPENED_NO_NODE_HELPS,     /* the node autoscaler leaves `pod` pending; `text` says why */
-} HappeningKind;
+    EVENT_SCALED,            /* `from`, `to`, `actor` */
+    EVENT_POD_CREATED,       /* `pod` */
+    EVENT_POD_REFUSED,       /* by admission; `text` says why */
+    EVENT_POD_UNSCHEDULABLE, /* `pod`; `text` says why */
+    EVENT_POD_SCHEDULED,     /* `pod`, `node` */
+    EVENT_POD_READY,         /* `pod`, `times`; `first` unless it had been ready before */
+    EVENT_POD_UNREADY,       /* `pod` failed its readiness probe */
+    EVENT_POD_OOM_KILLED,    /* `pod`'s container passed its limit: `memory`, and `text` */
+    EVENT_POD_PROBE_KILLED,  /* `pod`'s container failed a probe; `text` is "startup" or "liveness" */
+    EVENT_POD_RESTARTED,     /* `pod`'s container, `waited_ms` after the kill that is its `cause` */
+    EVENT_POD_EVICTED,       /* `pod`, `node`, `memory`; `text` says why */
+    EVENT_POD_DELETED,       /* `pod`, `abrupt` if it had no grace period; `text` says why */
+    EVENT_VPA_EVICTED,       /* `pod`, which is deleted next; `text` gives the old and new requests */
+    EVENT_VPA_RESIZED,       /* `pod`, in place; likewise */
+    EVENT_VPA_RESIZE_HELD,   /* `pod`; `text` says why */
+    EVENT_NODE_REQUESTED,    /* `node`; `text` says for what */
+    EVENT_NODE_READY,        /* `node` */
+    EVENT_NODE_REMOVED,      /* `node`; `text` says why */
+    EVENT_NODE_KEPT,         /* `pod`'s budget keeps `node` from being removed; `text` says which */
+    EVENT_NO_NODE_HELPS,     /* the node autoscaler leaves `pod` pending; `text` says why */
+} EventKind;
 
 /* Its pointers are valid during the call only. */
 typedef struct {
-    HappeningKind kind;
+    EventKind kind;
     TimeMs at_ms;
     size_t workload; /* an index, or EVERY_WORKLOAD for what concerns the cluster */
     uint32_t pod;    /* numbered from 1 within its workload */
@@ -64,15 +64,15 @@ typedef struct {
     Actor actor;
     const PodTimes *times;
     bool first;
-    bool lasting; /* HAPPENED_NODE_KEPT: it would be so with every replica Ready */
+    bool lasting; /* EVENT_NODE_KEPT: it would be so with every replica Ready */
     bool abrupt;
     bool listening, outdated; /* of any `pod`; it is outdated once a rollout is to replace it */
     double
         starved_cores; /* of any `pod`: the mean CPU of its latest start, if its node slowed that; else 0 */
     MemoryParts memory;
-    HappeningKind cause;
+    EventKind cause;
     TimeMs waited_ms;
-} Happening;
+} Event;
 
 /* A workload's pods and what it has used since time 0. */
 typedef struct {
@@ -91,7 +91,7 @@ typedef struct {
     double replica_s;     /* the integral of spec.replicas */
     double pending_s;     /* time with a pod that waits for a node */
     double refused_s;     /* time with a pod that admission refuses */
-    double crowded_s;     /* time with a pod that its node holds below the CPU it wants */
+    double contended_s;   /* time with a pod that its node holds below the CPU it wants */
     double cost;          /* of its pods' requests, at the spec's prices */
 } WorkloadView;
 
@@ -116,7 +116,7 @@ typedef struct World World;
 typedef struct {
     void *context;
     bool needs_order; /* it must hear of different workloads in the order of time */
-    void (*happened)(void *context, const Happening *happening);
+    void (*on_event)(void *context, const Event *event);
     void (*hpa_synced)(void *context, const World *world, const HpaSyncReport *report);
     /* Called at time 0, every `tick_ms` (whole seconds) and at the end, after that moment's events, with all
      * traffic advanced to it. */

@@ -48,7 +48,7 @@ static void apply_to_workload(Workload *workload, const TimedEvent *event)
 static void switch_version(World *world, const Spec *version)
 {
     for (size_t i = 0; i < world->workload_count; i++) {
-        workload_close_accounts(&world->workloads[i]);
+        workload_update_counters(&world->workloads[i]);
     }
     world->spec = version;
     for (size_t i = 0; i < world->workload_count; i++) {

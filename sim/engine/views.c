@@ -8,27 +8,27 @@
 WorkloadView world_workload(const World *world, size_t workload)
 {
     const Workload *state = &world->workloads[workload];
-    const Accounts accounts = workload_accounts(state);
+    const WorkloadCounters counters = workload_counters(state);
     const TrafficTotals traffic = traffic_totals(state->traffic);
     return (WorkloadView){
         .spec = state->spec,
         .replicas = state->replicas,
-        .pods = state->tally.active,
-        .ready = state->tally.ready,
-        .pending = state->tally.pending,
+        .pods = state->stats.active,
+        .ready = state->stats.ready,
+        .pending = state->stats.pending,
         .refused = state->refused,
         .rolling = state->sets->len > 1,
         .traffic = traffic,
-        .backlog = signals_backlog(&state->spec->app.service, &traffic),
-        .cpu_s = traffic.cpu_s + accounts.fixed_cpu_s + workload_sidecar_cpu_s(state, traffic.served),
-        .cpu_request_s = accounts.cpu_request_s,
-        .pod_s = accounts.pod_s,
-        .ready_s = accounts.ready_s,
-        .replica_s = accounts.replica_s,
-        .pending_s = accounts.pending_s,
-        .refused_s = accounts.refused_s,
-        .crowded_s = accounts.crowded_s,
-        .cost = accounts.cost,
+        .backlog = signals_backlog(&state->spec->app.model, &traffic),
+        .cpu_s = traffic.cpu_s + counters.fixed_cpu_s + workload_sidecar_cpu_s(state, traffic.served),
+        .cpu_request_s = counters.cpu_request_s,
+        .pod_s = counters.pod_s,
+        .ready_s = counters.ready_s,
+        .replica_s = counters.replica_s,
+        .pending_s = counters.pending_s,
+        .refused_s = counters.refused_s,
+        .contended_s = counters.contended_s,
+        .cost = counters.cost,
     };
 }
 
@@ -39,7 +39,7 @@ NodesView world_nodes(const World *world)
 
 static void describe_pods(const Workload *workload, Snapshot *snapshot)
 {
-    const Service *service = &workload->spec->app.service;
+    const ServerModel *model = &workload->spec->app.model;
     int64_t request_milli = 0;
     for (guint i = 0; i < workload->pods->len; i++) {
         const Pod *pod = workload_pod(workload, i);
@@ -50,10 +50,10 @@ static void describe_pods(const Workload *workload, Snapshot *snapshot)
         request_milli += usage_request_milli(pod->template);
         if (pod->ready && pod_is_listening(pod)) {
             const TrafficPodState state = usage_traffic_state(pod);
-            snapshot->capacity_rps += capacity_rps(service, &state);
+            snapshot->capacity_rps += capacity_rps(model, &state);
         }
     }
-    const int32_t pods = workload->tally.active;
+    const int32_t pods = workload->stats.active;
     snapshot->cpu_request_cores = request_milli > 0 ? (double)request_milli / 1000 / pods : NAN;
     snapshot->capacity_rps = isfinite(snapshot->capacity_rps) ? snapshot->capacity_rps : NAN;
 }
@@ -87,8 +87,8 @@ Snapshot world_snapshot(const World *world, size_t workload, const WorkloadView 
 
     const double span_s = time_to_s(world->clock.now_ms - before_ms);
     Signals signals = state->before_run;
-    double request_cores = state->tally.running_request_milli / 1000;
-    snapshot.cpu_cores = signals.cores + state->tally.fixed_microcores / 1e6;
+    double request_cores = state->stats.running_request_milli / 1000;
+    snapshot.cpu_cores = signals.cores + state->stats.fixed_microcores / 1e6;
     if (span_s > 0) {
         signals = signals_between(before, &now, span_s);
         request_cores = (now.cpu_request_s - before->cpu_request_s) / span_s;

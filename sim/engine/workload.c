@@ -5,8 +5,8 @@
 #include "sim/engine/pods/pod_memory.h"
 #include "sim/engine/pods/replica_set.h"
 #include "sim/engine/pods/rollout.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 #define GIB (1024.0 * 1024 * 1024)
 
@@ -58,7 +58,7 @@ void workload_init(Workload *workload, World *world, size_t index)
                            .outage_until_ms = -TIME_NEVER,
                            .collectors = g_ptr_array_new(),
                            .watches = g_ptr_array_new()};
-    workload->traffic = traffic_new(world->engine, &spec->app.service, &workload->traffic_setup);
+    workload->traffic = traffic_new(world->engine, &spec->app.model, &workload->traffic_setup);
     rollout_begin(workload);
 }
 
@@ -79,7 +79,7 @@ void workload_clear(Workload *workload)
 void workload_populate(Workload *workload)
 {
     const WorkloadSpec *spec = workload->spec;
-    const double offered_rps = traffic_offered_rps(&spec->app.service, &workload->traffic_setup, 0);
+    const double offered_rps = traffic_offered_rps(&spec->app.model, &workload->traffic_setup, 0);
     if (spec->app.start == START_FRESH) {
         workload->replicas = spec->replicas;
         workload->before_run = signals_steady(spec, offered_rps, 0);
@@ -90,7 +90,7 @@ void workload_populate(Workload *workload)
     workload->before_run = signals_steady(spec, offered_rps, workload->replicas);
     replica_set_settle(rollout_size_only_set(workload));
     /* A quota or the nodes may have left it with fewer. */
-    workload->before_run = signals_steady(spec, offered_rps, workload->tally.ready);
+    workload->before_run = signals_steady(spec, offered_rps, workload->stats.ready);
 }
 
 void workload_prefetch(const Workload *workload)
@@ -108,7 +108,7 @@ void workload_advance(Workload *workload)
         world_fail(world,
                    "%s: %s takes the run past its limit of %s simulated requests in flight at one time, "
                    "expected %sless load or shorter requests",
-                   workload->spec->origin, workload->spec->name, words_number(LIMIT_REQUESTS_KEPT).text,
+                   workload->spec->origin, workload->spec->name, format_number(LIMIT_REQUESTS_KEPT).text,
                    world->engine == TRAFFIC_REQUESTS ? "--engine flow, " : "");
     }
 }
@@ -119,15 +119,14 @@ void workload_scale(Workload *workload, int32_t replicas, Actor actor)
     if (replicas == from) {
         return;
     }
-    workload_close_accounts(workload);
+    workload_update_counters(workload);
     workload->replicas = replicas;
     workload->resized = true;
-    rollout_wake(workload);
-    world_announce(workload->world, (Happening){.kind = HAPPENED_SCALED,
-                                                .workload = workload->index,
-                                                .from = from,
-                                                .to = replicas,
-                                                .actor = actor});
+    rollout_notify(workload);
+    world_announce(
+        workload->world,
+        (Event){
+            .kind = EVENT_SCALED, .workload = workload->index, .from = from, .to = replicas, .actor = actor});
 }
 
 double workload_sidecar_cpu_s(const Workload *workload, double served)
@@ -170,7 +169,7 @@ void workload_reconfigure(Workload *workload)
     workload->sidecar_served = served;
 
     workload->spec = spec;
-    traffic_configure(workload->traffic, &spec->app.service);
+    traffic_configure(workload->traffic, &spec->app.model);
     for (guint i = 0; i < workload->sets->len; i++) {
         ReplicaSet *set = g_ptr_array_index(workload->sets, i);
         if (set->spec->template_hash == spec->template_hash &&
@@ -188,28 +187,28 @@ void workload_reconfigure(Workload *workload)
         workload_scale(workload, spec->replicas, ACTOR_APPLY);
     }
     autoscalers_reconfigure(workload);
-    rollout_wake(workload);
+    rollout_notify(workload);
 }
 
-Accounts workload_accounts(const Workload *workload)
+WorkloadCounters workload_counters(const Workload *workload)
 {
-    const Tally *tally = &workload->tally;
+    const PodStats *stats = &workload->stats;
     const Prices *prices = &workload->world->spec->cluster.prices;
-    const double *requested = tally->placed_requests;
+    const double *requested = stats->placed_requests;
     const double cost_per_hour = requested[RESOURCE_CPU] / 1000 * prices->cpu_hour +
                                  requested[RESOURCE_MEMORY] / GIB * prices->gib_hour +
                                  requested[RESOURCE_GPU] * prices->gpu_hour;
-    Accounts accounts = workload->accounts;
-    const double span_s = time_to_s(workload_now_ms(workload) - accounts.at_ms);
-    accounts.at_ms = workload_now_ms(workload);
-    accounts.fixed_cpu_s += span_s * tally->fixed_microcores / 1e6;
-    accounts.cpu_request_s += span_s * tally->running_request_milli / 1000;
-    accounts.pod_s += span_s * tally->placed;
-    accounts.ready_s += span_s * tally->ready;
-    accounts.replica_s += span_s * workload->replicas;
-    accounts.pending_s += tally->pending > 0 ? span_s : 0;
-    accounts.crowded_s += tally->crowded > 0 ? span_s : 0;
-    accounts.refused_s += workload->refused > 0 ? span_s : 0;
-    accounts.cost += span_s * cost_per_hour / time_to_s(HOUR_MS);
-    return accounts;
+    WorkloadCounters counters = workload->counters;
+    const double span_s = time_to_s(workload_now_ms(workload) - counters.at_ms);
+    counters.at_ms = workload_now_ms(workload);
+    counters.fixed_cpu_s += span_s * stats->fixed_microcores / 1e6;
+    counters.cpu_request_s += span_s * stats->running_request_milli / 1000;
+    counters.pod_s += span_s * stats->placed;
+    counters.ready_s += span_s * stats->ready;
+    counters.replica_s += span_s * workload->replicas;
+    counters.pending_s += stats->pending > 0 ? span_s : 0;
+    counters.contended_s += stats->contended > 0 ? span_s : 0;
+    counters.refused_s += workload->refused > 0 ? span_s : 0;
+    counters.cost += span_s * cost_per_hour / time_to_s(HOUR_MS);
+    return counters;
 }

@@ -9,16 +9,16 @@ struct ReplicaSet {
     const WorkloadSpec *spec;
     uint32_t revision;
     int64_t size, sized_for;
-    Tally tally;
+    PodStats stats;
 };
 
 /* Integrals since time 0, as of `at_ms`. */
 typedef struct {
     TimeMs at_ms;
     double fixed_cpu_s, cpu_request_s;
-    double pod_s, ready_s, replica_s, pending_s, refused_s, crowded_s;
+    double pod_s, ready_s, replica_s, pending_s, refused_s, contended_s;
     double cost;
-} Accounts;
+} WorkloadCounters;
 
 /* A workload's traffic, as a monitor without delay would see it. */
 typedef struct {
@@ -47,8 +47,8 @@ struct Workload {
 
     GPtrArray *pods;  /* of Pod, in no order */
     GArray *hpa_pods; /* of HpaPod, in the same order */
-    Tally tally;
-    Accounts accounts;
+    PodStats stats;
+    WorkloadCounters counters;
     double sidecar_cpu_s, sidecar_served; /* per-request CPU of sidecars, up to that many served */
 
     Timer scrape_timer, memory_timer, probe_timer;
@@ -78,13 +78,13 @@ void workload_advance(Workload *workload);
 void workload_scale(Workload *workload, int32_t replicas, Actor actor);
 
 /* The accounts as of now. Reading them changes nothing. */
-Accounts workload_accounts(const Workload *workload);
+WorkloadCounters workload_counters(const Workload *workload);
 
 /* Call before changing anything that the accounts integrate. */
-static inline void workload_close_accounts(Workload *workload)
+static inline void workload_update_counters(Workload *workload)
 {
-    if (workload->accounts.at_ms != workload->world->clock.now_ms) {
-        workload->accounts = workload_accounts(workload);
+    if (workload->counters.at_ms != workload->world->clock.now_ms) {
+        workload->counters = workload_counters(workload);
     }
 }
 

@@ -2,12 +2,12 @@
 
 #include "sim/spec/error.h"
 
-void world_announce(World *world, Happening happening)
+void world_announce(World *world, Event event)
 {
-    happening.at_ms = world->clock.now_ms;
+    event.at_ms = world->clock.now_ms;
     for (size_t i = 0; i < world->observer_count; i++) {
-        if (world->observers[i].happened) {
-            world->observers[i].happened(world->observers[i].context, &happening);
+        if (world->observers[i].on_event) {
+            world->observers[i].on_event(world->observers[i].context, &event);
         }
     }
 }

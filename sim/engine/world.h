@@ -35,7 +35,7 @@ struct World {
 };
 
 /* Tells the observers, with the time filled in. */
-void world_announce(World *world, Happening happening);
+void world_announce(World *world, Event event);
 
 /* Ends the run as bad input. */
 void world_fail(World *world, const char *format, ...) G_GNUC_PRINTF(2, 3);

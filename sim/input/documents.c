@@ -5,7 +5,7 @@
 
 #include "sim/input/document/suggest.h"
 #include "sim/input/manifests/knative_manifest.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 Documents *documents_new(void)
 {

@@ -7,8 +7,8 @@
 #include "sim/input/manifests/http_add_on.h"
 #include "sim/input/manifests/keda_manifest.h"
 #include "sim/input/manifests/manifest_files.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 typedef struct {
     ManifestRole role;
@@ -257,7 +257,7 @@ static void check_workload_count(const Documents *documents, GError **error)
         const LinkedWorkload *one_too_many = documents->workloads->pdata[LIMIT_WORKLOADS];
         origin_fail(error, value_origin(one_too_many->manifest->object),
                     "there are %u workloads, over the limit of %s", documents->workloads->len,
-                    words_number(LIMIT_WORKLOADS).text);
+                    format_number(LIMIT_WORKLOADS).text);
     } else if (documents->workloads->len == 0) {
         const Manifest *other = manifests->len > 0 ? manifests->pdata[0] : NULL;
         origin_fail(error, value_origin(other ? other->object : documents->scenario),

@@ -4,8 +4,8 @@
 #include "sim/input/manifests/keda_manifest.h"
 #include "sim/input/manifests/routes.h"
 #include "sim/input/scenario/scenario.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 enum {
     MOST_NAMED = 5
@@ -32,7 +32,7 @@ static void read_manifest(Reading reading, size_t home_count, GError **error)
         manifest->kind->read(&reading, &object);
     }
     if (unmodelled->len > 0) {
-        g_autofree char *names = words_list(unmodelled, G_MAXUINT, "");
+        g_autofree char *names = format_list(unmodelled, G_MAXUINT, "");
         spec_assume(reading.spec, "Not modelled in %s: %s.", manifest->label, names);
     }
     if (manifest->converted_from) {
@@ -180,7 +180,7 @@ static void read_workloads(Spec *spec, const Documents *documents, GError **erro
         pods += least;
         if (pods > LIMIT_PODS) {
             field_fail(&object, "with its %s replicas there are more pods than the limit of %s",
-                       words_number(least).text, words_number(LIMIT_PODS).text);
+                       format_number(least).text, format_number(LIMIT_PODS).text);
         }
     }
 }
@@ -198,7 +198,7 @@ static void list_unmodelled(Spec *spec, const GPtrArray *manifests)
             }
         }
         if (names->len > 0) {
-            g_autofree char *text = words_list(names, MOST_NAMED, "");
+            g_autofree char *text = format_list(names, MOST_NAMED, "");
             spec_assume(spec, "%s %s not modelled: %s.", text, names->len == 1 ? "is" : "are",
                         kind->consequence);
         }

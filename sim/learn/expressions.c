@@ -6,7 +6,7 @@
 
 #include "sim/input/lua/sandbox.h"
 #include "sim/learn/run_table.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 #define CHUNK "expression"
 
@@ -17,20 +17,20 @@ struct Expressions {
 
 typedef struct {
     const char *name;
-    Words (*words)(double figure);
+    ShortText (*words)(double stat);
 } Wording;
 
-static const Wording WORDINGS[] = {{"duration", words_duration}, {"time", words_time},
-                                   {"percent", words_percent},   {"number", words_number},
-                                   {"cores", words_cores},       {"bytes", words_bytes},
-                                   {"money", words_money}};
+static const Wording WORDINGS[] = {{"duration", format_duration}, {"time", format_time},
+                                   {"percent", format_percent},   {"number", format_number},
+                                   {"cores", format_cores},       {"bytes", format_bytes},
+                                   {"money", format_money}};
 
 static int put_in_words(lua_State *lua)
 {
     const Wording *wording = lua_touserdata(lua, lua_upvalueindex(1));
-    const double figure = luaL_checknumber(lua, 1);
-    luaL_argcheck(lua, isfinite(figure), 1, "expected a finite number");
-    const Words words = wording->words(figure);
+    const double stat = luaL_checknumber(lua, 1);
+    luaL_argcheck(lua, isfinite(stat), 1, "expected a finite number");
+    const ShortText words = wording->words(stat);
     lua_pushstring(lua, words.text);
     return 1;
 }
@@ -146,7 +146,7 @@ static int answer(lua_State *lua)
     if (type == LUA_TSTRING && g_utf8_validate(lua_tostring(lua, -1), -1, NULL)) {
         g_string_append(question->text, lua_tostring(lua, -1));
     } else if (type == LUA_TNUMBER && isfinite(lua_tonumber(lua, -1))) {
-        g_string_append(question->text, words_number(lua_tonumber(lua, -1)).text);
+        g_string_append(question->text, format_number(lua_tonumber(lua, -1)).text);
     } else {
         return luaL_error(lua, "gives %s, expected text or a finite number",
                           type == LUA_TNIL || type == LUA_TNUMBER ? "no figure in this run"

@@ -5,7 +5,7 @@
 #include "sim/learn/run_table.h"
 #include "sim/output/common/waterfall.h"
 #include "sim/output/run/chart.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 enum {
     LIST_INDENT = 20
@@ -15,12 +15,12 @@ void lesson_screen_list(Screen *screen, const GPtrArray *lessons)
 {
     for (guint i = 0; i < lessons->len; i++) {
         const Lesson *lesson = lessons->pdata[i];
-        screen_put(screen, INK_PLAIN, "%2u  %s ", i + 1, lesson->name);
-        screen_wrap(screen, INK_BOLD, LIST_INDENT, "%s", lesson->title);
-        screen_wrap(screen, INK_PLAIN, LIST_INDENT, "%s", lesson->question);
+        screen_put(screen, STYLE_PLAIN, "%2u  %s ", i + 1, lesson->name);
+        screen_wrap(screen, STYLE_BOLD, LIST_INDENT, "%s", lesson->title);
+        screen_wrap(screen, STYLE_PLAIN, LIST_INDENT, "%s", lesson->question);
     }
     screen_end_line(screen);
-    screen_wrap(screen, INK_PLAIN, 0, "Take one by its name or number: hpasim learn 1");
+    screen_wrap(screen, STYLE_PLAIN, 0, "Take one by its name or number: hpasim learn 1");
 }
 
 static void draw_text(Screen *screen, const char *text)
@@ -28,14 +28,14 @@ static void draw_text(Screen *screen, const char *text)
     g_auto(GStrv) paragraphs = telling_paragraphs(text);
     for (char **paragraph = paragraphs; *paragraph; paragraph++) {
         screen_end_line(screen);
-        screen_wrap(screen, INK_PLAIN, 0, "%s", *paragraph);
+        screen_wrap(screen, STYLE_PLAIN, 0, "%s", *paragraph);
     }
 }
 
 static void draw_question(Screen *screen, const Lesson *lesson)
 {
-    screen_wrap(screen, INK_BOLD, 0, "%s", lesson->title);
-    screen_wrap(screen, INK_PLAIN, 0, "%s", lesson->question);
+    screen_wrap(screen, STYLE_BOLD, 0, "%s", lesson->title);
+    screen_wrap(screen, STYLE_PLAIN, 0, "%s", lesson->question);
 }
 
 static void draw_step(Screen *screen, const Telling *telling, size_t index)
@@ -46,7 +46,7 @@ static void draw_step(Screen *screen, const Telling *telling, size_t index)
     g_autofree char *changes = telling_changes(step);
     screen_heading(screen, "%s", heading);
     if (changes) {
-        screen_wrap(screen, INK_FAINT, 0, "%s", changes);
+        screen_wrap(screen, STYLE_FAINT, 0, "%s", changes);
     }
     if (step->chart) {
         screen_end_line(screen);
@@ -58,7 +58,7 @@ static void draw_step(Screen *screen, const Telling *telling, size_t index)
         waterfall_draw(screen, run_worst_lag(run));
     }
     if (screen->style.full) {
-        screen_list(screen, "Assumptions", INK_FAINT, run->result->assumptions);
+        screen_list(screen, "Assumptions", STYLE_FAINT, run->result->assumptions);
     }
 }
 
@@ -67,7 +67,7 @@ static void draw_manifests(Screen *screen, const char *yaml)
     screen_heading(screen, "Manifests");
     g_auto(GStrv) lines = g_strsplit(yaml, "\n", -1);
     for (char **line = lines; *line && (**line || line[1]); line++) {
-        screen_put(screen, INK_PLAIN, "%s", *line);
+        screen_put(screen, STYLE_PLAIN, "%s", *line);
         screen_end_line(screen);
     }
 }
@@ -80,11 +80,11 @@ static void draw_tries(Screen *screen, const Lesson *lesson)
     for (size_t i = 0; i < lesson->try_count; i++) {
         g_auto(GStrv) paragraphs = telling_paragraphs(lesson->tries[i].text);
         g_autofree char *text = g_strjoinv(" ", paragraphs);
-        screen_put(screen, INK_PLAIN, "- ");
-        screen_wrap(screen, INK_PLAIN, 2, "%s", text);
+        screen_put(screen, STYLE_PLAIN, "- ");
+        screen_wrap(screen, STYLE_PLAIN, 2, "%s", text);
         if (value_count(lesson->tries[i].settings) > 0) {
             g_autofree char *command = telling_command(lesson, &lesson->tries[i]);
-            screen_put(screen, INK_PLAIN, "    %s", command); /* never broken, so that it can be pasted */
+            screen_put(screen, STYLE_PLAIN, "    %s", command); /* never broken, so that it can be pasted */
             screen_end_line(screen);
         }
     }
@@ -108,36 +108,36 @@ void lesson_screen_draw(Screen *screen, const Telling *telling)
     draw_tries(screen, lesson);
     if (!screen->style.full) {
         screen_end_line(screen);
-        screen_wrap(screen, INK_FAINT, 0, "--full adds the manifests and what each run assumes.");
+        screen_wrap(screen, STYLE_FAINT, 0, "--full adds the manifests and what each run assumes.");
     }
 }
 
-static void add_figures(Table *table, const char *label, const RunView *run)
+static void add_stats(Table *table, const char *label, const RunView *run)
 {
     const WorkloadResult *workload = run->workload;
     const Episode *lag = run_worst_lag(run);
-    table_add(table, INK_PLAIN, "%s", label);
-    table_add(table, INK_PLAIN, "%s", words_duration(workload->latency.p95_s).text);
-    table_add(table, INK_PLAIN, "%s",
-              words_percent(workload->requests > 0 ? workload->failed / workload->requests : NAN).text);
-    table_add(table, INK_PLAIN, "%s", words_duration(lag ? lag->lag_s : NAN).text);
-    table_add(table, INK_PLAIN, "%d-%d", workload->replicas_min, workload->replicas_max);
-    table_add(table, INK_PLAIN, "%s",
-              words_number((double)(workload->scale_ups + workload->scale_downs)).text);
-    table_add(table, INK_PLAIN, "%s", words_number((double)workload->restarts).text);
-    table_add(table, INK_PLAIN, "%s", words_number(workload->pod_hours).text);
+    table_add(table, STYLE_PLAIN, "%s", label);
+    table_add(table, STYLE_PLAIN, "%s", format_duration(workload->latency.p95_s).text);
+    table_add(table, STYLE_PLAIN, "%s",
+              format_percent(workload->requests > 0 ? workload->failed / workload->requests : NAN).text);
+    table_add(table, STYLE_PLAIN, "%s", format_duration(lag ? lag->lag_s : NAN).text);
+    table_add(table, STYLE_PLAIN, "%d-%d", workload->replicas_min, workload->replicas_max);
+    table_add(table, STYLE_PLAIN, "%s",
+              format_number((double)(workload->scale_ups + workload->scale_downs)).text);
+    table_add(table, STYLE_PLAIN, "%s", format_number((double)workload->restarts).text);
+    table_add(table, STYLE_PLAIN, "%s", format_number(workload->pod_hours).text);
 }
 
-static void draw_figures(Screen *screen, const RunView *written, const RunView *changed)
+static void draw_stats(Screen *screen, const RunView *written, const RunView *changed)
 {
     static const char *const HEADS[] = {"",     "p95",      "failed",   "worst lag",
                                         "pods", "scalings", "restarts", "pod-hours"};
     g_autoptr(Table) table = table_new("wrrrrrrr");
     for (size_t i = 0; i < G_N_ELEMENTS(HEADS); i++) {
-        table_add(table, INK_FAINT, "%s", HEADS[i]);
+        table_add(table, STYLE_FAINT, "%s", HEADS[i]);
     }
-    add_figures(table, "lesson", written);
-    add_figures(table, "yours", changed);
+    add_stats(table, "lesson", written);
+    add_stats(table, "yours", changed);
     screen_end_line(screen);
     table_draw(table, screen);
 }
@@ -154,12 +154,12 @@ void lesson_screen_changed(Screen *screen, const Telling *written, const Telling
     for (size_t i = 0; i < changed->lesson->step_count; i++) {
         const RunView *run = &changed->steps[i].view;
         draw_step(screen, changed, i);
-        draw_figures(screen, &written->steps[i].view, run);
+        draw_stats(screen, &written->steps[i].view, run);
         for (guint k = 0; k < run->result->findings->len; k++) {
             const Finding *finding = run->result->findings->pdata[k];
             if (finding->level != LEVEL_INFO) {
-                screen_put(screen, INK_WARNING, "%s: ", finding->code);
-                screen_wrap(screen, INK_PLAIN, 2, "%s", finding->message);
+                screen_put(screen, STYLE_WARNING, "%s: ", finding->code);
+                screen_wrap(screen, STYLE_PLAIN, 2, "%s", finding->message);
             }
         }
     }

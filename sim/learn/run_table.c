@@ -45,14 +45,14 @@ json_t *run_table_fields(const RunView *run)
 }
 
 /* A whole number is an integer, so that `..` gives it without a decimal point. */
-static int push_figure(lua_State *lua, double figure)
+static int push_stat(lua_State *lua, double stat)
 {
-    if (!isfinite(figure)) {
+    if (!isfinite(stat)) {
         lua_pushnil(lua);
-    } else if (figure == floor(figure) && fabs(figure) < 1e15) {
-        lua_pushinteger(lua, (lua_Integer)figure);
+    } else if (stat == floor(stat) && fabs(stat) < 1e15) {
+        lua_pushinteger(lua, (lua_Integer)stat);
     } else {
-        lua_pushnumber(lua, figure);
+        lua_pushnumber(lua, stat);
     }
     return 1;
 }
@@ -109,7 +109,7 @@ static void push_json(lua_State *lua, json_t *json)
     } else if (json_is_boolean(json)) {
         lua_pushboolean(lua, json_is_true(json));
     } else {
-        push_figure(lua, json_is_number(json) ? json_number_value(json) : NAN);
+        push_stat(lua, json_is_number(json) ? json_number_value(json) : NAN);
     }
 }
 
@@ -161,7 +161,7 @@ static int run_at(lua_State *lua)
     const double t_s = check_time(lua, 2, NAN);
     luaL_argcheck(lua, t_s >= 0 && t_s <= run->result->duration_s, 2, "expected a time within the run");
     const guint row = MIN((guint)(t_s / run->result->sample_s), timeline->len - 1);
-    return push_figure(lua, snapshot_get(&g_array_index(timeline, Snapshot, row), column));
+    return push_stat(lua, snapshot_get(&g_array_index(timeline, Snapshot, row), column));
 }
 
 static int find_first(lua_State *lua, bool below)
@@ -171,12 +171,12 @@ static int find_first(lua_State *lua, bool below)
     const GArray *timeline = run_of(lua)->workload->timeline;
     for (guint i = 0; i < timeline->len; i++) {
         const Snapshot *row = &g_array_index(timeline, Snapshot, i);
-        const double figure = snapshot_get(row, column);
-        if (row->t >= from_s && (below ? figure < level : figure >= level)) {
-            return push_figure(lua, row->t);
+        const double stat = snapshot_get(row, column);
+        if (row->t >= from_s && (below ? stat < level : stat >= level)) {
+            return push_stat(lua, row->t);
         }
     }
-    return push_figure(lua, NAN);
+    return push_stat(lua, NAN);
 }
 
 static int run_first(lua_State *lua)
@@ -201,10 +201,9 @@ static Span span_of(lua_State *lua)
     Span span = {NAN, NAN, 0, 0};
     for (guint i = 0; i < timeline->len; i++) {
         const Snapshot *row = &g_array_index(timeline, Snapshot, i);
-        const double figure = snapshot_get(row, column);
-        if (row->t >= from_s && row->t < to_s && !isnan(figure)) {
-            span =
-                (Span){fmin(span.least, figure), fmax(span.most, figure), span.sum + figure, span.count + 1};
+        const double stat = snapshot_get(row, column);
+        if (row->t >= from_s && row->t < to_s && !isnan(stat)) {
+            span = (Span){fmin(span.least, stat), fmax(span.most, stat), span.sum + stat, span.count + 1};
         }
     }
     return span;
@@ -212,18 +211,18 @@ static Span span_of(lua_State *lua)
 
 static int run_max(lua_State *lua)
 {
-    return push_figure(lua, span_of(lua).most);
+    return push_stat(lua, span_of(lua).most);
 }
 
 static int run_min(lua_State *lua)
 {
-    return push_figure(lua, span_of(lua).least);
+    return push_stat(lua, span_of(lua).least);
 }
 
 static int run_mean(lua_State *lua)
 {
     const Span span = span_of(lua);
-    return push_figure(lua, span.count > 0 ? span.sum / span.count : NAN);
+    return push_stat(lua, span.count > 0 ? span.sum / span.count : NAN);
 }
 
 /* What concerns the whole cluster concerns each workload. */
@@ -251,12 +250,12 @@ static Span span_of_events(lua_State *lua)
 
 static int run_event(lua_State *lua)
 {
-    return push_figure(lua, span_of_events(lua).least);
+    return push_stat(lua, span_of_events(lua).least);
 }
 
 static int run_count(lua_State *lua)
 {
-    return push_figure(lua, span_of_events(lua).count);
+    return push_stat(lua, span_of_events(lua).count);
 }
 
 static int run_finding(lua_State *lua)
@@ -270,7 +269,7 @@ static int run_finding(lua_State *lua)
             return 1;
         }
     }
-    return push_figure(lua, NAN);
+    return push_stat(lua, NAN);
 }
 
 void run_table_push(lua_State *lua, const RunView *run, json_t *fields)

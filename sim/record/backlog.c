@@ -10,7 +10,7 @@ typedef struct {
 static bool watches(const Spec *spec, const WorkloadSpec *workload)
 {
     return spec->expect.has[EXPECT_BACKLOG] || workload->expect.has[EXPECT_BACKLOG] ||
-           workload->app.service.kind == SERVICE_QUEUE;
+           workload->app.model.kind == SERVER_QUEUE;
 }
 
 bool backlog_is_watched(const Spec *spec)

@@ -356,7 +356,7 @@ static double slow_over_s(const Spec *spec, const WorkloadSpec *workload)
         }
     }
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    return SLOW_MULTIPLE * capacity_service_s(&workload->app.service, &pod);
+    return SLOW_MULTIPLE * capacity_service_s(&workload->app.model, &pod);
 }
 
 TimeMs episodes_step_ms(const Spec *spec)

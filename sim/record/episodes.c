@@ -12,7 +12,7 @@ const char *const STAGE_NAMES[STAGE_KINDS] = {
     [STAGE_PROBE] = "probe",           [STAGE_UNHEALTHY] = "unhealthy",
 };
 
-const char *const STAGE_WORDS[STAGE_KINDS] = {
+const char *const STAGE_DESCRIPTIONS[STAGE_KINDS] = {
     [STAGE_METRICS] = "metrics catching up",
     [STAGE_SYNC] = "waiting for a sync",
     [STAGE_NO_METRICS] = "no usable metric",

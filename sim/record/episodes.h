@@ -26,7 +26,7 @@ typedef enum {
 
 /* By stage: their names in result files, and what each means in a few words. */
 extern const char *const STAGE_NAMES[STAGE_KINDS];
-extern const char *const STAGE_WORDS[STAGE_KINDS];
+extern const char *const STAGE_DESCRIPTIONS[STAGE_KINDS];
 
 typedef enum {
     EPISODE_CAUGHT_UP,

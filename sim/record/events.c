@@ -2,7 +2,7 @@
  * own, so that on a long run the pods' comings and goings do not crowd out the decisions. */
 #include "models/autoscalers/hpa_text.h"
 #include "sim/record/recorders.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 enum {
     EVENTS_PER_CLASS = 50000
@@ -46,7 +46,7 @@ static void say(Log *log, EventClass class, const char *reason, const char *form
         append(log, true, "LogCut",
                g_strdup_printf(
                    "The log holds the first %s %s; later ones are left out. The totals count them all.",
-                   words_number(EVENTS_PER_CLASS).text, CLASS_NAMES[class]));
+                   format_number(EVENTS_PER_CLASS).text, CLASS_NAMES[class]));
     }
 }
 
@@ -56,98 +56,97 @@ static void move_to(Log *log, TimeMs at_ms, size_t workload)
     log->place.workload = workload == EVERY_WORKLOAD ? NULL : log->result->workloads[workload].name;
 }
 
-static void say_scaled(Log *log, const Happening *happening)
+static void say_scaled(Log *log, const Event *event)
 {
-    const char *cause = happening->actor == ACTOR_HAND    ? ", by hand"
-                        : happening->actor == ACTOR_APPLY ? ", as the manifest was applied again"
-                                                          : "";
+    const char *cause = event->actor == ACTOR_HAND    ? ", by hand"
+                        : event->actor == ACTOR_APPLY ? ", as the manifest was applied again"
+                                                      : "";
     say(log, CLASS_SCALING, "ScalingReplicaSet", "Scaled %s replica set %s from %d to %d%s",
-        happening->to > happening->from ? "up" : "down", log->place.workload, happening->from, happening->to,
-        cause);
+        event->to > event->from ? "up" : "down", log->place.workload, event->from, event->to, cause);
 }
 
-static void say_ready(Log *log, const Happening *happening)
+static void say_ready(Log *log, const Event *event)
 {
-    if (happening->first) {
+    if (event->first) {
         say(log, CLASS_POD, "PodReady", "%s-%u is ready, %s after it was created", log->place.workload,
-            happening->pod, words_ms(happening->at_ms - happening->times->created_ms).text);
+            event->pod, format_ms(event->at_ms - event->times->created_ms).text);
     } else {
-        say(log, CLASS_POD, "PodReady", "%s-%u is ready again", log->place.workload, happening->pod);
+        say(log, CLASS_POD, "PodReady", "%s-%u is ready again", log->place.workload, event->pod);
     }
 }
 
-static void happened(void *context, const Happening *happening)
+static void on_event(void *context, const Event *event)
 {
     Log *log = context;
-    if (happening->at_ms < 0) {
+    if (event->at_ms < 0) {
         return;
     }
-    move_to(log, happening->at_ms, happening->workload);
+    move_to(log, event->at_ms, event->workload);
     const char *name = log->place.workload ? log->place.workload : "pod";
-    const char *node = happening->node ? happening->node : "a node";
-    const char *why = happening->text ? happening->text : "no reason given";
-    const uint32_t pod = happening->pod;
-    switch (happening->kind) {
-    case HAPPENED_SCALED:
-        say_scaled(log, happening);
+    const char *node = event->node ? event->node : "a node";
+    const char *why = event->text ? event->text : "no reason given";
+    const uint32_t pod = event->pod;
+    switch (event->kind) {
+    case EVENT_SCALED:
+        say_scaled(log, event);
         break;
-    case HAPPENED_POD_CREATED:
+    case EVENT_POD_CREATED:
         say(log, CLASS_POD, "SuccessfulCreate", "Created pod: %s-%u", name, pod);
         break;
-    case HAPPENED_POD_REFUSED:
+    case EVENT_POD_REFUSED:
         say(log, CLASS_WARNING, "FailedCreate", "Error creating: %s", why);
         break;
-    case HAPPENED_POD_UNSCHEDULABLE:
+    case EVENT_POD_UNSCHEDULABLE:
         say(log, CLASS_WARNING, "FailedScheduling", "%s-%u: %s", name, pod, why);
         break;
-    case HAPPENED_POD_SCHEDULED:
+    case EVENT_POD_SCHEDULED:
         say(log, CLASS_POD, "Scheduled", "Successfully assigned %s-%u to %s", name, pod, node);
         break;
-    case HAPPENED_POD_READY:
-        say_ready(log, happening);
+    case EVENT_POD_READY:
+        say_ready(log, event);
         break;
-    case HAPPENED_POD_UNREADY:
+    case EVENT_POD_UNREADY:
         say(log, CLASS_WARNING, "Unhealthy", "%s-%u: readiness probe failed", name, pod);
         break;
-    case HAPPENED_POD_OOM_KILLED:
+    case EVENT_POD_OOM_KILLED:
         say(log, CLASS_WARNING, "OOMKilled", "%s-%u: %s", name, pod, why);
         break;
-    case HAPPENED_POD_PROBE_KILLED:
+    case EVENT_POD_PROBE_KILLED:
         say(log, CLASS_WARNING, "Killing", "%s-%u failed its %s probe, and will be restarted", name, pod,
             why);
         break;
-    case HAPPENED_POD_RESTARTED:
+    case EVENT_POD_RESTARTED:
         say(log, CLASS_POD, "Started", "Restarted %s-%u after a back-off of %s", name, pod,
-            words_ms(happening->waited_ms).text);
+            format_ms(event->waited_ms).text);
         break;
-    case HAPPENED_POD_EVICTED:
+    case EVENT_POD_EVICTED:
         say(log, CLASS_WARNING, "Evicted", "%s-%u on %s: %s", name, pod, node, why);
         break;
-    case HAPPENED_POD_DELETED:
+    case EVENT_POD_DELETED:
         say(log, CLASS_POD, "Killing", "Stopping %s-%u: %s", name, pod, why);
         break;
-    case HAPPENED_VPA_EVICTED:
+    case EVENT_VPA_EVICTED:
         say(log, CLASS_SCALING, "EvictedByVPA", "The VPA evicted %s-%u: %s", name, pod, why);
         break;
-    case HAPPENED_VPA_RESIZED:
+    case EVENT_VPA_RESIZED:
         say(log, CLASS_SCALING, "InPlaceResizedByVPA", "The VPA resized %s-%u: %s", name, pod, why);
         break;
-    case HAPPENED_VPA_RESIZE_HELD:
+    case EVENT_VPA_RESIZE_HELD:
         say(log, CLASS_WARNING, "ResizeHeld", "%s-%u cannot be resized in place: %s", name, pod, why);
         break;
-    case HAPPENED_NODE_REQUESTED:
+    case EVENT_NODE_REQUESTED:
         say(log, CLASS_NODE, "TriggeredScaleUp", "Requested node %s: %s", node, why);
         break;
-    case HAPPENED_NODE_READY:
+    case EVENT_NODE_READY:
         say(log, CLASS_NODE, "NodeReady", "Node %s is ready", node);
         break;
-    case HAPPENED_NODE_REMOVED:
+    case EVENT_NODE_REMOVED:
         say(log, CLASS_NODE, "RemovingNode", "Removed node %s: %s", node, why);
         break;
-    case HAPPENED_NODE_KEPT:
+    case EVENT_NODE_KEPT:
         say(log, CLASS_NODE, "ScaleDownBlocked", "%s-%u keeps node %s: %s", name, pod, node, why);
         break;
-    case HAPPENED_NO_NODE_HELPS:
+    case EVENT_NO_NODE_HELPS:
         say(log, CLASS_WARNING, "NotTriggerScaleUp", "%s-%u didn't trigger scale-up: %s", name, pod, why);
         break;
     }
@@ -177,6 +176,6 @@ Recorder events_recorder(Result *result)
     result->events = g_array_new(FALSE, FALSE, sizeof(LoggedEvent));
     g_array_set_clear_func(result->events, logged_event_clear);
     return (Recorder){
-        .observer = {.context = log, .needs_order = true, .happened = happened, .hpa_synced = hpa_synced},
+        .observer = {.context = log, .needs_order = true, .on_event = on_event, .hpa_synced = hpa_synced},
         .release = g_free};
 }

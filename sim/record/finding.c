@@ -23,7 +23,7 @@ typedef struct {
 } Listeners;
 
 typedef struct {
-    Listeners synced, interval_passed, happened;
+    Listeners synced, interval_passed, on_event;
     const Spec *spec;
     Result *result;  /* NULL without a run */
     Watch watches[]; /* one for each workload */
@@ -50,7 +50,7 @@ static Detection *detection_new(const Spec *spec, Result *result)
     for (size_t d = 0; d < DETECTOR_COUNT; d++) {
         list_if(&detection->synced, d, DETECTORS[d]->synced);
         list_if(&detection->interval_passed, d, DETECTORS[d]->interval_passed);
-        list_if(&detection->happened, d, DETECTORS[d]->happened);
+        list_if(&detection->on_event, d, DETECTORS[d]->on_event);
     }
     for (size_t i = 0; i < spec->workload_count; i++) {
         detection->watches[i].at_sync.spec = &spec->workloads[i];
@@ -120,14 +120,14 @@ GPtrArray *findings_in_spec(const Spec *spec)
     return findings;
 }
 
-static void note_probes(Watch *watch, const Happening *happening)
+static void note_probes(Watch *watch, const Event *event)
 {
-    void *pod = GUINT_TO_POINTER(happening->pod); /* NOLINT(performance-no-int-to-ptr) */
-    const HappeningKind kind = happening->kind;
-    if (kind == HAPPENED_POD_UNREADY || (kind == HAPPENED_POD_PROBE_KILLED && happening->listening)) {
+    void *pod = GUINT_TO_POINTER(event->pod); /* NOLINT(performance-no-int-to-ptr) */
+    const EventKind kind = event->kind;
+    if (kind == EVENT_POD_UNREADY || (kind == EVENT_POD_PROBE_KILLED && event->listening)) {
         watch->probed_out = watch->probed_out ? watch->probed_out : g_hash_table_new(NULL, NULL);
         g_hash_table_add(watch->probed_out, pod);
-    } else if (watch->probed_out && (kind == HAPPENED_POD_READY || kind == HAPPENED_POD_DELETED)) {
+    } else if (watch->probed_out && (kind == EVENT_POD_READY || kind == EVENT_POD_DELETED)) {
         g_hash_table_remove(watch->probed_out, pod);
     }
 }
@@ -139,21 +139,21 @@ static void note_lack(Watch *watch, const Interval *interval)
         fmax(interval->ready_pods, (double)interval->before->ready + watch->probed_out_before);
     watch->lacked_pods |= interval->overloaded && pods > 0 && !interval_load_fits(interval, pods);
     /* On a crowded node, what the pods could serve by themselves says nothing. */
-    watch->lacked_pods |= interval->now->crowded_s - interval->before->crowded_s > interval->span_s / 2;
+    watch->lacked_pods |= interval->now->contended_s - interval->before->contended_s > interval->span_s / 2;
     watch->probed_out_before = watch->probed_out ? g_hash_table_size(watch->probed_out) : 0;
 }
 
-static void happened(void *context, const Happening *happening)
+static void on_event(void *context, const Event *event)
 {
     Detection *detection = context;
-    if (happening->workload == EVERY_WORKLOAD || happening->at_ms < 0) {
+    if (event->workload == EVERY_WORKLOAD || event->at_ms < 0) {
         return;
     }
-    Watch *watch = &detection->watches[happening->workload];
-    note_probes(watch, happening);
-    for (size_t i = 0; i < detection->happened.count; i++) {
-        const size_t d = detection->happened.rows[i];
-        DETECTORS[d]->happened(watch->states[d], watch->at_sync.spec, happening);
+    Watch *watch = &detection->watches[event->workload];
+    note_probes(watch, event);
+    for (size_t i = 0; i < detection->on_event.count; i++) {
+        const size_t d = detection->on_event.rows[i];
+        DETECTORS[d]->on_event(watch->states[d], watch->at_sync.spec, event);
     }
 }
 
@@ -231,7 +231,7 @@ static void finish(void *context)
 Recorder findings_recorder(Result *result)
 {
     return (Recorder){.observer = {.context = detection_new(result->spec, result),
-                                   .happened = happened,
+                                   .on_event = on_event,
                                    .hpa_synced = hpa_synced,
                                    .tick_ms = MINUTE_MS,
                                    .tick = tick},

@@ -10,15 +10,15 @@ bool metric_reads(const HpaMetric *metric, const Container *container)
            (metric->source == HPA_SOURCE_RESOURCE || g_str_equal(metric->container, container->name));
 }
 
-Words metric_words(const HpaMetric *metric, double amount)
+ShortText format_metric(const HpaMetric *metric, double amount)
 {
     if (metric->target_type == HPA_TARGET_UTILIZATION) {
-        return words_percent(amount / 100);
+        return format_percent(amount / 100);
     }
     if (hpa_metric_is_memory(metric)) {
-        return words_bytes(amount / 1000);
+        return format_bytes(amount / 1000);
     }
-    return hpa_metric_is_cpu(metric) ? words_cores(amount / 1000) : words_number(amount / 1000);
+    return hpa_metric_is_cpu(metric) ? format_cores(amount / 1000) : format_number(amount / 1000);
 }
 
 QuantityText metric_target_as_written(const HpaMetric *metric, int64_t target)
@@ -76,7 +76,7 @@ double metric_pods_for_cpu(const HpaMetric *metric, const WorkloadSpec *workload
     double cpu_s = 0;
     for (size_t i = 0; i < workload->pod.container_count; i++) {
         if (metric_reads(metric, &workload->pod.containers[i])) {
-            cpu_s += i == workload->pod.main ? workload->app.service.cpu_per_request.mean_s
+            cpu_s += i == workload->pod.main ? workload->app.model.cpu_per_request.mean_s
                                              : workload->app.containers[i].cpu_per_request_s;
         }
     }
@@ -88,7 +88,7 @@ double metric_pods_for_cpu(const HpaMetric *metric, const WorkloadSpec *workload
 double workload_pods_for_load(const WorkloadSpec *workload, const Kubernetes *kubernetes, double rps)
 {
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    double pods = rps / (SUGGESTED_SHARE * capacity_rps(&workload->app.service, &pod));
+    double pods = rps / (SUGGESTED_SHARE * capacity_rps(&workload->app.model, &pod));
     for (size_t i = 0; workload->hpa_count > 0 && i < workload->hpas[0].spec.metric_count; i++) {
         pods = fmax(pods, metric_pods_for_cpu(&workload->hpas[0].spec.metrics[i], workload, kubernetes, rps));
     }

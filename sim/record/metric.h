@@ -3,8 +3,8 @@
 #pragma once
 
 #include "models/base/quantity.h"
+#include "sim/spec/format.h"
 #include "sim/spec/spec.h"
-#include "sim/spec/words.h"
 
 /* The share of a ceiling that a suggested target aims at. */
 #define SUGGESTED_SHARE 0.7
@@ -14,7 +14,7 @@
 bool metric_reads(const HpaMetric *metric, const Container *container);
 
 /* A figure in the unit of the metric's target: "70%", "250m", "1.5Gi". */
-Words metric_words(const HpaMetric *metric, double amount);
+ShortText format_metric(const HpaMetric *metric, double amount);
 QuantityText metric_target_as_written(const HpaMetric *metric, int64_t target);
 
 /* The least target that is not below `amount` and that someone would write. */

@@ -3,7 +3,7 @@
 #include "models/autoscalers/hpa_text.h"
 #include "sim/engine/run.h"
 #include "sim/spec/error.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 /* The API server's default --event-ttl. */
 #define EVENT_LIFE_MS HOUR_MS
@@ -114,7 +114,7 @@ static void add_syncs(Moment *moment, size_t asked, KeptSync **first_of)
 
 static void refuse_without_hpa(const Spec *spec, size_t asked, GError **error)
 {
-    static const char *const STEERED[] = {
+    static const char *const MANAGED[] = {
         [SCALER_NONE] = "nothing autoscales it",
         [SCALER_HPA] = "nothing autoscales it",
         [SCALER_KEDA] = "KEDA steers it without one",
@@ -128,7 +128,7 @@ static void refuse_without_hpa(const Spec *spec, size_t asked, GError **error)
     }
     const WorkloadSpec *workload = &spec->workloads[asked == EVERY_WORKLOAD ? 0 : asked];
     g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "%s has no HPA (%s), so there is no sync to show",
-                workload->name, STEERED[workload->range.by]);
+                workload->name, MANAGED[workload->range.by]);
 }
 
 static bool check_synced(const Moment *moment, GError **error)
@@ -146,7 +146,7 @@ static bool check_synced(const Moment *moment, GError **error)
     } else {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                     "%s is before the HPA's first sync, expected %s or later",
-                    words_time(time_to_s(moment->at_ms)).text, words_time(ceil(time_to_s(first_ms))).text);
+                    format_time(time_to_s(moment->at_ms)).text, format_time(ceil(time_to_s(first_ms))).text);
     }
     return false;
 }
@@ -187,7 +187,7 @@ Moment *moment_of_run(const Spec *spec, TrafficEngine engine, uint64_t seed, siz
     }
     if (at_ms > spec->duration_ms) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "%s is past the end of the run, expected at most %s",
-                    words_time(ceil(time_to_s(at_ms))).text, words_time(time_to_s(spec->duration_ms)).text);
+                    format_time(ceil(time_to_s(at_ms))).text, format_time(time_to_s(spec->duration_ms)).text);
         return NULL;
     }
     Spec shortened = *spec;

@@ -24,8 +24,8 @@ Recorder totals_recorder(Result *result);
 /* These tick each second and several times a window, so they exist only where the spec calls for them. */
 bool backlog_is_watched(const Spec *spec);
 Recorder backlog_recorder(Result *result);
-bool sleep_is_watched(const Spec *spec);
-Recorder sleep_recorder(Result *result);
+bool zero_is_watched(const Spec *spec);
+Recorder zero_recorder(Result *result);
 bool expectations_have_windows(const Result *result);
 Recorder expectation_windows_recorder(Result *result);
 

@@ -50,7 +50,7 @@ static bool record(Result *result, const RecordOptions *options, GError **error)
         {!options->focus && backlog_is_watched(result->spec), backlog_recorder},
         {!options->focus && expectations_have_windows(result), expectation_windows_recorder},
         {options->findings, worst_stretch_recorder},
-        {options->findings && sleep_is_watched(result->spec), sleep_recorder},
+        {options->findings && zero_is_watched(result->spec), zero_recorder},
         {options->findings, findings_recorder},
         {options->episodes, episodes_recorder},
         {options->events, events_recorder},

@@ -31,21 +31,22 @@ typedef enum {
 typedef struct {
     double start_s, total_s;
     double stage_s[WAKE_STAGES];
-} WakeTimes;
+} ActivationTimes;
 
 typedef struct {
     bool possible; /* else the rest means nothing */
-    double asleep_s, longest_s;
+    double at_zero_s, longest_s;
     bool has_slowest;
-    WakeTimes slowest;
-    double unfinished_wake_s; /* the longest that ended, or met the run's end, without a ready pod; or 0 */
-} Sleep;
+    ActivationTimes slowest;
+    double
+        unfinished_activation_s; /* the longest that ended, or met the run's end, without a ready pod; or 0 */
+} ZeroStats;
 
 typedef struct {
     const char *name;
     bool is_queue;
     double interrupted; /* times that a job went back to the queue */
-    Sleep sleep;        /* recorded only with the findings */
+    ZeroStats zero;     /* recorded only with the findings */
     double requests, served, failed, unfinished;
     double failed_by[FAILURE_KINDS];
     Latency latency;

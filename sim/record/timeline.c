@@ -2,8 +2,8 @@
  * sample, when the interval that it starts is over. */
 #include "sim/record/recorders.h"
 #include "sim/spec/error.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 enum {
     USUAL_SAMPLES = 7200,
@@ -48,8 +48,8 @@ bool timeline_choose_sample(Result *result, TimeMs asked_ms, GError **error)
     if (rows > LIMIT_TIMELINE_ROWS) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                     "--sample: a row every %s makes a timeline of %s rows, expected at most %s",
-                    words_duration(result->sample_s).text, words_number((double)rows).text,
-                    words_number(LIMIT_TIMELINE_ROWS).text);
+                    format_duration(result->sample_s).text, format_number((double)rows).text,
+                    format_number(LIMIT_TIMELINE_ROWS).text);
         return false;
     }
     return true;

@@ -12,30 +12,30 @@ static void note_replicas(WorkloadResult *workload, int32_t replicas)
     workload->replicas_max = MAX(workload->replicas_max, replicas);
 }
 
-static void note_scaling(WorkloadResult *workload, const Happening *happening)
+static void note_scaling(WorkloadResult *workload, const Event *event)
 {
-    note_replicas(workload, happening->to);
-    if (happening->actor != ACTOR_HAND && happening->actor != ACTOR_APPLY) {
-        workload->scale_ups += happening->to > happening->from;
-        workload->scale_downs += happening->to < happening->from;
-        workload->wakes += happening->from == 0 && happening->to > 0;
+    note_replicas(workload, event->to);
+    if (event->actor != ACTOR_HAND && event->actor != ACTOR_APPLY) {
+        workload->scale_ups += event->to > event->from;
+        workload->scale_downs += event->to < event->from;
+        workload->wakes += event->from == 0 && event->to > 0;
     }
 }
 
-static void happened(void *context, const Happening *happening)
+static void on_event(void *context, const Event *event)
 {
-    if (happening->workload == EVERY_WORKLOAD || happening->at_ms < 0) {
+    if (event->workload == EVERY_WORKLOAD || event->at_ms < 0) {
         return;
     }
     const Totals *totals = context;
-    WorkloadResult *workload = &totals->result->workloads[happening->workload];
-    workload->oom_kills += happening->kind == HAPPENED_POD_OOM_KILLED;
-    workload->restarts += happening->kind == HAPPENED_POD_RESTARTED;
-    workload->vpa_evictions += happening->kind == HAPPENED_VPA_EVICTED;
-    workload->vpa_resizes += happening->kind == HAPPENED_VPA_RESIZED;
-    workload->evictions += happening->kind == HAPPENED_POD_EVICTED;
-    if (happening->kind == HAPPENED_SCALED) {
-        note_scaling(workload, happening);
+    WorkloadResult *workload = &totals->result->workloads[event->workload];
+    workload->oom_kills += event->kind == EVENT_POD_OOM_KILLED;
+    workload->restarts += event->kind == EVENT_POD_RESTARTED;
+    workload->vpa_evictions += event->kind == EVENT_VPA_EVICTED;
+    workload->vpa_resizes += event->kind == EVENT_VPA_RESIZED;
+    workload->evictions += event->kind == EVENT_POD_EVICTED;
+    if (event->kind == EVENT_SCALED) {
+        note_scaling(workload, event);
     }
 }
 
@@ -142,7 +142,7 @@ Recorder totals_recorder(Result *result)
         result->workloads[i].replicas_min = INT32_MAX;
     }
     return (Recorder){.observer = {.context = totals,
-                                   .happened = happened,
+                                   .on_event = on_event,
                                    .tick_ms = result->spec->duration_ms,
                                    .tick = tick,
                                    .served = served},

@@ -53,7 +53,7 @@ static json_t *target_column(Source source)
             const Band *band = &g_array_index(bands, Band, i);
             target = band->from_s <= t_s && t_s <= band->to_s ? band->target : target;
         }
-        json_array_append_new(column, json_figure(target));
+        json_array_append_new(column, json_number_or_null(target));
     }
     return column;
 }
@@ -65,8 +65,8 @@ static json_t *timeline_by_column(Source source)
     for (size_t c = 0; c < SNAPSHOT_COLUMN_COUNT; c++) {
         json_t *column = json_array();
         for (guint row = 0; row < timeline->len; row++) {
-            const double figure = snapshot_get(&g_array_index(timeline, Snapshot, row), &SNAPSHOT_COLUMNS[c]);
-            json_array_append_new(column, json_figure(figure));
+            const double stat = snapshot_get(&g_array_index(timeline, Snapshot, row), &SNAPSHOT_COLUMNS[c]);
+            json_array_append_new(column, json_number_or_null(stat));
         }
         json_object_set_new(columns, SNAPSHOT_COLUMNS[c].name, column);
     }
@@ -74,13 +74,13 @@ static json_t *timeline_by_column(Source source)
     return columns;
 }
 
-static json_t *figures_of(const WorkloadResult *workload)
+static json_t *stats_of(const WorkloadResult *workload)
 {
-    return json_pack("{ss ss ss ss ss ss}", "p95 latency", words_duration(workload->latency.p95_s).text,
+    return json_pack("{ss ss ss ss ss ss}", "p95 latency", format_duration(workload->latency.p95_s).text,
                      "Failed", verdict_failed_share(workload->failed, workload->requests).text, "Most pods",
-                     words_number(workload->replicas_max).text, "Scale events",
-                     words_number((double)(workload->scale_ups + workload->scale_downs)).text, "Pod hours",
-                     words_number(workload->pod_hours).text, "Cost", words_money(workload->cost).text);
+                     format_number(workload->replicas_max).text, "Scale events",
+                     format_number((double)(workload->scale_ups + workload->scale_downs)).text, "Pod hours",
+                     format_number(workload->pod_hours).text, "Cost", format_money(workload->cost).text);
 }
 
 static void put_words(json_t *answer, const Result *result)
@@ -134,7 +134,7 @@ json_t *answer_run(const Options *options, json_t *request, GError **error)
     }
     const WorkloadResult *workload = &result->workloads[play.workload];
     g_autofree char *command = play_command(&play, result->engine);
-    json_t *answer = json_pack("{so so so so}", "figures", figures_of(workload), "timeline",
+    json_t *answer = json_pack("{so so so so}", "figures", stats_of(workload), "timeline",
                                timeline_by_column((Source){result, workload}), "yaml", json_text(yaml),
                                "command", json_text(command));
     put_words(answer, result);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "sim/serve/answers.h"
-#include "sim/serve/apart.h"
+#include "sim/serve/subprocess.h"
 #include "sim/spec/embedded.h"
 
 extern const EmbeddedFiles PLAYGROUND_FILES, CHART_FILES;
@@ -112,7 +112,7 @@ static enum MHD_Result route(const Server *server, struct MHD_Connection *connec
         if (g_str_equal(url, QUESTIONS[i].url)) {
             const Question question = {QUESTIONS[i].answer, server->options, body};
             g_autoptr(GError) error = NULL;
-            g_autofree char *text = apart_run(work_out, &question, RUN_MOST_S, &error);
+            g_autofree char *text = subprocess_run(work_out, &question, RUN_MOST_S, &error);
             return text ? reply(connection, MHD_HTTP_OK, "application/json", text, strlen(text))
                         : refuse(connection, MHD_HTTP_BAD_REQUEST, error->message);
         }
@@ -179,7 +179,7 @@ static bool check_files(const Options *options, GError **error)
         return false;
     }
     g_autofree char *text =
-        apart_run(work_out, &(Question){answer_subjects, options, "{}"}, RUN_MOST_S, error);
+        subprocess_run(work_out, &(Question){answer_subjects, options, "{}"}, RUN_MOST_S, error);
     return text != NULL;
 }
 

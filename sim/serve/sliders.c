@@ -42,7 +42,7 @@ static void read_positions(const Spec *spec, const WorkloadSpec *workload, doubl
     for (SliderId id = 0; id < SLIDER_COUNT; id++) {
         positions[id] = NAN;
     }
-    positions[SLIDER_LOAD] = workload->app.service.load_scale;
+    positions[SLIDER_LOAD] = workload->app.model.load_scale;
     positions[SLIDER_STARTUP] = time_to_s(workload->app.startup_ms);
     if (workload->hpa_count == 0) {
         return;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "models/traffic/memory.h"
-#include "models/traffic/service.h"
+#include "models/traffic/server_model.h"
 #include "sim/spec/runtime.h"
 #include "sim/spec/script.h"
 
@@ -28,7 +28,7 @@ typedef enum {
 } LoadSource;
 
 typedef struct {
-    Service service;
+    ServerModel model;
     const Runtime *runtime; /* which gave the defaults */
     LoadSource load_source;
     const struct Load *written_load; /* what input/ makes the service's curve from; opaque elsewhere */

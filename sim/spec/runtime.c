@@ -6,12 +6,12 @@
 const char *const ON_SIGTERM_NAMES[] = {
     [SIGTERM_CLOSE] = "close", [SIGTERM_EXIT] = "exit", [SIGTERM_SERVE] = "serve", NULL};
 
-const Runtime RUNTIME_UNNAMED = {.workers = SERVICE_UNLIMITED, .cores = CORES_OF_LIMIT};
+const Runtime RUNTIME_UNNAMED = {.workers = SERVER_UNLIMITED, .cores = CORES_OF_LIMIT};
 
 const Runtime RUNTIMES[RUNTIME_COUNT] = {
     /* One event loop, with no handler for SIGTERM. */
     {.name = "node",
-     .workers = SERVICE_UNLIMITED,
+     .workers = SERVER_UNLIMITED,
      .cores = CORES_ONE,
      .on_sigterm = SIGTERM_EXIT,
      .programs = "node nodejs npm",
@@ -27,11 +27,11 @@ const Runtime RUNTIMES[RUNTIME_COUNT] = {
      .images = "openjdk:* eclipse-temurin:* amazoncorretto:* tomcat:*"},
     {.name = "go",
      .shares_cores = true,
-     .workers = SERVICE_UNLIMITED,
+     .workers = SERVER_UNLIMITED,
      .cores = CORES_OF_LIMIT,
      .images = "golang:*"},
     /* One asyncio loop. Its docs/server-behavior.md: no limit on concurrency, and a graceful shutdown. */
-    {.name = "uvicorn", .workers = SERVICE_UNLIMITED, .cores = CORES_ONE, .programs = "uvicorn"},
+    {.name = "uvicorn", .workers = SERVER_UNLIMITED, .cores = CORES_ONE, .programs = "uvicorn"},
     /* Its README.md: 5 threads on MRI, whose lock lets one run at a time. Its docs/kubernetes.md: SIGTERM. */
     {.name = "puma", .shares_cores = true, .workers = 5, .cores = CORES_ONE, .programs = "puma"},
     /* www.conf: pm.max_children = 5. php-fpm(8): SIGTERM ends it at once. Many images send SIGQUIT instead,
@@ -47,7 +47,7 @@ const Runtime RUNTIMES[RUNTIME_COUNT] = {
      * CPU limit rounded up. */
     {.name = "dotnet",
      .shares_cores = true,
-     .workers = SERVICE_UNLIMITED,
+     .workers = SERVER_UNLIMITED,
      .cores = CORES_OF_LIMIT,
      .programs = "dotnet",
      .images = "aspnet:*"},

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/cluster/pod_template.h"
-#include "models/traffic/service.h"
+#include "models/traffic/server_model.h"
 
 /* What a program does once its preStop hook has ended. */
 typedef enum {

@@ -13,10 +13,10 @@ bool workload_is_autoscaled(const WorkloadSpec *workload)
 
 bool workload_is_queue(const WorkloadSpec *workload)
 {
-    return workload->app.service.kind == SERVICE_QUEUE;
+    return workload->app.model.kind == SERVER_QUEUE;
 }
 
-bool workload_can_sleep(const WorkloadSpec *workload)
+bool workload_scales_to_zero(const WorkloadSpec *workload)
 {
     return workload_is_autoscaled(workload) && workload->range.min == 0;
 }
@@ -51,7 +51,7 @@ static size_t apply_limits(TrafficPodState *state, const AppSpec *app, const Pod
 {
     size_t tightest = pod->main;
     state->quota_cores = pod_template_limit_cores(pod, pod->main) - app->containers[pod->main].idle_cores;
-    const double main_cpu_s = app->service.cpu_per_request.mean_s;
+    const double main_cpu_s = app->model.cpu_per_request.mean_s;
     for (size_t i = 0; i < pod->container_count && main_cpu_s > 0; i++) {
         const ContainerUse *use = &app->containers[i];
         if (i != pod->main && use->cpu_per_request_s > 0) {

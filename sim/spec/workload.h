@@ -113,7 +113,7 @@ bool workload_is_autoscaled(const WorkloadSpec *workload);
 bool workload_has_hpa(const WorkloadSpec *workload);
 bool workload_scales_on_memory(const WorkloadSpec *workload);
 bool workload_is_queue(const WorkloadSpec *workload);
-bool workload_can_sleep(const WorkloadSpec *workload); /* its autoscaler may take it to zero */
+bool workload_scales_to_zero(const WorkloadSpec *workload); /* its autoscaler may take it to zero */
 
 /* A warm, ready pod of this shape, as its requests find it when it has its node to itself. */
 TrafficPodState workload_pod_state(const AppSpec *app, const PodTemplate *pod);

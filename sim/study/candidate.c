@@ -33,9 +33,9 @@ void candidate_free(Candidate *candidate)
     g_free(candidate);
 }
 
-Spread candidate_spread(const Candidate *candidate, FigureKind kind)
+Spread candidate_spread(const Candidate *candidate, StatKind kind)
 {
-    return figures_spread(candidate->by_seed, candidate->seeds, kind);
+    return stats_spread(candidate->by_seed, candidate->seeds, kind);
 }
 
 size_t candidate_seeds_met(const Candidate *candidate)
@@ -52,7 +52,7 @@ bool candidate_meets(const Candidate *candidate)
     return candidate_seeds_met(candidate) == candidate->seeds;
 }
 
-const Figures *candidate_workload_figures(const Candidate *candidate, const char *name)
+const Stats *candidate_workload_stats(const Candidate *candidate, const char *name)
 {
     const WorkloadSpec *workload = spec_workload_named(candidate->spec, name);
     return workload
@@ -77,9 +77,9 @@ static bool run_trial(void *context, size_t index, GError **error)
     if (!result) {
         return false;
     }
-    candidate->by_seed[nth] = figures_of_result(result);
+    candidate->by_seed[nth] = stats_of_result(result);
     for (size_t i = 0; i < result->workload_count; i++) {
-        candidate->by_workload[i * candidate->seeds + nth] = figures_of_workload(&result->workloads[i]);
+        candidate->by_workload[i * candidate->seeds + nth] = stats_of_workload(&result->workloads[i]);
     }
     if (options.findings || options.events || options.timeline) {
         candidate->example = g_steal_pointer(&result);
@@ -104,8 +104,8 @@ bool candidates_run(Candidate *const *candidates, size_t count, const TrialPlan 
     trials.plan.first.engine = engine_for_all(candidates, count, plan->first.engine);
     for (size_t i = 0; i < count; i++) {
         forget_runs(candidates[i]);
-        candidates[i]->by_seed = g_new0(Figures, plan->seeds);
-        candidates[i]->by_workload = g_new0(Figures, plan->seeds * candidates[i]->spec->workload_count);
+        candidates[i]->by_seed = g_new0(Stats, plan->seeds);
+        candidates[i]->by_workload = g_new0(Stats, plan->seeds * candidates[i]->spec->workload_count);
         candidates[i]->seeds = plan->seeds;
     }
     return runner_run(count * plan->seeds, plan->threads, run_trial, &trials, error);

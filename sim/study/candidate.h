@@ -2,14 +2,14 @@
 #pragma once
 
 #include "sim/input/inputs.h"
-#include "sim/study/figures.h"
+#include "sim/study/stats.h"
 
 typedef struct {
     char *name;
     const Value *settings; /* a map of paths to values, or NULL */
     Spec *spec;
-    Figures *by_seed;     /* these four are set by candidates_run */
-    Figures *by_workload; /* for each in the spec, by seed */
+    Stats *by_seed;     /* these four are set by candidates_run */
+    Stats *by_workload; /* for each in the spec, by seed */
     size_t seeds;
     Result *example; /* the whole result of the first seed, or NULL */
     bool stopped;    /* tune gave it up as a clear miss, so every figure is NAN */
@@ -20,12 +20,12 @@ Candidate *candidate_new(const Inputs *inputs, const Policy *policy, GError **er
 void candidate_free(Candidate *candidate);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Candidate, candidate_free)
 
-Spread candidate_spread(const Candidate *candidate, FigureKind kind);
+Spread candidate_spread(const Candidate *candidate, StatKind kind);
 size_t candidate_seeds_met(const Candidate *candidate);
 bool candidate_meets(const Candidate *candidate); /* its expectations, on every seed */
 
 /* By seed; NULL if it has no such workload. */
-const Figures *candidate_workload_figures(const Candidate *candidate, const char *name);
+const Stats *candidate_workload_stats(const Candidate *candidate, const char *name);
 
 typedef struct {
     /* The engine and the first seed. The other seeds count up from it and record only totals; if it asks for

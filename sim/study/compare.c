@@ -116,11 +116,11 @@ bool comparison_run(Comparison *comparison, const TrialPlan *plan, GError **erro
                           &with_findings, error);
 }
 
-Difference comparison_difference(const Comparison *comparison, size_t index, FigureKind kind)
+Difference comparison_difference(const Comparison *comparison, size_t index, StatKind kind)
 {
     const Candidate *baseline = comparison_at(comparison, 0);
-    return figures_difference(baseline->by_seed, comparison_at(comparison, index)->by_seed, baseline->seeds,
-                              kind);
+    return stats_difference(baseline->by_seed, comparison_at(comparison, index)->by_seed, baseline->seeds,
+                            kind);
 }
 
 GPtrArray *comparison_assumptions(const Comparison *comparison)

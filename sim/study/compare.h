@@ -26,7 +26,7 @@ static inline const Candidate *comparison_at(const Comparison *comparison, size_
 }
 
 /* From the baseline. */
-Difference comparison_difference(const Comparison *comparison, size_t index, FigureKind kind);
+Difference comparison_difference(const Comparison *comparison, size_t index, StatKind kind);
 
 /* The baseline's, then each that only a policy has, after its name. An array that owns its strings. */
 GPtrArray *comparison_assumptions(const Comparison *comparison);

@@ -2,7 +2,7 @@
 
 static EffectKind judge(const Difference *of, size_t seeds)
 {
-    static const FigureKind JUDGED[] = {FIGURE_COST, FIGURE_P95, FIGURE_FAILED};
+    static const StatKind JUDGED[] = {STAT_COST, STAT_P95, STAT_FAILED};
     bool lower = false, higher = false;
     for (size_t i = 0; i < G_N_ELEMENTS(JUDGED); i++) {
         lower |= of[JUDGED[i]].change == CHANGE_LOWER;
@@ -21,12 +21,12 @@ WorkloadEffect comparison_effect(const Comparison *comparison, size_t candidate,
 {
     const Candidate *baseline = comparison_at(comparison, 0);
     const char *name = baseline->spec->workloads[workload].name;
-    const Figures *before = candidate_workload_figures(baseline, name);
-    const Figures *after = candidate_workload_figures(comparison_at(comparison, candidate), name);
+    const Stats *before = candidate_workload_stats(baseline, name);
+    const Stats *after = candidate_workload_stats(comparison_at(comparison, candidate), name);
     WorkloadEffect effect;
-    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
-        effect.before[kind] = figures_spread(before, baseline->seeds, kind).mean;
-        effect.of[kind] = after ? figures_difference(before, after, baseline->seeds, kind)
+    for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
+        effect.before[kind] = stats_spread(before, baseline->seeds, kind).mean;
+        effect.of[kind] = after ? stats_difference(before, after, baseline->seeds, kind)
                                 : (Difference){CHANGE_UNKNOWN, NAN, NAN};
     }
     effect.kind = after ? judge(effect.of, baseline->seeds) : EFFECT_REMOVED;

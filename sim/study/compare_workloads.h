@@ -14,8 +14,8 @@ typedef enum {
 
 typedef struct {
     EffectKind kind;
-    double before[FIGURE_KINDS]; /* the baseline's means */
-    Difference of[FIGURE_KINDS];
+    double before[STAT_KINDS]; /* the baseline's means */
+    Difference of[STAT_KINDS];
 } WorkloadEffect;
 
 /* `workload` is an index into the baseline's spec. */

@@ -110,7 +110,7 @@ Test(hpa, a_shared_selector_stops_all_but_the_bounds)
     expect_events(bench, step(bench, 9), "SuccessfulRescale: New size: 3; *above Spec.MaxReplicas\n");
 }
 
-static Bench *sleeper(int minor, int32_t replicas)
+static Bench *tracker(int minor, int32_t replicas)
 {
     Bench *bench = queue_bench(replicas, true);
     bench->kubernetes = kubernetes_release(minor);
@@ -123,13 +123,13 @@ static Bench *sleeper(int minor, int32_t replicas)
 Test(hpa, from_1_36_it_wakes_only_what_it_put_to_sleep)
 {
     for (int minor = 35; minor <= 37; minor++) {
-        g_autoptr(Bench) by_hand = sleeper(minor, 0);
+        g_autoptr(Bench) by_hand = tracker(minor, 0);
         cr_expect_eq(step(by_hand, 9)->after, minor == 35 ? 4 : 0);
 
-        g_autoptr(Bench) bench = sleeper(minor, 2);
-        const HpaDecision *asleep = step(bench, 0);
-        cr_expect_eq(asleep->after, 0);
-        cr_expect_eq(asleep->conditions[HPA_CONDITION_SCALED_TO_ZERO].status, minor >= 36);
+        g_autoptr(Bench) bench = tracker(minor, 2);
+        const HpaDecision *at_zero = step(bench, 0);
+        cr_expect_eq(at_zero->after, 0);
+        cr_expect_eq(at_zero->conditions[HPA_CONDITION_SCALED_TO_ZERO].status, minor >= 36);
         const HpaDecision *awake = step(bench, 9);
         cr_expect_eq(awake->after, 4);
         cr_expect_eq(awake->conditions[HPA_CONDITION_SCALED_TO_ZERO].reason,
@@ -140,7 +140,7 @@ Test(hpa, from_1_36_it_wakes_only_what_it_put_to_sleep)
 Test(hpa, from_1_36_a_raised_minimum_lifts_a_sleeper_past_its_policies)
 {
     for (int minor = 35; minor <= 36; minor++) {
-        g_autoptr(Bench) bench = sleeper(minor, 2);
+        g_autoptr(Bench) bench = tracker(minor, 2);
         step(bench, 0);
         bench->spec.min_replicas = 7;
         bench->readings[0].failed = true;

@@ -129,7 +129,7 @@ Test(knative, annotations_override_the_config_map)
     const WorkloadSpec *thumbs = &spec->workloads[0];
     cr_expect_float_eq(knative_target(thumbs->knative->autoscaler), 14, 1e-9);
     cr_expect_eq(thumbs->knative->autoscaler->window_ms, 120000);
-    cr_expect(thumbs->range.min == 2 && thumbs->range.max == 30 && thumbs->app.service.workers == 25);
+    cr_expect(thumbs->range.min == 2 && thumbs->range.max == 30 && thumbs->app.model.workers == 25);
     assert_text_refused((InputText){.manifests = SERVICE("", A "window: 2s", "")}, "window");
     assert_text_refused((InputText){.manifests = SERVICE("", A "metric: cpu", "")}, "rps");
 }

@@ -114,7 +114,7 @@ Test(explain_at, ages_are_as_kubectl_gives_them)
     } AGES[] = {{0, "0s"},       {119, "119s"},   {120, "2m"},   {599, "9m59s"},   {659, "10m"},
                 {10799, "179m"}, {10860, "3h1m"}, {30000, "8h"}, {176400, "2d1h"}, {700000, "8d"}};
     for (size_t i = 0; i < G_N_ELEMENTS(AGES); i++) {
-        const Words age = kubectl_age(AGES[i].seconds * SECOND_MS);
+        const ShortText age = kubectl_age(AGES[i].seconds * SECOND_MS);
         cr_assert_str_eq(age.text, AGES[i].text);
     }
 }

@@ -191,7 +191,7 @@ Test(fit, finds_the_wait_and_the_memory)
     const ContainerUse use = {0};
     const WorkloadSpec workload = {
         .pod = {.containers = &container, .container_count = 1, .limits = RESOURCES_UNSET},
-        .app = {.containers = &use, .service.workers = SERVICE_UNLIMITED}};
+        .app = {.containers = &use, .model.workers = SERVER_UNLIMITED}};
     const Evidence evidence = {observed, &workload, NULL};
     g_autoptr(Fit) fit = fit_of(observed, RESOURCE_UNSET);
     fit_wait(fit, &evidence);

@@ -55,7 +55,7 @@ Test(learn, every_lesson_runs_with_true_claims_and_valid_suggestions)
     }
 }
 
-Test(learn, figures_come_from_the_runs)
+Test(learn, stats_come_from_the_runs)
 {
     g_autoptr(Scratch) scratch =
         with_lesson("{usual.replicas.final} then {run.at('ready', '1m')} {{pods} at {run.first('ready', 6)}\n"

@@ -28,7 +28,7 @@ static Scratch *with_inputs(void)
     return scratch;
 }
 
-static Scratch *with_shares(void)
+static Scratch *with_shards(void)
 {
     Scratch *scratch = with_inputs();
     save(scratch, "0.json", SWEEP " --json --shard 0/3");
@@ -65,24 +65,24 @@ static void assert_refused(Scratch *scratch, const char *arguments, const char *
 
 static void write_edited(Scratch *scratch, const char *from, const char *to)
 {
-    g_autofree char *share = program_file(scratch, "1.json");
-    g_autoptr(GString) text = g_string_new(share);
+    g_autofree char *shard = program_file(scratch, "1.json");
+    g_autoptr(GString) text = g_string_new(shard);
     cr_assert_eq(g_string_replace(text, from, to, 1), 1);
     scratch_write(scratch, "edited.json", text->str);
 }
 
 Test(merge, gives_the_output_and_files_of_the_whole_sweep)
 {
-    g_autoptr(Scratch) scratch = with_shares();
+    g_autoptr(Scratch) scratch = with_shards();
     assert_same_output(scratch, SWEEP, "merge 2.json 0.json 1.json");
     assert_same_output(scratch, SWEEP " --json --out whole",
                        "merge 1.json 2.json 0.json --json --out merged");
     assert_same_files(scratch, "whole", "merged");
 }
 
-Test(merge, names_shares_that_are_missing_repeated_or_partial)
+Test(merge, names_shards_that_are_missing_repeated_or_partial)
 {
-    g_autoptr(Scratch) scratch = with_shares();
+    g_autoptr(Scratch) scratch = with_shards();
     assert_refused(scratch, "merge 0.json 2.json", "share 1 of 3 is missing");
     assert_refused(scratch, "merge 0.json", "shares 1 to 2 of 3 are missing");
     assert_refused(scratch, "merge 0.json 1.json 2.json 1.json", "share 1/3 (1.json) is repeated");
@@ -100,7 +100,7 @@ static void assert_odd(Scratch *scratch, const char *sweep, const char *words)
 
 Test(merge, notices_all_that_decides_the_result)
 {
-    g_autoptr(Scratch) scratch = with_shares();
+    g_autoptr(Scratch) scratch = with_shards();
     assert_odd(scratch, SWEEP " --seed 2", "different seeds");
     assert_odd(scratch, SWEEP " --vary app.startup=5s", "different --vary");
     assert_odd(scratch, SWEEP " --set hpa.maxReplicas=20", "different inputs");
@@ -130,7 +130,7 @@ Test(merge, notices_a_changed_function)
 
 Test(merge, does_not_mind_where_the_files_lie)
 {
-    g_autoptr(Scratch) scratch = with_shares();
+    g_autoptr(Scratch) scratch = with_shards();
     program_write_app(scratch, "elsewhere/web.yaml", "web", 2, 30);
     scratch_write(scratch, "elsewhere/load.csv", TRACE);
     scratch_write(scratch, "elsewhere/other.lua", SCENARIO("web.yaml", TRACED));
@@ -139,9 +139,9 @@ Test(merge, does_not_mind_where_the_files_lie)
     assert_says(ran.out, "hpa.target");
 }
 
-Test(merge, refuses_what_is_no_share)
+Test(merge, refuses_what_is_no_shard)
 {
-    g_autoptr(Scratch) scratch = with_shares();
+    g_autoptr(Scratch) scratch = with_shards();
     save(scratch, "whole.json", SWEEP " --json");
     assert_refused(scratch, "merge whole.json", "not a share");
     scratch_write(scratch, "empty.json", "");
@@ -179,7 +179,7 @@ Test(merge, the_recipe_for_gnu_parallel_gives_the_whole_sweep)
     assert_same_files(scratch, "whole", "my shares/merged");
 }
 
-Test(merge, the_release_of_kubernetes_comes_through_a_share)
+Test(merge, the_release_of_kubernetes_comes_through_a_shard)
 {
     g_autoptr(Scratch) scratch = with_inputs();
     save(scratch, "0.json", SWEEP " --kubernetes 1.33 --json --shard 0/1");
@@ -187,7 +187,7 @@ Test(merge, the_release_of_kubernetes_comes_through_a_share)
     cr_assert_str_eq(json_string_value(json_at(merged, "kubernetes")), "1.33");
 }
 
-Test(merge_command, names_the_earlier_version_that_made_all_the_shares)
+Test(merge_command, names_the_earlier_version_that_made_all_the_shards)
 {
     g_autoptr(Scratch) scratch = scratch_new();
     g_autoptr(json_t) merged =

@@ -175,7 +175,7 @@ static Scratch *with_app(void)
     return scratch;
 }
 
-Test(patch, the_tuned_manifests_give_the_promised_figures)
+Test(patch, the_tuned_manifests_give_the_promised_stats)
 {
     need_kubectl();
     g_autoptr(Scratch) scratch = with_app();

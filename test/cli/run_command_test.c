@@ -33,7 +33,7 @@ Test(run, the_summary_holds_what_arithmetic_gives)
     cr_assert(json_is_null(json_at(result, "nodes.max")));
 }
 
-Test(run, a_figure_that_does_not_exist_is_null_or_an_empty_cell)
+Test(run, a_stat_that_does_not_exist_is_null_or_an_empty_cell)
 {
     g_autoptr(Scratch) scratch = with_app();
     g_autoptr(json_t) result = program_json(scratch, 0, "run app.yaml --load 0 --duration 1s --out out");

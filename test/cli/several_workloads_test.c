@@ -77,7 +77,7 @@ Test(several, cost_stays_a_total)
     cr_expect_eq(json_number_at(result, "expectations.0.value"), json_number_at(result, "cost"));
 }
 
-Test(several, the_option_bounds_the_picked_workload_and_tune_shows_its_figures)
+Test(several, the_option_bounds_the_picked_workload_and_tune_shows_its_stats)
 {
     g_autoptr(Scratch) scratch = team("", "", "");
     g_autoptr(json_t) web = program_json(scratch, 0, "run " FILES "--workload web --expect p95=300ms");

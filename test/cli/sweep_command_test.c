@@ -94,7 +94,7 @@ Test(sweep, it_writes_a_table_a_heat_map_and_a_line)
     assert_says(line.err, "plot.png");
 }
 
-Test(sweep, a_share_that_merge_could_not_read_is_refused_before_it_runs)
+Test(sweep, a_shard_that_merge_could_not_read_is_refused_before_it_runs)
 {
     g_autoptr(Scratch) scratch = scratch_with_app("web.yaml", 1, 10);
     g_auto(Ran) ran = program_run(

@@ -174,7 +174,7 @@ Test(tune_search, shows_whole_paths_and_the_time_of_a_request)
 /* One pod serves half of the load, so most requests wait until they time out. Four meet every goal here. */
 #define ONE_OR_FOUR "--set hpa.minReplicas=1 --set app.start=4 --vary hpa.maxReplicas=1,4 "
 
-Test(tune_search, a_clear_miss_is_stopped_and_shows_no_figures)
+Test(tune_search, a_clear_miss_is_stopped_and_shows_no_stats)
 {
     g_autoptr(Scratch) scratch = scenario(4, STEADY);
     const char *const goals[] = {"--expect p95=150ms", "--expect failed=1%", "--expect backlog=100",

@@ -5,7 +5,7 @@
 #include "models/cluster/preemption.h"
 #include "models/cluster/scale_down.h"
 #include "test/support/spec_from_text.h"
-#include "test/support/test_fleet.h"
+#include "test/support/test_cluster.h"
 
 #define WEB TEXT_DEPLOYMENT("web", "requests: {cpu: 1}")
 #define BUDGET(fields)                                                                                       \
@@ -70,10 +70,10 @@ Test(priority, the_global_default_goes_to_pods_that_name_no_class)
 
 Test(daemon_sets, when_ignored_leave_both_sides_of_utilization)
 {
-    g_autoptr(TestFleet) test = test_fleet_new();
-    test_fleet_pool(test, 4000, 16 * GIB, 0);
+    g_autoptr(TestCluster) test = test_cluster_new();
+    test_cluster_pool(test, 4000, 16 * GIB, 0);
     test->types[0].daemons = (DaemonLoad){{{1000, 0, 0}}, 1};
-    const FleetNode *node = test_fleet_node_with(test, 0, test_shape(1, 1500, MIB), 1);
+    const NodeInfo *node = test_cluster_node_with(test, 0, test_shape(1, 1500, MIB), 1);
     ClusterAutoscalerOptions options = cluster_autoscaler_defaults(36);
     cr_expect_float_eq(scale_down_utilization(&options, node), 2500.0 / 4000, 1e-12);
     options.ignore_daemons = true;
@@ -86,16 +86,16 @@ Test(preemption, takes_the_lowest_priority_unless_that_breaks_a_budget)
     const PodTemplate high = {.priority = -1};
     const PodShape shapes[] = {{1, {{1000, MIB, 0}}, &low}, {2, {{1000, MIB, 0}}, &high}};
     for (int32_t disruptions = 0; disruptions <= 1; disruptions++) {
-        g_autoptr(TestFleet) test = test_fleet_new();
-        test_fleet_pool(test, 2000, GIB, 0);
-        g_array_append_val(test->fleet.disruptions_allowed, disruptions);
-        FleetNode *node = test_fleet_node_with(test, 0, shapes[0], 1);
-        fleet_bind(&test->fleet, node, &shapes[1]);
+        g_autoptr(TestCluster) test = test_cluster_new();
+        test_cluster_pool(test, 2000, GIB, 0);
+        g_array_append_val(test->snapshot.disruptions_allowed, disruptions);
+        NodeInfo *node = test_cluster_node_with(test, 0, shapes[0], 1);
+        cluster_bind(&test->snapshot, node, &shapes[1]);
         g_autoptr(GArray) victims = g_array_new(FALSE, FALSE, sizeof(Occupant));
         g_array_append_vals(victims, ((Occupant[]){{.shape = shapes[0]}, {.shape = shapes[1]}}), 2);
-        const Room need = fleet_need(&test->fleet, &shapes[1]);
+        const FreeResources need = cluster_need(&test->snapshot, &shapes[1]);
         cr_expect_not(preemption_can_help(node, &need, -2));
-        const PreemptionCost cost = preemption_choose_victims(&test->fleet, node, &need, victims);
+        const PreemptionCost cost = preemption_choose_victims(&test->snapshot, node, &need, victims);
         cr_expect(cost.victims == 1 && cost.broken_budgets == 0);
         cr_expect_eq(cost.top_priority, disruptions > 0 ? -2 : -1);
     }

@@ -26,8 +26,8 @@ Test(replica_set, the_first_difference_decides_who_goes)
     pending.running = false;
     DeletionRank unscheduled = pending;
     unscheduled.scheduled = false;
-    DeletionRank crowded = SETTLED;
-    crowded.neighbours = 3;
+    DeletionRank contended = SETTLED;
+    contended.neighbours = 3;
     DeletionRank young = SETTLED;
     young.ready_for_ms = 60000;
     young.uid = 9;
@@ -37,8 +37,8 @@ Test(replica_set, the_first_difference_decides_who_goes)
 
     expect_order(unscheduled, pending, "no node");
     expect_order(pending, unready, "Pending");
-    expect_order(unready, crowded, "not Ready");
-    expect_order(crowded, young, "shares its node");
+    expect_order(unready, contended, "not Ready");
+    expect_order(contended, young, "shares its node");
     expect_order(young, restarted, "Ready for less than 68.7 s");
     expect_order(restarted, SETTLED, "restarted");
 }

@@ -3,18 +3,18 @@
 
 #include <criterion/criterion.h>
 
-#include "test/support/test_fleet.h"
+#include "test/support/test_cluster.h"
 
 #define NOW_MS HOUR_MS
 
-static ScaleUp plan_with(const ClusterAutoscalerOptions *options, TestFleet *test, WaitingPods *waiting,
+static ScaleUp plan_with(const ClusterAutoscalerOptions *options, TestCluster *test, WaitingPods *waiting,
                          size_t count)
 {
     Random random = random_stream(1);
-    return scale_up_plan(options, &test->fleet, waiting, count, &random, NOW_MS);
+    return scale_up_plan(options, &test->snapshot, waiting, count, &random, NOW_MS);
 }
 
-static ScaleUp plan(TestFleet *test, PodShape shape, int32_t count, TimeMs age_ms)
+static ScaleUp plan(TestCluster *test, PodShape shape, int32_t count, TimeMs age_ms)
 {
     const ClusterAutoscalerOptions options = cluster_autoscaler_defaults(37);
     return plan_with(&options, test, &(WaitingPods){shape, count, NOW_MS - age_ms, 0}, 1);
@@ -22,8 +22,8 @@ static ScaleUp plan(TestFleet *test, PodShape shape, int32_t count, TimeMs age_m
 
 Test(scale_up, alike_pods_need_their_number_over_what_a_node_holds)
 {
-    g_autoptr(TestFleet) test = test_fleet_new();
-    test_fleet_pool(test, 1000, 64 * GIB, 0);
+    g_autoptr(TestCluster) test = test_cluster_new();
+    test_cluster_pool(test, 1000, 64 * GIB, 0);
     Random random = random_stream(2);
     for (int round = 0; round < 200; round++) {
         const int32_t millicores = 1 + (int32_t)random_below(&random, 1000);
@@ -39,8 +39,8 @@ Test(scale_up, alike_pods_need_their_number_over_what_a_node_holds)
 Test(scale_up, large_pods_are_packed_first)
 {
     const ClusterAutoscalerOptions options = cluster_autoscaler_defaults(37);
-    g_autoptr(TestFleet) test = test_fleet_new();
-    test_fleet_pool(test, 1000, GIB, 0);
+    g_autoptr(TestCluster) test = test_cluster_new();
+    test_cluster_pool(test, 1000, GIB, 0);
     WaitingPods waiting[] = {{test_shape(1, 300, 0), 3, 0, 0}, {test_shape(2, 700, 0), 3, 0, 0}};
     cr_expect_eq(plan_with(&options, test, waiting, 2).nodes, 3);
 }
@@ -48,10 +48,10 @@ Test(scale_up, large_pods_are_packed_first)
 Test(scale_up, every_limit_caps_the_nodes)
 {
     ClusterAutoscalerOptions options = cluster_autoscaler_defaults(37);
-    g_autoptr(TestFleet) test = test_fleet_new();
-    NodePool *pool = test_fleet_pool(test, 1000, GIB, 0);
+    g_autoptr(TestCluster) test = test_cluster_new();
+    NodePool *pool = test_cluster_pool(test, 1000, GIB, 0);
     WaitingPods pods = {test_shape(1, 500, 0), 5000, 0, 0};
-    test_fleet_node_with(test, 0, pods.shape, 2);
+    test_cluster_node_with(test, 0, pods.shape, 2);
     cr_expect_eq(plan_with(&options, test, &pods, 1).nodes, 1000);
     pool->max = 6;
     const ScaleUp up = plan_with(&options, test, &pods, 1);
@@ -65,10 +65,10 @@ Test(scale_up, every_limit_caps_the_nodes)
 
 Test(scale_up, no_pod_buys_a_node_twice)
 {
-    g_autoptr(TestFleet) test = test_fleet_new();
-    test_fleet_pool(test, 4000, 16 * GIB, 0);
-    test_fleet_node(test, 0, NODE_BOOTING);
-    test_fleet_node(test, 0, NODE_BOOTING);
+    g_autoptr(TestCluster) test = test_cluster_new();
+    test_cluster_pool(test, 4000, 16 * GIB, 0);
+    test_cluster_node(test, 0, NODE_BOOTING);
+    test_cluster_node(test, 0, NODE_BOOTING);
     cr_expect_eq(plan(test, test_shape(1, 1000, GIB), 8, MINUTE_MS).outcome, SCALE_UP_NOT_NEEDED);
     cr_expect_eq(plan(test, test_shape(1, 1000, GIB), 9, MINUTE_MS).nodes, 1);
     cr_expect_eq(plan(test, test_shape(1, 4001, GIB), 1, MINUTE_MS).outcome, SCALE_UP_NO_POOL_HELPS);
@@ -76,8 +76,8 @@ Test(scale_up, no_pod_buys_a_node_twice)
 
 Test(scale_up, new_pods_wait_two_seconds_and_gpu_pods_thirty)
 {
-    g_autoptr(TestFleet) test = test_fleet_new();
-    test_fleet_pool(test, 4000, 16 * GIB, 1);
+    g_autoptr(TestCluster) test = test_cluster_new();
+    test_cluster_pool(test, 4000, 16 * GIB, 1);
     PodShape pod = test_shape(1, 1000, GIB);
     cr_expect_eq(plan(test, pod, 1, 1999).outcome, SCALE_UP_TOO_EARLY);
     cr_expect_eq(plan(test, pod, 1, 2000).outcome, SCALE_UP_GROW);
@@ -90,8 +90,8 @@ Test(scale_up, the_delay_passes_over_young_pods_only)
 {
     ClusterAutoscalerOptions options = cluster_autoscaler_defaults(37);
     options.new_pod_delay_ms = MINUTE_MS;
-    g_autoptr(TestFleet) test = test_fleet_new();
-    test_fleet_pool(test, 1000, GIB, 0);
+    g_autoptr(TestCluster) test = test_cluster_new();
+    test_cluster_pool(test, 1000, GIB, 0);
     const PodShape pod = test_shape(1, 1000, 0);
     WaitingPods waiting[] = {{pod, 2, NOW_MS - MINUTE_MS - 1, 0}, {pod, 5, NOW_MS - MINUTE_MS, 0}};
     const ScaleUp up = plan_with(&options, test, waiting, 2);
@@ -100,8 +100,8 @@ Test(scale_up, the_delay_passes_over_young_pods_only)
 
 Test(scale_up, pods_below_the_priority_cutoff_buy_nothing)
 {
-    g_autoptr(TestFleet) test = test_fleet_new();
-    test_fleet_pool(test, 1000, GIB, 0);
+    g_autoptr(TestCluster) test = test_cluster_new();
+    test_cluster_pool(test, 1000, GIB, 0);
     PodTemplate template = {.priority = -10};
     const PodShape pod = {1, {{1000, 0, 0}}, &template};
     cr_expect_eq(plan(test, pod, 1, MINUTE_MS).outcome, SCALE_UP_GROW);
@@ -113,10 +113,10 @@ Test(scale_up, pods_below_the_priority_cutoff_buy_nothing)
  * wasting 0.69 + 0.69; pool 2 takes four of them on its two nodes, wasting nothing. */
 Test(scale_up, each_expander_has_its_favourite)
 {
-    g_autoptr(TestFleet) test = test_fleet_new();
-    test_fleet_pool(test, 4000, 16 * GIB, 0)->priority = 5;
-    test_fleet_pool(test, 32000, 64 * GIB, 0);
-    test_fleet_pool(test, 2000, 4 * GIB, 0)->max = 2;
+    g_autoptr(TestCluster) test = test_cluster_new();
+    test_cluster_pool(test, 4000, 16 * GIB, 0)->priority = 5;
+    test_cluster_pool(test, 32000, 64 * GIB, 0);
+    test_cluster_pool(test, 2000, 4 * GIB, 0)->max = 2;
     const struct {
         Expander first, second;
         size_t pool;
@@ -138,7 +138,7 @@ Test(scale_up, each_expander_has_its_favourite)
     Random random = random_stream(3);
     PoolSet chosen = 0;
     for (int i = 0; i < 50; i++) {
-        chosen |= pool_set_of(scale_up_plan(&options, &test->fleet, &pods, 1, &random, NOW_MS).pool);
+        chosen |= pool_set_of(scale_up_plan(&options, &test->snapshot, &pods, 1, &random, NOW_MS).pool);
     }
     cr_expect_eq(chosen, 7, "before 1.33 any pool may be drawn");
 }

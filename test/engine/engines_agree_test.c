@@ -141,19 +141,19 @@ typedef enum {
     LOG_P95,
     LOG_COST,
     FAILED_SHARE,
-    FIGURES,
-} Figure;
+    STATS,
+} Stat;
 
-static const char *const NAMES[FIGURES] = {"log requests", "log p50", "log p95", "log cost", "failed share"};
+static const char *const NAMES[STATS] = {"log requests", "log p50", "log p95", "log cost", "failed share"};
 
-static void run_figures(const Spec *spec, EngineChoice engine, uint64_t seed, double *figures)
+static void run_stats(const Spec *spec, EngineChoice engine, uint64_t seed, double *stats)
 {
     g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.engine = engine, .seed = seed});
-    figures[LOG_REQUESTS] = log(result->workloads[0].requests);
-    figures[LOG_P50] = log(result->latency.p50_s);
-    figures[LOG_P95] = log(result->latency.p95_s);
-    figures[LOG_COST] = log(result->cost);
-    figures[FAILED_SHARE] = result->failed_share;
+    stats[LOG_REQUESTS] = log(result->workloads[0].requests);
+    stats[LOG_P50] = log(result->latency.p50_s);
+    stats[LOG_P95] = log(result->latency.p95_s);
+    stats[LOG_COST] = log(result->cost);
+    stats[FAILED_SHARE] = result->failed_share;
 }
 
 static void count_steady(void *context, const World *world, TimeMs now_ms)
@@ -173,23 +173,23 @@ static double looked_up_share(const Spec *spec)
  * and returns the mean share that failed. */
 static double compare_engines(const Spec *spec, const char *description, double *means)
 {
-    double differences[FIGURES][SEEDS], failed_share = 0;
+    double differences[STATS][SEEDS], failed_share = 0;
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        double flow[FIGURES], requests[FIGURES];
-        run_figures(spec, ENGINE_FLOW, seed + 1, flow);
-        run_figures(spec, ENGINE_REQUESTS, seed + 1, requests);
+        double flow[STATS], requests[STATS];
+        run_stats(spec, ENGINE_FLOW, seed + 1, flow);
+        run_stats(spec, ENGINE_REQUESTS, seed + 1, requests);
         failed_share += requests[FAILED_SHARE] / SEEDS;
-        for (Figure figure = 0; figure < FIGURES; figure++) {
-            differences[figure][seed] = flow[figure] - requests[figure];
+        for (Stat stat = 0; stat < STATS; stat++) {
+            differences[stat][seed] = flow[stat] - requests[stat];
         }
     }
-    for (Figure figure = 0; figure < FIGURES; figure++) {
-        const double error = gsl_stats_sd(differences[figure], 1, SEEDS) / sqrt(SEEDS);
-        const double margin = (figure == FAILED_SHARE ? FAILED_SHARE_BIAS : BIAS) +
+    for (Stat stat = 0; stat < STATS; stat++) {
+        const double error = gsl_stats_sd(differences[stat], 1, SEEDS) / sqrt(SEEDS);
+        const double margin = (stat == FAILED_SHARE ? FAILED_SHARE_BIAS : BIAS) +
                               gsl_cdf_tdist_Qinv(FALSE_ALARM / 2, SEEDS - 1) * error;
-        means[figure] = gsl_stats_mean(differences[figure], 1, SEEDS);
-        cr_expect(fabs(means[figure]) <= margin, "flow's %s is off by %.3g, more than %.3g, in\n%s",
-                  NAMES[figure], means[figure], margin, description);
+        means[stat] = gsl_stats_mean(differences[stat], 1, SEEDS);
+        cr_expect(fabs(means[stat]) <= margin, "flow's %s is off by %.3g, more than %.3g, in\n%s",
+                  NAMES[stat], means[stat], margin, description);
     }
     return failed_share;
 }
@@ -197,7 +197,7 @@ static double compare_engines(const Spec *spec, const char *description, double 
 /* One case alone can be too noisy to show an error, so the typical one must also be close. */
 Test(engines, agree_on_random_scenarios)
 {
-    double sizes[FIGURES][CASES];
+    double sizes[STATS][CASES];
     int mostly_looked_up = 0, overloaded = 0;
     for (uint64_t i = 0; i < CASES; i++) {
         Random random = random_stream(i);
@@ -206,18 +206,18 @@ Test(engines, agree_on_random_scenarios)
         g_autofree char *scenario = draw_scenario(&random, &shape);
         g_autofree char *description = g_strconcat(manifests, scenario, NULL);
         g_autoptr(Spec) spec = spec_from_text(manifests, scenario, NULL);
-        double means[FIGURES];
+        double means[STATS];
         overloaded += compare_engines(spec, description, means) > 0.01;
-        for (Figure figure = 0; figure < FIGURES; figure++) {
-            sizes[figure][i] = fabs(means[figure]);
+        for (Stat stat = 0; stat < STATS; stat++) {
+            sizes[stat][i] = fabs(means[stat]);
         }
         mostly_looked_up += looked_up_share(spec) > 0.5;
     }
     cr_expect_gt(mostly_looked_up, CASES / 2);
     cr_expect_gt(overloaded, 0, "no case puts an overload to the test");
-    for (Figure figure = 0; figure < FIGURES; figure++) {
-        const double median = gsl_stats_median(sizes[figure], 1, CASES);
-        cr_expect(median <= (figure == FAILED_SHARE ? FAILED_SHARE_BIAS : BENCH_TABLE_ERROR),
-                  "%s is typically off by %.3g", NAMES[figure], median);
+    for (Stat stat = 0; stat < STATS; stat++) {
+        const double median = gsl_stats_median(sizes[stat], 1, CASES);
+        cr_expect(median <= (stat == FAILED_SHARE ? FAILED_SHARE_BIAS : BENCH_TABLE_ERROR),
+                  "%s is typically off by %.3g", NAMES[stat], median);
     }
 }

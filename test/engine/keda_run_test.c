@@ -140,7 +140,7 @@ Test(keda_run, version_1_and_hpa_settings)
     cr_expect(spec_assumes(spec, "converted from keda.k8s.io/v1alpha1"));
     cr_expect(hpa->min_replicas == 2 && hpa->max_replicas == 9 && hpa->metrics[0].target == 500);
     cr_expect(hpa->down.window_ms == 60000 && web->keda->rules.cooldown_ms == 7000);
-    cr_expect_eq(web->app.service.kind, SERVICE_QUEUE);
+    cr_expect_eq(web->app.model.kind, SERVER_QUEUE);
 }
 
 Test(keda_run, refusals)
@@ -182,8 +182,8 @@ Test(keda_run, a_wake_by_the_clock_has_nothing_to_notice)
                           .duration = "1h"};
     g_autoptr(Spec) spec = small_run_spec(&run, NULL);
     g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.findings = true});
-    cr_assert(result->workloads->sleep.has_slowest);
-    cr_expect_eq(result->workloads->sleep.slowest.stage_s[WAKE_NOTICING], 0);
+    cr_assert(result->workloads->zero.has_slowest);
+    cr_expect_eq(result->workloads->zero.slowest.stage_s[WAKE_NOTICING], 0);
     cr_expect_null(finding_with_code(result->findings, "never-wakes"));
     cr_expect_not_null(finding_with_code(result->findings, "asleep-with-work"));
 }

@@ -10,7 +10,7 @@
 #define POOL "name = 'p', cpu = 4, memory = '16Gi', price = 3.6, boot = 90, "
 
 typedef struct {
-    HappeningKind kind;
+    EventKind kind;
     double at_s;
     double pull_s; /* of a pod that has become ready */
     char text[160];
@@ -31,13 +31,13 @@ static void log_clear(Log *log)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Log, log_clear)
 
-static void note(void *context, const Happening *happening)
+static void note(void *context, const Event *event)
 {
-    Seen seen = {.kind = happening->kind, .at_s = time_to_s(happening->at_ms)};
-    if (happening->kind == HAPPENED_POD_READY) {
-        seen.pull_s = time_to_s(happening->times->pulled_ms - happening->times->scheduled_ms);
+    Seen seen = {.kind = event->kind, .at_s = time_to_s(event->at_ms)};
+    if (event->kind == EVENT_POD_READY) {
+        seen.pull_s = time_to_s(event->times->pulled_ms - event->times->scheduled_ms);
     }
-    g_strlcpy(seen.text, happening->text ? happening->text : "", sizeof seen.text);
+    g_strlcpy(seen.text, event->text ? event->text : "", sizeof seen.text);
     g_array_append_val(((Log *)context)->seen, seen);
 }
 
@@ -57,12 +57,12 @@ static Log run(const char *manifests, const char *app, const char *cluster, cons
                                                 app, cluster, events);
     g_autoptr(Spec) spec = spec_from_text(manifests, scenario, NULL);
     Log log = {.seen = g_array_new(FALSE, FALSE, sizeof(Seen))};
-    const Observer observer = {.context = &log, .happened = note, .tick_ms = 10 * SECOND_MS, .tick = look};
+    const Observer observer = {.context = &log, .on_event = note, .tick_ms = 10 * SECOND_MS, .tick = look};
     run_simulate(spec, TRAFFIC_FLOW, 1, &observer, 1, &log.error);
     return log;
 }
 
-static int count(const Log *log, HappeningKind kind)
+static int count(const Log *log, EventKind kind)
 {
     int found = 0;
     for (guint i = 0; i < log->seen->len; i++) {
@@ -71,7 +71,7 @@ static int count(const Log *log, HappeningKind kind)
     return found;
 }
 
-static const Seen *nth(const Log *log, HappeningKind kind, int skip)
+static const Seen *nth(const Log *log, EventKind kind, int skip)
 {
     for (guint i = 0; i < log->seen->len; i++) {
         if (g_array_index(log->seen, Seen, i).kind == kind && skip-- == 0) {
@@ -85,14 +85,14 @@ Test(nodes, a_surge_buys_nodes_once_and_pays_until_they_are_gone)
 {
     g_auto(Log) log = run(WEB, "start = 4", "pools = { { " POOL "initial = 1 } }",
                           "{ at = 60, scale = 12 }, { at = 1000, scale = 0 }");
-    cr_expect_eq(count(&log, HAPPENED_POD_UNSCHEDULABLE), 8);
-    cr_expect_str_eq(nth(&log, HAPPENED_POD_UNSCHEDULABLE, 0)->text,
+    cr_expect_eq(count(&log, EVENT_POD_UNSCHEDULABLE), 8);
+    cr_expect_str_eq(nth(&log, EVENT_POD_UNSCHEDULABLE, 0)->text,
                      "0/1 nodes are available: 1 Insufficient cpu");
-    cr_expect_eq(count(&log, HAPPENED_NODE_REQUESTED), 2);
-    cr_expect_eq(nth(&log, HAPPENED_NODE_REQUESTED, 1)->at_s, 70);
-    cr_expect_eq(nth(&log, HAPPENED_POD_SCHEDULED, 7)->at_s, 160);
+    cr_expect_eq(count(&log, EVENT_NODE_REQUESTED), 2);
+    cr_expect_eq(nth(&log, EVENT_NODE_REQUESTED, 1)->at_s, 70);
+    cr_expect_eq(nth(&log, EVENT_POD_SCHEDULED, 7)->at_s, 160);
     /* The first scan after the pods have ended, ten minutes, and five seconds of taint. */
-    const double gone_s = nth(&log, HAPPENED_NODE_REMOVED, 2)->at_s;
+    const double gone_s = nth(&log, EVENT_NODE_REMOVED, 2)->at_s;
     cr_expect(gone_s == 1605 || gone_s == 1615, "%g", gone_s);
     cr_expect(log.nodes.most == 3 && log.nodes.ready == 0);
     cr_expect_float_eq(log.nodes.node_s, gone_s + 2 * (gone_s - 70), 1e-6);
@@ -103,19 +103,19 @@ Test(nodes, spread_pods_are_gathered_one_node_at_a_time)
 {
     g_auto(Log) log = run(WEB, "start = 3", "pools = { { " POOL "initial = 3 } }", "");
     cr_expect(log.nodes.ready == 1 && log.web.ready == 3);
-    cr_expect_eq(count(&log, HAPPENED_POD_UNSCHEDULABLE), 0);
-    cr_expect_float_eq(nth(&log, HAPPENED_POD_DELETED, 0)->at_s, 610, 5);
-    cr_expect_geq(nth(&log, HAPPENED_POD_DELETED, 1)->at_s, nth(&log, HAPPENED_NODE_REMOVED, 0)->at_s + 5);
+    cr_expect_eq(count(&log, EVENT_POD_UNSCHEDULABLE), 0);
+    cr_expect_float_eq(nth(&log, EVENT_POD_DELETED, 0)->at_s, 610, 5);
+    cr_expect_geq(nth(&log, EVENT_POD_DELETED, 1)->at_s, nth(&log, EVENT_NODE_REMOVED, 0)->at_s + 5);
 }
 
 Test(nodes, each_pod_that_no_node_helps_is_told_why_once)
 {
     g_auto(Log) full = run(WEB, "start = 4", "pools = { { " POOL "max = 2 } }", "{ at = 60, scale = 11 }");
-    cr_expect(full.web.ready == 8 && full.web.pending == 3 && count(&full, HAPPENED_NO_NODE_HELPS) == 3);
-    cr_expect_str_eq(nth(&full, HAPPENED_NO_NODE_HELPS, 0)->text, "pool p is at its maximum of 2 nodes");
+    cr_expect(full.web.ready == 8 && full.web.pending == 3 && count(&full, EVENT_NO_NODE_HELPS) == 3);
+    cr_expect_str_eq(nth(&full, EVENT_NO_NODE_HELPS, 0)->text, "pool p is at its maximum of 2 nodes");
 
     g_auto(Log) small = run(TEXT_DEPLOYMENT("web", "requests: {cpu: 5}"), "", "pools = { { " POOL "} }", "");
-    cr_expect_str_eq(nth(&small, HAPPENED_NO_NODE_HELPS, 0)->text,
+    cr_expect_str_eq(nth(&small, EVENT_NO_NODE_HELPS, 0)->text,
                      "pool p has nodes with 4 cpu, and the pod requests 5");
     cr_expect_eq(small.nodes.cost, 0);
 }
@@ -124,7 +124,7 @@ Test(nodes, without_an_autoscaler_the_first_pods_size_the_pool_for_good)
 {
     g_auto(Log) log = run(WEB, "start = 9", "autoscaler = 'none', pools = { { " POOL "} }",
                           "{ at = 60, scale = 20 }, { at = 90, scale = 1 }");
-    cr_expect(log.nodes.most == 3 && log.nodes.ready == 3 && count(&log, HAPPENED_POD_UNSCHEDULABLE) == 8);
+    cr_expect(log.nodes.most == 3 && log.nodes.ready == 3 && count(&log, EVENT_POD_UNSCHEDULABLE) == 8);
 }
 
 Test(nodes, a_node_pulls_each_image_once_and_one_at_a_time)
@@ -134,18 +134,18 @@ Test(nodes, a_node_pulls_each_image_once_and_one_at_a_time)
     g_string_append(manifests, WEB);
     g_auto(Log) log = run(manifests->str, "start = 'fresh', image_pull = 30",
                           "pools = { { " POOL "initial = 1 } }", "{ at = 100, workload = 'web', scale = 2 }");
-    cr_expect_eq(nth(&log, HAPPENED_POD_READY, 0)->pull_s, 30);
-    cr_expect_eq(nth(&log, HAPPENED_POD_READY, 1)->pull_s, 60);
-    cr_expect_eq(nth(&log, HAPPENED_POD_READY, 2)->pull_s, 0);
+    cr_expect_eq(nth(&log, EVENT_POD_READY, 0)->pull_s, 30);
+    cr_expect_eq(nth(&log, EVENT_POD_READY, 1)->pull_s, 60);
+    cr_expect_eq(nth(&log, EVENT_POD_READY, 2)->pull_s, 0);
 }
 
 Test(nodes, lost_nodes_come_back_for_the_minimum_or_for_their_pods)
 {
     g_auto(Log) log =
         run(WEB, "start = 8", "pools = { { " POOL "min = 1, initial = 2 } }", "{ at = 100, kill_nodes = 5 }");
-    cr_expect_eq(count(&log, HAPPENED_POD_DELETED), 8);
-    cr_expect_eq(nth(&log, HAPPENED_NODE_REQUESTED, 0)->at_s, 100);
-    cr_expect_float_eq(nth(&log, HAPPENED_NODE_REQUESTED, 1)->at_s, 110, 1);
+    cr_expect_eq(count(&log, EVENT_POD_DELETED), 8);
+    cr_expect_eq(nth(&log, EVENT_NODE_REQUESTED, 0)->at_s, 100);
+    cr_expect_float_eq(nth(&log, EVENT_NODE_REQUESTED, 1)->at_s, 110, 1);
     cr_expect(log.nodes.most == 2 && log.web.ready == 8);
 }
 
@@ -154,7 +154,7 @@ Test(nodes, a_raised_maximum_wakes_the_autoscaler_and_old_nodes_keep_their_price
     g_auto(Log) log =
         run(WEB, "start = 8", "pools = { { " POOL "max = 1 } }",
             "{ at = 1000, set = { ['cluster.pools[0].max'] = 2, ['cluster.pools[0].price'] = 0 } }");
-    cr_expect_float_eq(nth(&log, HAPPENED_NODE_REQUESTED, 0)->at_s, 1005, 5);
+    cr_expect_float_eq(nth(&log, EVENT_NODE_REQUESTED, 0)->at_s, 1005, 5);
     cr_expect_eq(log.web.ready, 8);
     cr_expect_float_eq(log.nodes.cost, 3.6, 1e-9);
 }

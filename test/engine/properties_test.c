@@ -60,7 +60,7 @@ Test(properties, no_request_is_lost_and_no_node_overbooked)
     }
 }
 
-static bool has_every_figure(const Result *result)
+static bool has_every_stat(const Result *result)
 {
     const WorkloadResult *web = &result->workloads[0];
     const Latency *latency = &web->latency;
@@ -69,7 +69,7 @@ static bool has_every_figure(const Result *result)
     fine &=
         web->served < 1 || (latency->mean_s > 0 && latency->p50_s > 0 && latency->p50_s <= latency->p95_s &&
                             latency->p95_s <= latency->p99_s && isfinite(latency->p99_s));
-    fine &= web->sleep.longest_s <= web->sleep.asleep_s && web->sleep.asleep_s <= result->duration_s;
+    fine &= web->zero.longest_s <= web->zero.at_zero_s && web->zero.at_zero_s <= result->duration_s;
     fine &= web->is_queue ? web->interrupted >= 0 && web->failed_by[FAILURE_POD_DIED] == 0
                           : web->interrupted == 0;
     for (guint i = 0; i + 1 < web->timeline->len; i++) {
@@ -98,7 +98,7 @@ Test(properties, one_seed_gives_one_result_without_nan_whoever_watches)
             g_autoptr(Result) bare =
                 result_of_run(spec, &(RecordOptions){.engine = ENGINES[i], .seed = seed}, NULL);
             cr_assert(first && again && bare, "%s", inputs);
-            cr_assert(has_every_figure(first), "engine %zu:\n%s", i, inputs);
+            cr_assert(has_every_stat(first), "engine %zu:\n%s", i, inputs);
             cr_assert(same_timeline(first, again), "engine %zu:\n%s", i, inputs);
             cr_assert_float_eq(first->workloads[0].served, bare->workloads[0].served, 1e-6, "engine %zu:\n%s",
                                i, inputs);

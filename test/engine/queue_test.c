@@ -30,12 +30,12 @@ Test(queue, a_wake_is_split_into_its_stages)
         const WorkloadResult *web = &result->workloads[0];
         cr_expect_float_eq(web->served, 500, 0.01);
         cr_expect_float_eq(web->latency.mean_s, 100.25, 1);
-        cr_expect_float_eq(web->sleep.longest_s, 600, 1e-9);
-        cr_expect_float_eq(web->sleep.asleep_s, 600 + 500, 15.001);
+        cr_expect_float_eq(web->zero.longest_s, 600, 1e-9);
+        cr_expect_float_eq(web->zero.at_zero_s, 600 + 500, 15.001);
         const double stages_s[WAKE_STAGES] = {10, 0, 60, 30, 0};
         for (size_t stage = 0; stage < WAKE_STAGES; stage++) {
-            cr_expect_float_eq(web->sleep.slowest.stage_s[stage], stages_s[stage], 1e-9, "stage %zu: %g",
-                               stage, web->sleep.slowest.stage_s[stage]);
+            cr_expect_float_eq(web->zero.slowest.stage_s[stage], stages_s[stage], 1e-9, "stage %zu: %g",
+                               stage, web->zero.slowest.stage_s[stage]);
         }
     }
 }
@@ -48,7 +48,7 @@ Test(queue, a_zero_by_hand_is_not_sleep)
                           .duration = "30m"};
     g_autoptr(Spec) spec = small_run_spec(&run, NULL);
     g_autoptr(Result) result = result_in(spec, ENGINE_FLOW);
-    cr_expect(result->workloads[0].sleep.possible && result->workloads[0].sleep.asleep_s == 0);
+    cr_expect(result->workloads[0].zero.possible && result->workloads[0].zero.at_zero_s == 0);
     cr_expect(finding_with_code(result->findings, "manual-zero"));
     cr_expect_null(finding_with_code(result->findings, "never-wakes"));
 }

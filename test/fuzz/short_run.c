@@ -13,23 +13,23 @@ double short_run_requests(const Spec *spec)
 {
     double requests = 0;
     for (size_t i = 0; i < spec->workload_count; i++) {
-        const Service *service = &spec->workloads[i].app.service;
-        const double most_rps = service->load ? curve_ceiling(service->load) * service->load_scale : 0;
-        requests += most_rps * time_to_s(spec->duration_ms) * (1.0 + service->retries);
+        const ServerModel *model = &spec->workloads[i].app.model;
+        const double most_rps = model->load ? curve_ceiling(model->load) * model->load_scale : 0;
+        requests += most_rps * time_to_s(spec->duration_ms) * (1.0 + model->retries);
     }
     return requests;
 }
 
 bool short_run_is_crowded(const Spec *spec)
 {
-    bool crowded = false;
+    bool contended = false;
     for (size_t i = 0; i < spec->workload_count; i++) {
-        crowded |= MAX(spec->workloads[i].replicas, spec->workloads[i].range.min) > MOST_PODS;
+        contended |= MAX(spec->workloads[i].replicas, spec->workloads[i].range.min) > MOST_PODS;
     }
     for (size_t i = 0; i < spec->cluster.pool_count; i++) {
-        crowded |= MAX(spec->cluster.pools[i].min, spec->cluster.pools[i].initial) > MOST_PODS;
+        contended |= MAX(spec->cluster.pools[i].min, spec->cluster.pools[i].initial) > MOST_PODS;
     }
-    return crowded;
+    return contended;
 }
 
 static void check_amount(double amount)

@@ -22,24 +22,23 @@ Test(runtime, each_gives_its_row_of_defaults)
         int32_t workers, cores;
         OnSigterm on_sigterm;
     } ROWS[] = {
-        {"app.runtime=null", false, SERVICE_UNLIMITED, 2, SIGTERM_CLOSE},
-        {"app.runtime=node", false, SERVICE_UNLIMITED, 1, SIGTERM_EXIT},
-        {"app.runtime=uvicorn", false, SERVICE_UNLIMITED, 1, SIGTERM_CLOSE},
+        {"app.runtime=null", false, SERVER_UNLIMITED, 2, SIGTERM_CLOSE},
+        {"app.runtime=node", false, SERVER_UNLIMITED, 1, SIGTERM_EXIT},
+        {"app.runtime=uvicorn", false, SERVER_UNLIMITED, 1, SIGTERM_CLOSE},
         {"app.runtime=gunicorn", true, 1, 4, SIGTERM_CLOSE},
         {"app.runtime=php-fpm", true, 5, 4, SIGTERM_EXIT},
         {"app.runtime=puma", true, 5, 1, SIGTERM_CLOSE},
         {"app.runtime=jvm", true, 200, 4, SIGTERM_CLOSE},
-        {"app.runtime=go", true, SERVICE_UNLIMITED, 2, SIGTERM_CLOSE},
-        {"app.runtime=dotnet", true, SERVICE_UNLIMITED, 2, SIGTERM_CLOSE},
+        {"app.runtime=go", true, SERVER_UNLIMITED, 2, SIGTERM_CLOSE},
+        {"app.runtime=dotnet", true, SERVER_UNLIMITED, 2, SIGTERM_CLOSE},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(ROWS); i++) {
         g_autoptr(Spec) spec = spec_from_text(WEB, APP(""), TEXT_LIST((char *)ROWS[i].setting));
         const AppSpec *app = &spec->workloads[0].app;
-        cr_expect(app->service.shares_cores == ROWS[i].shares_cores &&
-                      app->service.workers == ROWS[i].workers && cores_of(spec) == ROWS[i].cores &&
-                      app->on_sigterm == ROWS[i].on_sigterm,
+        cr_expect(app->model.shares_cores == ROWS[i].shares_cores && app->model.workers == ROWS[i].workers &&
+                      cores_of(spec) == ROWS[i].cores && app->on_sigterm == ROWS[i].on_sigterm,
                   "%s", ROWS[i].setting);
-        cr_expect(app->service.serves_abandoned && app->shared_probes && app->service.retry_backoff_s == 0);
+        cr_expect(app->model.serves_abandoned && app->shared_probes && app->model.retry_backoff_s == 0);
     }
     assert_text_refused((InputText){.manifests = WEB, .scenario = APP("runtime = 'java'")}, "jvm");
 }
@@ -51,8 +50,8 @@ Test(runtime, the_keys_of_the_app_win_and_are_not_listed)
                                               "on_sigterm = 'serve', retry_backoff = '250ms'"),
                                           NULL);
     const AppSpec *app = &spec->workloads[0].app;
-    cr_expect(app->service.workers == SERVICE_UNLIMITED && cores_of(spec) == 3);
-    cr_expect(app->on_sigterm == SIGTERM_SERVE && app->service.retry_backoff_s == 0.25);
+    cr_expect(app->model.workers == SERVER_UNLIMITED && cores_of(spec) == 3);
+    cr_expect(app->on_sigterm == SIGTERM_SERVE && app->model.retry_backoff_s == 0.25);
     cr_expect(!spec_assumes(spec, "workers") && !spec_assumes(spec, "on_sigterm") &&
               !spec_assumes(spec, "runtime"));
 }
@@ -88,9 +87,8 @@ Test(runtime, a_queue_has_one_worker_and_no_callers)
     g_autoptr(Spec) spec =
         spec_from_text(WEB, APP("kind = 'queue', runtime = 'jvm', retry_backoff = 1"), NULL);
     const AppSpec *app = &spec->workloads[0].app;
-    cr_expect(app->service.workers == 1 && isinf(app->service.timeout_s) &&
-              app->service.retry_backoff_s == 0);
-    cr_expect(!app->service.serves_abandoned && !app->shared_probes);
+    cr_expect(app->model.workers == 1 && isinf(app->model.timeout_s) && app->model.retry_backoff_s == 0);
+    cr_expect(!app->model.serves_abandoned && !app->shared_probes);
     cr_expect(spec_assumes(spec, "no effect: retry_backoff"));
 }
 
@@ -99,16 +97,16 @@ Test(runtime, queue_proxy_drains_the_pod_and_keeps_probes_out_of_its_breaker)
 {
     g_autoptr(Spec) open = spec_from_text(KNATIVE(""), APP("runtime = 'node'"), NULL);
     const AppSpec *app = &open->workloads[0].app;
-    cr_expect(app->on_sigterm == SIGTERM_SERVE && app->shared_probes && app->service.serves_abandoned);
+    cr_expect(app->on_sigterm == SIGTERM_SERVE && app->shared_probes && app->model.serves_abandoned);
     g_autoptr(Spec) capped =
         spec_from_text(KNATIVE("containerConcurrency: 8"), APP("on_sigterm = 'exit'"), NULL);
     app = &capped->workloads[0].app;
-    cr_expect(app->on_sigterm == SIGTERM_SERVE && !app->shared_probes && !app->service.serves_abandoned);
+    cr_expect(app->on_sigterm == SIGTERM_SERVE && !app->shared_probes && !app->model.serves_abandoned);
     cr_expect(spec_assumes(capped, "on_sigterm has no effect") && spec_assumes(capped, "probes separate"));
     g_autoptr(Spec) narrower =
         spec_from_text(KNATIVE("containerConcurrency: 8"), APP("runtime = 'gunicorn'"), NULL);
     app = &narrower->workloads[0].app;
-    cr_expect(app->service.workers == 1 && app->shared_probes && app->service.serves_abandoned);
+    cr_expect(app->model.workers == 1 && app->shared_probes && app->model.serves_abandoned);
 }
 
 Test(runtime, is_guessed_only_where_it_is_plain)

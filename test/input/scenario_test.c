@@ -22,7 +22,7 @@ static double rate_at(const Spec *spec, size_t workload, int64_t second)
 {
     double rps;
     const CurveContext context = {.noise_key = 1, .starts_at_unix_s = spec->starts_at_unix_s};
-    curve_rates(spec->workloads[workload].app.service.load, &context, second, 1, &rps);
+    curve_rates(spec->workloads[workload].app.model.load, &context, second, 1, &rps);
     return rps;
 }
 
@@ -43,9 +43,9 @@ Test(scenario, defaults_are_filled_in_and_listed)
 {
     g_autoptr(Spec) spec = spec_from_text(WEB, APP("load = 50, startup = '25s'"), NULL);
     const AppSpec *app = &spec->workloads[0].app;
-    cr_expect(app->service.cpu_per_request.kind == DIST_EXPONENTIAL &&
-              app->service.cpu_per_request.mean_s == 0.01);
-    cr_expect(app->service.timeout_s == 30 && app->service.workers == SERVICE_UNLIMITED);
+    cr_expect(app->model.cpu_per_request.kind == DIST_EXPONENTIAL &&
+              app->model.cpu_per_request.mean_s == 0.01);
+    cr_expect(app->model.timeout_s == 30 && app->model.workers == SERVER_UNLIMITED);
     cr_expect(app->start == START_SETTLED && app->pod_age_ms == HOUR_MS && app->startup_ms == 25000);
     cr_expect_eq(app->containers[0].memory.base_bytes, 128 * MIB);
     cr_expect(spec->control.hpa.sync_period_ms == 15000 && spec->control.sync_phase_ms == PHASE_RANDOM);
@@ -69,15 +69,15 @@ Test(scenario, every_key_of_an_app_arrives)
             "memory = { base = '100Mi', per_request = '4Mi', leak = '1Gi', release = 'never' }"),
         NULL);
     const AppSpec *app = &spec->workloads[0].app;
-    const Service *service = &app->service;
+    const ServerModel *model = &app->model;
     const MemoryUse *memory = &app->containers[0].memory;
     const Expect *expect = &spec->workloads[0].expect;
-    cr_expect(service->load_scale == 4 && service->arrivals == ARRIVALS_EVEN && service->workers == 10);
-    cr_expect(service->cpu_per_request.kind == DIST_LOGNORMAL && service->cpu_per_request.cv == 2);
-    cr_expect(service->wait_per_request.kind == DIST_FIXED && service->wait_per_request.mean_s == 0.2);
-    cr_expect(service->max_waiting == 0 && isinf(service->timeout_s) && service->serves_abandoned);
-    cr_expect(service->retries == 2 && service->balance == BALANCE_LEAST_REQUEST);
-    cr_expect(service->connection_lifetime_s == 60 && app->cores == 3 && app->image_pull_ms == 7000);
+    cr_expect(model->load_scale == 4 && model->arrivals == ARRIVALS_EVEN && model->workers == 10);
+    cr_expect(model->cpu_per_request.kind == DIST_LOGNORMAL && model->cpu_per_request.cv == 2);
+    cr_expect(model->wait_per_request.kind == DIST_FIXED && model->wait_per_request.mean_s == 0.2);
+    cr_expect(model->max_waiting == 0 && isinf(model->timeout_s) && model->serves_abandoned);
+    cr_expect(model->retries == 2 && model->balance == BALANCE_LEAST_REQUEST);
+    cr_expect(model->connection_lifetime_s == 60 && app->cores == 3 && app->image_pull_ms == 7000);
     cr_expect(app->startup_cores == 1.5 && app->warmup_ms == 120000 && app->warmup_slowdown == 3);
     cr_expect(app->shared_probes && app->start == START_COUNT && app->start_replicas == 5 &&
               app->pod_age_ms == 0);
@@ -97,7 +97,7 @@ Test(scenario, a_star_gives_defaults_table_by_table)
                        "  web = { startup = 3, memory = { leak = '2Mi' } } } }",
                        NULL);
     const AppSpec *db = &spec->workloads[0].app, *web = &spec->workloads[1].app;
-    cr_expect(db->startup_ms == 9000 && web->startup_ms == 3000 && !db->service.load);
+    cr_expect(db->startup_ms == 9000 && web->startup_ms == 3000 && !db->model.load);
     cr_expect(web->containers[0].memory.base_bytes == MIB &&
               web->containers[0].memory.leak_bytes_per_hour == 2 * MIB);
     cr_expect(spec_assumes(spec, "db: idle"));
@@ -134,7 +134,7 @@ Test(scenario, curves_have_their_shapes)
 Test(scenario, the_load_option_goes_to_the_autoscaled_or_else_to_all)
 {
     g_autoptr(Spec) some = with_load(WEB DB, "7");
-    cr_expect(!some->workloads[0].app.service.load && rate_at(some, 1, 0) == 7);
+    cr_expect(!some->workloads[0].app.model.load && rate_at(some, 1, 0) == 7);
     g_autoptr(Spec) all = with_load(DB, "7");
     cr_expect_eq(rate_at(all, 0, 0), 7);
     assert_text_refused((InputText){WEB, NULL, {.load = "nowhere.csv"}},
@@ -147,7 +147,7 @@ Test(scenario, the_load_option_knows_of_autoscalers_that_later_apps_add)
 {
     g_autoptr(Spec) spec = spec_try_text(
         (InputText){DB TEXT_DEPLOYMENT("web", SIZED), APP("wake = true"), {.load = "40"}}, NULL);
-    cr_expect_null(spec->workloads[0].app.service.load);
+    cr_expect_null(spec->workloads[0].app.model.load);
     cr_expect_eq(rate_at(spec, 1, 0), 40);
 }
 
@@ -156,7 +156,7 @@ Test(scenario, what_is_used_twice_is_made_once_and_still_wins_over_the_load_opti
     g_autoptr(Spec) shared = spec_from_text(
         WEB DB, "local function f() return 3 end return { apps = { db = { load = f }, web = { load = f } } }",
         NULL);
-    cr_expect_eq(shared->workloads[0].app.service.load, shared->workloads[1].app.service.load);
+    cr_expect_eq(shared->workloads[0].app.model.load, shared->workloads[1].app.model.load);
 
     g_autoptr(Scratch) scratch = scratch_new();
     g_autofree char *trace =
@@ -178,7 +178,7 @@ Test(scenario, settings_may_be_curves_and_distributions)
         WEB, NULL,
         TEXT_LIST("web:app.load=curve.step{from=1,to=2,at=5}", "app.cpu_per_request=dist.fixed('4ms')"));
     cr_expect_eq(rate_at(spec, 0, 5), 2);
-    cr_expect_eq(spec->workloads[0].app.service.cpu_per_request.kind, DIST_FIXED);
+    cr_expect_eq(spec->workloads[0].app.model.cpu_per_request.kind, DIST_FIXED);
 }
 
 Test(scenario, a_trace_lies_beside_it_and_sets_duration_and_date)
@@ -213,7 +213,7 @@ Test(scenario, threads_share_one_table_of_a_function)
     g_autoptr(Spec) own = resolve(inputs);
     for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
         g_autoptr(Spec) spec = g_thread_join(threads[i]);
-        cr_expect_eq(spec->workloads[0].app.service.load, own->workloads[0].app.service.load);
+        cr_expect_eq(spec->workloads[0].app.model.load, own->workloads[0].app.model.load);
     }
 }
 

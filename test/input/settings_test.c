@@ -259,9 +259,9 @@ Test(settings, a_load_that_is_set_later_wins_over_the_option)
                     {.load = "50"}});
     g_autoptr(Spec) plain = inputs_resolve(inputs, NULL, NULL);
     g_autoptr(Spec) big = inputs_resolve(inputs, inputs_policy(inputs, 0), NULL);
-    cr_expect_eq(curve_ceiling(plain->workloads[0].app.service.load), 50);
-    cr_expect_eq(curve_ceiling(plain->events[0].version->workloads[0].app.service.load), 70);
-    cr_expect_eq(curve_ceiling(big->workloads[0].app.service.load), 900);
+    cr_expect_eq(curve_ceiling(plain->workloads[0].app.model.load), 50);
+    cr_expect_eq(curve_ceiling(plain->events[0].version->workloads[0].app.model.load), 70);
+    cr_expect_eq(curve_ceiling(big->workloads[0].app.model.load), 900);
 }
 
 Test(settings, a_window_needs_a_bound_to_apply_to)

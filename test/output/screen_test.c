@@ -9,8 +9,8 @@ Test(screen, lines_break_between_words_and_keep_their_indent)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     Screen screen = {.text = text, .style = {.width = 14}};
-    screen_put(&screen, INK_BAD, "Fix: ");
-    screen_wrap(&screen, INK_PLAIN, 2, "raise the hpa.maxReplicas to 20");
+    screen_put(&screen, STYLE_BAD, "Fix: ");
+    screen_wrap(&screen, STYLE_PLAIN, 2, "raise the hpa.maxReplicas to 20");
     cr_assert_str_eq(text->str, "Fix: raise the\n  hpa.maxReplicas\n  to 20\n");
 }
 
@@ -20,7 +20,7 @@ Test(screen, a_table_lines_up_wide_letters)
     g_autoptr(Table) table = table_new("lr+");
     static const char *const CELLS[] = {"商店", "5", "±1", "a", "120", ""};
     for (size_t i = 0; i < G_N_ELEMENTS(CELLS); i++) {
-        table_add(table, INK_PLAIN, "%s", CELLS[i]);
+        table_add(table, STYLE_PLAIN, "%s", CELLS[i]);
     }
     table_draw(table, &(Screen){.text = text, .style = {.width = 80}});
     cr_assert_str_eq(text->str, "  商店    5 ±1\n  a     120\n");
@@ -29,7 +29,7 @@ Test(screen, a_table_lines_up_wide_letters)
 Test(screen, the_only_escapes_are_its_own)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    screen_put(&(Screen){.text = text, .style = {.width = 80, .colour = true}}, INK_BAD, "%s",
+    screen_put(&(Screen){.text = text, .style = {.width = 80, .colour = true}}, STYLE_BAD, "%s",
                "a\033[2J\r\xc2\x9b\xff");
     cr_assert_str_eq(text->str, "\033[31ma\uFFFD[2J \uFFFD\uFFFD\033[0m");
 }

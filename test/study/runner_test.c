@@ -15,19 +15,19 @@ typedef struct {
     size_t fail_from;
     bool waits; /* the first job to fail does so only after a later one */
     atomic_bool later_failed;
-} Tally;
+} PodStats;
 
 static bool count_call(void *context, size_t index, GError **error)
 {
-    Tally *tally = context;
-    tally->calls[index]++;
-    if (index < tally->fail_from) {
+    PodStats *stats = context;
+    stats->calls[index]++;
+    if (index < stats->fail_from) {
         return true;
     }
-    if (index > tally->fail_from) {
-        tally->later_failed = true;
+    if (index > stats->fail_from) {
+        stats->later_failed = true;
     }
-    while (tally->waits && !tally->later_failed) {
+    while (stats->waits && !stats->later_failed) {
         g_thread_yield();
     }
     g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "job %zu", index);
@@ -37,10 +37,10 @@ static bool count_call(void *context, size_t index, GError **error)
 Test(runner, every_job_runs_once_on_any_number_of_threads)
 {
     for (int threads = 0; threads <= 8; threads++) {
-        Tally tally = {.fail_from = JOBS};
-        cr_assert(runner_run(JOBS, threads, count_call, &tally, NULL));
+        PodStats stats = {.fail_from = JOBS};
+        cr_assert(runner_run(JOBS, threads, count_call, &stats, NULL));
         for (size_t i = 0; i < JOBS; i++) {
-            cr_assert_eq(tally.calls[i], 1);
+            cr_assert_eq(stats.calls[i], 1);
         }
     }
 }
@@ -48,10 +48,10 @@ Test(runner, every_job_runs_once_on_any_number_of_threads)
 Test(runner, the_error_is_that_of_the_first_job_to_fail_and_the_rest_are_left)
 {
     for (int threads = 1; threads <= 8; threads++) {
-        Tally tally = {.fail_from = 100, .waits = threads > 1};
+        PodStats stats = {.fail_from = 100, .waits = threads > 1};
         g_autoptr(GError) error = NULL;
-        cr_assert_not(runner_run(JOBS, threads, count_call, &tally, &error));
+        cr_assert_not(runner_run(JOBS, threads, count_call, &stats, &error));
         cr_assert_str_eq(error->message, "job 100");
-        cr_assert_eq(tally.calls[100 + threads], 0);
+        cr_assert_eq(stats.calls[100 + threads], 0);
     }
 }

@@ -48,8 +48,8 @@ Test(tune, an_interruption_at_any_run_keeps_what_has_finished_and_names_no_winne
         cr_assert(!tuning->best && !tuning->nearest && tuning->effects->len == 0);
         cr_assert_eq(tuning->candidates->len, (guint)MIN(runs / SEEDS, COMBINATIONS));
         for (guint i = 0; i < tuning->candidates->len; i++) {
-            cr_assert_eq(candidate_spread(tuning->candidates->pdata[i], FIGURE_COST).mean,
-                         candidate_spread(whole->candidates->pdata[i], FIGURE_COST).mean);
+            cr_assert_eq(candidate_spread(tuning->candidates->pdata[i], STAT_COST).mean,
+                         candidate_spread(whole->candidates->pdata[i], STAT_COST).mean);
         }
     }
     cr_assert_gt(runs, SEEDS * COMBINATIONS + 20, "the finals can be interrupted too");

@@ -4,11 +4,11 @@
 #include "models/traffic/traffic.h"
 
 /* Poisson arrivals, 10 ms of exponential CPU, random balancing, and callers who wait for ever. */
-Service bench_service(const Curve *load);
+ServerModel bench_model(const Curve *load);
 
 /* Nothing in these is left to chance. A job takes a whole pod. */
-Service bench_exact_service(const Curve *load, double cpu_s);
-Service bench_exact_jobs(const Curve *load, double cpu_s);
+ServerModel bench_exact_model(const Curve *load, double cpu_s);
+ServerModel bench_exact_jobs(const Curve *load, double cpu_s);
 
 Dist bench_fixed(double mean_s);
 Dist bench_exponential(double mean_s);
@@ -17,11 +17,11 @@ Dist bench_exponential(double mean_s);
 TrafficSetup bench_setup(uint64_t seed);
 
 /* Started, with tables of its own unless the setup has some. The pods' handles count from 0. */
-Traffic *bench_traffic_with(TrafficSetup setup, TrafficEngine engine, const Service *service, int pods,
+Traffic *bench_traffic_with(TrafficSetup setup, TrafficEngine engine, const ServerModel *model, int pods,
                             TrafficPodState state);
 
 /* On seed 1, with pods that nothing limits but their cores. */
-Traffic *bench_traffic(TrafficEngine engine, const Service *service, int pods, int32_t cores);
+Traffic *bench_traffic(TrafficEngine engine, const ServerModel *model, int pods, int32_t cores);
 
 /* These advance the traffic. A quantile is of the latencies that have not been taken yet. */
 TrafficTotals bench_totals_at(Traffic *traffic, double at_s);
@@ -41,11 +41,11 @@ typedef enum {
     BENCH_P50_S,
     BENCH_P95_S,
     BENCH_THROTTLED_SHARE, /* of the periods */
-    BENCH_FIGURES,
-} BenchFigure;
+    BENCH_STATS,
+} BenchStat;
 
 typedef struct {
-    Estimate of[BENCH_FIGURES];
+    Estimate of[BENCH_STATS];
     double looked_up; /* the share of the seconds */
 } BenchEstimates;
 

@@ -7,9 +7,9 @@
 
 static SteadyKey m_m_1_key(int32_t most_requests)
 {
-    const Service service = bench_service(NULL);
+    const ServerModel model = bench_model(NULL);
     const TrafficPodState pod = capacity_unlimited_pod(1);
-    return steady_key(&service, &pod, 1, most_requests);
+    return steady_key(&model, &pod, 1, most_requests);
 }
 
 /* The mean time in M/M/1 is S x (1 + odds). Entries have seeds of their own, so their errors average out. */
@@ -95,8 +95,8 @@ Test(table, an_entry_is_the_same_whoever_asks_first_on_any_thread)
 Test(table, a_run_does_not_depend_on_the_runs_that_filled_its_tables)
 {
     g_autoptr(Curve) load = curve_constant(60);
-    const Service service = bench_service(load);
-    Service others[] = {service, service, service, service, service, service};
+    const ServerModel model = bench_model(load);
+    ServerModel others[] = {model, model, model, model, model, model};
     others[1].shares_cores = true;
     others[2].workers = 1;
     others[3].cpu_per_request = (Dist){DIST_LOGNORMAL, 0.01, 1};
@@ -116,9 +116,9 @@ Test(table, a_run_does_not_depend_on_the_runs_that_filled_its_tables)
     }
 }
 
-static bool is_looked_up(const Service *service, TrafficPodState pod)
+static bool is_looked_up(const ServerModel *model, TrafficPodState pod)
 {
-    g_autoptr(Traffic) traffic = bench_traffic_with(bench_setup(1), TRAFFIC_FLOW, service, 1, pod);
+    g_autoptr(Traffic) traffic = bench_traffic_with(bench_setup(1), TRAFFIC_FLOW, model, 1, pod);
     traffic_advance(traffic, 30 * SECOND_MS);
     return traffic_is_steady(traffic);
 }
@@ -127,9 +127,9 @@ static bool is_looked_up(const Service *service, TrafficPodState pod)
 Test(lookup, is_not_used_where_chance_can_reach_a_limit)
 {
     g_autoptr(Curve) load = curve_constant(50);
-    const Service service = bench_service(load);
+    const ServerModel model = bench_model(load);
     const TrafficPodState pod = capacity_unlimited_pod(1);
-    Service services[] = {service, service, service, service, service};
+    ServerModel services[] = {model, model, model, model, model};
     services[0].timeout_s = 0.138;
     services[1].max_waiting = 10;
     services[2].load_scale = 1.98;
@@ -138,12 +138,12 @@ Test(lookup, is_not_used_where_chance_can_reach_a_limit)
     TrafficPodState pods[] = {pod, pod};
     pods[0].probe_timeout_s = 0.138;
     pods[1].most_inflight = 10;
-    cr_expect(is_looked_up(&service, pod));
+    cr_expect(is_looked_up(&model, pod));
     for (size_t i = 0; i < G_N_ELEMENTS(services); i++) {
         cr_expect_not(is_looked_up(&services[i], pod), "service %zu", i);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(pods); i++) {
-        cr_expect_not(is_looked_up(&service, pods[i]), "pod %zu", i);
+        cr_expect_not(is_looked_up(&model, pods[i]), "pod %zu", i);
     }
 }
 
@@ -152,8 +152,8 @@ Test(lookup, gives_way_to_an_overload_until_its_backlog_is_gone)
 {
     const CurvePiece pieces[] = {{0, 50, 0}, {60, 150, 0}, {120, 50, 0}};
     g_autoptr(Curve) load = curve_pieces(pieces, G_N_ELEMENTS(pieces));
-    const Service service = bench_exact_service(load, 0.01);
-    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 1, 1);
+    const ServerModel model = bench_exact_model(load, 0.01);
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &model, 1, 1);
     for (int second = 1; second <= 240; second++) {
         const double backlog = fmax(3000 - 50 * abs(second - 120), 0);
         WITHIN(bench_totals_at(traffic, second).inflight, backlog, 2);
@@ -177,14 +177,14 @@ static const Shape SHAPES[] = {
 
 static Traffic *traffic_of(TrafficEngine engine, const Shape *shape, const Curve *load)
 {
-    Service service = bench_service(load);
-    service.load_scale = shape->rps;
-    service.cpu_per_request =
+    ServerModel model = bench_model(load);
+    model.load_scale = shape->rps;
+    model.cpu_per_request =
         (Dist){shape->cpu_cv == 1 ? DIST_EXPONENTIAL : DIST_LOGNORMAL, 0.01, shape->cpu_cv};
-    service.wait_per_request = bench_exponential(shape->io_s);
+    model.wait_per_request = bench_exponential(shape->io_s);
     TrafficPodState pod = capacity_unlimited_pod(1);
     pod.quota_cores = shape->quota_cores;
-    return bench_traffic_with(bench_setup(1), engine, &service, shape->pods, pod);
+    return bench_traffic_with(bench_setup(1), engine, &model, shape->pods, pod);
 }
 
 /* No formula is known under a quota, so the requests engine gives the values. */
@@ -199,10 +199,10 @@ Test(lookup, has_the_means_of_the_requests_engine_under_a_quota)
         g_autoptr(Traffic) requests = traffic_of(TRAFFIC_REQUESTS, &SHAPES[i], load);
         const BenchEstimates looked_up = bench_estimate(flow, 8000), wanted = bench_estimate(requests, 8000);
         EXACTLY(looked_up.looked_up, 1);
-        for (BenchFigure figure = BENCH_INFLIGHT; figure < BENCH_FIGURES; figure++) {
-            const Estimate estimate = {looked_up.of[figure].mean,
-                                       hypot(looked_up.of[figure].error, wanted.of[figure].error)};
-            AGREES(estimate, wanted.of[figure].mean);
+        for (BenchStat stat = BENCH_INFLIGHT; stat < BENCH_STATS; stat++) {
+            const Estimate estimate = {looked_up.of[stat].mean,
+                                       hypot(looked_up.of[stat].error, wanted.of[stat].error)};
+            AGREES(estimate, wanted.of[stat].mean);
         }
     }
 }
@@ -265,8 +265,8 @@ static void expect_moments(const double *draws, double mean, double variance, do
 Test(lookup, counts_and_usage_have_the_noise_of_poisson_arrivals)
 {
     g_autoptr(Curve) load = curve_constant(50);
-    const Service service = bench_service(load);
-    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 1, 1);
+    const ServerModel model = bench_model(load);
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &model, 1, 1);
     g_autofree double *cpu_s = g_new(double, DRAWS), *counts = g_new(double, DRAWS);
     const double sizes[] = {2, 20, 600};
     for (size_t size = 0; size < G_N_ELEMENTS(sizes); size++) {
@@ -292,8 +292,8 @@ Test(lookup, counts_and_usage_have_the_noise_of_poisson_arrivals)
 Test(lookup, a_pods_gauge_has_the_noise_of_its_queue)
 {
     g_autoptr(Curve) load = curve_constant(50);
-    const Service service = bench_service(load);
-    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 1, 1);
+    const ServerModel model = bench_model(load);
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &model, 1, 1);
     traffic_advance(traffic, SECOND_MS);
     g_autofree double *inflight = g_new(double, DRAWS);
     for (int i = 0; i < DRAWS; i++) {
@@ -316,8 +316,8 @@ Test(sample, thousands_of_overloaded_pods)
     const int pods = 4000;
     const CurvePiece pieces[] = {{0, 200.0 * pods, 0}, {20, 0, 0}};
     g_autoptr(Curve) load = curve_pieces(pieces, G_N_ELEMENTS(pieces));
-    const Service service = bench_service(load);
-    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, pods, 1);
+    const ServerModel model = bench_model(load);
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &model, pods, 1);
     const TrafficTotals peak = bench_totals_at(traffic, 20);
     BY_CHANCE(peak.requests, 4000.0 * pods, sample_error(4000.0 * pods, 4000));
     BY_CHANCE(peak.served, 2000.0 * pods, sample_error(2000.0 * pods, 2000));
@@ -336,10 +336,10 @@ Test(sample, thousands_of_pods_collapse_and_some_die)
 {
     const int pods = 4000;
     g_autoptr(Curve) load = curve_constant(200.0 * pods);
-    Service service = bench_exact_service(load, 0.01);
-    service.timeout_s = 5;
-    service.serves_abandoned = true;
-    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, pods, 1);
+    ServerModel model = bench_exact_model(load, 0.01);
+    model.timeout_s = 5;
+    model.serves_abandoned = true;
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &model, pods, 1);
     const TrafficTotals totals = bench_totals_at(traffic, 30);
     WITHIN(totals.served / pods, 5 * 200, 3);
     WITHIN(totals.failed_by[FAILURE_TIMED_OUT] / pods, 20 * 200, 3);
@@ -353,9 +353,9 @@ Test(sample, thousands_of_pods_collapse_and_some_die)
 Test(sample, a_flood)
 {
     g_autoptr(Curve) load = curve_constant(1e7);
-    Service service = bench_exact_service(load, 0.01);
-    service.max_waiting = 50;
-    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 10, 1);
+    ServerModel model = bench_exact_model(load, 0.01);
+    model.max_waiting = 50;
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &model, 10, 1);
     QUANTILE_IS(bench_quantile_at(traffic, 0.5, 60), 0.51);
     const TrafficTotals totals = traffic_totals(traffic);
     const double batch = 1e7 / 1000; /* at most, or pods would be idle */
@@ -368,9 +368,9 @@ Test(sample, a_flood)
 Test(sample, a_huge_burst)
 {
     g_autoptr(Curve) load = curve_burst(SECOND_MS, 1e8);
-    Service service = bench_exact_service(load, 0.01);
-    service.timeout_s = 10.005;
-    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 1000, 1);
+    ServerModel model = bench_exact_model(load, 0.01);
+    model.timeout_s = 10.005;
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &model, 1000, 1);
     const TrafficTotals totals = bench_totals_at(traffic, 20);
     WITHIN(totals.requests, 1e8, 1e8 / 1e4);
     EXACTLY(totals.served, 1000 * 1000);
@@ -384,8 +384,8 @@ Test(sample, a_large_queue)
 {
     const CurvePiece pieces[] = {{0, 30000, 0}, {60, 0, 0}};
     g_autoptr(Curve) load = curve_pieces(pieces, G_N_ELEMENTS(pieces));
-    const Service service = bench_exact_jobs(load, 0.1);
-    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 2000, 1);
+    const ServerModel model = bench_exact_jobs(load, 0.1);
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &model, 2000, 1);
     WITHIN(bench_totals_at(traffic, 60).waiting, 600000, 2000);
     WITHIN(bench_usage_at(traffic, 1234, 60).completed, 600, 1);
     WITHIN(bench_totals_at(traffic, 89).waiting, 20000, 2000);
@@ -401,11 +401,11 @@ Test(sample, a_flood_ends_while_its_retries_pause)
 {
     const CurvePiece pieces[] = {{0, 1e7, 0}, {3, 0, 0}};
     g_autoptr(Curve) load = curve_pieces(pieces, G_N_ELEMENTS(pieces));
-    Service service = bench_exact_service(load, 0.01);
-    service.max_waiting = 2;
-    service.retries = 4;
-    service.retry_backoff_s = 0.5;
-    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 10, 1);
+    ServerModel model = bench_exact_model(load, 0.01);
+    model.max_waiting = 2;
+    model.retries = 4;
+    model.retry_backoff_s = 0.5;
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &model, 10, 1);
     const TrafficTotals totals = bench_totals_at(traffic, 20);
     EXACTLY(totals.unfinished, 0);
     WITHIN(totals.failed, 3e7, 3e5);
@@ -419,9 +419,9 @@ Test(lookup, hands_over_the_queues_of_pods_with_unequal_shares)
     g_autoptr(Curve) rate = curve_pieces(pieces, 1);
     g_autoptr(Curve) burst = curve_burst(70 * SECOND_MS, 1);
     g_autoptr(Curve) load = curve_sum((const Curve *[]){rate, burst}, 2);
-    Service service = bench_service(load);
-    service.connection_lifetime_s = 3600;
-    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &service, 2, 1);
+    ServerModel model = bench_model(load);
+    model.connection_lifetime_s = 3600;
+    g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_FLOW, &model, 2, 1);
     traffic_advance(traffic, MINUTE_MS);
     const TrafficPodState state = capacity_unlimited_pod(1);
     for (int i = 0; i < 8; i++) {

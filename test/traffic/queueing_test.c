@@ -1,18 +1,18 @@
 /* Steady loads against the formulas of queueing theory, which are named at each test. */
 #include "test/traffic/checks.h"
 
-static BenchEstimates estimate(TrafficEngine engine, const Service *service, int pods, int32_t cores,
+static BenchEstimates estimate(TrafficEngine engine, const ServerModel *model, int pods, int32_t cores,
                                double duration_s)
 {
-    g_autoptr(Traffic) traffic = bench_traffic(engine, service, pods, cores);
+    g_autoptr(Traffic) traffic = bench_traffic(engine, model, pods, cores);
     return bench_estimate(traffic, duration_s);
 }
 
 /* Otherwise the test of flow would only repeat the other. */
-static BenchEstimates looked_up(TrafficEngine engine, const Service *service, int pods, int32_t cores,
+static BenchEstimates looked_up(TrafficEngine engine, const ServerModel *model, int pods, int32_t cores,
                                 double duration_s)
 {
-    const BenchEstimates estimates = estimate(engine, service, pods, cores, duration_s);
+    const BenchEstimates estimates = estimate(engine, model, pods, cores, duration_s);
     EXACTLY(estimates.looked_up, engine == TRAFFIC_FLOW);
     return estimates;
 }
@@ -23,8 +23,8 @@ ON_BOTH_ENGINES(m_m_1)
     const double rates[] = {15, 50, 75};
     for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
         g_autoptr(Curve) load = curve_constant(2 * rates[i]);
-        const Service service = bench_service(load);
-        const BenchEstimates run = looked_up(engine, &service, 2, 1, 4000);
+        const ServerModel model = bench_model(load);
+        const BenchEstimates run = looked_up(engine, &model, 2, 1, 4000);
         const double mean_s = 1 / (100 - rates[i]);
         AGREES(run.of[BENCH_MEAN_S], mean_s);
         AGREES(run.of[BENCH_P50_S], -log(0.5) * mean_s);
@@ -39,44 +39,44 @@ ON_BOTH_ENGINES(m_m_1)
 ON_BOTH_ENGINES(m_m_c)
 {
     g_autoptr(Curve) load = curve_constant(320);
-    Service service = bench_service(load);
-    AGREES(looked_up(engine, &service, 1, 4, 2000).of[BENCH_MEAN_S], 0.01 + 0.5964 / 80);
-    service.kind = SERVICE_QUEUE;
-    service.workers = 1;
-    AGREES(looked_up(engine, &service, 4, 1, 2000).of[BENCH_MEAN_S], 0.01 + 0.5964 / 80);
+    ServerModel model = bench_model(load);
+    AGREES(looked_up(engine, &model, 1, 4, 2000).of[BENCH_MEAN_S], 0.01 + 0.5964 / 80);
+    model.kind = SERVER_QUEUE;
+    model.workers = 1;
+    AGREES(looked_up(engine, &model, 4, 1, 2000).of[BENCH_MEAN_S], 0.01 + 0.5964 / 80);
 }
 
 /* Pollaczek-Khinchine: the mean wait is S x rho x (1 + cv^2) / (2 x (1 - rho)). */
 ON_BOTH_ENGINES(m_g_1)
 {
     g_autoptr(Curve) load = curve_constant(60);
-    Service service = bench_service(load);
-    service.cpu_per_request = bench_fixed(0.01);
-    AGREES(looked_up(engine, &service, 1, 1, 4000).of[BENCH_MEAN_S], 0.0175);
-    service.cpu_per_request = (Dist){DIST_LOGNORMAL, 0.01, 1.5};
-    AGREES(looked_up(engine, &service, 1, 1, 20000).of[BENCH_MEAN_S], 0.034375);
+    ServerModel model = bench_model(load);
+    model.cpu_per_request = bench_fixed(0.01);
+    AGREES(looked_up(engine, &model, 1, 1, 4000).of[BENCH_MEAN_S], 0.0175);
+    model.cpu_per_request = (Dist){DIST_LOGNORMAL, 0.01, 1.5};
+    AGREES(looked_up(engine, &model, 1, 1, 20000).of[BENCH_MEAN_S], 0.034375);
 }
 
 /* Under processor sharing the mean is S / (1 - rho) for any distribution. */
 ON_BOTH_ENGINES(processor_sharing)
 {
     g_autoptr(Curve) load = curve_constant(60);
-    Service service = bench_service(load);
-    service.shares_cores = true;
-    service.cpu_per_request = bench_fixed(0.01);
-    AGREES(looked_up(engine, &service, 1, 1, 4000).of[BENCH_MEAN_S], 0.025);
-    service.cpu_per_request = (Dist){DIST_LOGNORMAL, 0.01, 2};
-    AGREES(looked_up(engine, &service, 1, 1, 4000).of[BENCH_MEAN_S], 0.025);
+    ServerModel model = bench_model(load);
+    model.shares_cores = true;
+    model.cpu_per_request = bench_fixed(0.01);
+    AGREES(looked_up(engine, &model, 1, 1, 4000).of[BENCH_MEAN_S], 0.025);
+    model.cpu_per_request = (Dist){DIST_LOGNORMAL, 0.01, 2};
+    AGREES(looked_up(engine, &model, 1, 1, 4000).of[BENCH_MEAN_S], 0.025);
 }
 
 /* A birth-death chain with rates 100, 150, 150, ... and 100 arrivals holds 9/4 requests. */
 ON_BOTH_ENGINES(a_node_grants_a_fraction_of_a_core)
 {
     g_autoptr(Curve) load = curve_constant(100);
-    const Service service = bench_service(load);
+    const ServerModel model = bench_model(load);
     TrafficPodState pod = capacity_unlimited_pod(2);
     pod.node_cores = 1.5;
-    g_autoptr(Traffic) traffic = bench_traffic_with(bench_setup(1), engine, &service, 1, pod);
+    g_autoptr(Traffic) traffic = bench_traffic_with(bench_setup(1), engine, &model, 1, pod);
     AGREES(bench_estimate(traffic, 4000).of[BENCH_MEAN_S], 0.0225);
 }
 
@@ -84,10 +84,10 @@ ON_BOTH_ENGINES(a_node_grants_a_fraction_of_a_core)
 ON_BOTH_ENGINES(a_pod_with_cores_to_spare_shows_the_cost)
 {
     g_autoptr(Curve) load = curve_constant(20);
-    Service service = bench_service(load);
-    service.cpu_per_request = (Dist){DIST_LOGNORMAL, 0.01, 2};
-    service.wait_per_request = bench_fixed(0.02);
-    const BenchEstimates run = looked_up(engine, &service, 1, 16, 2000);
+    ServerModel model = bench_model(load);
+    model.cpu_per_request = (Dist){DIST_LOGNORMAL, 0.01, 2};
+    model.wait_per_request = bench_fixed(0.02);
+    const BenchEstimates run = looked_up(engine, &model, 1, 16, 2000);
     AGREES(run.of[BENCH_P50_S], 0.02 + 0.01 / sqrt(5));
     AGREES(run.of[BENCH_P95_S], 0.02 + 0.01 / sqrt(5) * exp(1.645 * sqrt(log(5))));
 }
@@ -96,19 +96,19 @@ ON_BOTH_ENGINES(a_pod_with_cores_to_spare_shows_the_cost)
 ON_BOTH_ENGINES(waiting_places)
 {
     g_autoptr(Curve) load = curve_constant(1);
-    Service service = bench_service(load);
-    service.max_waiting = 4;
-    service.load_scale = 120;
-    AGREES(estimate(engine, &service, 1, 1, 2000).of[BENCH_FAILED_SHARE],
+    ServerModel model = bench_model(load);
+    model.max_waiting = 4;
+    model.load_scale = 120;
+    AGREES(estimate(engine, &model, 1, 1, 2000).of[BENCH_FAILED_SHARE],
            0.2 * pow(1.2, 5) / (pow(1.2, 6) - 1));
-    service.load_scale = 50;
-    AGREES(estimate(engine, &service, 1, 1, 4000).of[BENCH_FAILED_SHARE], 1 / 63.0);
-    service.load_scale = 80;
-    service.max_waiting = 0;
-    service.workers = 10;
-    service.cpu_per_request = bench_fixed(1e-6);
-    service.wait_per_request = bench_exponential(0.1);
-    AGREES(estimate(engine, &service, 1, 10, 4000).of[BENCH_FAILED_SHARE], 0.1217);
+    model.load_scale = 50;
+    AGREES(estimate(engine, &model, 1, 1, 4000).of[BENCH_FAILED_SHARE], 1 / 63.0);
+    model.load_scale = 80;
+    model.max_waiting = 0;
+    model.workers = 10;
+    model.cpu_per_request = bench_fixed(1e-6);
+    model.wait_per_request = bench_exponential(0.1);
+    AGREES(estimate(engine, &model, 1, 10, 4000).of[BENCH_FAILED_SHARE], 0.1217);
 }
 
 /* With e = exp(-(mu - lambda) T), the share e of M/M/1 takes longer than T. If those leave at T, the share is
@@ -116,12 +116,12 @@ ON_BOTH_ENGINES(waiting_places)
 ON_BOTH_ENGINES(callers_give_up)
 {
     g_autoptr(Curve) load = curve_constant(70);
-    Service service = bench_service(load);
-    service.timeout_s = 0.05;
+    ServerModel model = bench_model(load);
+    model.timeout_s = 0.05;
     const double e = exp(-1.5);
-    AGREES(estimate(engine, &service, 1, 1, 4000).of[BENCH_FAILED_SHARE], 0.3 * e / (1 - 0.7 * e));
-    service.serves_abandoned = true;
-    AGREES(estimate(engine, &service, 1, 1, 4000).of[BENCH_FAILED_SHARE], e);
+    AGREES(estimate(engine, &model, 1, 1, 4000).of[BENCH_FAILED_SHARE], 0.3 * e / (1 - 0.7 * e));
+    model.serves_abandoned = true;
+    AGREES(estimate(engine, &model, 1, 1, 4000).of[BENCH_FAILED_SHARE], e);
 }
 
 /* In a lasting overload the queue stands at its timeout, and what is served depends only on the gaps between
@@ -129,12 +129,12 @@ ON_BOTH_ENGINES(callers_give_up)
 Test(requests, a_long_queue_that_drops_work_serves_no_more_than_a_short_one)
 {
     g_autoptr(Curve) load = curve_constant(200);
-    Service service = bench_service(load);
-    service.cpu_per_request = bench_fixed(0.01);
+    ServerModel model = bench_model(load);
+    model.cpu_per_request = bench_fixed(0.01);
     double served[2];
     for (int i = 0; i < 2; i++) {
-        service.timeout_s = i == 0 ? 1 : 60;
-        g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_REQUESTS, &service, 1, 1);
+        model.timeout_s = i == 0 ? 1 : 60;
+        g_autoptr(Traffic) traffic = bench_traffic(TRAFFIC_REQUESTS, &model, 1, 1);
         const double before = bench_totals_at(traffic, 200).served;
         served[i] = bench_totals_at(traffic, 1200).served - before;
     }
@@ -147,9 +147,9 @@ Test(requests, a_long_queue_that_drops_work_serves_no_more_than_a_short_one)
 ON_BOTH_ENGINES(least_request)
 {
     g_autoptr(Curve) load = curve_constant(14000);
-    Service service = bench_service(load);
-    service.balance = BALANCE_LEAST_REQUEST;
-    Estimate mean_s = looked_up(engine, &service, 200, 1, 40).of[BENCH_MEAN_S];
+    ServerModel model = bench_model(load);
+    model.balance = BALANCE_LEAST_REQUEST;
+    Estimate mean_s = looked_up(engine, &model, 200, 1, 40).of[BENCH_MEAN_S];
     mean_s.error = hypot(mean_s.error, mean_s.mean / 200);
     AGREES(mean_s, 0.01 * (1 + pow(0.7, 2) + pow(0.7, 6) + pow(0.7, 14)));
 }
@@ -159,9 +159,9 @@ ON_BOTH_ENGINES(least_request)
 ON_BOTH_ENGINES(round_robin)
 {
     g_autoptr(Curve) load = curve_constant(100);
-    Service service = bench_service(load);
-    service.balance = BALANCE_ROUND_ROBIN;
-    AGREES(looked_up(engine, &service, 2, 1, 2000).of[BENCH_MEAN_S], 0.01 / (1 - (3 - sqrt(5)) / 2));
+    ServerModel model = bench_model(load);
+    model.balance = BALANCE_ROUND_ROBIN;
+    AGREES(looked_up(engine, &model, 2, 1, 2000).of[BENCH_MEAN_S], 0.01 / (1 - (3 - sqrt(5)) / 2));
 }
 
 /* Half of all tries meet the pod that does not listen, so n tries all do with a chance of 2^-n. */
@@ -169,9 +169,9 @@ ON_BOTH_ENGINES(retries_get_past_a_bad_pod)
 {
     g_autoptr(Curve) load = curve_constant(100);
     for (int32_t retries = 0; retries <= 2; retries += 2) {
-        Service service = bench_service(load);
-        service.retries = retries;
-        g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 4);
+        ServerModel model = bench_model(load);
+        model.retries = retries;
+        g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 1, 4);
         TrafficPodState closed = capacity_unlimited_pod(4);
         closed.listening = false;
         traffic_add_pod(traffic, &closed);
@@ -186,13 +186,13 @@ ON_BOTH_ENGINES(retries_get_past_a_bad_pod)
 ON_BOTH_ENGINES(users_wait_for_their_answer)
 {
     g_autoptr(Curve) users = curve_constant(10);
-    Service service = bench_service(users);
-    service.has_users = true;
-    service.cpu_per_request = bench_exponential(0.1);
+    ServerModel model = bench_model(users);
+    model.has_users = true;
+    model.cpu_per_request = bench_exponential(0.1);
     const Dist thinks[] = {bench_exponential(1), bench_fixed(1)};
     for (size_t i = 0; i < G_N_ELEMENTS(thinks); i++) {
-        service.think = thinks[i];
-        const BenchEstimates run = estimate(engine, &service, 1, 1, 12000);
+        model.think = thinks[i];
+        const BenchEstimates run = estimate(engine, &model, 1, 1, 12000);
         AGREES(run.of[BENCH_SERVED_RPS], 7.854);
         AGREES(run.of[BENCH_MEAN_S], 10 / 7.854 - 1);
     }
@@ -202,8 +202,8 @@ ON_BOTH_ENGINES(users_wait_for_their_answer)
 ON_BOTH_ENGINES(a_run_starts_with_its_steady_queues)
 {
     g_autoptr(Curve) load = curve_constant(80 * 400);
-    const Service service = bench_service(load);
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 400, 1);
+    const ServerModel model = bench_model(load);
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 400, 1);
     const TrafficTotals totals = traffic_totals(traffic);
     const double error = hypot(sqrt(20 * 400), engine == TRAFFIC_FLOW ? BENCH_TABLE_ERROR * 1600 : 0);
     BY_CHANCE(totals.inflight, 4 * 400, error);
@@ -216,15 +216,15 @@ ON_BOTH_ENGINES(a_run_starts_with_its_steady_queues)
 Test(requests, slow_requests_count_as_memory_only_while_they_last)
 {
     g_autoptr(Curve) load = curve_constant(100);
-    Service service = bench_service(load);
-    service.cpu_per_request = bench_fixed(1e-6);
-    service.wait_per_request = bench_exponential(10);
-    service.timeout_s = 40;
+    ServerModel model = bench_model(load);
+    model.cpu_per_request = bench_fixed(1e-6);
+    model.wait_per_request = bench_exponential(10);
+    model.timeout_s = 40;
     int64_t allowance = 2000;
     TrafficSetup setup = bench_setup(1);
     setup.request_allowance = &allowance;
     g_autoptr(Traffic) traffic =
-        bench_traffic_with(setup, TRAFFIC_REQUESTS, &service, 1, capacity_unlimited_pod(1));
+        bench_traffic_with(setup, TRAFFIC_REQUESTS, &model, 1, capacity_unlimited_pod(1));
     const BenchEstimates estimates = bench_estimate(traffic, 8000);
     cr_expect_geq(allowance, 0);
     AGREES(estimates.of[BENCH_INFLIGHT], 1000 * (1 - exp(-4)));

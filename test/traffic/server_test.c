@@ -12,11 +12,11 @@ typedef struct {
 } Bench;
 
 /* A request's work is in milliseconds. */
-static Service in_ms(void)
+static ServerModel in_ms(void)
 {
-    Service service = bench_exact_service(NULL, MS);
-    service.wait_per_request = bench_fixed(MS);
-    return service;
+    ServerModel model = bench_exact_model(NULL, MS);
+    model.wait_per_request = bench_fixed(MS);
+    return model;
 }
 
 static TrafficPodState limited(int32_t cores, double quota_cores, double tick_s)
@@ -27,11 +27,11 @@ static TrafficPodState limited(int32_t cores, double quota_cores, double tick_s)
     return pod;
 }
 
-static Bench *bench_new(Service service, TrafficPodState pod)
+static Bench *bench_new(ServerModel model, TrafficPodState pod)
 {
     Bench *bench = g_new0(Bench, 1);
-    outcomes_init(&bench->outcomes, &service, 1);
-    server_init(&bench->server, &service, &pod, 1, 0);
+    outcomes_init(&bench->outcomes, &model, 1);
+    server_init(&bench->server, &model, &pod, 1, 0);
     bench->server.weight = 1;
     bench->server.quota.phase_s = 0;
     server_restart(&bench->server, 0);
@@ -140,9 +140,9 @@ Test(quota, periods_are_counted_while_the_timer_runs)
 
 Test(quota, one_that_cannot_bind_has_no_periods)
 {
-    Service service = in_ms();
-    service.workers = 1;
-    g_autoptr(Bench) bench = bench_new(service, limited(4, 1, CPU_QUOTA_TICK_S));
+    ServerModel model = in_ms();
+    model.workers = 1;
+    g_autoptr(Bench) bench = bench_new(model, limited(4, 1, CPU_QUOTA_TICK_S));
     offer(bench, 0, 1000, 0);
     MS_ARE(latency_sum_ms(bench, 2000), 1000);
     EXACTLY(bench->server.quota.periods, 0);
@@ -179,9 +179,9 @@ Test(quota, the_answer_to_finished_io_waits_for_the_next_period)
 
 Test(quota, a_caller_gives_up_while_it_is_throttled)
 {
-    Service service = in_ms();
-    service.timeout_s = 50 * MS;
-    g_autoptr(Bench) bench = bench_new(service, limited(1, 0.2, NO_OVERRUN_S));
+    ServerModel model = in_ms();
+    model.timeout_s = 50 * MS;
+    g_autoptr(Bench) bench = bench_new(model, limited(1, 0.2, NO_OVERRUN_S));
     offer(bench, 0, 30, 0);
     MS_ARE(cpu_ms(bench, 1000), 20);
     MS_ARE(bench->server.stats.inflight_s / MS, 50);
@@ -196,18 +196,18 @@ Test(server, workers_take_turns_or_share_the_cores)
         int32_t workers, cores;
         double ends_ms[3];
     } CASES[] = {
-        {false, SERVICE_UNLIMITED, 1, {30, 40, 60}},
-        {false, SERVICE_UNLIMITED, 2, {30, 10, 30}},
-        {true, SERVICE_UNLIMITED, 1, {60, 30, 50}},
-        {true, SERVICE_UNLIMITED, 2, {35, 15, 25}},
+        {false, SERVER_UNLIMITED, 1, {30, 40, 60}},
+        {false, SERVER_UNLIMITED, 2, {30, 10, 30}},
+        {true, SERVER_UNLIMITED, 1, {60, 30, 50}},
+        {true, SERVER_UNLIMITED, 2, {35, 15, 25}},
         {true, 2, 1, {60, 20, 60}},
         {true, 1, 4, {30, 40, 60}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
-        Service service = in_ms();
-        service.shares_cores = CASES[i].shares;
-        service.workers = CASES[i].workers;
-        g_autoptr(Bench) bench = bench_new(service, capacity_unlimited_pod(CASES[i].cores));
+        ServerModel model = in_ms();
+        model.shares_cores = CASES[i].shares;
+        model.workers = CASES[i].workers;
+        g_autoptr(Bench) bench = bench_new(model, capacity_unlimited_pod(CASES[i].cores));
         offer(bench, 0, 30, 0);
         offer(bench, 0, 10, 0);
         offer(bench, 0, 20, 0);
@@ -220,11 +220,11 @@ Test(server, workers_take_turns_or_share_the_cores)
 Test(server, dropped_work_leaves_its_share_to_the_others)
 {
     for (int serves = 0; serves <= 1; serves++) {
-        Service service = in_ms();
-        service.shares_cores = true;
-        service.timeout_s = 50 * MS;
-        service.serves_abandoned = serves;
-        g_autoptr(Bench) bench = bench_new(service, capacity_unlimited_pod(1));
+        ServerModel model = in_ms();
+        model.shares_cores = true;
+        model.timeout_s = 50 * MS;
+        model.serves_abandoned = serves;
+        g_autoptr(Bench) bench = bench_new(model, capacity_unlimited_pod(1));
         offer(bench, 0, 100, 0);
         offer(bench, 40, 15, 0);
         MS_ARE(latency_sum_ms(bench, 1000), serves ? 30 : 20);
@@ -251,14 +251,14 @@ static double *earliest(double *times_s, int32_t count)
     return best;
 }
 
-static void recur(Recursion *pod, const Service *service, int32_t cores, const Request *request)
+static void recur(Recursion *pod, const ServerModel *model, int32_t cores, const Request *request)
 {
-    const bool has_workers = service->workers != SERVICE_UNLIMITED;
-    double *worker_s = earliest(pod->worker_free_s, has_workers ? service->workers : 1);
+    const bool has_workers = model->workers != SERVER_UNLIMITED;
+    double *worker_s = earliest(pod->worker_free_s, has_workers ? model->workers : 1);
     double *core_s = earliest(pod->core_free_s, cores);
     const double start_s = fmax(request->sent_s, fmax(*core_s, *worker_s));
-    const double deadline_s = request->sent_s + service->timeout_s;
-    const double cut_s = service->serves_abandoned ? INFINITY : deadline_s;
+    const double deadline_s = request->sent_s + model->timeout_s;
+    const double cut_s = model->serves_abandoned ? INFINITY : deadline_s;
     const double done_s = start_s + request->work.cpu * MS + request->work.io * MS;
     if (start_s < cut_s) {
         *core_s = fmin(start_s + request->work.cpu * MS, cut_s);
@@ -281,13 +281,13 @@ Test(server, follows_the_recursion_of_first_come_first_served)
 {
     for (uint64_t seed = 0; seed < 2000; seed++) {
         Random random = random_stream(seed);
-        Service service = in_ms();
-        service.workers = (int32_t)PICK(&random, 1, 2, 5, MOST_SERVERS, SERVICE_UNLIMITED);
-        service.timeout_s = PICK(&random, 0.02, 0.1, INFINITY);
-        service.serves_abandoned = random_below(&random, 2);
+        ServerModel model = in_ms();
+        model.workers = (int32_t)PICK(&random, 1, 2, 5, MOST_SERVERS, SERVER_UNLIMITED);
+        model.timeout_s = PICK(&random, 0.02, 0.1, INFINITY);
+        model.serves_abandoned = random_below(&random, 2);
         const int32_t cores = (int32_t)PICK(&random, 1, 2, 4);
         const double gap_ms = PICK(&random, 2, 5, 15), io_ms = PICK(&random, 0, 5, 40);
-        g_autoptr(Bench) bench = bench_new(service, capacity_unlimited_pod(cores));
+        g_autoptr(Bench) bench = bench_new(model, capacity_unlimited_pod(cores));
         Recursion wanted = {0};
         double at_ms = 0;
         for (int i = 0; i < (int)QUEUE_COARSE.entries; i++) {
@@ -295,7 +295,7 @@ Test(server, follows_the_recursion_of_first_come_first_served)
             const float work_ms = (float)(10 * random_exponential(&random));
             const Request request = request_of(at_ms, work_ms, (float)(io_ms * random_exponential(&random)));
             server_offer(&bench->server, &bench->outcomes, &request, request.sent_s);
-            recur(&wanted, &service, cores, &request);
+            recur(&wanted, &model, cores, &request);
         }
         HOLDS(seed, same(latency_sum_ms(bench, 1e6) * MS, wanted.latency_sum_s));
         HOLDS(seed, same(bench->server.stats.cpu_s, wanted.cpu_s));
@@ -339,7 +339,7 @@ static void expect_same_state(uint64_t seed, const Bench *fast, const Bench *pla
 static void give_both_a_step(Bench *fast, Bench *plain, Random *random, double from_s, double to_s)
 {
     const double gap_s =
-        PICK(random, 0.7, 1.2, 2, 10) / capacity_rps(&plain->outcomes.service, &plain->server.state);
+        PICK(random, 0.7, 1.2, 2, 10) / capacity_rps(&plain->outcomes.model, &plain->server.state);
     const Caller caller = random_below(random, 8) == 0 ? CALLER_UNCOUNTED : CALLER_WAITS;
     double at_s = from_s + gap_s * random_exponential(random);
     while (at_s < to_s) {
@@ -357,17 +357,17 @@ Test(server, taking_a_steps_arrivals_at_once_is_as_offering_each)
 {
     for (uint64_t seed = 0; seed < 1500; seed++) {
         Random random = random_stream(seed);
-        Service service = bench_exact_service(NULL, PICK(&random, 0.004, 0.03, 0.15));
-        service.workers = (int32_t)PICK(&random, 1, SERVICE_UNLIMITED);
-        service.timeout_s = PICK(&random, 0.0517, 1.0313, INFINITY, INFINITY);
-        service.serves_abandoned = random_below(&random, 2);
+        ServerModel model = bench_exact_model(NULL, PICK(&random, 0.004, 0.03, 0.15));
+        model.workers = (int32_t)PICK(&random, 1, SERVER_UNLIMITED);
+        model.timeout_s = PICK(&random, 0.0517, 1.0313, INFINITY, INFINITY);
+        model.serves_abandoned = random_below(&random, 2);
         /* With round numbers, rounding would decide whether a tick finds the quota spent. */
         const double quota_cores = PICK(&random, INFINITY, G_PI / 100, G_PI / 24, G_PI / 6, G_PI / 3.2);
         TrafficPodState pod = limited(1, quota_cores, CPU_QUOTA_TICK_S);
         pod.slowdown = PICK(&random, 1, 1, 2.5);
-        g_autoptr(Bench) fast = bench_new(service, pod);
-        g_autoptr(Bench) plain = bench_new(service, pod);
-        HOLDS(seed, arrivals_run_in_turn(&fast->server, &service));
+        g_autoptr(Bench) fast = bench_new(model, pod);
+        g_autoptr(Bench) plain = bench_new(model, pod);
+        HOLDS(seed, arrivals_run_in_turn(&fast->server, &model));
         double now_s = 0;
         for (int step = 0; step < 20; step++) {
             const double to_s = now_s + PICK(&random, 0.02, 1, 2) * random_uniform(&random);

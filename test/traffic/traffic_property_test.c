@@ -57,31 +57,31 @@ static Curve *random_load(Trial *trial)
     return curve_sum((const Curve *[]){rate, bursts}, 2);
 }
 
-static Service random_service(Trial *trial, Service service)
+static ServerModel random_model(Trial *trial, ServerModel model)
 {
     Random *random = &trial->random;
     const bool harsh = trial->family == HARSH;
-    service.cpu_per_request = random_dist(random, harsh ? PICK(random, 1e-6, 0.01, 0.01, 0.4, 20) : 0.005);
-    service.wait_per_request = random_dist(random, PICK(random, 0, 0, 0.05, harsh ? 8 : 0.3));
-    service.workers = (int32_t)PICK(random, 1, 3, 200, SERVICE_UNLIMITED);
-    service.shares_cores = random_below(random, 2);
-    service.arrivals = trial->family == GENTLE ? ARRIVALS_EVEN : (Arrivals)random_below(random, 2);
-    service.think = random_dist(random, PICK(random, 0.2, 5));
-    if (service.kind == SERVICE_HTTP) {
-        service.balance = (Balance)random_below(random, 3);
-        service.connection_lifetime_s = PICK(random, 0, 0, 20);
-        service.hold_s = PICK(random, 0, 0, 10);
+    model.cpu_per_request = random_dist(random, harsh ? PICK(random, 1e-6, 0.01, 0.01, 0.4, 20) : 0.005);
+    model.wait_per_request = random_dist(random, PICK(random, 0, 0, 0.05, harsh ? 8 : 0.3));
+    model.workers = (int32_t)PICK(random, 1, 3, 200, SERVER_UNLIMITED);
+    model.shares_cores = random_below(random, 2);
+    model.arrivals = trial->family == GENTLE ? ARRIVALS_EVEN : (Arrivals)random_below(random, 2);
+    model.think = random_dist(random, PICK(random, 0.2, 5));
+    if (model.kind == SERVER_HTTP) {
+        model.balance = (Balance)random_below(random, 3);
+        model.connection_lifetime_s = PICK(random, 0, 0, 20);
+        model.hold_s = PICK(random, 0, 0, 10);
     }
     if (trial->family != GENTLE) {
-        service.timeout_s = PICK(random, 0.05, 3, 30, INFINITY);
+        model.timeout_s = PICK(random, 0.05, 3, 30, INFINITY);
     }
-    if (trial->family != GENTLE && service.kind == SERVICE_HTTP) {
-        service.max_waiting = (int32_t)PICK(random, 0, 2, 400, SERVICE_UNLIMITED, SERVICE_UNLIMITED);
-        service.serves_abandoned = random_below(random, 2);
-        service.retries = (int32_t)PICK(random, 0, 0, 1, 4);
-        service.retry_backoff_s = PICK(random, 0, 0.5);
+    if (trial->family != GENTLE && model.kind == SERVER_HTTP) {
+        model.max_waiting = (int32_t)PICK(random, 0, 2, 400, SERVER_UNLIMITED, SERVER_UNLIMITED);
+        model.serves_abandoned = random_below(random, 2);
+        model.retries = (int32_t)PICK(random, 0, 0, 1, 4);
+        model.retry_backoff_s = PICK(random, 0, 0.5);
     }
-    return service;
+    return model;
 }
 
 static TrafficPodState random_state(Random *random)
@@ -192,17 +192,17 @@ static void look(Trial *trial, int64_t second)
 }
 
 /* `requests` is derived from the other counters, so only the load itself can show that none was lost. */
-static void check_arrivals(const Trial *trial, const Service *service, TimeMs end_ms)
+static void check_arrivals(const Trial *trial, const ServerModel *model, TimeMs end_ms)
 {
     const TrafficSetup setup = bench_setup(trial->seed);
     g_autoptr(GArray) impulses = g_array_new(FALSE, FALSE, sizeof(Impulse));
-    curve_impulses(service->load, &(CurveContext){0}, 0, end_ms, impulses);
+    curve_impulses(model->load, &(CurveContext){0}, 0, end_ms, impulses);
     double sent = 0;
     for (guint i = 0; i < impulses->len; i++) {
         sent += g_array_index(impulses, Impulse, i).count;
     }
     for (TimeMs at_ms = 0; at_ms < end_ms; at_ms += SECOND_MS) {
-        sent += traffic_offered_rps(service, &setup, at_ms);
+        sent += traffic_offered_rps(model, &setup, at_ms);
     }
     HOLDS(trial->seed, fabs(trial->totals.requests - sent) <= 0.5 + 1e-6);
 }
@@ -212,11 +212,11 @@ static void run_trial(Trial *trial, SteadyTables *tables, bool watched)
 {
     trial->random = random_stream(trial->seed);
     g_autoptr(Curve) load = random_load(trial);
-    Service base = bench_service(load);
-    base.kind = random_below(&trial->random, 4) == 0 ? SERVICE_QUEUE : SERVICE_HTTP;
+    ServerModel base = bench_model(load);
+    base.kind = random_below(&trial->random, 4) == 0 ? SERVER_QUEUE : SERVER_HTTP;
     base.has_users =
-        trial->family == HARSH && base.kind == SERVICE_HTTP && !curve_has_impulses(load) && trial->seed % 2;
-    const Service first = random_service(trial, base), second = random_service(trial, base);
+        trial->family == HARSH && base.kind == SERVER_HTTP && !curve_has_impulses(load) && trial->seed % 2;
+    const ServerModel first = random_model(trial, base), second = random_model(trial, base);
     TrafficSetup setup = bench_setup(trial->seed);
     setup.tables = tables;
     setup.table_requests = TABLE_REQUESTS;

@@ -24,9 +24,9 @@ static TrafficPod add_pod_at(Traffic *traffic, double at_s)
 ON_BOTH_ENGINES(even_work_at_full_load_never_waits)
 {
     g_autoptr(Curve) load = curve_constant(300);
-    Service service = bench_exact_service(load, 0.01);
-    service.max_waiting = 0;
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 3, 1);
+    ServerModel model = bench_exact_model(load, 0.01);
+    model.max_waiting = 0;
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 3, 1);
     WITHIN(bench_quantile_at(traffic, 0.99, 600), 0.01, 1e-7);
     EXACTLY(traffic_totals(traffic).requests, 180000);
     EXACTLY(traffic_totals(traffic).failed, 0);
@@ -35,9 +35,9 @@ ON_BOTH_ENGINES(even_work_at_full_load_never_waits)
 ON_BOTH_ENGINES(even_arrivals_of_a_fixed_cost_are_exact)
 {
     g_autoptr(Curve) load = curve_constant(7740);
-    Service service = bench_exact_service(load, 0.001);
-    service.wait_per_request = bench_fixed(0.2);
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 10, 1);
+    ServerModel model = bench_exact_model(load, 0.001);
+    model.wait_per_request = bench_fixed(0.2);
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 10, 1);
     EXACTLY(bench_quantile_at(traffic, 0.01, 5), 0.201);
     EXACTLY(bench_quantile_at(traffic, 0.99, 15), 0.201);
     WITHIN(traffic_totals(traffic).inflight, 7740 * 0.201, 1);
@@ -51,9 +51,9 @@ ON_BOTH_ENGINES(even_arrivals_of_a_fixed_cost_are_exact)
 ON_BOTH_ENGINES(requests_from_before_the_start_are_in_flight_but_not_counted)
 {
     g_autoptr(Curve) load = curve_constant(100);
-    Service service = bench_exact_service(load, 1e-6);
-    service.wait_per_request = bench_fixed(20);
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 2, 1);
+    ServerModel model = bench_exact_model(load, 1e-6);
+    model.wait_per_request = bench_fixed(20);
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 2, 1);
     EXACTLY(traffic_totals(traffic).inflight, 2000);
     EXACTLY(traffic_pod_load(traffic, 1).inflight, 1000);
     const TrafficTotals totals = bench_totals_at(traffic, 1);
@@ -66,11 +66,11 @@ ON_BOTH_ENGINES(requests_from_before_the_start_are_in_flight_but_not_counted)
 ON_BOTH_ENGINES(a_quota_and_a_slowdown_limit_what_is_served)
 {
     g_autoptr(Curve) load = curve_constant(800);
-    Service service = bench_exact_service(load, 0.001);
-    service.max_waiting = 200;
+    ServerModel model = bench_exact_model(load, 0.001);
+    model.max_waiting = 200;
     TrafficPodState pod = capacity_unlimited_pod(1);
     pod.quota_cores = 0.5;
-    g_autoptr(Traffic) traffic = bench_traffic_with(bench_setup(1), engine, &service, 1, pod);
+    g_autoptr(Traffic) traffic = bench_traffic_with(bench_setup(1), engine, &model, 1, pod);
     const TrafficTotals from = bench_totals_at(traffic, 10);
     WITHIN(completed_in(traffic, 0, 10, 20), 5000, 5);
     const TrafficTotals to = traffic_totals(traffic);
@@ -88,10 +88,10 @@ ON_BOTH_ENGINES(a_quota_and_a_slowdown_limit_what_is_served)
 ON_BOTH_ENGINES(workers_that_wait_for_io_run_out)
 {
     g_autoptr(Curve) load = curve_constant(100);
-    Service service = bench_exact_service(load, 0.001);
-    service.wait_per_request = bench_fixed(0.199);
-    service.workers = 10;
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 4);
+    ServerModel model = bench_exact_model(load, 0.001);
+    model.wait_per_request = bench_fixed(0.199);
+    model.workers = 10;
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 1, 4);
     EXACTLY(completed_in(traffic, 0, 9, 10), 50);
     EXACTLY(traffic_pod_load(traffic, 0).busy_workers, 10);
     EXACTLY(traffic_totals(traffic).waiting, 500);
@@ -104,10 +104,10 @@ ON_BOTH_ENGINES(a_lasting_overload_ends_in_collapse)
 {
     g_autoptr(Curve) load = curve_constant(200);
     for (int serves = 0; serves <= 1; serves++) {
-        Service service = bench_exact_service(load, 0.01);
-        service.timeout_s = 15;
-        service.serves_abandoned = serves;
-        g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 1);
+        ServerModel model = bench_exact_model(load, 0.01);
+        model.timeout_s = 15;
+        model.serves_abandoned = serves;
+        g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 1, 1);
         QUANTILE_IS(bench_quantile_at(traffic, 0.5, 29), 29 / 4.0);
         EXACTLY(traffic_totals(traffic).failed, 0);
         const TrafficTotals totals = bench_totals_at(traffic, 600);
@@ -122,16 +122,16 @@ ON_BOTH_ENGINES(a_lasting_overload_ends_in_collapse)
 ON_BOTH_ENGINES(a_burst_is_worked_off_at_full_speed)
 {
     g_autoptr(Curve) load = curve_burst(10400, 50);
-    Service service = bench_exact_service(load, 0.01);
-    g_autoptr(Traffic) patient = bench_traffic(engine, &service, 1, 1);
+    ServerModel model = bench_exact_model(load, 0.01);
+    g_autoptr(Traffic) patient = bench_traffic(engine, &model, 1, 1);
     QUANTILE_IS(bench_quantile_at(patient, 0.95, 20), 0.48);
     EXACTLY(traffic_totals(patient).latency_sum_s, 12.75);
     EXACTLY(traffic_totals(patient).inflight_s, 12.75);
-    service.max_waiting = 9;
-    g_autoptr(Traffic) narrow = bench_traffic(engine, &service, 1, 1);
+    model.max_waiting = 9;
+    g_autoptr(Traffic) narrow = bench_traffic(engine, &model, 1, 1);
     EXACTLY(bench_totals_at(narrow, 20).failed_by[FAILURE_NO_WAITING_PLACE], 40);
-    service.load_scale = 0.02;
-    g_autoptr(Traffic) scaled = bench_traffic(engine, &service, 1, 1);
+    model.load_scale = 0.02;
+    g_autoptr(Traffic) scaled = bench_traffic(engine, &model, 1, 1);
     EXACTLY(bench_totals_at(scaled, 20).latency_sum_s, 0.01);
 }
 
@@ -140,10 +140,10 @@ ON_BOTH_ENGINES(a_timeout_covers_the_whole_try)
 {
     g_autoptr(Curve) load = curve_burst(1000, 10);
     for (int serves = 0; serves <= 1; serves++) {
-        Service service = bench_exact_service(load, 1);
-        service.timeout_s = 2.5;
-        service.serves_abandoned = serves;
-        g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 1);
+        ServerModel model = bench_exact_model(load, 1);
+        model.timeout_s = 2.5;
+        model.serves_abandoned = serves;
+        g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 1, 1);
         EXACTLY(bench_totals_at(traffic, 3).failed, 0);
         EXACTLY(bench_totals_at(traffic, 4).failed_by[FAILURE_TIMED_OUT], 8);
         EXACTLY(traffic_pod_load(traffic, 0).inflight, serves ? 7 : 0);
@@ -159,12 +159,12 @@ ON_BOTH_ENGINES(a_timeout_in_io_frees_the_worker_only_if_the_work_is_dropped)
 {
     g_autoptr(Curve) load = two_bursts(1000, 1, 4000, 1);
     for (int serves = 0; serves <= 1; serves++) {
-        Service service = bench_exact_service(load, 0.1);
-        service.wait_per_request = bench_fixed(5);
-        service.workers = 1;
-        service.timeout_s = 2;
-        service.serves_abandoned = serves;
-        g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 1);
+        ServerModel model = bench_exact_model(load, 0.1);
+        model.wait_per_request = bench_fixed(5);
+        model.workers = 1;
+        model.timeout_s = 2;
+        model.serves_abandoned = serves;
+        g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 1, 1);
         const TrafficTotals totals = bench_totals_at(traffic, 20);
         EXACTLY(totals.failed_by[FAILURE_TIMED_OUT], 2);
         EXACTLY(totals.inflight_s, 4);
@@ -176,9 +176,9 @@ ON_BOTH_ENGINES(a_timeout_in_io_frees_the_worker_only_if_the_work_is_dropped)
 ON_BOTH_ENGINES(a_proxy_holds_requests_for_a_while)
 {
     g_autoptr(Curve) load = rate_until(1, 20);
-    Service service = bench_exact_service(load, 0.001);
-    service.hold_s = 5;
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 0, 1);
+    ServerModel model = bench_exact_model(load, 0.001);
+    model.hold_s = 5;
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 0, 1);
     EXACTLY(bench_totals_at(traffic, 20).waiting, 5);
     add_pod_at(traffic, 20);
     const TrafficTotals totals = bench_totals_at(traffic, 30);
@@ -190,11 +190,11 @@ ON_BOTH_ENGINES(a_proxy_holds_requests_for_a_while)
 ON_BOTH_ENGINES(a_timeout_includes_the_hold)
 {
     g_autoptr(Curve) load = rate_until(1, 20);
-    Service service = bench_exact_service(load, 1e-6);
-    service.wait_per_request = bench_fixed(2);
-    service.hold_s = 60;
-    service.timeout_s = 5;
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 0, 1);
+    ServerModel model = bench_exact_model(load, 1e-6);
+    model.wait_per_request = bench_fixed(2);
+    model.hold_s = 60;
+    model.timeout_s = 5;
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 0, 1);
     add_pod_at(traffic, 20);
     const TrafficTotals totals = bench_totals_at(traffic, 30);
     EXACTLY(totals.failed_by[FAILURE_HELD_TOO_LONG], 15);
@@ -206,11 +206,11 @@ ON_BOTH_ENGINES(a_timeout_includes_the_hold)
 ON_BOTH_ENGINES(a_retry_begins_at_the_timeout)
 {
     g_autoptr(Curve) load = curve_burst(500, 2);
-    Service service = bench_exact_service(load, 2);
-    service.timeout_s = 2.5;
-    service.serves_abandoned = true;
-    service.retries = 1;
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 1);
+    ServerModel model = bench_exact_model(load, 2);
+    model.timeout_s = 2.5;
+    model.serves_abandoned = true;
+    model.retries = 1;
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 1, 1);
     add_pod_at(traffic, 1);
     const TrafficTotals totals = bench_totals_at(traffic, 20);
     EXACTLY(totals.served, 2);
@@ -222,11 +222,11 @@ ON_BOTH_ENGINES(a_retry_begins_at_the_timeout)
 ON_BOTH_ENGINES(retries_add_work_and_no_capacity)
 {
     g_autoptr(Curve) load = curve_constant(200);
-    Service service = bench_exact_service(load, 0.01);
-    service.timeout_s = 5;
-    service.serves_abandoned = true;
-    service.retries = 1;
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 1);
+    ServerModel model = bench_exact_model(load, 0.01);
+    model.timeout_s = 5;
+    model.serves_abandoned = true;
+    model.retries = 1;
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 1, 1);
     const TrafficTotals from = bench_totals_at(traffic, 60);
     const double held = traffic_pod_load(traffic, 0).inflight;
     WITHIN(bench_totals_at(traffic, 120).failed - from.failed, 60 * 200, 2);
@@ -239,10 +239,10 @@ ON_BOTH_ENGINES(the_backoff_doubles_with_jitter)
 {
     const double count = 10000, variance = 2100 / 12.0;
     g_autoptr(Curve) load = curve_burst(0, count);
-    Service service = bench_exact_service(load, 0.01);
-    service.retries = 3;
-    service.retry_backoff_s = 10;
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 0, 1);
+    ServerModel model = bench_exact_model(load, 0.01);
+    model.retries = 3;
+    model.retry_backoff_s = 10;
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 0, 1);
     double failed = bench_totals_at(traffic, 35).failed, sum_s = 0, squares = 0;
     EXACTLY(failed, 0);
     EXACTLY(traffic_totals(traffic).unfinished, count);
@@ -262,8 +262,8 @@ ON_BOTH_ENGINES(the_backoff_doubles_with_jitter)
 ON_BOTH_ENGINES(a_probe_waits_for_those_before_it)
 {
     g_autoptr(Curve) load = two_bursts(1000, 3, 2000, 5);
-    const Service service = bench_exact_service(load, 1);
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 1);
+    const ServerModel model = bench_exact_model(load, 1);
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 1, 1);
     traffic_advance(traffic, 500);
     cr_expect(traffic_pod_has_answered(traffic, 0, 500));
     traffic_advance(traffic, 3990);
@@ -277,15 +277,15 @@ ON_BOTH_ENGINES(a_probe_waits_for_those_before_it)
 ON_BOTH_ENGINES(a_probe_needs_a_free_worker_unless_the_pod_pulls_jobs)
 {
     g_autoptr(Curve) load = curve_burst(1000, 3);
-    for (ServiceKind kind = SERVICE_HTTP; kind <= SERVICE_QUEUE; kind++) {
+    for (ServerKind kind = SERVER_HTTP; kind <= SERVER_QUEUE; kind++) {
         for (int32_t workers = 3; workers <= 4; workers++) {
-            Service service = bench_exact_service(load, 1);
-            service.kind = kind;
-            service.shares_cores = true;
-            service.workers = workers;
-            g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 1);
+            ServerModel model = bench_exact_model(load, 1);
+            model.kind = kind;
+            model.shares_cores = true;
+            model.workers = workers;
+            g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 1, 1);
             traffic_advance(traffic, 3990);
-            cr_expect_eq(traffic_pod_has_answered(traffic, 0, 1500), workers == 4 || kind == SERVICE_QUEUE);
+            cr_expect_eq(traffic_pod_has_answered(traffic, 0, 1500), workers == 4 || kind == SERVER_QUEUE);
             traffic_advance(traffic, 4010);
             cr_expect(traffic_pod_has_answered(traffic, 0, 1500));
         }
@@ -296,8 +296,8 @@ ON_BOTH_ENGINES(a_probe_needs_a_free_worker_unless_the_pod_pulls_jobs)
 ON_BOTH_ENGINES(a_change_reaches_running_requests)
 {
     g_autoptr(Curve) load = curve_burst(500, 1);
-    const Service service = bench_exact_service(load, 4);
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 1);
+    const ServerModel model = bench_exact_model(load, 4);
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 1, 1);
     traffic_advance(traffic, 2500);
     TrafficPodState pod = capacity_unlimited_pod(1);
     pod.node_cores = 0.5;
@@ -315,8 +315,8 @@ ON_BOTH_ENGINES(a_change_reaches_running_requests)
 ON_BOTH_ENGINES(changes_take_effect_within_a_second)
 {
     g_autoptr(Curve) load = curve_constant(100);
-    const Service service = bench_exact_service(load, 0.001);
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 0, 1);
+    const ServerModel model = bench_exact_model(load, 0.001);
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 0, 1);
     TrafficPodState state = capacity_unlimited_pod(1);
     state.listening = false;
     traffic_advance(traffic, 2250);
@@ -340,8 +340,8 @@ ON_BOTH_ENGINES(changes_take_effect_within_a_second)
 ON_BOTH_ENGINES(a_pod_keeps_its_history_when_it_becomes_like_others)
 {
     g_autoptr(Curve) load = curve_constant(600);
-    const Service service = bench_exact_service(load, 0.001);
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 2, 1);
+    const ServerModel model = bench_exact_model(load, 0.001);
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 2, 1);
     const TrafficPod pod = add_pod_at(traffic, 100);
     traffic_advance(traffic, 130 * SECOND_MS);
     for (int64_t at_s = 70; at_s <= 130; at_s++) {
@@ -356,9 +356,9 @@ ON_BOTH_ENGINES(a_pod_keeps_its_history_when_it_becomes_like_others)
 ON_BOTH_ENGINES(a_pod_drains_or_dies)
 {
     g_autoptr(Curve) load = curve_constant(300);
-    Service service = bench_exact_service(load, 1e-6);
-    service.wait_per_request = bench_fixed(4);
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 3, 1);
+    ServerModel model = bench_exact_model(load, 1e-6);
+    model.wait_per_request = bench_fixed(4);
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 3, 1);
     traffic_advance(traffic, 100 * SECOND_MS);
     TrafficPodState pod = capacity_unlimited_pod(1);
     pod.routed = false;
@@ -378,17 +378,17 @@ ON_BOTH_ENGINES(a_pod_drains_or_dies)
 ON_BOTH_ENGINES(a_dead_pod_fails_requests_and_gives_messages_back)
 {
     g_autoptr(Curve) load = curve_burst(1000, 2);
-    for (ServiceKind kind = SERVICE_HTTP; kind <= SERVICE_QUEUE; kind++) {
-        Service service = bench_exact_service(load, 5);
-        service.kind = kind;
-        g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 1);
+    for (ServerKind kind = SERVER_HTTP; kind <= SERVER_QUEUE; kind++) {
+        ServerModel model = bench_exact_model(load, 5);
+        model.kind = kind;
+        g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 1, 1);
         traffic_advance(traffic, 3000);
         traffic_remove_pod(traffic, 0);
         add_pod_at(traffic, 4);
         const TrafficTotals totals = bench_totals_at(traffic, 20);
-        EXACTLY(totals.failed_by[FAILURE_POD_DIED], kind == SERVICE_HTTP ? 2 : 0);
-        EXACTLY(totals.interrupted, kind == SERVICE_HTTP ? 0 : 1);
-        EXACTLY(totals.latency_sum_s, kind == SERVICE_HTTP ? 0 : 8 + 13);
+        EXACTLY(totals.failed_by[FAILURE_POD_DIED], kind == SERVER_HTTP ? 2 : 0);
+        EXACTLY(totals.interrupted, kind == SERVER_HTTP ? 0 : 1);
+        EXACTLY(totals.latency_sum_s, kind == SERVER_HTTP ? 0 : 8 + 13);
     }
 }
 
@@ -396,9 +396,9 @@ ON_BOTH_ENGINES(a_dead_pod_fails_requests_and_gives_messages_back)
 ON_BOTH_ENGINES(least_request_favours_an_empty_pod)
 {
     g_autoptr(Curve) load = curve_constant(360);
-    Service service = bench_service(load);
-    service.balance = BALANCE_LEAST_REQUEST;
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 3, 1);
+    ServerModel model = bench_model(load);
+    model.balance = BALANCE_LEAST_REQUEST;
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 3, 1);
     traffic_advance(traffic, 100 * SECOND_MS);
     const TrafficPodState large = capacity_unlimited_pod(4);
     BY_CHANCE(completed_in(traffic, traffic_add_pod(traffic, &large), 100, 120), 3600, sqrt(3600));
@@ -410,10 +410,10 @@ ON_BOTH_ENGINES(long_connections_fill_a_new_pod_slowly)
 {
     g_autoptr(Curve) load = curve_constant(1000);
     for (Balance balance = BALANCE_RANDOM; balance <= BALANCE_LEAST_REQUEST; balance++) {
-        Service service = bench_exact_service(load, 0.0001);
-        service.balance = balance;
-        service.connection_lifetime_s = 100;
-        g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 1);
+        ServerModel model = bench_exact_model(load, 0.0001);
+        model.balance = balance;
+        model.connection_lifetime_s = 100;
+        g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 1, 1);
         const TrafficPod pod = add_pod_at(traffic, 1);
         const double wanted = 100000 / (2 * G_E) + 250 * (1 - 1 / G_E);
         BY_CHANCE(completed_in(traffic, pod, 1, 101), wanted, sqrt(wanted));
@@ -426,8 +426,8 @@ ON_BOTH_ENGINES(long_connections_fill_a_new_pod_slowly)
 ON_BOTH_ENGINES(a_backlog_waits_for_pods)
 {
     g_autoptr(Curve) load = curve_burst(10 * SECOND_MS, 600);
-    const Service service = bench_exact_jobs(load, 1);
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 0, 1);
+    const ServerModel model = bench_exact_jobs(load, 1);
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 0, 1);
     EXACTLY(bench_totals_at(traffic, 110).waiting, 600);
     for (int i = 0; i < 4; i++) {
         add_pod_at(traffic, 110);
@@ -442,10 +442,10 @@ ON_BOTH_ENGINES(a_backlog_waits_for_pods)
 ON_BOTH_ENGINES(spare_workers_claim_jobs_and_old_jobs_expire)
 {
     g_autoptr(Curve) load = curve_burst(SECOND_MS, 10);
-    Service service = bench_exact_jobs(load, 1);
-    service.workers = 4;
-    service.timeout_s = 2.5;
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 1);
+    ServerModel model = bench_exact_jobs(load, 1);
+    model.workers = 4;
+    model.timeout_s = 2.5;
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 1, 1);
     EXACTLY(bench_totals_at(traffic, 2).busy_worker_s, 4);
     EXACTLY(traffic_pod_load(traffic, 0).busy_workers, 4);
     EXACTLY(bench_totals_at(traffic, 20).served, 3);
@@ -456,8 +456,8 @@ ON_BOTH_ENGINES(spare_workers_claim_jobs_and_old_jobs_expire)
 ON_BOTH_ENGINES(an_old_backlog_keeps_its_ages)
 {
     g_autoptr(Curve) load = curve_constant(2);
-    const Service service = bench_exact_jobs(load, 1);
-    g_autoptr(Traffic) traffic = bench_traffic(engine, &service, 1, 1);
+    const ServerModel model = bench_exact_jobs(load, 1);
+    g_autoptr(Traffic) traffic = bench_traffic(engine, &model, 1, 1);
     const TrafficTotals totals = bench_totals_at(traffic, 100000);
     WITHIN(totals.latency_sum_s / totals.served, 25000, 25000 / 1024.0);
 }
@@ -465,9 +465,9 @@ ON_BOTH_ENGINES(an_old_backlog_keeps_its_ages)
 Test(requests, the_traffic_does_not_depend_on_the_pods)
 {
     g_autoptr(Curve) load = rate_until(50, 100);
-    const Service service = bench_service(load);
-    g_autoptr(Traffic) few = bench_traffic(TRAFFIC_REQUESTS, &service, 0, 1);
-    g_autoptr(Traffic) many = bench_traffic(TRAFFIC_REQUESTS, &service, 0, 1);
+    const ServerModel model = bench_model(load);
+    g_autoptr(Traffic) few = bench_traffic(TRAFFIC_REQUESTS, &model, 0, 1);
+    g_autoptr(Traffic) many = bench_traffic(TRAFFIC_REQUESTS, &model, 0, 1);
     add_pod_at(few, 0);
     for (int i = 0; i < 7; i++) {
         add_pod_at(many, i * 2.9);
@@ -480,13 +480,13 @@ Test(requests, the_traffic_does_not_depend_on_the_pods)
 ON_BOTH_ENGINES(the_offered_rate_is_what_arrives)
 {
     g_autoptr(Curve) load = curve_noise(0.3, 10, 0);
-    Service service = bench_exact_service(load, 0.001);
-    service.load_scale = 40;
+    ServerModel model = bench_exact_model(load, 0.001);
+    model.load_scale = 40;
     const TrafficSetup setup = bench_setup(7);
-    g_autoptr(Traffic) traffic = bench_traffic_with(setup, engine, &service, 1, capacity_unlimited_pod(1));
+    g_autoptr(Traffic) traffic = bench_traffic_with(setup, engine, &model, 1, capacity_unlimited_pod(1));
     double offered = 0;
     for (TimeMs at_ms = 500; at_ms < 300 * SECOND_MS; at_ms += SECOND_MS) {
-        offered += traffic_offered_rps(&service, &setup, at_ms);
+        offered += traffic_offered_rps(&model, &setup, at_ms);
     }
     WITHIN(bench_totals_at(traffic, 300).requests, offered, 0.5);
 }

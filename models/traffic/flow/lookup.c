@@ -60,19 +60,19 @@ static TableUse *use_of(Lookup *lookup, const SteadyKey *key)
 
 /* A refusal needs no table, unless it is tried again or steers the balancer. A crowded node's grant moves
  * from second to second. */
-static bool can_look_up(const Service *service, const TrafficPodState *pod, const TrafficPodState *first)
+static bool can_look_up(const ServerModel *model, const TrafficPodState *pod, const TrafficPodState *first)
 {
-    const bool coupled = service->kind == SERVICE_QUEUE || balancer_compares_pods(service);
+    const bool coupled = model->kind == SERVER_QUEUE || balancer_compares_pods(model);
     if (!pod->listening) {
-        return !coupled && service->retries == 0;
+        return !coupled && model->retries == 0;
     }
-    return isinf(pod->node_cores) && isfinite(capacity_rps(service, pod)) &&
+    return isinf(pod->node_cores) && isfinite(capacity_rps(model, pod)) &&
            (!coupled || capacity_same_pod(pod, first));
 }
 
 static void list_rows(Lookup *lookup, Dispatcher *dispatcher)
 {
-    const Service *service = dispatcher_service(dispatcher);
+    const ServerModel *model = dispatcher_model(dispatcher);
     const GPtrArray *routed = dispatcher->balancer.routed;
     if (lookup->uses->len > MOST_USES) {
         lookup_take_latencies(lookup, &dispatcher->outcomes.latencies);
@@ -87,12 +87,12 @@ static void list_rows(Lookup *lookup, Dispatcher *dispatcher)
         if (i > 0 && capacity_same_pod(pod, &row[-1].endpoint->server.state)) {
             *row = row[-1];
         } else {
-            const SteadyKey key = steady_key(service, pod, dispatcher->balancer.pods,
+            const SteadyKey key = steady_key(model, pod, dispatcher->balancer.pods,
                                              MIN(lookup->table_requests, PASSING_REQUESTS));
-            lookup->possible = can_look_up(service, pod, &endpoint_at(routed, 0)->server.state);
+            lookup->possible = can_look_up(model, pod, &endpoint_at(routed, 0)->server.state);
             *row = (LookupRow){.use = lookup->possible && pod->listening ? use_of(lookup, &key) : NULL,
-                               .capacity_rps = capacity_rps(service, pod),
-                               .cpu_s = service->cpu_per_request.mean_s * pod->slowdown};
+                               .capacity_rps = capacity_rps(model, pod),
+                               .cpu_s = model->cpu_per_request.mean_s * pod->slowdown};
         }
         row->endpoint = endpoint_at(routed, i);
     }
@@ -105,16 +105,17 @@ static bool stays_clear(double usual, double peak, double limit)
     return peak + (peak - usual) <= limit;
 }
 
-static bool is_safe(const SteadyState *state, const Service *service, const TrafficPodState *pod, double rps)
+static bool is_safe(const SteadyState *state, const ServerModel *model, const TrafficPodState *pod,
+                    double rps)
 {
-    return stays_clear(state->fastest_s, state->slowest_s, service->timeout_s) &&
-           stays_clear(0, state->most_waiting, service->max_waiting) &&
+    return stays_clear(state->fastest_s, state->slowest_s, model->timeout_s) &&
+           stays_clear(0, state->most_waiting, model->max_waiting) &&
            stays_clear(fmin(rps * state->means.latency_s, state->most_held), state->most_held,
                        pod->most_inflight) &&
            state->longest_wait_s <= pod->probe_timeout_s;
 }
 
-static void find_entries(LookupRow *row, const Service *service, double odds)
+static void find_entries(LookupRow *row, const ServerModel *model, double odds)
 {
     TableUse *use = row->use;
     row->entry = steady_entry_below(odds);
@@ -126,13 +127,13 @@ static void find_entries(LookupRow *row, const Service *service, double odds)
             use->states[entry] =
                 steady_table_entry(use->is_fine[entry] ? use->fine_table : use->table, entry);
         }
-        row->steady = use->states[entry] &&
-                      is_safe(use->states[entry], service, &row->endpoint->server.state, row->rps);
+        row->steady =
+            use->states[entry] && is_safe(use->states[entry], model, &row->endpoint->server.state, row->rps);
     }
 }
 
 /* Moves what the rows have served to the entries that they lie between. */
-static void book_rows(Lookup *lookup)
+static void flush_rows(Lookup *lookup)
 {
     for (guint i = 0; i < lookup->rows->len; i++) {
         LookupRow *row = &g_array_index(lookup->rows, LookupRow, i);
@@ -193,7 +194,7 @@ static inline void add_means(SteadyMeans *restrict sums, const SteadyMeans *rest
     sums->tilt_variance += rps * means->tilt_variance;
 }
 
-static inline bool plan_row(Lookup *lookup, LookupRow *row, const Service *service)
+static inline bool plan_row(Lookup *lookup, LookupRow *row, const ServerModel *model)
 {
     Endpoint *endpoint = row->endpoint;
     if (row->rps >= row->capacity_rps) {
@@ -201,7 +202,7 @@ static inline bool plan_row(Lookup *lookup, LookupRow *row, const Service *servi
     }
     const double odds = row->rps / (row->capacity_rps - row->rps);
     if (odds >= row->high_odds || (odds < row->low_odds && row->entry > 0)) {
-        find_entries(row, service, odds);
+        find_entries(row, model, odds);
     }
     if (!row->steady) {
         return false;
@@ -224,10 +225,10 @@ static inline bool plan_row(Lookup *lookup, LookupRow *row, const Service *servi
     return true;
 }
 
-static void plan_chance(LookupPlan *plan, const Service *service)
+static void plan_chance(LookupPlan *plan, const ServerModel *model)
 {
     const SteadyMeans *sums = &plan->sums;
-    plan->count_sd = service->arrivals == ARRIVALS_POISSON ? sqrt(plan->rps) : 0;
+    plan->count_sd = model->arrivals == ARRIVALS_POISSON ? sqrt(plan->rps) : 0;
     plan->tilt_sd = sqrt(sums->tilt_variance) / plan->rps;
     plan->kept = sums->second_variance > 0 ? sums->second_covariance / sums->second_variance : 0;
     plan->renewed = sqrt(1 - plan->kept * plan->kept);
@@ -239,9 +240,9 @@ bool lookup_plan(Lookup *lookup, Dispatcher *dispatcher, double rps)
     if (lookup_plan_serves(lookup, rps)) {
         return true;
     }
-    const Service *service = dispatcher_service(dispatcher);
+    const ServerModel *model = dispatcher_model(dispatcher);
     LookupPlan *plan = &lookup->plan;
-    book_rows(lookup);
+    flush_rows(lookup);
     lookup->steady_s += plan->span_s;
     refine_where_it_dwells(lookup, dispatcher);
     if (lookup->stale) {
@@ -257,12 +258,12 @@ bool lookup_plan(Lookup *lookup, Dispatcher *dispatcher, double rps)
         row->rps = rps * row->endpoint->share;
         if (!row->use) {
             plan->refused_share += row->endpoint->share * row->endpoint->server.weight;
-        } else if (!plan_row(lookup, row, service)) {
+        } else if (!plan_row(lookup, row, model)) {
             return false;
         }
     }
-    plan_chance(plan, service);
-    const bool shares_move = service->connection_lifetime_s > 0 && lookup->rows->len > 1;
+    plan_chance(plan, model);
+    const bool shares_move = model->connection_lifetime_s > 0 && lookup->rows->len > 1;
     const double tolerance_rps = shares_move ? 0 : PLAN_TOLERANCE * (1 - plan->utilization) * rps;
     plan->lowest_rps = rps - tolerance_rps;
     plan->highest_rps = rps + tolerance_rps;
@@ -271,12 +272,11 @@ bool lookup_plan(Lookup *lookup, Dispatcher *dispatcher, double rps)
 
 bool lookup_matches_servers(const Lookup *lookup, const Dispatcher *dispatcher)
 {
-    const Service *service = dispatcher_service(dispatcher);
+    const ServerModel *model = dispatcher_model(dispatcher);
     for (guint i = 0; i < dispatcher->endpoints->len; i++) {
         const Endpoint *endpoint = endpoint_at(dispatcher->endpoints, i);
         const Server *server = &endpoint->server;
-        const bool serves =
-            lookup->rps > 0 && endpoint_is_routed(endpoint, service) && server->state.listening;
+        const bool serves = lookup->rps > 0 && endpoint_is_routed(endpoint, model) && server->state.listening;
         if (server->held > (serves ? server->callers : 0)) {
             return false;
         }
@@ -301,7 +301,7 @@ double lookup_inflight_noise(const Lookup *lookup)
 
 void lookup_take_latencies(Lookup *lookup, Histogram *latencies)
 {
-    book_rows(lookup);
+    flush_rows(lookup);
     for (guint i = 0; i < lookup->uses->len; i++) {
         TableUse *use = lookup->uses->pdata[i];
         for (int entry = use->first; entry < use->end; entry++) {

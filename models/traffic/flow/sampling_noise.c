@@ -12,10 +12,10 @@ static double draw_cost(Random *random, double count, double cv)
     return cv > 0 && count > 0 ? gsl_ran_gamma(&generator, count / (cv * cv), cv * cv) : count;
 }
 
-UsageNoise usage_noise_of(const Service *service)
+UsageNoise usage_noise_of(const ServerModel *model)
 {
-    const bool poisson = service->arrivals == ARRIVALS_POISSON;
-    const double cv = service->cpu_per_request.cv;
+    const bool poisson = model->arrivals == ARRIVALS_POISSON;
+    const double cv = model->cpu_per_request.cv;
     /* The cost of a Poisson number of requests has a variance of n (1 + cv^2) mean costs squared. */
     return (UsageNoise){
         .cv = cv, .count_sd = poisson, .cost_sd = sqrt(poisson + cv * cv), .many = MANY * (1 + cv * cv)};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/base/random.h"
-#include "models/traffic/service.h"
+#include "models/traffic/server_model.h"
 #include "models/traffic/totals.h"
 
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
     double many;              /* requests, from which on their cost is nearly normal */
 } UsageNoise;
 
-UsageNoise usage_noise_of(const Service *service);
+UsageNoise usage_noise_of(const ServerModel *model);
 
 /* `used` is the difference of two readings. */
 TrafficUsage sampling_noise_usage(Random *random, const UsageNoise *noise, TrafficUsage used);

@@ -22,38 +22,38 @@ enum {
     KEY_WORDS = 17,
 };
 
-static int32_t pods_to_run(const Service *service, double pods)
+static int32_t pods_to_run(const ServerModel *model, double pods)
 {
-    const bool independent = service->kind == SERVICE_HTTP && service->balance == BALANCE_RANDOM &&
-                             service->arrivals == ARRIVALS_POISSON;
+    const bool independent =
+        model->kind == SERVER_HTTP && model->balance == BALANCE_RANDOM && model->arrivals == ARRIVALS_POISSON;
     if (independent || pods <= EXACT_PODS) {
         return independent ? 1 : (int32_t)pods;
     }
     const double rounded = round(exp2(round(2 * log2(pods)) / 2));
-    return (int32_t)fmin(rounded, service->kind == SERVICE_QUEUE ? MOST_PULLING_PODS : MOST_BALANCED_PODS);
+    return (int32_t)fmin(rounded, model->kind == SERVER_QUEUE ? MOST_PULLING_PODS : MOST_BALANCED_PODS);
 }
 
-SteadyKey steady_key(const Service *service, const TrafficPodState *pod, double pods, int32_t most_requests)
+SteadyKey steady_key(const ServerModel *model, const TrafficPodState *pod, double pods, int32_t most_requests)
 {
     const bool follows_connections =
-        service->balance == BALANCE_LEAST_REQUEST && !balancer_compares_pods(service);
-    SteadyKey key = {.service = {.kind = service->kind,
-                                 .arrivals = service->arrivals,
-                                 .cpu_per_request = service->cpu_per_request,
-                                 .wait_per_request = service->wait_per_request,
-                                 .workers = service->workers,
-                                 .max_waiting = SERVICE_UNLIMITED,
-                                 .shares_cores = service->shares_cores,
-                                 .timeout_s = INFINITY,
-                                 .balance = follows_connections ? BALANCE_RANDOM : service->balance},
+        model->balance == BALANCE_LEAST_REQUEST && !balancer_compares_pods(model);
+    SteadyKey key = {.model = {.kind = model->kind,
+                               .arrivals = model->arrivals,
+                               .cpu_per_request = model->cpu_per_request,
+                               .wait_per_request = model->wait_per_request,
+                               .workers = model->workers,
+                               .max_waiting = SERVER_UNLIMITED,
+                               .shares_cores = model->shares_cores,
+                               .timeout_s = INFINITY,
+                               .balance = follows_connections ? BALANCE_RANDOM : model->balance},
                      .pod = capacity_unlimited_pod(pod->cores),
                      .most_requests = most_requests};
     key.pod.slowdown = pod->slowdown;
-    if (capacity_quota_binds(service, pod)) {
+    if (capacity_quota_binds(model, pod)) {
         key.pod.quota_cores = pod->quota_cores;
         key.pod.tick_s = pod->tick_s;
     }
-    key.pods = pods_to_run(&key.service, pods);
+    key.pods = pods_to_run(&key.model, pods);
     return key;
 }
 
@@ -63,11 +63,11 @@ typedef struct {
 
 static KeyWords words_of(const SteadyKey *key)
 {
-    const Service *service = &key->service;
-    const Dist *cpu = &service->cpu_per_request, *wait = &service->wait_per_request;
+    const ServerModel *model = &key->model;
+    const Dist *cpu = &model->cpu_per_request, *wait = &model->wait_per_request;
     return (KeyWords){{key->pods, key->pod.quota_cores, key->pod.slowdown, key->pod.cores, key->pod.tick_s,
-                       cpu->mean_s, cpu->kind, cpu->cv, wait->mean_s, wait->kind, wait->cv, service->kind,
-                       service->arrivals, service->workers, service->shares_cores, service->balance,
+                       cpu->mean_s, cpu->kind, cpu->cv, wait->mean_s, wait->kind, wait->cv, model->kind,
+                       model->arrivals, model->workers, model->shares_cores, model->balance,
                        key->most_requests}};
 }
 
@@ -150,11 +150,11 @@ static Experiment *experiment_new(const SteadyKey *key, double rps, double settl
     experiment->batch_s = fmax(fmin(2 * settling_s, key->most_requests / rps / (2 * LEAST_BATCHES)),
                                MAX(LEAST_BATCH, 4 * LOOKS_PER_BATCH * key->pods) / rps);
     experiment->endpoints = g_new0(Endpoint, (size_t)key->pods);
-    dispatcher_init(&experiment->dispatcher, &key->service, seed);
+    dispatcher_init(&experiment->dispatcher, &key->model, seed);
     for (int32_t i = 0; i < key->pods; i++) {
         Endpoint *endpoint = &experiment->endpoints[i];
         endpoint->order = (uint64_t)i;
-        server_init(&endpoint->server, &key->service, &key->pod, seed + endpoint->order, 0);
+        server_init(&endpoint->server, &key->model, &key->pod, seed + endpoint->order, 0);
         endpoint->server.weight = 1;
         dispatcher_add(&experiment->dispatcher, endpoint);
     }
@@ -205,11 +205,10 @@ static void run_batch(Experiment *experiment)
 
 static bool leaves_nothing_to_chance(const SteadyKey *key)
 {
-    const Service *service = &key->service;
-    const bool in_turn =
-        service->kind == SERVICE_QUEUE || service->balance != BALANCE_RANDOM || key->pods == 1;
-    return service->arrivals == ARRIVALS_EVEN && in_turn && service->cpu_per_request.cv == 0 &&
-           (service->wait_per_request.cv == 0 || service->wait_per_request.mean_s == 0);
+    const ServerModel *model = &key->model;
+    const bool in_turn = model->kind == SERVER_QUEUE || model->balance != BALANCE_RANDOM || key->pods == 1;
+    return model->arrivals == ARRIVALS_EVEN && in_turn && model->cpu_per_request.cv == 0 &&
+           (model->wait_per_request.cv == 0 || model->wait_per_request.mean_s == 0);
 }
 
 static bool has_run_enough(const Experiment *experiment)
@@ -336,10 +335,10 @@ static bool falls_behind(const Experiment *experiment)
 
 SteadyState *steady_state_measure(const SteadyKey *key, double utilization, uint64_t seed)
 {
-    const double settling_s = capacity_settling_s(&key->service, &key->pod, key->pods, utilization);
-    const double rps = utilization * capacity_rps(&key->service, &key->pod) * key->pods;
+    const double settling_s = capacity_settling_s(&key->model, &key->pod, key->pods, utilization);
+    const double rps = utilization * capacity_rps(&key->model, &key->pod) * key->pods;
     if (!(settling_s <= STEADY_SETTLING_S &&
-          rps * capacity_service_s(&key->service, &key->pod) < MOST_IN_FLIGHT)) {
+          rps * capacity_service_s(&key->model, &key->pod) < MOST_IN_FLIGHT)) {
         return NULL;
     }
     g_autoptr(Experiment) experiment = experiment_new(key, rps, settling_s, seed);

@@ -11,14 +11,15 @@
 /* All that a steady state depends on. Timeouts, retries and the places to wait are not in it, as a state is
  * used only where chance stays clear of them. */
 typedef struct {
-    Service service;
+    ServerModel model;
     TrafficPodState pod;
     int32_t pods;          /* that are run together, where the balancer or a backlog couples them */
     int32_t most_requests; /* in the run */
 } SteadyKey;
 
 /* For a workload of so many such pods. */
-SteadyKey steady_key(const Service *service, const TrafficPodState *pod, double pods, int32_t most_requests);
+SteadyKey steady_key(const ServerModel *model, const TrafficPodState *pod, double pods,
+                     int32_t most_requests);
 bool steady_key_equal(const SteadyKey *one, const SteadyKey *other);
 uint64_t steady_key_hash(const SteadyKey *key);
 

@@ -123,7 +123,7 @@ static void hand_back(Step *step, Progress progress, uint64_t next, Outcomes *ou
     server->stats.cpu_s += progress.cpu_s;
     server->stats.inflight_s += inflight_s;
     server->stats.busy_worker_s +=
-        outcomes->service.workers == 1 ? progress.stay_s - progress.wait_s : inflight_s;
+        outcomes->model.workers == 1 ? progress.stay_s - progress.wait_s : inflight_s;
     server->stats.completed += (double)progress.completed;
     server_resume(server, outcomes);
 }
@@ -133,7 +133,7 @@ G_ALWAYS_INLINE static inline void run_in_turn(Step *step, Outcomes *outcomes, b
 {
     const Server *server = step->server;
     const Ring ring = server->queue.entries;
-    const double mean_s = outcomes->service.cpu_per_request.mean_s * server->state.slowdown;
+    const double mean_s = outcomes->model.cpu_per_request.mean_s * server->state.slowdown;
     Progress progress = {.free_s = server->now_s};
     uint64_t next = ring.first;
     if (server->running > 0) {
@@ -160,7 +160,7 @@ void arrivals_take(Server *server, Outcomes *outcomes, double to_s)
     uint64_t next = end - (uint64_t)server->announced;
     const bool all_single = (int64_t)(next - ring->first) == server->queue.length;
     server->announced = 0;
-    if (arrivals_run_in_turn(server, &outcomes->service) && all_single && server->callers == server->held &&
+    if (arrivals_run_in_turn(server, &outcomes->model) && all_single && server->callers == server->held &&
         server->running <= 1 && server->blocked == 0 && (server->running == 1 || !server->quota.throttled)) {
         Step step = {server, next, to_s, outcomes->try_timeout_s};
         if (cpu_quota_is_set(&server->quota)) { /* a loop of its own for each */

@@ -8,11 +8,11 @@
 #include "models/traffic/requests/server.h"
 
 /* Whether the recursion holds for its requests as long as none times out. */
-static inline bool arrivals_run_in_turn(const Server *server, const Service *service)
+static inline bool arrivals_run_in_turn(const Server *server, const ServerModel *model)
 {
-    return (service->workers == 1 || (server->most_running == 1 && service->workers == SERVICE_UNLIMITED)) &&
-           server->usable_cores >= 1 && service->wait_per_request.mean_s == 0 &&
-           service->max_waiting == SERVICE_UNLIMITED;
+    return (model->workers == 1 || (server->most_running == 1 && model->workers == SERVER_UNLIMITED)) &&
+           server->usable_cores >= 1 && model->wait_per_request.mean_s == 0 &&
+           model->max_waiting == SERVER_UNLIMITED;
 }
 
 /* The place for a single request that will come at its `sent_s`. The server must not be touched until

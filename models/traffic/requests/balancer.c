@@ -10,26 +10,26 @@ void balancer_clear(Balancer *balancer)
     g_ptr_array_unref(balancer->routed);
 }
 
-void balancer_list(Balancer *balancer, const Service *service, const GPtrArray *endpoints)
+void balancer_list(Balancer *balancer, const ServerModel *model, const GPtrArray *endpoints)
 {
     g_ptr_array_set_size(balancer->routed, 0);
     balancer->pods = 0;
     for (guint i = 0; i < endpoints->len; i++) {
         Endpoint *endpoint = endpoint_at(endpoints, i);
-        if (endpoint_is_routed(endpoint, service)) {
+        if (endpoint_is_routed(endpoint, model)) {
             g_ptr_array_add(balancer->routed, endpoint);
             balancer->pods += endpoint->server.weight;
         } else {
             endpoint->share = 0;
         }
     }
-    balancer_renew_connections(balancer, service, 0);
+    balancer_renew_connections(balancer, model, 0);
 }
 
-void balancer_renew_connections(Balancer *balancer, const Service *service, double span_s)
+void balancer_renew_connections(Balancer *balancer, const ServerModel *model, double span_s)
 {
     const GPtrArray *routed = balancer->routed;
-    const double lifetime_s = service->connection_lifetime_s;
+    const double lifetime_s = model->connection_lifetime_s;
     const double staying = lifetime_s > 0 ? exp(-span_s / lifetime_s) : 0;
     double moving = 1, sampled = 0;
     for (guint i = 0; i < routed->len; i++) {
@@ -67,9 +67,9 @@ static Endpoint *less_busy_of_two(Balancer *balancer, Outcomes *outcomes, double
 
 /* A pod is passed over as often as it has fewer connections than the fullest. A request that has to follow
  * its connection cannot go to the less busy pod. */
-static Endpoint *by_connection(Balancer *balancer, const Service *service)
+static Endpoint *by_connection(Balancer *balancer, const ServerModel *model)
 {
-    while (service->balance == BALANCE_ROUND_ROBIN) {
+    while (model->balance == BALANCE_ROUND_ROBIN) {
         Endpoint *endpoint = next_in_turn(balancer);
         endpoint->credit += endpoint->share / balancer->most_share;
         if (endpoint->credit >= 1) {
@@ -87,10 +87,10 @@ static Endpoint *by_connection(Balancer *balancer, const Service *service)
 
 Endpoint *balancer_pick_by_rule(Balancer *balancer, Outcomes *outcomes, double now_s)
 {
-    const Service *service = &outcomes->service;
-    if (service->connection_lifetime_s > 0) {
-        return by_connection(balancer, service);
+    const ServerModel *model = &outcomes->model;
+    if (model->connection_lifetime_s > 0) {
+        return by_connection(balancer, model);
     }
-    return service->balance == BALANCE_ROUND_ROBIN ? next_in_turn(balancer)
-                                                   : less_busy_of_two(balancer, outcomes, now_s);
+    return model->balance == BALANCE_ROUND_ROBIN ? next_in_turn(balancer)
+                                                 : less_busy_of_two(balancer, outcomes, now_s);
 }

@@ -17,15 +17,15 @@ void balancer_init(Balancer *balancer, uint64_t key);
 void balancer_clear(Balancer *balancer);
 
 /* The endpoints, their weights or the service have changed. */
-void balancer_list(Balancer *balancer, const Service *service, const GPtrArray *endpoints);
+void balancer_list(Balancer *balancer, const ServerModel *model, const GPtrArray *endpoints);
 
 /* Moves the connections that end within `span_s` to pods picked at random. */
-void balancer_renew_connections(Balancer *balancer, const Service *service, double span_s);
+void balancer_renew_connections(Balancer *balancer, const ServerModel *model, double span_s);
 
 /* Whether what one pod is sent depends on how busy another is. */
-static inline bool balancer_compares_pods(const Service *service)
+static inline bool balancer_compares_pods(const ServerModel *model)
 {
-    return service->balance == BALANCE_LEAST_REQUEST && service->connection_lifetime_s == 0;
+    return model->balance == BALANCE_LEAST_REQUEST && model->connection_lifetime_s == 0;
 }
 
 static inline Endpoint *balancer_pick_any(Balancer *balancer)
@@ -39,8 +39,8 @@ Endpoint *balancer_pick_by_rule(Balancer *balancer, Outcomes *outcomes, double n
 /* There must be a routed pod. */
 static inline Endpoint *balancer_pick(Balancer *balancer, Outcomes *outcomes, double now_s)
 {
-    const Service *service = &outcomes->service;
-    return service->balance == BALANCE_RANDOM && service->connection_lifetime_s == 0
+    const ServerModel *model = &outcomes->model;
+    return model->balance == BALANCE_RANDOM && model->connection_lifetime_s == 0
                ? balancer_pick_any(balancer)
                : balancer_pick_by_rule(balancer, outcomes, now_s);
 }

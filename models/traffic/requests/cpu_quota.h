@@ -41,7 +41,7 @@ static inline void cpu_quota_pass_periods(CpuQuota *quota, double periods)
 }
 
 /* The kernel's period timer runs on for one idle period before it stops, and counts that too. */
-static inline void cpu_quota_wake(CpuQuota *quota, double now_s)
+static inline void cpu_quota_resume(CpuQuota *quota, double now_s)
 {
     if (now_s >= quota->period_end_s) {
         const double passed = (double)(int64_t)((now_s - quota->period_end_s) / CPU_QUOTA_PERIOD_S) + 1;
@@ -55,7 +55,7 @@ static inline void cpu_quota_wake(CpuQuota *quota, double now_s)
 static inline double cpu_quota_plan(CpuQuota *quota, double now_s, double cores)
 {
     if (cores > 0 && !quota->awake && !quota->throttled) {
-        cpu_quota_wake(quota, now_s);
+        cpu_quota_resume(quota, now_s);
     }
     quota->awake = cores > 0;
     if (!quota->awake && !quota->throttled) {

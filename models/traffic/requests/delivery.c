@@ -10,7 +10,7 @@ enum {
 
 static inline bool is_queue(const Dispatcher *dispatcher)
 {
-    return dispatcher->outcomes.service.kind == SERVICE_QUEUE;
+    return dispatcher->outcomes.model.kind == SERVER_QUEUE;
 }
 
 static void set_idle(Dispatcher *dispatcher, Endpoint *endpoint, bool idle)
@@ -34,15 +34,15 @@ static inline void set_alarm(Dispatcher *dispatcher, Endpoint *endpoint, double 
 
 static inline void watch(Dispatcher *dispatcher, Endpoint *endpoint)
 {
-    const Service *service = dispatcher_service(dispatcher);
+    const ServerModel *model = dispatcher_model(dispatcher);
     if (is_queue(dispatcher)) {
-        const bool pulls = endpoint_is_routed(endpoint, service);
-        const bool has_room = server_has_room(&endpoint->server, service);
+        const bool pulls = endpoint_is_routed(endpoint, model);
+        const bool has_room = server_has_room(&endpoint->server, model);
         set_idle(dispatcher, endpoint, pulls && has_room);
         set_alarm(dispatcher, endpoint, pulls && !has_room ? endpoint->server.next_s : INFINITY);
-    } else if (service->has_users) {
+    } else if (model->has_users) {
         set_alarm(dispatcher, endpoint, endpoint->server.next_s);
-    } else if (service->retries > 0) {
+    } else if (model->retries > 0) {
         set_alarm(dispatcher, endpoint, endpoint->server.deadline_s);
     }
 }
@@ -156,7 +156,7 @@ static void try_request(Dispatcher *dispatcher, const Request *request, double n
 {
     if (dispatcher->balancer.routed->len > 0 && !is_queue(dispatcher)) {
         send_to_pods(dispatcher, *request, now_s);
-    } else if (is_queue(dispatcher) || dispatcher->outcomes.service.hold_s > 0) {
+    } else if (is_queue(dispatcher) || dispatcher->outcomes.model.hold_s > 0) {
         integrate_shared(dispatcher, now_s);
         request_queue_push(&dispatcher->shared, request, QUEUE_FINE);
         count_shared(dispatcher, request, 1);
@@ -217,7 +217,7 @@ static void ring_alarm(Dispatcher *dispatcher, double now_s)
 /* When the next thing happens that involves more than one pod, arrivals aside. */
 static inline double next_shared_event_s(const Dispatcher *dispatcher)
 {
-    const Service *service = dispatcher_service(dispatcher);
+    const ServerModel *model = dispatcher_model(dispatcher);
     const double alarm_s = heap_first_due(&dispatcher->alarms);
     const double retry_s = outcomes_next_retry_s(&dispatcher->outcomes);
     const double user_s = users_next_s(&dispatcher->outcomes.users);
@@ -226,8 +226,7 @@ static inline double next_shared_event_s(const Dispatcher *dispatcher)
     if (dispatcher->shared.length == 0) {
         return next_s;
     }
-    const double patience_s =
-        is_queue(dispatcher) ? service->timeout_s : MIN(service->hold_s, service->timeout_s);
+    const double patience_s = is_queue(dispatcher) ? model->timeout_s : MIN(model->hold_s, model->timeout_s);
     return fmin(next_s, request_queue_deadline_s(&dispatcher->shared, patience_s));
 }
 
@@ -300,12 +299,12 @@ static void offer_arrivals(Dispatcher *dispatcher, double to_s, double rps)
 /* Whether each server can be left to itself for a step, and gains by that. */
 static bool can_announce(const Dispatcher *dispatcher, double expected)
 {
-    const Service *service = dispatcher_service(dispatcher);
+    const ServerModel *model = dispatcher_model(dispatcher);
     const GPtrArray *routed = dispatcher->balancer.routed;
-    return service->kind == SERVICE_HTTP && service->retries == 0 && !service->has_users &&
-           !balancer_compares_pods(service) && dispatcher->outcomes.retries.due.count == 0 &&
-           routed->len > 0 && dispatcher->batch == 1 && !dispatcher->memory.exceeded &&
-           expected <= MOST_ANNOUNCED && arrivals_run_in_turn(&endpoint_at(routed, 0)->server, service);
+    return model->kind == SERVER_HTTP && model->retries == 0 && !model->has_users &&
+           !balancer_compares_pods(model) && dispatcher->outcomes.retries.due.count == 0 && routed->len > 0 &&
+           dispatcher->batch == 1 && !dispatcher->memory.exceeded && expected <= MOST_ANNOUNCED &&
+           arrivals_run_in_turn(&endpoint_at(routed, 0)->server, model);
 }
 
 /* A part of a block whose times are in seconds. */
@@ -359,7 +358,7 @@ static void announce_arrivals(Dispatcher *dispatcher, double to_s, double rps)
 
 void delivery_until(Dispatcher *dispatcher, double to_s, double load)
 {
-    const bool has_users = dispatcher_service(dispatcher)->has_users;
+    const bool has_users = dispatcher_model(dispatcher)->has_users;
     const double rps = has_users ? 0 : load;
     if (has_users) {
         users_set_count(&dispatcher->outcomes.users, llround(load), dispatcher->now_s);

@@ -6,14 +6,14 @@
 /* Longer than any request of a steady pod takes. */
 #define DRAIN_S 1e5
 
-void dispatcher_init(Dispatcher *dispatcher, const Service *service, uint64_t key)
+void dispatcher_init(Dispatcher *dispatcher, const ServerModel *model, uint64_t key)
 {
     Random keys = random_stream(key);
     /* Even arrivals lie half a gap to either side of time 0. */
     *dispatcher = (Dispatcher){.source.next = 0.5, .endpoints = g_ptr_array_new(), .batch = 1};
-    outcomes_init(&dispatcher->outcomes, service, random_bits(&keys));
+    outcomes_init(&dispatcher->outcomes, model, random_bits(&keys));
     balancer_init(&dispatcher->balancer, random_bits(&keys));
-    source_configure(&dispatcher->source, service);
+    source_configure(&dispatcher->source, model);
     source_reseed(&dispatcher->source, random_bits(&keys));
 }
 
@@ -26,10 +26,10 @@ void dispatcher_clear(Dispatcher *dispatcher)
     heap_clear(&dispatcher->alarms);
 }
 
-void dispatcher_configure(Dispatcher *dispatcher, const Service *service)
+void dispatcher_configure(Dispatcher *dispatcher, const ServerModel *model)
 {
-    outcomes_configure(&dispatcher->outcomes, service);
-    source_configure(&dispatcher->source, service);
+    outcomes_configure(&dispatcher->outcomes, model);
+    source_configure(&dispatcher->source, model);
     for (guint i = 0; i < dispatcher->endpoints->len; i++) {
         server_adapt(&endpoint_at(dispatcher->endpoints, i)->server, &dispatcher->outcomes);
     }
@@ -61,7 +61,7 @@ static int by_order(const void *left, const void *right)
 void dispatcher_refresh(Dispatcher *dispatcher)
 {
     g_ptr_array_sort(dispatcher->endpoints, by_order);
-    balancer_list(&dispatcher->balancer, dispatcher_service(dispatcher), dispatcher->endpoints);
+    balancer_list(&dispatcher->balancer, dispatcher_model(dispatcher), dispatcher->endpoints);
     dispatcher->alarms.count = 0;
     for (guint i = 0; i < dispatcher->endpoints->len; i++) {
         Endpoint *endpoint = endpoint_at(dispatcher->endpoints, i);
@@ -178,11 +178,11 @@ TrafficTotals dispatcher_totals(const Dispatcher *dispatcher)
 
 double dispatcher_claimed(const Dispatcher *dispatcher, const Endpoint *endpoint)
 {
-    const Service *service = dispatcher_service(dispatcher);
-    if (dispatcher->shared.length == 0 || service->kind != SERVICE_QUEUE ||
-        !endpoint_is_routed(endpoint, service)) {
+    const ServerModel *model = dispatcher_model(dispatcher);
+    if (dispatcher->shared.length == 0 || model->kind != SERVER_QUEUE ||
+        !endpoint_is_routed(endpoint, model)) {
         return 0;
     }
-    const double spare = (double)MAX(service->workers - endpoint->server.held, 0);
+    const double spare = (double)MAX(model->workers - endpoint->server.held, 0);
     return fmin(spare, (double)dispatcher->shared.length / MAX(dispatcher->balancer.pods, 1));
 }

@@ -31,13 +31,13 @@ typedef struct {
     Outcomes outcomes;
 } Dispatcher;
 
-void dispatcher_init(Dispatcher *dispatcher, const Service *service, uint64_t key);
+void dispatcher_init(Dispatcher *dispatcher, const ServerModel *model, uint64_t key);
 void dispatcher_clear(Dispatcher *dispatcher);
-void dispatcher_configure(Dispatcher *dispatcher, const Service *service);
+void dispatcher_configure(Dispatcher *dispatcher, const ServerModel *model);
 
-static inline const Service *dispatcher_service(const Dispatcher *dispatcher)
+static inline const ServerModel *dispatcher_model(const Dispatcher *dispatcher)
 {
-    return &dispatcher->outcomes.service;
+    return &dispatcher->outcomes.model;
 }
 
 /* Its server must be set up, and its `order`. */

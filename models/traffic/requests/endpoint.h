@@ -23,8 +23,8 @@ static inline Endpoint *endpoint_at(const GPtrArray *endpoints, guint index)
     return endpoints->pdata[index];
 }
 
-static inline bool endpoint_is_routed(const Endpoint *endpoint, const Service *service)
+static inline bool endpoint_is_routed(const Endpoint *endpoint, const ServerModel *model)
 {
     const TrafficPodState *state = &endpoint->server.state;
-    return state->routed && (state->listening || service->kind != SERVICE_QUEUE);
+    return state->routed && (state->listening || model->kind != SERVER_QUEUE);
 }

@@ -1,13 +1,13 @@
 #include "models/traffic/requests/outcomes.h"
 
-void outcomes_init(Outcomes *outcomes, const Service *service, uint64_t key)
+void outcomes_init(Outcomes *outcomes, const ServerModel *model, uint64_t key)
 {
     *outcomes = (Outcomes){.retries = {.pool = g_array_new(FALSE, FALSE, sizeof(Request)),
                                        .vacant = g_array_new(FALSE, FALSE, sizeof(guint)),
                                        .jitter = random_stream(key)},
                            .users.random = random_stream(~key),
                            .spare.random = random_stream(random_mix(key))};
-    outcomes_configure(outcomes, service);
+    outcomes_configure(outcomes, model);
 }
 
 void outcomes_clear(Outcomes *outcomes)
@@ -18,12 +18,12 @@ void outcomes_clear(Outcomes *outcomes)
     g_array_unref(outcomes->retries.vacant);
 }
 
-void outcomes_configure(Outcomes *outcomes, const Service *service)
+void outcomes_configure(Outcomes *outcomes, const ServerModel *model)
 {
-    outcomes->service = *service;
-    outcomes->try_timeout_s = service->kind == SERVICE_QUEUE ? INFINITY : service->timeout_s;
-    work_configure(&outcomes->spare, service);
-    users_configure(&outcomes->users, service);
+    outcomes->model = *model;
+    outcomes->try_timeout_s = model->kind == SERVER_QUEUE ? INFINITY : model->timeout_s;
+    work_configure(&outcomes->spare, model);
+    users_configure(&outcomes->users, model);
 }
 
 static void add_retry(Retries *retries, const Request *request, double at_s)
@@ -43,7 +43,7 @@ static void add_retry(Retries *retries, const Request *request, double at_s)
 /* The jitter is even between half and one and a half times the pause. */
 static double pause_s(Outcomes *outcomes, int earlier_failures)
 {
-    const double first_s = outcomes->service.retry_backoff_s;
+    const double first_s = outcomes->model.retry_backoff_s;
     return first_s > 0 ? ldexp(first_s, earlier_failures) * (0.5 + random_uniform(&outcomes->retries.jitter))
                        : 0;
 }
@@ -51,10 +51,10 @@ static double pause_s(Outcomes *outcomes, int earlier_failures)
 void outcomes_fail(Outcomes *outcomes, Request request, int32_t weight, FailureKind kind, double now_s)
 {
     int64_t count = (int64_t)request.count * weight;
-    if (request.failures >= outcomes->service.retries) {
+    if (request.failures >= outcomes->model.retries) {
         outcomes->totals.failed += outcomes->warming_up ? 0 : (double)count;
         outcomes->totals.failed_by[kind] += outcomes->warming_up ? 0 : (double)count;
-        if (outcomes->service.has_users) {
+        if (outcomes->model.has_users) {
             users_think(&outcomes->users, count, now_s);
         }
         return;

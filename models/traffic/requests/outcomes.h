@@ -16,7 +16,7 @@ typedef struct {
 } Retries;
 
 typedef struct {
-    Service service;
+    ServerModel model;
     double try_timeout_s; /* INFINITY for a queue's jobs, which nobody waits for */
     bool warming_up;      /* requests that fail stay uncounted */
     TrafficTotals totals; /* without `requests` and the figures for "now" */
@@ -26,9 +26,9 @@ typedef struct {
     Histogram latencies;
 } Outcomes;
 
-void outcomes_init(Outcomes *outcomes, const Service *service, uint64_t key);
+void outcomes_init(Outcomes *outcomes, const ServerModel *model, uint64_t key);
 void outcomes_clear(Outcomes *outcomes);
-void outcomes_configure(Outcomes *outcomes, const Service *service);
+void outcomes_configure(Outcomes *outcomes, const ServerModel *model);
 
 G_ALWAYS_INLINE static inline void outcomes_serve(Outcomes *outcomes, const Request *request, double weight,
                                                   double now_s)
@@ -39,7 +39,7 @@ G_ALWAYS_INLINE static inline void outcomes_serve(Outcomes *outcomes, const Requ
         outcomes->totals.latency_sum_s += weight * latency_s;
         histogram_add(&outcomes->latencies, latency_s, weight);
     }
-    if (outcomes->service.has_users && request->caller != CALLER_GONE) {
+    if (outcomes->model.has_users && request->caller != CALLER_GONE) {
         users_think(&outcomes->users, (int64_t)weight, now_s);
     }
 }

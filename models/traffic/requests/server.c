@@ -21,21 +21,21 @@ static double phase_s(uint64_t key)
     return random_uniform(&random) * CPU_QUOTA_PERIOD_S;
 }
 
-static void take_up_state(Server *server, const Service *service)
+static void take_up_state(Server *server, const ServerModel *model)
 {
     const TrafficPodState *state = &server->state;
-    server->most_running = service->shares_cores ? MAX(state->cores, MOST_SHARING) : state->cores;
+    server->most_running = model->shares_cores ? MAX(state->cores, MOST_SHARING) : state->cores;
     server->usable_cores = MIN(state->cores, state->node_cores);
     server->warm_speed = 1 / state->slowdown;
-    cpu_quota_set(&server->quota, capacity_quota_binds(service, state) ? state->quota_cores : INFINITY,
+    cpu_quota_set(&server->quota, capacity_quota_binds(model, state) ? state->quota_cores : INFINITY,
                   state->tick_s, server->now_s);
 }
 
-void server_init(Server *server, const Service *service, const TrafficPodState *state, uint64_t key,
+void server_init(Server *server, const ServerModel *model, const TrafficPodState *state, uint64_t key,
                  double now_s)
 {
     *server = (Server){.state = *state, .quota.phase_s = phase_s(key)};
-    take_up_state(server, service);
+    take_up_state(server, model);
     server_restart(server, now_s);
 }
 
@@ -77,7 +77,7 @@ void server_restart(Server *server, double now_s)
 }
 
 /* Time in which nothing starts or ends. */
-static inline void elapse(Server *server, const Service *service, double to_s)
+static inline void elapse(Server *server, const ServerModel *model, double to_s)
 {
     const double until_s = MAX(to_s, server->now_s);
     const double span_s = until_s - server->now_s;
@@ -89,7 +89,7 @@ static inline void elapse(Server *server, const Service *service, double to_s)
     server->stats.cpu_s += cpu_s;
     server->stats.inflight_s += inflight_s;
     server->stats.throttled_s += server->quota.throttled ? inflight_s : 0;
-    server->stats.busy_worker_s += span_s * (double)MIN(server->held, service->workers);
+    server->stats.busy_worker_s += span_s * (double)MIN(server->held, model->workers);
 }
 
 /* Shares the CPU among the requests on it, and works out what happens next. */
@@ -124,9 +124,9 @@ static inline void plan(Server *server)
  * Neighbours may then share an arrival time only if they came within a small part of a request's cost. */
 static inline void enqueue(Server *server, const Outcomes *outcomes, const Request *request)
 {
-    const Service *service = &outcomes->service;
-    const bool drops = !service->serves_abandoned && outcomes->try_timeout_s < INFINITY;
-    const double apart_s = drops ? service->cpu_per_request.mean_s / server->state.cores / 16 : INFINITY;
+    const ServerModel *model = &outcomes->model;
+    const bool drops = !model->serves_abandoned && outcomes->try_timeout_s < INFINITY;
+    const double apart_s = drops ? model->cpu_per_request.mean_s / server->state.cores / 16 : INFINITY;
     request_queue_push(&server->queue, request, (QueueResolution){QUEUE_FINE.entries, apart_s});
 }
 
@@ -160,7 +160,7 @@ G_GNUC_NO_INLINE static void compact_begun(Server *server)
     }
 }
 
-static inline void begin(Server *server, const Service *service, const Request *request)
+static inline void begin(Server *server, const ServerModel *model, const Request *request)
 {
     if (G_UNLIKELY(ring_length(&server->begun) == server->begun.size) && server->begun.size >= LONG_RING &&
         2 * (uint64_t)(server->running + server->blocked) < server->begun.size) {
@@ -168,7 +168,7 @@ static inline void begin(Server *server, const Service *service, const Request *
     }
     server->virtual_s = server->running++ > 0 ? server->virtual_s : 0;
     server->last_begun_s = request->sent_s;
-    heap_push(&server->on_cpu, server->virtual_s + request->work.cpu * service->cpu_per_request.mean_s,
+    heap_push(&server->on_cpu, server->virtual_s + request->work.cpu * model->cpu_per_request.mean_s,
               server->begun.end);
     Request *begun = ring_append(&server->begun);
     *begun = *request;
@@ -177,11 +177,11 @@ static inline void begin(Server *server, const Service *service, const Request *
 
 static inline void begin_waiting(Server *server, Outcomes *outcomes)
 {
-    while (server_waiting(server) > 0 && server_has_room(server, &outcomes->service)) {
+    while (server_waiting(server) > 0 && server_has_room(server, &outcomes->model)) {
         RequestQueue *queue = server->abandoned.length > 0 ? &server->abandoned : &server->queue;
         const Request request = request_queue_pop(queue, 1, &outcomes->spare);
         server->peaks.wait_s = MAX(server->peaks.wait_s, server->now_s - request.sent_s);
-        begin(server, &outcomes->service, &request);
+        begin(server, &outcomes->model, &request);
     }
 }
 
@@ -216,7 +216,7 @@ static inline void end_cpu(Server *server, Outcomes *outcomes)
 {
     const uint64_t number = heap_pop(&server->on_cpu);
     Request *request = ring_at(&server->begun, number);
-    const double io_s = request->work.io * outcomes->service.wait_per_request.mean_s;
+    const double io_s = request->work.io * outcomes->model.wait_per_request.mean_s;
     skip_cancelled(server, &server->on_cpu, --server->running);
     if (io_s > 0) {
         request->stage = IN_IO;
@@ -267,7 +267,7 @@ static void give_up_waiting(Server *server, Outcomes *outcomes)
 {
     Request request = request_queue_pop(&server->queue, UINT32_MAX, &outcomes->spare);
     give_up(server, outcomes, &request);
-    if (outcomes->service.serves_abandoned) {
+    if (outcomes->model.serves_abandoned) {
         request.failures = 0;
         request.arrived_s = request.sent_s;
         request_queue_push(&server->abandoned, &request, QUEUE_COARSE);
@@ -291,7 +291,7 @@ static void time_out(Server *server, Outcomes *outcomes)
             continue;
         }
         give_up(server, outcomes, begun);
-        if (!outcomes->service.serves_abandoned) {
+        if (!outcomes->model.serves_abandoned) {
             cancel(server, begun);
         }
     }
@@ -299,7 +299,7 @@ static void time_out(Server *server, Outcomes *outcomes)
 
 /* At the start of a period. While nothing else happens, each further one gives just its quota. The
  * container runs for whole ticks, so what it owes at the end is what rounds the sum up to those. */
-static void skip_throttled_periods(Server *server, const Service *service, double to_s)
+static void skip_throttled_periods(Server *server, const ServerModel *model, double to_s)
 {
     CpuQuota *quota = &server->quota;
     const double cores = MIN(server->running, server->usable_cores);
@@ -320,7 +320,7 @@ static void skip_throttled_periods(Server *server, const Service *service, doubl
         const double used_s = ceil(granted_s / per_tick_s) * per_tick_s;
         server->used_cores = used_s / span_s;
         server->speed = server->used_cores / cpu_per_virtual_s;
-        elapse(server, service, server->now_s + span_s);
+        elapse(server, model, server->now_s + span_s);
         server->stats.throttled_s += span_s * (1 - server->used_cores / cores) * (double)server->callers;
         quota->left_s = granted_s - used_s + quota->per_period_s;
         quota->period_end_s += span_s;
@@ -332,10 +332,10 @@ static void skip_throttled_periods(Server *server, const Service *service, doubl
 
 static inline void catch_up(Server *server, Outcomes *outcomes, double to_s)
 {
-    const Service *service = &outcomes->service;
+    const ServerModel *model = &outcomes->model;
     while (server->next_s <= to_s) {
         const double at_s = server->next_s;
-        elapse(server, service, at_s);
+        elapse(server, model, at_s);
         if (at_s == server->cpu_done_s) {
             end_cpu(server, outcomes);
         } else if (at_s == heap_first_due(&server->in_io) && !server->quota.throttled) {
@@ -345,13 +345,13 @@ static inline void catch_up(Server *server, Outcomes *outcomes, double to_s)
         } else {
             cpu_quota_act(&server->quota, at_s);
             if (!server->quota.throttled) {
-                skip_throttled_periods(server, service, to_s);
+                skip_throttled_periods(server, model, to_s);
             }
         }
         begin_waiting(server, outcomes);
         plan(server);
     }
-    elapse(server, service, to_s);
+    elapse(server, model, to_s);
 }
 
 void server_catch_up(Server *server, Outcomes *outcomes, double to_s)
@@ -362,22 +362,22 @@ void server_catch_up(Server *server, Outcomes *outcomes, double to_s)
 /* Any number of requests, of which some may find no place. */
 static void admit(Server *server, Outcomes *outcomes, Request request)
 {
-    const Service *service = &outcomes->service;
-    if (server_waiting(server) >= service->max_waiting && server->next_s <= server->now_s + SAME_MOMENT_S) {
+    const ServerModel *model = &outcomes->model;
+    if (server_waiting(server) >= model->max_waiting && server->next_s <= server->now_s + SAME_MOMENT_S) {
         server_catch_up(server, outcomes, server->next_s);
     }
     const int64_t offered = request.count;
     count_callers(server, &request, offered);
     server->held += offered;
     server->deadline_s = fmin(server->deadline_s, request.sent_s + outcomes->try_timeout_s);
-    for (; request.count > 0 && server_has_room(server, service); request.count--) {
+    for (; request.count > 0 && server_has_room(server, model); request.count--) {
         Request first = request;
         first.count = 1;
-        begin(server, service, &first);
+        begin(server, model, &first);
         request.work = request.count > 1 ? work_draw(&outcomes->spare) : request.work;
     }
     const int64_t over =
-        service->max_waiting == SERVICE_UNLIMITED ? 0 : server_waiting(server) - service->max_waiting;
+        model->max_waiting == SERVER_UNLIMITED ? 0 : server_waiting(server) - model->max_waiting;
     Request refused = request;
     refused.count = (uint32_t)CLAMP(over, 0, request.count);
     request.count -= refused.count;
@@ -393,17 +393,17 @@ static void admit(Server *server, Outcomes *outcomes, Request request)
 
 void server_offer(Server *server, Outcomes *outcomes, const Request *request, double now_s)
 {
-    const Service *service = &outcomes->service;
+    const ServerModel *model = &outcomes->model;
     catch_up(server, outcomes, now_s);
     server->stats.offered += (double)request->work.cpu + (request->count - 1);
-    if (G_UNLIKELY(request->count > 1 || server_waiting(server) >= service->max_waiting)) {
+    if (G_UNLIKELY(request->count > 1 || server_waiting(server) >= model->max_waiting)) {
         admit(server, outcomes, *request);
     } else {
         count_callers(server, request, 1);
         server->held++;
         server->deadline_s = MIN(server->deadline_s, request->sent_s + outcomes->try_timeout_s);
-        if (server_has_room(server, service)) {
-            begin(server, service, request);
+        if (server_has_room(server, model)) {
+            begin(server, model, request);
         } else {
             enqueue(server, outcomes, request);
         }
@@ -421,7 +421,7 @@ void server_resume(Server *server, Outcomes *outcomes)
 
 void server_adapt(Server *server, Outcomes *outcomes)
 {
-    take_up_state(server, &outcomes->service);
+    take_up_state(server, &outcomes->model);
     time_out(server, outcomes);
     server_resume(server, outcomes);
 }

@@ -55,7 +55,7 @@ typedef struct {
 } Server;
 
 /* `key` decides the phase of its quota's periods. */
-void server_init(Server *server, const Service *service, const TrafficPodState *state, uint64_t key,
+void server_init(Server *server, const ServerModel *model, const TrafficPodState *state, uint64_t key,
                  double now_s);
 void server_clear(Server *server);
 
@@ -94,13 +94,13 @@ static inline FailureKind server_refusal(const Server *server)
 }
 
 /* A request would begin at once. Then none waits. */
-static inline bool server_has_room(const Server *server, const Service *service)
+static inline bool server_has_room(const Server *server, const ServerModel *model)
 {
-    return server->running < server->most_running && server->running + server->blocked < service->workers;
+    return server->running < server->most_running && server->running + server->blocked < model->workers;
 }
 
 /* Whether a request without any work that was sent at `sent_s` would have had its turn by now. */
-static inline bool server_has_answered(const Server *server, const Service *service, double sent_s)
+static inline bool server_has_answered(const Server *server, const ServerModel *model, double sent_s)
 {
-    return server->last_begun_s >= sent_s || server_has_room(server, service);
+    return server->last_begun_s >= sent_s || server_has_room(server, model);
 }

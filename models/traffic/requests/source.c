@@ -5,10 +5,10 @@ UnitDist unit_dist_of(const Dist *dist)
     return (UnitDist){dist->mean_s > 0 ? dist->kind : DIST_FIXED, sqrt(log1p(dist->cv * dist->cv))};
 }
 
-void work_configure(WorkSource *source, const Service *service)
+void work_configure(WorkSource *source, const ServerModel *model)
 {
-    source->cpu = unit_dist_of(&service->cpu_per_request);
-    source->io = unit_dist_of(&service->wait_per_request);
+    source->cpu = unit_dist_of(&model->cpu_per_request);
+    source->io = unit_dist_of(&model->wait_per_request);
 }
 
 double work_lognormal(Random *random, double sigma)
@@ -16,10 +16,10 @@ double work_lognormal(Random *random, double sigma)
     return exp(sigma * (random_normal(random) - sigma / 2));
 }
 
-void source_configure(Source *source, const Service *service)
+void source_configure(Source *source, const ServerModel *model)
 {
-    work_configure(&source->work, service);
-    source->is_even = service->arrivals == ARRIVALS_EVEN;
+    work_configure(&source->work, model);
+    source->is_even = model->arrivals == ARRIVALS_EVEN;
 }
 
 /* A Poisson process has no memory, so it may begin anew at any moment. */

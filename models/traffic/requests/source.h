@@ -4,7 +4,7 @@
 
 #include "models/base/random.h"
 #include "models/traffic/requests/request.h"
-#include "models/traffic/service.h"
+#include "models/traffic/server_model.h"
 
 /* A distribution scaled to a mean of 1. */
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
 } WorkSource;
 
 UnitDist unit_dist_of(const Dist *dist);
-void work_configure(WorkSource *source, const Service *service);
+void work_configure(WorkSource *source, const ServerModel *model);
 double work_lognormal(Random *random, double sigma);
 
 static inline float unit_dist_draw(const UnitDist *dist, Random *random)
@@ -44,7 +44,7 @@ typedef struct {
     double next; /* the next arrival, from the start of the step */
 } Source;
 
-void source_configure(Source *source, const Service *service);
+void source_configure(Source *source, const ServerModel *model);
 
 /* From here on its draws depend on nothing but `key`. Even arrivals keep their rhythm. */
 void source_reseed(Source *source, uint64_t key);

@@ -3,10 +3,10 @@
 /* Even a refusal takes a round trip, so users who do not think cannot send without end. */
 #define LEAST_THINK_S 1e-4
 
-void users_configure(Users *users, const Service *service)
+void users_configure(Users *users, const ServerModel *model)
 {
-    users->think = unit_dist_of(&service->think);
-    users->think_s = service->think.mean_s;
+    users->think = unit_dist_of(&model->think);
+    users->think_s = model->think.mean_s;
 }
 
 static double draw_think_s(Users *users)

@@ -13,7 +13,7 @@ typedef struct {
     Random random;
 } Users;
 
-void users_configure(Users *users, const Service *service);
+void users_configure(Users *users, const ServerModel *model);
 
 /* New users begin in the middle of thinking. Those that are too many leave when they would send next. */
 void users_set_count(Users *users, int64_t count, double now_s);

@@ -79,7 +79,7 @@ static HpaInput gather(HpaAdapter *adapter)
     }
     return (HpaInput){.now_ms = workload_now_ms(workload),
                       .replicas = workload->replicas,
-                      .status_replicas = workload->tally.active,
+                      .status_replicas = workload->stats.active,
                       .pods = (const HpaPod *)(const void *)workload->hpa_pods->data,
                       .pod_count = pods,
                       .readings = (const HpaReading *)(const void *)adapter->readings->data,
@@ -193,7 +193,7 @@ static AutoscalerReading reading(const void *state)
     return ((const HpaAdapter *)state)->last;
 }
 
-const AutoscalerAdapter HPA_ADAPTER = {.steers = workload_has_hpa,
+const AutoscalerAdapter HPA_ADAPTER = {.manages = workload_has_hpa,
                                        .settle = hpa_settle,
                                        .start = start,
                                        .reconfigure = reconfigure,

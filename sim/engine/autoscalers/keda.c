@@ -20,7 +20,7 @@ typedef struct {
     Timer timer;
 } KedaAdapter;
 
-static bool steers(const WorkloadSpec *spec)
+static bool manages(const WorkloadSpec *spec)
 {
     return spec->keda != NULL;
 }
@@ -132,7 +132,7 @@ double keda_serve_metric(const Workload *workload, size_t index)
         return NAN;
     }
     return keda_fallback_value(&keda->rules.fallback, threshold, workload->replicas,
-                               metric->target_type == HPA_TARGET_VALUE ? workload->tally.ready : 1);
+                               metric->target_type == HPA_TARGET_VALUE ? workload->stats.ready : 1);
 }
 
 /* The replicas that the triggers insist on in a steady state: 0 if none is active. */
@@ -147,7 +147,7 @@ static int32_t steady_floor(const Workload *workload, const Signals *signals)
             replicas = MAX(replicas, trigger->window_replicas);
         } else if (trigger->kind == KEDA_TRIGGER_EXTERNAL) {
             const double value =
-                signals_source_value(signals, &spec->app.service, &hpa_of(spec)->sources[i], false);
+                signals_source_value(signals, &spec->app.model, &hpa_of(spec)->sources[i], false);
             const bool active = isnan(value) ? signals->offered_rps > 0 : value > trigger->activation;
             replicas = MAX(replicas, active);
         }
@@ -221,4 +221,4 @@ static void release(void *owner)
 }
 
 const AutoscalerAdapter KEDA_ADAPTER = {
-    .steers = steers, .settle = settle, .start = start, .reconfigure = configure, .free = release};
+    .manages = manages, .settle = settle, .start = start, .reconfigure = configure, .free = release};

@@ -15,7 +15,7 @@ typedef struct {
     AutoscalerReading last;
 } KnativeAdapter;
 
-static bool steers(const WorkloadSpec *spec)
+static bool manages(const WorkloadSpec *spec)
 {
     return spec->knative && spec->knative->autoscaler;
 }
@@ -49,7 +49,7 @@ static int32_t settle(const Workload *workload, double offered_rps, int32_t repl
 static void decide(KnativeAdapter *adapter, const KnativeSpec *spec, TimeMs now_ms)
 {
     Workload *workload = adapter->workload;
-    const int32_t ready = workload->tally.ready;
+    const int32_t ready = workload->stats.ready;
     const KnativeMeans means = knative_means(adapter->knative, spec, now_ms / SECOND_MS);
     const KnativeDecision decision =
         knative_decide(adapter->knative, spec, now_ms, means, workload->replicas, ready);
@@ -70,7 +70,7 @@ static void pass_second(void *owner)
                                                      : totals.inflight_s - adapter->before.inflight_s;
     adapter->before = totals;
     const bool busy = total >= ROUNDING;
-    if (busy || workload->tally.ready > 0) {
+    if (busy || workload->stats.ready > 0) {
         knative_record(adapter->knative, spec, now_ms / SECOND_MS, busy ? total : 0);
     }
     const bool due = now_ms >= adapter->tick_ms;
@@ -91,7 +91,7 @@ static void *start(Workload *workload)
                                 .knative = knative_new(fresh, workload->replicas),
                                 .tick_ms = KNATIVE_TICK_MS,
                                 .last = {NAN, NAN}};
-    for (int64_t second = 1 - spec->window_ms / SECOND_MS; second <= 0 && workload->tally.ready > 0;
+    for (int64_t second = 1 - spec->window_ms / SECOND_MS; second <= 0 && workload->stats.ready > 0;
          second++) {
         knative_record(adapter->knative, spec, second, steady_total(spec, &workload->before_run));
     }
@@ -113,4 +113,4 @@ static AutoscalerReading reading(const void *state)
 }
 
 const AutoscalerAdapter KNATIVE_ADAPTER = {
-    .steers = steers, .settle = settle, .start = start, .free = release, .reading = reading};
+    .manages = manages, .settle = settle, .start = start, .free = release, .reading = reading};

@@ -14,7 +14,7 @@ typedef struct {
     double proposes;
 } ScriptAdapter;
 
-static bool steers(const WorkloadSpec *spec)
+static bool manages(const WorkloadSpec *spec)
 {
     return spec->app.autoscaler != NULL;
 }
@@ -24,7 +24,7 @@ static int32_t settle(const Workload *workload, double offered_rps, int32_t repl
 {
     const WorkloadSpec *spec = workload->spec;
     const TrafficPodState state = workload_pod_state(&spec->app, &spec->pod);
-    const double pod_rps = SETTLED_SHARE * capacity_rps(&spec->app.service, &state);
+    const double pod_rps = SETTLED_SHARE * capacity_rps(&spec->app.model, &state);
     return (int32_t)fmin(fmax(ceil(offered_rps / pod_rps), 1), LIMIT_PODS);
 }
 
@@ -75,4 +75,4 @@ static AutoscalerReading reading(const void *state)
 }
 
 const AutoscalerAdapter SCRIPT_ADAPTER = {
-    .steers = steers, .settle = settle, .start = start, .free = release, .reading = reading};
+    .manages = manages, .settle = settle, .start = start, .free = release, .reading = reading};

@@ -180,7 +180,7 @@ SizedPod vpa_adapter_admit(const ReplicaSet *set)
     return vpa_adapter_size(set, &set->spec->pod);
 }
 
-static bool steers(const WorkloadSpec *spec)
+static bool manages(const WorkloadSpec *spec)
 {
     return spec->vpa != NULL;
 }
@@ -211,4 +211,4 @@ static void release(void *state)
     g_free(vpa);
 }
 
-const AutoscalerAdapter VPA_ADAPTER = {.steers = steers, .start = start, .free = release};
+const AutoscalerAdapter VPA_ADAPTER = {.manages = manages, .start = start, .free = release};

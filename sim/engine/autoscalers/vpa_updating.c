@@ -4,13 +4,13 @@
 #include "sim/engine/nodes.h"
 #include "sim/engine/pods/budgets.h"
 #include "sim/engine/pods/pod_memory.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 #define FIRST_MINOR_WITH_RESIZE 33
 
 typedef struct {
     Pod *pod;
-    VpaUrge urge;
+    VpaUpdatePriority urge;
 } Candidate;
 
 /* What keeps a resize from happening now, and for how long the updater puts up with it. */
@@ -81,15 +81,15 @@ static Obstacle obstacle_to(const Pod *pod, SizedPod to)
                       HOUR_MS};
 }
 
-static void announce_change(const Pod *pod, HappeningKind kind, const PodTemplate *to)
+static void announce_change(const Pod *pod, EventKind kind, const PodTemplate *to)
 {
     const Resources requests = pod_template_requests(to);
     g_autofree char *text = g_strdup_printf("cpu %s to %s, memory %s to %s",
-                                            words_cores((double)pod->requests.of[RESOURCE_CPU] / 1000).text,
-                                            words_cores((double)requests.of[RESOURCE_CPU] / 1000).text,
-                                            words_bytes((double)pod->requests.of[RESOURCE_MEMORY]).text,
-                                            words_bytes((double)requests.of[RESOURCE_MEMORY]).text);
-    pod_announce(pod, (Happening){.kind = kind, .text = text});
+                                            format_cores((double)pod->requests.of[RESOURCE_CPU] / 1000).text,
+                                            format_cores((double)requests.of[RESOURCE_CPU] / 1000).text,
+                                            format_bytes((double)pod->requests.of[RESOURCE_MEMORY]).text,
+                                            format_bytes((double)requests.of[RESOURCE_MEMORY]).text);
+    pod_announce(pod, (Event){.kind = kind, .text = text});
 }
 
 static bool evict(Pod *pod)
@@ -97,7 +97,7 @@ static bool evict(Pod *pod)
     if (!budgets_let_go(pod)) {
         return false;
     }
-    announce_change(pod, HAPPENED_VPA_EVICTED, vpa_adapter_admit(pod->set).template);
+    announce_change(pod, EVENT_VPA_EVICTED, vpa_adapter_admit(pod->set).template);
     return budgets_evict(pod, "evicted by the VPA");
 }
 
@@ -110,13 +110,13 @@ static bool resize(Pod *pod)
     VpaPod *known = vpa_adapter_pod(pod);
     if (!obstacle.why) {
         known->waits_since_ms = TIME_NEVER;
-        announce_change(pod, HAPPENED_VPA_RESIZED, to.template);
+        announce_change(pod, EVENT_VPA_RESIZED, to.template);
         pod_resize(pod, to.template);
         return true;
     }
     if (known->waits_since_ms == TIME_NEVER) {
         known->waits_since_ms = now_ms;
-        pod_announce(pod, (Happening){.kind = HAPPENED_VPA_RESIZE_HELD, .text = obstacle.why});
+        pod_announce(pod, (Event){.kind = EVENT_VPA_RESIZE_HELD, .text = obstacle.why});
     }
     if (pod->workload->spec->vpa->mode == VPA_IN_PLACE) {
         return false;
@@ -138,7 +138,7 @@ static void update_set(const ReplicaSet *set, const VpaStatus *status)
         group.running += !is_pending(pod);
         VpaPod *known = vpa_adapter_pod(pod);
         const TimeMs age_ms = is_pending(pod) ? 0 : workload_now_ms(workload) - pod->times.scheduled_ms;
-        const bool quick_oom = known->quick_oom && pod->crash_cause == HAPPENED_POD_OOM_KILLED;
+        const bool quick_oom = known->quick_oom && pod->crash_cause == EVENT_POD_OOM_KILLED;
         const Candidate candidate = {pod, vpa_judge_pod(status, pod->template, age_ms, quick_oom)};
         if (candidate.urge.due) {
             g_array_append_val(candidates, candidate);

@@ -24,7 +24,7 @@ static void look(void *owner)
     const WorkloadSpec *spec = workload->spec;
     /* A request that a placeholder answers is hardly ever sampled as concurrent. */
     const bool unseen =
-        spec->add_on.answers_at_once && !spec->add_on.counts_arrivals && workload->tally.ready == 0;
+        spec->add_on.answers_at_once && !spec->add_on.counts_arrivals && workload->stats.ready == 0;
     if (spec->range.by == SCALER_WAKE) {
         workload_scale(workload,
                        wake_look(&adapter->wake, spec->wake.idle_ms, now_ms, active, workload->replicas),
@@ -36,7 +36,7 @@ static void look(void *owner)
               adapter);
 }
 
-static bool steers(const WorkloadSpec *spec)
+static bool manages(const WorkloadSpec *spec)
 {
     return spec->range.by == SCALER_WAKE || (spec->add_on.present && spec->keda);
 }
@@ -54,4 +54,4 @@ static void *start(Workload *workload)
     return adapter;
 }
 
-const AutoscalerAdapter WAKE_ADAPTER = {.steers = steers, .settle = settle, .start = start, .free = g_free};
+const AutoscalerAdapter WAKE_ADAPTER = {.manages = manages, .settle = settle, .start = start, .free = g_free};

@@ -83,7 +83,7 @@ static void scrape_pod(Collector *collector, const Pod *pod, TimeMs now_ms)
         return;
     }
     const TrafficPodLoad load = traffic_sample_pod_load(traffic, pod->traffic);
-    const double workers = collector->workload->spec->app.service.workers;
+    const double workers = collector->workload->spec->app.model.workers;
     const double value =
         collector->source->signal == SIGNAL_INFLIGHT ? load.inflight : fmin(load.busy_workers / workers, 1);
     series_add(track->series, now_ms, value * collector->source->scale);
@@ -102,7 +102,7 @@ static int32_t listeners(const Workload *workload)
 static double gauge(Collector *collector, const TrafficTotals *totals)
 {
     const Workload *workload = collector->workload;
-    const Service *service = &workload->spec->app.service;
+    const ServerModel *model = &workload->spec->app.model;
     const MetricSource *source = collector->source;
     if (source->signal == SIGNAL_SCRIPT) {
         return watch_call(collector->watch, source->script) * source->scale;
@@ -111,7 +111,7 @@ static double gauge(Collector *collector, const TrafficTotals *totals)
         collector->per_pod || source->needs_pods || source->signal == SIGNAL_WORKER_UTILIZATION;
     Signals now = {.pods = by_pods ? listeners(workload) : 1,
                    .inflight = totals->inflight,
-                   .backlog = signals_backlog(service, totals)};
+                   .backlog = signals_backlog(model, totals)};
     if (source->waiting_only) {
         now.backlog = totals->waiting;
     }
@@ -120,7 +120,7 @@ static double gauge(Collector *collector, const TrafficTotals *totals)
         now.busy_workers +=
             pod_is_listening(pod) ? traffic_sample_pod_load(workload->traffic, pod->traffic).busy_workers : 0;
     }
-    return signals_source_value(&now, service, source, collector->per_pod);
+    return signals_source_value(&now, model, source, collector->per_pod);
 }
 
 static void scrape(Collector *collector)
@@ -181,8 +181,7 @@ static void backfill_all(Collector *collector, TimeMs first_ms)
     const Workload *workload = collector->workload;
     const Signals *before = &workload->before_run;
     const MetricSource *source = collector->source;
-    const double value =
-        signals_source_value(before, &workload->spec->app.service, source, collector->per_pod);
+    const double value = signals_source_value(before, &workload->spec->app.model, source, collector->per_pod);
     const double exported = is_counter(collector) ? value / source->scale : value;
     if (collector->pods) {
         for (guint i = 0; i < workload->pods->len; i++) {

@@ -12,29 +12,29 @@ static double mean_wait_s(double busy, double servers, double service_s, double 
     return variability * service_s * pow(busy, sqrt(2 * (servers + 1)) - 1) / (servers * (1 - busy));
 }
 
-static double pod_wait_s(const Service *service, const TrafficPodState *pod, double busy)
+static double pod_wait_s(const ServerModel *model, const TrafficPodState *pod, double busy)
 {
-    const bool paced = service->arrivals == ARRIVALS_EVEN && service->balance != BALANCE_RANDOM;
-    const double variability = ((paced ? 0 : 1) + pow(service->cpu_per_request.cv, 2)) / 2;
-    const double servers = MIN(pod->cores, service->workers);
-    return mean_wait_s(fmin(busy, BUSIEST), servers, servers / capacity_rps(service, pod), variability);
+    const bool paced = model->arrivals == ARRIVALS_EVEN && model->balance != BALANCE_RANDOM;
+    const double variability = ((paced ? 0 : 1) + pow(model->cpu_per_request.cv, 2)) / 2;
+    const double servers = MIN(pod->cores, model->workers);
+    return mean_wait_s(fmin(busy, BUSIEST), servers, servers / capacity_rps(model, pod), variability);
 }
 
 /* Solves rate = users / (round + wait) by bisection. A user waits only for the others (Schweitzer). */
 double signals_sent_rps(const WorkloadSpec *spec, double offered_rps, int32_t pods)
 {
-    const Service *service = &spec->app.service;
-    if (!service->has_users || offered_rps == 0) {
+    const ServerModel *model = &spec->app.model;
+    if (!model->has_users || offered_rps == 0) {
         return offered_rps;
     }
     const TrafficPodState pod = workload_pod_state(&spec->app, &spec->pod);
-    const double most_rps = fmax(pods * capacity_rps(service, &pod), offered_rps);
-    const double round_s = service->load_scale / service_rps_per_load(service);
+    const double most_rps = fmax(pods * capacity_rps(model, &pod), offered_rps);
+    const double round_s = model->load_scale / server_model_rps_per_load(model);
     const double users = offered_rps * round_s, others = fmax(users - 1, 0) / users;
     double low_rps = 0, high_rps = offered_rps;
     while (high_rps - low_rps > RATE_PRECISION * high_rps) {
         const double rps = (low_rps + high_rps) / 2;
-        const bool reached = rps * (round_s + others * pod_wait_s(service, &pod, rps / most_rps)) <= users;
+        const bool reached = rps * (round_s + others * pod_wait_s(model, &pod, rps / most_rps)) <= users;
         low_rps = reached ? rps : low_rps;
         high_rps = reached ? high_rps : rps;
     }
@@ -43,28 +43,28 @@ double signals_sent_rps(const WorkloadSpec *spec, double offered_rps, int32_t po
 
 Signals signals_steady(const WorkloadSpec *spec, double offered_rps, int32_t pods)
 {
-    const Service *service = &spec->app.service;
+    const ServerModel *model = &spec->app.model;
     const TrafficPodState state = workload_pod_state(&spec->app, &spec->pod);
-    const double most_rps = pods > 0 ? pods * capacity_rps(service, &state) : 0;
+    const double most_rps = pods > 0 ? pods * capacity_rps(model, &state) : 0;
     const double sent_rps = signals_sent_rps(spec, offered_rps, pods);
     const double served_rps = fmin(sent_rps, most_rps);
-    const double service_s = capacity_service_s(service, &state);
+    const double service_s = capacity_service_s(model, &state);
     const double wait_s =
-        served_rps > 0 && isfinite(most_rps) ? pod_wait_s(service, &state, served_rps / most_rps) : 0;
+        served_rps > 0 && isfinite(most_rps) ? pod_wait_s(model, &state, served_rps / most_rps) : 0;
     const double inflight = served_rps * (service_s + wait_s);
     return (Signals){.pods = pods,
                      .offered_rps = sent_rps,
                      .served_rps = served_rps,
-                     .cores = served_rps * service->cpu_per_request.mean_s,
+                     .cores = served_rps * model->cpu_per_request.mean_s,
                      .inflight = inflight,
-                     .busy_workers = fmin(inflight, (double)pods * service->workers),
-                     .backlog = service->kind == SERVICE_QUEUE ? inflight : served_rps * wait_s,
+                     .busy_workers = fmin(inflight, (double)pods * model->workers),
+                     .backlog = model->kind == SERVER_QUEUE ? inflight : served_rps * wait_s,
                      .latency_s = served_rps > 0 ? service_s + wait_s : 0};
 }
 
-double signals_backlog(const Service *service, const TrafficTotals *totals)
+double signals_backlog(const ServerModel *model, const TrafficTotals *totals)
 {
-    return service->kind == SERVICE_QUEUE ? totals->inflight : totals->waiting;
+    return model->kind == SERVER_QUEUE ? totals->inflight : totals->waiting;
 }
 
 Signals signals_between(const WorkloadView *before, const WorkloadView *after, double span_s)
@@ -78,11 +78,11 @@ Signals signals_between(const WorkloadView *before, const WorkloadView *after, d
                      .cores = (to->cpu_s - from->cpu_s) / span_s,
                      .inflight = (to->inflight_s - from->inflight_s) / span_s,
                      .busy_workers = (to->busy_worker_s - from->busy_worker_s) / span_s,
-                     .backlog = signals_backlog(&after->spec->app.service, to),
+                     .backlog = signals_backlog(&after->spec->app.model, to),
                      .latency_s = served > 0 ? (to->latency_sum_s - from->latency_sum_s) / served : 0};
 }
 
-static double signal_value(const Signals *signals, const Service *service, Signal signal, bool per_pod)
+static double signal_value(const Signals *signals, const ServerModel *model, Signal signal, bool per_pod)
 {
     const double sharers = per_pod ? signals->pods : 1;
     switch (signal) {
@@ -93,7 +93,7 @@ static double signal_value(const Signals *signals, const Service *service, Signa
     case SIGNAL_BACKLOG:
         return signals->backlog / sharers;
     case SIGNAL_WORKER_UTILIZATION:
-        return signals->pods > 0 ? signals->busy_workers / (signals->pods * service->workers) : 0;
+        return signals->pods > 0 ? signals->busy_workers / (signals->pods * model->workers) : 0;
     case SIGNAL_LATENCY:
         return signals->latency_s;
     case SIGNAL_SCRIPT:
@@ -103,13 +103,13 @@ static double signal_value(const Signals *signals, const Service *service, Signa
     return NAN;
 }
 
-double signals_source_value(const Signals *signals, const Service *service, const MetricSource *source,
+double signals_source_value(const Signals *signals, const ServerModel *model, const MetricSource *source,
                             bool per_pod)
 {
     if (signals->pods <= 0 && (per_pod || source->needs_pods)) {
         return NAN;
     }
-    return signal_value(signals, service, source->signal, per_pod) * source->scale;
+    return signal_value(signals, model, source->signal, per_pod) * source->scale;
 }
 
 static double resource_value(const Signals *signals, const Workload *workload, const HpaMetric *metric,
@@ -143,7 +143,7 @@ double signals_hpa_value(const Signals *signals, const Workload *workload, const
                          size_t metric, const double *memory_bytes)
 {
     const HpaMetric *spec = &hpa->spec.metrics[metric];
-    const Service *service = &workload->spec->app.service;
+    const ServerModel *model = &workload->spec->app.model;
     if (spec->target_type == HPA_TARGET_UNUSABLE) {
         return NAN;
     }
@@ -151,7 +151,7 @@ double signals_hpa_value(const Signals *signals, const Workload *workload, const
         return resource_value(signals, workload, spec, memory_bytes);
     }
     const bool per_pod = spec->source == HPA_SOURCE_PODS;
-    const double value = signals_source_value(signals, service, &hpa->sources[metric], per_pod);
+    const double value = signals_source_value(signals, model, &hpa->sources[metric], per_pod);
     return !per_pod && spec->target_type == HPA_TARGET_AVERAGE_VALUE ? value / fmax(signals->pods, 1) : value;
 }
 

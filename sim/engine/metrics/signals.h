@@ -16,10 +16,10 @@ Signals signals_steady(const WorkloadSpec *spec, double offered_rps, int32_t pod
 Signals signals_between(const WorkloadView *before, const WorkloadView *after, double span_s);
 
 /* Requests that wait: all that a queue has not finished, or those that have yet to get a core. */
-double signals_backlog(const Service *service, const TrafficTotals *totals);
+double signals_backlog(const ServerModel *model, const TrafficTotals *totals);
 
 /* A custom or external metric for the workload as a whole, or the mean pod's; NAN for a script's. */
-double signals_source_value(const Signals *signals, const Service *service, const MetricSource *source,
+double signals_source_value(const Signals *signals, const ServerModel *model, const MetricSource *source,
                             bool per_pod);
 
 /* An HPA's metric in the units of its target, with a utilization as a fraction; NAN where it has no value.

@@ -1,7 +1,7 @@
 /* The Cluster Autoscaler's adapter. It sleeps through the scans that would find nothing new. */
 #include "sim/engine/nodes/state.h"
 #include "sim/engine/pods/budgets.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 static const ClusterAutoscalerOptions *options_of(const Nodes *nodes)
 {
@@ -57,15 +57,15 @@ static TimeMs created_ms(const GList *link)
 }
 
 /* Pods created by `settled_ms` make one entry; later ones, one for each second. */
-static void list_line(const Line *line, TimeMs settled_ms, GArray *waiting)
+static void list_queue(const PendingQueue *queue, TimeMs settled_ms, GArray *waiting)
 {
     const GList *recent = NULL;
-    int32_t settled = (int32_t)line->pods.length;
-    for (const GList *link = line->pods.tail; link && created_ms(link) > settled_ms; link = link->prev) {
+    int32_t settled = (int32_t)queue->pods.length;
+    for (const GList *link = queue->pods.tail; link && created_ms(link) > settled_ms; link = link->prev) {
         recent = link;
         settled--;
     }
-    WaitingPods pods = {.shape = line->shape, .count = settled, .created_ms = settled_ms};
+    WaitingPods pods = {.shape = queue->shape, .count = settled, .created_ms = settled_ms};
     for (; recent; recent = recent->next) {
         if (created_ms(recent) != pods.created_ms) {
             g_array_append_vals(waiting, &pods, pods.count > 0);
@@ -83,7 +83,7 @@ static GArray *list_waiting(const Nodes *nodes)
     GArray *waiting = g_array_new(FALSE, FALSE, sizeof(WaitingPods));
     GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.stuck);
     for (; !g_sequence_iter_is_end(place); place = g_sequence_iter_next(place)) {
-        list_line(g_sequence_get(place), settled_ms, waiting);
+        list_queue(g_sequence_get(place), settled_ms, waiting);
     }
     return waiting;
 }
@@ -91,37 +91,38 @@ static GArray *list_waiting(const Nodes *nodes)
 static void announce_unhelped(Nodes *nodes, const GArray *waiting)
 {
     for (guint i = 0; i < waiting->len;) {
-        Line *line =
-            g_hash_table_lookup(nodes->scheduling.lines, &g_array_index(waiting, WaitingPods, i).shape);
+        PendingQueue *queue =
+            g_hash_table_lookup(nodes->scheduling.queues, &g_array_index(waiting, WaitingPods, i).shape);
         int32_t homeless = 0;
-        for (guint listed = 0; listed < line->pods.length; i++) {
+        for (guint listed = 0; listed < queue->pods.length; i++) {
             const WaitingPods *pods = &g_array_index(waiting, WaitingPods, i);
             listed += (guint)pods->count;
             homeless += pods->homeless;
         }
-        line_announce(nodes, line, &line->told_unhelped, (guint)homeless, HAPPENED_NO_NODE_HELPS,
-                      reason_no_pool_helps);
+        pending_queue_announce(nodes, queue, &queue->told_unhelped, (guint)homeless, EVENT_NO_NODE_HELPS,
+                               reason_no_pool_helps);
     }
 }
 
 static void grow(Nodes *nodes, const ScaleUp *plan)
 {
-    const int32_t before = nodes->fleet.pool_size[plan->pool];
-    g_autofree char *why = g_strdup_printf("for %d pending pod%s; pool %s grows from %d to %d",
-                                           plan->pods_helped, plural((size_t)plan->pods_helped),
-                                           nodes->fleet.pools[plan->pool].name, before, before + plan->nodes);
+    const int32_t before = nodes->snapshot.pool_size[plan->pool];
+    g_autofree char *why =
+        g_strdup_printf("for %d pending pod%s; pool %s grows from %d to %d", plan->pods_helped,
+                        plural((size_t)plan->pods_helped), nodes->snapshot.pools[plan->pool].name, before,
+                        before + plan->nodes);
     int32_t requested = 0;
     while (requested < plan->nodes && node_request(nodes, plan->pool, why)) {
         requested++;
     }
 }
 
-static void retire(Nodes *nodes, FleetNode *node)
+static void retire(Nodes *nodes, NodeInfo *node)
 {
     const double unneeded_s = time_to_s(nodes->world->clock.now_ms - node->unneeded_since_ms);
     g_autofree char *why =
-        g_strdup_printf("unneeded for %s, with %s of it requested", words_duration(unneeded_s).text,
-                        words_percent(scale_down_utilization(options_of(nodes), node)).text);
+        g_strdup_printf("unneeded for %s, with %s of it requested", format_duration(unneeded_s).text,
+                        format_percent(scale_down_utilization(options_of(nodes), node)).text);
     const ClusterAutoscalerOptions *options = options_of(nodes);
     node_retire(node_of(node), why,
                 (DrainRules){.why_pods_go = "the Cluster Autoscaler is removing its node",
@@ -141,10 +142,10 @@ static void announce_kept(const Node *node)
     }
 }
 
-static void announce_all_kept(const Fleet *fleet)
+static void announce_all_kept(const ClusterSnapshot *snapshot)
 {
-    for (guint slot = 0; fleet->disruptions_allowed->len > 0 && slot < fleet->nodes->len; slot++) {
-        FleetNode *node = fleet->nodes->pdata[slot];
+    for (guint slot = 0; snapshot->disruptions_allowed->len > 0 && slot < snapshot->nodes->len; slot++) {
+        NodeInfo *node = snapshot->nodes->pdata[slot];
         if (node && node->kept_by_budget) {
             node->kept_by_budget = false;
             announce_kept(node_of(node));
@@ -162,14 +163,14 @@ static void loop(void *owner)
     g_autoptr(GArray) waiting = list_waiting(nodes);
     g_autoptr(GPtrArray) removals = g_ptr_array_new();
     const ClusterAutoscalerDecision decision = cluster_autoscaler_loop(
-        &nodes->autoscaling.model, options_of(nodes), &nodes->fleet, (WaitingPods *)(void *)waiting->data,
+        &nodes->autoscaling.model, options_of(nodes), &nodes->snapshot, (WaitingPods *)(void *)waiting->data,
         waiting->len, removals, nodes->world->clock.now_ms);
     if (decision.scale_up.outcome == SCALE_UP_GROW) {
         grow(nodes, &decision.scale_up);
     } else if (decision.scale_up.outcome == SCALE_UP_NO_POOL_HELPS) {
         announce_unhelped(nodes, waiting);
     }
-    announce_all_kept(&nodes->fleet);
+    announce_all_kept(&nodes->snapshot);
     for (guint i = 0; i < removals->len; i++) {
         retire(nodes, removals->pdata[i]);
     }

@@ -1,7 +1,7 @@
 /* Karpenter's adapter: batches, passes and expiry. It sleeps while nothing changes. */
 #include "sim/engine/nodes/state.h"
 #include "sim/engine/pods/budgets.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 #define REQUEUE_MS (10 * SECOND_MS) /* pods that are still pending are looked at again this often */
 #define EARMARK_MS (20 * SECOND_MS) /* a new node is kept this long for the pods that it was launched for */
@@ -22,7 +22,7 @@ static TimeMs now_of(const Nodes *nodes)
 
 static const NodePool *pool_of(const Node *node)
 {
-    return &node->nodes->fleet.pools[node->state.pool];
+    return &node->nodes->snapshot.pools[node->state.pool];
 }
 
 void karpenter_init(Nodes *nodes)
@@ -115,8 +115,8 @@ static GArray *list_batch(const Nodes *nodes)
     }
     GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.stuck);
     for (; !g_sequence_iter_is_end(place); place = g_sequence_iter_next(place)) {
-        const Line *line = g_sequence_get(place);
-        const PodGroup group = {line->shape, (int32_t)line->pods.length};
+        const PendingQueue *queue = g_sequence_get(place);
+        const PodGroup group = {queue->shape, (int32_t)queue->pods.length};
         g_array_append_val(batch, group);
     }
     return batch;
@@ -127,22 +127,22 @@ static void provision(void *owner)
     Nodes *nodes = owner;
     nodes->karpenter.batch_opened_ms = TIME_NEVER;
     g_autoptr(GArray) batch = list_batch(nodes);
-    g_autoptr(GArray) claims = provisioning_plan(&nodes->fleet, batch);
+    g_autoptr(GArray) claims = provisioning_plan(&nodes->snapshot, batch);
     for (guint i = 0; i < claims->len && !nodes->world->error; i++) {
         const NodeClaim *claim = &g_array_index(claims, NodeClaim, i);
-        const NodeType *type = claim_type(&nodes->fleet, claim);
+        const NodeType *type = claim_type(&nodes->snapshot, claim);
         g_autofree char *why =
             g_strdup_printf("for %d pod%s; Karpenter chose %s at %s an hour", claim->pods,
-                            plural((size_t)claim->pods), type->name, words_money(type->price_per_hour).text);
+                            plural((size_t)claim->pods), type->name, format_money(type->price_per_hour).text);
         node_request_type(nodes, claim->pool, type, why);
     }
     /* After a launch the limits may have more left than the batch reckoned with, and the next one tells. */
     for (guint i = 0; claims->len == 0 && i < batch->len; i++) {
         const PodGroup *group = &g_array_index(batch, PodGroup, i);
-        Line *line = g_hash_table_lookup(nodes->scheduling.lines, &group->shape);
-        if (line) {
-            line_announce(nodes, line, &line->told_unhelped, (guint)group->count, HAPPENED_NO_NODE_HELPS,
-                          reason_no_pool_helps);
+        PendingQueue *queue = g_hash_table_lookup(nodes->scheduling.queues, &group->shape);
+        if (queue) {
+            pending_queue_announce(nodes, queue, &queue->told_unhelped, (guint)group->count,
+                                   EVENT_NO_NODE_HELPS, reason_no_pool_helps);
         }
     }
 }
@@ -211,7 +211,7 @@ static TimeMs expire(Nodes *nodes)
         if (node->requested_ms + life_ms > now_of(nodes)) {
             next_ms = MIN(next_ms, node->requested_ms + life_ms);
         } else if (!movable_of(node)->not_to_be_disrupted) {
-            g_autofree char *why = g_strdup_printf("expired after %s (expireAfter)", words_ms(life_ms).text);
+            g_autofree char *why = g_strdup_printf("expired after %s (expireAfter)", format_ms(life_ms).text);
             retire(node, why, 0);
             karpenter_notice_stuck_pod(nodes);
         }
@@ -221,7 +221,7 @@ static TimeMs expire(Nodes *nodes)
 
 static Node *node_leaving_in(const Nodes *nodes, const Consolidation *move, guint index)
 {
-    return node_of(nodes->fleet.nodes->pdata[g_array_index(move->slots, size_t, index)]);
+    return node_of(nodes->snapshot.nodes->pdata[g_array_index(move->slots, size_t, index)]);
 }
 
 /* The old nodes are tainted at once, and drained when their replacement is ready. */
@@ -235,12 +235,12 @@ static void carry_out(Nodes *nodes, const Consolidation *move)
     if (type) {
         g_autofree char *purpose =
             g_strdup_printf("to replace %u node%s by %s at %s an hour", move->slots->len,
-                            plural(move->slots->len), type->name, words_money(type->price_per_hour).text);
+                            plural(move->slots->len), type->name, format_money(type->price_per_hour).text);
         node_request_type(nodes, move->replacement_pool, type, purpose);
     }
     for (guint i = 0; i < move->slots->len; i++) {
         retire(node_leaving_in(nodes, move, i), why,
-               type ? nodes->fleet.pools[move->replacement_pool].boot_ms : 0);
+               type ? nodes->snapshot.pools[move->replacement_pool].boot_ms : 0);
     }
 }
 
@@ -248,7 +248,7 @@ static void finish_move(Nodes *nodes)
 {
     TimeMs unused_ms = TIME_NEVER;
     g_autoptr(GArray) candidates = list_candidates(nodes, true, &unused_ms);
-    if (consolidation_holds(&nodes->fleet, candidates, &nodes->karpenter.move)) {
+    if (consolidation_holds(&nodes->snapshot, candidates, &nodes->karpenter.move)) {
         carry_out(nodes, &nodes->karpenter.move);
     }
     consolidation_clear(&nodes->karpenter.move);
@@ -266,7 +266,7 @@ static void announce_kept(Nodes *nodes, guint candidate_count)
         return;
     }
     nodes->karpenter.kept_notice_ms = now_of(nodes) + KEPT_NOTICE_MS;
-    g_auto(Consolidation) move = consolidation_plan(&nodes->fleet, candidates);
+    g_auto(Consolidation) move = consolidation_plan(&nodes->snapshot, candidates);
     for (guint i = 0; move.slots && i < move.slots->len; i++) {
         const Pod *held = held_pod(node_leaving_in(nodes, &move, i));
         if (held) {
@@ -290,7 +290,7 @@ static void disrupt(void *owner)
     nodes_restore_minimums(nodes);
     g_autoptr(GArray) candidates = list_candidates(nodes, true, &next_ms);
     if (candidates->len > 0) {
-        karpenter->move = consolidation_plan(&nodes->fleet, candidates);
+        karpenter->move = consolidation_plan(&nodes->snapshot, candidates);
     }
     if (karpenter->move.slots) {
         clock_set(&nodes->world->clock, &karpenter->pass_timer, now_of(nodes) + CONSOLIDATION_VALIDATION_MS,
@@ -304,17 +304,17 @@ static void disrupt(void *owner)
 /* As a claim does, the node becomes the cheapest type that holds its pods and one more. */
 static bool grow_first_node(Node *node, const PodShape *shape, Allowance left)
 {
-    Fleet *fleet = &node->nodes->fleet;
+    ClusterSnapshot *snapshot = &node->nodes->snapshot;
     const NodePool *pool = pool_of(node);
-    const Room need = fleet_need(fleet, shape);
+    const FreeResources need = cluster_need(snapshot, shape);
     allowance_charge(&left, node->state.type, -1);
     for (const NodeType *type = pool->types; type < pool->types + pool->type_count; type++) {
-        const Room room = fleet_room_as(&node->state, type);
-        if (allowance_covers(&left, type) && room_count(&room, &need) > 0 &&
-            room.resources.of[RESOURCE_CPU] >= 0 && room.resources.of[RESOURCE_MEMORY] >= 0 &&
-            room.resources.of[RESOURCE_GPU] >= 0) {
+        const FreeResources available = cluster_free_as(&node->state, type);
+        if (allowance_covers(&left, type) && free_resources_count(&available, &need) > 0 &&
+            available.resources.of[RESOURCE_CPU] >= 0 && available.resources.of[RESOURCE_MEMORY] >= 0 &&
+            available.resources.of[RESOURCE_GPU] >= 0) {
             node->nodes->bill.price_per_hour += type->price_per_hour - node->state.type->price_per_hour;
-            fleet_retype(fleet, &node->state, type);
+            cluster_retype(snapshot, &node->state, type);
             return true;
         }
     }
@@ -323,23 +323,23 @@ static bool grow_first_node(Node *node, const PodShape *shape, Allowance left)
 
 Node *karpenter_first_node(Nodes *nodes, const PodShape *shape)
 {
-    const Fleet *fleet = &nodes->fleet;
-    Allowances left = allowances_of(fleet);
+    const ClusterSnapshot *snapshot = &nodes->snapshot;
+    Allowances left = allowances_of(snapshot);
     Node *last = g_queue_peek_tail(&nodes->all);
     if (last && !last->gone && last->state.phase == NODE_READY &&
         pool_of(last)->initial == POOL_INITIAL_AS_NEEDED &&
         grow_first_node(last, shape, left.of[last->state.pool])) {
         return last;
     }
-    for (size_t i = 0; i < fleet->pool_count; i++) {
-        if (fleet->pools[i].initial != POOL_INITIAL_AS_NEEDED) {
+    for (size_t i = 0; i < snapshot->pool_count; i++) {
+        if (snapshot->pools[i].initial != POOL_INITIAL_AS_NEEDED) {
             left.of[i].nodes = 0;
         }
     }
     g_autoptr(GArray) claims = g_array_new(FALSE, FALSE, sizeof(NodeClaim));
-    if (provisioning_claim(fleet, &left, claims, 1, shape, 1) > 0) {
+    if (provisioning_claim(snapshot, &left, claims, 1, shape, 1) > 0) {
         return NULL;
     }
     const NodeClaim *claim = &g_array_index(claims, NodeClaim, 0);
-    return node_add_ready_type(nodes, claim->pool, claim_type(fleet, claim));
+    return node_add_ready_type(nodes, claim->pool, claim_type(snapshot, claim));
 }

@@ -2,8 +2,8 @@
  */
 #include "sim/engine/nodes/state.h"
 #include "sim/engine/pods/budgets.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 #define EVICTION_RETRY_MS (10 * SECOND_MS)
 
@@ -27,19 +27,19 @@ const GQueue *node_pods(const Node *node)
     return &node->pods;
 }
 
-static int32_t count_ready(const Fleet *fleet)
+static int32_t count_ready(const ClusterSnapshot *snapshot)
 {
-    return fleet_size(fleet) - fleet->in_phase[NODE_BOOTING];
+    return cluster_size(snapshot) - snapshot->in_phase[NODE_BOOTING];
 }
 
 NodesView nodes_view(const Nodes *nodes)
 {
-    const Bill *bill = &nodes->bill;
+    const CostCounter *bill = &nodes->bill;
     const double since_s = time_to_s(MAX(nodes->world->clock.now_ms - bill->until_ms, 0));
-    return (NodesView){.ready = count_ready(&nodes->fleet),
-                       .booting = nodes->fleet.in_phase[NODE_BOOTING],
+    return (NodesView){.ready = count_ready(&nodes->snapshot),
+                       .booting = nodes->snapshot.in_phase[NODE_BOOTING],
                        .most = nodes->most_ready,
-                       .node_s = bill->node_s + since_s * fleet_size(&nodes->fleet),
+                       .node_s = bill->node_s + since_s * cluster_size(&nodes->snapshot),
                        .cost = bill->cost + since_s / time_to_s(HOUR_MS) * bill->price_per_hour};
 }
 
@@ -47,15 +47,15 @@ NodesView nodes_view(const Nodes *nodes)
 static void change_bill(Nodes *nodes, double change_per_hour)
 {
     const NodesView view = nodes_view(nodes);
-    const double before_per_hour = fleet_size(&nodes->fleet) > 0 ? nodes->bill.price_per_hour : 0;
-    nodes->bill = (Bill){MAX(nodes->world->clock.now_ms, 0), view.node_s, view.cost,
-                         fmax(before_per_hour + change_per_hour, 0)};
+    const double before_per_hour = cluster_size(&nodes->snapshot) > 0 ? nodes->bill.price_per_hour : 0;
+    nodes->bill = (CostCounter){MAX(nodes->world->clock.now_ms, 0), view.node_s, view.cost,
+                                fmax(before_per_hour + change_per_hour, 0)};
 }
 
-static void announce(const Node *node, HappeningKind kind, const char *text)
+static void announce(const Node *node, EventKind kind, const char *text)
 {
     world_announce(node->nodes->world,
-                   (Happening){.kind = kind, .workload = EVERY_WORKLOAD, .node = node->name, .text = text});
+                   (Event){.kind = kind, .workload = EVERY_WORKLOAD, .node = node->name, .text = text});
 }
 
 static void after(Node *node, TimeMs delay_ms, TimerFunc step)
@@ -66,12 +66,12 @@ static void after(Node *node, TimeMs delay_ms, TimerFunc step)
 
 static Node *node_new(Nodes *nodes, size_t pool_index, const NodeType *type)
 {
-    const NodePool *pool = &nodes->fleet.pools[pool_index];
-    if (fleet_size(&nodes->fleet) >= LIMIT_NODES) {
+    const NodePool *pool = &nodes->snapshot.pools[pool_index];
+    if (cluster_size(&nodes->snapshot) >= LIMIT_NODES) {
         world_fail(
             nodes->world,
             "cluster.pools: pool %s grows past the limit of %s nodes, expected larger nodes or a lower `max`",
-            pool->name, words_number(LIMIT_NODES).text);
+            pool->name, format_number(LIMIT_NODES).text);
         return NULL;
     }
     Node *node = g_new0(Node, 1);
@@ -82,7 +82,7 @@ static Node *node_new(Nodes *nodes, size_t pool_index, const NodeType *type)
     g_queue_push_tail_link(&nodes->all, &node->link);
     node->requested_ms = MAX(nodes->world->clock.now_ms, 0);
     change_bill(nodes, type->price_per_hour);
-    fleet_add(&nodes->fleet, &node->state, pool_index, type);
+    cluster_add(&nodes->snapshot, &node->state, pool_index, type);
     return node;
 }
 
@@ -95,7 +95,7 @@ void node_free(Node *node)
 {
     Nodes *nodes = node->nodes;
     if (!node->gone) {
-        fleet_remove(&nodes->fleet, &node->state);
+        cluster_remove(&nodes->snapshot, &node->state);
     }
     clock_stop(&nodes->world->clock, &node->timer);
     g_queue_unlink(&nodes->all, &node->link);
@@ -109,15 +109,15 @@ void node_free(Node *node)
 static void make_ready(Node *node)
 {
     Nodes *nodes = node->nodes;
-    fleet_set_phase(&nodes->fleet, &node->state, NODE_READY);
-    nodes->most_ready = MAX(nodes->most_ready, count_ready(&nodes->fleet));
+    cluster_set_phase(&nodes->snapshot, &node->state, NODE_READY);
+    nodes->most_ready = MAX(nodes->most_ready, count_ready(&nodes->snapshot));
     scheduling_retry(nodes);
     autoscaling_notice_change(nodes);
 }
 
 Node *node_add_ready(Nodes *nodes, size_t pool)
 {
-    return node_add_ready_type(nodes, pool, nodes->fleet.pools[pool].types);
+    return node_add_ready_type(nodes, pool, nodes->snapshot.pools[pool].types);
 }
 
 Node *node_add_ready_type(Nodes *nodes, size_t pool, const NodeType *type)
@@ -132,12 +132,12 @@ Node *node_add_ready_type(Nodes *nodes, size_t pool, const NodeType *type)
 static void finish_boot(void *node)
 {
     make_ready(node);
-    announce(node, HAPPENED_NODE_READY, NULL);
+    announce(node, EVENT_NODE_READY, NULL);
 }
 
 bool node_request(Nodes *nodes, size_t pool, const char *why)
 {
-    return node_request_type(nodes, pool, nodes->fleet.pools[pool].types, why);
+    return node_request_type(nodes, pool, nodes->snapshot.pools[pool].types, why);
 }
 
 bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const char *why)
@@ -145,8 +145,8 @@ bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const ch
     Node *node = node_new(nodes, pool, type);
     if (node) {
         node->launched = true;
-        after(node, nodes->fleet.pools[pool].boot_ms, finish_boot);
-        announce(node, HAPPENED_NODE_REQUESTED, why);
+        after(node, nodes->snapshot.pools[pool].boot_ms, finish_boot);
+        announce(node, EVENT_NODE_REQUESTED, why);
         autoscaling_notice_change(nodes);
     }
     return node != NULL;
@@ -155,7 +155,7 @@ bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const ch
 void node_admit(Node *node, Pod *pod)
 {
     const PodShape shape = shape_of(pod);
-    fleet_bind(&node->nodes->fleet, &node->state, &shape);
+    cluster_bind(&node->nodes->snapshot, &node->state, &shape);
     node_admit_promised(node, pod);
 }
 
@@ -213,9 +213,9 @@ static void remove_node(Node *node, const char *why, const char *why_pods_end)
     clock_stop(&nodes->world->clock, &node->timer);
     preempting_give_up_on(node);
     change_bill(nodes, -node->state.type->price_per_hour);
-    fleet_remove(&nodes->fleet, &node->state);
+    cluster_remove(&nodes->snapshot, &node->state);
     node->gone = true;
-    announce(node, HAPPENED_NODE_REMOVED, why);
+    announce(node, EVENT_NODE_REMOVED, why);
     autoscaling_notice_change(nodes);
     for (GList *link = node->pods.head; link; link = link->next) {
         pod_kill(link->data, why_pods_end);
@@ -240,7 +240,7 @@ static void finish_removal(void *owner)
 static void node_taint(Node *node)
 {
     preempting_give_up_on(node);
-    fleet_set_phase(&node->nodes->fleet, &node->state, NODE_TAINTED);
+    cluster_set_phase(&node->nodes->snapshot, &node->state, NODE_TAINTED);
 }
 
 /* Calls off its removal, unless all its pods have been evicted. */
@@ -272,7 +272,7 @@ static void drain(void *owner)
     const TimeMs tried_ms = node->nodes->world->clock.now_ms - node->drain_since_ms;
     const Pod *refused = evict_pods(node);
     if (!refused) {
-        fleet_set_phase(&node->nodes->fleet, &node->state, NODE_DRAINING);
+        cluster_set_phase(&node->nodes->snapshot, &node->state, NODE_DRAINING);
         if (node->pods.length == 0 || node->drain.max_grace_ms != TIME_NEVER) {
             after(node, node->pods.length > 0 ? node->drain.max_grace_ms : 0, finish_removal);
         }
@@ -305,7 +305,7 @@ void node_release(Node *node, Pod *pod)
         return;
     }
     const PodShape shape = shape_of(pod);
-    fleet_unbind(&node->nodes->fleet, &node->state, &shape);
+    cluster_unbind(&node->nodes->snapshot, &node->state, &shape);
     node->pods_changed_ms = node->nodes->world->clock.now_ms;
     if (node->state.phase == NODE_DRAINING && node->pods.length == 0) {
         after(node, 0, finish_removal);

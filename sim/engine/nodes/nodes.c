@@ -4,7 +4,7 @@
 
 static bool has_cluster(const Nodes *nodes)
 {
-    return nodes->fleet.pool_count > 0;
+    return nodes->snapshot.pool_count > 0;
 }
 
 Nodes *nodes_new(World *world)
@@ -13,7 +13,7 @@ Nodes *nodes_new(World *world)
     Nodes *nodes = g_new0(Nodes, 1);
     nodes->world = world;
     nodes->failures = random_stream(random_key(world->seed, "cluster", "failures"));
-    fleet_init(&nodes->fleet, cluster->pools, cluster->pool_count);
+    cluster_init(&nodes->snapshot, cluster->pools, cluster->pool_count);
     scheduling_init(nodes);
     autoscaling_init(nodes);
     karpenter_init(nodes);
@@ -33,14 +33,14 @@ void nodes_free(Nodes *nodes)
     clock_stop(&nodes->world->clock, &nodes->autoscaling.timer);
     karpenter_clear(nodes);
     scheduling_clear(nodes);
-    fleet_clear(&nodes->fleet);
+    cluster_clear(&nodes->snapshot);
     g_free(nodes);
 }
 
 void nodes_count_disruptions(Nodes *nodes)
 {
     GArray *allowed =
-        g_array_set_size(nodes->fleet.disruptions_allowed, (guint)nodes->world->spec->budget_count);
+        g_array_set_size(nodes->snapshot.disruptions_allowed, (guint)nodes->world->spec->budget_count);
     for (guint i = 0; i < allowed->len; i++) {
         g_array_index(allowed, int32_t, i) = budgets_allowed(nodes->world, i);
     }
@@ -89,11 +89,11 @@ ResizeFit nodes_fit_resize(const Pod *pod, Resources requests)
 {
     ResizeFit fit = RESIZE_FITS;
     for (ResourceKind kind = 0; pod->node && kind < RESOURCE_KINDS; kind++) {
-        const FleetNode *node = &pod->node->state;
-        if (requests.of[kind] > room_of_empty_node(node->type, node->pool).resources.of[kind]) {
+        const NodeInfo *node = &pod->node->state;
+        if (requests.of[kind] > free_resources_of_empty_node(node->type, node->pool).resources.of[kind]) {
             return RESIZE_INFEASIBLE;
         }
-        if (requests.of[kind] - pod->requests.of[kind] > MAX(node->room.resources.of[kind], 0)) {
+        if (requests.of[kind] - pod->requests.of[kind] > MAX(node->available.resources.of[kind], 0)) {
             fit = RESIZE_DEFERRED;
         }
     }
@@ -108,7 +108,7 @@ void nodes_resize(const Pod *pod, const PodTemplate *template)
     Nodes *nodes = pod->node->nodes;
     const PodShape from = shape_of(pod);
     const PodShape to = {from.replica_set, pod_template_requests(template), template};
-    fleet_reshape(&nodes->fleet, &pod->node->state, &from, &to);
+    cluster_reshape(&nodes->snapshot, &pod->node->state, &from, &to);
     node_notice_pods_changed(pod->node);
     scheduling_retry(nodes);
     autoscaling_notice_change(nodes);
@@ -117,9 +117,9 @@ void nodes_resize(const Pod *pod, const PodTemplate *template)
 /* A cloud's group of machines does this by itself, with or without an autoscaler. */
 void nodes_restore_minimums(Nodes *nodes)
 {
-    const Fleet *fleet = &nodes->fleet;
-    for (size_t pool = 0; pool < fleet->pool_count; pool++) {
-        while (fleet->pool_size[pool] < fleet->pools[pool].min) {
+    const ClusterSnapshot *snapshot = &nodes->snapshot;
+    for (size_t pool = 0; pool < snapshot->pool_count; pool++) {
+        while (snapshot->pool_size[pool] < snapshot->pools[pool].min) {
             if (!node_request(nodes, pool, "to bring its pool up to its minimum")) {
                 return;
             }
@@ -145,8 +145,8 @@ void nodes_kill(Nodes *nodes, int32_t count)
 void nodes_reconfigure(Nodes *nodes)
 {
     const ClusterSpec *cluster = &nodes->world->spec->cluster;
-    g_assert(cluster->pool_count == nodes->fleet.pool_count);
-    nodes->fleet.pools = cluster->pools;
+    g_assert(cluster->pool_count == nodes->snapshot.pool_count);
+    nodes->snapshot.pools = cluster->pools;
     nodes_restore_minimums(nodes);
     scheduling_retry(nodes);
     autoscaling_notice_change(nodes);

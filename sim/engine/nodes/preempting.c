@@ -18,27 +18,29 @@ static GArray *list_occupants(const Node *node, int32_t below_priority)
     return occupants;
 }
 
-static bool makes_room(const Node *node, const GArray *victims, const Room *need)
+static bool makes_room(const Node *node, const GArray *victims, const FreeResources *need)
 {
-    Room room = node->state.room;
+    FreeResources available = node->state.available;
     for (guint i = 0; i < victims->len; i++) {
-        room_take(&room, &(Room){.resources = g_array_index(victims, Occupant, i).shape.requests}, -1);
+        free_resources_take(&available,
+                            &(FreeResources){.resources = g_array_index(victims, Occupant, i).shape.requests},
+                            -1);
     }
-    return room_holds(&room, need);
+    return free_resources_hold(&available, need);
 }
 
 /* NULL if preemption helps nowhere. Else `*victims` is for the caller to free. */
 static Node *choose_node(Nodes *nodes, const PodShape *shape, GArray **victims)
 {
-    const Fleet *fleet = &nodes->fleet;
-    const Room need = fleet_need(fleet, shape);
-    const guint slots = fleet->nodes->len;
+    const ClusterSnapshot *snapshot = &nodes->snapshot;
+    const FreeResources need = cluster_need(snapshot, shape);
+    const guint slots = snapshot->nodes->len;
     const guint offset = random_below(&nodes->scheduling.model.random, slots);
-    int32_t wanted = preemption_sample_size(fleet->in_phase[NODE_READY]);
+    int32_t wanted = preemption_sample_size(snapshot->in_phase[NODE_READY]);
     Node *best = NULL;
     PreemptionCost least = {0};
     for (guint i = 0; i < slots && (wanted > 0 || least.broken_budgets > 0); i++) {
-        Node *node = fleet->nodes->pdata[(offset + i) % slots];
+        Node *node = snapshot->nodes->pdata[(offset + i) % slots];
         if (!node || !preemption_can_help(&node->state, &need, shape->template->priority)) {
             continue;
         }
@@ -47,7 +49,7 @@ static Node *choose_node(Nodes *nodes, const PodShape *shape, GArray **victims)
             continue;
         }
         wanted--;
-        const PreemptionCost cost = preemption_choose_victims(fleet, &node->state, &need, occupants);
+        const PreemptionCost cost = preemption_choose_victims(snapshot, &node->state, &need, occupants);
         if (!best || preemption_is_cheaper(&cost, &least)) {
             best = node;
             least = cost;
@@ -62,7 +64,7 @@ bool preempting_is_possible(const Nodes *nodes, const PodShape *shape)
 {
     return !shape->template->never_preempts &&
            shape->template->priority > nodes->scheduling.lowest_priority &&
-           nodes->fleet.in_phase[NODE_READY] > 0;
+           nodes->snapshot.in_phase[NODE_READY] > 0;
 }
 
 Node *preempting_make_way(Nodes *nodes, const Pod *pod)
@@ -86,7 +88,7 @@ Node *preempting_make_way(Nodes *nodes, const Pod *pod)
 void preempting_nominate(Node *node, Pod *pod)
 {
     const PodShape shape = shape_of(pod);
-    fleet_promise(&node->nodes->fleet, &node->state, &shape);
+    cluster_promise(&node->nodes->snapshot, &node->state, &shape);
     pod->nominated = node;
     pod->node_link = (GList){.data = pod};
     g_queue_push_tail_link(&node->nodes->scheduling.nominees, &pod->node_link);
@@ -103,7 +105,7 @@ static void leave_nominees(Nodes *nodes, Pod *pod)
 void preempting_withdraw(Nodes *nodes, Pod *pod)
 {
     const PodShape shape = shape_of(pod);
-    fleet_unbind(&nodes->fleet, &pod->nominated->state, &shape);
+    cluster_unbind(&nodes->snapshot, &pod->nominated->state, &shape);
     leave_nominees(nodes, pod);
     scheduling_retry(nodes);
     autoscaling_notice_change(nodes);
@@ -124,11 +126,12 @@ void preempting_give_up_on(Node *node)
 /* Beside the pods that are really there. */
 static bool fits_now(const Node *node, const Pod *pod)
 {
-    Room room = room_of_empty_node(node->state.type, node->state.pool);
+    FreeResources available = free_resources_of_empty_node(node->state.type, node->state.pool);
     for (const GList *link = node->pods.head; link; link = link->next) {
-        room_take(&room, &(Room){.resources = ((const Pod *)link->data)->requests}, 1);
+        free_resources_take(&available, &(FreeResources){.resources = ((const Pod *)link->data)->requests},
+                            1);
     }
-    return room_holds(&room, &(Room){pod->requests, 1, room.pools});
+    return free_resources_hold(&available, &(FreeResources){pod->requests, 1, available.pools});
 }
 
 void preempting_seat_nominees(Nodes *nodes)
@@ -145,7 +148,7 @@ void preempting_seat_nominees(Nodes *nodes)
             leave_nominees(nodes, pod);
             node_admit_promised(node, pod);
             pod_bind(pod);
-        } else if ((node = node_of(scheduler_choose(&nodes->scheduling.model, &nodes->fleet, &shape)))) {
+        } else if ((node = node_of(scheduler_choose(&nodes->scheduling.model, &nodes->snapshot, &shape)))) {
             preempting_withdraw(nodes, pod);
             node_admit(node, pod);
             pod_bind(pod);

@@ -5,7 +5,7 @@
 #include "sim/engine/pods/pod_memory.h"
 #include "sim/engine/pods/process.h"
 #include "sim/engine/pods/usage.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 #define SHARING_PERIOD_MS SECOND_MS
 #define EVICTION_PERIOD_MS (10 * SECOND_MS)
@@ -24,7 +24,7 @@ typedef struct {
     bool watched;
     bool memory_may_grow;
     double spare_cores; /* none of its pods has less; see spare_cores */
-} Suspect;
+} PressureCandidate;
 
 /* What all pods of one app and template on one type of node have in common. */
 typedef struct {
@@ -38,9 +38,9 @@ typedef struct {
 struct Pressure {
     World *world;
     Timer timer;
-    Suspect *suspects; /* by workload */
-    GArray *watched;   /* of their indexes */
-    GHashTable *seen;  /* the nodes of the pass under way */
+    PressureCandidate *suspects; /* by workload */
+    GArray *watched;             /* of their indexes */
+    GHashTable *seen;            /* the nodes of the pass under way */
     /* Node to the CPU-seconds that its pods have used beyond what it has: as of the last pass, and of this
      * one. */
     GHashTable *debts, *new_debts;
@@ -51,7 +51,7 @@ struct Pressure {
 /* The CPU of the whole pod for each core that requests burn in its main container. */
 static double sidecar_factor(const Pod *pod)
 {
-    const double main_cpu_s = pod->app->service.cpu_per_request.mean_s;
+    const double main_cpu_s = pod->app->model.cpu_per_request.mean_s;
     double cpu_s = main_cpu_s;
     for (size_t i = 0; i < pod->template->container_count; i++) {
         cpu_s += i == pod->template->main ? 0 : pod->app->containers[i].cpu_per_request_s;
@@ -71,7 +71,7 @@ static const PodKind *kind_of(Pressure *pressure, const Pod *pod)
     const NodeType *node = pod->node ? node_type(pod->node) : NULL;
     if (kind->app != pod->app || kind->template != pod->template || kind->node != node) {
         const TrafficPodState alone = workload_pod_state_on(pod->app, pod->template, node);
-        const double variance = node ? service_cpu_variance(&pod->app->service) / allocatable_cores(node) : 0;
+        const double variance = node ? service_cpu_variance(&pod->app->model) / allocatable_cores(node) : 0;
         *kind = (PodKind){pod->app,
                           pod->template,
                           node,
@@ -85,7 +85,7 @@ static const PodKind *kind_of(Pressure *pressure, const Pod *pod)
 /* What it wants whatever the load. The tally has what it gets. */
 static double fixed_cores(const Pod *pod)
 {
-    return pod->process == PROCESS_STARTING ? usage_fixed_cores(pod, 1) : pod->tally.fixed_microcores / 1e6;
+    return pod->process == PROCESS_STARTING ? usage_fixed_cores(pod, 1) : pod->stats.fixed_microcores / 1e6;
 }
 
 /* What requests may burn in a pod before chance may take it over its CPU request: below 0 if it is over
@@ -103,7 +103,7 @@ static double spare_cores(Pressure *pressure, const Pod *pod)
 
 void pressure_notice_pod(Pressure *pressure, const Pod *pod)
 {
-    Suspect *suspect = pressure ? &pressure->suspects[pod->workload_index] : NULL;
+    PressureCandidate *suspect = pressure ? &pressure->suspects[pod->workload_index] : NULL;
     if (suspect && suspect->watched) {
         suspect->spare_cores = fmin(suspect->spare_cores, spare_cores(pressure, pod));
     }
@@ -156,7 +156,7 @@ static GArray *list_claims(Pressure *pressure, const Node *node)
     for (const GList *link = node_pods(node)->head; link; link = link->next) {
         Pod *pod = link->data;
         __builtin_prefetch(pod);
-        __builtin_prefetch(&pod->tally.fixed_microcores);
+        __builtin_prefetch(&pod->stats.fixed_microcores);
         all[count++].owner = pod;
     }
     count = 0;
@@ -182,7 +182,7 @@ static void simulate_if_chance_fills(Pressure *pressure, const GArray *claims, d
         const double for_requests = claim->wanted_cores - fixed_cores(pod);
         wanted += claim->wanted_cores;
         most += fixed_cores(pod) + (for_requests > 0 ? kind->cap_cores * kind->sidecar_factor : 0);
-        variance += for_requests * kind->sidecar_factor * service_cpu_variance(&pod->app->service);
+        variance += for_requests * kind->sidecar_factor * service_cpu_variance(&pod->app->model);
     }
     const bool may_fill = most > cores && variance > 0 && wanted + CHANCE_SIGMAS * sqrt(variance) > cores;
     for (guint i = 0; may_fill && i < claims->len; i++) {
@@ -198,7 +198,7 @@ static double used_cores(Pressure *pressure, const Pod *pod)
     const double cpu_s =
         usage_counter(pod, now_ms).cpu_s - usage_counter(pod, now_ms - SHARING_PERIOD_MS).cpu_s;
     const double running_s = time_to_s(MIN(now_ms - pod->process_start_ms, SHARING_PERIOD_MS));
-    return pod->tally.fixed_microcores / 1e6 * running_s + cpu_s * kind_of(pressure, pod)->sidecar_factor;
+    return pod->stats.fixed_microcores / 1e6 * running_s + cpu_s * kind_of(pressure, pod)->sidecar_factor;
 }
 
 /* Grants hold for a second, in which a pod that is not held back may take more than it wanted, and one that
@@ -256,9 +256,9 @@ static void evict_if_full(const Node *node)
     if (victim && used_bytes > allocatable_bytes) {
         g_autofree char *why = g_strdup_printf(
             "the node's pods used more than its %s of memory; this one used %s and requests %s",
-            words_bytes(allocatable_bytes).text, words_bytes(worst.used_bytes).text,
-            words_bytes(worst.request_bytes).text);
-        pod_announce(victim, (Happening){.kind = HAPPENED_POD_EVICTED, .text = why});
+            format_bytes(allocatable_bytes).text, format_bytes(worst.used_bytes).text,
+            format_bytes(worst.request_bytes).text);
+        pod_announce(victim, (Event){.kind = EVENT_POD_EVICTED, .text = why});
         pod_evict(victim, "evicted from a full node");
     }
 }
@@ -269,24 +269,25 @@ static bool is_first_visit(Pressure *pressure, const Node *node)
 }
 
 /* Without a look at any pod. It may err to yes. */
-static bool may_crowd(Workload *workload, const Suspect *suspect)
+static bool may_contend(Workload *workload, const PressureCandidate *suspect)
 {
-    if (workload->tally.crowded == 0 && suspect->spare_cores == INFINITY) {
+    if (workload->stats.contended == 0 && suspect->spare_cores == INFINITY) {
         return false;
     }
     workload_advance(workload);
-    return workload->tally.crowded > 0 || traffic_most_wanted_cores(workload->traffic) > suspect->spare_cores;
+    return workload->stats.contended > 0 ||
+           traffic_most_wanted_cores(workload->traffic) > suspect->spare_cores;
 }
 
 /* Also renews what is known of the workload's spare cores. */
-static void share_cpu_around(Pressure *pressure, const Workload *workload, Suspect *suspect)
+static void share_cpu_around(Pressure *pressure, const Workload *workload, PressureCandidate *suspect)
 {
     suspect->spare_cores = INFINITY;
     for (guint i = 0; i < workload->pods->len; i++) {
         const Pod *pod = workload_pod_in_turn(workload, i);
         if (i + POD_FETCH_LEAD < workload->pods->len) {
             __builtin_prefetch(&workload_pod(workload, i + POD_FETCH_LEAD)->node);
-            __builtin_prefetch(&workload_pod(workload, i + POD_FETCH_LEAD)->tally.fixed_microcores);
+            __builtin_prefetch(&workload_pod(workload, i + POD_FETCH_LEAD)->stats.fixed_microcores);
         }
         const double spare = spare_cores(pressure, pod);
         suspect->spare_cores = MIN(suspect->spare_cores, spare);
@@ -314,7 +315,7 @@ static void tick(void *owner)
     World *world = pressure->world;
     for (guint i = 0; i < pressure->watched->len; i++) {
         const size_t index = g_array_index(pressure->watched, size_t, i);
-        if (may_crowd(&world->workloads[index], &pressure->suspects[index])) {
+        if (may_contend(&world->workloads[index], &pressure->suspects[index])) {
             share_cpu_around(pressure, &world->workloads[index], &pressure->suspects[index]);
         }
     }
@@ -336,7 +337,7 @@ static void tick(void *owner)
 
 static bool burns_cpu(const WorkloadSpec *spec)
 {
-    bool burns = spec->app.service.load || spec->app.startup_cores > 0;
+    bool burns = spec->app.model.load || spec->app.startup_cores > 0;
     for (size_t i = 0; i < spec->pod.container_count; i++) {
         burns |= spec->app.containers[i].idle_cores > 0;
     }
@@ -361,7 +362,7 @@ void pressure_reconfigure(Pressure *pressure)
     World *world = pressure->world;
     for (size_t i = 0; world->spec->cluster.present && i < world->workload_count; i++) {
         const WorkloadSpec *spec = &world->spec->workloads[i];
-        Suspect *suspect = &pressure->suspects[i];
+        PressureCandidate *suspect = &pressure->suspects[i];
         suspect->memory_may_grow |= memory_may_pass_request(spec);
         if (!suspect->watched && (burns_cpu(spec) || suspect->memory_may_grow)) {
             suspect->watched = true;
@@ -379,7 +380,7 @@ Pressure *pressure_new(World *world)
 {
     Pressure *pressure = g_new(Pressure, 1);
     *pressure = (Pressure){.world = world,
-                           .suspects = g_new0(Suspect, world->workload_count),
+                           .suspects = g_new0(PressureCandidate, world->workload_count),
                            .watched = g_array_new(FALSE, FALSE, sizeof(size_t)),
                            .seen = g_hash_table_new(NULL, NULL),
                            .debts = g_hash_table_new_full(NULL, NULL, NULL, g_free),

@@ -1,6 +1,6 @@
 /* Why a pod has no node, in the scheduler's and the Cluster Autoscaler's terms. */
 #include "sim/engine/nodes/state.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 static void add_count(GString *text, int32_t count, const char *reason, const char *detail)
 {
@@ -11,19 +11,19 @@ static void add_count(GString *text, int32_t count, const char *reason, const ch
 
 char *reason_unschedulable(const Nodes *nodes, const PodShape *shape)
 {
-    const Misfits misfits = scheduler_misfits(&nodes->fleet, shape);
-    if (misfits.nodes == 0) {
+    const FitErrors fit_errors = scheduler_fit_errors(&nodes->snapshot, shape);
+    if (fit_errors.nodes == 0) {
         return g_strdup("no nodes available to schedule pods");
     }
     g_autoptr(GString) reasons = g_string_new(NULL);
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
-        add_count(reasons, misfits.lacking[kind], "Insufficient ", resource_name(kind));
+        add_count(reasons, fit_errors.lacking[kind], "Insufficient ", resource_name(kind));
     }
-    add_count(reasons, misfits.full_of_pods, "Too many pods", "");
-    add_count(reasons, misfits.unselected, "node(s) didn't match Pod's node affinity/selector", "");
-    add_count(reasons, misfits.tainted, "node(s) had untolerated taint(s)", "");
-    add_count(reasons, misfits.leaving, "node(s) are being removed", "");
-    return g_strdup_printf("0/%d nodes are available: %s", misfits.nodes, reasons->str);
+    add_count(reasons, fit_errors.full_of_pods, "Too many pods", "");
+    add_count(reasons, fit_errors.unselected, "node(s) didn't match Pod's node affinity/selector", "");
+    add_count(reasons, fit_errors.tainted, "node(s) had untolerated taint(s)", "");
+    add_count(reasons, fit_errors.leaving, "node(s) are being removed", "");
+    return g_strdup_printf("0/%d nodes are available: %s", fit_errors.nodes, reasons->str);
 }
 
 static char *at_maximum(const NodePool *pool)
@@ -34,18 +34,18 @@ static char *at_maximum(const NodePool *pool)
 /* Names the limit that rules out the cheapest type that holds the pod. */
 static char *karpenter_obstacle(const Nodes *nodes, size_t index, const PodShape *shape)
 {
-    const NodePool *pool = &nodes->fleet.pools[index];
-    const Room need = fleet_need(&nodes->fleet, shape);
-    const Allowance left = allowances_of(&nodes->fleet).of[index];
+    const NodePool *pool = &nodes->snapshot.pools[index];
+    const FreeResources need = cluster_need(&nodes->snapshot, shape);
+    const Allowance left = allowances_of(&nodes->snapshot).of[index];
     for (const NodeType *type = pool->types; type < pool->types + pool->type_count; type++) {
-        const Room room = room_of_empty_node(type, index);
-        if (room_count(&room, &need) <= 0) {
+        const FreeResources available = free_resources_of_empty_node(type, index);
+        if (free_resources_count(&available, &need) <= 0) {
             continue;
         }
         for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
             if (type->capacity.of[kind] > left.capacity.of[kind]) {
                 return g_strdup_printf("would exceed its limit of %s %s",
-                                       words_resource(kind, pool->karpenter.limits.of[kind]).text,
+                                       format_resource(kind, pool->karpenter.limits.of[kind]).text,
                                        resource_name(kind));
             }
         }
@@ -56,7 +56,7 @@ static char *karpenter_obstacle(const Nodes *nodes, size_t index, const PodShape
 
 static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *shape)
 {
-    const NodePool *pool = &nodes->fleet.pools[index];
+    const NodePool *pool = &nodes->snapshot.pools[index];
     const Label *label = node_pool_missing_label(pool, shape->template);
     if (label) {
         return g_strdup_printf("lacks the label %s=%s that the pod selects", label->key, label->value);
@@ -68,7 +68,7 @@ static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *sha
     if (karpenter_runs(nodes)) {
         return karpenter_obstacle(nodes, index, shape);
     }
-    const Room empty = room_of_empty_node(&pool->types[0], index);
+    const FreeResources empty = free_resources_of_empty_node(&pool->types[0], index);
     if (empty.pods == 0) {
         return g_strdup("has nodes whose pod slots are all taken by DaemonSets");
     }
@@ -76,13 +76,13 @@ static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *sha
         const int64_t allocatable = empty.resources.of[kind];
         if (shape->requests.of[kind] > allocatable) {
             return g_strdup_printf("has nodes with %s %s%s, and the pod requests %s",
-                                   words_resource(kind, allocatable).text, resource_name(kind),
+                                   format_resource(kind, allocatable).text, resource_name(kind),
                                    pool->types[0].daemons.requests.of[kind] > 0 ? " beside their DaemonSets"
                                                                                 : "",
-                                   words_resource(kind, shape->requests.of[kind]).text);
+                                   format_resource(kind, shape->requests.of[kind]).text);
         }
     }
-    if (nodes->fleet.pool_size[index] >= pool->max) {
+    if (nodes->snapshot.pool_size[index] >= pool->max) {
         return at_maximum(pool);
     }
     return g_strdup_printf("cannot grow past max-nodes-total, which is %d",
@@ -92,9 +92,10 @@ static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *sha
 char *reason_no_pool_helps(const Nodes *nodes, const PodShape *shape)
 {
     GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < nodes->fleet.pool_count; i++) {
+    for (size_t i = 0; i < nodes->snapshot.pool_count; i++) {
         g_autofree char *obstacle = pool_obstacle(nodes, i, shape);
-        g_string_append_printf(text, "%spool %s %s", i > 0 ? "; " : "", nodes->fleet.pools[i].name, obstacle);
+        g_string_append_printf(text, "%spool %s %s", i > 0 ? "; " : "", nodes->snapshot.pools[i].name,
+                               obstacle);
     }
     return g_string_free(text, FALSE);
 }

@@ -19,7 +19,7 @@ void scheduling_init(Nodes *nodes)
     nodes->scheduling = (Scheduling){
         .model = {.kubernetes_minor = world->spec->kubernetes.minor,
                   .random = random_stream(random_key(world->seed, "cluster", "scheduler"))},
-        .lines = g_hash_table_new_full(hash_shape, equal_shapes, NULL, g_free),
+        .queues = g_hash_table_new_full(hash_shape, equal_shapes, NULL, g_free),
         .lowest_priority = INT32_MAX,
         .untried = g_sequence_new(NULL),
         .stuck = g_sequence_new(NULL),
@@ -32,13 +32,13 @@ void scheduling_clear(Nodes *nodes)
     clock_stop(&nodes->world->clock, &scheduling->timer);
     g_sequence_free(scheduling->untried);
     g_sequence_free(scheduling->stuck);
-    g_hash_table_unref(scheduling->lines);
+    g_hash_table_unref(scheduling->queues);
 }
 
 static int compare_lines(const void *first, const void *second, void *unused G_GNUC_UNUSED)
 {
-    const Line *a = first;
-    const Line *b = second;
+    const PendingQueue *a = first;
+    const PendingQueue *b = second;
     if (a->shape.template->priority != b->shape.template->priority) {
         return COMPARE(b->shape.template->priority, a->shape.template->priority);
     }
@@ -46,62 +46,62 @@ static int compare_lines(const void *first, const void *second, void *unused G_G
                                       : COMPARE(a->shape.replica_set, b->shape.replica_set);
 }
 
-static void move_line(Line *line, GSequence *to)
+static void move_queue(PendingQueue *queue, GSequence *to)
 {
-    if (line->place) {
-        g_sequence_remove(line->place);
+    if (queue->place) {
+        g_sequence_remove(queue->place);
     }
-    const Pod *first = line->pods.head->data;
-    line->since_ms = first->times.created_ms;
-    line->place = g_sequence_insert_sorted(to, line, compare_lines, NULL);
+    const Pod *first = queue->pods.head->data;
+    queue->since_ms = first->times.created_ms;
+    queue->place = g_sequence_insert_sorted(to, queue, compare_lines, NULL);
 }
 
 /* Returns false if that was the end of the line, which is then freed. */
-static bool leave_line(Scheduling *scheduling, Line *line, Pod *pod)
+static bool leave_queue(Scheduling *scheduling, PendingQueue *queue, Pod *pod)
 {
-    g_queue_unlink(&line->pods, &pod->node_link);
+    g_queue_unlink(&queue->pods, &pod->node_link);
     pod->node_link.data = NULL;
-    if (line->pods.length > 0) {
+    if (queue->pods.length > 0) {
         return true;
     }
-    g_sequence_remove(line->place);
-    g_hash_table_remove(scheduling->lines, &line->shape);
+    g_sequence_remove(queue->place);
+    g_hash_table_remove(scheduling->queues, &queue->shape);
     return false;
 }
 
-void line_announce(Nodes *nodes, const Line *line, uint32_t *told, guint count, HappeningKind kind,
-                   char *(*explain)(const Nodes *nodes, const PodShape *shape))
+void pending_queue_announce(Nodes *nodes, const PendingQueue *queue, uint32_t *told, guint count,
+                            EventKind kind, char *(*explain)(const Nodes *nodes, const PodShape *shape))
 {
     const GList *first = NULL;
-    for (const GList *link = line->pods.tail; link && count > 0; link = link->prev, count--) {
+    for (const GList *link = queue->pods.tail; link && count > 0; link = link->prev, count--) {
         if (((const Pod *)link->data)->number <= *told) {
             break;
         }
         first = link;
     }
-    g_autofree char *why = first ? explain(nodes, &line->shape) : NULL;
+    g_autofree char *why = first ? explain(nodes, &queue->shape) : NULL;
     for (const GList *link = first; link; link = link->next) {
         const Pod *pod = link->data;
         *told = pod->number;
         world_announce(
             nodes->world,
-            (Happening){.kind = kind, .workload = pod->workload_index, .pod = pod->number, .text = why});
+            (Event){.kind = kind, .workload = pod->workload_index, .pod = pod->number, .text = why});
     }
 }
 
 /* Of the pools that may still get nodes at time 0, the one in which such pods cost least. */
 static Node *add_first_node(Nodes *nodes, const PodShape *shape)
 {
-    const Fleet *fleet = &nodes->fleet;
-    const Room need = fleet_need(fleet, shape);
+    const ClusterSnapshot *snapshot = &nodes->snapshot;
+    const FreeResources need = cluster_need(snapshot, shape);
     size_t best = 0;
     double best_price = INFINITY;
-    for (size_t i = 0; i < fleet->pool_count; i++) {
-        const NodePool *pool = &fleet->pools[i];
-        const Room empty = room_of_empty_node(&pool->types[0], i);
-        const int64_t fit = room_count(&empty, &need);
+    for (size_t i = 0; i < snapshot->pool_count; i++) {
+        const NodePool *pool = &snapshot->pools[i];
+        const FreeResources empty = free_resources_of_empty_node(&pool->types[0], i);
+        const int64_t fit = free_resources_count(&empty, &need);
         if (pool->initial != POOL_INITIAL_AS_NEEDED || fit == 0 ||
-            scale_up_headroom(&nodes->world->spec->cluster.cluster_autoscaler, fleet, i) == 0) {
+            scale_up_headroom(&nodes->world->spec->cluster.cluster_autoscaler, snapshot, i) == 0) {
             continue;
         }
         const double price = pool->types[0].price_per_hour / (double)fit;
@@ -115,7 +115,7 @@ static Node *add_first_node(Nodes *nodes, const PodShape *shape)
 
 static Node *choose_node(Nodes *nodes, const PodShape *shape)
 {
-    return node_of(scheduler_choose(&nodes->scheduling.model, &nodes->fleet, shape));
+    return node_of(scheduler_choose(&nodes->scheduling.model, &nodes->snapshot, shape));
 }
 
 Node *scheduling_first_node(Nodes *nodes, const PodShape *shape)
@@ -131,35 +131,35 @@ Node *scheduling_first_node(Nodes *nodes, const PodShape *shape)
     return karpenter_runs(nodes) ? karpenter_first_node(nodes, shape) : add_first_node(nodes, shape);
 }
 
-static void give_up(Nodes *nodes, Line *line)
+static void give_up(Nodes *nodes, PendingQueue *queue)
 {
-    const uint32_t told_before = line->told_stuck;
-    move_line(line, nodes->scheduling.stuck);
-    line_announce(nodes, line, &line->told_stuck, line->pods.length, HAPPENED_POD_UNSCHEDULABLE,
-                  reason_unschedulable);
-    if (line->told_stuck != told_before) {
+    const uint32_t told_before = queue->told_stuck;
+    move_queue(queue, nodes->scheduling.stuck);
+    pending_queue_announce(nodes, queue, &queue->told_stuck, queue->pods.length, EVENT_POD_UNSCHEDULABLE,
+                           reason_unschedulable);
+    if (queue->told_stuck != told_before) {
         autoscaling_notice_stuck_pod(nodes);
     }
 }
 
-static void try_first_pod(Nodes *nodes, Line *line)
+static void try_first_pod(Nodes *nodes, PendingQueue *queue)
 {
     Scheduling *scheduling = &nodes->scheduling;
-    Pod *pod = line->pods.head->data;
+    Pod *pod = queue->pods.head->data;
     Node *node = NULL;
     Node *nominated = NULL;
     if (!pod->terminating) {
-        node = nodes->world->clock.now_ms <= 0 ? scheduling_first_node(nodes, &line->shape)
-                                               : choose_node(nodes, &line->shape);
+        node = nodes->world->clock.now_ms <= 0 ? scheduling_first_node(nodes, &queue->shape)
+                                               : choose_node(nodes, &queue->shape);
         nominated = node ? NULL : preempting_make_way(nodes, pod);
         if (!node && !nominated) {
-            give_up(nodes, line);
+            give_up(nodes, queue);
             return;
         }
     }
-    if (leave_line(scheduling, line, pod) &&
-        ((Pod *)line->pods.head->data)->times.created_ms != line->since_ms) {
-        move_line(line, scheduling->untried);
+    if (leave_queue(scheduling, queue, pod) &&
+        ((Pod *)queue->pods.head->data)->times.created_ms != queue->since_ms) {
+        move_queue(queue, scheduling->untried);
     }
     if (node) {
         node_admit(node, pod);
@@ -173,12 +173,12 @@ static void wake_lines_that_fit(Nodes *nodes)
 {
     GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.stuck);
     while (!g_sequence_iter_is_end(place)) {
-        Line *line = g_sequence_get(place);
+        PendingQueue *queue = g_sequence_get(place);
         place = g_sequence_iter_next(place);
-        const Room need = fleet_need(&nodes->fleet, &line->shape);
-        if (room_index_find(&nodes->fleet.rooms, 0, &need) != NO_SLOT ||
-            preempting_is_possible(nodes, &line->shape)) {
-            move_line(line, nodes->scheduling.untried);
+        const FreeResources need = cluster_need(&nodes->snapshot, &queue->shape);
+        if (free_index_find(&nodes->snapshot.free_by_node, 0, &need) != NO_SLOT ||
+            preempting_is_possible(nodes, &queue->shape)) {
+            move_queue(queue, nodes->scheduling.untried);
         }
     }
 }
@@ -208,37 +208,37 @@ static void schedule_soon(Nodes *nodes)
 
 void scheduling_retry(Nodes *nodes)
 {
-    if (g_hash_table_size(nodes->scheduling.lines) > 0 || nodes->scheduling.nominees.length > 0) {
+    if (g_hash_table_size(nodes->scheduling.queues) > 0 || nodes->scheduling.nominees.length > 0) {
         nodes->scheduling.more_room = true;
         schedule_soon(nodes);
     }
 }
 
 /* Only a pod that has lost its nomination is not the newest, and it belongs near the front. */
-static void join_line(Line *line, Pod *pod)
+static void join_queue(PendingQueue *queue, Pod *pod)
 {
-    const Pod *last = g_queue_peek_tail(&line->pods);
-    GList *next = last && last->number > pod->number ? line->pods.head : NULL;
+    const Pod *last = g_queue_peek_tail(&queue->pods);
+    GList *next = last && last->number > pod->number ? queue->pods.head : NULL;
     while (next && ((const Pod *)next->data)->number < pod->number) {
         next = next->next;
     }
-    g_queue_insert_before_link(&line->pods, next, &pod->node_link);
+    g_queue_insert_before_link(&queue->pods, next, &pod->node_link);
 }
 
 void scheduling_enqueue(Nodes *nodes, Pod *pod)
 {
     Scheduling *scheduling = &nodes->scheduling;
     const PodShape shape = shape_of(pod);
-    Line *line = g_hash_table_lookup(scheduling->lines, &shape);
-    if (!line) {
-        line = g_new0(Line, 1);
-        line->shape = shape;
-        g_hash_table_insert(scheduling->lines, &line->shape, line);
+    PendingQueue *queue = g_hash_table_lookup(scheduling->queues, &shape);
+    if (!queue) {
+        queue = g_new0(PendingQueue, 1);
+        queue->shape = shape;
+        g_hash_table_insert(scheduling->queues, &queue->shape, queue);
     }
     pod->node_link = (GList){.data = pod};
-    join_line(line, pod);
-    if (!line->place || g_sequence_iter_get_sequence(line->place) != scheduling->untried) {
-        move_line(line, scheduling->untried);
+    join_queue(queue, pod);
+    if (!queue->place || g_sequence_iter_get_sequence(queue->place) != scheduling->untried) {
+        move_queue(queue, scheduling->untried);
     }
     schedule_soon(nodes);
 }
@@ -249,7 +249,7 @@ void scheduling_forget(Nodes *nodes, Pod *pod)
         preempting_withdraw(nodes, pod);
     } else if (pod->node_link.data) {
         const PodShape shape = shape_of(pod);
-        leave_line(&nodes->scheduling, g_hash_table_lookup(nodes->scheduling.lines, &shape), pod);
+        leave_queue(&nodes->scheduling, g_hash_table_lookup(nodes->scheduling.queues, &shape), pod);
         autoscaling_notice_change(nodes);
     }
 }

@@ -22,7 +22,7 @@ typedef struct {
 } Movable;
 
 struct Node {
-    FleetNode state; /* first, so that a model's choice leads back here */
+    NodeInfo state; /* first, so that a model's choice leads back here */
     Nodes *nodes;
     char *name;
     GQueue pods;
@@ -47,11 +47,11 @@ typedef struct {
     TimeMs since_ms;        /* of its first pod when it took that place */
     uint32_t told_stuck;    /* the newest pod that was announced as unschedulable */
     uint32_t told_unhelped; /* and as one that no new node would help */
-} Line;
+} PendingQueue;
 
 typedef struct {
     Scheduler model;
-    GHashTable *lines;          /* of Line, by shape */
+    GHashTable *queues;         /* of Line, by shape */
     GSequence *untried, *stuck; /* of Line, by priority and then age */
     GQueue nominees;            /* of Pod */
     int32_t lowest_priority;    /* of all pods that have had a node */
@@ -78,22 +78,22 @@ typedef struct {
     TimeMs until_ms;
     double node_s, cost;
     double price_per_hour;
-} Bill;
+} CostCounter;
 
 struct Nodes {
     World *world;
-    Fleet fleet;
+    ClusterSnapshot snapshot;
     GQueue all; /* of Node, gone ones too */
     uint32_t made[POOLS_MOST];
     int32_t most_ready;
-    Bill bill;
+    CostCounter bill;
     Random failures;
     Scheduling scheduling;
     Autoscaling autoscaling;
     Karpenter karpenter;
 };
 
-static inline Node *node_of(FleetNode *state)
+static inline Node *node_of(NodeInfo *state)
 {
     return (Node *)state;
 }
@@ -132,8 +132,8 @@ void scheduling_retry(Nodes *nodes); /* there may be more room */
 Node *scheduling_first_node(Nodes *nodes, const PodShape *shape);
 
 /* Announces the last `count` pods of the line, but none up to number `*told`, which it moves on. */
-void line_announce(Nodes *nodes, const Line *line, uint32_t *told, guint count, HappeningKind kind,
-                   char *(*explain)(const Nodes *nodes, const PodShape *shape));
+void pending_queue_announce(Nodes *nodes, const PendingQueue *queue, uint32_t *told, guint count,
+                            EventKind kind, char *(*explain)(const Nodes *nodes, const PodShape *shape));
 
 /* preempting.c */
 bool preempting_is_possible(const Nodes *nodes, const PodShape *shape); /* a quick test that may err to yes */

@@ -8,7 +8,7 @@ static BudgetPods count_pods(const World *world, const DisruptionBudget *budget)
     for (size_t i = 0; i < budget->workload_count; i++) {
         const Workload *workload = &world->workloads[budget->workloads[i]];
         pods.replicas += workload->replicas;
-        pods.healthy += workload->tally.ready;
+        pods.healthy += workload->stats.ready;
     }
     return pods;
 }
@@ -54,5 +54,5 @@ void budgets_announce_kept(const Pod *pod)
     const int64_t replicas = count_pods(world, first).replicas;
     const bool lasting =
         template->budget_count > 1 || disruption_budget_allowed(first, (BudgetPods){replicas, replicas}) == 0;
-    pod_announce(pod, (Happening){.kind = HAPPENED_NODE_KEPT, .text = why, .lasting = lasting});
+    pod_announce(pod, (Event){.kind = EVENT_NODE_KEPT, .text = why, .lasting = lasting});
 }

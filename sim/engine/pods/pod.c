@@ -7,8 +7,8 @@
 #include "sim/engine/pods/process.h"
 #include "sim/engine/pods/rollout.h"
 #include "sim/engine/pods/usage.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 /* The kubelet allows this long after SIGTERM, however much of the grace period preStop has taken. */
 #define LEAST_GRACE_MS (2 * SECOND_MS)
@@ -20,27 +20,27 @@ static Clock *clock_of(const Pod *pod)
 
 static TimeMs endpoint_delay_ms(const Pod *pod)
 {
-    const bool pulls = pod->app->service.kind == SERVICE_QUEUE;
+    const bool pulls = pod->app->model.kind == SERVER_QUEUE;
     return pulls ? 0 : pod->workload->world->spec->control.endpoint_delay_ms;
 }
 
-void pod_announce(const Pod *pod, Happening happening)
+void pod_announce(const Pod *pod, Event event)
 {
-    happening.workload = pod->workload_index;
-    happening.pod = pod->number;
-    happening.node = pod->node ? node_name(pod->node) : NULL;
-    happening.listening = pod_is_listening(pod);
-    happening.starved_cores = usage_starved_cores(pod);
-    happening.outdated = pod->set != workload_newest_set(pod->workload);
-    if (happening.kind == HAPPENED_POD_EVICTED) {
-        happening.memory = pod_memory_parts(pod, WHOLE_POD);
+    event.workload = pod->workload_index;
+    event.pod = pod->number;
+    event.node = pod->node ? node_name(pod->node) : NULL;
+    event.listening = pod_is_listening(pod);
+    event.starved_cores = usage_starved_cores(pod);
+    event.outdated = pod->set != workload_newest_set(pod->workload);
+    if (event.kind == EVENT_POD_EVICTED) {
+        event.memory = pod_memory_parts(pod, WHOLE_POD);
     }
-    world_announce(pod->workload->world, happening);
+    world_announce(pod->workload->world, event);
 }
 
 static bool wants_traffic(const Pod *pod)
 {
-    if (pod->app->service.kind == SERVICE_QUEUE) {
+    if (pod->app->model.kind == SERVER_QUEUE) {
         return pod_is_listening(pod) && !pod->stopping;
     }
     return pod->ready && !pod->terminating;
@@ -83,7 +83,7 @@ static void update_readiness(Pod *pod)
     if (first) {
         pod->times.ready_ms = clock->now_ms;
     }
-    pod_announce(pod, (Happening){.kind = HAPPENED_POD_READY, .times = &pod->times, .first = first});
+    pod_announce(pod, (Event){.kind = EVENT_POD_READY, .times = &pod->times, .first = first});
 }
 
 static void update_routing(Pod *pod)
@@ -100,40 +100,41 @@ static void update_routing(Pod *pod)
     }
 }
 
-static Tally tally_of(const Pod *pod)
+static PodStats pod_stats_of(const Pod *pod)
 {
     const bool active = !pod->terminating;
     const bool placed = pod->times.scheduled_ms != TIME_NEVER;
     const bool running = pod_is_running(pod);
-    Tally tally = {.existing = 1,
-                   .active = active,
-                   .ready = active && pod->ready,
-                   .available = active && pod->available,
-                   .pending = active && !placed,
-                   .placed = placed,
-                   .crowded = running && isfinite(pod->granted_cores),
-                   .fixed_microcores = running ? round(usage_fixed_cores(pod, pod->startup_share) * 1e6) : 0,
-                   .running_request_milli = running ? (double)usage_request_milli(pod->template) : 0};
+    PodStats stats = {.existing = 1,
+                      .active = active,
+                      .ready = active && pod->ready,
+                      .available = active && pod->available,
+                      .pending = active && !placed,
+                      .placed = placed,
+                      .contended = running && isfinite(pod->granted_cores),
+                      .fixed_microcores =
+                          running ? round(usage_fixed_cores(pod, pod->startup_share) * 1e6) : 0,
+                      .running_request_milli = running ? (double)usage_request_milli(pod->template) : 0};
     for (ResourceKind kind = 0; placed && kind < RESOURCE_KINDS; kind++) {
-        tally.placed_requests[kind] = (double)pod->requests.of[kind];
+        stats.placed_requests[kind] = (double)pod->requests.of[kind];
     }
-    return tally;
+    return stats;
 }
 
-static void recount(Pod *pod, Tally tally)
+static void recount(Pod *pod, PodStats stats)
 {
     Workload *workload = pod->workload;
-    const Tally *old = &pod->tally;
-    if (tally.existing != old->existing || tally.active != old->active || tally.ready != old->ready ||
-        tally.available != old->available) {
-        rollout_wake(workload);
+    const PodStats *old = &pod->stats;
+    if (stats.existing != old->existing || stats.active != old->active || stats.ready != old->ready ||
+        stats.available != old->available) {
+        rollout_notify(workload);
     }
-    workload_close_accounts(workload);
-    tally_add(&workload->tally, old, -1);
-    tally_add(&workload->tally, &tally, 1);
-    tally_add(&pod->set->tally, old, -1);
-    tally_add(&pod->set->tally, &tally, 1);
-    pod->tally = tally;
+    workload_update_counters(workload);
+    pod_stats_add(&workload->stats, old, -1);
+    pod_stats_add(&workload->stats, &stats, 1);
+    pod_stats_add(&pod->set->stats, old, -1);
+    pod_stats_add(&pod->set->stats, &stats, 1);
+    pod->stats = stats;
 }
 
 static void update_status(const Pod *pod)
@@ -168,7 +169,7 @@ void pod_update(Pod *pod)
 {
     update_readiness(pod);
     update_routing(pod);
-    recount(pod, tally_of(pod));
+    recount(pod, pod_stats_of(pod));
     update_status(pod);
     update_traffic(pod);
     pressure_notice_pod(pod->workload->world->pressure, pod);
@@ -200,7 +201,7 @@ static Pod *pod_new(ReplicaSet *set, const PodTemplate *template, TimeMs created
         world_fail(world,
                    "%s: %s takes the run past the limit of %s pods at one time, expected less load or a "
                    "lower maximum",
-                   set->spec->origin, set->spec->name, words_number(LIMIT_PODS).text);
+                   set->spec->origin, set->spec->name, format_number(LIMIT_PODS).text);
     }
     return pod;
 }
@@ -208,7 +209,7 @@ static Pod *pod_new(ReplicaSet *set, const PodTemplate *template, TimeMs created
 static void enqueue(Pod *pod)
 {
     pod_update(pod);
-    pod_announce(pod, (Happening){.kind = HAPPENED_POD_CREATED});
+    pod_announce(pod, (Event){.kind = EVENT_POD_CREATED});
     nodes_enqueue(pod->workload->world->nodes, pod);
 }
 
@@ -237,7 +238,7 @@ void pod_bind(Pod *pod)
         return;
     }
     pod->times.scheduled_ms = pod->ready_changed_ms = clock_of(pod)->now_ms;
-    pod_announce(pod, (Happening){.kind = HAPPENED_POD_SCHEDULED});
+    pod_announce(pod, (Event){.kind = EVENT_POD_SCHEDULED});
     process_prepare(pod);
     pod_update(pod);
 }
@@ -284,7 +285,7 @@ static void remove_pod(Pod *pod)
     for (size_t i = 0; i < G_N_ELEMENTS(timers); i++) {
         clock_stop(&world->clock, timers[i]);
     }
-    recount(pod, (Tally){0});
+    recount(pod, (PodStats){0});
     g_array_remove_index_fast(workload->hpa_pods, pod->place);
     g_ptr_array_remove_index_fast(workload->pods, pod->place);
     if (pod->place < workload->pods->len) {
@@ -331,9 +332,8 @@ static void terminate(Pod *pod, const char *why, TimeMs sigterm_after_ms, TimeMs
     if (!pod->terminating) {
         pod->terminating = true;
         nodes_notice_termination(pod);
-        pod_announce(
-            pod,
-            (Happening){.kind = HAPPENED_POD_DELETED, .text = why, .abrupt = pod->process == PROCESS_DEAD});
+        pod_announce(pod,
+                     (Event){.kind = EVENT_POD_DELETED, .text = why, .abrupt = pod->process == PROCESS_DEAD});
     }
     pod->kill_ms = clock->now_ms + sigkill_after_ms;
     prober_stop(pod);

@@ -8,7 +8,7 @@
 #include "models/cluster/probe.h"
 #include "models/metrics/kubelet.h"
 #include "models/metrics/metrics_server.h"
-#include "sim/engine/pods/tally.h"
+#include "sim/engine/pods/pod_stats.h"
 #include "sim/engine/world.h"
 
 typedef struct ReplicaSet ReplicaSet;
@@ -71,7 +71,7 @@ struct Pod {
     Node *node;           /* NULL while it waits, and without a cluster */
     double granted_cores; /* what a crowded node leaves its requests; else INFINITY */
     double startup_share; /* the part of its start-up CPU that the node gives it now; 1 if all */
-    Tally tally;          /* derived by pod_update */
+    PodStats stats;       /* derived by pod_update */
 
     size_t workload_index;
     ReplicaSet *set;
@@ -87,7 +87,7 @@ struct Pod {
     TimeMs leaks_since_ms;
     int32_t restarts;
     TimeMs crashed_ms; /* these two are of the latest crash */
-    HappeningKind crash_cause;
+    EventKind crash_cause;
     RestartBackoff backoff;
     bool probed_ready, sidecars_ready;
     bool terminating;
@@ -139,7 +139,7 @@ void pod_reconfigure(Pod *pod);
 void pod_resize(Pod *pod, const PodTemplate *template);
 
 /* Tells the observers, with the pod, its workload and its node filled in. */
-void pod_announce(const Pod *pod, Happening happening);
+void pod_announce(const Pod *pod, Event event);
 
 /* The scheduler has given it pod->node. */
 void pod_bind(Pod *pod);

@@ -3,7 +3,7 @@
 #include "sim/engine/autoscalers/vpa_adapter.h"
 #include "sim/engine/pods/process.h"
 #include "sim/engine/workload.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 static double limit_bytes(const Resources *limits)
 {
@@ -62,11 +62,10 @@ static bool kill_if_over(Pod *pod, size_t container, double bytes, double limit)
     }
     const char *what = container == WHOLE_POD ? "the pod" : pod->template->containers[container].name;
     g_autofree char *text =
-        g_strdup_printf("%s passed its memory limit of %s", what, words_bytes(limit).text);
+        g_strdup_printf("%s passed its memory limit of %s", what, format_bytes(limit).text);
     vpa_adapter_note_oom(pod, container == WHOLE_POD ? pod->template->main : container);
-    process_crash(pod, (Happening){.kind = HAPPENED_POD_OOM_KILLED,
-                                   .text = text,
-                                   .memory = pod_memory_parts(pod, container)});
+    process_crash(
+        pod, (Event){.kind = EVENT_POD_OOM_KILLED, .text = text, .memory = pod_memory_parts(pod, container)});
     return true;
 }
 

@@ -84,7 +84,7 @@ static bool waits_with_requests(const Pod *pod, ProbeKind kind)
 {
     const Probe *probe = main_probe(pod, kind);
     return pod->app->shared_probes && probe->present && probe->is_request &&
-           pod->app->service.kind == SERVICE_HTTP;
+           pod->app->model.kind == SERVER_HTTP;
 }
 
 double prober_shortest_timeout_s(const Pod *pod)
@@ -168,7 +168,7 @@ static void go_on(Pod *pod, ProbeKind kind, ProbeVerdict verdict)
 
 static void kill_for(Pod *pod, const char *probe_name)
 {
-    process_crash(pod, (Happening){.kind = HAPPENED_POD_PROBE_KILLED, .text = probe_name});
+    process_crash(pod, (Event){.kind = EVENT_POD_PROBE_KILLED, .text = probe_name});
 }
 
 static void attempt_readiness(void *owner)
@@ -182,7 +182,7 @@ static void attempt_readiness(void *owner)
     if (verdict != PROBE_UNDECIDED && pod->probed_ready != (verdict == PROBE_PASSES)) {
         pod->probed_ready = verdict == PROBE_PASSES;
         if (!pod->probed_ready) {
-            pod_announce(pod, (Happening){.kind = HAPPENED_POD_UNREADY});
+            pod_announce(pod, (Event){.kind = EVENT_POD_UNREADY});
         }
         pod_update(pod);
     }

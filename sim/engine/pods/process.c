@@ -110,13 +110,13 @@ void process_end(Pod *pod)
 static void restart(void *owner)
 {
     Pod *pod = owner;
-    pod_announce(pod, (Happening){.kind = HAPPENED_POD_RESTARTED,
-                                  .cause = pod->crash_cause,
-                                  .waited_ms = workload_now_ms(pod->workload) - pod->crashed_ms});
+    pod_announce(pod, (Event){.kind = EVENT_POD_RESTARTED,
+                              .cause = pod->crash_cause,
+                              .waited_ms = workload_now_ms(pod->workload) - pod->crashed_ms});
     start(pod);
 }
 
-void process_crash(Pod *pod, Happening kill)
+void process_crash(Pod *pod, Event kill)
 {
     pod_announce(pod, kill);
     pod->crashed_ms = workload_now_ms(pod->workload);

@@ -17,7 +17,7 @@ void process_settle(Pod *pod);
 
 /* It dies and loses what it holds. Unless the pod is terminating, the kubelet restarts it after a back-off.
  */
-void process_crash(Pod *pod, Happening kill);
+void process_crash(Pod *pod, Event kill);
 
 /* It dies, or never starts, for good. The caller calls pod_update, or frees the pod. */
 void process_end(Pod *pod);

@@ -25,24 +25,23 @@ static char *refusal(const ReplicaSet *set, SizedPod pod)
 /* A StatefulSet's pod takes the name of the one before it, and in order it waits for all the others. */
 static bool may_create(const Workload *workload)
 {
-    const Tally *tally = &workload->tally;
-    if (workload->spec->ordered && tally->available < tally->existing) {
+    const PodStats *stats = &workload->stats;
+    if (workload->spec->ordered && stats->available < stats->existing) {
         return false;
     }
-    return workload->spec->rollout != ROLLOUT_ONE_BY_ONE || tally->existing < workload->replicas;
+    return workload->spec->rollout != ROLLOUT_ONE_BY_ONE || stats->existing < workload->replicas;
 }
 
 static int32_t grow(ReplicaSet *set)
 {
     Workload *workload = set->workload;
-    while (set->tally.active < set->size && may_create(workload) && !workload->world->error) {
+    while (set->stats.active < set->size && may_create(workload) && !workload->world->error) {
         const SizedPod pod = vpa_adapter_admit(set);
         g_autofree char *why = refusal(set, pod);
         if (why) {
-            world_announce(
-                workload->world,
-                (Happening){.kind = HAPPENED_POD_REFUSED, .workload = workload->index, .text = why});
-            return (int32_t)(set->size - set->tally.active);
+            world_announce(workload->world,
+                           (Event){.kind = EVENT_POD_REFUSED, .workload = workload->index, .text = why});
+            return (int32_t)(set->size - set->stats.active);
         }
         pod_create(set, pod.template);
     }
@@ -98,7 +97,7 @@ static GArray *rank_for_deletion(const ReplicaSet *set, int64_t count)
     const Workload *workload = set->workload;
     const TimeMs now_ms = workload_now_ms(workload);
     g_autoptr(GHashTable) neighbours = count_by_node(workload);
-    GArray *candidates = g_array_sized_new(FALSE, FALSE, sizeof(Candidate), (guint)set->tally.active);
+    GArray *candidates = g_array_sized_new(FALSE, FALSE, sizeof(Candidate), (guint)set->stats.active);
     for (guint i = 0; i < workload->pods->len; i++) {
         Pod *pod = workload_pod(workload, i);
         if (pod->set == set && !pod->terminating) {
@@ -123,9 +122,9 @@ static GArray *rank_for_deletion(const ReplicaSet *set, int64_t count)
 static void shrink(ReplicaSet *set)
 {
     const Workload *workload = set->workload;
-    int64_t surplus = set->tally.active - set->size;
+    int64_t surplus = set->stats.active - set->size;
     if (workload->spec->ordered) {
-        if (workload->tally.active < workload->tally.existing) {
+        if (workload->stats.active < workload->stats.existing) {
             return;
         }
         surplus = 1;
@@ -139,7 +138,7 @@ static void shrink(ReplicaSet *set)
 
 int32_t replica_set_sync(ReplicaSet *set)
 {
-    if (set->tally.active > set->size) {
+    if (set->stats.active > set->size) {
         shrink(set);
     }
     return grow(set);
@@ -147,7 +146,7 @@ int32_t replica_set_sync(ReplicaSet *set)
 
 void replica_set_settle(ReplicaSet *set)
 {
-    while (set->tally.active < set->size && !set->workload->world->error) {
+    while (set->stats.active < set->size && !set->workload->world->error) {
         g_autofree char *why = refusal(set, (SizedPod){&set->spec->pod, set->spec->refusal});
         if (why) {
             return;

@@ -19,7 +19,7 @@ static void roll(Workload *workload)
     g_autofree SetSize *sizes = g_new(SetSize, count);
     for (guint i = 0; i < count; i++) {
         const ReplicaSet *set = set_at(workload, i);
-        sizes[i] = (SetSize){set->size, set->tally.available, MAX(set->sized_for, 1)};
+        sizes[i] = (SetSize){set->size, set->stats.available, MAX(set->sized_for, 1)};
     }
     if (workload->resized) {
         deployment_scale(sizes, count, &bounds);
@@ -38,7 +38,7 @@ static void keep_old_pods(Workload *workload)
     int64_t left = workload->replicas;
     for (guint i = 0; i + 1 < workload->sets->len; i++) {
         ReplicaSet *set = set_at(workload, i);
-        set->size = MIN(set->tally.active, left);
+        set->size = MIN(set->stats.active, left);
         left -= set->size;
     }
     workload_newest_set(workload)->size = left;
@@ -74,9 +74,9 @@ static void size_sets(Workload *workload)
 static void drop_spent_sets(Workload *workload)
 {
     for (guint i = workload->sets->len - 1; i-- > 0;) {
-        if (set_at(workload, i)->size == 0 && set_at(workload, i)->tally.existing == 0) {
+        if (set_at(workload, i)->size == 0 && set_at(workload, i)->stats.existing == 0) {
             g_ptr_array_remove_index(workload->sets, i);
-            rollout_wake(workload);
+            rollout_notify(workload);
         }
     }
 }
@@ -92,7 +92,7 @@ static void reconcile(void *owner)
     }
     drop_spent_sets(workload);
 
-    workload_close_accounts(workload);
+    workload_update_counters(workload);
     workload->refused = refused;
     workload->failed_syncs = refused > 0 ? workload->failed_syncs + 1 : 0;
     if (refused > 0) {
@@ -103,7 +103,7 @@ static void reconcile(void *owner)
     }
 }
 
-void rollout_wake(Workload *workload)
+void rollout_notify(Workload *workload)
 {
     Clock *clock = &workload->world->clock;
     if (!timer_is_set(&workload->reconcile_timer)) {
@@ -118,6 +118,6 @@ ReplicaSet *rollout_begin(Workload *workload)
     set->spec = workload->spec;
     set->revision = ++workload->revisions;
     g_ptr_array_add(workload->sets, set);
-    rollout_wake(workload);
+    rollout_notify(workload);
     return set;
 }

@@ -11,4 +11,4 @@ ReplicaSet *rollout_begin(Workload *workload);
 ReplicaSet *rollout_size_only_set(Workload *workload);
 
 /* The replicas or the pods have changed: it takes another look before time moves on. */
-void rollout_wake(Workload *workload);
+void rollout_notify(Workload *workload);

@@ -140,9 +140,9 @@ static int call_with_state(lua_State *lua)
     lua_pop(lua, 1);
     lua_createtable(lua, 0, (int)SNAPSHOT_COLUMN_COUNT);
     for (size_t i = 0; i < SNAPSHOT_COLUMN_COUNT; i++) {
-        const double figure = snapshot_get(state, &SNAPSHOT_COLUMNS[i]);
-        if (!isnan(figure)) {
-            lua_pushnumber(lua, figure);
+        const double stat = snapshot_get(state, &SNAPSHOT_COLUMNS[i]);
+        if (!isnan(stat)) {
+            lua_pushnumber(lua, stat);
             lua_setfield(lua, -2, SNAPSHOT_COLUMNS[i].name);
         }
     }

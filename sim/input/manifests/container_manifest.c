@@ -125,13 +125,13 @@ static TimeMs read_pre_stop(Reading *reading, const Field *hook, const char *con
     }
     bool only_sleeps;
     const Value *command = value_get(value_get(hook->value, "exec"), "command");
-    const TimeMs asleep_ms = MIN(time_from_s(seconds_asleep(command, &only_sleeps)), LIMIT_DURATION_MS);
+    const TimeMs at_zero_ms = MIN(time_from_s(seconds_asleep(command, &only_sleeps)), LIMIT_DURATION_MS);
     if (reading->workload && (!command || !only_sleeps)) {
         spec_assume(reading->spec,
                     "%s: the preStop hook of container %s takes %.15g s; only a sleep in it is counted.",
-                    reading->workload->name, container, time_to_s(asleep_ms));
+                    reading->workload->name, container, time_to_s(at_zero_ms));
     }
-    return asleep_ms;
+    return at_zero_ms;
 }
 
 static void leave_out_the_rest(Reading *reading, const Field *container)

@@ -1,6 +1,6 @@
 #include "sim/input/manifests/daemon_sets.h"
 
-#include "models/cluster/room.h"
+#include "models/cluster/free_resources.h"
 #include "sim/input/document/remarks.h"
 #include "sim/input/document/schema.h"
 #include "sim/input/manifests/pod_manifest.h"
@@ -61,9 +61,9 @@ static bool runs_in(const DaemonSet *set, const NodePool *pool)
 /* Returns false if the pod does not fit. */
 static bool charge(NodeType *type, const DaemonSet *set)
 {
-    const Room room = room_of_empty_node(type, 0);
-    const Room need = {pod_template_requests(&set->pod), 1, room.pools};
-    if (!room_holds(&room, &need)) {
+    const FreeResources room = free_resources_of_empty_node(type, 0);
+    const FreeResources need = {pod_template_requests(&set->pod), 1, room.pools};
+    if (!free_resources_hold(&room, &need)) {
         return false;
     }
     type->daemons.pods++;

@@ -2,8 +2,8 @@
 
 #include "sim/input/document/schema.h"
 #include "sim/input/manifests/keda_manifest.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 #define SKIP_ANNOTATION "httpscaledobject.keda.sh/skip-scaledobject-creation"
 #define POLLING_MS (15 * SECOND_MS)

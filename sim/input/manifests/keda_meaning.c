@@ -1,7 +1,7 @@
 #include "sim/input/manifests/keda_meaning.h"
 
 #include "sim/input/document/field.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 #define BROKERS "queue|kafka|stream|redis|nats|stan|pulsar|mq|eventhub|solace|beanstalk|nsq|pubsub|tasks"
 #define NUMBER "((?:\\d+\\.?\\d*|\\.\\d+)(?:e[-+]?\\d+)?)"
@@ -14,7 +14,7 @@ static bool matches(const char *text, const char *pattern)
 }
 
 /* The pattern's first group as seconds, or as a plain number. */
-static double figure_in(const char *text, const char *pattern, double fallback)
+static double stat_in(const char *text, const char *pattern, double fallback)
 {
     g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -25,8 +25,8 @@ static double figure_in(const char *text, const char *pattern, double fallback)
     g_autoptr(Value) value = value_new_string((Origin){"", 0}, found);
     g_autoptr(GError) ignored = NULL;
     const Field field = field_root(value, NULL, &ignored);
-    const double figure = field_seconds(&field, fallback);
-    return figure > 0 && figure < 1e9 ? figure : fallback;
+    const double stat = field_seconds(&field, fallback);
+    return stat > 0 && stat < 1e9 ? stat : fallback;
 }
 
 static char *without(const char *text, const char *pattern)
@@ -84,7 +84,7 @@ static double period_s(const char *text, const Value *metadata, double window_s)
     }
     if (matches(text, "request_?count") && !matches(text, "rate\\s*\\(")) {
         const char *period = value_string(value_get(metadata, "metricStatPeriod"));
-        return figure_in(period ? period : "", "(.+)", 60);
+        return stat_in(period ? period : "", "(.+)", 60);
     }
     return 1;
 }
@@ -147,7 +147,7 @@ static const char *doubt_of(const char *text, const char *promql, Signal signal)
 void keda_meaning_guess(Spec *spec, const Value *entry, const char *threshold_key, KedaTrigger *trigger)
 {
     g_autofree char *text = telling_text(entry, threshold_key);
-    const double window_s = CLAMP(figure_in(text, "\\[(\\w+)[]:]", 60), 1, time_to_s(DAY_MS));
+    const double window_s = CLAMP(stat_in(text, "\\[(\\w+)[]:]", 60), 1, time_to_s(DAY_MS));
     const bool scraped = g_strcmp0(value_string(value_get(entry, "type")), "prometheus") == 0;
     const double factor = take_factors(text);
     const bool usable = factor >= 1e-9 && factor <= 1e9;
@@ -167,13 +167,13 @@ void keda_meaning_guess(Spec *spec, const Value *entry, const char *threshold_ke
         const char *times = source->scale == 1 ? "" : spec_printf(spec, " times %g", source->scale);
         source->scale *= per_s;
         what = spec_printf(spec, "the requests per %s%s, over %s",
-                           per_s == 1 ? "second" : words_duration(per_s).text, times,
-                           words_duration(window_s).text);
+                           per_s == 1 ? "second" : format_duration(per_s).text, times,
+                           format_duration(window_s).text);
     } else if (source->signal == SIGNAL_LATENCY) {
         source->scale *= matches(text, "_ms|milli") ? 1000 : 1;
         what = spec_printf(spec, "the mean latency%s in units of %gs, over %s",
                            matches(text, "quantile") ? " (a quantile would be higher)" : "",
-                           1 / source->scale, words_duration(window_s).text);
+                           1 / source->scale, format_duration(window_s).text);
     } else if (source->scale != 1) {
         what = spec_printf(spec, "%s times %g", what, source->scale);
     }

@@ -8,7 +8,7 @@
 #include "sim/input/manifests/hpa_manifest.h"
 #include "sim/spec/limits.h"
 
-#define MOST_FIGURE 1e9
+#define MOST_STAT 1e9
 
 /* Each with its older spelling. */
 static const Label NAMES[] = {
@@ -149,7 +149,7 @@ static bool flag_in(Field field, bool fallback)
 
 static double rate_in(Field field, double fallback)
 {
-    const double rate = number_in(field, fallback, 1, MOST_FIGURE);
+    const double rate = number_in(field, fallback, 1, MOST_STAT);
     if (rate == 1) {
         field_expected(&field, "more than 1");
     }
@@ -182,9 +182,9 @@ static void read_target(const Sources *from, int32_t container_concurrency, Knat
     const bool limited = !rps && container_concurrency > 0;
     const char *usual_key =
         rps ? "requests-per-second-target-default" : "container-concurrency-target-default";
-    const double usual = number_in(lookup(from, NULL, usual_key), rps ? 200 : 100, 0.01, MOST_FIGURE);
+    const double usual = number_in(lookup(from, NULL, usual_key), rps ? 200 : 100, 0.01, MOST_STAT);
     spec->capacity =
-        number_in(lookup(from, "target", NULL), limited ? container_concurrency : usual, 0.01, MOST_FIGURE);
+        number_in(lookup(from, "target", NULL), limited ? container_concurrency : usual, 0.01, MOST_STAT);
     spec->capacity = limited ? fmin(spec->capacity, container_concurrency) : spec->capacity;
     /* The ConfigMap takes a fraction as well. */
     const double share =
@@ -210,7 +210,7 @@ static void read_pace(const Sources *from, KnativeSpec *spec)
     spec->progress_deadline_ms = field_duration(&deadline, 10 * MINUTE_MS, SECOND_MS, LIMIT_DURATION_MS);
     spec->weighted = choice_in(lookup(from, "metric-aggregation-algorithm", NULL), 0,
                                FIELD_WORDS("linear", "weighted-exponential", "weightedExponential")) > 0;
-    spec->burst_capacity = number_in(burst, 211, -1, MOST_FIGURE);
+    spec->burst_capacity = number_in(burst, 211, -1, MOST_STAT);
     if (spec->burst_capacity < 0 && spec->burst_capacity != -1) {
         field_expected(&burst, "-1, or 0 or more");
     }
@@ -227,7 +227,7 @@ static json_t *hpa_metrics(const Sources *from)
 {
     const Field metric = lookup(from, "metric", NULL);
     const char *name = field_string(&metric, "cpu");
-    const double target = ceil(number_in(lookup(from, "target", NULL), 0, 0.01, MOST_FIGURE));
+    const double target = ceil(number_in(lookup(from, "target", NULL), 0, 0.01, MOST_STAT));
     if (!g_regex_match_simple("^[a-zA-Z0-9_.:-]+$", name, G_REGEX_DOLLAR_ENDONLY | G_REGEX_RAW, 0)) {
         field_expected(&metric, "cpu, memory or the name of a metric of pods");
     }

@@ -133,22 +133,22 @@ void knative_manifest_read(Reading *reading, const Field *object)
 
 static void limit_concurrency(Spec *spec, WorkloadSpec *workload, const Field *app)
 {
-    Service *service = &workload->app.service;
+    ServerModel *model = &workload->app.model;
     const Field balance = field_get(app, "balance"), probes = field_get(app, "probes"),
                 abandoned = field_get(app, "abandoned");
     /* Requests then wait in queue-proxy's breaker. The kubelet's probes go around it, and a request leaves it
      * when its caller does (ProxyHandler). */
-    if (workload->knative->container_concurrency <= service->workers) {
-        service->workers = workload->knative->container_concurrency;
-        service->serves_abandoned &= field_present(&abandoned);
+    if (workload->knative->container_concurrency <= model->workers) {
+        model->workers = workload->knative->container_concurrency;
+        model->serves_abandoned &= field_present(&abandoned);
         workload->app.shared_probes &= field_present(&probes);
     }
-    service->balance = field_present(&balance) ? service->balance : BALANCE_LEAST_REQUEST;
+    model->balance = field_present(&balance) ? model->balance : BALANCE_LEAST_REQUEST;
     spec_assume(
         spec,
         "%s: containerConcurrency leaves a pod %d workers. Further requests wait in %s pod, while the "
         "real activator can pass them to new pods, so latency in a surge errs on the high side.",
-        workload->name, service->workers, field_present(&balance) ? "their" : "the least busy");
+        workload->name, model->workers, field_present(&balance) ? "their" : "the least busy");
 }
 
 void knative_manifest_shape_traffic(Spec *spec, WorkloadSpec *workload, const Field *app)
@@ -157,20 +157,20 @@ void knative_manifest_shape_traffic(Spec *spec, WorkloadSpec *workload, const Fi
     if (!knative) {
         return;
     }
-    Service *service = &workload->app.service;
+    ServerModel *model = &workload->app.model;
     const Field kind = field_get(app, "kind"), wake = field_get(app, "wake");
-    if (service->kind == SERVICE_QUEUE) {
+    if (model->kind == SERVER_QUEUE) {
         field_expected(&kind, "\"http\", as %s is a Knative Service", workload->name);
     } else if (field_present(&wake)) {
         field_fail(&wake, "%s is a Knative Service and wakes by itself, expected no `wake`", workload->name);
     }
-    service->timeout_s = fmin(service->timeout_s, time_to_s(knative->timeout_ms));
-    service->hold_s = service->timeout_s;
+    model->timeout_s = fmin(model->timeout_s, time_to_s(knative->timeout_ms));
+    model->hold_s = model->timeout_s;
     spec_assume(
         spec,
         "%s: its pods get Knative's queue-proxy, which requests 25m of CPU; the activator holds a request "
         "for up to %.15g s while no pod is ready.",
-        workload->name, service->hold_s);
+        workload->name, model->hold_s);
     /* Knative's own preStop hook holds SIGTERM back until queue-proxy has drained (userLifecycle). */
     const Field on_sigterm = field_get(app, "on_sigterm");
     if (field_present(&on_sigterm) && workload->app.on_sigterm != SIGTERM_SERVE) {

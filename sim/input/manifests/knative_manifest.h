@@ -10,4 +10,4 @@ void knative_manifest_read(Reading *reading, const Field *object);
 void knative_manifest_shape_traffic(Spec *spec, WorkloadSpec *workload, const Field *app);
 
 /* The setting `knative.NAME`: an annotation without its prefix, containerConcurrency or timeoutSeconds. */
-void knative_manifest_set(Manifest *service, const char *name, const Field *setting);
+void knative_manifest_set(Manifest *model, const char *name, const Field *setting);

@@ -6,8 +6,8 @@
 #include "sim/input/document/json.h"
 #include "sim/input/document/text_file.h"
 #include "sim/input/document/yaml_text.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 #define KUSTOMIZE_COMMAND "kustomize build FOLDER | hpasim run -"
 
@@ -76,7 +76,7 @@ static bool add_objects(const Value *documents, const char *path, Value *objects
     if (value_count(objects) > LIMIT_OBJECTS) {
         origin_fail(error, (Origin){text_file_name(path), 0},
                     "with this file there are more objects than the limit of %s",
-                    words_number(LIMIT_OBJECTS).text);
+                    format_number(LIMIT_OBJECTS).text);
         return false;
     }
     return true;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "sim/input/document/suggest.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 static const struct {
     int64_t amount;
@@ -102,7 +102,7 @@ void resource_list_check_at_most(const Field *list, Resources amounts, Resources
         const ResourceKind kind = resource_list_kind(item.key);
         if (kind != RESOURCE_KINDS && most.of[kind] != RESOURCE_UNSET && amounts.of[kind] > most.of[kind]) {
             field_expected(&item, "at most %s, which is %s", most_name,
-                           words_resource(kind, most.of[kind]).text);
+                           format_resource(kind, most.of[kind]).text);
         }
     }
 }

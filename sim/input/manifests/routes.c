@@ -64,16 +64,16 @@ static void attach(const Route *route, WorkloadSpec *workload, const Field *back
 }
 
 /* Gives the number of workloads that the Service selects. */
-static size_t follow_service(const Route *route, const Manifest *service, const char *namespace_name,
+static size_t follow_service(const Route *route, const Manifest *model, const char *namespace_name,
                              const Field *backend)
 {
-    const Value *labels = value_get(value_get(service->object, "spec"), "selector");
+    const Value *labels = value_get(value_get(model->object, "spec"), "selector");
     if (value_count(labels) == 0) {
         return 0;
     }
     g_autoptr(Value) selector = value_new_map(value_origin(labels));
     value_put(selector, "matchLabels", value_ref(labels));
-    const Field field = field_root(selector, service->label, backend->error);
+    const Field field = field_root(selector, model->label, backend->error);
     size_t count = 0;
     for (size_t i = 0; i < route->spec->workload_count; i++) {
         const LinkedWorkload *linked = route->documents->workloads->pdata[i];
@@ -98,12 +98,12 @@ static void follow_backend(const Route *route, const Field *backend)
     }
     size_t services = 0, workloads = 0;
     for (guint i = 0; i < route->documents->manifests->len; i++) {
-        const Manifest *service = route->documents->manifests->pdata[i];
-        if (is_kind(service, "Service") && g_str_equal(service->name, name) &&
-            may_be_same(namespace_name, service->namespace_name)) {
+        const Manifest *model = route->documents->manifests->pdata[i];
+        if (is_kind(model, "Service") && g_str_equal(model->name, name) &&
+            may_be_same(namespace_name, model->namespace_name)) {
             services++;
-            workloads += follow_service(route, service,
-                                        namespace_name ? namespace_name : service->namespace_name, backend);
+            workloads += follow_service(route, model, namespace_name ? namespace_name : model->namespace_name,
+                                        backend);
         }
     }
     if (services == 0) {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 #define MOST_ROWS 5e6
 /* Time zones differ by this much or more. */
@@ -84,7 +84,7 @@ static void fail_apart(const Measured *measured, ObservedKind kind, GError **err
         error, origin_of(&measured[kind]),
         "%s has fewer than two values in the time of rps, and begins %s %s it; expected exports of one "
         "time range, in one time zone",
-        observed_name(kind), words_duration(fabs(apart_s)).text, apart_s < 0 ? "before" : "after");
+        observed_name(kind), format_duration(fabs(apart_s)).text, apart_s < 0 ? "before" : "after");
 }
 
 static bool find_grid(const Measured *measured, const Trace *load, Grid *grid, GError **error)
@@ -102,8 +102,8 @@ static bool find_grid(const Measured *measured, const Trace *load, Grid *grid, G
     if (rows > MOST_ROWS || grid->step_s > time_to_s(DAY_MS)) {
         origin_fail(error, origin_of(rps),
                     "it covers %s in steps of %s, expected at most %s steps of at most a day",
-                    words_duration(rows * grid->step_s).text, words_duration(grid->step_s).text,
-                    words_number(MOST_ROWS).text);
+                    format_duration(rows * grid->step_s).text, format_duration(grid->step_s).text,
+                    format_number(MOST_ROWS).text);
         return false;
     }
     grid->count = (size_t)rows;
@@ -134,7 +134,7 @@ static void describe(Observed *observed, const Measured *all, ObservedKind kind)
     const double ends_apart_s = measured->set.last_s - all[OBSERVED_RPS].set.last_s;
     if (fmin(fabs(apart_s), fabs(ends_apart_s)) >= fmax(LEAST_ZONE_S, GAP_STEPS * observed->step_s)) {
         g_string_append_printf(text, "; it begins %s %s rps, so check that both are in one time zone",
-                               words_duration(fabs(apart_s)).text, apart_s < 0 ? "before" : "after");
+                               format_duration(fabs(apart_s)).text, apart_s < 0 ? "before" : "after");
     }
     g_string_append_printf(text, "%s.", set->remarks->str);
     g_ptr_array_add(observed->readings, g_string_free(text, FALSE));
@@ -165,7 +165,7 @@ Observed *observed_on_grid(const Measured measured[OBSERVED_KINDS], const Trace 
     if (load->length_s - used_s > GAP_STEPS * grid.step_s) {
         g_ptr_array_add(observed->readings,
                         g_strdup_printf("Of the load's %s, only the %s with measured replicas are used.",
-                                        words_duration(load->length_s).text, words_duration(used_s).text));
+                                        format_duration(load->length_s).text, format_duration(used_s).text));
     }
     for (ObservedKind kind = OBSERVED_CPU_CORES; kind < OBSERVED_KINDS; kind++) {
         if (!measured[kind].path) {

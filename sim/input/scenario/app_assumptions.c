@@ -12,7 +12,7 @@ static bool has_request_probe(const Container *container)
 
 static const char *workers_text(Spec *spec, int32_t workers)
 {
-    return workers == SERVICE_UNLIMITED ? "workers unlimited" : spec_printf(spec, "workers %d", workers);
+    return workers == SERVER_UNLIMITED ? "workers unlimited" : spec_printf(spec, "workers %d", workers);
 }
 
 static const char *cores_text(Spec *spec, const WorkloadSpec *workload)
@@ -33,7 +33,7 @@ void app_assumptions_list_defaults(Spec *spec, const WorkloadSpec *workload, con
 {
     const PodTemplate *pod = &workload->pod;
     const Container *main = pod_template_main(pod);
-    const Service *service = &workload->app.service;
+    const ServerModel *model = &workload->app.model;
     const bool queue = workload_is_queue(workload);
     const struct {
         const char *key, *text;
@@ -46,21 +46,21 @@ void app_assumptions_list_defaults(Spec *spec, const WorkloadSpec *workload, con
         {"idle_cpu", "idle_cpu 0", true},
         {"startup", "startup 0s", true},
         {"image_pull", "image_pull 0s", true},
-        {"workers", workers_text(spec, service->workers),
-         queue || service->workers == workload->app.runtime->workers},
+        {"workers", workers_text(spec, model->workers),
+         queue || model->workers == workload->app.runtime->workers},
         {"cores", cores_text(spec, workload), true},
         {"max_waiting", "max_waiting unlimited", !queue},
         {"timeout", queue ? "timeout never" : "timeout 30s", true},
-        {"abandoned", service->serves_abandoned ? "abandoned served" : "abandoned dropped",
-         !queue && isfinite(service->timeout_s)},
-        {"retry_backoff", "retry_backoff 0", service->retries > 0},
+        {"abandoned", model->serves_abandoned ? "abandoned served" : "abandoned dropped",
+         !queue && isfinite(model->timeout_s)},
+        {"retry_backoff", "retry_backoff 0", model->retries > 0},
         {"probes", workload->app.shared_probes ? "probes shared" : "probes separate",
          has_request_probe(main)},
         {"on_sigterm", spec_printf(spec, "on_sigterm %s", ON_SIGTERM_NAMES[workload->app.on_sigterm]),
          !workload->knative},
-        {"arrivals", "arrivals poisson", !service->has_users},
-        {"think", "think 1s", service->has_users},
-        {"balance", "balance random", !queue && service->balance == BALANCE_RANDOM},
+        {"arrivals", "arrivals poisson", !model->has_users},
+        {"think", "think 1s", model->has_users},
+        {"balance", "balance random", !queue && model->balance == BALANCE_RANDOM},
         {"start", "start settled", true},
         {"memory",
          main->requests.of[RESOURCE_MEMORY] > 0 ? "memory steady at half the request"
@@ -89,7 +89,7 @@ void app_assumptions_list_ignored(Spec *spec, const WorkloadSpec *workload, cons
         spec_assume(spec, "%s: a queue's pods pull their jobs, so these have no effect: %s.", workload->name,
                     keys->str);
     }
-    if (workload->app.service.has_users && is_written(app, "arrivals")) {
+    if (workload->app.model.has_users && is_written(app, "arrivals")) {
         spec_assume(spec, "%s: users send when they have finished thinking, so `arrivals` has no effect.",
                     workload->name);
     }

@@ -5,8 +5,8 @@
 #include "sim/input/document/suggest.h"
 #include "sim/input/manifests/resource_list.h"
 #include "sim/input/scenario/app_fields.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 #define MIB 0x1p20
 #define DEFAULT_MEMORY_BYTES (64 * MIB)
@@ -68,7 +68,7 @@ void app_containers_inject(Spec *spec, WorkloadSpec *workload, const Field *app,
     const size_t count = field_key_count(&entries);
     PodTemplate *pod = &workload->written;
     if (count > LIMIT_APP_CONTAINERS) {
-        field_fail(&entries, "there are more than the limit of %s", words_number(LIMIT_APP_CONTAINERS).text);
+        field_fail(&entries, "there are more than the limit of %s", format_number(LIMIT_APP_CONTAINERS).text);
     }
     if (count == 0 || !field_ok(app)) {
         return;

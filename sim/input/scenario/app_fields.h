@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/cluster/pod_template.h"
-#include "models/traffic/service.h"
+#include "models/traffic/server_model.h"
 #include "sim/input/document/field.h"
 
 /* Whether the field is `word`, such as "never", or infinity. */

@@ -6,7 +6,7 @@
 #include "sim/spec/spec.h"
 
 /* All but the curve of `load` or `users`. `usual_kind` is the default of `kind`. */
-void app_server_read(AppSpec *spec, const Field *app, ServiceKind usual_kind);
+void app_server_read(AppSpec *spec, const Field *app, ServerKind usual_kind);
 
 /* Once its pod is admitted: gives a program that spreads over its node the cores of the likeliest one. */
 void app_server_expect_node(WorkloadSpec *workload, const ClusterSpec *cluster);

@@ -143,7 +143,7 @@ void app_settings_read(WorkloadSpec *workload, const Field *app)
                 start = field_get(app, "start"), expect = field_get(app, "expect");
     AppSpec *spec = &workload->app;
     *spec = (AppSpec){0};
-    app_server_read(spec, app, is_scaled_on_a_queue(workload, app) ? SERVICE_QUEUE : SERVICE_HTTP);
+    app_server_read(spec, app, is_scaled_on_a_queue(workload, app) ? SERVER_QUEUE : SERVER_HTTP);
     spec->image_pull_ms = app_field_duration(app, "image_pull", 0);
     spec->startup_ms = app_field_duration(app, "startup", 0);
     spec->startup_cores = app_field_amount(&startup_cpu, RESOURCE_CPU, 0);

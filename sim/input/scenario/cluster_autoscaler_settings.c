@@ -3,14 +3,14 @@
 #include <string.h>
 
 #include "sim/input/document/suggest.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 typedef enum {
     FLAG_SWITCH,
     FLAG_INTEGER,
     FLAG_DURATION,
-    FLAG_SHARE,
+    FLAG_SHARD,
     FLAG_EXPANDERS,
 } FlagKind;
 
@@ -36,8 +36,8 @@ static const Flag FLAGS[] = {
     {"max-nodes-total", FLAG_INTEGER, AT(max_nodes_total), 0, NULL},
     {"max-node-provision-time", FLAG_DURATION, AT(max_provision_ms), 0, NULL},
     {"scale-down-enabled", FLAG_SWITCH, AT(scale_down), 0, NULL},
-    {"scale-down-utilization-threshold", FLAG_SHARE, AT(utilization_threshold), 0, NULL},
-    {"scale-down-gpu-utilization-threshold", FLAG_SHARE, AT(gpu_utilization_threshold), 0, NULL},
+    {"scale-down-utilization-threshold", FLAG_SHARD, AT(utilization_threshold), 0, NULL},
+    {"scale-down-gpu-utilization-threshold", FLAG_SHARD, AT(gpu_utilization_threshold), 0, NULL},
     {"scale-down-unneeded-time", FLAG_DURATION, AT(unneeded_ms), 0, NULL},
     {"unremovable-node-recheck-timeout", FLAG_DURATION, AT(recheck_ms), 0, NULL},
     {"scale-down-delay-after-add", FLAG_DURATION, AT(delay_after_add_ms), 0, NULL},
@@ -108,7 +108,7 @@ static void read_flag(const Flag *flag, const Field *field, ClusterAutoscalerOpt
     case FLAG_DURATION:
         *(TimeMs *)place = field_duration(field, flag->least, flag->least, LIMIT_DURATION_MS);
         break;
-    case FLAG_SHARE:
+    case FLAG_SHARD:
         *(double *)place = field_share(field, 0, 1);
         break;
     case FLAG_EXPANDERS:
@@ -147,13 +147,13 @@ static void assume_defaults(Spec *spec, bool any_given)
     g_autofree char *removal =
         options->scale_down
             ? g_strdup_printf("removes a node after %s under %s requested, but none within %s of a scale-up",
-                              words_ms(options->unneeded_ms).text,
-                              words_percent(options->utilization_threshold).text,
-                              words_ms(options->delay_after_add_ms).text)
+                              format_ms(options->unneeded_ms).text,
+                              format_percent(options->utilization_threshold).text,
+                              format_ms(options->delay_after_add_ms).text)
             : g_strdup("removes no node");
     spec_assume(spec, "The Cluster Autoscaler has upstream's defaults%s: it scans every %s and %s.",
                 any_given ? " for the flags that `cluster` leaves out" : "",
-                words_ms(options->scan_interval_ms).text, removal);
+                format_ms(options->scan_interval_ms).text, removal);
 }
 
 void cluster_autoscaler_read(Spec *spec, const Field *cluster, const char *const *other_keys)

@@ -6,8 +6,8 @@
 #include "sim/input/scenario/cluster_autoscaler_settings.h"
 #include "sim/input/scenario/karpenter_settings.h"
 #include "sim/input/scenario/prices.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 #define DEFAULT_BOOT_MS (90 * SECOND_MS)
 #define GIB (INT64_C(1) << 30)
@@ -105,7 +105,7 @@ static void read_machine(Spec *spec, const Field *field, NodePool *pool)
     type->node.max_pods = (int32_t)field_integer(&max_pods, type->node.max_pods, 1, NODE_AMOUNT_MOST);
     if (field_present(&name) && !field_present(&price)) {
         spec_assume(spec, "A node of pool %s costs %s an hour, AWS's on-demand price for %s in us-east-1.",
-                    pool->name, words_money(type->node.price_per_hour).text, type->node.name);
+                    pool->name, format_money(type->node.price_per_hour).text, type->node.name);
     }
     pool->types = &type->node;
     pool->type_count = 1;
@@ -146,7 +146,7 @@ static int32_t read_node_count(const Field *field, int32_t fallback, int32_t lea
 {
     const int32_t count = (int32_t)field_integer(field, fallback, 0, INT32_MAX);
     if (field_present(field) && count > LIMIT_NODES) {
-        field_expected(field, "no more than the limit of %s nodes", words_number(LIMIT_NODES).text);
+        field_expected(field, "no more than the limit of %s nodes", format_number(LIMIT_NODES).text);
     } else if (field_present(field) && count < least) {
         field_expected(field, "at least `min`, which is %d", least);
     } else if (field_present(field) && count > most) {
@@ -172,7 +172,7 @@ static void read_size(Spec *spec, const Field *field, NodePool *pool, bool boot_
         field_fail(&boot,
                    "the Cluster Autoscaler would give up on every node, expected at most its "
                    "max-node-provision-time of %s",
-                   words_ms(patience_ms).text);
+                   format_ms(patience_ms).text);
     }
     if (!field_present(&initial)) {
         spec_assume(spec, "Pool %s starts with the nodes that its first pods need (`initial`).", pool->name);
@@ -183,7 +183,7 @@ static void read_size(Spec *spec, const Field *field, NodePool *pool, bool boot_
     }
     if (!field_present(&boot) && !boot_given && (scales || pool->min > 0)) {
         spec_assume(spec, "A new node of pool %s takes pods %s after it is requested (`boot`).", pool->name,
-                    words_ms(pool->boot_ms).text);
+                    format_ms(pool->boot_ms).text);
     }
 }
 
@@ -271,7 +271,7 @@ static void adopt_node_pool(Spec *spec, const Field *cluster, NodePool pool)
     }
     if (!read_shared(spec, cluster, &pool)) {
         spec_assume(spec, "A new node of pool %s takes pods %s after it is requested (cluster.boot).",
-                    pool.name, words_ms(pool.boot_ms).text);
+                    pool.name, format_ms(pool.boot_ms).text);
     }
     spec_assume(spec, "Pool %s starts with the nodes that its first pods need.", pool.name);
     spec->cluster.pools[spec->cluster.pool_count++] = pool;
@@ -307,7 +307,7 @@ static void read_pools(Spec *spec, const Field *cluster, const Field *pools)
     }
     if (nodes > LIMIT_NODES) {
         field_fail(pools, "they start with %s nodes, expected no more than the limit of %s",
-                   words_number((double)nodes).text, words_number(LIMIT_NODES).text);
+                   format_number((double)nodes).text, format_number(LIMIT_NODES).text);
     }
 }
 

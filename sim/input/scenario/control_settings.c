@@ -1,6 +1,6 @@
 #include "sim/input/scenario/control_settings.h"
 
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 static TimeMs duration_of(const Field *control, const char *key, TimeMs fallback_ms, TimeMs least_ms)
 {
@@ -52,16 +52,16 @@ void control_list_defaults(Spec *spec, const Field *control)
     const ControlSpec *in_force = &spec->control;
     const struct {
         const char *key;
-        Words value;
+        ShortText value;
         bool matters;
     } rows[] = {
-        {"sync_period", words_ms(in_force->hpa.sync_period_ms), autoscaled},
-        {"tolerance", words_percent(in_force->hpa.tolerance), uses_tolerance},
-        {"downscale_stabilization", words_ms(in_force->hpa.downscale_stabilization_ms), uses_window},
-        {"scrape_period", words_ms(in_force->scrape_period_ms), autoscaled},
-        {"housekeeping", words_ms(in_force->housekeeping_ms), autoscaled},
-        {"pod_start", words_ms(in_force->pod_start_ms), true},
-        {"endpoint_delay", words_ms(in_force->endpoint_delay_ms), true},
+        {"sync_period", format_ms(in_force->hpa.sync_period_ms), autoscaled},
+        {"tolerance", format_percent(in_force->hpa.tolerance), uses_tolerance},
+        {"downscale_stabilization", format_ms(in_force->hpa.downscale_stabilization_ms), uses_window},
+        {"scrape_period", format_ms(in_force->scrape_period_ms), autoscaled},
+        {"housekeeping", format_ms(in_force->housekeeping_ms), autoscaled},
+        {"pod_start", format_ms(in_force->pod_start_ms), true},
+        {"endpoint_delay", format_ms(in_force->endpoint_delay_ms), true},
     };
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "sim/input/document/value_path.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 enum {
     MOST_NAMED = 5
@@ -85,7 +85,7 @@ void expect_list_assumptions(Spec *spec)
             }
         }
         if (exempt->len > 0) {
-            g_autofree char *names = words_list(exempt, MOST_NAMED, "");
+            g_autofree char *names = format_list(exempt, MOST_NAMED, "");
             spec_assume(spec, "The top-level bound on %s gives way to the app's own for %s.",
                         EXPECT_NAMES[kind], names);
         }

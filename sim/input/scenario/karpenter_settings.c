@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "sim/input/manifests/resource_list.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 #define AWS "karpenter.k8s.aws/instance-"
 

@@ -2,8 +2,8 @@
 
 #include "models/base/digest.h"
 #include "sim/input/lua/function.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 /* One of `curve`, `function` and `parts` is set. */
 struct Load {
@@ -201,12 +201,12 @@ static void check_size(const Load *load, const Field *parts)
         field_fail(
             parts,
             "the load has more than the limit of %s terms, expected curve.steps or a trace for so many",
-            words_number(LIMIT_LOAD_TERMS).text);
+            format_number(LIMIT_LOAD_TERMS).text);
     } else if (load->facts.instants_per_s > LIMIT_INSTANTS_PER_S) {
         field_fail(parts,
                    "curve.every sends requests at more than the limit of %s instants a second, expected a "
                    "longer `period` with a larger `count`",
-                   words_number(LIMIT_INSTANTS_PER_S).text);
+                   format_number(LIMIT_INSTANTS_PER_S).text);
     }
 }
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "sim/input/scenario/load.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 enum {
     MOST_NAMED = 10,
@@ -109,7 +109,7 @@ static LeftOut note_left_out(const Value *value, Documents *documents, GPtrArray
     if (left->len == 0) {
         return (LeftOut){0};
     }
-    g_autofree char *names = words_list(left, MOST_NAMED, "\"");
+    g_autofree char *names = format_list(left, MOST_NAMED, "\"");
     sentences_add(documents->notes, "Series that name no workload are left out: %s.", names);
     const double share = share_of(value, left, series);
     return (LeftOut){share == 0 ? NULL : g_steal_pointer(&names), share};
@@ -139,7 +139,7 @@ Value *load_split(const Value *value, Documents *documents, LeftOut *left_out)
             continue;
         }
         value_put(loads, name, load_of_series(value, own));
-        g_autofree char *names = words_list(own, 1, "\"");
+        g_autofree char *names = format_list(own, 1, "\"");
         g_string_append_printf(text, "%s%s gets %s", text->len ? "; " : "", name, names);
         for (guint s = 0; s < own->len; s++) {
             g_hash_table_add(taken, own->pdata[s]);

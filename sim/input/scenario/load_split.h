@@ -1,5 +1,5 @@
 /* Gives the series of a trace to the workloads that they name: by a column's name, or by the value of a label
- * such as `service`. */
+ * such as `model`. */
 #pragma once
 
 #include "sim/input/documents.h"

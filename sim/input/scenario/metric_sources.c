@@ -70,14 +70,14 @@ bool metric_sources_suggests_queue(const HpaMetric *metric)
            !mentions(name, FIELD_WORDS("request", "http"));
 }
 
-static const char *guess_source(const HpaMetric *metric, const Service *service, MetricSource *source)
+static const char *guess_source(const HpaMetric *metric, const ServerModel *model, MetricSource *source)
 {
     g_autofree char *name = g_ascii_strdown(metric->name, -1);
     const Guess *guess = guess_of(metric);
     source->assumed = true;
     source->signal = guess->signal;
     const bool names_nothing = guess == &GUESSES[G_N_ELEMENTS(GUESSES) - 1];
-    if (service->kind == SERVICE_QUEUE && (names_nothing || guess->signal == SIGNAL_BACKLOG)) {
+    if (model->kind == SERVER_QUEUE && (names_nothing || guess->signal == SIGNAL_BACKLOG)) {
         source->signal = SIGNAL_BACKLOG;
         return "the jobs that are not finished";
     }
@@ -85,7 +85,7 @@ static const char *guess_source(const HpaMetric *metric, const Service *service,
         source->scale = 1000;
         return "the mean latency in ms, over 1m";
     }
-    if (guess->signal == SIGNAL_WORKER_UTILIZATION && service->workers == SERVICE_UNLIMITED) {
+    if (guess->signal == SIGNAL_WORKER_UTILIZATION && model->workers == SERVER_UNLIMITED) {
         source->signal = SIGNAL_INFLIGHT;
         return "the requests in flight";
     }
@@ -96,7 +96,7 @@ static const char *guess_source(const HpaMetric *metric, const Service *service,
     return guess->remark;
 }
 
-static MetricSource read_source(Spec *spec, const Field *entry, const Service *service)
+static MetricSource read_source(Spec *spec, const Field *entry, const ServerModel *model)
 {
     MetricSource source = DEFAULT_SOURCE;
     const bool detailed = value_kind(entry->value) == VALUE_MAP;
@@ -118,7 +118,7 @@ static MetricSource read_source(Spec *spec, const Field *entry, const Service *s
         spec_own(spec, (void *)value_ref(what.value), (GDestroyNotify)value_unref);
     }
     source.signal = source.script ? SIGNAL_SCRIPT : (Signal)field_choice(&what, SIGNAL_RPS, SIGNAL_NAMES);
-    if (source.signal == SIGNAL_WORKER_UTILIZATION && service->workers == SERVICE_UNLIMITED) {
+    if (source.signal == SIGNAL_WORKER_UTILIZATION && model->workers == SERVER_UNLIMITED) {
         field_fail(&what, "worker_utilization needs the app's `workers`, which is unlimited");
     }
     return source;
@@ -152,7 +152,7 @@ static void admit_doubt(Spec *spec, const WorkloadSpec *workload, const char *na
 static const char *settle_source(Spec *spec, WorkloadSpec *workload, const HpaMetric *metric,
                                  const KedaTrigger *trigger, const Field *entry, MetricSource *source)
 {
-    const Service *service = &workload->app.service;
+    const ServerModel *model = &workload->app.model;
     if (trigger && trigger->doubt && !field_present(entry)) {
         *source = trigger->presumed;
         admit_doubt(spec, workload, metric->name, trigger);
@@ -165,21 +165,21 @@ static const char *settle_source(Spec *spec, WorkloadSpec *workload, const HpaMe
                    : spec_printf(spec, "taken to be %s (app.metrics.%s)", trigger->meaning, metric->name);
     }
     if (field_present(entry)) {
-        *source = read_source(spec, entry, service);
+        *source = read_source(spec, entry, model);
         return defaults_of(source, entry);
     }
     return spec_printf(spec, "taken to be %s, scraped every 15s (app.metrics)",
-                       guess_source(metric, service, source));
+                       guess_source(metric, model, source));
 }
 
 void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, Remarks *remarks)
 {
     const Field entries = field_get(app, "metrics");
-    const Service *service = &workload->app.service;
+    const ServerModel *model = &workload->app.model;
     /* An entry may be meant for another policy's autoscaler; its mistakes should show under this one too. */
     for (size_t i = 0; i < field_key_count(&entries); i++) {
         const Field entry = field_at(&entries, i);
-        read_source(spec, &entry, service);
+        read_source(spec, &entry, model);
     }
     for (size_t i = 0; i < workload->hpa_count; i++) {
         if (workload->hpas[i].owner == SCALER_WAKE) {

@@ -1,6 +1,6 @@
 #include "sim/input/scenario/prices.h"
 
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 #define GIB_BYTES 0x1p30
 
@@ -18,7 +18,7 @@ static void price_pool(Spec *spec, NodePool *pool)
                            prices->gpu_hour * (double)size[RESOURCE_GPU];
     pool->types = type;
     spec_assume(spec, "A node of pool %s costs %s an hour, going by its size (`price`).", pool->name,
-                words_money(type->price_per_hour).text);
+                format_money(type->price_per_hour).text);
 }
 
 void prices_read(Spec *spec, const Field *prices)

@@ -2,7 +2,7 @@
  * value. A new one is a function and a row of the table in recipe.c. */
 #pragma once
 
-#include "models/traffic/service.h"
+#include "models/traffic/server_model.h"
 #include "sim/input/document/field.h"
 
 typedef struct {

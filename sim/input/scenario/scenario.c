@@ -111,7 +111,7 @@ static void list_assumptions(Spec *spec, const Field *scenario, const Field *app
         g_autoptr(Value) merged = (Value *)app_settings_merge(apps, workload->name);
         const Field app = app_field(apps, workload->name, merged);
         app_assumptions_list_ignored(spec, workload, &app);
-        if (workload->app.service.load) {
+        if (workload->app.model.load) {
             app_assumptions_list_defaults(spec, workload, &app, defaults);
         }
         const Field load = field_get(&app, "load"), users = field_get(&app, "users");

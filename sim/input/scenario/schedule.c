@@ -4,8 +4,8 @@
 #include "sim/input/document/timestamp.h"
 #include "sim/input/scenario/load.h"
 #include "sim/input/scenario/surge.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 /* Monday, 1 January 2024, 00:00 UTC. */
 #define DEFAULT_START_UNIX_S INT64_C(1704067200)
@@ -40,7 +40,7 @@ static bool is_as_written(const Field *load, const Value *scenario, const char *
 
 void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, const LoadOption *load_option)
 {
-    const Field own = field_get(app, workload->app.service.has_users ? "users" : "load");
+    const Field own = field_get(app, workload->app.model.has_users ? "users" : "load");
     if (field_present(&own)) {
         const bool written = is_as_written(&own, load_option->scenario, workload->name);
         set_written_load(spec, &workload->app, load_read(&own), written ? LOAD_FROM_APPS : LOAD_FROM_SETTING);
@@ -65,7 +65,7 @@ void schedule_give_load_option(Spec *spec, const LoadOption *load_option, GError
         const Field option = field_root(option_for(workload, load_option, goes_to_all), NULL, error);
         if (option.value && workload->app.load_source != LOAD_FROM_SETTING) {
             set_written_load(spec, &workload->app, load_read(&option), LOAD_FROM_OPTION);
-            workload->app.service.has_users = false;
+            workload->app.model.has_users = false;
         }
     }
 }
@@ -82,8 +82,8 @@ static bool follow_baseline(Spec *spec, WorkloadSpec *workload, const Spec *base
     }
     const Load *load = twin->app.written_load;
     set_written_load(spec, app, load ? load_ref(load) : NULL, twin->app.load_source);
-    app->service.has_users = twin->app.service.has_users;
-    app->service.think = twin->app.service.think;
+    app->model.has_users = twin->app.model.has_users;
+    app->model.think = twin->app.model.think;
     return true;
 }
 
@@ -118,13 +118,14 @@ static void make_up_loads(Spec *spec, const Spec *baseline)
         }
     }
     if (count == 1 && last) {
-        const double scale = last->app.service.load_scale;
+        const double scale = last->app.model.load_scale;
         spec_assume(
             spec,
             "%s: the load is made up, a surge from %s to %s requests a second at %s that lasts %s; give "
             "the real one with --load.",
-            last->name, words_number(surge.base_rps * scale).text, words_number(surge.peak_rps * scale).text,
-            words_ms(surge.at_ms).text, words_ms(surge.hold_ms).text);
+            last->name, format_number(surge.base_rps * scale).text,
+            format_number(surge.peak_rps * scale).text, format_ms(surge.at_ms).text,
+            format_ms(surge.hold_ms).text);
     } else {
         remarks_assume(remarks, spec, "the load is made up, ");
     }
@@ -162,7 +163,7 @@ static TimeMs default_duration(Spec *spec, const Field *scenario, const Field *d
         origin_fail(duration->error, (Origin){trace_file, 0},
                     "the trace lasts %s, over the limit of 400 days; check the unit of its times, or give a "
                     "shorter duration",
-                    words_duration(trace_s).text);
+                    format_duration(trace_s).text);
     }
     if (trace_s > 0) {
         return time_floor(MAX(time_from_s(trace_s), 1) + SECOND_MS - 1);
@@ -173,7 +174,7 @@ static TimeMs default_duration(Spec *spec, const Field *scenario, const Field *d
     const TimeMs duration_ms = CLAMP(wanted_ms, SHORTEST_DEFAULT_MS, LIMIT_DURATION_MS);
     if (given_load) {
         spec_assume(spec, "The run lasts %s, since no duration is given; --duration sets one.",
-                    words_ms(duration_ms).text);
+                    format_ms(duration_ms).text);
     }
     return duration_ms;
 }
@@ -230,7 +231,7 @@ static void check_function_count(const Spec *spec, const Field *scenario)
             scenario,
             "%s load functions for %s are over the limit of %d million calls, expected curves, a shorter "
             "run, or one function with a `load_scale` for each app",
-            words_number(count).text, words_duration(duration_s).text, LIMIT_FUNCTION_SECONDS / 1000000);
+            format_number(count).text, format_duration(duration_s).text, LIMIT_FUNCTION_SECONDS / 1000000);
     }
 }
 
@@ -238,11 +239,11 @@ static void make_curve(Spec *spec, WorkloadSpec *workload, const Field *scenario
 {
     AppSpec *app = &workload->app;
     const Curve *curve = load_curve(app->written_load, spec->duration_ms, scenario->error);
-    app->service.load = spec_own(spec, (Curve *)curve, (GDestroyNotify)curve_unref);
+    app->model.load = spec_own(spec, (Curve *)curve, (GDestroyNotify)curve_unref);
     app->trace_step_s = load_facts(app->written_load)->trace_step_s;
-    if (curve && !app->service.has_users && !(curve_ceiling(curve) * app->service.load_scale <= LIMIT_RPS)) {
+    if (curve && !app->model.has_users && !(curve_ceiling(curve) * app->model.load_scale <= LIMIT_RPS)) {
         field_fail(scenario, "the load of %s may reach %.3g requests a second, over the limit of %.0f",
-                   workload->name, curve_ceiling(curve) * app->service.load_scale, LIMIT_RPS);
+                   workload->name, curve_ceiling(curve) * app->model.load_scale, LIMIT_RPS);
     }
 }
 
@@ -252,12 +253,12 @@ static void check_users(const Spec *spec, const Field *scenario)
     double users = 0;
     for (size_t i = 0; i < spec->workload_count && field_ok(scenario); i++) {
         const WorkloadSpec *workload = &spec->workloads[i];
-        const Service *service = &workload->app.service;
-        if (!service->has_users) {
+        const ServerModel *model = &workload->app.model;
+        if (!model->has_users) {
             continue;
         }
-        users += curve_ceiling(service->load) * service->load_scale;
-        if (curve_has_impulses(service->load)) {
+        users += curve_ceiling(model->load) * model->load_scale;
+        if (curve_has_impulses(model->load)) {
             field_fail(scenario,
                        "the users of %s have a curve.burst or curve.every, which count requests; "
                        "expected a number of users at each time, such as curve.spike",
@@ -266,7 +267,7 @@ static void check_users(const Spec *spec, const Field *scenario)
             field_fail(
                 scenario,
                 "with those of %s there may be %s users, over the limit of %s; expected a `load` for so many",
-                workload->name, words_number(users).text, words_number(LIMIT_USERS).text);
+                workload->name, format_number(users).text, format_number(LIMIT_USERS).text);
         }
     }
 }
@@ -284,7 +285,7 @@ static void list_loads(Spec *spec)
         }
         load_list_assumptions(load, assumptions);
         const LoadFacts *facts = load_facts(load);
-        if (facts->trace_s > 0 && workload->app.service.has_users) {
+        if (facts->trace_s > 0 && workload->app.model.has_users) {
             remarks_add(remarks, workload->name, "the rates of the trace are taken as numbers of users");
         }
         if (facts->trace_s > 0 && ceil(facts->trace_s) < time_to_s(spec->duration_ms)) {

@@ -27,7 +27,7 @@ static double cpu_target_rps(const Spec *spec, const WorkloadSpec *workload, con
             strcmp(metric->container, pod->containers[i].name) == 0) {
             const ContainerUse *use = &workload->app.containers[i];
             spare_cores -= use->idle_cores;
-            cpu_s += i == pod->main ? workload->app.service.cpu_per_request.mean_s : use->cpu_per_request_s;
+            cpu_s += i == pod->main ? workload->app.model.cpu_per_request.mean_s : use->cpu_per_request_s;
         }
     }
     return spare_cores / cpu_s;
@@ -41,18 +41,18 @@ static double target_rps(const Spec *spec, const WorkloadSpec *workload, const A
     if (hpa_metric_is_resource(metric)) {
         return metric->resource == RESOURCE_CPU ? cpu_target_rps(spec, workload, metric) : NAN;
     }
-    const Service *service = &workload->app.service;
+    const ServerModel *model = &workload->app.model;
     const MetricSource *source = &hpa->sources[index];
     const double signal = (double)metric->target / 1000 / source->scale;
     const double pods = metric->target_type == HPA_TARGET_VALUE ? MAX(hpa->spec.min_replicas, 1) : 1;
-    const double in_pod_s = service->cpu_per_request.mean_s + service->wait_per_request.mean_s;
+    const double in_pod_s = model->cpu_per_request.mean_s + model->wait_per_request.mean_s;
     switch (source->signal) {
     case SIGNAL_RPS:
         return signal / pods;
     case SIGNAL_INFLIGHT:
         return signal / pods / in_pod_s; /* Little's law */
     case SIGNAL_WORKER_UTILIZATION:
-        return signal * service->workers / in_pod_s;
+        return signal * model->workers / in_pod_s;
     case SIGNAL_BACKLOG:
     case SIGNAL_LATENCY:
         return most_rps; /* these move only when pods are full */
@@ -69,13 +69,13 @@ static double knative_target_rps(const WorkloadSpec *workload, const TrafficPodS
         return INFINITY;
     }
     return knative_target(knative) /
-           (knative->metric == KNATIVE_RPS ? 1 : capacity_service_s(&workload->app.service, state));
+           (knative->metric == KNATIVE_RPS ? 1 : capacity_service_s(&workload->app.model, state));
 }
 
 static double pod_rps(const Spec *spec, const WorkloadSpec *workload)
 {
     const TrafficPodState state = workload_pod_state(&workload->app, &workload->pod);
-    const double most_rps = capacity_rps(&workload->app.service, &state);
+    const double most_rps = capacity_rps(&workload->app.model, &state);
     double least_rps = knative_target_rps(workload, &state);
     for (size_t i = 0; i < workload->hpa_count; i++) {
         for (size_t m = 0; m < workload->hpas[i].spec.metric_count; m++) {
@@ -126,7 +126,8 @@ Surge surge_for(const Spec *spec, const WorkloadSpec *workload)
                    .at_ms = 5 * MINUTE_MS,
                    .edge_ms = MINUTE_MS,
                    .hold_ms = 10 * MINUTE_MS + whole_minutes(up_ms)};
-    if (workload_is_queue(workload) && workload_can_sleep(workload)) { /* so that it sleeps, and must wake */
+    if (workload_is_queue(workload) &&
+        workload_scales_to_zero(workload)) { /* so that it sleeps, and must wake */
         surge.base_rps = 0;
         surge.at_ms += whole_minutes(down_ms);
     }

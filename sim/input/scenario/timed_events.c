@@ -1,8 +1,8 @@
 #include "sim/input/scenario/timed_events.h"
 
 #include "sim/input/settings/settings.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 static const char *const KEYS[] = {[TIMED_SCALE] = "scale",
                                    [TIMED_ROLLOUT] = "rollout",
@@ -108,8 +108,8 @@ static void check_same_shape(const Spec *spec, const Spec *version, const Field 
         const WorkloadSpec *new = &version->workloads[i];
         require_unchanged(set, (old->range.by == SCALER_WAKE) == (new->range.by == SCALER_WAKE),
                           "whether an app has `wake`");
-        require_unchanged(set, old->app.service.kind == new->app.service.kind, "an app's `kind`");
-        require_unchanged(set, old->app.service.has_users == new->app.service.has_users,
+        require_unchanged(set, old->app.model.kind == new->app.model.kind, "an app's `kind`");
+        require_unchanged(set, old->app.model.has_users == new->app.model.has_users,
                           "whether an app has `users` or a `load`");
         require_unchanged(
             set, old->pod.container_count == new->pod.container_count && old->pod.main == new->pod.main,
@@ -140,7 +140,7 @@ static void pass_on_assumptions(Resolver *resolver, const Spec *version, TimeMs 
     for (guint i = 0; i < version->assumptions->len; i++) {
         const char *sentence = version->assumptions->pdata[i];
         if (g_hash_table_add(resolver->assumed, g_strdup(sentence)) && at_ms <= resolver->spec->duration_ms) {
-            spec_assume(resolver->spec, "From %s on: %s", words_time(time_to_s(at_ms)).text, sentence);
+            spec_assume(resolver->spec, "From %s on: %s", format_time(time_to_s(at_ms)).text, sentence);
         }
     }
 }
@@ -204,7 +204,7 @@ static void check_set_count(const Spec *spec, const GArray *written)
                 &set,
                 "`set` events times workloads are over the limit of %s, expected at most %s such events; "
                 "one can hold the settings of many workloads",
-                words_number(LIMIT_SET_WORKLOADS).text, words_number((double)sets - 1).text);
+                format_number(LIMIT_SET_WORKLOADS).text, format_number((double)sets - 1).text);
             return;
         }
     }
@@ -231,8 +231,8 @@ bool timed_events_read(Spec *spec, Documents *documents, const SpecBasis *basis,
             spec->events[spec->event_count++] = event;
         } else {
             spec_assume(spec, "The `%s` event at %s never happens: the run ends at %s.", KEYS[event.kind],
-                        words_time(time_to_s(event.at_ms)).text,
-                        words_time(time_to_s(spec->duration_ms)).text);
+                        format_time(time_to_s(event.at_ms)).text,
+                        format_time(time_to_s(spec->duration_ms)).text);
         }
     }
     return !*error;

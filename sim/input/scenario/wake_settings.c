@@ -1,7 +1,7 @@
 #include "sim/input/scenario/wake_settings.h"
 
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 #define DEFAULT_IDLE_MS (300 * SECOND_MS)
 #define DEFAULT_HOLD_MS (60 * SECOND_MS)
@@ -40,12 +40,12 @@ static void list_defaults(Spec *spec, const WorkloadSpec *workload, const Field 
 {
     const struct {
         const char *key;
-        Words value;
+        ShortText value;
         bool said;
-    } rows[] = {{"idle", words_ms(DEFAULT_IDLE_MS), false},
-                {"target_concurrency", words_number(DEFAULT_CONCURRENCY), route_has_target},
-                {"hold", words_ms(DEFAULT_HOLD_MS), false},
-                {"max", words_number(DEFAULT_MAX), false}};
+    } rows[] = {{"idle", format_ms(DEFAULT_IDLE_MS), false},
+                {"target_concurrency", format_number(DEFAULT_CONCURRENCY), route_has_target},
+                {"hold", format_ms(DEFAULT_HOLD_MS), false},
+                {"max", format_number(DEFAULT_MAX), false}};
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         if (!rows[i].said && value_kind(value_get(keys->value, rows[i].key)) == VALUE_NULL) {
@@ -79,11 +79,11 @@ static void read_keys(Spec *spec, WorkloadSpec *workload, const Field *keys)
                     workload->name, wake->route ? "the route's scale-to-zero" : "app.wake");
         return;
     }
-    workload->app.service.hold_s = time_to_s(hold_ms);
-    if (workload->app.service.hold_s > workload->app.service.timeout_s) {
+    workload->app.model.hold_s = time_to_s(hold_ms);
+    if (workload->app.model.hold_s > workload->app.model.timeout_s) {
         spec_assume(spec, "%s: callers give up after %s (app.timeout), before the proxy's hold of %s ends.",
-                    workload->name, words_duration(workload->app.service.timeout_s).text,
-                    words_ms(hold_ms).text);
+                    workload->name, format_duration(workload->app.model.timeout_s).text,
+                    format_ms(hold_ms).text);
     }
     generate_hpa(spec, workload, most);
     list_defaults(spec, workload, keys, route_has_target);
@@ -92,16 +92,16 @@ static void read_keys(Spec *spec, WorkloadSpec *workload, const Field *keys)
 static void hold_for_add_on(Spec *spec, WorkloadSpec *workload, const Field *app)
 {
     const HttpAddOn *add_on = &workload->add_on;
-    Service *service = &workload->app.service;
-    if (service->kind == SERVICE_QUEUE) {
+    ServerModel *model = &workload->app.model;
+    if (model->kind == SERVER_QUEUE) {
         const Field kind = field_get(app, "kind");
         field_fail(&kind, "the KEDA HTTP add-on holds HTTP requests, and this is a queue, expected \"http\"");
     }
     if (add_on->answers_at_once) {
         return;
     }
-    service->hold_s = add_on->hold_ms > 0 ? time_to_s(add_on->hold_ms)
-                                          : fmin(service->timeout_s, time_to_s(LIMIT_DURATION_MS));
+    model->hold_s = add_on->hold_ms > 0 ? time_to_s(add_on->hold_ms)
+                                        : fmin(model->timeout_s, time_to_s(LIMIT_DURATION_MS));
     if (add_on->hold_ms == 0) {
         spec_assume(spec,
                     "%s: the HTTP add-on holds a request until its caller gives up (app.timeout), as it does "
@@ -128,7 +128,7 @@ void wake_settings_read(Spec *spec, WorkloadSpec *workload, const Field *app)
         *wake = (WakeSpec){0};
         return;
     }
-    if (workload->app.service.kind == SERVICE_QUEUE) {
+    if (workload->app.model.kind == SERVER_QUEUE) {
         field_fail(&field,
                    "%s holds HTTP requests, and this is a queue, expected a ScaledObject or an HPA with "
                    "minReplicas 0 instead",

@@ -44,21 +44,21 @@ static size_t trigger_of_metric(const Manifest *manifest, size_t metric)
 }
 
 /* `type` may be NULL. */
-static void set_target(Manifest *manifest, size_t index, const Field *figure, const Field *type)
+static void set_target(Manifest *manifest, size_t index, const Field *stat, const Field *type)
 {
     const Value *trigger = value_at(triggers_of(manifest), index);
     const bool resource = keda_is_resource_trigger(trigger);
     const char *key = keda_threshold_key(trigger);
     g_autoptr(Value) plain =
-        value_string(figure->value) && !resource
-            ? value_new_number(field_origin(figure), field_quantity(figure, (Quantity){0}).real)
-            : percent_as_number(figure);
-    Field field = *figure;
-    field.value = plain ? plain : figure->value;
+        value_string(stat->value) && !resource
+            ? value_new_number(field_origin(stat), field_quantity(stat, (Quantity){0}).real)
+            : percent_as_number(stat);
+    Field field = *stat;
+    field.value = plain ? plain : stat->value;
     g_autoptr(Value) quoted = NULL; /* KEDA's schema takes these figures only as strings */
     if (value_kind(field.value) == VALUE_NUMBER) {
         g_autofree char *digits = g_strdup_printf("%.15g", value_number(field.value));
-        quoted = value_new_string(field_origin(figure), digits);
+        quoted = value_new_string(field_origin(stat), digits);
         field.value = quoted;
     }
     const bool composite = has_formula(manifest) && !resource;
@@ -67,7 +67,7 @@ static void set_target(Manifest *manifest, size_t index, const Field *figure, co
     } else if (key) {
         put(manifest, &field, "spec.triggers[%zu].metadata[%s]", index, key);
     } else {
-        field_fail(figure, "trigger %zu of %s has no target to change", index, manifest->label);
+        field_fail(stat, "trigger %zu of %s has no target to change", index, manifest->label);
     }
     if (type && composite) {
         put(manifest, type, "spec.advanced.scalingModifiers.metricType");
@@ -78,11 +78,11 @@ static void set_target(Manifest *manifest, size_t index, const Field *figure, co
 
 static void set_whole_target(Manifest *manifest, size_t index, const Field *target)
 {
-    static const char *const FIGURES[] = {"averageUtilization", "averageValue", "value"};
+    static const char *const STATS[] = {"averageUtilization", "averageValue", "value"};
     const Field type = field_require(target, "type");
-    const Field figure = field_require(
-        target, FIGURES[field_choice(&type, 0, FIELD_WORDS("Utilization", "AverageValue", "Value"))]);
-    set_target(manifest, index, &figure, &type);
+    const Field stat = field_require(
+        target, STATS[field_choice(&type, 0, FIELD_WORDS("Utilization", "AverageValue", "Value"))]);
+    set_target(manifest, index, &stat, &type);
 }
 
 /* False if the path has no match. */

@@ -7,15 +7,15 @@
 #include "sim/input/trace/cell_date.h"
 #include "sim/input/trace/cell_unit.h"
 #include "sim/input/trace/column_name.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 /* A value such as 1,204, until the rest of the file tells what its mark means. */
 typedef struct {
     GArray *samples;
     guint position;
     char mark;
-} Doubt;
+} AmbiguousNumber;
 
 void csv_table_take_header(CsvTable *table)
 {
@@ -199,7 +199,7 @@ bool csv_table_value(CsvTable *table, size_t index, GArray *samples, double at_s
         return false;
     }
     if (number.doubtful_mark && number.doubtful_mark != table->decimal_mark) {
-        const Doubt doubt = {samples, samples->len - 1, number.doubtful_mark};
+        const AmbiguousNumber doubt = {samples, samples->len - 1, number.doubtful_mark};
         g_array_append_val(table->doubts, doubt);
     }
     return true;
@@ -296,7 +296,7 @@ static bool settle_doubts(const CsvTable *table)
     /* Where semicolons part the cells, a point may well set thousands apart. */
     const bool point_is_safe = csv_rows_separator(table->rows) != ';';
     for (guint i = 0; i < table->doubts->len; i++) {
-        const Doubt *doubt = &g_array_index(table->doubts, Doubt, i);
+        const AmbiguousNumber *doubt = &g_array_index(table->doubts, AmbiguousNumber, i);
         Sample *sample = &g_array_index(doubt->samples, Sample, doubt->position);
         if (table->decimal_mark && table->decimal_mark != doubt->mark) {
             sample->value = round(sample->value * 1000);
@@ -333,7 +333,7 @@ bool csv_table_read(CsvRows *rows, const TraceOptions *options, SeriesSet *set, 
                     GError **error)
 {
     GError *failure = NULL;
-    g_autoptr(GArray) doubts = g_array_new(FALSE, FALSE, sizeof(Doubt));
+    g_autoptr(GArray) doubts = g_array_new(FALSE, FALSE, sizeof(AmbiguousNumber));
     CsvTable table = {.rows = rows,
                       .options = options,
                       .set = set,

@@ -1,8 +1,8 @@
 #include "sim/input/trace/trace.h"
 
 #include "sim/input/trace/formats.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/spec/words.h"
 
 /* Past this share of the time, what gaps between counts mean decides the result. */
 #define MOST_GUESSED_SHARE 0.1
@@ -56,8 +56,8 @@ static bool check_stray_times(const Reading *reading)
                 origin_fail(
                     reading->error, origin_at(reading, (early ? before : after)->line),
                     "this time is %s %s, in a trace with a step of %s; correct it if it is mistyped, or %s",
-                    words_duration(gap_s).text, early ? "before the next" : "after the one before",
-                    words_duration(reading->set.step_s).text,
+                    format_duration(gap_s).text, early ? "before the next" : "after the one before",
+                    format_duration(reading->set.step_s).text,
                     gap_s > STRAY_SAID_GAP_S ? "remove the rows on one side of the gap"
                                              : "say what the gap means with --load-gaps zero or hold");
                 return false;
@@ -164,8 +164,8 @@ static bool check_reading(const Reading *reading)
         origin_fail(reading->error, origin,
                     "the counts are %s apart, but %s of the time has none; say what a gap means with "
                     "--load-gaps zero or hold (in curve.trace, gaps = ...)",
-                    words_duration(reading->set.step_s).text,
-                    words_percent(reading->gap_s / reading->covered_s).text);
+                    format_duration(reading->set.step_s).text,
+                    format_percent(reading->gap_s / reading->covered_s).text);
     } else {
         return true;
     }
@@ -184,7 +184,7 @@ static void describe_values(const Reading *reading, GString *text)
         return;
     }
     const double per_s = set->values == TRACE_COUNT ? reading->set.step_s : set->unit_s;
-    g_string_append_printf(text, "requests per %s", per_s == 1 ? "second" : words_duration(per_s).text);
+    g_string_append_printf(text, "requests per %s", per_s == 1 ? "second" : format_duration(per_s).text);
     if (set->values_guessed) {
         g_string_append(text, ", which is a guess (--load-values, or curve.trace's `values`)");
     }
@@ -201,7 +201,7 @@ static char *describe(const Reading *reading)
     describe_values(reading, text);
     if (reading->gaps > 0) {
         g_string_append_printf(text, "; %zu gap%s (%s) %s", reading->gaps, reading->gaps > 1 ? "s" : "",
-                               words_duration(reading->gap_s).text,
+                               format_duration(reading->gap_s).text,
                                set->values == TRACE_COUNTER                ? "averaged over"
                                : reading->options->gaps == TRACE_GAPS_ZERO ? "taken as no traffic"
                                                                            : "filled with the rate before");
@@ -213,9 +213,9 @@ static char *describe(const Reading *reading)
         g_string_append_printf(text, "; scaled by %g", reading->options->scale);
     }
     g_string_append_printf(text, "%s; a step of %s, and %s requests in %s.", set->remarks->str,
-                           words_duration(reading->set.step_s).text,
-                           words_number(round(reading->requests)).text,
-                           words_duration(reading->end_s - reading->zero_s).text);
+                           format_duration(reading->set.step_s).text,
+                           format_number(round(reading->requests)).text,
+                           format_duration(reading->end_s - reading->zero_s).text);
     return g_string_free(text, FALSE);
 }
 

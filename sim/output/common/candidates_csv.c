@@ -2,10 +2,10 @@
 
 #include "sim/output/formats/csv_cells.h"
 
-void csv_append_figure_names(GString *text)
+void csv_append_stat_names(GString *text)
 {
-    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
-        g_string_append_printf(text, ",%s,%s_sd", FIGURE_NAMES[kind], FIGURE_NAMES[kind]);
+    for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
+        g_string_append_printf(text, ",%s,%s_sd", STAT_NAMES[kind], STAT_NAMES[kind]);
     }
 }
 
@@ -20,12 +20,12 @@ void csv_append_spread(GString *text, Spread spread)
 void csv_append_candidates(GString *text, const GPtrArray *candidates)
 {
     g_string_append(text, "name,meets");
-    csv_append_figure_names(text);
+    csv_append_stat_names(text);
     for (size_t i = 0; i < candidates->len; i++) {
         const Candidate *candidate = candidates->pdata[i];
         g_autofree char *name = csv_text(candidate->name);
         g_string_append_printf(text, "\n%s,%s", name, candidate_meets(candidate) ? "true" : "false");
-        for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+        for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
             csv_append_spread(text, candidate_spread(candidate, kind));
         }
     }

@@ -7,5 +7,5 @@
 void csv_append_candidates(GString *text, const GPtrArray *candidates);
 
 /* The headings of every figure's two columns, and the cells of one figure. Each comes after a comma. */
-void csv_append_figure_names(GString *text);
+void csv_append_stat_names(GString *text);
 void csv_append_spread(GString *text, Spread spread);

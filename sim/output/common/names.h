@@ -1,7 +1,7 @@
 /* What results call the values of enums. The keys are part of the public interface. */
 #pragma once
 
-#include "sim/study/figures.h"
+#include "sim/study/stats.h"
 
 typedef struct {
     const char *key;    /* in JSON */

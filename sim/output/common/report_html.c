@@ -3,25 +3,25 @@
 #include "sim/output/common/report.h"
 #include "sim/output/common/waterfall.h"
 #include "sim/output/formats/html.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 enum {
     EPISODES_MOST = 3
 };
 
-static const char *ink_class(Ink ink)
+static const char *style_class(Style style)
 {
-    static const char *const CLASSES[INK_LATENCY + 1] = {
-        [INK_BOLD] = "bold",    [INK_FAINT] = "note", [INK_GOOD] = "good",
-        [INK_WARNING] = "warn", [INK_BAD] = "bad",    [INK_LOAD] = "info"};
-    return CLASSES[ink] ? CLASSES[ink] : "plain";
+    static const char *const CLASSES[STYLE_LATENCY + 1] = {
+        [STYLE_BOLD] = "bold",    [STYLE_FAINT] = "note", [STYLE_GOOD] = "good",
+        [STYLE_WARNING] = "warn", [STYLE_BAD] = "bad",    [STYLE_LOAD] = "info"};
+    return CLASSES[style] ? CLASSES[style] : "plain";
 }
 
 static void append_spans(GString *page, const Block *block, size_t from, size_t to)
 {
     for (size_t i = from; i < to; i++) {
         const Span *span = block_span(block, i);
-        html_printf(page, "<span class=\"%s\">", ink_class(span->ink));
+        html_printf(page, "<span class=\"%s\">", style_class(span->style));
         if (block->kind == BLOCK_VERBATIM) {
             html_printf(page, "%s", span->plain);
         } else {
@@ -41,7 +41,7 @@ static void append_table(GString *page, const Block *block)
         const char *tag = i < columns && block_has_header(block) ? "th" : "td";
         const char kind = block->columns[i % columns];
         g_string_append(page, i % columns == 0 ? "<tr>" : "");
-        html_printf(page, "<%s class=\"%s%s\">%s</%s>", tag, ink_class(cell->ink),
+        html_printf(page, "<%s class=\"%s%s\">%s</%s>", tag, style_class(cell->style),
                     kind == 'r'   ? " right"
                     : kind == '+' ? " remark"
                                   : "",
@@ -110,12 +110,12 @@ static void append_sections(GString *page, const Outline *outline, size_t from, 
 /* It takes the first colour that the verdict has. */
 static void append_verdict(GString *page, const Outline *outline)
 {
-    Ink ink = INK_BOLD;
-    for (size_t i = 0; ink == INK_BOLD && i < outline->blocks->len && outline_at(outline, i)->section == 0;
-         i++) {
-        ink = block_span(outline_at(outline, i), 0)->ink;
+    Style style = STYLE_BOLD;
+    for (size_t i = 0;
+         style == STYLE_BOLD && i < outline->blocks->len && outline_at(outline, i)->section == 0; i++) {
+        style = block_span(outline_at(outline, i), 0)->style;
     }
-    html_printf(page, "<div class=\"verdict %s\">\n", ink_class(ink));
+    html_printf(page, "<div class=\"verdict %s\">\n", style_class(style));
     append_sections(page, outline, 0, 1);
     g_string_append(page, "</div>\n");
 }
@@ -134,7 +134,7 @@ static void append_episode(GString *page, const Episode *episode)
             html_printf(page,
                         "<tr><td>%s</td><td class=\"right\">%s</td><td class=\"track\"><div class=\"bar%s\" "
                         "style=\"margin-left:%.1f%%;width:%.1f%%\"></div></td></tr>\n",
-                        STAGE_WORDS[stage], words_duration(stage_s).text,
+                        STAGE_DESCRIPTIONS[stage], format_duration(stage_s).text,
                         stage == episode_longest_stage(episode) ? " longest" : "",
                         100 * before_s / episode->lag_s, 100 * stage_s / episode->lag_s);
         }

@@ -8,7 +8,7 @@ json_t *json_heading(const char *format, const Spec *spec, TrafficEngine engine,
     json_put(object, "kubernetes", json_sprintf("1.%d", spec->kubernetes.minor));
     json_put(object, "engine", json_string(engine_name(engine)));
     json_put(object, "seed", json_count(seed));
-    json_put(object, "duration_s", json_figure(time_to_s(spec->duration_ms)));
+    json_put(object, "duration_s", json_number_or_null(time_to_s(spec->duration_ms)));
     return object;
 }
 
@@ -28,14 +28,14 @@ json_t *json_of_findings(const GPtrArray *findings)
     return array;
 }
 
-void json_put_spreads(json_t *object, const Spread of[FIGURE_KINDS])
+void json_put_spreads(json_t *object, const Spread of[STAT_KINDS])
 {
     json_t *spreads = json_object();
-    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
-        json_put(object, FIGURE_NAMES[kind], json_figure(of[kind].mean));
-        json_put(spreads, FIGURE_NAMES[kind],
-                 json_pack("{so so so}", "sd", json_figure(of[kind].sd), "min", json_figure(of[kind].min),
-                           "max", json_figure(of[kind].max)));
+    for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
+        json_put(object, STAT_NAMES[kind], json_number_or_null(of[kind].mean));
+        json_put(spreads, STAT_NAMES[kind],
+                 json_pack("{so so so}", "sd", json_number_or_null(of[kind].sd), "min",
+                           json_number_or_null(of[kind].min), "max", json_number_or_null(of[kind].max)));
     }
     json_put(object, "spread", spreads);
 }
@@ -47,8 +47,8 @@ json_t *json_of_candidate(const Candidate *candidate)
     json_put(object, "settings", candidate->settings ? json_of_value(candidate->settings) : json_object());
     json_put(object, "meets", json_boolean(candidate_meets(candidate)));
     json_put(object, "seeds_met", json_count(candidate_seeds_met(candidate)));
-    Spread of[FIGURE_KINDS];
-    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+    Spread of[STAT_KINDS];
+    for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
         of[kind] = candidate_spread(candidate, kind);
     }
     json_put_spreads(object, of);
@@ -58,5 +58,5 @@ json_t *json_of_candidate(const Candidate *candidate)
 json_t *json_of_difference(Difference difference)
 {
     return json_pack("{ss so so}", "change", change_name(difference.change), "mean",
-                     json_figure(difference.mean), "margin", json_figure(difference.margin));
+                     json_number_or_null(difference.mean), "margin", json_number_or_null(difference.margin));
 }

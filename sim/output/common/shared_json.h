@@ -12,4 +12,4 @@ json_t *json_of_candidate(const Candidate *candidate);
 json_t *json_of_difference(Difference difference);
 
 /* Each figure's mean under its name, and the rest under "spread". */
-void json_put_spreads(json_t *object, const Spread of[FIGURE_KINDS]);
+void json_put_spreads(json_t *object, const Spread of[STAT_KINDS]);

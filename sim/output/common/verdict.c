@@ -5,25 +5,25 @@
 #include "sim/output/common/names.h"
 #include "sim/record/blame.h"
 
-Words verdict_expectation_figure(ExpectKind kind, double figure)
+ShortText verdict_expectation_stat(ExpectKind kind, double stat)
 {
     switch (kind) {
     case EXPECT_P50:
     case EXPECT_P95:
     case EXPECT_P99:
-        return words_duration(figure);
+        return format_duration(stat);
     case EXPECT_FAILED:
-        return words_percent(figure);
+        return format_percent(stat);
     case EXPECT_COST:
-        return words_money(figure);
+        return format_money(stat);
     default:
-        return words_number(figure);
+        return format_number(stat);
     }
 }
 
-Words verdict_failed_share(double failed, double requests)
+ShortText verdict_failed_share(double failed, double requests)
 {
-    return words_percent(requests > 0 ? failed / requests : NAN);
+    return format_percent(requests > 0 ? failed / requests : NAN);
 }
 
 char *verdict_expectation_subject(const Expectation *expectation)
@@ -35,16 +35,16 @@ char *verdict_expectation_subject(const Expectation *expectation)
         g_string_append_printf(text, " of %s (the worst workload)", expectation->judged);
     }
     if (!isnan(expectation->window_start_s)) {
-        g_string_append_printf(text, " in the %s from %s", words_time(expectation->window_s).text,
-                               words_time(expectation->window_start_s).text);
+        g_string_append_printf(text, " in the %s from %s", format_time(expectation->window_s).text,
+                               format_time(expectation->window_start_s).text);
     }
     return g_string_free(text, FALSE);
 }
 
-Words verdict_expectation_value(const Expectation *expectation)
+ShortText verdict_expectation_value(const Expectation *expectation)
 {
-    return expectation->idle ? (Words){"no request came"}
-                             : verdict_expectation_figure(expectation->kind, expectation->value);
+    return expectation->idle ? (ShortText){"no request came"}
+                             : verdict_expectation_stat(expectation->kind, expectation->value);
 }
 
 const char *verdict_missing_workload(const Result *result)
@@ -78,7 +78,7 @@ void verdict_append_caveats(GString *text, const Result *result)
     if (spec->series_left_out) {
         g_string_append_printf(text, " %s of the trace's traffic names no workload and is left out.",
                                isnan(spec->share_left_out) ? "Part"
-                                                           : words_percent(spec->share_left_out).text);
+                                                           : format_percent(spec->share_left_out).text);
     }
 }
 
@@ -87,17 +87,17 @@ char *verdict_setting(const Result *result)
     g_autofree char *count = g_strdup_printf("%zu workloads", result->workload_count);
     return g_strdup_printf("%s, %s simulated, Kubernetes 1.%d, %s engine",
                            result->workload_count == 1 ? result->workloads[0].name : count,
-                           words_time(result->duration_s).text, result->spec->kubernetes.minor,
+                           format_time(result->duration_s).text, result->spec->kubernetes.minor,
                            engine_name(result->engine));
 }
 
 static void append_failures(GString *text, double failed, double requests, const char *noun)
 {
     if (failed > 0) {
-        g_string_append_printf(text, "%s of %s %ss failed (%s)", words_number(failed).text,
-                               words_number(requests).text, noun, words_percent(failed / requests).text);
+        g_string_append_printf(text, "%s of %s %ss failed (%s)", format_number(failed).text,
+                               format_number(requests).text, noun, format_percent(failed / requests).text);
     } else {
-        g_string_append_printf(text, "none of %s %ss failed", words_number(requests).text, noun);
+        g_string_append_printf(text, "none of %s %ss failed", format_number(requests).text, noun);
     }
 }
 
@@ -123,13 +123,13 @@ static bool append_totals(GString *text, const Result *result)
     }
     text->str[start] = g_ascii_toupper(text->str[start]);
     if (unfinished > 0.01 * requests) {
-        g_string_append_printf(text, ", and %s were unfinished at the end", words_number(unfinished).text);
+        g_string_append_printf(text, ", and %s were unfinished at the end", format_number(unfinished).text);
     }
     if (!isnan(result->latency.p95_s)) {
         g_string_append_printf(text, "; p95%s was %s", result->workload_count > 1 ? " of all together" : "",
-                               words_duration(result->latency.p95_s).text);
+                               format_duration(result->latency.p95_s).text);
     }
-    g_string_append_printf(text, "; it cost %s.", words_money(result->cost).text);
+    g_string_append_printf(text, "; it cost %s.", format_money(result->cost).text);
     return failed == 0;
 }
 
@@ -147,8 +147,8 @@ static void append_expectations(GString *text, const Result *result)
     Expectation named = *first; /* the picked workload need not be the worst */
     named.workload = first->judged ? first->judged : first->workload;
     g_autofree char *subject = verdict_expectation_subject(&named);
-    const Words limit = verdict_expectation_figure(first->kind, first->limit);
-    const Words value = verdict_expectation_figure(first->kind, first->value);
+    const ShortText limit = verdict_expectation_stat(first->kind, first->limit);
+    const ShortText value = verdict_expectation_stat(first->kind, first->value);
     if (first->idle) {
         g_string_append_printf(text, "%s got no request, so its bound on %s is not met", first->workload,
                                EXPECT_NAMES[first->kind]);
@@ -199,13 +199,14 @@ Verdict verdict_of_result(const Result *result)
     verdict_append_caveats(text, result);
     char *sentence = g_string_free(text, FALSE);
     if (result->expectations->len > 0) {
-        return result->meets ? (Verdict){"PASS", INK_GOOD, sentence} : (Verdict){"FAIL", INK_BAD, sentence};
+        return result->meets ? (Verdict){"PASS", STYLE_GOOD, sentence}
+                             : (Verdict){"FAIL", STYLE_BAD, sentence};
     }
     if (level == LEVEL_ERROR) {
-        return (Verdict){"BROKEN", INK_BAD, sentence};
+        return (Verdict){"BROKEN", STYLE_BAD, sentence};
     }
-    return level == LEVEL_INFO && none_failed ? (Verdict){"OK", INK_GOOD, sentence}
-                                              : (Verdict){"WARNING", INK_WARNING, sentence};
+    return level == LEVEL_INFO && none_failed ? (Verdict){"OK", STYLE_GOOD, sentence}
+                                              : (Verdict){"WARNING", STYLE_WARNING, sentence};
 }
 
 void verdict_clear(Verdict *verdict)
@@ -271,13 +272,13 @@ char *verdict_worst_stretch(const Result *result)
     GString *text = g_string_new(NULL);
     g_string_printf(text, "Worst %s: %s to %s",
                     worst->end_s - worst->start_s < 300 ? "stretch" : "five minutes",
-                    words_time(worst->start_s).text, words_time(worst->end_s).text);
+                    format_time(worst->start_s).text, format_time(worst->end_s).text);
     if (result->workload_count > 1) {
         g_string_append_printf(text, ", in %s", workload->name);
     }
     g_string_append(text, ", when ");
     if (!isnan(worst->p95_s)) {
-        g_string_append_printf(text, "p95 was %s and ", words_duration(worst->p95_s).text);
+        g_string_append_printf(text, "p95 was %s and ", format_duration(worst->p95_s).text);
     }
     append_failures(text, worst->failed, worst->requests, workload->is_queue ? "job" : "request");
     g_string_append_c(text, '.');

@@ -3,11 +3,11 @@
 
 #include "sim/output/formats/screen.h"
 #include "sim/record/result.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 typedef struct {
     const char *word; /* PASS or FAIL by the expectations; without any, OK, WARNING or BROKEN */
-    Ink ink;
+    Style style;
     char *sentence;
 } Verdict;
 
@@ -40,8 +40,8 @@ bool verdict_load_is_made_up(const Spec *spec);
 /* Sentences to follow a verdict that rests on a made-up or partial load. */
 void verdict_append_caveats(GString *text, const Result *result);
 
-Words verdict_expectation_figure(ExpectKind kind, double figure);
-Words verdict_expectation_value(const Expectation *expectation);
+ShortText verdict_expectation_stat(ExpectKind kind, double stat);
+ShortText verdict_expectation_value(const Expectation *expectation);
 
 /* Of requests, of which there may be none. */
-Words verdict_failed_share(double failed, double requests);
+ShortText verdict_failed_share(double failed, double requests);

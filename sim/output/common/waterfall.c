@@ -2,7 +2,7 @@
 
 #include "sim/output/common/verdict.h"
 
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 enum {
     TIME_COLUMN = 25,
@@ -41,28 +41,28 @@ char *waterfall_title(const Episode *episode)
             ? g_strdup_printf("%d ready", episode->ready_before)
             : g_strdup_printf("%d to %d ready", episode->ready_before, episode->ready_after);
     return g_strdup_printf("%s at %s: too %s pods for %s%s (%s)", episode->workload,
-                           words_time(episode->start_s).text, episode->surplus ? "many" : "few",
-                           words_duration(episode->lag_s).text, ending, pods);
+                           format_time(episode->start_s).text, episode->surplus ? "many" : "few",
+                           format_duration(episode->lag_s).text, ending, pods);
 }
 
 char *waterfall_cost(const Episode *episode)
 {
     if (episode->surplus) {
         return g_strdup_printf("%s spare pod-minutes; as few as %s would have done.",
-                               words_number(episode->spare_pod_s / 60).text,
-                               words_count(episode->needed, "pod").text);
+                               format_number(episode->spare_pod_s / 60).text,
+                               format_count(episode->needed, "pod").text);
     }
     return g_strdup_printf(
         "%s arrived; %s failed and %s took over %s. A stage adds up all rounds of scaling.",
-        words_count(round(episode->requests), "request").text, words_number(round(episode->failed)).text,
-        words_number(round(episode->slow)).text, words_duration(episode->slow_over_s).text);
+        format_count(round(episode->requests), "request").text, format_number(round(episode->failed)).text,
+        format_number(round(episode->slow)).text, format_duration(episode->slow_over_s).text);
 }
 
 void waterfall_draw(Screen *screen, const Episode *episode)
 {
     g_autofree char *title = waterfall_title(episode);
     g_autofree char *cost = waterfall_cost(episode);
-    screen_wrap(screen, INK_BOLD, 0, "%s", title);
+    screen_wrap(screen, STYLE_BOLD, 0, "%s", title);
     const double cells_per_s =
         CLAMP(screen->style.width - BAR_COLUMN - 1, 1, BAR_CELLS_MOST) / episode->lag_s;
     const Stage longest = episode_longest_stage(episode);
@@ -71,17 +71,17 @@ void waterfall_draw(Screen *screen, const Episode *episode)
         if (episode->stage_s[stage] <= 0) {
             continue;
         }
-        screen_put(screen, INK_PLAIN, "  %s", STAGE_WORDS[stage]);
+        screen_put(screen, STYLE_PLAIN, "  %s", STAGE_DESCRIPTIONS[stage]);
         screen_move_to(screen, TIME_COLUMN);
-        screen_put(screen, INK_PLAIN, "%7s", words_duration(episode->stage_s[stage]).text);
+        screen_put(screen, STYLE_PLAIN, "%7s", format_duration(episode->stage_s[stage]).text);
         screen_move_to(screen, BAR_COLUMN + (int)lround(passed_s * cells_per_s));
         passed_s += episode->stage_s[stage];
         do {
-            screen_put(screen, stage == longest ? INK_WARNING : INK_PODS, "█");
+            screen_put(screen, stage == longest ? STYLE_WARNING : STYLE_PODS, "█");
         } while (screen->column < BAR_COLUMN + lround(passed_s * cells_per_s));
         screen_end_line(screen);
     }
-    screen_wrap(screen, INK_PLAIN, 2, "%s", cost);
+    screen_wrap(screen, STYLE_PLAIN, 2, "%s", cost);
 }
 
 void waterfall_draw_worst(Screen *screen, const Result *result, int column)
@@ -94,10 +94,10 @@ void waterfall_draw_worst(Screen *screen, const Result *result, int column)
     const Episode *episode = worst->pdata[0];
     const Stage longest = episode_longest_stage(episode);
     const bool named = result->workload_count > 1;
-    screen_put(screen, INK_PLAIN, "  lag");
-    screen_wrap(screen, INK_PLAIN, column, "%s%s%s%s at %s (%s: %s); see hpasim explain",
+    screen_put(screen, STYLE_PLAIN, "  lag");
+    screen_wrap(screen, STYLE_PLAIN, column, "%s%s%s%s at %s (%s: %s); see hpasim explain",
                 named ? episode->workload : "", named ? ", " : "",
-                episode->end == EPISODE_UNFINISHED ? "over " : "", words_duration(episode->lag_s).text,
-                words_time(episode->start_s).text, STAGE_WORDS[longest],
-                words_duration(episode->stage_s[longest]).text);
+                episode->end == EPISODE_UNFINISHED ? "over " : "", format_duration(episode->lag_s).text,
+                format_time(episode->start_s).text, STAGE_DESCRIPTIONS[longest],
+                format_duration(episode->stage_s[longest]).text);
 }

@@ -5,9 +5,9 @@
 static json_t *of_differences(const Comparison *comparison, size_t index)
 {
     json_t *object = json_object();
-    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+    for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
         const Difference difference = comparison_difference(comparison, index, kind);
-        json_put(object, FIGURE_NAMES[kind], json_of_difference(difference));
+        json_put(object, STAT_NAMES[kind], json_of_difference(difference));
     }
     return object;
 }
@@ -22,8 +22,8 @@ static json_t *of_effects(const Comparison *comparison, size_t index)
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadEffect effect = comparison_effect(comparison, index, i);
         json_t *differences = json_object();
-        for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
-            json_put(differences, FIGURE_NAMES[kind], json_of_difference(effect.of[kind]));
+        for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
+            json_put(differences, STAT_NAMES[kind], json_of_difference(effect.of[kind]));
         }
         json_put(object, spec->workloads[i].name,
                  json_pack("{ss so}", "verdict", NAMES[effect.kind], "difference", differences));

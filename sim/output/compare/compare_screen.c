@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "models/base/round.h"
-#include "sim/output/common/figure_words.h"
+#include "sim/output/common/stat_text.h"
 #include "sim/output/common/verdict.h"
 #include "sim/output/compare/compare_output.h"
 #include "sim/study/compare_workloads.h"
@@ -9,15 +9,15 @@
 #define SPREAD_LEAST 1e-4 /* of the mean; a smaller one is not shown */
 
 typedef struct {
-    FigureKind kind;
+    StatKind kind;
     const char *lower, *higher;
 } Shown;
 
 static const Shown SHOWN[] = {
-    {FIGURE_COST, "costs less", "costs more"},
-    {FIGURE_P95, "has a lower p95", "has a higher p95"},
-    {FIGURE_FAILED, "fails fewer requests", "fails more requests"},
-    {FIGURE_SCALE_EVENTS, "scales less often", "scales more often"},
+    {STAT_COST, "costs less", "costs more"},
+    {STAT_P95, "has a lower p95", "has a higher p95"},
+    {STAT_FAILED, "fails fewer requests", "fails more requests"},
+    {STAT_SCALE_EVENTS, "scales less often", "scales more often"},
 };
 
 static bool has_expectations(const Comparison *comparison)
@@ -25,7 +25,7 @@ static bool has_expectations(const Comparison *comparison)
     return comparison_at(comparison, 0)->example->expectations->len > 0;
 }
 
-static double mean_of(const Comparison *comparison, size_t index, FigureKind kind)
+static double mean_of(const Comparison *comparison, size_t index, StatKind kind)
 {
     return candidate_spread(comparison_at(comparison, index), kind).mean;
 }
@@ -41,7 +41,7 @@ static char *headline_by_expectations(const Comparison *comparison)
     for (size_t i = 0; i < comparison->candidates->len; i++) {
         const Candidate *candidate = comparison_at(comparison, i);
         if (candidate_meets(candidate) &&
-            (!best || mean_of(comparison, i, FIGURE_COST) < candidate_spread(best, FIGURE_COST).mean)) {
+            (!best || mean_of(comparison, i, STAT_COST) < candidate_spread(best, STAT_COST).mean)) {
             best = candidate;
         }
     }
@@ -54,7 +54,7 @@ static char *headline_by_expectations(const Comparison *comparison)
     for (size_t i = 0; i < comparison->candidates->len; i++) {
         const Candidate *other = comparison_at(comparison, i);
         if (other != best && candidate_meets(other) &&
-            !is_real(figures_difference(best->by_seed, other->by_seed, best->seeds, FIGURE_COST))) {
+            !is_real(stats_difference(best->by_seed, other->by_seed, best->seeds, STAT_COST))) {
             g_string_append_printf(text, ", though its cost cannot be told from that of \"%s\"", other->name);
             break;
         }
@@ -132,37 +132,38 @@ char *compare_headline(const Comparison *comparison)
     return g_string_free(text, FALSE);
 }
 
-static void add_figures(Table *table, const Candidate *candidate)
+static void add_stats(Table *table, const Candidate *candidate)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
         const Spread spread = candidate_spread(candidate, SHOWN[i].kind);
-        table_add(table, INK_PLAIN, "%s", figure_words(SHOWN[i].kind, spread.mean).text);
+        table_add(table, STYLE_PLAIN, "%s", format_stat(SHOWN[i].kind, spread.mean).text);
         if (spread.sd > SPREAD_LEAST * spread.mean) {
-            table_add(table, INK_FAINT, "±%s", figure_words(SHOWN[i].kind, round_two_digits(spread.sd)).text);
+            table_add(table, STYLE_FAINT, "±%s",
+                      format_stat(SHOWN[i].kind, round_two_digits(spread.sd)).text);
         } else {
-            table_add(table, INK_FAINT, "%s", "");
+            table_add(table, STYLE_FAINT, "%s", "");
         }
     }
 }
 
-static void draw_figures(Screen *screen, const Comparison *comparison)
+static void draw_stats(Screen *screen, const Comparison *comparison)
 {
     g_autoptr(Table) table = table_new("lr+r+r+r+l");
-    table_add(table, INK_FAINT, "%s", "");
+    table_add(table, STYLE_FAINT, "%s", "");
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
-        table_add(table, INK_FAINT, "%s", figure_heading(SHOWN[i].kind));
-        table_add(table, INK_FAINT, "%s", "");
+        table_add(table, STYLE_FAINT, "%s", stat_heading(SHOWN[i].kind));
+        table_add(table, STYLE_FAINT, "%s", "");
     }
-    table_add(table, INK_FAINT, "%s", has_expectations(comparison) ? "meets" : "");
+    table_add(table, STYLE_FAINT, "%s", has_expectations(comparison) ? "meets" : "");
     for (size_t i = 0; i < comparison->candidates->len; i++) {
         const Candidate *candidate = comparison_at(comparison, i);
-        table_add(table, INK_PLAIN, "%s", candidate->name);
-        add_figures(table, candidate);
+        table_add(table, STYLE_PLAIN, "%s", candidate->name);
+        add_stats(table, candidate);
         if (has_expectations(comparison)) {
-            table_add(table, candidate_meets(candidate) ? INK_GOOD : INK_BAD, "%zu of %zu",
+            table_add(table, candidate_meets(candidate) ? STYLE_GOOD : STYLE_BAD, "%zu of %zu",
                       candidate_seeds_met(candidate), candidate->seeds);
         } else {
-            table_add(table, INK_PLAIN, "%s", "");
+            table_add(table, STYLE_PLAIN, "%s", "");
         }
     }
     table_draw(table, screen);
@@ -170,33 +171,34 @@ static void draw_figures(Screen *screen, const Comparison *comparison)
 
 static void add_difference(Table *table, const Shown *shown, double before, Difference difference)
 {
-    const Ink ink = difference.change == CHANGE_LOWER    ? INK_GOOD
-                    : difference.change == CHANGE_HIGHER ? INK_BAD
-                                                         : INK_FAINT;
+    const Style style = difference.change == CHANGE_LOWER    ? STYLE_GOOD
+                        : difference.change == CHANGE_HIGHER ? STYLE_BAD
+                                                             : STYLE_FAINT;
     const char *doubt = difference.change == CHANGE_UNKNOWN ? "?" : "";
     const char sign = difference.mean < 0 ? '-' : '+';
     const double size = fabs(difference.mean);
-    const char *instead = difference_without_figure(difference);
+    const char *instead = difference_without_stat(difference);
     if (instead) {
-        table_add(table, INK_FAINT, "%s", instead);
-    } else if (shown->kind == FIGURE_FAILED) {
-        table_add(table, ink, "%c%s points%s", sign, words_number(round_two_digits(size * 100)).text, doubt);
-    } else if (shown->kind == FIGURE_COST && before > 0) {
-        table_add(table, ink, "%c%s%s", sign, words_percent(round_two_digits(size / before)).text, doubt);
+        table_add(table, STYLE_FAINT, "%s", instead);
+    } else if (shown->kind == STAT_FAILED) {
+        table_add(table, style, "%c%s points%s", sign, format_number(round_two_digits(size * 100)).text,
+                  doubt);
+    } else if (shown->kind == STAT_COST && before > 0) {
+        table_add(table, style, "%c%s%s", sign, format_percent(round_two_digits(size / before)).text, doubt);
     } else {
-        table_add(table, ink, "%c%s%s", sign, figure_words(shown->kind, size).text, doubt);
+        table_add(table, style, "%c%s%s", sign, format_stat(shown->kind, size).text, doubt);
     }
 }
 
 static void draw_differences(Screen *screen, const Comparison *comparison)
 {
     g_autoptr(Table) table = table_new("lrrrr");
-    table_add(table, INK_FAINT, "%s", "");
+    table_add(table, STYLE_FAINT, "%s", "");
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
-        table_add(table, INK_FAINT, "%s", figure_heading(SHOWN[i].kind));
+        table_add(table, STYLE_FAINT, "%s", stat_heading(SHOWN[i].kind));
     }
     for (size_t i = 1; i < comparison->candidates->len; i++) {
-        table_add(table, INK_PLAIN, "%s", comparison_at(comparison, i)->name);
+        table_add(table, STYLE_PLAIN, "%s", comparison_at(comparison, i)->name);
         for (size_t j = 0; j < G_N_ELEMENTS(SHOWN); j++) {
             add_difference(table, &SHOWN[j], mean_of(comparison, 0, SHOWN[j].kind),
                            comparison_difference(comparison, i, SHOWN[j].kind));
@@ -209,17 +211,17 @@ static void draw_workloads(Screen *screen, const Comparison *comparison, size_t 
 {
     static const struct {
         const char *word;
-        Ink ink;
+        Style style;
     } EFFECTS[] = {
-        [EFFECT_UNKNOWN] = {"cannot tell", INK_FAINT}, [EFFECT_NOISE] = {"within noise", INK_FAINT},
-        [EFFECT_BETTER] = {"better", INK_GOOD},        [EFFECT_WORSE] = {"worse", INK_BAD},
-        [EFFECT_MIXED] = {"mixed", INK_WARNING},       [EFFECT_REMOVED] = {"removed", INK_PLAIN}};
+        [EFFECT_UNKNOWN] = {"cannot tell", STYLE_FAINT}, [EFFECT_NOISE] = {"within noise", STYLE_FAINT},
+        [EFFECT_BETTER] = {"better", STYLE_GOOD},        [EFFECT_WORSE] = {"worse", STYLE_BAD},
+        [EFFECT_MIXED] = {"mixed", STYLE_WARNING},       [EFFECT_REMOVED] = {"removed", STYLE_PLAIN}};
     const Spec *spec = comparison_at(comparison, 0)->spec;
     g_autoptr(Table) table = table_new("llrrr");
-    table_add(table, INK_FAINT, "%s", "");
-    table_add(table, INK_FAINT, "%s", "");
-    for (size_t j = 0; SHOWN[j].kind != FIGURE_SCALE_EVENTS; j++) {
-        table_add(table, INK_FAINT, "%s", figure_heading(SHOWN[j].kind));
+    table_add(table, STYLE_FAINT, "%s", "");
+    table_add(table, STYLE_FAINT, "%s", "");
+    for (size_t j = 0; SHOWN[j].kind != STAT_SCALE_EVENTS; j++) {
+        table_add(table, STYLE_FAINT, "%s", stat_heading(SHOWN[j].kind));
     }
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadEffect effect = comparison_effect(comparison, index, i);
@@ -227,9 +229,9 @@ static void draw_workloads(Screen *screen, const Comparison *comparison, size_t 
         if (spec->picked && !g_str_equal(spec->picked, spec->workloads[i].name) && untouched) {
             continue;
         }
-        table_add(table, INK_PLAIN, "%s", spec->workloads[i].name);
-        table_add(table, EFFECTS[effect.kind].ink, "%s", EFFECTS[effect.kind].word);
-        for (size_t j = 0; SHOWN[j].kind != FIGURE_SCALE_EVENTS; j++) {
+        table_add(table, STYLE_PLAIN, "%s", spec->workloads[i].name);
+        table_add(table, EFFECTS[effect.kind].style, "%s", EFFECTS[effect.kind].word);
+        for (size_t j = 0; SHOWN[j].kind != STAT_SCALE_EVENTS; j++) {
             add_difference(table, &SHOWN[j], effect.before[SHOWN[j].kind], effect.of[SHOWN[j].kind]);
         }
     }
@@ -265,16 +267,16 @@ void compare_screen_draw(Screen *screen, const Comparison *comparison)
     const Candidate *baseline = comparison_at(comparison, 0);
     g_autofree char *headline = compare_headline(comparison);
     g_autofree char *setting = verdict_setting(baseline->example);
-    screen_wrap(screen, INK_BOLD, 0, "%s", headline);
+    screen_wrap(screen, STYLE_BOLD, 0, "%s", headline);
     screen_heading(screen, "%s, %zu seed%s", setting, baseline->seeds, plural(baseline->seeds));
-    draw_figures(screen, comparison);
+    draw_stats(screen, comparison);
     if (baseline->spec->workload_count > 1 && has_expectations(comparison)) {
-        screen_wrap(screen, INK_FAINT, 2,
+        screen_wrap(screen, STYLE_FAINT, 2,
                     "The figures are of all workloads together; `meets` judges each by itself.");
     }
     screen_heading(screen, "Against the baseline");
     draw_differences(screen, comparison);
-    screen_wrap(screen, INK_FAINT, 2, "%s",
+    screen_wrap(screen, STYLE_FAINT, 2, "%s",
                 baseline->seeds > 1
                     ? "± is the standard deviation over the seeds. A difference is within noise "
                       "if its 95% interval, seed by seed, holds zero (for latency, on logarithms)."
@@ -282,9 +284,9 @@ void compare_screen_draw(Screen *screen, const Comparison *comparison)
     for (size_t i = 1; baseline->spec->workload_count > 1 && i <= comparison->policy_count; i++) {
         draw_workloads(screen, comparison, i);
     }
-    screen_list(screen, "Notes", INK_PLAIN, comparison->notes);
+    screen_list(screen, "Notes", STYLE_PLAIN, comparison->notes);
     g_autoptr(GPtrArray) findings = finding_lines(comparison);
-    screen_list(screen, "Findings on the first seed", INK_PLAIN, findings);
+    screen_list(screen, "Findings on the first seed", STYLE_PLAIN, findings);
     g_autoptr(GPtrArray) assumptions = comparison_assumptions(comparison);
-    screen_list(screen, "Assumptions", INK_FAINT, assumptions);
+    screen_list(screen, "Assumptions", STYLE_FAINT, assumptions);
 }

@@ -4,12 +4,12 @@
 
 static void put_costs(json_t *object, const Episode *episode)
 {
-    json_put(object, "lag_s", json_figure(episode->lag_s));
+    json_put(object, "lag_s", json_number_or_null(episode->lag_s));
     if (episode->surplus) {
-        json_put(object, "spare_pod_s", json_figure(episode->spare_pod_s));
+        json_put(object, "spare_pod_s", json_number_or_null(episode->spare_pod_s));
     } else {
-        json_put(object, "failed", json_figure(episode->failed));
-        json_put(object, "slow", json_figure(episode->slow));
+        json_put(object, "failed", json_number_or_null(episode->failed));
+        json_put(object, "slow", json_number_or_null(episode->slow));
     }
 }
 
@@ -21,9 +21,9 @@ static json_t *json_of_remedy(const Explanation *explanation, const Episode *epi
             json_t *object = json_object();
             json_put(object, "setting", json_text(remedy->setting));
             put_costs(object, &remedy->after);
-            json_put(object, "run_lag_s", json_figure(remedy->all_after.lag_s));
-            json_put(object, "run_cost", json_figure(remedy->cost));
-            json_put(object, "run_failed", json_figure(remedy->failed));
+            json_put(object, "run_lag_s", json_number_or_null(remedy->all_after.lag_s));
+            json_put(object, "run_cost", json_number_or_null(remedy->cost));
+            json_put(object, "run_failed", json_number_or_null(remedy->failed));
             return object;
         }
     }
@@ -37,14 +37,14 @@ static json_t *json_of_episode(const Explanation *explanation, const Episode *ep
                                        [EPISODE_UNFINISHED] = "unfinished"};
     json_t *object = json_object(), *stages = json_object();
     for (Stage stage = 0; stage < STAGE_KINDS; stage++) {
-        json_put(stages, STAGE_NAMES[stage], json_figure(episode->stage_s[stage]));
+        json_put(stages, STAGE_NAMES[stage], json_number_or_null(episode->stage_s[stage]));
     }
     json_put(object, "workload", json_text(episode->workload));
-    json_put(object, "start_s", json_figure(episode->start_s));
+    json_put(object, "start_s", json_number_or_null(episode->start_s));
     put_costs(object, episode);
     if (!episode->surplus) {
-        json_put(object, "slow_over_s", json_figure(episode->slow_over_s));
-        json_put(object, "requests", json_figure(episode->requests));
+        json_put(object, "slow_over_s", json_number_or_null(episode->slow_over_s));
+        json_put(object, "requests", json_number_or_null(episode->requests));
     }
     json_put(object, "end", json_text(ENDS[episode->end]));
     json_put(object, "ready_before", json_integer(episode->ready_before));
@@ -72,9 +72,9 @@ json_t *json_of_explanation(const Explanation *explanation)
 {
     const Result *result = explanation->result;
     json_t *object = json_heading("hpasim-explain/1", result->spec, result->engine, result->seed);
-    json_put(object, "step_s", json_figure(time_to_s(episodes_step_ms(result->spec))));
-    json_put(object, "run_cost", json_figure(result->cost));
-    json_put(object, "run_failed", json_figure(remedies_failed_requests(result)));
+    json_put(object, "step_s", json_number_or_null(time_to_s(episodes_step_ms(result->spec))));
+    json_put(object, "run_cost", json_number_or_null(result->cost));
+    json_put(object, "run_failed", json_number_or_null(remedies_failed_requests(result)));
     json_put(object, "episodes", json_of_episodes(explanation, result->episodes));
     json_put(object, "scale_downs", json_of_episodes(explanation, result->scale_downs));
     json_put(object, "assumptions", json_sentences(result->assumptions));

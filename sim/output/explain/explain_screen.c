@@ -2,39 +2,42 @@
 #include "sim/output/common/waterfall.h"
 #include "sim/output/explain/explain_output.h"
 #include "sim/record/recorders.h"
+#include "sim/spec/format.h"
 #include "sim/spec/shell.h"
-#include "sim/spec/words.h"
 
 static void draw_remedy(Screen *screen, const Result *result, const Episode *episode, const Remedy *remedy)
 {
     if (remedy->tried == 0) {
-        screen_wrap(screen, INK_PLAIN, 2, "There is no setting to try here; see the findings of hpasim run.");
+        screen_wrap(screen, STYLE_PLAIN, 2,
+                    "There is no setting to try here; see the findings of hpasim run.");
         return;
     }
     if (!remedy->setting) {
-        screen_wrap(screen, INK_PLAIN, 2,
+        screen_wrap(screen, STYLE_PLAIN, 2,
                     "No single setting was found to help (%zu tried); see the findings of hpasim run.",
                     remedy->tried);
         return;
     }
     g_autoptr(GString) flag = g_string_new("--set");
     shell_append_word(flag, remedy->setting);
-    screen_line(screen, INK_GOOD, "  Best of %zu tried: %s", remedy->tried, flag->str);
+    screen_line(screen, STYLE_GOOD, "  Best of %zu tried: %s", remedy->tried, flag->str);
     const Episode *after = &remedy->after;
     g_autofree char *left =
-        episode->surplus ? g_strdup_printf("%s spare pod-minutes", words_number(after->spare_pod_s / 60).text)
-                         : g_strdup_printf("%s failed, %s slow", words_number(round(after->failed)).text,
-                                           words_number(round(after->slow)).text);
-    screen_wrap(screen, INK_PLAIN, 4,
+        episode->surplus
+            ? g_strdup_printf("%s spare pod-minutes", format_number(after->spare_pod_s / 60).text)
+            : g_strdup_printf("%s failed, %s slow", format_number(round(after->failed)).text,
+                              format_number(round(after->slow)).text);
+    screen_wrap(screen, STYLE_PLAIN, 4,
                 "Run again with it: %s, %s. The whole run has too %s pods of %s for %s (was %s), costs %s "
                 "(was %s) and fails %s requests (was %s).",
-                words_duration(after->lag_s).text, left, episode->surplus ? "many" : "few", episode->workload,
-                words_duration(remedy->all_after.lag_s).text,
-                words_duration(remedies_all_like(episode, result).lag_s).text, words_money(remedy->cost).text,
-                words_money(result->cost).text, words_number(round(remedy->failed)).text,
-                words_number(round(remedies_failed_requests(result))).text);
+                format_duration(after->lag_s).text, left, episode->surplus ? "many" : "few",
+                episode->workload, format_duration(remedy->all_after.lag_s).text,
+                format_duration(remedies_all_like(episode, result).lag_s).text,
+                format_money(remedy->cost).text, format_money(result->cost).text,
+                format_number(round(remedy->failed)).text,
+                format_number(round(remedies_failed_requests(result))).text);
     if (g_str_has_prefix(remedy->setting, "control.")) {
-        screen_wrap(screen, INK_PLAIN, 4,
+        screen_wrap(screen, STYLE_PLAIN, 4,
                     "That is a flag of the cluster's own components, which most managed clusters do not let "
                     "you change.");
     }
@@ -47,13 +50,13 @@ static void draw_kind(Screen *screen, const Explanation *explanation, bool surpl
         waterfall_worst(surplus ? result->scale_downs : result->episodes, result->spec->picked, SIZE_MAX);
     screen_end_line(screen);
     if (all->len == 0) {
-        screen_wrap(screen, INK_PLAIN, 0, "%s",
+        screen_wrap(screen, STYLE_PLAIN, 0, "%s",
                     surplus ? "No scale-down was late." : "There were always enough ready pods.");
         return;
     }
-    screen_wrap(screen, INK_PLAIN, 0, "%s %s%s.",
+    screen_wrap(screen, STYLE_PLAIN, 0, "%s %s%s.",
                 surplus ? "Fewer pods would have done" : "The ready pods were too few for the load",
-                all->len == 1 ? "once" : words_count(all->len, "time").text,
+                all->len == 1 ? "once" : format_count(all->len, "time").text,
                 all->len > 1 ? ", the worst first" : "");
     guint shown = 0;
     for (guint i = 0; i < explanation->worst->len; i++) {
@@ -70,7 +73,7 @@ static void draw_kind(Screen *screen, const Explanation *explanation, bool surpl
         waterfall_draw(screen, all->pdata[shown]);
     }
     if (shown < all->len) {
-        screen_wrap(screen, INK_FAINT, 0, "And %u more: --full shows all.", all->len - shown);
+        screen_wrap(screen, STYLE_FAINT, 0, "And %u more: --full shows all.", all->len - shown);
     }
 }
 
@@ -79,27 +82,28 @@ void explain_screen_draw(Screen *screen, const Explanation *explanation)
     const Result *result = explanation->result;
     const Spec *spec = result->spec;
     g_autofree char *setting = verdict_setting(result);
-    screen_wrap(screen, INK_BOLD, 0, "%s, seed %" G_GUINT64_FORMAT, setting, result->seed);
+    screen_wrap(screen, STYLE_BOLD, 0, "%s, seed %" G_GUINT64_FORMAT, setting, result->seed);
     size_t followed = 0;
     for (size_t i = 0; i < spec->workload_count; i++) {
         followed += workload_is_autoscaled(&spec->workloads[i]) &&
                     (!spec->picked || g_str_equal(spec->picked, spec->workloads[i].name));
     }
     if (followed == 0) {
-        screen_wrap(screen, INK_PLAIN, 0, "No autoscaler sets the replicas, so there is no lag to explain.");
+        screen_wrap(screen, STYLE_PLAIN, 0,
+                    "No autoscaler sets the replicas, so there is no lag to explain.");
         return;
     }
     if (episodes_step_ms(spec) > SECOND_MS) {
-        screen_wrap(screen, INK_FAINT, 0, "In so large a run, times are in steps of %s.",
-                    words_ms(episodes_step_ms(spec)).text);
+        screen_wrap(screen, STYLE_FAINT, 0, "In so large a run, times are in steps of %s.",
+                    format_ms(episodes_step_ms(spec)).text);
     }
     draw_kind(screen, explanation, false);
     draw_kind(screen, explanation, true);
     if (screen->style.full) {
-        screen_list(screen, "Assumptions", INK_FAINT, result->assumptions);
+        screen_list(screen, "Assumptions", STYLE_FAINT, result->assumptions);
     } else if (result->assumptions->len > 0) {
         screen_end_line(screen);
-        screen_wrap(screen, INK_FAINT, 0, "This rests on %s: --full lists them.",
-                    words_count(result->assumptions->len, "assumption").text);
+        screen_wrap(screen, STYLE_FAINT, 0, "This rests on %s: --full lists them.",
+                    format_count(result->assumptions->len, "assumption").text);
     }
 }

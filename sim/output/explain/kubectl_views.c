@@ -15,7 +15,7 @@ enum {
     EVENTS_MOST = 8,
 };
 
-Words kubectl_age(TimeMs age_ms)
+ShortText kubectl_age(TimeMs age_ms)
 {
     static const struct {
         TimeMs below_ms, unit_ms, part_ms;
@@ -32,7 +32,7 @@ Words kubectl_age(TimeMs age_ms)
     }
     const int64_t whole = age_ms / FORMS[i].unit_ms;
     const int64_t part = FORMS[i].part_ms ? age_ms % FORMS[i].unit_ms / FORMS[i].part_ms : 0;
-    Words age;
+    ShortText age;
     if (part > 0) {
         g_snprintf(age.text, sizeof age.text, "%" PRId64 "%c%" PRId64 "%c", whole, FORMS[i].unit, part,
                    FORMS[i].part);
@@ -108,13 +108,13 @@ void kubectl_draw_get(Screen *screen, const Moment *moment, const KeptSync *sync
     g_autofree char *least = g_strdup_printf("%d", spec->min_replicas);
     g_autofree char *most = g_strdup_printf("%d", spec->max_replicas);
     g_autofree char *replicas = g_strdup_printf("%d", sync->decision.before);
-    const Words age = kubectl_age(moment->at_ms);
+    const ShortText age = kubectl_age(moment->at_ms);
     const char *const cells[] = {spec->name, reference, targets, least, most, replicas, age.text};
     for (int row = 0; row < 2; row++) {
         int edge = 0;
         for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
             screen_move_to(screen, edge);
-            screen_put(screen, INK_PLAIN, "%s", row == 0 ? HEADINGS[i] : cells[i]);
+            screen_put(screen, STYLE_PLAIN, "%s", row == 0 ? HEADINGS[i] : cells[i]);
             const int width = MAX(width_of(HEADINGS[i]), width_of(cells[i])) + GET_GAP;
             edge += MAX(width, GET_WIDTH_LEAST);
         }
@@ -158,9 +158,9 @@ static void flush_fields(Screen *screen, GPtrArray *fields)
         edge = MAX(edge, width_of(fields->pdata[i]) + DESCRIBE_GAP);
     }
     for (guint i = 0; i < fields->len; i += 2) {
-        screen_put(screen, INK_PLAIN, "%s", (const char *)fields->pdata[i]);
+        screen_put(screen, STYLE_PLAIN, "%s", (const char *)fields->pdata[i]);
         screen_move_to(screen, edge);
-        screen_line(screen, INK_PLAIN, "%s", (const char *)fields->pdata[i + 1]);
+        screen_line(screen, STYLE_PLAIN, "%s", (const char *)fields->pdata[i + 1]);
     }
     g_ptr_array_set_size(fields, 0);
 }
@@ -169,19 +169,19 @@ static void draw_rules(Screen *screen, const char *heading, const HpaRules *rule
 {
     static const char *const SELECTS[] = {
         [HPA_SELECT_MAX] = "Max", [HPA_SELECT_MIN] = "Min", [HPA_SELECT_DISABLED] = "Disabled"};
-    screen_line(screen, INK_PLAIN, "%s", heading);
+    screen_line(screen, STYLE_PLAIN, "%s", heading);
     if (rules->has_window) {
-        screen_line(screen, INK_PLAIN, "    Stabilization Window: %" PRId64 " seconds",
+        screen_line(screen, STYLE_PLAIN, "    Stabilization Window: %" PRId64 " seconds",
                     rules->window_ms / SECOND_MS);
     }
-    screen_line(screen, INK_PLAIN, "    Select Policy: %s", SELECTS[rules->select]);
-    screen_line(screen, INK_PLAIN, "    Policies:");
+    screen_line(screen, STYLE_PLAIN, "    Select Policy: %s", SELECTS[rules->select]);
+    screen_line(screen, STYLE_PLAIN, "    Policies:");
     g_autoptr(Table) table = table_new("www");
     for (size_t i = 0; i < rules->policy_count; i++) {
         const HpaPolicy *policy = &rules->policies[i];
-        table_add(table, INK_PLAIN, "    - Type: %s", policy->type == HPA_POLICY_PODS ? "Pods" : "Percent");
-        table_add(table, INK_PLAIN, "Value: %d", policy->value);
-        table_add(table, INK_PLAIN, "Period: %" PRId64 " seconds", policy->period_ms / SECOND_MS);
+        table_add(table, STYLE_PLAIN, "    - Type: %s", policy->type == HPA_POLICY_PODS ? "Pods" : "Percent");
+        table_add(table, STYLE_PLAIN, "Value: %d", policy->value);
+        table_add(table, STYLE_PLAIN, "Period: %" PRId64 " seconds", policy->period_ms / SECOND_MS);
     }
     table_draw(table, screen);
 }
@@ -189,25 +189,25 @@ static void draw_rules(Screen *screen, const char *heading, const HpaRules *rule
 static void add_headings(Table *table, const char *const *headings)
 {
     for (size_t i = 0; headings[i]; i++) {
-        table_add(table, INK_PLAIN, "%s", headings[i]);
+        table_add(table, STYLE_PLAIN, "%s", headings[i]);
     }
     for (size_t i = 0; headings[i]; i++) {
-        table_add(table, INK_PLAIN, "%.*s", (int)strlen(headings[i]), "-------");
+        table_add(table, STYLE_PLAIN, "%.*s", (int)strlen(headings[i]), "-------");
     }
 }
 
 static void draw_conditions(Screen *screen, const KeptSync *sync)
 {
-    screen_line(screen, INK_PLAIN, "Conditions:");
+    screen_line(screen, STYLE_PLAIN, "Conditions:");
     g_autoptr(Table) table = table_new("wwww");
     add_headings(table, (const char *const[]){"Type", "Status", "Reason", "Message", NULL});
     for (size_t i = 0; i < sync->condition_count; i++) {
         const KeptCondition *kept = &sync->conditions[i];
         const HpaCondition *condition = &sync->decision.conditions[kept->type];
-        table_add(table, INK_PLAIN, "%s", hpa_condition_name(kept->type));
-        table_add(table, INK_PLAIN, "%s", condition->status ? "True" : "False");
-        table_add(table, INK_PLAIN, "%s", hpa_reason_name(condition->reason));
-        table_add(table, INK_PLAIN, "%s", kept->message);
+        table_add(table, STYLE_PLAIN, "%s", hpa_condition_name(kept->type));
+        table_add(table, STYLE_PLAIN, "%s", condition->status ? "True" : "False");
+        table_add(table, STYLE_PLAIN, "%s", hpa_reason_name(condition->reason));
+        table_add(table, STYLE_PLAIN, "%s", kept->message);
     }
     table_draw(table, screen);
 }
@@ -215,31 +215,31 @@ static void draw_conditions(Screen *screen, const KeptSync *sync)
 static void draw_events(Screen *screen, const GPtrArray *events, TimeMs now_ms)
 {
     if (events->len == 0) {
-        screen_line(screen, INK_PLAIN, "Events:  <none>");
+        screen_line(screen, STYLE_PLAIN, "Events:  <none>");
         return;
     }
-    screen_line(screen, INK_PLAIN, "Events:");
+    screen_line(screen, STYLE_PLAIN, "Events:");
     g_autoptr(Table) table = table_new("wwwww");
     add_headings(table, (const char *const[]){"Type", "Reason", "Age", "From", "Message", NULL});
     const guint hidden = screen->style.full || events->len <= EVENTS_MOST ? 0 : events->len - EVENTS_MOST;
     for (guint i = hidden; i < events->len; i++) {
         const KeptEvent *event = events->pdata[i];
-        const Words age = kubectl_age(now_ms - event->last_ms);
-        table_add(table, event->warning ? INK_WARNING : INK_PLAIN, "%s",
+        const ShortText age = kubectl_age(now_ms - event->last_ms);
+        table_add(table, event->warning ? STYLE_WARNING : STYLE_PLAIN, "%s",
                   event->warning ? "Warning" : "Normal");
-        table_add(table, INK_PLAIN, "%s", event->reason);
+        table_add(table, STYLE_PLAIN, "%s", event->reason);
         if (event->count > 1) {
-            table_add(table, INK_PLAIN, "%s (x%" PRId64 " over %s)", age.text, event->count,
+            table_add(table, STYLE_PLAIN, "%s (x%" PRId64 " over %s)", age.text, event->count,
                       kubectl_age(now_ms - event->first_ms).text);
         } else {
-            table_add(table, INK_PLAIN, "%s", age.text);
+            table_add(table, STYLE_PLAIN, "%s", age.text);
         }
-        table_add(table, INK_PLAIN, "horizontal-pod-autoscaler");
-        table_add(table, INK_PLAIN, "%s", event->message);
+        table_add(table, STYLE_PLAIN, "horizontal-pod-autoscaler");
+        table_add(table, STYLE_PLAIN, "%s", event->message);
     }
     table_draw(table, screen);
     if (hidden > 0) {
-        screen_wrap(screen, INK_FAINT, 2, "and %u earlier, which --full shows", hidden);
+        screen_wrap(screen, STYLE_FAINT, 2, "and %u earlier, which --full shows", hidden);
     }
 }
 
@@ -261,7 +261,7 @@ void kubectl_draw_describe(Screen *screen, const Moment *moment, const KeptSync 
     add_field(fields, "Max replicas:", g_strdup_printf("%d", spec->max_replicas));
     if (spec->has_behavior) {
         flush_fields(screen, fields);
-        screen_line(screen, INK_PLAIN, "Behavior:");
+        screen_line(screen, STYLE_PLAIN, "Behavior:");
         draw_rules(screen, "  Scale Up:", &spec->up);
         draw_rules(screen, "  Scale Down:", &spec->down);
     }

@@ -7,12 +7,12 @@
 
 static json_t *of_time(TimeMs time_ms)
 {
-    return json_figure(time_ms == TIME_NEVER ? NAN : time_to_s(time_ms));
+    return json_number_or_null(time_ms == TIME_NEVER ? NAN : time_to_s(time_ms));
 }
 
-static json_t *figure_if(bool exists, double number)
+static json_t *stat_if(bool exists, double number)
 {
-    return json_figure(exists ? number : NAN);
+    return json_number_or_null(exists ? number : NAN);
 }
 
 static void put_proposal(json_t *object, const HpaMetric *metric, const HpaProposal *proposal, TimeMs now_ms)
@@ -30,16 +30,16 @@ static void put_proposal(json_t *object, const HpaMetric *metric, const HpaPropo
              json_pack("{sisisisi}", "counted", proposal->counted, "unready", proposal->unready, "missing",
                        proposal->missing, "ignored", proposal->ignored));
     json_put(object, "sample_age_s",
-             figure_if(proposal->counted > 0 && hpa_metric_is_resource(metric),
-                       time_to_s(now_ms - proposal->oldest_sample_ms)));
-    json_put(object, "value", figure_if(read, (double)proposal->value_milli / 1000));
-    json_put(object, "request", figure_if(share, (double)proposal->request_milli / 1000));
-    json_put(object, "utilization_percent", figure_if(share, proposal->utilization_percent));
-    json_put(object, "ratio", figure_if(read, proposal->ratio));
-    json_put(object, "corrected_ratio", figure_if(read, proposal->corrected_ratio));
-    json_put(object, "multiplier", figure_if(read, proposal->multiplier));
+             stat_if(proposal->counted > 0 && hpa_metric_is_resource(metric),
+                     time_to_s(now_ms - proposal->oldest_sample_ms)));
+    json_put(object, "value", stat_if(read, (double)proposal->value_milli / 1000));
+    json_put(object, "request", stat_if(share, (double)proposal->request_milli / 1000));
+    json_put(object, "utilization_percent", stat_if(share, proposal->utilization_percent));
+    json_put(object, "ratio", stat_if(read, proposal->ratio));
+    json_put(object, "corrected_ratio", stat_if(read, proposal->corrected_ratio));
+    json_put(object, "multiplier", stat_if(read, proposal->multiplier));
     json_put(object, "held_by", json_text(HOLDS[proposal->hold]));
-    json_put(object, "proposed", figure_if(read, proposal->replicas));
+    json_put(object, "proposed", stat_if(read, proposal->replicas));
 }
 
 static json_t *of_metrics(const KeptSync *sync, const Kubernetes *kubernetes)
@@ -58,8 +58,8 @@ static json_t *of_metrics(const KeptSync *sync, const Kubernetes *kubernetes)
         json_put(object, "target_type", json_text(TARGETS[metric->target_type]));
         json_put(
             object, "target",
-            figure_if(metric->target_type != HPA_TARGET_UNUSABLE,
-                      (double)metric->target / (metric->target_type == HPA_TARGET_UTILIZATION ? 1 : 1000)));
+            stat_if(metric->target_type != HPA_TARGET_UNUSABLE,
+                    (double)metric->target / (metric->target_type == HPA_TARGET_UTILIZATION ? 1 : 1000)));
         json_put(object, "meaning", json_text(meaning));
         if (sync->proposals) {
             put_proposal(object, metric, &sync->proposals[i], sync->decision.at_ms);
@@ -128,12 +128,12 @@ static json_t *of_sync(const KeptSync *sync, const Kubernetes *kubernetes)
     json_put(object, "before", json_integer(decision->before));
     json_put(object, "ready", json_integer(sync->ready));
     json_put(object, "metrics", of_metrics(sync, kubernetes));
-    json_put(object, "tolerance_up", json_figure(hpa_tolerance_up(spec, &sync->flags)));
-    json_put(object, "tolerance_down", json_figure(hpa_tolerance_down(spec, &sync->flags)));
-    json_put(object, "proposed", figure_if(decided, decision->proposed));
-    json_put(object, "stabilized", figure_if(decided, decision->stabilized));
+    json_put(object, "tolerance_up", json_number_or_null(hpa_tolerance_up(spec, &sync->flags)));
+    json_put(object, "tolerance_down", json_number_or_null(hpa_tolerance_down(spec, &sync->flags)));
+    json_put(object, "proposed", stat_if(decided, decision->proposed));
+    json_put(object, "stabilized", stat_if(decided, decision->stabilized));
     json_put(object, "rate_limit",
-             figure_if(decided && decision->stabilized != decision->before, decision->rate_limit));
+             stat_if(decided && decision->stabilized != decision->before, decision->rate_limit));
     json_put(object, "after", json_integer(decision->after));
     json_put(object, "conditions", of_conditions(sync));
     json_put(object, "events", of_events(sync->events));

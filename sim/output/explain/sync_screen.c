@@ -13,17 +13,17 @@ enum {
 static void draw_steps(Screen *screen, const KeptSync *sync)
 {
     screen_heading(screen, "The sync at %s, step by step",
-                   words_time(ceil(time_to_s(sync->decision.at_ms))).text);
+                   format_time(ceil(time_to_s(sync->decision.at_ms))).text);
     g_autoptr(GArray) steps = sync_steps(sync);
     for (guint i = 0; i < steps->len; i++) {
         const SyncStep *step = &g_array_index(steps, SyncStep, i);
-        screen_put(screen, INK_FAINT, "  %s", step->label);
-        screen_wrap(screen, i + 1 == steps->len ? INK_BOLD : INK_PLAIN, STEP_COLUMN, "%s", step->text);
+        screen_put(screen, STYLE_FAINT, "  %s", step->label);
+        screen_wrap(screen, i + 1 == steps->len ? STYLE_BOLD : STYLE_PLAIN, STEP_COLUMN, "%s", step->text);
     }
     if (sync->next_ms != TIME_NEVER) {
-        screen_put(screen, INK_FAINT, "  next");
-        screen_wrap(screen, INK_PLAIN, STEP_COLUMN, "--at %s shows the next sync",
-                    words_time(ceil(time_to_s(sync->next_ms))).text);
+        screen_put(screen, STYLE_FAINT, "  next");
+        screen_wrap(screen, STYLE_PLAIN, STEP_COLUMN, "--at %s shows the next sync",
+                    format_time(ceil(time_to_s(sync->next_ms))).text);
     }
 }
 
@@ -41,7 +41,7 @@ static void draw_sync(Screen *screen, const Moment *moment, const KeptSync *sync
     if (sync->hpa->owner == SCALER_KEDA || sync->hpa->owner == SCALER_KNATIVE) {
         screen_end_line(screen);
         screen_wrap(
-            screen, INK_FAINT, 0,
+            screen, STYLE_FAINT, 0,
             "%s generates this HPA, so change it there; the names that it generates may differ in a cluster.",
             sync->hpa->owner == SCALER_KEDA ? "KEDA's ScaledObject" : "The Knative Service");
     }
@@ -53,23 +53,23 @@ static void draw_sync(Screen *screen, const Moment *moment, const KeptSync *sync
             g_ptr_array_add(meanings, meaning);
         }
     }
-    screen_list(screen, "What the target means", INK_PLAIN, meanings);
+    screen_list(screen, "What the target means", STYLE_PLAIN, meanings);
 }
 
 void sync_screen_draw(Screen *screen, const Moment *moment)
 {
     const GPtrArray *assumptions = moment->spec->assumptions;
-    screen_wrap(screen, INK_PLAIN, 0, "At %s (Kubernetes 1.%d, %s engine, seed %" PRIu64 ")",
-                words_time(time_to_s(moment->at_ms)).text, moment->spec->kubernetes.minor,
+    screen_wrap(screen, STYLE_PLAIN, 0, "At %s (Kubernetes 1.%d, %s engine, seed %" PRIu64 ")",
+                format_time(time_to_s(moment->at_ms)).text, moment->spec->kubernetes.minor,
                 engine_name(moment->engine), moment->seed);
     for (size_t i = 0; i < moment->sync_count; i++) {
         draw_sync(screen, moment, &moment->syncs[i]);
     }
     if (screen->style.full) {
-        screen_list(screen, "Assumptions", INK_FAINT, assumptions);
+        screen_list(screen, "Assumptions", STYLE_FAINT, assumptions);
     }
     screen_end_line(screen);
-    screen_wrap(screen, INK_FAINT, 0,
+    screen_wrap(screen, STYLE_FAINT, 0,
                 "Ages count from the start of the run. A cluster words its messages differently, and drops "
                 "events that come too fast.%s",
                 !screen->style.full && assumptions->len > 0 ? " --full lists what the run assumes." : "");

@@ -23,17 +23,17 @@ static bool is_per_pod(const HpaMetric *metric)
 }
 
 /* Cores, bytes or a plain number, whatever the type of the target. */
-static Words amount_words(const HpaMetric *metric, double milli)
+static ShortText format_amount(const HpaMetric *metric, double milli)
 {
     HpaMetric absolute = *metric;
     absolute.target_type = HPA_TARGET_AVERAGE_VALUE;
-    return metric_words(&absolute, milli);
+    return format_metric(&absolute, milli);
 }
 
 /* Whole cores have no suffix, and "the 1 request" would read as a count. */
-static Words request_words(const HpaMetric *metric, double milli)
+static ShortText format_request(const HpaMetric *metric, double milli)
 {
-    Words words = amount_words(metric, milli);
+    ShortText words = format_amount(metric, milli);
     if (metric->resource == RESOURCE_CPU && milli >= 1000) {
         g_strlcat(words.text, "-core", sizeof words.text);
     }
@@ -68,8 +68,8 @@ static void say_pods(GArray *steps, const HpaMetric *metric, const HpaProposal *
     if (proposal->counted == 0 || !hpa_metric_is_resource(metric)) {
         return;
     }
-    const Words newest = words_ms(now_ms - proposal->newest_sample_ms);
-    const Words oldest = words_ms(now_ms - proposal->oldest_sample_ms);
+    const ShortText newest = format_ms(now_ms - proposal->newest_sample_ms);
+    const ShortText oldest = format_ms(now_ms - proposal->oldest_sample_ms);
     if (g_str_equal(newest.text, oldest.text)) {
         say(steps, "samples", "%s old", newest.text);
     } else {
@@ -79,11 +79,11 @@ static void say_pods(GArray *steps, const HpaMetric *metric, const HpaProposal *
 
 static void say_ratio(GArray *steps, const HpaMetric *metric, const HpaProposal *proposal)
 {
-    const Words value = amount_words(metric, (double)proposal->value_milli);
-    const Words target = metric_words(metric, (double)metric->target);
+    const ShortText value = format_amount(metric, (double)proposal->value_milli);
+    const ShortText target = format_metric(metric, (double)metric->target);
     if (metric->target_type == HPA_TARGET_UTILIZATION) {
         say(steps, "ratio", "%s a pod is %d%% of the %s request (rounded down); %d%% / %s = %.6g", value.text,
-            proposal->utilization_percent, request_words(metric, (double)proposal->request_milli).text,
+            proposal->utilization_percent, format_request(metric, (double)proposal->request_milli).text,
             proposal->utilization_percent, target.text, proposal->ratio);
     } else {
         say(steps, "ratio", "%s%s / %s = %.6g", value.text,
@@ -169,10 +169,10 @@ static void say_window(GArray *steps, const KeptSync *sync)
     const HpaDecision *decision = &sync->decision;
     if (decision->stabilized > decision->proposed) {
         say(steps, "window", "the last %s saw a higher recommendation, so %d becomes %d",
-            words_ms(hpa_window_down_ms(spec, &sync->flags)).text, decision->proposed, decision->stabilized);
+            format_ms(hpa_window_down_ms(spec, &sync->flags)).text, decision->proposed, decision->stabilized);
     } else if (decision->stabilized < decision->proposed) {
         say(steps, "window", "the last %s saw a lower recommendation, so %d becomes %d",
-            words_ms(hpa_window_up_ms(spec)).text, decision->proposed, decision->stabilized);
+            format_ms(hpa_window_up_ms(spec)).text, decision->proposed, decision->stabilized);
     } else {
         say(steps, "window", "no earlier recommendation holds %d back", decision->proposed);
     }
@@ -194,7 +194,7 @@ static char *policies_text(const HpaSpec *spec, bool up)
         const char *pods = policy->value == 1 ? " pod" : " pods";
         g_string_append_printf(text, " %s %d%s in %s", i > 0 ? "or" : "allows", policy->value,
                                policy->type == HPA_POLICY_PODS ? pods : "%",
-                               words_ms(policy->period_ms).text);
+                               format_ms(policy->period_ms).text);
     }
     if (rules->policy_count > 1) {
         g_string_append_printf(text, ", whichever is %s", rules->select == HPA_SELECT_MAX ? "more" : "less");
@@ -312,14 +312,14 @@ char *sync_target_meaning(const KeptSync *sync, size_t index, const Kubernetes *
         down_below = last_percent_inside(sync, kubernetes, target, lower, -1) * (double)request / 100;
         text =
             g_strdup_printf("%s: %.0f%% of the %s request is %s a pod; it scales up from %s (%.0f%%)", title,
-                            target, request_words(metric, (double)request).text,
-                            amount_words(metric, target * (double)request / 100).text,
-                            amount_words(metric, ceil(up_percent * (double)request / 100)).text, up_percent);
+                            target, format_request(metric, (double)request).text,
+                            format_amount(metric, target * (double)request / 100).text,
+                            format_amount(metric, ceil(up_percent * (double)request / 100)).text, up_percent);
     } else {
         text = g_strdup_printf("%s: the target is %s %s; it scales up above %s", title,
-                               amount_words(metric, target).text,
+                               format_amount(metric, target).text,
                                metric->target_type == HPA_TARGET_VALUE ? "in all" : "a pod",
-                               amount_words(metric, target * upper).text);
+                               format_amount(metric, target * upper).text);
     }
     if (!is_per_pod(metric) && sync->proposals && sync->decision.before == 0) {
         return g_strconcat(text, " once there are pods. At zero, any value above 0 asks for one or more.",
@@ -329,5 +329,5 @@ char *sync_target_meaning(const KeptSync *sync, size_t index, const Kubernetes *
         return g_strconcat(text, ", and its tolerance never lets it scale down.", NULL);
     }
     return g_strdup_printf("%s, and down below %s if rounding up then leaves fewer pods.", text,
-                           amount_words(metric, down_below).text);
+                           format_amount(metric, down_below).text);
 }

@@ -1,11 +1,12 @@
 #include "sim/output/fit/fit_output.h"
-#include "sim/output/fit/fit_words.h"
+#include "sim/output/fit/fit_text.h"
 #include "sim/output/formats/json_parts.h"
 
 static json_t *of_interval(Estimate estimate)
 {
-    return isnan(estimate.low) ? json_null()
-                               : json_pack("[oo]", json_figure(estimate.low), json_figure(estimate.high));
+    return isnan(estimate.low)
+               ? json_null()
+               : json_pack("[oo]", json_number_or_null(estimate.low), json_number_or_null(estimate.high));
 }
 
 static json_t *of_backtest(const Backtest *backtest)
@@ -15,19 +16,19 @@ static json_t *of_backtest(const Backtest *backtest)
     }
     json_t *object = json_object();
     json_put(object, "seeds", json_count(backtest->seeds));
-    json_put(object, "replica_mae", json_figure(backtest->replica_mae));
-    json_put(object, "pod_hours_error", json_figure(backtest->pod_hours_error));
-    json_put(object, "measured_pod_hours", json_figure(backtest->measured_pod_hours));
-    json_put(object, "simulated_pod_hours", json_figure(backtest->simulated_pod_hours));
+    json_put(object, "replica_mae", json_number_or_null(backtest->replica_mae));
+    json_put(object, "pod_hours_error", json_number_or_null(backtest->pod_hours_error));
+    json_put(object, "measured_pod_hours", json_number_or_null(backtest->measured_pod_hours));
+    json_put(object, "simulated_pod_hours", json_number_or_null(backtest->simulated_pod_hours));
     return object;
 }
 
 static json_t *of_cpu(const Fit *fit)
 {
     json_t *object = json_object();
-    json_put(object, "lag_s", json_figure(fit->lag_s.value));
+    json_put(object, "lag_s", json_number_or_null(fit->lag_s.value));
     json_put(object, "lag_interval_s", of_interval(fit->lag_s));
-    json_put(object, "error", json_figure(fit->cpu_error));
+    json_put(object, "error", json_number_or_null(fit->cpu_error));
     json_put(object, "samples_used", json_count(fit->samples_used));
     json_put(object, "samples_at_limit", json_count(fit->samples_at_limit));
     json_put(object, "samples_missing", json_count(fit->samples_missing));
@@ -39,13 +40,13 @@ json_t *json_of_fit(const Fit *fit, const Observed *observed)
     json_t *app = json_object(), *intervals = json_object();
     for (FitKey key = 0; key < FIT_KEYS; key++) {
         if (!isnan(fit->app[key].value)) {
-            json_put(app, fit_key_name(key), json_figure(fit->app[key].value));
+            json_put(app, fit_key_name(key), json_number_or_null(fit->app[key].value));
             json_put(intervals, fit_key_name(key), of_interval(fit->app[key]));
         }
     }
     json_t *object = json_document("hpasim-fit/1");
     json_put(object, "workload", json_text(fit->workload));
-    json_put(object, "duration_s", json_figure(fit->duration_s));
+    json_put(object, "duration_s", json_number_or_null(fit->duration_s));
     json_put(object, "app", app);
     json_put(object, "intervals", intervals);
     json_put(object, "cpu", of_cpu(fit));

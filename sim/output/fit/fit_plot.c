@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "sim/output/fit/fit_words.h"
+#include "sim/output/fit/fit_text.h"
 #include "sim/output/formats/plain_text.h"
 
 enum {
@@ -75,7 +75,7 @@ char *fit_plot_script(const Fit *fit, const Observed *observed, PlotFormat forma
     g_autofree char *name = plain_text_within(fit->workload, 70);
     g_autofree char *title =
         g_strdup_printf("Backtest of %s: a %s fit", name, fit_quality_name(fit->quality));
-    g_autofree char *errors = fit_backtest_words(&fit->backtest);
+    g_autofree char *errors = fit_backtest_text(&fit->backtest);
     gnuplot_begin(text, format, WIDTH, HEIGHT);
     g_string_append(text, "set multiplot\nset lmargin at screen 0.07\nset rmargin at screen 0.97\n");
     add_label(text, title, 29, LABEL_TITLE);

@@ -6,7 +6,7 @@
 #include "sim/output/formats/lua_text.h"
 #include "sim/output/formats/plain_text.h"
 #include "sim/output/formats/yaml_out.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 static const OpaqueType EXPRESSION = {"Lua text", g_free, NULL};
 
@@ -113,7 +113,7 @@ static Value *fitted_scenario(const Fit *fit, const Observed *observed, const Va
     Value *scenario = value_new_map((Origin){0});
     value_put(scenario, "notes", fitted_notes(fit, value_get(given, "notes")));
     value_put(scenario, "manifests", expression("{ \"" FIT_MANIFESTS_FILE "\" }"));
-    value_put(scenario, "duration", value_new_string((Origin){0}, words_time(fit->duration_s).text));
+    value_put(scenario, "duration", value_new_string((Origin){0}, format_time(fit->duration_s).text));
     for (size_t i = 0; i < value_count(given); i++) {
         const char *key = value_key_at(given, i);
         if (!value_get(scenario, key) && strcmp(key, "policies") != 0) {

@@ -76,7 +76,7 @@ void gnuplot_time_axis(GString *script, double from_s, double to_s, int marks_mo
     const double step_s = time_axis_step_s(to_s - from_s, marks_most);
     const int first = (int)ceil(from_s / step_s);
     for (int mark = first; mark * step_s <= to_s; mark++) {
-        gnuplot_mark(script, mark == first, labelled ? words_time(mark * step_s).text : " ", mark * step_s);
+        gnuplot_mark(script, mark == first, labelled ? format_time(mark * step_s).text : " ", mark * step_s);
     }
     g_string_append(script, ")\n");
 }

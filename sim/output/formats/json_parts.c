@@ -5,7 +5,7 @@
 /* Enough for any figure here, and few enough that 0.1 stays 0.1. */
 #define PRECISION JSON_REAL_PRECISION(12)
 
-json_t *json_figure(double number)
+json_t *json_number_or_null(double number)
 {
     if (!isfinite(number)) {
         return json_null();
@@ -56,7 +56,7 @@ json_t *json_of_value(const Value *value)
     case VALUE_BOOL:
         return json_boolean(value_bool(value));
     case VALUE_NUMBER:
-        return json_figure(value_number(value));
+        return json_number_or_null(value_number(value));
     case VALUE_STRING:
         return json_text(value_string(value));
     case VALUE_LIST: {

@@ -5,7 +5,7 @@
 
 #include "sim/input/document/json.h"
 
-json_t *json_figure(double number);
+json_t *json_number_or_null(double number);
 json_t *json_count(uint64_t count);
 json_t *json_text(const char *text); /* null for NULL */
 json_t *json_sentences(const GPtrArray *list);

@@ -32,9 +32,9 @@ void outline_free(Outline *outline)
     g_free(outline);
 }
 
-void outline_add(Outline *outline, Ink ink, const char *plain)
+void outline_add(Outline *outline, Style style, const char *plain)
 {
-    const Span span = {g_strdup(plain), ink};
+    const Span span = {g_strdup(plain), style};
     g_array_append_val(outline->open.spans, span);
 }
 
@@ -46,7 +46,7 @@ void outline_close(Outline *outline, BlockKind kind)
         return;
     }
     open->kind = kind;
-    if (kind != BLOCK_TABLE && open->section > 0 && block_span(open, 0)->ink == INK_BOLD) {
+    if (kind != BLOCK_TABLE && open->section > 0 && block_span(open, 0)->style == STYLE_BOLD) {
         open->kind = BLOCK_HEADING;
     }
     g_array_append_val(outline->blocks, *open);

@@ -6,7 +6,7 @@
 
 typedef struct {
     char *plain;
-    Ink ink;
+    Style style;
 } Span;
 
 typedef enum {
@@ -35,7 +35,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outline, outline_free)
 
 GArray *spans_new(void);
 
-void outline_add(Outline *outline, Ink ink, const char *plain);
+void outline_add(Outline *outline, Style style, const char *plain);
 /* Makes a block of the spans added since the last one. Without any, it starts a section. */
 void outline_close(Outline *outline, BlockKind kind);
 
@@ -52,5 +52,5 @@ static inline const Span *block_span(const Block *block, size_t index)
 /* Whether a table's first row names its columns. */
 static inline bool block_has_header(const Block *block)
 {
-    return block_span(block, 0)->ink == INK_FAINT;
+    return block_span(block, 0)->style == STYLE_FAINT;
 }

@@ -15,10 +15,10 @@ static void add_mark(Axis *axis, Scale scale, double value)
 {
     g_assert(axis->mark_count < AXIS_MARKS_MOST);
     axis->marks[axis->mark_count] = value;
-    axis->labels[axis->mark_count++] = scale == SCALE_SHARE     ? words_percent(value)
-                                       : scale == SCALE_BYTES   ? words_bytes(value)
-                                       : scale == SCALE_SECONDS ? words_duration(value)
-                                                                : words_number(value);
+    axis->labels[axis->mark_count++] = scale == SCALE_SHARE     ? format_percent(value)
+                                       : scale == SCALE_BYTES   ? format_bytes(value)
+                                       : scale == SCALE_SECONDS ? format_duration(value)
+                                                                : format_number(value);
 }
 
 static double round_step(Scale scale, double least_step)

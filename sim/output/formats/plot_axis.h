@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 typedef enum {
     SCALE_NUMBER,
@@ -23,7 +23,7 @@ typedef struct {
     double low, high;
     size_t mark_count;
     double marks[AXIS_MARKS_MOST];
-    Words labels[AXIS_MARKS_MOST];
+    ShortText labels[AXIS_MARKS_MOST];
 } Axis;
 
 /* `least` is the smallest value above zero, `most` the largest; both are NAN if there is none. */

@@ -19,7 +19,7 @@ enum {
     PANEL_TITLE_LETTERS = 36,
     KEY_LETTERS = 40,
     PIXELS_PER_TIME_MARK = 75,
-    CROWDED_AFTER_S = 6 * 3600,
+    CONTENDED_AFTER_S = 6 * 3600,
 };
 
 typedef struct {
@@ -55,12 +55,12 @@ static void say_label(const Canvas *canvas, const char *text, double x, double y
 }
 
 /* Where a column has many rows for each pixel, wide lines would hide one another. */
-static const char *line_style(Stroke stroke, bool crowded)
+static const char *line_style(Stroke stroke, bool contended)
 {
     if (stroke == STROKE_DASHED) {
-        return crowded ? "lw 1 dt (5,4)" : "lw 1.6 dt (5,4)";
+        return contended ? "lw 1 dt (5,4)" : "lw 1.6 dt (5,4)";
     }
-    return crowded ? "lw 0.9" : stroke == STROKE_LINE ? "lw 2" : "lw 1.2";
+    return contended ? "lw 0.9" : stroke == STROKE_LINE ? "lw 2" : "lw 1.2";
 }
 
 static double key_entry_width(const char *label)
@@ -233,7 +233,7 @@ static void say_panel(const Canvas *canvas, const PlotColumn *column, const Pane
                                    i, series->colour);
         }
         g_string_append_printf(drawn, ", $d%zu with lines lc rgb '%s' %s", i, series->colour,
-                               line_style(series->stroke, column->to_s - column->from_s > CROWDED_AFTER_S));
+                               line_style(series->stroke, column->to_s - column->from_s > CONTENDED_AFTER_S));
     }
     for (size_t i = 0; i < panel->bands->len; i++) {
         extend(&extent, g_array_index(panel->bands, Band, i).high);
@@ -250,7 +250,7 @@ static GStrv title_lines(const char *title)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     Screen screen = {.text = text, .style.width = TITLE_LETTERS};
-    screen_wrap(&screen, INK_PLAIN, 0, "%s", title);
+    screen_wrap(&screen, STYLE_PLAIN, 0, "%s", title);
     return g_strsplit(g_strchomp(text->str), "\n", -1);
 }
 

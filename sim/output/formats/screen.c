@@ -9,30 +9,31 @@ enum {
     CELL_WIDTH_MOST = 40
 };
 
-static const char *const INK_CODES[] = {
-    [INK_PLAIN] = NULL, [INK_BOLD] = "1",  [INK_FAINT] = "2", [INK_GOOD] = "32",    [INK_WARNING] = "33",
-    [INK_BAD] = "31",   [INK_LOAD] = "34", [INK_PODS] = "36", [INK_LATENCY] = "35",
+static const char *const STYLE_CODES[] = {
+    [STYLE_PLAIN] = NULL, [STYLE_BOLD] = "1",     [STYLE_FAINT] = "2",
+    [STYLE_GOOD] = "32",  [STYLE_WARNING] = "33", [STYLE_BAD] = "31",
+    [STYLE_LOAD] = "34",  [STYLE_PODS] = "36",    [STYLE_LATENCY] = "35",
 };
 
-static void put_plain(Screen *screen, Ink ink, const char *plain)
+static void put_plain(Screen *screen, Style style, const char *plain)
 {
     if (screen->outline) {
-        outline_add(screen->outline, ink, plain);
-    } else if (screen->style.colour && INK_CODES[ink] && plain[strspn(plain, " ")]) {
-        g_string_append_printf(screen->text, "\033[%sm%s\033[0m", INK_CODES[ink], plain);
+        outline_add(screen->outline, style, plain);
+    } else if (screen->style.colour && STYLE_CODES[style] && plain[strspn(plain, " ")]) {
+        g_string_append_printf(screen->text, "\033[%sm%s\033[0m", STYLE_CODES[style], plain);
     } else {
         g_string_append(screen->text, plain);
     }
     screen->column += plain_text_width(plain);
 }
 
-void screen_put(Screen *screen, Ink ink, const char *format, ...)
+void screen_put(Screen *screen, Style style, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *plain = plain_text_vprintf(format, arguments);
     va_end(arguments);
-    put_plain(screen, ink, plain);
+    put_plain(screen, style, plain);
 }
 
 void screen_move_to(Screen *screen, int column)
@@ -56,14 +57,14 @@ void screen_end_line(Screen *screen)
     g_string_append_c(text, '\n');
 }
 
-void screen_wrap(Screen *screen, Ink ink, int indent, const char *format, ...)
+void screen_wrap(Screen *screen, Style style, int indent, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *plain = plain_text_vprintf(format, arguments);
     va_end(arguments);
     if (screen->outline) {
-        outline_add(screen->outline, ink, plain);
+        outline_add(screen->outline, style, plain);
         outline_close(screen->outline, BLOCK_PARAGRAPH);
         screen->column = 0;
         return;
@@ -75,7 +76,7 @@ void screen_wrap(Screen *screen, Ink ink, int indent, const char *format, ...)
     for (size_t i = 0; words[i]; i++) {
         const int width = plain_text_width(words[i]);
         if (end > indent && end + width > screen->style.width) {
-            put_plain(screen, ink, g_strchomp(line->str));
+            put_plain(screen, style, g_strchomp(line->str));
             screen_end_line(screen);
             screen_move_to(screen, indent);
             g_string_truncate(line, 0);
@@ -84,17 +85,17 @@ void screen_wrap(Screen *screen, Ink ink, int indent, const char *format, ...)
         g_string_append_printf(line, "%s ", words[i]);
         end += width + 1;
     }
-    put_plain(screen, ink, g_strchomp(line->str));
+    put_plain(screen, style, g_strchomp(line->str));
     screen_end_line(screen);
 }
 
-void screen_line(Screen *screen, Ink ink, const char *format, ...)
+void screen_line(Screen *screen, Style style, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *plain = plain_text_vprintf(format, arguments);
     va_end(arguments);
-    put_plain(screen, ink, plain);
+    put_plain(screen, style, plain);
     screen_end_line(screen);
 }
 
@@ -105,23 +106,23 @@ void screen_heading(Screen *screen, const char *format, ...)
     g_autofree char *plain = plain_text_vprintf(format, arguments);
     va_end(arguments);
     screen_end_line(screen);
-    screen_wrap(screen, INK_BOLD, 0, "%s", plain);
+    screen_wrap(screen, STYLE_BOLD, 0, "%s", plain);
 }
 
-void screen_list(Screen *screen, const char *heading, Ink ink, const GPtrArray *sentences)
+void screen_list(Screen *screen, const char *heading, Style style, const GPtrArray *sentences)
 {
     if (sentences->len > 0) {
         screen_heading(screen, "%s", heading);
     }
     for (size_t i = 0; i < sentences->len; i++) {
         if (screen->outline) {
-            screen_put(screen, ink, "%s", (const char *)sentences->pdata[i]);
+            screen_put(screen, style, "%s", (const char *)sentences->pdata[i]);
             outline_close(screen->outline, BLOCK_ITEM);
             screen->column = 0;
             continue;
         }
-        screen_put(screen, ink, "  - ");
-        screen_wrap(screen, ink, 4, "%s", (const char *)sentences->pdata[i]);
+        screen_put(screen, style, "  - ");
+        screen_wrap(screen, style, 4, "%s", (const char *)sentences->pdata[i]);
     }
 }
 
@@ -143,14 +144,14 @@ void table_free(Table *table)
     g_free(table);
 }
 
-void table_add(Table *table, Ink ink, const char *format, ...)
+void table_add(Table *table, Style style, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     const bool whole = table->columns[table->cells->len % strlen(table->columns)] == 'w';
-    const Span cell = {whole ? plain_text(text) : plain_text_within(text, CELL_WIDTH_MOST), ink};
+    const Span cell = {whole ? plain_text(text) : plain_text_within(text, CELL_WIDTH_MOST), style};
     g_array_append_val(table->cells, cell);
 }
 
@@ -158,7 +159,7 @@ static void outline_table(Outline *outline, const Table *table)
 {
     for (size_t i = 0; i < table->cells->len; i++) {
         const Span *cell = &g_array_index(table->cells, Span, i);
-        outline_add(outline, cell->ink, cell->plain);
+        outline_add(outline, cell->style, cell->plain);
     }
     outline->open.columns = table->columns;
     outline_close(outline, BLOCK_TABLE);
@@ -184,7 +185,7 @@ void table_draw(const Table *table, Screen *screen)
         const int width = widths[i % columns];
         edge += width == 0 ? 0 : kind == '+' ? 1 : 2;
         screen_move_to(screen, kind == 'r' ? edge + width - plain_text_width(cell->plain) : edge);
-        put_plain(screen, cell->ink, cell->plain);
+        put_plain(screen, cell->style, cell->plain);
         edge += width;
         if ((i + 1) % columns == 0) {
             screen_end_line(screen);

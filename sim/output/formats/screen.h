@@ -6,16 +6,16 @@
 #include <stdbool.h>
 
 typedef enum {
-    INK_PLAIN,
-    INK_BOLD,
-    INK_FAINT,
-    INK_GOOD,
-    INK_WARNING,
-    INK_BAD,
-    INK_LOAD,
-    INK_PODS,
-    INK_LATENCY,
-} Ink;
+    STYLE_PLAIN,
+    STYLE_BOLD,
+    STYLE_FAINT,
+    STYLE_GOOD,
+    STYLE_WARNING,
+    STYLE_BAD,
+    STYLE_LOAD,
+    STYLE_PODS,
+    STYLE_LATENCY,
+} Style;
 
 typedef struct {
     int width; /* in cells */
@@ -32,21 +32,21 @@ typedef struct {
     Outline *outline; /* borrowed; if there is one, it is filled in place of `text` */
 } Screen;
 
-void screen_put(Screen *screen, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void screen_put(Screen *screen, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void screen_move_to(Screen *screen, int column); /* with spaces; never backwards */
 void screen_end_line(Screen *screen);
 
 /* Goes on from the cursor, breaks lines between words, starts further lines at `indent` and ends the last. */
-void screen_wrap(Screen *screen, Ink ink, int indent, const char *format, ...) G_GNUC_PRINTF(4, 5);
+void screen_wrap(Screen *screen, Style style, int indent, const char *format, ...) G_GNUC_PRINTF(4, 5);
 
 /* Puts the text and ends the line, which is never broken, so that it can be copied. */
-void screen_line(Screen *screen, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void screen_line(Screen *screen, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* An empty line and a heading. */
 void screen_heading(Screen *screen, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* A heading, then each of the sentences after a dash. Nothing if there are none. */
-void screen_list(Screen *screen, const char *heading, Ink ink, const GPtrArray *sentences);
+void screen_list(Screen *screen, const char *heading, Style style, const GPtrArray *sentences);
 
 typedef struct Table Table;
 
@@ -57,5 +57,5 @@ void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
 /* Cells fill the rows from left to right. */
-void table_add(Table *table, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void table_add(Table *table, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void table_draw(const Table *table, Screen *screen);

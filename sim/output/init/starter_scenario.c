@@ -2,7 +2,7 @@
 #include "sim/input/scenario/surge.h"
 #include "sim/output/formats/lua_text.h"
 #include "sim/output/init/starter.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 /* Of their capacity: the load for replicas that no autoscaler changes. */
 #define STEADY_SHARE 0.5
@@ -35,26 +35,26 @@ static void guess(const Entry *entry, const char *key, const char *lua, const ch
 
 static void guess_time(const Entry *entry, const char *key, double seconds, const char *meaning)
 {
-    g_autofree char *lua = g_strdup_printf("\"%s\"", words_duration(seconds).text);
+    g_autofree char *lua = g_strdup_printf("\"%s\"", format_duration(seconds).text);
     guess(entry, key, lua, meaning);
 }
 
 static void append_surge(const Entry *entry, const Spec *spec, const WorkloadSpec *workload)
 {
     const Surge surge = surge_for(spec, workload);
-    const Words edge = words_time(time_to_s(surge.edge_ms));
+    const ShortText edge = format_time(time_to_s(surge.edge_ms));
     g_string_append_printf(entry->text,
                            "      -- load = curve.spike { base = %.15g, peak = %.15g, at = \"%s\", rise = "
                            "\"%s\", hold = \"%s\", fall = \"%s\" },\n",
-                           surge.base_rps, surge.peak_rps, words_time(time_to_s(surge.at_ms)).text, edge.text,
-                           words_time(time_to_s(surge.hold_ms)).text, edge.text);
+                           surge.base_rps, surge.peak_rps, format_time(time_to_s(surge.at_ms)).text,
+                           edge.text, format_time(time_to_s(surge.hold_ms)).text, edge.text);
 }
 
 /* It is in force, as the workload would otherwise be idle; a note says that it is a guess. */
 static void append_steady_load(const Entry *entry, const WorkloadSpec *workload)
 {
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    const double most_rps = capacity_rps(&workload->app.service, &pod) * MAX(workload->replicas, 1);
+    const double most_rps = capacity_rps(&workload->app.model, &pod) * MAX(workload->replicas, 1);
     g_string_append_printf(entry->text, "      load = %.0f,\n", ceil(STEADY_SHARE * most_rps));
 }
 
@@ -76,7 +76,7 @@ static void append_source(GString *text, const MetricSource *source)
         g_string_append_printf(text, ", scale = %.15g", source->scale);
     }
     if (source->signal == SIGNAL_RPS || source->signal == SIGNAL_LATENCY) {
-        g_string_append_printf(text, ", window = \"%s\"", words_time(time_to_s(source->window_ms)).text);
+        g_string_append_printf(text, ", window = \"%s\"", format_time(time_to_s(source->window_ms)).text);
     }
     g_string_append(text, source->needs_pods ? ", needs_pods = true }" : " }");
 }
@@ -132,9 +132,9 @@ static void append_costs(const Entry *entry, const WorkloadSpec *workload, const
 {
     const AppSpec *app = &workload->app;
     const bool queue = workload_is_queue(workload);
-    guess_time(entry, "cpu_per_request", app->service.cpu_per_request.mean_s,
+    guess_time(entry, "cpu_per_request", app->model.cpu_per_request.mean_s,
                queue ? "CPU time of one job" : "CPU time: the cores in use over the requests a second");
-    guess_time(entry, "wait_per_request", app->service.wait_per_request.mean_s,
+    guess_time(entry, "wait_per_request", app->model.wait_per_request.mean_s,
                "time blocked on I/O, such as a database");
     guess_time(entry, "startup", time_to_s(app->startup_ms),
                queue ? "from the container's start until it takes jobs"
@@ -142,16 +142,16 @@ static void append_costs(const Entry *entry, const WorkloadSpec *workload, const
     if (queue) {
         guess(entry, "kind", "\"queue\"", "pods pull jobs from one backlog; else \"http\"");
         guess(entry, "workers", "1", "jobs that one pod handles at once");
-    } else if (app->service.workers == SERVICE_UNLIMITED) {
+    } else if (app->model.workers == SERVER_UNLIMITED) {
         const int32_t workers = (suggested ? suggested : app->runtime)->workers;
         g_autofree char *lua =
-            workers == SERVICE_UNLIMITED ? g_strdup("\"unlimited\"") : g_strdup_printf("%d", workers);
+            workers == SERVER_UNLIMITED ? g_strdup("\"unlimited\"") : g_strdup_printf("%d", workers);
         guess(entry, "workers", lua, "requests that one pod handles at once");
     }
     if (workload_scales_on_memory(workload)) {
         g_autofree char *memory =
             g_strdup_printf("{ base = \"%s\", per_request = 0 }",
-                            words_bytes(app->containers[workload->pod.main].memory.base_bytes).text);
+                            format_bytes(app->containers[workload->pod.main].memory.base_bytes).text);
         guess(entry, "memory", memory, "when idle, and more for each request in flight");
     }
 }

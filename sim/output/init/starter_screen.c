@@ -7,8 +7,8 @@ enum {
 
 static void draw_guess(Screen *screen, const char *key, const char *meaning)
 {
-    screen_put(screen, INK_PLAIN, "  %s", key);
-    screen_wrap(screen, INK_PLAIN, MEANING_COLUMN, "%s", meaning);
+    screen_put(screen, STYLE_PLAIN, "  %s", key);
+    screen_wrap(screen, STYLE_PLAIN, MEANING_COLUMN, "%s", meaning);
 }
 
 static void draw_guesses(Screen *screen, const Starter *starter)
@@ -18,7 +18,7 @@ static void draw_guesses(Screen *screen, const Starter *starter)
         metrics |= starter_guesses_metrics(starter->shown->pdata[i]);
     }
     screen_end_line(screen);
-    screen_wrap(screen, INK_BOLD, 0,
+    screen_wrap(screen, STYLE_BOLD, 0,
                 "It runs as it is, on guesses. Replace these before you trust a result:");
     const WorkloadSpec *first = starter->shown->pdata[0];
     const Runtime *suggested = runtime_guess(pod_template_main(&first->pod));
@@ -49,7 +49,7 @@ static void draw_command(Screen *screen, const char *name, const Starter *starte
         shell_append_word(line, flag);
         shell_append_word(line, value);
     }
-    screen_put(screen, INK_PLAIN, "  hpasim %s", line->str);
+    screen_put(screen, STYLE_PLAIN, "  hpasim %s", line->str);
     screen_end_line(screen);
 }
 
@@ -57,7 +57,7 @@ static void draw_next(Screen *screen, const Starter *starter)
 {
     const WorkloadSpec *first = starter->shown->pdata[0];
     screen_end_line(screen);
-    screen_wrap(screen, INK_BOLD, 0, "Next");
+    screen_wrap(screen, STYLE_BOLD, 0, "Next");
     draw_command(screen, "run", starter, NULL, NULL);
     draw_command(screen, "explain", starter, NULL, NULL);
     draw_command(screen, "compare", starter, NULL, NULL);
@@ -74,15 +74,15 @@ void starter_screen_draw(Screen *screen, const Starter *starter)
 {
     const size_t count = starter->spec->workload_count;
     if (count == 1) {
-        screen_wrap(screen, INK_PLAIN, 0, "Wrote %s for %s.", starter->path,
+        screen_wrap(screen, STYLE_PLAIN, 0, "Wrote %s for %s.", starter->path,
                     starter->spec->workloads[0].name);
     } else {
-        screen_wrap(screen, INK_PLAIN, 0, "Wrote %s, with entries for %u of the %zu workloads.",
+        screen_wrap(screen, STYLE_PLAIN, 0, "Wrote %s, with entries for %u of the %zu workloads.",
                     starter->path, starter->shown->len, count);
     }
     if (starter->copy) {
         screen_wrap(
-            screen, INK_PLAIN, 0,
+            screen, STYLE_PLAIN, 0,
             "Wrote %s: what bears on scaling in the piped manifests. It will not follow their source. "
             "To judge changes, as in CI, delete it and its entry in `manifests`, and pipe the manifests to "
             "each command; "
@@ -90,7 +90,7 @@ void starter_screen_draw(Screen *screen, const Starter *starter)
             starter->copy);
     }
     if (starter->annotations) {
-        screen_wrap(screen, INK_PLAIN, 0,
+        screen_wrap(screen, STYLE_PLAIN, 0,
                     "Wrote %s: completion for editors that use the Lua language server.",
                     starter->annotations);
     }

@@ -22,22 +22,22 @@ typedef struct {
     const char *label;
     size_t field; /* in Snapshot */
     int rows;
-    Ink ink;
-    Words (*in_words)(double);
+    Style style;
+    ShortText (*in_words)(double);
     const char *unit;
 } Strip;
 
-static Words whole(double number)
+static ShortText whole(double number)
 {
-    return words_number(number >= 10 ? round(number) : number);
+    return format_number(number >= 10 ? round(number) : number);
 }
 
-static const Strip LOAD = {"load", offsetof(Snapshot, rps), 3, INK_LOAD, whole, "/s"};
-static const Strip PODS = {"pods", offsetof(Snapshot, ready), 3, INK_PODS, whole, ""};
-static const Strip BACKLOG = {"queue", offsetof(Snapshot, backlog), 2, INK_LOAD, whole, ""};
-static const Strip NODES = {"nodes", offsetof(Snapshot, nodes), 2, INK_PODS, whole, ""};
-static const Strip LATENCY = {"p95", offsetof(Snapshot, p95_s), 2, INK_LATENCY, words_duration, ""};
-static const Strip FAILED = {"failed", offsetof(Snapshot, failed_rps), 1, INK_BAD, whole, "/s"};
+static const Strip LOAD = {"load", offsetof(Snapshot, rps), 3, STYLE_LOAD, whole, "/s"};
+static const Strip PODS = {"pods", offsetof(Snapshot, ready), 3, STYLE_PODS, whole, ""};
+static const Strip BACKLOG = {"queue", offsetof(Snapshot, backlog), 2, STYLE_LOAD, whole, ""};
+static const Strip NODES = {"nodes", offsetof(Snapshot, nodes), 2, STYLE_PODS, whole, ""};
+static const Strip LATENCY = {"p95", offsetof(Snapshot, p95_s), 2, STYLE_LATENCY, format_duration, ""};
+static const Strip FAILED = {"failed", offsetof(Snapshot, failed_rps), 1, STYLE_BAD, whole, "/s"};
 
 static int column_at(const Chart *chart, double t_s)
 {
@@ -80,9 +80,9 @@ static int eighths(double value, double top, int rows, int row)
 static void draw_label(const Chart *chart, const Strip *strip, double top)
 {
     g_autofree char *scale = g_strconcat(strip->in_words(top).text, strip->unit, NULL);
-    screen_put(chart->screen, INK_PLAIN, "  %s", strip->label);
+    screen_put(chart->screen, STYLE_PLAIN, "  %s", strip->label);
     screen_move_to(chart->screen, AXIS_COLUMN - 1 - plain_text_width(scale));
-    screen_put(chart->screen, INK_FAINT, "%s", scale);
+    screen_put(chart->screen, STYLE_FAINT, "%s", scale);
 }
 
 static void draw_strip(const Chart *chart, const Strip *strip)
@@ -99,8 +99,8 @@ static void draw_strip(const Chart *chart, const Strip *strip)
             draw_label(chart, strip, top);
         }
         screen_move_to(chart->screen, AXIS_COLUMN);
-        screen_put(chart->screen, INK_FAINT, "%s", row == strip->rows - 1 ? "┐" : "│");
-        screen_put(chart->screen, strip->ink, "%s", bars->str);
+        screen_put(chart->screen, STYLE_FAINT, "%s", row == strip->rows - 1 ? "┐" : "│");
+        screen_put(chart->screen, strip->style, "%s", bars->str);
         screen_end_line(chart->screen);
     }
 }
@@ -111,16 +111,16 @@ static void draw_axis(const Chart *chart, const WorkloadResult *workload, double
     const int worst_from = workload->has_worst ? column_at(chart, workload->worst.start_s) : -1;
     const int worst_to = workload->has_worst ? column_at(chart, workload->worst.end_s - 0.001) : -1;
     screen_move_to(chart->screen, AXIS_COLUMN);
-    screen_put(chart->screen, INK_FAINT, "└");
+    screen_put(chart->screen, STYLE_FAINT, "└");
     int marks = 0;
     for (int column = 0; column < chart->columns; column++) {
         const bool mark =
             column_at(chart, marks * step_s) == column && marks * step_s <= chart->result->duration_s;
         marks += mark;
         if (column >= worst_from && column <= worst_to) {
-            screen_put(chart->screen, INK_WARNING, "%s", mark ? "┯" : "━");
+            screen_put(chart->screen, STYLE_WARNING, "%s", mark ? "┯" : "━");
         } else {
-            screen_put(chart->screen, INK_FAINT, "%s", mark ? "┬" : "─");
+            screen_put(chart->screen, STYLE_FAINT, "%s", mark ? "┬" : "─");
         }
     }
     screen_end_line(chart->screen);
@@ -130,17 +130,17 @@ static void draw_times(const Chart *chart, const WorkloadResult *workload, doubl
 {
     Screen *screen = chart->screen;
     if (workload->has_worst) {
-        screen_put(screen, INK_WARNING, "  ━");
-        screen_put(screen, INK_FAINT, " worst");
+        screen_put(screen, STYLE_WARNING, "  ━");
+        screen_put(screen, STYLE_FAINT, " worst");
     }
     for (int mark = 0; mark * step_s <= chart->result->duration_s; mark++) {
-        const Words time = words_time(mark * step_s);
+        const ShortText time = format_time(mark * step_s);
         const int width = (int)strlen(time.text);
         const int column = MIN(AXIS_COLUMN + 1 + column_at(chart, mark * step_s) - (width - 1) / 2,
                                screen->style.width - width);
         if (column > screen->column) {
             screen_move_to(screen, column);
-            screen_put(screen, INK_FAINT, "%s", time.text);
+            screen_put(screen, STYLE_FAINT, "%s", time.text);
         }
     }
     screen_end_line(screen);

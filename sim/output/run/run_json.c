@@ -4,24 +4,26 @@
 
 static json_t *of_latency(const Latency *latency)
 {
-    return json_pack("{so so so so}", "mean", json_figure(latency->mean_s), "p50",
-                     json_figure(latency->p50_s), "p95", json_figure(latency->p95_s), "p99",
-                     json_figure(latency->p99_s));
+    return json_pack("{so so so so}", "mean", json_number_or_null(latency->mean_s), "p50",
+                     json_number_or_null(latency->p50_s), "p95", json_number_or_null(latency->p95_s), "p99",
+                     json_number_or_null(latency->p99_s));
 }
 
 static json_t *of_stretch(const Stretch *stretch)
 {
-    return json_pack("{so so so so so}", "start_s", json_figure(stretch->start_s), "end_s",
-                     json_figure(stretch->end_s), "requests", json_figure(stretch->requests), "failed",
-                     json_figure(stretch->failed), "p95_s", json_figure(stretch->p95_s));
+    return json_pack("{so so so so so}", "start_s", json_number_or_null(stretch->start_s), "end_s",
+                     json_number_or_null(stretch->end_s), "requests", json_number_or_null(stretch->requests),
+                     "failed", json_number_or_null(stretch->failed), "p95_s",
+                     json_number_or_null(stretch->p95_s));
 }
 
 static json_t *of_amounts(Resources amounts)
 {
     const int64_t cpu = amounts.of[RESOURCE_CPU];
     const int64_t memory = amounts.of[RESOURCE_MEMORY];
-    return json_pack("{so so}", "cpu_cores", json_figure(cpu == RESOURCE_UNSET ? NAN : (double)cpu / 1000),
-                     "memory_bytes", memory == RESOURCE_UNSET ? json_null() : json_integer(memory));
+    return json_pack("{so so}", "cpu_cores",
+                     json_number_or_null(cpu == RESOURCE_UNSET ? NAN : (double)cpu / 1000), "memory_bytes",
+                     memory == RESOURCE_UNSET ? json_null() : json_integer(memory));
 }
 
 static json_t *of_vpa(const WorkloadResult *workload)
@@ -38,46 +40,47 @@ static json_t *of_vpa(const WorkloadResult *workload)
                      json_integer(workload->vpa_resizes), "recommendation", containers);
 }
 
-static json_t *of_wake(const WakeTimes *wake)
+static json_t *of_wake(const ActivationTimes *wake)
 {
     static const char *const KEYS[WAKE_STAGES] = {"noticing_s", "node_s", "image_s", "startup_s", "probe_s"};
-    json_t *object =
-        json_pack("{so so}", "start_s", json_figure(wake->start_s), "total_s", json_figure(wake->total_s));
+    json_t *object = json_pack("{so so}", "start_s", json_number_or_null(wake->start_s), "total_s",
+                               json_number_or_null(wake->total_s));
     for (size_t i = 0; i < WAKE_STAGES; i++) {
-        json_put(object, KEYS[i], json_figure(wake->stage_s[i]));
+        json_put(object, KEYS[i], json_number_or_null(wake->stage_s[i]));
     }
     return object;
 }
 
-static json_t *of_sleep(const Sleep *sleep)
+static json_t *of_sleep(const ZeroStats *zero)
 {
-    return json_pack("{so so so so}", "asleep_s", json_figure(sleep->asleep_s), "longest_s",
-                     json_figure(sleep->longest_s), "slowest_wake",
-                     sleep->has_slowest ? of_wake(&sleep->slowest) : json_null(), "unfinished_wake_s",
-                     json_figure(sleep->unfinished_wake_s > 0 ? sleep->unfinished_wake_s : NAN));
+    return json_pack(
+        "{so so so so}", "asleep_s", json_number_or_null(zero->at_zero_s), "longest_s",
+        json_number_or_null(zero->longest_s), "slowest_wake",
+        zero->has_slowest ? of_wake(&zero->slowest) : json_null(), "unfinished_wake_s",
+        json_number_or_null(zero->unfinished_activation_s > 0 ? zero->unfinished_activation_s : NAN));
 }
 
 static json_t *of_workload(const WorkloadResult *workload)
 {
     json_t *failed_by = json_object();
     for (size_t i = 0; i < FAILURE_KINDS; i++) {
-        json_put(failed_by, FAILURE_NAMES[i].key, json_figure(workload->failed_by[i]));
+        json_put(failed_by, FAILURE_NAMES[i].key, json_number_or_null(workload->failed_by[i]));
     }
     json_t *object = json_object();
-    json_put(object, "requests", json_figure(workload->requests));
-    json_put(object, "served", json_figure(workload->served));
-    json_put(object, "failed", json_figure(workload->failed));
-    json_put(object, "unfinished", json_figure(workload->unfinished));
-    json_put(object, "interrupted", json_figure(workload->interrupted));
+    json_put(object, "requests", json_number_or_null(workload->requests));
+    json_put(object, "served", json_number_or_null(workload->served));
+    json_put(object, "failed", json_number_or_null(workload->failed));
+    json_put(object, "unfinished", json_number_or_null(workload->unfinished));
+    json_put(object, "interrupted", json_number_or_null(workload->interrupted));
     json_put(object, "failed_by", failed_by);
     json_put(object, "latency_s", of_latency(&workload->latency));
-    json_put(object, "throttled_share", json_figure(workload->throttled_share));
-    json_put(object, "backlog_max", json_figure(workload->backlog_max));
+    json_put(object, "throttled_share", json_number_or_null(workload->throttled_share));
+    json_put(object, "backlog_max", json_number_or_null(workload->backlog_max));
     json_put(object, "replicas",
              json_pack("{si si so si}", "min", workload->replicas_min, "max", workload->replicas_max, "mean",
-                       json_figure(workload->replicas_mean), "final", workload->replicas_final));
-    json_put(object, "pod_hours", json_figure(workload->pod_hours));
-    json_put(object, "cost", json_figure(workload->cost));
+                       json_number_or_null(workload->replicas_mean), "final", workload->replicas_final));
+    json_put(object, "pod_hours", json_number_or_null(workload->pod_hours));
+    json_put(object, "cost", json_number_or_null(workload->cost));
     json_put(object, "scale_ups", json_integer(workload->scale_ups));
     json_put(object, "scale_downs", json_integer(workload->scale_downs));
     json_put(object, "restarts", json_integer(workload->restarts));
@@ -85,7 +88,7 @@ static json_t *of_workload(const WorkloadResult *workload)
     json_put(object, "evictions", json_integer(workload->evictions));
     json_put(object, "wakes", json_integer(workload->wakes));
     json_put(object, "vpa", workload->recommendations ? of_vpa(workload) : json_null());
-    json_put(object, "sleep", workload->sleep.possible ? of_sleep(&workload->sleep) : json_null());
+    json_put(object, "sleep", workload->zero.possible ? of_sleep(&workload->zero) : json_null());
     json_put(object, "worst", workload->has_worst ? of_stretch(&workload->worst) : json_null());
     return object;
 }
@@ -96,7 +99,7 @@ static json_t *of_nodes(const Result *result)
     json_t *object = json_object();
     json_put(object, "max", known ? json_integer(result->nodes_max) : json_null());
     json_put(object, "final", known ? json_integer(result->nodes_final) : json_null());
-    json_put(object, "node_hours", known ? json_figure(result->node_hours) : json_null());
+    json_put(object, "node_hours", known ? json_number_or_null(result->node_hours) : json_null());
     return object;
 }
 
@@ -111,11 +114,11 @@ static json_t *of_expectations(const GArray *expectations)
         if (expectation->judged && !expectation->workload) {
             json_put(object, "worst_workload", json_text(expectation->judged));
         }
-        json_put(object, "limit", json_figure(expectation->limit));
-        json_put(object, "value", json_figure(expectation->value));
+        json_put(object, "limit", json_number_or_null(expectation->limit));
+        json_put(object, "value", json_number_or_null(expectation->value));
         json_put(object, "met", json_boolean(expectation->met));
-        json_put(object, "window_s", json_figure(expectation->window_s));
-        json_put(object, "window_start_s", json_figure(expectation->window_start_s));
+        json_put(object, "window_s", json_number_or_null(expectation->window_s));
+        json_put(object, "window_start_s", json_number_or_null(expectation->window_start_s));
         json_array_append_new(array, object);
     }
     return array;
@@ -128,7 +131,7 @@ json_t *json_of_result(const Result *result)
         json_put(workloads, result->workloads[i].name, of_workload(&result->workloads[i]));
     }
     json_t *object = json_heading("hpasim-result/1", result->spec, result->engine, result->seed);
-    json_put(object, "cost", json_figure(result->cost));
+    json_put(object, "cost", json_number_or_null(result->cost));
     json_put(object, "workloads", workloads);
     json_put(object, "nodes", of_nodes(result));
     json_put(object, "expectations", of_expectations(result->expectations));
@@ -153,7 +156,7 @@ void json_append_events(GString *text, const Result *result, const char *candida
         if (candidate) {
             json_put(object, "candidate", json_text(candidate));
         }
-        json_put(object, "t", json_figure(event->t_s));
+        json_put(object, "t", json_number_or_null(event->t_s));
         json_put(object, "workload", json_text(event->workload));
         json_put(object, "type", json_string(event->warning ? "Warning" : "Normal"));
         json_put(object, "reason", json_text(event->reason));

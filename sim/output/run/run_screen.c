@@ -5,7 +5,7 @@
 #include "sim/output/common/waterfall.h"
 #include "sim/output/run/chart.h"
 #include "sim/output/run/run_output.h"
-#include "sim/output/run/sleep_words.h"
+#include "sim/output/run/zero_text.h"
 
 enum {
     VALUE_COLUMN = 13,
@@ -20,8 +20,8 @@ enum {
 
 static void draw_verdict(Screen *screen, const Verdict *verdict)
 {
-    screen_put(screen, verdict->ink, "%s  ", verdict->word);
-    screen_wrap(screen, INK_BOLD, screen->column, "%s", verdict->sentence);
+    screen_put(screen, verdict->style, "%s  ", verdict->word);
+    screen_wrap(screen, STYLE_BOLD, screen->column, "%s", verdict->sentence);
 }
 
 static size_t room_for(const Screen *screen, size_t count, size_t most)
@@ -32,29 +32,29 @@ static size_t room_for(const Screen *screen, size_t count, size_t most)
 static void draw_rest(Screen *screen, size_t count, size_t shown)
 {
     if (count > shown) {
-        screen_wrap(screen, INK_FAINT, 2, "and %s more; --full lists them all",
-                    words_number((double)(count - shown)).text);
+        screen_wrap(screen, STYLE_FAINT, 2, "and %s more; --full lists them all",
+                    format_number((double)(count - shown)).text);
     }
 }
 
 static void draw_fact(Screen *screen, const char *label, const GString *value)
 {
     if (value->len > 0) {
-        screen_put(screen, INK_PLAIN, "  %s", label);
-        screen_wrap(screen, INK_PLAIN, VALUE_COLUMN, "%s", value->str);
+        screen_put(screen, STYLE_PLAIN, "  %s", label);
+        screen_wrap(screen, STYLE_PLAIN, VALUE_COLUMN, "%s", value->str);
     }
 }
 
 static void append_count(GString *text, double count, const char *phrase)
 {
     if (count > 0) {
-        g_string_append_printf(text, "%s%s %s", text->len > 0 ? ", " : "", words_number(count).text, phrase);
+        g_string_append_printf(text, "%s%s %s", text->len > 0 ? ", " : "", format_number(count).text, phrase);
     }
 }
 
-static Words replica_range(const WorkloadResult *workload)
+static ShortText replica_range(const WorkloadResult *workload)
 {
-    Words range;
+    ShortText range;
     if (workload->replicas_min == workload->replicas_max) {
         g_snprintf(range.text, sizeof range.text, "%d", workload->replicas_min);
     } else {
@@ -73,13 +73,13 @@ static void draw_requests(Screen *screen, const WorkloadResult *workload)
     append_count(text, workload->unfinished, "unfinished");
     append_count(text, workload->interrupted, "interrupted and put back");
     if (workload->is_queue && workload->backlog_max > 0) {
-        g_string_append_printf(text, "; a backlog of up to %s", words_number(workload->backlog_max).text);
+        g_string_append_printf(text, "; a backlog of up to %s", format_number(workload->backlog_max).text);
     }
     draw_fact(screen, workload->is_queue ? "jobs" : "requests", text);
     const Latency *latency = &workload->latency;
     if (!isnan(latency->p50_s)) {
-        g_string_printf(text, "p50 %s, p95 %s, p99 %s", words_duration(latency->p50_s).text,
-                        words_duration(latency->p95_s).text, words_duration(latency->p99_s).text);
+        g_string_printf(text, "p50 %s, p95 %s, p99 %s", format_duration(latency->p50_s).text,
+                        format_duration(latency->p95_s).text, format_duration(latency->p99_s).text);
         draw_fact(screen, "latency", text);
     }
 }
@@ -92,10 +92,10 @@ static void draw_recommendations(Screen *screen, const GArray *recommendations)
         const int64_t *target = item->target.of;
         g_string_append_printf(text, "%s for %s:", i == 0 ? "recommends" : ";", item->container);
         if (target[RESOURCE_CPU] != RESOURCE_UNSET) {
-            g_string_append_printf(text, " cpu %s", words_cores((double)target[RESOURCE_CPU] / 1000).text);
+            g_string_append_printf(text, " cpu %s", format_cores((double)target[RESOURCE_CPU] / 1000).text);
         }
         if (target[RESOURCE_MEMORY] != RESOURCE_UNSET) {
-            g_string_append_printf(text, " memory %s", words_bytes((double)target[RESOURCE_MEMORY]).text);
+            g_string_append_printf(text, " memory %s", format_bytes((double)target[RESOURCE_MEMORY]).text);
         }
     }
     draw_fact(screen, "VPA", text);
@@ -106,44 +106,44 @@ static void draw_pods(Screen *screen, const WorkloadResult *workload)
     g_autoptr(GString) text = g_string_new(replica_range(workload).text);
     if (workload->replicas_min != workload->replicas_max) {
         g_string_append_printf(text, ", %s on average; %" G_GINT64_FORMAT " up, %" G_GINT64_FORMAT " down",
-                               words_number(workload->replicas_mean).text, workload->scale_ups,
+                               format_number(workload->replicas_mean).text, workload->scale_ups,
                                workload->scale_downs);
     }
-    g_string_append_printf(text, "; %s pod-hours", words_number(workload->pod_hours).text);
+    g_string_append_printf(text, "; %s pod-hours", format_number(workload->pod_hours).text);
     draw_fact(screen, "replicas", text);
     g_string_truncate(text, 0);
     append_count(text, (double)workload->restarts, "restarted");
     append_count(text, (double)workload->oom_kills, "killed for memory");
     append_count(text, (double)workload->evictions, "evicted");
-    append_count(text, workload->sleep.possible ? 0 : (double)workload->wakes, "woken from zero");
+    append_count(text, workload->zero.possible ? 0 : (double)workload->wakes, "woken from zero");
     append_count(text, (double)workload->vpa_evictions, "evicted by the VPA");
     append_count(text, (double)workload->vpa_resizes, "resized in place");
     draw_fact(screen, "pods", text);
     draw_recommendations(screen, workload->recommendations);
 }
 
-static void draw_sleep(Screen *screen, const Result *result, const WorkloadResult *workload)
+static void draw_zero(Screen *screen, const Result *result, const WorkloadResult *workload)
 {
     g_autofree char *name =
         result->workload_count > 1 ? g_strconcat(workload->name, ": ", NULL) : g_strdup("");
-    g_autofree char *summary = sleep_words_summary(workload, result->duration_s);
-    g_autofree char *slowest = sleep_words_slowest_wake(&workload->sleep);
-    screen_put(screen, INK_PLAIN, "  sleep");
-    screen_wrap(screen, INK_PLAIN, VALUE_COLUMN, "%s%s", name, summary);
+    g_autofree char *summary = zero_text_summary(workload, result->duration_s);
+    g_autofree char *slowest = zero_text_slowest_activation(&workload->zero);
+    screen_put(screen, STYLE_PLAIN, "  sleep");
+    screen_wrap(screen, STYLE_PLAIN, VALUE_COLUMN, "%s%s", name, summary);
     if (slowest) {
-        screen_put(screen, INK_PLAIN, "  wakes");
-        screen_wrap(screen, INK_PLAIN, VALUE_COLUMN, "%s%s", name, slowest);
+        screen_put(screen, STYLE_PLAIN, "  wakes");
+        screen_wrap(screen, STYLE_PLAIN, VALUE_COLUMN, "%s%s", name, slowest);
     }
 }
 
-static void draw_sleepers(Screen *screen, const Result *result, const GPtrArray *ranked)
+static void draw_zero_workloads(Screen *screen, const Result *result, const GPtrArray *ranked)
 {
     const size_t room = room_for(screen, ranked->len, SLEEPERS_MOST);
     size_t count = 0;
     for (size_t i = 0; i < ranked->len; i++) {
         const WorkloadResult *workload = ranked->pdata[i];
-        if (workload->sleep.possible && count++ < room) {
-            draw_sleep(screen, result, workload);
+        if (workload->zero.possible && count++ < room) {
+            draw_zero(screen, result, workload);
         }
     }
     draw_rest(screen, count, room);
@@ -155,20 +155,20 @@ static void draw_workload_table(Screen *screen, const GPtrArray *ranked)
                                            "replicas", "up",       "down",   "cost"};
     g_autoptr(Table) table = table_new("lrrrrrrr");
     for (size_t i = 0; i < G_N_ELEMENTS(HEADINGS); i++) {
-        table_add(table, INK_FAINT, "%s", HEADINGS[i]);
+        table_add(table, STYLE_FAINT, "%s", HEADINGS[i]);
     }
     const size_t shown = room_for(screen, ranked->len, TABLE_ROWS_MOST);
     for (size_t i = 0; i < shown; i++) {
         const WorkloadResult *workload = ranked->pdata[i];
-        table_add(table, INK_PLAIN, "%s", workload->name);
-        table_add(table, INK_PLAIN, "%s", words_number(workload->requests).text);
-        table_add(table, workload->failed > 0 ? INK_BAD : INK_PLAIN, "%s",
+        table_add(table, STYLE_PLAIN, "%s", workload->name);
+        table_add(table, STYLE_PLAIN, "%s", format_number(workload->requests).text);
+        table_add(table, workload->failed > 0 ? STYLE_BAD : STYLE_PLAIN, "%s",
                   verdict_failed_share(workload->failed, workload->requests).text);
-        table_add(table, INK_PLAIN, "%s", words_duration(workload->latency.p95_s).text);
-        table_add(table, INK_PLAIN, "%s", replica_range(workload).text);
-        table_add(table, INK_PLAIN, "%" G_GINT64_FORMAT, workload->scale_ups);
-        table_add(table, INK_PLAIN, "%" G_GINT64_FORMAT, workload->scale_downs);
-        table_add(table, INK_PLAIN, "%s", words_money(workload->cost).text);
+        table_add(table, STYLE_PLAIN, "%s", format_duration(workload->latency.p95_s).text);
+        table_add(table, STYLE_PLAIN, "%s", replica_range(workload).text);
+        table_add(table, STYLE_PLAIN, "%" G_GINT64_FORMAT, workload->scale_ups);
+        table_add(table, STYLE_PLAIN, "%" G_GINT64_FORMAT, workload->scale_downs);
+        table_add(table, STYLE_PLAIN, "%s", format_money(workload->cost).text);
     }
     table_draw(table, screen);
     draw_rest(screen, ranked->len, shown);
@@ -178,7 +178,7 @@ static void draw_nodes(Screen *screen, const Result *result)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%d at most, %d at the end; %s node-hours", result->nodes_max, result->nodes_final,
-                    words_number(result->node_hours).text);
+                    format_number(result->node_hours).text);
     draw_fact(screen, "nodes", text);
 }
 
@@ -194,10 +194,10 @@ static void draw_expectations(Screen *screen, const GArray *expectations)
                 continue;
             }
             g_autofree char *subject = verdict_expectation_subject(item);
-            screen_put(screen, met ? INK_GOOD : INK_BAD, "  %s", met ? "met" : "missed");
-            screen_wrap(screen, INK_PLAIN, VALUE_COLUMN, "%s: %s, limit %s", subject,
+            screen_put(screen, met ? STYLE_GOOD : STYLE_BAD, "  %s", met ? "met" : "missed");
+            screen_wrap(screen, STYLE_PLAIN, VALUE_COLUMN, "%s: %s, limit %s", subject,
                         verdict_expectation_value(item).text,
-                        verdict_expectation_figure(item->kind, item->limit).text);
+                        verdict_expectation_stat(item->kind, item->limit).text);
             shown++;
         }
     }
@@ -208,27 +208,27 @@ static void draw_expectations(Screen *screen, const GArray *expectations)
 static void draw_fix(Screen *screen, const char *fix)
 {
     g_auto(GStrv) parts = g_strsplit(fix, " Try: ", 2);
-    screen_put(screen, INK_GOOD, "    Fix: ");
-    screen_wrap(screen, INK_PLAIN, 4, "%s", parts[0]);
+    screen_put(screen, STYLE_GOOD, "    Fix: ");
+    screen_wrap(screen, STYLE_PLAIN, 4, "%s", parts[0]);
     if (parts[1]) {
         screen_move_to(screen, 4);
-        screen_put(screen, INK_GOOD, "Try: ");
-        screen_line(screen, INK_PLAIN, "%s", parts[1]);
+        screen_put(screen, STYLE_GOOD, "Try: ");
+        screen_line(screen, STYLE_PLAIN, "%s", parts[1]);
     }
 }
 
 /* In brief, only its first sentence. */
 static void draw_finding(Screen *screen, const Finding *finding, bool name_workload, bool brief)
 {
-    static const Ink INKS[] = {
-        [LEVEL_ERROR] = INK_BAD, [LEVEL_WARNING] = INK_WARNING, [LEVEL_INFO] = INK_LOAD};
-    screen_put(screen, INKS[finding->level], "  %s %s", finding_level_name(finding->level), finding->code);
+    static const Style STYLES[] = {
+        [LEVEL_ERROR] = STYLE_BAD, [LEVEL_WARNING] = STYLE_WARNING, [LEVEL_INFO] = STYLE_LOAD};
+    screen_put(screen, STYLES[finding->level], "  %s %s", finding_level_name(finding->level), finding->code);
     if (name_workload && finding->workload) {
-        screen_put(screen, INK_PLAIN, " in %s", finding->workload);
+        screen_put(screen, STYLE_PLAIN, " in %s", finding->workload);
     }
-    screen_put(screen, INK_PLAIN, ": ");
+    screen_put(screen, STYLE_PLAIN, ": ");
     const char *stop = brief ? strstr(finding->message, ". ") : NULL;
-    screen_wrap(screen, INK_PLAIN, 4, "%.*s", stop ? (int)(stop + 1 - finding->message) : INT_MAX,
+    screen_wrap(screen, STYLE_PLAIN, 4, "%.*s", stop ? (int)(stop + 1 - finding->message) : INT_MAX,
                 finding->message);
     if (!brief && finding->fix && *finding->fix) {
         draw_fix(screen, finding->fix);
@@ -246,8 +246,8 @@ static void draw_findings(Screen *screen, const GPtrArray *findings, bool name_w
                        ((const Finding *)findings->pdata[shown - 1])->level == LEVEL_INFO &&
                        shown > FINDINGS_IN_FULL_MOST;
     screen_end_line(screen);
-    screen_put(screen, INK_BOLD, "Findings");
-    screen_line(screen, INK_FAINT, "%s", brief ? " (--full has the whole of each info, with its fix)" : "");
+    screen_put(screen, STYLE_BOLD, "Findings");
+    screen_line(screen, STYLE_FAINT, "%s", brief ? " (--full has the whole of each info, with its fix)" : "");
     for (size_t i = 0; i < shown; i++) {
         const Finding *finding = findings->pdata[i];
         draw_finding(screen, finding, name_workloads,
@@ -262,7 +262,7 @@ static void draw_assumptions(Screen *screen, GPtrArray *assumptions)
     for (size_t i = 0; i < room_for(screen, assumptions->len, ASSUMPTIONS_MOST); i++) {
         g_ptr_array_add(shown, assumptions->pdata[i]);
     }
-    screen_list(screen, "Assumptions", INK_FAINT, shown);
+    screen_list(screen, "Assumptions", STYLE_FAINT, shown);
     draw_rest(screen, assumptions->len, shown->len);
 }
 
@@ -298,11 +298,11 @@ void run_screen_draw(Screen *screen, const Result *result)
     g_autoptr(GPtrArray) ranked = verdict_rank_workloads(result);
     draw_verdict(screen, &verdict);
     if (worst) {
-        screen_wrap(screen, INK_PLAIN, (int)strlen(verdict.word) + 2, "%s", worst);
+        screen_wrap(screen, STYLE_PLAIN, (int)strlen(verdict.word) + 2, "%s", worst);
     }
     screen_heading(screen, "%s, seed %" G_GUINT64_FORMAT, setting, result->seed);
     if (ranked->len < result->workload_count) {
-        screen_wrap(screen, INK_PLAIN, 2, "Of these, %s is shown; the verdict is on all.",
+        screen_wrap(screen, STYLE_PLAIN, 2, "Of these, %s is shown; the verdict is on all.",
                     result->spec->picked);
     }
     if (ranked->len == 1) {
@@ -312,7 +312,7 @@ void run_screen_draw(Screen *screen, const Result *result)
         draw_workload_table(screen, ranked);
     }
     waterfall_draw_worst(screen, result, VALUE_COLUMN);
-    draw_sleepers(screen, result, ranked);
+    draw_zero_workloads(screen, result, ranked);
     if (result->spec->cluster.present) {
         draw_nodes(screen, result);
     }
@@ -321,7 +321,7 @@ void run_screen_draw(Screen *screen, const Result *result)
         const WorkloadResult *charted = ranked->pdata[0];
         screen_end_line(screen);
         if (ranked->len > 1) {
-            screen_wrap(screen, INK_BOLD, 0, "%s, which %s", charted->name,
+            screen_wrap(screen, STYLE_BOLD, 0, "%s, which %s", charted->name,
                         verdict_missing_workload(result) ? "missed" : "fared worst");
         }
         chart_draw(screen, result, charted);
@@ -339,9 +339,9 @@ void check_screen_draw(Screen *screen, const Spec *spec, const GPtrArray *findin
         autoscaled += workload_is_autoscaled(&spec->workloads[i]);
     }
     const FindingLevel level = findings->len > 0 ? ((const Finding *)findings->pdata[0])->level : LEVEL_INFO;
-    g_auto(Verdict) verdict = level == LEVEL_ERROR     ? (Verdict){"BROKEN", INK_BAD, NULL}
-                              : level == LEVEL_WARNING ? (Verdict){"WARNING", INK_WARNING, NULL}
-                                                       : (Verdict){"OK", INK_GOOD, NULL};
+    g_auto(Verdict) verdict = level == LEVEL_ERROR     ? (Verdict){"BROKEN", STYLE_BAD, NULL}
+                              : level == LEVEL_WARNING ? (Verdict){"WARNING", STYLE_WARNING, NULL}
+                                                       : (Verdict){"OK", STYLE_GOOD, NULL};
     verdict.sentence =
         g_strdup_printf("%s%zu workload%s, %zu autoscaled, checked for Kubernetes 1.%d: %u finding%s.",
                         level == LEVEL_ERROR ? "Autoscaling cannot work like this. " : "",

@@ -11,7 +11,7 @@ static void append_sweep_row(GString *text, const Sweep *sweep, const SweepRow *
         g_string_append_printf(text, "%s,", cell);
     }
     g_string_append(text, sweep_meets(sweep, row) ? "true" : "false");
-    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+    for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
         csv_append_spread(text, row->problem ? (Spread){NAN, NAN, NAN, NAN} : row->of[kind]);
     }
     g_autofree char *problem = csv_text(row->problem ? row->problem : "");
@@ -25,7 +25,7 @@ void csv_append_sweep(GString *text, const Sweep *sweep)
         g_string_append_printf(text, "%s,", path);
     }
     g_string_append(text, "meets");
-    csv_append_figure_names(text);
+    csv_append_stat_names(text);
     g_string_append(text, ",skipped\n");
     for (size_t i = 0; i < sweep->rows->len; i++) {
         append_sweep_row(text, sweep, sweep_row(sweep, i));

@@ -1,7 +1,7 @@
 #include "sim/output/common/result_folder.h"
 #include "sim/output/sweep/sweep_output.h"
 #include "sim/output/sweep/sweep_plot.h"
-#include "sim/output/sweep/sweep_words.h"
+#include "sim/output/sweep/sweep_text.h"
 
 static char *script_of(const void *sweep, PlotFormat format)
 {

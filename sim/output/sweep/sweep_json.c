@@ -41,7 +41,7 @@ void json_append_sweep(GString *text, const Sweep *sweep)
     json_put(head, "engine", json_string(engine_name(sweep->engine)));
     json_put(head, "seed", json_count(sweep->seed));
     json_put(head, "seeds", json_count(sweep->seeds));
-    json_put(head, "duration_s", json_figure(sweep->duration_s));
+    json_put(head, "duration_s", json_number_or_null(sweep->duration_s));
     json_put(head, "combinations", json_count(sweep->combinations));
     json_put(head, "partial", json_boolean(sweep->rows->len < sweep->combinations));
     json_put(head, "assumptions", json_sentences(sweep->assumptions));

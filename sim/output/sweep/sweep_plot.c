@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "sim/output/formats/plain_text.h"
-#include "sim/output/sweep/sweep_words.h"
+#include "sim/output/sweep/sweep_text.h"
 
 enum {
     WIDTH = 1280,
@@ -73,9 +73,9 @@ static double place(const Side *side, size_t nth)
     return side->to_scale ? value_number(value_at(side->vary->shown, nth * side->skip)) : (double)nth;
 }
 
-static double mean_of(FigureKind figure, const SweepRow *row)
+static double mean_of(StatKind stat, const SweepRow *row)
 {
-    return row->of[figure].mean;
+    return row->of[stat].mean;
 }
 
 static int by_index(const void *index, const void *row)
@@ -86,7 +86,7 @@ static int by_index(const void *index, const void *row)
 }
 
 /* Cells count along the rows. NULL if it did not run, or lacks the figure. */
-static const SweepRow *row_at(const Picture *picture, FigureKind figure, size_t cell)
+static const SweepRow *row_at(const Picture *picture, StatKind stat, size_t cell)
 {
     const Side *across = &picture->across;
     const Side *up = &picture->up;
@@ -94,7 +94,7 @@ static const SweepRow *row_at(const Picture *picture, FigureKind figure, size_t 
                          cell / across->count * up->skip * up->stride;
     const GArray *rows = picture->sweep->rows;
     const SweepRow *row = bsearch(&index, rows->data, rows->len, sizeof(SweepRow), by_index);
-    return row && !row->problem && isfinite(row->of[figure].mean) ? row : NULL;
+    return row && !row->problem && isfinite(row->of[stat].mean) ? row : NULL;
 }
 
 /* Marks that would run into the one before are left out. */
@@ -112,9 +112,9 @@ static void say_side(GString *text, const Side *side, char name)
         g_autofree char *typed = vary_value_text(value_at(side->vary->shown, i * side->skip));
         g_autofree char *label = plain_text(typed);
         const int most = name == 'x' ? MAX(LABEL_LETTERS, PANEL_LETTERS / (int)side->count - 2) : 9;
-        const double share =
+        const double shard =
             name == 'x' ? (MIN(plain_text_width(label), most) + 1.0) / PANEL_LETTERS : 1.0 / PANEL_LINES;
-        const double half = share * (span + 2 * margin) / 2;
+        const double half = shard * (span + 2 * margin) / 2;
         if (place(side, i) - half >= free_from) {
             g_autofree char *shown = plain_text_within(label, most);
             gnuplot_mark(text, i == 0, shown, place(side, i));
@@ -124,30 +124,28 @@ static void say_side(GString *text, const Side *side, char name)
     SAY(text, ")\n");
 }
 
-static void say_line(const Picture *picture, FigureKind figure)
+static void say_line(const Picture *picture, StatKind stat)
 {
     GString *text = picture->text;
     double least = NAN;
     double most = NAN;
     SAY(text, "$line << END\n");
     for (size_t i = 0; i < picture->across.count; i++) {
-        const SweepRow *row = row_at(picture, figure, i);
+        const SweepRow *row = row_at(picture, stat, i);
         if (!row) {
             SAY(text, "%.17g NaN NaN NaN 1\n", place(&picture->across, i));
             continue;
         }
-        const Spread spread = mean_of(figure, row) == 0 ? (Spread){0} : row->of[figure];
+        const Spread spread = mean_of(stat, row) == 0 ? (Spread){0} : row->of[stat];
         least = spread.min > 0 ? fmin(least, spread.min) : least;
         most = fmax(most, spread.max);
         SAY(text, "%.17g %g %g %g %d\n", place(&picture->across, i), spread.mean, spread.min, spread.max,
             sweep_meets(picture->sweep, row));
     }
-    const Scale scale = figure == FIGURE_P95      ? SCALE_SECONDS
-                        : figure == FIGURE_FAILED ? SCALE_SHARE
-                                                  : SCALE_NUMBER;
+    const Scale scale = stat == STAT_P95 ? SCALE_SECONDS : stat == STAT_FAILED ? SCALE_SHARE : SCALE_NUMBER;
     Axis axis = plot_axis(scale, least, most > 0 ? most : NAN);
-    for (size_t i = 0; figure == FIGURE_COST && i < axis.mark_count; i++) {
-        axis.labels[i] = words_money(axis.marks[i]);
+    for (size_t i = 0; stat == STAT_COST && i < axis.mark_count; i++) {
+        axis.labels[i] = format_money(axis.marks[i]);
     }
     SAY(text, "END\n");
     gnuplot_value_axis(text, &axis);
@@ -161,21 +159,21 @@ static void say_line(const Picture *picture, FigureKind figure)
 typedef struct {
     double low, high;
     bool logarithmic;
-} Shades;
+} ColourRange;
 
-static Shades shades_of(const Picture *picture, FigureKind figure)
+static ColourRange shades_of(const Picture *picture, StatKind stat)
 {
-    Shades shades = {NAN, NAN, false};
+    ColourRange shades = {NAN, NAN, false};
     for (size_t cell = 0; cell < picture->across.count * picture->up.count; cell++) {
-        const SweepRow *row = row_at(picture, figure, cell);
-        shades.low = fmin(shades.low, row ? mean_of(figure, row) : NAN);
-        shades.high = fmax(shades.high, row ? mean_of(figure, row) : NAN);
+        const SweepRow *row = row_at(picture, stat, cell);
+        shades.low = fmin(shades.low, row ? mean_of(stat, row) : NAN);
+        shades.high = fmax(shades.high, row ? mean_of(stat, row) : NAN);
     }
     shades.logarithmic = shades.low > 0 && shades.high > 10 * shades.low;
     return shades;
 }
 
-static double shade_of(Shades shades, double value)
+static double shade_of(ColourRange shades, double value)
 {
     if (!(shades.high - shades.low > 1e-9 * shades.high)) {
         return 0;
@@ -184,41 +182,41 @@ static double shade_of(Shades shades, double value)
                               : (value - shades.low) / (shades.high - shades.low);
 }
 
-static bool has_room_for_figures(const Picture *picture)
+static bool has_room_for_stats(const Picture *picture)
 {
     return picture->across.count <= 9 && picture->up.count <= 12;
 }
 
-static void say_heat_map(const Picture *picture, FigureKind figure)
+static void say_heat_map(const Picture *picture, StatKind stat)
 {
     GString *text = picture->text;
-    const Shades shades = shades_of(picture, figure);
+    const ColourRange shades = shades_of(picture, stat);
     const size_t columns = picture->across.count;
-    const bool roomy = has_room_for_figures(picture);
+    const bool roomy = has_room_for_stats(picture);
     /* The first cell lies outside the picture: gnuplot refuses a plot without data. */
     SAY(text, "$cells << END\n-9 -9 0 0 \"\"\n");
     for (size_t cell = 0; cell < columns * picture->up.count; cell++) {
-        const SweepRow *row = row_at(picture, figure, cell);
+        const SweepRow *row = row_at(picture, stat, cell);
         if (row) {
-            const double mean = mean_of(figure, row);
+            const double mean = mean_of(stat, row);
             SAY(text, "%zu %zu %g %d \"%s\"\n", cell % columns, cell / columns, shade_of(shades, mean),
-                sweep_meets(picture->sweep, row), roomy ? figure_words(figure, mean).text : "");
+                sweep_meets(picture->sweep, row), roomy ? format_stat(stat, mean).text : "");
         }
     }
     const double middle =
         shades.logarithmic ? sqrt(shades.low * shades.high) : (shades.low + shades.high) / 2;
     SAY(text, "END\nset cbtics (");
-    gnuplot_mark(text, true, figure_words(figure, shades.low).text, 0);
+    gnuplot_mark(text, true, format_stat(stat, shades.low).text, 0);
     if (shade_of(shades, shades.high) > 0) {
-        gnuplot_mark(text, false, figure_words(figure, middle).text, 0.5);
-        gnuplot_mark(text, false, figure_words(figure, shades.high).text, 1);
+        gnuplot_mark(text, false, format_stat(stat, middle).text, 0.5);
+        gnuplot_mark(text, false, format_stat(stat, shades.high).text, 1);
     }
     SAY(text, ")\n");
 }
 
 static void say_cells(const Picture *picture)
 {
-    const double aside = has_room_for_figures(picture) ? 0.36 : 0;
+    const double aside = has_room_for_stats(picture) ? 0.36 : 0;
     SAY(picture->text,
         "plot $cells using 1:2:(0.5):(0.5):3 with boxxyerror fs solid 1 noborder lc palette,"
         " $cells using 1:2:5 with labels font 'Arial,11' tc rgb '" TEXT_COLOUR "',"
@@ -286,18 +284,18 @@ char *sweep_plot_script(const Sweep *sweep, PlotFormat format)
     if (picture.up.vary) {
         say_side(picture.text, &picture.up, 'y');
     }
-    for (size_t i = 0; i < SWEEP_FIGURE_COUNT; i++) {
+    for (size_t i = 0; i < SWEEP_STAT_COUNT; i++) {
         const double left = i % 2 == 0 ? 0.085 : 0.58;
         const double top = i < 2 ? 0.85 : 0.405;
         SAY(picture.text, "set margins at screen %g, at screen %g, at screen %g, at screen %g\n", left,
             left + (picture.up.vary ? 0.335 : 0.39), top - 0.33, top);
         SAY(picture.text, "set label '%s' at screen %g, %g font 'Arial Bold,14'\n",
-            figure_heading(SWEEP_FIGURES[i]), left, top + 0.02);
+            stat_heading(SWEEP_STATS[i]), left, top + 0.02);
         if (picture.up.vary) {
-            say_heat_map(&picture, SWEEP_FIGURES[i]);
+            say_heat_map(&picture, SWEEP_STATS[i]);
             say_cells(&picture);
         } else {
-            say_line(&picture, SWEEP_FIGURES[i]);
+            say_line(&picture, SWEEP_STATS[i]);
         }
         SAY(picture.text, "unset label\n");
     }

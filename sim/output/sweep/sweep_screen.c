@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "sim/output/sweep/sweep_output.h"
-#include "sim/output/sweep/sweep_words.h"
+#include "sim/output/sweep/sweep_text.h"
 
 enum {
     ROWS_MOST = 40,
@@ -18,18 +18,18 @@ static void draw_verdict(Screen *screen, const Sweep *sweep)
 {
     g_autofree char *verdict = sweep_verdict(sweep);
     g_autofree char *method = sweep_method(sweep);
-    screen_wrap(screen, INK_BOLD, 0, "%s", verdict);
-    screen_wrap(screen, sweep->partial ? INK_WARNING : INK_FAINT, 0, "%s", method);
+    screen_wrap(screen, STYLE_BOLD, 0, "%s", verdict);
+    screen_wrap(screen, sweep->partial ? STYLE_WARNING : STYLE_FAINT, 0, "%s", method);
     const SweepRow *best = sweep_best(sweep);
     if (best && sweep->has_expectations && sweep_meets(sweep, best)) {
         g_autofree char *name = sweep_name(sweep, best->index);
-        screen_wrap(screen, INK_GOOD, 2, "The cheapest that did, at %s: %s",
-                    words_money(best->of[FIGURE_COST].mean).text, name);
+        screen_wrap(screen, STYLE_GOOD, 2, "The cheapest that did, at %s: %s",
+                    format_money(best->of[STAT_COST].mean).text, name);
     }
     for (size_t i = 0; i < sweep->axes->len; i++) {
         if (sweep_axis_changed_nothing(sweep, i)) {
             screen_wrap(
-                screen, INK_WARNING, 2,
+                screen, STYLE_WARNING, 2,
                 "%s changed nothing: this load never reaches it, another setting overrides it, or this "
                 "Kubernetes version drops it, which `check` with --set tells.",
                 sweep_axis(sweep, i)->path);
@@ -44,17 +44,17 @@ static void add_headings(Screen *screen, Table *table, const Sweep *sweep)
     for (size_t i = 0; i < sweep->axes->len; i++) {
         const char *path = sweep_axis(sweep, i)->path;
         if (sweep->axes->len > 1 && strlen(path) > HEADING_WIDTH && letter <= 'Z') {
-            screen_wrap(screen, INK_FAINT, 3, "%c: %s", letter, path);
-            table_add(table, INK_BOLD, "%c", letter++);
+            screen_wrap(screen, STYLE_FAINT, 3, "%c: %s", letter, path);
+            table_add(table, STYLE_BOLD, "%c", letter++);
         } else {
-            table_add(table, INK_BOLD, "%s", path);
+            table_add(table, STYLE_BOLD, "%s", path);
         }
     }
-    for (size_t i = 0; i < SWEEP_FIGURE_COUNT; i++) {
-        table_add(table, INK_BOLD, "%s", figure_heading(SWEEP_FIGURES[i]));
+    for (size_t i = 0; i < SWEEP_STAT_COUNT; i++) {
+        table_add(table, STYLE_BOLD, "%s", stat_heading(SWEEP_STATS[i]));
     }
     if (sweep->has_expectations) {
-        table_add(table, INK_BOLD, "meets");
+        table_add(table, STYLE_BOLD, "meets");
     }
 }
 
@@ -63,14 +63,13 @@ static void add_row(Table *table, const Sweep *sweep, const SweepRow *row)
     for (size_t i = 0; i < sweep->axes->len; i++) {
         g_autofree char *text =
             vary_value_text(value_at(sweep_axis(sweep, i)->shown, sweep_position(sweep, row->index, i)));
-        table_add(table, INK_PLAIN, "%s", text);
+        table_add(table, STYLE_PLAIN, "%s", text);
     }
-    for (size_t i = 0; i < SWEEP_FIGURE_COUNT; i++) {
-        table_add(table, INK_PLAIN, "%s",
-                  figure_words(SWEEP_FIGURES[i], row->of[SWEEP_FIGURES[i]].mean).text);
+    for (size_t i = 0; i < SWEEP_STAT_COUNT; i++) {
+        table_add(table, STYLE_PLAIN, "%s", format_stat(SWEEP_STATS[i], row->of[SWEEP_STATS[i]].mean).text);
     }
     if (sweep->has_expectations) {
-        table_add(table, sweep_meets(sweep, row) ? INK_GOOD : INK_BAD, "%zu/%zu", row->seeds_met,
+        table_add(table, sweep_meets(sweep, row) ? STYLE_GOOD : STYLE_BAD, "%zu/%zu", row->seeds_met,
                   sweep->seeds);
     }
 }
@@ -91,8 +90,7 @@ static void draw_table(Screen *screen, const Sweep *sweep)
         g_ptr_array_sort(rows, in_order);
         g_ptr_array_set_size(rows, ROWS_MOST);
     }
-    g_autofree char *columns =
-        g_strnfill(sweep->axes->len + SWEEP_FIGURE_COUNT + sweep->has_expectations, 'r');
+    g_autofree char *columns = g_strnfill(sweep->axes->len + SWEEP_STAT_COUNT + sweep->has_expectations, 'r');
     memset(columns, 'l', sweep->axes->len);
     g_autoptr(Table) table = table_new(columns);
     screen_end_line(screen);
@@ -102,7 +100,7 @@ static void draw_table(Screen *screen, const Sweep *sweep)
     }
     table_draw(table, screen);
     if (cut) {
-        screen_wrap(screen, INK_FAINT, 0, "These are the %d cheapest%s; --full, --json and --out give all.",
+        screen_wrap(screen, STYLE_FAINT, 0, "These are the %d cheapest%s; --full, --json and --out give all.",
                     ROWS_MOST, sweep->has_expectations ? ", those that meet on more seeds first" : "");
     }
 }
@@ -121,7 +119,7 @@ static void draw_skipped(Screen *screen, const Sweep *sweep)
     if (more > 0) {
         g_ptr_array_add(lines, g_strdup_printf("and %zu more, which --full lists", more));
     }
-    screen_list(screen, "Skipped", INK_WARNING, lines);
+    screen_list(screen, "Skipped", STYLE_WARNING, lines);
 }
 
 void sweep_screen_draw(Screen *screen, const Sweep *sweep)
@@ -129,5 +127,5 @@ void sweep_screen_draw(Screen *screen, const Sweep *sweep)
     draw_verdict(screen, sweep);
     draw_table(screen, sweep);
     draw_skipped(screen, sweep);
-    screen_list(screen, "Assumptions", INK_FAINT, sweep->assumptions);
+    screen_list(screen, "Assumptions", STYLE_FAINT, sweep->assumptions);
 }

@@ -2,7 +2,7 @@
 #include "sim/output/common/shared_json.h"
 #include "sim/output/tune/patch_text.h"
 #include "sim/output/tune/tune_output.h"
-#include "sim/output/tune/tune_words.h"
+#include "sim/output/tune/tune_text.h"
 
 #define FORMAT "hpasim-tune/1"
 
@@ -12,7 +12,7 @@ static json_t *of_confirmed(const Candidate *candidate, const TuneHeadroom *head
         return json_null();
     }
     json_t *object = json_of_candidate(candidate);
-    json_put(object, "load_scale", json_figure(headroom->scale));
+    json_put(object, "load_scale", json_number_or_null(headroom->scale));
     json_put(object, "load_scale_at_least", json_boolean(headroom->at_least));
     json_put(object, "findings", json_of_findings(candidate->example->findings));
     return object;
@@ -40,8 +40,8 @@ static json_t *of_effects(const GArray *effects)
     for (guint i = 0; effects && i < effects->len; i++) {
         const TuneEffect *effect = &g_array_index(effects, TuneEffect, i);
         json_t *back = effect->valid ? json_object() : json_null();
-        for (FigureKind kind = 0; effect->valid && kind < FIGURE_KINDS; kind++) {
-            json_put(back, FIGURE_NAMES[kind], json_of_difference(effect->back[kind]));
+        for (StatKind kind = 0; effect->valid && kind < STAT_KINDS; kind++) {
+            json_put(back, STAT_NAMES[kind], json_of_difference(effect->back[kind]));
         }
         json_array_append_new(array, json_pack("{so so sb so}", "path", json_text(effect->path), "value",
                                                json_of_value(effect->value), "needed",
@@ -56,8 +56,8 @@ static json_t *of_missed(const GArray *missed)
     for (guint i = 0; missed && i < missed->len; i++) {
         const Expectation *miss = &g_array_index(missed, Expectation, i);
         json_t *object = json_pack("{ss so so so}", "name", EXPECT_NAMES[miss->kind], "workload",
-                                   json_text(miss->workload), "limit", json_figure(miss->limit), "value",
-                                   json_figure(miss->value));
+                                   json_text(miss->workload), "limit", json_number_or_null(miss->limit),
+                                   "value", json_number_or_null(miss->value));
         if (miss->judged && !miss->workload) {
             json_put(object, "worst_workload", json_text(miss->judged));
         }

@@ -2,7 +2,7 @@
 
 #include "sim/output/common/names.h"
 #include "sim/output/common/verdict.h"
-#include "sim/output/tune/tune_words.h"
+#include "sim/output/tune/tune_text.h"
 
 enum {
     WIDTH = 1000,
@@ -10,7 +10,7 @@ enum {
     CEILING_TIMES = 4, /* a few overloaded candidates must not flatten the rest */
 };
 
-static double mean_of(const Candidate *candidate, FigureKind kind)
+static double mean_of(const Candidate *candidate, StatKind kind)
 {
     return candidate_spread(candidate, kind).mean;
 }
@@ -30,7 +30,7 @@ static const Candidate *chosen_in_search(const Tuning *tuning)
 
 typedef struct {
     GString *text, *plot;
-    FigureKind upright; /* p95; or scale events, where nothing was served */
+    StatKind upright; /* p95; or scale events, where nothing was served */
     double unit, ceiling;
     int layers;
 } Drawing;
@@ -42,7 +42,7 @@ static void add_layer(Drawing *drawing, const Candidate *const *candidates, size
     for (size_t i = 0; i < count; i++) {
         const double height = candidates[i] ? mean_of(candidates[i], drawing->upright) : NAN;
         if (height <= drawing->ceiling) {
-            g_string_append_printf(rows, "%.8g %.8g\n", mean_of(candidates[i], FIGURE_COST),
+            g_string_append_printf(rows, "%.8g %.8g\n", mean_of(candidates[i], STAT_COST),
                                    height / drawing->unit);
         }
     }
@@ -73,7 +73,7 @@ static void add_frame(const Drawing *drawing, const Tuning *tuning)
         const Candidate *candidate = tuning->candidates->pdata[i];
         left_out += !candidate->stopped && !(mean_of(candidate, drawing->upright) <= drawing->ceiling);
     }
-    const bool latency = drawing->upright == FIGURE_P95;
+    const bool latency = drawing->upright == STAT_P95;
     g_autoptr(GString) subtitle = g_string_new(NULL);
     g_string_printf(subtitle, "%s%u tried; means of %zu seed%s on the %s engine",
                     tuning->partial ? "PARTIAL: interrupted with " : "", tuning->candidates->len,
@@ -86,7 +86,7 @@ static void add_frame(const Drawing *drawing, const Tuning *tuning)
     }
     if (tune_today(tuning)->spec->expect.window_ms > 0) {
         g_string_append_printf(subtitle, "; the goal must hold in every %s",
-                               words_time((double)tune_today(tuning)->spec->expect.window_ms / 1000).text);
+                               format_time((double)tune_today(tuning)->spec->expect.window_ms / 1000).text);
     }
     gnuplot_label(drawing->text, latency ? "Cost against latency" : "Cost against scale events", LABEL_INDENT,
                   29.0 / HEIGHT, LABEL_TITLE);
@@ -118,16 +118,16 @@ char *tune_plot_script(const Tuning *tuning, PlotFormat format)
     const Candidate *today = tune_today(tuning);
     const Candidate *chosen = chosen_in_search(tuning);
     const double limit_s = p95_limit_s(today->spec);
-    const double slower_s = fmax(mean_of(today, FIGURE_P95), chosen ? mean_of(chosen, FIGURE_P95) : NAN);
+    const double slower_s = fmax(mean_of(today, STAT_P95), chosen ? mean_of(chosen, STAT_P95) : NAN);
     const bool latency = !isnan(slower_s);
     g_autoptr(GString) plot = g_string_new(NULL);
     Drawing drawing = {.text = g_string_new(NULL),
                        .plot = plot,
-                       .upright = FIGURE_SCALE_EVENTS,
+                       .upright = STAT_SCALE_EVENTS,
                        .unit = 1,
                        .ceiling = INFINITY};
     if (latency) {
-        drawing.upright = FIGURE_P95;
+        drawing.upright = STAT_P95;
         drawing.ceiling = CEILING_TIMES * fmax(slower_s, limit_s);
         drawing.unit = drawing.ceiling < 5 ? 1e-3 : 1;
     }

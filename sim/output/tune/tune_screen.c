@@ -1,28 +1,28 @@
 /* What `tune` shows in the terminal. Figures of the search and of the fresh seeds never share a table. */
-#include "sim/output/common/figure_words.h"
 #include "sim/output/common/names.h"
+#include "sim/output/common/stat_text.h"
 #include "sim/output/common/verdict.h"
 #include "sim/output/formats/yaml_out.h"
 #include "sim/output/tune/patch_text.h"
 #include "sim/output/tune/tune_output.h"
-#include "sim/output/tune/tune_words.h"
+#include "sim/output/tune/tune_text.h"
 #include "sim/record/blame.h"
 
-static const FigureKind SHOWN[] = {FIGURE_COST, FIGURE_P95, FIGURE_P99, FIGURE_FAILED, FIGURE_SCALE_EVENTS};
+static const StatKind SHOWN[] = {STAT_COST, STAT_P95, STAT_P99, STAT_FAILED, STAT_SCALE_EVENTS};
 
-static void add_mean(Table *table, const Candidate *candidate, FigureKind kind)
+static void add_mean(Table *table, const Candidate *candidate, StatKind kind)
 {
-    table_add(table, INK_PLAIN, "%s", figure_words(kind, candidate_spread(candidate, kind).mean).text);
+    table_add(table, STYLE_PLAIN, "%s", format_stat(kind, candidate_spread(candidate, kind).mean).text);
 }
 
-static void add_difference(Table *table, FigureKind kind, Difference difference)
+static void add_difference(Table *table, StatKind kind, Difference difference)
 {
-    const char *instead = difference_without_figure(difference);
+    const char *instead = difference_without_stat(difference);
     if (instead) {
-        table_add(table, INK_FAINT, "%s", instead);
+        table_add(table, STYLE_FAINT, "%s", instead);
     } else {
-        table_add(table, INK_PLAIN, "%c%s%s", difference.mean < 0 ? '-' : '+',
-                  figure_words(kind, fabs(difference.mean)).text,
+        table_add(table, STYLE_PLAIN, "%c%s%s", difference.mean < 0 ? '-' : '+',
+                  format_stat(kind, fabs(difference.mean)).text,
                   difference.change == CHANGE_UNKNOWN ? "?" : "");
     }
 }
@@ -30,21 +30,21 @@ static void add_difference(Table *table, FigureKind kind, Difference difference)
 static void add_seeds_met(Table *table, const Candidate *candidate)
 {
     const size_t met = candidate_seeds_met(candidate);
-    table_add(table, met == candidate->seeds ? INK_GOOD : INK_BAD, "%zu of %zu", met, candidate->seeds);
+    table_add(table, met == candidate->seeds ? STYLE_GOOD : STYLE_BAD, "%zu of %zu", met, candidate->seeds);
 }
 
-static void draw_whose_figures(Screen *screen, const Spec *spec)
+static void draw_whose_stats(Screen *screen, const Spec *spec)
 {
     if (spec_picked_among_several(spec)) {
-        screen_wrap(screen, INK_FAINT, 2, "The cost is of all workloads; the other figures are %s's own.",
+        screen_wrap(screen, STYLE_FAINT, 2, "The cost is of all workloads; the other figures are %s's own.",
                     spec->picked);
     } else if (spec->workload_count > 1) {
-        screen_wrap(screen, INK_FAINT, 2,
+        screen_wrap(screen, STYLE_FAINT, 2,
                     "The figures are of all workloads together; the goal judges each by itself.");
     }
 }
 
-static void draw_figures(Screen *screen, const Tuning *tuning)
+static void draw_stats(Screen *screen, const Tuning *tuning)
 {
     const Candidate *before = tuning->baseline;
     const Candidate *after = tuning_chosen(tuning);
@@ -52,29 +52,29 @@ static void draw_figures(Screen *screen, const Tuning *tuning)
     g_autofree char *setting = verdict_setting(after->example);
     screen_heading(screen, "%s, %zu fresh seed%s", setting, after->seeds, plural(after->seeds));
     g_autoptr(Table) table = table_new(both ? "lrrr" : "lr");
-    table_add(table, INK_FAINT, "%s", "");
-    table_add(table, INK_FAINT, "today");
+    table_add(table, STYLE_FAINT, "%s", "");
+    table_add(table, STYLE_FAINT, "today");
     if (both) {
-        table_add(table, INK_FAINT, "%s", tuning->best ? "tuned" : "nearest miss");
-        table_add(table, INK_FAINT, "change");
+        table_add(table, STYLE_FAINT, "%s", tuning->best ? "tuned" : "nearest miss");
+        table_add(table, STYLE_FAINT, "change");
     }
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
-        table_add(table, INK_PLAIN, "%s", figure_heading(SHOWN[i]));
+        table_add(table, STYLE_PLAIN, "%s", stat_heading(SHOWN[i]));
         add_mean(table, before, SHOWN[i]);
         if (both) {
             add_mean(table, after, SHOWN[i]);
             add_difference(table, SHOWN[i],
-                           figures_difference(before->by_seed, after->by_seed, after->seeds, SHOWN[i]));
+                           stats_difference(before->by_seed, after->by_seed, after->seeds, SHOWN[i]));
         }
     }
-    table_add(table, INK_PLAIN, "seeds that meet the goal");
+    table_add(table, STYLE_PLAIN, "seeds that meet the goal");
     add_seeds_met(table, before);
     if (both) {
         add_seeds_met(table, after);
-        table_add(table, INK_PLAIN, "%s", "");
+        table_add(table, STYLE_PLAIN, "%s", "");
     }
     table_draw(table, screen);
-    draw_whose_figures(screen, before->spec);
+    draw_whose_stats(screen, before->spec);
 }
 
 static void draw_misses(Screen *screen, const Tuning *tuning)
@@ -85,10 +85,10 @@ static void draw_misses(Screen *screen, const Tuning *tuning)
         g_autofree char *subject = verdict_expectation_subject(missed);
         g_ptr_array_add(lines, g_strdup_printf("%s: %s on its worst seed, against a limit of %s", subject,
                                                verdict_expectation_value(missed).text,
-                                               verdict_expectation_figure(missed->kind, missed->limit).text));
+                                               verdict_expectation_stat(missed->kind, missed->limit).text));
     }
     screen_list(screen, tuning->out_of_reach ? "What today's settings miss" : "What the nearest still misses",
-                INK_BAD, lines);
+                STYLE_BAD, lines);
 }
 
 static void draw_effects(Screen *screen, const Tuning *tuning)
@@ -96,22 +96,22 @@ static void draw_effects(Screen *screen, const Tuning *tuning)
     if (!tuning->effects || tuning->effects->len == 0) {
         return;
     }
-    static const FigureKind COLUMNS[] = {FIGURE_COST, FIGURE_P95, FIGURE_SCALE_EVENTS};
+    static const StatKind COLUMNS[] = {STAT_COST, STAT_P95, STAT_SCALE_EVENTS};
     screen_heading(screen, "Which settings mattered: the change if one alone is taken back");
     g_autoptr(Table) table = table_new("wrrrl");
-    table_add(table, INK_FAINT, "%s", "");
+    table_add(table, STYLE_FAINT, "%s", "");
     for (size_t c = 0; c < G_N_ELEMENTS(COLUMNS); c++) {
-        table_add(table, INK_FAINT, "%s", figure_heading(COLUMNS[c]));
+        table_add(table, STYLE_FAINT, "%s", stat_heading(COLUMNS[c]));
     }
-    table_add(table, INK_FAINT, "%s", "");
+    table_add(table, STYLE_FAINT, "%s", "");
     for (guint i = 0; i < tuning->effects->len; i++) {
         const TuneEffect *effect = &g_array_index(tuning->effects, TuneEffect, i);
-        table_add(table, INK_PLAIN, "%s", effect->path);
+        table_add(table, STYLE_PLAIN, "%s", effect->path);
         for (size_t c = 0; c < G_N_ELEMENTS(COLUMNS); c++) {
             add_difference(table, COLUMNS[c],
                            effect->valid ? effect->back[COLUMNS[c]] : (Difference){.mean = NAN});
         }
-        table_add(table, INK_WARNING, "%s",
+        table_add(table, STYLE_WARNING, "%s",
                   !effect->valid                   ? "the others need it"
                   : effect->needed && tuning->best ? "the goal needs it"
                                                    : "");
@@ -119,30 +119,30 @@ static void draw_effects(Screen *screen, const Tuning *tuning)
     table_draw(table, screen);
 }
 
-static char *headroom_words(TuneHeadroom headroom)
+static char *format_headroom(TuneHeadroom headroom)
 {
     if (headroom.scale == 0) {
         return g_strdup("at no load that was tried");
     }
     return g_strdup_printf("up to %s%s times the load", headroom.at_least ? "at least " : "",
-                           words_number(headroom.scale).text);
+                           format_number(headroom.scale).text);
 }
 
 static void draw_headroom(Screen *screen, const Tuning *tuning)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     if (tune_changes_something(tuning) && !isnan(tuning->best_headroom.scale)) {
-        g_autofree char *words = headroom_words(tuning->best_headroom);
+        g_autofree char *words = format_headroom(tuning->best_headroom);
         g_ptr_array_add(lines, g_strdup_printf("%s settings meet the goal %s.",
                                                tuning->best ? "The tuned" : "The nearest", words));
     }
     if (!isnan(tuning->baseline_headroom.scale)) {
-        g_autofree char *words = headroom_words(tuning->baseline_headroom);
+        g_autofree char *words = format_headroom(tuning->baseline_headroom);
         g_ptr_array_add(lines, g_strdup_printf("Today's settings meet the goal %s.", words));
     }
     g_autofree char *heading = g_strdup_printf("The load it survives (%s seeds, cost and scale events aside)",
                                                tuning->headroom_is_fresh ? "fresh" : "the search's");
-    screen_list(screen, heading, INK_PLAIN, lines);
+    screen_list(screen, heading, STYLE_PLAIN, lines);
 }
 
 /* A row for each leaf that differs. Lists of different lengths count as one leaf. */
@@ -172,8 +172,8 @@ static void add_fields(Table *table, const char *path, const Value *before, cons
     g_autofree char *from = value_kind(before) == VALUE_NULL ? g_strdup("unset") : yaml_line(before);
     g_autofree char *to = kind == VALUE_NULL ? g_strdup("unset") : yaml_line(after);
     if (!g_str_equal(from, to)) {
-        table_add(table, INK_PLAIN, "%s", path);
-        table_add(table, INK_PLAIN, "%s -> %s", from, to);
+        table_add(table, STYLE_PLAIN, "%s", path);
+        table_add(table, STYLE_PLAIN, "%s -> %s", from, to);
     }
 }
 
@@ -182,7 +182,7 @@ static void draw_verbatim(Screen *screen, const char *text)
 {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (size_t i = 0; lines[i] && (*lines[i] || lines[i + 1]); i++) {
-        screen_line(screen, INK_PLAIN, "%s", lines[i]);
+        screen_line(screen, STYLE_PLAIN, "%s", lines[i]);
     }
 }
 
@@ -193,8 +193,8 @@ static void draw_object(Screen *screen, const ObjectPatch *patch, size_t index, 
     add_fields(table, "", patch->before, patch->after);
     table_draw(table, screen);
     if (patch->moved_from) {
-        screen_put(screen, INK_PLAIN, "  ");
-        screen_wrap(screen, INK_WARNING, 2,
+        screen_put(screen, STYLE_PLAIN, "  ");
+        screen_wrap(screen, STYLE_WARNING, 2,
                     "%s cannot hold this change, so the patch moves the object to %s.", patch->moved_from,
                     value_string(value_get(patch->changes, "apiVersion")));
     }
@@ -217,7 +217,7 @@ static void draw_settings(Screen *screen, const char *heading, const Value *sett
     }
     for (size_t i = 0; i < value_count(settings); i++) {
         g_autofree char *value = yaml_line(value_at(settings, i));
-        screen_line(screen, INK_PLAIN, "  %s=%s", value_key_at(settings, i), value);
+        screen_line(screen, STYLE_PLAIN, "  %s=%s", value_key_at(settings, i), value);
     }
 }
 
@@ -229,26 +229,26 @@ static void draw_patch(Screen *screen, const Patch *patch, const char *folder)
     draw_settings(screen, "In no manifest: change these in the app or the cluster itself", patch->elsewhere);
     if (patch->holds_options) {
         screen_end_line(screen);
-        screen_wrap(screen, INK_WARNING, 0, "The patch also holds what --set changed in the manifests.");
+        screen_wrap(screen, STYLE_WARNING, 0, "The patch also holds what --set changed in the manifests.");
     }
     if (patch->objects->len > 0 && !folder) {
         screen_end_line(screen);
-        screen_wrap(screen, INK_FAINT, 0,
+        screen_wrap(screen, STYLE_FAINT, 0,
                     "--out DIR writes patch.yaml for kubectl, and plots cost against latency.");
     }
 }
 
 /* For a miss that no finding explains: how far any of the settings got. */
-static char *lowest_p95_words(const Tuning *tuning)
+static char *format_lowest_p95(const Tuning *tuning)
 {
     double lowest_s = NAN;
     for (guint i = 0; i < tuning->candidates->len; i++) {
-        lowest_s = fmin(lowest_s, candidate_spread(tuning->candidates->pdata[i], FIGURE_P95).mean);
+        lowest_s = fmin(lowest_s, candidate_spread(tuning->candidates->pdata[i], STAT_P95).mean);
     }
     GString *text = g_string_new("No finding blames the autoscaler or the cluster.");
     if (!isnan(lowest_s) && tune_today(tuning)->spec->workload_count == 1) {
         g_string_append_printf(text, " At any cost, the lowest p95 of a whole run was %s.",
-                               words_duration(lowest_s).text);
+                               format_duration(lowest_s).text);
     }
     g_string_append(text, " Try other ranges with --vary, or look at the app and the goal.");
     return g_string_free(text, FALSE);
@@ -294,9 +294,9 @@ static void draw_findings(Screen *screen, const Tuning *tuning)
                                         finding->fix ? finding->fix : ""));
     }
     if (!tuning->best && !tuning->out_of_reach && lines->len == 0) {
-        g_ptr_array_add(lines, lowest_p95_words(tuning));
+        g_ptr_array_add(lines, format_lowest_p95(tuning));
     }
-    screen_list(screen, tuning->best ? "Findings that remain" : "What limits it", INK_PLAIN, lines);
+    screen_list(screen, tuning->best ? "Findings that remain" : "What limits it", STYLE_PLAIN, lines);
 }
 
 static void draw_made_up_load(Screen *screen, const Tuning *tuning)
@@ -316,14 +316,15 @@ static void draw_search(Screen *screen, const Tuning *tuning)
         g_string_append_printf(paths, "%s%s", i > 0 ? ", " : "", (const char *)tuning->paths->pdata[i]);
     }
     screen_end_line(screen);
-    screen_wrap(screen, INK_FAINT, 0, "Tried %u combination%s on %zu seed%s with the %s engine, varying %s.",
+    screen_wrap(screen, STYLE_FAINT, 0,
+                "Tried %u combination%s on %zu seed%s with the %s engine, varying %s.",
                 tuning->candidates->len, plural(tuning->candidates->len), tuning->search_seeds,
                 plural(tuning->search_seeds), engine_name(tuning->engine), paths->str);
     if (tuning->stopped > 0) {
-        screen_wrap(screen, INK_FAINT, 0, "Stopped %zu of them early, far from the goal.", tuning->stopped);
+        screen_wrap(screen, STYLE_FAINT, 0, "Stopped %zu of them early, far from the goal.", tuning->stopped);
     }
     if (tuning->invalid > 0) {
-        screen_wrap(screen, INK_FAINT, 0, "Skipped %zu more as invalid.", tuning->invalid);
+        screen_wrap(screen, STYLE_FAINT, 0, "Skipped %zu more as invalid.", tuning->invalid);
     }
 }
 
@@ -331,25 +332,25 @@ static void draw_front(Screen *screen, const Tuning *tuning)
 {
     screen_heading(screen, "Of those tried so far, none beats these in both cost and p95");
     g_autoptr(Table) table = table_new("rrrrrrr");
-    table_add(table, INK_FAINT, "%s", "");
+    table_add(table, STYLE_FAINT, "%s", "");
     for (size_t c = 0; c < G_N_ELEMENTS(SHOWN); c++) {
-        table_add(table, INK_FAINT, "%s", figure_heading(SHOWN[c]));
+        table_add(table, STYLE_FAINT, "%s", stat_heading(SHOWN[c]));
     }
-    table_add(table, INK_FAINT, "meets");
+    table_add(table, STYLE_FAINT, "meets");
     for (guint i = 0; i < tuning->front->len; i++) {
         const Candidate *candidate = tuning->front->pdata[i];
-        table_add(table, INK_PLAIN, "%u", i + 1);
+        table_add(table, STYLE_PLAIN, "%u", i + 1);
         for (size_t c = 0; c < G_N_ELEMENTS(SHOWN); c++) {
             add_mean(table, candidate, SHOWN[c]);
         }
         add_seeds_met(table, candidate);
     }
     table_draw(table, screen);
-    draw_whose_figures(screen, tune_today(tuning)->spec);
+    draw_whose_stats(screen, tune_today(tuning)->spec);
     screen_heading(screen, "Their settings");
     for (guint i = 0; i < tuning->front->len; i++) {
-        screen_put(screen, INK_PLAIN, "  %u  ", i + 1);
-        screen_wrap(screen, INK_PLAIN, screen->column, "%s",
+        screen_put(screen, STYLE_PLAIN, "  %u  ", i + 1);
+        screen_wrap(screen, STYLE_PLAIN, screen->column, "%s",
                     ((const Candidate *)tuning->front->pdata[i])->name);
     }
 }
@@ -360,19 +361,19 @@ static void draw_partial(Screen *screen, const Tuning *tuning)
         draw_front(screen, tuning);
     }
     draw_search(screen, tuning);
-    screen_list(screen, "Notes", INK_PLAIN, tuning->notes);
-    screen_list(screen, "Assumptions", INK_FAINT, tune_today(tuning)->spec->assumptions);
+    screen_list(screen, "Notes", STYLE_PLAIN, tuning->notes);
+    screen_list(screen, "Assumptions", STYLE_FAINT, tune_today(tuning)->spec->assumptions);
 }
 
 void tune_screen_draw(Screen *screen, const Tuning *tuning, const Patch *patch, const char *folder)
 {
     g_autofree char *headline = tune_headline(tuning);
-    screen_wrap(screen, tuning->best ? INK_BOLD : INK_BAD, 0, "%s", headline);
+    screen_wrap(screen, tuning->best ? STYLE_BOLD : STYLE_BAD, 0, "%s", headline);
     if (tuning->partial) {
         draw_partial(screen, tuning);
         return;
     }
-    draw_figures(screen, tuning);
+    draw_stats(screen, tuning);
     if (!tuning->best) {
         draw_settings(screen, "The nearest miss", tuning->nearest->settings);
         draw_misses(screen, tuning);
@@ -381,8 +382,8 @@ void tune_screen_draw(Screen *screen, const Tuning *tuning, const Patch *patch, 
     draw_effects(screen, tuning);
     draw_headroom(screen, tuning);
     g_autoptr(GPtrArray) gates = tune_gate_warnings(tuning);
-    screen_list(screen, "Feature gates", INK_WARNING, gates);
-    screen_list(screen, "Notes", INK_PLAIN, tuning->notes);
+    screen_list(screen, "Feature gates", STYLE_WARNING, gates);
+    screen_list(screen, "Notes", STYLE_PLAIN, tuning->notes);
     if (patch) {
         draw_patch(screen, patch, folder);
     }
@@ -390,5 +391,5 @@ void tune_screen_draw(Screen *screen, const Tuning *tuning, const Patch *patch, 
     if (!tuning->out_of_reach) {
         draw_search(screen, tuning);
     }
-    screen_list(screen, "Assumptions", INK_FAINT, tuning_chosen(tuning)->spec->assumptions);
+    screen_list(screen, "Assumptions", STYLE_FAINT, tuning_chosen(tuning)->spec->assumptions);
 }

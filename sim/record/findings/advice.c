@@ -215,9 +215,9 @@ bool report_has_any(const Report *report, const char *const *codes)
     return *codes != NULL;
 }
 
-Words words_container(const PodTemplate *pod, size_t scope)
+ShortText format_container(const PodTemplate *pod, size_t scope)
 {
-    Words words = {"the pod"};
+    ShortText words = {"the pod"};
     if (scope != WHOLE_POD) {
         g_snprintf(words.text, sizeof words.text, "container %.29s", pod->containers[scope].name);
     }
@@ -266,11 +266,11 @@ bool report_has_wasted_work(const Report *report)
 /* The mean and 12 standard deviations. */
 double slowest_request_s(const WorkloadSpec *workload)
 {
-    const Service *service = &workload->app.service;
+    const ServerModel *model = &workload->app.model;
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    const double service_s = capacity_service_s(service, &pod), wait_s = service->wait_per_request.mean_s;
+    const double service_s = capacity_service_s(model, &pod), wait_s = model->wait_per_request.mean_s;
     return service_s +
-           12 * ((service_s - wait_s) * service->cpu_per_request.cv + wait_s * service->wait_per_request.cv);
+           12 * ((service_s - wait_s) * model->cpu_per_request.cv + wait_s * model->wait_per_request.cv);
 }
 
 bool has_start_gate(const WorkloadSpec *workload)
@@ -311,8 +311,8 @@ int32_t report_most_killed(const Report *report, TimedKind kind)
     return most;
 }
 
-Words words_some_requests(double count)
+ShortText format_some_requests(double count)
 {
     const double grain = pow(10, fmax(floor(log10(fmax(count, 1))) - 1, 0));
-    return words_count(round(count / grain) * grain, "request");
+    return format_count(round(count / grain) * grain, "request");
 }

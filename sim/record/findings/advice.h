@@ -4,7 +4,7 @@
 
 #include "sim/engine/observer.h"
 #include "sim/record/result.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 enum {
     QUICK_PERIOD_S = 2, /* of the probes that fixes suggest */
@@ -84,10 +84,10 @@ void report_add_readiness_probe(Report *report);
 void report_warm_first(Report *report);
 
 /* "container app", or "the pod" for WHOLE_POD. */
-Words words_container(const PodTemplate *pod, size_t scope);
+ShortText format_container(const PodTemplate *pod, size_t scope);
 
 /* Of requests that were shared out over time, to two digits: "59,000 requests". */
-Words words_some_requests(double count);
+ShortText format_some_requests(double count);
 
 /* Ends the fix with its settings as flags, once all are in. */
 void finding_close(Finding *finding);

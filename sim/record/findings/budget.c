@@ -11,10 +11,10 @@ typedef struct {
     bool lasting;
 } Kept;
 
-static void note_kept(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
+static void note_kept(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
 {
     Kept *kept = state;
-    if (happening->kind != HAPPENED_NODE_KEPT) {
+    if (event->kind != EVENT_NODE_KEPT) {
         return;
     }
     if (!kept->nodes) {
@@ -22,16 +22,16 @@ static void note_kept(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, c
     }
     /* Passing refusals that are far apart do not add up. */
     const bool afresh = !kept->why || (!kept->lasting && kept->last_ms - kept->first_ms < PASSING_MS &&
-                                       happening->at_ms - kept->last_ms > PASSING_MS);
+                                       event->at_ms - kept->last_ms > PASSING_MS);
     if (afresh) {
-        kept->first_ms = happening->at_ms;
+        kept->first_ms = event->at_ms;
         g_hash_table_remove_all(kept->nodes);
     }
-    g_hash_table_add(kept->nodes, g_strdup(happening->node));
-    kept->last_ms = happening->at_ms;
-    kept->lasting = kept->lasting || happening->lasting;
+    g_hash_table_add(kept->nodes, g_strdup(event->node));
+    kept->last_ms = event->at_ms;
+    kept->lasting = kept->lasting || event->lasting;
     g_free(kept->why);
-    kept->why = g_strdup(happening->text);
+    kept->why = g_strdup(event->text);
 }
 
 static void report_kept(const void *state, Report *report)
@@ -42,7 +42,7 @@ static void report_kept(const void *state, Report *report)
     }
     report_raise(report, "budget-keeps-nodes", kept->lasting ? LEVEL_WARNING : LEVEL_INFO,
                  "%s could not be removed, first at %s: %s.",
-                 words_count(g_hash_table_size(kept->nodes), "node").text, words_ms(kept->first_ms).text,
+                 format_count(g_hash_table_size(kept->nodes), "node").text, format_ms(kept->first_ms).text,
                  kept->why);
     if (report->workload->pod.budget_count > 1) {
         report_fix(report, "Change the selectors so that one budget covers these pods.");
@@ -62,4 +62,4 @@ static void clear(void *state)
 }
 
 const Detector DETECT_BUDGET_KEEPS_NODES = {
-    .state_size = sizeof(Kept), .happened = note_kept, .report = report_kept, .clear = clear};
+    .state_size = sizeof(Kept), .on_event = note_kept, .report = report_kept, .clear = clear};

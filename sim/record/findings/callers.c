@@ -7,8 +7,8 @@
 #define LEAST_STICKY_S 45
 
 typedef struct {
-    Spell spell;
-    const Service *service; /* the version in force */
+    IntervalStats intervals;
+    const ServerModel *model; /* the version in force */
     double cpu_s, wasted_cpu_s;
     double fitting_s; /* in which the new requests alone would have fitted */
 } Waste;
@@ -20,47 +20,47 @@ static void note_waste(void *state, const Interval *interval)
     const TrafficTotals *before = &interval->before->traffic;
     const TrafficTotals *now = &interval->now->traffic;
     const double cpu_s = now->cpu_s - before->cpu_s;
-    const double wasted_s = cpu_s - (now->served - before->served) * app->service.cpu_per_request.mean_s;
+    const double wasted_s = cpu_s - (now->served - before->served) * app->model.cpu_per_request.mean_s;
     /* Wasted work harms only where others wait for it. */
-    const double begun_rps = cpu_s / app->service.cpu_per_request.mean_s / interval->span_s;
-    const bool crowded = interval->now->crowded_s > interval->before->crowded_s;
-    const bool busy = crowded || begun_rps > BUSY_SHARE * interval->ready_pods * interval->pod_rps ||
+    const double begun_rps = cpu_s / app->model.cpu_per_request.mean_s / interval->span_s;
+    const bool contended = interval->now->contended_s > interval->before->contended_s;
+    const bool busy = contended || begun_rps > BUSY_SHARE * interval->ready_pods * interval->pod_rps ||
                       fmax(before->waiting, now->waiting) > interval->now->pods;
-    if (app->service.serves_abandoned && busy && wasted_s > WASTED_SHARE * cpu_s &&
+    if (app->model.serves_abandoned && busy && wasted_s > WASTED_SHARE * cpu_s &&
         interval_failed_by(interval, FAILURE_TIMED_OUT) >= SOME_REQUESTS) {
-        spell_add(&waste->spell, interval, interval->span_s);
-        waste->service = &app->service;
+        interval_stats_add(&waste->intervals, interval, interval->span_s);
+        waste->model = &app->model;
         waste->cpu_s += cpu_s;
         waste->wasted_cpu_s += wasted_s;
         waste->fitting_s +=
-            !crowded && interval_load_fits(interval, interval->ready_pods) ? interval->span_s : 0;
+            !contended && interval_load_fits(interval, interval->ready_pods) ? interval->span_s : 0;
     }
 }
 
 static void report_waste(const void *state, Report *report)
 {
     const Waste *waste = state;
-    if (waste->spell.total_s < NOTABLE_S) {
+    if (waste->intervals.total_s < NOTABLE_S) {
         return;
     }
-    const int32_t retries = waste->service->retries;
+    const int32_t retries = waste->model->retries;
     report_raise(report, retries > 0 ? "retry-storm" : "abandoned-work", LEVEL_WARNING,
                  "For %s, first by %s, the pods spent %s of their work on callers who had given up after %s, "
                  "and about %s failed.",
-                 words_duration(waste->spell.total_s).text, words_time(waste->spell.first_s).text,
-                 words_percent(waste->wasted_cpu_s / waste->cpu_s).text,
-                 words_duration(waste->service->timeout_s).text,
-                 words_some_requests(waste->spell.failed).text);
+                 format_duration(waste->intervals.total_s).text, format_time(waste->intervals.first_s).text,
+                 format_percent(waste->wasted_cpu_s / waste->cpu_s).text,
+                 format_duration(waste->model->timeout_s).text,
+                 format_some_requests(waste->intervals.failed).text);
     report_follows_overload(report);
     if (retries > 0) {
         report_more(report, "Retries made each of those up to %s times the work.",
-                    words_number(retries + 1.0).text);
+                    format_number(retries + 1.0).text);
     }
     if (waste->fitting_s > 0) {
         report_more(report,
                     "For %s of that time the pods could have served every new request: the overload kept "
                     "itself going.",
-                    words_duration(waste->fitting_s).text);
+                    format_duration(waste->fitting_s).text);
     }
     report_fix(report, "Have the app drop a request whose caller has gone or whose deadline has passed.%s",
                retries > 0 ? " A retry budget or a short line (app.max_waiting) also helps." : "");
@@ -73,23 +73,23 @@ const Detector DETECT_WASTED_WORK = {
 typedef struct {
     double unfilled; /* new pods' worth of traffic that is still with the old ones, as of `at_s` */
     double at_s;
-    Spell spell;
+    IntervalStats intervals;
     double lifetime_s;
     double least_use; /* of the ready pods' capacity */
 } Stickiness;
 
 static void fill(Stickiness *sticky, const WorkloadSpec *workload, double now_s)
 {
-    const double lifetime_s = workload->app.service.connection_lifetime_s;
+    const double lifetime_s = workload->app.model.connection_lifetime_s;
     sticky->unfilled = lifetime_s > 0 ? sticky->unfilled * exp((sticky->at_s - now_s) / lifetime_s) : 0;
     sticky->at_s = now_s;
 }
 
-static void note_new_pod(void *state, const WorkloadSpec *workload, const Happening *happening)
+static void note_new_pod(void *state, const WorkloadSpec *workload, const Event *event)
 {
     Stickiness *sticky = state;
-    if (happening->kind == HAPPENED_POD_READY) {
-        fill(sticky, workload, time_to_s(happening->at_ms));
+    if (event->kind == EVENT_POD_READY) {
+        fill(sticky, workload, time_to_s(event->at_ms));
         sticky->unfilled++;
     }
 }
@@ -110,18 +110,18 @@ static void note_imbalance(void *state, const Interval *interval)
     if (line_stays || interval->failed > fmax(SOME_REQUESTS, 0.01 * interval->rps * interval->span_s)) {
         const double use =
             (now->served - before->served) / (interval->span_s * interval->ready_pods * interval->pod_rps);
-        sticky->least_use = sticky->spell.total_s > 0 ? fmin(sticky->least_use, use) : use;
-        sticky->lifetime_s = interval->now->spec->app.service.connection_lifetime_s;
+        sticky->least_use = sticky->intervals.total_s > 0 ? fmin(sticky->least_use, use) : use;
+        sticky->lifetime_s = interval->now->spec->app.model.connection_lifetime_s;
         Interval lopsided = *interval;
         lopsided.overloaded = true;
-        spell_add(&sticky->spell, &lopsided, interval->span_s);
+        interval_stats_add(&sticky->intervals, &lopsided, interval->span_s);
     }
 }
 
 static void report_imbalance(const void *state, Report *report)
 {
     const Stickiness *sticky = state;
-    if (sticky->spell.total_s < LEAST_STICKY_S) {
+    if (sticky->intervals.total_s < LEAST_STICKY_S) {
         return;
     }
     report_raise(report, "sticky-connections", LEVEL_WARNING,
@@ -129,10 +129,11 @@ static void report_imbalance(const void *state, Report *report)
                  "first by %s, "
                  "requests queued or failed although there were enough pods, which served as little as %s of "
                  "what they can.",
-                 words_duration(sticky->lifetime_s).text, words_duration(sticky->spell.total_s).text,
-                 words_time(sticky->spell.first_s).text, words_percent(sticky->least_use).text);
-    if (sticky->spell.failed >= SOME_REQUESTS) {
-        report_more(report, "About %s failed meanwhile.", words_some_requests(sticky->spell.failed).text);
+                 format_duration(sticky->lifetime_s).text, format_duration(sticky->intervals.total_s).text,
+                 format_time(sticky->intervals.first_s).text, format_percent(sticky->least_use).text);
+    if (sticky->intervals.failed >= SOME_REQUESTS) {
+        report_more(report, "About %s failed meanwhile.",
+                    format_some_requests(sticky->intervals.failed).text);
     }
     report_fix(report, "Balance each request, in a proxy or in the client, or have the server close "
                        "connections within seconds.");
@@ -141,5 +142,5 @@ static void report_imbalance(const void *state, Report *report)
 
 const Detector DETECT_STICKY_CONNECTIONS = {.state_size = sizeof(Stickiness),
                                             .interval_passed = note_imbalance,
-                                            .happened = note_new_pod,
+                                            .on_event = note_new_pod,
                                             .report = report_imbalance};

@@ -5,9 +5,9 @@
 #pragma once
 
 #include "sim/record/findings/advice.h"
-#include "sim/record/findings/spell.h"
+#include "sim/record/findings/interval.h"
 #include "sim/record/metric.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 /* A sync of a workload's first HPA. */
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
     void (*minute_passed)(void *state, const Interval *minute);
     void (*interval_passed)(void *state,
                             const Interval *interval); /* a sync's or, without an HPA, a minute */
-    void (*happened)(void *state, const WorkloadSpec *workload, const Happening *happening);
+    void (*on_event)(void *state, const WorkloadSpec *workload, const Event *event);
     void (*report)(const void *state, Report *report);
     void (*clear)(void *state);
 } Detector;
@@ -50,7 +50,7 @@ typedef struct {
     ROW(DETECT_METRIC_IGNORES_REPLICAS)                                                                      \
     ROW(DETECT_METRICS_MISSING)                                                                              \
     ROW(DETECT_QUOTA)                                                                                        \
-    ROW(DETECT_NO_ROOM)                                                                                      \
+    ROW(DETECT_UNSCHEDULABLE)                                                                                \
     ROW(DETECT_OOM_KILLED)                                                                                   \
     ROW(DETECT_EVICTED)                                                                                      \
     ROW(DETECT_SHORT_TIMEOUT)                                                                                \

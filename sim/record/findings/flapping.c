@@ -70,10 +70,10 @@ static void report_flapping(const void *state, Report *report)
         report, "flapping", reversals->densest >= HARMFUL_IN_AN_HOUR ? LEVEL_WARNING : LEVEL_INFO,
         "%s times the HPA added pods within %s of removing some, %s or more of them in the hour from "
         "%s. Its scale-down window is %s, and its tolerance %s up and %s down.",
-        words_number((double)reversals->count).text, words_ms(SOON_MS).text,
-        words_number((double)reversals->densest).text,
-        words_time(time_to_s(time_floor(reversals->densest_from_ms))).text, words_duration(window_s).text,
-        words_percent(up).text, words_percent(down).text);
+        format_number((double)reversals->count).text, format_ms(SOON_MS).text,
+        format_number((double)reversals->densest).text,
+        format_time(time_to_s(time_floor(reversals->densest_from_ms))).text, format_duration(window_s).text,
+        format_percent(up).text, format_percent(down).text);
     const double usual = hpa_default_flags().tolerance;
     const bool widen_up = up < usual && hpa->has_behavior && hpa->up.has_tolerance;
     const bool widen_down = down < usual && hpa->has_behavior && hpa->down.has_tolerance;

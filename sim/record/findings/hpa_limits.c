@@ -4,7 +4,7 @@
 
 typedef struct {
     const HpaSpec *hpa;
-    Spell spell;
+    IntervalStats intervals;
     int32_t proposed; /* the most; 0 if never over the maximum */
     double needed;    /* likewise */
 } AtMax;
@@ -33,9 +33,9 @@ static void note_at_max(void *state, const Sync *sync)
     at_max->needed =
         fmax(at_max->needed, trusted ? sync->decision->proposed
                                      : workload_pods_for_load(view->spec, sync->kubernetes, sync->since.rps));
-    spell_add(&at_max->spell, &sync->since, sync->since.span_s);
+    interval_stats_add(&at_max->intervals, &sync->since, sync->since.span_s);
     if (workload_is_queue(view->spec)) { /* It absorbs peaks, and needs pods for the mean. */
-        const double mean_rps = at_max->spell.requests / fmax(at_max->spell.total_s, 1);
+        const double mean_rps = at_max->intervals.requests / fmax(at_max->intervals.total_s, 1);
         at_max->needed = workload_pods_for_load(view->spec, sync->kubernetes, mean_rps);
     }
 }
@@ -43,25 +43,25 @@ static void note_at_max(void *state, const Sync *sync)
 static void report_at_max(const void *state, Report *report)
 {
     const AtMax *at_max = state;
-    const Spell *spell = &at_max->spell;
-    if (spell->total_s < LASTING_S) {
+    const IntervalStats *intervals = &at_max->intervals;
+    if (intervals->total_s < LASTING_S) {
         return;
     }
     const int32_t max = at_max->hpa->max_replicas;
-    const Words held = words_duration(spell->total_s), first = words_time(spell->first_s);
+    const ShortText held = format_duration(intervals->total_s), first = format_time(intervals->first_s);
     if (at_max->proposed > 0) {
-        report_raise(report, "at-max-replicas", spell_level(spell),
+        report_raise(report, "at-max-replicas", interval_stats_level(intervals),
                      "The HPA wanted up to %s pods and was held at its maximum of %d for %s, first at %s.",
-                     words_number(at_max->proposed).text, max, held.text, first.text);
+                     format_number(at_max->proposed).text, max, held.text, first.text);
     } else {
         report_raise(
-            report, "at-max-replicas", spell_level(spell),
+            report, "at-max-replicas", interval_stats_level(intervals),
             "The HPA was at its maximum of %d, and the load was more than so many pods can serve, for "
             "%s, first at %s. Its metrics did not show that.",
             max, held.text, first.text);
     }
-    report_harm(report, spell);
-    report_weigh(report, spell);
+    report_harm(report, intervals);
+    report_weigh(report, intervals);
     static const char *const DRIVERS[] = {"startup-spike", "metric-ignores-replicas",
                                           "memory-holds-replicas"};
     for (size_t i = 0; i < G_N_ELEMENTS(DRIVERS); i++) {
@@ -77,7 +77,7 @@ static void report_at_max(const void *state, Report *report)
     }
     if (at_max->needed > max) {
         report_fix(report, "Raise the maximum: the peak calls for about %s pods.",
-                   words_number(at_max->needed).text);
+                   format_number(at_max->needed).text);
     } else if (report->workload->app.startup_cores > 0 || report->workload->app.warmup_ms > 0) {
         report_fix(report,
                    "The maximum covers the load itself; the rest was the CPU of pods that were starting.");
@@ -93,7 +93,7 @@ const Detector DETECT_AT_MAX_REPLICAS = {
 
 typedef struct {
     const HpaSpec *hpa;
-    Spell spell;
+    IntervalStats intervals;
     int32_t climb_from; /* where the climb under way began */
     int32_t climb_syncs, most_syncs;
     int32_t step;                /* that would have made any climb in one sync */
@@ -107,7 +107,7 @@ static void note_rate_limit(void *state, const Sync *sync)
     const HpaDecision *decision = sync->decision;
     /* A sync's limit takes its toll in the interval after it. */
     if (limit->climb_syncs > 0) {
-        spell_add(&limit->spell, &sync->since, sync->since.span_s);
+        interval_stats_add(&limit->intervals, &sync->since, sync->since.span_s);
     }
     const int32_t wanted =
         sync->winner ? MIN(MIN(decision->proposed, decision->stabilized), sync->hpa->spec.max_replicas) : 0;
@@ -141,13 +141,13 @@ static void report_rate_limit(const void *state, Report *report)
                            ? "Without `behavior` a sync may only double the pods, or go to 4. That"
                        : hpa->up.select == HPA_SELECT_DISABLED ? "scaleUp has selectPolicy: Disabled. That"
                                                                : "The scaleUp policies";
-    report_raise(report, "rate-limited", spell_level(&limit->spell),
+    report_raise(report, "rate-limited", interval_stats_level(&limit->intervals),
                  "%s held the HPA back for %s: at %s it had %s, wanted %d and got %d.", rule,
-                 words_duration(limit->spell.total_s).text,
-                 words_time(time_to_s(time_floor(limit->at_ms))).text, words_count(limit->from, "pod").text,
+                 format_duration(limit->intervals.total_s).text,
+                 format_time(time_to_s(time_floor(limit->at_ms))).text, format_count(limit->from, "pod").text,
                  limit->wanted, limit->given);
-    report_harm(report, &limit->spell);
-    report_weigh(report, &limit->spell);
+    report_harm(report, &limit->intervals);
+    report_weigh(report, &limit->intervals);
     report_fix(report, "Allow larger steps.");
     report_set(report,
                "hpa.behavior.scaleUp.policies=[{type: Pods, value: %d, periodSeconds: 15}, "

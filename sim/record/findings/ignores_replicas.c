@@ -17,8 +17,8 @@ typedef struct {
     double floor_ratio; /* 0 where the run showed it */
     Reading from, to;
     Reading climb; /* where the climb under way began */
-    Spell spell;
-} Deafness;
+    IntervalStats intervals;
+} UnresponsiveMetric;
 
 /* The ratio to the target that the metric would have with no end of pods; 0 or NAN if it has no floor. */
 static double floor_ratio(const Sync *sync)
@@ -29,9 +29,9 @@ static double floor_ratio(const Sync *sync)
         return metric_idle_usage(metric, workload) / metric_target_usage(metric, workload, sync->kubernetes);
     }
     const MetricSource *source = &sync->hpa->sources[sync->decision->winner];
-    const Service *service = &workload->app.service;
+    const ServerModel *model = &workload->app.model;
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    const double service_s = capacity_service_s(service, &pod);
+    const double service_s = capacity_service_s(model, &pod);
     const double per_unit = 1000 * source->scale / (double)metric->target;
     const bool whole = metric->target_type == HPA_TARGET_VALUE;
     switch (source->signal) {
@@ -47,7 +47,7 @@ static double floor_ratio(const Sync *sync)
 }
 
 /* Twice the pods under the same load, none of them overloaded, should halve the ratio. */
-static bool climb_did_nothing(Deafness *deafness, const Sync *sync, const Reading *now)
+static bool climb_did_nothing(UnresponsiveMetric *deafness, const Sync *sync, const Reading *now)
 {
     const size_t index = sync->decision->winner;
     if (hpa_metric_is_resource(&sync->hpa->spec.metrics[index]) ||
@@ -63,7 +63,7 @@ static bool climb_did_nothing(Deafness *deafness, const Sync *sync, const Readin
 
 static void note(void *state, const Sync *sync)
 {
-    Deafness *deafness = state;
+    UnresponsiveMetric *deafness = state;
     if (!sync->winner || sync->winner->ratio <= 1 + hpa_tolerance_up(&sync->hpa->spec, sync->flags)) {
         deafness->climb = (Reading){0};
         return;
@@ -71,7 +71,7 @@ static void note(void *state, const Sync *sync)
     const Reading now = {sync->since.now->ready, sync->winner->ratio, sync->since.rps};
     const double least = floor_ratio(sync);
     if (least >= 1 || climb_did_nothing(deafness, sync, &now)) {
-        spell_add(&deafness->spell, &sync->since, sync->since.span_s);
+        interval_stats_add(&deafness->intervals, &sync->since, sync->since.span_s);
         deafness->workload = sync->since.now->spec;
         deafness->metric = sync->decision->winner;
         deafness->floor_ratio = least >= 1 ? least : 0;
@@ -97,13 +97,13 @@ static void grow_request(Report *report, const WorkloadSpec *workload, const Hpa
     }
 }
 
-static void report_floor(Report *report, const Deafness *deafness, const AttachedHpa *hpa)
+static void report_floor(Report *report, const UnresponsiveMetric *deafness, const AttachedHpa *hpa)
 {
     const HpaMetric *metric = &hpa->spec.metrics[deafness->metric];
     const double least = deafness->floor_ratio * (double)metric->target;
-    const Words floor_words = metric_words(metric, least);
+    const ShortText format_floor = format_metric(metric, least);
     if (hpa_metric_is_resource(metric)) {
-        report_more(report, "A pod with no load already reads %s (%s).", floor_words.text,
+        report_more(report, "A pod with no load already reads %s (%s).", format_floor.text,
                     hpa_metric_is_cpu(metric) ? "app.idle_cpu" : "app.memory.base");
         report_fix(report, "Raise the %s well above what an idle pod uses, or scale on another metric.",
                    metric->target_type == HPA_TARGET_UTILIZATION ? "request or the target" : "target");
@@ -115,11 +115,11 @@ static void report_floor(Report *report, const Deafness *deafness, const Attache
             return;
         }
     } else if (hpa->sources[deafness->metric].signal == SIGNAL_LATENCY) {
-        report_more(report, "A request that never waits already reads %s.", floor_words.text);
+        report_more(report, "A request that never waits already reads %s.", format_floor.text);
         report_fix(report, "Raise the target well above that, or scale on requests in flight.");
     } else {
         report_more(report, "It is a total, which this load keeps at %s for any number of pods.",
-                    floor_words.text);
+                    format_floor.text);
         report_fix(report, "Make hpa.metrics[%zu].%s.target an AverageValue.", deafness->metric,
                    HPA_SOURCE_KEYS[metric->source]);
         return;
@@ -129,9 +129,9 @@ static void report_floor(Report *report, const Deafness *deafness, const Attache
 
 static void report_deafness(const void *state, Report *report)
 {
-    const Deafness *deafness = state;
+    const UnresponsiveMetric *deafness = state;
     /* A metric's window lags behind the pods, so a moment proves nothing. */
-    if (deafness->spell.total_s < (deafness->floor_ratio > 0 ? NOTABLE_S : 2 * LASTING_S)) {
+    if (deafness->intervals.total_s < (deafness->floor_ratio > 0 ? NOTABLE_S : 2 * LASTING_S)) {
         return;
     }
     const AttachedHpa *hpa = &deafness->workload->hpas[0];
@@ -140,15 +140,15 @@ static void report_deafness(const void *state, Report *report)
         report, "metric-ignores-replicas", LEVEL_WARNING,
         "More pods do not bring %s down to its target of %s, so the HPA kept asking for more for %s, "
         "and a higher maximum is no cure.",
-        metric->name, metric_words(metric, (double)metric->target).text,
-        words_duration(deafness->spell.total_s).text);
+        metric->name, format_metric(metric, (double)metric->target).text,
+        format_duration(deafness->intervals.total_s).text);
     if (deafness->floor_ratio > 0) {
         report_floor(report, deafness, hpa);
         return;
     }
     report_more(report, "It was %s times the target with %s, and %s times with %d under no more load.",
-                words_number(deafness->from.ratio).text, words_count(deafness->from.ready, "pod").text,
-                words_number(deafness->to.ratio).text, deafness->to.ready);
+                format_number(deafness->from.ratio).text, format_count(deafness->from.ready, "pod").text,
+                format_number(deafness->to.ratio).text, deafness->to.ready);
     report_fix(report,
                "Replace hpa.metrics[%zu] with a metric that falls as pods are added, such as CPU or "
                "requests per pod.",
@@ -156,4 +156,4 @@ static void report_deafness(const void *state, Report *report)
 }
 
 const Detector DETECT_METRIC_IGNORES_REPLICAS = {
-    .state_size = sizeof(Deafness), .synced = note, .report = report_deafness};
+    .state_size = sizeof(UnresponsiveMetric), .synced = note, .report = report_deafness};

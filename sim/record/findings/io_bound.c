@@ -5,7 +5,7 @@
 #define FULL_SHARE 0.9
 
 typedef struct {
-    Spell spell;
+    IntervalStats intervals;
     const WorkloadSpec *workload; /* the version in force */
     double peak_rps;
 } Saturation;
@@ -28,19 +28,18 @@ static void note(void *state, const Sync *sync)
 {
     Saturation *saturation = state;
     const Interval *since = &sync->since;
-    const Service *service = &since->now->spec->app.service;
+    const ServerModel *model = &since->now->spec->app.model;
     if (!sync->winner || sync->decision->proposed > sync->decision->before ||
-        service->workers == SERVICE_UNLIMITED || service->wait_per_request.mean_s == 0 ||
-        since->ready_pods == 0) {
+        model->workers == SERVER_UNLIMITED || model->wait_per_request.mean_s == 0 || since->ready_pods == 0) {
         return;
     }
     const TrafficPodState pod = workload_pod_state(&since->now->spec->app, &since->now->spec->pod);
     const bool workers_bind =
-        since->pod_rps * service->cpu_per_request.mean_s < FULL_SHARE * capacity_cores(&pod);
+        since->pod_rps * model->cpu_per_request.mean_s < FULL_SHARE * capacity_cores(&pod);
     const double busy_s = since->now->traffic.busy_worker_s - since->before->traffic.busy_worker_s;
-    if (workers_bind && busy_s >= FULL_SHARE * service->workers * since->ready_pods * since->span_s &&
+    if (workers_bind && busy_s >= FULL_SHARE * model->workers * since->ready_pods * since->span_s &&
         is_blind(sync)) {
-        spell_add(&saturation->spell, since, since->span_s);
+        interval_stats_add(&saturation->intervals, since, since->span_s);
         saturation->workload = since->now->spec;
         saturation->peak_rps = fmax(saturation->peak_rps, since->rps);
     }
@@ -49,29 +48,29 @@ static void note(void *state, const Sync *sync)
 static void report_saturation(const void *state, Report *report)
 {
     const Saturation *saturation = state;
-    if (saturation->spell.total_s < LASTING_S) {
+    if (saturation->intervals.total_s < LASTING_S) {
         return;
     }
     const WorkloadSpec *workload = saturation->workload;
-    const Service *service = &workload->app.service;
+    const ServerModel *model = &workload->app.model;
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    const double pod_rps = capacity_rps(service, &pod);
-    report_raise(report, "io-bound", spell_level(&saturation->spell),
+    const double pod_rps = capacity_rps(model, &pod);
+    report_raise(report, "io-bound", interval_stats_level(&saturation->intervals),
                  "The workers were full for %s, first by %s, and the HPA asked for no more pods. With %s and "
                  "%s of I/O a "
                  "request, a pod serves at most %s requests a second, which burns only %s of CPU.",
-                 words_duration(saturation->spell.total_s).text, words_time(saturation->spell.first_s).text,
-                 words_count(service->workers, "worker").text,
-                 words_duration(service->wait_per_request.mean_s).text, words_number(pod_rps).text,
-                 words_cpu(pod_rps * service->cpu_per_request.mean_s).text);
-    report_harm(report, &saturation->spell);
+                 format_duration(saturation->intervals.total_s).text,
+                 format_time(saturation->intervals.first_s).text, format_count(model->workers, "worker").text,
+                 format_duration(model->wait_per_request.mean_s).text, format_number(pod_rps).text,
+                 format_cpu(pod_rps * model->cpu_per_request.mean_s).text);
+    report_harm(report, &saturation->intervals);
     const HpaSpec *hpa = &workload->hpas[0].spec;
     const double pods = fmin(ceil(saturation->peak_rps / (SUGGESTED_SHARE * pod_rps)), LIMIT_PODS);
     report_fix(
         report,
         "Export the share of busy workers and scale on it too: the peak calls for about %s. More workers "
         "also help. Both assume that what they wait for can take more.",
-        words_count(pods, "pod").text);
+        format_count(pods, "pod").text);
     report_set(report,
                report->workload->range.by == SCALER_KEDA
                    ? "keda.triggers[%zu]={type: prometheus, name: busy_workers, metricType: Value, metadata: "

@@ -5,31 +5,31 @@
 #define GRACE_S 120.0
 
 typedef struct {
-    Spell asleep;  /* the present sleep, from its first request on */
-    Spell longest; /* of those that requests did not end in time */
-    Spell failing; /* all sleep in which requests failed */
-} KedaSleep;
+    IntervalStats at_zero; /* the present sleep, from its first request on */
+    IntervalStats longest; /* of those that requests did not end in time */
+    IntervalStats failing; /* all sleep in which requests failed */
+} KedaAtZero;
 
-static void note_sleep(void *state, const Sync *sync)
+static void note_zero(void *state, const Sync *sync)
 {
-    KedaSleep *sleep = state;
+    KedaAtZero *zero = state;
     const Interval *since = &sync->since;
     if (sync->hpa->owner != SCALER_KEDA || sync->decision->before > 0) {
-        sleep->asleep = (Spell){0};
+        zero->at_zero = (IntervalStats){0};
         return;
     }
     if (since->ready_pods > 0) {
         return;
     }
     if (since->failed > 0) {
-        spell_add(&sleep->failing, since, since->span_s);
+        interval_stats_add(&zero->failing, since, since->span_s);
     }
-    const bool work_waits = sleep->asleep.requests >= 1 && since->now->traffic.inflight >= 1;
+    const bool work_waits = zero->at_zero.requests >= 1 && since->now->traffic.inflight >= 1;
     if (since->rps > 0 || work_waits) {
-        spell_add(&sleep->asleep, since, since->span_s);
+        interval_stats_add(&zero->at_zero, since, since->span_s);
     }
-    if (sleep->asleep.total_s > sleep->longest.total_s) {
-        sleep->longest = sleep->asleep;
+    if (zero->at_zero.total_s > zero->longest.total_s) {
+        zero->longest = zero->at_zero;
     }
 }
 
@@ -41,14 +41,14 @@ static void keep_a_pod(Report *report, const KedaRules *rules)
     }
 }
 
-static void report_unwoken(const Spell *spell, Report *report)
+static void report_unwoken(const IntervalStats *intervals, Report *report)
 {
     const KedaSpec *keda = report->workload->keda;
     report_raise(
         report, report->run->wakes > 0 ? "asleep-with-work" : "never-wakes", LEVEL_WARNING,
         "From %s on, work came or waited for %s while KEDA kept the workload at 0 replicas: about %s.",
-        words_time(spell->first_s).text, words_duration(spell->total_s).text,
-        words_some_requests(spell->requests).text);
+        format_time(intervals->first_s).text, format_duration(intervals->total_s).text,
+        format_some_requests(intervals->requests).text);
     for (size_t i = 0; i < keda->trigger_count && !keda->rules.scale_out_paused; i++) {
         const KedaTrigger *trigger = &keda->triggers[i];
         if (trigger->activation > 0) {
@@ -84,7 +84,7 @@ static void report_former_types(const KedaSpec *keda, Report *report)
 
 static void report_keda(const void *state, Report *report)
 {
-    const KedaSleep *sleep = state;
+    const KedaAtZero *zero = state;
     const KedaSpec *keda = report->workload->keda;
     if (!keda) {
         return;
@@ -105,18 +105,18 @@ static void report_keda(const void *state, Report *report)
         report_fix(report, "Leave it out, or set it to 0.");
         report_set(report, "keda.idleReplicaCount=null");
     }
-    if (sleep->longest.total_s > 2 * time_to_s(keda->rules.polling_ms) + GRACE_S) {
-        report_unwoken(&sleep->longest, report);
-    } else if (sleep->failing.failed >= 1 && report->workload->app.service.kind != SERVICE_QUEUE) {
+    if (zero->longest.total_s > 2 * time_to_s(keda->rules.polling_ms) + GRACE_S) {
+        report_unwoken(&zero->longest, report);
+    } else if (zero->failing.failed >= 1 && report->workload->app.model.kind != SERVER_QUEUE) {
         report_raise(report, "nothing-holds-requests", LEVEL_WARNING,
                      "About %s failed while KEDA had the workload at 0 replicas, first at %s. A ScaledObject "
                      "does not hold requests while a pod starts.",
-                     words_some_requests(sleep->failing.failed).text,
-                     words_time(sleep->failing.first_s).text);
+                     format_some_requests(zero->failing.failed).text,
+                     format_time(zero->failing.first_s).text);
         report_fix(report, "Keep one pod, or put the KEDA HTTP add-on in front. If the pods pull their work "
                            "from a queue, say so with app.kind=queue.");
         keep_a_pod(report, &keda->rules);
     }
 }
 
-const Detector DETECT_KEDA = {.state_size = sizeof(KedaSleep), .synced = note_sleep, .report = report_keda};
+const Detector DETECT_KEDA = {.state_size = sizeof(KedaAtZero), .synced = note_zero, .report = report_keda};

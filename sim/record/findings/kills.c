@@ -2,13 +2,13 @@
 
 #include "sim/record/recorders.h"
 
-void kills_note(Kills *kills, const Happening *happening, HappeningKind cause)
+void kills_note(Kills *kills, const Event *event, EventKind cause)
 {
-    if (happening->kind == cause && kills->count++ == 0) {
-        kills->first_s = time_to_s(time_floor(happening->at_ms));
-    } else if (happening->kind == HAPPENED_POD_RESTARTED && happening->cause == cause) {
-        kills->backoff_ms += happening->waited_ms;
-        kills->longest_backoff_ms = MAX(kills->longest_backoff_ms, happening->waited_ms);
+    if (event->kind == cause && kills->count++ == 0) {
+        kills->first_s = time_to_s(time_floor(event->at_ms));
+    } else if (event->kind == EVENT_POD_RESTARTED && event->cause == cause) {
+        kills->backoff_ms += event->waited_ms;
+        kills->longest_backoff_ms = MAX(kills->longest_backoff_ms, event->waited_ms);
     }
 }
 
@@ -16,13 +16,13 @@ void report_kills(Report *report, const Kills *kills)
 {
     if (kills->backoff_ms > 0) {
         report_more(report, "Pods waited in CrashLoopBackOff for %s in all, and up to %s at a time.",
-                    words_ms(kills->backoff_ms).text, words_ms(kills->longest_backoff_ms).text);
+                    format_ms(kills->backoff_ms).text, format_ms(kills->longest_backoff_ms).text);
     }
     const double *failed_by = report->run->failed_by;
     const double lost =
         failed_by[FAILURE_POD_DIED] + failed_by[FAILURE_NOT_LISTENING] + failed_by[FAILURE_NO_READY_POD];
     if (lost >= SOME_REQUESTS) {
         report_more(report, "In the whole run, about %s met a dead pod or none.",
-                    words_some_requests(lost).text);
+                    format_some_requests(lost).text);
     }
 }

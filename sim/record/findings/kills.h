@@ -11,7 +11,7 @@ typedef struct {
 } Kills;
 
 /* Takes any happening, and counts those of `cause` and the restarts after them. */
-void kills_note(Kills *kills, const Happening *happening, HappeningKind cause);
+void kills_note(Kills *kills, const Event *event, EventKind cause);
 
 /* Ends the latest finding's message with the back-off, and with the requests that dead pods cost. */
 void report_kills(Report *report, const Kills *kills);

@@ -10,11 +10,11 @@ typedef struct {
     double warm_at_s, dropped_cold; /* until when a pod warms up, and what was dropped meanwhile */
 } Leftovers;
 
-static void note_ready(void *state, const WorkloadSpec *workload, const Happening *happening)
+static void note_ready(void *state, const WorkloadSpec *workload, const Event *event)
 {
     Leftovers *left = state;
-    if (happening->kind == HAPPENED_POD_READY && app_warms_up(&workload->app)) {
-        left->warm_at_s = time_to_s(happening->at_ms + workload->app.warmup_ms);
+    if (event->kind == EVENT_POD_READY && app_warms_up(&workload->app)) {
+        left->warm_at_s = time_to_s(event->at_ms + workload->app.warmup_ms);
     }
 }
 
@@ -63,23 +63,23 @@ static void report_outage(Report *report, const Leftovers *left)
     if (failed - left->before_first < SOME_REQUESTS) {
         report_raise(report, "no-ready-pod", LEVEL_INFO,
                      "About %s came before the first pod was ready, and failed.",
-                     words_some_requests(failed).text);
+                     format_some_requests(failed).text);
         report_fix(report, "Send traffic only once a pod is ready, or start the run with pods.");
         return;
     }
     report_raise(report, "no-ready-pod", LEVEL_WARNING, "About %s found no ready pod, first by %s.",
-                 words_some_requests(failed - left->before_first).text,
-                 words_time(left->first_outage_s).text);
+                 format_some_requests(failed - left->before_first).text,
+                 format_time(left->first_outage_s).text);
     const int32_t killed = report_most_killed(report, TIMED_KILL_PODS);
     const int32_t nodes = report_most_killed(report, TIMED_KILL_NODES);
     if (killed > 0) {
-        report_more(report, "The scenario kills up to %s at once.", words_count(killed, "pod").text);
+        report_more(report, "The scenario kills up to %s at once.", format_count(killed, "pod").text);
     }
     if (nodes > 0) {
-        report_more(report, "The scenario kills up to %s at once.", words_count(nodes, "node").text);
+        report_more(report, "The scenario kills up to %s at once.", format_count(nodes, "node").text);
     }
     report_more(report, "The workload asked for %s at its smallest.",
-                words_count(report->run->replicas_min, "replica").text);
+                format_count(report->run->replicas_min, "replica").text);
     if (nodes > 0) {
         report_fix(report, "Spread the pods over more nodes than may be lost at once. More pods on the same "
                            "nodes do not help.");
@@ -104,22 +104,22 @@ static void report_drops(Report *report, const Leftovers *left)
     report_raise(report, "requests-dropped",
                  failed > HARMLESS_FAILED_SHARE * report->run->requests ? LEVEL_WARNING : LEVEL_INFO,
                  "About %s (%s) %s, first by %s, although the pods had room on average.",
-                 words_some_requests(failed).text, words_percent(failed / report->run->requests).text,
-                 by_places ? "found no place to wait" : "timed out", words_time(left->first_drop_s).text);
+                 format_some_requests(failed).text, format_percent(failed / report->run->requests).text,
+                 by_places ? "found no place to wait" : "timed out", format_time(left->first_drop_s).text);
     if (left->dropped_cold > 0.9 * failed) {
         report_more(report, "New pods were warming up, and a request cost them %s times as much.",
-                    words_number(app->warmup_slowdown).text);
+                    format_number(app->warmup_slowdown).text);
         report_warm_first(report);
-    } else if (by_places && app->service.max_waiting < SERVICE_UNLIMITED) {
+    } else if (by_places && app->model.max_waiting < SERVER_UNLIMITED) {
         report_more(report, "Requests come in bunches, and a pod has %s.",
-                    words_count(app->service.max_waiting, "place").text);
+                    format_count(app->model.max_waiting, "place").text);
         report_fix(report, "Let more of them wait, or run more pods.");
-        report_set(report, "app.max_waiting=%.0f", fmin(fmax(10.0 * app->service.max_waiting, 100), 1e9));
+        report_set(report, "app.max_waiting=%.0f", fmin(fmax(10.0 * app->model.max_waiting, 100), 1e9));
     } else {
         report_more(report, "Requests come in bunches, and a caller waits only %s.",
-                    words_duration(app->service.timeout_s).text);
+                    format_duration(app->model.timeout_s).text);
         report_fix(report, "Let callers wait longer, or run more pods.");
-        report_set(report, "app.timeout=%.0f", ceil(fmin(10 * app->service.timeout_s, 86400)));
+        report_set(report, "app.timeout=%.0f", ceil(fmin(10 * app->model.timeout_s, 86400)));
     }
 }
 
@@ -133,5 +133,5 @@ static void report_leftovers(const void *state, Report *report)
 
 const Detector DETECT_LEFTOVERS = {.state_size = sizeof(Leftovers),
                                    .interval_passed = note_failures,
-                                   .happened = note_ready,
+                                   .on_event = note_ready,
                                    .report = report_leftovers};

@@ -90,14 +90,14 @@ static void report_cause(Report *report, const Hold *hold, const HpaMetric *metr
     }
     if ((leaks || keeps) && hold->used_bytes > 1.1 * hold->live_bytes) {
         report_more(report, "A pod held %s, of which its base and its requests explain %s: %s.",
-                    words_bytes(hold->used_bytes).text, words_bytes(hold->live_bytes).text,
+                    format_bytes(hold->used_bytes).text, format_bytes(hold->live_bytes).text,
                     !keeps  ? "the rest has leaked"
                     : leaks ? "the rest has leaked, or is kept from busier times"
                             : "the runtime keeps the rest from busier times");
     } else {
         report_more(report, "A pod held %s, and its base of %s does not fall with the load.",
-                    words_bytes(hold->used_bytes).text,
-                    words_bytes(metric_idle_usage(metric, workload) / 1000).text);
+                    format_bytes(hold->used_bytes).text,
+                    format_bytes(metric_idle_usage(metric, workload) / 1000).text);
     }
 }
 
@@ -114,10 +114,10 @@ static void report_hold(const void *state, Report *report)
         report, "memory-holds-replicas", only_rounding ? LEVEL_INFO : LEVEL_WARNING,
         "Memory kept the replicas up for %s, first by %s, which took %s pod-hours more than the load "
         "called for. At the last it read %s against a target of %s, and held %d pods where %s would do.",
-        words_duration(hold->total_s).text, words_time(hold->first_s).text,
-        words_number(hold->spare_pod_s / 3600).text,
-        metric_words(metric, hold->ratio * (double)metric->target).text,
-        metric_words(metric, (double)metric->target).text, hold->replicas, words_number(hold->needed).text);
+        format_duration(hold->total_s).text, format_time(hold->first_s).text,
+        format_number(hold->spare_pod_s / 3600).text,
+        format_metric(metric, hold->ratio * (double)metric->target).text,
+        format_metric(metric, (double)metric->target).text, hold->replicas, format_number(hold->needed).text);
     report_cause(report, hold, metric);
     report_fix(report,
                "The HPA follows its highest metric. Scale on one that falls with the load, and size the "

@@ -28,28 +28,27 @@ static void note_load(void *state, const Interval *interval)
     shortage->pods_before = pods;
 }
 
-static void note_kill(Shortage *shortage, const WorkloadSpec *workload, const Happening *happening,
-                      HappeningKind kind)
+static void note_kill(Shortage *shortage, const WorkloadSpec *workload, const Event *event, EventKind kind)
 {
-    if (happening->kind == kind && shortage->kills.count == 0) {
+    if (event->kind == kind && shortage->kills.count == 0) {
         shortage->workload = workload;
-        shortage->parts = happening->memory;
+        shortage->parts = event->memory;
         /* An outdated pod may have containers that the template in force has not. */
-        if (happening->memory.container >= workload->pod.container_count) {
+        if (event->memory.container >= workload->pod.container_count) {
             shortage->parts.container = WHOLE_POD;
         }
     }
-    kills_note(&shortage->kills, happening, kind);
+    kills_note(&shortage->kills, event, kind);
 }
 
-static void note_oom(void *state, const WorkloadSpec *workload, const Happening *happening)
+static void note_oom(void *state, const WorkloadSpec *workload, const Event *event)
 {
-    note_kill(state, workload, happening, HAPPENED_POD_OOM_KILLED);
+    note_kill(state, workload, event, EVENT_POD_OOM_KILLED);
 }
 
-static void note_eviction(void *state, const WorkloadSpec *workload, const Happening *happening)
+static void note_eviction(void *state, const WorkloadSpec *workload, const Event *event)
 {
-    note_kill(state, workload, happening, HAPPENED_POD_EVICTED);
+    note_kill(state, workload, event, EVENT_POD_EVICTED);
 }
 
 static bool covers(const PodTemplate *pod, size_t scope, size_t container)
@@ -90,19 +89,19 @@ static void report_filler(Report *report, const Shortage *shortage, Filler fille
 {
     const MemoryParts *parts = &shortage->parts;
     const MemoryUse use = use_of(shortage->workload, parts->container);
-    const Words base = words_bytes(parts->base_bytes);
+    const ShortText base = format_bytes(parts->base_bytes);
     switch (filler) {
     case FILLED_BY_BASE:
         report_more(report, "It needs %s before any request (app.memory.base).", base.text);
         break;
     case FILLED_BY_REQUESTS:
         report_more(report, "Requests in flight did it: they had added %s, at %s each, to a base of %s.",
-                    words_bytes(parts->for_requests_bytes).text, words_bytes(use.per_request_bytes).text,
+                    format_bytes(parts->for_requests_bytes).text, format_bytes(use.per_request_bytes).text,
                     base.text);
         break;
     case FILLED_BY_LEAK:
         report_more(report, "A leak did it: it had added %s, at %s an hour, to a base of %s.",
-                    words_bytes(parts->leaked_bytes).text, words_bytes(use.leak_bytes_per_hour).text,
+                    format_bytes(parts->leaked_bytes).text, format_bytes(use.leak_bytes_per_hour).text,
                     base.text);
         break;
     }
@@ -127,12 +126,12 @@ static void mend_leak(Report *report, const WorkloadSpec *workload, size_t scope
 static double bound_requests(Report *report, const Shortage *shortage)
 {
     const WorkloadSpec *workload = shortage->workload;
-    const Service *service = &workload->app.service;
+    const ServerModel *model = &workload->app.model;
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    const double rps = fmin(shortage->pod_rps, capacity_rps(service, &pod));
-    const double working = fmin(rps * capacity_service_s(service, &pod), service->workers);
-    const double places = fmin(fmax(ceil(working / 2), 20), service->max_waiting);
-    if (places < service->max_waiting) {
+    const double rps = fmin(shortage->pod_rps, capacity_rps(model, &pod));
+    const double working = fmin(rps * capacity_service_s(model, &pod), model->workers);
+    const double places = fmin(fmax(ceil(working / 2), 20), model->max_waiting);
+    if (places < model->max_waiting) {
         report_set(report, "app.max_waiting=%.0f", places);
     }
     const double held = working + places + 5 * sqrt(working + places); /* with room for chance */
@@ -157,7 +156,7 @@ static void report_cannot_start(Report *report)
                 report, "oom-killed", LEVEL_ERROR,
                 "The memory limit of %s is %s, and it needs %s before any request (app.memory.base): it is "
                 "killed at every start, and stays in CrashLoopBackOff.",
-                words_container(pod, scope).text, words_bytes(limit).text, words_bytes(base).text);
+                format_container(pod, scope).text, format_bytes(limit).text, format_bytes(base).text);
             report_fix(report, "Raise the limit.");
             report_set_resource(report, scope, "limits", RESOURCE_MEMORY, roomy_bytes(base));
             return;
@@ -178,8 +177,8 @@ static void report_oom(const void *state, Report *report)
     const Filler filler = parts->base_bytes > limit ? FILLED_BY_BASE : what_grew(parts);
     report_raise(
         report, "oom-killed", LEVEL_WARNING, "The memory limit of %s, %s, killed it %s, first at %s.",
-        words_container(pod, parts->container).text, words_bytes(limit).text,
-        words_count((double)shortage->kills.count, "time").text, words_time(shortage->kills.first_s).text);
+        format_container(pod, parts->container).text, format_bytes(limit).text,
+        format_count((double)shortage->kills.count, "time").text, format_time(shortage->kills.first_s).text);
     report_filler(report, shortage, filler);
     report_kills(report, &shortage->kills);
     if (filler == FILLED_BY_LEAK) {
@@ -199,7 +198,7 @@ static void report_oom(const void *state, Report *report)
 }
 
 const Detector DETECT_OOM_KILLED = {
-    .state_size = sizeof(Shortage), .interval_passed = note_load, .happened = note_oom, .report = report_oom};
+    .state_size = sizeof(Shortage), .interval_passed = note_load, .on_event = note_oom, .report = report_oom};
 
 static void report_evictions(const void *state, Report *report)
 {
@@ -212,9 +211,9 @@ static void report_evictions(const void *state, Report *report)
     const double request = (double)pod_template_requests(pod).of[RESOURCE_MEMORY];
     report_raise(report, "evicted", LEVEL_WARNING,
                  "A node that ran out of memory evicted %s, first at %s. That pod used %s and requests %s.",
-                 words_count((double)shortage->kills.count, "pod").text,
-                 words_time(shortage->kills.first_s).text, words_bytes(total_bytes(parts)).text,
-                 words_bytes(request).text);
+                 format_count((double)shortage->kills.count, "pod").text,
+                 format_time(shortage->kills.first_s).text, format_bytes(total_bytes(parts)).text,
+                 format_bytes(request).text);
     const double grown = parts->for_requests_bytes + parts->leaked_bytes;
     const Filler filler =
         parts->base_bytes - request >= grown || grown == 0 ? FILLED_BY_BASE : what_grew(parts);
@@ -237,5 +236,5 @@ static void report_evictions(const void *state, Report *report)
 
 const Detector DETECT_EVICTED = {.state_size = sizeof(Shortage),
                                  .interval_passed = note_load,
-                                 .happened = note_eviction,
+                                 .on_event = note_eviction,
                                  .report = report_evictions};

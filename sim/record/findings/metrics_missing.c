@@ -6,24 +6,24 @@ typedef struct {
     double ready_for_s;
     bool is_blind;   /* the last sync counted */
     bool probed_out; /* a pod, since the last sync */
-    Spell spell;
+    IntervalStats intervals;
     int64_t syncs;
     const char *metric;
     double peak_rps;
-} Blindness;
+} MissingMetrics;
 
 /* New pods need two samples, a scrape of each and a sync: up to about this long with scrapes every minute. */
 #define FIRST_READING_S 180
 
-static void note_probe(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
+static void note_probe(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
 {
-    ((Blindness *)state)->probed_out |=
-        happening->kind == HAPPENED_POD_UNREADY || happening->kind == HAPPENED_POD_PROBE_KILLED;
+    ((MissingMetrics *)state)->probed_out |=
+        event->kind == EVENT_POD_UNREADY || event->kind == EVENT_POD_PROBE_KILLED;
 }
 
 static void note(void *state, const Sync *sync)
 {
-    Blindness *blindness = state;
+    MissingMetrics *blindness = state;
     const HpaDecision *decision = sync->decision;
     /* Pods that probes keep taking out have no usable reading, which is no fault of the source. */
     const bool none_ready = sync->since.before->ready == 0 || sync->since.now->ready == 0 ||
@@ -43,7 +43,7 @@ static void note(void *state, const Sync *sync)
     blindness->is_blind = true;
     blindness->syncs++;
     blindness->peak_rps = fmax(blindness->peak_rps, sync->since.rps);
-    spell_add(&blindness->spell, &sync->since, sync->since.span_s);
+    interval_stats_add(&blindness->intervals, &sync->since, sync->since.span_s);
 }
 
 /* True if some metric can never be read, for a reason that has been reported. */
@@ -68,7 +68,7 @@ static bool report_lasting_causes(Report *report, const HpaSpec *hpa)
 
 static void report_blindness(const void *state, Report *report)
 {
-    const Blindness *blindness = state;
+    const MissingMetrics *blindness = state;
     if (!workload_has_hpa(report->workload)) {
         return;
     }
@@ -76,17 +76,18 @@ static void report_blindness(const void *state, Report *report)
     if (report_lasting_causes(report, hpa) || blindness->syncs < 2) {
         return;
     }
-    const Spell *spell = &blindness->spell;
-    report_raise(report, "metrics-missing", spell_level(spell),
+    const IntervalStats *intervals = &blindness->intervals;
+    report_raise(report, "metrics-missing", interval_stats_level(intervals),
                  "The HPA had no reading of %s for %s, first at %s, and left the replicas as they were.",
-                 blindness->metric, words_duration(spell->total_s).text, words_time(spell->first_s).text);
-    report_harm(report, spell);
+                 blindness->metric, format_duration(intervals->total_s).text,
+                 format_time(intervals->first_s).text);
+    report_harm(report, intervals);
     report_fix(report, "Run the metrics source with more than one replica, and alert on the HPA's "
                        "ScalingActive condition.");
     const double pods =
         fmin(workload_pods_for_load(report->workload, &report->spec->kubernetes, blindness->peak_rps),
              hpa->max_replicas);
-    if (spell_level(spell) == LEVEL_WARNING && pods > hpa->min_replicas) {
+    if (interval_stats_level(intervals) == LEVEL_WARNING && pods > hpa->min_replicas) {
         report_fix(report,
                    "Only a higher minimum carries such a load without metrics. It softens the gap, and "
                    "does not close it.");
@@ -95,4 +96,4 @@ static void report_blindness(const void *state, Report *report)
 }
 
 const Detector DETECT_METRICS_MISSING = {
-    .state_size = sizeof(Blindness), .synced = note, .happened = note_probe, .report = report_blindness};
+    .state_size = sizeof(MissingMetrics), .synced = note, .on_event = note_probe, .report = report_blindness};

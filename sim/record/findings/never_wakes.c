@@ -5,13 +5,13 @@
 #define STRANDED_S 300
 
 typedef struct {
-    Spell blind;
+    IntervalStats blind;
     const char *metric, *reason;
-    Spell stranded; /* unbroken up to now: at zero with jobs that wait */
-} Sleeping;
+    IntervalStats stranded; /* unbroken up to now: at zero with jobs that wait */
+} StuckAtZero;
 
 /* Why it cannot rise at zero replicas, or NULL if it can. */
-static const char *why_blind(const MetricSource *source, const Service *service)
+static const char *why_blind(const MetricSource *source, const ServerModel *model)
 {
     if (source->needs_pods) {
         return "exists only while a pod runs";
@@ -19,7 +19,7 @@ static const char *why_blind(const MetricSource *source, const Service *service)
     switch (source->signal) {
     case SIGNAL_INFLIGHT:
     case SIGNAL_BACKLOG:
-        return service->kind == SERVICE_QUEUE || service->hold_s > 0
+        return model->kind == SERVER_QUEUE || model->hold_s > 0
                    ? NULL
                    : "stays at 0 without a pod, where a request fails at once and never waits";
     case SIGNAL_WORKER_UTILIZATION:
@@ -32,7 +32,7 @@ static const char *why_blind(const MetricSource *source, const Service *service)
 
 static void note_blind(void *state, const Sync *sync)
 {
-    Sleeping *sleeping = state;
+    StuckAtZero *sleeping = state;
     const HpaDecision *decision = sync->decision;
     if (decision->before > 0 || decision->after > 0 || decision->outcome == HPA_OUTCOME_DISABLED) {
         return;
@@ -44,7 +44,7 @@ static void note_blind(void *state, const Sync *sync)
             continue;
         }
         name = metric->name;
-        reason = why_blind(&sync->hpa->sources[i], &sync->since.now->spec->app.service);
+        reason = why_blind(&sync->hpa->sources[i], &sync->since.now->spec->app.model);
         if (!reason) {
             return;
         }
@@ -52,29 +52,29 @@ static void note_blind(void *state, const Sync *sync)
     if (reason) {
         sleeping->metric = name;
         sleeping->reason = reason;
-        spell_add(&sleeping->blind, &sync->since, sync->since.span_s);
+        interval_stats_add(&sleeping->blind, &sync->since, sync->since.span_s);
     }
 }
 
 static void note_stranded(void *state, const Interval *minute)
 {
-    Sleeping *sleeping = state;
+    StuckAtZero *sleeping = state;
     const WorkloadView *before = minute->before, *now = minute->now;
     if (now->replicas == 0 && now->replica_s == before->replica_s && before->backlog >= SOME_REQUESTS &&
         now->backlog >= SOME_REQUESTS) {
-        spell_add(&sleeping->stranded, minute, minute->span_s);
+        interval_stats_add(&sleeping->stranded, minute, minute->span_s);
     } else {
-        sleeping->stranded = (Spell){0};
+        sleeping->stranded = (IntervalStats){0};
     }
 }
 
-static void report_blind(const Sleeping *sleeping, Report *report)
+static void report_blind(const StuckAtZero *sleeping, Report *report)
 {
     report_raise(report, "never-wakes", LEVEL_ERROR,
                  "The metric %s %s, so from %s on the HPA had nothing to wake the workload by; about %s came "
                  "meanwhile.",
-                 sleeping->metric, sleeping->reason, words_time(sleeping->blind.first_s).text,
-                 words_some_requests(sleeping->blind.requests).text);
+                 sleeping->metric, sleeping->reason, format_time(sleeping->blind.first_s).text,
+                 format_some_requests(sleeping->blind.requests).text);
     report_fix(report, workload_is_queue(report->workload)
                            ? "Scale on the backlog as the queue itself reports it, or keep one pod."
                            : "Scale on requests as a proxy in front counts them, or keep one pod.");
@@ -83,7 +83,7 @@ static void report_blind(const Sleeping *sleeping, Report *report)
 
 static void report_never_wakes(const void *state, Report *report)
 {
-    const Sleeping *sleeping = state;
+    const StuckAtZero *sleeping = state;
     if (report->workload->keda) {
         return; /* KEDA does the waking, and has a detector of its own */
     }
@@ -93,14 +93,14 @@ static void report_never_wakes(const void *state, Report *report)
                workload_is_autoscaled(report->workload) && !report_has(report, "manual-zero")) {
         report_raise(report, "never-wakes", LEVEL_WARNING,
                      "The workload was at 0 replicas for the last %s while jobs waited, %s at the end.",
-                     words_duration(sleeping->stranded.total_s).text,
-                     words_number(round(report->run->unfinished)).text);
+                     format_duration(sleeping->stranded.total_s).text,
+                     format_number(round(report->run->unfinished)).text);
         report_fix(report, "Scale on the backlog itself, with no activation threshold, or keep one pod.");
         report_keep_pods(report, 1);
     }
 }
 
-const Detector DETECT_NEVER_WAKES = {.state_size = sizeof(Sleeping),
+const Detector DETECT_NEVER_WAKES = {.state_size = sizeof(StuckAtZero),
                                      .synced = note_blind,
                                      .minute_passed = note_stranded,
                                      .report = report_never_wakes};

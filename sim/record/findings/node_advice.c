@@ -1,22 +1,22 @@
 #include "sim/record/findings/node_advice.h"
 
-#include "models/cluster/room.h"
+#include "models/cluster/free_resources.h"
 #include "sim/spec/limits.h"
 
-Home home_of(const ClusterSpec *cluster, const PodTemplate *pod, Resources requests)
+BestPool home_of(const ClusterSpec *cluster, const PodTemplate *pod, Resources requests)
 {
-    const Room need = {.resources = requests, .pods = 1, .pools = pool_set_of(0)};
-    Home home = {0};
+    const FreeResources need = {.resources = requests, .pods = 1, .pools = pool_set_of(0)};
+    BestPool home = {0};
     for (size_t i = 0; i < cluster->pool_count; i++) {
         const NodePool *pool = &cluster->pools[i];
         if (!node_pool_admits(pool, pod)) {
             continue;
         }
         for (size_t type = 0; type < pool->type_count; type++) {
-            const Room room = room_of_empty_node(&pool->types[type], 0);
-            const double pods = (double)room_count(&room, &need);
+            const FreeResources room = free_resources_of_empty_node(&pool->types[type], 0);
+            const double pods = (double)free_resources_count(&room, &need);
             if (pods > home.pods_per_node) {
-                home = (Home){i, pods, &pool->types[type]};
+                home = (BestPool){i, pods, &pool->types[type]};
             }
         }
     }
@@ -32,14 +32,14 @@ int64_t largest_node_milli(const ClusterSpec *cluster, const PodTemplate *pod)
             continue;
         }
         for (size_t type = 0; type < pool->type_count; type++) {
-            const Room room = room_of_empty_node(&pool->types[type], 0);
+            const FreeResources room = free_resources_of_empty_node(&pool->types[type], 0);
             most = MAX(most, room.resources.of[RESOURCE_CPU]);
         }
     }
     return most > 0 ? most : INT64_MAX;
 }
 
-void report_set_nodes(Report *report, const Home *home, double nodes, const char *key)
+void report_set_nodes(Report *report, const BestPool *home, double nodes, const char *key)
 {
     const NodePool *pool = &report->spec->cluster.pools[home->index];
     nodes = fmin(nodes, LIMIT_NODES);
@@ -52,7 +52,7 @@ void report_set_nodes(Report *report, const Home *home, double nodes, const char
     }
 }
 
-void report_raise_limits(Report *report, const Home *home, double more)
+void report_raise_limits(Report *report, const BestPool *home, double more)
 {
     static const char *const KEYS[RESOURCE_KINDS] = {".cpu", ".memory", "[nvidia.com/gpu]"};
     static const double UNITS[RESOURCE_KINDS] = {1000, 1 << 30, 1};
@@ -81,7 +81,7 @@ void report_nodes_for(Report *report, const PodTemplate *pod, int64_t request_mi
     const ClusterSpec *cluster = &report->spec->cluster;
     Resources requests = pod_template_requests(pod);
     requests.of[RESOURCE_CPU] = request_milli;
-    const Home home = home_of(cluster, pod, requests);
+    const BestPool home = home_of(cluster, pod, requests);
     if (!home.type) {
         return;
     }
@@ -97,7 +97,7 @@ void report_nodes_for(Report *report, const PodTemplate *pod, int64_t request_mi
         return;
     }
     report_fix(report, "Pool %s cannot grow past %s, and these pods then need %s.", pool->name,
-               words_count(allowed, "node").text, words_number(needed).text);
+               format_count(allowed, "node").text, format_number(needed).text);
     if (cluster->autoscaler == NODE_AUTOSCALER_KARPENTER) {
         report_raise_limits(report, &home, needed - allowed);
     } else {

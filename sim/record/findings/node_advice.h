@@ -8,15 +8,15 @@ typedef struct {
     size_t index;
     double pods_per_node;
     const NodeType *type; /* NULL: no pool takes the pod */
-} Home;
+} BestPool;
 
-Home home_of(const ClusterSpec *cluster, const PodTemplate *pod, Resources requests);
+BestPool home_of(const ClusterSpec *cluster, const PodTemplate *pod, Resources requests);
 
 /* Has the latest fix set the pool's `key` ("min", "max" or "initial"), and the others that must follow it. */
-void report_set_nodes(Report *report, const Home *home, double nodes, const char *key);
+void report_set_nodes(Report *report, const BestPool *home, double nodes, const char *key);
 
 /* Has it raise each limit of a Karpenter pool by that many nodes of the type that holds the most pods. */
-void report_raise_limits(Report *report, const Home *home, double more);
+void report_raise_limits(Report *report, const BestPool *home, double more);
 
 /* The CPU that pods can have on the largest node that suits this one; INT64_MAX if no node is known. */
 int64_t largest_node_milli(const ClusterSpec *cluster, const PodTemplate *pod);

@@ -8,7 +8,7 @@
 
 /* One unbroken overload. */
 typedef struct {
-    Spell spell;
+    IntervalStats intervals;
     int32_t ready; /* as it began */
     double peak_rps;
     double cold_s;    /* in which a pod was warming up */
@@ -25,20 +25,20 @@ typedef struct {
     double warm_at_s; /* until when a pod warms up */
 } Overloads;
 
-static bool is_worse(const Spell *spell, const Spell *than)
+static bool is_worse(const IntervalStats *intervals, const IntervalStats *than)
 {
-    if (spell->failed >= SOME_REQUESTS || than->failed >= SOME_REQUESTS) {
-        return spell->failed > than->failed;
+    if (intervals->failed >= SOME_REQUESTS || than->failed >= SOME_REQUESTS) {
+        return intervals->failed > than->failed;
     }
-    return spell->total_s > than->total_s;
+    return intervals->total_s > than->total_s;
 }
 
-static void note_ready(void *state, const WorkloadSpec *workload, const Happening *happening)
+static void note_ready(void *state, const WorkloadSpec *workload, const Event *event)
 {
     Overloads *overloads = state;
     const AppSpec *app = &workload->app;
-    if (happening->kind == HAPPENED_POD_READY && app_warms_up(app)) {
-        overloads->warm_at_s = time_to_s(happening->at_ms + app->warmup_ms);
+    if (event->kind == EVENT_POD_READY && app_warms_up(app)) {
+        overloads->warm_at_s = time_to_s(event->at_ms + app->warmup_ms);
     }
 }
 
@@ -46,14 +46,14 @@ static void note(Overloads *overloads, const Interval *interval, const HpaDecisi
 {
     Overload *current = &overloads->current;
     /* Without a ready pod, the trouble is not how many there are, unless an overload took them. */
-    if (!interval->overloaded || (interval->before->ready == 0 && current->spell.total_s == 0)) {
+    if (!interval->overloaded || (interval->before->ready == 0 && current->intervals.total_s == 0)) {
         *current = (Overload){0};
         return;
     }
-    if (current->spell.total_s == 0) {
+    if (current->intervals.total_s == 0) {
         current->ready = interval->before->ready;
     }
-    spell_add(&current->spell, interval, interval->span_s);
+    interval_stats_add(&current->intervals, interval, interval->span_s);
     current->peak_rps = fmax(current->peak_rps, interval->rps);
     if (decided && decided->proposed <= decided->before && interval->now->ready >= decided->before) {
         current->content_s += interval->span_s;
@@ -71,7 +71,7 @@ static void note(Overloads *overloads, const Interval *interval, const HpaDecisi
                        interval_failed_by(interval, FAILURE_NO_WAITING_PLACE);
     overloads->total_s += interval->span_s;
     overloads->peak_rps = fmax(overloads->peak_rps, interval->rps);
-    if (is_worse(&current->spell, &overloads->worst.spell)) {
+    if (is_worse(&current->intervals, &overloads->worst.intervals)) {
         overloads->worst = *current;
     }
 }
@@ -91,7 +91,7 @@ static void note_minute(void *state, const Interval *minute)
 /* Longer than metrics take to arrive, and most of the overload. */
 static bool explains(double part_s, const Overload *overload)
 {
-    return part_s > fmax(120, overload->spell.total_s / 2);
+    return part_s > fmax(120, overload->intervals.total_s / 2);
 }
 
 /* False unless the Kafka topics have fewer partitions than the pods that are needed. */
@@ -111,7 +111,7 @@ static bool report_partition_cap(Report *report, double pods)
     }
     report_more(report,
                 "The topic has %s, and KEDA asks for no more pods than that: further ones could not consume.",
-                words_count(cap, "partition").text);
+                format_count(cap, "partition").text);
     report_fix(report, "Give the topic more partitions, or make each consumer faster.");
     report_set(report, "keda.triggers[%zu].metadata.partitions=%.0f", widest, pods);
     if (pods > report->workload->range.max) {
@@ -132,9 +132,9 @@ static void report_cure(Report *report, const Overload *worst, double pods)
     if (report_partition_cap(report, pods)) {
         return;
     }
-    if (worst->held_s > worst->spell.total_s / 3) {
+    if (worst->held_s > worst->intervals.total_s / 3) {
         report_fix(report, "The scale-up stabilization window held the HPA back for %s of the worst time.",
-                   words_duration(worst->held_s).text);
+                   format_duration(worst->held_s).text);
         report_set(report, "hpa.behavior.scaleUp.stabilizationWindowSeconds=0");
         return;
     }
@@ -143,7 +143,7 @@ static void report_cure(Report *report, const Overload *worst, double pods)
         report_fix(report,
                    "For %s of the worst time the HPA asked for no more pods, as it sets aside those that are "
                    "not ready. Keep enough that the overload does not begin, or keep busy pods ready.",
-                   words_duration(stuck_s).text);
+                   format_duration(stuck_s).text);
     } else if (explains(worst->content_s, worst)) {
         report_fix(report,
                    "The HPA's metrics did not show the overload, so it asked for no more pods. Scale on "
@@ -167,11 +167,11 @@ static void report_lost(Report *report, double meanwhile, double in_run)
 {
     if (meanwhile >= SOME_REQUESTS) {
         report_more(report, "%s timed out or found no place to wait in that time.",
-                    words_count(round(meanwhile), "request").text);
+                    format_count(round(meanwhile), "request").text);
     }
     if (in_run - meanwhile >= SOME_REQUESTS) {
         report_more(report, "At other times, %s timed out or found no place.",
-                    words_count(round(in_run - meanwhile), "request").text);
+                    format_count(round(in_run - meanwhile), "request").text);
     }
 }
 
@@ -179,8 +179,9 @@ static double pods_needed(const Report *report, const Overloads *overloads, doub
 {
     const Overload *worst = &overloads->worst;
     /* A queue absorbs peaks, and needs pods for the mean. */
-    const double rps = workload_is_queue(report->workload) ? worst->spell.requests / worst->spell.total_s
-                                                           : overloads->peak_rps;
+    const double rps = workload_is_queue(report->workload)
+                           ? worst->intervals.requests / worst->intervals.total_s
+                           : overloads->peak_rps;
     const double pods = ceil(rps / (0.9 * pod_rps)) + report_most_killed(report, TIMED_KILL_PODS);
     return fmin(pods, LIMIT_PODS);
 }
@@ -195,26 +196,27 @@ static void report_overloads(const void *state, Report *report)
         report->run->failed_by[FAILURE_TIMED_OUT] + report->run->failed_by[FAILURE_NO_WAITING_PLACE];
     const bool hurt = lost >= SOME_REQUESTS || report_has_symptoms(report);
     const Overload *worst = &overloads->worst;
-    if (!hurt && worst->spell.total_s < NOTABLE_S) {
+    if (!hurt && worst->intervals.total_s < NOTABLE_S) {
         return;
     }
     const AppSpec *app = &report->workload->app;
     const TrafficPodState pod = workload_pod_state(app, &report->workload->pod);
-    const double pod_rps = capacity_rps(&app->service, &pod);
+    const double pod_rps = capacity_rps(&app->model, &pod);
     const bool fits = worst->peak_rps < OVERLOAD_SHARE * worst->ready * pod_rps;
     const bool cold = fits && worst->cold_s > 0;
-    const bool behind = workload_is_queue(report->workload) && overloads->current.spell.total_s >= BEHIND_S;
+    const bool behind =
+        workload_is_queue(report->workload) && overloads->current.intervals.total_s >= BEHIND_S;
     report_raise(report, "overloaded", hurt || behind ? LEVEL_WARNING : LEVEL_INFO,
                  "The ready pods were overloaded for %s in all. The worst time began by %s, when up to %s "
                  "requests a second%s met %s that can serve %s%s.",
-                 words_duration(overloads->total_s).text, words_time(worst->spell.first_s).text,
-                 words_number(worst->peak_rps).text,
+                 format_duration(overloads->total_s).text, format_time(worst->intervals.first_s).text,
+                 format_number(worst->peak_rps).text,
                  workload_has_hpa(report->workload) ? "" : " (a minute's mean)",
-                 words_count(worst->ready, "pod").text, words_number(worst->ready * pod_rps).text,
+                 format_count(worst->ready, "pod").text, format_number(worst->ready * pod_rps).text,
                  cold ? " once warm" : "");
     if (cold) {
         report_more(report, "New pods were warming up, and a request cost them up to %s times as much.",
-                    words_number(app->warmup_slowdown).text);
+                    format_number(app->warmup_slowdown).text);
     } else if (fits) {
         report_more(
             report,
@@ -222,7 +224,7 @@ static void report_overloads(const void *state, Report *report)
     }
     if (behind) {
         report_more(report, "The queue had not caught up at the end, with %s left.",
-                    words_count(round(report->run->unfinished), "job").text);
+                    format_count(round(report->run->unfinished), "job").text);
     }
     const bool wasted = report_has_wasted_work(report);
     report_lost(report, overloads->lost, wasted ? overloads->lost : lost);
@@ -242,6 +244,6 @@ static void report_overloads(const void *state, Report *report)
 
 const Detector DETECT_OVERLOADED = {.state_size = sizeof(Overloads),
                                     .synced = note_sync,
-                                    .happened = note_ready,
+                                    .on_event = note_ready,
                                     .minute_passed = note_minute,
                                     .report = report_overloads};

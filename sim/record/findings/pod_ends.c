@@ -2,16 +2,16 @@
 #include "sim/record/findings/detector.h"
 
 typedef struct {
-    Spell spell;
+    IntervalStats intervals;
     const WorkloadSpec *workload; /* the version in force */
     int32_t fewest_ready, replicas;
     bool replaced; /* a pod, in the interval under way */
 } Gap;
 
-static void note_replaced(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
+static void note_replaced(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
 {
     Gap *gap = state;
-    gap->replaced |= happening->kind == HAPPENED_POD_DELETED && happening->outdated && !happening->abrupt;
+    gap->replaced |= event->kind == EVENT_POD_DELETED && event->outdated && !event->abrupt;
 }
 
 static bool may_go_short(const WorkloadSpec *workload, int32_t replicas)
@@ -43,7 +43,7 @@ static void note_gap(void *state, const Interval *interval)
         gap->replicas = replicas;
     }
     gap->workload = now->spec;
-    spell_add(&gap->spell, interval, interval->span_s);
+    interval_stats_add(&gap->intervals, interval, interval->span_s);
 }
 
 static void report_gap(const void *state, Report *report)
@@ -56,9 +56,9 @@ static void report_gap(const void *state, Report *report)
     report_raise(report, "rollout-gap", LEVEL_WARNING,
                  "A rollout stopped old pods before new ones were ready, and left %d of %s: too few for the "
                  "load, first by %s.",
-                 gap->fewest_ready, words_count(gap->replicas, "pod").text,
-                 words_time(gap->spell.first_s).text);
-    report_harm(report, &gap->spell);
+                 gap->fewest_ready, format_count(gap->replicas, "pod").text,
+                 format_time(gap->intervals.first_s).text);
+    report_harm(report, &gap->intervals);
     if (workload->rollout == ROLLOUT_ONE_BY_ONE) {
         report_fix(report, "A StatefulSet has no surge, so it needs a pod to spare.");
         report_keep_pods(report, gap->replicas + 1);
@@ -72,7 +72,7 @@ static void report_gap(const void *state, Report *report)
 }
 
 const Detector DETECT_ROLLOUT_GAP = {
-    .state_size = sizeof(Gap), .interval_passed = note_gap, .happened = note_replaced, .report = report_gap};
+    .state_size = sizeof(Gap), .interval_passed = note_gap, .on_event = note_replaced, .report = report_gap};
 
 typedef struct {
     double first_s, failed, requests; /* the requests of the intervals with such failures */
@@ -89,21 +89,20 @@ typedef struct {
     uint32_t evicted_pod;
 } Ends;
 
-static void note_end(void *state, const WorkloadSpec *workload, const Happening *happening)
+static void note_end(void *state, const WorkloadSpec *workload, const Event *event)
 {
     Ends *ends = state;
-    const double until_s = time_to_s(happening->at_ms) + AFTERMATH_S;
-    const HappeningKind kind = happening->kind;
-    if (kind == HAPPENED_POD_OOM_KILLED || kind == HAPPENED_POD_PROBE_KILLED ||
-        kind == HAPPENED_POD_EVICTED) {
+    const double until_s = time_to_s(event->at_ms) + AFTERMATH_S;
+    const EventKind kind = event->kind;
+    if (kind == EVENT_POD_OOM_KILLED || kind == EVENT_POD_PROBE_KILLED || kind == EVENT_POD_EVICTED) {
         ends->crashed_until_s = until_s;
-        ends->evicted_pod = kind == HAPPENED_POD_EVICTED ? happening->pod : ends->evicted_pod;
-    } else if (kind == HAPPENED_POD_DELETED && !happening->abrupt) {
+        ends->evicted_pod = kind == EVENT_POD_EVICTED ? event->pod : ends->evicted_pod;
+    } else if (kind == EVENT_POD_DELETED && !event->abrupt) {
         ends->stopped_until_s = until_s + time_to_s(workload->pod.grace_ms);
-    } else if (kind == HAPPENED_POD_DELETED && happening->pod != ends->evicted_pod) {
+    } else if (kind == EVENT_POD_DELETED && event->pod != ends->evicted_pod) {
         ends->killed_until_s = until_s;
         if (ends->killed++ == 0) {
-            ends->why = g_strdup(happening->text);
+            ends->why = g_strdup(event->text);
         }
     }
 }
@@ -145,9 +144,9 @@ static void note_losses(void *state, const Interval *interval)
 static void report_cut_off(Report *report, const Ends *ends)
 {
     const WorkloadSpec *workload = ends->workload;
-    const Service *service = &workload->app.service;
+    const ServerModel *model = &workload->app.model;
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    const double service_s = capacity_service_s(service, &pod);
+    const double service_s = capacity_service_s(model, &pod);
     const double grace_s = time_to_s(workload->pod.grace_ms);
     const double pre_stop_s = time_to_s(pod_template_main(&workload->pod)->pre_stop_ms);
     const bool hurt = ends->cut_off.failed > HARMLESS_FAILED_SHARE * ends->cut_off.requests;
@@ -155,19 +154,18 @@ static void report_cut_off(Report *report, const Ends *ends)
                  "Pods that were stopping still held about %s when their grace period of %s ended, first by "
                  "%s. A request "
                  "takes %s on average, without its wait in line.",
-                 words_some_requests(ends->cut_off.failed).text, words_duration(grace_s).text,
-                 words_time(ends->cut_off.first_s).text, words_duration(service_s).text);
+                 format_some_requests(ends->cut_off.failed).text, format_duration(grace_s).text,
+                 format_time(ends->cut_off.first_s).text, format_duration(service_s).text);
     if (workload_is_queue(workload)) {
         report_more(report, "Those jobs went back to the queue, and began again.");
     } else {
         report_accounts_for(report, ends->cut_off.failed);
     }
     if (pre_stop_s > 0) {
-        report_more(report, "The preStop hook takes %s of that period.", words_duration(pre_stop_s).text);
+        report_more(report, "The preStop hook takes %s of that period.", format_duration(pre_stop_s).text);
     }
     const double slowest_s = slowest_request_s(workload);
-    const double line_s =
-        isfinite(service->timeout_s) && !workload_is_queue(workload) ? service->timeout_s : 0;
+    const double line_s = isfinite(model->timeout_s) && !workload_is_queue(workload) ? model->timeout_s : 0;
     report_fix(report, "Allow for the hook, the line and the slowest request.");
     report_set(report, "deployment.template.spec.terminationGracePeriodSeconds=%.0f",
                fmin(10 * ceil(fmax(pre_stop_s + line_s + slowest_s + AFTERMATH_S, 2 * grace_s) / 10), 86400));
@@ -184,8 +182,8 @@ static void report_ends(const void *state, Report *report)
         report_raise(
             report, "pods-lost", hurt ? LEVEL_WARNING : LEVEL_INFO,
             "%s ended without a grace period (%s), first by %s. About %s had been sent there, and failed.",
-            words_count((double)ends->killed, "pod").text, ends->why, words_time(ends->sudden.first_s).text,
-            words_some_requests(ends->sudden.failed).text);
+            format_count((double)ends->killed, "pod").text, ends->why, format_time(ends->sudden.first_s).text,
+            format_some_requests(ends->sudden.failed).text);
         if (report->run->failed_by[FAILURE_NO_READY_POD] >= SOME_REQUESTS) {
             report_fix(
                 report,
@@ -200,7 +198,7 @@ static void report_ends(const void *state, Report *report)
         }
         report_fix(report, "Have callers try again, where a request is safe to repeat. A try may still meet "
                            "a dead pod until its endpoint is gone.");
-        report_set(report, "app.retries=%.0f", fmin(report->workload->app.service.retries + 2.0, 10));
+        report_set(report, "app.retries=%.0f", fmin(report->workload->app.model.retries + 2.0, 10));
     }
 }
 
@@ -211,6 +209,6 @@ static void clear_ends(void *state)
 
 const Detector DETECT_POD_ENDS = {.state_size = sizeof(Ends),
                                   .interval_passed = note_losses,
-                                  .happened = note_end,
+                                  .on_event = note_end,
                                   .report = report_ends,
                                   .clear = clear_ends};

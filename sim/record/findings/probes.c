@@ -10,22 +10,22 @@ typedef struct {
     bool busy_at_startup; /* the probe of the latest of the others */
 } ProbeKills;
 
-static void note_kill(void *state, const WorkloadSpec *workload, const Happening *happening)
+static void note_kill(void *state, const WorkloadSpec *workload, const Event *event)
 {
     ProbeKills *killed = state;
-    kills_note(&killed->kills, happening, HAPPENED_POD_PROBE_KILLED);
-    if (happening->kind != HAPPENED_POD_PROBE_KILLED) {
+    kills_note(&killed->kills, event, EVENT_POD_PROBE_KILLED);
+    if (event->kind != EVENT_POD_PROBE_KILLED) {
         return;
     }
-    if (happening->listening) {
+    if (event->listening) {
         killed->busy++;
-        killed->busy_at_startup = g_str_equal(happening->text, "startup");
+        killed->busy_at_startup = g_str_equal(event->text, "startup");
     } else {
         killed->starting++;
         killed->workload = workload;
-        if (happening->starved_cores > 0 &&
-            (killed->starved_cores == 0 || happening->starved_cores < killed->starved_cores)) {
-            killed->starved_cores = happening->starved_cores;
+        if (event->starved_cores > 0 &&
+            (killed->starved_cores == 0 || event->starved_cores < killed->starved_cores)) {
+            killed->starved_cores = event->starved_cores;
         }
     }
 }
@@ -44,12 +44,12 @@ static void report_impatience(Report *report, const ProbeKills *killed)
     }
     report_raise(report, "probe-killed", hopeless ? LEVEL_ERROR : LEVEL_WARNING,
                  "The %s probe gives up %s to %s after the start, and container %s takes %s to listen%s.",
-                 main->startup.present ? "startup" : "liveness", words_ms(latest_ms - probe->period_ms).text,
-                 words_ms(latest_ms).text, main->name, words_ms(startup_ms).text,
+                 main->startup.present ? "startup" : "liveness", format_ms(latest_ms - probe->period_ms).text,
+                 format_ms(latest_ms).text, main->name, format_ms(startup_ms).text,
                  hopeless ? ", so no new pod ever becomes ready" : "");
     if (startup_ms > workload->app.startup_ms) {
         report_more(report, "Its CPU limit stretches the start from %s.",
-                    words_ms(workload->app.startup_ms).text);
+                    format_ms(workload->app.startup_ms).text);
     }
     double slowest_ms = (double)startup_ms;
     if (killed->starved_cores > 0) {
@@ -59,12 +59,12 @@ static void report_impatience(Report *report, const ProbeKills *killed)
                     "CPU contention on its node left a start as little as %s of the %s that it wants "
                     "(app.startup_cpu), "
                     "and at that rate it takes %s.",
-                    words_cpu(killed->starved_cores).text, words_cpu(workload->app.startup_cores).text,
-                    words_duration(slowest_ms / 1000).text);
+                    format_cpu(killed->starved_cores).text, format_cpu(workload->app.startup_cores).text,
+                    format_duration(slowest_ms / 1000).text);
     }
     if (killed->starting > 0) {
         report_more(report, "It killed a starting container %s.",
-                    words_count((double)killed->starting, "time").text);
+                    format_count((double)killed->starting, "time").text);
         report_kills(report, &killed->kills);
     }
     const TimeMs period_ms = main->startup.present ? probe->period_ms : QUICK_PERIOD_S * SECOND_MS;
@@ -103,14 +103,14 @@ static void report_probe_kills(const void *state, Report *report)
         report, "probe-killed", LEVEL_WARNING,
         "The %s probe killed a container %s when it was only busy: the probe waited behind the requests for "
         "longer than its timeout. Each kill took capacity away.",
-        killed->busy_at_startup ? "startup" : "liveness", words_count((double)killed->busy, "time").text);
+        killed->busy_at_startup ? "startup" : "liveness", format_count((double)killed->busy, "time").text);
     report_follows_overload(report);
     report_kills(report, &killed->kills);
     separate_probes(report);
 }
 
 const Detector DETECT_PROBE_KILLED = {
-    .state_size = sizeof(ProbeKills), .happened = note_kill, .report = report_probe_kills};
+    .state_size = sizeof(ProbeKills), .on_event = note_kill, .report = report_probe_kills};
 
 typedef struct {
     GHashTable *out; /* the numbers of the pods that are unready by their probe; NULL before the first */
@@ -122,22 +122,21 @@ typedef struct {
     bool any_out;  /* in the interval under way */
 } Cascade;
 
-static void note_readiness(void *state, const WorkloadSpec *workload G_GNUC_UNUSED,
-                           const Happening *happening)
+static void note_readiness(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
 {
     Cascade *cascade = state;
-    void *pod = GUINT_TO_POINTER(happening->pod); /* NOLINT(performance-no-int-to-ptr) */
-    const HappeningKind kind = happening->kind;
-    if (kind == HAPPENED_POD_UNREADY) {
+    void *pod = GUINT_TO_POINTER(event->pod); /* NOLINT(performance-no-int-to-ptr) */
+    const EventKind kind = event->kind;
+    if (kind == EVENT_POD_UNREADY) {
         if (cascade->failures++ == 0) {
             cascade->out = g_hash_table_new(NULL, NULL);
-            cascade->first_s = time_to_s(time_floor(happening->at_ms));
+            cascade->first_s = time_to_s(time_floor(event->at_ms));
         }
         g_hash_table_add(cascade->out, pod);
         cascade->most_out = MAX(cascade->most_out, g_hash_table_size(cascade->out));
         cascade->any_out = true;
-    } else if (cascade->out && (kind == HAPPENED_POD_READY || kind == HAPPENED_POD_DELETED ||
-                                kind == HAPPENED_POD_OOM_KILLED || kind == HAPPENED_POD_PROBE_KILLED)) {
+    } else if (cascade->out && (kind == EVENT_POD_READY || kind == EVENT_POD_DELETED ||
+                                kind == EVENT_POD_OOM_KILLED || kind == EVENT_POD_PROBE_KILLED)) {
         g_hash_table_remove(cascade->out, pod);
     }
 }
@@ -174,16 +173,16 @@ static void report_cascade(const void *state, Report *report)
         report, "readiness-cascade", hurt ? LEVEL_WARNING : LEVEL_INFO,
         "Busy pods failed their readiness probe %s, first at %s, because it waits in line with the requests. "
         "That took out up to %s at once.",
-        words_count((double)cascade->failures, "time").text, words_time(cascade->first_s).text,
-        words_count(cascade->most_out, "pod").text);
+        format_count((double)cascade->failures, "time").text, format_time(cascade->first_s).text,
+        format_count(cascade->most_out, "pod").text);
     report_follows_overload(report);
     if (cascade->no_pod >= SOME_REQUESTS) {
-        report_more(report, "About %s found no ready pod.", words_some_requests(cascade->no_pod).text);
+        report_more(report, "About %s found no ready pod.", format_some_requests(cascade->no_pod).text);
     }
     if (cascade->most_hidden > 0) {
         report_more(report,
                     "The HPA left out the CPU of up to %s as unready, and so saw less load than there was.",
-                    words_count(cascade->most_hidden, "pod").text);
+                    format_count(cascade->most_hidden, "pod").text);
     }
     separate_probes(report);
 }
@@ -197,6 +196,6 @@ static void clear_cascade(void *state)
 const Detector DETECT_READINESS_CASCADE = {.state_size = sizeof(Cascade),
                                            .synced = note_hidden,
                                            .interval_passed = note_outage,
-                                           .happened = note_readiness,
+                                           .on_event = note_readiness,
                                            .report = report_cascade,
                                            .clear = clear_cascade};

@@ -2,17 +2,17 @@
 #include "sim/record/findings/detector.h"
 
 typedef struct {
-    Spell spell;
+    IntervalStats intervals;
     char *why; /* the first refusal */
     int32_t wanted, had;
     double peak_rps;
 } Refusals;
 
-static void note_refusal(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
+static void note_refusal(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
 {
     Refusals *refusals = state;
-    if (happening->kind == HAPPENED_POD_REFUSED && !refusals->why) {
-        refusals->why = g_strdup(happening->text);
+    if (event->kind == EVENT_POD_REFUSED && !refusals->why) {
+        refusals->why = g_strdup(event->text);
     }
 }
 
@@ -20,7 +20,7 @@ static void note_minute(void *state, const Interval *minute)
 {
     Refusals *refusals = state;
     const WorkloadView *now = minute->now;
-    spell_add(&refusals->spell, minute, now->refused_s - minute->before->refused_s);
+    interval_stats_add(&refusals->intervals, minute, now->refused_s - minute->before->refused_s);
     if (now->refused > refusals->wanted - refusals->had) {
         refusals->wanted = now->pods + now->refused;
         refusals->had = now->pods;
@@ -51,20 +51,21 @@ static void fix_for(Report *report, double pods)
         "Raise the ResourceQuota's spec.hard to fit %s such pods (requests of %s CPU and %s) beside the "
         "rest of the namespace and a rollout's surge, or make the pods smaller (requests.cpu, "
         "requests.memory). A higher hpa.maxReplicas does not help.",
-        words_number(pods).text, words_cpu(pods * (double)requests.of[RESOURCE_CPU] / 1000).text,
-        words_bytes(pods * (double)requests.of[RESOURCE_MEMORY]).text);
+        format_number(pods).text, format_cpu(pods * (double)requests.of[RESOURCE_CPU] / 1000).text,
+        format_bytes(pods * (double)requests.of[RESOURCE_MEMORY]).text);
 }
 
 static void report_run(Report *report, const Refusals *refusals, int32_t most)
 {
-    const Spell *spell = &refusals->spell;
-    report_raise(report, "quota-limited", spell_level(spell), "New pods were refused for %s (%s).",
-                 words_duration(spell->total_s).text, refusals->why ? refusals->why : "by a ResourceQuota");
+    const IntervalStats *intervals = &refusals->intervals;
+    report_raise(report, "quota-limited", interval_stats_level(intervals),
+                 "New pods were refused for %s (%s).", format_duration(intervals->total_s).text,
+                 refusals->why ? refusals->why : "by a ResourceQuota");
     if (refusals->wanted > 0) {
         report_more(report, "%d were wanted and %d existed; the others never show as Pending.",
                     refusals->wanted, refusals->had);
     }
-    report_harm(report, spell);
+    report_harm(report, intervals);
     const double by_load =
         workload_pods_for_load(report->workload, &report->spec->kubernetes, refusals->peak_rps);
     fix_for(report, fmax(MAX(refusals->wanted, report->run->replicas_max), fmin(by_load, most)));
@@ -88,7 +89,7 @@ static void report_refusals(const void *state, Report *report)
         report_raise(report, "quota-limited", LEVEL_ERROR, "Not even one pod can be created: %s.", first);
         report_fix(report, "Give every container the requests and limits that the ResourceQuota tracks "
                            "(requests.cpu, limits.memory, ...), within its spec.hard, or raise that.");
-    } else if (refusals->spell.total_s >= NOTABLE_S) {
+    } else if (refusals->intervals.total_s >= NOTABLE_S) {
         report_run(report, refusals, most);
     } else if (last && !report->run) {
         report_raise(
@@ -108,6 +109,6 @@ static void clear(void *state)
 
 const Detector DETECT_QUOTA = {.state_size = sizeof(Refusals),
                                .minute_passed = note_minute,
-                               .happened = note_refusal,
+                               .on_event = note_refusal,
                                .report = report_refusals,
                                .clear = clear};

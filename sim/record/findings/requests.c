@@ -57,7 +57,7 @@ static void report_no_request(Report *report, const HpaSpec *hpa, size_t index, 
     }
     report_raise(report, "no-request", LEVEL_ERROR,
                  "The target of %s is a share of the %s request, and %s%s has none.",
-                 metric_words(metric, (double)metric->target).text, metric->name,
+                 format_metric(metric, (double)metric->target).text, metric->name,
                  names->len > 0 ? "container " : "the pod", names->str);
     report_consequence(report, hpa);
     report_fix(report, "Give every container a %s request near what it uses under normal load.",
@@ -89,8 +89,8 @@ static void report_default_request(Report *report, const HpaMetric *metric)
                      "Container %s writes no %s request and gets %s from a LimitRange, so the target of %s "
                      "means %s a pod.",
                      container->name, metric->name, as_written(kind, request).text,
-                     metric_words(metric, (double)metric->target).text,
-                     (kind == RESOURCE_CPU ? words_cpu(usage) : words_bytes(usage)).text);
+                     format_metric(metric, (double)metric->target).text,
+                     (kind == RESOURCE_CPU ? format_cpu(usage) : format_bytes(usage)).text);
         report_fix(report, "Write a request near what the container uses under normal load.");
         set_request(report, i, kind, request);
     }

@@ -9,7 +9,7 @@ static void report_left_out(const void *state G_GNUC_UNUSED, Report *report)
     }
     report_raise(report, "series-left-out", LEVEL_WARNING,
                  "%s of the trace's traffic is left out, in series that name no workload: %s.",
-                 isnan(spec->share_left_out) ? "Part" : words_percent(spec->share_left_out).text,
+                 isnan(spec->share_left_out) ? "Part" : format_percent(spec->share_left_out).text,
                  spec->series_left_out);
     report_fix(report, "Name each series exactly as its workload is named, or give the workload one with "
                        "curve.trace { file = ..., column = ... } as its load.");

@@ -61,17 +61,17 @@ static double exceeded_by_s(const Dist *dist, double share)
 }
 
 /* The share of tries that outlast the timeout with a pod to themselves. */
-static double share_too_long(const Service *service, const TrafficPodState *pod)
+static double share_too_long(const ServerModel *model, const TrafficPodState *pod)
 {
     const double ratio = exp2(-1.0 / STEPS_PER_HALVING);
-    Service one = *service;
+    ServerModel one = *model;
     one.wait_per_request.mean_s = 0;
     double share = 0;
     for (int step = 0; step < HALVINGS * STEPS_PER_HALVING; step++) {
         const double costlier = pow(ratio, step);
-        one.cpu_per_request.mean_s = exceeded_by_s(&service->cpu_per_request, costlier * (1 + ratio) / 2);
+        one.cpu_per_request.mean_s = exceeded_by_s(&model->cpu_per_request, costlier * (1 + ratio) / 2);
         share += costlier * (1 - ratio) *
-                 share_over(&service->wait_per_request, service->timeout_s - capacity_service_s(&one, pod));
+                 share_over(&model->wait_per_request, model->timeout_s - capacity_service_s(&one, pod));
     }
     return share;
 }
@@ -84,27 +84,27 @@ static void report_timeouts(const void *state, Report *report)
     if (!workload || workload_is_queue(workload)) {
         return;
     }
-    const Service *service = &workload->app.service;
+    const ServerModel *model = &workload->app.model;
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    const double share = share_too_long(service, &pod);
-    if (timeouts->requests * pow(share, service->retries + 1.0) < timeouts->timed_out / 2) {
+    const double share = share_too_long(model, &pod);
+    if (timeouts->requests * pow(share, model->retries + 1.0) < timeouts->timed_out / 2) {
         return;
     }
     const bool hurt = timeouts->timed_out > HARMLESS_FAILED_SHARE * report->run->requests;
     report_raise(report, "timeout-too-short", hurt ? LEVEL_WARNING : LEVEL_INFO,
                  "%s timed out. Callers wait %s, and about %s of the tries take longer even without a queue; "
                  "the mean is %s.",
-                 words_count(timeouts->timed_out, "request").text, words_duration(service->timeout_s).text,
-                 words_percent(share).text, words_duration(capacity_service_s(service, &pod)).text);
+                 format_count(timeouts->timed_out, "request").text, format_duration(model->timeout_s).text,
+                 format_percent(share).text, format_duration(capacity_service_s(model, &pod)).text);
     report_accounts_for(report, timeouts->timed_out);
     report_fix(report, "Let callers wait longer, or make the requests faster. More pods do not help.");
     const TrafficPodState unlimited = capacity_unlimited_pod(pod.cores);
-    if (share_too_long(service, &unlimited) < share / 2) {
+    if (share_too_long(model, &unlimited) < share / 2) {
         report_more(report, "Without its CPU limit, a pod would take %s.",
-                    words_duration(capacity_service_s(service, &unlimited)).text);
+                    format_duration(capacity_service_s(model, &unlimited)).text);
     }
     report_set(report, "app.timeout=%.0f",
-               ceil(fmin(2 * fmax(slowest_request_s(workload), service->timeout_s), time_to_s(DAY_MS))));
+               ceil(fmin(2 * fmax(slowest_request_s(workload), model->timeout_s), time_to_s(DAY_MS))));
 }
 
 const Detector DETECT_SHORT_TIMEOUT = {

@@ -19,19 +19,18 @@ typedef struct {
     Loss loss;
 } Shutdowns;
 
-static void note_end(void *state, const WorkloadSpec *workload, const Happening *happening)
+static void note_end(void *state, const WorkloadSpec *workload, const Event *event)
 {
     Shutdowns *shutdowns = state;
-    const double until_s = time_to_s(happening->at_ms) + AFTERMATH_S;
-    const HappeningKind kind = happening->kind;
-    if (kind == HAPPENED_POD_EVICTED) {
-        shutdowns->evicted_pod = happening->pod;
+    const double until_s = time_to_s(event->at_ms) + AFTERMATH_S;
+    const EventKind kind = event->kind;
+    if (kind == EVENT_POD_EVICTED) {
+        shutdowns->evicted_pod = event->pod;
     }
-    if (kind == HAPPENED_POD_DELETED && !happening->abrupt && happening->pod != shutdowns->evicted_pod) {
+    if (kind == EVENT_POD_DELETED && !event->abrupt && event->pod != shutdowns->evicted_pod) {
         shutdowns->deleted_until_s = until_s + time_to_s(workload->pod.grace_ms);
         shutdowns->workload = workload;
-    } else if (kind == HAPPENED_POD_DELETED || kind == HAPPENED_POD_OOM_KILLED ||
-               kind == HAPPENED_POD_PROBE_KILLED) {
+    } else if (kind == EVENT_POD_DELETED || kind == EVENT_POD_OOM_KILLED || kind == EVENT_POD_PROBE_KILLED) {
         shutdowns->died_until_s = until_s;
     }
 }
@@ -82,10 +81,10 @@ static void explain_race(Report *report, const WorkloadSpec *workload)
 {
     const char *name = pod_template_main(&workload->pod)->name;
     const char *action = workload->app.on_sigterm == SIGTERM_EXIT ? "exits" : "closes its port";
-    const Words delay = words_ms(endpoint_delay_ms(report->spec));
+    const ShortText delay = format_ms(endpoint_delay_ms(report->spec));
     if (hook_ms(workload) > 0) {
         report_more(report, "Container %s %s after a preStop hook of %s, and its endpoint takes %s to go.",
-                    name, action, words_ms(hook_ms(workload)).text, delay.text);
+                    name, action, format_ms(hook_ms(workload)).text, delay.text);
     } else {
         report_more(report,
                     "Container %s has no preStop sleep, so it %s at once, and its endpoint takes %s to go.",
@@ -117,7 +116,7 @@ static void report_exit(Report *report, const Loss *loss)
     const bool queue = workload_is_queue(loss->workload);
     report_raise(report, "exits-on-sigterm", LEVEL_WARNING,
                  "Pods ended at SIGTERM while they still held about %s, first by %s. %s",
-                 words_some_requests(loss->cut_off).text, words_time(loss->first_s).text,
+                 format_some_requests(loss->cut_off).text, format_time(loss->first_s).text,
                  queue ? "Those jobs went back to the queue, and began again." : "Those failed.");
     if (!queue) {
         report_accounts_for(report, loss->cut_off);
@@ -133,8 +132,8 @@ static void report_early_kill(Report *report, const Loss *loss)
     report_raise(report, "grace-too-short", LEVEL_WARNING,
                  "Pods were killed after their grace period of %s, and an endpoint takes %s to go. About %s "
                  "reached them afterwards, first by %s.",
-                 words_ms(loss->workload->pod.grace_ms).text, words_duration(delay_s).text,
-                 words_some_requests(loss->refused).text, words_time(loss->first_s).text);
+                 format_ms(loss->workload->pod.grace_ms).text, format_duration(delay_s).text,
+                 format_some_requests(loss->refused).text, format_time(loss->first_s).text);
     report_accounts_for(report, loss->refused);
     report_fix(report, "Allow for the endpoint and the slowest request.");
     report_set(report, "deployment.template.spec.terminationGracePeriodSeconds=%.0f",
@@ -156,7 +155,8 @@ static void report_shutdowns(const void *state, Report *report)
     if (stops_too_soon(report, loss->workload)) {
         report_raise(report, "no-prestop", LEVEL_WARNING,
                      "About %s failed in pods that were shutting down, first by %s.",
-                     words_some_requests(loss->refused + loss->cut_off).text, words_time(loss->first_s).text);
+                     format_some_requests(loss->refused + loss->cut_off).text,
+                     format_time(loss->first_s).text);
         report_accounts_for(report, loss->refused + loss->cut_off);
         explain_race(report, loss->workload);
         suggest_hook(report, loss->workload);
@@ -169,5 +169,5 @@ static void report_shutdowns(const void *state, Report *report)
 
 const Detector DETECT_SHUTDOWN = {.state_size = sizeof(Shutdowns),
                                   .interval_passed = note_losses,
-                                  .happened = note_end,
+                                  .on_event = note_end,
                                   .report = report_shutdowns};

@@ -7,18 +7,18 @@ typedef struct {
     bool was_busy;          /* in the last whole minute */
     int64_t fresh, pending; /* falls to zero: in this minute; in the last, if work came before and in it */
     int64_t falls;          /* after which the work went on */
-} Naps;
+} FallsToZero;
 
-static void note_fall(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
+static void note_fall(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
 {
-    Naps *naps = state;
-    naps->fresh += happening->kind == HAPPENED_SCALED && happening->to == 0 &&
-                   happening->actor != ACTOR_HAND && happening->actor != ACTOR_APPLY;
+    FallsToZero *naps = state;
+    naps->fresh += event->kind == EVENT_SCALED && event->to == 0 && event->actor != ACTOR_HAND &&
+                   event->actor != ACTOR_APPLY;
 }
 
 static void note_minute(void *state, const Interval *minute)
 {
-    Naps *naps = state;
+    FallsToZero *naps = state;
     const bool busy = minute->rps >= STEADY_RPS;
     naps->falls += busy ? naps->pending : 0;
     naps->pending = busy && naps->was_busy ? naps->fresh : 0;
@@ -28,7 +28,7 @@ static void note_minute(void *state, const Interval *minute)
 
 static void report_naps(const void *state, Report *report)
 {
-    const Naps *naps = state;
+    const FallsToZero *naps = state;
     const WorkloadSpec *workload = report->workload;
     if (naps->falls == 0 || !workload_is_queue(workload) || workload->app.autoscaler ||
         report_has(report, "never-wakes") || report_has(report, "asleep-with-work")) {
@@ -38,7 +38,7 @@ static void report_naps(const void *state, Report *report)
         report, "sleeps-under-load", LEVEL_WARNING,
         "It went to 0 replicas %s while jobs kept coming, and they waited for the next wake. Pods that keep "
         "up leave the queue empty, or under its activation threshold, when the autoscaler looks.",
-        words_count((double)naps->falls, "time").text);
+        format_count((double)naps->falls, "time").text);
     report_fix(report, "Keep one pod, or scale on a metric that also counts running jobs or arrivals.");
     report_keep_pods(report, 1);
     if (workload->keda && workload->keda->rules.has_idle) {
@@ -46,5 +46,7 @@ static void report_naps(const void *state, Report *report)
     }
 }
 
-const Detector DETECT_SLEEPS_UNDER_LOAD = {
-    .state_size = sizeof(Naps), .happened = note_fall, .minute_passed = note_minute, .report = report_naps};
+const Detector DETECT_SLEEPS_UNDER_LOAD = {.state_size = sizeof(FallsToZero),
+                                           .on_event = note_fall,
+                                           .minute_passed = note_minute,
+                                           .report = report_naps};

@@ -4,7 +4,7 @@
 static void report_no_probe(const void *state G_GNUC_UNUSED, Report *report)
 {
     const WorkloadSpec *workload = report->workload;
-    if (has_start_gate(workload) || workload->app.service.kind != SERVICE_HTTP) {
+    if (has_start_gate(workload) || workload->app.model.kind != SERVER_HTTP) {
         return;
     }
     const char *name = pod_template_main(&workload->pod)->name;
@@ -13,8 +13,8 @@ static void report_no_probe(const void *state G_GNUC_UNUSED, Report *report)
             report, "no-readiness-probe", LEVEL_WARNING,
             "%s requests were sent to pods that were not listening yet: container %s has no readiness "
             "probe, and takes %s to start.",
-            words_number(round(report->run->failed_by[FAILURE_NOT_LISTENING])).text, name,
-            words_ms(workload->app.startup_ms).text);
+            format_number(round(report->run->failed_by[FAILURE_NOT_LISTENING])).text, name,
+            format_ms(workload->app.startup_ms).text);
         report_add_readiness_probe(report);
     } else if (!report->run && workload_is_autoscaled(workload)) {
         report_raise(report, "no-readiness-probe", LEVEL_INFO,
@@ -37,19 +37,19 @@ typedef struct {
     TimeMs at_ms;
 } Spikes;
 
-static void note_costly_start(void *state, const WorkloadSpec *workload, const Happening *happening)
+static void note_costly_start(void *state, const WorkloadSpec *workload, const Event *event)
 {
     Spikes *spikes = state;
-    if (happening->kind != HAPPENED_POD_READY || !happening->first) {
+    if (event->kind != EVENT_POD_READY || !event->first) {
         return;
     }
     const AppSpec *app = &workload->app;
-    const PodTimes *times = happening->times;
+    const PodTimes *times = event->times;
     const TimeMs listening_ms =
         times->listening_ms != TIME_NEVER ? times->listening_ms : times->started_ms + app->startup_ms;
-    if (app_warms_up(app) && listening_ms + app->warmup_ms > happening->at_ms) {
+    if (app_warms_up(app) && listening_ms + app->warmup_ms > event->at_ms) {
         spikes->seen_until_ms = listening_ms + app->warmup_ms + SEEN_FOR_MS;
-    } else if (app->startup_cores > 0 && listening_ms > happening->at_ms) {
+    } else if (app->startup_cores > 0 && listening_ms > event->at_ms) {
         spikes->seen_until_ms = listening_ms + SEEN_FOR_MS;
     }
 }
@@ -83,8 +83,8 @@ static void report_spike(const void *state, Report *report)
     report_raise(report, "startup-spike", LEVEL_WARNING,
                  "Pods were ready while they still burnt CPU to start, and the HPA took that for load: at %s "
                  "it went to %d pods where the requests called for %s.",
-                 words_time(time_to_s(time_floor(spikes->at_ms))).text, spikes->reached,
-                 words_number(spikes->needed).text);
+                 format_time(time_to_s(time_floor(spikes->at_ms))).text, spikes->reached,
+                 format_number(spikes->needed).text);
     if (!has_start_gate(workload) && workload->app.startup_cores > 0) {
         report_fix(report, "The HPA leaves out the CPU of pods that are not ready yet.");
         report_add_readiness_probe(report);
@@ -107,26 +107,26 @@ static void report_spike(const void *state, Report *report)
 
 const Detector DETECT_STARTUP_SPIKE = {.state_size = sizeof(Spikes),
                                        .synced = note_spike,
-                                       .happened = note_costly_start,
+                                       .on_event = note_costly_start,
                                        .report = report_spike};
 
 typedef struct {
     int64_t pods;
     TimeMs starting_ms, idle_ms; /* sums: until they listened, and from then until they were ready */
-    Spell spell;                 /* with pods on their way */
+    IntervalStats intervals;     /* with pods on their way */
 } Starts;
 
-static void note_start(void *state, const WorkloadSpec *workload, const Happening *happening)
+static void note_start(void *state, const WorkloadSpec *workload, const Event *event)
 {
     Starts *starts = state;
     if (workload_is_queue(workload)) {
         return; /* its pods pull jobs before they are Ready */
     }
-    if (happening->kind == HAPPENED_POD_READY && happening->first && happening->times->started_ms >= 0 &&
-        happening->times->listening_ms <= happening->at_ms) {
+    if (event->kind == EVENT_POD_READY && event->first && event->times->started_ms >= 0 &&
+        event->times->listening_ms <= event->at_ms) {
         starts->pods++;
-        starts->starting_ms += happening->times->listening_ms - happening->times->started_ms;
-        starts->idle_ms += happening->at_ms - happening->times->listening_ms;
+        starts->starting_ms += event->times->listening_ms - event->times->started_ms;
+        starts->idle_ms += event->at_ms - event->times->listening_ms;
     }
 }
 
@@ -134,7 +134,7 @@ static void note_waiting(void *state, const Sync *sync)
 {
     Starts *starts = state;
     if (sync->since.now->ready > sync->since.before->ready) {
-        spell_add(&starts->spell, &sync->since, sync->since.span_s);
+        interval_stats_add(&starts->intervals, &sync->since, sync->since.span_s);
     }
 }
 
@@ -178,9 +178,9 @@ static void report_slow_probe(const void *state, Report *report)
         return;
     }
     const bool known = starting_s > 0;
-    report_raise(report, "slow-probe", known ? spell_level(&starts->spell) : LEVEL_INFO,
+    report_raise(report, "slow-probe", known ? interval_stats_level(&starts->intervals) : LEVEL_INFO,
                  "New pods listened after %s (app.startup), and then waited %s more for a probe to notice.",
-                 words_duration(starting_s).text, words_duration(idle_s).text);
+                 format_duration(starting_s).text, format_duration(idle_s).text);
     report_fix(report, "%s from the start and more often, with the same time to give up.",
                known ? "Probe" : "Set app.startup to the real start-up time. If the wait remains, probe");
     const PodTemplate *pod = &report->workload->pod;
@@ -196,5 +196,5 @@ static void report_slow_probe(const void *state, Report *report)
 
 const Detector DETECT_SLOW_PROBE = {.state_size = sizeof(Starts),
                                     .synced = note_waiting,
-                                    .happened = note_start,
+                                    .on_event = note_start,
                                     .report = report_slow_probe};

@@ -40,9 +40,9 @@ static void report_unreachable_metric(Report *report, const HpaSpec *hpa, size_t
     report_raise(report, "target-unreachable", hpa->metric_count == 1 ? LEVEL_ERROR : LEVEL_WARNING,
                  "%s keeps %s at or under %s, and the HPA scales up only from %s (the target of %s plus a "
                  "tolerance of %s). However high the load, this metric never adds a pod.",
-                 by_limit ? "The limit" : "app.cores", metric->name, metric_words(metric, most).text,
-                 metric_words(metric, floor(target * (1 + tolerance)) + 1).text,
-                 metric_words(metric, target).text, words_percent(tolerance).text);
+                 by_limit ? "The limit" : "app.cores", metric->name, format_metric(metric, most).text,
+                 format_metric(metric, floor(target * (1 + tolerance)) + 1).text,
+                 format_metric(metric, target).text, format_percent(tolerance).text);
     report_fix(report, "Lower the target, or %s.",
                by_limit ? "raise the limit" : "request no more CPU than the app can use");
     report_set_target(report, hpa, index,
@@ -92,13 +92,12 @@ static void report_value_of_total(Report *report, const HpaSpec *hpa, size_t ind
                  "%s %s %s, and its target is a Value of %s. The HPA then multiplies the pods by value / "
                  "target at every sync, so it swings between its minimum and its maximum.",
                  metric->name, source->assumed ? "is assumed to be" : "is", SIGNALS[source->signal].words,
-                 metric_words(metric, (double)metric->target).text);
+                 format_metric(metric, (double)metric->target).text);
     report_fix(report, "Use AverageValue, with the amount that one pod should have.");
     int64_t target = metric->target;
     if (source->signal == SIGNAL_RPS) {
         const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-        const double fair =
-            1000 * source->scale * SUGGESTED_SHARE * capacity_rps(&workload->app.service, &pod);
+        const double fair = 1000 * source->scale * SUGGESTED_SHARE * capacity_rps(&workload->app.model, &pod);
         target = MIN(target, metric_round_up(metric, fair));
     }
     set_target_type(report, metric, index, true, target);
@@ -111,8 +110,8 @@ static void report_average_of_mean(Report *report, const HpaMetric *metric, size
                  "%s %s %s, and its target is an AverageValue of %s. The HPA divides it by the pods once "
                  "more, so with 10 pods it waits for %s.",
                  metric->name, source->assumed ? "is assumed to be" : "is", SIGNALS[source->signal].words,
-                 metric_words(metric, (double)metric->target).text,
-                 metric_words(metric, 10 * (double)metric->target).text);
+                 format_metric(metric, (double)metric->target).text,
+                 format_metric(metric, 10 * (double)metric->target).text);
     report_fix(report, "Use Value.");
     set_target_type(report, metric, index, false, metric->target);
 }

@@ -15,7 +15,7 @@
 
 /* The time during which pods were short of CPU in one way. */
 typedef struct {
-    Spell spell;
+    IntervalStats intervals;
     const WorkloadSpec *workload; /* the version in force */
     double pod_rps;               /* the most that a pod was offered */
     double periods, throttled_periods, inflight_s, throttled_s;
@@ -39,7 +39,7 @@ typedef struct {
 
 static double cpu_per_request_s(const WorkloadSpec *workload, size_t container)
 {
-    return container == workload->pod.main ? workload->app.service.cpu_per_request.mean_s
+    return container == workload->pod.main ? workload->app.model.cpu_per_request.mean_s
                                            : workload->app.containers[container].cpu_per_request_s;
 }
 
@@ -70,11 +70,11 @@ static bool is_at_limit(const Interval *interval)
     /* Where the app's own cores or workers run out about as soon, the limit is not to blame. */
     const TrafficPodState unlimited =
         capacity_unlimited_pod(sizes_itself_to_limit(app) ? MAX(pod.cores, APP_DEFAULT_CORES) : pod.cores);
-    const bool binds = interval->pod_rps < OVERLOAD_SHARE * capacity_rps(&app->service, &unlimited);
+    const bool binds = interval->pod_rps < OVERLOAD_SHARE * capacity_rps(&app->model, &unlimited);
     const double used_s = interval->now->traffic.cpu_s - interval->before->traffic.cpu_s;
     const double allowed_s = capacity_cores(&pod) * interval->span_s * fmax(interval->ready_pods, 1);
     /* Wasted work and cold pods fill any limit, and have findings of their own. */
-    const double asked_s = interval->rps * interval->span_s * app->service.cpu_per_request.mean_s;
+    const double asked_s = interval->rps * interval->span_s * app->model.cpu_per_request.mean_s;
     return binds && interval->ready_pods > 0 && fmin(used_s, asked_s) >= AT_LIMIT_SHARE * allowed_s;
 }
 
@@ -88,7 +88,7 @@ static bool is_slowed(const Interval *interval)
 
 static void shortage_add(Shortage *shortage, const Interval *interval, double length_s)
 {
-    spell_add(&shortage->spell, interval, length_s);
+    interval_stats_add(&shortage->intervals, interval, length_s);
     shortage->workload = interval->now->spec;
     const int32_t pods = MAX(interval->before->pods - interval->before->pending, 1);
     shortage->pod_rps = fmax(shortage->pod_rps, interval->rps / fmax(fmin(interval->ready_pods, pods), 1));
@@ -126,18 +126,18 @@ static void note(void *state, const Interval *interval)
         shortage_add(&throttling->at_limit, interval, interval->span_s);
     }
     note_periods(throttling, interval);
-    const double crowded_s = interval->now->crowded_s - interval->before->crowded_s;
-    if (crowded_s > 0) {
+    const double contended_s = interval->now->contended_s - interval->before->contended_s;
+    if (contended_s > 0) {
         /* The pods' own capacity says nothing here, so look at the queue. */
         Interval slowed = *interval;
         slowed.overloaded |= interval->now->traffic.waiting > fmax(interval->rps, 1);
-        shortage_add(&throttling->by_node, &slowed, crowded_s);
+        shortage_add(&throttling->by_node, &slowed, contended_s);
     }
 }
 
-static void note_start(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
+static void note_start(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
 {
-    ((Throttling *)state)->slowed_start |= happening->starved_cores > 0;
+    ((Throttling *)state)->slowed_start |= event->starved_cores > 0;
 }
 
 static int64_t roomy_milli(double cores)
@@ -157,13 +157,13 @@ static bool has_other_cause(const Report *report)
 static double burst_cores(const WorkloadSpec *workload, size_t container, double rps)
 {
     const AppSpec *app = &workload->app;
-    const Dist *cost = &app->service.cpu_per_request;
+    const Dist *cost = &app->model.cpu_per_request;
     const double others = rps * fmax(cost->mean_s, CPU_QUOTA_PERIOD_S);
     const double each = fmin(cost->mean_s / CPU_QUOTA_PERIOD_S, 1);
     const double cores =
         fmin(each * (1 + 3 * cost->cv), 1) + each * (others + 3 * sqrt(others * (1 + cost->cv * cost->cv)));
     const double usable = sizes_itself_to_limit(app) ? cores : workload_pod_state(app, &workload->pod).cores;
-    return wanted_cores(workload, container, fmin(cores, fmin(usable, app->service.workers)) / cost->mean_s);
+    return wanted_cores(workload, container, fmin(cores, fmin(usable, app->model.workers)) / cost->mean_s);
 }
 
 static void suggest_limit(Report *report, const Shortage *shortage, const CpuLimit *limit)
@@ -176,7 +176,7 @@ static void suggest_limit(Report *report, const Shortage *shortage, const CpuLim
     const int64_t milli = MIN(roomy_milli(cores), node_milli);
     if (1000 * wanted > (double)node_milli) {
         report_fix(report, "The largest node has %s for pods, so it takes more pods or larger nodes.",
-                   words_cpu((double)node_milli / 1000).text);
+                   format_cpu((double)node_milli / 1000).text);
     }
     if (milli > llround(1000 * limit->cores)) {
         report_set_resource(report, limit->scope, "limits", RESOURCE_CPU, milli);
@@ -186,20 +186,21 @@ static void suggest_limit(Report *report, const Shortage *shortage, const CpuLim
 static void report_limit(Report *report, const Shortage *shortage)
 {
     const WorkloadSpec *workload = shortage->workload;
-    const Service *service = &workload->app.service;
+    const ServerModel *model = &workload->app.model;
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
     const CpuLimit limit = limit_in_force(workload);
     const bool symptom = has_other_cause(report);
-    report_raise(report, "throttled", symptom ? LEVEL_INFO : spell_level(&shortage->spell),
+    report_raise(report, "throttled", symptom ? LEVEL_INFO : interval_stats_level(&shortage->intervals),
                  "The CPU limit of %s, %s, held the pods back for %s, first by %s. It lets a pod serve %s "
                  "requests a second; one was offered up to %s, which takes %s.",
-                 words_container(&workload->pod, limit.scope).text, words_cpu(limit.cores).text,
-                 words_duration(shortage->spell.total_s).text, words_time(shortage->spell.first_s).text,
-                 words_number(capacity_rps(service, &pod)).text, words_number(shortage->pod_rps).text,
-                 words_cpu(wanted_cores(workload, limit.container, shortage->pod_rps)).text);
+                 format_container(&workload->pod, limit.scope).text, format_cpu(limit.cores).text,
+                 format_duration(shortage->intervals.total_s).text,
+                 format_time(shortage->intervals.first_s).text, format_number(capacity_rps(model, &pod)).text,
+                 format_number(shortage->pod_rps).text,
+                 format_cpu(wanted_cores(workload, limit.container, shortage->pod_rps)).text);
     if (shortage->throttled_periods > 0) {
         report_more(report, "%s of the CPU periods were throttled.",
-                    words_percent(fmin(shortage->throttled_periods / shortage->periods, 1)).text);
+                    format_percent(fmin(shortage->throttled_periods / shortage->periods, 1)).text);
     }
     report_more(report, "Metrics show only the CPU that was used.");
     if (symptom) {
@@ -208,12 +209,12 @@ static void report_limit(Report *report, const Shortage *shortage)
             "Mend the cause of the overload first: another finding names it. A higher limit only adds room.");
         return;
     }
-    report_harm(report, &shortage->spell);
+    report_harm(report, &shortage->intervals);
     report_fix(report, "Raise the limit or remove it.");
     const TrafficPodState unlimited = capacity_unlimited_pod(pod.cores);
-    if (!sizes_itself_to_limit(&workload->app) && shortage->pod_rps > capacity_rps(service, &unlimited)) {
+    if (!sizes_itself_to_limit(&workload->app) && shortage->pod_rps > capacity_rps(model, &unlimited)) {
         report_fix(report, "The app's cores and workers allow only %s a second, so it also needs more pods.",
-                   words_count(capacity_rps(service, &unlimited), "request").text);
+                   format_count(capacity_rps(model, &unlimited), "request").text);
     }
     suggest_limit(report, shortage, &limit);
 }
@@ -225,25 +226,26 @@ static void report_slowed(Report *report, const Shortage *shortage)
     const double quota_s = limit.cores * CPU_QUOTA_PERIOD_S;
     const double cost_s = cpu_per_request_s(workload, limit.container);
     report_raise(
-        report, "throttled", has_other_cause(report) ? LEVEL_INFO : spell_level(&shortage->spell),
+        report, "throttled",
+        has_other_cause(report) ? LEVEL_INFO : interval_stats_level(&shortage->intervals),
         "The CPU limit of %s, %s, made requests slow for %s, first by %s: %s of the CPU periods were "
         "throttled, and that took %s of the requests' time. The limit grants %s of CPU in each %s, "
         "and %s %s%s. A pod's mean use, at most %s, does not show this.",
-        words_container(&workload->pod, limit.scope).text, words_cpu(limit.cores).text,
-        words_duration(shortage->spell.total_s).text, words_time(shortage->spell.first_s).text,
-        words_percent(fmin(shortage->throttled_periods / shortage->periods, 1)).text,
-        words_percent(shortage->throttled_s / shortage->inflight_s).text, words_duration(quota_s).text,
-        words_duration(CPU_QUOTA_PERIOD_S).text, cost_s > quota_s ? "one request needs" : "requests of",
-        words_duration(cost_s).text, cost_s > quota_s ? "" : " that come close together spend it early",
-        words_cpu(wanted_cores(workload, limit.container, shortage->pod_rps)).text);
-    if (spell_level(&shortage->spell) == LEVEL_WARNING) {
-        report_harm(report, &shortage->spell);
+        format_container(&workload->pod, limit.scope).text, format_cpu(limit.cores).text,
+        format_duration(shortage->intervals.total_s).text, format_time(shortage->intervals.first_s).text,
+        format_percent(fmin(shortage->throttled_periods / shortage->periods, 1)).text,
+        format_percent(shortage->throttled_s / shortage->inflight_s).text, format_duration(quota_s).text,
+        format_duration(CPU_QUOTA_PERIOD_S).text, cost_s > quota_s ? "one request needs" : "requests of",
+        format_duration(cost_s).text, cost_s > quota_s ? "" : " that come close together spend it early",
+        format_cpu(wanted_cores(workload, limit.container, shortage->pod_rps)).text);
+    if (interval_stats_level(&shortage->intervals) == LEVEL_WARNING) {
+        report_harm(report, &shortage->intervals);
     }
     report_fix(report, "Raise the limit until a busy period fits into it, or remove it.");
     suggest_limit(report, shortage, &limit);
 }
 
-static void report_crowding(Report *report, const Shortage *shortage, bool slowed_start)
+static void report_contention(Report *report, const Shortage *shortage, bool slowed_start)
 {
     const WorkloadSpec *workload = shortage->workload;
     const PodTemplate *pod = &workload->pod;
@@ -251,8 +253,8 @@ static void report_crowding(Report *report, const Shortage *shortage, bool slowe
     const AppSpec *app = &workload->app;
     /* Cold pods and abandoned work burn more than the new requests alone would. */
     const double stretch = (app->warmup_ms > 0 ? app->warmup_slowdown : 1) *
-                           (app->service.serves_abandoned ? app->service.retries + 1.0 : 1);
-    const double rps = fmin(stretch * shortage->pod_rps, capacity_rps(&app->service, &alone));
+                           (app->model.serves_abandoned ? app->model.retries + 1.0 : 1);
+    const double rps = fmin(stretch * shortage->pod_rps, capacity_rps(&app->model, &alone));
     double wanted = 0;
     for (size_t i = 0; i < pod->container_count; i++) {
         wanted += wanted_cores(workload, i, rps);
@@ -263,13 +265,13 @@ static void report_crowding(Report *report, const Shortage *shortage, bool slowe
     const bool by_start = startup > wanted && (slowed_start || wanted <= request);
     wanted = by_start ? startup : wanted;
     report_raise(
-        report, "throttled", spell_level(&shortage->spell),
+        report, "throttled", interval_stats_level(&shortage->intervals),
         "A crowded node held pods below the CPU that they wanted for %s, first by %s. It shares its CPU "
         "by requests: a pod requests %s, and %s %s.",
-        words_duration(shortage->spell.total_s).text, words_time(shortage->spell.first_s).text,
-        words_cpu(request).text, by_start ? "starts slowly with less than" : "its load called for up to",
-        words_cpu(wanted).text);
-    report_harm(report, &shortage->spell);
+        format_duration(shortage->intervals.total_s).text, format_time(shortage->intervals.first_s).text,
+        format_cpu(request).text, by_start ? "starts slowly with less than" : "its load called for up to",
+        format_cpu(wanted).text);
+    report_harm(report, &shortage->intervals);
     report_fix(report,
                "Request the CPU that a pod uses, so that the scheduler spreads the pods. That may take more "
                "nodes%s.",
@@ -286,17 +288,17 @@ static void report_crowding(Report *report, const Shortage *shortage, bool slowe
 static void report_throttling(const void *state, Report *report)
 {
     const Throttling *throttling = state;
-    if (throttling->at_limit.spell.total_s >= NOTABLE_S) {
+    if (throttling->at_limit.intervals.total_s >= NOTABLE_S) {
         report_limit(report, &throttling->at_limit);
-    } else if (throttling->slowed.spell.total_s >= NOTABLE_S) {
+    } else if (throttling->slowed.intervals.total_s >= NOTABLE_S) {
         report_slowed(report, &throttling->slowed);
     }
-    if (throttling->by_node.spell.total_s >= NOTABLE_S) {
-        report_crowding(report, &throttling->by_node, throttling->slowed_start);
+    if (throttling->by_node.intervals.total_s >= NOTABLE_S) {
+        report_contention(report, &throttling->by_node, throttling->slowed_start);
     }
 }
 
 const Detector DETECT_THROTTLED = {.state_size = sizeof(Throttling),
                                    .interval_passed = note,
-                                   .happened = note_start,
+                                   .on_event = note_start,
                                    .report = report_throttling};

@@ -13,7 +13,7 @@ static void report_ignored(const void *state G_GNUC_UNUSED, Report *report)
         report, "tolerance-ignored", LEVEL_WARNING,
         "The HPA writes a tolerance, which Kubernetes 1.%d %s. The cluster's own %s applies both ways.",
         minor, has_gate ? "drops without a word while its feature gate is off" : "does not have",
-        words_percent(report->spec->control.hpa.tolerance).text);
+        format_percent(report->spec->control.hpa.tolerance).text);
     if (has_gate) {
         report_fix(report,
                    "Turn the gate on in the API server and the controller manager (--feature-gates "
@@ -130,17 +130,17 @@ static void raise_hold(Report *report, HeldKind kind, const Hold *hold, double t
         report, kind == HELD_ROUNDED ? "held-by-rounding" : "held-by-tolerance", LEVEL_INFO,
         "For %s or more, %s stayed off its target of %s and nothing moved; at the farthest it read %s "
         "on %s.",
-        words_duration(60 * floor(total_s / 60)).text, metric->name,
-        metric_words(metric, (double)metric->target).text,
-        metric_words(metric, mean_ratio(hold) * (double)metric->target).text,
-        words_count(hold->replicas, "pod").text);
+        format_duration(60 * floor(total_s / 60)).text, metric->name,
+        format_metric(metric, (double)metric->target).text,
+        format_metric(metric, mean_ratio(hold) * (double)metric->target).text,
+        format_count(hold->replicas, "pod").text);
 }
 
 static void report_band(Report *report, const Hold *hold, double total_s, bool above)
 {
     raise_hold(report, above ? HELD_ABOVE : HELD_BELOW, hold, total_s);
     report_more(report, "That is within the tolerance of %s of the target.",
-                words_percent(hold->tolerance).text);
+                format_percent(hold->tolerance).text);
     report_fix(report, "If that matters, narrow the band, at the price of more scaling.");
     const double narrower = fmax(floor(100 * distance(hold) / 3), 1) / 100;
     if (report->spec->kubernetes.configurable_tolerance) {
@@ -159,7 +159,7 @@ static void report_rounding(Report *report, const Hold *hold, double total_s)
     const double with_fewer = exact / (hold->replicas - 1) * (double)metric->target;
     raise_hold(report, HELD_ROUNDED, hold, total_s);
     report_more(report, "That calls for %s pods, which rounds up; one fewer would read %s.",
-                words_number(exact).text, metric_words(metric, with_fewer).text);
+                format_number(exact).text, format_metric(metric, with_fewer).text);
     if (metric->target_type == HPA_TARGET_UTILIZATION && with_fewer <= MOST_TARGET_PERCENT) {
         report_fix(report, "If that is still safe, a target just above it lets the pod go.");
         report_set_target(report, hold->hpa, hold->metric, metric_round_up(metric, 1.03 * with_fewer));

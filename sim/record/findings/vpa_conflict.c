@@ -43,13 +43,13 @@ static void report_conflict(const void *state G_GNUC_UNUSED, Report *report)
         "VerticalPodAutoscaler/%s sets the %s request, and the HPA scales on use as a share of that request. "
         "The VPA sizes pods to run at about 85%% and the HPA aims at %s, so each answers the other's "
         "changes.",
-        vpa->name, resource, words_percent((double)metric->target / 100).text);
+        vpa->name, resource, format_percent((double)metric->target / 100).text);
     const WorkloadResult *run = report->run;
     if (run) {
         report_more(report,
                     "In this run the VPA evicted %s and resized %s, and replicas ranged from %d to %d.",
-                    words_count((double)run->vpa_evictions, "pod").text,
-                    words_number((double)run->vpa_resizes).text, run->replicas_min, run->replicas_max);
+                    format_count((double)run->vpa_evictions, "pod").text,
+                    format_number((double)run->vpa_resizes).text, run->replicas_min, run->replicas_max);
     }
     report_fix(report,
                "Take %s out of the VPA's controlledResources, give the HPA an AverageValue target or another "

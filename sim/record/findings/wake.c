@@ -59,19 +59,19 @@ const Detector DETECT_WAKE_SETUP = {.report = report_setup};
 
 typedef struct {
     double span_s, requests;
-} Trickle;
+} SparseTraffic;
 
 typedef struct {
-    Trickle current, longest;
-} Vigil;
+    SparseTraffic current, longest;
+} KeptUp;
 
 static void note_trickle(void *state, const Interval *minute)
 {
-    Vigil *vigil = state;
+    KeptUp *vigil = state;
     const WorkloadView *now = minute->now;
     if (minute->rps > TRICKLE_RPS || minute->before->replicas == 0 ||
         now->replica_s - minute->before->replica_s < minute->span_s - 1e-6) {
-        vigil->current = (Trickle){0};
+        vigil->current = (SparseTraffic){0};
         return;
     }
     vigil->current.span_s += minute->span_s;
@@ -87,7 +87,7 @@ static TimeMs idle_time_ms(const WorkloadSpec *workload)
     if (workload->range.by == SCALER_WAKE) {
         return workload->wake.idle_ms;
     }
-    if (!workload_can_sleep(workload)) {
+    if (!workload_scales_to_zero(workload)) {
         return -1;
     }
     if (workload->range.by == SCALER_KNATIVE) {
@@ -100,7 +100,7 @@ static TimeMs idle_time_ms(const WorkloadSpec *workload)
 
 static void report_awake(const void *state, Report *report)
 {
-    const Trickle *trickle = &((const Vigil *)state)->longest;
+    const SparseTraffic *trickle = &((const KeptUp *)state)->longest;
     const WorkloadSpec *workload = report->workload;
     const double idle_s = time_to_s(idle_time_ms(workload));
     if (idle_s < 0 || !report->run || trickle->span_s < 3 * fmax(idle_s, 60) || trickle->requests <= 0) {
@@ -114,35 +114,35 @@ static void report_awake(const void *state, Report *report)
     report_raise(report, "kept-awake", mostly ? LEVEL_WARNING : LEVEL_INFO,
                  "It stayed awake for %s on one request every %s. Any request restarts the %s of idle time, "
                  "also one from an uptime monitor or a crawler.",
-                 words_duration(trickle->span_s).text, words_duration(gap_s).text,
-                 words_duration(idle_s).text);
+                 format_duration(trickle->span_s).text, format_duration(gap_s).text,
+                 format_duration(idle_s).text);
     report_fix(report,
                "Have such requests answered in front of the proxy, or send them less often than every %s; "
                "each then costs a wake.",
-               words_duration(idle_s).text);
+               format_duration(idle_s).text);
 }
 
 const Detector DETECT_KEPT_AWAKE = {
-    .state_size = sizeof(Vigil), .minute_passed = note_trickle, .report = report_awake};
+    .state_size = sizeof(KeptUp), .minute_passed = note_trickle, .report = report_awake};
 
 typedef struct {
     bool waking;
     TimeMs since_ms;
     TimeMs slowest_ms;
     PodTimes slowest; /* of the first pod of that wake */
-} Wakes;
+} Activations;
 
-static void note_wake(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Happening *happening)
+static void note_activation(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
 {
-    Wakes *wakes = state;
-    if (happening->kind == HAPPENED_SCALED && (happening->from == 0 || happening->to == 0)) {
-        wakes->waking = happening->from == 0;
-        wakes->since_ms = happening->at_ms;
-    } else if (happening->kind == HAPPENED_POD_READY && wakes->waking) {
+    Activations *wakes = state;
+    if (event->kind == EVENT_SCALED && (event->from == 0 || event->to == 0)) {
+        wakes->waking = event->from == 0;
+        wakes->since_ms = event->at_ms;
+    } else if (event->kind == EVENT_POD_READY && wakes->waking) {
         wakes->waking = false;
-        if (happening->at_ms - wakes->since_ms > wakes->slowest_ms) {
-            wakes->slowest_ms = happening->at_ms - wakes->since_ms;
-            wakes->slowest = *happening->times;
+        if (event->at_ms - wakes->since_ms > wakes->slowest_ms) {
+            wakes->slowest_ms = event->at_ms - wakes->since_ms;
+            wakes->slowest = *event->times;
         }
     }
 }
@@ -150,7 +150,7 @@ static void note_wake(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, c
 static void report_longer_hold(Report *report, double hold_s)
 {
     const HttpAddOn *add_on = &report->workload->add_on;
-    const bool is_short = report->workload->app.service.hold_s < hold_s;
+    const bool is_short = report->workload->app.model.hold_s < hold_s;
     if (is_short && report->workload->range.by == SCALER_WAKE) {
         report_set(report, "app.wake.hold=%.0fs", hold_s);
     } else if (is_short && add_on->hold_path) {
@@ -159,26 +159,26 @@ static void report_longer_hold(Report *report, double hold_s)
     }
     /* A caller's timer runs through the hold and the request. */
     const double timeout_s = hold_s + slowest_request_s(report->workload);
-    if (report->workload->app.service.timeout_s < floor(timeout_s)) {
+    if (report->workload->app.model.timeout_s < floor(timeout_s)) {
         report_set(report, "app.timeout=%.0fs", floor(timeout_s));
     }
 }
 
 static void report_timeout(const void *state, Report *report)
 {
-    const Wakes *wakes = state;
+    const Activations *wakes = state;
     if (!report->run || report->run->failed_by[FAILURE_HELD_TOO_LONG] < SOME_REQUESTS) {
         return;
     }
-    const Service *service = &report->workload->app.service;
-    const double hold_s = fmin(service->hold_s, service->timeout_s), wake_s = time_to_s(wakes->slowest_ms);
+    const ServerModel *model = &report->workload->app.model;
+    const double hold_s = fmin(model->hold_s, model->timeout_s), wake_s = time_to_s(wakes->slowest_ms);
     report_raise(report, "wake-timeout", LEVEL_WARNING,
                  "%s failed after being held for %s with no pod ready.",
-                 words_count(round(report->run->failed_by[FAILURE_HELD_TOO_LONG]), "request").text,
-                 words_duration(hold_s).text);
-    if (service->timeout_s < service->hold_s) {
+                 format_count(round(report->run->failed_by[FAILURE_HELD_TOO_LONG]), "request").text,
+                 format_duration(hold_s).text);
+    if (model->timeout_s < model->hold_s) {
         report_more(report, "It was the callers who gave up (app.timeout); the proxy would hold for %s.",
-                    words_duration(service->hold_s).text);
+                    format_duration(model->hold_s).text);
     }
     /* Before the wake is a look at the counts, and after it the endpoint's way to the proxy. */
     const double needed_s = wake_s + 1 + time_to_s(report->spec->control.endpoint_delay_ms);
@@ -191,10 +191,10 @@ static void report_timeout(const void *state, Report *report)
     report_more(report,
                 "The slowest wake took %s: %s for a node, %s for the image, %s to start and %s for the "
                 "readiness probe. A retry after that succeeds.",
-                words_duration(wake_s).text, words_ms(pod->scheduled_ms - pod->created_ms).text,
-                words_ms(pod->pulled_ms - pod->scheduled_ms).text,
-                words_ms(MIN(pod->listening_ms, pod->ready_ms) - pod->pulled_ms).text,
-                words_ms(pod->ready_ms - MIN(pod->listening_ms, pod->ready_ms)).text);
+                format_duration(wake_s).text, format_ms(pod->scheduled_ms - pod->created_ms).text,
+                format_ms(pod->pulled_ms - pod->scheduled_ms).text,
+                format_ms(MIN(pod->listening_ms, pod->ready_ms) - pod->pulled_ms).text,
+                format_ms(pod->ready_ms - MIN(pod->listening_ms, pod->ready_ms)).text);
     report_fix(report,
                "Shorten the longest stage%s, let callers retry, or hold requests longer if callers "
                "wait that long.",
@@ -203,30 +203,30 @@ static void report_timeout(const void *state, Report *report)
 }
 
 const Detector DETECT_WAKE_TIMEOUT = {
-    .state_size = sizeof(Wakes), .happened = note_wake, .report = report_timeout};
+    .state_size = sizeof(Activations), .on_event = note_activation, .report = report_timeout};
 
 typedef struct {
-    Spell slow;
+    IntervalStats slow;
     double inflight_s; /* the integral, for each pod */
     int64_t cuts;      /* scale-downs to fewer pods than the load needed */
     const WorkloadSpec *workload;
-} Crowding;
+} Overfilled;
 
 /* The requests in flight at which a pod has no worker or CPU to spare, by Little's law. */
 static double full_at(const WorkloadSpec *workload)
 {
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    const Service *service = &workload->app.service;
-    return capacity_rps(service, &pod) * capacity_service_s(service, &pod);
+    const ServerModel *model = &workload->app.model;
+    return capacity_rps(model, &pod) * capacity_service_s(model, &pod);
 }
 
-static void note_crowding(void *state, const Sync *sync)
+static void note_overfilled(void *state, const Sync *sync)
 {
-    Crowding *crowding = state;
+    Overfilled *overfilled = state;
     const Interval *since = &sync->since;
     const HpaDecision *decision = sync->decision;
     const WorkloadSpec *workload = since->now->spec;
-    if (!sync->winner || sync->hpa->owner == SCALER_HPA || workload->app.service.hold_s <= 0 ||
+    if (!sync->winner || sync->hpa->owner == SCALER_HPA || workload->app.model.hold_s <= 0 ||
         sync->hpa->sources[0].signal != SIGNAL_INFLIGHT || since->ready_pods < 1) {
         return;
     }
@@ -236,43 +236,43 @@ static void note_crowding(void *state, const Sync *sync)
     if ((double)sync->hpa->spec.metrics[0].target / 1000 <= full) {
         return;
     }
-    crowding->workload = workload;
-    crowding->cuts += decision->after < decision->before && since->rps > decision->after * since->pod_rps;
+    overfilled->workload = workload;
+    overfilled->cuts += decision->after < decision->before && since->rps > decision->after * since->pod_rps;
     if (since->overloaded && inflight_s > full * since->span_s && since->now->ready >= decision->before &&
         decision->before < sync->hpa->spec.max_replicas && decision->proposed <= decision->before) {
-        spell_add(&crowding->slow, since, since->span_s);
-        crowding->inflight_s += inflight_s;
+        interval_stats_add(&overfilled->slow, since, since->span_s);
+        overfilled->inflight_s += inflight_s;
     }
 }
 
-static void report_crowding(const void *state, Report *report)
+static void report_overfilled(const void *state, Report *report)
 {
-    const Crowding *crowding = state;
-    if (crowding->slow.total_s < LEAST_SLOW_S && crowding->cuts == 0) {
+    const Overfilled *overfilled = state;
+    if (overfilled->slow.total_s < LEAST_SLOW_S && overfilled->cuts == 0) {
         return;
     }
-    const HpaSpec *hpa = &crowding->workload->hpas[0].spec;
-    const double full = full_at(crowding->workload);
+    const HpaSpec *hpa = &overfilled->workload->hpas[0].spec;
+    const double full = full_at(overfilled->workload);
     report_raise(report, "concurrency-too-high", LEVEL_WARNING,
                  "A pod is full at about %s requests in flight, and the target is %s.",
-                 words_number(full).text, words_number((double)hpa->metrics[0].target / 1000).text);
-    if (crowding->cuts > 0) {
+                 format_number(full).text, format_number((double)hpa->metrics[0].target / 1000).text);
+    if (overfilled->cuts > 0) {
         report_more(report,
                     "So the HPA went down to fewer pods than the load needed (%s), and came back only once "
                     "requests had queued.",
-                    words_count((double)crowding->cuts, "time").text);
+                    format_count((double)overfilled->cuts, "time").text);
     }
-    if (crowding->slow.total_s >= LEAST_SLOW_S) {
+    if (overfilled->slow.total_s >= LEAST_SLOW_S) {
         report_more(report,
                     "For %s the pods held %s each: requests queued, and the HPA saw no reason to add a pod.",
-                    words_duration(crowding->slow.total_s).text,
-                    words_number(crowding->inflight_s / crowding->slow.total_s).text);
-        report_harm(report, &crowding->slow);
+                    format_duration(overfilled->slow.total_s).text,
+                    format_number(overfilled->inflight_s / overfilled->slow.total_s).text);
+        report_harm(report, &overfilled->slow);
     }
     report_fix(report, "Set the target below what fills a pod%s.",
-               crowding->workload->wake.route ? ", in itsh.dev/scale-to-zero-target-concurrency" : "");
+               overfilled->workload->wake.route ? ", in itsh.dev/scale-to-zero-target-concurrency" : "");
     report_set_target(report, hpa, 0, 1000 * (int64_t)CLAMP(TARGET_SHARE * full, 1, WAKE_MOST_CONCURRENCY));
 }
 
 const Detector DETECT_CONCURRENCY_TOO_HIGH = {
-    .state_size = sizeof(Crowding), .synced = note_crowding, .report = report_crowding};
+    .state_size = sizeof(Overfilled), .synced = note_overfilled, .report = report_overfilled};

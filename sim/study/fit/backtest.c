@@ -6,9 +6,9 @@
 #include "sim/input/scenario/load.h"
 #include "sim/input/settings/settings.h"
 #include "sim/record/result.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/snapshot.h"
-#include "sim/spec/words.h"
 #include "sim/study/runner.h"
 
 /* The most that a fit of some quality may miss by. */
@@ -144,7 +144,7 @@ static void judge_replicas(Fit *fit, double mean_replicas)
         "The fit is %s: the model misses by %.2f replicas of %.1f on average, by %+.1f%% in pod-hours and "
         "by %s in CPU.%s",
         NAMES[fit->quality], fit->backtest.replica_mae, mean_replicas, 100 * fit->backtest.pod_hours_error,
-        words_percent(fit->cpu_error).text, ADVICE[fit->quality]);
+        format_percent(fit->cpu_error).text, ADVICE[fit->quality]);
 }
 
 static void sum_up(Fit *fit, double step_s)
@@ -200,8 +200,8 @@ static bool set_start(Fit *fit, const Observed *observed, GError **error)
     }
     if (most == 0 || most > LIMIT_PODS) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
-                    "--observed: replicas reaches %s, expected from 1 to %s", words_number(most).text,
-                    words_number(LIMIT_PODS).text);
+                    "--observed: replicas reaches %s, expected from 1 to %s", format_number(most).text,
+                    format_number(LIMIT_PODS).text);
         return false;
     }
     fit_set(fit, "start", "%.0f", first);
@@ -211,7 +211,7 @@ static bool set_start(Fit *fit, const Observed *observed, GError **error)
 bool backtest_run(Fit *fit, const Inputs *inputs, const WorkloadSpec *workload, const Observed *observed,
                   const BacktestPlan *plan, GError **error)
 {
-    if (workload->app.service.load_scale != 1) {
+    if (workload->app.model.load_scale != 1) {
         fit_set(fit, "load_scale", "1");
     }
     g_autoptr(Spec) spec =

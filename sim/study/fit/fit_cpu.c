@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "sim/spec/error.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 #include "sim/study/fit/fit_estimate.h"
 #include "sim/study/fit/fit_statistics.h"
 
@@ -253,7 +253,7 @@ static Solution estimate_costs(const CpuData *data, Fit *fit)
         "The load on each pod varies too little to separate idle CPU from CPU per request. Idle CPU is "
         "assumed to be %s, and the cost of a request holds only near this load. Measure a quiet and a busy "
         "time, or give --set app.idle_cpu.",
-        words_cores(given).text);
+        format_cores(given).text);
     return all;
 }
 

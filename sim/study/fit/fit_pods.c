@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "models/cluster/probe.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 #include "sim/study/fit/fit_estimate.h"
 #include "sim/study/fit/fit_statistics.h"
 #include "sim/study/fit/fitted_pod.h"
@@ -157,7 +157,7 @@ void fit_startup(Fit *fit, const Evidence *evidence)
 {
     const WorkloadSpec *workload = evidence->workload;
     const double step_s = evidence->observed->step_s;
-    const Words kept = words_ms(workload->app.startup_ms);
+    const ShortText kept = format_ms(workload->app.startup_ms);
     g_autoptr(GArray) delays = start_delays(evidence->observed);
     if (delays->len < LEAST_STARTS) {
         sentences_add(
@@ -181,7 +181,7 @@ void fit_startup(Fit *fit, const Evidence *evidence)
             fit->notes,
             "Start-up time is not fitted, and stays %s: pods are ready after about %s, too soon to tell "
             "it from the probe's delay with a row every %s.",
-            kept.text, words_duration(usual_s).text, words_duration(step_s).text);
+            kept.text, format_duration(usual_s).text, format_duration(step_s).text);
         return;
     }
     /* A pod is found ready up to a period after it is. The usual delay is at worst a median, which is sqrt(pi
@@ -192,7 +192,7 @@ void fit_startup(Fit *fit, const Evidence *evidence)
             fit->notes,
             "Start-up time is not fitted, and stays %s: pods are ready after about %s, but a probe would "
             "kill one that took so long to start. They waited for nodes or images, or were restarted.",
-            kept.text, words_duration(usual_s).text);
+            kept.text, format_duration(usual_s).text);
         return;
     }
     const double margin_s = (period_s + step_s) / 2 + gsl_cdf_tdist_Pinv(0.975, delays->len - 1) *

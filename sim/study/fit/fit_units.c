@@ -2,7 +2,7 @@
 #include <gsl/gsl_statistics_double.h>
 
 #include "sim/spec/error.h"
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 #include "sim/study/fit/fit_estimate.h"
 
 #define LEAST_POD_BYTES (1024.0 * 1024)
@@ -37,13 +37,13 @@ bool fit_check_units(const Fit *fit, const Evidence *evidence, GError **error)
     }
     const double p50_s = median_of(evidence, OBSERVED_P50_S, false),
                  cost_s = fit->app[FIT_CPU_PER_REQUEST].value;
-    const bool wait_given = evidence->workload->app.service.wait_per_request.mean_s > 0;
+    const bool wait_given = evidence->workload->app.model.wait_per_request.mean_s > 0;
     if (p50_s >= 1 && p50_s > MOST_LATENCY_OVER_CPU * cost_s && !wait_given) {
         g_set_error(
             error, HPASIM_ERROR, ERROR_INPUT,
             "--observed: p50_s is typically %s for %s of CPU a request, so it is probably in milliseconds, "
             "expected seconds. If requests do take so long, add --set app.wait_per_request=%.3gs",
-            words_duration(p50_s).text, words_duration(cost_s).text, p50_s);
+            format_duration(p50_s).text, format_duration(cost_s).text, p50_s);
         return false;
     }
     return true;

@@ -6,7 +6,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 #include "sim/study/fit/fit_estimate.h"
 #include "sim/study/fit/fit_statistics.h"
 #include "sim/study/fit/fitted_pod.h"
@@ -21,10 +21,10 @@ enum {
 
 typedef struct {
     double pod_rps, p50_s, p95_s;
-} Quiet;
+} LightLoad;
 
 typedef struct {
-    Quiet quiet;
+    LightLoad quiet;
     double cpu_s[CPU_QUANTILES];
     double median_s, sigma; /* of the wait */
 } Wait;
@@ -90,7 +90,7 @@ static Wait solve(const FittedPod *pod, const GArray *rows, size_t left_out)
     size_t count = 0;
     for (guint i = 0; i < rows->len; i++) {
         if (fit_block_of(i, rows->len) != left_out) {
-            const Quiet *row = &g_array_index(rows, Quiet, i);
+            const LightLoad *row = &g_array_index(rows, LightLoad, i);
             rps[count] = row->pod_rps;
             p50[count] = row->p50_s;
             p95[count++] = row->p95_s;
@@ -116,21 +116,21 @@ static GArray *quiet_rows(const FittedPod *pod, const Evidence *evidence)
 {
     const Observed *observed = evidence->observed;
     const double *p50 = observed->series[OBSERVED_P50_S], *p95 = observed->series[OBSERVED_P95_S];
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Quiet));
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(LightLoad));
     g_autofree double *rps = g_new(double, observed->count);
     for (size_t i = 0; p50 && p95 && i < observed->count; i++) {
         const double pod_rps = observed->series[OBSERVED_RPS][i] / evidence_pods(evidence, i);
-        const Quiet row = {pod_rps, p50[i], p95[i]};
+        const LightLoad row = {pod_rps, p50[i], p95[i]};
         if (pod_rps < pod->capacity_rps && row.p50_s > 0 && row.p95_s >= row.p50_s) {
             rps[rows->len] = pod_rps;
             g_array_append_val(rows, row);
         }
     }
     const double most_rps = gsl_stats_median(rps, 1, rows->len);
-    GArray *quiet = g_array_new(FALSE, FALSE, sizeof(Quiet));
+    GArray *quiet = g_array_new(FALSE, FALSE, sizeof(LightLoad));
     for (guint i = 0; i < rows->len; i++) {
-        if (g_array_index(rows, Quiet, i).pod_rps <= most_rps) {
-            g_array_append_val(quiet, g_array_index(rows, Quiet, i));
+        if (g_array_index(rows, LightLoad, i).pod_rps <= most_rps) {
+            g_array_append_val(quiet, g_array_index(rows, LightLoad, i));
         }
     }
     return quiet;

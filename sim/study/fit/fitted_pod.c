@@ -16,15 +16,15 @@ FittedPod fitted_pod(const Evidence *evidence, const Fit *fit)
     uses[workload->pod.main].idle_cores = fit->app[FIT_IDLE_CPU].value;
     AppSpec app = workload->app;
     app.containers = uses;
-    app.service = (Service){.load_scale = 1,
-                            .cpu_per_request = {DIST_EXPONENTIAL, fit->app[FIT_CPU_PER_REQUEST].value, 1},
-                            .wait_per_request = {.kind = DIST_FIXED},
-                            .workers = app.service.workers,
-                            .max_waiting = SERVICE_UNLIMITED,
-                            .shares_cores = app.service.shares_cores,
-                            .timeout_s = INFINITY};
-    FittedPod pod = {.service = app.service, .state = workload_pod_state(&app, &workload->pod)};
-    pod.capacity_rps = capacity_rps(&pod.service, &pod.state);
+    app.model = (ServerModel){.load_scale = 1,
+                              .cpu_per_request = {DIST_EXPONENTIAL, fit->app[FIT_CPU_PER_REQUEST].value, 1},
+                              .wait_per_request = {.kind = DIST_FIXED},
+                              .workers = app.model.workers,
+                              .max_waiting = SERVER_UNLIMITED,
+                              .shares_cores = app.model.shares_cores,
+                              .timeout_s = INFINITY};
+    FittedPod pod = {.model = app.model, .state = workload_pod_state(&app, &workload->pod)};
+    pod.capacity_rps = capacity_rps(&pod.model, &pod.state);
     return pod;
 }
 
@@ -32,10 +32,10 @@ double fitted_pod_measure(const FittedPod *pod, double rps, Histogram *latencies
 {
     rps = fmax(rps, LEAST_UTILIZATION * pod->capacity_rps);
     g_autoptr(Curve) load = curve_constant(rps);
-    Service service = pod->service;
-    service.load = load;
+    ServerModel model = pod->model;
+    model.load = load;
     const TrafficSetup setup = {.workload = "", .history_ms = SECOND_MS};
-    g_autoptr(Traffic) traffic = traffic_new(TRAFFIC_REQUESTS, &service, &setup);
+    g_autoptr(Traffic) traffic = traffic_new(TRAFFIC_REQUESTS, &model, &setup);
     traffic_add_pod(traffic, &pod->state);
     traffic_start(traffic);
     traffic_advance(traffic, time_from_s(ceil(fmin(MEASURED_REQUESTS / rps, time_to_s(7 * DAY_MS)))));

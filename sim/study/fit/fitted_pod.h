@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct {
-    Service service;
+    ServerModel model;
     TrafficPodState state;
     double capacity_rps;
     double mean_s[FITTED_POD_LOADS]; /* at evenly spaced loads; 0 until measured */

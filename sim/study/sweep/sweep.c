@@ -97,7 +97,7 @@ char *sweep_name(const Sweep *sweep, size_t index)
     return vary_settings_text(settings);
 }
 
-size_t sweep_share_size(const Sweep *sweep)
+size_t sweep_shard_size(const Sweep *sweep)
 {
     return sweep->combinations / sweep->shards + (sweep->shard < sweep->combinations % sweep->shards);
 }
@@ -111,10 +111,10 @@ size_t sweep_skipped(const Sweep *sweep)
     return skipped;
 }
 
-static bool same_figures(const SweepRow *a, const SweepRow *b)
+static bool same_stats(const SweepRow *a, const SweepRow *b)
 {
     bool same = !a->problem && !b->problem;
-    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+    for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
         same &= a->of[kind].mean == b->of[kind].mean || (isnan(a->of[kind].mean) && isnan(b->of[kind].mean));
     }
     return same;
@@ -126,7 +126,7 @@ bool sweep_axis_changed_nothing(const Sweep *sweep, size_t axis)
     const size_t stride = sweep_stride(sweep, axis);
     for (size_t index = 0; same && index < sweep->combinations; index++) {
         if (sweep_position(sweep, index, axis) > 0) {
-            same = same_figures(sweep_row(sweep, index - stride), sweep_row(sweep, index));
+            same = same_stats(sweep_row(sweep, index - stride), sweep_row(sweep, index));
         }
     }
     return same;

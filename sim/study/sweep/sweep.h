@@ -6,14 +6,14 @@
 
 #include "sim/input/inputs.h"
 #include "sim/input/settings/vary.h"
-#include "sim/study/figures.h"
 #include "sim/study/runner.h"
+#include "sim/study/stats.h"
 
 typedef struct {
     size_t index;  /* among all combinations; the last axis changes fastest */
     char *problem; /* why it was skipped, and the rest is void; or NULL */
     size_t seeds_met;
-    Spread of[FIGURE_KINDS];
+    Spread of[STAT_KINDS];
 } SweepRow;
 
 typedef struct {
@@ -53,7 +53,7 @@ size_t sweep_stride(const Sweep *sweep, size_t axis);
 /* The number of rows with a problem. */
 size_t sweep_skipped(const Sweep *sweep);
 /* The number of combinations in this share. */
-size_t sweep_share_size(const Sweep *sweep);
+size_t sweep_shard_size(const Sweep *sweep);
 /* In a whole sweep: its values gave the same figures, whatever the other axes were. */
 bool sweep_axis_changed_nothing(const Sweep *sweep, size_t axis);
 /* It ran, and met the expectations in every seed. */

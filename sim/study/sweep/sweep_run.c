@@ -107,7 +107,7 @@ static bool run_seeds(const Work *work, size_t index, SweepRow *row, GError **er
     if (!spec) {
         return false;
     }
-    g_autofree Figures *by_seed = g_new(Figures, sweep->seeds);
+    g_autofree Stats *by_seed = g_new(Stats, sweep->seeds);
     for (size_t i = 0; i < sweep->seeds; i++) {
         if (work->progress && work->progress->interrupted(work->progress)) {
             return true;
@@ -117,11 +117,11 @@ static bool run_seeds(const Work *work, size_t index, SweepRow *row, GError **er
         if (!result) {
             return false;
         }
-        by_seed[i] = figures_of_result(result);
+        by_seed[i] = stats_of_result(result);
         row->seeds_met += by_seed[i].meets;
     }
-    for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
-        row->of[kind] = figures_spread(by_seed, sweep->seeds, kind);
+    for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
+        row->of[kind] = stats_spread(by_seed, sweep->seeds, kind);
     }
     row->index = index;
     return true;
@@ -156,7 +156,7 @@ static void keep_finished(Sweep *sweep, size_t started)
             g_array_remove_index(sweep->rows, i);
         }
     }
-    sweep->partial = sweep->rows->len < sweep_share_size(sweep);
+    sweep->partial = sweep->rows->len < sweep_shard_size(sweep);
 }
 
 static bool has_expectations(const Spec *spec)
@@ -184,7 +184,7 @@ bool sweep_run(Sweep *sweep, const Inputs *inputs, const SweepPlan *plan, GError
     sweep->has_expectations = has_expectations(survey.example);
 
     Work work = {sweep, inputs, &survey, flow ? ENGINE_FLOW : ENGINE_REQUESTS, plan->progress};
-    const size_t count = sweep_share_size(sweep);
+    const size_t count = sweep_shard_size(sweep);
     size_t started;
     g_array_set_size(sweep->rows, (guint)count);
     if (count == 0) {

@@ -1,6 +1,6 @@
 #include "sim/study/tune/tune.h"
 
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 #include "sim/study/tune/tune_choice.h"
 #include "sim/study/tune/tune_headroom.h"
 #include "sim/study/tune/tune_notes.h"
@@ -136,7 +136,7 @@ static int most_telling_first(const void *first, const void *second)
     if (a->needed != b->needed) {
         return b->needed - a->needed;
     }
-    const double x = fabs(a->back[FIGURE_COST].mean), y = fabs(b->back[FIGURE_COST].mean);
+    const double x = fabs(a->back[STAT_COST].mean), y = fabs(b->back[STAT_COST].mean);
     return (x < y) - (x > y);
 }
 
@@ -167,9 +167,9 @@ static void list_effects(Tuning *tuning, const Search *search, const Point *chos
             const GoalVerdict *verdict = &without->trial->verdict;
             effect.valid = true;
             effect.needed = verdict->strain > fmax(search->most_strain, chosen->trial->verdict.strain);
-            for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+            for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
                 effect.back[kind] =
-                    figures_difference(with->by_seed, without->trial->candidate->by_seed, with->seeds, kind);
+                    stats_difference(with->by_seed, without->trial->candidate->by_seed, with->seeds, kind);
             }
         }
         g_array_append_val(tuning->effects, effect);
@@ -180,9 +180,8 @@ static void list_effects(Tuning *tuning, const Search *search, const Point *chos
 static int cheapest_first(const void *first, const void *second)
 {
     const Candidate *a = *(Candidate *const *)first, *b = *(Candidate *const *)second;
-    const FigureKind kind = candidate_spread(a, FIGURE_COST).mean != candidate_spread(b, FIGURE_COST).mean
-                                ? FIGURE_COST
-                                : FIGURE_P95;
+    const StatKind kind =
+        candidate_spread(a, STAT_COST).mean != candidate_spread(b, STAT_COST).mean ? STAT_COST : STAT_P95;
     const double x = candidate_spread(a, kind).mean, y = candidate_spread(b, kind).mean;
     return (x > y) - (x < y);
 }
@@ -199,7 +198,7 @@ static void list_front(Tuning *tuning)
     g_ptr_array_sort(sorted, cheapest_first);
     double lowest_s = INFINITY;
     for (size_t i = 0; i < sorted->len; i++) {
-        const double p95_s = candidate_spread(sorted->pdata[i], FIGURE_P95).mean;
+        const double p95_s = candidate_spread(sorted->pdata[i], STAT_P95).mean;
         if (p95_s < lowest_s) {
             lowest_s = p95_s;
             g_ptr_array_add(tuning->front, sorted->pdata[i]);
@@ -272,7 +271,7 @@ static bool check_reach(Tuning *tuning, Search *search, Finals *finals, GError *
     }
     g_autoptr(GPtrArray) names = reach_only_misses(finals->baseline->runs, search->axes);
     if (names->len > 0) {
-        tuning->out_of_reach = words_list(names, MOST_NAMED, "");
+        tuning->out_of_reach = format_list(names, MOST_NAMED, "");
         sentences_add(
             tuning->notes,
             "To search the settings of a workload that misses, use --workload %s, or put \"%s:\" before a "

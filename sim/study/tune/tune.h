@@ -12,9 +12,9 @@
 typedef struct {
     const char *path;
     const Value *value;
-    bool valid;                    /* false if the others cannot stand without it; the rest is then unset */
-    bool needed;                   /* without it the goal is missed, or met with too little to spare */
-    Difference back[FIGURE_KINDS]; /* without it, minus with it */
+    bool valid;                  /* false if the others cannot stand without it; the rest is then unset */
+    bool needed;                 /* without it the goal is missed, or met with too little to spare */
+    Difference back[STAT_KINDS]; /* without it, minus with it */
 } TuneEffect;
 
 /* The greatest factor on the load, in steps of 0.05, under which the goal held.

@@ -113,12 +113,12 @@ static void add_target_steps(const Builder *builder, const char *path, const Hpa
 
 static char *target_path(const HpaMetric *metric, size_t index)
 {
-    const char *figure = metric->target_type == HPA_TARGET_UTILIZATION ? "averageUtilization"
-                         : metric->target_type == HPA_TARGET_VALUE     ? "value"
-                                                                       : "averageValue";
+    const char *stat = metric->target_type == HPA_TARGET_UTILIZATION ? "averageUtilization"
+                       : metric->target_type == HPA_TARGET_VALUE     ? "value"
+                                                                     : "averageValue";
     return index == 0 ? g_strdup("hpa.target")
                       : g_strdup_printf("hpa.metrics[%zu].%s.target.%s", index,
-                                        HPA_SOURCE_KEYS[metric->source], figure);
+                                        HPA_SOURCE_KEYS[metric->source], stat);
 }
 
 static void add_target(const Builder *builder, const HpaSpec *hpa, size_t index)
@@ -184,11 +184,11 @@ static void add_keda(const Builder *builder, const KedaSpec *keda)
     }
     add_minimum(builder, generated ? "http.replicas.min" : "keda.minReplicaCount", keda->rules.min_replicas,
                 keda->rules.max_replicas);
-    if (workload_can_sleep(builder->workload)) {
+    if (workload_scales_to_zero(builder->workload)) {
         add_steps(builder, generated ? "http.scaledownPeriod" : "keda.cooldownPeriod", NULL,
                   time_to_s(keda->rules.cooldown_ms), STEPS(30, 60, 120, 300, 600, 900, 1800, 3600));
     }
-    if (workload_can_sleep(builder->workload) && !generated) {
+    if (workload_scales_to_zero(builder->workload) && !generated) {
         add_steps(builder, "keda.pollingInterval", NULL, time_to_s(keda->rules.polling_ms),
                   STEPS(5, 10, 15, 30, 60));
     }
@@ -197,7 +197,7 @@ static void add_keda(const Builder *builder, const KedaSpec *keda)
     }
 }
 
-static void add_wake(const Builder *builder, const WakeSpec *wake)
+static void add_activation(const Builder *builder, const WakeSpec *wake)
 {
     add_steps(builder, "app.wake.idle", "s", time_to_s(wake->idle_ms),
               STEPS(300, 600, 900, 1200, 1800, 2700, 3600, 7200));
@@ -227,7 +227,7 @@ static void add_workload(const Builder *builder)
     } else if (workload->range.by == SCALER_KEDA && !workload->keda->paused) {
         add_keda(builder, workload->keda);
     } else if (workload->range.by == SCALER_WAKE) {
-        add_wake(builder, &workload->wake);
+        add_activation(builder, &workload->wake);
     } else if (workload->range.by == SCALER_HPA) {
         add_hpa(builder, &workload->hpas[0].spec);
     }

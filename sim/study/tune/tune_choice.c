@@ -7,11 +7,10 @@
 #define NOISY_EVENTS 0.3
 #define SAME_STRAIN 0.01
 
-static bool is_noise(const Trial *a, const Trial *b, FigureKind kind)
+static bool is_noise(const Trial *a, const Trial *b, StatKind kind)
 {
     const Candidate *first = a->candidate;
-    return figures_difference(first->by_seed, b->candidate->by_seed, first->seeds, kind).change ==
-           CHANGE_NOISE;
+    return stats_difference(first->by_seed, b->candidate->by_seed, first->seeds, kind).change == CHANGE_NOISE;
 }
 
 static bool is_equal(const Search *search, const Point *best, const Point *point)
@@ -27,7 +26,7 @@ static bool is_equal(const Search *search, const Point *best, const Point *point
     if (!search_fits(search, point) || b->cost > a->cost * (1 + NOISY_COST)) {
         return false;
     }
-    return b->cost <= a->cost * (1 + SAME_COST) || is_noise(a, b, FIGURE_COST);
+    return b->cost <= a->cost * (1 + SAME_COST) || is_noise(a, b, STAT_COST);
 }
 
 /* One for each setting, and a fraction for how far it moves. */
@@ -47,26 +46,26 @@ static double size_of_change(const Search *search, const Point *point)
 
 /* Among those that meet the goal equally the fewest scale events count first; among equal misses, the cost.
  */
-static double second_figure(const Search *search, const Point *point, const Point *best)
+static double second_stat(const Search *search, const Point *point, const Point *best)
 {
     return search_fits(search, best) ? point->trial->scale_events : point->trial->cost;
 }
 
 static bool is_as_good(const Search *search, const Point *point, const Point *least, const Point *best)
 {
-    const double figure = second_figure(search, point, best), lowest = second_figure(search, least, best);
+    const double stat = second_stat(search, point, best), lowest = second_stat(search, least, best);
     if (!search_fits(search, best)) {
-        return figure <= lowest * (1 + NOISY_COST);
+        return stat <= lowest * (1 + NOISY_COST);
     }
-    const bool noise = is_noise(least->trial, point->trial, FIGURE_SCALE_EVENTS);
-    return figure <= lowest * (1 + (noise ? NOISY_EVENTS : SAME_EVENTS)) + 0.5;
+    const bool noise = is_noise(least->trial, point->trial, STAT_SCALE_EVENTS);
+    return stat <= lowest * (1 + (noise ? NOISY_EVENTS : SAME_EVENTS)) + 0.5;
 }
 
 static bool differ_by_noise(const Candidate *a, const Candidate *b)
 {
-    static const FigureKind KINDS[] = {FIGURE_COST, FIGURE_P95, FIGURE_SCALE_EVENTS};
+    static const StatKind KINDS[] = {STAT_COST, STAT_P95, STAT_SCALE_EVENTS};
     for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++) {
-        const Difference difference = figures_difference(a->by_seed, b->by_seed, a->seeds, KINDS[i]);
+        const Difference difference = stats_difference(a->by_seed, b->by_seed, a->seeds, KINDS[i]);
         if (!isnan(difference.mean) && difference.change != CHANGE_NONE &&
             difference.change != CHANGE_NOISE) {
             return false;
@@ -101,7 +100,7 @@ Point *search_choice(const Search *search)
         Point *point = search_point(search, i);
         if (is_equal(search, best, point)) {
             g_ptr_array_add(equals, point);
-            least = second_figure(search, point, best) < second_figure(search, least, best) ? point : least;
+            least = second_stat(search, point, best) < second_stat(search, least, best) ? point : least;
         }
     }
     Point *choice = NULL;

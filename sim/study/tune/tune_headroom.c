@@ -16,8 +16,8 @@ static Trial *scaled_trial(const Inputs *inputs, const Candidate *candidate, dou
     for (size_t i = 0; i < candidate->spec->workload_count; i++) {
         const WorkloadSpec *workload = &candidate->spec->workloads[i];
         g_autofree char *path = g_strconcat(workload->name, ":app.load_scale", NULL);
-        if (workload->app.service.load) {
-            value_put(settings, path, value_new_number(origin, workload->app.service.load_scale * scale));
+        if (workload->app.model.load) {
+            value_put(settings, path, value_new_number(origin, workload->app.model.load_scale * scale));
         }
     }
     g_autoptr(GError) refusal = NULL;

@@ -1,6 +1,6 @@
 #include "sim/study/tune/tune_notes.h"
 
-#include "sim/spec/words.h"
+#include "sim/spec/format.h"
 
 void tuning_note_goal(Tuning *tuning, const Result *baseline)
 {

@@ -77,15 +77,15 @@ static bool run_one(void *context, size_t index, GError **error)
 }
 
 /* The cost stays that of all, which is what the search lowers. */
-static Figures figures_to_show(const Result *result)
+static Stats stats_to_show(const Result *result)
 {
     const Spec *spec = result->spec;
     const WorkloadSpec *picked = spec_picked_among_several(spec);
     if (!picked) {
-        return figures_of_result(result);
+        return stats_of_result(result);
     }
-    Figures own = figures_of_workload(&result->workloads[picked - spec->workloads]);
-    own.of[FIGURE_COST] = result->cost;
+    Stats own = stats_of_workload(&result->workloads[picked - spec->workloads]);
+    own.of[STAT_COST] = result->cost;
     own.meets = result->meets;
     return own;
 }
@@ -95,13 +95,13 @@ static void judge(Trial *trial, const Trial *baseline, double load_scale)
     Candidate *candidate = trial->candidate;
     trial->verdict = goal_judge(baseline->runs, trial->runs, load_scale);
     candidate->seeds = trial->runs->len;
-    candidate->by_seed = g_new(Figures, candidate->seeds);
+    candidate->by_seed = g_new(Stats, candidate->seeds);
     for (size_t i = 0; i < candidate->seeds; i++) {
-        candidate->by_seed[i] = figures_to_show(trial->runs->pdata[i]);
+        candidate->by_seed[i] = stats_to_show(trial->runs->pdata[i]);
         candidate->by_seed[i].meets = candidate->by_seed[i].meets && trial->verdict.guards_hold;
     }
-    trial->cost = candidate_spread(candidate, FIGURE_COST).mean;
-    trial->scale_events = candidate_spread(candidate, FIGURE_SCALE_EVENTS).mean;
+    trial->cost = candidate_spread(candidate, STAT_COST).mean;
+    trial->scale_events = candidate_spread(candidate, STAT_SCALE_EVENTS).mean;
 }
 
 static bool has_all_runs(const Trial *trial)
@@ -114,9 +114,9 @@ static void judge_stopped(Trial *trial, double ratio)
     Candidate *candidate = trial->candidate;
     candidate->stopped = true;
     candidate->seeds = trial->runs->len;
-    candidate->by_seed = g_new0(Figures, candidate->seeds);
+    candidate->by_seed = g_new0(Stats, candidate->seeds);
     for (size_t i = 0; i < candidate->seeds; i++) {
-        for (FigureKind kind = 0; kind < FIGURE_KINDS; kind++) {
+        for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
             candidate->by_seed[i].of[kind] = NAN;
         }
     }

@@ -74,7 +74,7 @@ Test(findings, throttled_in_a_sidecar)
     saved_by_its_fix(&run, "throttled", LEVEL_WARNING, "container proxy, 200m");
 }
 
-Test(findings, throttled_by_a_crowded_node)
+Test(findings, throttled_by_cpu_contention)
 {
     const SmallRun run = {.resources = "requests: {cpu: 100m}",
                           .deployment = "replicas: 4",

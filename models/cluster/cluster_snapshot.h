@@ -1,0 +1,102 @@
+/* The nodes of a cluster and the pods on them, as the scheduler and the node autoscalers see them.
+ *
+ * Alike pods are counted, not listed. Only ready nodes take pods, and none takes more than it has room for.
+ * Nodes belong to the caller, who reads their fields and changes them through these functions. */
+#pragma once
+
+#include "models/cluster/free_resources.h"
+
+/* Pods of one shape are interchangeable. */
+typedef struct {
+    uint64_t replica_set;
+    Resources requests;
+    const PodTemplate *template;
+} PodShape;
+
+bool pod_shape_equal(const PodShape *a, const PodShape *b);
+
+/* The requests by which nodes are ranked: 100m and 200Mi stand in for none. */
+Resources pod_shape_scored_requests(const PodShape *shape);
+
+typedef struct {
+    PodShape shape;
+    int32_t count;
+} PodGroup;
+
+typedef enum {
+    NODE_BOOTING,
+    NODE_READY,
+    NODE_TAINTED,  /* chosen for removal; some of its pods are yet to be evicted */
+    NODE_DRAINING, /* its pods have been evicted */
+    NODE_PHASES,
+} NodePhase;
+
+enum {
+    SET_BIT_WORDS = 4
+};
+
+typedef struct {
+    size_t slot;
+    size_t pool;
+    const NodeType *type;
+    NodePhase phase;
+    FreeResources available; /* what is left; below zero while it is promised before others have ended */
+    Resources scored;        /* the sum of its pods' scored requests */
+    GArray *pods;            /* of PodGroup, none of them empty */
+    uint64_t set_bits[SET_BIT_WORDS]; /* a bit for each of their ReplicaSets, which others may share */
+
+    /* The node autoscaler's notes. */
+    TimeMs unneeded_since_ms; /* or TIME_NEVER */
+    TimeMs recheck_ms;        /* it could not be removed, and is left alone until then */
+    bool needs_drain;         /* it had pods to move when it was chosen */
+    bool kept_by_budget;      /* nothing else stood in the way; for the caller to tell and reset */
+} NodeInfo;
+
+static inline bool node_info_is_staying(const NodeInfo *node)
+{
+    return node->phase == NODE_BOOTING || node->phase == NODE_READY;
+}
+
+enum {
+    MARK_CHANGED = 0
+};
+
+typedef struct {
+    const NodePool *pools; /* may be replaced by as many others */
+    size_t pool_count;
+    GPtrArray *nodes; /* of NodeInfo, by slot; NULL in a free slot */
+    GArray *free_slots;
+    GByteArray *marks; /* by slot, for the node autoscaler; any change to a slot sets it to MARK_CHANGED */
+    FreeIndex free_by_node;      /* of the ready nodes */
+    GArray *disruptions_allowed; /* of int32_t, by budget; the caller renews it before a decision */
+    int32_t in_phase[NODE_PHASES];
+    int32_t pool_size[POOLS_MOST];       /* in every phase */
+    Resources pool_capacity[POOLS_MOST]; /* of the nodes that are not leaving */
+} ClusterSnapshot;
+
+void cluster_init(ClusterSnapshot *snapshot, const NodePool *pools, size_t pool_count);
+void cluster_clear(ClusterSnapshot *snapshot); /* after its nodes have been removed */
+
+int32_t cluster_size(const ClusterSnapshot *snapshot);
+
+/* What one such pod needs, with the pools whose labels and taints accept it. */
+FreeResources cluster_need(const ClusterSnapshot *snapshot, const PodShape *shape);
+
+/* The pods of that ReplicaSet on the node. */
+int32_t node_info_count_set(const NodeInfo *node, uint64_t replica_set);
+
+/* Fills in `node` as an empty one that is booting. */
+void cluster_add(ClusterSnapshot *snapshot, NodeInfo *node, size_t pool, const NodeType *type);
+void cluster_remove(ClusterSnapshot *snapshot, NodeInfo *node);
+void cluster_set_phase(ClusterSnapshot *snapshot, NodeInfo *node, NodePhase phase);
+
+/* What the node would have left as another type, which may be less than nothing; and making it that type. */
+FreeResources cluster_free_as(const NodeInfo *node, const NodeType *type);
+void cluster_retype(ClusterSnapshot *snapshot, NodeInfo *node, const NodeType *type);
+
+void cluster_bind(ClusterSnapshot *snapshot, NodeInfo *node, const PodShape *shape);
+/* Counts a pod that will be bound when those that it has preempted are gone. */
+void cluster_promise(ClusterSnapshot *snapshot, NodeInfo *node, const PodShape *shape);
+void cluster_unbind(ClusterSnapshot *snapshot, NodeInfo *node, const PodShape *shape);
+/* A bound pod is resized, on a node in any phase. */
+void cluster_reshape(ClusterSnapshot *snapshot, NodeInfo *node, const PodShape *from, const PodShape *to);

@@ -1,0 +1,139 @@
+#include "models/cluster/free_resources.h"
+
+FreeResources free_resources_of_empty_node(const NodeType *type, size_t pool)
+{
+    FreeResources available = {type->allocatable, type->max_pods - type->daemons.pods, pool_set_of(pool)};
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        available.resources.of[kind] -= type->daemons.requests.of[kind];
+    }
+    return available;
+}
+
+int64_t free_resources_count(const FreeResources *available, const FreeResources *need)
+{
+    int64_t count = available->pools & need->pools ? available->pods : 0;
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        if (need->resources.of[kind] > 0) {
+            count = MIN(count, available->resources.of[kind] / need->resources.of[kind]);
+        }
+    }
+    return MAX(count, 0);
+}
+
+void free_resources_take(FreeResources *available, const FreeResources *need, int64_t count)
+{
+    available->pods -= count;
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        available->resources.of[kind] -= need->resources.of[kind] * count;
+    }
+}
+
+bool free_resources_hold(const FreeResources *available, const FreeResources *need)
+{
+    bool enough = (available->pools & need->pools) && available->pods > 0;
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        enough = enough && available->resources.of[kind] >= need->resources.of[kind];
+    }
+    return enough;
+}
+
+void free_index_clear(FreeIndex *index)
+{
+    g_free(index->tree);
+    *index = (FreeIndex){0};
+}
+
+FreeIndex free_index_copy(const FreeIndex *index)
+{
+    return (FreeIndex){g_memdup2(index->tree, 2 * index->slots * sizeof(FreeResources)), index->slots};
+}
+
+/* Returns whether the summary has changed. */
+static bool summarise(FreeResources *tree, size_t place)
+{
+    const FreeResources *left = &tree[2 * place];
+    const FreeResources *right = left + 1;
+    FreeResources *most = &tree[place];
+    const int64_t pods = MAX(left->pods, right->pods);
+    const PoolSet pools = left->pools | right->pools;
+    bool changed = most->pods != pods || most->pools != pools;
+    most->pods = pods;
+    most->pools = pools;
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        const int64_t amount = MAX(left->resources.of[kind], right->resources.of[kind]);
+        changed = changed || most->resources.of[kind] != amount;
+        most->resources.of[kind] = amount;
+    }
+    return changed;
+}
+
+static void grow_past(FreeIndex *index, size_t slot)
+{
+    const size_t slots = (size_t)1 << g_bit_storage(slot);
+    FreeResources *tree = g_new0(FreeResources, 2 * slots);
+    for (size_t i = 0; i < index->slots; i++) {
+        tree[slots + i] = index->tree[index->slots + i];
+    }
+    for (size_t place = slots - 1; place > 0; place--) {
+        summarise(tree, place);
+    }
+    g_free(index->tree);
+    *index = (FreeIndex){tree, slots};
+}
+
+void free_index_set(FreeIndex *index, size_t slot, FreeResources available)
+{
+    if (slot >= index->slots) {
+        grow_past(index, slot);
+    }
+    index->tree[index->slots + slot] = available;
+    size_t place = (index->slots + slot) / 2;
+    while (place > 0 && summarise(index->tree, place)) {
+        place /= 2;
+    }
+}
+
+size_t free_index_find(const FreeIndex *index, size_t from, const FreeResources *need)
+{
+    if (from >= index->slots) {
+        return NO_SLOT;
+    }
+    size_t place = from == 0 ? 1 : index->slots + from;
+    for (;;) {
+        if (free_resources_hold(&index->tree[place], need)) {
+            if (place >= index->slots) {
+                return place - index->slots;
+            }
+            place *= 2;
+            continue;
+        }
+        /* On to the subtree that follows this one. */
+        while (place % 2 == 1) {
+            place /= 2;
+        }
+        if (place == 0) {
+            return NO_SLOT;
+        }
+        place++;
+    }
+}
+
+int32_t free_index_fill(FreeIndex *index, size_t slot, const FreeResources *need, int32_t count)
+{
+    FreeResources available = free_index_get(index, slot);
+    const int64_t fit = free_resources_count(&available, need);
+    const int32_t placed = (int32_t)MIN(fit, count);
+    free_resources_take(&available, need, placed);
+    free_index_set(index, slot, available);
+    return placed;
+}
+
+int32_t free_index_pack(FreeIndex *index, const FreeResources *need, int32_t count)
+{
+    int32_t placed = 0;
+    size_t slot = 0;
+    while (placed < count && (slot = free_index_find(index, slot, need)) != NO_SLOT) {
+        placed += free_index_fill(index, slot, need, count - placed);
+    }
+    return placed;
+}

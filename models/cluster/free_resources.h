@@ -1,0 +1,55 @@
+/* Room for pods: what a node has left, or what a pod needs of it. Only requests count, never use.
+ *
+ * An index finds the next of many rooms that holds a pod without looking at those that are full. */
+#pragma once
+
+#include <glib.h>
+
+#include "models/cluster/node_pool.h"
+
+/* A zeroed room holds nothing. */
+typedef struct {
+    Resources resources;
+    int64_t pods;  /* a pod needs 1 */
+    PoolSet pools; /* a node's own; those that accept a pod */
+} FreeResources;
+
+/* What its DaemonSets leave. */
+FreeResources free_resources_of_empty_node(const NodeType *type, size_t pool);
+
+/* Whether one pod with this need fits. */
+bool free_resources_hold(const FreeResources *available, const FreeResources *need);
+
+/* How many pods with this need fit. */
+int64_t free_resources_count(const FreeResources *available, const FreeResources *need);
+
+/* A negative count gives room back. */
+void free_resources_take(FreeResources *available, const FreeResources *need, int64_t count);
+
+/* Rooms by slot; those never set are zeroed. A zeroed index is empty. */
+typedef struct {
+    FreeResources *tree; /* a binary heap whose inner rooms hold the most of each amount below them */
+    size_t slots;
+} FreeIndex;
+
+#define NO_SLOT SIZE_MAX
+
+void free_index_clear(FreeIndex *index);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FreeIndex, free_index_clear)
+
+FreeIndex free_index_copy(const FreeIndex *index);
+void free_index_set(FreeIndex *index, size_t slot, FreeResources available);
+
+static inline FreeResources free_index_get(const FreeIndex *index, size_t slot)
+{
+    return slot < index->slots ? index->tree[index->slots + slot] : (FreeResources){0};
+}
+
+/* The first slot at or after `from` that holds one such pod, or NO_SLOT. */
+size_t free_index_find(const FreeIndex *index, size_t from, const FreeResources *need);
+
+/* Puts up to `count` such pods in the slot, and returns how many went in. */
+int32_t free_index_fill(FreeIndex *index, size_t slot, const FreeResources *need, int32_t count);
+
+/* The same over all slots, lowest first. */
+int32_t free_index_pack(FreeIndex *index, const FreeResources *need, int32_t count);

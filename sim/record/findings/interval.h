@@ -1,0 +1,52 @@
+/* Time during which something was wrong, and whether it hurt: the line between `info` and `warning`. */
+#pragma once
+
+#include "sim/record/findings/advice.h"
+#include "sim/record/recorders.h"
+
+/* A condition that is shorter in all is not reported; one that a surge brings with it must last longer. */
+#define NOTABLE_S 30
+#define LASTING_S 60
+
+/* How long failures may follow a pod's end: longer than an endpoint takes to go. */
+#define AFTERMATH_S 10
+
+#define HARMLESS_FAILED_SHARE 0.001
+
+/* Queues grow long a little before the pods are full. */
+#define OVERLOAD_SHARE 0.95
+
+/* What a workload did between two looks at it. */
+typedef struct {
+    double start_s, span_s;
+    const WorkloadView *before, *now; /* valid during the call only */
+    double rps, failed;
+    double ready_pods, pod_rps; /* on average; the most that a warm one can serve */
+    bool overloaded; /* what arrived or was waiting is about all that the ready pods can serve, or more */
+} Interval;
+
+Interval interval_between(const WorkloadView *before, TimeMs before_ms, const WorkloadView *now,
+                          TimeMs now_ms);
+
+double interval_failed_by(const Interval *interval, FailureKind kind);
+
+/* Whether so many pods could have served the new requests, with a little to spare. */
+bool interval_load_fits(const Interval *interval, double pods);
+
+/* The sum of such times, which need not be in one piece. Zeroed: none. */
+typedef struct {
+    double first_s; /* the end of the first interval, when it was noticed */
+    double total_s;
+    double overloaded_s, requests, failed;
+} IntervalStats;
+
+/* Adds `length_s` of the interval, with that share of its requests. */
+void interval_stats_add(IntervalStats *intervals, const Interval *interval, double length_s);
+
+FindingLevel interval_stats_level(const IntervalStats *intervals);
+
+/* As report_accounts_for. Only for a condition that is still noticed while no pod is ready. */
+void report_weigh(Report *report, const IntervalStats *intervals);
+
+/* Ends the latest finding's message with what the spell did to the requests. */
+void report_harm(Report *report, const IntervalStats *intervals);

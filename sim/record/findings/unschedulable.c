@@ -1,0 +1,179 @@
+/* Pods wait for a node: one that is on its way, or one that will never come. */
+#include "sim/record/findings/detector.h"
+#include "sim/record/findings/node_advice.h"
+
+typedef struct {
+    IntervalStats intervals;
+    char *why_pending, *why_no_node; /* the latest of each */
+    int32_t most_pending;
+    double peak_rps;
+} Waits;
+
+static void note_reason(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
+{
+    Waits *waits = state;
+    if (event->kind == EVENT_POD_UNSCHEDULABLE) {
+        g_free(waits->why_pending);
+        waits->why_pending = g_strdup(event->text);
+    } else if (event->kind == EVENT_NO_NODE_HELPS) {
+        g_free(waits->why_no_node);
+        waits->why_no_node = g_strdup(event->text);
+    }
+}
+
+static void note_minute(void *state, const Interval *minute)
+{
+    Waits *waits = state;
+    const double pending_s = minute->now->pending_s - minute->before->pending_s;
+    interval_stats_add(&waits->intervals, minute, pending_s);
+    waits->most_pending = MAX(waits->most_pending, minute->now->pending);
+    if (pending_s > 0) {
+        waits->peak_rps = fmax(waits->peak_rps, minute->rps);
+    }
+}
+
+static void report_misfit(Report *report)
+{
+    const Resources requests = pod_template_requests(&report->workload->pod);
+    report_raise(
+        report, "unschedulable", LEVEL_ERROR,
+        "No pool has a node that takes this pod even when empty. It requests: cpu %s, memory %s, GPUs %s.",
+        format_cpu((double)requests.of[RESOURCE_CPU] / 1000).text,
+        format_bytes((double)requests.of[RESOURCE_MEMORY]).text,
+        format_number((double)requests.of[RESOURCE_GPU]).text);
+    if (report->spec->cluster.autoscaler == NODE_AUTOSCALER_KARPENTER) {
+        report_fix(report,
+                   "Request less (requests.cpu, requests.memory), or let a pool whose labels and taints suit "
+                   "the pod choose larger types (a NodePool's requirements, or `types`).");
+        return;
+    }
+    report_fix(report,
+               "Request less (requests.cpu, requests.memory), or add to cluster.pools one with larger "
+               "nodes whose labels and taints suit the pod.");
+}
+
+/* What the load at its peak called for, within the HPA's range. */
+static double pods_at_peak(const Report *report, const Waits *waits)
+{
+    const WorkloadSpec *workload = report->workload;
+    if (!workload_is_autoscaled(workload)) {
+        return report->run->replicas_max;
+    }
+    const double by_load = workload_pods_for_load(workload, &report->spec->kubernetes, waits->peak_rps);
+    return fmax(report->run->replicas_max, fmin(by_load, workload->range.max));
+}
+
+/* A NodePool has no minimum: only pods keep its nodes. */
+static void keep_nodes_by_pods(Report *report, const Waits *waits, bool loses_nodes)
+{
+    if (loses_nodes) {
+        report_fix(report,
+                   "Karpenter keeps no empty room, so the pods of a lost node wait under any minimum. Only "
+                   "placeholder pods of low priority keep room for them.");
+        return;
+    }
+    report_fix(
+        report,
+        "Scale earlier (a lower hpa.target), or keep nodes with pods: a higher minimum before the "
+        "peak, or placeholder pods of low priority. A longer consolidateAfter keeps nodes between peaks.");
+    const WorkloadSpec *workload = report->workload;
+    if (workload_is_autoscaled(workload)) {
+        const double pods = fmin(pods_at_peak(report, waits), workload->range.max);
+        if (pods > workload->range.min) {
+            report_set(report, "hpa.minReplicas=%.0f", pods);
+        }
+    }
+}
+
+static void report_full(Report *report, const Waits *waits, const BestPool *home)
+{
+    const ClusterSpec *cluster = &report->spec->cluster;
+    const NodePool *pool = &cluster->pools[home->index];
+    const bool fixed = cluster->autoscaler == NODE_AUTOSCALER_NONE;
+    report_raise(report, "unschedulable", LEVEL_WARNING,
+                 "Pods were Pending for %s (%s), and no node was added: %s.",
+                 format_duration(waits->intervals.total_s).text,
+                 waits->why_pending ? waits->why_pending : "no node has room",
+                 fixed ? "the cluster has no node autoscaler" : waits->why_no_node);
+    report_harm(report, &waits->intervals);
+    const double short_of =
+        MAX(waits->most_pending, 1) + pods_at_peak(report, waits) - report->run->replicas_max;
+    const double more = ceil(short_of / home->pods_per_node);
+    report_fix(report, "Pool %s needs %s, at %s of these pods each%s.", pool->name,
+               format_count(more, "more node").text, format_number(home->pods_per_node).text,
+               fixed ? ", or a node autoscaler (cluster.autoscaler)" : "");
+    if (cluster->autoscaler == NODE_AUTOSCALER_KARPENTER) {
+        report_raise_limits(report, home, more);
+        return;
+    }
+    const double had = !fixed                                    ? pool->max
+                       : pool->initial == POOL_INITIAL_AS_NEEDED ? report->result->nodes_max
+                                                                 : pool->initial;
+    report_set_nodes(report, home, had + more, fixed ? "initial" : "max");
+}
+
+static void report_boot(Report *report, const Waits *waits, const BestPool *home)
+{
+    const NodePool *pool = &report->spec->cluster.pools[home->index];
+    report_raise(report, "node-wait", interval_stats_level(&waits->intervals),
+                 "Pods were Pending for %s in all while they waited for room; a new node of pool %s takes %s "
+                 "to boot.",
+                 format_duration(waits->intervals.total_s).text, pool->name, format_ms(pool->boot_ms).text);
+    report_harm(report, &waits->intervals);
+    const int32_t lost = report_most_killed(report, TIMED_KILL_NODES);
+    if (lost > 0) {
+        report_more(report, "The scenario kills up to %s at once.", format_count(lost, "node").text);
+    }
+    if (report->spec->cluster.autoscaler == NODE_AUTOSCALER_KARPENTER) {
+        keep_nodes_by_pods(report, waits, lost > 0);
+        return;
+    }
+    report_fix(report, "%s pay for room that stands ready: placeholder pods of low priority, or more nodes.",
+               lost > 0 ? "For the pods of a lost node to move at once,"
+                        : "Scale earlier (a lower hpa.target), or");
+    const double at_peak =
+        fmax(report->result->nodes_max, ceil(pods_at_peak(report, waits) / home->pods_per_node));
+    const double nodes = fmin(at_peak, pool->max) + lost;
+    if (nodes > pool->min) {
+        report_set_nodes(report, home, nodes, "min");
+    }
+}
+
+/* It waits for nodes so that others need not. */
+static bool is_placeholder(const WorkloadSpec *workload)
+{
+    return workload->pod.priority < 0 && !workload->app.model.load;
+}
+
+static void report_waits(const void *state, Report *report)
+{
+    const Waits *waits = state;
+    const ClusterSpec *cluster = &report->spec->cluster;
+    const WorkloadSpec *workload = report->workload;
+    if (!cluster->present || (workload->replicas == 0 && !workload_is_autoscaled(workload))) {
+        return;
+    }
+    const BestPool home = home_of(cluster, &workload->pod, pod_template_requests(&workload->pod));
+    if (!home.type) {
+        report_misfit(report);
+    } else if (waits->intervals.total_s < NOTABLE_S) {
+        return;
+    } else if (waits->why_no_node || cluster->autoscaler == NODE_AUTOSCALER_NONE) {
+        report_full(report, waits, &home);
+    } else if (!is_placeholder(workload)) {
+        report_boot(report, waits, &home);
+    }
+}
+
+static void clear(void *state)
+{
+    Waits *waits = state;
+    g_free(waits->why_pending);
+    g_free(waits->why_no_node);
+}
+
+const Detector DETECT_UNSCHEDULABLE = {.state_size = sizeof(Waits),
+                                       .minute_passed = note_minute,
+                                       .on_event = note_reason,
+                                       .report = report_waits,
+                                       .clear = clear};
