@@ -47,10 +47,10 @@ add_library(sim STATIC ${SIM_SOURCES})
 target_compile_options(sim PRIVATE ${STRICT_WARNINGS})
 target_link_libraries(sim PUBLIC models PkgConfig::FORMATS PkgConfig::LUA PkgConfig::HTTP ${CSV_LIBRARY})
 
-include(cmake/embed.cmake)
+include(scripts/cmake/embed.cmake)
 embed_files(sim page_assets sim/output/assets *.css)
-embed_files(sim lesson_files lessons *.lua)
-embed_files(sim editor_files editors *.lua)
+embed_files(sim lesson_files sim/learn/lessons *.lua)
+embed_files(sim editor_files sim/input/scenario/editors *.lua)
 embed_files(sim PLAYGROUND_FILES sim/serve/assets *.html *.css *.js)
 # Copied, since a pattern would also match the duplicates in the library's subfolders.
 set(CHART_DIR ${PROJECT_BINARY_DIR}/dygraphs)
@@ -85,8 +85,8 @@ endif()
 
 
 if(NOT HPASIM_SANITIZE)
-  include(cmake/install.cmake)
-  include(packaging/package.cmake)
+  include(scripts/cmake/install.cmake)
+  include(scripts/packaging/package.cmake)
 endif()
 
 if(HPASIM_TESTS)

@@ -1,4 +1,4 @@
-# The image for recipes/indexed-job.yaml; see docs/sharding.md.
+# The image for scripts/recipes/indexed-job.yaml; see docs/sharding.md.
 #
 #   docker build -t hpasim:0.2.0 .
 FROM debian:bookworm-slim AS build

@@ -1,4 +1,4 @@
-/* Files compiled into the program by embed_files() of cmake/embed.cmake, so that it needs nothing installed
+/* Files compiled into the program by embed_files() of scripts/cmake/embed.cmake, so that it needs nothing installed
  * beside it. Whoever uses a table declares it: `extern const EmbeddedFiles NAME;`. */
 #pragma once
 

@@ -79,7 +79,7 @@ static const char *const CHOICES[][2] = {
 static char *annotations(void)
 {
     char *text = NULL;
-    cr_assert(g_file_get_contents(SOURCE_DIR "/editors/hpasim.lua", &text, NULL, NULL));
+    cr_assert(g_file_get_contents(SOURCE_DIR "/sim/input/scenario/editors/hpasim.lua", &text, NULL, NULL));
     return text;
 }
 

@@ -216,7 +216,7 @@ Test(init, writes_the_annotations_for_editors)
     program_write_app(scratch, "app.yaml", "web", 1, 5);
     succeeds(scratch, "init app.yaml");
     g_autofree char *source = NULL;
-    cr_assert(g_file_get_contents(SOURCE_DIR "/editors/hpasim.lua", &source, NULL, NULL));
+    cr_assert(g_file_get_contents(SOURCE_DIR "/sim/input/scenario/editors/hpasim.lua", &source, NULL, NULL));
     g_autofree char *written = program_file(scratch, ".hpasim.lua");
     g_auto(Ran) printed = program_run(scratch, 0, "annotations");
     cr_assert_str_eq(written, source);

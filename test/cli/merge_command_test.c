@@ -168,7 +168,7 @@ Test(merge, the_recipe_for_gnu_parallel_gives_the_whole_sweep)
     g_subprocess_launcher_setenv(launcher, "HOME", scratch_path(scratch, "."), TRUE);
     g_subprocess_launcher_unsetenv(launcher, "PARALLEL");
     g_autoptr(GSubprocess) recipe = g_subprocess_launcher_spawn(
-        launcher, NULL, SOURCE_DIR "/recipes/parallel-sweep", "4", "my shares", "scenario.lua", "--vary",
+        launcher, NULL, SOURCE_DIR "/scripts/recipes/parallel-sweep", "4", "my shares", "scenario.lua", "--vary",
         "hpa.target=40,50,60", "--set", "hpa.behavior={}", "--load",
         "curve.step { from = 10, to = 90, at = \"1m\" }", NULL);
     cr_assert(recipe && g_subprocess_wait_check(recipe, NULL, NULL));

@@ -112,9 +112,9 @@ static void say_side(GString *text, const Side *side, char name)
         g_autofree char *typed = vary_value_text(value_at(side->vary->shown, i * side->skip));
         g_autofree char *label = plain_text(typed);
         const int most = name == 'x' ? MAX(LABEL_LETTERS, PANEL_LETTERS / (int)side->count - 2) : 9;
-        const double shard =
+        const double share =
             name == 'x' ? (MIN(plain_text_width(label), most) + 1.0) / PANEL_LETTERS : 1.0 / PANEL_LINES;
-        const double half = shard * (span + 2 * margin) / 2;
+        const double half = share * (span + 2 * margin) / 2;
         if (place(side, i) - half >= free_from) {
             g_autofree char *shown = plain_text_within(label, most);
             gnuplot_mark(text, i == 0, shown, place(side, i));

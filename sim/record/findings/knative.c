@@ -3,22 +3,22 @@
 
 static void report_ignored(const void *state G_GNUC_UNUSED, Report *report)
 {
-    const KnativeService *model = report->workload->knative;
-    if (!model || model->ignored_count == 0) {
+    const KnativeService *service = report->workload->knative;
+    if (!service || service->ignored_count == 0) {
         return;
     }
     report_raise(report, "annotation-ignored", LEVEL_WARNING, "Knative's autoscaler does not see %s.",
-                 format_count((double)model->ignored_count, "annotation").text);
-    for (size_t i = 0; i < model->ignored_count; i++) {
-        const IgnoredAnnotation *item = &model->ignored[i];
+                 format_count((double)service->ignored_count, "annotation").text);
+    for (size_t i = 0; i < service->ignored_count; i++) {
+        const IgnoredAnnotation *item = &service->ignored[i];
         report_more(report, KNATIVE_PREFIX "%s (%s) is %s%s.", item->name, item->origin,
                     item->place ? "among " : "not a name that it knows", item->place ? item->place : "");
     }
     report_fix(report,
                "Write each under spec.template.metadata.annotations, by the name that Knative gives it.");
-    for (size_t i = 0; i < model->ignored_count; i++) {
-        if (model->ignored[i].meant) {
-            report_set(report, "knative.%s=%s", model->ignored[i].meant, model->ignored[i].value);
+    for (size_t i = 0; i < service->ignored_count; i++) {
+        if (service->ignored[i].meant) {
+            report_set(report, "knative.%s=%s", service->ignored[i].meant, service->ignored[i].value);
         }
     }
 }

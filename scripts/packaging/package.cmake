@@ -1,4 +1,4 @@
-# The Debian package: `cpack` in the build folder packs what cmake/install.cmake installs.
+# The Debian package: `cpack` in the build folder packs what scripts/cmake/install.cmake installs.
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_VERBATIM_VARIABLES ON)
