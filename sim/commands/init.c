@@ -56,7 +56,7 @@ static StarterPolicy example_policy(const WorkloadSpec *workload)
     if (!workload_is_autoscaled(workload)) {
         return (StarterPolicy){"more", "more pods", "deployment.replicas", MAX(2.0 * workload->replicas, 2)};
     }
-    if (range->by == SCALER_WAKE) {
+    if (range->by == &WAKE_AUTOSCALER) {
         return (StarterPolicy){"eager", "adds pods sooner", "app.wake.target_concurrency",
                                ceil(workload->wake.target_concurrency / 2.0)};
     }

@@ -1,8 +1,7 @@
 #include "sim/engine/autoscaler.h"
 
-static const AutoscalerAdapter *const ADAPTERS[] = {
-    &VPA_ADAPTER, &HPA_ADAPTER, &KEDA_ADAPTER, &WAKE_ADAPTER, &KNATIVE_ADAPTER, &SCRIPT_ADAPTER,
-};
+#define ADDRESS_OF(name) &name##_ADAPTER,
+static const AutoscalerAdapter *const ADAPTERS[] = {EACH_AUTOSCALER(ADDRESS_OF)};
 
 #define ADAPTER_COUNT G_N_ELEMENTS(ADAPTERS)
 
@@ -60,6 +59,20 @@ AutoscalerReading autoscalers_reading(const Workload *workload)
         }
     }
     return (AutoscalerReading){NAN, NAN};
+}
+
+void autoscaler_decide(Workload *workload, Decision decision)
+{
+    const World *world = workload->world;
+    decision.workload = workload->index;
+    decision.at_ms = workload_now_ms(workload);
+    decision.before = workload->replicas;
+    for (size_t i = 0; i < world->observer_count; i++) {
+        if (world->observers[i].decided) {
+            world->observers[i].decided(world->observers[i].context, world, &decision);
+        }
+    }
+    workload_scale(workload, decision.after, decision.by, false);
 }
 
 TimeMs autoscaler_first_sync_ms(const Workload *workload, size_t index)

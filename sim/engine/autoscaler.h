@@ -2,7 +2,7 @@
  * timer of its own and applies the decision. A workload may have several, and they know nothing of each
  * other.
  *
- * To add one, define it in autoscalers/, declare it here and give it a row in autoscaler.c. */
+ * To add one, define it in autoscalers/, and give it a row in EACH_AUTOSCALER. */
 #pragma once
 
 #include "sim/engine/workload.h"
@@ -28,8 +28,11 @@ typedef struct {
     AutoscalerReading (*reading)(const void *state);
 } AutoscalerAdapter;
 
-extern const AutoscalerAdapter VPA_ADAPTER, HPA_ADAPTER, KEDA_ADAPTER, WAKE_ADAPTER, KNATIVE_ADAPTER,
-    SCRIPT_ADAPTER;
+#define DECLARE_ADAPTER(name) extern const AutoscalerAdapter name##_ADAPTER;
+EACH_AUTOSCALER(DECLARE_ADAPTER)
+
+/* Tells the observers, with the workload, the time and `before` filled in, and then scales. */
+void autoscaler_decide(Workload *workload, Decision decision);
 
 /* Each does so for all that steer the workload. */
 int32_t autoscalers_settle(const Workload *workload, double offered_rps);

@@ -1,6 +1,5 @@
 #include "sim/engine/demand.h"
 
-#include "models/autoscalers/knative.h"
 #include "sim/engine/metrics/signals.h"
 #include "sim/spec/limits.h"
 
@@ -38,7 +37,7 @@ static void call_for(Demand *demand, double pods, double tolerance, bool from_lo
 /* Returns whether every metric has a value. */
 static bool ask_hpa(Demand *demand, const Workload *workload, const Signals *signals)
 {
-    const AttachedHpa *hpa = &workload->spec->hpas[0];
+    const AttachedHpa *hpa = workload_hpa(workload->spec);
     const double tolerance = hpa_tolerance_up(&hpa->spec, &workload->world->spec->control.hpa);
     bool known = true;
     for (size_t i = 0; i < hpa->spec.metric_count; i++) {
@@ -64,19 +63,13 @@ static bool ask_autoscaler(Demand *demand, const Workload *workload, const Signa
     if (spec->hpa_count > 0) {
         return ask_hpa(demand, workload, signals);
     }
-    if (spec->knative && spec->knative->autoscaler) {
-        const KnativeSpec *knative = spec->knative->autoscaler;
-        const bool by_rate = knative->metric == KNATIVE_RPS;
-        const double total = by_rate ? signals->offered_rps : signals->inflight;
-        call_for(demand, total / knative_target(knative), knative->capacity / knative_target(knative) - 1,
-                 by_rate);
-        return true;
+    const LoadTarget target = autoscaler_load_target(spec);
+    const bool by_rate = target.signal == SIGNAL_RPS;
+    if (!isnan(target.per_pod)) {
+        call_for(demand, (by_rate ? signals->offered_rps : signals->inflight) / target.per_pod,
+                 target.tolerance, by_rate);
     }
-    if (spec->range.by == SCALER_WAKE) {
-        call_for(demand, signals->inflight / spec->wake.target_concurrency, 0, false);
-        return true;
-    }
-    return false;
+    return !isnan(target.per_pod);
 }
 
 Demand world_demand(const World *world, size_t workload, const WorkloadView *before, TimeMs before_ms)
@@ -99,47 +92,51 @@ Demand world_demand(const World *world, size_t workload, const WorkloadView *bef
     }
 
     const double band =
-        spec->hpa_count > 0 ? hpa_tolerance_down(&spec->hpas[0].spec, &world->spec->control.hpa) : 0;
+        spec->hpa_count > 0 ? hpa_tolerance_down(&workload_hpa(spec)->spec, &world->spec->control.hpa) : 0;
     const bool due = has_target && demand.pods < (1 - band) * state->stats.ready;
     const int32_t fewest = idle && demand.enough == 0 ? 0 : MAX(whole_pods(demand.pods), 1);
     demand.fewest = due ? MAX(fewest, spec->range.min) : state->replicas;
     return demand;
 }
 
-static PodStep step_of(const Pod *pod)
+static Stage stage_of(const Pod *pod)
 {
-    if (pod->ready) {
-        return STEP_READY;
-    }
     if (pod->times.scheduled_ms == TIME_NEVER) {
-        return STEP_NODE;
+        return STAGE_NODE;
     }
     if (pod->process == PROCESS_DEAD || pod->restarts > 0 || pod->times.ready_ms != TIME_NEVER) {
-        return STEP_UNHEALTHY;
+        return STAGE_UNHEALTHY;
     }
     const TimeMs pulled_ms = pod->times.pulled_ms;
     if (pod->process == PROCESS_NOT_STARTED && pod->app->image_pull_ms > 0 &&
         (pulled_ms == TIME_NEVER || pulled_ms > workload_now_ms(pod->workload))) {
-        return STEP_IMAGE;
+        return STAGE_IMAGE_PULL;
     }
-    return pod_is_listening(pod) ? STEP_PROBE : STEP_STARTUP;
+    return pod_is_listening(pod) ? STAGE_PROBE : STAGE_STARTUP;
 }
 
-PodStep world_pod_step(const World *world, size_t workload, int32_t nth)
+Stage world_pod_stage(const World *world, size_t workload, int32_t nth)
 {
+    static const Stage FURTHEST_FIRST[] = {STAGE_PROBE,      STAGE_STARTUP, STAGE_UNHEALTHY,
+                                           STAGE_IMAGE_PULL, STAGE_NODE,    STAGE_QUOTA};
     const Workload *state = &world->workloads[workload];
-    int32_t counts[STEP_REFUSED + 1] = {[STEP_REFUSED] = state->refused};
+    int32_t counts[STAGE_KINDS] = {[STAGE_QUOTA] = state->refused};
     for (guint i = 0; i < state->pods->len; i++) {
         const Pod *pod = workload_pod(state, i);
-        counts[step_of(pod)] += !pod->terminating;
-    }
-    PodStep last = STEP_STARTUP; /* a pod that is not made yet waits for those before it */
-    for (PodStep step = STEP_READY; step <= STEP_REFUSED; step++) {
-        nth -= counts[step];
-        if (nth <= 0) {
-            return step;
+        if (pod->ready) {
+            nth -= !pod->terminating;
+        } else {
+            counts[stage_of(pod)] += !pod->terminating;
         }
-        last = step != STEP_READY && counts[step] > 0 ? step : last;
+    }
+    Stage last = STAGE_STARTUP; /* a pod that is not made yet waits for those before it */
+    for (size_t i = 0; i < G_N_ELEMENTS(FURTHEST_FIRST); i++) {
+        const Stage stage = FURTHEST_FIRST[i];
+        nth -= counts[stage];
+        if (nth <= 0) {
+            return stage;
+        }
+        last = counts[stage] > 0 ? stage : last;
     }
     return last;
 }

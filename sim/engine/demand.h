@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/engine/observer.h"
+#include "sim/spec/stage.h"
 
 /* Pods are fractional here: those that would put the metric on its target. */
 typedef struct {
@@ -16,18 +17,9 @@ typedef struct {
  * metrics are measured since `before`, an earlier view at `before_ms`. */
 Demand world_demand(const World *world, size_t workload, const WorkloadView *before, TimeMs before_ms);
 
-typedef enum {
-    STEP_READY,
-    STEP_PROBE,
-    STEP_STARTUP,
-    STEP_UNHEALTHY, /* it has crashed, or was Ready and is no longer */
-    STEP_IMAGE,
-    STEP_NODE,
-    STEP_REFUSED,
-} PodStep;
-
-/* Where the `nth` pod stands, from 1, the furthest first. */
-PodStep world_pod_step(const World *world, size_t workload, int32_t nth);
+/* What the `nth` pod waits for, from 1, the furthest first. One that is ready waits for its endpoint, which
+ * counts as its probe. */
+Stage world_pod_stage(const World *world, size_t workload, int32_t nth);
 
 /* When metrics-server last scraped the workload; 0 if it has not in this run. */
 TimeMs world_scraped_ms(const World *world, size_t workload);

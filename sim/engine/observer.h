@@ -5,17 +5,6 @@
 #include "models/autoscalers/hpa.h"
 #include "sim/spec/spec.h"
 
-/* What changed spec.replicas. */
-typedef enum {
-    ACTOR_HPA,
-    ACTOR_KEDA,
-    ACTOR_WAKE,
-    ACTOR_KNATIVE,
-    ACTOR_SCRIPT,
-    ACTOR_HAND,  /* a `scale` event */
-    ACTOR_APPLY, /* the manifest was applied again */
-} Actor;
-
 /* The moments of a pod's start, each TIME_NEVER until it has come. */
 typedef struct {
     TimeMs created_ms, scheduled_ms, pulled_ms, started_ms, listening_ms, ready_ms;
@@ -30,7 +19,7 @@ typedef struct {
 } MemoryParts;
 
 typedef enum {
-    EVENT_SCALED,            /* `from`, `to`, `actor` */
+    EVENT_SCALED,            /* `from`, `to`, `by` or `applied`; neither for a `scale` event */
     EVENT_POD_CREATED,       /* `pod` */
     EVENT_POD_REFUSED,       /* by admission; `text` says why */
     EVENT_POD_UNSCHEDULABLE, /* `pod`; `text` says why */
@@ -61,7 +50,8 @@ typedef struct {
     const char *node;
     const char *text;
     int32_t from, to;
-    Actor actor;
+    const Autoscaler *by;
+    bool applied; /* the manifest was applied again */
     const PodTimes *times;
     bool first;
     bool lasting; /* EVENT_NODE_KEPT: it would be so with every replica Ready */
@@ -110,6 +100,21 @@ typedef struct {
     const HpaDecision *decision;
 } HpaSyncReport;
 
+typedef enum {
+    DECISION_USUAL,
+    DECISION_PANIC,    /* by a short window, after a jump in its metric */
+    DECISION_FALLBACK, /* by a fixed rule, as a metric cannot be read */
+} DecisionMode;
+
+/* Of an autoscaler other than the HPA, whether or not it changed anything. */
+typedef struct {
+    size_t workload;
+    const Autoscaler *by;
+    TimeMs at_ms;
+    int32_t before, after; /* replicas */
+    DecisionMode mode;
+} Decision;
+
 typedef struct World World;
 
 /* Any function may be NULL. */
@@ -118,6 +123,7 @@ typedef struct {
     bool needs_order; /* it must hear of different workloads in the order of time */
     void (*on_event)(void *context, const Event *event);
     void (*hpa_synced)(void *context, const World *world, const HpaSyncReport *report);
+    void (*decided)(void *context, const World *world, const Decision *decision);
     /* Called at time 0, every `tick_ms` (whole seconds) and at the end, after that moment's events, with all
      * traffic advanced to it. */
     TimeMs tick_ms;

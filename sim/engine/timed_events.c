@@ -23,14 +23,14 @@ static void apply_to_workload(Workload *workload, const TimedEvent *event)
 {
     switch (event->kind) {
     case TIMED_SCALE:
-        workload_scale(workload, event->count, ACTOR_HAND);
+        workload_scale(workload, event->count, NULL, false);
         break;
     case TIMED_ROLLOUT:
         rollout_begin(workload);
         break;
     case TIMED_APPLY:
         if (workload->spec->has_replicas) {
-            workload_scale(workload, workload->spec->replicas, ACTOR_APPLY);
+            workload_scale(workload, workload->spec->replicas, NULL, true);
         }
         break;
     case TIMED_KILL_PODS:

@@ -63,7 +63,7 @@ static double true_first_metric(const Workload *workload, const Signals *signals
     if (workload->spec->hpa_count == 0) {
         return NAN;
     }
-    const AttachedHpa *hpa = &workload->spec->hpas[0];
+    const AttachedHpa *hpa = workload_hpa(workload->spec);
     g_autofree double *memory_bytes =
         hpa->spec.metrics[0].resource == RESOURCE_MEMORY ? workload_mean_memory_bytes(workload) : NULL;
     return signals_hpa_value(signals, workload, hpa, 0, memory_bytes);

@@ -24,8 +24,7 @@ static TimeMs history_ms(const Spec *spec)
 
 static bool scales_on_inflight(const WorkloadSpec *spec)
 {
-    const KnativeSpec *knative = spec->knative ? spec->knative->autoscaler : NULL;
-    bool reads = spec->app.autoscaler || (knative && knative->metric == KNATIVE_CONCURRENCY);
+    bool reads = spec->app.autoscaler || autoscaler_load_target(spec).signal != SIGNAL_RPS;
     for (size_t i = 0; i < spec->hpa_count; i++) {
         const AttachedHpa *hpa = &spec->hpas[i];
         for (size_t m = 0; m < hpa->spec.metric_count; m++) {
@@ -113,7 +112,7 @@ void workload_advance(Workload *workload)
     }
 }
 
-void workload_scale(Workload *workload, int32_t replicas, Actor actor)
+void workload_scale(Workload *workload, int32_t replicas, const Autoscaler *by, bool applied)
 {
     const int32_t from = workload->replicas;
     if (replicas == from) {
@@ -123,10 +122,12 @@ void workload_scale(Workload *workload, int32_t replicas, Actor actor)
     workload->replicas = replicas;
     workload->resized = true;
     rollout_notify(workload);
-    world_announce(
-        workload->world,
-        (Event){
-            .kind = EVENT_SCALED, .workload = workload->index, .from = from, .to = replicas, .actor = actor});
+    world_announce(workload->world, (Event){.kind = EVENT_SCALED,
+                                            .workload = workload->index,
+                                            .from = from,
+                                            .to = replicas,
+                                            .by = by,
+                                            .applied = applied});
 }
 
 double workload_sidecar_cpu_s(const Workload *workload, double served)
@@ -184,7 +185,7 @@ void workload_reconfigure(Workload *workload)
         pod_reconfigure(workload_pod(workload, i));
     }
     if (spec->has_replicas && (!old->has_replicas || spec->replicas != old->replicas)) {
-        workload_scale(workload, spec->replicas, ACTOR_APPLY);
+        workload_scale(workload, spec->replicas, NULL, true);
     }
     autoscalers_reconfigure(workload);
     rollout_notify(workload);

@@ -74,8 +74,8 @@ void workload_prefetch(const Workload *workload);
 /* Brings its traffic up to now. */
 void workload_advance(Workload *workload);
 
-/* The one function that changes spec.replicas. */
-void workload_scale(Workload *workload, int32_t replicas, Actor actor);
+/* The one function that changes spec.replicas. `by` and `applied` are as in an Event. */
+void workload_scale(Workload *workload, int32_t replicas, const Autoscaler *by, bool applied);
 
 /* The accounts as of now. Reading them changes nothing. */
 WorkloadCounters workload_counters(const Workload *workload);

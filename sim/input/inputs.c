@@ -120,8 +120,8 @@ static bool set_scenario_key(Inputs *inputs, const char *path, const char *text,
 static bool apps_take_over(const Documents *documents, const char *key)
 {
     bool takes = g_str_equal(key, "window");
-    for (ExpectKind kind = 0; documents->workloads->len > 1 && kind < EXPECT_KINDS; kind++) {
-        takes = takes || (g_str_equal(key, EXPECT_NAMES[kind]) && expect_is_about_service(kind));
+    for (StatKind kind = 0; documents->workloads->len > 1 && kind < BOUNDED_STATS; kind++) {
+        takes = takes || (g_str_equal(key, STATS[kind].key) && expect_is_about_service(kind));
     }
     return takes;
 }

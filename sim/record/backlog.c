@@ -9,7 +9,7 @@ typedef struct {
 
 static bool watches(const Spec *spec, const WorkloadSpec *workload)
 {
-    return spec->expect.has[EXPECT_BACKLOG] || workload->expect.has[EXPECT_BACKLOG] ||
+    return spec->expect.has[STAT_BACKLOG] || workload->expect.has[STAT_BACKLOG] ||
            workload->app.model.kind == SERVER_QUEUE;
 }
 

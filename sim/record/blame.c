@@ -55,10 +55,10 @@ static bool explains(const Finding *finding, const Expectation *miss)
         return false;
     }
     if (!expect_is_about_service(miss->kind)) {
-        return g_strv_contains(miss->kind == EXPECT_COST ? COSTLY : RESTLESS, finding->code);
+        return g_strv_contains(miss->kind == STAT_COST ? COSTLY : RESTLESS, finding->code);
     }
     /* Without a latency, nothing was served. */
-    const bool is_slow = miss->kind <= EXPECT_P99 && !isnan(miss->value);
+    const bool is_slow = miss->kind <= STAT_P99 && !isnan(miss->value);
     if (is_slow && g_strv_contains(LOSING, finding->code)) {
         return false;
     }

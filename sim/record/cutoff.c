@@ -9,10 +9,10 @@ enum {
 };
 
 /* The share of the requests that may be slower than a bound. */
-static const double TAILS[] = {[EXPECT_P50] = 0.5, [EXPECT_P95] = 0.05, [EXPECT_P99] = 0.01};
+static const double TAILS[] = {[STAT_P50] = 0.5, [STAT_P95] = 0.05, [STAT_P99] = 0.01};
 
 typedef struct {
-    double most[EXPECT_KINDS];        /* the tightest bound times the ratio; NAN without one */
+    double most[BOUNDED_STATS];       /* the tightest bound times the ratio; NAN without one */
     double slow[G_N_ELEMENTS(TAILS)]; /* requests that took longer */
 } Limits;
 
@@ -26,7 +26,7 @@ typedef struct {
 static void served(void *context, size_t workload, const Histogram *latencies)
 {
     Limits *limits = &((Watch *)context)->limits[workload];
-    for (ExpectKind kind = EXPECT_P50; kind <= EXPECT_P99; kind++) {
+    for (StatKind kind = STAT_P50; kind <= STAT_P99; kind++) {
         if (isnan(limits->most[kind])) {
             continue;
         }
@@ -53,13 +53,13 @@ static bool exceeds_share(Watch *watch, double count, double share, double reque
 static bool misses_a_total(Watch *watch, size_t workload, const TrafficTotals *traffic)
 {
     const Limits *limits = &watch->limits[workload];
-    for (ExpectKind kind = EXPECT_P50; kind <= EXPECT_P99; kind++) {
+    for (StatKind kind = STAT_P50; kind <= STAT_P99; kind++) {
         if (exceeds_share(watch, limits->slow[kind], TAILS[kind], traffic->requests)) {
             return true;
         }
     }
-    return exceeds_share(watch, traffic->failed, limits->most[EXPECT_FAILED], traffic->requests) ||
-           watch->result->workloads[workload].backlog_max > limits->most[EXPECT_BACKLOG];
+    return exceeds_share(watch, traffic->failed, limits->most[STAT_FAILED], traffic->requests) ||
+           watch->result->workloads[workload].backlog_max > limits->most[STAT_BACKLOG];
 }
 
 /* During a run, only a check with a window has a value. */
@@ -99,7 +99,7 @@ Recorder cutoff_recorder(Result *result, const Cutoff *cutoff)
     Watch *watch = g_malloc0(sizeof(Watch) + result->workload_count * sizeof(Limits));
     *watch = (Watch){.result = result, .ratio = cutoff->ratio, .expected_requests = NAN};
     for (size_t i = 0; i < result->workload_count; i++) {
-        for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
+        for (StatKind kind = 0; kind < BOUNDED_STATS; kind++) {
             const bool has = cutoff->also && cutoff->also[i].has[kind];
             watch->limits[i].most[kind] = has ? cutoff->ratio * cutoff->also[i].limit[kind] : NAN;
         }

@@ -102,7 +102,7 @@ static void hpa_synced(void *context, const World *world, const HpaSyncReport *r
     }
     followed->decided = decision->outcome == HPA_OUTCOME_DECIDED;
     followed->blind = !followed->decided && decision->outcome != HPA_OUTCOME_OUT_OF_BOUNDS &&
-                      !(decision->outcome == HPA_OUTCOME_DISABLED && report->hpa->owner == SCALER_KEDA);
+                      !(decision->outcome == HPA_OUTCOME_DISABLED && report->hpa->owner == &KEDA_AUTOSCALER);
     followed->metric_delay_s = metric_delay_s(&episodes->result->spec->control, report);
     followed->proposed = decision->proposed;
     followed->stabilized = decision->stabilized;
@@ -123,7 +123,7 @@ static Stage hpa_hold(const Followed *followed, const WorkloadView *view, int di
         return STAGE_KINDS;
     }
     const bool at_bound = direction > 0 ? followed->after >= view->spec->range.max
-                                        : followed->after <= view->spec->hpas[0].spec.min_replicas;
+                                        : followed->after <= workload_hpa(view->spec)->spec.min_replicas;
     if (at_bound || direction * (followed->proposed - followed->after) <= 0) {
         return STAGE_KINDS;
     }
@@ -139,10 +139,6 @@ static Stage hpa_wait(const Followed *followed, const Track *track)
 static Stage shortage_stage(const Followed *followed, const World *world, size_t workload,
                             const WorkloadView *view, int32_t enough)
 {
-    static const Stage BY_STEP[] = {
-        [STEP_READY] = STAGE_PROBE,        [STEP_PROBE] = STAGE_PROBE, [STEP_STARTUP] = STAGE_STARTUP,
-        [STEP_IMAGE] = STAGE_IMAGE_PULL,   [STEP_NODE] = STAGE_NODE,   [STEP_REFUSED] = STAGE_QUOTA,
-        [STEP_UNHEALTHY] = STAGE_UNHEALTHY};
     const WorkloadSpec *spec = view->spec;
     if (view->ready >= spec->range.max) {
         return STAGE_MAX_REPLICAS;
@@ -153,12 +149,13 @@ static Stage shortage_stage(const Followed *followed, const World *world, size_t
         return hold;
     }
     if (coming) {
-        const PodStep step = world_pod_step(world, workload, MIN(enough, view->replicas));
+        const Stage stage = world_pod_stage(world, workload, MIN(enough, view->replicas));
         /* An overload takes pods out by their probes, and healthy ones would still be too few. */
         const bool capped = view->replicas >= spec->range.max && enough > spec->range.max;
-        return step == STEP_UNHEALTHY && capped ? STAGE_MAX_REPLICAS : BY_STEP[step];
+        return stage == STAGE_UNHEALTHY && capped ? STAGE_MAX_REPLICAS : stage;
     }
-    const bool by_hpa = spec->hpa_count > 0 && (view->replicas > 0 || spec->hpas[0].owner == SCALER_HPA);
+    const bool by_hpa =
+        spec->hpa_count > 0 && (view->replicas > 0 || workload_hpa(spec)->owner == &HPA_AUTOSCALER);
     return by_hpa ? hpa_wait(followed, &followed->shortage) : STAGE_AUTOSCALER;
 }
 
@@ -167,7 +164,7 @@ static Stage shortage_stage(const Followed *followed, const World *world, size_t
 static Stage surplus_stage(const Followed *followed, const WorkloadView *view, int32_t fewest)
 {
     const WorkloadSpec *spec = view->spec;
-    if (spec->hpa_count == 0 || (fewest == 0 && spec->hpas[0].owner != SCALER_HPA)) {
+    if (spec->hpa_count == 0 || (fewest == 0 && workload_hpa(spec)->owner != &HPA_AUTOSCALER)) {
         return STAGE_AUTOSCALER;
     }
     const Stage hold = hpa_hold(followed, view, -1);
@@ -351,8 +348,8 @@ static double slow_over_s(const Spec *spec, const WorkloadSpec *workload)
 {
     const Expect *expects[] = {&workload->expect, &spec->expect};
     for (size_t i = 0; i < G_N_ELEMENTS(expects); i++) {
-        if (expects[i]->has[EXPECT_P95] || expects[i]->has[EXPECT_P99]) {
-            return expects[i]->limit[expects[i]->has[EXPECT_P95] ? EXPECT_P95 : EXPECT_P99];
+        if (expects[i]->has[STAT_P95] || expects[i]->has[STAT_P99]) {
+            return expects[i]->limit[expects[i]->has[STAT_P95] ? STAT_P95 : STAT_P99];
         }
     }
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);

@@ -5,28 +5,7 @@
 
 #include <stdbool.h>
 
-/* In the order in which a new pod meets them. */
-typedef enum {
-    STAGE_METRICS,       /* the autoscaler's metrics do not show it yet */
-    STAGE_SYNC,          /* they do, and it has not looked yet */
-    STAGE_NO_METRICS,    /* it cannot read them, or is switched off */
-    STAGE_TOLERANCE,     /* it has looked, and the metric is within its band */
-    STAGE_AUTOSCALER,    /* one that is not an HPA has not asked yet */
-    STAGE_STABILIZATION, /* the window holds the count */
-    STAGE_RATE_LIMIT,
-    STAGE_MAX_REPLICAS,
-    STAGE_QUOTA,
-    STAGE_NODE,
-    STAGE_IMAGE_PULL,
-    STAGE_STARTUP,   /* until it listens */
-    STAGE_PROBE,     /* until it is Ready */
-    STAGE_UNHEALTHY, /* it had started, and is dead, restarting or failing probes */
-    STAGE_KINDS,
-} Stage;
-
-/* By stage: their names in result files, and what each means in a few words. */
-extern const char *const STAGE_NAMES[STAGE_KINDS];
-extern const char *const STAGE_DESCRIPTIONS[STAGE_KINDS];
+#include "sim/spec/stage.h"
 
 typedef enum {
     EPISODE_CAUGHT_UP,

@@ -58,8 +58,8 @@ static void move_to(Log *log, TimeMs at_ms, size_t workload)
 
 static void say_scaled(Log *log, const Event *event)
 {
-    const char *cause = event->actor == ACTOR_HAND    ? ", by hand"
-                        : event->actor == ACTOR_APPLY ? ", as the manifest was applied again"
+    const char *cause = !event->by && !event->applied ? ", by hand"
+                        : event->applied              ? ", as the manifest was applied again"
                                                       : "";
     say(log, CLASS_SCALING, "ScalingReplicaSet", "Scaled %s replica set %s from %d to %d%s",
         event->to > event->from ? "up" : "down", log->place.workload, event->from, event->to, cause);

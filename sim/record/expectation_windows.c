@@ -10,7 +10,7 @@ enum {
     MOST_STEPS = 60,
 };
 
-static const double QUANTILES[] = {[EXPECT_P50] = 0.5, [EXPECT_P95] = 0.95, [EXPECT_P99] = 0.99};
+static const double QUANTILES[] = {[STAT_P50] = 0.5, [STAT_P95] = 0.95, [STAT_P99] = 0.99};
 
 /* The checks of one workload that have windows of one length. */
 typedef struct {
@@ -46,9 +46,9 @@ bool expectations_have_windows(const Result *result)
     return false;
 }
 
-static double value_in_window(ExpectKind kind, const WindowView *view)
+static double value_in_window(StatKind kind, const WindowView *view)
 {
-    if (kind == EXPECT_FAILED) {
+    if (kind == STAT_FAILED) {
         const double ended = view->served + view->failed;
         return ended > 0 ? view->failed / ended : NAN;
     }

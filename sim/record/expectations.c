@@ -3,7 +3,7 @@
  * requests and none was served. */
 #include "sim/record/recorders.h"
 
-static Expectation bound_of(const Expect *expect, ExpectKind kind, const char *workload, TimeMs window_ms)
+static Expectation bound_of(const Expect *expect, StatKind kind, const char *workload, TimeMs window_ms)
 {
     return (Expectation){
         .kind = kind,
@@ -23,7 +23,7 @@ static void add_check(Result *result, size_t workload, size_t expectation)
     g_array_append_val(result->checks, check);
 }
 
-static bool is_in_force(const Spec *spec, ExpectKind kind)
+static bool is_in_force(const Spec *spec, StatKind kind)
 {
     bool covers = spec->expect.has[kind] && (!expect_is_about_service(kind) || spec->workload_count == 0);
     for (size_t i = 0; i < spec->workload_count; i++) {
@@ -42,12 +42,12 @@ static void list_workload(Result *result, size_t index, size_t top_count)
     const Spec *spec = result->spec;
     const WorkloadSpec *workload = &spec->workloads[index];
     for (size_t i = 0; i < top_count; i++) {
-        const ExpectKind kind = g_array_index(result->expectations, Expectation, i).kind;
+        const StatKind kind = g_array_index(result->expectations, Expectation, i).kind;
         if (expect_is_about_service(kind) && spec_top_bound_covers(spec, workload, kind)) {
             add_check(result, index, i);
         }
     }
-    for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
+    for (StatKind kind = 0; kind < BOUNDED_STATS; kind++) {
         if (workload->expect.has[kind]) {
             const Expectation own =
                 bound_of(&workload->expect, kind, workload->name, own_window_ms(spec, workload));
@@ -60,7 +60,7 @@ static void list_workload(Result *result, size_t index, size_t top_count)
 void expectations_list(Result *result)
 {
     const Spec *spec = result->spec;
-    for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
+    for (StatKind kind = 0; kind < BOUNDED_STATS; kind++) {
         if (is_in_force(spec, kind)) {
             const Expectation top = bound_of(&spec->expect, kind, NULL, spec->expect.window_ms);
             g_array_append_val(result->expectations, top);
@@ -72,17 +72,17 @@ void expectations_list(Result *result)
     }
 }
 
-static double value_of_run(ExpectKind kind, const WorkloadResult *of)
+static double value_of_run(StatKind kind, const WorkloadResult *of)
 {
     const bool unserved = of->served == 0 && of->requests > 0;
-    const double values[EXPECT_KINDS] = {
-        [EXPECT_P50] = unserved ? INFINITY : of->latency.p50_s,
-        [EXPECT_P95] = unserved ? INFINITY : of->latency.p95_s,
-        [EXPECT_P99] = unserved ? INFINITY : of->latency.p99_s,
-        [EXPECT_FAILED] = of->requests > 0 ? of->failed / of->requests : NAN,
-        [EXPECT_BACKLOG] = of->backlog_max,
-        [EXPECT_SCALE_EVENTS] = (double)(of->scale_ups + of->scale_downs),
-        [EXPECT_COST] = of->cost,
+    const double values[BOUNDED_STATS] = {
+        [STAT_P50] = unserved ? INFINITY : of->latency.p50_s,
+        [STAT_P95] = unserved ? INFINITY : of->latency.p95_s,
+        [STAT_P99] = unserved ? INFINITY : of->latency.p99_s,
+        [STAT_FAILED] = of->requests > 0 ? of->failed / of->requests : NAN,
+        [STAT_BACKLOG] = of->backlog_max,
+        [STAT_SCALE_EVENTS] = (double)(of->scale_ups + of->scale_downs),
+        [STAT_COST] = of->cost,
     };
     return values[kind];
 }

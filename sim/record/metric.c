@@ -89,8 +89,9 @@ double workload_pods_for_load(const WorkloadSpec *workload, const Kubernetes *ku
 {
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
     double pods = rps / (SUGGESTED_SHARE * capacity_rps(&workload->app.model, &pod));
-    for (size_t i = 0; workload->hpa_count > 0 && i < workload->hpas[0].spec.metric_count; i++) {
-        pods = fmax(pods, metric_pods_for_cpu(&workload->hpas[0].spec.metrics[i], workload, kubernetes, rps));
+    for (size_t i = 0; workload->hpa_count > 0 && i < workload_hpa(workload)->spec.metric_count; i++) {
+        pods = fmax(pods,
+                    metric_pods_for_cpu(&workload_hpa(workload)->spec.metrics[i], workload, kubernetes, rps));
     }
     return ceil(pods);
 }

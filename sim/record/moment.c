@@ -114,21 +114,13 @@ static void add_syncs(Moment *moment, size_t asked, KeptSync **first_of)
 
 static void refuse_without_hpa(const Spec *spec, size_t asked, GError **error)
 {
-    static const char *const MANAGED[] = {
-        [SCALER_NONE] = "nothing autoscales it",
-        [SCALER_HPA] = "nothing autoscales it",
-        [SCALER_KEDA] = "KEDA steers it without one",
-        [SCALER_WAKE] = "requests wake it",
-        [SCALER_KNATIVE] = "Knative's own autoscaler steers it",
-        [SCALER_SCRIPT] = "a script steers it",
-    };
     if (asked == EVERY_WORKLOAD && spec->workload_count != 1) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "no workload has an HPA, so there is no sync to show");
         return;
     }
     const WorkloadSpec *workload = &spec->workloads[asked == EVERY_WORKLOAD ? 0 : asked];
     g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "%s has no HPA (%s), so there is no sync to show",
-                workload->name, MANAGED[workload->range.by]);
+                workload->name, workload->range.by ? "it has another autoscaler" : "nothing autoscales it");
 }
 
 static bool check_synced(const Moment *moment, GError **error)

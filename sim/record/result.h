@@ -18,19 +18,10 @@ typedef struct {
     double p95_s;
 } Stretch;
 
-/* From the first work that finds a workload asleep until a pod can serve it. */
-typedef enum {
-    WAKE_NOTICING, /* until the autoscaler asks for a pod */
-    WAKE_NODE,
-    WAKE_IMAGE,
-    WAKE_STARTUP, /* until it listens */
-    WAKE_PROBE,   /* until it is Ready and has its endpoint; a queue's pod waits for neither */
-    WAKE_STAGES,
-} WakeStage;
-
+/* From the first work that finds a workload at zero until a pod can serve it. */
 typedef struct {
     double start_s, total_s;
-    double stage_s[WAKE_STAGES];
+    double stage_s[STAGE_KINDS]; /* of ACTIVATION_STAGES; a queue's pod waits for no probe */
 } ActivationTimes;
 
 typedef struct {
@@ -67,13 +58,18 @@ typedef struct {
 } WorkloadResult;
 
 typedef struct {
-    ExpectKind kind;
+    StatKind kind;
     const char *workload; /* whose `expect` has it; NULL for the top level */
     const char
         *judged; /* of several workloads, the one that `value` is of; NULL for a total, or if none has one */
     double limit, value; /* a latency is NAN if nothing was served */
     bool met;
-    bool idle;                       /* missed because no request came */
+    bool idle; /* missed because no request came */
+    /* The lowest and highest `value` over this and `other_seeds` more, which are run only for a close
+     * verdict. */
+    int other_seeds;
+    double lowest, highest;
+    bool within_noise; /* another seed, or the error of flow's tables, can give the other verdict */
     double window_s, window_start_s; /* of the worst window; NAN where the whole run counts */
 } Expectation;
 

@@ -15,7 +15,7 @@ static void note_replicas(WorkloadResult *workload, int32_t replicas)
 static void note_scaling(WorkloadResult *workload, const Event *event)
 {
     note_replicas(workload, event->to);
-    if (event->actor != ACTOR_HAND && event->actor != ACTOR_APPLY) {
+    if (event->by != NULL) {
         workload->scale_ups += event->to > event->from;
         workload->scale_downs += event->to < event->from;
         workload->wakes += event->from == 0 && event->to > 0;

@@ -70,7 +70,7 @@ static bool a_window_is_open(const KedaSpec *keda, int64_t unix_s)
 
 static void note_scaling(ZeroTracker *tracker, ZeroStats *zero, const Event *event, int64_t starts_at_unix_s)
 {
-    const bool automatic = event->actor != ACTOR_HAND && event->actor != ACTOR_APPLY;
+    const bool automatic = event->by != NULL;
     if (event->to == 0) {
         enter(tracker, zero, automatic ? PHASE_AT_ZERO : PHASE_ACTIVE, event->at_ms);
     } else if (event->from == 0) {
@@ -91,14 +91,14 @@ static void note_first_pod(ZeroTracker *tracker, ZeroStats *zero, const PodTimes
                                     ? times->listening_ms
                                     : times->started_ms + workload_startup_ms(&spec->app, &spec->pod);
     const TimeMs serving_ms = workload_is_queue(spec) ? listening_ms : times->ready_ms + endpoint_delay_ms;
-    const TimeMs ends_ms[WAKE_STAGES] = {tracker->since_ms, times->scheduled_ms, times->pulled_ms,
-                                         listening_ms, serving_ms};
+    const TimeMs ends_ms[ACTIVATION_STAGE_COUNT] = {tracker->since_ms, times->scheduled_ms, times->pulled_ms,
+                                                    listening_ms, serving_ms};
     TimeMs from_ms = MIN(tracker->wanted_ms, tracker->since_ms);
     ActivationTimes wake = {.start_s = time_to_s(from_ms)};
-    for (size_t stage = 0; stage < WAKE_STAGES; stage++) {
+    for (size_t stage = 0; stage < ACTIVATION_STAGE_COUNT; stage++) {
         const TimeMs to_ms = MAX(from_ms, ends_ms[stage]);
-        wake.stage_s[stage] = time_to_s(to_ms - from_ms);
-        wake.total_s += wake.stage_s[stage];
+        wake.stage_s[ACTIVATION_STAGES[stage]] = time_to_s(to_ms - from_ms);
+        wake.total_s += time_to_s(to_ms - from_ms);
         from_ms = to_ms;
     }
     if (!zero->has_slowest || wake.total_s > zero->slowest.total_s) {

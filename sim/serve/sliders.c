@@ -47,14 +47,15 @@ static void read_positions(const Spec *spec, const WorkloadSpec *workload, doubl
     if (workload->hpa_count == 0) {
         return;
     }
-    const HpaSpec *hpa = &workload->hpas[0].spec;
+    const HpaSpec *hpa = &workload_hpa(workload)->spec;
     const HpaFlags *flags = &spec->control.hpa;
     for (size_t i = 0; i < hpa->metric_count; i++) {
         if (hpa_metric_is_resource(&hpa->metrics[i])) {
             positions[SLIDER_SCRAPE] = time_to_s(spec->control.scrape_period_ms);
         }
     }
-    if (workload->hpas[0].owner != SCALER_HPA && workload->hpas[0].owner != SCALER_KEDA) {
+    if (workload_hpa(workload)->owner != &HPA_AUTOSCALER &&
+        workload_hpa(workload)->owner != &KEDA_AUTOSCALER) {
         return; /* no manifest holds this HPA's fields */
     }
     if (hpa->metric_count > 0 && hpa->metrics[0].target_type != HPA_TARGET_UNUSABLE) {
@@ -88,7 +89,8 @@ json_t *sliders_describe(const Spec *spec, size_t workload)
         if (isnan(at)) {
             continue;
         }
-        if (id == SLIDER_TARGET && subject->hpas[0].spec.metrics[0].target_type != HPA_TARGET_UTILIZATION) {
+        if (id == SLIDER_TARGET &&
+            workload_hpa(subject)->spec.metrics[0].target_type != HPA_TARGET_UTILIZATION) {
             centre_on(&slider, at);
         }
         json_array_append_new(list, json_pack("{ss ss ss ss sf sf sf sf}", "name", slider.name, "label",

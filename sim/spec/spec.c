@@ -70,12 +70,12 @@ void spec_assume(Spec *spec, const char *format, ...)
     va_end(arguments);
 }
 
-bool spec_top_bound_covers(const Spec *spec, const WorkloadSpec *workload, ExpectKind kind)
+bool spec_top_bound_covers(const Spec *spec, const WorkloadSpec *workload, StatKind kind)
 {
     return spec->expect.has[kind] && (spec->workload_count == 1 || !workload->expect.has[kind]);
 }
 
-double spec_limit_for(const Spec *spec, const WorkloadSpec *workload, ExpectKind kind)
+double spec_limit_for(const Spec *spec, const WorkloadSpec *workload, StatKind kind)
 {
     return fmin(workload->expect.has[kind] ? workload->expect.limit[kind] : NAN,
                 spec_top_bound_covers(spec, workload, kind) ? spec->expect.limit[kind] : NAN);

@@ -9,8 +9,6 @@
 #include "sim/spec/cluster.h"
 #include "sim/spec/workload.h"
 
-typedef struct Spec Spec;
-
 /* A phase that is drawn from the seed. */
 #define PHASE_RANDOM INT64_C(-1)
 
@@ -100,10 +98,10 @@ const WorkloadSpec *spec_picked_among_several(const Spec *spec);
 
 /* Whether the top level has this bound on service and the workload must meet it. Among several workloads,
  * one's own bound takes its place. */
-bool spec_top_bound_covers(const Spec *spec, const WorkloadSpec *workload, ExpectKind kind);
+bool spec_top_bound_covers(const Spec *spec, const WorkloadSpec *workload, StatKind kind);
 
 /* The tightest limit on service that the workload must meet; NAN if it has none. */
-double spec_limit_for(const Spec *spec, const WorkloadSpec *workload, ExpectKind kind);
+double spec_limit_for(const Spec *spec, const WorkloadSpec *workload, StatKind kind);
 
 /* For building a spec: memory that lives as long as it does. */
 void *spec_own(Spec *spec, void *thing, GDestroyNotify release);

@@ -1,14 +1,11 @@
 #include "sim/spec/workload.h"
 
-const char *const EXPECT_NAMES[EXPECT_KINDS] = {"p50",     "p95",          "p99", "failed",
-                                                "backlog", "scale_events", "cost"};
-
 /* However much of its limit a container burns at idle, its requests still get a sliver. */
 #define LEAST_QUOTA_CORES 0.001
 
 bool workload_is_autoscaled(const WorkloadSpec *workload)
 {
-    return workload->range.by != SCALER_NONE;
+    return workload->range.by != NULL;
 }
 
 bool workload_is_queue(const WorkloadSpec *workload)
@@ -107,7 +104,7 @@ TimeMs workload_startup_ms(const AppSpec *app, const PodTemplate *pod)
 size_t expect_bound_count(const Expect *expect)
 {
     size_t count = 0;
-    for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
+    for (StatKind kind = 0; kind < BOUNDED_STATS; kind++) {
         count += expect->has[kind];
     }
     return count;

@@ -6,67 +6,44 @@
 #include "models/cluster/deployment.h"
 #include "models/cluster/node_pool.h"
 #include "models/traffic/traffic.h"
-#include "sim/spec/app.h"
-#include "sim/spec/keda.h"
-#include "sim/spec/knative.h"
-#include "sim/spec/wake.h"
-
-typedef enum {
-    EXPECT_P50,
-    EXPECT_P95,
-    EXPECT_P99,
-    EXPECT_FAILED,
-    EXPECT_BACKLOG,
-    EXPECT_SCALE_EVENTS,
-    EXPECT_COST,
-    EXPECT_KINDS,
-} ExpectKind;
-
-/* The keys of `expect`, by kind. */
-extern const char *const EXPECT_NAMES[EXPECT_KINDS];
+#include "sim/spec/autoscaler.h"
+#include "sim/spec/autoscalers/keda.h"
+#include "sim/spec/autoscalers/knative.h"
+#include "sim/spec/autoscalers/wake.h"
+#include "sim/spec/stat.h"
 
 /* Upper bounds. */
 typedef struct {
-    bool has[EXPECT_KINDS];
-    double limit[EXPECT_KINDS];
+    bool has[BOUNDED_STATS];
+    double limit[BOUNDED_STATS];
     TimeMs window_ms; /* latency and failures must hold in every such window; 0: over the whole run */
-    bool
-        needs_requests[EXPECT_KINDS]; /* written for this very workload, which cannot meet it by being idle */
+    bool needs_requests[BOUNDED_STATS]; /* written for this very workload, which cannot meet it by being idle
+                                         */
 } Expect;
 
 /* Whether it bounds what callers meet, and so holds for each workload. The others bound totals. */
-static inline bool expect_is_about_service(ExpectKind kind)
+static inline bool expect_is_about_service(StatKind kind)
 {
-    return kind != EXPECT_COST && kind != EXPECT_SCALE_EVENTS;
+    return kind != STAT_COST && kind != STAT_SCALE_EVENTS;
 }
 
 /* Latency and the failed share, which exist only where requests come. */
-static inline bool expect_is_about_requests(ExpectKind kind)
+static inline bool expect_is_about_requests(StatKind kind)
 {
-    return kind <= EXPECT_P99 || kind == EXPECT_FAILED;
+    return kind <= STAT_P99 || kind == STAT_FAILED;
 }
 
 size_t expect_bound_count(const Expect *expect);
 
-/* What steers replicas. */
-typedef enum {
-    SCALER_NONE,
-    SCALER_HPA,
-    SCALER_KEDA,
-    SCALER_WAKE,
-    SCALER_KNATIVE,
-    SCALER_SCRIPT,
-} Scaler;
-
 /* The replicas that a workload's first autoscaler allows. */
 typedef struct {
-    Scaler by;
+    const Autoscaler *by; /* NULL if nothing autoscales it */
     int32_t min, max;
 } ScalingRange;
 
 typedef struct {
     HpaSpec spec;
-    Scaler owner;                /* what generated it; SCALER_HPA if the user wrote it */
+    const Autoscaler *owner;     /* what generated it; the HPA itself if the user wrote it */
     const MetricSource *sources; /* one for each metric; unused for the resource metrics */
     const char *origin;          /* "file:line" */
 } AttachedHpa;
@@ -78,7 +55,7 @@ typedef enum {
     ROLLOUT_NONE,       /* running pods stay as they are */
 } RolloutKind;
 
-typedef struct {
+struct WorkloadSpec {
     const char *name; /* unique in the spec: "namespace/name" where two would clash */
     const char *kind; /* "Deployment" */
     const char *origin;
@@ -107,7 +84,13 @@ typedef struct {
     WakeSpec wake;  /* in force where `range.by` says so */
     HttpAddOn add_on;
     Expect expect;
-} WorkloadSpec;
+};
+
+/* The HPA that findings and explanations look at: its first. NULL if it has none. */
+static inline const AttachedHpa *workload_hpa(const WorkloadSpec *workload)
+{
+    return workload->hpa_count > 0 ? workload->hpas : NULL;
+}
 
 bool workload_is_autoscaled(const WorkloadSpec *workload);
 bool workload_has_hpa(const WorkloadSpec *workload);

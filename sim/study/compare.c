@@ -36,7 +36,7 @@ static bool add_candidate(Comparison *comparison, const Inputs *inputs, const Po
 static bool has_behavior(const Spec *spec, const char *name)
 {
     const WorkloadSpec *workload = spec_workload_named(spec, name);
-    return workload && workload->hpa_count == 1 && workload->hpas[0].spec.has_behavior;
+    return workload && workload->hpa_count == 1 && workload_hpa(workload)->spec.has_behavior;
 }
 
 /* The names of the workloads whose HPA has a `behavior` only after the change. */
@@ -45,7 +45,7 @@ static GStrv gaining_behavior(const Spec *before, const Spec *after)
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (size_t i = 0; i < before->workload_count; i++) {
         const WorkloadSpec *workload = &before->workloads[i];
-        if (workload->hpa_count == 1 && !workload->hpas[0].spec.has_behavior &&
+        if (workload->hpa_count == 1 && !workload_hpa(workload)->spec.has_behavior &&
             has_behavior(after, workload->name)) {
             g_strv_builder_add(names, workload->name);
         }

@@ -16,7 +16,7 @@ static double halved_s(TimeMs span_ms, double least_s)
 
 static void suggest_in_hpa(Report *report, const Episode *episode, Stage stage)
 {
-    const HpaSpec *hpa = &report->workload->hpas[0].spec;
+    const HpaSpec *hpa = &workload_hpa(report->workload)->spec;
     const ControlSpec *control = &report->spec->control;
     const char *rules = episode->surplus ? "scaleDown" : "scaleUp";
     if (stage == STAGE_METRICS) { /* metrics-server refuses less than 10 s */
@@ -56,7 +56,7 @@ static void suggest_for_stage(Report *report, const Episode *episode, Stage stag
     } else if (!episode->surplus && (undecided || stage == STAGE_NODE)) {
         const int32_t pods = episode->ready_before == 0 ? 1 : MIN(episode->needed, workload->range.max);
         report_set(report, "hpa.minReplicas=%d", pods);
-    } else if (stage == STAGE_AUTOSCALER && workload->range.by == SCALER_WAKE) {
+    } else if (stage == STAGE_AUTOSCALER && workload->range.by == &WAKE_AUTOSCALER) {
         report_set(report, "app.wake.idle=%.0fs", halved_s(workload->wake.idle_ms, 1));
     } else if (stage == STAGE_AUTOSCALER && workload->keda) {
         report_set(report, "keda.cooldownPeriod=%.0f", halved_s(workload->keda->rules.cooldown_ms, 0));

@@ -6,12 +6,6 @@
 /* Sums taken in another order differ in their last digits, and would do so alike in every seed. */
 #define ROUNDING 1e-9
 
-const char *const STAT_NAMES[STAT_KINDS] = {
-    [STAT_COST] = "cost",           [STAT_P50] = "p50_s",     [STAT_P95] = "p95_s",
-    [STAT_P99] = "p99_s",           [STAT_FAILED] = "failed", [STAT_SCALE_EVENTS] = "scale_events",
-    [STAT_POD_HOURS] = "pod_hours",
-};
-
 Stats stats_of_result(const Result *result)
 {
     Stats stats = {
@@ -75,7 +69,7 @@ Difference stats_difference(const Stats *before, const Stats *after, size_t seed
 {
     g_autofree double *steps = g_new(double, seeds);
     g_autofree double *log_ratios = g_new(double, seeds);
-    bool by_ratio = kind == STAT_P50 || kind == STAT_P95 || kind == STAT_P99;
+    bool by_ratio = stat_is_latency(kind);
     for (size_t i = 0; i < seeds; i++) {
         const double step = after[i].of[kind] - before[i].of[kind];
         if (isnan(step)) {

@@ -3,20 +3,6 @@
 
 #include "sim/record/result.h"
 
-typedef enum {
-    STAT_COST,
-    STAT_P50,
-    STAT_P95,
-    STAT_P99,
-    STAT_FAILED,
-    STAT_SCALE_EVENTS,
-    STAT_POD_HOURS,
-    STAT_KINDS,
-} StatKind;
-
-/* Their names in result files, by kind. */
-extern const char *const STAT_NAMES[STAT_KINDS];
-
 /* Of all workloads together, or of one. A figure that does not exist is NAN. */
 typedef struct {
     double of[STAT_KINDS];

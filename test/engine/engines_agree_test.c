@@ -141,10 +141,11 @@ typedef enum {
     LOG_P95,
     LOG_COST,
     FAILED_SHARE,
-    STATS,
-} Stat;
+    QUANTITIES,
+} Compared;
 
-static const char *const NAMES[STATS] = {"log requests", "log p50", "log p95", "log cost", "failed share"};
+static const char *const NAMES[QUANTITIES] = {"log requests", "log p50", "log p95", "log cost",
+                                              "failed share"};
 
 static void run_stats(const Spec *spec, EngineChoice engine, uint64_t seed, double *stats)
 {
@@ -173,17 +174,17 @@ static double looked_up_share(const Spec *spec)
  * and returns the mean share that failed. */
 static double compare_engines(const Spec *spec, const char *description, double *means)
 {
-    double differences[STATS][SEEDS], failed_share = 0;
+    double differences[QUANTITIES][SEEDS], failed_share = 0;
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        double flow[STATS], requests[STATS];
+        double flow[QUANTITIES], requests[QUANTITIES];
         run_stats(spec, ENGINE_FLOW, seed + 1, flow);
         run_stats(spec, ENGINE_REQUESTS, seed + 1, requests);
         failed_share += requests[FAILED_SHARE] / SEEDS;
-        for (Stat stat = 0; stat < STATS; stat++) {
+        for (Compared stat = 0; stat < QUANTITIES; stat++) {
             differences[stat][seed] = flow[stat] - requests[stat];
         }
     }
-    for (Stat stat = 0; stat < STATS; stat++) {
+    for (Compared stat = 0; stat < QUANTITIES; stat++) {
         const double error = gsl_stats_sd(differences[stat], 1, SEEDS) / sqrt(SEEDS);
         const double margin = (stat == FAILED_SHARE ? FAILED_SHARE_BIAS : BIAS) +
                               gsl_cdf_tdist_Qinv(FALSE_ALARM / 2, SEEDS - 1) * error;
@@ -197,7 +198,7 @@ static double compare_engines(const Spec *spec, const char *description, double 
 /* One case alone can be too noisy to show an error, so the typical one must also be close. */
 Test(engines, agree_on_random_scenarios)
 {
-    double sizes[STATS][CASES];
+    double sizes[QUANTITIES][CASES];
     int mostly_looked_up = 0, overloaded = 0;
     for (uint64_t i = 0; i < CASES; i++) {
         Random random = random_stream(i);
@@ -206,16 +207,16 @@ Test(engines, agree_on_random_scenarios)
         g_autofree char *scenario = draw_scenario(&random, &shape);
         g_autofree char *description = g_strconcat(manifests, scenario, NULL);
         g_autoptr(Spec) spec = spec_from_text(manifests, scenario, NULL);
-        double means[STATS];
+        double means[QUANTITIES];
         overloaded += compare_engines(spec, description, means) > 0.01;
-        for (Stat stat = 0; stat < STATS; stat++) {
+        for (Compared stat = 0; stat < QUANTITIES; stat++) {
             sizes[stat][i] = fabs(means[stat]);
         }
         mostly_looked_up += looked_up_share(spec) > 0.5;
     }
     cr_expect_gt(mostly_looked_up, CASES / 2);
     cr_expect_gt(overloaded, 0, "no case puts an overload to the test");
-    for (Stat stat = 0; stat < STATS; stat++) {
+    for (Compared stat = 0; stat < QUANTITIES; stat++) {
         const double median = gsl_stats_median(sizes[stat], 1, CASES);
         cr_expect(median <= (stat == FAILED_SHARE ? FAILED_SHARE_BIAS : BENCH_TABLE_ERROR),
                   "%s is typically off by %.3g", NAMES[stat], median);

@@ -183,7 +183,7 @@ Test(keda_run, a_wake_by_the_clock_has_nothing_to_notice)
     g_autoptr(Spec) spec = small_run_spec(&run, NULL);
     g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.findings = true});
     cr_assert(result->workloads->zero.has_slowest);
-    cr_expect_eq(result->workloads->zero.slowest.stage_s[WAKE_NOTICING], 0);
+    cr_expect_eq(result->workloads->zero.slowest.stage_s[STAGE_AUTOSCALER], 0);
     cr_expect_null(finding_with_code(result->findings, "never-wakes"));
     cr_expect_not_null(finding_with_code(result->findings, "asleep-with-work"));
 }

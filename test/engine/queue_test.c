@@ -32,10 +32,10 @@ Test(queue, a_wake_is_split_into_its_stages)
         cr_expect_float_eq(web->latency.mean_s, 100.25, 1);
         cr_expect_float_eq(web->zero.longest_s, 600, 1e-9);
         cr_expect_float_eq(web->zero.at_zero_s, 600 + 500, 15.001);
-        const double stages_s[WAKE_STAGES] = {10, 0, 60, 30, 0};
-        for (size_t stage = 0; stage < WAKE_STAGES; stage++) {
-            cr_expect_float_eq(web->zero.slowest.stage_s[stage], stages_s[stage], 1e-9, "stage %zu: %g",
-                               stage, web->zero.slowest.stage_s[stage]);
+        const double stages_s[ACTIVATION_STAGE_COUNT] = {10, 0, 60, 30, 0};
+        for (size_t stage = 0; stage < ACTIVATION_STAGE_COUNT; stage++) {
+            cr_expect_float_eq(web->zero.slowest.stage_s[ACTIVATION_STAGES[stage]], stages_s[stage], 1e-9,
+                               "stage %zu: %g", stage, web->zero.slowest.stage_s[ACTIVATION_STAGES[stage]]);
         }
     }
 }

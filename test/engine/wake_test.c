@@ -87,13 +87,13 @@ Test(wake, a_route_is_followed_through_its_service)
 {
     g_autoptr(Spec) spec =
         spec_from_text(SERVICE WEB TEXT_DEPLOYMENT("zoo", "") ROUTE(TARGET("'10'")), NULL, NULL);
-    cr_expect_eq(spec->workloads[0].range.by, SCALER_WAKE);
+    cr_expect_eq(spec->workloads[0].range.by, &WAKE_AUTOSCALER);
     cr_expect_eq(spec->workloads[0].hpas[0].spec.metrics[0].target, 10000);
-    cr_expect_eq(spec->workloads[1].range.by, SCALER_NONE);
+    cr_expect_eq(spec->workloads[1].range.by, NULL);
     g_autoptr(Spec) any = spec_from_text(SERVICE WEB ROUTE("itsh.dev/scale-to-zero-x: 'no'"), NULL, NULL);
     cr_expect_eq(any->workloads[0].hpas[0].spec.metrics[0].target, 100000);
     g_autoptr(Spec) plain = spec_from_text(WEB ROUTE("team: docs"), "return { duration = 60 }", NULL);
-    cr_expect_eq(plain->workloads[0].range.by, SCALER_NONE);
+    cr_expect_eq(plain->workloads[0].range.by, NULL);
 }
 
 Test(wake, a_route_beside_an_hpa_names_both_outcomes)

@@ -84,8 +84,7 @@ Test(scenario, every_key_of_an_app_arrives)
     cr_expect_float_eq(app->containers[0].idle_cores, 0.04, 1e-12);
     cr_expect(memory->base_bytes == 100 * MIB && memory->per_request_bytes == 4 * MIB);
     cr_expect(memory->leak_bytes_per_hour == 1024 * MIB && memory->release_half_life_ms == TIME_NEVER);
-    cr_expect(expect->limit[EXPECT_P99] == 1 && expect->limit[EXPECT_FAILED] == 0.001 &&
-              !expect->has[EXPECT_P50]);
+    cr_expect(expect->limit[STAT_P99] == 1 && expect->limit[STAT_FAILED] == 0.001 && !expect->has[STAT_P50]);
     cr_expect_eq(expect->window_ms, 5 * MINUTE_MS);
 }
 

@@ -119,8 +119,8 @@ Test(settings, options)
     g_autoptr(Spec) spec = spec_try_text(text, NULL);
     cr_assert_not_null(spec);
     cr_expect_eq(spec->duration_ms, 90 * MINUTE_MS);
-    cr_expect(spec->expect.limit[EXPECT_P50] == 1 && spec->expect.limit[EXPECT_P95] == 0.3 &&
-              spec->expect.limit[EXPECT_FAILED] == 0.01);
+    cr_expect(spec->expect.limit[STAT_P50] == 1 && spec->expect.limit[STAT_P95] == 0.3 &&
+              spec->expect.limit[STAT_FAILED] == 0.01);
     assert_text_refused((InputText){WEB, .options.duration = "401d"}, "--duration");
     assert_text_refused((InputText){WEB, .options.kubernetes = "1.3"}, "from 1.30 to 1.37");
     assert_text_refused((InputText){WEB, .options.feature_gates = "HPAScaleToZero"}, "NAME=true");

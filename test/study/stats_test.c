@@ -58,7 +58,7 @@ Test(stats, what_cannot_be_told_is_not_claimed)
 
 Test(stats, a_spread_leaves_out_seeds_without_the_stat)
 {
-    const Stats by_seed[] = {{.of = {2}}, {.of = {NAN}}, {.of = {4}}};
+    const Stats by_seed[] = {{.of[STAT_COST] = 2}, {.of[STAT_COST] = NAN}, {.of[STAT_COST] = 4}};
     const Spread spread = stats_spread(by_seed, 3, STAT_COST);
     cr_assert(spread.mean == 3 && spread.min == 2 && spread.max == 4);
     cr_assert_float_eq(spread.sd, sqrt(2), 1e-12);

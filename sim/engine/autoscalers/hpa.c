@@ -24,7 +24,7 @@ static const AttachedHpa *attached(const HpaAdapter *adapter)
 
 static bool is_served_by_keda(const HpaAdapter *adapter, const HpaMetric *metric)
 {
-    return attached(adapter)->owner == SCALER_KEDA && !hpa_metric_is_resource(metric);
+    return attached(adapter)->owner == &KEDA_AUTOSCALER && !hpa_metric_is_resource(metric);
 }
 
 static HpaReading whole_reading(double value)
@@ -123,7 +123,7 @@ static void run_sync(void *owner)
             world->observers[i].hpa_synced(world->observers[i].context, world, &report);
         }
     }
-    workload_scale(workload, decision->after, ACTOR_HPA);
+    workload_scale(workload, decision->after, &HPA_AUTOSCALER, false);
     clock_set(&world->clock, &adapter->timer, input.now_ms + flags->sync_period_ms, PRIORITY_AUTOSCALERS,
               run_sync, adapter);
 }

@@ -15,7 +15,7 @@ typedef enum {
 static double as_served(const WorkloadSpec *spec, const AttachedHpa *hpa, size_t index, double value,
                         int32_t pods)
 {
-    const KedaTrigger *trigger = hpa->owner == SCALER_KEDA ? &spec->keda->triggers[index] : NULL;
+    const KedaTrigger *trigger = hpa->owner == &KEDA_AUTOSCALER ? &spec->keda->triggers[index] : NULL;
     if (!trigger || trigger->partitions <= 0) {
         return value;
     }
@@ -54,7 +54,7 @@ static Fit fit_of(const Workload *workload, const AttachedHpa *hpa, double offer
 
 int32_t hpa_settle(const Workload *workload, double offered_rps, int32_t replicas)
 {
-    const AttachedHpa *hpa = &workload->spec->hpas[0];
+    const AttachedHpa *hpa = workload_hpa(workload->spec);
     /* An HPA does not act on a zero that it did not set itself. */
     int32_t low = MAX(hpa->spec.min_replicas, 1);
     int32_t high = hpa->spec.max_replicas;

@@ -62,12 +62,25 @@ static double read_trigger(const KedaAdapter *adapter, size_t index)
     return isnan(value) ? 0 : fmax((double)collector_to_milli(value) / 1000, 0);
 }
 
+static bool falls_back(const KedaAdapter *adapter)
+{
+    bool any = false;
+    for (guint i = 0; i < adapter->triggers->len; i++) {
+        any |=
+            keda_in_fallback(&adapter->workload->spec->keda->rules.fallback, state_of(adapter, i)->failures);
+    }
+    return any;
+}
+
 static void apply(KedaAdapter *adapter, KedaPoll poll)
 {
     Workload *workload = adapter->workload;
     poll.now_ms = workload_now_ms(workload);
     poll.replicas = workload->replicas;
-    workload_scale(workload, keda_poll(&adapter->state, &workload->spec->keda->rules, &poll), ACTOR_KEDA);
+    autoscaler_decide(workload,
+                      (Decision){.by = &KEDA_AUTOSCALER,
+                                 .after = keda_poll(&adapter->state, &workload->spec->keda->rules, &poll),
+                                 .mode = falls_back(adapter) ? DECISION_FALLBACK : DECISION_USUAL});
 }
 
 static KedaPoll poll_triggers(const KedaAdapter *adapter)
@@ -82,9 +95,9 @@ static KedaPoll poll_triggers(const KedaAdapter *adapter)
         state->polled = read_trigger(adapter, i);
         state->has_polled = true;
         if (isnan(state->polled)) {
-            const bool falls_back = keda_in_fallback(&keda->rules.fallback, state->failures);
-            poll.active |= falls_back;
-            poll.error |= !falls_back;
+            const bool in_fallback = keda_in_fallback(&keda->rules.fallback, state->failures);
+            poll.active |= in_fallback;
+            poll.error |= !in_fallback;
         } else {
             poll.active |= state->polled > keda->triggers[i].activation;
         }
@@ -101,7 +114,7 @@ static void run_poll(void *owner)
     if (!keda->paused) {
         apply(adapter, poll_triggers(adapter));
     } else if (keda->has_paused_replicas) {
-        workload_scale(workload, keda->paused_replicas, ACTOR_KEDA);
+        autoscaler_decide(workload, (Decision){.by = &KEDA_AUTOSCALER, .after = keda->paused_replicas});
     }
     clock_set(&workload->world->clock, &adapter->timer, workload_now_ms(workload) + keda->rules.polling_ms,
               PRIORITY_AUTOSCALERS, run_poll, adapter);

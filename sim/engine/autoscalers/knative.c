@@ -55,7 +55,9 @@ static void decide(KnativeAdapter *adapter, const KnativeSpec *spec, TimeMs now_
         knative_decide(adapter->knative, spec, now_ms, means, workload->replicas, ready);
     adapter->last = (AutoscalerReading){(decision.panicking ? means.panic : means.stable) / MAX(ready, 1),
                                         decision.proposed < 0 ? NAN : (double)decision.proposed};
-    workload_scale(workload, decision.replicas, ACTOR_KNATIVE);
+    autoscaler_decide(workload, (Decision){.by = &KNATIVE_AUTOSCALER,
+                                           .after = decision.replicas,
+                                           .mode = decision.panicking ? DECISION_PANIC : DECISION_USUAL});
 }
 
 static void pass_second(void *owner)

@@ -45,7 +45,7 @@ static void run_sync(void *owner)
         return;
     }
     adapter->proposes = ceil(answer);
-    workload_scale(workload, (int32_t)adapter->proposes, ACTOR_SCRIPT);
+    autoscaler_decide(workload, (Decision){.by = &SCRIPT_AUTOSCALER, .after = (int32_t)adapter->proposes});
     clock_set(&world->clock, &adapter->timer, now_ms + world->spec->control.hpa.sync_period_ms,
               PRIORITY_AUTOSCALERS, run_sync, adapter);
 }

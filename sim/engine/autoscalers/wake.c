@@ -25,10 +25,10 @@ static void look(void *owner)
     /* A request that a placeholder answers is hardly ever sampled as concurrent. */
     const bool unseen =
         spec->add_on.answers_at_once && !spec->add_on.counts_arrivals && workload->stats.ready == 0;
-    if (spec->range.by == SCALER_WAKE) {
-        workload_scale(workload,
-                       wake_look(&adapter->wake, spec->wake.idle_ms, now_ms, active, workload->replicas),
-                       ACTOR_WAKE);
+    if (spec->range.by == &WAKE_AUTOSCALER) {
+        const int32_t after =
+            wake_look(&adapter->wake, spec->wake.idle_ms, now_ms, active, workload->replicas);
+        autoscaler_decide(workload, (Decision){.by = &WAKE_AUTOSCALER, .after = after});
     } else if (active && !unseen) {
         keda_push_activity(workload);
     }
@@ -38,12 +38,12 @@ static void look(void *owner)
 
 static bool manages(const WorkloadSpec *spec)
 {
-    return spec->range.by == SCALER_WAKE || (spec->add_on.present && spec->keda);
+    return spec->range.by == &WAKE_AUTOSCALER || (spec->add_on.present && spec->keda);
 }
 
 static int32_t settle(const Workload *workload, double offered_rps, int32_t replicas)
 {
-    return offered_rps > 0 || workload->spec->range.by != SCALER_WAKE ? replicas : 0;
+    return offered_rps > 0 || workload->spec->range.by != &WAKE_AUTOSCALER ? replicas : 0;
 }
 
 static void *start(Workload *workload)

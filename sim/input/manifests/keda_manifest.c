@@ -257,7 +257,7 @@ void keda_manifest_attach(Spec *spec, WorkloadSpec *workload, KedaSpec *keda, co
         workload->keda->rival = spec_printf(spec, "%s (%s)", keda->name, keda->origin);
         return;
     }
-    ScalingRange range = {SCALER_KEDA, keda_resting_replicas(&keda->rules), keda->rules.max_replicas};
+    ScalingRange range = {&KEDA_AUTOSCALER, keda_resting_replicas(&keda->rules), keda->rules.max_replicas};
     workload->keda = keda;
     if (keda->paused) {
         range.min = keda->has_paused_replicas ? keda->paused_replicas : workload->replicas;
@@ -266,7 +266,7 @@ void keda_manifest_attach(Spec *spec, WorkloadSpec *workload, KedaSpec *keda, co
     } else {
         keda->hpa_index = workload->hpa_count++;
         workload->hpas[keda->hpa_index] =
-            (AttachedHpa){.spec = *hpa, .owner = SCALER_KEDA, .origin = keda->origin};
+            (AttachedHpa){.spec = *hpa, .owner = &KEDA_AUTOSCALER, .origin = keda->origin};
     }
     if (!workload_is_autoscaled(workload)) {
         workload->range = range;

@@ -267,7 +267,7 @@ static void attach_hpa(Reading *reading, const Sources *from)
     g_autoptr(Value) made = json_to_value(json, value_origin(reading->manifest->object));
     const Field object = field_root(made, reading->manifest->label, from->annotations.error);
     AttachedHpa *hpa = &workload->hpas[workload->hpa_count++];
-    *hpa = (AttachedHpa){.owner = SCALER_KNATIVE, .origin = workload->origin};
+    *hpa = (AttachedHpa){.owner = &KNATIVE_AUTOSCALER, .origin = workload->origin};
     hpa_manifest_read(reading->spec, &object, &hpa->spec);
     for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
         const Field field = lookup(from, NAMES[i].key, NULL);
@@ -341,7 +341,7 @@ void knative_annotations_read(Reading *reading, const Field *object, KnativeServ
     const bool by_hpa = is_hpa_class(&from);
     read_bounds(&from, autoscaler);
     const int32_t least = MAX(autoscaler->min, by_hpa || !autoscaler->scales_to_zero);
-    workload->range = (ScalingRange){SCALER_KNATIVE, least, autoscaler->max};
+    workload->range = (ScalingRange){&KNATIVE_AUTOSCALER, least, autoscaler->max};
     workload->replicas = MIN(MAX(least, autoscaler->initial), autoscaler->max);
     if (by_hpa) {
         attach_hpa(reading, &from);

@@ -20,9 +20,10 @@ static void attach_hpa(Reading *reading, const Field *object)
     const Field metadata = field_get(object, "metadata");
     schema_check(&metadata, SCHEMA_METADATA, reading->spec->kubernetes.minor);
     hpa_manifest_read(reading->spec, object, &hpa->spec);
-    hpa->owner = SCALER_HPA;
+    hpa->owner = &HPA_AUTOSCALER;
     if (!workload_is_autoscaled(reading->workload)) {
-        reading->workload->range = (ScalingRange){SCALER_HPA, hpa->spec.min_replicas, hpa->spec.max_replicas};
+        reading->workload->range =
+            (ScalingRange){&HPA_AUTOSCALER, hpa->spec.min_replicas, hpa->spec.max_replicas};
     }
 }
 

@@ -113,11 +113,11 @@ static bool reads_a_queue(const WorkloadSpec *workload, const AttachedHpa *hpa, 
 {
     const HpaMetric *metric = &hpa->spec.metrics[index];
     const bool guessed = value_kind(value_get(value_get(app->value, "metrics"), metric->name)) == VALUE_NULL;
-    if (hpa->owner == SCALER_KEDA) {
+    if (hpa->owner == &KEDA_AUTOSCALER) {
         const KedaTrigger *trigger = &workload->keda->triggers[index];
         return trigger->from_queue || (guessed && trigger->suggests_queue);
     }
-    return guessed && hpa->owner != SCALER_WAKE && hpa->spec.min_replicas == 0 &&
+    return guessed && hpa->owner != &WAKE_AUTOSCALER && hpa->spec.min_replicas == 0 &&
            metric_sources_suggests_queue(metric);
 }
 

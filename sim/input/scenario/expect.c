@@ -13,17 +13,19 @@ enum {
 
 Expect expect_read(const Field *expect)
 {
-    const char *keys[EXPECT_KINDS + 2] = {[EXPECT_KINDS] = "window"};
-    memcpy((void *)keys, EXPECT_NAMES, sizeof EXPECT_NAMES);
+    const char *keys[BOUNDED_STATS + 2] = {[BOUNDED_STATS] = "window"};
+    for (StatKind kind = 0; kind < BOUNDED_STATS; kind++) {
+        keys[kind] = STATS[kind].key;
+    }
     field_allow_keys(expect, keys);
     const Field window = field_get(expect, "window");
     Expect result = {.window_ms = field_duration(&window, 0, SECOND_MS, LIMIT_DURATION_MS)};
-    for (int kind = 0; kind < EXPECT_KINDS; kind++) {
-        const Field limit = field_get(expect, EXPECT_NAMES[kind]);
+    for (int kind = 0; kind < BOUNDED_STATS; kind++) {
+        const Field limit = field_get(expect, STATS[kind].key);
         result.has[kind] = field_present(&limit);
-        result.limit[kind] = kind <= EXPECT_P99      ? field_seconds(&limit, 0)
-                             : kind == EXPECT_FAILED ? field_share(&limit, 0, 1)
-                                                     : field_number(&limit, 0, 0, INFINITY);
+        result.limit[kind] = kind <= STAT_P99      ? field_seconds(&limit, 0)
+                             : kind == STAT_FAILED ? field_share(&limit, 0, 1)
+                                                   : field_number(&limit, 0, 0, INFINITY);
     }
     return result;
 }
@@ -31,7 +33,7 @@ Expect expect_read(const Field *expect)
 bool expect_takes_window(const Expect *expect)
 {
     bool takes = false;
-    for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
+    for (StatKind kind = 0; kind < BOUNDED_STATS; kind++) {
         takes = takes || (expect->has[kind] && expect_is_about_requests(kind));
     }
     return takes;
@@ -65,17 +67,17 @@ const Value *expect_override_in_apps(const Value *scenario, const char *key, con
 
 void expect_require_requests(Expect *expect, const Value *app)
 {
-    for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
+    for (StatKind kind = 0; kind < BOUNDED_STATS; kind++) {
         expect->needs_requests[kind] =
             expect_is_about_requests(kind) &&
-            value_kind(value_get(value_get(app, "expect"), EXPECT_NAMES[kind])) != VALUE_NULL;
+            value_kind(value_get(value_get(app, "expect"), STATS[kind].key)) != VALUE_NULL;
     }
 }
 
 void expect_list_assumptions(Spec *spec)
 {
     bool any = false;
-    for (ExpectKind kind = 0; spec->workload_count > 1 && kind < EXPECT_KINDS; kind++) {
+    for (StatKind kind = 0; spec->workload_count > 1 && kind < BOUNDED_STATS; kind++) {
         g_autoptr(GPtrArray) exempt = g_ptr_array_new();
         for (size_t i = 0; expect_is_about_service(kind) && i < spec->workload_count; i++) {
             const WorkloadSpec *workload = &spec->workloads[i];
@@ -86,8 +88,8 @@ void expect_list_assumptions(Spec *spec)
         }
         if (exempt->len > 0) {
             g_autofree char *names = format_list(exempt, MOST_NAMED, "");
-            spec_assume(spec, "The top-level bound on %s gives way to the app's own for %s.",
-                        EXPECT_NAMES[kind], names);
+            spec_assume(spec, "The top-level bound on %s gives way to the app's own for %s.", STATS[kind].key,
+                        names);
         }
     }
     if (any) {

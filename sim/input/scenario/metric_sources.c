@@ -182,7 +182,7 @@ void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, R
         read_source(spec, &entry, model);
     }
     for (size_t i = 0; i < workload->hpa_count; i++) {
-        if (workload->hpas[i].owner == SCALER_WAKE) {
+        if (workload->hpas[i].owner == &WAKE_AUTOSCALER) {
             continue;
         }
         const HpaSpec *hpa = &workload->hpas[i].spec;
@@ -195,7 +195,7 @@ void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, R
                 continue;
             }
             const KedaTrigger *trigger =
-                workload->hpas[i].owner == SCALER_KEDA ? &workload->keda->triggers[m] : NULL;
+                workload->hpas[i].owner == &KEDA_AUTOSCALER ? &workload->keda->triggers[m] : NULL;
             const Field entry = field_get(&entries, metric->name);
             const char *remark = settle_source(spec, workload, metric, trigger, &entry, &sources[m]);
             if (remark) {

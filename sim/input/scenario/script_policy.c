@@ -6,11 +6,11 @@
 static bool has_only_plain_hpas(const WorkloadSpec *workload)
 {
     for (size_t i = 0; i < workload->hpa_count; i++) {
-        if (workload->hpas[i].owner != SCALER_HPA) {
+        if (workload->hpas[i].owner != &HPA_AUTOSCALER) {
             return false;
         }
     }
-    return workload->range.by == SCALER_NONE || workload->range.by == SCALER_HPA;
+    return workload->range.by == NULL || workload->range.by == &HPA_AUTOSCALER;
 }
 
 void script_policy_read(Spec *spec, WorkloadSpec *workload, const Field *app)
@@ -38,5 +38,5 @@ void script_policy_read(Spec *spec, WorkloadSpec *workload, const Field *app)
             workload->name);
     }
     workload->hpa_count = 0;
-    workload->range = (ScalingRange){SCALER_SCRIPT, 0, LIMIT_PODS};
+    workload->range = (ScalingRange){&SCRIPT_AUTOSCALER, 0, LIMIT_PODS};
 }

@@ -112,7 +112,7 @@ Surge surge_for(const Spec *spec, const WorkloadSpec *workload)
 {
     g_assert(workload_is_autoscaled(workload));
     /* Other autoscalers are given as long as an HPA with its defaults. */
-    const HpaSpec *hpa = workload_has_hpa(workload) ? &workload->hpas[0].spec : &(HpaSpec){0};
+    const HpaSpec *hpa = workload_has_hpa(workload) ? &workload_hpa(workload)->spec : &(HpaSpec){0};
     const double fewest = MAX(workload->range.min, 1);
     const double most = fmin(workload->range.max, fmax(3 * fewest, fewest + 3));
     const double rps = pod_rps(spec, workload);

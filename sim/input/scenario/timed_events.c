@@ -106,7 +106,7 @@ static void check_same_shape(const Spec *spec, const Spec *version, const Field 
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadSpec *old = &spec->workloads[i];
         const WorkloadSpec *new = &version->workloads[i];
-        require_unchanged(set, (old->range.by == SCALER_WAKE) == (new->range.by == SCALER_WAKE),
+        require_unchanged(set, (old->range.by == &WAKE_AUTOSCALER) == (new->range.by == &WAKE_AUTOSCALER),
                           "whether an app has `wake`");
         require_unchanged(set, old->app.model.kind == new->app.model.kind, "an app's `kind`");
         require_unchanged(set, old->app.model.has_users == new->app.model.has_users,

@@ -29,11 +29,11 @@ static void generate_hpa(Spec *spec, WorkloadSpec *workload, int32_t max)
                                                .max_replicas = max,
                                                .metrics = metric,
                                                .metric_count = 1},
-                                      .owner = SCALER_WAKE,
+                                      .owner = &WAKE_AUTOSCALER,
                                       .sources = &IN_FLIGHT,
                                       .origin = workload->wake.origin};
     workload->hpa_count = 1;
-    workload->range = (ScalingRange){SCALER_WAKE, 0, max};
+    workload->range = (ScalingRange){&WAKE_AUTOSCALER, 0, max};
 }
 
 static void list_defaults(Spec *spec, const WorkloadSpec *workload, const Field *keys, bool route_has_target)

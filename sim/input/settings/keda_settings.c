@@ -78,10 +78,10 @@ static void set_target(Manifest *manifest, size_t index, const Field *stat, cons
 
 static void set_whole_target(Manifest *manifest, size_t index, const Field *target)
 {
-    static const char *const STATS[] = {"averageUtilization", "averageValue", "value"};
+    static const char *const TARGET_FIELDS[] = {"averageUtilization", "averageValue", "value"};
     const Field type = field_require(target, "type");
     const Field stat = field_require(
-        target, STATS[field_choice(&type, 0, FIELD_WORDS("Utilization", "AverageValue", "Value"))]);
+        target, TARGET_FIELDS[field_choice(&type, 0, FIELD_WORDS("Utilization", "AverageValue", "Value"))]);
     set_target(manifest, index, &stat, &type);
 }
 

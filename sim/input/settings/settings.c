@@ -67,7 +67,7 @@ static void add_default_metric(Manifest *hpa, const Field *place)
 static void set_hpa_target(Manifest *hpa, const Field *value)
 {
     static const char *const SOURCES[] = {"resource", "containerResource", "pods", "object", "external"};
-    static const Label STATS[] = {
+    static const Label TARGET_FIELDS[] = {
         {"Utilization", "averageUtilization"}, {"AverageValue", "averageValue"}, {"Value", "value"}};
     if (value_count(value_get(value_get(hpa->object, "spec"), "metrics")) == 0) {
         add_default_metric(hpa, value);
@@ -77,11 +77,11 @@ static void set_hpa_target(Manifest *hpa, const Field *value)
     const char *stat = NULL;
     for (size_t s = 0; s < G_N_ELEMENTS(SOURCES); s++) {
         const Value *target = value_get(value_get(metric, SOURCES[s]), "target");
-        for (size_t f = 0; f < G_N_ELEMENTS(STATS); f++) {
-            const bool named = g_strcmp0(value_string(value_get(target, "type")), STATS[f].key) == 0;
-            if (value_kind(value_get(target, STATS[f].value)) != VALUE_NULL && (named || !stat)) {
+        for (size_t f = 0; f < G_N_ELEMENTS(TARGET_FIELDS); f++) {
+            const bool named = g_strcmp0(value_string(value_get(target, "type")), TARGET_FIELDS[f].key) == 0;
+            if (value_kind(value_get(target, TARGET_FIELDS[f].value)) != VALUE_NULL && (named || !stat)) {
                 source = SOURCES[s];
-                stat = STATS[f].value;
+                stat = TARGET_FIELDS[f].value;
             }
         }
     }
@@ -90,7 +90,7 @@ static void set_hpa_target(Manifest *hpa, const Field *value)
         return;
     }
     Field field = *value;
-    g_autoptr(Value) percent = stat == STATS[0].value ? percent_as_number(value) : NULL;
+    g_autoptr(Value) percent = stat == TARGET_FIELDS[0].value ? percent_as_number(value) : NULL;
     field.value = percent ? percent : value->value;
     g_autofree char *path = g_strdup_printf("metrics[0].%s.target.%s", source, stat);
     set_in_manifest(hpa, path, &field);

@@ -4,8 +4,9 @@
 
 void csv_append_stat_names(GString *text)
 {
-    for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
-        g_string_append_printf(text, ",%s,%s_sd", STAT_NAMES[kind], STAT_NAMES[kind]);
+    for (size_t column = 0; column < COMPARED_STAT_COUNT; column++) {
+        const StatKind kind = COMPARED_STATS[column];
+        g_string_append_printf(text, ",%s,%s_sd", STATS[kind].field, STATS[kind].field);
     }
 }
 
@@ -25,7 +26,8 @@ void csv_append_candidates(GString *text, const GPtrArray *candidates)
         const Candidate *candidate = candidates->pdata[i];
         g_autofree char *name = csv_text(candidate->name);
         g_string_append_printf(text, "\n%s,%s", name, candidate_meets(candidate) ? "true" : "false");
-        for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
+        for (size_t column = 0; column < COMPARED_STAT_COUNT; column++) {
+            const StatKind kind = COMPARED_STATS[column];
             csv_append_spread(text, candidate_spread(candidate, kind));
         }
     }

@@ -22,7 +22,7 @@ static const WorkloadSpec *workload_in(const Spec *version, Source source)
 const HpaMetric *panels_metric(const Spec *version, Source source)
 {
     const WorkloadSpec *workload = workload_in(version, source);
-    const HpaSpec *hpa = workload->hpa_count > 0 ? &workload->hpas[0].spec : NULL;
+    const HpaSpec *hpa = workload->hpa_count > 0 ? &workload_hpa(workload)->spec : NULL;
     return hpa && hpa->metric_count > 0 && hpa->metrics[0].target_type != HPA_TARGET_UNUSABLE ? hpa->metrics
                                                                                               : NULL;
 }
@@ -33,7 +33,7 @@ static void add_band(GArray *bands, const Spec *version, Source source, double f
     if (!metric) {
         return;
     }
-    const HpaSpec *hpa = &workload_in(version, source)->hpas[0].spec;
+    const HpaSpec *hpa = &workload_hpa(workload_in(version, source))->spec;
     const double target =
         (double)metric->target / (metric->target_type == HPA_TARGET_UTILIZATION ? 100 : 1000);
     const Band band = {from_s, to_s, fmax(0, target * (1 - hpa_tolerance_down(hpa, &version->control.hpa))),
@@ -60,7 +60,7 @@ void panels_add_bands(GArray *bands, Source source)
 double panels_p95_limit_s(Source source)
 {
     const Spec *spec = source.result->spec;
-    const double limit_s = spec_limit_for(spec, workload_in(spec, source), EXPECT_P95);
+    const double limit_s = spec_limit_for(spec, workload_in(spec, source), STAT_P95);
     return limit_s > 0 ? limit_s : NAN;
 }
 

@@ -12,6 +12,13 @@ json_t *json_heading(const char *format, const Spec *spec, TrafficEngine engine,
     return object;
 }
 
+static json_t *json_of_fix_run(const FixRun *run)
+{
+    return json_pack("{so so so so sb}", "failed", json_number_or_null(run->failed_share), "failed_requests",
+                     json_number_or_null(run->failed), "p95_s", json_number_or_null(run->p95_s), "cost",
+                     json_number_or_null(run->cost), "meets", run->meets);
+}
+
 json_t *json_of_findings(const GPtrArray *findings)
 {
     json_t *array = json_array();
@@ -22,7 +29,18 @@ json_t *json_of_findings(const GPtrArray *findings)
         json_put(object, "level", json_string(finding_level_name(finding->level)));
         json_put(object, "workload", json_text(finding->workload));
         json_put(object, "message", json_text(finding->message));
-        json_put(object, "fix", json_text(finding->fix));
+        json_put(object, "start_s", json_number_or_null(finding->start_s));
+        const Finding *cause = finding->caused_by;
+        json_put(object, "caused_by", json_text(cause ? cause->code : NULL));
+        json_put(object, "caused_by_workload", json_text(cause ? cause->workload : NULL));
+        g_autofree char *fix = finding_fix_text(finding);
+        json_put(object, "fix", json_text(fix));
+        json_t *settings = json_array();
+        for (char **setting = finding->settings; *setting; setting++) {
+            json_array_append_new(settings, json_text(*setting));
+        }
+        json_put(object, "try", settings);
+        json_put(object, "tried", finding->tried ? json_of_fix_run(finding->tried) : json_null());
         json_array_append_new(array, object);
     }
     return array;
@@ -31,9 +49,10 @@ json_t *json_of_findings(const GPtrArray *findings)
 void json_put_spreads(json_t *object, const Spread of[STAT_KINDS])
 {
     json_t *spreads = json_object();
-    for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
-        json_put(object, STAT_NAMES[kind], json_number_or_null(of[kind].mean));
-        json_put(spreads, STAT_NAMES[kind],
+    for (size_t column = 0; column < COMPARED_STAT_COUNT; column++) {
+        const StatKind kind = COMPARED_STATS[column];
+        json_put(object, STATS[kind].field, json_number_or_null(of[kind].mean));
+        json_put(spreads, STATS[kind].field,
                  json_pack("{so so so}", "sd", json_number_or_null(of[kind].sd), "min",
                            json_number_or_null(of[kind].min), "max", json_number_or_null(of[kind].max)));
     }
@@ -48,7 +67,8 @@ json_t *json_of_candidate(const Candidate *candidate)
     json_put(object, "meets", json_boolean(candidate_meets(candidate)));
     json_put(object, "seeds_met", json_count(candidate_seeds_met(candidate)));
     Spread of[STAT_KINDS];
-    for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
+    for (size_t column = 0; column < COMPARED_STAT_COUNT; column++) {
+        const StatKind kind = COMPARED_STATS[column];
         of[kind] = candidate_spread(candidate, kind);
     }
     json_put_spreads(object, of);

@@ -4,11 +4,6 @@
 #include "sim/spec/format.h"
 #include "sim/study/stats.h"
 
-const char *stat_heading(StatKind kind);
-
-/* With its unit. */
-ShortText format_stat(StatKind kind, double stat);
-
 /* What stands in place of a difference that has no figure to show: "-", "same" or "within noise". Else NULL.
  */
 const char *difference_without_stat(Difference difference);

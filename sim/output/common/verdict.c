@@ -5,22 +5,6 @@
 #include "sim/output/common/names.h"
 #include "sim/record/blame.h"
 
-ShortText verdict_expectation_stat(ExpectKind kind, double stat)
-{
-    switch (kind) {
-    case EXPECT_P50:
-    case EXPECT_P95:
-    case EXPECT_P99:
-        return format_duration(stat);
-    case EXPECT_FAILED:
-        return format_percent(stat);
-    case EXPECT_COST:
-        return format_money(stat);
-    default:
-        return format_number(stat);
-    }
-}
-
 ShortText verdict_failed_share(double failed, double requests)
 {
     return format_percent(requests > 0 ? failed / requests : NAN);
@@ -28,7 +12,7 @@ ShortText verdict_failed_share(double failed, double requests)
 
 char *verdict_expectation_subject(const Expectation *expectation)
 {
-    GString *text = g_string_new(EXPECT_NAMES[expectation->kind]);
+    GString *text = g_string_new(STATS[expectation->kind].key);
     if (expectation->workload) {
         g_string_append_printf(text, " of %s", expectation->workload);
     } else if (expectation->judged) {
@@ -44,7 +28,7 @@ char *verdict_expectation_subject(const Expectation *expectation)
 ShortText verdict_expectation_value(const Expectation *expectation)
 {
     return expectation->idle ? (ShortText){"no request came"}
-                             : verdict_expectation_stat(expectation->kind, expectation->value);
+                             : format_stat(expectation->kind, expectation->value);
 }
 
 const char *verdict_missing_workload(const Result *result)
@@ -147,11 +131,11 @@ static void append_expectations(GString *text, const Result *result)
     Expectation named = *first; /* the picked workload need not be the worst */
     named.workload = first->judged ? first->judged : first->workload;
     g_autofree char *subject = verdict_expectation_subject(&named);
-    const ShortText limit = verdict_expectation_stat(first->kind, first->limit);
-    const ShortText value = verdict_expectation_stat(first->kind, first->value);
+    const ShortText limit = format_stat(first->kind, first->limit);
+    const ShortText value = format_stat(first->kind, first->value);
     if (first->idle) {
         g_string_append_printf(text, "%s got no request, so its bound on %s is not met", first->workload,
-                               EXPECT_NAMES[first->kind]);
+                               STATS[first->kind].key);
     } else if (isnan(first->value)) {
         g_string_append_printf(text, "There is no %s to hold against its limit of %s", subject, limit.text);
     } else if (strcmp(value.text, limit.text) == 0) {

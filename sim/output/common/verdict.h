@@ -40,7 +40,6 @@ bool verdict_load_is_made_up(const Spec *spec);
 /* Sentences to follow a verdict that rests on a made-up or partial load. */
 void verdict_append_caveats(GString *text, const Result *result);
 
-ShortText verdict_expectation_stat(ExpectKind kind, double stat);
 ShortText verdict_expectation_value(const Expectation *expectation);
 
 /* Of requests, of which there may be none. */

@@ -5,9 +5,10 @@
 static json_t *of_differences(const Comparison *comparison, size_t index)
 {
     json_t *object = json_object();
-    for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
+    for (size_t column = 0; column < COMPARED_STAT_COUNT; column++) {
+        const StatKind kind = COMPARED_STATS[column];
         const Difference difference = comparison_difference(comparison, index, kind);
-        json_put(object, STAT_NAMES[kind], json_of_difference(difference));
+        json_put(object, STATS[kind].field, json_of_difference(difference));
     }
     return object;
 }
@@ -22,8 +23,9 @@ static json_t *of_effects(const Comparison *comparison, size_t index)
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadEffect effect = comparison_effect(comparison, index, i);
         json_t *differences = json_object();
-        for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
-            json_put(differences, STAT_NAMES[kind], json_of_difference(effect.of[kind]));
+        for (size_t column = 0; column < COMPARED_STAT_COUNT; column++) {
+            const StatKind kind = COMPARED_STATS[column];
+            json_put(differences, STATS[kind].field, json_of_difference(effect.of[kind]));
         }
         json_put(object, spec->workloads[i].name,
                  json_pack("{ss so}", "verdict", NAMES[effect.kind], "difference", differences));

@@ -151,7 +151,7 @@ static void draw_stats(Screen *screen, const Comparison *comparison)
     g_autoptr(Table) table = table_new("lr+r+r+r+l");
     table_add(table, STYLE_FAINT, "%s", "");
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
-        table_add(table, STYLE_FAINT, "%s", stat_heading(SHOWN[i].kind));
+        table_add(table, STYLE_FAINT, "%s", STATS[SHOWN[i].kind].heading);
         table_add(table, STYLE_FAINT, "%s", "");
     }
     table_add(table, STYLE_FAINT, "%s", has_expectations(comparison) ? "meets" : "");
@@ -195,7 +195,7 @@ static void draw_differences(Screen *screen, const Comparison *comparison)
     g_autoptr(Table) table = table_new("lrrrr");
     table_add(table, STYLE_FAINT, "%s", "");
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
-        table_add(table, STYLE_FAINT, "%s", stat_heading(SHOWN[i].kind));
+        table_add(table, STYLE_FAINT, "%s", STATS[SHOWN[i].kind].heading);
     }
     for (size_t i = 1; i < comparison->candidates->len; i++) {
         table_add(table, STYLE_PLAIN, "%s", comparison_at(comparison, i)->name);
@@ -221,7 +221,7 @@ static void draw_workloads(Screen *screen, const Comparison *comparison, size_t 
     table_add(table, STYLE_FAINT, "%s", "");
     table_add(table, STYLE_FAINT, "%s", "");
     for (size_t j = 0; SHOWN[j].kind != STAT_SCALE_EVENTS; j++) {
-        table_add(table, STYLE_FAINT, "%s", stat_heading(SHOWN[j].kind));
+        table_add(table, STYLE_FAINT, "%s", STATS[SHOWN[j].kind].heading);
     }
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadEffect effect = comparison_effect(comparison, index, i);

@@ -38,12 +38,12 @@ static void draw_sync(Screen *screen, const Moment *moment, const KeptSync *sync
     kubectl_draw_get(screen, moment, sync);
     screen_heading(screen, "$ kubectl describe hpa %s", spec->name);
     kubectl_draw_describe(screen, moment, sync);
-    if (sync->hpa->owner == SCALER_KEDA || sync->hpa->owner == SCALER_KNATIVE) {
+    if (sync->hpa->owner == &KEDA_AUTOSCALER || sync->hpa->owner == &KNATIVE_AUTOSCALER) {
         screen_end_line(screen);
         screen_wrap(
             screen, STYLE_FAINT, 0,
             "%s generates this HPA, so change it there; the names that it generates may differ in a cluster.",
-            sync->hpa->owner == SCALER_KEDA ? "KEDA's ScaledObject" : "The Knative Service");
+            sync->hpa->owner == &KEDA_AUTOSCALER ? "KEDA's ScaledObject" : "The Knative Service");
     }
     draw_steps(screen, sync);
     g_autoptr(GPtrArray) meanings = g_ptr_array_new_with_free_func(g_free);

@@ -231,8 +231,8 @@ static void say_outcome(GArray *steps, const KeptSync *sync)
     switch (decision->outcome) {
     case HPA_OUTCOME_DISABLED:
         say(steps, "stop", "at zero replicas this HPA reads no metrics; %s",
-            sync->hpa->owner == SCALER_KEDA ? "waking the target is up to KEDA"
-                                            : "something else must wake the target");
+            sync->hpa->owner == &KEDA_AUTOSCALER ? "waking the target is up to KEDA"
+                                                 : "something else must wake the target");
         break;
     case HPA_OUTCOME_OUT_OF_BOUNDS:
         say(steps, "bounds", "%d is outside %d to %d, so no metric is read", decision->before,

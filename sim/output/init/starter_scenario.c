@@ -60,8 +60,8 @@ static void append_steady_load(const Entry *entry, const WorkloadSpec *workload)
 
 static bool is_guessed(const WorkloadSpec *workload, const AttachedHpa *hpa, size_t metric)
 {
-    if (hpa->owner != SCALER_KEDA) {
-        return hpa->owner == SCALER_HPA && hpa->sources[metric].assumed;
+    if (hpa->owner != &KEDA_AUTOSCALER) {
+        return hpa->owner == &HPA_AUTOSCALER && hpa->sources[metric].assumed;
     }
     const KedaTrigger *trigger = &workload->keda->triggers[metric];
     return trigger->kind == KEDA_TRIGGER_EXTERNAL &&

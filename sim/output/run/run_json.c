@@ -42,11 +42,12 @@ static json_t *of_vpa(const WorkloadResult *workload)
 
 static json_t *of_wake(const ActivationTimes *wake)
 {
-    static const char *const KEYS[WAKE_STAGES] = {"noticing_s", "node_s", "image_s", "startup_s", "probe_s"};
+    static const char *const KEYS[ACTIVATION_STAGE_COUNT] = {"noticing_s", "node_s", "image_s", "startup_s",
+                                                             "probe_s"};
     json_t *object = json_pack("{so so}", "start_s", json_number_or_null(wake->start_s), "total_s",
                                json_number_or_null(wake->total_s));
-    for (size_t i = 0; i < WAKE_STAGES; i++) {
-        json_put(object, KEYS[i], json_number_or_null(wake->stage_s[i]));
+    for (size_t i = 0; i < ACTIVATION_STAGE_COUNT; i++) {
+        json_put(object, KEYS[i], json_number_or_null(wake->stage_s[ACTIVATION_STAGES[i]]));
     }
     return object;
 }
@@ -109,7 +110,7 @@ static json_t *of_expectations(const GArray *expectations)
     for (size_t i = 0; i < expectations->len; i++) {
         const Expectation *expectation = &g_array_index(expectations, Expectation, i);
         json_t *object = json_object();
-        json_put(object, "name", json_string(EXPECT_NAMES[expectation->kind]));
+        json_put(object, "name", json_string(STATS[expectation->kind].key));
         json_put(object, "workload", json_text(expectation->workload));
         if (expectation->judged && !expectation->workload) {
             json_put(object, "worst_workload", json_text(expectation->judged));

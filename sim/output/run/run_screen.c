@@ -196,8 +196,7 @@ static void draw_expectations(Screen *screen, const GArray *expectations)
             g_autofree char *subject = verdict_expectation_subject(item);
             screen_put(screen, met ? STYLE_GOOD : STYLE_BAD, "  %s", met ? "met" : "missed");
             screen_wrap(screen, STYLE_PLAIN, VALUE_COLUMN, "%s: %s, limit %s", subject,
-                        verdict_expectation_value(item).text,
-                        verdict_expectation_stat(item->kind, item->limit).text);
+                        verdict_expectation_value(item).text, format_stat(item->kind, item->limit).text);
             shown++;
         }
     }
@@ -231,7 +230,8 @@ static void draw_finding(Screen *screen, const Finding *finding, bool name_workl
     screen_wrap(screen, STYLE_PLAIN, 4, "%.*s", stop ? (int)(stop + 1 - finding->message) : INT_MAX,
                 finding->message);
     if (!brief && finding->fix && *finding->fix) {
-        draw_fix(screen, finding->fix);
+        g_autofree char *fix = finding_fix_text(finding);
+        draw_fix(screen, fix);
     }
 }
 

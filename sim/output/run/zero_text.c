@@ -16,15 +16,16 @@ char *zero_text_summary(const WorkloadResult *workload, double duration_s)
 
 char *zero_text_slowest_activation(const ZeroStats *zero)
 {
-    static const char *const STAGES[WAKE_STAGES] = {"noticing", "node", "image", "start-up", "probe"};
+    static const char *const STAGES[ACTIVATION_STAGE_COUNT] = {"noticing", "node", "image", "start-up",
+                                                               "probe"};
     GString *text = g_string_new(NULL);
     if (zero->has_slowest) {
         const ActivationTimes *wake = &zero->slowest;
         g_string_printf(text, "the slowest took %s, from %s", format_duration(wake->total_s).text,
                         format_time(floor(wake->start_s)).text);
-        for (size_t i = 0; i < WAKE_STAGES; i++) {
+        for (size_t i = 0; i < ACTIVATION_STAGE_COUNT; i++) {
             g_string_append_printf(text, "%s %s %s", i == 0 ? ":" : ",", STAGES[i],
-                                   format_duration(wake->stage_s[i]).text);
+                                   format_duration(wake->stage_s[ACTIVATION_STAGES[i]]).text);
         }
     }
     if (zero->unfinished_activation_s > 0) {

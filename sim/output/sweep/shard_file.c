@@ -22,9 +22,10 @@ static json_t *json_of_row(const SweepRow *row)
     }
     json_t *json =
         json_pack("{so so}", "index", json_count(row->index), "seeds_met", json_count(row->seeds_met));
-    for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
+    for (size_t column = 0; column < COMPARED_STAT_COUNT; column++) {
+        const StatKind kind = COMPARED_STATS[column];
         const Spread of = row->of[kind];
-        json_object_set_new(json, STAT_NAMES[kind],
+        json_object_set_new(json, STATS[kind].field,
                             json_pack("[oooo]", json_number_or_null(of.mean), json_number_or_null(of.sd),
                                       json_number_or_null(of.min), json_number_or_null(of.max)));
     }
@@ -72,7 +73,7 @@ static bool read_bool(const Field *map, const char *key)
 
 static Spread read_spread(const Field *row, StatKind kind)
 {
-    const Field list = field_require(row, STAT_NAMES[kind]);
+    const Field list = field_require(row, STATS[kind].field);
     double of[4] = {0};
     if (field_count(&list) != G_N_ELEMENTS(of)) {
         field_expected(&list, "[mean, sd, min, max]");
@@ -95,7 +96,8 @@ static void read_rows(Sweep *sweep, const Field *rows)
             field_fail(&item, "combination %zu belongs to another share", row.index);
         }
         row.seeds_met = row.problem ? 0 : read_whole(&item, "seeds_met", 0, (int64_t)sweep->seeds);
-        for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
+        for (size_t column = 0; column < COMPARED_STAT_COUNT; column++) {
+            const StatKind kind = COMPARED_STATS[column];
             row.of[kind] = row.problem ? (Spread){NAN, NAN, NAN, NAN} : read_spread(&item, kind);
         }
         g_array_append_val(sweep->rows, row);

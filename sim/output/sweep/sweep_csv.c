@@ -11,7 +11,8 @@ static void append_sweep_row(GString *text, const Sweep *sweep, const SweepRow *
         g_string_append_printf(text, "%s,", cell);
     }
     g_string_append(text, sweep_meets(sweep, row) ? "true" : "false");
-    for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
+    for (size_t column = 0; column < COMPARED_STAT_COUNT; column++) {
+        const StatKind kind = COMPARED_STATS[column];
         csv_append_spread(text, row->problem ? (Spread){NAN, NAN, NAN, NAN} : row->of[kind]);
     }
     g_autofree char *problem = csv_text(row->problem ? row->problem : "");

@@ -290,7 +290,7 @@ char *sweep_plot_script(const Sweep *sweep, PlotFormat format)
         SAY(picture.text, "set margins at screen %g, at screen %g, at screen %g, at screen %g\n", left,
             left + (picture.up.vary ? 0.335 : 0.39), top - 0.33, top);
         SAY(picture.text, "set label '%s' at screen %g, %g font 'Arial Bold,14'\n",
-            stat_heading(SWEEP_STATS[i]), left, top + 0.02);
+            STATS[SWEEP_STATS[i]].heading, left, top + 0.02);
         if (picture.up.vary) {
             say_heat_map(&picture, SWEEP_STATS[i]);
             say_cells(&picture);

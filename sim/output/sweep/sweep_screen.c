@@ -51,7 +51,7 @@ static void add_headings(Screen *screen, Table *table, const Sweep *sweep)
         }
     }
     for (size_t i = 0; i < SWEEP_STAT_COUNT; i++) {
-        table_add(table, STYLE_BOLD, "%s", stat_heading(SWEEP_STATS[i]));
+        table_add(table, STYLE_BOLD, "%s", STATS[SWEEP_STATS[i]].heading);
     }
     if (sweep->has_expectations) {
         table_add(table, STYLE_BOLD, "meets");

@@ -40,8 +40,9 @@ static json_t *of_effects(const GArray *effects)
     for (guint i = 0; effects && i < effects->len; i++) {
         const TuneEffect *effect = &g_array_index(effects, TuneEffect, i);
         json_t *back = effect->valid ? json_object() : json_null();
-        for (StatKind kind = 0; effect->valid && kind < STAT_KINDS; kind++) {
-            json_put(back, STAT_NAMES[kind], json_of_difference(effect->back[kind]));
+        for (size_t column = 0; effect->valid && column < COMPARED_STAT_COUNT; column++) {
+            const StatKind kind = COMPARED_STATS[column];
+            json_put(back, STATS[kind].field, json_of_difference(effect->back[kind]));
         }
         json_array_append_new(array, json_pack("{so so sb so}", "path", json_text(effect->path), "value",
                                                json_of_value(effect->value), "needed",
@@ -55,9 +56,9 @@ static json_t *of_missed(const GArray *missed)
     json_t *array = json_array();
     for (guint i = 0; missed && i < missed->len; i++) {
         const Expectation *miss = &g_array_index(missed, Expectation, i);
-        json_t *object = json_pack("{ss so so so}", "name", EXPECT_NAMES[miss->kind], "workload",
-                                   json_text(miss->workload), "limit", json_number_or_null(miss->limit),
-                                   "value", json_number_or_null(miss->value));
+        json_t *object =
+            json_pack("{ss so so so}", "name", STATS[miss->kind].key, "workload", json_text(miss->workload),
+                      "limit", json_number_or_null(miss->limit), "value", json_number_or_null(miss->value));
         if (miss->judged && !miss->workload) {
             json_put(object, "worst_workload", json_text(miss->judged));
         }

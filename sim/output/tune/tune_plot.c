@@ -108,9 +108,9 @@ static double p95_limit_s(const Spec *spec)
 {
     const WorkloadSpec *picked = spec_picked_among_several(spec);
     if (picked) {
-        return spec_limit_for(spec, picked, EXPECT_P95);
+        return spec_limit_for(spec, picked, STAT_P95);
     }
-    return spec->workload_count == 1 && spec->expect.has[EXPECT_P95] ? spec->expect.limit[EXPECT_P95] : NAN;
+    return spec->workload_count == 1 && spec->expect.has[STAT_P95] ? spec->expect.limit[STAT_P95] : NAN;
 }
 
 char *tune_plot_script(const Tuning *tuning, PlotFormat format)

@@ -59,7 +59,7 @@ static void draw_stats(Screen *screen, const Tuning *tuning)
         table_add(table, STYLE_FAINT, "change");
     }
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
-        table_add(table, STYLE_PLAIN, "%s", stat_heading(SHOWN[i]));
+        table_add(table, STYLE_PLAIN, "%s", STATS[SHOWN[i]].heading);
         add_mean(table, before, SHOWN[i]);
         if (both) {
             add_mean(table, after, SHOWN[i]);
@@ -85,7 +85,7 @@ static void draw_misses(Screen *screen, const Tuning *tuning)
         g_autofree char *subject = verdict_expectation_subject(missed);
         g_ptr_array_add(lines, g_strdup_printf("%s: %s on its worst seed, against a limit of %s", subject,
                                                verdict_expectation_value(missed).text,
-                                               verdict_expectation_stat(missed->kind, missed->limit).text));
+                                               format_stat(missed->kind, missed->limit).text));
     }
     screen_list(screen, tuning->out_of_reach ? "What today's settings miss" : "What the nearest still misses",
                 STYLE_BAD, lines);
@@ -101,7 +101,7 @@ static void draw_effects(Screen *screen, const Tuning *tuning)
     g_autoptr(Table) table = table_new("wrrrl");
     table_add(table, STYLE_FAINT, "%s", "");
     for (size_t c = 0; c < G_N_ELEMENTS(COLUMNS); c++) {
-        table_add(table, STYLE_FAINT, "%s", stat_heading(COLUMNS[c]));
+        table_add(table, STYLE_FAINT, "%s", STATS[COLUMNS[c]].heading);
     }
     table_add(table, STYLE_FAINT, "%s", "");
     for (guint i = 0; i < tuning->effects->len; i++) {
@@ -334,7 +334,7 @@ static void draw_front(Screen *screen, const Tuning *tuning)
     g_autoptr(Table) table = table_new("rrrrrrr");
     table_add(table, STYLE_FAINT, "%s", "");
     for (size_t c = 0; c < G_N_ELEMENTS(SHOWN); c++) {
-        table_add(table, STYLE_FAINT, "%s", stat_heading(SHOWN[c]));
+        table_add(table, STYLE_FAINT, "%s", STATS[SHOWN[c]].heading);
     }
     table_add(table, STYLE_FAINT, "meets");
     for (guint i = 0; i < tuning->front->len; i++) {

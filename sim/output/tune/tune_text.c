@@ -13,20 +13,19 @@
 
 typedef struct {
     StatKind stat;
-    ExpectKind bound;
     const char *name;
     double least; /* rise that matters */
 } Watched;
 
 static const Watched WATCHED[] = {
-    {STAT_P50, EXPECT_P50, "p50", 0.01},
-    {STAT_P95, EXPECT_P95, "p95", 0.01},
-    {STAT_P99, EXPECT_P99, "p99", 0.01},
-    {STAT_FAILED, EXPECT_FAILED, "the failed share", 0.001},
-    {STAT_SCALE_EVENTS, EXPECT_SCALE_EVENTS, "the count of scale events", 10},
+    {STAT_P50, "p50", 0.01},
+    {STAT_P95, "p95", 0.01},
+    {STAT_P99, "p99", 0.01},
+    {STAT_FAILED, "the failed share", 0.001},
+    {STAT_SCALE_EVENTS, "the count of scale events", 10},
 };
 
-static bool is_bounded(const Spec *spec, ExpectKind kind)
+static bool is_bounded(const Spec *spec, StatKind kind)
 {
     const WorkloadSpec *picked = spec_picked_among_several(spec);
     if (picked) {
@@ -49,7 +48,7 @@ static void append_price(GString *text, const Tuning *tuning)
         const double before = candidate_spread(today, one->stat).mean;
         const double after = candidate_spread(best, one->stat).mean;
         const Difference rise = stats_difference(today->by_seed, best->by_seed, best->seeds, one->stat);
-        if (!is_bounded(today->spec, one->bound) && rise.change == CHANGE_HIGHER &&
+        if (!is_bounded(today->spec, one->stat) && rise.change == CHANGE_HIGHER &&
             after >= before * MUCH_WORSE && rise.mean >= one->least) {
             g_string_append_printf(text, "%s %s rises from %s to %s", count++ ? "," : " Warning:", one->name,
                                    format_stat(one->stat, before).text, format_stat(one->stat, after).text);
@@ -167,7 +166,7 @@ GPtrArray *tune_gate_warnings(const Tuning *tuning)
         for (size_t h = 0; h < spec->workloads[w].hpa_count; h++) {
             const AttachedHpa *hpa = &spec->workloads[w].hpas[h];
             tolerance |= hpa->spec.up.has_tolerance || hpa->spec.down.has_tolerance;
-            zero |= hpa->owner == SCALER_HPA && hpa->spec.min_replicas == 0;
+            zero |= hpa->owner == &HPA_AUTOSCALER && hpa->spec.min_replicas == 0;
         }
     }
     for (guint i = 0; i < tuning->candidates->len; i++) {
@@ -228,7 +227,7 @@ GPtrArray *tune_service_limits(const Tuning *tuning)
         const double alone_s = capacity_service_s(&workload->app.model, &state);
         for (guint i = 0; workload->app.load_source != LOAD_NONE && i < tuning->missed->len; i++) {
             const Expectation *miss = &g_array_index(tuning->missed, Expectation, i);
-            if (miss->kind <= EXPECT_P99 && miss->limit < alone_s && !miss->idle &&
+            if (miss->kind <= STAT_P99 && miss->limit < alone_s && !miss->idle &&
                 (!miss->judged || g_str_equal(miss->judged, workload->name))) {
                 g_ptr_array_add(
                     limits,
@@ -237,7 +236,7 @@ GPtrArray *tune_service_limits(const Tuning *tuning)
                         "(app.cpu_per_request), and the limit on %s is %s. No number of pods shortens that.",
                         workload->name, format_duration(alone_s).text,
                         format_duration(workload->app.model.cpu_per_request.mean_s).text,
-                        EXPECT_NAMES[miss->kind], format_duration(miss->limit).text));
+                        STATS[miss->kind].key, format_duration(miss->limit).text));
             }
         }
     }

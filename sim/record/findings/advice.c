@@ -43,6 +43,7 @@ void report_raise(Report *report, const char *code, FindingLevel level, const ch
     Finding *finding = g_new(Finding, 1);
     *finding = (Finding){.code = code,
                          .level = level,
+                         .start_s = NAN,
                          .workload = g_strdup(report->workload->name),
                          .message = g_steal_pointer(&message),
                          .settings = g_new0(char *, 1)};
@@ -107,14 +108,18 @@ void report_set(Report *report, const char *format, ...)
 
 void finding_close(Finding *finding)
 {
-    g_autoptr(GString) flags = g_string_new("Try:");
+    finding->fix_state = finding->settings[0] ? FIX_HELPS : FIX_UNTRIED;
+}
+
+char *finding_fix_text(const Finding *finding)
+{
+    GString *text = g_string_new(finding->fix);
+    g_string_append(text, finding->settings[0] ? " Try:" : "");
     for (char **setting = finding->settings; *setting; setting++) {
-        shell_append_word(flags, "--set");
-        shell_append_word(flags, *setting);
+        shell_append_word(text, "--set");
+        shell_append_word(text, *setting);
     }
-    if (finding->settings[0]) {
-        append(&finding->fix, flags->str);
-    }
+    return g_string_free(text, FALSE);
 }
 
 void report_set_in_container(Report *report, size_t container, const char *format, ...)
@@ -168,7 +173,7 @@ void report_keep_pods(Report *report, int32_t pods)
     const WorkloadSpec *workload = report->workload;
     report_set(report, "%s=%d", workload_is_autoscaled(workload) ? "hpa.minReplicas" : "deployment.replicas",
                pods);
-    if (workload->hpa_count > 0 && pods > workload->hpas[0].spec.max_replicas) {
+    if (workload->hpa_count > 0 && pods > workload_hpa(workload)->spec.max_replicas) {
         report_set(report, "hpa.maxReplicas=%d", pods);
     }
 }

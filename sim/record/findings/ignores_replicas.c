@@ -134,7 +134,7 @@ static void report_deafness(const void *state, Report *report)
     if (deafness->intervals.total_s < (deafness->floor_ratio > 0 ? NOTABLE_S : 2 * LASTING_S)) {
         return;
     }
-    const AttachedHpa *hpa = &deafness->workload->hpas[0];
+    const AttachedHpa *hpa = workload_hpa(deafness->workload);
     const HpaMetric *metric = &hpa->spec.metrics[deafness->metric];
     report_raise(
         report, "metric-ignores-replicas", LEVEL_WARNING,

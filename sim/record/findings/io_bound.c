@@ -64,7 +64,7 @@ static void report_saturation(const void *state, Report *report)
                  format_duration(model->wait_per_request.mean_s).text, format_number(pod_rps).text,
                  format_cpu(pod_rps * model->cpu_per_request.mean_s).text);
     report_harm(report, &saturation->intervals);
-    const HpaSpec *hpa = &workload->hpas[0].spec;
+    const HpaSpec *hpa = &workload_hpa(workload)->spec;
     const double pods = fmin(ceil(saturation->peak_rps / (SUGGESTED_SHARE * pod_rps)), LIMIT_PODS);
     report_fix(
         report,
@@ -72,7 +72,7 @@ static void report_saturation(const void *state, Report *report)
         "also help. Both assume that what they wait for can take more.",
         format_count(pods, "pod").text);
     report_set(report,
-               report->workload->range.by == SCALER_KEDA
+               report->workload->range.by == &KEDA_AUTOSCALER
                    ? "keda.triggers[%zu]={type: prometheus, name: busy_workers, metricType: Value, metadata: "
                      "{threshold: '0.7'}}"
                    : "hpa.metrics[%zu]={type: Pods, pods: {metric: {name: busy_workers}, target: {type: "

@@ -14,7 +14,7 @@ static void note_zero(void *state, const Sync *sync)
 {
     KedaAtZero *zero = state;
     const Interval *since = &sync->since;
-    if (sync->hpa->owner != SCALER_KEDA || sync->decision->before > 0) {
+    if (sync->hpa->owner != &KEDA_AUTOSCALER || sync->decision->before > 0) {
         zero->at_zero = (IntervalStats){0};
         return;
     }

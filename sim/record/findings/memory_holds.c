@@ -107,7 +107,7 @@ static void report_hold(const void *state, Report *report)
     if (hold->total_s < LEAST_HOLD_S || report_has(report, "metric-ignores-replicas")) {
         return;
     }
-    const HpaSpec *hpa = &hold->workload->hpas[0].spec;
+    const HpaSpec *hpa = &workload_hpa(hold->workload)->spec;
     const HpaMetric *metric = &hpa->metrics[hold->metric];
     const bool only_rounding = hold->ratio < 0.9 && hold->used_bytes <= 1.1 * hold->live_bytes;
     report_raise(
@@ -131,7 +131,7 @@ static void report_hold(const void *state, Report *report)
     const TrafficPodState alone = workload_pod_state(&workload->app, &workload->pod);
     const double cap_milli = 1000 * capacity_cores(&alone);
     report_set(report,
-               workload->range.by == SCALER_KEDA
+               workload->range.by == &KEDA_AUTOSCALER
                    ? "keda.triggers=[{type: cpu, metricType: AverageValue, metadata: {value: %.0fm}}]"
                    : "hpa.metrics=[{type: Resource, resource: {name: cpu, target: {type: AverageValue, "
                      "averageValue: %.0fm}}}]",

@@ -72,7 +72,7 @@ static void report_blindness(const void *state, Report *report)
     if (!workload_has_hpa(report->workload)) {
         return;
     }
-    const HpaSpec *hpa = &report->workload->hpas[0].spec;
+    const HpaSpec *hpa = &workload_hpa(report->workload)->spec;
     if (report_lasting_causes(report, hpa) || blindness->syncs < 2) {
         return;
     }

@@ -7,7 +7,7 @@ static double reaction_s(const Spec *spec, const WorkloadSpec *workload)
     const ControlSpec *control = &spec->control;
     const TimeMs probe_ms = pod_template_main(&workload->pod)->readiness.initial_delay_ms;
     return time_to_s(control->housekeeping_ms + control->scrape_period_ms + control->hpa.sync_period_ms +
-                     hpa_window_up_ms(&workload->hpas[0].spec) + control->pod_start_ms +
+                     hpa_window_up_ms(&workload_hpa(workload)->spec) + control->pod_start_ms +
                      workload->app.image_pull_ms + MAX(workload->app.startup_ms, probe_ms) +
                      control->endpoint_delay_ms);
 }

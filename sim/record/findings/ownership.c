@@ -4,7 +4,7 @@
 static const AttachedHpa *written_hpa(const WorkloadSpec *workload)
 {
     for (size_t i = 0; i < workload->hpa_count; i++) {
-        if (workload->hpas[i].owner == SCALER_HPA) {
+        if (workload->hpas[i].owner == &HPA_AUTOSCALER) {
             return &workload->hpas[i];
         }
     }
@@ -36,7 +36,7 @@ static void report_two_scaled_objects(Report *report, const KedaSpec *keda)
 
 static void report_hpa_beside(Report *report, const char *other)
 {
-    const AttachedHpa *hpa = &report->workload->hpas[0];
+    const AttachedHpa *hpa = workload_hpa(report->workload);
     report_raise(report, "two-autoscalers", LEVEL_ERROR,
                  "%s and the HPA %s (%s) both write the replicas, and each undoes the other.", other,
                  hpa->spec.name, hpa->origin);
@@ -61,16 +61,16 @@ static void report_two_hpas(Report *report)
 static void report_two(const void *state G_GNUC_UNUSED, Report *report)
 {
     const WorkloadSpec *workload = report->workload;
-    const Scaler by = workload->range.by;
+    const Autoscaler *by = workload->range.by;
     if (workload->keda && written_hpa(workload)) {
         report_keda_and_hpa(report, workload->keda, written_hpa(workload));
     } else if (workload->keda && workload->keda->rival) {
         report_two_scaled_objects(report, workload->keda);
     } else if (workload->hpa_count > 1) {
         report_two_hpas(report);
-    } else if (workload_has_hpa(workload) && workload->hpas[0].owner != by &&
-               (by == SCALER_KNATIVE || by == SCALER_SCRIPT)) {
-        report_hpa_beside(report, by == SCALER_KNATIVE ? "Knative" : "app.autoscaler");
+    } else if (workload_has_hpa(workload) && workload_hpa(workload)->owner != by &&
+               (by == &KNATIVE_AUTOSCALER || by == &SCRIPT_AUTOSCALER)) {
+        report_hpa_beside(report, by == &KNATIVE_AUTOSCALER ? "Knative" : "app.autoscaler");
     }
 }
 
@@ -84,7 +84,7 @@ typedef struct {
 static void note_reset(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
 {
     Resets *resets = state;
-    if (event->kind != EVENT_SCALED || event->actor != ACTOR_APPLY) {
+    if (event->kind != EVENT_SCALED || !event->applied) {
         return;
     }
     if (resets->count++ == 0 || event->from - event->to > resets->deepest.from - resets->deepest.to) {
@@ -128,7 +128,7 @@ static void note_zero(void *state, const Sync *sync)
 {
     Zero *zero = state;
     const HpaDecision *decision = sync->decision;
-    zero->disabled_now = decision->outcome == HPA_OUTCOME_DISABLED && sync->hpa->owner == SCALER_HPA;
+    zero->disabled_now = decision->outcome == HPA_OUTCOME_DISABLED && sync->hpa->owner == &HPA_AUTOSCALER;
     if (zero->disabled_now) {
         interval_stats_add(&zero->disabled, &sync->since, sync->since.span_s);
     }
@@ -138,8 +138,8 @@ static void note_zero(void *state, const Sync *sync)
 static bool is_written_at_zero(const Report *report)
 {
     const WorkloadSpec *workload = report->workload;
-    return workload->range.by == SCALER_HPA && workload->has_replicas && workload->replicas == 0 &&
-           (workload->hpas[0].spec.min_replicas > 0 || report->spec->kubernetes.minor >= 36);
+    return workload->range.by == &HPA_AUTOSCALER && workload->has_replicas && workload->replicas == 0 &&
+           (workload_hpa(workload)->spec.min_replicas > 0 || report->spec->kubernetes.minor >= 36);
 }
 
 static void report_zero(const void *state, Report *report)

@@ -84,7 +84,7 @@ static void report_default_request(Report *report, const HpaMetric *metric)
         const double usage = metric_target_usage(metric, report->workload, &report->spec->kubernetes) / 1000;
         const bool matters =
             request < SMALL[kind] &&
-            (!report->run || report->run->replicas_max > report->workload->hpas[0].spec.min_replicas);
+            (!report->run || report->run->replicas_max > workload_hpa(report->workload)->spec.min_replicas);
         report_raise(report, "default-request", matters ? LEVEL_WARNING : LEVEL_INFO,
                      "Container %s writes no %s request and gets %s from a LimitRange, so the target of %s "
                      "means %s a pod.",
@@ -101,7 +101,7 @@ static void report_requests(const void *state G_GNUC_UNUSED, Report *report)
     if (!workload_has_hpa(report->workload)) {
         return;
     }
-    const HpaSpec *hpa = &report->workload->hpas[0].spec;
+    const HpaSpec *hpa = &workload_hpa(report->workload)->spec;
     for (size_t i = 0; i < hpa->metric_count; i++) {
         const HpaMetric *metric = &hpa->metrics[i];
         if (!hpa_metric_is_resource(metric) || metric->target_type != HPA_TARGET_UTILIZATION ||

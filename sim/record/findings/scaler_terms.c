@@ -6,6 +6,11 @@
     "The generated HPA has no such setting: that takes an HPA or a ScaledObject of your own."
 
 enum {
+    TERMS_HPA,
+    TERMS_KEDA,
+    TERMS_WAKE,
+    TERMS_KNATIVE,
+    TERMS_SCRIPT,
     MOST_TERMS = 5
 };
 
@@ -22,31 +27,31 @@ typedef struct {
 
 static const Vocabulary VOCABULARIES[] = {
     /* Only where an HTTPScaledObject generates the ScaledObject. */
-    [SCALER_KEDA] = {{{"hpa.minReplicas", "http.replicas.min", false},
-                      {"keda.minReplicaCount", "http.replicas.min", false},
-                      {"hpa.maxReplicas", "http.replicas.max", false},
-                      {"keda.cooldownPeriod", "http.scaledownPeriod", false},
-                      {"hpa.target", "hpa.target", false}},
-                     NEEDS_OWN_HPA},
-    [SCALER_WAKE] = {{{"hpa.maxReplicas", "app.wake.max", false},
-                      {"hpa.target", "app.wake.target_concurrency", false}},
-                     NEEDS_OWN_HPA},
-    [SCALER_KNATIVE] = {{{"hpa.minReplicas", "knative.min-scale", false},
-                         {"hpa.maxReplicas", "knative.max-scale", false},
-                         {"hpa.target", "knative.target", true}},
-                        NULL},
-    [SCALER_SCRIPT] = {{{"a lower hpa.target", "a function that asks for pods sooner", false}}, NULL},
+    [TERMS_KEDA] = {{{"hpa.minReplicas", "http.replicas.min", false},
+                     {"keda.minReplicaCount", "http.replicas.min", false},
+                     {"hpa.maxReplicas", "http.replicas.max", false},
+                     {"keda.cooldownPeriod", "http.scaledownPeriod", false},
+                     {"hpa.target", "hpa.target", false}},
+                    NEEDS_OWN_HPA},
+    [TERMS_WAKE] = {{{"hpa.maxReplicas", "app.wake.max", false},
+                     {"hpa.target", "app.wake.target_concurrency", false}},
+                    NEEDS_OWN_HPA},
+    [TERMS_KNATIVE] = {{{"hpa.minReplicas", "knative.min-scale", false},
+                        {"hpa.maxReplicas", "knative.max-scale", false},
+                        {"hpa.target", "knative.target", true}},
+                       NULL},
+    [TERMS_SCRIPT] = {{{"a lower hpa.target", "a function that asks for pods sooner", false}}, NULL},
 };
 
 /* NULL if the usual terms are its own. */
 static const Vocabulary *vocabulary_of(const WorkloadSpec *workload)
 {
-    const Scaler scaler = workload->range.by == SCALER_WAKE ? SCALER_WAKE
-                          : workload->add_on.generates      ? SCALER_KEDA
-                          : workload->knative               ? SCALER_KNATIVE
-                          : workload->app.autoscaler        ? SCALER_SCRIPT
-                                                            : SCALER_HPA;
-    return scaler == SCALER_HPA ? NULL : &VOCABULARIES[scaler];
+    const int scaler = workload->range.by == &WAKE_AUTOSCALER ? TERMS_WAKE
+                       : workload->add_on.generates           ? TERMS_KEDA
+                       : workload->knative                    ? TERMS_KNATIVE
+                       : workload->app.autoscaler             ? TERMS_SCRIPT
+                                                              : TERMS_HPA;
+    return scaler == TERMS_HPA ? NULL : &VOCABULARIES[scaler];
 }
 
 char *scaler_terms_sentence(const WorkloadSpec *workload, const char *sentence)

@@ -12,8 +12,7 @@ typedef struct {
 static void note_fall(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
 {
     FallsToZero *naps = state;
-    naps->fresh += event->kind == EVENT_SCALED && event->to == 0 && event->actor != ACTOR_HAND &&
-                   event->actor != ACTOR_APPLY;
+    naps->fresh += event->kind == EVENT_SCALED && event->to == 0 && event->by != NULL;
 }
 
 static void note_minute(void *state, const Interval *minute)

@@ -100,7 +100,7 @@ static void report_spike(const void *state, Report *report)
     report_fix(report,
                "Have the probe pass only once start-up is over, or have the HPA wait it out, which also "
                "delays every real scale-up.");
-    report_note_behavior(report, &workload->hpas[0].spec);
+    report_note_behavior(report, &workload_hpa(workload)->spec);
     const double wait_s = time_to_s(workload->app.startup_ms + MINUTE_MS);
     report_set(report, "hpa.behavior.scaleUp.stabilizationWindowSeconds=%.0f", fmin(wait_s, 3600));
 }

@@ -54,7 +54,7 @@ static void report_unreachable(const void *state G_GNUC_UNUSED, Report *report)
     if (!workload_has_hpa(report->workload)) {
         return;
     }
-    const HpaSpec *hpa = &report->workload->hpas[0].spec;
+    const HpaSpec *hpa = &workload_hpa(report->workload)->spec;
     for (size_t i = 0; i < hpa->metric_count && hpa->min_replicas < hpa->max_replicas; i++) {
         report_unreachable_metric(report, hpa, i);
     }
@@ -121,7 +121,7 @@ static void report_target_type(const void *state G_GNUC_UNUSED, Report *report)
     if (!workload_has_hpa(report->workload)) {
         return;
     }
-    const AttachedHpa *hpa = &report->workload->hpas[0];
+    const AttachedHpa *hpa = workload_hpa(report->workload);
     for (size_t i = 0; i < hpa->spec.metric_count; i++) {
         const HpaMetric *metric = &hpa->spec.metrics[i];
         if (metric->target_type == HPA_TARGET_UNUSABLE) {

@@ -3,7 +3,7 @@
 
 static void report_ignored(const void *state G_GNUC_UNUSED, Report *report)
 {
-    if (!workload_has_hpa(report->workload) || !report->workload->hpas[0].spec.tolerance_dropped) {
+    if (!workload_has_hpa(report->workload) || !workload_hpa(report->workload)->spec.tolerance_dropped) {
         return;
     }
     const int minor = report->spec->kubernetes.minor;

@@ -11,13 +11,13 @@ static void report_rival(Report *report)
 {
     const WorkloadSpec *workload = report->workload;
     const WakeSpec *wake = &workload->wake;
-    if (!wake->origin || workload->range.by == SCALER_WAKE) {
+    if (!wake->origin || workload->range.by == &WAKE_AUTOSCALER) {
         return;
     }
-    g_autofree char *rival =
-        workload_has_hpa(workload)
-            ? g_strdup_printf("the HPA %s (%s)", workload->hpas[0].spec.name, workload->hpas[0].origin)
-            : g_strdup("another autoscaler");
+    g_autofree char *rival = workload_has_hpa(workload)
+                                 ? g_strdup_printf("the HPA %s (%s)", workload_hpa(workload)->spec.name,
+                                                   workload_hpa(workload)->origin)
+                                 : g_strdup("another autoscaler");
     report_raise(report, "two-autoscalers", LEVEL_ERROR,
                  "%s (%s) asks for scale-to-zero, and %s scales it too.",
                  wake->route ? wake->route : "app.wake", wake->origin, rival);
@@ -84,13 +84,13 @@ static void note_trickle(void *state, const Interval *minute)
 /* From the last request until it goes to zero; negative unless a proxy lets it sleep. */
 static TimeMs idle_time_ms(const WorkloadSpec *workload)
 {
-    if (workload->range.by == SCALER_WAKE) {
+    if (workload->range.by == &WAKE_AUTOSCALER) {
         return workload->wake.idle_ms;
     }
     if (!workload_scales_to_zero(workload)) {
         return -1;
     }
-    if (workload->range.by == SCALER_KNATIVE) {
+    if (workload->range.by == &KNATIVE_AUTOSCALER) {
         const KnativeSpec *knative = workload->knative->autoscaler;
         return knative->window_ms + knative->scale_down_delay_ms +
                MAX(knative->grace_ms, knative->retention_ms);
@@ -151,7 +151,7 @@ static void report_longer_hold(Report *report, double hold_s)
 {
     const HttpAddOn *add_on = &report->workload->add_on;
     const bool is_short = report->workload->app.model.hold_s < hold_s;
-    if (is_short && report->workload->range.by == SCALER_WAKE) {
+    if (is_short && report->workload->range.by == &WAKE_AUTOSCALER) {
         report_set(report, "app.wake.hold=%.0fs", hold_s);
     } else if (is_short && add_on->hold_path) {
         report_set(report, "http.%s=%.0f%s", add_on->hold_path, hold_s,
@@ -226,7 +226,7 @@ static void note_overfilled(void *state, const Sync *sync)
     const Interval *since = &sync->since;
     const HpaDecision *decision = sync->decision;
     const WorkloadSpec *workload = since->now->spec;
-    if (!sync->winner || sync->hpa->owner == SCALER_HPA || workload->app.model.hold_s <= 0 ||
+    if (!sync->winner || sync->hpa->owner == &HPA_AUTOSCALER || workload->app.model.hold_s <= 0 ||
         sync->hpa->sources[0].signal != SIGNAL_INFLIGHT || since->ready_pods < 1) {
         return;
     }
@@ -251,7 +251,7 @@ static void report_overfilled(const void *state, Report *report)
     if (overfilled->slow.total_s < LEAST_SLOW_S && overfilled->cuts == 0) {
         return;
     }
-    const HpaSpec *hpa = &overfilled->workload->hpas[0].spec;
+    const HpaSpec *hpa = &workload_hpa(overfilled->workload)->spec;
     const double full = full_at(overfilled->workload);
     report_raise(report, "concurrency-too-high", LEVEL_WARNING,
                  "A pod is full at about %s requests in flight, and the target is %s.",

@@ -21,7 +21,7 @@ static const Expectation *bound_at(const GPtrArray *runs, size_t run, size_t ind
 
 bool goal_holds_to_baseline(const Spec *spec, size_t workload)
 {
-    for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
+    for (StatKind kind = 0; kind < BOUNDED_STATS; kind++) {
         if (expect_is_about_service(kind) && !isnan(spec_limit_for(spec, &spec->workloads[workload], kind))) {
             return false;
         }
@@ -128,13 +128,13 @@ Expect *goal_guards_for_one_run(const GPtrArray *baseline, double load_scale)
     for (size_t i = 0; i < spec->workload_count; i++) {
         const MeanService before = mean_service(baseline, i), limits = guard_limits(&before, scale);
         const double requests = before.of[MEAN_REQUESTS] * scale;
-        const double means[EXPECT_KINDS] = {
-            [EXPECT_P95] = limits.of[MEAN_P95],
-            [EXPECT_P99] = limits.of[MEAN_P99],
-            [EXPECT_FAILED] = requests > 0 ? limits.of[MEAN_FAILED] / requests : 0,
-            [EXPECT_BACKLOG] = workload_is_queue(&spec->workloads[i]) ? limits.of[MEAN_BACKLOG] : 0,
+        const double means[BOUNDED_STATS] = {
+            [STAT_P95] = limits.of[MEAN_P95],
+            [STAT_P99] = limits.of[MEAN_P99],
+            [STAT_FAILED] = requests > 0 ? limits.of[MEAN_FAILED] / requests : 0,
+            [STAT_BACKLOG] = workload_is_queue(&spec->workloads[i]) ? limits.of[MEAN_BACKLOG] : 0,
         };
-        for (ExpectKind kind = 0; kind < EXPECT_KINDS; kind++) {
+        for (StatKind kind = 0; kind < BOUNDED_STATS; kind++) {
             guards[i].has[kind] = means[kind] > 0 && goal_holds_to_baseline(spec, i);
             guards[i].limit[kind] = means[kind] * baseline->len;
         }
@@ -145,8 +145,8 @@ Expect *goal_guards_for_one_run(const GPtrArray *baseline, double load_scale)
 /* What a table of bounds lets be under way: a backlog, or by Little's law the rate times a latency. */
 static double under_way(const Expect *expect, double rps)
 {
-    double most = expect->has[EXPECT_BACKLOG] ? expect->limit[EXPECT_BACKLOG] : 0;
-    for (ExpectKind kind = EXPECT_P50; kind <= EXPECT_P99; kind++) {
+    double most = expect->has[STAT_BACKLOG] ? expect->limit[STAT_BACKLOG] : 0;
+    for (StatKind kind = STAT_P50; kind <= STAT_P99; kind++) {
         most = expect->has[kind] ? fmax(most, rps * expect->limit[kind]) : most;
     }
     return most;

@@ -1,0 +1,26 @@
+#include "sim/spec/workload.h"
+
+AutoscalerSetting autoscaler_setting(const Spec *spec, const WorkloadSpec *workload, SettingKind kind)
+{
+    const Autoscaler *by = workload->range.by;
+    return by && by->setting ? by->setting(spec, workload, kind) : (AutoscalerSetting){0};
+}
+
+bool autoscaler_exposes_hpa(const WorkloadSpec *workload)
+{
+    const Autoscaler *by = workload->range.by;
+    return by && by->exposes_hpa && workload_has_hpa(workload) && by->exposes_hpa(workload);
+}
+
+LoadTarget autoscaler_load_target(const WorkloadSpec *workload)
+{
+    const Autoscaler *by = workload->range.by;
+    return by && by->load_target && !workload_has_hpa(workload) ? by->load_target(workload)
+                                                                : (LoadTarget){SIGNAL_RPS, NAN, 0};
+}
+
+char *autoscaler_setting_text(AutoscalerSetting setting, double value)
+{
+    g_assert(setting.path);
+    return g_strdup_printf("%s=%.15g%s", setting.path, value, setting.unit ? setting.unit : "");
+}

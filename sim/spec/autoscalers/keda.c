@@ -1,0 +1,57 @@
+/* A ScaledObject of the user's own, or the one that an HTTPScaledObject generates. */
+#include "sim/spec/autoscalers/hpa.h"
+
+static const HpaSpec *generated_hpa(const WorkloadSpec *workload)
+{
+    return &workload->hpas[workload->keda->hpa_index].spec;
+}
+
+static bool exposes_hpa(const WorkloadSpec *workload)
+{
+    return !workload->add_on.generates && !workload->keda->paused;
+}
+
+static AutoscalerSetting setting(const Spec *spec, const WorkloadSpec *workload, SettingKind kind)
+{
+    const KedaSpec *keda = workload->keda;
+    const bool by_add_on = workload->add_on.generates;
+    const bool has_target = keda->trigger_count > 0 && keda->triggers[0].kind != KEDA_TRIGGER_CRON;
+    const AutoscalerSetting own[SETTING_KINDS] = {
+        [SETTING_MIN_REPLICAS] = {by_add_on ? "http.replicas.min" : "keda.minReplicaCount",
+                                  keda->rules.min_replicas},
+        [SETTING_MAX_REPLICAS] = {by_add_on ? "http.replicas.max" : "keda.maxReplicaCount",
+                                  keda->rules.max_replicas},
+        [SETTING_IDLE_TIME] = {by_add_on ? "http.scaledownPeriod" : "keda.cooldownPeriod",
+                               time_to_s(keda->rules.cooldown_ms)},
+    };
+    const bool of_hpa =
+        kind == SETTING_TARGET ? has_target : kind == SETTING_SCALE_DOWN_WINDOW && exposes_hpa(workload);
+    return of_hpa ? hpa_setting(spec, generated_hpa(workload), kind) : own[kind];
+}
+
+static void tuning_ranges(TuningRanges *ranges)
+{
+    const WorkloadSpec *workload = ranges->workload;
+    if (workload->keda->paused) {
+        return;
+    }
+    if (setting(ranges->spec, workload, SETTING_TARGET).path) {
+        hpa_tune_target(ranges, generated_hpa(workload), 0);
+    }
+    tuning_add_minimum(ranges);
+    if (workload_scales_to_zero(workload)) {
+        tuning_add_steps(ranges, setting(ranges->spec, workload, SETTING_IDLE_TIME),
+                         STEPS(30, 60, 120, 300, 600, 900, 1800, 3600));
+    }
+    if (workload_scales_to_zero(workload) && exposes_hpa(workload)) {
+        const AutoscalerSetting polling = {"keda.pollingInterval",
+                                           time_to_s(workload->keda->rules.polling_ms), NULL};
+        tuning_add_steps(ranges, polling, STEPS(5, 10, 15, 30, 60));
+    }
+    if (exposes_hpa(workload)) {
+        hpa_tune_behavior(ranges, generated_hpa(workload));
+    }
+}
+
+const Autoscaler KEDA_AUTOSCALER = {
+    .name = "KEDA", .setting = setting, .exposes_hpa = exposes_hpa, .tuning_ranges = tuning_ranges};

@@ -1,0 +1,9 @@
+/* A function in Lua. It has no settings, and may follow anything that it is shown. */
+#include "sim/spec/workload.h"
+
+static LoadTarget load_target(const WorkloadSpec *workload G_GNUC_UNUSED)
+{
+    return (LoadTarget){SIGNAL_INFLIGHT, NAN, 0};
+}
+
+const Autoscaler SCRIPT_AUTOSCALER = {.name = "app.autoscaler", .load_target = load_target};
