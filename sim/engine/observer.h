@@ -1,5 +1,4 @@
-/* What a run shows to those who watch it. Observers get plain facts, and may end the run but not change it.
- */
+/* What a run reports to its observers. They get plain facts, and may end the run but not change it. */
 #pragma once
 
 #include "models/autoscalers/hpa.h"
@@ -30,7 +29,7 @@ typedef enum {
     EVENT_POD_PROBE_KILLED,  /* `pod`'s container failed a probe; `text` is "startup" or "liveness" */
     EVENT_POD_RESTARTED,     /* `pod`'s container, `waited_ms` after the kill that is its `cause` */
     EVENT_POD_EVICTED,       /* `pod`, `node`, `memory`; `text` says why */
-    EVENT_POD_DELETED,       /* `pod`, `abrupt` if it had no grace period; `text` says why */
+    EVENT_POD_DELETED,       /* `pod`, `deletion` and its `text`; `abrupt` if it had no grace period */
     EVENT_VPA_EVICTED,       /* `pod`, which is deleted next; `text` gives the old and new requests */
     EVENT_VPA_RESIZED,       /* `pod`, in place; likewise */
     EVENT_VPA_RESIZE_HELD,   /* `pod`; `text` says why */
@@ -40,6 +39,23 @@ typedef enum {
     EVENT_NODE_KEPT,         /* `pod`'s budget keeps `node` from being removed; `text` says which */
     EVENT_NO_NODE_HELPS,     /* the node autoscaler leaves `pod` pending; `text` says why */
 } EventKind;
+
+/* Why a pod was deleted. */
+typedef enum {
+    NOT_DELETED,
+    DELETED_BY_SCALE_IN,
+    DELETED_BY_ROLLOUT,
+    DELETED_BY_VPA,
+    DELETED_BY_PREEMPTION,
+    DELETED_BY_NODE_PRESSURE, /* the kubelet's eviction, after EVENT_POD_EVICTED */
+    DELETED_BY_KILL_EVENT,    /* `kill_pods` */
+    DELETED_BY_NODE_LOSS,     /* `kill_nodes` */
+
+    /* Its node was drained. */
+    DELETED_BY_NODE_SCALE_DOWN, /* the Cluster Autoscaler's */
+    DELETED_BY_CONSOLIDATION,   /* Karpenter's */
+    DELETED_BY_NODE_EXPIRY,     /* Karpenter's `expireAfter` */
+} PodDeletion;
 
 /* Its pointers are valid during the call only. */
 typedef struct {
@@ -55,10 +71,10 @@ typedef struct {
     const PodTimes *times;
     bool first;
     bool lasting; /* EVENT_NODE_KEPT: it would be so with every replica Ready */
+    PodDeletion deletion;
     bool abrupt;
     bool listening, outdated; /* of any `pod`; it is outdated once a rollout is to replace it */
-    double
-        starved_cores; /* of any `pod`: the mean CPU of its latest start, if its node slowed that; else 0 */
+    double starved_cores;     /* of any `pod`: its mean start-up CPU, if contention slowed it; else 0 */
     MemoryParts memory;
     EventKind cause;
     TimeMs waited_ms;
@@ -81,7 +97,7 @@ typedef struct {
     double replica_s;     /* the integral of spec.replicas */
     double pending_s;     /* time with a pod that waits for a node */
     double refused_s;     /* time with a pod that admission refuses */
-    double contended_s;   /* time with a pod that its node holds below the CPU it wants */
+    double contended_s;   /* time with a pod that CPU contention slows */
     double cost;          /* of its pods' requests, at the spec's prices */
 } WorkloadView;
 

@@ -15,7 +15,7 @@ static void kill_pods(Workload *workload, int32_t count)
     }
     for (; count > 0 && alive->len > 0; count--) {
         pod_kill(g_ptr_array_steal_index_fast(alive, random_below(&workload->random, alive->len)),
-                 "killed by the scenario");
+                 DELETED_BY_KILL_EVENT);
     }
 }
 

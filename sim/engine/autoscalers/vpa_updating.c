@@ -98,7 +98,7 @@ static bool evict(Pod *pod)
         return false;
     }
     announce_change(pod, EVENT_VPA_EVICTED, vpa_adapter_admit(pod->set).template);
-    return budgets_evict(pod, "evicted by the VPA");
+    return budgets_evict(pod, DELETED_BY_VPA);
 }
 
 /* Returns whether the pod was resized or evicted, or waits for a resize that may yet come. */

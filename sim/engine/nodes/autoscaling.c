@@ -125,7 +125,7 @@ static void retire(Nodes *nodes, NodeInfo *node)
                         format_percent(scale_down_utilization(options_of(nodes), node)).text);
     const ClusterAutoscalerOptions *options = options_of(nodes);
     node_retire(node_of(node), why,
-                (DrainRules){.why_pods_go = "the Cluster Autoscaler is removing its node",
+                (DrainRules){.deletion = DELETED_BY_NODE_SCALE_DOWN,
                              .delay_ms = options->delay_after_taint_ms,
                              .patience_ms = options->max_eviction_ms,
                              .max_grace_ms = options->max_grace_ms});

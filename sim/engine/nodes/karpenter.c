@@ -148,10 +148,10 @@ static void provision(void *owner)
 }
 
 /* Karpenter sets no deadline of its own for a drain. */
-static void retire(Node *node, const char *why, TimeMs delay_ms)
+static void retire(Node *node, PodDeletion deletion, const char *why, TimeMs delay_ms)
 {
     node_retire(node, why,
-                (DrainRules){.why_pods_go = "Karpenter is removing its node",
+                (DrainRules){.deletion = deletion,
                              .delay_ms = delay_ms,
                              .patience_ms = TIME_NEVER,
                              .max_grace_ms = TIME_NEVER});
@@ -212,7 +212,7 @@ static TimeMs expire(Nodes *nodes)
             next_ms = MIN(next_ms, node->requested_ms + life_ms);
         } else if (!movable_of(node)->not_to_be_disrupted) {
             g_autofree char *why = g_strdup_printf("expired after %s (expireAfter)", format_ms(life_ms).text);
-            retire(node, why, 0);
+            retire(node, DELETED_BY_NODE_EXPIRY, why, 0);
             karpenter_notice_stuck_pod(nodes);
         }
     }
@@ -239,7 +239,7 @@ static void carry_out(Nodes *nodes, const Consolidation *move)
         node_request_type(nodes, move->replacement_pool, type, purpose);
     }
     for (guint i = 0; i < move->slots->len; i++) {
-        retire(node_leaving_in(nodes, move, i), why,
+        retire(node_leaving_in(nodes, move, i), DELETED_BY_CONSOLIDATION, why,
                type ? nodes->snapshot.pools[move->replacement_pool].boot_ms : 0);
     }
 }

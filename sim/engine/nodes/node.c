@@ -207,7 +207,7 @@ TimeMs nodes_pull_image(Nodes *nodes, const Pod *pod)
 }
 
 /* Takes the node out of the fleet with whatever still runs on it. */
-static void remove_node(Node *node, const char *why, const char *why_pods_end)
+static void remove_node(Node *node, const char *why, PodDeletion deletion)
 {
     Nodes *nodes = node->nodes;
     clock_stop(&nodes->world->clock, &node->timer);
@@ -218,7 +218,7 @@ static void remove_node(Node *node, const char *why, const char *why_pods_end)
     announce(node, EVENT_NODE_REMOVED, why);
     autoscaling_notice_change(nodes);
     for (GList *link = node->pods.head; link; link = link->next) {
-        pod_kill(link->data, why_pods_end);
+        pod_kill(link->data, deletion);
     }
     if (node->pods.length == 0) {
         node_free(node);
@@ -227,13 +227,13 @@ static void remove_node(Node *node, const char *why, const char *why_pods_end)
 
 void node_kill(Node *node)
 {
-    remove_node(node, "lost in a kill_nodes event", "its node was lost");
+    remove_node(node, "lost in a kill_nodes event", DELETED_BY_NODE_LOSS);
 }
 
 static void finish_removal(void *owner)
 {
     Node *node = owner;
-    remove_node(node, node->removal_reason, "its node was removed before it had ended");
+    remove_node(node, node->removal_reason, node->drain.deletion);
 }
 
 /* It takes no more pods. */
@@ -259,7 +259,7 @@ static const Pod *evict_pods(Node *node)
 {
     const Pod *refused = NULL;
     for (GList *link = node->pods.head; link; link = link->next) {
-        if (!budgets_evict(link->data, node->drain.why_pods_go)) {
+        if (!budgets_evict(link->data, node->drain.deletion)) {
             refused = link->data;
         }
     }

@@ -2,7 +2,6 @@
  * until they have ended, and meanwhile it buys no node. */
 #include "models/cluster/preemption.h"
 #include "sim/engine/nodes/state.h"
-#include "sim/engine/workload.h"
 
 /* Nominated pods are not among them, and so keep their room. */
 static GArray *list_occupants(const Node *node, int32_t below_priority)
@@ -76,11 +75,8 @@ Node *preempting_make_way(Nodes *nodes, const Pod *pod)
     nodes_count_disruptions(nodes);
     g_autoptr(GArray) victims = NULL;
     Node *node = choose_node(nodes, &shape, &victims);
-    if (node) {
-        g_autofree char *why = g_strdup_printf("preempted by %s-%u", pod->workload->spec->name, pod->number);
-        for (guint i = 0; i < victims->len; i++) {
-            pod_delete(g_array_index(victims, Occupant, i).pod, why);
-        }
+    for (guint i = 0; node && i < victims->len; i++) {
+        pod_preempt(g_array_index(victims, Occupant, i).pod, pod);
     }
     return node;
 }

@@ -259,7 +259,7 @@ static void evict_if_full(const Node *node)
             format_bytes(allocatable_bytes).text, format_bytes(worst.used_bytes).text,
             format_bytes(worst.request_bytes).text);
         pod_announce(victim, (Event){.kind = EVENT_POD_EVICTED, .text = why});
-        pod_evict(victim, "evicted from a full node");
+        pod_evict(victim);
     }
 }
 

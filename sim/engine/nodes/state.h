@@ -9,10 +9,10 @@
 
 /* How a node autoscaler empties a node. Evictions obey PodDisruptionBudgets. */
 typedef struct {
-    const char *why_pods_go; /* outlives the node */
-    TimeMs delay_ms;         /* before the first evictions */
-    TimeMs patience_ms;      /* after refusals for this long, the node is put back to use; or TIME_NEVER */
-    TimeMs max_grace_ms;     /* from the last eviction until the node goes anyway; or TIME_NEVER */
+    PodDeletion deletion;
+    TimeMs delay_ms;     /* before the first evictions */
+    TimeMs patience_ms;  /* after refusals for this long, the node is put back to use; or TIME_NEVER */
+    TimeMs max_grace_ms; /* from the last eviction until the node goes anyway; or TIME_NEVER */
 } DrainRules;
 
 /* A node's pods that are not terminating, as Karpenter last saw them. */

@@ -31,11 +31,11 @@ bool budgets_let_go(const Pod *pod)
            disruption_budget_lets_go(budget, count_pods(world, budget), pod->ready);
 }
 
-bool budgets_evict(Pod *pod, const char *why)
+bool budgets_evict(Pod *pod, PodDeletion deletion)
 {
     const bool allowed = budgets_let_go(pod);
     if (allowed) {
-        pod_delete(pod, why);
+        pod_delete(pod, deletion);
     }
     return allowed;
 }

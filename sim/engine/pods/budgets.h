@@ -11,7 +11,7 @@ int32_t budgets_allowed(const World *world, size_t budget);
 bool budgets_let_go(const Pod *pod);
 
 /* Evicts the pod, as pod_delete does, unless a budget refuses. True too if it was terminating already. */
-bool budgets_evict(Pod *pod, const char *why);
+bool budgets_evict(Pod *pod, PodDeletion deletion);
 
 /* Announces that the pod's budget keeps its node, which a node autoscaler would otherwise remove. */
 void budgets_announce_kept(const Pod *pod);

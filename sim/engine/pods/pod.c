@@ -326,14 +326,32 @@ static TimeMs pre_stop_ms(const PodTemplate *template)
     return MIN(pod_template_main(template)->pre_stop_ms, template->grace_ms);
 }
 
-static void terminate(Pod *pod, const char *why, TimeMs sigterm_after_ms, TimeMs sigkill_after_ms)
+static Event deletion_event(PodDeletion deletion)
+{
+    static const char *const TEXTS[] = {
+        [DELETED_BY_SCALE_IN] = "scaled down",
+        [DELETED_BY_ROLLOUT] = "replaced by a rollout",
+        [DELETED_BY_VPA] = "evicted by the VPA",
+        [DELETED_BY_PREEMPTION] = "preempted",
+        [DELETED_BY_NODE_PRESSURE] = "evicted from a full node",
+        [DELETED_BY_KILL_EVENT] = "killed by the scenario",
+        [DELETED_BY_NODE_LOSS] = "its node was lost",
+        [DELETED_BY_NODE_SCALE_DOWN] = "the Cluster Autoscaler is removing its node",
+        [DELETED_BY_CONSOLIDATION] = "Karpenter is removing its node",
+        [DELETED_BY_NODE_EXPIRY] = "Karpenter is removing its node",
+    };
+    g_assert(deletion < G_N_ELEMENTS(TEXTS) && TEXTS[deletion]);
+    return (Event){.kind = EVENT_POD_DELETED, .deletion = deletion, .text = TEXTS[deletion]};
+}
+
+static void terminate(Pod *pod, Event event, TimeMs sigterm_after_ms, TimeMs sigkill_after_ms)
 {
     Clock *clock = clock_of(pod);
     if (!pod->terminating) {
         pod->terminating = true;
         nodes_notice_termination(pod);
-        pod_announce(pod,
-                     (Event){.kind = EVENT_POD_DELETED, .text = why, .abrupt = pod->process == PROCESS_DEAD});
+        event.abrupt = pod->process == PROCESS_DEAD;
+        pod_announce(pod, event);
     }
     pod->kill_ms = clock->now_ms + sigkill_after_ms;
     prober_stop(pod);
@@ -341,26 +359,45 @@ static void terminate(Pod *pod, const char *why, TimeMs sigterm_after_ms, TimeMs
     clock_set(clock, &pod->exit_timer, clock->now_ms + sigterm_after_ms, PRIORITY_PODS, try_to_exit, pod);
 }
 
-void pod_delete(Pod *pod, const char *why)
+static void terminate_at_once(Pod *pod, Event event)
+{
+    process_end(pod);
+    terminate(pod, event, 0, pod->routed ? endpoint_delay_ms(pod) : 0);
+}
+
+static void terminate_gracefully(Pod *pod, Event event)
 {
     if (pod->terminating) {
         return;
     }
     if (!pod_is_running(pod)) {
-        pod_kill(pod, why);
+        terminate_at_once(pod, event);
         return;
     }
     const TimeMs hook_ms = pre_stop_ms(pod->template);
-    terminate(pod, why, hook_ms, MAX(pod->template->grace_ms, hook_ms + LEAST_GRACE_MS));
+    terminate(pod, event, hook_ms, MAX(pod->template->grace_ms, hook_ms + LEAST_GRACE_MS));
 }
 
-void pod_evict(Pod *pod, const char *why)
+void pod_delete(Pod *pod, PodDeletion deletion)
 {
-    terminate(pod, why, 0, LEAST_GRACE_MS);
+    terminate_gracefully(pod, deletion_event(deletion));
 }
 
-void pod_kill(Pod *pod, const char *why)
+void pod_preempt(Pod *pod, const Pod *preemptor)
 {
-    process_end(pod);
-    terminate(pod, why, 0, pod->routed ? endpoint_delay_ms(pod) : 0);
+    Event event = deletion_event(DELETED_BY_PREEMPTION);
+    g_autofree char *text =
+        g_strdup_printf("%s by %s-%u", event.text, preemptor->workload->spec->name, preemptor->number);
+    event.text = text;
+    terminate_gracefully(pod, event);
+}
+
+void pod_evict(Pod *pod)
+{
+    terminate(pod, deletion_event(DELETED_BY_NODE_PRESSURE), 0, LEAST_GRACE_MS);
+}
+
+void pod_kill(Pod *pod, PodDeletion deletion)
+{
+    terminate_at_once(pod, deletion_event(deletion));
 }

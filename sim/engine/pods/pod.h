@@ -146,10 +146,13 @@ void pod_bind(Pod *pod);
 
 /* Starts a graceful shutdown; its ReplicaSet makes another if it still wants one. The pod is never freed
  * during this call: nodes_release follows from a later event. */
-void pod_delete(Pod *pod, const char *why);
+void pod_delete(Pod *pod, PodDeletion deletion);
 
-/* The same with the least grace that the kubelet gives, and no preStop. */
-void pod_evict(Pod *pod, const char *why);
+/* The same, to free its node for a pod of higher priority. */
+void pod_preempt(Pod *pod, const Pod *preemptor);
+
+/* The same for node pressure, with the least grace that the kubelet gives, and no preStop. */
+void pod_evict(Pod *pod);
 
 /* The same without grace: what the pod holds is lost. */
-void pod_kill(Pod *pod, const char *why);
+void pod_kill(Pod *pod, PodDeletion deletion);

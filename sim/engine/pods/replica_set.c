@@ -129,10 +129,11 @@ static void shrink(ReplicaSet *set)
         }
         surplus = 1;
     }
-    const char *why = set == workload_newest_set(workload) ? "scaled down" : "replaced by a rollout";
+    const PodDeletion deletion =
+        set == workload_newest_set(workload) ? DELETED_BY_SCALE_IN : DELETED_BY_ROLLOUT;
     g_autoptr(GArray) candidates = rank_for_deletion(set, surplus);
     for (guint i = 0; i < surplus; i++) {
-        pod_delete(g_array_index(candidates, Candidate, i).pod, why);
+        pod_delete(g_array_index(candidates, Candidate, i).pod, deletion);
     }
 }
 
