@@ -1,4 +1,4 @@
-# The HPA of surge/shop.yaml with more room, for `compare --policy proposed=proposed-hpa.yaml`.
+# The HPA of surge/shop.yaml with more headroom, for `compare --policy proposed=proposed-hpa.yaml`.
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:

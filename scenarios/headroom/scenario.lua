@@ -1,5 +1,5 @@
--- The load climbs faster than nodes boot. Placeholder pods hold room for six more pods at any size: a real pod
--- takes a placeholder's place at once, and the placeholder waits for the next node.
+-- The load climbs faster than nodes boot. Placeholder pods reserve capacity for six more pods at any size: a real
+-- pod preempts a placeholder at once, and the placeholder waits for the next node.
 return {
   manifests = { "checkout.yaml" },
   duration = "1h",

@@ -1,5 +1,5 @@
--- Two bursts reach a Knative Service. It wakes for each, panics, and goes back to zero.
--- `hpasim compare` shows what staying awake costs, and what it saves the first callers.
+-- Two bursts reach a Knative Service. It activates for each, panics, and goes back to zero.
+-- `hpasim compare` shows what keeping a pod costs, and what it saves the first callers.
 local function burst(at)
   return curve.spike { base = 0, peak = 200, at = at, rise = "30s", hold = "4m", fall = "30s" }
 end
@@ -16,7 +16,7 @@ return {
     },
   },
   policies = {
-    -- Never sleeps.
+    -- Never scales to zero.
     awake = { ["knative.min-scale"] = 1 },
     -- Keeps its pods from one burst to the next.
     patient = { ["knative.scale-down-delay"] = "10m" },

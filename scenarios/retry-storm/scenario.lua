@@ -15,7 +15,7 @@ return {
   policies = {
     -- Cancels a request once its caller has gone, so the overload ends with the peak.
     deadlines = { ["app.abandoned"] = "dropped" },
-    -- Turns away at once what it could not serve in time.
+    -- Rejects at once what it could not serve in time.
     ["short-line"] = { ["app.max_waiting"] = 100 },
   },
   expect = { failed = "5%" },

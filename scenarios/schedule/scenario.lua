@@ -1,5 +1,5 @@
 -- A ticket sale opens at a known time, 15 minutes in.
--- `hpasim compare` sets the HPA against two policies in Lua: a schedule and a predictor.
+-- `hpasim compare` compares the HPA with two policies in Lua: a schedule and a predictor.
 local RPS_PER_POD = 45
 
 local function schedule(state)
@@ -7,7 +7,7 @@ local function schedule(state)
   return math.max(selling and 14 or 3, state.rps / RPS_PER_POD)
 end
 
--- Provides for the load that the latest trend gives 90 seconds on.
+-- Scales for the load that the latest trend predicts in 90 seconds.
 local last
 local function predictor(state)
   local slope = last and (state.rps - last.rps) / (state.t - last.t) or 0

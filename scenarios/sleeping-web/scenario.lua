@@ -1,4 +1,4 @@
--- A wiki that sleeps between visits: one reader after an hour, who tries again a little later, and a busy
+-- A wiki that scales to zero between visits: one reader after an hour, who tries again a little later, and a busy
 -- half hour. It does well as it stands; each policy shows one classic way to spoil that.
 local visits = curve.burst { at = "1h", count = 1 }
   + curve.burst { at = "1h3m", count = 1 }
@@ -21,7 +21,7 @@ return {
     },
   },
   policies = {
-    -- A check each minute restarts the five idle minutes, so it never sleeps.
+    -- A check each minute restarts the five idle minutes, so it never scales to zero.
     monitor = { ["app.load"] = visits + curve.every { period = "1m" } },
     -- The app listens after 2s, and the first reader waits for the probe all the same.
     ["slow-probe"] = { [probe .. "initialDelaySeconds"] = 15, [probe .. "periodSeconds"] = 10 },
@@ -31,7 +31,7 @@ return {
       ["cluster.autoscaler"] = "cluster-autoscaler",
       ["cluster.pools"] = { { name = "general", cpu = 4, memory = "8Gi", min = 0, max = 2, boot = "90s" } },
     },
-    -- A pod has room for 76 requests, so it never reaches the target: it queues instead of scaling.
+    -- A pod holds at most 76 requests, so it never reaches the target: it queues instead of scaling.
     ["target-100"] = { ["app.wake.target_concurrency"] = 100 },
   },
   expect = { p95 = "1s", failed = "0.1%" },

@@ -16,7 +16,7 @@ return {
     eager = { ["hpa.behavior.scaleUp.tolerance"] = 0.01 },
     -- Sends traffic to a new pod as soon as it listens.
     ["quick-probe"] = { ["deployment.template.spec.containers[0].readinessProbe.initialDelaySeconds"] = 0 },
-    -- Keeps spare room in every pod, all the time.
+    -- Keeps headroom in every pod, all the time.
     roomy = { ["hpa.target"] = 50 },
     -- Keeps enough pods for the surge itself.
     warm = { ["hpa.minReplicas"] = 9 },

@@ -13,7 +13,7 @@ return {
     },
   },
   policies = {
-    -- Room for all that the app can use.
+    -- A limit that the app cannot reach.
     ["high-limit"] = { ["limits.cpu"] = 2 },
   },
   expect = { failed = "0.1%" },

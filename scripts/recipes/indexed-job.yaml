@@ -1,7 +1,14 @@
-# One sweep in eight shares, a pod each. docs/sharding.md has the steps.
+# One sweep in eight shards, a pod each; see docs/sharding.md. It needs a ReadWriteMany storage class.
 #
-# Set the image (built from the Dockerfile), the arguments and the number of shares, which stands twice:
-# as `completions` and after --shard.
+# Set the image (built from the Dockerfile), the arguments and the number of shards, which appears twice:
+# as `completions` and after --shard. Then:
+#
+#   kubectl create configmap hpasim-inputs --from-file inputs/   # one flat folder, at most 1 MiB
+#   kubectl apply -f indexed-job.yaml
+#   kubectl wait --for=condition=complete --timeout=1h job/hpasim-sweep
+#
+# Run `hpasim merge /shares/*.json` in a pod that mounts the claim hpasim-shares, or copy the files out. Empty the
+# volume before the next sweep.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
@@ -41,7 +48,7 @@ spec:
         - name: sweep
           image: hpasim:0.2.0
           workingDir: /inputs
-          # A share gets its name only when it is whole, so a pod that is tried again leaves one file.
+          # A shard gets its name only when it is complete, so a retried pod leaves one file.
           command:
             - sh
             - -c

@@ -84,7 +84,7 @@ spec:
       },
     },
     {
-      title = "With room to spare",
+      title = "With headroom",
       set = { ["hpa.target"] = 45 },
       text = [[
         With a target of 45% the shop already has {run.at("ready", 0)} pods, and they can carry the jump while the new
@@ -95,7 +95,7 @@ spec:
     },
   },
   takeaway = [[
-    The lag is a sum of waits: for the metrics, for the HPA's next look, for the app and for its probe. You can shorten
+    The lag is a sum of waits: for the metrics, for the HPA's next sync, for the app and for its probe. You can shorten
     each, but never to nothing. A jump that is faster than their sum has to be carried by pods that are already there.
   ]],
   try = {

@@ -79,7 +79,7 @@ spec:
       set = { ["requests.cpu"] = "500m" },
       events = { { at = "2m", metrics_outage = "8m" } },
       text = [[
-        The HPA gets its figures from metrics-server, which here is down from 2m to 10m. The HPA shows <unknown> again
+        The HPA gets its metrics from metrics-server, which here is down from 2m to 10m. The HPA shows <unknown> again
         and holds still. It first adds pods at {time(run.event("SuccessfulRescale"))} instead of
         {time(mended.event("SuccessfulRescale"))}, and {percent(run.failed / run.requests)} of the calls fail.
       ]],
@@ -87,8 +87,8 @@ spec:
     },
   },
   takeaway = [[
-    <unknown> means that the HPA has no figure to scale on. Check that every container in the pod has a request,
-    helper containers (sidecars) too, and that kubectl top pods gives figures.
+    <unknown> means that the HPA has no metric to scale on. Check that every container in the pod has a request,
+    helper containers (sidecars) too, and that kubectl top pods shows values.
   ]],
   try = {
     { text = "Set only a limit. Kubernetes copies it to the request.", set = { "limits.cpu=500m" } },

@@ -2,7 +2,7 @@ return {
   title = "Waiting for a node",
   question = "The HPA asked for pods a minute ago. Why are they still Pending?",
   intro = [[
-    Pods run on machines, called nodes. Here a node has room for three pods, and the shop starts with one full node. A
+    Pods run on machines, called nodes. Here a node fits three pods, and the shop starts with one full node. A
     pod that fits nowhere is Pending until the Cluster Autoscaler has added a node, which takes two minutes to boot.
     At 3m the traffic jumps.
   ]],
@@ -56,7 +56,7 @@ spec:
   steps = {
     {
       name = "full",
-      title = "No room to spare",
+      title = "No spare capacity",
       text = [[
         The HPA asks for more pods {duration(run.first("replicas", 4) - 180)} after the jump, but they have nowhere to
         run. The second node is ready after {duration(run.first("nodes", 2) - 180)}. It still has to download the app
@@ -90,10 +90,10 @@ spec:
   },
   takeaway = [[
     Two autoscalers work one after the other: the HPA adds pods, and only then are nodes added for them. Their waits
-    add up. To skip the second wait, pay for room before you need it.
+    add up. To skip the second wait, pay for capacity before you need it.
   ]],
   try = {
     { text = "Let nodes boot in 30 seconds.", set = { "cluster.pools[0].boot=30s" } },
-    { text = "Keep spare room inside the pods instead.", set = { "hpa.target=45" } },
+    { text = "Keep headroom inside the pods instead.", set = { "hpa.target=45" } },
   },
 }

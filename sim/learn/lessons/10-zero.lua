@@ -2,8 +2,8 @@ return {
   title = "Scale to zero",
   question = "An idle service can run no pods at all. Who pays for that?",
   intro = [[
-    A wiki sleeps after five minutes without a request. A proxy in front of it holds the next request and starts a
-    pod, whose app needs 10 seconds. Readers come at 2m and at 25m, for three minutes each time.
+    A wiki scales to zero after five minutes without a request. A proxy in front of it holds the next request and
+    starts a pod, whose app needs 10 seconds. Readers come at 2m and at 25m, for three minutes each time.
   ]],
   manifests = [[
 apiVersion: apps/v1
@@ -38,16 +38,16 @@ spec:
   steps = {
     {
       name = "sleepy",
-      title = "Asleep between visits",
+      title = "At zero between visits",
       text = [[
-        The wiki sleeps for {duration(run.sleep.asleep_s)} of the {duration(run.summary.duration_s)}, and wakes
+        The wiki has no pods for {duration(run.sleep.asleep_s)} of the {duration(run.summary.duration_s)}, and activates
         {run.wakes} times. No request fails, but the first reader waits for the whole start:
         {duration(run.sleep.slowest_wake.total_s)}.
       ]],
       claims = { "run.wakes == 2", "run.failed == 0", "run.sleep.slowest_wake.total_s >= 10" },
     },
     {
-      title = "Awake for half an hour after a visit",
+      title = "Running for half an hour after a visit",
       set = { ["app.wake.idle"] = "30m" },
       text = [[
         The second visit finds the pod still running, so only the first has to wait. That takes
@@ -59,8 +59,8 @@ spec:
       title = "An app that needs 90 seconds to start",
       set = { ["app.startup"] = "90s" },
       text = [[
-        Waking now takes {duration(run.sleep.slowest_wake.total_s)}. The proxy would hold a request for a minute, but
-        the readers give up after 30 seconds. So {run.failed} requests fail.
+        Activation now takes {duration(run.sleep.slowest_wake.total_s)}. The proxy would hold a request for a minute,
+        but the readers give up after 30 seconds. So {run.failed} requests fail.
       ]],
       claims = { "run.sleep.slowest_wake.total_s > 60", "run.failed > 0", 'run.max("p95_s") <= 30' },
     },

@@ -71,6 +71,6 @@ spec:
     long.
   ]],
   try = {
-    { text = "Collect metrics once a minute, which blurs the burst.", set = { "control.scrape_period=60s" } },
+    { text = "Collect metrics once a minute, which smooths the burst.", set = { "control.scrape_period=60s" } },
   },
 }

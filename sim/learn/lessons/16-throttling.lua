@@ -52,12 +52,12 @@ spec:
       name = "tight",
       title = "A request that is longer than the quota",
       text = [[
-        On average a pod uses {percent(run.mean("cpu_cores") / 2 / 0.2)} of its limit, so a dashboard shows room to
-        spare and the HPA adds nothing. But 60ms of work takes three quotas, with waits between them. The median
+        On average a pod uses {percent(run.mean("cpu_cores") / 2 / 0.2)} of its limit, so a dashboard shows spare
+        capacity and the HPA adds nothing. But 60ms of work takes three quotas, with waits between them. The median
         request takes {duration(run.latency_s.p50)}, and the slowest twentieth (the p95) over
         {duration(run.latency_s.p95)}.
 
-        The figure that shows it is the share of the pod's active periods in which it was throttled:
+        The metric that shows it is the share of the pod's active periods in which it was throttled:
         {percent(run.throttled_share)}.
       ]],
       claims = {
