@@ -5,28 +5,21 @@ enum {
     FLAG_HELP_COLUMN = 24,
 };
 
-static void draw_example(Screen *screen, const char *example)
-{
-    screen_put(screen, STYLE_PLAIN, "  %s", example);
-    screen_end_line(screen);
-}
-
 void help_draw_overview(Screen *screen)
 {
     screen_wrap(screen, STYLE_PLAIN, 0, "hpasim " PROGRAM_SUMMARY ".");
     screen_heading(screen, "Usage: hpasim COMMAND [FILE...] [FLAGS]");
     screen_heading(screen, "Commands");
     for (const Command *command = COMMANDS; command->name; command++) {
-        screen_put(screen, STYLE_PLAIN, "  %s", command->name);
-        screen_wrap(screen, STYLE_PLAIN, SUMMARY_COLUMN, "%s", command->summary);
+        screen_row(screen, STYLE_PLAIN, command->name, SUMMARY_COLUMN, "%s", command->summary);
     }
     screen_heading(screen, "Examples");
     for (const Command *command = COMMANDS; command->name; command++) {
         if (command->flags) { /* the others only describe the program */
-            draw_example(screen, command->examples[0]);
+            screen_code(screen, 2, command->examples[0]);
         }
     }
-    screen_end_line(screen);
+    screen_gap(screen);
     screen_wrap(screen, STYLE_PLAIN, 0,
                 "hpasim COMMAND --help lists its flags; hpasim --version names the release.");
     screen_wrap(screen, STYLE_PLAIN, 0,
@@ -35,18 +28,17 @@ void help_draw_overview(Screen *screen)
 
 static void draw_flag(Screen *screen, const Flag *flag)
 {
-    screen_put(screen, STYLE_PLAIN, "  %s %s", flag->name, flag->value ? flag->value : "");
-    screen_wrap(screen, STYLE_PLAIN, FLAG_HELP_COLUMN, "%s%s", flag->help,
-                flag->repeatable ? "; repeatable" : "");
+    g_autofree char *label = g_strjoin(" ", flag->name, flag->value, NULL);
+    screen_row(screen, STYLE_PLAIN, label, FLAG_HELP_COLUMN, "%s%s", flag->help,
+               flag->repeatable ? "; repeatable" : "");
 }
 
 void help_draw_command(Screen *screen, const Command *command)
 {
     g_autofree char *usage = command_usage(command);
     screen_wrap(screen, STYLE_PLAIN, 0, "hpasim %s: %s", command->name, command->summary);
-    screen_end_line(screen);
-    screen_wrap(screen, STYLE_BOLD, 0, "Usage: %s", usage);
-    screen_end_line(screen);
+    screen_heading(screen, "Usage: %s", usage);
+    screen_gap(screen);
     screen_wrap(screen, STYLE_PLAIN, 0, "%s", command->about);
     screen_heading(screen, "Flags");
     for (FlagId id = 0; id < FLAG_COUNT; id++) {
@@ -56,7 +48,7 @@ void help_draw_command(Screen *screen, const Command *command)
     }
     screen_heading(screen, "%s", command->examples[1] ? "Examples" : "Example");
     for (const char *const *example = command->examples; *example; example++) {
-        draw_example(screen, *example);
+        screen_code(screen, 2, *example);
     }
 }
 

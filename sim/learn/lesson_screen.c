@@ -19,7 +19,7 @@ void lesson_screen_list(Screen *screen, const GPtrArray *lessons)
         screen_wrap(screen, STYLE_BOLD, LIST_INDENT, "%s", lesson->title);
         screen_wrap(screen, STYLE_PLAIN, LIST_INDENT, "%s", lesson->question);
     }
-    screen_end_line(screen);
+    screen_gap(screen);
     screen_wrap(screen, STYLE_PLAIN, 0, "Take one by its name or number: hpasim learn 1");
 }
 
@@ -27,7 +27,7 @@ static void draw_text(Screen *screen, const char *text)
 {
     g_auto(GStrv) paragraphs = telling_paragraphs(text);
     for (char **paragraph = paragraphs; *paragraph; paragraph++) {
-        screen_end_line(screen);
+        screen_gap(screen);
         screen_wrap(screen, STYLE_PLAIN, 0, "%s", *paragraph);
     }
 }
@@ -49,12 +49,12 @@ static void draw_step(Screen *screen, const Telling *telling, size_t index)
         screen_wrap(screen, STYLE_FAINT, 0, "%s", changes);
     }
     if (step->chart) {
-        screen_end_line(screen);
+        screen_gap(screen);
         chart_draw(screen, run->result, run->workload);
     }
     draw_text(screen, telling->steps[index].text);
     if (step->waterfall && run_worst_lag(run)) {
-        screen_end_line(screen);
+        screen_gap(screen);
         waterfall_draw(screen, run_worst_lag(run));
     }
     if (screen->style.full) {
@@ -65,11 +65,7 @@ static void draw_step(Screen *screen, const Telling *telling, size_t index)
 static void draw_manifests(Screen *screen, const char *yaml)
 {
     screen_heading(screen, "Manifests");
-    g_auto(GStrv) lines = g_strsplit(yaml, "\n", -1);
-    for (char **line = lines; *line && (**line || line[1]); line++) {
-        screen_put(screen, STYLE_PLAIN, "%s", *line);
-        screen_end_line(screen);
-    }
+    screen_code(screen, 0, yaml);
 }
 
 static void draw_tries(Screen *screen, const Lesson *lesson)
@@ -80,12 +76,10 @@ static void draw_tries(Screen *screen, const Lesson *lesson)
     for (size_t i = 0; i < lesson->try_count; i++) {
         g_auto(GStrv) paragraphs = telling_paragraphs(lesson->tries[i].text);
         g_autofree char *text = g_strjoinv(" ", paragraphs);
-        screen_put(screen, STYLE_PLAIN, "- ");
-        screen_wrap(screen, STYLE_PLAIN, 2, "%s", text);
+        screen_item(screen, STYLE_PLAIN, text);
         if (value_count(lesson->tries[i].settings) > 0) {
             g_autofree char *command = telling_command(lesson, &lesson->tries[i]);
-            screen_put(screen, STYLE_PLAIN, "    %s", command); /* never broken, so that it can be pasted */
-            screen_end_line(screen);
+            screen_code(screen, 4, command);
         }
     }
 }
@@ -107,7 +101,7 @@ void lesson_screen_draw(Screen *screen, const Telling *telling)
     }
     draw_tries(screen, lesson);
     if (!screen->style.full) {
-        screen_end_line(screen);
+        screen_gap(screen);
         screen_wrap(screen, STYLE_FAINT, 0, "--full adds the manifests and what each run assumes.");
     }
 }
@@ -134,11 +128,11 @@ static void draw_stats(Screen *screen, const RunView *written, const RunView *ch
                                         "pods", "scalings", "restarts", "pod-hours"};
     g_autoptr(Table) table = table_new("wrrrrrrr");
     for (size_t i = 0; i < G_N_ELEMENTS(HEADS); i++) {
-        table_add(table, STYLE_FAINT, "%s", HEADS[i]);
+        table_add_heading(table, HEADS[i]);
     }
     add_stats(table, "lesson", written);
     add_stats(table, "yours", changed);
-    screen_end_line(screen);
+    screen_gap(screen);
     table_draw(table, screen);
 }
 
@@ -158,8 +152,7 @@ void lesson_screen_changed(Screen *screen, const Telling *written, const Telling
         for (guint k = 0; k < run->result->findings->len; k++) {
             const Finding *finding = run->result->findings->pdata[k];
             if (finding->level != LEVEL_INFO) {
-                screen_put(screen, STYLE_WARNING, "%s: ", finding->code);
-                screen_wrap(screen, STYLE_PLAIN, 2, "%s", finding->message);
+                screen_row(screen, STYLE_WARNING, finding->code, LIST_INDENT, "%s", finding->message);
             }
         }
     }

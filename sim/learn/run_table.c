@@ -191,19 +191,19 @@ static int run_first_below(lua_State *lua)
 
 typedef struct {
     double least, most, sum, count;
-} Span;
+} RowRange;
 
-static Span span_of(lua_State *lua)
+static RowRange span_of(lua_State *lua)
 {
     const SnapshotColumn *column = check_column(lua);
     const double from_s = check_time(lua, 2, 0), to_s = check_time(lua, 3, INFINITY);
     const GArray *timeline = run_of(lua)->workload->timeline;
-    Span span = {NAN, NAN, 0, 0};
+    RowRange span = {NAN, NAN, 0, 0};
     for (guint i = 0; i < timeline->len; i++) {
         const Snapshot *row = &g_array_index(timeline, Snapshot, i);
         const double stat = snapshot_get(row, column);
         if (row->t >= from_s && row->t < to_s && !isnan(stat)) {
-            span = (Span){fmin(span.least, stat), fmax(span.most, stat), span.sum + stat, span.count + 1};
+            span = (RowRange){fmin(span.least, stat), fmax(span.most, stat), span.sum + stat, span.count + 1};
         }
     }
     return span;
@@ -221,7 +221,7 @@ static int run_min(lua_State *lua)
 
 static int run_mean(lua_State *lua)
 {
-    const Span span = span_of(lua);
+    const RowRange span = span_of(lua);
     return push_stat(lua, span.count > 0 ? span.sum / span.count : NAN);
 }
 
@@ -232,12 +232,12 @@ static bool concerns(const RunView *run, const char *workload)
 }
 
 /* Of the times of the matching events. */
-static Span span_of_events(lua_State *lua)
+static RowRange span_of_events(lua_State *lua)
 {
     const RunView *run = run_of(lua);
     const char *reason = luaL_checkstring(lua, 1);
     const double from_s = check_time(lua, 2, 0);
-    Span span = {NAN, NAN, 0, 0};
+    RowRange span = {NAN, NAN, 0, 0};
     for (guint i = 0; i < run->result->events->len; i++) {
         const LoggedEvent *event = &g_array_index(run->result->events, LoggedEvent, i);
         if (event->t_s >= from_s && g_str_equal(event->reason, reason) && concerns(run, event->workload)) {

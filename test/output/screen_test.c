@@ -29,9 +29,9 @@ Test(screen, a_table_lines_up_wide_letters)
 Test(screen, the_only_escapes_are_its_own)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    screen_put(&(Screen){.text = text, .style = {.width = 80, .colour = true}}, STYLE_BAD, "%s",
-               "a\033[2J\r\xc2\x9b\xff");
-    cr_assert_str_eq(text->str, "\033[31ma\uFFFD[2J \uFFFD\uFFFD\033[0m");
+    screen_line(&(Screen){.text = text, .style = {.width = 80, .colour = true}}, STYLE_BAD, "%s",
+                "a\033[2J\r\xc2\x9b\xff");
+    cr_assert_str_eq(text->str, "\033[31ma\uFFFD[2J \uFFFD\uFFFD\033[0m\n");
 }
 
 Test(plain_text, any_bytes_come_out_printable_and_within_their_width)

@@ -3,19 +3,18 @@
  * give the same bytes. */
 #pragma once
 
-#include "sim/output/formats/outline.h"
+#include "sim/output/formats/screen.h"
 #include "sim/record/result.h"
 
 typedef struct {
     const char *name;           /* of the command, such as "run" */
     const char *command;        /* that reproduces it, for a shell */
-    Outline *outline;           /* owned */
-    size_t lead_sections;       /* those with the verdict and the figures, which the plot follows */
+    GPtrArray *document;        /* of Block; owned */
     const Result *result;       /* the run whose lag and finding codes are shown, or NULL */
     const char *result_caption; /* which run that is, where there are several; else NULL */
 } Report;
 
-/* Gives the report its outline, and returns the screen that fills it. */
+/* Gives the report its document, and returns the screen that fills it. */
 Screen report_screen(Report *report);
 void report_clear(Report *report);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Report, report_clear)

@@ -184,7 +184,7 @@ bool result_folder_write(const char *folder, ResultFiles *files, GPtrArray *note
     g_autoptr(GError) plot_error = NULL;
     const bool lacks_gnuplot = files->script_of && !gnuplot_is_installed();
     const GString *svg = files->script_of && !lacks_gnuplot ? add_plots(files, &plot_error) : NULL;
-    if (files->report.outline) {
+    if (files->report.document) {
         const char *no_plot = plot_error      ? plot_error->message
                               : lacks_gnuplot ? NO_GNUPLOT
                                               : "There is nothing to plot.";

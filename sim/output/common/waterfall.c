@@ -94,10 +94,9 @@ void waterfall_draw_worst(Screen *screen, const Result *result, int column)
     const Episode *episode = worst->pdata[0];
     const Stage longest = episode_longest_stage(episode);
     const bool named = result->workload_count > 1;
-    screen_put(screen, STYLE_PLAIN, "  lag");
-    screen_wrap(screen, STYLE_PLAIN, column, "%s%s%s%s at %s (%s: %s); see hpasim explain",
-                named ? episode->workload : "", named ? ", " : "",
-                episode->end == EPISODE_UNFINISHED ? "over " : "", format_duration(episode->lag_s).text,
-                format_time(episode->start_s).text, STAGE_DESCRIPTIONS[longest],
-                format_duration(episode->stage_s[longest]).text);
+    screen_row(screen, STYLE_PLAIN, "lag", column, "%s%s%s%s at %s (%s: %s); see hpasim explain",
+               named ? episode->workload : "", named ? ", " : "",
+               episode->end == EPISODE_UNFINISHED ? "over " : "", format_duration(episode->lag_s).text,
+               format_time(episode->start_s).text, STAGE_DESCRIPTIONS[longest],
+               format_duration(episode->stage_s[longest]).text);
 }

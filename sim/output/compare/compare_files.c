@@ -17,7 +17,6 @@ bool compare_files_write(const char *folder, const Comparison *comparison, const
                                  .plotted = comparison,
                                  .report = {.name = "compare",
                                             .command = command,
-                                            .lead_sections = 3,
                                             .result = comparison_at(comparison, 0)->example,
                                             .result_caption = "Of the baseline, on the first seed."}};
     json_append(result_files_add(&files, SUMMARY_FILE, g_string_new(NULL)), json_of_comparison(comparison));

@@ -149,12 +149,12 @@ static void add_stats(Table *table, const Candidate *candidate)
 static void draw_stats(Screen *screen, const Comparison *comparison)
 {
     g_autoptr(Table) table = table_new("lr+r+r+r+l");
-    table_add(table, STYLE_FAINT, "%s", "");
+    table_add_heading(table, "");
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
-        table_add(table, STYLE_FAINT, "%s", STATS[SHOWN[i].kind].heading);
-        table_add(table, STYLE_FAINT, "%s", "");
+        table_add_heading(table, STATS[SHOWN[i].kind].heading);
+        table_add_heading(table, "");
     }
-    table_add(table, STYLE_FAINT, "%s", has_expectations(comparison) ? "meets" : "");
+    table_add_heading(table, has_expectations(comparison) ? "meets" : "");
     for (size_t i = 0; i < comparison->candidates->len; i++) {
         const Candidate *candidate = comparison_at(comparison, i);
         table_add(table, STYLE_PLAIN, "%s", candidate->name);
@@ -193,9 +193,9 @@ static void add_difference(Table *table, const Shown *shown, double before, Diff
 static void draw_differences(Screen *screen, const Comparison *comparison)
 {
     g_autoptr(Table) table = table_new("lrrrr");
-    table_add(table, STYLE_FAINT, "%s", "");
+    table_add_heading(table, "");
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
-        table_add(table, STYLE_FAINT, "%s", STATS[SHOWN[i].kind].heading);
+        table_add_heading(table, STATS[SHOWN[i].kind].heading);
     }
     for (size_t i = 1; i < comparison->candidates->len; i++) {
         table_add(table, STYLE_PLAIN, "%s", comparison_at(comparison, i)->name);
@@ -218,10 +218,10 @@ static void draw_workloads(Screen *screen, const Comparison *comparison, size_t 
         [EFFECT_MIXED] = {"mixed", STYLE_WARNING},       [EFFECT_REMOVED] = {"removed", STYLE_PLAIN}};
     const Spec *spec = comparison_at(comparison, 0)->spec;
     g_autoptr(Table) table = table_new("llrrr");
-    table_add(table, STYLE_FAINT, "%s", "");
-    table_add(table, STYLE_FAINT, "%s", "");
+    table_add_heading(table, "");
+    table_add_heading(table, "");
     for (size_t j = 0; SHOWN[j].kind != STAT_SCALE_EVENTS; j++) {
-        table_add(table, STYLE_FAINT, "%s", STATS[SHOWN[j].kind].heading);
+        table_add_heading(table, STATS[SHOWN[j].kind].heading);
     }
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadEffect effect = comparison_effect(comparison, index, i);
@@ -267,7 +267,7 @@ void compare_screen_draw(Screen *screen, const Comparison *comparison)
     const Candidate *baseline = comparison_at(comparison, 0);
     g_autofree char *headline = compare_headline(comparison);
     g_autofree char *setting = verdict_setting(baseline->example);
-    screen_wrap(screen, STYLE_BOLD, 0, "%s", headline);
+    screen_verdict(screen, STYLE_BOLD, NULL, headline);
     screen_heading(screen, "%s, %zu seed%s", setting, baseline->seeds, plural(baseline->seeds));
     draw_stats(screen, comparison);
     if (baseline->spec->workload_count > 1 && has_expectations(comparison)) {
@@ -281,6 +281,7 @@ void compare_screen_draw(Screen *screen, const Comparison *comparison)
                     ? "± is the standard deviation over the seeds. A difference is within noise "
                       "if its 95% interval, seed by seed, holds zero (for latency, on logarithms)."
                     : "? marks a difference that may be noise: one seed cannot tell.");
+    screen_fold(screen);
     for (size_t i = 1; baseline->spec->workload_count > 1 && i <= comparison->policy_count; i++) {
         draw_workloads(screen, comparison, i);
     }

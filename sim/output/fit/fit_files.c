@@ -35,7 +35,7 @@ bool fit_files_write(const char *folder, const Fit *fit, const Observed *observe
     g_auto(ResultFiles) files = {.kind = RESULT_FIT,
                                  .script_of = fit->backtest.seeds > 0 ? script_of : NULL,
                                  .plotted = &picture,
-                                 .report = {.name = "fit", .command = command, .lead_sections = 3}};
+                                 .report = {.name = "fit", .command = command}};
     result_files_add(&files, FIT_SCENARIO_FILE, fit_scenario_text(fit, observed, documents, notes));
     result_files_add(&files, FIT_MANIFESTS_FILE, fit_manifests_text(documents));
     result_files_add(&files, FIT_LOAD_FILE, fit_load_text(observed));

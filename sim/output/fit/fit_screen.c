@@ -29,28 +29,29 @@ static void add_estimate(Table *table, const char *name, Estimate estimate, Word
 static void draw_estimates(Screen *screen, const Fit *fit)
 {
     g_autoptr(Table) table = table_new("wrl");
-    table_add(table, STYLE_FAINT, "%s", "");
-    table_add(table, STYLE_FAINT, "fitted");
-    table_add(table, STYLE_FAINT, "95%% interval");
+    table_add_heading(table, "");
+    table_add_heading(table, "fitted");
+    table_add_heading(table, "95% interval");
     for (FitKey key = 0; key < FIT_KEYS; key++) {
         add_estimate(table, fit_key_name(key), fit->app[key], WORDS_OF[key]);
     }
     add_estimate(table, "lag of measured CPU", fit->lag_s, format_duration);
     table_draw(table, screen);
-    screen_end_line(screen);
+    screen_gap(screen);
     screen_wrap(screen, STYLE_PLAIN, 0, "CPU samples: %zu used, %zu at the limit, %zu missing.",
                 fit->samples_used, fit->samples_at_limit, fit->samples_missing);
 }
 
 static void draw_next_steps(Screen *screen, const Fit *fit, const char *folder)
 {
-    screen_end_line(screen);
     if (!folder) {
+        screen_gap(screen);
         screen_wrap(screen, STYLE_FAINT, 0,
                     "--out DIR writes a plot, and a scenario that replays this load.");
         return;
     }
     if (fit->quality == FIT_POOR) {
+        screen_gap(screen);
         screen_wrap(screen, STYLE_WARNING, 0,
                     "Find in the plot where the two part before you tune with this scenario.");
         return;
@@ -58,10 +59,11 @@ static void draw_next_steps(Screen *screen, const Fit *fit, const char *folder)
     g_autofree char *path = g_build_filename(*folder == '-' ? "." : "", folder, FIT_SCENARIO_FILE, NULL);
     g_autoptr(GString) scenario = g_string_new(NULL);
     shell_append_word(scenario, path);
-    screen_wrap(screen, STYLE_BOLD, 0, "Next");
-    screen_line(screen, STYLE_PLAIN, "  hpasim compare%s --policy new=FILE", scenario->str);
-    screen_line(screen, STYLE_PLAIN, "  hpasim tune%s --expect failed=0.1%%%s", scenario->str,
-                fit->latency_calibrated ? " --expect p95=DURATION" : "");
+    g_autofree char *commands = g_strdup_printf(
+        "hpasim compare%s --policy new=FILE\nhpasim tune%s --expect failed=0.1%%%s", scenario->str,
+        scenario->str, fit->latency_calibrated ? " --expect p95=DURATION" : "");
+    screen_heading(screen, "Next");
+    screen_code(screen, 2, commands);
 }
 
 void fit_screen_draw(Screen *screen, const Fit *fit, const Observed *observed, const char *folder)
@@ -70,13 +72,14 @@ void fit_screen_draw(Screen *screen, const Fit *fit, const Observed *observed, c
         [FIT_GOOD] = STYLE_GOOD, [FIT_FAIR] = STYLE_WARNING, [FIT_POOR] = STYLE_BAD};
     screen_wrap(screen, STYLE_BOLD, 0, "%s: %s of measurements, every %s", fit->workload,
                 format_duration(fit->duration_s).text, format_duration(observed->step_s).text);
-    screen_wrap(screen, STYLES[fit->quality], 0, "%s", fit->verdict);
-    screen_end_line(screen);
+    screen_verdict(screen, STYLES[fit->quality], NULL, fit->verdict);
+    screen_gap(screen);
     draw_estimates(screen, fit);
     if (fit->backtest.seeds > 0) {
         g_autofree char *errors = fit_backtest_text(&fit->backtest);
         screen_wrap(screen, STYLE_PLAIN, 0, "Backtest: %s", errors);
     }
+    screen_fold(screen);
     screen_list(screen, "What the data can and cannot tell", STYLE_PLAIN, fit->notes);
     screen_list(screen, "How it was read", STYLE_FAINT, observed->readings);
     draw_next_steps(screen, fit, folder);

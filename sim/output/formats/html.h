@@ -2,7 +2,7 @@
  * markup; tags and classes are the caller's own constants. */
 #pragma once
 
-#include <glib.h>
+#include "sim/output/formats/block.h"
 
 /* What tells such a page from a file of the user's; see file_mark.h. */
 #define HTML_MARK "<meta name=\"generator\" content=\"hpasim\">"
@@ -10,6 +10,9 @@
 /* From the doctype to <body>, with the style sheet (assets/page.css) inline, and the matching end. */
 void html_begin(GString *page, const char *title);
 void html_end(GString *page);
+
+/* The Block pointers from index `from` up to `to`. */
+void html_blocks(GString *page, const GPtrArray *document, size_t from, size_t to);
 
 /* Text in which a key or a command between backticks becomes <code>. */
 void html_sentence(GString *page, const char *text);

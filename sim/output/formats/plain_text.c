@@ -13,12 +13,6 @@ char *plain_text(const char *text)
     return g_string_free(plain, FALSE);
 }
 
-char *plain_text_vprintf(const char *format, va_list arguments)
-{
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    return plain_text(text);
-}
-
 static int width_at(const char *at)
 {
     const gunichar letter = g_utf8_get_char(at);

@@ -6,7 +6,6 @@
 /* Line breaks and tabs become spaces, and any other character that does not print becomes U+FFFD. For the
  * caller to free. */
 char *plain_text(const char *text);
-char *plain_text_vprintf(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);
 
 /* The cells of a terminal that plain text takes up. */
 int plain_text_width(const char *plain);

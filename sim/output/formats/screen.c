@@ -1,112 +1,77 @@
 #include "sim/output/formats/screen.h"
 
-#include <string.h>
-
-#include "sim/output/formats/outline.h"
 #include "sim/output/formats/plain_text.h"
+#include "sim/output/formats/terminal.h"
 
-enum {
-    CELL_WIDTH_MOST = 40
-};
+/* In a function whose last named parameter is `format`. */
+#define ADD_FORMATTED(block, style)                                                                          \
+    do {                                                                                                     \
+        va_list arguments;                                                                                   \
+        va_start(arguments, format);                                                                         \
+        block_vadd(block, style, format, arguments);                                                         \
+        va_end(arguments);                                                                                   \
+    } while (0)
 
-static const char *const STYLE_CODES[] = {
-    [STYLE_PLAIN] = NULL, [STYLE_BOLD] = "1",     [STYLE_FAINT] = "2",
-    [STYLE_GOOD] = "32",  [STYLE_WARNING] = "33", [STYLE_BAD] = "31",
-    [STYLE_LOAD] = "34",  [STYLE_PODS] = "36",    [STYLE_LATENCY] = "35",
-};
-
-static void put_plain(Screen *screen, Style style, const char *plain)
+void screen_add(Screen *screen, Block *block)
 {
-    if (screen->outline) {
-        outline_add(screen->outline, style, plain);
-    } else if (screen->style.colour && STYLE_CODES[style] && plain[strspn(plain, " ")]) {
-        g_string_append_printf(screen->text, "\033[%sm%s\033[0m", STYLE_CODES[style], plain);
+    g_assert(!screen->line);
+    if (screen->text) {
+        terminal_append(screen->text, block, screen->style.width, screen->style.colour);
+    }
+    if (screen->document) {
+        g_ptr_array_add(screen->document, block);
     } else {
-        g_string_append(screen->text, plain);
-    }
-    screen->column += plain_text_width(plain);
-}
-
-void screen_put(Screen *screen, Style style, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *plain = plain_text_vprintf(format, arguments);
-    va_end(arguments);
-    put_plain(screen, style, plain);
-}
-
-void screen_move_to(Screen *screen, int column)
-{
-    for (; !screen->outline && screen->column < column; screen->column++) {
-        g_string_append_c(screen->text, ' ');
+        block_unref(block);
     }
 }
 
-void screen_end_line(Screen *screen)
+void screen_verdict(Screen *screen, Style style, const char *word, const char *sentence)
 {
-    screen->column = 0;
-    if (screen->outline) {
-        outline_close(screen->outline, BLOCK_VERBATIM);
-        return;
+    Block *block = block_new(BLOCK_VERDICT, 0, word ? plain_text_width(word) + 2 : 0);
+    if (word) {
+        block_add_label(block, style, word);
     }
-    GString *text = screen->text;
-    while (text->len > 0 && text->str[text->len - 1] == ' ') {
-        g_string_truncate(text, text->len - 1);
-    }
-    g_string_append_c(text, '\n');
-}
-
-void screen_wrap(Screen *screen, Style style, int indent, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *plain = plain_text_vprintf(format, arguments);
-    va_end(arguments);
-    if (screen->outline) {
-        outline_add(screen->outline, style, plain);
-        outline_close(screen->outline, BLOCK_PARAGRAPH);
-        screen->column = 0;
-        return;
-    }
-    g_auto(GStrv) words = g_strsplit(plain, " ", -1);
-    g_autoptr(GString) line = g_string_new(NULL);
-    screen_move_to(screen, indent);
-    int end = screen->column;
-    for (size_t i = 0; words[i]; i++) {
-        const int width = plain_text_width(words[i]);
-        if (end > indent && end + width > screen->style.width) {
-            put_plain(screen, style, g_strchomp(line->str));
-            screen_end_line(screen);
-            screen_move_to(screen, indent);
-            g_string_truncate(line, 0);
-            end = indent;
-        }
-        g_string_append_printf(line, "%s ", words[i]);
-        end += width + 1;
-    }
-    put_plain(screen, style, g_strchomp(line->str));
-    screen_end_line(screen);
-}
-
-void screen_line(Screen *screen, Style style, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *plain = plain_text_vprintf(format, arguments);
-    va_end(arguments);
-    put_plain(screen, style, plain);
-    screen_end_line(screen);
+    block_add(block, word ? STYLE_BOLD : style, "%s", sentence);
+    screen_add(screen, block);
 }
 
 void screen_heading(Screen *screen, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *plain = plain_text_vprintf(format, arguments);
-    va_end(arguments);
-    screen_end_line(screen);
-    screen_wrap(screen, STYLE_BOLD, 0, "%s", plain);
+    Block *block = block_new(BLOCK_HEADING, 0, 0);
+    ADD_FORMATTED(block, STYLE_BOLD);
+    screen_add(screen, block);
+}
+
+static Block *take_line(Screen *screen)
+{
+    screen->column = 0;
+    return screen->line ? g_steal_pointer(&screen->line) : block_new(BLOCK_GAP, 0, 0);
+}
+
+void screen_wrap(Screen *screen, Style style, int indent, const char *format, ...)
+{
+    Block *block = take_line(screen);
+    block->label_spans = block->spans->len;
+    block->kind = block->label_spans > 0 ? BLOCK_ROW : BLOCK_PARAGRAPH;
+    block->indent = indent;
+    ADD_FORMATTED(block, style);
+    screen_add(screen, block);
+}
+
+void screen_row(Screen *screen, Style label_style, const char *label, int column, const char *format, ...)
+{
+    Block *block = block_new(BLOCK_ROW, 2, column);
+    block_add_label(block, label_style, label);
+    ADD_FORMATTED(block, STYLE_PLAIN);
+    screen_add(screen, block);
+}
+
+void screen_item(Screen *screen, Style style, const char *sentence)
+{
+    Block *block = block_new(BLOCK_ITEM, 2, 4);
+    block->depth = 1;
+    block_add(block, style, "%s", sentence);
+    screen_add(screen, block);
 }
 
 void screen_list(Screen *screen, const char *heading, Style style, const GPtrArray *sentences)
@@ -115,81 +80,62 @@ void screen_list(Screen *screen, const char *heading, Style style, const GPtrArr
         screen_heading(screen, "%s", heading);
     }
     for (size_t i = 0; i < sentences->len; i++) {
-        if (screen->outline) {
-            screen_put(screen, style, "%s", (const char *)sentences->pdata[i]);
-            outline_close(screen->outline, BLOCK_ITEM);
-            screen->column = 0;
-            continue;
-        }
-        screen_put(screen, style, "  - ");
-        screen_wrap(screen, style, 4, "%s", (const char *)sentences->pdata[i]);
+        screen_item(screen, style, sentences->pdata[i]);
     }
 }
 
-struct Table {
-    const char *columns;
-    GArray *cells;
-};
-
-Table *table_new(const char *columns)
+void screen_code(Screen *screen, int indent, const char *code)
 {
-    Table *table = g_new(Table, 1);
-    *table = (Table){columns, spans_new()};
-    return table;
-}
-
-void table_free(Table *table)
-{
-    g_array_unref(table->cells);
-    g_free(table);
-}
-
-void table_add(Table *table, Style style, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    const bool whole = table->columns[table->cells->len % strlen(table->columns)] == 'w';
-    const Span cell = {whole ? plain_text(text) : plain_text_within(text, CELL_WIDTH_MOST), style};
-    g_array_append_val(table->cells, cell);
-}
-
-static void outline_table(Outline *outline, const Table *table)
-{
-    for (size_t i = 0; i < table->cells->len; i++) {
-        const Span *cell = &g_array_index(table->cells, Span, i);
-        outline_add(outline, cell->style, cell->plain);
+    g_auto(GStrv) lines = g_strsplit(code, "\n", -1);
+    for (size_t i = 0; lines[i] && (*lines[i] || lines[i + 1]); i++) {
+        Block *block = block_new(BLOCK_CODE, 0, indent);
+        block_add(block, STYLE_PLAIN, "%s", lines[i]);
+        screen_add(screen, block);
     }
-    outline->open.columns = table->columns;
-    outline_close(outline, BLOCK_TABLE);
 }
 
 void table_draw(const Table *table, Screen *screen)
 {
-    const size_t columns = strlen(table->columns);
-    g_assert(columns > 0 && table->cells->len % columns == 0);
-    if (screen->outline) {
-        outline_table(screen->outline, table);
-        return;
+    screen_add(screen, g_rc_box_acquire((Table *)table));
+}
+
+void screen_gap(Screen *screen)
+{
+    screen_add(screen, block_new(BLOCK_GAP, 0, 0));
+}
+
+void screen_fold(Screen *screen)
+{
+    screen_add(screen, block_new(BLOCK_FOLD, 0, 0));
+}
+
+static Block *open_line(Screen *screen)
+{
+    screen->line = screen->line ? screen->line : block_new(BLOCK_PREFORMATTED, 0, 0);
+    return screen->line;
+}
+
+void screen_put(Screen *screen, Style style, const char *format, ...)
+{
+    Block *line = open_line(screen);
+    ADD_FORMATTED(line, style);
+    screen->column += plain_text_width(block_span(line, line->spans->len - 1)->plain);
+}
+
+void screen_move_to(Screen *screen, int column)
+{
+    if (column > screen->column) {
+        screen_put(screen, STYLE_PLAIN, "%*s", column - screen->column, "");
     }
-    g_autofree int *widths = g_new0(int, columns);
-    for (size_t i = 0; i < table->cells->len; i++) {
-        const int width = plain_text_width(g_array_index(table->cells, Span, i).plain);
-        widths[i % columns] = MAX(widths[i % columns], width);
-    }
-    int edge = 0;
-    for (size_t i = 0; i < table->cells->len; i++) {
-        const Span *cell = &g_array_index(table->cells, Span, i);
-        const char kind = table->columns[i % columns];
-        const int width = widths[i % columns];
-        edge += width == 0 ? 0 : kind == '+' ? 1 : 2;
-        screen_move_to(screen, kind == 'r' ? edge + width - plain_text_width(cell->plain) : edge);
-        put_plain(screen, cell->style, cell->plain);
-        edge += width;
-        if ((i + 1) % columns == 0) {
-            screen_end_line(screen);
-            edge = 0;
-        }
-    }
+}
+
+void screen_end_line(Screen *screen)
+{
+    screen_add(screen, take_line(screen));
+}
+
+void screen_line(Screen *screen, Style style, const char *format, ...)
+{
+    ADD_FORMATTED(open_line(screen), style);
+    screen_end_line(screen);
 }

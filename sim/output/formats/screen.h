@@ -1,21 +1,8 @@
-/* Text for a terminal: paragraphs, tables and colour. All that is put on a screen passes through plain_text,
- * so the only control characters are its own. */
+/* Where a command says its result, block by block: as text for a terminal, or as a document for a report. One
+ * function draws both, so a page or a comment says what the terminal says. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-
-typedef enum {
-    STYLE_PLAIN,
-    STYLE_BOLD,
-    STYLE_FAINT,
-    STYLE_GOOD,
-    STYLE_WARNING,
-    STYLE_BAD,
-    STYLE_LOAD,
-    STYLE_PODS,
-    STYLE_LATENCY,
-} Style;
+#include "sim/output/formats/block.h"
 
 typedef struct {
     int width; /* in cells */
@@ -23,39 +10,44 @@ typedef struct {
     bool full; /* leave nothing out to fit one screen */
 } ScreenStyle;
 
-typedef struct Outline Outline;
-
 typedef struct {
-    GString *text; /* borrowed */
+    GString *text;       /* borrowed; gets each block as a terminal shows it. Or NULL */
+    GPtrArray *document; /* borrowed; gets each Block, and must unref them. Or NULL */
     ScreenStyle style;
-    int column;       /* of the cursor */
-    Outline *outline; /* borrowed; if there is one, it is filled in place of `text` */
+    Block *line; /* the one that screen_put() has begun, or NULL */
+    int column;  /* where that ends */
 } Screen;
 
+/* Takes over the block. Each function below is a short way to build one and add it. */
+void screen_add(Screen *screen, Block *block);
+
+/* `word` may be NULL; then the sentence has the style. */
+void screen_verdict(Screen *screen, Style style, const char *word, const char *sentence);
+
+void screen_heading(Screen *screen, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A paragraph. A line that screen_put() has begun becomes its label, which makes it a row. */
+void screen_wrap(Screen *screen, Style style, int indent, const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+/* A row whose text starts at `column`. */
+void screen_row(Screen *screen, Style label_style, const char *label, int column, const char *format, ...)
+    G_GNUC_PRINTF(5, 6);
+
+/* A heading, then an item for each of the sentences. Nothing if there are none. */
+void screen_list(Screen *screen, const char *heading, Style style, const GPtrArray *sentences);
+void screen_item(Screen *screen, Style style, const char *sentence);
+
+/* Any number of lines. */
+void screen_code(Screen *screen, int indent, const char *code);
+
+void table_draw(const Table *table, Screen *screen);
+void screen_gap(Screen *screen);
+void screen_fold(Screen *screen);
+
+/* A preformatted line, piece by piece. One without any piece is a gap. */
 void screen_put(Screen *screen, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void screen_move_to(Screen *screen, int column); /* with spaces; never backwards */
 void screen_end_line(Screen *screen);
 
-/* Goes on from the cursor, breaks lines between words, starts further lines at `indent` and ends the last. */
-void screen_wrap(Screen *screen, Style style, int indent, const char *format, ...) G_GNUC_PRINTF(4, 5);
-
-/* Puts the text and ends the line, which is never broken, so that it can be copied. */
+/* The last piece, and the end of the line. */
 void screen_line(Screen *screen, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
-
-/* An empty line and a heading. */
-void screen_heading(Screen *screen, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* A heading, then each of the sentences after a dash. Nothing if there are none. */
-void screen_list(Screen *screen, const char *heading, Style style, const GPtrArray *sentences);
-
-typedef struct Table Table;
-
-/* A letter for each column: 'l' or 'r' to align it, 'w' for left and never shortened, or '+' for a remark
- * close behind the one before. */
-Table *table_new(const char *columns);
-void table_free(Table *table);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
-
-/* Cells fill the rows from left to right. */
-void table_add(Table *table, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
-void table_draw(const Table *table, Screen *screen);

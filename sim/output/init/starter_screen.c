@@ -7,8 +7,7 @@ enum {
 
 static void draw_guess(Screen *screen, const char *key, const char *meaning)
 {
-    screen_put(screen, STYLE_PLAIN, "  %s", key);
-    screen_wrap(screen, STYLE_PLAIN, MEANING_COLUMN, "%s", meaning);
+    screen_row(screen, STYLE_PLAIN, key, MEANING_COLUMN, "%s", meaning);
 }
 
 static void draw_guesses(Screen *screen, const Starter *starter)
@@ -17,9 +16,7 @@ static void draw_guesses(Screen *screen, const Starter *starter)
     for (guint i = 0; i < starter->shown->len; i++) {
         metrics |= starter_guesses_metrics(starter->shown->pdata[i]);
     }
-    screen_end_line(screen);
-    screen_wrap(screen, STYLE_BOLD, 0,
-                "It runs as it is, on guesses. Replace these before you trust a result:");
+    screen_heading(screen, "It runs as it is, on guesses. Replace these before you trust a result:");
     const WorkloadSpec *first = starter->shown->pdata[0];
     const Runtime *suggested = runtime_guess(pod_template_main(&first->pod));
     g_autofree char *runtime =
@@ -39,25 +36,23 @@ static void draw_guesses(Screen *screen, const Starter *starter)
     draw_guess(screen, "expect", "nothing passes or fails until you set it");
 }
 
-/* Never wrapped, so that it can be pasted. */
 static void draw_command(Screen *screen, const char *name, const Starter *starter, const char *flag,
                          const char *value)
 {
-    g_autoptr(GString) line = g_string_new(name);
+    g_autoptr(GString) line = g_string_new("hpasim");
+    shell_append_word(line, name);
     shell_append_word(line, starter->path);
     if (flag) {
         shell_append_word(line, flag);
         shell_append_word(line, value);
     }
-    screen_put(screen, STYLE_PLAIN, "  hpasim %s", line->str);
-    screen_end_line(screen);
+    screen_code(screen, 2, line->str);
 }
 
 static void draw_next(Screen *screen, const Starter *starter)
 {
     const WorkloadSpec *first = starter->shown->pdata[0];
-    screen_end_line(screen);
-    screen_wrap(screen, STYLE_BOLD, 0, "Next");
+    screen_heading(screen, "Next");
     draw_command(screen, "run", starter, NULL, NULL);
     draw_command(screen, "explain", starter, NULL, NULL);
     draw_command(screen, "compare", starter, NULL, NULL);

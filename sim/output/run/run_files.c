@@ -10,11 +10,10 @@ static char *script_of(const void *result, PlotFormat format)
 bool run_files_write(const char *folder, const Result *result, const char *command, GPtrArray *notes,
                      GError **error)
 {
-    g_auto(ResultFiles)
-        files = {.kind = RESULT_RUN,
-                 .script_of = script_of,
-                 .plotted = result,
-                 .report = {.name = "run", .command = command, .lead_sections = 2, .result = result}};
+    g_auto(ResultFiles) files = {.kind = RESULT_RUN,
+                                 .script_of = script_of,
+                                 .plotted = result,
+                                 .report = {.name = "run", .command = command, .result = result}};
     json_append(result_files_add(&files, SUMMARY_FILE, g_string_new(NULL)), json_of_result(result));
     csv_append_timeline(result_files_add(&files, TIMELINE_FILE, g_string_new(NULL)), result, NULL);
     json_append_events(result_files_add(&files, EVENTS_FILE, g_string_new(NULL)), result, NULL);

@@ -20,8 +20,7 @@ enum {
 
 static void draw_verdict(Screen *screen, const Verdict *verdict)
 {
-    screen_put(screen, verdict->style, "%s  ", verdict->word);
-    screen_wrap(screen, STYLE_BOLD, screen->column, "%s", verdict->sentence);
+    screen_verdict(screen, verdict->style, verdict->word, verdict->sentence);
 }
 
 static size_t room_for(const Screen *screen, size_t count, size_t most)
@@ -155,7 +154,7 @@ static void draw_workload_table(Screen *screen, const GPtrArray *ranked)
                                            "replicas", "up",       "down",   "cost"};
     g_autoptr(Table) table = table_new("lrrrrrrr");
     for (size_t i = 0; i < G_N_ELEMENTS(HEADINGS); i++) {
-        table_add(table, STYLE_FAINT, "%s", HEADINGS[i]);
+        table_add_heading(table, HEADINGS[i]);
     }
     const size_t shown = room_for(screen, ranked->len, TABLE_ROWS_MOST);
     for (size_t i = 0; i < shown; i++) {
@@ -317,7 +316,8 @@ void run_screen_draw(Screen *screen, const Result *result)
         draw_nodes(screen, result);
     }
     draw_expectations(screen, result->expectations);
-    if (!screen->outline && run_screen_has_chart(result->spec)) {
+    screen_fold(screen);
+    if (!screen->document && run_screen_has_chart(result->spec)) {
         const WorkloadResult *charted = ranked->pdata[0];
         screen_end_line(screen);
         if (ranked->len > 1) {

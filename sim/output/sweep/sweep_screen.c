@@ -18,7 +18,7 @@ static void draw_verdict(Screen *screen, const Sweep *sweep)
 {
     g_autofree char *verdict = sweep_verdict(sweep);
     g_autofree char *method = sweep_method(sweep);
-    screen_wrap(screen, STYLE_BOLD, 0, "%s", verdict);
+    screen_verdict(screen, STYLE_BOLD, NULL, verdict);
     screen_wrap(screen, sweep->partial ? STYLE_WARNING : STYLE_FAINT, 0, "%s", method);
     const SweepRow *best = sweep_best(sweep);
     if (best && sweep->has_expectations && sweep_meets(sweep, best)) {
@@ -45,16 +45,16 @@ static void add_headings(Screen *screen, Table *table, const Sweep *sweep)
         const char *path = sweep_axis(sweep, i)->path;
         if (sweep->axes->len > 1 && strlen(path) > HEADING_WIDTH && letter <= 'Z') {
             screen_wrap(screen, STYLE_FAINT, 3, "%c: %s", letter, path);
-            table_add(table, STYLE_BOLD, "%c", letter++);
+            table_add_heading(table, (const char[]){letter++, '\0'});
         } else {
-            table_add(table, STYLE_BOLD, "%s", path);
+            table_add_heading(table, path);
         }
     }
     for (size_t i = 0; i < SWEEP_STAT_COUNT; i++) {
-        table_add(table, STYLE_BOLD, "%s", STATS[SWEEP_STATS[i]].heading);
+        table_add_heading(table, STATS[SWEEP_STATS[i]].heading);
     }
     if (sweep->has_expectations) {
-        table_add(table, STYLE_BOLD, "meets");
+        table_add_heading(table, "meets");
     }
 }
 
@@ -93,7 +93,7 @@ static void draw_table(Screen *screen, const Sweep *sweep)
     g_autofree char *columns = g_strnfill(sweep->axes->len + SWEEP_STAT_COUNT + sweep->has_expectations, 'r');
     memset(columns, 'l', sweep->axes->len);
     g_autoptr(Table) table = table_new(columns);
-    screen_end_line(screen);
+    screen_gap(screen);
     add_headings(screen, table, sweep);
     for (size_t i = 0; i < rows->len; i++) {
         add_row(table, sweep, rows->pdata[i]);

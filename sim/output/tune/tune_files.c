@@ -36,7 +36,6 @@ bool tune_files_write(const char *folder, const Tuning *tuning, const Patch *pat
                  .plotted = tuning,
                  .report = {.name = "tune",
                             .command = command,
-                            .lead_sections = 2,
                             .result = tuning->partial ? NULL : tuning_chosen(tuning)->example,
                             .result_caption = tuning->best ? "Of the chosen settings, on one seed."
                                                            : "Of the nearest miss, on one seed."}};

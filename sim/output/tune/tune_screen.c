@@ -52,11 +52,11 @@ static void draw_stats(Screen *screen, const Tuning *tuning)
     g_autofree char *setting = verdict_setting(after->example);
     screen_heading(screen, "%s, %zu fresh seed%s", setting, after->seeds, plural(after->seeds));
     g_autoptr(Table) table = table_new(both ? "lrrr" : "lr");
-    table_add(table, STYLE_FAINT, "%s", "");
-    table_add(table, STYLE_FAINT, "today");
+    table_add_heading(table, "");
+    table_add_heading(table, "today");
     if (both) {
-        table_add(table, STYLE_FAINT, "%s", tuning->best ? "tuned" : "nearest miss");
-        table_add(table, STYLE_FAINT, "change");
+        table_add_heading(table, tuning->best ? "tuned" : "nearest miss");
+        table_add_heading(table, "change");
     }
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
         table_add(table, STYLE_PLAIN, "%s", STATS[SHOWN[i]].heading);
@@ -99,11 +99,11 @@ static void draw_effects(Screen *screen, const Tuning *tuning)
     static const StatKind COLUMNS[] = {STAT_COST, STAT_P95, STAT_SCALE_EVENTS};
     screen_heading(screen, "Which settings mattered: the change if one alone is taken back");
     g_autoptr(Table) table = table_new("wrrrl");
-    table_add(table, STYLE_FAINT, "%s", "");
+    table_add_heading(table, "");
     for (size_t c = 0; c < G_N_ELEMENTS(COLUMNS); c++) {
-        table_add(table, STYLE_FAINT, "%s", STATS[COLUMNS[c]].heading);
+        table_add_heading(table, STATS[COLUMNS[c]].heading);
     }
-    table_add(table, STYLE_FAINT, "%s", "");
+    table_add_heading(table, "");
     for (guint i = 0; i < tuning->effects->len; i++) {
         const TuneEffect *effect = &g_array_index(tuning->effects, TuneEffect, i);
         table_add(table, STYLE_PLAIN, "%s", effect->path);
@@ -177,15 +177,6 @@ static void add_fields(Table *table, const char *path, const Value *before, cons
     }
 }
 
-/* Neither wrapped nor indented, so that it can be copied. */
-static void draw_verbatim(Screen *screen, const char *text)
-{
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (size_t i = 0; lines[i] && (*lines[i] || lines[i + 1]); i++) {
-        screen_line(screen, STYLE_PLAIN, "%s", lines[i]);
-    }
-}
-
 static void draw_object(Screen *screen, const ObjectPatch *patch, size_t index, const char *folder)
 {
     screen_heading(screen, "%s", patch->label);
@@ -193,20 +184,19 @@ static void draw_object(Screen *screen, const ObjectPatch *patch, size_t index, 
     add_fields(table, "", patch->before, patch->after);
     table_draw(table, screen);
     if (patch->moved_from) {
-        screen_put(screen, STYLE_PLAIN, "  ");
         screen_wrap(screen, STYLE_WARNING, 2,
                     "%s cannot hold this change, so the patch moves the object to %s.", patch->moved_from,
                     value_string(value_get(patch->changes, "apiVersion")));
     }
     screen_heading(screen, "Merge into its manifest or chart (a list replaces the old one)");
     g_autofree char *yaml = yaml_block(patch->changes);
-    draw_verbatim(screen, yaml);
+    screen_code(screen, 0, yaml);
     if (folder && patch->served) {
         g_autofree char *name = patch_file_name(index);
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autofree char *command = patch_command(patch, path);
         screen_heading(screen, "Or patch the cluster");
-        draw_verbatim(screen, command);
+        screen_code(screen, 0, command);
     }
 }
 
@@ -217,7 +207,8 @@ static void draw_settings(Screen *screen, const char *heading, const Value *sett
     }
     for (size_t i = 0; i < value_count(settings); i++) {
         g_autofree char *value = yaml_line(value_at(settings, i));
-        screen_line(screen, STYLE_PLAIN, "  %s=%s", value_key_at(settings, i), value);
+        g_autofree char *setting = g_strconcat(value_key_at(settings, i), "=", value, NULL);
+        screen_code(screen, 2, setting);
     }
 }
 
@@ -228,11 +219,11 @@ static void draw_patch(Screen *screen, const Patch *patch, const char *folder)
     }
     draw_settings(screen, "In no manifest: change these in the app or the cluster itself", patch->elsewhere);
     if (patch->holds_options) {
-        screen_end_line(screen);
+        screen_gap(screen);
         screen_wrap(screen, STYLE_WARNING, 0, "The patch also holds what --set changed in the manifests.");
     }
     if (patch->objects->len > 0 && !folder) {
-        screen_end_line(screen);
+        screen_gap(screen);
         screen_wrap(screen, STYLE_FAINT, 0,
                     "--out DIR writes patch.yaml for kubectl, and plots cost against latency.");
     }
@@ -305,7 +296,7 @@ static void draw_made_up_load(Screen *screen, const Tuning *tuning)
     if (flags) {
         screen_heading(
             screen, "A made-up load is resized when the autoscaler changes. To run the same one again, add");
-        draw_verbatim(screen, flags);
+        screen_code(screen, 0, flags);
     }
 }
 
@@ -315,7 +306,7 @@ static void draw_search(Screen *screen, const Tuning *tuning)
     for (guint i = 0; i < tuning->paths->len; i++) {
         g_string_append_printf(paths, "%s%s", i > 0 ? ", " : "", (const char *)tuning->paths->pdata[i]);
     }
-    screen_end_line(screen);
+    screen_gap(screen);
     screen_wrap(screen, STYLE_FAINT, 0,
                 "Tried %u combination%s on %zu seed%s with the %s engine, varying %s.",
                 tuning->candidates->len, plural(tuning->candidates->len), tuning->search_seeds,
@@ -332,11 +323,11 @@ static void draw_front(Screen *screen, const Tuning *tuning)
 {
     screen_heading(screen, "Of those tried so far, none beats these in both cost and p95");
     g_autoptr(Table) table = table_new("rrrrrrr");
-    table_add(table, STYLE_FAINT, "%s", "");
+    table_add_heading(table, "");
     for (size_t c = 0; c < G_N_ELEMENTS(SHOWN); c++) {
-        table_add(table, STYLE_FAINT, "%s", STATS[SHOWN[c]].heading);
+        table_add_heading(table, STATS[SHOWN[c]].heading);
     }
-    table_add(table, STYLE_FAINT, "meets");
+    table_add_heading(table, "meets");
     for (guint i = 0; i < tuning->front->len; i++) {
         const Candidate *candidate = tuning->front->pdata[i];
         table_add(table, STYLE_PLAIN, "%u", i + 1);
@@ -349,9 +340,8 @@ static void draw_front(Screen *screen, const Tuning *tuning)
     draw_whose_stats(screen, tune_today(tuning)->spec);
     screen_heading(screen, "Their settings");
     for (guint i = 0; i < tuning->front->len; i++) {
-        screen_put(screen, STYLE_PLAIN, "  %u  ", i + 1);
-        screen_wrap(screen, STYLE_PLAIN, screen->column, "%s",
-                    ((const Candidate *)tuning->front->pdata[i])->name);
+        screen_row(screen, STYLE_PLAIN, format_number(i + 1).text, 6, "%s",
+                   ((const Candidate *)tuning->front->pdata[i])->name);
     }
 }
 
@@ -360,6 +350,7 @@ static void draw_partial(Screen *screen, const Tuning *tuning)
     if (tuning->front->len > 0) {
         draw_front(screen, tuning);
     }
+    screen_fold(screen);
     draw_search(screen, tuning);
     screen_list(screen, "Notes", STYLE_PLAIN, tuning->notes);
     screen_list(screen, "Assumptions", STYLE_FAINT, tune_today(tuning)->spec->assumptions);
@@ -368,12 +359,13 @@ static void draw_partial(Screen *screen, const Tuning *tuning)
 void tune_screen_draw(Screen *screen, const Tuning *tuning, const Patch *patch, const char *folder)
 {
     g_autofree char *headline = tune_headline(tuning);
-    screen_wrap(screen, tuning->best ? STYLE_BOLD : STYLE_BAD, 0, "%s", headline);
+    screen_verdict(screen, tuning->best ? STYLE_BOLD : STYLE_BAD, NULL, headline);
     if (tuning->partial) {
         draw_partial(screen, tuning);
         return;
     }
     draw_stats(screen, tuning);
+    screen_fold(screen);
     if (!tuning->best) {
         draw_settings(screen, "The nearest miss", tuning->nearest->settings);
         draw_misses(screen, tuning);
