@@ -1,14 +1,24 @@
 #include "sim/input/document/text_file.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <fcntl.h>
+#include <gio/gunixinputstream.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unicode/ucnv.h>
 #include <unistd.h>
 
-#include "sim/spec/limits.h"
-
 #define UTF8_MARK "\xef\xbb\xbf"
+#define EXPECTED_TEXT "expected text in UTF-8, or UTF-16 with a byte order mark"
+
+enum {
+    BLOCK_BYTES = 1 << 16,
+    LONGEST_MARK_BYTES = 4,
+};
+
+/* The address of the GLib dataset whose keys are the opened paths. Like the interned names of files, it
+ * belongs to the process and only grows. */
+static const char OPENED;
 
 const char *text_file_name(const char *path)
 {
@@ -25,102 +35,126 @@ bool text_file_check_size(size_t bytes, int limit_mib, Origin origin, GError **e
     return true;
 }
 
-bool text_file_check(FILE *file, const GString *text, Origin origin, GError **error)
+bool text_file_check(const GString *text, Origin origin, GError **error)
 {
-    const bool has_nul = strlen(text->str) < text->len;
+    if (strlen(text->str) < text->len) {
+        origin_fail(error, (Origin){origin.file, 0},
+                    "the file holds NUL bytes, so it is compressed, a workbook or binary; " EXPECTED_TEXT);
+        return false;
+    }
     const char *line = text->str;
     for (; line && strncmp(line, UTF8_MARK, strlen(UTF8_MARK)) != 0; origin.line++) {
         line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;
     }
-    if (ferror(file)) {
-        origin_fail(error, (Origin){origin.file, 0}, "cannot read it: %s", g_strerror(errno));
-    } else if (has_nul) {
-        origin_fail(error, (Origin){origin.file, 0},
-                    "the file holds NUL bytes, so it is compressed, a workbook or binary; "
-                    "expected text in UTF-8, or UTF-16 with a byte order mark");
-    } else if (line) {
+    if (line) {
         origin_fail(error, origin,
                     "found a byte order mark, as when files are joined; save them without one");
-    } else {
-        return true;
     }
-    return false;
+    return !line;
 }
 
-static bool read_bytes(FILE *file, Origin origin, int limit_mib, GString *bytes, GError **error)
+/* Fewer only at the end, or before a failure, which the next read meets again. */
+static const char *buffered(GInputStream *file, size_t least, size_t *count)
 {
-    char block[1 << 16];
-    for (size_t count; (count = fread(block, 1, sizeof block, file)) > 0;) {
-        /* What follows is counted now, since a GString doubles when it is exactly full. */
-        if (!text_file_check_size(bytes->len + count + (ungetc(getc(file), file) != EOF), limit_mib, origin,
-                                  error)) {
-            return false;
-        }
-        g_string_append_len(bytes, block, (gssize)count);
-        /* UTF-16 aside, a NUL settles it: there is no need to read a gigabyte of a binary file. */
-        if ((guchar)bytes->str[0] < 0xfe && memchr(block, '\0', count)) {
-            break;
-        }
+    GBufferedInputStream *stream = G_BUFFERED_INPUT_STREAM(file);
+    while (g_buffered_input_stream_get_available(stream) < least &&
+           g_buffered_input_stream_fill(stream, -1, NULL, NULL) > 0) {
     }
-    return true;
+    return g_buffered_input_stream_peek_buffer(stream, count);
 }
 
-static FILE *from_utf16(FILE *file, Origin origin, GError **error)
+char *text_file_peek(GInputStream *file, size_t size)
 {
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    if (!read_bytes(file, origin, LIMIT_DOCUMENT_MIB, bytes, error)) {
+    size_t count;
+    const char *bytes = buffered(file, size, &count);
+    return g_strndup(bytes, MIN(size, count));
+}
+
+/* ICU names the encoding that a byte order mark stands for, and GIO converts from it. */
+static GInputStream *as_utf8(GInputStream *bytes, Origin origin, GError **error)
+{
+    size_t count;
+    const char *head = buffered(bytes, LONGEST_MARK_BYTES, &count);
+    int32_t mark_bytes = 0;
+    const char *encoding =
+        ucnv_detectUnicodeSignature(head, (int32_t)count, &mark_bytes, &(UErrorCode){U_ZERO_ERROR});
+    g_input_stream_skip(bytes, (gsize)mark_bytes, NULL, NULL);
+    if (!encoding || g_str_equal(encoding, "UTF-8")) {
+        return g_object_ref(bytes);
+    }
+    g_autoptr(GCharsetConverter) converter = g_charset_converter_new("UTF-8", encoding, NULL);
+    if (!converter) {
+        origin_fail(error, origin, "the file is in %s; " EXPECTED_TEXT, encoding);
         return NULL;
     }
-    gsize length = 0;
-    g_autofree char *text = g_convert(bytes->str, (gssize)bytes->len, "UTF-8", "UTF-16", NULL, &length, NULL);
-    g_autoptr(FILE) stream = text && !ferror(file) ? fmemopen(NULL, length + 1, "w+") : NULL;
-    if (!stream || fwrite(text, 1, length, stream) != length || fseek(stream, 0, SEEK_SET) != 0) {
-        origin_fail(error, origin, "cannot read it as the UTF-16 that it begins as; save it as UTF-8");
-        return NULL;
-    }
-    return g_steal_pointer(&stream);
+    g_autoptr(GInputStream) text = g_converter_input_stream_new(bytes, G_CONVERTER(converter));
+    return g_buffered_input_stream_new_sized(text, BLOCK_BYTES);
 }
 
-void text_file_peek(FILE *file, char *head, size_t size)
-{
-    size_t count = fread(head, 1, size - 1, file);
-    for (head[count] = '\0'; count > 0;) {
-        ungetc((guchar)head[--count], file); /* glibc takes back any number of bytes */
-    }
-}
-
-FILE *text_file_open(const char *path, int limit_mib, GError **error)
+GInputStream *text_file_open(const char *path, int limit_mib, GError **error)
 {
     const Origin origin = {text_file_name(path), 0};
-    g_autoptr(FILE) file = g_str_equal(path, "-") ? fdopen(dup(STDIN_FILENO), "rb") : fopen(path, "rb");
+    const bool is_stdin = g_str_equal(path, "-");
+    const int descriptor = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY);
+    g_autoptr(GInputStream) file = descriptor < 0 ? NULL : g_unix_input_stream_new(descriptor, TRUE);
     struct stat status;
-    if (!file || fstat(fileno(file), &status) != 0) {
+    if (!file || fstat(descriptor, &status) != 0) {
         origin_fail(error, origin, "cannot open it: %s", g_strerror(errno));
         return NULL;
     }
-    if (!text_file_check_size((size_t)status.st_size, limit_mib, origin, error)) {
-        return NULL;
-    }
-    char head[sizeof UTF8_MARK];
-    text_file_peek(file, head, sizeof head);
-    for (size_t i = 0; g_str_equal(head, UTF8_MARK) && head[i]; i++) {
-        getc(file);
-    }
-    const bool utf16 = g_str_has_prefix(head, "\xff\xfe") || g_str_has_prefix(head, "\xfe\xff");
-    return utf16 ? from_utf16(file, origin, error) : g_steal_pointer(&file);
+    g_dataset_set_data(&OPENED, is_stdin ? "/dev/stdin" : path, GINT_TO_POINTER(true));
+    g_autoptr(GInputStream) bytes = g_buffered_input_stream_new_sized(file, BLOCK_BYTES);
+    return text_file_check_size((size_t)status.st_size, limit_mib, origin, error)
+               ? as_utf8(bytes, origin, error)
+               : NULL;
 }
 
-char *text_file_read_rest(FILE *file, Origin origin, int limit_mib, GError **error)
+static void add_path(GQuark path, void *data G_GNUC_UNUSED, void *paths)
 {
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    const bool is_text = read_bytes(file, origin, limit_mib, bytes, error) &&
-                         text_file_check(file, bytes, (Origin){origin.file, 1}, error);
-    return is_text ? g_utf8_make_valid(bytes->str, -1) : NULL;
+    g_ptr_array_add(paths, (char *)g_quark_to_string(path));
+}
+
+const char **text_file_list_opened(void)
+{
+    GPtrArray *paths = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    g_dataset_foreach(&OPENED, add_path, paths);
+    return (const char **)g_ptr_array_free(paths, FALSE);
+}
+
+gssize text_file_read_block(GInputStream *file, char *block, size_t size, Origin origin, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    const gssize count = g_input_stream_read(file, block, size, NULL, &problem);
+    if (g_error_matches(problem, G_IO_ERROR, G_IO_ERROR_INVALID_DATA) ||
+        g_error_matches(problem, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT)) {
+        origin_fail(error, (Origin){origin.file, 0},
+                    "it is not in the encoding that its byte order mark names; save it as UTF-8");
+    } else if (problem) {
+        origin_fail(error, (Origin){origin.file, 0}, "cannot read it: %s", problem->message);
+    }
+    return count;
+}
+
+char *text_file_read_rest(GInputStream *file, Origin origin, int limit_mib, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    char block[BLOCK_BYTES];
+    gssize count;
+    do {
+        count = text_file_read_block(file, block, sizeof block, origin, error);
+        size_t ahead; /* counted now, since a GString doubles when it is exactly full */
+        buffered(file, count > 0, &ahead);
+        if (count < 0 || !text_file_check_size(text->len + (size_t)count + ahead, limit_mib, origin, error)) {
+            return NULL;
+        }
+        g_string_append_len(text, block, count);
+    } while (count > 0 && !memchr(block, '\0', (size_t)count)); /* a NUL settles it, however much follows */
+    return text_file_check(text, (Origin){origin.file, 1}, error) ? g_utf8_make_valid(text->str, -1) : NULL;
 }
 
 char *text_file_read(const char *path, int limit_mib, size_t *length, GError **error)
 {
-    g_autoptr(FILE) file = text_file_open(path, limit_mib, error);
+    g_autoptr(GInputStream) file = text_file_open(path, limit_mib, error);
     char *text = file ? text_file_read_rest(file, (Origin){text_file_name(path), 0}, limit_mib, error) : NULL;
     if (text && length) {
         *length = strlen(text);

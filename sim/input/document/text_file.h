@@ -1,27 +1,30 @@
-/* Files and pipes as text, however an editor or a shell saved them. Only this module knows of encodings: what
- * it gives is UTF-8 without a byte order mark. UTF-16 is known by its mark. Line ends stay as they are. */
+/* Files and pipes as text. Every input is opened here, and only this module knows of encodings: what it gives
+ * is UTF-8 without a byte order mark. Line ends stay as they are. */
 #pragma once
 
-#include <stdio.h>
+#include <gio/gio.h>
 
 #include "sim/input/document/value.h"
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+/* A stream of `path`, or of standard input for "-". */
+GInputStream *text_file_open(const char *path, int limit_mib, GError **error);
 
-/* A stream of `path`, or of standard input for "-". Only UTF-16 is read ahead of the caller. */
-FILE *text_file_open(const char *path, int limit_mib, GError **error);
+/* The path of each file that this process has opened, so that no result is written over one. The list ends
+ * with NULL; the caller frees it, but not its items. No other thread may be opening a file. */
+const char **text_file_list_opened(void);
 
-/* Its next bytes as a string. They stay to be read. */
-void text_file_peek(FILE *file, char *head, size_t size);
+/* Up to `size` of the next bytes, which stay to be read, as a string for the caller to free. */
+char *text_file_peek(GInputStream *file, size_t size);
 
-/* For those who stream: refuse too many bytes; and a failed read, a NUL or a mark in `text`, which begins at
- * `origin`. */
+/* For those who stream. The first gives the number of bytes read: 0 at the end, and -1 on failure. The others
+ * refuse too many bytes, and a NUL or a byte order mark in `text`, which begins at `origin`. */
+gssize text_file_read_block(GInputStream *file, char *block, size_t size, Origin origin, GError **error);
 bool text_file_check_size(size_t bytes, int limit_mib, Origin origin, GError **error);
-bool text_file_check(FILE *file, const GString *text, Origin origin, GError **error);
+bool text_file_check(const GString *text, Origin origin, GError **error);
 
 /* What is left of a stream, if that is at most `limit_mib`. It has no NUL, and a stray byte becomes U+FFFD.
  * For the caller to free. */
-char *text_file_read_rest(FILE *file, Origin origin, int limit_mib, GError **error);
+char *text_file_read_rest(GInputStream *file, Origin origin, int limit_mib, GError **error);
 
 /* The same for a whole file. `length` may be NULL. */
 char *text_file_read(const char *path, int limit_mib, size_t *length, GError **error);

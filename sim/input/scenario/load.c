@@ -107,21 +107,6 @@ void load_list_series(const Value *load, GPtrArray *names)
     list_series(value_opaque(load, &LOAD_TYPE), names);
 }
 
-const Load *load_in(const Value *value)
-{
-    return value_opaque(value, &LOAD_TYPE);
-}
-
-void load_list_files(const Load *load, GHashTable *files)
-{
-    if (load && load->facts.trace_file) {
-        g_hash_table_add(files, (char *)load->facts.trace_file);
-    }
-    for (guint i = 0; load && load->parts && i < load->parts->len; i++) {
-        load_list_files(load->parts->pdata[i], files);
-    }
-}
-
 static const Load *of_series(const Load *load, GPtrArray *names)
 {
     if (load->parts) {

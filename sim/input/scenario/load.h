@@ -36,12 +36,6 @@ Value *load_combine(const Field *parts, bool multiply);
 /* Adds the names of the series of the traces in a load. They stay the load's. */
 void load_list_series(const Value *load, GPtrArray *names);
 
-/* NULL unless the value is a curve. It stays the value's. */
-const Load *load_in(const Value *value);
-
-/* Adds the interned paths of its traces to a set. `load` may be NULL. */
-void load_list_files(const Load *load, GHashTable *files);
-
 /* The same load, with only those of its series. */
 Value *load_of_series(const Value *load, GPtrArray *names);
 

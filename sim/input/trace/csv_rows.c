@@ -9,12 +9,15 @@
 
 enum {
     LONGEST_ROW_BYTES = 1 << 20,
+    BLOCK_BYTES = 1 << 16,
     MOST_TITLES = 20,
     MOST_BYTES_ABOVE_TABLE = 4 * LONGEST_ROW_BYTES,
 };
 
 struct CsvRows {
-    FILE *file;
+    GInputStream *file;
+    char block[BLOCK_BYTES];
+    gssize at, size; /* within the block; `size` is -1 once a read has failed */
     const char *name;
     struct csv_parser parser;
     bool knows_separator, in_table;
@@ -51,6 +54,16 @@ static void fail_without_table(const CsvRows *rows, GError **error)
                 "tab between them");
 }
 
+/* EOF at the end and on failure. */
+static int peek_byte(CsvRows *rows, GError **error)
+{
+    if (rows->at == rows->size) {
+        rows->at = 0;
+        rows->size = text_file_read_block(rows->file, rows->block, BLOCK_BYTES, csv_rows_origin(rows), error);
+    }
+    return rows->at < rows->size ? (guchar)rows->block[rows->at] : EOF;
+}
+
 /* False at the end and on failure. */
 static bool read_line(CsvRows *rows, GError **error)
 {
@@ -60,13 +73,16 @@ static bool read_line(CsvRows *rows, GError **error)
     }
     g_string_truncate(rows->text, 0);
     int byte;
-    while ((byte = getc_unlocked(rows->file)) > 0 && byte != '\n' && byte != '\r' &&
+    while ((byte = peek_byte(rows, error)) > 0 && byte != '\n' && byte != '\r' &&
            rows->text->len <= LONGEST_ROW_BYTES) {
-        g_string_append_c(rows->text, (char)byte);
+        g_string_append_c(rows->text, rows->block[rows->at++]);
     }
-    const int next = byte == '\r' ? getc_unlocked(rows->file) : '\n';
-    if (next != '\n') {
-        ungetc(next, rows->file);
+    rows->at += byte != EOF;
+    if (byte == '\r' && peek_byte(rows, error) == '\n') {
+        rows->at++;
+    }
+    if (rows->size < 0) {
+        return false;
     }
     rows->line++;
     rows->bytes += rows->text->len + 1;
@@ -75,7 +91,7 @@ static bool read_line(CsvRows *rows, GError **error)
         fail_without_table(rows, error);
         return false;
     }
-    return text_file_check(rows->file, rows->text, (Origin){rows->name, rows->line}, error) &&
+    return text_file_check(rows->text, (Origin){rows->name, rows->line}, error) &&
            text_file_check_size(rows->bytes, LIMIT_CSV_MIB, (Origin){rows->name, 0}, error) &&
            (byte != EOF || rows->text->len > 0);
 }
@@ -160,11 +176,11 @@ static bool header_follows(CsvRows *rows, GError **error)
 
 CsvRows *csv_rows_open(const char *path, GError **error)
 {
-    FILE *file = text_file_open(path, LIMIT_CSV_MIB, error);
+    GInputStream *file = text_file_open(path, LIMIT_CSV_MIB, error);
     return file ? csv_rows_new(file, path, error) : NULL;
 }
 
-CsvRows *csv_rows_new(FILE *file, const char *path, GError **error)
+CsvRows *csv_rows_new(GInputStream *file, const char *path, GError **error)
 {
     g_autoptr(CsvRows) rows = g_new0(CsvRows, 1);
     rows->file = file;
@@ -195,7 +211,7 @@ CsvRows *csv_rows_new(FILE *file, const char *path, GError **error)
 
 void csv_rows_free(CsvRows *rows)
 {
-    fclose(rows->file);
+    g_object_unref(rows->file);
     csv_free(&rows->parser);
     g_string_free(rows->text, TRUE);
     g_ptr_array_unref(rows->cells);

@@ -9,7 +9,7 @@ typedef struct CsvRows CsvRows;
 /* Stands at the first row, which has two cells or more. NULL on failure. */
 CsvRows *csv_rows_open(const char *path, GError **error);
 /* The same for a stream of text_file_open, which it takes over. */
-CsvRows *csv_rows_new(FILE *file, const char *path, GError **error);
+CsvRows *csv_rows_new(GInputStream *file, const char *path, GError **error);
 void csv_rows_free(CsvRows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CsvRows, csv_rows_free)
 

@@ -12,9 +12,6 @@ typedef struct {
     GError **error;
 } JsonTrace;
 
-/* `file` is a stream of text_file_open. */
-bool json_trace_read(FILE *file, const TraceOptions *options, SeriesSet *set, GError **error);
-
 /* Reports bad input, and is false. */
 bool json_trace_fail(const JsonTrace *trace, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
