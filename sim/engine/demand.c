@@ -1,6 +1,7 @@
 #include "sim/engine/demand.h"
 
 #include "sim/engine/metrics/signals.h"
+#include "sim/engine/pods/pod_memory.h"
 #include "sim/spec/limits.h"
 
 #define ROUNDING 1e-6
@@ -44,7 +45,7 @@ static bool ask_hpa(Demand *demand, const Workload *workload, const Signals *sig
         const HpaMetric *metric = &hpa->spec.metrics[i];
         const bool resource = hpa_metric_is_resource(metric);
         g_autofree double *memory_bytes =
-            resource && metric->resource == RESOURCE_MEMORY ? workload_mean_memory_bytes(workload) : NULL;
+            resource && metric->resource == RESOURCE_MEMORY ? pod_memory_mean_bytes(workload) : NULL;
         const double ratio =
             signals_hpa_value(signals, workload, hpa, i, memory_bytes) / signals_hpa_target(metric);
         if (isfinite(ratio)) {

@@ -2,12 +2,17 @@
 
 #include "models/base/compare.h"
 #include "sim/engine/autoscaler.h"
+#include "sim/engine/controllers/rollout.h"
 #include "sim/engine/effort.h"
 #include "sim/engine/lanes.h"
+#include "sim/engine/metrics/resource_metrics.h"
 #include "sim/engine/metrics/watch.h"
-#include "sim/engine/nodes.h"
+#include "sim/engine/nodes/nodes.h"
 #include "sim/engine/nodes/pressure.h"
+#include "sim/engine/pods/pod_prefetch.h"
+#include "sim/engine/pods/process.h"
 #include "sim/engine/timed_events.h"
+#include "sim/engine/workload_setup.h"
 #include "sim/spec/error.h"
 #include "sim/spec/limits.h"
 
@@ -48,6 +53,10 @@ static void populate(World *world, Lanes *lanes)
 
 static void world_start(World *world, Lanes *lanes)
 {
+    world->subscribers = g_ptr_array_new();
+    world_subscribe(world, &PROCESS_HOOKS);
+    world_subscribe(world, &ROLLOUT_HOOKS);
+    world_subscribe(world, &RESOURCE_METRICS_HOOKS);
     world->workload_count = world->spec->workload_count;
     world->workloads = g_new(Workload, world->workload_count);
     world->quota_used = g_new0(QuotaAmounts, world->spec->namespace_count);
@@ -83,6 +92,7 @@ static void world_clear(World *world, Lanes *lanes)
     g_free(world->workloads);
     g_free(world->quota_used);
     g_free(world->latencies);
+    g_ptr_array_unref(world->subscribers);
 }
 
 static TimeMs next_tick_ms(const World *world, TimeMs end_ms)

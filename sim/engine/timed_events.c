@@ -1,8 +1,10 @@
 #include "sim/engine/timed_events.h"
 
-#include "sim/engine/nodes.h"
+#include "sim/engine/controllers/rollout.h"
+#include "sim/engine/nodes/nodes.h"
 #include "sim/engine/nodes/pressure.h"
-#include "sim/engine/pods/rollout.h"
+#include "sim/engine/pods/pod_lifecycle.h"
+#include "sim/engine/workload_setup.h"
 
 static void kill_pods(Workload *workload, int32_t count)
 {

@@ -1,7 +1,7 @@
 /* What observers may read of a run: the second half of observer.h. */
 #include "sim/engine/autoscaler.h"
 #include "sim/engine/metrics/signals.h"
-#include "sim/engine/nodes.h"
+#include "sim/engine/nodes/nodes.h"
 #include "sim/engine/pods/pod_memory.h"
 #include "sim/engine/pods/usage.h"
 
@@ -65,7 +65,7 @@ static double true_first_metric(const Workload *workload, const Signals *signals
     }
     const AttachedHpa *hpa = workload_hpa(workload->spec);
     g_autofree double *memory_bytes =
-        hpa->spec.metrics[0].resource == RESOURCE_MEMORY ? workload_mean_memory_bytes(workload) : NULL;
+        hpa->spec.metrics[0].resource == RESOURCE_MEMORY ? pod_memory_mean_bytes(workload) : NULL;
     return signals_hpa_value(signals, workload, hpa, 0, memory_bytes);
 }
 

@@ -3,15 +3,6 @@
 
 #include "sim/engine/pods/pod.h"
 
-/* The pods of one template. */
-struct ReplicaSet {
-    Workload *workload;
-    const WorkloadSpec *spec;
-    uint32_t revision;
-    int64_t size, sized_for;
-    PodStats stats;
-};
-
 /* Integrals since time 0, as of `at_ms`. */
 typedef struct {
     TimeMs at_ms;
@@ -58,18 +49,8 @@ struct Workload {
     void **autoscalers;    /* their states, by row of the table in autoscaler.c */
 };
 
-/* With no pods and no controller running yet. */
-void workload_init(Workload *workload, World *world, size_t index);
-void workload_clear(Workload *workload);
-
-/* Makes the pods of time 0. */
-void workload_populate(Workload *workload);
-
-/* world->spec has changed. */
-void workload_reconfigure(Workload *workload);
-
-/* Its turn comes next: starts to fetch its state into the processor's cache. */
-void workload_prefetch(const Workload *workload);
+/* An owner for pods of the spec in force, with a revision of its own. */
+PodOwner workload_new_owner(Workload *workload, const PodOwnerKind *kind);
 
 /* Brings its traffic up to now. */
 void workload_advance(Workload *workload);
@@ -88,9 +69,6 @@ static inline void workload_update_counters(Workload *workload)
     }
 }
 
-/* By container, over the ready pods that have the containers of the spec in force. For the caller to free. */
-double *workload_mean_memory_bytes(const Workload *workload);
-
 /* Of every container but the main ones, since time 0, given the requests served since then. */
 double workload_sidecar_cpu_s(const Workload *workload, double served);
 
@@ -102,24 +80,4 @@ static inline TimeMs workload_now_ms(const Workload *workload)
 static inline Pod *workload_pod(const Workload *workload, guint place)
 {
     return g_ptr_array_index(workload->pods, place);
-}
-
-enum {
-    POD_FETCH_LEAD = 8,
-    FEW_PODS = 128, /* so few stay in the cache, or are fetched by workload_prefetch */
-};
-
-/* workload_pod, for a loop over all of them. Among thousands, a pod has left the
- * processor's cache by its next turn, so this starts to fetch those that follow. */
-static inline Pod *workload_pod_in_turn(const Workload *workload, guint place)
-{
-    if (workload->pods->len > FEW_PODS && place + 2 * POD_FETCH_LEAD < workload->pods->len) {
-        pod_prefetch(workload_pod(workload, place + 2 * POD_FETCH_LEAD));
-    }
-    return workload_pod(workload, place);
-}
-
-static inline ReplicaSet *workload_newest_set(const Workload *workload)
-{
-    return g_ptr_array_index(workload->sets, workload->sets->len - 1);
 }

@@ -2,6 +2,13 @@
 
 #include "sim/spec/error.h"
 
+void world_subscribe(World *world, const Hooks *hooks)
+{
+    if (!g_ptr_array_find(world->subscribers, hooks, NULL)) {
+        g_ptr_array_add(world->subscribers, (Hooks *)hooks);
+    }
+}
+
 void world_announce(World *world, Event event)
 {
     event.at_ms = world->clock.now_ms;

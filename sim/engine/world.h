@@ -6,13 +6,9 @@
 
 #include "models/base/random.h"
 #include "sim/engine/clock.h"
-#include "sim/engine/observer.h"
+#include "sim/engine/hooks.h"
 
-typedef struct Node Node;
-typedef struct Nodes Nodes;
-typedef struct Pod Pod;
 typedef struct Pressure Pressure;
-typedef struct Workload Workload;
 
 struct World {
     const Spec *spec; /* the version in force */
@@ -29,10 +25,26 @@ struct World {
     GArray *script_sessions;
     int32_t table_requests; /* see TrafficSetup */
     Histogram *latencies;   /* scratch */
+    GPtrArray *subscribers; /* of const Hooks */
     const Observer *observers;
     size_t observer_count;
     GError *error; /* ends the run */
 };
+
+/* For the rest of the run. A second subscription of the same hooks does nothing. */
+void world_subscribe(World *world, const Hooks *hooks);
+
+/* Calls that member of every subscriber's Hooks. */
+#define WORLD_NOTIFY(world, hook, ...)                                                                       \
+    do {                                                                                                     \
+        const GPtrArray *subscribers_ = (world)->subscribers;                                                \
+        for (guint i_ = 0; i_ < subscribers_->len; i_++) {                                                   \
+            const Hooks *hooks_ = subscribers_->pdata[i_];                                                   \
+            if (hooks_->hook) {                                                                              \
+                hooks_->hook(__VA_ARGS__);                                                                   \
+            }                                                                                                \
+        }                                                                                                    \
+    } while (0)
 
 /* Tells the observers, with the time filled in. */
 void world_announce(World *world, Event event);

@@ -2,7 +2,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "sim/engine/nodes.h"
+#include "sim/engine/node.h"
 #include "sim/engine/workload.h"
 #include "sim/record/result.h"
 #include "test/support/random_run.h"
@@ -16,14 +16,14 @@ static const EngineChoice ENGINES[] = {ENGINE_FLOW, ENGINE_REQUESTS};
 static void check_node(const Node *node, const char *inputs)
 {
     Resources booked = {{0}};
-    for (const GList *link = node_pods(node)->head; link; link = link->next) {
+    for (const GList *link = node->pods.head; link; link = link->next) {
         for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
             booked.of[kind] += ((const Pod *)link->data)->requests.of[kind];
         }
     }
     for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
         if (booked.of[kind] > node_type(node)->allocatable.of[kind]) {
-            cr_assert_fail("%s is overbooked in:\n%s", node_name(node), inputs);
+            cr_assert_fail("%s is overbooked in:\n%s", node->name, inputs);
         }
     }
 }

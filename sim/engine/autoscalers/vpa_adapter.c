@@ -5,25 +5,6 @@
 
 #define PERIOD_MS MINUTE_MS
 
-typedef struct {
-    PodTemplate template;
-    char *refusal;
-    Container containers[];
-} Size;
-
-typedef struct {
-    Workload *workload;
-    GHashTable *histories;   /* of VpaHistory, by container name */
-    GArray *recommendations; /* of VpaRecommendation */
-    GHashTable *sizes;       /* of Size, by size_key */
-    Timer recommender, updater;
-} Vpa;
-
-static Vpa *vpa_of(const Workload *workload)
-{
-    return autoscaler_state(workload, &VPA_ADAPTER);
-}
-
 static VpaHistory *history_of(Vpa *vpa, const Container *container)
 {
     VpaHistory *history = g_hash_table_lookup(vpa->histories, container->name);
@@ -32,16 +13,6 @@ static VpaHistory *history_of(Vpa *vpa, const Container *container)
         g_hash_table_insert(vpa->histories, (char *)container->name, history);
     }
     return history;
-}
-
-VpaPod *vpa_adapter_pod(Pod *pod)
-{
-    if (!pod->vpa) {
-        pod->vpa = g_malloc0(sizeof(VpaPod) + pod->template->container_count * sizeof(VpaPeak));
-        pod->vpa->sampled_ms = -TIME_NEVER;
-        pod->vpa->waits_since_ms = TIME_NEVER;
-    }
-    return pod->vpa;
 }
 
 static void sample_pod(Vpa *vpa, Pod *pod)
@@ -60,12 +31,14 @@ static void sample_pod(Vpa *vpa, Pod *pod)
     }
 }
 
-void vpa_adapter_note_oom(Pod *pod, size_t container)
+static void record_oom(Pod *pod, const Event *kill)
 {
     Vpa *vpa = vpa_of(pod->workload);
-    if (!vpa) {
+    if (!vpa || kill->kind != EVENT_POD_OOM_KILLED) {
         return;
     }
+    const size_t container =
+        kill->memory.container == WHOLE_POD ? pod->template->main : kill->memory.container;
     const VpaSpec *spec = pod->workload->spec->vpa;
     const Container *killed = &pod->template->containers[container];
     const VpaPolicy policy = vpa_policy(spec, killed);
@@ -118,66 +91,10 @@ static void run_updater(void *owner)
     clock_set(clock, &vpa->updater, clock->now_ms + PERIOD_MS, PRIORITY_AUTOSCALERS, run_updater, vpa);
 }
 
-VpaStatus vpa_adapter_status(const Workload *workload)
-{
-    const GArray *recommendations = vpa_of(workload)->recommendations;
-    const NamespaceSpec *home = &workload->world->spec->namespaces[workload->spec->namespace_index];
-    return (VpaStatus){workload->spec->vpa, (const void *)recommendations->data, recommendations->len,
-                       home->limit_ranges, home->limit_range_count};
-}
-
 const GArray *world_recommendations(const World *world, size_t workload)
 {
     const Vpa *vpa = vpa_of(&world->workloads[workload]);
     return vpa ? vpa->recommendations : NULL;
-}
-
-static GBytes *size_key(const ReplicaSet *set, const Size *size)
-{
-    GByteArray *key = g_byte_array_new();
-    g_byte_array_append(key, (const guint8 *)&set->revision, sizeof set->revision);
-    for (size_t i = 0; i < size->template.container_count; i++) {
-        g_byte_array_append(key, (const guint8 *)&size->containers[i].requests, sizeof(Resources));
-        g_byte_array_append(key, (const guint8 *)&size->containers[i].limits, sizeof(Resources));
-    }
-    return g_byte_array_free_to_bytes(key);
-}
-
-static void size_free(void *data)
-{
-    Size *size = data;
-    g_free(size->refusal);
-    g_free(size);
-}
-
-SizedPod vpa_adapter_size(const ReplicaSet *set, const PodTemplate *from)
-{
-    GHashTable *sizes = vpa_of(set->workload)->sizes;
-    const VpaStatus status = vpa_adapter_status(set->workload);
-    g_autofree Size *fresh = g_malloc0(sizeof(Size) + from->container_count * sizeof(Container));
-    fresh->template = *from;
-    for (size_t i = 0; i < from->container_count; i++) {
-        fresh->containers[i] = from->containers[i];
-        vpa_size_container(&status, &fresh->containers[i]);
-    }
-    g_autoptr(GBytes) key = size_key(set, fresh);
-    Size *size = g_hash_table_lookup(sizes, key);
-    if (!size) {
-        size = g_steal_pointer(&fresh);
-        size->refusal = admission_complete(&size->template, size->containers, status.limit_ranges,
-                                           status.limit_range_count);
-        g_hash_table_insert(sizes, g_bytes_ref(key), size);
-    }
-    return (SizedPod){&size->template, size->refusal};
-}
-
-SizedPod vpa_adapter_admit(const ReplicaSet *set)
-{
-    const Vpa *vpa = vpa_of(set->workload);
-    if (!vpa || set->workload->spec->vpa->mode == VPA_OFF || vpa->recommendations->len == 0) {
-        return (SizedPod){&set->spec->pod, set->spec->refusal};
-    }
-    return vpa_adapter_size(set, &set->spec->pod);
 }
 
 static bool manages(const WorkloadSpec *spec)
@@ -185,15 +102,18 @@ static bool manages(const WorkloadSpec *spec)
     return spec->vpa != NULL;
 }
 
+static const Hooks HOOKS = {.pod_admitting = vpa_admit, .process_killed = record_oom};
+
 static void *start(Workload *workload)
 {
     World *world = workload->world;
+    world_subscribe(world, &HOOKS);
     resource_metrics_start(workload);
     Vpa *vpa = g_new0(Vpa, 1);
     vpa->workload = workload;
     vpa->histories = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     vpa->recommendations = g_array_new(FALSE, FALSE, sizeof(VpaRecommendation));
-    vpa->sizes = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, size_free);
+    vpa->sizes = vpa_sizes_new();
     clock_set(&world->clock, &vpa->recommender,
               world_phase_ms(world, PHASE_RANDOM, PERIOD_MS, "vpa", "recommender"), PRIORITY_AUTOSCALERS,
               run_recommender, vpa);

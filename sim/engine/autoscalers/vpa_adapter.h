@@ -7,9 +7,12 @@
 #include "sim/engine/workload.h"
 
 typedef struct {
-    const PodTemplate *template;
-    const char *refusal; /* why a LimitRange refuses it, or NULL */
-} SizedPod;
+    Workload *workload;
+    GHashTable *histories;   /* of VpaHistory, by container name */
+    GArray *recommendations; /* of VpaRecommendation */
+    GHashTable *sizes;       /* the templates of sized pods */
+    Timer recommender, updater;
+} Vpa;
 
 /* What the VPA knows of one pod. The pod owns it. */
 struct VpaPod {
@@ -19,14 +22,13 @@ struct VpaPod {
     VpaPeak peaks[]; /* by container */
 };
 
-/* The next pod of a set. Without a VPA that has something to say, it is the set's own. */
-SizedPod vpa_adapter_admit(const ReplicaSet *set);
-
-/* A container is about to be killed for memory. The workload need not have a VPA. */
-void vpa_adapter_note_oom(Pod *pod, size_t container);
-
-/* The rest is for vpa_updating.c. */
-VpaStatus vpa_adapter_status(const Workload *workload);
-SizedPod vpa_adapter_size(const ReplicaSet *set, const PodTemplate *from);
+/* vpa_admission.c */
+Vpa *vpa_of(const Workload *workload); /* NULL if it has none */
 VpaPod *vpa_adapter_pod(Pod *pod);
+VpaStatus vpa_adapter_status(const Workload *workload);
+GHashTable *vpa_sizes_new(void);
+AdmissionRequest vpa_adapter_size(const PodOwner *owner, const PodTemplate *from);
+void vpa_admit(const PodOwner *owner, AdmissionRequest *request); /* without a recommendation, does nothing */
+
+/* vpa_updating.c */
 void vpa_update_pods(Workload *workload);

@@ -1,7 +1,8 @@
 /* One run of the VPA's updater over a workload. */
 #include "models/base/compare.h"
 #include "sim/engine/autoscalers/vpa_adapter.h"
-#include "sim/engine/nodes.h"
+#include "sim/engine/controllers/replica_set.h"
+#include "sim/engine/nodes/nodes.h"
 #include "sim/engine/pods/budgets.h"
 #include "sim/engine/pods/pod_memory.h"
 #include "sim/spec/format.h"
@@ -58,7 +59,7 @@ static bool holds_more_than(const Pod *pod, const PodTemplate *to)
     return false;
 }
 
-static Obstacle obstacle_to(const Pod *pod, SizedPod to)
+static Obstacle obstacle_to(const Pod *pod, AdmissionRequest to)
 {
     if (pod->workload->world->spec->kubernetes.minor < FIRST_MINOR_WITH_RESIZE) {
         return (Obstacle){"resizing in place needs Kubernetes 1.33", 0};
@@ -97,21 +98,23 @@ static bool evict(Pod *pod)
     if (!budgets_let_go(pod)) {
         return false;
     }
-    announce_change(pod, EVENT_VPA_EVICTED, vpa_adapter_admit(pod->set).template);
+    AdmissionRequest next = {.template = &pod->owner->spec->pod};
+    vpa_admit(pod->owner, &next);
+    announce_change(pod, EVENT_VPA_EVICTED, next.template);
     return budgets_evict(pod, DELETED_BY_VPA);
 }
 
 /* Returns whether the pod was resized or evicted, or waits for a resize that may yet come. */
 static bool resize(Pod *pod)
 {
-    const SizedPod to = vpa_adapter_size(pod->set, pod->template);
+    const AdmissionRequest to = vpa_adapter_size(pod->owner, pod->template);
     const Obstacle obstacle = obstacle_to(pod, to);
     const TimeMs now_ms = workload_now_ms(pod->workload);
     VpaPod *known = vpa_adapter_pod(pod);
     if (!obstacle.why) {
         known->waits_since_ms = TIME_NEVER;
         announce_change(pod, EVENT_VPA_RESIZED, to.template);
-        pod_resize(pod, to.template);
+        nodes_resize(pod, to.template);
         return true;
     }
     if (known->waits_since_ms == TIME_NEVER) {
@@ -126,12 +129,12 @@ static bool resize(Pod *pod)
 
 static void update_set(const ReplicaSet *set, const VpaStatus *status)
 {
-    const Workload *workload = set->workload;
+    const Workload *workload = set->owner.workload;
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     VpaGroup group = {.configured = set->size};
     for (guint i = 0; i < workload->pods->len; i++) {
         Pod *pod = workload_pod(workload, i);
-        if (pod->set != set || pod->terminating) {
+        if (pod->owner != &set->owner || pod->terminating) {
             continue;
         }
         group.live++;

@@ -204,6 +204,20 @@ static void backfill_all(Collector *collector, TimeMs first_ms)
     }
 }
 
+/* Its series end with it. */
+static void process_ended(const Pod *pod)
+{
+    const GPtrArray *collectors = pod->workload->collectors;
+    for (guint i = 0; i < collectors->len; i++) {
+        const Collector *collector = g_ptr_array_index(collectors, i);
+        if (collector->pods) {
+            g_hash_table_remove(collector->pods, pod);
+        }
+    }
+}
+
+static const Hooks HOOKS = {.process_ended = process_ended};
+
 static Collector *collector_new(Workload *workload, const char *name, const MetricSource *source,
                                 bool per_pod)
 {
@@ -215,6 +229,7 @@ static Collector *collector_new(Workload *workload, const char *name, const Metr
     if (per_pod && (source->signal == SIGNAL_RPS || source->signal == SIGNAL_INFLIGHT ||
                     source->signal == SIGNAL_WORKER_UTILIZATION)) {
         collector->pods = g_hash_table_new_full(NULL, NULL, NULL, free_pod_track);
+        world_subscribe(world, &HOOKS);
     }
     if (source->signal == SIGNAL_SCRIPT) {
         collector->watch = watch_new(workload, name);
@@ -315,16 +330,5 @@ void collector_read_pods(Collector *collector, HpaSample *samples)
         samples[i] = (HpaSample){.present = pod_is_listening(pod) && !isnan(value),
                                  .value_milli = isnan(value) ? 0 : collector_to_milli(value),
                                  .timestamp_ms = workload_now_ms(workload)};
-    }
-}
-
-void collectors_forget_pod(const Pod *pod)
-{
-    const GPtrArray *collectors = pod->workload->collectors;
-    for (guint i = 0; i < collectors->len; i++) {
-        const Collector *collector = g_ptr_array_index(collectors, i);
-        if (collector->pods) {
-            g_hash_table_remove(collector->pods, pod);
-        }
     }
 }

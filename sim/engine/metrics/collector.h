@@ -20,6 +20,3 @@ void collector_read_pods(Collector *collector, HpaSample *samples);
 
 /* A value as the metrics API carries it. */
 int64_t collector_to_milli(double value);
-
-/* A pod's process has ended, and its series with it. */
-void collectors_forget_pod(const Pod *pod);

@@ -1,6 +1,7 @@
 #include "sim/engine/metrics/resource_metrics.h"
 
 #include "sim/engine/pods/pod_memory.h"
+#include "sim/engine/pods/pod_prefetch.h"
 #include "sim/engine/pods/usage.h"
 
 /* Sampling is played out from this many of its longest gaps before time 0, so that pods are out of step. */
@@ -13,12 +14,14 @@ static TimeMs lead_in_ms(const ControlSpec *control)
     return GAPS_BEFORE_RUN * MAX(2 * control->housekeeping_ms, control->scrape_period_ms);
 }
 
-void resource_metrics_begin(Pod *pod)
+static void begin_sampling(Pod *pod)
 {
     Workload *workload = pod->workload;
     const TimeMs first_ms = MAX(pod->process_start_ms, -lead_in_ms(&workload->world->spec->control));
     pod->samples.sampler = kubelet_sampler(first_ms, random_bits(&workload->random));
 }
+
+const Hooks RESOURCE_METRICS_HOOKS = {.process_started = begin_sampling};
 
 static void scrape_pod(Pod *pod, const ControlSpec *control, TimeMs at_ms)
 {

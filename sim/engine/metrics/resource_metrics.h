@@ -4,11 +4,10 @@
 
 #include "sim/engine/workload.h"
 
+extern const Hooks RESOURCE_METRICS_HOOKS;
+
 /* Starts scraping a workload, as if that had been going on before time 0. A second call does nothing. */
 void resource_metrics_start(Workload *workload);
-
-/* A pod's containers have started. */
-void resource_metrics_begin(Pod *pod);
 
 /* What metrics-server serves now for a Resource or ContainerResource metric: a sample for each pod. */
 void resource_metrics_read(const Workload *workload, const HpaMetric *metric, HpaSample *samples);

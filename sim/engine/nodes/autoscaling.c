@@ -8,11 +8,6 @@ static const ClusterAutoscalerOptions *options_of(const Nodes *nodes)
     return &nodes->world->spec->cluster.cluster_autoscaler;
 }
 
-static bool is_running(const Nodes *nodes)
-{
-    return nodes->world->spec->cluster.autoscaler == NODE_AUTOSCALER_CLUSTER_AUTOSCALER;
-}
-
 static void loop(void *owner);
 
 static void loop_by(Nodes *nodes, TimeMs at_ms)
@@ -24,30 +19,26 @@ static void loop_by(Nodes *nodes, TimeMs at_ms)
     }
 }
 
-void autoscaling_init(Nodes *nodes)
+static void cluster_changed(Nodes *nodes)
 {
-    const Random random = random_stream(random_key(nodes->world->seed, "cluster", "autoscaler"));
-    nodes->autoscaling.model = cluster_autoscaler_start(options_of(nodes), random);
+    const TimeMs now_ms = MAX(nodes->world->clock.now_ms, 0);
+    loop_by(nodes, cluster_autoscaler_next_scan(&nodes->autoscaling.model, options_of(nodes), now_ms));
 }
 
-void autoscaling_notice_change(Nodes *nodes)
+static void pod_unschedulable(Nodes *nodes)
 {
-    if (karpenter_runs(nodes)) {
-        karpenter_notice_change(nodes);
-    } else if (is_running(nodes)) {
-        const TimeMs now_ms = MAX(nodes->world->clock.now_ms, 0);
-        loop_by(nodes, cluster_autoscaler_next_scan(&nodes->autoscaling.model, options_of(nodes), now_ms));
-    }
-}
-
-void autoscaling_notice_stuck_pod(Nodes *nodes)
-{
-    if (karpenter_runs(nodes)) {
-        karpenter_notice_stuck_pod(nodes);
-    } else if (is_running(nodes) && options_of(nodes)->frequent_loops) {
+    if (options_of(nodes)->frequent_loops) {
         loop_by(nodes, nodes->world->clock.now_ms);
     }
-    autoscaling_notice_change(nodes);
+}
+
+static const Hooks HOOKS = {.pod_unschedulable = pod_unschedulable, .cluster_changed = cluster_changed};
+
+void autoscaling_init(Nodes *nodes)
+{
+    world_subscribe(nodes->world, &HOOKS);
+    const Random random = random_stream(random_key(nodes->world->seed, "cluster", "autoscaler"));
+    nodes->autoscaling.model = cluster_autoscaler_start(options_of(nodes), random);
 }
 
 /* The API server keeps creation times in whole seconds. */
@@ -156,7 +147,7 @@ static void announce_all_kept(const ClusterSnapshot *snapshot)
 static void loop(void *owner)
 {
     Nodes *nodes = owner;
-    if (!is_running(nodes) || nodes->world->error) {
+    if (nodes->world->error) {
         return;
     }
     nodes_count_disruptions(nodes);

@@ -10,33 +10,9 @@
 static void provision(void *owner);
 static void disrupt(void *owner);
 
-bool karpenter_runs(const Nodes *nodes)
-{
-    return nodes->world->spec->cluster.autoscaler == NODE_AUTOSCALER_KARPENTER;
-}
-
 static TimeMs now_of(const Nodes *nodes)
 {
     return MAX(nodes->world->clock.now_ms, 0);
-}
-
-static const NodePool *pool_of(const Node *node)
-{
-    return &node->nodes->snapshot.pools[node->state.pool];
-}
-
-void karpenter_init(Nodes *nodes)
-{
-    Random random = random_stream(random_key(nodes->world->seed, "cluster", "karpenter"));
-    nodes->karpenter = (Karpenter){.batch_opened_ms = TIME_NEVER,
-                                   .last_pass_ms = -(TimeMs)random_below(&random, CONSOLIDATION_PERIOD_MS)};
-}
-
-void karpenter_clear(Nodes *nodes)
-{
-    clock_stop(&nodes->world->clock, &nodes->karpenter.batch_timer);
-    clock_stop(&nodes->world->clock, &nodes->karpenter.pass_timer);
-    consolidation_clear(&nodes->karpenter.move);
 }
 
 /* Passes come a period apart, so this is the first of them that is not before `from_ms`. */
@@ -54,7 +30,7 @@ static void pass_by(Nodes *nodes, TimeMs from_ms)
     }
 }
 
-void karpenter_notice_change(Nodes *nodes)
+static void cluster_changed(Nodes *nodes)
 {
     Karpenter *karpenter = &nodes->karpenter;
     pass_by(nodes, now_of(nodes));
@@ -64,7 +40,7 @@ void karpenter_notice_change(Nodes *nodes)
     }
 }
 
-void karpenter_notice_stuck_pod(Nodes *nodes)
+static void extend_batch(Nodes *nodes)
 {
     Karpenter *karpenter = &nodes->karpenter;
     const KarpenterOptions *options = &nodes->world->spec->cluster.karpenter;
@@ -213,7 +189,7 @@ static TimeMs expire(Nodes *nodes)
         } else if (!movable_of(node)->not_to_be_disrupted) {
             g_autofree char *why = g_strdup_printf("expired after %s (expireAfter)", format_ms(life_ms).text);
             retire(node, DELETED_BY_NODE_EXPIRY, why, 0);
-            karpenter_notice_stuck_pod(nodes);
+            extend_batch(nodes);
         }
     }
     return next_ms;
@@ -301,45 +277,19 @@ static void disrupt(void *owner)
     pass_by(nodes, next_ms);
 }
 
-/* As a claim does, the node becomes the cheapest type that holds its pods and one more. */
-static bool grow_first_node(Node *node, const PodShape *shape, Allowance left)
+static const Hooks HOOKS = {.pod_unschedulable = extend_batch, .cluster_changed = cluster_changed};
+
+void karpenter_init(Nodes *nodes)
 {
-    ClusterSnapshot *snapshot = &node->nodes->snapshot;
-    const NodePool *pool = pool_of(node);
-    const FreeResources need = cluster_need(snapshot, shape);
-    allowance_charge(&left, node->state.type, -1);
-    for (const NodeType *type = pool->types; type < pool->types + pool->type_count; type++) {
-        const FreeResources available = cluster_free_as(&node->state, type);
-        if (allowance_covers(&left, type) && free_resources_count(&available, &need) > 0 &&
-            available.resources.of[RESOURCE_CPU] >= 0 && available.resources.of[RESOURCE_MEMORY] >= 0 &&
-            available.resources.of[RESOURCE_GPU] >= 0) {
-            node->nodes->bill.price_per_hour += type->price_per_hour - node->state.type->price_per_hour;
-            cluster_retype(snapshot, &node->state, type);
-            return true;
-        }
-    }
-    return false;
+    world_subscribe(nodes->world, &HOOKS);
+    Random random = random_stream(random_key(nodes->world->seed, "cluster", "karpenter"));
+    nodes->karpenter = (Karpenter){.batch_opened_ms = TIME_NEVER,
+                                   .last_pass_ms = -(TimeMs)random_below(&random, CONSOLIDATION_PERIOD_MS)};
 }
 
-Node *karpenter_first_node(Nodes *nodes, const PodShape *shape)
+void karpenter_clear(Nodes *nodes)
 {
-    const ClusterSnapshot *snapshot = &nodes->snapshot;
-    Allowances left = allowances_of(snapshot);
-    Node *last = g_queue_peek_tail(&nodes->all);
-    if (last && !last->gone && last->state.phase == NODE_READY &&
-        pool_of(last)->initial == POOL_INITIAL_AS_NEEDED &&
-        grow_first_node(last, shape, left.of[last->state.pool])) {
-        return last;
-    }
-    for (size_t i = 0; i < snapshot->pool_count; i++) {
-        if (snapshot->pools[i].initial != POOL_INITIAL_AS_NEEDED) {
-            left.of[i].nodes = 0;
-        }
-    }
-    g_autoptr(GArray) claims = g_array_new(FALSE, FALSE, sizeof(NodeClaim));
-    if (provisioning_claim(snapshot, &left, claims, 1, shape, 1) > 0) {
-        return NULL;
-    }
-    const NodeClaim *claim = &g_array_index(claims, NodeClaim, 0);
-    return node_add_ready_type(nodes, claim->pool, claim_type(snapshot, claim));
+    clock_stop(&nodes->world->clock, &nodes->karpenter.batch_timer);
+    clock_stop(&nodes->world->clock, &nodes->karpenter.pass_timer);
+    consolidation_clear(&nodes->karpenter.move);
 }

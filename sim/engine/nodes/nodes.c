@@ -1,11 +1,31 @@
-/* What the rest of the engine asks of the nodes. */
+#include "sim/engine/nodes/nodes.h"
+
 #include "sim/engine/nodes/state.h"
-#include "sim/engine/pods/budgets.h"
+#include "sim/engine/pods/pod_lifecycle.h"
+#include "sim/engine/workload.h"
 
 static bool has_cluster(const Nodes *nodes)
 {
     return nodes->snapshot.pool_count > 0;
 }
+
+static void pod_terminating(const Pod *pod)
+{
+    if (pod->node) {
+        node_notice_pods_changed(pod->node);
+    }
+}
+
+static void pod_ended(Pod *pod)
+{
+    if (pod->node) {
+        node_release(pod->node, pod);
+    } else {
+        scheduling_forget(pod->workload->world->nodes, pod);
+    }
+}
+
+static const Hooks HOOKS = {.pod_terminating = pod_terminating, .pod_ended = pod_ended};
 
 Nodes *nodes_new(World *world)
 {
@@ -14,9 +34,13 @@ Nodes *nodes_new(World *world)
     nodes->world = world;
     nodes->failures = random_stream(random_key(world->seed, "cluster", "failures"));
     cluster_init(&nodes->snapshot, cluster->pools, cluster->pool_count);
+    world_subscribe(world, &HOOKS);
     scheduling_init(nodes);
-    autoscaling_init(nodes);
-    karpenter_init(nodes);
+    if (cluster->autoscaler == NODE_AUTOSCALER_CLUSTER_AUTOSCALER) {
+        autoscaling_init(nodes);
+    } else if (karpenter_runs(nodes)) {
+        karpenter_init(nodes);
+    }
     for (size_t pool = 0; pool < cluster->pool_count; pool++) {
         for (int32_t i = 0; i < MAX(cluster->pools[pool].min, cluster->pools[pool].initial); i++) {
             node_add_ready(nodes, pool);
@@ -37,22 +61,13 @@ void nodes_free(Nodes *nodes)
     g_free(nodes);
 }
 
-void nodes_count_disruptions(Nodes *nodes)
-{
-    GArray *allowed =
-        g_array_set_size(nodes->snapshot.disruptions_allowed, (guint)nodes->world->spec->budget_count);
-    for (guint i = 0; i < allowed->len; i++) {
-        g_array_index(allowed, int32_t, i) = budgets_allowed(nodes->world, i);
-    }
-}
-
-bool nodes_seat(Nodes *nodes, Pod *pod)
+bool nodes_place_initial(Nodes *nodes, Pod *pod)
 {
     if (!has_cluster(nodes)) {
         return true;
     }
     const PodShape shape = shape_of(pod);
-    Node *node = scheduling_first_node(nodes, &shape);
+    Node *node = initial_node_for(nodes, &shape);
     if (node) {
         node_admit(node, pod);
         node_keep_image(node, pod);
@@ -65,23 +80,7 @@ void nodes_enqueue(Nodes *nodes, Pod *pod)
     if (has_cluster(nodes)) {
         scheduling_enqueue(nodes, pod);
     } else {
-        pod_bind(pod);
-    }
-}
-
-void nodes_notice_termination(const Pod *pod)
-{
-    if (pod->node) {
-        node_notice_pods_changed(pod->node);
-    }
-}
-
-void nodes_release(Nodes *nodes, Pod *pod)
-{
-    if (pod->node) {
-        node_release(pod->node, pod);
-    } else {
-        scheduling_forget(nodes, pod);
+        nodes_start_pod(nodes, pod);
     }
 }
 
@@ -100,31 +99,22 @@ ResizeFit nodes_fit_resize(const Pod *pod, Resources requests)
     return fit;
 }
 
-void nodes_resize(const Pod *pod, const PodTemplate *template)
+static void resize_on_node(const Pod *pod, const PodTemplate *template)
 {
-    if (!pod->node) {
-        return;
-    }
     Nodes *nodes = pod->node->nodes;
     const PodShape from = shape_of(pod);
     const PodShape to = {from.replica_set, pod_template_requests(template), template};
     cluster_reshape(&nodes->snapshot, &pod->node->state, &from, &to);
     node_notice_pods_changed(pod->node);
-    scheduling_retry(nodes);
-    autoscaling_notice_change(nodes);
+    nodes_notify_freed(nodes);
 }
 
-/* A cloud's group of machines does this by itself, with or without an autoscaler. */
-void nodes_restore_minimums(Nodes *nodes)
+void nodes_resize(Pod *pod, const PodTemplate *template)
 {
-    const ClusterSnapshot *snapshot = &nodes->snapshot;
-    for (size_t pool = 0; pool < snapshot->pool_count; pool++) {
-        while (snapshot->pool_size[pool] < snapshot->pools[pool].min) {
-            if (!node_request(nodes, pool, "to bring its pool up to its minimum")) {
-                return;
-            }
-        }
+    if (pod->node) {
+        resize_on_node(pod, template);
     }
+    pod_resize(pod, template);
 }
 
 void nodes_kill(Nodes *nodes, int32_t count)
@@ -148,6 +138,5 @@ void nodes_reconfigure(Nodes *nodes)
     g_assert(cluster->pool_count == nodes->snapshot.pool_count);
     nodes->snapshot.pools = cluster->pools;
     nodes_restore_minimums(nodes);
-    scheduling_retry(nodes);
-    autoscaling_notice_change(nodes);
+    nodes_notify_freed(nodes);
 }

@@ -2,6 +2,7 @@
  * until they have ended, and meanwhile it buys no node. */
 #include "models/cluster/preemption.h"
 #include "sim/engine/nodes/state.h"
+#include "sim/engine/pods/pod_lifecycle.h"
 
 /* Nominated pods are not among them, and so keep their room. */
 static GArray *list_occupants(const Node *node, int32_t below_priority)
@@ -88,7 +89,7 @@ void preempting_nominate(Node *node, Pod *pod)
     pod->nominated = node;
     pod->node_link = (GList){.data = pod};
     g_queue_push_tail_link(&node->nodes->scheduling.nominees, &pod->node_link);
-    autoscaling_notice_change(node->nodes);
+    nodes_notify_changed(node->nodes);
 }
 
 static void leave_nominees(Nodes *nodes, Pod *pod)
@@ -103,20 +104,7 @@ void preempting_withdraw(Nodes *nodes, Pod *pod)
     const PodShape shape = shape_of(pod);
     cluster_unbind(&nodes->snapshot, &pod->nominated->state, &shape);
     leave_nominees(nodes, pod);
-    scheduling_retry(nodes);
-    autoscaling_notice_change(nodes);
-}
-
-void preempting_give_up_on(Node *node)
-{
-    for (GList *link = node->nodes->scheduling.nominees.head; link;) {
-        Pod *pod = link->data;
-        link = link->next;
-        if (pod->nominated == node) {
-            preempting_withdraw(node->nodes, pod);
-            scheduling_enqueue(node->nodes, pod);
-        }
-    }
+    nodes_notify_freed(nodes);
 }
 
 /* Beside the pods that are really there. */
@@ -143,11 +131,11 @@ void preempting_seat_nominees(Nodes *nodes)
         if (fits_now(node, pod)) {
             leave_nominees(nodes, pod);
             node_admit_promised(node, pod);
-            pod_bind(pod);
-        } else if ((node = node_of(scheduler_choose(&nodes->scheduling.model, &nodes->snapshot, &shape)))) {
+            nodes_start_pod(nodes, pod);
+        } else if ((node = nodes_choose(nodes, &shape))) {
             preempting_withdraw(nodes, pod);
             node_admit(node, pod);
-            pod_bind(pod);
+            nodes_start_pod(nodes, pod);
         }
     }
 }

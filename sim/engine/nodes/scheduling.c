@@ -13,28 +13,6 @@ static gboolean equal_shapes(const void *a, const void *b)
     return pod_shape_equal(a, b);
 }
 
-void scheduling_init(Nodes *nodes)
-{
-    const World *world = nodes->world;
-    nodes->scheduling = (Scheduling){
-        .model = {.kubernetes_minor = world->spec->kubernetes.minor,
-                  .random = random_stream(random_key(world->seed, "cluster", "scheduler"))},
-        .queues = g_hash_table_new_full(hash_shape, equal_shapes, NULL, g_free),
-        .lowest_priority = INT32_MAX,
-        .untried = g_sequence_new(NULL),
-        .stuck = g_sequence_new(NULL),
-    };
-}
-
-void scheduling_clear(Nodes *nodes)
-{
-    Scheduling *scheduling = &nodes->scheduling;
-    clock_stop(&nodes->world->clock, &scheduling->timer);
-    g_sequence_free(scheduling->untried);
-    g_sequence_free(scheduling->stuck);
-    g_hash_table_unref(scheduling->queues);
-}
-
 static int compare_lines(const void *first, const void *second, void *unused G_GNUC_UNUSED)
 {
     const PendingQueue *a = first;
@@ -89,48 +67,6 @@ void pending_queue_announce(Nodes *nodes, const PendingQueue *queue, uint32_t *t
     }
 }
 
-/* Of the pools that may still get nodes at time 0, the one in which such pods cost least. */
-static Node *add_first_node(Nodes *nodes, const PodShape *shape)
-{
-    const ClusterSnapshot *snapshot = &nodes->snapshot;
-    const FreeResources need = cluster_need(snapshot, shape);
-    size_t best = 0;
-    double best_price = INFINITY;
-    for (size_t i = 0; i < snapshot->pool_count; i++) {
-        const NodePool *pool = &snapshot->pools[i];
-        const FreeResources empty = free_resources_of_empty_node(&pool->types[0], i);
-        const int64_t fit = free_resources_count(&empty, &need);
-        if (pool->initial != POOL_INITIAL_AS_NEEDED || fit == 0 ||
-            scale_up_headroom(&nodes->world->spec->cluster.cluster_autoscaler, snapshot, i) == 0) {
-            continue;
-        }
-        const double price = pool->types[0].price_per_hour / (double)fit;
-        if (price < best_price) {
-            best = i;
-            best_price = price;
-        }
-    }
-    return isfinite(best_price) ? node_add_ready(nodes, best) : NULL;
-}
-
-static Node *choose_node(Nodes *nodes, const PodShape *shape)
-{
-    return node_of(scheduler_choose(&nodes->scheduling.model, &nodes->snapshot, shape));
-}
-
-Node *scheduling_first_node(Nodes *nodes, const PodShape *shape)
-{
-    const ClusterSpec *cluster = &nodes->world->spec->cluster;
-    const bool expendable =
-        cluster->autoscaler == NODE_AUTOSCALER_CLUSTER_AUTOSCALER &&
-        shape->template->priority < cluster->cluster_autoscaler.expendable_priority_cutoff;
-    Node *node = choose_node(nodes, shape);
-    if (node || expendable) {
-        return node;
-    }
-    return karpenter_runs(nodes) ? karpenter_first_node(nodes, shape) : add_first_node(nodes, shape);
-}
-
 static void give_up(Nodes *nodes, PendingQueue *queue)
 {
     const uint32_t told_before = queue->told_stuck;
@@ -138,7 +74,8 @@ static void give_up(Nodes *nodes, PendingQueue *queue)
     pending_queue_announce(nodes, queue, &queue->told_stuck, queue->pods.length, EVENT_POD_UNSCHEDULABLE,
                            reason_unschedulable);
     if (queue->told_stuck != told_before) {
-        autoscaling_notice_stuck_pod(nodes);
+        WORLD_NOTIFY(nodes->world, pod_unschedulable, nodes);
+        nodes_notify_changed(nodes);
     }
 }
 
@@ -149,8 +86,8 @@ static void try_first_pod(Nodes *nodes, PendingQueue *queue)
     Node *node = NULL;
     Node *nominated = NULL;
     if (!pod->terminating) {
-        node = nodes->world->clock.now_ms <= 0 ? scheduling_first_node(nodes, &queue->shape)
-                                               : choose_node(nodes, &queue->shape);
+        node = nodes->world->clock.now_ms <= 0 ? initial_node_for(nodes, &queue->shape)
+                                               : nodes_choose(nodes, &queue->shape);
         nominated = node ? NULL : preempting_make_way(nodes, pod);
         if (!node && !nominated) {
             give_up(nodes, queue);
@@ -163,7 +100,7 @@ static void try_first_pod(Nodes *nodes, PendingQueue *queue)
     }
     if (node) {
         node_admit(node, pod);
-        pod_bind(pod);
+        nodes_start_pod(nodes, pod);
     } else if (nominated) {
         preempting_nominate(nominated, pod);
     }
@@ -206,7 +143,7 @@ static void schedule_soon(Nodes *nodes)
     }
 }
 
-void scheduling_retry(Nodes *nodes)
+static void capacity_freed(Nodes *nodes)
 {
     if (g_hash_table_size(nodes->scheduling.queues) > 0 || nodes->scheduling.nominees.length > 0) {
         nodes->scheduling.more_room = true;
@@ -250,6 +187,44 @@ void scheduling_forget(Nodes *nodes, Pod *pod)
     } else if (pod->node_link.data) {
         const PodShape shape = shape_of(pod);
         leave_queue(&nodes->scheduling, g_hash_table_lookup(nodes->scheduling.queues, &shape), pod);
-        autoscaling_notice_change(nodes);
+        nodes_notify_changed(nodes);
     }
+}
+
+/* Its nominated pods are queued again. */
+static void node_cordoned(Node *node)
+{
+    for (GList *link = node->nodes->scheduling.nominees.head; link;) {
+        Pod *pod = link->data;
+        link = link->next;
+        if (pod->nominated == node) {
+            preempting_withdraw(node->nodes, pod);
+            scheduling_enqueue(node->nodes, pod);
+        }
+    }
+}
+
+static const Hooks HOOKS = {.node_cordoned = node_cordoned, .capacity_freed = capacity_freed};
+
+void scheduling_init(Nodes *nodes)
+{
+    World *world = nodes->world;
+    world_subscribe(world, &HOOKS);
+    nodes->scheduling = (Scheduling){
+        .model = {.kubernetes_minor = world->spec->kubernetes.minor,
+                  .random = random_stream(random_key(world->seed, "cluster", "scheduler"))},
+        .queues = g_hash_table_new_full(hash_shape, equal_shapes, NULL, g_free),
+        .lowest_priority = INT32_MAX,
+        .untried = g_sequence_new(NULL),
+        .stuck = g_sequence_new(NULL),
+    };
+}
+
+void scheduling_clear(Nodes *nodes)
+{
+    Scheduling *scheduling = &nodes->scheduling;
+    clock_stop(&nodes->world->clock, &scheduling->timer);
+    g_sequence_free(scheduling->untried);
+    g_sequence_free(scheduling->stuck);
+    g_hash_table_unref(scheduling->queues);
 }

@@ -1,43 +1,13 @@
-/* What the adapters in this folder share: the nodes, and the pods that wait for one. */
+/* What the adapters in this folder share: the nodes, and the pending pods. Its files are listed below from
+ * the lowest layer up, and nodes.c is above them all. */
 #pragma once
 
 #include "models/cluster/cluster_autoscaler.h"
 #include "models/cluster/consolidation.h"
 #include "models/cluster/scheduler.h"
-#include "sim/engine/nodes.h"
+#include "sim/engine/node.h"
+#include "sim/engine/nodes/nodes.h"
 #include "sim/engine/pods/pod.h"
-
-/* How a node autoscaler empties a node. Evictions obey PodDisruptionBudgets. */
-typedef struct {
-    PodDeletion deletion;
-    TimeMs delay_ms;     /* before the first evictions */
-    TimeMs patience_ms;  /* after refusals for this long, the node is put back to use; or TIME_NEVER */
-    TimeMs max_grace_ms; /* from the last eviction until the node goes anyway; or TIME_NEVER */
-} DrainRules;
-
-/* A node's pods that are not terminating, as Karpenter last saw them. */
-typedef struct {
-    GArray *groups;                         /* of PodGroup; NULL once the pods have changed */
-    bool not_to_be_disrupted, under_budget; /* of any of them */
-} Movable;
-
-struct Node {
-    NodeInfo state; /* first, so that a model's choice leads back here */
-    Nodes *nodes;
-    char *name;
-    GQueue pods;
-    Movable movable;
-    GArray *images; /* present or being pulled */
-    TimeMs pulls_end_ms;
-    TimeMs requested_ms, pods_changed_ms;
-    bool launched;        /* else it was there at time 0 */
-    Timer timer;          /* its boot, or the next step of its removal */
-    char *removal_reason; /* once it is leaving */
-    DrainRules drain;
-    TimeMs drain_since_ms;
-    bool gone; /* out of the fleet, and kept until its last pod is released */
-    GList link;
-};
 
 /* Pods of one shape that wait, oldest first. If one fits nowhere, none does. */
 typedef struct {
@@ -103,7 +73,23 @@ static inline PodShape shape_of(const Pod *pod)
     return (PodShape){(uint64_t)pod->workload_index << 32 | pod->revision, pod->requests, pod->template};
 }
 
-/* node.c: a node's life. At the limit on nodes the first four fail the run, and give NULL or false. */
+static inline const NodePool *pool_of(const Node *node)
+{
+    return &node->nodes->snapshot.pools[node->state.pool];
+}
+
+static inline bool karpenter_runs(const Nodes *nodes)
+{
+    return nodes->world->spec->cluster.autoscaler == NODE_AUTOSCALER_KARPENTER;
+}
+
+/* The scheduler's choice among the nodes that exist, or NULL. */
+static inline Node *nodes_choose(Nodes *nodes, const PodShape *shape)
+{
+    return node_of(scheduler_choose(&nodes->scheduling.model, &nodes->snapshot, shape));
+}
+
+/* node_lifecycle.c. At the limit on nodes the first four fail the run, and give NULL or false. */
 Node *node_add_ready(Nodes *nodes, size_t pool);
 bool node_request(Nodes *nodes, size_t pool, const char *why);
 Node *node_add_ready_type(Nodes *nodes, size_t pool, const NodeType *type);
@@ -116,46 +102,37 @@ void node_keep_image(Node *node, const Pod *pod);
 void node_retire(Node *node, const char *why, DrainRules rules); /* taints, drains and deletes it */
 void node_kill(Node *node);
 void node_free(Node *node);
-
-/* nodes.c */
+void nodes_start_pod(Nodes *nodes, Pod *pod); /* pulls its image to pod->node, and calls pod_bind */
 void nodes_restore_minimums(Nodes *nodes);
 void nodes_count_disruptions(Nodes *nodes); /* renews the fleet's `disruptions_allowed` */
+void nodes_notify_changed(Nodes *nodes);    /* the `cluster_changed` hooks */
+void nodes_notify_freed(Nodes *nodes);      /* the `capacity_freed` hooks, and then those */
 
-/* scheduling.c */
-void scheduling_init(Nodes *nodes);
-void scheduling_clear(Nodes *nodes);
-void scheduling_enqueue(Nodes *nodes, Pod *pod);
-void scheduling_forget(Nodes *nodes, Pod *pod);
-void scheduling_retry(Nodes *nodes); /* there may be more room */
+/* reasons.c: sentences for the caller to free. */
+char *reason_unschedulable(const Nodes *nodes, const PodShape *shape);
+char *reason_no_pool_helps(const Nodes *nodes, const PodShape *shape);
 
-/* A node for a pod of time 0, which is added if a pool's `initial` is left open. NULL if there is none. */
-Node *scheduling_first_node(Nodes *nodes, const PodShape *shape);
-
-/* Announces the last `count` pods of the line, but none up to number `*told`, which it moves on. */
-void pending_queue_announce(Nodes *nodes, const PendingQueue *queue, uint32_t *told, guint count,
-                            EventKind kind, char *(*explain)(const Nodes *nodes, const PodShape *shape));
+/* initial_nodes.c: a node for a pod of time 0, which is added if a pool's `initial` is left open; or NULL. */
+Node *initial_node_for(Nodes *nodes, const PodShape *shape);
 
 /* preempting.c */
 bool preempting_is_possible(const Nodes *nodes, const PodShape *shape); /* a quick test that may err to yes */
 Node *preempting_make_way(Nodes *nodes, const Pod *pod); /* deletes the victims; NULL if that helps nowhere */
 void preempting_nominate(Node *node, Pod *pod);
 void preempting_withdraw(Nodes *nodes, Pod *pod);
-void preempting_give_up_on(Node *node); /* its nominees wait in line again */
 void preempting_seat_nominees(Nodes *nodes);
 
-/* autoscaling.c */
-void autoscaling_init(Nodes *nodes);
-void autoscaling_notice_change(Nodes *nodes);
-void autoscaling_notice_stuck_pod(Nodes *nodes);
+/* scheduling.c */
+void scheduling_init(Nodes *nodes);
+void scheduling_clear(Nodes *nodes);
+void scheduling_enqueue(Nodes *nodes, Pod *pod);
+void scheduling_forget(Nodes *nodes, Pod *pod);
 
-/* karpenter.c: autoscaling.c passes its notices on. */
-bool karpenter_runs(const Nodes *nodes);
+/* Announces the last `count` pods of the line, but none up to number `*told`, which it moves on. */
+void pending_queue_announce(Nodes *nodes, const PendingQueue *queue, uint32_t *told, guint count,
+                            EventKind kind, char *(*explain)(const Nodes *nodes, const PodShape *shape));
+
+/* autoscaling.c and karpenter.c. At most one of them is started. */
+void autoscaling_init(Nodes *nodes);
 void karpenter_init(Nodes *nodes);
 void karpenter_clear(Nodes *nodes);
-void karpenter_notice_change(Nodes *nodes);
-void karpenter_notice_stuck_pod(Nodes *nodes);
-Node *karpenter_first_node(Nodes *nodes, const PodShape *shape); /* as if time 0 were one batch */
-
-/* reasons.c: sentences for the caller to free. */
-char *reason_unschedulable(const Nodes *nodes, const PodShape *shape);
-char *reason_no_pool_helps(const Nodes *nodes, const PodShape *shape);

@@ -1,5 +1,6 @@
 #include "sim/engine/pods/budgets.h"
 
+#include "sim/engine/pods/pod_lifecycle.h"
 #include "sim/engine/workload.h"
 
 static BudgetPods count_pods(const World *world, const DisruptionBudget *budget)

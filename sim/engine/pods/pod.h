@@ -1,17 +1,14 @@
-/* A pod's life, from its creation until it is gone.
+/* A pod's state.
  *
  * Whoever changes a pod sets its flags and calls pod_update, the one place that derives the rest: readiness,
  * routing, the workload's counts and accounts, and what its requests find. */
 #pragma once
 
-#include "models/base/prefetch.h"
 #include "models/cluster/probe.h"
 #include "models/metrics/kubelet.h"
 #include "models/metrics/metrics_server.h"
-#include "sim/engine/pods/pod_stats.h"
-#include "sim/engine/world.h"
+#include "sim/engine/pods/pod_owner.h"
 
-typedef struct ReplicaSet ReplicaSet;
 typedef struct VpaPod VpaPod;
 
 typedef enum {
@@ -74,10 +71,10 @@ struct Pod {
     PodStats stats;       /* derived by pod_update */
 
     size_t workload_index;
-    ReplicaSet *set;
+    PodOwner *owner;
     guint place; /* among its workload's pods */
     uint32_t number;
-    uint32_t revision; /* pods of one ReplicaSet share it */
+    uint32_t revision; /* its owner's */
     uint64_t uid;
     Node *nominated; /* where it waits for the pods that it has preempted to end */
     PodTimes times;
@@ -90,6 +87,7 @@ struct Pod {
     EventKind crash_cause;
     RestartBackoff backoff;
     bool probed_ready, sidecars_ready;
+    bool finishing; /* see pod_finish */
     bool terminating;
     bool stopping; /* it has had SIGTERM */
     TimeMs kill_ms;
@@ -104,12 +102,6 @@ struct Pod {
     Timer process_timer, sidecar_timer, available_timer, route_timer, oom_timer, exit_timer;
 };
 
-/* Starts to fetch into the processor's cache what a scrape or a sync reads. */
-static inline void pod_prefetch(const Pod *pod)
-{
-    prefetch(pod, offsetof(Pod, samples) + sizeof(PodSamples));
-}
-
 static inline bool pod_is_running(const Pod *pod)
 {
     return pod->process != PROCESS_NOT_STARTED && pod->process != PROCESS_DEAD;
@@ -120,39 +112,32 @@ static inline bool pod_is_listening(const Pod *pod)
     return pod->process == PROCESS_WARMING || pod->process == PROCESS_SERVING;
 }
 
-/* A pod that admission has let through. It waits for a node. */
-void pod_create(ReplicaSet *set, const PodTemplate *template);
+static inline const Probe *container_probe(const Container *container, ProbeKind kind)
+{
+    const Probe *probes[PROBE_KINDS] = {&container->startup, &container->readiness, &container->liveness};
+    return probes[kind];
+}
 
-/* Before time 0: a pod that has been Ready for the app's `pod_age`, if a node has room; else one that waits.
- */
-void pod_create_settled(ReplicaSet *set);
+static inline const Probe *pod_main_probe(const Pod *pod, ProbeKind kind)
+{
+    return container_probe(pod_template_main(pod->template), kind);
+}
 
-/* At the end of a run: frees it and tells nobody. */
-void pod_discard(Pod *pod);
+/* Whether the probe waits in the same queue as the pod's requests. */
+static inline bool pod_probe_queues(const Pod *pod, ProbeKind kind)
+{
+    const Probe *probe = pod_main_probe(pod, kind);
+    return pod->app->shared_probes && probe->present && probe->is_request &&
+           pod->app->model.kind == SERVER_HTTP;
+}
 
 void pod_update(Pod *pod);
 
-/* Its ReplicaSet has another version of the spec, with the same template. */
-void pod_reconfigure(Pod *pod);
+/* At the end of its life: takes it out of its workload's and its owner's stats. */
+void pod_uncount(Pod *pod);
 
-/* Gives a bound pod other requests and limits, which its node and the quotas must have room for. */
-void pod_resize(Pod *pod, const PodTemplate *template);
+/* How long its traffic takes to follow a change of its readiness. */
+TimeMs pod_endpoint_delay_ms(const Pod *pod);
 
 /* Tells the observers, with the pod, its workload and its node filled in. */
 void pod_announce(const Pod *pod, Event event);
-
-/* The scheduler has given it pod->node. */
-void pod_bind(Pod *pod);
-
-/* Starts a graceful shutdown; its ReplicaSet makes another if it still wants one. The pod is never freed
- * during this call: nodes_release follows from a later event. */
-void pod_delete(Pod *pod, PodDeletion deletion);
-
-/* The same, to free its node for a pod of higher priority. */
-void pod_preempt(Pod *pod, const Pod *preemptor);
-
-/* The same for node pressure, with the least grace that the kubelet gives, and no preStop. */
-void pod_evict(Pod *pod);
-
-/* The same without grace: what the pod holds is lost. */
-void pod_kill(Pod *pod, PodDeletion deletion);

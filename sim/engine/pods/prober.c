@@ -1,6 +1,5 @@
 #include "sim/engine/pods/prober.h"
 
-#include "sim/engine/pods/process.h"
 #include "sim/engine/workload.h"
 
 /* From this release, the attempt that follows a container's start also restarts the readiness ticker. */
@@ -14,17 +13,6 @@ enum {
 static void attempt_startup(void *owner);
 static void attempt_readiness(void *owner);
 static void attempt_liveness(void *owner);
-
-static const Probe *probe_of(const Container *container, ProbeKind kind)
-{
-    const Probe *probes[PROBE_KINDS] = {&container->startup, &container->readiness, &container->liveness};
-    return probes[kind];
-}
-
-static const Probe *main_probe(const Pod *pod, ProbeKind kind)
-{
-    return probe_of(pod_template_main(pod->template), kind);
-}
 
 /* Tickers begin before the container exists, so their phase is as good as random. */
 static TimeMs draw_ticker_ms(const Pod *pod, const Probe *probe, ProbeKind kind, TimeMs now_ms)
@@ -55,7 +43,7 @@ static void set_timer(Pod *pod, ProbeKind kind, TimeMs at_ms)
 
 static void begin(Pod *pod, ProbeKind kind)
 {
-    const Probe *probe = main_probe(pod, kind);
+    const Probe *probe = pod_main_probe(pod, kind);
     const TimeMs now_ms = workload_now_ms(pod->workload);
     Prober *prober = &pod->probers[kind];
     prober->streak = (ProbeStreak){0};
@@ -70,7 +58,7 @@ static void try_from(Pod *pod, ProbeKind kind, TimeMs from_ms)
     }
     const TimeMs ticker_ms = pod->probers[kind].ticker_ms;
     set_timer(pod, kind,
-              probe_next_attempt_ms(main_probe(pod, kind), ticker_ms, pod->process_start_ms, from_ms));
+              probe_next_attempt_ms(pod_main_probe(pod, kind), ticker_ms, pod->process_start_ms, from_ms));
 }
 
 /* A tick that comes just as a probe ends is not lost. */
@@ -80,33 +68,15 @@ static void try_again(Pod *pod, ProbeKind kind)
     try_from(pod, kind, pod->probers[kind].sent_ms < now_ms ? now_ms : now_ms + 1);
 }
 
-static bool waits_with_requests(const Pod *pod, ProbeKind kind)
-{
-    const Probe *probe = main_probe(pod, kind);
-    return pod->app->shared_probes && probe->present && probe->is_request &&
-           pod->app->model.kind == SERVER_HTTP;
-}
-
-double prober_shortest_timeout_s(const Pod *pod)
-{
-    TimeMs shortest_ms = TIME_NEVER;
-    for (ProbeKind kind = PROBE_READINESS; kind < PROBE_KINDS; kind++) {
-        if (waits_with_requests(pod, kind)) {
-            shortest_ms = MIN(shortest_ms, main_probe(pod, kind)->timeout_ms);
-        }
-    }
-    return shortest_ms < TIME_NEVER ? time_to_s(shortest_ms) : INFINITY;
-}
-
 /* Sends a probe, or looks for the answer to the last one. False while that may still come. */
 static bool attempt(Pod *pod, ProbeKind kind, ProbeVerdict *verdict)
 {
-    const Probe *probe = main_probe(pod, kind);
+    const Probe *probe = pod_main_probe(pod, kind);
     Prober *prober = &pod->probers[kind];
     bool passed = pod_is_listening(pod);
     const TimeMs now_ms = workload_now_ms(pod->workload);
     prober->sent_ms = prober->awaits_answer ? prober->sent_ms : now_ms;
-    if (passed && waits_with_requests(pod, kind)) {
+    if (passed && pod_probe_queues(pod, kind)) {
         workload_advance(pod->workload);
         passed = traffic_pod_has_answered(pod->workload->traffic, pod->traffic, prober->sent_ms);
         const TimeMs timeout_ms = prober->sent_ms + probe->timeout_ms;
@@ -155,7 +125,7 @@ static void watch_traffic(void *owner)
 static void go_on(Pod *pod, ProbeKind kind, ProbeVerdict verdict)
 {
     Workload *workload = pod->workload;
-    if (verdict == PROBE_PASSES && !waits_with_requests(pod, kind)) {
+    if (verdict == PROBE_PASSES && !pod_probe_queues(pod, kind)) {
         return;
     }
     pod->probers[kind].rests = verdict == PROBE_PASSES && traffic_is_steady(workload->traffic);
@@ -168,7 +138,8 @@ static void go_on(Pod *pod, ProbeKind kind, ProbeVerdict verdict)
 
 static void kill_for(Pod *pod, const char *probe_name)
 {
-    process_crash(pod, (Event){.kind = EVENT_POD_PROBE_KILLED, .text = probe_name});
+    const Event kill = {.kind = EVENT_POD_PROBE_KILLED, .text = probe_name};
+    WORLD_NOTIFY(pod->workload->world, process_killed, pod, &kill);
 }
 
 static void attempt_readiness(void *owner)
@@ -204,9 +175,9 @@ static void attempt_liveness(void *owner)
 
 static void begin_after_startup(Pod *pod)
 {
-    pod->probed_ready = !main_probe(pod, PROBE_READINESS)->present;
+    pod->probed_ready = !pod_main_probe(pod, PROBE_READINESS)->present;
     for (ProbeKind kind = PROBE_READINESS; kind < PROBE_KINDS; kind++) {
-        if (main_probe(pod, kind)->present) {
+        if (pod_main_probe(pod, kind)->present) {
             begin(pod, kind);
         }
     }
@@ -237,7 +208,7 @@ static TimeMs sidecar_ready_ms(const Pod *pod, const Container *container)
 {
     TimeMs at_ms = pod->process_start_ms;
     for (ProbeKind kind = PROBE_STARTUP; kind <= PROBE_READINESS; kind++) {
-        const Probe *probe = probe_of(container, kind);
+        const Probe *probe = container_probe(container, kind);
         if (probe->present) {
             at_ms = first_attempt_ms(pod, probe, kind, draw_ticker_ms(pod, probe, kind, at_ms), at_ms) +
                     (probe->success_threshold - 1) * probe->period_ms;
@@ -273,7 +244,7 @@ static void await_sidecars(Pod *pod)
 void prober_start(Pod *pod)
 {
     await_sidecars(pod);
-    if (main_probe(pod, PROBE_STARTUP)->present) {
+    if (pod_main_probe(pod, PROBE_STARTUP)->present) {
         begin(pod, PROBE_STARTUP);
     } else {
         begin_after_startup(pod);
@@ -287,10 +258,10 @@ void prober_resume(Pod *pod)
     }
     for (ProbeKind kind = PROBE_READINESS; kind < PROBE_KINDS; kind++) {
         Prober *prober = &pod->probers[kind];
-        if (waits_with_requests(pod, kind) && !timer_is_set(&prober->timer) && !prober->rests) {
+        if (pod_probe_queues(pod, kind) && !timer_is_set(&prober->timer) && !prober->rests) {
             /* Old pods did not all start in the same second. */
             const TimeMs now_ms = workload_now_ms(pod->workload);
-            prober->ticker_ms = draw_ticker_ms(pod, main_probe(pod, kind), PROBE_LIVENESS, now_ms);
+            prober->ticker_ms = draw_ticker_ms(pod, pod_main_probe(pod, kind), PROBE_LIVENESS, now_ms);
             try_from(pod, kind, now_ms + 1);
         }
     }

@@ -11,7 +11,4 @@ void prober_start(Pod *pod);
 /* For a running pod: if its probes wait with requests, they go on for as long as it lives. */
 void prober_resume(Pod *pod);
 
-/* Of the probes that go on waiting with its requests; INFINITY if there are none. */
-double prober_shortest_timeout_s(const Pod *pod);
-
 void prober_stop(Pod *pod);

@@ -1,8 +1,6 @@
 #include "sim/engine/pods/process.h"
 
-#include "sim/engine/metrics/collector.h"
-#include "sim/engine/metrics/resource_metrics.h"
-#include "sim/engine/nodes.h"
+#include "sim/engine/pods/oom.h"
 #include "sim/engine/pods/pod_memory.h"
 #include "sim/engine/pods/prober.h"
 #include "sim/engine/pods/usage.h"
@@ -32,12 +30,12 @@ static void serve(Pod *pod)
 static void begin_listening(void *owner)
 {
     Pod *pod = owner;
-    if (pod_memory_enforce_limits(pod)) {
+    if (oom_enforce_limits(pod)) {
         return;
     }
     pod->times.listening_ms = MIN(pod->times.listening_ms, pod->listens_ms);
     serve(pod);
-    pod_memory_watch(pod);
+    oom_watch(pod);
 }
 
 static void start(void *owner)
@@ -49,7 +47,7 @@ static void start(void *owner)
     pod->listens_ms = now_ms + workload_startup_ms(pod->app, pod->template);
     pod->times.started_ms = MIN(pod->times.started_ms, now_ms);
     usage_begin_startup(pod);
-    resource_metrics_begin(pod);
+    WORLD_NOTIFY(pod->workload->world, process_started, pod);
     set_timer(pod, pod->listens_ms, begin_listening);
     prober_start(pod);
     pod_update(pod);
@@ -72,21 +70,22 @@ void process_share_startup(Pod *pod, double share, TimeMs span_ms)
     }
 }
 
-void process_prepare(Pod *pod)
+void process_prepare(Pod *pod, TimeMs pulled_ms)
 {
     const World *world = pod->workload->world;
-    pod->times.pulled_ms = nodes_pull_image(world->nodes, pod);
-    set_timer(pod, pod->times.pulled_ms + world->spec->control.pod_start_ms, start);
+    pod->times.pulled_ms = pulled_ms;
+    set_timer(pod, pulled_ms + world->spec->control.pod_start_ms, start);
 }
 
 void process_settle(Pod *pod)
 {
     pod->process_start_ms = pod->listens_ms = pod->times.started_ms;
-    pod->leaks_since_ms = -pod_memory_settled_age_ms(pod);
-    resource_metrics_begin(pod);
+    /* Its leaks may have got it killed on the way. */
+    pod->leaks_since_ms = -(pod->app->pod_age_ms % pod_memory_lifetime_ms(pod));
+    WORLD_NOTIFY(pod->workload->world, process_started, pod);
     serve(pod);
     prober_resume(pod);
-    pod_memory_watch(pod);
+    oom_watch(pod);
 }
 
 void process_end(Pod *pod)
@@ -94,8 +93,8 @@ void process_end(Pod *pod)
     Workload *workload = pod->workload;
     clock_stop(&workload->world->clock, &pod->process_timer);
     prober_stop(pod);
-    pod_memory_release(pod);
-    collectors_forget_pod(pod);
+    oom_stop(pod);
+    WORLD_NOTIFY(workload->world, process_ended, pod);
     pod->samples.stored = (StoredSamples){0};
     if (pod->has_traffic) {
         workload_advance(workload);
@@ -116,16 +115,19 @@ static void restart(void *owner)
     start(pod);
 }
 
-void process_crash(Pod *pod, Event kill)
+/* Unless the pod is terminating, the kubelet restarts it after a back-off. */
+static void crash(Pod *pod, const Event *kill)
 {
-    pod_announce(pod, kill);
+    pod_announce(pod, *kill);
     pod->crashed_ms = workload_now_ms(pod->workload);
-    pod->crash_cause = kill.kind;
+    pod->crash_cause = kill->kind;
     process_end(pod);
     pod->restarts++;
-    pod->probed_ready = false;
+    pod->probed_ready = pod->finishing = false;
     if (!pod->terminating) {
         set_timer(pod, restart_backoff_next_ms(&pod->backoff, pod->crashed_ms), restart);
     }
     pod_update(pod);
 }
+
+const Hooks PROCESS_HOOKS = {.process_killed = crash};

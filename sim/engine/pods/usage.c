@@ -1,8 +1,7 @@
 #include "sim/engine/pods/usage.h"
 
-#include "sim/engine/nodes.h"
+#include "sim/engine/node.h"
 #include "sim/engine/pods/pod_memory.h"
-#include "sim/engine/pods/prober.h"
 
 int64_t usage_request_milli(const PodTemplate *template)
 {
@@ -104,12 +103,24 @@ double usage_starved_cores(const Pod *pod)
                : 0;
 }
 
+/* Of the probes that go on queueing with its requests; INFINITY if there are none. */
+static double shortest_probe_timeout_s(const Pod *pod)
+{
+    TimeMs shortest_ms = TIME_NEVER;
+    for (ProbeKind kind = PROBE_READINESS; kind < PROBE_KINDS; kind++) {
+        if (pod_probe_queues(pod, kind)) {
+            shortest_ms = MIN(shortest_ms, pod_main_probe(pod, kind)->timeout_ms);
+        }
+    }
+    return shortest_ms < TIME_NEVER ? time_to_s(shortest_ms) : INFINITY;
+}
+
 TrafficPodState usage_traffic_state(const Pod *pod)
 {
     TrafficPodState state =
         workload_pod_state_on(pod->app, pod->template, pod->node ? node_type(pod->node) : NULL);
     state.node_cores = pod->granted_cores;
-    state.probe_timeout_s = prober_shortest_timeout_s(pod);
+    state.probe_timeout_s = shortest_probe_timeout_s(pod);
     state.most_inflight = pod_memory_most_requests(pod);
     state.routed = pod->routed;
     state.listening = pod_is_listening(pod) && (!pod->stopping || pod->app->on_sigterm == SIGTERM_SERVE);

@@ -2,6 +2,7 @@
  */
 #include "sim/engine/nodes/state.h"
 #include "sim/engine/pods/budgets.h"
+#include "sim/engine/pods/pod_lifecycle.h"
 #include "sim/spec/format.h"
 #include "sim/spec/limits.h"
 
@@ -12,19 +13,15 @@ typedef struct {
     TimeMs present_ms;
 } Image;
 
-const char *node_name(const Node *node)
+void nodes_notify_changed(Nodes *nodes)
 {
-    return node->name;
+    WORLD_NOTIFY(nodes->world, cluster_changed, nodes);
 }
 
-const NodeType *node_type(const Node *node)
+void nodes_notify_freed(Nodes *nodes)
 {
-    return node->state.type;
-}
-
-const GQueue *node_pods(const Node *node)
-{
-    return &node->pods;
+    WORLD_NOTIFY(nodes->world, capacity_freed, nodes);
+    nodes_notify_changed(nodes);
 }
 
 static int32_t count_ready(const ClusterSnapshot *snapshot)
@@ -111,8 +108,7 @@ static void make_ready(Node *node)
     Nodes *nodes = node->nodes;
     cluster_set_phase(&nodes->snapshot, &node->state, NODE_READY);
     nodes->most_ready = MAX(nodes->most_ready, count_ready(&nodes->snapshot));
-    scheduling_retry(nodes);
-    autoscaling_notice_change(nodes);
+    nodes_notify_freed(nodes);
 }
 
 Node *node_add_ready(Nodes *nodes, size_t pool)
@@ -147,7 +143,7 @@ bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const ch
         node->launched = true;
         after(node, nodes->snapshot.pools[pool].boot_ms, finish_boot);
         announce(node, EVENT_NODE_REQUESTED, why);
-        autoscaling_notice_change(nodes);
+        nodes_notify_changed(nodes);
     }
     return node != NULL;
 }
@@ -168,7 +164,7 @@ void node_admit_promised(Node *node, Pod *pod)
     pod->node = node;
     pod->node_link = (GList){.data = pod};
     g_queue_push_tail_link(&node->pods, &pod->node_link);
-    autoscaling_notice_change(node->nodes);
+    nodes_notify_changed(node->nodes);
 }
 
 /* The pod's image on the node, added with the time TIME_NEVER if it is new there. */
@@ -190,7 +186,8 @@ void node_keep_image(Node *node, const Pod *pod)
     find_image(node, pod)->present_ms = -TIME_NEVER;
 }
 
-TimeMs nodes_pull_image(Nodes *nodes, const Pod *pod)
+/* When the image will be on the pod's node. Pulls go one at a time. */
+static TimeMs pull_image(Nodes *nodes, const Pod *pod)
 {
     const TimeMs now_ms = nodes->world->clock.now_ms;
     const TimeMs pull_ms = nodes->world->spec->workloads[pod->workload_index].app.image_pull_ms;
@@ -206,17 +203,22 @@ TimeMs nodes_pull_image(Nodes *nodes, const Pod *pod)
     return MAX(image->present_ms, now_ms);
 }
 
+void nodes_start_pod(Nodes *nodes, Pod *pod)
+{
+    pod_bind(pod, pull_image(nodes, pod));
+}
+
 /* Takes the node out of the fleet with whatever still runs on it. */
 static void remove_node(Node *node, const char *why, PodDeletion deletion)
 {
     Nodes *nodes = node->nodes;
     clock_stop(&nodes->world->clock, &node->timer);
-    preempting_give_up_on(node);
+    WORLD_NOTIFY(node->nodes->world, node_cordoned, node);
     change_bill(nodes, -node->state.type->price_per_hour);
     cluster_remove(&nodes->snapshot, &node->state);
     node->gone = true;
     announce(node, EVENT_NODE_REMOVED, why);
-    autoscaling_notice_change(nodes);
+    nodes_notify_changed(nodes);
     for (GList *link = node->pods.head; link; link = link->next) {
         pod_kill(link->data, deletion);
     }
@@ -239,7 +241,7 @@ static void finish_removal(void *owner)
 /* It takes no more pods. */
 static void node_taint(Node *node)
 {
-    preempting_give_up_on(node);
+    WORLD_NOTIFY(node->nodes->world, node_cordoned, node);
     cluster_set_phase(&node->nodes->snapshot, &node->state, NODE_TAINTED);
 }
 
@@ -276,7 +278,7 @@ static void drain(void *owner)
         if (node->pods.length == 0 || node->drain.max_grace_ms != TIME_NEVER) {
             after(node, node->pods.length > 0 ? node->drain.max_grace_ms : 0, finish_removal);
         }
-        autoscaling_notice_change(node->nodes);
+        nodes_notify_changed(node->nodes);
     } else if (tried_ms < node->drain.patience_ms) {
         after(node, EVICTION_RETRY_MS, drain);
     } else {
@@ -298,6 +300,8 @@ void node_retire(Node *node, const char *why, DrainRules rules)
 void node_release(Node *node, Pod *pod)
 {
     g_queue_unlink(&node->pods, &pod->node_link);
+    pod->node = NULL;
+    node_notice_pods_changed(node);
     if (node->gone) {
         if (node->pods.length == 0) {
             node_free(node);
@@ -310,6 +314,27 @@ void node_release(Node *node, Pod *pod)
     if (node->state.phase == NODE_DRAINING && node->pods.length == 0) {
         after(node, 0, finish_removal);
     }
-    scheduling_retry(node->nodes);
-    autoscaling_notice_change(node->nodes);
+    nodes_notify_freed(node->nodes);
+}
+
+/* A cloud's group of machines does this by itself, with or without an autoscaler. */
+void nodes_restore_minimums(Nodes *nodes)
+{
+    const ClusterSnapshot *snapshot = &nodes->snapshot;
+    for (size_t pool = 0; pool < snapshot->pool_count; pool++) {
+        while (snapshot->pool_size[pool] < snapshot->pools[pool].min) {
+            if (!node_request(nodes, pool, "to bring its pool up to its minimum")) {
+                return;
+            }
+        }
+    }
+}
+
+void nodes_count_disruptions(Nodes *nodes)
+{
+    GArray *allowed =
+        g_array_set_size(nodes->snapshot.disruptions_allowed, (guint)nodes->world->spec->budget_count);
+    for (guint i = 0; i < allowed->len; i++) {
+        g_array_index(allowed, int32_t, i) = budgets_allowed(nodes->world, i);
+    }
 }

@@ -4,11 +4,16 @@
 
 #include "sim/engine/workload.h"
 
-/* Adds an empty ReplicaSet for the spec in force, which the others then give way to. */
-ReplicaSet *rollout_begin(Workload *workload);
+extern const Hooks ROLLOUT_HOOKS;
 
-/* Outside a rollout: gives all the replicas to the one ReplicaSet, which it returns. */
-ReplicaSet *rollout_size_only_set(Workload *workload);
+/* Adds an empty ReplicaSet for the spec in force, which the others then give way to. */
+void rollout_begin(Workload *workload);
+
+/* Before time 0: creates the replicas, already running. */
+void rollout_settle(Workload *workload);
+
+/* workload->spec has changed. A new template begins a rollout. */
+void rollout_reconfigure(Workload *workload);
 
 /* The replicas or the pods have changed: it takes another look before time moves on. */
 void rollout_notify(Workload *workload);

@@ -3,6 +3,11 @@
 
 #include "sim/engine/workload.h"
 
+typedef struct {
+    PodOwner owner;
+    int64_t size, sized_for;
+} ReplicaSet;
+
 /* Gives the pods that it still lacks because admission refused one. */
 int32_t replica_set_sync(ReplicaSet *set);
 

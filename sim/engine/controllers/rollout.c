@@ -1,11 +1,16 @@
-#include "sim/engine/pods/rollout.h"
+#include "sim/engine/controllers/rollout.h"
 
 #include "models/cluster/replica_set.h"
-#include "sim/engine/pods/replica_set.h"
+#include "sim/engine/controllers/replica_set.h"
 
 static ReplicaSet *set_at(const Workload *workload, guint index)
 {
     return g_ptr_array_index(workload->sets, index);
+}
+
+static ReplicaSet *newest_set(const Workload *workload)
+{
+    return set_at(workload, workload->sets->len - 1);
 }
 
 static void roll(Workload *workload)
@@ -19,7 +24,7 @@ static void roll(Workload *workload)
     g_autofree SetSize *sizes = g_new(SetSize, count);
     for (guint i = 0; i < count; i++) {
         const ReplicaSet *set = set_at(workload, i);
-        sizes[i] = (SetSize){set->size, set->stats.available, MAX(set->sized_for, 1)};
+        sizes[i] = (SetSize){set->size, set->owner.stats.available, MAX(set->sized_for, 1)};
     }
     if (workload->resized) {
         deployment_scale(sizes, count, &bounds);
@@ -38,16 +43,16 @@ static void keep_old_pods(Workload *workload)
     int64_t left = workload->replicas;
     for (guint i = 0; i + 1 < workload->sets->len; i++) {
         ReplicaSet *set = set_at(workload, i);
-        set->size = MIN(set->stats.active, left);
+        set->size = MIN(set->owner.stats.active, left);
         left -= set->size;
     }
-    workload_newest_set(workload)->size = left;
+    newest_set(workload)->size = left;
 }
 
-ReplicaSet *rollout_size_only_set(Workload *workload)
+static ReplicaSet *size_only_set(Workload *workload)
 {
     const WorkloadSpec *spec = workload->spec;
-    ReplicaSet *set = workload_newest_set(workload);
+    ReplicaSet *set = newest_set(workload);
     set->size = workload->replicas;
     set->sized_for =
         set->size + deployment_bounds(workload->replicas, spec->max_surge, spec->max_unavailable).surge;
@@ -58,7 +63,7 @@ static void size_sets(Workload *workload)
 {
     const WorkloadSpec *spec = workload->spec;
     if (workload->sets->len == 1) {
-        rollout_size_only_set(workload);
+        size_only_set(workload);
     } else if (spec->rollout == ROLLOUT_RECREATE) {
         for (guint i = 0; i < workload->sets->len; i++) {
             set_at(workload, i)->size = 0;
@@ -74,7 +79,7 @@ static void size_sets(Workload *workload)
 static void drop_spent_sets(Workload *workload)
 {
     for (guint i = workload->sets->len - 1; i-- > 0;) {
-        if (set_at(workload, i)->size == 0 && set_at(workload, i)->stats.existing == 0) {
+        if (set_at(workload, i)->size == 0 && set_at(workload, i)->owner.stats.existing == 0) {
             g_ptr_array_remove_index(workload->sets, i);
             rollout_notify(workload);
         }
@@ -111,13 +116,42 @@ void rollout_notify(Workload *workload)
     }
 }
 
-ReplicaSet *rollout_begin(Workload *workload)
+const Hooks ROLLOUT_HOOKS = {.workload_scaled = rollout_notify};
+
+static void counts_changed(PodOwner *owner)
 {
+    rollout_notify(owner->workload);
+}
+
+static const PodOwnerKind REPLICA_SET = {.counts_changed = counts_changed};
+
+void rollout_begin(Workload *workload)
+{
+    if (workload->sets->len > 0) {
+        newest_set(workload)->owner.outdated = true;
+    }
     ReplicaSet *set = g_new0(ReplicaSet, 1);
-    set->workload = workload;
-    set->spec = workload->spec;
-    set->revision = ++workload->revisions;
+    set->owner = workload_new_owner(workload, &REPLICA_SET);
     g_ptr_array_add(workload->sets, set);
     rollout_notify(workload);
-    return set;
+}
+
+void rollout_settle(Workload *workload)
+{
+    replica_set_settle(size_only_set(workload));
+}
+
+void rollout_reconfigure(Workload *workload)
+{
+    const WorkloadSpec *spec = workload->spec;
+    for (guint i = 0; i < workload->sets->len; i++) {
+        PodOwner *owner = &set_at(workload, i)->owner;
+        if (owner->spec->template_hash == spec->template_hash &&
+            owner->spec->pod.container_count == spec->pod.container_count) {
+            owner->spec = spec;
+        }
+    }
+    if (newest_set(workload)->owner.spec != spec) {
+        rollout_begin(workload);
+    }
 }

@@ -1,26 +1,13 @@
-#include "sim/engine/pods/replica_set.h"
+#include "sim/engine/controllers/replica_set.h"
 
 #include "models/cluster/replica_set.h"
-#include "sim/engine/autoscalers/vpa_adapter.h"
+#include "sim/engine/controllers/pod_creation.h"
+#include "sim/engine/pods/pod_lifecycle.h"
 
 typedef struct {
     DeletionRank rank;
     Pod *pod;
 } Candidate;
-
-/* Why one more pod is refused, for the caller to free, or NULL. */
-static char *refusal(const ReplicaSet *set, SizedPod pod)
-{
-    const World *world = set->workload->world;
-    const WorkloadSpec *spec = set->spec;
-    const NamespaceSpec *namespace = &world->spec->namespaces[spec->namespace_index];
-    char *why = g_strdup(pod.refusal);
-    for (size_t i = 0; !why && i < namespace->quota_count; i++) {
-        why = admission_check_quota(&namespace->quotas[i], &world->quota_used[spec->namespace_index],
-                                    pod.template);
-    }
-    return why;
-}
 
 /* A StatefulSet's pod takes the name of the one before it, and in order it waits for all the others. */
 static bool may_create(const Workload *workload)
@@ -34,16 +21,11 @@ static bool may_create(const Workload *workload)
 
 static int32_t grow(ReplicaSet *set)
 {
-    Workload *workload = set->workload;
-    while (set->stats.active < set->size && may_create(workload) && !workload->world->error) {
-        const SizedPod pod = vpa_adapter_admit(set);
-        g_autofree char *why = refusal(set, pod);
-        if (why) {
-            world_announce(workload->world,
-                           (Event){.kind = EVENT_POD_REFUSED, .workload = workload->index, .text = why});
-            return (int32_t)(set->size - set->stats.active);
+    Workload *workload = set->owner.workload;
+    while (set->owner.stats.active < set->size && may_create(workload) && !workload->world->error) {
+        if (!pod_create(&set->owner)) {
+            return (int32_t)(set->size - set->owner.stats.active);
         }
-        pod_create(set, pod.template);
     }
     return 0;
 }
@@ -94,13 +76,13 @@ static void sort_first(GArray *candidates, int64_t count, GCompareFunc compare)
 /* The first `count` are in order. */
 static GArray *rank_for_deletion(const ReplicaSet *set, int64_t count)
 {
-    const Workload *workload = set->workload;
+    const Workload *workload = set->owner.workload;
     const TimeMs now_ms = workload_now_ms(workload);
     g_autoptr(GHashTable) neighbours = count_by_node(workload);
-    GArray *candidates = g_array_sized_new(FALSE, FALSE, sizeof(Candidate), (guint)set->stats.active);
+    GArray *candidates = g_array_sized_new(FALSE, FALSE, sizeof(Candidate), (guint)set->owner.stats.active);
     for (guint i = 0; i < workload->pods->len; i++) {
         Pod *pod = workload_pod(workload, i);
-        if (pod->set == set && !pod->terminating) {
+        if (pod->owner == &set->owner && !pod->terminating) {
             const Candidate candidate = {
                 {.scheduled = pod->times.scheduled_ms != TIME_NEVER,
                  .running = pod->process != PROCESS_NOT_STARTED,
@@ -121,16 +103,15 @@ static GArray *rank_for_deletion(const ReplicaSet *set, int64_t count)
 
 static void shrink(ReplicaSet *set)
 {
-    const Workload *workload = set->workload;
-    int64_t surplus = set->stats.active - set->size;
+    const Workload *workload = set->owner.workload;
+    int64_t surplus = set->owner.stats.active - set->size;
     if (workload->spec->ordered) {
         if (workload->stats.active < workload->stats.existing) {
             return;
         }
         surplus = 1;
     }
-    const PodDeletion deletion =
-        set == workload_newest_set(workload) ? DELETED_BY_SCALE_IN : DELETED_BY_ROLLOUT;
+    const PodDeletion deletion = set->owner.outdated ? DELETED_BY_ROLLOUT : DELETED_BY_SCALE_IN;
     g_autoptr(GArray) candidates = rank_for_deletion(set, surplus);
     for (guint i = 0; i < surplus; i++) {
         pod_delete(g_array_index(candidates, Candidate, i).pod, deletion);
@@ -139,7 +120,7 @@ static void shrink(ReplicaSet *set)
 
 int32_t replica_set_sync(ReplicaSet *set)
 {
-    if (set->stats.active > set->size) {
+    if (set->owner.stats.active > set->size) {
         shrink(set);
     }
     return grow(set);
@@ -147,11 +128,7 @@ int32_t replica_set_sync(ReplicaSet *set)
 
 void replica_set_settle(ReplicaSet *set)
 {
-    while (set->stats.active < set->size && !set->workload->world->error) {
-        g_autofree char *why = refusal(set, (SizedPod){&set->spec->pod, set->spec->refusal});
-        if (why) {
-            return;
-        }
-        pod_create_settled(set);
+    while (set->owner.stats.active < set->size && !set->owner.workload->world->error &&
+           pod_create_settled(&set->owner)) {
     }
 }

@@ -12,16 +12,10 @@ void nodes_free(Nodes *nodes);
 
 /* Before time 0: finds room for a pod that is already running, adding a ready node where a pool's `initial`
  * is left open. Sets pod->node, with its image present. False if there is no room. */
-bool nodes_seat(Nodes *nodes, Pod *pod);
+bool nodes_place_initial(Nodes *nodes, Pod *pod);
 
 /* A new pod waits for a node; pod_bind follows when it has one. */
 void nodes_enqueue(Nodes *nodes, Pod *pod);
-
-/* A pod has begun to terminate, and will need no other node. */
-void nodes_notice_termination(const Pod *pod);
-
-/* A pod is about to be freed, whether it was waiting or bound. */
-void nodes_release(Nodes *nodes, Pod *pod);
 
 typedef enum {
     RESIZE_FITS,
@@ -32,11 +26,8 @@ typedef enum {
 /* The kubelet's answer if a bound pod asked for these requests. */
 ResizeFit nodes_fit_resize(const Pod *pod, Resources requests);
 
-/* A bound pod is about to take this template, which fits. */
-void nodes_resize(const Pod *pod, const PodTemplate *template);
-
-/* When the image of a pod that has just been bound will be on its node. Pulls go one at a time. */
-TimeMs nodes_pull_image(Nodes *nodes, const Pod *pod);
+/* Gives a bound pod other requests and limits, which must fit its node and its quotas. */
+void nodes_resize(Pod *pod, const PodTemplate *template);
 
 /* Up to `count` ready nodes, drawn at random, vanish with their pods (pod_kill). */
 void nodes_kill(Nodes *nodes, int32_t count);
@@ -44,7 +35,4 @@ void nodes_kill(Nodes *nodes, int32_t count);
 /* world->spec has changed. Nodes that exist keep their type and price. */
 void nodes_reconfigure(Nodes *nodes);
 
-const char *node_name(const Node *node);
-const NodeType *node_type(const Node *node);
-const GQueue *node_pods(const Node *node); /* of Pod, terminating ones too */
 NodesView nodes_view(const Nodes *nodes);

@@ -1,0 +1,42 @@
+/* A node during a run. Pods read it, and only nodes/ changes it. */
+#pragma once
+
+#include "models/cluster/cluster_snapshot.h"
+#include "sim/engine/world.h"
+
+/* How a node autoscaler empties a node. Evictions obey PodDisruptionBudgets. */
+typedef struct {
+    PodDeletion deletion;
+    TimeMs delay_ms;     /* before the first evictions */
+    TimeMs patience_ms;  /* after refusals for this long, the node is put back to use; or TIME_NEVER */
+    TimeMs max_grace_ms; /* from the last eviction until the node goes anyway; or TIME_NEVER */
+} DrainRules;
+
+/* A node's pods that are not terminating, as Karpenter last saw them. */
+typedef struct {
+    GArray *groups;                         /* of PodGroup; NULL once the pods have changed */
+    bool not_to_be_disrupted, under_budget; /* of any of them */
+} Movable;
+
+struct Node {
+    NodeInfo state; /* first, so that a model's choice leads back here */
+    Nodes *nodes;
+    char *name;
+    GQueue pods;
+    Movable movable;
+    GArray *images; /* present or being pulled */
+    TimeMs pulls_end_ms;
+    TimeMs requested_ms, pods_changed_ms;
+    bool launched;        /* else it was there at time 0 */
+    Timer timer;          /* its boot, or the next step of its removal */
+    char *removal_reason; /* once it is leaving */
+    DrainRules drain;
+    TimeMs drain_since_ms;
+    bool gone; /* out of the fleet, and kept until its last pod is released */
+    GList link;
+};
+
+static inline const NodeType *node_type(const Node *node)
+{
+    return node->state.type;
+}
