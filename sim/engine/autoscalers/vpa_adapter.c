@@ -17,16 +17,16 @@ static VpaHistory *history_of(Vpa *vpa, const Container *container)
 
 static void sample_pod(Vpa *vpa, Pod *pod)
 {
-    VpaPod *known = vpa_adapter_pod(pod);
+    VpaPod *state = vpa_adapter_pod(pod);
     const TimeMs at_ms = pod->samples.stored.last_ms;
-    if (!pod->samples.stored.has_pair || at_ms <= known->sampled_ms) {
+    if (!pod->samples.stored.has_pair || at_ms <= state->sampled_ms) {
         return;
     }
-    known->sampled_ms = at_ms;
+    state->sampled_ms = at_ms;
     for (size_t i = 0; i < pod->template->container_count; i++) {
         VpaHistory *history = history_of(vpa, &pod->template->containers[i]);
         vpa_record_cpu(history, resource_metrics_container_milli(pod, i, RESOURCE_CPU), at_ms);
-        vpa_record_memory(history, &known->peaks[i],
+        vpa_record_memory(history, &state->peaks[i],
                           resource_metrics_container_milli(pod, i, RESOURCE_MEMORY) / 1000, at_ms);
     }
 }
@@ -43,9 +43,9 @@ static void record_oom(Pod *pod, const Event *kill)
     const Container *killed = &pod->template->containers[container];
     const VpaPolicy policy = vpa_policy(spec, killed);
     const TimeMs now_ms = workload_now_ms(pod->workload);
-    VpaPod *known = vpa_adapter_pod(pod);
-    known->quick_oom = vpa_covers(spec, killed) && now_ms - pod->process_start_ms < spec->quick_oom_ms;
-    vpa_record_oom(history_of(vpa, killed), &known->peaks[container], &policy,
+    VpaPod *state = vpa_adapter_pod(pod);
+    state->quick_oom = vpa_covers(spec, killed) && now_ms - pod->process_start_ms < spec->quick_oom_ms;
+    vpa_record_oom(history_of(vpa, killed), &state->peaks[container], &policy,
                    killed->requests.of[RESOURCE_MEMORY], now_ms);
 }
 

@@ -26,9 +26,9 @@ VpaPod *vpa_adapter_pod(Pod *pod)
 VpaStatus vpa_adapter_status(const Workload *workload)
 {
     const GArray *recommendations = vpa_of(workload)->recommendations;
-    const NamespaceSpec *home = &workload->world->spec->namespaces[workload->spec->namespace_index];
+    const NamespaceSpec *namespace = &workload->world->spec->namespaces[workload->spec->namespace_index];
     return (VpaStatus){workload->spec->vpa, (const void *)recommendations->data, recommendations->len,
-                       home->limit_ranges, home->limit_range_count};
+                       namespace->limit_ranges, namespace->limit_range_count};
 }
 
 static GBytes *size_key(const PodOwner *owner, const Size *size)

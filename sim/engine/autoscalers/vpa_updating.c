@@ -11,20 +11,20 @@
 
 typedef struct {
     Pod *pod;
-    VpaUpdatePriority urge;
+    VpaUpdatePriority priority;
 } Candidate;
 
-/* What keeps a resize from happening now, and for how long the updater puts up with it. */
+/* What keeps a resize from happening now, and how long the updater waits before it evicts. */
 typedef struct {
     const char *why; /* NULL: nothing */
-    TimeMs patience_ms;
+    TimeMs timeout_ms;
 } Obstacle;
 
-static gint most_urgent_first(gconstpointer first, gconstpointer second)
+static gint highest_priority_first(gconstpointer first, gconstpointer second)
 {
     const Candidate *a = first;
     const Candidate *b = second;
-    const int order = vpa_compare_urges(&a->urge, &b->urge);
+    const int order = vpa_compare_urges(&a->priority, &b->priority);
     return order ? order : COMPARE(a->pod->number, b->pod->number);
 }
 
@@ -36,11 +36,12 @@ static bool is_pending(const Pod *pod)
 static bool quota_allows(const Pod *pod, const PodTemplate *to)
 {
     const World *world = pod->workload->world;
-    const size_t home = pod->workload->spec->namespace_index;
-    QuotaAmounts others = world->quota_used[home];
+    const size_t namespace = pod->workload->spec->namespace_index;
+    QuotaAmounts others = world->quota_used[namespace];
     admission_charge(&others, pod->template, -1);
-    for (size_t i = 0; i < world->spec->namespaces[home].quota_count; i++) {
-        g_autofree char *why = admission_check_quota(&world->spec->namespaces[home].quotas[i], &others, to);
+    for (size_t i = 0; i < world->spec->namespaces[namespace].quota_count; i++) {
+        g_autofree char *why =
+            admission_check_quota(&world->spec->namespaces[namespace].quotas[i], &others, to);
         if (why) {
             return false;
         }
@@ -48,7 +49,7 @@ static bool quota_allows(const Pod *pod, const PodTemplate *to)
     return true;
 }
 
-static bool holds_more_than(const Pod *pod, const PodTemplate *to)
+static bool uses_more_than(const Pod *pod, const PodTemplate *to)
 {
     for (size_t i = 0; i < to->container_count; i++) {
         const int64_t limit = to->containers[i].limits.of[RESOURCE_MEMORY];
@@ -74,11 +75,11 @@ static Obstacle obstacle_to(const Pod *pod, AdmissionRequest to)
     case RESIZE_INFEASIBLE:
         return (Obstacle){"its node is too small", 0};
     case RESIZE_DEFERRED:
-        return (Obstacle){"its node has no room now", 5 * MINUTE_MS};
+        return (Obstacle){"its node has too few free resources now", 5 * MINUTE_MS};
     case RESIZE_FITS:
         break;
     }
-    return (Obstacle){holds_more_than(pod, to.template) ? "it uses more memory than the new limit" : NULL,
+    return (Obstacle){uses_more_than(pod, to.template) ? "it uses more memory than the new limit" : NULL,
                       HOUR_MS};
 }
 
@@ -110,21 +111,21 @@ static bool resize(Pod *pod)
     const AdmissionRequest to = vpa_adapter_size(pod->owner, pod->template);
     const Obstacle obstacle = obstacle_to(pod, to);
     const TimeMs now_ms = workload_now_ms(pod->workload);
-    VpaPod *known = vpa_adapter_pod(pod);
+    VpaPod *state = vpa_adapter_pod(pod);
     if (!obstacle.why) {
-        known->waits_since_ms = TIME_NEVER;
+        state->waits_since_ms = TIME_NEVER;
         announce_change(pod, EVENT_VPA_RESIZED, to.template);
         nodes_resize(pod, to.template);
         return true;
     }
-    if (known->waits_since_ms == TIME_NEVER) {
-        known->waits_since_ms = now_ms;
+    if (state->waits_since_ms == TIME_NEVER) {
+        state->waits_since_ms = now_ms;
         pod_announce(pod, (Event){.kind = EVENT_VPA_RESIZE_HELD, .text = obstacle.why});
     }
     if (pod->workload->spec->vpa->mode == VPA_IN_PLACE) {
         return false;
     }
-    return now_ms - known->waits_since_ms < obstacle.patience_ms || evict(pod);
+    return now_ms - state->waits_since_ms < obstacle.timeout_ms || evict(pod);
 }
 
 static void update_set(const ReplicaSet *set, const VpaStatus *status)
@@ -139,17 +140,17 @@ static void update_set(const ReplicaSet *set, const VpaStatus *status)
         }
         group.live++;
         group.running += !is_pending(pod);
-        VpaPod *known = vpa_adapter_pod(pod);
+        VpaPod *state = vpa_adapter_pod(pod);
         const TimeMs age_ms = is_pending(pod) ? 0 : workload_now_ms(workload) - pod->times.scheduled_ms;
-        const bool quick_oom = known->quick_oom && pod->crash_cause == EVENT_POD_OOM_KILLED;
+        const bool quick_oom = state->quick_oom && pod->crash_cause == EVENT_POD_OOM_KILLED;
         const Candidate candidate = {pod, vpa_judge_pod(status, pod->template, age_ms, quick_oom)};
-        if (candidate.urge.due) {
+        if (candidate.priority.due) {
             g_array_append_val(candidates, candidate);
         } else {
-            known->waits_since_ms = TIME_NEVER;
+            state->waits_since_ms = TIME_NEVER;
         }
     }
-    g_array_sort(candidates, most_urgent_first);
+    g_array_sort(candidates, highest_priority_first);
     const bool in_place = status->spec->mode != VPA_RECREATE;
     for (guint i = 0; i < candidates->len; i++) {
         Pod *pod = g_array_index(candidates, Candidate, i).pod;
