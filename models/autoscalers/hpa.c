@@ -37,7 +37,7 @@ static bool tracks_zero(const Kubernetes *kubernetes)
     return kubernetes->minor >= 36 && kubernetes->scale_to_zero;
 }
 
-/* From 1.36 the controller wakes only what it put to sleep itself. */
+/* From 1.36 the controller scales from zero only what it scaled to zero itself. */
 static bool may_leave_zero(const HpaDecision *decision, const HpaSpec *spec, const Kubernetes *kubernetes)
 {
     if (kubernetes->minor <= 35) {

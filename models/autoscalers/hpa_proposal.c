@@ -227,7 +227,7 @@ static HpaFailure propose_for_value(const Question *question, HpaProposal *propo
 }
 
 /* GetObjectPerPodMetricReplicas and its External twin. They go by status.replicas. Where that is 0 they
- * divide by it; the figures reported here are then those for one pod. */
+ * divide by it; the values reported here are then those for one pod. */
 static void propose_for_average_value(const Question *question, HpaProposal *proposal)
 {
     const int32_t existing = question->input->status_replicas;

@@ -101,8 +101,8 @@ char *hpa_condition_message(const HpaSpec *spec, const HpaDecision *decision, Hp
         [HPA_REASON_SCALE_DOWN_LIMIT] = "the count may not fall as fast as is wanted",
         [HPA_REASON_TOO_MANY_REPLICAS] = "more replicas are wanted than maxReplicas allows",
         [HPA_REASON_TOO_FEW_REPLICAS] = "fewer replicas are wanted than minReplicas allows",
-        [HPA_REASON_SCALED_TO_ZERO] = "this HPA took the target to zero, and may wake it",
-        [HPA_REASON_NOT_SCALED_TO_ZERO] = "this HPA's last change did not put the target to sleep",
+        [HPA_REASON_SCALED_TO_ZERO] = "this HPA scaled the target to zero, and may scale it up again",
+        [HPA_REASON_NOT_SCALED_TO_ZERO] = "this HPA's last change did not scale the target to zero",
     };
     const HpaReason reason = decision->conditions[type].reason;
     if (MESSAGES[reason]) {

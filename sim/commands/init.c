@@ -49,23 +49,23 @@ static GPtrArray *workloads_to_show(const Spec *spec)
 }
 
 /* More pods, by a setting that is valid whatever else the manifests say. */
-static StarterPolicy example_policy(const WorkloadSpec *workload)
+static StarterPolicy example_policy(const Spec *spec, const WorkloadSpec *workload)
 {
     const ScalingRange *range = &workload->range;
-    const bool knative = workload->knative != NULL;
-    if (!workload_is_autoscaled(workload)) {
-        return (StarterPolicy){"more", "more pods", "deployment.replicas", MAX(2.0 * workload->replicas, 2)};
+    const AutoscalerSetting least = autoscaler_setting(spec, workload, SETTING_MIN_REPLICAS),
+                            most = autoscaler_setting(spec, workload, SETTING_MAX_REPLICAS),
+                            target = autoscaler_setting(spec, workload, SETTING_TARGET);
+    if (most.path && range->min >= range->max) {
+        return (StarterPolicy){"larger", "lets it add pods", most.path, MAX(2.0 * range->min, 1)};
     }
-    if (range->by == &WAKE_AUTOSCALER) {
-        return (StarterPolicy){"eager", "adds pods sooner", "app.wake.target_concurrency",
-                               ceil(workload->wake.target_concurrency / 2.0)};
+    if (least.path) {
+        return (StarterPolicy){"warm", "keeps more pods ready", least.path,
+                               CLAMP(2.0 * least.value, 1, most.path ? most.value : range->max)};
     }
-    if (range->min >= range->max) {
-        return (StarterPolicy){"roomy", "lets it add pods", knative ? "knative.max-scale" : "hpa.maxReplicas",
-                               MAX(2.0 * range->min, 1)};
+    if (target.path && !target.unit) {
+        return (StarterPolicy){"eager", "adds pods sooner", target.path, ceil(target.value / 2)};
     }
-    return (StarterPolicy){"warm", "keeps more pods ready", knative ? "knative.min-scale" : "hpa.minReplicas",
-                           CLAMP(2.0 * range->min, 1, range->max)};
+    return (StarterPolicy){"more", "more pods", "deployment.replicas", MAX(2.0 * workload->replicas, 2)};
 }
 
 /* --out is the file, or its folder. */
@@ -175,7 +175,7 @@ bool command_init(const Options *options, Outcome *outcome, GError **error)
     }
     g_autoptr(GPtrArray) shown = workloads_to_show(spec);
     const WorkloadSpec *first = shown->pdata[0];
-    Starter starter = {.spec = spec, .shown = shown, .policy = example_policy(first), .path = path};
+    Starter starter = {.spec = spec, .shown = shown, .policy = example_policy(spec, first), .path = path};
     g_autofree char *aimed = g_strconcat(first->name, ":", starter.policy.path, NULL);
     if (spec->workload_count > 1) {
         starter.policy.path = aimed;

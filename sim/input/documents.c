@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "sim/input/document/suggest.h"
-#include "sim/input/manifests/knative_manifest.h"
 #include "sim/spec/format.h"
 
 Documents *documents_new(void)
@@ -199,7 +198,7 @@ static WorkloadRange choose_unnamed(Documents *documents, const Field *place, co
     WorkloadRange autoscaled = {0};
     for (guint i = 0; i < workloads->len; i++) {
         const LinkedWorkload *workload = workloads->pdata[i];
-        if (workload->autoscalers->len > 0 || workload->manifest->kind->read == knative_manifest_read) {
+        if (workload->autoscalers->len > 0 || workload->manifest->kind->setting) {
             autoscaled = (WorkloadRange){i, autoscaled.count + 1};
         }
     }

@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "sim/input/document/suggest.h"
-#include "sim/input/manifests/http_add_on.h"
-#include "sim/input/manifests/keda_manifest.h"
+#include "sim/input/manifests/autoscaler_input.h"
 #include "sim/input/manifests/manifest_files.h"
 #include "sim/spec/format.h"
 #include "sim/spec/limits.h"
@@ -207,22 +206,6 @@ static void tell_apart(GPtrArray *workloads, bool by_namespace)
     g_ptr_array_sort(workloads, compare_workloads);
 }
 
-/* `kubectl get` also prints the HPA that a ScaledObject has made. */
-static void drop_generated_hpas(Documents *documents, GPtrArray *autoscalers)
-{
-    for (guint i = autoscalers->len; i-- > 0;) {
-        const Manifest *hpa = autoscalers->pdata[i];
-        for (guint k = 0; k < autoscalers->len; k++) {
-            const Manifest *owner = autoscalers->pdata[k];
-            if (keda_manifest_owns(owner, hpa)) {
-                sentences_add(documents->notes, "%s is skipped, as %s writes it.", hpa->label, owner->label);
-                g_ptr_array_remove_index(autoscalers, i);
-                break;
-            }
-        }
-    }
-}
-
 static void attach_autoscalers(Documents *documents, GError **error)
 {
     g_autoptr(GHashTable) workload_of = g_hash_table_new(NULL, NULL);
@@ -245,9 +228,20 @@ static void attach_autoscalers(Documents *documents, GError **error)
                        target->label);
         }
     }
-    for (guint i = 0; i < documents->workloads->len; i++) {
-        drop_generated_hpas(documents, ((LinkedWorkload *)documents->workloads->pdata[i])->autoscalers);
+}
+
+static char *workload_kinds(void)
+{
+    g_autoptr(GPtrArray) titles = g_ptr_array_new();
+    const ManifestKind *kind;
+    for (size_t i = 0; (kind = manifest_kind_at(i)); i++) {
+        if (kind->role == ROLE_WORKLOAD) {
+            g_ptr_array_add(titles, (char *)(kind->title ? kind->title : kind->name));
+        }
     }
+    const char *last = g_steal_pointer(&titles->pdata[titles->len - 1]);
+    g_autofree char *others = g_strjoinv(", ", (char **)titles->pdata);
+    return g_strconcat(others, " or ", last, NULL);
 }
 
 static void check_workload_count(const Documents *documents, GError **error)
@@ -260,10 +254,10 @@ static void check_workload_count(const Documents *documents, GError **error)
                     format_number(LIMIT_WORKLOADS).text);
     } else if (documents->workloads->len == 0) {
         const Manifest *other = manifests->len > 0 ? manifests->pdata[0] : NULL;
+        g_autofree char *kinds = workload_kinds();
         origin_fail(error, value_origin(other ? other->object : documents->scenario),
-                    "%s%sthere is no workload to simulate, expected a Deployment, StatefulSet, ReplicaSet, "
-                    "Argo Rollout or Knative Service",
-                    other ? other->label : "", other ? " is given, but " : "");
+                    "%s%sthere is no workload to simulate, expected a %s", other ? other->label : "",
+                    other ? " is given, but " : "", kinds);
     }
 }
 
@@ -278,7 +272,7 @@ bool documents_link(Documents *documents, GError **error)
         tell_apart(documents->workloads, true);
         tell_apart(documents->workloads, false);
         attach_autoscalers(documents, error);
-        http_add_on_link(documents, error);
+        autoscaler_inputs_link(documents, error);
     }
     if (!*error) {
         check_workload_count(documents, error);

@@ -1,8 +1,7 @@
 #include "sim/input/documents_spec.h"
 
+#include "sim/input/manifests/autoscaler_input.h"
 #include "sim/input/manifests/daemon_sets.h"
-#include "sim/input/manifests/keda_manifest.h"
-#include "sim/input/manifests/routes.h"
 #include "sim/input/scenario/scenario.h"
 #include "sim/spec/format.h"
 #include "sim/spec/limits.h"
@@ -133,26 +132,37 @@ static void read_namespaces(Spec *spec, const Documents *documents, GError **err
     }
 }
 
-static const Manifest *find_config(const GPtrArray *manifests, GError **error)
+/* The objects of ROLE_CONFIG, by name. */
+static GHashTable *find_configs(const GPtrArray *manifests, GError **error)
 {
-    const Manifest *config = NULL;
+    GHashTable *configs = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < manifests->len; i++) {
-        const Manifest *manifest = manifests->pdata[i];
+        Manifest *manifest = manifests->pdata[i];
         if (manifest->kind->role != ROLE_CONFIG) {
             continue;
         }
-        if (config) {
+        const Manifest *other = g_hash_table_lookup(configs, manifest->name);
+        if (other) {
             const Field object = manifest_field(manifest, error);
-            field_fail(&object, "there is another in the namespace %s, expected one", config->namespace_name);
+            field_fail(&object, "there is another in the namespace %s, expected one", other->namespace_name);
         }
-        config = manifest;
+        g_hash_table_insert(configs, (char *)manifest->name, manifest);
     }
-    return config;
+    return configs;
+}
+
+static void read_into(Spec *spec, WorkloadSpec *workload, const Manifest *manifest, GHashTable *configs,
+                      GError **error)
+{
+    const char *name = manifest->kind->config;
+    const Manifest *config = name ? g_hash_table_lookup(configs, name) : NULL;
+    read_manifest((Reading){.spec = spec, .manifest = manifest, .workload = workload, .config = config}, 0,
+                  error);
 }
 
 static void read_workloads(Spec *spec, const Documents *documents, GError **error)
 {
-    const Manifest *config = find_config(documents->manifests, error);
+    g_autoptr(GHashTable) configs = find_configs(documents->manifests, error);
     int64_t pods = 0;
     spec->workload_count = documents->workloads->len;
     spec->workloads = spec_alloc(spec, WorkloadSpec, spec->workload_count);
@@ -164,16 +174,12 @@ static void read_workloads(Spec *spec, const Documents *documents, GError **erro
         workload->kind = linked->manifest->kind->name;
         workload->origin = spec_own(spec, origin_text(field_origin(&object)), g_free);
         workload->hpas = spec_alloc(spec, AttachedHpa, linked->autoscalers->len + 1);
-        read_manifest(
-            (Reading){.spec = spec, .manifest = linked->manifest, .workload = workload, .config = config}, 0,
-            error);
+        read_into(spec, workload, linked->manifest, configs, error);
         for (guint a = 0; a < linked->autoscalers->len && !*error; a++) {
-            read_manifest(
-                (Reading){.spec = spec, .manifest = linked->autoscalers->pdata[a], .workload = workload}, 0,
-                error);
+            read_into(spec, workload, linked->autoscalers->pdata[a], configs, error);
         }
 
-        int32_t least = workload->replicas;
+        int32_t least = MAX(workload->replicas, workload->range.min);
         for (size_t h = 0; h < workload->hpa_count; h++) {
             least = MAX(least, workload->hpas[h].spec.min_replicas);
         }
@@ -233,7 +239,7 @@ Spec *documents_to_spec(const Documents *documents, const SpecBasis *basis, GErr
     if (*error) {
         return NULL;
     }
-    routes_read(spec, documents, error);
+    autoscaler_inputs_read_documents(spec, documents, error);
     read_namespaces(spec, documents, error);
     read_role(spec, documents, ROLE_NODE_POOL, error);
     read_role(spec, documents, ROLE_BUDGET, error);
@@ -251,7 +257,7 @@ Spec *documents_to_spec(const Documents *documents, const SpecBasis *basis, GErr
     daemon_sets_place(spec);
     for (size_t i = 0; i < spec->workload_count; i++) {
         admit(spec, &spec->workloads[i]);
-        keda_manifest_check_pod(&spec->workloads[i], error);
+        autoscaler_inputs_check_pod(&spec->workloads[i], error);
     }
     scenario_complete(spec, &scenario, basis->baseline);
     return *error ? NULL : g_steal_pointer(&spec);

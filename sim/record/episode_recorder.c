@@ -102,7 +102,7 @@ static void hpa_synced(void *context, const World *world, const HpaSyncReport *r
     }
     followed->decided = decision->outcome == HPA_OUTCOME_DECIDED;
     followed->blind = !followed->decided && decision->outcome != HPA_OUTCOME_OUT_OF_BOUNDS &&
-                      !(decision->outcome == HPA_OUTCOME_DISABLED && report->hpa->owner == &KEDA_AUTOSCALER);
+                      !(decision->outcome == HPA_OUTCOME_DISABLED && report->hpa->owner->activates);
     followed->metric_delay_s = metric_delay_s(&episodes->result->spec->control, report);
     followed->proposed = decision->proposed;
     followed->stabilized = decision->stabilized;
@@ -154,8 +154,7 @@ static Stage shortage_stage(const Followed *followed, const World *world, size_t
         const bool capped = view->replicas >= spec->range.max && enough > spec->range.max;
         return stage == STAGE_UNHEALTHY && capped ? STAGE_MAX_REPLICAS : stage;
     }
-    const bool by_hpa =
-        spec->hpa_count > 0 && (view->replicas > 0 || workload_hpa(spec)->owner == &HPA_AUTOSCALER);
+    const bool by_hpa = spec->hpa_count > 0 && (view->replicas > 0 || !hpa_is_generated(workload_hpa(spec)));
     return by_hpa ? hpa_wait(followed, &followed->shortage) : STAGE_AUTOSCALER;
 }
 
@@ -164,7 +163,7 @@ static Stage shortage_stage(const Followed *followed, const World *world, size_t
 static Stage surplus_stage(const Followed *followed, const WorkloadView *view, int32_t fewest)
 {
     const WorkloadSpec *spec = view->spec;
-    if (spec->hpa_count == 0 || (fewest == 0 && workload_hpa(spec)->owner != &HPA_AUTOSCALER)) {
+    if (spec->hpa_count == 0 || (fewest == 0 && hpa_is_generated(workload_hpa(spec)))) {
         return STAGE_AUTOSCALER;
     }
     const Stage hold = hpa_hold(followed, view, -1);

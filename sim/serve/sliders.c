@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "sim/input/settings/settings.h"
+#include "sim/spec/autoscalers/hpa.h"
 
 typedef enum {
     SLIDER_LOAD,
@@ -17,108 +18,115 @@ typedef enum {
 } SliderId;
 
 typedef struct {
-    const char *name, *label, *path, *unit;
+    const char *name, *label, *unit; /* as they are shown */
     double least, most, step;
 } Slider;
 
 static const Slider SLIDERS[SLIDER_COUNT] = {
-    [SLIDER_LOAD] = {"load", "Load", "app.load_scale", "×", 0.1, 4, 0.05},
-    [SLIDER_TARGET] = {"target", "Target", "hpa.target", "%", 10, 150, 1},
-    [SLIDER_TOLERANCE_UP] = {"tolerance_up", "Tolerance up", "hpa.behavior.scaleUp.tolerance", "", 0, 0.5,
-                             0.01},
-    [SLIDER_TOLERANCE_DOWN] = {"tolerance_down", "Tolerance down", "hpa.behavior.scaleDown.tolerance", "", 0,
-                               0.5, 0.01},
-    [SLIDER_WINDOW_UP] = {"window_up", "Window up", "hpa.behavior.scaleUp.stabilizationWindowSeconds", " s",
-                          0, 600, 15},
-    [SLIDER_WINDOW_DOWN] = {"window_down", "Window down", "hpa.behavior.scaleDown.stabilizationWindowSeconds",
-                            " s", 0, 1800, 15},
-    [SLIDER_SCRAPE] = {"scrape", "metrics-server scrape", "control.scrape_period", " s", 10, 120, 5},
-    [SLIDER_STARTUP] = {"startup", "Start-up", "app.startup", " s", 0, 300, 1},
+    [SLIDER_LOAD] = {"load", "Load", "×", 0.1, 4, 0.05},
+    [SLIDER_TARGET] = {"target", "Target", "%", 10, 150, 1},
+    [SLIDER_TOLERANCE_UP] = {"tolerance_up", "Tolerance up", "", 0, 0.5, 0.01},
+    [SLIDER_TOLERANCE_DOWN] = {"tolerance_down", "Tolerance down", "", 0, 0.5, 0.01},
+    [SLIDER_WINDOW_UP] = {"window_up", "Window up", " s", 0, 600, 15},
+    [SLIDER_WINDOW_DOWN] = {"window_down", "Window down", " s", 0, 1800, 15},
+    [SLIDER_SCRAPE] = {"scrape", "metrics-server scrape", " s", 10, 120, 5},
+    [SLIDER_STARTUP] = {"startup", "Start-up", " s", 0, 300, 1},
 };
 
-/* NAN where a slider has nothing to change. */
-static void read_positions(const Spec *spec, const WorkloadSpec *workload, double positions[SLIDER_COUNT])
+/* By slider; without a path where it has nothing to change. */
+typedef struct {
+    AutoscalerSetting of[SLIDER_COUNT];
+} SliderSettings;
+
+static SliderSettings settings_of(const Spec *spec, const WorkloadSpec *workload)
 {
-    for (SliderId id = 0; id < SLIDER_COUNT; id++) {
-        positions[id] = NAN;
-    }
-    positions[SLIDER_LOAD] = workload->app.model.load_scale;
-    positions[SLIDER_STARTUP] = time_to_s(workload->app.startup_ms);
-    if (workload->hpa_count == 0) {
-        return;
-    }
-    const HpaSpec *hpa = &workload_hpa(workload)->spec;
-    const HpaFlags *flags = &spec->control.hpa;
-    for (size_t i = 0; i < hpa->metric_count; i++) {
+    SliderSettings settings = {{
+        [SLIDER_LOAD] = {"app.load_scale", workload->app.model.load_scale, NULL},
+        [SLIDER_TARGET] = autoscaler_setting(spec, workload, SETTING_TARGET),
+        [SLIDER_WINDOW_DOWN] = autoscaler_setting(spec, workload, SETTING_SCALE_DOWN_WINDOW),
+        [SLIDER_STARTUP] = {"app.startup", time_to_s(workload->app.startup_ms), NULL},
+    }};
+    const HpaSpec *hpa = workload_has_hpa(workload) ? &workload_hpa(workload)->spec : NULL;
+    for (size_t i = 0; hpa && i < hpa->metric_count; i++) {
         if (hpa_metric_is_resource(&hpa->metrics[i])) {
-            positions[SLIDER_SCRAPE] = time_to_s(spec->control.scrape_period_ms);
+            settings.of[SLIDER_SCRAPE] =
+                (AutoscalerSetting){"control.scrape_period", time_to_s(spec->control.scrape_period_ms), NULL};
         }
     }
-    if (workload_hpa(workload)->owner != &HPA_AUTOSCALER &&
-        workload_hpa(workload)->owner != &KEDA_AUTOSCALER) {
-        return; /* no manifest holds this HPA's fields */
+    if (hpa && autoscaler_exposes_hpa(workload)) {
+        const HpaBehaviorSettings behavior = hpa_behavior_settings(spec, hpa);
+        settings.of[SLIDER_TOLERANCE_UP] = behavior.tolerance_up;
+        settings.of[SLIDER_TOLERANCE_DOWN] = behavior.tolerance_down;
+        settings.of[SLIDER_WINDOW_UP] = behavior.window_up;
     }
-    if (hpa->metric_count > 0 && hpa->metrics[0].target_type != HPA_TARGET_UNUSABLE) {
-        const bool percent = hpa->metrics[0].target_type == HPA_TARGET_UTILIZATION;
-        positions[SLIDER_TARGET] = (double)hpa->metrics[0].target / (percent ? 1 : 1000);
-    }
-    positions[SLIDER_TOLERANCE_UP] = hpa_tolerance_up(hpa, flags);
-    positions[SLIDER_TOLERANCE_DOWN] = hpa_tolerance_down(hpa, flags);
-    positions[SLIDER_WINDOW_UP] = time_to_s(hpa_window_up_ms(hpa));
-    positions[SLIDER_WINDOW_DOWN] = time_to_s(hpa_window_down_ms(hpa, flags));
+    return settings;
+}
+
+static bool targets_utilization(const WorkloadSpec *workload)
+{
+    const AttachedHpa *hpa = workload_hpa(workload);
+    return hpa && hpa->owner == workload->range.by &&
+           hpa->spec.metrics[0].target_type == HPA_TARGET_UTILIZATION;
 }
 
 /* A target in the metric's own units has no natural range, so it gets one around the written value. */
-static void centre_on(Slider *slider, double target)
+static void centre_on(Slider *slider, AutoscalerSetting target)
 {
-    slider->unit = "";
-    slider->step = fmax(pow(10, floor(log10(target)) - 1), target >= 1 ? 1 : 0.001);
+    slider->unit = target.unit ? target.unit : "";
+    slider->step = fmax(pow(10, floor(log10(target.value)) - 1), target.value >= 1 ? 1 : 0.01);
     slider->least = slider->step;
-    slider->most = 4 * target;
+    slider->most = 4 * target.value;
 }
 
 json_t *sliders_describe(const Spec *spec, size_t workload)
 {
     const WorkloadSpec *subject = &spec->workloads[workload];
-    double positions[SLIDER_COUNT];
-    read_positions(spec, subject, positions);
+    const SliderSettings settings = settings_of(spec, subject);
     json_t *list = json_array();
     for (SliderId id = 0; id < SLIDER_COUNT; id++) {
         Slider slider = SLIDERS[id];
-        const double at = positions[id];
-        if (isnan(at)) {
+        const AutoscalerSetting setting = settings.of[id];
+        if (!setting.path) {
             continue;
         }
-        if (id == SLIDER_TARGET &&
-            workload_hpa(subject)->spec.metrics[0].target_type != HPA_TARGET_UTILIZATION) {
-            centre_on(&slider, at);
+        if (id == SLIDER_TARGET && !targets_utilization(subject)) {
+            centre_on(&slider, setting);
         }
         json_array_append_new(list, json_pack("{ss ss ss ss sf sf sf sf}", "name", slider.name, "label",
-                                              slider.label, "path", slider.path, "unit", slider.unit, "min",
-                                              at < slider.least ? 0 : slider.least, "max",
-                                              fmax(slider.most, at), "step", slider.step, "value", at));
+                                              slider.label, "path", setting.path, "unit", slider.unit, "min",
+                                              setting.value < slider.least ? 0 : slider.least, "max",
+                                              fmax(slider.most, setting.value), "step", slider.step, "value",
+                                              setting.value));
     }
     return list;
+}
+
+static Value *with_unit(Origin origin, double number, const char *unit)
+{
+    g_autofree char *text = unit ? g_strdup_printf("%.15g%s", number, unit) : NULL;
+    return text ? value_new_string(origin, text) : value_new_number(origin, number);
 }
 
 Value *sliders_read(json_t *moved, const Spec *spec, size_t workload, GError **error)
 {
     const Origin origin = {g_intern_static_string("slider"), 0};
-    g_autoptr(Value) settings = value_new_map(origin);
+    const WorkloadSpec *subject = &spec->workloads[workload];
+    const SliderSettings settings = settings_of(spec, subject);
+    g_autoptr(Value) changes = value_new_map(origin);
     for (SliderId id = 0; id < SLIDER_COUNT; id++) {
         const json_t *number = json_object_get(moved, SLIDERS[id].name);
-        if (json_is_number(number)) {
-            g_autofree char *path =
-                spec->workload_count > 1
-                    ? settings_for_workload(SLIDERS[id].path, spec->workloads[workload].name)
-                    : g_strdup(SLIDERS[id].path);
-            value_put(settings, path, value_new_number(origin, json_number_value(number)));
+        const AutoscalerSetting setting = settings.of[id];
+        if (json_is_number(number) && setting.path) {
+            g_autofree char *path = spec->workload_count > 1
+                                        ? settings_for_workload(setting.path, subject->name)
+                                        : g_strdup(setting.path);
+            value_put(changes, path, with_unit(origin, json_number_value(number), setting.unit));
         }
     }
-    if (moved && (!json_is_object(moved) || json_object_size(moved) != value_count(settings))) {
+    if (moved && (!json_is_object(moved) || json_object_size(moved) != value_count(changes))) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                     "sliders: expected only names of sliders, with numbers");
         return NULL;
     }
-    return g_steal_pointer(&settings);
+    return g_steal_pointer(&changes);
 }

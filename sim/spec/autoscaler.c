@@ -1,5 +1,13 @@
 #include "sim/spec/workload.h"
 
+void autoscaler_attach(WorkloadSpec *workload, const Autoscaler *autoscaler)
+{
+    if (!workload->range.by) {
+        const ReplicaBounds bounds = autoscaler->bounds(workload);
+        workload->range = (ScalingRange){autoscaler, bounds.min, bounds.max};
+    }
+}
+
 AutoscalerSetting autoscaler_setting(const Spec *spec, const WorkloadSpec *workload, SettingKind kind)
 {
     const Autoscaler *by = workload->range.by;

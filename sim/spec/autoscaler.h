@@ -1,8 +1,8 @@
 /* What the rest of hpasim may know of an autoscaler. Findings, `tune` and `explain` ask a descriptor, and
  * never which autoscaler it describes.
  *
- * A row of EACH_AUTOSCALER stands for NAME_AUTOSCALER in autoscalers/, and for NAME_ADAPTER in
- * sim/engine/autoscalers/. Adapters settle and start in this order. */
+ * A row of EACH_AUTOSCALER stands for NAME_AUTOSCALER in autoscalers/, NAME_INPUT in sim/input/ and
+ * NAME_ADAPTER in sim/engine/autoscalers/. Inputs are read, and adapters settle and start, in this order. */
 #pragma once
 
 #include "sim/spec/app.h"
@@ -37,20 +37,39 @@ typedef struct {
     double tolerance; /* the share by which a pod can carry more than that */
 } LoadTarget;
 
-/* Any function may be NULL. Each is called only for a workload whose `range.by` is this autoscaler. */
+typedef struct {
+    int32_t min, max;
+} ReplicaBounds;
+
+/* What a metric of a generated HPA measures, unless the scenario says otherwise. */
+typedef struct {
+    MetricSource source;
+    const char *meaning; /* the same, in words */
+    const char *doubt;   /* why that is probably wrong; or NULL */
+    bool certain;        /* the scenario cannot say otherwise */
+} PresumedMetric;
+
+/* Any function may be NULL, but one that sets replicas has `bounds`. Each is called only for a workload whose
+ * `range.by` is this autoscaler, or that has an HPA of its making. */
 typedef struct {
     const char *name; /* as the subject of a sentence */
+    bool activates;   /* it scales from zero, where the HPA that it generates is disabled */
+    ReplicaBounds (*bounds)(const WorkloadSpec *workload);
     AutoscalerSetting (*setting)(const Spec *spec, const WorkloadSpec *workload, SettingKind kind);
     /* Whether every path under `hpa.` reaches the workload's HPA. */
     bool (*exposes_hpa)(const WorkloadSpec *workload);
     /* Only for a workload without an HPA. */
     LoadTarget (*load_target)(const WorkloadSpec *workload);
+    PresumedMetric (*presumed_metric)(const WorkloadSpec *workload, size_t metric);
     /* What `tune` searches unless it is told. */
     void (*tuning_ranges)(TuningRanges *ranges);
 } Autoscaler;
 
 #define DECLARE_AUTOSCALER(name) extern const Autoscaler name##_AUTOSCALER;
 EACH_AUTOSCALER(DECLARE_AUTOSCALER)
+
+/* Once its part of the workload is read. The first to be attached gives the workload its `range`. */
+void autoscaler_attach(WorkloadSpec *workload, const Autoscaler *autoscaler);
 
 /* These ask the autoscaler that manages the workload's replicas, if any. */
 AutoscalerSetting autoscaler_setting(const Spec *spec, const WorkloadSpec *workload, SettingKind kind);

@@ -1,4 +1,4 @@
-/* One workload to simulate: its pods, the program in them, and what steers it. Plain data. */
+/* One workload to simulate: its pods, the program in them, and what scales it. Plain data. */
 #pragma once
 
 #include "models/autoscalers/hpa_spec.h"
@@ -47,6 +47,11 @@ typedef struct {
     const MetricSource *sources; /* one for each metric; unused for the resource metrics */
     const char *origin;          /* "file:line" */
 } AttachedHpa;
+
+static inline bool hpa_is_generated(const AttachedHpa *hpa)
+{
+    return hpa->owner != &HPA_AUTOSCALER;
+}
 
 typedef enum {
     ROLLOUT_ROLLING,

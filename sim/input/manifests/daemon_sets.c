@@ -44,7 +44,7 @@ void daemon_set_manifest_read(Reading *reading, const Field *object)
     g_autofree char *refusal =
         admission_complete(&set.pod, containers, home.limit_ranges, home.limit_range_count);
     if (refusal) {
-        spec_assume(spec, "%s takes no room, as its pods are refused: %s.", set.label, refusal);
+        spec_assume(spec, "%s uses no node resources, as its pods are refused: %s.", set.label, refusal);
         return;
     }
     if (home.quota_count > 0) {
@@ -61,9 +61,9 @@ static bool runs_in(const DaemonSet *set, const NodePool *pool)
 /* Returns false if the pod does not fit. */
 static bool charge(NodeType *type, const DaemonSet *set)
 {
-    const FreeResources room = free_resources_of_empty_node(type, 0);
-    const FreeResources need = {pod_template_requests(&set->pod), 1, room.pools};
-    if (!free_resources_hold(&room, &need)) {
+    const FreeResources available = free_resources_of_empty_node(type, 0);
+    const FreeResources need = {pod_template_requests(&set->pod), 1, available.pools};
+    if (!free_resources_hold(&available, &need)) {
         return false;
     }
     type->daemons.pods++;
@@ -87,7 +87,7 @@ static void place(Spec *spec, const DaemonSet *set, NodeType **types, Remarks *r
         }
     }
     if (!spec->cluster.present) {
-        remarks_add(remarks, set->label, "without a `cluster`, DaemonSets take no room and cost nothing");
+        remarks_add(remarks, set->label, "without a `cluster`, DaemonSets use no resources and cost nothing");
     } else if (!selects_any) {
         remarks_add(remarks, set->label, "on no node, as no pool's labels and taints suit");
     } else if (!fits_all) {
@@ -106,7 +106,8 @@ void daemon_sets_place(Spec *spec)
 {
     if (spec->daemon_set_count == 0) {
         if (spec->cluster.present) {
-            spec_assume(spec, "No DaemonSets take room on the nodes, as the manifests have none that run.");
+            spec_assume(spec,
+                        "No DaemonSets use resources on the nodes, as the manifests have none that run.");
         }
         return;
     }

@@ -209,8 +209,9 @@ static size_t read_triggers(Spec *spec, const Field *list, const Field *modifier
 static void refuse_pod_metrics_alone(const Field *triggers, const KedaRules *rules)
 {
     if (rules->min_replicas == 0) {
-        field_fail(triggers, "has only cpu and memory triggers, which cannot wake a workload without pods; "
-                             "expected another trigger, or a minReplicaCount of 1 or more");
+        field_fail(triggers,
+                   "has only cpu and memory triggers, which cannot activate a workload without pods; "
+                   "expected another trigger, or a minReplicaCount of 1 or more");
     } else if (rules->fallback.enabled) {
         field_fail(triggers, "has only cpu and memory triggers, to which `fallback` does not apply; expected "
                              "another trigger, or no fallback");
@@ -257,20 +258,15 @@ void keda_manifest_attach(Spec *spec, WorkloadSpec *workload, KedaSpec *keda, co
         workload->keda->rival = spec_printf(spec, "%s (%s)", keda->name, keda->origin);
         return;
     }
-    ScalingRange range = {&KEDA_AUTOSCALER, keda_resting_replicas(&keda->rules), keda->rules.max_replicas};
     workload->keda = keda;
     if (keda->paused) {
-        range.min = keda->has_paused_replicas ? keda->paused_replicas : workload->replicas;
-        range.max = MAX(range.min, 1);
         keda->trigger_count = 0;
     } else {
         keda->hpa_index = workload->hpa_count++;
         workload->hpas[keda->hpa_index] =
             (AttachedHpa){.spec = *hpa, .owner = &KEDA_AUTOSCALER, .origin = keda->origin};
     }
-    if (!workload_is_autoscaled(workload)) {
-        workload->range = range;
-    }
+    autoscaler_attach(workload, &KEDA_AUTOSCALER);
 }
 
 void keda_manifest_read(Reading *reading, const Field *object)

@@ -4,7 +4,7 @@
 
 #include "sim/input/document/number_text.h"
 #include "sim/input/document/suggest.h"
-#include "sim/input/manifests/http_add_on.h"
+#include "sim/input/manifests/keda_http_add_on.h"
 #include "sim/input/manifests/keda_meaning.h"
 #include "sim/spec/limits.h"
 

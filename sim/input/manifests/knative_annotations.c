@@ -255,15 +255,15 @@ static json_t *hpa_behavior(Field window)
                : NULL;
 }
 
-static void attach_hpa(Reading *reading, const Sources *from)
+static void attach_hpa(Reading *reading, const Sources *from, const KnativeSpec *bounds)
 {
     WorkloadSpec *workload = reading->workload;
     const char *name = reading->manifest->name;
     g_autoptr(json_t) json =
         json_pack("{s{ss} s{s{ss ss ss} si si so* so*}}", "metadata", "name", name, "spec", "scaleTargetRef",
                   "apiVersion", "apps/v1", "kind", "Deployment", "name", name, "minReplicas",
-                  workload->range.min, "maxReplicas", workload->range.max, "metrics", hpa_metrics(from),
-                  "behavior", hpa_behavior(lookup(from, "window", NULL)));
+                  MAX(bounds->min, 1), "maxReplicas", bounds->max, "metrics", hpa_metrics(from), "behavior",
+                  hpa_behavior(lookup(from, "window", NULL)));
     g_autoptr(Value) made = json_to_value(json, value_origin(reading->manifest->object));
     const Field object = field_root(made, reading->manifest->label, from->annotations.error);
     AttachedHpa *hpa = &workload->hpas[workload->hpa_count++];
@@ -340,17 +340,19 @@ void knative_annotations_read(Reading *reading, const Field *object, KnativeServ
     KnativeSpec *autoscaler = spec_alloc(reading->spec, KnativeSpec, 1);
     const bool by_hpa = is_hpa_class(&from);
     read_bounds(&from, autoscaler);
-    const int32_t least = MAX(autoscaler->min, by_hpa || !autoscaler->scales_to_zero);
-    workload->range = (ScalingRange){&KNATIVE_AUTOSCALER, least, autoscaler->max};
-    workload->replicas = MIN(MAX(least, autoscaler->initial), autoscaler->max);
     if (by_hpa) {
-        attach_hpa(reading, &from);
-        return;
+        attach_hpa(reading, &from, autoscaler);
+        const Field metric = lookup(&from, "metric", NULL), target = lookup(&from, "target", NULL);
+        service->ignores_metric =
+            !field_present(&target) && !g_str_equal(field_string(&metric, "cpu"), "cpu");
+    } else {
+        read_target(&from, service->container_concurrency, autoscaler);
+        read_pace(&from, autoscaler);
+        service->autoscaler = autoscaler;
     }
-    read_target(&from, service->container_concurrency, autoscaler);
-    read_pace(&from, autoscaler);
-    service->autoscaler = autoscaler;
-    if (!reading->config) {
+    autoscaler_attach(workload, &KNATIVE_AUTOSCALER);
+    workload->replicas = MIN(MAX(workload->range.min, autoscaler->initial), autoscaler->max);
+    if (!by_hpa && !reading->config) {
         spec_assume(reading->spec,
                     "%s: Knative's defaults hold, as the ConfigMap config-autoscaler is not given.",
                     workload->name);

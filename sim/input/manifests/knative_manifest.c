@@ -3,6 +3,7 @@
 #include "sim/input/document/schema.h"
 #include "sim/input/document/value_path.h"
 #include "sim/input/document/yaml_text.h"
+#include "sim/input/manifests/autoscaler_input.h"
 #include "sim/input/manifests/knative_annotations.h"
 #include "sim/input/manifests/pod_manifest.h"
 
@@ -99,7 +100,7 @@ static void leave_out_the_rest(Reading *reading, const Field *spec, const Field 
     }
 }
 
-void knative_manifest_read(Reading *reading, const Field *object)
+static void read_service(Reading *reading, const Field *object)
 {
     WorkloadSpec *workload = reading->workload;
     const int minor = reading->spec->kubernetes.minor;
@@ -162,7 +163,8 @@ void knative_manifest_shape_traffic(Spec *spec, WorkloadSpec *workload, const Fi
     if (model->kind == SERVER_QUEUE) {
         field_expected(&kind, "\"http\", as %s is a Knative Service", workload->name);
     } else if (field_present(&wake)) {
-        field_fail(&wake, "%s is a Knative Service and wakes by itself, expected no `wake`", workload->name);
+        field_fail(&wake, "%s is a Knative Service and scales from zero by itself, expected no `wake`",
+                   workload->name);
     }
     model->timeout_s = fmin(model->timeout_s, time_to_s(knative->timeout_ms));
     model->hold_s = model->timeout_s;
@@ -194,7 +196,8 @@ static const Value *as_annotation(const Value *value)
                             g_ascii_formatd(text, sizeof text, "%.15g", value_number(value)));
 }
 
-void knative_manifest_set(Manifest *service, const char *name, const Field *setting)
+/* `knative.NAME`: an annotation without its prefix, containerConcurrency or timeoutSeconds. */
+static void set(Manifest *service, const char *name, const Field *setting)
 {
     if (g_strv_contains(REVISION_KEYS, name)) {
         g_autofree char *path = g_strconcat("spec.template.spec.", name, NULL);
@@ -214,3 +217,25 @@ void knative_manifest_set(Manifest *service, const char *name, const Field *sett
     annotation.value = text;
     put(&service->object, path, &annotation);
 }
+
+#define CONFIG_NAME "config-autoscaler"
+
+static const ManifestKind KINDS[] = {
+    {.name = "Service",
+     .title = "Knative Service",
+     .api_version = "serving.knative.dev/v1",
+     .role = ROLE_WORKLOAD,
+     .read = read_service,
+     .setting = "knative",
+     .set = set,
+     .config = CONFIG_NAME,
+     .shares_name = true},
+    {.name = "ConfigMap",
+     .api_version = "v1",
+     .role = ROLE_CONFIG,
+     .read = knative_config_read,
+     .only_named = CONFIG_NAME},
+};
+
+const AutoscalerInput KNATIVE_INPUT = {
+    .kinds = KINDS, .kind_count = G_N_ELEMENTS(KINDS), .read_app = knative_manifest_shape_traffic};

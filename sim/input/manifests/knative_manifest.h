@@ -3,11 +3,6 @@
 
 #include "sim/input/manifests/manifest.h"
 
-void knative_manifest_read(Reading *reading, const Field *object);
-
 /* What the activator and queue-proxy do to the requests, once the app's keys are read. Leaves other workloads
  * alone. */
 void knative_manifest_shape_traffic(Spec *spec, WorkloadSpec *workload, const Field *app);
-
-/* The setting `knative.NAME`: an annotation without its prefix, containerConcurrency or timeoutSeconds. */
-void knative_manifest_set(Manifest *model, const char *name, const Field *setting);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/input/document/suggest.h"
+#include "sim/input/document/value_path.h"
 
 enum {
     LONGEST_LABEL = 63,
@@ -173,6 +174,25 @@ void manifest_free(Manifest *manifest)
 Field manifest_field(const Manifest *manifest, GError **error)
 {
     return field_root(manifest->object, manifest->label, error);
+}
+
+void manifest_set(Manifest *manifest, const char *path, const Field *setting)
+{
+    g_autofree char *whole_path = g_strconcat(*path == '[' ? "spec" : "spec.", path, NULL);
+    const Value *changed = value_path_set(manifest->object, whole_path, setting);
+    value_unref(manifest->object);
+    manifest->object = changed;
+}
+
+Manifest *manifest_with_setting(const GPtrArray *manifests, const char *prefix)
+{
+    for (guint i = 0; i < manifests->len; i++) {
+        Manifest *manifest = manifests->pdata[i];
+        if (g_strcmp0(manifest->kind->setting, prefix) == 0) {
+            return manifest;
+        }
+    }
+    return NULL;
 }
 
 const Value *manifest_controller(const Manifest *manifest)

@@ -1,6 +1,7 @@
 /* One Kubernetes object that bears on scaling, and the table of such kinds.
  *
- * To model another kind, give its row in manifest_kinds.c a role and a `read` function. */
+ * To model another kind, give it a row with a role and a `read` function: in manifest_kinds.c, or among the
+ * kinds of its autoscaler (autoscaler_input.h). */
 #pragma once
 
 #include "sim/input/document/field.h"
@@ -9,14 +10,14 @@
 /* Priority classes are read first. The rest follow in this order, so each may rely on the roles above it. */
 typedef enum {
     ROLE_WORKLOAD,
-    ROLE_AUTOSCALER, /* steers the workload that it names */
+    ROLE_AUTOSCALER, /* manages the workload that it names */
     ROLE_NAMESPACED, /* applies to all pods of its namespace */
     ROLE_NODE_POOL,  /* describes nodes */
     ROLE_BUDGET,     /* selects pods by their labels */
     ROLE_DAEMON,     /* runs a pod on each node */
     ROLE_PRIORITY_CLASS,
-    ROLE_CONFIG,     /* Knative's defaults */
-    ROLE_ROUTING,    /* leads requests to pods; looked at only on the way to a workload that may sleep */
+    ROLE_CONFIG,     /* defaults for the kinds that name it */
+    ROLE_ROUTING,    /* leads requests to pods; looked at only on the way to a workload that scales to zero */
     ROLE_UNMODELLED, /* only listed under assumptions */
 } ManifestRole;
 
@@ -26,14 +27,15 @@ typedef struct Manifest Manifest;
 typedef struct {
     Spec *spec;
     const Manifest *manifest;
-    WorkloadSpec *workload; /* the one that it is, or steers */
+    WorkloadSpec *workload; /* the one that it is, or manages */
     NamespaceSpec *home;    /* of a namespaced object; one that names none is read into each */
     GPtrArray *unmodelled;  /* names of its fields that bear on scaling and are left out */
-    const Manifest *config; /* for a workload: the one of ROLE_CONFIG, or NULL */
+    const Manifest *config; /* the object that its kind's `config` names, or NULL */
 } Reading;
 
 typedef struct {
     const char *name;
+    const char *title;       /* for messages, where the name alone is unclear */
     const char *api_version; /* the one that `read` takes; objects of other groups are other kinds */
     ManifestRole role;
     void (*read)(Reading *reading, const Field *object);
@@ -41,10 +43,13 @@ typedef struct {
     const Value *(*convert)(const Field *object);
     const char *former_version; /* of another group, which `convert` takes too */
     const char *target_key;     /* ROLE_AUTOSCALER: the reference to its workload, under `spec` */
-    const char *setting;        /* ROLE_AUTOSCALER: the prefix of the settings that reach it */
-    const char *consequence;    /* ROLE_UNMODELLED: what leaving it out means */
-    const char *only_named;     /* objects of other names are skipped */
-    bool shares_name;           /* Kubernetes has a kind of this name too */
+    const char *setting;        /* of a kind that autoscales: the prefix of the settings that reach it */
+    /* Takes what follows that prefix. NULL: it is a path under `spec`. */
+    void (*set)(Manifest *manifest, const char *path, const Field *setting);
+    const char *config;      /* the name of the object of ROLE_CONFIG that holds its defaults */
+    const char *consequence; /* ROLE_UNMODELLED: what leaving it out means */
+    const char *only_named;  /* objects of other names are skipped */
+    bool shares_name;        /* Kubernetes has a kind of this name too */
 } ManifestKind;
 
 /* Most objects of such a kind change nothing, so any version, name or namesake passes. */
@@ -52,6 +57,8 @@ static inline bool manifest_role_is_lenient(ManifestRole role)
 {
     return role == ROLE_ROUTING || role == ROLE_UNMODELLED;
 }
+
+#define MANIFEST_NO_PODS "such pods use no node resources, quota or money"
 
 /* NULL past the last. */
 const ManifestKind *manifest_kind_at(size_t index);
@@ -74,6 +81,12 @@ void manifest_free(Manifest *manifest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_free)
 
 Field manifest_field(const Manifest *manifest, GError **error);
+
+/* Changes a path under the object's `spec`. Mistakes go to `setting`. */
+void manifest_set(Manifest *manifest, const char *path, const Field *setting);
+
+/* The first of them that settings with this prefix reach, or NULL. */
+Manifest *manifest_with_setting(const GPtrArray *manifests, const char *prefix);
 
 /* The entry of `ownerReferences` for the controller that made the object, or NULL. */
 const Value *manifest_controller(const Manifest *manifest);

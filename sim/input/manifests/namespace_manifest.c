@@ -14,7 +14,7 @@ static const SchemaField LIMIT_RANGE[] = {OBJECTS("limits", LIMIT_ITEM), {0}};
 static const SchemaField QUOTA[] = {ANY("hard"), TEXTS("scopes"), ANY("scopeSelector"), {0}};
 // clang-format on
 
-/* The array with one more item. Its room doubles whenever the count reaches a power of two. */
+/* The array with one more item. Its capacity doubles whenever the count reaches a power of two. */
 static const void *append(Spec *spec, const void *items, size_t *count, const void *item, size_t size)
 {
     char *array = (char *)items;

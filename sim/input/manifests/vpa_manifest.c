@@ -1,6 +1,6 @@
-#include "sim/input/manifests/vpa_manifest.h"
-
+/* Reads a VerticalPodAutoscaler into the workload that it targets. */
 #include "sim/input/document/schema.h"
+#include "sim/input/manifests/autoscaler_input.h"
 #include "sim/input/manifests/resource_list.h"
 
 static const SchemaField TARGET[] = {TEXT("apiVersion"), TEXT("kind"), TEXT("name"), {0}};
@@ -160,7 +160,7 @@ static void attach(Reading *reading, const VpaSpec *vpa)
     }
 }
 
-void vpa_manifest_read(Reading *reading, const Field *object)
+static void read_vpa(Reading *reading, const Field *object)
 {
     Spec *spec = reading->spec;
     const char *label = reading->manifest->label;
@@ -176,10 +176,11 @@ void vpa_manifest_read(Reading *reading, const Field *object)
     read_updates(reading, &fields, vpa);
     read_policies(reading, &fields, vpa);
     attach(reading, vpa);
-    spec_assume(spec,
-                "%s starts without history and with default flags. Its memory figures are only as good as "
-                "app.memory.",
-                label);
+    spec_assume(
+        spec,
+        "%s starts without history and with default flags. Its memory recommendations are only as good as "
+        "app.memory.",
+        label);
     if (vpa->mode == VPA_IN_PLACE) {
         spec_assume(spec, "%s has the VPA's feature gate for InPlace on; by default it is off.", label);
     }
@@ -187,3 +188,14 @@ void vpa_manifest_read(Reading *reading, const Field *object)
         spec_assume(spec, "%s resizes containers without a restart, whatever their resizePolicy.", label);
     }
 }
+
+static const ManifestKind KINDS[] = {
+    {.name = "VerticalPodAutoscaler",
+     .api_version = "autoscaling.k8s.io/v1",
+     .role = ROLE_AUTOSCALER,
+     .read = read_vpa,
+     .target_key = "targetRef",
+     .setting = "vpa"},
+};
+
+const AutoscalerInput VPA_INPUT = {.kinds = KINDS, .kind_count = G_N_ELEMENTS(KINDS)};

@@ -137,32 +137,35 @@ static const char *defaults_of(const MetricSource *source, const Field *entry)
     return windowed && !has_window ? "over a window of 1m" : NULL;
 }
 
-/* It comes first, as every figure of the run depends on it. */
+/* It comes first, as every result of the run depends on it. */
 static void admit_doubt(Spec *spec, const WorkloadSpec *workload, const char *name,
-                        const KedaTrigger *trigger)
+                        const PresumedMetric *presumed)
 {
     g_ptr_array_insert(
         spec->assumptions, 0,
         g_strdup_printf("%s: what %s measures is not understood, as %s. The run takes %s instead, so its "
                         "replicas may be far off. Say what it measures with app.metrics.%s.",
-                        workload->name, name, trigger->doubt, trigger->meaning, name));
+                        workload->name, name, presumed->doubt, presumed->meaning, name));
 }
 
-/* From the entry, else from KEDA's trigger (or NULL), else by a guess. Returns what is assumed, or NULL. */
-static const char *settle_source(Spec *spec, WorkloadSpec *workload, const HpaMetric *metric,
-                                 const KedaTrigger *trigger, const Field *entry, MetricSource *source)
+/* From the entry, else from the HPA's owner, else by a guess. Returns what is assumed, or NULL. */
+static const char *settle_source(Spec *spec, WorkloadSpec *workload, const AttachedHpa *hpa, size_t index,
+                                 const Field *entry, MetricSource *source)
 {
     const ServerModel *model = &workload->app.model;
-    if (trigger && trigger->doubt && !field_present(entry)) {
-        *source = trigger->presumed;
-        admit_doubt(spec, workload, metric->name, trigger);
+    const HpaMetric *metric = &hpa->spec.metrics[index];
+    const PresumedMetric presumed =
+        hpa->owner->presumed_metric ? hpa->owner->presumed_metric(workload, index) : (PresumedMetric){0};
+    if (presumed.doubt && !field_present(entry)) {
+        *source = presumed.source;
+        admit_doubt(spec, workload, metric->name, &presumed);
         return NULL;
     }
-    if (trigger && (!field_present(entry) || trigger->kind == KEDA_TRIGGER_CRON)) {
-        *source = trigger->presumed;
-        return trigger->kind == KEDA_TRIGGER_CRON
-                   ? trigger->meaning
-                   : spec_printf(spec, "taken to be %s (app.metrics.%s)", trigger->meaning, metric->name);
+    if (presumed.meaning && (!field_present(entry) || presumed.certain)) {
+        *source = presumed.source;
+        return presumed.certain
+                   ? presumed.meaning
+                   : spec_printf(spec, "taken to be %s (app.metrics.%s)", presumed.meaning, metric->name);
     }
     if (field_present(entry)) {
         *source = read_source(spec, entry, model);
@@ -182,7 +185,7 @@ void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, R
         read_source(spec, &entry, model);
     }
     for (size_t i = 0; i < workload->hpa_count; i++) {
-        if (workload->hpas[i].owner == &WAKE_AUTOSCALER) {
+        if (workload->hpas[i].sources) { /* its owner has given them */
             continue;
         }
         const HpaSpec *hpa = &workload->hpas[i].spec;
@@ -194,10 +197,8 @@ void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, R
             if (hpa_metric_is_resource(metric)) {
                 continue;
             }
-            const KedaTrigger *trigger =
-                workload->hpas[i].owner == &KEDA_AUTOSCALER ? &workload->keda->triggers[m] : NULL;
             const Field entry = field_get(&entries, metric->name);
-            const char *remark = settle_source(spec, workload, metric, trigger, &entry, &sources[m]);
+            const char *remark = settle_source(spec, workload, &workload->hpas[i], m, &entry, &sources[m]);
             if (remark) {
                 const char *subject = spec->workload_count > 1
                                           ? spec_printf(spec, "%s of %s", metric->name, workload->name)

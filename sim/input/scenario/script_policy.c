@@ -1,16 +1,17 @@
 #include "sim/input/scenario/script_policy.h"
 
 #include "sim/input/lua/function.h"
-#include "sim/spec/limits.h"
+#include "sim/input/manifests/autoscaler_input.h"
 
-static bool has_only_plain_hpas(const WorkloadSpec *workload)
+/* An autoscaler of the workload that is more than an HPA, or NULL. */
+static const Autoscaler *other_than_hpa(const WorkloadSpec *workload)
 {
     for (size_t i = 0; i < workload->hpa_count; i++) {
-        if (workload->hpas[i].owner != &HPA_AUTOSCALER) {
-            return false;
+        if (hpa_is_generated(&workload->hpas[i])) {
+            return workload->hpas[i].owner;
         }
     }
-    return workload->range.by == NULL || workload->range.by == &HPA_AUTOSCALER;
+    return workload->range.by == &HPA_AUTOSCALER ? NULL : workload->range.by;
 }
 
 void script_policy_read(Spec *spec, WorkloadSpec *workload, const Field *app)
@@ -20,11 +21,12 @@ void script_policy_read(Spec *spec, WorkloadSpec *workload, const Field *app)
         return;
     }
     workload->app.autoscaler = function_script(function.value);
+    const Autoscaler *other = other_than_hpa(workload);
     if (!workload->app.autoscaler) {
         field_expected(&function, "a function(state) that returns the replicas");
-    } else if (!has_only_plain_hpas(workload)) {
-        field_fail(&function, "%s is scaled by KEDA, Knative or `wake`, expected at most an HPA to replace",
-                   workload->name);
+    } else if (other) {
+        field_fail(&function, "%s is scaled by %s, expected at most an HPA to replace", workload->name,
+                   other->name);
     } else if (workload_has_hpa(workload)) {
         spec_assume(spec,
                     "%s: the `autoscaler` function takes the place of its HPA, and of that HPA's limits.",
@@ -38,5 +40,8 @@ void script_policy_read(Spec *spec, WorkloadSpec *workload, const Field *app)
             workload->name);
     }
     workload->hpa_count = 0;
-    workload->range = (ScalingRange){&SCRIPT_AUTOSCALER, 0, LIMIT_PODS};
+    workload->range.by = NULL;
+    autoscaler_attach(workload, &SCRIPT_AUTOSCALER);
 }
+
+const AutoscalerInput SCRIPT_INPUT = {.read_app = script_policy_read};

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "models/autoscalers/knative.h"
 #include "models/base/round.h"
 #include "sim/spec/limits.h"
 
@@ -61,22 +60,19 @@ static double target_rps(const Spec *spec, const WorkloadSpec *workload, const A
     }
 }
 
-/* INFINITY unless Knative's own autoscaler steers. */
-static double knative_target_rps(const WorkloadSpec *workload, const TrafficPodState *state)
+/* The same for an autoscaler without an HPA; NAN if it has no target. */
+static double load_target_rps(const WorkloadSpec *workload, const TrafficPodState *state)
 {
-    const KnativeSpec *knative = workload->knative ? workload->knative->autoscaler : NULL;
-    if (!knative) {
-        return INFINITY;
-    }
-    return knative_target(knative) /
-           (knative->metric == KNATIVE_RPS ? 1 : capacity_service_s(&workload->app.model, state));
+    const LoadTarget target = autoscaler_load_target(workload);
+    return target.per_pod /
+           (target.signal == SIGNAL_RPS ? 1 : capacity_service_s(&workload->app.model, state));
 }
 
 static double pod_rps(const Spec *spec, const WorkloadSpec *workload)
 {
     const TrafficPodState state = workload_pod_state(&workload->app, &workload->pod);
     const double most_rps = capacity_rps(&workload->app.model, &state);
-    double least_rps = knative_target_rps(workload, &state);
+    double least_rps = load_target_rps(workload, &state);
     for (size_t i = 0; i < workload->hpa_count; i++) {
         for (size_t m = 0; m < workload->hpas[i].spec.metric_count; m++) {
             const double rps = target_rps(spec, workload, &workload->hpas[i], m, most_rps);
@@ -126,8 +122,7 @@ Surge surge_for(const Spec *spec, const WorkloadSpec *workload)
                    .at_ms = 5 * MINUTE_MS,
                    .edge_ms = MINUTE_MS,
                    .hold_ms = 10 * MINUTE_MS + whole_minutes(up_ms)};
-    if (workload_is_queue(workload) &&
-        workload_scales_to_zero(workload)) { /* so that it sleeps, and must wake */
+    if (workload_is_queue(workload) && workload_scales_to_zero(workload)) { /* to show an activation */
         surge.base_rps = 0;
         surge.at_ms += whole_minutes(down_ms);
     }

@@ -1,6 +1,6 @@
 /* Settings by path: `[WORKLOAD:]PREFIX.KEY...`. They change the documents before defaulting and validation,
  * so a setting is checked by whatever reads the field that it reaches. A prefix is a row of the table in
- * settings.c. */
+ * settings.c, or the `setting` of an autoscaler's kind. */
 #pragma once
 
 #include "sim/input/documents.h"

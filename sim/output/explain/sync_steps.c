@@ -230,9 +230,8 @@ static void say_outcome(GArray *steps, const KeptSync *sync)
     const HpaDecision *decision = &sync->decision;
     switch (decision->outcome) {
     case HPA_OUTCOME_DISABLED:
-        say(steps, "stop", "at zero replicas this HPA reads no metrics; %s",
-            sync->hpa->owner == &KEDA_AUTOSCALER ? "waking the target is up to KEDA"
-                                                 : "something else must wake the target");
+        say(steps, "stop", "at zero replicas this HPA reads no metrics; scaling from zero is up to %s",
+            sync->hpa->owner->activates ? sync->hpa->owner->name : "something else");
         break;
     case HPA_OUTCOME_OUT_OF_BOUNDS:
         say(steps, "bounds", "%d is outside %d to %d, so no metric is read", decision->before,

@@ -19,8 +19,7 @@ char *patch_command(const ObjectPatch *patch, const char *path)
 {
     const Value *metadata = value_get(patch->changes, "metadata");
     const char *namespace_name = value_string(value_get(metadata, "namespace"));
-    /* With its version and group, since the patch is for that version, and Knative's Service has a namesake.
-     */
+    /* With its version and group, since the patch is for that version, and a kind may have a namesake. */
     g_auto(GStrv) api = g_strsplit(value_string(value_get(patch->changes, "apiVersion")), "/", 2);
     g_autofree char *object =
         g_strdup_printf("%s%s%s.%s/%s", value_string(value_get(patch->changes, "kind")), api[1] ? "." : "",

@@ -19,6 +19,12 @@ static AutoscalerSetting target_at(const char *path, const HpaMetric *metric)
                                                   : (AutoscalerSetting){path, target / 1000, NULL};
 }
 
+ReplicaBounds hpa_bounds(const WorkloadSpec *workload)
+{
+    const HpaSpec *hpa = &workload_hpa(workload)->spec;
+    return (ReplicaBounds){hpa->min_replicas, hpa->max_replicas};
+}
+
 AutoscalerSetting hpa_setting(const Spec *spec, const HpaSpec *hpa, SettingKind kind)
 {
     switch (kind) {
@@ -34,6 +40,15 @@ AutoscalerSetting hpa_setting(const Spec *spec, const HpaSpec *hpa, SettingKind 
     default:
         return (AutoscalerSetting){0};
     }
+}
+
+HpaBehaviorSettings hpa_behavior_settings(const Spec *spec, const HpaSpec *hpa)
+{
+    const HpaFlags *flags = &spec->control.hpa;
+    return (HpaBehaviorSettings){
+        {"hpa.behavior.scaleUp.tolerance", hpa_tolerance_up(hpa, flags), NULL},
+        {"hpa.behavior.scaleDown.tolerance", hpa_tolerance_down(hpa, flags), NULL},
+        {"hpa.behavior.scaleUp.stabilizationWindowSeconds", time_to_s(hpa_window_up_ms(hpa)), NULL}};
 }
 
 char *hpa_target_path(const HpaSpec *hpa, size_t metric)
@@ -68,19 +83,14 @@ void hpa_tune_target(TuningRanges *ranges, const HpaSpec *hpa, size_t metric)
 
 void hpa_tune_behavior(TuningRanges *ranges, const HpaSpec *hpa)
 {
-    const HpaFlags *flags = &ranges->spec->control.hpa;
+    const HpaBehaviorSettings today = hpa_behavior_settings(ranges->spec, hpa);
     if (ranges->spec->kubernetes.configurable_tolerance) {
-        const AutoscalerSetting up = {"hpa.behavior.scaleUp.tolerance", hpa_tolerance_up(hpa, flags), NULL};
-        const AutoscalerSetting down = {"hpa.behavior.scaleDown.tolerance", hpa_tolerance_down(hpa, flags),
-                                        NULL};
-        tuning_add_steps(ranges, up, STEPS(0, 0.02, 0.05, 0.1, 0.2));
-        tuning_add_steps(ranges, down, STEPS(0.02, 0.05, 0.1, 0.2));
+        tuning_add_steps(ranges, today.tolerance_up, STEPS(0, 0.02, 0.05, 0.1, 0.2));
+        tuning_add_steps(ranges, today.tolerance_down, STEPS(0.02, 0.05, 0.1, 0.2));
     }
     tuning_add_steps(ranges, hpa_setting(ranges->spec, hpa, SETTING_SCALE_DOWN_WINDOW),
                      STEPS(30, 60, 120, 180, 300, 600, 900));
-    const AutoscalerSetting window_up = {"hpa.behavior.scaleUp.stabilizationWindowSeconds",
-                                         time_to_s(hpa_window_up_ms(hpa)), NULL};
-    tuning_add_steps(ranges, window_up, STEPS(0, 30, 60, 120));
+    tuning_add_steps(ranges, today.window_up, STEPS(0, 30, 60, 120));
     tuning_add_choices(
         ranges, "hpa.behavior.scaleUp.policies",
         "[[{type: Percent, value: 50, periodSeconds: 60}, {type: Pods, value: 2, periodSeconds: 60}],"
@@ -111,5 +121,8 @@ static void tuning_ranges(TuningRanges *ranges)
     hpa_tune_behavior(ranges, hpa);
 }
 
-const Autoscaler HPA_AUTOSCALER = {
-    .name = "the HPA", .setting = setting, .exposes_hpa = exposes_hpa, .tuning_ranges = tuning_ranges};
+const Autoscaler HPA_AUTOSCALER = {.name = "the HPA",
+                                   .bounds = hpa_bounds,
+                                   .setting = setting,
+                                   .exposes_hpa = exposes_hpa,
+                                   .tuning_ranges = tuning_ranges};

@@ -6,16 +6,39 @@ static const HpaSpec *generated_hpa(const WorkloadSpec *workload)
     return &workload->hpas[workload->keda->hpa_index].spec;
 }
 
+static ReplicaBounds bounds(const WorkloadSpec *workload)
+{
+    const KedaSpec *keda = workload->keda;
+    if (keda->paused) {
+        const int32_t held = keda->has_paused_replicas ? keda->paused_replicas : workload->replicas;
+        return (ReplicaBounds){held, MAX(held, 1)};
+    }
+    return (ReplicaBounds){keda_resting_replicas(&keda->rules), keda->rules.max_replicas};
+}
+
+/* Paths under `hpa.` go to an HPA of the user's own, if there is one too. */
+static bool has_only_hpa(const WorkloadSpec *workload)
+{
+    return !workload->keda->paused && workload->hpa_count == 1;
+}
+
 static bool exposes_hpa(const WorkloadSpec *workload)
 {
-    return !workload->add_on.generates && !workload->keda->paused;
+    return !workload->add_on.generates && has_only_hpa(workload);
+}
+
+static PresumedMetric presumed_metric(const WorkloadSpec *workload, size_t metric)
+{
+    const KedaTrigger *trigger = &workload->keda->triggers[metric];
+    return (PresumedMetric){trigger->presumed, trigger->meaning, trigger->doubt,
+                            trigger->kind == KEDA_TRIGGER_CRON};
 }
 
 static AutoscalerSetting setting(const Spec *spec, const WorkloadSpec *workload, SettingKind kind)
 {
     const KedaSpec *keda = workload->keda;
     const bool by_add_on = workload->add_on.generates;
-    const bool has_target = keda->trigger_count > 0 && keda->triggers[0].kind != KEDA_TRIGGER_CRON;
+    const bool has_target = has_only_hpa(workload) && keda->triggers[0].kind != KEDA_TRIGGER_CRON;
     const AutoscalerSetting own[SETTING_KINDS] = {
         [SETTING_MIN_REPLICAS] = {by_add_on ? "http.replicas.min" : "keda.minReplicaCount",
                                   keda->rules.min_replicas},
@@ -53,5 +76,10 @@ static void tuning_ranges(TuningRanges *ranges)
     }
 }
 
-const Autoscaler KEDA_AUTOSCALER = {
-    .name = "KEDA", .setting = setting, .exposes_hpa = exposes_hpa, .tuning_ranges = tuning_ranges};
+const Autoscaler KEDA_AUTOSCALER = {.name = "KEDA",
+                                    .activates = true,
+                                    .bounds = bounds,
+                                    .presumed_metric = presumed_metric,
+                                    .setting = setting,
+                                    .exposes_hpa = exposes_hpa,
+                                    .tuning_ranges = tuning_ranges};

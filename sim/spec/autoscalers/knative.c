@@ -2,11 +2,17 @@
 #include "models/autoscalers/knative.h"
 #include "sim/spec/autoscalers/hpa.h"
 
+static ReplicaBounds bounds(const WorkloadSpec *workload)
+{
+    const KnativeSpec *own = workload->knative->autoscaler;
+    return own ? (ReplicaBounds){MAX(own->min, !own->scales_to_zero), own->max} : hpa_bounds(workload);
+}
+
 /* The annotation takes a plain number, in the unit that the metric's target has in an HPA. */
 static AutoscalerSetting target_of_hpa(const Spec *spec, const WorkloadSpec *workload)
 {
     const double value = hpa_setting(spec, &workload_hpa(workload)->spec, SETTING_TARGET).value;
-    return (AutoscalerSetting){"knative.target", value, NULL};
+    return (AutoscalerSetting){workload->knative->ignores_metric ? NULL : "knative.target", value, NULL};
 }
 
 static AutoscalerSetting setting(const Spec *spec, const WorkloadSpec *workload, SettingKind kind)
@@ -57,5 +63,8 @@ static void tuning_ranges(TuningRanges *ranges)
     tuning_add_steps(ranges, panic, STEPS(120, 150, 200, 300));
 }
 
-const Autoscaler KNATIVE_AUTOSCALER = {
-    .name = "Knative", .setting = setting, .load_target = load_target, .tuning_ranges = tuning_ranges};
+const Autoscaler KNATIVE_AUTOSCALER = {.name = "Knative",
+                                       .bounds = bounds,
+                                       .setting = setting,
+                                       .load_target = load_target,
+                                       .tuning_ranges = tuning_ranges};

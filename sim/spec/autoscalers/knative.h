@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     const KnativeSpec *autoscaler; /* NULL in the HPA class */
+    bool ignores_metric;           /* in that class: without a target, its HPA scales on CPU instead */
     int32_t container_concurrency; /* 0: no limit */
     TimeMs timeout_ms;
     const IgnoredAnnotation *ignored;

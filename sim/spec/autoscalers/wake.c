@@ -1,5 +1,10 @@
 /* The proxy that activates a workload, with the HPA that it generates above one replica. */
-#include "sim/spec/tuning_ranges.h"
+#include "sim/spec/autoscalers/hpa.h"
+
+static ReplicaBounds bounds(const WorkloadSpec *workload)
+{
+    return (ReplicaBounds){0, hpa_bounds(workload).max};
+}
 
 static AutoscalerSetting setting(const Spec *spec G_GNUC_UNUSED, const WorkloadSpec *workload,
                                  SettingKind kind)
@@ -19,5 +24,8 @@ static void tuning_ranges(TuningRanges *ranges)
     tuning_add_around(ranges, setting(ranges->spec, ranges->workload, SETTING_TARGET));
 }
 
-const Autoscaler WAKE_AUTOSCALER = {
-    .name = "the scale-to-zero proxy", .setting = setting, .tuning_ranges = tuning_ranges};
+const Autoscaler WAKE_AUTOSCALER = {.name = "the scale-to-zero proxy",
+                                    .activates = true,
+                                    .bounds = bounds,
+                                    .setting = setting,
+                                    .tuning_ranges = tuning_ranges};

@@ -1,4 +1,4 @@
-/* The proxies that hold requests while a workload sleeps. Plain data. */
+/* The proxies that hold requests while a workload is scaled to zero. Plain data. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,10 +1,9 @@
-#include "sim/input/settings/keda_settings.h"
+#include "sim/input/manifests/keda_settings.h"
 
 #include <string.h>
 
-#include "sim/input/document/value_path.h"
+#include "sim/input/manifests/hpa_percent.h"
 #include "sim/input/manifests/keda_scalers.h"
-#include "sim/input/settings/percent.h"
 
 G_GNUC_PRINTF(3, 4) static void put(Manifest *manifest, const Field *setting, const char *format, ...)
 {
@@ -12,9 +11,7 @@ G_GNUC_PRINTF(3, 4) static void put(Manifest *manifest, const Field *setting, co
     va_start(arguments, format);
     g_autofree char *path = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    const Value *changed = value_path_set(manifest->object, path, setting);
-    value_unref(manifest->object);
-    manifest->object = changed;
+    manifest_set(manifest, path, setting);
 }
 
 static const Value *triggers_of(const Manifest *manifest)
@@ -44,35 +41,35 @@ static size_t trigger_of_metric(const Manifest *manifest, size_t metric)
 }
 
 /* `type` may be NULL. */
-static void set_target(Manifest *manifest, size_t index, const Field *stat, const Field *type)
+static void set_target(Manifest *manifest, size_t index, const Field *amount, const Field *type)
 {
     const Value *trigger = value_at(triggers_of(manifest), index);
     const bool resource = keda_is_resource_trigger(trigger);
     const char *key = keda_threshold_key(trigger);
     g_autoptr(Value) plain =
-        value_string(stat->value) && !resource
-            ? value_new_number(field_origin(stat), field_quantity(stat, (Quantity){0}).real)
-            : percent_as_number(stat);
-    Field field = *stat;
-    field.value = plain ? plain : stat->value;
-    g_autoptr(Value) quoted = NULL; /* KEDA's schema takes these figures only as strings */
+        value_string(amount->value) && !resource
+            ? value_new_number(field_origin(amount), field_quantity(amount, (Quantity){0}).real)
+            : hpa_percent_as_number(amount);
+    Field field = *amount;
+    field.value = plain ? plain : amount->value;
+    g_autoptr(Value) quoted = NULL; /* KEDA's schema takes these numbers only as strings */
     if (value_kind(field.value) == VALUE_NUMBER) {
         g_autofree char *digits = g_strdup_printf("%.15g", value_number(field.value));
-        quoted = value_new_string(field_origin(stat), digits);
+        quoted = value_new_string(field_origin(amount), digits);
         field.value = quoted;
     }
     const bool composite = has_formula(manifest) && !resource;
     if (composite) {
-        put(manifest, &field, "spec.advanced.scalingModifiers.target");
+        put(manifest, &field, "advanced.scalingModifiers.target");
     } else if (key) {
-        put(manifest, &field, "spec.triggers[%zu].metadata[%s]", index, key);
+        put(manifest, &field, "triggers[%zu].metadata[%s]", index, key);
     } else {
-        field_fail(stat, "trigger %zu of %s has no target to change", index, manifest->label);
+        field_fail(amount, "trigger %zu of %s has no target to change", index, manifest->label);
     }
     if (type && composite) {
-        put(manifest, type, "spec.advanced.scalingModifiers.metricType");
+        put(manifest, type, "advanced.scalingModifiers.metricType");
     } else if (type) {
-        put(manifest, type, "spec.triggers[%zu].metricType", index);
+        put(manifest, type, "triggers[%zu].metricType", index);
     }
 }
 
@@ -80,9 +77,9 @@ static void set_whole_target(Manifest *manifest, size_t index, const Field *targ
 {
     static const char *const TARGET_FIELDS[] = {"averageUtilization", "averageValue", "value"};
     const Field type = field_require(target, "type");
-    const Field stat = field_require(
+    const Field amount = field_require(
         target, TARGET_FIELDS[field_choice(&type, 0, FIELD_WORDS("Utilization", "AverageValue", "Value"))]);
-    set_target(manifest, index, &stat, &type);
+    set_target(manifest, index, &amount, &type);
 }
 
 /* False if the path has no match. */
@@ -94,9 +91,9 @@ static bool set_metric(Manifest *manifest, const char *path, const Field *settin
         return false;
     }
     if (g_str_equal(rest, "]") && !field_present(setting)) {
-        put(manifest, setting, "spec.triggers[%zu]", index);
+        put(manifest, setting, "triggers[%zu]", index);
     } else if (g_str_equal(rest, "].containerResource.container")) {
-        put(manifest, setting, "spec.triggers[%zu].metadata.containerName", index);
+        put(manifest, setting, "triggers[%zu].metadata.containerName", index);
     } else if (g_regex_match_simple("^]\\.\\w+\\.target$", rest, 0, 0)) {
         set_whole_target(manifest, index, setting);
     } else if (g_regex_match_simple("^]\\.\\w+\\.target\\.(averageUtilization|averageValue|value)$", rest, 0,
@@ -111,11 +108,11 @@ static bool set_metric(Manifest *manifest, const char *path, const Field *settin
 void keda_settings_set_hpa(Manifest *scaled_object, const char *path, const Field *setting)
 {
     if (g_str_equal(path, "minReplicas")) {
-        put(scaled_object, setting, "spec.minReplicaCount");
+        put(scaled_object, setting, "minReplicaCount");
     } else if (g_str_equal(path, "maxReplicas")) {
-        put(scaled_object, setting, "spec.maxReplicaCount");
+        put(scaled_object, setting, "maxReplicaCount");
     } else if (g_str_has_prefix(path, "behavior")) {
-        put(scaled_object, setting, "spec.advanced.horizontalPodAutoscalerConfig.%s", path);
+        put(scaled_object, setting, "advanced.horizontalPodAutoscalerConfig.%s", path);
     } else if (g_str_equal(path, "target") && value_count(triggers_of(scaled_object)) > 0) {
         set_target(scaled_object, 0, setting, NULL);
     } else if (!g_str_has_prefix(path, "metrics[") ||

@@ -1,4 +1,4 @@
-#include "sim/input/manifests/http_add_on.h"
+#include "sim/input/manifests/keda_http_add_on.h"
 
 #include "sim/input/document/schema.h"
 #include "sim/input/manifests/keda_manifest.h"

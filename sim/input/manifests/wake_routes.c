@@ -1,6 +1,7 @@
-#include "sim/input/manifests/routes.h"
-
+/* HTTPRoutes that ask for scale-to-zero, followed through their Services to the workloads' `wake`. */
+#include "sim/input/manifests/autoscaler_input.h"
 #include "sim/input/manifests/selector.h"
+#include "sim/input/scenario/wake_settings.h"
 
 #define OPT_IN "itsh.dev/scale-to-zero"
 #define TARGET_KEY OPT_IN "-target-concurrency"
@@ -9,7 +10,7 @@ typedef struct {
     Spec *spec;
     const Documents *documents;
     const Manifest *manifest;
-    WakeSpec wish;
+    WakeSpec wake;
 } Route;
 
 static bool is_kind(const Manifest *manifest, const char *name)
@@ -42,7 +43,7 @@ static bool read_annotations(Route *route, const Field *object)
          i++) {
         const Field annotation = field_at(&annotations, i);
         if (g_str_equal(annotation.key, TARGET_KEY)) {
-            route->wish.target_concurrency = read_target(&annotation);
+            route->wake.target_concurrency = read_target(&annotation);
         } else if (g_str_has_prefix(annotation.key, OPT_IN)) {
             spec_assume(route->spec, "%s: %s turns scale-to-zero on; its value is not read (app.wake).",
                         route->manifest->label, annotation.key);
@@ -56,24 +57,24 @@ static void attach(const Route *route, WorkloadSpec *workload, const Field *back
 {
     const WakeSpec *earlier = &workload->wake;
     if (!earlier->route) {
-        workload->wake = route->wish;
-    } else if (earlier->target_concurrency != route->wish.target_concurrency) {
+        workload->wake = route->wake;
+    } else if (earlier->target_concurrency != route->wake.target_concurrency) {
         field_fail(backend, "%s (%s) also leads to %s, with another target concurrency, expected the same",
                    earlier->route, earlier->origin, workload->name);
     }
 }
 
 /* Gives the number of workloads that the Service selects. */
-static size_t follow_service(const Route *route, const Manifest *model, const char *namespace_name,
+static size_t follow_service(const Route *route, const Manifest *service, const char *namespace_name,
                              const Field *backend)
 {
-    const Value *labels = value_get(value_get(model->object, "spec"), "selector");
+    const Value *labels = value_get(value_get(service->object, "spec"), "selector");
     if (value_count(labels) == 0) {
         return 0;
     }
     g_autoptr(Value) selector = value_new_map(value_origin(labels));
     value_put(selector, "matchLabels", value_ref(labels));
-    const Field field = field_root(selector, model->label, backend->error);
+    const Field field = field_root(selector, service->label, backend->error);
     size_t count = 0;
     for (size_t i = 0; i < route->spec->workload_count; i++) {
         const LinkedWorkload *linked = route->documents->workloads->pdata[i];
@@ -98,18 +99,18 @@ static void follow_backend(const Route *route, const Field *backend)
     }
     size_t services = 0, workloads = 0;
     for (guint i = 0; i < route->documents->manifests->len; i++) {
-        const Manifest *model = route->documents->manifests->pdata[i];
-        if (is_kind(model, "Service") && g_str_equal(model->name, name) &&
-            may_be_same(namespace_name, model->namespace_name)) {
+        const Manifest *service = route->documents->manifests->pdata[i];
+        if (is_kind(service, "Service") && g_str_equal(service->name, name) &&
+            may_be_same(namespace_name, service->namespace_name)) {
             services++;
-            workloads += follow_service(route, model, namespace_name ? namespace_name : model->namespace_name,
-                                        backend);
+            workloads += follow_service(route, service,
+                                        namespace_name ? namespace_name : service->namespace_name, backend);
         }
     }
     if (services == 0) {
         field_fail(&name_field,
                    "Service/%s is not given%s%s, expected its manifest as well, to tell which "
-                   "workload may sleep",
+                   "workload scales to zero",
                    name, namespace_name ? " in the namespace " : "", namespace_name ? namespace_name : "");
     } else if (workloads == 0) {
         field_fail(&name_field,
@@ -125,8 +126,8 @@ static void read_route(Route *route, GError **error)
     if (!read_annotations(route, &object)) {
         return;
     }
-    route->wish.route = spec_printf(route->spec, "%s", route->manifest->label);
-    route->wish.origin = spec_own(route->spec, origin_text(field_origin(&object)), g_free);
+    route->wake.route = spec_printf(route->spec, "%s", route->manifest->label);
+    route->wake.origin = spec_own(route->spec, origin_text(field_origin(&object)), g_free);
     const Field spec = field_require(&object, "spec");
     const Field rules = field_get(&spec, "rules");
     size_t followed = 0;
@@ -143,7 +144,7 @@ static void read_route(Route *route, GError **error)
     }
 }
 
-void routes_read(Spec *spec, const Documents *documents, GError **error)
+static void read_routes(Spec *spec, const Documents *documents, GError **error)
 {
     for (guint i = 0; i < documents->manifests->len && !*error; i++) {
         const Manifest *manifest = documents->manifests->pdata[i];
@@ -152,3 +153,12 @@ void routes_read(Spec *spec, const Documents *documents, GError **error)
         }
     }
 }
+
+static const ManifestKind KINDS[] = {
+    {.name = "HTTPRoute", .api_version = "gateway.networking.k8s.io/v1", .role = ROLE_ROUTING},
+};
+
+const AutoscalerInput WAKE_INPUT = {.kinds = KINDS,
+                                    .kind_count = G_N_ELEMENTS(KINDS),
+                                    .read_documents = read_routes,
+                                    .read_app = wake_settings_read};

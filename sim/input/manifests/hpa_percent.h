@@ -4,4 +4,4 @@
 #include "sim/input/document/field.h"
 
 /* The number in a field that holds such text, else NULL. */
-Value *percent_as_number(const Field *field);
+Value *hpa_percent_as_number(const Field *field);

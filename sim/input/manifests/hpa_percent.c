@@ -1,8 +1,8 @@
-#include "sim/input/settings/percent.h"
+#include "sim/input/manifests/hpa_percent.h"
 
 #include <math.h>
 
-Value *percent_as_number(const Field *field)
+Value *hpa_percent_as_number(const Field *field)
 {
     const char *text = value_string(field->value);
     if (!text || !g_str_has_suffix(text, "%")) {
