@@ -141,6 +141,19 @@ static void set_node_pools(const Setting *setting)
     }
 }
 
+/* `KEY = true` switches a feature on with its defaults, so a path below it starts from an empty map. */
+static Value *opened_for(const Value *app, const char *path)
+{
+    g_autofree char *key = g_strndup(path, strcspn(path, ".["));
+    const Value *old = value_get(app, key);
+    if (path[strlen(key)] == '\0' || !value_bool(old)) {
+        return (Value *)value_ref(app);
+    }
+    Value *opened = value_copy(app);
+    value_put(opened, key, value_new_map(value_origin(old)));
+    return opened;
+}
+
 static void set_app(const Setting *setting)
 {
     const Field scenario = field_root(setting->documents->scenario, NULL, setting->field->error);
@@ -151,7 +164,8 @@ static void set_app(const Setting *setting)
     }
     for (size_t i = 0; i < setting->workloads.count; i++) {
         const char *name = workload_at(setting, i)->name;
-        const Value *own = value_path_set(value_get(*setting->apps, name), setting->rest, setting->field);
+        g_autoptr(Value) app = opened_for(value_get(*setting->apps, name), setting->rest);
+        const Value *own = value_path_set(app, setting->rest, setting->field);
         if (own) {
             value_put(*setting->apps, name, own);
         }
