@@ -1,4 +1,5 @@
-/* How the tests of the traffic model compare a figure with what it should be. */
+/* What the tests of the traffic model share: small loads, and comparisons of a value with what it should be.
+ */
 #pragma once
 
 #include <criterion/criterion.h>
@@ -18,6 +19,25 @@
 
 /* To the width of a histogram's bucket. */
 #define QUANTILE_IS(value, wanted) WITHIN(value, wanted, (double)(wanted) / HISTOGRAM_BUCKETS_PER_OCTAVE)
+
+static inline Curve *rate_until(double rps, double end_s)
+{
+    return curve_pieces((const CurvePiece[]){{0, rps, 0}, {end_s, 0, 0}}, 2);
+}
+
+static inline Curve *two_bursts(TimeMs first_ms, double first, TimeMs second_ms, double second)
+{
+    g_autoptr(Curve) one = curve_burst(first_ms, first);
+    g_autoptr(Curve) other = curve_burst(second_ms, second);
+    return curve_sum((const Curve *[]){one, other}, 2);
+}
+
+static inline TrafficPod add_pod_at(Traffic *traffic, double at_s)
+{
+    const TrafficPodState pod = capacity_unlimited_pod(1);
+    traffic_advance(traffic, time_from_s(at_s));
+    return traffic_add_pod(traffic, &pod);
+}
 
 static inline double completed_in(Traffic *traffic, TrafficPod pod, double from_s, double to_s)
 {
