@@ -54,8 +54,16 @@ double capacity_service_s(const ServerModel *model, const TrafficPodState *pod)
            model->wait_per_request.mean_s;
 }
 
-/* The relaxation time of M/M/1 is S / (1 - sqrt(rho))^2. As in heavy traffic, it grows with the mean of the
- * squared variations of arrivals and cost, and pods that share a backlog act as one faster server. */
+/* Random balancing makes even arrivals look like Poisson's to one pod. A queue has no balancer. */
+double capacity_variability(const ServerModel *model, double service_cv)
+{
+    const bool paced =
+        model->arrivals == ARRIVALS_EVEN && (model->kind == SERVER_QUEUE || model->balance != BALANCE_RANDOM);
+    return ((paced ? 0 : 1) + service_cv * service_cv) / 2;
+}
+
+/* The relaxation time of M/M/1 is S / (1 - sqrt(rho))^2. As in heavy traffic, it grows with the variability,
+ * and pods that share a backlog act as one faster server. */
 double capacity_settling_s(const ServerModel *model, const TrafficPodState *pod, double pods,
                            double utilization)
 {
@@ -63,11 +71,10 @@ double capacity_settling_s(const ServerModel *model, const TrafficPodState *pod,
         return INFINITY;
     }
     const bool pooled = model->kind == SERVER_QUEUE;
-    const bool paced = model->arrivals == ARRIVALS_EVEN && (pooled || model->balance != BALANCE_RANDOM);
     const bool holds_workers = model->workers != SERVER_UNLIMITED && model->wait_per_request.mean_s > 0;
     const double cv = MAX(model->cpu_per_request.cv, holds_workers ? model->wait_per_request.cv : 0);
-    const double variability = ((paced ? 0 : 1) + cv * cv) / 2;
     const double between_departures_s = 1 / capacity_rps(model, pod) / (pooled ? pods : 1);
     const double slack = 1 - sqrt(utilization);
-    return capacity_service_s(model, pod) + variability * between_departures_s / (slack * slack);
+    return capacity_service_s(model, pod) +
+           capacity_variability(model, cv) * between_departures_s / (slack * slack);
 }

@@ -40,6 +40,9 @@ double capacity_rps(const ServerModel *model, const TrafficPodState *pod);
 /* About how long a request of mean cost takes when it has the pod to itself. */
 double capacity_service_s(const ServerModel *model, const TrafficPodState *pod);
 
+/* Kingman's term: the mean of the squared coefficients of variation of a pod's arrivals and service times. */
+double capacity_variability(const ServerModel *model, double service_cv);
+
 /* About how long so many such pods take to forget their queues, when they are offered that share of their
  * capacity. INFINITY from a share of 1 on. */
 double capacity_settling_s(const ServerModel *model, const TrafficPodState *pod, double pods,

@@ -14,8 +14,7 @@ static double mean_wait_s(double busy, double servers, double service_s, double 
 
 static double pod_wait_s(const ServerModel *model, const TrafficPodState *pod, double busy)
 {
-    const bool paced = model->arrivals == ARRIVALS_EVEN && model->balance != BALANCE_RANDOM;
-    const double variability = ((paced ? 0 : 1) + pow(model->cpu_per_request.cv, 2)) / 2;
+    const double variability = capacity_variability(model, model->cpu_per_request.cv);
     const double servers = MIN(pod->cores, model->workers);
     return mean_wait_s(fmin(busy, BUSIEST), servers, servers / capacity_rps(model, pod), variability);
 }
