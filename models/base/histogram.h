@@ -42,8 +42,8 @@ static inline double histogram_edge_s(int bucket)
 }
 
 void histogram_clear(Histogram *histogram);
-/* Makes room for `weight` more between two values, which the caller must spread over their buckets. Returns
- * the first of those. */
+/* Counts `weight` more between two values, which the caller must spread over their buckets. Returns the first
+ * of those. */
 double *histogram_extend(Histogram *histogram, double lowest_s, double highest_s, double weight);
 void histogram_merge(Histogram *into, const Histogram *from);
 

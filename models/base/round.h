@@ -1,4 +1,4 @@
-/* Round numbers, for figures that people read or would have written. */
+/* Round numbers, for values that people read or would have written. */
 #pragma once
 
 #include <math.h>

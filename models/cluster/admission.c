@@ -181,8 +181,8 @@ static char *check_stated(const Quota *quota, const PodTemplate *pod)
     return NULL;
 }
 
-static char *check_room(const char *quota, const char *family, Resources hard, Resources used,
-                        Resources asked)
+static char *check_amounts(const char *quota, const char *family, Resources hard, Resources used,
+                           Resources asked)
 {
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
         if (hard.of[kind] != RESOURCE_UNSET && asked.of[kind] > 0 &&
@@ -206,11 +206,11 @@ char *admission_check_quota(const Quota *quota, const QuotaAmounts *used, const 
                                   quota->name, used->pods, hard->pods);
     }
     if (!refusal) {
-        refusal =
-            check_room(quota->name, "requests", hard->requests, used->requests, pod_template_requests(pod));
+        refusal = check_amounts(quota->name, "requests", hard->requests, used->requests,
+                                pod_template_requests(pod));
     }
     if (!refusal) {
-        refusal = check_room(quota->name, "limits", hard->limits, used->limits, pod_template_limits(pod));
+        refusal = check_amounts(quota->name, "limits", hard->limits, used->limits, pod_template_limits(pod));
     }
     return refusal;
 }

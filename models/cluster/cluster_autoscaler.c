@@ -38,15 +38,15 @@ static void find_delay_ends(const ClusterAutoscaler *autoscaler, const ClusterAu
 }
 
 static TimeMs scale_down(ClusterAutoscaler *autoscaler, const ClusterAutoscalerOptions *options,
-                         ClusterSnapshot *snapshot, bool may_remove, GPtrArray *removals, TimeMs now_ms)
+                         ClusterSnapshot *cluster, bool may_remove, GPtrArray *removals, TimeMs now_ms)
 {
-    const TimeMs survey_ms = scale_down_survey(&autoscaler->survey, options, snapshot, removals, now_ms);
+    const TimeMs survey_ms = scale_down_survey(&autoscaler->survey, options, cluster, removals, now_ms);
     if (!may_remove) {
         g_ptr_array_set_size(removals, 0);
     }
     TimeMs allowed_from_ms[POOLS_MOST];
-    find_delay_ends(autoscaler, options, snapshot->pool_count, allowed_from_ms);
-    const TimeMs due_ms = scale_down_choose(options, snapshot, allowed_from_ms, removals, now_ms);
+    find_delay_ends(autoscaler, options, cluster->pool_count, allowed_from_ms);
+    const TimeMs due_ms = scale_down_choose(options, cluster, allowed_from_ms, removals, now_ms);
     for (guint i = 0; i < removals->len; i++) {
         const NodeInfo *node = removals->pdata[i];
         autoscaler->last_delete_ms[node->pool] = now_ms;
@@ -56,17 +56,17 @@ static TimeMs scale_down(ClusterAutoscaler *autoscaler, const ClusterAutoscalerO
 
 ClusterAutoscalerDecision cluster_autoscaler_loop(ClusterAutoscaler *autoscaler,
                                                   const ClusterAutoscalerOptions *options,
-                                                  ClusterSnapshot *snapshot, WaitingPods *waiting,
+                                                  ClusterSnapshot *cluster, WaitingPods *waiting,
                                                   size_t waiting_count, GPtrArray *removals, TimeMs now_ms)
 {
     autoscaler->last_loop_ms = now_ms;
-    const ScaleUp up = scale_up_plan(options, snapshot, waiting, waiting_count, &autoscaler->random, now_ms);
+    const ScaleUp up = scale_up_plan(options, cluster, waiting, waiting_count, &autoscaler->random, now_ms);
     const bool too_early = up.outcome == SCALE_UP_TOO_EARLY;
     TimeMs next_ms = too_early || up.pods_too_young ? now_ms : TIME_NEVER;
     if (up.outcome == SCALE_UP_GROW) {
         autoscaler->last_add_ms[up.pool] = now_ms;
     } else if (options->scale_down) {
-        const TimeMs down_ms = scale_down(autoscaler, options, snapshot, !too_early, removals, now_ms);
+        const TimeMs down_ms = scale_down(autoscaler, options, cluster, !too_early, removals, now_ms);
         next_ms = MIN(next_ms, down_ms);
     }
 

@@ -1,7 +1,7 @@
 /* The Cluster Autoscaler's main loop: it grows one pool, or else removes the nodes that are due.
  *
  * Loops come a scan interval apart. Each says how long the later ones would change nothing, so a caller may
- * leave those out until the fleet or the waiting pods change. */
+ * leave those out until the cluster or the waiting pods change. */
 #pragma once
 
 #include "models/cluster/scale_down.h"
@@ -25,7 +25,7 @@ typedef struct {
 /* `removals` starts empty, and gets the nodes that the caller must now taint. */
 ClusterAutoscalerDecision cluster_autoscaler_loop(ClusterAutoscaler *autoscaler,
                                                   const ClusterAutoscalerOptions *options,
-                                                  ClusterSnapshot *snapshot, WaitingPods *waiting,
+                                                  ClusterSnapshot *cluster, WaitingPods *waiting,
                                                   size_t waiting_count, GPtrArray *removals, TimeMs now_ms);
 
 /* The first scan after the last loop that is not before `from_ms`. */

@@ -19,50 +19,50 @@ Resources pod_shape_scored_requests(const PodShape *shape)
     return (Resources){{cpu > 0 ? cpu : UNSTATED_CPU_MILLI, memory > 0 ? memory : UNSTATED_MEMORY_BYTES, 0}};
 }
 
-void cluster_init(ClusterSnapshot *snapshot, const NodePool *pools, size_t pool_count)
+void cluster_init(ClusterSnapshot *cluster, const NodePool *pools, size_t pool_count)
 {
     g_assert(pool_count <= POOLS_MOST);
-    *snapshot = (ClusterSnapshot){.pools = pools,
-                                  .pool_count = pool_count,
-                                  .nodes = g_ptr_array_new(),
-                                  .disruptions_allowed = g_array_new(FALSE, TRUE, sizeof(int32_t)),
-                                  .marks = g_byte_array_new(),
-                                  .free_slots = g_array_new(FALSE, FALSE, sizeof(size_t))};
+    *cluster = (ClusterSnapshot){.pools = pools,
+                                 .pool_count = pool_count,
+                                 .nodes = g_ptr_array_new(),
+                                 .disruptions_allowed = g_array_new(FALSE, TRUE, sizeof(int32_t)),
+                                 .marks = g_byte_array_new(),
+                                 .free_slots = g_array_new(FALSE, FALSE, sizeof(size_t))};
 }
 
-void cluster_clear(ClusterSnapshot *snapshot)
+void cluster_clear(ClusterSnapshot *cluster)
 {
-    g_assert(cluster_size(snapshot) == 0);
-    g_ptr_array_unref(snapshot->nodes);
-    g_array_unref(snapshot->free_slots);
-    g_array_unref(snapshot->disruptions_allowed);
-    g_byte_array_unref(snapshot->marks);
-    free_index_clear(&snapshot->free_by_node);
+    g_assert(cluster_size(cluster) == 0);
+    g_ptr_array_unref(cluster->nodes);
+    g_array_unref(cluster->free_slots);
+    g_array_unref(cluster->disruptions_allowed);
+    g_byte_array_unref(cluster->marks);
+    free_index_clear(&cluster->free_by_node);
 }
 
-int32_t cluster_size(const ClusterSnapshot *snapshot)
+int32_t cluster_size(const ClusterSnapshot *cluster)
 {
-    return (int32_t)(snapshot->nodes->len - snapshot->free_slots->len);
+    return (int32_t)(cluster->nodes->len - cluster->free_slots->len);
 }
 
-FreeResources cluster_need(const ClusterSnapshot *snapshot, const PodShape *shape)
+FreeResources cluster_need(const ClusterSnapshot *cluster, const PodShape *shape)
 {
     FreeResources need = {.resources = shape->requests, .pods = 1};
-    for (size_t i = 0; i < snapshot->pool_count; i++) {
-        if (node_pool_admits(&snapshot->pools[i], shape->template)) {
+    for (size_t i = 0; i < cluster->pool_count; i++) {
+        if (node_pool_admits(&cluster->pools[i], shape->template)) {
             need.pools |= pool_set_of(i);
         }
     }
     return need;
 }
 
-static size_t take_slot(ClusterSnapshot *snapshot)
+static size_t take_slot(ClusterSnapshot *cluster)
 {
-    GArray *free_slots = snapshot->free_slots;
+    GArray *free_slots = cluster->free_slots;
     if (free_slots->len == 0) {
-        g_ptr_array_add(snapshot->nodes, NULL);
-        g_byte_array_append(snapshot->marks, &(guint8){MARK_CHANGED}, 1);
-        return snapshot->nodes->len - 1;
+        g_ptr_array_add(cluster->nodes, NULL);
+        g_byte_array_append(cluster->marks, &(guint8){MARK_CHANGED}, 1);
+        return cluster->nodes->len - 1;
     }
     const size_t slot = g_array_index(free_slots, size_t, free_slots->len - 1);
     g_array_set_size(free_slots, free_slots->len - 1);
@@ -70,76 +70,76 @@ static size_t take_slot(ClusterSnapshot *snapshot)
 }
 
 /* `sign` is 1 or -1. */
-static void count_node(ClusterSnapshot *snapshot, const NodeInfo *node, int32_t sign)
+static void count_node(ClusterSnapshot *cluster, const NodeInfo *node, int32_t sign)
 {
-    snapshot->in_phase[node->phase] += sign;
-    snapshot->pool_size[node->pool] += sign;
+    cluster->in_phase[node->phase] += sign;
+    cluster->pool_size[node->pool] += sign;
     for (ResourceKind kind = 0; node_info_is_staying(node) && kind < RESOURCE_KINDS; kind++) {
-        snapshot->pool_capacity[node->pool].of[kind] += sign * node->type->capacity.of[kind];
+        cluster->pool_capacity[node->pool].of[kind] += sign * node->type->capacity.of[kind];
     }
 }
 
-void cluster_add(ClusterSnapshot *snapshot, NodeInfo *node, size_t pool, const NodeType *type)
+void cluster_add(ClusterSnapshot *cluster, NodeInfo *node, size_t pool, const NodeType *type)
 {
-    *node = (NodeInfo){.slot = take_slot(snapshot),
+    *node = (NodeInfo){.slot = take_slot(cluster),
                        .pool = pool,
                        .type = type,
                        .phase = NODE_BOOTING,
-                       .available = free_resources_of_empty_node(type, pool),
+                       .remaining = free_resources_of_empty_node(type, pool),
                        .scored = type->daemons.requests,
                        .pods = g_array_new(FALSE, FALSE, sizeof(PodGroup)),
                        .unneeded_since_ms = TIME_NEVER,
                        .recheck_ms = -TIME_NEVER};
-    snapshot->nodes->pdata[node->slot] = node;
-    snapshot->marks->data[node->slot] = MARK_CHANGED;
-    count_node(snapshot, node, 1);
+    cluster->nodes->pdata[node->slot] = node;
+    cluster->marks->data[node->slot] = MARK_CHANGED;
+    count_node(cluster, node, 1);
 }
 
-void cluster_remove(ClusterSnapshot *snapshot, NodeInfo *node)
+void cluster_remove(ClusterSnapshot *cluster, NodeInfo *node)
 {
-    free_index_set(&snapshot->free_by_node, node->slot, (FreeResources){0});
-    snapshot->nodes->pdata[node->slot] = NULL;
-    snapshot->marks->data[node->slot] = MARK_CHANGED;
-    g_array_append_val(snapshot->free_slots, node->slot);
-    count_node(snapshot, node, -1);
+    free_index_set(&cluster->free_by_node, node->slot, (FreeResources){0});
+    cluster->nodes->pdata[node->slot] = NULL;
+    cluster->marks->data[node->slot] = MARK_CHANGED;
+    g_array_append_val(cluster->free_slots, node->slot);
+    count_node(cluster, node, -1);
     g_clear_pointer(&node->pods, g_array_unref);
 }
 
-static void publish(ClusterSnapshot *snapshot, const NodeInfo *node)
+static void publish(ClusterSnapshot *cluster, const NodeInfo *node)
 {
-    free_index_set(&snapshot->free_by_node, node->slot,
-                   node->phase == NODE_READY ? node->available : (FreeResources){0});
-    snapshot->marks->data[node->slot] = MARK_CHANGED;
+    free_index_set(&cluster->free_by_node, node->slot,
+                   node->phase == NODE_READY ? node->remaining : (FreeResources){0});
+    cluster->marks->data[node->slot] = MARK_CHANGED;
 }
 
-void cluster_set_phase(ClusterSnapshot *snapshot, NodeInfo *node, NodePhase phase)
+void cluster_set_phase(ClusterSnapshot *cluster, NodeInfo *node, NodePhase phase)
 {
-    count_node(snapshot, node, -1);
+    count_node(cluster, node, -1);
     node->phase = phase;
-    count_node(snapshot, node, 1);
-    publish(snapshot, node);
+    count_node(cluster, node, 1);
+    publish(cluster, node);
 }
 
 FreeResources cluster_free_as(const NodeInfo *node, const NodeType *type)
 {
-    FreeResources available = free_resources_of_empty_node(type, node->pool);
+    FreeResources remaining = free_resources_of_empty_node(type, node->pool);
     for (guint i = 0; i < node->pods->len; i++) {
         const PodGroup *group = &g_array_index(node->pods, PodGroup, i);
-        free_resources_take(&available, &(FreeResources){.resources = group->shape.requests}, group->count);
+        free_resources_take(&remaining, &(FreeResources){.resources = group->shape.requests}, group->count);
     }
-    return available;
+    return remaining;
 }
 
-void cluster_retype(ClusterSnapshot *snapshot, NodeInfo *node, const NodeType *type)
+void cluster_retype(ClusterSnapshot *cluster, NodeInfo *node, const NodeType *type)
 {
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
         node->scored.of[kind] += type->daemons.requests.of[kind] - node->type->daemons.requests.of[kind];
     }
-    node->available = cluster_free_as(node, type);
-    count_node(snapshot, node, -1);
+    node->remaining = cluster_free_as(node, type);
+    count_node(cluster, node, -1);
     node->type = type;
-    count_node(snapshot, node, 1);
-    publish(snapshot, node);
+    count_node(cluster, node, 1);
+    publish(cluster, node);
 }
 
 static void count_pods(GArray *groups, const PodShape *shape, int32_t change)
@@ -186,38 +186,38 @@ int32_t node_info_count_set(const NodeInfo *node, uint64_t replica_set)
     return count;
 }
 
-static void change_pods(ClusterSnapshot *snapshot, NodeInfo *node, const PodShape *shape, int32_t change)
+static void change_pods(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *shape, int32_t change)
 {
     const Resources scored = pod_shape_scored_requests(shape);
-    free_resources_take(&node->available, &(FreeResources){.resources = shape->requests}, change);
+    free_resources_take(&node->remaining, &(FreeResources){.resources = shape->requests}, change);
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
         node->scored.of[kind] += scored.of[kind] * change;
     }
     count_pods(node->pods, shape, change);
     renew_set_bits(node);
-    publish(snapshot, node);
+    publish(cluster, node);
 }
 
-void cluster_bind(ClusterSnapshot *snapshot, NodeInfo *node, const PodShape *shape)
+void cluster_bind(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *shape)
 {
     g_assert(
-        free_resources_hold(&node->available, &(FreeResources){shape->requests, 1, node->available.pools}));
-    cluster_promise(snapshot, node, shape);
+        free_resources_hold(&node->remaining, &(FreeResources){shape->requests, 1, node->remaining.pools}));
+    cluster_promise(cluster, node, shape);
 }
 
-void cluster_promise(ClusterSnapshot *snapshot, NodeInfo *node, const PodShape *shape)
+void cluster_promise(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *shape)
 {
     g_assert(node->phase == NODE_READY);
-    change_pods(snapshot, node, shape, 1);
+    change_pods(cluster, node, shape, 1);
 }
 
-void cluster_unbind(ClusterSnapshot *snapshot, NodeInfo *node, const PodShape *shape)
+void cluster_unbind(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *shape)
 {
-    change_pods(snapshot, node, shape, -1);
+    change_pods(cluster, node, shape, -1);
 }
 
-void cluster_reshape(ClusterSnapshot *snapshot, NodeInfo *node, const PodShape *from, const PodShape *to)
+void cluster_reshape(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *from, const PodShape *to)
 {
-    change_pods(snapshot, node, from, -1);
-    change_pods(snapshot, node, to, 1);
+    change_pods(cluster, node, from, -1);
+    change_pods(cluster, node, to, 1);
 }

@@ -1,14 +1,14 @@
 /* The nodes of a cluster and the pods on them, as the scheduler and the node autoscalers see them.
  *
- * Alike pods are counted, not listed. Only ready nodes take pods, and none takes more than it has room for.
- * Nodes belong to the caller, who reads their fields and changes them through these functions. */
+ * Alike pods are counted, not listed. Only ready nodes take pods, and none takes more requests than it can
+ * allocate. Nodes belong to the caller, who reads their fields and changes them through these functions. */
 #pragma once
 
 #include "models/cluster/free_resources.h"
 
 /* Pods of one shape are interchangeable. */
 typedef struct {
-    uint64_t replica_set;
+    uint64_t replica_set; /* or any other owner */
     Resources requests;
     const PodTemplate *template;
 } PodShape;
@@ -40,9 +40,9 @@ typedef struct {
     size_t pool;
     const NodeType *type;
     NodePhase phase;
-    FreeResources available; /* what is left; below zero while it is promised before others have ended */
-    Resources scored;        /* the sum of its pods' scored requests */
-    GArray *pods;            /* of PodGroup, none of them empty */
+    FreeResources remaining;          /* below zero while it is promised before others have ended */
+    Resources scored;                 /* the sum of its pods' scored requests */
+    GArray *pods;                     /* of PodGroup, none of them empty */
     uint64_t set_bits[SET_BIT_WORDS]; /* a bit for each of their ReplicaSets, which others may share */
 
     /* The node autoscaler's notes. */
@@ -74,29 +74,29 @@ typedef struct {
     Resources pool_capacity[POOLS_MOST]; /* of the nodes that are not leaving */
 } ClusterSnapshot;
 
-void cluster_init(ClusterSnapshot *snapshot, const NodePool *pools, size_t pool_count);
-void cluster_clear(ClusterSnapshot *snapshot); /* after its nodes have been removed */
+void cluster_init(ClusterSnapshot *cluster, const NodePool *pools, size_t pool_count);
+void cluster_clear(ClusterSnapshot *cluster); /* after its nodes have been removed */
 
-int32_t cluster_size(const ClusterSnapshot *snapshot);
+int32_t cluster_size(const ClusterSnapshot *cluster);
 
 /* What one such pod needs, with the pools whose labels and taints accept it. */
-FreeResources cluster_need(const ClusterSnapshot *snapshot, const PodShape *shape);
+FreeResources cluster_need(const ClusterSnapshot *cluster, const PodShape *shape);
 
 /* The pods of that ReplicaSet on the node. */
 int32_t node_info_count_set(const NodeInfo *node, uint64_t replica_set);
 
 /* Fills in `node` as an empty one that is booting. */
-void cluster_add(ClusterSnapshot *snapshot, NodeInfo *node, size_t pool, const NodeType *type);
-void cluster_remove(ClusterSnapshot *snapshot, NodeInfo *node);
-void cluster_set_phase(ClusterSnapshot *snapshot, NodeInfo *node, NodePhase phase);
+void cluster_add(ClusterSnapshot *cluster, NodeInfo *node, size_t pool, const NodeType *type);
+void cluster_remove(ClusterSnapshot *cluster, NodeInfo *node);
+void cluster_set_phase(ClusterSnapshot *cluster, NodeInfo *node, NodePhase phase);
 
 /* What the node would have left as another type, which may be less than nothing; and making it that type. */
 FreeResources cluster_free_as(const NodeInfo *node, const NodeType *type);
-void cluster_retype(ClusterSnapshot *snapshot, NodeInfo *node, const NodeType *type);
+void cluster_retype(ClusterSnapshot *cluster, NodeInfo *node, const NodeType *type);
 
-void cluster_bind(ClusterSnapshot *snapshot, NodeInfo *node, const PodShape *shape);
+void cluster_bind(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *shape);
 /* Counts a pod that will be bound when those that it has preempted are gone. */
-void cluster_promise(ClusterSnapshot *snapshot, NodeInfo *node, const PodShape *shape);
-void cluster_unbind(ClusterSnapshot *snapshot, NodeInfo *node, const PodShape *shape);
+void cluster_promise(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *shape);
+void cluster_unbind(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *shape);
 /* A bound pod is resized, on a node in any phase. */
-void cluster_reshape(ClusterSnapshot *snapshot, NodeInfo *node, const PodShape *from, const PodShape *to);
+void cluster_reshape(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *from, const PodShape *to);

@@ -20,12 +20,12 @@ typedef struct {
 
 typedef struct {
     size_t slot;
-    FreeResources available;
+    FreeResources remaining;
 } SavedFree;
 
 /* What the trials of one pass share. Each trial leaves `free_by_node` as it found them. */
 typedef struct {
-    const ClusterSnapshot *snapshot;
+    const ClusterSnapshot *cluster;
     FreeIndex free_by_node;
     GArray *saved; /* of SavedFree */
     Allowances left;
@@ -48,15 +48,15 @@ static double disruption_cost(const GArray *groups)
     return cost;
 }
 
-static void add_up(const ClusterSnapshot *snapshot, PoolTotals *totals)
+static void add_up(const ClusterSnapshot *cluster, PoolTotals *totals)
 {
-    for (guint slot = 0; slot < snapshot->nodes->len; slot++) {
-        const NodeInfo *node = snapshot->nodes->pdata[slot];
+    for (guint slot = 0; slot < cluster->nodes->len; slot++) {
+        const NodeInfo *node = cluster->nodes->pdata[slot];
         if (node && node->phase != NODE_BOOTING) {
             totals[node->pool].booted++;
             totals[node->pool].leaving += node->phase != NODE_READY;
             totals[node->pool].price += node->type->price_per_hour;
-            if (snapshot->pools[node->pool].karpenter.policy == CONSOLIDATE_BALANCED) {
+            if (cluster->pools[node->pool].karpenter.policy == CONSOLIDATE_BALANCED) {
                 totals[node->pool].disruption += disruption_cost(node->pods);
             }
         }
@@ -70,19 +70,19 @@ static int32_t budget_left(const NodePool *pool, const PoolTotals *totals, Disru
     return MAX(MIN(allowed, totals->booted - pool->min) - totals->leaving, 0);
 }
 
-/* Pods on nodes that are about to be drained have first call on the room. */
-static void pass_init(Pass *pass, const ClusterSnapshot *snapshot)
+/* Pods on nodes that are about to be drained are placed first. */
+static void pass_init(Pass *pass, const ClusterSnapshot *cluster)
 {
-    *pass = (Pass){.snapshot = snapshot,
+    *pass = (Pass){.cluster = cluster,
                    .saved = g_array_new(FALSE, FALSE, sizeof(SavedFree)),
-                   .left = allowances_of(snapshot)};
-    add_up(snapshot, pass->totals);
-    pass->free_by_node = free_index_copy(&snapshot->free_by_node);
-    for (guint slot = 0; slot < snapshot->nodes->len; slot++) {
-        const NodeInfo *node = snapshot->nodes->pdata[slot];
+                   .left = allowances_of(cluster)};
+    add_up(cluster, pass->totals);
+    pass->free_by_node = free_index_copy(&cluster->free_by_node);
+    for (guint slot = 0; slot < cluster->nodes->len; slot++) {
+        const NodeInfo *node = cluster->nodes->pdata[slot];
         for (guint i = 0; node && node->phase == NODE_TAINTED && i < node->pods->len; i++) {
             const PodGroup *group = &g_array_index(node->pods, PodGroup, i);
-            const FreeResources need = cluster_need(snapshot, &group->shape);
+            const FreeResources need = cluster_need(cluster, &group->shape);
             free_index_pack(&pass->free_by_node, &need, group->count);
         }
     }
@@ -105,7 +105,7 @@ static void restore_free(Pass *pass)
 {
     for (guint i = pass->saved->len; i-- > 0;) {
         const SavedFree *saved = &g_array_index(pass->saved, SavedFree, i);
-        free_index_set(&pass->free_by_node, saved->slot, saved->available);
+        free_index_set(&pass->free_by_node, saved->slot, saved->remaining);
     }
     g_array_set_size(pass->saved, 0);
 }
@@ -113,7 +113,7 @@ static void restore_free(Pass *pass)
 /* Returns how many of the pods fit on no node that stays. */
 static int32_t rehouse(Pass *pass, const PodGroup *group)
 {
-    const FreeResources need = cluster_need(pass->snapshot, &group->shape);
+    const FreeResources need = cluster_need(pass->cluster, &group->shape);
     int32_t count = group->count;
     for (size_t slot = 0;
          count > 0 && (slot = free_index_find(&pass->free_by_node, slot, &need)) != NO_SLOT;) {
@@ -140,7 +140,7 @@ static bool simulate(Pass *pass, const Candidate *nodes, guint count, GArray *cl
     for (guint i = 0; placed && i < pods->len; i++) {
         const PodGroup *group = &g_array_index(pods, PodGroup, i);
         placed =
-            provisioning_claim(pass->snapshot, &left, claims, 1, &group->shape, rehouse(pass, group)) == 0;
+            provisioning_claim(pass->cluster, &left, claims, 1, &group->shape, rehouse(pass, group)) == 0;
     }
     restore_free(pass);
     return placed;
@@ -156,9 +156,9 @@ static bool is_worth_it(const Pass *pass, const Candidate *nodes, guint count, d
         price[nodes[i].node->pool] += nodes[i].node->type->price_per_hour;
         disruption[nodes[i].node->pool] += disruption_cost(nodes[i].pods);
     }
-    for (size_t pool = 0; pool < pass->snapshot->pool_count; pool++) {
+    for (size_t pool = 0; pool < pass->cluster->pool_count; pool++) {
         const PoolTotals *totals = &pass->totals[pool];
-        if (pass->snapshot->pools[pool].karpenter.policy == CONSOLIDATE_BALANCED &&
+        if (pass->cluster->pools[pool].karpenter.policy == CONSOLIDATE_BALANCED &&
             share_saved * price[pool] * totals->disruption <
                 BALANCED_LEAST_SCORE * disruption[pool] * totals->price) {
             return false;
@@ -183,7 +183,7 @@ static Consolidation try_together(Pass *pass, const Candidate *nodes, guint coun
         return (Consolidation){0};
     }
     const NodeClaim *claim = claims->len > 0 ? &g_array_index(claims, NodeClaim, 0) : NULL;
-    const NodeType *type = claim ? claim_type(pass->snapshot, claim) : NULL;
+    const NodeType *type = claim ? claim_type(pass->cluster, claim) : NULL;
     double price = 0;
     bool same_type = false; /* then it is simpler to keep that node, and delete the rest */
     for (guint i = 0; i < count; i++) {
@@ -208,7 +208,7 @@ static GArray *eligible(const Pass *pass, const GArray *candidates, DisruptionRe
     for (guint i = 0; i < candidates->len; i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
         const size_t index = candidate->node->pool;
-        const NodePool *pool = &pass->snapshot->pools[index];
+        const NodePool *pool = &pass->cluster->pools[index];
         const bool suits = reason == DISRUPTION_EMPTY
                                ? candidate->pods->len == 0
                                : candidate->pods->len > 0 && pool->karpenter.policy != CONSOLIDATE_EMPTY;
@@ -253,10 +253,10 @@ static int most_gain_first(const void *a, const void *b)
     return COMPARE(((const Candidate *)b)->gain, ((const Candidate *)a)->gain);
 }
 
-Consolidation consolidation_plan(const ClusterSnapshot *snapshot, GArray *candidates)
+Consolidation consolidation_plan(const ClusterSnapshot *cluster, GArray *candidates)
 {
     g_auto(Pass) pass;
-    pass_init(&pass, snapshot);
+    pass_init(&pass, cluster);
     for (guint i = 0; i < candidates->len; i++) {
         Candidate *candidate = &g_array_index(candidates, Candidate, i);
         candidate->gain = candidate->node->type->price_per_hour / disruption_cost(candidate->pods);
@@ -270,9 +270,9 @@ Consolidation consolidation_plan(const ClusterSnapshot *snapshot, GArray *candid
     return several.slots ? several : try_each(&pass, candidates);
 }
 
-bool consolidation_holds(const ClusterSnapshot *snapshot, GArray *candidates, const Consolidation *move)
+bool consolidation_holds(const ClusterSnapshot *cluster, GArray *candidates, const Consolidation *move)
 {
-    g_autofree bool *named = g_new0(bool, snapshot->nodes->len);
+    g_autofree bool *named = g_new0(bool, cluster->nodes->len);
     for (guint i = 0; i < move->slots->len; i++) {
         named[g_array_index(move->slots, size_t, i)] = true;
     }
@@ -282,7 +282,7 @@ bool consolidation_holds(const ClusterSnapshot *snapshot, GArray *candidates, co
         g_array_append_vals(remaining, candidate, named[candidate->node->slot]);
     }
     g_auto(Pass) pass;
-    pass_init(&pass, snapshot);
+    pass_init(&pass, cluster);
     g_autoptr(GArray) nodes = eligible(&pass, remaining, move->reason, true);
     if (nodes->len < move->slots->len || move->reason == DISRUPTION_EMPTY) {
         return nodes->len == move->slots->len;

@@ -2,37 +2,37 @@
 
 FreeResources free_resources_of_empty_node(const NodeType *type, size_t pool)
 {
-    FreeResources available = {type->allocatable, type->max_pods - type->daemons.pods, pool_set_of(pool)};
+    FreeResources remaining = {type->allocatable, type->max_pods - type->daemons.pods, pool_set_of(pool)};
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
-        available.resources.of[kind] -= type->daemons.requests.of[kind];
+        remaining.resources.of[kind] -= type->daemons.requests.of[kind];
     }
-    return available;
+    return remaining;
 }
 
-int64_t free_resources_count(const FreeResources *available, const FreeResources *need)
+int64_t free_resources_count(const FreeResources *remaining, const FreeResources *need)
 {
-    int64_t count = available->pools & need->pools ? available->pods : 0;
+    int64_t count = remaining->pools & need->pools ? remaining->pods : 0;
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
         if (need->resources.of[kind] > 0) {
-            count = MIN(count, available->resources.of[kind] / need->resources.of[kind]);
+            count = MIN(count, remaining->resources.of[kind] / need->resources.of[kind]);
         }
     }
     return MAX(count, 0);
 }
 
-void free_resources_take(FreeResources *available, const FreeResources *need, int64_t count)
+void free_resources_take(FreeResources *remaining, const FreeResources *need, int64_t count)
 {
-    available->pods -= count;
+    remaining->pods -= count;
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
-        available->resources.of[kind] -= need->resources.of[kind] * count;
+        remaining->resources.of[kind] -= need->resources.of[kind] * count;
     }
 }
 
-bool free_resources_hold(const FreeResources *available, const FreeResources *need)
+bool free_resources_hold(const FreeResources *remaining, const FreeResources *need)
 {
-    bool enough = (available->pools & need->pools) && available->pods > 0;
+    bool enough = (remaining->pools & need->pools) && remaining->pods > 0;
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
-        enough = enough && available->resources.of[kind] >= need->resources.of[kind];
+        enough = enough && remaining->resources.of[kind] >= need->resources.of[kind];
     }
     return enough;
 }
@@ -81,12 +81,12 @@ static void grow_past(FreeIndex *index, size_t slot)
     *index = (FreeIndex){tree, slots};
 }
 
-void free_index_set(FreeIndex *index, size_t slot, FreeResources available)
+void free_index_set(FreeIndex *index, size_t slot, FreeResources remaining)
 {
     if (slot >= index->slots) {
         grow_past(index, slot);
     }
-    index->tree[index->slots + slot] = available;
+    index->tree[index->slots + slot] = remaining;
     size_t place = (index->slots + slot) / 2;
     while (place > 0 && summarise(index->tree, place)) {
         place /= 2;
@@ -120,11 +120,11 @@ size_t free_index_find(const FreeIndex *index, size_t from, const FreeResources 
 
 int32_t free_index_fill(FreeIndex *index, size_t slot, const FreeResources *need, int32_t count)
 {
-    FreeResources available = free_index_get(index, slot);
-    const int64_t fit = free_resources_count(&available, need);
+    FreeResources remaining = free_index_get(index, slot);
+    const int64_t fit = free_resources_count(&remaining, need);
     const int32_t placed = (int32_t)MIN(fit, count);
-    free_resources_take(&available, need, placed);
-    free_index_set(index, slot, available);
+    free_resources_take(&remaining, need, placed);
+    free_index_set(index, slot, remaining);
     return placed;
 }
 

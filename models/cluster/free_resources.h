@@ -1,13 +1,13 @@
-/* Room for pods: what a node has left, or what a pod needs of it. Only requests count, never use.
+/* Free resources: what a node has left, or what a pod needs of it. Only requests count, never use.
  *
- * An index finds the next of many rooms that holds a pod without looking at those that are full. */
+ * An index finds the next of many nodes that fits a pod without visiting those that are full. */
 #pragma once
 
 #include <glib.h>
 
 #include "models/cluster/node_pool.h"
 
-/* A zeroed room holds nothing. */
+/* No pod fits a zeroed one. */
 typedef struct {
     Resources resources;
     int64_t pods;  /* a pod needs 1 */
@@ -18,17 +18,17 @@ typedef struct {
 FreeResources free_resources_of_empty_node(const NodeType *type, size_t pool);
 
 /* Whether one pod with this need fits. */
-bool free_resources_hold(const FreeResources *available, const FreeResources *need);
+bool free_resources_hold(const FreeResources *remaining, const FreeResources *need);
 
 /* How many pods with this need fit. */
-int64_t free_resources_count(const FreeResources *available, const FreeResources *need);
+int64_t free_resources_count(const FreeResources *remaining, const FreeResources *need);
 
-/* A negative count gives room back. */
-void free_resources_take(FreeResources *available, const FreeResources *need, int64_t count);
+/* A negative count gives resources back. */
+void free_resources_take(FreeResources *remaining, const FreeResources *need, int64_t count);
 
-/* Rooms by slot; those never set are zeroed. A zeroed index is empty. */
+/* Free resources by slot; those never set are zeroed. A zeroed index is empty. */
 typedef struct {
-    FreeResources *tree; /* a binary heap whose inner rooms hold the most of each amount below them */
+    FreeResources *tree; /* a binary heap whose inner entries hold the most of each amount below them */
     size_t slots;
 } FreeIndex;
 
@@ -38,7 +38,7 @@ void free_index_clear(FreeIndex *index);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FreeIndex, free_index_clear)
 
 FreeIndex free_index_copy(const FreeIndex *index);
-void free_index_set(FreeIndex *index, size_t slot, FreeResources available);
+void free_index_set(FreeIndex *index, size_t slot, FreeResources remaining);
 
 static inline FreeResources free_index_get(const FreeIndex *index, size_t slot)
 {

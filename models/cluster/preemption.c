@@ -2,21 +2,21 @@
 
 #include "models/base/compare.h"
 
-static void take(FreeResources *available, const PodShape *shape, int64_t count)
+static void take(FreeResources *remaining, const PodShape *shape, int64_t count)
 {
-    free_resources_take(available, &(FreeResources){.resources = shape->requests}, count);
+    free_resources_take(remaining, &(FreeResources){.resources = shape->requests}, count);
 }
 
 bool preemption_can_help(const NodeInfo *node, const FreeResources *need, int32_t priority)
 {
-    FreeResources available = node->available;
+    FreeResources remaining = node->remaining;
     for (guint i = 0; i < node->pods->len; i++) {
         const PodGroup *pods = &g_array_index(node->pods, PodGroup, i);
         if (pods->shape.template->priority < priority) {
-            take(&available, &pods->shape, -pods->count);
+            take(&remaining, &pods->shape, -pods->count);
         }
     }
-    return node->phase == NODE_READY && free_resources_hold(&available, need);
+    return node->phase == NODE_READY && free_resources_hold(&remaining, need);
 }
 
 static int most_important_first(const void *first, const void *second)
@@ -34,9 +34,9 @@ static int budget_breakers_first(const void *a, const void *b)
     return ((const Occupant *)b)->breaks_budget - ((const Occupant *)a)->breaks_budget;
 }
 
-static void mark_budget_breakers(const ClusterSnapshot *snapshot, GArray *occupants)
+static void mark_budget_breakers(const ClusterSnapshot *cluster, GArray *occupants)
 {
-    g_autoptr(GArray) allowed = g_array_copy(snapshot->disruptions_allowed);
+    g_autoptr(GArray) allowed = g_array_copy(cluster->disruptions_allowed);
     for (guint i = 0; i < occupants->len; i++) {
         Occupant *occupant = &g_array_index(occupants, Occupant, i);
         const PodTemplate *template = occupant->shape.template;
@@ -62,22 +62,22 @@ static void add_victim(PreemptionCost *cost, const Occupant *victim)
 }
 
 /* SelectVictimsOnNode: all go, and then each is let back in if the newcomer still fits. */
-PreemptionCost preemption_choose_victims(const ClusterSnapshot *snapshot, const NodeInfo *node,
+PreemptionCost preemption_choose_victims(const ClusterSnapshot *cluster, const NodeInfo *node,
                                          const FreeResources *need, GArray *occupants)
 {
     g_array_sort(occupants, most_important_first);
-    mark_budget_breakers(snapshot, occupants);
+    mark_budget_breakers(cluster, occupants);
     g_array_sort(occupants, budget_breakers_first); /* stable */
-    FreeResources available = node->available;
+    FreeResources remaining = node->remaining;
     for (guint i = 0; i < occupants->len; i++) {
-        take(&available, &g_array_index(occupants, Occupant, i).shape, -1);
+        take(&remaining, &g_array_index(occupants, Occupant, i).shape, -1);
     }
     PreemptionCost cost = {.top_priority = INT32_MIN, .top_started_ms = TIME_NEVER};
     for (guint i = 0; i < occupants->len; i++) {
         const Occupant occupant = g_array_index(occupants, Occupant, i);
-        take(&available, &occupant.shape, 1);
-        if (!free_resources_hold(&available, need)) {
-            take(&available, &occupant.shape, -1);
+        take(&remaining, &occupant.shape, 1);
+        if (!free_resources_hold(&remaining, need)) {
+            take(&remaining, &occupant.shape, -1);
             g_array_index(occupants, Occupant, cost.victims) = occupant;
             add_victim(&cost, &occupant);
         }

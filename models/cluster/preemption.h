@@ -1,4 +1,5 @@
-/* kube-scheduler's preemption: which pods of lower priority make way on a node, and which node loses least.
+/* kube-scheduler's preemption: which pods of lower priority are deleted from a node, and which node loses
+ * least.
  *
  * Disruption budgets are spared where that is possible, and broken where it is not. */
 #pragma once
@@ -24,7 +25,7 @@ typedef struct {
 bool preemption_can_help(const NodeInfo *node, const FreeResources *need, int32_t priority);
 
 /* For such a node: leaves in `occupants` those that must go. */
-PreemptionCost preemption_choose_victims(const ClusterSnapshot *snapshot, const NodeInfo *node,
+PreemptionCost preemption_choose_victims(const ClusterSnapshot *cluster, const NodeInfo *node,
                                          const FreeResources *need, GArray *occupants);
 
 bool preemption_is_cheaper(const PreemptionCost *a, const PreemptionCost *b);

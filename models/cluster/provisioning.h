@@ -17,7 +17,7 @@ typedef struct {
 } Allowances;
 
 /* Nodes that are leaving count towards a pool's `max`, but not towards its limits. */
-Allowances allowances_of(const ClusterSnapshot *snapshot);
+Allowances allowances_of(const ClusterSnapshot *cluster);
 
 /* A negative count gives capacity back. */
 void allowance_charge(Allowance *allowance, const NodeType *type, int32_t count);
@@ -31,16 +31,16 @@ typedef struct {
 } NodeClaim;
 
 /* The cheapest that is still possible, which is the one that is launched on demand. */
-const NodeType *claim_type(const ClusterSnapshot *snapshot, const NodeClaim *claim);
+const NodeType *claim_type(const ClusterSnapshot *cluster, const NodeClaim *claim);
 
 /* Sorts an array of PodGroup into the order in which Karpenter places them: most CPU, then memory, first. */
 void provisioning_sort(GArray *groups);
 
 /* Puts `count` such pods in `claims` (of NodeClaim), and opens more until there are `most`. Returns how many
  * found no place. */
-int32_t provisioning_claim(const ClusterSnapshot *snapshot, Allowances *left, GArray *claims, guint most,
+int32_t provisioning_claim(const ClusterSnapshot *cluster, Allowances *left, GArray *claims, guint most,
                            const PodShape *shape, int32_t count);
 
-/* The claims for a batch (of PodGroup), after the room on ready and booting nodes is used. The batch is
+/* The claims for a batch (of PodGroup), once ready and booting nodes are full. The batch is
  * sorted, and each count becomes that of the pods for which no node can be had. */
-GArray *provisioning_plan(const ClusterSnapshot *snapshot, GArray *batch);
+GArray *provisioning_plan(const ClusterSnapshot *cluster, GArray *batch);

@@ -9,11 +9,11 @@ typedef struct {
     guint earlier; /* the move to that slot before this one, counted from 1 */
 } Move;
 
-/* The fleet as it would be without the nodes found unneeded so far. It borrows the fleet's rooms, and
- * restores them. */
+/* The cluster as it would be without the nodes found unneeded so far. It borrows the snapshot's index of
+ * free resources, and restores it. */
 typedef struct {
     const ClusterAutoscalerOptions *options;
-    const ClusterSnapshot *snapshot;
+    const ClusterSnapshot *cluster;
     FreeIndex *free_by_node;
     GArray *moves;
     guint *last_move;         /* by slot, counted from 1 */
@@ -78,7 +78,7 @@ static bool move_pods(Trial *trial, PodGroup pods)
     if (pods.shape.template->blocks_cluster_autoscaler) {
         return false;
     }
-    const FreeResources need = cluster_need(trial->snapshot, &pods.shape);
+    const FreeResources need = cluster_need(trial->cluster, &pods.shape);
     size_t slot = 0;
     while (pods.count > 0 && (slot = free_index_find(trial->free_by_node, slot, &need)) != NO_SLOT) {
         const int32_t placed = free_index_fill(trial->free_by_node, slot, &need, pods.count);
@@ -94,19 +94,19 @@ static void undo_moves(Trial *trial, guint kept)
 {
     for (guint i = trial->moves->len; i > kept; i--) {
         const Move *move = &g_array_index(trial->moves, Move, i - 1);
-        FreeResources available = free_index_get(trial->free_by_node, move->slot);
-        free_resources_take(&available, &(FreeResources){.resources = move->pods.shape.requests},
+        FreeResources remaining = free_index_get(trial->free_by_node, move->slot);
+        free_resources_take(&remaining, &(FreeResources){.resources = move->pods.shape.requests},
                             -move->pods.count);
-        free_index_set(trial->free_by_node, move->slot, available);
+        free_index_set(trial->free_by_node, move->slot, remaining);
         trial->last_move[move->slot] = move->earlier;
     }
     g_array_set_size(trial->moves, kept);
 }
 
-/* Finds homes for the node's pods and for those sent to it. If there are none, nothing changes. */
+/* Finds other nodes for the node's pods and for those sent to it. If there are none, nothing changes. */
 static bool try_without(Trial *trial, const NodeInfo *node)
 {
-    const FreeResources available = free_index_get(trial->free_by_node, node->slot);
+    const FreeResources remaining = free_index_get(trial->free_by_node, node->slot);
     const guint moves_before = trial->moves->len;
     free_index_set(trial->free_by_node, node->slot, (FreeResources){0});
     bool moved = true;
@@ -114,13 +114,13 @@ static bool try_without(Trial *trial, const NodeInfo *node)
         moved = move_pods(trial, g_array_index(node->pods, PodGroup, i));
     }
     for (guint number = trial->last_move[node->slot]; moved && number > 0;) {
-        const Move guests = g_array_index(trial->moves, Move, number - 1);
-        moved = move_pods(trial, guests.pods);
-        number = guests.earlier;
+        const Move received = g_array_index(trial->moves, Move, number - 1);
+        moved = move_pods(trial, received.pods);
+        number = received.earlier;
     }
     if (!moved) {
         undo_moves(trial, moves_before);
-        free_index_set(trial->free_by_node, node->slot, available);
+        free_index_set(trial->free_by_node, node->slot, remaining);
     }
     return moved;
 }
@@ -139,9 +139,9 @@ typedef enum {
 } Mark;
 
 /* Moves `slot` on to the first with that mark, if there is one. */
-static bool find_mark(const ClusterSnapshot *snapshot, int mark, size_t *slot)
+static bool find_mark(const ClusterSnapshot *cluster, int mark, size_t *slot)
 {
-    const GByteArray *marks = snapshot->marks;
+    const GByteArray *marks = cluster->marks;
     const guint8 *found = *slot < marks->len ? memchr(marks->data + *slot, mark, marks->len - *slot) : NULL;
     if (found) {
         *slot = (size_t)(found - marks->data);
@@ -172,28 +172,28 @@ static Mark judge(Survey *survey, NodeInfo *node, TimeMs now_ms)
     return again ? MARK_EMPTY_AGAIN : MARK_EMPTY;
 }
 
-static void renew_marks(Survey *survey, const ClusterAutoscalerOptions *options, ClusterSnapshot *snapshot,
+static void renew_marks(Survey *survey, const ClusterAutoscalerOptions *options, ClusterSnapshot *cluster,
                         TimeMs now_ms)
 {
     PoolSet above_minimum = 0;
-    for (size_t pool = 0; pool < snapshot->pool_count; pool++) {
-        above_minimum |= snapshot->pool_size[pool] > snapshot->pools[pool].min ? pool_set_of(pool) : 0;
+    for (size_t pool = 0; pool < cluster->pool_count; pool++) {
+        above_minimum |= cluster->pool_size[pool] > cluster->pools[pool].min ? pool_set_of(pool) : 0;
     }
-    guint8 *marks = snapshot->marks->data;
+    guint8 *marks = cluster->marks->data;
     if (survey->options != options || survey->above_minimum != above_minimum) {
-        for (guint slot = 0; slot < snapshot->marks->len; slot++) {
+        for (guint slot = 0; slot < cluster->marks->len; slot++) {
             marks[slot] = MARK_CHANGED;
         }
         *survey = (Survey){options, above_minimum, TIME_NEVER, survey->unneeded};
     }
     if (survey->recheck_ms <= now_ms) {
         survey->recheck_ms = TIME_NEVER;
-        for (size_t slot = 0; find_mark(snapshot, MARK_LEFT_ALONE, &slot); slot++) {
+        for (size_t slot = 0; find_mark(cluster, MARK_LEFT_ALONE, &slot); slot++) {
             marks[slot] = MARK_CHANGED;
         }
     }
-    for (size_t slot = 0; find_mark(snapshot, MARK_CHANGED, &slot); slot++) {
-        marks[slot] = (guint8)judge(survey, snapshot->nodes->pdata[slot], now_ms);
+    for (size_t slot = 0; find_mark(cluster, MARK_CHANGED, &slot); slot++) {
+        marks[slot] = (guint8)judge(survey, cluster->nodes->pdata[slot], now_ms);
     }
 }
 
@@ -236,17 +236,17 @@ static void spend_disruptions(Trial *trial, const NodeInfo *node)
 
 static bool could_do_without(Trial *trial, const NodeInfo *node)
 {
-    const FreeResources available = free_index_get(trial->free_by_node, node->slot);
+    const FreeResources remaining = free_index_get(trial->free_by_node, node->slot);
     const guint moves_before = trial->moves->len;
     const bool moved = try_without(trial, node);
     undo_moves(trial, moves_before);
-    free_index_set(trial->free_by_node, node->slot, available);
+    free_index_set(trial->free_by_node, node->slot, remaining);
     return moved;
 }
 
 static void try_candidate(Survey *survey, Trial *trial, NodeInfo *node, GPtrArray *unneeded, TimeMs now_ms)
 {
-    node->kept_by_budget = fewest_disruptions(trial, node, trial->snapshot->disruptions_allowed) < 1 &&
+    node->kept_by_budget = fewest_disruptions(trial, node, trial->cluster->disruptions_allowed) < 1 &&
                            could_do_without(trial, node);
     /* One disruption is enough for any number of pods: the drain takes them in turn. */
     if (fewest_disruptions(trial, node, trial->disruptions_left) >= 1 && try_without(trial, node)) {
@@ -263,36 +263,36 @@ static void try_candidate(Survey *survey, Trial *trial, NodeInfo *node, GPtrArra
 static void end_trial(Trial *trial, const GPtrArray *unneeded)
 {
     for (guint i = 0; i < trial->moves->len; i++) {
-        const NodeInfo *host = trial->snapshot->nodes->pdata[g_array_index(trial->moves, Move, i).slot];
-        free_index_set(trial->free_by_node, host->slot, host->available);
+        const NodeInfo *host = trial->cluster->nodes->pdata[g_array_index(trial->moves, Move, i).slot];
+        free_index_set(trial->free_by_node, host->slot, host->remaining);
     }
     for (guint i = 0; i < unneeded->len; i++) {
         const NodeInfo *node = unneeded->pdata[i];
-        free_index_set(trial->free_by_node, node->slot, node->available);
+        free_index_set(trial->free_by_node, node->slot, node->remaining);
     }
     g_array_unref(trial->moves);
     g_array_unref(trial->disruptions_left);
     g_free(trial->last_move);
 }
 
-TimeMs scale_down_survey(Survey *survey, const ClusterAutoscalerOptions *options, ClusterSnapshot *snapshot,
+TimeMs scale_down_survey(Survey *survey, const ClusterAutoscalerOptions *options, ClusterSnapshot *cluster,
                          GPtrArray *unneeded, TimeMs now_ms)
 {
-    renew_marks(survey, options, snapshot, now_ms);
+    renew_marks(survey, options, cluster, now_ms);
     Trial trial = {options,
-                   snapshot,
-                   &snapshot->free_by_node,
+                   cluster,
+                   &cluster->free_by_node,
                    g_array_new(FALSE, FALSE, sizeof(Move)),
-                   g_new0(guint, snapshot->nodes->len),
-                   g_array_copy(snapshot->disruptions_allowed)};
-    /* The pods of nodes that were chosen earlier are about to need room. */
-    for (size_t slot = 0; find_mark(snapshot, MARK_TAINTED, &slot); slot++) {
-        try_without(&trial, snapshot->nodes->pdata[slot]);
+                   g_new0(guint, cluster->nodes->len),
+                   g_array_copy(cluster->disruptions_allowed)};
+    /* The pods of nodes that were chosen earlier are about to need other nodes. */
+    for (size_t slot = 0; find_mark(cluster, MARK_TAINTED, &slot); slot++) {
+        try_without(&trial, cluster->nodes->pdata[slot]);
     }
     const int64_t most = most_unneeded(options, survey->unneeded);
     for (int mark = MARK_EMPTY_AGAIN; mark <= MARK_UNDERUSED; mark++) {
-        for (size_t slot = 0; find_mark(snapshot, mark, &slot); slot++) {
-            NodeInfo *node = snapshot->nodes->pdata[slot];
+        for (size_t slot = 0; find_mark(cluster, mark, &slot); slot++) {
+            NodeInfo *node = cluster->nodes->pdata[slot];
             if (unneeded->len < most) {
                 try_candidate(survey, &trial, node, unneeded, now_ms);
             } else if (node->unneeded_since_ms != TIME_NEVER) {
@@ -300,7 +300,7 @@ TimeMs scale_down_survey(Survey *survey, const ClusterAutoscalerOptions *options
             } else {
                 break;
             }
-            snapshot->marks->data[slot] = MARK_CHANGED;
+            cluster->marks->data[slot] = MARK_CHANGED;
         }
     }
     end_trial(&trial, unneeded);
@@ -322,21 +322,21 @@ static void count_removal(Removals *removals, const NodeInfo *node)
     removals->of_pool[node->pool]++;
 }
 
-static Removals removals_under_way(const ClusterSnapshot *snapshot)
+static Removals removals_under_way(const ClusterSnapshot *cluster)
 {
     Removals removals = {0};
     for (int mark = MARK_TAINTED; mark <= MARK_DRAINING; mark++) {
-        for (size_t slot = 0; find_mark(snapshot, mark, &slot); slot++) {
-            count_removal(&removals, snapshot->nodes->pdata[slot]);
+        for (size_t slot = 0; find_mark(cluster, mark, &slot); slot++) {
+            count_removal(&removals, cluster->nodes->pdata[slot]);
         }
     }
     return removals;
 }
 
-TimeMs scale_down_choose(const ClusterAutoscalerOptions *options, const ClusterSnapshot *snapshot,
+TimeMs scale_down_choose(const ClusterAutoscalerOptions *options, const ClusterSnapshot *cluster,
                          const TimeMs *allowed_from_ms, GPtrArray *unneeded, TimeMs now_ms)
 {
-    Removals removals = removals_under_way(snapshot);
+    Removals removals = removals_under_way(cluster);
     TimeMs next_ms = TIME_NEVER;
     gint chosen = 0;
     for (guint i = 0; i < unneeded->len; i++) {
@@ -348,8 +348,8 @@ TimeMs scale_down_choose(const ClusterAutoscalerOptions *options, const ClusterS
             continue;
         }
         node->needs_drain = has_pods_to_move(options, node);
-        const int32_t staying = snapshot->pool_size[node->pool] - removals.of_pool[node->pool];
-        if (staying > snapshot->pools[node->pool].min && removals.all < options->max_removals &&
+        const int32_t staying = cluster->pool_size[node->pool] - removals.of_pool[node->pool];
+        if (staying > cluster->pools[node->pool].min && removals.all < options->max_removals &&
             (!node->needs_drain || removals.drains < options->max_drains)) {
             count_removal(&removals, node);
             unneeded->pdata[chosen++] = node;

@@ -22,11 +22,11 @@ typedef struct {
 } Survey;
 
 /* Renews each node's `unneeded_since_ms` and `recheck_ms`, and appends the unneeded ones to `unneeded`, empty
- * ones first. Returns the first moment at which it could find otherwise in an unchanged fleet. */
-TimeMs scale_down_survey(Survey *survey, const ClusterAutoscalerOptions *options, ClusterSnapshot *snapshot,
+ * ones first. Returns the first moment at which it could find otherwise in an unchanged cluster. */
+TimeMs scale_down_survey(Survey *survey, const ClusterAutoscalerOptions *options, ClusterSnapshot *cluster,
                          GPtrArray *unneeded, TimeMs now_ms);
 
 /* After a survey: keeps in `unneeded` the nodes that go now; none of a pool goes before its
- * `allowed_from_ms`. Returns when the next of the others is due, unless it waits for the fleet to change. */
-TimeMs scale_down_choose(const ClusterAutoscalerOptions *options, const ClusterSnapshot *snapshot,
+ * `allowed_from_ms`. Returns when the next of the others is due, unless it waits for a change. */
+TimeMs scale_down_choose(const ClusterAutoscalerOptions *options, const ClusterSnapshot *cluster,
                          const TimeMs *allowed_from_ms, GPtrArray *unneeded, TimeMs now_ms);

@@ -1,6 +1,6 @@
 /* The Cluster Autoscaler's scale-up: which one pool to grow for the pods that wait, and by how much.
  *
- * Pods that will fit on nodes which are already booting are set aside first, so none buys a node twice. */
+ * Pods that will fit on nodes which are already booting are set aside first, so none is counted twice. */
 #pragma once
 
 #include "models/base/random.h"
@@ -12,7 +12,7 @@ typedef struct {
     PodShape shape;
     int32_t count;
     TimeMs created_ms;
-    int32_t homeless; /* set by scale_up_plan: those that count, and have no booting node to go to */
+    int32_t unplaced; /* set by scale_up_plan: those that count, and have no booting node to go to */
 } WaitingPods;
 
 /* Past this age, the age of a pod makes no difference. */
@@ -33,9 +33,9 @@ typedef struct {
 } ScaleUp;
 
 /* `waiting` is in the scheduler's order. */
-ScaleUp scale_up_plan(const ClusterAutoscalerOptions *options, const ClusterSnapshot *snapshot,
+ScaleUp scale_up_plan(const ClusterAutoscalerOptions *options, const ClusterSnapshot *cluster,
                       WaitingPods *waiting, size_t waiting_count, Random *random, TimeMs now_ms);
 
 /* How many more nodes the pool's maximum and max-nodes-total allow it. */
-int32_t scale_up_headroom(const ClusterAutoscalerOptions *options, const ClusterSnapshot *snapshot,
+int32_t scale_up_headroom(const ClusterAutoscalerOptions *options, const ClusterSnapshot *cluster,
                           size_t pool);

@@ -20,16 +20,16 @@ int32_t scheduler_sample_size(int32_t nodes)
     return CLAMP(nodes * percent / 100, SAMPLE_LEAST, SAMPLE_MOST);
 }
 
-static size_t find_candidates(Scheduler *scheduler, const ClusterSnapshot *snapshot,
-                              const FreeResources *need, Candidate *found)
+static size_t find_candidates(Scheduler *scheduler, const ClusterSnapshot *cluster, const FreeResources *need,
+                              Candidate *found)
 {
-    const size_t wanted = (size_t)scheduler_sample_size(snapshot->in_phase[NODE_READY]);
+    const size_t wanted = (size_t)scheduler_sample_size(cluster->in_phase[NODE_READY]);
     const size_t laps[2][2] = {{scheduler->next_slot, NO_SLOT}, {0, scheduler->next_slot}};
     size_t count = 0;
     for (size_t lap = 0; lap < 2; lap++) {
-        size_t slot = free_index_find(&snapshot->free_by_node, laps[lap][0], need);
-        for (; slot < laps[lap][1]; slot = free_index_find(&snapshot->free_by_node, slot + 1, need)) {
-            found[count++].node = snapshot->nodes->pdata[slot];
+        size_t slot = free_index_find(&cluster->free_by_node, laps[lap][0], need);
+        for (; slot < laps[lap][1]; slot = free_index_find(&cluster->free_by_node, slot + 1, need)) {
+            found[count++].node = cluster->nodes->pdata[slot];
             if (count == wanted) {
                 scheduler->next_slot = slot + 1;
                 return count;
@@ -53,7 +53,7 @@ static int64_t score_least_allocated(const NodeInfo *node, const Resources *scor
 static double share_requested(const NodeInfo *node, const Resources *added, ResourceKind kind)
 {
     const int64_t allocatable = node->type->allocatable.of[kind];
-    return (double)(allocatable - node->available.resources.of[kind] + added->of[kind]) / (double)allocatable;
+    return (double)(allocatable - node->remaining.resources.of[kind] + added->of[kind]) / (double)allocatable;
 }
 
 static int64_t balance(const NodeInfo *node, const Resources *added)
@@ -73,11 +73,11 @@ static int64_t score_balance(const NodeInfo *node, const Resources *requests, in
     return 50 + (50 + with_pod - balance(node, &(Resources){{0}})) / 2;
 }
 
-NodeInfo *scheduler_choose(Scheduler *scheduler, const ClusterSnapshot *snapshot, const PodShape *pod)
+NodeInfo *scheduler_choose(Scheduler *scheduler, const ClusterSnapshot *cluster, const PodShape *pod)
 {
-    const FreeResources need = cluster_need(snapshot, pod);
+    const FreeResources need = cluster_need(cluster, pod);
     Candidate candidates[SAMPLE_MOST];
-    const size_t count = find_candidates(scheduler, snapshot, &need, candidates);
+    const size_t count = find_candidates(scheduler, cluster, &need, candidates);
     if (count <= 1) {
         return count == 1 ? candidates[0].node : NULL;
     }
@@ -111,31 +111,31 @@ NodeInfo *scheduler_choose(Scheduler *scheduler, const ClusterSnapshot *snapshot
     return candidates[random_below(&scheduler->random, ties)].node;
 }
 
-static void count_shortages(FitErrors *fit_errors, const FreeResources *available, const Resources *requests)
+static void count_shortages(FitErrors *fit_errors, const FreeResources *remaining, const Resources *requests)
 {
-    fit_errors->full_of_pods += available->pods <= 0;
+    fit_errors->full_of_pods += remaining->pods <= 0;
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
-        fit_errors->lacking[kind] += MAX(available->resources.of[kind], 0) < requests->of[kind];
+        fit_errors->lacking[kind] += MAX(remaining->resources.of[kind], 0) < requests->of[kind];
     }
 }
 
 /* Reads the index, where the ready nodes lie side by side. */
-FitErrors scheduler_fit_errors(const ClusterSnapshot *snapshot, const PodShape *pod)
+FitErrors scheduler_fit_errors(const ClusterSnapshot *cluster, const PodShape *pod)
 {
-    const PoolSet accepting = cluster_need(snapshot, pod).pools;
+    const PoolSet accepting = cluster_need(cluster, pod).pools;
     PoolSet repelling = 0;
-    for (size_t pool = 0; pool < snapshot->pool_count; pool++) {
-        repelling |= node_pool_repelling_taint(&snapshot->pools[pool], pod->template) ? pool_set_of(pool) : 0;
+    for (size_t pool = 0; pool < cluster->pool_count; pool++) {
+        repelling |= node_pool_repelling_taint(&cluster->pools[pool], pod->template) ? pool_set_of(pool) : 0;
     }
-    FitErrors fit_errors = {.nodes = cluster_size(snapshot) - snapshot->in_phase[NODE_BOOTING],
-                            .leaving = snapshot->in_phase[NODE_TAINTED] + snapshot->in_phase[NODE_DRAINING]};
-    for (guint slot = 0; slot < snapshot->nodes->len; slot++) {
-        const FreeResources available = free_index_get(&snapshot->free_by_node, slot);
-        if (available.pools & accepting) {
-            count_shortages(&fit_errors, &available, &pod->requests);
-        } else if (available.pools & repelling) {
+    FitErrors fit_errors = {.nodes = cluster_size(cluster) - cluster->in_phase[NODE_BOOTING],
+                            .leaving = cluster->in_phase[NODE_TAINTED] + cluster->in_phase[NODE_DRAINING]};
+    for (guint slot = 0; slot < cluster->nodes->len; slot++) {
+        const FreeResources remaining = free_index_get(&cluster->free_by_node, slot);
+        if (remaining.pools & accepting) {
+            count_shortages(&fit_errors, &remaining, &pod->requests);
+        } else if (remaining.pools & repelling) {
             fit_errors.tainted++;
-        } else if (available.pools) {
+        } else if (remaining.pools) {
             fit_errors.unselected++;
         }
     }

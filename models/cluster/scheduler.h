@@ -1,6 +1,6 @@
 /* kube-scheduler's default profile: which ready node a pod goes to.
  *
- * Among the nodes with room it prefers those that are least allocated, balanced between CPU and memory, and
+ * Among the feasible nodes it prefers those that are least allocated, balanced between CPU and memory, and
  * hold few pods of the same ReplicaSet. So it spreads pods; it does not pack them. */
 #pragma once
 
@@ -14,16 +14,16 @@ typedef struct {
 } Scheduler;
 
 /* NULL if the pod fits nowhere. */
-NodeInfo *scheduler_choose(Scheduler *scheduler, const ClusterSnapshot *snapshot, const PodShape *pod);
+NodeInfo *scheduler_choose(Scheduler *scheduler, const ClusterSnapshot *cluster, const PodShape *pod);
 
-/* How many nodes with room it compares before it stops looking. */
+/* How many feasible nodes it compares before it stops looking. */
 int32_t scheduler_sample_size(int32_t nodes);
 
-/* How many nodes turn a pod away, by reason. One node may lack several resources. */
+/* How many nodes reject a pod, by reason. One node may lack several resources. */
 typedef struct {
     int32_t nodes; /* all that have booted */
     int32_t leaving, tainted, unselected, full_of_pods;
     int32_t lacking[RESOURCE_KINDS];
 } FitErrors;
 
-FitErrors scheduler_fit_errors(const ClusterSnapshot *snapshot, const PodShape *pod);
+FitErrors scheduler_fit_errors(const ClusterSnapshot *cluster, const PodShape *pod);

@@ -15,7 +15,7 @@ typedef struct {
     int32_t cores;      /* that its requests can use at once */
     double quota_cores; /* what a CPU limit leaves them on average; INFINITY without one */
     double tick_s;      /* how long they can overrun that quota */
-    double node_cores;  /* what a crowded node leaves them, as an even slowdown; else INFINITY */
+    double node_cores;  /* what CPU contention leaves them, as an even slowdown; else INFINITY */
     double slowdown;    /* multiplies the CPU that a request costs; 1 when warm */
 
     /* What chance must not reach if the pod is to count as steady; INFINITY where there is no such limit. */

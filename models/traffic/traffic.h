@@ -89,7 +89,7 @@ void traffic_simulate_until(Traffic *traffic, TimeMs until_ms);
 /* Whether a probe that was sent at `sent_ms` has had its turn among the pod's requests by now. */
 bool traffic_pod_has_answered(Traffic *traffic, TrafficPod pod, TimeMs sent_ms);
 
-/* In a step that is looked up, one pod's figures are expected values. These add the sampling noise that a
+/* In a step that is looked up, one pod's metrics are expected values. These add the sampling noise that a
  * monitor would see in the difference of two readings, and in a gauge. */
 TrafficUsage traffic_sample_usage(Traffic *traffic, TrafficUsage used);
 TrafficPodLoad traffic_sample_pod_load(Traffic *traffic, TrafficPod pod);

@@ -9,7 +9,7 @@ typedef struct ClockEntry {
 
 enum {
     PRIORITY_SHIFT = 56,
-    FIRST_ROOM = 64,
+    FIRST_CAPACITY = 64,
 };
 
 static bool comes_before(const ClockEntry *a, const ClockEntry *b)
@@ -55,9 +55,9 @@ void clock_set(Clock *clock, Timer *timer, TimeMs at_ms, Priority priority, Time
     timer->fire = fire;
     timer->owner = owner;
     if (!timer_is_set(timer)) {
-        if (clock->count + 1 >= clock->room) {
-            clock->room = MAX(2 * clock->room, FIRST_ROOM);
-            clock->queue = g_renew(ClockEntry, clock->queue, clock->room);
+        if (clock->count + 1 >= clock->capacity) {
+            clock->capacity = MAX(2 * clock->capacity, FIRST_CAPACITY);
+            clock->queue = g_renew(ClockEntry, clock->queue, clock->capacity);
         }
         timer->place = ++clock->count;
     }

@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     TimeMs now_ms;
     struct ClockEntry *queue;
-    uint32_t count, room;
+    uint32_t count, capacity;
     uint64_t timers_set;
 } Clock;
 

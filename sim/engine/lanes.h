@@ -1,7 +1,7 @@
 /* A clock for each workload, where workloads cannot affect each other.
  *
  * Each then runs alone from one tick of the observers to the next, while its state is in the processor's
- * cache. The result is the same as with one clock, but happenings of different workloads come out of the
+ * cache. The result is the same as with one clock, but events of different workloads come out of the
  * order of time. */
 #pragma once
 

@@ -8,7 +8,7 @@
 typedef struct {
     PodDeletion deletion;
     TimeMs delay_ms;     /* before the first evictions */
-    TimeMs patience_ms;  /* after refusals for this long, the node is put back to use; or TIME_NEVER */
+    TimeMs timeout_ms;   /* after refusals for this long, the node is put back to use; or TIME_NEVER */
     TimeMs max_grace_ms; /* from the last eviction until the node goes anyway; or TIME_NEVER */
 } DrainRules;
 
@@ -19,7 +19,7 @@ typedef struct {
 } Movable;
 
 struct Node {
-    NodeInfo state; /* first, so that a model's choice leads back here */
+    NodeInfo info; /* first, so that a model's choice leads back here */
     Nodes *nodes;
     char *name;
     GQueue pods;
@@ -32,11 +32,11 @@ struct Node {
     char *removal_reason; /* once it is leaving */
     DrainRules drain;
     TimeMs drain_since_ms;
-    bool gone; /* out of the fleet, and kept until its last pod is released */
+    bool gone; /* out of the cluster, and kept until its last pod is released */
     GList link;
 };
 
 static inline const NodeType *node_type(const Node *node)
 {
-    return node->state.type;
+    return node->info.type;
 }

@@ -35,7 +35,7 @@ static int highest_priority_first(const void *a, const void *b)
     return COMPARE(second, first);
 }
 
-/* Where room is short, preemption has long since given it to the pods of higher priority. */
+/* Where nodes are short, preemption has long since given them to the pods of higher priority. */
 static void populate(World *world, Lanes *lanes)
 {
     g_autoptr(GPtrArray) workloads = g_ptr_array_new();

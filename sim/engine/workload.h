@@ -1,4 +1,4 @@
-/* A workload during a run: its replicas, its pods, its traffic and its accounts. */
+/* A workload during a run: its replicas, its pods, its traffic and its counters. */
 #pragma once
 
 #include "sim/engine/pods/pod.h"
@@ -58,10 +58,10 @@ void workload_advance(Workload *workload);
 /* The one function that changes spec.replicas. `by` and `applied` are as in an Event. */
 void workload_scale(Workload *workload, int32_t replicas, const Autoscaler *by, bool applied);
 
-/* The accounts as of now. Reading them changes nothing. */
+/* The counters as of now. Reading them changes nothing. */
 WorkloadCounters workload_counters(const Workload *workload);
 
-/* Call before changing anything that the accounts integrate. */
+/* Call before changing anything that the counters integrate. */
 static inline void workload_update_counters(Workload *workload)
 {
     if (workload->counters.at_ms != workload->world->clock.now_ms) {

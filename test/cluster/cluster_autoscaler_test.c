@@ -74,7 +74,7 @@ Test(cluster_autoscaler, an_empty_node_goes_after_ten_minutes_in_two_loops)
     cr_expect_eq(rig.loops, 2);
 }
 
-Test(cluster_autoscaler, it_sleeps_over_a_pool_at_its_minimum_and_over_busy_nodes)
+Test(cluster_autoscaler, it_skips_scans_over_a_pool_at_its_minimum_and_over_busy_nodes)
 {
     g_auto(Rig) rig = rig_new(37);
     rig.test->pools[0].min = 1;
@@ -204,7 +204,7 @@ Test(cluster_autoscaler, unneeded_nodes_can_all_go_together_and_no_further_one_c
         for (int i = 0; i < nodes; i++) {
             const NodeInfo *node = rig.test->snapshot.nodes->pdata[i];
             const FreeResources published = free_index_get(&rig.test->snapshot.free_by_node, node->slot);
-            cr_assert_arr_eq(&published, &node->available, sizeof published, "the trial leaves no trace");
+            cr_assert_arr_eq(&published, &node->remaining, sizeof published, "the trial leaves no trace");
         }
     }
 }

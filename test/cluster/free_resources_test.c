@@ -1,4 +1,4 @@
-/* The index is checked against a plain scan of the same rooms. */
+/* The index is checked against a plain scan of the same nodes. */
 #include "models/cluster/free_resources.h"
 
 #include <criterion/criterion.h>

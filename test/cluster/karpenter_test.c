@@ -146,7 +146,7 @@ Test(karpenter, several_nodes_go_together_if_the_budget_allows)
     expect_move(test, 2, &test->types[LARGE]);
 }
 
-Test(karpenter, a_move_is_dropped_when_its_room_is_taken)
+Test(karpenter, a_move_is_dropped_when_its_free_resources_are_taken)
 {
     g_autoptr(TestCluster) test = general();
     add(test, SMALL, 1);

@@ -1,4 +1,4 @@
-/* Expected figures are ceil(pods / pods per node), and upstream's rules as docs/nodes.md states them. */
+/* Expected values are ceil(pods / pods per node), and upstream's rules as docs/nodes.md states them. */
 #include "models/cluster/scale_up.h"
 
 #include <criterion/criterion.h>
@@ -60,7 +60,7 @@ Test(scale_up, every_limit_caps_the_nodes)
     cr_expect_eq(plan_with(&options, test, &pods, 1).nodes, 2);
     pool->max = 1;
     cr_expect_eq(plan_with(&options, test, &pods, 1).outcome, SCALE_UP_NO_POOL_HELPS);
-    cr_expect_eq(pods.homeless, 5000);
+    cr_expect_eq(pods.unplaced, 5000);
 }
 
 Test(scale_up, no_pod_buys_a_node_twice)

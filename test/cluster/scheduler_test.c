@@ -121,7 +121,7 @@ Test(scheduler, alike_pods_spread_evenly_until_every_node_is_full)
         for (int placed = 0; placed < 4 * sizes[size]; placed++) {
             NodeInfo *node = scheduler_choose(&scheduler, &test->snapshot, &pod);
             cr_assert_not_null(node);
-            const int64_t ahead = 110 - node->available.pods - placed / sizes[size];
+            const int64_t ahead = 110 - node->remaining.pods - placed / sizes[size];
             cr_assert_leq(ahead, sizes[size] > 100 ? 1 : 0, "a sample may miss the emptiest node");
             cluster_bind(&test->snapshot, node, &pod);
         }

@@ -32,7 +32,7 @@ Test(cpu, a_sidecar_at_its_limit_holds_requests_back)
     cr_expect_float_eq(played_at(played, 100)->cpu_cores, 0.5 + 0.1, 0.01);
 }
 
-Test(cpu, a_crowded_node_gives_no_more_than_it_has_and_lets_go_afterwards)
+Test(cpu, a_contended_node_gives_no_more_than_it_has_and_lets_go_afterwards)
 {
     g_autoptr(Played) played =
         play((SmallRun){.resources = "requests: {cpu: 100m}",
@@ -82,7 +82,7 @@ Test(cpu, starting_pods_share_their_node)
     cr_expect_float_eq(played_at(played, 20)->cpu_cores, 2, 1e-5);
 }
 
-Test(cpu, a_start_speeds_up_when_the_node_has_room_again)
+Test(cpu, a_start_speeds_up_when_the_node_has_free_cpu_again)
 {
     /* Of its 40 CPU-seconds it gets 1 a second until its neighbour goes at 10 s, and 2 a second from then. */
     g_autoptr(Played) played = play(
@@ -156,9 +156,9 @@ Test(probes, liveness_kills_a_slow_starter_unless_a_startup_probe_holds_it_back)
     cr_expect_eq(FIRST_REACHING(guarded, ready, 1, 0), 60);
 }
 
-Test(probes, shared_ones_fail_once_the_line_passes_their_timeout)
+Test(probes, shared_ones_fail_once_the_queue_passes_their_timeout)
 {
-    /* From 60 s the line grows by half a second each second; three failures in a row follow 62 s. */
+    /* From 60 s the queue grows by half a second each second; three failures in a row follow 62 s. */
     g_autoptr(Played) played = play((SmallRun){
         .http_probe = true, .app = "load = curve.step { from = 100, to = 1500, at = 60 }, cores = 1"});
     cr_expect_eq(played_at(played, 63)->ready, 1);

@@ -23,7 +23,7 @@
     "cluster = { autoscaler = '" autoscaler "', pools = { { cpu = 4, memory = '16Gi', boot = 90, " fields    \
     " } } }"
 
-Test(daemon_sets, take_room_on_each_node_under_both_autoscalers)
+Test(daemon_sets, take_resources_on_each_node_under_both_autoscalers)
 {
     const char *scenarios[] = {POOL("cluster-autoscaler", "") ", events = { { at = 60, scale = 12 } }",
                                POOL("karpenter", "") ", events = { { at = 60, scale = 12 } }"};

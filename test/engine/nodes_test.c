@@ -20,7 +20,7 @@ typedef struct {
     GArray *seen;
     NodesView nodes;
     WorkloadView web;
-    bool overbooked;
+    bool overcommitted;
     GError *error;
 } Log;
 
@@ -46,7 +46,7 @@ static void look(void *context, const World *world, TimeMs now_ms G_GNUC_UNUSED)
     Log *log = context;
     log->nodes = world_nodes(world);
     log->web = world_workload(world, 0);
-    log->overbooked = log->overbooked || log->web.ready > 4 * log->nodes.ready;
+    log->overcommitted = log->overcommitted || log->web.ready > 4 * log->nodes.ready;
 }
 
 static Log run(const char *manifests, const char *app, const char *cluster, const char *events)
@@ -78,7 +78,7 @@ static const Seen *nth(const Log *log, EventKind kind, int skip)
             return &g_array_index(log->seen, Seen, i);
         }
     }
-    g_error("too few happenings of kind %d", kind);
+    g_error("too few events of kind %d", kind);
 }
 
 Test(nodes, a_surge_buys_nodes_once_and_pays_until_they_are_gone)
@@ -149,7 +149,7 @@ Test(nodes, lost_nodes_come_back_for_the_minimum_or_for_their_pods)
     cr_expect(log.nodes.most == 2 && log.web.ready == 8);
 }
 
-Test(nodes, a_raised_maximum_wakes_the_autoscaler_and_old_nodes_keep_their_price)
+Test(nodes, a_raised_maximum_triggers_a_scale_up_and_old_nodes_keep_their_price)
 {
     g_auto(Log) log =
         run(WEB, "start = 8", "pools = { { " POOL "max = 1 } }",
@@ -186,7 +186,7 @@ Test(nodes, any_history_settles)
             run(WEB, "start = 5",
                 "scale_down_unneeded_time = 30, scale_down_delay_after_add = 0, pools = { { " POOL "} }",
                 events->str);
-        cr_assert(!log.error && !log.overbooked && log.web.ready == log.web.replicas, "%s", events->str);
+        cr_assert(!log.error && !log.overcommitted && log.web.ready == log.web.replicas, "%s", events->str);
         const int32_t spare = 4 * log.nodes.ready - log.web.ready;
         cr_assert(spare < 4 || spare <= log.nodes.ready, "%s", events->str);
     }

@@ -15,15 +15,15 @@ static const EngineChoice ENGINES[] = {ENGINE_FLOW, ENGINE_REQUESTS};
 
 static void check_node(const Node *node, const char *inputs)
 {
-    Resources booked = {{0}};
+    Resources requested = {{0}};
     for (const GList *link = node->pods.head; link; link = link->next) {
         for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
-            booked.of[kind] += ((const Pod *)link->data)->requests.of[kind];
+            requested.of[kind] += ((const Pod *)link->data)->requests.of[kind];
         }
     }
     for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
-        if (booked.of[kind] > node_type(node)->allocatable.of[kind]) {
-            cr_assert_fail("%s is overbooked in:\n%s", node->name, inputs);
+        if (requested.of[kind] > node_type(node)->allocatable.of[kind]) {
+            cr_assert_fail("%s is overcommitted in:\n%s", node->name, inputs);
         }
     }
 }
@@ -44,11 +44,11 @@ static void check_second(void *inputs, const World *world, TimeMs now_ms)
     const double lost = totals->requests - totals->served - totals->failed - totals->unfinished;
     const bool balanced = fabs(lost) <= 1e-6 * (1 + totals->requests) && totals->unfinished >= -1e-6;
     if (!balanced || ready != view.ready || !isfinite(view.cpu_s + view.cost + totals->latency_sum_s)) {
-        cr_assert_fail("the accounts are off by %g at %g s in:\n%s", lost, time_to_s(now_ms), (char *)inputs);
+        cr_assert_fail("the counters are off by %g at %g s in:\n%s", lost, time_to_s(now_ms), (char *)inputs);
     }
 }
 
-Test(properties, no_request_is_lost_and_no_node_overbooked)
+Test(properties, no_request_is_lost_and_no_node_overcommitted)
 {
     for (uint64_t seed = 0; seed < SCENARIOS; seed++) {
         g_autofree char *inputs = NULL;

@@ -58,8 +58,8 @@ static TableUse *use_of(Lookup *lookup, const SteadyKey *key)
     return use;
 }
 
-/* A refusal needs no table, unless it is tried again or steers the balancer. A crowded node's grant moves
- * from second to second. */
+/* A refusal needs no table, unless it is tried again or affects the balancer. Under CPU contention a grant
+ * moves from second to second. */
 static bool can_look_up(const ServerModel *model, const TrafficPodState *pod, const TrafficPodState *first)
 {
     const bool coupled = model->kind == SERVER_QUEUE || balancer_compares_pods(model);

@@ -1,4 +1,4 @@
-/* What chance would have made of one pod's figures, where a lookup gives only their expected values. */
+/* The sampling noise in one pod's metrics, where a lookup gives only their expected values. */
 #pragma once
 
 #include "models/base/random.h"

@@ -37,9 +37,9 @@ static inline void watch(Dispatcher *dispatcher, Endpoint *endpoint)
     const ServerModel *model = dispatcher_model(dispatcher);
     if (is_queue(dispatcher)) {
         const bool pulls = endpoint_is_routed(endpoint, model);
-        const bool has_room = server_has_room(&endpoint->server, model);
-        set_idle(dispatcher, endpoint, pulls && has_room);
-        set_alarm(dispatcher, endpoint, pulls && !has_room ? endpoint->server.next_s : INFINITY);
+        const bool can_start = server_can_start(&endpoint->server, model);
+        set_idle(dispatcher, endpoint, pulls && can_start);
+        set_alarm(dispatcher, endpoint, pulls && !can_start ? endpoint->server.next_s : INFINITY);
     } else if (model->has_users) {
         set_alarm(dispatcher, endpoint, endpoint->server.next_s);
     } else if (model->retries > 0) {

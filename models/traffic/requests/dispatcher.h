@@ -25,7 +25,7 @@ typedef struct {
     RequestQueue shared; /* a queue's backlog, or what a proxy holds */
     int64_t shared_uncounted;
     double shared_s; /* how far its integral reaches */
-    GQueue idle;     /* servers that pull and have room, longest idle first */
+    GQueue idle;     /* servers that pull and can start a message, longest idle first */
     Heap alarms;     /* of indexes of endpoints; may hold ones that have been replaced */
     MemoryCheck memory;
     Outcomes outcomes;
@@ -61,7 +61,7 @@ void dispatcher_drop_queues(Dispatcher *dispatcher);
 /* Ends all requests at once, as they would have ended if no others came. No time passes. */
 void dispatcher_drain(Dispatcher *dispatcher);
 
-/* With the figures for "now". */
+/* With the gauges. */
 TrafficTotals dispatcher_totals(const Dispatcher *dispatcher);
 
 /* The messages that a pod's spare workers would have taken. They stay in the backlog until a core is free. */

@@ -1,4 +1,4 @@
-/* A server as the balancer and the dispatcher see it. Where it stands for several alike pods, its figures
+/* A server as the balancer and the dispatcher see it. Where it stands for several alike pods, its metrics
  * are those of one of them. */
 #pragma once
 

@@ -19,7 +19,7 @@ typedef struct {
     ServerModel model;
     double try_timeout_s; /* INFINITY for a queue's jobs, which nobody waits for */
     bool warming_up;      /* requests that fail stay uncounted */
-    TrafficTotals totals; /* without `requests` and the figures for "now" */
+    TrafficTotals totals; /* without `requests` and the gauges */
     Retries retries;
     Users users;      /* if the service has them */
     WorkSource spare; /* for requests that travelled as one */

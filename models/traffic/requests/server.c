@@ -177,7 +177,7 @@ static inline void begin(Server *server, const ServerModel *model, const Request
 
 static inline void begin_waiting(Server *server, Outcomes *outcomes)
 {
-    while (server_waiting(server) > 0 && server_has_room(server, &outcomes->model)) {
+    while (server_waiting(server) > 0 && server_can_start(server, &outcomes->model)) {
         RequestQueue *queue = server->abandoned.length > 0 ? &server->abandoned : &server->queue;
         const Request request = request_queue_pop(queue, 1, &outcomes->spare);
         server->peaks.wait_s = MAX(server->peaks.wait_s, server->now_s - request.sent_s);
@@ -370,7 +370,7 @@ static void admit(Server *server, Outcomes *outcomes, Request request)
     count_callers(server, &request, offered);
     server->held += offered;
     server->deadline_s = fmin(server->deadline_s, request.sent_s + outcomes->try_timeout_s);
-    for (; request.count > 0 && server_has_room(server, model); request.count--) {
+    for (; request.count > 0 && server_can_start(server, model); request.count--) {
         Request first = request;
         first.count = 1;
         begin(server, model, &first);
@@ -402,7 +402,7 @@ void server_offer(Server *server, Outcomes *outcomes, const Request *request, do
         count_callers(server, request, 1);
         server->held++;
         server->deadline_s = MIN(server->deadline_s, request->sent_s + outcomes->try_timeout_s);
-        if (server_has_room(server, model)) {
+        if (server_can_start(server, model)) {
             begin(server, model, request);
         } else {
             enqueue(server, outcomes, request);

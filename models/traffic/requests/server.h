@@ -70,7 +70,7 @@ void server_catch_up(Server *server, Outcomes *outcomes, double to_s);
 /* Catches up to `now_s` and takes the request in. What finds no place fails. */
 void server_offer(Server *server, Outcomes *outcomes, const Request *request, double now_s);
 
-/* Begins what waits and has room, and works out what happens next. */
+/* Starts the waiting requests that it can, and works out what happens next. */
 void server_resume(Server *server, Outcomes *outcomes);
 
 /* Call after a change to its state or to the service, having caught up before the change. */
@@ -94,7 +94,7 @@ static inline FailureKind server_refusal(const Server *server)
 }
 
 /* A request would begin at once. Then none waits. */
-static inline bool server_has_room(const Server *server, const ServerModel *model)
+static inline bool server_can_start(const Server *server, const ServerModel *model)
 {
     return server->running < server->most_running && server->running + server->blocked < model->workers;
 }
@@ -102,5 +102,5 @@ static inline bool server_has_room(const Server *server, const ServerModel *mode
 /* Whether a request without any work that was sent at `sent_s` would have had its turn by now. */
 static inline bool server_has_answered(const Server *server, const ServerModel *model, double sent_s)
 {
-    return server->last_begun_s >= sent_s || server_has_room(server, model);
+    return server->last_begun_s >= sent_s || server_can_start(server, model);
 }

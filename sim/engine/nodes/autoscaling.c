@@ -1,4 +1,4 @@
-/* The Cluster Autoscaler's adapter. It sleeps through the scans that would find nothing new. */
+/* The Cluster Autoscaler's adapter. It skips the scans that would find nothing new. */
 #include "sim/engine/nodes/state.h"
 #include "sim/engine/pods/budgets.h"
 #include "sim/spec/format.h"
@@ -22,7 +22,7 @@ static void loop_by(Nodes *nodes, TimeMs at_ms)
 static void cluster_changed(Nodes *nodes)
 {
     const TimeMs now_ms = MAX(nodes->world->clock.now_ms, 0);
-    loop_by(nodes, cluster_autoscaler_next_scan(&nodes->autoscaling.model, options_of(nodes), now_ms));
+    loop_by(nodes, cluster_autoscaler_next_scan(&nodes->autoscaling.autoscaler, options_of(nodes), now_ms));
 }
 
 static void pod_unschedulable(Nodes *nodes)
@@ -38,7 +38,7 @@ void autoscaling_init(Nodes *nodes)
 {
     world_subscribe(nodes->world, &HOOKS);
     const Random random = random_stream(random_key(nodes->world->seed, "cluster", "autoscaler"));
-    nodes->autoscaling.model = cluster_autoscaler_start(options_of(nodes), random);
+    nodes->autoscaling.autoscaler = cluster_autoscaler_start(options_of(nodes), random);
 }
 
 /* The API server keeps creation times in whole seconds. */
@@ -72,35 +72,35 @@ static GArray *list_waiting(const Nodes *nodes)
 {
     const TimeMs settled_ms = nodes->world->clock.now_ms - scale_up_settled_age_ms(options_of(nodes));
     GArray *waiting = g_array_new(FALSE, FALSE, sizeof(WaitingPods));
-    GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.stuck);
+    GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.unschedulable);
     for (; !g_sequence_iter_is_end(place); place = g_sequence_iter_next(place)) {
         list_queue(g_sequence_get(place), settled_ms, waiting);
     }
     return waiting;
 }
 
-static void announce_unhelped(Nodes *nodes, const GArray *waiting)
+static void announce_no_scale_up(Nodes *nodes, const GArray *waiting)
 {
     for (guint i = 0; i < waiting->len;) {
         PendingQueue *queue =
             g_hash_table_lookup(nodes->scheduling.queues, &g_array_index(waiting, WaitingPods, i).shape);
-        int32_t homeless = 0;
+        int32_t unplaced = 0;
         for (guint listed = 0; listed < queue->pods.length; i++) {
             const WaitingPods *pods = &g_array_index(waiting, WaitingPods, i);
             listed += (guint)pods->count;
-            homeless += pods->homeless;
+            unplaced += pods->unplaced;
         }
-        pending_queue_announce(nodes, queue, &queue->told_unhelped, (guint)homeless, EVENT_NO_NODE_HELPS,
-                               reason_no_pool_helps);
+        pending_queue_announce(nodes, queue, &queue->announced_no_scale_up, (guint)unplaced,
+                               EVENT_NO_NODE_HELPS, reason_no_pool_helps);
     }
 }
 
 static void grow(Nodes *nodes, const ScaleUp *plan)
 {
-    const int32_t before = nodes->snapshot.pool_size[plan->pool];
+    const int32_t before = nodes->cluster.pool_size[plan->pool];
     g_autofree char *why =
         g_strdup_printf("for %d pending pod%s; pool %s grows from %d to %d", plan->pods_helped,
-                        plural((size_t)plan->pods_helped), nodes->snapshot.pools[plan->pool].name, before,
+                        plural((size_t)plan->pods_helped), nodes->cluster.pools[plan->pool].name, before,
                         before + plan->nodes);
     int32_t requested = 0;
     while (requested < plan->nodes && node_request(nodes, plan->pool, why)) {
@@ -118,7 +118,7 @@ static void retire(Nodes *nodes, NodeInfo *node)
     node_retire(node_of(node), why,
                 (DrainRules){.deletion = DELETED_BY_NODE_SCALE_DOWN,
                              .delay_ms = options->delay_after_taint_ms,
-                             .patience_ms = options->max_eviction_ms,
+                             .timeout_ms = options->max_eviction_ms,
                              .max_grace_ms = options->max_grace_ms});
 }
 
@@ -133,10 +133,10 @@ static void announce_kept(const Node *node)
     }
 }
 
-static void announce_all_kept(const ClusterSnapshot *snapshot)
+static void announce_all_kept(const ClusterSnapshot *cluster)
 {
-    for (guint slot = 0; snapshot->disruptions_allowed->len > 0 && slot < snapshot->nodes->len; slot++) {
-        NodeInfo *node = snapshot->nodes->pdata[slot];
+    for (guint slot = 0; cluster->disruptions_allowed->len > 0 && slot < cluster->nodes->len; slot++) {
+        NodeInfo *node = cluster->nodes->pdata[slot];
         if (node && node->kept_by_budget) {
             node->kept_by_budget = false;
             announce_kept(node_of(node));
@@ -154,14 +154,14 @@ static void loop(void *owner)
     g_autoptr(GArray) waiting = list_waiting(nodes);
     g_autoptr(GPtrArray) removals = g_ptr_array_new();
     const ClusterAutoscalerDecision decision = cluster_autoscaler_loop(
-        &nodes->autoscaling.model, options_of(nodes), &nodes->snapshot, (WaitingPods *)(void *)waiting->data,
-        waiting->len, removals, nodes->world->clock.now_ms);
+        &nodes->autoscaling.autoscaler, options_of(nodes), &nodes->cluster,
+        (WaitingPods *)(void *)waiting->data, waiting->len, removals, nodes->world->clock.now_ms);
     if (decision.scale_up.outcome == SCALE_UP_GROW) {
         grow(nodes, &decision.scale_up);
     } else if (decision.scale_up.outcome == SCALE_UP_NO_POOL_HELPS) {
-        announce_unhelped(nodes, waiting);
+        announce_no_scale_up(nodes, waiting);
     }
-    announce_all_kept(&nodes->snapshot);
+    announce_all_kept(&nodes->cluster);
     for (guint i = 0; i < removals->len; i++) {
         retire(nodes, removals->pdata[i]);
     }

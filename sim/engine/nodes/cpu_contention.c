@@ -10,8 +10,8 @@
 #define GRANT_STEPS_PER_OCTAVE 64
 #define LEAST_GRANT_CORES 0.001
 
-/* A node that so many standard deviations would fill is crowded now and then, which no steady state shows.
- * Its workloads are simulated for a while. */
+/* A node that so many standard deviations would fill has contention now and then, which no steady state
+ * shows. Its workloads are simulated for a while. */
 #define CHANCE_SIGMAS 3.5
 #define CHANCE_SIMULATED_MS (10 * SECOND_MS)
 
@@ -69,7 +69,7 @@ static const PodKind *kind_of(CpuContention *contention, const Pod *pod)
     return kind;
 }
 
-/* What it wants whatever the load. The tally has what it gets. */
+/* What it wants whatever the load. Its `stats` have what it gets. */
 static double fixed_cores(const Pod *pod)
 {
     return pod->process == PROCESS_STARTING ? usage_fixed_cores(pod, 1) : pod->stats.fixed_microcores / 1e6;

@@ -1,4 +1,4 @@
-/* Karpenter's adapter: batches, passes and expiry. It sleeps while nothing changes. */
+/* Karpenter's adapter: batches, passes and expiry. It skips the passes in which nothing has changed. */
 #include "sim/engine/nodes/state.h"
 #include "sim/engine/pods/budgets.h"
 #include "sim/spec/format.h"
@@ -34,7 +34,7 @@ static void cluster_changed(Nodes *nodes)
 {
     Karpenter *karpenter = &nodes->karpenter;
     pass_by(nodes, now_of(nodes));
-    if (!timer_is_set(&karpenter->batch_timer) && !g_sequence_is_empty(nodes->scheduling.stuck)) {
+    if (!timer_is_set(&karpenter->batch_timer) && !g_sequence_is_empty(nodes->scheduling.unschedulable)) {
         clock_set(&nodes->world->clock, &karpenter->batch_timer, now_of(nodes) + REQUEUE_MS,
                   PRIORITY_AUTOSCALERS, provision, nodes);
     }
@@ -84,12 +84,12 @@ static GArray *list_batch(const Nodes *nodes)
     GArray *batch = g_array_new(FALSE, FALSE, sizeof(PodGroup));
     for (const GList *link = nodes->all.head; link; link = link->next) {
         Node *node = link->data;
-        if (!node->gone && node->state.phase == NODE_TAINTED) {
+        if (!node->gone && node->info.phase == NODE_TAINTED) {
             const GArray *groups = movable_of(node)->groups;
             g_array_append_vals(batch, groups->data, groups->len);
         }
     }
-    GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.stuck);
+    GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.unschedulable);
     for (; !g_sequence_iter_is_end(place); place = g_sequence_iter_next(place)) {
         const PendingQueue *queue = g_sequence_get(place);
         const PodGroup group = {queue->shape, (int32_t)queue->pods.length};
@@ -103,10 +103,10 @@ static void provision(void *owner)
     Nodes *nodes = owner;
     nodes->karpenter.batch_opened_ms = TIME_NEVER;
     g_autoptr(GArray) batch = list_batch(nodes);
-    g_autoptr(GArray) claims = provisioning_plan(&nodes->snapshot, batch);
+    g_autoptr(GArray) claims = provisioning_plan(&nodes->cluster, batch);
     for (guint i = 0; i < claims->len && !nodes->world->error; i++) {
         const NodeClaim *claim = &g_array_index(claims, NodeClaim, i);
-        const NodeType *type = claim_type(&nodes->snapshot, claim);
+        const NodeType *type = claim_type(&nodes->cluster, claim);
         g_autofree char *why =
             g_strdup_printf("for %d pod%s; Karpenter chose %s at %s an hour", claim->pods,
                             plural((size_t)claim->pods), type->name, format_money(type->price_per_hour).text);
@@ -117,7 +117,7 @@ static void provision(void *owner)
         const PodGroup *group = &g_array_index(batch, PodGroup, i);
         PendingQueue *queue = g_hash_table_lookup(nodes->scheduling.queues, &group->shape);
         if (queue) {
-            pending_queue_announce(nodes, queue, &queue->told_unhelped, (guint)group->count,
+            pending_queue_announce(nodes, queue, &queue->announced_no_scale_up, (guint)group->count,
                                    EVENT_NO_NODE_HELPS, reason_no_pool_helps);
         }
     }
@@ -129,7 +129,7 @@ static void retire(Node *node, PodDeletion deletion, const char *why, TimeMs del
     node_retire(node, why,
                 (DrainRules){.deletion = deletion,
                              .delay_ms = delay_ms,
-                             .patience_ms = TIME_NEVER,
+                             .timeout_ms = TIME_NEVER,
                              .max_grace_ms = TIME_NEVER});
 }
 
@@ -150,14 +150,14 @@ static void candidate_clear(void *candidate)
     g_array_unref(((Candidate *)candidate)->pods);
 }
 
-/* Lowers `next_ms` to when a node that is passed over may become one without any change to the fleet. */
+/* Lowers `next_ms` to when a node that is passed over may become one without any change to the cluster. */
 static GArray *list_candidates(const Nodes *nodes, bool heed_budgets, TimeMs *next_ms)
 {
     GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     g_array_set_clear_func(candidates, candidate_clear);
     for (const GList *link = nodes->all.head; link; link = link->next) {
         Node *node = link->data;
-        if (node->gone || node->state.phase != NODE_READY || movable_of(node)->not_to_be_disrupted) {
+        if (node->gone || node->info.phase != NODE_READY || movable_of(node)->not_to_be_disrupted) {
             continue;
         }
         const TimeMs ready_ms = node->requested_ms + (node->launched ? pool_of(node)->boot_ms : 0);
@@ -168,7 +168,7 @@ static GArray *list_candidates(const Nodes *nodes, bool heed_budgets, TimeMs *ne
             *next_ms = MIN(*next_ms, MAX(from_ms, now_of(nodes) + 1));
             continue;
         }
-        const Candidate candidate = {.node = &node->state, .pods = g_array_ref(movable_of(node)->groups)};
+        const Candidate candidate = {.node = &node->info, .pods = g_array_ref(movable_of(node)->groups)};
         g_array_append_val(candidates, candidate);
     }
     return candidates;
@@ -180,7 +180,7 @@ static TimeMs expire(Nodes *nodes)
     TimeMs next_ms = TIME_NEVER;
     for (GList *link = nodes->all.head; link; link = link->next) {
         Node *node = link->data;
-        if (node->gone || node->state.phase != NODE_READY) {
+        if (node->gone || node->info.phase != NODE_READY) {
             continue;
         }
         const TimeMs life_ms = pool_of(node)->karpenter.expire_after_ms;
@@ -197,7 +197,7 @@ static TimeMs expire(Nodes *nodes)
 
 static Node *node_leaving_in(const Nodes *nodes, const Consolidation *move, guint index)
 {
-    return node_of(nodes->snapshot.nodes->pdata[g_array_index(move->slots, size_t, index)]);
+    return node_of(nodes->cluster.nodes->pdata[g_array_index(move->slots, size_t, index)]);
 }
 
 /* The old nodes are tainted at once, and drained when their replacement is ready. */
@@ -216,7 +216,7 @@ static void carry_out(Nodes *nodes, const Consolidation *move)
     }
     for (guint i = 0; i < move->slots->len; i++) {
         retire(node_leaving_in(nodes, move, i), DELETED_BY_CONSOLIDATION, why,
-               type ? nodes->snapshot.pools[move->replacement_pool].boot_ms : 0);
+               type ? nodes->cluster.pools[move->replacement_pool].boot_ms : 0);
     }
 }
 
@@ -224,7 +224,7 @@ static void finish_move(Nodes *nodes)
 {
     TimeMs unused_ms = TIME_NEVER;
     g_autoptr(GArray) candidates = list_candidates(nodes, true, &unused_ms);
-    if (consolidation_holds(&nodes->snapshot, candidates, &nodes->karpenter.move)) {
+    if (consolidation_holds(&nodes->cluster, candidates, &nodes->karpenter.move)) {
         carry_out(nodes, &nodes->karpenter.move);
     }
     consolidation_clear(&nodes->karpenter.move);
@@ -242,7 +242,7 @@ static void announce_kept(Nodes *nodes, guint candidate_count)
         return;
     }
     nodes->karpenter.kept_notice_ms = now_of(nodes) + KEPT_NOTICE_MS;
-    g_auto(Consolidation) move = consolidation_plan(&nodes->snapshot, candidates);
+    g_auto(Consolidation) move = consolidation_plan(&nodes->cluster, candidates);
     for (guint i = 0; move.slots && i < move.slots->len; i++) {
         const Pod *held = held_pod(node_leaving_in(nodes, &move, i));
         if (held) {
@@ -266,7 +266,7 @@ static void disrupt(void *owner)
     nodes_restore_minimums(nodes);
     g_autoptr(GArray) candidates = list_candidates(nodes, true, &next_ms);
     if (candidates->len > 0) {
-        karpenter->move = consolidation_plan(&nodes->snapshot, candidates);
+        karpenter->move = consolidation_plan(&nodes->cluster, candidates);
     }
     if (karpenter->move.slots) {
         clock_set(&nodes->world->clock, &karpenter->pass_timer, now_of(nodes) + CONSOLIDATION_VALIDATION_MS,

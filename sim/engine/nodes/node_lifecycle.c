@@ -24,29 +24,29 @@ void nodes_notify_freed(Nodes *nodes)
     nodes_notify_changed(nodes);
 }
 
-static int32_t count_ready(const ClusterSnapshot *snapshot)
+static int32_t count_ready(const ClusterSnapshot *cluster)
 {
-    return cluster_size(snapshot) - snapshot->in_phase[NODE_BOOTING];
+    return cluster_size(cluster) - cluster->in_phase[NODE_BOOTING];
 }
 
 NodesView nodes_view(const Nodes *nodes)
 {
-    const CostCounter *bill = &nodes->bill;
-    const double since_s = time_to_s(MAX(nodes->world->clock.now_ms - bill->until_ms, 0));
-    return (NodesView){.ready = count_ready(&nodes->snapshot),
-                       .booting = nodes->snapshot.in_phase[NODE_BOOTING],
+    const CostCounter *counter = &nodes->cost_counter;
+    const double since_s = time_to_s(MAX(nodes->world->clock.now_ms - counter->until_ms, 0));
+    return (NodesView){.ready = count_ready(&nodes->cluster),
+                       .booting = nodes->cluster.in_phase[NODE_BOOTING],
                        .most = nodes->most_ready,
-                       .node_s = bill->node_s + since_s * cluster_size(&nodes->snapshot),
-                       .cost = bill->cost + since_s / time_to_s(HOUR_MS) * bill->price_per_hour};
+                       .node_s = counter->node_s + since_s * cluster_size(&nodes->cluster),
+                       .cost = counter->cost + since_s / time_to_s(HOUR_MS) * counter->price_per_hour};
 }
 
-/* Call it before the fleet changes. */
-static void change_bill(Nodes *nodes, double change_per_hour)
+/* Call it before the cluster changes. */
+static void change_cost_rate(Nodes *nodes, double change_per_hour)
 {
     const NodesView view = nodes_view(nodes);
-    const double before_per_hour = cluster_size(&nodes->snapshot) > 0 ? nodes->bill.price_per_hour : 0;
-    nodes->bill = (CostCounter){MAX(nodes->world->clock.now_ms, 0), view.node_s, view.cost,
-                                fmax(before_per_hour + change_per_hour, 0)};
+    const double before_per_hour = cluster_size(&nodes->cluster) > 0 ? nodes->cost_counter.price_per_hour : 0;
+    nodes->cost_counter = (CostCounter){MAX(nodes->world->clock.now_ms, 0), view.node_s, view.cost,
+                                        fmax(before_per_hour + change_per_hour, 0)};
 }
 
 static void announce(const Node *node, EventKind kind, const char *text)
@@ -63,8 +63,8 @@ static void after(Node *node, TimeMs delay_ms, TimerFunc step)
 
 static Node *node_new(Nodes *nodes, size_t pool_index, const NodeType *type)
 {
-    const NodePool *pool = &nodes->snapshot.pools[pool_index];
-    if (cluster_size(&nodes->snapshot) >= LIMIT_NODES) {
+    const NodePool *pool = &nodes->cluster.pools[pool_index];
+    if (cluster_size(&nodes->cluster) >= LIMIT_NODES) {
         world_fail(
             nodes->world,
             "cluster.pools: pool %s grows past the limit of %s nodes, expected larger nodes or a lower `max`",
@@ -78,8 +78,8 @@ static Node *node_new(Nodes *nodes, size_t pool_index, const NodeType *type)
     node->link.data = node;
     g_queue_push_tail_link(&nodes->all, &node->link);
     node->requested_ms = MAX(nodes->world->clock.now_ms, 0);
-    change_bill(nodes, type->price_per_hour);
-    cluster_add(&nodes->snapshot, &node->state, pool_index, type);
+    change_cost_rate(nodes, type->price_per_hour);
+    cluster_add(&nodes->cluster, &node->info, pool_index, type);
     return node;
 }
 
@@ -92,7 +92,7 @@ void node_free(Node *node)
 {
     Nodes *nodes = node->nodes;
     if (!node->gone) {
-        cluster_remove(&nodes->snapshot, &node->state);
+        cluster_remove(&nodes->cluster, &node->info);
     }
     clock_stop(&nodes->world->clock, &node->timer);
     g_queue_unlink(&nodes->all, &node->link);
@@ -106,14 +106,14 @@ void node_free(Node *node)
 static void make_ready(Node *node)
 {
     Nodes *nodes = node->nodes;
-    cluster_set_phase(&nodes->snapshot, &node->state, NODE_READY);
-    nodes->most_ready = MAX(nodes->most_ready, count_ready(&nodes->snapshot));
+    cluster_set_phase(&nodes->cluster, &node->info, NODE_READY);
+    nodes->most_ready = MAX(nodes->most_ready, count_ready(&nodes->cluster));
     nodes_notify_freed(nodes);
 }
 
 Node *node_add_ready(Nodes *nodes, size_t pool)
 {
-    return node_add_ready_type(nodes, pool, nodes->snapshot.pools[pool].types);
+    return node_add_ready_type(nodes, pool, nodes->cluster.pools[pool].types);
 }
 
 Node *node_add_ready_type(Nodes *nodes, size_t pool, const NodeType *type)
@@ -133,7 +133,7 @@ static void finish_boot(void *node)
 
 bool node_request(Nodes *nodes, size_t pool, const char *why)
 {
-    return node_request_type(nodes, pool, nodes->snapshot.pools[pool].types, why);
+    return node_request_type(nodes, pool, nodes->cluster.pools[pool].types, why);
 }
 
 bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const char *why)
@@ -141,7 +141,7 @@ bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const ch
     Node *node = node_new(nodes, pool, type);
     if (node) {
         node->launched = true;
-        after(node, nodes->snapshot.pools[pool].boot_ms, finish_boot);
+        after(node, nodes->cluster.pools[pool].boot_ms, finish_boot);
         announce(node, EVENT_NODE_REQUESTED, why);
         nodes_notify_changed(nodes);
     }
@@ -151,7 +151,7 @@ bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const ch
 void node_admit(Node *node, Pod *pod)
 {
     const PodShape shape = shape_of(pod);
-    cluster_bind(&node->nodes->snapshot, &node->state, &shape);
+    cluster_bind(&node->nodes->cluster, &node->info, &shape);
     node_admit_promised(node, pod);
 }
 
@@ -208,14 +208,14 @@ void nodes_start_pod(Nodes *nodes, Pod *pod)
     pod_bind(pod, pull_image(nodes, pod));
 }
 
-/* Takes the node out of the fleet with whatever still runs on it. */
+/* Takes the node out of the cluster with whatever still runs on it. */
 static void remove_node(Node *node, const char *why, PodDeletion deletion)
 {
     Nodes *nodes = node->nodes;
     clock_stop(&nodes->world->clock, &node->timer);
     WORLD_NOTIFY(node->nodes->world, node_cordoned, node);
-    change_bill(nodes, -node->state.type->price_per_hour);
-    cluster_remove(&nodes->snapshot, &node->state);
+    change_cost_rate(nodes, -node->info.type->price_per_hour);
+    cluster_remove(&nodes->cluster, &node->info);
     node->gone = true;
     announce(node, EVENT_NODE_REMOVED, why);
     nodes_notify_changed(nodes);
@@ -242,16 +242,16 @@ static void finish_removal(void *owner)
 static void node_taint(Node *node)
 {
     WORLD_NOTIFY(node->nodes->world, node_cordoned, node);
-    cluster_set_phase(&node->nodes->snapshot, &node->state, NODE_TAINTED);
+    cluster_set_phase(&node->nodes->cluster, &node->info, NODE_TAINTED);
 }
 
 /* Calls off its removal, unless all its pods have been evicted. */
 static void node_untaint(Node *node)
 {
-    if (!node->gone && node->state.phase == NODE_TAINTED) {
+    if (!node->gone && node->info.phase == NODE_TAINTED) {
         clock_stop(&node->nodes->world->clock, &node->timer);
         g_clear_pointer(&node->removal_reason, g_free);
-        node->state.unneeded_since_ms = TIME_NEVER;
+        node->info.unneeded_since_ms = TIME_NEVER;
         make_ready(node);
     }
 }
@@ -274,12 +274,12 @@ static void drain(void *owner)
     const TimeMs tried_ms = node->nodes->world->clock.now_ms - node->drain_since_ms;
     const Pod *refused = evict_pods(node);
     if (!refused) {
-        cluster_set_phase(&node->nodes->snapshot, &node->state, NODE_DRAINING);
+        cluster_set_phase(&node->nodes->cluster, &node->info, NODE_DRAINING);
         if (node->pods.length == 0 || node->drain.max_grace_ms != TIME_NEVER) {
             after(node, node->pods.length > 0 ? node->drain.max_grace_ms : 0, finish_removal);
         }
         nodes_notify_changed(node->nodes);
-    } else if (tried_ms < node->drain.patience_ms) {
+    } else if (tried_ms < node->drain.timeout_ms) {
         after(node, EVICTION_RETRY_MS, drain);
     } else {
         budgets_announce_kept(refused);
@@ -309,9 +309,9 @@ void node_release(Node *node, Pod *pod)
         return;
     }
     const PodShape shape = shape_of(pod);
-    cluster_unbind(&node->nodes->snapshot, &node->state, &shape);
+    cluster_unbind(&node->nodes->cluster, &node->info, &shape);
     node->pods_changed_ms = node->nodes->world->clock.now_ms;
-    if (node->state.phase == NODE_DRAINING && node->pods.length == 0) {
+    if (node->info.phase == NODE_DRAINING && node->pods.length == 0) {
         after(node, 0, finish_removal);
     }
     nodes_notify_freed(node->nodes);
@@ -320,9 +320,9 @@ void node_release(Node *node, Pod *pod)
 /* A cloud's group of machines does this by itself, with or without an autoscaler. */
 void nodes_restore_minimums(Nodes *nodes)
 {
-    const ClusterSnapshot *snapshot = &nodes->snapshot;
-    for (size_t pool = 0; pool < snapshot->pool_count; pool++) {
-        while (snapshot->pool_size[pool] < snapshot->pools[pool].min) {
+    const ClusterSnapshot *cluster = &nodes->cluster;
+    for (size_t pool = 0; pool < cluster->pool_count; pool++) {
+        while (cluster->pool_size[pool] < cluster->pools[pool].min) {
             if (!node_request(nodes, pool, "to bring its pool up to its minimum")) {
                 return;
             }
@@ -333,7 +333,7 @@ void nodes_restore_minimums(Nodes *nodes)
 void nodes_count_disruptions(Nodes *nodes)
 {
     GArray *allowed =
-        g_array_set_size(nodes->snapshot.disruptions_allowed, (guint)nodes->world->spec->budget_count);
+        g_array_set_size(nodes->cluster.disruptions_allowed, (guint)nodes->world->spec->budget_count);
     for (guint i = 0; i < allowed->len; i++) {
         g_array_index(allowed, int32_t, i) = budgets_allowed(nodes->world, i);
     }

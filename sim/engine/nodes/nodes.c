@@ -6,7 +6,7 @@
 
 static bool has_cluster(const Nodes *nodes)
 {
-    return nodes->snapshot.pool_count > 0;
+    return nodes->cluster.pool_count > 0;
 }
 
 static void pod_terminating(const Pod *pod)
@@ -29,20 +29,20 @@ static const Hooks HOOKS = {.pod_terminating = pod_terminating, .pod_ended = pod
 
 Nodes *nodes_new(World *world)
 {
-    const ClusterSpec *cluster = &world->spec->cluster;
+    const ClusterSpec *spec = &world->spec->cluster;
     Nodes *nodes = g_new0(Nodes, 1);
     nodes->world = world;
     nodes->failures = random_stream(random_key(world->seed, "cluster", "failures"));
-    cluster_init(&nodes->snapshot, cluster->pools, cluster->pool_count);
+    cluster_init(&nodes->cluster, spec->pools, spec->pool_count);
     world_subscribe(world, &HOOKS);
     scheduling_init(nodes);
-    if (cluster->autoscaler == NODE_AUTOSCALER_CLUSTER_AUTOSCALER) {
+    if (spec->autoscaler == NODE_AUTOSCALER_CLUSTER_AUTOSCALER) {
         autoscaling_init(nodes);
     } else if (karpenter_runs(nodes)) {
         karpenter_init(nodes);
     }
-    for (size_t pool = 0; pool < cluster->pool_count; pool++) {
-        for (int32_t i = 0; i < MAX(cluster->pools[pool].min, cluster->pools[pool].initial); i++) {
+    for (size_t pool = 0; pool < spec->pool_count; pool++) {
+        for (int32_t i = 0; i < MAX(spec->pools[pool].min, spec->pools[pool].initial); i++) {
             node_add_ready(nodes, pool);
         }
     }
@@ -57,7 +57,7 @@ void nodes_free(Nodes *nodes)
     clock_stop(&nodes->world->clock, &nodes->autoscaling.timer);
     karpenter_clear(nodes);
     scheduling_clear(nodes);
-    cluster_clear(&nodes->snapshot);
+    cluster_clear(&nodes->cluster);
     g_free(nodes);
 }
 
@@ -88,11 +88,11 @@ ResizeFit nodes_fit_resize(const Pod *pod, Resources requests)
 {
     ResizeFit fit = RESIZE_FITS;
     for (ResourceKind kind = 0; pod->node && kind < RESOURCE_KINDS; kind++) {
-        const NodeInfo *node = &pod->node->state;
+        const NodeInfo *node = &pod->node->info;
         if (requests.of[kind] > free_resources_of_empty_node(node->type, node->pool).resources.of[kind]) {
             return RESIZE_INFEASIBLE;
         }
-        if (requests.of[kind] - pod->requests.of[kind] > MAX(node->available.resources.of[kind], 0)) {
+        if (requests.of[kind] - pod->requests.of[kind] > MAX(node->remaining.resources.of[kind], 0)) {
             fit = RESIZE_DEFERRED;
         }
     }
@@ -104,7 +104,7 @@ static void resize_on_node(const Pod *pod, const PodTemplate *template)
     Nodes *nodes = pod->node->nodes;
     const PodShape from = shape_of(pod);
     const PodShape to = {from.replica_set, pod_template_requests(template), template};
-    cluster_reshape(&nodes->snapshot, &pod->node->state, &from, &to);
+    cluster_reshape(&nodes->cluster, &pod->node->info, &from, &to);
     node_notice_pods_changed(pod->node);
     nodes_notify_freed(nodes);
 }
@@ -122,7 +122,7 @@ void nodes_kill(Nodes *nodes, int32_t count)
     g_autoptr(GPtrArray) ready = g_ptr_array_new();
     for (GList *link = nodes->all.head; link; link = link->next) {
         Node *node = link->data;
-        if (!node->gone && node->state.phase != NODE_BOOTING) {
+        if (!node->gone && node->info.phase != NODE_BOOTING) {
             g_ptr_array_add(ready, node);
         }
     }
@@ -134,9 +134,9 @@ void nodes_kill(Nodes *nodes, int32_t count)
 
 void nodes_reconfigure(Nodes *nodes)
 {
-    const ClusterSpec *cluster = &nodes->world->spec->cluster;
-    g_assert(cluster->pool_count == nodes->snapshot.pool_count);
-    nodes->snapshot.pools = cluster->pools;
+    const ClusterSpec *spec = &nodes->world->spec->cluster;
+    g_assert(spec->pool_count == nodes->cluster.pool_count);
+    nodes->cluster.pools = spec->pools;
     nodes_restore_minimums(nodes);
     nodes_notify_freed(nodes);
 }

@@ -1,7 +1,7 @@
 /* The nodes of a run: where pods are placed, and what adds and removes nodes.
  *
- * Without a cluster in the spec, each pod is bound at once, to no node. No node is ever given more than it
- * has room for. Pods are told of decisions through pod_bind and pod_delete. */
+ * Without a cluster in the spec, each pod is bound at once, to no node. The requests on a node never exceed
+ * its allocatable resources. Pods are told of decisions through pod_bind and pod_delete. */
 #pragma once
 
 #include "sim/engine/world.h"
@@ -10,8 +10,8 @@
 Nodes *nodes_new(World *world);
 void nodes_free(Nodes *nodes);
 
-/* Before time 0: finds room for a pod that is already running, adding a ready node where a pool's `initial`
- * is left open. Sets pod->node, with its image present. False if there is no room. */
+/* Before time 0: finds a node for a pod that is already running, adding a ready node where a pool's `initial`
+ * is left open. Sets pod->node, with its image present. False if it fits nowhere. */
 bool nodes_place_initial(Nodes *nodes, Pod *pod);
 
 /* A new pod waits for a node; pod_bind follows when it has one. */

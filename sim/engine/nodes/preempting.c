@@ -1,10 +1,10 @@
-/* Preemption's adapter. A pod that has pushed others out is nominated to their node: the room is held for it
- * until they have ended, and meanwhile it buys no node. */
+/* Preemption's adapter. A pod that has preempted others is nominated to their node: its requests are reserved
+ * there until they have ended, and meanwhile it triggers no scale-up. */
 #include "models/cluster/preemption.h"
 #include "sim/engine/nodes/state.h"
 #include "sim/engine/pods/pod_lifecycle.h"
 
-/* Nominated pods are not among them, and so keep their room. */
+/* Nominated pods are not among them, and so keep their reservations. */
 static GArray *list_occupants(const Node *node, int32_t below_priority)
 {
     GArray *occupants = g_array_new(FALSE, FALSE, sizeof(Occupant));
@@ -18,38 +18,38 @@ static GArray *list_occupants(const Node *node, int32_t below_priority)
     return occupants;
 }
 
-static bool makes_room(const Node *node, const GArray *victims, const FreeResources *need)
+static bool fits_without(const Node *node, const GArray *victims, const FreeResources *need)
 {
-    FreeResources available = node->state.available;
+    FreeResources remaining = node->info.remaining;
     for (guint i = 0; i < victims->len; i++) {
-        free_resources_take(&available,
+        free_resources_take(&remaining,
                             &(FreeResources){.resources = g_array_index(victims, Occupant, i).shape.requests},
                             -1);
     }
-    return free_resources_hold(&available, need);
+    return free_resources_hold(&remaining, need);
 }
 
 /* NULL if preemption helps nowhere. Else `*victims` is for the caller to free. */
 static Node *choose_node(Nodes *nodes, const PodShape *shape, GArray **victims)
 {
-    const ClusterSnapshot *snapshot = &nodes->snapshot;
-    const FreeResources need = cluster_need(snapshot, shape);
-    const guint slots = snapshot->nodes->len;
-    const guint offset = random_below(&nodes->scheduling.model.random, slots);
-    int32_t wanted = preemption_sample_size(snapshot->in_phase[NODE_READY]);
+    const ClusterSnapshot *cluster = &nodes->cluster;
+    const FreeResources need = cluster_need(cluster, shape);
+    const guint slots = cluster->nodes->len;
+    const guint offset = random_below(&nodes->scheduling.scheduler.random, slots);
+    int32_t wanted = preemption_sample_size(cluster->in_phase[NODE_READY]);
     Node *best = NULL;
     PreemptionCost least = {0};
     for (guint i = 0; i < slots && (wanted > 0 || least.broken_budgets > 0); i++) {
-        Node *node = snapshot->nodes->pdata[(offset + i) % slots];
-        if (!node || !preemption_can_help(&node->state, &need, shape->template->priority)) {
+        Node *node = cluster->nodes->pdata[(offset + i) % slots];
+        if (!node || !preemption_can_help(&node->info, &need, shape->template->priority)) {
             continue;
         }
         g_autoptr(GArray) occupants = list_occupants(node, shape->template->priority);
-        if (!makes_room(node, occupants, &need)) {
+        if (!fits_without(node, occupants, &need)) {
             continue;
         }
         wanted--;
-        const PreemptionCost cost = preemption_choose_victims(snapshot, &node->state, &need, occupants);
+        const PreemptionCost cost = preemption_choose_victims(cluster, &node->info, &need, occupants);
         if (!best || preemption_is_cheaper(&cost, &least)) {
             best = node;
             least = cost;
@@ -64,10 +64,10 @@ bool preempting_is_possible(const Nodes *nodes, const PodShape *shape)
 {
     return !shape->template->never_preempts &&
            shape->template->priority > nodes->scheduling.lowest_priority &&
-           nodes->snapshot.in_phase[NODE_READY] > 0;
+           nodes->cluster.in_phase[NODE_READY] > 0;
 }
 
-Node *preempting_make_way(Nodes *nodes, const Pod *pod)
+Node *preempting_delete_victims(Nodes *nodes, const Pod *pod)
 {
     const PodShape shape = shape_of(pod);
     if (!preempting_is_possible(nodes, &shape)) {
@@ -85,7 +85,7 @@ Node *preempting_make_way(Nodes *nodes, const Pod *pod)
 void preempting_nominate(Node *node, Pod *pod)
 {
     const PodShape shape = shape_of(pod);
-    cluster_promise(&node->nodes->snapshot, &node->state, &shape);
+    cluster_promise(&node->nodes->cluster, &node->info, &shape);
     pod->nominated = node;
     pod->node_link = (GList){.data = pod};
     g_queue_push_tail_link(&node->nodes->scheduling.nominees, &pod->node_link);
@@ -102,7 +102,7 @@ static void leave_nominees(Nodes *nodes, Pod *pod)
 void preempting_withdraw(Nodes *nodes, Pod *pod)
 {
     const PodShape shape = shape_of(pod);
-    cluster_unbind(&nodes->snapshot, &pod->nominated->state, &shape);
+    cluster_unbind(&nodes->cluster, &pod->nominated->info, &shape);
     leave_nominees(nodes, pod);
     nodes_notify_freed(nodes);
 }
@@ -110,15 +110,15 @@ void preempting_withdraw(Nodes *nodes, Pod *pod)
 /* Beside the pods that are really there. */
 static bool fits_now(const Node *node, const Pod *pod)
 {
-    FreeResources available = free_resources_of_empty_node(node->state.type, node->state.pool);
+    FreeResources remaining = free_resources_of_empty_node(node->info.type, node->info.pool);
     for (const GList *link = node->pods.head; link; link = link->next) {
-        free_resources_take(&available, &(FreeResources){.resources = ((const Pod *)link->data)->requests},
+        free_resources_take(&remaining, &(FreeResources){.resources = ((const Pod *)link->data)->requests},
                             1);
     }
-    return free_resources_hold(&available, &(FreeResources){pod->requests, 1, available.pools});
+    return free_resources_hold(&remaining, &(FreeResources){pod->requests, 1, remaining.pools});
 }
 
-void preempting_seat_nominees(Nodes *nodes)
+void preempting_bind_nominees(Nodes *nodes)
 {
     for (GList *link = nodes->scheduling.nominees.head; link;) {
         Pod *pod = link->data;

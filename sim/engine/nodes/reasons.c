@@ -11,7 +11,7 @@ static void add_count(GString *text, int32_t count, const char *reason, const ch
 
 char *reason_unschedulable(const Nodes *nodes, const PodShape *shape)
 {
-    const FitErrors fit_errors = scheduler_fit_errors(&nodes->snapshot, shape);
+    const FitErrors fit_errors = scheduler_fit_errors(&nodes->cluster, shape);
     if (fit_errors.nodes == 0) {
         return g_strdup("no nodes available to schedule pods");
     }
@@ -34,12 +34,12 @@ static char *at_maximum(const NodePool *pool)
 /* Names the limit that rules out the cheapest type that holds the pod. */
 static char *karpenter_obstacle(const Nodes *nodes, size_t index, const PodShape *shape)
 {
-    const NodePool *pool = &nodes->snapshot.pools[index];
-    const FreeResources need = cluster_need(&nodes->snapshot, shape);
-    const Allowance left = allowances_of(&nodes->snapshot).of[index];
+    const NodePool *pool = &nodes->cluster.pools[index];
+    const FreeResources need = cluster_need(&nodes->cluster, shape);
+    const Allowance left = allowances_of(&nodes->cluster).of[index];
     for (const NodeType *type = pool->types; type < pool->types + pool->type_count; type++) {
-        const FreeResources available = free_resources_of_empty_node(type, index);
-        if (free_resources_count(&available, &need) <= 0) {
+        const FreeResources remaining = free_resources_of_empty_node(type, index);
+        if (free_resources_count(&remaining, &need) <= 0) {
             continue;
         }
         for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
@@ -56,7 +56,7 @@ static char *karpenter_obstacle(const Nodes *nodes, size_t index, const PodShape
 
 static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *shape)
 {
-    const NodePool *pool = &nodes->snapshot.pools[index];
+    const NodePool *pool = &nodes->cluster.pools[index];
     const Label *label = node_pool_missing_label(pool, shape->template);
     if (label) {
         return g_strdup_printf("lacks the label %s=%s that the pod selects", label->key, label->value);
@@ -82,7 +82,7 @@ static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *sha
                                    format_resource(kind, shape->requests.of[kind]).text);
         }
     }
-    if (nodes->snapshot.pool_size[index] >= pool->max) {
+    if (nodes->cluster.pool_size[index] >= pool->max) {
         return at_maximum(pool);
     }
     return g_strdup_printf("cannot grow past max-nodes-total, which is %d",
@@ -92,9 +92,9 @@ static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *sha
 char *reason_no_pool_helps(const Nodes *nodes, const PodShape *shape)
 {
     GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < nodes->snapshot.pool_count; i++) {
+    for (size_t i = 0; i < nodes->cluster.pool_count; i++) {
         g_autofree char *obstacle = pool_obstacle(nodes, i, shape);
-        g_string_append_printf(text, "%spool %s %s", i > 0 ? "; " : "", nodes->snapshot.pools[i].name,
+        g_string_append_printf(text, "%spool %s %s", i > 0 ? "; " : "", nodes->cluster.pools[i].name,
                                obstacle);
     }
     return g_string_free(text, FALSE);

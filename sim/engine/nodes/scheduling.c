@@ -1,5 +1,5 @@
-/* The scheduler's adapter. Pods wait in lines of alike pods, so a full cluster costs one try for each line
- * when room appears, and nothing otherwise. */
+/* The scheduler's adapter. Pending pods wait in one queue for each shape, so a full cluster costs one attempt
+ * for each queue when resources are freed, and nothing otherwise. */
 #include "models/base/compare.h"
 #include "sim/engine/nodes/state.h"
 
@@ -13,7 +13,7 @@ static gboolean equal_shapes(const void *a, const void *b)
     return pod_shape_equal(a, b);
 }
 
-static int compare_lines(const void *first, const void *second, void *unused G_GNUC_UNUSED)
+static int compare_queues(const void *first, const void *second, void *unused G_GNUC_UNUSED)
 {
     const PendingQueue *a = first;
     const PendingQueue *b = second;
@@ -31,10 +31,10 @@ static void move_queue(PendingQueue *queue, GSequence *to)
     }
     const Pod *first = queue->pods.head->data;
     queue->since_ms = first->times.created_ms;
-    queue->place = g_sequence_insert_sorted(to, queue, compare_lines, NULL);
+    queue->place = g_sequence_insert_sorted(to, queue, compare_queues, NULL);
 }
 
-/* Returns false if that was the end of the line, which is then freed. */
+/* Returns false if that emptied the queue, which is then freed. */
 static bool leave_queue(Scheduling *scheduling, PendingQueue *queue, Pod *pod)
 {
     g_queue_unlink(&queue->pods, &pod->node_link);
@@ -47,12 +47,12 @@ static bool leave_queue(Scheduling *scheduling, PendingQueue *queue, Pod *pod)
     return false;
 }
 
-void pending_queue_announce(Nodes *nodes, const PendingQueue *queue, uint32_t *told, guint count,
+void pending_queue_announce(Nodes *nodes, const PendingQueue *queue, uint32_t *announced, guint count,
                             EventKind kind, char *(*explain)(const Nodes *nodes, const PodShape *shape))
 {
     const GList *first = NULL;
     for (const GList *link = queue->pods.tail; link && count > 0; link = link->prev, count--) {
-        if (((const Pod *)link->data)->number <= *told) {
+        if (((const Pod *)link->data)->number <= *announced) {
             break;
         }
         first = link;
@@ -60,20 +60,20 @@ void pending_queue_announce(Nodes *nodes, const PendingQueue *queue, uint32_t *t
     g_autofree char *why = first ? explain(nodes, &queue->shape) : NULL;
     for (const GList *link = first; link; link = link->next) {
         const Pod *pod = link->data;
-        *told = pod->number;
+        *announced = pod->number;
         world_announce(
             nodes->world,
             (Event){.kind = kind, .workload = pod->workload_index, .pod = pod->number, .text = why});
     }
 }
 
-static void give_up(Nodes *nodes, PendingQueue *queue)
+static void mark_unschedulable(Nodes *nodes, PendingQueue *queue)
 {
-    const uint32_t told_before = queue->told_stuck;
-    move_queue(queue, nodes->scheduling.stuck);
-    pending_queue_announce(nodes, queue, &queue->told_stuck, queue->pods.length, EVENT_POD_UNSCHEDULABLE,
-                           reason_unschedulable);
-    if (queue->told_stuck != told_before) {
+    const uint32_t announced_before = queue->announced_unschedulable;
+    move_queue(queue, nodes->scheduling.unschedulable);
+    pending_queue_announce(nodes, queue, &queue->announced_unschedulable, queue->pods.length,
+                           EVENT_POD_UNSCHEDULABLE, reason_unschedulable);
+    if (queue->announced_unschedulable != announced_before) {
         WORLD_NOTIFY(nodes->world, pod_unschedulable, nodes);
         nodes_notify_changed(nodes);
     }
@@ -88,15 +88,15 @@ static void try_first_pod(Nodes *nodes, PendingQueue *queue)
     if (!pod->terminating) {
         node = nodes->world->clock.now_ms <= 0 ? initial_node_for(nodes, &queue->shape)
                                                : nodes_choose(nodes, &queue->shape);
-        nominated = node ? NULL : preempting_make_way(nodes, pod);
+        nominated = node ? NULL : preempting_delete_victims(nodes, pod);
         if (!node && !nominated) {
-            give_up(nodes, queue);
+            mark_unschedulable(nodes, queue);
             return;
         }
     }
     if (leave_queue(scheduling, queue, pod) &&
         ((Pod *)queue->pods.head->data)->times.created_ms != queue->since_ms) {
-        move_queue(queue, scheduling->untried);
+        move_queue(queue, scheduling->active);
     }
     if (node) {
         node_admit(node, pod);
@@ -106,16 +106,16 @@ static void try_first_pod(Nodes *nodes, PendingQueue *queue)
     }
 }
 
-static void wake_lines_that_fit(Nodes *nodes)
+static void activate_queues_that_fit(Nodes *nodes)
 {
-    GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.stuck);
+    GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.unschedulable);
     while (!g_sequence_iter_is_end(place)) {
         PendingQueue *queue = g_sequence_get(place);
         place = g_sequence_iter_next(place);
-        const FreeResources need = cluster_need(&nodes->snapshot, &queue->shape);
-        if (free_index_find(&nodes->snapshot.free_by_node, 0, &need) != NO_SLOT ||
+        const FreeResources need = cluster_need(&nodes->cluster, &queue->shape);
+        if (free_index_find(&nodes->cluster.free_by_node, 0, &need) != NO_SLOT ||
             preempting_is_possible(nodes, &queue->shape)) {
-            move_queue(queue, nodes->scheduling.untried);
+            move_queue(queue, nodes->scheduling.active);
         }
     }
 }
@@ -124,13 +124,13 @@ static void schedule(void *owner)
 {
     Nodes *nodes = owner;
     Scheduling *scheduling = &nodes->scheduling;
-    if (scheduling->more_room) {
-        scheduling->more_room = false;
-        preempting_seat_nominees(nodes);
-        wake_lines_that_fit(nodes);
+    if (scheduling->capacity_freed) {
+        scheduling->capacity_freed = false;
+        preempting_bind_nominees(nodes);
+        activate_queues_that_fit(nodes);
     }
-    while (!g_sequence_is_empty(scheduling->untried)) {
-        try_first_pod(nodes, g_sequence_get(g_sequence_get_begin_iter(scheduling->untried)));
+    while (!g_sequence_is_empty(scheduling->active)) {
+        try_first_pod(nodes, g_sequence_get(g_sequence_get_begin_iter(scheduling->active)));
     }
 }
 
@@ -146,7 +146,7 @@ static void schedule_soon(Nodes *nodes)
 static void capacity_freed(Nodes *nodes)
 {
     if (g_hash_table_size(nodes->scheduling.queues) > 0 || nodes->scheduling.nominees.length > 0) {
-        nodes->scheduling.more_room = true;
+        nodes->scheduling.capacity_freed = true;
         schedule_soon(nodes);
     }
 }
@@ -174,8 +174,8 @@ void scheduling_enqueue(Nodes *nodes, Pod *pod)
     }
     pod->node_link = (GList){.data = pod};
     join_queue(queue, pod);
-    if (!queue->place || g_sequence_iter_get_sequence(queue->place) != scheduling->untried) {
-        move_queue(queue, scheduling->untried);
+    if (!queue->place || g_sequence_iter_get_sequence(queue->place) != scheduling->active) {
+        move_queue(queue, scheduling->active);
     }
     schedule_soon(nodes);
 }
@@ -211,12 +211,12 @@ void scheduling_init(Nodes *nodes)
     World *world = nodes->world;
     world_subscribe(world, &HOOKS);
     nodes->scheduling = (Scheduling){
-        .model = {.kubernetes_minor = world->spec->kubernetes.minor,
-                  .random = random_stream(random_key(world->seed, "cluster", "scheduler"))},
+        .scheduler = {.kubernetes_minor = world->spec->kubernetes.minor,
+                      .random = random_stream(random_key(world->seed, "cluster", "scheduler"))},
         .queues = g_hash_table_new_full(hash_shape, equal_shapes, NULL, g_free),
         .lowest_priority = INT32_MAX,
-        .untried = g_sequence_new(NULL),
-        .stuck = g_sequence_new(NULL),
+        .active = g_sequence_new(NULL),
+        .unschedulable = g_sequence_new(NULL),
     };
 }
 
@@ -224,7 +224,7 @@ void scheduling_clear(Nodes *nodes)
 {
     Scheduling *scheduling = &nodes->scheduling;
     clock_stop(&nodes->world->clock, &scheduling->timer);
-    g_sequence_free(scheduling->untried);
-    g_sequence_free(scheduling->stuck);
+    g_sequence_free(scheduling->active);
+    g_sequence_free(scheduling->unschedulable);
     g_hash_table_unref(scheduling->queues);
 }

@@ -9,28 +9,28 @@
 #include "sim/engine/nodes/nodes.h"
 #include "sim/engine/pods/pod.h"
 
-/* Pods of one shape that wait, oldest first. If one fits nowhere, none does. */
+/* Pending pods of one shape, oldest first. If one fits nowhere, none does. */
 typedef struct {
     PodShape shape;
     GQueue pods;
-    GSequenceIter *place;   /* in `untried` or in `stuck` */
-    TimeMs since_ms;        /* of its first pod when it took that place */
-    uint32_t told_stuck;    /* the newest pod that was announced as unschedulable */
-    uint32_t told_unhelped; /* and as one that no new node would help */
+    GSequenceIter *place;             /* in `active` or in `unschedulable` */
+    TimeMs since_ms;                  /* of its first pod when it took that place */
+    uint32_t announced_unschedulable; /* the newest pod with an EVENT_POD_UNSCHEDULABLE */
+    uint32_t announced_no_scale_up;   /* likewise, for EVENT_NO_NODE_HELPS */
 } PendingQueue;
 
 typedef struct {
-    Scheduler model;
-    GHashTable *queues;         /* of Line, by shape */
-    GSequence *untried, *stuck; /* of Line, by priority and then age */
-    GQueue nominees;            /* of Pod */
-    int32_t lowest_priority;    /* of all pods that have had a node */
-    bool more_room;             /* since the stuck ones were tried */
+    Scheduler scheduler;
+    GHashTable *queues;                /* of PendingQueue, by shape */
+    GSequence *active, *unschedulable; /* of PendingQueue, by priority and then age */
+    GQueue nominees;                   /* of Pod */
+    int32_t lowest_priority;           /* of all pods that have had a node */
+    bool capacity_freed;               /* since the unschedulable ones were tried */
     Timer timer;
 } Scheduling;
 
 typedef struct {
-    ClusterAutoscaler model;
+    ClusterAutoscaler autoscaler;
     Timer timer;
     TimeMs due_ms;
 } Autoscaling;
@@ -43,7 +43,7 @@ typedef struct {
     Consolidation move;    /* waits to be checked again */
 } Karpenter;
 
-/* What has been run up until `until_ms`, and the rate since. */
+/* The cost of the nodes until `until_ms`, and the rate since. */
 typedef struct {
     TimeMs until_ms;
     double node_s, cost;
@@ -52,20 +52,20 @@ typedef struct {
 
 struct Nodes {
     World *world;
-    ClusterSnapshot snapshot;
+    ClusterSnapshot cluster;
     GQueue all; /* of Node, gone ones too */
     uint32_t made[POOLS_MOST];
     int32_t most_ready;
-    CostCounter bill;
+    CostCounter cost_counter;
     Random failures;
     Scheduling scheduling;
     Autoscaling autoscaling;
     Karpenter karpenter;
 };
 
-static inline Node *node_of(NodeInfo *state)
+static inline Node *node_of(NodeInfo *info)
 {
-    return (Node *)state;
+    return (Node *)info;
 }
 
 static inline PodShape shape_of(const Pod *pod)
@@ -75,7 +75,7 @@ static inline PodShape shape_of(const Pod *pod)
 
 static inline const NodePool *pool_of(const Node *node)
 {
-    return &node->nodes->snapshot.pools[node->state.pool];
+    return &node->nodes->cluster.pools[node->info.pool];
 }
 
 static inline bool karpenter_runs(const Nodes *nodes)
@@ -86,7 +86,7 @@ static inline bool karpenter_runs(const Nodes *nodes)
 /* The scheduler's choice among the nodes that exist, or NULL. */
 static inline Node *nodes_choose(Nodes *nodes, const PodShape *shape)
 {
-    return node_of(scheduler_choose(&nodes->scheduling.model, &nodes->snapshot, shape));
+    return node_of(scheduler_choose(&nodes->scheduling.scheduler, &nodes->cluster, shape));
 }
 
 /* node_lifecycle.c. At the limit on nodes the first four fail the run, and give NULL or false. */
@@ -95,7 +95,7 @@ bool node_request(Nodes *nodes, size_t pool, const char *why);
 Node *node_add_ready_type(Nodes *nodes, size_t pool, const NodeType *type);
 bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const char *why);
 void node_admit(Node *node, Pod *pod);
-void node_admit_promised(Node *node, Pod *pod); /* the fleet counts it already */
+void node_admit_promised(Node *node, Pod *pod); /* the cluster counts it already */
 void node_release(Node *node, Pod *pod);
 void node_notice_pods_changed(Node *node);
 void node_keep_image(Node *node, const Pod *pod);
@@ -104,7 +104,7 @@ void node_kill(Node *node);
 void node_free(Node *node);
 void nodes_start_pod(Nodes *nodes, Pod *pod); /* pulls its image to pod->node, and calls pod_bind */
 void nodes_restore_minimums(Nodes *nodes);
-void nodes_count_disruptions(Nodes *nodes); /* renews the fleet's `disruptions_allowed` */
+void nodes_count_disruptions(Nodes *nodes); /* renews the cluster's `disruptions_allowed` */
 void nodes_notify_changed(Nodes *nodes);    /* the `cluster_changed` hooks */
 void nodes_notify_freed(Nodes *nodes);      /* the `capacity_freed` hooks, and then those */
 
@@ -117,10 +117,11 @@ Node *initial_node_for(Nodes *nodes, const PodShape *shape);
 
 /* preempting.c */
 bool preempting_is_possible(const Nodes *nodes, const PodShape *shape); /* a quick test that may err to yes */
-Node *preempting_make_way(Nodes *nodes, const Pod *pod); /* deletes the victims; NULL if that helps nowhere */
+Node *preempting_delete_victims(Nodes *nodes,
+                                const Pod *pod); /* deletes the victims; NULL if that helps nowhere */
 void preempting_nominate(Node *node, Pod *pod);
 void preempting_withdraw(Nodes *nodes, Pod *pod);
-void preempting_seat_nominees(Nodes *nodes);
+void preempting_bind_nominees(Nodes *nodes);
 
 /* scheduling.c */
 void scheduling_init(Nodes *nodes);
@@ -128,8 +129,8 @@ void scheduling_clear(Nodes *nodes);
 void scheduling_enqueue(Nodes *nodes, Pod *pod);
 void scheduling_forget(Nodes *nodes, Pod *pod);
 
-/* Announces the last `count` pods of the line, but none up to number `*told`, which it moves on. */
-void pending_queue_announce(Nodes *nodes, const PendingQueue *queue, uint32_t *told, guint count,
+/* Announces the last `count` pods of the queue, but none up to number `*announced`, which it moves on. */
+void pending_queue_announce(Nodes *nodes, const PendingQueue *queue, uint32_t *announced, guint count,
                             EventKind kind, char *(*explain)(const Nodes *nodes, const PodShape *shape));
 
 /* autoscaling.c and karpenter.c. At most one of them is started. */

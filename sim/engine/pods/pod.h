@@ -1,7 +1,7 @@
 /* A pod's state.
  *
  * Whoever changes a pod sets its flags and calls pod_update, the one place that derives the rest: readiness,
- * routing, the workload's counts and accounts, and what its requests find. */
+ * routing, the workload's stats and counters, and what its requests find. */
 #pragma once
 
 #include "models/cluster/probe.h"
@@ -58,15 +58,15 @@ struct Pod {
     bool has_traffic;
     TrafficPod traffic; /* if it `has_traffic` */
     TimeMs process_start_ms,
-        listens_ms;     /* of the latest start; a busy node puts `listens_ms` off, never forward */
+        listens_ms;     /* of the latest start; CPU contention puts `listens_ms` off, never forward */
     HeldRequests *held; /* by container; NULL if requests need no memory */
     PodSamples samples;
 
-    /* What sharing out a node reads lies together too. */
+    /* What a pass of CPU contention reads lies together too. */
     GList node_link;      /* in its node's pods, or among those that wait; the nodes' to use */
     Resources requests;   /* as the scheduler counts them */
     Node *node;           /* NULL while it waits, and without a cluster */
-    double granted_cores; /* what a crowded node leaves its requests; else INFINITY */
+    double granted_cores; /* what CPU contention leaves its requests; else INFINITY */
     double startup_share; /* the part of its start-up CPU that the node gives it now; 1 if all */
     PodStats stats;       /* derived by pod_update */
 

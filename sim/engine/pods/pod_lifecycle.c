@@ -185,7 +185,7 @@ static Event deletion_event(PodDeletion deletion)
         [DELETED_BY_ROLLOUT] = "replaced by a rollout",
         [DELETED_BY_VPA] = "evicted by the VPA",
         [DELETED_BY_PREEMPTION] = "preempted",
-        [DELETED_BY_NODE_PRESSURE] = "evicted from a full node",
+        [DELETED_BY_NODE_PRESSURE] = "evicted under node memory pressure",
         [DELETED_BY_KILL_EVENT] = "killed by the scenario",
         [DELETED_BY_NODE_LOSS] = "its node was lost",
         [DELETED_BY_NODE_SCALE_DOWN] = "the Cluster Autoscaler is removing its node",

@@ -11,7 +11,7 @@ typedef struct {
     int32_t ready, available;
     int32_t pending;              /* waiting for a node */
     int32_t placed;               /* on a node */
-    int32_t contended;            /* held below what they want by their node */
+    int32_t contended;            /* slowed by CPU contention */
     double fixed_microcores;      /* idle and start-up CPU */
     double running_request_milli; /* the CPU that running containers request */
     double placed_requests[RESOURCE_KINDS];

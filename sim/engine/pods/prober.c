@@ -101,7 +101,7 @@ static void set_watch(Workload *workload)
               watch_traffic, workload);
 }
 
-/* One look a second stands in for all the probes of a steady workload. */
+/* One check a second stands in for all the probes of a steady workload. */
 static void watch_traffic(void *owner)
 {
     Workload *workload = owner;
