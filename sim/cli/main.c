@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gsl/gsl_errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -11,6 +10,7 @@
 #include "sim/cli/dispatch.h"
 #include "sim/cli/progress.h"
 #include "sim/output/formats/plain_text.h"
+#include "sim/output/formats/signals.h"
 
 typedef enum {
     STATUS_FINE,
@@ -72,9 +72,7 @@ static void occupy_closed_streams(void)
 int main(int argc, char **argv)
 {
     occupy_closed_streams();
-    /* A closed pipe or a file past its size limit is then an error like any other. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    signals_set_up();
     gsl_set_error_handler_off();
 
     g_auto(Outcome) outcome = outcome_new();

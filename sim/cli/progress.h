@@ -1,7 +1,6 @@
 /* Long work as the command line shows it: a bar on standard error if that is a terminal, and a way to stop.
  *
- * Ctrl-C and SIGTERM are caught only once work has asked about them, and a second Ctrl-C ends the program. A
- * signal that the program was started to ignore stays ignored. */
+ * Ctrl-C and SIGTERM are held (signals.h) only once work has asked about them. */
 #pragma once
 
 #include "sim/study/runner.h"
@@ -14,6 +13,5 @@ typedef struct {
     gint64 drawn_us; /* 0: there is no bar on the screen */
 } ProgressBar;
 
-/* There may be only one, since a process has one handler for a signal. The first process of a container gets
- * no signal that it has no handler for, so there this installs handlers that end it. */
+/* There may be only one, since a process has one handler for a signal. */
 ProgressBar progress_bar_new(void);

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "sim/output/formats/file_mark.h"
-#include "sim/output/formats/held_signals.h"
+#include "sim/output/formats/signals.h"
 #include "sim/spec/error.h"
 
 typedef struct {
@@ -172,7 +172,7 @@ bool file_set_write(const FileSet *set, const char *folder, GError **error)
     /* Programs that write to one folder take turns, where its file system has locks. */
     const int lock = open(folder, O_RDONLY | O_CLOEXEC);
     flock(lock, LOCK_EX);
-    const HeldSignals held = signals_hold();
+    const HeldSignals held = signals_hold(HOLD_ALL);
 
     g_autofree char *staging = g_build_filename(folder, ".hpasim-XXXXXX", NULL);
     const bool written =
