@@ -4,7 +4,7 @@
 #include "sim/spec/limits.h"
 
 enum {
-    NODES_PER_ROW = 40, /* of a share's file, at most */
+    NODES_PER_ROW = 40, /* of a shard's file, at most */
     MOST_IN_SHARD = LIMIT_JSON_NODES / NODES_PER_ROW,
 };
 
@@ -38,7 +38,7 @@ static bool report_shard(const Sweep *sweep, const Inputs *inputs, const Options
 {
     if (!options->json) {
         g_ptr_array_add(outcome->notes,
-                        g_strdup("This is one share of the sweep; merge needs its output with --json."));
+                        g_strdup("This is one shard of the sweep; merge needs its output with --json."));
         return sweep_report(sweep, options, outcome, error);
     }
     g_auto(Fingerprint) fingerprint = fingerprint_of(sweep, inputs);
@@ -62,8 +62,8 @@ static bool check_shard_size(const Sweep *sweep, const Options *options, GError 
 {
     if (options->shards && options->json && sweep_shard_size(sweep) > MOST_IN_SHARD) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
-                    "--shard: a share of %zu combinations, expected at most %d so that merge can read it; "
-                    "use more shares",
+                    "--shard: a shard of %zu combinations, expected at most %d so that merge can read it; "
+                    "use more shards",
                     sweep_shard_size(sweep), MOST_IN_SHARD);
         return false;
     }

@@ -149,7 +149,7 @@ static int answer(lua_State *lua)
         g_string_append(question->text, format_number(lua_tonumber(lua, -1)).text);
     } else {
         return luaL_error(lua, "gives %s, expected text or a finite number",
-                          type == LUA_TNIL || type == LUA_TNUMBER ? "no figure in this run"
+                          type == LUA_TNIL || type == LUA_TNUMBER ? "no value in this run"
                                                                   : lua_typename(lua, type));
     }
     return 0;

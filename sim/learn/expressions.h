@@ -1,6 +1,6 @@
 /* The placeholders and claims of a lesson: Lua expressions over its runs, in a sandbox of their own.
  *
- * A figure that does not exist is nil, and a mistyped name is an error. Errors name the lesson's line. */
+ * A value that does not exist is nil, and a mistyped name is an error. Errors name the lesson's line. */
 #pragma once
 
 #include "sim/input/document/value.h"

@@ -61,7 +61,8 @@ static bool put_chart(GString *page, const char *title, const RunView *run, GErr
 {
     if (!gnuplot_is_installed()) {
         g_autoptr(GString) text = g_string_new(NULL);
-        chart_draw(&(Screen){.text = text, .style.width = CHART_WIDTH}, run->result, run->workload);
+        chart_draw(&(Screen){.text = text, .style.width = CHART_WIDTH}, run->result, run->workload,
+                   CHART_TALL);
         html_element(page, "pre", NULL, text->str);
         return true;
     }

@@ -50,7 +50,7 @@ static void draw_step(Screen *screen, const Telling *telling, size_t index)
     }
     if (step->chart) {
         screen_gap(screen);
-        chart_draw(screen, run->result, run->workload);
+        chart_draw(screen, run->result, run->workload, CHART_TALL);
     }
     draw_text(screen, telling->steps[index].text);
     if (step->waterfall && run_worst_lag(run)) {
@@ -140,7 +140,7 @@ void lesson_screen_changed(Screen *screen, const Telling *written, const Telling
 {
     draw_question(screen, changed->lesson);
     draw_text(screen,
-              "The lesson's text may not hold under your changes, so each step shows figures instead. "
+              "The lesson's text may not hold under your changes, so each step shows its stats instead. "
               "What a step sets itself, shown under its title, wins over your changes.");
     if (screen->style.full) {
         draw_manifests(screen, written->lesson->yaml);

@@ -7,5 +7,5 @@
 void lesson_screen_list(Screen *screen, const GPtrArray *lessons);
 void lesson_screen_draw(Screen *screen, const Telling *telling);
 
-/* Each step under the learner's changes, with its figures beside those of the lesson as it is written. */
+/* Each step under the learner's changes, with its stats beside those of the lesson as it is written. */
 void lesson_screen_changed(Screen *screen, const Telling *written, const Telling *changed);

@@ -191,19 +191,20 @@ static int run_first_below(lua_State *lua)
 
 typedef struct {
     double least, most, sum, count;
-} RowRange;
+} ColumnStats;
 
-static RowRange span_of(lua_State *lua)
+static ColumnStats column_stats(lua_State *lua)
 {
     const SnapshotColumn *column = check_column(lua);
     const double from_s = check_time(lua, 2, 0), to_s = check_time(lua, 3, INFINITY);
     const GArray *timeline = run_of(lua)->workload->timeline;
-    RowRange span = {NAN, NAN, 0, 0};
+    ColumnStats span = {NAN, NAN, 0, 0};
     for (guint i = 0; i < timeline->len; i++) {
         const Snapshot *row = &g_array_index(timeline, Snapshot, i);
         const double stat = snapshot_get(row, column);
         if (row->t >= from_s && row->t < to_s && !isnan(stat)) {
-            span = (RowRange){fmin(span.least, stat), fmax(span.most, stat), span.sum + stat, span.count + 1};
+            span =
+                (ColumnStats){fmin(span.least, stat), fmax(span.most, stat), span.sum + stat, span.count + 1};
         }
     }
     return span;
@@ -211,17 +212,17 @@ static RowRange span_of(lua_State *lua)
 
 static int run_max(lua_State *lua)
 {
-    return push_stat(lua, span_of(lua).most);
+    return push_stat(lua, column_stats(lua).most);
 }
 
 static int run_min(lua_State *lua)
 {
-    return push_stat(lua, span_of(lua).least);
+    return push_stat(lua, column_stats(lua).least);
 }
 
 static int run_mean(lua_State *lua)
 {
-    const RowRange span = span_of(lua);
+    const ColumnStats span = column_stats(lua);
     return push_stat(lua, span.count > 0 ? span.sum / span.count : NAN);
 }
 
@@ -232,12 +233,12 @@ static bool concerns(const RunView *run, const char *workload)
 }
 
 /* Of the times of the matching events. */
-static RowRange span_of_events(lua_State *lua)
+static ColumnStats span_of_events(lua_State *lua)
 {
     const RunView *run = run_of(lua);
     const char *reason = luaL_checkstring(lua, 1);
     const double from_s = check_time(lua, 2, 0);
-    RowRange span = {NAN, NAN, 0, 0};
+    ColumnStats span = {NAN, NAN, 0, 0};
     for (guint i = 0; i < run->result->events->len; i++) {
         const LoggedEvent *event = &g_array_index(run->result->events, LoggedEvent, i);
         if (event->t_s >= from_s && g_str_equal(event->reason, reason) && concerns(run, event->workload)) {

@@ -1,4 +1,4 @@
-/* A lesson after its steps have run: their results, and its texts with the figures filled in. It borrows the
+/* A lesson after its steps have run: their results, and its texts with the stats filled in. It borrows the
  * lesson, which must outlive it. */
 #pragma once
 

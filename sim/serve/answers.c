@@ -134,7 +134,7 @@ json_t *answer_run(const Options *options, json_t *request, GError **error)
     }
     const WorkloadResult *workload = &result->workloads[play.workload];
     g_autofree char *command = play_command(&play, result->engine);
-    json_t *answer = json_pack("{so so so so}", "figures", stats_of(workload), "timeline",
+    json_t *answer = json_pack("{so so so so}", "stats", stats_of(workload), "timeline",
                                timeline_by_column((Source){result, workload}), "yaml", json_text(yaml),
                                "command", json_text(command));
     put_words(answer, result);

@@ -12,7 +12,7 @@ typedef json_t *(*AnswerFunc)(const Options *options, json_t *request, GError **
  */
 json_t *answer_subjects(const Options *options, json_t *request, GError **error);
 
-/* A run: its verdict, figures and timeline, the sliders, and the YAML and the command that repeat it. */
+/* A run: its verdict, stats and timeline, the sliders, and the YAML and the command that repeat it. */
 json_t *answer_run(const Options *options, json_t *request, GError **error);
 
 /* The arithmetic of the last sync before `at_s`. */

@@ -118,7 +118,7 @@ ShortText format_bytes(double bytes)
     return with_unit(bytes, UNITS[unit]);
 }
 
-/* Cents; under a dollar, enough digits to tell the costs of two short runs apart. */
+/* Cents below $100; under a dollar, enough digits to tell the costs of two short runs apart. */
 ShortText format_money(double dollars)
 {
     const double size = fabs(dollars);
@@ -126,8 +126,8 @@ ShortText format_money(double dollars)
         return words("-");
     }
     ShortText amount = format_number(size);
-    if (size < 1e15 && (size >= 1 || strlen(amount.text) < strlen("0.00"))) {
-        amount = grouped(words("%.2f", size));
+    if (size < 100 && (size >= 1 || strlen(amount.text) < strlen("0.00"))) {
+        amount = words("%.2f", size);
     }
     return words("%s$%s", dollars < 0 ? "-" : "", amount.text);
 }

@@ -1,4 +1,4 @@
-/* Figures as people read them, for messages and tables. Their text is returned by value, so
+/* Numbers as people read them, for messages and tables. Their text is returned by value, so
  * `format_duration(90).text` can be an argument of printf. NAN gives "-". */
 #pragma once
 
@@ -16,7 +16,7 @@ ShortText format_percent(double share);    /* "70%", "2.5%", "0.003%" */
 ShortText format_number(double number);    /* "0.25", "27.5", "2,376,106" */
 ShortText format_cores(double cores);      /* "250m", "1.5" */
 ShortText format_bytes(double bytes);      /* "64Mi", "1.5Gi" */
-ShortText format_money(double dollars);    /* "$0.0042", "$12.30" */
+ShortText format_money(double dollars);    /* "$0.0042", "$12.30", "$1,031" */
 
 ShortText format_ms(TimeMs span_ms);                    /* as format_duration() */
 ShortText format_cpu(double cores);                     /* in a sentence: "250m", "1 core", "3.52 cores" */

@@ -20,6 +20,7 @@ static void forget_runs(Candidate *candidate)
     g_clear_pointer(&candidate->example, result_free);
     g_clear_pointer(&candidate->by_seed, g_free);
     g_clear_pointer(&candidate->by_workload, g_free);
+    g_clear_pointer(&candidate->expectations, g_ptr_array_unref);
 }
 
 void candidate_free(Candidate *candidate)
@@ -52,6 +53,26 @@ bool candidate_meets(const Candidate *candidate)
     return candidate_seeds_met(candidate) == candidate->seeds;
 }
 
+GArray *candidate_misses(const Candidate *candidate)
+{
+    GArray *misses = g_array_new(FALSE, FALSE, sizeof(MissedBound));
+    for (guint i = 0; i < ((const GArray *)candidate->expectations->pdata[0])->len; i++) {
+        MissedBound miss = {.seeds = 0};
+        for (guint seed = 0; seed < candidate->expectations->len; seed++) {
+            const Expectation *one =
+                &g_array_index((GArray *)candidate->expectations->pdata[seed], Expectation, i);
+            /* A miss without a value, as when nothing was served, is the worst. */
+            if (!one->met && (miss.seeds++ == 0 || isnan(one->value) || one->value > miss.worst.value)) {
+                miss.worst = *one;
+            }
+        }
+        if (miss.seeds > 0) {
+            g_array_append_val(misses, miss);
+        }
+    }
+    return misses;
+}
+
 const Stats *candidate_workload_stats(const Candidate *candidate, const char *name)
 {
     const WorkloadSpec *workload = spec_workload_named(candidate->spec, name);
@@ -78,6 +99,8 @@ static bool run_trial(void *context, size_t index, GError **error)
         return false;
     }
     candidate->by_seed[nth] = stats_of_result(result);
+    g_array_append_vals(candidate->expectations->pdata[nth], result->expectations->data,
+                        result->expectations->len);
     for (size_t i = 0; i < result->workload_count; i++) {
         candidate->by_workload[i * candidate->seeds + nth] = stats_of_workload(&result->workloads[i]);
     }
@@ -107,6 +130,10 @@ bool candidates_run(Candidate *const *candidates, size_t count, const TrialPlan 
         candidates[i]->by_seed = g_new0(Stats, plan->seeds);
         candidates[i]->by_workload = g_new0(Stats, plan->seeds * candidates[i]->spec->workload_count);
         candidates[i]->seeds = plan->seeds;
+        candidates[i]->expectations = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+        for (size_t seed = 0; seed < plan->seeds; seed++) {
+            g_ptr_array_add(candidates[i]->expectations, g_array_new(FALSE, FALSE, sizeof(Expectation)));
+        }
     }
     return runner_run(count * plan->seeds, plan->threads, run_trial, &trials, error);
 }

@@ -8,11 +8,12 @@ typedef struct {
     char *name;
     const Value *settings; /* a map of paths to values, or NULL */
     Spec *spec;
-    Stats *by_seed;     /* these four are set by candidates_run */
-    Stats *by_workload; /* for each in the spec, by seed */
+    Stats *by_seed;          /* these five are set by candidates_run */
+    Stats *by_workload;      /* for each in the spec, by seed */
+    GPtrArray *expectations; /* by seed, an array of Expectation */
     size_t seeds;
     Result *example; /* the whole result of the first seed, or NULL */
-    bool stopped;    /* tune gave it up as a clear miss, so every figure is NAN */
+    bool stopped;    /* tune gave it up as a clear miss, so every stat is NAN */
 } Candidate;
 
 /* `policy` NULL gives the inputs as they are, named "baseline". */
@@ -23,6 +24,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Candidate, candidate_free)
 Spread candidate_spread(const Candidate *candidate, StatKind kind);
 size_t candidate_seeds_met(const Candidate *candidate);
 bool candidate_meets(const Candidate *candidate); /* its expectations, on every seed */
+
+typedef struct {
+    Expectation worst; /* as on the seed that missed it by most */
+    size_t seeds;      /* that missed it */
+} MissedBound;
+
+/* An array with a MissedBound for each expectation that any seed missed. */
+GArray *candidate_misses(const Candidate *candidate);
 
 /* By seed; NULL if it has no such workload. */
 const Stats *candidate_workload_stats(const Candidate *candidate, const char *name);

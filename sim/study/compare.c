@@ -95,6 +95,7 @@ static bool add_control(Comparison *comparison, const Inputs *inputs, const Cand
 Comparison *comparison_new(const Inputs *inputs, GError **error)
 {
     g_autoptr(Comparison) comparison = g_new0(Comparison, 1);
+    comparison->inputs = inputs;
     comparison->candidates = g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
     comparison->notes = g_ptr_array_new_with_free_func(g_free);
     comparison->policy_count = inputs_policy_count(inputs);

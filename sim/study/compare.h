@@ -7,6 +7,7 @@
 #include "sim/study/candidate.h"
 
 typedef struct {
+    const Inputs *inputs;  /* borrowed */
     GPtrArray *candidates; /* of Candidate: the baseline, then the policies, then the controls */
     size_t policy_count;
     GPtrArray *notes; /* sentences */

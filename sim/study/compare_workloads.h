@@ -5,7 +5,7 @@
 
 typedef enum {
     EFFECT_UNKNOWN, /* one seed cannot tell */
-    EFFECT_NOISE,   /* no figure differs by more than the noise */
+    EFFECT_NOISE,   /* no stat differs by more than the noise */
     EFFECT_BETTER,  /* one is lower, and none higher */
     EFFECT_WORSE,
     EFFECT_MIXED,

@@ -123,6 +123,27 @@ Test(compare, it_names_the_cheapest_that_meets_the_expectations)
     assert_says(ran.out, "the baseline misses them");
 }
 
+Test(compare, it_says_what_each_policy_sets_and_misses)
+{
+    g_autoptr(Scratch) scratch = scratch_with_app("app.yaml", 2, 30);
+    scratch_write(
+        scratch, "scenario.lua",
+        "return { manifests = { 'app.yaml' }, duration = '15m', apps = { web = { load = 50 } },\n"
+        "  prices = { cpu_hour = 1, gib_hour = 0 }, policies = { ample = { ['hpa.minReplicas'] = 14 } } }\n");
+    program_write_app(scratch, "large.yaml", "web", 30, 30);
+    /* Thirty pods of one core at $1 an hour cost $7.50 in 15 minutes, and $21,900 in 730 hours. */
+    const char *command = COMPARE " --seeds 2 --policy large=large.yaml --expect cost=5";
+    g_auto(Ran) ran = program_run(scratch, 0, command);
+    assert_says(ran.out, "  ample     hpa.minReplicas=14\n");
+    assert_says(ran.out, "  large     HorizontalPodAutoscaler/web: minReplicas 2 -> 30\n");
+    assert_says(ran.out, "  large     cost: $7.50, $2.50 over the limit of $5.00; missed on 2 of 2 seeds\n");
+    assert_says(ran.out, "$21,900");
+    g_autoptr(json_t) result = program_json(scratch, 0, command);
+    cr_expect_eq(json_array_size(json_at(result, "candidates.1.missed")), 0);
+    cr_expect_eq(json_number_at(result, "candidates.2.missed.0.seeds_missed"), 2);
+    cr_expect_float_eq(json_number_at(result, "candidates.2.cost_month"), 21900, 0.01);
+}
+
 Test(compare, names_stay_text)
 {
     g_autoptr(Scratch) scratch =

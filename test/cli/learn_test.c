@@ -84,7 +84,7 @@ Test(learn, mistakes_are_named_with_their_line)
         {"{run.faild}", "true", "did you mean \"failed\""},
         {"{run.at('redy', 0)}", "true", "did you mean \"ready\""},
         {"{run.at('ready', '1h')}", "true", "within the run"},
-        {"{run.first('ready', 99)}", "true", "no figure"},
+        {"{run.first('ready', 99)}", "true", "no value"},
         {"{run.cost", "true", "no end"},
         {"Text.", "run.failed", "expected a comparison"},
     };

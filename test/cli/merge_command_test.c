@@ -143,18 +143,18 @@ Test(merge, refuses_what_is_no_shard)
 {
     g_autoptr(Scratch) scratch = with_shards();
     save(scratch, "whole.json", SWEEP " --json");
-    assert_refused(scratch, "merge whole.json", "not a share");
+    assert_refused(scratch, "merge whole.json", "not a shard");
     scratch_write(scratch, "empty.json", "");
     assert_refused(scratch, "merge empty.json", "empty.json: empty");
     write_edited(scratch, "hpasim-share/1", "hpasim-share/2");
     assert_refused(scratch, "merge edited.json", "expected hpasim-share/1");
     write_edited(scratch, "\"index\":1", "\"index\":0");
-    assert_refused(scratch, "merge edited.json", "belongs to another share");
+    assert_refused(scratch, "merge edited.json", "belongs to another shard");
     assert_refused(scratch, SWEEP " --shard 3/3", "--shard");
     assert_refused(scratch, SWEEP " --shard 1", "--shard");
 }
 
-/* With more shares than combinations, and with braces and quotes that parallel must leave alone. */
+/* With more shards than combinations, and with braces and quotes that parallel must leave alone. */
 Test(merge, the_recipe_for_gnu_parallel_gives_the_whole_sweep)
 {
     g_autofree char *parallel = g_find_program_in_path("parallel");
@@ -168,8 +168,8 @@ Test(merge, the_recipe_for_gnu_parallel_gives_the_whole_sweep)
     g_subprocess_launcher_setenv(launcher, "HOME", scratch_path(scratch, "."), TRUE);
     g_subprocess_launcher_unsetenv(launcher, "PARALLEL");
     g_autoptr(GSubprocess) recipe = g_subprocess_launcher_spawn(
-        launcher, NULL, SOURCE_DIR "/scripts/recipes/parallel-sweep", "4", "my shares", "scenario.lua", "--vary",
-        "hpa.target=40,50,60", "--set", "hpa.behavior={}", "--load",
+        launcher, NULL, SOURCE_DIR "/scripts/recipes/parallel-sweep", "4", "my shares", "scenario.lua",
+        "--vary", "hpa.target=40,50,60", "--set", "hpa.behavior={}", "--load",
         "curve.step { from = 10, to = 90, at = \"1m\" }", NULL);
     cr_assert(recipe && g_subprocess_wait_check(recipe, NULL, NULL));
     g_auto(Ran) whole = program_run(scratch, 0,

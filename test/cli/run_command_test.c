@@ -62,7 +62,7 @@ Test(run, the_screen_leads_with_the_verdict_and_names_the_worst_five_minutes)
     cr_assert_null(strchr(ran.out, '\033'), "colour, though not on a terminal");
     g_auto(GStrv) lines = g_strsplit(ran.out, "\n", -1);
     for (size_t i = 0; lines[i]; i++) {
-        cr_assert(plain_text_width(lines[i]) <= 100 || strstr(lines[i], "Try: --"), "too wide: %s", lines[i]);
+        cr_assert(plain_text_width(lines[i]) <= 100 || strstr(lines[i], " --set "), "too wide: %s", lines[i]);
     }
 }
 
@@ -98,11 +98,46 @@ Test(run, many_workloads_get_a_table_with_the_worst_first)
     }
     g_auto(Ran) ran = program_run(scratch, 0, "run k8s --load 300 --duration 2m --engine flow");
     assert_says(ran.out, "cost\n  app-23 ");
-    assert_says(ran.out, "and 5 more");
+    assert_says(ran.out, "worst 10 of 25");
+    assert_says(ran.out, "15 more workloads");
     cr_assert_null(strstr(ran.out, "┐"));
     g_auto(Ran) full = program_run(scratch, 0, "run k8s --load 300 --duration 2m --engine flow --full");
     assert_says(full.out, "\n  app-24 ");
     cr_assert_null(strstr(full.out, "--full"));
+}
+
+/* Ten services need 35 cores at their peak, and the pool stops at 32. */
+Test(run, ten_services_in_a_surge_are_one_story_on_one_screen)
+{
+    g_autoptr(Scratch) scratch = scratch_new();
+    for (int i = 0; i < 10; i++) {
+        g_autofree char *name = g_strdup_printf("service-%d", i);
+        g_autofree char *file = g_strdup_printf("k8s/%s.yaml", name);
+        program_write_app(scratch, file, name, 2, 10);
+    }
+    scratch_write(
+        scratch, "s.lua",
+        "return { manifests = { 'k8s' }, duration = '12m', expect = { failed = '0.1%', p95 = '1s' },\n"
+        "  apps = { ['*'] = { load = curve.spike { base = 8, peak = 35, at = '3m', rise = '1m', hold = '7m' "
+        "},\n"
+        "    cpu_per_request = '100ms', timeout = '5s', startup = '20s' } },\n"
+        "  cluster = { autoscaler = 'cluster-autoscaler', pools = { { name = 'general', cpu = 4,\n"
+        "    memory = '16Gi', price = 0.19, min = 5, max = 8, boot = '2m' } } } }\n");
+    g_auto(Ran) ran = program_run(scratch, 1, "run s.lua");
+    g_auto(GStrv) lines = g_strsplit(ran.out, "\n", -1);
+    cr_expect_leq(g_strv_length(lines) - 1, 40, "%s", ran.out);
+    assert_says(ran.out, "\n  cause      warning unschedulable in service-");
+    assert_says(ran.out, "\nAssumptions\n");
+    assert_says(ran.out, " more findings");
+
+    g_autoptr(json_t) result = program_json(scratch, 1, "run s.lua");
+    g_auto(Ran) full = program_run(scratch, 1, "run s.lua --full");
+    for (size_t i = 0; i < json_array_size(json_at(result, "findings")); i++) {
+        json_t *finding = json_array_get(json_at(result, "findings"), i);
+        g_autofree char *name = g_strdup_printf("%s in %s:", json_string_value(json_at(finding, "code")),
+                                                json_string_value(json_at(finding, "workload")));
+        assert_says(full.out, name);
+    }
 }
 
 Test(run, the_files_agree_with_the_output_and_with_a_second_run)

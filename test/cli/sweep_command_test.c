@@ -100,5 +100,5 @@ Test(sweep, a_shard_that_merge_could_not_read_is_refused_before_it_runs)
     g_auto(Ran) ran = program_run(
         scratch, 2,
         "sweep web.yaml --vary hpa.target=1..1000:1 --vary hpa.maxReplicas=1..700:1 --shard 0/2 --json");
-    assert_says(ran.err, "a share of 350000 combinations");
+    assert_says(ran.err, "a shard of 350000 combinations");
 }

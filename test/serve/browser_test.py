@@ -35,14 +35,14 @@ class Browser(unittest.TestCase):
             return browser.execute_script("return document.querySelectorAll('.chart')[1].querySelector('canvas').toDataURL()")
 
         browser.get(server.address)
-        wait_for("#figures", "Now")
+        wait_for("#stats", "Now")
         assumptions = find("#assumptions").get_attribute("innerHTML")
         self.assertIn("<code>", assumptions)
         self.assertNotIn("`", assumptions)
-        figures, chart = find("#figures").text, pods_chart()
+        stats, chart = find("#stats").text, pods_chart()
         find("#target").send_keys(Keys.HOME)
         wait_for("#command", "hpa.target=10")
-        self.assertNotEqual(find("#figures").text, figures)
+        self.assertNotEqual(find("#stats").text, stats)
         self.assertNotEqual(pods_chart(), chart)
         self.assertIn("averageUtilization: 10", find("#yaml").text)
 
@@ -57,7 +57,7 @@ class Browser(unittest.TestCase):
 
         find("#pin").send_keys(Keys.ENTER)
         find("#reset").send_keys(Keys.ENTER)
-        wait_for("#figures", figures + "\nPinned")
+        wait_for("#stats", stats + "\nPinned")
 
         find(".chart").click()
         wait_for("#arithmetic", "kubectl get hpa")

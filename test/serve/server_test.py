@@ -85,7 +85,7 @@ class Server(unittest.TestCase):
             self.assertIn("averageUtilization: 40", answer["yaml"])
             result = json.loads(hpasim(*shlex.split(answer["command"])[1:], "--json").stdout)
             cost = result["candidates"][0]["cost"] if "candidates" in result else result["cost"]
-            self.assertAlmostEqual(float(answer["figures"]["Cost"][1:]), cost, delta=0.005)
+            self.assertAlmostEqual(float(answer["stats"]["Cost"][1:]), cost, delta=0.005)
 
     def test_every_lesson_takes_its_sliders(self):
         server = Playground(self)

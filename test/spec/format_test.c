@@ -48,7 +48,8 @@ Test(words, amounts)
     READS(format_bytes(1610612736), "1.5Gi");
     READS(format_money(0.0042), "$0.0042");
     READS(format_money(0.5), "$0.50");
-    READS(format_money(1212.3), "$1,212.30");
+    READS(format_money(12.3), "$12.30");
+    READS(format_money(1212.3), "$1,212");
 }
 
 Test(words, what_does_not_exist_is_a_dash)

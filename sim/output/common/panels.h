@@ -26,7 +26,7 @@ void panels_add(Panel *panel, Source source, size_t field, const char *label, co
 /* The first metric of the workload's HPA in this version of the spec; NULL unless it has a usable one. */
 const HpaMetric *panels_metric(const Spec *version, Source source);
 
-/* Appends a Band for each stretch in which that metric's target and tolerance hold. */
+/* Appends a Band for each interval in which that metric's target and tolerance hold. */
 void panels_add_bands(GArray *bands, Source source);
 
 /* Only a limit that this workload's own latency is held to; else NAN. */

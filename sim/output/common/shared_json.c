@@ -1,6 +1,7 @@
 #include "sim/output/common/shared_json.h"
 
 #include "sim/output/common/names.h"
+#include "sim/output/common/stat_text.h"
 
 json_t *json_heading(const char *format, const Spec *spec, TrafficEngine engine, uint64_t seed)
 {
@@ -72,6 +73,9 @@ json_t *json_of_candidate(const Candidate *candidate)
         of[kind] = candidate_spread(candidate, kind);
     }
     json_put_spreads(object, of);
+    json_put(
+        object, "cost_month",
+        json_number_or_null(cost_per_month(of[STAT_COST].mean, time_to_s(candidate->spec->duration_ms))));
     return object;
 }
 
@@ -79,4 +83,16 @@ json_t *json_of_difference(Difference difference)
 {
     return json_pack("{ss so so}", "change", change_name(difference.change), "mean",
                      json_number_or_null(difference.mean), "margin", json_number_or_null(difference.margin));
+}
+
+json_t *json_of_bound(const Expectation *bound)
+{
+    json_t *object =
+        json_pack("{ss so}", "name", STATS[bound->kind].key, "workload", json_text(bound->workload));
+    if (bound->judged && !bound->workload) {
+        json_put(object, "worst_workload", json_text(bound->judged));
+    }
+    json_put(object, "limit", json_number_or_null(bound->limit));
+    json_put(object, "value", json_number_or_null(bound->value));
+    return object;
 }

@@ -11,5 +11,8 @@ json_t *json_of_findings(const GPtrArray *findings);
 json_t *json_of_candidate(const Candidate *candidate);
 json_t *json_of_difference(Difference difference);
 
-/* Each figure's mean under its name, and the rest under "spread". */
+/* Each stat's mean under its name, and the rest under "spread". */
 void json_put_spreads(json_t *object, const Spread of[STAT_KINDS]);
+
+/* Its name, workload, limit and value. */
+json_t *json_of_bound(const Expectation *bound);

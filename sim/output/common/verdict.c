@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/output/common/names.h"
+#include "sim/output/common/stat_text.h"
 #include "sim/record/blame.h"
 
 ShortText verdict_failed_share(double failed, double requests)
@@ -41,6 +42,16 @@ const Finding *verdict_cause(const Result *result)
 {
     const Expectation *miss = blame_miss(result);
     return miss ? blame_finding(result->findings, miss) : NULL;
+}
+
+const Finding *verdict_worst_finding(const GPtrArray *findings)
+{
+    const Finding *worst = NULL;
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        worst = !worst || finding->level < worst->level ? finding : worst;
+    }
+    return worst;
 }
 
 bool verdict_load_is_made_up(const Spec *spec)
@@ -113,7 +124,9 @@ static bool append_totals(GString *text, const Result *result)
         g_string_append_printf(text, "; p95%s was %s", result->workload_count > 1 ? " of all together" : "",
                                format_duration(result->latency.p95_s).text);
     }
-    g_string_append_printf(text, "; it cost %s.", format_money(result->cost).text);
+    g_string_append_printf(text, "; it cost %s, or %s a month (" MONTH_BASIS ").",
+                           format_money(result->cost).text,
+                           format_money(cost_per_month(result->cost, result->duration_s)).text);
     return failed == 0;
 }
 
@@ -125,7 +138,7 @@ static void append_expectations(GString *text, const Result *result)
         missed += !g_array_index(result->expectations, Expectation, i).met;
     }
     if (!first) {
-        g_string_append(text, "Every expectation is met. ");
+        g_string_append(text, "Every expectation is met");
         return;
     }
     Expectation named = *first; /* the picked workload need not be the worst */
@@ -147,7 +160,40 @@ static void append_expectations(GString *text, const Result *result)
         g_string_append_printf(text, ", and %zu more %s missed", missed - 1,
                                missed == 2 ? "expectation is" : "expectations are");
     }
-    g_string_append(text, ". ");
+}
+
+char *verdict_noise(const Expectation *expectation)
+{
+    if (expectation->other_seeds == 0) {
+        return g_strdup("within the error of the flow engine's tables; --engine requests settles it");
+    }
+    return g_strdup_printf("within the noise of the seed: %s to %s over %d seeds",
+                           format_stat(expectation->kind, expectation->lowest).text,
+                           format_stat(expectation->kind, expectation->highest).text,
+                           expectation->other_seeds + 1);
+}
+
+/* One close bound makes a PASS doubtful; a FAIL is so only if every miss is close. */
+static void append_noise(GString *text, const Result *result)
+{
+    const Expectation *close = NULL;
+    size_t deciding = 0;
+    for (size_t i = 0; i < result->expectations->len; i++) {
+        const Expectation *expectation = &g_array_index(result->expectations, Expectation, i);
+        if (!expectation->met && !expectation->within_noise) {
+            return;
+        }
+        deciding += expectation->met == result->meets;
+        if (!close && expectation->within_noise && expectation->met == result->meets) {
+            close = expectation;
+        }
+    }
+    if (close) {
+        g_autofree char *subject = verdict_expectation_subject(close);
+        g_autofree char *noise = verdict_noise(close);
+        g_string_append_printf(text, ", but %s is %s", result->meets || deciding > 1 ? subject : "that",
+                               noise);
+    }
 }
 
 /* A miss points to its own cause or to none; else the worst warning is named. */
@@ -167,11 +213,13 @@ static void append_pointer(GString *text, const Result *result, const Finding *w
 
 Verdict verdict_of_result(const Result *result)
 {
-    const Finding *worst = result->findings->len > 0 ? result->findings->pdata[0] : NULL;
+    const Finding *worst = verdict_worst_finding(result->findings);
     const FindingLevel level = worst ? worst->level : LEVEL_INFO;
     GString *text = g_string_new(NULL);
     if (result->expectations->len > 0) {
         append_expectations(text, result);
+        append_noise(text, result);
+        g_string_append(text, ". ");
     }
     if (worst && level == LEVEL_ERROR) {
         const bool named = !result->meets && result->workload_count > 1 && worst->workload;
@@ -255,7 +303,7 @@ char *verdict_worst_stretch(const Result *result)
     const Stretch *worst = &workload->worst;
     GString *text = g_string_new(NULL);
     g_string_printf(text, "Worst %s: %s to %s",
-                    worst->end_s - worst->start_s < 300 ? "stretch" : "five minutes",
+                    worst->end_s - worst->start_s < 300 ? "interval" : "five minutes",
                     format_time(worst->start_s).text, format_time(worst->end_s).text);
     if (result->workload_count > 1) {
         g_string_append_printf(text, ", in %s", workload->name);

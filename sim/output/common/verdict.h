@@ -21,15 +21,21 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verdict, verdict_clear)
 const char *verdict_missing_workload(const Result *result);
 const Finding *verdict_cause(const Result *result);
 
+/* The first of the gravest level, or NULL. */
+const Finding *verdict_worst_finding(const GPtrArray *findings);
+
 /* The picked workload or all, those that miss a bound first and then the worst: an array that borrows each
  * WorkloadResult. */
 GPtrArray *verdict_rank_workloads(const Result *result);
 
-/* "Worst five minutes: ...", or NULL if no request came. For the caller to free, like the next two. */
+/* "Worst five minutes: ...", or NULL if no request came. For the caller to free, like the next three. */
 char *verdict_worst_stretch(const Result *result);
 
 /* "p95 of shop in the 5m from 1h" */
 char *verdict_expectation_subject(const Expectation *expectation);
+
+/* Of one that is within the noise: "within the noise of the seed: 280ms to 330ms over 4 seeds" */
+char *verdict_noise(const Expectation *expectation);
 
 /* "shop, 45m simulated, Kubernetes 1.37, flow engine" */
 char *verdict_setting(const Result *result);

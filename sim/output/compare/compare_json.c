@@ -1,5 +1,6 @@
 #include "sim/output/common/shared_json.h"
 #include "sim/output/compare/compare_output.h"
+#include "sim/output/compare/policy_text.h"
 #include "sim/study/compare_workloads.h"
 
 static json_t *of_differences(const Comparison *comparison, size_t index)
@@ -33,12 +34,28 @@ static json_t *of_effects(const Comparison *comparison, size_t index)
     return object;
 }
 
+static json_t *of_misses(const Candidate *candidate)
+{
+    g_autoptr(GArray) misses = candidate_misses(candidate);
+    json_t *array = json_array();
+    for (guint i = 0; i < misses->len; i++) {
+        const MissedBound *miss = &g_array_index(misses, MissedBound, i);
+        json_t *object = json_of_bound(&miss->worst);
+        json_put(object, "seeds_missed", json_count(miss->seeds));
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
 json_t *json_of_comparison(const Comparison *comparison)
 {
     json_t *candidates = json_array();
     for (size_t i = 0; i < comparison->candidates->len; i++) {
         const Candidate *candidate = comparison_at(comparison, i);
         json_t *entry = json_of_candidate(candidate);
+        g_autoptr(GPtrArray) changes = policy_text_changes(comparison, i);
+        json_put(entry, "changes", json_sentences(changes));
+        json_put(entry, "missed", of_misses(candidate));
         json_put(entry, "control", json_boolean(i > comparison->policy_count));
         json_put(entry, "difference", i == 0 ? json_null() : of_differences(comparison, i));
         json_put(entry, "workloads", i == 0 ? json_null() : of_effects(comparison, i));

@@ -4,9 +4,16 @@
 #include "sim/output/common/stat_text.h"
 #include "sim/output/common/verdict.h"
 #include "sim/output/compare/compare_output.h"
+#include "sim/output/compare/policy_text.h"
 #include "sim/study/compare_workloads.h"
 
 #define SPREAD_LEAST 1e-4 /* of the mean; a smaller one is not shown */
+
+enum {
+    CHANGES_MOST = 12,
+    MISSES_MOST = 5,
+    NAME_COLUMN_MOST = 24,
+};
 
 typedef struct {
     StatKind kind;
@@ -63,7 +70,7 @@ static char *headline_by_expectations(const Comparison *comparison)
     return g_string_free(text, FALSE);
 }
 
-/* Such as: Against the baseline, "roomy" costs more and has a lower p95. */
+/* Such as: Against the baseline, "eager" costs more and has a lower p95. */
 static char *headline_of_one(const Comparison *comparison)
 {
     g_autoptr(GPtrArray) changes = g_ptr_array_new();
@@ -112,8 +119,7 @@ static char *headline_by_differences(const Comparison *comparison)
 
 static void append_broken(GString *text, const Candidate *candidate)
 {
-    const GPtrArray *findings = candidate->example->findings;
-    const Finding *worst = findings->len > 0 ? findings->pdata[0] : NULL;
+    const Finding *worst = verdict_worst_finding(candidate->example->findings);
     if (worst && worst->level == LEVEL_ERROR) {
         g_string_append_printf(text, " Autoscaling cannot work under \"%s\" (%s): %s", candidate->name,
                                worst->code, worst->message);
@@ -143,16 +149,23 @@ static void add_stats(Table *table, const Candidate *candidate)
         } else {
             table_add(table, STYLE_FAINT, "%s", "");
         }
+        if (SHOWN[i].kind == STAT_COST) {
+            table_add(table, STYLE_PLAIN, "%s",
+                      format_money(cost_per_month(spread.mean, candidate->example->duration_s)).text);
+        }
     }
 }
 
 static void draw_stats(Screen *screen, const Comparison *comparison)
 {
-    g_autoptr(Table) table = table_new("lr+r+r+r+l");
+    g_autoptr(Table) table = table_new("lr+rr+r+r+l");
     table_add_heading(table, "");
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
         table_add_heading(table, STATS[SHOWN[i].kind].heading);
         table_add_heading(table, "");
+        if (SHOWN[i].kind == STAT_COST) {
+            table_add_heading(table, "a month");
+        }
     }
     table_add_heading(table, has_expectations(comparison) ? "meets" : "");
     for (size_t i = 0; i < comparison->candidates->len; i++) {
@@ -239,6 +252,67 @@ static void draw_workloads(Screen *screen, const Comparison *comparison, size_t 
     table_draw(table, screen);
 }
 
+static int name_column(const Comparison *comparison)
+{
+    int width = 0;
+    for (size_t i = 0; i < comparison->candidates->len; i++) {
+        width = MAX(width, (int)strlen(comparison_at(comparison, i)->name));
+    }
+    return MIN(width + 4, NAME_COLUMN_MOST);
+}
+
+static void draw_changes(Screen *screen, const Comparison *comparison)
+{
+    screen_heading(screen, "What each policy sets");
+    for (size_t i = 1; i < comparison->candidates->len; i++) {
+        g_autoptr(GPtrArray) changes = policy_text_changes(comparison, i);
+        g_autofree char *listed = format_list(changes, screen->style.full ? changes->len : CHANGES_MOST, "");
+        screen_row(screen, STYLE_PLAIN, comparison_at(comparison, i)->name, name_column(comparison), "%s",
+                   changes->len > 0 ? listed : "nothing that bears on scaling");
+    }
+}
+
+/* "p95 of shop: 410ms, 110ms over its limit of 300ms; missed on 3 of 5 seeds" */
+static char *miss_text(const MissedBound *miss, size_t seeds)
+{
+    const Expectation *worst = &miss->worst;
+    g_autofree char *subject = verdict_expectation_subject(worst);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s: %s, ", subject, verdict_expectation_value(worst).text);
+    if (!isnan(worst->value)) {
+        const double excess = worst->value - worst->limit;
+        const bool share = worst->kind == STAT_FAILED;
+        g_string_append_printf(text, "%s%s over ",
+                               (share ? format_number(100 * excess) : format_stat(worst->kind, excess)).text,
+                               share ? " points" : "");
+    }
+    g_string_append_printf(text, "the limit of %s; missed on %zu of %zu seed%s",
+                           format_stat(worst->kind, worst->limit).text, miss->seeds, seeds, plural(seeds));
+    return g_string_free(text, FALSE);
+}
+
+static void draw_misses(Screen *screen, const Comparison *comparison)
+{
+    bool any = false;
+    for (size_t i = 0; i < comparison->candidates->len; i++) {
+        const Candidate *candidate = comparison_at(comparison, i);
+        g_autoptr(GArray) misses = candidate_misses(candidate);
+        if (!any && misses->len > 0) {
+            screen_heading(screen, "What each misses, on its worst seed");
+            any = true;
+        }
+        const guint shown = screen->style.full ? misses->len : MIN(misses->len, MISSES_MOST);
+        for (guint m = 0; m < shown; m++) {
+            g_autofree char *text = miss_text(&g_array_index(misses, MissedBound, m), candidate->seeds);
+            screen_row(screen, STYLE_BAD, m == 0 ? candidate->name : "", name_column(comparison), "%s", text);
+        }
+        if (shown < misses->len) {
+            screen_wrap(screen, STYLE_FAINT, name_column(comparison), "and %u more, which --json lists",
+                        misses->len - shown);
+        }
+    }
+}
+
 /* For each candidate that has any, its name and the codes of its errors and warnings. */
 static GPtrArray *finding_lines(const Comparison *comparison)
 {
@@ -270,10 +344,12 @@ void compare_screen_draw(Screen *screen, const Comparison *comparison)
     screen_verdict(screen, STYLE_BOLD, NULL, headline);
     screen_heading(screen, "%s, %zu seed%s", setting, baseline->seeds, plural(baseline->seeds));
     draw_stats(screen, comparison);
-    if (baseline->spec->workload_count > 1 && has_expectations(comparison)) {
-        screen_wrap(screen, STYLE_FAINT, 2,
-                    "The figures are of all workloads together; `meets` judges each by itself.");
-    }
+    screen_wrap(screen, STYLE_FAINT, 2, "A month is " MONTH_BASIS ".%s",
+                baseline->spec->workload_count > 1 && has_expectations(comparison)
+                    ? " The results are of all workloads together; `meets` judges each by itself."
+                    : "");
+    draw_changes(screen, comparison);
+    draw_misses(screen, comparison);
     screen_heading(screen, "Against the baseline");
     draw_differences(screen, comparison);
     screen_wrap(screen, STYLE_FAINT, 2, "%s",

@@ -19,7 +19,7 @@ static void add_label(GString *text, const char *label, double y, const char *st
 static void add_value_axis(GString *text, Scale scale, double most)
 {
     Axis axis = most > 0 ? plot_axis(scale, most, most) : plot_axis(scale, NAN, NAN);
-    axis.high *= 1.03; /* room for the width of a line at the top */
+    axis.high *= 1.03; /* a margin for the width of a line at the top */
     gnuplot_value_axis(text, &axis);
 }
 

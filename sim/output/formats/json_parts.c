@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Enough for any figure here, and few enough that 0.1 stays 0.1. */
+/* Enough for any number here, and few enough that 0.1 stays 0.1. */
 #define PRECISION JSON_REAL_PRECISION(12)
 
 json_t *json_number_or_null(double number)

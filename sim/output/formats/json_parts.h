@@ -1,4 +1,4 @@
-/* The parts from which results in JSON are made. A figure that does not exist is null, a whole number has no
+/* The parts from which results in JSON are made. A value that does not exist is null, a whole number has no
  * decimal point, and any text is made valid UTF-8. Each json_t that is returned is a new reference, and each
  * that is given as a value is taken over. */
 #pragma once

@@ -47,6 +47,20 @@ char *plain_text_within(const char *text, int width)
     return g_strdup_printf("%.*s…%s", (int)(head_end - plain), plain, tail);
 }
 
+char *plain_text_start(const char *text, int width)
+{
+    g_autofree char *plain = plain_text(text);
+    if (plain_text_width(plain) <= width) {
+        return g_steal_pointer(&plain);
+    }
+    char *end = plain;
+    for (int used = 0; used + width_at(end) < width - 1; end = g_utf8_next_char(end)) {
+        used += width_at(end);
+    }
+    const char *space = g_strrstr_len(plain, end - plain + 1, " ");
+    return g_strdup_printf("%.*s …", (int)((space ? space : end) - plain), plain);
+}
+
 GStrv plain_text_split_code(const char *sentence)
 {
     return g_regex_split_simple("(?<![^ (])`([A-Za-z][A-Za-z0-9 _.=-]*)(?<! )`(?![^ ,.:;)])", sentence,

@@ -1,6 +1,6 @@
 /* The scenario that `init` writes, and what it tells the user about it.
  *
- * A guess is written as a comment that shows the value in force. So the scenario gives the figures and the
+ * A guess is written as a comment that shows the value in force. So the scenario gives the results and the
  * assumptions of the manifests alone, and a guess stops being listed as one only when the user writes it in.
  * Only a runtime that the manifests suggest, with its workers, is shown in place of the value in force.
  */

@@ -16,6 +16,7 @@ typedef struct {
     const Result *result;
     const GArray *timeline;
     int columns;
+    ChartHeight height;
 } Chart;
 
 typedef struct {
@@ -79,10 +80,14 @@ static int eighths(double value, double top, int rows, int row)
 
 static void draw_label(const Chart *chart, const Strip *strip, double top)
 {
-    g_autofree char *scale = g_strconcat(strip->in_words(top).text, strip->unit, NULL);
+    g_autoptr(GString) scale = g_string_new(strip->in_words(top).text);
+    g_string_append(scale, strip->unit);
     screen_put(chart->screen, STYLE_PLAIN, "  %s", strip->label);
-    screen_move_to(chart->screen, AXIS_COLUMN - 1 - plain_text_width(scale));
-    screen_put(chart->screen, STYLE_FAINT, "%s", scale);
+    if (chart->screen->column + plain_text_width(scale->str) >= AXIS_COLUMN - 1) {
+        g_string_replace(scale, ",", "", 0);
+    }
+    screen_move_to(chart->screen, AXIS_COLUMN - 1 - plain_text_width(scale->str));
+    screen_put(chart->screen, STYLE_FAINT, "%s", scale->str);
 }
 
 static void draw_strip(const Chart *chart, const Strip *strip)
@@ -90,16 +95,17 @@ static void draw_strip(const Chart *chart, const Strip *strip)
     static const char *const BLOCKS[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     g_autofree double *peaks = column_peaks(chart, strip->field);
     const double top = highest(chart, peaks);
-    for (int row = strip->rows - 1; row >= 0; row--) {
+    const int rows = chart->height == CHART_LOW ? (strip->rows + 1) / 2 : strip->rows;
+    for (int row = rows - 1; row >= 0; row--) {
         g_autoptr(GString) bars = g_string_new(NULL);
         for (int column = 0; column < chart->columns; column++) {
-            g_string_append(bars, BLOCKS[eighths(peaks[column], top, strip->rows, row)]);
+            g_string_append(bars, BLOCKS[eighths(peaks[column], top, rows, row)]);
         }
-        if (row == strip->rows - 1) {
+        if (row == rows - 1) {
             draw_label(chart, strip, top);
         }
         screen_move_to(chart->screen, AXIS_COLUMN);
-        screen_put(chart->screen, STYLE_FAINT, "%s", row == strip->rows - 1 ? "┐" : "│");
+        screen_put(chart->screen, STYLE_FAINT, "%s", row == rows - 1 ? "┐" : "│");
         screen_put(chart->screen, strip->style, "%s", bars->str);
         screen_end_line(chart->screen);
     }
@@ -146,9 +152,9 @@ static void draw_times(const Chart *chart, const WorkloadResult *workload, doubl
     screen_end_line(screen);
 }
 
-void chart_draw(Screen *screen, const Result *result, const WorkloadResult *workload)
+void chart_draw(Screen *screen, const Result *result, const WorkloadResult *workload, ChartHeight height)
 {
-    const Chart chart = {screen, result, workload->timeline, screen->style.width - AXIS_COLUMN - 1};
+    const Chart chart = {screen, result, workload->timeline, screen->style.width - AXIS_COLUMN - 1, height};
     draw_strip(&chart, &LOAD);
     if (workload->is_queue) {
         draw_strip(&chart, &BACKLOG);

@@ -1,5 +1,6 @@
 #include "sim/output/common/names.h"
 #include "sim/output/common/shared_json.h"
+#include "sim/output/common/stat_text.h"
 #include "sim/output/run/run_output.h"
 
 static json_t *of_latency(const Latency *latency)
@@ -40,24 +41,24 @@ static json_t *of_vpa(const WorkloadResult *workload)
                      json_integer(workload->vpa_resizes), "recommendation", containers);
 }
 
-static json_t *of_wake(const ActivationTimes *wake)
+static json_t *of_activation(const ActivationTimes *activation)
 {
     static const char *const KEYS[ACTIVATION_STAGE_COUNT] = {"noticing_s", "node_s", "image_s", "startup_s",
                                                              "probe_s"};
-    json_t *object = json_pack("{so so}", "start_s", json_number_or_null(wake->start_s), "total_s",
-                               json_number_or_null(wake->total_s));
+    json_t *object = json_pack("{so so}", "start_s", json_number_or_null(activation->start_s), "total_s",
+                               json_number_or_null(activation->total_s));
     for (size_t i = 0; i < ACTIVATION_STAGE_COUNT; i++) {
-        json_put(object, KEYS[i], json_number_or_null(wake->stage_s[ACTIVATION_STAGES[i]]));
+        json_put(object, KEYS[i], json_number_or_null(activation->stage_s[ACTIVATION_STAGES[i]]));
     }
     return object;
 }
 
-static json_t *of_sleep(const ZeroStats *zero)
+static json_t *of_zero(const ZeroStats *zero)
 {
     return json_pack(
         "{so so so so}", "asleep_s", json_number_or_null(zero->at_zero_s), "longest_s",
         json_number_or_null(zero->longest_s), "slowest_wake",
-        zero->has_slowest ? of_wake(&zero->slowest) : json_null(), "unfinished_wake_s",
+        zero->has_slowest ? of_activation(&zero->slowest) : json_null(), "unfinished_wake_s",
         json_number_or_null(zero->unfinished_activation_s > 0 ? zero->unfinished_activation_s : NAN));
 }
 
@@ -89,7 +90,7 @@ static json_t *of_workload(const WorkloadResult *workload)
     json_put(object, "evictions", json_integer(workload->evictions));
     json_put(object, "wakes", json_integer(workload->wakes));
     json_put(object, "vpa", workload->recommendations ? of_vpa(workload) : json_null());
-    json_put(object, "sleep", workload->zero.possible ? of_sleep(&workload->zero) : json_null());
+    json_put(object, "sleep", workload->zero.possible ? of_zero(&workload->zero) : json_null());
     json_put(object, "worst", workload->has_worst ? of_stretch(&workload->worst) : json_null());
     return object;
 }
@@ -109,15 +110,14 @@ static json_t *of_expectations(const GArray *expectations)
     json_t *array = json_array();
     for (size_t i = 0; i < expectations->len; i++) {
         const Expectation *expectation = &g_array_index(expectations, Expectation, i);
-        json_t *object = json_object();
-        json_put(object, "name", json_string(STATS[expectation->kind].key));
-        json_put(object, "workload", json_text(expectation->workload));
-        if (expectation->judged && !expectation->workload) {
-            json_put(object, "worst_workload", json_text(expectation->judged));
-        }
-        json_put(object, "limit", json_number_or_null(expectation->limit));
-        json_put(object, "value", json_number_or_null(expectation->value));
+        json_t *object = json_of_bound(expectation);
         json_put(object, "met", json_boolean(expectation->met));
+        json_put(object, "within_noise", json_boolean(expectation->within_noise));
+        json_put(object, "other_seeds", json_integer(expectation->other_seeds));
+        json_put(object, "lowest",
+                 json_number_or_null(expectation->other_seeds > 0 ? expectation->lowest : NAN));
+        json_put(object, "highest",
+                 json_number_or_null(expectation->other_seeds > 0 ? expectation->highest : NAN));
         json_put(object, "window_s", json_number_or_null(expectation->window_s));
         json_put(object, "window_start_s", json_number_or_null(expectation->window_start_s));
         json_array_append_new(array, object);
@@ -133,6 +133,7 @@ json_t *json_of_result(const Result *result)
     }
     json_t *object = json_heading("hpasim-result/1", result->spec, result->engine, result->seed);
     json_put(object, "cost", json_number_or_null(result->cost));
+    json_put(object, "cost_month", json_number_or_null(cost_per_month(result->cost, result->duration_s)));
     json_put(object, "workloads", workloads);
     json_put(object, "nodes", of_nodes(result));
     json_put(object, "expectations", of_expectations(result->expectations));

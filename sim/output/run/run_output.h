@@ -1,5 +1,5 @@
-/* All that `run` and `check` print and write. On the screen the verdict comes first, and what explains it
- * after. The names of fields and columns are part of the public interface. */
+/* All that `run` and `check` print and write. The screen has the verdict, its story and then the stats, in
+ * about 40 lines unless it is `full`. The names of fields and columns are part of the public interface. */
 #pragma once
 
 #include "sim/output/formats/json_parts.h"

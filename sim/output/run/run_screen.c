@@ -3,44 +3,46 @@
 #include "sim/output/common/names.h"
 #include "sim/output/common/verdict.h"
 #include "sim/output/common/waterfall.h"
+#include "sim/output/formats/plain_text.h"
 #include "sim/output/run/chart.h"
 #include "sim/output/run/run_output.h"
+#include "sim/output/run/story.h"
 #include "sim/output/run/zero_text.h"
 
 enum {
     VALUE_COLUMN = 13,
     CHART_WORKLOADS_MOST = 8,
-    FINDINGS_IN_FULL_MOST = 2, /* among more, those of level info are cut short */
-    /* Past these, a screen that is not full gives the count of the rest. */
-    TABLE_ROWS_MOST = 20,
-    SLEEPERS_MOST = 4,
-    FINDINGS_MOST = 10,
-    ASSUMPTIONS_MOST = 30,
+    /* What the short screen holds does not depend on the terminal. */
+    SCREEN_LINES = 40,
+    SCREEN_WIDTH = 100,
+    ASSUMPTIONS_LEAST = 3,
+    ASSUMPTIONS_FRAME_LINES = 3, /* a gap, the heading and the last line */
 };
 
-static void draw_verdict(Screen *screen, const Verdict *verdict)
-{
-    screen_verdict(screen, verdict->style, verdict->word, verdict->sentence);
-}
+/* How many of each are shown. */
+typedef struct {
+    size_t stories, effects, workloads, expectations;
+    bool chart;
+    ChartHeight chart_height;
+} Layout;
 
-static size_t room_for(const Screen *screen, size_t count, size_t most)
-{
-    return screen->style.full ? count : MIN(count, most);
-}
+static const Layout FULL_LAYOUT = {3, 6, SIZE_MAX, SIZE_MAX, true, CHART_TALL};
 
-static void draw_rest(Screen *screen, size_t count, size_t shown)
-{
-    if (count > shown) {
-        screen_wrap(screen, STYLE_FAINT, 2, "and %s more; --full lists them all",
-                    format_number((double)(count - shown)).text);
-    }
-}
+/* The short screen takes the first that fits, or else the last. */
+static const Layout SHORT_LAYOUTS[] = {
+    {2, 4, 10, 8, true, CHART_TALL}, {2, 3, 10, 4, true, CHART_LOW}, {1, 3, 10, 4, true, CHART_LOW},
+    {1, 2, 6, 3, true, CHART_LOW},   {1, 1, 4, 2, true, CHART_LOW},  {1, 2, 4, 2, false, CHART_LOW},
+};
+
+typedef struct {
+    size_t findings, workloads, at_zero, expectations;
+    bool chart, assumptions;
+} LeftOff;
 
 static void draw_fact(Screen *screen, const char *label, const GString *value)
 {
     if (value->len > 0) {
-        screen_put(screen, STYLE_PLAIN, "  %s", label);
-        screen_wrap(screen, STYLE_PLAIN, VALUE_COLUMN, "%s", value->str);
+        screen_row(screen, STYLE_PLAIN, label, VALUE_COLUMN, "%s", value->str);
     }
 }
 
@@ -114,7 +116,7 @@ static void draw_pods(Screen *screen, const WorkloadResult *workload)
     append_count(text, (double)workload->restarts, "restarted");
     append_count(text, (double)workload->oom_kills, "killed for memory");
     append_count(text, (double)workload->evictions, "evicted");
-    append_count(text, workload->zero.possible ? 0 : (double)workload->wakes, "woken from zero");
+    append_count(text, workload->zero.possible ? 0 : (double)workload->wakes, "activated from zero");
     append_count(text, (double)workload->vpa_evictions, "evicted by the VPA");
     append_count(text, (double)workload->vpa_resizes, "resized in place");
     draw_fact(screen, "pods", text);
@@ -127,36 +129,34 @@ static void draw_zero(Screen *screen, const Result *result, const WorkloadResult
         result->workload_count > 1 ? g_strconcat(workload->name, ": ", NULL) : g_strdup("");
     g_autofree char *summary = zero_text_summary(workload, result->duration_s);
     g_autofree char *slowest = zero_text_slowest_activation(&workload->zero);
-    screen_put(screen, STYLE_PLAIN, "  sleep");
-    screen_wrap(screen, STYLE_PLAIN, VALUE_COLUMN, "%s%s", name, summary);
+    screen_row(screen, STYLE_PLAIN, "at zero", VALUE_COLUMN, "%s%s", name, summary);
     if (slowest) {
-        screen_put(screen, STYLE_PLAIN, "  wakes");
-        screen_wrap(screen, STYLE_PLAIN, VALUE_COLUMN, "%s%s", name, slowest);
+        screen_row(screen, STYLE_PLAIN, "activation", VALUE_COLUMN, "%s%s", name, slowest);
     }
 }
 
-static void draw_zero_workloads(Screen *screen, const Result *result, const GPtrArray *ranked)
+/* Returns how many it left off. */
+static size_t draw_zero_workloads(Screen *screen, const Result *result, const GPtrArray *ranked, size_t most)
 {
-    const size_t room = room_for(screen, ranked->len, SLEEPERS_MOST);
     size_t count = 0;
     for (size_t i = 0; i < ranked->len; i++) {
         const WorkloadResult *workload = ranked->pdata[i];
-        if (workload->zero.possible && count++ < room) {
+        if (workload->zero.possible && count++ < most) {
             draw_zero(screen, result, workload);
         }
     }
-    draw_rest(screen, count, room);
+    return count - MIN(count, most);
 }
 
-static void draw_workload_table(Screen *screen, const GPtrArray *ranked)
+static void draw_workload_table(Screen *screen, const GPtrArray *ranked, size_t shown)
 {
     static const char *const HEADINGS[] = {"workload", "requests", "failed", "p95",
                                            "replicas", "up",       "down",   "cost"};
     g_autoptr(Table) table = table_new("lrrrrrrr");
+    g_autofree char *part = g_strdup_printf("worst %zu of %u", shown, ranked->len);
     for (size_t i = 0; i < G_N_ELEMENTS(HEADINGS); i++) {
-        table_add_heading(table, HEADINGS[i]);
+        table_add_heading(table, i == 0 && shown < ranked->len ? part : HEADINGS[i]);
     }
-    const size_t shown = room_for(screen, ranked->len, TABLE_ROWS_MOST);
     for (size_t i = 0; i < shown; i++) {
         const WorkloadResult *workload = ranked->pdata[i];
         table_add(table, STYLE_PLAIN, "%s", workload->name);
@@ -170,7 +170,6 @@ static void draw_workload_table(Screen *screen, const GPtrArray *ranked)
         table_add(table, STYLE_PLAIN, "%s", format_money(workload->cost).text);
     }
     table_draw(table, screen);
-    draw_rest(screen, ranked->len, shown);
 }
 
 static void draw_nodes(Screen *screen, const Result *result)
@@ -182,106 +181,23 @@ static void draw_nodes(Screen *screen, const Result *result)
 }
 
 /* Those that were missed come first. */
-static void draw_expectations(Screen *screen, const GArray *expectations)
+static void draw_expectations(Screen *screen, const GArray *expectations, size_t most)
 {
-    const size_t room = room_for(screen, expectations->len, TABLE_ROWS_MOST);
     size_t shown = 0;
     for (int met = 0; met <= 1; met++) {
-        for (size_t i = 0; i < expectations->len && shown < room; i++) {
+        for (size_t i = 0; i < expectations->len && shown < most; i++) {
             const Expectation *item = &g_array_index(expectations, Expectation, i);
             if (item->met != met) {
                 continue;
             }
             g_autofree char *subject = verdict_expectation_subject(item);
-            screen_put(screen, met ? STYLE_GOOD : STYLE_BAD, "  %s", met ? "met" : "missed");
-            screen_wrap(screen, STYLE_PLAIN, VALUE_COLUMN, "%s: %s, limit %s", subject,
-                        verdict_expectation_value(item).text, format_stat(item->kind, item->limit).text);
+            g_autofree char *noise = item->within_noise ? verdict_noise(item) : NULL;
+            screen_row(screen, met ? STYLE_GOOD : STYLE_BAD, met ? "met" : "missed", VALUE_COLUMN,
+                       "%s: %s, limit %s%s%s", subject, verdict_expectation_value(item).text,
+                       format_stat(item->kind, item->limit).text, noise ? "; " : "", noise ? noise : "");
             shown++;
         }
     }
-    draw_rest(screen, expectations->len, shown);
-}
-
-/* Flags to try stay on one line, so that they can be pasted. */
-static void draw_fix(Screen *screen, const char *fix)
-{
-    g_auto(GStrv) parts = g_strsplit(fix, " Try: ", 2);
-    screen_put(screen, STYLE_GOOD, "    Fix: ");
-    screen_wrap(screen, STYLE_PLAIN, 4, "%s", parts[0]);
-    if (parts[1]) {
-        screen_move_to(screen, 4);
-        screen_put(screen, STYLE_GOOD, "Try: ");
-        screen_line(screen, STYLE_PLAIN, "%s", parts[1]);
-    }
-}
-
-/* In brief, only its first sentence. */
-static void draw_finding(Screen *screen, const Finding *finding, bool name_workload, bool brief)
-{
-    static const Style STYLES[] = {
-        [LEVEL_ERROR] = STYLE_BAD, [LEVEL_WARNING] = STYLE_WARNING, [LEVEL_INFO] = STYLE_LOAD};
-    screen_put(screen, STYLES[finding->level], "  %s %s", finding_level_name(finding->level), finding->code);
-    if (name_workload && finding->workload) {
-        screen_put(screen, STYLE_PLAIN, " in %s", finding->workload);
-    }
-    screen_put(screen, STYLE_PLAIN, ": ");
-    const char *stop = brief ? strstr(finding->message, ". ") : NULL;
-    screen_wrap(screen, STYLE_PLAIN, 4, "%.*s", stop ? (int)(stop + 1 - finding->message) : INT_MAX,
-                finding->message);
-    if (!brief && finding->fix && *finding->fix) {
-        g_autofree char *fix = finding_fix_text(finding);
-        draw_fix(screen, fix);
-    }
-}
-
-static void draw_findings(Screen *screen, const GPtrArray *findings, bool name_workloads,
-                          const Finding *cause)
-{
-    const size_t shown = room_for(screen, findings->len, FINDINGS_MOST);
-    if (shown == 0) {
-        return;
-    }
-    const bool brief = !screen->style.full &&
-                       ((const Finding *)findings->pdata[shown - 1])->level == LEVEL_INFO &&
-                       shown > FINDINGS_IN_FULL_MOST;
-    screen_end_line(screen);
-    screen_put(screen, STYLE_BOLD, "Findings");
-    screen_line(screen, STYLE_FAINT, "%s", brief ? " (--full has the whole of each info, with its fix)" : "");
-    for (size_t i = 0; i < shown; i++) {
-        const Finding *finding = findings->pdata[i];
-        draw_finding(screen, finding, name_workloads,
-                     brief && finding->level == LEVEL_INFO && finding != cause);
-    }
-    draw_rest(screen, findings->len, shown);
-}
-
-static void draw_assumptions(Screen *screen, GPtrArray *assumptions)
-{
-    g_autoptr(GPtrArray) shown = g_ptr_array_new();
-    for (size_t i = 0; i < room_for(screen, assumptions->len, ASSUMPTIONS_MOST); i++) {
-        g_ptr_array_add(shown, assumptions->pdata[i]);
-    }
-    screen_list(screen, "Assumptions", STYLE_FAINT, shown);
-    draw_rest(screen, assumptions->len, shown->len);
-}
-
-/* The cause of a miss comes first, then those of the picked workload. The others' stay, unless they are mere
- * info: the verdict rests on them. */
-static GPtrArray *findings_to_show(const Spec *spec, const GPtrArray *findings, const Finding *cause)
-{
-    GPtrArray *shown = g_ptr_array_new(), *others = g_ptr_array_new();
-    for (guint i = 0; i < findings->len; i++) {
-        Finding *finding = findings->pdata[i];
-        if (finding == cause) {
-            g_ptr_array_insert(shown, 0, finding);
-        } else if (!spec->picked || !finding->workload || g_str_equal(spec->picked, finding->workload)) {
-            g_ptr_array_add(shown, finding);
-        } else if (finding->level != LEVEL_INFO) {
-            g_ptr_array_add(others, finding);
-        }
-    }
-    g_ptr_array_extend_and_steal(shown, others);
-    return shown;
 }
 
 bool run_screen_has_chart(const Spec *spec)
@@ -289,16 +205,20 @@ bool run_screen_has_chart(const Spec *spec)
     return spec->picked || (spec->workload_count > 0 && spec->workload_count <= CHART_WORKLOADS_MOST);
 }
 
-void run_screen_draw(Screen *screen, const Result *result)
+static void draw_verdict(Screen *screen, const Result *result)
 {
     g_auto(Verdict) verdict = verdict_of_result(result);
     g_autofree char *worst = verdict_worst_stretch(result);
-    g_autofree char *setting = verdict_setting(result);
-    g_autoptr(GPtrArray) ranked = verdict_rank_workloads(result);
-    draw_verdict(screen, &verdict);
+    screen_verdict(screen, verdict.style, verdict.word, verdict.sentence);
     if (worst) {
         screen_wrap(screen, STYLE_PLAIN, (int)strlen(verdict.word) + 2, "%s", worst);
     }
+}
+
+static LeftOff draw_stats(Screen *screen, const Result *result, const GPtrArray *ranked, const Layout *layout)
+{
+    g_autofree char *setting = verdict_setting(result);
+    const size_t shown = MIN(ranked->len, layout->workloads);
     screen_heading(screen, "%s, seed %" G_GUINT64_FORMAT, setting, result->seed);
     if (ranked->len < result->workload_count) {
         screen_wrap(screen, STYLE_PLAIN, 2, "Of these, %s is shown; the verdict is on all.",
@@ -308,46 +228,165 @@ void run_screen_draw(Screen *screen, const Result *result)
         draw_requests(screen, ranked->pdata[0]);
         draw_pods(screen, ranked->pdata[0]);
     } else {
-        draw_workload_table(screen, ranked);
+        draw_workload_table(screen, ranked, shown);
     }
     waterfall_draw_worst(screen, result, VALUE_COLUMN);
-    draw_zero_workloads(screen, result, ranked);
+    const size_t at_zero = draw_zero_workloads(screen, result, ranked, layout->workloads / 3);
     if (result->spec->cluster.present) {
         draw_nodes(screen, result);
     }
-    draw_expectations(screen, result->expectations);
-    screen_fold(screen);
-    if (!screen->document && run_screen_has_chart(result->spec)) {
-        const WorkloadResult *charted = ranked->pdata[0];
-        screen_end_line(screen);
-        if (ranked->len > 1) {
-            screen_wrap(screen, STYLE_BOLD, 0, "%s, which %s", charted->name,
-                        verdict_missing_workload(result) ? "missed" : "fared worst");
-        }
-        chart_draw(screen, result, charted);
+    const size_t bounds = MIN(result->expectations->len, layout->expectations);
+    draw_expectations(screen, result->expectations, bounds);
+    return (LeftOff){.workloads = ranked->len - shown,
+                     .at_zero = at_zero,
+                     .expectations = result->expectations->len - bounds};
+}
+
+static void draw_chart(Screen *screen, const Result *result, const GPtrArray *ranked, ChartHeight height)
+{
+    const WorkloadResult *charted = ranked->pdata[0];
+    if (ranked->len > 1) {
+        screen_heading(screen, "%s, which %s", charted->name,
+                       verdict_missing_workload(result) ? "missed" : "fared worst");
+    } else {
+        screen_gap(screen);
     }
-    const Finding *cause = verdict_cause(result);
-    g_autoptr(GPtrArray) findings = findings_to_show(result->spec, result->findings, cause);
-    draw_findings(screen, findings, result->workload_count > 1, cause);
-    draw_assumptions(screen, result->assumptions);
+    chart_draw(screen, result, charted, height);
+}
+
+/* All but the assumptions. */
+static LeftOff draw_body(Screen *screen, const Result *result, const Layout *layout)
+{
+    g_autoptr(GPtrArray) ranked = verdict_rank_workloads(result);
+    const bool has_chart = !screen->document && run_screen_has_chart(result->spec); /* a page has the plot */
+    draw_verdict(screen, result);
+    g_autoptr(GPtrArray) told =
+        story_draw(screen, result, (StoryLayout){layout->stories, layout->effects, VALUE_COLUMN});
+    LeftOff left = draw_stats(screen, result, ranked, layout);
+    screen_fold(screen);
+    if (has_chart && layout->chart) {
+        draw_chart(screen, result, ranked, layout->chart_height);
+    }
+    if (screen->style.full) {
+        story_draw_all(screen, result->findings, result, told);
+    }
+    left.findings = result->findings->len - told->len;
+    left.chart = has_chart && !layout->chart;
+    return left;
+}
+
+/* A line that is too long for the terminal, such as a command, counts as several. */
+static int lines_in(const GString *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
+    int count = 0;
+    for (size_t i = 0; lines[i] && lines[i + 1]; i++) {
+        count += 1 + MAX(plain_text_width(lines[i]) - 1, 0) / SCREEN_WIDTH;
+    }
+    return count;
+}
+
+static int body_lines(const Result *result, const Layout *layout)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    draw_body(&(Screen){.text = text, .style.width = SCREEN_WIDTH}, result, layout);
+    return lines_in(text);
+}
+
+static int assumption_lines(const Result *result)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    screen_list(&(Screen){.text = text, .style.width = SCREEN_WIDTH}, "Assumptions", STYLE_FAINT,
+                result->assumptions);
+    return lines_in(text);
+}
+
+/* What the run leaves out comes first, then what was assumed of apps and of the workload that is shown first.
+ */
+static int assumption_rank(const char *sentence, const char *workload)
+{
+    if (g_regex_match_simple("not modelled|left out:", sentence, G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
+        return 0;
+    }
+    return strstr(sentence, "app defaults") || (workload && strstr(sentence, workload)) ? 1 : 2;
+}
+
+static int weightier_first(const void *a, const void *b, void *workload)
+{
+    return assumption_rank(*(char *const *)a, workload) - assumption_rank(*(char *const *)b, workload);
+}
+
+/* One line for each of `lines` of them. */
+static void draw_brief_assumptions(Screen *screen, const Result *result, int lines)
+{
+    g_autoptr(GPtrArray) ranked = verdict_rank_workloads(result);
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    g_ptr_array_extend(sorted, result->assumptions, NULL, NULL);
+    g_ptr_array_sort_with_data(sorted, weightier_first,
+                               ranked->len > 0 ? (void *)((const WorkloadResult *)ranked->pdata[0])->name
+                                               : NULL);
+    screen_heading(screen, "Assumptions");
+    for (guint i = 0; i < MIN(sorted->len, (guint)lines); i++) {
+        g_autofree char *start = plain_text_start(sorted->pdata[i], SCREEN_WIDTH - (int)strlen("  - "));
+        screen_item(screen, STYLE_FAINT, start);
+    }
+}
+
+static void draw_left_off(Screen *screen, const Result *result, const LeftOff *left)
+{
+    g_autoptr(GString) text = g_string_new(left->chart ? "the chart" : "");
+    append_count(text, (double)left->findings, left->findings == 1 ? "more finding" : "more findings");
+    append_count(text, (double)left->workloads, left->workloads == 1 ? "more workload" : "more workloads");
+    append_count(text, (double)left->at_zero, "more scaled to zero");
+    append_count(text, (double)left->expectations, left->expectations == 1 ? "more bound" : "more bounds");
+    if (left->assumptions) {
+        g_string_append_printf(text, "%sall %s", text->len > 0 ? " and " : "",
+                               format_count(result->assumptions->len, "assumption").text);
+    }
+    if (text->len > 0) {
+        screen_wrap(screen, STYLE_FAINT, 0, "--full shows %s.", text->str);
+    }
+}
+
+void run_screen_draw(Screen *screen, const Result *result)
+{
+    if (screen->style.full) {
+        draw_body(screen, result, &FULL_LAYOUT);
+        screen_list(screen, "Assumptions", STYLE_FAINT, result->assumptions);
+        return;
+    }
+    const Layout *layout = NULL;
+    int spare_lines = 0;
+    for (size_t i = 0;
+         i < G_N_ELEMENTS(SHORT_LAYOUTS) && spare_lines < ASSUMPTIONS_FRAME_LINES + ASSUMPTIONS_LEAST; i++) {
+        layout = &SHORT_LAYOUTS[i];
+        spare_lines = SCREEN_LINES - body_lines(result, layout);
+    }
+    LeftOff left = draw_body(screen, result, layout);
+    if (assumption_lines(result) < MAX(spare_lines, 1)) {
+        screen_list(screen, "Assumptions", STYLE_FAINT, result->assumptions);
+    } else {
+        left.assumptions = true;
+        draw_brief_assumptions(screen, result, MAX(spare_lines - ASSUMPTIONS_FRAME_LINES, ASSUMPTIONS_LEAST));
+    }
+    draw_left_off(screen, result, &left);
 }
 
 void check_screen_draw(Screen *screen, const Spec *spec, const GPtrArray *findings)
 {
+    static const Verdict VERDICTS[] = {[LEVEL_ERROR] = {"BROKEN", STYLE_BAD, NULL},
+                                       [LEVEL_WARNING] = {"WARNING", STYLE_WARNING, NULL},
+                                       [LEVEL_INFO] = {"OK", STYLE_GOOD, NULL}};
     size_t autoscaled = 0;
     for (size_t i = 0; i < spec->workload_count; i++) {
         autoscaled += workload_is_autoscaled(&spec->workloads[i]);
     }
-    const FindingLevel level = findings->len > 0 ? ((const Finding *)findings->pdata[0])->level : LEVEL_INFO;
-    g_auto(Verdict) verdict = level == LEVEL_ERROR     ? (Verdict){"BROKEN", STYLE_BAD, NULL}
-                              : level == LEVEL_WARNING ? (Verdict){"WARNING", STYLE_WARNING, NULL}
-                                                       : (Verdict){"OK", STYLE_GOOD, NULL};
-    verdict.sentence =
+    const FindingLevel level = findings->len > 0 ? verdict_worst_finding(findings)->level : LEVEL_INFO;
+    g_autofree char *sentence =
         g_strdup_printf("%s%zu workload%s, %zu autoscaled, checked for Kubernetes 1.%d: %u finding%s.",
                         level == LEVEL_ERROR ? "Autoscaling cannot work like this. " : "",
                         spec->workload_count, plural(spec->workload_count), autoscaled,
                         spec->kubernetes.minor, findings->len, plural(findings->len));
-    draw_verdict(screen, &verdict);
-    screen->style.full = true; /* the findings are all that there is to see */
-    draw_findings(screen, findings, true, NULL);
+    screen_verdict(screen, VERDICTS[level].style, VERDICTS[level].word, sentence);
+    story_draw_all(screen, findings, NULL, NULL);
 }

@@ -93,7 +93,7 @@ static void read_rows(Sweep *sweep, const Field *rows)
         SweepRow row = {.index = read_whole(&item, "index", (int64_t)least, (int64_t)sweep->combinations - 1),
                         .problem = g_strdup(field_string(&problem, NULL))};
         if (row.index % sweep->shards != sweep->shard) {
-            field_fail(&item, "combination %zu belongs to another share", row.index);
+            field_fail(&item, "combination %zu belongs to another shard", row.index);
         }
         row.seeds_met = row.problem ? 0 : read_whole(&item, "seeds_met", 0, (int64_t)sweep->seeds);
         for (size_t column = 0; column < COMPARED_STAT_COUNT; column++) {
@@ -151,7 +151,7 @@ static Shard *read_shard(const Value *document, const char *file, GError **error
 {
     const char *format = value_string(value_get(document, "format"));
     if (!format || !g_str_has_prefix(format, FORMAT_FAMILY)) {
-        origin_fail(error, (Origin){file, 0}, "not a share, expected the output of sweep --shard I/N --json");
+        origin_fail(error, (Origin){file, 0}, "not a shard, expected the output of sweep --shard I/N --json");
         return NULL;
     }
     const Field root = field_root(document, NULL, error), version = field_get(&root, "format");

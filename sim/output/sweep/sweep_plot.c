@@ -85,7 +85,7 @@ static int by_index(const void *index, const void *row)
     return (wanted > found) - (wanted < found);
 }
 
-/* Cells count along the rows. NULL if it did not run, or lacks the figure. */
+/* Cells count along the rows. NULL if it did not run, or lacks the stat. */
 static const SweepRow *row_at(const Picture *picture, StatKind stat, size_t cell)
 {
     const Side *across = &picture->across;
@@ -182,7 +182,7 @@ static double shade_of(ColourRange shades, double value)
                               : (value - shades.low) / (shades.high - shades.low);
 }
 
-static bool has_room_for_stats(const Picture *picture)
+static bool labels_fit(const Picture *picture)
 {
     return picture->across.count <= 9 && picture->up.count <= 12;
 }
@@ -192,7 +192,7 @@ static void say_heat_map(const Picture *picture, StatKind stat)
     GString *text = picture->text;
     const ColourRange shades = shades_of(picture, stat);
     const size_t columns = picture->across.count;
-    const bool roomy = has_room_for_stats(picture);
+    const bool labelled = labels_fit(picture);
     /* The first cell lies outside the picture: gnuplot refuses a plot without data. */
     SAY(text, "$cells << END\n-9 -9 0 0 \"\"\n");
     for (size_t cell = 0; cell < columns * picture->up.count; cell++) {
@@ -200,7 +200,7 @@ static void say_heat_map(const Picture *picture, StatKind stat)
         if (row) {
             const double mean = mean_of(stat, row);
             SAY(text, "%zu %zu %g %d \"%s\"\n", cell % columns, cell / columns, shade_of(shades, mean),
-                sweep_meets(picture->sweep, row), roomy ? format_stat(stat, mean).text : "");
+                sweep_meets(picture->sweep, row), labelled ? format_stat(stat, mean).text : "");
         }
     }
     const double middle =
@@ -216,7 +216,7 @@ static void say_heat_map(const Picture *picture, StatKind stat)
 
 static void say_cells(const Picture *picture)
 {
-    const double aside = has_room_for_stats(picture) ? 0.36 : 0;
+    const double aside = labels_fit(picture) ? 0.36 : 0;
     SAY(picture->text,
         "plot $cells using 1:2:(0.5):(0.5):3 with boxxyerror fs solid 1 noborder lc palette,"
         " $cells using 1:2:5 with labels font 'Arial,11' tc rgb '" TEXT_COLOUR "',"

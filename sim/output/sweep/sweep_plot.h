@@ -1,4 +1,4 @@
-/* The picture of a sweep: a panel for each figure, with a line for one setting and a heat map for two. With
+/* The picture of a sweep: a panel for each stat, with a line for one setting and a heat map for two. With
  * more, it is the heat map of the first two through the best combination. */
 #pragma once
 

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "sim/output/common/stat_text.h"
 #include "sim/output/sweep/sweep_output.h"
 #include "sim/output/sweep/sweep_text.h"
 
@@ -23,8 +24,10 @@ static void draw_verdict(Screen *screen, const Sweep *sweep)
     const SweepRow *best = sweep_best(sweep);
     if (best && sweep->has_expectations && sweep_meets(sweep, best)) {
         g_autofree char *name = sweep_name(sweep, best->index);
-        screen_wrap(screen, STYLE_GOOD, 2, "The cheapest that did, at %s: %s",
-                    format_money(best->of[STAT_COST].mean).text, name);
+        screen_wrap(screen, STYLE_GOOD, 2,
+                    "The cheapest that did, at %s, or %s a month (" MONTH_BASIS "): %s",
+                    format_money(best->of[STAT_COST].mean).text,
+                    format_money(cost_per_month(best->of[STAT_COST].mean, sweep->duration_s)).text, name);
     }
     for (size_t i = 0; i < sweep->axes->len; i++) {
         if (sweep_axis_changed_nothing(sweep, i)) {

@@ -55,7 +55,7 @@ char *sweep_method(const Sweep *sweep)
     g_string_append_printf(text, ", %s simulated, %s engine.", format_duration(sweep->duration_s).text,
                            engine_name(sweep->engine));
     if (sweep->shards > 1) {
-        g_string_append_printf(text, " Only share %zu/%zu.", sweep->shard, sweep->shards);
+        g_string_append_printf(text, " Only shard %zu/%zu.", sweep->shard, sweep->shards);
     }
     if (sweep->partial) {
         g_string_append_printf(text, " PARTIAL: interrupted after %u of %zu combinations.", sweep->rows->len,

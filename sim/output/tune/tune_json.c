@@ -55,14 +55,7 @@ static json_t *of_missed(const GArray *missed)
 {
     json_t *array = json_array();
     for (guint i = 0; missed && i < missed->len; i++) {
-        const Expectation *miss = &g_array_index(missed, Expectation, i);
-        json_t *object =
-            json_pack("{ss so so so}", "name", STATS[miss->kind].key, "workload", json_text(miss->workload),
-                      "limit", json_number_or_null(miss->limit), "value", json_number_or_null(miss->value));
-        if (miss->judged && !miss->workload) {
-            json_put(object, "worst_workload", json_text(miss->judged));
-        }
-        json_array_append_new(array, object);
+        json_array_append_new(array, json_of_bound(&g_array_index(missed, Expectation, i)));
     }
     return array;
 }

@@ -1,4 +1,4 @@
-/* Cost against latency for all that a tuning tried, with the Pareto front. The figures are the search's. */
+/* Cost against latency for all that a tuning tried, with the Pareto front. The stats are the search's. */
 #pragma once
 
 #include "sim/output/formats/gnuplot_script.h"

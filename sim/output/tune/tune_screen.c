@@ -1,4 +1,5 @@
-/* What `tune` shows in the terminal. Figures of the search and of the fresh seeds never share a table. */
+/* What `tune` shows in the terminal. Results of the search and of the fresh seeds never share a table. */
+#include "sim/output/common/field_changes.h"
 #include "sim/output/common/names.h"
 #include "sim/output/common/stat_text.h"
 #include "sim/output/common/verdict.h"
@@ -36,11 +37,25 @@ static void add_seeds_met(Table *table, const Candidate *candidate)
 static void draw_whose_stats(Screen *screen, const Spec *spec)
 {
     if (spec_picked_among_several(spec)) {
-        screen_wrap(screen, STYLE_FAINT, 2, "The cost is of all workloads; the other figures are %s's own.",
+        screen_wrap(screen, STYLE_FAINT, 2, "The cost is of all workloads; the other results are %s's own.",
                     spec->picked);
     } else if (spec->workload_count > 1) {
         screen_wrap(screen, STYLE_FAINT, 2,
-                    "The figures are of all workloads together; the goal judges each by itself.");
+                    "The results are of all workloads together; the goal judges each by itself.");
+    }
+}
+
+static void add_month_row(Table *table, const Candidate *before, const Candidate *after, bool both)
+{
+    const double runs = cost_per_month(1, time_to_s(before->spec->duration_ms));
+    table_add(table, STYLE_PLAIN, "a month (" MONTH_BASIS ")");
+    table_add(table, STYLE_PLAIN, "%s", format_money(runs * candidate_spread(before, STAT_COST).mean).text);
+    if (both) {
+        Difference difference = stats_difference(before->by_seed, after->by_seed, after->seeds, STAT_COST);
+        difference.mean *= runs;
+        table_add(table, STYLE_PLAIN, "%s",
+                  format_money(runs * candidate_spread(after, STAT_COST).mean).text);
+        add_difference(table, STAT_COST, difference);
     }
 }
 
@@ -65,6 +80,9 @@ static void draw_stats(Screen *screen, const Tuning *tuning)
             add_mean(table, after, SHOWN[i]);
             add_difference(table, SHOWN[i],
                            stats_difference(before->by_seed, after->by_seed, after->seeds, SHOWN[i]));
+        }
+        if (SHOWN[i] == STAT_COST) {
+            add_month_row(table, before, after, both);
         }
     }
     table_add(table, STYLE_PLAIN, "seeds that meet the goal");
@@ -112,8 +130,8 @@ static void draw_effects(Screen *screen, const Tuning *tuning)
                            effect->valid ? effect->back[COLUMNS[c]] : (Difference){.mean = NAN});
         }
         table_add(table, STYLE_WARNING, "%s",
-                  !effect->valid                   ? "the others need it"
-                  : effect->needed && tuning->best ? "the goal needs it"
+                  !effect->valid                   ? "required by the others"
+                  : effect->needed && tuning->best ? "required to meet the goal"
                                                    : "");
     }
     table_draw(table, screen);
@@ -145,43 +163,15 @@ static void draw_headroom(Screen *screen, const Tuning *tuning)
     screen_list(screen, heading, STYLE_PLAIN, lines);
 }
 
-/* A row for each leaf that differs. Lists of different lengths count as one leaf. */
-static void add_fields(Table *table, const char *path, const Value *before, const Value *after)
-{
-    const ValueKind kind = value_kind(after);
-    if (kind == VALUE_MAP && (value_count(after) > 0 || value_count(before) > 0)) {
-        const Value *const sides[] = {after, before};
-        for (size_t s = 0; s < G_N_ELEMENTS(sides); s++) {
-            for (size_t i = 0; value_kind(sides[s]) == VALUE_MAP && i < value_count(sides[s]); i++) {
-                const char *key = value_key_at(sides[s], i);
-                g_autofree char *inner = g_strconcat(path, *path ? "." : "", key, NULL);
-                if (s == 0 || !value_get(after, key)) {
-                    add_fields(table, inner, value_get(before, key), value_get(after, key));
-                }
-            }
-        }
-        return;
-    }
-    if (kind == VALUE_LIST && value_count(before) == value_count(after)) {
-        for (size_t i = 0; i < value_count(after); i++) {
-            g_autofree char *inner = g_strdup_printf("%s[%zu]", path, i);
-            add_fields(table, inner, value_at(before, i), value_at(after, i));
-        }
-        return;
-    }
-    g_autofree char *from = value_kind(before) == VALUE_NULL ? g_strdup("unset") : yaml_line(before);
-    g_autofree char *to = kind == VALUE_NULL ? g_strdup("unset") : yaml_line(after);
-    if (!g_str_equal(from, to)) {
-        table_add(table, STYLE_PLAIN, "%s", path);
-        table_add(table, STYLE_PLAIN, "%s -> %s", from, to);
-    }
-}
-
 static void draw_object(Screen *screen, const ObjectPatch *patch, size_t index, const char *folder)
 {
     screen_heading(screen, "%s", patch->label);
     g_autoptr(Table) table = table_new("ww");
-    add_fields(table, "", patch->before, patch->after);
+    g_autoptr(GArray) changes = field_changes(patch->before, patch->after);
+    for (guint i = 0; i < changes->len; i++) {
+        table_add(table, STYLE_PLAIN, "%s", g_array_index(changes, FieldChange, i).path);
+        table_add(table, STYLE_PLAIN, "%s", g_array_index(changes, FieldChange, i).change);
+    }
     table_draw(table, screen);
     if (patch->moved_from) {
         screen_wrap(screen, STYLE_WARNING, 2,
@@ -279,10 +269,11 @@ static void draw_findings(Screen *screen, const Tuning *tuning)
     g_autoptr(GPtrArray) lines = tune_service_limits(tuning);
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
+        const bool advises = finding->fix && *finding->fix;
         g_ptr_array_add(lines,
-                        g_strdup_printf("%s%s%s: %s %s", finding->code, finding->workload ? " in " : "",
+                        g_strdup_printf("%s%s%s: %s%s%s", finding->code, finding->workload ? " in " : "",
                                         finding->workload ? finding->workload : "", finding->message,
-                                        finding->fix ? finding->fix : ""));
+                                        advises ? " Advice, not run: " : "", advises ? finding->fix : ""));
     }
     if (!tuning->best && !tuning->out_of_reach && lines->len == 0) {
         g_ptr_array_add(lines, format_lowest_p95(tuning));

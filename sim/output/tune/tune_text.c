@@ -181,7 +181,7 @@ GPtrArray *tune_gate_warnings(const Tuning *tuning)
     }
     if (dropped) {
         g_ptr_array_add(warnings, g_strdup_printf("A tolerance in the HPA, written or varied, is dropped and "
-                                                  "has no effect here or in these figures: "
+                                                  "has no effect here or in these results: "
                                                   "this Kubernetes 1.%d runs without the feature gate "
                                                   "HPAConfigurableTolerance.",
                                                   spec->kubernetes.minor));

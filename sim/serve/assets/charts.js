@@ -21,7 +21,7 @@ export function clock(seconds) {
   return parts.filter(([count]) => count > 0).map(part => part.join("")).join("") || "0s";
 }
 
-const figure = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, notation: "compact" }).format;
+const formatNumber = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, notation: "compact" }).format;
 
 /** @param {number} from @param {number} to @param {number} pixels @returns {{v: number, label: string}[]} */
 function timeTicks(from, to, pixels) {
@@ -53,7 +53,7 @@ export class Charts {
         interactionModel: {},
         axes: {
           x: { ticker: timeTicks, valueFormatter: clock },
-          y: { axisLabelFormatter: figure, valueFormatter: figure, pixelsPerLabel: 30, axisLabelWidth: 60 },
+          y: { axisLabelFormatter: formatNumber, valueFormatter: formatNumber, pixelsPerLabel: 30, axisLabelWidth: 60 },
         },
         underlayCallback: (canvas, plot, self) => {
           if (this.moment !== null) {

@@ -105,13 +105,13 @@ function buildControls(answer) {
 function showRun() {
   byId("word").textContent = byId("word").className = shown.word;
   setSentence(byId("verdict"), shown.verdict);
-  byId("figures").replaceChildren();
-  const heads = add(byId("figures"), "tr");
-  ["", ...Object.keys(shown.figures)].forEach(textContent => add(heads, "th", { textContent }));
-  for (const [name, { figures }] of pinned ? [["Now", shown], ["Pinned", pinned]] : [["Now", shown]]) {
-    const row = add(byId("figures"), "tr");
+  byId("stats").replaceChildren();
+  const heads = add(byId("stats"), "tr");
+  ["", ...Object.keys(shown.stats)].forEach(textContent => add(heads, "th", { textContent }));
+  for (const [name, { stats }] of pinned ? [["Now", shown], ["Pinned", pinned]] : [["Now", shown]]) {
+    const row = add(byId("stats"), "tr");
     add(row, "th", { textContent: name });
-    Object.values(figures).forEach(textContent => add(row, "td", { textContent }));
+    Object.values(stats).forEach(textContent => add(row, "td", { textContent }));
   }
   byId("pin").setAttribute("aria-pressed", Boolean(pinned));
   byId("yaml").textContent = shown.yaml;
