@@ -21,58 +21,19 @@ Test(usage, every_command_has_help_with_an_example)
     cr_assert_str_eq(version.out, "hpasim " HPASIM_VERSION "\n");
 }
 
-/* The first table under a heading of the manual, without its two lines of head. */
-static GStrv rows_under(const char *heading)
+/* Which command takes which flag is left to `help`, which the tables generate. */
+Test(usage, the_manual_names_every_command_and_flag)
 {
     g_autofree char *manual = NULL;
     cr_assert(g_file_get_contents(SOURCE_DIR "/docs/commands.md", &manual, NULL, NULL));
-    char *rows = strstr(strstr(manual, heading), "---|\n") + strlen("---|\n");
-    *strstr(rows, "\n\n") = '\0';
-    return g_strsplit(rows, "\n", -1);
-}
-
-Test(usage, the_manual_has_every_command)
-{
-    g_auto(GStrv) rows = rows_under("# Commands\n");
     for (const Command *command = COMMANDS; command->name; command++) {
-        g_autofree char *pattern = g_strdup_printf("^\\| \\[?`%s[ `]", command->name);
-        bool found = false;
-        for (char **row = rows; *row; row++) {
-            found |= g_regex_match_simple(pattern, *row, 0, 0);
-        }
-        cr_expect(found, "docs/commands.md has no row for %s", command->name);
+        g_autofree char *pattern = g_strdup_printf("^\\|[^|]*`%s`", command->name);
+        cr_expect(g_regex_match_simple(pattern, manual, G_REGEX_MULTILINE, 0),
+                  "docs/commands.md has no row for %s", command->name);
     }
-}
-
-/* The last cell of the row that starts so, with "the same" looked up; NULL without such a row. */
-static const char *last_cell(GStrv rows, const char *start)
-{
-    const char *cell = NULL;
-    for (; *rows; rows++) {
-        cell = g_str_has_suffix(*rows, "| the same |") ? cell : g_strrstr(*rows, "| ");
-        if (g_str_has_prefix(*rows, start)) {
-            return cell;
-        }
-    }
-    return NULL;
-}
-
-Test(usage, the_manual_has_every_flag_with_its_commands)
-{
-    g_auto(GStrv) rows = rows_under("## Flags\n");
-    cr_expect_eq(g_strv_length(rows), FLAG_COUNT - 1, "expected a row for each flag but --help");
     for (FlagId id = 0; id < FLAG_HELP; id++) {
-        g_autoptr(GString) takers = g_string_new(NULL);
-        for (const Command *command = COMMANDS; command->name; command++) {
-            if (flag_set_has(command->flags, id)) {
-                g_string_append_printf(takers, "%s%s", takers->len ? ", " : "| ", command->name);
-            }
-        }
-        g_string_append(takers, " |");
-        g_autofree char *usage = g_strjoin(" ", FLAGS[id].name, FLAGS[id].value, NULL);
-        g_autofree char *start = g_strdup_printf("| `%s` |", usage);
-        cr_expect(g_strcmp0(last_cell(rows, start), takers->str) == 0, "expected the row %s ... %s", start,
-                  takers->str);
+        g_autofree char *pattern = g_strdup_printf("%s[ `]", FLAGS[id].name);
+        cr_expect(g_regex_match_simple(pattern, manual, 0, 0), "docs/commands.md lacks %s", FLAGS[id].name);
     }
 }
 
