@@ -54,7 +54,6 @@ target_link_libraries(sim PRIVATE ${TEXT_LINK_LIBRARIES})
 include(scripts/cmake/embed.cmake)
 embed_files(sim page_assets sim/output/assets *.css)
 embed_files(sim lesson_files sim/learn/lessons *.lua)
-embed_files(sim editor_files sim/input/scenario/editors *.lua)
 embed_files(sim PLAYGROUND_FILES sim/serve/assets *.html *.css *.js)
 # Copied, since a pattern would also match the duplicates in the library's subfolders.
 set(CHART_DIR ${PROJECT_BINARY_DIR}/dygraphs)

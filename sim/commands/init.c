@@ -2,13 +2,11 @@
 
 #include "sim/commands/commands.h"
 #include "sim/commands/init_sources.h"
+#include "sim/input/scenario/keys/annotations.h"
 #include "sim/input/scenario/scenario_file.h"
 #include "sim/output/formats/file_set.h"
 #include "sim/output/init/new_files.h"
 #include "sim/output/init/starter.h"
-#include "sim/spec/embedded.h"
-
-extern const EmbeddedFiles editor_files;
 
 #define SCENARIO_FILE "scenario.lua"
 /* The language server reads it wherever it lies in a project. Hidden, so that `*.lua` gives only scenarios.
@@ -21,14 +19,10 @@ enum {
     ENTRIES_MOST = 8
 };
 
-static const char *annotations(void)
-{
-    return embedded_find(&editor_files, "hpasim.lua")->bytes;
-}
-
 bool command_annotations(const Options *options G_GNUC_UNUSED, Outcome *outcome, GError **error G_GNUC_UNUSED)
 {
-    g_string_append(outcome->text, annotations());
+    g_autofree char *annotations = annotations_text();
+    g_string_append(outcome->text, annotations);
     return true;
 }
 
@@ -152,8 +146,9 @@ static bool write_starter(Starter starter, const Options *options, const GString
     }
     starter.manifests = manifests;
     g_autoptr(GString) scenario = starter_scenario(&starter);
+    g_autofree char *annotations = annotations_text();
     if (!new_files_write(&files, starter.path, scenario->str, error) || !check_written(starter.path, error) ||
-        (starter.annotations && !new_files_write(&files, for_editors, annotations(), error))) {
+        (starter.annotations && !new_files_write(&files, for_editors, annotations, error))) {
         return false;
     }
     new_files_keep(&files);

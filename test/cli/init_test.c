@@ -215,12 +215,10 @@ Test(init, writes_the_annotations_for_editors)
     g_autoptr(Scratch) scratch = scratch_new();
     program_write_app(scratch, "app.yaml", "web", 1, 5);
     succeeds(scratch, "init app.yaml");
-    g_autofree char *source = NULL;
-    cr_assert(g_file_get_contents(SOURCE_DIR "/sim/input/scenario/editors/hpasim.lua", &source, NULL, NULL));
     g_autofree char *written = program_file(scratch, ".hpasim.lua");
     g_auto(Ran) printed = program_run(scratch, 0, "annotations");
-    cr_assert_str_eq(written, source);
-    cr_assert_str_eq(printed.out, source);
+    cr_assert_str_eq(written, printed.out);
+    assert_says(written, "---@class hpasim.Scenario\n");
 }
 
 Test(init, names_what_is_wrong_with_a_path)

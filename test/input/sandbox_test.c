@@ -2,8 +2,8 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "sim/input/lua/evaluate.h"
 #include "sim/input/lua/function.h"
+#include "sim/input/scenario/scenario_file.h"
 
 static Value *evaluate(const char *text)
 {

@@ -7,8 +7,6 @@
 #include "sim/input/lua/function.h"
 #include "sim/input/lua/key_lines.h"
 #include "sim/input/lua/library.h"
-#include "sim/input/scenario/load.h"
-#include "sim/input/scenario/recipe.h"
 #include "sim/spec/limits.h"
 
 /* What things count for against the limit on nodes. */
@@ -29,7 +27,7 @@ typedef struct {
     Program *program;
     GHashTable *key_lines;
     GHashTable *made; /* traces and functions by their address, so that each is read or tabulated once */
-    RecipeContext recipes;
+    Recipes recipes;
     int recipe_depth;
     Step path[LIMIT_DEPTH + 1];
     size_t depth;
@@ -153,7 +151,7 @@ static Value *convert_recipe(Converter *converter, int line)
     const Value *known = g_hash_table_lookup(converter->made, address);
     converter->nodes += NODES_PER_CURVE;
     if (known) {
-        return load_again(known);
+        return converter->recipes.again(known);
     }
     if (converter->recipe_depth++ == 0) {
         converter->recipes.noises = 0;
@@ -164,7 +162,8 @@ static Value *convert_recipe(Converter *converter, int line)
     if (!argument) {
         return NULL;
     }
-    Value *value = recipe_make(&converter->recipes, value_string(name), argument, converter->error);
+    Value *value =
+        converter->recipes.make(&converter->recipes, value_string(name), argument, converter->error);
     if (value && strcmp(value_string(name), "curve.trace") == 0) {
         g_hash_table_insert(converter->made, (void *)address, (void *)value_ref(value));
     }
@@ -232,7 +231,7 @@ static Value *convert(Converter *converter, int line)
     }
 }
 
-Value *script_evaluate(const Source *source, const char *folder, GError **error)
+Value *evaluate_source(const Source *source, Recipes recipes, GError **error)
 {
     g_autoptr(Sandbox) sandbox = sandbox_run(source, true, error);
     if (!sandbox) {
@@ -241,12 +240,17 @@ Value *script_evaluate(const Source *source, const char *folder, GError **error)
     g_autoptr(Program) program = program_new(source);
     g_autoptr(GHashTable) key_lines = key_lines_scan(source->text);
     g_autoptr(GHashTable) made = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)value_unref);
+    GError *failure = NULL;
     Converter converter = {.sandbox = sandbox,
                            .lua = sandbox_lua(sandbox),
                            .program = program,
                            .key_lines = key_lines,
                            .made = made,
-                           .recipes = {.folder = folder},
-                           .error = error};
-    return convert(&converter, 0);
+                           .recipes = recipes,
+                           .error = &failure};
+    Value *value = convert(&converter, 0);
+    if (!value) {
+        g_propagate_error(error, failure);
+    }
+    return value;
 }

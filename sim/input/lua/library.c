@@ -7,7 +7,7 @@
 #include "models/base/compare.h"
 #include "sim/input/document/field.h"
 #include "sim/input/document/suggest.h"
-#include "sim/input/scenario/recipe.h"
+#include "sim/input/lua/constructors.h"
 
 enum {
     HINT_MOST_BYTES = 1024,
@@ -187,8 +187,8 @@ void library_open(lua_State *lua)
     lua_pushvalue(lua, -1);
     lua_rawsetp(lua, LUA_REGISTRYINDEX, &RECIPE_KEY);
     lua_newtable(lua);
-    for (size_t i = 0; recipe_constructor(i); i++) {
-        lua_pushstring(lua, recipe_constructor(i));
+    for (size_t i = 0; i < CONSTRUCTOR_COUNT; i++) {
+        lua_pushstring(lua, CONSTRUCTORS[i].name);
         lua_rawseti(lua, -2, (lua_Integer)i + 1);
     }
     lua_pushcfunction(lua, raise_unknown_name);

@@ -1,18 +1,10 @@
 #include "sim/input/scenario/app_assumptions.h"
 
-static bool is_written(const Field *app, const char *key)
-{
-    return value_kind(value_get(app->value, key)) != VALUE_NULL;
-}
+#include "sim/input/scenario/keys/scenario_keys.h"
 
 static bool has_request_probe(const Container *container)
 {
     return container->startup.is_request || container->readiness.is_request || container->liveness.is_request;
-}
-
-static const char *workers_text(Spec *spec, int32_t workers)
-{
-    return workers == SERVER_UNLIMITED ? "workers unlimited" : spec_printf(spec, "workers %d", workers);
 }
 
 static const char *cores_text(Spec *spec, const WorkloadSpec *workload)
@@ -28,49 +20,50 @@ static const char *cores_text(Spec *spec, const WorkloadSpec *workload)
     return spec_printf(spec, "cores %d", workload_pod_state(app, &workload->pod).cores);
 }
 
+static unsigned conditions_of(const WorkloadSpec *workload)
+{
+    const ServerModel *model = &workload->app.model;
+    const bool queue = workload_is_queue(workload);
+    return (queue ? IF_QUEUE : IF_HTTP) | (model->has_users ? IF_USERS : IF_NO_USERS) |
+           (model->workers == workload->app.runtime->workers ? IF_RUNTIME_WORKERS : 0U) |
+           (!queue && isfinite(model->timeout_s) ? IF_CALLERS_GIVE_UP : 0U) |
+           (model->retries > 0 ? IF_RETRIES : 0U) |
+           (has_request_probe(pod_template_main(&workload->pod)) ? IF_REQUEST_PROBE : 0U) |
+           (workload->knative ? 0U : IF_NOT_KNATIVE) |
+           (!queue && model->balance == BALANCE_RANDOM ? IF_RANDOM_BALANCE : 0U) |
+           (workload_scales_on_memory(workload) ? IF_SCALED_ON_MEMORY : 0U) |
+           (workload->pod.container_count > 1 ? IF_SIDECARS : 0U);
+}
+
+/* "key value", unless that would say too little. */
+static const char *default_text(Spec *spec, const WorkloadSpec *workload, const Key *key)
+{
+    const bool requests_memory = pod_template_main(&workload->pod)->requests.of[RESOURCE_MEMORY] > 0;
+    const Label wordings[] = {
+        {"runtime", "no runtime (first come, first served)"},
+        {"retry_backoff", "retry_backoff 0"},
+        {"memory", requests_memory ? "memory steady at half the request" : "memory steady at 64Mi"},
+        {"containers", "other containers idle"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(wordings); i++) {
+        if (g_str_equal(key->name, wordings[i].key)) {
+            return wordings[i].value;
+        }
+    }
+    if (g_str_equal(key->name, "cores")) {
+        return cores_text(spec, workload);
+    }
+    g_autofree char *text = g_strconcat(key->name, " ", key_show(key, &workload->app).text, NULL);
+    return g_intern_string(text); /* thousands of workloads say the same few */
+}
+
 void app_assumptions_list_defaults(Spec *spec, const WorkloadSpec *workload, const Field *app,
                                    Remarks *defaults)
 {
-    const PodTemplate *pod = &workload->pod;
-    const Container *main = pod_template_main(pod);
-    const ServerModel *model = &workload->app.model;
-    const bool queue = workload_is_queue(workload);
-    const struct {
-        const char *key, *text;
-        bool matters;
-    } rows[] = {
-        {"kind", "kind queue", queue},
-        {"runtime", "no runtime (first come, first served)", !queue},
-        {"cpu_per_request", "cpu_per_request 10ms", true},
-        {"wait_per_request", "wait_per_request 0", true},
-        {"idle_cpu", "idle_cpu 0", true},
-        {"startup", "startup 0s", true},
-        {"image_pull", "image_pull 0s", true},
-        {"workers", workers_text(spec, model->workers),
-         queue || model->workers == workload->app.runtime->workers},
-        {"cores", cores_text(spec, workload), true},
-        {"max_waiting", "max_waiting unlimited", !queue},
-        {"timeout", queue ? "timeout never" : "timeout 30s", true},
-        {"abandoned", model->serves_abandoned ? "abandoned served" : "abandoned dropped",
-         !queue && isfinite(model->timeout_s)},
-        {"retry_backoff", "retry_backoff 0", model->retries > 0},
-        {"probes", workload->app.shared_probes ? "probes shared" : "probes separate",
-         has_request_probe(main)},
-        {"on_sigterm", spec_printf(spec, "on_sigterm %s", ON_SIGTERM_NAMES[workload->app.on_sigterm]),
-         !workload->knative},
-        {"arrivals", "arrivals poisson", !model->has_users},
-        {"think", "think 1s", model->has_users},
-        {"balance", "balance random", !queue && model->balance == BALANCE_RANDOM},
-        {"start", "start settled", true},
-        {"memory",
-         main->requests.of[RESOURCE_MEMORY] > 0 ? "memory steady at half the request"
-                                                : "memory steady at 64Mi",
-         workload_scales_on_memory(workload)},
-        {"containers", "other containers idle", pod->container_count > 1},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
-        if (rows[i].matters && !is_written(app, rows[i].key)) {
-            remarks_add(defaults, workload->name, rows[i].text);
+    const unsigned conditions = conditions_of(workload);
+    for (const Key *key = APP_KEYS.keys; key->name; key++) {
+        if (key_is_assumed(key, app, conditions)) {
+            remarks_add(defaults, workload->name, default_text(spec, workload, key));
         }
     }
 }
@@ -81,7 +74,7 @@ void app_assumptions_list_ignored(Spec *spec, const WorkloadSpec *workload, cons
                                            "retry_backoff", "balance",   "connection_lifetime"};
     g_autoptr(GString) keys = g_string_new(NULL);
     for (size_t i = 0; workload_is_queue(workload) && i < G_N_ELEMENTS(FOR_HTTP); i++) {
-        if (is_written(app, FOR_HTTP[i])) {
+        if (keys_written(app, FOR_HTTP[i])) {
             g_string_append_printf(keys, "%s%s", keys->len > 0 ? ", " : "", FOR_HTTP[i]);
         }
     }
@@ -89,7 +82,7 @@ void app_assumptions_list_ignored(Spec *spec, const WorkloadSpec *workload, cons
         spec_assume(spec, "%s: a queue's pods pull their jobs, so these have no effect: %s.", workload->name,
                     keys->str);
     }
-    if (workload->app.model.has_users && is_written(app, "arrivals")) {
+    if (workload->app.model.has_users && keys_written(app, "arrivals")) {
         spec_assume(spec, "%s: users send when they have finished thinking, so `arrivals` has no effect.",
                     workload->name);
     }

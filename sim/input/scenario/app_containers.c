@@ -4,8 +4,7 @@
 
 #include "sim/input/document/suggest.h"
 #include "sim/input/manifests/resource_list.h"
-#include "sim/input/scenario/app_fields.h"
-#include "sim/spec/format.h"
+#include "sim/input/scenario/keys/scenario_keys.h"
 #include "sim/spec/limits.h"
 
 #define MIB 0x1p20
@@ -24,7 +23,7 @@ bool app_containers_has(const PodTemplate *pod, const char *name)
 static Resources read_resources(Spec *spec, const Field *container, const char *key)
 {
     const Field map = field_get(container, key);
-    field_allow_keys(&map, FIELD_WORDS("cpu", "memory"));
+    keys_allow(&RESOURCE_KEYS, &map);
     Resources resources = RESOURCES_UNSET;
     for (ResourceKind kind = RESOURCE_CPU; kind <= RESOURCE_MEMORY; kind++) {
         const Field field = field_get(&map, resource_name(kind));
@@ -77,8 +76,7 @@ void app_containers_inject(Spec *spec, WorkloadSpec *workload, const Field *app,
     pod->containers = memcpy(containers, pod->containers, pod->container_count * sizeof *containers);
     for (size_t i = 0; i < count; i++) {
         const Field entry = field_at(&entries, i);
-        field_allow_keys(
-            &entry, FIELD_WORDS("idle_cpu", "cpu_per_request", "memory", "injected", "requests", "limits"));
+        keys_allow(&CONTAINER_KEYS, &entry);
         const Field injected = field_get(&entry, "injected");
         const bool exists = app_containers_has(pod, entry.key);
         if (field_bool(&injected, false) && exists) {
@@ -97,31 +95,15 @@ void app_containers_inject(Spec *spec, WorkloadSpec *workload, const Field *app,
     }
 }
 
-static double bytes_of(const Field *field, double fallback)
-{
-    const double bytes = app_field_amount(field, RESOURCE_MEMORY, fallback);
-    const char *text = value_string(field->value);
-    if (text && g_str_has_suffix(text, "m")) {
-        field_expected(field, "a size such as \"512Mi\"; the suffix m means thousandths of a byte");
-    }
-    return bytes;
-}
-
 static MemoryUse read_memory(const Field *memory, const Container *container)
 {
     const int64_t request = container->requests.of[RESOURCE_MEMORY];
-    const double default_bytes = request > 0 ? (double)request / 2 : DEFAULT_MEMORY_BYTES;
-    if (value_kind(memory->value) != VALUE_MAP) {
-        return (MemoryUse){.base_bytes = bytes_of(memory, default_bytes)};
+    MemoryUse use = {.base_bytes = request > 0 ? (double)request / 2 : DEFAULT_MEMORY_BYTES};
+    if (value_kind(memory->value) == VALUE_MAP) {
+        keys_read(&MEMORY_KEYS, memory, &use);
+    } else {
+        key_store(keys_find(&MEMORY_KEYS, "base"), memory, &use);
     }
-    field_allow_keys(memory, FIELD_WORDS("base", "per_request", "leak", "release"));
-    const Field base = field_get(memory, "base"), per_request = field_get(memory, "per_request"),
-                leak = field_get(memory, "leak"), release = field_get(memory, "release");
-    MemoryUse use = {.base_bytes = bytes_of(&base, default_bytes)};
-    use.per_request_bytes = bytes_of(&per_request, 0);
-    use.leak_bytes_per_hour = bytes_of(&leak, 0);
-    use.release_half_life_ms =
-        app_field_says(&release, "never") ? TIME_NEVER : field_duration(&release, 0, 0, LIMIT_DURATION_MS);
     return use;
 }
 
@@ -139,10 +121,11 @@ void app_containers_read(Spec *spec, WorkloadSpec *workload, const Field *app)
             }
             continue;
         }
-        const Field idle = field_get(&entry, "idle_cpu"), memory = field_get(&entry, "memory");
-        uses[i].idle_cores = app_field_amount(&idle, RESOURCE_CPU, 0);
-        uses[i].cpu_per_request_s =
-            i == pod->main ? 0 : app_field_time_per_request(&entry, "cpu_per_request", 0, 0).mean_s;
+        keys_store(&CONTAINER_KEYS, &entry, &uses[i]);
+        if (i == pod->main) {
+            uses[i].cpu_per_request_s = 0; /* the server model has it */
+        }
+        const Field memory = field_get(&entry, "memory");
         uses[i].memory = read_memory(&memory, container);
     }
     workload->app.containers = uses;

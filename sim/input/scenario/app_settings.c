@@ -1,47 +1,10 @@
 #include "sim/input/scenario/app_settings.h"
 
-#include "sim/input/scenario/app_fields.h"
 #include "sim/input/scenario/app_server.h"
 #include "sim/input/scenario/expect.h"
+#include "sim/input/scenario/keys/scenario_keys.h"
 #include "sim/input/scenario/metric_sources.h"
 #include "sim/spec/limits.h"
-
-#define MOST_SLOWDOWN 1000.0
-
-static const char *const APP_KEYS[] = {"kind",
-                                       "runtime",
-                                       "load",
-                                       "load_scale",
-                                       "users",
-                                       "think",
-                                       "arrivals",
-                                       "cpu_per_request",
-                                       "wait_per_request",
-                                       "workers",
-                                       "cores",
-                                       "max_waiting",
-                                       "timeout",
-                                       "abandoned",
-                                       "retries",
-                                       "retry_backoff",
-                                       "balance",
-                                       "connection_lifetime",
-                                       "idle_cpu",
-                                       "image_pull",
-                                       "startup",
-                                       "startup_cpu",
-                                       "warmup",
-                                       "probes",
-                                       "on_sigterm",
-                                       "memory",
-                                       "containers",
-                                       "metrics",
-                                       "wake",
-                                       "autoscaler",
-                                       "start",
-                                       "pod_age",
-                                       "expect",
-                                       NULL};
 
 static const Value *merge(const Value *under, const Value *over)
 {
@@ -77,22 +40,10 @@ static Value *inherited(const Field *all, const Field *own)
 const Value *app_settings_merge(const Field *apps, const char *workload)
 {
     const Field all = field_get(apps, "*"), own = field_get(apps, workload);
-    field_allow_keys(&all, APP_KEYS);
-    field_allow_keys(&own, APP_KEYS);
+    keys_allow(&APP_KEYS, &all);
+    keys_allow(&APP_KEYS, &own);
     g_autoptr(Value) defaults = field_present(&all) ? inherited(&all, &own) : NULL;
     return merge(defaults, own.value);
-}
-
-static void read_warmup(AppSpec *app, const Field *warmup)
-{
-    app->warmup_slowdown = 1;
-    if (field_present(warmup)) {
-        field_allow_keys(warmup, FIELD_WORDS("duration", "slowdown"));
-        const Field duration = field_require(warmup, "duration"),
-                    slowdown = field_require(warmup, "slowdown");
-        app->warmup_ms = field_duration(&duration, 0, 0, LIMIT_DURATION_MS);
-        app->warmup_slowdown = field_number(&slowdown, 1, 1, MOST_SLOWDOWN);
-    }
 }
 
 static void read_start(AppSpec *app, const Field *start)
@@ -139,17 +90,18 @@ static bool is_scaled_on_a_queue(const WorkloadSpec *workload, const Field *app)
 
 void app_settings_read(WorkloadSpec *workload, const Field *app)
 {
-    const Field startup_cpu = field_get(app, "startup_cpu"), warmup = field_get(app, "warmup"),
-                start = field_get(app, "start"), expect = field_get(app, "expect");
+    const Field warmup = field_get(app, "warmup"), start = field_get(app, "start"),
+                expect = field_get(app, "expect");
     AppSpec *spec = &workload->app;
-    *spec = (AppSpec){0};
-    app_server_read(spec, app, is_scaled_on_a_queue(workload, app) ? SERVER_QUEUE : SERVER_HTTP);
-    spec->image_pull_ms = app_field_duration(app, "image_pull", 0);
-    spec->startup_ms = app_field_duration(app, "startup", 0);
-    spec->startup_cores = app_field_amount(&startup_cpu, RESOURCE_CPU, 0);
-    read_warmup(spec, &warmup);
+    *spec = (AppSpec){.model.kind = is_scaled_on_a_queue(workload, app) ? SERVER_QUEUE : SERVER_HTTP,
+                      .warmup_slowdown = 1};
+    app_server_take_runtime(spec, app);
+    keys_store(&APP_KEYS, app, spec);
+    app_server_complete(spec, app);
+    if (field_present(&warmup)) {
+        keys_read(&WARMUP_KEYS, &warmup, spec);
+    }
     read_start(spec, &start);
-    spec->pod_age_ms = app_field_duration(app, "pod_age", HOUR_MS);
     workload->expect = expect_read(&expect);
     expect_check_window(&expect, expect_takes_window(&workload->expect));
 }

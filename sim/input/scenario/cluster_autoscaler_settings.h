@@ -5,6 +5,5 @@
 #include "sim/input/document/field.h"
 #include "sim/spec/spec.h"
 
-/* Reads every key but `other_keys`, a NULL-terminated list, as a flag. Flags that cannot change a run are
- * listed as assumptions. */
-void cluster_autoscaler_read(Spec *spec, const Field *cluster, const char *const *other_keys);
+/* Flags that cannot change a run are listed as assumptions. */
+void cluster_autoscaler_read(Spec *spec, const Field *cluster);

@@ -5,16 +5,13 @@
 #include "models/cluster/instance_types.h"
 #include "sim/input/scenario/cluster_autoscaler_settings.h"
 #include "sim/input/scenario/karpenter_settings.h"
-#include "sim/input/scenario/prices.h"
-#include "sim/spec/format.h"
+#include "sim/input/scenario/keys/scenario_keys.h"
 #include "sim/spec/limits.h"
 
-#define DEFAULT_BOOT_MS (90 * SECOND_MS)
 #define GIB (INT64_C(1) << 30)
 
 enum {
-    DEFAULT_MAX_PODS = 110,
-    NODE_AMOUNT_MOST = 1000000, /* of a node's cores, GiB, GPUs or pods */
+    DEFAULT_MAX_PODS = 110
 };
 
 static bool runs_karpenter(const Spec *spec)
@@ -37,19 +34,17 @@ static const InstanceType *read_named_type(const Field *pool, const Field *name)
     return &INSTANCE_TYPES[field_choice(name, 0, names)];
 }
 
-static InstanceType read_own_type(const Field *pool, const char *name)
+static InstanceType read_own_type(const Field *pool, const char *name, int32_t gpus)
 {
     const Field cpu = field_get(pool, "cpu");
     const Field memory = field_get(pool, "memory");
-    const Field gpus = field_get(pool, "gpus");
     if (!field_present(&cpu) || !field_present(&memory)) {
         field_fail(
             pool,
             "the nodes have no size, expected a `type` such as \"m6i.xlarge\", or both `cpu` and `memory`");
     }
-    const Resources size = {{field_quantity(&cpu, (Quantity){0}).milli,
-                             field_quantity(&memory, (Quantity){0}).whole,
-                             field_integer(&gpus, 0, 0, NODE_AMOUNT_MOST)}};
+    const Resources size = {
+        {field_quantity(&cpu, (Quantity){0}).milli, field_quantity(&memory, (Quantity){0}).whole, gpus}};
     if (size.of[RESOURCE_CPU] <= 0 || size.of[RESOURCE_CPU] > INT64_C(1000) * NODE_AMOUNT_MOST) {
         field_expected(&cpu, "more than 0 and at most %d cores", NODE_AMOUNT_MOST);
     }
@@ -92,17 +87,17 @@ static void read_taints(Spec *spec, const Field *written, NodePool *pool)
     pool->taints = taints;
 }
 
-static void read_machine(Spec *spec, const Field *field, NodePool *pool)
+static void read_machine(Spec *spec, const Field *field, const PoolKeys *keys, NodePool *pool)
 {
     const Field name = field_get(field, "type");
     const Field price = field_get(field, "price");
-    const Field max_pods = field_get(field, "max_pods");
     const Field labels = field_get(field, "labels");
     const Field taints = field_get(field, "taints");
     InstanceType *type = spec_alloc(spec, InstanceType, 1);
-    *type = field_present(&name) ? *read_named_type(field, &name) : read_own_type(field, pool->name);
-    type->node.price_per_hour = field_number(&price, type->node.price_per_hour, 0, PRICE_MOST);
-    type->node.max_pods = (int32_t)field_integer(&max_pods, type->node.max_pods, 1, NODE_AMOUNT_MOST);
+    *type =
+        field_present(&name) ? *read_named_type(field, &name) : read_own_type(field, pool->name, keys->gpus);
+    type->node.price_per_hour = field_present(&price) ? keys->price_per_hour : type->node.price_per_hour;
+    type->node.max_pods = keys->max_pods > 0 ? keys->max_pods : type->node.max_pods;
     if (field_present(&name) && !field_present(&price)) {
         spec_assume(spec, "A node of pool %s costs %s an hour, AWS's on-demand price for %s in us-east-1.",
                     pool->name, format_money(type->node.price_per_hour).text, type->node.name);
@@ -142,9 +137,8 @@ static void read_machines(Spec *spec, const Field *field, NodePool *pool)
     karpenter_set_types(spec, &names, pool, types);
 }
 
-static int32_t read_node_count(const Field *field, int32_t fallback, int32_t least, int32_t most)
+static void check_node_count(const Field *field, int32_t count, int32_t least, int32_t most)
 {
-    const int32_t count = (int32_t)field_integer(field, fallback, 0, INT32_MAX);
     if (field_present(field) && count > LIMIT_NODES) {
         field_expected(field, "no more than the limit of %s nodes", format_number(LIMIT_NODES).text);
     } else if (field_present(field) && count < least) {
@@ -152,19 +146,16 @@ static int32_t read_node_count(const Field *field, int32_t fallback, int32_t lea
     } else if (field_present(field) && count > most) {
         field_expected(field, "at most `max`, which is %d", most);
     }
-    return count;
 }
 
-static void read_size(Spec *spec, const Field *field, NodePool *pool, bool boot_given)
+static void check_size(Spec *spec, const Field *field, const NodePool *pool, bool boot_given)
 {
     const Field min = field_get(field, "min");
     const Field max = field_get(field, "max");
     const Field initial = field_get(field, "initial");
     const Field boot = field_get(field, "boot");
-    pool->max = (int32_t)field_integer(&max, INT32_MAX, 0, INT32_MAX);
-    pool->min = read_node_count(&min, 0, 0, pool->max);
-    pool->initial = read_node_count(&initial, POOL_INITIAL_AS_NEEDED, pool->min, pool->max);
-    pool->boot_ms = field_duration(&boot, pool->boot_ms, 0, LIMIT_DURATION_MS);
+    check_node_count(&min, pool->min, 0, pool->max);
+    check_node_count(&initial, pool->initial, pool->min, pool->max);
 
     const bool scales = spec->cluster.autoscaler != NODE_AUTOSCALER_NONE;
     const TimeMs patience_ms = spec->cluster.cluster_autoscaler.max_provision_ms;
@@ -187,40 +178,28 @@ static void read_size(Spec *spec, const Field *field, NodePool *pool, bool boot_
     }
 }
 
-static void read_priority(Spec *spec, const Field *field, NodePool *pool)
+static void check_priority(Spec *spec, const Field *field, const NodePool *pool)
 {
-    const Field priority = field_get(field, "priority");
-    pool->priority = (int32_t)field_integer(&priority, 0, INT32_MIN, INT32_MAX);
     const ClusterAutoscalerOptions *options = &spec->cluster.cluster_autoscaler;
     bool counts = false;
     for (size_t i = 0; i < options->expander_count; i++) {
         counts = counts || options->expanders[i] == EXPANDER_PRIORITY;
     }
-    if (field_present(&priority) && !counts) {
+    if (keys_written(field, "priority") && !counts) {
         spec_assume(spec, "The priority of pool %s has no effect without expander = \"priority\".",
                     pool->name);
     }
 }
 
 /* Karpenter's keys are checked under any autoscaler, so that a policy can switch between them. */
-static void note_idle_keys(Spec *spec, const Field *map, const char *const *keys, const char *owner)
+static void note_idle_keys(Spec *spec, const Field *map, const KeySection *section, const char *owner)
 {
-    for (; !runs_karpenter(spec) && *keys; keys++) {
-        const Field field = field_get(map, *keys);
+    for (const Key *key = section->keys; !runs_karpenter(spec) && key->name; key++) {
+        const Field field = keys_field(section, key, map);
         if (field_present(&field)) {
-            spec_assume(spec, "`%s` of %s has no effect: Karpenter is not running.", *keys, owner);
+            spec_assume(spec, "`%s` of %s has no effect: Karpenter is not running.", field.key, owner);
         }
     }
-}
-
-/* What `cluster` says for all pools. Returns whether that includes `boot`. */
-static bool read_shared(Spec *spec, const Field *cluster, NodePool *pool)
-{
-    const Field boot = field_get(cluster, "boot");
-    pool->boot_ms = field_duration(&boot, DEFAULT_BOOT_MS, 0, LIMIT_DURATION_MS);
-    karpenter_read_disruption(spec, cluster, pool);
-    karpenter_read_expiry(cluster, pool);
-    return field_present(&boot);
 }
 
 static void read_rules(Spec *spec, const Field *field, NodePool *pool)
@@ -228,38 +207,40 @@ static void read_rules(Spec *spec, const Field *field, NodePool *pool)
     NodePool unused = *pool;
     NodePool *ruled = runs_karpenter(spec) ? pool : &unused;
     karpenter_read_disruption(spec, field, ruled);
-    karpenter_read_expiry(field, ruled);
     karpenter_read_limits(spec, field, ruled);
-    note_idle_keys(spec, field, FIELD_WORDS(KARPENTER_POOL_KEYS), spec_printf(spec, "pool %s", pool->name));
+    const char *owner = spec_printf(spec, "pool %s", pool->name);
+    note_idle_keys(spec, field, &KARPENTER_RULE_KEYS, owner);
+    note_idle_keys(spec, field, &KARPENTER_LIMIT_KEYS, owner);
 }
 
-static void read_pool(Spec *spec, const Field *cluster, const Field *field, size_t index)
+static void read_pool(Spec *spec, const Field *cluster, TimeMs boot_ms, const Field *field, size_t index)
 {
-    field_allow_keys(field, FIELD_WORDS("name", "type", "cpu", "memory", "gpus", "max_pods", "price", "min",
-                                        "max", "initial", "boot", "labels", "taints", "priority", "types",
-                                        KARPENTER_POOL_KEYS));
+    PoolKeys keys = {.pool = {.max = INT32_MAX,
+                              .initial = POOL_INITIAL_AS_NEEDED,
+                              .boot_ms = boot_ms,
+                              .karpenter = KARPENTER_DEFAULT_RULES}};
+    keys_read(&POOL_KEYS, field, &keys);
     NodePool *pool = &spec->cluster.pools[index];
+    *pool = keys.pool;
+    pool->name = pool->name ? spec_printf(spec, "%s", pool->name) : spec_printf(spec, "pool%zu", index + 1);
     const Field name = field_get(field, "name");
-    pool->name = field_present(&name) ? spec_printf(spec, "%s", field_string(&name, ""))
-                                      : spec_printf(spec, "pool%zu", index + 1);
     for (size_t i = 0; i < index; i++) {
         if (strcmp(spec->cluster.pools[i].name, pool->name) == 0) {
             field_expected(&name, "a name that no other pool has");
         }
     }
-    const Field types = field_get(field, "types");
-    if (field_present(&types)) {
+    if (keys_written(field, "types")) {
         read_machines(spec, field, pool);
     } else {
-        read_machine(spec, field, pool);
+        read_machine(spec, field, &keys, pool);
     }
-    pool->karpenter = KARPENTER_DEFAULT_RULES;
-    read_size(spec, field, pool, read_shared(spec, cluster, pool));
+    karpenter_read_disruption(spec, cluster, pool);
+    check_size(spec, field, pool, keys_written(cluster, "boot"));
     read_rules(spec, field, pool);
-    read_priority(spec, field, pool);
+    check_priority(spec, field, pool);
 }
 
-static void adopt_node_pool(Spec *spec, const Field *cluster, NodePool pool)
+static void adopt_node_pool(Spec *spec, const Field *cluster, TimeMs boot_ms, NodePool pool)
 {
     for (size_t i = 0; i < spec->cluster.pool_count; i++) {
         if (g_str_equal(spec->cluster.pools[i].name, pool.name)) {
@@ -269,7 +250,9 @@ static void adopt_node_pool(Spec *spec, const Field *cluster, NodePool pool)
                 pool.name, pool.name);
         }
     }
-    if (!read_shared(spec, cluster, &pool)) {
+    pool.boot_ms = boot_ms;
+    karpenter_read_disruption(spec, cluster, &pool);
+    if (!keys_written(cluster, "boot")) {
         spec_assume(spec, "A new node of pool %s takes pods %s after it is requested (cluster.boot).",
                     pool.name, format_ms(pool.boot_ms).text);
     }
@@ -278,7 +261,7 @@ static void adopt_node_pool(Spec *spec, const Field *cluster, NodePool pool)
 }
 
 /* The NodePools, which have been read already, follow the scenario's pools. */
-static void read_pools(Spec *spec, const Field *cluster, const Field *pools)
+static void read_pools(Spec *spec, const Field *cluster, TimeMs boot_ms, const Field *pools)
 {
     const NodePool *node_pools = spec->cluster.pools;
     const size_t adopted = runs_karpenter(spec) ? spec->cluster.pool_count : 0;
@@ -299,28 +282,16 @@ static void read_pools(Spec *spec, const Field *cluster, const Field *pools)
     int64_t nodes = 0;
     for (size_t i = 0; i < count; i++) {
         const Field pool = field_at(pools, i);
-        read_pool(spec, cluster, &pool, i);
+        read_pool(spec, cluster, boot_ms, &pool, i);
         nodes += MAX(spec->cluster.pools[i].min, spec->cluster.pools[i].initial);
     }
     for (size_t i = 0; i < adopted; i++) {
-        adopt_node_pool(spec, cluster, node_pools[i]);
+        adopt_node_pool(spec, cluster, boot_ms, node_pools[i]);
     }
     if (nodes > LIMIT_NODES) {
         field_fail(pools, "they start with %s nodes, expected no more than the limit of %s",
                    format_number((double)nodes).text, format_number(LIMIT_NODES).text);
     }
-}
-
-static NodeAutoscalerKind read_autoscaler(Spec *spec, const Field *field, const Field *pools)
-{
-    if (!field_present(field) && !field_present(pools) && spec->cluster.pool_count > 0) {
-        return NODE_AUTOSCALER_KARPENTER;
-    }
-    if (!field_present(field)) {
-        spec_assume(spec, "The Cluster Autoscaler adds and removes nodes (cluster.autoscaler).");
-    }
-    return (NodeAutoscalerKind)field_choice(field, NODE_AUTOSCALER_CLUSTER_AUTOSCALER,
-                                            FIELD_WORDS("none", "cluster-autoscaler", "karpenter"));
 }
 
 void cluster_read(Spec *spec, const Field *cluster)
@@ -330,14 +301,22 @@ void cluster_read(Spec *spec, const Field *cluster)
         spec_assume(spec, "Pods always find room on a node at once: there is no `cluster`.");
         return;
     }
-    const Field autoscaler = field_get(cluster, "autoscaler");
+    ClusterKeys keys = {0};
+    keys_read(&CLUSTER_KEYS, cluster, &keys);
     const Field pools = field_get(cluster, "pools");
-    spec->cluster.autoscaler = read_autoscaler(spec, &autoscaler, &pools);
-    cluster_autoscaler_read(spec, cluster,
-                            FIELD_WORDS("autoscaler", "pools", "boot", KARPENTER_CLUSTER_KEYS));
-    karpenter_read_options(spec, cluster);
-    note_idle_keys(spec, cluster, FIELD_WORDS(KARPENTER_CLUSTER_KEYS), "`cluster`");
-    read_pools(spec, cluster, &pools);
+    const bool has_only_node_pools = !field_present(&pools) && spec->cluster.pool_count > 0;
+    if (!keys_written(cluster, "autoscaler") && has_only_node_pools) {
+        keys.autoscaler = NODE_AUTOSCALER_KARPENTER;
+    } else if (!keys_written(cluster, "autoscaler")) {
+        spec_assume(spec, "The Cluster Autoscaler adds and removes nodes (cluster.autoscaler).");
+    }
+    spec->cluster.autoscaler = keys.autoscaler;
+    cluster_autoscaler_read(spec, cluster);
+    spec->cluster.karpenter = KARPENTER_DEFAULTS;
+    keys_store(&KARPENTER_BATCH_KEYS, cluster, &spec->cluster.karpenter);
+    note_idle_keys(spec, cluster, &KARPENTER_RULE_KEYS, "`cluster`");
+    note_idle_keys(spec, cluster, &KARPENTER_BATCH_KEYS, "`cluster`");
+    read_pools(spec, cluster, keys.boot_ms, &pools);
     if (runs_karpenter(spec)) {
         spec_assume(spec, "Karpenter has upstream's defaults for what is left out, and always gets the "
                           "cheapest type on demand: "

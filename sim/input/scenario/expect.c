@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "sim/input/document/value_path.h"
-#include "sim/spec/format.h"
-#include "sim/spec/limits.h"
+#include "sim/input/scenario/keys/scenario_keys.h"
 
 enum {
     MOST_NAMED = 5
@@ -13,19 +12,11 @@ enum {
 
 Expect expect_read(const Field *expect)
 {
-    const char *keys[BOUNDED_STATS + 2] = {[BOUNDED_STATS] = "window"};
+    Expect result = {0};
+    keys_read(&EXPECT_KEYS, expect, &result);
     for (StatKind kind = 0; kind < BOUNDED_STATS; kind++) {
-        keys[kind] = STATS[kind].key;
-    }
-    field_allow_keys(expect, keys);
-    const Field window = field_get(expect, "window");
-    Expect result = {.window_ms = field_duration(&window, 0, SECOND_MS, LIMIT_DURATION_MS)};
-    for (int kind = 0; kind < BOUNDED_STATS; kind++) {
-        const Field limit = field_get(expect, STATS[kind].key);
-        result.has[kind] = field_present(&limit);
-        result.limit[kind] = kind <= STAT_P99      ? field_seconds(&limit, 0)
-                             : kind == STAT_FAILED ? field_share(&limit, 0, 1)
-                                                   : field_number(&limit, 0, 0, INFINITY);
+        g_assert(g_str_equal(EXPECT_KEYS.keys[kind].name, STATS[kind].key));
+        result.has[kind] = keys_written(expect, STATS[kind].key);
     }
     return result;
 }

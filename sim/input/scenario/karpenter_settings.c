@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "sim/input/manifests/resource_list.h"
-#include "sim/spec/format.h"
-#include "sim/spec/limits.h"
+#include "sim/input/scenario/keys/scenario_keys.h"
 
 #define AWS "karpenter.k8s.aws/instance-"
 
@@ -19,20 +18,13 @@ static const char *const TYPE_LABELS[] = {"node.kubernetes.io/instance-type",
                                           (AWS "memory"),
                                           (AWS "gpu-count")};
 
-static TimeMs read_duration_or_never(const Field *field, TimeMs fallback_ms, TimeMs least_ms)
-{
-    return g_strcmp0(value_string(field->value), "Never") == 0
-               ? TIME_NEVER
-               : field_duration(field, fallback_ms, least_ms, TIME_NEVER);
-}
-
 static NodeBudget read_budget_size(const Field *budget)
 {
     const Field nodes = field_get(budget, "nodes");
     if (value_kind(nodes.value) == VALUE_NUMBER) {
         return (NodeBudget){(int32_t)field_integer(&nodes, 0, 0, INT32_MAX), 100};
     }
-    const char *text = field_string(&nodes, "10%");
+    const char *text = field_string(&nodes, keys_find(&BUDGET_KEYS, "nodes")->fallback);
     const bool percent = g_str_has_suffix(text, "%");
     g_autofree char *digits = g_strndup(text, strlen(text) - percent);
     guint64 amount = 0;
@@ -44,7 +36,7 @@ static NodeBudget read_budget_size(const Field *budget)
 
 static void read_budget(Spec *spec, const Field *budget, NodePool *pool)
 {
-    field_allow_keys(budget, FIELD_WORDS("nodes", "reasons", "schedule", "duration"));
+    keys_allow(&BUDGET_KEYS, budget);
     const Field reasons = field_get(budget, "reasons");
     const Field schedule = field_get(budget, "schedule");
     const Field duration = field_get(budget, "duration");
@@ -52,7 +44,7 @@ static void read_budget(Spec *spec, const Field *budget, NodePool *pool)
     unsigned named = field_count(&reasons) == 0 ? ~0U : 0;
     for (size_t i = 0; i < field_count(&reasons); i++) {
         const Field reason = field_at(&reasons, i);
-        named |= 1U << field_choice(&reason, 0, FIELD_WORDS("Empty", "Underutilized", "Drifted"));
+        named |= 1U << field_choice(&reason, 0, keys_find(&BUDGET_KEYS, "reasons")->words);
     }
     if (field_present(&schedule) != field_present(&duration)) {
         field_fail(budget, "expected `schedule` and `duration` together, or neither");
@@ -72,12 +64,8 @@ static void read_budget(Spec *spec, const Field *budget, NodePool *pool)
 void karpenter_read_disruption(Spec *spec, const Field *map, NodePool *pool)
 {
     KarpenterRules *rules = &pool->karpenter;
-    const Field policy = field_get(map, "consolidationPolicy");
-    const Field after = field_get(map, "consolidateAfter");
+    keys_store(&KARPENTER_RULE_KEYS, map, rules);
     const Field budgets = field_get(map, "budgets");
-    rules->policy = (ConsolidationPolicy)field_choice(
-        &policy, (int)rules->policy, FIELD_WORDS("WhenEmptyOrUnderutilized", "WhenEmpty", "Balanced"));
-    rules->consolidate_after_ms = read_duration_or_never(&after, rules->consolidate_after_ms, 0);
     for (DisruptionReason reason = 0; field_present(&budgets) && reason < DISRUPTION_REASONS; reason++) {
         rules->budgets[reason] = (NodeBudget){INT32_MAX, 100};
     }
@@ -89,15 +77,13 @@ void karpenter_read_disruption(Spec *spec, const Field *map, NodePool *pool)
 
 void karpenter_read_expiry(const Field *map, NodePool *pool)
 {
-    const Field after = field_get(map, "expireAfter");
-    pool->karpenter.expire_after_ms = read_duration_or_never(&after, pool->karpenter.expire_after_ms, 0);
+    keys_store(&KARPENTER_RULE_KEYS, map, &pool->karpenter);
 }
 
 void karpenter_read_limits(Spec *spec, const Field *map, NodePool *pool)
 {
-    const Field weight = field_get(map, "weight");
+    keys_store(&KARPENTER_LIMIT_KEYS, map, &pool->karpenter);
     const Field limits = field_get(map, "limits");
-    pool->karpenter.weight = (int32_t)field_integer(&weight, 0, 1, 100);
     for (size_t i = 0; i < field_key_count(&limits); i++) {
         const Field limit = field_at(&limits, i);
         const ResourceKind kind = resource_list_kind(limit.key);
@@ -113,24 +99,6 @@ void karpenter_read_limits(Spec *spec, const Field *map, NodePool *pool)
             spec_assume(spec, "The limit of pool %s on %s is not modelled.", pool->name, limit.key);
         }
     }
-}
-
-static TimeMs read_option(const Field *cluster, const char *name, TimeMs fallback_ms)
-{
-    g_autofree char *other_name = g_strdelimit(g_strdup(name), "-", '_');
-    const Field field = field_get(cluster, name);
-    const Field other = field_get(cluster, other_name);
-    if (field_present(&field) && field_present(&other)) {
-        field_fail(&other, "also given as \"%s\", expected one spelling", name);
-    }
-    return field_duration(field_present(&field) ? &field : &other, fallback_ms, 0, LIMIT_DURATION_MS);
-}
-
-void karpenter_read_options(Spec *spec, const Field *cluster)
-{
-    spec->cluster.karpenter =
-        (KarpenterOptions){read_option(cluster, "batch-idle-duration", KARPENTER_DEFAULTS.batch_idle_ms),
-                           read_option(cluster, "batch-max-duration", KARPENTER_DEFAULTS.batch_max_ms)};
 }
 
 char *karpenter_type_label(const InstanceType *type, const char *key)

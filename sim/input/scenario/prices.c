@@ -1,11 +1,8 @@
 #include "sim/input/scenario/prices.h"
 
-#include "sim/spec/format.h"
+#include "sim/input/scenario/keys/scenario_keys.h"
 
 #define GIB_BYTES 0x1p30
-
-/* These give the prices of m6i.xlarge, r6i.xlarge and g5.xlarge. */
-static const Prices DEFAULT_PRICES = {.cpu_hour = 0.033, .gib_hour = 0.00375, .gpu_hour = 0.814};
 
 static void price_pool(Spec *spec, NodePool *pool)
 {
@@ -23,15 +20,10 @@ static void price_pool(Spec *spec, NodePool *pool)
 
 void prices_read(Spec *spec, const Field *prices)
 {
-    field_allow_keys(prices, FIELD_WORDS("cpu_hour", "gib_hour", "gpu_hour"));
-    const Field cpu = field_get(prices, "cpu_hour");
-    const Field gib = field_get(prices, "gib_hour");
-    const Field gpu = field_get(prices, "gpu_hour");
     ClusterSpec *cluster = &spec->cluster;
-    cluster->prices = (Prices){field_number(&cpu, DEFAULT_PRICES.cpu_hour, 0, PRICE_MOST),
-                               field_number(&gib, DEFAULT_PRICES.gib_hour, 0, PRICE_MOST),
-                               field_number(&gpu, DEFAULT_PRICES.gpu_hour, 0, PRICE_MOST)};
-    if (!cluster->present && !(field_present(&cpu) && field_present(&gib) && field_present(&gpu))) {
+    keys_read(&PRICE_KEYS, prices, &cluster->prices);
+    if (!cluster->present && !(keys_written(prices, "cpu_hour") && keys_written(prices, "gib_hour") &&
+                               keys_written(prices, "gpu_hour"))) {
         spec_assume(spec,
                     "Cost is what pods request, at $%g a core, $%g a GiB and $%g a GPU an hour (`prices`).",
                     cluster->prices.cpu_hour, cluster->prices.gib_hour, cluster->prices.gpu_hour);

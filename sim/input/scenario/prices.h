@@ -5,7 +5,5 @@
 #include "sim/input/document/field.h"
 #include "sim/spec/spec.h"
 
-#define PRICE_MOST 1e9
-
 /* After cluster_read. The field may be absent. */
 void prices_read(Spec *spec, const Field *prices);

@@ -9,6 +9,7 @@
 #include "sim/input/scenario/cluster_settings.h"
 #include "sim/input/scenario/control_settings.h"
 #include "sim/input/scenario/expect.h"
+#include "sim/input/scenario/keys/scenario_keys.h"
 #include "sim/input/scenario/metric_sources.h"
 #include "sim/input/scenario/prices.h"
 #include "sim/input/scenario/script_policy.h"
@@ -44,8 +45,7 @@ static Field app_field(const Field *apps, const char *workload, const Value *mer
 
 void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_option)
 {
-    field_allow_keys(scenario, FIELD_WORDS("manifests", "duration", "starts_at", "apps", "control", "cluster",
-                                           "prices", "events", "policies", "expect", "notes"));
+    keys_allow(&SCENARIO_KEYS, scenario);
     const Field apps = field_get(scenario, "apps"), control = field_get(scenario, "control"),
                 cluster = field_get(scenario, "cluster"), prices = field_get(scenario, "prices"),
                 expect = field_get(scenario, "expect");

@@ -3,14 +3,19 @@
 #include <string.h>
 
 #include "sim/input/document/text_file.h"
-#include "sim/input/lua/evaluate.h"
 #include "sim/input/scenario/load.h"
+#include "sim/input/scenario/recipe.h"
 #include "sim/input/trace/options.h"
 #include "sim/spec/limits.h"
 
 bool scenario_file_is_lua(const char *path)
 {
     return text_file_has_extension(path, "lua");
+}
+
+Value *script_evaluate(const Source *source, const char *folder, GError **error)
+{
+    return evaluate_source(source, recipes_in(folder), error);
 }
 
 Value *scenario_load(const char *path, GError **error)
@@ -121,10 +126,4 @@ Value *scenario_parse_setting(const char *path, const char *text, const char *op
     const char *key = g_str_equal(path, "app.users") ? "users" : NULL;
     return is_load(path) ? parse_load(key, text, option, NULL, error)
                          : evaluate_expression(text, option, error);
-}
-
-char *scenario_file_path(const char *folder, const char *written)
-{
-    return g_path_is_absolute(written) || g_str_equal(folder, ".") ? g_strdup(written)
-                                                                   : g_build_filename(folder, written, NULL);
 }

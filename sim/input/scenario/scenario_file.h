@@ -2,10 +2,14 @@
  * each trace file is read here; scenario.h gives the values their meaning. */
 #pragma once
 
-#include "sim/input/document/value.h"
+#include "sim/input/lua/sandbox.h"
+#include "sim/input/scenario/scenario_path.h"
 
 /* By its name alone. */
 bool scenario_file_is_lua(const char *path);
+
+/* What any source returns, as evaluate.h gives it. Trace files are looked for in `folder`. */
+Value *script_evaluate(const Source *source, const char *folder, GError **error);
 
 /* Runs a Lua file and gives the map that it returns, with its keys sorted. An empty table is a map. Trace
  * files are found relative to it; paths under `manifests` are left as written. */
@@ -19,6 +23,3 @@ Value *scenario_parse_load(const char *text, const Value *trace_keys, GError **e
  * place in messages. */
 bool scenario_is_script(const char *path, const char *text);
 Value *scenario_parse_setting(const char *path, const char *text, const char *option, GError **error);
-
-/* A path that a scenario in `folder` has written, as this process must open it. For the caller to free. */
-char *scenario_file_path(const char *folder, const char *written);

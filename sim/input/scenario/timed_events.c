@@ -1,23 +1,15 @@
 #include "sim/input/scenario/timed_events.h"
 
-#include "sim/input/settings/settings.h"
-#include "sim/spec/format.h"
-#include "sim/spec/limits.h"
+#include <string.h>
 
-static const char *const KEYS[] = {[TIMED_SCALE] = "scale",
-                                   [TIMED_ROLLOUT] = "rollout",
-                                   [TIMED_APPLY] = "apply",
-                                   [TIMED_KILL_PODS] = "kill_pods",
-                                   [TIMED_KILL_NODES] = "kill_nodes",
-                                   [TIMED_METRICS_OUTAGE] = "metrics_outage",
-                                   [TIMED_SET] = "set",
-                                   "at",
-                                   "workload",
-                                   NULL};
+#include "sim/input/document/suggest.h"
+#include "sim/input/scenario/keys/scenario_keys.h"
+#include "sim/input/settings/settings.h"
+#include "sim/spec/limits.h"
 
 typedef struct {
     Field field;
-    TimeMs at_ms;
+    TimedEvent event; /* what the table of keys stores */
 } Written;
 
 typedef struct {
@@ -30,18 +22,16 @@ typedef struct {
 static void collect(GArray *written, const Field *list)
 {
     for (size_t i = 0; i < field_count(list); i++) {
-        Written event = {.field = field_at(list, i)};
-        field_allow_keys(&event.field, KEYS);
-        const Field at = field_require(&event.field, "at");
-        event.at_ms = field_duration(&at, 0, 0, LIMIT_DURATION_MS);
-        g_array_append_val(written, event);
+        Written one = {.field = field_at(list, i)};
+        keys_read(&EVENT_KEYS, &one.field, &one.event);
+        g_array_append_val(written, one);
     }
 }
 
 static int compare_times(const void *a, const void *b)
 {
-    const TimeMs first_ms = ((const Written *)a)->at_ms;
-    const TimeMs second_ms = ((const Written *)b)->at_ms;
+    const TimeMs first_ms = ((const Written *)a)->event.at_ms;
+    const TimeMs second_ms = ((const Written *)b)->event.at_ms;
     return (first_ms > second_ms) - (first_ms < second_ms);
 }
 
@@ -49,18 +39,17 @@ static TimedKind read_kind(const Field *event)
 {
     TimedKind found = TIMED_SCALE;
     int count = 0;
+    const char *actions[TIMED_SET + 2] = {0};
     for (TimedKind kind = 0; kind <= TIMED_SET; kind++) {
-        const Field action = field_get(event, KEYS[kind]);
-        if (field_present(&action)) {
+        actions[kind] = EVENT_KEYS.keys[kind].name;
+        if (keys_written(event, actions[kind])) {
             found = kind;
             count++;
         }
     }
     if (count != 1) {
-        field_fail(event,
-                   "found %d actions, expected one of scale, rollout, apply, kill_pods, kill_nodes, "
-                   "metrics_outage or set",
-                   count);
+        g_autofree char *expected = suggest_text("", actions);
+        field_fail(event, "found %d actions, expected one of%s", count, strchr(expected, ' '));
     }
     return found;
 }
@@ -145,12 +134,12 @@ static void pass_on_assumptions(Resolver *resolver, const Spec *version, TimeMs 
     }
 }
 
-static const Spec *resolve_version(Resolver *resolver, const Written *event, const Field *set)
+static const Spec *resolve_version(Resolver *resolver, const Written *written, const Field *set)
 {
     if (g_hash_table_size(resolver->assumed) == 0) {
         learn_assumptions(resolver, set->error);
     }
-    settings_apply(resolver->documents, set, value_string(value_get(event->field.value, "workload")));
+    settings_apply(resolver->documents, set, value_string(value_get(written->field.value, "workload")));
     Spec *version =
         field_ok(set) ? documents_to_spec(resolver->documents, &resolver->basis, set->error) : NULL;
     if (!version) {
@@ -158,38 +147,20 @@ static const Spec *resolve_version(Resolver *resolver, const Written *event, con
     }
     version->duration_ms = resolver->spec->duration_ms;
     check_same_shape(resolver->spec, version, set);
-    pass_on_assumptions(resolver, version, event->at_ms);
+    pass_on_assumptions(resolver, version, written->event.at_ms);
     return spec_own(resolver->spec, version, (GDestroyNotify)spec_free);
 }
 
 static TimedEvent read_event(Resolver *resolver, const Written *written)
 {
-    TimedEvent event = {.at_ms = written->at_ms, .kind = read_kind(&written->field)};
-    const Field action = field_get(&written->field, KEYS[event.kind]);
+    TimedEvent event = written->event;
+    event.kind = read_kind(&written->field);
     event.workload = read_workload(resolver->documents, &written->field, event.kind);
-    switch (event.kind) {
-    case TIMED_SCALE:
-    case TIMED_KILL_PODS:
-        event.count = (int32_t)field_integer(&action, 0, event.kind == TIMED_KILL_PODS, LIMIT_PODS);
-        break;
-    case TIMED_ROLLOUT:
-    case TIMED_APPLY:
-        if (!value_bool(action.value)) {
-            field_expected(&action, "true");
-        }
-        break;
-    case TIMED_KILL_NODES:
-        event.count = (int32_t)field_integer(&action, 0, 1, LIMIT_NODES);
-        if (!resolver->spec->cluster.present) {
-            field_fail(&action, "there are no nodes to kill, expected a `cluster` in the scenario");
-        }
-        break;
-    case TIMED_METRICS_OUTAGE:
-        event.duration_ms = field_duration(&action, 0, 1, LIMIT_DURATION_MS);
-        break;
-    case TIMED_SET:
+    const Field action = field_get(&written->field, EVENT_KEYS.keys[event.kind].name);
+    if (event.kind == TIMED_KILL_NODES && !resolver->spec->cluster.present) {
+        field_fail(&action, "there are no nodes to kill, expected a `cluster` in the scenario");
+    } else if (event.kind == TIMED_SET) {
         event.version = resolve_version(resolver, written, &action);
-        break;
     }
     return event;
 }
@@ -198,7 +169,7 @@ static void check_set_count(const Spec *spec, const GArray *written)
 {
     size_t sets = 0;
     for (guint i = 0; i < written->len; i++) {
-        const Field set = field_get(&g_array_index(written, Written, i).field, KEYS[TIMED_SET]);
+        const Field set = field_get(&g_array_index(written, Written, i).field, "set");
         if (field_present(&set) && ++sets * spec->workload_count > LIMIT_SET_WORKLOADS) {
             field_fail(
                 &set,
@@ -230,8 +201,8 @@ bool timed_events_read(Spec *spec, Documents *documents, const SpecBasis *basis,
         if (event.at_ms <= spec->duration_ms) {
             spec->events[spec->event_count++] = event;
         } else {
-            spec_assume(spec, "The `%s` event at %s never happens: the run ends at %s.", KEYS[event.kind],
-                        format_time(time_to_s(event.at_ms)).text,
+            spec_assume(spec, "The `%s` event at %s never happens: the run ends at %s.",
+                        EVENT_KEYS.keys[event.kind].name, format_time(time_to_s(event.at_ms)).text,
                         format_time(time_to_s(spec->duration_ms)).text);
         }
     }

@@ -1,16 +1,9 @@
 #include "sim/input/scenario/wake_settings.h"
 
-#include "sim/spec/format.h"
+#include "sim/input/scenario/keys/scenario_keys.h"
 #include "sim/spec/limits.h"
 
-#define DEFAULT_IDLE_MS (300 * SECOND_MS)
-#define DEFAULT_HOLD_MS (60 * SECOND_MS)
 #define ROUTE_LEAST_IDLE_MS (300 * SECOND_MS)
-
-enum {
-    DEFAULT_CONCURRENCY = 100,
-    DEFAULT_MAX = 100,
-};
 
 /* The proxy's own count, of the moment at which the HPA asks. */
 static const MetricSource IN_FLIGHT = {.signal = SIGNAL_INFLIGHT, .scale = 1};
@@ -36,57 +29,39 @@ static void generate_hpa(Spec *spec, WorkloadSpec *workload, int32_t max)
     workload->range = (ScalingRange){&WAKE_AUTOSCALER, 0, max};
 }
 
-static void list_defaults(Spec *spec, const WorkloadSpec *workload, const Field *keys, bool route_has_target)
-{
-    const struct {
-        const char *key;
-        ShortText value;
-        bool said;
-    } rows[] = {{"idle", format_ms(DEFAULT_IDLE_MS), false},
-                {"target_concurrency", format_number(DEFAULT_CONCURRENCY), route_has_target},
-                {"hold", format_ms(DEFAULT_HOLD_MS), false},
-                {"max", format_number(DEFAULT_MAX), false}};
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
-        if (!rows[i].said && value_kind(value_get(keys->value, rows[i].key)) == VALUE_NULL) {
-            g_string_append_printf(text, "%s%s %s", text->len ? ", " : "", rows[i].key, rows[i].value.text);
-        }
-    }
-    if (text->len > 0) {
-        spec_assume(spec, "%s: sleeps behind a proxy that holds requests, with %s (app.wake).",
-                    workload->name, text->str);
-    }
-}
-
-static void read_keys(Spec *spec, WorkloadSpec *workload, const Field *keys)
+static void read_keys(Spec *spec, WorkloadSpec *workload, const Field *field)
 {
     WakeSpec *wake = &workload->wake;
-    field_allow_keys(keys, FIELD_WORDS("idle", "target_concurrency", "hold", "max"));
-    const Field idle = field_get(keys, "idle"), target = field_get(keys, "target_concurrency"),
-                hold = field_get(keys, "hold"), max = field_get(keys, "max");
-    const bool route_has_target = wake->target_concurrency > 0;
-    wake->idle_ms = field_duration(&idle, DEFAULT_IDLE_MS, SECOND_MS, LIMIT_DURATION_MS);
+    WakeKeys keys = {0};
+    keys_read(&WAKE_KEYS, field, &keys);
+    wake->idle_ms = keys.idle_ms;
     if (wake->route && wake->idle_ms < ROUTE_LEAST_IDLE_MS) {
+        const Field idle = field_get(field, "idle");
         field_expected(&idle, "at least 300s, the least that %s can have", wake->route);
     }
-    wake->target_concurrency = (int32_t)field_integer(
-        &target, route_has_target ? wake->target_concurrency : DEFAULT_CONCURRENCY, 1, WAKE_MOST_CONCURRENCY);
-    const TimeMs hold_ms = field_duration(&hold, DEFAULT_HOLD_MS, 1, LIMIT_DURATION_MS);
-    const int32_t most = (int32_t)field_integer(&max, DEFAULT_MAX, 1, LIMIT_PODS);
+    const bool route_has_target = wake->target_concurrency > 0;
+    if (!route_has_target || keys_written(field, "target_concurrency")) {
+        wake->target_concurrency = keys.target_concurrency;
+    }
     if (workload_is_autoscaled(workload)) {
         spec_assume(spec,
                     "%s: %s is not in force, as the other autoscaler is taken to have been there first.",
                     workload->name, wake->route ? "the route's scale-to-zero" : "app.wake");
         return;
     }
-    workload->app.model.hold_s = time_to_s(hold_ms);
+    workload->app.model.hold_s = time_to_s(keys.hold_ms);
     if (workload->app.model.hold_s > workload->app.model.timeout_s) {
         spec_assume(spec, "%s: callers give up after %s (app.timeout), before the proxy's hold of %s ends.",
                     workload->name, format_duration(workload->app.model.timeout_s).text,
-                    format_ms(hold_ms).text);
+                    format_ms(keys.hold_ms).text);
     }
-    generate_hpa(spec, workload, most);
-    list_defaults(spec, workload, keys, route_has_target);
+    generate_hpa(spec, workload, keys.max);
+    g_autofree char *defaults =
+        keys_assumed(&WAKE_KEYS, field, &keys, route_has_target ? 0 : IF_ROUTE_WITHOUT_TARGET);
+    if (defaults) {
+        spec_assume(spec, "%s: sleeps behind a proxy that holds requests, with %s (app.wake).",
+                    workload->name, defaults);
+    }
 }
 
 static void hold_for_add_on(Spec *spec, WorkloadSpec *workload, const Field *app)

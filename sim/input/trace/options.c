@@ -3,19 +3,25 @@
 #include "sim/input/document/timestamp.h"
 #include "sim/spec/limits.h"
 
+// clang-format off
+const KeySection TRACE_KEYS = {"Trace", .keys = KEY_ROWS(
+    {"file", KEY_OWN("string"), NULL, "relative to the scenario", .required = true},
+    {"column", KEY_TEXT(TraceOptions, column), NULL, "the column or series", .usual = "the load, else the sum of all"},
+    {"values", KEY_CHOICE(TraceOptions, values, FIELD_WORDS("rate", "count", "counter")), .usual = "as the file says"},
+    {"gaps", KEY_CHOICE(TraceOptions, gaps, FIELD_WORDS("hold", "zero")), NULL, "the load where rows are missing"},
+    {"dates", KEY_CHOICE(TraceOptions, dates, FIELD_WORDS("day-first", "month-first")), NULL, "how to read 01/02/2024"},
+    {"scale", KEY_NUMBER(TraceOptions, scale, 0, LIMIT_RPS), "1", "multiplies the values"},
+    {"from", KEY_OWN("hpasim.Duration"), NULL, "where to begin: a date, or a duration after the first row"})};
+// clang-format on
+
 TraceOptions trace_options_read(const char *path, const Field *keys)
 {
-    const Field column = field_get(keys, "column"), values = field_get(keys, "values"),
-                gaps = field_get(keys, "gaps"), dates = field_get(keys, "dates"),
-                scale = field_get(keys, "scale"), from = field_get(keys, "from");
     TraceOptions options = TRACE_OPTIONS(path);
-    options.column = field_string(&column, NULL);
-    options.values =
-        (TraceValues)field_choice(&values, TRACE_VALUES_UNSAID, FIELD_WORDS("rate", "count", "counter"));
-    options.gaps = (TraceGaps)field_choice(&gaps, TRACE_GAPS_UNSAID, FIELD_WORDS("hold", "zero"));
-    options.dates =
-        (TraceDates)field_choice(&dates, TRACE_DATES_UNSAID, FIELD_WORDS("day-first", "month-first"));
-    options.scale = field_number(&scale, 1, 0, LIMIT_RPS);
+    for (const Key *key = TRACE_KEYS.keys + 1; key->name; key++) { /* all but `file` */
+        const Field field = field_get(keys, key->name);
+        key_store(key, &field, &options);
+    }
+    const Field from = field_get(keys, "from");
     const char *start = value_string(from.value);
     Timestamp date;
     options.from_is_date = start && timestamp_parse(start, &date);

@@ -1,8 +1,11 @@
 /* How to read a trace, as the keys of curve.trace and the --load-* flags both say it. */
 #pragma once
 
-#include "sim/input/document/field.h"
+#include "sim/input/document/keys.h"
 #include "sim/input/trace/trace.h"
+
+/* Stored in TraceOptions. */
+extern const KeySection TRACE_KEYS;
 
 /* As typed; each may be NULL. */
 typedef struct {
