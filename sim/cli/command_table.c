@@ -40,7 +40,7 @@ const Command COMMANDS[] = {
      "FILE...",
      {.paths = PATHS_FILES},
      command_run,
-     RUN_FLAGS | FLAG(FULL),
+     RUN_FLAGS | FLAG(FIXES) | FLAG(FULL),
      "simulate once: what the cluster does, why, and what it costs",
      ABOUT_FILES
      " Without a load, each autoscaled workload gets a surge sized to it. The exit status is 1 if "
@@ -97,7 +97,7 @@ const Command COMMANDS[] = {
      command_merge,
      FLAG(FULL) | FLAG(JSON) | FLAG(OUT),
      "join the shares of a sweep that ran on several machines",
-     "Each FILE holds the output of sweep --shard I/N --json, of one share or several; - is standard input. "
+     "Each FILE holds the output of sweep --shard I/N --json, of one shard or several; - is standard input. "
      "The result is that of the whole sweep. Shares that are missing, repeated, partial or from different "
      "inputs are refused.",
      FIELD_WORDS("hpasim merge shares/*.json --out results/grid")},

@@ -1,10 +1,13 @@
 #include "sim/cli/flag_table.h"
+#include "sim/study/fixes.h"
 
 #include "sim/input/document/field.h"
 #include "sim/spec/spec.h"
 
 const char *const ENGINE_CHOICES[] = {
     [ENGINE_AUTO] = "auto", [ENGINE_FLOW] = "flow", [ENGINE_REQUESTS] = "requests", NULL};
+const char *const FIXES_CHOICES[] = {
+    [FIXES_QUICK] = "quick", [FIXES_ALL] = "all", [FIXES_NONE] = "none", NULL};
 
 static GStrv releases(void)
 {
@@ -53,11 +56,13 @@ const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_SEEDS] = {"--seeds", "N", .help = "how many seeds, counting up from --seed (default 5; tune: 3)"},
     [FLAG_ENGINE] = {"--engine", "NAME", .help = "the traffic engine: auto (default), flow or requests",
                      .offer = {.words = ENGINE_CHOICES}},
+    [FLAG_FIXES] = {"--fixes", "WHICH", .help = "the fixes to run: quick (default), all or none",
+                    .offer = {.words = FIXES_CHOICES}},
     [FLAG_KUBERNETES] = {"--kubernetes", "1.NN", .help = "the release to simulate (default: the newest)",
                          .offer = {.list = releases}},
     [FLAG_FEATURE_GATES] = {"--feature-gates", "LIST", .help = "NAME=true,... (default: that release's)"},
     [FLAG_JOBS] = {"--jobs", "N", .help = "the most runs at a time (default: one for each core)"},
-    [FLAG_SHARD] = {"--shard", "I/N", .help = "run share I of N, from 0; merge joins their --json output"},
+    [FLAG_SHARD] = {"--shard", "I/N", .help = "run shard I of N, from 0; merge joins their --json output"},
     [FLAG_SAMPLE] = {"--sample", "D",
                      .help = "the time between rows of timeline.csv (default 1s, coarser past two hours)"},
     [FLAG_AT] = {"--at", "TIME",

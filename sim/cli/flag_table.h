@@ -26,6 +26,7 @@ typedef enum {
     FLAG_SEED,
     FLAG_SEEDS,
     FLAG_ENGINE,
+    FLAG_FIXES,
     FLAG_KUBERNETES,
     FLAG_FEATURE_GATES,
     FLAG_JOBS,
@@ -60,6 +61,7 @@ extern const Flag FLAGS[FLAG_COUNT];
 
 /* The values of --engine, by EngineChoice and ending with NULL. */
 extern const char *const ENGINE_CHOICES[];
+extern const char *const FIXES_CHOICES[]; /* likewise, by FixEffort */
 
 static inline bool flag_set_has(FlagSet set, FlagId id)
 {

@@ -165,11 +165,12 @@ static Value *value_of(const Typed *typed, FlagId id)
     return single(typed, id) ? value_new_string(origin, single(typed, id)) : value_new_null(origin);
 }
 
-static EngineChoice read_engine(const Typed *typed, GError **error)
+/* The first is the default. */
+static int read_choice(const Typed *typed, FlagId id, const char *const *choices, GError **error)
 {
-    g_autoptr(Value) value = value_of(typed, FLAG_ENGINE);
+    g_autoptr(Value) value = value_of(typed, id);
     const Field field = field_root(value, NULL, error);
-    return (EngineChoice)field_choice(&field, ENGINE_AUTO, ENGINE_CHOICES);
+    return field_choice(&field, 0, choices);
 }
 
 static TimeMs read_sample_ms(const Typed *typed, GError **error)
@@ -240,7 +241,8 @@ bool flags_read(const Typed *typed, Options *options, GError **error)
     options->jobs = (int)read_whole(typed, FLAG_JOBS, 0, 1, JOBS_MOST, &problem);
     options->port = (uint16_t)read_whole(typed, FLAG_PORT, PORT_DEFAULT, 0, UINT16_MAX, &problem);
     read_shard(typed, options, &problem);
-    options->engine = read_engine(typed, &problem);
+    options->engine = (EngineChoice)read_choice(typed, FLAG_ENGINE, ENGINE_CHOICES, &problem);
+    options->fixes = (FixEffort)read_choice(typed, FLAG_FIXES, FIXES_CHOICES, &problem);
     options->has_at = single(typed, FLAG_AT) != NULL;
     options->at_ms = read_at_ms(typed, &problem);
     options->sample_ms = read_sample_ms(typed, &problem);

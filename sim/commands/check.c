@@ -15,6 +15,7 @@ bool command_check(const Options *options, Outcome *outcome, GError **error)
         }
     }
     g_autoptr(GPtrArray) findings = findings_in_spec(spec);
+    fixes_check(findings, inputs, spec->workload_count);
     outcome->negative = findings->len > 0 && ((const Finding *)findings->pdata[0])->level == LEVEL_ERROR;
     if (options->json) {
         json_append(outcome->text, json_of_check(spec, findings));

@@ -8,6 +8,7 @@
 #include "sim/output/common/result_folder.h"
 #include "sim/output/formats/screen.h"
 #include "sim/record/result.h"
+#include "sim/study/fixes.h"
 #include "sim/study/runner.h"
 #include "sim/study/sweep/sweep.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     char **vary;         /* PATH=VALUES, ending with NULL; or NULL */
     char **observed;     /* [SERIES=]FILE, likewise */
     EngineChoice engine;
+    FixEffort fixes;
     uint64_t seed;
     size_t seeds;         /* 0: the command's default */
     int jobs;             /* 0: one for each core */

@@ -1,5 +1,6 @@
 #include "sim/commands/commands.h"
 #include "sim/output/run/run_output.h"
+#include "sim/study/seed_noise.h"
 
 bool command_run(const Options *options, Outcome *outcome, GError **error)
 {
@@ -15,6 +16,8 @@ bool command_run(const Options *options, Outcome *outcome, GError **error)
     if (!result) {
         return false;
     }
+    fixes_try(result, &(RunSource){.inputs = inputs, .engine = options->engine}, options->fixes);
+    seed_noise_judge(result);
     outcome->negative = !result->meets;
     if (options->json) {
         json_append(outcome->text, json_of_result(result));

@@ -1,23 +1,5 @@
 #include "sim/record/blame.h"
 
-/* The codes that tell why there were too many changes, or too many pods. */
-static const char *const RESTLESS[] = {"flapping", "startup-spike", "two-autoscalers", "replicas-reset",
-                                       NULL};
-static const char *const COSTLY[] = {"memory-holds-replicas",   "kept-awake",         "startup-spike",
-                                     "metric-ignores-replicas", "wrong-target-type",  "default-request",
-                                     "held-by-rounding",        "budget-keeps-nodes", NULL};
-
-/* Of service: the warnings that do not harm it, and the infos that can. */
-static const char *const HARMLESS[] = {"memory-holds-replicas", "kept-awake", "startup-spike",
-                                       "budget-keeps-nodes",    "flapping",   NULL};
-static const char *const HARMFUL[] = {"at-max-replicas", "quota-limited",    "unschedulable",     "node-wait",
-                                      "metrics-missing", "rate-limited",     "slow-probe",        "throttled",
-                                      "io-bound",        "overloaded",       "no-ready-pod",      "pods-lost",
-                                      "grace-too-short", "requests-dropped", "timeout-too-short", NULL};
-
-/* These lose requests, and make none slower. */
-static const char *const LOSING[] = {"no-prestop", "no-readiness-probe", "timeout-too-short", NULL};
-
 const Expectation *blame_miss(const Result *result)
 {
     for (guint i = 0; result->spec->picked && i < result->checks->len; i++) {
@@ -49,29 +31,27 @@ bool blame_workload_misses(const Result *result, const WorkloadResult *workload)
 static bool explains(const Finding *finding, const Expectation *miss)
 {
     if (miss->idle) {
-        return g_str_equal(finding->code, "series-left-out");
+        return finding->id == CODE_SERIES_LEFT_OUT;
     }
     if (!finding->workload || (miss->judged && !g_str_equal(finding->workload, miss->judged))) {
         return false;
     }
-    if (!expect_is_about_service(miss->kind)) {
-        return g_strv_contains(miss->kind == STAT_COST ? COSTLY : RESTLESS, finding->code);
-    }
     /* Without a latency, nothing was served. */
-    const bool is_slow = miss->kind <= STAT_P99 && !isnan(miss->value);
-    if (is_slow && g_strv_contains(LOSING, finding->code)) {
-        return false;
-    }
-    return finding->level == LEVEL_INFO ? g_strv_contains(HARMFUL, finding->code)
-                                        : !g_strv_contains(HARMLESS, finding->code);
+    const bool is_slow = stat_is_latency(miss->kind) && !isnan(miss->value);
+    const Harm harm = miss->kind == STAT_COST           ? HARMS_COST
+                      : miss->kind == STAT_SCALE_EVENTS ? HARMS_STABILITY
+                      : is_slow                         ? HARMS_LATENCY
+                                                        : HARMS_SERVICE;
+    /* An info that measured nothing is only about the manifest. */
+    const bool measured = finding->level != LEVEL_INFO || finding->periods.count > 0 || finding->extent > 0;
+    return measured && (finding->kind.harms & harm);
 }
 
-/* They are in order of level, and within it causes come before their symptoms. */
 const Finding *blame_finding(const GPtrArray *findings, const Expectation *miss)
 {
     for (guint i = 0; i < findings->len; i++) {
         if (explains(findings->pdata[i], miss)) {
-            return findings->pdata[i];
+            return finding_root_cause(findings->pdata[i]);
         }
     }
     return NULL;

@@ -1,5 +1,4 @@
-/* Which miss a failed run is told by, and which finding explains it. A finding of one workload never explains
- * the miss of another. */
+/* Which miss a failed run is told by, and which finding explains it. */
 #pragma once
 
 #include "sim/record/result.h"
@@ -10,5 +9,5 @@ const Expectation *blame_miss(const Result *result);
 /* Whether the workload misses a bound that it must meet. */
 bool blame_workload_misses(const Result *result, const WorkloadResult *workload);
 
-/* The one of `findings` that best explains the miss, or NULL. */
+/* The root cause of the finding that best explains the miss, or NULL. It may be in another workload. */
 const Finding *blame_finding(const GPtrArray *findings, const Expectation *miss);

@@ -1,33 +1,9 @@
-/* Runs the detectors: over a spec alone, or as an observer of a run. */
-#include "sim/record/findings/detector.h"
-#include "sim/record/recorders.h"
+#include "sim/record/finding.h"
 
-#define ADDRESS_OF(detector) &(detector),
-static const Detector *const DETECTORS[] = {EACH_DETECTOR(ADDRESS_OF)};
+#include "sim/spec/shell.h"
 
-#define DETECTOR_COUNT G_N_ELEMENTS(DETECTORS)
-
-typedef struct {
-    void *states[DETECTOR_COUNT];
-    WorkloadView at_sync, at_minute;
-    TimeMs sync_ms, minute_ms;
-    GHashTable *probed_out;  /* the numbers of the pods that had listened, and are out by a probe; or NULL */
-    guint probed_out_before; /* as the interval under way began */
-    bool lacked_pods;
-} Watch;
-
-/* The rows that have a certain function, as most have none. */
-typedef struct {
-    size_t count;
-    size_t rows[DETECTOR_COUNT];
-} Listeners;
-
-typedef struct {
-    Listeners synced, interval_passed, on_event;
-    const Spec *spec;
-    Result *result;  /* NULL without a run */
-    Watch watches[]; /* one for each workload */
-} Detection;
+#define KIND_OF(identifier, ...) {__VA_ARGS__},
+const FindingKind FINDING_KINDS[CODE_COUNT] = {EACH_FINDING_CODE(KIND_OF)};
 
 const char *finding_level_name(FindingLevel level)
 {
@@ -36,205 +12,107 @@ const char *finding_level_name(FindingLevel level)
     return names[level];
 }
 
-static void list_if(Listeners *listeners, size_t row, bool listens)
+static void setting_clear(void *element)
 {
-    listeners->rows[listeners->count] = row;
-    listeners->count += listens;
+    FixSetting *setting = element;
+    g_free(setting->path);
+    g_free(setting->value);
 }
 
-static Detection *detection_new(const Spec *spec, Result *result)
+Fix *fix_new(void)
 {
-    Detection *detection = g_malloc0(sizeof(Detection) + spec->workload_count * sizeof(Watch));
-    detection->spec = spec;
-    detection->result = result;
-    for (size_t d = 0; d < DETECTOR_COUNT; d++) {
-        list_if(&detection->synced, d, DETECTORS[d]->synced);
-        list_if(&detection->interval_passed, d, DETECTORS[d]->interval_passed);
-        list_if(&detection->on_event, d, DETECTORS[d]->on_event);
+    Fix *fix = g_new(Fix, 1);
+    *fix = (Fix){.text = g_string_new(NULL), .settings = g_array_new(FALSE, FALSE, sizeof(FixSetting))};
+    g_array_set_clear_func(fix->settings, setting_clear);
+    return fix;
+}
+
+static void fix_free(void *element)
+{
+    Fix *fix = element;
+    g_string_free(fix->text, TRUE);
+    g_array_unref(fix->settings);
+    g_free(fix);
+}
+
+GStrv fix_settings(const Fix *fix)
+{
+    GStrv settings = g_new0(char *, fix->settings->len + 1);
+    for (guint i = 0; i < fix->settings->len; i++) {
+        const FixSetting *setting = &g_array_index(fix->settings, FixSetting, i);
+        settings[i] = setting->more > 0
+                          ? g_strdup_printf("%s=%.0f%s", setting->path, ceil(setting->today + setting->more),
+                                            setting->value)
+                          : g_strconcat(setting->path, "=", setting->value, NULL);
     }
-    for (size_t i = 0; i < spec->workload_count; i++) {
-        detection->watches[i].at_sync.spec = &spec->workloads[i];
-        for (size_t d = 0; d < DETECTOR_COUNT; d++) {
-            detection->watches[i].states[d] = g_malloc0(DETECTORS[d]->state_size);
+    return settings;
+}
+
+Finding *finding_new(FindingCode code, FindingLevel level, const char *workload, char *message)
+{
+    Finding *finding = g_new(Finding, 1);
+    *finding = (Finding){.code = FINDING_KINDS[code].code,
+                         .level = level,
+                         .workload = g_strdup(workload),
+                         .start_s = NAN,
+                         .settings = g_new0(char *, 1),
+                         .id = code,
+                         .kind = FINDING_KINDS[code],
+                         .fixes = g_ptr_array_new_with_free_func(fix_free)};
+    finding->message = message;
+    return finding;
+}
+
+void finding_free(void *element)
+{
+    Finding *finding = element;
+    g_free(finding->workload);
+    g_free(finding->message);
+    g_free(finding->fix);
+    g_strfreev(finding->settings);
+    g_free(finding->tried);
+    g_free(finding->shared);
+    g_ptr_array_unref(finding->fixes);
+    g_free(finding);
+}
+
+void finding_show_fix(Finding *finding, FixState state, const Fix *fix, const FixRun *run)
+{
+    GString *text = g_string_new(fix ? fix->text->str : NULL);
+    for (guint i = 0; i < finding->fixes->len; i++) {
+        const Fix *advice = finding->fixes->pdata[i];
+        if (advice != fix && advice->settings->len == 0) {
+            g_string_append_printf(text, "%s%s", text->len > 0 ? " " : "", advice->text->str);
         }
     }
-    return detection;
-}
-
-static void detection_free(void *context)
-{
-    Detection *detection = context;
-    for (size_t i = 0; i < detection->spec->workload_count; i++) {
-        for (size_t d = 0; d < DETECTOR_COUNT; d++) {
-            if (DETECTORS[d]->clear) {
-                DETECTORS[d]->clear(detection->watches[i].states[d]);
-            }
-            g_free(detection->watches[i].states[d]);
-        }
-        g_clear_pointer(&detection->watches[i].probed_out, g_hash_table_unref);
-    }
-    g_free(detection);
-}
-
-static int by_level(const void *a, const void *b)
-{
-    return (int)(*(const Finding *const *)a)->level - (int)(*(const Finding *const *)b)->level;
-}
-
-static int by_role(const void *a, const void *b, void *unused G_GNUC_UNUSED)
-{
-    return (int)(*(const Finding *const *)a)->role - (int)(*(const Finding *const *)b)->role;
-}
-
-static GPtrArray *conclude(const Detection *detection)
-{
-    GPtrArray *findings = g_ptr_array_new_with_free_func(finding_free);
-    for (size_t i = 0; i < detection->spec->workload_count; i++) {
-        Report report = {.spec = detection->spec,
-                         .workload = &detection->spec->workloads[i],
-                         .result = detection->result,
-                         .run = detection->result ? &detection->result->workloads[i] : NULL,
-                         .lacked_pods = detection->watches[i].lacked_pods,
-                         .findings = findings,
-                         .first = findings->len};
-        for (size_t d = 0; d < DETECTOR_COUNT; d++) {
-            DETECTORS[d]->report(detection->watches[i].states[d], &report);
-        }
-        if (findings->len > report.first) {
-            g_qsort_with_data(findings->pdata + report.first, (int)(findings->len - report.first),
-                              sizeof(void *), by_role, NULL); /* stable */
-        }
-    }
-    for (guint i = 0; i < findings->len; i++) {
-        finding_close(findings->pdata[i]);
-    }
-    g_ptr_array_sort(findings, by_level); /* stable */
-    return findings;
-}
-
-GPtrArray *findings_in_spec(const Spec *spec)
-{
-    Detection *detection = detection_new(spec, NULL);
-    GPtrArray *findings = conclude(detection);
-    detection_free(detection);
-    return findings;
-}
-
-static void note_probes(Watch *watch, const Event *event)
-{
-    void *pod = GUINT_TO_POINTER(event->pod); /* NOLINT(performance-no-int-to-ptr) */
-    const EventKind kind = event->kind;
-    if (kind == EVENT_POD_UNREADY || (kind == EVENT_POD_PROBE_KILLED && event->listening)) {
-        watch->probed_out = watch->probed_out ? watch->probed_out : g_hash_table_new(NULL, NULL);
-        g_hash_table_add(watch->probed_out, pod);
-    } else if (watch->probed_out && (kind == EVENT_POD_READY || kind == EVENT_POD_DELETED)) {
-        g_hash_table_remove(watch->probed_out, pod);
+    g_free(finding->fix);
+    finding->fix = g_string_free(text, text->len == 0);
+    finding->fix_state = state;
+    if (state == FIX_HELPS) {
+        g_strfreev(finding->settings);
+        finding->settings = fix_settings(fix);
+        finding->tried = run ? g_memdup2(run, sizeof *run) : NULL;
     }
 }
 
-/* Probes also fail in pods that have room on average, and then they are the cause of what follows. */
-static void note_lack(Watch *watch, const Interval *interval)
+char *finding_fix_text(const Finding *finding)
 {
-    const double pods =
-        fmax(interval->ready_pods, (double)interval->before->ready + watch->probed_out_before);
-    watch->lacked_pods |= interval->overloaded && pods > 0 && !interval_load_fits(interval, pods);
-    /* On a crowded node, what the pods could serve by themselves says nothing. */
-    watch->lacked_pods |= interval->now->contended_s - interval->before->contended_s > interval->span_s / 2;
-    watch->probed_out_before = watch->probed_out ? g_hash_table_size(watch->probed_out) : 0;
+    GString *text =
+        g_string_new(finding->fix_state == FIX_USELESS ? "No setting that was tried helped." : "");
+    g_string_append_printf(text, "%s%s", text->len > 0 && finding->fix ? " " : "",
+                           finding->fix ? finding->fix : "");
+    g_string_append(text, finding->settings[0] ? " Try:" : "");
+    for (char **setting = finding->settings; *setting; setting++) {
+        shell_append_word(text, "--set");
+        shell_append_word(text, *setting);
+    }
+    return g_string_free(text, FALSE);
 }
 
-static void on_event(void *context, const Event *event)
+const Finding *finding_root_cause(const Finding *finding)
 {
-    Detection *detection = context;
-    if (event->workload == EVERY_WORKLOAD || event->at_ms < 0) {
-        return;
+    while (finding->caused_by) {
+        finding = finding->caused_by;
     }
-    Watch *watch = &detection->watches[event->workload];
-    note_probes(watch, event);
-    for (size_t i = 0; i < detection->on_event.count; i++) {
-        const size_t d = detection->on_event.rows[i];
-        DETECTORS[d]->on_event(watch->states[d], watch->at_sync.spec, event);
-    }
-}
-
-static void pass_interval(const Detection *detection, Watch *watch, const Interval *interval)
-{
-    note_lack(watch, interval);
-    for (size_t i = 0; i < detection->interval_passed.count && interval->span_s > 0; i++) {
-        const size_t d = detection->interval_passed.rows[i];
-        DETECTORS[d]->interval_passed(watch->states[d], interval);
-    }
-}
-
-static void hpa_synced(void *context, const World *world, const HpaSyncReport *report)
-{
-    Detection *detection = context;
-    const HpaDecision *decision = report->decision;
-    if (report->index > 0 || decision->at_ms < 0) {
-        return;
-    }
-    Watch *watch = &detection->watches[report->workload];
-    const WorkloadView view = world_workload(world, report->workload);
-    const Sync sync = {
-        .kubernetes = &detection->spec->kubernetes,
-        .hpa = report->hpa,
-        .flags = report->flags,
-        .decision = decision,
-        .winner = decision->outcome == HPA_OUTCOME_DECIDED ? &decision->proposals[decision->winner] : NULL,
-        .since = interval_between(&watch->at_sync, watch->sync_ms, &view, decision->at_ms),
-    };
-    for (size_t i = 0; i < detection->synced.count; i++) {
-        const size_t d = detection->synced.rows[i];
-        DETECTORS[d]->synced(watch->states[d], &sync);
-    }
-    pass_interval(detection, watch, &sync.since);
-    watch->at_sync = view;
-    watch->sync_ms = decision->at_ms;
-}
-
-static void pass_minute(const Detection *detection, Watch *watch, const WorkloadView *view, TimeMs now_ms)
-{
-    const Interval minute = interval_between(&watch->at_minute, watch->minute_ms, view, now_ms);
-    for (size_t d = 0; d < DETECTOR_COUNT; d++) {
-        if (DETECTORS[d]->minute_passed) {
-            DETECTORS[d]->minute_passed(watch->states[d], &minute);
-        }
-    }
-    if (view->spec->hpa_count == 0) {
-        pass_interval(detection, watch, &minute);
-        watch->at_sync = *view;
-    }
-}
-
-static void tick(void *context, const World *world, TimeMs now_ms)
-{
-    Detection *detection = context;
-    for (size_t i = 0; i < detection->spec->workload_count; i++) {
-        Watch *watch = &detection->watches[i];
-        const WorkloadView view = world_workload(world, i);
-        if (now_ms > 0) {
-            pass_minute(detection, watch, &view, now_ms);
-        } else {
-            watch->at_sync = view;
-        }
-        watch->at_minute = view;
-        watch->minute_ms = now_ms;
-    }
-}
-
-static void finish(void *context)
-{
-    Detection *detection = context;
-    detection->result->findings = conclude(detection);
-}
-
-Recorder findings_recorder(Result *result)
-{
-    return (Recorder){.observer = {.context = detection_new(result->spec, result),
-                                   .on_event = on_event,
-                                   .hpa_synced = hpa_synced,
-                                   .tick_ms = MINUTE_MS,
-                                   .tick = tick},
-                      .release = detection_free,
-                      .finish = finish};
+    return finding;
 }

@@ -1,7 +1,9 @@
-/* A finding: something in the manifests or in a run that the user should know, with the numbers behind it and
- * what to do. Codes are part of the public interface. */
+/* A finding: something in the manifests or in a run that the user should know, with the numbers behind it,
+ * its cause and what to do. Its settings are shown only once they have been tried (sim/study/fixes.h). */
 #pragma once
 
+#include "sim/record/finding_codes.h"
+#include "sim/record/periods.h"
 #include "sim/spec/spec.h"
 
 typedef enum {
@@ -9,13 +11,6 @@ typedef enum {
     LEVEL_WARNING, /* it hurt in this run */
     LEVEL_INFO,
 } FindingLevel;
-
-/* Within a level, a workload's findings are in this order. */
-typedef enum {
-    ROLE_CAUSE,
-    ROLE_SYMPTOM, /* it followed from an overload, and made that worse */
-    ROLE_MINOR,   /* it accounts for few of the failures */
-} FindingRole;
 
 typedef enum {
     FIX_UNTRIED, /* no setting carries it out, or none was run */
@@ -29,11 +24,26 @@ typedef struct {
     bool meets; /* the expectations */
 } FixRun;
 
+/* With `more`, the value is today + more, and `value` is its unit. Workloads that share a limit add their
+ * `more`. */
+typedef struct {
+    char *path, *value;
+    double today, more;
+} FixSetting;
+
+/* One way to mend a finding. Without settings it is advice, such as a change to the program. */
+typedef struct {
+    GString *text;
+    GArray *settings; /* of FixSetting */
+} Fix;
+
+Fix *fix_new(void);
+GStrv fix_settings(const Fix *fix); /* as "PATH=VALUE" */
+
 typedef struct Finding Finding;
 struct Finding {
     const char *code;
     FindingLevel level;
-    FindingRole role;
     char *workload; /* NULL for the cluster as a whole */
     char *message;
     double start_s; /* when it first did harm; NAN if it is not about a time */
@@ -41,13 +51,31 @@ struct Finding {
      * code is the same fault, as it shows in another workload. */
     const Finding *caused_by;
     FixState fix_state;
-    char *fix;       /* in words; NULL if FIX_USELESS */
+    char *fix;       /* in words, or NULL; if FIX_USELESS, only advice that no setting carries out */
     char **settings; /* "PATH=VALUE", ending with NULL; empty unless FIX_HELPS */
     FixRun *tried;   /* the run with those; NULL without settings, and under `check` */
+
+    FindingCode id;
+    FindingKind kind; /* its code's, unless its detector knows better */
+    Periods periods;  /* none if it holds throughout */
+    double failed;    /* requests that it accounts for */
+    double extent;    /* how much of it there was, in seconds or times; 0 if it is all or nothing */
+    char *shared;     /* a pool or a quota whose fault it is, in whichever workload it shows; or NULL */
+    GPtrArray *fixes; /* of Fix, the likeliest first */
 };
+
+/* Takes the message. */
+Finding *finding_new(FindingCode code, FindingLevel level, const char *workload, char *message);
+void finding_free(void *element);
+
+/* Sets what is shown: `fix`, which is one of its own or NULL, and its advice. `run` may be NULL. */
+void finding_show_fix(Finding *finding, FixState state, const Fix *fix, const FixRun *run);
 
 /* The fix in words, then "Try:" and its settings as flags. For the caller to free. */
 char *finding_fix_text(const Finding *finding);
+
+/* Itself, if nothing explains it. */
+const Finding *finding_root_cause(const Finding *finding);
 
 const char *finding_level_name(FindingLevel level);
 

@@ -95,3 +95,9 @@ double workload_pods_for_load(const WorkloadSpec *workload, const Kubernetes *ku
     }
     return ceil(pods);
 }
+
+double workload_inflight_when_full(const WorkloadSpec *workload)
+{
+    const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
+    return capacity_rps(&workload->app.model, &pod) * capacity_service_s(&workload->app.model, &pod);
+}

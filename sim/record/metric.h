@@ -34,3 +34,6 @@ double metric_pods_for_cpu(const HpaMetric *metric, const WorkloadSpec *workload
 /* The pods that a steady load calls for: by the CPU target if there is one, and with room to spare in any
  * case. Unlike the HPA's proposal, this is neither capped by a limit nor inflated by a backlog. */
 double workload_pods_for_load(const WorkloadSpec *workload, const Kubernetes *kubernetes, double rps);
+
+/* The requests in flight at which a pod has no worker or CPU to spare, by Little's law. */
+double workload_inflight_when_full(const WorkloadSpec *workload);

@@ -97,7 +97,7 @@ typedef struct {
     WorkloadResult *workloads; /* in the spec's order */
     size_t workload_count;
     Latency latency;                /* of all workloads together */
-    double failed_share;            /* likewise */
+    double failed, failed_share;    /* likewise */
     int32_t nodes_max, nodes_final; /* these three mean nothing without a cluster */
     double node_hours;
     GArray *expectations;   /* of Expectation */

@@ -109,6 +109,7 @@ static void close_totals(const Totals *totals, const World *world)
         result->cost += view.cost;
     }
     result->latency = latency_of(&latencies, all.latency_sum_s, all.served);
+    result->failed = all.failed;
     result->failed_share = all.requests > 0 ? all.failed / all.requests : NAN;
     if (result->spec->cluster.present) {
         const NodesView nodes = world_nodes(world);

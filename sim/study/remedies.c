@@ -1,7 +1,7 @@
 #include "sim/study/remedies.h"
 
-#include "sim/input/document/yaml_text.h"
 #include "sim/record/findings/advice.h"
+#include "sim/study/fixes.h"
 #include "sim/study/runner.h"
 
 #define LEAST_GAIN 0.05  /* a smaller one may be chance */
@@ -24,16 +24,16 @@ static void suggest_in_hpa(Report *report, const Episode *episode, Stage stage)
     } else if (stage == STAGE_SYNC) {
         report_set(report, "control.sync_period=%.0fs", halved_s(control->hpa.sync_period_ms, 1));
     } else if (stage == STAGE_STABILIZATION) {
-        report_set(report, "hpa.behavior.%s.stabilizationWindowSeconds=%.0f", rules,
-                   episode->surplus ? halved_s(hpa_window_down_ms(hpa, &control->hpa), 0) : 0);
+        report_set_in_hpa(report, "behavior.%s.stabilizationWindowSeconds=%.0f", rules,
+                          episode->surplus ? halved_s(hpa_window_down_ms(hpa, &control->hpa), 0) : 0);
     } else if (stage == STAGE_RATE_LIMIT) {
         const bool disabled =
             hpa->has_behavior && (episode->surplus ? hpa->down : hpa->up).select == HPA_SELECT_DISABLED;
         if (disabled) {
-            report_set(report, "hpa.behavior.%s.selectPolicy=Max", rules);
+            report_set_in_hpa(report, "behavior.%s.selectPolicy=Max", rules);
         } else {
-            report_set(report, "hpa.behavior.%s.policies=[{type: Pods, value: %d, periodSeconds: 15}]", rules,
-                       MAX(episode->needed, episode->ready_before));
+            report_set_in_hpa(report, "behavior.%s.policies=[{type: Pods, value: %d, periodSeconds: 15}]",
+                              rules, MAX(episode->needed, episode->ready_before));
         }
     }
 }
@@ -43,7 +43,7 @@ static void suggest_for_stage(Report *report, const Episode *episode, Stage stag
     const WorkloadSpec *workload = report->workload;
     const bool undecided = stage == STAGE_AUTOSCALER || stage == STAGE_TOLERANCE;
     if (stage == STAGE_MAX_REPLICAS) {
-        report_set(report, "hpa.maxReplicas=%d", episode->needed);
+        report_set_autoscaler(report, SETTING_MAX_REPLICAS, episode->needed);
     } else if (stage == STAGE_IMAGE_PULL) {
         report_set(report, "app.image_pull=%.0fs", halved_s(workload->app.image_pull_ms, 0));
     } else if (stage == STAGE_STARTUP && workload->app.startup_ms > 0) {
@@ -55,13 +55,10 @@ static void suggest_for_stage(Report *report, const Episode *episode, Stage stag
                                 delayed ? "initialDelaySeconds=0" : "periodSeconds=1");
     } else if (!episode->surplus && (undecided || stage == STAGE_NODE)) {
         const int32_t pods = episode->ready_before == 0 ? 1 : MIN(episode->needed, workload->range.max);
-        report_set(report, "hpa.minReplicas=%d", pods);
-    } else if (stage == STAGE_AUTOSCALER && workload->range.by == &WAKE_AUTOSCALER) {
-        report_set(report, "app.wake.idle=%.0fs", halved_s(workload->wake.idle_ms, 1));
-    } else if (stage == STAGE_AUTOSCALER && workload->keda) {
-        report_set(report, "keda.cooldownPeriod=%.0f", halved_s(workload->keda->rules.cooldown_ms, 0));
-    } else if (stage == STAGE_AUTOSCALER && workload->knative && workload->knative->autoscaler) {
-        report_set(report, "knative.window=%.0fs", halved_s(workload->knative->autoscaler->window_ms, 6));
+        report_set_autoscaler(report, SETTING_MIN_REPLICAS, pods);
+    } else if (stage == STAGE_AUTOSCALER) {
+        report_set_autoscaler(report, SETTING_IDLE_TIME,
+                              floor(report_setting(report, SETTING_IDLE_TIME).value / 2));
     } else if (workload->hpa_count > 0) {
         suggest_in_hpa(report, episode, stage);
     }
@@ -74,16 +71,20 @@ static void suggest_for_stages(Report *report, const Episode *episode)
         const bool cools_down = stage == STAGE_STABILIZATION && episode->surplus && report->workload->keda &&
                                 episode->needed == 0 && episode->ready_before > 1;
         if (cools_down || episode->stage_s[stage] >= LEAST_GAIN * episode->lag_s) {
+            report_fix(report, "Shorten this stage.");
             suggest_for_stage(report, episode, stage);
         }
     }
 }
 
-static void add_fixes(GPtrArray *settings, const Finding *finding)
+static void add_fixes(GPtrArray *settings, const Finding *finding, guint most)
 {
-    for (char **setting = finding->settings; *setting; setting++) {
-        if (!g_ptr_array_find_with_equal_func(settings, *setting, g_str_equal, NULL)) {
-            g_ptr_array_add(settings, g_strdup(*setting));
+    for (guint i = 0; i < MIN(finding->fixes->len, most); i++) {
+        g_auto(GStrv) own = fix_settings(finding->fixes->pdata[i]);
+        for (char **setting = own; *setting; setting++) {
+            if (!g_ptr_array_find_with_equal_func(settings, *setting, g_str_equal, NULL)) {
+                g_ptr_array_add(settings, g_strdup(*setting));
+            }
         }
     }
 }
@@ -95,22 +96,23 @@ static GStrv suggest(const Result *result, const Episode *episode, bool last_res
     g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(finding_free);
     Report report = {
         .spec = spec, .workload = spec_workload_named(spec, episode->workload), .findings = findings};
-    report_raise(&report, "lag", LEVEL_INFO, "%s", episode->workload);
-    report_fix(&report, "Shorten a stage.");
+    report_raise(&report, CODE_OVERLOADED, LEVEL_INFO, "%s", episode->workload);
     suggest_for_stages(&report, episode);
     GPtrArray *settings = g_ptr_array_new_with_free_func(g_free);
-    add_fixes(settings, findings->pdata[0]);
+    add_fixes(settings, findings->pdata[0], G_MAXUINT);
     for (guint i = 0; !episode->surplus && result->findings && i < result->findings->len; i++) {
         const Finding *finding = result->findings->pdata[i];
         if (finding->level != LEVEL_INFO &&
             (!finding->workload || g_str_equal(finding->workload, episode->workload))) {
-            add_fixes(settings, finding);
+            add_fixes(settings, finding, 1);
         }
     }
     if (last_resort) {
         const guint tried = settings->len;
-        report_set(&report, "hpa.minReplicas=%d", MIN(episode->needed, report.workload->range.max));
-        add_fixes(settings, findings->pdata[0]);
+        report_fix(&report, "Keep the pods ready.");
+        report_set_autoscaler(&report, SETTING_MIN_REPLICAS,
+                              MIN(episode->needed, report.workload->range.max));
+        add_fixes(settings, findings->pdata[0], G_MAXUINT);
         g_ptr_array_remove_range(settings, 0, tried);
     }
     g_ptr_array_add(settings, NULL);
@@ -125,15 +127,6 @@ typedef struct {
     GPtrArray *settings;
     Remedy *trials; /* by setting, then episode; `tried` is 0 where the setting could not be run */
 } Study;
-
-double remedies_failed_requests(const Result *result)
-{
-    double failed = 0;
-    for (size_t i = 0; i < result->workload_count; i++) {
-        failed += result->workloads[i].failed;
-    }
-    return failed;
-}
 
 static const GArray *of_its_kind(const Episode *episode, const Result *result)
 {
@@ -199,14 +192,9 @@ static Episode what_is_left(const Episode *episode, const Result *result, const 
 static bool try_setting(void *context, size_t index, GError **error G_GNUC_UNUSED)
 {
     const Study *study = context;
-    g_auto(GStrv) sides = g_strsplit(study->settings->pdata[index], "=", 2);
     g_autoptr(GError) refusal = NULL;
-    const Value *value = yaml_text_option(sides[1], "--set", &refusal);
-    g_assert(value);
-    g_autoptr(Value) settings = value_new_map((Origin){"--set", 0});
-    value_put(settings, sides[0], value);
-    g_autoptr(Spec) spec =
-        inputs_resolve(study->inputs, &(Policy){.name = "remedy", .settings = settings}, &refusal);
+    g_autoptr(Spec) spec = fixes_resolve(&(RunSource){.inputs = study->inputs},
+                                         (const char *[]){study->settings->pdata[index], NULL});
     const RecordOptions plan = {.engine =
                                     study->result->engine == TRAFFIC_FLOW ? ENGINE_FLOW : ENGINE_REQUESTS,
                                 .seed = study->result->seed,
@@ -219,7 +207,7 @@ static bool try_setting(void *context, size_t index, GError **error G_GNUC_UNUSE
                      .after = what_is_left(study->episodes->pdata[i], study->result, rerun),
                      .all_after = remedies_all_like(study->episodes->pdata[i], rerun),
                      .cost = rerun->cost,
-                     .failed = remedies_failed_requests(rerun)};
+                     .failed = rerun->failed};
     }
     return true;
 }
@@ -241,7 +229,7 @@ static bool helps(const Episode *before, const Episode *after)
 static bool helps_the_run(const Remedy *trial, const Episode *episode, const Result *result)
 {
     const Episode before = remedies_all_like(episode, result);
-    const double more_failed = round(trial->failed) - round(remedies_failed_requests(result));
+    const double more_failed = round(trial->failed) - round(result->failed);
     if (episode->surplus) {
         return more_failed <= 0 && before.spare_pod_s - trial->all_after.spare_pod_s >
                                        LEAST_KEPT * (episode->spare_pod_s - trial->after.spare_pod_s);

@@ -19,4 +19,7 @@ GArray *remedies_measure(const Inputs *inputs, const Result *result, const GPtrA
 /* The sums of a run's episodes of this one's workload and kind. */
 Episode remedies_all_like(const Episode *episode, const Result *result);
 
-double remedies_failed_requests(const Result *result);
+static inline double remedies_failed_requests(const Result *result)
+{
+    return result->failed;
+}

@@ -150,8 +150,9 @@ Test(knative, a_misplaced_annotation_has_no_effect_and_is_reported)
     g_autoptr(GPtrArray) findings = findings_in_spec(spec);
     const Finding *finding = finding_with_code(findings, "annotation-ignored");
     cr_assert(finding);
-    cr_expect_str_eq(finding->settings[0], "knative.min-scale=3");
-    g_autoptr(Spec) cured = spec_from_text(SERVICE(A "minScale: '3'", "", ""), NULL, finding->settings);
+    g_auto(GStrv) settings = first_settings(finding);
+    cr_expect_str_eq(settings[0], "knative.min-scale=3");
+    g_autoptr(Spec) cured = spec_from_text(SERVICE(A "minScale: '3'", "", ""), NULL, settings);
     g_autoptr(GPtrArray) left = findings_in_spec(cured);
     cr_expect(cured->workloads[0].range.min == 3 && !finding_with_code(left, "annotation-ignored"));
 }

@@ -3,6 +3,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
+#include "test/support/code_examples.h"
 #include "test/support/program.h"
 
 #define RELEASES SOURCE_DIR "/test/compatibility"
@@ -18,24 +19,10 @@ static void copy_files(Scratch *scratch, const char *folder)
     }
 }
 
-static bool program_holds(const char *string)
-{
-    g_autoptr(GMappedFile) program = g_mapped_file_new(HPASIM_BINARY, false, NULL);
-    cr_assert(program);
-    const char *at = g_mapped_file_get_contents(program), *end = at + g_mapped_file_get_length(program);
-    const size_t size = strlen(string) + 1;
-    for (; (at = memchr(at, string[0], (size_t)(end - at))) && (size_t)(end - at) >= size; at++) {
-        if (memcmp(at, string, size) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool has_name(const char *text, const char *kind, const char *name)
 {
     if (g_str_equal(kind, "codes")) {
-        return program_holds(name);
+        return code_is_raised(name);
     }
     if (g_str_equal(kind, "listed")) {
         g_autofree char *line = g_strdup_printf("\n  %s ", name);

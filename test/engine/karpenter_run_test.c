@@ -94,7 +94,8 @@ Test(karpenter_run, the_fix_for_a_limit_works)
     g_autoptr(Spec) spec = spec_of(manifests, SCALE(60, 40), NULL);
     g_autoptr(Result) result = run(spec);
     cr_assert(unschedulable(result));
-    g_autoptr(Spec) fixed = spec_of(manifests, SCALE(60, 40), unschedulable(result)->settings);
+    g_auto(GStrv) settings = fix_settings(unschedulable(result)->fixes->pdata[0]);
+    g_autoptr(Spec) fixed = spec_of(manifests, SCALE(60, 40), settings);
     g_autoptr(Result) after = run(fixed);
     cr_expect_null(unschedulable(after));
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sim/study/fixes.h"
+
 GPtrArray *findings_of(Where where, const SmallRun *run, char **settings)
 {
     g_autoptr(Spec) spec = small_run_spec(run, settings);
@@ -30,16 +32,41 @@ void spares(Where where, const SmallRun *run, char **settings, const char *code)
     cr_assert_null(finding, "%s is still there: %s", code, finding ? finding->message : "");
 }
 
+GStrv first_settings(const Finding *finding)
+{
+    for (guint i = 0; i < finding->fixes->len; i++) {
+        if (((const Fix *)finding->fixes->pdata[i])->settings->len > 0) {
+            return fix_settings(finding->fixes->pdata[i]);
+        }
+    }
+    return g_new0(char *, 1);
+}
+
+static GPtrArray *findings_with_fixes(Where where, const SmallRun *run)
+{
+    g_autoptr(Inputs) inputs = small_run_inputs(run, NULL);
+    g_autoptr(Spec) spec = inputs_resolve(inputs, NULL, NULL);
+    cr_assert(spec);
+    if (where == IN_CHECK) {
+        GPtrArray *findings = findings_in_spec(spec);
+        fixes_check(findings, inputs, spec->workload_count);
+        return findings;
+    }
+    g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.findings = true, .seed = 1});
+    fixes_try(result, &(RunSource){.inputs = inputs, .engine = ENGINE_FLOW}, FIXES_ALL);
+    return g_ptr_array_ref(result->findings);
+}
+
 GStrv raises(Where where, const SmallRun *run, const char *code, FindingLevel level, const char *saying)
 {
-    g_autoptr(GPtrArray) findings = findings_of(where, run, NULL);
+    g_autoptr(GPtrArray) findings = findings_with_fixes(where, run);
     const Finding *finding = finding_with_code(findings, code);
     cr_assert(finding, "no %s", code);
-    cr_log_info("%s: %s\n%s", code, finding->message, finding->fix);
+    g_autofree char *fix = finding_fix_text(finding);
+    cr_log_info("%s: %s\n%s", code, finding->message, fix);
     cr_expect_eq(finding->level, level, "%s is %s: %s", code, finding_level_name(finding->level),
                  finding->message);
     cr_expect(strstr(finding->message, saying), "no \"%s\" in: %s", saying, finding->message);
-    cr_assert(finding->fix);
     return g_strdupv(finding->settings);
 }
 

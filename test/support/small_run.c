@@ -2,6 +2,7 @@
 
 #include <criterion/criterion.h>
 
+#include "test/support/scratch.h"
 #include "test/support/spec_from_text.h"
 
 static const char *or_else(const char *text, const char *otherwise)
@@ -36,7 +37,7 @@ static char *manifests_of(const SmallRun *run)
     return g_string_free(text, FALSE);
 }
 
-Spec *small_run_spec(const SmallRun *run, char **settings)
+Inputs *small_run_inputs(const SmallRun *run, char **settings)
 {
     g_autofree char *manifests = manifests_of(run);
     g_autofree char *scenario = g_strdup_printf(
@@ -47,9 +48,19 @@ Spec *small_run_spec(const SmallRun *run, char **settings)
         "%s } },\n"
         "%s }\n",
         or_else(run->duration, "10m"), or_else(run->app, "load = 100"), or_else(run->scenario, ""));
-    const InputOptions options = {.settings = settings, .kubernetes = (char *)run->kubernetes};
+    g_autoptr(Scratch) scratch = run->trace ? scratch_new() : NULL;
+    const InputOptions options = {.load =
+                                      scratch ? (char *)scratch_write(scratch, "load.csv", run->trace) : NULL,
+                                  .settings = settings,
+                                  .kubernetes = (char *)run->kubernetes};
+    return inputs_from_text((InputText){manifests, scenario, options});
+}
+
+Spec *small_run_spec(const SmallRun *run, char **settings)
+{
+    g_autoptr(Inputs) inputs = small_run_inputs(run, settings);
     g_autoptr(GError) error = NULL;
-    Spec *spec = spec_try_text((InputText){manifests, scenario, options}, &error);
+    Spec *spec = inputs_resolve(inputs, NULL, &error);
     cr_assert(spec, "%s", error ? error->message : "");
     return spec;
 }

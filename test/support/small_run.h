@@ -2,6 +2,7 @@
  * millicores, scrapes come at 3, 18, 33 ... s and syncs at 10, 25, 40 ... s. */
 #pragma once
 
+#include "sim/input/inputs.h"
 #include "sim/record/result.h"
 
 /* YAML is in flow style. Every field may be left out. */
@@ -17,6 +18,7 @@ typedef struct {
     const char *scenario;   /* likewise */
     const char *duration;   /* default: 10m */
     const char *kubernetes;
+    const char *trace; /* CSV, which is given as --load */
 } SmallRun;
 
 #define CPU_METRIC(percent)                                                                                  \
@@ -25,5 +27,6 @@ typedef struct {
 #define HPA_ON_CPU(low, high, percent) HPA_ON(low, high, CPU_METRIC(percent))
 
 /* These fail the test on any error. `settings` ends with NULL, and may be NULL. */
+Inputs *small_run_inputs(const SmallRun *run, char **settings);
 Spec *small_run_spec(const SmallRun *run, char **settings);
 Result *small_run_result(const Spec *spec, RecordOptions options);

@@ -2,12 +2,9 @@
 
 #include <string.h>
 
-#include "sim/record/findings/scaler_terms.h"
 #include "sim/record/metric.h"
-#include "sim/spec/shell.h"
-
-/* Of the failed requests. */
-#define MINOR_SHARE 0.1
+#include "sim/spec/autoscalers/hpa.h"
+#include "sim/spec/limits.h"
 
 #define FORMATTED(text, format)                                                                              \
     va_list arguments;                                                                                       \
@@ -15,111 +12,128 @@
     g_autofree char *text = g_strdup_vprintf(format, arguments); /* NOLINT(bugprone-macro-parentheses) */    \
     va_end(arguments)
 
-void finding_free(void *element)
+Finding *report_latest(const Report *report)
 {
-    Finding *finding = element;
-    g_free(finding->workload);
-    g_free(finding->message);
-    g_free(finding->fix);
-    g_strfreev(finding->settings);
-    g_free(finding);
-}
-
-static Finding *latest(const Report *report)
-{
-    g_assert(report->findings->len > report->first);
+    g_assert(report->findings->len > 0);
     return report->findings->pdata[report->findings->len - 1];
 }
 
-static void append(char **text, const char *more)
+static Fix *latest_fix(const Report *report)
 {
-    g_autofree char *before = *text;
-    *text = before ? g_strconcat(before, " ", more, NULL) : g_strdup(more);
+    const GPtrArray *fixes = report_latest(report)->fixes;
+    g_assert(fixes->len > 0);
+    return fixes->pdata[fixes->len - 1];
 }
 
-void report_raise(Report *report, const char *code, FindingLevel level, const char *format, ...)
+void report_raise(Report *report, FindingCode code, FindingLevel level, const char *format, ...)
 {
     FORMATTED(message, format);
-    Finding *finding = g_new(Finding, 1);
-    *finding = (Finding){.code = code,
-                         .level = level,
-                         .start_s = NAN,
-                         .workload = g_strdup(report->workload->name),
-                         .message = g_steal_pointer(&message),
-                         .settings = g_new0(char *, 1)};
-    g_ptr_array_add(report->findings, finding);
-}
-
-void report_on_all(Report *report)
-{
-    g_assert(report->findings->len == report->first + 1);
-    g_clear_pointer(&latest(report)->workload, g_free);
-    report->first++;
-}
-
-void report_follows_overload(Report *report)
-{
-    latest(report)->role = report->lacked_pods ? ROLE_SYMPTOM : ROLE_CAUSE;
-}
-
-void report_accounts_for(Report *report, double failed)
-{
-    if (failed < MINOR_SHARE * report->run->failed) {
-        latest(report)->role = ROLE_MINOR;
-    }
+    g_ptr_array_add(report->findings,
+                    finding_new(code, level, report->workload->name, g_steal_pointer(&message)));
 }
 
 void report_more(Report *report, const char *format, ...)
 {
     FORMATTED(more, format);
-    append(&latest(report)->message, more);
+    Finding *finding = report_latest(report);
+    g_autofree char *before = finding->message;
+    finding->message = g_strconcat(before, " ", more, NULL);
+}
+
+void report_measured(Report *report, const Periods *periods, double extent, double failed)
+{
+    Finding *finding = report_latest(report);
+    finding->periods = *periods;
+    finding->start_s = periods->count > 0 ? periods->first_s : NAN;
+    finding->extent = extent;
+    finding->failed = failed;
+}
+
+void report_follows_overload(Report *report)
+{
+    FindingKind *kind = &report_latest(report)->kind;
+    kind->follows |= TOO_FEW_PODS;
+    if (report->lacked_pods) {
+        kind->follows |= OVERLOAD;
+        kind->brings &= ~(uint32_t)TOO_FEW_PODS;
+    }
 }
 
 void report_fix(Report *report, const char *format, ...)
 {
-    FORMATTED(more, format);
-    g_autofree char *own = scaler_terms_sentence(report->workload, more);
-    append(&latest(report)->fix, own);
+    FORMATTED(text, format);
+    g_ptr_array_add(report_latest(report)->fixes, fix_new());
+    g_string_append(latest_fix(report)->text, text);
+    report->fix_is_void = false;
 }
 
-static void add_setting(Report *report, const char *bare)
+void report_fix_more(Report *report, const char *format, ...)
 {
-    Finding *finding = latest(report);
-    const bool needs_name = report->spec->workload_count > 1 && !g_str_has_prefix(bare, "cluster.") &&
-                            !g_str_has_prefix(bare, "control.") && !g_str_has_prefix(bare, "nodepool[");
-    char *setting = needs_name ? g_strconcat(report->workload->name, ":", bare, NULL) : g_strdup(bare);
-    const guint count = g_strv_length(finding->settings);
-    finding->settings = g_renew(char *, finding->settings, count + 2);
-    finding->settings[count] = setting;
-    finding->settings[count + 1] = NULL;
+    FORMATTED(text, format);
+    if (!report->fix_is_void) {
+        g_string_append_printf(latest_fix(report)->text, " %s", text);
+    }
+}
+
+static void withdraw_fix(Report *report)
+{
+    GPtrArray *fixes = report_latest(report)->fixes;
+    if (!report->fix_is_void) {
+        g_ptr_array_remove_index(fixes, fixes->len - 1);
+    }
+    report->fix_is_void = true;
+}
+
+static void add_setting(Report *report, const char *path, const char *value, double today, double more)
+{
+    if (report->fix_is_void) {
+        return;
+    }
+    const bool needs_name = report->spec->workload_count > 1 && !g_str_has_prefix(path, "cluster.") &&
+                            !g_str_has_prefix(path, "control.") && !g_str_has_prefix(path, "nodepool[");
+    const FixSetting setting = {needs_name ? g_strconcat(report->workload->name, ":", path, NULL)
+                                           : g_strdup(path),
+                                g_strdup(value), today, more};
+    g_array_append_val(latest_fix(report)->settings, setting);
 }
 
 void report_set(Report *report, const char *format, ...)
 {
     FORMATTED(setting, format);
-    g_autofree char *own = scaler_terms_setting(report->workload, setting);
-    const char *lack = scaler_terms_lack(report->workload);
-    if (own) {
-        add_setting(report, own);
-    } else if (lack && !strstr(latest(report)->fix, lack)) {
-        append(&latest(report)->fix, lack);
-    }
+    g_auto(GStrv) sides = g_strsplit(setting, "=", 2);
+    add_setting(report, sides[0], sides[1], 0, 0);
 }
 
-void finding_close(Finding *finding)
+void report_set_more(Report *report, const char *path, double today, double more, const char *unit)
 {
-    finding->fix_state = finding->settings[0] ? FIX_HELPS : FIX_UNTRIED;
+    g_assert(more > 0);
+    add_setting(report, path, unit, today, more);
 }
 
-char *finding_fix_text(const Finding *finding)
+AutoscalerSetting report_setting(const Report *report, SettingKind kind)
 {
-    GString *text = g_string_new(finding->fix);
-    g_string_append(text, finding->settings[0] ? " Try:" : "");
-    for (char **setting = finding->settings; *setting; setting++) {
-        shell_append_word(text, "--set");
-        shell_append_word(text, *setting);
+    return autoscaler_setting(report->spec, report->workload, kind);
+}
+
+void report_set_autoscaler(Report *report, SettingKind kind, double value)
+{
+    const AutoscalerSetting own = report_setting(report, kind);
+    if (!own.path) {
+        withdraw_fix(report);
+        return;
     }
-    return g_string_free(text, FALSE);
+    g_autofree char *setting = autoscaler_setting_text(own, value);
+    report_set(report, "%s", setting);
+}
+
+void report_set_in_hpa(Report *report, const char *format, ...)
+{
+    FORMATTED(setting, format);
+    if (autoscaler_exposes_hpa(report->workload)) {
+        report_set(report, "hpa.%s", setting);
+    } else {
+        withdraw_fix(report);
+    }
 }
 
 void report_set_in_container(Report *report, size_t container, const char *format, ...)
@@ -171,53 +185,65 @@ void report_raise_request(Report *report, const PodTemplate *pod, ResourceKind k
 void report_keep_pods(Report *report, int32_t pods)
 {
     const WorkloadSpec *workload = report->workload;
-    report_set(report, "%s=%d", workload_is_autoscaled(workload) ? "hpa.minReplicas" : "deployment.replicas",
-               pods);
-    if (workload->hpa_count > 0 && pods > workload_hpa(workload)->spec.max_replicas) {
-        report_set(report, "hpa.maxReplicas=%d", pods);
+    if (!workload_is_autoscaled(workload)) {
+        report_set(report, "deployment.replicas=%d", pods);
+        return;
     }
+    report_set_autoscaler(report, SETTING_MIN_REPLICAS, pods);
+    if (pods > workload->range.max) {
+        report_set_autoscaler(report, SETTING_MAX_REPLICAS, pods);
+    }
+}
+
+void report_fix_by_reserve(Report *report, double pods)
+{
+    const WorkloadSpec *workload = report->workload;
+    const bool scaled = workload_is_autoscaled(workload);
+    report_fix(report, scaled ? "Keep more pods in reserve, all the time or ahead of known peaks."
+                              : "Run more pods, or add an autoscaler.");
+    report_keep_pods(
+        report,
+        (int32_t)fmin(fmax(pods, (scaled ? workload->range.min : workload->replicas) + 1.0), LIMIT_PODS));
 }
 
 void report_set_target(Report *report, const HpaSpec *hpa, size_t metric, int64_t target)
 {
-    static const char *const fields[] = {[HPA_TARGET_UTILIZATION] = "averageUtilization",
-                                         [HPA_TARGET_AVERAGE_VALUE] = "averageValue",
-                                         [HPA_TARGET_VALUE] = "value"};
     const HpaMetric *of = &hpa->metrics[metric];
     g_assert(of->target_type != HPA_TARGET_UNUSABLE);
-    const QuantityText value = metric_target_as_written(of, target);
-    if (metric == 0) {
-        report_set(report, "hpa.target=%s", value.text);
-    } else {
-        report_set(report, "hpa.metrics[%zu].%s.target.%s=%s", metric, HPA_SOURCE_KEYS[of->source],
-                   fields[of->target_type], value.text);
+    if (metric == 0 && !autoscaler_exposes_hpa(report->workload)) {
+        const double today = report_setting(report, SETTING_TARGET).value;
+        report_set_autoscaler(report, SETTING_TARGET,
+                              fmax(round(today * (double)target / (double)of->target), 1));
+        return;
     }
+    g_autofree char *path = hpa_target_path(hpa, metric);
+    report_set_in_hpa(report, "%s=%s", path + strlen("hpa."), metric_target_as_written(of, target).text);
+}
+
+void report_add_metric(Report *report, const char *name, const char *source, double target)
+{
+    const WorkloadSpec *workload = report->workload;
+    const size_t index = workload_hpa(workload)->spec.metric_count;
+    if (workload->keda && autoscaler_exposes_hpa(workload)) {
+        /* A trigger reads a total, which KEDA divides by the pods, or a share, which it must not. */
+        report_set(
+            report,
+            "keda.triggers[%zu]={type: prometheus, name: %s, metricType: %s, metadata: {threshold: '%g'}}",
+            index, name, g_str_equal(source, "worker_utilization") ? "Value" : "AverageValue", target);
+    } else {
+        report_set_in_hpa(report,
+                          "metrics[%zu]={type: Pods, pods: {metric: {name: %s}, target: {type: AverageValue, "
+                          "averageValue: %s}}}",
+                          index, name, quantity_format(llround(1000 * target), false).text);
+    }
+    report_set(report, "app.metrics.%s=%s", name, source);
 }
 
 void report_note_behavior(Report *report, const HpaSpec *hpa)
 {
     if (!hpa->has_behavior) {
-        report_fix(report, "This adds `behavior`, which by itself changes how the HPA scales up.");
+        report_fix_more(report, "This adds `behavior`, which by itself changes how the HPA scales up.");
     }
-}
-
-bool report_has(const Report *report, const char *code)
-{
-    for (guint i = report->first; i < report->findings->len; i++) {
-        const Finding *finding = report->findings->pdata[i];
-        if (g_str_equal(finding->code, code)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool report_has_any(const Report *report, const char *const *codes)
-{
-    while (*codes && !report_has(report, *codes)) {
-        codes++;
-    }
-    return *codes != NULL;
 }
 
 ShortText format_container(const PodTemplate *pod, size_t scope)
@@ -227,45 +253,6 @@ ShortText format_container(const PodTemplate *pod, size_t scope)
         g_snprintf(words.text, sizeof words.text, "container %.29s", pod->containers[scope].name);
     }
     return words;
-}
-
-bool report_explains_overload(const Report *report)
-{
-    /* These have no bearing on it, or only make worse an overload that has another cause. */
-    static const char *const BESIDE[] = {"memory-holds-replicas",
-                                         "grace-too-short",
-                                         "pods-lost",
-                                         "no-prestop",
-                                         "exits-on-sigterm",
-                                         "throttled",
-                                         "readiness-cascade",
-                                         "retry-storm",
-                                         "abandoned-work",
-                                         NULL};
-    for (guint i = report->first; i < report->findings->len; i++) {
-        const Finding *finding = report->findings->pdata[i];
-        if (finding->level != LEVEL_INFO && finding->role == ROLE_CAUSE &&
-            !g_strv_contains(BESIDE, finding->code)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool report_has_symptoms(const Report *report)
-{
-    for (guint i = report->first; i < report->findings->len; i++) {
-        const Finding *finding = report->findings->pdata[i];
-        if (finding->level != LEVEL_INFO && finding->role == ROLE_SYMPTOM) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool report_has_wasted_work(const Report *report)
-{
-    return report_has(report, "retry-storm") || report_has(report, "abandoned-work");
 }
 
 /* The mean and 12 standard deviations. */
@@ -289,18 +276,6 @@ void report_add_readiness_probe(Report *report)
     report_fix(report, "Add a readiness probe, on the app's own port.");
     report_set_in_container(report, report->workload->pod.main,
                             "readinessProbe={tcpSocket: {port: 8080}, periodSeconds: %d}", QUICK_PERIOD_S);
-}
-
-/* Without a probe, the longer start would only send requests to a pod that does not listen. */
-void report_warm_first(Report *report)
-{
-    const AppSpec *app = &report->workload->app;
-    report_fix(report, "Warm up before the readiness probe passes.");
-    report_set(report, "app.startup=%.0f", ceil(time_to_s(app->startup_ms + app->warmup_ms)));
-    report_set(report, "app.warmup.slowdown=1");
-    if (!has_start_gate(report->workload)) {
-        report_add_readiness_probe(report);
-    }
 }
 
 int32_t report_most_killed(const Report *report, TimedKind kind)

@@ -1,5 +1,5 @@
-/* How a detector writes a finding: report_raise, then report_fix, then any settings that carry the fix out.
- * Fixes are worded for an HPA, and come out in the terms of the workload's own scaler. */
+/* How a detector writes a finding: report_raise, what it measured, then each fix as report_fix and the
+ * settings that carry it out. A fix changes what a user controls, never a fact about the app. */
 #pragma once
 
 #include "sim/engine/observer.h"
@@ -18,16 +18,37 @@ typedef struct {
     const WorkloadResult *run;    /* its part of that */
     bool lacked_pods;             /* at some time, by more than the pods that failed a probe */
     GPtrArray *findings;
-    guint first; /* this workload's begin here */
+    bool fix_is_void; /* the one being written needs a setting that the workload lacks */
 } Report;
 
-void report_raise(Report *report, const char *code, FindingLevel level, const char *format, ...)
+void report_raise(Report *report, FindingCode code, FindingLevel level, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
-/* These add to the finding raised last. A setting is "PATH=VALUE", without the workload. */
+/* All that follow add to the finding raised last, which this is. */
+Finding *report_latest(const Report *report);
+
 void report_more(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* When it held, how much of it there was, and the failed requests that it accounts for. */
+void report_measured(Report *report, const Periods *periods, double extent, double failed);
+
+/* Begins another fix. They are tried in this order; one that gets no setting is advice, and always shown. */
 void report_fix(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void report_fix_more(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A setting of the latest fix: "PATH=VALUE", without the workload. */
 void report_set(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Raises a limit that workloads share. `unit` may be empty. */
+void report_set_more(Report *report, const char *path, double today, double more, const char *unit);
+
+/* These withdraw the fix if the workload's autoscaler has no such setting. The second takes a path under
+ * `hpa.`. */
+void report_set_autoscaler(Report *report, SettingKind kind, double value);
+void report_set_in_hpa(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The workload's own; its `path` is NULL if it has none. */
+AutoscalerSetting report_setting(const Report *report, SettingKind kind);
 
 /* The same for a field of one container, such as "readinessProbe.periodSeconds=2". */
 void report_set_in_container(Report *report, size_t container, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -35,15 +56,9 @@ void report_set_in_container(Report *report, size_t container, const char *forma
 /* `field` is "requests" or "limits", `scope` a container or WHOLE_POD, and `amount` as in `Resources`. */
 void report_set_resource(Report *report, size_t scope, const char *field, ResourceKind kind, int64_t amount);
 
-/* Makes the finding raised last one of the whole input, which explains nothing of this workload. Only for the
- * workload's first finding. */
-void report_on_all(Report *report);
-
-/* For what an overload brings with it: the finding raised last is a symptom if the workload lacked pods. */
+/* For what an overload brings with it: it is a symptom if the workload lacked pods or another finding says
+ * why, and else a cause. */
 void report_follows_overload(Report *report);
-
-/* The finding raised last is about so many of the failed requests, and is minor if those are few. */
-void report_accounts_for(Report *report, double failed);
 
 /* Brings the pod's request up to `amount`, and with it a limit that would be below. */
 void report_raise_request(Report *report, const PodTemplate *pod, ResourceKind kind, int64_t amount);
@@ -54,41 +69,27 @@ void report_keep_pods(Report *report, int32_t pods);
 /* A new target for one metric, in the metric's own unit. */
 void report_set_target(Report *report, const HpaSpec *hpa, size_t metric, int64_t target);
 
+/* One more metric, with a target for each pod. `source` is as in `app.metrics`. */
+void report_add_metric(Report *report, const char *name, const char *source, double target);
+
 /* For a fix under `hpa.behavior`: says so if the HPA has none yet, since adding one changes more. */
 void report_note_behavior(Report *report, const HpaSpec *hpa);
-
-/* Whether a detector earlier in the table has raised this for the workload. */
-bool report_has(const Report *report, const char *code);
-bool report_has_any(const Report *report, const char *const *codes); /* which end with NULL */
-
-/* Whether a warning or an error says why there were too few pods for the load. */
-bool report_explains_overload(const Report *report);
-
-/* Whether a warning is about what an overload brought with it. */
-bool report_has_symptoms(const Report *report);
-
-/* Whether `retry-storm` or `abandoned-work` was raised. */
-bool report_has_wasted_work(const Report *report);
 
 /* The most pods, or nodes, that one of the scenario's events takes from the workload. */
 int32_t report_most_killed(const Report *report, TimedKind kind);
 
-/* A time that next to no request outlasts, without its wait in line. */
+/* A time that next to no request outlasts, without its wait in a queue. */
 double slowest_request_s(const WorkloadSpec *workload);
 
 /* Whether a probe keeps requests from a pod until it listens. */
 bool has_start_gate(const WorkloadSpec *workload);
 void report_add_readiness_probe(Report *report);
 
-/* The fix that moves the warm-up ahead of readiness. */
-void report_warm_first(Report *report);
+/* A fix that adds pods ahead of the load: `pods` as the minimum, or without an autoscaler as the replicas. */
+void report_fix_by_reserve(Report *report, double pods);
 
 /* "container app", or "the pod" for WHOLE_POD. */
 ShortText format_container(const PodTemplate *pod, size_t scope);
 
 /* Of requests that were shared out over time, to two digits: "59,000 requests". */
 ShortText format_some_requests(double count);
-
-/* Ends the fix with its settings as flags, once all are in. */
-void finding_close(Finding *finding);
-void finding_free(void *element);

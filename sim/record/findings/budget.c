@@ -40,10 +40,11 @@ static void report_kept(const void *state, Report *report)
     if (!kept->nodes || (!kept->lasting && kept->last_ms - kept->first_ms < PASSING_MS)) {
         return;
     }
-    report_raise(report, "budget-keeps-nodes", kept->lasting ? LEVEL_WARNING : LEVEL_INFO,
+    report_raise(report, CODE_BUDGET_KEEPS_NODES, kept->lasting ? LEVEL_WARNING : LEVEL_INFO,
                  "%s could not be removed, first at %s: %s.",
                  format_count(g_hash_table_size(kept->nodes), "node").text, format_ms(kept->first_ms).text,
                  kept->why);
+    report_latest(report)->start_s = time_to_s(kept->first_ms);
     if (report->workload->pod.budget_count > 1) {
         report_fix(report, "Change the selectors so that one budget covers these pods.");
     } else if (kept->lasting) {

@@ -9,7 +9,7 @@
 typedef struct {
     IntervalStats intervals;
     const ServerModel *model; /* the version in force */
-    double cpu_s, wasted_cpu_s;
+    double cpu_s, wasted_cpu_s, pod_rps;
     double fitting_s; /* in which the new requests alone would have fitted */
 } Waste;
 
@@ -30,6 +30,7 @@ static void note_waste(void *state, const Interval *interval)
         interval_failed_by(interval, FAILURE_TIMED_OUT) >= SOME_REQUESTS) {
         interval_stats_add(&waste->intervals, interval, interval->span_s);
         waste->model = &app->model;
+        waste->pod_rps = interval->pod_rps;
         waste->cpu_s += cpu_s;
         waste->wasted_cpu_s += wasted_s;
         waste->fitting_s +=
@@ -44,13 +45,14 @@ static void report_waste(const void *state, Report *report)
         return;
     }
     const int32_t retries = waste->model->retries;
-    report_raise(report, retries > 0 ? "retry-storm" : "abandoned-work", LEVEL_WARNING,
-                 "For %s, first by %s, the pods spent %s of their work on callers who had given up after %s, "
-                 "and about %s failed.",
-                 format_duration(waste->intervals.total_s).text, format_time(waste->intervals.first_s).text,
-                 format_percent(waste->wasted_cpu_s / waste->cpu_s).text,
-                 format_duration(waste->model->timeout_s).text,
-                 format_some_requests(waste->intervals.failed).text);
+    report_raise(
+        report, retries > 0 ? CODE_RETRY_STORM : CODE_ABANDONED_WORK, LEVEL_WARNING,
+        "For %s, first at %s, the pods spent %s of their work on callers who had given up after %s, "
+        "and about %s failed.",
+        format_duration(waste->intervals.total_s).text, format_time(waste->intervals.periods.first_s).text,
+        format_percent(waste->wasted_cpu_s / waste->cpu_s).text,
+        format_duration(waste->model->timeout_s).text, format_some_requests(waste->intervals.failed).text);
+    report_during(report, &waste->intervals);
     report_follows_overload(report);
     if (retries > 0) {
         report_more(report, "Retries made each of those up to %s times the work.",
@@ -62,9 +64,17 @@ static void report_waste(const void *state, Report *report)
                     "itself going.",
                     format_duration(waste->fitting_s).text);
     }
-    report_fix(report, "Have the app drop a request whose caller has gone or whose deadline has passed.%s",
-               retries > 0 ? " A retry budget or a short line (app.max_waiting) also helps." : "");
-    report_set(report, "app.abandoned=dropped");
+    /* A full queue then takes half of the timeout. */
+    const double places = floor(waste->pod_rps * waste->model->timeout_s / 2);
+    if (places < waste->model->max_waiting) {
+        report_fix(report, "Shed load: bound each pod's queue, so that what it admits is served in time.");
+        report_set(report, "app.max_waiting=%.0f", places);
+    }
+    if (retries > 0) {
+        report_fix(report, "Do not retry requests that time out.");
+        report_set(report, "app.retries=0");
+    }
+    report_fix(report, "Have the app drop a request whose caller has gone or whose deadline has passed.");
 }
 
 const Detector DETECT_WASTED_WORK = {
@@ -104,10 +114,10 @@ static void note_imbalance(void *state, const Interval *interval)
     }
     const TrafficTotals *before = &interval->before->traffic;
     const TrafficTotals *now = &interval->now->traffic;
-    /* A line that is only left over from the overload shrinks. */
-    const bool line_stays =
+    /* A queue that is only left over from the overload shrinks. */
+    const bool queue_stays =
         now->waiting > fmax(interval->pod_rps, interval->now->ready) && now->waiting >= before->waiting;
-    if (line_stays || interval->failed > fmax(SOME_REQUESTS, 0.01 * interval->rps * interval->span_s)) {
+    if (queue_stays || interval->failed > fmax(SOME_REQUESTS, 0.01 * interval->rps * interval->span_s)) {
         const double use =
             (now->served - before->served) / (interval->span_s * interval->ready_pods * interval->pod_rps);
         sticky->least_use = sticky->intervals.total_s > 0 ? fmin(sticky->least_use, use) : use;
@@ -124,13 +134,14 @@ static void report_imbalance(const void *state, Report *report)
     if (sticky->intervals.total_s < LEAST_STICKY_S) {
         return;
     }
-    report_raise(report, "sticky-connections", LEVEL_WARNING,
-                 "Connections last %s, so callers stayed with the old pods while new ones had room. For %s, "
-                 "first by %s, "
+    report_raise(report, CODE_STICKY_CONNECTIONS, LEVEL_WARNING,
+                 "Connections last %s, so callers stayed with the old pods while new ones were idle. For %s, "
+                 "first at %s, "
                  "requests queued or failed although there were enough pods, which served as little as %s of "
                  "what they can.",
                  format_duration(sticky->lifetime_s).text, format_duration(sticky->intervals.total_s).text,
-                 format_time(sticky->intervals.first_s).text, format_percent(sticky->least_use).text);
+                 format_time(sticky->intervals.periods.first_s).text, format_percent(sticky->least_use).text);
+    report_during(report, &sticky->intervals);
     if (sticky->intervals.failed >= SOME_REQUESTS) {
         report_more(report, "About %s failed meanwhile.",
                     format_some_requests(sticky->intervals.failed).text);

@@ -27,12 +27,12 @@ typedef struct {
     void (*interval_passed)(void *state,
                             const Interval *interval); /* a sync's or, without an HPA, a minute */
     void (*on_event)(void *state, const WorkloadSpec *workload, const Event *event);
+    void (*decided)(void *state, const Decision *decision);
     void (*report)(const void *state, Report *report);
     void (*clear)(void *state);
 } Detector;
 
-/* Causes come before their symptoms: within a level and a role this is the order of the findings, and a
- * detector can ask what those above it have raised. */
+/* Detectors know nothing of each other: finding_codes.h says which finding explains which. */
 #define EACH_DETECTOR(ROW)                                                                                   \
     ROW(DETECT_SERIES_LEFT_OUT)                                                                              \
     ROW(DETECT_TWO_AUTOSCALERS)                                                                              \
@@ -41,6 +41,10 @@ typedef struct {
     ROW(DETECT_NEVER_WAKES)                                                                                  \
     ROW(DETECT_VPA_CONFLICT)                                                                                 \
     ROW(DETECT_VPA_FEW_REPLICAS)                                                                             \
+    ROW(DETECT_KEDA_FALLBACK)                                                                                \
+    ROW(DETECT_NODE_DISRUPTION)                                                                              \
+    ROW(DETECT_OVERSHOOT)                                                                                    \
+    ROW(DETECT_METRIC_COLLAPSES)                                                                             \
     ROW(DETECT_KEDA)                                                                                         \
     ROW(DETECT_SLEEPS_UNDER_LOAD)                                                                            \
     ROW(DETECT_ANNOTATION_IGNORED)                                                                           \
@@ -79,7 +83,7 @@ typedef struct {
     ROW(DETECT_FLAPPING)                                                                                     \
     ROW(DETECT_BUDGET_KEEPS_NODES)                                                                           \
     ROW(DETECT_HELD)                                                                                         \
-    ROW(DETECT_TOO_KIND)
+    ROW(DETECT_OPTIMISTIC)
 
 #define DECLARE_DETECTOR(name) extern const Detector name;
 EACH_DETECTOR(DECLARE_DETECTOR)

@@ -4,6 +4,10 @@
 
 #define SOON_MS (5 * MINUTE_MS)
 
+/* An autoscaler that decides every few seconds moves by a pod or two all the time, so its swing must be this
+ * share of the pods, down and up again. */
+#define LEAST_SWING (1.0 / 3)
+
 enum {
     NOTABLE_IN_AN_HOUR = 4,
     HARMFUL_IN_AN_HOUR = 6,
@@ -12,10 +16,11 @@ enum {
 };
 
 typedef struct {
-    const HpaSpec *hpa;
-    const HpaFlags *flags;
-    bool went_down;
+    const WorkloadSpec *workload; /* the version in force */
+    int32_t crest, trough;        /* of the descent under way; both 0 without one */
     TimeMs down_ms;
+    int32_t fewest, most; /* over all reversals */
+    Periods periods;
     int64_t count;
     TimeMs latest_ms[HARMFUL_IN_AN_HOUR]; /* a ring */
     int64_t densest;                      /* in one hour, as far as the ring shows */
@@ -39,21 +44,50 @@ static void note_reversal(Reversals *reversals, TimeMs at_ms)
     }
 }
 
-static void note(void *state, const Sync *sync)
+static void note(void *state, const WorkloadSpec *workload, const Event *event)
 {
     Reversals *reversals = state;
-    const HpaDecision *decision = sync->decision;
-    if (!sync->winner || decision->after == decision->before) {
+    if (event->kind != EVENT_SCALED || !event->by) {
         return;
     }
-    const bool down = decision->after < decision->before;
-    if (!down && reversals->went_down && decision->at_ms - reversals->down_ms <= SOON_MS) {
-        reversals->hpa = &sync->hpa->spec;
-        reversals->flags = sync->flags;
-        note_reversal(reversals, decision->at_ms);
+    if (event->to < event->from) {
+        const bool goes_on = reversals->crest > 0 && event->at_ms - reversals->down_ms <= SOON_MS;
+        reversals->crest = goes_on ? MAX(reversals->crest, event->from) : event->from;
+        reversals->trough = goes_on ? MIN(reversals->trough, event->to) : event->to;
+        reversals->down_ms = event->at_ms;
+        return;
     }
-    reversals->went_down = down;
-    reversals->down_ms = decision->at_ms;
+    const double least = event->by == &HPA_AUTOSCALER ? 1 : fmax(LEAST_SWING * reversals->crest, 2);
+    if (MIN(reversals->crest, event->to) - reversals->trough < least) {
+        return;
+    }
+    if (event->at_ms - reversals->down_ms <= SOON_MS) {
+        reversals->fewest =
+            reversals->count == 0 ? reversals->trough : MIN(reversals->fewest, reversals->trough);
+        reversals->most = MAX(reversals->most, reversals->crest);
+        reversals->workload = workload;
+        periods_add(&reversals->periods, time_to_s(reversals->down_ms), time_to_s(event->at_ms));
+        note_reversal(reversals, event->at_ms);
+    }
+    reversals->crest = reversals->trough = 0;
+}
+
+static void widen_band(Report *report, const HpaSpec *hpa)
+{
+    const double usual = hpa_default_flags().tolerance;
+    const bool up = hpa->has_behavior && hpa->up.has_tolerance &&
+                    hpa_tolerance_up(hpa, &report->spec->control.hpa) < usual;
+    const bool down = hpa->has_behavior && hpa->down.has_tolerance &&
+                      hpa_tolerance_down(hpa, &report->spec->control.hpa) < usual;
+    if (up || down) {
+        report_fix_more(report, "Widen the tolerance too.");
+    }
+    if (up) {
+        report_set_in_hpa(report, "behavior.scaleUp.tolerance=%g", usual);
+    }
+    if (down) {
+        report_set_in_hpa(report, "behavior.scaleDown.tolerance=%g", usual);
+    }
 }
 
 static void report_flapping(const void *state, Report *report)
@@ -62,32 +96,39 @@ static void report_flapping(const void *state, Report *report)
     if (reversals->densest < NOTABLE_IN_AN_HOUR) {
         return;
     }
-    const HpaSpec *hpa = reversals->hpa;
-    const double window_s = time_to_s(hpa_window_down_ms(hpa, reversals->flags));
-    const double up = hpa_tolerance_up(hpa, reversals->flags);
-    const double down = hpa_tolerance_down(hpa, reversals->flags);
-    report_raise(
-        report, "flapping", reversals->densest >= HARMFUL_IN_AN_HOUR ? LEVEL_WARNING : LEVEL_INFO,
-        "%s times the HPA added pods within %s of removing some, %s or more of them in the hour from "
-        "%s. Its scale-down window is %s, and its tolerance %s up and %s down.",
-        format_number((double)reversals->count).text, format_ms(SOON_MS).text,
-        format_number((double)reversals->densest).text,
-        format_time(time_to_s(time_floor(reversals->densest_from_ms))).text, format_duration(window_s).text,
-        format_percent(up).text, format_percent(down).text);
-    const double usual = hpa_default_flags().tolerance;
-    const bool widen_up = up < usual && hpa->has_behavior && hpa->up.has_tolerance;
-    const bool widen_down = down < usual && hpa->has_behavior && hpa->down.has_tolerance;
-    report_fix(report, "Keep pods for longer%s, at the price of some more pod-hours.",
-               widen_up || widen_down ? " and widen the band" : "");
-    report_note_behavior(report, hpa);
-    report_set(report, "hpa.behavior.scaleDown.stabilizationWindowSeconds=%d",
-               window_s < USUAL_WINDOW_S ? USUAL_WINDOW_S : LONG_WINDOW_S);
-    if (widen_up) {
-        report_set(report, "hpa.behavior.scaleUp.tolerance=%g", usual);
+    const WorkloadSpec *workload = reversals->workload;
+    report_raise(report, CODE_FLAPPING, reversals->densest >= HARMFUL_IN_AN_HOUR ? LEVEL_WARNING : LEVEL_INFO,
+                 "%s times %s added pods within %s of removing some, %s or more of them in the hour from %s. "
+                 "The count "
+                 "swung between %d and %d.",
+                 format_number((double)reversals->count).text, workload->range.by->name,
+                 format_ms(SOON_MS).text, format_number((double)reversals->densest).text,
+                 format_time(time_to_s(time_floor(reversals->densest_from_ms))).text, reversals->fewest,
+                 reversals->most);
+    report_measured(report, &reversals->periods, (double)reversals->count, 0);
+    const AutoscalerSetting window = autoscaler_setting(report->spec, workload, SETTING_SCALE_DOWN_WINDOW);
+    if (window.path) {
+        report_more(report, "Its scale-down window is %s.", format_duration(window.value).text);
     }
-    if (widen_down) {
-        report_set(report, "hpa.behavior.scaleDown.tolerance=%g", usual);
+    const HpaSpec *hpa = autoscaler_exposes_hpa(workload) ? &workload_hpa(workload)->spec : NULL;
+    if (hpa) {
+        report_more(report, "Its tolerance is %s up and %s down.",
+                    format_percent(hpa_tolerance_up(hpa, &report->spec->control.hpa)).text,
+                    format_percent(hpa_tolerance_down(hpa, &report->spec->control.hpa)).text);
     }
+    static const int WINDOWS_S[] = {USUAL_WINDOW_S, LONG_WINDOW_S};
+    for (size_t i = 0; i < G_N_ELEMENTS(WINDOWS_S); i++) {
+        if (window.value < WINDOWS_S[i]) {
+            report_fix(report, "Keep pods for longer, at the price of some more pod-hours.");
+            report_set_autoscaler(report, SETTING_SCALE_DOWN_WINDOW, WINDOWS_S[i]);
+        }
+        if (window.value < WINDOWS_S[i] && hpa) {
+            widen_band(report, hpa);
+            report_note_behavior(report, hpa);
+        }
+    }
+    report_fix_by_reserve(report, ceil(report->run->replicas_mean));
 }
 
-const Detector DETECT_FLAPPING = {.state_size = sizeof(Reversals), .synced = note, .report = report_flapping};
+const Detector DETECT_FLAPPING = {
+    .state_size = sizeof(Reversals), .on_event = note, .report = report_flapping};

@@ -1,12 +1,13 @@
-/* More pods were wanted, and the HPA's own settings held them back. */
+/* More pods were wanted, and the autoscaler's own settings held them back. */
 #include "sim/record/findings/detector.h"
 #include "sim/spec/limits.h"
 
 typedef struct {
-    const HpaSpec *hpa;
+    int32_t max;
     IntervalStats intervals;
     int32_t proposed; /* the most; 0 if never over the maximum */
     double needed;    /* likewise */
+    bool too_low;     /* for the load alone */
 } AtMax;
 
 static void note_at_max(void *state, const Sync *sync)
@@ -18,12 +19,16 @@ static void note_at_max(void *state, const Sync *sync)
     const bool wants_more = sync->winner && sync->decision->proposed > hpa->max_replicas;
     const bool still_short =
         sync->since.overloaded && sync->since.rps > hpa->max_replicas * sync->since.pod_rps;
-    /* While pods that it has asked for cannot run, the maximum is not what holds it back. */
+    /* While pods that it has asked for cannot run, or are starting and will do, the maximum is not what holds
+     * it back. */
+    const bool will_do = view->ready < view->replicas && sync->since.overloaded &&
+                         interval_load_fits(&sync->since, hpa->max_replicas);
     if (sync->decision->before < hpa->max_replicas || !(wants_more || still_short) || view->pending > 0 ||
-        view->refused > 0) {
+        view->refused > 0 || will_do) {
         return;
     }
-    at_max->hpa = hpa;
+    at_max->max = hpa->max_replicas;
+    at_max->too_low |= still_short;
     at_max->proposed = MAX(at_max->proposed, wants_more ? sync->decision->proposed : 0);
     /* Overloaded pods mislead the HPA: a limit caps their CPU, and a backlog grows without bound. So do
      * pods that burn CPU as they start. */
@@ -40,6 +45,21 @@ static void note_at_max(void *state, const Sync *sync)
     }
 }
 
+/* For an autoscaler that has no HPA. */
+static void note_minute_at_max(void *state, const Interval *minute)
+{
+    AtMax *at_max = state;
+    const WorkloadView *view = minute->now;
+    const int32_t max = view->spec->range.max;
+    if (workload_is_autoscaled(view->spec) && !workload_has_hpa(view->spec) && view->replicas >= max &&
+        view->pending + view->refused == 0 && minute->rps > OVERLOAD_SHARE * max * minute->pod_rps) {
+        at_max->max = max;
+        at_max->too_low = true;
+        at_max->needed = fmax(at_max->needed, ceil(minute->rps / (SUGGESTED_SHARE * minute->pod_rps)));
+        interval_stats_add(&at_max->intervals, minute, minute->span_s);
+    }
+}
+
 static void report_at_max(const void *state, Report *report)
 {
     const AtMax *at_max = state;
@@ -47,33 +67,23 @@ static void report_at_max(const void *state, Report *report)
     if (intervals->total_s < LASTING_S) {
         return;
     }
-    const int32_t max = at_max->hpa->max_replicas;
-    const ShortText held = format_duration(intervals->total_s), first = format_time(intervals->first_s);
+    const int32_t max = at_max->max;
+    const ShortText held = format_duration(intervals->total_s),
+                    first = format_time(intervals->periods.first_s);
     if (at_max->proposed > 0) {
-        report_raise(report, "at-max-replicas", interval_stats_level(intervals),
+        report_raise(report, CODE_AT_MAX_REPLICAS, interval_stats_level(intervals),
                      "The HPA wanted up to %s pods and was held at its maximum of %d for %s, first at %s.",
                      format_number(at_max->proposed).text, max, held.text, first.text);
     } else {
-        report_raise(
-            report, "at-max-replicas", interval_stats_level(intervals),
-            "The HPA was at its maximum of %d, and the load was more than so many pods can serve, for "
-            "%s, first at %s. Its metrics did not show that.",
-            max, held.text, first.text);
+        report_raise(report, CODE_AT_MAX_REPLICAS, interval_stats_level(intervals),
+                     "The workload was at its maximum of %d, and the load was more than so many pods can "
+                     "serve, for %s, first at %s.%s",
+                     max, held.text, first.text,
+                     workload_has_hpa(report->workload) ? " The HPA's metrics did not show that." : "");
     }
     report_harm(report, intervals);
-    report_weigh(report, intervals);
-    static const char *const DRIVERS[] = {"startup-spike", "metric-ignores-replicas",
-                                          "memory-holds-replicas"};
-    for (size_t i = 0; i < G_N_ELEMENTS(DRIVERS); i++) {
-        if (report_has(report, DRIVERS[i])) {
-            report_fix(report, "Load is not all that drove it there: mend %s first.", DRIVERS[i]);
-            return;
-        }
-    }
-    if (report_has_wasted_work(report)) {
-        report_fix(report,
-                   "First have the app drop the work of callers who gave up, or that fills any maximum.");
-        report_set(report, "app.abandoned=dropped");
+    if (at_max->too_low) {
+        report_latest(report)->kind.follows = 0;
     }
     if (at_max->needed > max) {
         report_fix(report, "Raise the maximum: the peak calls for about %s pods.",
@@ -85,11 +95,20 @@ static void report_at_max(const void *state, Report *report)
     } else {
         report_fix(report, "The maximum covers the load itself; a higher one clears the backlog sooner.");
     }
-    report_set(report, "hpa.maxReplicas=%.0f", fmin(ceil(1.25 * fmax(at_max->needed, max)), LIMIT_PODS));
+    const double raised = fmin(ceil(1.25 * fmax(at_max->needed, max)), LIMIT_PODS);
+    report_set_autoscaler(report, SETTING_MAX_REPLICAS, raised);
+    if (at_max->needed > max && intervals->failed >= SOME_REQUESTS) {
+        report_fix(report,
+                   "Raise the maximum, and have the pods ready before the peak: new ones come too late.");
+        report_set_autoscaler(report, SETTING_MAX_REPLICAS, raised);
+        report_set_autoscaler(report, SETTING_MIN_REPLICAS, fmin(at_max->needed, raised));
+    }
 }
 
-const Detector DETECT_AT_MAX_REPLICAS = {
-    .state_size = sizeof(AtMax), .synced = note_at_max, .report = report_at_max};
+const Detector DETECT_AT_MAX_REPLICAS = {.state_size = sizeof(AtMax),
+                                         .synced = note_at_max,
+                                         .minute_passed = note_minute_at_max,
+                                         .report = report_at_max};
 
 typedef struct {
     const HpaSpec *hpa;
@@ -132,8 +151,7 @@ static void note_rate_limit(void *state, const Sync *sync)
 static void report_rate_limit(const void *state, Report *report)
 {
     const RateLimit *limit = state;
-    if (limit->most_syncs < 2 || report_has(report, "metric-ignores-replicas") ||
-        report_has(report, "startup-spike")) {
+    if (limit->most_syncs < 2) {
         return;
     }
     const HpaSpec *hpa = limit->hpa;
@@ -141,20 +159,19 @@ static void report_rate_limit(const void *state, Report *report)
                            ? "Without `behavior` a sync may only double the pods, or go to 4. That"
                        : hpa->up.select == HPA_SELECT_DISABLED ? "scaleUp has selectPolicy: Disabled. That"
                                                                : "The scaleUp policies";
-    report_raise(report, "rate-limited", interval_stats_level(&limit->intervals),
+    report_raise(report, CODE_RATE_LIMITED, interval_stats_level(&limit->intervals),
                  "%s held the HPA back for %s: at %s it had %s, wanted %d and got %d.", rule,
                  format_duration(limit->intervals.total_s).text,
                  format_time(time_to_s(time_floor(limit->at_ms))).text, format_count(limit->from, "pod").text,
                  limit->wanted, limit->given);
     report_harm(report, &limit->intervals);
-    report_weigh(report, &limit->intervals);
     report_fix(report, "Allow larger steps.");
-    report_set(report,
-               "hpa.behavior.scaleUp.policies=[{type: Pods, value: %d, periodSeconds: 15}, "
-               "{type: Percent, value: 100, periodSeconds: 15}]",
-               MAX(limit->step, 4));
+    report_set_in_hpa(report,
+                      "behavior.scaleUp.policies=[{type: Pods, value: %d, periodSeconds: 15}, "
+                      "{type: Percent, value: 100, periodSeconds: 15}]",
+                      MAX(limit->step, 4));
     if (hpa->has_behavior && hpa->up.select != HPA_SELECT_MAX) {
-        report_set(report, "hpa.behavior.scaleUp.selectPolicy=Max");
+        report_set_in_hpa(report, "behavior.scaleUp.selectPolicy=Max");
     }
 }
 

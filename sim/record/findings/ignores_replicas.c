@@ -47,40 +47,39 @@ static double floor_ratio(const Sync *sync)
 }
 
 /* Twice the pods under the same load, none of them overloaded, should halve the ratio. */
-static bool climb_did_nothing(UnresponsiveMetric *deafness, const Sync *sync, const Reading *now)
+static bool climb_did_nothing(UnresponsiveMetric *found, const Sync *sync, const Reading *now)
 {
     const size_t index = sync->decision->winner;
     if (hpa_metric_is_resource(&sync->hpa->spec.metrics[index]) ||
         sync->hpa->sources[index].signal < SIGNAL_SCRIPT) {
         return false;
     }
-    if (deafness->climb.ready == 0 || sync->since.overloaded || now->rps > 1.2 * deafness->climb.rps) {
-        deafness->climb = *now;
+    if (found->climb.ready == 0 || sync->since.overloaded || now->rps > 1.2 * found->climb.rps) {
+        found->climb = *now;
     }
-    return now->ready > 0 && now->ready >= 2 * deafness->climb.ready &&
-           now->ratio > 0.95 * deafness->climb.ratio;
+    return now->ready > 0 && now->ready >= 2 * found->climb.ready && now->ratio > 0.95 * found->climb.ratio;
 }
 
 static void note(void *state, const Sync *sync)
 {
-    UnresponsiveMetric *deafness = state;
+    UnresponsiveMetric *found = state;
     if (!sync->winner || sync->winner->ratio <= 1 + hpa_tolerance_up(&sync->hpa->spec, sync->flags)) {
-        deafness->climb = (Reading){0};
+        found->climb = (Reading){0};
         return;
     }
     const Reading now = {sync->since.now->ready, sync->winner->ratio, sync->since.rps};
     const double least = floor_ratio(sync);
-    if (least >= 1 || climb_did_nothing(deafness, sync, &now)) {
-        interval_stats_add(&deafness->intervals, &sync->since, sync->since.span_s);
-        deafness->workload = sync->since.now->spec;
-        deafness->metric = sync->decision->winner;
-        deafness->floor_ratio = least >= 1 ? least : 0;
-        deafness->from = deafness->climb;
-        deafness->to = now;
+    if (least >= 1 || climb_did_nothing(found, sync, &now)) {
+        interval_stats_add(&found->intervals, &sync->since, sync->since.span_s);
+        found->workload = sync->since.now->spec;
+        found->metric = sync->decision->winner;
+        found->floor_ratio = least >= 1 ? least : 0;
+        found->from = found->climb;
+        found->to = now;
     }
 }
 
-/* A target near 100% would leave no room under the request, so it is the request that grows. */
+/* A target near 100% would leave no headroom under the request, so it is the request that grows. */
 static void grow_request(Report *report, const WorkloadSpec *workload, const HpaMetric *metric, double factor)
 {
     const Container *main = pod_template_main(&workload->pod);
@@ -97,63 +96,64 @@ static void grow_request(Report *report, const WorkloadSpec *workload, const Hpa
     }
 }
 
-static void report_floor(Report *report, const UnresponsiveMetric *deafness, const AttachedHpa *hpa)
+static void report_floor(Report *report, const UnresponsiveMetric *found, const AttachedHpa *hpa)
 {
-    const HpaMetric *metric = &hpa->spec.metrics[deafness->metric];
-    const double least = deafness->floor_ratio * (double)metric->target;
-    const ShortText format_floor = format_metric(metric, least);
+    const HpaMetric *metric = &hpa->spec.metrics[found->metric];
+    const double least = found->floor_ratio * (double)metric->target;
+    const ShortText floor_text = format_metric(metric, least);
     if (hpa_metric_is_resource(metric)) {
-        report_more(report, "A pod with no load already reads %s (%s).", format_floor.text,
+        report_more(report, "A pod with no load already reads %s (%s).", floor_text.text,
                     hpa_metric_is_cpu(metric) ? "app.idle_cpu" : "app.memory.base");
         report_fix(report, "Raise the %s well above what an idle pod uses, or scale on another metric.",
                    metric->target_type == HPA_TARGET_UTILIZATION ? "request or the target" : "target");
-        const PodTemplate *pod = &deafness->workload->pod;
+        const PodTemplate *pod = &found->workload->pod;
         if (metric->target_type == HPA_TARGET_UTILIZATION && ABOVE_FLOOR * least > MOST_TARGET_PERCENT &&
             metric_reads(metric, pod_template_main(pod)) &&
             pod->requests.of[metric->resource] == RESOURCE_UNSET) {
-            grow_request(report, deafness->workload, metric, ABOVE_FLOOR * deafness->floor_ratio);
+            grow_request(report, found->workload, metric, ABOVE_FLOOR * found->floor_ratio);
             return;
         }
-    } else if (hpa->sources[deafness->metric].signal == SIGNAL_LATENCY) {
-        report_more(report, "A request that never waits already reads %s.", format_floor.text);
+    } else if (hpa->sources[found->metric].signal == SIGNAL_LATENCY) {
+        report_more(report, "A request that never waits already reads %s.", floor_text.text);
         report_fix(report, "Raise the target well above that, or scale on requests in flight.");
     } else {
         report_more(report, "It is a total, which this load keeps at %s for any number of pods.",
-                    format_floor.text);
-        report_fix(report, "Make hpa.metrics[%zu].%s.target an AverageValue.", deafness->metric,
+                    floor_text.text);
+        report_fix(report, "Make hpa.metrics[%zu].%s.target an AverageValue.", found->metric,
                    HPA_SOURCE_KEYS[metric->source]);
         return;
     }
-    report_set_target(report, &hpa->spec, deafness->metric, metric_round_up(metric, ABOVE_FLOOR * least));
+    report_set_target(report, &hpa->spec, found->metric, metric_round_up(metric, ABOVE_FLOOR * least));
 }
 
-static void report_deafness(const void *state, Report *report)
+static void report_unresponsive(const void *state, Report *report)
 {
-    const UnresponsiveMetric *deafness = state;
+    const UnresponsiveMetric *found = state;
     /* A metric's window lags behind the pods, so a moment proves nothing. */
-    if (deafness->intervals.total_s < (deafness->floor_ratio > 0 ? NOTABLE_S : 2 * LASTING_S)) {
+    if (found->intervals.total_s < (found->floor_ratio > 0 ? NOTABLE_S : 2 * LASTING_S)) {
         return;
     }
-    const AttachedHpa *hpa = workload_hpa(deafness->workload);
-    const HpaMetric *metric = &hpa->spec.metrics[deafness->metric];
+    const AttachedHpa *hpa = workload_hpa(found->workload);
+    const HpaMetric *metric = &hpa->spec.metrics[found->metric];
     report_raise(
-        report, "metric-ignores-replicas", LEVEL_WARNING,
+        report, CODE_METRIC_IGNORES_REPLICAS, LEVEL_WARNING,
         "More pods do not bring %s down to its target of %s, so the HPA kept asking for more for %s, "
         "and a higher maximum is no cure.",
         metric->name, format_metric(metric, (double)metric->target).text,
-        format_duration(deafness->intervals.total_s).text);
-    if (deafness->floor_ratio > 0) {
-        report_floor(report, deafness, hpa);
+        format_duration(found->intervals.total_s).text);
+    report_measured(report, &found->intervals.periods, found->intervals.total_s, 0);
+    if (found->floor_ratio > 0) {
+        report_floor(report, found, hpa);
         return;
     }
     report_more(report, "It was %s times the target with %s, and %s times with %d under no more load.",
-                format_number(deafness->from.ratio).text, format_count(deafness->from.ready, "pod").text,
-                format_number(deafness->to.ratio).text, deafness->to.ready);
+                format_number(found->from.ratio).text, format_count(found->from.ready, "pod").text,
+                format_number(found->to.ratio).text, found->to.ready);
     report_fix(report,
                "Replace hpa.metrics[%zu] with a metric that falls as pods are added, such as CPU or "
                "requests per pod.",
-               deafness->metric);
+               found->metric);
 }
 
 const Detector DETECT_METRIC_IGNORES_REPLICAS = {
-    .state_size = sizeof(UnresponsiveMetric), .synced = note, .report = report_deafness};
+    .state_size = sizeof(UnresponsiveMetric), .synced = note, .report = report_unresponsive};

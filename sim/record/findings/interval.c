@@ -21,7 +21,7 @@ Interval interval_between(const WorkloadView *before, TimeMs before_ms, const Wo
     const double work = requests + before->traffic.waiting;
     const double ready_s = now->ready_s - before->ready_s;
     const double pod_rps = capacity_rps(&workload->app.model, &pod);
-    const double room = ready_s > 0 ? ready_s * pod_rps : 0;
+    const double capacity = ready_s > 0 ? ready_s * pod_rps : 0;
     /* A job may outlast many intervals, so a queue is behind only while jobs wait for a worker. */
     const bool keeps_up = workload_is_queue(workload) && now->traffic.waiting < SOME_REQUESTS;
     return (Interval){.start_s = time_to_s(before_ms),
@@ -33,7 +33,8 @@ Interval interval_between(const WorkloadView *before, TimeMs before_ms, const Wo
                           failed_for_want_of_pods(&now->traffic) - failed_for_want_of_pods(&before->traffic),
                       .ready_pods = span_s > 0 ? ready_s / span_s : 0,
                       .pod_rps = pod_rps,
-                      .overloaded = !keeps_up && work >= SOME_REQUESTS && work > OVERLOAD_SHARE * room};
+                      .service_s = capacity_service_s(&workload->app.model, &pod),
+                      .overloaded = !keeps_up && work >= SOME_REQUESTS && work > OVERLOAD_SHARE * capacity};
 }
 
 double interval_failed_by(const Interval *interval, FailureKind kind)
@@ -51,9 +52,7 @@ void interval_stats_add(IntervalStats *intervals, const Interval *interval, doub
     if (length_s <= 0 || interval->span_s <= 0) {
         return;
     }
-    if (intervals->total_s == 0) {
-        intervals->first_s = floor(interval->start_s + interval->span_s);
-    }
+    periods_add_interval(&intervals->periods, interval);
     intervals->total_s += length_s;
     intervals->overloaded_s += interval->overloaded ? length_s : 0;
     intervals->requests += interval->rps * length_s;
@@ -71,19 +70,14 @@ FindingLevel interval_stats_level(const IntervalStats *intervals)
     return intervals->overloaded_s > 0 || lost_requests(intervals) ? LEVEL_WARNING : LEVEL_INFO;
 }
 
-/* An overload is harm enough, unless the run lost many requests for want of pods at other times. */
-void report_weigh(Report *report, const IntervalStats *intervals)
+void report_during(Report *report, const IntervalStats *intervals)
 {
-    const double *failed_by = report->run->failed_by;
-    const double lost =
-        failed_by[FAILURE_TIMED_OUT] + failed_by[FAILURE_NO_WAITING_PLACE] + failed_by[FAILURE_NO_READY_POD];
-    if (lost > fmax(HARMLESS_FAILED_SHARE * report->run->requests, report->run->failed / 2)) {
-        report_accounts_for(report, intervals->failed);
-    }
+    report_measured(report, &intervals->periods, intervals->total_s, intervals->failed);
 }
 
 void report_harm(Report *report, const IntervalStats *intervals)
 {
+    report_during(report, intervals);
     const ShortText failed = format_some_requests(intervals->failed);
     const ShortText overloaded = format_duration(intervals->overloaded_s);
     if (intervals->overloaded_s > 0 && intervals->failed >= SOME_REQUESTS) {

@@ -1,4 +1,4 @@
-/* Time during which something was wrong, and whether it hurt: the line between `info` and `warning`. */
+/* Time during which something was wrong, and whether it hurt: the border between `info` and `warning`. */
 #pragma once
 
 #include "sim/record/findings/advice.h"
@@ -22,6 +22,7 @@ typedef struct {
     const WorkloadView *before, *now; /* valid during the call only */
     double rps, failed;
     double ready_pods, pod_rps; /* on average; the most that a warm one can serve */
+    double service_s;           /* of a request that does not wait */
     bool overloaded; /* what arrived or was waiting is about all that the ready pods can serve, or more */
 } Interval;
 
@@ -35,9 +36,9 @@ bool interval_load_fits(const Interval *interval, double pods);
 
 /* The sum of such times, which need not be in one piece. Zeroed: none. */
 typedef struct {
-    double first_s; /* the end of the first interval, when it was noticed */
     double total_s;
     double overloaded_s, requests, failed;
+    Periods periods;
 } IntervalStats;
 
 /* Adds `length_s` of the interval, with that share of its requests. */
@@ -45,8 +46,18 @@ void interval_stats_add(IntervalStats *intervals, const Interval *interval, doub
 
 FindingLevel interval_stats_level(const IntervalStats *intervals);
 
-/* As report_accounts_for. Only for a condition that is still noticed while no pod is ready. */
-void report_weigh(Report *report, const IntervalStats *intervals);
+/* As report_measured. */
+void report_during(Report *report, const IntervalStats *intervals);
 
-/* Ends the latest finding's message with what the spell did to the requests. */
+/* The same, and ends the latest finding's message with what that time did to the requests. */
 void report_harm(Report *report, const IntervalStats *intervals);
+
+static inline void periods_add_interval(Periods *periods, const Interval *interval)
+{
+    periods_add(periods, interval->start_s, interval->start_s + interval->span_s);
+}
+
+static inline void periods_add_event(Periods *periods, const Event *event)
+{
+    periods_add(periods, time_to_s(event->at_ms), time_to_s(event->at_ms));
+}

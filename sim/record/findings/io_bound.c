@@ -55,12 +55,13 @@ static void report_saturation(const void *state, Report *report)
     const ServerModel *model = &workload->app.model;
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
     const double pod_rps = capacity_rps(model, &pod);
-    report_raise(report, "io-bound", interval_stats_level(&saturation->intervals),
-                 "The workers were full for %s, first by %s, and the HPA asked for no more pods. With %s and "
+    report_raise(report, CODE_IO_BOUND, interval_stats_level(&saturation->intervals),
+                 "The workers were full for %s, first at %s, and the HPA asked for no more pods. With %s and "
                  "%s of I/O a "
                  "request, a pod serves at most %s requests a second, which burns only %s of CPU.",
                  format_duration(saturation->intervals.total_s).text,
-                 format_time(saturation->intervals.first_s).text, format_count(model->workers, "worker").text,
+                 format_time(saturation->intervals.periods.first_s).text,
+                 format_count(model->workers, "worker").text,
                  format_duration(model->wait_per_request.mean_s).text, format_number(pod_rps).text,
                  format_cpu(pod_rps * model->cpu_per_request.mean_s).text);
     report_harm(report, &saturation->intervals);
@@ -71,17 +72,11 @@ static void report_saturation(const void *state, Report *report)
         "Export the share of busy workers and scale on it too: the peak calls for about %s. More workers "
         "also help. Both assume that what they wait for can take more.",
         format_count(pods, "pod").text);
-    report_set(report,
-               report->workload->range.by == &KEDA_AUTOSCALER
-                   ? "keda.triggers[%zu]={type: prometheus, name: busy_workers, metricType: Value, metadata: "
-                     "{threshold: '0.7'}}"
-                   : "hpa.metrics[%zu]={type: Pods, pods: {metric: {name: busy_workers}, target: {type: "
-                     "AverageValue, averageValue: 700m}}}",
-               hpa->metric_count);
-    report_set(report, "app.metrics.busy_workers=worker_utilization");
+    report_add_metric(report, "busy_workers", "worker_utilization", 0.7);
     if (pods > hpa->max_replicas) {
-        report_set(report, "hpa.maxReplicas=%.0f", pods);
+        report_set_autoscaler(report, SETTING_MAX_REPLICAS, pods);
     }
+    report_fix_by_reserve(report, pods);
 }
 
 const Detector DETECT_IO_BOUND = {

@@ -1,13 +1,13 @@
 /* A ScaledObject leaves its workload without pods, or does not scale it at all. */
 #include "sim/record/findings/detector.h"
 
-/* A wake may take this long beyond two polls before anything is wrong: a rate needs its samples. */
+/* An activation may take this long beyond two polls before anything is wrong: a rate needs its samples. */
 #define GRACE_S 120.0
 
 typedef struct {
-    IntervalStats at_zero; /* the present sleep, from its first request on */
+    IntervalStats at_zero; /* the present time at zero, from its first request on */
     IntervalStats longest; /* of those that requests did not end in time */
-    IntervalStats failing; /* all sleep in which requests failed */
+    IntervalStats failing; /* all time at zero in which requests failed */
 } KedaAtZero;
 
 static void note_zero(void *state, const Sync *sync)
@@ -35,20 +35,21 @@ static void note_zero(void *state, const Sync *sync)
 
 static void keep_a_pod(Report *report, const KedaRules *rules)
 {
-    report_set(report, "keda.minReplicaCount=%d", MAX(rules->min_replicas, 1));
+    report_keep_pods(report, MAX(rules->min_replicas, 1));
     if (rules->has_idle) {
         report_set(report, "keda.idleReplicaCount=null");
     }
 }
 
-static void report_unwoken(const IntervalStats *intervals, Report *report)
+static void report_not_activated(const IntervalStats *intervals, Report *report)
 {
     const KedaSpec *keda = report->workload->keda;
     report_raise(
-        report, report->run->wakes > 0 ? "asleep-with-work" : "never-wakes", LEVEL_WARNING,
+        report, report->run->wakes > 0 ? CODE_ASLEEP_WITH_WORK : CODE_NEVER_WAKES, LEVEL_WARNING,
         "From %s on, work came or waited for %s while KEDA kept the workload at 0 replicas: about %s.",
-        format_time(intervals->first_s).text, format_duration(intervals->total_s).text,
+        format_time(intervals->periods.first_s).text, format_duration(intervals->total_s).text,
         format_some_requests(intervals->requests).text);
+    report_during(report, intervals);
     for (size_t i = 0; i < keda->trigger_count && !keda->rules.scale_out_paused; i++) {
         const KedaTrigger *trigger = &keda->triggers[i];
         if (trigger->activation > 0) {
@@ -56,7 +57,7 @@ static void report_unwoken(const IntervalStats *intervals, Report *report)
                         trigger->activation);
             report_fix(report, "Lower the threshold, unless work may wait until that much has gathered.");
             report_set(report, "keda.%s=0", trigger->activation_path);
-            return;
+            break;
         }
     }
     report_fix(report, "Add a trigger that shows this work while no pod runs, or keep one pod.");
@@ -71,7 +72,7 @@ static void report_former_types(const KedaSpec *keda, Report *report)
             continue;
         }
         if (!raised) {
-            report_raise(report, "keda-trigger-outdated", LEVEL_ERROR,
+            report_raise(report, CODE_KEDA_TRIGGER_OUTDATED, LEVEL_ERROR,
                          "ScaledObject/%s (%s) has a cpu or memory trigger with metadata.type and no "
                          "metricType. KEDA 2.18 and later refuse it, and scale nothing.",
                          keda->name, keda->origin);
@@ -92,13 +93,13 @@ static void report_keda(const void *state, Report *report)
     report_former_types(keda, report);
     if (keda->paused) {
         report_raise(
-            report, "keda-paused", LEVEL_WARNING,
+            report, CODE_KEDA_PAUSED, LEVEL_WARNING,
             "ScaledObject/%s (%s) is paused by an annotation: it has no HPA, and the replicas do not "
             "follow the load.",
             keda->name, keda->origin);
         report_fix(report, "Remove autoscaling.keda.sh/paused and autoscaling.keda.sh/paused-replicas.");
     } else if (keda->rules.has_idle && keda->rules.idle_replicas > 0) {
-        report_raise(report, "keda-idle-undone", LEVEL_WARNING,
+        report_raise(report, CODE_KEDA_IDLE_UNDONE, LEVEL_WARNING,
                      "idleReplicaCount is %d, and the generated HPA raises any count but 0 to its minimum of "
                      "%d. While nothing is active the two take turns.",
                      keda->rules.idle_replicas, keda->rules.min_replicas);
@@ -106,13 +107,14 @@ static void report_keda(const void *state, Report *report)
         report_set(report, "keda.idleReplicaCount=null");
     }
     if (zero->longest.total_s > 2 * time_to_s(keda->rules.polling_ms) + GRACE_S) {
-        report_unwoken(&zero->longest, report);
+        report_not_activated(&zero->longest, report);
     } else if (zero->failing.failed >= 1 && report->workload->app.model.kind != SERVER_QUEUE) {
-        report_raise(report, "nothing-holds-requests", LEVEL_WARNING,
+        report_raise(report, CODE_NOTHING_HOLDS_REQUESTS, LEVEL_WARNING,
                      "About %s failed while KEDA had the workload at 0 replicas, first at %s. A ScaledObject "
                      "does not hold requests while a pod starts.",
                      format_some_requests(zero->failing.failed).text,
-                     format_time(zero->failing.first_s).text);
+                     format_time(zero->failing.periods.first_s).text);
+        report_during(report, &zero->failing);
         report_fix(report, "Keep one pod, or put the KEDA HTTP add-on in front. If the pods pull their work "
                            "from a queue, say so with app.kind=queue.");
         keep_a_pod(report, &keda->rules);

@@ -7,7 +7,7 @@ static void report_ignored(const void *state G_GNUC_UNUSED, Report *report)
     if (!service || service->ignored_count == 0) {
         return;
     }
-    report_raise(report, "annotation-ignored", LEVEL_WARNING, "Knative's autoscaler does not see %s.",
+    report_raise(report, CODE_ANNOTATION_IGNORED, LEVEL_WARNING, "Knative's autoscaler does not see %s.",
                  format_count((double)service->ignored_count, "annotation").text);
     for (size_t i = 0; i < service->ignored_count; i++) {
         const IgnoredAnnotation *item = &service->ignored[i];

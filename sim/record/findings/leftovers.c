@@ -1,12 +1,14 @@
-/* Failures that no finding above accounts for: there was no pod at all, or a line overflowed although the
- * pods had room on average. */
+/* Failures that yield to any other explanation: there was no pod at all, or a queue overflowed although the
+ * pods had capacity on average. */
 #include "sim/record/findings/detector.h"
 #include "sim/spec/limits.h"
 
 typedef struct {
     bool was_ready;
     double before_first; /* requests that came before any pod had been ready */
-    double first_outage_s, first_drop_s;
+    double first_outage_s;
+    Periods outages, drops;
+    double peak_rps;
     double warm_at_s, dropped_cold; /* until when a pod warms up, and what was dropped meanwhile */
 } Leftovers;
 
@@ -31,45 +33,34 @@ static void note_failures(void *state, const Interval *interval)
     } else if (no_pod > 0 && left->first_outage_s == 0) {
         left->first_outage_s = end_s;
     }
-    if (dropped > 0) {
-        left->dropped_cold += interval->start_s < left->warm_at_s ? dropped : 0;
+    if (no_pod > 0) {
+        periods_add_interval(&left->outages, interval);
     }
-    const double *so_far = interval->now->traffic.failed_by;
-    if (left->first_drop_s == 0 &&
-        so_far[FAILURE_TIMED_OUT] + so_far[FAILURE_NO_WAITING_PLACE] >= SOME_REQUESTS) {
-        left->first_drop_s = end_s;
+    if (dropped > 0) {
+        periods_add_interval(&left->drops, interval);
+        left->peak_rps = fmax(left->peak_rps, interval->rps);
+        left->dropped_cold += interval->start_s < left->warm_at_s ? dropped : 0;
     }
 }
 
 static void report_outage(Report *report, const Leftovers *left)
 {
-    static const char *const CAUSES[] = {"oom-killed",
-                                         "evicted",
-                                         "probe-killed",
-                                         "readiness-cascade",
-                                         "rollout-gap",
-                                         "manual-zero",
-                                         "never-wakes",
-                                         "asleep-with-work",
-                                         "sleeps-under-load",
-                                         "pod-refused",
-                                         "quota-limited",
-                                         "unschedulable",
-                                         NULL};
     const double failed = report->run->failed_by[FAILURE_NO_READY_POD];
-    if (failed < SOME_REQUESTS || report_has_any(report, CAUSES)) {
+    if (failed < SOME_REQUESTS) {
         return;
     }
     if (failed - left->before_first < SOME_REQUESTS) {
-        report_raise(report, "no-ready-pod", LEVEL_INFO,
+        report_raise(report, CODE_NO_READY_POD, LEVEL_INFO,
                      "About %s came before the first pod was ready, and failed.",
                      format_some_requests(failed).text);
+        report_measured(report, &left->outages, 0, failed);
         report_fix(report, "Send traffic only once a pod is ready, or start the run with pods.");
         return;
     }
-    report_raise(report, "no-ready-pod", LEVEL_WARNING, "About %s found no ready pod, first by %s.",
+    report_raise(report, CODE_NO_READY_POD, LEVEL_WARNING, "About %s found no ready pod, first at %s.",
                  format_some_requests(failed - left->before_first).text,
                  format_time(left->first_outage_s).text);
+    report_measured(report, &left->outages, 0, failed);
     const int32_t killed = report_most_killed(report, TIMED_KILL_PODS);
     const int32_t nodes = report_most_killed(report, TIMED_KILL_NODES);
     if (killed > 0) {
@@ -92,35 +83,40 @@ static void report_outage(Report *report, const Leftovers *left)
 
 static void report_drops(Report *report, const Leftovers *left)
 {
-    static const char *const OVERLOADS[] = {"overloaded",     "throttled",         "retry-storm",
-                                            "abandoned-work", "readiness-cascade", NULL};
     const double no_place = report->run->failed_by[FAILURE_NO_WAITING_PLACE];
     const double failed = no_place + report->run->failed_by[FAILURE_TIMED_OUT];
-    if (failed < SOME_REQUESTS || report_explains_overload(report) || report_has_any(report, OVERLOADS)) {
+    if (failed < SOME_REQUESTS) {
         return;
     }
     const AppSpec *app = &report->workload->app;
     const bool by_places = no_place > failed / 2;
-    report_raise(report, "requests-dropped",
+    report_raise(report, CODE_REQUESTS_DROPPED,
                  failed > HARMLESS_FAILED_SHARE * report->run->requests ? LEVEL_WARNING : LEVEL_INFO,
-                 "About %s (%s) %s, first by %s, although the pods had room on average.",
+                 "About %s (%s) %s, first at %s, although the pods had capacity on average.",
                  format_some_requests(failed).text, format_percent(failed / report->run->requests).text,
-                 by_places ? "found no place to wait" : "timed out", format_time(left->first_drop_s).text);
+                 by_places ? "found no place to wait" : "timed out", format_time(left->drops.first_s).text);
+    report_measured(report, &left->drops, 0, failed);
     if (left->dropped_cold > 0.9 * failed) {
         report_more(report, "New pods were warming up, and a request cost them %s times as much.",
                     format_number(app->warmup_slowdown).text);
-        report_warm_first(report);
-    } else if (by_places && app->model.max_waiting < SERVER_UNLIMITED) {
+        report_fix_by_reserve(report, app->warmup_slowdown * workload_pods_for_load(report->workload,
+                                                                                    &report->spec->kubernetes,
+                                                                                    left->peak_rps));
+        report_fix(report, "Have the app warm up before its readiness probe passes.");
+        return;
+    }
+    if (by_places && app->model.max_waiting < SERVER_UNLIMITED) {
         report_more(report, "Requests come in bunches, and a pod has %s.",
                     format_count(app->model.max_waiting, "place").text);
-        report_fix(report, "Let more of them wait, or run more pods.");
+        report_fix(report, "Let more of them wait.");
         report_set(report, "app.max_waiting=%.0f", fmin(fmax(10.0 * app->model.max_waiting, 100), 1e9));
     } else {
         report_more(report, "Requests come in bunches, and a caller waits only %s.",
                     format_duration(app->model.timeout_s).text);
-        report_fix(report, "Let callers wait longer, or run more pods.");
+        report_fix(report, "Let callers wait longer.");
         report_set(report, "app.timeout=%.0f", ceil(fmin(10 * app->model.timeout_s, 86400)));
     }
+    report_fix_by_reserve(report, ceil(1.5 * report->run->replicas_mean));
 }
 
 static void report_leftovers(const void *state, Report *report)

@@ -8,7 +8,8 @@
 typedef struct {
     const WorkloadSpec *workload; /* the version in force; NULL until found */
     size_t metric;
-    double first_s, total_s, spare_pod_s;
+    IntervalStats intervals;
+    double spare_pod_s;
     /* The rest are of the latest such sync. */
     int32_t replicas;
     double needed, ratio;
@@ -64,10 +65,10 @@ static void note(void *state, const Sync *sync)
     if (needed > SPARE_SHARE * decision->before) {
         return;
     }
+    interval_stats_add(&hold->intervals, since, since->span_s);
     *hold = (Hold){.workload = workload,
                    .metric = decision->winner,
-                   .first_s = hold->workload ? hold->first_s : floor(since->start_s + since->span_s),
-                   .total_s = hold->total_s + since->span_s,
+                   .intervals = hold->intervals,
                    .spare_pod_s = hold->spare_pod_s + (decision->before - needed) * since->span_s,
                    .replicas = decision->before,
                    .needed = needed,
@@ -104,38 +105,44 @@ static void report_cause(Report *report, const Hold *hold, const HpaMetric *metr
 static void report_hold(const void *state, Report *report)
 {
     const Hold *hold = state;
-    if (hold->total_s < LEAST_HOLD_S || report_has(report, "metric-ignores-replicas")) {
+    if (hold->intervals.total_s < LEAST_HOLD_S) {
         return;
     }
     const HpaSpec *hpa = &workload_hpa(hold->workload)->spec;
     const HpaMetric *metric = &hpa->metrics[hold->metric];
     const bool only_rounding = hold->ratio < 0.9 && hold->used_bytes <= 1.1 * hold->live_bytes;
     report_raise(
-        report, "memory-holds-replicas", only_rounding ? LEVEL_INFO : LEVEL_WARNING,
-        "Memory kept the replicas up for %s, first by %s, which took %s pod-hours more than the load "
+        report, CODE_MEMORY_HOLDS_REPLICAS, only_rounding ? LEVEL_INFO : LEVEL_WARNING,
+        "Memory kept the replicas up for %s, first at %s, which took %s pod-hours more than the load "
         "called for. At the last it read %s against a target of %s, and held %d pods where %s would do.",
-        format_duration(hold->total_s).text, format_time(hold->first_s).text,
+        format_duration(hold->intervals.total_s).text, format_time(hold->intervals.periods.first_s).text,
         format_number(hold->spare_pod_s / 3600).text,
         format_metric(metric, hold->ratio * (double)metric->target).text,
         format_metric(metric, (double)metric->target).text, hold->replicas, format_number(hold->needed).text);
     report_cause(report, hold, metric);
+    report_measured(report, &hold->intervals.periods, hold->spare_pod_s, 0);
     report_fix(report,
                "The HPA follows its highest metric. Scale on one that falls with the load, and size the "
                "memory request and limit for the peak.");
     if (hpa->metric_count > 1) {
-        report_set(report, "hpa.metrics[%zu]=null", hold->metric);
+        report_set_in_hpa(report, "metrics[%zu]=null", hold->metric);
         return;
     }
     const WorkloadSpec *workload = hold->workload;
     const double request_milli = (double)pod_template_requests(&workload->pod).of[RESOURCE_CPU];
     const TrafficPodState alone = workload_pod_state(&workload->app, &workload->pod);
     const double cap_milli = 1000 * capacity_cores(&alone);
-    report_set(report,
-               workload->range.by == &KEDA_AUTOSCALER
-                   ? "keda.triggers=[{type: cpu, metricType: AverageValue, metadata: {value: %.0fm}}]"
-                   : "hpa.metrics=[{type: Resource, resource: {name: cpu, target: {type: AverageValue, "
-                     "averageValue: %.0fm}}}]",
-               ceil(SUGGESTED_SHARE * (request_milli > 0 ? fmin(request_milli, cap_milli) : cap_milli)));
+    const double target_milli =
+        ceil(SUGGESTED_SHARE * (request_milli > 0 ? fmin(request_milli, cap_milli) : cap_milli));
+    if (workload->keda && autoscaler_exposes_hpa(workload)) {
+        report_set(report, "keda.triggers=[{type: cpu, metricType: AverageValue, metadata: {value: %.0fm}}]",
+                   target_milli);
+    } else {
+        report_set_in_hpa(report,
+                          "metrics=[{type: Resource, resource: {name: cpu, target: {type: AverageValue, "
+                          "averageValue: %.0fm}}}]",
+                          target_milli);
+    }
 }
 
 const Detector DETECT_MEMORY_HOLDS_REPLICAS = {

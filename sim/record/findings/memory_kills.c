@@ -80,7 +80,7 @@ static Filler what_grew(const MemoryParts *parts)
     return parts->leaked_bytes > parts->for_requests_bytes ? FILLED_BY_LEAK : FILLED_BY_REQUESTS;
 }
 
-static int64_t roomy_bytes(double bytes)
+static int64_t with_headroom(double bytes)
 {
     return llround(fmin(ceil(HEADROOM * bytes / (16 * MEBIBYTE)) * 16 * MEBIBYTE, 1e15));
 }
@@ -107,22 +107,7 @@ static void report_filler(Report *report, const Shortage *shortage, Filler fille
     }
 }
 
-static void mend_leak(Report *report, const WorkloadSpec *workload, size_t scope)
-{
-    for (size_t i = 0; i < workload->pod.container_count; i++) {
-        if (!covers(&workload->pod, scope, i) ||
-            workload->app.containers[i].memory.leak_bytes_per_hour == 0) {
-            continue;
-        }
-        if (i == workload->pod.main) {
-            report_set(report, "app.memory.leak=0");
-        } else {
-            report_set(report, "app.containers.%s.memory.leak=0", workload->pod.containers[i].name);
-        }
-    }
-}
-
-/* No size is enough for a line without a bound. Returns what the pod can then come to hold. */
+/* No size is enough for a queue without a bound. Returns what the pod can then come to hold. */
 static double bound_requests(Report *report, const Shortage *shortage)
 {
     const WorkloadSpec *workload = shortage->workload;
@@ -144,7 +129,7 @@ static double limit_of(const PodTemplate *pod, size_t scope)
     return (double)(scope == WHOLE_POD ? pod->limits : pod->containers[scope].limits).of[RESOURCE_MEMORY];
 }
 
-static void report_cannot_start(Report *report)
+static bool report_cannot_start(Report *report)
 {
     const PodTemplate *pod = &report->workload->pod;
     for (size_t i = 0; i <= pod->container_count; i++) {
@@ -153,37 +138,37 @@ static void report_cannot_start(Report *report)
         const double limit = limit_of(pod, scope);
         if (limit > 0 && base > limit) {
             report_raise(
-                report, "oom-killed", LEVEL_ERROR,
+                report, CODE_OOM_KILLED, LEVEL_ERROR,
                 "The memory limit of %s is %s, and it needs %s before any request (app.memory.base): it is "
                 "killed at every start, and stays in CrashLoopBackOff.",
                 format_container(pod, scope).text, format_bytes(limit).text, format_bytes(base).text);
             report_fix(report, "Raise the limit.");
-            report_set_resource(report, scope, "limits", RESOURCE_MEMORY, roomy_bytes(base));
-            return;
+            report_set_resource(report, scope, "limits", RESOURCE_MEMORY, with_headroom(base));
+            return true;
         }
     }
+    return false;
 }
 
 static void report_oom(const void *state, Report *report)
 {
     const Shortage *shortage = state;
-    report_cannot_start(report);
-    if (shortage->kills.count == 0 || report_has(report, "oom-killed")) {
+    if (report_cannot_start(report) || shortage->kills.count == 0) {
         return;
     }
     const MemoryParts *parts = &shortage->parts;
     const PodTemplate *pod = &shortage->workload->pod;
     const double limit = limit_of(pod, parts->container);
     const Filler filler = parts->base_bytes > limit ? FILLED_BY_BASE : what_grew(parts);
-    report_raise(
-        report, "oom-killed", LEVEL_WARNING, "The memory limit of %s, %s, killed it %s, first at %s.",
-        format_container(pod, parts->container).text, format_bytes(limit).text,
-        format_count((double)shortage->kills.count, "time").text, format_time(shortage->kills.first_s).text);
+    report_raise(report, CODE_OOM_KILLED, LEVEL_WARNING,
+                 "The memory limit of %s, %s, killed it %s, first at %s.",
+                 format_container(pod, parts->container).text, format_bytes(limit).text,
+                 format_count((double)shortage->kills.count, "time").text,
+                 format_time(shortage->kills.periods.first_s).text);
     report_filler(report, shortage, filler);
     report_kills(report, &shortage->kills);
     if (filler == FILLED_BY_LEAK) {
         report_fix(report, "Mend the leak: a higher limit only makes the kills rarer.");
-        mend_leak(report, shortage->workload, parts->container);
         return;
     }
     report_fix(report,
@@ -191,7 +176,7 @@ static void report_oom(const void *state, Report *report)
                    ? "Raise the limit."
                    : "Have the app turn away what it cannot hold, and size the limit for what it admits.");
     const int64_t bytes =
-        roomy_bytes(filler == FILLED_BY_BASE ? parts->base_bytes : bound_requests(report, shortage));
+        with_headroom(filler == FILLED_BY_BASE ? parts->base_bytes : bound_requests(report, shortage));
     if ((double)bytes > limit) {
         report_set_resource(report, parts->container, "limits", RESOURCE_MEMORY, bytes);
     }
@@ -209,10 +194,10 @@ static void report_evictions(const void *state, Report *report)
     const MemoryParts *parts = &shortage->parts;
     const PodTemplate *pod = &shortage->workload->pod;
     const double request = (double)pod_template_requests(pod).of[RESOURCE_MEMORY];
-    report_raise(report, "evicted", LEVEL_WARNING,
+    report_raise(report, CODE_EVICTED, LEVEL_WARNING,
                  "A node that ran out of memory evicted %s, first at %s. That pod used %s and requests %s.",
                  format_count((double)shortage->kills.count, "pod").text,
-                 format_time(shortage->kills.first_s).text, format_bytes(total_bytes(parts)).text,
+                 format_time(shortage->kills.periods.first_s).text, format_bytes(total_bytes(parts)).text,
                  format_bytes(request).text);
     const double grown = parts->for_requests_bytes + parts->leaked_bytes;
     const Filler filler =
@@ -223,15 +208,13 @@ static void report_evictions(const void *state, Report *report)
         report_fix(
             report,
             "Mend the leak. Until then, a memory limit restarts the pod in place and spares its neighbours.");
-        mend_leak(report, shortage->workload, WHOLE_POD);
         return;
     }
     report_fix(
-        report,
-        "%s the memory that a pod uses, so that the scheduler leaves room for it. That may take more nodes.",
+        report, "%s the memory that a pod uses, so that the scheduler reserves it. That may take more nodes.",
         filler == FILLED_BY_BASE ? "Request" : "Have the app turn away what it cannot hold, and request");
     const double needed = filler == FILLED_BY_BASE ? total_bytes(parts) : bound_requests(report, shortage);
-    report_raise_request(report, pod, RESOURCE_MEMORY, roomy_bytes(needed));
+    report_raise_request(report, pod, RESOURCE_MEMORY, with_headroom(needed));
 }
 
 const Detector DETECT_EVICTED = {.state_size = sizeof(Shortage),

@@ -23,38 +23,38 @@ static void note_probe(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, 
 
 static void note(void *state, const Sync *sync)
 {
-    MissingMetrics *blindness = state;
+    MissingMetrics *missing = state;
     const HpaDecision *decision = sync->decision;
     /* Pods that probes keep taking out have no usable reading, which is no fault of the source. */
     const bool none_ready = sync->since.before->ready == 0 || sync->since.now->ready == 0 ||
-                            (blindness->probed_out && !blindness->is_blind);
-    blindness->probed_out = blindness->is_blind = false;
-    blindness->awaits_first = none_ready || (blindness->awaits_first && !sync->winner);
-    blindness->ready_for_s = none_ready ? 0 : blindness->ready_for_s + sync->since.span_s;
+                            (missing->probed_out && !missing->is_blind);
+    missing->probed_out = missing->is_blind = false;
+    missing->awaits_first = none_ready || (missing->awaits_first && !sync->winner);
+    missing->ready_for_s = none_ready ? 0 : missing->ready_for_s + sync->since.span_s;
     if (decision->outcome != HPA_OUTCOME_NO_METRICS ||
-        (blindness->awaits_first && blindness->ready_for_s < FIRST_READING_S)) {
+        (missing->awaits_first && missing->ready_for_s < FIRST_READING_S)) {
         return;
     }
     for (size_t i = 0; i < sync->hpa->spec.metric_count; i++) {
         if (decision->proposals[i].failure != HPA_FAILURE_NONE) {
-            blindness->metric = sync->hpa->spec.metrics[i].name;
+            missing->metric = sync->hpa->spec.metrics[i].name;
         }
     }
-    blindness->is_blind = true;
-    blindness->syncs++;
-    blindness->peak_rps = fmax(blindness->peak_rps, sync->since.rps);
-    interval_stats_add(&blindness->intervals, &sync->since, sync->since.span_s);
+    missing->is_blind = true;
+    missing->syncs++;
+    missing->peak_rps = fmax(missing->peak_rps, sync->since.rps);
+    interval_stats_add(&missing->intervals, &sync->since, sync->since.span_s);
 }
 
-/* True if some metric can never be read, for a reason that has been reported. */
+/* True if some metric can never be read, for a reason that has a finding. */
 static bool report_lasting_causes(Report *report, const HpaSpec *hpa)
 {
-    bool found = report_has(report, "no-request");
+    bool found = false;
     for (size_t i = 0; i < hpa->metric_count; i++) {
         const HpaMetric *metric = &hpa->metrics[i];
         found = found || metric->target_type == HPA_TARGET_UNUSABLE;
         if (hpa_metric_is_resource(metric) && metric->resource > RESOURCE_MEMORY) {
-            report_raise(report, "metrics-missing", LEVEL_ERROR,
+            report_raise(report, CODE_METRICS_MISSING, LEVEL_ERROR,
                          "metrics-server reports only cpu and memory, so the resource metric %s reads "
                          "<unknown> at every sync.",
                          metric->name);
@@ -66,34 +66,37 @@ static bool report_lasting_causes(Report *report, const HpaSpec *hpa)
     return found;
 }
 
-static void report_blindness(const void *state, Report *report)
+static void report_missing_metrics(const void *state, Report *report)
 {
-    const MissingMetrics *blindness = state;
+    const MissingMetrics *missing = state;
     if (!workload_has_hpa(report->workload)) {
         return;
     }
     const HpaSpec *hpa = &workload_hpa(report->workload)->spec;
-    if (report_lasting_causes(report, hpa) || blindness->syncs < 2) {
+    if (report_lasting_causes(report, hpa) || missing->syncs < 2) {
         return;
     }
-    const IntervalStats *intervals = &blindness->intervals;
-    report_raise(report, "metrics-missing", interval_stats_level(intervals),
+    const IntervalStats *intervals = &missing->intervals;
+    report_raise(report, CODE_METRICS_MISSING, interval_stats_level(intervals),
                  "The HPA had no reading of %s for %s, first at %s, and left the replicas as they were.",
-                 blindness->metric, format_duration(intervals->total_s).text,
-                 format_time(intervals->first_s).text);
+                 missing->metric, format_duration(intervals->total_s).text,
+                 format_time(intervals->periods.first_s).text);
     report_harm(report, intervals);
+    report_latest(report)->shared = g_strdup(missing->metric);
     report_fix(report, "Run the metrics source with more than one replica, and alert on the HPA's "
                        "ScalingActive condition.");
     const double pods =
-        fmin(workload_pods_for_load(report->workload, &report->spec->kubernetes, blindness->peak_rps),
+        fmin(workload_pods_for_load(report->workload, &report->spec->kubernetes, missing->peak_rps),
              hpa->max_replicas);
     if (interval_stats_level(intervals) == LEVEL_WARNING && pods > hpa->min_replicas) {
         report_fix(report,
                    "Only a higher minimum carries such a load without metrics. It softens the gap, and "
                    "does not close it.");
-        report_set(report, "hpa.minReplicas=%.0f", pods);
+        report_keep_pods(report, (int32_t)pods);
     }
 }
 
-const Detector DETECT_METRICS_MISSING = {
-    .state_size = sizeof(MissingMetrics), .synced = note, .on_event = note_probe, .report = report_blindness};
+const Detector DETECT_METRICS_MISSING = {.state_size = sizeof(MissingMetrics),
+                                         .synced = note,
+                                         .on_event = note_probe,
+                                         .report = report_missing_metrics};

@@ -32,7 +32,7 @@ static const char *why_blind(const MetricSource *source, const ServerModel *mode
 
 static void note_blind(void *state, const Sync *sync)
 {
-    StuckAtZero *sleeping = state;
+    StuckAtZero *stuck = state;
     const HpaDecision *decision = sync->decision;
     if (decision->before > 0 || decision->after > 0 || decision->outcome == HPA_OUTCOME_DISABLED) {
         return;
@@ -50,31 +50,33 @@ static void note_blind(void *state, const Sync *sync)
         }
     }
     if (reason) {
-        sleeping->metric = name;
-        sleeping->reason = reason;
-        interval_stats_add(&sleeping->blind, &sync->since, sync->since.span_s);
+        stuck->metric = name;
+        stuck->reason = reason;
+        interval_stats_add(&stuck->blind, &sync->since, sync->since.span_s);
     }
 }
 
 static void note_stranded(void *state, const Interval *minute)
 {
-    StuckAtZero *sleeping = state;
+    StuckAtZero *stuck = state;
     const WorkloadView *before = minute->before, *now = minute->now;
     if (now->replicas == 0 && now->replica_s == before->replica_s && before->backlog >= SOME_REQUESTS &&
         now->backlog >= SOME_REQUESTS) {
-        interval_stats_add(&sleeping->stranded, minute, minute->span_s);
+        interval_stats_add(&stuck->stranded, minute, minute->span_s);
     } else {
-        sleeping->stranded = (IntervalStats){0};
+        stuck->stranded = (IntervalStats){0};
     }
 }
 
-static void report_blind(const StuckAtZero *sleeping, Report *report)
+static void report_blind(const StuckAtZero *stuck, Report *report)
 {
-    report_raise(report, "never-wakes", LEVEL_ERROR,
-                 "The metric %s %s, so from %s on the HPA had nothing to wake the workload by; about %s came "
-                 "meanwhile.",
-                 sleeping->metric, sleeping->reason, format_time(sleeping->blind.first_s).text,
-                 format_some_requests(sleeping->blind.requests).text);
+    report_raise(
+        report, CODE_NEVER_WAKES, LEVEL_ERROR,
+        "The metric %s %s, so from %s on the HPA had nothing to activate the workload by; about %s came "
+        "meanwhile.",
+        stuck->metric, stuck->reason, format_time(stuck->blind.periods.first_s).text,
+        format_some_requests(stuck->blind.requests).text);
+    report_during(report, &stuck->blind);
     report_fix(report, workload_is_queue(report->workload)
                            ? "Scale on the backlog as the queue itself reports it, or keep one pod."
                            : "Scale on requests as a proxy in front counts them, or keep one pod.");
@@ -83,18 +85,19 @@ static void report_blind(const StuckAtZero *sleeping, Report *report)
 
 static void report_never_wakes(const void *state, Report *report)
 {
-    const StuckAtZero *sleeping = state;
+    const StuckAtZero *stuck = state;
     if (report->workload->keda) {
-        return; /* KEDA does the waking, and has a detector of its own */
+        return; /* KEDA does the activating, and has a detector of its own */
     }
-    if (sleeping->blind.total_s > 0) {
-        report_blind(sleeping, report);
-    } else if (sleeping->stranded.total_s >= STRANDED_S && workload_is_queue(report->workload) &&
-               workload_is_autoscaled(report->workload) && !report_has(report, "manual-zero")) {
-        report_raise(report, "never-wakes", LEVEL_WARNING,
+    if (stuck->blind.total_s > 0) {
+        report_blind(stuck, report);
+    } else if (stuck->stranded.total_s >= STRANDED_S && workload_is_queue(report->workload) &&
+               workload_is_autoscaled(report->workload)) {
+        report_raise(report, CODE_NEVER_WAKES, LEVEL_WARNING,
                      "The workload was at 0 replicas for the last %s while jobs waited, %s at the end.",
-                     format_duration(sleeping->stranded.total_s).text,
+                     format_duration(stuck->stranded.total_s).text,
                      format_number(round(report->run->unfinished)).text);
+        report_during(report, &stuck->stranded);
         report_fix(report, "Scale on the backlog itself, with no activation threshold, or keep one pod.");
         report_keep_pods(report, 1);
     }

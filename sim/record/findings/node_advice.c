@@ -3,7 +3,7 @@
 #include "models/cluster/free_resources.h"
 #include "sim/spec/limits.h"
 
-BestPool home_of(const ClusterSpec *cluster, const PodTemplate *pod, Resources requests)
+BestPool best_pool(const ClusterSpec *cluster, const PodTemplate *pod, Resources requests)
 {
     const FreeResources need = {.resources = requests, .pods = 1, .pools = pool_set_of(0)};
     BestPool home = {0};
@@ -13,8 +13,8 @@ BestPool home_of(const ClusterSpec *cluster, const PodTemplate *pod, Resources r
             continue;
         }
         for (size_t type = 0; type < pool->type_count; type++) {
-            const FreeResources room = free_resources_of_empty_node(&pool->types[type], 0);
-            const double pods = (double)free_resources_count(&room, &need);
+            const FreeResources empty = free_resources_of_empty_node(&pool->types[type], 0);
+            const double pods = (double)free_resources_count(&empty, &need);
             if (pods > home.pods_per_node) {
                 home = (BestPool){i, pods, &pool->types[type]};
             }
@@ -32,8 +32,8 @@ int64_t largest_node_milli(const ClusterSpec *cluster, const PodTemplate *pod)
             continue;
         }
         for (size_t type = 0; type < pool->type_count; type++) {
-            const FreeResources room = free_resources_of_empty_node(&pool->types[type], 0);
-            most = MAX(most, room.resources.of[RESOURCE_CPU]);
+            const FreeResources empty = free_resources_of_empty_node(&pool->types[type], 0);
+            most = MAX(most, empty.resources.of[RESOURCE_CPU]);
         }
     }
     return most > 0 ? most : INT64_MAX;
@@ -52,6 +52,24 @@ void report_set_nodes(Report *report, const BestPool *home, double nodes, const 
     }
 }
 
+static void add_to_key(Report *report, const BestPool *home, const char *key, double today, double more)
+{
+    g_autofree char *path = g_strdup_printf("cluster.pools[%zu].%s", home->index, key);
+    report_set_more(report, path, today, more, "");
+}
+
+void report_add_nodes(Report *report, const BestPool *home, double today, double more, const char *key)
+{
+    const NodePool *pool = &report->spec->cluster.pools[home->index];
+    add_to_key(report, home, key, today, more);
+    if (!g_str_equal(key, "max") && pool->max < INT32_MAX) {
+        add_to_key(report, home, "max", fmax(pool->max, today), more);
+    }
+    if (g_str_equal(key, "min") && pool->initial != POOL_INITIAL_AS_NEEDED) {
+        add_to_key(report, home, "initial", today, more);
+    }
+}
+
 void report_raise_limits(Report *report, const BestPool *home, double more)
 {
     static const char *const KEYS[RESOURCE_KINDS] = {".cpu", ".memory", "[nvidia.com/gpu]"};
@@ -62,17 +80,19 @@ void report_raise_limits(Report *report, const BestPool *home, double more)
                                 : g_strdup_printf("cluster.pools[%zu]", home->index);
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
         const int64_t limit = pool->karpenter.limits.of[kind];
-        const double added = more * (double)home->type->capacity.of[kind];
+        const double added = ceil(more) * (double)home->type->capacity.of[kind];
         if (limit != RESOURCE_UNSET && added > 0) {
-            report_set(report, "%s.limits%s=%.0f%s", path, KEYS[kind],
-                       ceil(((double)limit + added) / UNITS[kind]), kind == RESOURCE_MEMORY ? "Gi" : "");
+            g_autofree char *key = g_strdup_printf("%s.limits%s", path, KEYS[kind]);
+            report_set_more(report, key, (double)limit / UNITS[kind], added / UNITS[kind],
+                            kind == RESOURCE_MEMORY ? "Gi" : "");
         }
     }
     if (pool->karpenter.limits_nodes) {
-        report_set(report, "%s.limits.nodes=%.0f", path, pool->max + more);
+        g_autofree char *key = g_strconcat(path, ".limits.nodes", NULL);
+        report_set_more(report, key, pool->max, more, "");
     }
     if (!pool->karpenter.from_manifest && pool->max < INT32_MAX) {
-        report_set_nodes(report, home, pool->max + more, "max");
+        add_to_key(report, home, "max", pool->max, more);
     }
 }
 
@@ -81,7 +101,7 @@ void report_nodes_for(Report *report, const PodTemplate *pod, int64_t request_mi
     const ClusterSpec *cluster = &report->spec->cluster;
     Resources requests = pod_template_requests(pod);
     requests.of[RESOURCE_CPU] = request_milli;
-    const BestPool home = home_of(cluster, pod, requests);
+    const BestPool home = best_pool(cluster, pod, requests);
     if (!home.type) {
         return;
     }
@@ -96,8 +116,8 @@ void report_nodes_for(Report *report, const PodTemplate *pod, int64_t request_mi
     if (needed <= allowed) {
         return;
     }
-    report_fix(report, "Pool %s cannot grow past %s, and these pods then need %s.", pool->name,
-               format_count(allowed, "node").text, format_number(needed).text);
+    report_fix_more(report, "Pool %s cannot grow past %s, and these pods then need %s.", pool->name,
+                    format_count(allowed, "node").text, format_number(needed).text);
     if (cluster->autoscaler == NODE_AUTOSCALER_KARPENTER) {
         report_raise_limits(report, &home, needed - allowed);
     } else {

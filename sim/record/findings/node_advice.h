@@ -10,10 +10,13 @@ typedef struct {
     const NodeType *type; /* NULL: no pool takes the pod */
 } BestPool;
 
-BestPool home_of(const ClusterSpec *cluster, const PodTemplate *pod, Resources requests);
+BestPool best_pool(const ClusterSpec *cluster, const PodTemplate *pod, Resources requests);
 
 /* Has the latest fix set the pool's `key` ("min", "max" or "initial"), and the others that must follow it. */
 void report_set_nodes(Report *report, const BestPool *home, double nodes, const char *key);
+
+/* The same, for `more` nodes than today on behalf of this workload. */
+void report_add_nodes(Report *report, const BestPool *home, double today, double more, const char *key);
 
 /* Has it raise each limit of a Karpenter pool by that many nodes of the type that holds the most pods. */
 void report_raise_limits(Report *report, const BestPool *home, double more);

@@ -1,5 +1,5 @@
 /* The pods could not keep up, and nothing held the autoscaler back: the load rose faster than it reacts, or
- * there is none. This is the explanation of last resort, so it yields to a warning that explains it. */
+ * there is none. This is the explanation of last resort, so it yields to any other. */
 #include "sim/record/findings/detector.h"
 #include "sim/spec/limits.h"
 
@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     Overload current, worst;
-    double total_s;
+    IntervalStats all;
     double peak_rps;  /* of them all */
     double lost;      /* timed out or found no place meanwhile */
     double warm_at_s; /* until when a pod warms up */
@@ -63,13 +63,13 @@ static void note(Overloads *overloads, const Interval *interval, const HpaDecisi
     } else if (decided && decided->proposed > decided->before && decided->stabilized <= decided->before) {
         current->held_s += interval->span_s;
     }
-    /* The line that cold pods leave shows one interval later. */
+    /* The queue that cold pods leave shows one interval later. */
     if (overloads->warm_at_s > 0 && interval->start_s - interval->span_s < overloads->warm_at_s) {
         current->cold_s += interval->span_s;
     }
     overloads->lost += interval_failed_by(interval, FAILURE_TIMED_OUT) +
                        interval_failed_by(interval, FAILURE_NO_WAITING_PLACE);
-    overloads->total_s += interval->span_s;
+    interval_stats_add(&overloads->all, interval, interval->span_s);
     overloads->peak_rps = fmax(overloads->peak_rps, interval->rps);
     if (is_worse(&current->intervals, &overloads->worst.intervals)) {
         overloads->worst = *current;
@@ -115,51 +115,31 @@ static bool report_partition_cap(Report *report, double pods)
     report_fix(report, "Give the topic more partitions, or make each consumer faster.");
     report_set(report, "keda.triggers[%zu].metadata.partitions=%.0f", widest, pods);
     if (pods > report->workload->range.max) {
-        report_set(report, "hpa.maxReplicas=%.0f", pods);
+        report_set_autoscaler(report, SETTING_MAX_REPLICAS, pods);
     }
     return true;
 }
 
-static void report_cure(Report *report, const Overload *worst, double pods)
+/* Why the autoscaler did not end it sooner. */
+static void report_delay(Report *report, const Overload *worst)
 {
-    const WorkloadSpec *workload = report->workload;
-    if (!workload_is_autoscaled(workload)) {
-        report_fix(report, "Run more pods, or add an autoscaler.");
-        report_set(report, "deployment.replicas=%.0f", fmax(pods, workload->replicas + 1.0));
-        return;
-    }
-    pods = fmax(pods, workload->range.min + 1.0);
-    if (report_partition_cap(report, pods)) {
-        return;
-    }
-    if (worst->held_s > worst->intervals.total_s / 3) {
-        report_fix(report, "The scale-up stabilization window held the HPA back for %s of the worst time.",
-                   format_duration(worst->held_s).text);
-        report_set(report, "hpa.behavior.scaleUp.stabilizationWindowSeconds=0");
-        return;
-    }
     const double stuck_s = worst->content_s + worst->unready_s;
-    if (worst->unready_s > 0 && explains(stuck_s, worst) && report_has(report, "readiness-cascade")) {
-        report_fix(report,
-                   "For %s of the worst time the HPA asked for no more pods, as it sets aside those that are "
-                   "not ready. Keep enough that the overload does not begin, or keep busy pods ready.",
-                   format_duration(stuck_s).text);
+    if (worst->held_s > worst->intervals.total_s / 3) {
+        report_more(report, "The scale-up stabilization window held the HPA back for %s of the worst time.",
+                    format_duration(worst->held_s).text);
+        report_fix(report, "Let the HPA scale up at once.");
+        report_set_in_hpa(report, "behavior.scaleUp.stabilizationWindowSeconds=0");
+    } else if (worst->unready_s > 0 && explains(stuck_s, worst)) {
+        report_more(report,
+                    "For %s of the worst time the HPA asked for no more pods, as it sets aside those that "
+                    "are not ready.",
+                    format_duration(stuck_s).text);
     } else if (explains(worst->content_s, worst)) {
-        report_fix(report,
-                   "The HPA's metrics did not show the overload, so it asked for no more pods. Scale on "
-                   "one that follows the load, such as CPU or requests a second, or keep enough pods.");
-    } else if (workload->ordered) {
-        report_fix(report,
-                   "A StatefulSet starts its pods one at a time. Recreate it with podManagementPolicy: "
-                   "Parallel if the app allows, or keep more pods in reserve.");
-    } else {
-        report_fix(report,
-                   "New pods come too late for such a rise. Keep more in reserve, all the time or ahead of "
-                   "known peaks; a lower hpa.target or a faster start also helps.");
-    }
-    report_set(report, "hpa.minReplicas=%.0f", pods);
-    if (pods > workload->range.max) {
-        report_set(report, "hpa.maxReplicas=%.0f", pods);
+        report_more(report, "The HPA's metrics did not show the overload, so it asked for no more pods.");
+    } else if (report->workload->ordered) {
+        report_more(report, "A StatefulSet starts its pods one at a time.");
+        report_fix(report, "Recreate it with podManagementPolicy: Parallel, if the app allows.");
+        report_set(report, "deployment.podManagementPolicy=Parallel");
     }
 }
 
@@ -189,14 +169,14 @@ static double pods_needed(const Report *report, const Overloads *overloads, doub
 static void report_overloads(const void *state, Report *report)
 {
     const Overloads *overloads = state;
-    if (overloads->total_s == 0 || report_explains_overload(report)) {
+    if (overloads->all.total_s == 0) {
         return;
     }
     const double lost =
         report->run->failed_by[FAILURE_TIMED_OUT] + report->run->failed_by[FAILURE_NO_WAITING_PLACE];
-    const bool hurt = lost >= SOME_REQUESTS || report_has_symptoms(report);
+    const bool hurt = lost >= SOME_REQUESTS;
     const Overload *worst = &overloads->worst;
-    if (!hurt && worst->intervals.total_s < NOTABLE_S) {
+    if (!hurt && worst->intervals.total_s < NOTABLE_S && overloads->all.failed < SOME_REQUESTS) {
         return;
     }
     const AppSpec *app = &report->workload->app;
@@ -206,11 +186,11 @@ static void report_overloads(const void *state, Report *report)
     const bool cold = fits && worst->cold_s > 0;
     const bool behind =
         workload_is_queue(report->workload) && overloads->current.intervals.total_s >= BEHIND_S;
-    report_raise(report, "overloaded", hurt || behind ? LEVEL_WARNING : LEVEL_INFO,
-                 "The ready pods were overloaded for %s in all. The worst time began by %s, when up to %s "
+    report_raise(report, CODE_OVERLOADED, hurt || behind ? LEVEL_WARNING : LEVEL_INFO,
+                 "The ready pods were overloaded for %s in all. The worst time began at %s, when up to %s "
                  "requests a second%s met %s that can serve %s%s.",
-                 format_duration(overloads->total_s).text, format_time(worst->intervals.first_s).text,
-                 format_number(worst->peak_rps).text,
+                 format_duration(overloads->all.total_s).text,
+                 format_time(worst->intervals.periods.first_s).text, format_number(worst->peak_rps).text,
                  workload_has_hpa(report->workload) ? "" : " (a minute's mean)",
                  format_count(worst->ready, "pod").text, format_number(worst->ready * pod_rps).text,
                  cold ? " once warm" : "");
@@ -220,25 +200,23 @@ static void report_overloads(const void *state, Report *report)
     } else if (fits) {
         report_more(
             report,
-            "That mean fits, but a line had built up in a shorter peak or while fewer pods were ready.");
+            "That mean fits, but a queue had built up in a shorter peak or while fewer pods were ready.");
     }
     if (behind) {
         report_more(report, "The queue had not caught up at the end, with %s left.",
                     format_count(round(report->run->unfinished), "job").text);
     }
-    const bool wasted = report_has_wasted_work(report);
-    report_lost(report, overloads->lost, wasted ? overloads->lost : lost);
-    if (wasted) {
-        report_more(report, "Work for callers who had given up made it worse, and has its own finding.");
-        report_fix(report, "First have the app drop that work: more pods alone may not end it.");
+    report_lost(report, overloads->lost, lost);
+    /* What explains the worst time explains the finding. */
+    report_measured(report, &worst->intervals.periods, overloads->all.total_s, overloads->all.failed);
+    const double pods = pods_needed(report, overloads, cold ? pod_rps / app->warmup_slowdown : pod_rps);
+    if (report_partition_cap(report, pods)) {
+        return;
     }
+    report_delay(report, worst);
+    report_fix_by_reserve(report, pods);
     if (cold) {
-        report_warm_first(report);
-    } else {
-        report_cure(report, worst, pods_needed(report, overloads, pod_rps));
-    }
-    if (wasted) {
-        report_set(report, "app.abandoned=dropped");
+        report_fix(report, "Have the app warm up before its readiness probe passes.");
     }
 }
 

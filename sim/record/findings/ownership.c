@@ -14,7 +14,7 @@ static const AttachedHpa *written_hpa(const WorkloadSpec *workload)
 static void report_keda_and_hpa(Report *report, const KedaSpec *keda, const AttachedHpa *hpa)
 {
     report_raise(
-        report, "two-autoscalers", LEVEL_ERROR,
+        report, CODE_TWO_AUTOSCALERS, LEVEL_ERROR,
         "ScaledObject/%s (%s) and the HPA %s (%s) scale the same workload. If the HPA was there first, "
         "KEDA refuses the ScaledObject. If it is added later, as in a run, it and KEDA's own HPA stop "
         "each other with AmbiguousSelector.",
@@ -27,7 +27,7 @@ static void report_keda_and_hpa(Report *report, const KedaSpec *keda, const Atta
 
 static void report_two_scaled_objects(Report *report, const KedaSpec *keda)
 {
-    report_raise(report, "two-autoscalers", LEVEL_ERROR,
+    report_raise(report, CODE_TWO_AUTOSCALERS, LEVEL_ERROR,
                  "The ScaledObjects %s (%s) and %s scale the same workload. KEDA refuses whichever comes "
                  "second; a run keeps %s.",
                  keda->name, keda->origin, keda->rival, keda->name);
@@ -37,7 +37,7 @@ static void report_two_scaled_objects(Report *report, const KedaSpec *keda)
 static void report_hpa_beside(Report *report, const char *other)
 {
     const AttachedHpa *hpa = workload_hpa(report->workload);
-    report_raise(report, "two-autoscalers", LEVEL_ERROR,
+    report_raise(report, CODE_TWO_AUTOSCALERS, LEVEL_ERROR,
                  "%s and the HPA %s (%s) both write the replicas, and each undoes the other.", other,
                  hpa->spec.name, hpa->origin);
     report_fix(report, "Keep one of them. In a policy: remove = { \"KIND/NAME\" }.");
@@ -48,7 +48,7 @@ static void report_two_hpas(Report *report)
     const WorkloadSpec *workload = report->workload;
     const AttachedHpa *hpas = workload->hpas;
     report_raise(
-        report, "two-autoscalers", LEVEL_ERROR,
+        report, CODE_TWO_AUTOSCALERS, LEVEL_ERROR,
         "%zu HPAs select the same pods, among them %s (%s) and %s (%s). The controller stops them all "
         "with AmbiguousSelector, so the replicas no longer follow the load.",
         workload->hpa_count, hpas[0].spec.name, hpas[0].origin, hpas[1].spec.name, hpas[1].origin);
@@ -68,9 +68,8 @@ static void report_two(const void *state G_GNUC_UNUSED, Report *report)
         report_two_scaled_objects(report, workload->keda);
     } else if (workload->hpa_count > 1) {
         report_two_hpas(report);
-    } else if (workload_has_hpa(workload) && workload_hpa(workload)->owner != by &&
-               (by == &KNATIVE_AUTOSCALER || by == &SCRIPT_AUTOSCALER)) {
-        report_hpa_beside(report, by == &KNATIVE_AUTOSCALER ? "Knative" : "app.autoscaler");
+    } else if (workload_has_hpa(workload) && workload_hpa(workload)->owner != by) {
+        report_hpa_beside(report, by->name);
     }
 }
 
@@ -79,6 +78,7 @@ const Detector DETECT_TWO_AUTOSCALERS = {.report = report_two};
 typedef struct {
     int64_t count;
     Event deepest; /* only its numbers are used */
+    Periods periods;
 } Resets;
 
 static void note_reset(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
@@ -87,6 +87,7 @@ static void note_reset(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, 
     if (event->kind != EVENT_SCALED || !event->applied) {
         return;
     }
+    periods_add_event(&resets->periods, event);
     if (resets->count++ == 0 || event->from - event->to > resets->deepest.from - resets->deepest.to) {
         resets->deepest = (Event){.at_ms = event->at_ms, .from = event->from, .to = event->to};
     }
@@ -100,13 +101,14 @@ static void report_reset(const void *state, Report *report)
         return;
     }
     if (resets->count > 0) {
-        report_raise(report, "replicas-reset", LEVEL_WARNING,
+        report_raise(report, CODE_REPLICAS_RESET, LEVEL_WARNING,
                      "Applying the manifest at %s took the replicas from %d to %d, because it writes "
                      "spec.replicas over the autoscaler's choice.",
                      format_time(time_to_s(resets->deepest.at_ms)).text, resets->deepest.from,
                      resets->deepest.to);
+        report_measured(report, &resets->periods, 0, 0);
     } else {
-        report_raise(report, "replicas-reset", LEVEL_INFO,
+        report_raise(report, CODE_REPLICAS_RESET, LEVEL_INFO,
                      "The %s writes replicas: %d, so each apply goes back to that count, whatever the "
                      "autoscaler has chosen.",
                      workload->kind, workload->replicas);
@@ -134,7 +136,7 @@ static void note_zero(void *state, const Sync *sync)
     }
 }
 
-/* Up to 1.35 an HPA with minReplicas 0 also wakes a workload that it did not put to sleep itself. */
+/* Up to 1.35 an HPA with minReplicas 0 also activates a workload that it did not scale to zero itself. */
 static bool is_written_at_zero(const Report *report)
 {
     const WorkloadSpec *workload = report->workload;
@@ -146,20 +148,22 @@ static void report_zero(const void *state, Report *report)
 {
     const Zero *zero = state;
     if (is_written_at_zero(report)) {
-        report_raise(report, "manual-zero", LEVEL_ERROR,
+        report_raise(report, CODE_MANUAL_ZERO, LEVEL_ERROR,
                      "The %s writes replicas: 0. The HPA takes a zero that it did not choose as an order to "
                      "stay off (ScalingDisabled), whatever the load.",
                      report->workload->kind);
         report_fix(report, "Remove spec.replicas from the manifest, and scale to 1 once.");
         report_set(report, "deployment.replicas=null");
     } else if (zero->disabled.total_s > 0) {
-        report_raise(report, "manual-zero",
+        report_raise(report, CODE_MANUAL_ZERO,
                      zero->disabled_now ? LEVEL_ERROR : interval_stats_level(&zero->disabled),
                      "The workload was at 0 replicas for %s, first seen at %s. The HPA takes a zero that it "
                      "did not choose as an order to stay off (ScalingDisabled); about %s came "
                      "meanwhile.",
-                     format_duration(zero->disabled.total_s).text, format_time(zero->disabled.first_s).text,
+                     format_duration(zero->disabled.total_s).text,
+                     format_time(zero->disabled.periods.first_s).text,
                      format_some_requests(zero->disabled.requests).text);
+        report_during(report, &zero->disabled);
         report_fix(report, "Scale it to 1 or more (`kubectl scale`, or an event with scale = 1), and the HPA "
                            "takes over again.");
     }

@@ -53,11 +53,11 @@ static void report_gap(const void *state, Report *report)
         return;
     }
     const WorkloadSpec *workload = gap->workload;
-    report_raise(report, "rollout-gap", LEVEL_WARNING,
+    report_raise(report, CODE_ROLLOUT_GAP, LEVEL_WARNING,
                  "A rollout stopped old pods before new ones were ready, and left %d of %s: too few for the "
-                 "load, first by %s.",
+                 "load, first at %s.",
                  gap->fewest_ready, format_count(gap->replicas, "pod").text,
-                 format_time(gap->intervals.first_s).text);
+                 format_time(gap->intervals.periods.first_s).text);
     report_harm(report, &gap->intervals);
     if (workload->rollout == ROLLOUT_ONE_BY_ONE) {
         report_fix(report, "A StatefulSet has no surge, so it needs a pod to spare.");
@@ -75,8 +75,9 @@ const Detector DETECT_ROLLOUT_GAP = {
     .state_size = sizeof(Gap), .interval_passed = note_gap, .on_event = note_replaced, .report = report_gap};
 
 typedef struct {
-    double first_s, failed, requests; /* the requests of the intervals with such failures */
-    bool strained;                    /* in one of them, the pods were overloaded or turned requests away */
+    Periods periods;
+    double failed, requests; /* the requests of the intervals with such failures */
+    bool strained;           /* in one of them, the pods were overloaded or turned requests away */
 } Loss;
 
 typedef struct {
@@ -86,7 +87,6 @@ typedef struct {
     char *why;                    /* of the first that was killed */
     const WorkloadSpec *workload; /* the version in force when requests were cut off */
     Loss cut_off, sudden;
-    uint32_t evicted_pod;
 } Ends;
 
 static void note_end(void *state, const WorkloadSpec *workload, const Event *event)
@@ -96,10 +96,9 @@ static void note_end(void *state, const WorkloadSpec *workload, const Event *eve
     const EventKind kind = event->kind;
     if (kind == EVENT_POD_OOM_KILLED || kind == EVENT_POD_PROBE_KILLED || kind == EVENT_POD_EVICTED) {
         ends->crashed_until_s = until_s;
-        ends->evicted_pod = kind == EVENT_POD_EVICTED ? event->pod : ends->evicted_pod;
     } else if (kind == EVENT_POD_DELETED && !event->abrupt) {
         ends->stopped_until_s = until_s + time_to_s(workload->pod.grace_ms);
-    } else if (kind == EVENT_POD_DELETED && event->pod != ends->evicted_pod) {
+    } else if (kind == EVENT_POD_DELETED && event->deletion != DELETED_BY_NODE_PRESSURE) {
         ends->killed_until_s = until_s;
         if (ends->killed++ == 0) {
             ends->why = g_strdup(event->text);
@@ -109,9 +108,7 @@ static void note_end(void *state, const WorkloadSpec *workload, const Event *eve
 
 static void add_loss(Loss *loss, const Interval *interval, double failed)
 {
-    if (loss->failed == 0) {
-        loss->first_s = floor(interval->start_s + interval->span_s);
-    }
+    periods_add_interval(&loss->periods, interval);
     loss->failed += failed;
     loss->strained |=
         interval->overloaded || interval_failed_by(interval, FAILURE_TIMED_OUT) +
@@ -150,25 +147,26 @@ static void report_cut_off(Report *report, const Ends *ends)
     const double grace_s = time_to_s(workload->pod.grace_ms);
     const double pre_stop_s = time_to_s(pod_template_main(&workload->pod)->pre_stop_ms);
     const bool hurt = ends->cut_off.failed > HARMLESS_FAILED_SHARE * ends->cut_off.requests;
-    report_raise(report, "grace-too-short", hurt ? LEVEL_WARNING : LEVEL_INFO,
-                 "Pods that were stopping still held about %s when their grace period of %s ended, first by "
+    report_raise(report, CODE_GRACE_TOO_SHORT, hurt ? LEVEL_WARNING : LEVEL_INFO,
+                 "Pods that were stopping still held about %s when their grace period of %s ended, first at "
                  "%s. A request "
-                 "takes %s on average, without its wait in line.",
+                 "takes %s on average, without its wait in a queue.",
                  format_some_requests(ends->cut_off.failed).text, format_duration(grace_s).text,
-                 format_time(ends->cut_off.first_s).text, format_duration(service_s).text);
+                 format_time(ends->cut_off.periods.first_s).text, format_duration(service_s).text);
     if (workload_is_queue(workload)) {
         report_more(report, "Those jobs went back to the queue, and began again.");
-    } else {
-        report_accounts_for(report, ends->cut_off.failed);
     }
+    report_measured(report, &ends->cut_off.periods, ends->cut_off.failed,
+                    workload_is_queue(workload) ? 0 : ends->cut_off.failed);
     if (pre_stop_s > 0) {
         report_more(report, "The preStop hook takes %s of that period.", format_duration(pre_stop_s).text);
     }
     const double slowest_s = slowest_request_s(workload);
-    const double line_s = isfinite(model->timeout_s) && !workload_is_queue(workload) ? model->timeout_s : 0;
-    report_fix(report, "Allow for the hook, the line and the slowest request.");
-    report_set(report, "deployment.template.spec.terminationGracePeriodSeconds=%.0f",
-               fmin(10 * ceil(fmax(pre_stop_s + line_s + slowest_s + AFTERMATH_S, 2 * grace_s) / 10), 86400));
+    const double queue_s = isfinite(model->timeout_s) && !workload_is_queue(workload) ? model->timeout_s : 0;
+    report_fix(report, "Allow for the hook, the queue and the slowest request.");
+    report_set(
+        report, "deployment.template.spec.terminationGracePeriodSeconds=%.0f",
+        fmin(10 * ceil(fmax(pre_stop_s + queue_s + slowest_s + AFTERMATH_S, 2 * grace_s) / 10), 86400));
 }
 
 static void report_ends(const void *state, Report *report)
@@ -180,10 +178,11 @@ static void report_ends(const void *state, Report *report)
     if (ends->sudden.failed >= SOME_REQUESTS) {
         const bool hurt = ends->sudden.failed > HARMLESS_FAILED_SHARE * report->run->requests;
         report_raise(
-            report, "pods-lost", hurt ? LEVEL_WARNING : LEVEL_INFO,
-            "%s ended without a grace period (%s), first by %s. About %s had been sent there, and failed.",
-            format_count((double)ends->killed, "pod").text, ends->why, format_time(ends->sudden.first_s).text,
-            format_some_requests(ends->sudden.failed).text);
+            report, CODE_PODS_LOST, hurt ? LEVEL_WARNING : LEVEL_INFO,
+            "%s ended without a grace period (%s), first at %s. About %s had been sent there, and failed.",
+            format_count((double)ends->killed, "pod").text, ends->why,
+            format_time(ends->sudden.periods.first_s).text, format_some_requests(ends->sudden.failed).text);
+        report_measured(report, &ends->sudden.periods, 0, ends->sudden.failed);
         if (report->run->failed_by[FAILURE_NO_READY_POD] >= SOME_REQUESTS) {
             report_fix(
                 report,
@@ -192,7 +191,7 @@ static void report_ends(const void *state, Report *report)
         }
         if (ends->sudden.strained) {
             report_fix(report,
-                       "The pods were overloaded at the time, so a second try would only join a line. "
+                       "The pods were overloaded at the time, so a second try would only join a queue. "
                        "Mend that first, then have callers try again (app.retries).");
             return;
         }

@@ -42,7 +42,7 @@ static void report_impatience(Report *report, const ProbeKills *killed)
     if (!hopeless && killed->starting == 0) {
         return;
     }
-    report_raise(report, "probe-killed", hopeless ? LEVEL_ERROR : LEVEL_WARNING,
+    report_raise(report, CODE_PROBE_KILLED, hopeless ? LEVEL_ERROR : LEVEL_WARNING,
                  "The %s probe gives up %s to %s after the start, and container %s takes %s to listen%s.",
                  main->startup.present ? "startup" : "liveness", format_ms(latest_ms - probe->period_ms).text,
                  format_ms(latest_ms).text, main->name, format_ms(startup_ms).text,
@@ -86,10 +86,18 @@ static void report_impatience(Report *report, const ProbeKills *killed)
     }
 }
 
-static void separate_probes(Report *report)
+/* A TCP probe is answered by the kernel, however long the queue. */
+static void spare_busy_pods(Report *report, const char *probe)
 {
-    report_fix(report, "Answer probes outside the requests' line, on a thread or port of their own.");
-    report_set(report, "app.probes=separate");
+    const size_t main = report->workload->pod.main;
+    report_fix(report, "Give the probe longer to answer than a caller waits.");
+    report_set_in_container(report, main, "%s.timeoutSeconds=%.0f", probe,
+                            ceil(fmin(fmax(2 * report->workload->app.model.timeout_s, 10), 300)));
+    report_fix(report, "Make it a TCP probe, on the app's own port: that does not wait with the requests.");
+    report_set_in_container(report, main, "%s.httpGet=null", probe);
+    report_set_in_container(report, main, "%s.grpc=null", probe);
+    report_set_in_container(report, main, "%s.tcpSocket={port: 8080}", probe);
+    report_fix(report, "Have the app answer probes on a thread or port of their own.");
 }
 
 static void report_probe_kills(const void *state, Report *report)
@@ -100,13 +108,13 @@ static void report_probe_kills(const void *state, Report *report)
         return;
     }
     report_raise(
-        report, "probe-killed", LEVEL_WARNING,
+        report, CODE_PROBE_KILLED, LEVEL_WARNING,
         "The %s probe killed a container %s when it was only busy: the probe waited behind the requests for "
         "longer than its timeout. Each kill took capacity away.",
         killed->busy_at_startup ? "startup" : "liveness", format_count((double)killed->busy, "time").text);
     report_follows_overload(report);
     report_kills(report, &killed->kills);
-    separate_probes(report);
+    spare_busy_pods(report, killed->busy_at_startup ? "startupProbe" : "livenessProbe");
 }
 
 const Detector DETECT_PROBE_KILLED = {
@@ -118,6 +126,7 @@ typedef struct {
     guint most_out;
     int32_t most_hidden; /* of those, left out of a CPU metric */
     double first_s;
+    Periods periods;
     double no_pod; /* requests that found none ready meanwhile */
     bool any_out;  /* in the interval under way */
 } Cascade;
@@ -145,6 +154,7 @@ static void note_outage(void *state, const Interval *interval)
 {
     Cascade *cascade = state;
     if (cascade->any_out) {
+        periods_add_interval(&cascade->periods, interval);
         cascade->no_pod += interval_failed_by(interval, FAILURE_NO_READY_POD);
         cascade->any_out = g_hash_table_size(cascade->out) > 0;
     }
@@ -170,11 +180,13 @@ static void report_cascade(const void *state, Report *report)
     }
     const bool hurt = cascade->failures > 1 || cascade->no_pod >= SOME_REQUESTS;
     report_raise(
-        report, "readiness-cascade", hurt ? LEVEL_WARNING : LEVEL_INFO,
-        "Busy pods failed their readiness probe %s, first at %s, because it waits in line with the requests. "
+        report, CODE_READINESS_CASCADE, hurt ? LEVEL_WARNING : LEVEL_INFO,
+        "Busy pods failed their readiness probe %s, first at %s, because it waits with the requests. "
         "That took out up to %s at once.",
         format_count((double)cascade->failures, "time").text, format_time(cascade->first_s).text,
         format_count(cascade->most_out, "pod").text);
+    report_measured(report, &cascade->periods, (double)cascade->failures, cascade->no_pod);
+    report_latest(report)->start_s = cascade->first_s;
     report_follows_overload(report);
     if (cascade->no_pod >= SOME_REQUESTS) {
         report_more(report, "About %s found no ready pod.", format_some_requests(cascade->no_pod).text);
@@ -184,7 +196,7 @@ static void report_cascade(const void *state, Report *report)
                     "The HPA left out the CPU of up to %s as unready, and so saw less load than there was.",
                     format_count(cascade->most_hidden, "pod").text);
     }
-    separate_probes(report);
+    spare_busy_pods(report, "readinessProbe");
 }
 
 static void clear_cascade(void *state)

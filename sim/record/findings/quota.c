@@ -50,7 +50,7 @@ static void fix_for(Report *report, double pods)
         report,
         "Raise the ResourceQuota's spec.hard to fit %s such pods (requests of %s CPU and %s) beside the "
         "rest of the namespace and a rollout's surge, or make the pods smaller (requests.cpu, "
-        "requests.memory). A higher hpa.maxReplicas does not help.",
+        "requests.memory). A higher maximum does not help.",
         format_number(pods).text, format_cpu(pods * (double)requests.of[RESOURCE_CPU] / 1000).text,
         format_bytes(pods * (double)requests.of[RESOURCE_MEMORY]).text);
 }
@@ -58,7 +58,7 @@ static void fix_for(Report *report, double pods)
 static void report_run(Report *report, const Refusals *refusals, int32_t most)
 {
     const IntervalStats *intervals = &refusals->intervals;
-    report_raise(report, "quota-limited", interval_stats_level(intervals),
+    report_raise(report, CODE_QUOTA_LIMITED, interval_stats_level(intervals),
                  "New pods were refused for %s (%s).", format_duration(intervals->total_s).text,
                  refusals->why ? refusals->why : "by a ResourceQuota");
     if (refusals->wanted > 0) {
@@ -66,6 +66,8 @@ static void report_run(Report *report, const Refusals *refusals, int32_t most)
                     refusals->wanted, refusals->had);
     }
     report_harm(report, intervals);
+    report_latest(report)->shared =
+        g_strdup(report->spec->namespaces[report->workload->namespace_index].name);
     const double by_load =
         workload_pods_for_load(report->workload, &report->spec->kubernetes, refusals->peak_rps);
     fix_for(report, fmax(MAX(refusals->wanted, report->run->replicas_max), fmin(by_load, most)));
@@ -76,7 +78,7 @@ static void report_refusals(const void *state, Report *report)
     const Refusals *refusals = state;
     const WorkloadSpec *workload = report->workload;
     if (workload->refusal) {
-        report_raise(report, "pod-refused", LEVEL_ERROR, "No pod can be created: %s.", workload->refusal);
+        report_raise(report, CODE_POD_REFUSED, LEVEL_ERROR, "No pod can be created: %s.", workload->refusal);
         report_fix(report,
                    "Bring the pod's requests and limits (requests.cpu, limits.memory, ...) within the "
                    "namespace's LimitRange, or change the LimitRange.");
@@ -86,14 +88,14 @@ static void report_refusals(const void *state, Report *report)
     g_autofree char *first = most > 0 ? refusal_of_pod(report, 1) : NULL;
     g_autofree char *last = most > 0 ? refusal_of_pod(report, most) : NULL;
     if (first) {
-        report_raise(report, "quota-limited", LEVEL_ERROR, "Not even one pod can be created: %s.", first);
+        report_raise(report, CODE_QUOTA_LIMITED, LEVEL_ERROR, "Not even one pod can be created: %s.", first);
         report_fix(report, "Give every container the requests and limits that the ResourceQuota tracks "
                            "(requests.cpu, limits.memory, ...), within its spec.hard, or raise that.");
     } else if (refusals->intervals.total_s >= NOTABLE_S) {
         report_run(report, refusals, most);
     } else if (last && !report->run) {
         report_raise(
-            report, "quota-limited", LEVEL_INFO,
+            report, CODE_QUOTA_LIMITED, LEVEL_INFO,
             "The workload may ask for %d pods, and the quota refuses that many even with nothing else "
             "in the namespace: %s.",
             most, last);

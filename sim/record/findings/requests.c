@@ -46,16 +46,16 @@ static void report_no_request(Report *report, const HpaSpec *hpa, size_t index, 
         }
     }
     if (names->len == 0 && metric->source == HPA_SOURCE_CONTAINER_RESOURCE) {
-        report_raise(report, "no-request", LEVEL_ERROR,
+        report_raise(report, CODE_NO_REQUEST, LEVEL_ERROR,
                      "The %s target is a share of the request of container %s, which the pod does not run.",
                      metric->name, metric->container);
         report_consequence(report, hpa);
         report_fix(report, "Name one of the pod's containers.");
-        report_set(report, "hpa.metrics[%zu].containerResource.container=%s", index,
-                   pod_template_main(pod)->name);
+        report_set_in_hpa(report, "metrics[%zu].containerResource.container=%s", index,
+                          pod_template_main(pod)->name);
         return;
     }
-    report_raise(report, "no-request", LEVEL_ERROR,
+    report_raise(report, CODE_NO_REQUEST, LEVEL_ERROR,
                  "The target of %s is a share of the %s request, and %s%s has none.",
                  format_metric(metric, (double)metric->target).text, metric->name,
                  names->len > 0 ? "container " : "the pod", names->str);
@@ -85,7 +85,7 @@ static void report_default_request(Report *report, const HpaMetric *metric)
         const bool matters =
             request < SMALL[kind] &&
             (!report->run || report->run->replicas_max > workload_hpa(report->workload)->spec.min_replicas);
-        report_raise(report, "default-request", matters ? LEVEL_WARNING : LEVEL_INFO,
+        report_raise(report, CODE_DEFAULT_REQUEST, matters ? LEVEL_WARNING : LEVEL_INFO,
                      "Container %s writes no %s request and gets %s from a LimitRange, so the target of %s "
                      "means %s a pod.",
                      container->name, metric->name, as_written(kind, request).text,

@@ -14,6 +14,7 @@ typedef struct {
     double requests, timed_out;   /* under that version */
     const WorkloadSpec *current;
     double requests_before, timed_out_before; /* the current version */
+    Periods periods;
 } Timeouts;
 
 static void note(void *state, const Interval *interval)
@@ -24,6 +25,9 @@ static void note(void *state, const Interval *interval)
         timeouts->current = interval->now->spec;
         timeouts->requests_before = before->requests;
         timeouts->timed_out_before = before->failed_by[FAILURE_TIMED_OUT];
+    }
+    if (interval_failed_by(interval, FAILURE_TIMED_OUT) > 0) {
+        periods_add_interval(&timeouts->periods, interval);
     }
     if (now->failed_by[FAILURE_TIMED_OUT] > timeouts->timed_out_before) {
         timeouts->workload = timeouts->current;
@@ -91,12 +95,12 @@ static void report_timeouts(const void *state, Report *report)
         return;
     }
     const bool hurt = timeouts->timed_out > HARMLESS_FAILED_SHARE * report->run->requests;
-    report_raise(report, "timeout-too-short", hurt ? LEVEL_WARNING : LEVEL_INFO,
+    report_raise(report, CODE_TIMEOUT_TOO_SHORT, hurt ? LEVEL_WARNING : LEVEL_INFO,
                  "%s timed out. Callers wait %s, and about %s of the tries take longer even without a queue; "
                  "the mean is %s.",
                  format_count(timeouts->timed_out, "request").text, format_duration(model->timeout_s).text,
                  format_percent(share).text, format_duration(capacity_service_s(model, &pod)).text);
-    report_accounts_for(report, timeouts->timed_out);
+    report_measured(report, &timeouts->periods, 0, timeouts->timed_out);
     report_fix(report, "Let callers wait longer, or make the requests faster. More pods do not help.");
     const TrafficPodState unlimited = capacity_unlimited_pod(pod.cores);
     if (share_too_long(model, &unlimited) < share / 2) {

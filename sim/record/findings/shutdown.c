@@ -6,7 +6,7 @@
 #define HOOK_MARGIN_S 4
 
 typedef struct {
-    double first_s;
+    Periods periods;
     double refused, cut_off;
     const WorkloadSpec *workload; /* the version that lost them first */
 } Loss;
@@ -14,7 +14,6 @@ typedef struct {
 typedef struct {
     /* Until when a failure may be due to a pod that was deleted with its hook, and to one that had none. */
     double deleted_until_s, died_until_s;
-    uint32_t evicted_pod;
     const WorkloadSpec *workload; /* the version in force at the latest deletion */
     Loss loss;
 } Shutdowns;
@@ -24,10 +23,7 @@ static void note_end(void *state, const WorkloadSpec *workload, const Event *eve
     Shutdowns *shutdowns = state;
     const double until_s = time_to_s(event->at_ms) + AFTERMATH_S;
     const EventKind kind = event->kind;
-    if (kind == EVENT_POD_EVICTED) {
-        shutdowns->evicted_pod = event->pod;
-    }
-    if (kind == EVENT_POD_DELETED && !event->abrupt && event->pod != shutdowns->evicted_pod) {
+    if (kind == EVENT_POD_DELETED && !event->abrupt && event->deletion != DELETED_BY_NODE_PRESSURE) {
         shutdowns->deleted_until_s = until_s + time_to_s(workload->pod.grace_ms);
         shutdowns->workload = workload;
     } else if (kind == EVENT_POD_DELETED || kind == EVENT_POD_OOM_KILLED || kind == EVENT_POD_PROBE_KILLED) {
@@ -42,14 +38,17 @@ static void note_losses(void *state, const Interval *interval)
     if (interval->start_s >= shutdowns->deleted_until_s) {
         return;
     }
+    const double before = loss->refused + loss->cut_off;
     loss->refused += interval_failed_by(interval, FAILURE_TERMINATING);
     if (shutdowns->workload->app.on_sigterm == SIGTERM_EXIT && interval->start_s >= shutdowns->died_until_s) {
         loss->cut_off += interval_failed_by(interval, FAILURE_POD_DIED) + interval->now->traffic.interrupted -
                          interval->before->traffic.interrupted;
     }
+    if (loss->refused + loss->cut_off > before) {
+        periods_add_interval(&loss->periods, interval);
+    }
     if (!loss->workload && loss->refused + loss->cut_off > 0) {
         loss->workload = shutdowns->workload;
-        loss->first_s = floor(interval->start_s + interval->span_s);
     }
 }
 
@@ -106,7 +105,7 @@ static void suggest_hook(Report *report, const WorkloadSpec *workload)
                             sleep_s);
     const double grace_s = time_to_s(workload->pod.grace_ms);
     if (grace_s < sleep_s + (exits ? 0 : slowest_s)) {
-        report_fix(report, "The hook counts against the grace period, so lengthen that by as much.");
+        report_fix_more(report, "The hook counts against the grace period, so lengthen that by as much.");
         report_set(report, "deployment.template.spec.terminationGracePeriodSeconds=%.0f", grace_s + sleep_s);
     }
 }
@@ -114,27 +113,27 @@ static void suggest_hook(Report *report, const WorkloadSpec *workload)
 static void report_exit(Report *report, const Loss *loss)
 {
     const bool queue = workload_is_queue(loss->workload);
-    report_raise(report, "exits-on-sigterm", LEVEL_WARNING,
-                 "Pods ended at SIGTERM while they still held about %s, first by %s. %s",
-                 format_some_requests(loss->cut_off).text, format_time(loss->first_s).text,
+    report_raise(report, CODE_EXITS_ON_SIGTERM, LEVEL_WARNING,
+                 "Pods ended at SIGTERM while they still held about %s, first at %s. %s",
+                 format_some_requests(loss->cut_off).text, format_time(loss->periods.first_s).text,
                  queue ? "Those jobs went back to the queue, and began again." : "Those failed.");
+    report_measured(report, &loss->periods, loss->cut_off, queue ? 0 : loss->cut_off);
     if (!queue) {
-        report_accounts_for(report, loss->cut_off);
+        suggest_hook(report, loss->workload);
     }
     report_fix(report, "Have the program handle SIGTERM, and finish its work before it exits.");
-    report_set(report, "app.on_sigterm=close");
 }
 
 /* A program that serves on is still killed in the end. */
 static void report_early_kill(Report *report, const Loss *loss)
 {
     const double delay_s = time_to_s(endpoint_delay_ms(report->spec));
-    report_raise(report, "grace-too-short", LEVEL_WARNING,
+    report_raise(report, CODE_GRACE_TOO_SHORT, LEVEL_WARNING,
                  "Pods were killed after their grace period of %s, and an endpoint takes %s to go. About %s "
-                 "reached them afterwards, first by %s.",
+                 "reached them afterwards, first at %s.",
                  format_ms(loss->workload->pod.grace_ms).text, format_duration(delay_s).text,
-                 format_some_requests(loss->refused).text, format_time(loss->first_s).text);
-    report_accounts_for(report, loss->refused);
+                 format_some_requests(loss->refused).text, format_time(loss->periods.first_s).text);
+    report_measured(report, &loss->periods, 0, loss->refused);
     report_fix(report, "Allow for the endpoint and the slowest request.");
     report_set(report, "deployment.template.spec.terminationGracePeriodSeconds=%.0f",
                ceil(delay_s + HOOK_MARGIN_S + slowest_request_s(loss->workload)));
@@ -145,7 +144,7 @@ static void report_shutdowns(const void *state, Report *report)
     const Loss *loss = &((const Shutdowns *)state)->loss;
     if (!report->run && workload_is_autoscaled(report->workload) &&
         stops_too_soon(report, report->workload)) {
-        report_raise(report, "no-prestop", LEVEL_INFO, "Each scale-in and rollout can lose requests.");
+        report_raise(report, CODE_NO_PRESTOP, LEVEL_INFO, "Each scale-in and rollout can lose requests.");
         explain_race(report, report->workload);
         suggest_hook(report, report->workload);
     }
@@ -153,11 +152,11 @@ static void report_shutdowns(const void *state, Report *report)
         return;
     }
     if (stops_too_soon(report, loss->workload)) {
-        report_raise(report, "no-prestop", LEVEL_WARNING,
-                     "About %s failed in pods that were shutting down, first by %s.",
+        report_raise(report, CODE_NO_PRESTOP, LEVEL_WARNING,
+                     "About %s failed in pods that were shutting down, first at %s.",
                      format_some_requests(loss->refused + loss->cut_off).text,
-                     format_time(loss->first_s).text);
-        report_accounts_for(report, loss->refused + loss->cut_off);
+                     format_time(loss->periods.first_s).text);
+        report_measured(report, &loss->periods, 0, loss->refused + loss->cut_off);
         explain_race(report, loss->workload);
         suggest_hook(report, loss->workload);
     } else if (loss->cut_off >= SOME_REQUESTS) {

@@ -7,37 +7,41 @@ typedef struct {
     bool was_busy;          /* in the last whole minute */
     int64_t fresh, pending; /* falls to zero: in this minute; in the last, if work came before and in it */
     int64_t falls;          /* after which the work went on */
+    Periods periods;
 } FallsToZero;
 
 static void note_fall(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
 {
-    FallsToZero *naps = state;
-    naps->fresh += event->kind == EVENT_SCALED && event->to == 0 && event->by != NULL;
+    FallsToZero *zero = state;
+    zero->fresh += event->kind == EVENT_SCALED && event->to == 0 && event->by != NULL;
 }
 
 static void note_minute(void *state, const Interval *minute)
 {
-    FallsToZero *naps = state;
+    FallsToZero *zero = state;
     const bool busy = minute->rps >= STEADY_RPS;
-    naps->falls += busy ? naps->pending : 0;
-    naps->pending = busy && naps->was_busy ? naps->fresh : 0;
-    naps->fresh = 0;
-    naps->was_busy = busy;
+    if (busy && zero->pending > 0) {
+        periods_add(&zero->periods, minute->start_s - minute->span_s, minute->start_s + minute->span_s);
+    }
+    zero->falls += busy ? zero->pending : 0;
+    zero->pending = busy && zero->was_busy ? zero->fresh : 0;
+    zero->fresh = 0;
+    zero->was_busy = busy;
 }
 
-static void report_naps(const void *state, Report *report)
+static void report_falls(const void *state, Report *report)
 {
-    const FallsToZero *naps = state;
+    const FallsToZero *zero = state;
     const WorkloadSpec *workload = report->workload;
-    if (naps->falls == 0 || !workload_is_queue(workload) || workload->app.autoscaler ||
-        report_has(report, "never-wakes") || report_has(report, "asleep-with-work")) {
+    if (zero->falls == 0 || !workload_is_queue(workload) || workload->app.autoscaler) {
         return;
     }
-    report_raise(
-        report, "sleeps-under-load", LEVEL_WARNING,
-        "It went to 0 replicas %s while jobs kept coming, and they waited for the next wake. Pods that keep "
-        "up leave the queue empty, or under its activation threshold, when the autoscaler looks.",
-        format_count((double)naps->falls, "time").text);
+    report_raise(report, CODE_SLEEPS_UNDER_LOAD, LEVEL_WARNING,
+                 "It went to 0 replicas %s while jobs kept coming, and they waited for the next activation. "
+                 "Pods that keep "
+                 "up leave the queue empty, or under its activation threshold, when the autoscaler looks.",
+                 format_count((double)zero->falls, "time").text);
+    report_measured(report, &zero->periods, (double)zero->falls, 0);
     report_fix(report, "Keep one pod, or scale on a metric that also counts running jobs or arrivals.");
     report_keep_pods(report, 1);
     if (workload->keda && workload->keda->rules.has_idle) {
@@ -48,4 +52,4 @@ static void report_naps(const void *state, Report *report)
 const Detector DETECT_SLEEPS_UNDER_LOAD = {.state_size = sizeof(FallsToZero),
                                            .on_event = note_fall,
                                            .minute_passed = note_minute,
-                                           .report = report_naps};
+                                           .report = report_falls};

@@ -1,7 +1,14 @@
 /* What goes wrong while pods start: they are called ready too early, or too late. */
 #include "sim/record/findings/detector.h"
 
-static void report_no_probe(const void *state G_GNUC_UNUSED, Report *report)
+static void note_refusals(void *state, const Interval *interval)
+{
+    if (interval_failed_by(interval, FAILURE_NOT_LISTENING) > 0) {
+        periods_add_interval(state, interval);
+    }
+}
+
+static void report_no_probe(const void *state, Report *report)
 {
     const WorkloadSpec *workload = report->workload;
     if (has_start_gate(workload) || workload->app.model.kind != SERVER_HTTP) {
@@ -10,21 +17,23 @@ static void report_no_probe(const void *state G_GNUC_UNUSED, Report *report)
     const char *name = pod_template_main(&workload->pod)->name;
     if (report->run && report->run->failed_by[FAILURE_NOT_LISTENING] >= SOME_REQUESTS) {
         report_raise(
-            report, "no-readiness-probe", LEVEL_WARNING,
+            report, CODE_NO_READINESS_PROBE, LEVEL_WARNING,
             "%s requests were sent to pods that were not listening yet: container %s has no readiness "
             "probe, and takes %s to start.",
             format_number(round(report->run->failed_by[FAILURE_NOT_LISTENING])).text, name,
             format_ms(workload->app.startup_ms).text);
+        report_measured(report, state, 0, report->run->failed_by[FAILURE_NOT_LISTENING]);
         report_add_readiness_probe(report);
     } else if (!report->run && workload_is_autoscaled(workload)) {
-        report_raise(report, "no-readiness-probe", LEVEL_INFO,
+        report_raise(report, CODE_NO_READINESS_PROBE, LEVEL_INFO,
                      "Container %s has no readiness probe, so a new pod is sent requests before it listens.",
                      name);
         report_add_readiness_probe(report);
     }
 }
 
-const Detector DETECT_NO_READINESS_PROBE = {.report = report_no_probe};
+const Detector DETECT_NO_READINESS_PROBE = {
+    .state_size = sizeof(Periods), .interval_passed = note_refusals, .report = report_no_probe};
 
 /* The longest that CPU use takes to leave the HPA's view, with scrapes every minute. */
 #define SEEN_FOR_MS (150 * SECOND_MS)
@@ -35,6 +44,7 @@ typedef struct {
     int32_t reached; /* these three are of the scale-up that overshot most */
     double needed;
     TimeMs at_ms;
+    Periods periods;
 } Spikes;
 
 static void note_costly_start(void *state, const WorkloadSpec *workload, const Event *event)
@@ -66,9 +76,11 @@ static void note_spike(void *state, const Sync *sync)
                                                    sync->since.now->spec, sync->kubernetes, sync->since.rps));
     if (decision->after > 1.25 * needed) {
         spikes->count++;
+        periods_add_interval(&spikes->periods, &sync->since);
+        periods_add(&spikes->periods, time_to_s(decision->at_ms), time_to_s(spikes->seen_until_ms));
         if (decision->after - needed > spikes->reached - spikes->needed) {
-            *spikes =
-                (Spikes){spikes->seen_until_ms, spikes->count, decision->after, needed, decision->at_ms};
+            *spikes = (Spikes){spikes->seen_until_ms, spikes->count,  decision->after, needed,
+                               decision->at_ms,       spikes->periods};
         }
     }
 }
@@ -80,29 +92,21 @@ static void report_spike(const void *state, Report *report)
         return;
     }
     const WorkloadSpec *workload = report->workload;
-    report_raise(report, "startup-spike", LEVEL_WARNING,
+    report_raise(report, CODE_STARTUP_SPIKE, LEVEL_WARNING,
                  "Pods were ready while they still burnt CPU to start, and the HPA took that for load: at %s "
                  "it went to %d pods where the requests called for %s.",
                  format_time(time_to_s(time_floor(spikes->at_ms))).text, spikes->reached,
                  format_number(spikes->needed).text);
+    report_measured(report, &spikes->periods, spikes->reached - spikes->needed, 0);
     if (!has_start_gate(workload) && workload->app.startup_cores > 0) {
-        report_fix(report, "The HPA leaves out the CPU of pods that are not ready yet.");
         report_add_readiness_probe(report);
-        return;
+        report_fix_more(report, "The HPA leaves out the CPU of pods that are not ready yet.");
     }
-    if (app_warms_up(&workload->app)) {
-        report_warm_first(report);
-        report_fix(report,
-                   "A scale-up stabilization window is a weaker cure: it delays every real scale-up, and "
-                   "does not hold once all the pods are new.");
-        return;
-    }
-    report_fix(report,
-               "Have the probe pass only once start-up is over, or have the HPA wait it out, which also "
-               "delays every real scale-up.");
+    report_fix(report, "Have the HPA wait the start out, which also delays every real scale-up.");
     report_note_behavior(report, &workload_hpa(workload)->spec);
-    const double wait_s = time_to_s(workload->app.startup_ms + MINUTE_MS);
-    report_set(report, "hpa.behavior.scaleUp.stabilizationWindowSeconds=%.0f", fmin(wait_s, 3600));
+    const double wait_s = time_to_s(workload->app.startup_ms + workload->app.warmup_ms + MINUTE_MS);
+    report_set_in_hpa(report, "behavior.scaleUp.stabilizationWindowSeconds=%.0f", fmin(ceil(wait_s), 3600));
+    report_fix(report, "Have the app finish its start and warm-up before its readiness probe passes.");
 }
 
 const Detector DETECT_STARTUP_SPIKE = {.state_size = sizeof(Spikes),
@@ -130,11 +134,11 @@ static void note_start(void *state, const WorkloadSpec *workload, const Event *e
     }
 }
 
-static void note_waiting(void *state, const Sync *sync)
+static void note_waiting(void *state, const Interval *interval)
 {
     Starts *starts = state;
-    if (sync->since.now->ready > sync->since.before->ready) {
-        interval_stats_add(&starts->intervals, &sync->since, sync->since.span_s);
+    if (interval->now->ready > interval->before->ready) {
+        interval_stats_add(&starts->intervals, interval, interval->span_s);
     }
 }
 
@@ -178,9 +182,11 @@ static void report_slow_probe(const void *state, Report *report)
         return;
     }
     const bool known = starting_s > 0;
-    report_raise(report, "slow-probe", known ? interval_stats_level(&starts->intervals) : LEVEL_INFO,
+    report_raise(report, CODE_SLOW_PROBE, known ? interval_stats_level(&starts->intervals) : LEVEL_INFO,
                  "New pods listened after %s (app.startup), and then waited %s more for a probe to notice.",
                  format_duration(starting_s).text, format_duration(idle_s).text);
+    report_during(report, &starts->intervals);
+    report_latest(report)->extent = idle_s;
     report_fix(report, "%s from the start and more often, with the same time to give up.",
                known ? "Probe" : "Set app.startup to the real start-up time. If the wait remains, probe");
     const PodTemplate *pod = &report->workload->pod;
@@ -195,6 +201,6 @@ static void report_slow_probe(const void *state, Report *report)
 }
 
 const Detector DETECT_SLOW_PROBE = {.state_size = sizeof(Starts),
-                                    .synced = note_waiting,
+                                    .interval_passed = note_waiting,
                                     .on_event = note_start,
                                     .report = report_slow_probe};

@@ -37,7 +37,7 @@ static void report_unreachable_metric(Report *report, const HpaSpec *hpa, size_t
         return;
     }
     const bool by_limit = ceiling == usage_ceiling(metric, report->workload, false);
-    report_raise(report, "target-unreachable", hpa->metric_count == 1 ? LEVEL_ERROR : LEVEL_WARNING,
+    report_raise(report, CODE_TARGET_UNREACHABLE, hpa->metric_count == 1 ? LEVEL_ERROR : LEVEL_WARNING,
                  "%s keeps %s at or under %s, and the HPA scales up only from %s (the target of %s plus a "
                  "tolerance of %s). However high the load, this metric never adds a pod.",
                  by_limit ? "The limit" : "app.cores", metric->name, format_metric(metric, most).text,
@@ -76,8 +76,9 @@ static const struct {
 static void set_target_type(Report *report, const HpaMetric *metric, size_t index, bool average,
                             int64_t target)
 {
-    report_set(report, "hpa.metrics[%zu].%s.target={type: %s: %s}", index, HPA_SOURCE_KEYS[metric->source],
-               average ? "AverageValue, averageValue" : "Value, value", quantity_format(target, false).text);
+    report_set_in_hpa(report, "metrics[%zu].%s.target={type: %s: %s}", index, HPA_SOURCE_KEYS[metric->source],
+                      average ? "AverageValue, averageValue" : "Value, value",
+                      quantity_format(target, false).text);
 }
 
 static void report_value_of_total(Report *report, const HpaSpec *hpa, size_t index,
@@ -88,7 +89,7 @@ static void report_value_of_total(Report *report, const HpaSpec *hpa, size_t ind
     /* More pods do shorten a queue, so there a Value target can work, if roughly. */
     const bool harmful =
         report->run ? report->run->replicas_max >= hpa->max_replicas : source->signal == SIGNAL_RPS;
-    report_raise(report, "wrong-target-type", harmful && !source->assumed ? LEVEL_WARNING : LEVEL_INFO,
+    report_raise(report, CODE_WRONG_TARGET_TYPE, harmful && !source->assumed ? LEVEL_WARNING : LEVEL_INFO,
                  "%s %s %s, and its target is a Value of %s. The HPA then multiplies the pods by value / "
                  "target at every sync, so it swings between its minimum and its maximum.",
                  metric->name, source->assumed ? "is assumed to be" : "is", SIGNALS[source->signal].words,
@@ -106,7 +107,7 @@ static void report_value_of_total(Report *report, const HpaSpec *hpa, size_t ind
 static void report_average_of_mean(Report *report, const HpaMetric *metric, size_t index,
                                    const MetricSource *source)
 {
-    report_raise(report, "wrong-target-type", source->assumed ? LEVEL_INFO : LEVEL_WARNING,
+    report_raise(report, CODE_WRONG_TARGET_TYPE, source->assumed ? LEVEL_INFO : LEVEL_WARNING,
                  "%s %s %s, and its target is an AverageValue of %s. The HPA divides it by the pods once "
                  "more, so with 10 pods it waits for %s.",
                  metric->name, source->assumed ? "is assumed to be" : "is", SIGNALS[source->signal].words,
@@ -125,7 +126,7 @@ static void report_target_type(const void *state G_GNUC_UNUSED, Report *report)
     for (size_t i = 0; i < hpa->spec.metric_count; i++) {
         const HpaMetric *metric = &hpa->spec.metrics[i];
         if (metric->target_type == HPA_TARGET_UNUSABLE) {
-            report_raise(report, "wrong-target-type", LEVEL_ERROR,
+            report_raise(report, CODE_WRONG_TARGET_TYPE, LEVEL_ERROR,
                          "The target of %s lacks the field that its type calls for. The API server accepts "
                          "it, and the metric fails at every sync.",
                          metric->name);

@@ -140,15 +140,9 @@ static void note_start(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, 
     ((Throttling *)state)->slowed_start |= event->starved_cores > 0;
 }
 
-static int64_t roomy_milli(double cores)
+static int64_t rounded_up_milli(double cores)
 {
     return llround(fmin(ceil(10 * cores), 1e9)) * 100;
-}
-
-/* Too few pods run into any limit. Only where the limit itself blinds the HPA is it still the cause. */
-static bool has_other_cause(const Report *report)
-{
-    return !report_has(report, "target-unreachable") && report_explains_overload(report);
 }
 
 /* What a container wants in a busy period. Beside one costly request, those that run in it are a Poisson
@@ -173,10 +167,10 @@ static void suggest_limit(Report *report, const Shortage *shortage, const CpuLim
     const double cores = fmax(fmax(wanted, limit->cores) / SUGGESTED_SHARE,
                               burst_cores(workload, limit->container, shortage->pod_rps));
     const int64_t node_milli = largest_node_milli(&report->spec->cluster, &workload->pod);
-    const int64_t milli = MIN(roomy_milli(cores), node_milli);
+    const int64_t milli = MIN(rounded_up_milli(cores), node_milli);
     if (1000 * wanted > (double)node_milli) {
-        report_fix(report, "The largest node has %s for pods, so it takes more pods or larger nodes.",
-                   format_cpu((double)node_milli / 1000).text);
+        report_fix_more(report, "The largest node has %s for pods, so it takes more pods or larger nodes.",
+                        format_cpu((double)node_milli / 1000).text);
     }
     if (milli > llround(1000 * limit->cores)) {
         report_set_resource(report, limit->scope, "limits", RESOURCE_CPU, milli);
@@ -189,32 +183,26 @@ static void report_limit(Report *report, const Shortage *shortage)
     const ServerModel *model = &workload->app.model;
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
     const CpuLimit limit = limit_in_force(workload);
-    const bool symptom = has_other_cause(report);
-    report_raise(report, "throttled", symptom ? LEVEL_INFO : interval_stats_level(&shortage->intervals),
-                 "The CPU limit of %s, %s, held the pods back for %s, first by %s. It lets a pod serve %s "
+    report_raise(report, CODE_THROTTLED, interval_stats_level(&shortage->intervals),
+                 "The CPU limit of %s, %s, held the pods back for %s, first at %s. It lets a pod serve %s "
                  "requests a second; one was offered up to %s, which takes %s.",
                  format_container(&workload->pod, limit.scope).text, format_cpu(limit.cores).text,
                  format_duration(shortage->intervals.total_s).text,
-                 format_time(shortage->intervals.first_s).text, format_number(capacity_rps(model, &pod)).text,
-                 format_number(shortage->pod_rps).text,
+                 format_time(shortage->intervals.periods.first_s).text,
+                 format_number(capacity_rps(model, &pod)).text, format_number(shortage->pod_rps).text,
                  format_cpu(wanted_cores(workload, limit.container, shortage->pod_rps)).text);
     if (shortage->throttled_periods > 0) {
         report_more(report, "%s of the CPU periods were throttled.",
                     format_percent(fmin(shortage->throttled_periods / shortage->periods, 1)).text);
     }
     report_more(report, "Metrics show only the CPU that was used.");
-    if (symptom) {
-        report_fix(
-            report,
-            "Mend the cause of the overload first: another finding names it. A higher limit only adds room.");
-        return;
-    }
     report_harm(report, &shortage->intervals);
     report_fix(report, "Raise the limit or remove it.");
     const TrafficPodState unlimited = capacity_unlimited_pod(pod.cores);
     if (!sizes_itself_to_limit(&workload->app) && shortage->pod_rps > capacity_rps(model, &unlimited)) {
-        report_fix(report, "The app's cores and workers allow only %s a second, so it also needs more pods.",
-                   format_count(capacity_rps(model, &unlimited), "request").text);
+        report_fix_more(report,
+                        "The app's cores and workers allow only %s a second, so it also needs more pods.",
+                        format_count(capacity_rps(model, &unlimited), "request").text);
     }
     suggest_limit(report, shortage, &limit);
 }
@@ -226,18 +214,19 @@ static void report_slowed(Report *report, const Shortage *shortage)
     const double quota_s = limit.cores * CPU_QUOTA_PERIOD_S;
     const double cost_s = cpu_per_request_s(workload, limit.container);
     report_raise(
-        report, "throttled",
-        has_other_cause(report) ? LEVEL_INFO : interval_stats_level(&shortage->intervals),
-        "The CPU limit of %s, %s, made requests slow for %s, first by %s: %s of the CPU periods were "
+        report, CODE_THROTTLED, interval_stats_level(&shortage->intervals),
+        "The CPU limit of %s, %s, made requests slow for %s, first at %s: %s of the CPU periods were "
         "throttled, and that took %s of the requests' time. The limit grants %s of CPU in each %s, "
         "and %s %s%s. A pod's mean use, at most %s, does not show this.",
         format_container(&workload->pod, limit.scope).text, format_cpu(limit.cores).text,
-        format_duration(shortage->intervals.total_s).text, format_time(shortage->intervals.first_s).text,
+        format_duration(shortage->intervals.total_s).text,
+        format_time(shortage->intervals.periods.first_s).text,
         format_percent(fmin(shortage->throttled_periods / shortage->periods, 1)).text,
         format_percent(shortage->throttled_s / shortage->inflight_s).text, format_duration(quota_s).text,
         format_duration(CPU_QUOTA_PERIOD_S).text, cost_s > quota_s ? "one request needs" : "requests of",
         format_duration(cost_s).text, cost_s > quota_s ? "" : " that come close together spend it early",
         format_cpu(wanted_cores(workload, limit.container, shortage->pod_rps)).text);
+    report_during(report, &shortage->intervals);
     if (interval_stats_level(&shortage->intervals) == LEVEL_WARNING) {
         report_harm(report, &shortage->intervals);
     }
@@ -264,22 +253,24 @@ static void report_contention(Report *report, const Shortage *shortage, bool slo
     const double startup = fmin(app->startup_cores, pod_template_limit_cores(pod, pod->main));
     const bool by_start = startup > wanted && (slowed_start || wanted <= request);
     wanted = by_start ? startup : wanted;
-    report_raise(
-        report, "throttled", interval_stats_level(&shortage->intervals),
-        "A crowded node held pods below the CPU that they wanted for %s, first by %s. It shares its CPU "
-        "by requests: a pod requests %s, and %s %s.",
-        format_duration(shortage->intervals.total_s).text, format_time(shortage->intervals.first_s).text,
-        format_cpu(request).text, by_start ? "starts slowly with less than" : "its load called for up to",
-        format_cpu(wanted).text);
+    report_raise(report, CODE_THROTTLED, interval_stats_level(&shortage->intervals),
+                 "CPU contention on a node held pods below what they wanted for %s, first at %s. A node "
+                 "shares its CPU "
+                 "by requests: a pod requests %s, and %s %s.",
+                 format_duration(shortage->intervals.total_s).text,
+                 format_time(shortage->intervals.periods.first_s).text, format_cpu(request).text,
+                 by_start ? "starts slowly with less than" : "its load called for up to",
+                 format_cpu(wanted).text);
     report_harm(report, &shortage->intervals);
+    report_latest(report)->kind.follows = 0; /* more pods would only contend too */
     report_fix(report,
                "Request the CPU that a pod uses, so that the scheduler spreads the pods. That may take more "
                "nodes%s.",
                workload_is_autoscaled(workload) ? ", and it moves a Utilization target" : "");
     const int64_t node_milli = largest_node_milli(&report->spec->cluster, pod);
-    const int64_t milli = MIN(roomy_milli(1.1 * fmax(wanted, request)), node_milli);
+    const int64_t milli = MIN(rounded_up_milli(1.1 * fmax(wanted, request)), node_milli);
     if (1000 * wanted > (double)node_milli) {
-        report_fix(report, "No node has that much, so it also takes more pods or larger nodes.");
+        report_fix_more(report, "No node has that much, so it also takes more pods or larger nodes.");
     }
     report_nodes_for(report, pod, milli);
     report_raise_request(report, pod, RESOURCE_CPU, milli);

@@ -10,7 +10,7 @@ static void report_ignored(const void *state G_GNUC_UNUSED, Report *report)
     const KubernetesGate *gate = kubernetes_gate_find("HPAConfigurableTolerance");
     const bool has_gate = minor >= gate->since_minor;
     report_raise(
-        report, "tolerance-ignored", LEVEL_WARNING,
+        report, CODE_TOLERANCE_IGNORED, LEVEL_WARNING,
         "The HPA writes a tolerance, which Kubernetes 1.%d %s. The cluster's own %s applies both ways.",
         minor, has_gate ? "drops without a word while its feature gate is off" : "does not have",
         format_percent(report->spec->control.hpa.tolerance).text);
@@ -127,13 +127,14 @@ static void raise_hold(Report *report, HeldKind kind, const Hold *hold, double t
 {
     const HpaMetric *metric = &hold->hpa->metrics[hold->metric];
     report_raise(
-        report, kind == HELD_ROUNDED ? "held-by-rounding" : "held-by-tolerance", LEVEL_INFO,
+        report, kind == HELD_ROUNDED ? CODE_HELD_BY_ROUNDING : CODE_HELD_BY_TOLERANCE, LEVEL_INFO,
         "For %s or more, %s stayed off its target of %s and nothing moved; at the farthest it read %s "
         "on %s.",
         format_duration(60 * floor(total_s / 60)).text, metric->name,
         format_metric(metric, (double)metric->target).text,
         format_metric(metric, mean_ratio(hold) * (double)metric->target).text,
         format_count(hold->replicas, "pod").text);
+    report_latest(report)->extent = total_s;
 }
 
 static void report_band(Report *report, const Hold *hold, double total_s, bool above)
@@ -145,9 +146,9 @@ static void report_band(Report *report, const Hold *hold, double total_s, bool a
     const double narrower = fmax(floor(100 * distance(hold) / 3), 1) / 100;
     if (report->spec->kubernetes.configurable_tolerance) {
         report_note_behavior(report, hold->hpa);
-        report_set(report, "hpa.behavior.%s.tolerance=%g", above ? "scaleUp" : "scaleDown", narrower);
+        report_set_in_hpa(report, "behavior.%s.tolerance=%g", above ? "scaleUp" : "scaleDown", narrower);
     } else {
-        report_fix(report, "This cluster has only the controller's flag, which applies to every HPA.");
+        report_fix_more(report, "This cluster has only the controller's flag, which applies to every HPA.");
         report_set(report, "control.tolerance=%g", narrower);
     }
 }

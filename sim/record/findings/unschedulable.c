@@ -32,15 +32,28 @@ static void note_minute(void *state, const Interval *minute)
     }
 }
 
-static void report_misfit(Report *report)
+static void report_taints(Report *report)
+{
+    const ClusterSpec *cluster = &report->spec->cluster;
+    for (size_t i = 0; i < cluster->pool_count; i++) {
+        const char *taint = node_pool_repelling_taint(&cluster->pools[i], &report->workload->pod);
+        if (taint) {
+            report_more(report, "Pool %s has the taint %s, which the pod does not tolerate.",
+                        cluster->pools[i].name, taint);
+        }
+    }
+}
+
+static void report_no_pool(Report *report)
 {
     const Resources requests = pod_template_requests(&report->workload->pod);
     report_raise(
-        report, "unschedulable", LEVEL_ERROR,
+        report, CODE_UNSCHEDULABLE, LEVEL_ERROR,
         "No pool has a node that takes this pod even when empty. It requests: cpu %s, memory %s, GPUs %s.",
         format_cpu((double)requests.of[RESOURCE_CPU] / 1000).text,
         format_bytes((double)requests.of[RESOURCE_MEMORY]).text,
         format_number((double)requests.of[RESOURCE_GPU]).text);
+    report_taints(report);
     if (report->spec->cluster.autoscaler == NODE_AUTOSCALER_KARPENTER) {
         report_fix(report,
                    "Request less (requests.cpu, requests.memory), or let a pool whose labels and taints suit "
@@ -66,23 +79,12 @@ static double pods_at_peak(const Report *report, const Waits *waits)
 /* A NodePool has no minimum: only pods keep its nodes. */
 static void keep_nodes_by_pods(Report *report, const Waits *waits, bool loses_nodes)
 {
-    if (loses_nodes) {
-        report_fix(report,
-                   "Karpenter keeps no empty room, so the pods of a lost node wait under any minimum. Only "
-                   "placeholder pods of low priority keep room for them.");
-        return;
-    }
-    report_fix(
-        report,
-        "Scale earlier (a lower hpa.target), or keep nodes with pods: a higher minimum before the "
-        "peak, or placeholder pods of low priority. A longer consolidateAfter keeps nodes between peaks.");
     const WorkloadSpec *workload = report->workload;
-    if (workload_is_autoscaled(workload)) {
-        const double pods = fmin(pods_at_peak(report, waits), workload->range.max);
-        if (pods > workload->range.min) {
-            report_set(report, "hpa.minReplicas=%.0f", pods);
-        }
+    const double pods = fmin(pods_at_peak(report, waits), workload->range.max);
+    if (!loses_nodes && workload_is_autoscaled(workload) && pods > workload->range.min) {
+        report_fix_by_reserve(report, pods);
     }
+    report_fix(report, "Karpenter keeps no spare capacity; placeholder pods of low priority do.");
 }
 
 static void report_full(Report *report, const Waits *waits, const BestPool *home)
@@ -90,18 +92,20 @@ static void report_full(Report *report, const Waits *waits, const BestPool *home
     const ClusterSpec *cluster = &report->spec->cluster;
     const NodePool *pool = &cluster->pools[home->index];
     const bool fixed = cluster->autoscaler == NODE_AUTOSCALER_NONE;
-    report_raise(report, "unschedulable", LEVEL_WARNING,
+    report_raise(report, CODE_UNSCHEDULABLE, LEVEL_WARNING,
                  "Pods were Pending for %s (%s), and no node was added: %s.",
                  format_duration(waits->intervals.total_s).text,
-                 waits->why_pending ? waits->why_pending : "no node has room",
+                 waits->why_pending ? waits->why_pending : "no node has the free resources",
                  fixed ? "the cluster has no node autoscaler" : waits->why_no_node);
     report_harm(report, &waits->intervals);
     const double short_of =
         MAX(waits->most_pending, 1) + pods_at_peak(report, waits) - report->run->replicas_max;
-    const double more = ceil(short_of / home->pods_per_node);
-    report_fix(report, "Pool %s needs %s, at %s of these pods each%s.", pool->name,
-               format_count(more, "more node").text, format_number(home->pods_per_node).text,
-               fixed ? ", or a node autoscaler (cluster.autoscaler)" : "");
+    const double more = short_of / home->pods_per_node;
+    report_latest(report)->shared = g_strdup(pool->name);
+    report_fix(report,
+               fixed ? "Give pool %s more nodes, or a node autoscaler (cluster.autoscaler)."
+                     : "Let pool %s grow further.",
+               pool->name);
     if (cluster->autoscaler == NODE_AUTOSCALER_KARPENTER) {
         report_raise_limits(report, home, more);
         return;
@@ -109,17 +113,24 @@ static void report_full(Report *report, const Waits *waits, const BestPool *home
     const double had = !fixed                                    ? pool->max
                        : pool->initial == POOL_INITIAL_AS_NEEDED ? report->result->nodes_max
                                                                  : pool->initial;
-    report_set_nodes(report, home, had + more, fixed ? "initial" : "max");
+    report_add_nodes(report, home, had, more, fixed ? "initial" : "max");
+    if (!fixed && waits->intervals.failed >= SOME_REQUESTS) {
+        report_fix(report, "Have the nodes of pool %s ready before the peak: new ones come too late.",
+                   pool->name);
+        report_add_nodes(report, home, had, more, "min");
+    }
 }
 
 static void report_boot(Report *report, const Waits *waits, const BestPool *home)
 {
     const NodePool *pool = &report->spec->cluster.pools[home->index];
-    report_raise(report, "node-wait", interval_stats_level(&waits->intervals),
-                 "Pods were Pending for %s in all while they waited for room; a new node of pool %s takes %s "
-                 "to boot.",
-                 format_duration(waits->intervals.total_s).text, pool->name, format_ms(pool->boot_ms).text);
+    report_raise(
+        report, CODE_NODE_WAIT, interval_stats_level(&waits->intervals),
+        "Pods were Pending for %s in all while they waited for a node; a new one of pool %s takes %s "
+        "to boot.",
+        format_duration(waits->intervals.total_s).text, pool->name, format_ms(pool->boot_ms).text);
     report_harm(report, &waits->intervals);
+    report_latest(report)->shared = g_strdup(pool->name);
     const int32_t lost = report_most_killed(report, TIMED_KILL_NODES);
     if (lost > 0) {
         report_more(report, "The scenario kills up to %s at once.", format_count(lost, "node").text);
@@ -128,15 +139,14 @@ static void report_boot(Report *report, const Waits *waits, const BestPool *home
         keep_nodes_by_pods(report, waits, lost > 0);
         return;
     }
-    report_fix(report, "%s pay for room that stands ready: placeholder pods of low priority, or more nodes.",
-               lost > 0 ? "For the pods of a lost node to move at once,"
-                        : "Scale earlier (a lower hpa.target), or");
     const double at_peak =
         fmax(report->result->nodes_max, ceil(pods_at_peak(report, waits) / home->pods_per_node));
     const double nodes = fmin(at_peak, pool->max) + lost;
     if (nodes > pool->min) {
+        report_fix(report, "Pay for nodes that stand ready.");
         report_set_nodes(report, home, nodes, "min");
     }
+    report_fix(report, "Placeholder pods of low priority keep spare capacity at any size.");
 }
 
 /* It waits for nodes so that others need not. */
@@ -153,9 +163,9 @@ static void report_waits(const void *state, Report *report)
     if (!cluster->present || (workload->replicas == 0 && !workload_is_autoscaled(workload))) {
         return;
     }
-    const BestPool home = home_of(cluster, &workload->pod, pod_template_requests(&workload->pod));
+    const BestPool home = best_pool(cluster, &workload->pod, pod_template_requests(&workload->pod));
     if (!home.type) {
-        report_misfit(report);
+        report_no_pool(report);
     } else if (waits->intervals.total_s < NOTABLE_S) {
         return;
     } else if (waits->why_no_node || cluster->autoscaler == NODE_AUTOSCALER_NONE) {

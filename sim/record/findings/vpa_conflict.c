@@ -39,7 +39,7 @@ static void report_conflict(const void *state G_GNUC_UNUSED, Report *report)
     }
     const char *resource = resource_name(metric->resource);
     report_raise(
-        report, "vpa-hpa-conflict", LEVEL_WARNING,
+        report, CODE_VPA_HPA_CONFLICT, LEVEL_WARNING,
         "VerticalPodAutoscaler/%s sets the %s request, and the HPA scales on use as a share of that request. "
         "The VPA sizes pods to run at about 85%% and the HPA aims at %s, so each answers the other's "
         "changes.",

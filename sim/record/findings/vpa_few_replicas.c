@@ -9,7 +9,7 @@ static void report_few(const void *state G_GNUC_UNUSED, Report *report)
         run->replicas_max >= vpa->min_replicas || run->vpa_evictions + run->vpa_resizes > 0) {
         return;
     }
-    report_raise(report, "vpa-too-few-replicas", LEVEL_WARNING,
+    report_raise(report, CODE_VPA_TOO_FEW_REPLICAS, LEVEL_WARNING,
                  "VerticalPodAutoscaler/%s never applies its recommendation to a running pod: its updater "
                  "needs %s, and the workload had at most %d.",
                  vpa->name, format_count(vpa->min_replicas, "pod").text, run->replicas_max);

@@ -1,4 +1,4 @@
-/* What goes wrong behind a proxy that holds requests while the workload sleeps. */
+/* What goes wrong behind a proxy that holds requests while the workload is at zero. */
 #include "sim/record/findings/detector.h"
 
 /* A monitor or two, and no real use. */
@@ -18,20 +18,21 @@ static void report_rival(Report *report)
                                  ? g_strdup_printf("the HPA %s (%s)", workload_hpa(workload)->spec.name,
                                                    workload_hpa(workload)->origin)
                                  : g_strdup("another autoscaler");
-    report_raise(report, "two-autoscalers", LEVEL_ERROR,
+    report_raise(report, CODE_TWO_AUTOSCALERS, LEVEL_ERROR,
                  "%s (%s) asks for scale-to-zero, and %s scales it too.",
                  wake->route ? wake->route : "app.wake", wake->origin, rival);
     if (wake->route) {
         report_more(report,
-                    "An HPA that is added later keeps it awake (ScaleToZeroHPAConflict); one that was "
+                    "An HPA that is added later keeps it above zero (ScaleToZeroHPAConflict); one that was "
                     "there first gets the opt-in refused (ScaleToZeroError).");
     } else {
         report_more(report, "The proxy brings its own HPA, so app.wake is refused and holds no request.");
     }
-    report_fix(report,
-               "Keep one of them. To let it sleep, delete the other autoscaler (in a policy: remove = { "
-               "\"KIND/NAME\" }). To keep that one, take out %s.",
-               wake->route ? "the route's itsh.dev/scale-to-zero annotations" : "`wake`");
+    report_fix(
+        report,
+        "Keep one of them. To let it scale to zero, delete the other autoscaler (in a policy: remove = { "
+        "\"KIND/NAME\" }). To keep that one, take out %s.",
+        wake->route ? "the route's itsh.dev/scale-to-zero annotations" : "`wake`");
     report_set(report, "app.wake=false");
 }
 
@@ -42,9 +43,9 @@ static void report_unseen(Report *report)
         !workload->keda || workload->keda->trigger_count != 1) {
         return;
     }
-    report_raise(report, "never-wakes", LEVEL_ERROR,
+    report_raise(report, CODE_NEVER_WAKES, LEVEL_ERROR,
                  "The InterceptorRoute's placeholder answers at once, so requests are hardly ever sampled as "
-                 "concurrent, and nothing reliably wakes the workload.");
+                 "concurrent, and nothing reliably activates the workload.");
     report_fix(report, "Add a request rate to its scalingMetric.");
     report_set(report, "http.scalingMetric.requestRate.targetValue=100");
 }
@@ -67,58 +68,52 @@ typedef struct {
 
 static void note_trickle(void *state, const Interval *minute)
 {
-    KeptUp *vigil = state;
+    KeptUp *kept = state;
     const WorkloadView *now = minute->now;
     if (minute->rps > TRICKLE_RPS || minute->before->replicas == 0 ||
         now->replica_s - minute->before->replica_s < minute->span_s - 1e-6) {
-        vigil->current = (SparseTraffic){0};
+        kept->current = (SparseTraffic){0};
         return;
     }
-    vigil->current.span_s += minute->span_s;
-    vigil->current.requests += minute->rps * minute->span_s;
-    if (vigil->current.span_s > vigil->longest.span_s) {
-        vigil->longest = vigil->current;
+    kept->current.span_s += minute->span_s;
+    kept->current.requests += minute->rps * minute->span_s;
+    if (kept->current.span_s > kept->longest.span_s) {
+        kept->longest = kept->current;
     }
 }
 
-/* From the last request until it goes to zero; negative unless a proxy lets it sleep. */
-static TimeMs idle_time_ms(const WorkloadSpec *workload)
+/* From the last request until it goes to zero; negative unless a proxy lets it scale to zero. */
+static double idle_time_s(const Report *report)
 {
-    if (workload->range.by == &WAKE_AUTOSCALER) {
-        return workload->wake.idle_ms;
-    }
-    if (!workload_scales_to_zero(workload)) {
-        return -1;
-    }
-    if (workload->range.by == &KNATIVE_AUTOSCALER) {
-        const KnativeSpec *knative = workload->knative->autoscaler;
-        return knative->window_ms + knative->scale_down_delay_ms +
-               MAX(knative->grace_ms, knative->retention_ms);
-    }
-    return workload->add_on.present && workload->keda ? workload->keda->rules.cooldown_ms : -1;
+    const WorkloadSpec *workload = report->workload;
+    const bool proxied = workload_scales_to_zero(workload) && workload->app.model.hold_s > 0;
+    const AutoscalerSetting idle = report_setting(report, SETTING_IDLE_TIME);
+    /* An HPA's window passes during the idle time, and a delay of the autoscaler's own after it. */
+    const double delay_s =
+        workload_has_hpa(workload) ? 0 : report_setting(report, SETTING_SCALE_DOWN_WINDOW).value;
+    return proxied && idle.path ? idle.value + delay_s : -1;
 }
 
 static void report_awake(const void *state, Report *report)
 {
     const SparseTraffic *trickle = &((const KeptUp *)state)->longest;
-    const WorkloadSpec *workload = report->workload;
-    const double idle_s = time_to_s(idle_time_ms(workload));
+    const double idle_s = idle_time_s(report);
     if (idle_s < 0 || !report->run || trickle->span_s < 3 * fmax(idle_s, 60) || trickle->requests <= 0) {
         return;
     }
     const double gap_s = trickle->span_s / trickle->requests;
     if (gap_s > idle_s) {
-        return; /* not what kept it awake */
+        return; /* not what kept it up */
     }
     const bool mostly = trickle->span_s > report->result->duration_s / 4;
-    report_raise(report, "kept-awake", mostly ? LEVEL_WARNING : LEVEL_INFO,
-                 "It stayed awake for %s on one request every %s. Any request restarts the %s of idle time, "
-                 "also one from an uptime monitor or a crawler.",
-                 format_duration(trickle->span_s).text, format_duration(gap_s).text,
-                 format_duration(idle_s).text);
+    report_raise(
+        report, CODE_KEPT_AWAKE, mostly ? LEVEL_WARNING : LEVEL_INFO,
+        "It stayed above zero for %s on one request every %s. Any request restarts the %s of idle time, "
+        "also one from an uptime monitor or a crawler.",
+        format_duration(trickle->span_s).text, format_duration(gap_s).text, format_duration(idle_s).text);
     report_fix(report,
                "Have such requests answered in front of the proxy, or send them less often than every %s; "
-               "each then costs a wake.",
+               "each then costs a cold start.",
                format_duration(idle_s).text);
 }
 
@@ -126,23 +121,31 @@ const Detector DETECT_KEPT_AWAKE = {
     .state_size = sizeof(KeptUp), .minute_passed = note_trickle, .report = report_awake};
 
 typedef struct {
-    bool waking;
+    bool activating;
     TimeMs since_ms;
     TimeMs slowest_ms;
-    PodTimes slowest; /* of the first pod of that wake */
+    PodTimes slowest; /* of the first pod of that activation */
+    Periods periods;  /* in which held requests failed */
 } Activations;
+
+static void note_held(void *state, const Interval *interval)
+{
+    if (interval_failed_by(interval, FAILURE_HELD_TOO_LONG) > 0) {
+        periods_add_interval(&((Activations *)state)->periods, interval);
+    }
+}
 
 static void note_activation(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
 {
-    Activations *wakes = state;
+    Activations *activations = state;
     if (event->kind == EVENT_SCALED && (event->from == 0 || event->to == 0)) {
-        wakes->waking = event->from == 0;
-        wakes->since_ms = event->at_ms;
-    } else if (event->kind == EVENT_POD_READY && wakes->waking) {
-        wakes->waking = false;
-        if (event->at_ms - wakes->since_ms > wakes->slowest_ms) {
-            wakes->slowest_ms = event->at_ms - wakes->since_ms;
-            wakes->slowest = *event->times;
+        activations->activating = event->from == 0;
+        activations->since_ms = event->at_ms;
+    } else if (event->kind == EVENT_POD_READY && activations->activating) {
+        activations->activating = false;
+        if (event->at_ms - activations->since_ms > activations->slowest_ms) {
+            activations->slowest_ms = event->at_ms - activations->since_ms;
+            activations->slowest = *event->times;
         }
     }
 }
@@ -166,44 +169,51 @@ static void report_longer_hold(Report *report, double hold_s)
 
 static void report_timeout(const void *state, Report *report)
 {
-    const Activations *wakes = state;
+    const Activations *activations = state;
     if (!report->run || report->run->failed_by[FAILURE_HELD_TOO_LONG] < SOME_REQUESTS) {
         return;
     }
     const ServerModel *model = &report->workload->app.model;
-    const double hold_s = fmin(model->hold_s, model->timeout_s), wake_s = time_to_s(wakes->slowest_ms);
-    report_raise(report, "wake-timeout", LEVEL_WARNING,
+    const double hold_s = fmin(model->hold_s, model->timeout_s),
+                 activation_s = time_to_s(activations->slowest_ms);
+    report_raise(report, CODE_WAKE_TIMEOUT, LEVEL_WARNING,
                  "%s failed after being held for %s with no pod ready.",
                  format_count(round(report->run->failed_by[FAILURE_HELD_TOO_LONG]), "request").text,
                  format_duration(hold_s).text);
+    report_measured(report, &activations->periods, 0, report->run->failed_by[FAILURE_HELD_TOO_LONG]);
     if (model->timeout_s < model->hold_s) {
         report_more(report, "It was the callers who gave up (app.timeout); the proxy would hold for %s.",
                     format_duration(model->hold_s).text);
     }
-    /* Before the wake is a look at the counts, and after it the endpoint's way to the proxy. */
-    const double needed_s = wake_s + 1 + time_to_s(report->spec->control.endpoint_delay_ms);
-    if (wakes->slowest_ms == 0 || needed_s < hold_s) {
-        report_more(report, "No finished wake took that long: its pods were lost, or never became ready.");
+    /* Before the activation is a look at the counts, and after it the endpoint's way to the proxy. */
+    const double needed_s = activation_s + 1 + time_to_s(report->spec->control.endpoint_delay_ms);
+    if (activations->slowest_ms == 0 || needed_s < hold_s) {
+        report_more(report,
+                    "No finished activation took that long: its pods were lost, or never became ready.");
         report_fix(report, "See the other findings and the event log for what kept the pods away.");
         return;
     }
-    const PodTimes *pod = &wakes->slowest;
+    const PodTimes *pod = &activations->slowest;
     report_more(report,
-                "The slowest wake took %s: %s for a node, %s for the image, %s to start and %s for the "
+                "The slowest activation took %s: %s for a node, %s for the image, %s to start and %s for the "
                 "readiness probe. A retry after that succeeds.",
-                format_duration(wake_s).text, format_ms(pod->scheduled_ms - pod->created_ms).text,
+                format_duration(activation_s).text, format_ms(pod->scheduled_ms - pod->created_ms).text,
                 format_ms(pod->pulled_ms - pod->scheduled_ms).text,
                 format_ms(MIN(pod->listening_ms, pod->ready_ms) - pod->pulled_ms).text,
                 format_ms(pod->ready_ms - MIN(pod->listening_ms, pod->ready_ms)).text);
     report_fix(report,
                "Shorten the longest stage%s, let callers retry, or hold requests longer if callers "
                "wait that long.",
-               pod->scheduled_ms > pod->created_ms + SECOND_MS ? " (keep a node with room)" : "");
+               pod->scheduled_ms > pod->created_ms + SECOND_MS ? " (keep spare capacity on a node)" : "");
     report_longer_hold(report, 10 * ceil(1.25 * needed_s / 10));
+    report_fix(report, "Keep one pod.");
+    report_keep_pods(report, 1);
 }
 
-const Detector DETECT_WAKE_TIMEOUT = {
-    .state_size = sizeof(Activations), .on_event = note_activation, .report = report_timeout};
+const Detector DETECT_WAKE_TIMEOUT = {.state_size = sizeof(Activations),
+                                      .interval_passed = note_held,
+                                      .on_event = note_activation,
+                                      .report = report_timeout};
 
 typedef struct {
     IntervalStats slow;
@@ -211,14 +221,6 @@ typedef struct {
     int64_t cuts;      /* scale-downs to fewer pods than the load needed */
     const WorkloadSpec *workload;
 } Overfilled;
-
-/* The requests in flight at which a pod has no worker or CPU to spare, by Little's law. */
-static double full_at(const WorkloadSpec *workload)
-{
-    const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
-    const ServerModel *model = &workload->app.model;
-    return capacity_rps(model, &pod) * capacity_service_s(model, &pod);
-}
 
 static void note_overfilled(void *state, const Sync *sync)
 {
@@ -232,7 +234,7 @@ static void note_overfilled(void *state, const Sync *sync)
     }
     const double inflight_s =
         (since->now->traffic.inflight_s - since->before->traffic.inflight_s) / since->ready_pods;
-    const double full = full_at(workload);
+    const double full = workload_inflight_when_full(workload);
     if ((double)sync->hpa->spec.metrics[0].target / 1000 <= full) {
         return;
     }
@@ -252,8 +254,8 @@ static void report_overfilled(const void *state, Report *report)
         return;
     }
     const HpaSpec *hpa = &workload_hpa(overfilled->workload)->spec;
-    const double full = full_at(overfilled->workload);
-    report_raise(report, "concurrency-too-high", LEVEL_WARNING,
+    const double full = workload_inflight_when_full(overfilled->workload);
+    report_raise(report, CODE_CONCURRENCY_TOO_HIGH, LEVEL_WARNING,
                  "A pod is full at about %s requests in flight, and the target is %s.",
                  format_number(full).text, format_number((double)hpa->metrics[0].target / 1000).text);
     if (overfilled->cuts > 0) {

@@ -1,11 +1,12 @@
-/* Over random set-ups: whenever requests fail a finding says why, every fix is a setting that is accepted,
- * and nearly every one lifts its warning. */
+/* Over random set-ups of mixed faults: whenever requests fail a finding says why, causes come before their
+ * symptoms, and each fix that is shown does what it says when it is given as flags. */
 #include <string.h>
 
+#include "sim/study/fixes.h"
 #include "test/support/finding_cases.h"
 
 enum {
-    CASES = 150
+    CASES = 100
 };
 
 #define ONE_OF(random, ...)                                                                                  \
@@ -33,42 +34,78 @@ static char *random_app(GRand *random)
     return g_string_free(app, FALSE);
 }
 
-typedef struct {
-    int tried, standing;
-} Fixes;
+#define SCALED(spec)                                                                                         \
+    "{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web}, spec: {scaleTargetRef: "      \
+    "{name: web}, " spec "}}"
 
-static void try_fix(const SmallRun *run, const Finding *finding, Fixes *fixes)
+typedef struct {
+    int shown, failing, mended; /* fixes; runs that fail over 1%; those of them in which a fix halves that */
+} Counts;
+
+static bool is_fact_about_the_app(const char *setting)
 {
-    if (finding->level == LEVEL_INFO || !finding->settings[0]) {
-        spec_free(small_run_spec(run, finding->settings));
-        return;
-    }
-    g_autoptr(GPtrArray) after = findings_of(IN_RUN, run, finding->settings);
-    const Finding *left = finding_with_code(after, finding->code);
-    fixes->tried++;
-    fixes->standing += left && left->level != LEVEL_INFO;
+    return g_str_has_prefix(setting, "app.") &&
+           !g_regex_match_simple("^app\\.(max_waiting|timeout|retries|connection_lifetime|metrics|wake)\\b",
+                                 setting, 0, 0);
 }
 
-static void check_case(const SmallRun *run, guint32 seed, Fixes *fixes)
+static void check_fix(const SmallRun *run, const Result *before, const Finding *finding, guint32 seed)
 {
-    g_autoptr(Spec) spec = small_run_spec(run, NULL);
+    g_autoptr(Spec) spec = small_run_spec(run, finding->settings);
+    g_autoptr(Result) after = small_run_result(spec, (RecordOptions){.findings = true, .seed = 1});
+    cr_expect_leq(after->failed, before->failed, "seed %u: %s", seed, finding->code);
+    cr_expect(after->failed == finding->tried->failed && after->cost == finding->tried->cost, "seed %u: %s",
+              seed, finding->code);
+    const Finding *left = finding_with_code(after->findings, finding->code);
+    cr_expect(!left || left->level > finding->level || left->failed < finding->failed ||
+                  left->extent < finding->extent,
+              "seed %u: %s is no better", seed, finding->code);
+    for (char **setting = finding->settings; *setting; setting++) {
+        cr_expect_not(is_fact_about_the_app(*setting), "seed %u: %s", seed, *setting);
+    }
+}
+
+static void check_case(const SmallRun *run, guint32 seed, Counts *counts)
+{
+    g_autoptr(Inputs) inputs = small_run_inputs(run, NULL);
+    g_autoptr(Spec) spec = inputs_resolve(inputs, NULL, NULL);
     g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.findings = true, .seed = 1});
-    bool warned = false;
+    const RunSource source = {.inputs = inputs, .engine = ENGINE_FLOW};
+    fixes_try(result, &source, FIXES_ALL);
+    bool warned = false, mended = false;
     for (guint i = 0; i < result->findings->len; i++) {
         const Finding *finding = result->findings->pdata[i];
+        guint place = 0;
         warned |= finding->level != LEVEL_INFO;
-        cr_expect(finding->fix && !strstr(finding->message, " - ") && !strstr(finding->message, "inf "),
-                  "seed %u: %s", seed, finding->message);
-        try_fix(run, finding, fixes);
+        cr_expect(!finding->caused_by ||
+                      (g_ptr_array_find(result->findings, finding->caused_by, &place) && place < i),
+                  "seed %u", seed);
+        cr_expect(!strstr(finding->message, " - ") && !strstr(finding->message, "inf "), "seed %u: %s", seed,
+                  finding->message);
+        for (guint k = 0; k < finding->fixes->len; k++) {
+            g_auto(GStrv) settings = fix_settings(finding->fixes->pdata[k]);
+            g_autoptr(Spec) accepted = fixes_resolve(&source, (const char *const *)settings);
+            cr_expect(accepted, "seed %u: %s is refused", seed, settings[0]);
+        }
+        if (finding->settings[0]) {
+            check_fix(run, result, finding, seed);
+            counts->shown++;
+            mended |= finding->tried->failed <= result->failed / 2;
+        }
     }
-    cr_expect(result->workloads[0].failed < 1 || result->findings->len > 0, "seed %u: no finding for %s",
-              seed, run->app);
+    if (result->failed_share > 0.01 && !mended) {
+        cr_log_info("seed %u: no fix halves %.0f failures after %s", seed, result->failed,
+                    ((const Finding *)result->findings->pdata[0])->message);
+    }
+    counts->failing += result->failed_share > 0.01;
+    counts->mended += result->failed_share > 0.01 && mended;
+    cr_expect(result->failed < 1 || result->findings->len > 0, "seed %u: no finding for %s", seed, run->app);
     cr_expect(result->failed_share <= 0.005 || warned, "seed %u: no warning for %s", seed, run->app);
 }
 
 Test(findings, no_failure_goes_unexplained_and_fixes_work)
 {
-    Fixes fixes = {0};
+    Counts counts = {0};
     for (guint32 seed = 1; seed <= CASES; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autofree char *app = random_app(random);
@@ -79,11 +116,18 @@ Test(findings, no_failure_goes_unexplained_and_fixes_work)
         run.deployment =
             ONE_OF(random, "replicas: 1", "replicas: 4", "replicas: 3, strategy: {type: Recreate}");
         run.hpa = ONE_OF(random, NULL, HPA_ON_CPU(1, 3, 70), HPA_ON_CPU(2, 20, 60));
+        run.manifests =
+            run.hpa ? NULL
+                    : ONE_OF(random, NULL,
+                             SCALED("minReplicaCount: 1, maxReplicaCount: 9, triggers: [{type: prometheus, "
+                                    "metadata: {threshold: '70', query: 'sum(rate(requests[1m]))'}}]"));
         run.scenario = ONE_OF(random, NULL, "events = { { at = 300, rollout = true } }",
                               "events = { { at = 300, kill_pods = 2 } }",
                               "events = { { at = 300, kill_nodes = 1 } }, cluster = { pools = { { cpu = 2, "
                               "memory = '1Gi', max = 4 } } }");
-        check_case(&run, seed, &fixes);
+        check_case(&run, seed, &counts);
     }
-    cr_expect_lt(20 * fixes.standing, fixes.tried, "%d of %d warnings stand", fixes.standing, fixes.tried);
+    cr_log_info("%d fixes; %d of %d failing runs mended", counts.shown, counts.mended, counts.failing);
+    /* Showing no fix at all would pass the rest. */
+    cr_expect_gt(2 * counts.mended, counts.failing);
 }

@@ -83,12 +83,19 @@ Test(findings, throttled_by_cpu_contention)
     saved_by_its_fix(&run, "throttled", LEVEL_WARNING, "requests 100m, and its load called for up to 800m");
 }
 
+/* A leak is a fact about the app, so no setting is offered for it. */
+static void only_advises(const SmallRun *run, const char *code, const char *saying)
+{
+    g_auto(GStrv) settings = raises(IN_RUN, run, code, LEVEL_WARNING, saying);
+    cr_expect_null(settings[0]);
+}
+
 Test(findings, oom_killed)
 {
     SmallRun run = {.resources = "limits: {memory: 200Mi}",
                     .duration = "35m",
                     .app = "load = 10, start = 'fresh', memory = { base = '100Mi', leak = '600Mi' }"};
-    saved_by_its_fix(&run, "oom-killed", LEVEL_WARNING, "3 times, first at 10m. A leak did it");
+    only_advises(&run, "oom-killed", "3 times, first at 10m. A leak did it");
     run.app = "load = 10, memory = '300Mi'";
     saved_by_its_fix(&run, "oom-killed", LEVEL_ERROR, "needs 300Mi");
     cured_by_its_fix(IN_CHECK, &run, "oom-killed", LEVEL_ERROR, "CrashLoopBackOff");
@@ -115,7 +122,7 @@ Test(findings, evicted)
                     .duration = "20m",
                     .app = "load = 10, start = 'fresh', memory = { base = '200Mi', leak = '1200Mi' }",
                     .scenario = SMALL_NODES(1)};
-    saved_by_its_fix(&run, "evicted", LEVEL_WARNING, "A leak did it");
+    only_advises(&run, "evicted", "A leak did it");
     run.app = "load = 10, memory = '600Mi'";
     run.scenario = "cluster = { pools = { { cpu = 2, memory = '1Gi', max = 3 } } }";
     saved_by_its_fix(&run, "evicted", LEVEL_WARNING, "used 600Mi and requests 128Mi");
@@ -161,7 +168,7 @@ Test(findings, a_probe_gives_up_before_the_start_ends)
     spares(IN_RUN, &run, NULL, "probe-killed");
 }
 
-Test(findings, probes_that_wait_in_line)
+Test(findings, probes_that_wait_with_the_requests)
 {
     SmallRun run = {.deployment = "replicas: 2",
                     .http_probe = true,
@@ -211,7 +218,7 @@ Test(findings, a_probe_that_fails_in_pods_with_room_is_the_cause)
                           .app = "load = 0.2, workers = 1, wait_per_request = dist.fixed('5s')"};
     g_autoptr(GPtrArray) findings = findings_of(IN_RUN, &run, NULL);
     const Finding *first = findings->pdata[0];
-    cr_expect(g_str_equal(first->code, "readiness-cascade") && first->role == ROLE_CAUSE);
+    cr_expect(g_str_equal(first->code, "readiness-cascade") && !first->caused_by);
 }
 
 Test(findings, a_few_requests_lost_at_scale_in_come_last)
@@ -323,16 +330,16 @@ Test(findings, overload_leaves_a_storm_its_failures)
     const SmallRun run = {.deployment = "replicas: 4",
                           .app = "load = curve.spike { base = 3000, peak = 5000, at = 120, hold = 30 }, "
                                  "cores = 1, timeout = 1, retries = 2, abandoned = 'served'"};
-    g_strfreev(raises(IN_RUN, &run, "overloaded", LEVEL_WARNING, "(a minute's mean)"));
-    cured_by_its_fix(IN_RUN, &run, "overloaded", LEVEL_WARNING, "in that time. Work for callers");
+    cured_by_its_fix(IN_RUN, &run, "overloaded", LEVEL_WARNING, "(a minute's mean)");
+    leads_with(&run, "overloaded", "retry-storm");
 }
 
-Test(findings, throttling_yields_to_a_named_cause)
+Test(findings, throttling_follows_a_named_cause)
 {
     const SmallRun run = {.resources = "requests: {cpu: 500m}, limits: {cpu: 1}",
                           .hpa = HPA_ON_CPU(1, 2, 70),
                           .app = "load = 3000"};
-    g_strfreev(raises(IN_RUN, &run, "throttled", LEVEL_INFO, "1 core,"));
+    leads_with(&run, "at-max-replicas", "throttled");
 }
 
 Test(findings, suggested_limit_fits_a_node)
@@ -347,13 +354,13 @@ Test(findings, suggested_limit_fits_a_node)
     cr_expect(milli > 3500 && milli <= 4000);
 }
 
-Test(findings, crowding_grows_a_full_pool)
+Test(findings, contention_grows_a_full_pool)
 {
     const SmallRun run = {.resources = "requests: {cpu: 500m}",
                           .deployment = "replicas: 4",
                           .app = "load = 5000",
                           .scenario = CLUSTER("none", "max = 1")};
-    saved_by_its_fix(&run, "throttled", LEVEL_WARNING, "A crowded node");
+    saved_by_its_fix(&run, "throttled", LEVEL_WARNING, "CPU contention");
 }
 
 Test(findings, grace_for_a_fixed_wait_has_no_tail)

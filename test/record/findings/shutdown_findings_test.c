@@ -67,7 +67,10 @@ Test(findings, exits_on_sigterm)
     saved_by_its_fix(&run, "exits-on-sigterm", "Those failed");
     run.app = "kind = 'queue', load = curve.burst { at = 95, count = 2 }, on_sigterm = 'exit', "
               "wait_per_request = dist.fixed('20s')";
-    saved_by_its_fix(&run, "exits-on-sigterm", "went back to the queue");
+    SmallRun cured = run;
+    cured.app =
+        "kind = 'queue', load = curve.burst { at = 95, count = 2 }, wait_per_request = dist.fixed('20s')";
+    cured_by(&cured, IN_RUN, &run, "exits-on-sigterm", LEVEL_WARNING, "went back to the queue");
 }
 
 Test(findings, a_grace_period_that_ends_before_the_endpoint)

@@ -1,0 +1,220 @@
+#include "sim/study/fixes.h"
+
+#include "sim/engine/effort.h"
+#include "sim/input/document/yaml_text.h"
+#include "sim/record/blame.h"
+
+#define QUICK_RUNS 2.0
+#define UNNOTICED_EFFORT 1e6 /* in requests: a few hundredths of a second */
+#define MOST_QUICK_RUNS 12.0
+#define CHECKED_WORKLOADS 400 /* that `check` resolves in all, for its fixes */
+
+#define HELPED_SHARE 0.8 /* of a measure, that may be left */
+#define CURED_SHARE 0.5  /* with which no further fix is tried */
+#define SAME_LATENCY 1.05
+
+Spec *fixes_resolve(const RunSource *source, const char *const *settings)
+{
+    Policy policy = source->policy ? *source->policy : (Policy){.name = "fix"};
+    g_autoptr(Value) all =
+        policy.settings ? value_copy(policy.settings) : value_new_map((Origin){"--set", 0});
+    g_autoptr(GError) refusal = NULL;
+    for (; *settings; settings++) {
+        g_auto(GStrv) sides = g_strsplit(*settings, "=", 2);
+        const Value *value = yaml_text_option(sides[1], "--set", &refusal);
+        if (!value) {
+            return NULL;
+        }
+        value_put(all, sides[0], value);
+    }
+    policy.settings = all;
+    return inputs_resolve(source->inputs, &policy, &refusal);
+}
+
+static Spec *resolve_fix(const RunSource *source, const Fix *fix)
+{
+    g_auto(GStrv) settings = fix_settings(fix);
+    return fixes_resolve(source, (const char *const *)settings);
+}
+
+/* The worst of those that tell of the same thing. */
+static const Finding *counterpart(const GPtrArray *findings, const Finding *finding)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *other = findings->pdata[i];
+        if (other->id == finding->id && g_strcmp0(other->workload, finding->workload) == 0) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
+static bool has_new_error(const GPtrArray *before, const GPtrArray *after)
+{
+    for (guint i = 0; i < after->len && ((const Finding *)after->pdata[i])->level == LEVEL_ERROR; i++) {
+        const Finding *old = counterpart(before, after->pdata[i]);
+        if (!old || old->level != LEVEL_ERROR) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The share of the finding that is left among the others. */
+static double own_share_left(const Finding *finding, const GPtrArray *after)
+{
+    const Finding *left = counterpart(after, finding);
+    if (!left || left->level > finding->level) {
+        return 0;
+    }
+    return finding->failed >= 1  ? left->failed / finding->failed
+           : finding->extent > 0 ? left->extent / finding->extent
+                                 : 1;
+}
+
+static bool does_harm(const Result *before, const Result *after, const Finding *finding)
+{
+    for (guint i = 0; i < MIN(before->checks->len, after->checks->len); i++) {
+        if (g_array_index(before->checks, Check, i).outcome.met &&
+            !g_array_index(after->checks, Check, i).outcome.met) {
+            return true;
+        }
+    }
+    for (size_t i = 0; i < before->workload_count; i++) {
+        if (g_strcmp0(before->workloads[i].name, finding->workload) == 0 &&
+            after->workloads[i].failed > before->workloads[i].failed) {
+            return true;
+        }
+    }
+    return (before->meets && !after->meets) || after->failed > before->failed ||
+           has_new_error(before->findings, after->findings);
+}
+
+static double served(const Result *result)
+{
+    double count = 0;
+    for (size_t i = 0; i < result->workload_count; i++) {
+        count += result->workloads[i].served;
+    }
+    return count;
+}
+
+/* As own_share_left, and 1 or more if the trouble has only taken another form. */
+static double share_left(const Finding *finding, const Result *before, const Result *after)
+{
+    if (does_harm(before, after, finding)) {
+        return INFINITY;
+    }
+    const double own = own_share_left(finding, after->findings);
+    const double saved = before->failed - after->failed;
+    if (finding->failed >= 1) {
+        return fmax(own, 1 - saved / fmin(finding->failed, before->failed));
+    }
+    if (isnan(finding->start_s)) {
+        return own;
+    }
+    if (finding->kind.harms & HARMS_SERVICE) { /* work that was left undone is slow once it is done */
+        const bool slower = after->latency.p99_s > SAME_LATENCY * before->latency.p99_s;
+        return slower && served(after) < served(before) + 1 ? 1 : own;
+    }
+    return (finding->kind.harms & HARMS_COST) && after->cost >= before->cost ? 1 : own;
+}
+
+static FixRun run_of(const Result *result)
+{
+    return (FixRun){result->failed, result->failed_share, result->latency.p95_s, result->cost, result->meets};
+}
+
+/* Spends of `runs` until a fix cures the finding, and shows the best. */
+static void try_finding(Finding *finding, const Result *result, const RunSource *source, double *runs)
+{
+    const RecordOptions plan = {.engine = source->engine, .seed = result->seed, .findings = true};
+    double least = HELPED_SHARE;
+    for (guint i = 0; i < finding->fixes->len && *runs >= 1 && least > CURED_SHARE; i++) {
+        const Fix *fix = finding->fixes->pdata[i];
+        if (fix->settings->len == 0) {
+            continue;
+        }
+        g_autoptr(Spec) spec = resolve_fix(source, fix);
+        g_autoptr(GError) refusal = NULL;
+        g_autoptr(Result) after = spec ? result_of_run(spec, &plan, &refusal) : NULL;
+        *runs -= spec != NULL;
+        const double left = after ? share_left(finding, result, after) : INFINITY;
+        if (left <= least) {
+            const FixRun run = run_of(after);
+            finding_show_fix(finding, FIX_HELPS, fix, &run);
+            least = left;
+        } else if (finding->fix_state != FIX_HELPS) {
+            finding_show_fix(finding, FIX_USELESS, NULL, NULL);
+        }
+    }
+}
+
+/* Lower is tried sooner. */
+typedef enum {
+    URGENCY_BLAMED,
+    URGENCY_ROOT,
+    URGENCY_SYMPTOM,
+    URGENCY_INFO,
+} Urgency;
+
+static Urgency urgency_of(const Finding *finding, const Finding *blamed)
+{
+    return finding == blamed              ? URGENCY_BLAMED
+           : finding->level == LEVEL_INFO ? URGENCY_INFO
+           : finding->caused_by           ? URGENCY_SYMPTOM
+                                          : URGENCY_ROOT;
+}
+
+void fixes_try(Result *result, const RunSource *source, FixEffort effort)
+{
+    if (effort == FIXES_NONE || result->findings->len == 0) {
+        return;
+    }
+    const Expectation *miss = blame_miss(result);
+    const Finding *blamed = miss ? blame_finding(result->findings, miss) : NULL;
+    const double unnoticed =
+        fmin(UNNOTICED_EFFORT / effort_in_requests(result->spec, UNNOTICED_EFFORT), MOST_QUICK_RUNS);
+    const double allowed = effort == FIXES_ALL ? INFINITY : fmax(QUICK_RUNS, unnoticed);
+    double runs = allowed;
+    for (Urgency urgency = URGENCY_BLAMED; urgency <= URGENCY_INFO; urgency++) {
+        if (urgency == URGENCY_INFO && effort == FIXES_QUICK) { /* a run that went well is not held up */
+            runs = floor(unnoticed) - (allowed - runs);
+        }
+        for (guint i = 0; i < result->findings->len; i++) {
+            if (urgency_of(result->findings->pdata[i], blamed) == urgency) {
+                try_finding(result->findings->pdata[i], result, source, &runs);
+            }
+        }
+    }
+}
+
+static bool removes(const Fix *fix, const Finding *finding, const GPtrArray *findings, const Inputs *inputs)
+{
+    g_autoptr(Spec) spec = resolve_fix(&(RunSource){.inputs = inputs}, fix);
+    g_autoptr(GPtrArray) after = spec ? findings_in_spec(spec) : NULL;
+    for (guint i = 0; after && i < after->len; i++) {
+        const Finding *left = after->pdata[i];
+        if (left->id == finding->id && g_strcmp0(left->workload, finding->workload) == 0 &&
+            g_str_equal(left->message, finding->message)) {
+            return false;
+        }
+    }
+    return after && !has_new_error(findings, after);
+}
+
+void fixes_check(GPtrArray *findings, const Inputs *inputs, size_t workload_count)
+{
+    size_t checks = MAX(CHECKED_WORKLOADS / MAX(workload_count, 1), (size_t)QUICK_RUNS);
+    for (guint i = 0; i < findings->len; i++) {
+        Finding *finding = findings->pdata[i];
+        for (guint k = 0; k < finding->fixes->len && checks > 0 && finding->fix_state != FIX_HELPS; k++) {
+            const Fix *fix = finding->fixes->pdata[k];
+            if (fix->settings->len > 0) {
+                checks--;
+                const bool helps = removes(fix, finding, findings, inputs);
+                finding_show_fix(finding, helps ? FIX_HELPS : FIX_USELESS, helps ? fix : NULL, NULL);
+            }
+        }
+    }
+}
