@@ -15,37 +15,63 @@ int32_t keda_resting_replicas(const KedaRules *rules)
     return rules->has_idle ? rules->idle_replicas : rules->min_replicas;
 }
 
-/* KEDA asks for "later than", but its timers run a little late, and ours are exact. */
-static bool cooled_down(const KedaState *state, const KedaRules *rules, TimeMs now_ms)
+KedaActivity keda_poll_trigger(KedaPoll *poll, const KedaRules *rules, double value, double activation,
+                               int64_t failures)
 {
-    return now_ms >= (state->was_active ? state->last_active_ms + rules->cooldown_ms
-                                        : state->created_ms + rules->initial_cooldown_ms);
+    KedaActivity activity = value > activation ? KEDA_ACTIVE : KEDA_INACTIVE;
+    if (isnan(value)) {
+        activity = keda_in_fallback(&rules->fallback, failures) ? KEDA_IN_FALLBACK : KEDA_FAILED;
+    }
+    poll->active |= activity == KEDA_ACTIVE || activity == KEDA_IN_FALLBACK;
+    poll->error |= activity == KEDA_FAILED;
+    return activity;
 }
 
-static int32_t poll_active(KedaState *state, const KedaRules *rules, const KedaPoll *poll)
+static KedaRule rule_when_active(const KedaRules *rules, const KedaPoll *poll)
 {
-    const bool resting = poll->replicas == 0 || (rules->has_idle && poll->replicas < rules->min_replicas);
-    if (resting ? rules->scale_out_paused : poll->error) {
-        return poll->replicas;
+    if (poll->replicas == 0 || (rules->has_idle && poll->replicas < rules->min_replicas)) {
+        return rules->scale_out_paused ? KEDA_RULE_SCALE_OUT_PAUSED : KEDA_RULE_ACTIVATE;
     }
-    state->was_active = true;
-    state->last_active_ms = poll->now_ms;
-    return resting ? MAX(rules->min_replicas, 1) : poll->replicas;
+    return poll->error ? KEDA_RULE_ACTIVE_WITH_ERROR : KEDA_RULE_STAY_ACTIVE;
 }
 
-int32_t keda_poll(KedaState *state, const KedaRules *rules, const KedaPoll *poll)
+static KedaRule rule_when_inactive(const KedaRules *rules, const KedaPoll *poll, TimeMs cooldown_until_ms)
 {
-    if (poll->active || rules->forced_active) {
-        return poll_active(state, rules, poll);
-    }
     if (poll->error && (!rules->fallback.enabled || rules->fallback.replicas != 0)) {
-        return poll->replicas;
+        return KEDA_RULE_ERROR;
     }
-    const int32_t resting = keda_resting_replicas(rules);
-    if ((rules->has_idle || rules->min_replicas == 0) && poll->replicas > resting) {
-        return cooled_down(state, rules, poll->now_ms) && !rules->scale_in_paused ? resting : poll->replicas;
+    if ((rules->has_idle || rules->min_replicas == 0) && poll->replicas > keda_resting_replicas(rules)) {
+        /* KEDA asks for "later than", but its timers run a little late, and ours are exact. */
+        if (poll->now_ms < cooldown_until_ms) {
+            return KEDA_RULE_COOLING_DOWN;
+        }
+        return rules->scale_in_paused ? KEDA_RULE_SCALE_IN_PAUSED : KEDA_RULE_COOLED_DOWN;
     }
-    return rules->has_idle ? poll->replicas : MAX(poll->replicas, rules->min_replicas);
+    return !rules->has_idle && poll->replicas < rules->min_replicas ? KEDA_RULE_RAISE_TO_MINIMUM
+                                                                    : KEDA_RULE_STAY_INACTIVE;
+}
+
+KedaDecision keda_poll(KedaState *state, const KedaRules *rules, const KedaPoll *poll)
+{
+    KedaDecision decision = {.replicas = poll->replicas,
+                             .initial_cooldown = !state->was_active,
+                             .cooldown_from_ms =
+                                 state->was_active ? state->last_active_ms : state->created_ms};
+    decision.cooldown_until_ms =
+        decision.cooldown_from_ms + (state->was_active ? rules->cooldown_ms : rules->initial_cooldown_ms);
+    decision.rule = poll->active || rules->forced_active
+                        ? rule_when_active(rules, poll)
+                        : rule_when_inactive(rules, poll, decision.cooldown_until_ms);
+    if (decision.rule == KEDA_RULE_ACTIVATE || decision.rule == KEDA_RULE_STAY_ACTIVE) {
+        state->was_active = true;
+        state->last_active_ms = poll->now_ms;
+    }
+    if (decision.rule == KEDA_RULE_ACTIVATE || decision.rule == KEDA_RULE_RAISE_TO_MINIMUM) {
+        decision.replicas = MAX(rules->min_replicas, 1);
+    } else if (decision.rule == KEDA_RULE_COOLED_DOWN) {
+        decision.replicas = keda_resting_replicas(rules);
+    }
+    return decision;
 }
 
 bool keda_in_fallback(const KedaFallback *fallback, int64_t failures)
@@ -53,7 +79,7 @@ bool keda_in_fallback(const KedaFallback *fallback, int64_t failures)
     return fallback->enabled && failures > fallback->failure_threshold;
 }
 
-double keda_fallback_value(const KedaFallback *fallback, double threshold, int32_t replicas, int32_t sharers)
+int32_t keda_fallback_replicas(const KedaFallback *fallback, int32_t replicas)
 {
     const int32_t wanted[] = {
         [KEDA_FALLBACK_STATIC] = fallback->replicas,
@@ -61,7 +87,12 @@ double keda_fallback_value(const KedaFallback *fallback, double threshold, int32
         [KEDA_FALLBACK_CURRENT_IF_HIGHER] = MAX(replicas, fallback->replicas),
         [KEDA_FALLBACK_CURRENT_IF_LOWER] = MIN(replicas, fallback->replicas),
     };
-    return sharers > 0 ? threshold * wanted[fallback->behavior] / sharers : NAN;
+    return wanted[fallback->behavior];
+}
+
+double keda_fallback_value(double threshold, int32_t wanted, int32_t sharers)
+{
+    return sharers > 0 ? threshold * wanted / sharers : NAN;
 }
 
 double keda_kafka_lag(double lag, double threshold, int32_t partitions, bool even)

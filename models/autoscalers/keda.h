@@ -44,10 +44,42 @@ typedef struct {
     bool error;  /* a trigger failed, and is not in fallback */
 } KedaPoll;
 
+typedef enum {
+    KEDA_INACTIVE,
+    KEDA_ACTIVE,
+    KEDA_FAILED,
+    KEDA_IN_FALLBACK,
+} KedaActivity;
+
+/* The rule that a poll came to. */
+typedef enum {
+    KEDA_RULE_ACTIVATE,
+    KEDA_RULE_SCALE_OUT_PAUSED,
+    KEDA_RULE_STAY_ACTIVE,
+    KEDA_RULE_ACTIVE_WITH_ERROR, /* the cooldown does not start again */
+    KEDA_RULE_ERROR,
+    KEDA_RULE_COOLING_DOWN,
+    KEDA_RULE_COOLED_DOWN,
+    KEDA_RULE_SCALE_IN_PAUSED,
+    KEDA_RULE_RAISE_TO_MINIMUM,
+    KEDA_RULE_STAY_INACTIVE,
+} KedaRule;
+
+typedef struct {
+    int32_t replicas;
+    KedaRule rule;
+    bool initial_cooldown; /* it has never been active */
+    TimeMs cooldown_from_ms, cooldown_until_ms;
+} KedaDecision;
+
 KedaRules keda_default_rules(void);
 
-/* The replicas after one poll. A trigger that pushes its activity calls this between polls too. */
-int32_t keda_poll(KedaState *state, const KedaRules *rules, const KedaPoll *poll);
+/* Adds one trigger to a poll. `value` is NAN if it could not be read, for the `failures`th time in a row. */
+KedaActivity keda_poll_trigger(KedaPoll *poll, const KedaRules *rules, double value, double activation,
+                               int64_t failures);
+
+/* A trigger that pushes its activity calls this between polls too. */
+KedaDecision keda_poll(KedaState *state, const KedaRules *rules, const KedaPoll *poll);
 
 /* The count that it keeps while no trigger is active. */
 int32_t keda_resting_replicas(const KedaRules *rules);
@@ -55,9 +87,12 @@ int32_t keda_resting_replicas(const KedaRules *rules);
 /* Whether a trigger that has failed this many times in a row is in fallback. */
 bool keda_in_fallback(const KedaFallback *fallback, int64_t failures);
 
-/* What the HPA is told in fallback. `sharers` is 1 for an AverageValue target and the ready pods for a Value
- * one; NAN if there are none. */
-double keda_fallback_value(const KedaFallback *fallback, double threshold, int32_t replicas, int32_t sharers);
+/* The count that a trigger in fallback asks for. */
+int32_t keda_fallback_replicas(const KedaFallback *fallback, int32_t replicas);
+
+/* What the HPA is told for that count. `sharers` is 1 for an AverageValue target and the ready pods for a
+ * Value one; NAN if there are none. */
+double keda_fallback_value(double threshold, int32_t wanted, int32_t sharers);
 
 /* Kafka's scaler asks for no more consumers than there are partitions. With `even` it asks only for counts
  * that divide them. */

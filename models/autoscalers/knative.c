@@ -27,7 +27,7 @@ struct Knative {
     int64_t last_s, stable_first_s, panic_first_s;
     TimeMs panic_ms; /* when it last saw cause; TIME_NEVER outside a panic */
     int32_t panic_pods;
-    GArray *wishes; /* of Wish, within the scale-down delay: oldest and highest first */
+    GArray *recent; /* of Recommendation, within the scale-down delay: oldest and highest first */
     bool initialized;
     Phase phase;
     TimeMs phase_ms;
@@ -39,7 +39,7 @@ Knative *knative_new(bool fresh, int32_t replicas)
     Knative *knative = g_new0(Knative, 1);
     knative->last_s = LONG_AGO / SECOND_MS;
     knative->panic_ms = knative->proxied_ms = TIME_NEVER;
-    knative->wishes = g_array_new(FALSE, FALSE, sizeof(Recommendation));
+    knative->recent = g_array_new(FALSE, FALSE, sizeof(Recommendation));
     knative->initialized = !fresh;
     knative->phase = replicas == 0 ? PHASE_INACTIVE : fresh ? PHASE_ACTIVATING : PHASE_ACTIVE;
     knative->phase_ms = fresh ? 0 : LONG_AGO;
@@ -48,7 +48,7 @@ Knative *knative_new(bool fresh, int32_t replicas)
 
 void knative_free(Knative *knative)
 {
-    g_array_unref(knative->wishes);
+    g_array_unref(knative->recent);
     g_free(knative);
 }
 
@@ -119,42 +119,49 @@ KnativeMeans knative_means(const Knative *knative, const KnativeSpec *spec, int6
         isnan(panic) ? 0 : panic};
 }
 
-static int32_t within_rates(const KnativeSpec *spec, double wanted, double ready)
+static KnativeWindow size_for(const KnativeSpec *spec, const KnativeDecision *decision, double mean,
+                              int64_t seconds)
 {
-    const double pods = fmin(fmax(wanted, floor(ready / spec->down_rate)), ceil(ready * spec->up_rate));
-    return (int32_t)fmin(wanted > 0 ? fmax(pods, spec->activation) : pods, INT32_MAX);
+    KnativeWindow window = {.seconds = seconds, .mean = mean, .ratio = mean / decision->target};
+    window.wanted = ceil(window.ratio);
+    window.limited = fmin(fmax(window.wanted, decision->fewest), decision->most);
+    window.pods = (int32_t)fmin(fmax(window.limited, window.wanted > 0 ? spec->activation : 0), INT32_MAX);
+    return window;
 }
 
-static int32_t propose(Knative *knative, const KnativeSpec *spec, TimeMs now_ms, KnativeMeans means,
-                       int32_t ready)
+static void propose(Knative *knative, const KnativeSpec *spec, TimeMs now_ms, KnativeMeans means,
+                    KnativeDecision *decision)
 {
-    const double pods = MAX(ready, 1);
-    const double for_panic = ceil(means.panic / knative_target(spec));
-    const int32_t stable = within_rates(spec, ceil(means.stable / knative_target(spec)), pods);
-    if (for_panic / pods >= spec->panic_threshold) {
+    decision->target = knative_target(spec);
+    decision->fewest = floor(decision->ready / spec->down_rate);
+    decision->most = ceil(decision->ready * spec->up_rate);
+    decision->stable = size_for(spec, decision, means.stable, stable_window_s(spec));
+    decision->panic = size_for(spec, decision, means.panic, panic_window_s(spec));
+    decision->panic_ratio = decision->panic.wanted / decision->ready;
+    decision->over_threshold = decision->panic_ratio >= spec->panic_threshold;
+    if (decision->over_threshold) {
         knative->panic_ms = now_ms;
     } else if (knative->panic_ms != TIME_NEVER && now_ms > knative->panic_ms + spec->window_ms) {
         knative->panic_ms = TIME_NEVER;
         knative->panic_pods = 0;
     }
-    if (knative->panic_ms == TIME_NEVER) {
-        return stable;
+    decision->proposed = decision->stable.pods;
+    if (knative->panic_ms != TIME_NEVER) {
+        knative->panic_pods = MAX(knative->panic_pods, MAX(decision->stable.pods, decision->panic.pods));
+        decision->proposed = knative->panic_pods;
     }
-    const int32_t panic = within_rates(spec, for_panic, pods);
-    knative->panic_pods = MAX(knative->panic_pods, MAX(stable, panic));
-    return knative->panic_pods;
 }
 
-static int32_t highest_of_late(GArray *wishes, TimeMs delay_ms, Recommendation wish)
+static int32_t highest_of_late(GArray *recent, TimeMs delay_ms, Recommendation latest)
 {
-    while (wishes->len > 0 && g_array_index(wishes, Recommendation, wishes->len - 1).pods <= wish.pods) {
-        g_array_set_size(wishes, wishes->len - 1);
+    while (recent->len > 0 && g_array_index(recent, Recommendation, recent->len - 1).pods <= latest.pods) {
+        g_array_set_size(recent, recent->len - 1);
     }
-    g_array_append_val(wishes, wish);
-    while (wishes->len > 1 && g_array_index(wishes, Recommendation, 0).at_ms <= wish.at_ms - delay_ms) {
-        g_array_remove_index(wishes, 0);
+    g_array_append_val(recent, latest);
+    while (recent->len > 1 && g_array_index(recent, Recommendation, 0).at_ms <= latest.at_ms - delay_ms) {
+        g_array_remove_index(recent, 0);
     }
-    return g_array_index(wishes, Recommendation, 0).pods;
+    return g_array_index(recent, Recommendation, 0).pods;
 }
 
 static void enter(Knative *knative, Phase phase, TimeMs now_ms)
@@ -165,50 +172,55 @@ static void enter(Knative *knative, Phase phase, TimeMs now_ms)
     }
 }
 
-/* The replicas to keep while none are desired. */
-static int32_t towards_zero(Knative *knative, const KnativeSpec *spec, TimeMs now_ms, int32_t replicas)
+/* Gives the replicas to keep while none are desired. */
+static int32_t towards_zero(Knative *knative, const KnativeSpec *spec, TimeMs now_ms, int32_t replicas,
+                            KnativeDecision *decision)
 {
-    if (knative->phase == PHASE_ACTIVATING) {
-        if (now_ms - knative->phase_ms < spec->progress_deadline_ms + ACTIVATION_BUFFER_MS) {
-            return replicas;
-        }
-        enter(knative, PHASE_INACTIVE, now_ms);
-        return 0;
-    }
     if (knative->phase == PHASE_ACTIVE) {
-        if (now_ms - knative->phase_ms >= spec->window_ms) {
+        decision->zero = KNATIVE_ZERO_ACTIVE;
+        decision->zero_until_ms = MAX(knative->phase_ms + spec->window_ms, now_ms);
+        if (now_ms >= decision->zero_until_ms) {
             enter(knative, PHASE_INACTIVE, now_ms);
         }
         return MIN(replicas, 1);
     }
-    const bool goes = now_ms - knative->phase_ms >= spec->retention_ms &&
-                      now_ms - MIN(knative->phase_ms, knative->proxied_ms) >= spec->grace_ms;
-    return goes ? 0 : MIN(replicas, 1);
+    const bool activating = knative->phase == PHASE_ACTIVATING;
+    decision->zero_until_ms = activating
+                                  ? knative->phase_ms + spec->progress_deadline_ms + ACTIVATION_BUFFER_MS
+                                  : MAX(knative->phase_ms + spec->retention_ms,
+                                        MIN(knative->phase_ms, knative->proxied_ms) + spec->grace_ms);
+    if (now_ms >= decision->zero_until_ms) {
+        decision->zero = KNATIVE_ZERO_REACHED;
+        enter(knative, PHASE_INACTIVE, now_ms);
+        return 0;
+    }
+    decision->zero = activating ? KNATIVE_ZERO_ACTIVATING : KNATIVE_ZERO_INACTIVE;
+    return activating ? replicas : MIN(replicas, 1);
 }
 
 KnativeDecision knative_decide(Knative *knative, const KnativeSpec *spec, TimeMs now_ms, KnativeMeans means,
                                int32_t replicas, int32_t ready)
 {
-    KnativeDecision decision = {.proposed = -1};
-    int32_t desired = replicas;
+    KnativeDecision decision = {.ready = MAX(ready, 1), .proposed = -1, .delayed = replicas};
     if (!isnan(means.stable)) {
-        decision.proposed = propose(knative, spec, now_ms, means, ready);
-        desired = highest_of_late(knative->wishes, spec->scale_down_delay_ms,
-                                  (Recommendation){now_ms, decision.proposed});
+        propose(knative, spec, now_ms, means, &decision);
+        decision.delayed = highest_of_late(knative->recent, spec->scale_down_delay_ms,
+                                           (Recommendation){now_ms, decision.proposed});
     }
     decision.panicking = knative->panic_ms != TIME_NEVER;
+    decision.panic_until_ms = decision.panicking ? knative->panic_ms + spec->window_ms : 0;
     decision.excess_burst_capacity = spec->burst_capacity > 0
                                          ? floor(ready * spec->capacity - spec->burst_capacity - means.panic)
                                          : spec->burst_capacity;
     knative->initialized = knative->initialized || ready >= MIN(spec->initial, spec->max);
-    const int32_t least = MAX(spec->min, knative->initialized ? 0 : spec->initial);
-    desired = MIN(MAX(desired, MAX(least, !spec->scales_to_zero)), spec->max);
+    decision.least = MAX(MAX(spec->min, !spec->scales_to_zero), knative->initialized ? 0 : spec->initial);
+    const int32_t desired = decision.bounded = MIN(MAX(decision.delayed, decision.least), spec->max);
 
     const bool proxied = decision.excess_burst_capacity < 0 || desired == 0;
     knative->proxied_ms = proxied ? MIN(knative->proxied_ms, now_ms) : TIME_NEVER;
     if (desired > 0 || knative->phase == PHASE_ACTIVATING) {
         enter(knative, ready > 0 ? PHASE_ACTIVE : PHASE_ACTIVATING, now_ms);
     }
-    decision.replicas = desired > 0 ? desired : towards_zero(knative, spec, now_ms, replicas);
+    decision.replicas = desired > 0 ? desired : towards_zero(knative, spec, now_ms, replicas, &decision);
     return decision;
 }

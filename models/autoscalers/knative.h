@@ -1,4 +1,4 @@
-/* Knative's pod autoscaler, as of Serving 1.23: a stable and a panic window over one figure a second, and the
+/* Knative's pod autoscaler, as of Serving 1.23: a stable and a panic window over one number a second, and the
  * way down to zero. Time must not go back between calls; the spec may change. */
 #pragma once
 
@@ -13,10 +13,42 @@ typedef struct {
     double stable, panic;
 } KnativeMeans;
 
+/* One window's arithmetic. */
 typedef struct {
-    int32_t proposed; /* before the delay and the bounds; -1 without data */
-    int32_t replicas; /* to apply */
+    int64_t seconds;
+    double mean;
+    double ratio;   /* to the target */
+    double wanted;  /* rounded up */
+    double limited; /* by the two rates */
+    int32_t pods;   /* raised to the activation scale */
+} KnativeWindow;
+
+/* Where a revision is on its way down, once no pod is desired. */
+typedef enum {
+    KNATIVE_ZERO_NOT_DESIRED,
+    KNATIVE_ZERO_ACTIVATING, /* its pods have until the progress deadline */
+    KNATIVE_ZERO_ACTIVE,     /* it stays so for a stable window */
+    KNATIVE_ZERO_INACTIVE,   /* the retention and grace periods run */
+    KNATIVE_ZERO_REACHED,
+} KnativeZeroStage;
+
+typedef struct {
+    /* These hold only if there is data; else `proposed` is -1. */
+    double target;
+    KnativeWindow stable, panic;
+    int32_t ready;       /* at least 1 */
+    double fewest, most; /* that the rates allow */
+    double panic_ratio;  /* what the panic window wants, over `ready` */
+    bool over_threshold;
+    int32_t proposed;
+
     bool panicking;
+    TimeMs panic_until_ms;
+    int32_t delayed;        /* the highest proposal of the scale-down delay; without data, the replicas */
+    int32_t least, bounded; /* the minimum in force, and the count within the bounds */
+    KnativeZeroStage zero;
+    TimeMs zero_until_ms; /* when that stage ends */
+    int32_t replicas;     /* to apply */
     double excess_burst_capacity;
 } KnativeDecision;
 

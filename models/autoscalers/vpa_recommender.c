@@ -4,7 +4,6 @@
 #include <math.h>
 
 #define GROWTH 1.05
-#define MARGIN 0.15
 #define LARGEST_AMOUNT 1e14
 #define SAMPLES_PER_DAY 1440.0
 #define RESCALE_AFTER_DAYS 30
@@ -41,8 +40,7 @@ static void add_sample(VpaHistory *history, ResourceKind kind, int64_t amount, d
     *bucket = fmax(0, *bucket + weight * exp2(days(at_ms - histogram->reference_ms)));
 }
 
-/* The upper edge of the percentile's bucket, and the margin on top. */
-static int64_t estimate(const VpaHistory *history, ResourceKind kind, double percentile)
+static int64_t bucket_edge(const VpaHistory *history, ResourceKind kind, double percentile)
 {
     const double *weights = history->of[kind].weights;
     double total = 0;
@@ -53,8 +51,7 @@ static int64_t estimate(const VpaHistory *history, ResourceKind kind, double per
     for (double sum = 0; sum < percentile * total && passed < VPA_BUCKETS - 1; passed++) {
         sum += weights[passed];
     }
-    const int64_t edge = whole(FIRST_BUCKET[kind] * (pow(GROWTH, passed) - 1) / (GROWTH - 1));
-    return edge + whole(MARGIN * (double)edge);
+    return whole(FIRST_BUCKET[kind] * (pow(GROWTH, passed) - 1) / (GROWTH - 1));
 }
 
 void vpa_record_cpu(VpaHistory *history, int64_t millicores, TimeMs at_ms)
@@ -105,28 +102,39 @@ static int64_t allowed(const VpaPolicy *policy, ResourceKind kind, int64_t amoun
     return most > 0 ? MIN(amount, most) : amount;
 }
 
+static VpaEstimate estimate(const VpaHistory *history, const VpaPolicy *policy, ResourceKind kind,
+                            int64_t least, double percentile, double factor)
+{
+    VpaEstimate result = {
+        .percentile = percentile, .edge = bucket_edge(history, kind, percentile), .factor = factor};
+    result.with_margin = result.edge + whole(VPA_MARGIN * (double)result.edge);
+    result.scaled = whole(isinf(factor) ? LARGEST_AMOUNT : (double)result.with_margin * factor);
+    result.floored = MAX(result.scaled, least);
+    result.allowed = allowed(policy, kind, result.floored);
+    return result;
+}
+
 VpaRecommendation vpa_recommend(const VpaHistory *history, const VpaPolicy *policy, size_t container_count)
 {
     const double confidence =
         fmin(days(history->last_ms - history->first_ms), (double)history->cpu_samples / SAMPLES_PER_DAY);
-    VpaRecommendation result = {NULL, RESOURCES_UNSET, RESOURCES_UNSET, RESOURCES_UNSET, RESOURCES_UNSET};
+    const double lower_factor = confidence > 0 ? pow(1 + 0.001 / confidence, -2) : 0;
+    const double upper_factor = confidence > 0 ? 1 + 1 / confidence : INFINITY;
+    VpaRecommendation result = {.confidence = confidence};
+    result.target = result.lower = result.upper = result.uncapped = RESOURCES_UNSET;
     for (ResourceKind kind = RESOURCE_CPU; kind <= RESOURCE_MEMORY; kind++) {
         if (!policy->controls[kind]) {
             continue;
         }
         const int64_t least = POD_MINIMUM[kind] / (int64_t)container_count;
-        const int64_t target = estimate(history, kind, TARGET_PERCENTILE);
-        int64_t lower = 0;
-        int64_t upper = whole(LARGEST_AMOUNT);
-        if (confidence > 0) {
-            lower =
-                whole((double)estimate(history, kind, LOWER_PERCENTILE) * pow(1 + 0.001 / confidence, -2));
-            upper = whole((double)estimate(history, kind, UPPER_PERCENTILE) * (1 + 1 / confidence));
-        }
-        result.uncapped.of[kind] = MAX(target, least);
-        result.target.of[kind] = allowed(policy, kind, MAX(target, least));
-        result.lower.of[kind] = allowed(policy, kind, MAX(lower, least));
-        result.upper.of[kind] = allowed(policy, kind, MAX(upper, least));
+        VpaEstimates *estimates = &result.estimates[kind];
+        estimates->target = estimate(history, policy, kind, least, TARGET_PERCENTILE, 1);
+        estimates->lower = estimate(history, policy, kind, least, LOWER_PERCENTILE, lower_factor);
+        estimates->upper = estimate(history, policy, kind, least, UPPER_PERCENTILE, upper_factor);
+        result.uncapped.of[kind] = estimates->target.floored;
+        result.target.of[kind] = estimates->target.allowed;
+        result.lower.of[kind] = estimates->lower.allowed;
+        result.upper.of[kind] = estimates->upper.allowed;
     }
     return result;
 }

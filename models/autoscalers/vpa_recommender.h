@@ -4,6 +4,8 @@
 
 #include "models/autoscalers/vpa_spec.h"
 
+#define VPA_MARGIN 0.15
+
 enum {
     VPA_BUCKETS = 176
 };
@@ -29,10 +31,27 @@ typedef struct {
     int64_t measured_bytes, oom_bytes;
 } VpaPeak;
 
+/* How one of the three amounts came about. */
+typedef struct {
+    double percentile;
+    int64_t edge;        /* the upper edge of the percentile's bucket */
+    int64_t with_margin; /* VPA_MARGIN on top */
+    double factor;       /* for the confidence: 1 for the target; 0 or INFINITY without any */
+    int64_t scaled;
+    int64_t floored; /* raised to the container's part of the pod's minimum */
+    int64_t allowed; /* within minAllowed and maxAllowed */
+} VpaEstimate;
+
+typedef struct {
+    VpaEstimate target, lower, upper;
+} VpaEstimates;
+
 /* RESOURCE_UNSET for what is not controlled. */
 typedef struct {
     const char *container;
     Resources target, lower, upper, uncapped;
+    double confidence; /* in days */
+    VpaEstimates estimates[VPA_RESOURCES];
 } VpaRecommendation;
 
 void vpa_record_cpu(VpaHistory *history, int64_t millicores, TimeMs at_ms);

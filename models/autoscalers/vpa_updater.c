@@ -5,9 +5,6 @@
 
 #include "models/base/compare.h"
 
-#define LONG_LIVED_MS (12 * HOUR_MS)
-#define WORTHWHILE_DIFF 0.1
-
 static const VpaRecommendation *recommendation_for(const VpaStatus *status, const Container *container)
 {
     for (size_t i = 0; i < status->recommendation_count; i++) {
@@ -65,7 +62,8 @@ void vpa_size_container(const VpaStatus *status, Container *container)
 /* One resource, over a pod's containers. */
 typedef struct {
     double requested, targeted;
-    bool outside, rises, falls;
+    VpaBreach breach;
+    bool rises, falls;
 } Gap;
 
 static Gap gap_of(const VpaStatus *status, const PodTemplate *pod, ResourceKind kind)
@@ -83,8 +81,11 @@ static Gap gap_of(const VpaStatus *status, const PodTemplate *pod, ResourceKind 
         gap.targeted += (double)target;
         gap.rises |= target > request;
         gap.falls |= target < request;
-        gap.outside |= request < capped(status, container, kind, recommendation->lower.of[kind]) ||
-                       request > capped(status, container, kind, recommendation->upper.of[kind]);
+        const int64_t lower = capped(status, container, kind, recommendation->lower.of[kind]);
+        const int64_t upper = capped(status, container, kind, recommendation->upper.of[kind]);
+        if (!gap.breach.container && (request < lower || request > upper)) {
+            gap.breach = (VpaBreach){container->name, kind, request, request < lower ? lower : upper};
+        }
     }
     return gap;
 }
@@ -109,30 +110,38 @@ VpaUpdatePriority vpa_judge_pod(const VpaStatus *status, const PodTemplate *pod,
                                 bool quick_oom)
 {
     const Gap gaps[VPA_RESOURCES] = {gap_of(status, pod, RESOURCE_CPU), gap_of(status, pod, RESOURCE_MEMORY)};
-    VpaUpdatePriority urge = {0};
+    VpaUpdatePriority priority = {.breach = gaps[RESOURCE_CPU].breach.container
+                                                ? gaps[RESOURCE_CPU].breach
+                                                : gaps[RESOURCE_MEMORY].breach};
     for (int kind = 0; kind < VPA_RESOURCES; kind++) {
-        urge.due |= gaps[kind].outside;
-        urge.grows |= gaps[kind].rises;
-        urge.diff += fabs(gaps[kind].requested - gaps[kind].targeted) / fmax(gaps[kind].requested, 1);
+        priority.grows |= gaps[kind].rises;
+        priority.diff += fabs(gaps[kind].requested - gaps[kind].targeted) / fmax(gaps[kind].requested, 1);
     }
-    urge.due |= (quick_oom && urge.diff > 0) || (age_ms >= LONG_LIVED_MS && urge.diff >= WORTHWHILE_DIFF);
-    urge.due &= meets_requirements(status->spec, gaps);
-    return urge;
+    if (priority.breach.container) {
+        priority.reason = VPA_OUTSIDE_BOUNDS;
+    } else if (quick_oom && priority.diff > 0) {
+        priority.reason = VPA_QUICK_OOM;
+    } else if (age_ms >= VPA_LONG_LIVED_MS && priority.diff >= VPA_WORTHWHILE_DIFF) {
+        priority.reason = VPA_LONG_LIVED;
+    }
+    priority.due = priority.reason != VPA_WITHIN_BOUNDS && meets_requirements(status->spec, gaps);
+    return priority;
 }
 
-int vpa_compare_urges(const VpaUpdatePriority *a, const VpaUpdatePriority *b)
+int vpa_compare_priorities(const VpaUpdatePriority *a, const VpaUpdatePriority *b)
 {
     return a->grows != b->grows ? b->grows - a->grows : COMPARE(b->diff, a->diff);
 }
 
-bool vpa_may_disturb(const VpaSpec *spec, const VpaGroup *group, bool pending)
+VpaPermission vpa_permission(const VpaSpec *spec, const VpaGroup *group, bool pending)
 {
     if (group->live < spec->min_replicas) {
-        return false;
+        return VPA_TOO_FEW_REPLICAS;
     }
     const int64_t tolerance = group->configured / 2;
-    return pending || group->running - group->disturbed > group->configured - tolerance ||
-           (tolerance == 0 && group->running == group->configured && group->disturbed == 0);
+    const bool may = pending || group->running - group->disturbed > group->configured - tolerance ||
+                     (tolerance == 0 && group->running == group->configured && group->disturbed == 0);
+    return may ? VPA_MAY_DISTURB : VPA_TOLERANCE_USED;
 }
 
 typedef enum {

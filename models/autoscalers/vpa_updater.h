@@ -16,10 +16,29 @@ typedef struct {
 /* Writes the target, and a limit in proportion, into a container that has a recommendation. */
 void vpa_size_container(const VpaStatus *status, Container *container);
 
+#define VPA_LONG_LIVED_MS (12 * HOUR_MS)
+#define VPA_WORTHWHILE_DIFF 0.1
+
+typedef enum {
+    VPA_WITHIN_BOUNDS,
+    VPA_OUTSIDE_BOUNDS,
+    VPA_QUICK_OOM,
+    VPA_LONG_LIVED, /* and off the target by a worthwhile diff */
+} VpaReason;
+
+/* A request, and the bound that it lies beyond. */
 typedef struct {
-    bool due;
-    bool grows;  /* some request is to be raised */
-    double diff; /* the relative change, summed over resources */
+    const char *container; /* NULL if there is none */
+    ResourceKind kind;
+    int64_t request, bound;
+} VpaBreach;
+
+typedef struct {
+    VpaReason reason;
+    VpaBreach breach; /* the first */
+    bool due;         /* there is a reason, and the evictionRequirements are met */
+    bool grows;       /* some request is to be raised */
+    double diff;      /* the relative change, summed over resources */
 } VpaUpdatePriority;
 
 /* `quick_oom`: the last run of a covered container was ended for memory within the spec's `quick_oom_ms`. */
@@ -27,7 +46,7 @@ VpaUpdatePriority vpa_judge_pod(const VpaStatus *status, const PodTemplate *pod,
                                 bool quick_oom);
 
 /* Negative if `a` goes first. */
-int vpa_compare_urges(const VpaUpdatePriority *a, const VpaUpdatePriority *b);
+int vpa_compare_priorities(const VpaUpdatePriority *a, const VpaUpdatePriority *b);
 
 /* The pods of one owner, during one run of the updater. */
 typedef struct {
@@ -36,7 +55,13 @@ typedef struct {
     int64_t disturbed;     /* evicted in this run, or being resized */
 } VpaGroup;
 
-bool vpa_may_disturb(const VpaSpec *spec, const VpaGroup *group, bool pending);
+typedef enum {
+    VPA_MAY_DISTURB,
+    VPA_TOO_FEW_REPLICAS,
+    VPA_TOLERANCE_USED, /* as many pods are down as the eviction tolerance allows */
+} VpaPermission;
+
+VpaPermission vpa_permission(const VpaSpec *spec, const VpaGroup *group, bool pending);
 
 /* The API server refuses a resize that changes the pod's quality of service. */
 bool vpa_keeps_quality_of_service(const PodTemplate *from, const PodTemplate *to);

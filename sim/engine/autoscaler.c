@@ -10,6 +10,15 @@ static void *state_at(const Workload *workload, size_t row)
     return workload->autoscalers ? workload->autoscalers[row] : NULL;
 }
 
+bool autoscalers_manage(const WorkloadSpec *spec)
+{
+    bool any = false;
+    for (size_t i = 0; i < ADAPTER_COUNT; i++) {
+        any |= ADAPTERS[i]->manages(spec);
+    }
+    return any;
+}
+
 int32_t autoscalers_settle(const Workload *workload, double offered_rps)
 {
     int32_t replicas = workload->spec->replicas;
@@ -59,6 +68,19 @@ AutoscalerReading autoscalers_reading(const Workload *workload)
         }
     }
     return (AutoscalerReading){NAN, NAN};
+}
+
+GArray *autoscaler_steps(const Workload *workload, Turn turn)
+{
+    const World *world = workload->world;
+    for (size_t i = 0; i < world->observer_count; i++) {
+        if (world->observers[i].steps_for) {
+            turn.workload = workload->index;
+            turn.at_ms = workload_now_ms(workload);
+            return world->observers[i].steps_for(world->observers[i].context, world, &turn);
+        }
+    }
+    return NULL;
 }
 
 void autoscaler_decide(Workload *workload, Decision decision)

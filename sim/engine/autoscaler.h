@@ -31,10 +31,17 @@ typedef struct {
 #define DECLARE_ADAPTER(name) extern const AutoscalerAdapter name##_ADAPTER;
 EACH_AUTOSCALER(DECLARE_ADAPTER)
 
+/* Begins a turn, with the workload and the time filled in. Gives the list for its steps (sim/spec/steps.h),
+ * or NULL if no observer wants them, as is usual: then nothing need be worded. */
+GArray *autoscaler_steps(const Workload *workload, Turn turn);
+
 /* Tells the observers, with the workload, the time and `before` filled in, and then scales. */
 void autoscaler_decide(Workload *workload, Decision decision);
 
-/* Each does so for all that steer the workload. */
+/* Whether any of them does. */
+bool autoscalers_manage(const WorkloadSpec *spec);
+
+/* Each does so for all that manage the workload. */
 int32_t autoscalers_settle(const Workload *workload, double offered_rps);
 void autoscalers_start(Workload *workload);
 void autoscalers_reconfigure(Workload *workload);
@@ -45,5 +52,5 @@ AutoscalerReading autoscalers_reading(const Workload *workload);
  * swaps the HPA keeps the phase. */
 TimeMs autoscaler_first_sync_ms(const Workload *workload, size_t index);
 
-/* The state of one of them, or NULL if it does not steer the workload or has not started. */
+/* The state of one of them, or NULL if it does not manage the workload or has not started. */
 void *autoscaler_state(const Workload *workload, const AutoscalerAdapter *adapter);

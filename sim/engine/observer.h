@@ -131,6 +131,17 @@ typedef struct {
     DecisionMode mode;
 } Decision;
 
+/* One time that such an autoscaler, or the VPA, does its work. If it decides on replicas, a Decision follows.
+ */
+typedef struct {
+    size_t workload;
+    const Autoscaler *by;
+    const char *name; /* a literal noun, such as "poll"; part of the public interface */
+    TimeMs at_ms;
+    TimeMs until_ms; /* when the next of this name comes at the latest */
+    bool occasional; /* none need come, and `until_ms` is when it no longer matters */
+} Turn;
+
 typedef struct World World;
 
 /* Any function may be NULL. */
@@ -140,6 +151,8 @@ typedef struct {
     void (*on_event)(void *context, const Event *event);
     void (*hpa_synced)(void *context, const World *world, const HpaSyncReport *report);
     void (*decided)(void *context, const World *world, const Decision *decision);
+    /* Gives a list of DecisionStep for the turn's arithmetic, or NULL. One observer at most has this. */
+    GArray *(*steps_for)(void *context, const World *world, const Turn *turn);
     /* Called at time 0, every `tick_ms` (whole seconds) and at the end, after that moment's events, with all
      * traffic advanced to it. */
     TimeMs tick_ms;

@@ -1,9 +1,12 @@
 #include "sim/record/moment.h"
 
+#include <string.h>
+
 #include "models/autoscalers/hpa_text.h"
+#include "models/base/compare.h"
+#include "sim/engine/autoscaler.h"
 #include "sim/engine/run.h"
 #include "sim/spec/error.h"
-#include "sim/spec/format.h"
 
 /* The API server's default --event-ttl. */
 #define EVENT_LIFE_MS HOUR_MS
@@ -11,6 +14,8 @@
 typedef struct {
     Moment *moment;
     KeptSync **first_of; /* by workload; NULL for those not asked for */
+    KeptTurn *open;      /* the turn under way, if it is kept */
+    TimeMs first_ms;     /* of any sync or turn after the moment */
 } Recorder;
 
 static void event_free(void *event)
@@ -62,7 +67,7 @@ static void keep_condition(KeptSync *sync, HpaConditionType type)
 
 static void keep_sync(void *context, const World *world, const HpaSyncReport *report)
 {
-    const Recorder *recorder = context;
+    Recorder *recorder = context;
     if (!recorder->first_of[report->workload]) {
         return;
     }
@@ -70,6 +75,7 @@ static void keep_sync(void *context, const World *world, const HpaSyncReport *re
     const HpaDecision *decision = report->decision;
     if (decision->at_ms > recorder->moment->at_ms) {
         sync->next_ms = MIN(sync->next_ms, decision->at_ms);
+        recorder->first_ms = MIN(recorder->first_ms, decision->at_ms);
         return;
     }
     const WorkloadView view = world_workload(world, report->workload);
@@ -88,6 +94,79 @@ static void keep_sync(void *context, const World *world, const HpaSyncReport *re
     hpa_events(&report->hpa->spec, decision, keep_event, sync);
 }
 
+static void turn_free(void *turn)
+{
+    g_array_unref(((KeptTurn *)turn)->steps);
+    g_free(turn);
+}
+
+static KeptTurn *find_turn(const Moment *moment, const Turn *turn)
+{
+    for (guint i = moment->turns->len; i-- > 0;) {
+        KeptTurn *kept = moment->turns->pdata[i];
+        if (kept->turn.workload == turn->workload && kept->turn.by == turn->by &&
+            g_str_equal(kept->turn.name, turn->name)) {
+            return kept;
+        }
+    }
+    return NULL;
+}
+
+/* Only a turn that may still be the latest at the moment is worded. */
+static GArray *keep_turn(void *context, const World *world, const Turn *turn)
+{
+    Recorder *recorder = context;
+    Moment *moment = recorder->moment;
+    recorder->open = NULL;
+    if (!recorder->first_of[turn->workload] || turn->until_ms <= moment->at_ms) {
+        return NULL;
+    }
+    KeptTurn *kept = find_turn(moment, turn);
+    if (turn->at_ms > moment->at_ms) {
+        recorder->first_ms = MIN(recorder->first_ms, turn->at_ms);
+        if (kept && !turn->occasional) {
+            kept->next_ms = MIN(kept->next_ms, turn->at_ms);
+        }
+        return NULL;
+    }
+    if (kept && kept->turn.at_ms < turn->at_ms) {
+        g_ptr_array_remove(moment->turns, g_steal_pointer(&kept));
+    }
+    if (!kept) {
+        const WorkloadView view = world_workload(world, turn->workload);
+        const bool repeats = !turn->occasional && turn->until_ms <= moment->spec->duration_ms;
+        kept = g_new(KeptTurn, 1);
+        *kept = (KeptTurn){.turn = *turn,
+                           .next_ms = repeats ? turn->until_ms : TIME_NEVER,
+                           .ready = view.ready,
+                           .steps = steps_new()};
+        steps_add_replicas(kept->steps, view.replicas, view.ready);
+        g_ptr_array_add(moment->turns, kept);
+    }
+    recorder->open = kept;
+    return kept->steps;
+}
+
+static void keep_decision(void *context, const World *world G_GNUC_UNUSED, const Decision *decision)
+{
+    KeptTurn *kept = g_steal_pointer(&((Recorder *)context)->open);
+    if (kept && kept->turn.by == decision->by && kept->turn.workload == decision->workload) {
+        kept->decided = true;
+        kept->decision = *decision;
+        steps_add_result(kept->steps, decision->before, decision->after);
+    }
+}
+
+static int compare_turns(const void *left, const void *right)
+{
+    const Turn *a = &(*(const KeptTurn *const *)left)->turn, *b = &(*(const KeptTurn *const *)right)->turn;
+    if (a->workload != b->workload) {
+        return COMPARE(a->workload, b->workload);
+    }
+    const int by_name = strcmp(a->by->name, b->by->name);
+    return by_name ? by_name : strcmp(a->name, b->name);
+}
+
 static void add_syncs(Moment *moment, size_t asked, KeptSync **first_of)
 {
     const Spec *spec = moment->spec;
@@ -104,7 +183,8 @@ static void add_syncs(Moment *moment, size_t asked, KeptSync **first_of)
         first_of[i] = &moment->syncs[moment->sync_count];
         for (size_t nth = 0; nth < workload->hpa_count; nth++) {
             moment->syncs[moment->sync_count++] =
-                (KeptSync){.workload = workload,
+                (KeptSync){.workload_index = i,
+                           .workload = workload,
                            .hpa = &workload->hpas[nth],
                            .next_ms = TIME_NEVER,
                            .events = g_ptr_array_new_with_free_func(event_free)};
@@ -112,35 +192,36 @@ static void add_syncs(Moment *moment, size_t asked, KeptSync **first_of)
     }
 }
 
-static void refuse_without_hpa(const Spec *spec, size_t asked, GError **error)
+static bool check_autoscaled(const Spec *spec, size_t asked, GError **error)
 {
-    if (asked == EVERY_WORKLOAD && spec->workload_count != 1) {
-        g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "no workload has an HPA, so there is no sync to show");
-        return;
-    }
-    const WorkloadSpec *workload = &spec->workloads[asked == EVERY_WORKLOAD ? 0 : asked];
-    g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "%s has no HPA (%s), so there is no sync to show",
-                workload->name, workload->range.by ? "it has another autoscaler" : "nothing autoscales it");
-}
-
-static bool check_synced(const Moment *moment, GError **error)
-{
-    TimeMs first_ms = TIME_NEVER;
-    for (size_t i = 0; i < moment->sync_count; i++) {
-        if (moment->syncs[i].synced) {
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        if ((asked == EVERY_WORKLOAD || asked == i) && autoscalers_manage(&spec->workloads[i])) {
             return true;
         }
-        first_ms = MIN(first_ms, moment->syncs[i].next_ms);
     }
-    if (first_ms == TIME_NEVER) {
-        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
-                    "the run ends before the HPA's first sync, expected a longer duration");
-    } else {
-        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
-                    "%s is before the HPA's first sync, expected %s or later",
-                    format_time(time_to_s(moment->at_ms)).text, format_time(ceil(time_to_s(first_ms))).text);
-    }
+    const bool several = asked == EVERY_WORKLOAD && spec->workload_count > 1;
+    g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "%s has %s autoscaler, so there is no decision to show",
+                several ? "no workload" : spec->workloads[asked == EVERY_WORKLOAD ? 0 : asked].name,
+                several ? "an" : "no");
     return false;
+}
+
+static bool check_decided(const Moment *moment, TimeMs first_ms, GError **error)
+{
+    bool any = moment->turns->len > 0;
+    for (size_t i = 0; i < moment->sync_count; i++) {
+        any |= moment->syncs[i].synced;
+    }
+    if (!any && first_ms == TIME_NEVER) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "no autoscaler has decided by %s, expected a later time or a longer duration",
+                    steps_time(moment->at_ms).text);
+    } else if (!any) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "%s is before an autoscaler's first decision, expected %s or later",
+                    format_time(time_to_s(moment->at_ms)).text, steps_time(first_ms).text);
+    }
+    return any;
 }
 
 static void drop_expired_events(const Moment *moment)
@@ -153,10 +234,11 @@ static void drop_expired_events(const Moment *moment)
     }
 }
 
-/* Far enough to see the sync after the moment, whichever version of the spec sets its period. */
+/* Far enough to see the sync after the moment, whichever version of the spec sets its period, and the first
+ * turn of an autoscaler that takes one a minute. */
 static TimeMs horizon_ms(const Spec *spec, TimeMs at_ms)
 {
-    TimeMs wait_ms = MAX(spec->control.hpa.sync_period_ms, spec->control.sync_phase_ms);
+    TimeMs wait_ms = MAX(MAX(spec->control.hpa.sync_period_ms, spec->control.sync_phase_ms), MINUTE_MS);
     for (size_t i = 0; i < spec->event_count; i++) {
         if (spec->events[i].kind == TIMED_SET) {
             wait_ms = MAX(wait_ms, spec->events[i].version->control.hpa.sync_period_ms);
@@ -170,26 +252,32 @@ Moment *moment_of_run(const Spec *spec, TrafficEngine engine, uint64_t seed, siz
 {
     g_assert(workload == EVERY_WORKLOAD || workload < spec->workload_count);
     g_autoptr(Moment) moment = g_new(Moment, 1);
-    *moment = (Moment){.spec = spec, .engine = engine, .seed = seed, .at_ms = at_ms};
+    *moment = (Moment){.spec = spec,
+                       .engine = engine,
+                       .seed = seed,
+                       .at_ms = at_ms,
+                       .turns = g_ptr_array_new_with_free_func(turn_free)};
     g_autofree KeptSync **first_of = g_new0(KeptSync *, spec->workload_count);
     add_syncs(moment, workload, first_of);
-    if (moment->sync_count == 0) {
-        refuse_without_hpa(spec, workload, error);
+    if (!check_autoscaled(spec, workload, error)) {
         return NULL;
     }
     if (at_ms > spec->duration_ms) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "%s is past the end of the run, expected at most %s",
-                    format_time(ceil(time_to_s(at_ms))).text, format_time(time_to_s(spec->duration_ms)).text);
+                    steps_time(at_ms).text, format_time(time_to_s(spec->duration_ms)).text);
         return NULL;
     }
     Spec shortened = *spec;
     shortened.duration_ms = horizon_ms(spec, at_ms);
-    Recorder recorder = {moment, first_of};
-    const Observer observer = {.context = &recorder, .hpa_synced = keep_sync};
-    if (!run_simulate(&shortened, engine, seed, &observer, 1, error) || !check_synced(moment, error)) {
+    Recorder recorder = {.moment = moment, .first_of = first_of, .first_ms = TIME_NEVER};
+    const Observer observer = {
+        .context = &recorder, .hpa_synced = keep_sync, .steps_for = keep_turn, .decided = keep_decision};
+    if (!run_simulate(&shortened, engine, seed, &observer, 1, error) ||
+        !check_decided(moment, recorder.first_ms, error)) {
         return NULL;
     }
     drop_expired_events(moment);
+    g_ptr_array_sort(moment->turns, compare_turns);
     return g_steal_pointer(&moment);
 }
 
@@ -204,5 +292,6 @@ void moment_free(Moment *moment)
         g_ptr_array_unref(sync->events);
     }
     g_free(moment->syncs);
+    g_ptr_array_unref(moment->turns);
     g_free(moment);
 }

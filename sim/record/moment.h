@@ -1,8 +1,9 @@
-/* One moment of a run: each HPA's last sync, with the status and events that it has left by then. */
+/* One moment of a run: each HPA's last sync, with the status and events that it has left by then, and the
+ * last turns of the other autoscalers. */
 #pragma once
 
-#include "models/autoscalers/hpa.h"
-#include "sim/spec/spec.h"
+#include "sim/engine/observer.h"
+#include "sim/spec/steps.h"
 
 /* Events with the same reason and message are one, with a count, as in the API. */
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
 } KeptCondition;
 
 typedef struct {
+    size_t workload_index;
     const WorkloadSpec *workload; /* these three as they were at the sync */
     const AttachedHpa *hpa;
     HpaFlags flags;
@@ -33,16 +35,27 @@ typedef struct {
 } KeptSync;
 
 typedef struct {
+    Turn turn;
+    TimeMs next_ms; /* the first of its kind after the moment; TIME_NEVER if there is none, or it is
+                       occasional */
+    int32_t ready;
+    bool decided; /* on replicas; else `decision` does not hold */
+    Decision decision;
+    GArray *steps; /* of DecisionStep */
+} KeptTurn;
+
+typedef struct {
     const Spec *spec; /* borrowed */
     TrafficEngine engine;
     uint64_t seed;
     TimeMs at_ms;
     KeptSync *syncs; /* by workload and HPA */
     size_t sync_count;
+    GPtrArray *turns; /* of KeptTurn, by workload */
 } Moment;
 
 /* Runs the spec as far as it must. `workload` is an index or EVERY_WORKLOAD. Fails as bad input if that has
- * no HPA, if none has synced by `at_ms`, or if the run ends before. */
+ * no autoscaler, if none has decided by `at_ms`, or if the run ends before. */
 Moment *moment_of_run(const Spec *spec, TrafficEngine engine, uint64_t seed, size_t workload, TimeMs at_ms,
                       GError **error);
 void moment_free(Moment *moment);

@@ -1,5 +1,21 @@
 #include "sim/spec/workload.h"
 
+#define NAMED_ROW(name) {&name##_AUTOSCALER, #name},
+
+char *autoscaler_key(const Autoscaler *autoscaler)
+{
+    static const struct {
+        const Autoscaler *autoscaler;
+        const char *name;
+    } ROWS[] = {EACH_AUTOSCALER(NAMED_ROW)};
+    for (size_t i = 0; i < G_N_ELEMENTS(ROWS); i++) {
+        if (ROWS[i].autoscaler == autoscaler) {
+            return g_ascii_strdown(ROWS[i].name, -1);
+        }
+    }
+    g_assert_not_reached();
+}
+
 void autoscaler_attach(WorkloadSpec *workload, const Autoscaler *autoscaler)
 {
     if (!workload->range.by) {

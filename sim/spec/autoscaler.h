@@ -68,6 +68,9 @@ typedef struct {
 #define DECLARE_AUTOSCALER(name) extern const Autoscaler name##_AUTOSCALER;
 EACH_AUTOSCALER(DECLARE_AUTOSCALER)
 
+/* Its row in lower case, as JSON names it. For the caller to free. */
+char *autoscaler_key(const Autoscaler *autoscaler);
+
 /* Once its part of the workload is read. The first to be attached gives the workload its `range`. */
 void autoscaler_attach(WorkloadSpec *workload, const Autoscaler *autoscaler);
 

@@ -7,7 +7,7 @@
 
 static int32_t poll_once(KedaRules rules, int32_t replicas, bool active, bool error)
 {
-    return keda_poll(&(KedaState){0}, &rules, &(KedaPoll){0, replicas, active, error});
+    return keda_poll(&(KedaState){0}, &rules, &(KedaPoll){0, replicas, active, error}).replicas;
 }
 
 Test(keda, each_case_of_a_poll)
@@ -33,7 +33,7 @@ Test(keda, last_active_at_60_s_is_zero_at_360_s)
     KedaState state = {0};
     for (TimeMs t_s = 0; t_s <= 360; t_s += 30) {
         const KedaPoll poll = {t_s * SECOND_MS, 4, t_s <= 60, false};
-        cr_expect_eq(keda_poll(&state, &rules, &poll), t_s < 360 ? 4 : 0);
+        cr_expect_eq(keda_poll(&state, &rules, &poll).replicas, t_s < 360 ? 4 : 0);
     }
 }
 
@@ -47,7 +47,7 @@ Test(keda, never_rests_within_the_cooldown_nor_stays_down_when_active)
     for (; poll.now_ms < DAY_MS; poll.now_ms += rules.polling_ms) {
         poll.active = g_rand_int_range(random, 0, 10) == 0;
         active_ms = poll.active ? poll.now_ms : active_ms;
-        poll.replicas = keda_poll(&state, &rules, &poll);
+        poll.replicas = keda_poll(&state, &rules, &poll).replicas;
         cr_assert_eq(poll.replicas > 0, poll.now_ms - active_ms < rules.cooldown_ms);
     }
 }
@@ -56,13 +56,13 @@ Test(keda, fallback)
 {
     KedaFallback fallback = {.enabled = true, .failure_threshold = 3, .replicas = 10};
     cr_expect(!keda_in_fallback(&fallback, 3) && keda_in_fallback(&fallback, 4));
-    cr_expect_eq(keda_fallback_value(&fallback, 10, 4, 1), 100);
-    cr_expect_eq(keda_fallback_value(&fallback, 10, 4, 4), 25);
-    cr_expect(isnan(keda_fallback_value(&fallback, 10, 4, 0)));
+    cr_expect_eq(keda_fallback_value(10, keda_fallback_replicas(&fallback, 4), 1), 100);
+    cr_expect_eq(keda_fallback_value(10, keda_fallback_replicas(&fallback, 4), 4), 25);
+    cr_expect(isnan(keda_fallback_value(10, keda_fallback_replicas(&fallback, 4), 0)));
     fallback.behavior = KEDA_FALLBACK_CURRENT_IF_HIGHER;
-    cr_expect_eq(keda_fallback_value(&fallback, 10, 12, 1), 120);
+    cr_expect_eq(keda_fallback_value(10, keda_fallback_replicas(&fallback, 12), 1), 120);
     fallback.behavior = KEDA_FALLBACK_CURRENT_IF_LOWER;
-    cr_expect_eq(keda_fallback_value(&fallback, 10, 12, 1), 100);
+    cr_expect_eq(keda_fallback_value(10, keda_fallback_replicas(&fallback, 12), 1), 100);
 }
 
 Test(keda, kafka_stops_at_the_partitions)

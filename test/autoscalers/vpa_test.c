@@ -124,7 +124,7 @@ Test(vpa, half_of_the_pods_may_go_in_one_run)
     const int64_t rows[][2] = {{1, 0}, {2, 1}, {3, 1}, {10, 5}};
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
         VpaGroup group = {rows[i][0], rows[i][0], rows[i][0], 0};
-        while (vpa_may_disturb(&DEFAULTS, &group, false)) {
+        while (vpa_permission(&DEFAULTS, &group, false) == VPA_MAY_DISTURB) {
             group.disturbed++;
         }
         cr_expect_eq(group.disturbed, rows[i][1]);

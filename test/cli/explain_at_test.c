@@ -100,10 +100,10 @@ Test(explain_at, a_moment_without_a_sync_is_refused)
 {
     g_autoptr(Scratch) scratch = with_step(ONE_CORE TEXT_HPA("web", 3, 5, 50));
     assert_output(scratch, 2, EXPLAIN "--at 9",
-                  TEXT_LIST("before the HPA's first sync, expected 10s or later"));
+                  TEXT_LIST("before an autoscaler's first decision, expected 10s or later"));
     assert_output(scratch, 2, EXPLAIN "--at 3h", TEXT_LIST("past the end of the run, expected at most 2h"));
     g_autoptr(Scratch) fixed = with_step(ONE_CORE);
-    assert_output(fixed, 2, EXPLAIN "--at 1m", TEXT_LIST("web has no HPA"));
+    assert_output(fixed, 2, EXPLAIN "--at 1m", TEXT_LIST("web has no autoscaler"));
 }
 
 Test(explain_at, ages_are_as_kubectl_gives_them)

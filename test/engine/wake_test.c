@@ -22,7 +22,7 @@ Test(wake, it_is_awake_for_just_the_idle_time_after_a_request)
     for (TimeMs now_ms = SECOND_MS; now_ms < DAY_MS; now_ms += SECOND_MS) {
         const bool active = g_rand_double(random) < 0.005;
         quiet_s = active ? 0 : quiet_s + 1;
-        replicas = wake_look(&wake, 300 * SECOND_MS, now_ms, active, replicas);
+        replicas = wake_look(&wake, 300 * SECOND_MS, now_ms, active, replicas).replicas;
         cr_assert_eq(replicas, quiet_s < 300);
     }
 }

@@ -2,6 +2,7 @@
 #include "sim/engine/autoscalers/keda.h"
 
 #include "sim/engine/autoscaler.h"
+#include "sim/engine/autoscalers/keda_steps.h"
 #include "sim/engine/metrics/collector.h"
 #include "sim/engine/metrics/signals.h"
 
@@ -72,37 +73,53 @@ static bool falls_back(const KedaAdapter *adapter)
     return any;
 }
 
-static void apply(KedaAdapter *adapter, KedaPoll poll)
+/* `steps` may be NULL, here and below. */
+static void apply(KedaAdapter *adapter, KedaPoll poll, GArray *steps)
 {
     Workload *workload = adapter->workload;
+    const KedaRules *rules = &workload->spec->keda->rules;
     poll.now_ms = workload_now_ms(workload);
     poll.replicas = workload->replicas;
-    autoscaler_decide(workload,
-                      (Decision){.by = &KEDA_AUTOSCALER,
-                                 .after = keda_poll(&adapter->state, &workload->spec->keda->rules, &poll),
-                                 .mode = falls_back(adapter) ? DECISION_FALLBACK : DECISION_USUAL});
+    const KedaDecision decision = keda_poll(&adapter->state, rules, &poll);
+    if (steps) {
+        keda_steps_decision(steps, rules, &decision);
+    }
+    autoscaler_decide(workload, (Decision){.by = &KEDA_AUTOSCALER,
+                                           .after = decision.replicas,
+                                           .mode = falls_back(adapter) ? DECISION_FALLBACK : DECISION_USUAL});
 }
 
-static KedaPoll poll_triggers(const KedaAdapter *adapter)
+static KedaPoll poll_triggers(const KedaAdapter *adapter, GArray *steps)
 {
-    const KedaSpec *keda = adapter->workload->spec->keda;
+    const WorkloadSpec *spec = adapter->workload->spec;
+    const KedaSpec *keda = spec->keda;
     KedaPoll poll = {0};
     for (size_t i = 0; i < keda->trigger_count; i++) {
-        if (keda->triggers[i].kind == KEDA_TRIGGER_RESOURCE) {
-            continue;
-        }
         TriggerState *state = state_of(adapter, i);
-        state->polled = read_trigger(adapter, i);
-        state->has_polled = true;
-        if (isnan(state->polled)) {
-            const bool in_fallback = keda_in_fallback(&keda->rules.fallback, state->failures);
-            poll.active |= in_fallback;
-            poll.error |= !in_fallback;
-        } else {
-            poll.active |= state->polled > keda->triggers[i].activation;
+        KedaActivity activity = KEDA_INACTIVE;
+        if (keda->triggers[i].kind != KEDA_TRIGGER_RESOURCE) {
+            state->polled = read_trigger(adapter, i);
+            state->has_polled = true;
+            activity = keda_poll_trigger(&poll, &keda->rules, state->polled, keda->triggers[i].activation,
+                                         state->failures);
+        }
+        if (steps) {
+            keda_steps_trigger(steps, spec, (KedaReading){i, state->polled, state->failures}, activity);
         }
     }
     return poll;
+}
+
+static void hold_paused(Workload *workload, GArray *steps)
+{
+    const KedaSpec *keda = workload->spec->keda;
+    if (steps) {
+        steps_add(steps, "paused", "the annotation %s stops the polls and removes the HPA",
+                  keda->has_paused_replicas ? "paused-replicas sets the count," : "paused");
+    }
+    autoscaler_decide(workload, (Decision){.by = &KEDA_AUTOSCALER,
+                                           .after = keda->has_paused_replicas ? keda->paused_replicas
+                                                                              : workload->replicas});
 }
 
 static void run_poll(void *owner)
@@ -110,42 +127,75 @@ static void run_poll(void *owner)
     KedaAdapter *adapter = owner;
     Workload *workload = adapter->workload;
     const KedaSpec *keda = workload->spec->keda;
+    const TimeMs next_ms = workload_now_ms(workload) + keda->rules.polling_ms;
     workload_advance(workload);
-    if (!keda->paused) {
-        apply(adapter, poll_triggers(adapter));
-    } else if (keda->has_paused_replicas) {
-        autoscaler_decide(workload, (Decision){.by = &KEDA_AUTOSCALER, .after = keda->paused_replicas});
+    GArray *steps =
+        autoscaler_steps(workload, (Turn){.by = &KEDA_AUTOSCALER, .name = "poll", .until_ms = next_ms});
+    if (keda->paused) {
+        hold_paused(workload, steps);
+    } else {
+        apply(adapter, poll_triggers(adapter, steps), steps);
     }
-    clock_set(&workload->world->clock, &adapter->timer, workload_now_ms(workload) + keda->rules.polling_ms,
-              PRIORITY_AUTOSCALERS, run_poll, adapter);
+    clock_set(&workload->world->clock, &adapter->timer, next_ms, PRIORITY_AUTOSCALERS, run_poll, adapter);
+}
+
+static GArray *occasional_steps(const Workload *workload, const char *name, TimeMs lasts_ms)
+{
+    return autoscaler_steps(workload, (Turn){.by = &KEDA_AUTOSCALER,
+                                             .name = name,
+                                             .until_ms = workload_now_ms(workload) + lasts_ms,
+                                             .occasional = true});
 }
 
 void keda_push_activity(Workload *workload)
 {
-    if (!workload->spec->keda->paused) {
-        apply(autoscaler_state(workload, &KEDA_ADAPTER), (KedaPoll){.active = true});
+    if (workload->spec->keda->paused) {
+        return;
     }
+    GArray *steps = occasional_steps(workload, "push", SECOND_MS);
+    if (steps) {
+        steps_add(steps, "trigger",
+                  "the HTTP add-on has seen a request, and does not wait for a poll: active");
+    }
+    apply(autoscaler_state(workload, &KEDA_ADAPTER), (KedaPoll){.active = true}, steps);
+}
+
+static KedaReply reply_to(const Workload *workload, KedaReading reading, bool cached)
+{
+    const KedaSpec *keda = workload->spec->keda;
+    const KedaTrigger *trigger = &keda->triggers[reading.index];
+    const HpaMetric *metric = &hpa_of(workload->spec)->spec.metrics[reading.index];
+    KedaReply reply = {.value = reading.value, .cached = cached, .threshold = signals_hpa_target(metric)};
+    if (isnan(reading.value) && keda_in_fallback(&keda->rules.fallback, reading.failures)) {
+        reply.in_fallback = true;
+        reply.wanted = keda_fallback_replicas(&keda->rules.fallback, workload->replicas);
+        reply.sharers = metric->target_type == HPA_TARGET_VALUE ? workload->stats.ready : 1;
+        reply.value = keda_fallback_value(reply.threshold, reply.wanted, reply.sharers);
+    } else if (!isnan(reading.value) && trigger->partitions > 0) {
+        reply.value =
+            keda_kafka_lag(reading.value, reply.threshold, trigger->partitions, trigger->even_partitions);
+    }
+    return reply;
 }
 
 double keda_serve_metric(const Workload *workload, size_t index)
 {
     const KedaAdapter *adapter = autoscaler_state(workload, &KEDA_ADAPTER);
-    const KedaSpec *keda = workload->spec->keda;
-    const KedaTrigger *trigger = &keda->triggers[index];
     const TriggerState *state = state_of(adapter, index);
-    const HpaMetric *metric = &hpa_of(workload->spec)->spec.metrics[index];
-    const double threshold = signals_hpa_target(metric);
-    const double value = trigger->cached && state->has_polled ? state->polled : read_trigger(adapter, index);
-    if (!isnan(value)) {
-        return trigger->partitions > 0
-                   ? keda_kafka_lag(value, threshold, trigger->partitions, trigger->even_partitions)
-                   : value;
+    const bool cached = workload->spec->keda->triggers[index].cached && state->has_polled;
+    const double value = cached ? state->polled : read_trigger(adapter, index);
+    const KedaReading reading = {index, value, state->failures};
+    const KedaReply reply = reply_to(workload, reading, cached);
+    /* A fresh value that is passed on as it is shows in the HPA's own steps, and at zero the HPA uses none.
+     */
+    GArray *steps =
+        (cached || reply.value != value) && workload->replicas > 0
+            ? occasional_steps(workload, "reply", workload->world->spec->control.hpa.sync_period_ms)
+            : NULL;
+    if (steps) {
+        keda_steps_reply(steps, workload->spec, reading, &reply);
     }
-    if (!keda_in_fallback(&keda->rules.fallback, state->failures)) {
-        return NAN;
-    }
-    return keda_fallback_value(&keda->rules.fallback, threshold, workload->replicas,
-                               metric->target_type == HPA_TARGET_VALUE ? workload->stats.ready : 1);
+    return reply.value;
 }
 
 /* The replicas that the triggers insist on in a steady state: 0 if none is active. */

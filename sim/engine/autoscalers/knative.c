@@ -1,6 +1,6 @@
 /* Knative's pod autoscaler: it is given the workload's total each second, and asked every other second. */
-#include "models/autoscalers/knative.h"
 #include "sim/engine/autoscaler.h"
+#include "sim/engine/autoscalers/knative_steps.h"
 #include "sim/engine/metrics/signals.h"
 
 /* A total is the difference of two large sums, and a load that is just on its target is not over it. */
@@ -55,6 +55,11 @@ static void decide(KnativeAdapter *adapter, const KnativeSpec *spec, TimeMs now_
         knative_decide(adapter->knative, spec, now_ms, means, workload->replicas, ready);
     adapter->last = (AutoscalerReading){(decision.panicking ? means.panic : means.stable) / MAX(ready, 1),
                                         decision.proposed < 0 ? NAN : (double)decision.proposed};
+    GArray *steps = autoscaler_steps(
+        workload, (Turn){.by = &KNATIVE_AUTOSCALER, .name = "decision", .until_ms = adapter->tick_ms});
+    if (steps) {
+        knative_steps(steps, spec, &decision);
+    }
     autoscaler_decide(workload, (Decision){.by = &KNATIVE_AUTOSCALER,
                                            .after = decision.replicas,
                                            .mode = decision.panicking ? DECISION_PANIC : DECISION_USUAL});
@@ -76,10 +81,10 @@ static void pass_second(void *owner)
         knative_record(adapter->knative, spec, now_ms / SECOND_MS, busy ? total : 0);
     }
     const bool due = now_ms >= adapter->tick_ms;
+    adapter->tick_ms += due ? KNATIVE_TICK_MS : 0;
     if (due || (busy && workload->replicas == 0)) {
         decide(adapter, spec, now_ms);
     }
-    adapter->tick_ms += due ? KNATIVE_TICK_MS : 0;
     clock_set(&workload->world->clock, &adapter->timer, now_ms + SECOND_MS, PRIORITY_AUTOSCALERS, pass_second,
               adapter);
 }

@@ -3,6 +3,7 @@
 #include "sim/engine/autoscaler.h"
 #include "sim/engine/metrics/watch.h"
 #include "sim/spec/limits.h"
+#include "sim/spec/steps.h"
 
 /* Of a pod's capacity. */
 #define SETTLED_SHARE 0.7
@@ -45,9 +46,16 @@ static void run_sync(void *owner)
         return;
     }
     adapter->proposes = ceil(answer);
+    const TimeMs next_ms = now_ms + world->spec->control.hpa.sync_period_ms;
+    GArray *steps =
+        autoscaler_steps(workload, (Turn){.by = &SCRIPT_AUTOSCALER, .name = "call", .until_ms = next_ms});
+    if (steps) {
+        steps_add(steps, "function", "returns %.12g", answer);
+        steps_add(steps, "rounding", "rounded up to %.0f, and applied with no window, rate limit or bounds",
+                  adapter->proposes);
+    }
     autoscaler_decide(workload, (Decision){.by = &SCRIPT_AUTOSCALER, .after = (int32_t)adapter->proposes});
-    clock_set(&world->clock, &adapter->timer, now_ms + world->spec->control.hpa.sync_period_ms,
-              PRIORITY_AUTOSCALERS, run_sync, adapter);
+    clock_set(&world->clock, &adapter->timer, next_ms, PRIORITY_AUTOSCALERS, run_sync, adapter);
 }
 
 static void *start(Workload *workload)

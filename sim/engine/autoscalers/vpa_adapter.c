@@ -1,6 +1,7 @@
 #include "sim/engine/autoscalers/vpa_adapter.h"
 
 #include "sim/engine/autoscaler.h"
+#include "sim/engine/autoscalers/vpa_steps.h"
 #include "sim/engine/metrics/resource_metrics.h"
 
 #define PERIOD_MS MINUTE_MS
@@ -69,6 +70,12 @@ static void renew_recommendations(Vpa *vpa)
     }
 }
 
+static GArray *steps_of(const Vpa *vpa, const char *name)
+{
+    const TimeMs next_ms = workload_now_ms(vpa->workload) + PERIOD_MS;
+    return autoscaler_steps(vpa->workload, (Turn){.by = &VPA_AUTOSCALER, .name = name, .until_ms = next_ms});
+}
+
 static void run_recommender(void *owner)
 {
     Vpa *vpa = owner;
@@ -77,6 +84,11 @@ static void run_recommender(void *owner)
         sample_pod(vpa, workload_pod(vpa->workload, i));
     }
     renew_recommendations(vpa);
+    GArray *steps = steps_of(vpa, "recommendation");
+    if (steps) {
+        const VpaStatus status = vpa_adapter_status(vpa->workload);
+        vpa_steps_recommendations(steps, &status);
+    }
     clock_set(clock, &vpa->recommender, clock->now_ms + PERIOD_MS, PRIORITY_AUTOSCALERS, run_recommender,
               vpa);
 }
@@ -85,9 +97,7 @@ static void run_updater(void *owner)
 {
     Vpa *vpa = owner;
     Clock *clock = &vpa->workload->world->clock;
-    if (vpa->workload->spec->vpa->mode >= VPA_RECREATE) {
-        vpa_update_pods(vpa->workload);
-    }
+    vpa_update_pods(vpa->workload, steps_of(vpa, "update"));
     clock_set(clock, &vpa->updater, clock->now_ms + PERIOD_MS, PRIORITY_AUTOSCALERS, run_updater, vpa);
 }
 

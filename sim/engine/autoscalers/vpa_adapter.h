@@ -31,4 +31,4 @@ AdmissionRequest vpa_adapter_size(const PodOwner *owner, const PodTemplate *from
 void vpa_admit(const PodOwner *owner, AdmissionRequest *request); /* without a recommendation, does nothing */
 
 /* vpa_updating.c */
-void vpa_update_pods(Workload *workload);
+void vpa_update_pods(Workload *workload, GArray *steps); /* `steps` may be NULL */

@@ -1,6 +1,7 @@
 /* One run of the VPA's updater over a workload. */
 #include "models/base/compare.h"
 #include "sim/engine/autoscalers/vpa_adapter.h"
+#include "sim/engine/autoscalers/vpa_steps.h"
 #include "sim/engine/controllers/replica_set.h"
 #include "sim/engine/nodes/nodes.h"
 #include "sim/engine/pods/budgets.h"
@@ -11,7 +12,7 @@
 
 typedef struct {
     Pod *pod;
-    VpaUpdatePriority priority;
+    VpaVerdict verdict;
 } Candidate;
 
 /* What keeps a resize from happening now, and how long the updater waits before it evicts. */
@@ -24,7 +25,7 @@ static gint highest_priority_first(gconstpointer first, gconstpointer second)
 {
     const Candidate *a = first;
     const Candidate *b = second;
-    const int order = vpa_compare_urges(&a->priority, &b->priority);
+    const int order = vpa_compare_priorities(&a->verdict.priority, &b->verdict.priority);
     return order ? order : COMPARE(a->pod->number, b->pod->number);
 }
 
@@ -94,41 +95,57 @@ static void announce_change(const Pod *pod, EventKind kind, const PodTemplate *t
     pod_announce(pod, (Event){.kind = kind, .text = text});
 }
 
-static bool evict(Pod *pod)
+static VpaAction evict(Pod *pod)
 {
     if (!budgets_let_go(pod)) {
-        return false;
+        return VPA_ACTION_BUDGET;
     }
     AdmissionRequest next = {.template = &pod->owner->spec->pod};
     vpa_admit(pod->owner, &next);
     announce_change(pod, EVENT_VPA_EVICTED, next.template);
-    return budgets_evict(pod, DELETED_BY_VPA);
+    return budgets_evict(pod, DELETED_BY_VPA) ? VPA_ACTION_EVICTED : VPA_ACTION_BUDGET;
 }
 
-/* Returns whether the pod was resized or evicted, or waits for a resize that may yet come. */
-static bool resize(Pod *pod)
+static VpaAction resize(Pod *pod, const char **why_not)
 {
     const AdmissionRequest to = vpa_adapter_size(pod->owner, pod->template);
     const Obstacle obstacle = obstacle_to(pod, to);
     const TimeMs now_ms = workload_now_ms(pod->workload);
     VpaPod *state = vpa_adapter_pod(pod);
+    *why_not = obstacle.why;
     if (!obstacle.why) {
         state->waits_since_ms = TIME_NEVER;
         announce_change(pod, EVENT_VPA_RESIZED, to.template);
         nodes_resize(pod, to.template);
-        return true;
+        return VPA_ACTION_RESIZED;
     }
     if (state->waits_since_ms == TIME_NEVER) {
         state->waits_since_ms = now_ms;
         pod_announce(pod, (Event){.kind = EVENT_VPA_RESIZE_HELD, .text = obstacle.why});
     }
     if (pod->workload->spec->vpa->mode == VPA_IN_PLACE) {
-        return false;
+        return VPA_ACTION_HELD;
     }
-    return now_ms - state->waits_since_ms < obstacle.timeout_ms || evict(pod);
+    return now_ms - state->waits_since_ms < obstacle.timeout_ms ? VPA_ACTION_WAITS : evict(pod);
 }
 
-static void update_set(const ReplicaSet *set, const VpaStatus *status)
+static void update_pod(Pod *pod, const VpaSpec *spec, VpaGroup *group, VpaVerdict *verdict)
+{
+    const bool in_place = spec->mode != VPA_RECREATE, pending = is_pending(pod);
+    if (in_place && pending) {
+        verdict->action = VPA_ACTION_PENDING;
+        return;
+    }
+    verdict->permission = vpa_permission(spec, group, pending);
+    if (verdict->permission == VPA_MAY_DISTURB) {
+        verdict->action = in_place ? resize(pod, &verdict->obstacle) : evict(pod);
+        group->disturbed +=
+            !pending && verdict->action != VPA_ACTION_BUDGET && verdict->action != VPA_ACTION_HELD;
+    }
+}
+
+/* Adds a VpaVerdict for each pod to `verdicts`, unless that is NULL. */
+static void update_set(const ReplicaSet *set, const VpaStatus *status, GArray *verdicts)
 {
     const Workload *workload = set->owner.workload;
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
@@ -143,29 +160,35 @@ static void update_set(const ReplicaSet *set, const VpaStatus *status)
         VpaPod *state = vpa_adapter_pod(pod);
         const TimeMs age_ms = is_pending(pod) ? 0 : workload_now_ms(workload) - pod->times.scheduled_ms;
         const bool quick_oom = state->quick_oom && pod->crash_cause == EVENT_POD_OOM_KILLED;
-        const Candidate candidate = {pod, vpa_judge_pod(status, pod->template, age_ms, quick_oom)};
-        if (candidate.priority.due) {
-            g_array_append_val(candidates, candidate);
-        } else {
+        const Candidate candidate = {pod,
+                                     {.priority = vpa_judge_pod(status, pod->template, age_ms, quick_oom)}};
+        if (!candidate.verdict.priority.due) {
             state->waits_since_ms = TIME_NEVER;
+        }
+        if (candidate.verdict.priority.due || verdicts) {
+            g_array_append_val(candidates, candidate);
         }
     }
     g_array_sort(candidates, highest_priority_first);
-    const bool in_place = status->spec->mode != VPA_RECREATE;
     for (guint i = 0; i < candidates->len; i++) {
-        Pod *pod = g_array_index(candidates, Candidate, i).pod;
-        const bool pending = is_pending(pod);
-        if (!(in_place && pending) && vpa_may_disturb(status->spec, &group, pending)) {
-            const bool disturbed = in_place ? resize(pod) : evict(pod);
-            group.disturbed += disturbed && !pending;
+        Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        if (candidate->verdict.priority.due) {
+            update_pod(candidate->pod, status->spec, &group, &candidate->verdict);
+        }
+        if (verdicts) {
+            g_array_append_val(verdicts, candidate->verdict);
         }
     }
 }
 
-void vpa_update_pods(Workload *workload)
+void vpa_update_pods(Workload *workload, GArray *steps)
 {
     const VpaStatus status = vpa_adapter_status(workload);
-    for (guint i = 0; i < workload->sets->len; i++) {
-        update_set(g_ptr_array_index(workload->sets, i), &status);
+    g_autoptr(GArray) verdicts = steps ? g_array_new(FALSE, FALSE, sizeof(VpaVerdict)) : NULL;
+    for (guint i = 0; status.spec->mode >= VPA_RECREATE && i < workload->sets->len; i++) {
+        update_set(g_ptr_array_index(workload->sets, i), &status, verdicts);
+    }
+    if (steps) {
+        vpa_steps_update(steps, &status, verdicts);
     }
 }

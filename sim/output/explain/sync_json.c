@@ -10,7 +10,7 @@ static json_t *of_time(TimeMs time_ms)
     return json_number_or_null(time_ms == TIME_NEVER ? NAN : time_to_s(time_ms));
 }
 
-static json_t *stat_if(bool exists, double number)
+static json_t *number_if(bool exists, double number)
 {
     return json_number_or_null(exists ? number : NAN);
 }
@@ -30,16 +30,16 @@ static void put_proposal(json_t *object, const HpaMetric *metric, const HpaPropo
              json_pack("{sisisisi}", "counted", proposal->counted, "unready", proposal->unready, "missing",
                        proposal->missing, "ignored", proposal->ignored));
     json_put(object, "sample_age_s",
-             stat_if(proposal->counted > 0 && hpa_metric_is_resource(metric),
-                     time_to_s(now_ms - proposal->oldest_sample_ms)));
-    json_put(object, "value", stat_if(read, (double)proposal->value_milli / 1000));
-    json_put(object, "request", stat_if(share, (double)proposal->request_milli / 1000));
-    json_put(object, "utilization_percent", stat_if(share, proposal->utilization_percent));
-    json_put(object, "ratio", stat_if(read, proposal->ratio));
-    json_put(object, "corrected_ratio", stat_if(read, proposal->corrected_ratio));
-    json_put(object, "multiplier", stat_if(read, proposal->multiplier));
+             number_if(proposal->counted > 0 && hpa_metric_is_resource(metric),
+                       time_to_s(now_ms - proposal->oldest_sample_ms)));
+    json_put(object, "value", number_if(read, (double)proposal->value_milli / 1000));
+    json_put(object, "request", number_if(share, (double)proposal->request_milli / 1000));
+    json_put(object, "utilization_percent", number_if(share, proposal->utilization_percent));
+    json_put(object, "ratio", number_if(read, proposal->ratio));
+    json_put(object, "corrected_ratio", number_if(read, proposal->corrected_ratio));
+    json_put(object, "multiplier", number_if(read, proposal->multiplier));
     json_put(object, "held_by", json_text(HOLDS[proposal->hold]));
-    json_put(object, "proposed", stat_if(read, proposal->replicas));
+    json_put(object, "proposed", number_if(read, proposal->replicas));
 }
 
 static json_t *of_metrics(const KeptSync *sync, const Kubernetes *kubernetes)
@@ -58,8 +58,8 @@ static json_t *of_metrics(const KeptSync *sync, const Kubernetes *kubernetes)
         json_put(object, "target_type", json_text(TARGETS[metric->target_type]));
         json_put(
             object, "target",
-            stat_if(metric->target_type != HPA_TARGET_UNUSABLE,
-                    (double)metric->target / (metric->target_type == HPA_TARGET_UTILIZATION ? 1 : 1000)));
+            number_if(metric->target_type != HPA_TARGET_UNUSABLE,
+                      (double)metric->target / (metric->target_type == HPA_TARGET_UTILIZATION ? 1 : 1000)));
         json_put(object, "meaning", json_text(meaning));
         if (sync->proposals) {
             put_proposal(object, metric, &sync->proposals[i], sync->decision.at_ms);
@@ -95,12 +95,11 @@ static json_t *of_events(const GPtrArray *events)
     return list;
 }
 
-static json_t *of_steps(const KeptSync *sync)
+static json_t *of_steps(const GArray *steps)
 {
-    g_autoptr(GArray) steps = sync_steps(sync);
     json_t *list = json_array();
     for (guint i = 0; i < steps->len; i++) {
-        const SyncStep *step = &g_array_index(steps, SyncStep, i);
+        const DecisionStep *step = &g_array_index(steps, DecisionStep, i);
         json_array_append_new(list, json_pack("{ssso}", "step", step->label, "text", json_text(step->text)));
     }
     return list;
@@ -130,14 +129,34 @@ static json_t *of_sync(const KeptSync *sync, const Kubernetes *kubernetes)
     json_put(object, "metrics", of_metrics(sync, kubernetes));
     json_put(object, "tolerance_up", json_number_or_null(hpa_tolerance_up(spec, &sync->flags)));
     json_put(object, "tolerance_down", json_number_or_null(hpa_tolerance_down(spec, &sync->flags)));
-    json_put(object, "proposed", stat_if(decided, decision->proposed));
-    json_put(object, "stabilized", stat_if(decided, decision->stabilized));
+    json_put(object, "proposed", number_if(decided, decision->proposed));
+    json_put(object, "stabilized", number_if(decided, decision->stabilized));
     json_put(object, "rate_limit",
-             stat_if(decided && decision->stabilized != decision->before, decision->rate_limit));
+             number_if(decided && decision->stabilized != decision->before, decision->rate_limit));
     json_put(object, "after", json_integer(decision->after));
     json_put(object, "conditions", of_conditions(sync));
     json_put(object, "events", of_events(sync->events));
-    json_put(object, "steps", of_steps(sync));
+    g_autoptr(GArray) steps = sync_steps(sync);
+    json_put(object, "steps", of_steps(steps));
+    return object;
+}
+
+static json_t *of_turn(const KeptTurn *kept, const Spec *spec)
+{
+    static const char *const MODES[] = {
+        [DECISION_USUAL] = "usual", [DECISION_PANIC] = "panic", [DECISION_FALLBACK] = "fallback"};
+    g_autofree char *key = autoscaler_key(kept->turn.by);
+    json_t *object = json_object();
+    json_put(object, "workload", json_text(spec->workloads[kept->turn.workload].name));
+    json_put(object, "autoscaler", json_text(key));
+    json_put(object, "kind", json_text(kept->turn.name));
+    json_put(object, "at_s", of_time(kept->turn.at_ms));
+    json_put(object, "next_s", of_time(kept->next_ms));
+    json_put(object, "ready", json_integer(kept->ready));
+    json_put(object, "before", number_if(kept->decided, kept->decision.before));
+    json_put(object, "after", number_if(kept->decided, kept->decision.after));
+    json_put(object, "mode", json_text(kept->decided ? MODES[kept->decision.mode] : NULL));
+    json_put(object, "steps", of_steps(kept->steps));
     return object;
 }
 
@@ -148,9 +167,14 @@ json_t *json_of_moment(const Moment *moment)
     for (size_t i = 0; i < moment->sync_count; i++) {
         json_array_append_new(syncs, of_sync(&moment->syncs[i], &spec->kubernetes));
     }
+    json_t *decisions = json_array();
+    for (guint i = 0; i < moment->turns->len; i++) {
+        json_array_append_new(decisions, of_turn(moment->turns->pdata[i], spec));
+    }
     json_t *object = json_heading("hpasim-sync/1", spec, moment->engine, moment->seed);
     json_put(object, "at_s", of_time(moment->at_ms));
     json_put(object, "syncs", syncs);
+    json_put(object, "decisions", decisions);
     json_put(object, "assumptions", json_sentences(spec->assumptions));
     return object;
 }

@@ -1,4 +1,4 @@
-/* A moment's syncs as JSON. The names of fields are part of the public interface. */
+/* A moment's syncs and decisions as JSON. The names of fields are part of the public interface. */
 #pragma once
 
 #include "sim/output/formats/json_parts.h"

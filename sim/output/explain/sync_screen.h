@@ -1,4 +1,5 @@
-/* One moment of a run as its HPAs saw it: what kubectl would have printed, and the last sync step by step. */
+/* One moment of a run as its autoscalers saw it: their last decisions step by step, and kubectl's views of
+ * each HPA. */
 #pragma once
 
 #include "sim/output/formats/screen.h"
@@ -6,8 +7,7 @@
 
 void sync_screen_draw(Screen *screen, const Moment *moment);
 
-/* Runs the spec again and draws the last sync, at or before `at_ms`, of each HPA of the workload (an index).
- * Fails, and draws nothing, if the workload has no HPA or the time is before the first sync or past the end.
- */
+/* Runs the spec again and draws that moment of one workload (an index). Fails as moment_of_run does, and then
+ * draws nothing. */
 bool sync_screen_explain(Screen *screen, const Spec *spec, TrafficEngine engine, uint64_t seed,
                          size_t workload, TimeMs at_ms, GError **error);

@@ -3,20 +3,6 @@
 #include "models/autoscalers/hpa_proposal.h"
 #include "sim/record/metric.h"
 
-static void step_clear(void *step)
-{
-    g_free(((SyncStep *)step)->text);
-}
-
-G_GNUC_PRINTF(3, 4) static void say(GArray *steps, const char *label, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const SyncStep step = {label, g_strdup_vprintf(format, arguments)};
-    va_end(arguments);
-    g_array_append_val(steps, step);
-}
-
 static bool is_per_pod(const HpaMetric *metric)
 {
     return metric->source != HPA_SOURCE_OBJECT && metric->source != HPA_SOURCE_EXTERNAL;
@@ -63,17 +49,17 @@ static void say_pods(GArray *steps, const HpaMetric *metric, const HpaProposal *
     if (proposal->ignored > 0) {
         g_string_append_printf(text, "; %d ignored as terminating or failed", proposal->ignored);
     }
-    say(steps, "pods", "%s%s", text->str,
-        proposal->unready + proposal->missing + proposal->ignored > 0 ? "" : ", none set aside");
+    steps_add(steps, "pods", "%s%s", text->str,
+              proposal->unready + proposal->missing + proposal->ignored > 0 ? "" : ", none set aside");
     if (proposal->counted == 0 || !hpa_metric_is_resource(metric)) {
         return;
     }
     const ShortText newest = format_ms(now_ms - proposal->newest_sample_ms);
     const ShortText oldest = format_ms(now_ms - proposal->oldest_sample_ms);
     if (g_str_equal(newest.text, oldest.text)) {
-        say(steps, "samples", "%s old", newest.text);
+        steps_add(steps, "samples", "%s old", newest.text);
     } else {
-        say(steps, "samples", "%s to %s old", newest.text, oldest.text);
+        steps_add(steps, "samples", "%s to %s old", newest.text, oldest.text);
     }
 }
 
@@ -82,12 +68,13 @@ static void say_ratio(GArray *steps, const HpaMetric *metric, const HpaProposal 
     const ShortText value = format_amount(metric, (double)proposal->value_milli);
     const ShortText target = format_metric(metric, (double)metric->target);
     if (metric->target_type == HPA_TARGET_UTILIZATION) {
-        say(steps, "ratio", "%s a pod is %d%% of the %s request (rounded down); %d%% / %s = %.6g", value.text,
-            proposal->utilization_percent, format_request(metric, (double)proposal->request_milli).text,
-            proposal->utilization_percent, target.text, proposal->ratio);
+        steps_add(steps, "ratio", "%s a pod is %d%% of the %s request (rounded down); %d%% / %s = %.6g",
+                  value.text, proposal->utilization_percent,
+                  format_request(metric, (double)proposal->request_milli).text, proposal->utilization_percent,
+                  target.text, proposal->ratio);
     } else {
-        say(steps, "ratio", "%s%s / %s = %.6g", value.text,
-            metric->target_type == HPA_TARGET_VALUE ? "" : " a pod", target.text, proposal->ratio);
+        steps_add(steps, "ratio", "%s%s / %s = %.6g", value.text,
+                  metric->target_type == HPA_TARGET_VALUE ? "" : " a pod", target.text, proposal->ratio);
     }
     if (is_per_pod(metric) && proposal->multiplier > proposal->counted) {
         const char *assumed =
@@ -95,8 +82,8 @@ static void say_ratio(GArray *steps, const HpaMetric *metric, const HpaProposal 
             : metric->target_type == HPA_TARGET_UTILIZATION
                 ? "those without a sample are taken to use all their request, or the target if that is more"
                 : "those without a sample are taken to be on target";
-        say(steps, "caution", "%s, which makes the ratio %.6g over %d pods", assumed,
-            proposal->corrected_ratio, proposal->multiplier);
+        steps_add(steps, "caution", "%s, which makes the ratio %.6g over %d pods", assumed,
+                  proposal->corrected_ratio, proposal->multiplier);
     }
 }
 
@@ -111,17 +98,18 @@ static void say_band(GArray *steps, const KeptSync *sync, const HpaMetric *metri
     const int32_t running =
         metric->target_type == HPA_TARGET_VALUE ? sync->decision.before : proposal->counted;
     if (proposal->hold == HPA_HOLD_TOLERANCE) {
-        say(steps, "band", "%.6g is within %s, so it asks for the same %d", proposal->ratio, band,
-            proposal->replicas);
+        steps_add(steps, "band", "%.6g is within %s, so it asks for the same %d", proposal->ratio, band,
+                  proposal->replicas);
     } else if (proposal->hold == HPA_HOLD_UNCERTAIN_PODS) {
-        say(steps, "band",
+        steps_add(
+            steps, "band",
             "%.6g is outside %s, but allowing for the pods that were not counted undoes the change, so it "
             "asks for the same %d",
             proposal->ratio, band, proposal->replicas);
     } else if (!is_per_pod(metric) && running == 0) {
-        say(steps, "band", "no tolerance applies at zero pods, and the ratio is that for one");
+        steps_add(steps, "band", "no tolerance applies at zero pods, and the ratio is that for one");
     } else {
-        say(steps, "band", "%.6g is outside %s", proposal->corrected_ratio, band);
+        steps_add(steps, "band", "%.6g is outside %s", proposal->corrected_ratio, band);
     }
 }
 
@@ -138,9 +126,9 @@ static void say_metric(GArray *steps, const KeptSync *sync, size_t index)
     const HpaProposal *proposal = &sync->proposals[index];
     g_autofree char *title = metric_title(metric);
     if (proposal->failure != HPA_FAILURE_NONE) {
-        say(steps, "metric", "%s is <unknown>: %s", title, FAILURES[proposal->failure]);
+        steps_add(steps, "metric", "%s is <unknown>: %s", title, FAILURES[proposal->failure]);
     } else {
-        say(steps, "metric", "%s", title);
+        steps_add(steps, "metric", "%s", title);
     }
     if (is_per_pod(metric) &&
         proposal->counted + proposal->unready + proposal->missing + proposal->ignored > 0) {
@@ -150,16 +138,16 @@ static void say_metric(GArray *steps, const KeptSync *sync, size_t index)
         return;
     }
     if (!is_per_pod(metric)) {
-        say(steps, "pods", "%d %s", proposal->counted,
-            metric->target_type == HPA_TARGET_VALUE ? "ready" : "sharing the value, ready or not");
+        steps_add(steps, "pods", "%d %s", proposal->counted,
+                  metric->target_type == HPA_TARGET_VALUE ? "ready" : "sharing the value, ready or not");
     }
     say_ratio(steps, metric, proposal);
     say_band(steps, sync, metric, proposal);
     if (proposal->hold == HPA_HOLD_NONE) {
-        say(steps, "rounding", "%.6g x %d = %.6g, %s %d", proposal->corrected_ratio, proposal->multiplier,
-            proposal->corrected_ratio * proposal->multiplier,
-            proposal->overflowed ? "which overflows 32 bits and is read as" : "rounded up to",
-            proposal->replicas);
+        steps_add(steps, "rounding", "%.6g x %d = %.6g, %s %d", proposal->corrected_ratio,
+                  proposal->multiplier, proposal->corrected_ratio * proposal->multiplier,
+                  proposal->overflowed ? "which overflows 32 bits and is read as" : "rounded up to",
+                  proposal->replicas);
     }
 }
 
@@ -168,13 +156,14 @@ static void say_window(GArray *steps, const KeptSync *sync)
     const HpaSpec *spec = &sync->hpa->spec;
     const HpaDecision *decision = &sync->decision;
     if (decision->stabilized > decision->proposed) {
-        say(steps, "window", "the last %s saw a higher recommendation, so %d becomes %d",
-            format_ms(hpa_window_down_ms(spec, &sync->flags)).text, decision->proposed, decision->stabilized);
+        steps_add(steps, "window", "the last %s saw a higher recommendation, so %d becomes %d",
+                  format_ms(hpa_window_down_ms(spec, &sync->flags)).text, decision->proposed,
+                  decision->stabilized);
     } else if (decision->stabilized < decision->proposed) {
-        say(steps, "window", "the last %s saw a lower recommendation, so %d becomes %d",
-            format_ms(hpa_window_up_ms(spec)).text, decision->proposed, decision->stabilized);
+        steps_add(steps, "window", "the last %s saw a lower recommendation, so %d becomes %d",
+                  format_ms(hpa_window_up_ms(spec)).text, decision->proposed, decision->stabilized);
     } else {
-        say(steps, "window", "no earlier recommendation holds %d back", decision->proposed);
+        steps_add(steps, "window", "no earlier recommendation holds %d back", decision->proposed);
     }
 }
 
@@ -211,16 +200,16 @@ static void say_limits(GArray *steps, const KeptSync *sync)
         const bool up = decision->stabilized > decision->before;
         const bool binds = reason == HPA_REASON_SCALE_UP_LIMIT || reason == HPA_REASON_SCALE_DOWN_LIMIT;
         g_autofree char *policies = policies_text(spec, up);
-        say(steps, "policy", "%s: this sync may go as %s as %d%s", policies, up ? "high" : "low",
-            decision->rate_limit, binds ? ", which is the limit that binds" : "");
+        steps_add(steps, "policy", "%s: this sync may go as %s as %d%s", policies, up ? "high" : "low",
+                  decision->rate_limit, binds ? ", which is the limit that binds" : "");
     }
     if (reason == HPA_REASON_TOO_MANY_REPLICAS) {
-        say(steps, "bounds", "maxReplicas cuts %d to %d", decision->stabilized, spec->max_replicas);
+        steps_add(steps, "bounds", "maxReplicas cuts %d to %d", decision->stabilized, spec->max_replicas);
     } else if (reason == HPA_REASON_TOO_FEW_REPLICAS) {
-        say(steps, "bounds", "minReplicas raises %d to %d", decision->stabilized, spec->min_replicas);
+        steps_add(steps, "bounds", "minReplicas raises %d to %d", decision->stabilized, spec->min_replicas);
     } else {
-        say(steps, "bounds", "%d is within %d to %d", decision->after, spec->min_replicas,
-            spec->max_replicas);
+        steps_add(steps, "bounds", "%d is within %d to %d", decision->after, spec->min_replicas,
+                  spec->max_replicas);
     }
 }
 
@@ -230,26 +219,26 @@ static void say_outcome(GArray *steps, const KeptSync *sync)
     const HpaDecision *decision = &sync->decision;
     switch (decision->outcome) {
     case HPA_OUTCOME_DISABLED:
-        say(steps, "stop", "at zero replicas this HPA reads no metrics; scaling from zero is up to %s",
-            sync->hpa->owner->activates ? sync->hpa->owner->name : "something else");
+        steps_add(steps, "stop", "at zero replicas this HPA reads no metrics; scaling from zero is up to %s",
+                  sync->hpa->owner->activates ? sync->hpa->owner->name : "something else");
         break;
     case HPA_OUTCOME_OUT_OF_BOUNDS:
-        say(steps, "bounds", "%d is outside %d to %d, so no metric is read", decision->before,
-            spec->min_replicas, spec->max_replicas);
+        steps_add(steps, "bounds", "%d is outside %d to %d, so no metric is read", decision->before,
+                  spec->min_replicas, spec->max_replicas);
         break;
     case HPA_OUTCOME_AMBIGUOUS:
-        say(steps, "stop", "another HPA selects the same pods, so this one does nothing");
+        steps_add(steps, "stop", "another HPA selects the same pods, so this one does nothing");
         break;
     case HPA_OUTCOME_NO_METRICS:
-        say(steps, "stop", "%s",
-            spec->metric_count > 1
-                ? "while a metric is unknown, the others may raise the count but not lower it"
-                : "without its metric the HPA does nothing");
+        steps_add(steps, "stop", "%s",
+                  spec->metric_count > 1
+                      ? "while a metric is unknown, the others may raise the count but not lower it"
+                      : "without its metric the HPA does nothing");
         break;
     case HPA_OUTCOME_DECIDED:
         if (spec->metric_count > 1) {
             g_autofree char *title = metric_title(&spec->metrics[decision->winner]);
-            say(steps, "largest", "%s asks for the most: %d", title, decision->proposed);
+            steps_add(steps, "largest", "%s asks for the most: %d", title, decision->proposed);
         }
         say_window(steps, sync);
         say_limits(steps, sync);
@@ -260,18 +249,13 @@ static void say_outcome(GArray *steps, const KeptSync *sync)
 GArray *sync_steps(const KeptSync *sync)
 {
     const HpaDecision *decision = &sync->decision;
-    GArray *steps = g_array_new(FALSE, FALSE, sizeof(SyncStep));
-    g_array_set_clear_func(steps, step_clear);
-    say(steps, "replicas", "%d, with %d ready", decision->before, sync->ready);
+    GArray *steps = steps_new();
+    steps_add_replicas(steps, decision->before, sync->ready);
     for (size_t i = 0; sync->proposals && i < sync->hpa->spec.metric_count; i++) {
         say_metric(steps, sync, i);
     }
     say_outcome(steps, sync);
-    if (decision->after == decision->before) {
-        say(steps, "result", "stays at %d", decision->after);
-    } else {
-        say(steps, "result", "scales from %d to %d", decision->before, decision->after);
-    }
+    steps_add_result(steps, decision->before, decision->after);
     return steps;
 }
 

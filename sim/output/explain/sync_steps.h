@@ -1,14 +1,9 @@
-/* A sync's arithmetic in sentences, from the figures that the controller recorded. */
+/* A sync's arithmetic in sentences, from the numbers that the controller recorded. */
 #pragma once
 
 #include "sim/record/moment.h"
 
-typedef struct {
-    const char *label; /* "pods", "ratio"; part of the public interface */
-    char *text;
-} SyncStep;
-
-/* Of SyncStep, in the controller's order. The sync must have happened. */
+/* Of DecisionStep, in the controller's order. The sync must have happened. */
 GArray *sync_steps(const KeptSync *sync);
 
 /* What a metric's target comes to in plain units, for the caller to free; NULL if that cannot be said. */
