@@ -1,4 +1,6 @@
-/* Follows each autoscaled workload step by step, and gives each step of an episode to one stage. */
+/* Follows each autoscaled workload step by step, and gives each step of an episode to one stage: a hold by
+ * its first HPA, else pods on their way (the one that would end the shortage), else the wait for metrics.
+ * Slow and failed requests count when they end, so a backlog that outlasts an episode is not all in it. */
 #include "sim/engine/demand.h"
 #include "sim/record/recorders.h"
 

@@ -82,7 +82,7 @@ static void append_reason(GString *text, const VpaSpec *spec, const VpaUpdatePri
                                breach->request < breach->bound ? "under the lower" : "over the upper",
                                format_amount(breach->kind, breach->bound).text);
     } else {
-        g_string_append_printf(text, "within the bounds, and %s off the target",
+        g_string_append_printf(text, "within the bounds, and %s off the target, summed over resources",
                                format_percent(priority->diff).text);
     }
     if (priority->reason == VPA_QUICK_OOM) {
