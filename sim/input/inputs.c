@@ -284,7 +284,7 @@ static Spec *resolve(const Inputs *inputs, const Policy *policy, const Spec *bas
     documents_assume_notes(documents, spec);
     if (inputs->left_out.names) {
         spec->series_left_out = spec_printf(spec, "%s", inputs->left_out.names);
-        spec->share_left_out = inputs->left_out.share;
+        spec->share_left_out = inputs->left_out.fraction;
     }
     return g_steal_pointer(&spec);
 }

@@ -9,7 +9,7 @@
 
 typedef struct {
     double idle_cores;
-    double cpu_per_request_s; /* sidecars; the main container's is in the service */
+    double cpu_per_request_s; /* sidecars; the main container's is in the server model */
     MemoryUse memory;
 } ContainerUse;
 
@@ -31,7 +31,7 @@ typedef struct {
     ServerModel model;
     const Runtime *runtime; /* which gave the defaults */
     LoadSource load_source;
-    const struct Load *written_load; /* what input/ makes the service's curve from; opaque elsewhere */
+    const struct Load *written_load; /* what input/ makes the model's curve from; opaque elsewhere */
     const ContainerUse *containers;  /* one for each container of the pod, in its order */
     int32_t cores; /* 0: `node_cores`; or else the CPU limit rounded up, or APP_DEFAULT_CORES without one */
     int32_t node_cores; /* if it runs on all of its node's: those of the likeliest node; else 0 */

@@ -1,5 +1,5 @@
-/* Files compiled into the program by embed_files() of scripts/cmake/embed.cmake, so that it needs nothing installed
- * beside it. Whoever uses a table declares it: `extern const EmbeddedFiles NAME;`. */
+/* Files compiled into the program by embed_files() of scripts/cmake/embed.cmake, so that it needs nothing
+ * installed beside it. Whoever uses a table declares it: `extern const EmbeddedFiles NAME;`. */
 #pragma once
 
 #include <stddef.h>

@@ -274,9 +274,9 @@ double field_share(const Field *field, double fallback, double most)
         return fallback;
     }
     const char *text = value_string(field->value);
-    const double share = text ? parse_share(text) : is_number(field) ? value_number(field->value) : NAN;
-    if (isfinite(share) && share >= 0 && share <= most) {
-        return share;
+    const double fraction = text ? parse_share(text) : is_number(field) ? value_number(field->value) : NAN;
+    if (isfinite(fraction) && fraction >= 0 && fraction <= most) {
+        return fraction;
     }
     if (isfinite(most)) {
         field_expected(field, "a fraction from 0 to %.15g, or a percentage such as \"5%%\"", most);

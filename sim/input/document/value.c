@@ -29,7 +29,7 @@ struct Value {
         struct {
             Entry *entries;
             GHashTable *positions; /* of each key, plus one */
-            uint32_t count, room;
+            uint32_t count, capacity;
         };
     };
 };
@@ -89,9 +89,9 @@ Value *value_new_opaque(Origin origin, const OpaqueType *type, void *data)
 
 static void add_entry(Value *value, const char *key, const Value *item)
 {
-    if (value->count == value->room) {
-        value->room = MAX(2 * value->room, 2);
-        value->entries = g_renew(Entry, value->entries, value->room);
+    if (value->count == value->capacity) {
+        value->capacity = MAX(2 * value->capacity, 2);
+        value->entries = g_renew(Entry, value->entries, value->capacity);
     }
     value->entries[value->count++] = (Entry){g_strdup(key), item};
     if (key && value->count > SCANNED_KEYS) {
@@ -318,7 +318,7 @@ char *value_describe(const Value *value)
         g_autofree char *valid = g_utf8_make_valid(value->text, -1);
         const glong length = g_utf8_strlen(valid, -1);
         g_autofree char *head = g_utf8_substring(valid, 0, MIN(length, SHOWN_CHARACTERS));
-        /* A message is one line, and must not steer the terminal. */
+        /* A message is one line, and must not send control codes to the terminal. */
         for (char *next = head; *next; next++) {
             if (g_ascii_iscntrl(*next)) {
                 *next = '?';

@@ -122,7 +122,7 @@ static bool take_number(const Session *session, int function, const char *role, 
     return false;
 }
 
-/* __index of `state`: a figure that does not exist is nil, and a mistyped name an error. */
+/* __index of `state`: a value that does not exist is nil, and a mistyped name an error. */
 static int index_state(lua_State *lua)
 {
     const char *name = luaL_checkstring(lua, 2);
@@ -140,9 +140,9 @@ static int call_with_state(lua_State *lua)
     lua_pop(lua, 1);
     lua_createtable(lua, 0, (int)SNAPSHOT_COLUMN_COUNT);
     for (size_t i = 0; i < SNAPSHOT_COLUMN_COUNT; i++) {
-        const double stat = snapshot_get(state, &SNAPSHOT_COLUMNS[i]);
-        if (!isnan(stat)) {
-            lua_pushnumber(lua, stat);
+        const double value = snapshot_get(state, &SNAPSHOT_COLUMNS[i]);
+        if (!isnan(value)) {
+            lua_pushnumber(lua, value);
             lua_setfield(lua, -2, SNAPSHOT_COLUMNS[i].name);
         }
     }

@@ -19,7 +19,7 @@ struct Watchdog {
     const char *name;
     GThread *thread;
     GMutex lock;
-    GCond wake;
+    GCond changed;
     bool closing;
     atomic_uint_fast64_t crossings; /* odd during a call */
     _Atomic clockid_t clock;        /* of the calling thread */
@@ -50,7 +50,7 @@ static void *watch(void *data)
     double since_s = 0;
     g_mutex_lock(&watchdog->lock);
     while (!watchdog->closing) {
-        g_cond_wait_until(&watchdog->wake, &watchdog->lock, g_get_monotonic_time() + LOOK_EVERY_US);
+        g_cond_wait_until(&watchdog->changed, &watchdog->lock, g_get_monotonic_time() + LOOK_EVERY_US);
         const uint_fast64_t crossings = atomic_load(&watchdog->crossings);
         if (crossings % 2 == 0) {
             continue;
@@ -74,7 +74,7 @@ Watchdog *watchdog_new(const char *name)
     Watchdog *watchdog = g_new0(Watchdog, 1);
     watchdog->name = name;
     g_mutex_init(&watchdog->lock);
-    g_cond_init(&watchdog->wake);
+    g_cond_init(&watchdog->changed);
     watchdog->thread = g_thread_new("watchdog", watch, watchdog);
     return watchdog;
 }
@@ -83,10 +83,10 @@ void watchdog_free(Watchdog *watchdog)
 {
     g_mutex_lock(&watchdog->lock);
     watchdog->closing = true;
-    g_cond_signal(&watchdog->wake);
+    g_cond_signal(&watchdog->changed);
     g_mutex_unlock(&watchdog->lock);
     g_thread_join(watchdog->thread);
-    g_cond_clear(&watchdog->wake);
+    g_cond_clear(&watchdog->changed);
     g_mutex_clear(&watchdog->lock);
     g_free(watchdog);
 }

@@ -298,7 +298,7 @@ void cluster_read(Spec *spec, const Field *cluster)
 {
     spec->cluster.present = field_present(cluster) || spec->cluster.pool_count > 0;
     if (!spec->cluster.present) {
-        spec_assume(spec, "Pods always find room on a node at once: there is no `cluster`.");
+        spec_assume(spec, "Pods are always scheduled at once: there is no `cluster`.");
         return;
     }
     ClusterKeys keys = {0};

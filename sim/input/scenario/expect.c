@@ -87,6 +87,6 @@ void expect_list_assumptions(Spec *spec)
         g_ptr_array_insert(
             spec->assumptions, 0,
             g_strdup("Bounds on latency, failures and backlog are judged for each workload, not "
-                     "on a p95 or a failed share of all requests together."));
+                     "on a p95 or an error rate of all requests together."));
     }
 }

@@ -91,7 +91,7 @@ static double traffic_of(const Value *value, GPtrArray *series)
 }
 
 /* What an expression adds to the trace is in neither part. */
-static double share_of(const Value *value, GPtrArray *some, GPtrArray *all)
+static double fraction_of(const Value *value, GPtrArray *some, GPtrArray *all)
 {
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     const double added = traffic_of(value, none), whole = traffic_of(value, all) - added;
@@ -111,8 +111,8 @@ static LeftOut note_left_out(const Value *value, Documents *documents, GPtrArray
     }
     g_autofree char *names = format_list(left, MOST_NAMED, "\"");
     sentences_add(documents->notes, "Series that name no workload are left out: %s.", names);
-    const double share = share_of(value, left, series);
-    return (LeftOut){share == 0 ? NULL : g_steal_pointer(&names), share};
+    const double fraction = fraction_of(value, left, series);
+    return (LeftOut){fraction == 0 ? NULL : g_steal_pointer(&names), fraction};
 }
 
 Value *load_split(const Value *value, Documents *documents, LeftOut *left_out)

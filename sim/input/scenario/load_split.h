@@ -6,8 +6,8 @@
 
 /* The series that name no workload. */
 typedef struct {
-    char *names;  /* for the caller to free; NULL unless they have traffic */
-    double share; /* of the trace's traffic; NAN if unknown */
+    char *names;     /* for the caller to free; NULL unless they have traffic */
+    double fraction; /* of the trace's traffic; NAN if unknown */
 } LeftOut;
 
 /* A map from the names of workloads to their part of `value`, of which a note tells; NULL if no series names

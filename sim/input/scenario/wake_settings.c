@@ -59,7 +59,7 @@ static void read_keys(Spec *spec, WorkloadSpec *workload, const Field *field)
     g_autofree char *defaults =
         keys_assumed(&WAKE_KEYS, field, &keys, route_has_target ? 0 : IF_ROUTE_WITHOUT_TARGET);
     if (defaults) {
-        spec_assume(spec, "%s: sleeps behind a proxy that holds requests, with %s (app.wake).",
+        spec_assume(spec, "%s: scales to zero behind a proxy that holds requests, with %s (app.wake).",
                     workload->name, defaults);
     }
 }
@@ -84,10 +84,11 @@ static void hold_for_add_on(Spec *spec, WorkloadSpec *workload, const Field *app
                     workload->name);
     }
     if (!add_on->counts_arrivals) {
-        spec_assume(spec,
-                    "%s: every request keeps it awake, though the HTTP add-on's samples of concurrency can "
-                    "miss one that takes under 500ms.",
-                    workload->name);
+        spec_assume(
+            spec,
+            "%s: every request keeps it above zero, though the HTTP add-on's samples of concurrency can "
+            "miss one that takes under 500ms.",
+            workload->name);
     }
 }
 

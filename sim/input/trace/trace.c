@@ -4,7 +4,7 @@
 #include "sim/spec/format.h"
 #include "sim/spec/limits.h"
 
-/* Past this share of the time, what gaps between counts mean decides the result. */
+/* Past this fraction of the time, what gaps between counts mean decides the result. */
 #define MOST_GUESSED_SHARE 0.1
 #define LEAST_UNDATED_STEP_S 0.05
 /* A gap is taken for a mistyped time if it is this many times what the rows cover, and long in itself. */
