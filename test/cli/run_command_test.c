@@ -127,6 +127,8 @@ Test(run, ten_services_in_a_surge_are_one_story_on_one_screen)
     g_auto(GStrv) lines = g_strsplit(ran.out, "\n", -1);
     cr_expect_leq(g_strv_length(lines) - 1, 40, "%s", ran.out);
     assert_says(ran.out, "\n  cause      warning unschedulable in service-");
+    assert_says(ran.out, "\n  try        --set 'cluster.pools[0].max=");
+    assert_says(ran.out, "\n  gives      ");
     assert_says(ran.out, "\nAssumptions\n");
     assert_says(ran.out, " more findings");
 

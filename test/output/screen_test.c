@@ -14,6 +14,16 @@ Test(screen, lines_break_between_words_and_keep_their_indent)
     cr_assert_str_eq(text->str, "Fix: raise the\n  hpa.maxReplicas\n  to 20\n");
 }
 
+Test(screen, a_word_of_two_styles_is_not_broken_and_does_not_overflow)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    Block *block = block_new(BLOCK_PARAGRAPH, 0, 0);
+    block_add(block, STYLE_BAD, "in cart");
+    block_add(block, STYLE_PLAIN, ": no");
+    screen_add(&(Screen){.text = text, .style = {.width = 7}}, block);
+    cr_assert_str_eq(text->str, "in\ncart:\nno\n");
+}
+
 Test(screen, a_table_lines_up_wide_letters)
 {
     g_autoptr(GString) text = g_string_new(NULL);

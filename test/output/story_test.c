@@ -18,11 +18,15 @@ typedef struct {
     Spec *spec;
     Result *result;
     Finding findings[5];
+    GPtrArray *fixes; /* of each: one that has a setting */
+    Fix fix;
 } Case;
 
 static void case_free(Case *test)
 {
     result_free(test->result);
+    g_ptr_array_unref(test->fixes);
+    g_array_unref(test->fix.settings);
     spec_free(test->spec);
     g_free(test);
 }
@@ -40,6 +44,9 @@ static Case *case_new(void)
     test->result =
         result_of_run(test->spec, &(RecordOptions){.seed = 1, .findings = true, .timeline = true}, NULL);
     test->result->cost = 1;
+    test->fix.settings = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(FixSetting)), 1);
+    test->fixes = g_ptr_array_new();
+    g_ptr_array_add(test->fixes, &test->fix);
     Finding *all = test->findings;
     all[0] = (Finding){"slow-probe", .workload = "web", .message = "Slow.", .start_s = NAN,
                        .fix = "Probe sooner."};
@@ -56,6 +63,8 @@ static Case *case_new(void)
     for (size_t i = 0; i < G_N_ELEMENTS(test->findings); i++) {
         all[i].level = LEVEL_WARNING;
         all[i].settings = NO_SETTINGS;
+        all[i].fixes = test->fixes;
+        all[i].kind.harms = HARMS_SERVICE | HARMS_LATENCY;
         g_ptr_array_add(test->result->findings, &all[i]);
     }
     return test;
@@ -100,14 +109,15 @@ Test(story, a_fix_that_was_not_run_or_did_not_help_says_so)
 {
     g_autoptr(Case) test = case_new();
     g_autofree char *untried = screen_of(test, false);
-    assert_says(untried, "  advice     Add nodes. (Not run; --fixes all ");
+    assert_says(untried, "  advice     Add nodes. (Not run; --fixes all runs it.)\n");
     cr_expect_null(strstr(untried, "\n  fix "));
 
     test->findings[1].fix_state = FIX_USELESS;
-    test->findings[1].fix = NULL;
+    test->findings[1].fix = "Ask for a larger quota.";
     cure(&test->findings[3]);
     g_autofree char *useless = screen_of(test, false);
     assert_says(useless, "  no fix     No setting that was tried helped.\n"
+                         "  advice     Ask for a larger quota. (Not run.)\n"
                          "  fix        For abandoned-work in cart: Cancel it.\n");
 }
 

@@ -14,7 +14,7 @@ enum {
     TIME_ROOM = 40,
     LETTER_WIDTH = 8, /* generous, for a key's labels */
     KEY_SAMPLE = 22,  /* the length of its lines */
-    TITLE_LETTERS = 135,
+    TITLE_LETTERS = 125,
     SUBTITLE_LETTERS = 190,
     PANEL_TITLE_LETTERS = 36,
     KEY_LETTERS = 40,

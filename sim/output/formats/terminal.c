@@ -41,7 +41,8 @@ static void end_line(Cursor *cursor)
     cursor->column = cursor->spaces = 0;
 }
 
-static void put(Cursor *cursor, const Span *span)
+/* `tail` is the width of what follows its last word without a space. */
+static void put(Cursor *cursor, const Span *span, int tail)
 {
     g_auto(GStrv) words = g_strsplit(span->plain, " ", -1);
     for (size_t i = 0; words[i]; i++) {
@@ -51,7 +52,7 @@ static void put(Cursor *cursor, const Span *span)
         }
         const int width = plain_text_width(words[i]);
         if (cursor->spaces > 0 && cursor->column > cursor->indent &&
-            cursor->column + cursor->spaces + width > cursor->width) {
+            cursor->column + cursor->spaces + width + (words[i + 1] ? 0 : tail) > cursor->width) {
             end_line(cursor);
             move_to(cursor, cursor->indent);
         }
@@ -78,7 +79,7 @@ static void put_table(Cursor *cursor, const Table *table)
         const int width = widths[i % columns];
         edge += width == 0 ? 0 : kind == '+' ? 1 : 2;
         move_to(cursor, kind == 'r' ? edge + width - plain_text_width(cell->plain) : edge);
-        put(cursor, cell);
+        put(cursor, cell, 0);
         edge += width;
         if ((i + 1) % columns == 0) {
             end_line(cursor);
@@ -87,18 +88,25 @@ static void put_table(Cursor *cursor, const Table *table)
     }
 }
 
+static int tail_after(const Block *block, size_t index)
+{
+    const char *next = index + 1 < block->spans->len ? block_span(block, index + 1)->plain : "";
+    g_autofree char *word = g_strndup(next, strcspn(next, " "));
+    return plain_text_width(word);
+}
+
 static void put_line(Cursor *cursor, const Block *block, int width)
 {
     move_to(cursor, block->margin);
     if (block->kind == BLOCK_ITEM && block->label_spans == 0) {
-        put(cursor, &(Span){"-", block_span(block, 0)->style});
+        put(cursor, &(Span){"-", block_span(block, 0)->style}, 0);
     }
     for (size_t i = 0; i < block->spans->len; i++) {
         if (i == block->label_spans) {
             cursor->width = width;
             move_to(cursor, MAX(block->indent, cursor->column + (i > 0)));
         }
-        put(cursor, block_span(block, i));
+        put(cursor, block_span(block, i), tail_after(block, i));
     }
     end_line(cursor);
 }

@@ -31,7 +31,8 @@ static const Layout FULL_LAYOUT = {3, 6, SIZE_MAX, SIZE_MAX, true, CHART_TALL};
 /* The short screen takes the first that fits, or else the last. */
 static const Layout SHORT_LAYOUTS[] = {
     {2, 4, 10, 8, true, CHART_TALL}, {2, 3, 10, 4, true, CHART_LOW}, {1, 3, 10, 4, true, CHART_LOW},
-    {1, 2, 6, 3, true, CHART_LOW},   {1, 1, 4, 2, true, CHART_LOW},  {1, 2, 4, 2, false, CHART_LOW},
+    {1, 2, 6, 3, true, CHART_LOW},   {1, 1, 4, 2, true, CHART_LOW},  {1, 0, 4, 2, true, CHART_LOW},
+    {1, 2, 4, 2, false, CHART_LOW},
 };
 
 typedef struct {

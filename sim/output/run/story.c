@@ -23,12 +23,10 @@ typedef struct {
     int depth, column; /* of the rows being drawn */
 } Teller;
 
-static const Finding *root_of(const Finding *finding)
+static const Finding *root_of_verdict(const Result *result)
 {
-    while (finding && finding->caused_by) {
-        finding = finding->caused_by;
-    }
-    return finding;
+    const Finding *cause = verdict_cause(result);
+    return cause ? finding_root_cause(cause) : NULL;
 }
 
 static bool names_workloads(const Teller *teller)
@@ -68,12 +66,21 @@ static void draw_outcome(const Teller *teller, const FixRun *tried)
     screen_add(teller->screen, row);
 }
 
+static bool has_fix_to_run(const Finding *finding)
+{
+    for (guint i = 0; finding->fix_state == FIX_UNTRIED && i < finding->fixes->len; i++) {
+        if (((const Fix *)finding->fixes->pdata[i])->settings->len > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* `subject` says whose fix it is, where that is not plain; else it is "". */
 static void draw_fix(const Teller *teller, const Finding *finding, const char *subject)
 {
     if (finding->fix_state == FIX_USELESS) {
         draw_row(teller, BLOCK_ROW, STYLE_WARNING, "no fix", "No setting that was tried helped.");
-        return;
     }
     if (!finding->fix || !*finding->fix) {
         return;
@@ -83,7 +90,7 @@ static void draw_fix(const Teller *teller, const Finding *finding, const char *s
     block_add(row, STYLE_PLAIN, "%s%s", subject, finding->fix);
     if (!known && teller->result) {
         block_add(row, STYLE_FAINT, " (Not run%s.)",
-                  finding->caused_by ? "" : "; --fixes all runs every fix that is a setting");
+                  !finding->caused_by && has_fix_to_run(finding) ? "; --fixes all runs it" : "");
     }
     screen_add(teller->screen, row);
     g_autoptr(GString) flags = g_string_new(NULL);
@@ -94,7 +101,7 @@ static void draw_fix(const Teller *teller, const Finding *finding, const char *s
     if (flags->len > 0) {
         draw_row(teller, BLOCK_CODE, STYLE_GOOD, "try", flags->str + 1);
     }
-    if (finding->tried) {
+    if (finding->tried && teller->result) {
         draw_outcome(teller, finding->tried);
     }
 }
@@ -160,14 +167,16 @@ static void draw_fault(const Teller *teller, const char *label, const GPtrArray 
     const Finding *first = fault->pdata[0];
     Block *row = row_new(teller, BLOCK_ROW, STYLE_BOLD, label);
     const guint workloads = add_fault_name(teller, row, fault, NAMES_MOST);
-    if (!isnan(fault_start_s(fault))) {
+    const char *stop = whole ? NULL : strstr(first->message, ". ");
+    g_autofree char *message =
+        stop ? g_strndup(first->message, (size_t)(stop + 1 - first->message)) : g_strdup(first->message);
+    if (!isnan(fault_start_s(fault)) && (workloads > 1 || !strstr(message, "first at "))) {
         block_add(row, STYLE_PLAIN, ", from %s", format_time(floor(fault_start_s(fault))).text);
     }
     if (workloads > 1 && first->workload) {
         block_add(row, STYLE_PLAIN, ". In %s", first->workload);
     }
-    const char *stop = whole ? NULL : strstr(first->message, ". ");
-    block_add(row, STYLE_PLAIN, ": %.*s", stop ? (int)(stop + 1 - first->message) : INT_MAX, first->message);
+    block_add(row, STYLE_PLAIN, ": %s", message);
     screen_add(teller->screen, row);
 }
 
@@ -209,7 +218,7 @@ static void draw_story(const Teller *teller, const GPtrArray *story, size_t effe
     Finding *root = story->pdata[0];
     g_autoptr(GPtrArray) faults = faults_of(story);
     g_qsort_with_data(faults->pdata + 1, (int)faults->len - 1, sizeof(void *), earlier_first, NULL);
-    const bool explains = faults->len > 1 || root == root_of(verdict_cause(teller->result));
+    const bool explains = faults->len > 1 || root == root_of_verdict(teller->result);
     draw_fault(teller, explains ? "cause" : "finding", faults->pdata[0], true);
     for (size_t i = 1; i < faults->len && i <= effects_most; i++) {
         draw_fault(teller, "then", faults->pdata[i], false);
@@ -249,11 +258,11 @@ static GPtrArray *stories_of(const Result *result)
             g_ptr_array_add(stories, g_ptr_array_new());
             g_hash_table_insert(by_root, finding, stories->pdata[stories->len - 1]);
         }
-        g_ptr_array_add(g_hash_table_lookup(by_root, root_of(finding)), finding);
+        g_ptr_array_add(g_hash_table_lookup(by_root, finding_root_cause(finding)), finding);
     }
     g_ptr_array_sort_with_data(stories, weightier_first, (void *)result);
     guint place = 0;
-    if (g_ptr_array_find(stories, g_hash_table_lookup(by_root, root_of(verdict_cause(result))), &place)) {
+    if (g_ptr_array_find(stories, g_hash_table_lookup(by_root, root_of_verdict(result)), &place)) {
         g_ptr_array_insert(stories, 0, g_ptr_array_steal_index(stories, place));
     }
     return stories;
