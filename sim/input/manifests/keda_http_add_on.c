@@ -2,6 +2,7 @@
 
 #include "sim/input/document/schema.h"
 #include "sim/input/manifests/keda_manifest.h"
+#include "sim/input/manifests/keda_scalers.h"
 #include "sim/spec/format.h"
 #include "sim/spec/limits.h"
 
@@ -16,20 +17,6 @@ enum {
 static const Value *spec_key(const Manifest *manifest, const char *key)
 {
     return value_get(value_get(manifest->object, "spec"), key);
-}
-
-static const char *name_under(const Value *trigger, const char *key)
-{
-    const char *type = value_string(value_get(trigger, "type"));
-    return type && g_str_has_prefix(type, "external")
-               ? value_string(value_get(value_get(trigger, "metadata"), key))
-               : NULL;
-}
-
-const char *http_add_on_named_by(const Value *trigger)
-{
-    const char *route = name_under(trigger, "interceptorRoute");
-    return route ? route : name_under(trigger, "httpScaledObject");
 }
 
 static Manifest *find(const GPtrArray *manifests, const char *kind, const char *name, const char *home)
@@ -51,8 +38,8 @@ static void link_triggers(const Documents *documents, GPtrArray *autoscalers, co
     const Field body = field_get(&object, "spec"), triggers = field_get(&body, "triggers");
     for (size_t i = 0; i < field_count(&triggers); i++) {
         const Field trigger = field_at(&triggers, i);
-        const char *name = http_add_on_named_by(trigger.value);
-        const bool routed = name_under(trigger.value, "interceptorRoute") != NULL;
+        const char *name = keda_add_on_name(trigger.value);
+        const bool routed = keda_external_reference(trigger.value, "interceptorRoute") != NULL;
         const char *kind = routed ? "InterceptorRoute" : "HTTPScaledObject";
         if (!name || find(autoscalers, kind, name, NULL)) {
             continue;
@@ -105,8 +92,8 @@ void http_add_on_link(Documents *documents, GError **error)
 const char *http_add_on_hpa_path(const Manifest *manifest, const Manifest *scaled_object, const char *path)
 {
     const bool is_first =
-        !scaled_object || g_strcmp0(http_add_on_named_by(value_at(spec_key(scaled_object, "triggers"), 0)),
-                                    manifest->name) == 0;
+        !scaled_object ||
+        g_strcmp0(keda_add_on_name(value_at(spec_key(scaled_object, "triggers"), 0)), manifest->name) == 0;
     if (g_str_equal(path, "target") && is_first) {
         const Value *metrics = spec_key(manifest, "scalingMetric");
         const bool rate =

@@ -11,9 +11,6 @@ void http_add_on_link(Documents *documents, GError **error);
 void http_scaled_object_read(Reading *reading, const Field *object);
 void interceptor_route_read(Reading *reading, const Field *object);
 
-/* The name of the add-on's object that an entry of `triggers` refers to, or NULL. */
-const char *http_add_on_named_by(const Value *trigger);
-
 /* The path under the object's `spec` that stands for `hpa.PATH`, or NULL. `scaled_object` is the workload's
  * own, or NULL. */
 const char *http_add_on_hpa_path(const Manifest *manifest, const Manifest *scaled_object, const char *path);

@@ -4,7 +4,6 @@
 
 #include "sim/input/document/number_text.h"
 #include "sim/input/document/suggest.h"
-#include "sim/input/manifests/keda_http_add_on.h"
 #include "sim/input/manifests/keda_meaning.h"
 #include "sim/spec/limits.h"
 
@@ -330,8 +329,8 @@ void keda_trigger_read(Spec *spec, const Field *entry, KedaTrigger *trigger, Hpa
         metric->target_type = read_external_type(entry);
         if (says(entry->value, "type", "cron")) {
             read_cron(spec, &metadata, trigger, metric);
-        } else if (http_add_on_named_by(entry->value)) {
-            trigger->add_on = http_add_on_named_by(entry->value);
+        } else if (keda_add_on_name(entry->value)) {
+            trigger->add_on = keda_add_on_name(entry->value);
         } else {
             read_external(spec, entry, &metadata, trigger, metric);
         }
@@ -355,4 +354,18 @@ void keda_composite_read(Spec *spec, const Field *modifiers, KedaTrigger *trigge
     trigger->activation = read_number(&activation, 0, -LARGEST_THRESHOLD, false);
     trigger->activation_path = "advanced.scalingModifiers.activationTarget";
     trigger->partitions = 0;
+}
+
+const char *keda_external_reference(const Value *trigger, const char *key)
+{
+    const char *type = value_string(value_get(trigger, "type"));
+    return type && g_str_has_prefix(type, "external")
+               ? value_string(value_get(value_get(trigger, "metadata"), key))
+               : NULL;
+}
+
+const char *keda_add_on_name(const Value *trigger)
+{
+    const char *route = keda_external_reference(trigger, "interceptorRoute");
+    return route ? route : keda_external_reference(trigger, "httpScaledObject");
 }

@@ -15,3 +15,9 @@ void keda_composite_read(Spec *spec, const Field *modifiers, KedaTrigger *trigge
 const char *keda_threshold_key(const Value *trigger);
 
 bool keda_is_resource_trigger(const Value *trigger);
+
+/* A key of an `external` or `external-push` trigger's `metadata`, or NULL. */
+const char *keda_external_reference(const Value *trigger, const char *key);
+
+/* The name of the HTTP add-on's object that a trigger refers to, or NULL. */
+const char *keda_add_on_name(const Value *trigger);

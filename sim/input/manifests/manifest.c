@@ -4,11 +4,18 @@
 
 #include "sim/input/document/suggest.h"
 #include "sim/input/document/value_path.h"
+#include "sim/input/manifests/autoscaler_input.h"
 
 enum {
     LONGEST_LABEL = 63,
     LONGEST_SUBDOMAIN = 253,
 };
+
+const ManifestKind *manifest_kind_at(size_t index)
+{
+    return index < BUILT_IN_KIND_COUNT ? &BUILT_IN_KINDS[index]
+                                       : autoscaler_inputs_kind_at(index - BUILT_IN_KIND_COUNT);
+}
 
 static size_t group_length(const char *api_version)
 {

@@ -60,7 +60,11 @@ static inline bool manifest_role_is_lenient(ManifestRole role)
 
 #define MANIFEST_NO_PODS "such pods use no node resources, quota or money"
 
-/* NULL past the last. */
+/* Those that belong to no autoscaler. */
+extern const ManifestKind BUILT_IN_KINDS[];
+extern const size_t BUILT_IN_KIND_COUNT;
+
+/* Those, and then the autoscalers'. NULL past the last. */
 const ManifestKind *manifest_kind_at(size_t index);
 
 struct Manifest {

@@ -1,6 +1,6 @@
-#include "sim/input/manifests/autoscaler_input.h"
 #include "sim/input/manifests/budget_manifest.h"
 #include "sim/input/manifests/daemon_sets.h"
+#include "sim/input/manifests/manifest.h"
 #include "sim/input/manifests/namespace_manifest.h"
 #include "sim/input/manifests/node_pool_manifest.h"
 #include "sim/input/manifests/priority_manifest.h"
@@ -11,7 +11,7 @@
         .name = (kind), .api_version = (version), .role = ROLE_UNMODELLED, .consequence = (meaning)          \
     }
 
-static const ManifestKind KINDS[] = {
+const ManifestKind BUILT_IN_KINDS[] = {
     {.name = "Deployment", .api_version = "apps/v1", .role = ROLE_WORKLOAD, .read = deployment_manifest_read},
     {.name = "StatefulSet",
      .api_version = "apps/v1",
@@ -51,8 +51,4 @@ static const ManifestKind KINDS[] = {
     UNMODELLED("DeploymentConfig", "apps.openshift.io/v1", MANIFEST_NO_PODS),
 };
 
-const ManifestKind *manifest_kind_at(size_t index)
-{
-    return index < G_N_ELEMENTS(KINDS) ? &KINDS[index]
-                                       : autoscaler_inputs_kind_at(index - G_N_ELEMENTS(KINDS));
-}
+const size_t BUILT_IN_KIND_COUNT = G_N_ELEMENTS(BUILT_IN_KINDS);
