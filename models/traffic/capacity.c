@@ -45,13 +45,17 @@ double capacity_rps(const ServerModel *model, const TrafficPodState *pod)
 }
 
 /* It runs at full speed for one period's quota, and from then on at the pace of the quota. */
-double capacity_service_s(const ServerModel *model, const TrafficPodState *pod)
+double capacity_burn_s(const TrafficPodState *pod, double warm_cpu_s)
 {
-    const double cpu_s = model->cpu_per_request.mean_s * pod->slowdown;
+    const double cpu_s = warm_cpu_s * pod->slowdown;
     const double speed = MIN(pod->node_cores, 1);
     const double within_quota_s = MIN(cpu_s, pod->quota_cores * CPU_QUOTA_PERIOD_S);
-    return within_quota_s / speed + (cpu_s - within_quota_s) / MIN(pod->quota_cores, speed) +
-           model->wait_per_request.mean_s;
+    return within_quota_s / speed + (cpu_s - within_quota_s) / MIN(pod->quota_cores, speed);
+}
+
+double capacity_service_s(const ServerModel *model, const TrafficPodState *pod)
+{
+    return capacity_burn_s(pod, model->cpu_per_request.mean_s) + model->wait_per_request.mean_s;
 }
 
 /* Random balancing makes even arrivals look like Poisson's to one pod. A queue has no balancer. */

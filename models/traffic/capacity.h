@@ -37,6 +37,9 @@ bool capacity_quota_binds(const ServerModel *model, const TrafficPodState *pod);
 /* The most requests a second that it can serve. */
 double capacity_rps(const ServerModel *model, const TrafficPodState *pod);
 
+/* About how long it takes to burn that much CPU for a request that has the pod to itself. */
+double capacity_burn_s(const TrafficPodState *pod, double warm_cpu_s);
+
 /* About how long a request of mean cost takes when it has the pod to itself. */
 double capacity_service_s(const ServerModel *model, const TrafficPodState *pod);
 

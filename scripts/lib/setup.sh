@@ -11,6 +11,7 @@ build     | library gio-2.0        | libglib2.0-dev    | glib2-devel         | g
 build     | library gsl            | libgsl-dev        | gsl-devel           | gsl
 build     | library yaml-0.1       | libyaml-dev       | libyaml-devel       | libyaml
 build     | library jansson        | libjansson-dev    | jansson-devel       | jansson
+build     | library icu-uc         | libicu-dev        | libicu-devel        | icu4c
 build     | lua                    | liblua5.4-dev     | lua-devel           | lua
 build     | header csv.h           | libcsv-dev        | libcsv-devel        | libcsv
 build     | library libmicrohttpd  | libmicrohttpd-dev | libmicrohttpd-devel | libmicrohttpd

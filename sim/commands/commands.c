@@ -33,8 +33,7 @@ size_t options_seeds(const Options *options)
     return options->seeds ? options->seeds : DEFAULT_SEEDS;
 }
 
-bool options_prepare_result(const Options *options, const Inputs *inputs G_GNUC_UNUSED, ResultKind kind,
-                            GError **error)
+bool options_prepare_result(const Options *options, ResultKind kind, GError **error)
 {
     g_autofree const char **opened = text_file_list_opened();
     return !options->out || result_folder_prepare(options->out, kind, opened, error);

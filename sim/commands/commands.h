@@ -37,9 +37,8 @@ typedef struct {
 /* What a run must record for these options: its findings, and for --out all the rest. */
 RecordOptions options_to_record(const Options *options);
 
-/* Before the work: fails if --out is given and the result could not go there, or would replace an input.
- * `inputs` is NULL for a command that loads none. */
-bool options_prepare_result(const Options *options, const Inputs *inputs, ResultKind kind, GError **error);
+/* Before the work: fails if --out is given and the result could not go there, or would replace an input. */
+bool options_prepare_result(const Options *options, ResultKind kind, GError **error);
 
 /* How many seeds to average over. `tune` has a default of its own. */
 size_t options_seeds(const Options *options);

@@ -15,7 +15,7 @@ bool command_compare(const Options *options, Outcome *outcome, GError **error)
         return false;
     }
     const TrialPlan plan = {options_to_record(options), options_seeds(options), options->jobs};
-    if (!options_prepare_result(options, inputs, RESULT_COMPARE, error) ||
+    if (!options_prepare_result(options, RESULT_COMPARE, error) ||
         !comparison_run(comparison, &plan, error)) {
         return false;
     }

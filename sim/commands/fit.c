@@ -82,7 +82,7 @@ bool command_fit(const Options *options, Outcome *outcome, GError **error)
     fit->duration_s = duration_s;
     const BacktestPlan plan = {options->engine, options->seed, options_seeds(options), options->jobs};
     if (!estimate(fit, &(Evidence){observed, workload, &spec->control}, error) ||
-        !options_prepare_result(options, inputs, RESULT_FIT, error) ||
+        !options_prepare_result(options, RESULT_FIT, error) ||
         !backtest_run(fit, inputs, workload, observed, &plan, error)) {
         return false;
     }

@@ -11,6 +11,6 @@ bool command_merge(const Options *options, Outcome *outcome, GError **error)
     }
     g_autoptr(Sweep) sweep = shards_join(shards, error);
     return sweep && sweep_check_any_valid(sweep, error) &&
-           options_prepare_result(options, NULL, RESULT_SWEEP, error) &&
+           options_prepare_result(options, RESULT_SWEEP, error) &&
            sweep_report(sweep, options, outcome, error);
 }

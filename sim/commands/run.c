@@ -6,7 +6,7 @@ bool command_run(const Options *options, Outcome *outcome, GError **error)
 {
     g_autoptr(Inputs) inputs = inputs_load(&options->inputs, error);
     g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
-    if (!spec || !options_prepare_result(options, inputs, RESULT_RUN, error)) {
+    if (!spec || !options_prepare_result(options, RESULT_RUN, error)) {
         return false;
     }
     RecordOptions plan = options_to_record(options);

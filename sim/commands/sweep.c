@@ -80,7 +80,7 @@ bool command_sweep(const Options *options, Outcome *outcome, GError **error)
     g_autoptr(GPtrArray) axes = vary_parse_all(options->vary, error);
     g_autoptr(Sweep) sweep = axes ? sweep_new(axes, error) : NULL;
     g_autoptr(Inputs) inputs = sweep ? inputs_load(&options->inputs, error) : NULL;
-    if (!inputs || !options_prepare_result(options, inputs, RESULT_SWEEP, error)) {
+    if (!inputs || !options_prepare_result(options, RESULT_SWEEP, error)) {
         return false;
     }
     const SweepPlan plan = {options->engine, options->seed, options_seeds(options), options->jobs,

@@ -60,7 +60,7 @@ bool command_tune(const Options *options, Outcome *outcome, GError **error)
 {
     g_autoptr(GPtrArray) varied = vary_parse_all(options->vary, error);
     g_autoptr(Inputs) inputs = varied ? inputs_load(&options->inputs, error) : NULL;
-    if (!inputs || !options_prepare_result(options, inputs, RESULT_TUNE, error)) {
+    if (!inputs || !options_prepare_result(options, RESULT_TUNE, error)) {
         return false;
     }
     g_autoptr(Tuning) tuning = search(options, inputs, varied, error);

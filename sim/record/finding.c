@@ -48,6 +48,50 @@ GStrv fix_settings(const Fix *fix)
     return settings;
 }
 
+static bool sets(const Fix *fix, const char *path)
+{
+    for (guint i = 0; fix && i < fix->settings->len; i++) {
+        if (g_str_equal(g_array_index(fix->settings, FixSetting, i).path, path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_settings(Fix *to, const Fix *from, const Fix *unless)
+{
+    for (guint i = 0; i < from->settings->len; i++) {
+        const FixSetting *setting = &g_array_index(from->settings, FixSetting, i);
+        if (!sets(unless, setting->path)) {
+            const FixSetting copy = {g_strdup(setting->path), g_strdup(setting->value), setting->today,
+                                     setting->more};
+            g_array_append_val(to->settings, copy);
+        }
+    }
+}
+
+Fix *fix_join(const Fix *first, const Fix *second)
+{
+    Fix *both = fix_new();
+    g_string_append(both->text, first->text->str);
+    if (!g_string_equal(first->text, second->text)) {
+        g_string_append_printf(both->text, " %s", second->text->str);
+    }
+    add_settings(both, first, second);
+    add_settings(both, second, NULL);
+    return both;
+}
+
+const Fix *finding_likeliest_fix(const Finding *finding)
+{
+    for (guint i = 0; i < finding->fixes->len; i++) {
+        if (((const Fix *)finding->fixes->pdata[i])->settings->len > 0) {
+            return finding->fixes->pdata[i];
+        }
+    }
+    return NULL;
+}
+
 Finding *finding_new(FindingCode code, FindingLevel level, const char *workload, char *message)
 {
     Finding *finding = g_new(Finding, 1);
@@ -91,6 +135,7 @@ void finding_show_fix(Finding *finding, FixState state, const Fix *fix, const Fi
     if (state == FIX_HELPS) {
         g_strfreev(finding->settings);
         finding->settings = fix_settings(fix);
+        g_free(finding->tried);
         finding->tried = run ? g_memdup2(run, sizeof *run) : NULL;
     }
 }

@@ -40,6 +40,9 @@ typedef struct {
 Fix *fix_new(void);
 GStrv fix_settings(const Fix *fix); /* as "PATH=VALUE" */
 
+/* Both, with the value of the second where they set the same. */
+Fix *fix_join(const Fix *first, const Fix *second);
+
 typedef struct Finding Finding;
 struct Finding {
     const char *code;
@@ -67,6 +70,9 @@ struct Finding {
 /* Takes the message. */
 Finding *finding_new(FindingCode code, FindingLevel level, const char *workload, char *message);
 void finding_free(void *element);
+
+/* The first that has settings, or NULL. */
+const Fix *finding_likeliest_fix(const Finding *finding);
 
 /* Sets what is shown: `fix`, which is one of its own or NULL, and its advice. `run` may be NULL. */
 void finding_show_fix(Finding *finding, FixState state, const Fix *fix, const FixRun *run);

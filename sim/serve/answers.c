@@ -91,9 +91,10 @@ static void put_words(json_t *answer, const Result *result)
     json_t *findings = json_array();
     for (guint i = 0; i < result->findings->len; i++) {
         const Finding *finding = result->findings->pdata[i];
-        g_autofree char *text = g_strdup_printf("%s, %s: %s %s", finding_level_name(finding->level),
-                                                finding->workload ? finding->workload : "cluster",
-                                                finding->message, finding->fix ? finding->fix : "");
+        g_autofree char *fix = finding_fix_text(finding);
+        g_autofree char *text =
+            g_strdup_printf("%s, %s: %s %s", finding_level_name(finding->level),
+                            finding->workload ? finding->workload : "cluster", finding->message, fix);
         json_array_append_new(findings, json_text(text));
     }
     json_object_update_new(answer, json_pack("{ss so so so}", "word", verdict.word, "verdict",
@@ -132,6 +133,8 @@ json_t *answer_run(const Options *options, json_t *request, GError **error)
     if (!result) {
         return NULL;
     }
+    const Policy sliders = {.name = "sliders", .settings = play.settings};
+    fixes_try(result, &(RunSource){play.inputs, &sliders, play.engine}, FIXES_QUICK);
     const WorkloadResult *workload = &result->workloads[play.workload];
     g_autofree char *command = play_command(&play, result->engine);
     json_t *answer = json_pack("{so so so so}", "stats", stats_of(workload), "timeline",

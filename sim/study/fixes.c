@@ -125,27 +125,81 @@ static FixRun run_of(const Result *result)
     return (FixRun){result->failed, result->failed_share, result->latency.p95_s, result->cost, result->meets};
 }
 
-/* Spends of `runs` until a fix cures the finding, and shows the best. */
-static void try_finding(Finding *finding, const Result *result, const RunSource *source, double *runs)
+typedef struct {
+    const Result *result;
+    const RunSource *source;
+    double runs; /* that are left */
+} Trials;
+
+/* A run with a fix. `result` is NULL if the inputs or the engine refuse it. */
+typedef struct {
+    Spec *spec;
+    Result *result;
+} Trial;
+
+static void trial_clear(Trial *trial)
 {
-    const RecordOptions plan = {.engine = source->engine, .seed = result->seed, .findings = true};
+    g_clear_pointer(&trial->result, result_free);
+    g_clear_pointer(&trial->spec, spec_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
+
+static Trial run_trial(Trials *trials, const Fix *fix)
+{
+    const RecordOptions plan = {
+        .engine = trials->source->engine, .seed = trials->result->seed, .findings = true};
+    g_autoptr(GError) refusal = NULL;
+    Spec *spec = resolve_fix(trials->source, fix);
+    trials->runs -= spec != NULL;
+    return (Trial){spec, spec ? result_of_run(spec, &plan, &refusal) : NULL};
+}
+
+static const Finding *blamed_in(const Result *result)
+{
+    const Expectation *miss = blame_miss(result);
+    return miss ? blame_finding(result->findings, miss) : NULL;
+}
+
+/* Lifting one limit often shows the next. Both fixes are shown if together they meet the expectations. */
+static void try_with_next(Trials *trials, Finding *finding, const Fix *fix, const Result *after)
+{
+    const Finding *next = blamed_in(after);
+    const Fix *further = next ? finding_likeliest_fix(next) : NULL;
+    if (!further || trials->runs < 1) {
+        return;
+    }
+    Fix *both = fix_join(fix, further);
+    g_ptr_array_add(finding->fixes, both);
+    g_auto(Trial) trial = run_trial(trials, both);
+    if (trial.result && trial.result->meets &&
+        share_left(finding, trials->result, trial.result) <= HELPED_SHARE) {
+        const FixRun run = run_of(trial.result);
+        finding_show_fix(finding, FIX_HELPS, both, &run);
+    }
+}
+
+/* Until a fix cures the finding, and shows the best. */
+static void try_finding(Trials *trials, Finding *finding, bool is_blamed)
+{
     double least = HELPED_SHARE;
-    for (guint i = 0; i < finding->fixes->len && *runs >= 1 && least > CURED_SHARE; i++) {
+    const guint count = finding->fixes->len;
+    for (guint i = 0; i < count && trials->runs >= 1 && least > CURED_SHARE; i++) {
         const Fix *fix = finding->fixes->pdata[i];
         if (fix->settings->len == 0) {
             continue;
         }
-        g_autoptr(Spec) spec = resolve_fix(source, fix);
-        g_autoptr(GError) refusal = NULL;
-        g_autoptr(Result) after = spec ? result_of_run(spec, &plan, &refusal) : NULL;
-        *runs -= spec != NULL;
-        const double left = after ? share_left(finding, result, after) : INFINITY;
+        g_auto(Trial) trial = run_trial(trials, fix);
+        const double left = trial.result ? share_left(finding, trials->result, trial.result) : INFINITY;
         if (left <= least) {
-            const FixRun run = run_of(after);
+            const FixRun run = run_of(trial.result);
             finding_show_fix(finding, FIX_HELPS, fix, &run);
             least = left;
         } else if (finding->fix_state != FIX_HELPS) {
             finding_show_fix(finding, FIX_USELESS, NULL, NULL);
+        }
+        if (left <= CURED_SHARE && is_blamed) {
+            try_with_next(trials, finding, fix, trial.result);
         }
     }
 }
@@ -171,19 +225,18 @@ void fixes_try(Result *result, const RunSource *source, FixEffort effort)
     if (effort == FIXES_NONE || result->findings->len == 0) {
         return;
     }
-    const Expectation *miss = blame_miss(result);
-    const Finding *blamed = miss ? blame_finding(result->findings, miss) : NULL;
+    const Finding *blamed = blamed_in(result);
     const double unnoticed =
         fmin(UNNOTICED_EFFORT / effort_in_requests(result->spec, UNNOTICED_EFFORT), MOST_QUICK_RUNS);
     const double allowed = effort == FIXES_ALL ? INFINITY : fmax(QUICK_RUNS, unnoticed);
-    double runs = allowed;
+    Trials trials = {result, source, allowed};
     for (Urgency urgency = URGENCY_BLAMED; urgency <= URGENCY_INFO; urgency++) {
         if (urgency == URGENCY_INFO && effort == FIXES_QUICK) { /* a run that went well is not held up */
-            runs = floor(unnoticed) - (allowed - runs);
+            trials.runs = floor(unnoticed) - (allowed - trials.runs);
         }
         for (guint i = 0; i < result->findings->len; i++) {
             if (urgency_of(result->findings->pdata[i], blamed) == urgency) {
-                try_finding(result->findings->pdata[i], result, source, &runs);
+                try_finding(&trials, result->findings->pdata[i], urgency == URGENCY_BLAMED);
             }
         }
     }

@@ -150,7 +150,7 @@ Test(knative, a_misplaced_annotation_has_no_effect_and_is_reported)
     g_autoptr(GPtrArray) findings = findings_in_spec(spec);
     const Finding *finding = finding_with_code(findings, "annotation-ignored");
     cr_assert(finding);
-    g_auto(GStrv) settings = first_settings(finding);
+    g_auto(GStrv) settings = fix_settings(finding_likeliest_fix(finding));
     cr_expect_str_eq(settings[0], "knative.min-scale=3");
     g_autoptr(Spec) cured = spec_from_text(SERVICE(A "minScale: '3'", "", ""), NULL, settings);
     g_autoptr(GPtrArray) left = findings_in_spec(cured);

@@ -1,4 +1,4 @@
-/* Expected values follow from Karpenter's rules as docs/nodes.md states them, and AWS's sizes and prices.
+/* Expected values follow from the rules of Karpenter 1.14, and AWS's sizes and prices.
  */
 #include <criterion/criterion.h>
 

@@ -1,4 +1,4 @@
-/* Expected values are ceil(pods / pods per node), and upstream's rules as docs/nodes.md states them. */
+/* Expected values are ceil(pods / pods per node), and the rules of the Cluster Autoscaler 1.36. */
 #include "models/cluster/scale_up.h"
 
 #include <criterion/criterion.h>

@@ -1,4 +1,4 @@
-/* CPU, memory and probes in running pods. Expected values are arithmetic on the rules in docs/pods.md. */
+/* CPU, memory and probes in running pods. Expected values are arithmetic on the kubelet's rules. */
 #include <criterion/criterion.h>
 
 #include "test/support/timeline.h"

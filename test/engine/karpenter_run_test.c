@@ -1,4 +1,4 @@
-/* Whole runs under Karpenter. Expected times add up the delays that docs/nodes.md lists. */
+/* Whole runs under Karpenter. Expected times add up upstream's default delays. */
 #include <criterion/criterion.h>
 
 #include "sim/record/result.h"

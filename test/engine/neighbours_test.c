@@ -1,5 +1,5 @@
 /* DaemonSets, disruption budgets and preemption through whole runs. Expected values are arithmetic on the
- * upstream rules in docs/nodes.md. */
+ * upstream rules. */
 #include <criterion/criterion.h>
 
 #include "test/support/finding_cases.h"

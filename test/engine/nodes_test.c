@@ -1,4 +1,4 @@
-/* Whole runs on nodes that hold four pods each. Expected times add up the delays that docs/nodes.md lists. */
+/* Whole runs on nodes that hold four pods each. Expected times add up upstream's default delays. */
 #include <criterion/criterion.h>
 #include <string.h>
 

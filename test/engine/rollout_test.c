@@ -1,4 +1,4 @@
-/* Rollouts and the ends of pods. Expected values are arithmetic on the controllers' rules in docs/pods.md. */
+/* Rollouts and the ends of pods. Expected values are arithmetic on the upstream controllers' rules. */
 #include <criterion/criterion.h>
 
 #include "test/support/spec_from_text.h"

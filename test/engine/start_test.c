@@ -1,5 +1,5 @@
 /* From a decision to capacity. Expected values are sums of the configured delays, by the kubelet's rules in
- * docs/pods.md. */
+ * upstream's rules. */
 #include <criterion/criterion.h>
 
 #include "test/support/timeline.h"

@@ -32,16 +32,6 @@ void spares(Where where, const SmallRun *run, char **settings, const char *code)
     cr_assert_null(finding, "%s is still there: %s", code, finding ? finding->message : "");
 }
 
-GStrv first_settings(const Finding *finding)
-{
-    for (guint i = 0; i < finding->fixes->len; i++) {
-        if (((const Fix *)finding->fixes->pdata[i])->settings->len > 0) {
-            return fix_settings(finding->fixes->pdata[i]);
-        }
-    }
-    return g_new0(char *, 1);
-}
-
 static GPtrArray *findings_with_fixes(Where where, const SmallRun *run)
 {
     g_autoptr(Inputs) inputs = small_run_inputs(run, NULL);

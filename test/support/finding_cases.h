@@ -25,9 +25,6 @@ const Finding *finding_with_code(const GPtrArray *findings, const char *code);
 
 void spares(Where where, const SmallRun *run, char **settings, const char *code);
 
-/* Those of its likeliest fix, untried. */
-GStrv first_settings(const Finding *finding);
-
 /* Returns the settings that the finding shows once its fixes have been tried. */
 GStrv raises(Where where, const SmallRun *run, const char *code, FindingLevel level, const char *saying);
 

@@ -2,7 +2,8 @@
  * for each, where nothing outside the server depends on it in between.
  *
  * A server that runs one request at a time, without I/O, needs no events: each request begins when it has
- * come and the one before it has ended (Lindley's recursion). */
+ * come and the one before it has ended (Lindley's recursion). Threads that share cores need events, and cost
+ * about three times as much. */
 #pragma once
 
 #include "models/traffic/requests/server.h"

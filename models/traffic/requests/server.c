@@ -259,6 +259,13 @@ static void cancel(Server *server, Request *request)
 static void give_up(Server *server, Outcomes *outcomes, Request *request)
 {
     count_callers(server, request, -(int64_t)request->count);
+    const ServerModel *model = &outcomes->model;
+    const double alone_s =
+        capacity_burn_s(&server->state, request->work.cpu * model->cpu_per_request.mean_s) +
+        request->work.io * model->wait_per_request.mean_s;
+    if (alone_s > outcomes->try_timeout_s && request->failures >= model->retries && !outcomes->warming_up) {
+        outcomes->totals.too_slow += (double)request->count * server->weight;
+    }
     outcomes_fail(outcomes, *request, server->weight, FAILURE_TIMED_OUT, server->now_s);
     request->caller = CALLER_GONE;
 }

@@ -142,7 +142,7 @@ static bool report_cannot_start(Report *report)
                 "The memory limit of %s is %s, and it needs %s before any request (app.memory.base): it is "
                 "killed at every start, and stays in CrashLoopBackOff.",
                 format_container(pod, scope).text, format_bytes(limit).text, format_bytes(base).text);
-            report_fix(report, "Raise the limit.");
+            report_fix(report, "Raise the memory limit.");
             report_set_resource(report, scope, "limits", RESOURCE_MEMORY, with_headroom(base));
             return true;
         }
@@ -173,7 +173,7 @@ static void report_oom(const void *state, Report *report)
     }
     report_fix(report,
                filler == FILLED_BY_BASE
-                   ? "Raise the limit."
+                   ? "Raise the memory limit."
                    : "Have the app turn away what it cannot hold, and size the limit for what it admits.");
     const int64_t bytes =
         with_headroom(filler == FILLED_BY_BASE ? parts->base_bytes : bound_requests(report, shortage));

@@ -118,6 +118,7 @@ typedef struct {
     int64_t pods;
     TimeMs starting_ms, idle_ms; /* sums: until they listened, and from then until they were ready */
     IntervalStats intervals;     /* with pods on their way */
+    double asked_s;              /* for the first of them */
 } Starts;
 
 static void note_start(void *state, const WorkloadSpec *workload, const Event *event)
@@ -128,7 +129,8 @@ static void note_start(void *state, const WorkloadSpec *workload, const Event *e
     }
     if (event->kind == EVENT_POD_READY && event->first && event->times->started_ms >= 0 &&
         event->times->listening_ms <= event->at_ms) {
-        starts->pods++;
+        starts->asked_s =
+            starts->pods++ == 0 ? time_to_s(time_floor(MAX(event->times->created_ms, 0))) : starts->asked_s;
         starts->starting_ms += event->times->listening_ms - event->times->started_ms;
         starts->idle_ms += event->at_ms - event->times->listening_ms;
     }
@@ -187,6 +189,7 @@ static void report_slow_probe(const void *state, Report *report)
                  format_duration(starting_s).text, format_duration(idle_s).text);
     report_during(report, &starts->intervals);
     report_latest(report)->extent = idle_s;
+    report_latest(report)->start_s = starts->asked_s;
     report_fix(report, "%s from the start and more often, with the same time to give up.",
                known ? "Probe" : "Set app.startup to the real start-up time. If the wait remains, probe");
     const PodTemplate *pod = &report->workload->pod;

@@ -197,7 +197,7 @@ static void report_limit(Report *report, const Shortage *shortage)
     }
     report_more(report, "Metrics show only the CPU that was used.");
     report_harm(report, &shortage->intervals);
-    report_fix(report, "Raise the limit or remove it.");
+    report_fix(report, "Raise the CPU limit or remove it.");
     const TrafficPodState unlimited = capacity_unlimited_pod(pod.cores);
     if (!sizes_itself_to_limit(&workload->app) && shortage->pod_rps > capacity_rps(model, &unlimited)) {
         report_fix_more(report,
@@ -230,7 +230,7 @@ static void report_slowed(Report *report, const Shortage *shortage)
     if (interval_stats_level(&shortage->intervals) == LEVEL_WARNING) {
         report_harm(report, &shortage->intervals);
     }
-    report_fix(report, "Raise the limit until a busy period fits into it, or remove it.");
+    report_fix(report, "Raise the CPU limit until a busy period fits into it, or remove it.");
     suggest_limit(report, shortage, &limit);
 }
 

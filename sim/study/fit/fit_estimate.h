@@ -1,5 +1,5 @@
 /* From measurements to a workload's parameters. Each step fills in its estimates, settings and notes; what
- * the data does not show stays as the workload has it. docs/fit.md gives the method. */
+ * the data does not show stays as the workload has it. */
 #pragma once
 
 #include "sim/spec/observed.h"

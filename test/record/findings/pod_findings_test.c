@@ -233,10 +233,14 @@ Test(findings, a_few_requests_lost_at_scale_in_come_last)
 Test(findings, a_timeout_shorter_than_the_request)
 {
     SmallRun run = {.app = "load = 5, wait_per_request = dist.fixed('3s'), timeout = 2"};
-    saved_by_its_fix(&run, "timeout-too-short", LEVEL_WARNING, "100% of the tries");
+    saved_by_its_fix(&run, "timeout-too-short", LEVEL_WARNING, "the mean is 3s");
     spares(IN_RUN, &run, NULL, "abandoned-work"); /* nothing waits for a pod, so no other request is harmed */
     run.app = "load = 50, wait_per_request = '1s', timeout = 3"; /* exp(-2.999) of them */
-    saved_by_its_fix(&run, "timeout-too-short", LEVEL_WARNING, "4.98% of the tries");
+    saved_by_its_fix(&run, "timeout-too-short", LEVEL_WARNING, "callers wait, 3s");
+    g_autoptr(GPtrArray) findings = findings_of(IN_RUN, &run, NULL);
+    const double expected = 30000 * exp(-2.999);
+    cr_expect_float_eq(finding_with_code(findings, "timeout-too-short")->failed, expected,
+                       4 * sqrt(expected));
     run.app = "load = 0.1, cpu_per_request = dist.fixed('500ms'), timeout = 2";
     run.resources = "limits: {cpu: 100m}";
     saved_by_its_fix(&run, "timeout-too-short", LEVEL_WARNING,
