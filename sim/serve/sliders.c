@@ -44,22 +44,26 @@ static SliderSettings settings_of(const Spec *spec, const WorkloadSpec *workload
         [SLIDER_LOAD] = {"app.load_scale", workload->app.model.load_scale, NULL},
         [SLIDER_TARGET] = autoscaler_setting(spec, workload, SETTING_TARGET),
         [SLIDER_WINDOW_DOWN] = autoscaler_setting(spec, workload, SETTING_SCALE_DOWN_WINDOW),
+        [SLIDER_SCRAPE] = {"control.scrape_period", time_to_s(spec->control.scrape_period_ms), NULL},
         [SLIDER_STARTUP] = {"app.startup", time_to_s(workload->app.startup_ms), NULL},
     }};
-    const HpaSpec *hpa = workload_has_hpa(workload) ? &workload_hpa(workload)->spec : NULL;
-    for (size_t i = 0; hpa && i < hpa->metric_count; i++) {
-        if (hpa_metric_is_resource(&hpa->metrics[i])) {
-            settings.of[SLIDER_SCRAPE] =
-                (AutoscalerSetting){"control.scrape_period", time_to_s(spec->control.scrape_period_ms), NULL};
-        }
-    }
-    if (hpa && autoscaler_exposes_hpa(workload)) {
-        const HpaBehaviorSettings behavior = hpa_behavior_settings(spec, hpa);
+    if (autoscaler_exposes_hpa(workload)) {
+        const HpaBehaviorSettings behavior = hpa_behavior_settings(spec, &workload_hpa(workload)->spec);
         settings.of[SLIDER_TOLERANCE_UP] = behavior.tolerance_up;
         settings.of[SLIDER_TOLERANCE_DOWN] = behavior.tolerance_down;
         settings.of[SLIDER_WINDOW_UP] = behavior.window_up;
     }
     return settings;
+}
+
+static bool reads_metrics_server(const WorkloadSpec *workload)
+{
+    const AttachedHpa *hpa = workload_hpa(workload);
+    bool any = false;
+    for (size_t i = 0; hpa && i < hpa->spec.metric_count; i++) {
+        any |= hpa_metric_is_resource(&hpa->spec.metrics[i]);
+    }
+    return any;
 }
 
 static bool targets_utilization(const WorkloadSpec *workload)
@@ -86,7 +90,7 @@ json_t *sliders_describe(const Spec *spec, size_t workload)
     for (SliderId id = 0; id < SLIDER_COUNT; id++) {
         Slider slider = SLIDERS[id];
         const AutoscalerSetting setting = settings.of[id];
-        if (!setting.path) {
+        if (!setting.path || (id == SLIDER_SCRAPE && !reads_metrics_server(subject))) {
             continue;
         }
         if (id == SLIDER_TARGET && !targets_utilization(subject)) {

@@ -169,7 +169,7 @@ Test(explain_decisions, the_vpa_recommends)
 Test(explain_decisions, the_vpa_evicts_half_of_the_pods)
 {
     g_autoptr(Scratch) scratch = with(VPA(""), "load = 2000, start = 4", "");
-    g_auto(Ran) ran = program_run(scratch, 0, "run scenario.lua --engine flow --out out");
+    json_decref(program_json(scratch, 0, "run scenario.lua --engine flow --out out"));
     g_autofree char *log = program_file(scratch, "out/events.jsonl");
     const char *eviction = strstr(log, "EvictedByVPA");
     cr_assert(eviction);

@@ -41,11 +41,11 @@ static AutoscalerSetting setting(const Spec *spec, const WorkloadSpec *workload,
     const bool has_target = has_only_hpa(workload) && keda->triggers[0].kind != KEDA_TRIGGER_CRON;
     const AutoscalerSetting own[SETTING_KINDS] = {
         [SETTING_MIN_REPLICAS] = {by_add_on ? "http.replicas.min" : "keda.minReplicaCount",
-                                  keda->rules.min_replicas},
+                                  keda->rules.min_replicas, NULL},
         [SETTING_MAX_REPLICAS] = {by_add_on ? "http.replicas.max" : "keda.maxReplicaCount",
-                                  keda->rules.max_replicas},
+                                  keda->rules.max_replicas, NULL},
         [SETTING_IDLE_TIME] = {by_add_on ? "http.scaledownPeriod" : "keda.cooldownPeriod",
-                               time_to_s(keda->rules.cooldown_ms)},
+                               time_to_s(keda->rules.cooldown_ms), NULL},
     };
     const bool of_hpa =
         kind == SETTING_TARGET ? has_target : kind == SETTING_SCALE_DOWN_WINDOW && exposes_hpa(workload);

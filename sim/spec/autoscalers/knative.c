@@ -28,7 +28,7 @@ static AutoscalerSetting setting(const Spec *spec, const WorkloadSpec *workload,
         return kind == SETTING_TARGET ? target_of_hpa(spec, workload) : (AutoscalerSetting){0};
     }
     const AutoscalerSetting others[SETTING_KINDS] = {
-        [SETTING_TARGET] = {"knative.target", own->capacity},
+        [SETTING_TARGET] = {"knative.target", own->capacity, NULL},
         [SETTING_SCALE_DOWN_WINDOW] = {"knative.scale-down-delay", time_to_s(own->scale_down_delay_ms), "s"},
         [SETTING_IDLE_TIME] = {"knative.window", time_to_s(own->window_ms), "s"},
     };

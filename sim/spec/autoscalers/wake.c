@@ -10,8 +10,8 @@ static AutoscalerSetting setting(const Spec *spec G_GNUC_UNUSED, const WorkloadS
                                  SettingKind kind)
 {
     const AutoscalerSetting own[SETTING_KINDS] = {
-        [SETTING_MAX_REPLICAS] = {"app.wake.max", workload->range.max},
-        [SETTING_TARGET] = {"app.wake.target_concurrency", workload->wake.target_concurrency},
+        [SETTING_MAX_REPLICAS] = {"app.wake.max", workload->range.max, NULL},
+        [SETTING_TARGET] = {"app.wake.target_concurrency", workload->wake.target_concurrency, NULL},
         [SETTING_IDLE_TIME] = {"app.wake.idle", time_to_s(workload->wake.idle_ms), "s"},
     };
     return own[kind];
