@@ -4,7 +4,7 @@
 #include "sim/study/fixes.h"
 #include "sim/study/runner.h"
 
-#define LEAST_GAIN 0.05  /* a smaller one may be chance */
+#define LEAST_GAIN 0.05  /* a smaller one may be chance, and a stage with less of the lag is not tried */
 #define LEAST_KEPT 0.5   /* of an episode's gain, in the whole run */
 #define MOVES_MOST_S 300 /* an episode that is further from its old place is another one */
 

@@ -1,5 +1,4 @@
-/* From a decision to capacity. Expected values are sums of the configured delays, by the kubelet's rules in
- * upstream's rules. */
+/* From a decision to capacity. Expected values are sums of the configured delays, by the kubelet's rules. */
 #include <criterion/criterion.h>
 
 #include "test/support/timeline.h"
