@@ -1,7 +1,5 @@
 #include "sim/commands/commands.h"
 
-#include "sim/input/document/text_file.h"
-
 enum {
     DEFAULT_SEEDS = 5
 };
@@ -33,8 +31,8 @@ size_t options_seeds(const Options *options)
     return options->seeds ? options->seeds : DEFAULT_SEEDS;
 }
 
-bool options_prepare_result(const Options *options, ResultKind kind, GError **error)
+bool options_prepare_result(const Options *options, ResultKind kind, OpenedFiles *opened, GError **error)
 {
-    g_autofree const char **opened = text_file_list_opened();
-    return !options->out || result_folder_prepare(options->out, kind, opened, error);
+    g_autofree const char **inputs = opened_files_list(opened);
+    return !options->out || result_folder_prepare(options->out, kind, inputs, error);
 }

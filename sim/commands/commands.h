@@ -38,7 +38,7 @@ typedef struct {
 RecordOptions options_to_record(const Options *options);
 
 /* Before the work: fails if --out is given and the result could not go there, or would replace an input. */
-bool options_prepare_result(const Options *options, ResultKind kind, GError **error);
+bool options_prepare_result(const Options *options, ResultKind kind, OpenedFiles *opened, GError **error);
 
 /* How many seeds to average over. `tune` has a default of its own. */
 size_t options_seeds(const Options *options);

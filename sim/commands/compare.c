@@ -3,7 +3,8 @@
 
 bool command_compare(const Options *options, Outcome *outcome, GError **error)
 {
-    g_autoptr(Inputs) inputs = inputs_load(&options->inputs, error);
+    g_autoptr(OpenedFiles) opened = opened_files_new();
+    g_autoptr(Inputs) inputs = inputs_open(&options->inputs, opened, error);
     g_autoptr(Comparison) comparison = inputs ? comparison_new(inputs, error) : NULL;
     if (!comparison) {
         return false;
@@ -15,7 +16,7 @@ bool command_compare(const Options *options, Outcome *outcome, GError **error)
         return false;
     }
     const TrialPlan plan = {options_to_record(options), options_seeds(options), options->jobs};
-    if (!options_prepare_result(options, RESULT_COMPARE, error) ||
+    if (!options_prepare_result(options, RESULT_COMPARE, opened, error) ||
         !comparison_run(comparison, &plan, error)) {
         return false;
     }

@@ -31,7 +31,7 @@ static const WorkloadSpec *measured_workload(const Spec *spec, GError **error)
     return found;
 }
 
-static Observed *read_measurements(const Options *options, GError **error)
+static Observed *read_measurements(const Options *options, OpenedFiles *opened, GError **error)
 {
     if (!options->observed) {
         g_set_error(
@@ -39,7 +39,7 @@ static Observed *read_measurements(const Options *options, GError **error)
             "fit: no measurements, expected --observed FILE with the columns t,rps,cpu_cores,replicas");
         return NULL;
     }
-    g_autoptr(Observed) observed = observed_read(options->observed, &options->inputs.trace, error);
+    g_autoptr(Observed) observed = observed_read(options->observed, &options->inputs.trace, opened, error);
     if (observed && (double)observed->count * observed->step_s > time_to_s(LIMIT_DURATION_MS)) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                     "--observed: the measurements cover %s, expected at most %s",
@@ -63,7 +63,8 @@ static bool estimate(Fit *fit, const Evidence *evidence, GError **error)
 
 bool command_fit(const Options *options, Outcome *outcome, GError **error)
 {
-    g_autoptr(Observed) observed = read_measurements(options, error);
+    g_autoptr(OpenedFiles) opened = opened_files_new();
+    g_autoptr(Observed) observed = read_measurements(options, opened, error);
     if (!observed) {
         return false;
     }
@@ -72,7 +73,7 @@ bool command_fit(const Options *options, Outcome *outcome, GError **error)
     InputOptions typed = options->inputs;
     typed.duration = duration;
     typed.trace = (TraceFlags){0}; /* they are about the measurements */
-    g_autoptr(Inputs) inputs = inputs_load(&typed, error);
+    g_autoptr(Inputs) inputs = inputs_open(&typed, opened, error);
     g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
     const WorkloadSpec *workload = spec ? measured_workload(spec, error) : NULL;
     if (!workload) {
@@ -82,7 +83,7 @@ bool command_fit(const Options *options, Outcome *outcome, GError **error)
     fit->duration_s = duration_s;
     const BacktestPlan plan = {options->engine, options->seed, options_seeds(options), options->jobs};
     if (!estimate(fit, &(Evidence){observed, workload, &spec->control}, error) ||
-        !options_prepare_result(options, RESULT_FIT, error) ||
+        !options_prepare_result(options, RESULT_FIT, opened, error) ||
         !backtest_run(fit, inputs, workload, observed, &plan, error)) {
         return false;
     }

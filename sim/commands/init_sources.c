@@ -26,7 +26,7 @@ bool init_sources_read(InitSources *sources, char **operands, GError **error)
     sources->piped = g_string_new(NULL);
     for (; *operands; operands++) {
         const size_t first = value_count(objects);
-        if (!manifest_files_read(*operands, objects, for_a_run, error)) {
+        if (!manifest_files_read(*operands, objects, for_a_run, NULL, error)) {
             return false;
         }
         for (size_t i = text_file_is_pipe(*operands) ? first : SIZE_MAX; i < value_count(objects); i++) {

@@ -4,9 +4,10 @@
 
 bool command_run(const Options *options, Outcome *outcome, GError **error)
 {
-    g_autoptr(Inputs) inputs = inputs_load(&options->inputs, error);
+    g_autoptr(OpenedFiles) opened = opened_files_new();
+    g_autoptr(Inputs) inputs = inputs_open(&options->inputs, opened, error);
     g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
-    if (!spec || !options_prepare_result(options, RESULT_RUN, error)) {
+    if (!spec || !options_prepare_result(options, RESULT_RUN, opened, error)) {
         return false;
     }
     RecordOptions plan = options_to_record(options);

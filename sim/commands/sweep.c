@@ -72,15 +72,16 @@ static bool check_shard_size(const Sweep *sweep, const Options *options, GError 
 
 bool command_sweep(const Options *options, Outcome *outcome, GError **error)
 {
+    g_autoptr(OpenedFiles) opened = opened_files_new();
     if (!options->vary) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                     "sweep: nothing to vary, expected --vary, such as --vary hpa.target=40..80:10");
         return false;
     }
-    g_autoptr(GPtrArray) axes = vary_parse_all(options->vary, error);
+    g_autoptr(GPtrArray) axes = vary_parse_all(options->vary, opened, error);
     g_autoptr(Sweep) sweep = axes ? sweep_new(axes, error) : NULL;
-    g_autoptr(Inputs) inputs = sweep ? inputs_load(&options->inputs, error) : NULL;
-    if (!inputs || !options_prepare_result(options, RESULT_SWEEP, error)) {
+    g_autoptr(Inputs) inputs = sweep ? inputs_open(&options->inputs, opened, error) : NULL;
+    if (!inputs || !options_prepare_result(options, RESULT_SWEEP, opened, error)) {
         return false;
     }
     const SweepPlan plan = {options->engine, options->seed, options_seeds(options), options->jobs,

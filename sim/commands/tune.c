@@ -58,9 +58,10 @@ static bool check_whole(const Tuning *tuning, GError **error)
 
 bool command_tune(const Options *options, Outcome *outcome, GError **error)
 {
-    g_autoptr(GPtrArray) varied = vary_parse_all(options->vary, error);
-    g_autoptr(Inputs) inputs = varied ? inputs_load(&options->inputs, error) : NULL;
-    if (!inputs || !options_prepare_result(options, RESULT_TUNE, error)) {
+    g_autoptr(OpenedFiles) opened = opened_files_new();
+    g_autoptr(GPtrArray) varied = vary_parse_all(options->vary, opened, error);
+    g_autoptr(Inputs) inputs = varied ? inputs_open(&options->inputs, opened, error) : NULL;
+    if (!inputs || !options_prepare_result(options, RESULT_TUNE, opened, error)) {
         return false;
     }
     g_autoptr(Tuning) tuning = search(options, inputs, varied, error);

@@ -32,7 +32,8 @@ static void read_manifest(Reading reading, size_t home_count, GError **error)
     }
     if (unmodelled->len > 0) {
         g_autofree char *names = format_list(unmodelled, G_MAXUINT, "");
-        spec_assume(reading.spec, "Not modelled in %s: %s.", manifest->label, names);
+        spec_assume_weighted(reading.spec, ASSUMPTION_OMISSION, "Not modelled in %s: %s.", manifest->label,
+                             names);
     }
     if (manifest->converted_from) {
         spec_assume(reading.spec, "%s is converted from %s, which Kubernetes no longer serves, to %s.",
@@ -205,8 +206,8 @@ static void list_unmodelled(Spec *spec, const GPtrArray *manifests)
         }
         if (names->len > 0) {
             g_autofree char *text = format_list(names, MOST_NAMED, "");
-            spec_assume(spec, "%s %s not modelled: %s.", text, names->len == 1 ? "is" : "are",
-                        kind->consequence);
+            spec_assume_weighted(spec, ASSUMPTION_OMISSION, "%s %s not modelled: %s.", text,
+                                 names->len == 1 ? "is" : "are", kind->consequence);
         }
     }
 }

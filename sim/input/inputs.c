@@ -26,6 +26,7 @@ struct Inputs {
     GArray *policies;
     Baseline *baseline;
     SteadyTables *steady_tables; /* for all its specs */
+    OpenedFiles *opened;         /* borrowed, and only while loading; or NULL */
 };
 
 void inputs_free(Inputs *inputs)
@@ -50,7 +51,7 @@ static bool load_scenario(Inputs *inputs, const char *path, Value *objects, GErr
         origin_fail(error, (Origin){text_file_name(path), 0}, "a second scenario, expected at most one");
         return false;
     }
-    documents->scenario = scenario_load(path, error);
+    documents->scenario = scenario_load(path, inputs->opened, error);
     if (!documents->scenario) {
         return false;
     }
@@ -58,8 +59,8 @@ static bool load_scenario(Inputs *inputs, const char *path, Value *objects, GErr
     const Field scenario = field_root(documents->scenario, NULL, error);
     const Field manifests = field_get(&scenario, "manifests");
     const Field policies = field_get(&scenario, "policies");
-    policies_read_manifests(&manifests, folder, objects, documents->notes);
-    policies_read(inputs->policies, &policies, folder, documents->notes);
+    policies_read_manifests(&manifests, folder, objects, documents->notes, inputs->opened);
+    policies_read(inputs->policies, &policies, folder, documents->notes, inputs->opened);
     return !*error;
 }
 
@@ -75,8 +76,9 @@ static bool load_files(Inputs *inputs, char **files, GError **error)
     const Origin first = {text_file_name(files[0]), 0};
     g_autoptr(Value) objects = value_new_list(first);
     for (; *files; files++) {
-        if (scenario_file_is_lua(*files) ? !load_scenario(inputs, *files, objects, error)
-                                         : !manifest_files_read(*files, objects, documents->notes, error)) {
+        if (scenario_file_is_lua(*files)
+                ? !load_scenario(inputs, *files, objects, error)
+                : !manifest_files_read(*files, objects, documents->notes, inputs->opened, error)) {
             return false;
         }
     }
@@ -89,7 +91,7 @@ static bool load_files(Inputs *inputs, char **files, GError **error)
 static bool apply_setting(Inputs *inputs, const char *path, const char *text, const char *option,
                           GError **error)
 {
-    const Value *value = settings_parse_value(path, text, option, error);
+    const Value *value = settings_read_value(path, text, option, inputs->opened, error);
     if (!value) {
         return false;
     }
@@ -108,7 +110,7 @@ static bool add_setting(Inputs *inputs, const char *path, const char *text, GErr
 static bool set_scenario_key(Inputs *inputs, const char *path, const char *text, const char *option,
                              GError **error)
 {
-    g_autoptr(Value) value = (Value *)settings_parse_value(path, text, option, error);
+    g_autoptr(Value) value = (Value *)settings_read_value(path, text, option, inputs->opened, error);
     if (value) {
         const Field field = field_root(value, path, error);
         documents_set_scenario(inputs->documents, value_path_set(inputs->documents->scenario, path, &field));
@@ -144,7 +146,7 @@ static bool add_expectation(Inputs *inputs, const char *key, const char *text, G
 
 static bool add_policy(Inputs *inputs, const char *name, const char *path, GError **error)
 {
-    return policies_add_file(inputs->policies, name, path, inputs->documents->notes, error);
+    return policies_add_file(inputs->policies, name, path, inputs->documents->notes, inputs->opened, error);
 }
 
 typedef bool (*AddPair)(Inputs *inputs, const char *left, const char *right, GError **error);
@@ -202,7 +204,7 @@ static bool apply_options(Inputs *inputs, const InputOptions *options, GError **
                     "expected --load with a trace file that exists; in curve.trace { ... }, use the key `%s`",
                     value_key_at(trace_keys, 0));
     } else if (options->load) {
-        inputs->load.load = scenario_parse_load(options->load, trace_keys, error);
+        inputs->load.load = scenario_parse_load(options->load, trace_keys, inputs->opened, error);
     }
     return !*error && (!options->workload || pick_workload(inputs, options->workload, error)) &&
            split_load(inputs, error) &&
@@ -222,19 +224,16 @@ static bool take_values(Inputs *inputs, const InputValues *values, GError **erro
     documents_set_scenario(documents, value_copy(values->scenario));
     const Field scenario = field_root(documents->scenario, NULL, error);
     const Field policies = field_get(&scenario, "policies");
-    policies_read(inputs->policies, &policies, values->folder, documents->notes);
+    policies_read(inputs->policies, &policies, values->folder, documents->notes, inputs->opened);
     return !*error && documents_add(documents, values->objects, false, error) &&
            documents_link(documents, error);
 }
 
-Inputs *inputs_load(const InputOptions *options, GError **error)
-{
-    return inputs_from_values(NULL, options, error);
-}
-
-Inputs *inputs_from_values(const InputValues *values, const InputOptions *options, GError **error)
+static Inputs *inputs_new(const InputValues *values, const InputOptions *options, OpenedFiles *opened,
+                          GError **error)
 {
     g_autoptr(Inputs) inputs = g_new0(Inputs, 1);
+    inputs->opened = opened;
     inputs->documents = documents_new();
     inputs->policies = policies_new();
     inputs->baseline = g_new0(Baseline, 1);
@@ -244,10 +243,26 @@ Inputs *inputs_from_values(const InputValues *values, const InputOptions *option
     if (release_options_read(options->kubernetes, options->feature_gates, &inputs->kubernetes, &problem) &&
         (values ? take_values(inputs, values, &problem) : load_files(inputs, options->files, &problem)) &&
         apply_options(inputs, options, &problem)) {
+        inputs->opened = NULL;
         return g_steal_pointer(&inputs);
     }
     g_propagate_error(error, problem);
     return NULL;
+}
+
+Inputs *inputs_open(const InputOptions *options, OpenedFiles *opened, GError **error)
+{
+    return inputs_new(NULL, options, opened, error);
+}
+
+Inputs *inputs_load(const InputOptions *options, GError **error)
+{
+    return inputs_new(NULL, options, NULL, error);
+}
+
+Inputs *inputs_from_values(const InputValues *values, const InputOptions *options, GError **error)
+{
+    return inputs_new(values, options, NULL, error);
 }
 
 const Documents *inputs_documents(const Inputs *inputs)
@@ -285,6 +300,8 @@ static Spec *resolve(const Inputs *inputs, const Policy *policy, const Spec *bas
     if (inputs->left_out.names) {
         spec->series_left_out = spec_printf(spec, "%s", inputs->left_out.names);
         spec->share_left_out = inputs->left_out.fraction;
+        spec_assume_weighted(spec, ASSUMPTION_OMISSION, "Series that name no workload are left out: %s.",
+                             inputs->left_out.names);
     }
     return g_steal_pointer(&spec);
 }

@@ -33,6 +33,8 @@ typedef struct {
 
 typedef struct Inputs Inputs;
 
+/* The first is for a command that writes results: `opened` gets each file that is read. */
+Inputs *inputs_open(const InputOptions *options, OpenedFiles *opened, GError **error);
 Inputs *inputs_load(const InputOptions *options, GError **error);
 void inputs_free(Inputs *inputs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)

@@ -175,7 +175,7 @@ static Lesson *lesson_from_text(const char *text, const char *path, GError **err
     g_autofree char *folder = g_path_get_dirname(path);
     g_autoptr(Lesson) lesson = g_new0(Lesson, 1);
     lesson->name = name_of_file(path);
-    lesson->document = script_evaluate(&(Source){text, text_file_name(path), true}, folder, error);
+    lesson->document = script_evaluate(&(Source){text, text_file_name(path), true}, folder, NULL, error);
     return lesson->document && read_lesson(lesson, error) ? g_steal_pointer(&lesson) : NULL;
 }
 
@@ -229,7 +229,7 @@ Lesson *lesson_load(const char *name, GError **error)
     if (!scenario_file_is_lua(name)) {
         return lesson_find(name, error);
     }
-    g_autofree char *text = text_file_read(name, LIMIT_DOCUMENT_MIB, NULL, error);
+    g_autofree char *text = text_file_read(name, LIMIT_DOCUMENT_MIB, NULL, NULL, error);
     Lesson *lesson = text ? lesson_from_text(text, name, error) : NULL;
     if (lesson) {
         lesson->path = g_strdup(name);

@@ -20,6 +20,7 @@ Spec *spec_new(void)
 {
     Spec *spec = g_new0(Spec, 1);
     spec->assumptions = g_ptr_array_new_with_free_func(g_free);
+    spec->weights = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     spec->steady_tables = steady_tables_new();
     spec->owned = g_array_new(FALSE, FALSE, sizeof(Owned));
     g_array_set_clear_func(spec->owned, owned_clear);
@@ -29,6 +30,7 @@ Spec *spec_new(void)
 void spec_free(Spec *spec)
 {
     g_ptr_array_unref(spec->assumptions);
+    g_hash_table_unref(spec->weights);
     steady_tables_unref(spec->steady_tables);
     g_array_unref(spec->owned);
     g_free(spec);
@@ -68,6 +70,28 @@ void spec_assume(Spec *spec, const char *format, ...)
     va_start(arguments, format);
     g_ptr_array_add(spec->assumptions, g_strdup_vprintf(format, arguments));
     va_end(arguments);
+}
+
+void spec_assume_weighted(Spec *spec, AssumptionWeight weight, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *assumption = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(spec->assumptions, assumption);
+    spec_weigh(spec, assumption, weight);
+}
+
+void spec_weigh(Spec *spec, const char *assumption, AssumptionWeight weight)
+{
+    if (weight != ASSUMPTION_ORDINARY) {
+        g_hash_table_insert(spec->weights, g_strdup(assumption), GINT_TO_POINTER(weight));
+    }
+}
+
+AssumptionWeight spec_weight_of(const Spec *spec, const char *assumption)
+{
+    return (AssumptionWeight)GPOINTER_TO_INT(g_hash_table_lookup(spec->weights, assumption));
 }
 
 bool spec_top_bound_covers(const Spec *spec, const WorkloadSpec *workload, StatKind kind)

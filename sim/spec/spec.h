@@ -83,6 +83,7 @@ struct Spec {
     Expect expect;
     SteadyTables *steady_tables; /* a cache that the specs of one command share; it changes no result */
     GPtrArray *assumptions;      /* sentences */
+    GHashTable *weights;         /* of those sentences that are not ordinary */
     GArray *owned;
 };
 
@@ -110,3 +111,14 @@ const char *spec_printf(Spec *spec, const char *format, ...) G_GNUC_PRINTF(2, 3)
 
 /* Lists something that shapes the result and that the user did not say. */
 void spec_assume(Spec *spec, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A screen that cannot list all assumptions shows the heaviest. */
+typedef enum {
+    ASSUMPTION_ORDINARY,
+    ASSUMPTION_ABOUT_APP,
+    ASSUMPTION_OMISSION, /* the run leaves out something that the user gave */
+} AssumptionWeight;
+
+void spec_assume_weighted(Spec *spec, AssumptionWeight weight, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void spec_weigh(Spec *spec, const char *assumption, AssumptionWeight weight);
+AssumptionWeight spec_weight_of(const Spec *spec, const char *assumption);

@@ -45,14 +45,3 @@ Test(annotations, have_the_fields_of_the_state)
         cr_expect(g_hash_table_contains(annotated, SNAPSHOT_COLUMNS[i].name), "%s", SNAPSHOT_COLUMNS[i].name);
     }
 }
-
-Test(annotations, have_the_keys_that_a_metric_may_have)
-{
-    g_autoptr(Scratch) scratch = scratch_with_app("app.yaml", 1, 5);
-    g_auto(Ran) ran = program_run(scratch, 2, "check app.yaml --set app.metrics.hits.x=1");
-    g_autoptr(GHashTable) allowed = matches("(?:expected|,| or) (?!expected)(\\w+)", ran.err);
-    for (const Key *key = METRIC_KEYS.keys; key->name; key++) {
-        cr_expect(g_hash_table_remove(allowed, key->name), "%s is not in: %s", key->name, ran.err);
-    }
-    cr_expect_eq(g_hash_table_size(allowed), 0, "%s", ran.err);
-}

@@ -8,7 +8,7 @@ bool fuzz_one(const FuzzInput *input)
     char *table[] = {fuzz_save(input, "input"), NULL};
     g_autoptr(GError) error = NULL;
     g_autoptr(Observed) observed =
-        observed_read(options->observed ? options->observed : table, &options->inputs.trace, &error);
+        observed_read(options->observed ? options->observed : table, &options->inputs.trace, NULL, &error);
     if (!fuzz_verdict(observed, error)) {
         return false;
     }

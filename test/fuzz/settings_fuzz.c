@@ -38,7 +38,7 @@ bool fuzz_one(const FuzzInput *input)
     InputOptions typed = input->options.inputs;
     typed.files = (char *[]){file, NULL};
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) axes = vary_parse_all(input->options.vary, &error);
+    g_autoptr(GPtrArray) axes = vary_parse_all(input->options.vary, NULL, &error);
     g_autoptr(Inputs) inputs = axes ? inputs_load(&typed, &error) : NULL;
     if (!fuzz_verdict(inputs, error)) {
         return false;

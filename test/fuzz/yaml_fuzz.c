@@ -34,7 +34,7 @@ static void check_written(const Value *value, char *(*write)(const Value *value)
 bool fuzz_one(const FuzzInput *input)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *text = text_file_read(fuzz_save(input, "input.yaml"), 1, NULL, &error);
+    g_autofree char *text = text_file_read(fuzz_save(input, "input.yaml"), 1, NULL, NULL, &error);
     g_autoptr(Value) documents = text ? yaml_text_documents(text, "input.yaml", NULL, &error) : NULL;
     size_t nodes = 0;
     for (size_t i = 0; i < value_count(documents) && is_comparable(value_at(documents, i), &nodes); i++) {

@@ -313,7 +313,7 @@ static void expect_folder_refused(Scratch *scratch, size_t objects_before, const
     }
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) error = NULL;
-    cr_assert_not(manifest_files_read(scratch_path(scratch, "k8s"), objects, notes, &error));
+    cr_assert_not(manifest_files_read(scratch_path(scratch, "k8s"), objects, notes, NULL, &error));
     cr_expect_not_null(strstr(error->message, words), "%s", error->message);
 }
 

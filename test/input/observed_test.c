@@ -15,7 +15,7 @@ static Observed *read_files(const char *const *pairs, GError **error)
         g_autofree char *name = g_strdup_printf("file%zu", i);
         g_ptr_array_add(sources, g_strconcat(pairs[i], scratch_write(scratch, name, pairs[i + 1]), NULL));
     }
-    return observed_read((char **)sources->pdata, &(TraceFlags){0}, error);
+    return observed_read((char **)sources->pdata, &(TraceFlags){0}, NULL, error);
 }
 
 #define FILES(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -105,6 +105,6 @@ Test(observed, a_table_cannot_come_from_a_pipe)
     char *sources[] = {(char *)scratch_path(scratch, "pipe"), NULL};
     cr_assert_eq(mkfifo(sources[0], 0600), 0);
     g_autoptr(GError) error = NULL;
-    cr_assert_null(observed_read(sources, &(TraceFlags){0}, &error));
+    cr_assert_null(observed_read(sources, &(TraceFlags){0}, NULL, &error));
     assert_says(error->message, "save it to a file first");
 }

@@ -8,7 +8,7 @@
 static Value *evaluate(const char *text)
 {
     g_autoptr(GError) error = NULL;
-    Value *value = script_evaluate(&(Source){text, "s.lua", true}, ".", &error);
+    Value *value = script_evaluate(&(Source){text, "s.lua", true}, ".", NULL, &error);
     cr_assert_not_null(value, "%s", error->message);
     return value;
 }
@@ -22,7 +22,7 @@ static void expect_message(const GError *error, const char *words)
 static void expect_refused(const char *text, const char *words)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Value) value = script_evaluate(&(Source){text, "s.lua", true}, ".", &error);
+    g_autoptr(Value) value = script_evaluate(&(Source){text, "s.lua", true}, ".", NULL, &error);
     cr_expect_null(value);
     expect_message(error, words);
 }

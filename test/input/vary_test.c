@@ -5,7 +5,7 @@
 
 static GPtrArray *parse(const char *text, GError **error)
 {
-    return vary_parse_all((char *[]){(char *)text, NULL}, error);
+    return vary_parse_all((char *[]){(char *)text, NULL}, NULL, error);
 }
 
 Test(vary, values_are_written_as_a_user_would)

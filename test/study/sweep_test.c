@@ -28,7 +28,7 @@ static Sweep *swept(Progress *progress)
     g_autoptr(GError) error = NULL;
     g_autoptr(Inputs) inputs =
         inputs_load(&(InputOptions){.files = files, .load = "300", .duration = "2m"}, &error);
-    g_autoptr(GPtrArray) axes = vary_parse_all((char *[]){"hpa.target=30..80:10", NULL}, &error);
+    g_autoptr(GPtrArray) axes = vary_parse_all((char *[]){"hpa.target=30..80:10", NULL}, NULL, &error);
     Sweep *sweep = sweep_new(axes, &error);
     cr_assert(sweep_run(sweep, inputs, &(SweepPlan){ENGINE_FLOW, 1, 2, 1, progress}, &error));
     return sweep;

@@ -70,7 +70,7 @@ static void append_subjects(GString *line, const GPtrArray *subjects)
     }
 }
 
-void remarks_assume(const Remarks *remarks, Spec *spec, const char *lead)
+void remarks_assume(const Remarks *remarks, Spec *spec, AssumptionWeight weight, const char *lead)
 {
     g_autofree bool *said = g_new0(bool, remarks->list->len);
     for (guint i = 0; i < remarks->list->len; i++) {
@@ -86,6 +86,6 @@ void remarks_assume(const Remarks *remarks, Spec *spec, const char *lead)
                 said[j] = true;
             }
         }
-        spec_assume(spec, "%s.", line->str);
+        spec_assume_weighted(spec, weight, "%s.", line->str);
     }
 }

@@ -14,4 +14,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Remarks, remarks_free)
 void remarks_add(Remarks *remarks, const char *subject, const char *text);
 
 /* Lists "a, b and 3 more: `lead`text, text." for each set of subjects. */
-void remarks_assume(const Remarks *remarks, Spec *spec, const char *lead);
+void remarks_assume(const Remarks *remarks, Spec *spec, AssumptionWeight weight, const char *lead);

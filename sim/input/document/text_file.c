@@ -16,10 +16,6 @@ enum {
     LONGEST_MARK_BYTES = 4,
 };
 
-/* The address of the GLib dataset whose keys are the opened paths. Like the interned names of files, it
- * belongs to the process and only grows. */
-static const char OPENED;
-
 const char *text_file_name(const char *path)
 {
     return g_intern_string(strcmp(path, "-") == 0 ? "stdin" : path);
@@ -91,7 +87,7 @@ static GInputStream *as_utf8(GInputStream *bytes, Origin origin, GError **error)
     return g_buffered_input_stream_new_sized(text, BLOCK_BYTES);
 }
 
-GInputStream *text_file_open(const char *path, int limit_mib, GError **error)
+GInputStream *text_file_open(const char *path, int limit_mib, OpenedFiles *opened, GError **error)
 {
     const Origin origin = {text_file_name(path), 0};
     const bool is_stdin = g_str_equal(path, "-");
@@ -102,23 +98,13 @@ GInputStream *text_file_open(const char *path, int limit_mib, GError **error)
         origin_fail(error, origin, "cannot open it: %s", g_strerror(errno));
         return NULL;
     }
-    g_dataset_set_data(&OPENED, is_stdin ? "/dev/stdin" : path, GINT_TO_POINTER(true));
+    if (opened) {
+        opened_files_add(opened, is_stdin ? "/dev/stdin" : path);
+    }
     g_autoptr(GInputStream) bytes = g_buffered_input_stream_new_sized(file, BLOCK_BYTES);
     return text_file_check_size((size_t)status.st_size, limit_mib, origin, error)
                ? as_utf8(bytes, origin, error)
                : NULL;
-}
-
-static void add_path(GQuark path, void *data G_GNUC_UNUSED, void *paths)
-{
-    g_ptr_array_add(paths, (char *)g_quark_to_string(path));
-}
-
-const char **text_file_list_opened(void)
-{
-    GPtrArray *paths = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-    g_dataset_foreach(&OPENED, add_path, paths);
-    return (const char **)g_ptr_array_free(paths, FALSE);
 }
 
 gssize text_file_read_block(GInputStream *file, char *block, size_t size, Origin origin, GError **error)
@@ -152,9 +138,9 @@ char *text_file_read_rest(GInputStream *file, Origin origin, int limit_mib, GErr
     return text_file_check(text, (Origin){origin.file, 1}, error) ? g_utf8_make_valid(text->str, -1) : NULL;
 }
 
-char *text_file_read(const char *path, int limit_mib, size_t *length, GError **error)
+char *text_file_read(const char *path, int limit_mib, size_t *length, OpenedFiles *opened, GError **error)
 {
-    g_autoptr(GInputStream) file = text_file_open(path, limit_mib, error);
+    g_autoptr(GInputStream) file = text_file_open(path, limit_mib, opened, error);
     char *text = file ? text_file_read_rest(file, (Origin){text_file_name(path), 0}, limit_mib, error) : NULL;
     if (text && length) {
         *length = strlen(text);

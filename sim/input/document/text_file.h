@@ -4,14 +4,11 @@
 
 #include <gio/gio.h>
 
+#include "sim/input/document/opened_files.h"
 #include "sim/input/document/value.h"
 
-/* A stream of `path`, or of standard input for "-". */
-GInputStream *text_file_open(const char *path, int limit_mib, GError **error);
-
-/* The path of each file that this process has opened, so that no result is written over one. The list ends
- * with NULL; the caller frees it, but not its items. No other thread may be opening a file. */
-const char **text_file_list_opened(void);
+/* A stream of `path`, or of standard input for "-". It is added to `opened`, unless that is NULL. */
+GInputStream *text_file_open(const char *path, int limit_mib, OpenedFiles *opened, GError **error);
 
 /* Up to `size` of the next bytes, which stay to be read, as a string for the caller to free. */
 char *text_file_peek(GInputStream *file, size_t size);
@@ -27,7 +24,7 @@ bool text_file_check(const GString *text, Origin origin, GError **error);
 char *text_file_read_rest(GInputStream *file, Origin origin, int limit_mib, GError **error);
 
 /* The same for a whole file. `length` may be NULL. */
-char *text_file_read(const char *path, int limit_mib, size_t *length, GError **error);
+char *text_file_read(const char *path, int limit_mib, size_t *length, OpenedFiles *opened, GError **error);
 
 /* Whether it can be read only once, or only by this process. */
 bool text_file_is_pipe(const char *path);

@@ -2,6 +2,7 @@
  * whose shared parts expand past the limits, is refused. */
 #pragma once
 
+#include "sim/input/document/opened_files.h"
 #include "sim/input/lua/sandbox.h"
 
 /* The caller's way to turn a recipe (see library.h) into an opaque value. */
@@ -10,6 +11,7 @@ typedef struct Recipes {
     Value *(*make)(struct Recipes *recipes, const char *name, const Value *argument, GError **error);
     Value *(*again)(const Value *made); /* another value for the same thing */
     const char *folder;                 /* of trace files */
+    OpenedFiles *opened;                /* gets those; or NULL */
     uint64_t noises;                    /* how many the load has so far: each is independent of the others */
 } Recipes;
 

@@ -126,5 +126,5 @@ void daemon_sets_place(Spec *spec)
     for (guint i = 0; i < sets->len; i++) {
         place(spec, sets->pdata[i], types, remarks);
     }
-    remarks_assume(remarks, spec, "");
+    remarks_assume(remarks, spec, ASSUMPTION_ORDINARY, "");
 }

@@ -13,9 +13,9 @@
 
 /* libyaml reads nearly all JSON, and keeps the lines for messages. Jansson gets the rest: objects back to
  * back, surrogate pairs, very long keys. */
-static Value *parse_file(const char *path, GError **error)
+static Value *parse_file(const char *path, OpenedFiles *opened, GError **error)
 {
-    g_autofree char *text = text_file_read(path, LIMIT_DOCUMENT_MIB, NULL, error);
+    g_autofree char *text = text_file_read(path, LIMIT_DOCUMENT_MIB, NULL, opened, error);
     if (!text) {
         return NULL;
     }
@@ -82,14 +82,15 @@ static bool add_objects(const Value *documents, const char *path, Value *objects
     return true;
 }
 
-static bool read_file(const char *path, Value *objects, GError **error)
+static bool read_file(const char *path, Value *objects, OpenedFiles *opened, GError **error)
 {
-    g_autoptr(Value) documents = parse_file(path, error);
+    g_autoptr(Value) documents = parse_file(path, opened, error);
     return documents && add_objects(documents, path, objects, error);
 }
 
 /* A folder may also hold a chart's values, a patch or a CI file. */
-static bool read_file_of_folder(const char *path, Value *objects, GPtrArray *notes, GError **error)
+static bool read_file_of_folder(const char *path, Value *objects, GPtrArray *notes, OpenedFiles *opened,
+                                GError **error)
 {
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         origin_fail(
@@ -98,7 +99,7 @@ static bool read_file_of_folder(const char *path, Value *objects, GPtrArray *not
         return false;
     }
     g_autoptr(Value) found = value_new_list((Origin){0});
-    if (!read_file(path, found, error)) {
+    if (!read_file(path, found, opened, error)) {
         return false;
     }
     g_autofree char *name = g_path_get_basename(path);
@@ -148,10 +149,11 @@ static bool list_folder(const char *path, GPtrArray *files, GError **error)
     return true;
 }
 
-bool manifest_files_read(const char *path, Value *objects, GPtrArray *notes, GError **error)
+bool manifest_files_read(const char *path, Value *objects, GPtrArray *notes, OpenedFiles *opened,
+                         GError **error)
 {
     if (g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        return read_file(path, objects, error);
+        return read_file(path, objects, opened, error);
     }
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     if (!list_folder(path, files, error)) {
@@ -164,7 +166,7 @@ bool manifest_files_read(const char *path, Value *objects, GPtrArray *notes, GEr
     }
     g_ptr_array_sort(files, compare_strings);
     for (guint i = 0; i < files->len; i++) {
-        if (!read_file_of_folder(files->pdata[i], objects, notes, error)) {
+        if (!read_file_of_folder(files->pdata[i], objects, notes, opened, error)) {
             return false;
         }
     }

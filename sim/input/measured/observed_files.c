@@ -83,7 +83,8 @@ static bool check_rereadable(const char *path, GError **error)
 
 static bool add_table(Sources *sources, const char *path, GError **error)
 {
-    g_autoptr(CsvRows) rows = check_rereadable(path, error) ? csv_rows_open(path, error) : NULL;
+    g_autoptr(CsvRows) rows =
+        check_rereadable(path, error) ? csv_rows_open(path, sources->load_options.opened, error) : NULL;
     if (!rows) {
         return false;
     }
@@ -138,6 +139,7 @@ static TraceOptions options_of(const Sources *sources, ObservedKind kind)
     const Measured *measured = &sources->of[kind];
     TraceOptions options = kind == OBSERVED_RPS ? sources->load_options : TRACE_OPTIONS(NULL);
     options.path = measured->path;
+    options.opened = sources->load_options.opened;
     options.column = measured->column ? measured->column : options.column;
     options.dates = sources->load_options.dates;
     options.column_option = "--observed 'SERIES=FILE#COLUMN'";
@@ -215,13 +217,14 @@ static bool check_complete(const Sources *sources, GError **error)
     return true;
 }
 
-Observed *observed_read(char *const *sources, const TraceFlags *flags, GError **error)
+Observed *observed_read(char *const *sources, const TraceFlags *flags, OpenedFiles *opened, GError **error)
 {
     g_autoptr(Value) keys = trace_flags_keys(flags);
     GError *problem = NULL;
     const Field field = field_root(keys, NULL, &problem);
     g_auto(Sources) found = {.load_options = trace_options_read(NULL, &field),
                              .remarks = g_ptr_array_new_with_free_func(g_free)};
+    found.load_options.opened = opened;
     if (problem) {
         g_propagate_error(error, problem);
         return NULL;

@@ -127,7 +127,7 @@ static void read_lines(Recording *recording, const char *text, GError **error)
 
 Recording *recording_read(const char *path, GError **error)
 {
-    g_autofree char *text = text_file_read(path, LIMIT_DOCUMENT_MIB, NULL, error);
+    g_autofree char *text = text_file_read(path, LIMIT_DOCUMENT_MIB, NULL, NULL, error);
     if (!text) {
         return NULL;
     }

@@ -68,8 +68,7 @@ static bool reads_a_queue(const WorkloadSpec *workload, const AttachedHpa *hpa, 
         const KedaTrigger *trigger = &workload->keda->triggers[index];
         return trigger->from_queue || (guessed && trigger->suggests_queue);
     }
-    return guessed && hpa->owner != &WAKE_AUTOSCALER && hpa->spec.min_replicas == 0 &&
-           metric_sources_suggests_queue(metric);
+    return guessed && hpa->spec.min_replicas == 0 && metric_sources_suggests_queue(metric);
 }
 
 static bool is_scaled_on_a_queue(const WorkloadSpec *workload, const Field *app)

@@ -49,8 +49,9 @@ static void read_budget(Spec *spec, const Field *budget, NodePool *pool)
     if (field_present(&schedule) != field_present(&duration)) {
         field_fail(budget, "expected `schedule` and `duration` together, or neither");
     } else if (field_present(&schedule)) {
-        spec_assume(spec, "Budgets with a schedule are not modelled: that of pool %s is never active.",
-                    pool->name);
+        spec_assume_weighted(spec, ASSUMPTION_OMISSION,
+                             "Budgets with a schedule are not modelled: that of pool %s is never active.",
+                             pool->name);
         return;
     }
     for (DisruptionReason reason = 0; reason < DISRUPTION_REASONS; reason++) {
@@ -96,7 +97,8 @@ void karpenter_read_limits(Spec *spec, const Field *map, NodePool *pool)
                 field_expected(&limit, "at least %d", pool->min);
             }
         } else {
-            spec_assume(spec, "The limit of pool %s on %s is not modelled.", pool->name, limit.key);
+            spec_assume_weighted(spec, ASSUMPTION_OMISSION, "The limit of pool %s on %s is not modelled.",
+                                 pool->name, limit.key);
         }
     }
 }

@@ -110,9 +110,13 @@ static LeftOut note_left_out(const Value *value, Documents *documents, GPtrArray
         return (LeftOut){0};
     }
     g_autofree char *names = format_list(left, MOST_NAMED, "\"");
-    sentences_add(documents->notes, "Series that name no workload are left out: %s.", names);
     const double fraction = fraction_of(value, left, series);
-    return (LeftOut){fraction == 0 ? NULL : g_steal_pointer(&names), fraction};
+    if (fraction == 0) {
+        sentences_add(documents->notes, "Series without traffic that name no workload are left out: %s.",
+                      names);
+        return (LeftOut){0};
+    }
+    return (LeftOut){g_steal_pointer(&names), fraction};
 }
 
 Value *load_split(const Value *value, Documents *documents, LeftOut *left_out)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/input/lua/function.h"
+#include "sim/input/scenario/keys/scenario_keys.h"
 
 const char *const SIGNAL_NAMES[] = {"rps", "inflight", "backlog", "worker_utilization", "latency", NULL};
 
@@ -12,7 +13,6 @@ typedef struct {
     const char *remark;
 } Guess;
 
-#define MOST_SCALE 1e12
 #define RPS_REMARK "requests a second, over 1m"
 
 /* The first that fits counts. */
@@ -101,16 +101,11 @@ static MetricSource read_source(Spec *spec, const Field *entry, const ServerMode
     MetricSource source = DEFAULT_SOURCE;
     const bool detailed = value_kind(entry->value) == VALUE_MAP;
     if (detailed) {
-        field_allow_keys(entry, FIELD_WORDS("source", "scale", "scrape_period", "window", "needs_pods"));
-        const Field scale = field_get(entry, "scale"), period = field_get(entry, "scrape_period"),
-                    window = field_get(entry, "window"), needs_pods = field_get(entry, "needs_pods");
-        source.scale = field_number(&scale, 1, 0, MOST_SCALE);
-        source.scrape_period_ms = field_duration(&period, source.scrape_period_ms, 0, DAY_MS);
+        keys_read(&METRIC_KEYS, entry, &source);
         if (source.scrape_period_ms > 0 && source.scrape_period_ms < SECOND_MS) {
+            const Field period = field_get(entry, "scrape_period");
             field_expected(&period, "0, or a duration of at least 1s");
         }
-        source.window_ms = field_duration(&window, source.window_ms, SECOND_MS, DAY_MS);
-        source.needs_pods = field_bool(&needs_pods, false);
     }
     const Field what = detailed ? field_require(entry, "source") : *entry;
     source.script = function_script(what.value);
@@ -146,6 +141,7 @@ static void admit_doubt(Spec *spec, const WorkloadSpec *workload, const char *na
         g_strdup_printf("%s: what %s measures is not understood, as %s. The run takes %s instead, so its "
                         "replicas may be far off. Say what it measures with app.metrics.%s.",
                         workload->name, name, presumed->doubt, presumed->meaning, name));
+    spec_weigh(spec, spec->assumptions->pdata[0], ASSUMPTION_OMISSION);
 }
 
 /* From the entry, else from the HPA's owner, else by a guess. Returns what is assumed, or NULL. */

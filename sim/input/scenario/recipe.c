@@ -146,7 +146,8 @@ static Value *make_trace(const Call *call)
     const Field *arguments = call->argument;
     const Field file = field_require(arguments, "file");
     g_autofree char *path = scenario_file_path(call->recipes->folder, field_string(&file, ""));
-    const TraceOptions options = trace_options_read(path, arguments);
+    TraceOptions options = trace_options_read(path, arguments);
+    options.opened = call->recipes->opened;
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         field_fail(&file, "there is no file %s", path);
     }
@@ -210,9 +211,9 @@ static Value *make(Recipes *recipes, const char *name, const Value *argument, GE
     return load_combine(&parts, multiply);
 }
 
-Recipes recipes_in(const char *folder)
+Recipes recipes_in(const char *folder, OpenedFiles *opened)
 {
-    return (Recipes){.make = make, .again = load_again, .folder = folder};
+    return (Recipes){.make = make, .again = load_again, .folder = folder, .opened = opened};
 }
 
 Dist recipe_read_dist(const Field *field)

@@ -7,7 +7,7 @@
 #include "sim/input/lua/evaluate.h"
 
 /* Trace files are looked for in `folder`. */
-Recipes recipes_in(const char *folder);
+Recipes recipes_in(const char *folder, OpenedFiles *opened);
 
 /* A `dist.*`, or a duration as the mean of an exponential. */
 Dist recipe_read_dist(const Field *field);

@@ -1,7 +1,7 @@
 #include "sim/input/scenario/scenario.h"
 
 #include "sim/input/document/suggest.h"
-#include "sim/input/manifests/knative_manifest.h"
+#include "sim/input/manifests/autoscaler_input.h"
 #include "sim/input/scenario/app_assumptions.h"
 #include "sim/input/scenario/app_containers.h"
 #include "sim/input/scenario/app_server.h"
@@ -12,8 +12,6 @@
 #include "sim/input/scenario/keys/scenario_keys.h"
 #include "sim/input/scenario/metric_sources.h"
 #include "sim/input/scenario/prices.h"
-#include "sim/input/scenario/script_policy.h"
-#include "sim/input/scenario/wake_settings.h"
 
 static void fail_app_name(const Spec *spec, const Field *app)
 {
@@ -62,9 +60,7 @@ void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_opt
         app_settings_read(workload, &app);
         expect_require_requests(&workload->expect, own.value);
         window_taken = window_taken || expect_takes_window(&workload->expect);
-        wake_settings_read(spec, workload, &app);
-        knative_manifest_shape_traffic(spec, workload, &app);
-        script_policy_read(spec, workload, &app);
+        autoscaler_inputs_read_app(spec, workload, &app);
         app_containers_inject(spec, workload, &app, &own);
         schedule_read_load(spec, workload, &app, load_option);
     }
@@ -124,8 +120,8 @@ static void list_assumptions(Spec *spec, const Field *scenario, const Field *app
     }
     list_unused(spec, apps, "metrics", metric_sources_has, remarks);
     list_unused(spec, apps, "containers", has_container, remarks);
-    remarks_assume(defaults, spec, "app defaults ");
-    remarks_assume(remarks, spec, "");
+    remarks_assume(defaults, spec, ASSUMPTION_ABOUT_APP, "app defaults ");
+    remarks_assume(remarks, spec, ASSUMPTION_ORDINARY, "");
     const Field control = field_get(scenario, "control");
     control_list_defaults(spec, &control);
 }

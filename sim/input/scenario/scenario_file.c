@@ -13,20 +13,20 @@ bool scenario_file_is_lua(const char *path)
     return text_file_has_extension(path, "lua");
 }
 
-Value *script_evaluate(const Source *source, const char *folder, GError **error)
+Value *script_evaluate(const Source *source, const char *folder, OpenedFiles *opened, GError **error)
 {
-    return evaluate_source(source, recipes_in(folder), error);
+    return evaluate_source(source, recipes_in(folder, opened), error);
 }
 
-Value *scenario_load(const char *path, GError **error)
+Value *scenario_load(const char *path, OpenedFiles *opened, GError **error)
 {
-    g_autofree char *text = text_file_read(path, LIMIT_DOCUMENT_MIB, NULL, error);
+    g_autofree char *text = text_file_read(path, LIMIT_DOCUMENT_MIB, NULL, opened, error);
     if (!text) {
         return NULL;
     }
     g_autofree char *folder = g_path_get_dirname(path);
     const Source source = {text, text_file_name(path), true};
-    g_autoptr(Value) scenario = script_evaluate(&source, folder, error);
+    g_autoptr(Value) scenario = script_evaluate(&source, folder, opened, error);
     if (scenario && value_kind(scenario) != VALUE_MAP) {
         g_autofree char *found = value_describe(scenario);
         origin_fail(error, value_origin(scenario),
@@ -36,11 +36,11 @@ Value *scenario_load(const char *path, GError **error)
     return g_steal_pointer(&scenario);
 }
 
-static Value *evaluate_expression(const char *text, const char *option, GError **error)
+static Value *evaluate_expression(const char *text, const char *option, OpenedFiles *opened, GError **error)
 {
     g_autofree char *chunk = g_strconcat("return ", text, NULL);
     const Source source = {chunk, g_intern_string(option), false};
-    return script_evaluate(&source, ".", error);
+    return script_evaluate(&source, ".", opened, error);
 }
 
 static bool is_expression(const char *text)
@@ -54,11 +54,13 @@ static bool is_expression(const char *text)
            (has_name && strpbrk(text, "(\"'"));
 }
 
-static Value *read_trace(Origin origin, const char *path, const Value *trace_keys, GError **error)
+static Value *read_trace(Origin origin, const char *path, const Value *trace_keys, OpenedFiles *opened,
+                         GError **error)
 {
     GError *failure = NULL;
     const Field keys = field_root(trace_keys, NULL, &failure);
-    const TraceOptions options = trace_options_read(path, &keys);
+    TraceOptions options = trace_options_read(path, &keys);
+    options.opened = opened;
     if (failure) {
         g_propagate_error(error, failure);
         return NULL;
@@ -68,7 +70,7 @@ static Value *read_trace(Origin origin, const char *path, const Value *trace_key
 
 /* `key` is NULL for a rate. */
 static Value *parse_load(const char *key, const char *text, const char *option, const Value *trace_keys,
-                         GError **error)
+                         OpenedFiles *opened, GError **error)
 {
     const Origin origin = {g_intern_string(option), 0};
     char *end;
@@ -79,9 +81,9 @@ static Value *parse_load(const char *key, const char *text, const char *option, 
     } else if (!*end) {
         value = value_new_number(origin, rps);
     } else if (g_file_test(text, G_FILE_TEST_EXISTS)) {
-        return read_trace(origin, text, trace_keys, error);
+        return read_trace(origin, text, trace_keys, opened, error);
     } else if (is_expression(text)) {
-        value = evaluate_expression(text, option, error);
+        value = evaluate_expression(text, option, opened, error);
     } else {
         origin_fail(error, origin,
                     "there is no file %s; expected %s, a curve such as "
@@ -102,9 +104,9 @@ static Value *parse_load(const char *key, const char *text, const char *option, 
     return g_steal_pointer(&value);
 }
 
-Value *scenario_parse_load(const char *text, const Value *trace_keys, GError **error)
+Value *scenario_parse_load(const char *text, const Value *trace_keys, OpenedFiles *opened, GError **error)
 {
-    return parse_load(NULL, text, "--load", trace_keys, error);
+    return parse_load(NULL, text, "--load", trace_keys, opened, error);
 }
 
 static bool is_load(const char *path)
@@ -121,9 +123,10 @@ bool scenario_is_script(const char *path, const char *text)
            (g_str_has_prefix(text, "dist.") || g_str_has_prefix(text, "function"));
 }
 
-Value *scenario_parse_setting(const char *path, const char *text, const char *option, GError **error)
+Value *scenario_parse_setting(const char *path, const char *text, const char *option, OpenedFiles *opened,
+                              GError **error)
 {
     const char *key = g_str_equal(path, "app.users") ? "users" : NULL;
-    return is_load(path) ? parse_load(key, text, option, NULL, error)
-                         : evaluate_expression(text, option, error);
+    return is_load(path) ? parse_load(key, text, option, NULL, opened, error)
+                         : evaluate_expression(text, option, opened, error);
 }

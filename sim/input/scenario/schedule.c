@@ -127,7 +127,7 @@ static void make_up_loads(Spec *spec, const Spec *baseline)
             format_number(surge.peak_rps * scale).text, format_ms(surge.at_ms).text,
             format_ms(surge.hold_ms).text);
     } else {
-        remarks_assume(remarks, spec, "the load is made up, ");
+        remarks_assume(remarks, spec, ASSUMPTION_ORDINARY, "the load is made up, ");
     }
 }
 
@@ -299,7 +299,7 @@ static void list_loads(Spec *spec)
     for (guint i = 0; i < assumptions->len; i++) {
         spec_assume(spec, "%s", (const char *)assumptions->pdata[i]);
     }
-    remarks_assume(remarks, spec, "");
+    remarks_assume(remarks, spec, ASSUMPTION_ORDINARY, "");
 }
 
 void schedule_complete(Spec *spec, const Field *scenario, const Spec *baseline)

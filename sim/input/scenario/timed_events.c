@@ -129,7 +129,8 @@ static void pass_on_assumptions(Resolver *resolver, const Spec *version, TimeMs 
     for (guint i = 0; i < version->assumptions->len; i++) {
         const char *sentence = version->assumptions->pdata[i];
         if (g_hash_table_add(resolver->assumed, g_strdup(sentence)) && at_ms <= resolver->spec->duration_ms) {
-            spec_assume(resolver->spec, "From %s on: %s", format_time(time_to_s(at_ms)).text, sentence);
+            spec_assume_weighted(resolver->spec, spec_weight_of(version, sentence), "From %s on: %s",
+                                 format_time(time_to_s(at_ms)).text, sentence);
         }
     }
 }

@@ -26,7 +26,7 @@ static void generate_hpa(Spec *spec, WorkloadSpec *workload, int32_t max)
                                       .sources = &IN_FLIGHT,
                                       .origin = workload->wake.origin};
     workload->hpa_count = 1;
-    workload->range = (ScalingRange){&WAKE_AUTOSCALER, 0, max};
+    autoscaler_attach(workload, &WAKE_AUTOSCALER);
 }
 
 static void read_keys(Spec *spec, WorkloadSpec *workload, const Field *field)

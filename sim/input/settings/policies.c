@@ -21,7 +21,8 @@ GArray *policies_new(void)
     return policies;
 }
 
-static void read_entry(const Field *entry, const char *folder, Value *objects, GPtrArray *notes)
+static void read_entry(const Field *entry, const char *folder, Value *objects, GPtrArray *notes,
+                       OpenedFiles *opened)
 {
     if (value_kind(entry->value) == VALUE_MAP) {
         value_append(objects, value_ref(entry->value));
@@ -36,18 +37,19 @@ static void read_entry(const Field *entry, const char *folder, Value *objects, G
         field_fail(entry, "there is no %s, expected a file or a folder, relative to the scenario", path);
         return;
     }
-    manifest_files_read(path, objects, notes, entry->error);
+    manifest_files_read(path, objects, notes, opened, entry->error);
 }
 
-void policies_read_manifests(const Field *manifests, const char *folder, Value *objects, GPtrArray *notes)
+void policies_read_manifests(const Field *manifests, const char *folder, Value *objects, GPtrArray *notes,
+                             OpenedFiles *opened)
 {
     if (value_kind(manifests->value) == VALUE_STRING) {
-        read_entry(manifests, folder, objects, notes);
+        read_entry(manifests, folder, objects, notes, opened);
         return;
     }
     for (size_t i = 0; i < field_count(manifests) && field_ok(manifests); i++) {
         const Field entry = field_at(manifests, i);
-        read_entry(&entry, folder, objects, notes);
+        read_entry(&entry, folder, objects, notes, opened);
     }
 }
 
@@ -105,7 +107,7 @@ static void check_objects(const Value *objects, const Field *place)
     }
 }
 
-static Policy read_policy(const Field *table, const char *folder, GPtrArray *notes)
+static Policy read_policy(const Field *table, const char *folder, GPtrArray *notes, OpenedFiles *opened)
 {
     Value *settings = value_new_map(field_origin(table));
     Policy policy = {.name = g_strdup(table->key), .settings = settings};
@@ -114,7 +116,7 @@ static Policy read_policy(const Field *table, const char *folder, GPtrArray *not
         if (g_str_equal(field.key, "manifests")) {
             Value *objects = value_new_list(field_origin(&field));
             policy.manifests = objects;
-            policies_read_manifests(&field, folder, objects, notes);
+            policies_read_manifests(&field, folder, objects, notes, opened);
             check_objects(objects, &field);
         } else if (g_str_equal(field.key, "remove")) {
             policy.remove = value_ref(field.value);
@@ -127,17 +129,19 @@ static Policy read_policy(const Field *table, const char *folder, GPtrArray *not
     return policy;
 }
 
-void policies_read(GArray *policies, const Field *table, const char *folder, GPtrArray *notes)
+void policies_read(GArray *policies, const Field *table, const char *folder, GPtrArray *notes,
+                   OpenedFiles *opened)
 {
     for (size_t i = 0; i < field_key_count(table); i++) {
         const Field field = field_at(table, i);
         check_name(field.key, false, &field); /* a table's keys differ */
-        const Policy policy = read_policy(&field, folder, notes);
+        const Policy policy = read_policy(&field, folder, notes, opened);
         g_array_append_val(policies, policy);
     }
 }
 
-bool policies_add_file(GArray *policies, const char *name, const char *path, GPtrArray *notes, GError **error)
+bool policies_add_file(GArray *policies, const char *name, const char *path, GPtrArray *notes,
+                       OpenedFiles *opened, GError **error)
 {
     const Origin origin = {"--policy", 0};
     Value *objects = value_new_list(origin);
@@ -145,7 +149,7 @@ bool policies_add_file(GArray *policies, const char *name, const char *path, GPt
     check_name(name, has_policy(policies, name), &place);
     const Policy policy = {.name = g_strdup(name), .settings = value_new_map(origin), .manifests = objects};
     g_array_append_val(policies, policy);
-    if (field_ok(&place) && manifest_files_read(path, objects, notes, error)) {
+    if (field_ok(&place) && manifest_files_read(path, objects, notes, opened, error)) {
         check_objects(objects, &place);
     }
     return field_ok(&place);

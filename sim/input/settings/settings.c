@@ -285,7 +285,8 @@ void settings_apply(Documents *documents, const Field *settings, const char *wor
     }
 }
 
-const Value *settings_parse_value(const char *path, const char *text, const char *option, GError **error)
+const Value *settings_read_value(const char *path, const char *text, const char *option, OpenedFiles *opened,
+                                 GError **error)
 {
     if (text[strspn(text, " \t")] == '\0') {
         origin_fail(error, (Origin){option, 0},
@@ -293,9 +294,14 @@ const Value *settings_parse_value(const char *path, const char *text, const char
         return NULL;
     }
     if (scenario_is_script(after_workload(path), text)) {
-        return scenario_parse_setting(after_workload(path), text, option, error);
+        return scenario_parse_setting(after_workload(path), text, option, opened, error);
     }
     return yaml_text_option(text, option, error);
+}
+
+const Value *settings_parse_value(const char *path, const char *text, const char *option, GError **error)
+{
+    return settings_read_value(path, text, option, NULL, error);
 }
 
 char *settings_for_workload(const char *text, const char *workload)

@@ -3,10 +3,15 @@
  * settings.c, or the `setting` of an autoscaler's kind. */
 #pragma once
 
+#include "sim/input/document/opened_files.h"
 #include "sim/input/documents.h"
 
 /* The value of a setting as typed after `option`, which must be interned: YAML, or for a load whatever --load
  * takes. Release it with value_unref. */
+const Value *settings_read_value(const char *path, const char *text, const char *option, OpenedFiles *opened,
+                                 GError **error);
+
+/* The same for a text of our own making, which names no file. */
 const Value *settings_parse_value(const char *path, const char *text, const char *option, GError **error);
 
 /* Applies a map of paths to values, in order, to linked documents. `workload`, which may be NULL, stands in

@@ -78,13 +78,14 @@ static size_t item_length(const char *text)
     return length;
 }
 
-static bool add_item(const char *path, const char *text, Value *values, Value *shown, GError **error)
+static bool add_item(const char *path, const char *text, Value *values, Value *shown, OpenedFiles *opened,
+                     GError **error)
 {
     if (vary_looks_like_range(text)) {
         origin_fail(error, ORIGIN, "%s has the range %s in a list, expected one or the other", path, text);
         return false;
     }
-    const Value *value = settings_parse_value(path, text, ORIGIN.file, error);
+    const Value *value = settings_read_value(path, text, ORIGIN.file, opened, error);
     if (!value) {
         return false;
     }
@@ -108,7 +109,7 @@ static bool check_repeats(const Vary *vary, GError **error)
     return true;
 }
 
-static bool read_list(Vary *vary, const char *text, GError **error)
+static bool read_list(Vary *vary, const char *text, OpenedFiles *opened, GError **error)
 {
     Value *values = value_new_list(ORIGIN);
     Value *shown = value_new_list(ORIGIN);
@@ -117,14 +118,14 @@ static bool read_list(Vary *vary, const char *text, GError **error)
     do {
         g_autofree char *item = g_strndup(text, item_length(text));
         text += strlen(item);
-        if (!add_item(vary->path, g_strstrip(item), values, shown, error)) {
+        if (!add_item(vary->path, g_strstrip(item), values, shown, opened, error)) {
             return false;
         }
     } while (*text++);
     return check_repeats(vary, error);
 }
 
-static Vary *parse(const char *text, GError **error)
+static Vary *parse(const char *text, OpenedFiles *opened, GError **error)
 {
     g_auto(GStrv) sides = g_strsplit(text, "=", 2);
     if (g_strv_length(sides) != 2 || !*g_strstrip(sides[0])) {
@@ -137,17 +138,17 @@ static Vary *parse(const char *text, GError **error)
     const bool read =
         vary_looks_like_range(values) && !strchr(values, ',')
             ? vary_range_read(vary, values, ORIGIN, error) && (vary->step == 0 || list_steps(vary, error))
-            : read_list(vary, values, error);
+            : read_list(vary, values, opened, error);
     return read ? g_steal_pointer(&vary) : NULL;
 }
 
-GPtrArray *vary_parse_all(char **texts, GError **error)
+GPtrArray *vary_parse_all(char **texts, OpenedFiles *opened, GError **error)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)vary_free);
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     size_t least_combinations = 1; /* those that differ from the first in one setting */
     for (; texts && *texts; texts++) {
-        Vary *vary = parse(*texts, error);
+        Vary *vary = parse(*texts, opened, error);
         if (!vary) {
             return NULL;
         }

@@ -4,6 +4,7 @@
  * them, in a unit that the range itself uses, so `--set` gives the same run. */
 #pragma once
 
+#include "sim/input/document/opened_files.h"
 #include "sim/input/document/value.h"
 
 typedef struct {
@@ -24,7 +25,7 @@ void vary_free(Vary *vary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Vary, vary_free)
 
 /* An array that owns a Vary for each of `texts`, which ends with NULL or is NULL. No path may come twice. */
-GPtrArray *vary_parse_all(char **texts, GError **error);
+GPtrArray *vary_parse_all(char **texts, OpenedFiles *opened, GError **error);
 
 /* The setting for a point of a range, given in its unit. */
 Value *vary_value_at(const Vary *range, double number);

@@ -174,9 +174,9 @@ static bool header_follows(CsvRows *rows, GError **error)
     return false;
 }
 
-CsvRows *csv_rows_open(const char *path, GError **error)
+CsvRows *csv_rows_open(const char *path, OpenedFiles *opened, GError **error)
 {
-    GInputStream *file = text_file_open(path, LIMIT_CSV_MIB, error);
+    GInputStream *file = text_file_open(path, LIMIT_CSV_MIB, opened, error);
     return file ? csv_rows_new(file, path, error) : NULL;
 }
 

@@ -2,12 +2,13 @@
  * separator (a comma, semicolon or tab) comes from a `sep=` line, or else from the first row. */
 #pragma once
 
+#include "sim/input/document/opened_files.h"
 #include "sim/input/document/text_file.h"
 
 typedef struct CsvRows CsvRows;
 
 /* Stands at the first row, which has two cells or more. NULL on failure. */
-CsvRows *csv_rows_open(const char *path, GError **error);
+CsvRows *csv_rows_open(const char *path, OpenedFiles *opened, GError **error);
 /* The same for a stream of text_file_open, which it takes over. */
 CsvRows *csv_rows_new(GInputStream *file, const char *path, GError **error);
 void csv_rows_free(CsvRows *rows);

@@ -240,7 +240,8 @@ static bool check_time_mark(CsvTable *table, const char *cell)
 static TraceDates find_date_order(const CsvTable *table)
 {
     const char *path = table->options->path;
-    g_autoptr(CsvRows) rows = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? csv_rows_open(path, NULL) : NULL;
+    g_autoptr(CsvRows) rows =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? csv_rows_open(path, table->options->opened, NULL) : NULL;
     TraceDates order = TRACE_DATES_UNSAID;
     while (rows && order == TRACE_DATES_UNSAID && csv_rows_next(rows, NULL)) {
         Timestamp time;

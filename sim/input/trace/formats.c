@@ -88,8 +88,8 @@ static bool read_json(GInputStream *file, const TraceOptions *options, SeriesSet
 static bool read_unsorted(const TraceOptions *options, SeriesSet *set, GError **error)
 {
     const bool named_json = text_file_has_extension(options->path, "json");
-    g_autoptr(GInputStream) file =
-        text_file_open(options->path, named_json ? LIMIT_DOCUMENT_MIB : LIMIT_CSV_MIB, error);
+    g_autoptr(GInputStream) file = text_file_open(
+        options->path, named_json ? LIMIT_DOCUMENT_MIB : LIMIT_CSV_MIB, options->opened, error);
     if (!file) {
         return false;
     }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "models/traffic/curve.h"
+#include "sim/input/document/opened_files.h"
 #include "sim/input/document/value.h"
 
 typedef enum {
@@ -27,7 +28,8 @@ typedef enum {
 
 typedef struct {
     const char *path;
-    const char *column; /* or NULL */
+    OpenedFiles *opened; /* borrowed; or NULL */
+    const char *column;  /* or NULL */
     TraceValues values;
     TraceGaps gaps;
     TraceDates dates;

@@ -48,7 +48,7 @@ static void draw_kind(Screen *screen, const Explanation *explanation, bool surpl
     const Result *result = explanation->result;
     g_autoptr(GPtrArray) all =
         waterfall_worst(surplus ? result->scale_downs : result->episodes, result->spec->picked, SIZE_MAX);
-    screen_end_line(screen);
+    screen_gap(screen);
     if (all->len == 0) {
         screen_wrap(screen, STYLE_PLAIN, 0, "%s",
                     surplus ? "No scale-down was late." : "There were always enough ready pods.");
@@ -62,14 +62,14 @@ static void draw_kind(Screen *screen, const Explanation *explanation, bool surpl
     for (guint i = 0; i < explanation->worst->len; i++) {
         const Episode *episode = explanation->worst->pdata[i];
         if (episode->surplus == surplus) {
-            screen_end_line(screen);
+            screen_gap(screen);
             waterfall_draw(screen, episode);
             draw_remedy(screen, result, episode, &g_array_index(explanation->remedies, Remedy, i));
             shown++;
         }
     }
     for (; screen->style.full && shown < all->len; shown++) {
-        screen_end_line(screen);
+        screen_gap(screen);
         waterfall_draw(screen, all->pdata[shown]);
     }
     if (shown < all->len) {
@@ -102,7 +102,7 @@ void explain_screen_draw(Screen *screen, const Explanation *explanation)
     if (screen->style.full) {
         screen_list(screen, "Assumptions", STYLE_FAINT, result->assumptions);
     } else if (result->assumptions->len > 0) {
-        screen_end_line(screen);
+        screen_gap(screen);
         screen_wrap(screen, STYLE_FAINT, 0, "This rests on %s: --full lists them.",
                     format_count(result->assumptions->len, "assumption").text);
     }

@@ -302,19 +302,22 @@ static int assumption_lines(const Result *result)
     return lines_in(text);
 }
 
-/* What the run leaves out comes first, then what was assumed of apps and of the workload that is shown first.
- */
-static int assumption_rank(const char *sentence, const char *workload)
+typedef struct {
+    const Spec *spec;
+    const char *workload; /* the one that is shown first, or NULL */
+} Weighing;
+
+/* Whatever names the workload that is shown first counts as being about its app. */
+static int weight_of(const char *sentence, const Weighing *weighing)
 {
-    if (g_regex_match_simple("not modelled|left out:", sentence, G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
-        return 0;
-    }
-    return strstr(sentence, "app defaults") || (workload && strstr(sentence, workload)) ? 1 : 2;
+    const AssumptionWeight weight = spec_weight_of(weighing->spec, sentence);
+    const bool named = weighing->workload && strstr(sentence, weighing->workload);
+    return weight == ASSUMPTION_ORDINARY && named ? ASSUMPTION_ABOUT_APP : (int)weight;
 }
 
-static int weightier_first(const void *a, const void *b, void *workload)
+static int weightier_first(const void *a, const void *b, void *weighing)
 {
-    return assumption_rank(*(char *const *)a, workload) - assumption_rank(*(char *const *)b, workload);
+    return weight_of(*(char *const *)b, weighing) - weight_of(*(char *const *)a, weighing);
 }
 
 /* One line for each of `lines` of them. */
@@ -323,9 +326,9 @@ static void draw_brief_assumptions(Screen *screen, const Result *result, int lin
     g_autoptr(GPtrArray) ranked = verdict_rank_workloads(result);
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
     g_ptr_array_extend(sorted, result->assumptions, NULL, NULL);
-    g_ptr_array_sort_with_data(sorted, weightier_first,
-                               ranked->len > 0 ? (void *)((const WorkloadResult *)ranked->pdata[0])->name
-                                               : NULL);
+    Weighing weighing = {result->spec,
+                         ranked->len > 0 ? ((const WorkloadResult *)ranked->pdata[0])->name : NULL};
+    g_ptr_array_sort_with_data(sorted, weightier_first, &weighing);
     screen_heading(screen, "Assumptions");
     for (guint i = 0; i < MIN(sorted->len, (guint)lines); i++) {
         g_autofree char *start = plain_text_start(sorted->pdata[i], SCREEN_WIDTH - (int)strlen("  - "));

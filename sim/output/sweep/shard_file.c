@@ -174,10 +174,10 @@ static Shard *read_shard(const Value *document, const char *file, GError **error
     return field_ok(&root) ? g_steal_pointer(&shard) : NULL;
 }
 
-bool shard_file_read(const char *path, GPtrArray *shards, GError **error)
+bool shard_file_read(const char *path, GPtrArray *shards, OpenedFiles *opened, GError **error)
 {
     const char *file = text_file_name(path);
-    g_autofree char *text = text_file_read(path, FILE_MOST_MIB, NULL, error);
+    g_autofree char *text = text_file_read(path, FILE_MOST_MIB, NULL, opened, error);
     g_autoptr(Value) documents = text ? json_parse_documents(text, file, error) : NULL;
     if (!documents) {
         return false;

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "sim/input/document/opened_files.h"
 #include "sim/study/sweep/shard.h"
 
 enum {
@@ -12,4 +13,4 @@ void shard_file_append(GString *text, const Sweep *sweep, const Fingerprint *fin
 
 /* Adds a shard for each in the file, where they may stand back to back; there is at least one. "-" is
  * standard input. Their rows are in order and their own, though some may be lacking. */
-bool shard_file_read(const char *path, GPtrArray *shards, GError **error);
+bool shard_file_read(const char *path, GPtrArray *shards, OpenedFiles *opened, GError **error);
