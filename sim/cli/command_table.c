@@ -43,7 +43,7 @@ const Command COMMANDS[] = {
      {.paths = PATHS_FILES},
      command_explain,
      INPUT_FLAGS | FLAG(SEED) | FLAG(ENGINE) | FLAG(JOBS) | FLAG(FULL) | FLAG(AT),
-     "where the lag went, or why the HPA did what it did at one moment",
+     "where the lag went, or why an autoscaler did what it did at one moment",
      ABOUT_FILES " Each time that there were too few pods, or too many, is split into stages. For the worst, "
                  "it runs again with other settings and names the one that helped most.",
      FIELD_WORDS("hpasim explain app.yaml --load traffic.csv", "hpasim explain scenario.lua --at 5m30s")},
@@ -86,11 +86,11 @@ const Command COMMANDS[] = {
      {.paths = PATHS_FILES},
      command_merge,
      FLAG(FULL) | FLAG(JSON) | FLAG(OUT),
-     "join the shares of a sweep that ran on several machines",
+     "join the shards of a sweep that ran on several machines",
      "Each FILE holds the output of sweep --shard I/N --json, of one shard or several; - is standard input. "
-     "The result is that of the whole sweep. Shares that are missing, repeated, partial or from different "
+     "The result is that of the whole sweep. Shards that are missing, repeated, partial or from different "
      "inputs are refused.",
-     FIELD_WORDS("hpasim merge shares/*.json --out results/grid")},
+     FIELD_WORDS("hpasim merge shards/*.json --out results/grid")},
     {"fit",
      "FILE...",
      {.paths = PATHS_FILES},

@@ -66,7 +66,7 @@ const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_SAMPLE] = {"--sample", "D",
                      .help = "the time between rows of timeline.csv (default 1s, coarser past two hours)"},
     [FLAG_AT] = {"--at", "TIME",
-                 .help = "show kubectl's views and the HPA's arithmetic at this time of the run"},
+                 .help = "show kubectl's views and the autoscaler's arithmetic at this time of the run"},
     [FLAG_FULL] = {"--full", NULL, .help = "show every row, workload, finding and assumption in full"},
     [FLAG_JSON] = {"--json", NULL, .help = "print the result alone, as JSON"},
     [FLAG_OUT] = {"--out", "DIR", .help = "write result files and plots to this folder",

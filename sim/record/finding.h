@@ -59,12 +59,13 @@ struct Finding {
     FixRun *tried;   /* the run with those; NULL without settings, and under `check` */
 
     FindingCode id;
-    FindingKind kind; /* its code's, unless its detector knows better */
-    Periods periods;  /* none if it holds throughout */
-    double failed;    /* requests that it accounts for */
-    double extent;    /* how much of it there was, in seconds or times; 0 if it is all or nothing */
-    char *shared;     /* a pool or a quota whose fault it is, in whichever workload it shows; or NULL */
-    GPtrArray *fixes; /* of Fix, the likeliest first */
+    FindingKind kind;       /* its code's, unless its detector knows better */
+    Periods periods;        /* none if it holds throughout */
+    double failed;          /* requests that it accounts for */
+    double spare_pod_hours; /* that it wasted, where that was measured */
+    double extent;          /* how much of it there was, in seconds or times; 0 if it is all or nothing */
+    char *shared;           /* a pool or a quota whose fault it is, in whichever workload it shows; or NULL */
+    GPtrArray *fixes;       /* of Fix, the likeliest first */
 };
 
 /* Takes the message. */

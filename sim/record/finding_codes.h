@@ -18,7 +18,10 @@ typedef enum {
     METRIC_FLOOR = 1 << 7,
     STUCK_AT_ZERO = 1 << 8,
     DRAINS = 1 << 9,
-    NODES_TAKEN = 1 << 10, /* by pods that are not needed; the only condition that reaches other workloads */
+    PODS_CUT = 1 << 10,                      /* pods that were busy are taken away */
+    NODES_TAKEN = 1 << 11,                   /* by pods that are not needed */
+    NODES_FULL = 1 << 12,                    /* pods wait for a node */
+    CLUSTER_WIDE = NODES_TAKEN | NODES_FULL, /* these reach every workload */
     SHORTAGE = TOO_FEW_PODS | OVERLOAD,
     OUTAGE = SHORTAGE | NO_PODS,
     RUNAWAY = EXCESS_PODS | NODES_TAKEN,
@@ -46,7 +49,7 @@ typedef enum {
     ROW(KEDA_TRIGGER_OUTDATED, "keda-trigger-outdated", HARMS_SERVICE, SHORTAGE, 0, 0) \
     ROW(KEDA_PAUSED, "keda-paused", HARMS_SERVICE, OUTAGE, 0, 0) \
     ROW(KEDA_IDLE_UNDONE, "keda-idle-undone", HARMS_STABILITY, SWINGS, 0, 0) \
-    ROW(KEDA_FALLBACK, "keda-fallback", HARMS_SERVICE, SHORTAGE, 0, 0) \
+    ROW(KEDA_FALLBACK, "keda-fallback", HARMS_SERVICE, SHORTAGE | PODS_CUT, 0, 0) \
     ROW(NOTHING_HOLDS_REQUESTS, "nothing-holds-requests", HARMS_SUCCESS, OUTAGE, 0, 0) \
     ROW(SLEEPS_UNDER_LOAD, "sleeps-under-load", HARMS_SERVICE, OUTAGE | SWINGS, SWINGS, STUCK_AT_ZERO) \
     ROW(ANNOTATION_IGNORED, "annotation-ignored", HARMS_SERVICE, 0, 0, 0) \
@@ -55,13 +58,13 @@ typedef enum {
     ROW(TARGET_UNREACHABLE, "target-unreachable", HARMS_SERVICE, SHORTAGE, 0, 0) \
     ROW(WRONG_TARGET_TYPE, "wrong-target-type", HARMS_SERVICE | HARMS_COST, SHORTAGE | RUNAWAY | SWINGS, 0, 0) \
     ROW(METRIC_IGNORES_REPLICAS, "metric-ignores-replicas", HARMS_COST, RUNAWAY | METRIC_FLOOR, EXCESS_PODS, 0) \
-    ROW(METRIC_COLLAPSES, "metric-collapses", HARMS_SERVICE | HARMS_STABILITY, SHORTAGE | SWINGS | EXCESS_PODS, 0, 0) \
+    ROW(METRIC_COLLAPSES, "metric-collapses", HARMS_SERVICE | HARMS_STABILITY, SHORTAGE | SWINGS | EXCESS_PODS | PODS_CUT, 0, 0) \
     ROW(METRICS_MISSING, "metrics-missing", HARMS_SERVICE, SHORTAGE, 0, NO_READING) \
     ROW(POD_REFUSED, "pod-refused", HARMS_SERVICE, OUTAGE, 0, 0) \
     ROW(QUOTA_LIMITED, "quota-limited", HARMS_SERVICE, OUTAGE, 0, 0) \
     ROW(NODE_DISRUPTION, "node-disruption", HARMS_SERVICE, OUTAGE | DRAINS, 0, 0) \
-    ROW(UNSCHEDULABLE, "unschedulable", HARMS_SERVICE, OUTAGE, NODES_TAKEN, 0) \
-    ROW(NODE_WAIT, "node-wait", HARMS_SERVICE, SHORTAGE, DRAINS, 0) \
+    ROW(UNSCHEDULABLE, "unschedulable", HARMS_SERVICE, OUTAGE | NODES_FULL, NODES_TAKEN, 0) \
+    ROW(NODE_WAIT, "node-wait", HARMS_SERVICE, SHORTAGE | NODES_FULL, DRAINS, 0) \
     ROW(OOM_KILLED, "oom-killed", HARMS_SERVICE, OUTAGE, 0, 0) \
     ROW(EVICTED, "evicted", HARMS_SERVICE, OUTAGE, 0, 0) \
     ROW(TIMEOUT_TOO_SHORT, "timeout-too-short", HARMS_SUCCESS, SHORTAGE, 0, 0) \
@@ -72,7 +75,7 @@ typedef enum {
     ROW(ROLLOUT_GAP, "rollout-gap", HARMS_SERVICE, OUTAGE, 0, 0) \
     ROW(NO_PRESTOP, "no-prestop", HARMS_SUCCESS, 0, 0, 0) \
     ROW(EXITS_ON_SIGTERM, "exits-on-sigterm", HARMS_SERVICE, 0, 0, 0) \
-    ROW(GRACE_TOO_SHORT, "grace-too-short", HARMS_SERVICE, 0, 0, 0) \
+    ROW(GRACE_TOO_SHORT, "grace-too-short", HARMS_SERVICE, 0, PODS_CUT, 0) \
     ROW(PODS_LOST, "pods-lost", HARMS_SERVICE, 0, 0, 0) \
     ROW(NO_READINESS_PROBE, "no-readiness-probe", HARMS_SUCCESS, 0, 0, 0) \
     ROW(STARTUP_SPIKE, "startup-spike", HARMS_COST | HARMS_STABILITY, RUNAWAY | SWINGS, 0, 0) \
@@ -80,9 +83,9 @@ typedef enum {
     ROW(CONCURRENCY_TOO_HIGH, "concurrency-too-high", HARMS_SERVICE, SHORTAGE | SWINGS, 0, 0) \
     ROW(KEPT_AWAKE, "kept-awake", HARMS_COST, 0, 0, 0) \
     ROW(AT_MAX_REPLICAS, "at-max-replicas", HARMS_SERVICE, SHORTAGE, EXCESS_PODS, 0) \
-    ROW(RATE_LIMITED, "rate-limited", HARMS_SERVICE, SHORTAGE, 0, EXCESS_PODS) \
+    ROW(RATE_LIMITED, "rate-limited", HARMS_SERVICE, SHORTAGE, PODS_CUT, EXCESS_PODS) \
     ROW(SLOW_PROBE, "slow-probe", HARMS_SERVICE, SHORTAGE, 0, 0) \
-    ROW(REPLICAS_RESET, "replicas-reset", HARMS_SERVICE | HARMS_STABILITY, SHORTAGE, 0, 0) \
+    ROW(REPLICAS_RESET, "replicas-reset", HARMS_SERVICE | HARMS_STABILITY, SHORTAGE | PODS_CUT, 0, 0) \
     ROW(THROTTLED, "throttled", HARMS_SERVICE, THROTTLING | OVERLOAD, TOO_FEW_PODS, 0) \
     ROW(OVERLOADED, "overloaded", HARMS_SERVICE, OVERLOAD, THROTTLING, TOO_FEW_PODS) \
     ROW(READINESS_CASCADE, "readiness-cascade", HARMS_SERVICE, OUTAGE, 0, 0) \

@@ -99,6 +99,15 @@ static double served(const Result *result)
     return count;
 }
 
+static double pod_hours(const Result *result)
+{
+    double hours = 0;
+    for (size_t i = 0; i < result->workload_count; i++) {
+        hours += result->workloads[i].pod_hours;
+    }
+    return hours;
+}
+
 /* As own_share_left, and 1 or more if the trouble has only taken another form. */
 static double share_left(const Finding *finding, const Result *before, const Result *after)
 {
@@ -109,6 +118,9 @@ static double share_left(const Finding *finding, const Result *before, const Res
     const double saved = before->failed - after->failed;
     if (finding->failed >= 1) {
         return fmax(own, 1 - saved / fmin(finding->failed, before->failed));
+    }
+    if (finding->spare_pod_hours > 0) {
+        return fmax(own, 1 - (pod_hours(before) - pod_hours(after)) / finding->spare_pod_hours);
     }
     if (isnan(finding->start_s)) {
         return own;

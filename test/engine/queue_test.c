@@ -1,4 +1,5 @@
-/* Queues and sleep through whole runs. The expected values are worked out by hand from small_run's clock. */
+/* Queues and scaling to zero through whole runs. The expected values are worked out by hand from small_run's
+ * clock. */
 #include "test/support/finding_cases.h"
 
 #define TO_ZERO HPA_ON(0, 1, EXTERNAL("type: AverageValue, averageValue: 50"))
@@ -16,9 +17,9 @@ static Result *result_in(const Spec *spec, EngineChoice engine)
     return result;
 }
 
-/* It sleeps at the sync of 310 s and wakes at that of 910 s. The jobs are done by 1001 s, so the last sync
- * that wants a pod is at 1000 s, and five minutes after it the workload sleeps again. */
-Test(queue, a_wake_is_split_into_its_stages)
+/* It goes to zero at the sync of 310 s and is activated at that of 910 s. The jobs are done by 1001 s, so the
+ * last sync that wants a pod is at 1000 s, and five minutes after it the workload is at zero again. */
+Test(queue, an_activation_is_split_into_its_stages)
 {
     const SmallRun run = {.hpa = TO_ZERO,
                           .app = JOBS(500, BACKLOG "image_pull = 60, startup = 30"),
@@ -40,7 +41,7 @@ Test(queue, a_wake_is_split_into_its_stages)
     }
 }
 
-Test(queue, a_zero_by_hand_is_not_sleep)
+Test(queue, a_zero_by_hand_is_not_scaling_to_zero)
 {
     const SmallRun run = {.hpa = TO_ZERO,
                           .app = JOBS(5, BACKLOG),

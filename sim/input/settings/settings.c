@@ -299,11 +299,6 @@ const Value *settings_read_value(const char *path, const char *text, const char 
     return yaml_text_option(text, option, error);
 }
 
-const Value *settings_parse_value(const char *path, const char *text, const char *option, GError **error)
-{
-    return settings_read_value(path, text, option, NULL, error);
-}
-
 char *settings_for_workload(const char *text, const char *workload)
 {
     g_autofree char *path = g_strstrip(g_strndup(text, strcspn(text, "=")));

@@ -11,9 +11,6 @@
 const Value *settings_read_value(const char *path, const char *text, const char *option, OpenedFiles *opened,
                                  GError **error);
 
-/* The same for a text of our own making, which names no file. */
-const Value *settings_parse_value(const char *path, const char *text, const char *option, GError **error);
-
 /* Applies a map of paths to values, in order, to linked documents. `workload`, which may be NULL, stands in
  * for a missing `WORKLOAD:`. */
 void settings_apply(Documents *documents, const Field *settings, const char *workload);

@@ -47,9 +47,9 @@ bool long_csv_decide_values(CsvTable *table, const Found *found)
     return csv_table_decide_values(table, table->options->column ? picked : found->choices);
 }
 
-bool long_csv_fail_to_sum(const CsvTable *table, const char *misfit)
+bool long_csv_fail_to_sum(const CsvTable *table, const char *odd_column)
 {
     return csv_table_fail(
         table, "cannot tell which series is the load, and \"%s\" does not belong in a sum; pick one with %s",
-        misfit, table->options->column_option);
+        odd_column, table->options->column_option);
 }

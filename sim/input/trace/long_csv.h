@@ -23,4 +23,4 @@ bool long_csv_read_sample(CsvTable *table, size_t index, GArray *samples);
 /* After the last row: fails if reading did, or if the column option picked nothing. */
 bool long_csv_check_picked(const CsvTable *table, const Found *found);
 bool long_csv_decide_values(CsvTable *table, const Found *found);
-bool long_csv_fail_to_sum(const CsvTable *table, const char *misfit);
+bool long_csv_fail_to_sum(const CsvTable *table, const char *odd_column);

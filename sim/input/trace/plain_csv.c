@@ -58,7 +58,7 @@ static bool pick_column(CsvTable *table, GArray *columns)
 static bool choose_columns(CsvTable *table, GArray *columns)
 {
     size_t candidates = 0, loads = 0, load_index = 0;
-    const char *misfit = NULL;
+    const char *odd_column = NULL;
     for (size_t i = 0; i < table->width; i++) {
         if (is_candidate(table, i)) {
             const ColumnName name = column_name_read(table->names[i]);
@@ -66,7 +66,8 @@ static bool choose_columns(CsvTable *table, GArray *columns)
             loads += name.is_load;
             load_index = name.is_load ? i : load_index;
             const bool is_total = g_ascii_strcasecmp(table->names[i], "total") == 0;
-            misfit = name.is_other || name.is_time || name.is_load || is_total ? table->names[i] : misfit;
+            odd_column =
+                name.is_other || name.is_time || name.is_load || is_total ? table->names[i] : odd_column;
         }
     }
     if (loads == 1) {
@@ -78,11 +79,11 @@ static bool choose_columns(CsvTable *table, GArray *columns)
         origin_fail(table->error, csv_rows_origin(table->rows), "found no named column beside the times");
         return false;
     }
-    if (candidates > 1 && misfit) {
+    if (candidates > 1 && odd_column) {
         origin_fail(table->error, csv_rows_origin(table->rows),
                     "cannot tell which column is the load, and \"%s\" does not belong in a sum; pick one "
                     "with %s",
-                    misfit, table->options->column_option);
+                    odd_column, table->options->column_option);
         return false;
     }
     for (size_t i = 0; i < table->width; i++) {

@@ -196,24 +196,26 @@ static void draw_fault_names(const Teller *teller, const char *label, const GPtr
     screen_add(teller->screen, row);
 }
 
-/* Where the root has no fix that was run, the first other one that has. */
-static void draw_other_fix(const Teller *teller, const GPtrArray *story)
+/* The first fix among them that was run, unless it is that of `shown`. False if there is none. */
+static bool draw_first_fix(const Teller *teller, const GPtrArray *findings, const Finding *shown)
 {
-    for (guint i = 0; i < story->len; i++) {
-        const Finding *finding = story->pdata[i];
-        if (finding->tried && i > 0) {
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        if (finding->tried && finding != shown) {
             const bool named = names_workloads(teller) && finding->workload;
             g_autofree char *subject = g_strdup_printf("For %s%s%s: ", finding->code, named ? " in " : "",
                                                        named ? finding->workload : "");
             draw_fix(teller, finding, subject);
         }
         if (finding->tried) {
-            return;
+            return true;
         }
     }
+    return false;
 }
 
-static void draw_story(const Teller *teller, const GPtrArray *story, size_t effects_most)
+/* Returns whether it has a fix that was run. */
+static bool draw_story(const Teller *teller, const GPtrArray *story, size_t effects_most)
 {
     Finding *root = story->pdata[0];
     g_autoptr(GPtrArray) faults = faults_of(story);
@@ -225,8 +227,8 @@ static void draw_story(const Teller *teller, const GPtrArray *story, size_t effe
     }
     draw_fault_names(teller, "then", faults, 1 + effects_most);
     draw_fix(teller, root, "");
-    draw_other_fix(teller, story);
     g_ptr_array_add(teller->told, root);
+    return draw_first_fix(teller, story, root);
 }
 
 /* The verdict's cause, then errors, then what bears on the picked workload, each by its level. */
@@ -283,6 +285,7 @@ GPtrArray *story_draw(Screen *screen, const Result *result, StoryLayout layout)
     const Teller teller = {screen, result, g_ptr_array_new(), .column = layout.column};
     g_autoptr(GPtrArray) stories = stories_of(result);
     g_autoptr(GPtrArray) other_roots = g_ptr_array_new();
+    bool has_fix = false;
     for (guint i = 0; i < stories->len; i++) {
         const GPtrArray *story = stories->pdata[i];
         Finding *root = story->pdata[0];
@@ -290,13 +293,16 @@ GPtrArray *story_draw(Screen *screen, const Result *result, StoryLayout layout)
             verdict_worst_finding(story)->level != LEVEL_INFO && !has_code(teller.told, root->code);
         if (i == 0 || (matters && teller.told->len < layout.stories)) {
             screen_gap(screen);
-            draw_story(&teller, story, layout.effects);
+            has_fix |= draw_story(&teller, story, layout.effects);
         } else {
             g_ptr_array_add(other_roots, root);
         }
     }
     g_autoptr(GPtrArray) others = faults_of(other_roots);
     draw_fault_names(&teller, "also", others, 0);
+    if (!has_fix && !result->meets) {
+        draw_first_fix(&teller, other_roots, NULL);
+    }
     return teller.told;
 }
 

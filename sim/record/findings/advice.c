@@ -225,12 +225,15 @@ void report_add_metric(Report *report, const char *name, const char *source, dou
     const WorkloadSpec *workload = report->workload;
     const size_t index = workload_hpa(workload)->spec.metric_count;
     if (workload->keda && autoscaler_exposes_hpa(workload)) {
+        report_fix_more(
+            report, "The app must export the metric, and the trigger needs your serverAddress and query.");
         /* A trigger reads a total, which KEDA divides by the pods, or a share, which it must not. */
         report_set(
             report,
             "keda.triggers[%zu]={type: prometheus, name: %s, metricType: %s, metadata: {threshold: '%g'}}",
             index, name, g_str_equal(source, "worker_utilization") ? "Value" : "AverageValue", target);
     } else {
+        report_fix_more(report, "The app must export the metric, and a metrics adapter serve it.");
         report_set_in_hpa(report,
                           "metrics[%zu]={type: Pods, pods: {metric: {name: %s}, target: {type: AverageValue, "
                           "averageValue: %s}}}",

@@ -150,13 +150,13 @@ static int worst_first(const void *a, const void *b)
 static void link_across_workloads(Entry *entries, guint count)
 {
     g_autoptr(GPtrArray) roots = g_ptr_array_new();
-    g_autoptr(GPtrArray) takers = g_ptr_array_new();
+    g_autoptr(GPtrArray) cluster_wide = g_ptr_array_new();
     for (guint i = 0; i < count; i++) {
         if (!entries[i].left_out && !entries[i].cause && entries[i].finding->shared) {
             g_ptr_array_add(roots, &entries[i]);
         }
-        if (entries[i].finding->kind.brings & NODES_TAKEN) {
-            g_ptr_array_add(takers, &entries[i]);
+        if (entries[i].finding->kind.brings & CLUSTER_WIDE) {
+            g_ptr_array_add(cluster_wide, &entries[i]);
         }
     }
     g_ptr_array_sort(roots, worst_first);
@@ -167,7 +167,7 @@ static void link_across_workloads(Entry *entries, guint count)
         Entry *leader = g_hash_table_lookup(leaders, fault);
         if (!leader) {
             g_hash_table_insert(leaders, g_steal_pointer(&fault), entry);
-            entry->cause = likeliest_cause(takers, entry, entry->finding->kind.follows & NODES_TAKEN);
+            entry->cause = likeliest_cause(cluster_wide, entry, entry->finding->kind.follows & CLUSTER_WIDE);
         } else if (!descends_from(leader, entry)) {
             join_fault(leader, entry);
         }

@@ -67,11 +67,10 @@ static void report_saturation(const void *state, Report *report)
     report_harm(report, &saturation->intervals);
     const HpaSpec *hpa = &workload_hpa(workload)->spec;
     const double pods = fmin(ceil(saturation->peak_rps / (SUGGESTED_SHARE * pod_rps)), LIMIT_PODS);
-    report_fix(
-        report,
-        "Export the share of busy workers and scale on it too: the peak calls for about %s. More workers "
-        "also help. Both assume that what they wait for can take more.",
-        format_count(pods, "pod").text);
+    report_fix(report,
+               "Scale on the share of busy workers too: the peak calls for about %s. More workers "
+               "also help. Both assume that what they wait for can take more.",
+               format_count(pods, "pod").text);
     report_add_metric(report, "busy_workers", "worker_utilization", 0.7);
     if (pods > hpa->max_replicas) {
         report_set_autoscaler(report, SETTING_MAX_REPLICAS, pods);

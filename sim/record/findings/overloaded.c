@@ -150,8 +150,10 @@ static void report_lost(Report *report, double meanwhile, double in_run)
                     format_count(round(meanwhile), "request").text);
     }
     if (in_run - meanwhile >= SOME_REQUESTS) {
-        report_more(report, "At other times, %s timed out or found no place.",
-                    format_count(round(in_run - meanwhile), "request").text);
+        report_more(
+            report,
+            "At other times, when the new requests alone would have fitted, %s timed out or found no place.",
+            format_count(round(in_run - meanwhile), "request").text);
     }
 }
 

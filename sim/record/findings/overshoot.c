@@ -100,6 +100,10 @@ static void report_overshoots(const void *state, Report *report)
                  format_count((double)all->count, "time").text, format_number(spare_hours).text,
                  format_number(report->run->pod_hours).text);
     report_measured(report, &all->periods, all->spare_pod_s, 0);
+    report_latest(report)->spare_pod_hours = spare_hours;
+    if (all->count == 1) {
+        report_latest(report)->kind.brings &= ~(uint32_t)SWINGS;
+    }
     const double needed =
         fmax(all->most_settled,
              workload_pods_for_load(report->workload, &report->spec->kubernetes, all->peak_rps));

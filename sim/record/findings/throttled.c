@@ -262,7 +262,8 @@ static void report_contention(Report *report, const Shortage *shortage, bool slo
                  by_start ? "starts slowly with less than" : "its load called for up to",
                  format_cpu(wanted).text);
     report_harm(report, &shortage->intervals);
-    report_latest(report)->kind.follows = 0; /* more pods would only contend too */
+    report_latest(report)->kind.follows = NODES_FULL; /* more pods on the same nodes would only contend too */
+    report_latest(report)->shared = g_strdup("nodes");
     report_fix(report,
                "Request the CPU that a pod uses, so that the scheduler spreads the pods. That may take more "
                "nodes%s.",

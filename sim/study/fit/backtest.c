@@ -71,7 +71,7 @@ static Spec *fitted_spec(const Fit *fit, const Inputs *inputs, const WorkloadSpe
     for (guint i = 0; i < fit->settings->len; i++) {
         const FitSetting *setting = fit->settings->pdata[i];
         g_autofree char *path = g_strconcat("app.", setting->key, NULL);
-        const Value *value = settings_parse_value(path, setting->lua, origin.file, error);
+        const Value *value = settings_read_value(path, setting->lua, origin.file, NULL, error);
         if (!value) {
             return NULL;
         }

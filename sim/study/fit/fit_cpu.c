@@ -18,7 +18,7 @@ enum {
 #define AT_LIMIT 0.95       /* of the limit */
 #define MODEL_ERROR 0.01    /* from pods that are stopping, and a lag that is not the same throughout */
 #define LEAST_COST_S 1e-6
-#define LEAST_LAG_GAIN 1.05 /* the worst lag's misfit over the best one's, for the lag to be known */
+#define LEAST_LAG_GAIN 1.05 /* the worst lag's squared error over the best one's, for the lag to be known */
 
 typedef struct {
     double delay_s, window_s;
@@ -135,7 +135,7 @@ static void add_lag(CpuData *data, double delay_s, double window_s)
     Lag lag = {.delay_s = delay_s, .window_s = window_s};
     for (guint i = 0; i < data->rows->len; i++) {
         const size_t row = g_array_index(data->rows, size_t, i);
-        /* The variance of CPU grows with the load. Weights are the same for every lag, so misfits compare. */
+        /* The variance of CPU grows with the load. Weights are the same for every lag, so they compare. */
         const double weight = 1 / (seen(data, data->load_sums, row, &recent) + mean_load / 10);
         const double load = seen(data, data->load_sums, row, &lag),
                      pods = seen(data, data->pod_sums, row, &lag);
@@ -170,13 +170,13 @@ typedef struct {
     Costs costs;
     Costs unbounded; /* idle CPU may be negative: a bound would hide how uncertain it is */
     bool separable;
-    double misfit, worst_misfit;
+    double squared_error, worst_squared_error;
 } Solution;
 
 /* `given_idle` is NAN where idle CPU is to be fitted. */
 static Solution solve(const CpuData *data, size_t left_out, double given_idle)
 {
-    Solution best = {.misfit = INFINITY};
+    Solution best = {.squared_error = INFINITY};
     double worst = 0;
     for (guint i = 0; i < data->lags->len; i++) {
         const Lag *lag = &g_array_index(data->lags, Lag, i);
@@ -187,13 +187,13 @@ static Solution solve(const CpuData *data, size_t left_out, double given_idle)
         next.separable = isnan(given_idle) && moments_solve(&moments, &next.unbounded);
         next.costs = next.unbounded.per_pod < 0 ? moments_solve_given(&moments, 0) : next.unbounded;
         /* The floor keeps rounding from choosing between exact fits. */
-        next.misfit = fmax(moments_misfit(&moments, next.costs), moments.yy * 1e-12);
-        worst = fmax(worst, next.misfit);
-        if (i == 0 || next.misfit < best.misfit) {
+        next.squared_error = fmax(moments_squared_error(&moments, next.costs), moments.yy * 1e-12);
+        worst = fmax(worst, next.squared_error);
+        if (i == 0 || next.squared_error < best.squared_error) {
             best = next;
         }
     }
-    best.worst_misfit = worst;
+    best.worst_squared_error = worst;
     return best;
 }
 
@@ -335,7 +335,7 @@ bool fit_cpu(Fit *fit, const Evidence *evidence, GError **error)
     fit->cpu_error = relative_error(&data, &solution);
     fit->lag_s.low = fmax(fit->lag_s.low - grain_s / 2, 0);
     fit->lag_s.high += grain_s / 2;
-    if (solution.worst_misfit < solution.misfit * LEAST_LAG_GAIN) {
+    if (solution.worst_squared_error < solution.squared_error * LEAST_LAG_GAIN) {
         fit->lag_s = (Estimate){NAN, NAN, NAN};
         sentences_add(fit->notes,
                       "The data does not show how late measured CPU is: every lag fits about as well.");

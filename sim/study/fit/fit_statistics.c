@@ -52,7 +52,7 @@ Costs moments_solve_given(const Moments *moments, double per_pod)
     return (Costs){moments->xx > 0 ? (moments->xy - per_pod * moments->xp) / moments->xx : 0, per_pod};
 }
 
-double moments_misfit(const Moments *moments, Costs costs)
+double moments_squared_error(const Moments *moments, Costs costs)
 {
     const double a = costs.per_load, b = costs.per_pod;
     return moments->yy - 2 * (a * moments->xy + b * moments->py) + a * a * moments->xx +

@@ -34,7 +34,7 @@ bool moments_solve(const Moments *moments, Costs *costs);
 /* The best costs with that `per_pod`. */
 Costs moments_solve_given(const Moments *moments, double per_pod);
 
-double moments_misfit(const Moments *moments, Costs costs);
+double moments_squared_error(const Moments *moments, Costs costs);
 
 /* A 95% interval around `value`, cut off at 0, from the estimates without each block. */
 Estimate jackknife_estimate(double value, const double without[FIT_BLOCKS]);
