@@ -55,7 +55,8 @@ double capacity_burn_s(const TrafficPodState *pod, double warm_cpu_s)
 
 double capacity_service_s(const ServerModel *model, const TrafficPodState *pod)
 {
-    return capacity_burn_s(pod, model->cpu_per_request.mean_s) + model->wait_per_request.mean_s;
+    return capacity_burn_s(pod, model->cpu_per_request.mean_s) + model->calls_s +
+           model->wait_per_request.mean_s;
 }
 
 /* Random balancing makes even arrivals look like Poisson's to one pod. A queue has no balancer. */
@@ -81,4 +82,18 @@ double capacity_settling_s(const ServerModel *model, const TrafficPodState *pod,
     const double slack = 1 - sqrt(utilization);
     return capacity_service_s(model, pod) +
            capacity_variability(model, cv) * between_departures_s / (slack * slack);
+}
+
+/* Sakasegawa's approximation for G/G/c. */
+double capacity_mean_wait_s(double utilization, double servers, double service_s, double variability)
+{
+    return variability * service_s * pow(utilization, sqrt(2 * (servers + 1)) - 1) /
+           (servers * (1 - utilization));
+}
+
+/* The longest of n exponential times is the harmonic number H(n) times their mean, and that of fixed ones no
+ * longer. */
+double capacity_calls_in_turn(const CallModel *call)
+{
+    return call->parallel && call->per_request > 1 ? 1 + log(call->per_request) / 2 : call->per_request;
 }

@@ -50,3 +50,9 @@ double capacity_variability(const ServerModel *model, double service_cv);
  * capacity. INFINITY from a share of 1 on. */
 double capacity_settling_s(const ServerModel *model, const TrafficPodState *pod, double pods,
                            double utilization);
+
+/* About how long a request waits for one of so many servers. Only for estimates: runs measure it. */
+double capacity_mean_wait_s(double utilization, double servers, double service_s, double variability);
+
+/* About how many times one call's time a request spends in that entry of its calls. */
+double capacity_calls_in_turn(const CallModel *call);

@@ -1,7 +1,8 @@
 /* How an application takes its load: what arrives, how it is shared out and what each request costs.
  *
  * In a pod a request waits, first come first served, for a worker. It takes its turn on a core or shares the
- * cores, burns its CPU, then waits for its I/O while it keeps the worker. Plain data that owns nothing. */
+ * cores, burns its CPU, makes its calls and waits for its I/O, and keeps the worker throughout. Plain data
+ * that owns nothing. */
 #pragma once
 
 #include "models/traffic/curve.h"
@@ -36,6 +37,19 @@ typedef enum {
     BALANCE_LEAST_REQUEST,
 } Balance;
 
+/* One entry of a request's calls. */
+typedef struct {
+    size_t callee;      /* an index into what traffic_connect is given */
+    double per_request; /* its fraction is a chance */
+    bool parallel;      /* the entry's calls go at once */
+    bool optional;      /* its failure does not fail the request */
+    double timeout_s;   /* of one try, with its wait for a connection; may be INFINITY */
+    int32_t retries;
+    double retry_backoff_s;
+    int32_t
+        pool; /* connections that each pod holds, and so calls that it makes at once; 0: one for each call */
+} CallModel;
+
 typedef struct {
     ServerKind kind;
     const Curve *load; /* NULL: idle */
@@ -54,6 +68,11 @@ typedef struct {
     Balance balance;
     double connection_lifetime_s;
     double hold_s; /* how long a proxy holds a request while no pod is ready; 0 without one */
+
+    const CallModel *calls; /* in the order in which they are made */
+    size_t call_count;
+    double calls_s;          /* about how long those take when nothing waits; for estimates only */
+    int32_t max_connections; /* that its callers may have open; only in a workload that is called */
 } ServerModel;
 
 /* The variance of the CPU that requests ask for in a second, for each core that they ask for on average. */
@@ -67,6 +86,6 @@ static inline double service_cpu_variance(const ServerModel *model)
 static inline double server_model_rps_per_load(const ServerModel *model)
 {
     const double cycle_s =
-        model->think.mean_s + model->cpu_per_request.mean_s + model->wait_per_request.mean_s;
+        model->think.mean_s + model->cpu_per_request.mean_s + model->calls_s + model->wait_per_request.mean_s;
     return model->load_scale / (model->has_users ? cycle_s : 1);
 }

@@ -2,13 +2,6 @@
 
 #include "models/traffic/requests/delivery.h"
 
-/* Below this, the gaps between requests matter, and simulating them costs little. */
-#define LEAST_STEADY_RPS 10.0
-/* How far the load may have moved within the time that one request takes. */
-#define STEADY_CHANGE 0.1
-/* Where an autoscaler follows what is in flight, more noise than this moves it by its rare peaks. */
-#define STEADY_INFLIGHT_NOISE 0.25
-
 /* What flow simulates of one workload in a second, in requests; a pod costs about as much as one. */
 #define SAMPLE_RPS 4000.0
 #define LEAST_SAMPLE_PODS 16.0
@@ -17,16 +10,13 @@
 #define LEAST_FLOOD_RPS 500.0 /* of batches, however few pods there are */
 #define MOST_BURST_ARRIVALS 1e5
 
-/* A warm-up lasts for so many requests' times, and one settling time. By then a busy queue that began empty
- * has 94% of its steady length (reflected Brownian motion). */
-#define WARM_UP_SERVICES 6.0
 #define WARM_UP_MOST_REQUESTS 1e6 /* for the queue to settle */
 
 enum {
     MERGE_PERIOD_S = 16
 };
 
-static void take_up_changes(Traffic *traffic)
+void stepper_take_up_changes(Traffic *traffic)
 {
     Dispatcher *dispatcher = &traffic->dispatcher;
     dispatcher_refresh(dispatcher);
@@ -38,13 +28,6 @@ static void take_up_changes(Traffic *traffic)
         const double service_s = capacity_service_s(dispatcher_model(dispatcher), &server->state);
         traffic->service_s = MAX(traffic->service_s, service_s);
         traffic->capacity_rps += server->state.listening ? rps * server->weight : 0;
-    }
-}
-
-static inline void refresh(Traffic *traffic)
-{
-    if (traffic->dispatcher.stale) {
-        take_up_changes(traffic);
     }
 }
 
@@ -77,7 +60,7 @@ static void choose_sample(Traffic *traffic, double rps, double burst)
     const double largest = pods / LEAST_SAMPLE_PODS;
     const double size = largest < 2 ? 1 : fmin((busy_rps(traffic, rps + burst) + pods) / SAMPLE_RPS, largest);
     pod_groups_resize(&traffic->groups, (int32_t)MAX(size, 1), traffic->stepped_ms);
-    refresh(traffic);
+    stepper_refresh(traffic);
     const double sampled = dispatcher->balancer.sampled;
     const double flood = rps / MAX(FLOOD_FACTOR * traffic->capacity_rps, LEAST_FLOOD_RPS / sampled);
     const bool forwards = dispatcher_model(dispatcher)->kind == SERVER_HTTP && dispatcher->balancer.pods > 0;
@@ -129,7 +112,7 @@ static double warm_up(Traffic *traffic, double rps)
     return span_s;
 }
 
-static void reseed(Traffic *traffic)
+void stepper_reseed(Traffic *traffic)
 {
     const uint64_t key = random_mix(traffic->key + (uint64_t)traffic->stepped_ms);
     source_reseed(&traffic->dispatcher.source, key);
@@ -143,12 +126,12 @@ void stepper_simulate(Traffic *traffic)
     if (traffic->simulating || !traffic->started) {
         return;
     }
-    refresh(traffic);
+    stepper_refresh(traffic);
     const double rps =
         traffic->steady_utilization > 0 ? traffic->steady_utilization * bottleneck_rps(traffic) : 0;
     const double span_s = warm_up(traffic, rps);
     traffic->simulates_until_ms = traffic->stepped_ms + time_from_s(fmin(span_s, STEADY_SETTLING_S) / 2);
-    reseed(traffic);
+    stepper_reseed(traffic);
 }
 
 static inline bool is_steady(Traffic *traffic, double rps)
@@ -156,7 +139,7 @@ static inline bool is_steady(Traffic *traffic, double rps)
     Dispatcher *dispatcher = &traffic->dispatcher;
     const bool moves =
         fabs(rps - traffic->settled_rps) > STEADY_CHANGE * rps && (rps > 0 || !traffic->simulating);
-    if (!may_simplify(traffic) || moves || (rps > 0 && rps < LEAST_STEADY_RPS)) {
+    if (!may_simplify(traffic) || moves || (rps > 0 && rps < LOOKUP_MANY_RPS)) {
         return false;
     }
     if (!traffic->scales_on_inflight || rps == 0) {
@@ -171,7 +154,7 @@ static inline bool is_steady(Traffic *traffic, double rps)
 static void merge_groups(Traffic *traffic)
 {
     pod_groups_resize(&traffic->groups, POD_GROUPS_ANY_SIZE, traffic->stepped_ms);
-    refresh(traffic);
+    stepper_refresh(traffic);
 }
 
 /* Whether the step can be looked up; if so it is planned, and the servers are empty. */
@@ -192,7 +175,7 @@ static inline bool begin_lookup(Traffic *traffic, double rps)
     return true;
 }
 
-static int64_t take_burst(Traffic *traffic)
+int64_t stepper_take_burst(Traffic *traffic)
 {
     LoadReader *load = &traffic->load;
     if (load_reader_next_impulse_ms(load) > traffic->stepped_ms) {
@@ -212,7 +195,7 @@ static void simulate_step(Traffic *traffic, TimeMs end_ms, double rps, int64_t b
     stepper_simulate(traffic);
     choose_sample(traffic, rps, (double)burst);
     if (traffic->stepped_ms % SECOND_MS == 0) {
-        reseed(traffic);
+        stepper_reseed(traffic);
     }
     if (burst > 0) {
         delivery_burst(dispatcher, burst);
@@ -229,12 +212,12 @@ static inline void step(Traffic *traffic, TimeMs limit_ms)
     const TimeMs now_ms = traffic->stepped_ms;
     const int64_t second = now_ms / SECOND_MS;
     const double rps = load_reader_rps(&traffic->load, model, now_ms);
-    const int64_t burst = take_burst(traffic);
+    const int64_t burst = stepper_take_burst(traffic);
     const TimeMs second_ms = (second + 1) * SECOND_MS,
                  impulse_ms = load_reader_next_impulse_ms(&traffic->load);
     const TimeMs end_ms = MIN(MIN(limit_ms, second_ms), impulse_ms);
     const double span_s = end_ms - now_ms == SECOND_MS ? 1 : time_to_s(end_ms - now_ms);
-    refresh(traffic);
+    stepper_refresh(traffic);
     if (model->connection_lifetime_s > 0) {
         if (!traffic->simulating && now_ms % (MERGE_PERIOD_S * SECOND_MS) == 0) {
             merge_groups(traffic);
@@ -271,7 +254,7 @@ __attribute__((flatten)) static void look_up_seconds(Traffic *traffic, TimeMs li
     int64_t second = traffic->stepped_ms / SECOND_MS;
     for (; second < end_s; second++) {
         const double rps = load->rps[second - load->first_s] * model->load_scale;
-        if (rps < LEAST_STEADY_RPS || !lookup_plan_serves(&traffic->lookup, rps)) {
+        if (rps < LOOKUP_MANY_RPS || !lookup_plan_serves(&traffic->lookup, rps)) {
             break;
         }
         traffic->settled_rps = rps;
@@ -298,7 +281,7 @@ void stepper_start(Traffic *traffic)
     const double rps = load_reader_rps(&traffic->load, model, 0);
     traffic->started = true;
     traffic->settled_rps = rps;
-    refresh(traffic);
+    stepper_refresh(traffic);
     if (model->has_users) {
         warm_up_users(traffic, rps);
     } else if (is_steady(traffic, rps)) {

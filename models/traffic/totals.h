@@ -1,6 +1,8 @@
 /* What is counted of a workload's traffic. Counts of requests are whole numbers. */
 #pragma once
 
+#include <stdint.h>
+
 typedef enum {
     FAILURE_NO_READY_POD,
     FAILURE_NOT_LISTENING,
@@ -9,6 +11,7 @@ typedef enum {
     FAILURE_POD_DIED,
     FAILURE_HELD_TOO_LONG,
     FAILURE_TERMINATING, /* refused by a pod that has had SIGTERM */
+    FAILURE_CALL_FAILED, /* one of its own calls did */
     FAILURE_KINDS,
 } FailureKind;
 
@@ -30,6 +33,21 @@ typedef struct {
     double inflight;   /* now: in pods, a queue or a proxy, with a caller who waits */
     double waiting;    /* now: those in flight that have not begun to burn CPU */
 } TrafficTotals;
+
+/* Of one entry of a workload's calls, since time 0. */
+typedef struct {
+    double calls, failed;             /* each counts once, however often it is tried */
+    double tries, timed_out, refused; /* a refused one got no connection */
+    double latency_s;                 /* the part of the workload's `inflight_s` that was spent in it */
+    double worker_s;    /* likewise of `busy_worker_s`, which has the work of callers who have gone */
+    double pool_wait_s; /* the sum over its tries */
+} CallTotals;
+
+/* The connections to a callee. */
+typedef struct {
+    int64_t open, lacking; /* now; the second are those that pools want and have not got */
+    int64_t most_open, most_wanted;
+} ConnectionTotals;
 
 /* What one pod has done since it was added. */
 typedef struct {

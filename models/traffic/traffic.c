@@ -1,9 +1,34 @@
 #include "models/traffic/traffic.h"
 
-#include "models/traffic/stepper.h"
+#include "models/traffic/call_graph.h"
+#include "models/traffic/requests/connections.h"
 
 /* A pod that stops serving with slower requests than this in it may be gone before they end. */
 #define QUICK_REQUEST_S 1.0
+
+static inline void step_to(Traffic *traffic, TimeMs to_ms)
+{
+    if (traffic->graph) {
+        call_graph_step_to(traffic->graph, to_ms);
+    } else {
+        stepper_step_to(traffic, to_ms);
+    }
+}
+
+static void simulate(Traffic *traffic)
+{
+    if (traffic->graph) {
+        call_graph_simulate(traffic->graph);
+    } else {
+        stepper_simulate(traffic);
+    }
+}
+
+static NetworkNode *node_of(const Traffic *traffic)
+{
+    g_assert(traffic->graph);
+    return &traffic->graph->network.nodes[traffic->dispatcher.outcomes.node];
+}
 
 double traffic_offered_rps(const ServerModel *model, const TrafficSetup *setup, TimeMs at_ms)
 {
@@ -40,6 +65,7 @@ void traffic_free(Traffic *traffic)
     if (!traffic) {
         return;
     }
+    g_clear_pointer(&traffic->graph, call_graph_unref);
     if (traffic->engine == TRAFFIC_FLOW) {
         lookup_clear(&traffic->lookup);
     }
@@ -51,18 +77,25 @@ void traffic_free(Traffic *traffic)
 
 void traffic_start(Traffic *traffic)
 {
-    g_assert(!traffic->started);
-    stepper_start(traffic);
+    if (!traffic->graph) {
+        g_assert(!traffic->started && dispatcher_model(&traffic->dispatcher)->call_count == 0);
+        stepper_start(traffic);
+    } else if (!traffic->started) {
+        call_graph_start(traffic->graph);
+    }
 }
 
 void traffic_configure(Traffic *traffic, const ServerModel *model)
 {
     const ServerModel *before = dispatcher_model(&traffic->dispatcher);
     g_assert(model->kind == before->kind && model->has_users == before->has_users);
-    stepper_step_to(traffic, traffic->now_ms);
+    step_to(traffic, traffic->now_ms);
     dispatcher_configure(&traffic->dispatcher, model);
     traffic->usage_noise = usage_noise_of(model);
     load_reader_forget(&traffic->load);
+    if (traffic->graph) {
+        call_graph_configure(traffic->graph, traffic);
+    }
 }
 
 void traffic_advance(Traffic *traffic, TimeMs to_ms)
@@ -70,7 +103,7 @@ void traffic_advance(Traffic *traffic, TimeMs to_ms)
     g_assert(to_ms >= traffic->now_ms);
     traffic->now_ms = to_ms;
     if (to_ms > traffic->stepped_ms) {
-        stepper_step_to(traffic, time_floor(to_ms));
+        step_to(traffic, time_floor(to_ms));
     }
 }
 
@@ -91,8 +124,12 @@ static bool serves(const TrafficPodState *state)
 
 TrafficPod traffic_add_pod(Traffic *traffic, const TrafficPodState *state)
 {
-    stepper_step_to(traffic, traffic->now_ms);
-    return pod_groups_add(&traffic->groups, state, traffic->now_ms);
+    step_to(traffic, traffic->now_ms);
+    const TrafficPod pod = pod_groups_add(&traffic->groups, state, traffic->now_ms);
+    if (traffic->graph) {
+        connections_open(&traffic->graph->network, node_of(traffic), pod);
+    }
+    return pod;
 }
 
 void traffic_change_pod(Traffic *traffic, TrafficPod pod, const TrafficPodState *state)
@@ -100,10 +137,10 @@ void traffic_change_pod(Traffic *traffic, TrafficPod pod, const TrafficPodState 
     if (capacity_same_pod(&server_of(traffic, pod)->state, state)) {
         return;
     }
-    stepper_step_to(traffic, traffic->now_ms);
+    step_to(traffic, traffic->now_ms);
     if (serves(&server_of(traffic, pod)->state) && !serves(state) &&
         traffic->lookup.plan.p99_s > QUICK_REQUEST_S) {
-        stepper_simulate(traffic);
+        simulate(traffic);
     }
     pod_groups_change(&traffic->groups, pod, state, traffic->now_ms);
 }
@@ -116,11 +153,14 @@ bool traffic_pod_is_drained(const Traffic *traffic, TrafficPod pod)
 
 void traffic_remove_pod(Traffic *traffic, TrafficPod pod)
 {
-    stepper_step_to(traffic, traffic->now_ms);
+    step_to(traffic, traffic->now_ms);
     if (serves(&server_of(traffic, pod)->state)) {
-        stepper_simulate(traffic);
+        simulate(traffic);
     }
     pod_groups_remove(&traffic->groups, pod, traffic->now_ms);
+    if (traffic->graph) {
+        connections_close(&traffic->graph->network, node_of(traffic), pod);
+    }
 }
 
 bool traffic_is_steady(const Traffic *traffic)
@@ -137,6 +177,17 @@ TrafficTotals traffic_totals(const Traffic *traffic)
     return totals;
 }
 
+CallTotals traffic_call_totals(const Traffic *traffic, size_t entry)
+{
+    g_assert(entry < node_of(traffic)->edge_count);
+    return node_of(traffic)->edges[entry].totals;
+}
+
+ConnectionTotals traffic_connections(const Traffic *traffic)
+{
+    return traffic->graph ? node_of(traffic)->connections : (ConnectionTotals){0};
+}
+
 /* For the coming second: as much as came in the last one, and what it has yet to do. */
 static double wanted_cores(const Dispatcher *dispatcher, const PodGroup *group)
 {
@@ -147,7 +198,8 @@ static double wanted_cores(const Dispatcher *dispatcher, const PodGroup *group)
     const double backlog = pulls ? (double)dispatcher->shared.length / MAX(dispatcher->balancer.pods, 1) : 0;
     const double to_do = backlog + (double)(server->held - server->blocked);
     const double cores = cpu_s < 1 ? (group->last_offered + to_do) * cpu_s : MAX(group->last_offered, to_do);
-    const double by_workers = model->workers * cpu_s / (cpu_s + model->wait_per_request.mean_s);
+    const double by_workers =
+        model->workers * cpu_s / (cpu_s + model->calls_s + model->wait_per_request.mean_s);
     const double most = MIN(server->state.cores, MAX(by_workers, server->running));
     return cores > 0 ? MIN(cores, most) : 0;
 }
@@ -198,6 +250,9 @@ void traffic_take_latencies(Traffic *traffic, Histogram *latencies)
     Histogram *own = &traffic->dispatcher.outcomes.latencies;
     histogram_merge(latencies, own);
     histogram_clear(own);
+    if (traffic->graph) {
+        call_graph_take_latencies(traffic->graph, traffic, latencies);
+    }
     if (traffic->engine == TRAFFIC_FLOW) {
         lookup_take_latencies(&traffic->lookup, latencies);
     }
@@ -205,15 +260,15 @@ void traffic_take_latencies(Traffic *traffic, Histogram *latencies)
 
 void traffic_simulate_until(Traffic *traffic, TimeMs until_ms)
 {
-    stepper_step_to(traffic, traffic->now_ms);
-    stepper_simulate(traffic);
+    step_to(traffic, traffic->now_ms);
+    simulate(traffic);
     traffic->simulates_until_ms = MAX(traffic->simulates_until_ms, until_ms);
 }
 
 bool traffic_pod_has_answered(Traffic *traffic, TrafficPod pod, TimeMs sent_ms)
 {
     const ServerModel *model = dispatcher_model(&traffic->dispatcher);
-    stepper_step_to(traffic, traffic->now_ms);
+    step_to(traffic, traffic->now_ms);
     /* A backlog is not in the pod, and does not delay what else it is asked. */
     return model->kind == SERVER_QUEUE ||
            server_has_answered(server_of(traffic, pod), model, time_to_s(sent_ms));

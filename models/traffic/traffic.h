@@ -47,11 +47,16 @@ Traffic *traffic_new(TrafficEngine engine, const ServerModel *model, const Traff
 void traffic_free(Traffic *traffic);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Traffic, traffic_free)
 
+/* Joins those that call each other, before any has a pod. Their calls must form no cycle. From then on they
+ * keep one time: advancing one advances all that it is joined to, and so does starting it. They must be freed
+ * together. */
+void traffic_connect(Traffic **all, size_t count);
+
 /* Call once, when the pods of time 0 have been added. Those that are routed start with what they would hold
  * had that second's load always come, but an overloaded one with an empty queue. */
 void traffic_start(Traffic *traffic);
 
-/* Changes anything but the service's kind, and whether it has users. */
+/* Changes anything but the server's kind, whether it has users, and whom it calls. */
 void traffic_configure(Traffic *traffic, const ServerModel *model);
 
 void traffic_advance(Traffic *traffic, TimeMs to_ms);
@@ -68,6 +73,10 @@ void traffic_remove_pod(Traffic *traffic, TrafficPod pod);
 /* Totals and loads are exact at a whole second; in between they may be as of the last one. */
 TrafficTotals traffic_totals(const Traffic *traffic);
 TrafficPodLoad traffic_pod_load(const Traffic *traffic, TrafficPod pod);
+
+/* Of one entry of its `calls`, and of the connections to it. */
+CallTotals traffic_call_totals(const Traffic *traffic, size_t entry);
+ConnectionTotals traffic_connections(const Traffic *traffic);
 
 /* The highest `wanted_cores` of any pod; 0 without pods. */
 double traffic_most_wanted_cores(const Traffic *traffic);

@@ -18,8 +18,7 @@ static Signals demanded_signals(const Workload *workload, const WorkloadView *be
     const double span_s = time_to_s(workload_now_ms(workload) - before_ms);
     Signals signals = span_s > 0 ? signals_between(before, &now, span_s) : workload->before_run;
     signals.pods = MAX(now.ready, 1);
-    const double offered_rps =
-        traffic_offered_rps(&workload->spec->app.model, &workload->traffic_setup, workload_now_ms(workload));
+    const double offered_rps = workload_offered_rps(workload);
     signals.offered_rps = signals.served_rps = signals_sent_rps(workload->spec, offered_rps, now.ready);
     signals.cores = signals.offered_rps * workload->spec->app.model.cpu_per_request.mean_s;
     return signals;

@@ -59,7 +59,7 @@ static double effort_between(const Spec *spec, int64_t from_s, int64_t to_s, Cou
             effort += (double)(to_s - from_s) * (PER_WORKLOAD_SECOND + PER_POD_SECOND * most_pods(workload));
         }
         for (int64_t at_s = from_s; model->load && at_s < to_s && effort <= enough; at_s += BLOCK_S) {
-            effort += server_model_rps_per_load(model) *
+            effort += server_model_rps_per_load(model) * (1 + workload->app.calls_below) *
                       requests_in_block(model->load, &context, at_s, MIN(at_s + BLOCK_S, to_s));
         }
     }
@@ -104,7 +104,7 @@ int32_t effort_for_table_entry(const Spec *spec)
         const WorkloadSpec *workload = &spec->workloads[i];
         const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
         const SteadyKey key = steady_key(&workload->app.model, &pod, 1, 0);
-        if (workload->app.model.load) {
+        if (workload_has_traffic(workload)) {
             g_hash_table_add(kinds, GSIZE_TO_POINTER(steady_key_hash(&key)));
         }
     }

@@ -4,7 +4,7 @@
 
 #include "sim/spec/spec.h"
 
-/* The work, in requests. Counting stops once it is over `enough`. */
+/* The work, in requests and calls. Counting stops once it is over `enough`. */
 double effort_in_requests(const Spec *spec, double enough);
 
 /* The same for the requests alone, without the seconds that either engine has to play. */

@@ -1,5 +1,7 @@
 #include "sim/engine/lanes.h"
 
+#include "sim/spec/services.h"
+
 /* Scripts share their variables, so the order of their calls may matter. */
 static bool calls_scripts(const WorkloadSpec *workload)
 {
@@ -15,7 +17,8 @@ static bool calls_scripts(const WorkloadSpec *workload)
 static bool are_independent(const World *world)
 {
     const Spec *spec = world->spec;
-    bool tied = spec->cluster.present || spec->event_count > 0 || spec->budget_count > 0;
+    bool tied =
+        spec->cluster.present || spec->event_count > 0 || spec->budget_count > 0 || spec_has_calls(spec);
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadSpec *workload = &spec->workloads[i];
         tied |= spec->namespaces[workload->namespace_index].quota_count > 0 || calls_scripts(workload);

@@ -102,6 +102,12 @@ typedef struct {
 } WorkloadView;
 
 typedef struct {
+    const DependencySpec *spec; /* the version in force */
+    TrafficTotals traffic;      /* its `cpu_s` is the time in which it served a request, summed over those */
+    ConnectionTotals connections;
+} DependencyView;
+
+typedef struct {
     int32_t ready, booting;
     int32_t most; /* ready at one time */
     double node_s;
@@ -168,8 +174,13 @@ typedef struct {
 
 /* For observers, during a call. These cost the same for any number of pods. */
 WorkloadView world_workload(const World *world, size_t workload);
+CallTotals world_call(const World *world, size_t workload, size_t entry); /* of its `calls` */
+DependencyView world_dependency(const World *world, size_t dependency);
 NodesView world_nodes(const World *world);
 const GArray *world_recommendations(const World *world, size_t workload); /* of VpaRecommendation, or NULL */
+
+/* Moves into `latencies` those of the requests that a dependency has served. For one observer only. */
+void world_take_dependency_latencies(const World *world, size_t dependency, Histogram *latencies);
 
 /* Costs in proportion to the pods. Rates cover the time since `before`, an earlier view at `before_ms`; p95_s
  * is left NAN. */

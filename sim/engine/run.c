@@ -3,6 +3,7 @@
 #include "models/base/compare.h"
 #include "sim/engine/autoscaler.h"
 #include "sim/engine/controllers/rollout.h"
+#include "sim/engine/dependencies.h"
 #include "sim/engine/effort.h"
 #include "sim/engine/lanes.h"
 #include "sim/engine/metrics/resource_metrics.h"
@@ -67,6 +68,7 @@ static void world_start(World *world, Lanes *lanes)
         workload_init(&world->workloads[i], world, i);
         lanes_leave(lanes, i);
     }
+    dependencies_connect(world);
     world->nodes = nodes_new(world);
     populate(world, lanes);
     for (size_t i = 0; i < world->workload_count; i++) {
@@ -75,6 +77,7 @@ static void world_start(World *world, Lanes *lanes)
         autoscalers_start(&world->workloads[i]);
         lanes_leave(lanes, i);
     }
+    dependencies_start(world);
     world->pressure = pressure_new(world);
 }
 
@@ -87,6 +90,7 @@ static void world_clear(World *world, Lanes *lanes)
     for (size_t i = 0; i < world->workload_count; i++) {
         workload_clear(&world->workloads[i]);
     }
+    dependencies_clear(world);
     watch_close_sessions(world);
     clock_clear(&world->clock);
     g_free(world->workloads);
@@ -132,6 +136,9 @@ static void advance(World *world, Lanes *lanes, TimeMs until_ms)
             watch_share_latencies(&world->workloads[i]);
         }
         lanes_leave(lanes, i);
+    }
+    if (until_ms > 0 && !world->error) {
+        dependencies_advance(world);
     }
 }
 

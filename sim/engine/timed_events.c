@@ -1,6 +1,7 @@
 #include "sim/engine/timed_events.h"
 
 #include "sim/engine/controllers/rollout.h"
+#include "sim/engine/dependencies.h"
 #include "sim/engine/nodes/nodes.h"
 #include "sim/engine/nodes/pressure.h"
 #include "sim/engine/pods/pod_lifecycle.h"
@@ -56,6 +57,7 @@ static void switch_version(World *world, const Spec *version)
     for (size_t i = 0; i < world->workload_count; i++) {
         workload_reconfigure(&world->workloads[i]);
     }
+    dependencies_reconfigure(world);
     nodes_reconfigure(world->nodes);
     pressure_reconfigure(world->pressure);
 }

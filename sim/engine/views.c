@@ -32,6 +32,23 @@ WorkloadView world_workload(const World *world, size_t workload)
     };
 }
 
+CallTotals world_call(const World *world, size_t workload, size_t entry)
+{
+    return traffic_call_totals(world->workloads[workload].traffic, entry);
+}
+
+DependencyView world_dependency(const World *world, size_t dependency)
+{
+    const Traffic *traffic = world->dependencies[dependency];
+    return (DependencyView){&world->spec->dependencies[dependency], traffic_totals(traffic),
+                            traffic_connections(traffic)};
+}
+
+void world_take_dependency_latencies(const World *world, size_t dependency, Histogram *latencies)
+{
+    traffic_take_latencies(world->dependencies[dependency], latencies);
+}
+
 NodesView world_nodes(const World *world)
 {
     return nodes_view(world->nodes);

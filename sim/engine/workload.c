@@ -11,6 +11,23 @@ PodOwner workload_new_owner(Workload *workload, const PodOwnerKind *kind)
         .kind = kind, .workload = workload, .spec = workload->spec, .revision = ++workload->revisions};
 }
 
+static double own_offered_rps(const Workload *workload)
+{
+    return traffic_offered_rps(&workload->spec->app.model, &workload->traffic_setup,
+                               workload_now_ms(workload));
+}
+
+double workload_offered_rps(const Workload *workload)
+{
+    const AppSpec *app = &workload->spec->app;
+    double rps = own_offered_rps(workload);
+    for (size_t i = 0; i < app->upstream_count; i++) {
+        rps +=
+            app->upstream[i].visits * own_offered_rps(&workload->world->workloads[app->upstream[i].workload]);
+    }
+    return rps;
+}
+
 void workload_advance(Workload *workload)
 {
     World *world = workload->world;

@@ -52,6 +52,9 @@ struct Workload {
 /* An owner for pods of the spec in force, with a revision of its own. */
 PodOwner workload_new_owner(Workload *workload, const PodOwnerKind *kind);
 
+/* As traffic_offered_rps now, with the calls that other loads would bring if every caller kept up. */
+double workload_offered_rps(const Workload *workload);
+
 /* Brings its traffic up to now. */
 void workload_advance(Workload *workload);
 

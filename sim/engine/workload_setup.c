@@ -73,7 +73,7 @@ void workload_clear(Workload *workload)
 void workload_populate(Workload *workload)
 {
     const WorkloadSpec *spec = workload->spec;
-    const double offered_rps = traffic_offered_rps(&spec->app.model, &workload->traffic_setup, 0);
+    const double offered_rps = workload_offered_rps(workload);
     if (spec->app.start == START_FRESH) {
         workload->replicas = spec->replicas;
         workload->before_run = signals_steady(spec, offered_rps, 0);

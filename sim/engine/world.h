@@ -17,6 +17,7 @@ struct World {
     Clock clock;
     Workload *workloads;
     size_t workload_count;
+    Traffic **dependencies; /* as in the spec */
     Nodes *nodes;
     Pressure *pressure;
     QuotaAmounts *quota_used; /* by namespace */

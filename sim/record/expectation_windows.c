@@ -33,7 +33,7 @@ typedef struct {
 static bool needs_watch(const Spec *spec, const Check *check)
 {
     return !isnan(check->outcome.window_s) &&
-           (spec->workloads[check->workload].app.model.load || spec->event_count > 0);
+           (workload_has_traffic(&spec->workloads[check->workload]) || spec->event_count > 0);
 }
 
 bool expectations_have_windows(const Result *result)

@@ -103,7 +103,9 @@ void result_free(Result *result)
     for (size_t i = 0; i < result->workload_count; i++) {
         g_clear_pointer(&result->workloads[i].timeline, g_array_unref);
         g_clear_pointer(&result->workloads[i].recommendations, g_array_unref);
+        g_free(result->workloads[i].calls);
     }
+    g_free(result->dependencies);
     g_free(result->workloads);
     g_array_unref(result->expectations);
     g_array_unref(result->checks);

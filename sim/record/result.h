@@ -33,9 +33,27 @@ typedef struct {
         unfinished_activation_s; /* the longest that ended, or met the run's end, without a ready pod; or 0 */
 } ZeroStats;
 
+/* One entry of a workload's `calls`. */
+typedef struct {
+    const char *to;
+    CallTotals totals;
+    double latency_share; /* of the time that the workload's callers waited */
+} CallResult;
+
+typedef struct {
+    const char *name;
+    double requests, served, failed; /* each try is a request; it fails if its caller gives up */
+    Latency latency;
+    double busy_mean;   /* requests that it served at once */
+    double utilization; /* that, of its concurrency at the end; NAN if that is unlimited */
+    ConnectionTotals connections;
+} DependencyResult;
+
 typedef struct {
     const char *name;
     bool is_queue;
+    CallResult *calls;
+    size_t call_count;
     double interrupted; /* times that a job went back to the queue */
     ZeroStats zero;     /* recorded only with the findings */
     double requests, served, failed, unfinished;
@@ -96,8 +114,12 @@ typedef struct {
     double cost;
     WorkloadResult *workloads; /* in the spec's order */
     size_t workload_count;
-    Latency latency;                /* of all workloads together */
-    double failed, failed_share;    /* likewise */
+    DependencyResult *dependencies; /* likewise */
+    size_t dependency_count;
+    /* Of all workloads together. One that only calls reach counts through its callers, but for a queue's
+     * failures, which they never learn of. */
+    Latency latency;
+    double requests, failed, failed_share, unfinished;
     int32_t nodes_max, nodes_final; /* these three mean nothing without a cluster */
     double node_hours;
     GArray *expectations;   /* of Expectation */

@@ -1,5 +1,6 @@
 /* The figures of the whole run. The engine keeps the running sums, so they are read once, at the end. */
 #include "sim/record/recorders.h"
+#include "sim/spec/services.h"
 
 typedef struct {
     Result *result;
@@ -75,6 +76,38 @@ static void close_workload(WorkloadResult *workload, const WorkloadView *view, c
     workload->cost = view->cost;
 }
 
+static void close_calls(WorkloadResult *workload, const Spec *spec, const World *world, size_t index)
+{
+    const WorkloadView view = world_workload(world, index);
+    const ServerModel *model = &view.spec->app.model;
+    workload->call_count = model->call_count;
+    workload->calls = g_new0(CallResult, model->call_count);
+    for (size_t i = 0; i < model->call_count; i++) {
+        const CallTotals totals = world_call(world, index, i);
+        const double waited_s = view.traffic.inflight_s;
+        workload->calls[i] = (CallResult){service_name(spec, model->calls[i].callee), totals,
+                                          waited_s > 0 ? fmin(totals.latency_s / waited_s, 1) : NAN};
+    }
+}
+
+static DependencyResult close_dependency(const World *world, size_t index, double duration_s)
+{
+    const DependencyView view = world_dependency(world, index);
+    const TrafficTotals *traffic = &view.traffic;
+    Histogram latencies = {0};
+    world_take_dependency_latencies(world, index, &latencies);
+    const double busy = traffic->cpu_s / duration_s;
+    const int32_t most = view.spec->concurrency;
+    return (DependencyResult){.name = view.spec->name,
+                              .requests = traffic->requests,
+                              .served = traffic->served,
+                              .failed = traffic->failed,
+                              .latency = latency_of(&latencies, traffic->latency_sum_s, traffic->served),
+                              .busy_mean = busy,
+                              .utilization = most == SERVER_UNLIMITED ? NAN : fmin(busy / most, 1),
+                              .connections = view.connections};
+}
+
 /* With a cluster it is the nodes that are paid for. */
 static void charge_nodes(Result *result, const NodesView *nodes)
 {
@@ -101,16 +134,27 @@ static void close_totals(const Totals *totals, const World *world)
         const GArray *recommendations = world_recommendations(world, i);
         result->workloads[i].recommendations =
             recommendations ? g_array_copy((GArray *)recommendations) : NULL;
-        histogram_merge(&latencies, &totals->latencies[i]);
-        all.requests += view.traffic.requests;
-        all.served += view.traffic.served;
-        all.failed += view.traffic.failed;
-        all.latency_sum_s += view.traffic.latency_sum_s;
+        close_calls(&result->workloads[i], result->spec, world, i);
+        const bool internal = workload_is_internal(&result->spec->workloads[i]);
+        if (!internal) {
+            histogram_merge(&latencies, &totals->latencies[i]);
+            all.served += view.traffic.served;
+            all.latency_sum_s += view.traffic.latency_sum_s;
+        }
+        if (!internal || workload_is_queue(view.spec)) {
+            result->requests += view.traffic.requests;
+            result->failed += view.traffic.failed;
+            result->unfinished += view.traffic.unfinished;
+        }
         result->cost += view.cost;
     }
     result->latency = latency_of(&latencies, all.latency_sum_s, all.served);
-    result->failed = all.failed;
-    result->failed_share = all.requests > 0 ? all.failed / all.requests : NAN;
+    result->failed_share = result->requests > 0 ? result->failed / result->requests : NAN;
+    result->dependency_count = result->spec->dependency_count;
+    result->dependencies = g_new0(DependencyResult, result->dependency_count);
+    for (size_t i = 0; i < result->dependency_count; i++) {
+        result->dependencies[i] = close_dependency(world, i, result->duration_s);
+    }
     if (result->spec->cluster.present) {
         const NodesView nodes = world_nodes(world);
         charge_nodes(result, &nodes);

@@ -27,8 +27,18 @@ typedef enum {
     LOAD_MADE_UP,
 } LoadSource;
 
+/* A load that reaches a workload through calls. */
+typedef struct {
+    size_t workload; /* whose own it is */
+    double visits;   /* requests here for each one there, without retries */
+} UpstreamLoad;
+
 typedef struct {
     ServerModel model;
+    bool is_called;
+    const UpstreamLoad *upstream;
+    size_t upstream_count;
+    double calls_below;     /* that a request of its own load leads to, at all depths */
     const Runtime *runtime; /* which gave the defaults */
     LoadSource load_source;
     const struct Load *written_load; /* what input/ makes the model's curve from; opaque elsewhere */

@@ -32,5 +32,11 @@ enum {
     LIMIT_LOAD_TERMS = 10000,           /* curves, numbers and functions in one load */
     LIMIT_INSTANTS_PER_S = 10000,       /* at which the `curve.every` terms of one load send requests */
     LIMIT_SET_WORKLOADS = 200000,       /* `set` events times workloads: each event is a whole spec */
+    LIMIT_CALL_ENTRIES = 100,           /* in one app's `calls` */
+    LIMIT_CALLS_PER_ENTRY = 1000,       /* its `per_request` */
+    LIMIT_CALL_DEPTH = 20,              /* hops */
+    LIMIT_CALL_TRIES = 100000,          /* that one request leads to at all depths, if each is retried */
+    LIMIT_CALLS_PER_S = 2000000,        /* of all workloads together, each at its peak */
+    LIMIT_POOL = 100000,                /* connections of one pod to one callee */
     LIMIT_APP_CONTAINERS = 1000,        /* under one app's `containers` */
 };

@@ -96,7 +96,9 @@ AssumptionWeight spec_weight_of(const Spec *spec, const char *assumption)
 
 bool spec_top_bound_covers(const Spec *spec, const WorkloadSpec *workload, StatKind kind)
 {
-    return spec->expect.has[kind] && (spec->workload_count == 1 || !workload->expect.has[kind]);
+    const bool hidden =
+        workload_is_internal(workload) && (!workload_is_queue(workload) || stat_is_latency(kind));
+    return spec->expect.has[kind] && !hidden && (spec->workload_count == 1 || !workload->expect.has[kind]);
 }
 
 double spec_limit_for(const Spec *spec, const WorkloadSpec *workload, StatKind kind)

@@ -7,6 +7,7 @@
 #include "models/cluster/admission.h"
 #include "models/cluster/disruption_budget.h"
 #include "sim/spec/cluster.h"
+#include "sim/spec/dependency.h"
 #include "sim/spec/workload.h"
 
 /* A phase that is drawn from the seed. */
@@ -67,8 +68,11 @@ struct Spec {
     size_t namespace_count;
     WorkloadSpec *workloads; /* by name, so the order of files does not matter */
     size_t workload_count;
-    const char *picked; /* the name of the workload to show, or NULL for all */
-    bool load_is_named; /* a trace says which workloads have traffic */
+    DependencySpec *dependencies; /* by name */
+    size_t dependency_count;
+    const size_t *call_order; /* of all services (services.h), callers first; NULL if nothing calls */
+    const char *picked;       /* the name of the workload to show, or NULL for all */
+    bool load_is_named;       /* a trace says which workloads have traffic */
     const char
         *series_left_out;  /* the names of its series that no workload gets, if they have traffic; or NULL */
     double share_left_out; /* their part of its traffic; NAN if unknown */
@@ -98,7 +102,8 @@ const WorkloadSpec *spec_workload_named(const Spec *spec, const char *name);
 const WorkloadSpec *spec_picked_among_several(const Spec *spec);
 
 /* Whether the top level has this bound on service and the workload must meet it. Among several workloads,
- * one's own bound takes its place. */
+ * one's own bound takes its place. One that only calls reach is judged through its callers, unless
+ * it is a queue and the bound is not on latency. */
 bool spec_top_bound_covers(const Spec *spec, const WorkloadSpec *workload, StatKind kind);
 
 /* The tightest limit on service that the workload must meet; NAN if it has none. */

@@ -8,6 +8,16 @@ bool workload_is_autoscaled(const WorkloadSpec *workload)
     return workload->range.by != NULL;
 }
 
+bool workload_is_internal(const WorkloadSpec *workload)
+{
+    return workload->app.is_called && workload->app.load_source == LOAD_NONE;
+}
+
+bool workload_has_traffic(const WorkloadSpec *workload)
+{
+    return workload->app.model.load || workload->app.upstream_count > 0;
+}
+
 bool workload_is_queue(const WorkloadSpec *workload)
 {
     return workload->app.model.kind == SERVER_QUEUE;

@@ -100,6 +100,8 @@ static inline const AttachedHpa *workload_hpa(const WorkloadSpec *workload)
 bool workload_is_autoscaled(const WorkloadSpec *workload);
 bool workload_has_hpa(const WorkloadSpec *workload);
 bool workload_scales_on_memory(const WorkloadSpec *workload);
+bool workload_is_internal(const WorkloadSpec *workload); /* it is called, and has no load of its own */
+bool workload_has_traffic(const WorkloadSpec *workload); /* of its own, or through calls */
 bool workload_is_queue(const WorkloadSpec *workload);
 bool workload_scales_to_zero(const WorkloadSpec *workload); /* its autoscaler may take it to zero */
 

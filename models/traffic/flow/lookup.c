@@ -91,7 +91,7 @@ static void list_rows(Lookup *lookup, Dispatcher *dispatcher)
                                              MIN(lookup->table_requests, PASSING_REQUESTS));
             lookup->possible = can_look_up(model, pod, &endpoint_at(routed, 0)->server.state);
             *row = (LookupRow){.use = lookup->possible && pod->listening ? use_of(lookup, &key) : NULL,
-                               .capacity_rps = capacity_rps(model, pod),
+                               .capacity_rps = capacity_rps(&key.model, pod),
                                .cpu_s = model->cpu_per_request.mean_s * pod->slowdown};
         }
         row->endpoint = endpoint_at(routed, i);
@@ -138,7 +138,12 @@ static void flush_rows(Lookup *lookup)
     for (guint i = 0; i < lookup->rows->len; i++) {
         LookupRow *row = &g_array_index(lookup->rows, LookupRow, i);
         TableUse *use = row->use;
-        for (int side = 0; side < 2 && row->requests > 0; side++) {
+        if (lookup->measured) {
+            lookup->measured_requests += row->requests;
+            lookup->measured_tilted += row->tilted;
+            lookup->measured_scaled += row->requests * lookup->scale;
+        }
+        for (int side = 0; side < 2 && row->requests > 0 && !lookup->measured; side++) {
             const double weight = side ? row->upper : 1 - row->upper;
             use->requests[row->entry + side] += weight * row->requests;
             use->tilted[row->entry + side] += weight * row->tilted;
@@ -152,7 +157,8 @@ static void flush_rows(Lookup *lookup)
 /* At the end of a plan. */
 static void refine_where_it_dwells(Lookup *lookup, Dispatcher *dispatcher)
 {
-    for (guint i = 0; i < lookup->rows->len && lookup->possible && lookup->table_requests > PASSING_REQUESTS;
+    for (guint i = 0; i < lookup->rows->len && lookup->possible && !lookup->measured &&
+                      lookup->table_requests > PASSING_REQUESTS;
          i++) {
         const LookupRow *row = &g_array_index(lookup->rows, LookupRow, i);
         TableUse *use = row->use;
@@ -249,6 +255,7 @@ bool lookup_plan(Lookup *lookup, Dispatcher *dispatcher, double rps)
         list_rows(lookup, dispatcher);
     }
     lookup->rps = rps;
+    lookup->plans++;
     *plan = (LookupPlan){.rps = rps};
     if (rps == 0 || !lookup->possible) {
         return rps == 0;
@@ -263,6 +270,7 @@ bool lookup_plan(Lookup *lookup, Dispatcher *dispatcher, double rps)
         }
     }
     plan_chance(plan, model);
+    plan->own_latency_s = plan->sums.latency_s / rps;
     const bool shares_move = model->connection_lifetime_s > 0 && lookup->rows->len > 1;
     const double tolerance_rps = shares_move ? 0 : PLAN_TOLERANCE * (1 - plan->utilization) * rps;
     plan->lowest_rps = rps - tolerance_rps;
@@ -270,7 +278,53 @@ bool lookup_plan(Lookup *lookup, Dispatcher *dispatcher, double rps)
     return true;
 }
 
-bool lookup_matches_servers(const Lookup *lookup, const Dispatcher *dispatcher)
+static void take_measured(Lookup *lookup, Histogram *latencies)
+{
+    if (lookup->measured_requests > 0) {
+        steady_state_add_scaled(lookup->measured, lookup->measured_scaled / lookup->measured_requests,
+                                lookup->measured_requests, lookup->measured_tilted, latencies);
+    }
+    lookup->measured_requests = lookup->measured_tilted = lookup->measured_scaled = 0;
+}
+
+void lookup_use_measured(Lookup *lookup, Dispatcher *dispatcher, const SteadyState *state, double scale)
+{
+    flush_rows(lookup);
+    if (state != lookup->measured) {
+        take_measured(lookup, &dispatcher->outcomes.latencies);
+    }
+    lookup->measured = state;
+    lookup->scale = scale;
+    LookupPlan *plan = &lookup->plan;
+    const SteadyMeans own = plan->sums, *means = &state->means;
+    plan->sums = (SteadyMeans){0};
+    add_means(&plan->sums, means, plan->rps * scale);
+    plan->sums.throttled_s = own.throttled_s;
+    plan->sums.periods = own.periods;
+    plan->sums.throttled_periods = own.throttled_periods;
+    plan->p99_s = state->p99_s * scale;
+    plan_chance(plan, dispatcher_model(dispatcher));
+    for (guint i = 0; i < lookup->rows->len; i++) {
+        LookupRow *row = &g_array_index(lookup->rows, LookupRow, i);
+        row->latency_s = means->latency_s * scale;
+        row->tilt_s = state->tilt_s * scale;
+        row->endpoint->expected.inflight = row->rps * row->latency_s;
+        row->endpoint->expected.busy_workers = row->rps * means->busy_worker_s * scale;
+        row->endpoint->inflight_variance = row->rps * means->pod_variance * scale;
+    }
+}
+
+bool lookup_is_safe(const Lookup *lookup, const ServerModel *model, const SteadyState *state)
+{
+    bool safe = true;
+    for (guint i = 0; i < lookup->rows->len && safe; i++) {
+        const LookupRow *row = &g_array_index(lookup->rows, LookupRow, i);
+        safe = is_safe(state, model, &row->endpoint->server.state, row->rps);
+    }
+    return safe;
+}
+
+bool lookup_servers_are_plain(const Lookup *lookup, const Dispatcher *dispatcher)
 {
     const ServerModel *model = dispatcher_model(dispatcher);
     for (guint i = 0; i < dispatcher->endpoints->len; i++) {
@@ -281,6 +335,11 @@ bool lookup_matches_servers(const Lookup *lookup, const Dispatcher *dispatcher)
             return false;
         }
     }
+    return dispatcher->outcomes.retries.due.count == 0;
+}
+
+bool lookup_matches_servers(const Lookup *lookup, const Dispatcher *dispatcher)
+{
     for (guint i = 0; lookup->rps > 0 && i < lookup->rows->len; i++) {
         const LookupRow *row = &g_array_index(lookup->rows, LookupRow, i);
         if (row->use && (double)row->endpoint->server.held > row->use->states[row->entry + 1]->most_held) {
@@ -289,7 +348,7 @@ bool lookup_matches_servers(const Lookup *lookup, const Dispatcher *dispatcher)
     }
     const double usual = lookup->plan.sums.latency_s + 2 * sqrt(lookup->plan.sums.inflight_variance) +
                          (lookup->rps > 0 ? dispatcher->balancer.pods : 0);
-    return dispatcher->outcomes.retries.due.count == 0 && dispatcher_totals(dispatcher).inflight <= usual;
+    return lookup_servers_are_plain(lookup, dispatcher) && dispatcher_totals(dispatcher).inflight <= usual;
 }
 
 double lookup_inflight_noise(const Lookup *lookup)
@@ -302,6 +361,7 @@ double lookup_inflight_noise(const Lookup *lookup)
 void lookup_take_latencies(Lookup *lookup, Histogram *latencies)
 {
     flush_rows(lookup);
+    take_measured(lookup, latencies);
     for (guint i = 0; i < lookup->uses->len; i++) {
         TableUse *use = lookup->uses->pdata[i];
         for (int entry = use->first; entry < use->end; entry++) {

@@ -9,6 +9,9 @@
 #include "models/traffic/flow/steady_table.h"
 #include "models/traffic/requests/dispatcher.h"
 
+/* Below this, the gaps between requests matter, and simulating them costs little. */
+#define LOOKUP_MANY_RPS 10.0
+
 /* A gamma variate of mean 1 as a function of a standard normal z: (offset + slope z)^3. */
 typedef struct {
     double offset, slope;
@@ -21,6 +24,7 @@ typedef struct {
     double span_s;                  /* for which it has served */
     double refused_share;
     SteadyMeans sums;          /* over all requests of a second */
+    double own_latency_s;      /* the mean by the tables, which know nothing of calls */
     double utilization, p99_s; /* the highest of any pod */
     double count_sd, tilt_sd;  /* in a second */
     double kept, renewed;      /* the weights of the old congestion and of a new draw */
@@ -39,6 +43,12 @@ typedef struct {
 
     double rps; /* of the step that was planned last */
     LookupPlan plan;
+    uint64_t plans; /* made so far */
+
+    /* In a network, what takes the place of the tables' latencies; else NULL. */
+    const SteadyState *measured;
+    double scale;
+    double measured_requests, measured_tilted, measured_scaled; /* that it has yet to hand over */
 
     double congestion; /* a standard normal that wanders from second to second */
     double tilt_owed, refused_owed;
@@ -60,6 +70,16 @@ static inline bool lookup_plan_serves(Lookup *lookup, double rps)
 
 /* Whether a step at that rate is steady. Only then may the next three be called. */
 bool lookup_plan(Lookup *lookup, Dispatcher *dispatcher, double rps);
+
+/* Has the plan take its latencies and what is in flight from a state that was measured in a network, `scale`
+ * times as long. The state must live until the next such call, or until the latencies have been taken. */
+void lookup_use_measured(Lookup *lookup, Dispatcher *dispatcher, const SteadyState *state, double scale);
+
+/* Whether chance stays clear of the limits of every routed pod in that state. */
+bool lookup_is_safe(const Lookup *lookup, const ServerModel *model, const SteadyState *state);
+
+/* Whether only pods that serve hold requests, and none is for a caller who has gone or will try again. */
+bool lookup_servers_are_plain(const Lookup *lookup, const Dispatcher *dispatcher);
 
 /* Whether what the servers hold now is what they might hold in that steady state. */
 bool lookup_matches_servers(const Lookup *lookup, const Dispatcher *dispatcher);

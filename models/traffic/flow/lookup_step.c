@@ -30,6 +30,17 @@ static inline double draw_tilt(Lookup *lookup, double span_s)
     return given_s / span_s;
 }
 
+/* Below LOOKUP_MANY_RPS a count is far from normal. By inversion. */
+G_GNUC_NO_INLINE static double poisson_count(double mean, double uniform)
+{
+    double count = 0, chance = exp(-mean);
+    while (uniform >= chance && chance > 0) {
+        uniform -= chance;
+        chance *= mean / ++count;
+    }
+    return count;
+}
+
 /* Returns how many of so many requests that is. */
 static double refuse(Lookup *lookup, double count, TrafficTotals *totals)
 {
@@ -60,7 +71,9 @@ void lookup_step(Lookup *lookup, Dispatcher *dispatcher, int64_t second, double 
     TrafficTotals *totals = &dispatcher->outcomes.totals;
     LookupPlan *plan = &lookup->plan;
     const SteadyMeans *sums = &plan->sums;
-    const double rps = lookup->rps + lookup->count_draw * plan->count_sd;
+    const double rps = G_UNLIKELY(lookup->rps < LOOKUP_MANY_RPS) && plan->count_sd > 0
+                           ? poisson_count(lookup->rps, lookup->rounding_draw + 0x1p-17)
+                           : lookup->rps + lookup->count_draw * plan->count_sd;
     const double count = source_skip(&dispatcher->source, MAX(rps, 0) * span_s);
     double served = count, per_share = count;
     if (plan->refused_share > 0) {

@@ -1,15 +1,12 @@
-/* The method of batch means: batches much longer than the settling time are nearly independent, so their
- * spread says how far the run's own means can be trusted, and how much real stretches of time differ. */
 #include "models/traffic/flow/steady_state.h"
 
 #include <string.h>
 
+#include "models/traffic/flow/latency_sample.h"
 #include "models/traffic/requests/dispatcher.h"
 
 #define WANTED_ERROR 0.015 /* the standard error of the mean latency, as a share of it */
 #define LEAST_SHARE 0.25   /* of the most requests: the tail needs them even where the mean does not */
-#define LUMPED_SHARE 0.02  /* of the fastest requests, which would fill half of the buckets */
-#define TILTED_SHARE 0.01  /* of the slowest requests, which a tilt of 1 doubles */
 #define MOST_IN_FLIGHT 1e6
 
 enum {
@@ -95,51 +92,14 @@ uint64_t steady_key_hash(const SteadyKey *key)
 }
 
 typedef struct {
-    double count, sum, squares;
-} Moments;
-
-static void moments_add(Moments *moments, double value)
-{
-    *moments = (Moments){moments->count + 1, moments->sum + value, moments->squares + value * value};
-}
-
-static double moments_mean(const Moments *moments)
-{
-    return moments->sum / moments->count;
-}
-
-static double moments_variance(const Moments *moments)
-{
-    return fmax(moments->squares - moments->sum * moments_mean(moments), 0) / (moments->count - 1);
-}
-
-/* Sums over the batches, for the variance of how many requests were as slow as each bucket or slower. */
-typedef struct {
-    double squares[HISTOGRAM_BUCKETS], by_count[HISTOGRAM_BUCKETS];
-    double count_squares;
-} TailMoments;
-
-static void tail_moments_add(TailMoments *moments, const Histogram *batch)
-{
-    double slower = 0;
-    for (int i = batch->end; i-- > 0;) {
-        slower += batch->buckets[i];
-        moments->squares[i] += slower * slower;
-        moments->by_count[i] += slower * batch->weight;
-    }
-    moments->count_squares += batch->weight * batch->weight;
-}
-
-typedef struct {
     const SteadyKey *key;
     Dispatcher dispatcher;
     Endpoint *endpoints;
     double rps, batch_s; /* of all its pods together */
     TrafficTotals start;
-    Moments inflight, waiting, in_pod;     /* at each look */
-    Moments batch_latency, batch_inflight; /* the means of each batch */
-    Histogram latencies;
-    TailMoments tails;
+    Moments inflight, waiting, in_pod; /* at each look */
+    Moments batch_inflight;            /* the means of each batch */
+    LatencySample latencies;
 } Experiment;
 
 static Experiment *experiment_new(const SteadyKey *key, double rps, double settling_s, uint64_t seed)
@@ -195,11 +155,9 @@ static void run_batch(Experiment *experiment)
     }
     const double sum_s = outcomes->totals.latency_sum_s - before.latency_sum_s;
     const double mean_s = sum_s / fmax(outcomes->latencies.weight, 1);
-    moments_add(&experiment->batch_latency, mean_s);
     moments_add(&experiment->batch_inflight,
                 (outcomes->totals.inflight_s - before.inflight_s) / experiment->batch_s);
-    histogram_merge(&experiment->latencies, &outcomes->latencies);
-    tail_moments_add(&experiment->tails, &outcomes->latencies);
+    latency_sample_add(&experiment->latencies, &outcomes->latencies, mean_s);
     histogram_clear(&outcomes->latencies);
 }
 
@@ -213,7 +171,7 @@ static bool leaves_nothing_to_chance(const SteadyKey *key)
 
 static bool has_run_enough(const Experiment *experiment)
 {
-    const Moments *batches = &experiment->batch_latency;
+    const Moments *batches = &experiment->latencies.batch_means;
     const double requests = batches->count * experiment->batch_s * experiment->rps;
     if (batches->count < LEAST_BATCHES) {
         return false;
@@ -249,55 +207,6 @@ static void describe_chance(SteadyMeans *means, const Experiment *experiment)
     means->second_covariance = second > 0 ? second * (long_run - second) / (long_run + second) / rps : 0;
 }
 
-/* Of how many in n requests are as slow as that bucket or slower, over the root of n. `share` is their mean.
- */
-static double tail_sd(const Experiment *experiment, int bucket, double share)
-{
-    const TailMoments *tails = &experiment->tails;
-    const double squares =
-        tails->squares[bucket] - 2 * share * tails->by_count[bucket] + share * share * tails->count_squares;
-    const double batches = experiment->batch_latency.count;
-    return sqrt(fmax(squares, 0) / experiment->latencies.weight * batches / (batches - 1));
-}
-
-/* A tilt moves each quantile by its own measured spread, as far as the buckets have the weight for it. */
-static void describe_tilts(SteadyState *state, const Experiment *experiment)
-{
-    const int first = histogram_bucket(state->from_s);
-    double slower = 0, tilt_sd = 0;
-    for (int i = state->bucket_count; i-- > 1;) {
-        slower += state->shares[i];
-        state->tilts[i] = tail_sd(experiment, first + i, slower);
-        tilt_sd = slower >= TILTED_SHARE ? fmax(tilt_sd, state->tilts[i] / slower) : tilt_sd;
-    }
-    double faster = 1, moved = 0;
-    for (int i = state->bucket_count; i-- > 0;) {
-        faster -= state->shares[i];
-        const double wanted = tilt_sd > 0 ? fmin(state->tilts[i] / tilt_sd, faster) : 0;
-        state->tilts[i] = CLAMP(wanted - moved, -state->shares[i], state->shares[i]);
-        moved += state->tilts[i];
-    }
-    const double mean_variance =
-        moments_variance(&experiment->batch_latency) * experiment->batch_s * experiment->rps;
-    state->tilt_s = tilt_sd > 0 ? sqrt(mean_variance) / tilt_sd : 0;
-    state->means.tilt_variance = tilt_sd * tilt_sd;
-}
-
-static void describe_latencies(SteadyState *state, const Histogram *all)
-{
-    state->fastest_s = all->lowest_s;
-    state->from_s = histogram_quantile_s(all, LUMPED_SHARE);
-    state->p99_s = histogram_quantile_s(all, 0.99);
-    state->slowest_s = all->highest_s;
-    const int first = histogram_bucket(state->from_s);
-    state->bucket_count = all->end - first;
-    state->shares = g_new0(double, (size_t)state->bucket_count);
-    state->tilts = g_new0(double, (size_t)state->bucket_count);
-    for (int i = all->first; i < all->end; i++) {
-        state->shares[MAX(i - first, 0)] += all->buckets[i] / all->weight;
-    }
-}
-
 static SteadyState *describe(const Experiment *experiment)
 {
     const TrafficTotals *from = &experiment->start, *to = &experiment->dispatcher.outcomes.totals;
@@ -310,10 +219,9 @@ static SteadyState *describe(const Experiment *experiment)
                       .throttled_s = (to->throttled_s - from->throttled_s) / served,
                       .periods = (to->periods - from->periods) / served,
                       .throttled_periods = (to->throttled_periods - from->throttled_periods) / served};
-    describe_latencies(state, &experiment->latencies);
+    latency_sample_describe(&experiment->latencies, !leaves_nothing_to_chance(experiment->key), state);
     if (!leaves_nothing_to_chance(experiment->key)) {
         describe_chance(&state->means, experiment);
-        describe_tilts(state, experiment);
     }
     for (int32_t i = 0; i < experiment->key->pods; i++) {
         const ServerPeaks *peaks = &experiment->endpoints[i].server.peaks;
@@ -330,7 +238,7 @@ static bool falls_behind(const Experiment *experiment)
     const Dispatcher *dispatcher = &experiment->dispatcher;
     const double inflight = dispatcher_totals(dispatcher).inflight;
     return inflight > MOST_IN_FLIGHT || inflight > 4 * STEADY_SETTLING_S * experiment->rps + LEAST_BATCH ||
-           moments_mean(&experiment->batch_latency) > 2 * STEADY_SETTLING_S;
+           moments_mean(&experiment->latencies.batch_means) > 2 * STEADY_SETTLING_S;
 }
 
 SteadyState *steady_state_measure(const SteadyKey *key, double utilization, uint64_t seed)
@@ -369,5 +277,26 @@ void steady_state_add_latencies(const SteadyState *state, double requests, doubl
     double *restrict buckets = histogram_extend(into, state->from_s, state->slowest_s, requests);
     for (int i = 0; i < state->bucket_count; i++) {
         buckets[i] += requests * state->shares[i] + tilted * state->tilts[i];
+    }
+}
+
+void steady_state_add_scaled(const SteadyState *state, double scale, double requests, double tilted,
+                             Histogram *into)
+{
+    const int source = histogram_bucket(state->from_s), last = histogram_bucket(state->slowest_s * scale);
+    histogram_extend(into, state->from_s * scale, state->slowest_s * scale, requests);
+    int target = histogram_bucket(state->from_s * scale);
+    double from_s = state->from_s * scale;
+    for (int i = 0; i < state->bucket_count; i++) {
+        const double to_s = MIN(histogram_edge_s(source + i + 1), state->slowest_s) * scale;
+        double weight = requests * state->shares[i] + tilted * state->tilts[i];
+        for (double edge_s; target < last && (edge_s = histogram_edge_s(target + 1)) < to_s; target++) {
+            const double part = weight * MAX(edge_s - from_s, 0) / (to_s - from_s);
+            into->buckets[target] += part;
+            weight -= part;
+            from_s = edge_s;
+        }
+        into->buckets[target] += weight;
+        from_s = to_s;
     }
 }

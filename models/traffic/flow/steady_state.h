@@ -55,3 +55,7 @@ void steady_state_free(SteadyState *state);
 
 /* Adds the latencies of so many requests, whose tilts sum to `tilted`. */
 void steady_state_add_latencies(const SteadyState *state, double requests, double tilted, Histogram *into);
+
+/* The same, with each latency `scale` times as long. */
+void steady_state_add_scaled(const SteadyState *state, double scale, double requests, double tilted,
+                             Histogram *into);

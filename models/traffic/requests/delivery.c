@@ -35,6 +35,9 @@ static inline void set_alarm(Dispatcher *dispatcher, Endpoint *endpoint, double 
 static inline void watch(Dispatcher *dispatcher, Endpoint *endpoint)
 {
     const ServerModel *model = dispatcher_model(dispatcher);
+    if (dispatcher->outcomes.mailbox) {
+        set_alarm(dispatcher, endpoint, endpoint->server.next_s);
+    }
     if (is_queue(dispatcher)) {
         const bool pulls = endpoint_is_routed(endpoint, model);
         const bool can_start = server_can_start(&endpoint->server, model);
@@ -356,14 +359,29 @@ static void announce_arrivals(Dispatcher *dispatcher, double to_s, double rps)
     }
 }
 
-void delivery_until(Dispatcher *dispatcher, double to_s, double load)
+/* Returns the rate of arrivals. */
+static double begin_step(Dispatcher *dispatcher, double load)
 {
     const bool has_users = dispatcher_model(dispatcher)->has_users;
-    const double rps = has_users ? 0 : load;
     if (has_users) {
         users_set_count(&dispatcher->outcomes.users, llround(load), dispatcher->now_s);
     }
     resume(dispatcher);
+    return has_users ? 0 : load;
+}
+
+static void end_step(Dispatcher *dispatcher, double to_s)
+{
+    integrate_shared(dispatcher, to_s);
+    for (guint i = 0; i < dispatcher->endpoints->len; i++) {
+        server_catch_up(&endpoint_at(dispatcher->endpoints, i)->server, &dispatcher->outcomes, to_s);
+    }
+    dispatcher->now_s = to_s;
+}
+
+void delivery_until(Dispatcher *dispatcher, double to_s, double load)
+{
+    const double rps = begin_step(dispatcher, load);
     const double sampled_rps = rps * dispatcher->balancer.sampled;
     if (rps > 0 && can_announce(dispatcher, (to_s - dispatcher->now_s) * sampled_rps)) {
         announce_arrivals(dispatcher, to_s, sampled_rps);
@@ -371,9 +389,67 @@ void delivery_until(Dispatcher *dispatcher, double to_s, double load)
         offer_arrivals(dispatcher, to_s, rps);
     }
     run_shared_events(dispatcher, to_s);
-    integrate_shared(dispatcher, to_s);
-    for (guint i = 0; i < dispatcher->endpoints->len; i++) {
-        server_catch_up(&endpoint_at(dispatcher->endpoints, i)->server, &dispatcher->outcomes, to_s);
+    end_step(dispatcher, to_s);
+}
+
+static inline void plan_arrival(Dispatcher *dispatcher)
+{
+    StepArrivals *step = &dispatcher->step;
+    const double next = dispatcher->source.next;
+    const bool comes = next < step->expected && !dispatcher->memory.exceeded;
+    step->next_s = comes ? MIN(dispatcher->now_s + next * step->gap_s, step->end_s) : INFINITY;
+}
+
+void delivery_begin_step(Dispatcher *dispatcher, double to_s, double load)
+{
+    const double rps = begin_step(dispatcher, load);
+    dispatcher->step =
+        (StepArrivals){.expected = (to_s - dispatcher->now_s) * rps, .gap_s = 1 / rps, .end_s = to_s};
+    plan_arrival(dispatcher);
+}
+
+double delivery_next_s(const Dispatcher *dispatcher)
+{
+    const double event_s = next_shared_event_s(dispatcher);
+    return MIN(event_s, dispatcher->step.next_s);
+}
+
+double delivery_run_next(Dispatcher *dispatcher, double now_s)
+{
+    if (heap_first_due(&dispatcher->alarms) <= now_s) {
+        ring_alarm(dispatcher, now_s);
+    } else if (dispatcher->step.next_s <= now_s) {
+        source_pass(&dispatcher->source);
+        arrive(dispatcher, 1, now_s);
+        plan_arrival(dispatcher);
+    } else {
+        run_shared_events(dispatcher, now_s);
     }
-    dispatcher->now_s = to_s;
+    return delivery_next_s(dispatcher);
+}
+
+void delivery_end_step(Dispatcher *dispatcher, double to_s)
+{
+    dispatcher->source.next = MAX(dispatcher->source.next - dispatcher->step.expected, 0);
+    end_step(dispatcher, to_s);
+}
+
+void delivery_send(Dispatcher *dispatcher, const Request *request, double now_s)
+{
+    if (G_UNLIKELY(--dispatcher->memory.due_in < 0)) {
+        delivery_check_memory(dispatcher);
+    }
+    if (G_LIKELY(dispatcher->balancer.routed->len > 0 && !is_queue(dispatcher))) {
+        send_to_pod(dispatcher, request, now_s);
+    } else {
+        try_request(dispatcher, request, now_s);
+    }
+}
+
+void delivery_end_calls(Dispatcher *dispatcher, Frame *frame, bool succeeded, double now_s)
+{
+    Endpoint *endpoint = (Endpoint *)frame->server;
+    server_end_calls(&endpoint->server, &dispatcher->outcomes, frame, succeeded, now_s);
+    watch(dispatcher, endpoint);
+    feed_idle(dispatcher, now_s);
 }

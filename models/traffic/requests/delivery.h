@@ -22,6 +22,18 @@ void delivery_burst(Dispatcher *dispatcher, int64_t count);
 /* As dispatcher_run, but leaves each server's stats with the server. */
 void delivery_until(Dispatcher *dispatcher, double to_s, double load);
 
+/* The same in parts, for a network, which runs the events of all its dispatchers in the order of time. There
+ * every server sets an alarm for its next event. delivery_run_next returns what delivery_next_s then would.
+ */
+void delivery_begin_step(Dispatcher *dispatcher, double to_s, double load);
+double delivery_next_s(const Dispatcher *dispatcher);
+double delivery_run_next(Dispatcher *dispatcher, double now_s);
+void delivery_end_step(Dispatcher *dispatcher, double to_s);
+
+/* Within such a step: a request comes from another workload, or one of its own has made its calls. */
+void delivery_send(Dispatcher *dispatcher, const Request *request, double now_s);
+void delivery_end_calls(Dispatcher *dispatcher, Frame *frame, bool succeeded, double now_s);
+
 /* The real requests that one arrival stands for: at most a batch once they are thinned to the sample. */
 uint32_t delivery_arrival_size(const Dispatcher *dispatcher);
 

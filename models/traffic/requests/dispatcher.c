@@ -3,9 +3,6 @@
 #include "models/base/compare.h"
 #include "models/traffic/requests/delivery.h"
 
-/* Longer than any request of a steady pod takes. */
-#define DRAIN_S 1e5
-
 void dispatcher_init(Dispatcher *dispatcher, const ServerModel *model, uint64_t key)
 {
     Random keys = random_stream(key);
@@ -81,8 +78,13 @@ static void forget_stats(Server *server)
 void dispatcher_run(Dispatcher *dispatcher, double to_s, double load)
 {
     const double span_s = to_s - dispatcher->now_s;
-    TrafficTotals *totals = &dispatcher->outcomes.totals;
     delivery_until(dispatcher, to_s, load);
+    dispatcher_collect(dispatcher, span_s);
+}
+
+void dispatcher_collect(Dispatcher *dispatcher, double span_s)
+{
+    TrafficTotals *totals = &dispatcher->outcomes.totals;
     for (guint i = 0; i < dispatcher->endpoints->len; i++) {
         Endpoint *endpoint = endpoint_at(dispatcher->endpoints, i);
         Server *server = &endpoint->server;
@@ -111,12 +113,14 @@ static void restart(Dispatcher *dispatcher, double now_s)
     dispatcher_refresh(dispatcher);
 }
 
-/* For time that is not the run's. */
-static void play_aside(Dispatcher *dispatcher, double to_s, double load)
+Aside dispatcher_begin_aside(const Dispatcher *dispatcher)
 {
-    const double inflight_s = dispatcher->outcomes.totals.inflight_s;
-    delivery_until(dispatcher, to_s, load);
-    dispatcher->outcomes.totals.inflight_s = inflight_s;
+    return (Aside){dispatcher->source, dispatcher->now_s, dispatcher->outcomes.totals.inflight_s};
+}
+
+static void end_aside(Dispatcher *dispatcher, const Aside *aside)
+{
+    dispatcher->outcomes.totals.inflight_s = aside->inflight_s;
     for (guint i = 0; i < dispatcher->endpoints->len; i++) {
         Server *server = &endpoint_at(dispatcher->endpoints, i)->server;
         forget_stats(server);
@@ -124,18 +128,29 @@ static void play_aside(Dispatcher *dispatcher, double to_s, double load)
     }
 }
 
-void dispatcher_warm_up(Dispatcher *dispatcher, double span_s, double load, uint64_t key)
+Aside dispatcher_begin_warm_up(Dispatcher *dispatcher, double span_s, double load, uint64_t key)
 {
-    const Source for_the_run = dispatcher->source;
-    const double now_s = dispatcher->now_s;
-    restart(dispatcher, now_s - span_s);
-    const double phase = for_the_run.next + span_s * load / delivery_arrival_size(dispatcher);
+    const Aside aside = dispatcher_begin_aside(dispatcher);
+    restart(dispatcher, aside.now_s - span_s);
+    const double phase = aside.source.next + span_s * load / delivery_arrival_size(dispatcher);
     dispatcher->source.next = phase - floor(phase);
     source_reseed(&dispatcher->source, key);
     dispatcher->outcomes.warming_up = true;
-    play_aside(dispatcher, now_s, load);
+    return aside;
+}
+
+void dispatcher_end_warm_up(Dispatcher *dispatcher, const Aside *aside)
+{
+    end_aside(dispatcher, aside);
     dispatcher->outcomes.warming_up = false;
-    dispatcher->source = for_the_run;
+    dispatcher->source = aside->source;
+}
+
+void dispatcher_warm_up(Dispatcher *dispatcher, double span_s, double load, uint64_t key)
+{
+    const Aside aside = dispatcher_begin_warm_up(dispatcher, span_s, load, key);
+    delivery_until(dispatcher, aside.now_s, load);
+    dispatcher_end_warm_up(dispatcher, &aside);
 }
 
 void dispatcher_drop_queues(Dispatcher *dispatcher)
@@ -150,12 +165,18 @@ void dispatcher_drop_queues(Dispatcher *dispatcher)
     }
 }
 
+void dispatcher_end_drain(Dispatcher *dispatcher, const Aside *aside)
+{
+    end_aside(dispatcher, aside);
+    restart(dispatcher, aside->now_s);
+    delivery_check_memory(dispatcher);
+}
+
 void dispatcher_drain(Dispatcher *dispatcher)
 {
-    const double now_s = dispatcher->now_s;
-    play_aside(dispatcher, now_s + DRAIN_S, 0);
-    restart(dispatcher, now_s);
-    delivery_check_memory(dispatcher);
+    const Aside aside = dispatcher_begin_aside(dispatcher);
+    delivery_until(dispatcher, aside.now_s + DISPATCHER_DRAIN_S, 0);
+    dispatcher_end_drain(dispatcher, &aside);
 }
 
 TrafficTotals dispatcher_totals(const Dispatcher *dispatcher)

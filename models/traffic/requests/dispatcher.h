@@ -14,8 +14,18 @@ typedef struct {
     bool exceeded;
 } MemoryCheck;
 
+/* Longer than any request of a steady pod takes. */
+#define DISPATCHER_DRAIN_S 1e5
+
+/* Of a step in a network. */
+typedef struct {
+    double expected, gap_s, end_s;
+    double next_s; /* INFINITY if no more come */
+} StepArrivals;
+
 typedef struct {
     Source source;
+    StepArrivals step;
     Balancer balancer;
     GPtrArray *endpoints; /* borrowed from whoever added them */
     bool stale;           /* set it after any change to an endpoint */
@@ -51,6 +61,9 @@ void dispatcher_refresh(Dispatcher *dispatcher);
  * requests a second, or users. */
 void dispatcher_run(Dispatcher *dispatcher, double to_s, double load);
 
+/* The second half of that, after a network has run it for `span_s`. */
+void dispatcher_collect(Dispatcher *dispatcher, double span_s);
+
 /* Fills empty servers with what `span_s` of such arrivals would have left in them by now. Nothing of that is
  * counted, and the source's draws stay as they are. */
 void dispatcher_warm_up(Dispatcher *dispatcher, double span_s, double load, uint64_t key);
@@ -60,6 +73,18 @@ void dispatcher_drop_queues(Dispatcher *dispatcher);
 
 /* Ends all requests at once, as they would have ended if no others came. No time passes. */
 void dispatcher_drain(Dispatcher *dispatcher);
+
+/* What time that is not the run's must leave as it was. */
+typedef struct {
+    Source source;
+    double now_s, inflight_s;
+} Aside;
+
+/* The parts of a warm-up and of a drain, between which a network runs. */
+Aside dispatcher_begin_aside(const Dispatcher *dispatcher);
+Aside dispatcher_begin_warm_up(Dispatcher *dispatcher, double span_s, double load, uint64_t key);
+void dispatcher_end_warm_up(Dispatcher *dispatcher, const Aside *aside);
+void dispatcher_end_drain(Dispatcher *dispatcher, const Aside *aside);
 
 /* With the gauges. */
 TrafficTotals dispatcher_totals(const Dispatcher *dispatcher);

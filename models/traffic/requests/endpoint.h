@@ -7,6 +7,7 @@
 typedef struct {
     Server server;
     uint64_t order; /* decides its place among the endpoints, which must not depend on their history */
+    uint32_t pod;   /* in a network: its handle */
     guint index;    /* that place */
     double share;   /* of the workload's requests, which follows the callers' connections */
     double credit;  /* towards its next turn in a round robin */

@@ -40,31 +40,41 @@ static void add_retry(Retries *retries, const Request *request, double at_s)
     retries->counted += request->caller == CALLER_WAITS ? request->count : 0;
 }
 
-/* The jitter is even between half and one and a half times the pause. */
-static double pause_s(Outcomes *outcomes, int earlier_failures)
-{
-    const double first_s = outcomes->model.retry_backoff_s;
-    return first_s > 0 ? ldexp(first_s, earlier_failures) * (0.5 + random_uniform(&outcomes->retries.jitter))
-                       : 0;
-}
-
 void outcomes_fail(Outcomes *outcomes, Request request, int32_t weight, FailureKind kind, double now_s)
 {
     int64_t count = (int64_t)request.count * weight;
-    if (request.failures >= outcomes->model.retries) {
+    if (request.is_call || request.failures >= outcomes->model.retries) {
         outcomes->totals.failed += outcomes->warming_up ? 0 : (double)count;
         outcomes->totals.failed_by[kind] += outcomes->warming_up ? 0 : (double)count;
-        if (outcomes->model.has_users) {
+        if (request.is_call) {
+            mailbox_post_answer(outcomes->mailbox, request.call, false);
+        } else if (outcomes->model.has_users) {
             users_think(&outcomes->users, count, now_s);
         }
         return;
     }
-    const double at_s = now_s + pause_s(outcomes, request.failures++);
+    const double at_s = now_s + outcomes_pause_s(outcomes->model.retry_backoff_s, request.failures++,
+                                                 &outcomes->retries.jitter);
     request.caller = outcomes->warming_up ? CALLER_UNCOUNTED : CALLER_WAITS;
     for (; count > 0; count -= request.count) {
         request.count = (uint32_t)MIN(count, UINT32_MAX);
         add_retry(&outcomes->retries, &request, at_s);
     }
+}
+
+void outcomes_answer(Outcomes *outcomes, const Request *request, double now_s)
+{
+    if (G_UNLIKELY(request->call->abandoned)) {
+        outcomes_fail(outcomes, *request, 1, FAILURE_TIMED_OUT, now_s);
+        return;
+    }
+    if (request->caller == CALLER_WAITS) {
+        const double latency_s = MAX(now_s - request->sent_s, 0);
+        outcomes->totals.served++;
+        outcomes->totals.latency_sum_s += latency_s;
+        histogram_add(&outcomes->latencies, latency_s, 1);
+    }
+    mailbox_post_answer(outcomes->mailbox, request->call, true);
 }
 
 Request outcomes_take_retry(Outcomes *outcomes, double now_s)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "models/base/histogram.h"
+#include "models/traffic/requests/call.h"
 #include "models/traffic/requests/users.h"
 #include "models/traffic/totals.h"
 
@@ -23,6 +24,8 @@ typedef struct {
     Retries retries;
     Users users;      /* if the service has them */
     WorkSource spare; /* for requests that travelled as one */
+    Mailbox *mailbox; /* of its network, or NULL */
+    uint32_t node;    /* its place there */
     Histogram latencies;
 } Outcomes;
 
@@ -30,9 +33,16 @@ void outcomes_init(Outcomes *outcomes, const ServerModel *model, uint64_t key);
 void outcomes_clear(Outcomes *outcomes);
 void outcomes_configure(Outcomes *outcomes, const ServerModel *model);
 
+/* For outcomes_serve alone. */
+void outcomes_answer(Outcomes *outcomes, const Request *request, double now_s);
+
 G_ALWAYS_INLINE static inline void outcomes_serve(Outcomes *outcomes, const Request *request, double weight,
                                                   double now_s)
 {
+    if (G_UNLIKELY(request->is_call)) {
+        outcomes_answer(outcomes, request, now_s);
+        return;
+    }
     if (request->caller == CALLER_WAITS) {
         const double latency_s = MAX(now_s - request->arrived_s, 0);
         outcomes->totals.served += weight;
@@ -46,6 +56,13 @@ G_ALWAYS_INLINE static inline void outcomes_serve(Outcomes *outcomes, const Requ
 
 /* For all of its `count`. */
 void outcomes_fail(Outcomes *outcomes, Request request, int32_t weight, FailureKind kind, double now_s);
+
+/* The pause before a further try: it doubles, and its jitter is even between half and one and a half times
+ * that. */
+static inline double outcomes_pause_s(double first_s, int earlier_failures, Random *jitter)
+{
+    return first_s > 0 ? ldexp(first_s, earlier_failures) * (0.5 + random_uniform(jitter)) : 0;
+}
 
 static inline double outcomes_next_retry_s(const Outcomes *outcomes)
 {

@@ -1,6 +1,7 @@
 /* One request, from its first try to its end. Times are seconds since the start of the run. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum {
@@ -14,13 +15,23 @@ typedef struct {
     float cpu, io;
 } Work;
 
+typedef struct Call Call;
+typedef struct Frame Frame;
+
 typedef struct {
-    double arrived_s; /* its first try */
-    double sent_s;    /* this try */
-    Work work;
+    union {
+        double arrived_s; /* its first try */
+        Call *call;       /* if `is_call`: its callee sees each try as a request of its own */
+    };
+    double sent_s; /* this try */
+    union {
+        Work work;
+        Frame *frame; /* while it makes its calls */
+    };
     uint32_t
         count; /* of alike requests that travel or wait as one; all but the first draw their work later */
     uint8_t failures;
     uint8_t caller; /* a Caller */
     uint8_t stage;  /* for the server that has begun it */
+    bool is_call;
 } Request;

@@ -6,8 +6,8 @@ bool request_queue_merge(RequestQueue *queue, const Request *request, QueueResol
     Request *last = ring_at(entries, entries->end - 1);
     const double oldest_wait_s = request->sent_s - ring_at(entries, entries->first)->sent_s;
     const double near_s = MIN(oldest_wait_s / (double)resolution.entries, resolution.most_apart_s);
-    const bool alike = last->failures == request->failures && last->caller == request->caller &&
-                       last->count <= UINT32_MAX - request->count &&
+    const bool alike = !last->is_call && !request->is_call && last->failures == request->failures &&
+                       last->caller == request->caller && last->count <= UINT32_MAX - request->count &&
                        request->sent_s - last->sent_s <= near_s &&
                        fabs(request->arrived_s - last->arrived_s) <= near_s;
     last->count += alike ? request->count : 0;

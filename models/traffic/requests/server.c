@@ -11,6 +11,7 @@ enum {
 
 typedef enum {
     ON_CPU,
+    IN_CALLS,
     IN_IO,
     ENDED,
 } RequestStage;
@@ -70,7 +71,7 @@ void server_restart(Server *server, double now_s)
     server->next_s = server->cpu_done_s = server->quota_due_s = server->deadline_s = INFINITY;
     server->last_begun_s = -INFINITY;
     server->virtual_s = server->speed = server->used_cores = 0;
-    server->running = server->blocked = 0;
+    server->running = server->blocked = server->calling = 0;
     server->held = server->callers = server->uncounted = 0;
     server->unexpired = 0;
     cpu_quota_restart(&server->quota, now_s);
@@ -148,6 +149,9 @@ G_GNUC_NO_INLINE static void compact_begun(Server *server)
     for (uint64_t number = first; number != end; number++) {
         if (ring_at(begun, number)->stage != ENDED) {
             renumbered[number - first] = begun->end;
+            if (ring_at(begun, number)->stage == IN_CALLS) {
+                ring_at(begun, number)->frame->number = begun->end;
+            }
             *ring_at(begun, begun->end++) = *ring_at(begun, number);
         }
     }
@@ -175,11 +179,46 @@ static inline void begin(Server *server, const ServerModel *model, const Request
     begun->stage = ON_CPU;
 }
 
+static void give_up(Server *server, Outcomes *outcomes, Request *request)
+{
+    const ServerModel *model = &outcomes->model;
+    Request failed = *request;
+    if (request->stage == IN_CALLS) {
+        failed.work = request->frame->work;
+        request->frame->gone_s = server->now_s;
+    }
+    const double alone_s = capacity_burn_s(&server->state, failed.work.cpu * model->cpu_per_request.mean_s) +
+                           failed.work.io * model->wait_per_request.mean_s;
+    const bool is_last_try = failed.is_call || failed.failures >= model->retries;
+    if (alone_s > outcomes->try_timeout_s && is_last_try && !outcomes->warming_up) {
+        outcomes->totals.too_slow += (double)failed.count * server->weight;
+    }
+    count_callers(server, request, -(int64_t)request->count);
+    failed.stage = ON_CPU;
+    outcomes_fail(outcomes, failed, server->weight, FAILURE_TIMED_OUT, server->now_s);
+    request->caller = CALLER_GONE;
+    request->is_call = false;
+    request->arrived_s = request->sent_s;
+}
+
+/* A caller with a shorter timeout than the server's other callers is missed only when its turn comes. Returns
+ * whether its work is still to be done. */
+G_GNUC_NO_INLINE static bool miss_caller(Server *server, Outcomes *outcomes, Request *request)
+{
+    give_up(server, outcomes, request);
+    server->held -= !outcomes->model.serves_abandoned;
+    return outcomes->model.serves_abandoned;
+}
+
 static inline void begin_waiting(Server *server, Outcomes *outcomes)
 {
     while (server_waiting(server) > 0 && server_can_start(server, &outcomes->model)) {
         RequestQueue *queue = server->abandoned.length > 0 ? &server->abandoned : &server->queue;
-        const Request request = request_queue_pop(queue, 1, &outcomes->spare);
+        Request request = request_queue_pop(queue, 1, &outcomes->spare);
+        if (G_UNLIKELY(request.is_call && request.call->abandoned) &&
+            !miss_caller(server, outcomes, &request)) {
+            continue;
+        }
         server->peaks.wait_s = MAX(server->peaks.wait_s, server->now_s - request.sent_s);
         begin(server, &outcomes->model, &request);
     }
@@ -218,7 +257,12 @@ static inline void end_cpu(Server *server, Outcomes *outcomes)
     Request *request = ring_at(&server->begun, number);
     const double io_s = request->work.io * outcomes->model.wait_per_request.mean_s;
     skip_cancelled(server, &server->on_cpu, --server->running);
-    if (io_s > 0) {
+    if (outcomes->model.call_count > 0) {
+        request->frame = mailbox_post_frame(outcomes->mailbox, outcomes->node, server, number, request);
+        request->stage = IN_CALLS;
+        server->blocked++;
+        server->calling++;
+    } else if (io_s > 0) {
         request->stage = IN_IO;
         server->blocked++;
         heap_push(&server->in_io, server->now_s + io_s, number);
@@ -230,7 +274,7 @@ static inline void end_cpu(Server *server, Outcomes *outcomes)
 static inline void end_io(Server *server, Outcomes *outcomes)
 {
     complete(server, outcomes, ring_at(&server->begun, heap_pop(&server->in_io)));
-    skip_cancelled(server, &server->in_io, --server->blocked);
+    skip_cancelled(server, &server->in_io, --server->blocked - server->calling);
 }
 
 /* The first begun request that has a caller, or NULL. */
@@ -247,27 +291,26 @@ static Request *first_with_caller(Server *server)
     return NULL;
 }
 
+/* It is then as if in I/O, and in no heap. */
+static inline void leave_calls(Server *server, Request *request)
+{
+    Frame *frame = request->frame;
+    frame->server = NULL;
+    request->work = frame->work;
+    request->stage = IN_IO;
+    server->calling--;
+}
+
 static void cancel(Server *server, Request *request)
 {
+    if (request->stage == IN_CALLS) {
+        leave_calls(server, request);
+    }
     server->running -= request->stage == ON_CPU;
     server->blocked -= request->stage == IN_IO;
     release(server, request);
     skip_cancelled(server, &server->on_cpu, server->running);
-    skip_cancelled(server, &server->in_io, server->blocked);
-}
-
-static void give_up(Server *server, Outcomes *outcomes, Request *request)
-{
-    count_callers(server, request, -(int64_t)request->count);
-    const ServerModel *model = &outcomes->model;
-    const double alone_s =
-        capacity_burn_s(&server->state, request->work.cpu * model->cpu_per_request.mean_s) +
-        request->work.io * model->wait_per_request.mean_s;
-    if (alone_s > outcomes->try_timeout_s && request->failures >= model->retries && !outcomes->warming_up) {
-        outcomes->totals.too_slow += (double)request->count * server->weight;
-    }
-    outcomes_fail(outcomes, *request, server->weight, FAILURE_TIMED_OUT, server->now_s);
-    request->caller = CALLER_GONE;
+    skip_cancelled(server, &server->in_io, server->blocked - server->calling);
 }
 
 static void give_up_waiting(Server *server, Outcomes *outcomes)
@@ -276,7 +319,6 @@ static void give_up_waiting(Server *server, Outcomes *outcomes)
     give_up(server, outcomes, &request);
     if (outcomes->model.serves_abandoned) {
         request.failures = 0;
-        request.arrived_s = request.sent_s;
         request_queue_push(&server->abandoned, &request, QUEUE_COARSE);
     } else {
         server->held -= request.count;
@@ -420,6 +462,33 @@ void server_offer(Server *server, Outcomes *outcomes, const Request *request, do
     plan(server);
 }
 
+void server_end_calls(Server *server, Outcomes *outcomes, Frame *frame, bool succeeded, double now_s)
+{
+    catch_up(server, outcomes, now_s);
+    if (!frame->server) {
+        return;
+    }
+    Request *request = ring_at(&server->begun, frame->number);
+    leave_calls(server, request);
+    const double io_s = request->work.io * outcomes->model.wait_per_request.mean_s;
+    if (G_UNLIKELY(!succeeded)) {
+        count_callers(server, request, -1);
+        if (request->caller != CALLER_GONE) {
+            outcomes_fail(outcomes, *request, server->weight, FAILURE_CALL_FAILED, server->now_s);
+        }
+        server->stats.completed++;
+        server->blocked--;
+        release(server, request);
+    } else if (io_s > 0 || server->quota.throttled) {
+        heap_push(&server->in_io, server->now_s + io_s, frame->number);
+    } else {
+        server->blocked--;
+        complete(server, outcomes, request);
+    }
+    begin_waiting(server, outcomes);
+    plan(server);
+}
+
 void server_resume(Server *server, Outcomes *outcomes)
 {
     begin_waiting(server, outcomes);
@@ -435,6 +504,11 @@ void server_adapt(Server *server, Outcomes *outcomes)
 
 void server_evict(Server *server, Outcomes *outcomes, RequestQueue *into)
 {
+    for (uint64_t number = server->begun.first; server->calling > 0; number++) {
+        if (ring_at(&server->begun, number)->stage == IN_CALLS) {
+            leave_calls(server, ring_at(&server->begun, number));
+        }
+    }
     for (Request *request; (request = first_with_caller(server)); request->stage = ENDED) {
         request_queue_push(into, request, QUEUE_FINE);
     }

@@ -22,7 +22,7 @@ typedef struct {
     double wait_s;
 } ServerPeaks;
 
-typedef struct {
+struct Server {
     double now_s;
     double next_s;      /* the first of the next three and of the ends of I/O */
     double cpu_done_s;  /* when the first request on the CPU is done, at the present speed */
@@ -32,7 +32,8 @@ typedef struct {
     double speed;       /* of the virtual time */
     double used_cores;
 
-    int32_t running, blocked; /* requests on the CPU and in I/O */
+    int32_t running, blocked; /* requests on the CPU, and in I/O or in calls */
+    int32_t calling;          /* of those that are blocked */
     int32_t most_running;
     int32_t weight;             /* the alike pods that it stands for */
     int64_t held;               /* requests in it, wherever they are */
@@ -52,7 +53,7 @@ typedef struct {
     ServerStats stats;
     ServerPeaks peaks;
     TrafficPodState state;
-} Server;
+};
 
 /* `key` decides the phase of its quota's periods. */
 void server_init(Server *server, const ServerModel *model, const TrafficPodState *state, uint64_t key,
@@ -69,6 +70,10 @@ void server_catch_up(Server *server, Outcomes *outcomes, double to_s);
 
 /* Catches up to `now_s` and takes the request in. What finds no place fails. */
 void server_offer(Server *server, Outcomes *outcomes, const Request *request, double now_s);
+
+/* Catches up to `now_s`, and lets the request of the frame go on to its I/O, or fail. The frame loses its
+ * server. */
+void server_end_calls(Server *server, Outcomes *outcomes, Frame *frame, bool succeeded, double now_s);
 
 /* Starts the waiting requests that it can, and works out what happens next. */
 void server_resume(Server *server, Outcomes *outcomes);

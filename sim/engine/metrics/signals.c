@@ -6,17 +6,12 @@
 #define BUSIEST 0.99
 #define RATE_PRECISION 1e-3
 
-/* Sakasegawa's approximation of the mean wait in a G/G/c queue. */
-static double mean_wait_s(double busy, double servers, double service_s, double variability)
-{
-    return variability * service_s * pow(busy, sqrt(2 * (servers + 1)) - 1) / (servers * (1 - busy));
-}
-
 static double pod_wait_s(const ServerModel *model, const TrafficPodState *pod, double busy)
 {
     const double variability = capacity_variability(model, model->cpu_per_request.cv);
     const double servers = MIN(pod->cores, model->workers);
-    return mean_wait_s(fmin(busy, BUSIEST), servers, servers / capacity_rps(model, pod), variability);
+    return capacity_mean_wait_s(fmin(busy, BUSIEST), servers, servers / capacity_rps(model, pod),
+                                variability);
 }
 
 /* Solves rate = users / (round + wait) by bisection. A user waits only for the others (Schweitzer). */

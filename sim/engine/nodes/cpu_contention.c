@@ -263,7 +263,7 @@ void cpu_contention_pass(CpuContention *contention, const GArray *workloads)
 
 bool cpu_contention_is_possible(const WorkloadSpec *spec)
 {
-    bool burns = spec->app.model.load || spec->app.startup_cores > 0;
+    bool burns = workload_has_traffic(spec) || spec->app.startup_cores > 0;
     for (size_t i = 0; i < spec->pod.container_count; i++) {
         burns |= spec->app.containers[i].idle_cores > 0;
     }

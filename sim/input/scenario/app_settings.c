@@ -93,6 +93,7 @@ void app_settings_read(WorkloadSpec *workload, const Field *app)
                 expect = field_get(app, "expect");
     AppSpec *spec = &workload->app;
     *spec = (AppSpec){.model.kind = is_scaled_on_a_queue(workload, app) ? SERVER_QUEUE : SERVER_HTTP,
+                      .model.max_connections = SERVER_UNLIMITED,
                       .warmup_slowdown = 1};
     app_server_take_runtime(spec, app);
     keys_store(&APP_KEYS, app, spec);

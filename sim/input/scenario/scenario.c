@@ -6,6 +6,8 @@
 #include "sim/input/scenario/app_containers.h"
 #include "sim/input/scenario/app_server.h"
 #include "sim/input/scenario/app_settings.h"
+#include "sim/input/scenario/call_loads.h"
+#include "sim/input/scenario/calls.h"
 #include "sim/input/scenario/cluster_settings.h"
 #include "sim/input/scenario/control_settings.h"
 #include "sim/input/scenario/expect.h"
@@ -66,6 +68,7 @@ void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_opt
     }
     if (field_ok(scenario)) {
         expect_check_window(&expect, window_taken);
+        calls_read(spec, scenario);
     }
     if (field_ok(scenario)) {
         schedule_give_load_option(spec, load_option, scenario->error);
@@ -107,7 +110,7 @@ static void list_assumptions(Spec *spec, const Field *scenario, const Field *app
         g_autoptr(Value) merged = (Value *)app_settings_merge(apps, workload->name);
         const Field app = app_field(apps, workload->name, merged);
         app_assumptions_list_ignored(spec, workload, &app);
-        if (workload->app.model.load) {
+        if (workload_has_traffic(workload)) {
             app_assumptions_list_defaults(spec, workload, &app, defaults);
         }
         const Field load = field_get(&app, "load"), users = field_get(&app, "users");
@@ -149,9 +152,11 @@ void scenario_complete(Spec *spec, const Field *scenario, const Spec *baseline)
         metric_sources_read(spec, workload, &app, remarks);
     }
     if (field_ok(scenario)) {
+        call_loads_estimate_times(spec);
         schedule_complete(spec, scenario, baseline);
     }
     if (field_ok(scenario)) {
+        call_loads_trace(spec, scenario);
         list_assumptions(spec, scenario, &apps, remarks);
         expect_list_assumptions(spec);
         list_notes(spec, scenario);

@@ -6,6 +6,7 @@
 #include "sim/input/scenario/surge.h"
 #include "sim/spec/format.h"
 #include "sim/spec/limits.h"
+#include "sim/spec/services.h"
 
 /* Monday, 1 January 2024, 00:00 UTC. */
 #define DEFAULT_START_UNIX_S INT64_C(1704067200)
@@ -47,13 +48,47 @@ void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, co
     }
 }
 
-static const Value *option_for(const WorkloadSpec *workload, const LoadOption *option, bool goes_to_all)
+/* The first autoscaled workload that its requests reach, and how often they do; NULL if there is none. */
+static const WorkloadSpec *first_autoscaled(const Spec *spec, size_t index, double *visits_there)
 {
+    const WorkloadSpec *workload = &spec->workloads[index];
+    *visits_there = 1;
+    if (workload_is_autoscaled(workload) || workload->app.model.call_count == 0) {
+        return workload_is_autoscaled(workload) ? workload : NULL;
+    }
+    g_autofree double *visits = service_visits_from(spec, index);
+    for (size_t i = 0; i < service_count(spec); i++) {
+        const size_t callee = spec->call_order[i];
+        if (visits[callee] > 0 && callee < spec->workload_count &&
+            workload_is_autoscaled(&spec->workloads[callee])) {
+            *visits_there = visits[callee];
+            return &spec->workloads[callee];
+        }
+    }
+    return NULL;
+}
+
+/* Whether a load that is meant for the picked workload comes in here: a callee's comes through its callers.
+ */
+static bool leads_to_picked(const Spec *spec, size_t index)
+{
+    const WorkloadSpec *picked = spec_workload_named(spec, spec->picked);
+    return picked && !spec->workloads[index].app.is_called &&
+           service_reaches(spec, index, (size_t)(picked - spec->workloads));
+}
+
+static const Value *option_for(const Spec *spec, size_t index, const LoadOption *option, bool goes_to_all)
+{
+    const WorkloadSpec *workload = &spec->workloads[index];
     if (option->by_workload) {
         return value_get(option->by_workload, workload->name);
     }
-    const bool gets_it = option->workload ? g_str_equal(option->workload, workload->name)
-                                          : goes_to_all || workload_is_autoscaled(workload);
+    if (!option->load || workload->app.is_called) {
+        return NULL;
+    }
+    const bool gets_it =
+        spec->picked ? leads_to_picked(spec, index)
+                     : goes_to_all || workload_is_autoscaled(workload) || workload->app.model.call_count > 0;
     return gets_it ? option->load : NULL;
 }
 
@@ -62,7 +97,7 @@ void schedule_give_load_option(Spec *spec, const LoadOption *load_option, GError
     const bool goes_to_all = !any_autoscaled(spec);
     for (size_t i = 0; i < spec->workload_count; i++) {
         WorkloadSpec *workload = &spec->workloads[i];
-        const Field option = field_root(option_for(workload, load_option, goes_to_all), NULL, error);
+        const Field option = field_root(option_for(spec, i, load_option, goes_to_all), NULL, error);
         if (option.value && workload->app.load_source != LOAD_FROM_SETTING) {
             set_written_load(spec, &workload->app, load_read(&option), LOAD_FROM_OPTION);
             workload->app.model.has_users = false;
@@ -104,10 +139,15 @@ static void make_up_loads(Spec *spec, const Spec *baseline)
     size_t count = 0;
     for (size_t i = 0; i < spec->workload_count; i++) {
         WorkloadSpec *workload = &spec->workloads[i];
-        if (!follow_baseline(spec, workload, baseline) && !workload->app.written_load &&
-            workload_is_autoscaled(workload) && !spec->load_is_named &&
-            (!spec->picked || g_str_equal(spec->picked, workload->name))) {
-            surge = surge_for(spec, workload);
+        const bool lacks_load = !follow_baseline(spec, workload, baseline) && !workload->app.written_load &&
+                                !workload->app.is_called && !spec->load_is_named &&
+                                (!spec->picked || leads_to_picked(spec, i));
+        double visits = 1;
+        const WorkloadSpec *scaled = lacks_load ? first_autoscaled(spec, i, &visits) : NULL;
+        if (scaled) {
+            surge = surge_for(spec, scaled);
+            surge.base_rps /= visits;
+            surge.peak_rps /= visits;
             set_written_load(spec, &workload->app, surge_load(&surge), LOAD_MADE_UP);
             last = workload;
         }
@@ -279,8 +319,13 @@ static void list_loads(Spec *spec)
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadSpec *workload = &spec->workloads[i];
         const Load *load = workload->app.written_load;
-        if (!load) {
+        if (!load && !workload->app.is_called) {
             remarks_add(remarks, workload->name, "idle, with no load given");
+        }
+        if (load && workload->app.is_called) {
+            remarks_add(remarks, workload->name, "its own load comes on top of the calls to it");
+        }
+        if (!load) {
             continue;
         }
         load_list_assumptions(load, assumptions);

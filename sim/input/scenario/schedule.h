@@ -18,7 +18,8 @@ typedef struct {
 void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, const LoadOption *load_option);
 
 /* Once every app is read, since an app can make its workload autoscaled. The option goes to the workloads
- * that its series name, else to the picked one, else to the autoscaled ones, or to all if none is. */
+ * that its series name, else to the picked one or its front doors. Else it goes to those that are autoscaled
+ * or make calls, or to all if none is autoscaled, but to no callee. */
 void schedule_give_load_option(Spec *spec, const LoadOption *load_option, GError **error);
 
 /* Once the apps are complete: makes up the missing loads, and sets the duration, the date and the curves.

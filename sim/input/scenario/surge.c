@@ -44,7 +44,7 @@ static double target_rps(const Spec *spec, const WorkloadSpec *workload, const A
     const MetricSource *source = &hpa->sources[index];
     const double signal = (double)metric->target / 1000 / source->scale;
     const double pods = metric->target_type == HPA_TARGET_VALUE ? MAX(hpa->spec.min_replicas, 1) : 1;
-    const double in_pod_s = model->cpu_per_request.mean_s + model->wait_per_request.mean_s;
+    const double in_pod_s = model->cpu_per_request.mean_s + model->calls_s + model->wait_per_request.mean_s;
     switch (source->signal) {
     case SIGNAL_RPS:
         return signal / pods;

@@ -77,6 +77,24 @@ static void require_unchanged(const Field *set, bool same, const char *what)
     }
 }
 
+static bool has_same_callees(const ServerModel *one, const ServerModel *other)
+{
+    bool same = one->call_count == other->call_count;
+    for (size_t i = 0; i < one->call_count && same; i++) {
+        same = one->calls[i].callee == other->calls[i].callee;
+    }
+    return same;
+}
+
+static bool has_same_dependencies(const Spec *one, const Spec *other)
+{
+    bool same = one->dependency_count == other->dependency_count;
+    for (size_t i = 0; i < one->dependency_count && same; i++) {
+        same = g_str_equal(one->dependencies[i].name, other->dependencies[i].name);
+    }
+    return same;
+}
+
 /* A run keeps state for each container and pool, and reads some keys only at its start. */
 static void check_same_shape(const Spec *spec, const Spec *version, const Field *set)
 {
@@ -92,12 +110,15 @@ static void check_same_shape(const Spec *spec, const Spec *version, const Field 
                       spec->control.sync_phase_ms == version->control.sync_phase_ms &&
                           spec->control.scrape_phase_ms == version->control.scrape_phase_ms,
                       "a phase");
+    require_unchanged(set, has_same_dependencies(spec, version), "the list of dependencies");
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadSpec *old = &spec->workloads[i];
         const WorkloadSpec *new = &version->workloads[i];
         require_unchanged(set, (old->range.by == &WAKE_AUTOSCALER) == (new->range.by == &WAKE_AUTOSCALER),
                           "whether an app has `wake`");
         require_unchanged(set, old->app.model.kind == new->app.model.kind, "an app's `kind`");
+        require_unchanged(set, has_same_callees(&old->app.model, &new->app.model),
+                          "whom an app calls (`per_request = 0` stops a call)");
         require_unchanged(set, old->app.model.has_users == new->app.model.has_users,
                           "whether an app has `users` or a `load`");
         require_unchanged(

@@ -180,10 +180,11 @@ typedef struct {
 
 /* Beside those of the autoscalers' kinds. */
 static const Prefix PREFIXES[] = {
-    {"deployment", true, set_workload}, {"requests", true, set_resource},
-    {"limits", true, set_resource},     {"app", true, set_app},
-    {"control", false, set_scenario},   {"cluster", false, set_scenario},
-    {"prices", false, set_scenario},    {"nodepool", false, set_node_pools},
+    {"deployment", true, set_workload},    {"requests", true, set_resource},
+    {"limits", true, set_resource},        {"app", true, set_app},
+    {"control", false, set_scenario},      {"cluster", false, set_scenario},
+    {"prices", false, set_scenario},       {"nodepool", false, set_node_pools},
+    {"dependencies", false, set_scenario},
 };
 
 /* Its name is NULL if there is none. */

@@ -8,6 +8,7 @@ const FailureName FAILURE_NAMES[FAILURE_KINDS] = {
     [FAILURE_POD_DIED] = {"pod_died", "died with their pod"},
     [FAILURE_HELD_TOO_LONG] = {"held_too_long", "were held too long"},
     [FAILURE_TERMINATING] = {"terminating", "reached a pod that was shutting down"},
+    [FAILURE_CALL_FAILED] = {"call_failed", "made a call that failed"},
 };
 
 const char *engine_name(TrafficEngine engine)

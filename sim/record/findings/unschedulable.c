@@ -152,7 +152,7 @@ static void report_boot(Report *report, const Waits *waits, const BestPool *home
 /* It waits for nodes so that others need not. */
 static bool is_placeholder(const WorkloadSpec *workload)
 {
-    return workload->pod.priority < 0 && !workload->app.model.load;
+    return workload->pod.priority < 0 && !workload_has_traffic(workload);
 }
 
 static void report_waits(const void *state, Report *report)

@@ -51,13 +51,12 @@ static void read_mean(const Key *key, const Field *field, void *place)
 
 static const KeyType CORES_TYPE = {"hpasim.Quantity", read_cores, NULL};
 static const KeyType BYTES_TYPE = {"hpasim.Quantity", read_bytes, NULL};
-static const KeyType DIST_TYPE = {"hpasim.Duration|hpasim.Dist", read_dist, NULL};
-static const KeyType MEAN_TYPE = {"hpasim.Duration", read_mean, NULL};
+const KeyType KEY_TYPE_DIST = {"hpasim.Duration|hpasim.Dist", read_dist, NULL};
+const KeyType KEY_TYPE_MEAN = {"hpasim.Duration", read_mean, NULL};
 
 // clang-format off
 #define KEY_CORES(Struct, member) KEY_AT(Struct, member, 0, 0, double: &CORES_TYPE)
 #define KEY_BYTES(Struct, member) KEY_AT(Struct, member, 0, 0, double: &BYTES_TYPE)
-#define KEY_TIME_PER_REQUEST(Struct, member, low_s) KEY_AT(Struct, member, low_s, 0, Dist: &DIST_TYPE, double: &MEAN_TYPE)
 
 const KeySection EXPECT_KEYS = {"Expect", "expect", .keys = KEY_ROWS(
     [STAT_P50] = {"p50", KEY_EXACT_SECONDS(Expect, limit[STAT_P50]), NULL, "latency of served requests"},
@@ -117,13 +116,14 @@ const KeySection APP_KEYS = {"App", "apps", .keys = KEY_ROWS(
     {"kind", KEY_CHOICE(AppSpec, model.kind, FIELD_WORDS("http", "queue")), NULL, "a queue's pods pull jobs",
      .usual = "http, unless scaled on a queue", .listed = IF_QUEUE},
     {"runtime", KEY_OWN("hpasim.Runtime"), NULL, "the server program", .listed = IF_HTTP},
-    {"load", KEY_OWN("hpasim.Load"), NULL, "requests a second", .usual = "a surge if autoscaled"},
+    {"load", KEY_OWN("hpasim.Load"), NULL, "requests a second", .usual = "a surge if autoscaled and not called"},
     {"load_scale", KEY_NUMBER(AppSpec, model.load_scale, 0, LIMIT_RPS), "1", "multiplies `load` or `users`"},
     {"users", KEY_OWN("hpasim.Load"), NULL, "a closed loop, replacing `load`"},
     {"cpu_per_request", KEY_TIME_PER_REQUEST(AppSpec, model.cpu_per_request, 1e-6), "10ms",
      "an exponential's mean, or a `dist`", .listed = KEY_ALWAYS},
     {"wait_per_request", KEY_TIME_PER_REQUEST(AppSpec, model.wait_per_request, 0), "0",
      "time blocked on I/O", .listed = KEY_ALWAYS},
+    {"calls", KEY_TABLE("@[]", CALL_KEYS), NULL, "a list, made in order between the CPU and the wait"},
     {"idle_cpu", KEY_OWN("hpasim.Quantity"), "0", "at no load", .listed = KEY_ALWAYS},
     {"startup", KEY_DURATION(AppSpec, startup_ms, 0, LIMIT_DURATION_MS), "0",
      "from container start to listening", .listed = KEY_ALWAYS},

@@ -69,6 +69,7 @@ const KeySection SCENARIO_KEYS = {"Scenario", "Top level", .keys = KEY_ROWS(
     {"starts_at", KEY_OWN("string"), NULL, "such as `\"2024-03-01 08:00\"`, in UTC unless offset",
      .usual = "the trace's, else Monday 00:00"},
     {"apps", KEY_TABLE("table<string, @>", APP_KEYS), NULL, "by workload name; `\"*\"` gives defaults"},
+    {"dependencies", KEY_TABLE("table<string, @>", DEPENDENCY_KEYS), NULL, "databases, caches and outside APIs, by name"},
     {"control", KEY_TABLE("@", CONTROL_KEYS), NULL, "the control plane"},
     {"cluster", KEY_TABLE("@", CLUSTER_KEYS), NULL, "without it, pods always fit"},
     {"prices", KEY_TABLE("@", PRICE_KEYS)},

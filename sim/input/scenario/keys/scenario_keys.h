@@ -26,6 +26,12 @@ extern const KeySection METRIC_KEYS; /* MetricSource */
 extern const KeySection WAKE_KEYS;   /* WakeKeys */
 extern const KeySection EXPECT_KEYS; /* Expect; the first rows are the bounds, by StatKind */
 
+extern const KeyType KEY_TYPE_DIST, KEY_TYPE_MEAN;
+// clang-format off
+#define KEY_TIME_PER_REQUEST(Struct, member, low_s) \
+    KEY_AT(Struct, member, low_s, 0, Dist: &KEY_TYPE_DIST, double: &KEY_TYPE_MEAN)
+// clang-format on
+
 /* When the default of a key of an app, or of its `wake`, is listed. */
 enum {
     IF_QUEUE = KEY_ALWAYS << 1,
@@ -47,6 +53,10 @@ typedef struct {
     TimeMs idle_ms, hold_ms;
     int32_t target_concurrency, max;
 } WakeKeys;
+
+/* call_keys.c */
+extern const KeySection CALL_KEYS;       /* CallModel */
+extern const KeySection DEPENDENCY_KEYS; /* DependencySpec */
 
 /* cluster_keys.c */
 extern const KeySection CLUSTER_KEYS;                              /* ClusterKeys */

@@ -1,0 +1,50 @@
+/* Time passing for workloads that call each other. They are simulated together, or looked up together.
+ *
+ * flow looks a step up if each of them is steady by itself, and is at an operating point that is known and
+ * clear of every limit. It never simulates a sample of their pods. */
+#pragma once
+
+#include "models/traffic/flow/operating_point.h"
+#include "models/traffic/stepper.h"
+
+typedef struct {
+    Traffic *traffic;
+    double own_load;
+    int64_t burst;
+
+    /* For flow alone. */
+    Estimate estimate;
+    uint64_t plans;        /* of its lookup, when that was made */
+    GPtrArray *points;     /* of OperatingPoint */
+    OperatingPoint *point; /* that is in use or being measured; or NULL */
+    bool is_applied;       /* its lookup has that point */
+    double requests;       /* in all steady steps */
+    double steady_load;    /* its own, in the last step that was looked up */
+    TrafficTotals before;  /* a step that is being measured */
+    CallTotals *calls_before;
+    Histogram *latencies; /* of simulated steps, until they are taken */
+} GraphMember;
+
+struct CallGraph {
+    grefcount references;
+    GraphMember *members; /* callers before their callees, as in the network */
+    uint32_t count;
+    Network network;
+    TimeMs stepped_ms, simulates_until_ms;
+    bool simulating;
+    bool estimated; /* the members' estimates are those of their plans, and steady */
+    bool recovered; /* no backlog is left from a step that was not steady */
+    double settling_s;
+};
+
+void call_graph_unref(CallGraph *graph);
+
+/* As those of stepper.h. */
+void call_graph_start(CallGraph *graph);
+void call_graph_step_to(CallGraph *graph, TimeMs to_ms);
+void call_graph_simulate(CallGraph *graph);
+
+/* That member has a new model. */
+void call_graph_configure(CallGraph *graph, Traffic *traffic);
+
+void call_graph_take_latencies(CallGraph *graph, const Traffic *traffic, Histogram *latencies);
