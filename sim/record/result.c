@@ -105,6 +105,7 @@ void result_free(Result *result)
         g_clear_pointer(&result->workloads[i].recommendations, g_array_unref);
         g_free(result->workloads[i].calls);
     }
+    g_clear_pointer(&result->dependency_timelines, g_ptr_array_unref);
     g_free(result->dependencies);
     g_free(result->workloads);
     g_array_unref(result->expectations);

@@ -49,6 +49,17 @@ typedef struct {
     ConnectionTotals connections;
 } DependencyResult;
 
+/* A row of a dependency's timeline. Counts are as of `t`, and the rest covers the interval from there. */
+typedef struct {
+    double t;
+    double rps, failed_rps;
+    double latency_mean_s;
+    double busy, utilization; /* as in DependencyResult */
+    double waiting;
+    double connections, connections_wanted;
+    double concurrency, max_connections; /* the limits in force; NAN for none */
+} DependencySample;
+
 typedef struct {
     const char *name;
     bool is_queue;
@@ -116,6 +127,7 @@ typedef struct {
     size_t workload_count;
     DependencyResult *dependencies; /* likewise */
     size_t dependency_count;
+    GPtrArray *dependency_timelines; /* for each, an array of DependencySample; or NULL */
     /* Of all workloads together. One that only calls reach counts through its callers, but for a queue's
      * failures, which they never learn of. */
     Latency latency;

@@ -5,6 +5,7 @@
 #include "sim/output/common/names.h"
 #include "sim/output/common/stat_text.h"
 #include "sim/record/blame.h"
+#include "sim/spec/services.h"
 
 ShortText verdict_failed_share(double failed, double requests)
 {
@@ -96,18 +97,40 @@ static void append_failures(GString *text, double failed, double requests, const
     }
 }
 
+bool verdict_is_front_door(const WorkloadSpec *workload)
+{
+    return workload_has_traffic(workload) && !workload_is_internal(workload);
+}
+
+size_t verdict_front_door_count(const Spec *spec)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        count += verdict_is_front_door(&spec->workloads[i]);
+    }
+    return count;
+}
+
+static const char *latency_scope(const Spec *spec)
+{
+    if (spec->workload_count == 1) {
+        return "";
+    }
+    if (!spec_has_calls(spec)) {
+        return " of all together";
+    }
+    return verdict_front_door_count(spec) > 1 ? " of all front doors together" : " at the front door";
+}
+
 /* Returns whether requests came and none of them failed. */
 static bool append_totals(GString *text, const Result *result)
 {
-    double requests = 0;
-    double failed = 0;
-    double unfinished = 0;
+    const double requests = result->requests;
+    const double failed = result->failed;
+    const double unfinished = result->unfinished;
     bool only_queues = true;
     for (size_t i = 0; i < result->workload_count; i++) {
-        requests += result->workloads[i].requests;
-        failed += result->workloads[i].failed;
-        unfinished += result->workloads[i].unfinished;
-        only_queues &= result->workloads[i].is_queue;
+        only_queues &= result->workloads[i].is_queue || workload_is_internal(&result->spec->workloads[i]);
     }
     const char *noun = only_queues ? "job" : "request";
     const size_t start = text->len;
@@ -121,7 +144,7 @@ static bool append_totals(GString *text, const Result *result)
         g_string_append_printf(text, ", and %s were unfinished at the end", format_number(unfinished).text);
     }
     if (!isnan(result->latency.p95_s)) {
-        g_string_append_printf(text, "; p95%s was %s", result->workload_count > 1 ? " of all together" : "",
+        g_string_append_printf(text, "; p95%s was %s", latency_scope(result->spec),
                                format_duration(result->latency.p95_s).text);
     }
     g_string_append_printf(text, "; it cost %s, or %s a month (" MONTH_BASIS ").",
@@ -293,10 +316,28 @@ GPtrArray *verdict_rank_workloads(const Result *result)
     return ranked;
 }
 
+const WorkloadResult *verdict_worst_front_door(const Result *result)
+{
+    const Spec *spec = result->spec;
+    const WorkloadSpec *picked = spec->picked ? spec_workload_named(spec, spec->picked) : NULL;
+    if (picked && !workload_is_internal(picked)) {
+        return &result->workloads[picked - spec->workloads];
+    }
+    const WorkloadResult *worst = NULL;
+    for (size_t i = 0; i < result->workload_count; i++) {
+        const WorkloadResult *workload = &result->workloads[i];
+        if (!workload_is_internal(&spec->workloads[i]) &&
+            (!picked || service_reaches(spec, i, (size_t)(picked - spec->workloads))) &&
+            (!worst || worse_first((const void *)&workload, (const void *)&worst, (void *)result) < 0)) {
+            worst = workload;
+        }
+    }
+    return worst;
+}
+
 char *verdict_worst_stretch(const Result *result)
 {
-    g_autoptr(GPtrArray) ranked = verdict_rank_workloads(result);
-    const WorkloadResult *workload = ranked->len > 0 ? ranked->pdata[0] : NULL;
+    const WorkloadResult *workload = verdict_worst_front_door(result);
     if (!workload || !workload->has_worst) {
         return NULL;
     }

@@ -28,7 +28,16 @@ const Finding *verdict_worst_finding(const GPtrArray *findings);
  * WorkloadResult. */
 GPtrArray *verdict_rank_workloads(const Result *result);
 
-/* "Worst five minutes: ...", or NULL if no request came. For the caller to free, like the next three. */
+/* It has a load of its own. */
+bool verdict_is_front_door(const WorkloadSpec *workload);
+size_t verdict_front_door_count(const Spec *spec);
+
+/* The first in that order that is not internal; for a picked callee, of those that lead to it. NULL only
+ * without workloads. */
+const WorkloadResult *verdict_worst_front_door(const Result *result);
+
+/* "Worst five minutes: ..." of that one, or NULL if no request came. For the caller to free, like the next
+ * three. */
 char *verdict_worst_stretch(const Result *result);
 
 /* "p95 of shop in the 5m from 1h" */

@@ -1,6 +1,7 @@
 #include "sim/output/common/names.h"
 #include "sim/output/common/shared_json.h"
 #include "sim/output/common/stat_text.h"
+#include "sim/output/common/verdict.h"
 #include "sim/output/run/run_output.h"
 
 static json_t *of_latency(const Latency *latency)
@@ -62,13 +63,52 @@ static json_t *of_zero(const ZeroStats *zero)
         json_number_or_null(zero->unfinished_activation_s > 0 ? zero->unfinished_activation_s : NAN));
 }
 
-static json_t *of_workload(const WorkloadResult *workload)
+static json_t *of_calls(const WorkloadResult *workload)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < workload->call_count; i++) {
+        const CallTotals *totals = &workload->calls[i].totals;
+        json_t *object = json_object();
+        json_put(object, "to", json_text(workload->calls[i].to));
+        json_put(object, "calls", json_number_or_null(totals->calls));
+        json_put(object, "tries", json_number_or_null(totals->tries));
+        json_put(object, "failed", json_number_or_null(totals->failed));
+        json_put(object, "timed_out", json_number_or_null(totals->timed_out));
+        json_put(object, "refused", json_number_or_null(totals->refused));
+        json_put(object, "latency_share", json_number_or_null(workload->calls[i].latency_share));
+        json_put(object, "pool_wait_mean_s",
+                 json_number_or_null(totals->tries > 0 ? totals->pool_wait_s / totals->tries : NAN));
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+static json_t *of_dependency(const DependencyResult *dependency, const DependencySpec *spec)
+{
+    const ConnectionTotals *connections = &dependency->connections;
+    const int32_t limit = spec->model.max_connections;
+    json_t *object = json_object();
+    json_put(object, "requests", json_number_or_null(dependency->requests));
+    json_put(object, "served", json_number_or_null(dependency->served));
+    json_put(object, "failed", json_number_or_null(dependency->failed));
+    json_put(object, "latency_s", of_latency(&dependency->latency));
+    json_put(object, "busy_mean", json_number_or_null(dependency->busy_mean));
+    json_put(object, "utilization", json_number_or_null(dependency->utilization));
+    json_put(object, "connections",
+             json_pack("{so so so so}", "max", json_integer(connections->most_open), "max_wanted",
+                       json_integer(connections->most_wanted), "final", json_integer(connections->open),
+                       "limit", limit == SERVER_UNLIMITED ? json_null() : json_integer(limit)));
+    return object;
+}
+
+static json_t *of_workload(const WorkloadResult *workload, const WorkloadSpec *spec)
 {
     json_t *failed_by = json_object();
     for (size_t i = 0; i < FAILURE_KINDS; i++) {
         json_put(failed_by, FAILURE_NAMES[i].key, json_number_or_null(workload->failed_by[i]));
     }
     json_t *object = json_object();
+    json_put(object, "front_door", json_boolean(verdict_is_front_door(spec)));
     json_put(object, "requests", json_number_or_null(workload->requests));
     json_put(object, "served", json_number_or_null(workload->served));
     json_put(object, "failed", json_number_or_null(workload->failed));
@@ -76,6 +116,7 @@ static json_t *of_workload(const WorkloadResult *workload)
     json_put(object, "interrupted", json_number_or_null(workload->interrupted));
     json_put(object, "failed_by", failed_by);
     json_put(object, "latency_s", of_latency(&workload->latency));
+    json_put(object, "calls", of_calls(workload));
     json_put(object, "throttled_share", json_number_or_null(workload->throttled_share));
     json_put(object, "backlog_max", json_number_or_null(workload->backlog_max));
     json_put(object, "replicas",
@@ -129,12 +170,19 @@ json_t *json_of_result(const Result *result)
 {
     json_t *workloads = json_object();
     for (size_t i = 0; i < result->workload_count; i++) {
-        json_put(workloads, result->workloads[i].name, of_workload(&result->workloads[i]));
+        json_put(workloads, result->workloads[i].name,
+                 of_workload(&result->workloads[i], &result->spec->workloads[i]));
+    }
+    json_t *dependencies = json_object();
+    for (size_t i = 0; i < result->dependency_count; i++) {
+        json_put(dependencies, result->dependencies[i].name,
+                 of_dependency(&result->dependencies[i], &result->spec->dependencies[i]));
     }
     json_t *object = json_heading("hpasim-result/1", result->spec, result->engine, result->seed);
     json_put(object, "cost", json_number_or_null(result->cost));
     json_put(object, "cost_month", json_number_or_null(cost_per_month(result->cost, result->duration_s)));
     json_put(object, "workloads", workloads);
+    json_put(object, "dependencies", dependencies);
     json_put(object, "nodes", of_nodes(result));
     json_put(object, "expectations", of_expectations(result->expectations));
     json_put(object, "findings", json_of_findings(result->findings));

@@ -7,7 +7,9 @@
 #include "sim/output/run/chart.h"
 #include "sim/output/run/run_output.h"
 #include "sim/output/run/story.h"
+#include "sim/output/run/tiers_screen.h"
 #include "sim/output/run/zero_text.h"
+#include "sim/spec/services.h"
 
 enum {
     VALUE_COLUMN = 13,
@@ -36,7 +38,7 @@ static const Layout SHORT_LAYOUTS[] = {
 };
 
 typedef struct {
-    size_t findings, workloads, at_zero, expectations;
+    size_t findings, workloads, dependencies, at_zero, expectations;
     bool chart, assumptions;
 } LeftOff;
 
@@ -149,28 +151,74 @@ static size_t draw_zero_workloads(Screen *screen, const Result *result, const GP
     return count - MIN(count, most);
 }
 
-static void draw_workload_table(Screen *screen, const GPtrArray *ranked, size_t shown)
+static const char *const STAT_HEADINGS[] = {"requests", "failed", "p95", "replicas", "up", "down", "cost"};
+
+static void add_stat_headings(Table *table)
 {
-    static const char *const HEADINGS[] = {"workload", "requests", "failed", "p95",
-                                           "replicas", "up",       "down",   "cost"};
+    for (size_t i = 0; i < G_N_ELEMENTS(STAT_HEADINGS); i++) {
+        table_add_heading(table, STAT_HEADINGS[i]);
+    }
+}
+
+static void add_traffic_cells(Table *table, double requests, double failed, double p95_s)
+{
+    table_add(table, STYLE_PLAIN, "%s", format_number(requests).text);
+    table_add(table, failed > 0 ? STYLE_BAD : STYLE_PLAIN, "%s", verdict_failed_share(failed, requests).text);
+    table_add(table, STYLE_PLAIN, "%s", format_duration(p95_s).text);
+}
+
+static void add_workload_cells(Table *table, const WorkloadResult *workload)
+{
+    add_traffic_cells(table, workload->requests, workload->failed, workload->latency.p95_s);
+    table_add(table, STYLE_PLAIN, "%s", replica_range(workload).text);
+    table_add(table, STYLE_PLAIN, "%" G_GINT64_FORMAT, workload->scale_ups);
+    table_add(table, STYLE_PLAIN, "%" G_GINT64_FORMAT, workload->scale_downs);
+    table_add(table, STYLE_PLAIN, "%s", format_money(workload->cost).text);
+}
+
+/* Returns how many workloads it shows, like the next. */
+static size_t draw_workload_table(Screen *screen, const GPtrArray *ranked, size_t most)
+{
+    const size_t shown = MIN(ranked->len, most);
     g_autoptr(Table) table = table_new("lrrrrrrr");
     g_autofree char *part = g_strdup_printf("worst %zu of %u", shown, ranked->len);
-    for (size_t i = 0; i < G_N_ELEMENTS(HEADINGS); i++) {
-        table_add_heading(table, i == 0 && shown < ranked->len ? part : HEADINGS[i]);
-    }
+    table_add_heading(table, shown < ranked->len ? part : "workload");
+    add_stat_headings(table);
     for (size_t i = 0; i < shown; i++) {
         const WorkloadResult *workload = ranked->pdata[i];
         table_add(table, STYLE_PLAIN, "%s", workload->name);
-        table_add(table, STYLE_PLAIN, "%s", format_number(workload->requests).text);
-        table_add(table, workload->failed > 0 ? STYLE_BAD : STYLE_PLAIN, "%s",
-                  verdict_failed_share(workload->failed, workload->requests).text);
-        table_add(table, STYLE_PLAIN, "%s", format_duration(workload->latency.p95_s).text);
-        table_add(table, STYLE_PLAIN, "%s", replica_range(workload).text);
-        table_add(table, STYLE_PLAIN, "%" G_GINT64_FORMAT, workload->scale_ups);
-        table_add(table, STYLE_PLAIN, "%" G_GINT64_FORMAT, workload->scale_downs);
-        table_add(table, STYLE_PLAIN, "%s", format_money(workload->cost).text);
+        add_workload_cells(table, workload);
     }
     table_draw(table, screen);
+    return shown;
+}
+
+static size_t draw_tier_table(Screen *screen, const Result *result, const GPtrArray *ranked, size_t most)
+{
+    static const char COLUMNS[] = "lrrrrrrrr";
+    g_autoptr(GArray) lines = tiers_tree(result, ranked, most);
+    g_autoptr(Table) table = table_new(COLUMNS);
+    table_add_heading(table, "tier");
+    table_add_heading(table, "of caller's time");
+    add_stat_headings(table);
+    size_t shown = 0;
+    for (guint i = 0; i < lines->len; i++) {
+        const TierLine *line = &g_array_index(lines, TierLine, i);
+        tiers_add_cells(table, result, line);
+        if (!line->repeated && line->service < result->workload_count) {
+            add_workload_cells(table, &result->workloads[line->service]);
+            shown++;
+        } else if (!line->repeated) {
+            const DependencyResult *dependency =
+                &result->dependencies[line->service - result->workload_count];
+            add_traffic_cells(table, dependency->requests, dependency->failed, dependency->latency.p95_s);
+        }
+        while (table->spans->len % strlen(COLUMNS) != 0) {
+            table_add(table, STYLE_PLAIN, "%s", "");
+        }
+    }
+    table_draw(table, screen);
+    return shown;
 }
 
 static void draw_nodes(Screen *screen, const Result *result)
@@ -203,7 +251,8 @@ static void draw_expectations(Screen *screen, const GArray *expectations, size_t
 
 bool run_screen_has_chart(const Spec *spec)
 {
-    return spec->picked || (spec->workload_count > 0 && spec->workload_count <= CHART_WORKLOADS_MOST);
+    const size_t rivals = spec_has_calls(spec) ? verdict_front_door_count(spec) : spec->workload_count;
+    return spec->picked || (rivals > 0 && rivals <= CHART_WORKLOADS_MOST);
 }
 
 static void draw_verdict(Screen *screen, const Result *result)
@@ -219,7 +268,7 @@ static void draw_verdict(Screen *screen, const Result *result)
 static LeftOff draw_stats(Screen *screen, const Result *result, const GPtrArray *ranked, const Layout *layout)
 {
     g_autofree char *setting = verdict_setting(result);
-    const size_t shown = MIN(ranked->len, layout->workloads);
+    size_t shown = ranked->len;
     screen_heading(screen, "%s, seed %" G_GUINT64_FORMAT, setting, result->seed);
     if (ranked->len < result->workload_count) {
         screen_wrap(screen, STYLE_PLAIN, 2, "Of these, %s is shown; the verdict is on all.",
@@ -227,10 +276,14 @@ static LeftOff draw_stats(Screen *screen, const Result *result, const GPtrArray 
     }
     if (ranked->len == 1) {
         draw_requests(screen, ranked->pdata[0]);
+        tiers_draw_latency(screen, ranked->pdata[0], VALUE_COLUMN);
         draw_pods(screen, ranked->pdata[0]);
+    } else if (spec_has_calls(result->spec)) {
+        shown = draw_tier_table(screen, result, ranked, layout->workloads);
     } else {
-        draw_workload_table(screen, ranked, shown);
+        shown = draw_workload_table(screen, ranked, layout->workloads);
     }
+    const size_t dependencies = tiers_draw_dependencies(screen, result, layout->workloads / 3, VALUE_COLUMN);
     waterfall_draw_worst(screen, result, VALUE_COLUMN);
     const size_t at_zero = draw_zero_workloads(screen, result, ranked, layout->workloads / 3);
     if (result->spec->cluster.present) {
@@ -239,16 +292,21 @@ static LeftOff draw_stats(Screen *screen, const Result *result, const GPtrArray 
     const size_t bounds = MIN(result->expectations->len, layout->expectations);
     draw_expectations(screen, result->expectations, bounds);
     return (LeftOff){.workloads = ranked->len - shown,
+                     .dependencies = dependencies,
                      .at_zero = at_zero,
                      .expectations = result->expectations->len - bounds};
 }
 
 static void draw_chart(Screen *screen, const Result *result, const GPtrArray *ranked, ChartHeight height)
 {
-    const WorkloadResult *charted = ranked->pdata[0];
-    if (ranked->len > 1) {
-        screen_heading(screen, "%s, which %s", charted->name,
-                       verdict_missing_workload(result) ? "missed" : "fared worst");
+    const WorkloadResult *charted = ranked->len > 1 ? verdict_worst_front_door(result) : ranked->pdata[0];
+    if (ranked->len > 1 && spec_has_calls(result->spec) && verdict_front_door_count(result->spec) == 1) {
+        screen_heading(screen, "%s, the front door", charted->name);
+    } else if (ranked->len > 1) {
+        screen_heading(screen, "%s, %s %s", charted->name,
+                       spec_has_calls(result->spec) ? "the front door that" : "which",
+                       g_strcmp0(verdict_missing_workload(result), charted->name) == 0 ? "missed"
+                                                                                       : "fared worst");
     } else {
         screen_gap(screen);
     }
@@ -341,6 +399,8 @@ static void draw_left_off(Screen *screen, const Result *result, const LeftOff *l
     g_autoptr(GString) text = g_string_new(left->chart ? "the chart" : "");
     append_count(text, (double)left->findings, left->findings == 1 ? "more finding" : "more findings");
     append_count(text, (double)left->workloads, left->workloads == 1 ? "more workload" : "more workloads");
+    append_count(text, (double)left->dependencies,
+                 left->dependencies == 1 ? "more dependency" : "more dependencies");
     append_count(text, (double)left->at_zero, "more scaled to zero");
     append_count(text, (double)left->expectations, left->expectations == 1 ? "more bound" : "more bounds");
     if (left->assumptions) {
