@@ -117,8 +117,8 @@ const Command COMMANDS[] = {
      "[FILE...]",
      {.paths = PATHS_FILES},
      command_serve,
-     FLAG(PORT) | FLAG(LOAD) | FLAG(WORKLOAD) | FLAG(DURATION) | FLAG(SET) | FLAG(KUBERNETES) |
-         FLAG(FEATURE_GATES) | FLAG(SEED) | FLAG(ENGINE),
+     FLAG(PORT) | FLAG(LOAD) | FLAG(LOAD_SCALE) | FLAG(WORKLOAD) | FLAG(DURATION) | FLAG(SET) |
+         FLAG(KUBERNETES) | FLAG(FEATURE_GATES) | FLAG(SEED) | FLAG(ENGINE),
      "open a playground in the browser: move sliders, and see the charts follow",
      "It offers the lessons, and FILE... if given: any mix of one Lua scenario, manifests and folders of "
      "manifests. It listens on 127.0.0.1 only, until Ctrl-C.",

@@ -23,6 +23,7 @@ typedef struct {
     int jobs;             /* 0: one for each core */
     TimeMs sample_ms;     /* 0: by the duration */
     size_t shard, shards; /* `shards` 0: the whole sweep */
+    double up_to;         /* the multiple of the load that `capacity` aims for; 0: its default */
     bool has_at;
     TimeMs at_ms;
     uint16_t port; /* of the playground; 0: any that is free */
@@ -61,6 +62,7 @@ bool command_run(const Options *options, Outcome *outcome, GError **error);
 bool command_compare(const Options *options, Outcome *outcome, GError **error);
 bool command_tune(const Options *options, Outcome *outcome, GError **error);
 bool command_sweep(const Options *options, Outcome *outcome, GError **error);
+bool command_capacity(const Options *options, Outcome *outcome, GError **error);
 bool command_merge(const Options *options, Outcome *outcome, GError **error);
 bool command_fit(const Options *options, Outcome *outcome, GError **error);
 bool command_explain(const Options *options, Outcome *outcome, GError **error);

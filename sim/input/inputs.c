@@ -123,7 +123,7 @@ static bool apps_take_over(const Documents *documents, const char *key)
 {
     bool takes = g_str_equal(key, "window");
     for (StatKind kind = 0; documents->workloads->len > 1 && kind < BOUNDED_STATS; kind++) {
-        takes = takes || (g_str_equal(key, STATS[kind].key) && expect_is_about_service(kind));
+        takes = takes || (g_str_equal(key, STATS[kind].key) && expect_is_per_workload(kind));
     }
     return takes;
 }
@@ -131,7 +131,8 @@ static bool apps_take_over(const Documents *documents, const char *key)
 static bool add_expectation(Inputs *inputs, const char *key, const char *text, GError **error)
 {
     Documents *documents = inputs->documents;
-    const bool own = inputs->load.workload && documents->workloads->len > 1 && !g_str_equal(key, "window");
+    const bool own = inputs->load.workload && documents->workloads->len > 1 && !g_str_equal(key, "window") &&
+                     !g_str_equal(key, STATS[STAT_NODES].key);
     g_autofree char *path = g_strconcat(own ? "app.expect." : "expect.", key, NULL);
     if (!(own ? apply_setting : set_scenario_key)(inputs, path, text, "--expect", error)) {
         return false;
@@ -195,10 +196,23 @@ static bool split_load(Inputs *inputs, GError **error)
     return !*error;
 }
 
+static bool read_load_scale(Inputs *inputs, const char *text, GError **error)
+{
+    g_autoptr(Value) keys = trace_flags_keys(&(TraceFlags){.scale = text});
+    const Field field = field_root(keys, NULL, error);
+    inputs->load.scale = trace_options_read(NULL, &field).scale;
+    return !*error;
+}
+
 static bool apply_options(Inputs *inputs, const InputOptions *options, GError **error)
 {
     inputs->load.scenario = value_ref(inputs->documents->scenario);
-    g_autoptr(Value) trace_keys = trace_flags_keys(&options->trace);
+    if (!read_load_scale(inputs, options->trace.scale, error)) {
+        return false;
+    }
+    TraceFlags trace = options->trace;
+    trace.scale = NULL;
+    g_autoptr(Value) trace_keys = trace_flags_keys(&trace);
     if (value_count(trace_keys) > 0 && !(options->load && g_file_test(options->load, G_FILE_TEST_EXISTS))) {
         origin_fail(error, value_origin(value_at(trace_keys, 0)),
                     "expected --load with a trace file that exists; in curve.trace { ... }, use the key `%s`",
@@ -270,6 +284,11 @@ const Documents *inputs_documents(const Inputs *inputs)
     return inputs->documents;
 }
 
+double inputs_load_scale(const Inputs *inputs)
+{
+    return inputs->load.scale;
+}
+
 size_t inputs_policy_count(const Inputs *inputs)
 {
     return inputs->policies->len;
@@ -291,12 +310,23 @@ static Spec *resolve(const Inputs *inputs, const Policy *policy, const Spec *bas
         return NULL;
     }
     settings_apply(documents, &settings, NULL);
-    const SpecBasis basis = {inputs->kubernetes, inputs->load, baseline};
+    SpecBasis basis = {inputs->kubernetes, inputs->load, baseline};
+    basis.load.scale = policy->load_scale > 0 ? policy->load_scale : basis.load.scale;
     g_autoptr(Spec) spec = *error ? NULL : documents_to_spec(documents, &basis, error);
     if (!spec || !timed_events_read(spec, documents, &basis, policy->events, error)) {
         return NULL;
     }
+    const Field scenario = field_root(documents->scenario, NULL, error);
+    expect_check_nodes(spec, &scenario);
+    if (*error) {
+        return NULL;
+    }
     documents_assume_notes(documents, spec);
+    if (basis.load.scale != 1) {
+        spec_assume_weighted(spec, ASSUMPTION_ABOUT_APP,
+                             "Every load and number of users is multiplied by %g (--load-scale).",
+                             basis.load.scale);
+    }
     if (inputs->left_out.names) {
         spec->series_left_out = spec_printf(spec, "%s", inputs->left_out.names);
         spec->share_left_out = inputs->left_out.fraction;
@@ -360,6 +390,9 @@ void inputs_digest(const Inputs *inputs, GChecksum *sum)
     digest_scenario(inputs->load.scenario, sum);
     value_digest(inputs->load.load, sum);
     value_digest(inputs->load.by_workload, sum);
+    if (inputs->load.scale != 1) {
+        DIGEST_NUMBERS(sum, inputs->load.scale);
+    }
     if (inputs->load.workload) {
         g_checksum_update(sum, (const guchar *)inputs->load.workload, -1);
     }

@@ -10,10 +10,10 @@
 
 /* What the user typed. Lists end with NULL; anything may be NULL. */
 typedef struct {
-    char **files; /* a scenario, manifests, folders, "-" */
-    char *load;   /* a number, a curve expression or a trace file */
-    TraceFlags trace;
-    char *workload; /* the one to show, and the default for the load and the settings */
+    char **files;     /* a scenario, manifests, folders, "-" */
+    char *load;       /* a number, a curve expression or a trace file */
+    TraceFlags trace; /* its `scale` multiplies every load, from a trace or not */
+    char *workload;   /* the one to show, and the default for the load and the settings */
     char *duration;
     char **settings; /* PATH=VALUE */
     char **expects;  /* KEY=VALUE */
@@ -29,6 +29,7 @@ typedef struct {
     const Value *manifests; /* a list of objects that replace those of the same kind and name, or NULL */
     const Value *remove;    /* a list of "Kind/name", or NULL */
     const Value *events;    /* a list of further timed events, or NULL */
+    double load_scale;      /* in place of --load-scale; 0 leaves that */
 } Policy;
 
 typedef struct Inputs Inputs;
@@ -51,6 +52,9 @@ Inputs *inputs_from_values(const InputValues *values, const InputOptions *option
 
 /* With the options applied. */
 const Documents *inputs_documents(const Inputs *inputs);
+
+/* --load-scale, or 1. The `load_scale` of each app in a spec includes it. */
+double inputs_load_scale(const Inputs *inputs);
 
 /* The scenario's by name, then those of the options. */
 size_t inputs_policy_count(const Inputs *inputs);

@@ -38,7 +38,7 @@ static bool explains(const Finding *finding, const Expectation *miss)
     }
     /* Without a latency, nothing was served. */
     const bool is_slow = stat_is_latency(miss->kind) && !isnan(miss->value);
-    const Harm harm = miss->kind == STAT_COST           ? HARMS_COST
+    const Harm harm = stat_is_spending(miss->kind)      ? HARMS_COST
                       : miss->kind == STAT_SCALE_EVENTS ? HARMS_STABILITY
                       : is_slow                         ? HARMS_LATENCY
                                                         : HARMS_SERVICE;

@@ -1,5 +1,5 @@
-/* Holds a run to its `expect` tables. A bound on service is checked for each workload that it covers, and one
- * on cost or scale events at the top for their total. Until it is judged, a latency is INFINITY if there were
+/* Holds a run to its `expect` tables. A bound on service or replicas is checked for each workload that it
+ * covers, and any other at the top for their total. Until it is judged, a latency is INFINITY if there were
  * requests and none was served. */
 #include "sim/record/recorders.h"
 
@@ -23,11 +23,20 @@ static void add_check(Result *result, size_t workload, size_t expectation)
     g_array_append_val(result->checks, check);
 }
 
+/* A callee's service is judged through its callers, but its replicas are its own. */
+static bool top_bound_covers(const Spec *spec, const WorkloadSpec *workload, StatKind kind)
+{
+    if (kind == STAT_REPLICAS) {
+        return spec->expect.has[kind] && (spec->workload_count == 1 || !workload->expect.has[kind]);
+    }
+    return expect_is_about_service(kind) && spec_top_bound_covers(spec, workload, kind);
+}
+
 static bool is_in_force(const Spec *spec, StatKind kind)
 {
-    bool covers = spec->expect.has[kind] && (!expect_is_about_service(kind) || spec->workload_count == 0);
+    bool covers = spec->expect.has[kind] && (!expect_is_per_workload(kind) || spec->workload_count == 0);
     for (size_t i = 0; i < spec->workload_count; i++) {
-        covers = covers || spec_top_bound_covers(spec, &spec->workloads[i], kind);
+        covers = covers || top_bound_covers(spec, &spec->workloads[i], kind);
     }
     return covers;
 }
@@ -43,7 +52,7 @@ static void list_workload(Result *result, size_t index, size_t top_count)
     const WorkloadSpec *workload = &spec->workloads[index];
     for (size_t i = 0; i < top_count; i++) {
         const StatKind kind = g_array_index(result->expectations, Expectation, i).kind;
-        if (expect_is_about_service(kind) && spec_top_bound_covers(spec, workload, kind)) {
+        if (top_bound_covers(spec, workload, kind)) {
             add_check(result, index, i);
         }
     }
@@ -72,7 +81,7 @@ void expectations_list(Result *result)
     }
 }
 
-static double value_of_run(StatKind kind, const WorkloadResult *of)
+static double value_of_run(StatKind kind, const Result *result, const WorkloadResult *of)
 {
     const bool unserved = of->served == 0 && of->requests > 0;
     const double values[BOUNDED_STATS] = {
@@ -83,13 +92,15 @@ static double value_of_run(StatKind kind, const WorkloadResult *of)
         [STAT_BACKLOG] = of->backlog_max,
         [STAT_SCALE_EVENTS] = (double)(of->scale_ups + of->scale_downs),
         [STAT_COST] = of->cost,
+        [STAT_REPLICAS] = of->replicas_max,
+        [STAT_NODES] = result->nodes_max,
     };
     return values[kind];
 }
 
 static WorkloadResult totals_of(const Result *result)
 {
-    WorkloadResult all = {.latency = {NAN, NAN, NAN, NAN}, .backlog_max = NAN, .cost = result->cost};
+    WorkloadResult all = {.cost = result->cost};
     for (size_t i = 0; i < result->workload_count; i++) {
         all.scale_ups += result->workloads[i].scale_ups;
         all.scale_downs += result->workloads[i].scale_downs;
@@ -97,11 +108,11 @@ static WorkloadResult totals_of(const Result *result)
     return all;
 }
 
-static void judge(Expectation *bound, const WorkloadResult *of, bool needs_requests)
+static void judge(Expectation *bound, const Result *result, const WorkloadResult *of, bool needs_requests)
 {
     /* What breaks a bound over the whole run breaks it in some window, even if each had too few requests to
      * be judged. */
-    const double whole = value_of_run(bound->kind, of);
+    const double whole = value_of_run(bound->kind, result, of);
     if (isnan(bound->value) || (whole > bound->limit && bound->value <= bound->limit)) {
         bound->value = whole;
         bound->window_s = bound->window_start_s = NAN;
@@ -127,16 +138,17 @@ void expectations_judge(Result *result)
     const WorkloadResult totals = totals_of(result);
     for (guint i = 0; i < result->expectations->len; i++) {
         Expectation *row = &g_array_index(result->expectations, Expectation, i);
-        if (!row->workload) {
-            judge(row, &totals,
-                  false); /* of service there is no total, so any check with a figure is worse */
+        if (!row->workload && !expect_is_per_workload(row->kind)) {
+            judge(row, result, &totals, false);
+        } else if (!row->workload) { /* there is no total, so any check with a figure is worse */
+            row->value = row->window_s = row->window_start_s = NAN;
         }
     }
     for (guint i = 0; i < result->checks->len; i++) {
         Check *check = &g_array_index(result->checks, Check, i);
         Expectation *row = &g_array_index(result->expectations, Expectation, check->expectation);
         const Expect *own = &result->spec->workloads[check->workload].expect;
-        judge(&check->outcome, &result->workloads[check->workload],
+        judge(&check->outcome, result, &result->workloads[check->workload],
               row->workload && own->needs_requests[row->kind]);
         if (row->workload || badness(&check->outcome) > badness(row)) {
             *row = check->outcome;

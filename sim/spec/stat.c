@@ -8,6 +8,8 @@ const StatInfo STATS[STAT_KINDS] = {
     [STAT_BACKLOG] = {"backlog", NULL, "backlog", format_number},
     [STAT_SCALE_EVENTS] = {"scale_events", "scale_events", "scale events", format_number},
     [STAT_COST] = {"cost", "cost", "cost", format_money},
+    [STAT_REPLICAS] = {"replicas", NULL, "replicas", format_number},
+    [STAT_NODES] = {"nodes", NULL, "nodes", format_number},
     [STAT_POD_HOURS] = {NULL, "pod_hours", "pod-hours", format_number},
 };
 

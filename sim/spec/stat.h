@@ -11,6 +11,8 @@ typedef enum {
     STAT_BACKLOG,
     STAT_SCALE_EVENTS,
     STAT_COST,
+    STAT_REPLICAS, /* the most at one time, of one workload */
+    STAT_NODES,    /* the most at one time */
     STAT_POD_HOURS,
     STAT_KINDS,
 } StatKind;
@@ -19,7 +21,6 @@ typedef enum {
 #define BOUNDED_STATS STAT_POD_HOURS
 
 enum {
-
     COMPARED_STAT_COUNT = 7,
 };
 
@@ -43,4 +44,10 @@ static inline ShortText format_stat(StatKind kind, double value)
 static inline bool stat_is_latency(StatKind kind)
 {
     return kind <= STAT_P99;
+}
+
+/* Whether it measures what is paid for. */
+static inline bool stat_is_spending(StatKind kind)
+{
+    return kind >= STAT_COST;
 }

@@ -21,10 +21,16 @@ typedef struct {
                                          */
 } Expect;
 
-/* Whether it bounds what callers meet, and so holds for each workload. The others bound totals. */
+/* Whether it bounds what callers meet. */
 static inline bool expect_is_about_service(StatKind kind)
 {
-    return kind != STAT_COST && kind != STAT_SCALE_EVENTS;
+    return kind <= STAT_BACKLOG;
+}
+
+/* Whether, at the top level, it holds for each workload. The others bound totals. */
+static inline bool expect_is_per_workload(StatKind kind)
+{
+    return expect_is_about_service(kind) || kind == STAT_REPLICAS;
 }
 
 /* Latency and the failed share, which exist only where requests come. */

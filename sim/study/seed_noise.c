@@ -6,8 +6,9 @@ enum {
 
 /* The factor by which a value must be clear of its limit for one seed to settle it. */
 static const double CLEAR[BOUNDED_STATS] = {
-    [STAT_P50] = 1.1,      [STAT_P95] = 1.25,          [STAT_P99] = 1.25, [STAT_FAILED] = 3,
-    [STAT_BACKLOG] = 1.25, [STAT_SCALE_EVENTS] = 1.25, [STAT_COST] = 1.05};
+    [STAT_P50] = 1.1,   [STAT_P95] = 1.25,      [STAT_P99] = 1.25,
+    [STAT_FAILED] = 3,  [STAT_BACKLOG] = 1.25,  [STAT_SCALE_EVENTS] = 1.25,
+    [STAT_COST] = 1.05, [STAT_REPLICAS] = 1.25, [STAT_NODES] = 1.25};
 
 /* Of a latency. It is the same on every seed, so no further one shows it (docs/traffic.md). */
 #define FLOW_ERROR 1.03

@@ -13,13 +13,15 @@ Stats stats_of_result(const Result *result)
                [STAT_P50] = result->latency.p50_s,
                [STAT_P95] = result->latency.p95_s,
                [STAT_P99] = result->latency.p99_s,
-               [STAT_FAILED] = result->failed_share},
+               [STAT_FAILED] = result->failed_share,
+               [STAT_NODES] = result->nodes_max},
         .meets = result->meets,
     };
     for (size_t i = 0; i < result->workload_count; i++) {
         const WorkloadResult *workload = &result->workloads[i];
         stats.of[STAT_SCALE_EVENTS] += (double)(workload->scale_ups + workload->scale_downs);
         stats.of[STAT_POD_HOURS] += workload->pod_hours;
+        stats.of[STAT_REPLICAS] = fmax(stats.of[STAT_REPLICAS], workload->replicas_max);
     }
     return stats;
 }
@@ -32,6 +34,7 @@ Stats stats_of_workload(const WorkloadResult *workload)
                           [STAT_P99] = workload->latency.p99_s,
                           [STAT_FAILED] = workload->requests > 0 ? workload->failed / workload->requests : 0,
                           [STAT_SCALE_EVENTS] = (double)(workload->scale_ups + workload->scale_downs),
+                          [STAT_REPLICAS] = workload->replicas_max,
                           [STAT_POD_HOURS] = workload->pod_hours}};
 }
 

@@ -38,6 +38,27 @@ void expect_check_window(const Field *expect, bool taken)
     }
 }
 
+static const Value *nodes_bound_in(const Value *owner)
+{
+    return value_get(value_get(owner, "expect"), STATS[STAT_NODES].key);
+}
+
+void expect_check_nodes(const Spec *spec, const Field *scenario)
+{
+    const Value *apps = value_get(scenario->value, "apps");
+    for (size_t i = 0; i < value_count(apps); i++) {
+        const Value *own = nodes_bound_in(value_at(apps, i));
+        if (value_kind(own) != VALUE_NULL) {
+            const Field bound = field_root(own, "app.expect.nodes", scenario->error);
+            field_fail(&bound, "workloads share the nodes, expected this bound in the top-level `expect`");
+        }
+    }
+    if (spec->expect.has[STAT_NODES] && !spec->cluster.present) {
+        const Field bound = field_root(nodes_bound_in(scenario->value), "expect.nodes", scenario->error);
+        field_fail(&bound, "no nodes are simulated, expected a `cluster` in the scenario");
+    }
+}
+
 const Value *expect_override_in_apps(const Value *scenario, const char *key, const Field *bound)
 {
     const Value *apps = value_get(scenario, "apps");
@@ -70,9 +91,9 @@ void expect_list_assumptions(Spec *spec)
     bool any = false;
     for (StatKind kind = 0; spec->workload_count > 1 && kind < BOUNDED_STATS; kind++) {
         g_autoptr(GPtrArray) exempt = g_ptr_array_new();
-        for (size_t i = 0; expect_is_about_service(kind) && i < spec->workload_count; i++) {
+        for (size_t i = 0; expect_is_per_workload(kind) && i < spec->workload_count; i++) {
             const WorkloadSpec *workload = &spec->workloads[i];
-            any = any || !isnan(spec_limit_for(spec, workload, kind));
+            any = any || (expect_is_about_service(kind) && !isnan(spec_limit_for(spec, workload, kind)));
             if (spec->expect.has[kind] && workload->expect.has[kind]) {
                 g_ptr_array_add(exempt, (char *)workload->name);
             }

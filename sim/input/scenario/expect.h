@@ -13,6 +13,9 @@ bool expect_takes_window(const Expect *expect);
 /* Refuses a window that no bound has `taken`. */
 void expect_check_window(const Field *expect, bool taken);
 
+/* Refuses a bound on nodes in an app, or without a cluster. */
+void expect_check_nodes(const Spec *spec, const Field *scenario);
+
 /* A new scenario, in which each app that has `key` in its own `expect` has `bound` there. */
 const Value *expect_override_in_apps(const Value *scenario, const char *key, const Field *bound);
 

@@ -41,6 +41,7 @@ static bool is_as_written(const Field *load, const Value *scenario, const char *
 
 void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, const LoadOption *load_option)
 {
+    workload->app.model.load_scale *= load_option->scale;
     const Field own = field_get(app, workload->app.model.has_users ? "users" : "load");
     if (field_present(&own)) {
         const bool written = is_as_written(&own, load_option->scenario, workload->name);

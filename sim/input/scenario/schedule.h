@@ -12,9 +12,10 @@ typedef struct {
     const Value *scenario;    /* as it was written */
     const Value *by_workload; /* a map, if the series of its trace name workloads; else NULL */
     const char *workload;     /* --workload, interned; or NULL */
+    double scale;             /* --load-scale, which multiplies every load, wherever it comes from */
 } LoadOption;
 
-/* Takes the app's `load` or `users`, if it has either. */
+/* Takes the app's `load` or `users`, if it has either, and applies the scale. */
 void schedule_read_load(Spec *spec, WorkloadSpec *workload, const Field *app, const LoadOption *load_option);
 
 /* Once every app is read, since an app can make its workload autoscaled. The option goes to the workloads

@@ -67,6 +67,10 @@ const KeySection EXPECT_KEYS = {"Expect", "expect", .keys = KEY_ROWS(
     [STAT_SCALE_EVENTS] = {"scale_events", KEY_NUMBER(Expect, limit[STAT_SCALE_EVENTS], 0, INFINITY), NULL,
                            "scale-ups plus scale-downs"},
     [STAT_COST] = {"cost", KEY_NUMBER(Expect, limit[STAT_COST], 0, INFINITY), NULL, "of the run"},
+    [STAT_REPLICAS] = {"replicas", KEY_NUMBER(Expect, limit[STAT_REPLICAS], 0, INFINITY), NULL,
+                       "the most at one time; at the top level, of each workload"},
+    [STAT_NODES] = {"nodes", KEY_NUMBER(Expect, limit[STAT_NODES], 0, INFINITY), NULL,
+                    "the most at one time; only at the top level, and with a `cluster`"},
     {"window", KEY_DURATION(Expect, window_ms, SECOND_MS, LIMIT_DURATION_MS), NULL,
      "latency and `failed` must hold in every such sliding window"})};
 
