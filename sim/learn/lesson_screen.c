@@ -152,7 +152,9 @@ void lesson_screen_changed(Screen *screen, const Telling *written, const Telling
         for (guint k = 0; k < run->result->findings->len; k++) {
             const Finding *finding = run->result->findings->pdata[k];
             if (finding->level != LEVEL_INFO) {
-                screen_row(screen, STYLE_WARNING, finding->code, LIST_INDENT, "%s", finding->message);
+                const bool named = finding->workload && run->result->workload_count > 1;
+                screen_row(screen, STYLE_WARNING, finding->code, LIST_INDENT, "%s%s%s",
+                           named ? finding->workload : "", named ? ": " : "", finding->message);
             }
         }
     }

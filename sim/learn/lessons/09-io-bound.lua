@@ -86,7 +86,7 @@ spec:
   },
   takeaway = [[
     Scale on what runs out first. Here that is workers. This database never slows down; if yours is the bottleneck,
-    more pods will not help.
+    more pods will not help, and may use up its connections.
   ]],
   try = {
     { text = "Give each pod more workers, so that CPU runs out first.", set = { "app.workers=100" } },
