@@ -45,3 +45,4 @@ Recorder findings_recorder(Result *result);
 /* Sets result->sample_s. Fails if the timeline would be too large. */
 bool timeline_choose_sample(Result *result, TimeMs asked_ms, GError **error);
 Recorder timeline_recorder(Result *result);
+Recorder dependency_timeline_recorder(Result *result);

@@ -55,6 +55,7 @@ static bool record(Result *result, const RecordOptions *options, GError **error)
         {options->episodes, episodes_recorder},
         {options->events, events_recorder},
         {options->timeline, timeline_recorder},
+        {options->timeline && result->spec->dependency_count > 0, dependency_timeline_recorder},
     };
     Observer observers[G_N_ELEMENTS(kinds) + 1];
     Recorder recorders[G_N_ELEMENTS(kinds) + 1];

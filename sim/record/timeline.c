@@ -4,6 +4,7 @@
 #include "sim/spec/error.h"
 #include "sim/spec/format.h"
 #include "sim/spec/limits.h"
+#include "sim/spec/services.h"
 
 enum {
     USUAL_SAMPLES = 7200,
@@ -24,7 +25,7 @@ typedef struct {
 static TimeMs usual_sample_ms(const Spec *spec)
 {
     static const int64_t round_s[] = {1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600};
-    const int64_t samples = MIN(USUAL_SAMPLES, USUAL_ROWS / (int64_t)MAX(spec->workload_count, 1));
+    const int64_t samples = MIN(USUAL_SAMPLES, USUAL_ROWS / (int64_t)MAX(service_count(spec), 1));
     const TimeMs least_ms = (spec->duration_ms + samples - 1) / samples;
     for (size_t i = 0; i < G_N_ELEMENTS(round_s); i++) {
         if (round_s[i] * SECOND_MS >= least_ms) {
@@ -44,7 +45,7 @@ bool timeline_choose_sample(Result *result, TimeMs asked_ms, GError **error)
     const TimeMs sample_ms = asked_ms > 0 ? asked_ms : usual_sample_ms(result->spec);
     g_assert(sample_ms % SECOND_MS == 0);
     result->sample_s = time_to_s(sample_ms);
-    const int64_t rows = sample_count(result->spec, sample_ms) * (int64_t)result->workload_count;
+    const int64_t rows = sample_count(result->spec, sample_ms) * (int64_t)service_count(result->spec);
     if (rows > LIMIT_TIMELINE_ROWS) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                     "--sample: a row every %s makes a timeline of %s rows, expected at most %s",

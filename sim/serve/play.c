@@ -35,15 +35,22 @@ static Inputs *open_subject(Play *play, json_t *request, GError **error)
     return lesson_inputs(play->lesson, NULL, error);
 }
 
+/* The picked one; else the first that is autoscaled, and a front door before a callee. */
 static size_t usual_workload(const Spec *spec)
 {
+    size_t usual = 0;
+    int best_rank = 0;
     for (size_t i = 0; i < spec->workload_count; i++) {
         const WorkloadSpec *workload = &spec->workloads[i];
-        if (spec->picked ? g_str_equal(spec->picked, workload->name) : workload_is_autoscaled(workload)) {
-            return i;
+        const int rank = spec->picked                       ? g_str_equal(spec->picked, workload->name)
+                         : workload_is_autoscaled(workload) ? 1 + !workload_is_internal(workload)
+                                                            : 0;
+        if (rank > best_rank) {
+            usual = i;
+            best_rank = rank;
         }
     }
-    return 0;
+    return usual;
 }
 
 bool play_open(Play *play, const Options *options, json_t *request, GError **error)

@@ -4,6 +4,7 @@
 
 #include "sim/input/settings/settings.h"
 #include "sim/spec/autoscalers/hpa.h"
+#include "sim/spec/services.h"
 
 typedef enum {
     SLIDER_LOAD,
@@ -38,10 +39,33 @@ typedef struct {
     AutoscalerSetting of[SLIDER_COUNT];
 } SliderSettings;
 
+/* Whether the load slider of `subject` acts on `workload`. A callee's load is that of its front doors. */
+static bool brings_load(const Spec *spec, const WorkloadSpec *workload, const WorkloadSpec *subject)
+{
+    if (!workload_is_internal(subject)) {
+        return workload == subject;
+    }
+    return !workload_is_internal(workload) && workload_has_traffic(workload) &&
+           service_reaches(spec, (size_t)(workload - spec->workloads), (size_t)(subject - spec->workloads));
+}
+
+/* The slider shows the greatest of their scales, and keeps them in proportion. */
+static AutoscalerSetting load_setting(const Spec *spec, const WorkloadSpec *subject)
+{
+    AutoscalerSetting setting = {0};
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        if (brings_load(spec, &spec->workloads[i], subject)) {
+            setting.path = "app.load_scale";
+            setting.value = fmax(setting.value, spec->workloads[i].app.model.load_scale);
+        }
+    }
+    return setting;
+}
+
 static SliderSettings settings_of(const Spec *spec, const WorkloadSpec *workload)
 {
     SliderSettings settings = {{
-        [SLIDER_LOAD] = {"app.load_scale", workload->app.model.load_scale, NULL},
+        [SLIDER_LOAD] = load_setting(spec, workload),
         [SLIDER_TARGET] = autoscaler_setting(spec, workload, SETTING_TARGET),
         [SLIDER_WINDOW_DOWN] = autoscaler_setting(spec, workload, SETTING_SCALE_DOWN_WINDOW),
         [SLIDER_SCRAPE] = {"control.scrape_period", time_to_s(spec->control.scrape_period_ms), NULL},
@@ -105,29 +129,57 @@ json_t *sliders_describe(const Spec *spec, size_t workload)
     return list;
 }
 
+static Origin slider_origin(void)
+{
+    return (Origin){g_intern_static_string("slider"), 0};
+}
+
 static Value *with_unit(Origin origin, double number, const char *unit)
 {
     g_autofree char *text = unit ? g_strdup_printf("%.15g%s", number, unit) : NULL;
     return text ? value_new_string(origin, text) : value_new_number(origin, number);
 }
 
+static void put_change(Value *changes, const Spec *spec, const WorkloadSpec *workload,
+                       AutoscalerSetting setting, double number)
+{
+    g_autofree char *path = spec->workload_count > 1 ? settings_for_workload(setting.path, workload->name)
+                                                     : g_strdup(setting.path);
+    value_put(changes, path, with_unit(slider_origin(), number, setting.unit));
+}
+
+static void put_load(Value *changes, const Spec *spec, const WorkloadSpec *subject, AutoscalerSetting setting,
+                     double number)
+{
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const WorkloadSpec *workload = &spec->workloads[i];
+        if (brings_load(spec, workload, subject)) {
+            const double share = setting.value > 0 ? workload->app.model.load_scale / setting.value : 1;
+            put_change(changes, spec, workload, setting, number * share);
+        }
+    }
+}
+
 Value *sliders_read(json_t *moved, const Spec *spec, size_t workload, GError **error)
 {
-    const Origin origin = {g_intern_static_string("slider"), 0};
     const WorkloadSpec *subject = &spec->workloads[workload];
     const SliderSettings settings = settings_of(spec, subject);
-    g_autoptr(Value) changes = value_new_map(origin);
+    g_autoptr(Value) changes = value_new_map(slider_origin());
+    size_t known = 0;
     for (SliderId id = 0; id < SLIDER_COUNT; id++) {
         const json_t *number = json_object_get(moved, SLIDERS[id].name);
         const AutoscalerSetting setting = settings.of[id];
-        if (json_is_number(number) && setting.path) {
-            g_autofree char *path = spec->workload_count > 1
-                                        ? settings_for_workload(setting.path, subject->name)
-                                        : g_strdup(setting.path);
-            value_put(changes, path, with_unit(origin, json_number_value(number), setting.unit));
+        if (!json_is_number(number) || !setting.path) {
+            continue;
+        }
+        known++;
+        if (id == SLIDER_LOAD) {
+            put_load(changes, spec, subject, setting, json_number_value(number));
+        } else {
+            put_change(changes, spec, subject, setting, json_number_value(number));
         }
     }
-    if (moved && (!json_is_object(moved) || json_object_size(moved) != value_count(changes))) {
+    if (moved && (!json_is_object(moved) || json_object_size(moved) != known)) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                     "sliders: expected only names of sliders, with numbers");
         return NULL;

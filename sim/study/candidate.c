@@ -21,6 +21,7 @@ static void forget_runs(Candidate *candidate)
     g_clear_pointer(&candidate->by_seed, g_free);
     g_clear_pointer(&candidate->by_workload, g_free);
     g_clear_pointer(&candidate->expectations, g_ptr_array_unref);
+    g_clear_pointer(&candidate->tiers, g_ptr_array_unref);
 }
 
 void candidate_free(Candidate *candidate)
@@ -73,6 +74,11 @@ GArray *candidate_misses(const Candidate *candidate)
     return misses;
 }
 
+GArray *candidate_tiers(const Candidate *candidate)
+{
+    return candidate->tiers ? tiers_mean(candidate->tiers) : NULL;
+}
+
 const Stats *candidate_workload_stats(const Candidate *candidate, const char *name)
 {
     const WorkloadSpec *workload = spec_workload_named(candidate->spec, name);
@@ -99,6 +105,7 @@ static bool run_trial(void *context, size_t index, GError **error)
         return false;
     }
     candidate->by_seed[nth] = stats_of_result(result);
+    candidate->tiers->pdata[nth] = tiers_of_result(result);
     g_array_append_vals(candidate->expectations->pdata[nth], result->expectations->data,
                         result->expectations->len);
     for (size_t i = 0; i < result->workload_count; i++) {
@@ -130,6 +137,8 @@ bool candidates_run(Candidate *const *candidates, size_t count, const TrialPlan 
         candidates[i]->by_seed = g_new0(Stats, plan->seeds);
         candidates[i]->by_workload = g_new0(Stats, plan->seeds * candidates[i]->spec->workload_count);
         candidates[i]->seeds = plan->seeds;
+        candidates[i]->tiers = g_ptr_array_new_with_free_func(tiers_free);
+        g_ptr_array_set_size(candidates[i]->tiers, (int)plan->seeds);
         candidates[i]->expectations = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
         for (size_t seed = 0; seed < plan->seeds; seed++) {
             g_ptr_array_add(candidates[i]->expectations, g_array_new(FALSE, FALSE, sizeof(Expectation)));

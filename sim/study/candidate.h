@@ -2,15 +2,16 @@
 #pragma once
 
 #include "sim/input/inputs.h"
-#include "sim/study/stats.h"
+#include "sim/study/tier_stats.h"
 
 typedef struct {
     char *name;
     const Value *settings; /* a map of paths to values, or NULL */
     Spec *spec;
-    Stats *by_seed;          /* these five are set by candidates_run */
+    Stats *by_seed;          /* these six are set by candidates_run */
     Stats *by_workload;      /* for each in the spec, by seed */
     GPtrArray *expectations; /* by seed, an array of Expectation */
+    GPtrArray *tiers;        /* by seed, what tiers_of_result() gave */
     size_t seeds;
     Result *example; /* the whole result of the first seed, or NULL */
     bool stopped;    /* tune gave it up as a clear miss, so every stat is NAN */
@@ -32,6 +33,9 @@ typedef struct {
 
 /* An array with a MissedBound for each expectation that any seed missed. */
 GArray *candidate_misses(const Candidate *candidate);
+
+/* The means over the seeds, for the caller to free; NULL if nothing calls, or if it has not run. */
+GArray *candidate_tiers(const Candidate *candidate);
 
 /* By seed; NULL if it has no such workload. */
 const Stats *candidate_workload_stats(const Candidate *candidate, const char *name);

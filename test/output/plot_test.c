@@ -13,13 +13,12 @@ static char *script_of(const char *title, const double *rps, size_t count)
         const Snapshot row = {.t = (double)i, .rps = rps[i]};
         g_array_append_val(timeline, row);
     }
-    const WorkloadResult workload = {.timeline = timeline};
     const Result result = {.duration_s = (double)count, .sample_s = 1};
     g_autoptr(Plot) plot = plot_new(g_strdup(title), g_strdup(title));
     Panel *panel = plot_add_panel(plot_add_column(plot, g_strdup(title), 0, result.duration_s),
                                   g_strdup(title), SCALE_NUMBER);
     plot_add_series(panel,
-                    (Series){title, "#000000", STROKE_LINE, &result, &workload, offsetof(Snapshot, rps)});
+                    (Series){title, "#000000", STROKE_LINE, &result, timeline, offsetof(Snapshot, rps)});
     return plot_script(plot, PLOT_SVG);
 }
 

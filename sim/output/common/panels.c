@@ -1,6 +1,7 @@
 #include "sim/output/common/panels.h"
 
 #include "sim/output/common/verdict.h"
+#include "sim/spec/services.h"
 
 enum {
     COLUMNS_MOST = 2,
@@ -11,7 +12,7 @@ enum {
 void panels_add(Panel *panel, Source source, size_t field, const char *label, const char *colour,
                 Stroke stroke)
 {
-    plot_add_series(panel, (Series){label, colour, stroke, source.result, source.workload, field});
+    plot_add_series(panel, (Series){label, colour, stroke, source.result, source.workload->timeline, field});
 }
 
 static const WorkloadSpec *workload_in(const Spec *version, Source source)
@@ -92,7 +93,10 @@ GPtrArray *panels_add_columns(Plot *plot, const Result *result)
 char *panels_subtitle(const Result *result, const char *remark)
 {
     g_autofree char *setting = verdict_setting(result);
-    return g_strdup_printf(
-        "%s, seed %" G_GUINT64_FORMAT ". %s%s", setting, result->seed,
-        result->workload_count > COLUMNS_MOST && !result->spec->picked ? "These fared worst. " : "", remark);
+    return g_strdup_printf("%s, seed %" G_GUINT64_FORMAT ". %s%s", setting, result->seed,
+                           result->workload_count > COLUMNS_MOST && !result->spec->picked &&
+                                   !spec_has_calls(result->spec)
+                               ? "These fared worst. "
+                               : "",
+                           remark);
 }

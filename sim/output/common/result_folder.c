@@ -31,6 +31,7 @@ static const KnownFile KNOWN_FILES[] = {
     {NAMED(SUMMARY_FILE), BY_ALL, "^\\{\\s*\"format\": ?\"hpasim-", NULL},
     {NAMED(CANDIDATES_FILE), BY(COMPARE) | BY(SWEEP) | BY(TUNE), "^[^\n]*,meets,cost,cost_sd,", NULL},
     {NAMED(TIMELINE_FILE), BY(RUN) | BY(COMPARE), "^t,workload,[^\n]*,hpa_sees,", NULL},
+    {NAMED(DEPENDENCIES_FILE), BY(RUN) | BY(COMPARE), "^t,dependency,[^\n]*,connections_wanted,", NULL},
     {NAMED(EVENTS_FILE), BY(RUN) | BY(COMPARE),
      "^\\{[^\n]*\"t\": [^,]+, \"workload\": [^\n]*, \"reason\": ", NULL},
     {NAMED(BACKTEST_FILE), BY(FIT), "^t,measured,simulated,lowest,highest", NULL},

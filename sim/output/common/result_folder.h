@@ -11,6 +11,7 @@
 #define SUMMARY_FILE "summary.json"
 #define CANDIDATES_FILE "candidates.csv"
 #define TIMELINE_FILE "timeline.csv"
+#define DEPENDENCIES_FILE "dependencies.csv"
 #define EVENTS_FILE "events.jsonl"
 #define BACKTEST_FILE "backtest.csv"
 #define FIT_SCENARIO_FILE "scenario.lua"

@@ -24,10 +24,16 @@ bool compare_files_write(const char *folder, const Comparison *comparison, const
                           comparison->candidates);
     GString *timeline = result_files_add(&files, TIMELINE_FILE, g_string_new(NULL));
     GString *events = result_files_add(&files, EVENTS_FILE, g_string_new(NULL));
+    GString *dependencies = NULL;
     for (size_t i = 0; i < comparison->candidates->len; i++) {
         const Candidate *candidate = comparison_at(comparison, i);
         csv_append_timeline(timeline, candidate->example, candidate->name);
         json_append_events(events, candidate->example, candidate->name);
+        if (candidate->example->dependency_count > 0) {
+            dependencies =
+                dependencies ? dependencies : result_files_add(&files, DEPENDENCIES_FILE, g_string_new(NULL));
+            csv_append_dependency_timeline(dependencies, candidate->example, candidate->name);
+        }
     }
     Screen screen = report_screen(&files.report);
     compare_screen_draw(&screen, comparison);

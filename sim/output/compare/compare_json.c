@@ -1,4 +1,5 @@
 #include "sim/output/common/shared_json.h"
+#include "sim/output/common/tier_output.h"
 #include "sim/output/compare/compare_output.h"
 #include "sim/output/compare/policy_text.h"
 #include "sim/study/compare_workloads.h"
@@ -34,6 +35,26 @@ static json_t *of_effects(const Comparison *comparison, size_t index)
     return object;
 }
 
+static json_t *of_tiers(const Comparison *comparison, size_t index)
+{
+    const Candidate *candidate = comparison_at(comparison, index);
+    g_autoptr(GArray) tiers = candidate_tiers(candidate);
+    json_t *all = json_of_tiers(tiers);
+    for (guint i = 0; tiers && i < tiers->len; i++) {
+        const Tier *tier = &g_array_index(tiers, Tier, i);
+        json_t *differences = index == 0 ? json_null() : json_object();
+        for (TierStatKind kind = 0; index > 0 && kind < TIER_STAT_KINDS; kind++) {
+            if (tier_has_stat(tier->role, kind)) {
+                json_put(differences, TIER_STATS[kind].field,
+                         json_of_difference(tiers_difference(comparison_at(comparison, 0)->tiers,
+                                                             candidate->tiers, tier->name, kind)));
+            }
+        }
+        json_put(json_object_get(all, tier->name), "difference", differences);
+    }
+    return all;
+}
+
 static json_t *of_misses(const Candidate *candidate)
 {
     g_autoptr(GArray) misses = candidate_misses(candidate);
@@ -59,6 +80,7 @@ json_t *json_of_comparison(const Comparison *comparison)
         json_put(entry, "control", json_boolean(i > comparison->policy_count));
         json_put(entry, "difference", i == 0 ? json_null() : of_differences(comparison, i));
         json_put(entry, "workloads", i == 0 ? json_null() : of_effects(comparison, i));
+        json_put(entry, "tiers", of_tiers(comparison, i));
         json_put(entry, "findings", json_of_findings(candidate->example->findings));
         json_array_append_new(candidates, entry);
     }

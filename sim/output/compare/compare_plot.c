@@ -1,8 +1,9 @@
 #include <string.h>
 
-#include "sim/output/common/panels.h"
+#include "sim/output/common/tier_panels.h"
 #include "sim/output/common/verdict.h"
 #include "sim/output/compare/compare_output.h"
+#include "sim/spec/services.h"
 
 static Series candidate_look(const Comparison *comparison, size_t index)
 {
@@ -78,6 +79,64 @@ static void add_comparison_panels(PlotColumn *column, const Comparison *comparis
     }
 }
 
+static void add_workload_row(PlotColumn *const *grid, const Comparison *comparison, Source baseline)
+{
+    const char *name = baseline.workload->name;
+    overlay(tier_panels_add(grid[GRID_LOAD], name,
+                            baseline.workload->is_queue ? "jobs a second" : "requests a second",
+                            SCALE_NUMBER),
+            comparison, name, FIELD(rps));
+    overlay(tier_panels_add(grid[GRID_SIZE], name, "ready replicas", SCALE_COUNT), comparison, name,
+            FIELD(ready));
+    Panel *latency = tier_panels_add(grid[GRID_LATENCY], name, "p95", SCALE_SECONDS);
+    overlay(latency, comparison, name, FIELD(p95_s));
+    latency->limit = panels_p95_limit_s(baseline);
+}
+
+static void add_dependency_row(PlotColumn *const *grid, const Comparison *comparison, const char *name)
+{
+    static const struct {
+        const char *measure;
+        Scale scale;
+        size_t field;
+    } PANELS[GRID_COLUMNS] = {
+        [GRID_LOAD] = {"served at once", SCALE_NUMBER, DEPENDENCY_FIELD(busy)},
+        [GRID_SIZE] = {"connections", SCALE_COUNT, DEPENDENCY_FIELD(connections)},
+        [GRID_LATENCY] = {"mean latency", SCALE_SECONDS, DEPENDENCY_FIELD(latency_mean_s)},
+    };
+    for (GridColumn column = 0; column < GRID_COLUMNS; column++) {
+        Panel *panel = tier_panels_add(grid[column], name, PANELS[column].measure, PANELS[column].scale);
+        for (size_t i = 0; i < comparison->candidates->len; i++) {
+            Series look = candidate_look(comparison, i);
+            look.label = NULL;
+            tier_panels_add_dependency(panel, comparison_at(comparison, i)->example, name,
+                                       PANELS[column].field, look);
+        }
+    }
+}
+
+static void add_grid(Plot *plot, const Comparison *comparison, const GArray *services)
+{
+    const Result *baseline = comparison_at(comparison, 0)->example;
+    tier_panels_add_grid(plot, baseline, services);
+    PlotColumn *const *grid = (PlotColumn *const *)plot->columns->pdata;
+    for (guint i = 0; i < services->len; i++) {
+        const size_t service = g_array_index(services, size_t, i);
+        if (service < baseline->workload_count) {
+            add_workload_row(grid, comparison, (Source){baseline, &baseline->workloads[service]});
+        } else {
+            add_dependency_row(grid, comparison, service_name(baseline->spec, service));
+        }
+    }
+    const char *front_door = verdict_worst_front_door(baseline)->name;
+    overlay(tier_panels_add(grid[GRID_LOAD], front_door, "failed a second", SCALE_NUMBER), comparison,
+            front_door, FIELD(failed_rps));
+    if (baseline->spec->cluster.present) {
+        overlay(plot_add_panel(grid[GRID_SIZE], g_strdup("Nodes ready"), SCALE_COUNT), comparison, front_door,
+                FIELD(nodes));
+    }
+}
+
 Plot *plot_of_comparison(const Comparison *comparison)
 {
     const Result *baseline = comparison_at(comparison, 0)->example;
@@ -86,9 +145,19 @@ Plot *plot_of_comparison(const Comparison *comparison)
         const Series look = candidate_look(comparison, i);
         g_array_append_val(plot->key, look);
     }
+    g_autoptr(GArray) services = tier_panels_services(baseline);
+    if (tier_panels_wanted(baseline)) {
+        add_grid(plot, comparison, services);
+        return plot;
+    }
     g_autoptr(GPtrArray) shown = panels_add_columns(plot, baseline);
     for (size_t i = 0; i < shown->len; i++) {
-        add_comparison_panels(plot->columns->pdata[i], comparison, (Source){baseline, shown->pdata[i]});
+        PlotColumn *column = plot->columns->pdata[i];
+        add_comparison_panels(column, comparison, (Source){baseline, shown->pdata[i]});
+        for (guint j = 0; j < services->len; j++) {
+            add_dependency_row((PlotColumn *const[]){column, column, column}, comparison,
+                               service_name(baseline->spec, g_array_index(services, size_t, j)));
+        }
     }
     return plot;
 }

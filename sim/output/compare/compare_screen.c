@@ -2,9 +2,11 @@
 
 #include "models/base/round.h"
 #include "sim/output/common/stat_text.h"
+#include "sim/output/common/tier_output.h"
 #include "sim/output/common/verdict.h"
 #include "sim/output/compare/compare_output.h"
 #include "sim/output/compare/policy_text.h"
+#include "sim/spec/services.h"
 #include "sim/study/compare_workloads.h"
 
 #define SPREAD_LEAST 1e-4 /* of the mean; a smaller one is not shown */
@@ -252,6 +254,56 @@ static void draw_workloads(Screen *screen, const Comparison *comparison, size_t 
     table_draw(table, screen);
 }
 
+typedef struct {
+    const Candidate *baseline, *candidate;
+    const GArray *before, *after; /* their means, by tier */
+} TierChange;
+
+static void add_tier_change(Table *table, const Tier *tier, TierStatKind kind, const void *context)
+{
+    const TierChange *change = context;
+    const Tier *before = tiers_find(change->before, tier->name);
+    const Tier *after = tiers_find(change->after, tier->name);
+    const ShortText from = TIER_STATS[kind].format(before ? before->of[kind] : NAN);
+    const ShortText to = TIER_STATS[kind].format(after ? after->of[kind] : NAN);
+    const Difference difference =
+        tiers_difference(change->baseline->tiers, change->candidate->tiers, tier->name, kind);
+    if (difference.change == CHANGE_NOISE || g_str_equal(from.text, to.text)) {
+        table_add(table, STYLE_FAINT, "%s", to.text);
+    } else {
+        table_add(table, is_real(difference) ? STYLE_BOLD : STYLE_PLAIN, "%s → %s%s", from.text, to.text,
+                  difference.change == CHANGE_UNKNOWN && !isnan(difference.mean) ? "?" : "");
+    }
+}
+
+/* Returns false unless there are calls both with the policy and without it. */
+static bool draw_tiers(Screen *screen, const Comparison *comparison, size_t index)
+{
+    const Candidate *baseline = comparison_at(comparison, 0);
+    const Candidate *candidate = comparison_at(comparison, index);
+    g_autoptr(GArray) before = candidate_tiers(baseline);
+    g_autoptr(GArray) after = candidate_tiers(candidate);
+    if (!before || !after) {
+        return false;
+    }
+    g_autoptr(GArray) all = g_array_copy(before);
+    tiers_collect(all, after);
+    screen_heading(screen, "By tier, under \"%s\" (→ marks a change from the baseline)", candidate->name);
+    tier_tables_draw(screen, all, add_tier_change, &(TierChange){baseline, candidate, before, after});
+    return true;
+}
+
+static const char *scope_remark(const Comparison *comparison)
+{
+    const Spec *spec = comparison_at(comparison, 0)->spec;
+    if (spec->workload_count > 1 && spec_has_calls(spec)) {
+        return " Latency and failures are at the front door; the rest is of all workloads.";
+    }
+    return spec->workload_count > 1 && has_expectations(comparison)
+               ? " The results are of all workloads together; `meets` judges each by itself."
+               : "";
+}
+
 static int name_column(const Comparison *comparison)
 {
     int width = 0;
@@ -344,10 +396,7 @@ void compare_screen_draw(Screen *screen, const Comparison *comparison)
     screen_verdict(screen, STYLE_BOLD, NULL, headline);
     screen_heading(screen, "%s, %zu seed%s", setting, baseline->seeds, plural(baseline->seeds));
     draw_stats(screen, comparison);
-    screen_wrap(screen, STYLE_FAINT, 2, "A month is " MONTH_BASIS ".%s",
-                baseline->spec->workload_count > 1 && has_expectations(comparison)
-                    ? " The results are of all workloads together; `meets` judges each by itself."
-                    : "");
+    screen_wrap(screen, STYLE_FAINT, 2, "A month is " MONTH_BASIS ".%s", scope_remark(comparison));
     draw_changes(screen, comparison);
     draw_misses(screen, comparison);
     screen_heading(screen, "Against the baseline");
@@ -358,8 +407,10 @@ void compare_screen_draw(Screen *screen, const Comparison *comparison)
                       "if its 95% interval, seed by seed, holds zero (for latency, on logarithms)."
                     : "? marks a difference that may be noise: one seed cannot tell.");
     screen_fold(screen);
-    for (size_t i = 1; baseline->spec->workload_count > 1 && i <= comparison->policy_count; i++) {
-        draw_workloads(screen, comparison, i);
+    for (size_t i = 1; i <= comparison->policy_count; i++) {
+        if (!draw_tiers(screen, comparison, i) && baseline->spec->workload_count > 1) {
+            draw_workloads(screen, comparison, i);
+        }
     }
     screen_list(screen, "Notes", STYLE_PLAIN, comparison->notes);
     g_autoptr(GPtrArray) findings = finding_lines(comparison);

@@ -1,5 +1,13 @@
 #include "sim/output/formats/plot.h"
 
+G_STATIC_ASSERT(offsetof(Snapshot, t) == 0 && offsetof(DependencySample, t) == 0);
+
+double plot_row_value(const GArray *timeline, size_t row, size_t field)
+{
+    const char *start = timeline->data + row * g_array_get_element_size((GArray *)timeline);
+    return *(const double *)(const void *)(start + field);
+}
+
 static void panel_free(void *data)
 {
     Panel *panel = data;

@@ -17,9 +17,12 @@ typedef struct {
     const char *colour;
     Stroke stroke;
     const Result *result;
-    const WorkloadResult *workload;
-    size_t field; /* in Snapshot */
+    const GArray *timeline; /* of Snapshot or DependencySample */
+    size_t field;           /* an offset in its rows */
 } Series;
+
+/* Every row starts with its time, so that is at `field` 0. */
+double plot_row_value(const GArray *timeline, size_t row, size_t field);
 
 /* A target and the tolerance around it, while they are in force. */
 typedef struct {

@@ -114,21 +114,19 @@ static void say_panel_key(const Canvas *canvas, const Panel *panel, Box box)
 static GArray *series_points(const Series *series, const PlotColumn *column, double grain_s)
 {
     GArray *points = g_array_new(FALSE, FALSE, sizeof(Point));
-    const GArray *timeline = series->workload->timeline;
-    const Snapshot *rows = (const Snapshot *)(const void *)timeline->data;
-    const SnapshotColumn field = {.offset = series->field};
+    const GArray *timeline = series->timeline;
     size_t i = MIN(timeline->len, (size_t)(column->from_s / series->result->sample_s));
-    while (i < timeline->len && rows[i].t < column->to_s) {
-        Point low = {rows[i].t, NAN};
+    while (i < timeline->len && plot_row_value(timeline, i, 0) < column->to_s) {
+        Point low = {plot_row_value(timeline, i, 0), NAN};
         Point high = low;
-        const double end_s = fmin(rows[i].t + grain_s, column->to_s);
+        const double end_s = fmin(plot_row_value(timeline, i, 0) + grain_s, column->to_s);
         do {
-            const Point point = {rows[i].t, snapshot_get(&rows[i], &field)};
+            const Point point = {plot_row_value(timeline, i, 0), plot_row_value(timeline, i, series->field)};
             if (isfinite(point.value)) {
                 low = low.value <= point.value ? low : point;
                 high = high.value >= point.value ? high : point;
             }
-        } while (++i < timeline->len && rows[i].t < end_s);
+        } while (++i < timeline->len && plot_row_value(timeline, i, 0) < end_s);
         g_array_append_vals(points, low.t_s < high.t_s ? &low : &high, 1);
         if (low.t_s != high.t_s) {
             g_array_append_vals(points, low.t_s < high.t_s ? &high : &low, 1);

@@ -16,6 +16,10 @@ bool run_files_write(const char *folder, const Result *result, const char *comma
                                  .report = {.name = "run", .command = command, .result = result}};
     json_append(result_files_add(&files, SUMMARY_FILE, g_string_new(NULL)), json_of_result(result));
     csv_append_timeline(result_files_add(&files, TIMELINE_FILE, g_string_new(NULL)), result, NULL);
+    if (result->dependency_count > 0) {
+        csv_append_dependency_timeline(result_files_add(&files, DEPENDENCIES_FILE, g_string_new(NULL)),
+                                       result, NULL);
+    }
     json_append_events(result_files_add(&files, EVENTS_FILE, g_string_new(NULL)), result, NULL);
     Screen screen = report_screen(&files.report);
     run_screen_draw(&screen, result);

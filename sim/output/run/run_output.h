@@ -16,10 +16,11 @@ void check_screen_draw(Screen *screen, const Spec *spec, const GPtrArray *findin
 json_t *json_of_result(const Result *result);
 json_t *json_of_check(const Spec *spec, const GPtrArray *findings);
 
-/* In both, `candidate` names the source where there are several; else it is NULL. A timeline's text that is
+/* In these, `candidate` names the source where there are several; else it is NULL. A timeline's text that is
  * still empty gets the header first. */
 void json_append_events(GString *text, const Result *result, const char *candidate);
 void csv_append_timeline(GString *text, const Result *result, const char *candidate);
+void csv_append_dependency_timeline(GString *text, const Result *result, const char *candidate);
 
 /* It borrows the timelines. */
 Plot *plot_of_result(const Result *result);

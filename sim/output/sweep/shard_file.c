@@ -5,7 +5,7 @@
 
 #include "sim/input/document/field.h"
 #include "sim/input/document/text_file.h"
-#include "sim/output/formats/json_parts.h"
+#include "sim/output/common/tier_output.h"
 
 #define FORMAT_FAMILY "hpasim-share/"
 #define FORMAT FORMAT_FAMILY "1"
@@ -28,6 +28,9 @@ static json_t *json_of_row(const SweepRow *row)
         json_object_set_new(json, STATS[kind].field,
                             json_pack("[oooo]", json_number_or_null(of.mean), json_number_or_null(of.sd),
                                       json_number_or_null(of.min), json_number_or_null(of.max)));
+    }
+    if (row->tiers) {
+        json_put(json, "tiers", json_of_tiers(row->tiers));
     }
     return json;
 }
@@ -85,6 +88,34 @@ static Spread read_spread(const Field *row, StatKind kind)
     return (Spread){of[0], of[1], of[2], of[3]};
 }
 
+/* NULL if the row has none. */
+static GArray *read_tiers(const Field *row)
+{
+    const Field map = field_get(row, "tiers");
+    if (!map.value) {
+        return NULL;
+    }
+    if (value_kind(map.value) != VALUE_MAP) {
+        field_expected(&map, "a map of services");
+        return NULL;
+    }
+    GArray *tiers = g_array_new(FALSE, FALSE, sizeof(Tier));
+    for (size_t i = 0; i < value_count(map.value) && field_ok(row); i++) {
+        Tier tier = {.name = g_intern_string(value_key_at(map.value, i))};
+        const Field item = field_get(&map, tier.name), role = field_require(&item, "role");
+        tier.role = (TierRole)field_choice(&role, 0,
+                                           FIELD_WORDS(TIER_ROLE_NAMES[ROLE_FRONT_DOOR],
+                                                       TIER_ROLE_NAMES[ROLE_INTERNAL],
+                                                       TIER_ROLE_NAMES[ROLE_DEPENDENCY]));
+        for (TierStatKind kind = 0; kind < TIER_STAT_KINDS; kind++) {
+            const Field stat = field_get(&item, TIER_STATS[kind].field);
+            tier.of[kind] = field_number(&stat, NAN, 0, DBL_MAX);
+        }
+        g_array_append_val(tiers, tier);
+    }
+    return tiers;
+}
+
 static void read_rows(Sweep *sweep, const Field *rows)
 {
     size_t least = 0;
@@ -100,6 +131,7 @@ static void read_rows(Sweep *sweep, const Field *rows)
             const StatKind kind = COMPARED_STATS[column];
             row.of[kind] = row.problem ? (Spread){NAN, NAN, NAN, NAN} : read_spread(&item, kind);
         }
+        row.tiers = row.problem ? NULL : read_tiers(&item);
         g_array_append_val(sweep->rows, row);
         least = row.index + 1;
     }

@@ -1,8 +1,9 @@
 #include "sim/output/common/candidates_csv.h"
+#include "sim/output/common/tier_output.h"
 #include "sim/output/formats/csv_cells.h"
 #include "sim/output/sweep/sweep_output.h"
 
-static void append_sweep_row(GString *text, const Sweep *sweep, const SweepRow *row)
+static void append_sweep_row(GString *text, const Sweep *sweep, const SweepRow *row, const GArray *tiers)
 {
     for (size_t i = 0; i < sweep->axes->len; i++) {
         const Value *value = value_at(sweep_axis(sweep, i)->shown, sweep_position(sweep, row->index, i));
@@ -15,6 +16,7 @@ static void append_sweep_row(GString *text, const Sweep *sweep, const SweepRow *
         const StatKind kind = COMPARED_STATS[column];
         csv_append_spread(text, row->problem ? (Spread){NAN, NAN, NAN, NAN} : row->of[kind]);
     }
+    csv_append_tiers(text, tiers, row->tiers);
     g_autofree char *problem = csv_text(row->problem ? row->problem : "");
     g_string_append_printf(text, ",%s\n", problem);
 }
@@ -27,8 +29,10 @@ void csv_append_sweep(GString *text, const Sweep *sweep)
     }
     g_string_append(text, "meets");
     csv_append_stat_names(text);
+    g_autoptr(GArray) tiers = sweep_tiers(sweep);
+    csv_append_tier_names(text, tiers);
     g_string_append(text, ",skipped\n");
     for (size_t i = 0; i < sweep->rows->len; i++) {
-        append_sweep_row(text, sweep, sweep_row(sweep, i));
+        append_sweep_row(text, sweep, sweep_row(sweep, i), tiers);
     }
 }

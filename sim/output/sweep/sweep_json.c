@@ -2,6 +2,7 @@
 
 #include "sim/output/common/names.h"
 #include "sim/output/common/shared_json.h"
+#include "sim/output/common/tier_output.h"
 #include "sim/output/sweep/sweep_output.h"
 
 static json_t *of_row(const Sweep *sweep, const SweepRow *row)
@@ -16,6 +17,9 @@ static json_t *of_row(const Sweep *sweep, const SweepRow *row)
     json_put(object, "meets", json_boolean(sweep_meets(sweep, row)));
     json_put(object, "seeds_met", json_count(row->seeds_met));
     json_put_spreads(object, row->of);
+    if (row->tiers) {
+        json_put(object, "tiers", json_of_tiers(row->tiers));
+    }
     return object;
 }
 

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "sim/output/common/stat_text.h"
+#include "sim/output/common/tier_output.h"
 #include "sim/output/sweep/sweep_output.h"
 #include "sim/output/sweep/sweep_text.h"
 
@@ -8,6 +9,7 @@ enum {
     ROWS_MOST = 40,
     SKIPPED_MOST = 5,
     HEADING_WIDTH = 16,
+    TIER_COLUMNS_MOST = 2,
 };
 
 static int in_order(const void *a, const void *b)
@@ -40,8 +42,78 @@ static void draw_verdict(Screen *screen, const Sweep *sweep)
     }
 }
 
+static double tier_stat(const SweepRow *row, const char *name, TierStatKind kind)
+{
+    const Tier *tier = tiers_find(row->tiers, name);
+    return tier ? tier->of[kind] : NAN;
+}
+
+typedef struct {
+    double low, high;
+} TierRange;
+
+static TierRange tier_range(const Sweep *sweep, const Tier *tier, TierStatKind kind)
+{
+    TierRange range = {NAN, NAN};
+    for (size_t i = 0; i < sweep->rows->len; i++) {
+        const double value = tier_stat(sweep_row(sweep, i), tier->name, kind);
+        range = (TierRange){fmin(range.low, value), fmax(range.high, value)};
+    }
+    return range;
+}
+
+static double p95_factor(const Sweep *sweep, const Tier *tier)
+{
+    const TierRange range = tier_range(sweep, tier, TIER_P95);
+    return range.low > 0 ? range.high / range.low : 0;
+}
+
+static int most_changed_first(const void *first, const void *second, void *sweep)
+{
+    const double a = p95_factor(sweep, first);
+    const double b = p95_factor(sweep, second);
+    return (b > a) - (b < a);
+}
+
+/* The callees whose p95 differs most between combinations, which get a column beside the front door's. */
+static GArray *tier_columns(const Sweep *sweep)
+{
+    GArray *tiers = sweep_tiers(sweep);
+    for (guint i = tiers->len; i-- > 0;) {
+        if (g_array_index(tiers, Tier, i).role == ROLE_FRONT_DOOR) {
+            g_array_remove_index(tiers, i);
+        }
+    }
+    g_array_sort_with_data(tiers, most_changed_first, (void *)sweep);
+    return g_array_set_size(tiers, MIN(tiers->len, TIER_COLUMNS_MOST));
+}
+
+static void add_tier_range(Table *table, const Tier *tier, TierStatKind kind, const void *sweep)
+{
+    const TierRange range = tier_range(sweep, tier, kind);
+    const ShortText low = TIER_STATS[kind].format(range.low);
+    const ShortText high = TIER_STATS[kind].format(range.high);
+    if (g_str_equal(low.text, high.text)) {
+        table_add(table, STYLE_FAINT, "%s", low.text);
+    } else {
+        table_add(table, STYLE_PLAIN, "%s to %s", low.text, high.text);
+    }
+}
+
+static void draw_tiers(Screen *screen, const Sweep *sweep)
+{
+    g_autoptr(GArray) tiers = sweep_tiers(sweep);
+    if (tiers->len > 0) {
+        screen_heading(screen, "By tier, from the lowest combination to the highest");
+        tier_tables_draw(screen, tiers, add_tier_range, sweep);
+        screen_wrap(screen, STYLE_FAINT, 2,
+                    "In the first table, p95 and failed are at the front door. --json and --out give every "
+                    "tier of every combination.");
+    }
+}
+
 /* A long path gives way to a letter, which a line above the table explains. */
-static void add_headings(Screen *screen, Table *table, const Sweep *sweep)
+static void add_headings(Screen *screen, Table *table, const Sweep *sweep, const GArray *tiers)
 {
     char letter = 'A';
     for (size_t i = 0; i < sweep->axes->len; i++) {
@@ -56,12 +128,16 @@ static void add_headings(Screen *screen, Table *table, const Sweep *sweep)
     for (size_t i = 0; i < SWEEP_STAT_COUNT; i++) {
         table_add_heading(table, STATS[SWEEP_STATS[i]].heading);
     }
+    for (guint i = 0; i < tiers->len; i++) {
+        g_autofree char *heading = g_strconcat(g_array_index(tiers, Tier, i).name, " p95", NULL);
+        table_add_heading(table, heading);
+    }
     if (sweep->has_expectations) {
         table_add_heading(table, "meets");
     }
 }
 
-static void add_row(Table *table, const Sweep *sweep, const SweepRow *row)
+static void add_row(Table *table, const Sweep *sweep, const SweepRow *row, const GArray *tiers)
 {
     for (size_t i = 0; i < sweep->axes->len; i++) {
         g_autofree char *text =
@@ -70,6 +146,10 @@ static void add_row(Table *table, const Sweep *sweep, const SweepRow *row)
     }
     for (size_t i = 0; i < SWEEP_STAT_COUNT; i++) {
         table_add(table, STYLE_PLAIN, "%s", format_stat(SWEEP_STATS[i], row->of[SWEEP_STATS[i]].mean).text);
+    }
+    for (guint i = 0; i < tiers->len; i++) {
+        table_add(table, STYLE_PLAIN, "%s",
+                  format_duration(tier_stat(row, g_array_index(tiers, Tier, i).name, TIER_P95)).text);
     }
     if (sweep->has_expectations) {
         table_add(table, sweep_meets(sweep, row) ? STYLE_GOOD : STYLE_BAD, "%zu/%zu", row->seeds_met,
@@ -93,13 +173,15 @@ static void draw_table(Screen *screen, const Sweep *sweep)
         g_ptr_array_sort(rows, in_order);
         g_ptr_array_set_size(rows, ROWS_MOST);
     }
-    g_autofree char *columns = g_strnfill(sweep->axes->len + SWEEP_STAT_COUNT + sweep->has_expectations, 'r');
+    g_autoptr(GArray) tiers = tier_columns(sweep);
+    g_autofree char *columns =
+        g_strnfill(sweep->axes->len + SWEEP_STAT_COUNT + tiers->len + sweep->has_expectations, 'r');
     memset(columns, 'l', sweep->axes->len);
     g_autoptr(Table) table = table_new(columns);
     screen_gap(screen);
-    add_headings(screen, table, sweep);
+    add_headings(screen, table, sweep, tiers);
     for (size_t i = 0; i < rows->len; i++) {
-        add_row(table, sweep, rows->pdata[i]);
+        add_row(table, sweep, rows->pdata[i], tiers);
     }
     table_draw(table, screen);
     if (cut) {
@@ -129,6 +211,7 @@ void sweep_screen_draw(Screen *screen, const Sweep *sweep)
 {
     draw_verdict(screen, sweep);
     draw_table(screen, sweep);
+    draw_tiers(screen, sweep);
     draw_skipped(screen, sweep);
     screen_list(screen, "Assumptions", STYLE_FAINT, sweep->assumptions);
 }

@@ -139,6 +139,7 @@ static Sweep *interleave(Shard *const *placed, size_t count)
         SweepRow *row = &g_array_index(placed[index % count]->sweep->rows, SweepRow, index / count);
         rows[index] = *row;
         row->problem = NULL;
+        row->tiers = NULL;
     }
     Sweep *whole = g_steal_pointer(&placed[0]->sweep);
     whole->shards = 1;

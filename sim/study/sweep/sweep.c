@@ -5,6 +5,7 @@
 static void clear_row(void *row)
 {
     g_free(((SweepRow *)row)->problem);
+    tiers_free(((SweepRow *)row)->tiers);
 }
 
 Sweep *sweep_new(GPtrArray *axes, GError **error)
@@ -111,11 +112,32 @@ size_t sweep_skipped(const Sweep *sweep)
     return skipped;
 }
 
+GArray *sweep_tiers(const Sweep *sweep)
+{
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(Tier));
+    for (size_t i = 0; i < sweep->rows->len; i++) {
+        tiers_collect(all, sweep_row(sweep, i)->tiers);
+    }
+    return all;
+}
+
+static bool same_figure(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
+
 static bool same_stats(const SweepRow *a, const SweepRow *b)
 {
     bool same = !a->problem && !b->problem;
     for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
-        same &= a->of[kind].mean == b->of[kind].mean || (isnan(a->of[kind].mean) && isnan(b->of[kind].mean));
+        same &= same_figure(a->of[kind].mean, b->of[kind].mean);
+    }
+    for (guint i = 0; same && a->tiers && i < a->tiers->len; i++) {
+        const Tier *tier = &g_array_index(a->tiers, Tier, i);
+        const Tier *other = tiers_find(b->tiers, tier->name);
+        for (TierStatKind kind = 0; kind < TIER_STAT_KINDS; kind++) {
+            same &= other && same_figure(tier->of[kind], other->of[kind]);
+        }
     }
     return same;
 }

@@ -7,13 +7,14 @@
 #include "sim/input/inputs.h"
 #include "sim/input/settings/vary.h"
 #include "sim/study/runner.h"
-#include "sim/study/stats.h"
+#include "sim/study/tier_stats.h"
 
 typedef struct {
     size_t index;  /* among all combinations; the last axis changes fastest */
     char *problem; /* why it was skipped, and the rest is void; or NULL */
     size_t seeds_met;
     Spread of[STAT_KINDS];
+    GArray *tiers; /* of Tier, the means over the seeds; NULL if nothing calls */
 } SweepRow;
 
 typedef struct {
@@ -27,7 +28,7 @@ typedef struct {
     double duration_s;
     bool has_expectations;
     bool partial;           /* it was interrupted, and rows are missing */
-    GArray *rows;           /* of SweepRow, by rising index; it frees their problems */
+    GArray *rows;           /* of SweepRow, by rising index; it frees their problems and tiers */
     GPtrArray *assumptions; /* sentences, the same in every share; it frees them */
 } Sweep;
 
@@ -56,6 +57,8 @@ size_t sweep_skipped(const Sweep *sweep);
 size_t sweep_shard_size(const Sweep *sweep);
 /* In a whole sweep: its values gave the same figures, whatever the other axes were. */
 bool sweep_axis_changed_nothing(const Sweep *sweep, size_t axis);
+/* An array with a Tier, of any row, for each service that a row has. For the caller to free. */
+GArray *sweep_tiers(const Sweep *sweep);
 /* It ran, and met the expectations in every seed. */
 bool sweep_meets(const Sweep *sweep, const SweepRow *row);
 

@@ -108,6 +108,7 @@ static bool run_seeds(const Work *work, size_t index, SweepRow *row, GError **er
         return false;
     }
     g_autofree Stats *by_seed = g_new(Stats, sweep->seeds);
+    g_autoptr(GPtrArray) tiers = g_ptr_array_new_with_free_func(tiers_free);
     for (size_t i = 0; i < sweep->seeds; i++) {
         if (work->progress && work->progress->interrupted(work->progress)) {
             return true;
@@ -118,11 +119,13 @@ static bool run_seeds(const Work *work, size_t index, SweepRow *row, GError **er
             return false;
         }
         by_seed[i] = stats_of_result(result);
+        g_ptr_array_add(tiers, tiers_of_result(result));
         row->seeds_met += by_seed[i].meets;
     }
     for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
         row->of[kind] = stats_spread(by_seed, sweep->seeds, kind);
     }
+    row->tiers = tiers_mean(tiers);
     row->index = index;
     return true;
 }
