@@ -57,7 +57,8 @@ bool play_open(Play *play, const Options *options, json_t *request, GError **err
 {
     play->options = options;
     play->inputs = open_subject(play, request, error);
-    play->written = play->inputs ? inputs_resolve(play->inputs, NULL, error) : NULL;
+    /* Without --load-scale, which multiplies whatever the load slider sets. */
+    play->written = play->inputs ? inputs_resolve(play->inputs, &(Policy){.load_scale = 1}, error) : NULL;
     if (!play->written) {
         return false;
     }
@@ -119,6 +120,7 @@ static void append_inputs(GString *command, const InputOptions *inputs)
         shell_append_word(command, path);
     }
     append_flag(command, "--load", inputs->load);
+    append_flag(command, "--load-scale", inputs->trace.scale);
     append_flag(command, "--workload", inputs->workload);
     append_flag(command, "--duration", inputs->duration);
     append_flag(command, "--kubernetes", inputs->kubernetes);

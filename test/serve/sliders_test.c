@@ -23,3 +23,26 @@ Test(sliders, take_the_path_and_the_unit_of_the_autoscaler)
     g_autoptr(json_t) of_an_hpa = json_pack("{sf}", "tolerance_up", 0.2);
     cr_expect_null(sliders_read(of_an_hpa, spec, 0, &error));
 }
+
+#define DEPLOYMENT(name)                                                                                     \
+    "---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: " name                                    \
+    "}, spec: {selector: {matchLabels:"                                                                      \
+    " {a: " name "}}, template: {metadata: {labels: {a: " name "}},"                                         \
+    " spec: {containers: [{name: a, image: a}]}}}}\n"
+
+Test(sliders, the_load_of_a_callee_is_that_of_its_front_doors_in_proportion)
+{
+    g_autoptr(Spec) spec =
+        spec_from_text(DEPLOYMENT("back") DEPLOYMENT("other") DEPLOYMENT("shop") DEPLOYMENT("web"),
+                       "return { apps = { other = { load = 1 },"
+                       " shop = { load = 1, load_scale = 2, calls = { { to = 'back' } } },"
+                       " web = { load = 1, calls = { { to = 'back' } } } } }",
+                       NULL);
+    const size_t back = (size_t)(spec_workload_named(spec, "back") - spec->workloads);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) moved = json_pack("{si}", "load", 3);
+    g_autoptr(Value) settings = sliders_read(moved, spec, back, &error);
+    cr_assert_eq(value_count(settings), 2);
+    cr_expect_eq(value_number(value_get(settings, "shop:app.load_scale")), 3);
+    cr_expect_eq(value_number(value_get(settings, "web:app.load_scale")), 1.5);
+}

@@ -268,11 +268,11 @@ static void add_tier_change(Table *table, const Tier *tier, TierStatKind kind, c
     const ShortText to = TIER_STATS[kind].format(after ? after->of[kind] : NAN);
     const Difference difference =
         tiers_difference(change->baseline->tiers, change->candidate->tiers, tier->name, kind);
-    if (difference.change == CHANGE_NOISE || g_str_equal(from.text, to.text)) {
+    if (g_str_equal(from.text, to.text)) {
         table_add(table, STYLE_FAINT, "%s", to.text);
     } else {
-        table_add(table, is_real(difference) ? STYLE_BOLD : STYLE_PLAIN, "%s → %s%s", from.text, to.text,
-                  difference.change == CHANGE_UNKNOWN && !isnan(difference.mean) ? "?" : "");
+        table_add(table, is_real(difference) ? STYLE_BOLD : STYLE_FAINT, "%s → %s%s", from.text, to.text,
+                  !is_real(difference) && !isnan(difference.mean) ? "?" : "");
     }
 }
 
@@ -288,7 +288,7 @@ static bool draw_tiers(Screen *screen, const Comparison *comparison, size_t inde
     }
     g_autoptr(GArray) all = g_array_copy(before);
     tiers_collect(all, after);
-    screen_heading(screen, "By tier, under \"%s\" (→ marks a change from the baseline)", candidate->name);
+    screen_heading(screen, "By tier, under \"%s\" (baseline → policy; ? may be noise)", candidate->name);
     tier_tables_draw(screen, all, add_tier_change, &(TierChange){baseline, candidate, before, after});
     return true;
 }
