@@ -116,6 +116,7 @@ void finding_free(void *element)
     g_strfreev(finding->settings);
     g_free(finding->tried);
     g_free(finding->shared);
+    g_free(finding->callee);
     g_ptr_array_unref(finding->fixes);
     g_free(finding);
 }

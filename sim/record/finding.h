@@ -64,7 +64,8 @@ struct Finding {
     double failed;          /* requests that it accounts for */
     double spare_pod_hours; /* that it wasted, where that was measured */
     double extent;          /* how much of it there was, in seconds or times; 0 if it is all or nothing */
-    char *shared;           /* a pool or a quota whose fault it is, in whichever workload it shows; or NULL */
+    char *shared;           /* the pool, quota or dependency whose fault it is, wherever it shows; or NULL */
+    char *callee;           /* the service whose calls it is about, or NULL */
     GPtrArray *fixes;       /* of Fix, the likeliest first */
 };
 

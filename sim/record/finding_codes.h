@@ -18,12 +18,16 @@ typedef enum {
     METRIC_FLOOR = 1 << 7,
     STUCK_AT_ZERO = 1 << 8,
     DRAINS = 1 << 9,
-    PODS_CUT = 1 << 10,                      /* pods that were busy are taken away */
-    NODES_TAKEN = 1 << 11,                   /* by pods that are not needed */
-    NODES_FULL = 1 << 12,                    /* pods wait for a node */
+    PODS_CUT = 1 << 10,    /* pods that were busy are taken away */
+    NODES_TAKEN = 1 << 11, /* by pods that are not needed */
+    NODES_FULL = 1 << 12,  /* pods wait for a node */
+    SLOW_CALLS = 1 << 13,  /* late calls hold the workers */
+    FAILING_CALLS = 1 << 14,
+    CALLEE_HARMED = 1 << 15, /* any finding that harms the service of the finding's `callee` brings this */
     CLUSTER_WIDE = NODES_TAKEN | NODES_FULL, /* these reach every workload */
     SHORTAGE = TOO_FEW_PODS | OVERLOAD,
     OUTAGE = SHORTAGE | NO_PODS,
+    BAD_CALLS = SLOW_CALLS | FAILING_CALLS,
     RUNAWAY = EXCESS_PODS | NODES_TAKEN,
 } Condition;
 
@@ -57,7 +61,7 @@ typedef enum {
     ROW(DEFAULT_REQUEST, "default-request", HARMS_COST, EXCESS_PODS, 0, 0) \
     ROW(TARGET_UNREACHABLE, "target-unreachable", HARMS_SERVICE, SHORTAGE, 0, 0) \
     ROW(WRONG_TARGET_TYPE, "wrong-target-type", HARMS_SERVICE | HARMS_COST, SHORTAGE | RUNAWAY | SWINGS, 0, 0) \
-    ROW(METRIC_IGNORES_REPLICAS, "metric-ignores-replicas", HARMS_COST, RUNAWAY | METRIC_FLOOR, EXCESS_PODS, 0) \
+    ROW(METRIC_IGNORES_REPLICAS, "metric-ignores-replicas", HARMS_COST, RUNAWAY | METRIC_FLOOR, EXCESS_PODS | SLOW_CALLS, 0) \
     ROW(METRIC_COLLAPSES, "metric-collapses", HARMS_SERVICE | HARMS_STABILITY, SHORTAGE | SWINGS | EXCESS_PODS | PODS_CUT, 0, 0) \
     ROW(METRICS_MISSING, "metrics-missing", HARMS_SERVICE, SHORTAGE, 0, NO_READING) \
     ROW(POD_REFUSED, "pod-refused", HARMS_SERVICE, OUTAGE, 0, 0) \
@@ -65,12 +69,16 @@ typedef enum {
     ROW(NODE_DISRUPTION, "node-disruption", HARMS_SERVICE, OUTAGE | DRAINS, 0, 0) \
     ROW(UNSCHEDULABLE, "unschedulable", HARMS_SERVICE, OUTAGE | NODES_FULL, NODES_TAKEN, 0) \
     ROW(NODE_WAIT, "node-wait", HARMS_SERVICE, SHORTAGE | NODES_FULL, DRAINS, 0) \
-    ROW(OOM_KILLED, "oom-killed", HARMS_SERVICE, OUTAGE, 0, 0) \
-    ROW(EVICTED, "evicted", HARMS_SERVICE, OUTAGE, 0, 0) \
+    ROW(DEPENDENCY_BOUND, "dependency-bound", HARMS_SERVICE, BAD_CALLS, 0, 0) \
+    ROW(CONNECTIONS_EXHAUSTED, "connections-exhausted", HARMS_SERVICE, BAD_CALLS, 0, 0) \
+    ROW(POOL_TOO_SMALL, "pool-too-small", HARMS_SERVICE, BAD_CALLS, 0, 0) \
+    ROW(CALLEE_DEGRADED, "callee-degraded", HARMS_SERVICE, BAD_CALLS, CALLEE_HARMED, 0) \
+    ROW(OOM_KILLED, "oom-killed", HARMS_SERVICE, OUTAGE, SLOW_CALLS, 0) \
+    ROW(EVICTED, "evicted", HARMS_SERVICE, OUTAGE, SLOW_CALLS, 0) \
     ROW(TIMEOUT_TOO_SHORT, "timeout-too-short", HARMS_SUCCESS, SHORTAGE, 0, 0) \
     ROW(PROBE_KILLED, "probe-killed", HARMS_SERVICE, OUTAGE, 0, 0) \
     ROW(STICKY_CONNECTIONS, "sticky-connections", HARMS_SERVICE, SHORTAGE, 0, 0) \
-    ROW(IO_BOUND, "io-bound", HARMS_SERVICE, SHORTAGE, 0, 0) \
+    ROW(IO_BOUND, "io-bound", HARMS_SERVICE, SHORTAGE, SLOW_CALLS, 0) \
     ROW(MEMORY_HOLDS_REPLICAS, "memory-holds-replicas", HARMS_COST, RUNAWAY, 0, METRIC_FLOOR) \
     ROW(ROLLOUT_GAP, "rollout-gap", HARMS_SERVICE, OUTAGE, 0, 0) \
     ROW(NO_PRESTOP, "no-prestop", HARMS_SUCCESS, 0, 0, 0) \
@@ -80,20 +88,21 @@ typedef enum {
     ROW(NO_READINESS_PROBE, "no-readiness-probe", HARMS_SUCCESS, 0, 0, 0) \
     ROW(STARTUP_SPIKE, "startup-spike", HARMS_COST | HARMS_STABILITY, RUNAWAY | SWINGS, 0, 0) \
     ROW(WAKE_TIMEOUT, "wake-timeout", HARMS_SERVICE, OUTAGE, 0, 0) \
-    ROW(CONCURRENCY_TOO_HIGH, "concurrency-too-high", HARMS_SERVICE, SHORTAGE | SWINGS, 0, 0) \
+    ROW(CONCURRENCY_TOO_HIGH, "concurrency-too-high", HARMS_SERVICE, SHORTAGE | SWINGS, SLOW_CALLS, 0) \
     ROW(KEPT_AWAKE, "kept-awake", HARMS_COST, 0, 0, 0) \
-    ROW(AT_MAX_REPLICAS, "at-max-replicas", HARMS_SERVICE, SHORTAGE, EXCESS_PODS, 0) \
-    ROW(RATE_LIMITED, "rate-limited", HARMS_SERVICE, SHORTAGE, PODS_CUT, EXCESS_PODS) \
+    ROW(AT_MAX_REPLICAS, "at-max-replicas", HARMS_SERVICE, SHORTAGE, EXCESS_PODS | SLOW_CALLS, 0) \
+    ROW(RATE_LIMITED, "rate-limited", HARMS_SERVICE, SHORTAGE, PODS_CUT | SLOW_CALLS, EXCESS_PODS) \
     ROW(SLOW_PROBE, "slow-probe", HARMS_SERVICE, SHORTAGE, 0, 0) \
     ROW(REPLICAS_RESET, "replicas-reset", HARMS_SERVICE | HARMS_STABILITY, SHORTAGE | PODS_CUT, 0, 0) \
     ROW(THROTTLED, "throttled", HARMS_SERVICE, THROTTLING | OVERLOAD, TOO_FEW_PODS, 0) \
-    ROW(OVERLOADED, "overloaded", HARMS_SERVICE, OVERLOAD, THROTTLING, TOO_FEW_PODS) \
+    ROW(OVERLOADED, "overloaded", HARMS_SERVICE, OVERLOAD, THROTTLING | SLOW_CALLS, TOO_FEW_PODS) \
     ROW(READINESS_CASCADE, "readiness-cascade", HARMS_SERVICE, OUTAGE, 0, 0) \
     ROW(RETRY_STORM, "retry-storm", HARMS_SERVICE, OVERLOAD, 0, 0) \
+    ROW(RETRY_AMPLIFICATION, "retry-amplification", HARMS_SERVICE, 0, FAILING_CALLS, 0) \
     ROW(ABANDONED_WORK, "abandoned-work", HARMS_SERVICE, OVERLOAD, 0, 0) \
-    ROW(REQUESTS_DROPPED, "requests-dropped", HARMS_SERVICE, 0, 0, OVERLOAD) \
+    ROW(REQUESTS_DROPPED, "requests-dropped", HARMS_SERVICE, 0, 0, OVERLOAD | SLOW_CALLS) \
     ROW(NO_READY_POD, "no-ready-pod", HARMS_SERVICE, 0, 0, NO_PODS) \
-    ROW(OVERSHOOT, "overshoot", HARMS_COST | HARMS_STABILITY, SWINGS | NODES_TAKEN, OVERLOAD, EXCESS_PODS) \
+    ROW(OVERSHOOT, "overshoot", HARMS_COST | HARMS_STABILITY, SWINGS | NODES_TAKEN, OVERLOAD | SLOW_CALLS, EXCESS_PODS) \
     ROW(TOLERANCE_IGNORED, "tolerance-ignored", HARMS_SERVICE, 0, 0, 0) \
     ROW(FLAPPING, "flapping", HARMS_STABILITY, 0, SWINGS, 0) \
     ROW(BUDGET_KEEPS_NODES, "budget-keeps-nodes", HARMS_COST, 0, 0, 0) \

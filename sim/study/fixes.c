@@ -3,6 +3,7 @@
 #include "sim/engine/effort.h"
 #include "sim/input/document/yaml_text.h"
 #include "sim/record/blame.h"
+#include "sim/spec/services.h"
 
 #define QUICK_RUNS 2.0
 #define UNNOTICED_EFFORT 1e6 /* in requests: a few hundredths of a second */
@@ -42,7 +43,8 @@ static const Finding *counterpart(const GPtrArray *findings, const Finding *find
 {
     for (guint i = 0; i < findings->len; i++) {
         const Finding *other = findings->pdata[i];
-        if (other->id == finding->id && g_strcmp0(other->workload, finding->workload) == 0) {
+        if (other->id == finding->id && g_strcmp0(other->workload, finding->workload) == 0 &&
+            g_strcmp0(other->callee, finding->callee) == 0) {
             return other;
         }
     }
@@ -72,6 +74,13 @@ static double own_share_left(const Finding *finding, const GPtrArray *after)
                                  : 1;
 }
 
+/* The others are judged through their callers, as they may be sent more once those are mended. */
+static bool is_front_door(const Result *result, size_t workload)
+{
+    const WorkloadSpec *spec = &result->spec->workloads[workload];
+    return !workload_is_internal(spec) || workload_is_queue(spec);
+}
+
 static bool does_harm(const Result *before, const Result *after, const Finding *finding)
 {
     for (guint i = 0; i < MIN(before->checks->len, after->checks->len); i++) {
@@ -81,7 +90,7 @@ static bool does_harm(const Result *before, const Result *after, const Finding *
         }
     }
     for (size_t i = 0; i < before->workload_count; i++) {
-        if (g_strcmp0(before->workloads[i].name, finding->workload) == 0 &&
+        if (is_front_door(before, i) && g_strcmp0(before->workloads[i].name, finding->workload) == 0 &&
             after->workloads[i].failed > before->workloads[i].failed) {
             return true;
         }
@@ -94,7 +103,7 @@ static double served(const Result *result)
 {
     double count = 0;
     for (size_t i = 0; i < result->workload_count; i++) {
-        count += result->workloads[i].served;
+        count += is_front_door(result, i) ? result->workloads[i].served : 0;
     }
     return count;
 }
@@ -116,7 +125,7 @@ static double share_left(const Finding *finding, const Result *before, const Res
     }
     const double own = own_share_left(finding, after->findings);
     const double saved = before->failed - after->failed;
-    if (finding->failed >= 1) {
+    if (finding->failed >= 1 && before->failed >= 1) {
         return fmax(own, 1 - saved / fmin(finding->failed, before->failed));
     }
     if (finding->spare_pod_hours > 0) {
@@ -174,12 +183,12 @@ static const Finding *blamed_in(const Result *result)
 }
 
 /* Lifting one limit often shows the next. Both fixes are shown if together they meet the expectations. */
-static void try_with_next(Trials *trials, Finding *finding, const Fix *fix, const Result *after)
+static bool try_with_next(Trials *trials, Finding *finding, const Fix *fix, const Result *after)
 {
     const Finding *next = blamed_in(after);
     const Fix *further = next ? finding_likeliest_fix(next) : NULL;
     if (!further || trials->runs < 1) {
-        return;
+        return false;
     }
     Fix *both = fix_join(fix, further);
     g_ptr_array_add(finding->fixes, both);
@@ -188,7 +197,9 @@ static void try_with_next(Trials *trials, Finding *finding, const Fix *fix, cons
         share_left(finding, trials->result, trial.result) <= HELPED_SHARE) {
         const FixRun run = run_of(trial.result);
         finding_show_fix(finding, FIX_HELPS, both, &run);
+        return true;
     }
+    return false;
 }
 
 /* Until a fix cures the finding, and shows the best. */
@@ -203,15 +214,19 @@ static void try_finding(Trials *trials, Finding *finding, bool is_blamed)
         }
         g_auto(Trial) trial = run_trial(trials, fix);
         const double left = trial.result ? share_left(finding, trials->result, trial.result) : INFINITY;
-        if (left <= least) {
+        if (trial.result && left <= least) {
             const FixRun run = run_of(trial.result);
             finding_show_fix(finding, FIX_HELPS, fix, &run);
             least = left;
         } else if (finding->fix_state != FIX_HELPS) {
             finding_show_fix(finding, FIX_USELESS, NULL, NULL);
         }
-        if (left <= CURED_SHARE && is_blamed) {
-            try_with_next(trials, finding, fix, trial.result);
+        /* A mended service passes its load on, and as many requests may then fail in the next one. */
+        const bool moved = trial.result && spec_has_calls(trial.spec) &&
+                           own_share_left(finding, trial.result->findings) <= CURED_SHARE;
+        if (trial.result && is_blamed && (left <= CURED_SHARE || moved) &&
+            try_with_next(trials, finding, fix, trial.result)) {
+            return;
         }
     }
 }

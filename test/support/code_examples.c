@@ -1,6 +1,7 @@
 #include "test/support/code_examples.h"
 
 #include "test/support/finding_cases.h"
+#include "test/support/spec_from_text.h"
 
 #define CUSTOM(api, kind, metadata, spec)                                                                    \
     "---\n{apiVersion: " api ", kind: " kind ", metadata: {" metadata "}, spec: {" spec "}}\n"
@@ -15,6 +16,7 @@
 #define MEMORY_METRIC                                                                                        \
     "{type: Resource, resource: {name: memory, target: {type: Utilization, averageUtilization: 60}}}"
 #define AT(time, event) "events = { { at = " #time ", " event " } }"
+#define DB(fields) "dependencies = { db = { time = '20ms', " fields " } }"
 #define USUAL_HPA HPA_ON_CPU(1, 10, 50)
 #define BRIEF_OVERLOAD                                                                                       \
     "load = curve.steps { {0, 70}, {60, 150}, {120, 70} }, cpu_per_request = dist.fixed('10ms'), cores = "   \
@@ -85,6 +87,24 @@ static const struct {
     {"node-disruption", {.scenario = NODES("karpenter", "expireAfter = '5m'")}},
     {"unschedulable", {.resources = "requests: {cpu: 5}", .scenario = NODES("none", "initial = 1")}},
     {"node-wait", {.scenario = NODES("cluster-autoscaler", "max = 5") ", " AT(60, "scale = 6")}},
+    {"dependency-bound",
+     {.app = "load = 100, calls = { { to = 'db' } }, workers = 8, max_waiting = 4",
+      .scenario = DB("concurrency = 1"),
+      .duration = "3m"}},
+    {"connections-exhausted",
+     {.deployment = "replicas: 2",
+      .app = "load = 10, calls = { { to = 'db', pool = 5 } }",
+      .scenario = DB("max_connections = 5")}},
+    {"pool-too-small",
+     {.app = "load = 100, calls = { { to = 'db', pool = 1, timeout = 1 } }",
+      .scenario = DB(""),
+      .duration = "3m"}},
+    {"callee-degraded",
+     {.manifests = TEXT_DEPLOYMENT("back", ""),
+      .app = "load = 10, calls = { { to = 'back' } } }, back = { startup = 20",
+      .scenario = AT(100, "kill_pods = 1, workload = 'back'")}},
+    {"retry-amplification",
+     {.app = "load = 10, retries = 2, calls = { { to = 'db', retries = 2 } }", .scenario = DB("")}},
     {"oom-killed", {.resources = "limits: {memory: 200Mi}", .app = "load = 10, memory = '300Mi'"}},
     {"evicted",
      {.app = "load = 10, memory = '10Gi'",

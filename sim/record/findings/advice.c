@@ -52,7 +52,7 @@ void report_measured(Report *report, const Periods *periods, double extent, doub
 void report_follows_overload(Report *report)
 {
     FindingKind *kind = &report_latest(report)->kind;
-    kind->follows |= TOO_FEW_PODS;
+    kind->follows |= TOO_FEW_PODS | SLOW_CALLS;
     if (report->lacked_pods) {
         kind->follows |= OVERLOAD;
         kind->brings &= ~(uint32_t)TOO_FEW_PODS;
@@ -90,7 +90,8 @@ static void add_setting(Report *report, const char *path, const char *value, dou
         return;
     }
     const bool needs_name = report->spec->workload_count > 1 && !g_str_has_prefix(path, "cluster.") &&
-                            !g_str_has_prefix(path, "control.") && !g_str_has_prefix(path, "nodepool[");
+                            !g_str_has_prefix(path, "control.") && !g_str_has_prefix(path, "nodepool[") &&
+                            !g_str_has_prefix(path, "dependencies.");
     const FixSetting setting = {needs_name ? g_strconcat(report->workload->name, ":", path, NULL)
                                            : g_strdup(path),
                                 g_strdup(value), today, more};

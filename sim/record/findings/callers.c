@@ -1,5 +1,6 @@
 /* What callers do to keep an overload going: they give up on work that is still done, try again, or stay with
  * the old pods. */
+#include "sim/record/findings/call_advice.h"
 #include "sim/record/findings/detector.h"
 
 #define WASTED_SHARE 0.25
@@ -44,14 +45,15 @@ static void report_waste(const void *state, Report *report)
     if (waste->intervals.total_s < NOTABLE_S) {
         return;
     }
-    const int32_t retries = waste->model->retries;
-    report_raise(
-        report, retries > 0 ? CODE_RETRY_STORM : CODE_ABANDONED_WORK, LEVEL_WARNING,
-        "For %s, first at %s, the pods spent %s of their work on callers who had given up after %s, "
-        "and about %s failed.",
-        format_duration(waste->intervals.total_s).text, format_time(waste->intervals.periods.first_s).text,
-        format_percent(waste->wasted_cpu_s / waste->cpu_s).text,
-        format_duration(waste->model->timeout_s).text, format_some_requests(waste->intervals.failed).text);
+    const CallerPolicy callers = report_callers(report, waste->intervals.periods.first_s);
+    const int32_t retries = callers.retries;
+    report_raise(report, retries > 0 ? CODE_RETRY_STORM : CODE_ABANDONED_WORK, LEVEL_WARNING,
+                 "For %s, first at %s, the pods spent %s of their work on callers who had given up after %s, "
+                 "and about %s failed.",
+                 format_duration(waste->intervals.total_s).text,
+                 format_time(waste->intervals.periods.first_s).text,
+                 format_percent(waste->wasted_cpu_s / waste->cpu_s).text,
+                 format_duration(callers.timeout_s).text, format_some_requests(waste->intervals.failed).text);
     report_during(report, &waste->intervals);
     report_follows_overload(report);
     if (retries > 0) {
@@ -65,14 +67,14 @@ static void report_waste(const void *state, Report *report)
                     format_duration(waste->fitting_s).text);
     }
     /* A full queue then takes half of the timeout. */
-    const double places = floor(waste->pod_rps * waste->model->timeout_s / 2);
+    const double places = floor(waste->pod_rps * callers.timeout_s / 2);
     if (places < waste->model->max_waiting) {
         report_fix(report, "Shed load: bound each pod's queue, so that what it admits is served in time.");
         report_set(report, "app.max_waiting=%.0f", places);
     }
     if (retries > 0) {
         report_fix(report, "Do not retry requests that time out.");
-        report_set(report, "app.retries=0");
+        report_set_retries(report, 0);
     }
     report_fix(report, "Have the app drop a request whose caller has gone or whose deadline has passed.");
 }

@@ -106,6 +106,7 @@ static void pass_harm_to_causes(Entry *entries, guint count)
     for (guint i = 0; i < count; i++) {
         for (Entry *cause = entries[i].cause; cause; cause = cause->cause) {
             cause->story_failed = MAX(cause->story_failed, entries[i].story_failed);
+            cause->finding->level = MIN(cause->finding->level, entries[i].finding->level);
             cause->story_start_s = MIN(cause->story_start_s, entries[i].story_start_s);
         }
     }
@@ -174,6 +175,53 @@ static void link_across_workloads(Entry *entries, guint count)
     }
 }
 
+/* The worse of two explains a caller's trouble, and a cause does before its symptom. */
+static bool is_likelier(const Entry *entry, const Entry *than)
+{
+    const int order = than ? worst_first(&entry, &than) : -1;
+    return order < 0 || (order == 0 && descends_from(than, entry));
+}
+
+static Entry *cause_in_callee(const GPtrArray *suspects, const Entry *effect)
+{
+    Entry *likeliest = NULL;
+    for (guint i = 0; suspects && i < suspects->len; i++) {
+        Entry *suspect = suspects->pdata[i];
+        const Finding *from = suspect->finding;
+        const bool coincides =
+            from->periods.count == 0
+                ? from->level != LEVEL_INFO && from->kind.brings & OUTAGE
+                : periods_share_following(&effect->finding->periods, &from->periods, DELAY_S) >= LEAST_SHARE;
+        if (coincides && !descends_from(suspect, effect) && is_likelier(suspect, likeliest)) {
+            likeliest = suspect;
+        }
+    }
+    return likeliest;
+}
+
+/* Each link spans one call, so a chain of them leads from a front door to where a cascade began. */
+static void link_to_callees(Entry *entries, guint count)
+{
+    g_autoptr(GHashTable) by_workload =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < count; i++) {
+        const Finding *finding = entries[i].finding;
+        if (!entries[i].left_out && finding->workload && finding->kind.harms & HARMS_SERVICE) {
+            if (!g_hash_table_contains(by_workload, finding->workload)) {
+                g_hash_table_insert(by_workload, finding->workload, g_ptr_array_new());
+            }
+            g_ptr_array_add(g_hash_table_lookup(by_workload, finding->workload), &entries[i]);
+        }
+    }
+    for (guint i = 0; i < count; i++) {
+        const Finding *finding = entries[i].finding;
+        if (finding->kind.follows & CALLEE_HARMED && !entries[i].cause) {
+            entries[i].cause =
+                cause_in_callee(g_hash_table_lookup(by_workload, finding->callee), &entries[i]);
+        }
+    }
+}
+
 static int first_to_break(const void *a, const void *b)
 {
     const Entry *one = *(Entry *const *)a, *other = *(Entry *const *)b;
@@ -182,7 +230,7 @@ static int first_to_break(const void *a, const void *b)
     return by_weight ? by_weight : by_time ? by_time : by_code(a, b);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): no deeper than there are codes */
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than there are codes along a chain of calls */
 static void tell(GPtrArray *stories, GPtrArray *findings)
 {
     g_ptr_array_sort(stories, first_to_break);
@@ -215,6 +263,7 @@ void causes_arrange(GPtrArray *findings, double failed)
     link_within_workloads(entries, (guint)count);
     pass_harm_to_causes(entries, (guint)count);
     link_across_workloads(entries, (guint)count);
+    link_to_callees(entries, (guint)count);
     pass_harm_to_causes(entries, (guint)count);
 
     g_autoptr(GPtrArray) roots = g_ptr_array_new();

@@ -26,8 +26,9 @@ typedef struct {
 typedef struct {
     Listeners synced, interval_passed, on_event, decided;
     const Spec *spec;
-    Result *result;  /* NULL without a run */
-    Watch watches[]; /* one for each workload */
+    GraphStats *graph; /* NULL without calls */
+    Result *result;    /* NULL without a run */
+    Watch watches[];   /* one for each workload */
 } Detection;
 
 static void list_if(Listeners *listeners, size_t row, bool listens)
@@ -41,6 +42,7 @@ static Detection *detection_new(const Spec *spec, Result *result)
     Detection *detection = g_malloc0(sizeof(Detection) + spec->workload_count * sizeof(Watch));
     detection->spec = spec;
     detection->result = result;
+    detection->graph = graph_stats_new(spec);
     for (size_t d = 0; d < DETECTOR_COUNT; d++) {
         list_if(&detection->synced, d, DETECTORS[d]->synced);
         list_if(&detection->interval_passed, d, DETECTORS[d]->interval_passed);
@@ -68,6 +70,7 @@ static void detection_free(void *context)
         }
         g_clear_pointer(&detection->watches[i].probed_out, g_hash_table_unref);
     }
+    g_clear_pointer(&detection->graph, graph_stats_free);
     g_free(detection);
 }
 
@@ -85,7 +88,8 @@ static GPtrArray *conclude(const Detection *detection)
         for (size_t d = 0; d < DETECTOR_COUNT; d++) {
             DETECTORS[d]->report(detection->watches[i].states[d], &report);
         }
-        failed += report.run ? report.run->failed : 0;
+        const bool counts = !workload_is_internal(report.workload) || workload_is_queue(report.workload);
+        failed += report.run && counts ? report.run->failed : 0;
     }
     causes_arrange(findings, failed);
     for (guint i = 0; i < findings->len; i++) {
@@ -159,6 +163,13 @@ static void pass_interval(const Detection *detection, Watch *watch, const Interv
     }
 }
 
+static void add_demand(const GraphStats *graph, size_t workload, Interval *interval)
+{
+    if (workload_is_internal(interval->now->spec)) {
+        interval->demand_rps = fmax(interval->rps, graph_stats_service(graph, workload)->demand_rps);
+    }
+}
+
 static void hpa_synced(void *context, const World *world, const HpaSyncReport *report)
 {
     Detection *detection = context;
@@ -168,7 +179,7 @@ static void hpa_synced(void *context, const World *world, const HpaSyncReport *r
     }
     Watch *watch = &detection->watches[report->workload];
     const WorkloadView view = world_workload(world, report->workload);
-    const Sync sync = {
+    Sync sync = {
         .kubernetes = &detection->spec->kubernetes,
         .hpa = report->hpa,
         .flags = report->flags,
@@ -176,6 +187,11 @@ static void hpa_synced(void *context, const World *world, const HpaSyncReport *r
         .winner = decision->outcome == HPA_OUTCOME_DECIDED ? &decision->proposals[decision->winner] : NULL,
         .since = interval_between(&watch->at_sync, watch->sync_ms, &view, decision->at_ms),
     };
+    if (detection->graph) {
+        interval_add_call_delay(&sync.since,
+                                graph_stats_take_delay_s(detection->graph, world, report->workload));
+        add_demand(detection->graph, report->workload, &sync.since);
+    }
     for (size_t i = 0; i < detection->synced.count; i++) {
         const size_t d = detection->synced.rows[i];
         DETECTORS[d]->synced(watch->states[d], &sync);
@@ -185,9 +201,19 @@ static void hpa_synced(void *context, const World *world, const HpaSyncReport *r
     watch->sync_ms = decision->at_ms;
 }
 
-static void pass_minute(const Detection *detection, Watch *watch, const WorkloadView *view, TimeMs now_ms)
+static void pass_minute(Detection *detection, size_t workload, const WorkloadView *view, TimeMs now_ms)
 {
-    const Interval minute = interval_between(&watch->at_minute, watch->minute_ms, view, now_ms);
+    Watch *watch = &detection->watches[workload];
+    Interval minute = interval_between(&watch->at_minute, watch->minute_ms, view, now_ms);
+    if (detection->graph) {
+        minute.calls = graph_stats_calls(detection->graph, workload);
+        double delay_s = 0;
+        for (size_t i = 0; i < view->spec->app.model.call_count; i++) {
+            delay_s += minute.calls[i].delay_s;
+        }
+        interval_add_call_delay(&minute, delay_s);
+        add_demand(detection->graph, workload, &minute);
+    }
     for (size_t d = 0; d < DETECTOR_COUNT; d++) {
         if (DETECTORS[d]->minute_passed) {
             DETECTORS[d]->minute_passed(watch->states[d], &minute);
@@ -202,11 +228,14 @@ static void pass_minute(const Detection *detection, Watch *watch, const Workload
 static void tick(void *context, const World *world, TimeMs now_ms)
 {
     Detection *detection = context;
+    if (detection->graph) {
+        graph_stats_update(detection->graph, world, now_ms);
+    }
     for (size_t i = 0; i < detection->spec->workload_count; i++) {
         Watch *watch = &detection->watches[i];
         const WorkloadView view = world_workload(world, i);
         if (now_ms > 0) {
-            pass_minute(detection, watch, &view, now_ms);
+            pass_minute(detection, i, &view, now_ms);
         } else {
             watch->at_sync = view;
         }

@@ -57,6 +57,8 @@ typedef struct {
     ROW(DETECT_UNSCHEDULABLE)                                                                                \
     ROW(DETECT_OOM_KILLED)                                                                                   \
     ROW(DETECT_EVICTED)                                                                                      \
+    ROW(DETECT_CALLEES)                                                                                      \
+    ROW(DETECT_RETRY_AMPLIFICATION)                                                                          \
     ROW(DETECT_SHORT_TIMEOUT)                                                                                \
     ROW(DETECT_PROBE_KILLED)                                                                                 \
     ROW(DETECT_READINESS_CASCADE)                                                                            \

@@ -34,10 +34,11 @@ static void note_at_max(void *state, const Sync *sync)
      * pods that burn CPU as they start. */
     const AppSpec *app = &view->spec->app;
     const bool trusted = wants_more && app->startup_cores == 0 && app->warmup_ms == 0 &&
-                         !sync->since.overloaded && view->traffic.waiting < view->ready + sync->since.rps;
-    at_max->needed =
-        fmax(at_max->needed, trusted ? sync->decision->proposed
-                                     : workload_pods_for_load(view->spec, sync->kubernetes, sync->since.rps));
+                         !sync->since.overloaded && !sync->since.held_by_calls &&
+                         view->traffic.waiting < view->ready + sync->since.rps;
+    at_max->needed = fmax(at_max->needed, trusted ? sync->decision->proposed
+                                                  : workload_pods_for_load(view->spec, sync->kubernetes,
+                                                                           sync->since.demand_rps));
     interval_stats_add(&at_max->intervals, &sync->since, sync->since.span_s);
     if (workload_is_queue(view->spec)) { /* It absorbs peaks, and needs pods for the mean. */
         const double mean_rps = at_max->intervals.requests / fmax(at_max->intervals.total_s, 1);
@@ -55,7 +56,7 @@ static void note_minute_at_max(void *state, const Interval *minute)
         view->pending + view->refused == 0 && minute->rps > OVERLOAD_SHARE * max * minute->pod_rps) {
         at_max->max = max;
         at_max->too_low = true;
-        at_max->needed = fmax(at_max->needed, ceil(minute->rps / (SUGGESTED_SHARE * minute->pod_rps)));
+        at_max->needed = fmax(at_max->needed, ceil(minute->demand_rps / (SUGGESTED_SHARE * minute->pod_rps)));
         interval_stats_add(&at_max->intervals, minute, minute->span_s);
     }
 }
@@ -83,7 +84,7 @@ static void report_at_max(const void *state, Report *report)
     }
     report_harm(report, intervals);
     if (at_max->too_low) {
-        report_latest(report)->kind.follows = 0;
+        report_latest(report)->kind.follows = SLOW_CALLS;
     }
     if (at_max->needed > max) {
         report_fix(report, "Raise the maximum: the peak calls for about %s pods.",

@@ -30,12 +30,22 @@ Interval interval_between(const WorkloadView *before, TimeMs before_ms, const Wo
                       .before = before,
                       .now = now,
                       .rps = span_s > 0 ? requests / span_s : 0,
+                      .demand_rps = span_s > 0 ? requests / span_s : 0,
                       .failed =
                           failed_for_want_of_pods(&now->traffic) - failed_for_want_of_pods(&before->traffic),
                       .ready_pods = span_s > 0 ? ready_s / span_s : 0,
                       .pod_rps = pod_rps,
                       .service_s = capacity_service_s(&workload->app.model, &pod),
                       .overloaded = !keeps_up && work >= SOME_REQUESTS && work > OVERLOAD_SHARE * capacity};
+}
+
+void interval_add_call_delay(Interval *interval, double delay_s)
+{
+    const double busy_s = interval->now->traffic.busy_worker_s - interval->before->traffic.busy_worker_s;
+    interval->held_by_calls = delay_s > 0 && delay_s > busy_s / 2;
+    if (interval->held_by_calls) {
+        interval->overloaded &= interval->rps > OVERLOAD_SHARE * interval->ready_pods * interval->pod_rps;
+    }
 }
 
 double interval_failed_by(const Interval *interval, FailureKind kind)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/record/findings/advice.h"
+#include "sim/record/findings/call_stats.h"
 #include "sim/record/recorders.h"
 
 /* A condition that is shorter in all is not reported; one that a surge brings with it must last longer. */
@@ -24,10 +25,18 @@ typedef struct {
     double ready_pods, pod_rps; /* on average; the most that a warm one can serve */
     double service_s;           /* of a request that does not wait */
     bool overloaded; /* what arrived or was waiting is about all that the ready pods can serve, or more */
+    /* Its workers spent most of their time on calls that were late. A queue then says nothing about its own
+     * capacity, and `overloaded` counts only what arrived. */
+    bool held_by_calls;
+    double demand_rps; /* `rps`, or more if its callers could not keep up; what a fix must be sized for */
+    const CallStats *calls; /* of a minute, one for each entry of its calls; else NULL */
 } Interval;
 
 Interval interval_between(const WorkloadView *before, TimeMs before_ms, const WorkloadView *now,
                           TimeMs now_ms);
+
+/* Takes into account how long late calls held its workers. */
+void interval_add_call_delay(Interval *interval, double delay_s);
 
 double interval_failed_by(const Interval *interval, FailureKind kind);
 

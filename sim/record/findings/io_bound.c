@@ -10,6 +10,11 @@ typedef struct {
     double peak_rps;
 } Saturation;
 
+static double io_s(const ServerModel *model)
+{
+    return model->wait_per_request.mean_s + model->calls_s;
+}
+
 /* Even a pod that serves all it can stays within the HPA's CPU targets. */
 static bool is_blind(const Sync *sync)
 {
@@ -30,7 +35,8 @@ static void note(void *state, const Sync *sync)
     const Interval *since = &sync->since;
     const ServerModel *model = &since->now->spec->app.model;
     if (!sync->winner || sync->decision->proposed > sync->decision->before ||
-        model->workers == SERVER_UNLIMITED || model->wait_per_request.mean_s == 0 || since->ready_pods == 0) {
+        model->workers == SERVER_UNLIMITED || io_s(model) == 0 || since->held_by_calls ||
+        since->ready_pods == 0) {
         return;
     }
     const TrafficPodState pod = workload_pod_state(&since->now->spec->app, &since->now->spec->pod);
@@ -41,7 +47,7 @@ static void note(void *state, const Sync *sync)
         is_blind(sync)) {
         interval_stats_add(&saturation->intervals, since, since->span_s);
         saturation->workload = since->now->spec;
-        saturation->peak_rps = fmax(saturation->peak_rps, since->rps);
+        saturation->peak_rps = fmax(saturation->peak_rps, since->demand_rps);
     }
 }
 
@@ -61,9 +67,8 @@ static void report_saturation(const void *state, Report *report)
                  "request, a pod serves at most %s requests a second, which burns only %s of CPU.",
                  format_duration(saturation->intervals.total_s).text,
                  format_time(saturation->intervals.periods.first_s).text,
-                 format_count(model->workers, "worker").text,
-                 format_duration(model->wait_per_request.mean_s).text, format_number(pod_rps).text,
-                 format_cpu(pod_rps * model->cpu_per_request.mean_s).text);
+                 format_count(model->workers, "worker").text, format_duration(io_s(model)).text,
+                 format_number(pod_rps).text, format_cpu(pod_rps * model->cpu_per_request.mean_s).text);
     report_harm(report, &saturation->intervals);
     const HpaSpec *hpa = &workload_hpa(workload)->spec;
     const double pods = fmin(ceil(saturation->peak_rps / (SUGGESTED_SHARE * pod_rps)), LIMIT_PODS);

@@ -1,5 +1,6 @@
 /* Failures that yield to any other explanation: there was no pod at all, or a queue overflowed although the
  * pods had capacity on average. */
+#include "sim/record/findings/call_advice.h"
 #include "sim/record/findings/detector.h"
 #include "sim/spec/limits.h"
 
@@ -111,10 +112,11 @@ static void report_drops(Report *report, const Leftovers *left)
         report_fix(report, "Let more of them wait.");
         report_set(report, "app.max_waiting=%.0f", fmin(fmax(10.0 * app->model.max_waiting, 100), 1e9));
     } else {
+        const double timeout_s = report_callers(report, left->drops.first_s).timeout_s;
         report_more(report, "Requests come in bunches, and a caller waits only %s.",
-                    format_duration(app->model.timeout_s).text);
+                    format_duration(timeout_s).text);
         report_fix(report, "Let callers wait longer.");
-        report_set(report, "app.timeout=%.0f", ceil(fmin(10 * app->model.timeout_s, 86400)));
+        report_raise_timeout(report, ceil(fmin(10 * timeout_s, 86400)));
     }
     report_fix_by_reserve(report, ceil(1.5 * report->run->replicas_mean));
 }

@@ -70,7 +70,7 @@ static void note(Overloads *overloads, const Interval *interval, const HpaDecisi
     overloads->lost += interval_failed_by(interval, FAILURE_TIMED_OUT) +
                        interval_failed_by(interval, FAILURE_NO_WAITING_PLACE);
     interval_stats_add(&overloads->all, interval, interval->span_s);
-    overloads->peak_rps = fmax(overloads->peak_rps, interval->rps);
+    overloads->peak_rps = fmax(overloads->peak_rps, interval->demand_rps);
     if (is_worse(&current->intervals, &overloads->worst.intervals)) {
         overloads->worst = *current;
     }

@@ -1,4 +1,5 @@
 /* Requests that are lost as pods go away: in a rollout, at the end of a grace period, or all of a sudden. */
+#include "sim/record/findings/call_advice.h"
 #include "sim/record/findings/detector.h"
 
 typedef struct {
@@ -197,7 +198,7 @@ static void report_ends(const void *state, Report *report)
         }
         report_fix(report, "Have callers try again, where a request is safe to repeat. A try may still meet "
                            "a dead pod until its endpoint is gone.");
-        report_set(report, "app.retries=%.0f", fmin(report->workload->app.model.retries + 2.0, 10));
+        report_set_retries(report, MIN(report_callers(report, 0).retries + 2, 10));
     }
 }
 

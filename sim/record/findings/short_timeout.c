@@ -1,4 +1,5 @@
 /* Callers give up on requests that would take longer than they wait even without a queue. */
+#include "sim/record/findings/call_advice.h"
 #include "sim/record/findings/detector.h"
 
 typedef struct {
@@ -25,6 +26,7 @@ static void report_timeouts(const void *state, Report *report)
         return;
     }
     const ServerModel *model = &workload->app.model;
+    const double timeout_s = report_callers(report, timeouts->periods.first_s).timeout_s;
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
     const TrafficPodState unlimited = capacity_unlimited_pod(pod.cores);
     const double share = timeouts->too_slow / report->run->requests, mean_s = capacity_service_s(model, &pod);
@@ -32,15 +34,15 @@ static void report_timeouts(const void *state, Report *report)
         report, CODE_TIMEOUT_TOO_SHORT, share > HARMLESS_FAILED_SHARE ? LEVEL_WARNING : LEVEL_INFO,
         "%s (%s) timed out that take longer than callers wait, %s, even without a queue; the mean is %s.",
         format_count(timeouts->too_slow, "request").text, format_percent(share).text,
-        format_duration(model->timeout_s).text, format_duration(mean_s).text);
+        format_duration(timeout_s).text, format_duration(mean_s).text);
     if (capacity_service_s(model, &unlimited) < mean_s / 2) {
         report_more(report, "Without its CPU limit, a pod would take %s.",
                     format_duration(capacity_service_s(model, &unlimited)).text);
     }
     report_measured(report, &timeouts->periods, 0, timeouts->too_slow);
     report_fix(report, "Let callers wait longer, or make the requests faster. More pods do not help.");
-    report_set(report, "app.timeout=%.0f",
-               ceil(fmin(2 * fmax(slowest_request_s(workload), model->timeout_s), time_to_s(DAY_MS))));
+    report_raise_timeout(report,
+                         ceil(fmin(2 * fmax(slowest_request_s(workload), timeout_s), time_to_s(DAY_MS))));
 }
 
 const Detector DETECT_SHORT_TIMEOUT = {

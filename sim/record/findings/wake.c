@@ -1,4 +1,5 @@
 /* What goes wrong behind a proxy that holds requests while the workload is at zero. */
+#include "sim/record/findings/call_advice.h"
 #include "sim/record/findings/detector.h"
 
 /* A monitor or two, and no real use. */
@@ -162,9 +163,7 @@ static void report_longer_hold(Report *report, double hold_s)
     }
     /* A caller's timer runs through the hold and the request. */
     const double timeout_s = hold_s + slowest_request_s(report->workload);
-    if (report->workload->app.model.timeout_s < floor(timeout_s)) {
-        report_set(report, "app.timeout=%.0fs", floor(timeout_s));
-    }
+    report_raise_timeout(report, floor(timeout_s));
 }
 
 static void report_timeout(const void *state, Report *report)
