@@ -6,7 +6,7 @@
 
 /* The errors of operating points average out, so one that stands for a share s of the requests may have an
  * error of LEAST_ERROR over the root of s. */
-#define LEAST_ERROR 0.012
+#define LEAST_ERROR 0.02
 #define MOST_ERROR 0.035
 #define MARGIN                                                                                               \
     0.85 /* of that, to stop simulating: else a point on the edge would start it again and again             \

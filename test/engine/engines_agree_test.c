@@ -6,12 +6,14 @@
 #include <gsl/gsl_statistics_double.h>
 
 #include "sim/engine/workload.h"
+#include "test/support/random_graph.h"
 #include "test/support/small_run.h"
 #include "test/support/spec_from_text.h"
 #include "test/support/traffic_bench.h"
 
 enum {
     CASES = 16,
+    GRAPH_CASES = 6,
     SEEDS = 8,
     DURATION_S = 2400
 };
@@ -21,11 +23,6 @@ enum {
 /* The engines differ only in the steps that are looked up, so the tables' error bounds the bias. */
 #define BIAS (3 * BENCH_TABLE_ERROR)
 #define FAILED_SHARE_BIAS 1e-4
-
-#define ONE_OF(type, random, ...)                                                                            \
-    ((type[]){__VA_ARGS__}[random_below(random, G_N_ELEMENTS(((type[]){__VA_ARGS__})))])
-#define NUMBER(random, ...) ONE_OF(double, random, __VA_ARGS__)
-#define TEXT(random, ...) ONE_OF(const char *, random, __VA_ARGS__)
 
 typedef enum {
     BY_HPA,
@@ -195,16 +192,34 @@ static double compare_engines(const Spec *spec, const char *description, double 
     return failed_share;
 }
 
+typedef struct {
+    char *manifests, *scenario;
+} Drawn;
+
+static Drawn draw_service(Random *random, uint64_t number)
+{
+    const Shape shape = draw_shape(random, number % 2 ? BY_HPA : (ScalerKind)(number / 2 % SCALER_KINDS));
+    char *manifests = draw_manifests(random, &shape);
+    return (Drawn){manifests, draw_scenario(random, &shape)};
+}
+
+static Drawn draw_graph(Random *random, uint64_t number G_GNUC_UNUSED)
+{
+    Drawn drawn;
+    random_graph(random, DURATION_S, &drawn.manifests, &drawn.scenario);
+    return drawn;
+}
+
 /* One case alone can be too noisy to show an error, so the typical one must also be close. */
-Test(engines, agree_on_random_scenarios)
+static void expect_agreement(Drawn (*draw)(Random *random, uint64_t number), size_t cases)
 {
     double sizes[QUANTITIES][CASES];
-    int mostly_looked_up = 0, overloaded = 0;
-    for (uint64_t i = 0; i < CASES; i++) {
+    size_t mostly_looked_up = 0, overloaded = 0;
+    for (uint64_t i = 0; i < cases; i++) {
         Random random = random_stream(i);
-        const Shape shape = draw_shape(&random, i % 2 ? BY_HPA : (ScalerKind)(i / 2 % SCALER_KINDS));
-        g_autofree char *manifests = draw_manifests(&random, &shape);
-        g_autofree char *scenario = draw_scenario(&random, &shape);
+        const Drawn drawn = draw(&random, i);
+        g_autofree char *manifests = drawn.manifests;
+        g_autofree char *scenario = drawn.scenario;
         g_autofree char *description = g_strconcat(manifests, scenario, NULL);
         g_autoptr(Spec) spec = spec_from_text(manifests, scenario, NULL);
         double means[QUANTITIES];
@@ -214,11 +229,21 @@ Test(engines, agree_on_random_scenarios)
         }
         mostly_looked_up += looked_up_share(spec) > 0.5;
     }
-    cr_expect_gt(mostly_looked_up, CASES / 2);
+    cr_expect_gt(mostly_looked_up, cases / 2);
     cr_expect_gt(overloaded, 0, "no case puts an overload to the test");
     for (Compared stat = 0; stat < QUANTITIES; stat++) {
-        const double median = gsl_stats_median(sizes[stat], 1, CASES);
+        const double median = gsl_stats_median(sizes[stat], 1, cases);
         cr_expect(median <= (stat == FAILED_SHARE ? FAILED_SHARE_BIAS : BENCH_TABLE_ERROR),
                   "%s is typically off by %.3g", NAMES[stat], median);
     }
+}
+
+Test(engines, agree_on_random_scenarios)
+{
+    expect_agreement(draw_service, CASES);
+}
+
+Test(engines, agree_on_random_graphs)
+{
+    expect_agreement(draw_graph, GRAPH_CASES);
 }

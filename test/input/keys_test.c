@@ -20,7 +20,9 @@ static void append_row(GString *page, const KeySection *section, const Key *key)
     g_autofree char *fallback = key->required ? g_strdup("required") : key_default_text(section, key);
     g_string_append_printf(page, fallback ? "`%s` (%s) |" : "`%s` |", *key->name == '[' ? "PATH" : key->name,
                            fallback);
-    g_string_append_printf(page, key->help ? " %s" : "", key->help);
+    if (key->help) {
+        g_string_append_printf(page, " %s", key->help);
+    }
     const char *separator = key->help ? "; " : " ";
     const char *const *words = key->words ? key->words : FIELD_WORDS(key->endless);
     for (; *words; words++) {
@@ -44,7 +46,9 @@ static void append_section(GString *page, const KeySection *section)
             append_row(page, section, key);
         }
     }
-    g_string_append_printf(page, ignored->len > 0 ? "%s | no effect\n" : "", ignored->str);
+    if (ignored->len > 0) {
+        g_string_append_printf(page, "%s | no effect\n", ignored->str);
+    }
 }
 
 static void append_constructor(GString *page, const Constructor *constructor)

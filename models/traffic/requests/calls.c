@@ -10,7 +10,7 @@ static inline bool is_counted(const Network *network)
 
 static inline void reschedule(Network *network, const NetworkNode *node)
 {
-    network_reschedule(network, node->dispatcher->outcomes.node, delivery_next_s(node->dispatcher));
+    tournament_set(&network->due, node->dispatcher->outcomes.node, delivery_next_s(node->dispatcher));
 }
 
 static inline Request request_for(const Network *network, const Frame *frame, Work work, double now_s)

@@ -24,29 +24,26 @@ static void set_idle(Dispatcher *dispatcher, Endpoint *endpoint, bool idle)
     }
 }
 
-static inline void set_alarm(Dispatcher *dispatcher, Endpoint *endpoint, double at_s)
-{
-    if (at_s < endpoint->alarm_s) {
-        endpoint->alarm_s = at_s;
-        heap_push(&dispatcher->alarms, at_s, endpoint->index);
-    }
-}
-
-static inline void watch(Dispatcher *dispatcher, Endpoint *endpoint)
+/* Returns whether it is to be fed once it can start a message. */
+static bool watch_consumer(Dispatcher *dispatcher, Endpoint *endpoint)
 {
     const ServerModel *model = dispatcher_model(dispatcher);
-    if (dispatcher->outcomes.mailbox) {
-        set_alarm(dispatcher, endpoint, endpoint->server.next_s);
-    }
-    if (is_queue(dispatcher)) {
-        const bool pulls = endpoint_is_routed(endpoint, model);
-        const bool can_start = server_can_start(&endpoint->server, model);
-        set_idle(dispatcher, endpoint, pulls && can_start);
-        set_alarm(dispatcher, endpoint, pulls && !can_start ? endpoint->server.next_s : INFINITY);
-    } else if (model->has_users) {
-        set_alarm(dispatcher, endpoint, endpoint->server.next_s);
-    } else if (model->retries > 0) {
-        set_alarm(dispatcher, endpoint, endpoint->server.deadline_s);
+    const bool pulls = endpoint_is_routed(endpoint, model);
+    const bool can_start = server_can_start(&endpoint->server, model);
+    set_idle(dispatcher, endpoint, pulls && can_start);
+    return pulls && !can_start;
+}
+
+G_ALWAYS_INLINE static inline void watch(Dispatcher *dispatcher, Endpoint *endpoint)
+{
+    const ServerModel *model = dispatcher_model(dispatcher);
+    const Server *server = &endpoint->server;
+    const bool is_busy = is_queue(dispatcher) && watch_consumer(dispatcher, endpoint);
+    if (dispatcher->outcomes.mailbox || is_busy || model->has_users) {
+        tournament_set(&dispatcher->alarms, endpoint->index, server->next_s);
+    } else if (is_queue(dispatcher) || model->retries > 0) {
+        tournament_set(&dispatcher->alarms, endpoint->index,
+                       is_queue(dispatcher) ? INFINITY : server->deadline_s);
     }
 }
 
@@ -205,14 +202,12 @@ static inline void arrive(Dispatcher *dispatcher, uint32_t count, double now_s)
     }
 }
 
-static void ring_alarm(Dispatcher *dispatcher, double now_s)
+static inline void ring_alarm(Dispatcher *dispatcher, double now_s)
 {
-    const double due_s = heap_first_due(&dispatcher->alarms);
-    Endpoint *endpoint = endpoint_at(dispatcher->endpoints, (guint)heap_pop(&dispatcher->alarms));
-    if (endpoint->alarm_s == due_s) {
-        endpoint->alarm_s = INFINITY;
-        server_catch_up(&endpoint->server, &dispatcher->outcomes, now_s);
-        watch(dispatcher, endpoint);
+    Endpoint *endpoint = endpoint_at(dispatcher->endpoints, (guint)tournament_first(&dispatcher->alarms).id);
+    server_catch_up(&endpoint->server, &dispatcher->outcomes, now_s);
+    watch(dispatcher, endpoint);
+    if (dispatcher->shared.length > 0) {
         feed_idle(dispatcher, now_s);
     }
 }
@@ -221,7 +216,7 @@ static void ring_alarm(Dispatcher *dispatcher, double now_s)
 static inline double next_shared_event_s(const Dispatcher *dispatcher)
 {
     const ServerModel *model = dispatcher_model(dispatcher);
-    const double alarm_s = heap_first_due(&dispatcher->alarms);
+    const double alarm_s = tournament_first(&dispatcher->alarms).due;
     const double retry_s = outcomes_next_retry_s(&dispatcher->outcomes);
     const double user_s = users_next_s(&dispatcher->outcomes.users);
     const double caller_s = MIN(retry_s, user_s);
@@ -239,7 +234,7 @@ static void run_shared_events(Dispatcher *dispatcher, double to_s)
     Outcomes *outcomes = &dispatcher->outcomes;
     for (double due_s; (due_s = next_shared_event_s(dispatcher)) <= to_s;) {
         const double now_s = MAX(due_s, dispatcher->now_s);
-        if (due_s == heap_first_due(&dispatcher->alarms)) {
+        if (due_s == tournament_first(&dispatcher->alarms).due) {
             ring_alarm(dispatcher, now_s);
         } else if (due_s == outcomes_next_retry_s(outcomes)) {
             const Request request = outcomes_take_retry(outcomes, now_s);
@@ -416,7 +411,7 @@ double delivery_next_s(const Dispatcher *dispatcher)
 
 double delivery_run_next(Dispatcher *dispatcher, double now_s)
 {
-    if (heap_first_due(&dispatcher->alarms) <= now_s) {
+    if (tournament_first(&dispatcher->alarms).due <= now_s) {
         ring_alarm(dispatcher, now_s);
     } else if (dispatcher->step.next_s <= now_s) {
         source_pass(&dispatcher->source);

@@ -9,6 +9,7 @@ void dispatcher_init(Dispatcher *dispatcher, const ServerModel *model, uint64_t 
     /* Even arrivals lie half a gap to either side of time 0. */
     *dispatcher = (Dispatcher){.source.next = 0.5, .endpoints = g_ptr_array_new(), .batch = 1};
     outcomes_init(&dispatcher->outcomes, model, random_bits(&keys));
+    tournament_reset(&dispatcher->alarms, 0);
     balancer_init(&dispatcher->balancer, random_bits(&keys));
     source_configure(&dispatcher->source, model);
     source_reseed(&dispatcher->source, random_bits(&keys));
@@ -20,7 +21,7 @@ void dispatcher_clear(Dispatcher *dispatcher)
     balancer_clear(&dispatcher->balancer);
     g_ptr_array_unref(dispatcher->endpoints);
     request_queue_clear(&dispatcher->shared);
-    heap_clear(&dispatcher->alarms);
+    tournament_clear(&dispatcher->alarms);
 }
 
 void dispatcher_configure(Dispatcher *dispatcher, const ServerModel *model)
@@ -59,11 +60,10 @@ void dispatcher_refresh(Dispatcher *dispatcher)
 {
     g_ptr_array_sort(dispatcher->endpoints, by_order);
     balancer_list(&dispatcher->balancer, dispatcher_model(dispatcher), dispatcher->endpoints);
-    dispatcher->alarms.count = 0;
+    tournament_reset(&dispatcher->alarms, dispatcher->endpoints->len);
     for (guint i = 0; i < dispatcher->endpoints->len; i++) {
         Endpoint *endpoint = endpoint_at(dispatcher->endpoints, i);
         endpoint->index = i;
-        endpoint->alarm_s = INFINITY;
         delivery_watch(dispatcher, endpoint);
     }
     dispatcher->stale = false;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "models/traffic/requests/balancer.h"
+#include "models/traffic/requests/tournament.h"
 
 /* The requests that it keeps in memory are counted now and then, against what the run may keep. */
 typedef struct {
@@ -34,9 +35,9 @@ typedef struct {
 
     RequestQueue shared; /* a queue's backlog, or what a proxy holds */
     int64_t shared_uncounted;
-    double shared_s; /* how far its integral reaches */
-    GQueue idle;     /* servers that pull and can start a message, longest idle first */
-    Heap alarms;     /* of indexes of endpoints; may hold ones that have been replaced */
+    double shared_s;   /* how far its integral reaches */
+    GQueue idle;       /* servers that pull and can start a message, longest idle first */
+    Tournament alarms; /* by the index of an endpoint */
     MemoryCheck memory;
     Outcomes outcomes;
 } Dispatcher;

@@ -11,7 +11,6 @@ typedef struct {
     guint index;    /* that place */
     double share;   /* of the workload's requests, which follows the callers' connections */
     double credit;  /* towards its next turn in a round robin */
-    double alarm_s; /* INFINITY: none */
     GList idle;     /* `data` is set while it waits for a message */
     TrafficUsage used;
     double offered;           /* work in this second so far, in requests of mean cost */

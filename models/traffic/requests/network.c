@@ -7,13 +7,9 @@ void network_init(Network *network, Dispatcher **dispatchers, uint32_t count, co
 {
     *network = (Network){.nodes = g_new0(NetworkNode, count),
                          .count = count,
-                         .all_pools = g_ptr_array_new_with_free_func(g_free),
-                         .leaves = 1U << g_bit_storage(count - 1)};
+                         .all_pools = g_ptr_array_new_with_free_func(g_free)};
     mailbox_init(&network->mailbox, dispatchers[0]->memory.allowance);
-    network->due = g_new(HeapEntry, 2 * (size_t)network->leaves);
-    for (uint32_t i = 0; i < 2 * network->leaves; i++) {
-        network->due[i] = (HeapEntry){INFINITY, 0};
-    }
+    tournament_reset(&network->due, count);
     for (uint32_t i = 0; i < count; i++) {
         const ServerModel *model = dispatcher_model(dispatchers[i]);
         NetworkNode *node = &network->nodes[i];
@@ -42,7 +38,7 @@ void network_clear(Network *network)
         g_ptr_array_unref(network->nodes[i].pools);
     }
     g_free(network->nodes);
-    g_free(network->due);
+    tournament_clear(&network->due);
     g_ptr_array_unref(network->all_pools);
     heap_clear(&network->pauses);
     heap_clear(&network->deadlines);
@@ -55,11 +51,11 @@ void network_run(Network *network, double to_s)
     for (uint32_t i = 0; i < network->count; i++) {
         Dispatcher *dispatcher = network->nodes[i].dispatcher;
         delivery_begin_step(dispatcher, to_s, network->nodes[i].load);
-        network_reschedule(network, i, delivery_next_s(dispatcher));
+        tournament_set(&network->due, i, delivery_next_s(dispatcher));
     }
     for (;;) {
         calls_take_mail(network, now_s);
-        const HeapEntry first = network->due[1];
+        const HeapEntry first = tournament_first(&network->due);
         const double timer_s = calls_next_timer_s(network);
         if (MIN(first.due, timer_s) > to_s) {
             break;
@@ -67,7 +63,7 @@ void network_run(Network *network, double to_s)
         now_s = MAX(now_s, MIN(first.due, timer_s));
         if (first.due <= timer_s) {
             Dispatcher *dispatcher = network->nodes[first.id].dispatcher;
-            network_reschedule(network, (uint32_t)first.id, delivery_run_next(dispatcher, now_s));
+            tournament_set(&network->due, (uint32_t)first.id, delivery_run_next(dispatcher, now_s));
         } else {
             calls_run_timer(network, now_s);
         }

@@ -50,10 +50,7 @@ typedef struct {
     Heap deadlines; /* of edges */
     GPtrArray *all_pools;
     ConnectionPool *free_pools;
-
-    /* A tournament tree over when each node's next event is due; its root is at 1. */
-    uint32_t leaves;
-    HeapEntry *due;
+    Tournament due; /* each node's next event */
 } Network;
 
 /* `callees` gives the node of each call of each dispatcher in turn. */
@@ -67,21 +64,3 @@ void network_run(Network *network, double to_s);
 /* As dispatcher_warm_up and dispatcher_drain, for all at once. */
 void network_warm_up(Network *network, double span_s, uint64_t key);
 void network_drain(Network *network);
-
-/* Call after a node's next event may have changed. */
-static inline void network_reschedule(Network *network, uint32_t node, double due_s)
-{
-    HeapEntry *due = network->due;
-    uint32_t place = network->leaves + node;
-    if (due[place].due == due_s) {
-        return;
-    }
-    HeapEntry first = {due_s, node};
-    due[place] = first;
-    for (; place > 1; place /= 2) {
-        const HeapEntry other = due[place ^ 1];
-        first.id = other.due < first.due ? other.id : first.id;
-        first.due = MIN(other.due, first.due);
-        due[place / 2] = first;
-    }
-}
