@@ -223,7 +223,10 @@ static void expect_agreement(Drawn (*draw)(Random *random, uint64_t number), siz
         g_autofree char *description = g_strconcat(manifests, scenario, NULL);
         g_autoptr(Spec) spec = spec_from_text(manifests, scenario, NULL);
         double means[QUANTITIES];
-        overloaded += compare_engines(spec, description, means) > 0.01;
+        const double failed_share = compare_engines(spec, description, means);
+        overloaded += failed_share > 0.01;
+        means[FAILED_SHARE] /=
+            failed_share + FAILED_SHARE_BIAS / BENCH_TABLE_ERROR; /* relative, as the others */
         for (Compared stat = 0; stat < QUANTITIES; stat++) {
             sizes[stat][i] = fabs(means[stat]);
         }
@@ -233,8 +236,7 @@ static void expect_agreement(Drawn (*draw)(Random *random, uint64_t number), siz
     cr_expect_gt(overloaded, 0, "no case puts an overload to the test");
     for (Compared stat = 0; stat < QUANTITIES; stat++) {
         const double median = gsl_stats_median(sizes[stat], 1, cases);
-        cr_expect(median <= (stat == FAILED_SHARE ? FAILED_SHARE_BIAS : BENCH_TABLE_ERROR),
-                  "%s is typically off by %.3g", NAMES[stat], median);
+        cr_expect(median <= BENCH_TABLE_ERROR, "%s is typically off by %.3g", NAMES[stat], median);
     }
 }
 
@@ -243,7 +245,10 @@ Test(engines, agree_on_random_scenarios)
     expect_agreement(draw_service, CASES);
 }
 
+/* It would take minutes under a sanitizer, where calls_run_test.c runs such graphs. */
+#ifndef __SANITIZE_ADDRESS__
 Test(engines, agree_on_random_graphs)
 {
     expect_agreement(draw_graph, GRAPH_CASES);
 }
+#endif

@@ -1,8 +1,8 @@
 #include "models/traffic/flow/operating_point.h"
 
 /* How far a state may be from the centre, as factors. */
-#define NEAR_LATENCY 1.12
-#define NEAR_ODDS 1.5
+#define NEAR_LATENCY 1.2
+#define NEAR_ODDS 1.75
 #define NEAR_POD 1.1
 #define NEAR_PODS 1.6
 #define LIGHT_ODDS 0.25 /* all lighter loads are alike */
