@@ -70,6 +70,18 @@ const Command COMMANDS[] = {
      FIELD_WORDS("hpasim tune app.yaml --load traffic.csv --expect p95=200ms --out results/tuned",
                  "hpasim tune scenario.lua --vary hpa.target=40..80 --vary "
                  "hpa.behavior.scaleUp.tolerance=0,0.05,0.1")},
+    {"capacity",
+     "FILE...",
+     {.paths = PATHS_FILES},
+     command_capacity,
+     (RUN_FLAGS & ~FLAG(SAMPLE)) | FLAG(UP_TO) | FLAG(SEEDS) | FLAG(FULL),
+     "raise the load, and list what gives way and what gets past it",
+     ABOUT_FILES
+     " It multiplies the load until the expectations fail, lifts the limit that gave way, and goes on. "
+     "Without expectations, 1% may fail and the p95 may double. The exit status is 1 if no settings "
+     "were found that hold at --up-to.",
+     FIELD_WORDS("hpasim capacity scenario.lua --up-to 4",
+                 "hpasim capacity k8s/ --load traffic.csv --expect p95=300ms --out results/peak")},
     {"sweep",
      "FILE...",
      {.paths = PATHS_FILES},

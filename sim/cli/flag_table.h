@@ -23,6 +23,7 @@ typedef enum {
     FLAG_EXPECT,
     FLAG_POLICY,
     FLAG_VARY,
+    FLAG_UP_TO,
     FLAG_SEED,
     FLAG_SEEDS,
     FLAG_ENGINE,

@@ -12,6 +12,7 @@
 
 enum {
     SEEDS_MOST = 10000,
+    UP_TO_MOST = 10000,
     JOBS_MOST = 1024,
     PORT_DEFAULT = 8642,
 };
@@ -191,6 +192,22 @@ static TimeMs read_at_ms(const Typed *typed, GError **error)
     return field_duration(&field, 0, 0, LIMIT_DURATION_MS);
 }
 
+/* "4" or "4x"; 0 without the flag. */
+static double read_up_to(const Typed *typed, GError **error)
+{
+    const char *text = single(typed, FLAG_UP_TO);
+    if (!text || *error) {
+        return 0;
+    }
+    char *end;
+    const double multiple = g_ascii_strtod(text, &end);
+    if ((*end && !g_str_equal(end, "x")) || !(multiple >= 1 && multiple <= UP_TO_MOST)) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "--up-to: found \"%s\", expected a multiple of the load from 1 to %d", text, UP_TO_MOST);
+    }
+    return multiple;
+}
+
 static void read_shard(const Typed *typed, Options *options, GError **error)
 {
     const char *text = single(typed, FLAG_SHARD);
@@ -243,6 +260,7 @@ bool flags_read(const Typed *typed, Options *options, GError **error)
     read_shard(typed, options, &problem);
     options->engine = (EngineChoice)read_choice(typed, FLAG_ENGINE, ENGINE_CHOICES, &problem);
     options->fixes = (FixEffort)read_choice(typed, FLAG_FIXES, FIXES_CHOICES, &problem);
+    options->up_to = read_up_to(typed, &problem);
     options->has_at = single(typed, FLAG_AT) != NULL;
     options->at_ms = read_at_ms(typed, &problem);
     options->sample_ms = read_sample_ms(typed, &problem);
