@@ -1,5 +1,4 @@
 #include "sim/commands/commands.h"
-#include "sim/output/common/waterfall.h"
 #include "sim/output/explain/explain_output.h"
 
 /* Each of these costs a few more runs. */
@@ -24,8 +23,8 @@ bool command_explain(const Options *options, Outcome *outcome, GError **error)
     if (!result) {
         return false;
     }
-    g_autoptr(GPtrArray) worst = waterfall_worst(result->episodes, spec->picked, SHORTAGES_SHOWN);
-    g_ptr_array_extend_and_steal(worst, waterfall_worst(result->scale_downs, spec->picked, SURPLUSES_SHOWN));
+    g_autoptr(GPtrArray) worst = explain_worst(result, false, SHORTAGES_SHOWN);
+    g_ptr_array_extend_and_steal(worst, explain_worst(result, true, SURPLUSES_SHOWN));
     g_autoptr(GArray) remedies = remedies_measure(inputs, result, worst, options->jobs);
     const Explanation explanation = {result, worst, remedies};
     if (options->json) {

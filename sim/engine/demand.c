@@ -3,6 +3,7 @@
 #include "sim/engine/metrics/signals.h"
 #include "sim/engine/pods/pod_memory.h"
 #include "sim/spec/limits.h"
+#include "sim/spec/services.h"
 
 #define ROUNDING 1e-6
 
@@ -12,13 +13,13 @@ static int32_t whole_pods(double pods)
 }
 
 /* The signals if the ready pods served all of the load. */
-static Signals demanded_signals(const Workload *workload, const WorkloadView *before, TimeMs before_ms)
+static Signals demanded_signals(const Workload *workload, double offered_rps, const WorkloadView *before,
+                                TimeMs before_ms)
 {
     const WorkloadView now = world_workload(workload->world, workload->index);
     const double span_s = time_to_s(workload_now_ms(workload) - before_ms);
     Signals signals = span_s > 0 ? signals_between(before, &now, span_s) : workload->before_run;
     signals.pods = MAX(now.ready, 1);
-    const double offered_rps = workload_offered_rps(workload);
     signals.offered_rps = signals.served_rps = signals_sent_rps(workload->spec, offered_rps, now.ready);
     signals.cores = signals.offered_rps * workload->spec->app.model.cpu_per_request.mean_s;
     return signals;
@@ -72,11 +73,12 @@ static bool ask_autoscaler(Demand *demand, const Workload *workload, const Signa
     return !isnan(target.per_pod);
 }
 
-Demand world_demand(const World *world, size_t workload, const WorkloadView *before, TimeMs before_ms)
+static Demand demand_of(const Workload *state, double offered_rps, const WorkloadView *before,
+                        TimeMs before_ms)
 {
-    const Workload *state = &world->workloads[workload];
+    const World *world = state->world;
     const WorkloadSpec *spec = state->spec;
-    const Signals signals = demanded_signals(state, before, before_ms);
+    const Signals signals = demanded_signals(state, offered_rps, before, before_ms);
     const TrafficPodState pod = workload_pod_state(&spec->app, &spec->pod);
     Demand demand = {.from_load = true};
     call_for(&demand, signals.offered_rps / capacity_rps(&spec->app.model, &pod), 0, true);
@@ -97,6 +99,43 @@ Demand world_demand(const World *world, size_t workload, const WorkloadView *bef
     const int32_t fewest = idle && demand.enough == 0 ? 0 : MAX(whole_pods(demand.pods), 1);
     demand.fewest = due ? MAX(fewest, spec->range.min) : state->replicas;
     return demand;
+}
+
+Demand world_demand(const World *world, size_t workload, const WorkloadView *before, TimeMs before_ms)
+{
+    const Workload *state = &world->workloads[workload];
+    return demand_of(state, workload_offered_rps(state), before, before_ms);
+}
+
+/* The part of its offered load that does not reach a workload, as each caller passes on no more than its
+ * ready pods can serve. */
+static double held_back_rps(const World *world, size_t workload)
+{
+    const Spec *spec = world->spec;
+    g_autofree double *held_rps = g_new0(double, service_count(spec));
+    for (const size_t *service = spec->call_order; *service != workload; service++) {
+        if (service_model(spec, *service)->call_count == 0) {
+            continue;
+        }
+        const Workload *caller = &world->workloads[*service];
+        const ServerModel *model = &caller->spec->app.model;
+        const TrafficPodState pod = workload_pod_state(&caller->spec->app, &caller->spec->pod);
+        const double most_rps = caller->stats.ready > 0 ? caller->stats.ready * capacity_rps(model, &pod) : 0;
+        const double lost_rps = fmax(held_rps[*service], workload_offered_rps(caller) - most_rps);
+        for (size_t i = 0; i < model->call_count; i++) {
+            held_rps[model->calls[i].callee] += lost_rps * model->calls[i].per_request;
+        }
+    }
+    return held_rps[workload];
+}
+
+bool world_demand_is_hidden(const World *world, size_t workload, const WorkloadView *before, TimeMs before_ms)
+{
+    const Workload *state = &world->workloads[workload];
+    const double held_rps = state->spec->app.is_called ? held_back_rps(world, workload) : 0;
+    return held_rps > 0 &&
+           demand_of(state, fmax(workload_offered_rps(state) - held_rps, 0), before, before_ms).enough <=
+               state->stats.ready;
 }
 
 static Stage stage_of(const Pod *pod)

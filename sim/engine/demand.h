@@ -17,6 +17,11 @@ typedef struct {
  * metrics are measured since `before`, an earlier view at `before_ms`. */
 Demand world_demand(const World *world, size_t workload, const WorkloadView *before, TimeMs before_ms);
 
+/* Whether callers with too few pods hold back so much of the load that the ready pods are enough for the
+ * rest. Its autoscaler then has nothing to see. */
+bool world_demand_is_hidden(const World *world, size_t workload, const WorkloadView *before,
+                            TimeMs before_ms);
+
 /* What the `nth` pod waits for, from 1, the furthest first. One that is ready waits for its endpoint, which
  * counts as its probe. */
 Stage world_pod_stage(const World *world, size_t workload, int32_t nth);

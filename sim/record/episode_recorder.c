@@ -1,5 +1,6 @@
 /* Follows each autoscaled workload step by step, and gives each step of an episode to one stage: a hold by
  * its first HPA, else pods on their way (the one that would end the shortage), else the wait for metrics.
+ * A step in which callers hide the shortage goes to none of these.
  * Slow and failed requests count when they end, so a backlog that outlasts an episode is not all in it. */
 #include "sim/engine/demand.h"
 #include "sim/record/recorders.h"
@@ -16,6 +17,7 @@ typedef struct {
     bool open;
     Episode episode;
     Stage stage;      /* of the step under way; STAGE_KINDS during a break */
+    bool hidden;      /* by its callers, during that step */
     double calm_s;    /* of that break */
     double waiting_s; /* on end, for the metrics */
     double spare_pods;
@@ -175,9 +177,10 @@ static Stage surplus_stage(const Followed *followed, const WorkloadView *view, i
 static void close_track(Track *track, Result *result)
 {
     const Episode *episode = &track->episode;
+    const double own_s = episode->lag_s - episode->upstream_s;
     const bool matters =
-        episode->lag_s >= BRIEF_S || episode->failed >= SOME_REQUESTS || episode->end == EPISODE_CAUGHT_UP;
-    if (matters && episode->lag_s > 0) {
+        own_s >= BRIEF_S || episode->failed >= SOME_REQUESTS || episode->end == EPISODE_CAUGHT_UP;
+    if (matters && own_s > 0) {
         g_array_append_val(episode->surplus ? result->scale_downs : result->episodes, *episode);
     }
     track->open = false;
@@ -191,9 +194,9 @@ static void pass_step(Track *track, const Followed *followed, const WorkloadView
         track->calm_s += span_s;
         return;
     }
-    const bool waiting = track->stage == STAGE_METRICS || track->stage == STAGE_TOLERANCE;
+    const bool waiting = !track->hidden && (track->stage == STAGE_METRICS || track->stage == STAGE_TOLERANCE);
     track->waiting_s = waiting ? track->waiting_s + span_s : 0;
-    episode->stage_s[track->stage] += span_s + track->calm_s;
+    *(track->hidden ? &episode->upstream_s : &episode->stage_s[track->stage]) += span_s + track->calm_s;
     episode->lag_s += span_s + track->calm_s;
     track->calm_s = 0;
     episode->spare_pod_s += track->spare_pods * span_s;
@@ -256,6 +259,9 @@ static void follow(Episodes *episodes, const World *world, size_t workload, Time
          view.ready < demand.enough ? shortage_stage(followed, world, workload, &view, demand.enough)
                                     : STAGE_KINDS,
          demand.from_load);
+    followed->shortage.hidden =
+        view.ready < demand.enough && view.ready >= view.replicas &&
+        world_demand_is_hidden(world, workload, &followed->before, episodes->before_ms);
     now.surplus = true;
     now.ready_before = MIN(view.ready, view.replicas);
     now.needed = demand.fewest;

@@ -1,5 +1,6 @@
 #include "sim/study/remedies.h"
 
+#include "sim/record/episode_chain.h"
 #include "sim/record/findings/advice.h"
 #include "sim/study/fixes.h"
 #include "sim/study/runner.h"
@@ -7,6 +8,12 @@
 #define LEAST_GAIN 0.05  /* a smaller one may be chance, and a stage with less of the lag is not tried */
 #define LEAST_KEPT 0.5   /* of an episode's gain, in the whole run */
 #define MOVES_MOST_S 300 /* an episode that is further from its old place is another one */
+
+/* Negative if they overlap. */
+static double gap_in_time_s(const Episode *one, const Episode *other)
+{
+    return fmax(one->start_s - other->start_s - other->lag_s, other->start_s - one->start_s - one->lag_s);
+}
 
 /* Whole seconds, and no less than `least_s`. */
 static double halved_s(TimeMs span_ms, double least_s)
@@ -89,6 +96,28 @@ static void add_fixes(GPtrArray *settings, const Finding *finding, guint most)
     }
 }
 
+/* A callee that waited for its callers gains from whatever makes those sooner. */
+static void suggest_for_callers(Report *report, const Result *result, const Episode *episode)
+{
+    const WorkloadSpec *own = report->workload;
+    for (guint i = 0; episode->upstream_s >= LEAST_GAIN * episode->lag_s && i < result->episodes->len; i++) {
+        const Episode *caller = &g_array_index(result->episodes, Episode, i);
+        if (gap_in_time_s(caller, episode) < 0 &&
+            episode_chain_calls(result->spec, caller->workload, episode->workload)) {
+            report->workload = spec_workload_named(result->spec, caller->workload);
+            suggest_for_stages(report, caller);
+        }
+    }
+    report->workload = own;
+}
+
+static bool bears_on(const Spec *spec, const Finding *finding, const Episode *episode)
+{
+    return !finding->workload || g_str_equal(finding->workload, episode->workload) ||
+           (spec_workload_named(spec, finding->workload) &&
+            episode_chain_calls(spec, episode->workload, finding->workload));
+}
+
 /* Written as a finding's fix is, which puts them in the terms of the workload's own autoscaler. */
 static GStrv suggest(const Result *result, const Episode *episode, bool last_resort)
 {
@@ -98,12 +127,12 @@ static GStrv suggest(const Result *result, const Episode *episode, bool last_res
         .spec = spec, .workload = spec_workload_named(spec, episode->workload), .findings = findings};
     report_raise(&report, CODE_OVERLOADED, LEVEL_INFO, "%s", episode->workload);
     suggest_for_stages(&report, episode);
+    suggest_for_callers(&report, result, episode);
     GPtrArray *settings = g_ptr_array_new_with_free_func(g_free);
     add_fixes(settings, findings->pdata[0], G_MAXUINT);
     for (guint i = 0; !episode->surplus && result->findings && i < result->findings->len; i++) {
         const Finding *finding = result->findings->pdata[i];
-        if (finding->level != LEVEL_INFO &&
-            (!finding->workload || g_str_equal(finding->workload, episode->workload))) {
+        if (finding->level != LEVEL_INFO && bears_on(spec, finding, episode)) {
             add_fixes(settings, finding, 1);
         }
     }
@@ -154,12 +183,10 @@ Episode remedies_all_like(const Episode *episode, const Result *result)
     return sum;
 }
 
-/* Negative if they overlap; infinite between workloads. */
+/* Infinite between workloads. */
 static double gap_s(const Episode *one, const Episode *other)
 {
-    return g_str_equal(one->workload, other->workload) ? fmax(one->start_s - other->start_s - other->lag_s,
-                                                              other->start_s - one->start_s - one->lag_s)
-                                                       : HUGE_VAL;
+    return g_str_equal(one->workload, other->workload) ? gap_in_time_s(one, other) : HUGE_VAL;
 }
 
 /* Whether `later`, of another run, is `episode` again: it overlaps it, or is nearer to it than to any other.

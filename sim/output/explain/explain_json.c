@@ -1,5 +1,6 @@
 #include "sim/output/common/shared_json.h"
 #include "sim/output/explain/explain_output.h"
+#include "sim/record/episode_chain.h"
 #include "sim/record/recorders.h"
 
 static void put_costs(json_t *object, const Episode *episode)
@@ -36,6 +37,7 @@ static json_t *json_of_episode(const Explanation *explanation, const Episode *ep
                                        [EPISODE_LOAD_MOVED] = "load_moved",
                                        [EPISODE_UNFINISHED] = "unfinished"};
     json_t *object = json_object(), *stages = json_object();
+    json_put(stages, "upstream", json_number_or_null(episode->upstream_s));
     for (Stage stage = 0; stage < STAGE_KINDS; stage++) {
         json_put(stages, STAGE_NAMES[stage], json_number_or_null(episode->stage_s[stage]));
     }
@@ -57,12 +59,72 @@ static json_t *json_of_episode(const Explanation *explanation, const Episode *ep
 
 static json_t *json_of_episodes(const Explanation *explanation, const GArray *episodes)
 {
-    const char *picked = explanation->result->spec->picked;
     json_t *list = json_array();
     for (guint i = 0; i < episodes->len; i++) {
         const Episode *episode = &g_array_index(episodes, Episode, i);
-        if (!picked || g_str_equal(picked, episode->workload)) {
+        if (explain_covers(explanation->result->spec, episode->workload, episode->surplus)) {
             json_array_append_new(list, json_of_episode(explanation, episode));
+        }
+    }
+    return list;
+}
+
+/* Of the worst shortage; null if no other follows or precedes it. */
+static json_t *json_of_chain(const Explanation *explanation)
+{
+    const Episode *worst = explanation->worst->len > 0 ? explanation->worst->pdata[0] : NULL;
+    g_autoptr(GArray) chain = worst && !worst->surplus ? episode_chain(explanation->result, worst) : NULL;
+    if (!chain || chain->len < 2) {
+        return json_null();
+    }
+    json_t *object = json_object(), *links = json_array();
+    for (guint i = 0; i < chain->len; i++) {
+        const ChainLink *link = &g_array_index(chain, ChainLink, i);
+        json_t *one = json_object();
+        json_put(one, "workload", json_text(link->episode->workload));
+        json_put(one, "start_s", json_number_or_null(link->episode->start_s));
+        json_put(one, "added_s", json_number_or_null(link->added_s));
+        json_put(one, "upstream_s", json_number_or_null(link->episode->upstream_s));
+        json_array_append_new(links, one);
+    }
+    json_put(object, "lag_s", json_number_or_null(episode_chain_lag_s(chain)));
+    json_put(object, "links", links);
+    return object;
+}
+
+static json_t *json_of_calls(const GArray *path)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < path->len; i++) {
+        const SlowCall *call = &g_array_index(path, SlowCall, i);
+        json_t *one = json_object();
+        json_put(one, "from", json_text(call->from));
+        json_put(one, "to", json_text(call->to));
+        json_put(one, "mean_s", json_number_or_null(call->mean_s));
+        json_put(one, "unloaded_s", json_number_or_null(call->unloaded_s));
+        json_put(one, "failed_share", json_number_or_null(call->failed_share));
+        json_array_append_new(list, one);
+    }
+    return list;
+}
+
+static json_t *json_of_slow_through(const Result *result)
+{
+    const Spec *spec = result->spec;
+    json_t *list = json_array();
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        g_autoptr(GArray) path =
+            explain_starts_at(spec, &spec->workloads[i]) ? episode_chain_slow_calls(result, i) : NULL;
+        if (path && path->len > 0) {
+            json_t *one = json_object();
+            json_put(one, "workload", json_text(spec->workloads[i].name));
+            json_put(one, "had_enough_pods",
+                     workload_is_autoscaled(&spec->workloads[i])
+                         ? json_boolean(episode_chain_had_enough(result, i))
+                         : json_null());
+            json_put(one, "cause", json_text(g_array_index(path, SlowCall, path->len - 1).to));
+            json_put(one, "calls", json_of_calls(path));
+            json_array_append_new(list, one);
         }
     }
     return list;
@@ -77,6 +139,8 @@ json_t *json_of_explanation(const Explanation *explanation)
     json_put(object, "run_failed", json_number_or_null(remedies_failed_requests(result)));
     json_put(object, "episodes", json_of_episodes(explanation, result->episodes));
     json_put(object, "scale_downs", json_of_episodes(explanation, result->scale_downs));
+    json_put(object, "chain", json_of_chain(explanation));
+    json_put(object, "slow_through", json_of_slow_through(result));
     json_put(object, "assumptions", json_sentences(result->assumptions));
     return object;
 }

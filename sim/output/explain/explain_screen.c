@@ -1,5 +1,6 @@
 #include "sim/output/common/verdict.h"
 #include "sim/output/common/waterfall.h"
+#include "sim/output/explain/chain_screen.h"
 #include "sim/output/explain/explain_output.h"
 #include "sim/record/recorders.h"
 #include "sim/spec/format.h"
@@ -46,8 +47,7 @@ static void draw_remedy(Screen *screen, const Result *result, const Episode *epi
 static void draw_kind(Screen *screen, const Explanation *explanation, bool surplus)
 {
     const Result *result = explanation->result;
-    g_autoptr(GPtrArray) all =
-        waterfall_worst(surplus ? result->scale_downs : result->episodes, result->spec->picked, SIZE_MAX);
+    g_autoptr(GPtrArray) all = explain_worst(result, surplus, SIZE_MAX);
     screen_gap(screen);
     if (all->len == 0) {
         screen_wrap(screen, STYLE_PLAIN, 0, "%s",
@@ -58,12 +58,16 @@ static void draw_kind(Screen *screen, const Explanation *explanation, bool surpl
                 surplus ? "Fewer pods would have done" : "The ready pods were too few for the load",
                 all->len == 1 ? "once" : format_count(all->len, "time").text,
                 all->len > 1 ? ", the worst first" : "");
+    if (!surplus) {
+        chain_screen_draw_chain(screen, result, all->pdata[0]);
+    }
     guint shown = 0;
     for (guint i = 0; i < explanation->worst->len; i++) {
         const Episode *episode = explanation->worst->pdata[i];
         if (episode->surplus == surplus) {
             screen_gap(screen);
             waterfall_draw(screen, episode);
+            chain_screen_draw_callers(screen, result, episode);
             draw_remedy(screen, result, episode, &g_array_index(explanation->remedies, Remedy, i));
             shown++;
         }
@@ -71,6 +75,7 @@ static void draw_kind(Screen *screen, const Explanation *explanation, bool surpl
     for (; screen->style.full && shown < all->len; shown++) {
         screen_gap(screen);
         waterfall_draw(screen, all->pdata[shown]);
+        chain_screen_draw_callers(screen, result, all->pdata[shown]);
     }
     if (shown < all->len) {
         screen_wrap(screen, STYLE_FAINT, 0, "And %u more: --full shows all.", all->len - shown);
@@ -83,10 +88,11 @@ void explain_screen_draw(Screen *screen, const Explanation *explanation)
     const Spec *spec = result->spec;
     g_autofree char *setting = verdict_setting(result);
     screen_wrap(screen, STYLE_BOLD, 0, "%s, seed %" G_GUINT64_FORMAT, setting, result->seed);
+    chain_screen_draw_slow_calls(screen, result);
     size_t followed = 0;
     for (size_t i = 0; i < spec->workload_count; i++) {
         followed += workload_is_autoscaled(&spec->workloads[i]) &&
-                    (!spec->picked || g_str_equal(spec->picked, spec->workloads[i].name));
+                    explain_covers(spec, spec->workloads[i].name, false);
     }
     if (followed == 0) {
         screen_wrap(screen, STYLE_PLAIN, 0,
