@@ -3,6 +3,7 @@
 #include "sim/output/common/names.h"
 #include "sim/output/common/verdict.h"
 #include "sim/output/tune/tune_text.h"
+#include "sim/study/tune/tune_goal.h"
 
 enum {
     WIDTH = 1000,
@@ -106,9 +107,9 @@ static void add_frame(const Drawing *drawing, const Tuning *tuning)
 /* NAN where the p95 that is drawn is of several workloads, since no bound is on that. */
 static double p95_limit_s(const Spec *spec)
 {
-    const WorkloadSpec *picked = spec_picked_among_several(spec);
-    if (picked) {
-        return spec_limit_for(spec, picked, STAT_P95);
+    const WorkloadSpec *shown = goal_shown_workload(spec);
+    if (shown) {
+        return spec_limit_for(spec, shown, STAT_P95);
     }
     return spec->workload_count == 1 && spec->expect.has[STAT_P95] ? spec->expect.limit[STAT_P95] : NAN;
 }

@@ -8,6 +8,8 @@
 #include "sim/output/tune/tune_output.h"
 #include "sim/output/tune/tune_text.h"
 #include "sim/record/blame.h"
+#include "sim/spec/services.h"
+#include "sim/study/tune/tune_goal.h"
 
 static const StatKind SHOWN[] = {STAT_COST, STAT_P95, STAT_P99, STAT_FAILED, STAT_SCALE_EVENTS};
 
@@ -36,9 +38,19 @@ static void add_seeds_met(Table *table, const Candidate *candidate)
 
 static void draw_whose_stats(Screen *screen, const Spec *spec)
 {
-    if (spec_picked_among_several(spec)) {
+    if (goal_picked_callee(spec)) {
+        const WorkloadSpec *front = goal_shown_workload(spec);
+        screen_wrap(screen, STYLE_FAINT, 2,
+                    "Latency and failures are those at the front %s%s, and the cost is of all workloads; the "
+                    "other results are %s's own.",
+                    front ? "door, " : "doors", front ? front->name : "", spec->picked);
+    } else if (spec_picked_among_several(spec)) {
         screen_wrap(screen, STYLE_FAINT, 2, "The cost is of all workloads; the other results are %s's own.",
                     spec->picked);
+    } else if (spec->workload_count > 1 && spec_has_calls(spec)) {
+        screen_wrap(screen, STYLE_FAINT, 2,
+                    "Latency and failures are those at the front doors; the other results are of all "
+                    "workloads together.");
     } else if (spec->workload_count > 1) {
         screen_wrap(screen, STYLE_FAINT, 2,
                     "The results are of all workloads together; the goal judges each by itself.");

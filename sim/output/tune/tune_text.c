@@ -6,6 +6,7 @@
 #include "sim/output/common/stat_text.h"
 #include "sim/output/common/verdict.h"
 #include "sim/spec/shell.h"
+#include "sim/study/tune/tune_goal.h"
 
 #define MUCH_WORSE 1.5 /* times today's */
 #define THIN_HEADROOM 1.1
@@ -27,13 +28,15 @@ static const Watched WATCHED[] = {
 
 static bool is_bounded(const Spec *spec, StatKind kind)
 {
-    const WorkloadSpec *picked = spec_picked_among_several(spec);
-    if (picked) {
-        return picked->expect.has[kind] || spec->expect.has[kind];
+    const WorkloadSpec *shown =
+        expect_is_about_requests(kind) ? goal_shown_workload(spec) : spec_picked_among_several(spec);
+    if (shown) {
+        return shown->expect.has[kind] || spec->expect.has[kind];
     }
     bool each = true;
     for (size_t i = 0; i < spec->workload_count; i++) {
-        each = each && spec->workloads[i].expect.has[kind];
+        each = each && (spec->workloads[i].expect.has[kind] ||
+                        (expect_is_about_requests(kind) && workload_is_internal(&spec->workloads[i])));
     }
     return each || spec->expect.has[kind];
 }

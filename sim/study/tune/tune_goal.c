@@ -2,6 +2,8 @@
 
 #include <gsl/gsl_statistics_double.h>
 
+#include "sim/spec/services.h"
+
 /* A figure must stay this many standard deviations under its bound. */
 #define MARGIN_SD 2.0
 /* For a miss that has no ratio, as when nothing was served. */
@@ -19,6 +21,46 @@ static const Expectation *bound_at(const GPtrArray *runs, size_t run, size_t ind
     return &g_array_index(run_at(runs, run)->expectations, Expectation, index);
 }
 
+static bool is_judged_through_callers(const WorkloadSpec *workload)
+{
+    return workload_is_internal(workload) && !workload_is_queue(workload);
+}
+
+const WorkloadSpec *goal_picked_callee(const Spec *spec)
+{
+    const WorkloadSpec *picked = spec_picked_among_several(spec);
+    return picked && is_judged_through_callers(picked) ? picked : NULL;
+}
+
+const WorkloadSpec *goal_shown_workload(const Spec *spec)
+{
+    const WorkloadSpec *callee = goal_picked_callee(spec), *front = NULL;
+    size_t fronts = 0;
+    for (size_t i = 0; callee && i < spec->workload_count; i++) {
+        if (spec->workloads[i].app.load_source != LOAD_NONE &&
+            service_reaches(spec, i, (size_t)(callee - spec->workloads))) {
+            front = &spec->workloads[i];
+            fronts++;
+        }
+    }
+    return !callee ? spec_picked_among_several(spec) : fronts == 1 ? front : NULL;
+}
+
+bool goal_holds_failures_to_baseline(const Spec *spec, size_t workload)
+{
+    const WorkloadSpec *callee = &spec->workloads[workload];
+    const bool unbounded = is_judged_through_callers(callee) && !callee->expect.has[STAT_FAILED];
+    for (size_t i = 0; unbounded && i < spec->workload_count; i++) {
+        const ServerModel *model = &spec->workloads[i].app.model;
+        for (size_t k = 0; k < model->call_count; k++) {
+            if (model->calls[k].callee == workload && model->calls[k].optional) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 bool goal_holds_to_baseline(const Spec *spec, size_t workload)
 {
     for (StatKind kind = 0; kind < BOUNDED_STATS; kind++) {
@@ -26,7 +68,7 @@ bool goal_holds_to_baseline(const Spec *spec, size_t workload)
             return false;
         }
     }
-    return true;
+    return !is_judged_through_callers(&spec->workloads[workload]);
 }
 
 static double ratio_of(const Expectation *bound)
@@ -168,8 +210,11 @@ static void judge_guards(GoalVerdict *verdict, const GPtrArray *baseline, const 
     for (size_t i = 0; i < spec->workload_count; i++) {
         const MeanService before = mean_service(baseline, i), after = mean_service(runs, i);
         double ratio = goal_holds_to_baseline(spec, i) ? ratio_to_baseline(&before, &after, load_scale) : 0;
+        if (goal_holds_failures_to_baseline(spec, i)) {
+            ratio = after.of[MEAN_FAILED] / guard_limits(&before, load_scale).of[MEAN_FAILED];
+        }
         const double left = after.of[MEAN_UNFINISHED] / (unfinished_allowed(spec, i, &before) * load_scale);
-        if (left > 1) {
+        if (left > 1 && !is_judged_through_callers(&spec->workloads[i])) {
             verdict->leaves_work = true;
             ratio = fmax(ratio, left);
         }

@@ -1,7 +1,9 @@
 /* What tuned settings must achieve, and how near the runs of a candidate come to breaking it.
  *
  * The goal is `expect`, and two guards against savings that it would not notice: a workload whose service no
- * bound covers is held to the baseline's, and none may leave work unfinished at the end of the run. */
+ * bound covers is held to the baseline's, and none may leave work unfinished at the end of the run.
+ * A callee is judged through its callers, but for what they cannot show: a queue's service, and the failures
+ * of optional calls. */
 #pragma once
 
 #include "sim/record/result.h"
@@ -31,6 +33,16 @@ bool goal_can_stop_at(double ratio);
 Expect *goal_guards_for_one_run(const GPtrArray *baseline, double load_scale);
 
 bool goal_holds_to_baseline(const Spec *spec, size_t workload);
+
+/* Only its failures are held to the baseline's, as an optional call hides them and no bound covers them. */
+bool goal_holds_failures_to_baseline(const Spec *spec, size_t workload);
+
+/* The workload that --workload picked, if it is judged through its callers; else NULL. */
+const WorkloadSpec *goal_picked_callee(const Spec *spec);
+
+/* Whose latency and failures a tuning shows: the picked workload's or, for a callee, its front door's. NULL
+ * for those of all front doors together. */
+const WorkloadSpec *goal_shown_workload(const Spec *spec);
 
 /* Appends the worst case of each Expectation that some run misses. */
 void goal_list_missed(const GPtrArray *runs, GArray *missed);

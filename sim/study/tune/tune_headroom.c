@@ -17,7 +17,9 @@ static Trial *scaled_trial(const Inputs *inputs, const Candidate *candidate, dou
         const WorkloadSpec *workload = &candidate->spec->workloads[i];
         g_autofree char *path = g_strconcat(workload->name, ":app.load_scale", NULL);
         if (workload->app.model.load) {
-            value_put(settings, path, value_new_number(origin, workload->app.model.load_scale * scale));
+            value_put(
+                settings, path,
+                value_new_number(origin, workload->app.model.load_scale / inputs_load_scale(inputs) * scale));
         }
     }
     g_autoptr(GError) refusal = NULL;

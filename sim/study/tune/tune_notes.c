@@ -16,6 +16,12 @@ void tuning_note_goal(Tuning *tuning, const Result *baseline)
                 baseline->workloads[i].is_queue ? ", failures and backlog" : " and failures",
                 GOAL_SLACK * 100);
         }
+        if (goal_holds_failures_to_baseline(spec, i) && baseline->workloads[i].requests > 0) {
+            sentences_add(tuning->notes,
+                          "An optional call hides the failures of %s from the front door, so they may be at "
+                          "most %g%% above today's.",
+                          spec->workloads[i].name, GOAL_SLACK * 100);
+        }
     }
 }
 

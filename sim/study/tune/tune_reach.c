@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/record/blame.h"
+#include "sim/spec/services.h"
 
 static bool shares_room(const Spec *spec)
 {
@@ -13,13 +14,32 @@ static bool shares_room(const Spec *spec)
     return shares;
 }
 
+/* Whether calls join them, in either direction: a callee slows its callers, and they set its load. */
+static bool are_joined(const Spec *spec, const WorkloadSpec *one, const WorkloadSpec *other)
+{
+    g_autofree bool *joined = g_new0(bool, service_count(spec));
+    joined[one - spec->workloads] = true;
+    for (bool grew = spec_has_calls(spec); grew;) {
+        grew = false;
+        for (size_t i = 0; i < spec->workload_count; i++) {
+            const ServerModel *model = service_model(spec, i);
+            for (size_t k = 0; k < model->call_count; k++) {
+                if (joined[i] != joined[model->calls[k].callee]) {
+                    grew = joined[i] = joined[model->calls[k].callee] = true;
+                }
+            }
+        }
+    }
+    return joined[other - spec->workloads];
+}
+
 static bool is_reached(const Spec *spec, const GPtrArray *axes, const WorkloadSpec *workload)
 {
     for (guint i = 0; i < axes->len; i++) {
         const char *path = ((const Axis *)axes->pdata[i])->path;
         g_autofree char *name = g_strndup(path, strcspn(path, ":"));
         const WorkloadSpec *named = spec_workload_named(spec, name);
-        if (!named || named == workload) {
+        if (!named || are_joined(spec, named, workload)) {
             return true;
         }
     }

@@ -76,7 +76,8 @@ static bool run_one(void *context, size_t index, GError **error)
     return true;
 }
 
-/* The cost stays that of all, which is what the search lowers. */
+/* The cost stays that of all, which is what the search lowers. A callee has the latency and failures of its
+ * front doors. */
 static Stats stats_to_show(const Result *result)
 {
     const Spec *spec = result->spec;
@@ -85,6 +86,12 @@ static Stats stats_to_show(const Result *result)
         return stats_of_result(result);
     }
     Stats own = stats_of_workload(&result->workloads[picked - spec->workloads]);
+    const WorkloadSpec *shown = goal_shown_workload(spec);
+    const Stats front =
+        shown ? stats_of_workload(&result->workloads[shown - spec->workloads]) : stats_of_result(result);
+    for (StatKind kind = 0; kind < BOUNDED_STATS; kind++) {
+        own.of[kind] = expect_is_about_requests(kind) ? front.of[kind] : own.of[kind];
+    }
     own.of[STAT_COST] = result->cost;
     own.meets = result->meets;
     return own;
