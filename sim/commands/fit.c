@@ -31,6 +31,28 @@ static const WorkloadSpec *measured_workload(const Spec *spec, GError **error)
     return found;
 }
 
+/* Measurements of one workload cannot tell its own time from its callees', nor say what load its callers had.
+ */
+static bool check_stands_alone(const WorkloadSpec *workload, GError **error)
+{
+    const bool calls = workload->app.model.call_count > 0;
+    if (calls) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "fit: %s has `calls`, and its measurements cannot tell its own time from theirs; "
+                    "expected its manifests "
+                    "without the scenario. Copy the estimates from that fit, but take the time of the calls "
+                    "off wait_per_request",
+                    workload->name);
+    } else if (workload->app.is_called) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "fit: %s is called by other workloads, whose calls would come on top of the measured "
+                    "load; expected its "
+                    "manifests without the scenario. Copy the estimates from that fit, but not its load",
+                    workload->name);
+    }
+    return !calls && !workload->app.is_called;
+}
+
 static Observed *read_measurements(const Options *options, OpenedFiles *opened, GError **error)
 {
     if (!options->observed) {
@@ -76,7 +98,7 @@ bool command_fit(const Options *options, Outcome *outcome, GError **error)
     g_autoptr(Inputs) inputs = inputs_open(&typed, opened, error);
     g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
     const WorkloadSpec *workload = spec ? measured_workload(spec, error) : NULL;
-    if (!workload) {
+    if (!workload || !check_stands_alone(workload, error)) {
         return false;
     }
     g_autoptr(Fit) fit = fit_new(workload->name);
