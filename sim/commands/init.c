@@ -26,8 +26,8 @@ bool command_annotations(const Options *options G_GNUC_UNUSED, Outcome *outcome,
     return true;
 }
 
-/* The autoscaled ones, if there are any. */
-static GPtrArray *workloads_to_show(const Spec *spec)
+/* The autoscaled ones, if there are any; then all that seem to call or be called. */
+static GPtrArray *workloads_to_show(const Spec *spec, const CallHints *hints)
 {
     bool any_autoscaled = false;
     for (size_t i = 0; i < spec->workload_count; i++) {
@@ -36,6 +36,12 @@ static GPtrArray *workloads_to_show(const Spec *spec)
     GPtrArray *shown = g_ptr_array_new();
     for (size_t i = 0; i < spec->workload_count && shown->len < ENTRIES_MOST; i++) {
         if (workload_is_autoscaled(&spec->workloads[i]) == any_autoscaled) {
+            g_ptr_array_add(shown, &spec->workloads[i]);
+        }
+    }
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        if ((call_hints_has_caller(hints, i) || call_hints_has_callee(hints, i)) &&
+            !g_ptr_array_find(shown, &spec->workloads[i], NULL)) {
             g_ptr_array_add(shown, &spec->workloads[i]);
         }
     }
@@ -168,9 +174,15 @@ bool command_init(const Options *options, Outcome *outcome, GError **error)
     if (!spec) {
         return false;
     }
-    g_autoptr(GPtrArray) shown = workloads_to_show(spec);
+    g_autoptr(Documents) documents = documents_copy(inputs_documents(sources.inputs));
+    if (!documents_link(documents, error)) {
+        return false;
+    }
+    g_autoptr(CallHints) hints = call_hints_find(spec, documents, sources.objects);
+    g_autoptr(GPtrArray) shown = workloads_to_show(spec, hints);
     const WorkloadSpec *first = shown->pdata[0];
-    Starter starter = {.spec = spec, .shown = shown, .policy = example_policy(spec, first), .path = path};
+    Starter starter = {
+        .spec = spec, .shown = shown, .hints = hints, .policy = example_policy(spec, first), .path = path};
     g_autofree char *aimed = g_strconcat(first->name, ":", starter.policy.path, NULL);
     if (spec->workload_count > 1) {
         starter.policy.path = aimed;

@@ -20,7 +20,7 @@ static void copy_if_relevant(const Value *object, GString *copy)
 bool init_sources_read(InitSources *sources, char **operands, GError **error)
 {
     const Origin origin = {text_file_name(operands[0]), 0};
-    g_autoptr(Value) objects = value_new_list(origin);
+    Value *objects = sources->objects = value_new_list(origin);
     g_autoptr(Value) scenario = value_new_map(origin);
     g_autoptr(GPtrArray) for_a_run = g_ptr_array_new_with_free_func(g_free);
     sources->piped = g_string_new(NULL);
@@ -40,6 +40,7 @@ bool init_sources_read(InitSources *sources, char **operands, GError **error)
 void init_sources_clear(InitSources *sources)
 {
     g_clear_pointer(&sources->inputs, inputs_free);
+    g_clear_pointer(&sources->objects, value_unref);
     if (sources->piped) {
         g_string_free(sources->piped, TRUE);
     }

@@ -5,6 +5,7 @@
 
 typedef struct {
     Inputs *inputs; /* of the manifests alone */
+    Value *objects; /* all of them, also those that do not bear on scaling */
     GString *piped; /* as YAML, the objects that bear on scaling and cannot be read a second time */
 } InitSources;
 

@@ -18,11 +18,11 @@ static void is_refused(Scratch *scratch, int status, const char *arguments, cons
     assert_says(ran.err, message);
 }
 
-/* Copies scenario.lua to filled.lua, with every guess under `apps` written in. */
+/* Copies scenario.lua to filled.lua, with every guess under `apps` written in, but `calls`. */
 static void write_in_guesses(Scratch *scratch)
 {
     g_autofree char *text = program_file(scratch, "scenario.lua");
-    g_autoptr(GRegex) guess = g_regex_new("^( {6,})-- (?=\\S+ = )", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) guess = g_regex_new("^( {6,})-- (?!calls )(?=\\S+ = )", G_REGEX_MULTILINE, 0, NULL);
     g_autofree char *filled = g_regex_replace(guess, text, -1, 0, "\\1", 0, NULL);
     scratch_write(scratch, "filled.lua", filled);
 }

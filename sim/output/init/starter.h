@@ -2,10 +2,12 @@
  *
  * A guess is written as a comment that shows the value in force. So the scenario gives the results and the
  * assumptions of the manifests alone, and a guess stops being listed as one only when the user writes it in.
- * Only a runtime that the manifests suggest, with its workers, is shown in place of the value in force.
+ * Only a runtime that the manifests suggest, with its workers, and calls are shown in place of the value in
+ * force.
  */
 #pragma once
 
+#include "sim/input/manifests/call_hints.h"
 #include "sim/output/formats/screen.h"
 #include "sim/spec/spec.h"
 
@@ -19,7 +21,8 @@ typedef struct {
 typedef struct {
     const Spec *spec; /* of the manifests alone */
     const GPtrArray
-        *shown; /* the WorkloadSpecs that get an entry: at least one, and all or none autoscaled */
+        *shown; /* the WorkloadSpecs that get an entry: at least one; the first is autoscaled if any is */
+    const CallHints *hints;
     StarterPolicy policy;
     char **manifests;        /* relative to the scenario */
     const char *path;        /* of the scenario, as the user would type it */

@@ -50,12 +50,11 @@ static void append_surge(const Entry *entry, const Spec *spec, const WorkloadSpe
                            edge.text, format_time(time_to_s(surge.hold_ms)).text, edge.text);
 }
 
-/* It is in force, as the workload would otherwise be idle; a note says that it is a guess. */
-static void append_steady_load(const Entry *entry, const WorkloadSpec *workload)
+static double steady_rps(const WorkloadSpec *workload)
 {
     const TrafficPodState pod = workload_pod_state(&workload->app, &workload->pod);
     const double most_rps = capacity_rps(&workload->app.model, &pod) * MAX(workload->replicas, 1);
-    g_string_append_printf(entry->text, "      load = %.0f,\n", ceil(STEADY_SHARE * most_rps));
+    return ceil(STEADY_SHARE * most_rps);
 }
 
 static bool is_guessed(const WorkloadSpec *workload, const AttachedHpa *hpa, size_t metric)
@@ -135,7 +134,7 @@ static void append_costs(const Entry *entry, const WorkloadSpec *workload, const
     guess_time(entry, "cpu_per_request", app->model.cpu_per_request.mean_s,
                queue ? "CPU time of one job" : "CPU time: the cores in use over the requests a second");
     guess_time(entry, "wait_per_request", app->model.wait_per_request.mean_s,
-               "time blocked on I/O, such as a database");
+               "time blocked on I/O, such as a database, that `calls` does not cover");
     guess_time(entry, "startup", time_to_s(app->startup_ms),
                queue ? "from the container's start until it takes jobs"
                      : "from the container's start until it listens");
@@ -156,7 +155,73 @@ static void append_costs(const Entry *entry, const WorkloadSpec *workload, const
     }
 }
 
-static void append_app(const Entry *entry, const Spec *spec, const WorkloadSpec *workload)
+static void append_load(const Entry *entry, const Starter *starter, const WorkloadSpec *workload)
+{
+    if (call_hints_has_caller(starter->hints, (size_t)(workload - starter->spec->workloads))) {
+        g_string_append(entry->text,
+                        "      -- It needs no `load`: its requests come from the `calls` that name it.\n");
+        return;
+    }
+    explain(&(Entry){entry->text, entry->explains || starter->hints->calls->len > 0},
+            workload_is_queue(workload)
+                ? "Jobs a second: a number, a curve, or curve.trace { file = \"jobs.csv\" }."
+                : "Requests a second: a number, a curve, or curve.trace { file = \"traffic.csv\" }.");
+    if (workload_is_autoscaled(workload)) {
+        append_surge(entry, starter->spec, workload);
+    } else if (workload_is_autoscaled(starter->shown->pdata[0])) {
+        g_string_append_printf(entry->text, "      -- load = %.0f,\n", steady_rps(workload));
+    } else { /* in force, as all would otherwise be idle; a note says that it is a guess */
+        g_string_append_printf(entry->text, "      load = %.0f,\n", steady_rps(workload));
+    }
+}
+
+static void append_calls(GString *text, const CallHints *hints, size_t caller)
+{
+    g_autoptr(GString) calls = g_string_new(NULL);
+    g_autoptr(GString) sources = g_string_new(NULL);
+    bool to_dependency = false;
+    for (guint i = 0; i < hints->calls->len; i++) {
+        const CallHint *hint = &g_array_index(hints->calls, CallHint, i);
+        if (hint->caller == caller && hint->left_out) {
+            g_string_append(text, "      -- It also names ");
+            lua_text_append_string(text, call_hints_name(hints, hint->callee));
+            g_string_append(text, ", but that call would make a cycle or too large a graph.\n");
+        } else if (hint->caller == caller) {
+            g_string_append(calls, calls->len > 0 ? ", { to = " : "{ to = ");
+            lua_text_append_string(calls, call_hints_name(hints, hint->callee));
+            if (hint->per_request < 1) {
+                g_string_append_printf(calls, ", per_request = %.3g", hint->per_request);
+            }
+            g_string_append(calls, " }");
+            g_string_append(sources, sources->len > 0 ? ", " : "");
+            lua_text_append_string(sources, hint->source);
+            to_dependency |= hint->callee >= hints->spec->workload_count;
+        }
+    }
+    if (calls->len > 0) {
+        g_string_append_printf(text, "      -- calls = { %s }, -- guessed from %s%s\n", calls->str,
+                               sources->str, to_dependency ? "; needs `dependencies` below" : "");
+    }
+}
+
+static void append_dependencies(GString *text, const GPtrArray *names)
+{
+    if (names->len == 0) {
+        return;
+    }
+    g_string_append(
+        text, "  -- What the `calls` above name and no manifest describes; remove these dashes with theirs.\n"
+              "  -- The times are only examples. Add `concurrency` and `max_connections` if you know them.\n"
+              "  -- dependencies = {");
+    for (guint i = 0; i < names->len; i++) {
+        g_string_append(text, i > 0 ? ", " : " ");
+        lua_text_append_key(text, names->pdata[i]);
+        g_string_append(text, "{ time = \"2ms\" }");
+    }
+    g_string_append(text, " },\n");
+}
+
+static void append_app(const Entry *entry, const Starter *starter, const WorkloadSpec *workload)
 {
     g_string_append(entry->text, "    ");
     lua_text_append_key(entry->text, workload->name);
@@ -164,14 +229,8 @@ static void append_app(const Entry *entry, const Spec *spec, const WorkloadSpec 
     const Container *main = pod_template_main(&workload->pod);
     const Runtime *suggested = runtime_guess(main);
     append_runtime(entry, main, suggested);
-    explain(entry, workload_is_queue(workload)
-                       ? "Jobs a second: a number, a curve, or curve.trace { file = \"jobs.csv\" }."
-                       : "Requests a second: a number, a curve, or curve.trace { file = \"traffic.csv\" }.");
-    if (workload_is_autoscaled(workload)) {
-        append_surge(entry, spec, workload);
-    } else {
-        append_steady_load(entry, workload);
-    }
+    append_load(entry, starter, workload);
+    append_calls(entry->text, starter->hints, (size_t)(workload - starter->spec->workloads));
     append_costs(entry, workload, suggested);
     g_autoptr(GString) metrics = guessed_metrics(workload);
     if (metrics->len > 0) {
@@ -188,7 +247,7 @@ static void append_apps(GString *text, const Starter *starter)
     const size_t others = starter->spec->workload_count - starter->shown->len;
     g_string_append(text, "  apps = {\n");
     for (guint i = 0; i < starter->shown->len; i++) {
-        append_app(&(Entry){text, i == 0}, starter->spec, starter->shown->pdata[i]);
+        append_app(&(Entry){text, i == 0}, starter, starter->shown->pdata[i]);
     }
     if (others > 0) {
         g_string_append_printf(
@@ -231,6 +290,7 @@ GString *starter_scenario(const Starter *starter)
             text, "  notes = { \"The load is made up: put in the real one, and remove this note.\" },\n");
     }
     append_apps(text, starter);
+    append_dependencies(text, starter->hints->dependencies);
     append_policy(text, &starter->policy);
     g_string_append_printf(
         text,

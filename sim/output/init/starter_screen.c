@@ -1,13 +1,38 @@
 #include "sim/output/init/starter.h"
+#include "sim/spec/format.h"
 #include "sim/spec/shell.h"
 
 enum {
-    MEANING_COLUMN = 20
+    MEANING_COLUMN = 20,
+    MOST_NAMED = 5,
 };
 
 static void draw_guess(Screen *screen, const char *key, const char *meaning)
 {
     screen_row(screen, STYLE_PLAIN, key, MEANING_COLUMN, "%s", meaning);
+}
+
+static void draw_calls(Screen *screen, const CallHints *hints)
+{
+    g_autoptr(GPtrArray) callees = g_ptr_array_new();
+    for (size_t i = 0; i < hints->spec->workload_count; i++) {
+        if (call_hints_has_caller(hints, i)) {
+            g_ptr_array_add(callees, (char *)call_hints_name(hints, i));
+        }
+    }
+    if (callees->len > 0) {
+        g_autofree char *names = format_list(callees, MOST_NAMED, "");
+        screen_row(
+            screen, STYLE_PLAIN, "calls", MEANING_COLUMN,
+            "guessed from addresses in the manifests, and not in force until you remove the dashes. Then the "
+            "load of %s comes from the callers, so give `load` only to the front doors",
+            names);
+    }
+    if (hints->dependencies->len > 0) {
+        g_autofree char *names = format_list(hints->dependencies, MOST_NAMED, "");
+        screen_row(screen, STYLE_PLAIN, "dependencies", MEANING_COLUMN,
+                   "%s, guessed from URLs; remove the dashes there and at `calls` together", names);
+    }
 }
 
 static void draw_guesses(Screen *screen, const Starter *starter)
@@ -33,6 +58,7 @@ static void draw_guesses(Screen *screen, const Starter *starter)
     if (metrics) {
         draw_guess(screen, "metrics", "what each measures is guessed from its name or query");
     }
+    draw_calls(screen, starter->hints);
     draw_guess(screen, "expect", "nothing passes or fails until you set it");
 }
 
