@@ -5,7 +5,7 @@
 
 #define MOSTLY 0.5
 #define SLOW_MULTIPLE 5 /* a mean latency, of the time that a request takes without waiting */
-#define HANDOVER_S 10   /* a callee's shortage that begins this soon after its caller's still follows it */
+#define HANDOVER_S 10   /* shortages that are this close begin together, or follow each other */
 
 static size_t index_of(const Spec *spec, const char *name)
 {
@@ -23,10 +23,12 @@ static double end_s(const Episode *episode)
     return episode->start_s + episode->lag_s;
 }
 
+/* A callee that was short already, and that no caller held back, is late on its own account. */
 static bool follows(const Spec *spec, const Episode *caller, const Episode *callee)
 {
-    return callee->start_s <= end_s(caller) + HANDOVER_S &&
-           end_s(callee) > (callee->upstream_s > 0 ? caller->start_s : end_s(caller)) &&
+    const bool waited = callee->upstream_s > 0 && end_s(callee) > caller->start_s;
+    const bool outlasts = callee->start_s >= caller->start_s - HANDOVER_S && end_s(callee) > end_s(caller);
+    return (waited || outlasts) && callee->start_s <= end_s(caller) + HANDOVER_S &&
            episode_chain_calls(spec, caller->workload, callee->workload);
 }
 

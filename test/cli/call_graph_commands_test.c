@@ -60,6 +60,16 @@ Test(call_graph, a_front_door_with_pods_enough_is_explained_by_its_callee)
     cr_assert(g_str_has_prefix(text_at(result, "episodes.0.remedy.setting"), "cart:"));
 }
 
+/* cart needs 80 * 10 ms / 50% = 2 pods from the start and may have one. web is short only from 63. */
+Test(call_graph, a_callee_that_was_short_first_is_no_link)
+{
+    g_autoptr(Scratch) scratch = shop("load = curve.steps { {0, 80}, {63, 95} }, cpu_per_request = '6ms'",
+                                      "cpu_per_request = '10ms'", "");
+    g_autoptr(json_t) result = program_json(scratch, 0, "explain" EXACT "--set cart:hpa.maxReplicas=1");
+    cr_assert_str_eq(text_at(result, "episodes.1.workload"), "web");
+    cr_assert(json_is_null(json_object_get(result, "chain")));
+}
+
 /* The database serves 1 / 8 ms = 125 a second. */
 Test(call_graph, a_dependency_is_named_as_the_cause)
 {
