@@ -68,6 +68,18 @@ Test(capacity, limits_come_in_order_whatever_the_threads)
     cr_expect(json_equal(study, threaded));
 }
 
+/* Two at a time, of 5 ms each, are 400 a second. */
+Test(capacity, a_database_gives_way_that_more_pods_cannot_help)
+{
+    g_autoptr(Scratch) scratch =
+        web(50, "calls = { { to = 'db' } }",
+            GOAL "dependencies = { db = { time = dist.fixed('5ms'), concurrency = 2 } }");
+    g_autoptr(json_t) study = program_json(scratch, 0, "capacity " FILES "--up-to 6 --seeds 1");
+    cr_expect_eq(json_array_size(json_at(study, "limits")), 1);
+    expect_limit(study, 0, "dependency-bound", 4);
+    cr_expect_str_eq(text_at(study, "limits.0.where"), "db");
+}
+
 Test(capacity, a_goal_that_fails_today_is_bracketed_below_it)
 {
     g_autoptr(Scratch) scratch = web(2, "", GOAL);

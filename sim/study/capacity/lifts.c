@@ -35,12 +35,31 @@ static char *path_in(const Spec *spec, const WorkloadSpec *workload, const char 
     return spec->workload_count > 1 ? g_strconcat(workload->name, ":", path, NULL) : g_strdup(path);
 }
 
-static bool is_autoscaler_path(const Spec *spec, const char *path, SettingKind kind)
+/* The value that the path has now; NAN unless it is that setting of some workload. */
+static double autoscaler_value_at(const Spec *spec, const char *path, SettingKind kind)
 {
     for (size_t i = 0; i < spec->workload_count; i++) {
-        const char *own = autoscaler_setting(spec, &spec->workloads[i], kind).path;
-        g_autofree char *whole = own ? path_in(spec, &spec->workloads[i], own) : NULL;
+        const AutoscalerSetting own = autoscaler_setting(spec, &spec->workloads[i], kind);
+        g_autofree char *whole = own.path ? path_in(spec, &spec->workloads[i], own.path) : NULL;
         if (g_strcmp0(whole, path) == 0) {
+            return own.value;
+        }
+    }
+    return NAN;
+}
+
+static bool is_autoscaler_path(const Spec *spec, const char *path, SettingKind kind)
+{
+    return !isnan(autoscaler_value_at(spec, path, kind));
+}
+
+/* Such a fix may suit the load of its run, but bars the way to a higher one. */
+static bool lowers_a_maximum(const Spec *spec, const Fix *fix)
+{
+    for (guint i = 0; i < fix->settings->len; i++) {
+        const FixSetting *setting = &g_array_index(fix->settings, FixSetting, i);
+        if (g_ascii_strtod(setting->value, NULL) <
+            autoscaler_value_at(spec, setting->path, SETTING_MAX_REPLICAS)) {
             return true;
         }
     }
@@ -91,7 +110,7 @@ void lifts_add_fixes(GArray *lifts, const Inputs *inputs, const LoadRun *failed,
     }
     for (guint i = 0; i < finding->fixes->len; i++) {
         const Fix *fix = finding->fixes->pdata[i];
-        if (fix->settings->len > 0) {
+        if (fix->settings->len > 0 && !lowers_a_maximum(failed->spec, fix)) {
             lift.unsized = fix_settings(fix);
             add_sized(lifts, failed->spec, lift, growth);
         }
