@@ -514,13 +514,14 @@ CapacityStudy *capacity_study_run(const Inputs *inputs, const CapacityPlan *plan
     study->limits = g_ptr_array_new_with_free_func(limit_free);
     Search search = {.inputs = inputs, .study = study, .settings = g_new0(char *, 1)};
     g_autoptr(GArray) steps = search.steps = load_steps_new(plan->up_to, &search.today);
-    g_autoptr(GArray) open = search.open = g_array_new(FALSE, FALSE, sizeof(CapacityBreak));
+    search.open = g_array_new(FALSE, FALSE, sizeof(CapacityBreak));
     run_today(&search);
     if (study->today) {
         climb(&search);
         confirm(&search);
         show_progress(&search, (int)steps->len);
     }
+    g_array_unref(search.open);
     g_strfreev(search.settings);
     if (search.error) {
         g_propagate_error(error, search.error);
