@@ -10,6 +10,7 @@ typedef struct {
     CallTotals *call_totals;
     CallTotals *taken; /* as of graph_stats_take_delay_s */
     CallStats *calls;
+    double retried; /* the requests of the minute that a retry led to */
 } Service;
 
 struct GraphStats {
@@ -122,6 +123,7 @@ static void update_demand(GraphStats *graph, double span_s)
     const Spec *spec = graph->spec;
     for (size_t i = 0; i < service_count(spec); i++) {
         Service *service = &graph->services[i];
+        service->retried = 0;
         service->stats.demand_rps = service->model->load ? service->stats.requests / span_s : 0;
     }
     for (size_t i = 0; i < service_count(spec); i++) {
@@ -130,6 +132,10 @@ static void update_demand(GraphStats *graph, double span_s)
             CallStats *call = &caller->calls[k];
             Service *callee = &graph->services[call->model->callee];
             call->demand_rps = fmax(caller->stats.demand_rps, 0) * call->model->per_request;
+            const double retried_share = fmin(caller->retried / fmax(caller->stats.requests, 1), 1);
+            /* A request counts once however often its client tries it, so the demand bounds these. */
+            call->first_tries = fmin(call->totals.calls * (1 - retried_share), call->demand_rps * span_s);
+            callee->retried += fmax(call->totals.tries - call->first_tries, 0);
             callee->stats.demand_rps +=
                 call->demand_rps - (callee->model->load ? call->totals.tries / span_s : 0);
         }

@@ -20,8 +20,9 @@ typedef struct {
     const CallModel *model; /* the version in force */
     const ServiceStats *callee;
     CallTotals totals;
-    double demand_rps; /* its part of the callee's */
-    double delay_s;    /* the part of `totals.worker_s` beyond what the calls take when nothing waits */
+    double demand_rps;  /* its part of the callee's */
+    double first_tries; /* those of `totals.tries` that no retry, here or above, led to */
+    double delay_s;     /* the part of `totals.worker_s` beyond what the calls take when nothing waits */
 } CallStats;
 
 typedef struct GraphStats GraphStats;

@@ -7,6 +7,7 @@
 #include "sim/spec/services.h"
 
 #define ROOM_SHARE 0.9 /* of its capacity, under which a callee has room */
+#define LEAST_CALLS 30 /* in a minute, for their mean time to say anything */
 #define LATE_FACTOR 5  /* times its time without a wait, from which a call is late even if nothing fails */
 
 typedef enum {
@@ -15,6 +16,7 @@ typedef enum {
     TROUBLE_SATURATED,
     TROUBLE_POOL,
     TROUBLE_CALLEE,
+    TROUBLE_DELAY, /* it harms nothing here, but passes on to this workload's callers */
     TROUBLE_KINDS,
 } TroubleKind;
 
@@ -38,8 +40,9 @@ typedef struct {
 static bool waits_for_pool(const CallStats *call)
 {
     const ServiceStats *callee = call->callee;
-    return call->totals.pool_wait_s > call->totals.tries * callee->latency_s &&
-           callee->utilization < ROOM_SHARE && callee->latency_s < 2 * callee->service_s;
+    return call->totals.pool_wait_s > call->totals.tries * callee->service_s &&
+           callee->utilization < ROOM_SHARE &&
+           (callee->served == 0 || callee->latency_s < 2 * callee->service_s);
 }
 
 static TroubleKind kind_of(const CallStats *call)
@@ -64,6 +67,12 @@ static TroubleKind kind_of(const CallStats *call)
     return TROUBLE_CALLEE;
 }
 
+/* Late calls have left a backlog of over a second's requests. */
+static bool piles_up(const Interval *minute)
+{
+    return minute->held_by_calls && minute->now->traffic.waiting > fmax(minute->rps, minute->now->ready);
+}
+
 static void add_minute(Trouble *trouble, const CallStats *call, const Interval *minute, double failed)
 {
     if (trouble->intervals.total_s == 0) {
@@ -75,8 +84,8 @@ static void add_minute(Trouble *trouble, const CallStats *call, const Interval *
     }
     Interval own = *minute;
     own.failed = failed;
-    own.overloaded = false;
-    interval_stats_add(&trouble->intervals, &own, minute->span_s);
+    own.overloaded = piles_up(minute);
+    interval_stats_add_minute(&trouble->intervals, &own);
     trouble->held_s += minute->held_by_calls ? minute->span_s : 0;
     trouble->calls += call->totals.calls;
     trouble->failed_calls += call->totals.failed;
@@ -117,14 +126,17 @@ static void note(void *state, const Interval *minute)
         const double delay_share = call->delay_s >= delay_s / (double)count / 2 ? call->delay_s / delay_s : 0;
         const double failed = (weights > 0 ? by_calls * failure_weight(call) / weights : 0) +
                               (by_delay > 0 ? by_delay * delay_share : 0);
-        const bool piles_up = minute->held_by_calls && delay_share > 0 &&
-                              minute->now->traffic.waiting > fmax(minute->rps, minute->now->ready);
-        const bool is_late = call->delay_s > (1 - 1.0 / LATE_FACTOR) * call->totals.worker_s;
-        if (failed >= SOME_REQUESTS / (double)count || call->totals.failed >= SOME_REQUESTS || piles_up ||
-            (call->totals.calls > 0 && (is_late || kind != TROUBLE_CALLEE))) {
+        const bool holds = minute->held_by_calls && delay_share > 0;
+        const bool is_sample = call->totals.calls >= LEAST_CALLS;
+
+        const bool is_late = is_sample && call->delay_s > (1 - 1.0 / LATE_FACTOR) * call->totals.worker_s;
+        const bool harms = failed >= SOME_REQUESTS / (double)count || call->totals.failed >= SOME_REQUESTS ||
+                           (holds && piles_up(minute)) || is_late ||
+                           (call->totals.calls > 0 && kind != TROUBLE_CALLEE);
+        if (harms || (holds && is_sample)) {
             troubles->entries =
                 troubles->entries ? troubles->entries : g_malloc0_n(count, sizeof *troubles->entries);
-            add_minute(&troubles->entries[i][kind], call, minute, failed);
+            add_minute(&troubles->entries[i][harms ? kind : TROUBLE_DELAY], call, minute, failed);
         }
     }
 }
@@ -283,6 +295,12 @@ static void report_degraded(Report *report, const Trouble *trouble, size_t entry
     }
 }
 
+static void report_delay(Report *report, const Trouble *trouble, size_t entry)
+{
+    report_degraded(report, trouble, entry);
+    report_latest(report)->is_link = true;
+}
+
 /* Pools that can outgrow the limit, although no run has shown it. Under `check` that is a warning if the
  * autoscalers alone can get there. */
 static void report_outgrown_limit(Report *report, size_t service)
@@ -302,29 +320,31 @@ static void report_outgrown_limit(Report *report, size_t service)
                  format_number(budget.in_rollout).text);
     report_connection_budget(report, service);
     report_callee(report, service);
+    report_latest(report)->kind.brings = 0;
     report_latest(report)->shared = g_strdup(service_name(report->spec, service));
     report_fix_connections(report, service, limit, 0);
 }
 
 static bool is_notable(const Trouble *trouble)
 {
-    return trouble->intervals.total_s > LASTING_S || trouble->intervals.failed > 0;
+    return trouble->intervals.total_s >= NOTABLE_S || trouble->intervals.failed > 0;
 }
 
 static void report_troubles(const void *state, Report *report)
 {
-    static void (*const REPORTS[TROUBLE_KINDS])(Report *, const Trouble *,
-                                                size_t) = {[TROUBLE_CONNECTIONS] = report_connections,
-                                                           [TROUBLE_TIMEOUT] = report_timeout,
-                                                           [TROUBLE_SATURATED] = report_saturated,
-                                                           [TROUBLE_POOL] = report_pool,
-                                                           [TROUBLE_CALLEE] = report_degraded};
+    static void (*const REPORTS[TROUBLE_KINDS])(Report *, const Trouble *, size_t) = {
+        [TROUBLE_CONNECTIONS] = report_connections, [TROUBLE_TIMEOUT] = report_timeout,
+        [TROUBLE_SATURATED] = report_saturated,     [TROUBLE_POOL] = report_pool,
+        [TROUBLE_CALLEE] = report_degraded,         [TROUBLE_DELAY] = report_delay};
     const Troubles *troubles = state;
     const ServerModel *model = &report->workload->app.model;
     for (size_t i = 0; i < model->call_count; i++) {
         for (TroubleKind kind = 0; troubles->entries && kind < TROUBLE_KINDS; kind++) {
-            if (is_notable(&troubles->entries[i][kind])) {
-                REPORTS[kind](report, &troubles->entries[i][kind], i);
+            const Trouble *own = troubles->entries[i];
+            const bool repeats = kind == TROUBLE_DELAY &&
+                                 (is_notable(&own[TROUBLE_CALLEE]) || is_notable(&own[TROUBLE_SATURATED]));
+            if (is_notable(&own[kind]) && !repeats) {
+                REPORTS[kind](report, &own[kind], i);
             }
         }
         if (model->calls[i].pool > 0 &&

@@ -35,7 +35,9 @@ static void note_waste(void *state, const Interval *interval)
         waste->cpu_s += cpu_s;
         waste->wasted_cpu_s += wasted_s;
         waste->fitting_s +=
-            !contended && interval_load_fits(interval, interval->ready_pods) ? interval->span_s : 0;
+            !contended && !interval->held_by_calls && interval_load_fits(interval, interval->ready_pods)
+                ? interval->span_s
+                : 0;
     }
 }
 

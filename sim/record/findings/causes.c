@@ -175,10 +175,29 @@ static void link_across_workloads(Entry *entries, guint count)
     }
 }
 
-/* The worse of two explains a caller's trouble, and a cause does before its symptom. */
-static bool is_likelier(const Entry *entry, const Entry *than)
+/* Whether it lasted for most of the time in which the calls were slow, or failed most of those that failed.
+ */
+static bool accounts_for(const Entry *suspect, const Finding *effect)
 {
-    const int order = than ? worst_first(&entry, &than) : -1;
+    const Periods *own = &suspect->finding->periods, *theirs = &effect->periods;
+    double shared_s = 0;
+    for (int i = 0; i < own->count; i++) {
+        for (int k = 0; k < theirs->count; k++) {
+            shared_s +=
+                MAX(MIN(own->end_s[i], theirs->end_s[k]) - MAX(own->start_s[i], theirs->start_s[k]), 0);
+        }
+    }
+    return (effect->kind.brings & SLOW_CALLS && shared_s >= LEAST_SHARE * effect->extent) ||
+           suspect->story_failed >= fmax(LEAST_SHARE * effect->failed, HARMLESS_FAILED);
+}
+
+/* Failing that the worse of two explains a caller's trouble, and a cause does before its symptom. */
+static bool is_likelier(const Entry *entry, const Entry *than, const Finding *effect)
+{
+    if (!than || accounts_for(entry, effect) != accounts_for(than, effect)) {
+        return !than || accounts_for(entry, effect);
+    }
+    const int order = worst_first(&entry, &than);
     return order < 0 || (order == 0 && descends_from(than, entry));
 }
 
@@ -192,7 +211,11 @@ static Entry *cause_in_callee(const GPtrArray *suspects, const Entry *effect)
             from->periods.count == 0
                 ? from->level != LEVEL_INFO && from->kind.brings & OUTAGE
                 : periods_share_following(&effect->finding->periods, &from->periods, DELAY_S) >= LEAST_SHARE;
-        if (coincides && !descends_from(suspect, effect) && is_likelier(suspect, likeliest)) {
+        /* A lack of pods is only an info if the pods kept up. */
+        const bool harmless =
+            from->level == LEVEL_INFO && from->failed == 0 && from->kind.brings & TOO_FEW_PODS;
+        if (coincides && !harmless && !descends_from(suspect, effect) &&
+            is_likelier(suspect, likeliest, effect->finding)) {
             likeliest = suspect;
         }
     }
@@ -218,6 +241,24 @@ static void link_to_callees(Entry *entries, guint count)
         if (finding->kind.follows & CALLEE_HARMED && !entries[i].cause) {
             entries[i].cause =
                 cause_in_callee(g_hash_table_lookup(by_workload, finding->callee), &entries[i]);
+        }
+    }
+}
+
+static void leave_out_loose_links(Entry *entries, guint count)
+{
+    /* Links that only lead to one another explain nothing. */
+    for (guint i = 0; i < count; i++) {
+        const Entry *root = &entries[i];
+        while (root->cause) {
+            root = root->cause;
+        }
+        entries[i].left_out |= entries[i].finding->is_link && root->finding->is_link;
+    }
+    for (guint i = 0; i < count; i++) {
+        for (Entry *cause = entries[i].finding->is_link ? NULL : entries[i].cause; cause;
+             cause = cause->cause) {
+            cause->left_out = false;
         }
     }
 }
@@ -264,6 +305,7 @@ void causes_arrange(GPtrArray *findings, double failed)
     pass_harm_to_causes(entries, (guint)count);
     link_across_workloads(entries, (guint)count);
     link_to_callees(entries, (guint)count);
+    leave_out_loose_links(entries, (guint)count);
     pass_harm_to_causes(entries, (guint)count);
 
     g_autoptr(GPtrArray) roots = g_ptr_array_new();

@@ -70,6 +70,12 @@ void interval_stats_add(IntervalStats *intervals, const Interval *interval, doub
     intervals->failed += interval->failed * length_s / interval->span_s;
 }
 
+void interval_stats_add_minute(IntervalStats *intervals, const Interval *minute)
+{
+    interval_stats_add(intervals, minute, minute->span_s);
+    intervals->periods.first_s = fmin(intervals->periods.first_s, minute->start_s);
+}
+
 static bool lost_requests(const IntervalStats *intervals)
 {
     return intervals->failed >= SOME_REQUESTS &&

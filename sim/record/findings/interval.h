@@ -53,6 +53,9 @@ typedef struct {
 /* Adds `length_s` of the interval, with that share of its requests. */
 void interval_stats_add(IntervalStats *intervals, const Interval *interval, double length_s);
 
+/* For what is only measured by the minute: it counts from that minute's start, ahead of its symptoms. */
+void interval_stats_add_minute(IntervalStats *intervals, const Interval *minute);
+
 FindingLevel interval_stats_level(const IntervalStats *intervals);
 
 /* As report_measured. */

@@ -20,10 +20,10 @@ static void note(void *state, const Interval *minute)
     const size_t count = minute->now->spec->app.model.call_count;
     for (size_t i = 0; i < count; i++) {
         const CallStats *call = &minute->calls[i];
-        const double needed = call->demand_rps * minute->span_s;
-        if (needed > 0 && call->totals.tries > AMPLIFIED * needed && call->totals.failed >= SOME_REQUESTS) {
+        const double needed = call->first_tries;
+        if (needed >= 1 && call->totals.tries > AMPLIFIED * needed && call->totals.failed >= SOME_REQUESTS) {
             all->entries = all->entries ? all->entries : g_new0(Amplification, count);
-            interval_stats_add(&all->entries[i].intervals, minute, minute->span_s);
+            interval_stats_add_minute(&all->entries[i].intervals, minute);
             all->entries[i].tries += call->totals.tries;
             all->entries[i].needed += needed;
         }

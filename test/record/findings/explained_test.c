@@ -4,9 +4,11 @@
 
 #include "sim/study/fixes.h"
 #include "test/support/finding_cases.h"
+#include "test/support/spec_from_text.h"
 
 enum {
-    CASES = 100
+    CASES = 100,
+    GRAPH_CASES = 24
 };
 
 #define ONE_OF(random, ...)                                                                                  \
@@ -44,9 +46,36 @@ typedef struct {
 
 static bool is_fact_about_the_app(const char *setting)
 {
-    return g_str_has_prefix(setting, "app.") &&
-           !g_regex_match_simple("^app\\.(max_waiting|timeout|retries|connection_lifetime|metrics|wake)\\b",
-                                 setting, 0, 0);
+    return g_regex_match_simple(
+        "^(\\w+:)?app\\.(?!max_waiting|timeout|retries|connection_lifetime|metrics|wake|"
+        "calls\\[\\d+\\]\\.(timeout|retries|pool))|^dependencies\\.\\w+\\.time",
+        setting, 0, 0);
+}
+
+static const Finding *same_fault(const GPtrArray *findings, const Finding *finding)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *other = findings->pdata[i];
+        if (other->id == finding->id && g_strcmp0(other->workload, finding->workload) == 0 &&
+            g_strcmp0(other->callee, finding->callee) == 0) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
+/* Requests that failed by a call have a finding about calls in their own workload. */
+static void check_failed_calls(const Result *result, guint32 seed)
+{
+    for (size_t i = 0; i < result->workload_count; i++) {
+        double explained = 0;
+        for (guint k = 0; k < result->findings->len; k++) {
+            const Finding *finding = result->findings->pdata[k];
+            const bool is_own = g_strcmp0(finding->workload, result->workloads[i].name) == 0;
+            explained += is_own && finding->callee ? finding->failed : 0;
+        }
+        cr_expect_geq(explained + 1, result->workloads[i].failed_by[FAILURE_CALL_FAILED], "seed %u", seed);
+    }
 }
 
 static void check_fix(const SmallRun *run, const Result *before, const Finding *finding, guint32 seed)
@@ -56,7 +85,7 @@ static void check_fix(const SmallRun *run, const Result *before, const Finding *
     cr_expect_leq(after->failed, before->failed, "seed %u: %s", seed, finding->code);
     cr_expect(after->failed == finding->tried->failed && after->cost == finding->tried->cost, "seed %u: %s",
               seed, finding->code);
-    const Finding *left = finding_with_code(after->findings, finding->code);
+    const Finding *left = same_fault(after->findings, finding);
     cr_expect(!left || left->level > finding->level || left->failed < finding->failed ||
                   left->extent < finding->extent,
               "seed %u: %s is no better", seed, finding->code);
@@ -72,6 +101,7 @@ static void check_case(const SmallRun *run, guint32 seed, Counts *counts)
     g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.findings = true, .seed = 1});
     const RunSource source = {.inputs = inputs, .engine = ENGINE_FLOW};
     fixes_try(result, &source, FIXES_ALL);
+    check_failed_calls(result, seed);
     bool warned = false, mended = false;
     for (guint i = 0; i < result->findings->len; i++) {
         const Finding *finding = result->findings->pdata[i];
@@ -129,5 +159,39 @@ Test(findings, no_failure_goes_unexplained_and_fixes_work)
     }
     cr_log_info("%d fixes; %d of %d failing runs mended", counts.shown, counts.mended, counts.failing);
     /* Showing no fix at all would pass the rest. */
+    cr_expect_gt(2 * counts.mended, counts.failing);
+}
+
+Test(findings, nor_in_a_graph_of_calls)
+{
+    Counts counts = {0};
+    for (guint32 seed = 1; seed <= GRAPH_CASES; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        const char *front =
+            ONE_OF(random, "", "workers = 4, timeout = 2,", "workers = 20, timeout = 3, retries = 1,");
+        const char *to_back =
+            ONE_OF(random, "", "timeout = 1, retries = 2", "timeout = '60ms'", "pool = 1", "optional = true");
+        const char *back =
+            ONE_OF(random, "", "cpu_per_request = '80ms', cores = 1,", "workers = 1, max_waiting = 2,");
+        const char *to_db =
+            ONE_OF(random, "", "pool = 4", "timeout = 1, retries = 1", "per_request = 2, parallel = true");
+        const char *db = ONE_OF(random, "time = '5ms'", "time = '70ms', concurrency = 1",
+                                "time = '30ms', max_connections = 3");
+        const char *event = ONE_OF(random, "", "{ at = 100, kill_pods = 1, workload = 'back' }",
+                                   "{ at = 100, scale = 3, workload = 'back' }");
+        g_autofree char *app =
+            g_strdup_printf("load = curve.steps { {0, 5}, {60, 20} }, %s calls = { { to = 'back', %s } } }, "
+                            "back = { startup = 10, %s calls = { { to = 'db', %s } }",
+                            front, to_back, back, to_db);
+        g_autofree char *scenario =
+            g_strdup_printf("dependencies = { db = { %s } }, events = { %s }", db, event);
+        const SmallRun run = {.app = app,
+                              .http_probe = true,
+                              .scenario = scenario,
+                              .duration = "4m",
+                              .manifests = TEXT_DEPLOYMENT("back", "requests: {cpu: 1}")};
+        check_case(&run, seed, &counts);
+    }
+    cr_log_info("%d fixes; %d of %d failing runs mended", counts.shown, counts.mended, counts.failing);
     cr_expect_gt(2 * counts.mended, counts.failing);
 }
