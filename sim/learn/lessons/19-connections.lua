@@ -61,6 +61,7 @@ spec:
       ]],
       claims = {
         'run.max("failed_rps", 0, run.first("ready", 6) - 10) == 0',
+        'run.finding("connections-exhausted") ~= nil',
         'run.min("failed_rps", run.first("ready", 6) + 10) > 0',
       },
     },
