@@ -29,15 +29,21 @@ double *histogram_extend(Histogram *histogram, double lowest_s, double highest_s
     return &histogram->buckets[histogram_bucket(lowest_s)];
 }
 
-void histogram_merge(Histogram *into, const Histogram *from)
+void histogram_merge_share(Histogram *into, const Histogram *from, double share)
 {
     assert(into != from);
-    if (from->weight > 0) {
-        double *restrict buckets = histogram_extend(into, from->lowest_s, from->highest_s, from->weight);
+    if (share * from->weight > 0) {
+        double *restrict buckets =
+            histogram_extend(into, from->lowest_s, from->highest_s, share * from->weight);
         for (int i = 0; i < from->end - from->first; i++) {
-            buckets[i] += from->buckets[from->first + i];
+            buckets[i] += share * from->buckets[from->first + i];
         }
     }
+}
+
+void histogram_merge(Histogram *into, const Histogram *from)
+{
+    histogram_merge_share(into, from, 1);
 }
 
 double histogram_quantile_s(const Histogram *histogram, double share)

@@ -46,6 +46,7 @@ void histogram_clear(Histogram *histogram);
  * of those. */
 double *histogram_extend(Histogram *histogram, double lowest_s, double highest_s, double weight);
 void histogram_merge(Histogram *into, const Histogram *from);
+void histogram_merge_share(Histogram *into, const Histogram *from, double share);
 
 __attribute__((always_inline)) static inline void histogram_add(Histogram *histogram, double value_s,
                                                                 double weight)

@@ -19,6 +19,7 @@ typedef enum {
 typedef struct {
     double requests, served, failed;
     double failed_by[FAILURE_KINDS];
+    double failed_calls;  /* of those that failed: they were tries of another workload's calls */
     double too_slow;      /* of those that timed out: they would have, even with a pod to themselves */
     double interrupted;   /* times that a job went back to its queue because its pod ended */
     double latency_sum_s; /* over those served */

@@ -32,13 +32,18 @@ static bool top_bound_covers(const Spec *spec, const WorkloadSpec *workload, Sta
     return expect_is_about_service(kind) && spec_top_bound_covers(spec, workload, kind);
 }
 
+static size_t count_covered(const Spec *spec, StatKind kind)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        count += top_bound_covers(spec, &spec->workloads[i], kind);
+    }
+    return count;
+}
+
 static bool is_in_force(const Spec *spec, StatKind kind)
 {
-    bool covers = spec->expect.has[kind] && (!expect_is_per_workload(kind) || spec->workload_count == 0);
-    for (size_t i = 0; i < spec->workload_count; i++) {
-        covers = covers || top_bound_covers(spec, &spec->workloads[i], kind);
-    }
-    return covers;
+    return spec->expect.has[kind] && (!expect_is_per_workload(kind) || count_covered(spec, kind) > 0);
 }
 
 static TimeMs own_window_ms(const Spec *spec, const WorkloadSpec *workload)
@@ -71,7 +76,8 @@ void expectations_list(Result *result)
     const Spec *spec = result->spec;
     for (StatKind kind = 0; kind < BOUNDED_STATS; kind++) {
         if (is_in_force(spec, kind)) {
-            const Expectation top = bound_of(&spec->expect, kind, NULL, spec->expect.window_ms);
+            Expectation top = bound_of(&spec->expect, kind, NULL, spec->expect.window_ms);
+            top.among_several = count_covered(spec, kind) > 1;
             g_array_append_val(result->expectations, top);
         }
     }

@@ -92,6 +92,7 @@ typedef struct {
     const char
         *judged; /* of several workloads, the one that `value` is of; NULL for a total, or if none has one */
     double limit, value; /* a latency is NAN if nothing was served */
+    bool among_several;  /* it covers more than one workload */
     bool met;
     bool idle; /* missed because no request came */
     /* The lowest and highest `value` over this and `other_seeds` more, which are run only for a close

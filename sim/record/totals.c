@@ -123,11 +123,49 @@ static void charge_nodes(Result *result, const NodesView *nodes)
     result->cost = nodes->cost;
 }
 
+/* For each workload, the tries that were sent to it. */
+static double *tries_by_callee(const Result *result)
+{
+    double *tries = g_new0(double, service_count(result->spec));
+    for (size_t i = 0; i < result->workload_count; i++) {
+        const CallModel *calls = result->spec->workloads[i].app.model.calls;
+        for (size_t k = 0; k < result->workloads[i].call_count; k++) {
+            tries[calls[k].callee] += result->workloads[i].calls[k].totals.tries;
+        }
+    }
+    return tries;
+}
+
+/* A workload's own requests wait in the same queues as the calls to it, and so have the same latencies. */
+static void add_up_front_doors(const Totals *totals, const World *world)
+{
+    Result *result = totals->result;
+    g_autofree double *tries = tries_by_callee(result);
+    Histogram latencies = {0};
+    double served = 0, latency_sum_s = 0;
+    for (size_t i = 0; i < result->workload_count; i++) {
+        const WorkloadSpec *workload = &result->spec->workloads[i];
+        const TrafficTotals traffic = world_workload(world, i).traffic;
+        const double failed = traffic.failed - traffic.failed_calls;
+        const bool internal = workload_is_internal(workload), is_queue = workload_is_queue(workload);
+        if (traffic.requests == 0 || (internal && !is_queue)) {
+            continue;
+        }
+        const double own = internal ? 0 : fmax(traffic.requests - tries[i], failed);
+        const double share = own / traffic.requests;
+        histogram_merge_share(&latencies, &totals->latencies[i], share);
+        served += share * traffic.served;
+        latency_sum_s += share * traffic.latency_sum_s;
+        result->requests += is_queue ? traffic.requests : round(own);
+        result->unfinished += is_queue ? traffic.unfinished : round(share * traffic.unfinished);
+        result->failed += failed;
+    }
+    result->latency = latency_of(&latencies, latency_sum_s, served);
+}
+
 static void close_totals(const Totals *totals, const World *world)
 {
     Result *result = totals->result;
-    Histogram latencies = {0};
-    TrafficTotals all = {0};
     for (size_t i = 0; i < result->workload_count; i++) {
         const WorkloadView view = world_workload(world, i);
         close_workload(&result->workloads[i], &view, &totals->latencies[i], result->duration_s);
@@ -135,20 +173,9 @@ static void close_totals(const Totals *totals, const World *world)
         result->workloads[i].recommendations =
             recommendations ? g_array_copy((GArray *)recommendations) : NULL;
         close_calls(&result->workloads[i], result->spec, world, i);
-        const bool internal = workload_is_internal(&result->spec->workloads[i]);
-        if (!internal) {
-            histogram_merge(&latencies, &totals->latencies[i]);
-            all.served += view.traffic.served;
-            all.latency_sum_s += view.traffic.latency_sum_s;
-        }
-        if (!internal || workload_is_queue(view.spec)) {
-            result->requests += view.traffic.requests;
-            result->failed += view.traffic.failed;
-            result->unfinished += view.traffic.unfinished;
-        }
         result->cost += view.cost;
     }
-    result->latency = latency_of(&latencies, all.latency_sum_s, all.served);
+    add_up_front_doors(totals, world);
     result->failed_share = result->requests > 0 ? result->failed / result->requests : NAN;
     result->dependency_count = result->spec->dependency_count;
     result->dependencies = g_new0(DependencyResult, result->dependency_count);

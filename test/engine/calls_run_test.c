@@ -42,6 +42,16 @@ Test(calls, a_chain_adds_up_and_counts_once)
     }
 }
 
+Test(calls, a_callee_with_a_load_of_its_own_counts_only_that)
+{
+    g_autoptr(Spec) spec = spec_of("duration = '20m', apps = { a = { load = 20, calls = { { to = 'b', "
+                                   "timeout = '1ms', optional = true } } }, "
+                                   "b = { load = 5, cpu_per_request = dist.fixed('5ms') } }");
+    g_autoptr(Result) result = run_on(spec, ENGINE_AUTO);
+    expect_near(result->requests, 25 * 1200.0, 0.02);
+    cr_expect_eq(result->failed, 0);
+}
+
 /* Two workers that are held for 100 ms serve 20 a second. */
 Test(calls, a_worker_is_held_through_its_calls)
 {

@@ -47,6 +47,7 @@ void outcomes_fail(Outcomes *outcomes, Request request, int32_t weight, FailureK
         outcomes->totals.failed += outcomes->warming_up ? 0 : (double)count;
         outcomes->totals.failed_by[kind] += outcomes->warming_up ? 0 : (double)count;
         if (request.is_call) {
+            outcomes->totals.failed_calls += outcomes->warming_up ? 0 : (double)count;
             mailbox_post_answer(outcomes->mailbox, request.call, false);
         } else if (outcomes->model.has_users) {
             users_think(&outcomes->users, count, now_s);

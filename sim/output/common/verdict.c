@@ -18,7 +18,8 @@ char *verdict_expectation_subject(const Expectation *expectation)
     if (expectation->workload) {
         g_string_append_printf(text, " of %s", expectation->workload);
     } else if (expectation->judged) {
-        g_string_append_printf(text, " of %s (the worst workload)", expectation->judged);
+        g_string_append_printf(text, " of %s%s", expectation->judged,
+                               expectation->among_several ? " (the worst workload)" : "");
     }
     if (!isnan(expectation->window_start_s)) {
         g_string_append_printf(text, " in the %s from %s", format_time(expectation->window_s).text,
