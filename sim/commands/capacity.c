@@ -10,7 +10,7 @@ bool command_capacity(const Options *options, Outcome *outcome, GError **error)
 {
     g_autoptr(OpenedFiles) opened = opened_files_new();
     g_autoptr(Inputs) inputs = inputs_open(&options->inputs, opened, error);
-    if (!inputs || !options_prepare_result(options, RESULT_COMPARE, opened, error)) {
+    if (!inputs || !options_prepare_result(options, RESULT_CAPACITY, opened, error)) {
         return false;
     }
     const CapacityPlan plan = {.up_to = options->up_to > 0 ? options->up_to : DEFAULT_UP_TO,

@@ -26,7 +26,7 @@ static double end_s(const Episode *episode)
 /* A callee that was short already, and that no caller held back, is late on its own account. */
 static bool follows(const Spec *spec, const Episode *caller, const Episode *callee)
 {
-    const bool waited = callee->upstream_s > 0 && end_s(callee) > caller->start_s;
+    const bool waited = callee->stage_s[STAGE_UPSTREAM] > 0 && end_s(callee) > caller->start_s;
     const bool outlasts = callee->start_s >= caller->start_s - HANDOVER_S && end_s(callee) > end_s(caller);
     return (waited || outlasts) && callee->start_s <= end_s(caller) + HANDOVER_S &&
            episode_chain_calls(spec, caller->workload, callee->workload);

@@ -177,7 +177,7 @@ static Stage surplus_stage(const Followed *followed, const WorkloadView *view, i
 static void close_track(Track *track, Result *result)
 {
     const Episode *episode = &track->episode;
-    const double own_s = episode->lag_s - episode->upstream_s;
+    const double own_s = episode->lag_s - episode->stage_s[STAGE_UPSTREAM];
     const bool matters =
         own_s >= BRIEF_S || episode->failed >= SOME_REQUESTS || episode->end == EPISODE_CAUGHT_UP;
     if (matters && own_s > 0) {
@@ -196,7 +196,7 @@ static void pass_step(Track *track, const Followed *followed, const WorkloadView
     }
     const bool waiting = !track->hidden && (track->stage == STAGE_METRICS || track->stage == STAGE_TOLERANCE);
     track->waiting_s = waiting ? track->waiting_s + span_s : 0;
-    *(track->hidden ? &episode->upstream_s : &episode->stage_s[track->stage]) += span_s + track->calm_s;
+    episode->stage_s[track->hidden ? STAGE_UPSTREAM : track->stage] += span_s + track->calm_s;
     episode->lag_s += span_s + track->calm_s;
     track->calm_s = 0;
     episode->spare_pod_s += track->spare_pods * span_s;

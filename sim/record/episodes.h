@@ -1,6 +1,6 @@
 /* Where the lag went. An episode lasts from when the ready pods are too few for the load until they catch up;
  * a surplus, from when fewer pods would do until they are gone. Each of its seconds is put down to the one
- * stage that held it up, so the stages and `upstream_s` sum to the lag. Plain data. */
+ * stage that held it up, so the stages sum to the lag. Plain data. */
 #pragma once
 
 #include <stdbool.h>
@@ -19,7 +19,6 @@ typedef struct {
     EpisodeEnd end;
     double start_s, lag_s;
     double stage_s[STAGE_KINDS];
-    double upstream_s; /* its pods were enough for the part of the load that its callers let through */
     int ready_before, ready_after;
     int needed; /* the most pods that the load called for; of a surplus, the fewest */
     double requests, failed;

@@ -1,7 +1,7 @@
 #include "sim/spec/stage.h"
 
 const char *const STAGE_NAMES[STAGE_KINDS] = {
-    [STAGE_METRICS] = "metrics",       [STAGE_SYNC] = "sync",
+    [STAGE_UPSTREAM] = "upstream", [STAGE_METRICS] = "metrics",       [STAGE_SYNC] = "sync",
     [STAGE_NO_METRICS] = "no_metrics", [STAGE_TOLERANCE] = "tolerance",
     [STAGE_AUTOSCALER] = "autoscaler", [STAGE_STABILIZATION] = "stabilization",
     [STAGE_RATE_LIMIT] = "rate_limit", [STAGE_MAX_REPLICAS] = "max_replicas",
@@ -11,6 +11,7 @@ const char *const STAGE_NAMES[STAGE_KINDS] = {
 };
 
 const char *const STAGE_DESCRIPTIONS[STAGE_KINDS] = {
+    [STAGE_UPSTREAM] = "waiting for callers",
     [STAGE_METRICS] = "metrics catching up",
     [STAGE_SYNC] = "waiting for a sync",
     [STAGE_NO_METRICS] = "no usable metric",

@@ -80,6 +80,18 @@ Test(capacity, a_database_gives_way_that_more_pods_cannot_help)
     cr_expect_str_eq(text_at(study, "limits.0.where"), "db");
 }
 
+Test(capacity, a_quota_is_raised_where_it_binds)
+{
+    g_autoptr(Scratch) scratch = web(50, "", GOAL);
+    scratch_write(scratch, "quota.yaml",
+                  "{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {cpu: '4', "
+                  "pods: '100'}}}");
+    g_autoptr(json_t) study = program_json(scratch, 0, "capacity " FILES "quota.yaml");
+    cr_expect_eq(json_array_size(json_at(study, "limits")), 1);
+    expect_limit(study, 0, "quota-limited", 4);
+    cr_expect(g_str_has_prefix(text_at(study, "limits.0.settings.0"), "quota[team].hard[cpu]="));
+}
+
 Test(capacity, a_goal_that_fails_today_is_bracketed_below_it)
 {
     g_autoptr(Scratch) scratch = web(2, "", GOAL);

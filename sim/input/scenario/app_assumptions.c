@@ -62,7 +62,8 @@ void app_assumptions_list_defaults(Spec *spec, const WorkloadSpec *workload, con
 {
     const unsigned conditions = conditions_of(workload);
     for (const Key *key = APP_KEYS.keys; key->name; key++) {
-        if (key_is_assumed(key, app, conditions)) {
+        const bool is_callers = workload_is_internal(workload) && !workload_is_queue(workload) && g_str_equal(key->name, "timeout");
+        if (key_is_assumed(key, app, conditions) && !is_callers) {
             remarks_add(defaults, workload->name, default_text(spec, workload, key));
         }
     }
@@ -81,6 +82,13 @@ void app_assumptions_list_ignored(Spec *spec, const WorkloadSpec *workload, cons
     if (keys->len > 0) {
         spec_assume(spec, "%s: a queue's pods pull their jobs, so these have no effect: %s.", workload->name,
                     keys->str);
+    }
+    const AppSpec *own = &workload->app;
+    if (workload_is_internal(workload) && keys_written(app, "load_scale") && own->upstream_count > 0 &&
+        own->model.load_scale != spec->workloads[own->upstream->workload].app.model.load_scale) {
+        spec_assume_weighted(spec, ASSUMPTION_OMISSION,
+                             "%s: only calls reach it, so `load_scale` has no effect; use --load-scale, or a caller's `per_request`.",
+                             workload->name);
     }
     if (workload->app.model.has_users && keys_written(app, "arrivals")) {
         spec_assume(spec, "%s: users send when they have finished thinking, so `arrivals` has no effect.",

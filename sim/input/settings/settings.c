@@ -141,6 +141,36 @@ static void set_node_pools(const Setting *setting)
     }
 }
 
+static bool is_quota_named(const Manifest *manifest, const char *name)
+{
+    const char *slash = name ? strchr(name, '/') : NULL;
+    g_autofree char *home = slash ? g_strndup(name, (size_t)(slash - name)) : NULL;
+    return g_str_equal(manifest->kind->name, "ResourceQuota") &&
+           (!name || g_str_equal(slash ? slash + 1 : name, manifest->name)) &&
+           (!home || !manifest->namespace_name || g_str_equal(home, manifest->namespace_name));
+}
+
+/* `quota[NAME].PATH` or `quota[NAMESPACE/NAME].PATH` reaches one ResourceQuota, and `quota.PATH` all of them.
+ */
+static void set_quotas(const Setting *setting)
+{
+    const char *end = *setting->rest == '[' ? strstr(setting->rest, "].") : NULL;
+    g_autofree char *name = end ? g_strndup(setting->rest + 1, (size_t)(end - setting->rest) - 1) : NULL;
+    const GPtrArray *manifests = setting->documents->manifests;
+    bool found = false;
+    for (guint i = 0; i < manifests->len; i++) {
+        if (is_quota_named(manifests->pdata[i], name)) {
+            manifest_set(manifests->pdata[i], end ? end + 2 : setting->rest, setting->field);
+            found = true;
+        }
+    }
+    if (!found) {
+        field_fail(setting->field,
+                   "there is no ResourceQuota%s%s to change, expected one among the manifests",
+                   name ? "/" : "", name ? name : "");
+    }
+}
+
 /* `KEY = true` switches a feature on with its defaults, so a path below it starts from an empty map. */
 static Value *opened_for(const Value *app, const char *path)
 {
@@ -184,7 +214,7 @@ static const Prefix PREFIXES[] = {
     {"limits", true, set_resource},        {"app", true, set_app},
     {"control", false, set_scenario},      {"cluster", false, set_scenario},
     {"prices", false, set_scenario},       {"nodepool", false, set_node_pools},
-    {"dependencies", false, set_scenario},
+    {"dependencies", false, set_scenario}, {"quota", false, set_quotas},
 };
 
 /* Its name is NULL if there is none. */

@@ -4,7 +4,7 @@
 bool capacity_files_write(const char *folder, const CapacityStudy *study, const char *command,
                           GPtrArray *notes, GError **error)
 {
-    g_auto(ResultFiles) files = {.kind = RESULT_COMPARE,
+    g_auto(ResultFiles) files = {.kind = RESULT_CAPACITY,
                                  .partial = study->end == CAPACITY_INTERRUPTED,
                                  .report = {.name = "capacity", .command = command}};
     json_append(result_files_add(&files, SUMMARY_FILE, g_string_new(NULL)), json_of_capacity(study));

@@ -21,6 +21,7 @@
 typedef enum {
     RESULT_RUN,
     RESULT_COMPARE,
+    RESULT_CAPACITY,
     RESULT_SWEEP,
     RESULT_TUNE,
     RESULT_FIT,

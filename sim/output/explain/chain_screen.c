@@ -61,7 +61,7 @@ void chain_screen_draw_chain(Screen *screen, const Result *result, const Episode
                                    format_duration(link->added_s).text);
         } else {
             g_string_append_printf(text, ", and %s by %s within that time", link->episode->workload,
-                                   format_duration(link->episode->lag_s - link->episode->upstream_s).text);
+                                   format_duration(link->episode->lag_s - link->episode->stage_s[STAGE_UPSTREAM]).text);
         }
         unfinished |= link->episode->end == EPISODE_UNFINISHED;
     }
@@ -72,11 +72,10 @@ void chain_screen_draw_chain(Screen *screen, const Result *result, const Episode
 
 void chain_screen_draw_callers(Screen *screen, const Result *result, const Episode *episode)
 {
-    if (episode->upstream_s > 0) {
+    if (episode->stage_s[STAGE_UPSTREAM] > 0) {
         screen_wrap(screen, STYLE_PLAIN, 2,
-                    "Waiting for upstream took the other %s: callers with too few pods kept the load from %s "
-                    "and its autoscaler.",
-                    format_duration(episode->upstream_s).text, episode->workload);
+                    "For %s, callers with too few pods kept the load from %s and its autoscaler.",
+                    format_duration(episode->stage_s[STAGE_UPSTREAM]).text, episode->workload);
     }
     g_autoptr(GPtrArray) bystanders = episode->surplus ? NULL : episode_chain_bystanders(result, episode);
     if (bystanders && bystanders->len > 0) {

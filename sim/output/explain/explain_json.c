@@ -37,7 +37,6 @@ static json_t *json_of_episode(const Explanation *explanation, const Episode *ep
                                        [EPISODE_LOAD_MOVED] = "load_moved",
                                        [EPISODE_UNFINISHED] = "unfinished"};
     json_t *object = json_object(), *stages = json_object();
-    json_put(stages, "upstream", json_number_or_null(episode->upstream_s));
     for (Stage stage = 0; stage < STAGE_KINDS; stage++) {
         json_put(stages, STAGE_NAMES[stage], json_number_or_null(episode->stage_s[stage]));
     }
@@ -84,7 +83,7 @@ static json_t *json_of_chain(const Explanation *explanation)
         json_put(one, "workload", json_text(link->episode->workload));
         json_put(one, "start_s", json_number_or_null(link->episode->start_s));
         json_put(one, "added_s", json_number_or_null(link->added_s));
-        json_put(one, "upstream_s", json_number_or_null(link->episode->upstream_s));
+        json_put(one, "upstream_s", json_number_or_null(link->episode->stage_s[STAGE_UPSTREAM]));
         json_array_append_new(links, one);
     }
     json_put(object, "lag_s", json_number_or_null(episode_chain_lag_s(chain)));
