@@ -20,7 +20,8 @@ static void merge_nearest(Periods *periods)
 
 void periods_add(Periods *periods, double start_s, double end_s)
 {
-    periods->first_s = periods->count > 0 ? periods->first_s : floor(start_s > 0 && end_s - start_s < 60 ? end_s : start_s);
+    periods->first_s =
+        periods->count > 0 ? periods->first_s : floor(start_s > 0 && end_s - start_s < 60 ? end_s : start_s);
     if (periods->count > 0 && (float)start_s <= periods->end_s[periods->count - 1]) {
         periods->end_s[periods->count - 1] = MAX(periods->end_s[periods->count - 1], (float)end_s);
         return;

@@ -10,7 +10,8 @@ enum {
 /* Zeroed: none. */
 typedef struct {
     int count;
-    double first_s; /* the whole second at which it was noticed; the start, where that is 0 or a minute before */
+    double
+        first_s; /* the whole second at which it was noticed; the start, where that is 0 or a minute before */
     float start_s[MOST_PERIODS], end_s[MOST_PERIODS];
 } Periods;
 

@@ -1,13 +1,21 @@
 #include "sim/spec/stage.h"
 
 const char *const STAGE_NAMES[STAGE_KINDS] = {
-    [STAGE_UPSTREAM] = "upstream", [STAGE_METRICS] = "metrics",       [STAGE_SYNC] = "sync",
-    [STAGE_NO_METRICS] = "no_metrics", [STAGE_TOLERANCE] = "tolerance",
-    [STAGE_AUTOSCALER] = "autoscaler", [STAGE_STABILIZATION] = "stabilization",
-    [STAGE_RATE_LIMIT] = "rate_limit", [STAGE_MAX_REPLICAS] = "max_replicas",
-    [STAGE_QUOTA] = "quota",           [STAGE_NODE] = "node",
-    [STAGE_IMAGE_PULL] = "image_pull", [STAGE_STARTUP] = "startup",
-    [STAGE_PROBE] = "probe",           [STAGE_UNHEALTHY] = "unhealthy",
+    [STAGE_UPSTREAM] = "upstream",
+    [STAGE_METRICS] = "metrics",
+    [STAGE_SYNC] = "sync",
+    [STAGE_NO_METRICS] = "no_metrics",
+    [STAGE_TOLERANCE] = "tolerance",
+    [STAGE_AUTOSCALER] = "autoscaler",
+    [STAGE_STABILIZATION] = "stabilization",
+    [STAGE_RATE_LIMIT] = "rate_limit",
+    [STAGE_MAX_REPLICAS] = "max_replicas",
+    [STAGE_QUOTA] = "quota",
+    [STAGE_NODE] = "node",
+    [STAGE_IMAGE_PULL] = "image_pull",
+    [STAGE_STARTUP] = "startup",
+    [STAGE_PROBE] = "probe",
+    [STAGE_UNHEALTHY] = "unhealthy",
 };
 
 const char *const STAGE_DESCRIPTIONS[STAGE_KINDS] = {

@@ -3,7 +3,7 @@
 
 /* In the order in which a new pod meets them. */
 typedef enum {
-    STAGE_UPSTREAM, /* its pods are enough for the part of the load that its callers let through */
+    STAGE_UPSTREAM,      /* its pods are enough for the part of the load that its callers let through */
     STAGE_METRICS,       /* the autoscaler's metrics do not show it yet */
     STAGE_SYNC,          /* they do, and it has not looked yet */
     STAGE_NO_METRICS,    /* it cannot read them, or is switched off */

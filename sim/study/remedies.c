@@ -100,7 +100,8 @@ static void add_fixes(GPtrArray *settings, const Finding *finding, guint most)
 static void suggest_for_callers(Report *report, const Result *result, const Episode *episode)
 {
     const WorkloadSpec *own = report->workload;
-    for (guint i = 0; episode->stage_s[STAGE_UPSTREAM] >= LEAST_GAIN * episode->lag_s && i < result->episodes->len; i++) {
+    for (guint i = 0;
+         episode->stage_s[STAGE_UPSTREAM] >= LEAST_GAIN * episode->lag_s && i < result->episodes->len; i++) {
         const Episode *caller = &g_array_index(result->episodes, Episode, i);
         if (gap_in_time_s(caller, episode) < 0 &&
             episode_chain_calls(result->spec, caller->workload, episode->workload)) {

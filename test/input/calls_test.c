@@ -82,6 +82,13 @@ Test(calls, a_call_takes_its_defaults_from_its_callee)
     cr_expect(spec_assumes(spec, "timeout 2s to cart"));
 }
 
+Test(calls, a_setting_finds_an_entry_by_its_callee)
+{
+    g_autoptr(Spec) spec =
+        spec_from_text(SHOP, WEB_CALLS("{ to = 'cart' }"), TEXT_LIST("web:app.calls[cart].pool=7"));
+    cr_expect_eq(spec->workloads[WEB].app.model.calls->pool, 7);
+}
+
 Test(calls, a_callees_default_timeout_cuts_no_call_short)
 {
     g_autoptr(Spec) spec = spec_from_text(SHOP, WEB_CALLS("{ to = 'cart', timeout = 90 }"), NULL);

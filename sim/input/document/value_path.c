@@ -47,7 +47,8 @@ static size_t find_item(const Value *list, const Step *step, const Field *settin
         return index;
     }
     for (size_t i = 0; i < count; i++) {
-        if (g_strcmp0(value_string(value_get(value_at(list, i), "name")), step->text) == 0) {
+        const Value *item = value_at(list, i), *name = value_get(item, "name");
+        if (g_strcmp0(value_string(name ? name : value_get(item, "to")), step->text) == 0) {
             return i;
         }
     }

@@ -62,7 +62,8 @@ void app_assumptions_list_defaults(Spec *spec, const WorkloadSpec *workload, con
 {
     const unsigned conditions = conditions_of(workload);
     for (const Key *key = APP_KEYS.keys; key->name; key++) {
-        const bool is_callers = workload_is_internal(workload) && !workload_is_queue(workload) && g_str_equal(key->name, "timeout");
+        const bool is_callers = workload_is_internal(workload) && !workload_is_queue(workload) &&
+                                g_str_equal(key->name, "timeout");
         if (key_is_assumed(key, app, conditions) && !is_callers) {
             remarks_add(defaults, workload->name, default_text(spec, workload, key));
         }
@@ -87,7 +88,8 @@ void app_assumptions_list_ignored(Spec *spec, const WorkloadSpec *workload, cons
     if (workload_is_internal(workload) && keys_written(app, "load_scale") && own->upstream_count > 0 &&
         own->model.load_scale != spec->workloads[own->upstream->workload].app.model.load_scale) {
         spec_assume_weighted(spec, ASSUMPTION_OMISSION,
-                             "%s: only calls reach it, so `load_scale` has no effect; use --load-scale, or a caller's `per_request`.",
+                             "%s: only calls reach it, so `load_scale` has no effect; use --load-scale, or a "
+                             "caller's `per_request`.",
                              workload->name);
     }
     if (workload->app.model.has_users && keys_written(app, "arrivals")) {

@@ -60,8 +60,9 @@ void chain_screen_draw_chain(Screen *screen, const Result *result, const Episode
             g_string_append_printf(text, ", then %s by %s more", link->episode->workload,
                                    format_duration(link->added_s).text);
         } else {
-            g_string_append_printf(text, ", and %s by %s within that time", link->episode->workload,
-                                   format_duration(link->episode->lag_s - link->episode->stage_s[STAGE_UPSTREAM]).text);
+            g_string_append_printf(
+                text, ", and %s by %s within that time", link->episode->workload,
+                format_duration(link->episode->lag_s - link->episode->stage_s[STAGE_UPSTREAM]).text);
         }
         unfinished |= link->episode->end == EPISODE_UNFINISHED;
     }

@@ -3,6 +3,9 @@
 #include "sim/record/findings/call_advice.h"
 #include "sim/spec/services.h"
 
+/* In a smaller pool one slow query holds up the whole pod, so that is the last resort. */
+#define LEAST_USUAL_POOL 4
+
 static int32_t most_replicas(const WorkloadSpec *workload)
 {
     return workload_is_autoscaled(workload) ? workload->range.max : workload->replicas;
@@ -96,11 +99,15 @@ void report_fix_connections(Report *report, size_t service, double limit, double
 {
     const ConnectionBudget budget = connection_budget(report->spec, service);
     const char *name = service_name(report->spec, service);
-    if (budget.pods > 0 && limit >= budget.pods) {
-        fix_pools(report, service, floor(limit / budget.pods));
+    const double pool = budget.pods > 0 ? floor(limit / budget.pods) : 0;
+    if (pool >= LEAST_USUAL_POOL) {
+        fix_pools(report, service, pool);
     }
     report_fix(report, "Allow more connections to %s, or put a connection pooler in front of it.", name);
     report_set(report, "dependencies.%s.max_connections=%.0f", name,
                fmin(fmax(budget.in_rollout, budget.has_unpooled ? 2 * wanted : wanted), INT32_MAX));
     fix_maximum(report, service, limit, &budget);
+    if (pool >= 1 && pool < LEAST_USUAL_POOL) {
+        fix_pools(report, service, pool);
+    }
 }
