@@ -13,6 +13,13 @@ TrafficPodState capacity_unlimited_pod(int32_t cores)
                              .most_inflight = INFINITY};
 }
 
+TrafficPodState capacity_silent_pod(void)
+{
+    TrafficPodState pod = capacity_unlimited_pod(1);
+    pod.node_cores = 1e-18;
+    return pod;
+}
+
 bool capacity_same_pod(const TrafficPodState *one, const TrafficPodState *other)
 {
     return one->routed == other->routed && one->listening == other->listening &&

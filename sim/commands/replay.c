@@ -1,16 +1,12 @@
 #include "sim/commands/commands.h"
 #include "sim/input/measured/recording_file.h"
 #include "sim/output/replay/replay_json.h"
+#include "sim/study/replay/replayer.h"
 
-bool command_replay(const Options *options, Outcome *outcome, GError **error)
+static bool replay_hpa(const Value *header, JsonLines *syncs, Outcome *outcome, size_t *compared,
+                       GError **error)
 {
-    char **files = options->inputs.files;
-    if (files[1]) {
-        g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "replay: found %u files, expected one recording",
-                    g_strv_length(files));
-        return false;
-    }
-    g_autoptr(Recording) recording = recording_read(files[0], error);
+    g_autoptr(Recording) recording = recording_read_lines(header, syncs, error);
     if (!recording) {
         return false;
     }
@@ -20,11 +16,34 @@ bool command_replay(const Options *options, Outcome *outcome, GError **error)
     for (size_t i = 0; i < replay->differences->len; i++) {
         g_ptr_array_add(outcome->notes, g_strdup(replay->differences->pdata[i]));
     }
-    if (replay->compared > 0) {
-        g_ptr_array_add(outcome->notes,
-                        g_strdup_printf("%zu of %zu recorded answers match.",
-                                        replay->compared - replay->differences->len, replay->compared));
+    *compared = replay->compared;
+    return true;
+}
+
+bool command_replay(const Options *options, Outcome *outcome, GError **error)
+{
+    char **files = options->inputs.files;
+    if (files[1]) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "replay: found %u files, expected one recording",
+                    g_strv_length(files));
+        return false;
     }
-    outcome->negative = replay->differences->len > 0;
+    g_auto(JsonLines) lines = {0};
+    g_autoptr(Value) header = recording_open(&lines, files[0], error);
+    if (!header) {
+        return false;
+    }
+    const Replayer *replayer = replayer_for(header);
+    size_t compared = 0;
+    if (replayer ? !replayer_run(replayer, header, &lines, outcome->text, outcome->notes, &compared, error)
+                 : !replay_hpa(header, &lines, outcome, &compared, error)) {
+        return false;
+    }
+    const size_t different = outcome->notes->len;
+    if (compared > 0) {
+        g_ptr_array_add(outcome->notes, g_strdup_printf("%zu of %zu recorded answers match.",
+                                                        compared - different, compared));
+    }
+    outcome->negative = different > 0;
     return true;
 }

@@ -20,6 +20,7 @@ Spec *spec_new(void)
 {
     Spec *spec = g_new0(Spec, 1);
     spec->assumptions = g_ptr_array_new_with_free_func(g_free);
+    spec->not_modelled = g_array_new(FALSE, FALSE, sizeof(Unmodelled));
     spec->weights = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     spec->steady_tables = steady_tables_new();
     spec->owned = g_array_new(FALSE, FALSE, sizeof(Owned));
@@ -30,6 +31,7 @@ Spec *spec_new(void)
 void spec_free(Spec *spec)
 {
     g_ptr_array_unref(spec->assumptions);
+    g_array_unref(spec->not_modelled);
     g_hash_table_unref(spec->weights);
     steady_tables_unref(spec->steady_tables);
     g_array_unref(spec->owned);
@@ -70,6 +72,19 @@ void spec_assume(Spec *spec, const char *format, ...)
     va_start(arguments, format);
     g_ptr_array_add(spec->assumptions, g_strdup_vprintf(format, arguments));
     va_end(arguments);
+}
+
+void spec_not_modelled(Spec *spec, const char *workload, const char *what, const char *consequence)
+{
+    for (guint i = 0; i < spec->not_modelled->len; i++) {
+        const Unmodelled *listed = &g_array_index(spec->not_modelled, Unmodelled, i);
+        if (g_str_equal(listed->workload, workload) && g_str_equal(listed->what, what)) {
+            return;
+        }
+    }
+    const Unmodelled gap = {spec_printf(spec, "%s", workload), spec_printf(spec, "%s", what),
+                            spec_printf(spec, "%s", consequence)};
+    g_array_append_val(spec->not_modelled, gap);
 }
 
 void spec_assume_weighted(Spec *spec, AssumptionWeight weight, const char *format, ...)

@@ -8,6 +8,7 @@
 #include "models/cluster/disruption_budget.h"
 #include "sim/spec/cluster.h"
 #include "sim/spec/dependency.h"
+#include "sim/spec/timed_event.h"
 #include "sim/spec/workload.h"
 
 /* A phase that is drawn from the seed. */
@@ -28,28 +29,12 @@ typedef struct {
     size_t quota_count;
 } NamespaceSpec;
 
-typedef enum {
-    TIMED_SCALE,
-    TIMED_ROLLOUT,
-    TIMED_APPLY,
-    TIMED_KILL_PODS,
-    TIMED_KILL_NODES,
-    TIMED_METRICS_OUTAGE,
-    TIMED_SET,
-} TimedKind;
-
-#define EVERY_WORKLOAD SIZE_MAX
-
+/* An object or a field that would change a workload's scaling, and that a run does not simulate. */
 typedef struct {
-    TimeMs at_ms;
-    TimedKind kind;
-    size_t workload; /* an index, or EVERY_WORKLOAD */
-    int32_t count;   /* replicas, pods or nodes */
-    TimeMs duration_ms;
-    /* TIMED_SET: the spec from then on. It has the same workloads, HPAs, namespaces, budgets and pools, in
-     * the same order, and no events of its own. */
-    const Spec *version;
-} TimedEvent;
+    const char *workload;
+    const char *what;        /* a few words, by which --ignore accepts it: "canary steps" */
+    const char *consequence; /* a phrase on what the run does instead */
+} Unmodelled;
 
 typedef enum {
     ENGINE_AUTO,
@@ -86,6 +71,7 @@ struct Spec {
     size_t event_count;
     Expect expect;
     SteadyTables *steady_tables; /* a cache that the specs of one command share; it changes no result */
+    GArray *not_modelled;        /* of Unmodelled */
     GPtrArray *assumptions;      /* sentences */
     GHashTable *weights;         /* of those sentences that are not ordinary */
     GArray *owned;
@@ -116,6 +102,9 @@ const char *spec_printf(Spec *spec, const char *format, ...) G_GNUC_PRINTF(2, 3)
 
 /* Lists something that shapes the result and that the user did not say. */
 void spec_assume(Spec *spec, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Withholds the workload's verdict. The texts are copied, and a repeat is dropped. */
+void spec_not_modelled(Spec *spec, const char *workload, const char *what, const char *consequence);
 
 /* A screen that cannot list all assumptions shows the heaviest. */
 typedef enum {

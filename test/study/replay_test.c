@@ -1,5 +1,5 @@
 /* The expected answers are a real controller's (test/data/recordings), or worked on paper. */
-#include "sim/study/replay.h"
+#include "sim/study/replay/replay.h"
 
 #include <criterion/criterion.h>
 

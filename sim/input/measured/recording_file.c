@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "sim/input/document/json.h"
-#include "sim/input/document/text_file.h"
 #include "sim/input/manifests/hpa_manifest.h"
 #include "sim/input/measured/recording_sync.h"
 #include "sim/spec/limits.h"
@@ -52,7 +50,8 @@ static void read_header(Recording *recording, const Field *header)
 {
     const Field format = field_get(header, "format");
     if (g_strcmp0(value_string(format.value), "hpa-recording/1") != 0) {
-        field_expected(&format, "\"hpa-recording/1\" on a recording's first line");
+        field_expected(&format, "\"hpa-recording/1\" on a recording's first line, or the format of a "
+                                "recording of KEDA, Knative or the VPA");
     }
     field_allow_keys(header, FIELD_WORDS("format", "name", "about", "kubernetes", "controller", "hpa"));
     recording->spec->kubernetes = read_release(header);
@@ -65,22 +64,6 @@ static void read_header(Recording *recording, const Field *header)
         hpa_manifest_read(recording->spec, &manifest, &recording->hpa);
         value_unref(converted);
     }
-}
-
-static Value *parse_line(const char *line, size_t length, Origin origin, GError **error)
-{
-    if (!json_check_limits(line, length, LIMIT_NODES_EXPANDED, origin, error)) {
-        return NULL;
-    }
-    json_error_t problem;
-    g_autoptr(json_t) json =
-        json_loadb(line, length, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &problem);
-    if (!json) {
-        origin_fail(error, origin, "not valid JSON: %s; a recording has one whole object on each line",
-                    problem.text);
-        return NULL;
-    }
-    return json_to_value(json, origin);
 }
 
 static void append_sync(Recording *recording, const Field *line, GArray *syncs)
@@ -96,49 +79,62 @@ static void append_sync(Recording *recording, const Field *line, GArray *syncs)
     g_array_append_val(syncs, sync);
 }
 
-static void read_lines(Recording *recording, const char *text, GError **error)
+static void fail_empty(const JsonLines *lines, GError **error)
+{
+    origin_fail(error, (Origin){lines->origin.file, 1},
+                "no syncs, expected an hpa-recording/1 header and then a line for each sync");
+}
+
+static void read_syncs(Recording *recording, JsonLines *lines, GError **error)
 {
     GArray *syncs = spec_own(recording->spec, g_array_new(FALSE, FALSE, sizeof(RecordedSync)),
                              (GDestroyNotify)g_array_unref);
-    bool has_header = false;
-    for (int number = 1; *text && !*error; number++) {
-        const size_t length = strcspn(text, "\r\n");
-        if (strspn(text, " \t") < length) {
-            g_autoptr(Value) value = parse_line(text, length, (Origin){recording->file, number}, error);
-            const Field line = field_root(value, NULL, error);
-            if (value && has_header) {
-                append_sync(recording, &line, syncs);
-            } else if (value) {
-                read_header(recording, &line);
-                has_header = true;
-            }
+    while (!*error) {
+        g_autoptr(Value) value = json_lines_next(lines, error);
+        if (!value) {
+            break;
         }
-        text += length;
-        text += *text == '\r';
-        text += *text == '\n';
+        const Field line = field_root(value, NULL, error);
+        append_sync(recording, &line, syncs);
     }
     if (!*error && syncs->len == 0) {
-        origin_fail(error, (Origin){recording->file, 1},
-                    "no syncs, expected an hpa-recording/1 header and then a line for each sync");
+        fail_empty(lines, error);
     }
     recording->syncs = (const RecordedSync *)(void *)syncs->data;
     recording->sync_count = syncs->len;
 }
 
-Recording *recording_read(const char *path, GError **error)
+Value *recording_open(JsonLines *lines, const char *path, GError **error)
 {
-    g_autofree char *text = text_file_read(path, LIMIT_DOCUMENT_MIB, NULL, NULL, error);
-    if (!text) {
-        return NULL;
+    GError *mistake = NULL;
+    Value *header = json_lines_open(lines, path, &mistake) ? json_lines_next(lines, &mistake) : NULL;
+    if (mistake) {
+        g_propagate_error(error, mistake);
+    } else if (!header) {
+        fail_empty(lines, error);
     }
+    return header;
+}
+
+Recording *recording_read_lines(const Value *header, JsonLines *syncs, GError **error)
+{
     g_autoptr(Recording) recording = g_new0(Recording, 1);
     recording->spec = spec_new();
-    recording->file = text_file_name(path);
+    recording->file = syncs->origin.file;
     GError *mistake = NULL;
-    read_lines(recording, text, &mistake);
+    const Field head = field_root(header, NULL, &mistake);
+    read_header(recording, &head);
+    read_syncs(recording, syncs, &mistake);
     if (mistake) {
         g_propagate_error(error, mistake);
         return NULL;
     }
     return g_steal_pointer(&recording);
+}
+
+Recording *recording_read(const char *path, GError **error)
+{
+    g_auto(JsonLines) lines = {0};
+    g_autoptr(Value) header = recording_open(&lines, path, error);
+    return header ? recording_read_lines(header, &lines, error) : NULL;
 }

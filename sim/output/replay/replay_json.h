@@ -2,7 +2,7 @@
  * recording's `observed`. */
 #pragma once
 
-#include "sim/study/replay.h"
+#include "sim/study/replay/replay.h"
 
 /* Every line ends with a newline. The caller frees the text with g_free. */
 char *replay_json_lines(const Replay *replay);

@@ -1,4 +1,4 @@
-#include "sim/study/replay.h"
+#include "sim/study/replay/replay.h"
 
 #include <string.h>
 
