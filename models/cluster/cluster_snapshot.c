@@ -26,6 +26,7 @@ void cluster_init(ClusterSnapshot *cluster, const NodePool *pools, size_t pool_c
                                  .pool_count = pool_count,
                                  .nodes = g_ptr_array_new(),
                                  .disruptions_allowed = g_array_new(FALSE, TRUE, sizeof(int32_t)),
+                                 .zones_down = g_ptr_array_new(),
                                  .marks = g_byte_array_new(),
                                  .free_slots = g_array_new(FALSE, FALSE, sizeof(size_t))};
 }
@@ -36,6 +37,7 @@ void cluster_clear(ClusterSnapshot *cluster)
     g_ptr_array_unref(cluster->nodes);
     g_array_unref(cluster->free_slots);
     g_array_unref(cluster->disruptions_allowed);
+    g_ptr_array_unref(cluster->zones_down);
     g_byte_array_unref(cluster->marks);
     free_index_clear(&cluster->free_by_node);
 }
@@ -79,11 +81,47 @@ static void count_node(ClusterSnapshot *cluster, const NodeInfo *node, int32_t s
     }
 }
 
-void cluster_add(ClusterSnapshot *cluster, NodeInfo *node, size_t pool, const NodeType *type)
+bool cluster_zone_is_down(const ClusterSnapshot *cluster, const char *zone)
 {
+    return zone && g_ptr_array_find_with_equal_func(cluster->zones_down, zone, g_str_equal, NULL);
+}
+
+bool cluster_pool_is_up(const ClusterSnapshot *cluster, size_t pool)
+{
+    bool up = cluster->pools[pool].zone_count == 0;
+    for (size_t i = 0; !up && i < cluster->pools[pool].zone_count; i++) {
+        up = !cluster_zone_is_down(cluster, cluster->pools[pool].zones[i]);
+    }
+    return up;
+}
+
+static const char *deal_zone(const ClusterSnapshot *cluster, size_t pool)
+{
+    const char *emptiest = NULL;
+    int32_t fewest = INT32_MAX;
+    for (size_t i = 0; i < cluster->pools[pool].zone_count; i++) {
+        const char *zone = cluster->pools[pool].zones[i];
+        int32_t count = 0;
+        for (guint slot = 0; slot < cluster->nodes->len; slot++) {
+            const NodeInfo *node = cluster->nodes->pdata[slot];
+            count += node && node->pool == pool && g_strcmp0(node->zone, zone) == 0;
+        }
+        if (count < fewest && !cluster_zone_is_down(cluster, zone)) {
+            emptiest = zone;
+            fewest = count;
+        }
+    }
+    return emptiest;
+}
+
+void cluster_add(ClusterSnapshot *cluster, NodeInfo *node, size_t pool, const NodeType *type,
+                 const char *zone)
+{
+    zone = zone ? zone : deal_zone(cluster, pool);
     *node = (NodeInfo){.slot = take_slot(cluster),
                        .pool = pool,
                        .type = type,
+                       .zone = zone,
                        .phase = NODE_BOOTING,
                        .remaining = free_resources_of_empty_node(type, pool),
                        .scored = type->daemons.requests,

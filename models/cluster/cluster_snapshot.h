@@ -39,6 +39,7 @@ typedef struct {
     size_t slot;
     size_t pool;
     const NodeType *type;
+    const char *zone; /* or NULL */
     NodePhase phase;
     FreeResources remaining;          /* below zero while it is promised before others have ended */
     Resources scored;                 /* the sum of its pods' scored requests */
@@ -69,6 +70,7 @@ typedef struct {
     GByteArray *marks; /* by slot, for the node autoscaler; any change to a slot sets it to MARK_CHANGED */
     FreeIndex free_by_node;      /* of the ready nodes */
     GArray *disruptions_allowed; /* of int32_t, by budget; the caller renews it before a decision */
+    GPtrArray *zones_down;       /* of names, which the caller keeps: no node can be added there */
     int32_t in_phase[NODE_PHASES];
     int32_t pool_size[POOLS_MOST];       /* in every phase */
     Resources pool_capacity[POOLS_MOST]; /* of the nodes that are not leaving */
@@ -85,8 +87,15 @@ FreeResources cluster_need(const ClusterSnapshot *cluster, const PodShape *shape
 /* The pods of that ReplicaSet on the node. */
 int32_t node_info_count_set(const NodeInfo *node, uint64_t replica_set);
 
-/* Fills in `node` as an empty one that is booting. */
-void cluster_add(ClusterSnapshot *cluster, NodeInfo *node, size_t pool, const NodeType *type);
+bool cluster_zone_is_down(const ClusterSnapshot *cluster, const char *zone); /* false for NULL */
+
+/* False if all its zones are down. */
+bool cluster_pool_is_up(const ClusterSnapshot *cluster, size_t pool);
+
+/* Fills in `node` as an empty one that is booting. Without a `zone` it goes to the one, among the pool's that
+ * are up, in which the pool has the fewest nodes. */
+void cluster_add(ClusterSnapshot *cluster, NodeInfo *node, size_t pool, const NodeType *type,
+                 const char *zone);
 void cluster_remove(ClusterSnapshot *cluster, NodeInfo *node);
 void cluster_set_phase(ClusterSnapshot *cluster, NodeInfo *node, NodePhase phase);
 

@@ -19,21 +19,11 @@ const Label *node_pool_missing_label(const NodePool *pool, const PodTemplate *po
     return NULL;
 }
 
-static bool tolerates(const PodTemplate *pod, const char *taint)
+const Taint *node_pool_repelling_taint(const NodePool *pool, const PodTemplate *pod)
 {
-    for (size_t i = 0; i < pod->tolerated_taint_count; i++) {
-        if (pod->tolerated_taints[i][0] == '\0' || strcmp(pod->tolerated_taints[i], taint) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-const char *node_pool_repelling_taint(const NodePool *pool, const PodTemplate *pod)
-{
-    for (size_t i = 0; i < pool->taint_count; i++) {
-        if (!tolerates(pod, pool->taints[i])) {
-            return pool->taints[i];
+    for (const Taint *taint = pool->taints; taint < pool->taints + pool->taint_count; taint++) {
+        if (taint->effect != TAINT_PREFER_NO_SCHEDULE && !pod_template_tolerates(pod, taint)) {
+            return taint;
         }
     }
     return NULL;

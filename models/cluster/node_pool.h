@@ -7,6 +7,7 @@
 typedef struct {
     Resources requests;
     int32_t pods;
+    const PodTemplate *const *templates; /* of those pods */
 } DaemonLoad;
 
 typedef struct {
@@ -15,6 +16,10 @@ typedef struct {
     int32_t max_pods;
     double price_per_hour;
     DaemonLoad daemons;
+    const Label *labels; /* beside those of its pool */
+    size_t label_count;
+    const NamedAmount *extras; /* allocatable */
+    size_t extra_count;
 } NodeType;
 
 /* The processors that a program on it sees. */
@@ -42,8 +47,11 @@ typedef struct {
     TimeMs boot_ms;   /* from the request until it takes pods; billed */
     const Label *labels;
     size_t label_count;
-    const char *const *taints; /* keys */
+    const Taint *taints;
     size_t taint_count;
+    const char *const *zones; /* over which its nodes are dealt; there may be none */
+    size_t zone_count;
+    bool spot;
     KarpenterRules karpenter;
 } NodePool;
 
@@ -51,7 +59,7 @@ typedef struct {
 const Label *node_pool_missing_label(const NodePool *pool, const PodTemplate *pod);
 
 /* The first of the pool's taints that the pod does not tolerate, or NULL. */
-const char *node_pool_repelling_taint(const NodePool *pool, const PodTemplate *pod);
+const Taint *node_pool_repelling_taint(const NodePool *pool, const PodTemplate *pod);
 
 /* Whether its labels and taints let the pod onto its nodes, whatever their size. */
 static inline bool node_pool_admits(const NodePool *pool, const PodTemplate *pod)

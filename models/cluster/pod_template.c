@@ -95,3 +95,41 @@ const char *labels_value(const Label *labels, size_t count, const char *key)
     }
     return NULL;
 }
+
+static bool meets(const Toleration *toleration, const Taint *taint)
+{
+    if (toleration->key[0] != '\0' && !g_str_equal(toleration->key, taint->key)) {
+        return false;
+    }
+    return !taint->value ||
+           ((toleration->effect == TAINT_ANY_EFFECT || toleration->effect == taint->effect) &&
+            (toleration->any_value || g_str_equal(toleration->value, taint->value)));
+}
+
+bool pod_template_tolerates(const PodTemplate *pod, const Taint *taint)
+{
+    for (size_t i = 0; i < pod->toleration_count; i++) {
+        if (meets(&pod->tolerations[i], taint)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+#define DEFAULT_TOLERATION_MS (300 * SECOND_MS)
+
+/* The first toleration that matches counts. */
+TimeMs pod_template_toleration_ms(const PodTemplate *pod, const char *taint_key)
+{
+    const Taint taint = {taint_key, "", TAINT_NO_EXECUTE};
+    bool gets_default = g_str_equal(taint_key, TAINT_NOT_READY) || g_str_equal(taint_key, TAINT_UNREACHABLE);
+    for (size_t i = 0; i < pod->toleration_count; i++) {
+        Toleration toleration = pod->tolerations[i];
+        if (meets(&toleration, &taint)) {
+            return toleration.for_ms;
+        }
+        toleration.any_value = true; /* admission looks only at the key and the effect */
+        gets_default = gets_default && !meets(&toleration, &taint);
+    }
+    return gets_default ? DEFAULT_TOLERATION_MS : 0;
+}

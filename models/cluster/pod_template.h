@@ -30,6 +30,38 @@ typedef struct {
 /* NULL if none has the key. */
 const char *labels_value(const Label *labels, size_t count, const char *key);
 
+typedef enum {
+    TAINT_ANY_EFFECT, /* only in a toleration */
+    TAINT_NO_SCHEDULE,
+    TAINT_PREFER_NO_SCHEDULE,
+    TAINT_NO_EXECUTE,
+} TaintEffect;
+
+typedef struct {
+    const char *key;
+    const char *value; /* NULL: a pool's bare key, which any toleration of that key meets */
+    TaintEffect effect;
+} Taint;
+
+#define TAINT_NOT_READY "node.kubernetes.io/not-ready"
+#define TAINT_UNREACHABLE "node.kubernetes.io/unreachable"
+
+typedef struct {
+    const char *key; /* "" is every key */
+    const char *value;
+    bool any_value; /* the operator Exists */
+    TaintEffect effect;
+    TimeMs for_ms; /* tolerationSeconds, or TIME_NEVER */
+} Toleration;
+
+/* An amount of a resource that is not a ResourceKind, such as ephemeral-storage. */
+typedef struct {
+    const char *name;
+    int64_t amount;
+} NamedAmount;
+
+typedef struct PlacementRules PlacementRules; /* placement_rules.h */
+
 typedef struct {
     bool present;
     bool is_request; /* HTTP or gRPC, which the server itself must answer; not TCP or exec */
@@ -68,8 +100,9 @@ typedef struct {
     size_t label_count;
     const Label *node_selector;
     size_t node_selector_count;
-    const char *const *tolerated_taints; /* keys; "" tolerates every taint */
-    size_t tolerated_taint_count;
+    const Toleration *tolerations;
+    size_t toleration_count;
+    const PlacementRules *rules;    /* NULL: none */
     bool blocks_cluster_autoscaler; /* safe-to-evict: "false", or local storage without "true" */
     bool blocks_karpenter;          /* karpenter.sh/do-not-disrupt */
     bool safe_to_evict;             /* "true": the Cluster Autoscaler plans without regard to its budgets */
@@ -81,6 +114,12 @@ static inline const Container *pod_template_main(const PodTemplate *pod)
 {
     return &pod->containers[pod->main];
 }
+
+bool pod_template_tolerates(const PodTemplate *pod, const Taint *taint);
+
+/* How long the pod stays on a node that gets this NoExecute taint: 0 if it does not tolerate it, TIME_NEVER
+ * if it always does. Admission gives 300 s for not-ready and unreachable to a pod that says nothing. */
+TimeMs pod_template_toleration_ms(const PodTemplate *pod, const char *taint_key);
 
 /* The lower of the container's CPU limit and its pod's; INFINITY if neither has one. */
 double pod_template_limit_cores(const PodTemplate *pod, size_t container);

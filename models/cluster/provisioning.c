@@ -7,7 +7,7 @@ Allowances allowances_of(const ClusterSnapshot *cluster)
     Allowances left = {0};
     for (size_t i = 0; i < cluster->pool_count; i++) {
         const NodePool *pool = &cluster->pools[i];
-        left.of[i].nodes = pool->max - cluster->pool_size[i];
+        left.of[i].nodes = cluster_pool_is_up(cluster, i) ? pool->max - cluster->pool_size[i] : 0;
         for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
             const int64_t limit = pool->karpenter.limits.of[kind];
             left.of[i].capacity.of[kind] =

@@ -25,7 +25,7 @@ int32_t scale_up_headroom(const ClusterAutoscalerOptions *options, const Cluster
     if (options->max_nodes_total > 0) {
         headroom = MIN(headroom, options->max_nodes_total - cluster_size(cluster));
     }
-    return MAX(headroom, 0);
+    return cluster_pool_is_up(cluster, pool) ? MAX(headroom, 0) : 0;
 }
 
 static FreeIndex booting_free(const ClusterSnapshot *cluster)

@@ -34,4 +34,6 @@ typedef struct {
     KarpenterOptions karpenter;
     NodePool *pools;
     size_t pool_count;
+    const char *const *zones; /* of all pools, each once */
+    size_t zone_count;
 } ClusterSpec;

@@ -48,7 +48,7 @@ Test(scheduler, selectors_and_taints_choose_the_pool)
     test_cluster_pool(test, 1000, GIB, 0);
     NodePool *pool = test_cluster_pool(test, 64000, 64 * GIB, 1);
     pool->labels = &label;
-    pool->taints = &taint;
+    pool->taints = &(Taint){taint, NULL, TAINT_NO_SCHEDULE};
     pool->label_count = pool->taint_count = 1;
     const NodeInfo *plain = test_cluster_node(test, 0, NODE_READY);
     const NodeInfo *special = test_cluster_node(test, 1, NODE_READY);
@@ -60,10 +60,10 @@ Test(scheduler, selectors_and_taints_choose_the_pool)
     cr_expect_null(choose(test, pod));
     const FitErrors fit_errors = scheduler_fit_errors(&test->snapshot, &pod);
     cr_expect(fit_errors.tainted == 1 && fit_errors.unselected == 1);
-    template.tolerated_taint_count = 1;
-    template.tolerated_taints = &taint;
+    template.toleration_count = 1;
+    template.tolerations = &(Toleration){.key = taint};
     cr_expect_eq(choose(test, pod), special);
-    template.tolerated_taints = (const char *const[]){""};
+    template.tolerations = &(Toleration){.key = ""};
     cr_expect_eq(choose(test, pod), special);
 }
 

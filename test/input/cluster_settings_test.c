@@ -29,7 +29,7 @@ Test(cluster_settings, a_pool_is_read_as_written)
     const PodTemplate pod = {.node_selector = (Label[]){{"tier", "gpu"}, {"kubernetes.io/os", "linux"}},
                              .node_selector_count = 2};
     cr_expect_null(node_pool_missing_label(pool, &pod));
-    cr_expect_str_eq(node_pool_repelling_taint(pool, &pod), "only");
+    cr_expect_str_eq(node_pool_repelling_taint(pool, &pod)->key, "only");
     cr_expect_not(spec_assumes(spec, "ool gpu"));
 }
 

@@ -72,7 +72,7 @@ Test(manifests, a_whole_pod)
     cr_expect(pod->priority == -5 && pod->never_preempts && pod->grace_ms == 60000 &&
               pod->blocks_cluster_autoscaler);
     cr_expect_str_eq(pod->node_selector[0].value, "gpu");
-    cr_expect(g_str_equal(pod->tolerated_taints[0], "gpu") && g_str_equal(pod->tolerated_taints[1], ""));
+    cr_expect(g_str_equal(pod->tolerations[0].key, "gpu") && g_str_equal(pod->tolerations[1].key, ""));
     cr_expect(spec_assumes(spec, "container app serves the load"));
     cr_expect(spec_assumes(spec, "preStop hook of container app takes 15 s"));
     cr_expect(spec_assumes(spec, "Not modelled in Deployment/web: topologySpreadConstraints."));

@@ -32,7 +32,7 @@ NodePool *test_cluster_pool(TestCluster *test, int64_t millicores, int64_t bytes
 NodeInfo *test_cluster_node(TestCluster *test, size_t pool, NodePhase phase)
 {
     NodeInfo *node = g_new(NodeInfo, 1);
-    cluster_add(&test->snapshot, node, pool, &test->types[pool]);
+    cluster_add(&test->snapshot, node, pool, &test->types[pool], NULL);
     cluster_set_phase(&test->snapshot, node, phase);
     return node;
 }

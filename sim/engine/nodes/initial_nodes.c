@@ -68,7 +68,7 @@ static Node *karpenter_first_node(Nodes *nodes, const PodShape *shape)
         return NULL;
     }
     const NodeClaim *claim = &g_array_index(claims, NodeClaim, 0);
-    return node_add_ready_type(nodes, claim->pool, claim_type(cluster, claim));
+    return node_add_ready_type(nodes, claim->pool, claim_type(cluster, claim), NULL);
 }
 
 Node *initial_node_for(Nodes *nodes, const PodShape *shape)

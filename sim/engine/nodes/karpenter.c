@@ -110,7 +110,7 @@ static void provision(void *owner)
         g_autofree char *why =
             g_strdup_printf("for %d pod%s; Karpenter chose %s at %s an hour", claim->pods,
                             plural((size_t)claim->pods), type->name, format_money(type->price_per_hour).text);
-        node_request_type(nodes, claim->pool, type, why);
+        node_request_type(nodes, claim->pool, type, NULL, why);
     }
     /* After a launch the limits may have more left than the batch reckoned with, and the next one tells. */
     for (guint i = 0; claims->len == 0 && i < batch->len; i++) {
@@ -212,7 +212,7 @@ static void carry_out(Nodes *nodes, const Consolidation *move)
         g_autofree char *purpose =
             g_strdup_printf("to replace %u node%s by %s at %s an hour", move->slots->len,
                             plural(move->slots->len), type->name, format_money(type->price_per_hour).text);
-        node_request_type(nodes, move->replacement_pool, type, purpose);
+        node_request_type(nodes, move->replacement_pool, type, NULL, purpose);
     }
     for (guint i = 0; i < move->slots->len; i++) {
         retire(node_leaving_in(nodes, move, i), DELETED_BY_CONSOLIDATION, why,

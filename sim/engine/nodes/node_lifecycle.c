@@ -61,8 +61,11 @@ static void after(Node *node, TimeMs delay_ms, TimerFunc step)
     clock_set(clock, &node->timer, clock->now_ms + delay_ms, PRIORITY_PODS, step, node);
 }
 
-static Node *node_new(Nodes *nodes, size_t pool_index, const NodeType *type)
+static Node *node_new(Nodes *nodes, size_t pool_index, const NodeType *type, const char *zone)
 {
+    if (!cluster_pool_is_up(&nodes->cluster, pool_index)) {
+        return NULL;
+    }
     const NodePool *pool = &nodes->cluster.pools[pool_index];
     if (cluster_size(&nodes->cluster) >= LIMIT_NODES) {
         world_fail(
@@ -79,7 +82,7 @@ static Node *node_new(Nodes *nodes, size_t pool_index, const NodeType *type)
     g_queue_push_tail_link(&nodes->all, &node->link);
     node->requested_ms = MAX(nodes->world->clock.now_ms, 0);
     change_cost_rate(nodes, type->price_per_hour);
-    cluster_add(&nodes->cluster, &node->info, pool_index, type);
+    cluster_add(&nodes->cluster, &node->info, pool_index, type, zone);
     return node;
 }
 
@@ -113,12 +116,12 @@ static void make_ready(Node *node)
 
 Node *node_add_ready(Nodes *nodes, size_t pool)
 {
-    return node_add_ready_type(nodes, pool, nodes->cluster.pools[pool].types);
+    return node_add_ready_type(nodes, pool, nodes->cluster.pools[pool].types, NULL);
 }
 
-Node *node_add_ready_type(Nodes *nodes, size_t pool, const NodeType *type)
+Node *node_add_ready_type(Nodes *nodes, size_t pool, const NodeType *type, const char *zone)
 {
-    Node *node = node_new(nodes, pool, type);
+    Node *node = node_new(nodes, pool, type, zone);
     if (node) {
         make_ready(node);
     }
@@ -133,12 +136,12 @@ static void finish_boot(void *node)
 
 bool node_request(Nodes *nodes, size_t pool, const char *why)
 {
-    return node_request_type(nodes, pool, nodes->cluster.pools[pool].types, why);
+    return node_request_type(nodes, pool, nodes->cluster.pools[pool].types, NULL, why);
 }
 
-bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const char *why)
+bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const char *zone, const char *why)
 {
-    Node *node = node_new(nodes, pool, type);
+    Node *node = node_new(nodes, pool, type, zone);
     if (node) {
         node->launched = true;
         after(node, nodes->cluster.pools[pool].boot_ms, finish_boot);

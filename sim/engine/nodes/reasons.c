@@ -61,9 +61,9 @@ static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *sha
     if (label) {
         return g_strdup_printf("lacks the label %s=%s that the pod selects", label->key, label->value);
     }
-    const char *taint = node_pool_repelling_taint(pool, shape->template);
+    const Taint *taint = node_pool_repelling_taint(pool, shape->template);
     if (taint) {
-        return g_strdup_printf("has the taint %s, which the pod does not tolerate", taint);
+        return g_strdup_printf("has the taint %s, which the pod does not tolerate", taint->key);
     }
     if (karpenter_runs(nodes)) {
         return karpenter_obstacle(nodes, index, shape);

@@ -78,6 +78,29 @@ static inline const NodePool *pool_of(const Node *node)
     return &node->nodes->cluster.pools[node->info.pool];
 }
 
+/* NULL if its pool has no zones. */
+static inline const char *node_zone(const Node *node)
+{
+    return node->info.zone;
+}
+
+static inline bool nodes_zone_is_down(const Nodes *nodes, const char *zone)
+{
+    return cluster_zone_is_down(&nodes->cluster, zone);
+}
+
+/* No node is added in a zone that is down. The name must outlive the run. */
+static inline void nodes_set_zone_down(Nodes *nodes, const char *zone, bool down)
+{
+    guint place = 0;
+    if (g_ptr_array_find_with_equal_func(nodes->cluster.zones_down, zone, g_str_equal, &place)) {
+        g_ptr_array_remove_index(nodes->cluster.zones_down, place);
+    }
+    if (down) {
+        g_ptr_array_add(nodes->cluster.zones_down, (char *)zone);
+    }
+}
+
 static inline bool karpenter_runs(const Nodes *nodes)
 {
     return nodes->world->spec->cluster.autoscaler == NODE_AUTOSCALER_KARPENTER;
@@ -89,11 +112,12 @@ static inline Node *nodes_choose(Nodes *nodes, const PodShape *shape)
     return node_of(scheduler_choose(&nodes->scheduling.scheduler, &nodes->cluster, shape));
 }
 
-/* node_lifecycle.c. At the limit on nodes the first four fail the run, and give NULL or false. */
+/* node_lifecycle.c. At the limit on nodes the first four fail the run, and give NULL or false, as
+ * they do if all zones of the pool are down. A NULL zone is left to the pool. */
 Node *node_add_ready(Nodes *nodes, size_t pool);
 bool node_request(Nodes *nodes, size_t pool, const char *why);
-Node *node_add_ready_type(Nodes *nodes, size_t pool, const NodeType *type);
-bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const char *why);
+Node *node_add_ready_type(Nodes *nodes, size_t pool, const NodeType *type, const char *zone);
+bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const char *zone, const char *why);
 void node_admit(Node *node, Pod *pod);
 void node_admit_promised(Node *node, Pod *pod); /* the cluster counts it already */
 void node_release(Node *node, Pod *pod);

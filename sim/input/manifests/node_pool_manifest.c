@@ -150,16 +150,18 @@ static void read_machines(Reading *reading, const Field *requirements, const Fie
 
 static void read_taints(Spec *spec, const Field *written, NodePool *pool)
 {
-    const char **taints = spec_alloc(spec, const char *, field_count(written));
+    Taint *taints = spec_alloc(spec, Taint, field_count(written));
     pool->taints = taints;
     for (size_t i = 0; i < field_count(written); i++) {
         const Field taint = field_at(written, i);
         field_allow_keys(&taint, FIELD_WORDS("key", "value", "effect", "timeAdded"));
         const Field key = field_require(&taint, "key");
         const Field effect = field_require(&taint, "effect");
-        if (field_choice(&effect, 0, FIELD_WORDS("PreferNoSchedule", "NoSchedule", "NoExecute")) > 0) {
-            taints[pool->taint_count++] = field_string(&key, "");
-        }
+        const Field value = field_get(&taint, "value");
+        taints[pool->taint_count++] =
+            (Taint){field_string(&key, ""), field_string(&value, ""),
+                    TAINT_NO_SCHEDULE +
+                        field_choice(&effect, 0, FIELD_WORDS("NoSchedule", "PreferNoSchedule", "NoExecute"))};
     }
 }
 

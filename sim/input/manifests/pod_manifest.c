@@ -140,22 +140,44 @@ static const Label *read_labels(Spec *owner, const Field *parent, const char *ke
     return labels;
 }
 
+static Toleration read_toleration(const Field *item)
+{
+    const Field key = field_get(item, "key");
+    const Field value = field_get(item, "value");
+    const Field operation = field_get(item, "operator");
+    const Field effect = field_get(item, "effect");
+    const Field seconds = field_get(item, "tolerationSeconds");
+    Toleration toleration = {field_string(&key, ""), field_string(&value, ""), .for_ms = TIME_NEVER};
+    toleration.any_value =
+        *field_string(&operation, "") && field_choice(&operation, 0, FIELD_WORDS("Equal", "Exists")) == 1;
+    if (*field_string(&effect, "")) {
+        toleration.effect =
+            TAINT_NO_SCHEDULE +
+            field_choice(&effect, 0, FIELD_WORDS("NoSchedule", "PreferNoSchedule", "NoExecute"));
+    }
+    if (*toleration.key == '\0' && !toleration.any_value) {
+        field_expected(&operation, "Exists, as the toleration has no key");
+    } else if (*toleration.value != '\0' && toleration.any_value) {
+        field_expected(&value, "none, as the operator is Exists");
+    } else if (field_present(&seconds) && toleration.effect != TAINT_NO_EXECUTE) {
+        field_expected(&effect, "NoExecute, as the toleration has tolerationSeconds");
+    } else if (field_present(&seconds)) {
+        const int64_t written_s = field_integer(&seconds, 0, -(INT64_C(1) << 53), INT64_C(1) << 53);
+        toleration.for_ms = CLAMP(written_s, 0, INT32_MAX) * SECOND_MS;
+    }
+    return toleration;
+}
+
 static void read_tolerations(Spec *owner, const Field *spec, PodTemplate *pod)
 {
-    const Field tolerations = field_get(spec, "tolerations");
-    const size_t count = field_count(&tolerations);
-    const char **keys = spec_alloc(owner, const char *, count);
-    for (size_t i = 0; i < count; i++) {
-        const Field item = field_at(&tolerations, i);
-        const Field key = field_get(&item, "key");
-        const Field operation = field_get(&item, "operator");
-        keys[i] = field_string(&key, "");
-        if (*keys[i] == '\0' && !g_str_equal(field_string(&operation, ""), "Exists")) {
-            field_expected(&operation, "Exists, as the toleration has no key");
-        }
+    const Field written = field_get(spec, "tolerations");
+    Toleration *tolerations = spec_alloc(owner, Toleration, field_count(&written));
+    for (size_t i = 0; i < field_count(&written); i++) {
+        const Field item = field_at(&written, i);
+        tolerations[i] = read_toleration(&item);
     }
-    pod->tolerated_taints = keys;
-    pod->tolerated_taint_count = count;
+    pod->tolerations = tolerations;
+    pod->toleration_count = field_count(&written);
 }
 
 static bool names_volume(const char *list, const char *name)

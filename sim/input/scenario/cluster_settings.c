@@ -4,6 +4,7 @@
 
 #include "models/cluster/instance_types.h"
 #include "sim/input/scenario/cluster_autoscaler_settings.h"
+#include "sim/input/scenario/cluster_zones.h"
 #include "sim/input/scenario/karpenter_settings.h"
 #include "sim/input/scenario/keys/scenario_keys.h"
 #include "sim/spec/limits.h"
@@ -73,16 +74,39 @@ static void read_labels(Spec *spec, const Field *written, const InstanceType *ty
     pool->label_count = count + G_N_ELEMENTS(standard);
 }
 
+/* kubectl's "key=value:Effect" or "key:Effect", or a bare key. */
+static Taint read_taint(Spec *spec, const Field *field)
+{
+    static const char *const EFFECTS[] = {[TAINT_NO_SCHEDULE] = "NoSchedule",
+                                          [TAINT_PREFER_NO_SCHEDULE] = "PreferNoSchedule",
+                                          [TAINT_NO_EXECUTE] = "NoExecute"};
+    char *key = spec_own(spec, g_strdup(field_string(field, "")), g_free);
+    char *colon = strchr(key, ':');
+    Taint taint = {key, NULL, colon ? TAINT_ANY_EFFECT : TAINT_NO_SCHEDULE};
+    if (colon) {
+        for (TaintEffect effect = TAINT_NO_SCHEDULE; effect <= TAINT_NO_EXECUTE; effect++) {
+            taint.effect = g_str_equal(colon + 1, EFFECTS[effect]) ? effect : taint.effect;
+        }
+        *colon = '\0';
+        char *equals = strchr(key, '=');
+        taint.value = equals ? equals + 1 : "";
+        key[strcspn(key, "=")] = '\0';
+    }
+    if (*key == '\0' || strpbrk(key, "= ") || taint.effect == TAINT_ANY_EFFECT) {
+        field_expected(
+            field,
+            "a taint such as \"gpu=true:NoSchedule\" (or PreferNoSchedule, NoExecute), or its key alone");
+    }
+    return taint;
+}
+
 static void read_taints(Spec *spec, const Field *written, NodePool *pool)
 {
     pool->taint_count = field_count(written);
-    const char **taints = spec_alloc(spec, const char *, pool->taint_count);
+    Taint *taints = spec_alloc(spec, Taint, pool->taint_count);
     for (size_t i = 0; i < pool->taint_count; i++) {
         const Field taint = field_at(written, i);
-        taints[i] = spec_printf(spec, "%s", field_string(&taint, ""));
-        if (taints[i][0] == '\0' || strpbrk(taints[i], "=: ")) {
-            field_expected(&taint, "a taint's key alone, such as \"nvidia.com/gpu\"");
-        }
+        taints[i] = read_taint(spec, &taint);
     }
     pool->taints = taints;
 }
@@ -317,11 +341,12 @@ void cluster_read(Spec *spec, const Field *cluster)
     note_idle_keys(spec, cluster, &KARPENTER_RULE_KEYS, "`cluster`");
     note_idle_keys(spec, cluster, &KARPENTER_BATCH_KEYS, "`cluster`");
     read_pools(spec, cluster, keys.boot_ms, &pools);
+    cluster_zones_read(spec, cluster);
     if (runs_karpenter(spec)) {
         spec_assume(spec, "Karpenter has upstream's defaults for what is left out, and always gets the "
                           "cheapest type on demand: "
                           "spot prices and interruptions, zones, drift and the EC2NodeClass are not "
                           "modelled. The nodes of time 0 are new.");
     }
-    spec_assume(spec, "Nodes hold only the pods of these manifests, and are all in one zone.");
+    spec_assume(spec, "Nodes hold only the pods of these manifests.");
 }

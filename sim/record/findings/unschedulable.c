@@ -36,10 +36,10 @@ static void report_taints(Report *report)
 {
     const ClusterSpec *cluster = &report->spec->cluster;
     for (size_t i = 0; i < cluster->pool_count; i++) {
-        const char *taint = node_pool_repelling_taint(&cluster->pools[i], &report->workload->pod);
+        const Taint *taint = node_pool_repelling_taint(&cluster->pools[i], &report->workload->pod);
         if (taint) {
             report_more(report, "Pool %s has the taint %s, which the pod does not tolerate.",
-                        cluster->pools[i].name, taint);
+                        cluster->pools[i].name, taint->key);
         }
     }
 }

@@ -147,7 +147,9 @@ const KeySection POOL_KEYS = {"Pool", "pools", .parts = KEY_PARTS(&KARPENTER_RUL
     {"initial", KEY_INTEGER(PoolKeys, pool.initial, 0, INT32_MAX), NULL, "nodes at time 0", .usual = "as needed"},
     {"boot", KEY_DURATION(PoolKeys, pool.boot_ms, 0, LIMIT_DURATION_MS), .usual = "the cluster's"},
     {"labels", KEY_OWN("table<string, string>"), NULL, "for `nodeSelector`"},
-    {"taints", KEY_OWN("string[]"), NULL, "keys that pods must tolerate"},
+    {"taints", KEY_OWN("string[]"), NULL, "`key=value:Effect`, or a key that pods must tolerate"},
+    {"zones", KEY_OWN("string[]"), NULL, "its nodes are dealt over them", .usual = "its zone label, else the cluster's"},
+    {"spot", KEY_BOOL(PoolKeys, pool.spot), "false"},
     {"priority", KEY_INTEGER(PoolKeys, pool.priority, INT32_MIN, INT32_MAX), "0", "for that expander; highest wins"},
     {"types", KEY_OWN("string[]"), NULL, "for Karpenter to choose from"})};
 
@@ -156,6 +158,7 @@ const KeySection CLUSTER_KEYS = {"Cluster", "cluster",
     {"autoscaler", KEY_CHOICE(ClusterKeys, autoscaler, FIELD_WORDS("none", "cluster-autoscaler", "karpenter")),
      "cluster-autoscaler"},
     {"pools", KEY_TABLE("@[]", POOL_KEYS), NULL, "a list"},
+    {"zones", KEY_OWN("string[]"), .usual = "three if a manifest mentions zones, else none"},
     {"boot", KEY_DURATION(ClusterKeys, boot_ms, 0, LIMIT_DURATION_MS), "90s",
      "until a requested node takes pods"})};
 
