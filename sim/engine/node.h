@@ -18,6 +18,21 @@ typedef struct {
     bool not_to_be_disrupted, under_budget; /* of any of them */
 } Movable;
 
+typedef enum {
+    NODE_ALIVE,
+    NODE_SILENT,    /* dead, and still Ready to Kubernetes */
+    NODE_NOT_READY, /* dead, and known to be */
+} NodeHealth;
+
+typedef struct {
+    NodeHealth health;
+    bool interrupted;  /* it has had its notice */
+    bool terminated;   /* the cloud knows that its machine is gone */
+    TimeMs tainted_ms; /* once it is dead: when its pods' tolerations begin to run out */
+    TimeMs orphans_ms; /* when the pods of its deleted Node object are collected; or TIME_NEVER */
+    Timer timer;
+} NodeFailure;
+
 struct Node {
     NodeInfo info; /* first, so that a model's choice leads back here */
     Nodes *nodes;
@@ -32,6 +47,7 @@ struct Node {
     char *removal_reason; /* once it is leaving */
     DrainRules drain;
     TimeMs drain_since_ms;
+    NodeFailure failure;
     bool gone; /* out of the cluster, and kept until its last pod is released */
     GList link;
 };

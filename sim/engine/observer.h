@@ -30,11 +30,15 @@ typedef enum {
     EVENT_POD_RESTARTED,     /* `pod`'s container, `waited_ms` after the kill that is its `cause` */
     EVENT_POD_EVICTED,       /* `pod`, `node`, `memory`; `text` says why */
     EVENT_POD_DELETED,       /* `pod`, `deletion` and its `text`; `abrupt` if it had no grace period */
+    EVENT_POD_UNREACHABLE,   /* `pod`, as its `node` has died; Kubernetes notices after `waited_ms` */
     EVENT_VPA_EVICTED,       /* `pod`, which is deleted next; `text` gives the old and new requests */
     EVENT_VPA_RESIZED,       /* `pod`, in place; likewise */
     EVENT_VPA_RESIZE_HELD,   /* `pod`; `text` says why */
     EVENT_NODE_REQUESTED,    /* `node`; `text` says for what */
     EVENT_NODE_READY,        /* `node` */
+    EVENT_NODE_INTERRUPTED,  /* `node` has had its notice */
+    EVENT_NODE_DIED,         /* `node`; `text` says why */
+    EVENT_NODE_NOT_READY,    /* `node`'s death has been noticed */
     EVENT_NODE_REMOVED,      /* `node`; `text` says why */
     EVENT_NODE_KEPT,         /* `pod`'s budget keeps `node` from being removed; `text` says which */
     EVENT_NO_NODE_HELPS,     /* the node autoscaler leaves `pod` pending; `text` says why */
@@ -49,12 +53,13 @@ typedef enum {
     DELETED_BY_PREEMPTION,
     DELETED_BY_NODE_PRESSURE, /* the kubelet's eviction, after EVENT_POD_EVICTED */
     DELETED_BY_KILL_EVENT,    /* `kill_pods` */
-    DELETED_BY_NODE_LOSS,     /* `kill_nodes` */
+    DELETED_BY_NODE_LOSS,     /* some time after its node died */
 
     /* Its node was drained. */
     DELETED_BY_NODE_SCALE_DOWN, /* the Cluster Autoscaler's */
     DELETED_BY_CONSOLIDATION,   /* Karpenter's */
     DELETED_BY_NODE_EXPIRY,     /* Karpenter's `expireAfter` */
+    DELETED_BY_INTERRUPTION,    /* `interrupt_nodes` */
 } PodDeletion;
 
 /* Its pointers are valid during the call only. */

@@ -2,6 +2,7 @@
 
 #include "sim/engine/controllers/rollout.h"
 #include "sim/engine/dependencies.h"
+#include "sim/engine/metrics/outage.h"
 #include "sim/engine/nodes/nodes.h"
 #include "sim/engine/nodes/pressure.h"
 #include "sim/engine/pods/pod_lifecycle.h"
@@ -40,9 +41,9 @@ static void apply_to_workload(Workload *workload, const TimedEvent *event)
         kill_pods(workload, event->count);
         break;
     case TIMED_METRICS_OUTAGE:
-        workload->outage_until_ms = MAX(workload->outage_until_ms, event->at_ms + event->duration_ms);
-        break;
     case TIMED_KILL_NODES:
+    case TIMED_INTERRUPT_NODES:
+    case TIMED_ZONE_OUTAGE:
     case TIMED_SET:
         g_assert_not_reached();
     }
@@ -66,6 +67,8 @@ static void apply(World *world, const TimedEvent *event)
 {
     if (event->kind == TIMED_SET) {
         switch_version(world, event->version);
+    } else if (event->kind == TIMED_METRICS_OUTAGE) {
+        outage_begin(world, event);
     } else if (event->kind == TIMED_KILL_NODES) {
         nodes_kill(world->nodes, event->count);
     } else if (event->workload != EVERY_WORKLOAD) {

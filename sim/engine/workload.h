@@ -43,7 +43,7 @@ struct Workload {
     double sidecar_cpu_s, sidecar_served; /* per-request CPU of sidecars, up to that many served */
 
     Timer scrape_timer, memory_timer, probe_timer;
-    TimeMs scraped_ms, outage_until_ms;
+    TimeMs scraped_ms;
     GPtrArray *collectors; /* of Collector; those who made them own them */
     GPtrArray *watches;    /* of Watch; likewise */
     void **autoscalers;    /* their states, by row of the table in autoscaler.c */

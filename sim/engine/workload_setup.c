@@ -49,7 +49,6 @@ void workload_init(Workload *workload, World *world, size_t index)
                            .sets = g_ptr_array_new_with_free_func(g_free),
                            .pods = g_ptr_array_new(),
                            .hpa_pods = g_array_new(FALSE, FALSE, sizeof(HpaPod)),
-                           .outage_until_ms = -TIME_NEVER,
                            .collectors = g_ptr_array_new(),
                            .watches = g_ptr_array_new()};
     workload->traffic = traffic_new(world->engine, &spec->app.model, &workload->traffic_setup);

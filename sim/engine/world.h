@@ -10,6 +10,12 @@
 
 typedef struct Pressure Pressure;
 
+/* The stretch of the scenario's events that holds every `metrics_outage` under way. */
+typedef struct {
+    const TimedEvent *first, *end;
+    TimeMs until_ms;
+} MetricsOutages;
+
 struct World {
     const Spec *spec; /* the version in force */
     uint64_t seed;
@@ -20,6 +26,7 @@ struct World {
     Traffic **dependencies; /* as in the spec */
     Nodes *nodes;
     Pressure *pressure;
+    MetricsOutages outages;
     QuotaAmounts *quota_used; /* by namespace */
     size_t pod_count;
     int64_t request_allowance; /* what is left of LIMIT_REQUESTS_KEPT */

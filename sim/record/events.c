@@ -125,6 +125,10 @@ static void on_event(void *context, const Event *event)
     case EVENT_POD_DELETED:
         say(log, CLASS_POD, "Killing", "Stopping %s-%u: %s", name, pod, why);
         break;
+    case EVENT_POD_UNREACHABLE:
+        say(log, CLASS_POD, "PodUnreachable", "%s-%u no longer answers, as node %s has died", name, pod,
+            node);
+        break;
     case EVENT_VPA_EVICTED:
         say(log, CLASS_SCALING, "EvictedByVPA", "The VPA evicted %s-%u: %s", name, pod, why);
         break;
@@ -139,6 +143,16 @@ static void on_event(void *context, const Event *event)
         break;
     case EVENT_NODE_READY:
         say(log, CLASS_NODE, "NodeReady", "Node %s is ready", node);
+        break;
+    case EVENT_NODE_INTERRUPTED:
+        say(log, CLASS_WARNING, "SpotInterrupted", "Node %s has an interruption notice, and is drained",
+            node);
+        break;
+    case EVENT_NODE_DIED:
+        say(log, CLASS_WARNING, "NodeDied", "Node %s died: %s", node, why);
+        break;
+    case EVENT_NODE_NOT_READY:
+        say(log, CLASS_WARNING, "NodeNotReady", "Node %s is NotReady, and so are its pods", node);
         break;
     case EVENT_NODE_REMOVED:
         say(log, CLASS_NODE, "RemovingNode", "Removed node %s: %s", node, why);

@@ -19,6 +19,7 @@ typedef struct {
     TimeMs scrape_period_ms, housekeeping_ms;
     TimeMs sync_phase_ms, scrape_phase_ms;
     TimeMs pod_start_ms, endpoint_delay_ms;
+    TimeMs node_monitor_grace_ms;
 } ControlSpec;
 
 typedef struct {

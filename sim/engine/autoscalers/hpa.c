@@ -3,6 +3,7 @@
 #include "sim/engine/autoscalers/hpa_settle.h"
 #include "sim/engine/autoscalers/keda.h"
 #include "sim/engine/metrics/collector.h"
+#include "sim/engine/metrics/outage.h"
 #include "sim/engine/metrics/resource_metrics.h"
 
 typedef struct {
@@ -41,7 +42,8 @@ static HpaReading read_metric(const HpaAdapter *adapter, size_t index, HpaSample
     if (is_served_by_keda(adapter, metric)) {
         return whole_reading(keda_serve_metric(workload, index));
     }
-    if (workload_now_ms(workload) < workload->outage_until_ms) {
+    if (outage_hides(workload, hpa_metric_is_resource(metric) ? OUTAGE_RESOURCE : OUTAGE_EXTERNAL,
+                     metric->name)) {
         return (HpaReading){.failed = true};
     }
     if (hpa_metric_is_resource(metric)) {

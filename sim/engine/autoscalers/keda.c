@@ -54,7 +54,7 @@ static double read_trigger(const KedaAdapter *adapter, size_t index)
         return state->phase.open ? trigger->window_replicas : 0;
     }
     const double value = collector_read(state->collector);
-    if (isnan(value) && workload_now_ms(workload) < workload->outage_until_ms) {
+    if (isnan(value) && collector_is_down(state->collector)) {
         state->failures++;
         return NAN;
     }

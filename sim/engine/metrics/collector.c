@@ -1,6 +1,7 @@
 #include "sim/engine/metrics/collector.h"
 
 #include "models/metrics/series.h"
+#include "sim/engine/metrics/outage.h"
 #include "sim/engine/metrics/signals.h"
 #include "sim/engine/metrics/watch.h"
 
@@ -148,11 +149,16 @@ static void scrape(Collector *collector)
     }
 }
 
+bool collector_is_down(const Collector *collector)
+{
+    return outage_hides(collector->workload, OUTAGE_EXTERNAL, collector->name);
+}
+
 static void tick(void *owner)
 {
     Collector *collector = owner;
     Clock *clock = &collector->workload->world->clock;
-    if (clock->now_ms >= collector->workload->outage_until_ms) {
+    if (!collector_is_down(collector)) {
         scrape(collector);
     }
     clock_set(clock, &collector->timer, clock->now_ms + period_ms(collector), PRIORITY_METRICS, tick,
@@ -296,7 +302,7 @@ static double query(const Collector *collector, const Track *track)
 static bool prepare_query(Collector *collector)
 {
     const Workload *workload = collector->workload;
-    if (workload_now_ms(workload) < workload->outage_until_ms) {
+    if (collector_is_down(collector)) {
         return false;
     }
     if (period_ms(collector) == 0) {

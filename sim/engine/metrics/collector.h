@@ -18,5 +18,8 @@ Collector *collector_update(Collector *collector, Workload *workload, const char
 double collector_read(Collector *collector);
 void collector_read_pods(Collector *collector, HpaSample *samples);
 
+/* Whether a `metrics_outage` makes its queries fail now. */
+bool collector_is_down(const Collector *collector);
+
 /* A value as the metrics API carries it. */
 int64_t collector_to_milli(double value);

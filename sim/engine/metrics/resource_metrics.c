@@ -1,5 +1,6 @@
 #include "sim/engine/metrics/resource_metrics.h"
 
+#include "sim/engine/metrics/outage.h"
 #include "sim/engine/pods/pod_memory.h"
 #include "sim/engine/pods/pod_prefetch.h"
 #include "sim/engine/pods/usage.h"
@@ -49,7 +50,7 @@ static void scrape_pod(Pod *pod, const ControlSpec *control, TimeMs at_ms)
 __attribute__((flatten)) static void scrape_pods(Workload *workload, TimeMs at_ms)
 {
     const ControlSpec *control = &workload->world->spec->control;
-    const bool down = at_ms < workload->outage_until_ms;
+    const bool down = outage_hides(workload, OUTAGE_RESOURCE, NULL);
     for (guint i = 0; i < workload->pods->len; i++) {
         Pod *pod = workload_pod_in_turn(workload, i);
         if (down) {

@@ -87,7 +87,8 @@ struct Pod {
     EventKind crash_cause;
     RestartBackoff backoff;
     bool probed_ready, sidecars_ready;
-    bool finishing; /* see pod_finish */
+    bool finishing;   /* see pod_finish */
+    bool unreachable; /* its node has died; it keeps `probed_ready` until that is noticed */
     bool terminating;
     bool stopping; /* it has had SIGTERM */
     TimeMs kill_ms;

@@ -191,6 +191,7 @@ static Event deletion_event(PodDeletion deletion)
         [DELETED_BY_NODE_SCALE_DOWN] = "the Cluster Autoscaler is removing its node",
         [DELETED_BY_CONSOLIDATION] = "Karpenter is removing its node",
         [DELETED_BY_NODE_EXPIRY] = "Karpenter is removing its node",
+        [DELETED_BY_INTERRUPTION] = "its node has an interruption notice",
     };
     g_assert(deletion < G_N_ELEMENTS(TEXTS) && TEXTS[deletion]);
     return (Event){.kind = EVENT_POD_DELETED, .deletion = deletion, .text = TEXTS[deletion]};

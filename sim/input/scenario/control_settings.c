@@ -2,10 +2,12 @@
 
 #include "sim/input/scenario/keys/scenario_keys.h"
 
-ControlSpec control_read(const Field *control)
+ControlSpec control_read(const Field *control, const Kubernetes *kubernetes)
 {
-    ControlSpec spec = {
-        .hpa = hpa_default_flags(), .sync_phase_ms = PHASE_RANDOM, .scrape_phase_ms = PHASE_RANDOM};
+    ControlSpec spec = {.hpa = hpa_default_flags(),
+                        .sync_phase_ms = PHASE_RANDOM,
+                        .scrape_phase_ms = PHASE_RANDOM,
+                        .node_monitor_grace_ms = (kubernetes->minor >= 32 ? 50 : 40) * SECOND_MS};
     keys_read(&CONTROL_KEYS, control, &spec);
     if (spec.housekeeping_ms > 0 && spec.housekeeping_ms < SECOND_MS) {
         const Field housekeeping = field_get(control, "housekeeping");

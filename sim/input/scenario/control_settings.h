@@ -6,7 +6,7 @@
 #include "sim/spec/spec.h"
 
 /* The field may be absent. */
-ControlSpec control_read(const Field *control);
+ControlSpec control_read(const Field *control, const Kubernetes *kubernetes);
 
 /* Lists the defaults that bear on the spec's workloads. */
 void control_list_defaults(Spec *spec, const Field *control);

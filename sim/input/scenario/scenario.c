@@ -49,7 +49,7 @@ void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_opt
     const Field apps = field_get(scenario, "apps"), control = field_get(scenario, "control"),
                 cluster = field_get(scenario, "cluster"), prices = field_get(scenario, "prices"),
                 expect = field_get(scenario, "expect");
-    spec->control = control_read(&control);
+    spec->control = control_read(&control, &spec->kubernetes);
     spec->expect = expect_read(&expect);
     cluster_read(spec, &cluster);
     prices_read(spec, &prices);

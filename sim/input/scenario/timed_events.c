@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/input/document/suggest.h"
+#include "sim/input/scenario/failure_events.h"
 #include "sim/input/scenario/keys/scenario_keys.h"
 #include "sim/input/settings/settings.h"
 #include "sim/spec/limits.h"
@@ -54,14 +55,20 @@ static TimedKind read_kind(const Field *event)
     return found;
 }
 
+static bool takes_nodes(TimedKind kind)
+{
+    return kind == TIMED_KILL_NODES || kind == TIMED_INTERRUPT_NODES || kind == TIMED_ZONE_OUTAGE;
+}
+
 static size_t read_workload(Documents *documents, const Field *event, TimedKind kind)
 {
     const Field field = field_get(event, "workload");
     const char *name = field_string(&field, NULL);
-    if (name && kind == TIMED_KILL_NODES) {
-        field_fail(&field, "nodes belong to no workload, expected kill_nodes without one");
+    if (name && takes_nodes(kind)) {
+        field_fail(&field, "nodes belong to no workload, expected %s without one",
+                   EVENT_KEYS.keys[kind].name);
     }
-    if (!name && (kind == TIMED_KILL_NODES || kind == TIMED_METRICS_OUTAGE || kind == TIMED_SET)) {
+    if (!name && (takes_nodes(kind) || kind == TIMED_METRICS_OUTAGE || kind == TIMED_SET)) {
         return EVERY_WORKLOAD;
     }
     const WorkloadRange range =
@@ -179,8 +186,9 @@ static TimedEvent read_event(Resolver *resolver, const Written *written)
     event.kind = read_kind(&written->field);
     event.workload = read_workload(resolver->documents, &written->field, event.kind);
     const Field action = field_get(&written->field, EVENT_KEYS.keys[event.kind].name);
-    if (event.kind == TIMED_KILL_NODES && !resolver->spec->cluster.present) {
-        field_fail(&action, "there are no nodes to kill, expected a `cluster` in the scenario");
+    failure_event_read(resolver->spec, &written->field, &event);
+    if (takes_nodes(event.kind) && !resolver->spec->cluster.present) {
+        field_fail(&action, "there are no nodes to lose, expected a `cluster` in the scenario");
     } else if (event.kind == TIMED_SET) {
         event.version = resolve_version(resolver, written, &action);
     }

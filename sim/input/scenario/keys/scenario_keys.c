@@ -41,7 +41,9 @@ const KeySection CONTROL_KEYS = {"Control", "control", .new_defaults = new_contr
     {"pod_start", KEY_DURATION(ControlSpec, pod_start_ms, 0, DAY_MS), "2s",
      "from scheduled to running", .listed = KEY_ALWAYS},
     {"endpoint_delay", KEY_DURATION(ControlSpec, endpoint_delay_ms, 0, DAY_MS), "1s",
-     "from Ready to first traffic", .listed = KEY_ALWAYS})};
+     "from Ready to first traffic", .listed = KEY_ALWAYS},
+    {"node_monitor_grace_period", KEY_DURATION(ControlSpec, node_monitor_grace_ms, 0, DAY_MS), NULL,
+     "until a dead node is NotReady", .usual = "50s; 40s before Kubernetes 1.32"})};
 
 const KeySection EVENT_KEYS = {"Event", "events", .keys = KEY_ROWS(
     [TIMED_SCALE] = {"scale", KEY_INTEGER(TimedEvent, count, 0, LIMIT_PODS), NULL, "sets the replicas"},
@@ -49,13 +51,22 @@ const KeySection EVENT_KEYS = {"Event", "events", .keys = KEY_ROWS(
     [TIMED_APPLY] = {"apply", KEY_TRUE, NULL, "`true` reapplies the manifest, with any `spec.replicas`"},
     [TIMED_KILL_PODS] = {"kill_pods", KEY_INTEGER(TimedEvent, count, 1, LIMIT_PODS), NULL, "ends so many at once"},
     [TIMED_KILL_NODES] = {"kill_nodes", KEY_INTEGER(TimedEvent, count, 1, LIMIT_NODES), NULL,
-                          "ends so many; needs a `cluster`"},
+                          "so many die without warning; needs a `cluster`"},
+    [TIMED_INTERRUPT_NODES] = {"interrupt_nodes", KEY_INTEGER(TimedEvent, count, 1, LIMIT_NODES), NULL,
+                               "so many are drained, and end two minutes later"},
+    [TIMED_ZONE_OUTAGE] = {"zone_outage", KEY_OWN("string"), NULL, "that zone's nodes die, and it gets no new ones"},
     [TIMED_METRICS_OUTAGE] = {"metrics_outage", KEY_DURATION(TimedEvent, duration_ms, 1, LIMIT_DURATION_MS), NULL,
                               "no metrics for this long"},
     [TIMED_SET] = {"set", KEY_OWN("hpasim.Settings"), NULL, "changes settings, by their `--set` paths"},
     {"at", KEY_DURATION(TimedEvent, at_ms, 0, LIMIT_DURATION_MS), .required = true},
     {"workload", KEY_OWN("string"), NULL, "a name or `\"*\"`",
-     .usual = "the only autoscaled one; all for `metrics_outage`"})};
+     .usual = "the only autoscaled one; all for `metrics_outage`"},
+    {"source", KEY_OWN("string"), NULL,
+     "of a `metrics_outage`: `\"resource\"`, `\"external\"` or a metric's name", .usual = "all"},
+    {"pool", KEY_OWN("string"), NULL, "limits `kill_nodes` or `interrupt_nodes` to that pool", .usual = "any"},
+    {"zone", KEY_OWN("string"), NULL, "limits them to that zone", .usual = "any"},
+    {"duration", KEY_DURATION(TimedEvent, duration_ms, SECOND_MS, LIMIT_DURATION_MS), NULL,
+     "of a `zone_outage`", .usual = "to the end"})};
 
 static const KeySection POLICY_KEYS = {"Policy", "policies", .keys = KEY_ROWS(
     {"remove", KEY_OWN("string[]"), NULL, "objects, as `\"Kind/name\"` or `\"namespace/Kind/name\"`"},
