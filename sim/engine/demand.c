@@ -101,10 +101,28 @@ static Demand demand_of(const Workload *state, double offered_rps, const Workloa
     return demand;
 }
 
+/* Users who wait for an answer send nothing, so a slow system lowers its own load. */
+static double demanded_rps(const Workload *workload)
+{
+    const AppSpec *app = &workload->spec->app;
+    double rps = workload_offered_rps(workload);
+    for (size_t i = 0; i < app->upstream_count; i++) {
+        const Workload *door = &workload->world->workloads[app->upstream[i].workload];
+        const ServerModel *model = &door->spec->app.model;
+        if (model->has_users && model->think.mean_s > 0) {
+            const double most_rps = traffic_offered_rps(model, &door->traffic_setup, workload_now_ms(door));
+            const double users = most_rps * model->load_scale / server_model_rps_per_load(model);
+            const double thinking = fmax(users - traffic_totals(door->traffic).unfinished, 0);
+            rps -= app->upstream[i].visits * fmax(most_rps - thinking / model->think.mean_s, 0);
+        }
+    }
+    return fmax(rps, 0);
+}
+
 Demand world_demand(const World *world, size_t workload, const WorkloadView *before, TimeMs before_ms)
 {
     const Workload *state = &world->workloads[workload];
-    return demand_of(state, workload_offered_rps(state), before, before_ms);
+    return demand_of(state, demanded_rps(state), before, before_ms);
 }
 
 /* The part of its offered load that does not reach a workload, as each caller passes on no more than its
@@ -121,7 +139,7 @@ static double held_back_rps(const World *world, size_t workload)
         const ServerModel *model = &caller->spec->app.model;
         const TrafficPodState pod = workload_pod_state(&caller->spec->app, &caller->spec->pod);
         const double most_rps = caller->stats.ready > 0 ? caller->stats.ready * capacity_rps(model, &pod) : 0;
-        const double lost_rps = fmax(held_rps[*service], workload_offered_rps(caller) - most_rps);
+        const double lost_rps = fmax(held_rps[*service], demanded_rps(caller) - most_rps);
         for (size_t i = 0; i < model->call_count; i++) {
             held_rps[model->calls[i].callee] += lost_rps * model->calls[i].per_request;
         }
@@ -134,7 +152,7 @@ bool world_demand_is_hidden(const World *world, size_t workload, const WorkloadV
     const Workload *state = &world->workloads[workload];
     const double held_rps = state->spec->app.is_called ? held_back_rps(world, workload) : 0;
     return held_rps > 0 &&
-           demand_of(state, fmax(workload_offered_rps(state) - held_rps, 0), before, before_ms).enough <=
+           demand_of(state, fmax(demanded_rps(state) - held_rps, 0), before, before_ms).enough <=
                state->stats.ready;
 }
 

@@ -67,6 +67,7 @@ struct Finding {
     char *shared;           /* the pool, quota or dependency whose fault it is, wherever it shows; or NULL */
     char *callee;           /* the service whose calls it is about, or NULL */
     bool is_link;           /* too mild to be told, unless it leads to or from a finding that is not */
+    bool is_slow;           /* the calls to that callee were late, whether or not they also failed */
     GPtrArray *fixes;       /* of Fix, the likeliest first */
 };
 

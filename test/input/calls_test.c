@@ -36,6 +36,16 @@ Test(calls, mistakes_are_named)
             "whom an app calls");
 }
 
+Test(calls, a_setting_cannot_add_a_dependency_by_a_slip)
+{
+    assert_text_refused(
+        (InputText){
+            SHOP,
+            "return { dependencies = { db = { time = 1 } }, apps = { web = { calls = { { to = 'db' } } } } }",
+            {.settings = TEXT_LIST("dependencies.dbb.time=2")}},
+        "did you mean \"db\"");
+}
+
 Test(calls, size_is_bounded)
 {
     refused(WEB_CALLS("{ to = 'cart', per_request = 1001 }"), "1000");

@@ -217,7 +217,33 @@ static void order_calls(Spec *spec, const Field *apps)
     spec->call_order = walk.order;
 }
 
-void calls_read(Spec *spec, const Field *scenario)
+/* A setting with a misspelt name would add a dependency and change nothing. */
+static void check_added_dependencies(const Spec *spec, const Field *dependencies, const Value *written)
+{
+    g_autofree bool *called = g_new0(bool, service_count(spec));
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const ServerModel *model = &spec->workloads[i].app.model;
+        for (size_t k = 0; k < model->call_count; k++) {
+            const size_t callee = model->calls[k].callee;
+            if (!called[callee] && service_dependency(spec, callee)) {
+                g_ptr_array_add(names, (char *)service_name(spec, callee));
+            }
+            called[callee] = true;
+        }
+    }
+    for (size_t i = spec->workload_count; i < service_count(spec); i++) {
+        const Field field = field_get(dependencies, service_name(spec, i));
+        if (!called[i] && !value_get(written, field.key)) {
+            g_autofree char *hint = names->len > 0
+                                        ? suggest_text(field.key, (const char *const *)names->pdata)
+                                        : g_strdup("expected it in an app's `calls`");
+            field_fail(&field, "the scenario has no such dependency and nothing calls it, %s", hint);
+        }
+    }
+}
+
+void calls_read(Spec *spec, const Field *scenario, const Value *as_written)
 {
     const Field apps = field_get(scenario, "apps"), dependencies = field_get(scenario, "dependencies");
     read_dependencies(spec, &dependencies);
@@ -229,6 +255,9 @@ void calls_read(Spec *spec, const Field *scenario)
         any |= field_present(&list) && read_calls(spec, &spec->workloads[i], &list, defaults);
     }
     remarks_assume(defaults, spec, ASSUMPTION_ORDINARY, "call defaults ");
+    if (field_ok(scenario)) {
+        check_added_dependencies(spec, &dependencies, value_get(as_written, "dependencies"));
+    }
     if (any && field_ok(scenario)) {
         order_calls(spec, &apps);
     }

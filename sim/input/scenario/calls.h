@@ -5,5 +5,6 @@
 #include "sim/input/document/field.h"
 #include "sim/spec/spec.h"
 
-/* Once every app is read, as a call takes its defaults from its callee. */
-void calls_read(Spec *spec, const Field *scenario);
+/* Once every app is read, as a call takes its defaults from its callee. `as_written` is the scenario before
+ * any setting. */
+void calls_read(Spec *spec, const Field *scenario, const Value *as_written);

@@ -68,7 +68,7 @@ void scenario_read(Spec *spec, const Field *scenario, const LoadOption *load_opt
     }
     if (field_ok(scenario)) {
         expect_check_window(&expect, window_taken);
-        calls_read(spec, scenario);
+        calls_read(spec, scenario, load_option->scenario);
     }
     if (field_ok(scenario)) {
         schedule_give_load_option(spec, load_option, scenario->error);

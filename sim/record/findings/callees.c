@@ -28,7 +28,7 @@ typedef struct {
     double worker_s, delay_s;
     double busiest_pool; /* the most connections that a pod would have used on average */
     int32_t pods_before, most_pods;
-    CallModel call; /* these two as in the minute of the highest demand */
+    CallModel call; /* these two as in the minute that asked most work of the callee */
     ServiceStats callee;
     double wanted_connections;
 } Trouble;
@@ -78,7 +78,8 @@ static void add_minute(Trouble *trouble, const CallStats *call, const Interval *
     if (trouble->intervals.total_s == 0) {
         trouble->pods_before = minute->before->replicas;
     }
-    if (trouble->intervals.total_s == 0 || call->callee->demand_rps > trouble->callee.demand_rps) {
+    if (trouble->intervals.total_s == 0 || call->callee->demand_rps * call->callee->service_s >
+                                               trouble->callee.demand_rps * trouble->callee.service_s) {
         trouble->call = *call->model;
         trouble->callee = *call->callee;
     }
@@ -278,6 +279,7 @@ static void report_degraded(Report *report, const Trouble *trouble, size_t entry
                  format_time(intervals->periods.first_s).text, callee_name(report, trouble),
                  how->len > 0 ? how->str : "were late or failed");
     report_trouble(report, trouble);
+    report_latest(report)->is_slow = trouble->delay_s > usual_s;
     if (!trouble->callee.dependency) {
         Report theirs = *report;
         theirs.workload = &report->spec->workloads[trouble->call.callee];

@@ -194,6 +194,10 @@ static bool accounts_for(const Entry *suspect, const Finding *effect)
 /* Failing that the worse of two explains a caller's trouble, and a cause does before its symptom. */
 static bool is_likelier(const Entry *entry, const Entry *than, const Finding *effect)
 {
+    const bool slows = entry->finding->kind.harms & HARMS_LATENCY;
+    if (than && effect->is_slow && slows != (bool)(than->finding->kind.harms & HARMS_LATENCY)) {
+        return slows;
+    }
     if (!than || accounts_for(entry, effect) != accounts_for(than, effect)) {
         return !than || accounts_for(entry, effect);
     }
