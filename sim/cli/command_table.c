@@ -8,7 +8,7 @@
 
 #define INPUT_FLAGS                                                                                          \
     (LOAD_FLAGS | FLAG(WORKLOAD) | FLAG(DURATION) | FLAG(SET) | FLAG(EXPECT) | FLAG(KUBERNETES) |            \
-     FLAG(FEATURE_GATES) | FLAG(JSON))
+     FLAG(FEATURE_GATES) | FLAG(IGNORE) | FLAG(JSON))
 #define RUN_FLAGS (INPUT_FLAGS | FLAG(SEED) | FLAG(ENGINE) | FLAG(JOBS) | FLAG(SAMPLE) | FLAG(OUT))
 
 #define ABOUT_FILES                                                                                          \
@@ -34,7 +34,7 @@ const Command COMMANDS[] = {
      "simulate once: what the cluster does, why, and what it costs",
      ABOUT_FILES
      " Without a load, each autoscaled workload gets a surge sized to it. The exit status is 1 if "
-     "an expectation is missed.",
+     "an expectation is missed, or if something that bears on scaling is not modelled.",
      FIELD_WORDS("hpasim run app.yaml",
                  "hpasim run k8s/ --load traffic.csv --set app.cpu_per_request=5ms --out results/day",
                  "helm template shop ./chart | hpasim run - --load 300 --expect p95=200ms")},
@@ -123,14 +123,14 @@ const Command COMMANDS[] = {
      INPUT_FLAGS,
      "validate the manifests and list what is wrong, without simulating",
      ABOUT_FILES " The exit status is 2 for what the API server would refuse, and 1 for a finding of level "
-                 "error.",
+                 "error or for what is not modelled.",
      FIELD_WORDS("hpasim check k8s/", "kubectl get deploy,hpa -o yaml | hpasim check - --kubernetes 1.33")},
     {"serve",
      "[FILE...]",
      {.paths = PATHS_FILES},
      command_serve,
      FLAG(PORT) | FLAG(LOAD) | FLAG(LOAD_SCALE) | FLAG(WORKLOAD) | FLAG(DURATION) | FLAG(SET) |
-         FLAG(KUBERNETES) | FLAG(FEATURE_GATES) | FLAG(SEED) | FLAG(ENGINE),
+         FLAG(KUBERNETES) | FLAG(FEATURE_GATES) | FLAG(IGNORE) | FLAG(SEED) | FLAG(ENGINE),
      "open a playground in the browser: move sliders, and see the charts follow",
      "It offers the lessons, and FILE... if given: any mix of one Lua scenario, manifests and folders of "
      "manifests. It listens on 127.0.0.1 only, until Ctrl-C.",

@@ -21,6 +21,7 @@ typedef enum {
     FLAG_DURATION,
     FLAG_SET,
     FLAG_EXPECT,
+    FLAG_IGNORE,
     FLAG_POLICY,
     FLAG_VARY,
     FLAG_UP_TO,

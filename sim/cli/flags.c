@@ -246,6 +246,8 @@ bool flags_read(const Typed *typed, Options *options, GError **error)
         .policies = typed->values[FLAG_POLICY],
         .kubernetes = single(typed, FLAG_KUBERNETES),
         .feature_gates = single(typed, FLAG_FEATURE_GATES),
+        .ignored = typed->values[FLAG_IGNORE],
+        .varied = typed->values[FLAG_VARY] != NULL,
     };
     options->style.full = typed->given[FLAG_FULL];
     options->vary = typed->values[FLAG_VARY];

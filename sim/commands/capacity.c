@@ -1,5 +1,6 @@
 #include "sim/commands/commands.h"
 #include "sim/output/capacity/capacity_output.h"
+#include "sim/spec/gaps.h"
 
 enum {
     DEFAULT_UP_TO = 10,
@@ -10,7 +11,12 @@ bool command_capacity(const Options *options, Outcome *outcome, GError **error)
 {
     g_autoptr(OpenedFiles) opened = opened_files_new();
     g_autoptr(Inputs) inputs = inputs_open(&options->inputs, opened, error);
-    if (!inputs || !options_prepare_result(options, RESULT_CAPACITY, opened, error)) {
+    g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
+    if (spec && gaps_withhold_verdict(spec)) {
+        outcome_withhold(outcome, options, "hpasim-capacity/1", spec);
+        return true;
+    }
+    if (!spec || !options_prepare_result(options, RESULT_CAPACITY, opened, error)) {
         return false;
     }
     const CapacityPlan plan = {.up_to = options->up_to > 0 ? options->up_to : DEFAULT_UP_TO,

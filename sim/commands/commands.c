@@ -1,5 +1,7 @@
 #include "sim/commands/commands.h"
 
+#include "sim/output/common/gap_output.h"
+
 enum {
     DEFAULT_SEEDS = 5
 };
@@ -13,6 +15,21 @@ void outcome_clear(Outcome *outcome)
 {
     g_string_free(outcome->text, TRUE);
     g_ptr_array_unref(outcome->notes);
+}
+
+void outcome_withhold(Outcome *outcome, const Options *options, const char *format, const Spec *spec)
+{
+    outcome->negative = true;
+    if (options->json) {
+        json_append(outcome->text, json_of_no_answer(format, spec));
+    } else {
+        gaps_draw_no_answer(&(Screen){.text = outcome->text, .style = options->style}, spec);
+    }
+    if (options->out) {
+        g_ptr_array_add(
+            outcome->notes,
+            g_strdup_printf("Nothing is written to %s: any result there is an earlier one.", options->out));
+    }
 }
 
 RecordOptions options_to_record(const Options *options)

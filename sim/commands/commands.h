@@ -54,6 +54,9 @@ Outcome outcome_new(void);
 void outcome_clear(Outcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
 
+/* The outcome of a search that a gap keeps from starting. `format` is that of its JSON. */
+void outcome_withhold(Outcome *outcome, const Options *options, const char *format, const Spec *spec);
+
 typedef bool (*CommandFunc)(const Options *options, Outcome *outcome, GError **error);
 
 bool command_init(const Options *options, Outcome *outcome, GError **error);

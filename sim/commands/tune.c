@@ -2,6 +2,7 @@
 #include "sim/commands/commands.h"
 #include "sim/input/settings/vary.h"
 #include "sim/output/tune/tune_output.h"
+#include "sim/spec/gaps.h"
 
 /* In steps: a round number this near an end of the range is that end. */
 #define STEP_SLACK 1e-6
@@ -56,12 +57,33 @@ static bool check_whole(const Tuning *tuning, GError **error)
     return !tuning->partial;
 }
 
+static bool varies_withheld(const GPtrArray *varied, const Spec *spec)
+{
+    for (size_t w = 0; w < spec->workload_count; w++) {
+        g_autofree char *prefix = g_strconcat(spec->workloads[w].name, ":", NULL);
+        for (guint i = 0; gaps_withhold(spec, &spec->workloads[w]) && i < varied->len; i++) {
+            const char *path = ((const Vary *)varied->pdata[i])->path;
+            if (g_str_has_prefix(path, prefix) || g_str_has_prefix(path, "*:")) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 bool command_tune(const Options *options, Outcome *outcome, GError **error)
 {
     g_autoptr(OpenedFiles) opened = opened_files_new();
     g_autoptr(GPtrArray) varied = vary_parse_all(options->vary, opened, error);
-    g_autoptr(Inputs) inputs = varied ? inputs_open(&options->inputs, opened, error) : NULL;
-    if (!inputs || !options_prepare_result(options, RESULT_TUNE, opened, error)) {
+    InputOptions input_options = options->inputs;
+    input_options.only_modelled = !options->vary;
+    g_autoptr(Inputs) inputs = varied ? inputs_open(&input_options, opened, error) : NULL;
+    g_autoptr(Spec) spec = inputs ? inputs_resolve(inputs, NULL, error) : NULL;
+    if (spec && (gaps_withhold_verdict(spec) || varies_withheld(varied, spec))) {
+        outcome_withhold(outcome, options, "hpasim-tune/1", spec);
+        return true;
+    }
+    if (!spec || !options_prepare_result(options, RESULT_TUNE, opened, error)) {
         return false;
     }
     g_autoptr(Tuning) tuning = search(options, inputs, varied, error);

@@ -1,6 +1,9 @@
 #include "sim/input/inputs.h"
 
+#include <string.h>
+
 #include "models/base/digest.h"
+#include "sim/input/document/suggest.h"
 #include "sim/input/document/text_file.h"
 #include "sim/input/document/value_path.h"
 #include "sim/input/manifests/manifest_files.h"
@@ -11,6 +14,7 @@
 #include "sim/input/scenario/timed_events.h"
 #include "sim/input/settings/policies.h"
 #include "sim/input/settings/settings.h"
+#include "sim/spec/gaps.h"
 
 /* The inputs as they are, resolved when a policy first needs their made-up loads. */
 typedef struct {
@@ -24,6 +28,8 @@ struct Inputs {
     LoadOption load;
     LeftOut left_out;
     GArray *policies;
+    GStrv ignored;
+    bool only_modelled;
     Baseline *baseline;
     SteadyTables *steady_tables; /* for all its specs */
     OpenedFiles *opened;         /* borrowed, and only while loading; or NULL */
@@ -37,6 +43,7 @@ void inputs_free(Inputs *inputs)
     value_unref(inputs->load.by_workload);
     g_free(inputs->left_out.names);
     g_array_unref(inputs->policies);
+    g_strfreev(inputs->ignored);
     g_clear_pointer(&inputs->baseline->spec, spec_free);
     g_mutex_clear(&inputs->baseline->lock);
     g_free(inputs->baseline);
@@ -243,6 +250,53 @@ static bool take_values(Inputs *inputs, const InputValues *values, GError **erro
            documents_link(documents, error);
 }
 
+/* Of the inputs as they are and under each policy, while none is accepted yet. NULL after a mistake. */
+static GArray *all_gaps(const Inputs *inputs, GError **error)
+{
+    g_autoptr(GArray) gaps = gap_set_new();
+    for (size_t i = 0; i <= inputs->policies->len; i++) {
+        g_autoptr(Spec) spec = inputs_resolve(inputs, i > 0 ? inputs_policy(inputs, i - 1) : NULL, error);
+        if (!spec) {
+            return NULL;
+        }
+        gap_set_add_all(gaps, spec->not_modelled);
+    }
+    return g_steal_pointer(&gaps);
+}
+
+static bool check_ignored(const GArray *gaps, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    for (guint i = 0; i < gaps->len; i++) {
+        const Unmodelled *gap = &g_array_index(gaps, Unmodelled, i);
+        if (gap_has_name(gap, name)) {
+            return true;
+        }
+        g_autofree char *known =
+            strchr(name, ':') ? g_strconcat(gap->workload, ":", gap->what, NULL) : g_strdup(gap->what);
+        if (!g_ptr_array_find_with_equal_func(names, known, g_str_equal, NULL)) {
+            g_ptr_array_add(names, g_steal_pointer(&known));
+        }
+    }
+    g_autofree char *hint = names->len > 0 ? suggest_text(name, (const char *const *)names->pdata)
+                                           : g_strdup("which is empty; expected no --ignore");
+    origin_fail(error, (Origin){"--ignore", 0}, "\"%s\" is not in the list of what is not modelled, %s", name,
+                hint);
+    return false;
+}
+
+static bool accept_gaps(Inputs *inputs, const InputOptions *options, GError **error)
+{
+    if (options->ignored && !options->varied) {
+        g_autoptr(GArray) gaps = all_gaps(inputs, error);
+        for (char **name = options->ignored; gaps && *name && check_ignored(gaps, *name, error); name++) {
+        }
+    }
+    inputs->ignored = g_strdupv(options->ignored);
+    inputs->only_modelled = options->only_modelled;
+    return !*error;
+}
+
 static Inputs *inputs_new(const InputValues *values, const InputOptions *options, OpenedFiles *opened,
                           GError **error)
 {
@@ -256,7 +310,7 @@ static Inputs *inputs_new(const InputValues *values, const InputOptions *options
     GError *problem = NULL;
     if (release_options_read(options->kubernetes, options->feature_gates, &inputs->kubernetes, &problem) &&
         (values ? take_values(inputs, values, &problem) : load_files(inputs, options->files, &problem)) &&
-        apply_options(inputs, options, &problem)) {
+        apply_options(inputs, options, &problem) && accept_gaps(inputs, options, &problem)) {
         inputs->opened = NULL;
         return g_steal_pointer(&inputs);
     }
@@ -321,6 +375,7 @@ static Spec *resolve(const Inputs *inputs, const Policy *policy, const Spec *bas
     if (*error) {
         return NULL;
     }
+    gaps_settle(spec, inputs->ignored, inputs->only_modelled);
     documents_assume_notes(documents, spec);
     if (basis.load.scale != 1) {
         spec_assume_weighted(spec, ASSUMPTION_ABOUT_APP,
@@ -392,6 +447,9 @@ void inputs_digest(const Inputs *inputs, GChecksum *sum)
     value_digest(inputs->load.by_workload, sum);
     if (inputs->load.scale != 1) {
         DIGEST_NUMBERS(sum, inputs->load.scale);
+    }
+    for (char **name = inputs->ignored; name && *name; name++) {
+        g_checksum_update(sum, (const guchar *)*name, (gssize)strlen(*name) + 1);
     }
     if (inputs->load.workload) {
         g_checksum_update(sum, (const guchar *)inputs->load.workload, -1);

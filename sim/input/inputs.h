@@ -20,6 +20,9 @@ typedef struct {
     char **policies; /* NAME=FILE */
     char *kubernetes;
     char *feature_gates;
+    char **ignored;     /* [WORKLOAD:]WHAT of the gaps that are accepted */
+    bool varied;        /* a study will change settings, which may open further gaps */
+    bool only_modelled; /* set the withheld workloads aside, if that leaves any (gaps.h) */
 } InputOptions;
 
 /* A change to the inputs, to be compared with them. */

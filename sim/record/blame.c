@@ -1,16 +1,29 @@
 #include "sim/record/blame.h"
 
+#include "sim/spec/gaps.h"
+
+void blame_withhold_fixes(GPtrArray *findings, const Spec *spec)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        Finding *finding = findings->pdata[i];
+        if (gaps_name_workload(spec, finding->workload)) {
+            g_ptr_array_set_size(finding->fixes, 0);
+            finding_show_fix(finding, FIX_UNTRIED, NULL, NULL);
+        }
+    }
+}
+
 const Expectation *blame_miss(const Result *result)
 {
     for (guint i = 0; result->spec->picked && i < result->checks->len; i++) {
         const Expectation *outcome = &g_array_index(result->checks, Check, i).outcome;
-        if (!outcome->met && g_strcmp0(outcome->judged, result->spec->picked) == 0) {
+        if (blame_is_miss(outcome) && g_strcmp0(outcome->judged, result->spec->picked) == 0) {
             return outcome;
         }
     }
     for (guint i = 0; i < result->expectations->len; i++) {
         const Expectation *expectation = &g_array_index(result->expectations, Expectation, i);
-        if (!expectation->met) {
+        if (blame_is_miss(expectation)) {
             return expectation;
         }
     }
@@ -21,7 +34,7 @@ bool blame_workload_misses(const Result *result, const WorkloadResult *workload)
 {
     for (guint i = 0; i < result->checks->len; i++) {
         const Check *check = &g_array_index(result->checks, Check, i);
-        if (!check->outcome.met && &result->workloads[check->workload] == workload) {
+        if (blame_is_miss(&check->outcome) && &result->workloads[check->workload] == workload) {
             return true;
         }
     }

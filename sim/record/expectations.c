@@ -2,6 +2,7 @@
  * covers, and any other at the top for their total. Until it is judged, a latency is INFINITY if there were
  * requests and none was served. */
 #include "sim/record/recorders.h"
+#include "sim/spec/gaps.h"
 
 static Expectation bound_of(const Expect *expect, StatKind kind, const char *workload, TimeMs window_ms)
 {
@@ -27,7 +28,8 @@ static void add_check(Result *result, size_t workload, size_t expectation)
 static bool top_bound_covers(const Spec *spec, const WorkloadSpec *workload, StatKind kind)
 {
     if (kind == STAT_REPLICAS) {
-        return spec->expect.has[kind] && (spec->workload_count == 1 || !workload->expect.has[kind]);
+        return spec->expect.has[kind] && !gaps_set_aside(spec, workload) &&
+               (spec->workload_count == 1 || !workload->expect.has[kind]);
     }
     return expect_is_about_service(kind) && spec_top_bound_covers(spec, workload, kind);
 }
@@ -62,7 +64,7 @@ static void list_workload(Result *result, size_t index, size_t top_count)
         }
     }
     for (StatKind kind = 0; kind < BOUNDED_STATS; kind++) {
-        if (workload->expect.has[kind]) {
+        if (workload->expect.has[kind] && !gaps_set_aside(spec, workload)) {
             const Expectation own =
                 bound_of(&workload->expect, kind, workload->name, own_window_ms(spec, workload));
             g_array_append_val(result->expectations, own);
@@ -130,6 +132,12 @@ static void judge(Expectation *bound, const Result *result, const WorkloadResult
     }
 }
 
+static void withhold(Expectation *bound)
+{
+    bound->unknown = true;
+    bound->met = bound->idle = false;
+}
+
 /* A miss without a figure is the worst, and a bound that is met without one says least. */
 static double badness(const Expectation *bound)
 {
@@ -139,8 +147,27 @@ static double badness(const Expectation *bound)
     return bound->value;
 }
 
+/* A miss outweighs what is unknown, and that outweighs what is met. */
+static bool is_worse(const Expectation *bound, const Expectation *than)
+{
+    if (bound->unknown != than->unknown) {
+        return bound->unknown ? than->met : !bound->met;
+    }
+    return badness(bound) > badness(than);
+}
+
+/* A total counts every workload, and a bound on each would also cover one that is not simulated. */
+static bool covers_gap(const Spec *spec, const Expectation *top)
+{
+    if (!expect_is_per_workload(top->kind)) {
+        return spec->withheld != NULL;
+    }
+    return top->met && !spec->withheld_set_aside && gaps_hide_workload(spec);
+}
+
 void expectations_judge(Result *result)
 {
+    const Spec *spec = result->spec;
     const WorkloadResult totals = totals_of(result);
     for (guint i = 0; i < result->expectations->len; i++) {
         Expectation *row = &g_array_index(result->expectations, Expectation, i);
@@ -156,12 +183,19 @@ void expectations_judge(Result *result)
         const Expect *own = &result->spec->workloads[check->workload].expect;
         judge(&check->outcome, result, &result->workloads[check->workload],
               row->workload && own->needs_requests[row->kind]);
-        if (row->workload || badness(&check->outcome) > badness(row)) {
+        if (gaps_withhold(spec, &spec->workloads[check->workload])) {
+            withhold(&check->outcome);
+        }
+        if (row->workload || is_worse(&check->outcome, row)) {
             *row = check->outcome;
         }
     }
-    result->meets = true;
+    result->meets = !gaps_withhold_verdict(spec);
     for (guint i = 0; i < result->expectations->len; i++) {
-        result->meets = result->meets && g_array_index(result->expectations, Expectation, i).met;
+        Expectation *row = &g_array_index(result->expectations, Expectation, i);
+        if (!row->workload && covers_gap(spec, row)) {
+            withhold(row);
+        }
+        result->meets = result->meets && row->met;
     }
 }

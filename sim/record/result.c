@@ -1,5 +1,6 @@
 #include "sim/record/result.h"
 
+#include "sim/record/blame.h"
 #include "sim/record/recorders.h"
 
 static Result *result_new(const Spec *spec, const RecordOptions *options)
@@ -95,6 +96,9 @@ Result *result_of_run(const Spec *spec, const RecordOptions *options, GError **e
     }
     if (options->findings) {
         list_assumptions(result);
+    }
+    if (result->findings) {
+        blame_withhold_fixes(result->findings, spec);
     }
     return g_steal_pointer(&result);
 }

@@ -94,7 +94,8 @@ typedef struct {
     double limit, value; /* a latency is NAN if nothing was served */
     bool among_several;  /* it covers more than one workload */
     bool met;
-    bool idle; /* missed because no request came */
+    bool unknown; /* not met, whatever the value, as it covers something that is not modelled */
+    bool idle;    /* missed because no request came */
     /* The lowest and highest `value` over this and `other_seeds` more, which are run only for a close
      * verdict. */
     int other_seeds;
@@ -137,7 +138,7 @@ typedef struct {
     double node_hours;
     GArray *expectations;   /* of Expectation */
     GArray *checks;         /* of Check, by workload */
-    bool meets;             /* all of them */
+    bool meets;             /* all of them, and no gap withholds the verdict */
     double sample_s;        /* of the timelines */
     GArray *events;         /* of LoggedEvent, or NULL */
     GArray *episodes;       /* of Episode, by start; or NULL */

@@ -89,6 +89,12 @@ static void put_words(json_t *answer, const Result *result)
     g_autofree char *setting = verdict_setting(result);
     g_autofree char *sentence = g_strdup_printf("%s (%s)", verdict.sentence, setting);
     json_t *findings = json_array();
+    for (guint i = 0; i < result->spec->not_modelled->len; i++) {
+        const Unmodelled *gap = &g_array_index(result->spec->not_modelled, Unmodelled, i);
+        g_autofree char *text =
+            g_strdup_printf("not modelled, %s: %s (%s)", gap->workload, gap->what, gap->consequence);
+        json_array_append_new(findings, json_text(text));
+    }
     for (guint i = 0; i < result->findings->len; i++) {
         const Finding *finding = result->findings->pdata[i];
         g_autofree char *fix = finding_fix_text(finding);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/spec/gaps.h"
+
 typedef struct {
     void *thing;
     GDestroyNotify release;
@@ -113,7 +115,8 @@ bool spec_top_bound_covers(const Spec *spec, const WorkloadSpec *workload, StatK
 {
     const bool hidden =
         workload_is_internal(workload) && (!workload_is_queue(workload) || stat_is_latency(kind));
-    return spec->expect.has[kind] && !hidden && (spec->workload_count == 1 || !workload->expect.has[kind]);
+    return spec->expect.has[kind] && !hidden && !gaps_set_aside(spec, workload) &&
+           (spec->workload_count == 1 || !workload->expect.has[kind]);
 }
 
 double spec_limit_for(const Spec *spec, const WorkloadSpec *workload, StatKind kind)

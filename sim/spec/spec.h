@@ -73,8 +73,10 @@ struct Spec {
     Expect expect;
     SteadyTables *steady_tables; /* a cache that the specs of one command share; it changes no result */
     GArray *not_modelled;        /* of Unmodelled */
-    GPtrArray *assumptions;      /* sentences */
-    GHashTable *weights;         /* of those sentences that are not ordinary */
+    const bool *withheld; /* by workload: it has a gap, or its calls reach one (gaps.h); NULL without gaps */
+    bool withheld_set_aside; /* the question is about the other workloads, so no bound covers those */
+    GPtrArray *assumptions;  /* sentences */
+    GHashTable *weights;     /* of those sentences that are not ordinary */
     GArray *owned;
 };
 

@@ -1,5 +1,6 @@
 #include "sim/study/candidate.h"
 
+#include "sim/record/blame.h"
 #include "sim/study/runner.h"
 
 Candidate *candidate_new(const Inputs *inputs, const Policy *policy, GError **error)
@@ -63,7 +64,8 @@ GArray *candidate_misses(const Candidate *candidate)
             const Expectation *one =
                 &g_array_index((GArray *)candidate->expectations->pdata[seed], Expectation, i);
             /* A miss without a value, as when nothing was served, is the worst. */
-            if (!one->met && (miss.seeds++ == 0 || isnan(one->value) || one->value > miss.worst.value)) {
+            if (blame_is_miss(one) &&
+                (miss.seeds++ == 0 || isnan(one->value) || one->value > miss.worst.value)) {
                 miss.worst = *one;
             }
         }

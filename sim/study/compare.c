@@ -1,5 +1,7 @@
 #include "sim/study/compare.h"
 
+#include "sim/spec/gaps.h"
+
 #include <string.h>
 
 void comparison_free(Comparison *comparison)
@@ -122,6 +124,15 @@ Difference comparison_difference(const Comparison *comparison, size_t index, Sta
     const Candidate *baseline = comparison_at(comparison, 0);
     return stats_difference(baseline->by_seed, comparison_at(comparison, index)->by_seed, baseline->seeds,
                             kind);
+}
+
+GArray *comparison_gaps(const Comparison *comparison)
+{
+    GArray *gaps = gap_set_new();
+    for (size_t i = 0; i < comparison->candidates->len; i++) {
+        gap_set_add_all(gaps, comparison_at(comparison, i)->spec->not_modelled);
+    }
+    return gaps;
 }
 
 GPtrArray *comparison_assumptions(const Comparison *comparison)

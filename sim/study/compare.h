@@ -29,5 +29,8 @@ static inline const Candidate *comparison_at(const Comparison *comparison, size_
 /* From the baseline. */
 Difference comparison_difference(const Comparison *comparison, size_t index, StatKind kind);
 
+/* Those of all candidates, as a gap set. */
+GArray *comparison_gaps(const Comparison *comparison);
+
 /* The baseline's, then each that only a policy has, after its name. An array that owns its strings. */
 GPtrArray *comparison_assumptions(const Comparison *comparison);

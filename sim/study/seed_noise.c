@@ -1,5 +1,7 @@
 #include "sim/study/seed_noise.h"
 
+#include "sim/spec/gaps.h"
+
 enum {
     OTHER_SEEDS = 2
 };
@@ -69,7 +71,7 @@ static bool add_seed(Result *result, uint64_t seed)
 
 void seed_noise_judge(Result *result)
 {
-    if (!verdict_is_close(result)) {
+    if (gaps_withhold_verdict(result->spec) || !verdict_is_close(result)) {
         return;
     }
     bool by_tables = false, all_misses_by_tables = true;

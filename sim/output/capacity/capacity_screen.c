@@ -1,4 +1,5 @@
 #include "sim/output/capacity/capacity_output.h"
+#include "sim/output/common/gap_output.h"
 #include "sim/output/common/names.h"
 #include "sim/output/common/stat_text.h"
 #include "sim/output/common/verdict.h"
@@ -134,6 +135,7 @@ static void draw_verdict(Screen *screen, const CapacityStudy *study)
     g_autoptr(GString) text = g_string_new(NULL);
     append_start(text, study);
     append_end(text, study);
+    gaps_append_summary(text, study->today->result->spec->not_modelled);
     screen_verdict(screen, capacity_study_succeeded(study) ? STYLE_BOLD : STYLE_WARNING, NULL, text->str);
     g_autofree char *goal = goal_text(study), *setting = verdict_setting(study->today->result);
     screen_wrap(screen, STYLE_FAINT, 0, "The goal: %s.%s", goal,

@@ -1,5 +1,6 @@
 #include "sim/output/common/shared_json.h"
 
+#include "sim/output/common/gap_output.h"
 #include "sim/output/common/names.h"
 #include "sim/output/common/stat_text.h"
 
@@ -10,6 +11,7 @@ json_t *json_heading(const char *format, const Spec *spec, TrafficEngine engine,
     json_put(object, "engine", json_string(engine_name(engine)));
     json_put(object, "seed", json_count(seed));
     json_put(object, "duration_s", json_number_or_null(time_to_s(spec->duration_ms)));
+    json_put(object, "not_modelled", json_of_gaps(spec->not_modelled));
     return object;
 }
 
@@ -66,6 +68,7 @@ json_t *json_of_candidate(const Candidate *candidate)
     json_put(object, "name", json_text(candidate->name));
     json_put(object, "settings", candidate->settings ? json_of_value(candidate->settings) : json_object());
     json_put(object, "meets", json_boolean(candidate_meets(candidate)));
+    json_put(object, "unknown", json_boolean(gaps_withhold_verdict(candidate->spec)));
     json_put(object, "seeds_met", json_count(candidate_seeds_met(candidate)));
     Spread of[STAT_KINDS];
     for (size_t column = 0; column < COMPARED_STAT_COUNT; column++) {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/output/common/gap_output.h"
 #include "sim/output/common/names.h"
 #include "sim/output/common/stat_text.h"
 #include "sim/record/blame.h"
@@ -159,10 +160,11 @@ static void append_expectations(GString *text, const Result *result)
     const Expectation *first = blame_miss(result);
     size_t missed = 0;
     for (size_t i = 0; i < result->expectations->len; i++) {
-        missed += !g_array_index(result->expectations, Expectation, i).met;
+        missed += blame_is_miss(&g_array_index(result->expectations, Expectation, i));
     }
     if (!first) {
-        g_string_append(text, "Every expectation is met");
+        g_string_append(text, result->spec->withheld ? "Every expectation of the modelled workloads is met"
+                                                     : "Every expectation is met");
         return;
     }
     Expectation named = *first; /* the picked workload need not be the worst */
@@ -235,8 +237,26 @@ static void append_pointer(GString *text, const Result *result, const Finding *w
     }
 }
 
+/* The totals are left out, as they are those of a model that lacks something. */
+static Verdict unknown_verdict(const Result *result)
+{
+    GString *text = g_string_new(NULL);
+    gaps_append_summary(text, result->spec->not_modelled);
+    for (guint i = 0; i < result->checks->len; i++) {
+        if (g_array_index(result->checks, Check, i).outcome.met) {
+            g_string_append(text, " The workloads that it does not affect meet their expectations.");
+            break;
+        }
+    }
+    verdict_append_caveats(text, result);
+    return (Verdict){VERDICT_UNKNOWN, STYLE_WARNING, g_string_free(text, FALSE)};
+}
+
 Verdict verdict_of_result(const Result *result)
 {
+    if (gaps_withhold_verdict(result->spec) && !blame_miss(result)) {
+        return unknown_verdict(result);
+    }
     const Finding *worst = verdict_worst_finding(result->findings);
     const FindingLevel level = worst ? worst->level : LEVEL_INFO;
     GString *text = g_string_new(NULL);
@@ -252,6 +272,7 @@ Verdict verdict_of_result(const Result *result)
     }
     const bool none_failed = append_totals(text, result);
     append_pointer(text, result, worst);
+    gaps_append_summary(text, result->spec->not_modelled);
     verdict_append_caveats(text, result);
     char *sentence = g_string_free(text, FALSE);
     if (result->expectations->len > 0) {

@@ -6,7 +6,7 @@
 #include "sim/spec/format.h"
 
 typedef struct {
-    const char *word; /* PASS or FAIL by the expectations; without any, OK, WARNING or BROKEN */
+    const char *word; /* PASS or FAIL by the expectations; without any, OK, WARNING or BROKEN; or UNKNOWN */
     Style style;
     char *sentence;
 } Verdict;

@@ -1,3 +1,4 @@
+#include "sim/output/common/gap_output.h"
 #include "sim/output/common/shared_json.h"
 #include "sim/output/common/tier_output.h"
 #include "sim/output/compare/compare_output.h"
@@ -77,6 +78,7 @@ json_t *json_of_comparison(const Comparison *comparison)
         g_autoptr(GPtrArray) changes = policy_text_changes(comparison, i);
         json_put(entry, "changes", json_sentences(changes));
         json_put(entry, "missed", of_misses(candidate));
+        json_put(entry, "not_modelled", json_of_gaps(candidate->spec->not_modelled));
         json_put(entry, "control", json_boolean(i > comparison->policy_count));
         json_put(entry, "difference", i == 0 ? json_null() : of_differences(comparison, i));
         json_put(entry, "workloads", i == 0 ? json_null() : of_effects(comparison, i));
@@ -89,6 +91,8 @@ json_t *json_of_comparison(const Comparison *comparison)
     json_t *object = json_heading("hpasim-compare/1", baseline->example->spec, baseline->example->engine,
                                   baseline->example->seed);
     json_put(object, "seeds", json_count(baseline->seeds));
+    g_autoptr(GArray) gaps = comparison_gaps(comparison);
+    json_put(object, "not_modelled", json_of_gaps(gaps));
     json_put(object, "candidates", candidates);
     json_put(object, "notes", json_sentences(comparison->notes));
     json_put(object, "assumptions", json_sentences(assumptions));

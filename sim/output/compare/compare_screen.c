@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "models/base/round.h"
+#include "sim/output/common/gap_output.h"
 #include "sim/output/common/stat_text.h"
 #include "sim/output/common/tier_output.h"
 #include "sim/output/common/verdict.h"
@@ -68,7 +69,9 @@ static char *headline_by_expectations(const Comparison *comparison)
             break;
         }
     }
-    g_string_append(text, candidate_meets(baseline) ? "." : "; the baseline misses them.");
+    g_string_append(text, candidate_meets(baseline) || gaps_withhold_verdict(baseline->spec)
+                              ? "."
+                              : "; the baseline misses them.");
     return g_string_free(text, FALSE);
 }
 
@@ -128,11 +131,33 @@ static void append_broken(GString *text, const Candidate *candidate)
     }
 }
 
+static char *first_sentences(const Comparison *comparison)
+{
+    g_autoptr(GPtrArray) withheld = g_ptr_array_new();
+    bool any_meets = false;
+    for (size_t i = 0; i < comparison->candidates->len; i++) {
+        const Candidate *candidate = comparison_at(comparison, i);
+        any_meets = any_meets || candidate_meets(candidate);
+        if (gaps_withhold_verdict(candidate->spec)) {
+            g_ptr_array_add(withheld, candidate->name);
+        }
+    }
+    if (withheld->len == 0) {
+        return has_expectations(comparison) ? headline_by_expectations(comparison)
+                                            : headline_by_differences(comparison);
+    }
+    g_autofree char *names = format_list(withheld, MISSES_MOST, "\"");
+    g_autofree char *rest =
+        has_expectations(comparison) && any_meets ? headline_by_expectations(comparison) : NULL;
+    return g_strconcat(VERDICT_UNKNOWN " under ", names, ".", rest ? " Of the others, " : NULL, rest, NULL);
+}
+
 char *compare_headline(const Comparison *comparison)
 {
-    g_autofree char *headline = has_expectations(comparison) ? headline_by_expectations(comparison)
-                                                             : headline_by_differences(comparison);
+    g_autofree char *headline = first_sentences(comparison);
+    g_autoptr(GArray) gaps = comparison_gaps(comparison);
     GString *text = g_string_new(headline);
+    gaps_append_summary(text, gaps);
     for (size_t i = 0; i < comparison->candidates->len; i++) {
         append_broken(text, comparison_at(comparison, i));
     }
@@ -174,7 +199,9 @@ static void draw_stats(Screen *screen, const Comparison *comparison)
         const Candidate *candidate = comparison_at(comparison, i);
         table_add(table, STYLE_PLAIN, "%s", candidate->name);
         add_stats(table, candidate);
-        if (has_expectations(comparison)) {
+        if (gaps_withhold_verdict(candidate->spec)) {
+            table_add(table, STYLE_WARNING, "unknown");
+        } else if (has_expectations(comparison)) {
             table_add(table, candidate_meets(candidate) ? STYLE_GOOD : STYLE_BAD, "%zu of %zu",
                       candidate_seeds_met(candidate), candidate->seeds);
         } else {
@@ -393,7 +420,9 @@ void compare_screen_draw(Screen *screen, const Comparison *comparison)
     const Candidate *baseline = comparison_at(comparison, 0);
     g_autofree char *headline = compare_headline(comparison);
     g_autofree char *setting = verdict_setting(baseline->example);
+    g_autoptr(GArray) gaps = comparison_gaps(comparison);
     screen_verdict(screen, STYLE_BOLD, NULL, headline);
+    gaps_draw(screen, gaps);
     screen_heading(screen, "%s, %zu seed%s", setting, baseline->seeds, plural(baseline->seeds));
     draw_stats(screen, comparison);
     screen_wrap(screen, STYLE_FAINT, 2, "A month is " MONTH_BASIS ".%s", scope_remark(comparison));

@@ -1,3 +1,4 @@
+#include "sim/output/common/gap_output.h"
 #include "sim/output/common/names.h"
 #include "sim/output/common/shared_json.h"
 #include "sim/output/common/stat_text.h"
@@ -153,6 +154,7 @@ static json_t *of_expectations(const GArray *expectations)
         const Expectation *expectation = &g_array_index(expectations, Expectation, i);
         json_t *object = json_of_bound(expectation);
         json_put(object, "met", json_boolean(expectation->met));
+        json_put(object, "unknown", json_boolean(expectation->unknown));
         json_put(object, "within_noise", json_boolean(expectation->within_noise));
         json_put(object, "other_seeds", json_integer(expectation->other_seeds));
         json_put(object, "lowest",
@@ -166,12 +168,26 @@ static json_t *of_expectations(const GArray *expectations)
     return array;
 }
 
+/* The checks are by workload, and `next` is the first that has not been looked at. */
+static json_t *of_verdict(const Result *result, size_t workload, guint *next)
+{
+    const char *word = NULL;
+    for (; *next < result->checks->len && g_array_index(result->checks, Check, *next).workload == workload;
+         ++*next) {
+        word = !g_array_index(result->checks, Check, *next).outcome.met ? "FAIL" : word ? word : "PASS";
+    }
+    return json_text(gaps_withhold(result->spec, &result->spec->workloads[workload]) ? VERDICT_UNKNOWN
+                                                                                     : word);
+}
+
 json_t *json_of_result(const Result *result)
 {
     json_t *workloads = json_object();
+    guint next_check = 0;
     for (size_t i = 0; i < result->workload_count; i++) {
-        json_put(workloads, result->workloads[i].name,
-                 of_workload(&result->workloads[i], &result->spec->workloads[i]));
+        json_t *workload = of_workload(&result->workloads[i], &result->spec->workloads[i]);
+        json_put(workload, "verdict", of_verdict(result, i, &next_check));
+        json_put(workloads, result->workloads[i].name, workload);
     }
     json_t *dependencies = json_object();
     for (size_t i = 0; i < result->dependency_count; i++) {
@@ -190,11 +206,12 @@ json_t *json_of_result(const Result *result)
     return object;
 }
 
-json_t *json_of_check(const Spec *spec, const GPtrArray *findings)
+json_t *json_of_check(const Spec *spec, const GPtrArray *findings, const GArray *gaps)
 {
     json_t *object = json_document("hpasim-check/1");
     json_put(object, "kubernetes", json_sprintf("1.%d", spec->kubernetes.minor));
     json_put(object, "findings", json_of_findings(findings));
+    json_put(object, "not_modelled", json_of_gaps(gaps));
     return object;
 }
 

@@ -11,10 +11,11 @@
 bool run_screen_has_chart(const Spec *spec);
 
 void run_screen_draw(Screen *screen, const Result *result);
-void check_screen_draw(Screen *screen, const Spec *spec, const GPtrArray *findings);
+void check_screen_draw(Screen *screen, const Spec *spec, const GPtrArray *findings, const GArray *gaps,
+                       bool withheld);
 
 json_t *json_of_result(const Result *result);
-json_t *json_of_check(const Spec *spec, const GPtrArray *findings);
+json_t *json_of_check(const Spec *spec, const GPtrArray *findings, const GArray *gaps);
 
 /* In these, `candidate` names the source where there are several; else it is NULL. A timeline's text that is
  * still empty gets the header first. */

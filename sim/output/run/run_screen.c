@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "sim/output/common/gap_output.h"
 #include "sim/output/common/names.h"
 #include "sim/output/common/verdict.h"
 #include "sim/output/common/waterfall.h"
@@ -241,8 +242,14 @@ static void draw_expectations(Screen *screen, const GArray *expectations, size_t
             }
             g_autofree char *subject = verdict_expectation_subject(item);
             g_autofree char *noise = item->within_noise ? verdict_noise(item) : NULL;
-            screen_row(screen, met ? STYLE_GOOD : STYLE_BAD, met ? "met" : "missed", VALUE_COLUMN,
-                       "%s: %s, limit %s%s%s", subject, verdict_expectation_value(item).text,
+            screen_row(screen,
+                       met             ? STYLE_GOOD
+                       : item->unknown ? STYLE_WARNING
+                                       : STYLE_BAD,
+                       met             ? "met"
+                       : item->unknown ? "unknown"
+                                       : "missed",
+                       VALUE_COLUMN, "%s: %s, limit %s%s%s", subject, verdict_expectation_value(item).text,
                        format_stat(item->kind, item->limit).text, noise ? "; " : "", noise ? noise : "");
             shown++;
         }
@@ -263,6 +270,7 @@ static void draw_verdict(Screen *screen, const Result *result)
     if (worst) {
         screen_wrap(screen, STYLE_PLAIN, (int)strlen(verdict.word) + 2, "%s", worst);
     }
+    gaps_draw(screen, result->spec->not_modelled);
 }
 
 static LeftOff draw_stats(Screen *screen, const Result *result, const GPtrArray *ranked, const Layout *layout)
@@ -436,7 +444,8 @@ void run_screen_draw(Screen *screen, const Result *result)
     draw_left_off(screen, result, &left);
 }
 
-void check_screen_draw(Screen *screen, const Spec *spec, const GPtrArray *findings)
+void check_screen_draw(Screen *screen, const Spec *spec, const GPtrArray *findings, const GArray *gaps,
+                       bool withheld)
 {
     static const Verdict VERDICTS[] = {[LEVEL_ERROR] = {"BROKEN", STYLE_BAD, NULL},
                                        [LEVEL_WARNING] = {"WARNING", STYLE_WARNING, NULL},
@@ -451,6 +460,11 @@ void check_screen_draw(Screen *screen, const Spec *spec, const GPtrArray *findin
                         level == LEVEL_ERROR ? "Autoscaling cannot work like this. " : "",
                         spec->workload_count, plural(spec->workload_count), autoscaled,
                         spec->kubernetes.minor, findings->len, plural(findings->len));
-    screen_verdict(screen, VERDICTS[level].style, VERDICTS[level].word, sentence);
+    g_autoptr(GString) text = g_string_new(sentence);
+    gaps_append_summary(text, gaps);
+    const Verdict verdict =
+        withheld && level != LEVEL_ERROR ? (Verdict){VERDICT_UNKNOWN, STYLE_WARNING, NULL} : VERDICTS[level];
+    screen_verdict(screen, verdict.style, verdict.word, text->str);
+    gaps_draw(screen, gaps);
     story_draw_all(screen, findings, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 
 #include "sim/output/common/stat_text.h"
 #include "sim/output/common/verdict.h"
+#include "sim/spec/gaps.h"
 #include "sim/spec/shell.h"
 
 enum {
@@ -53,7 +54,7 @@ static void draw_outcome(const Teller *teller, const FixRun *tried)
 {
     const Result *today = teller->result;
     Block *row = row_new(teller, BLOCK_ROW, STYLE_GOOD, "gives");
-    if (today->expectations->len > 0) {
+    if (today->expectations->len > 0 && !gaps_withhold_verdict(today->spec)) {
         block_add(row, tried->meets ? STYLE_GOOD : STYLE_BAD,
                   "%s%s: ", tried->meets == today->meets ? "still " : "", tried->meets ? "PASS" : "FAIL");
     }

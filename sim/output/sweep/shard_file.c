@@ -5,6 +5,7 @@
 
 #include "sim/input/document/field.h"
 #include "sim/input/document/text_file.h"
+#include "sim/output/common/gap_output.h"
 #include "sim/output/common/tier_output.h"
 
 #define FORMAT_FAMILY "hpasim-share/"
@@ -28,6 +29,9 @@ static json_t *json_of_row(const SweepRow *row)
         json_object_set_new(json, STATS[kind].field,
                             json_pack("[oooo]", json_number_or_null(of.mean), json_number_or_null(of.sd),
                                       json_number_or_null(of.min), json_number_or_null(of.max)));
+    }
+    if (row->withheld) {
+        json_put(json, "unknown", json_true());
     }
     if (row->tiers) {
         json_put(json, "tiers", json_of_tiers(row->tiers));
@@ -56,6 +60,7 @@ void shard_file_append(GString *text, const Sweep *sweep, const Fingerprint *fin
                   json_count(sweep->seed), "seeds", json_count(sweep->seeds), "duration_s", sweep->duration_s,
                   "has_expectations", sweep->has_expectations, "axes", axes, "assumptions",
                   json_sentences(sweep->assumptions), "rows", rows);
+    json_put(json, "not_modelled", json_of_gaps(sweep->not_modelled));
     g_autofree char *line = json_dumps(json, JSON_COMPACT);
     g_assert(line);
     g_string_append(text, line);
@@ -126,6 +131,8 @@ static void read_rows(Sweep *sweep, const Field *rows)
         if (row.index % sweep->shards != sweep->shard) {
             field_fail(&item, "combination %zu belongs to another shard", row.index);
         }
+        const Field unknown = field_get(&item, "unknown");
+        row.withheld = field_bool(&unknown, false);
         row.seeds_met = row.problem ? 0 : read_whole(&item, "seeds_met", 0, (int64_t)sweep->seeds);
         for (size_t column = 0; column < COMPARED_STAT_COUNT; column++) {
             const StatKind kind = COMPARED_STATS[column];
@@ -174,6 +181,14 @@ static Sweep *read_sweep(const Field *root)
     for (size_t i = 0; i < field_count(&assumptions); i++) {
         const Field item = field_at(&assumptions, i);
         g_ptr_array_add(sweep->assumptions, g_strdup(field_string(&item, "")));
+    }
+    const Field gaps = field_get(root, "not_modelled");
+    for (size_t i = 0; i < field_count(&gaps); i++) {
+        const Field item = field_at(&gaps, i);
+        Unmodelled gap = {.workload = field_required_string(&item, "workload")};
+        gap.what = field_required_string(&item, "what");
+        gap.consequence = field_required_string(&item, "consequence");
+        gap_set_add(sweep->not_modelled, &gap);
     }
     read_rows(sweep, &rows);
     return sweep;

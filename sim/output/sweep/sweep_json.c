@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "sim/output/common/gap_output.h"
 #include "sim/output/common/names.h"
 #include "sim/output/common/shared_json.h"
 #include "sim/output/common/tier_output.h"
@@ -15,6 +16,7 @@ static json_t *of_row(const Sweep *sweep, const SweepRow *row)
         return object;
     }
     json_put(object, "meets", json_boolean(sweep_meets(sweep, row)));
+    json_put(object, "unknown", json_boolean(row->withheld));
     json_put(object, "seeds_met", json_count(row->seeds_met));
     json_put_spreads(object, row->of);
     if (row->tiers) {
@@ -48,6 +50,7 @@ void json_append_sweep(GString *text, const Sweep *sweep)
     json_put(head, "duration_s", json_number_or_null(sweep->duration_s));
     json_put(head, "combinations", json_count(sweep->combinations));
     json_put(head, "partial", json_boolean(sweep->rows->len < sweep->combinations));
+    json_put(head, "not_modelled", json_of_gaps(sweep->not_modelled));
     json_put(head, "assumptions", json_sentences(sweep->assumptions));
     json_append(text, head);
     g_string_truncate(text, text->len - strlen("\n}\n"));

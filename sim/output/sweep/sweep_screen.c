@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "sim/output/common/gap_output.h"
 #include "sim/output/common/stat_text.h"
 #include "sim/output/common/tier_output.h"
 #include "sim/output/sweep/sweep_output.h"
@@ -151,7 +152,9 @@ static void add_row(Table *table, const Sweep *sweep, const SweepRow *row, const
         table_add(table, STYLE_PLAIN, "%s",
                   format_duration(tier_stat(row, g_array_index(tiers, Tier, i).name, TIER_P95)).text);
     }
-    if (sweep->has_expectations) {
+    if (sweep->has_expectations && row->withheld) {
+        table_add(table, STYLE_WARNING, "unknown");
+    } else if (sweep->has_expectations) {
         table_add(table, sweep_meets(sweep, row) ? STYLE_GOOD : STYLE_BAD, "%zu/%zu", row->seeds_met,
                   sweep->seeds);
     }
@@ -210,6 +213,7 @@ static void draw_skipped(Screen *screen, const Sweep *sweep)
 void sweep_screen_draw(Screen *screen, const Sweep *sweep)
 {
     draw_verdict(screen, sweep);
+    gaps_draw(screen, sweep->not_modelled);
     draw_table(screen, sweep);
     draw_tiers(screen, sweep);
     draw_skipped(screen, sweep);

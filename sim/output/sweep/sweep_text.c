@@ -1,5 +1,6 @@
 #include "sim/output/sweep/sweep_text.h"
 
+#include "sim/output/common/gap_output.h"
 #include "sim/output/common/names.h"
 
 const StatKind SWEEP_STATS[SWEEP_STAT_COUNT] = {STAT_COST, STAT_P95, STAT_FAILED, STAT_SCALE_EVENTS};
@@ -26,7 +27,7 @@ const SweepRow *sweep_best(const Sweep *sweep)
     return best;
 }
 
-char *sweep_verdict(const Sweep *sweep)
+static char *count_text(const Sweep *sweep)
 {
     const size_t ran = sweep->rows->len - sweep_skipped(sweep);
     const ShortText count = format_number((double)ran);
@@ -42,6 +43,23 @@ char *sweep_verdict(const Sweep *sweep)
     }
     return g_strdup_printf("%s of %s combination%s met the expectations on every seed.",
                            format_number((double)met).text, count.text, plural(ran));
+}
+
+char *sweep_verdict(const Sweep *sweep)
+{
+    size_t withheld = 0;
+    for (size_t i = 0; i < sweep->rows->len; i++) {
+        withheld += sweep_row(sweep, i)->withheld;
+    }
+    g_autofree char *counts = count_text(sweep);
+    GString *text = g_string_new(NULL);
+    if (withheld > 0) {
+        g_string_printf(text, VERDICT_UNKNOWN " for %s. ",
+                        format_count((double)withheld, "combination").text);
+    }
+    g_string_append(text, counts);
+    gaps_append_summary(text, sweep->not_modelled);
+    return g_string_free(text, FALSE);
 }
 
 char *sweep_method(const Sweep *sweep)

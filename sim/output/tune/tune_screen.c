@@ -1,5 +1,6 @@
 /* What `tune` shows in the terminal. Results of the search and of the fresh seeds never share a table. */
 #include "sim/output/common/field_changes.h"
+#include "sim/output/common/gap_output.h"
 #include "sim/output/common/names.h"
 #include "sim/output/common/stat_text.h"
 #include "sim/output/common/verdict.h"
@@ -362,7 +363,11 @@ static void draw_partial(Screen *screen, const Tuning *tuning)
 void tune_screen_draw(Screen *screen, const Tuning *tuning, const Patch *patch, const char *folder)
 {
     g_autofree char *headline = tune_headline(tuning);
-    screen_verdict(screen, tuning->best ? STYLE_BOLD : STYLE_BAD, NULL, headline);
+    const GArray *gaps = tune_today(tuning)->spec->not_modelled;
+    g_autoptr(GString) text = g_string_new(headline);
+    gaps_append_summary(text, gaps);
+    screen_verdict(screen, tuning->best ? STYLE_BOLD : STYLE_BAD, NULL, text->str);
+    gaps_draw(screen, gaps);
     if (tuning->partial) {
         draw_partial(screen, tuning);
         return;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "models/base/digest.h"
+#include "sim/spec/gaps.h"
 
 #define PROGRAM "hpasim " HPASIM_VERSION
 
@@ -143,6 +144,9 @@ static Sweep *interleave(Shard *const *placed, size_t count)
     }
     Sweep *whole = g_steal_pointer(&placed[0]->sweep);
     whole->shards = 1;
+    for (size_t i = 1; i < count; i++) {
+        gap_set_add_all(whole->not_modelled, placed[i]->sweep->not_modelled);
+    }
     g_array_set_size(whole->rows, 0);
     g_array_append_vals(whole->rows, rows, (guint)combinations);
     return whole;

@@ -1,5 +1,6 @@
 #include "sim/study/sweep/sweep.h"
 
+#include "sim/spec/gaps.h"
 #include "sim/spec/limits.h"
 
 static void clear_row(void *row)
@@ -32,6 +33,7 @@ Sweep *sweep_new(GPtrArray *axes, GError **error)
                      .combinations = (size_t)combinations,
                      .shards = 1,
                      .rows = g_array_new(FALSE, TRUE, sizeof(SweepRow)),
+                     .not_modelled = gap_set_new(),
                      .assumptions = g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(sweep->rows, clear_row);
     return sweep;
@@ -41,6 +43,7 @@ void sweep_free(Sweep *sweep)
 {
     g_ptr_array_unref(sweep->axes);
     g_array_unref(sweep->rows);
+    g_array_unref(sweep->not_modelled);
     g_ptr_array_unref(sweep->assumptions);
     g_free(sweep);
 }

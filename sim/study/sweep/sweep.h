@@ -13,6 +13,7 @@ typedef struct {
     size_t index;  /* among all combinations; the last axis changes fastest */
     char *problem; /* why it was skipped, and the rest is void; or NULL */
     size_t seeds_met;
+    bool withheld; /* it has no verdict (gaps.h) */
     Spread of[STAT_KINDS];
     GArray *tiers; /* of Tier, the means over the seeds; NULL if nothing calls */
 } SweepRow;
@@ -29,6 +30,7 @@ typedef struct {
     bool has_expectations;
     bool partial;           /* it was interrupted, and rows are missing */
     GArray *rows;           /* of SweepRow, by rising index; it frees their problems and tiers */
+    GArray *not_modelled;   /* a gap set, over all rows */
     GPtrArray *assumptions; /* sentences, the same in every share; it frees them */
 } Sweep;
 

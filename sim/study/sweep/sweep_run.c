@@ -4,6 +4,7 @@
 
 #include "sim/engine/effort.h"
 #include "sim/engine/run.h"
+#include "sim/spec/gaps.h"
 #include "sim/study/sweep/sweep.h"
 
 enum {
@@ -37,6 +38,7 @@ typedef struct {
     const Survey *survey;
     EngineChoice engine;
     Progress *progress;
+    GMutex *gaps_lock; /* for the sweep's `not_modelled` */
 } Work;
 
 static Spec *resolve(const Sweep *sweep, const Inputs *inputs, size_t index, GError **error)
@@ -126,6 +128,10 @@ static bool run_seeds(const Work *work, size_t index, SweepRow *row, GError **er
         row->of[kind] = stats_spread(by_seed, sweep->seeds, kind);
     }
     row->tiers = tiers_mean(tiers);
+    row->withheld = gaps_withhold_verdict(spec);
+    g_mutex_lock(work->gaps_lock);
+    gap_set_add_all(sweep->not_modelled, spec->not_modelled);
+    g_mutex_unlock(work->gaps_lock);
     row->index = index;
     return true;
 }
@@ -186,7 +192,9 @@ bool sweep_run(Sweep *sweep, const Inputs *inputs, const SweepPlan *plan, GError
     sweep->duration_s = time_to_s(survey.example->duration_ms);
     sweep->has_expectations = has_expectations(survey.example);
 
-    Work work = {sweep, inputs, &survey, flow ? ENGINE_FLOW : ENGINE_REQUESTS, plan->progress};
+    g_auto(GMutex) gaps_lock;
+    g_mutex_init(&gaps_lock);
+    Work work = {sweep, inputs, &survey, flow ? ENGINE_FLOW : ENGINE_REQUESTS, plan->progress, &gaps_lock};
     const size_t count = sweep_shard_size(sweep);
     size_t started;
     g_array_set_size(sweep->rows, (guint)count);

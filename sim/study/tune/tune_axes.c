@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/input/document/yaml_text.h"
+#include "sim/spec/gaps.h"
 #include "sim/spec/tuning_ranges.h"
 
 static Origin origin(void)
@@ -62,7 +63,8 @@ GPtrArray *axes_by_default(const Spec *spec)
 {
     GPtrArray *axes = g_ptr_array_new_with_free_func(axis_free);
     for (size_t i = 0; i < spec->workload_count; i++) {
-        if (!spec->picked || g_str_equal(spec->picked, spec->workloads[i].name)) {
+        if ((!spec->picked || g_str_equal(spec->picked, spec->workloads[i].name)) &&
+            gaps_allow_answer(spec, &spec->workloads[i])) {
             add_workload(axes, spec, &spec->workloads[i]);
         }
     }

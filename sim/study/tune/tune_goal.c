@@ -2,6 +2,7 @@
 
 #include <gsl/gsl_statistics_double.h>
 
+#include "sim/spec/gaps.h"
 #include "sim/spec/services.h"
 
 /* A figure must stay this many standard deviations under its bound. */
@@ -225,7 +226,7 @@ static void judge_guards(GoalVerdict *verdict, const GPtrArray *baseline, const 
 
 GoalVerdict goal_judge(const GPtrArray *baseline, const GPtrArray *runs, double load_scale)
 {
-    GoalVerdict verdict = {.meets = true, .guards_hold = true};
+    GoalVerdict verdict = {.meets = !gaps_withhold_verdict(run_at(runs, 0)->spec), .guards_hold = true};
     for (size_t i = 0; i < run_at(runs, 0)->expectations->len; i++) {
         if (load_scale == 0 || expect_is_about_service(bound_at(runs, 0, i)->kind)) {
             judge_bound(&verdict, runs, i);
