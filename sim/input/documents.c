@@ -114,7 +114,8 @@ bool documents_add(Documents *documents, const Value *objects, bool replace, GEr
     g_autoptr(GHashTable) places = replace && objects ? places_by_label(documents->manifests) : NULL;
     for (size_t i = 0; i < value_count(objects) && !*error; i++) {
         g_autoptr(Manifest) manifest = manifest_new(value_at(objects, i), error);
-        if (!manifest || (manifest->kind->role == ROLE_UNMODELLED && manifest_controller(manifest))) {
+        if (!manifest || (manifest->kind->role == ROLE_UNMODELLED && manifest->kind != &OTHER_KIND &&
+                          manifest_controller(manifest))) {
             continue;
         }
         if (!places || !replace_matches(documents->manifests, places_of(places, manifest->label), manifest)) {

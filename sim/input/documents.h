@@ -38,6 +38,10 @@ void documents_remove(Documents *documents, const Field *labels);
 
 bool documents_link(Documents *documents, GError **error);
 
+/* The autoscaler's reference to its target if that is of a kind that is not modelled, else NULL. Linking
+ * attaches such an autoscaler to nothing. */
+const Value *documents_unmodelled_target(const Documents *documents, const Manifest *autoscaler);
+
 /* The workloads that `name` stands for, as a range of indices: one, or all for "*". Without a name it is the
  * only workload, or else the only autoscaled one. `hint` says how to name one. A mistake goes to `place`. */
 typedef struct {

@@ -6,6 +6,7 @@
 #include "sim/input/document/suggest.h"
 #include "sim/input/manifests/autoscaler_input.h"
 #include "sim/input/manifests/manifest_files.h"
+#include "sim/input/manifests/object_shape.h"
 #include "sim/spec/format.h"
 #include "sim/spec/limits.h"
 
@@ -16,7 +17,8 @@ typedef struct {
 
 static Identity identity_of(const Manifest *manifest)
 {
-    return (Identity){manifest->kind->role, manifest->name, manifest->kind->name, manifest->namespace_name};
+    return (Identity){manifest->kind->role, manifest->name, manifest_kind_name(manifest),
+                      manifest->namespace_name};
 }
 
 static int compare_labels(Identity a, Identity b)
@@ -94,6 +96,15 @@ static void drop_repeats(Documents *documents, GError **error)
 static void fail_missing(const GPtrArray *manifests, const Manifest *from, const Field *reference,
                          const char *kind, const char *name)
 {
+    for (guint i = 0; i < manifests->len; i++) {
+        const Identity given = identity_of(manifests->pdata[i]);
+        if (given.role == ROLE_UNMODELLED && g_str_equal(given.kind, kind) && g_str_equal(given.name, name)) {
+            field_fail(reference,
+                       "%s/%s is of a kind that is not modelled, expected a workload such as a Deployment",
+                       kind, name);
+            return;
+        }
+    }
     void **elsewhere = find_workload(manifests, kind, name, NULL);
     if (elsewhere) {
         field_fail(reference, "%s/%s is in the namespace %s, expected it in %s", kind, name,
@@ -206,6 +217,39 @@ static void tell_apart(GPtrArray *workloads, bool by_namespace)
     g_ptr_array_sort(workloads, compare_workloads);
 }
 
+static bool is_unmodelled_workload(const Manifest *manifest)
+{
+    return manifest->kind->role == ROLE_UNMODELLED && object_is_workload(manifest->object);
+}
+
+const Value *documents_unmodelled_target(const Documents *documents, const Manifest *autoscaler)
+{
+    const GPtrArray *manifests = documents->manifests;
+    const char *key = autoscaler->kind->target_key;
+    const Value *reference = key ? value_get(value_get(autoscaler->object, "spec"), key) : NULL;
+    const char *kind = value_string(value_get(reference, "kind"));
+    const char *name = value_string(value_get(reference, "name"));
+    if (!kind || !*kind || !name || find_workload(manifests, kind, name, autoscaler->namespace_name)) {
+        return NULL;
+    }
+    const Identity wanted = {ROLE_UNMODELLED, name, kind, autoscaler->namespace_name};
+    void **given = bsearch(&wanted, manifests->pdata, manifests->len, sizeof(void *), compare_loosely);
+    if (given && is_unmodelled_workload(*given)) {
+        return reference;
+    }
+    /* A slip in a known kind is a mistake, and so is a kind without replicas, except for a VPA. */
+    const ManifestKind *known;
+    for (size_t i = 0; (known = manifest_kind_at(i)); i++) {
+        if (known->role == ROLE_WORKLOAD
+                ? g_ascii_strcasecmp(kind, known->name) == 0 ||
+                      suggest_nearest(kind, FIELD_WORDS(known->name))
+                : g_str_equal(kind, known->name) && g_str_equal(key, "scaleTargetRef")) {
+            return NULL;
+        }
+    }
+    return reference;
+}
+
 static void attach_autoscalers(Documents *documents, GError **error)
 {
     g_autoptr(GHashTable) workload_of = g_hash_table_new(NULL, NULL);
@@ -215,7 +259,8 @@ static void attach_autoscalers(Documents *documents, GError **error)
     }
     for (guint i = 0; i < documents->manifests->len && !*error; i++) {
         Manifest *manifest = documents->manifests->pdata[i];
-        if (manifest->kind->role != ROLE_AUTOSCALER) {
+        if (manifest->kind->role != ROLE_AUTOSCALER ||
+            (documents->workloads->len > 0 && documents_unmodelled_target(documents, manifest))) {
             continue;
         }
         const Manifest *target = follow(documents->manifests, manifest, manifest->kind->target_key, error);

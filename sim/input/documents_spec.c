@@ -1,7 +1,9 @@
 #include "sim/input/documents_spec.h"
 
+#include "sim/input/documents_gaps.h"
 #include "sim/input/manifests/autoscaler_input.h"
 #include "sim/input/manifests/daemon_sets.h"
+#include "sim/input/manifests/pod_validation.h"
 #include "sim/input/scenario/scenario.h"
 #include "sim/spec/format.h"
 #include "sim/spec/limits.h"
@@ -19,12 +21,27 @@ static void keep(Spec *spec, const Value *value)
 /* Reads an object into each of `home_count` namespaces, or once if there are none. */
 static void read_manifest(Reading reading, size_t home_count, GError **error)
 {
+    const Manifest *given = reading.manifest;
+    /* Knative's webhook has rules and defaults of its own. */
+    const bool has_pods =
+        given->kind->role == ROLE_DAEMON || (given->kind->role == ROLE_WORKLOAD && !given->kind->setting);
+    const Manifest *pod_owner = given->template_owner ? given->template_owner : given;
+    g_autoptr(Manifest) mended = has_pods ? pod_validation_mend(reading.spec, pod_owner) : NULL;
+    Manifest with_mended_pod;
+    if (mended) {
+        with_mended_pod = pod_owner == given ? *mended : *given;
+        with_mended_pod.template_owner = pod_owner == given ? &with_mended_pod : mended;
+        reading.manifest = &with_mended_pod;
+    }
     const Manifest *manifest = reading.manifest;
     const Field object = manifest_field(manifest, error);
     g_autoptr(GPtrArray) unmodelled = g_ptr_array_new();
     reading.unmodelled = unmodelled;
     keep(reading.spec, manifest->object);
     manifest->kind->read(&reading, &object);
+    if (has_pods && !*error) {
+        pod_validation_check(&reading.spec->kubernetes, pod_owner, error);
+    }
     for (size_t i = 1; i < home_count; i++) {
         reading.home++;
         g_ptr_array_set_size(unmodelled, 0);
@@ -261,5 +278,6 @@ Spec *documents_to_spec(const Documents *documents, const SpecBasis *basis, GErr
         autoscaler_inputs_check_pod(&spec->workloads[i], error);
     }
     scenario_complete(spec, &scenario, basis->baseline);
+    documents_find_gaps(documents, spec);
     return *error ? NULL : g_steal_pointer(&spec);
 }

@@ -125,6 +125,9 @@ static void append_inputs(GString *command, const InputOptions *inputs)
     append_flag(command, "--duration", inputs->duration);
     append_flag(command, "--kubernetes", inputs->kubernetes);
     append_flag(command, "--feature-gates", inputs->feature_gates);
+    for (char **name = inputs->ignored; name && *name; name++) {
+        append_flag(command, "--ignore", *name);
+    }
     for (char **setting = inputs->settings; setting && *setting; setting++) {
         append_flag(command, "--set", *setting);
     }

@@ -1,5 +1,7 @@
 #include "sim/study/compare_workloads.h"
 
+#include "sim/spec/gaps.h"
+
 static EffectKind judge(const Difference *of, size_t seeds)
 {
     static const StatKind JUDGED[] = {STAT_COST, STAT_P95, STAT_FAILED};
@@ -30,5 +32,10 @@ WorkloadEffect comparison_effect(const Comparison *comparison, size_t candidate,
                                 : (Difference){CHANGE_UNKNOWN, NAN, NAN};
     }
     effect.kind = after ? judge(effect.of, baseline->seeds) : EFFECT_REMOVED;
+    const Spec *changed = comparison_at(comparison, candidate)->spec;
+    if (after && (gaps_withhold(baseline->spec, &baseline->spec->workloads[workload]) ||
+                  gaps_withhold(changed, spec_workload_named(changed, name)))) {
+        effect.kind = EFFECT_UNKNOWN;
+    }
     return effect;
 }

@@ -134,15 +134,41 @@ static TimeMs read_pre_stop(Reading *reading, const Field *hook, const char *con
     return at_zero_ms;
 }
 
+/* A container is not ready before its postStart hook has returned. */
+static void read_post_start(Reading *reading, const Field *hook)
+{
+    if (!field_present(hook)) {
+        return;
+    }
+    require_one_handler(hook, "sleep");
+    bool only_sleeps;
+    const double sleep_s = value_number(value_get(value_get(hook->value, "sleep"), "seconds")) +
+                           seconds_asleep(value_get(value_get(hook->value, "exec"), "command"), &only_sleeps);
+    if (reading->workload && sleep_s > 0) {
+        spec_not_modelled(reading->spec, reading->workload->name, "postStart",
+                          "the hook's sleep does not delay readiness; count it in app.startup");
+    } else {
+        reading_leave_out(reading, hook);
+    }
+}
+
+static void read_restart_rules(Reading *reading, const Field *container, ContainerRole role)
+{
+    const char *policy = value_string(value_get(container->value, "restartPolicy"));
+    const bool has_rules = value_count(value_get(container->value, "restartPolicyRules")) > 0;
+    const bool may_stay_down =
+        g_strcmp0(policy, "Never") == 0 || (role == CONTAINER_REGULAR && g_strcmp0(policy, "OnFailure") == 0);
+    if (reading->workload && role != CONTAINER_INIT && (has_rules || may_stay_down)) {
+        spec_not_modelled(reading->spec, reading->workload->name, "container restartPolicy",
+                          "a container that ends is always restarted, alone");
+    }
+}
+
 static void leave_out_the_rest(Reading *reading, const Field *container)
 {
-    const Field lifecycle = field_get(container, "lifecycle");
     const Field resources = field_get(container, "resources");
-    const Field left_out[] = {field_get(&lifecycle, "postStart"), field_get(&resources, "claims"),
-                              field_get(container, "restartPolicyRules")};
-    for (size_t i = 0; i < G_N_ELEMENTS(left_out); i++) {
-        reading_leave_out(reading, &left_out[i]);
-    }
+    const Field claims = field_get(&resources, "claims");
+    reading_leave_out(reading, &claims);
     const Field ports = field_get(container, "ports");
     for (size_t i = 0; i < field_count(&ports); i++) {
         const Field port = field_at(&ports, i);
@@ -163,9 +189,7 @@ Container container_manifest_read(Reading *reading, const Field *container, bool
                       .role = !init      ? CONTAINER_REGULAR
                               : restarts ? CONTAINER_SIDECAR
                                          : CONTAINER_INIT};
-    if (!init && !restarts) {
-        reading_leave_out(reading, &restart);
-    }
+    read_restart_rules(reading, container, read.role);
     const Field resources = field_get(container, "resources");
     container_manifest_resources(reading, &resources, &read.requests, &read.limits);
     read.startup = read_probe(reading, container, "startupProbe", read.role);
@@ -174,6 +198,8 @@ Container container_manifest_read(Reading *reading, const Field *container, bool
     const Field lifecycle = field_get(container, "lifecycle");
     const Field pre_stop = field_get(&lifecycle, "preStop");
     read.pre_stop_ms = read_pre_stop(reading, &pre_stop, read.name);
+    const Field post_start = field_get(&lifecycle, "postStart");
+    read_post_start(reading, &post_start);
     leave_out_the_rest(reading, container);
     return read;
 }

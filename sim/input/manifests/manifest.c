@@ -5,6 +5,7 @@
 #include "sim/input/document/suggest.h"
 #include "sim/input/document/value_path.h"
 #include "sim/input/manifests/autoscaler_input.h"
+#include "sim/input/manifests/object_shape.h"
 
 enum {
     LONGEST_LABEL = 63,
@@ -80,7 +81,7 @@ static const ManifestKind *find_kind(const Field *object)
         }
     }
     refuse_near_miss(&version, &kind);
-    return NULL;
+    return field_ok(object) && object_bears_on_scaling(object->value) ? &OTHER_KIND : NULL;
 }
 
 const char *manifest_read_name(const Field *field, bool dots)
@@ -116,7 +117,7 @@ static void read_identity(Manifest *manifest, GError **error)
     }
     const bool named = *field_string(&namespace_name, "") != '\0';
     if (named) {
-        manifest->namespace_name = manifest->kind->role == ROLE_ROUTING
+        manifest->namespace_name = manifest->kind->role == ROLE_ROUTING || manifest->kind == &OTHER_KIND
                                        ? value_string(namespace_name.value)
                                        : manifest_read_name(&namespace_name, false);
     }
@@ -151,7 +152,7 @@ Manifest *manifest_new(const Value *object, GError **error)
     manifest->object = value_ref(object);
     manifest->written = value_ref(object);
     read_identity(manifest, error);
-    manifest->label = g_strconcat(kind->name, "/", manifest->name, NULL);
+    manifest->label = g_strconcat(manifest_kind_name(manifest), "/", manifest->name, NULL);
     if (kind->convert && field_ok(&root)) {
         convert(manifest, error);
     }
@@ -176,6 +177,12 @@ void manifest_free(Manifest *manifest)
     g_free(manifest->label);
     g_free(manifest->converted_from);
     g_free(manifest);
+}
+
+const char *manifest_kind_name(const Manifest *manifest)
+{
+    return manifest->kind == &OTHER_KIND ? value_string(value_get(manifest->object, "kind"))
+                                         : manifest->kind->name;
 }
 
 Field manifest_field(const Manifest *manifest, GError **error)

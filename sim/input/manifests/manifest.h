@@ -18,7 +18,7 @@ typedef enum {
     ROLE_PRIORITY_CLASS,
     ROLE_CONFIG,     /* defaults for the kinds that name it */
     ROLE_ROUTING,    /* leads requests to pods; looked at only on the way to a workload that scales to zero */
-    ROLE_UNMODELLED, /* only listed under assumptions */
+    ROLE_UNMODELLED, /* a gap, or only an assumption (documents_gaps.h) */
 } ManifestRole;
 
 typedef struct Manifest Manifest;
@@ -64,7 +64,10 @@ static inline bool manifest_role_is_lenient(ManifestRole role)
 extern const ManifestKind BUILT_IN_KINDS[];
 extern const size_t BUILT_IN_KIND_COUNT;
 
-/* Those, and then the autoscalers'. NULL past the last. */
+/* Stands for any other kind whose object bears on scaling by its shape. */
+extern const ManifestKind OTHER_KIND;
+
+/* The built-in ones, and then the autoscalers'. NULL past the last. */
 const ManifestKind *manifest_kind_at(size_t index);
 
 struct Manifest {
@@ -83,6 +86,9 @@ Manifest *manifest_new(const Value *object, GError **error);
 Manifest *manifest_copy(const Manifest *manifest);
 void manifest_free(Manifest *manifest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_free)
+
+/* As it is written, also for OTHER_KIND. */
+const char *manifest_kind_name(const Manifest *manifest);
 
 Field manifest_field(const Manifest *manifest, GError **error);
 

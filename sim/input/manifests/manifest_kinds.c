@@ -52,3 +52,5 @@ const ManifestKind BUILT_IN_KINDS[] = {
 };
 
 const size_t BUILT_IN_KIND_COUNT = G_N_ELEMENTS(BUILT_IN_KINDS);
+
+const ManifestKind OTHER_KIND = {.name = "object", .role = ROLE_UNMODELLED};

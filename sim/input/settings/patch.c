@@ -86,6 +86,17 @@ static bool is_changed(const Manifest *manifest)
     return !value_equal(before, manifest->object);
 }
 
+/* The live object has a defaulted `rollingUpdate`, which the API server refuses beside this type. */
+static void unset_rolling_update(Value *spec, const char *key, const char *type)
+{
+    const Value *strategy = value_get(spec, key);
+    if (g_strcmp0(value_string(value_get(strategy, "type")), type) == 0) {
+        Value *whole = value_copy(strategy);
+        value_put(whole, "rollingUpdate", value_new_null(value_origin(strategy)));
+        value_put(spec, key, whole);
+    }
+}
+
 static ObjectPatch *object_patch_new(const Manifest *manifest)
 {
     const bool current = has_version(manifest->written, manifest->kind->api_version);
@@ -94,7 +105,12 @@ static ObjectPatch *object_patch_new(const Manifest *manifest)
     const Value *after = own ? own : manifest->object;
     Value *changes = pick(after, FIELD_WORDS("apiVersion", "kind"));
     value_put(changes, "metadata", pick(value_get(after, "metadata"), FIELD_WORDS("name", "namespace")));
-    value_put(changes, "spec", difference(value_get(manifest->written, "spec"), value_get(after, "spec")));
+    g_autoptr(Value) differing =
+        (Value *)difference(value_get(manifest->written, "spec"), value_get(after, "spec"));
+    Value *spec = value_copy(differing);
+    unset_rolling_update(spec, "strategy", "Recreate");
+    unset_rolling_update(spec, "updateStrategy", "OnDelete");
+    value_put(changes, "spec", spec);
 
     ObjectPatch *patch = g_new0(ObjectPatch, 1);
     patch->label = g_strdup(manifest->label);

@@ -89,6 +89,23 @@ static void set_autoscaler(const Setting *setting)
     }
 }
 
+/* The API server refuses `rollingUpdate` beside a strategy that does not roll. */
+static void drop_rolling_update(Manifest *manifest, const Setting *setting)
+{
+    const char *type = value_string(setting->field->value);
+    const char *strategy =
+        g_str_equal(setting->rest, "strategy.type") && g_strcmp0(type, "Recreate") == 0 ? "strategy"
+        : g_str_equal(setting->rest, "updateStrategy.type") && g_strcmp0(type, "OnDelete") == 0
+            ? "updateStrategy"
+            : NULL;
+    if (strategy && value_get(value_get(value_get(manifest->object, "spec"), strategy), "rollingUpdate")) {
+        g_autofree char *path = g_strconcat(strategy, ".rollingUpdate", NULL);
+        g_autoptr(Value) null = value_new_null(value_origin(setting->field->value));
+        const Field unset = field_root(null, NULL, setting->field->error);
+        manifest_set(manifest, path, &unset);
+    }
+}
+
 static void set_workload(const Setting *setting)
 {
     refuse_relinking(setting, "workloadRef");
@@ -96,6 +113,7 @@ static void set_workload(const Setting *setting)
         Manifest *manifest = workload_at(setting, i)->manifest;
         manifest_set(starts_with_key(setting->rest, "template") ? manifest->template_owner : manifest,
                      setting->rest, setting->field);
+        drop_rolling_update(manifest, setting);
     }
 }
 
