@@ -15,18 +15,6 @@ int32_t keda_resting_replicas(const KedaRules *rules)
     return rules->has_idle ? rules->idle_replicas : rules->min_replicas;
 }
 
-KedaActivity keda_poll_trigger(KedaPoll *poll, const KedaRules *rules, double value, double activation,
-                               int64_t failures)
-{
-    KedaActivity activity = value > activation ? KEDA_ACTIVE : KEDA_INACTIVE;
-    if (isnan(value)) {
-        activity = keda_in_fallback(&rules->fallback, failures) ? KEDA_IN_FALLBACK : KEDA_FAILED;
-    }
-    poll->active |= activity == KEDA_ACTIVE || activity == KEDA_IN_FALLBACK;
-    poll->error |= activity == KEDA_FAILED;
-    return activity;
-}
-
 static KedaRule rule_when_active(const KedaRules *rules, const KedaPoll *poll)
 {
     if (poll->replicas == 0 || (rules->has_idle && poll->replicas < rules->min_replicas)) {
@@ -76,7 +64,7 @@ KedaDecision keda_poll(KedaState *state, const KedaRules *rules, const KedaPoll 
 
 bool keda_in_fallback(const KedaFallback *fallback, int64_t failures)
 {
-    return fallback->enabled && failures > fallback->failure_threshold;
+    return fallback->enabled && !fallback->inert && failures > fallback->failure_threshold;
 }
 
 int32_t keda_fallback_replicas(const KedaFallback *fallback, int32_t replicas)
@@ -86,6 +74,7 @@ int32_t keda_fallback_replicas(const KedaFallback *fallback, int32_t replicas)
         [KEDA_FALLBACK_CURRENT] = replicas,
         [KEDA_FALLBACK_CURRENT_IF_HIGHER] = MAX(replicas, fallback->replicas),
         [KEDA_FALLBACK_CURRENT_IF_LOWER] = MIN(replicas, fallback->replicas),
+        [KEDA_FALLBACK_FORMULA] = fallback->replicas,
     };
     return wanted[fallback->behavior];
 }
@@ -97,7 +86,7 @@ double keda_fallback_value(double threshold, int32_t wanted, int32_t sharers)
 
 double keda_kafka_lag(double lag, double threshold, int32_t partitions, bool even)
 {
-    if (even && lag > 0) {
+    if (even) {
         int32_t consumers = 1;
         while (consumers < partitions && (partitions % consumers != 0 || consumers * threshold < lag)) {
             consumers++;

@@ -13,10 +13,12 @@ typedef enum {
     KEDA_FALLBACK_CURRENT,
     KEDA_FALLBACK_CURRENT_IF_HIGHER,
     KEDA_FALLBACK_CURRENT_IF_LOWER,
+    KEDA_FALLBACK_FORMULA, /* the trigger is nil in the formula */
 } KedaFallbackBehavior;
 
 typedef struct {
     bool enabled;
+    bool inert; /* it never starts, as scalingModifiers.target is not written as an integer */
     int32_t failure_threshold, replicas;
     KedaFallbackBehavior behavior;
 } KedaFallback;
@@ -49,6 +51,7 @@ typedef enum {
     KEDA_ACTIVE,
     KEDA_FAILED,
     KEDA_IN_FALLBACK,
+    KEDA_NIL,
 } KedaActivity;
 
 /* The rule that a poll came to. */
@@ -63,6 +66,7 @@ typedef enum {
     KEDA_RULE_SCALE_IN_PAUSED,
     KEDA_RULE_RAISE_TO_MINIMUM,
     KEDA_RULE_STAY_INACTIVE,
+    KEDA_RULE_UNBUILT, /* a scaler cannot connect, so nothing is read */
 } KedaRule;
 
 typedef struct {
@@ -73,10 +77,6 @@ typedef struct {
 } KedaDecision;
 
 KedaRules keda_default_rules(void);
-
-/* Adds one trigger to a poll. `value` is NAN if it could not be read, for the `failures`th time in a row. */
-KedaActivity keda_poll_trigger(KedaPoll *poll, const KedaRules *rules, double value, double activation,
-                               int64_t failures);
 
 /* A trigger that pushes its activity calls this between polls too. */
 KedaDecision keda_poll(KedaState *state, const KedaRules *rules, const KedaPoll *poll);

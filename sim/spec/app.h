@@ -70,7 +70,15 @@ typedef enum {
     SIGNAL_LATENCY,            /* the mean, in seconds */
     SIGNAL_SCRIPT,
     SIGNAL_SCHEDULE, /* a KEDA cron trigger's, which is never collected */
+    SIGNAL_FORMULA,  /* KEDA's composite metric, whose terms are collected */
 } Signal;
+
+/* How the pods' values make one for the workload. */
+typedef enum {
+    OVER_PODS_USUAL, /* the mean of a utilization or a latency, else the sum */
+    OVER_PODS_MEAN,
+    OVER_PODS_SUM,
+} OverPods;
 
 /* What a custom or external metric measures, and how it is collected. */
 typedef struct {
@@ -79,6 +87,8 @@ typedef struct {
     double scale;            /* the metric per unit of the signal, such as 1000 for a latency in ms */
     TimeMs scrape_period_ms; /* 0: read afresh whenever it is asked for */
     TimeMs window_ms;        /* of a rate or a latency */
+    OverPods over_pods;
+    bool counts_slots; /* a guessed utilization that has yet to be scaled by the workers */
     bool needs_pods;
     bool waiting_only; /* a backlog without the jobs that are being worked on */
     bool assumed;      /* the user did not say what it measures */

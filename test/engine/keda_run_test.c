@@ -268,3 +268,143 @@ Test(keda_run, a_settled_start_has_no_more_consumers_than_partitions)
                         .duration = "1m"});
     cr_expect_eq(played_at(run, 0)->replicas, 3);
 }
+
+#define FORMULA(text, more)                                                                                  \
+    SCALED(                                                                                                  \
+        "advanced: {scalingModifiers: {formula: '" text "', target: '1'}}, triggers: ["                      \
+        "{type: prometheus, name: a, metadata: {threshold: '1', query: 'sum(rate(requests[1m]))'}}, " more   \
+        "]")
+#define WINDOW                                                                                               \
+    "{type: cron, name: b, metadata: {timezone: UTC, start: '5 * * * *', end: '9 * * * *', "                 \
+    "desiredReplicas: '7'}}"
+
+Test(keda_run, a_formula_reads_all_its_triggers)
+{
+    /* 70 / 20 asks for 4 pods from the start, and the window for 7 more. */
+    g_autoptr(Played) run = play((SmallRun){.manifests = FORMULA("a / 20 + b", WINDOW), .app = "load = 70"});
+    cr_expect_eq(played_at(run, 0)->replicas, 4);
+    cr_expect_eq(played_at(run, 500)->replicas, 11);
+    g_autoptr(Played) replaced = play((SmallRun){
+        .manifests = FORMULA("a / 20 + b", WINDOW),
+        .app = "load = 1, start = 1, metrics = { ['composite-metric'] = function() return 3 end }"});
+    cr_expect_eq(played_at(replaced, 500)->replicas, 3);
+}
+
+Test(keda_run, a_formula_drops_the_trigger_of_a_container)
+{
+    g_autoptr(Spec) spec = spec_from_text(
+        WEB FORMULA("a", "{type: cpu, metricType: Utilization, metadata: {value: '50', containerName: app}}"),
+        NULL, NULL);
+    const HpaSpec *hpa = &spec->workloads[0].hpas[0].spec;
+    cr_expect_eq(hpa->metric_count, 1);
+    cr_expect(strstr(hpa->metrics[0].selector, "{scaledobject.keda.sh/name: web,}"));
+}
+
+#define ADD_ON(annotations, spec)                                                                            \
+    "---\n{apiVersion: http.keda.sh/v1alpha1, kind: HTTPScaledObject, metadata: {name: web, "                \
+    "annotations: {" annotations "}}, spec: {scaleTargetRef: {name: web}, " spec "}}\n"
+
+Test(keda_run, what_is_not_understood_withholds_the_verdict)
+{
+    const struct {
+        const char *manifests;
+        guint gaps;
+    } cases[] = {
+        {WEB FORMULA("a + b", WINDOW), 0},
+        {WEB FORMULA("[a, b] | sum()", WINDOW), 1},
+        {WEB QUERY("sum(rate(requests[2m])) / count(up)"), 1},
+        {WEB QUERY("avg(DCGM_FI_DEV_GPU_UTIL)"), 1},
+        {WEB SCALED("triggers: [{type: kafka, metadata: {excludePersistentLag: 'true'}}]"), 1},
+        {WEB SCALED(SQS("scaleOnDelayed: 'true'")), 0},
+        {WEB ADD_ON("", "timeouts: {responseHeader: 500ms}"), 1},
+        {WEB ADD_ON("", "timeouts: {responseHeader: 1h}"), 0},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Spec) spec = spec_from_text(cases[i].manifests, NULL, NULL);
+        cr_expect_eq(spec->not_modelled->len, cases[i].gaps, "case %zu", i);
+    }
+}
+
+#define EXTERNAL(name)                                                                                       \
+    "---\n{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}, spec: "         \
+    "{scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxReplicas: 3, metrics: [{type: " \
+    "External, "                                                                                             \
+    "external: {metric: {name: " name "}, target: {type: AverageValue, averageValue: 5}}}]}}"
+
+Test(keda_run, shares_and_slots_are_bounded)
+{
+    const struct {
+        const char *manifests;
+        double most; /* of one pod with 16 workers */
+        OverPods over;
+    } cases[] = {
+        {WEB QUERY("avg(vllm:gpu_cache_usage_perc)"), 1, OVER_PODS_MEAN},
+        {WEB QUERY("100 * avg(vllm:kv_cache_usage_perc)"), 100, OVER_PODS_MEAN},
+        {WEB QUERY("sum(DCGM_FI_DEV_GPU_UTIL{pod=~\"web.*\"})"), 100, OVER_PODS_SUM},
+        {WEB QUERY("sum(vllm:num_requests_running)"), 16, OVER_PODS_SUM},
+        {WEB QUERY("avg(phpfpm_active_processes)"), 16, OVER_PODS_MEAN},
+        {WEB EXTERNAL("busy_workers"), 16, OVER_PODS_SUM},
+        {WEB EXTERNAL("gpu_duty_cycle"), 100, OVER_PODS_MEAN},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Spec) spec = spec_from_text(cases[i].manifests, NULL, TEXT_LIST("app.workers=16"));
+        const MetricSource *source = spec->workloads[0].hpas[0].sources;
+        cr_expect(source->signal == SIGNAL_WORKER_UTILIZATION && source->scale == cases[i].most &&
+                      source->over_pods == cases[i].over,
+                  "case %zu", i);
+        cr_expect(spec_assumes(spec, "workers that are busy") && spec->not_modelled->len == 0, "case %zu", i);
+    }
+}
+
+Test(keda_run, options_of_scalers)
+{
+    const struct {
+        const char *manifests;
+        int32_t partitions;
+        int64_t target;
+    } cases[] = {
+        {WEB SCALED("triggers: [{type: kafka, metadata: {topic: t, partitionLimitation: '1,2, 10-12,11'}}]"),
+         5, 10},
+        {WEB SCALED(
+             "triggers: [{type: kafka, metadata: {topic: t, partitionLimitation: '2-9', partitions: '6'}}]"),
+         4, 10},
+        {WEB SCALED(
+             "triggers: [{type: kafka, metadata: {topic: t, partitions: '6', allowIdleConsumers: 'true', "
+             "ensureEvenDistributionOfPartitions: 'true'}}]"),
+         6, 10},
+        {WEB SCALED("triggers: [{type: azure-servicebus, metadata: {queueLength: '50'}}]"), 0, 5},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Spec) spec = spec_from_text(cases[i].manifests, NULL, NULL);
+        cr_expect_eq(spec->workloads[0].keda->triggers[0].partitions, cases[i].partitions, "case %zu", i);
+        cr_expect_eq(spec->workloads[0].hpas[0].spec.metrics[0].target, cases[i].target * 1000, "case %zu",
+                     i);
+    }
+}
+
+Test(keda_run, the_add_on_passes_on_annotations_and_prefers_the_failover_timeout)
+{
+    g_autoptr(Spec) spec = spec_from_text(
+        WEB ADD_ON("autoscaling.keda.sh/paused-replicas: '2'",
+                   "timeouts: {conditionWait: 5s}, coldStartTimeoutFailoverRef: {timeoutSeconds: 12}"),
+        NULL, NULL);
+    cr_expect(spec->workloads[0].keda->paused && spec->workloads[0].keda->paused_replicas == 2);
+    cr_expect_eq(spec->workloads[0].add_on.hold_ms, 12000);
+}
+
+Test(keda_run, a_scaler_that_cannot_connect_never_falls_back)
+{
+    g_autoptr(Played) run = play((SmallRun){
+        .manifests =
+            SCALED("fallback: {failureThreshold: 3, replicas: 4}, triggers: [{type: redis, metadata: {}}]"),
+        .app = "load = 0",
+        .scenario = "events = { { at = 60, metrics_outage = '5m' } }"});
+    cr_expect_eq(played_at(run, 300)->replicas, 0);
+}
+
+Test(keda_run, activation_compares_the_unrounded_value)
+{
+    g_autoptr(Played) run =
+        play((SmallRun){.manifests = SCALED(ON_M("AverageValue", "threshold: '10'")), .app = FIXED(0.0004)});
+    cr_expect_eq(played_at(run, 590)->replicas, 1);
+}

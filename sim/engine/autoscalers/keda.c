@@ -9,15 +9,13 @@
 typedef struct {
     Collector *collector; /* of an external trigger */
     CronPhase phase;      /* of a cron trigger */
-    int64_t failures;     /* in a row */
-    bool has_polled;
-    double polled;
 } TriggerState;
 
 typedef struct {
     Workload *workload;
-    KedaState state;
-    GArray *triggers; /* of TriggerState */
+    KedaHandler *handler;
+    KedaTriggerList list; /* the triggers that it reads */
+    GArray *triggers;     /* of TriggerState */
     Timer timer;
 } KedaAdapter;
 
@@ -42,10 +40,11 @@ static int64_t now_unix_s(const Workload *workload)
 }
 
 /* NAN if the source does not answer. */
-static double read_trigger(const KedaAdapter *adapter, size_t index)
+static double read_trigger(void *context, size_t index)
 {
+    const KedaAdapter *adapter = context;
     const Workload *workload = adapter->workload;
-    const KedaTrigger *trigger = &workload->spec->keda->triggers[index];
+    const KedaTrigger *trigger = &adapter->list.triggers[index];
     TriggerState *state = state_of(adapter, index);
     if (trigger->kind == KEDA_TRIGGER_CRON) {
         if (now_unix_s(workload) >= state->phase.until_unix_s) {
@@ -55,59 +54,32 @@ static double read_trigger(const KedaAdapter *adapter, size_t index)
     }
     const double value = collector_read(state->collector);
     if (isnan(value) && collector_is_down(state->collector)) {
-        state->failures++;
         return NAN;
     }
-    /* A query that finds no series is a 0 to KEDA, and so is a negative value. */
-    state->failures = 0;
-    return isnan(value) ? 0 : fmax((double)collector_to_milli(value) / 1000, 0);
+    return isnan(value) && !trigger->fails_on_null ? 0 : value; /* the query found no series */
 }
 
-static bool falls_back(const KedaAdapter *adapter)
+static KedaInput input_now(KedaAdapter *adapter)
 {
-    bool any = false;
-    for (guint i = 0; i < adapter->triggers->len; i++) {
-        any |=
-            keda_in_fallback(&adapter->workload->spec->keda->rules.fallback, state_of(adapter, i)->failures);
-    }
-    return any;
+    const Workload *workload = adapter->workload;
+    return (KedaInput){.read = read_trigger,
+                       .context = adapter,
+                       .now_ms = workload_now_ms(workload),
+                       .replicas = workload->replicas,
+                       .ready = workload->stats.ready};
 }
 
 /* `steps` may be NULL, here and below. */
-static void apply(KedaAdapter *adapter, KedaPoll poll, GArray *steps)
+static void apply(const KedaAdapter *adapter, const KedaDecision *decision, GArray *steps)
 {
-    Workload *workload = adapter->workload;
-    const KedaRules *rules = &workload->spec->keda->rules;
-    poll.now_ms = workload_now_ms(workload);
-    poll.replicas = workload->replicas;
-    const KedaDecision decision = keda_poll(&adapter->state, rules, &poll);
     if (steps) {
-        keda_steps_decision(steps, rules, &decision);
+        keda_steps_decision(steps, &adapter->handler->rules, decision);
     }
-    autoscaler_decide(workload, (Decision){.by = &KEDA_AUTOSCALER,
-                                           .after = decision.replicas,
-                                           .mode = falls_back(adapter) ? DECISION_FALLBACK : DECISION_USUAL});
-}
-
-static KedaPoll poll_triggers(const KedaAdapter *adapter, GArray *steps)
-{
-    const WorkloadSpec *spec = adapter->workload->spec;
-    const KedaSpec *keda = spec->keda;
-    KedaPoll poll = {0};
-    for (size_t i = 0; i < keda->trigger_count; i++) {
-        TriggerState *state = state_of(adapter, i);
-        KedaActivity activity = KEDA_INACTIVE;
-        if (keda->triggers[i].kind != KEDA_TRIGGER_RESOURCE) {
-            state->polled = read_trigger(adapter, i);
-            state->has_polled = true;
-            activity = keda_poll_trigger(&poll, &keda->rules, state->polled, keda->triggers[i].activation,
-                                         state->failures);
-        }
-        if (steps) {
-            keda_steps_trigger(steps, spec, (KedaReading){i, state->polled, state->failures}, activity);
-        }
-    }
-    return poll;
+    autoscaler_decide(
+        adapter->workload,
+        (Decision){.by = &KEDA_AUTOSCALER,
+                   .after = decision->replicas,
+                   .mode = keda_handler_falls_back(adapter->handler) ? DECISION_FALLBACK : DECISION_USUAL});
 }
 
 static void hold_paused(Workload *workload, GArray *steps)
@@ -134,7 +106,12 @@ static void run_poll(void *owner)
     if (keda->paused) {
         hold_paused(workload, steps);
     } else {
-        apply(adapter, poll_triggers(adapter, steps), steps);
+        const KedaInput input = input_now(adapter);
+        const KedaDecision decision = keda_handler_poll(adapter->handler, &input);
+        if (steps) {
+            keda_steps_poll(steps, adapter->handler, &adapter->list);
+        }
+        apply(adapter, &decision, steps);
     }
     clock_set(&workload->world->clock, &adapter->timer, next_ms, PRIORITY_AUTOSCALERS, run_poll, adapter);
 }
@@ -157,45 +134,37 @@ void keda_push_activity(Workload *workload)
         steps_add(steps, "trigger",
                   "the HTTP add-on has seen a request, and does not wait for a poll: active");
     }
-    apply(autoscaler_state(workload, &KEDA_ADAPTER), (KedaPoll){.active = true}, steps);
+    const KedaAdapter *adapter = autoscaler_state(workload, &KEDA_ADAPTER);
+    const KedaPoll poll = {
+        .now_ms = workload_now_ms(workload), .replicas = workload->replicas, .active = true};
+    const KedaDecision decision = keda_poll(&adapter->handler->state, &adapter->handler->rules, &poll);
+    apply(adapter, &decision, steps);
 }
 
-static KedaReply reply_to(const Workload *workload, KedaReading reading, bool cached)
+static bool is_passed_on(const KedaHandler *handler, size_t index)
 {
-    const KedaSpec *keda = workload->spec->keda;
-    const KedaTrigger *trigger = &keda->triggers[reading.index];
-    const HpaMetric *metric = &hpa_of(workload->spec)->spec.metrics[reading.index];
-    KedaReply reply = {.value = reading.value, .cached = cached, .threshold = signals_hpa_target(metric)};
-    if (isnan(reading.value) && keda_in_fallback(&keda->rules.fallback, reading.failures)) {
-        reply.in_fallback = true;
-        reply.wanted = keda_fallback_replicas(&keda->rules.fallback, workload->replicas);
-        reply.sharers = metric->target_type == HPA_TARGET_VALUE ? workload->stats.ready : 1;
-        reply.value = keda_fallback_value(reply.threshold, reply.wanted, reply.sharers);
-    } else if (!isnan(reading.value) && trigger->partitions > 0) {
-        reply.value =
-            keda_kafka_lag(reading.value, reply.threshold, trigger->partitions, trigger->even_partitions);
+    if (handler->formula || handler->unbuilt) {
+        return false;
     }
-    return reply;
+    const KedaReading *reading = keda_handler_reading(handler, index);
+    return !reading->cached && fabs(reading->value - reading->raw) < 0.001;
 }
 
 double keda_serve_metric(const Workload *workload, size_t index)
 {
-    const KedaAdapter *adapter = autoscaler_state(workload, &KEDA_ADAPTER);
-    const TriggerState *state = state_of(adapter, index);
-    const bool cached = workload->spec->keda->triggers[index].cached && state->has_polled;
-    const double value = cached ? state->polled : read_trigger(adapter, index);
-    const KedaReading reading = {index, value, state->failures};
-    const KedaReply reply = reply_to(workload, reading, cached);
+    KedaAdapter *adapter = autoscaler_state(workload, &KEDA_ADAPTER);
+    const KedaInput input = input_now(adapter);
+    const double value = keda_handler_serve(adapter->handler, &input, index);
     /* A fresh value that is passed on as it is shows in the HPA's own steps, and at zero the HPA uses none.
      */
     GArray *steps =
-        (cached || reply.value != value) && workload->replicas > 0
+        !is_passed_on(adapter->handler, index) && workload->replicas > 0
             ? occasional_steps(workload, "reply", workload->world->spec->control.hpa.sync_period_ms)
             : NULL;
     if (steps) {
-        keda_steps_reply(steps, workload->spec, reading, &reply);
+        keda_steps_reply(steps, adapter->handler, &adapter->list, index);
     }
-    return reply.value;
+    return value;
 }
 
 /* The replicas that the triggers insist on in a steady state: 0 if none is active. */
@@ -209,8 +178,7 @@ static int32_t steady_floor(const Workload *workload, const Signals *signals)
             cron_window_at(&trigger->window, now_unix_s(workload)).open) {
             replicas = MAX(replicas, trigger->window_replicas);
         } else if (trigger->kind == KEDA_TRIGGER_EXTERNAL) {
-            const double value =
-                signals_source_value(signals, &spec->app.model, &hpa_of(spec)->sources[i], false);
+            const double value = signals_whole_value(signals, workload, &hpa_of(spec)->sources[i]);
             const bool active = isnan(value) ? signals->offered_rps > 0 : value > trigger->activation;
             replicas = MAX(replicas, active);
         }
@@ -239,15 +207,15 @@ static void configure(void *owner)
 {
     KedaAdapter *adapter = owner;
     Workload *workload = adapter->workload;
-    const KedaSpec *keda = workload->spec->keda;
-    g_array_set_size(adapter->triggers, (guint)keda->trigger_count);
-    for (size_t i = 0; i < keda->trigger_count; i++) {
-        const AttachedHpa *hpa = hpa_of(workload->spec);
+    adapter->list = keda_configure_handler(workload->spec, adapter->handler);
+    const KedaTriggerList *list = &adapter->list;
+    g_array_set_size(adapter->triggers, (guint)list->count);
+    for (size_t i = 0; i < list->count; i++) {
         TriggerState *state = state_of(adapter, i);
         state->phase.until_unix_s = INT64_MIN;
-        if (keda->triggers[i].kind == KEDA_TRIGGER_EXTERNAL) {
-            state->collector = collector_update(state->collector, workload, hpa->spec.metrics[i].name,
-                                                &hpa->sources[i], false);
+        if (list->triggers[i].kind == KEDA_TRIGGER_EXTERNAL) {
+            state->collector =
+                collector_update(state->collector, workload, list->metrics[i].name, &list->sources[i], false);
         } else {
             g_clear_pointer(&state->collector, collector_free);
         }
@@ -259,15 +227,16 @@ static void *start(Workload *workload)
     World *world = workload->world;
     const WorkloadSpec *spec = workload->spec;
     KedaAdapter *adapter = g_new(KedaAdapter, 1);
-    *adapter =
-        (KedaAdapter){.workload = workload, .triggers = g_array_new(FALSE, TRUE, sizeof(TriggerState))};
+    *adapter = (KedaAdapter){.workload = workload,
+                             .handler = keda_handler_new(),
+                             .triggers = g_array_new(FALSE, TRUE, sizeof(TriggerState))};
     g_array_set_clear_func(adapter->triggers, clear_trigger);
     configure(adapter);
 
     /* A new object polls at once. One that was there before time 0 is anywhere in its period. */
     TimeMs first_ms = 0;
     if (spec->app.start != START_FRESH) {
-        adapter->state.was_active = steady_floor(workload, &workload->before_run) > 0;
+        adapter->handler->state.was_active = steady_floor(workload, &workload->before_run) > 0;
         first_ms = world_phase_ms(world, world->spec->control.sync_phase_ms, spec->keda->rules.polling_ms,
                                   spec->name, "poll") %
                    spec->keda->rules.polling_ms;
@@ -280,6 +249,7 @@ static void release(void *owner)
 {
     KedaAdapter *adapter = owner;
     g_array_unref(adapter->triggers);
+    keda_handler_free(adapter->handler);
     g_free(adapter);
 }
 

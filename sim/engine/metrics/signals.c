@@ -92,6 +92,7 @@ static double signal_value(const Signals *signals, const ServerModel *model, Sig
         return signals->latency_s;
     case SIGNAL_SCRIPT:
     case SIGNAL_SCHEDULE:
+    case SIGNAL_FORMULA:
         break;
     }
     return NAN;
@@ -103,7 +104,37 @@ double signals_source_value(const Signals *signals, const ServerModel *model, co
     if (signals->pods <= 0 && (per_pod || source->needs_pods)) {
         return NAN;
     }
-    return signal_value(signals, model, source->signal, per_pod) * source->scale;
+    const bool summed =
+        !per_pod && source->signal == SIGNAL_WORKER_UTILIZATION && source->over_pods == OVER_PODS_SUM;
+    return signal_value(signals, model, source->signal, per_pod || source->over_pods == OVER_PODS_MEAN) *
+           source->scale * (summed ? signals->pods : 1);
+}
+
+double signals_whole_value(const Signals *signals, const Workload *workload, const MetricSource *source)
+{
+    const ServerModel *model = &workload->spec->app.model;
+    if (source->signal != SIGNAL_FORMULA) {
+        return signals_source_value(signals, model, source, false);
+    }
+    const KedaTriggerList *terms = &workload->spec->keda->terms;
+    const int64_t now_unix_s =
+        workload->world->spec->starts_at_unix_s + workload_now_ms(workload) / SECOND_MS;
+    g_autofree double *values = g_new(double, terms->count);
+    for (size_t i = 0; i < terms->count; i++) {
+        const KedaTrigger *term = &terms->triggers[i];
+        if (terms->sources[i].signal == SIGNAL_SCRIPT) {
+            return NAN;
+        }
+        values[i] = term->kind == KEDA_TRIGGER_CRON
+                        ? keda_cron_value(term, now_unix_s)
+                        : fmax(signals_source_value(signals, model, &terms->sources[i], false), 0);
+        if (term->partitions > 0) {
+            values[i] = keda_kafka_lag(values[i], signals_hpa_target(&terms->metrics[i]), term->partitions,
+                                       term->even_partitions);
+        }
+    }
+    bool is_nil;
+    return keda_formula_evaluate(workload->spec->keda->formula, values, &is_nil);
 }
 
 static double resource_value(const Signals *signals, const Workload *workload, const HpaMetric *metric,
@@ -145,7 +176,8 @@ double signals_hpa_value(const Signals *signals, const Workload *workload, const
         return resource_value(signals, workload, spec, memory_bytes);
     }
     const bool per_pod = spec->source == HPA_SOURCE_PODS;
-    const double value = signals_source_value(signals, model, &hpa->sources[metric], per_pod);
+    const double value = per_pod ? signals_source_value(signals, model, &hpa->sources[metric], true)
+                                 : signals_whole_value(signals, workload, &hpa->sources[metric]);
     return !per_pod && spec->target_type == HPA_TARGET_AVERAGE_VALUE ? value / fmax(signals->pods, 1) : value;
 }
 

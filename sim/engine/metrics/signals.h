@@ -22,6 +22,9 @@ double signals_backlog(const ServerModel *model, const TrafficTotals *totals);
 double signals_source_value(const Signals *signals, const ServerModel *model, const MetricSource *source,
                             bool per_pod);
 
+/* The same for the workload as a whole, which also evaluates its KEDA formula. */
+double signals_whole_value(const Signals *signals, const Workload *workload, const MetricSource *source);
+
 /* An HPA's metric in the units of its target, with a utilization as a fraction; NAN where it has no value.
  * `memory_bytes` gives the mean pod's containers. */
 double signals_hpa_value(const Signals *signals, const Workload *workload, const AttachedHpa *hpa,

@@ -162,10 +162,8 @@ static void fill_trigger(Spec *spec, WorkloadSpec *workload, size_t index, const
             triggers[i].add_on = NULL;
             triggers[i].presumed = measure->source;
             triggers[i].meaning = measure->meaning;
-            if (metrics[i].target == 0) { /* else a formula has set both */
-                metrics[i].name = measure->name;
-                metrics[i].target = measure->target * 1000;
-            }
+            metrics[i].name = measure->name;
+            metrics[i].target = measure->target * 1000;
             workload->add_on.counts_arrivals |= measure->source.signal == SIGNAL_RPS;
         }
     }
@@ -182,6 +180,17 @@ static bool fill_triggers(const Reading *reading, const Measure *measures, size_
     for (size_t i = 0; keda && i < keda->trigger_count; i++) {
         if (g_strcmp0(keda->triggers[i].add_on, reading->manifest->name) == 0) {
             fill_trigger(reading->spec, reading->workload, i, measures, count);
+            named = true;
+        }
+    }
+    for (size_t i = 0; keda && i < keda->terms.count; i++) {
+        KedaTrigger *term = &keda->terms.triggers[i];
+        if (g_strcmp0(term->add_on, reading->manifest->name) == 0) {
+            term->add_on = NULL;
+            term->presumed = measures->source;
+            term->meaning = measures->meaning;
+            term->doubt = count > 1 ? "it has two metrics, and one name in the formula" : NULL;
+            reading->workload->add_on.counts_arrivals |= measures->source.signal == SIGNAL_RPS;
             named = true;
         }
     }
@@ -242,6 +251,7 @@ static void generate_scaled_object(const Reading *reading, const Field *body)
                        .rules = rules,
                        .triggers = trigger,
                        .trigger_count = 1};
+    keda_manifest_read_annotations(body->parent, keda); /* the add-on copies them */
     const HpaSpec hpa = {.name = spec_printf(spec, "keda-hpa-%s", keda->name),
                          .min_replicas = MAX(rules.min_replicas, 1),
                          .max_replicas = rules.max_replicas,
@@ -257,9 +267,8 @@ static void read_scaled_object_hold(Reading *reading, const Field *body)
     const Field timeouts = field_get(body, "timeouts"),
                 failover = field_get(body, "coldStartTimeoutFailoverRef");
     field_allow_keys(&timeouts, FIELD_WORDS("conditionWait", "responseHeader"));
-    const Field header = field_get(&timeouts, "responseHeader"),
-                seconds = field_get(&failover, "timeoutSeconds");
-    reading_leave_out(reading, &header);
+    const Field seconds = field_get(&failover, "timeoutSeconds");
+    add_on->header_timeout_ms = read_timeout(&timeouts, "responseHeader", 0);
     add_on->present = true;
     const TimeMs wait_ms = read_timeout(&timeouts, "conditionWait", 0);
     if (field_present(&failover)) {
@@ -267,7 +276,9 @@ static void read_scaled_object_hold(Reading *reading, const Field *body)
         limit_hold(add_on, field_integer(&seconds, FALLBACK_AFTER_MS / SECOND_MS, 0, INT32_MAX) * SECOND_MS,
                    "coldStartTimeoutFailoverRef.timeoutSeconds");
     }
-    limit_hold(add_on, wait_ms, "timeouts.conditionWait");
+    if (add_on->hold_ms == 0) { /* the failover's timeout overrides it */
+        limit_hold(add_on, wait_ms, "timeouts.conditionWait");
+    }
 }
 
 void http_scaled_object_read(Reading *reading, const Field *object)
@@ -285,7 +296,10 @@ void http_scaled_object_read(Reading *reading, const Field *object)
     Measure measure = read_concurrency(&concurrency, field_present(&concurrency) ? DEFAULT_TARGET : usual);
     if (field_present(&rate)) {
         measure = read_rate(&rate, DEFAULT_TARGET);
-        reading_leave_out(reading, &concurrency);
+        if (field_present(&concurrency)) {
+            spec_assume(reading->spec, "%s has both metrics, so the add-on scales on requestRate alone.",
+                        reading->manifest->label);
+        }
     }
     const bool skips = g_strcmp0(manifest_annotation(object->value, SKIP_ANNOTATION), "true") == 0;
     const bool named = fill_triggers(reading, &measure, 1);
@@ -306,9 +320,8 @@ static void read_route_hold(Reading *reading, const Field *body)
     const Field timeouts = field_get(body, "timeouts"), cold = field_get(body, "coldStart");
     field_allow_keys(&timeouts, FIELD_WORDS("readiness", "responseHeader", "request"));
     field_allow_keys(&cold, FIELD_WORDS("fallback", "placeholder"));
-    const Field header = field_get(&timeouts, "responseHeader"), fallback = field_get(&cold, "fallback"),
-                placeholder = field_get(&cold, "placeholder");
-    reading_leave_out(reading, &header);
+    const Field fallback = field_get(&cold, "fallback"), placeholder = field_get(&cold, "placeholder");
+    add_on->header_timeout_ms = read_timeout(&timeouts, "responseHeader", 0);
     add_on->present = true;
     add_on->answers_at_once = field_present(&placeholder);
     limit_hold(add_on, read_timeout(&timeouts, "readiness", field_present(&fallback) ? FALLBACK_AFTER_MS : 0),

@@ -5,6 +5,7 @@
 
 #include "sim/input/document/schema.h"
 #include "sim/input/manifests/hpa_manifest.h"
+#include "sim/input/manifests/keda_modifiers.h"
 #include "sim/input/manifests/keda_scalers.h"
 #include "sim/spec/limits.h"
 
@@ -82,7 +83,7 @@ static TimeMs read_seconds(const Field *body, const char *key, TimeMs fallback_m
     return field_integer(&field, fallback_ms / SECOND_MS, least_s, INT32_MAX) * SECOND_MS;
 }
 
-static KedaFallback read_fallback(Reading *reading, const Field *fallback)
+static KedaFallback read_fallback(const Field *fallback)
 {
     if (!field_present(fallback)) {
         return (KedaFallback){0};
@@ -93,17 +94,14 @@ static KedaFallback read_fallback(Reading *reading, const Field *fallback)
     KedaFallback read = {.enabled = true};
     read.failure_threshold = (int32_t)field_integer(&failures, 0, 0, INT32_MAX);
     read.replicas = (int32_t)field_integer(&replicas, 0, 0, INT32_MAX);
-    if (g_strcmp0(value_string(behavior.value), "scalingModifiers") == 0) {
-        reading_leave_out(reading, fallback);
-        return (KedaFallback){0};
-    }
-    read.behavior = (KedaFallbackBehavior)field_choice(
-        &behavior, 0,
-        FIELD_WORDS("static", "currentReplicas", "currentReplicasIfHigher", "currentReplicasIfLower"));
+    read.behavior =
+        (KedaFallbackBehavior)field_choice(&behavior, 0,
+                                           FIELD_WORDS("static", "currentReplicas", "currentReplicasIfHigher",
+                                                       "currentReplicasIfLower", "scalingModifiers"));
     return read;
 }
 
-static KedaRules read_rules(Reading *reading, const Field *body)
+static KedaRules read_rules(const Field *body)
 {
     const Field minimum = field_get(body, "minReplicaCount"), maximum = field_get(body, "maxReplicaCount"),
                 idle = field_get(body, "idleReplicaCount"), fallback = field_get(body, "fallback");
@@ -118,20 +116,19 @@ static KedaRules read_rules(Reading *reading, const Field *body)
     if (rules.min_replicas > rules.max_replicas) {
         field_expected(&minimum, "at most maxReplicaCount, which is %d", rules.max_replicas);
     }
-    if (rules.has_idle && rules.idle_replicas >= MAX(rules.min_replicas, 1)) {
+    if (rules.has_idle && rules.idle_replicas >= rules.min_replicas) {
         field_expected(&idle, "less than minReplicaCount, which is %d", rules.min_replicas);
     }
-    rules.fallback = read_fallback(reading, &fallback);
-    const Value *object = reading->manifest->object;
-    rules.scale_in_paused = annotated(object, "autoscaling.keda.sh/paused-scale-in");
-    rules.scale_out_paused = annotated(object, "autoscaling.keda.sh/paused-scale-out");
-    rules.forced_active = annotated(object, "autoscaling.keda.sh/force-activation");
+    rules.fallback = read_fallback(&fallback);
     return rules;
 }
 
-static void read_pause(const Field *metadata, KedaSpec *keda)
+void keda_manifest_read_annotations(const Field *object, KedaSpec *keda)
 {
-    const Field annotations = field_get(metadata, "annotations");
+    keda->rules.scale_in_paused = annotated(object->value, "autoscaling.keda.sh/paused-scale-in");
+    keda->rules.scale_out_paused = annotated(object->value, "autoscaling.keda.sh/paused-scale-out");
+    keda->rules.forced_active = annotated(object->value, "autoscaling.keda.sh/force-activation");
+    const Field metadata = field_get(object, "metadata"), annotations = field_get(&metadata, "annotations");
     const Field count = field_get(&annotations, "autoscaling.keda.sh/paused-replicas");
     gint64 replicas = 0;
     keda->has_paused_replicas = field_present(&count);
@@ -139,34 +136,30 @@ static void read_pause(const Field *metadata, KedaSpec *keda)
         field_expected(&count, "a number of replicas, such as \"0\"");
     }
     keda->paused_replicas = (int32_t)replicas;
-    keda->paused =
-        keda->has_paused_replicas || annotated(metadata->parent->value, "autoscaling.keda.sh/paused");
+    keda->paused = keda->has_paused_replicas || annotated(object->value, "autoscaling.keda.sh/paused");
 }
 
-static void refuse_repeated_name(const Field *list, const Field *entry)
-{
-    const Field name = field_get(entry, "name");
-    const char *text = field_string(&name, "");
-    for (size_t i = 0; *text && i < entry->index; i++) {
-        if (g_strcmp0(value_string(value_get(value_at(list->value, i), "name")), text) == 0) {
-            field_expected(&name, "a name that no other trigger has");
-        }
-    }
-}
-
-/* Options of a scaler that change its value in ways that one shared backlog cannot show. */
+/* Options of a scaler that one shared backlog cannot show. Those without a consequence change nothing, as a
+ * run has no delayed jobs, its consumer group has committed offsets, and its jobs spread over all partitions.
+ */
 static void leave_out_options(Reading *reading, const Field *triggers)
 {
-    static const Label OPTIONS[] = {{"ignoreNullValues", "false"},
-                                    {"scaleOnDelayed", "true"},
-                                    {"excludePersistentLag", "true"},
-                                    {"limitToPartitionsWithLag", "true"},
-                                    {"scaleToZeroOnInvalidOffset", "true"}};
+    static const struct {
+        const char *key, *consequence;
+    } OPTIONS[] = {{"scaleOnDelayed", NULL},
+                   {"limitToPartitionsWithLag", NULL},
+                   {"scaleToZeroOnInvalidOffset", NULL},
+                   {"excludePersistentLag",
+                    "the run counts the lag of partitions that make no progress, which KEDA leaves out"}};
     for (size_t i = 0; i < field_count(triggers); i++) {
         const Field entry = field_at(triggers, i), metadata = field_get(&entry, "metadata");
         for (size_t k = 0; k < G_N_ELEMENTS(OPTIONS); k++) {
             const Field option = field_get(&metadata, OPTIONS[k].key);
-            if (g_strcmp0(value_string(option.value), OPTIONS[k].value) == 0) {
+            const bool on = g_strcmp0(value_string(option.value), "true") == 0;
+            if (on && OPTIONS[k].consequence) {
+                spec_not_modelled(reading->spec, reading->workload->name, OPTIONS[k].key,
+                                  OPTIONS[k].consequence);
+            } else if (on) {
                 reading_leave_out(reading, &option);
             }
         }
@@ -177,32 +170,22 @@ static void leave_out_options(Reading *reading, const Field *triggers)
 static size_t read_triggers(Spec *spec, const Field *list, const Field *modifiers, KedaSpec *keda,
                             HpaSpec *hpa)
 {
-    field_allow_keys(modifiers, FIELD_WORDS("formula", "target", "activationTarget", "metricType"));
-    const bool composite = value_string(value_get(modifiers->value, "formula")) != NULL;
-    const size_t count = field_count(list);
-    if (count == 0) {
-        field_fail(list, "is empty, expected at least one trigger");
+    const bool composite = keda_modifiers_in_use(modifiers);
+    KedaTriggerList read = keda_triggers_read(spec, list, composite);
+    size_t external = 0;
+    for (size_t i = 0; i < read.count; i++) {
+        external += read.triggers[i].kind != KEDA_TRIGGER_RESOURCE;
     }
-    KedaTrigger *triggers = spec_alloc(spec, KedaTrigger, count);
-    HpaMetric *metrics = spec_alloc(spec, HpaMetric, count);
-    size_t kept = 0, external = 0;
-    for (size_t i = 0; i < count && field_ok(list); i++) {
-        const Field entry = field_at(list, i);
-        refuse_repeated_name(list, &entry);
-        const bool is_external = !keda_is_resource_trigger(entry.value);
-        external += is_external;
-        if (composite && is_external && external > 1) {
-            continue;
-        }
-        keda_trigger_read(spec, &entry, &triggers[kept], &metrics[kept]);
-        if (composite && is_external) {
-            keda_composite_read(spec, modifiers, &triggers[kept], &metrics[kept]);
-        }
-        kept++;
+    if (composite && field_ok(list)) {
+        keda_modifiers_read(spec, modifiers, list, &read, keda);
+    } else if (keda->rules.fallback.behavior == KEDA_FALLBACK_FORMULA) {
+        field_fail(
+            list->parent,
+            "has the fallback behavior scalingModifiers, expected advanced.scalingModifiers.formula too");
     }
-    keda->triggers = triggers;
-    hpa->metrics = metrics;
-    keda->trigger_count = hpa->metric_count = kept;
+    keda->triggers = read.triggers;
+    hpa->metrics = read.metrics;
+    keda->trigger_count = hpa->metric_count = read.count;
     return external;
 }
 
@@ -218,14 +201,11 @@ static void refuse_pod_metrics_alone(const Field *triggers, const KedaRules *rul
     }
 }
 
-static void read_behavior(Spec *spec, const Field *config, const KedaRules *rules, HpaSpec *hpa)
+static void read_behavior(Spec *spec, const Field *config, HpaSpec *hpa)
 {
     field_allow_keys(config, FIELD_WORDS("name", "behavior"));
     const Field behavior = field_get(config, "behavior");
     hpa_behavior_read(spec, &behavior, hpa);
-    hpa->has_behavior |= rules->scale_in_paused || rules->scale_out_paused;
-    hpa->up.select = rules->scale_out_paused ? HPA_SELECT_DISABLED : hpa->up.select;
-    hpa->down.select = rules->scale_in_paused ? HPA_SELECT_DISABLED : hpa->down.select;
 }
 
 static HpaSpec read_hpa(Reading *reading, const Field *body, KedaSpec *keda)
@@ -243,13 +223,33 @@ static HpaSpec read_hpa(Reading *reading, const Field *body, KedaSpec *keda)
         field_fail(body->parent, "expected at most %d characters in its name and in that of its HPA, %s",
                    LONGEST_NAME, hpa.name);
     }
-    read_behavior(spec, &config, &keda->rules, &hpa);
+    read_behavior(spec, &config, &hpa);
     if (read_triggers(spec, &triggers, &modifiers, keda, &hpa) == 0) {
         refuse_pod_metrics_alone(&triggers, &keda->rules);
         keda->rules.forced_active = true;
     }
     leave_out_options(reading, &triggers);
     return hpa;
+}
+
+/* What KEDA adds to any HPA that it generates. The selector is as the HPA controller prints it. */
+static void finish_hpa(Spec *spec, const KedaSpec *keda, HpaSpec *hpa)
+{
+    const KedaRules *rules = &keda->rules;
+    hpa->has_behavior |= rules->scale_in_paused || rules->scale_out_paused;
+    hpa->up.select = rules->scale_out_paused ? HPA_SELECT_DISABLED : hpa->up.select;
+    hpa->down.select = rules->scale_in_paused ? HPA_SELECT_DISABLED : hpa->down.select;
+    const char *selector =
+        spec_printf(spec,
+                    "&LabelSelector{MatchLabels:map[string]string{scaledobject.keda.sh/name: %s,},"
+                    "MatchExpressions:[]LabelSelectorRequirement{},}",
+                    keda->name);
+    HpaMetric *metrics = spec_alloc(spec, HpaMetric, hpa->metric_count);
+    for (size_t i = 0; i < hpa->metric_count; i++) {
+        metrics[i] = hpa->metrics[i];
+        metrics[i].selector = metrics[i].source == HPA_SOURCE_EXTERNAL ? selector : NULL;
+    }
+    hpa->metrics = metrics;
 }
 
 void keda_manifest_attach(Spec *spec, WorkloadSpec *workload, KedaSpec *keda, const HpaSpec *hpa)
@@ -260,11 +260,12 @@ void keda_manifest_attach(Spec *spec, WorkloadSpec *workload, KedaSpec *keda, co
     }
     workload->keda = keda;
     if (keda->paused) {
-        keda->trigger_count = 0;
+        keda->trigger_count = keda->terms.count = 0;
     } else {
         keda->hpa_index = workload->hpa_count++;
         workload->hpas[keda->hpa_index] =
             (AttachedHpa){.spec = *hpa, .owner = &KEDA_AUTOSCALER, .origin = keda->origin};
+        finish_hpa(spec, keda, &workload->hpas[keda->hpa_index].spec);
     }
     autoscaler_attach(workload, &KEDA_AUTOSCALER);
 }
@@ -284,8 +285,8 @@ void keda_manifest_read(Reading *reading, const Field *object)
     KedaSpec *keda = spec_alloc(spec, KedaSpec, 1);
     keda->name = reading->manifest->name;
     keda->origin = spec_own(spec, origin_text(field_origin(object)), g_free);
-    keda->rules = read_rules(reading, &body);
-    read_pause(&metadata, keda);
+    keda->rules = read_rules(&body);
+    keda_manifest_read_annotations(object, keda);
     const HpaSpec hpa = read_hpa(reading, &body, keda);
     keda_manifest_attach(spec, reading->workload, keda, &hpa);
 }

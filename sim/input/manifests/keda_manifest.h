@@ -12,6 +12,9 @@ const Value *keda_manifest_convert(const Field *object);
 /* Gives the workload its KedaSpec and the HPA that KEDA would generate. */
 void keda_manifest_read(Reading *reading, const Field *object);
 
+/* The annotations that pause a ScaledObject or force it active. Its rules must be read first. */
+void keda_manifest_read_annotations(const Field *object, KedaSpec *keda);
+
 /* The last step of that. A second ScaledObject is only noted as the first one's rival. */
 void keda_manifest_attach(Spec *spec, WorkloadSpec *workload, KedaSpec *keda, const HpaSpec *hpa);
 

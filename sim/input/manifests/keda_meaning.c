@@ -1,6 +1,7 @@
 #include "sim/input/manifests/keda_meaning.h"
 
 #include "sim/input/document/field.h"
+#include "sim/input/manifests/slot_metric.h"
 #include "sim/spec/format.h"
 
 #define BROKERS "queue|kafka|stream|redis|nats|stan|pulsar|mq|eventhub|solace|beanstalk|nsq|pubsub|tasks"
@@ -144,7 +145,8 @@ static const char *doubt_of(const char *text, const char *promql, Signal signal)
     return promql ? doubt_of_promql(text, promql, signal) : NULL;
 }
 
-void keda_meaning_guess(Spec *spec, const Value *entry, const char *threshold_key, KedaTrigger *trigger)
+void keda_meaning_guess(Spec *spec, const Value *entry, const char *threshold_key, double target,
+                        KedaTrigger *trigger)
 {
     g_autofree char *text = telling_text(entry, threshold_key);
     const double window_s = CLAMP(stat_in(text, "\\[(\\w+)[]:]", 60), 1, time_to_s(DAY_MS));
@@ -158,6 +160,9 @@ void keda_meaning_guess(Spec *spec, const Value *entry, const char *threshold_ke
                              .window_ms = time_from_s(window_s),
                              .assumed = true};
     const char *promql = scraped ? value_string(value_get(value_get(entry, "metadata"), "query")) : NULL;
+    if (!keda_meaning_is_broker(entry) && !matches(text, "cpu|memory|disk")) {
+        slot_metric_guess(text, target, source);
+    }
     trigger->doubt = usable ? doubt_of(text, promql, source->signal) : "its factor is out of range";
     /* Requests that wait in a server, as in vllm:num_requests_waiting, were sent to it. */
     trigger->suggests_queue = source->signal == SIGNAL_BACKLOG && !matches(text, "request|http");

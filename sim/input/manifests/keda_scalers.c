@@ -23,7 +23,7 @@ typedef struct {
 
 static const ScalerRow SCALERS[] = {
     {"aws-sqs-queue", "queueLength", NULL, "activationQueueLength", 5, true, READS_UNFINISHED},
-    {"azure-servicebus", "messageCount", "queueLength", "activationMessageCount", 5, true, READS_UNFINISHED},
+    {"azure-servicebus", "messageCount", NULL, "activationMessageCount", 5, true, READS_UNFINISHED},
     {"gcp-pubsub", "value", "subscriptionSize", "activationValue", 10, false, READS_UNFINISHED},
     {"kafka", "lagThreshold", NULL, "activationLagThreshold", 10, true, READS_UNFINISHED},
     {"postgresql", "targetQueryValue", NULL, "activationTargetQueryValue", 0, false, READS_QUERY},
@@ -131,6 +131,9 @@ static void read_resource(Spec *spec, const Field *entry, const Field *metadata,
 {
     const Field former = field_get(metadata, "type"), written = field_get(entry, "metricType");
     const bool outdated = field_present(&former) && !field_present(&written);
+    if (field_present(&former) && !outdated) {
+        field_fail(&former, "KEDA 2.18 and later refuse it, expected only the trigger's metricType");
+    }
     const Field type = outdated ? former : field_require(entry, "metricType");
     const Field container = field_get(metadata, "containerName"), value = field_require(metadata, "value");
     metric->resource = says(entry->value, "type", "cpu") ? RESOURCE_CPU : RESOURCE_MEMORY;
@@ -196,13 +199,17 @@ static void read_cron(Spec *spec, const Field *metadata, KedaTrigger *trigger, H
     metric->target = 1000;
 }
 
+static bool is_over_http(const Value *metadata)
+{
+    const char *host = value_string(value_get(metadata, "host"));
+    return says(metadata, "protocol", "http") || (host && g_str_has_prefix(host, "http"));
+}
+
 static void presume_queue(const Value *entry, const ScalerRow *row, KedaTrigger *trigger)
 {
     const Value *metadata = value_get(entry, "metadata");
-    const char *host = value_string(value_get(metadata, "host"));
-    const bool over_http = says(metadata, "protocol", "http") || (host && g_str_has_prefix(host, "http"));
     const bool waiting_only = row->reads == READS_WAITING
-                                  ? !over_http || says(metadata, "excludeUnacknowledged", "true")
+                                  ? !is_over_http(metadata) || says(metadata, "excludeUnacknowledged", "true")
                                   : says(metadata, "scaleOnInFlight", "false");
     const bool sampled = says(entry, "type", "gcp-pubsub");
     trigger->presumed = (MetricSource){.signal = SIGNAL_BACKLOG,
@@ -215,15 +222,44 @@ static void presume_queue(const Value *entry, const ScalerRow *row, KedaTrigger 
                                     : "the jobs that wait or are being worked on";
 }
 
+/* How many of the first `most` partitions a list such as "1,2,10-20" names. */
+static int32_t count_listed_partitions(const Field *list, int32_t most)
+{
+    g_auto(GStrv) parts = g_strsplit(field_string(list, ""), ",", -1);
+    g_autofree bool *listed = g_new0(bool, (size_t)most);
+    int32_t count = 0;
+    for (char **part = parts; *part; part++) {
+        g_auto(GStrv) ends = g_strsplit(g_strstrip(*part), "-", 2);
+        guint64 first, last;
+        if (!ends[0] || !g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 0, INT32_MAX, &first, NULL) ||
+            !g_ascii_string_to_unsigned(g_strstrip(ends[ends[1] != NULL]), 10, 0, INT32_MAX, &last, NULL)) {
+            field_expected(list, "partitions and ranges of them, such as \"1,2,10-20\"");
+            break;
+        }
+        for (guint64 i = first; i <= last && i < (guint64)most; i++) {
+            count += !listed[i];
+            listed[i] = true;
+        }
+    }
+    return count;
+}
+
 /* The topic's partitions are in no manifest, unless the trigger lists those that it watches. */
 static void read_partitions(Spec *spec, const Field *metadata, KedaTrigger *trigger, const char *name)
 {
-    if (says(metadata->value, "allowIdleConsumers", "true")) {
+    trigger->even_partitions = says(metadata->value, "ensureEvenDistributionOfPartitions", "true");
+    if (says(metadata->value, "allowIdleConsumers", "true") && !trigger->even_partitions) {
         return;
     }
-    const Field count = field_get(metadata, "partitions");
+    const Field count = field_get(metadata, "partitions"),
+                listed = field_get(metadata, "partitionLimitation");
     trigger->partitions = (int32_t)fmin(read_number(&count, 0, 1, true), LIMIT_PODS);
-    trigger->even_partitions = says(metadata->value, "ensureEvenDistributionOfPartitions", "true");
+    const char *list = value_string(listed.value);
+    if (list && list[strspn(list, " ")] && value_get(metadata->value, "topic")) {
+        trigger->partitions =
+            count_listed_partitions(&listed, trigger->partitions ? trigger->partitions : LIMIT_PODS);
+        spec_assume(spec, "%s: all jobs are taken to be in the partitions of its partitionLimitation.", name);
+    }
     if (trigger->partitions == 0) {
         spec_assume(spec,
                     "%s: the topic is taken to have a partition for every pod; KEDA stops at their number "
@@ -271,23 +307,40 @@ static void note_default(Spec *spec, const Field *metadata, const char *name, co
     }
 }
 
-static void read_external(Spec *spec, const Field *entry, const Field *metadata, KedaTrigger *trigger,
+/* Whether its scaler opens a connection when it is built, and not only when it is read. */
+static bool connects_when_built(const Value *entry)
+{
+    const char *type = value_string(value_get(entry, "type"));
+    if (says(entry, "type", "rabbitmq")) {
+        return !is_over_http(value_get(entry, "metadata"));
+    }
+    return type && g_regex_match_simple("^(redis.*|kafka|postgresql|mysql|mssql|mongodb)$", type, 0, 0);
+}
+
+static void read_external(Spec *spec, const Field *entry, bool in_formula, KedaTrigger *trigger,
                           HpaMetric *metric)
 {
+    const Field own = field_get(entry, "metadata"), *metadata = &own;
     const ScalerRow *row = find_scaler(entry->value);
     const char *key = keda_threshold_key(entry->value);
-    if (!key) {
+    if (!key && !in_formula) {
         field_fail(metadata, "has no number that looks like this scaler's target, expected one such as "
                              "targetValue: \"10\"; if the scaler has a default, write it out");
         return;
     }
+    key = key ? key : "target";
     const Field threshold = field_get(metadata, key);
-    const double target = read_number(&threshold, row ? row->threshold : 0, 0.001, row && row->whole);
-    if (target == 0) {
+    const double target =
+        read_number(&threshold, row ? row->threshold : 0, in_formula ? 0 : 0.001, row && row->whole);
+    if (target == 0 && (!in_formula || says(entry->value, "type", "kafka"))) {
         field_fail(&threshold, "is missing, expected the trigger's target");
     }
     metric->target = llround(target * 1000);
-    note_default(spec, metadata, metric->name, key, target);
+    if (!in_formula) {
+        note_default(spec, metadata, metric->name, key, target);
+    }
+    trigger->connects = connects_when_built(entry->value);
+    trigger->fails_on_null = says(metadata->value, "ignoreNullValues", "false");
     const char *activation_key = row ? row->activation_key : find_key(metadata->value, "^activation");
     if (activation_key) {
         const Field activation = field_get(metadata, activation_key);
@@ -299,10 +352,10 @@ static void read_external(Spec *spec, const Field *entry, const Field *metadata,
     if (row && row->reads != READS_QUERY && counts_messages(metadata->value)) {
         presume_queue(entry->value, row, trigger);
     } else {
-        keda_meaning_guess(spec, entry->value, key, trigger);
+        keda_meaning_guess(spec, entry->value, key, target, trigger);
     }
     trigger->from_queue = row ? row->reads != READS_QUERY : keda_meaning_is_broker(entry->value);
-    if (!row) {
+    if (!row && !in_formula) {
         spec_assume(spec, "%s: hpasim does not know this scaler, and takes its %s, %g, as the target.",
                     metric->name, key, target);
     } else if (says(entry->value, "type", "kafka")) {
@@ -310,14 +363,16 @@ static void read_external(Spec *spec, const Field *entry, const Field *metadata,
     }
 }
 
-void keda_trigger_read(Spec *spec, const Field *entry, KedaTrigger *trigger, HpaMetric *metric)
+static void read_trigger(Spec *spec, const Field *entry, bool in_formula, KedaTrigger *trigger,
+                         HpaMetric *metric)
 {
     field_allow_keys(entry, FIELD_WORDS("type", "name", "metadata", "metricType", "useCachedMetrics",
                                         "authenticationRef"));
     const Field type = field_require(entry, "type"), name = field_get(entry, "name"),
                 metadata = field_require(entry, "metadata"), cached = field_get(entry, "useCachedMetrics");
     const char *usual_name = spec_printf(spec, "s%zu-%s", entry->index, field_string(&type, ""));
-    *trigger = (KedaTrigger){.kind = KEDA_TRIGGER_EXTERNAL, .cached = field_bool(&cached, false)};
+    *trigger = (KedaTrigger){
+        .kind = KEDA_TRIGGER_EXTERNAL, .position = entry->index, .cached = field_bool(&cached, false)};
     *metric = (HpaMetric){.source = HPA_SOURCE_EXTERNAL,
                           .name = *field_string(&name, "") ? value_string(name.value) : usual_name,
                           .resource = RESOURCE_KINDS,
@@ -332,7 +387,7 @@ void keda_trigger_read(Spec *spec, const Field *entry, KedaTrigger *trigger, Hpa
         } else if (keda_add_on_name(entry->value)) {
             trigger->add_on = keda_add_on_name(entry->value);
         } else {
-            read_external(spec, entry, &metadata, trigger, metric);
+            read_external(spec, entry, in_formula, trigger, metric);
         }
     }
     if (trigger->cached && trigger->kind != KEDA_TRIGGER_EXTERNAL) {
@@ -340,20 +395,50 @@ void keda_trigger_read(Spec *spec, const Field *entry, KedaTrigger *trigger, Hpa
     }
 }
 
-void keda_composite_read(Spec *spec, const Field *modifiers, KedaTrigger *trigger, HpaMetric *metric)
+void keda_trigger_read(Spec *spec, const Field *entry, KedaTrigger *trigger, HpaMetric *metric)
+{
+    read_trigger(spec, entry, false, trigger, metric);
+}
+
+static void refuse_repeated_name(const Field *list, const Field *entry)
+{
+    const Field name = field_get(entry, "name");
+    const char *text = field_string(&name, "");
+    for (size_t i = 0; *text && i < entry->index; i++) {
+        if (g_strcmp0(value_string(value_get(value_at(list->value, i), "name")), text) == 0) {
+            field_expected(&name, "a name that no other trigger has");
+        }
+    }
+}
+
+KedaTriggerList keda_triggers_read(Spec *spec, const Field *list, bool in_formula)
+{
+    const size_t count = field_count(list);
+    if (count == 0) {
+        field_fail(list, "is empty, expected at least one trigger");
+    }
+    HpaMetric *metrics = spec_alloc(spec, HpaMetric, count);
+    KedaTriggerList read = {.triggers = spec_alloc(spec, KedaTrigger, count), .metrics = metrics};
+    for (; read.count < count && field_ok(list); read.count++) {
+        const Field entry = field_at(list, read.count);
+        refuse_repeated_name(list, &entry);
+        read_trigger(spec, &entry, in_formula, &read.triggers[read.count], &metrics[read.count]);
+    }
+    return read;
+}
+
+void keda_composite_read(const Field *modifiers, KedaTrigger *trigger, HpaMetric *metric)
 {
     const Field target = field_require(modifiers, "target"),
                 activation = field_get(modifiers, "activationTarget");
-    spec_assume(spec,
-                "The formula of scalingModifiers is not evaluated: composite-metric is taken to equal %s. A "
-                "function under app.metrics.composite-metric can stand in for it.",
-                metric->name);
+    if (g_strcmp0(value_string(target.value), "") == 0) {
+        field_expected(&target, "a number above 0");
+    }
     metric->name = "composite-metric";
     metric->target = llround(read_number(&target, 1, 0.001, false) * 1000);
     metric->target_type = read_external_type(modifiers);
     trigger->activation = read_number(&activation, 0, -LARGEST_THRESHOLD, false);
     trigger->activation_path = "advanced.scalingModifiers.activationTarget";
-    trigger->partitions = 0;
 }
 
 const char *keda_external_reference(const Value *trigger, const char *key)

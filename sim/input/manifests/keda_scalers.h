@@ -8,8 +8,11 @@
 /* One entry of `triggers`, and the metric that it gives the generated HPA. */
 void keda_trigger_read(Spec *spec, const Field *entry, KedaTrigger *trigger, HpaMetric *metric);
 
-/* The one metric that `scalingModifiers` makes of all external triggers. `trigger` comes in as the first. */
-void keda_composite_read(Spec *spec, const Field *modifiers, KedaTrigger *trigger, HpaMetric *metric);
+/* A whole list of them, whose names must differ. As terms of a formula, most need no target. */
+KedaTriggerList keda_triggers_read(Spec *spec, const Field *list, bool in_formula);
+
+/* The target and activation threshold that `scalingModifiers` gives the composite metric. */
+void keda_composite_read(const Field *modifiers, KedaTrigger *trigger, HpaMetric *metric);
 
 /* The key of a trigger's `metadata` that holds its target; NULL if none can be found. */
 const char *keda_threshold_key(const Value *trigger);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/input/manifests/hpa_percent.h"
+#include "sim/input/manifests/keda_modifiers.h"
 #include "sim/input/manifests/keda_scalers.h"
 
 G_GNUC_PRINTF(3, 4) static void put(Manifest *manifest, const Field *setting, const char *format, ...)
@@ -31,8 +32,9 @@ static size_t trigger_of_metric(const Manifest *manifest, size_t metric)
     const Value *triggers = triggers_of(manifest);
     size_t index = 0;
     for (size_t external = 0; index < value_count(triggers); index++) {
-        const bool merged =
-            has_formula(manifest) && !keda_is_resource_trigger(value_at(triggers, index)) && external++ > 0;
+        const bool merged = has_formula(manifest) && (keda_is_resource_trigger(value_at(triggers, index))
+                                                          ? keda_modifiers_drop(value_at(triggers, index))
+                                                          : external++ > 0);
         if (!merged && metric-- == 0) {
             break;
         }
@@ -114,7 +116,7 @@ void keda_settings_set_hpa(Manifest *scaled_object, const char *path, const Fiel
     } else if (g_str_has_prefix(path, "behavior")) {
         put(scaled_object, setting, "advanced.horizontalPodAutoscalerConfig.%s", path);
     } else if (g_str_equal(path, "target") && value_count(triggers_of(scaled_object)) > 0) {
-        set_target(scaled_object, 0, setting, NULL);
+        set_target(scaled_object, trigger_of_metric(scaled_object, 0), setting, NULL);
     } else if (!g_str_has_prefix(path, "metrics[") ||
                !set_metric(scaled_object, path + strlen("metrics["), setting)) {
         field_fail(setting,

@@ -53,12 +53,20 @@ static bool read_annotations(Route *route, const Field *object)
     return opts_in;
 }
 
+/* 0 is no limit. */
+static TimeMs shorter(TimeMs one_ms, TimeMs other_ms)
+{
+    return one_ms > 0 && other_ms > 0 ? MIN(one_ms, other_ms) : MAX(one_ms, other_ms);
+}
+
 static void attach(const Route *route, WorkloadSpec *workload, const Field *backend)
 {
     const WakeSpec *earlier = &workload->wake;
     if (!earlier->route) {
         workload->wake = route->wake;
-    } else if (earlier->target_concurrency != route->wake.target_concurrency) {
+    } else if (earlier->target_concurrency == route->wake.target_concurrency) {
+        workload->wake.timeout_ms = shorter(earlier->timeout_ms, route->wake.timeout_ms);
+    } else {
         field_fail(backend, "%s (%s) also leads to %s, with another target concurrency, expected the same",
                    earlier->route, earlier->origin, workload->name);
     }
@@ -120,6 +128,15 @@ static void follow_backend(const Route *route, const Field *backend)
     }
 }
 
+static void read_timeouts(const Field *rule, WakeSpec *wake)
+{
+    const Field timeouts = field_get(rule, "timeouts");
+    for (size_t i = 0; i < field_key_count(&timeouts); i++) {
+        const Field timeout = field_at(&timeouts, i);
+        wake->timeout_ms = shorter(wake->timeout_ms, field_duration(&timeout, 0, 0, TIME_NEVER));
+    }
+}
+
 static void read_route(Route *route, GError **error)
 {
     const Field object = manifest_field(route->manifest, error);
@@ -133,6 +150,7 @@ static void read_route(Route *route, GError **error)
     size_t followed = 0;
     for (size_t r = 0; r < field_count(&rules); r++) {
         const Field rule = field_at(&rules, r);
+        read_timeouts(&rule, &route->wake);
         const Field backends = field_get(&rule, "backendRefs");
         for (size_t b = 0; b < field_count(&backends); b++, followed++) {
             const Field backend = field_at(&backends, b);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/input/lua/function.h"
+#include "sim/input/manifests/slot_metric.h"
 #include "sim/input/scenario/keys/scenario_keys.h"
 
 const char *const SIGNAL_NAMES[] = {"rps", "inflight", "backlog", "worker_utilization", "latency", NULL};
@@ -22,8 +23,6 @@ static const Guess GUESSES[] = {
      "the mean latency in seconds, over 1m"},
     {FIELD_WORDS("queue", "backlog", "_lag", "-lag", "pending", "waiting", "messages"), SIGNAL_BACKLOG,
      "the requests that wait"},
-    {FIELD_WORDS("utilization", "utilisation", "busy", "saturation"), SIGNAL_WORKER_UTILIZATION,
-     "the fraction of workers that are busy"},
     {FIELD_WORDS("flight", "concurren", "active", "connections", "progress", "running"), SIGNAL_INFLIGHT,
      "the requests in flight"},
     {FIELD_WORDS(""), SIGNAL_RPS, RPS_REMARK},
@@ -40,6 +39,11 @@ bool metric_sources_has(const WorkloadSpec *workload, const char *name)
             if (!hpa_metric_is_resource(&hpa->metrics[m]) && strcmp(hpa->metrics[m].name, name) == 0) {
                 return true;
             }
+        }
+    }
+    for (size_t i = 0; workload->keda && i < workload->keda->terms.count; i++) {
+        if (strcmp(workload->keda->terms.metrics[i].name, name) == 0) {
+            return true;
         }
     }
     return false;
@@ -84,14 +88,6 @@ static const char *guess_source(const HpaMetric *metric, const ServerModel *mode
     if (guess->signal == SIGNAL_LATENCY && mentions(name, FIELD_WORDS("_ms", "-ms", "milli"))) {
         source->scale = 1000;
         return "the mean latency in ms, over 1m";
-    }
-    if (guess->signal == SIGNAL_WORKER_UTILIZATION && model->workers == SERVER_UNLIMITED) {
-        source->signal = SIGNAL_INFLIGHT;
-        return "the requests in flight";
-    }
-    if (guess->signal == SIGNAL_WORKER_UTILIZATION && metric->target > 1000) { /* over 1, in thousandths */
-        source->scale = 100;
-        return "the percentage of workers that are busy";
     }
     return guess->remark;
 }
@@ -142,33 +138,131 @@ static void admit_doubt(Spec *spec, const WorkloadSpec *workload, const char *na
                         "replicas may be far off. Say what it measures with app.metrics.%s.",
                         workload->name, name, presumed->doubt, presumed->meaning, name));
     spec_weigh(spec, spec->assumptions->pdata[0], ASSUMPTION_OMISSION);
+    spec_not_modelled(
+        spec, workload->name, spec_printf(spec, "the metric %s", name),
+        spec_printf(spec, "%s; say what it measures with app.metrics.%s", presumed->doubt, name));
 }
 
-/* From the entry, else from the HPA's owner, else by a guess. Returns what is assumed, or NULL. */
-static const char *settle_source(Spec *spec, WorkloadSpec *workload, const AttachedHpa *hpa, size_t index,
-                                 const Field *entry, MetricSource *source)
+/* Completes a guess of slot_metric_guess, now that the workers are known. */
+static void fit_to_workers(Spec *spec, const ServerModel *model, bool per_pod, PresumedMetric *presumed)
 {
-    const ServerModel *model = &workload->app.model;
-    const HpaMetric *metric = &hpa->spec.metrics[index];
-    const PresumedMetric presumed =
-        hpa->owner->presumed_metric ? hpa->owner->presumed_metric(workload, index) : (PresumedMetric){0};
-    if (presumed.doubt && !field_present(entry)) {
-        *source = presumed.source;
-        admit_doubt(spec, workload, metric->name, &presumed);
+    MetricSource *source = &presumed->source;
+    const bool summed = source->over_pods == OVER_PODS_SUM;
+    const char *over = per_pod ? "" : summed ? ", summed over the pods" : ", as a mean over the pods";
+    const bool counts = source->counts_slots;
+    source->counts_slots = false;
+    if (model->workers == SERVER_UNLIMITED) {
+        source->signal = SIGNAL_INFLIGHT;
+        source->needs_pods = !summed;
+        presumed->meaning = spec_printf(spec, "the requests in flight%s", over);
+        if (!counts && !presumed->doubt) {
+            presumed->doubt = "it is a share, and app.workers does not say how many requests fill a pod";
+        }
+        return;
+    }
+    source->scale *= counts ? model->workers : 1;
+    presumed->meaning = spec_printf(spec, "the %s of workers that are busy (at most %g in a pod)%s",
+                                    counts                 ? "number"
+                                    : source->scale == 100 ? "percentage"
+                                    : source->scale == 1   ? "fraction"
+                                                           : "share",
+                                    source->scale, over);
+}
+
+static PresumedMetric guess_by_name(const HpaMetric *metric, const ServerModel *model)
+{
+    PresumedMetric guess = {.source = DEFAULT_SOURCE};
+    guess.source.assumed = true;
+    /* A name that speaks of a rate, a latency or a backlog is one. */
+    const bool says_more = guess_of(metric)->signal != SIGNAL_INFLIGHT && **guess_of(metric)->fragments;
+    if (says_more || !slot_metric_guess(metric->name, (double)metric->target / 1000, &guess.source)) {
+        guess.meaning = guess_source(metric, model, &guess.source);
+    }
+    return guess;
+}
+
+typedef struct {
+    Spec *spec;
+    WorkloadSpec *workload;
+    const Field *entries;
+    Remarks *remarks;
+} SourceReader;
+
+/* From the scenario, else as presumed, else by its name. Returns what is assumed, or NULL. */
+static const char *choose_source(const SourceReader *reader, const HpaMetric *metric, PresumedMetric presumed,
+                                 MetricSource *source)
+{
+    Spec *spec = reader->spec;
+    const ServerModel *model = &reader->workload->app.model;
+    const Field entry = field_get(reader->entries, metric->name);
+    const bool by_name = !presumed.meaning;
+    presumed = by_name ? guess_by_name(metric, model) : presumed;
+    if (presumed.source.signal == SIGNAL_WORKER_UTILIZATION) {
+        fit_to_workers(spec, model, metric->source == HPA_SOURCE_PODS, &presumed);
+    }
+    if (field_present(&entry) && !presumed.certain) {
+        *source = read_source(spec, &entry, model);
+        if (!by_name && source->signal == presumed.source.signal) { /* the query's avg or sum still holds */
+            source->over_pods = presumed.source.over_pods;
+            source->needs_pods |= presumed.source.needs_pods;
+        }
+        return defaults_of(source, &entry);
+    }
+    *source = presumed.source;
+    if (presumed.doubt) {
+        admit_doubt(spec, reader->workload, metric->name, &presumed);
         return NULL;
     }
-    if (presumed.meaning && (!field_present(entry) || presumed.certain)) {
-        *source = presumed.source;
-        return presumed.certain
-                   ? presumed.meaning
-                   : spec_printf(spec, "taken to be %s (app.metrics.%s)", presumed.meaning, metric->name);
+    if (by_name) {
+        return spec_printf(spec, "taken to be %s, scraped every 15s (app.metrics)", presumed.meaning);
     }
-    if (field_present(entry)) {
-        *source = read_source(spec, entry, model);
-        return defaults_of(source, entry);
+    return presumed.certain
+               ? presumed.meaning
+               : spec_printf(spec, "taken to be %s (app.metrics.%s)", presumed.meaning, metric->name);
+}
+
+static MetricSource settle_source(const SourceReader *reader, const HpaMetric *metric,
+                                  PresumedMetric presumed)
+{
+    MetricSource source;
+    const char *remark = choose_source(reader, metric, presumed, &source);
+    if (remark) {
+        const char *subject =
+            reader->spec->workload_count > 1
+                ? spec_printf(reader->spec, "%s of %s", metric->name, reader->workload->name)
+                : metric->name;
+        remarks_add(reader->remarks, subject, remark);
     }
-    return spec_printf(spec, "taken to be %s, scraped every 15s (app.metrics)",
-                       guess_source(metric, model, source));
+    return source;
+}
+
+/* A formula's terms each have a source, unless the scenario gives one for the whole. */
+static MetricSource settle_composite(const SourceReader *reader, const HpaMetric *metric)
+{
+    Spec *spec = reader->spec;
+    KedaSpec *keda = reader->workload->keda;
+    const Field entry = field_get(reader->entries, metric->name);
+    if (field_present(&entry)) {
+        keda->formula = NULL;
+        return settle_source(reader, metric, (PresumedMetric){0});
+    }
+    MetricSource *sources = spec_alloc(spec, MetricSource, keda->terms.count);
+    keda->terms.sources = sources;
+    const MetricSource *first = &DEFAULT_SOURCE;
+    for (size_t i = 0; i < keda->terms.count; i++) {
+        sources[i] =
+            settle_source(reader, &keda->terms.metrics[i], keda_presumed_metric(&keda->terms.triggers[i]));
+        first = first == &DEFAULT_SOURCE && sources[i].signal != SIGNAL_SCHEDULE ? &sources[i] : first;
+    }
+    if (keda->formula) {
+        return keda->triggers[keda->composite].presumed;
+    }
+    spec_not_modelled(spec, reader->workload->name, "scalingModifiers.formula",
+                      spec_printf(spec,
+                                  "it %s, so the run reads one trigger instead; a function under "
+                                  "app.metrics.composite-metric can stand in for it",
+                                  keda->formula_problem));
+    return *first;
 }
 
 void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, Remarks *remarks)
@@ -180,6 +274,7 @@ void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, R
         const Field entry = field_at(&entries, i);
         read_source(spec, &entry, model);
     }
+    const SourceReader reader = {spec, workload, &entries, remarks};
     for (size_t i = 0; i < workload->hpa_count; i++) {
         if (workload->hpas[i].sources) { /* its owner has given them */
             continue;
@@ -193,14 +288,11 @@ void metric_sources_read(Spec *spec, WorkloadSpec *workload, const Field *app, R
             if (hpa_metric_is_resource(metric)) {
                 continue;
             }
-            const Field entry = field_get(&entries, metric->name);
-            const char *remark = settle_source(spec, workload, &workload->hpas[i], m, &entry, &sources[m]);
-            if (remark) {
-                const char *subject = spec->workload_count > 1
-                                          ? spec_printf(spec, "%s of %s", metric->name, workload->name)
-                                          : metric->name;
-                remarks_add(remarks, subject, remark);
-            }
+            const Autoscaler *owner = workload->hpas[i].owner;
+            const PresumedMetric presumed =
+                owner->presumed_metric ? owner->presumed_metric(workload, m) : (PresumedMetric){0};
+            sources[m] = presumed.source.signal == SIGNAL_FORMULA ? settle_composite(&reader, metric)
+                                                                  : settle_source(&reader, metric, presumed);
         }
     }
 }

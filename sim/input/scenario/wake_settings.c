@@ -29,6 +29,18 @@ static void generate_hpa(Spec *spec, WorkloadSpec *workload, int32_t max)
     autoscaler_attach(workload, &WAKE_AUTOSCALER);
 }
 
+/* A proxy's timeout changes nothing if the callers give up first. */
+static void check_timeout(Spec *spec, const WorkloadSpec *workload, const char *what, TimeMs timeout_ms)
+{
+    if (timeout_ms > 0 && time_to_s(timeout_ms) < workload->app.model.timeout_s) {
+        spec_not_modelled(
+            spec, workload->name, what,
+            spec_printf(spec,
+                        "the proxy ends requests after %s, which the run does not; set app.timeout to that",
+                        format_ms(timeout_ms).text));
+    }
+}
+
 static void read_keys(Spec *spec, WorkloadSpec *workload, const Field *field)
 {
     WakeSpec *wake = &workload->wake;
@@ -49,6 +61,7 @@ static void read_keys(Spec *spec, WorkloadSpec *workload, const Field *field)
                     workload->name, wake->route ? "the route's scale-to-zero" : "app.wake");
         return;
     }
+    check_timeout(spec, workload, "HTTPRoute timeouts", wake->timeout_ms);
     workload->app.model.hold_s = time_to_s(keys.hold_ms);
     if (workload->app.model.hold_s > workload->app.model.timeout_s) {
         spec_assume(spec, "%s: callers give up after %s (app.timeout), before the proxy's hold of %s ends.",
@@ -72,6 +85,7 @@ static void hold_for_add_on(Spec *spec, WorkloadSpec *workload, const Field *app
         const Field kind = field_get(app, "kind");
         field_fail(&kind, "the KEDA HTTP add-on holds HTTP requests, and this is a queue, expected \"http\"");
     }
+    check_timeout(spec, workload, "timeouts.responseHeader", add_on->header_timeout_ms);
     if (add_on->answers_at_once) {
         return;
     }

@@ -63,7 +63,7 @@ static bool is_guessed(const WorkloadSpec *workload, const AttachedHpa *hpa, siz
         return hpa->owner == &HPA_AUTOSCALER && hpa->sources[metric].assumed;
     }
     const KedaTrigger *trigger = &workload->keda->triggers[metric];
-    return trigger->kind == KEDA_TRIGGER_EXTERNAL &&
+    return trigger->kind == KEDA_TRIGGER_EXTERNAL && trigger->presumed.signal != SIGNAL_FORMULA &&
            (trigger->doubt || !(trigger->from_queue || workload->add_on.present));
 }
 

@@ -40,7 +40,7 @@ static double floor_ratio(const Sync *sync)
     case SIGNAL_RPS:
         return whole ? sync->since.rps * per_unit : 0;
     case SIGNAL_INFLIGHT:
-        return whole ? sync->since.rps * service_s * per_unit : 0;
+        return whole && source->over_pods != OVER_PODS_MEAN ? sync->since.rps * service_s * per_unit : 0;
     default:
         return 0;
     }

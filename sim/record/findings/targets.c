@@ -62,16 +62,30 @@ static void report_unreachable(const void *state G_GNUC_UNUSED, Report *report)
 
 const Detector DETECT_TARGET_UNREACHABLE = {.report = report_unreachable};
 
-static const struct {
-    const char *words;
-    bool is_total; /* of the whole workload, as against a mean over its pods or requests */
-} SIGNALS[] = {
-    [SIGNAL_RPS] = {"the request rate of all pods together", true},
-    [SIGNAL_INFLIGHT] = {"the requests in flight in all pods together", true},
-    [SIGNAL_BACKLOG] = {"the whole backlog", true},
-    [SIGNAL_WORKER_UTILIZATION] = {"the share of workers that are busy", false},
-    [SIGNAL_LATENCY] = {"the mean latency", false},
-};
+/* Of the whole workload, as against a mean over its pods or requests. */
+static bool is_total(const MetricSource *source)
+{
+    return source->over_pods == OVER_PODS_USUAL ? source->signal < SIGNAL_WORKER_UTILIZATION
+                                                : source->over_pods == OVER_PODS_SUM;
+}
+
+static const char *words_for(const MetricSource *source)
+{
+    switch (source->signal) {
+    case SIGNAL_RPS:
+        return "the request rate of all pods together";
+    case SIGNAL_INFLIGHT:
+        return is_total(source) ? "the requests in flight in all pods together"
+                                : "the requests in flight in the mean pod";
+    case SIGNAL_BACKLOG:
+        return "the whole backlog";
+    case SIGNAL_WORKER_UTILIZATION:
+        return is_total(source) ? "a sum over all pods of how busy their workers are"
+                                : "the share of workers that are busy";
+    default:
+        return "the mean latency";
+    }
+}
 
 static void set_target_type(Report *report, const HpaMetric *metric, size_t index, bool average,
                             int64_t target)
@@ -92,7 +106,7 @@ static void report_value_of_total(Report *report, const HpaSpec *hpa, size_t ind
     report_raise(report, CODE_WRONG_TARGET_TYPE, harmful && !source->assumed ? LEVEL_WARNING : LEVEL_INFO,
                  "%s %s %s, and its target is a Value of %s. The HPA then multiplies the pods by value / "
                  "target at every sync, so it swings between its minimum and its maximum.",
-                 metric->name, source->assumed ? "is assumed to be" : "is", SIGNALS[source->signal].words,
+                 metric->name, source->assumed ? "is assumed to be" : "is", words_for(source),
                  format_metric(metric, (double)metric->target).text);
     report_fix(report, "Use AverageValue, with the amount that one pod should have.");
     int64_t target = metric->target;
@@ -107,12 +121,18 @@ static void report_value_of_total(Report *report, const HpaSpec *hpa, size_t ind
 static void report_average_of_mean(Report *report, const HpaMetric *metric, size_t index,
                                    const MetricSource *source)
 {
-    report_raise(report, CODE_WRONG_TARGET_TYPE, source->assumed ? LEVEL_INFO : LEVEL_WARNING,
+    /* A query that takes the mean leaves no doubt that it is one. */
+    const bool doubtful = source->assumed && !(report->workload->keda && source->over_pods == OVER_PODS_MEAN);
+    report_raise(report, CODE_WRONG_TARGET_TYPE, doubtful ? LEVEL_INFO : LEVEL_WARNING,
                  "%s %s %s, and its target is an AverageValue of %s. The HPA divides it by the pods once "
                  "more, so with 10 pods it waits for %s.",
-                 metric->name, source->assumed ? "is assumed to be" : "is", SIGNALS[source->signal].words,
+                 metric->name, source->assumed ? "is assumed to be" : "is", words_for(source),
                  format_metric(metric, (double)metric->target).text,
                  format_metric(metric, 10 * (double)metric->target).text);
+    if (source->signal == SIGNAL_WORKER_UTILIZATION) {
+        report_more(report, "The metric cannot pass %g, so it never asks for more than %s.", source->scale,
+                    format_count(ceil(1000 * source->scale / (double)metric->target), "pod").text);
+    }
     report_fix(report, "Use Value.");
     set_target_type(report, metric, index, false, metric->target);
 }
@@ -140,10 +160,10 @@ static void report_target_type(const void *state G_GNUC_UNUSED, Report *report)
             hpa->sources[i].signal >= SIGNAL_SCRIPT) {
             continue;
         }
-        const bool is_total = SIGNALS[hpa->sources[i].signal].is_total;
-        if (is_total && metric->target_type == HPA_TARGET_VALUE) {
+        const bool total = is_total(&hpa->sources[i]);
+        if (total && metric->target_type == HPA_TARGET_VALUE) {
             report_value_of_total(report, &hpa->spec, i, &hpa->sources[i]);
-        } else if (!is_total && metric->target_type == HPA_TARGET_AVERAGE_VALUE) {
+        } else if (!total && metric->target_type == HPA_TARGET_AVERAGE_VALUE) {
             report_average_of_mean(report, metric, i, &hpa->sources[i]);
         }
     }

@@ -6,6 +6,44 @@ static const HpaSpec *generated_hpa(const WorkloadSpec *workload)
     return &workload->hpas[workload->keda->hpa_index].spec;
 }
 
+static KedaScaler scaler_of(const KedaTrigger *trigger, const HpaMetric *metric)
+{
+    return (KedaScaler){.resource = trigger->kind == KEDA_TRIGGER_RESOURCE,
+                        .threshold = (double)metric->target / 1000,
+                        .activation = trigger->activation,
+                        .value_target = metric->target_type == HPA_TARGET_VALUE,
+                        .cached = trigger->cached,
+                        .connects = trigger->connects,
+                        .partitions = trigger->partitions,
+                        .even_partitions = trigger->even_partitions};
+}
+
+KedaTriggerList keda_configure_handler(const WorkloadSpec *workload, KedaHandler *handler)
+{
+    const KedaSpec *keda = workload->keda;
+    KedaTriggerList list = {0};
+    if (!keda->paused) {
+        list = (KedaTriggerList){keda->triggers, generated_hpa(workload)->metrics,
+                                 workload->hpas[keda->hpa_index].sources, keda->trigger_count};
+    }
+    handler->rules = keda->rules;
+    handler->formula = keda->paused ? NULL : keda->formula;
+    if (handler->formula) {
+        handler->composite = scaler_of(&list.triggers[keda->composite], &list.metrics[keda->composite]);
+        list = keda->terms;
+    }
+    g_array_set_size(handler->scalers, (guint)list.count);
+    for (size_t i = 0; i < list.count; i++) {
+        g_array_index(handler->scalers, KedaScaler, i) = scaler_of(&list.triggers[i], &list.metrics[i]);
+    }
+    return list;
+}
+
+double keda_cron_value(const KedaTrigger *trigger, int64_t unix_s)
+{
+    return cron_window_at(&trigger->window, unix_s).open ? trigger->window_replicas : 0;
+}
+
 static ReplicaBounds bounds(const WorkloadSpec *workload)
 {
     const KedaSpec *keda = workload->keda;
@@ -27,11 +65,15 @@ static bool exposes_hpa(const WorkloadSpec *workload)
     return !workload->add_on.generates && has_only_hpa(workload);
 }
 
-static PresumedMetric presumed_metric(const WorkloadSpec *workload, size_t metric)
+PresumedMetric keda_presumed_metric(const KedaTrigger *trigger)
 {
-    const KedaTrigger *trigger = &workload->keda->triggers[metric];
     return (PresumedMetric){trigger->presumed, trigger->meaning, trigger->doubt,
                             trigger->kind == KEDA_TRIGGER_CRON};
+}
+
+static PresumedMetric presumed_metric(const WorkloadSpec *workload, size_t metric)
+{
+    return keda_presumed_metric(&workload->keda->triggers[metric]);
 }
 
 static AutoscalerSetting setting(const Spec *spec, const WorkloadSpec *workload, SettingKind kind)

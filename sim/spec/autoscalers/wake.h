@@ -11,16 +11,18 @@ typedef struct {
     const char *origin; /* "file:line"; NULL if nothing asks */
     TimeMs idle_ms;
     int32_t target_concurrency; /* 0 while it is read, until something says it */
+    TimeMs timeout_ms;          /* the shortest in the route's rules; 0: none */
 } WakeSpec;
 
 /* The interceptor of the KEDA HTTP add-on. */
 typedef struct {
     bool present;
-    bool generates;        /* the workload's ScaledObject is made by an HTTPScaledObject */
-    bool counts_arrivals;  /* it has a request rate among its metrics */
-    bool answers_at_once;  /* with a placeholder, instead of holding */
-    TimeMs hold_ms;        /* 0: no limit */
-    const char *hold_path; /* what sets that, under the object's `spec` */
+    bool generates;           /* the workload's ScaledObject is made by an HTTPScaledObject */
+    bool counts_arrivals;     /* it has a request rate among its metrics */
+    bool answers_at_once;     /* with a placeholder, instead of holding */
+    TimeMs hold_ms;           /* 0: no limit */
+    const char *hold_path;    /* what sets that, under the object's `spec` */
+    TimeMs header_timeout_ms; /* timeouts.responseHeader; 0: none */
 } HttpAddOn;
 
 enum {
