@@ -26,12 +26,19 @@ typedef enum {
 
 typedef struct {
     NodeHealth health;
-    bool interrupted;  /* it has had its notice */
-    bool terminated;   /* the cloud knows that its machine is gone */
-    TimeMs tainted_ms; /* once it is dead: when its pods' tolerations begin to run out */
+    bool terminated;   /* its machine is gone for good, or has had notice of that */
+    TimeMs noticed_ms; /* once it is dead: when it becomes NotReady */
+    TimeMs tainted_ms; /* when its pods' tolerations begin to run out */
     TimeMs orphans_ms; /* when the pods of its deleted Node object are collected; or TIME_NEVER */
     Timer timer;
 } NodeFailure;
+
+/* Of all nodes. */
+typedef struct {
+    Random random;
+    int32_t not_ready; /* in the cluster */
+    GPtrArray *zone_outages;
+} NodeFailures;
 
 struct Node {
     NodeInfo info; /* first, so that a model's choice leads back here */

@@ -3,6 +3,7 @@
 #include "sim/engine/controllers/rollout.h"
 #include "sim/engine/dependencies.h"
 #include "sim/engine/metrics/outage.h"
+#include "sim/engine/nodes/node_failures.h"
 #include "sim/engine/nodes/nodes.h"
 #include "sim/engine/nodes/pressure.h"
 #include "sim/engine/pods/pod_lifecycle.h"
@@ -69,8 +70,8 @@ static void apply(World *world, const TimedEvent *event)
         switch_version(world, event->version);
     } else if (event->kind == TIMED_METRICS_OUTAGE) {
         outage_begin(world, event);
-    } else if (event->kind == TIMED_KILL_NODES) {
-        nodes_kill(world->nodes, event->count);
+    } else if (timed_kind_takes_nodes(event->kind)) {
+        node_failures_apply(world->nodes, event);
     } else if (event->workload != EVERY_WORKLOAD) {
         apply_to_workload(&world->workloads[event->workload], event);
     } else {

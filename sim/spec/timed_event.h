@@ -1,6 +1,7 @@
 /* One of the scenario's `events`. Plain data. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "models/base/time.h"
@@ -18,6 +19,11 @@ typedef enum {
     TIMED_METRICS_OUTAGE,
     TIMED_SET,
 } TimedKind;
+
+static inline bool timed_kind_takes_nodes(TimedKind kind)
+{
+    return kind == TIMED_KILL_NODES || kind == TIMED_INTERRUPT_NODES || kind == TIMED_ZONE_OUTAGE;
+}
 
 #define EVERY_WORKLOAD SIZE_MAX
 

@@ -43,6 +43,7 @@ Test(deletion, names_its_cause)
         [DELETED_BY_NODE_SCALE_DOWN] = {.scenario = POOL("cluster-autoscaler", 3)},
         [DELETED_BY_CONSOLIDATION] = {.scenario = POOL("karpenter", 3)},
         [DELETED_BY_NODE_EXPIRY] = {.manifests = EXPIRING_POOL},
+        [DELETED_BY_INTERRUPTION] = {.scenario = POOL("none", 1) EVENT("interrupt_nodes = 1")},
     };
     for (size_t cause = NOT_DELETED; cause < G_N_ELEMENTS(runs); cause++) {
         SmallRun run = runs[cause];

@@ -144,8 +144,8 @@ Test(nodes, lost_nodes_come_back_for_the_minimum_or_for_their_pods)
     g_auto(Log) log =
         run(WEB, "start = 8", "pools = { { " POOL "min = 1, initial = 2 } }", "{ at = 100, kill_nodes = 5 }");
     cr_expect_eq(count(&log, EVENT_POD_DELETED), 8);
-    cr_expect_eq(nth(&log, EVENT_NODE_REQUESTED, 0)->at_s, 100);
-    cr_expect_float_eq(nth(&log, EVENT_NODE_REQUESTED, 1)->at_s, 110, 1);
+    cr_expect_eq(nth(&log, EVENT_NODE_REQUESTED, 0)->at_s, 100 + 50 + 5);
+    cr_expect_float_eq(nth(&log, EVENT_NODE_REQUESTED, 1)->at_s, 100 + 50 + 5 + 50 + 5, 5);
     cr_expect(log.nodes.most == 2 && log.web.ready == 8);
 }
 

@@ -124,6 +124,19 @@ static double gauge(Collector *collector, const TrafficTotals *totals)
     return signals_source_value(&now, model, source, collector->per_pod);
 }
 
+/* Nothing reports the requests that went to a dead node. */
+static void leave_out_unreachable(const Workload *workload, TrafficTotals *totals)
+{
+    for (guint i = 0; workload->world->spec->cluster.present && i < workload->pods->len; i++) {
+        const Pod *pod = workload_pod(workload, i);
+        if (pod->unreachable && pod->has_traffic) {
+            const TrafficPodLoad load = traffic_pod_load(workload->traffic, pod->traffic);
+            totals->inflight = fmax(totals->inflight - load.inflight, 0);
+            totals->waiting = fmax(totals->waiting - (load.inflight - load.busy_workers), 0);
+        }
+    }
+}
+
 static void scrape(Collector *collector)
 {
     Workload *workload = collector->workload;
@@ -137,7 +150,7 @@ static void scrape(Collector *collector)
         }
         return;
     }
-    const TrafficTotals totals = traffic_totals(workload->traffic);
+    TrafficTotals totals = traffic_totals(workload->traffic);
     if (collector->source->signal == SIGNAL_RPS) {
         count(&collector->whole, workload->traffic, (TrafficUsage){.completed = totals.requests}, now_ms);
     } else if (collector->source->signal == SIGNAL_LATENCY) {
@@ -145,6 +158,7 @@ static void scrape(Collector *collector)
         count(&collector->latency_sum, workload->traffic, (TrafficUsage){.completed = totals.latency_sum_s},
               now_ms);
     } else {
+        leave_out_unreachable(workload, &totals);
         series_add(collector->whole.series, now_ms, gauge(collector, &totals));
     }
 }

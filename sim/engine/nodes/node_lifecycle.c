@@ -1,12 +1,20 @@
 /* A node's life: requested, ready, tainted, drained, gone. It is billed from the first of these to the last.
  */
-#include "sim/engine/nodes/state.h"
+#include "sim/engine/nodes/node_lifecycle.h"
+
 #include "sim/engine/pods/budgets.h"
 #include "sim/engine/pods/pod_lifecycle.h"
+#include "sim/engine/pods/process.h"
 #include "sim/spec/format.h"
 #include "sim/spec/limits.h"
 
 #define EVICTION_RETRY_MS (10 * SECOND_MS)
+
+/* The Cluster Autoscaler halts above both ok-total-unready-count and max-total-unready-percentage. */
+enum {
+    OK_UNREADY_NODES = 3,
+    MAX_UNREADY_PERCENT = 45,
+};
 
 typedef struct {
     const char *name;
@@ -24,16 +32,16 @@ void nodes_notify_freed(Nodes *nodes)
     nodes_notify_changed(nodes);
 }
 
-static int32_t count_ready(const ClusterSnapshot *cluster)
+static int32_t count_ready(const Nodes *nodes)
 {
-    return cluster_size(cluster) - cluster->in_phase[NODE_BOOTING];
+    return cluster_size(&nodes->cluster) - nodes->cluster.in_phase[NODE_BOOTING] - nodes->failures.not_ready;
 }
 
 NodesView nodes_view(const Nodes *nodes)
 {
     const CostCounter *counter = &nodes->cost_counter;
     const double since_s = time_to_s(MAX(nodes->world->clock.now_ms - counter->until_ms, 0));
-    return (NodesView){.ready = count_ready(&nodes->cluster),
+    return (NodesView){.ready = count_ready(nodes),
                        .booting = nodes->cluster.in_phase[NODE_BOOTING],
                        .most = nodes->most_ready,
                        .node_s = counter->node_s + since_s * cluster_size(&nodes->cluster),
@@ -49,7 +57,7 @@ static void change_cost_rate(Nodes *nodes, double change_per_hour)
                                         fmax(before_per_hour + change_per_hour, 0)};
 }
 
-static void announce(const Node *node, EventKind kind, const char *text)
+void node_announce(const Node *node, EventKind kind, const char *text)
 {
     world_announce(node->nodes->world,
                    (Event){.kind = kind, .workload = EVERY_WORKLOAD, .node = node->name, .text = text});
@@ -98,6 +106,7 @@ void node_free(Node *node)
         cluster_remove(&nodes->cluster, &node->info);
     }
     clock_stop(&nodes->world->clock, &node->timer);
+    clock_stop(&nodes->world->clock, &node->failure.timer);
     g_queue_unlink(&nodes->all, &node->link);
     node_notice_pods_changed(node);
     g_array_unref(node->images);
@@ -110,7 +119,7 @@ static void make_ready(Node *node)
 {
     Nodes *nodes = node->nodes;
     cluster_set_phase(&nodes->cluster, &node->info, NODE_READY);
-    nodes->most_ready = MAX(nodes->most_ready, count_ready(&nodes->cluster));
+    nodes->most_ready = MAX(nodes->most_ready, count_ready(nodes));
     nodes_notify_freed(nodes);
 }
 
@@ -131,7 +140,15 @@ Node *node_add_ready_type(Nodes *nodes, size_t pool, const NodeType *type, const
 static void finish_boot(void *node)
 {
     make_ready(node);
-    announce(node, EVENT_NODE_READY, NULL);
+    node_announce(node, EVENT_NODE_READY, NULL);
+}
+
+static bool cluster_autoscaler_halts(const Nodes *nodes)
+{
+    const int32_t not_ready = nodes->failures.not_ready;
+    return nodes->world->spec->cluster.autoscaler == NODE_AUTOSCALER_CLUSTER_AUTOSCALER &&
+           not_ready > OK_UNREADY_NODES &&
+           100 * not_ready > MAX_UNREADY_PERCENT * (not_ready + count_ready(nodes));
 }
 
 bool node_request(Nodes *nodes, size_t pool, const char *why)
@@ -141,11 +158,14 @@ bool node_request(Nodes *nodes, size_t pool, const char *why)
 
 bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const char *zone, const char *why)
 {
+    if (cluster_autoscaler_halts(nodes)) {
+        return false;
+    }
     Node *node = node_new(nodes, pool, type, zone);
     if (node) {
         node->launched = true;
         after(node, nodes->cluster.pools[pool].boot_ms, finish_boot);
-        announce(node, EVENT_NODE_REQUESTED, why);
+        node_announce(node, EVENT_NODE_REQUESTED, why);
         nodes_notify_changed(nodes);
     }
     return node != NULL;
@@ -209,36 +229,45 @@ static TimeMs pull_image(Nodes *nodes, const Pod *pod)
 void nodes_start_pod(Nodes *nodes, Pod *pod)
 {
     pod_bind(pod, pull_image(nodes, pod));
+    if (pod->node && pod->node->failure.health != NODE_ALIVE) {
+        process_lose(pod, pod->node->failure.noticed_ms);
+    }
 }
 
-/* Takes the node out of the cluster with whatever still runs on it. */
-static void remove_node(Node *node, const char *why, PodDeletion deletion)
+void node_delete(Node *node, const char *why)
 {
     Nodes *nodes = node->nodes;
     clock_stop(&nodes->world->clock, &node->timer);
     WORLD_NOTIFY(node->nodes->world, node_cordoned, node);
     change_cost_rate(nodes, -node->info.type->price_per_hour);
     cluster_remove(&nodes->cluster, &node->info);
+    nodes->failures.not_ready -= node->failure.health == NODE_NOT_READY;
     node->gone = true;
-    announce(node, EVENT_NODE_REMOVED, why);
-    nodes_notify_changed(nodes);
-    for (GList *link = node->pods.head; link; link = link->next) {
-        pod_kill(link->data, deletion);
+    node_announce(node, EVENT_NODE_REMOVED, why);
+    if (node->failure.health == NODE_ALIVE) {
+        nodes_notify_changed(nodes);
+    } else {
+        nodes_notify_freed(nodes); /* it may have held a place in its pool, or a zone in a spread */
     }
     if (node->pods.length == 0) {
         node_free(node);
     }
 }
 
-void node_kill(Node *node)
-{
-    remove_node(node, "lost in a kill_nodes event", DELETED_BY_NODE_LOSS);
-}
-
+/* Whatever still runs on it goes with it. */
 static void finish_removal(void *owner)
 {
     Node *node = owner;
-    remove_node(node, node->removal_reason, node->drain.deletion);
+    Nodes *nodes = node->nodes;
+    const bool was_taken = node->failure.terminated;
+    clock_stop(&nodes->world->clock, &node->failure.timer);
+    for (GList *link = node->pods.head; link; link = link->next) {
+        pod_kill(link->data, node->drain.deletion);
+    }
+    node_delete(node, node->removal_reason);
+    if (was_taken) {
+        nodes_restore_minimums(nodes);
+    }
 }
 
 /* It takes no more pods. */
@@ -256,6 +285,31 @@ static void node_untaint(Node *node)
         g_clear_pointer(&node->removal_reason, g_free);
         node->info.unneeded_since_ms = TIME_NEVER;
         make_ready(node);
+    }
+}
+
+void node_mark_not_ready(Node *node)
+{
+    Nodes *nodes = node->nodes;
+    clock_stop(&nodes->world->clock, &node->timer);
+    g_clear_pointer(&node->removal_reason, g_free);
+    WORLD_NOTIFY(nodes->world, node_cordoned, node);
+    node->info.unneeded_since_ms = TIME_NEVER;
+    node->info.needs_drain = false;
+    cluster_set_phase(&nodes->cluster, &node->info, NODE_DRAINING);
+    node->failure.health = NODE_NOT_READY;
+    nodes->failures.not_ready++;
+    node_announce(node, EVENT_NODE_NOT_READY, NULL);
+    nodes_notify_changed(nodes);
+}
+
+void node_mark_ready(Node *node)
+{
+    const bool was_noticed = node->failure.health == NODE_NOT_READY;
+    node->failure.health = NODE_ALIVE;
+    if (was_noticed) {
+        node->nodes->failures.not_ready--;
+        finish_boot(node);
     }
 }
 
@@ -314,7 +368,7 @@ void node_release(Node *node, Pod *pod)
     const PodShape shape = shape_of(pod);
     cluster_unbind(&node->nodes->cluster, &node->info, &shape);
     node->pods_changed_ms = node->nodes->world->clock.now_ms;
-    if (node->info.phase == NODE_DRAINING && node->pods.length == 0) {
+    if (node->info.phase == NODE_DRAINING && node->removal_reason && node->pods.length == 0) {
         after(node, 0, finish_removal);
     }
     nodes_notify_freed(node->nodes);
@@ -327,7 +381,7 @@ void nodes_restore_minimums(Nodes *nodes)
     for (size_t pool = 0; pool < cluster->pool_count; pool++) {
         while (cluster->pool_size[pool] < cluster->pools[pool].min) {
             if (!node_request(nodes, pool, "to bring its pool up to its minimum")) {
-                return;
+                break;
             }
         }
     }

@@ -1,5 +1,6 @@
 #include "sim/engine/nodes/nodes.h"
 
+#include "sim/engine/nodes/node_failures.h"
 #include "sim/engine/nodes/state.h"
 #include "sim/engine/pods/pod_lifecycle.h"
 #include "sim/engine/workload.h"
@@ -32,7 +33,7 @@ Nodes *nodes_new(World *world)
     const ClusterSpec *spec = &world->spec->cluster;
     Nodes *nodes = g_new0(Nodes, 1);
     nodes->world = world;
-    nodes->failures = random_stream(random_key(world->seed, "cluster", "failures"));
+    node_failures_init(nodes);
     cluster_init(&nodes->cluster, spec->pools, spec->pool_count);
     world_subscribe(world, &HOOKS);
     scheduling_init(nodes);
@@ -55,6 +56,7 @@ void nodes_free(Nodes *nodes)
         node_free(nodes->all.head->data);
     }
     clock_stop(&nodes->world->clock, &nodes->autoscaling.timer);
+    node_failures_clear(nodes);
     karpenter_clear(nodes);
     scheduling_clear(nodes);
     cluster_clear(&nodes->cluster);
@@ -115,21 +117,6 @@ void nodes_resize(Pod *pod, const PodTemplate *template)
         resize_on_node(pod, template);
     }
     pod_resize(pod, template);
-}
-
-void nodes_kill(Nodes *nodes, int32_t count)
-{
-    g_autoptr(GPtrArray) ready = g_ptr_array_new();
-    for (GList *link = nodes->all.head; link; link = link->next) {
-        Node *node = link->data;
-        if (!node->gone && node->info.phase != NODE_BOOTING) {
-            g_ptr_array_add(ready, node);
-        }
-    }
-    for (; count > 0 && ready->len > 0; count--) {
-        node_kill(g_ptr_array_steal_index_fast(ready, random_below(&nodes->failures, ready->len)));
-    }
-    nodes_restore_minimums(nodes);
 }
 
 void nodes_reconfigure(Nodes *nodes)

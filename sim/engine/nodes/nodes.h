@@ -29,9 +29,6 @@ ResizeFit nodes_fit_resize(const Pod *pod, Resources requests);
 /* Gives a bound pod other requests and limits, which must fit its node and its quotas. */
 void nodes_resize(Pod *pod, const PodTemplate *template);
 
-/* Up to `count` ready nodes, drawn at random, vanish with their pods (pod_kill). */
-void nodes_kill(Nodes *nodes, int32_t count);
-
 /* world->spec has changed. Nodes that exist keep their type and price. */
 void nodes_reconfigure(Nodes *nodes);
 

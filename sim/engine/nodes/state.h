@@ -57,7 +57,7 @@ struct Nodes {
     uint32_t made[POOLS_MOST];
     int32_t most_ready;
     CostCounter cost_counter;
-    Random failures;
+    NodeFailures failures;
     Scheduling scheduling;
     Autoscaling autoscaling;
     Karpenter karpenter;
@@ -124,7 +124,6 @@ void node_release(Node *node, Pod *pod);
 void node_notice_pods_changed(Node *node);
 void node_keep_image(Node *node, const Pod *pod);
 void node_retire(Node *node, const char *why, DrainRules rules); /* taints, drains and deletes it */
-void node_kill(Node *node);
 void node_free(Node *node);
 void nodes_start_pod(Nodes *nodes, Pod *pod); /* pulls its image to pod->node, and calls pod_bind */
 void nodes_restore_minimums(Nodes *nodes);

@@ -56,7 +56,8 @@ static void follow_endpoints(void *owner)
 
 static void update_readiness(Pod *pod)
 {
-    const bool ready = pod_is_running(pod) && pod->probed_ready && pod->sidecars_ready;
+    const bool seems_up = pod->unreachable ? pod->ready : pod_is_running(pod);
+    const bool ready = seems_up && pod->probed_ready && pod->sidecars_ready;
     if (ready == pod->ready) {
         return;
     }
@@ -150,7 +151,8 @@ static void update_traffic(Pod *pod)
     if (pod->process == PROCESS_NOT_STARTED) {
         return;
     }
-    const TrafficPodState state = usage_traffic_state(pod);
+    TrafficPodState state = pod->unreachable ? capacity_silent_pod() : usage_traffic_state(pod);
+    state.routed &= pod->routed;
     workload_advance(pod->workload);
     if (pod->has_traffic) {
         traffic_change_pod(pod->workload->traffic, pod->traffic, &state);

@@ -88,22 +88,81 @@ void process_settle(Pod *pod)
     oom_watch(pod);
 }
 
-void process_end(Pod *pod)
+static void stop(Pod *pod)
 {
-    Workload *workload = pod->workload;
-    clock_stop(&workload->world->clock, &pod->process_timer);
+    World *world = pod->workload->world;
+    clock_stop(&world->clock, &pod->process_timer);
     prober_stop(pod);
     oom_stop(pod);
-    WORLD_NOTIFY(workload->world, process_ended, pod);
+    WORLD_NOTIFY(world, process_ended, pod);
     pod->samples.stored = (StoredSamples){0};
-    if (pod->has_traffic) {
-        workload_advance(workload);
-        traffic_remove_pod(workload->traffic, pod->traffic);
-        pod->has_traffic = false;
-    }
     if (pod->process != PROCESS_NOT_STARTED) {
         pod->process = PROCESS_DEAD;
     }
+}
+
+static void drop_requests(Pod *pod)
+{
+    if (pod->has_traffic) {
+        workload_advance(pod->workload);
+        traffic_remove_pod(pod->workload->traffic, pod->traffic);
+        pod->has_traffic = false;
+    }
+}
+
+void process_end(Pod *pod)
+{
+    stop(pod);
+    drop_requests(pod);
+}
+
+void process_lose(Pod *pod, TimeMs noticed_ms)
+{
+    const ServerModel *model = &pod->app->model;
+    if (!pod->terminating) {
+        pod_announce(pod, (Event){.kind = EVENT_POD_UNREACHABLE,
+                                  .waited_ms = noticed_ms - workload_now_ms(pod->workload)});
+    }
+    stop(pod);
+    /* Long-lived connections go on pointing at it, so there its requests are left to hang. */
+    if (model->kind == SERVER_QUEUE || model->connection_lifetime_s == 0) {
+        drop_requests(pod);
+    }
+    pod->unreachable = true;
+    pod->finishing = false;
+    pod_update(pod);
+}
+
+static void forget_requests(void *pod)
+{
+    drop_requests(pod);
+    pod_update(pod);
+}
+
+void process_notice_loss(Pod *pod)
+{
+    pod->probed_ready = false;
+    pod_update(pod);
+    /* Once their callers have given up, the requests that it swallowed are no backlog. */
+    const double timeout_s = pod->app->model.timeout_s;
+    if (isfinite(timeout_s)) {
+        set_timer(pod,
+                  workload_now_ms(pod->workload) + pod_endpoint_delay_ms(pod) + llround(timeout_s * 1000) +
+                      SECOND_MS,
+                  forget_requests);
+    }
+}
+
+void process_recover(Pod *pod)
+{
+    process_end(pod);
+    pod->unreachable = pod->probed_ready = false;
+    if (!pod->terminating) {
+        pod->restarts += pod->process == PROCESS_DEAD;
+        set_timer(pod, workload_now_ms(pod->workload) + pod->workload->world->spec->control.pod_start_ms,
+                  start);
+    }
+    pod_update(pod);
 }
 
 static void restart(void *owner)

@@ -19,3 +19,11 @@ void process_settle(Pod *pod);
 
 /* It dies, or never starts, for good. The caller calls pod_update, or frees the pod. */
 void process_end(Pod *pod);
+
+/* Its node has died. It loses its work and its metrics, keeps its connections, and answers nothing, but is as
+ * Ready as it was until process_notice_loss, which is due at `noticed_ms`. */
+void process_lose(Pod *pod, TimeMs noticed_ms);
+void process_notice_loss(Pod *pod);
+
+/* Its node is back, and the kubelet starts it again. */
+void process_recover(Pod *pod);

@@ -55,20 +55,15 @@ static TimedKind read_kind(const Field *event)
     return found;
 }
 
-static bool takes_nodes(TimedKind kind)
-{
-    return kind == TIMED_KILL_NODES || kind == TIMED_INTERRUPT_NODES || kind == TIMED_ZONE_OUTAGE;
-}
-
 static size_t read_workload(Documents *documents, const Field *event, TimedKind kind)
 {
     const Field field = field_get(event, "workload");
     const char *name = field_string(&field, NULL);
-    if (name && takes_nodes(kind)) {
+    if (name && timed_kind_takes_nodes(kind)) {
         field_fail(&field, "nodes belong to no workload, expected %s without one",
                    EVENT_KEYS.keys[kind].name);
     }
-    if (!name && (takes_nodes(kind) || kind == TIMED_METRICS_OUTAGE || kind == TIMED_SET)) {
+    if (!name && (timed_kind_takes_nodes(kind) || kind == TIMED_METRICS_OUTAGE || kind == TIMED_SET)) {
         return EVERY_WORKLOAD;
     }
     const WorkloadRange range =
@@ -186,12 +181,12 @@ static TimedEvent read_event(Resolver *resolver, const Written *written)
     event.kind = read_kind(&written->field);
     event.workload = read_workload(resolver->documents, &written->field, event.kind);
     const Field action = field_get(&written->field, EVENT_KEYS.keys[event.kind].name);
-    failure_event_read(resolver->spec, &written->field, &event);
-    if (takes_nodes(event.kind) && !resolver->spec->cluster.present) {
+    if (timed_kind_takes_nodes(event.kind) && !resolver->spec->cluster.present) {
         field_fail(&action, "there are no nodes to lose, expected a `cluster` in the scenario");
     } else if (event.kind == TIMED_SET) {
         event.version = resolve_version(resolver, written, &action);
     }
+    failure_event_read(resolver->spec, &written->field, &event);
     return event;
 }
 
@@ -236,5 +231,6 @@ bool timed_events_read(Spec *spec, Documents *documents, const SpecBasis *basis,
                         format_time(time_to_s(spec->duration_ms)).text);
         }
     }
+    failure_events_assume(spec);
     return !*error;
 }

@@ -1,7 +1,8 @@
-/* A node autoscaler drained a node, and the pods that were left could not carry the load until the others
- * were back. */
+/* A node autoscaler or an interruption drained a node, and the pods that were left could not carry the load
+ * until the others were back. */
 #include "sim/record/findings/detector.h"
 #include "sim/record/findings/node_advice.h"
+#include "sim/spec/limits.h"
 
 typedef struct {
     int64_t pods;         /* evicted since all were last ready */
@@ -58,6 +59,29 @@ static void fix_pool(Report *report, const BestPool *home, const char *in_manife
     }
 }
 
+/* No annotation holds off an interruption. */
+static void fix_interruption(Report *report, const Gap *worst)
+{
+    if (worst->pods < worst->replicas || worst->replicas == 1) {
+        report_fix(report, "Keep enough pods that those on the other nodes carry the load.");
+        report_keep_pods(report, (int32_t)MIN(worst->replicas + worst->pods, LIMIT_PODS));
+    }
+    if (report->workload->pod.budget_count == 0) {
+        report_fix(report,
+                   "Add a PodDisruptionBudget, so that the drain waits for new pods while the notice lasts.");
+    }
+    report_fix(report, "Spread the pods over nodes and zones with topologySpreadConstraints, or keep some on "
+                       "on-demand nodes.");
+}
+
+static const char *evictor(PodDeletion deletion)
+{
+    return deletion == DELETED_BY_CONSOLIDATION  ? "Karpenter's consolidation"
+           : deletion == DELETED_BY_NODE_EXPIRY  ? "A node's expiry (expireAfter)"
+           : deletion == DELETED_BY_INTERRUPTION ? "The drain after an interruption notice"
+                                                 : "The Cluster Autoscaler's scale-down";
+}
+
 static void report_fixes(Report *report, const Gap *worst, const BestPool *home)
 {
     if (worst->deletion == DELETED_BY_NODE_EXPIRY) {
@@ -91,9 +115,7 @@ static void report_disruptions(const void *state, Report *report)
     report_raise(report, CODE_NODE_DISRUPTION, interval_stats_level(&disruptions->harm),
                  "%s evicted %s, and too few were ready until others had started, first at %s. At worst it "
                  "took %s of %s.",
-                 worst->deletion == DELETED_BY_CONSOLIDATION ? "Karpenter's consolidation"
-                 : worst->deletion == DELETED_BY_NODE_EXPIRY ? "A node's expiry (expireAfter)"
-                                                             : "The Cluster Autoscaler's scale-down",
+                 evictor(worst->deletion),
                  format_count((double)MAX(disruptions->pods, worst->pods), "pod").text,
                  format_time(disruptions->harm.periods.first_s).text,
                  format_number((double)MIN(worst->pods, worst->replicas)).text,
@@ -103,6 +125,10 @@ static void report_disruptions(const void *state, Report *report)
                     format_some_requests(disruptions->harm.failed).text);
     }
     report_during(report, &disruptions->harm);
+    if (worst->deletion == DELETED_BY_INTERRUPTION) {
+        fix_interruption(report, worst);
+        return;
+    }
     const PodTemplate *pod = &report->workload->pod;
     const BestPool home = best_pool(&report->spec->cluster, pod, pod_template_requests(pod));
     report_latest(report)->shared =

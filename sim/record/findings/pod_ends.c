@@ -1,6 +1,7 @@
 /* Requests that are lost as pods go away: in a rollout, at the end of a grace period, or all of a sudden. */
 #include "sim/record/findings/call_advice.h"
 #include "sim/record/findings/detector.h"
+#include "sim/record/findings/node_loss.h"
 
 typedef struct {
     IntervalStats intervals;
@@ -88,6 +89,7 @@ typedef struct {
     char *why;                    /* of the first that was killed */
     const WorkloadSpec *workload; /* the version in force when requests were cut off */
     Loss cut_off, sudden;
+    NodeLoss with_nodes;
 } Ends;
 
 static void note_end(void *state, const WorkloadSpec *workload, const Event *event)
@@ -95,11 +97,13 @@ static void note_end(void *state, const WorkloadSpec *workload, const Event *eve
     Ends *ends = state;
     const double until_s = time_to_s(event->at_ms) + AFTERMATH_S;
     const EventKind kind = event->kind;
+    node_loss_note_event(&ends->with_nodes, event);
     if (kind == EVENT_POD_OOM_KILLED || kind == EVENT_POD_PROBE_KILLED || kind == EVENT_POD_EVICTED) {
         ends->crashed_until_s = until_s;
     } else if (kind == EVENT_POD_DELETED && !event->abrupt) {
         ends->stopped_until_s = until_s + time_to_s(workload->pod.grace_ms);
-    } else if (kind == EVENT_POD_DELETED && event->deletion != DELETED_BY_NODE_PRESSURE) {
+    } else if (kind == EVENT_POD_DELETED && event->deletion != DELETED_BY_NODE_PRESSURE &&
+               event->deletion != DELETED_BY_NODE_LOSS) {
         ends->killed_until_s = until_s;
         if (ends->killed++ == 0) {
             ends->why = g_strdup(event->text);
@@ -121,6 +125,9 @@ static void add_loss(Loss *loss, const Interval *interval, double failed)
 static void note_losses(void *state, const Interval *interval)
 {
     Ends *ends = state;
+    if (node_loss_note_interval(&ends->with_nodes, interval)) {
+        return;
+    }
     const double interrupted = interval->now->traffic.interrupted - interval->before->traffic.interrupted;
     const double died = interval_failed_by(interval, FAILURE_POD_DIED) + interrupted;
     /* Without a probe it is the new pods that refuse, and that has a finding of its own. */
@@ -176,6 +183,7 @@ static void report_ends(const void *state, Report *report)
     if (ends->cut_off.failed >= SOME_REQUESTS) {
         report_cut_off(report, ends);
     }
+    node_loss_report(&ends->with_nodes, report);
     if (ends->sudden.failed >= SOME_REQUESTS) {
         const bool hurt = ends->sudden.failed > HARMLESS_FAILED_SHARE * report->run->requests;
         report_raise(

@@ -6,14 +6,25 @@ typedef struct {
     const WorkloadSpec *workload; /* the version in force at the latest such timeout */
     double too_slow;
     Periods periods;
+    double silent_until_s; /* until then, timeouts may be of pods on a dead node, which answer nothing */
 } Timeouts;
+
+static void note_unreachable(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
+{
+    if (event->kind == EVENT_POD_UNREACHABLE) {
+        ((Timeouts *)state)->silent_until_s = time_to_s(event->at_ms + event->waited_ms) + AFTERMATH_S;
+    }
+}
 
 static void note(void *state, const Interval *interval)
 {
     Timeouts *timeouts = state;
-    if (interval->now->traffic.too_slow > timeouts->too_slow) {
+    const double too_slow = interval->now->traffic.too_slow - interval->before->traffic.too_slow;
+    if (too_slow > 0 && interval->start_s < timeouts->silent_until_s) {
+        timeouts->silent_until_s = fmax(timeouts->silent_until_s, interval->start_s + interval->span_s + 1);
+    } else if (too_slow > 0) {
         timeouts->workload = interval->now->spec;
-        timeouts->too_slow = interval->now->traffic.too_slow;
+        timeouts->too_slow += too_slow;
         periods_add_interval(&timeouts->periods, interval);
     }
 }
@@ -45,5 +56,7 @@ static void report_timeouts(const void *state, Report *report)
                          ceil(fmin(2 * fmax(slowest_request_s(workload), timeout_s), time_to_s(DAY_MS))));
 }
 
-const Detector DETECT_SHORT_TIMEOUT = {
-    .state_size = sizeof(Timeouts), .interval_passed = note, .report = report_timeouts};
+const Detector DETECT_SHORT_TIMEOUT = {.state_size = sizeof(Timeouts),
+                                       .interval_passed = note,
+                                       .on_event = note_unreachable,
+                                       .report = report_timeouts};
