@@ -325,7 +325,7 @@ Test(keda_run, what_is_not_understood_withholds_the_verdict)
     }
 }
 
-#define EXTERNAL(name)                                                                                       \
+#define HPA_ON_NAME(name)                                                                                    \
     "---\n{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}, spec: "         \
     "{scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxReplicas: 3, metrics: [{type: " \
     "External, "                                                                                             \
@@ -343,8 +343,8 @@ Test(keda_run, shares_and_slots_are_bounded)
         {WEB QUERY("sum(DCGM_FI_DEV_GPU_UTIL{pod=~\"web.*\"})"), 100, OVER_PODS_SUM},
         {WEB QUERY("sum(vllm:num_requests_running)"), 16, OVER_PODS_SUM},
         {WEB QUERY("avg(phpfpm_active_processes)"), 16, OVER_PODS_MEAN},
-        {WEB EXTERNAL("busy_workers"), 16, OVER_PODS_SUM},
-        {WEB EXTERNAL("gpu_duty_cycle"), 100, OVER_PODS_MEAN},
+        {WEB HPA_ON_NAME("busy_workers"), 16, OVER_PODS_SUM},
+        {WEB HPA_ON_NAME("gpu_duty_cycle"), 100, OVER_PODS_MEAN},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Spec) spec = spec_from_text(cases[i].manifests, NULL, TEXT_LIST("app.workers=16"));
