@@ -74,7 +74,8 @@ Test(explain_decisions, keda_polls_cools_down_and_activates)
  * fifth, which are over the threshold of 3. The HPA is then told 25 x 4. */
 Test(explain_decisions, keda_falls_back_after_the_failure_threshold)
 {
-    g_autoptr(Scratch) scratch = with(KEDA("", "fallback: {failureThreshold: 3, replicas: 4},", REDIS),
+    g_autoptr(Scratch) scratch = with(KEDA("", "fallback: {failureThreshold: 3, replicas: 4},",
+                                           "type: aws-sqs-queue, metadata: {queueLength: '25'}"),
                                       "start = 1, " JOBS("20"), "{ at = 60, metrics_outage = '10m' }");
     expect_at(scratch, 85,
               TEXT_LIST("The reply by KEDA", "3 failures in a row", "not over the failureThreshold of 3",

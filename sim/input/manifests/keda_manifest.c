@@ -166,6 +166,29 @@ static void leave_out_options(Reading *reading, const Field *triggers)
     }
 }
 
+static void note_unused_fallback(Spec *spec, const KedaSpec *keda)
+{
+    const KedaFallback *fallback = &keda->rules.fallback;
+    bool connects = false;
+    for (size_t i = 0; i < keda->trigger_count; i++) {
+        connects |= keda->triggers[i].connects;
+    }
+    for (size_t i = 0; i < keda->terms.count; i++) {
+        connects |= keda->terms.triggers[i].connects;
+    }
+    if (fallback->enabled && fallback->inert) {
+        spec_assume(
+            spec,
+            "ScaledObject/%s never falls back, as KEDA needs an integer scalingModifiers.target for that.",
+            keda->name);
+    } else if (fallback->failure_threshold > 0 && connects) {
+        spec_assume(spec,
+                    "ScaledObject/%s: an outage of a broker or database is taken to refuse new connections "
+                    "too. KEDA then counts one failure only, and does not fall back.",
+                    keda->name);
+    }
+}
+
 /* Gives the number of those that are neither cpu nor memory. */
 static size_t read_triggers(Spec *spec, const Field *list, const Field *modifiers, KedaSpec *keda,
                             HpaSpec *hpa)
@@ -229,6 +252,7 @@ static HpaSpec read_hpa(Reading *reading, const Field *body, KedaSpec *keda)
         keda->rules.forced_active = true;
     }
     leave_out_options(reading, &triggers);
+    note_unused_fallback(spec, keda);
     return hpa;
 }
 

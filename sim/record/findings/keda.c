@@ -80,6 +80,7 @@ static void report_former_types(const KedaSpec *keda, Report *report)
             raised = true;
         }
         report_set(report, "keda.%s", keda->triggers[i].type_setting);
+        report_set(report, "keda.triggers[%zu].metadata.type=null", keda->triggers[i].position);
     }
 }
 
