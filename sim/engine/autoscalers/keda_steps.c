@@ -103,7 +103,7 @@ void keda_steps_decision(GArray *steps, const KedaRules *rules, const KedaDecisi
             "inactive for the whole cooldown, but the annotation paused-scale-in holds it",
         [KEDA_RULE_RAISE_TO_MINIMUM] = "inactive, but under minReplicaCount",
         [KEDA_RULE_STAY_INACTIVE] = "inactive, and KEDA has no lower count to go to",
-        [KEDA_RULE_UNBUILT] = UNBUILT ": it reads no trigger and changes nothing",
+        [KEDA_RULE_UNBUILT] = (UNBUILT ": it reads no trigger and changes nothing"),
     };
     const KedaRule rule = decision->rule;
     if (rules->forced_active) {
