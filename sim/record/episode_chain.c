@@ -184,6 +184,7 @@ GArray *episode_chain_slow_calls(const Result *result, size_t workload)
         const SlowCall call = {.from = service_name(spec, caller),
                                .to = service_name(spec, model->callee),
                                .to_dependency = service_dependency(spec, model->callee) != NULL,
+                               .waits_for_pool = totals->pool_wait_s > MOSTLY * totals->worker_s,
                                .mean_s = totals->worker_s / waits,
                                .unloaded_s = unloaded_s(spec, model->callee),
                                .failed_share = totals->failed / totals->calls};

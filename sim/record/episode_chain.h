@@ -24,6 +24,7 @@ GPtrArray *episode_chain_bystanders(const Result *result, const Episode *episode
 typedef struct {
     const char *from, *to;
     bool to_dependency;
+    bool waits_for_pool;       /* for most of its time */
     double mean_s, unloaded_s; /* of a call; the second when nothing waits */
     double failed_share;
 } SlowCall;

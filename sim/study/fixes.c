@@ -83,8 +83,11 @@ static bool is_front_door(const Result *result, size_t workload)
 
 static bool does_harm(const Result *before, const Result *after, const Finding *finding)
 {
+    /* Where most requests failed, the latency was that of the lucky ones. */
+    const bool was_outage = before->failed_share > 0.5;
     for (guint i = 0; i < MIN(before->checks->len, after->checks->len); i++) {
-        if (g_array_index(before->checks, Check, i).outcome.met &&
+        const Expectation *was = &g_array_index(before->checks, Check, i).outcome;
+        if (was->met && !(was_outage && stat_is_latency(was->kind)) &&
             !g_array_index(after->checks, Check, i).outcome.met) {
             return true;
         }

@@ -235,7 +235,8 @@ static bool try_setting(void *context, size_t index, GError **error G_GNUC_UNUSE
                      .after = what_is_left(study->episodes->pdata[i], study->result, rerun),
                      .all_after = remedies_all_like(study->episodes->pdata[i], rerun),
                      .cost = rerun->cost,
-                     .failed = rerun->failed};
+                     .failed = rerun->failed,
+                     .p95_s = rerun->latency.p95_s};
     }
     return true;
 }

@@ -10,7 +10,7 @@ typedef struct {
     size_t tried;
     Episode after;     /* the sums of the new run's episodes that overlap the old one, or that it moved to */
     Episode all_after; /* remedies_all_like() of the new run */
-    double cost, failed; /* of the new run as a whole */
+    double cost, failed, p95_s; /* of the new run as a whole */
 } Remedy;
 
 /* A Remedy for each of `episodes`, which point into `result`, a run of the inputs as they are. */

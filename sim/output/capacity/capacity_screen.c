@@ -130,6 +130,20 @@ static char *goal_text(const CapacityStudy *study)
     return format_list(bounds, 6, "");
 }
 
+static void draw_unbounded_harm(Screen *screen, const CapacityStudy *study)
+{
+    const GPtrArray *findings = study->reached ? study->reached->result->findings : NULL;
+    for (guint i = 0; findings && i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        if (finding->level != LEVEL_INFO && !finding->caused_by && finding->kind.harms & HARMS_LATENCY) {
+            screen_wrap(screen, STYLE_WARNING, 0, "At %s the goal holds in spite of %s%s%s: %s",
+                        times(study->reached->multiple).text, finding->code, finding->workload ? " in " : "",
+                        finding->workload ? finding->workload : "", finding->message);
+            return;
+        }
+    }
+}
+
 static void draw_verdict(Screen *screen, const CapacityStudy *study)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -137,6 +151,7 @@ static void draw_verdict(Screen *screen, const CapacityStudy *study)
     append_end(text, study);
     gaps_append_summary(text, study->today->result->spec->not_modelled);
     screen_verdict(screen, capacity_study_succeeded(study) ? STYLE_BOLD : STYLE_WARNING, NULL, text->str);
+    draw_unbounded_harm(screen, study);
     g_autofree char *goal = goal_text(study), *setting = verdict_setting(study->today->result);
     screen_wrap(screen, STYLE_FAINT, 0, "The goal: %s.%s", goal,
                 *study->default_goal

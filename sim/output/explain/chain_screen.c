@@ -16,7 +16,10 @@ static void draw_path(Screen *screen, const Result *result, size_t workload, con
     screen_wrap(screen, STYLE_BOLD, 0, "%s %s%s because of %s%s.", front->name,
                 episode_chain_had_enough(result, workload) ? "had pods enough, and " : "",
                 front->failed >= 1 ? "failed requests" : "was slow",
-                last->to_dependency ? "the dependency " : "", last->to);
+                last->waits_for_pool  ? "a wait for connections to "
+                : last->to_dependency ? "the dependency "
+                                      : "",
+                last->to);
     for (guint i = 0; i < path->len; i++) {
         const SlowCall *call = &g_array_index(path, SlowCall, i);
         screen_wrap(screen, STYLE_PLAIN, 2,
@@ -24,7 +27,10 @@ static void draw_path(Screen *screen, const Result *result, size_t workload, con
                     call->to, format_duration(call->mean_s).text, format_duration(call->unloaded_s).text,
                     format_percent(call->failed_share).text);
     }
-    if (last->to_dependency || !workload_is_autoscaled(spec_workload_named(result->spec, last->to))) {
+    if (last->waits_for_pool) {
+        screen_wrap(screen, STYLE_PLAIN, 2, "hpasim run says whether the pool is too small or %s too slow.",
+                    last->to);
+    } else if (last->to_dependency || !workload_is_autoscaled(spec_workload_named(result->spec, last->to))) {
         screen_wrap(screen, STYLE_PLAIN, 2, "No autoscaler scales %s; see the findings of hpasim run.",
                     last->to);
     }

@@ -37,6 +37,11 @@ static void draw_remedy(Screen *screen, const Result *result, const Episode *epi
                 format_money(remedy->cost).text, format_money(result->cost).text,
                 format_number(round(remedy->failed)).text,
                 format_number(round(remedies_failed_requests(result))).text);
+    if (!episode->surplus && remedy->p95_s > result->latency.p95_s / 2 && after->slow < episode->slow / 10 &&
+        episode->slow > result->requests / 20) {
+        screen_wrap(screen, STYLE_WARNING, 4, "Requests stay slow all the same: p95 is %s (was %s).",
+                    format_duration(remedy->p95_s).text, format_duration(result->latency.p95_s).text);
+    }
     if (g_str_has_prefix(remedy->setting, "control.")) {
         screen_wrap(screen, STYLE_PLAIN, 4,
                     "That is a flag of the cluster's own components, which most managed clusters do not let "

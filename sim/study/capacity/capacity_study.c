@@ -484,6 +484,20 @@ static bool check_loads(const Inputs *inputs, GError **error)
     return loaded;
 }
 
+/* The goal may hold over a tier that has given way, such as a queue or an optional callee. */
+static void look_at_reached(Search *search)
+{
+    const LoadRun *reached = search->study->reached;
+    if (!reached || reached->result->findings || search->error) {
+        return;
+    }
+    g_autoptr(GPtrArray) runs = load_runs_new();
+    add_run(search, runs, reached->multiple, reached->settings, whole_run(search, reached->options.seed));
+    if (run_all(search, runs)) {
+        note_held(search, runs->pdata[0]);
+    }
+}
+
 static void run_today(Search *search)
 {
     CapacityStudy *study = search->study;
@@ -519,6 +533,7 @@ CapacityStudy *capacity_study_run(const Inputs *inputs, const CapacityPlan *plan
     if (study->today) {
         climb(&search);
         confirm(&search);
+        look_at_reached(&search);
         show_progress(&search, (int)steps->len);
     }
     g_array_unref(search.open);
