@@ -68,7 +68,8 @@ static Log play(Case run)
 {
     g_autofree char *scenario = scenario_of(&run);
     g_autoptr(Spec) spec = spec_try_text(
-        (InputText){run.manifests ? run.manifests : WEB, scenario, {.kubernetes = run.kubernetes}}, NULL);
+        (InputText){run.manifests ? run.manifests : WEB, scenario, {.kubernetes = (char *)run.kubernetes}},
+        NULL);
     cr_assert_not_null(spec, "%s", scenario);
     Log log = {.fewest_ready = INT32_MAX};
     const Observer observer = {.context = &log, .on_event = note, .tick_ms = SECOND_MS, .tick = look};
@@ -138,12 +139,25 @@ Test(failures, a_zone_that_returns_restarts_its_pods)
     cr_expect(log.count[EVENT_POD_CREATED] == 0 && log.fewest_ready == 2 && log.web.ready == 3);
 }
 
-Test(failures, the_cluster_autoscaler_halts_with_half_of_many_nodes_unready)
+Test(failures, half_of_the_zones_may_halt_the_cluster_autoscaler)
 {
-    const Log log = play((Case){.app = "load = 0, start = 8",
-                                .cluster = "zones = { 'a', 'b' }, pools = { " POOL("initial = 8") " }",
-                                .events = "{ at = 1, scale = 8 }, " OUTAGE});
-    cr_expect(log.count[EVENT_NODE_REQUESTED] == 0 && log.web.pending == 4);
+    for (guint two = 0; two <= 1; two++) {
+        const Case run = {.cluster = two ? "zones = { 'a', 'b' }, pools = { " POOL("") " }" : ZONES,
+                          .events = OUTAGE};
+        g_autofree char *scenario = scenario_of(&run);
+        g_autoptr(Spec) spec = spec_from_text(WEB, scenario, NULL);
+        cr_expect_eq(spec->not_modelled->len, two);
+    }
+}
+
+Test(failures, no_node_comes_in_a_zone_that_is_down)
+{
+    const char *const clusters[] = {"zones = { 'a' }, pools = { " POOL("") " }",
+                                    "autoscaler = 'karpenter', zones = { 'a' }, pools = { " POOL("") " }"};
+    for (size_t i = 0; i < G_N_ELEMENTS(clusters); i++) {
+        const Log log = play((Case){.cluster = clusters[i], .events = OUTAGE});
+        cr_expect(log.count[EVENT_NODE_REQUESTED] == 0 && log.web.pending == 3);
+    }
 }
 
 Test(failures, an_interruption_waits_for_a_budget_only_as_long_as_its_notice)

@@ -10,12 +10,6 @@
 
 #define EVICTION_RETRY_MS (10 * SECOND_MS)
 
-/* The Cluster Autoscaler halts above both ok-total-unready-count and max-total-unready-percentage. */
-enum {
-    OK_UNREADY_NODES = 3,
-    MAX_UNREADY_PERCENT = 45,
-};
-
 typedef struct {
     const char *name;
     TimeMs present_ms;
@@ -143,14 +137,6 @@ static void finish_boot(void *node)
     node_announce(node, EVENT_NODE_READY, NULL);
 }
 
-static bool cluster_autoscaler_halts(const Nodes *nodes)
-{
-    const int32_t not_ready = nodes->failures.not_ready;
-    return nodes->world->spec->cluster.autoscaler == NODE_AUTOSCALER_CLUSTER_AUTOSCALER &&
-           not_ready > OK_UNREADY_NODES &&
-           100 * not_ready > MAX_UNREADY_PERCENT * (not_ready + count_ready(nodes));
-}
-
 bool node_request(Nodes *nodes, size_t pool, const char *why)
 {
     return node_request_type(nodes, pool, nodes->cluster.pools[pool].types, NULL, why);
@@ -158,9 +144,6 @@ bool node_request(Nodes *nodes, size_t pool, const char *why)
 
 bool node_request_type(Nodes *nodes, size_t pool, const NodeType *type, const char *zone, const char *why)
 {
-    if (cluster_autoscaler_halts(nodes)) {
-        return false;
-    }
     Node *node = node_new(nodes, pool, type, zone);
     if (node) {
         node->launched = true;

@@ -4,12 +4,12 @@
 
 #define FITTING_SHARE 0.9
 
-/* More pods would not have saved a request whose pod died, was not listening or was shutting down, or whose
- * call failed. */
+/* More pods would not have saved a request whose pod died, was not listening or was shutting down, whose
+ * call failed, or that would have timed out without a queue, as on a dead node. */
 static double failed_for_want_of_pods(const TrafficTotals *totals)
 {
     return totals->failed - totals->failed_by[FAILURE_POD_DIED] - totals->failed_by[FAILURE_NOT_LISTENING] -
-           totals->failed_by[FAILURE_TERMINATING] - totals->failed_by[FAILURE_CALL_FAILED];
+           totals->failed_by[FAILURE_TERMINATING] - totals->failed_by[FAILURE_CALL_FAILED] - totals->too_slow;
 }
 
 Interval interval_between(const WorkloadView *before, TimeMs before_ms, const WorkloadView *now,

@@ -9,10 +9,12 @@ typedef struct {
     double silent_until_s; /* until then, timeouts may be of pods on a dead node, which answer nothing */
 } Timeouts;
 
-static void note_unreachable(void *state, const WorkloadSpec *workload G_GNUC_UNUSED, const Event *event)
+static void note_unreachable(void *state, const WorkloadSpec *workload, const Event *event)
 {
     if (event->kind == EVENT_POD_UNREACHABLE) {
-        ((Timeouts *)state)->silent_until_s = time_to_s(event->at_ms + event->waited_ms) + AFTERMATH_S;
+        const double timeout_s = workload->app.model.timeout_s;
+        ((Timeouts *)state)->silent_until_s =
+            time_to_s(event->at_ms + event->waited_ms) + AFTERMATH_S + (isfinite(timeout_s) ? timeout_s : 0);
     }
 }
 
@@ -20,9 +22,7 @@ static void note(void *state, const Interval *interval)
 {
     Timeouts *timeouts = state;
     const double too_slow = interval->now->traffic.too_slow - interval->before->traffic.too_slow;
-    if (too_slow > 0 && interval->start_s < timeouts->silent_until_s) {
-        timeouts->silent_until_s = fmax(timeouts->silent_until_s, interval->start_s + interval->span_s + 1);
-    } else if (too_slow > 0) {
+    if (too_slow > 0 && interval->start_s >= timeouts->silent_until_s) {
         timeouts->workload = interval->now->spec;
         timeouts->too_slow += too_slow;
         periods_add_interval(&timeouts->periods, interval);
