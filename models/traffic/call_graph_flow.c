@@ -113,8 +113,9 @@ static inline bool member_is_steady(GraphMember *member, const NetworkNode *node
     const bool moves = fabs(rps - traffic->settled_rps) > STEADY_CHANGE * rps && (rps > 0 || !simulating);
     /* A backlog's tail is much longer than its variance suggests. */
     const bool follows_backlog = traffic->scales_on_inflight && model->kind == SERVER_QUEUE && rps > 0;
-    return !model->has_users && member->burst == 0 && !moves && !follows_backlog &&
-           node->connections.lacking == 0 &&
+    /* An operating point takes all pods to be as busy, which a split rules out. */
+    return !balancer_is_split(&traffic->dispatcher.balancer) && !model->has_users && member->burst == 0 &&
+           !moves && !follows_backlog && node->connections.lacking == 0 &&
            (lookup_plan_serves(&traffic->lookup, rps) ||
             lookup_plan(&traffic->lookup, &traffic->dispatcher, rps)) &&
            traffic->lookup.plan.refused_share == 0;

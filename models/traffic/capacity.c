@@ -23,7 +23,8 @@ TrafficPodState capacity_silent_pod(void)
 bool capacity_same_pod(const TrafficPodState *one, const TrafficPodState *other)
 {
     return one->routed == other->routed && one->listening == other->listening &&
-           one->terminating == other->terminating && one->cores == other->cores &&
+           one->terminating == other->terminating && one->canary == other->canary &&
+           one->takes_one == other->takes_one && one->cores == other->cores &&
            one->quota_cores == other->quota_cores && one->tick_s == other->tick_s &&
            one->node_cores == other->node_cores && one->slowdown == other->slowdown &&
            one->probe_timeout_s == other->probe_timeout_s && one->most_inflight == other->most_inflight;

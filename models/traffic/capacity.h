@@ -12,6 +12,8 @@ typedef struct {
     bool routed;        /* it is sent requests, or pulls messages */
     bool listening;     /* else what is sent to it fails */
     bool terminating;   /* it has had SIGTERM */
+    bool canary;        /* while the traffic is split, it shares the canary's part */
+    bool takes_one;     /* it pulls one message in its life */
     int32_t cores;      /* that its requests can use at once */
     double quota_cores; /* what a CPU limit leaves them on average; INFINITY without one */
     double tick_s;      /* how long they can overrun that quota */

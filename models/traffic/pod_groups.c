@@ -132,7 +132,7 @@ static bool is_alike(const PodGroups *groups, const PodGroup *group, const Traff
 {
     const Endpoint *endpoint = &group->endpoint;
     const bool sticky = dispatcher_model(groups->dispatcher)->connection_lifetime_s > 0;
-    return capacity_same_pod(&endpoint->server.state, state) &&
+    return !state->takes_one && capacity_same_pod(&endpoint->server.state, state) &&
            are_near((double)endpoint->server.held, (double)held, ALIKE_BACKLOG) &&
            (!sticky || are_near(endpoint->share, share, ALIKE_CONNECTIONS));
 }
@@ -248,6 +248,7 @@ static int alike_together(const void *left, const void *right)
     const int orders[] = {COMPARE(a->routed, b->routed),
                           COMPARE(a->listening, b->listening),
                           COMPARE(a->terminating, b->terminating),
+                          COMPARE(a->canary, b->canary),
                           COMPARE(a->cores, b->cores),
                           COMPARE(a->quota_cores, b->quota_cores),
                           COMPARE(a->node_cores, b->node_cores),

@@ -15,6 +15,11 @@ typedef enum {
     FAILURE_KINDS,
 } FailureKind;
 
+/* A router's weights, as they act now. Zeroed unless both sides have pods. */
+typedef struct {
+    double canary_share, canary_pods;
+} TrafficSplit;
+
 /* Since time 0, over all pods that there have been. A request counts once, however often it is tried. */
 typedef struct {
     double requests, served, failed;
@@ -33,6 +38,7 @@ typedef struct {
     double unfinished; /* now */
     double inflight;   /* now: in pods, a queue or a proxy, with a caller who waits */
     double waiting;    /* now: those in flight that have not begun to burn CPU */
+    TrafficSplit split;
 } TrafficTotals;
 
 /* Of one entry of a workload's calls, since time 0. */

@@ -145,6 +145,20 @@ void traffic_change_pod(Traffic *traffic, TrafficPod pod, const TrafficPodState 
     pod_groups_change(&traffic->groups, pod, state, traffic->now_ms);
 }
 
+void traffic_split(Traffic *traffic, double canary_share)
+{
+    if (traffic->dispatcher.balancer.canary_weight != canary_share) {
+        step_to(traffic, traffic->now_ms);
+        traffic->dispatcher.balancer.canary_weight = canary_share;
+        traffic->dispatcher.stale = true;
+    }
+}
+
+bool traffic_pod_has_taken(const Traffic *traffic, TrafficPod pod)
+{
+    return group_of(traffic, pod)->endpoint.has_taken;
+}
+
 bool traffic_pod_is_drained(const Traffic *traffic, TrafficPod pod)
 {
     const Server *server = server_of(traffic, pod);

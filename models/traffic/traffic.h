@@ -64,6 +64,13 @@ void traffic_advance(Traffic *traffic, TimeMs to_ms);
 TrafficPod traffic_add_pod(Traffic *traffic, const TrafficPodState *state);
 void traffic_change_pod(Traffic *traffic, TrafficPod pod, const TrafficPodState *state);
 
+/* A router sends that share of the requests to the canary pods, and the rest to the others, for as long as
+ * both have a routed pod. NAN: there is no router. */
+void traffic_split(Traffic *traffic, double canary_share);
+
+/* Whether a pod that `takes_one` has pulled its message. */
+bool traffic_pod_has_taken(const Traffic *traffic, TrafficPod pod);
+
 /* True once a pod that is no longer routed has finished what it held. */
 bool traffic_pod_is_drained(const Traffic *traffic, TrafficPod pod);
 

@@ -30,11 +30,12 @@ struct Workload {
     Signals before_run; /* what the pods of time 0 are taken to have been doing */
 
     int32_t replicas;
-    bool resized;    /* since the sets were last sized */
-    GPtrArray *sets; /* of ReplicaSet, oldest first; never empty */
+    bool resized;        /* since the sets were last sized */
+    GPtrArray *sets;     /* of ReplicaSet, oldest first; never empty */
+    GPtrArray *ordinals; /* a StatefulSet's pods by ordinal, with NULL where there is none */
     uint32_t revisions, pods_made;
     int32_t refused, failed_syncs;
-    Timer reconcile_timer, retry_timer;
+    Timer reconcile_timer, retry_timer, step_timer;
 
     GPtrArray *pods;  /* of Pod, in no order */
     GArray *hpa_pods; /* of HpaPod, in the same order */

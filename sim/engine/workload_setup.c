@@ -47,6 +47,7 @@ void workload_init(Workload *workload, World *world, size_t index)
                                              .table_requests = world->table_requests,
                                              .scales_on_inflight = scales_on_inflight(spec)},
                            .sets = g_ptr_array_new_with_free_func(g_free),
+                           .ordinals = g_ptr_array_new(),
                            .pods = g_ptr_array_new(),
                            .hpa_pods = g_array_new(FALSE, FALSE, sizeof(HpaPod)),
                            .collectors = g_ptr_array_new(),
@@ -63,6 +64,7 @@ void workload_clear(Workload *workload)
     }
     g_ptr_array_unref(workload->pods);
     g_ptr_array_unref(workload->sets);
+    g_ptr_array_unref(workload->ordinals);
     g_ptr_array_unref(workload->collectors);
     g_ptr_array_unref(workload->watches);
     g_array_unref(workload->hpa_pods);
@@ -73,7 +75,7 @@ void workload_populate(Workload *workload)
 {
     const WorkloadSpec *spec = workload->spec;
     const double offered_rps = workload_offered_rps(workload);
-    if (spec->app.start == START_FRESH) {
+    if (spec->app.start == START_FRESH || spec->scaled_job) {
         workload->replicas = spec->replicas;
         workload->before_run = signals_steady(spec, offered_rps, 0);
         return;

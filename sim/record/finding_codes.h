@@ -78,6 +78,8 @@ typedef enum {
     ROW(TIMEOUT_TOO_SHORT, "timeout-too-short", HARMS_SUCCESS, SHORTAGE, 0, 0) \
     ROW(PROBE_KILLED, "probe-killed", HARMS_SERVICE, OUTAGE, 0, 0) \
     ROW(STICKY_CONNECTIONS, "sticky-connections", HARMS_SERVICE, SHORTAGE, 0, 0) \
+    ROW(HOT_CANARY, "hot-canary", HARMS_SERVICE, SHORTAGE, 0, 0) \
+    ROW(RUNNING_JOBS_SUBTRACTED, "running-jobs-subtracted", HARMS_SERVICE, SHORTAGE, 0, 0) \
     ROW(IO_BOUND, "io-bound", HARMS_SERVICE, SHORTAGE, SLOW_CALLS, 0) \
     ROW(MEMORY_HOLDS_REPLICAS, "memory-holds-replicas", HARMS_COST, RUNAWAY, 0, METRIC_FLOOR) \
     ROW(ROLLOUT_GAP, "rollout-gap", HARMS_SERVICE, OUTAGE, 0, 0) \

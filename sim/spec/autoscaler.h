@@ -7,7 +7,7 @@
 
 #include "sim/spec/app.h"
 
-#define EACH_AUTOSCALER(ROW) ROW(VPA) ROW(HPA) ROW(KEDA) ROW(WAKE) ROW(KNATIVE) ROW(SCRIPT)
+#define EACH_AUTOSCALER(ROW) ROW(VPA) ROW(HPA) ROW(KEDA) ROW(WAKE) ROW(KNATIVE) ROW(SCALED_JOB) ROW(SCRIPT)
 
 typedef struct Spec Spec;
 typedef struct WorkloadSpec WorkloadSpec;

@@ -119,3 +119,12 @@ size_t expect_bound_count(const Expect *expect)
     }
     return count;
 }
+
+TimeMs workload_pre_stop_ms(const PodTemplate *pod)
+{
+    TimeMs longest_ms = 0;
+    for (size_t i = 0; i < pod->container_count; i++) {
+        longest_ms = MAX(longest_ms, pod->containers[i].pre_stop_ms);
+    }
+    return MIN(longest_ms, pod->grace_ms);
+}

@@ -3,12 +3,13 @@
 
 #include "models/autoscalers/hpa_spec.h"
 #include "models/autoscalers/vpa_spec.h"
-#include "models/cluster/deployment.h"
+#include "models/cluster/canary.h"
 #include "models/cluster/node_pool.h"
 #include "models/traffic/traffic.h"
 #include "sim/spec/autoscaler.h"
 #include "sim/spec/autoscalers/keda.h"
 #include "sim/spec/autoscalers/knative.h"
+#include "sim/spec/autoscalers/scaled_job.h"
 #include "sim/spec/autoscalers/wake.h"
 #include "sim/spec/stat.h"
 
@@ -66,6 +67,12 @@ typedef enum {
     ROLLOUT_NONE,       /* running pods stay as they are */
 } RolloutKind;
 
+/* A field that is not modelled, and that matters only in a run with a rollout. As in an Unmodelled. */
+typedef struct RolloutGap {
+    const char *what, *consequence;
+    const struct RolloutGap *next;
+} RolloutGap;
+
 struct WorkloadSpec {
     const char *name; /* unique in the spec: "namespace/name" where two would clash */
     const char *kind; /* "Deployment" */
@@ -75,8 +82,13 @@ struct WorkloadSpec {
 
     bool has_replicas; /* the manifest writes spec.replicas */
     int32_t replicas;
-    bool ordered; /* a StatefulSet that starts and stops its pods one at a time */
+    bool stateful;     /* a StatefulSet */
+    bool ordered;      /* one that starts and stops its pods one at a time */
+    int32_t partition; /* its ordinals below this keep their template */
+    bool paused;       /* a new template gets no pods */
     RolloutKind rollout;
+    const CanaryPlan *canary; /* an Argo Rollout's steps; or NULL */
+    const RolloutGap *rollout_gaps;
     PodCount max_surge, max_unavailable;
     TimeMs min_ready_ms;
     uint64_t template_hash; /* of the written pod template: a change starts a rollout */
@@ -88,7 +100,8 @@ struct WorkloadSpec {
 
     AppSpec app;
     ScalingRange range;
-    const KnativeService *knative; /* NULL unless it is one */
+    const KnativeService *knative;   /* NULL unless it is one */
+    const ScaledJobSpec *scaled_job; /* likewise */
     AttachedHpa *hpas;
     size_t hpa_count;
     KedaSpec *keda; /* or NULL */
@@ -122,3 +135,6 @@ size_t workload_limiting_container(const AppSpec *app, const PodTemplate *pod);
 
 /* From its container's start until it listens. A CPU limit under `startup_cpu` stretches it. */
 TimeMs workload_startup_ms(const AppSpec *app, const PodTemplate *pod);
+
+/* How long the longest preStop hook of any container holds a deleted pod. */
+TimeMs workload_pre_stop_ms(const PodTemplate *pod);

@@ -9,6 +9,8 @@ typedef struct {
     double pods;       /* that they stand for */
     double sampled;    /* the share of all requests that goes to one pod of each; 1 without sampling */
     double most_share;
+    double canary_weight; /* the share that a router is to send to canary pods; NAN without a router */
+    TrafficSplit split;   /* what comes of it */
     guint turn;
     Random random;
 } Balancer;
@@ -21,6 +23,11 @@ void balancer_list(Balancer *balancer, const ServerModel *model, const GPtrArray
 
 /* Moves the connections that end within `span_s` to pods picked at random. */
 void balancer_renew_connections(Balancer *balancer, const ServerModel *model, double span_s);
+
+static inline bool balancer_is_split(const Balancer *balancer)
+{
+    return balancer->split.canary_pods > 0;
+}
 
 /* Whether what one pod is sent depends on how busy another is. */
 static inline bool balancer_compares_pods(const ServerModel *model)
@@ -40,7 +47,8 @@ Endpoint *balancer_pick_by_rule(Balancer *balancer, Outcomes *outcomes, double n
 static inline Endpoint *balancer_pick(Balancer *balancer, Outcomes *outcomes, double now_s)
 {
     const ServerModel *model = &outcomes->model;
-    return model->balance == BALANCE_RANDOM && model->connection_lifetime_s == 0
+    return model->balance == BALANCE_RANDOM && model->connection_lifetime_s == 0 &&
+                   !balancer_is_split(balancer)
                ? balancer_pick_any(balancer)
                : balancer_pick_by_rule(balancer, outcomes, now_s);
 }

@@ -114,6 +114,7 @@ static void feed_idle(Dispatcher *dispatcher, double now_s)
         set_idle(dispatcher, endpoint, false);
         if (taken == wanted || random_below(&dispatcher->balancer.random, wanted) < taken) {
             request.count = 1;
+            endpoint->has_taken = true;
             server_offer(&endpoint->server, &dispatcher->outcomes, &request, now_s);
         }
         watch(dispatcher, endpoint);

@@ -192,6 +192,7 @@ TrafficTotals dispatcher_totals(const Dispatcher *dispatcher)
     TrafficTotals totals = dispatcher->outcomes.totals;
     totals.inflight = (double)inflight;
     totals.waiting = (double)waiting;
+    totals.split = dispatcher->balancer.split;
     totals.unfinished = (double)(inflight - uncounted + dispatcher->outcomes.retries.counted);
     totals.requests = totals.served + totals.failed + totals.unfinished;
     return totals;

@@ -12,6 +12,7 @@ typedef struct {
     double share;   /* of the workload's requests, which follows the callers' connections */
     double credit;  /* towards its next turn in a round robin */
     GList idle;     /* `data` is set while it waits for a message */
+    bool has_taken; /* a message */
     TrafficUsage used;
     double offered;           /* work in this second so far, in requests of mean cost */
     TrafficPodLoad expected;  /* in a step that is looked up */
@@ -26,5 +27,6 @@ static inline Endpoint *endpoint_at(const GPtrArray *endpoints, guint index)
 static inline bool endpoint_is_routed(const Endpoint *endpoint, const ServerModel *model)
 {
     const TrafficPodState *state = &endpoint->server.state;
-    return state->routed && (state->listening || model->kind != SERVER_QUEUE);
+    return state->routed && !(state->takes_one && endpoint->has_taken) &&
+           (state->listening || model->kind != SERVER_QUEUE);
 }

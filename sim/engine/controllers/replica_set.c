@@ -9,20 +9,10 @@ typedef struct {
     Pod *pod;
 } Candidate;
 
-/* A StatefulSet's pod takes the name of the one before it, and in order it waits for all the others. */
-static bool may_create(const Workload *workload)
-{
-    const PodStats *stats = &workload->stats;
-    if (workload->spec->ordered && stats->available < stats->existing) {
-        return false;
-    }
-    return workload->spec->rollout != ROLLOUT_ONE_BY_ONE || stats->existing < workload->replicas;
-}
-
 static int32_t grow(ReplicaSet *set)
 {
     Workload *workload = set->owner.workload;
-    while (set->owner.stats.active < set->size && may_create(workload) && !workload->world->error) {
+    while (set->owner.stats.active < set->size && !workload->world->error) {
         if (!pod_create(&set->owner)) {
             return (int32_t)(set->size - set->owner.stats.active);
         }
@@ -33,11 +23,6 @@ static int32_t grow(ReplicaSet *set)
 static gint first_to_go(gconstpointer a, gconstpointer b)
 {
     return replica_set_compare_for_deletion(&((const Candidate *)a)->rank, &((const Candidate *)b)->rank);
-}
-
-static gint highest_ordinal_first(gconstpointer a, gconstpointer b)
-{
-    return ((const Candidate *)a)->pod->number > ((const Candidate *)b)->pod->number ? -1 : 1;
 }
 
 /* Node to the workload's active pods on it. */
@@ -55,17 +40,17 @@ static GHashTable *count_by_node(const Workload *workload)
 }
 
 /* Most scale-downs take a pod or two, which need no sort of all. */
-static void sort_first(GArray *candidates, int64_t count, GCompareFunc compare)
+static void sort_first(GArray *candidates, int64_t count)
 {
     if (count > g_bit_storage(candidates->len)) {
-        g_array_sort(candidates, compare);
+        g_array_sort(candidates, first_to_go);
         return;
     }
     Candidate *all = (Candidate *)(void *)candidates->data;
     for (guint place = 0; place < count; place++) {
         guint first = place;
         for (guint i = place + 1; i < candidates->len; i++) {
-            first = compare(&all[i], &all[first]) < 0 ? i : first;
+            first = first_to_go(&all[i], &all[first]) < 0 ? i : first;
         }
         const Candidate displaced = all[place];
         all[place] = all[first];
@@ -96,21 +81,13 @@ static GArray *rank_for_deletion(const ReplicaSet *set, int64_t count)
             g_array_append_val(candidates, candidate);
         }
     }
-    const bool by_ordinal = workload->spec->ordered || workload->spec->rollout == ROLLOUT_ONE_BY_ONE;
-    sort_first(candidates, count, by_ordinal ? highest_ordinal_first : first_to_go);
+    sort_first(candidates, count);
     return candidates;
 }
 
 static void shrink(ReplicaSet *set)
 {
-    const Workload *workload = set->owner.workload;
-    int64_t surplus = set->owner.stats.active - set->size;
-    if (workload->spec->ordered) {
-        if (workload->stats.active < workload->stats.existing) {
-            return;
-        }
-        surplus = 1;
-    }
+    const int64_t surplus = set->owner.stats.active - set->size;
     const PodDeletion deletion = set->owner.outdated ? DELETED_BY_ROLLOUT : DELETED_BY_SCALE_IN;
     g_autoptr(GArray) candidates = rank_for_deletion(set, surplus);
     for (guint i = 0; i < surplus; i++) {

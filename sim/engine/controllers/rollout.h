@@ -1,5 +1,5 @@
-/* The controller of a Deployment or StatefulSet: it shares spec.replicas among the workload's ReplicaSets,
- * and has each of them make or delete pods. */
+/* The controller of a Deployment, StatefulSet or Argo Rollout: it shares spec.replicas among the workload's
+ * ReplicaSets, and has each of them make or delete pods. */
 #pragma once
 
 #include "sim/engine/workload.h"

@@ -152,10 +152,10 @@ void pod_finish(Pod *pod)
     clock_set(clock_of(pod), &pod->exit_timer, clock_of(pod)->now_ms, PRIORITY_PODS, try_to_succeed, pod);
 }
 
-/* From SIGTERM on, it checks once a second whether it has finished its requests. */
-static void try_to_exit(void *owner)
+/* From SIGTERM on, the main container checks once a second whether it has finished its requests. The pod
+ * stays until `held_until_ms` all the same. */
+static void check_exit(Pod *pod, TimeMs held_until_ms, TimerFunc again)
 {
-    Pod *pod = owner;
     Clock *clock = clock_of(pod);
     const bool overdue = clock->now_ms >= pod->kill_ms;
     if (pod_is_running(pod) && (!pod->stopping || overdue)) {
@@ -165,17 +165,40 @@ static void try_to_exit(void *owner)
         }
         pod_update(pod);
     }
-    if (is_drained(pod)) {
+    if (!is_drained(pod)) {
+        const TimeMs next_ms =
+            MIN(time_floor(clock->now_ms) + SECOND_MS, overdue ? TIME_NEVER : pod->kill_ms);
+        clock_set(clock, &pod->exit_timer, next_ms, PRIORITY_PODS, again, pod);
+    } else if (clock->now_ms < held_until_ms) {
+        process_end(pod);
+        pod_update(pod);
+        clock_set(clock, &pod->exit_timer, held_until_ms, PRIORITY_PODS, again, pod);
+    } else {
         remove_pod(pod, POD_PHASE_FAILED);
-        return;
     }
-    const TimeMs next_ms = MIN(time_floor(clock->now_ms) + SECOND_MS, overdue ? TIME_NEVER : pod->kill_ms);
-    clock_set(clock, &pod->exit_timer, next_ms, PRIORITY_PODS, try_to_exit, pod);
 }
 
-static TimeMs pre_stop_ms(const PodTemplate *template)
+static TimeMs main_pre_stop_ms(const PodTemplate *template)
 {
     return MIN(pod_template_main(template)->pre_stop_ms, template->grace_ms);
+}
+
+static TimeMs full_grace_ms(const PodTemplate *template)
+{
+    return MAX(template->grace_ms, main_pre_stop_ms(template) + LEAST_GRACE_MS);
+}
+
+static void exit_without_hooks(void *owner)
+{
+    check_exit(owner, 0, exit_without_hooks);
+}
+
+/* A sidecar's preStop may outlast the main container. */
+static void exit_after_hooks(void *owner)
+{
+    Pod *pod = owner;
+    const TimeMs deleted_ms = pod->kill_ms - full_grace_ms(pod->template);
+    check_exit(pod, deleted_ms + workload_pre_stop_ms(pod->template), exit_after_hooks);
 }
 
 static Event deletion_event(PodDeletion deletion)
@@ -197,7 +220,7 @@ static Event deletion_event(PodDeletion deletion)
     return (Event){.kind = EVENT_POD_DELETED, .deletion = deletion, .text = TEXTS[deletion]};
 }
 
-static void terminate(Pod *pod, Event event, TimeMs sigterm_after_ms, TimeMs sigkill_after_ms)
+static void terminate(Pod *pod, Event event, bool runs_hooks, TimeMs sigkill_after_ms)
 {
     Clock *clock = clock_of(pod);
     if (!pod->terminating) {
@@ -209,13 +232,14 @@ static void terminate(Pod *pod, Event event, TimeMs sigterm_after_ms, TimeMs sig
     pod->kill_ms = clock->now_ms + sigkill_after_ms;
     prober_stop(pod);
     pod_update(pod);
-    clock_set(clock, &pod->exit_timer, clock->now_ms + sigterm_after_ms, PRIORITY_PODS, try_to_exit, pod);
+    clock_set(clock, &pod->exit_timer, clock->now_ms + (runs_hooks ? main_pre_stop_ms(pod->template) : 0),
+              PRIORITY_PODS, runs_hooks ? exit_after_hooks : exit_without_hooks, pod);
 }
 
 static void terminate_at_once(Pod *pod, Event event)
 {
     process_end(pod);
-    terminate(pod, event, 0, pod->routed ? pod_endpoint_delay_ms(pod) : 0);
+    terminate(pod, event, false, pod->routed ? pod_endpoint_delay_ms(pod) : 0);
 }
 
 static void terminate_gracefully(Pod *pod, Event event)
@@ -227,13 +251,19 @@ static void terminate_gracefully(Pod *pod, Event event)
         terminate_at_once(pod, event);
         return;
     }
-    const TimeMs hook_ms = pre_stop_ms(pod->template);
-    terminate(pod, event, hook_ms, MAX(pod->template->grace_ms, hook_ms + LEAST_GRACE_MS));
+    terminate(pod, event, true, full_grace_ms(pod->template));
 }
 
 void pod_delete(Pod *pod, PodDeletion deletion)
 {
     terminate_gracefully(pod, deletion_event(deletion));
+}
+
+void pod_delete_saying(Pod *pod, PodDeletion deletion, const char *why)
+{
+    Event event = deletion_event(deletion);
+    event.text = why;
+    terminate_gracefully(pod, event);
 }
 
 void pod_preempt(Pod *pod, const Pod *preemptor)
@@ -247,7 +277,7 @@ void pod_preempt(Pod *pod, const Pod *preemptor)
 
 void pod_evict(Pod *pod)
 {
-    terminate(pod, deletion_event(DELETED_BY_NODE_PRESSURE), 0, LEAST_GRACE_MS);
+    terminate(pod, deletion_event(DELETED_BY_NODE_PRESSURE), false, LEAST_GRACE_MS);
 }
 
 void pod_kill(Pod *pod, PodDeletion deletion)

@@ -28,6 +28,9 @@ void pod_finish(Pod *pod);
 /* Starts a graceful shutdown. */
 void pod_delete(Pod *pod, PodDeletion deletion);
 
+/* The same, with an event that says `why`. */
+void pod_delete_saying(Pod *pod, PodDeletion deletion, const char *why);
+
 /* The same, to free its node for a pod of higher priority. */
 void pod_preempt(Pod *pod, const Pod *preemptor);
 

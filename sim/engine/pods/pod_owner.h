@@ -21,5 +21,6 @@ struct PodOwner {
     const WorkloadSpec *spec; /* the template and app of its pods */
     uint32_t revision;        /* unique within the workload */
     bool outdated;            /* a rollout is to replace its pods */
+    bool is_canary;           /* a router gives its pods a weight of their own */
     PodStats stats;           /* of its pods */
 };

@@ -125,6 +125,8 @@ TrafficPodState usage_traffic_state(const Pod *pod)
     state.routed = pod->routed;
     state.listening = pod_is_listening(pod) && (!pod->stopping || pod->app->on_sigterm == SIGTERM_SERVE);
     state.terminating = pod->stopping;
+    state.canary = pod->owner->is_canary;
+    state.takes_one = pod->workload->spec->scaled_job != NULL;
     state.slowdown = pod->process == PROCESS_WARMING ? pod->app->warmup_slowdown : 1;
     return state;
 }

@@ -68,10 +68,6 @@ static const ManifestKind KINDS[] = {
      .read = interceptor_route_read,
      .target_key = "target",
      .setting = "http"},
-    {.name = "ScaledJob",
-     .api_version = KEDA_VERSION,
-     .role = ROLE_UNMODELLED,
-     .consequence = MANIFEST_NO_PODS},
 };
 
 const AutoscalerInput KEDA_INPUT = {.kinds = KINDS,

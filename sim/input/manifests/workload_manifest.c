@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "sim/input/document/schema.h"
+#include "sim/input/manifests/argo_strategy.h"
 #include "sim/input/manifests/pod_manifest.h"
+#include "sim/input/manifests/rollout_gaps.h"
 #include "sim/input/manifests/selector.h"
 
 // clang-format off
@@ -34,6 +36,10 @@ static const SchemaField ARGO_ROLLOUT[] = {
 // clang-format on
 
 static const PodCount QUARTER = {25, true};
+
+enum {
+    DEFAULT_PROGRESS_DEADLINE_S = 600
+};
 
 static void read_template(Reading *reading, const Field *object)
 {
@@ -96,13 +102,27 @@ static void read_rolling_update(WorkloadSpec *workload, const Field *update)
     }
 }
 
-static void read_paused(Reading *reading, const Field *spec)
+/* What a Deployment and an Argo Rollout have. */
+static void read_progress(Reading *reading, const Field *spec)
 {
-    const Field paused = field_get(spec, "paused");
-    if (field_bool(&paused, false)) {
-        reading->workload->rollout = ROLLOUT_NONE;
-        spec_assume(reading->spec, "%s is paused, so a rollout replaces none of its pods.",
-                    reading->workload->name);
+    const Field paused = field_get(spec, "paused"), deadline = field_get(spec, "progressDeadlineSeconds"),
+                min_ready = field_get(spec, "minReadySeconds"),
+                history = field_get(spec, "revisionHistoryLimit");
+    WorkloadSpec *workload = reading->workload;
+    const int64_t deadline_s = field_integer(&deadline, DEFAULT_PROGRESS_DEADLINE_S, 0, INT32_MAX);
+    /* Argo Rollouts lets the two be equal. */
+    const bool may_equal = reading->manifest->kind->read == argo_rollout_manifest_read;
+    if (workload->min_ready_ms >= (deadline_s + may_equal) * SECOND_MS) {
+        field_fail(
+            field_present(&deadline) ? &deadline : &min_ready,
+            "expected progressDeadlineSeconds, which is %d, to be greater than minReadySeconds, which is %d",
+            (int)deadline_s, (int)(workload->min_ready_ms / SECOND_MS));
+    }
+    field_integer(&history, 0, 0, INT32_MAX);
+    workload->paused = field_bool(&paused, false);
+    if (workload->paused) {
+        workload->rollout = ROLLOUT_NONE;
+        spec_assume(reading->spec, "%s is paused, so a rollout replaces none of its pods.", workload->name);
     }
 }
 
@@ -128,7 +148,7 @@ void deployment_manifest_read(Reading *reading, const Field *object)
     } else {
         reading->workload->rollout = ROLLOUT_RECREATE;
     }
-    read_paused(reading, &spec);
+    read_progress(reading, &spec);
 }
 
 void stateful_set_manifest_read(Reading *reading, const Field *object)
@@ -138,6 +158,7 @@ void stateful_set_manifest_read(Reading *reading, const Field *object)
     const Field strategy = field_get(&spec, "updateStrategy");
     const Field update = field_get(&strategy, "rollingUpdate");
     WorkloadSpec *workload = reading->workload;
+    workload->stateful = true;
     workload->ordered = field_choice(&management, 0, FIELD_WORDS("OrderedReady", "Parallel")) == 0;
     workload->rollout = is_rolling(&strategy, "OnDelete") ? ROLLOUT_ONE_BY_ONE : ROLLOUT_NONE;
     workload->max_surge = (PodCount){0, false};
@@ -146,10 +167,14 @@ void stateful_set_manifest_read(Reading *reading, const Field *object)
     const Field partition = field_get(&update, "partition");
     const Field unavailable = field_get(&update, "maxUnavailable");
     const Field claims = field_get(&spec, "volumeClaimTemplates");
-    reading_leave_out(reading, &partition);
+    const Field ordinals = field_get(&spec, "ordinals"), first = field_get(&ordinals, "start");
+    workload->partition = (int32_t)field_integer(&partition, 0, 0, INT32_MAX);
+    field_integer(&first, 0, 0, INT32_MAX);
     reading_leave_out(reading, &claims);
-    if (value_number(unavailable.value) != 1) {
-        reading_leave_out(reading, &unavailable);
+    if (field_present(&unavailable) && value_number(unavailable.value) != 1) {
+        workload_manifest_pod_count(&unavailable);
+        rollout_gaps_add(reading, &unavailable, "StatefulSet maxUnavailable",
+                         "its pods are replaced one at a time");
     }
 }
 
@@ -171,17 +196,13 @@ void argo_rollout_manifest_read(Reading *reading, const Field *object)
     }
     read_rolling_update(workload, &canary);
     if (field_present(&blue_green)) {
+        argo_blue_green_read(reading, &blue_green);
+    } else {
+        argo_canary_read(reading, &canary);
+    }
+    if (workload->canary && workload->canary->routed) { /* the new pods come on top of the old ones */
         workload->max_surge = (PodCount){100, true};
         workload->max_unavailable = (PodCount){0, false};
-        spec_assume(
-            reading->spec,
-            "%s: a blue-green rollout is played as a rolling update that starts all new pods at once.",
-            workload->name);
     }
-    for (const char *const *key = FIELD_WORDS("steps", "trafficRouting", "analysis", "antiAffinity"); *key;
-         key++) {
-        const Field field = field_get(&canary, *key);
-        reading_leave_out(reading, &field);
-    }
-    read_paused(reading, &spec);
+    read_progress(reading, &spec);
 }

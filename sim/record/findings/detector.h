@@ -64,6 +64,8 @@ typedef struct {
     ROW(DETECT_READINESS_CASCADE)                                                                            \
     ROW(DETECT_WASTED_WORK)                                                                                  \
     ROW(DETECT_STICKY_CONNECTIONS)                                                                           \
+    ROW(DETECT_HOT_CANARY)                                                                                   \
+    ROW(DETECT_JOBS_SUBTRACTED)                                                                              \
     ROW(DETECT_IO_BOUND)                                                                                     \
     ROW(DETECT_MEMORY_HOLDS_REPLICAS)                                                                        \
     ROW(DETECT_ROLLOUT_GAP)                                                                                  \

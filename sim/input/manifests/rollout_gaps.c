@@ -1,0 +1,30 @@
+#include "sim/input/manifests/rollout_gaps.h"
+
+void rollout_gaps_add(Reading *reading, const Field *field, const char *what, const char *consequence)
+{
+    RolloutGap *gap = spec_alloc(reading->spec, RolloutGap, 1);
+    *gap = (RolloutGap){what, consequence, reading->workload->rollout_gaps};
+    reading->workload->rollout_gaps = gap;
+    reading_leave_out(reading, field);
+}
+
+static bool starts_rollout(const Spec *spec, const TimedEvent *event, size_t index)
+{
+    if (event->kind == TIMED_SET) {
+        return event->version->workloads[index].template_hash != spec->workloads[index].template_hash;
+    }
+    return event->kind == TIMED_ROLLOUT && (event->workload == index || event->workload == EVERY_WORKLOAD);
+}
+
+void rollout_gaps_list(Spec *spec)
+{
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        for (const RolloutGap *gap = spec->workloads[i].rollout_gaps; gap; gap = gap->next) {
+            for (size_t e = 0; e < spec->event_count; e++) {
+                if (starts_rollout(spec, &spec->events[e], i)) {
+                    spec_not_modelled(spec, spec->workloads[i].name, gap->what, gap->consequence);
+                }
+            }
+        }
+    }
+}
