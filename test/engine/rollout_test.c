@@ -94,3 +94,30 @@ Test(stateful_set, pods_start_one_at_a_time_unless_parallel)
         cr_expect_eq(FIRST_REACHING(&played, ready, 3, 0), cases[i].third_ready_s, "%s", cases[i].policy);
     }
 }
+
+Test(rollout, a_paused_deployment_scales_with_its_old_template)
+{
+    g_autoptr(Played) played =
+        play((SmallRun){.deployment = "replicas: 2, paused: true",
+                        .scenario = "events = { { at = 60, set = { ['requests.cpu'] = 3 } }, { at = 90, "
+                                    "scale = 0 }, { at = 120, scale = 5 } }"});
+    cr_expect_eq(played_at(played, 200)->ready, 5);
+    cr_expect_float_eq(played_at(played, 200)->cpu_request_cores, 1, 1e-9);
+}
+
+Test(rollout, a_sidecars_pre_stop_holds_the_pod)
+{
+    g_autoptr(Played) played =
+        play((SmallRun){.deployment = "replicas: 2",
+                        .containers = "{name: proxy, image: p, lifecycle: {preStop: {sleep: {seconds: 25}}}}",
+                        .app = "load = 0",
+                        .scenario = "events = { { at = 60, scale = 1 } }"});
+    cr_expect_float_eq(extra_pod_s(played, 1), 60 + 25, 0.01);
+}
+
+Test(rollout, the_progress_deadline_must_exceed_min_ready_seconds)
+{
+    assert_text_refused((InputText){.manifests = TEXT_DEPLOYMENT("web", ""),
+                                    .options.settings = TEXT_LIST("deployment.minReadySeconds=600")},
+                        "progressDeadlineSeconds");
+}

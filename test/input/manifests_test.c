@@ -110,7 +110,7 @@ Test(manifests, kinds_of_workload)
     cr_expect_str_eq(all[3].kind, "Rollout");
     cr_expect(all[3].replicas == 4 && all[3].max_surge.value == 2 && !all[3].max_surge.percent);
     cr_expect_eq(all[3].pod.containers[0].requests.of[RESOURCE_CPU], 3000);
-    cr_expect(spec_assumes(spec, "Rollout/d: steps"));
+    cr_expect(all[3].canary->step_count == 2 && all[3].canary->steps[0].pause_ms == TIME_NEVER);
 }
 
 Test(manifests, what_the_api_server_refuses)
@@ -162,9 +162,9 @@ Test(manifests, other_kinds_are_skipped_or_listed)
     g_autoptr(Spec) spec = read_text(WEB WEB CORE(
         "Service", "name: web",
         "anything: 1") "---\n{apiVersion: batch/v1, kind: Job, metadata: {generateName: migrate-}}\n"
-                       "---\n{apiVersion: keda.sh/v1alpha1, kind: ScaledJob, metadata: {name: mail}}");
+                       "---\n{apiVersion: batch/v1, kind: CronJob, metadata: {name: mail}}");
     cr_expect_eq(spec->workload_count, 1);
-    cr_expect(spec_assumes(spec, "Job/migrate- is not modelled") && spec_assumes(spec, "ScaledJob/mail"));
+    cr_expect(spec_assumes(spec, "Job/migrate- is not modelled") && spec_assumes(spec, "CronJob/mail"));
     cr_expect_not(spec_assumes(spec, "Service"));
 }
 

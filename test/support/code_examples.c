@@ -117,6 +117,20 @@ static const struct {
      {.app = "load = curve.steps { {0, 50}, {60, 200} }, cpu_per_request = dist.fixed('10ms'), cores = 1, "
              "connection_lifetime = '10m'",
       .scenario = AT(30, "scale = 4")}},
+    {"hot-canary",
+     {.manifests = CUSTOM(
+          "argoproj.io/v1alpha1", "Rollout", "name: web",
+          "replicas: 10, workloadRef: {kind: Deployment, name: web}, strategy: {canary: {trafficRouting: "
+          "{nginx: {}}, steps: [{setCanaryScale: {replicas: 1}}, {setWeight: 50}, {pause: {}}]}}"),
+      .app = "load = 30, cores = 1, cpu_per_request = dist.fixed('100ms')",
+      .scenario = AT(60, "rollout = true")}},
+    {"running-jobs-subtracted",
+     {.manifests = CUSTOM("keda.sh/v1alpha1", "ScaledJob", "name: mail",
+                          "jobTargetRef: {template: {spec: {containers: [{name: c, image: c}]}}}, triggers: "
+                          "[{type: redis, metadata: {listName: q, listLength: '1'}}]"),
+      .app =
+          "load = 0 }, mail = { load = curve.every { period = '5m' }, wait_per_request = dist.fixed('12m')",
+      .duration = "30m"}},
     {"io-bound",
      {.hpa = USUAL_HPA,
       .app = "load = 200, workers = 10, wait_per_request = dist.fixed('199ms'), max_waiting = 50"}},
