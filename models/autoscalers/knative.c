@@ -5,17 +5,11 @@
 
 #define LONG_AGO (-1000 * DAY_MS)
 #define LEAST_TARGET 0.01
-/* Upstream keeps six decimals of a mean. */
+/* Upstream keeps six decimals of a linear mean. */
 #define PRECISION 1e6
 #define LEAST_SMOOTHING 0.2
 #define WEIGHT_LEFT_OUT 0.0001
 #define ACTIVATION_BUFFER_MS (30 * SECOND_MS)
-
-typedef enum {
-    PHASE_ACTIVATING, /* pods are wanted, and none is ready yet */
-    PHASE_ACTIVE,
-    PHASE_INACTIVE,
-} Phase;
 
 typedef struct {
     TimeMs at_ms;
@@ -29,7 +23,12 @@ struct Knative {
     int32_t panic_pods;
     GArray *recent; /* of Recommendation, within the scale-down delay: oldest and highest first */
     bool initialized;
-    Phase phase;
+    TimeMs tick_ms;
+    bool was_busy;
+    int32_t desired; /* by the decider; -1 until it has had data */
+    KnativeMeans means;
+    KnativeDecision last;
+    KnativePhase phase;
     TimeMs phase_ms;
     TimeMs proxied_ms; /* since when the activator is in the path; else TIME_NEVER */
 };
@@ -40,8 +39,12 @@ Knative *knative_new(bool fresh, int32_t replicas)
     knative->last_s = LONG_AGO / SECOND_MS;
     knative->panic_ms = knative->proxied_ms = TIME_NEVER;
     knative->recent = g_array_new(FALSE, FALSE, sizeof(Recommendation));
+    knative->tick_ms = KNATIVE_TICK_MS;
+    knative->desired = fresh ? -1 : replicas;
+    knative->means.stable = NAN;
+    knative->last.proposed = -1;
     knative->initialized = !fresh;
-    knative->phase = replicas == 0 ? PHASE_INACTIVE : fresh ? PHASE_ACTIVATING : PHASE_ACTIVE;
+    knative->phase = replicas == 0 ? KNATIVE_INACTIVE : fresh ? KNATIVE_ACTIVATING : KNATIVE_ACTIVE;
     knative->phase_ms = fresh ? 0 : LONG_AGO;
     return knative;
 }
@@ -64,7 +67,9 @@ static int64_t stable_window_s(const KnativeSpec *spec)
 
 static int64_t panic_window_s(const KnativeSpec *spec)
 {
-    return (int64_t)fmax(1, round(time_to_s(spec->window_ms) * spec->panic_window_share));
+    /* Through whole microseconds, so that 35% of 90 s is 31.5 s and rounds up. */
+    const double window_us = round((double)spec->window_ms * 1e3 * spec->panic_window_share);
+    return (int64_t)fmax(1, round(window_us / 1e6));
 }
 
 static int64_t slot(int64_t second)
@@ -79,10 +84,10 @@ void knative_record(Knative *knative, const KnativeSpec *spec, int64_t second, d
     for (int64_t age = 1; age < MIN(silence_s, KNATIVE_LONGEST_WINDOW_S); age++) {
         knative->buckets[slot(second - age)] = 0;
     }
-    if (silence_s > stable_window_s(spec)) {
+    if (silence_s >= stable_window_s(spec)) {
         knative->stable_first_s = second;
     }
-    if (silence_s > panic_window_s(spec)) {
+    if (silence_s >= panic_window_s(spec)) {
         knative->panic_first_s = second;
     }
     knative->buckets[slot(second)] = total;
@@ -94,7 +99,7 @@ static double window_mean(const Knative *knative, bool weighted, int64_t second,
 {
     const int64_t oldest_s = MAX(first_s, second - window_s + 1);
     if (oldest_s > knative->last_s) {
-        return NAN;
+        return 0;
     }
     double weight = 1 / (double)(knative->last_s - oldest_s + 1);
     double decay = 1;
@@ -107,16 +112,23 @@ static double window_mean(const Knative *knative, bool weighted, int64_t second,
         mean += weight * knative->buckets[slot(at_s)];
         weight *= decay;
     }
-    return round(mean * PRECISION) / PRECISION;
+    return weighted ? mean : round(mean * PRECISION) / PRECISION;
+}
+
+/* With the activator always in the path, only it reports. */
+static bool scrapes(const KnativeSpec *spec)
+{
+    return spec->burst_capacity >= 0;
 }
 
 KnativeMeans knative_means(const Knative *knative, const KnativeSpec *spec, int64_t second)
 {
-    const double panic =
-        window_mean(knative, spec->weighted, second, panic_window_s(spec), knative->panic_first_s);
+    if (scrapes(spec) && second - knative->last_s > stable_window_s(spec)) {
+        return (KnativeMeans){NAN, 0};
+    }
     return (KnativeMeans){
         window_mean(knative, spec->weighted, second, stable_window_s(spec), knative->stable_first_s),
-        isnan(panic) ? 0 : panic};
+        window_mean(knative, spec->weighted, second, panic_window_s(spec), knative->panic_first_s)};
 }
 
 static KnativeWindow size_for(const KnativeSpec *spec, const KnativeDecision *decision, double mean,
@@ -164,63 +176,125 @@ static int32_t highest_of_late(GArray *recent, TimeMs delay_ms, Recommendation l
     return g_array_index(recent, Recommendation, 0).pods;
 }
 
-static void enter(Knative *knative, Phase phase, TimeMs now_ms)
+static double excess_burst_capacity(const KnativeSpec *spec, int32_t ready, double load)
 {
-    if (knative->phase != phase) {
-        knative->phase = phase;
-        knative->phase_ms = now_ms;
-    }
+    return spec->burst_capacity > 0 ? floor(ready * spec->capacity - spec->burst_capacity - load)
+                                    : spec->burst_capacity;
 }
 
-/* Gives the replicas to keep while none are desired. */
-static int32_t towards_zero(Knative *knative, const KnativeSpec *spec, TimeMs now_ms, int32_t replicas,
+/* autoscaler.Scale. Without data the last answer stands. */
+static void run_decider(Knative *knative, const KnativeSpec *spec, TimeMs now_ms, KnativeMeans means,
+                        int32_t ready)
+{
+    KnativeDecision *decision = &knative->last;
+    knative->means = means;
+    decision->ready = MAX(ready, 1);
+    decision->proposed = -1;
+    if (isnan(means.stable)) {
+        return;
+    }
+    propose(knative, spec, now_ms, means, decision);
+    const Recommendation latest = {now_ms - now_ms % KNATIVE_TICK_MS, decision->proposed};
+    knative->desired = highest_of_late(knative->recent, spec->scale_down_delay_ms, latest);
+    decision->panicking = knative->panic_ms != TIME_NEVER;
+    decision->panic_until_ms = decision->panicking ? knative->panic_ms + spec->window_ms : 0;
+    decision->excess_burst_capacity = excess_burst_capacity(spec, ready, means.panic);
+}
+
+/* handleScaleToZero. Sets the replicas, and gives the count that the status wants: -1 if that is unknown. */
+static int32_t towards_zero(const Knative *knative, const KnativeSpec *spec, TimeMs now_ms,
                             KnativeDecision *decision)
 {
-    if (knative->phase == PHASE_ACTIVE) {
+    if (knative->phase == KNATIVE_ACTIVE) {
         decision->zero = KNATIVE_ZERO_ACTIVE;
-        decision->zero_until_ms = MAX(knative->phase_ms + spec->window_ms, now_ms);
+        decision->zero_until_ms = knative->phase_ms + spec->window_ms;
         if (now_ms >= decision->zero_until_ms) {
-            enter(knative, PHASE_INACTIVE, now_ms);
+            return 0;
         }
-        return MIN(replicas, 1);
+        decision->replicas = 1;
+        return 1;
     }
-    const bool activating = knative->phase == PHASE_ACTIVATING;
+    const bool activating = knative->phase == KNATIVE_ACTIVATING;
     decision->zero_until_ms = activating
                                   ? knative->phase_ms + spec->progress_deadline_ms + ACTIVATION_BUFFER_MS
                                   : MAX(knative->phase_ms + spec->retention_ms,
                                         MIN(knative->phase_ms, knative->proxied_ms) + spec->grace_ms);
     if (now_ms >= decision->zero_until_ms) {
         decision->zero = KNATIVE_ZERO_REACHED;
-        enter(knative, PHASE_INACTIVE, now_ms);
+        decision->replicas = 0;
         return 0;
     }
     decision->zero = activating ? KNATIVE_ZERO_ACTIVATING : KNATIVE_ZERO_INACTIVE;
-    return activating ? replicas : MIN(replicas, 1);
+    return activating ? -1 : 0;
+}
+
+/* ReconcileKind. True if the status has changed, which makes the reconciler run again. */
+static bool reconcile_once(Knative *knative, const KnativeSpec *spec, TimeMs now_ms, int32_t ready)
+{
+    KnativeDecision *decision = &knative->last;
+    const int32_t initial = MIN(spec->initial, spec->max);
+    const bool was_initialized = knative->initialized;
+    decision->delayed = knative->desired >= 0                  ? knative->desired
+                        : knative->phase == KNATIVE_ACTIVATING ? 0
+                                                               : decision->replicas;
+    decision->least =
+        MAX(MAX(spec->min, !spec->scales_to_zero), was_initialized || initial < 2 ? 0 : initial);
+    decision->bounded = MIN(MAX(decision->delayed, decision->least), spec->max);
+    decision->zero = KNATIVE_ZERO_NOT_DESIRED;
+    int32_t wanted = decision->bounded;
+    if (wanted > 0) {
+        decision->replicas = wanted;
+    } else {
+        wanted = towards_zero(knative, spec, now_ms, decision);
+    }
+    decision->proxied =
+        wanted <= 0 || knative->desired < 0 || ready == 0 || decision->excess_burst_capacity < 0;
+    knative->proxied_ms = decision->proxied ? MIN(knative->proxied_ms, now_ms) : TIME_NEVER;
+
+    const bool enough = ready >= MAX(spec->min, was_initialized ? 1 : initial);
+    knative->initialized |= enough;
+    decision->phase = wanted == 0 ? KNATIVE_INACTIVE : enough ? KNATIVE_ACTIVE : KNATIVE_ACTIVATING;
+    if (decision->phase == knative->phase) {
+        return knative->initialized != was_initialized;
+    }
+    knative->phase = decision->phase;
+    knative->phase_ms = now_ms;
+    return true;
+}
+
+static void reconcile(Knative *knative, const KnativeSpec *spec, TimeMs now_ms, int32_t replicas,
+                      int32_t ready)
+{
+    knative->last.replicas = replicas;
+    for (bool changed = true; changed;) {
+        changed = reconcile_once(knative, spec, now_ms, ready);
+    }
 }
 
 KnativeDecision knative_decide(Knative *knative, const KnativeSpec *spec, TimeMs now_ms, KnativeMeans means,
                                int32_t replicas, int32_t ready)
 {
-    KnativeDecision decision = {.ready = MAX(ready, 1), .proposed = -1, .delayed = replicas};
-    if (!isnan(means.stable)) {
-        propose(knative, spec, now_ms, means, &decision);
-        decision.delayed = highest_of_late(knative->recent, spec->scale_down_delay_ms,
-                                           (Recommendation){now_ms, decision.proposed});
-    }
-    decision.panicking = knative->panic_ms != TIME_NEVER;
-    decision.panic_until_ms = decision.panicking ? knative->panic_ms + spec->window_ms : 0;
-    decision.excess_burst_capacity = spec->burst_capacity > 0
-                                         ? floor(ready * spec->capacity - spec->burst_capacity - means.panic)
-                                         : spec->burst_capacity;
-    knative->initialized = knative->initialized || ready >= MIN(spec->initial, spec->max);
-    decision.least = MAX(MAX(spec->min, !spec->scales_to_zero), knative->initialized ? 0 : spec->initial);
-    const int32_t desired = decision.bounded = MIN(MAX(decision.delayed, decision.least), spec->max);
+    run_decider(knative, spec, now_ms, means, ready);
+    reconcile(knative, spec, now_ms, replicas, ready);
+    return knative->last;
+}
 
-    const bool proxied = decision.excess_burst_capacity < 0 || desired == 0;
-    knative->proxied_ms = proxied ? MIN(knative->proxied_ms, now_ms) : TIME_NEVER;
-    if (desired > 0 || knative->phase == PHASE_ACTIVATING) {
-        enter(knative, ready > 0 ? PHASE_ACTIVE : PHASE_ACTIVATING, now_ms);
+KnativeOutcome knative_pass_second(Knative *knative, const KnativeSpec *spec, KnativeSecond second)
+{
+    const int64_t now_s = second.now_ms / SECOND_MS;
+    /* The activator reports one idle second after its last request. */
+    if (second.busy || knative->was_busy || (scrapes(spec) && second.ready > 0)) {
+        knative_record(knative, spec, now_s, second.total);
     }
-    decision.replicas = desired > 0 ? desired : towards_zero(knative, spec, now_ms, replicas, &decision);
-    return decision;
+    knative->was_busy = second.busy;
+    const bool due = second.now_ms >= knative->tick_ms;
+    const bool decides = due || (second.busy && knative->desired == 0);
+    if (due) {
+        knative->tick_ms = second.now_ms - second.now_ms % KNATIVE_TICK_MS + KNATIVE_TICK_MS;
+    }
+    if (decides) {
+        run_decider(knative, spec, second.now_ms, knative_means(knative, spec, now_s), second.ready);
+    }
+    reconcile(knative, spec, second.now_ms, second.replicas, second.ready);
+    return (KnativeOutcome){decides, knative->tick_ms, knative->means, &knative->last};
 }

@@ -8,7 +8,7 @@
 
 typedef struct Knative Knative;
 
-/* The means over the two windows. `stable` is NAN if that window has no data. */
+/* The means over the two windows. `stable` is NAN if pods are scraped and that window has no data. */
 typedef struct {
     double stable, panic;
 } KnativeMeans;
@@ -22,6 +22,13 @@ typedef struct {
     double limited; /* by the two rates */
     int32_t pods;   /* raised to the activation scale */
 } KnativeWindow;
+
+/* The condition Active. */
+typedef enum {
+    KNATIVE_ACTIVATING, /* pods are wanted, and too few are ready */
+    KNATIVE_ACTIVE,
+    KNATIVE_INACTIVE,
+} KnativePhase;
 
 /* Where a revision is on its way down, once no pod is desired. */
 typedef enum {
@@ -44,12 +51,14 @@ typedef struct {
 
     bool panicking;
     TimeMs panic_until_ms;
-    int32_t delayed;        /* the highest proposal of the scale-down delay; without data, the replicas */
+    int32_t delayed;        /* the highest proposal of the scale-down delay; without data, the last one */
     int32_t least, bounded; /* the minimum in force, and the count within the bounds */
     KnativeZeroStage zero;
     TimeMs zero_until_ms; /* when that stage ends */
     int32_t replicas;     /* to apply */
     double excess_burst_capacity;
+    KnativePhase phase; /* afterwards */
+    bool proxied;       /* the activator is in the path */
 } KnativeDecision;
 
 /* A `fresh` revision has yet to reach its initial scale. Another has been active for long, if it has
@@ -65,5 +74,25 @@ double knative_target(const KnativeSpec *spec);
 void knative_record(Knative *knative, const KnativeSpec *spec, int64_t second, double total);
 KnativeMeans knative_means(const Knative *knative, const KnativeSpec *spec, int64_t second);
 
+/* One run of the decider, and what the reconciler makes of it. */
 KnativeDecision knative_decide(Knative *knative, const KnativeSpec *spec, TimeMs now_ms, KnativeMeans means,
                                int32_t replicas, int32_t ready);
+
+/* The second that ends at `now_ms`. */
+typedef struct {
+    TimeMs now_ms;
+    double total; /* in the metric's unit */
+    bool busy;    /* some request was in flight */
+    int32_t replicas, ready;
+} KnativeSecond;
+
+typedef struct {
+    bool decided; /* the decider ran; else its part of `decision`, and `means`, are from its last run */
+    TimeMs next_tick_ms;
+    KnativeMeans means;
+    const KnativeDecision *decision; /* until the next call */
+} KnativeOutcome;
+
+/* All that happens in a second: it is recorded if a scrape or the activator reports it, the decider runs on
+ * its tick or for a request that finds no pod desired, and the reconciler follows. */
+KnativeOutcome knative_pass_second(Knative *knative, const KnativeSpec *spec, KnativeSecond second);

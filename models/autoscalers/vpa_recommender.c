@@ -83,7 +83,10 @@ static void raise_peak(VpaHistory *history, VpaPeak *peak, int64_t bytes, bool o
 
 void vpa_record_memory(VpaHistory *history, VpaPeak *peak, int64_t bytes, TimeMs at_ms)
 {
-    raise_peak(history, peak, bytes, false, at_ms);
+    if (!peak->open || at_ms >= peak->latest_ms) {
+        raise_peak(history, peak, bytes, false, at_ms);
+        peak->latest_ms = at_ms;
+    }
 }
 
 void vpa_record_oom(VpaHistory *history, VpaPeak *peak, const VpaPolicy *policy, int64_t request_bytes,
@@ -92,14 +95,28 @@ void vpa_record_oom(VpaHistory *history, VpaPeak *peak, const VpaPolicy *policy,
     const double used = (double)MAX(request_bytes, peak->measured_bytes);
     const double needed = fmax(used + (double)policy->oom_least_bump_bytes, used * policy->oom_bump_ratio);
     raise_peak(history, peak, whole(needed), true, at_ms);
-    history->has_oom = true;
+    peak->latest_ms = at_ms;
 }
 
-static int64_t allowed(const VpaPolicy *policy, ResourceKind kind, int64_t amount)
+void vpa_merge(VpaHistory *into, const VpaHistory *other)
 {
-    const int64_t most = policy->max_allowed.of[kind];
-    amount = MAX(amount, policy->min_allowed.of[kind]);
-    return most > 0 ? MIN(amount, most) : amount;
+    for (int kind = 0; kind < VPA_RESOURCES; kind++) {
+        VpaHistogram *sum = &into->of[kind];
+        const VpaHistogram *part = &other->of[kind];
+        const TimeMs reference_ms = MAX(sum->reference_ms, part->reference_ms);
+        const double own_scale = exp2(days(sum->reference_ms - reference_ms));
+        const double other_scale = exp2(days(part->reference_ms - reference_ms));
+        for (int i = 0; i < VPA_BUCKETS; i++) {
+            sum->weights[i] = sum->weights[i] * own_scale + part->weights[i] * other_scale;
+        }
+        sum->reference_ms = reference_ms;
+    }
+    if (other->cpu_samples > 0) {
+        const bool first = into->cpu_samples == 0;
+        into->first_ms = first ? other->first_ms : MIN(into->first_ms, other->first_ms);
+        into->last_ms = first ? other->last_ms : MAX(into->last_ms, other->last_ms);
+        into->cpu_samples += other->cpu_samples;
+    }
 }
 
 static VpaEstimate estimate(const VpaHistory *history, const VpaPolicy *policy, ResourceKind kind,
@@ -108,9 +125,9 @@ static VpaEstimate estimate(const VpaHistory *history, const VpaPolicy *policy, 
     VpaEstimate result = {
         .percentile = percentile, .edge = bucket_edge(history, kind, percentile), .factor = factor};
     result.with_margin = result.edge + whole(VPA_MARGIN * (double)result.edge);
-    result.scaled = whole(isinf(factor) ? LARGEST_AMOUNT : (double)result.with_margin * factor);
+    result.scaled = result.with_margin > 0 ? whole((double)result.with_margin * factor) : 0;
     result.floored = MAX(result.scaled, least);
-    result.allowed = allowed(policy, kind, result.floored);
+    result.allowed = vpa_allowed(policy, kind, result.floored);
     return result;
 }
 

@@ -16,18 +16,17 @@ typedef struct {
     TimeMs reference_ms;
 } VpaHistogram;
 
-/* Of all containers of one name, past and present. */
+/* Of containers of one name, past and present. */
 typedef struct {
     VpaHistogram of[VPA_RESOURCES];
     int64_t cpu_samples;
-    bool has_oom;
     TimeMs first_ms, last_ms; /* of the CPU samples */
 } VpaHistory;
 
 /* One container's highest memory in its current day, which is its one sample of that day. */
 typedef struct {
     bool open;
-    TimeMs ends_ms;
+    TimeMs ends_ms, latest_ms; /* of the day, and of the last sample or kill */
     int64_t measured_bytes, oom_bytes;
 } VpaPeak;
 
@@ -58,6 +57,8 @@ void vpa_record_cpu(VpaHistory *history, int64_t millicores, TimeMs at_ms);
 void vpa_record_memory(VpaHistory *history, VpaPeak *peak, int64_t bytes, TimeMs at_ms);
 void vpa_record_oom(VpaHistory *history, VpaPeak *peak, const VpaPolicy *policy, int64_t request_bytes,
                     TimeMs at_ms);
+
+void vpa_merge(VpaHistory *into, const VpaHistory *other);
 
 /* The pod's minimum is shared among its `container_count` covered containers. Leaves `container` NULL. */
 VpaRecommendation vpa_recommend(const VpaHistory *history, const VpaPolicy *policy, size_t container_count);

@@ -14,7 +14,8 @@ VpaPolicy vpa_policy(const VpaSpec *spec, const Container *container)
             break;
         }
     }
-    if (container->role != CONTAINER_REGULAR) {
+    policy.off |= container->role != CONTAINER_REGULAR;
+    if (policy.off) {
         policy.controls[RESOURCE_CPU] = policy.controls[RESOURCE_MEMORY] = false;
     }
     return policy;
@@ -22,6 +23,12 @@ VpaPolicy vpa_policy(const VpaSpec *spec, const Container *container)
 
 bool vpa_covers(const VpaSpec *spec, const Container *container)
 {
-    const VpaPolicy policy = vpa_policy(spec, container);
-    return policy.controls[RESOURCE_CPU] || policy.controls[RESOURCE_MEMORY];
+    return !vpa_policy(spec, container).off;
+}
+
+int64_t vpa_allowed(const VpaPolicy *policy, ResourceKind kind, int64_t amount)
+{
+    const int64_t most = policy->max_allowed.of[kind];
+    amount = MAX(amount, policy->min_allowed.of[kind]);
+    return most > 0 ? MIN(amount, most) : amount;
 }

@@ -23,12 +23,13 @@ typedef struct {
     Resources min_allowed, max_allowed;
     double oom_bump_ratio;
     int64_t oom_least_bump_bytes;
+    bool off; /* `mode: Off`, or an init container */
 } VpaPolicy;
 
 #define VPA_DEFAULT_POLICY                                                                                   \
-    ((VpaPolicy){"*", {true, true}, false, RESOURCES_UNSET, RESOURCES_UNSET, 1.2, INT64_C(100) << 20})
+    ((VpaPolicy){"*", {true, true}, false, RESOURCES_UNSET, RESOURCES_UNSET, 1.2, INT64_C(100) << 20, false})
 
-/* Met if the target of one of these resources, in any container, lies on that side of the request. */
+/* Met by a container if the target of one of these resources lies on that side of the request. */
 typedef struct {
     bool resources[VPA_RESOURCES];
     bool target_higher;
@@ -49,5 +50,8 @@ typedef struct VpaSpec {
  */
 VpaPolicy vpa_policy(const VpaSpec *spec, const Container *container);
 
-/* Whether the container gets a recommendation at all. */
+/* Whether the container gets a recommendation, if only an empty one. */
 bool vpa_covers(const VpaSpec *spec, const Container *container);
+
+/* The amount within minAllowed and maxAllowed. */
+int64_t vpa_allowed(const VpaPolicy *policy, ResourceKind kind, int64_t amount);

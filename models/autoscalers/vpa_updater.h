@@ -45,14 +45,11 @@ typedef struct {
 VpaUpdatePriority vpa_judge_pod(const VpaStatus *status, const PodTemplate *pod, TimeMs age_ms,
                                 bool quick_oom);
 
-/* Negative if `a` goes first. */
-int vpa_compare_priorities(const VpaUpdatePriority *a, const VpaUpdatePriority *b);
-
 /* The pods of one owner, during one run of the updater. */
 typedef struct {
     int64_t configured;
     int64_t live, running; /* not terminating; and of those, not Pending */
-    int64_t disturbed;     /* evicted in this run, or being resized */
+    int64_t disturbed;     /* evicted in this run, or asked in it to resize */
 } VpaGroup;
 
 typedef enum {
@@ -62,6 +59,47 @@ typedef enum {
 } VpaPermission;
 
 VpaPermission vpa_permission(const VpaSpec *spec, const VpaGroup *group, bool pending);
+
+typedef enum {
+    VPA_ACTION_NONE,    /* the pod is not due, or there is no permission */
+    VPA_ACTION_PENDING, /* it cannot be resized yet */
+    VPA_ACTION_EVICTED,
+    VPA_ACTION_BUDGET, /* a PodDisruptionBudget refuses the eviction */
+    VPA_ACTION_RESIZED,
+    VPA_ACTION_WAITS,  /* for the kubelet to resize it */
+    VPA_ACTION_FAILED, /* the resize was refused, or given up */
+} VpaAction;
+
+/* What one run of the updater made of a pod. */
+typedef struct {
+    VpaUpdatePriority priority;
+    VpaPermission permission;
+    VpaAction action;
+    const char *obstacle; /* to a resize; or NULL */
+} VpaVerdict;
+
+/* A pod that has a node and is not terminating. The updater sees no others. */
+typedef struct {
+    void *pod;       /* the caller's */
+    uint32_t number; /* of two with one priority, the lower goes first */
+    const PodTemplate *template;
+    TimeMs age_ms;
+    bool pending, quick_oom;
+    bool resizing; /* since an earlier run */
+    VpaVerdict verdict;
+} VpaCandidate;
+
+/* The updater's requests to the cluster. */
+typedef struct {
+    VpaAction (*evict)(VpaCandidate *candidate); /* EVICTED or BUDGET */
+    VpaAction (*resize)(
+        VpaCandidate *candidate); /* RESIZED, WAITS or FAILED; only in the modes that resize */
+} VpaClient;
+
+/* One run over the pods of an owner that wants `configured`. Sorts them by priority and fills in the
+ * verdicts. */
+void vpa_update_group(const VpaStatus *status, int64_t configured, VpaCandidate *pods, size_t count,
+                      const VpaClient *client);
 
 /* The API server refuses a resize that changes the pod's quality of service. */
 bool vpa_keeps_quality_of_service(const PodTemplate *from, const PodTemplate *to);

@@ -140,10 +140,11 @@ const Command COMMANDS[] = {
      {.paths = PATHS_FILES},
      command_replay,
      FLAG(JSON),
-     "feed a recording of a real controller to the simulated HPA",
-     "RECORDING is a file in the format hpa-recording/1, or - for standard input. Each sync gives a line of "
-     "JSON. Where the recording has the controller's own answer the two are compared, and a difference makes "
-     "the exit status 1.",
+     "feed a recording of a real autoscaler to the simulated one",
+     "RECORDING is a file of JSON Lines, or - for standard input. Its header names the format: "
+     "hpa-recording/1, hpasim-keda-recording/1, hpasim-knative-recording/1 or hpasim-vpa-recording/1. Each "
+     "step gives a line of JSON. Where the recording has the real autoscaler's answer the two are compared, "
+     "and a difference makes the exit status 1.",
      FIELD_WORDS("hpasim replay surge.jsonl")},
     {"learn",
      "[LESSON...]",

@@ -6,8 +6,7 @@
 #include "test/support/spec_from_text.h"
 
 #define SERVICE(own, annotations, fields)                                                                    \
-    "---\n{apiVersion: serving.knative.dev/v1, kind: Service, metadata: {name: thumbs, annotations: {" own   \
-    "}}, "                                                                                                   \
+    "---\n{apiVersion: serving.knative.dev/v1, kind: Service, metadata: {name: thumbs, labels: {" own "}}, " \
     "spec: {template: {metadata: {annotations: {" annotations                                                \
     "}}, spec: {containers: [{image: 'thumbs:1'}], " fields "}}}}\n"
 #define A KNATIVE_PREFIX
@@ -68,9 +67,10 @@ Test(knative, a_mean_starts_afresh_after_a_silent_window)
     knative_record(knative, &USUAL, 2, 20);
     cr_expect_eq(knative_means(knative, &USUAL, 2).stable, 15);
     cr_expect_float_eq(knative_means(knative, &weighted, 2).stable, 0.2 * 20 + 0.16 * 10, 1e-6);
-    cr_expect(isnan(knative_means(knative, &USUAL, 62).stable));
-    knative_record(knative, &USUAL, 100, 4);
-    cr_expect_eq(knative_means(knative, &USUAL, 100).stable, 4);
+    cr_expect_eq(knative_means(knative, &USUAL, 62).stable, 0);
+    cr_expect(isnan(knative_means(knative, &USUAL, 63).stable));
+    knative_record(knative, &USUAL, 62, 4); /* a gap of exactly one window */
+    cr_expect_eq(knative_means(knative, &USUAL, 62).stable, 4);
     knative_free(knative);
 }
 
@@ -94,7 +94,7 @@ static int seconds_to_zero(const KnativeSpec *spec)
 Test(knative, the_way_to_zero)
 {
     KnativeSpec spec = USUAL;
-    cr_expect_eq(seconds_to_zero(&spec), 62);
+    cr_expect_eq(seconds_to_zero(&spec), 60);
     spec.burst_capacity = 0;
     cr_expect_eq(seconds_to_zero(&spec), 90);
     spec.retention_ms = 120000;
@@ -155,4 +155,52 @@ Test(knative, a_misplaced_annotation_has_no_effect_and_is_reported)
     g_autoptr(Spec) cured = spec_from_text(SERVICE(A "minScale: '3'", "", ""), NULL, settings);
     g_autoptr(GPtrArray) left = findings_in_spec(cured);
     cr_expect(cured->workloads[0].range.min == 3 && !finding_with_code(left, "annotation-ignored"));
+}
+
+Test(knative, the_hpa_class_truncates_all_targets_but_a_percentage)
+{
+    const struct {
+        char *metric;
+        int64_t same_as;
+    } rows[] = {{"knative.metric=cpu", 61}, {"knative.metric=memory", 60}, {"knative.metric=sessions", 60}};
+    const char *service = SERVICE("", A "class: hpa.autoscaling.knative.dev", "");
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autofree char *whole = g_strdup_printf("knative.target=%d", (int)rows[i].same_as);
+        g_autoptr(Spec) a = spec_from_text(service, NULL, TEXT_LIST(rows[i].metric, "knative.target=60.5"));
+        g_autoptr(Spec) b = spec_from_text(service, NULL, TEXT_LIST(rows[i].metric, whole));
+        cr_expect_eq(a->workloads[0].hpas[0].spec.metrics[0].target,
+                     b->workloads[0].hpas[0].spec.metrics[0].target);
+    }
+}
+
+Test(knative, a_setting_takes_seconds_and_the_shortest_timeout_holds)
+{
+    g_autoptr(Spec) spec = spec_from_text(SERVICE("", "", "responseStartTimeoutSeconds: 7"), NULL,
+                                          TEXT_LIST("knative.window=30"));
+    cr_expect_eq(spec->workloads[0].knative->autoscaler->window_ms, 30000);
+    cr_expect_eq(spec->workloads[0].app.model.timeout_s, 7);
+    cr_expect_eq(spec->workloads[0].pod.grace_ms, 300000);
+}
+
+#define WITH_TRAFFIC(targets)                                                                                \
+    "{apiVersion: serving.knative.dev/v1, kind: Service, metadata: {name: a}, spec: {traffic: [" targets     \
+    "], "                                                                                                    \
+    "template: {metadata: {name: a-2}, spec: {containers: [{image: a}]}}}}"
+
+Test(knative, what_scales_otherwise_withholds_the_verdict)
+{
+    const char *const rows[][2] = {
+        {SERVICE("cloud.googleapis.com/location: europe-west1", A "activation-scale: '1'", ""), "Cloud Run"},
+        {SERVICE("", "run.googleapis.com/cpu-throttling: 'false', " A "metric: cpu", ""), "Cloud Run"},
+        {SERVICE("", A "class: example.com/own, " A "metric: lag", ""), "example.com/own"},
+        {WITH_TRAFFIC("{revisionName: a-1, percent: 10}, {latestRevision: true, percent: 90}"), "traffic"},
+        {WITH_TRAFFIC("{revisionName: a-1, percent: 0, tag: old}, {revisionName: a-2, percent: 100}"), NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(Spec) spec = spec_from_text(rows[i][0], NULL, NULL);
+        cr_assert_eq(spec->not_modelled->len, rows[i][1] != NULL, "row %zu", i);
+        if (rows[i][1]) {
+            cr_expect_str_eq(g_array_index(spec->not_modelled, Unmodelled, 0).what, rows[i][1]);
+        }
+    }
 }

@@ -1,8 +1,10 @@
 /* Expected values are worked from the formulas of VPA 1.7.1, which docs/vpa.md gives. */
 #include <criterion/criterion.h>
 
+#include "models/autoscalers/vpa_aggregates.h"
 #include "models/autoscalers/vpa_updater.h"
 #include "models/base/random.h"
+#include "test/support/spec_from_text.h"
 
 #define MIB (INT64_C(1) << 20)
 
@@ -128,5 +130,90 @@ Test(vpa, half_of_the_pods_may_go_in_one_run)
             group.disturbed++;
         }
         cr_expect_eq(group.disturbed, rows[i][1]);
+    }
+}
+
+Test(vpa, a_container_that_controls_nothing_shares_the_minimum_unless_it_is_off)
+{
+    for (int off = 0; off <= 1; off++) {
+        const VpaPolicy policy = {.container = "proxy", .off = off};
+        VpaAggregates *aggregates = vpa_aggregates_new();
+        vpa_aggregates_history(aggregates, "app", 1);
+        vpa_aggregates_history(aggregates, "proxy", 1);
+        g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(VpaRecommendation));
+        vpa_aggregates_recommend(aggregates, &(VpaSpec){.policies = &policy, .policy_count = 1}, 0, all);
+        cr_expect_eq(g_array_index(all, VpaRecommendation, 0).target.of[RESOURCE_MEMORY],
+                     (off ? 250 : 125) * MIB);
+        vpa_aggregates_free(aggregates);
+    }
+}
+
+static VpaAction resize_unless_held(VpaCandidate *pod)
+{
+    return pod->resizing ? VPA_ACTION_WAITS : VPA_ACTION_RESIZED;
+}
+
+/* Of four pods, two may be disturbed in a run. The first two wait for an earlier resize, or do not. */
+Test(vpa, held_resizes_and_the_mode_in_place_use_no_tolerance)
+{
+    const VpaRecommendation recommendation = steady(500, 0, 1);
+    const Container container = with_cpu(100, RESOURCE_UNSET);
+    const PodTemplate template = {.containers = &container, .container_count = 1};
+    const struct {
+        VpaMode mode;
+        bool held;
+        VpaAction last;
+    } rows[] = {{VPA_IN_PLACE_OR_RECREATE, false, VPA_ACTION_NONE},
+                {VPA_IN_PLACE_OR_RECREATE, true, VPA_ACTION_RESIZED},
+                {VPA_IN_PLACE, false, VPA_ACTION_RESIZED}};
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        VpaCandidate pods[4];
+        for (uint32_t n = 0; n < 4; n++) {
+            pods[n] = (VpaCandidate){.number = n, .template = &template, .resizing = rows[i].held && n < 2};
+        }
+        const VpaSpec spec = {.mode = rows[i].mode, .min_replicas = 2};
+        vpa_update_group(&(VpaStatus){&spec, &recommendation, 1, NULL, 0}, 4, pods, 4,
+                         &(VpaClient){.resize = resize_unless_held});
+        cr_expect_eq(pods[3].verdict.action, rows[i].last, "row %zu", i);
+    }
+}
+
+#define VPA_OF(name, fields)                                                                                 \
+    "---\n{apiVersion: autoscaling.k8s.io/v1, kind: VerticalPodAutoscaler, metadata: {name: " name           \
+    ", uid: a}, "                                                                                            \
+    "spec: {targetRef: {kind: Deployment, name: web}, " fields "}}\n"
+#define WEB TEXT_DEPLOYMENT("web", "")
+#define RESTARTING                                                                                           \
+    TEXT_DEPLOYMENT(                                                                                         \
+        "web",                                                                                               \
+        "}, resizePolicy: [{resourceName: memory, restartPolicy: RestartContainer}], securityContext: {")
+
+Test(vpa, a_setting_that_makes_an_update_policy_gives_it_a_mode)
+{
+    g_autoptr(Spec) spec =
+        spec_from_text(WEB VPA_OF("a", ""), NULL, TEXT_LIST("vpa.updatePolicy.minReplicas=1"));
+    cr_expect(spec->workloads[0].vpa->mode == VPA_RECREATE && spec->workloads[0].vpa->min_replicas == 1);
+}
+
+Test(vpa, only_what_would_change_pods_withholds_the_verdict)
+{
+    const char *const rows[][2] = {
+        {WEB VPA_OF("a", "recommenders: [{name: own}]"), "recommenders"},
+        {WEB VPA_OF("a", "recommenders: [{name: default}]"), NULL},
+        {WEB VPA_OF("a", "recommenders: [{name: own}], updatePolicy: {updateMode: 'Off'}"), NULL},
+        {WEB VPA_OF("a", "startupBoost: {cpu: {type: Factor, factor: 2}}"), "startupBoost"},
+        {WEB VPA_OF("a", "") VPA_OF("b", ""), "VerticalPodAutoscaler/b"},
+        {RESTARTING VPA_OF("a", "updatePolicy: {updateMode: InPlaceOrRecreate}"), "resizePolicy"},
+        {RESTARTING VPA_OF("a", ""), NULL},
+        {WEB VPA_OF("a", "") "---\n{apiVersion: v1, kind: LimitRange, metadata: {name: a}, "
+                             "spec: {limits: [{type: Pod, max: {cpu: 4}}]}}",
+         "LimitRange of type Pod"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(Spec) spec = spec_from_text(rows[i][0], NULL, NULL);
+        cr_assert_eq(spec->not_modelled->len, rows[i][1] != NULL, "row %zu", i);
+        if (rows[i][1]) {
+            cr_expect_str_eq(g_array_index(spec->not_modelled, Unmodelled, 0).what, rows[i][1]);
+        }
     }
 }

@@ -132,7 +132,7 @@ Test(explain_decisions, knative_scales_to_zero_after_the_grace_period)
 {
     g_autoptr(Scratch) scratch = with(KNATIVE(ANNOTATION("target-burst-capacity", "0")),
                                       "load = curve.steps { { 0, 10 }, { 60, 0 } }", "");
-    expect_at(scratch, 130, TEXT_LIST("one pod until 2m30s", "stays at 1"));
+    expect_at(scratch, 130, TEXT_LIST("its pods until 2m30s", "stays at 1"));
     expect_at(scratch, 150, TEXT_LIST("nothing keeps a pod", "scales from 1 to 0"));
 }
 

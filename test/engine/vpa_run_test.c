@@ -61,6 +61,20 @@ Test(vpa_run, resizes_are_booked_on_quotas_and_nodes)
     cr_expect_eq(played_at(fallback, 1199)->pending, 1);
 }
 
+/* The first evicted pod's successor finds no node, so it is not live, and the other is under minReplicas. */
+Test(vpa_run, the_updater_does_not_see_unscheduled_pods)
+{
+    g_autoptr(Played) played = play((SmallRun){
+        .resources = "requests: {cpu: 100m, memory: 250Mi}",
+        .deployment = "replicas: 2",
+        .app = "load = 10",
+        .manifests = VPA("Recreate",
+                         "resourcePolicy: {containerPolicies: [{containerName: '*', minAllowed: {cpu: 3}}]}"),
+        .scenario = ONE_NODE("2.2"),
+        .duration = "20m"});
+    cr_expect_eq(played->web->vpa_evictions, 1);
+}
+
 Test(vpa_run, kills_for_memory_raise_the_limit_until_they_stop)
 {
     g_autoptr(Played) played =

@@ -1,4 +1,4 @@
-/* Knative's pod autoscaler: it is given the workload's total each second, and asked every other second. */
+/* Knative's pod autoscaler: it is given the workload's total each second. */
 #include "sim/engine/autoscaler.h"
 #include "sim/engine/autoscalers/knative_steps.h"
 #include "sim/engine/metrics/signals.h"
@@ -11,7 +11,6 @@ typedef struct {
     Knative *knative;
     Timer timer;
     TrafficTotals before;
-    TimeMs tick_ms; /* of the next decision */
     AutoscalerReading last;
 } KnativeAdapter;
 
@@ -46,23 +45,21 @@ static int32_t settle(const Workload *workload, double offered_rps, int32_t repl
     return low;
 }
 
-static void decide(KnativeAdapter *adapter, const KnativeSpec *spec, TimeMs now_ms)
+static void apply(KnativeAdapter *adapter, const KnativeSpec *spec, const KnativeOutcome *outcome)
 {
     Workload *workload = adapter->workload;
-    const int32_t ready = workload->stats.ready;
-    const KnativeMeans means = knative_means(adapter->knative, spec, now_ms / SECOND_MS);
-    const KnativeDecision decision =
-        knative_decide(adapter->knative, spec, now_ms, means, workload->replicas, ready);
-    adapter->last = (AutoscalerReading){(decision.panicking ? means.panic : means.stable) / MAX(ready, 1),
-                                        decision.proposed < 0 ? NAN : (double)decision.proposed};
+    const KnativeDecision *decision = outcome->decision;
+    const double mean = decision->panicking ? outcome->means.panic : outcome->means.stable;
+    adapter->last = decision->proposed < 0 ? (AutoscalerReading){NAN, NAN}
+                                           : (AutoscalerReading){mean / decision->ready, decision->proposed};
     GArray *steps = autoscaler_steps(
-        workload, (Turn){.by = &KNATIVE_AUTOSCALER, .name = "decision", .until_ms = adapter->tick_ms});
+        workload, (Turn){.by = &KNATIVE_AUTOSCALER, .name = "decision", .until_ms = outcome->next_tick_ms});
     if (steps) {
-        knative_steps(steps, spec, &decision);
+        knative_steps(steps, spec, decision);
     }
     autoscaler_decide(workload, (Decision){.by = &KNATIVE_AUTOSCALER,
-                                           .after = decision.replicas,
-                                           .mode = decision.panicking ? DECISION_PANIC : DECISION_USUAL});
+                                           .after = decision->replicas,
+                                           .mode = decision->panicking ? DECISION_PANIC : DECISION_USUAL});
 }
 
 static void pass_second(void *owner)
@@ -73,17 +70,18 @@ static void pass_second(void *owner)
     const TimeMs now_ms = workload_now_ms(workload);
     workload_advance(workload);
     const TrafficTotals totals = traffic_totals(workload->traffic);
-    const double total = spec->metric == KNATIVE_RPS ? totals.requests - adapter->before.requests
-                                                     : totals.inflight_s - adapter->before.inflight_s;
+    const double inflight = totals.inflight_s - adapter->before.inflight_s;
+    const double total = spec->metric == KNATIVE_RPS ? totals.requests - adapter->before.requests : inflight;
     adapter->before = totals;
-    const bool busy = total >= ROUNDING;
-    if (busy || workload->stats.ready > 0) {
-        knative_record(adapter->knative, spec, now_ms / SECOND_MS, busy ? total : 0);
-    }
-    const bool due = now_ms >= adapter->tick_ms;
-    adapter->tick_ms += due ? KNATIVE_TICK_MS : 0;
-    if (due || (busy && workload->replicas == 0)) {
-        decide(adapter, spec, now_ms);
+    const KnativeOutcome outcome =
+        knative_pass_second(adapter->knative, spec,
+                            (KnativeSecond){.now_ms = now_ms,
+                                            .total = total >= ROUNDING ? total : 0,
+                                            .busy = fmax(total, inflight) >= ROUNDING,
+                                            .replicas = workload->replicas,
+                                            .ready = workload->stats.ready});
+    if (outcome.decided || outcome.decision->replicas != workload->replicas) {
+        apply(adapter, spec, &outcome);
     }
     clock_set(&workload->world->clock, &adapter->timer, now_ms + SECOND_MS, PRIORITY_AUTOSCALERS, pass_second,
               adapter);
@@ -94,10 +92,8 @@ static void *start(Workload *workload)
     const KnativeSpec *spec = workload->spec->knative->autoscaler;
     const bool fresh = workload->spec->app.start == START_FRESH;
     KnativeAdapter *adapter = g_new(KnativeAdapter, 1);
-    *adapter = (KnativeAdapter){.workload = workload,
-                                .knative = knative_new(fresh, workload->replicas),
-                                .tick_ms = KNATIVE_TICK_MS,
-                                .last = {NAN, NAN}};
+    *adapter = (KnativeAdapter){
+        .workload = workload, .knative = knative_new(fresh, workload->replicas), .last = {NAN, NAN}};
     for (int64_t second = 1 - spec->window_ms / SECOND_MS; second <= 0 && workload->stats.ready > 0;
          second++) {
         knative_record(adapter->knative, spec, second, steady_total(spec, &workload->before_run));

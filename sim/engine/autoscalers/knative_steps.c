@@ -71,10 +71,9 @@ static void add_bounds(GArray *steps, const KnativeSpec *spec, const KnativeDeci
 void knative_steps(GArray *steps, const KnativeSpec *spec, const KnativeDecision *decision)
 {
     static const char *const HOLDS[] = {
-        [KNATIVE_ZERO_ACTIVATING] = "no pod is ready yet, and the progress deadline keeps them",
+        [KNATIVE_ZERO_ACTIVATING] = "too few pods are ready yet, and the progress deadline keeps them",
         [KNATIVE_ZERO_ACTIVE] = "the revision keeps one pod, and stays active",
-        [KNATIVE_ZERO_INACTIVE] =
-            "the revision is inactive; the retention and grace periods keep up to one pod",
+        [KNATIVE_ZERO_INACTIVE] = "the revision is inactive; the retention and grace periods keep its pods",
     };
     if (decision->proposed < 0) {
         steps_add(steps, "stable", "the window has no data, so nothing is proposed");

@@ -6,29 +6,26 @@
 
 #define PERIOD_MS MINUTE_MS
 
-static VpaHistory *history_of(Vpa *vpa, const Container *container)
-{
-    VpaHistory *history = g_hash_table_lookup(vpa->histories, container->name);
-    if (!history) {
-        history = g_new0(VpaHistory, 1);
-        g_hash_table_insert(vpa->histories, (char *)container->name, history);
-    }
-    return history;
-}
-
 static void sample_pod(Vpa *vpa, Pod *pod)
 {
-    VpaPod *state = vpa_adapter_pod(pod);
-    const TimeMs at_ms = pod->samples.stored.last_ms;
-    if (!pod->samples.stored.has_pair || at_ms <= state->sampled_ms) {
+    if (pod->process == PROCESS_NOT_STARTED) {
         return;
     }
-    state->sampled_ms = at_ms;
+    VpaPod *state = vpa_adapter_pod(pod);
+    const TimeMs at_ms = pod->samples.stored.last_ms;
+    const bool is_new = pod->samples.stored.has_pair && at_ms > state->sampled_ms;
+    state->sampled_ms = is_new ? at_ms : state->sampled_ms;
     for (size_t i = 0; i < pod->template->container_count; i++) {
-        VpaHistory *history = history_of(vpa, &pod->template->containers[i]);
-        vpa_record_cpu(history, resource_metrics_container_milli(pod, i, RESOURCE_CPU), at_ms);
-        vpa_record_memory(history, &state->peaks[i],
-                          resource_metrics_container_milli(pod, i, RESOURCE_MEMORY) / 1000, at_ms);
+        const Container *container = &pod->template->containers[i];
+        if (container->role != CONTAINER_REGULAR) {
+            continue;
+        }
+        VpaHistory *history = vpa_aggregates_history(vpa->aggregates, container->name, pod->revision);
+        if (is_new) {
+            vpa_record_cpu(history, resource_metrics_container_milli(pod, i, RESOURCE_CPU), at_ms);
+            vpa_record_memory(history, &state->peaks[i],
+                              resource_metrics_container_milli(pod, i, RESOURCE_MEMORY) / 1000, at_ms);
+        }
     }
 }
 
@@ -46,27 +43,9 @@ static void record_oom(Pod *pod, const Event *kill)
     const TimeMs now_ms = workload_now_ms(pod->workload);
     VpaPod *state = vpa_adapter_pod(pod);
     state->quick_oom = vpa_covers(spec, killed) && now_ms - pod->process_start_ms < spec->quick_oom_ms;
-    vpa_record_oom(history_of(vpa, killed), &state->peaks[container], &policy,
-                   killed->requests.of[RESOURCE_MEMORY], now_ms);
-}
-
-static void renew_recommendations(Vpa *vpa)
-{
-    const WorkloadSpec *spec = vpa->workload->spec;
-    size_t covered = 0;
-    for (size_t i = 0; i < spec->pod.container_count; i++) {
-        covered += vpa_covers(spec->vpa, &spec->pod.containers[i]);
-    }
-    g_array_set_size(vpa->recommendations, 0);
-    for (size_t i = 0; i < spec->pod.container_count; i++) {
-        const Container *container = &spec->pod.containers[i];
-        const VpaHistory *history = history_of(vpa, container);
-        if (vpa_covers(spec->vpa, container) && (history->cpu_samples > 0 || history->has_oom)) {
-            const VpaPolicy policy = vpa_policy(spec->vpa, container);
-            VpaRecommendation recommendation = vpa_recommend(history, &policy, covered);
-            recommendation.container = container->name;
-            g_array_append_val(vpa->recommendations, recommendation);
-        }
+    if (killed->role == CONTAINER_REGULAR) {
+        vpa_record_oom(vpa_aggregates_history(vpa->aggregates, killed->name, pod->revision),
+                       &state->peaks[container], &policy, killed->requests.of[RESOURCE_MEMORY], now_ms);
     }
 }
 
@@ -83,7 +62,7 @@ static void run_recommender(void *owner)
     for (guint i = 0; i < vpa->workload->pods->len; i++) {
         sample_pod(vpa, workload_pod(vpa->workload, i));
     }
-    renew_recommendations(vpa);
+    vpa_aggregates_recommend(vpa->aggregates, vpa->workload->spec->vpa, clock->now_ms, vpa->recommendations);
     GArray *steps = steps_of(vpa, "recommendation");
     if (steps) {
         const VpaStatus status = vpa_adapter_status(vpa->workload);
@@ -121,7 +100,7 @@ static void *start(Workload *workload)
     resource_metrics_start(workload);
     Vpa *vpa = g_new0(Vpa, 1);
     vpa->workload = workload;
-    vpa->histories = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    vpa->aggregates = vpa_aggregates_new();
     vpa->recommendations = g_array_new(FALSE, FALSE, sizeof(VpaRecommendation));
     vpa->sizes = vpa_sizes_new();
     clock_set(&world->clock, &vpa->recommender,
@@ -135,7 +114,7 @@ static void *start(Workload *workload)
 static void release(void *state)
 {
     Vpa *vpa = state;
-    g_hash_table_unref(vpa->histories);
+    vpa_aggregates_free(vpa->aggregates);
     g_hash_table_unref(vpa->sizes);
     g_array_unref(vpa->recommendations);
     g_free(vpa);

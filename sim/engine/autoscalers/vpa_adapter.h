@@ -3,12 +3,13 @@
  * A sized pod points to a template that the adapter owns until the run ends. Pods of one size share it. */
 #pragma once
 
+#include "models/autoscalers/vpa_aggregates.h"
 #include "models/autoscalers/vpa_updater.h"
 #include "sim/engine/workload.h"
 
 typedef struct {
     Workload *workload;
-    GHashTable *histories;   /* of VpaHistory, by container name */
+    VpaAggregates *aggregates;
     GArray *recommendations; /* of VpaRecommendation */
     GHashTable *sizes;       /* the templates of sized pods */
     Timer recommender, updater;

@@ -22,7 +22,9 @@ static ShortText format_amount(ResourceKind kind, int64_t amount)
 static void add_estimate(GArray *steps, const char *label, ResourceKind kind, const VpaEstimate *estimate)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    if (estimate->factor == 0 || isinf(estimate->factor)) {
+    if (estimate->edge == 0) {
+        g_string_append(text, "0, without samples");
+    } else if (estimate->factor == 0 || isinf(estimate->factor)) {
         g_string_append(text,
                         estimate->factor == 0 ? "0, without confidence" : "no bound, without confidence");
     } else {
@@ -67,7 +69,7 @@ void vpa_steps_recommendations(GArray *steps, const VpaStatus *status)
         }
     }
     steps_add(steps, "result", "%s",
-              result->len > 0 ? result->str : "no container that it controls has a sample yet");
+              result->len > 0 ? result->str : "no container that it controls has run yet");
 }
 
 static void append_reason(GString *text, const VpaSpec *spec, const VpaUpdatePriority *priority)
@@ -103,7 +105,7 @@ static char *verdict_text(const VpaSpec *spec, const VpaVerdict *verdict)
         [VPA_ACTION_BUDGET] = "a PodDisruptionBudget refuses the eviction",
         [VPA_ACTION_RESIZED] = "resized in place",
         [VPA_ACTION_WAITS] = "the resize waits",
-        [VPA_ACTION_HELD] = "not resized",
+        [VPA_ACTION_FAILED] = "not resized",
     };
     GString *text = g_string_new(NULL);
     append_reason(text, spec, &verdict->priority);

@@ -1,5 +1,4 @@
 /* One run of the VPA's updater over a workload. */
-#include "models/base/compare.h"
 #include "sim/engine/autoscalers/vpa_adapter.h"
 #include "sim/engine/autoscalers/vpa_steps.h"
 #include "sim/engine/controllers/replica_set.h"
@@ -10,24 +9,16 @@
 
 #define FIRST_MINOR_WITH_RESIZE 33
 
-typedef struct {
-    Pod *pod;
-    VpaVerdict verdict;
-} Candidate;
+/* The API server turns the request down, so the updater knows at once. */
+#define REFUSED_MS (-1)
 
-/* What keeps a resize from happening now, and how long the updater waits before it evicts. */
+/* What keeps a resize from happening now. The updater gives up once it has waited for longer than the
+ * timeout.
+ */
 typedef struct {
     const char *why; /* NULL: nothing */
     TimeMs timeout_ms;
 } Obstacle;
-
-static gint highest_priority_first(gconstpointer first, gconstpointer second)
-{
-    const Candidate *a = first;
-    const Candidate *b = second;
-    const int order = vpa_compare_priorities(&a->verdict.priority, &b->verdict.priority);
-    return order ? order : COMPARE(a->pod->number, b->pod->number);
-}
 
 static bool is_pending(const Pod *pod)
 {
@@ -64,13 +55,13 @@ static bool uses_more_than(const Pod *pod, const PodTemplate *to)
 static Obstacle obstacle_to(const Pod *pod, AdmissionRequest to)
 {
     if (pod->workload->world->spec->kubernetes.minor < FIRST_MINOR_WITH_RESIZE) {
-        return (Obstacle){"resizing in place needs Kubernetes 1.33", 0};
+        return (Obstacle){"resizing in place needs Kubernetes 1.33", REFUSED_MS};
     }
     if (!vpa_keeps_quality_of_service(pod->template, to.template)) {
-        return (Obstacle){"its quality of service would change", 0};
+        return (Obstacle){"its quality of service would change", REFUSED_MS};
     }
     if (to.refusal || !quota_allows(pod, to.template)) {
-        return (Obstacle){to.refusal ? to.refusal : "a quota would be exceeded", 0};
+        return (Obstacle){to.refusal ? to.refusal : "a quota would be exceeded", REFUSED_MS};
     }
     switch (nodes_fit_resize(pod, pod_template_requests(to.template))) {
     case RESIZE_INFEASIBLE:
@@ -80,8 +71,7 @@ static Obstacle obstacle_to(const Pod *pod, AdmissionRequest to)
     case RESIZE_FITS:
         break;
     }
-    return (Obstacle){uses_more_than(pod, to.template) ? "it uses more memory than the new limit" : NULL,
-                      HOUR_MS};
+    return (Obstacle){uses_more_than(pod, to.template) ? "it uses more memory than the new limit" : NULL, 0};
 }
 
 static void announce_change(const Pod *pod, EventKind kind, const PodTemplate *to)
@@ -95,8 +85,9 @@ static void announce_change(const Pod *pod, EventKind kind, const PodTemplate *t
     pod_announce(pod, (Event){.kind = kind, .text = text});
 }
 
-static VpaAction evict(Pod *pod)
+static VpaAction evict(VpaCandidate *candidate)
 {
+    Pod *pod = candidate->pod;
     if (!budgets_let_go(pod)) {
         return VPA_ACTION_BUDGET;
     }
@@ -106,13 +97,14 @@ static VpaAction evict(Pod *pod)
     return budgets_evict(pod, DELETED_BY_VPA) ? VPA_ACTION_EVICTED : VPA_ACTION_BUDGET;
 }
 
-static VpaAction resize(Pod *pod, const char **why_not)
+static VpaAction resize(VpaCandidate *candidate)
 {
+    Pod *pod = candidate->pod;
     const AdmissionRequest to = vpa_adapter_size(pod->owner, pod->template);
     const Obstacle obstacle = obstacle_to(pod, to);
     const TimeMs now_ms = workload_now_ms(pod->workload);
     VpaPod *state = vpa_adapter_pod(pod);
-    *why_not = obstacle.why;
+    candidate->verdict.obstacle = obstacle.why;
     if (!obstacle.why) {
         state->waits_since_ms = TIME_NEVER;
         announce_change(pod, EVENT_VPA_RESIZED, to.template);
@@ -123,60 +115,38 @@ static VpaAction resize(Pod *pod, const char **why_not)
         state->waits_since_ms = now_ms;
         pod_announce(pod, (Event){.kind = EVENT_VPA_RESIZE_HELD, .text = obstacle.why});
     }
-    if (pod->workload->spec->vpa->mode == VPA_IN_PLACE) {
-        return VPA_ACTION_HELD;
-    }
-    return now_ms - state->waits_since_ms < obstacle.timeout_ms ? VPA_ACTION_WAITS : evict(pod);
-}
-
-static void update_pod(Pod *pod, const VpaSpec *spec, VpaGroup *group, VpaVerdict *verdict)
-{
-    const bool in_place = spec->mode != VPA_RECREATE, pending = is_pending(pod);
-    if (in_place && pending) {
-        verdict->action = VPA_ACTION_PENDING;
-        return;
-    }
-    verdict->permission = vpa_permission(spec, group, pending);
-    if (verdict->permission == VPA_MAY_DISTURB) {
-        verdict->action = in_place ? resize(pod, &verdict->obstacle) : evict(pod);
-        group->disturbed +=
-            !pending && verdict->action != VPA_ACTION_BUDGET && verdict->action != VPA_ACTION_HELD;
-    }
+    return now_ms - state->waits_since_ms > obstacle.timeout_ms ? VPA_ACTION_FAILED : VPA_ACTION_WAITS;
 }
 
 /* Adds a VpaVerdict for each pod to `verdicts`, unless that is NULL. */
 static void update_set(const ReplicaSet *set, const VpaStatus *status, GArray *verdicts)
 {
+    static const VpaClient CLIENT = {evict, resize};
     const Workload *workload = set->owner.workload;
-    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
-    VpaGroup group = {.configured = set->size};
+    g_autofree VpaCandidate *candidates = g_new(VpaCandidate, workload->pods->len);
+    size_t count = 0;
     for (guint i = 0; i < workload->pods->len; i++) {
         Pod *pod = workload_pod(workload, i);
-        if (pod->owner != &set->owner || pod->terminating) {
+        if (pod->owner != &set->owner || pod->terminating || pod->times.scheduled_ms == TIME_NEVER) {
             continue;
         }
-        group.live++;
-        group.running += !is_pending(pod);
-        VpaPod *state = vpa_adapter_pod(pod);
-        const TimeMs age_ms = is_pending(pod) ? 0 : workload_now_ms(workload) - pod->times.scheduled_ms;
-        const bool quick_oom = state->quick_oom && pod->crash_cause == EVENT_POD_OOM_KILLED;
-        const Candidate candidate = {pod,
-                                     {.priority = vpa_judge_pod(status, pod->template, age_ms, quick_oom)}};
-        if (!candidate.verdict.priority.due) {
-            state->waits_since_ms = TIME_NEVER;
-        }
-        if (candidate.verdict.priority.due || verdicts) {
-            g_array_append_val(candidates, candidate);
-        }
+        const VpaPod *state = vpa_adapter_pod(pod);
+        candidates[count++] = (VpaCandidate){
+            .pod = pod,
+            .number = pod->number,
+            .template = pod->template,
+            .age_ms = is_pending(pod) ? 0 : workload_now_ms(workload) - pod->times.scheduled_ms,
+            .pending = is_pending(pod),
+            .quick_oom = state->quick_oom && pod->crash_cause == EVENT_POD_OOM_KILLED,
+            .resizing = state->waits_since_ms != TIME_NEVER};
     }
-    g_array_sort(candidates, highest_priority_first);
-    for (guint i = 0; i < candidates->len; i++) {
-        Candidate *candidate = &g_array_index(candidates, Candidate, i);
-        if (candidate->verdict.priority.due) {
-            update_pod(candidate->pod, status->spec, &group, &candidate->verdict);
+    vpa_update_group(status, set->size, candidates, count, &CLIENT);
+    for (size_t i = 0; i < count; i++) {
+        if (!candidates[i].verdict.priority.due) {
+            vpa_adapter_pod(candidates[i].pod)->waits_since_ms = TIME_NEVER;
         }
         if (verdicts) {
-            g_array_append_val(verdicts, candidate->verdict);
+            g_array_append_val(verdicts, candidates[i].verdict);
         }
     }
 }

@@ -9,6 +9,7 @@
 
 enum {
     USUAL_TIMEOUT_S = 300,
+    USUAL_CONCURRENCY_LIMIT = 1000,
     MOST_CONCURRENCY = 1000000,
 };
 
@@ -87,17 +88,53 @@ static const Value *pod_template_of(const Reading *reading, const Field *templat
     return pod;
 }
 
-static void leave_out_the_rest(Reading *reading, const Field *spec, const Field *revision)
+static bool has_cloud_run_key(const Value *map)
+{
+    for (size_t i = 0; value_kind(map) == VALUE_MAP && i < value_count(map); i++) {
+        const char *key = value_key_at(map, i);
+        if (g_str_has_prefix(key, "run.googleapis.com/") ||
+            g_str_equal(key, "cloud.googleapis.com/location")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_for_cloud_run(const Value *object)
+{
+    const Value *metadata = value_get(object, "metadata");
+    return has_cloud_run_key(value_get(metadata, "annotations")) ||
+           has_cloud_run_key(value_get(metadata, "labels"));
+}
+
+/* A run has one revision, the template's. Targets without a share only give a revision an address. */
+static void check_traffic(Reading *reading, const Field *object, const Field *spec, const Field *template)
 {
     const Field traffic = field_get(spec, "traffic");
-    const Field left_out[] = {field_get(revision, "responseStartTimeoutSeconds"),
-                              field_get(revision, "idleTimeoutSeconds")};
-    for (size_t i = 0; i < G_N_ELEMENTS(left_out); i++) {
-        reading_leave_out(reading, &left_out[i]);
+    const Value *own_name = value_get(value_get(template->value, "metadata"), "name");
+    const Value *latest = value_get(value_get(object->value, "status"), "latestCreatedRevisionName");
+    for (size_t i = 0; i < field_count(&traffic); i++) {
+        const Field target = field_at(&traffic, i);
+        const Field percent = field_get(&target, "percent"), revision = field_get(&target, "revisionName");
+        const char *name = field_string(&revision, "");
+        if (field_integer(&percent, 0, 0, 100) > 0 && *name &&
+            g_strcmp0(name, value_string(own_name ? own_name : latest)) != 0) {
+            spec_not_modelled(reading->spec, reading->workload->name, "traffic",
+                              "all requests go to the template's revision, and no other revision runs");
+        }
     }
-    if (field_count(&traffic) > 1 || value_get(value_at(traffic.value, 0), "revisionName")) {
-        reading_leave_out(reading, &traffic);
+}
+
+/* A response comes in one piece, so the limits on its first byte and on a pause bound all of it. */
+static TimeMs request_timeout_ms(const Field *revision, TimeMs timeout_ms)
+{
+    const Field others[] = {field_get(revision, "responseStartTimeoutSeconds"),
+                            field_get(revision, "idleTimeoutSeconds")};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        const TimeMs other_ms = field_integer(&others[i], 0, 0, INT32_MAX) * SECOND_MS;
+        timeout_ms = other_ms > 0 ? MIN(timeout_ms, other_ms) : timeout_ms;
     }
+    return timeout_ms;
 }
 
 static void read_service(Reading *reading, const Field *object)
@@ -111,9 +148,14 @@ static void read_service(Reading *reading, const Field *object)
     const Field concurrency = field_get(&revision, "containerConcurrency");
     const Field timeout = field_get(&revision, "timeoutSeconds");
     KnativeService *service = spec_alloc(reading->spec, KnativeService, 1);
-    service->container_concurrency = (int32_t)field_integer(&concurrency, 0, 0, MOST_CONCURRENCY);
+    const bool cloud_run = is_for_cloud_run(object->value) || is_for_cloud_run(template.value);
+    /* A cluster can raise the limit, and has done so if it stores such a Service. */
+    const bool stored = value_string(value_get(value_get(object->value, "metadata"), "uid")) != NULL;
+    service->container_concurrency = (int32_t)field_integer(
+        &concurrency, 0, 0, stored || cloud_run ? MOST_CONCURRENCY : USUAL_CONCURRENCY_LIMIT);
     const int64_t timeout_s = field_integer(&timeout, 0, 0, INT32_MAX);
-    service->timeout_ms = (timeout_s ? timeout_s : USUAL_TIMEOUT_S) * SECOND_MS;
+    const TimeMs timeout_ms = (timeout_s ? timeout_s : USUAL_TIMEOUT_S) * SECOND_MS;
+    service->timeout_ms = request_timeout_ms(&revision, timeout_ms);
 
     Field pod = template;
     pod.value = spec_own(reading->spec, (Value *)pod_template_of(reading, &template, &revision),
@@ -123,13 +165,22 @@ static void read_service(Reading *reading, const Field *object)
         return;
     }
     pod_manifest_read(reading, &pod, &workload->written);
-    workload->written.grace_ms = service->timeout_ms;
+    workload->written.grace_ms = timeout_ms;
     workload->template_hash = value_hash(template.value);
     workload->rollout = ROLLOUT_ROLLING;
     workload->max_surge = (PodCount){100, true};
     workload->knative = service;
-    knative_annotations_read(reading, object, service);
-    leave_out_the_rest(reading, &spec, &revision);
+    knative_annotations_read(reading, object, !cloud_run, service);
+    check_traffic(reading, object, &spec, &template);
+    if (!stored) {
+        spec_assume(reading->spec,
+                    "%s: Knative's ConfigMap config-defaults is not read, and has its defaults.",
+                    workload->name);
+    }
+    if (cloud_run) {
+        spec_not_modelled(reading->spec, workload->name, "Cloud Run",
+                          "Knative's autoscaler runs in its place, and scales by other rules");
+    }
 }
 
 static void limit_concurrency(Spec *spec, WorkloadSpec *workload, const Field *app)
@@ -186,14 +237,15 @@ void knative_manifest_shape_traffic(Spec *spec, WorkloadSpec *workload, const Fi
 }
 
 /* An annotation is text, whatever a setting makes of it. */
-static const Value *as_annotation(const Value *value)
+static const Value *as_annotation(const char *name, const Value *value)
 {
     if (value_kind(value) != VALUE_NUMBER) {
         return value_ref(value);
     }
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    return value_new_string(value_origin(value),
-                            g_ascii_formatd(text, sizeof text, "%.15g", value_number(value)));
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    g_autofree char *text = g_strconcat(g_ascii_formatd(number, sizeof number, "%.15g", value_number(value)),
+                                        knative_annotation_is_duration(name) ? "s" : "", NULL);
+    return value_new_string(value_origin(value), text);
 }
 
 /* `knative.NAME`: an annotation without its prefix, containerConcurrency or timeoutSeconds. */
@@ -210,7 +262,7 @@ static void set(Manifest *service, const char *name, const Field *setting)
         field_fail(setting, "Knative has no such annotation, %s", hint);
         return;
     }
-    g_autoptr(Value) text = (Value *)as_annotation(setting->value);
+    g_autoptr(Value) text = (Value *)as_annotation(known, setting->value);
     g_autofree char *path =
         g_strdup_printf("spec.template.metadata.annotations[" KNATIVE_PREFIX "%s]", known);
     Field annotation = *setting;

@@ -13,8 +13,10 @@ static void report_few(const void *state G_GNUC_UNUSED, Report *report)
                  "VerticalPodAutoscaler/%s never applies its recommendation to a running pod: its updater "
                  "needs %s, and the workload had at most %d.",
                  vpa->name, format_count(vpa->min_replicas, "pod").text, run->replicas_max);
-    report_fix(report, "Run that many replicas, or lower the VPA's minReplicas%s.",
-               run->replicas_max == 1 ? "; evicting the only pod is an outage until the next is ready" : "");
+    report_fix(
+        report,
+        "Run that many replicas, or lower the VPA's minReplicas, which needs an updateMode beside it%s.",
+        run->replicas_max == 1 ? "; evicting the only pod is an outage until the next is ready" : "");
     report_set(report, "vpa.updatePolicy.minReplicas=%d", run->replicas_max);
 }
 

@@ -56,7 +56,12 @@ static void tuning_ranges(TuningRanges *ranges)
     const AutoscalerSetting panic = {"knative.panic-threshold-percentage", own->panic_threshold * 100, NULL};
     tuning_add_around(ranges, setting(spec, workload, SETTING_TARGET));
     tuning_add_steps(ranges, utilization, STEPS(50, 60, 70, 80, 90, 100));
-    tuning_add_minimum(ranges);
+    if (own->activation > 1) {
+        /* The webhook refuses a minimum above the activation scale, which is at least 2. */
+        tuning_add_steps(ranges, setting(spec, workload, SETTING_MIN_REPLICAS), STEPS(0, 1, 2));
+    } else {
+        tuning_add_minimum(ranges);
+    }
     tuning_add_steps(ranges, setting(spec, workload, SETTING_IDLE_TIME), STEPS(20, 30, 60, 120, 300));
     tuning_add_steps(ranges, setting(spec, workload, SETTING_SCALE_DOWN_WINDOW),
                      STEPS(0, 30, 60, 120, 300, 600, 900));

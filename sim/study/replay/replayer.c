@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "sim/input/inputs.h"
+
 /* The real programs round what they report, and some keep sums in single precision. */
 #define SAME_SHARE 0.002
 #define SAME_AMOUNT 0.001
@@ -16,6 +18,22 @@ const Replayer *replayer_for(const Value *header)
         }
     }
     return NULL;
+}
+
+Spec *replayer_read_spec(const Field *header, const json_t *other)
+{
+    const Field manifest = field_require(header, "manifest");
+    if (!field_ok(header)) {
+        return NULL;
+    }
+    const Origin origin = field_origin(header);
+    g_autoptr(Value) scenario = value_new_map(origin);
+    g_autoptr(Value) objects = value_new_list(origin);
+    value_append(objects, value_ref(manifest.value));
+    value_append(objects, json_to_value(other, origin));
+    g_autoptr(Inputs) inputs =
+        inputs_from_values(&(InputValues){scenario, objects, "."}, &(InputOptions){0}, header->error);
+    return inputs ? inputs_resolve(inputs, NULL, header->error) : NULL;
 }
 
 static bool is_same_number(double one, double other)

@@ -4,6 +4,7 @@
 #include "sim/input/document/field.h"
 #include "sim/input/document/json.h"
 #include "sim/input/measured/json_lines.h"
+#include "sim/spec/spec.h"
 
 /* Mistakes go to the fields. */
 typedef struct {
@@ -15,6 +16,9 @@ typedef struct {
 } Replayer;
 
 extern const Replayer KEDA_REPLAYER, KNATIVE_REPLAYER, VPA_REPLAYER;
+
+/* The header's `manifest` and one more object, read as `run` reads them. NULL after a mistake. */
+Spec *replayer_read_spec(const Field *header, const json_t *other);
 
 /* NULL if the header is of none. */
 const Replayer *replayer_for(const Value *header);
