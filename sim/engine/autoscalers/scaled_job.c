@@ -26,7 +26,7 @@ static JobTriggerReading read_trigger(const ScaledJobAdapter *adapter, size_t in
     const KedaTrigger *trigger = &entry->trigger;
     const int64_t unix_s = workload->world->spec->starts_at_unix_s + workload_now_ms(workload) / SECOND_MS;
     const double length = trigger->kind == KEDA_TRIGGER_CRON
-                              ? cron_window_at(&trigger->window, unix_s).open * trigger->window_replicas
+                              ? keda_cron_value(trigger, unix_s)
                               : collector_read(adapter->collectors->pdata[index]);
     const JobTriggerReading reading = {length, entry->target, length > trigger->activation};
     if (steps && isnan(length)) {
