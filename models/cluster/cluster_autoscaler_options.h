@@ -30,6 +30,8 @@ typedef struct {
     double utilization_threshold, gpu_utilization_threshold;
     bool threshold_inclusive; /* a node exactly at the threshold may go */
     bool ignore_daemons;      /* in utilization */
+    bool skip_system_pods, skip_local_storage;
+    TimeMs system_pod_timeout_ms; /* an older kube-system pod keeps no node; or TIME_NEVER */
     TimeMs unneeded_ms, recheck_ms;
     TimeMs delay_after_add_ms, delay_after_delete_ms;
     bool delays_per_pool;

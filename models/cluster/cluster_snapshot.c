@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "models/base/random.h"
-
 bool pod_shape_equal(const PodShape *a, const PodShape *b)
 {
     return a->replica_set == b->replica_set && memcmp(&a->requests, &b->requests, sizeof a->requests) == 0;
@@ -27,6 +25,7 @@ void cluster_init(ClusterSnapshot *cluster, const NodePool *pools, size_t pool_c
                                  .nodes = g_ptr_array_new(),
                                  .disruptions_allowed = g_array_new(FALSE, TRUE, sizeof(int32_t)),
                                  .zones_down = g_ptr_array_new(),
+                                 .census = census_new(),
                                  .marks = g_byte_array_new(),
                                  .free_slots = g_array_new(FALSE, FALSE, sizeof(size_t))};
 }
@@ -39,23 +38,16 @@ void cluster_clear(ClusterSnapshot *cluster)
     g_array_unref(cluster->disruptions_allowed);
     g_ptr_array_unref(cluster->zones_down);
     g_byte_array_unref(cluster->marks);
+    census_free(cluster->census);
+    for (size_t pool = 0; pool < POOLS_MOST; pool++) {
+        g_clear_pointer(&cluster->nodes_by_zone[pool], g_hash_table_unref);
+    }
     free_index_clear(&cluster->free_by_node);
 }
 
 int32_t cluster_size(const ClusterSnapshot *cluster)
 {
     return (int32_t)(cluster->nodes->len - cluster->free_slots->len);
-}
-
-FreeResources cluster_need(const ClusterSnapshot *cluster, const PodShape *shape)
-{
-    FreeResources need = {.resources = shape->requests, .pods = 1};
-    for (size_t i = 0; i < cluster->pool_count; i++) {
-        if (node_pool_admits(&cluster->pools[i], shape->template)) {
-            need.pools |= pool_set_of(i);
-        }
-    }
-    return need;
 }
 
 static size_t take_slot(ClusterSnapshot *cluster)
@@ -95,23 +87,95 @@ bool cluster_pool_is_up(const ClusterSnapshot *cluster, size_t pool)
     return up;
 }
 
-static const char *deal_zone(const ClusterSnapshot *cluster, size_t pool)
+size_t cluster_site(const ClusterSnapshot *cluster, size_t pool, const NodeType *type, size_t place)
 {
-    const char *emptiest = NULL;
-    int32_t fewest = INT32_MAX;
-    for (size_t i = 0; i < cluster->pools[pool].zone_count; i++) {
-        const char *zone = cluster->pools[pool].zones[i];
-        int32_t count = 0;
-        for (guint slot = 0; slot < cluster->nodes->len; slot++) {
-            const NodeInfo *node = cluster->nodes->pdata[slot];
-            count += node && node->pool == pool && g_strcmp0(node->zone, zone) == 0;
-        }
-        if (count < fewest && !cluster_zone_is_down(cluster, zone)) {
-            emptiest = zone;
-            fewest = count;
+    return census_site(cluster->census,
+                       (Site){&cluster->pools[pool], type, pool_place(&cluster->pools[pool], place)});
+}
+
+void cluster_list_sites(const ClusterSnapshot *cluster, size_t pool, GArray *sites)
+{
+    size_t places[ZONES_MOST];
+    const size_t count = cluster_rank_places(cluster, pool, NULL, places);
+    for (size_t type = 0; type < cluster->pools[pool].type_count; type++) {
+        for (size_t i = 0; i < count; i++) {
+            const size_t site = cluster_site(cluster, pool, &cluster->pools[pool].types[type], places[i]);
+            g_array_append_val(sites, site);
         }
     }
-    return emptiest;
+}
+
+static int32_t nodes_in_zone(const ClusterSnapshot *cluster, size_t pool, const char *zone)
+{
+    GHashTable *counts = cluster->nodes_by_zone[pool];
+    return zone && counts ? GPOINTER_TO_INT(g_hash_table_lookup(counts, zone)) : 0;
+}
+
+size_t cluster_rank_places(const ClusterSnapshot *cluster, size_t pool, const int32_t *planned,
+                           size_t places[ZONES_MOST])
+{
+    int32_t sizes[ZONES_MOST];
+    size_t count = 0;
+    for (size_t place = 0; place < pool_place_count(&cluster->pools[pool]); place++) {
+        const char *zone = pool_place(&cluster->pools[pool], place);
+        if (cluster_zone_is_down(cluster, zone)) {
+            continue;
+        }
+        sizes[place] = nodes_in_zone(cluster, pool, zone) + (planned ? planned[place] : 0);
+        size_t rank = count++;
+        for (; rank > 0 && sizes[places[rank - 1]] > sizes[place]; rank--) {
+            places[rank] = places[rank - 1];
+        }
+        places[rank] = place;
+    }
+    return count;
+}
+
+static void count_in_zone(ClusterSnapshot *cluster, const NodeInfo *node, int32_t change)
+{
+    if (!node->zone) {
+        return;
+    }
+    if (!cluster->nodes_by_zone[node->pool]) {
+        cluster->nodes_by_zone[node->pool] = g_hash_table_new(g_str_hash, g_str_equal);
+    }
+    g_hash_table_insert(cluster->nodes_by_zone[node->pool], (char *)node->zone,
+                        GINT_TO_POINTER(nodes_in_zone(cluster, node->pool, node->zone) + change));
+}
+
+static const char *deal_zone(const ClusterSnapshot *cluster, size_t pool)
+{
+    size_t places[ZONES_MOST];
+    return cluster_rank_places(cluster, pool, NULL, places) > 0 ? pool_place(&cluster->pools[pool], places[0])
+                                                                : NULL;
+}
+
+static void seat(ClusterSnapshot *cluster, const NodeInfo *node)
+{
+    const SlotState state = node->phase == NODE_BOOTING ? SLOT_ABSENT
+                            : node->phase == NODE_READY ? SLOT_OPEN
+                                                        : SLOT_CLOSED;
+    census_set_seat(cluster->census, node->slot, (Seat){node->site, state});
+}
+
+typedef struct {
+    Family *family;
+    int64_t live, terminating;
+} Resident;
+
+/* Takes the node and its pods out of the census. Returns those, of Resident. */
+static GArray *unseat(ClusterSnapshot *cluster, const NodeInfo *node)
+{
+    GArray *residents = g_array_new(FALSE, FALSE, sizeof(Resident));
+    for (guint i = 0; i < node->pods->len; i++) {
+        Family *family = cluster_family(cluster, &g_array_index(node->pods, PodGroup, i).shape);
+        const Resident resident = {family, counts_on_node(&family->live, node->slot),
+                                   counts_on_node(&family->terminating, node->slot)};
+        census_count(cluster->census, family, node->slot, -resident.live, -resident.terminating);
+        g_array_append_val(residents, resident);
+    }
+    census_set_seat(cluster->census, node->slot, (Seat){node->site, SLOT_ABSENT});
+    return residents;
 }
 
 void cluster_add(ClusterSnapshot *cluster, NodeInfo *node, size_t pool, const NodeType *type,
@@ -122,12 +186,15 @@ void cluster_add(ClusterSnapshot *cluster, NodeInfo *node, size_t pool, const No
                        .pool = pool,
                        .type = type,
                        .zone = zone,
+                       .site = census_site(cluster->census, (Site){&cluster->pools[pool], type, zone}),
                        .phase = NODE_BOOTING,
-                       .remaining = free_resources_of_empty_node(type, pool),
+                       .remaining = free_resources_of_empty_node(type),
                        .scored = type->daemons.requests,
                        .pods = g_array_new(FALSE, FALSE, sizeof(PodGroup)),
                        .unneeded_since_ms = TIME_NEVER,
                        .recheck_ms = -TIME_NEVER};
+    node->remaining.sites = site_bit(node->site);
+    count_in_zone(cluster, node, 1);
     cluster->nodes->pdata[node->slot] = node;
     cluster->marks->data[node->slot] = MARK_CHANGED;
     count_node(cluster, node, 1);
@@ -136,6 +203,8 @@ void cluster_add(ClusterSnapshot *cluster, NodeInfo *node, size_t pool, const No
 void cluster_remove(ClusterSnapshot *cluster, NodeInfo *node)
 {
     free_index_set(&cluster->free_by_node, node->slot, (FreeResources){0});
+    g_array_unref(unseat(cluster, node));
+    count_in_zone(cluster, node, -1);
     cluster->nodes->pdata[node->slot] = NULL;
     cluster->marks->data[node->slot] = MARK_CHANGED;
     g_array_append_val(cluster->free_slots, node->slot);
@@ -154,13 +223,14 @@ void cluster_set_phase(ClusterSnapshot *cluster, NodeInfo *node, NodePhase phase
 {
     count_node(cluster, node, -1);
     node->phase = phase;
+    seat(cluster, node);
     count_node(cluster, node, 1);
     publish(cluster, node);
 }
 
 FreeResources cluster_free_as(const NodeInfo *node, const NodeType *type)
 {
-    FreeResources remaining = free_resources_of_empty_node(type, node->pool);
+    FreeResources remaining = free_resources_of_empty_node(type);
     for (guint i = 0; i < node->pods->len; i++) {
         const PodGroup *group = &g_array_index(node->pods, PodGroup, i);
         free_resources_take(&remaining, &(FreeResources){.resources = group->shape.requests}, group->count);
@@ -173,7 +243,15 @@ void cluster_retype(ClusterSnapshot *cluster, NodeInfo *node, const NodeType *ty
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
         node->scored.of[kind] += type->daemons.requests.of[kind] - node->type->daemons.requests.of[kind];
     }
+    g_autoptr(GArray) residents = unseat(cluster, node);
+    node->site = census_site(cluster->census, (Site){&cluster->pools[node->pool], type, node->zone});
+    seat(cluster, node);
+    for (guint i = 0; i < residents->len; i++) {
+        const Resident *resident = &g_array_index(residents, Resident, i);
+        census_count(cluster->census, resident->family, node->slot, resident->live, resident->terminating);
+    }
     node->remaining = cluster_free_as(node, type);
+    node->remaining.sites = site_bit(node->site);
     count_node(cluster, node, -1);
     node->type = type;
     count_node(cluster, node, 1);
@@ -193,35 +271,16 @@ static void count_pods(GArray *groups, const PodShape *shape, int32_t change)
         }
     }
     g_assert(change > 0);
-    const PodGroup first = {*shape, change};
+    PodGroup first = {*shape, change};
+    first.shape.terminating = false;
     g_array_append_val(groups, first);
 }
 
-static unsigned bit_of_set(uint64_t replica_set)
+/* A pod that is killed ends without having been noted as terminating. */
+static bool leaves_as_terminating(const Family *family, const NodeInfo *node, const PodShape *shape)
 {
-    return (unsigned)(random_mix(replica_set) % (UINT64_C(64) * SET_BIT_WORDS));
-}
-
-static void renew_set_bits(NodeInfo *node)
-{
-    memset(node->set_bits, 0, sizeof node->set_bits);
-    for (guint i = 0; i < node->pods->len; i++) {
-        const unsigned bit = bit_of_set(g_array_index(node->pods, PodGroup, i).shape.replica_set);
-        node->set_bits[bit / 64] |= UINT64_C(1) << bit % 64;
-    }
-}
-
-/* The scheduler asks this of hundreds of nodes for each pod, and most have none. */
-int32_t node_info_count_set(const NodeInfo *node, uint64_t replica_set)
-{
-    const unsigned bit = bit_of_set(replica_set);
-    const bool may_have = node->set_bits[bit / 64] >> bit % 64 & 1;
-    int32_t count = 0;
-    for (guint i = 0; may_have && i < node->pods->len; i++) {
-        const PodGroup *group = &g_array_index(node->pods, PodGroup, i);
-        count += group->shape.replica_set == replica_set ? group->count : 0;
-    }
-    return count;
+    return shape->terminating ? counts_on_node(&family->terminating, node->slot) > 0
+                              : counts_on_node(&family->live, node->slot) == 0;
 }
 
 static void change_pods(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *shape, int32_t change)
@@ -232,14 +291,15 @@ static void change_pods(ClusterSnapshot *cluster, NodeInfo *node, const PodShape
         node->scored.of[kind] += scored.of[kind] * change;
     }
     count_pods(node->pods, shape, change);
-    renew_set_bits(node);
+    Family *family = cluster_family(cluster, shape);
+    const bool terminating = change > 0 ? shape->terminating : leaves_as_terminating(family, node, shape);
+    census_count(cluster->census, family, node->slot, terminating ? 0 : change, terminating ? change : 0);
     publish(cluster, node);
 }
 
 void cluster_bind(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *shape)
 {
-    g_assert(
-        free_resources_hold(&node->remaining, &(FreeResources){shape->requests, 1, node->remaining.pools}));
+    g_assert(free_resources_hold(&node->remaining, &(FreeResources){shape->requests, 1, EVERY_SITE}));
     cluster_promise(cluster, node, shape);
 }
 
@@ -252,6 +312,14 @@ void cluster_promise(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *s
 void cluster_unbind(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *shape)
 {
     change_pods(cluster, node, shape, -1);
+}
+
+void cluster_note_terminating(ClusterSnapshot *cluster, const NodeInfo *node, const PodShape *shape)
+{
+    Family *family = cluster_family(cluster, shape);
+    if (counts_on_node(&family->live, node->slot) > 0) {
+        census_count(cluster->census, family, node->slot, -1, 1);
+    }
 }
 
 void cluster_reshape(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *from, const PodShape *to)

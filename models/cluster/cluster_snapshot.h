@@ -4,6 +4,7 @@
  * allocate. Nodes belong to the caller, who reads their fields and changes them through these functions. */
 #pragma once
 
+#include "models/cluster/census.h"
 #include "models/cluster/free_resources.h"
 
 /* Pods of one shape are interchangeable. */
@@ -11,6 +12,7 @@ typedef struct {
     uint64_t replica_set; /* or any other owner */
     Resources requests;
     const PodTemplate *template;
+    bool terminating; /* of the one pod that it was taken from; shapes are equal without it */
 } PodShape;
 
 bool pod_shape_equal(const PodShape *a, const PodShape *b);
@@ -31,24 +33,21 @@ typedef enum {
     NODE_PHASES,
 } NodePhase;
 
-enum {
-    SET_BIT_WORDS = 4
-};
-
 typedef struct {
     size_t slot;
     size_t pool;
     const NodeType *type;
     const char *zone; /* or NULL */
+    size_t site;      /* in the census */
     NodePhase phase;
-    FreeResources remaining;          /* below zero while it is promised before others have ended */
-    Resources scored;                 /* the sum of its pods' scored requests */
-    GArray *pods;                     /* of PodGroup, none of them empty */
-    uint64_t set_bits[SET_BIT_WORDS]; /* a bit for each of their ReplicaSets, which others may share */
+    FreeResources remaining; /* below zero while it is promised before others have ended */
+    Resources scored;        /* the sum of its pods' scored requests */
+    GArray *pods;            /* of PodGroup, none of them empty */
 
     /* The node autoscaler's notes. */
     TimeMs unneeded_since_ms; /* or TIME_NEVER */
     TimeMs recheck_ms;        /* it could not be removed, and is left alone until then */
+    TimeMs system_pod_ms;     /* the creation of its newest kube-system pod; the caller keeps it */
     bool needs_drain;         /* it had pods to move when it was chosen */
     bool kept_by_budget;      /* nothing else stood in the way; for the caller to tell and reset */
 } NodeInfo;
@@ -67,6 +66,8 @@ typedef struct {
     size_t pool_count;
     GPtrArray *nodes; /* of NodeInfo, by slot; NULL in a free slot */
     GArray *free_slots;
+    Census *census;
+    GHashTable *nodes_by_zone[POOLS_MOST]; /* each pool's count, by the zone's name */
     GByteArray *marks; /* by slot, for the node autoscaler; any change to a slot sets it to MARK_CHANGED */
     FreeIndex free_by_node;      /* of the ready nodes */
     GArray *disruptions_allowed; /* of int32_t, by budget; the caller renews it before a decision */
@@ -81,11 +82,21 @@ void cluster_clear(ClusterSnapshot *cluster); /* after its nodes have been remov
 
 int32_t cluster_size(const ClusterSnapshot *cluster);
 
-/* What one such pod needs, with the pools whose labels and taints accept it. */
-FreeResources cluster_need(const ClusterSnapshot *cluster, const PodShape *shape);
+static inline Family *cluster_family(const ClusterSnapshot *cluster, const PodShape *shape)
+{
+    return census_family(cluster->census, shape->replica_set, shape->template);
+}
 
-/* The pods of that ReplicaSet on the node. */
-int32_t node_info_count_set(const NodeInfo *node, uint64_t replica_set);
+/* The site of a pool's type in the zone of that index (pool_place). */
+size_t cluster_site(const ClusterSnapshot *cluster, size_t pool, const NodeType *type, size_t place);
+
+/* Appends to `sites` (of size_t) those of the pool whose zones are up. */
+void cluster_list_sites(const ClusterSnapshot *cluster, size_t pool, GArray *sites);
+
+/* Lists the pool's places that are up, those with the fewest nodes first, and returns how many they are.
+ * `planned` (by place; or NULL) counts nodes that are about to be added. */
+size_t cluster_rank_places(const ClusterSnapshot *cluster, size_t pool, const int32_t *planned,
+                           size_t places[ZONES_MOST]);
 
 bool cluster_zone_is_down(const ClusterSnapshot *cluster, const char *zone); /* false for NULL */
 
@@ -107,5 +118,7 @@ void cluster_bind(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *shap
 /* Counts a pod that will be bound when those that it has preempted are gone. */
 void cluster_promise(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *shape);
 void cluster_unbind(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *shape);
+/* A bound pod starts to end. It keeps its resources, but spread constraints no longer count it. */
+void cluster_note_terminating(ClusterSnapshot *cluster, const NodeInfo *node, const PodShape *shape);
 /* A bound pod is resized, on a node in any phase. */
 void cluster_reshape(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *from, const PodShape *to);

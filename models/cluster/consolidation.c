@@ -18,17 +18,11 @@ typedef struct {
     double disruption; /* only under `Balanced` */
 } PoolTotals;
 
-typedef struct {
-    size_t slot;
-    FreeResources remaining;
-} SavedFree;
-
-/* What the trials of one pass share. Each trial leaves `free_by_node` as it found them. */
+/* What the simulations of one pass share. Each leaves the provisioner as it found it. */
 typedef struct {
     const ClusterSnapshot *cluster;
-    FreeIndex free_by_node;
-    GArray *saved; /* of SavedFree */
-    Allowances left;
+    Provisioner provisioner;
+    guint mark;
     PoolTotals totals[POOLS_MOST];
 } Pass;
 
@@ -71,78 +65,46 @@ static int32_t budget_left(const NodePool *pool, const PoolTotals *totals, Disru
 }
 
 /* Pods on nodes that are about to be drained are placed first. */
-static void pass_init(Pass *pass, const ClusterSnapshot *cluster)
+static void pass_init(Pass *pass, ClusterSnapshot *cluster)
 {
-    *pass = (Pass){.cluster = cluster,
-                   .saved = g_array_new(FALSE, FALSE, sizeof(SavedFree)),
-                   .left = allowances_of(cluster)};
+    *pass = (Pass){.cluster = cluster};
+    provisioner_init(&pass->provisioner, cluster);
     add_up(cluster, pass->totals);
-    pass->free_by_node = free_index_copy(&cluster->free_by_node);
-    for (guint slot = 0; slot < cluster->nodes->len; slot++) {
+    for (guint slot = 0; cluster->in_phase[NODE_TAINTED] > 0 && slot < cluster->nodes->len; slot++) {
         const NodeInfo *node = cluster->nodes->pdata[slot];
         for (guint i = 0; node && node->phase == NODE_TAINTED && i < node->pods->len; i++) {
-            const PodGroup *group = &g_array_index(node->pods, PodGroup, i);
-            const FreeResources need = cluster_need(cluster, &group->shape);
-            free_index_pack(&pass->free_by_node, &need, group->count);
+            provisioner_place(&pass->provisioner, &g_array_index(node->pods, PodGroup, i), 0);
         }
     }
+    pass->mark = trial_mark(&pass->provisioner.trial);
 }
 
 static void pass_clear(Pass *pass)
 {
-    free_index_clear(&pass->free_by_node);
-    g_array_unref(pass->saved);
+    provisioner_clear(&pass->provisioner);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pass, pass_clear)
-
-static void save_free(Pass *pass, size_t slot)
-{
-    const SavedFree saved = {slot, free_index_get(&pass->free_by_node, slot)};
-    g_array_append_val(pass->saved, saved);
-}
-
-static void restore_free(Pass *pass)
-{
-    for (guint i = pass->saved->len; i-- > 0;) {
-        const SavedFree *saved = &g_array_index(pass->saved, SavedFree, i);
-        free_index_set(&pass->free_by_node, saved->slot, saved->remaining);
-    }
-    g_array_set_size(pass->saved, 0);
-}
-
-/* Returns how many of the pods fit on no node that stays. */
-static int32_t rehouse(Pass *pass, const PodGroup *group)
-{
-    const FreeResources need = cluster_need(pass->cluster, &group->shape);
-    int32_t count = group->count;
-    for (size_t slot = 0;
-         count > 0 && (slot = free_index_find(&pass->free_by_node, slot, &need)) != NO_SLOT;) {
-        save_free(pass, slot);
-        count -= free_index_fill(&pass->free_by_node, slot, &need, count);
-    }
-    return count;
-}
 
 /* Whether the nodes' pods fit on the others and at most one new one, which is then put in `claims`. */
 static bool simulate(Pass *pass, const Candidate *nodes, guint count, GArray *claims)
 {
-    Allowances left = pass->left;
+    Provisioner *provisioner = &pass->provisioner;
+    const Allowances left = provisioner->left;
     g_autoptr(GArray) pods = g_array_new(FALSE, FALSE, sizeof(PodGroup));
     for (guint i = 0; i < count; i++) {
         const NodeInfo *node = nodes[i].node;
         g_array_append_vals(pods, nodes[i].pods->data, nodes[i].pods->len);
-        allowance_charge(&left.of[node->pool], node->type, -1);
-        save_free(pass, node->slot);
-        free_index_set(&pass->free_by_node, node->slot, (FreeResources){0});
+        allowance_charge(&provisioner->left.of[node->pool], node->type, -1);
+        trial_remove_node(&provisioner->trial, node);
     }
     provisioning_sort(pods);
     bool placed = true;
     for (guint i = 0; placed && i < pods->len; i++) {
-        const PodGroup *group = &g_array_index(pods, PodGroup, i);
-        placed =
-            provisioning_claim(pass->cluster, &left, claims, 1, &group->shape, rehouse(pass, group)) == 0;
+        placed = provisioner_place(provisioner, &g_array_index(pods, PodGroup, i), 1) == 0;
     }
-    restore_free(pass);
+    g_array_append_vals(claims, provisioner->claims->data, provisioner->claims->len);
+    provisioner_undo(provisioner, pass->mark);
+    provisioner->left = left;
     return placed;
 }
 
@@ -176,6 +138,11 @@ static Consolidation move_of(const Candidate *nodes, guint count, DisruptionReas
     return move;
 }
 
+static bool is_same_offer(const NodeType *a, const NodeType *b)
+{
+    return a->spot == b->spot && g_str_equal(a->name, b->name);
+}
+
 static Consolidation try_together(Pass *pass, const Candidate *nodes, guint count)
 {
     g_autoptr(GArray) claims = g_array_new(FALSE, FALSE, sizeof(NodeClaim));
@@ -186,16 +153,19 @@ static Consolidation try_together(Pass *pass, const Candidate *nodes, guint coun
     const NodeType *type = claim ? claim_type(pass->cluster, claim) : NULL;
     double price = 0;
     bool same_type = false; /* then it is simpler to keep that node, and delete the rest */
+    bool all_spot = true;   /* SpotToSpotConsolidation is off by default */
     for (guint i = 0; i < count; i++) {
+        all_spot = all_spot && nodes[i].node->type->spot;
         price += nodes[i].node->type->price_per_hour;
-        same_type = same_type || (type && g_str_equal(type->name, nodes[i].node->type->name));
+        same_type = same_type || (type && is_same_offer(type, nodes[i].node->type));
     }
-    if ((type && (same_type || type->price_per_hour >= price)) ||
+    if ((type && (same_type || (all_spot && type->spot) || type->price_per_hour >= price)) ||
         !is_worth_it(pass, nodes, count, type ? 1 - type->price_per_hour / price : 1)) {
         return (Consolidation){0};
     }
     Consolidation move = move_of(nodes, count, DISRUPTION_UNDERUTILIZED);
     move.replacement = type;
+    move.replacement_zone = claim ? claim->zone : NULL;
     move.replacement_pool = claim ? claim->pool : 0;
     return move;
 }
@@ -253,7 +223,7 @@ static int most_gain_first(const void *a, const void *b)
     return COMPARE(((const Candidate *)b)->gain, ((const Candidate *)a)->gain);
 }
 
-Consolidation consolidation_plan(const ClusterSnapshot *cluster, GArray *candidates)
+Consolidation consolidation_plan(ClusterSnapshot *cluster, GArray *candidates)
 {
     g_auto(Pass) pass;
     pass_init(&pass, cluster);
@@ -270,7 +240,7 @@ Consolidation consolidation_plan(const ClusterSnapshot *cluster, GArray *candida
     return several.slots ? several : try_each(&pass, candidates);
 }
 
-bool consolidation_holds(const ClusterSnapshot *cluster, GArray *candidates, const Consolidation *move)
+bool consolidation_holds(ClusterSnapshot *cluster, GArray *candidates, const Consolidation *move)
 {
     g_autofree bool *named = g_new0(bool, cluster->nodes->len);
     for (guint i = 0; i < move->slots->len; i++) {
@@ -292,5 +262,6 @@ bool consolidation_holds(const ClusterSnapshot *cluster, GArray *candidates, con
         return again.slots && again.replacement == move->replacement;
     }
     return again.replacement_pool == move->replacement_pool &&
-           g_str_equal(again.replacement->name, move->replacement->name);
+           is_same_offer(again.replacement, move->replacement) &&
+           g_strcmp0(again.replacement_zone, move->replacement_zone) == 0;
 }

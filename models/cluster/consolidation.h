@@ -23,13 +23,14 @@ typedef struct {
     DisruptionReason reason;
     const NodeType *replacement; /* or NULL */
     size_t replacement_pool;
+    const char *replacement_zone;
 } Consolidation;
 
 void consolidation_clear(Consolidation *move);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Consolidation, consolidation_clear)
 
 /* One pass over an array of Candidate, which it sorts: empty nodes, else several together, else one. */
-Consolidation consolidation_plan(const ClusterSnapshot *cluster, GArray *candidates);
+Consolidation consolidation_plan(ClusterSnapshot *cluster, GArray *candidates);
 
 /* Whether a move that was planned earlier can still be made. */
-bool consolidation_holds(const ClusterSnapshot *cluster, GArray *candidates, const Consolidation *move);
+bool consolidation_holds(ClusterSnapshot *cluster, GArray *candidates, const Consolidation *move);

@@ -1,8 +1,8 @@
 #include "models/cluster/free_resources.h"
 
-FreeResources free_resources_of_empty_node(const NodeType *type, size_t pool)
+FreeResources free_resources_of_empty_node(const NodeType *type)
 {
-    FreeResources remaining = {type->allocatable, type->max_pods - type->daemons.pods, pool_set_of(pool)};
+    FreeResources remaining = {type->allocatable, type->max_pods - type->daemons.pods, EVERY_SITE};
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
         remaining.resources.of[kind] -= type->daemons.requests.of[kind];
     }
@@ -11,7 +11,7 @@ FreeResources free_resources_of_empty_node(const NodeType *type, size_t pool)
 
 int64_t free_resources_count(const FreeResources *remaining, const FreeResources *need)
 {
-    int64_t count = remaining->pools & need->pools ? remaining->pods : 0;
+    int64_t count = remaining->sites & need->sites ? remaining->pods : 0;
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
         if (need->resources.of[kind] > 0) {
             count = MIN(count, remaining->resources.of[kind] / need->resources.of[kind]);
@@ -30,7 +30,7 @@ void free_resources_take(FreeResources *remaining, const FreeResources *need, in
 
 bool free_resources_hold(const FreeResources *remaining, const FreeResources *need)
 {
-    bool enough = (remaining->pools & need->pools) && remaining->pods > 0;
+    bool enough = (remaining->sites & need->sites) && remaining->pods > 0;
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
         enough = enough && remaining->resources.of[kind] >= need->resources.of[kind];
     }
@@ -43,11 +43,6 @@ void free_index_clear(FreeIndex *index)
     *index = (FreeIndex){0};
 }
 
-FreeIndex free_index_copy(const FreeIndex *index)
-{
-    return (FreeIndex){g_memdup2(index->tree, 2 * index->slots * sizeof(FreeResources)), index->slots};
-}
-
 /* Returns whether the summary has changed. */
 static bool summarise(FreeResources *tree, size_t place)
 {
@@ -55,10 +50,10 @@ static bool summarise(FreeResources *tree, size_t place)
     const FreeResources *right = left + 1;
     FreeResources *most = &tree[place];
     const int64_t pods = MAX(left->pods, right->pods);
-    const PoolSet pools = left->pools | right->pools;
-    bool changed = most->pods != pods || most->pools != pools;
+    const uint64_t sites = left->sites | right->sites;
+    bool changed = most->pods != pods || most->sites != sites;
     most->pods = pods;
-    most->pools = pools;
+    most->sites = sites;
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
         const int64_t amount = MAX(left->resources.of[kind], right->resources.of[kind]);
         changed = changed || most->resources.of[kind] != amount;
@@ -116,24 +111,4 @@ size_t free_index_find(const FreeIndex *index, size_t from, const FreeResources 
         }
         place++;
     }
-}
-
-int32_t free_index_fill(FreeIndex *index, size_t slot, const FreeResources *need, int32_t count)
-{
-    FreeResources remaining = free_index_get(index, slot);
-    const int64_t fit = free_resources_count(&remaining, need);
-    const int32_t placed = (int32_t)MIN(fit, count);
-    free_resources_take(&remaining, need, placed);
-    free_index_set(index, slot, remaining);
-    return placed;
-}
-
-int32_t free_index_pack(FreeIndex *index, const FreeResources *need, int32_t count)
-{
-    int32_t placed = 0;
-    size_t slot = 0;
-    while (placed < count && (slot = free_index_find(index, slot, need)) != NO_SLOT) {
-        placed += free_index_fill(index, slot, need, count - placed);
-    }
-    return placed;
 }

@@ -10,12 +10,20 @@
 /* No pod fits a zeroed one. */
 typedef struct {
     Resources resources;
-    int64_t pods;  /* a pod needs 1 */
-    PoolSet pools; /* a node's own; those that accept a pod */
+    int64_t pods; /* a pod needs 1 */
+    uint64_t
+        sites; /* a Bloom filter of a node's site, or of those that may take a pod: it only prunes searches */
 } FreeResources;
 
+#define EVERY_SITE UINT64_MAX
+
+static inline uint64_t site_bit(size_t site)
+{
+    return UINT64_C(1) << site % 64;
+}
+
 /* What its DaemonSets leave. */
-FreeResources free_resources_of_empty_node(const NodeType *type, size_t pool);
+FreeResources free_resources_of_empty_node(const NodeType *type);
 
 /* Whether one pod with this need fits. */
 bool free_resources_hold(const FreeResources *remaining, const FreeResources *need);
@@ -37,7 +45,6 @@ typedef struct {
 void free_index_clear(FreeIndex *index);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FreeIndex, free_index_clear)
 
-FreeIndex free_index_copy(const FreeIndex *index);
 void free_index_set(FreeIndex *index, size_t slot, FreeResources remaining);
 
 static inline FreeResources free_index_get(const FreeIndex *index, size_t slot)
@@ -47,9 +54,3 @@ static inline FreeResources free_index_get(const FreeIndex *index, size_t slot)
 
 /* The first slot at or after `from` that holds one such pod, or NO_SLOT. */
 size_t free_index_find(const FreeIndex *index, size_t from, const FreeResources *need);
-
-/* Puts up to `count` such pods in the slot, and returns how many went in. */
-int32_t free_index_fill(FreeIndex *index, size_t slot, const FreeResources *need, int32_t count);
-
-/* The same over all slots, lowest first. */
-int32_t free_index_pack(FreeIndex *index, const FreeResources *need, int32_t count);

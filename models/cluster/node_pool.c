@@ -1,32 +1,25 @@
 #include "models/cluster/node_pool.h"
 
 #include <glib.h>
-#include <string.h>
-
-static bool has_label(const NodePool *pool, const Label *label)
-{
-    const char *value = labels_value(pool->labels, pool->label_count, label->key);
-    return value && strcmp(value, label->value) == 0;
-}
-
-const Label *node_pool_missing_label(const NodePool *pool, const PodTemplate *pod)
-{
-    for (size_t i = 0; i < pod->node_selector_count; i++) {
-        if (!has_label(pool, &pod->node_selector[i])) {
-            return &pod->node_selector[i];
-        }
-    }
-    return NULL;
-}
 
 const Taint *node_pool_repelling_taint(const NodePool *pool, const PodTemplate *pod)
 {
-    for (const Taint *taint = pool->taints; taint < pool->taints + pool->taint_count; taint++) {
+    for (size_t i = 0; i < pool->taint_count; i++) {
+        const Taint *taint = &pool->taints[i];
         if (taint->effect != TAINT_PREFER_NO_SCHEDULE && !pod_template_tolerates(pod, taint)) {
             return taint;
         }
     }
     return NULL;
+}
+
+int32_t node_pool_untolerated_taints(const NodePool *pool, const PodTemplate *pod)
+{
+    int32_t count = 0;
+    for (size_t i = 0; i < pool->taint_count; i++) {
+        count += !pod_template_tolerates(pod, &pool->taints[i]);
+    }
+    return count;
 }
 
 int32_t node_type_cores(const NodeType *type)

@@ -20,6 +20,7 @@ typedef struct {
     size_t label_count;
     const NamedAmount *extras; /* allocatable */
     size_t extra_count;
+    bool spot;
 } NodeType;
 
 /* The processors that a program on it sees. */
@@ -28,19 +29,13 @@ int32_t node_type_cores(const NodeType *type);
 enum {
     POOL_INITIAL_AS_NEEDED = -1, /* `initial` left out: as many nodes as the pods of time 0 need */
     POOLS_MOST = 64,
+    ZONES_MOST = 64,   /* of a pool */
+    TYPES_MOST = 1024, /* of a pool */
 };
-
-/* One bit for each pool, by its index. */
-typedef uint64_t PoolSet;
-
-static inline PoolSet pool_set_of(size_t pool)
-{
-    return UINT64_C(1) << pool;
-}
 
 typedef struct {
     const char *name;
-    const NodeType *types; /* one, except under Karpenter, which chooses; cheapest first */
+    const NodeType *types; /* one, except under Karpenter, which takes the first that suits */
     size_t type_count;
     int32_t min, max, initial;
     int32_t priority; /* for the Cluster Autoscaler's priority expander */
@@ -51,18 +46,13 @@ typedef struct {
     size_t taint_count;
     const char *const *zones; /* over which its nodes are dealt; there may be none */
     size_t zone_count;
-    bool spot;
+    bool spot;                        /* some of its types are */
+    const Requirements *requirements; /* of a NodePool manifest; else NULL */
     KarpenterRules karpenter;
 } NodePool;
 
-/* The first label that the pod selects and the pool lacks, or NULL. */
-const Label *node_pool_missing_label(const NodePool *pool, const PodTemplate *pod);
-
-/* The first of the pool's taints that the pod does not tolerate, or NULL. */
+/* The first of the pool's taints that keeps the pod off, or NULL. */
 const Taint *node_pool_repelling_taint(const NodePool *pool, const PodTemplate *pod);
 
-/* Whether its labels and taints let the pod onto its nodes, whatever their size. */
-static inline bool node_pool_admits(const NodePool *pool, const PodTemplate *pod)
-{
-    return !node_pool_missing_label(pool, pod) && !node_pool_repelling_taint(pool, pod);
-}
+/* How many it does not tolerate, PreferNoSchedule ones too. */
+int32_t node_pool_untolerated_taints(const NodePool *pool, const PodTemplate *pod);

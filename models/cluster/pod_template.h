@@ -60,7 +60,9 @@ typedef struct {
     int64_t amount;
 } NamedAmount;
 
-typedef struct PlacementRules PlacementRules; /* placement_rules.h */
+/* In placement_rules.h. */
+typedef struct PlacementRules PlacementRules;
+typedef struct Requirements Requirements;
 
 typedef struct {
     bool present;
@@ -103,7 +105,7 @@ typedef struct {
     const Toleration *tolerations;
     size_t toleration_count;
     const PlacementRules *rules;    /* NULL: none */
-    bool blocks_cluster_autoscaler; /* safe-to-evict: "false", or local storage without "true" */
+    bool blocks_cluster_autoscaler; /* safe-to-evict: "false" */
     bool blocks_karpenter;          /* karpenter.sh/do-not-disrupt */
     bool safe_to_evict;             /* "true": the Cluster Autoscaler plans without regard to its budgets */
     const size_t *budgets;          /* the indices of the PodDisruptionBudgets that select it */

@@ -1,6 +1,7 @@
 #include "models/cluster/preemption.h"
 
 #include "models/base/compare.h"
+#include "models/cluster/trial.h"
 
 static void take(FreeResources *remaining, const PodShape *shape, int64_t count)
 {
@@ -61,23 +62,33 @@ static void add_victim(PreemptionCost *cost, const Occupant *victim)
     cost->victims++;
 }
 
+static bool passes_now(Filter *filter, size_t slot)
+{
+    if (filter->checks) {
+        filter_renew(filter);
+    }
+    return filter_passes(filter, slot);
+}
+
 /* SelectVictimsOnNode: all go, and then each is let back in if the newcomer still fits. */
-PreemptionCost preemption_choose_victims(const ClusterSnapshot *cluster, const NodeInfo *node,
-                                         const FreeResources *need, GArray *occupants)
+PreemptionCost preemption_choose_victims(ClusterSnapshot *cluster, const NodeInfo *node, Filter *filter,
+                                         GArray *occupants)
 {
     g_array_sort(occupants, most_important_first);
     mark_budget_breakers(cluster, occupants);
     g_array_sort(occupants, budget_breakers_first); /* stable */
-    FreeResources remaining = node->remaining;
+    g_auto(Trial) trial = trial_begin(cluster);
     for (guint i = 0; i < occupants->len; i++) {
-        take(&remaining, &g_array_index(occupants, Occupant, i).shape, -1);
+        trial_bind(&trial, node->slot, &g_array_index(occupants, Occupant, i).shape, -1);
     }
     PreemptionCost cost = {.top_priority = INT32_MIN, .top_started_ms = TIME_NEVER};
-    for (guint i = 0; i < occupants->len; i++) {
+    const bool helps = passes_now(filter, node->slot);
+    for (guint i = 0; helps && i < occupants->len; i++) {
         const Occupant occupant = g_array_index(occupants, Occupant, i);
-        take(&remaining, &occupant.shape, 1);
-        if (!free_resources_hold(&remaining, need)) {
-            take(&remaining, &occupant.shape, -1);
+        const guint mark = trial_mark(&trial);
+        trial_bind(&trial, node->slot, &occupant.shape, 1);
+        if (!passes_now(filter, node->slot)) {
+            trial_undo(&trial, mark);
             g_array_index(occupants, Occupant, cost.victims) = occupant;
             add_victim(&cost, &occupant);
         }

@@ -4,7 +4,7 @@
  * Disruption budgets are spared where that is possible, and broken where it is not. */
 #pragma once
 
-#include "models/cluster/cluster_snapshot.h"
+#include "models/cluster/filter.h"
 
 /* A pod on the node whose priority is lower than the newcomer's. */
 typedef struct {
@@ -21,12 +21,13 @@ typedef struct {
     TimeMs top_started_ms; /* the first start among those of the top priority */
 } PreemptionCost;
 
-/* Whether the pod would fit if every pod of lower priority left the node. */
+/* Whether its resources would hold the pod if every pod of lower priority left the node. A quick test. */
 bool preemption_can_help(const NodeInfo *node, const FreeResources *need, int32_t priority);
 
-/* For such a node: leaves in `occupants` those that must go. */
-PreemptionCost preemption_choose_victims(const ClusterSnapshot *cluster, const NodeInfo *node,
-                                         const FreeResources *need, GArray *occupants);
+/* Leaves in `occupants` those that must go for the filter to pass. There are no victims if that is not
+ * enough. */
+PreemptionCost preemption_choose_victims(ClusterSnapshot *cluster, const NodeInfo *node, Filter *filter,
+                                         GArray *occupants);
 
 bool preemption_is_cheaper(const PreemptionCost *a, const PreemptionCost *b);
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "models/cluster/trial.h"
+
 /* Pods that a trial has sent to another node. */
 typedef struct {
     PodGroup pods;
@@ -9,16 +11,17 @@ typedef struct {
     guint earlier; /* the move to that slot before this one, counted from 1 */
 } Move;
 
-/* The cluster as it would be without the nodes found unneeded so far. It borrows the snapshot's index of
- * free resources, and restores it. */
+/* The cluster as it would be without the nodes found unneeded so far. */
 typedef struct {
     const ClusterAutoscalerOptions *options;
     const ClusterSnapshot *cluster;
-    FreeIndex *free_by_node;
+    Trial trial;
     GArray *moves;
+    GArray *placed;           /* room for trial_pack */
     guint *last_move;         /* by slot, counted from 1 */
     GArray *disruptions_left; /* of int32_t, by budget */
-} Trial;
+    TimeMs now_ms;
+} Plan;
 
 static bool is_expendable(const ClusterAutoscalerOptions *options, const PodGroup *pods)
 {
@@ -70,57 +73,78 @@ static bool has_pods_to_move(const ClusterAutoscalerOptions *options, const Node
     return false;
 }
 
-static bool move_pods(Trial *trial, PodGroup pods)
+bool scale_down_is_system_pod(const PodTemplate *pod)
 {
-    if (is_expendable(trial->options, &pods)) {
-        return true;
-    }
-    if (pods.shape.template->blocks_cluster_autoscaler) {
-        return false;
-    }
-    const FreeResources need = cluster_need(trial->cluster, &pods.shape);
-    size_t slot = 0;
-    while (pods.count > 0 && (slot = free_index_find(trial->free_by_node, slot, &need)) != NO_SLOT) {
-        const int32_t placed = free_index_fill(trial->free_by_node, slot, &need, pods.count);
-        const Move move = {{pods.shape, placed}, slot, trial->last_move[slot]};
-        g_array_append_val(trial->moves, move);
-        trial->last_move[slot] = trial->moves->len;
-        pods.count -= placed;
-    }
-    return pods.count == 0;
+    return !pod->safe_to_evict && pod->budget_count == 0 &&
+           g_strcmp0(placement_rules_of(pod)->namespace_name, "kube-system") == 0;
 }
 
-static void undo_moves(Trial *trial, guint kept)
+/* The drainability rules. */
+static bool keeps_node(const Plan *plan, const NodeInfo *node, const PodGroup *pods)
 {
-    for (guint i = trial->moves->len; i > kept; i--) {
-        const Move *move = &g_array_index(trial->moves, Move, i - 1);
-        FreeResources remaining = free_index_get(trial->free_by_node, move->slot);
-        free_resources_take(&remaining, &(FreeResources){.resources = move->pods.shape.requests},
-                            -move->pods.count);
-        free_index_set(trial->free_by_node, move->slot, remaining);
-        trial->last_move[move->slot] = move->earlier;
+    const ClusterAutoscalerOptions *options = plan->options;
+    const PodTemplate *pod = pods->shape.template;
+    const bool is_young = options->system_pod_timeout_ms == TIME_NEVER ||
+                          plan->now_ms - node->system_pod_ms <= options->system_pod_timeout_ms;
+    return !is_expendable(options, pods) &&
+           (pod->blocks_cluster_autoscaler ||
+            (options->skip_local_storage && placement_rules_of(pod)->has_local_storage) ||
+            (options->skip_system_pods && is_young && scale_down_is_system_pod(pod)));
+}
+
+static bool move_pods(Plan *plan, PodGroup pods)
+{
+    if (is_expendable(plan->options, &pods)) {
+        return true;
     }
-    g_array_set_size(trial->moves, kept);
+    g_auto(Filter) filter = filter_new(plan->cluster, &pods.shape, (Outlook){0});
+    const int32_t moved =
+        trial_pack(&plan->trial, &filter, SLOTS_FROM(0), pods.count, g_array_set_size(plan->placed, 0));
+    for (guint i = 0; i < plan->placed->len; i++) {
+        const Placed *placed = &g_array_index(plan->placed, Placed, i);
+        const Move move = {{pods.shape, placed->count}, placed->slot, plan->last_move[placed->slot]};
+        g_array_append_val(plan->moves, move);
+        plan->last_move[placed->slot] = plan->moves->len;
+    }
+    return moved == pods.count;
+}
+
+static void undo_moves(Plan *plan, guint kept, guint mark)
+{
+    for (guint i = plan->moves->len; i > kept; i--) {
+        const Move *move = &g_array_index(plan->moves, Move, i - 1);
+        plan->last_move[move->slot] = move->earlier;
+    }
+    g_array_set_size(plan->moves, kept);
+    trial_undo(&plan->trial, mark);
 }
 
 /* Finds other nodes for the node's pods and for those sent to it. If there are none, nothing changes. */
-static bool try_without(Trial *trial, const NodeInfo *node)
+static bool try_without(Plan *plan, const NodeInfo *node)
 {
-    const FreeResources remaining = free_index_get(trial->free_by_node, node->slot);
-    const guint moves_before = trial->moves->len;
-    free_index_set(trial->free_by_node, node->slot, (FreeResources){0});
+    for (guint i = 0; i < node->pods->len; i++) {
+        if (keeps_node(plan, node, &g_array_index(node->pods, PodGroup, i))) {
+            return false;
+        }
+    }
+    const guint moves_before = plan->moves->len, mark = trial_mark(&plan->trial);
+    for (guint number = plan->last_move[node->slot]; number > 0;) {
+        const Move *received = &g_array_index(plan->moves, Move, number - 1);
+        trial_bind(&plan->trial, node->slot, &received->pods.shape, -received->pods.count);
+        number = received->earlier;
+    }
+    trial_remove_node(&plan->trial, node);
     bool moved = true;
     for (guint i = 0; moved && i < node->pods->len; i++) {
-        moved = move_pods(trial, g_array_index(node->pods, PodGroup, i));
+        moved = move_pods(plan, g_array_index(node->pods, PodGroup, i));
     }
-    for (guint number = trial->last_move[node->slot]; moved && number > 0;) {
-        const Move received = g_array_index(trial->moves, Move, number - 1);
-        moved = move_pods(trial, received.pods);
+    for (guint number = plan->last_move[node->slot]; moved && number > 0;) {
+        const Move received = g_array_index(plan->moves, Move, number - 1);
+        moved = move_pods(plan, received.pods);
         number = received.earlier;
     }
     if (!moved) {
-        undo_moves(trial, moves_before);
-        free_index_set(trial->free_by_node, node->slot, remaining);
+        undo_moves(plan, moves_before, mark);
     }
     return moved;
 }
@@ -157,7 +181,7 @@ static Mark judge(Survey *survey, NodeInfo *node, TimeMs now_ms)
     if (node->phase != NODE_READY) {
         return node->phase == NODE_TAINTED ? MARK_TAINTED : MARK_DRAINING;
     }
-    if (!(survey->above_minimum & pool_set_of(node->pool)) || !is_underused(survey->options, node)) {
+    if (!survey->above_minimum[node->pool] || !is_underused(survey->options, node)) {
         node->unneeded_since_ms = TIME_NEVER;
         return MARK_STAYS;
     }
@@ -175,16 +199,19 @@ static Mark judge(Survey *survey, NodeInfo *node, TimeMs now_ms)
 static void renew_marks(Survey *survey, const ClusterAutoscalerOptions *options, ClusterSnapshot *cluster,
                         TimeMs now_ms)
 {
-    PoolSet above_minimum = 0;
+    bool stale = survey->options != options;
     for (size_t pool = 0; pool < cluster->pool_count; pool++) {
-        above_minimum |= cluster->pool_size[pool] > cluster->pools[pool].min ? pool_set_of(pool) : 0;
+        const bool above_minimum = cluster->pool_size[pool] > cluster->pools[pool].min;
+        stale = stale || survey->above_minimum[pool] != above_minimum;
+        survey->above_minimum[pool] = above_minimum;
     }
     guint8 *marks = cluster->marks->data;
-    if (survey->options != options || survey->above_minimum != above_minimum) {
+    if (stale) {
         for (guint slot = 0; slot < cluster->marks->len; slot++) {
             marks[slot] = MARK_CHANGED;
         }
-        *survey = (Survey){options, above_minimum, TIME_NEVER, survey->unneeded};
+        survey->options = options;
+        survey->recheck_ms = TIME_NEVER;
     }
     if (survey->recheck_ms <= now_ms) {
         survey->recheck_ms = TIME_NEVER;
@@ -207,13 +234,13 @@ static int64_t most_unneeded(const ClusterAutoscalerOptions *options, int64_t be
 }
 
 /* The least that is allowed by the budgets over the node's pods. */
-static int32_t fewest_disruptions(const Trial *trial, const NodeInfo *node, const GArray *allowed)
+static int32_t fewest_disruptions(const Plan *plan, const NodeInfo *node, const GArray *allowed)
 {
     int32_t fewest = INT32_MAX;
     for (guint i = 0; i < node->pods->len; i++) {
         const PodGroup *pods = &g_array_index(node->pods, PodGroup, i);
         const PodTemplate *template = pods->shape.template;
-        if (template->safe_to_evict || is_expendable(trial->options, pods)) {
+        if (template->safe_to_evict || is_expendable(plan->options, pods)) {
             continue;
         }
         for (size_t b = 0; b < template->budget_count; b++) {
@@ -223,34 +250,32 @@ static int32_t fewest_disruptions(const Trial *trial, const NodeInfo *node, cons
     return fewest;
 }
 
-static void spend_disruptions(Trial *trial, const NodeInfo *node)
+static void spend_disruptions(Plan *plan, const NodeInfo *node)
 {
     for (guint i = 0; i < node->pods->len; i++) {
         const PodGroup *pods = &g_array_index(node->pods, PodGroup, i);
         const PodTemplate *template = pods->shape.template;
-        for (size_t b = 0; b < template->budget_count && !is_expendable(trial->options, pods); b++) {
-            g_array_index(trial->disruptions_left, int32_t, template->budgets[b]) -= pods->count;
+        for (size_t b = 0; b < template->budget_count && !is_expendable(plan->options, pods); b++) {
+            g_array_index(plan->disruptions_left, int32_t, template->budgets[b]) -= pods->count;
         }
     }
 }
 
-static bool could_do_without(Trial *trial, const NodeInfo *node)
+static bool could_do_without(Plan *plan, const NodeInfo *node)
 {
-    const FreeResources remaining = free_index_get(trial->free_by_node, node->slot);
-    const guint moves_before = trial->moves->len;
-    const bool moved = try_without(trial, node);
-    undo_moves(trial, moves_before);
-    free_index_set(trial->free_by_node, node->slot, remaining);
+    const guint moves_before = plan->moves->len, mark = trial_mark(&plan->trial);
+    const bool moved = try_without(plan, node);
+    undo_moves(plan, moves_before, mark);
     return moved;
 }
 
-static void try_candidate(Survey *survey, Trial *trial, NodeInfo *node, GPtrArray *unneeded, TimeMs now_ms)
+static void try_candidate(Survey *survey, Plan *plan, NodeInfo *node, GPtrArray *unneeded, TimeMs now_ms)
 {
-    node->kept_by_budget = fewest_disruptions(trial, node, trial->cluster->disruptions_allowed) < 1 &&
-                           could_do_without(trial, node);
+    node->kept_by_budget = fewest_disruptions(plan, node, plan->cluster->disruptions_allowed) < 1 &&
+                           could_do_without(plan, node);
     /* One disruption is enough for any number of pods: the drain takes them in turn. */
-    if (fewest_disruptions(trial, node, trial->disruptions_left) >= 1 && try_without(trial, node)) {
-        spend_disruptions(trial, node);
+    if (fewest_disruptions(plan, node, plan->disruptions_left) >= 1 && try_without(plan, node)) {
+        spend_disruptions(plan, node);
         node->unneeded_since_ms = MIN(node->unneeded_since_ms, now_ms);
         g_ptr_array_add(unneeded, node);
     } else {
@@ -260,41 +285,37 @@ static void try_candidate(Survey *survey, Trial *trial, NodeInfo *node, GPtrArra
     }
 }
 
-static void end_trial(Trial *trial, const GPtrArray *unneeded)
+static void end_plan(Plan *plan)
 {
-    for (guint i = 0; i < trial->moves->len; i++) {
-        const NodeInfo *host = trial->cluster->nodes->pdata[g_array_index(trial->moves, Move, i).slot];
-        free_index_set(trial->free_by_node, host->slot, host->remaining);
-    }
-    for (guint i = 0; i < unneeded->len; i++) {
-        const NodeInfo *node = unneeded->pdata[i];
-        free_index_set(trial->free_by_node, node->slot, node->remaining);
-    }
-    g_array_unref(trial->moves);
-    g_array_unref(trial->disruptions_left);
-    g_free(trial->last_move);
+    trial_clear(&plan->trial);
+    g_array_unref(plan->placed);
+    g_array_unref(plan->moves);
+    g_array_unref(plan->disruptions_left);
+    g_free(plan->last_move);
 }
 
 TimeMs scale_down_survey(Survey *survey, const ClusterAutoscalerOptions *options, ClusterSnapshot *cluster,
                          GPtrArray *unneeded, TimeMs now_ms)
 {
     renew_marks(survey, options, cluster, now_ms);
-    Trial trial = {options,
-                   cluster,
-                   &cluster->free_by_node,
-                   g_array_new(FALSE, FALSE, sizeof(Move)),
-                   g_new0(guint, cluster->nodes->len),
-                   g_array_copy(cluster->disruptions_allowed)};
+    Plan plan = {options,
+                 cluster,
+                 trial_begin(cluster),
+                 g_array_new(FALSE, FALSE, sizeof(Move)),
+                 g_array_new(FALSE, FALSE, sizeof(Placed)),
+                 g_new0(guint, cluster->nodes->len),
+                 g_array_copy(cluster->disruptions_allowed),
+                 now_ms};
     /* The pods of nodes that were chosen earlier are about to need other nodes. */
     for (size_t slot = 0; find_mark(cluster, MARK_TAINTED, &slot); slot++) {
-        try_without(&trial, cluster->nodes->pdata[slot]);
+        try_without(&plan, cluster->nodes->pdata[slot]);
     }
     const int64_t most = most_unneeded(options, survey->unneeded);
     for (int mark = MARK_EMPTY_AGAIN; mark <= MARK_UNDERUSED; mark++) {
         for (size_t slot = 0; find_mark(cluster, mark, &slot); slot++) {
             NodeInfo *node = cluster->nodes->pdata[slot];
             if (unneeded->len < most) {
-                try_candidate(survey, &trial, node, unneeded, now_ms);
+                try_candidate(survey, &plan, node, unneeded, now_ms);
             } else if (node->unneeded_since_ms != TIME_NEVER) {
                 node->unneeded_since_ms = TIME_NEVER;
             } else {
@@ -303,7 +324,7 @@ TimeMs scale_down_survey(Survey *survey, const ClusterAutoscalerOptions *options
             cluster->marks->data[slot] = MARK_CHANGED;
         }
     }
-    end_trial(&trial, unneeded);
+    end_plan(&plan);
     const bool will_grow = unneeded->len == most && most > survey->unneeded;
     survey->unneeded = unneeded->len;
     return will_grow ? now_ms : survey->recheck_ms;

@@ -12,11 +12,15 @@
  * DaemonSets count, unless the options take them out of both the requests and the node. */
 double scale_down_utilization(const ClusterAutoscalerOptions *options, const NodeInfo *node);
 
+/* A pod in kube-system that keeps its node while it is young: no budget selects it, nor is it safe to evict.
+ */
+bool scale_down_is_system_pod(const PodTemplate *pod);
+
 /* What one survey leaves for the next, which looks again only at the nodes that have changed. Starts zeroed.
  */
 typedef struct {
     const ClusterAutoscalerOptions *options;
-    PoolSet above_minimum;
+    bool above_minimum[POOLS_MOST];
     TimeMs recheck_ms; /* no node that is left alone is due earlier */
     int64_t unneeded;
 } Survey;

@@ -1,6 +1,9 @@
 #include "models/cluster/scale_up.h"
 
+#include <string.h>
+
 #include "models/base/compare.h"
+#include "models/cluster/trial.h"
 
 /* How long it waits for the rest of a burst of pods. */
 #define NEW_POD_BUFFER_MS (2 * SECOND_MS)
@@ -10,12 +13,19 @@
 typedef struct {
     size_t pool;
     int32_t nodes, pods;
+    int32_t nodes_by_place[ZONES_MOST];
     double waste; /* the unused share of the new nodes' CPU, plus that of their memory */
 } Option;
 
-TimeMs scale_up_settled_age_ms(const ClusterAutoscalerOptions *options)
+/* A pod's annotation can only lengthen the flag's delay. */
+static TimeMs delay_of(const ClusterAutoscalerOptions *options, const PodTemplate *pod)
 {
-    return MAX(options->new_pod_delay_ms + 1, NEW_GPU_POD_BUFFER_MS);
+    return MAX(options->new_pod_delay_ms, placement_rules_of(pod)->scale_up_delay_ms);
+}
+
+TimeMs scale_up_settled_age_ms(const ClusterAutoscalerOptions *options, const PodTemplate *pod)
+{
+    return MAX(delay_of(options, pod) + 1, NEW_GPU_POD_BUFFER_MS);
 }
 
 int32_t scale_up_headroom(const ClusterAutoscalerOptions *options, const ClusterSnapshot *cluster,
@@ -28,34 +38,22 @@ int32_t scale_up_headroom(const ClusterAutoscalerOptions *options, const Cluster
     return cluster_pool_is_up(cluster, pool) ? MAX(headroom, 0) : 0;
 }
 
-static FreeIndex booting_free(const ClusterSnapshot *cluster)
+/* Places what fits on the nodes that exist or are booting. Returns whether any pod was passed over for its
+ * youth. */
+static bool count_unplaced(const ClusterAutoscalerOptions *options, Trial *trial, WaitingPods *waiting,
+                           size_t count, TimeMs now_ms)
 {
-    FreeIndex free_by_node = {0};
-    size_t count = 0;
-    for (guint slot = 0; count < (size_t)cluster->in_phase[NODE_BOOTING]; slot++) {
-        const NodeInfo *node = cluster->nodes->pdata[slot];
-        if (node && node->phase == NODE_BOOTING) {
-            free_index_set(&free_by_node, count++, node->remaining);
-        }
-    }
-    return free_by_node;
-}
-
-/* Returns whether any pod was passed over for its youth. */
-static bool count_unplaced(const ClusterAutoscalerOptions *options, const ClusterSnapshot *cluster,
-                           WaitingPods *waiting, size_t count, TimeMs now_ms)
-{
-    g_auto(FreeIndex) booting = booting_free(cluster);
+    trial_finish_boots(trial);
     bool any_young = false;
     for (WaitingPods *pods = waiting; pods < waiting + count; pods++) {
         pods->unplaced = 0;
         if (pods->shape.template->priority < options->expendable_priority_cutoff) {
             continue;
         }
-        const FreeResources need = cluster_need(cluster, &pods->shape);
-        const int32_t left = pods->count - free_index_pack(&booting, &need, pods->count);
-        const bool young =
-            options->new_pod_delay_ms > 0 && now_ms - pods->created_ms <= options->new_pod_delay_ms;
+        g_auto(Filter) filter = filter_new(trial->cluster, &pods->shape, (Outlook){0});
+        const int32_t left = pods->count - trial_pack(trial, &filter, SLOTS_FROM(0), pods->count, NULL);
+        const TimeMs delay_ms = delay_of(options, pods->shape.template);
+        const bool young = delay_ms > 0 && now_ms - pods->created_ms <= delay_ms;
         pods->unplaced = young ? 0 : left;
         any_young = any_young || (young && left > 0);
     }
@@ -95,31 +93,53 @@ static int largest_first(const void *a, const void *b, void *allocatable)
     return COMPARE(size_b, size_a);
 }
 
-/* The binpacking estimator: first fit, largest pods first, on at most `limit` new nodes. */
-static Option estimate(const ClusterSnapshot *cluster, size_t pool, int32_t limit, GArray *unplaced)
+/* Adds a node that takes the pod, in the zone where the pool has fewest. False if it would take it in none.
+ */
+static bool open_node(Trial *trial, Filter *filter, Option *option)
 {
-    const NodeType *type = &cluster->pools[pool].types[0];
-    const FreeResources empty = free_resources_of_empty_node(type, pool);
+    const ClusterSnapshot *cluster = trial->cluster;
+    size_t places[ZONES_MOST];
+    const size_t count = cluster_rank_places(cluster, option->pool, option->nodes_by_place, places);
+    for (size_t i = 0; i < count; i++) {
+        const size_t site =
+            cluster_site(cluster, option->pool, cluster->pools[option->pool].types, places[i]);
+        const guint mark = trial_mark(trial);
+        const size_t slot = trial_add_node(trial, site);
+        filter_renew(filter);
+        if (filter_passes(filter, slot)) {
+            option->nodes++;
+            option->nodes_by_place[places[i]]++;
+            return true;
+        }
+        trial_undo(trial, mark);
+    }
+    return false;
+}
+
+/* The binpacking estimator: first fit, largest pods first, on at most `limit` new nodes. */
+static Option estimate(Trial *trial, size_t pool, int32_t limit, GArray *unplaced)
+{
+    const NodeType *type = &trial->cluster->pools[pool].types[0];
     Resources allocatable = type->allocatable;
     g_array_sort_with_data(unplaced, largest_first, &allocatable);
 
-    g_auto(FreeIndex) opened = {0};
+    const guint mark = trial_mark(trial);
+    const size_t first_new = trial->next_slot;
     Option option = {.pool = pool};
     double filled_nodes = 0;
     for (guint i = 0; i < unplaced->len; i++) {
         const WaitingPods *pods = &g_array_index(unplaced, WaitingPods, i);
-        const FreeResources need = cluster_need(cluster, &pods->shape);
-        if (free_resources_count(&empty, &need) == 0) {
-            continue;
-        }
-        int32_t placed = free_index_pack(&opened, &need, pods->unplaced);
-        for (; placed < pods->unplaced && option.nodes < limit; option.nodes++) {
-            free_index_set(&opened, (size_t)option.nodes, empty);
-            placed += free_index_fill(&opened, (size_t)option.nodes, &need, pods->unplaced - placed);
+        g_auto(Filter) filter = filter_new(trial->cluster, &pods->shape, (Outlook){0});
+        int32_t placed = trial_pack(trial, &filter, SLOTS_FROM(first_new), pods->unplaced, NULL);
+        while (placed < pods->unplaced && option.nodes < limit && open_node(trial, &filter, &option)) {
+            placed +=
+                trial_pack(trial, &filter, SLOTS_FROM(filter.reopens ? first_new : trial->next_slot - 1),
+                           pods->unplaced - placed, NULL);
         }
         option.pods += placed;
-        filled_nodes += placed * size_within(&need.resources, &type->capacity);
+        filled_nodes += placed * size_within(&pods->shape.requests, &type->capacity);
     }
+    trial_undo(trial, mark);
     option.waste = option.nodes > 0 ? 2 - filled_nodes / option.nodes : 0;
     return option;
 }
@@ -159,9 +179,10 @@ static uint32_t keep_best(Expander expander, const ClusterSnapshot *cluster, Opt
     return kept;
 }
 
-static uint32_t list_options(const ClusterAutoscalerOptions *options, const ClusterSnapshot *cluster,
+static uint32_t list_options(const ClusterAutoscalerOptions *options, Trial *trial,
                              const WaitingPods *waiting, size_t waiting_count, Option *found)
 {
+    const ClusterSnapshot *cluster = trial->cluster;
     g_autoptr(GArray) unplaced = g_array_new(FALSE, FALSE, sizeof(WaitingPods));
     for (size_t i = 0; i < waiting_count; i++) {
         if (waiting[i].unplaced > 0) {
@@ -173,28 +194,29 @@ static uint32_t list_options(const ClusterAutoscalerOptions *options, const Clus
     for (size_t pool = 0; pool < cluster->pool_count; pool++) {
         const int32_t headroom = scale_up_headroom(options, cluster, pool);
         if (headroom > 0) {
-            found[count] = estimate(cluster, pool, MIN(headroom, most), unplaced);
+            found[count] = estimate(trial, pool, MIN(headroom, most), unplaced);
             count += found[count].nodes > 0;
         }
     }
     return count;
 }
 
-ScaleUp scale_up_plan(const ClusterAutoscalerOptions *options, const ClusterSnapshot *cluster,
-                      WaitingPods *waiting, size_t waiting_count, Random *random, TimeMs now_ms)
+ScaleUp scale_up_plan(const ClusterAutoscalerOptions *options, ClusterSnapshot *cluster, WaitingPods *waiting,
+                      size_t waiting_count, Random *random, TimeMs now_ms)
 {
     ScaleUp plan = {.outcome = SCALE_UP_NOT_NEEDED};
     if (waiting_count == 0) {
         return plan;
     }
-    plan.pods_too_young = count_unplaced(options, cluster, waiting, waiting_count, now_ms);
+    g_auto(Trial) trial = trial_begin(cluster);
+    plan.pods_too_young = count_unplaced(options, &trial, waiting, waiting_count, now_ms);
     plan.outcome = judge_ages(waiting, waiting_count, now_ms);
     if (plan.outcome != SCALE_UP_GROW) {
         return plan;
     }
 
     Option found[POOLS_MOST];
-    uint32_t count = list_options(options, cluster, waiting, waiting_count, found);
+    uint32_t count = list_options(options, &trial, waiting, waiting_count, found);
     if (count == 0) {
         plan.outcome = SCALE_UP_NO_POOL_HELPS;
         return plan;
@@ -205,6 +227,7 @@ ScaleUp scale_up_plan(const ClusterAutoscalerOptions *options, const ClusterSnap
     const Option *chosen = &found[random_below(random, count)];
     plan.pool = chosen->pool;
     plan.nodes = chosen->nodes;
+    memcpy(plan.nodes_by_place, chosen->nodes_by_place, sizeof plan.nodes_by_place);
     plan.pods_helped = chosen->pods;
     return plan;
 }

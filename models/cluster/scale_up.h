@@ -16,7 +16,7 @@ typedef struct {
 } WaitingPods;
 
 /* Past this age, the age of a pod makes no difference. */
-TimeMs scale_up_settled_age_ms(const ClusterAutoscalerOptions *options);
+TimeMs scale_up_settled_age_ms(const ClusterAutoscalerOptions *options, const PodTemplate *pod);
 
 typedef enum {
     SCALE_UP_NOT_NEEDED,
@@ -30,11 +30,12 @@ typedef struct {
     bool pods_too_young; /* some were passed over for now */
     size_t pool;
     int32_t nodes, pods_helped;
+    int32_t nodes_by_place[ZONES_MOST]; /* see pool_place */
 } ScaleUp;
 
 /* `waiting` is in the scheduler's order. */
-ScaleUp scale_up_plan(const ClusterAutoscalerOptions *options, const ClusterSnapshot *cluster,
-                      WaitingPods *waiting, size_t waiting_count, Random *random, TimeMs now_ms);
+ScaleUp scale_up_plan(const ClusterAutoscalerOptions *options, ClusterSnapshot *cluster, WaitingPods *waiting,
+                      size_t waiting_count, Random *random, TimeMs now_ms);
 
 /* How many more nodes the pool's maximum and max-nodes-total allow it. */
 int32_t scale_up_headroom(const ClusterAutoscalerOptions *options, const ClusterSnapshot *cluster,

@@ -1,17 +1,11 @@
 #include "models/cluster/scheduler.h"
 
+#include "models/cluster/scores.h"
+
 enum {
     SAMPLE_LEAST = 100,
     SAMPLE_MOST = 1000,
-    BALANCE_BY_CHANGE_MINOR = 36,
-    HOSTNAME_MAX_SKEW = 3,
-    SPREAD_WEIGHT = 2,
 };
-
-typedef struct {
-    NodeInfo *node;
-    int64_t contention; /* PodTopologySpread's raw score: lower is better */
-} Candidate;
 
 /* numFeasibleNodesToFind. It stays under SAMPLE_MOST up to 20,000 nodes. */
 int32_t scheduler_sample_size(int32_t nodes)
@@ -20,15 +14,15 @@ int32_t scheduler_sample_size(int32_t nodes)
     return CLAMP(nodes * percent / 100, SAMPLE_LEAST, SAMPLE_MOST);
 }
 
-static size_t find_candidates(Scheduler *scheduler, const ClusterSnapshot *cluster, const FreeResources *need,
-                              Candidate *found)
+static size_t find_candidates(Scheduler *scheduler, const ClusterSnapshot *cluster, const Filter *filter,
+                              ScoredNode *found)
 {
     const size_t wanted = (size_t)scheduler_sample_size(cluster->in_phase[NODE_READY]);
     const size_t laps[2][2] = {{scheduler->next_slot, NO_SLOT}, {0, scheduler->next_slot}};
     size_t count = 0;
     for (size_t lap = 0; lap < 2; lap++) {
-        size_t slot = free_index_find(&cluster->free_by_node, laps[lap][0], need);
-        for (; slot < laps[lap][1]; slot = free_index_find(&cluster->free_by_node, slot + 1, need)) {
+        size_t slot = filter_find(filter, laps[lap][0]);
+        for (; slot < laps[lap][1]; slot = filter_find(filter, slot + 1)) {
             found[count++].node = cluster->nodes->pdata[slot];
             if (count == wanted) {
                 scheduler->next_slot = slot + 1;
@@ -39,76 +33,33 @@ static size_t find_candidates(Scheduler *scheduler, const ClusterSnapshot *clust
     return count;
 }
 
-/* NodeResourcesFit with LeastAllocated. */
-static int64_t score_least_allocated(const NodeInfo *node, const Resources *scored)
+NodeInfo *scheduler_choose_with(Scheduler *scheduler, const ClusterSnapshot *cluster, const PodShape *pod,
+                                Outlook outlook)
 {
-    int64_t sum = 0;
-    for (ResourceKind kind = RESOURCE_CPU; kind <= RESOURCE_MEMORY; kind++) {
-        const int64_t allocatable = node->type->allocatable.of[kind];
-        sum += MAX(allocatable - node->scored.of[kind] - scored->of[kind], 0) * 100 / allocatable;
+    g_auto(Filter) filter = filter_new(cluster, pod, outlook);
+    ScoredNode candidates[SAMPLE_MOST];
+    const size_t count = find_candidates(scheduler, cluster, &filter, candidates);
+    if (count <= 1) {
+        return count == 1 ? candidates[0].node : NULL;
     }
-    return sum / 2;
-}
+    scores_assign(cluster, pod, scheduler->kubernetes_minor, candidates, count);
 
-static double share_requested(const NodeInfo *node, const Resources *added, ResourceKind kind)
-{
-    const int64_t allocatable = node->type->allocatable.of[kind];
-    return (double)(allocatable - node->remaining.resources.of[kind] + added->of[kind]) / (double)allocatable;
-}
-
-static int64_t balance(const NodeInfo *node, const Resources *added)
-{
-    const double gap =
-        share_requested(node, added, RESOURCE_CPU) - share_requested(node, added, RESOURCE_MEMORY);
-    return (int64_t)((1 - fabs(gap) / 2) * 100);
-}
-
-/* NodeResourcesBalancedAllocation. */
-static int64_t score_balance(const NodeInfo *node, const Resources *requests, int kubernetes_minor)
-{
-    const int64_t with_pod = balance(node, requests);
-    if (kubernetes_minor < BALANCE_BY_CHANGE_MINOR) {
-        return with_pod;
+    /* The best so far gather at the front. */
+    int64_t best = INT64_MIN;
+    uint32_t ties = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (candidates[i].score >= best) {
+            ties = candidates[i].score > best ? 0 : ties;
+            best = candidates[i].score;
+            candidates[ties++].node = candidates[i].node;
+        }
     }
-    return 50 + (50 + with_pod - balance(node, &(Resources){{0}})) / 2;
+    return candidates[random_below(&scheduler->random, ties)].node;
 }
 
 NodeInfo *scheduler_choose(Scheduler *scheduler, const ClusterSnapshot *cluster, const PodShape *pod)
 {
-    const FreeResources need = cluster_need(cluster, pod);
-    Candidate candidates[SAMPLE_MOST];
-    const size_t count = find_candidates(scheduler, cluster, &need, candidates);
-    if (count <= 1) {
-        return count == 1 ? candidates[0].node : NULL;
-    }
-
-    const double per_sibling = log((double)count + 2);
-    int64_t least = INT64_MAX;
-    int64_t most = 1;
-    for (size_t i = 0; i < count; i++) {
-        const int32_t siblings = node_info_count_set(candidates[i].node, pod->replica_set);
-        candidates[i].contention =
-            (siblings > 0 ? llround(siblings * per_sibling) : 0) + HOSTNAME_MAX_SKEW - 1;
-        least = MIN(least, candidates[i].contention);
-        most = MAX(most, candidates[i].contention);
-    }
-
-    /* The best so far gather at the front. */
-    const Resources scored = pod_shape_scored_requests(pod);
-    int64_t best = -1;
-    uint32_t ties = 0;
-    for (size_t i = 0; i < count; i++) {
-        NodeInfo *node = candidates[i].node;
-        const int64_t score = score_least_allocated(node, &scored) +
-                              score_balance(node, &pod->requests, scheduler->kubernetes_minor) +
-                              SPREAD_WEIGHT * (100 * (most + least - candidates[i].contention) / most);
-        if (score >= best) {
-            ties = score > best ? 0 : ties;
-            candidates[ties++].node = node;
-            best = score;
-        }
-    }
-    return candidates[random_below(&scheduler->random, ties)].node;
+    return scheduler_choose_with(scheduler, cluster, pod, (Outlook){0});
 }
 
 static void count_shortages(FitErrors *fit_errors, const FreeResources *remaining, const Resources *requests)
@@ -119,24 +70,30 @@ static void count_shortages(FitErrors *fit_errors, const FreeResources *remainin
     }
 }
 
-/* Reads the index, where the ready nodes lie side by side. */
 FitErrors scheduler_fit_errors(const ClusterSnapshot *cluster, const PodShape *pod)
 {
-    const PoolSet accepting = cluster_need(cluster, pod).pools;
-    PoolSet repelling = 0;
-    for (size_t pool = 0; pool < cluster->pool_count; pool++) {
-        repelling |= node_pool_repelling_taint(&cluster->pools[pool], pod->template) ? pool_set_of(pool) : 0;
-    }
+    g_auto(Filter) filter = filter_new(cluster, pod, (Outlook){0});
+    const PlacementRules *rules = placement_rules_of(pod->template);
+    const FreeResources need = {pod->requests, 1, EVERY_SITE};
     FitErrors fit_errors = {.nodes = cluster_size(cluster) - cluster->in_phase[NODE_BOOTING],
                             .leaving = cluster->in_phase[NODE_TAINTED] + cluster->in_phase[NODE_DRAINING]};
     for (guint slot = 0; slot < cluster->nodes->len; slot++) {
+        const Seat seat = census_seat(cluster->census, slot);
+        if (seat.state != SLOT_OPEN) {
+            continue;
+        }
         const FreeResources remaining = free_index_get(&cluster->free_by_node, slot);
-        if (remaining.pools & accepting) {
+        const Obstacle obstacle = filter_obstacle(&filter, seat.site, slot);
+        const bool reaches_resources = obstacle == OBSTACLE_NONE || obstacle >= OBSTACLE_EXTRA_RESOURCE;
+        if (reaches_resources) {
             count_shortages(&fit_errors, &remaining, &pod->requests);
-        } else if (remaining.pools & repelling) {
-            fit_errors.tainted++;
-        } else if (remaining.pools) {
-            fit_errors.unselected++;
+        }
+        if (obstacle <= OBSTACLE_EXTRA_RESOURCE || free_resources_hold(&remaining, &need)) {
+            fit_errors.hindered[obstacle]++;
+        }
+        for (size_t i = 0; obstacle == OBSTACLE_EXTRA_RESOURCE && !fit_errors.extra && i < rules->extra_count;
+             i++) {
+            fit_errors.extra = filter_lacks_extra(&filter, seat.site, slot, i) ? rules->extras[i].name : NULL;
         }
     }
     return fit_errors;

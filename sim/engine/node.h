@@ -14,8 +14,9 @@ typedef struct {
 
 /* A node's pods that are not terminating, as Karpenter last saw them. */
 typedef struct {
-    GArray *groups;                         /* of PodGroup; NULL once the pods have changed */
-    bool not_to_be_disrupted, under_budget; /* of any of them */
+    GArray *groups;            /* of PodGroup; NULL once the pods have changed */
+    TimeMs protected_until_ms; /* by do-not-disrupt; the latest among them */
+    bool under_budget;         /* any of them */
 } Movable;
 
 typedef enum {

@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     bool present; /* else pods always fit, and cost is their requests at `prices` */
     Prices prices;
+    double spot_share; /* of the on-demand price */
     NodeAutoscalerKind autoscaler;
     ClusterAutoscalerOptions cluster_autoscaler;
     KarpenterOptions karpenter;

@@ -145,7 +145,7 @@ Test(cluster_autoscaler, a_pod_that_must_not_be_evicted_keeps_its_node_unless_it
     for (int32_t priority = -11; priority <= -10; priority++) {
         g_auto(Rig) rig = rig_new(37);
         const PodTemplate template = {.blocks_cluster_autoscaler = true, .priority = priority};
-        test_cluster_node_with(rig.test, 0, (PodShape){2, {{100, 0, 0}}, &template}, 1);
+        test_cluster_node_with(rig.test, 0, (PodShape){2, {{100, 0, 0}}, &template, false}, 1);
         test_cluster_node_with(rig.test, 0, ONE_CORE, 3);
         cr_expect_eq(first_removal_s(&rig, 0), priority == -11 ? 600 : -1);
     }

@@ -72,7 +72,7 @@ Test(daemon_sets, when_ignored_leave_both_sides_of_utilization)
 {
     g_autoptr(TestCluster) test = test_cluster_new();
     test_cluster_pool(test, 4000, 16 * GIB, 0);
-    test->types[0].daemons = (DaemonLoad){{{1000, 0, 0}}, 1};
+    test->types[0].daemons = (DaemonLoad){{{1000, 0, 0}}, 1, NULL};
     const NodeInfo *node = test_cluster_node_with(test, 0, test_shape(1, 1500, MIB), 1);
     ClusterAutoscalerOptions options = cluster_autoscaler_defaults(36);
     cr_expect_float_eq(scale_down_utilization(&options, node), 2500.0 / 4000, 1e-12);
@@ -84,7 +84,7 @@ Test(preemption, takes_the_lowest_priority_unless_that_breaks_a_budget)
 {
     const PodTemplate low = {.priority = -2, .budgets = &(size_t){0}, .budget_count = 1};
     const PodTemplate high = {.priority = -1};
-    const PodShape shapes[] = {{1, {{1000, MIB, 0}}, &low}, {2, {{1000, MIB, 0}}, &high}};
+    const PodShape shapes[] = {{1, {{1000, MIB, 0}}, &low, false}, {2, {{1000, MIB, 0}}, &high, false}};
     for (int32_t disruptions = 0; disruptions <= 1; disruptions++) {
         g_autoptr(TestCluster) test = test_cluster_new();
         test_cluster_pool(test, 2000, GIB, 0);
@@ -93,9 +93,9 @@ Test(preemption, takes_the_lowest_priority_unless_that_breaks_a_budget)
         cluster_bind(&test->snapshot, node, &shapes[1]);
         g_autoptr(GArray) victims = g_array_new(FALSE, FALSE, sizeof(Occupant));
         g_array_append_vals(victims, ((Occupant[]){{.shape = shapes[0]}, {.shape = shapes[1]}}), 2);
-        const FreeResources need = cluster_need(&test->snapshot, &shapes[1]);
-        cr_expect_not(preemption_can_help(node, &need, -2));
-        const PreemptionCost cost = preemption_choose_victims(&test->snapshot, node, &need, victims);
+        g_auto(Filter) filter = filter_new(&test->snapshot, &shapes[1], (Outlook){0});
+        cr_expect_not(preemption_can_help(node, &filter.need, -2));
+        const PreemptionCost cost = preemption_choose_victims(&test->snapshot, node, &filter, victims);
         cr_expect(cost.victims == 1 && cost.broken_budgets == 0);
         cr_expect_eq(cost.top_priority, disruptions > 0 ? -2 : -1);
     }

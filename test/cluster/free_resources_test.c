@@ -20,7 +20,7 @@ Test(available, the_scarcest_amount_decides_how_many_fit)
     cr_expect_eq(free_resources_count(&available, &(FreeResources){{{1, 1, 1}}, 1, 1}), 1);
     cr_expect_eq(free_resources_count(&available, &(FreeResources){{{0, 0, 0}}, 1, 1}), 10);
     cr_expect_eq(free_resources_count(&available, &(FreeResources){{{INT64_MAX, 0, 0}}, 1, 1}), 0);
-    cr_expect_eq(free_resources_count(&available, &(FreeResources){{{1, 1, 0}}, 1, 2}), 0, "another pool");
+    cr_expect_eq(free_resources_count(&available, &(FreeResources){{{1, 1, 0}}, 1, 2}), 0, "another site");
 }
 
 Test(available, the_index_finds_what_a_scan_finds)
@@ -47,16 +47,4 @@ Test(available, the_index_finds_what_a_scan_finds)
         cr_assert_eq(free_index_find(&index, from, &need), wanted < SLOTS ? wanted : NO_SLOT);
     }
     cr_expect(found > 500 && found < 4500, "both outcomes are covered");
-}
-
-Test(available, packing_fills_the_lowest_slots_first)
-{
-    const FreeResources need = {{{1000, 0, 0}}, 1, 1};
-    g_auto(FreeIndex) index = {0};
-    free_index_set(&index, 0, (FreeResources){{{2500, 0, 0}}, 9, 1});
-    free_index_set(&index, 5, (FreeResources){{{4000, 0, 0}}, 3, 1});
-    cr_expect_eq(free_index_pack(&index, &need, 3), 3);
-    cr_expect_eq(free_index_get(&index, 0).resources.of[RESOURCE_CPU], 500);
-    cr_expect_eq(free_index_get(&index, 5).pods, 2);
-    cr_expect_eq(free_index_pack(&index, &need, 100), 2);
 }

@@ -29,7 +29,7 @@ static TestCluster *general(void)
             type++;
         }
         test->types[i] = type->node;
-        test->types[i].daemons = (DaemonLoad){{{200, 0, 0}}, 1};
+        test->types[i].daemons = (DaemonLoad){{{200, 0, 0}}, 1, NULL};
     }
     return test;
 }

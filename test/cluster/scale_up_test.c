@@ -103,7 +103,7 @@ Test(scale_up, pods_below_the_priority_cutoff_buy_nothing)
     g_autoptr(TestCluster) test = test_cluster_new();
     test_cluster_pool(test, 1000, GIB, 0);
     PodTemplate template = {.priority = -10};
-    const PodShape pod = {1, {{1000, 0, 0}}, &template};
+    const PodShape pod = {1, {{1000, 0, 0}}, &template, false};
     cr_expect_eq(plan(test, pod, 1, MINUTE_MS).outcome, SCALE_UP_GROW);
     template.priority = -11;
     cr_expect_eq(plan(test, pod, 1, MINUTE_MS).outcome, SCALE_UP_NOT_NEEDED);
@@ -136,9 +136,9 @@ Test(scale_up, each_expander_has_its_favourite)
 
     options = cluster_autoscaler_defaults(32);
     Random random = random_stream(3);
-    PoolSet chosen = 0;
+    unsigned chosen = 0;
     for (int i = 0; i < 50; i++) {
-        chosen |= pool_set_of(scale_up_plan(&options, &test->snapshot, &pods, 1, &random, NOW_MS).pool);
+        chosen |= 1U << scale_up_plan(&options, &test->snapshot, &pods, 1, &random, NOW_MS).pool;
     }
     cr_expect_eq(chosen, 7, "before 1.33 any pool may be drawn");
 }

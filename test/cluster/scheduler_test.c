@@ -54,15 +54,18 @@ Test(scheduler, selectors_and_taints_choose_the_pool)
     const NodeInfo *special = test_cluster_node(test, 1, NODE_READY);
 
     PodTemplate template = {0};
-    const PodShape pod = {1, {{500, 0, 0}}, &template};
+    PodShape pod = {1, {{500, 0, 0}}, &template, false};
     cr_expect_eq(choose(test, pod), plain);
+    pod.replica_set++;
     template = (PodTemplate){.node_selector = &label, .node_selector_count = 1};
     cr_expect_null(choose(test, pod));
     const FitErrors fit_errors = scheduler_fit_errors(&test->snapshot, &pod);
-    cr_expect(fit_errors.tainted == 1 && fit_errors.unselected == 1);
+    cr_expect(fit_errors.hindered[OBSTACLE_TAINT] == 1 && fit_errors.hindered[OBSTACLE_NODE_AFFINITY] == 1);
     template.toleration_count = 1;
+    pod.replica_set++;
     template.tolerations = &(Toleration){.key = taint};
     cr_expect_eq(choose(test, pod), special);
+    pod.replica_set++;
     template.tolerations = &(Toleration){.key = ""};
     cr_expect_eq(choose(test, pod), special);
 }

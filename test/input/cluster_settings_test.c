@@ -2,6 +2,7 @@
 #include <criterion/criterion.h>
 
 #include "models/cluster/instance_types.h"
+#include "models/cluster/site.h"
 #include "test/support/spec_from_text.h"
 
 #define WEB TEXT_DEPLOYMENT("web", "requests: {cpu: 1}")
@@ -28,7 +29,7 @@ Test(cluster_settings, a_pool_is_read_as_written)
     cr_expect(type->max_pods == 20 && type->price_per_hour == 1.5);
     const PodTemplate pod = {.node_selector = (Label[]){{"tier", "gpu"}, {"kubernetes.io/os", "linux"}},
                              .node_selector_count = 2};
-    cr_expect_null(node_pool_missing_label(pool, &pod));
+    cr_expect_null(site_missing_label(&(Site){pool, type, NULL}, &pod));
     cr_expect_str_eq(node_pool_repelling_taint(pool, &pod)->key, "only");
     cr_expect_not(spec_assumes(spec, "ool gpu"));
 }

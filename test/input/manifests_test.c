@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "models/cluster/placement_rules.h"
 #include "sim/input/manifests/manifest_files.h"
 #include "sim/spec/limits.h"
 #include "test/support/scratch.h"
@@ -70,7 +71,7 @@ Test(manifests, a_whole_pod)
     cr_expect_eq(spec->workloads[0].written.containers[3].requests.of[RESOURCE_CPU], RESOURCE_UNSET);
     cr_expect_eq(pod->requests.of[RESOURCE_CPU], 2000);
     cr_expect(pod->priority == -5 && pod->never_preempts && pod->grace_ms == 60000 &&
-              pod->blocks_cluster_autoscaler);
+              pod->rules->has_local_storage);
     cr_expect_str_eq(pod->node_selector[0].value, "gpu");
     cr_expect(g_str_equal(pod->tolerations[0].key, "gpu") && g_str_equal(pod->tolerations[1].key, ""));
     cr_expect(spec_assumes(spec, "container app serves the load"));

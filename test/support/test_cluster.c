@@ -55,5 +55,5 @@ void test_cluster_drop(TestCluster *test, NodeInfo *node)
 PodShape test_shape(uint64_t replica_set, int64_t millicores, int64_t bytes)
 {
     static const PodTemplate PLAIN = {0};
-    return (PodShape){replica_set, {{millicores, bytes, 0}}, &PLAIN};
+    return (PodShape){replica_set, {{millicores, bytes, 0}}, &PLAIN, false};
 }

@@ -39,6 +39,10 @@ void autoscaling_init(Nodes *nodes)
     world_subscribe(nodes->world, &HOOKS);
     const Random random = random_stream(random_key(nodes->world->seed, "cluster", "autoscaler"));
     nodes->autoscaling.autoscaler = cluster_autoscaler_start(options_of(nodes), random);
+    const Spec *spec = nodes->world->spec;
+    for (size_t i = 0; i < spec->namespace_count; i++) {
+        nodes->autoscaling.has_system_pods |= g_strcmp0(spec->namespaces[i].name, "kube-system") == 0;
+    }
 }
 
 /* The API server keeps creation times in whole seconds. */
@@ -70,11 +74,12 @@ static void list_queue(const PendingQueue *queue, TimeMs settled_ms, GArray *wai
 
 static GArray *list_waiting(const Nodes *nodes)
 {
-    const TimeMs settled_ms = nodes->world->clock.now_ms - scale_up_settled_age_ms(options_of(nodes));
     GArray *waiting = g_array_new(FALSE, FALSE, sizeof(WaitingPods));
     GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.unschedulable);
     for (; !g_sequence_iter_is_end(place); place = g_sequence_iter_next(place)) {
-        list_queue(g_sequence_get(place), settled_ms, waiting);
+        const PendingQueue *queue = g_sequence_get(place);
+        const TimeMs age_ms = scale_up_settled_age_ms(options_of(nodes), queue->shape.template);
+        list_queue(queue, nodes->world->clock.now_ms - age_ms, waiting);
     }
     return waiting;
 }
@@ -102,9 +107,13 @@ static void grow(Nodes *nodes, const ScaleUp *plan)
         g_strdup_printf("for %d pending pod%s; pool %s grows from %d to %d", plan->pods_helped,
                         plural((size_t)plan->pods_helped), nodes->cluster.pools[plan->pool].name, before,
                         before + plan->nodes);
-    int32_t requested = 0;
-    while (requested < plan->nodes && node_request(nodes, plan->pool, why)) {
-        requested++;
+    const NodePool *pool = &nodes->cluster.pools[plan->pool];
+    for (size_t place = 0; place < pool_place_count(pool); place++) {
+        for (int32_t i = 0; i < plan->nodes_by_place[place]; i++) {
+            if (!node_request_type(nodes, plan->pool, pool->types, pool_place(pool, place), why)) {
+                return;
+            }
+        }
     }
 }
 
@@ -144,6 +153,22 @@ static void announce_all_kept(const ClusterSnapshot *cluster)
     }
 }
 
+static void date_system_pods(ClusterSnapshot *cluster)
+{
+    for (guint slot = 0; slot < cluster->nodes->len; slot++) {
+        Node *node = cluster->nodes->pdata[slot];
+        if (!node || cluster->marks->data[slot] != MARK_CHANGED) {
+            continue;
+        }
+        node->info.system_pod_ms = -TIME_NEVER;
+        for (const GList *link = node->pods.head; link; link = link->next) {
+            if (scale_down_is_system_pod(((const Pod *)link->data)->template)) {
+                node->info.system_pod_ms = MAX(node->info.system_pod_ms, created_ms(link));
+            }
+        }
+    }
+}
+
 static void loop(void *owner)
 {
     Nodes *nodes = owner;
@@ -151,6 +176,9 @@ static void loop(void *owner)
         return;
     }
     nodes_count_disruptions(nodes);
+    if (nodes->autoscaling.has_system_pods) {
+        date_system_pods(&nodes->cluster);
+    }
     g_autoptr(GArray) waiting = list_waiting(nodes);
     g_autoptr(GPtrArray) removals = g_ptr_array_new();
     const ClusterAutoscalerDecision decision = cluster_autoscaler_loop(

@@ -61,7 +61,13 @@ static void count_movable(Movable *movable, const Pod *pod)
     }
     g_array_append_vals(groups, &none, i == groups->len);
     g_array_index(groups, PodGroup, i).count++;
-    movable->not_to_be_disrupted |= pod->template->blocks_karpenter;
+    const TimeMs protected_ms = placement_rules_of(pod->template)->do_not_disrupt_ms;
+    if (pod->template->blocks_karpenter) {
+        movable->protected_until_ms = TIME_NEVER;
+    } else if (protected_ms > 0) {
+        movable->protected_until_ms =
+            MAX(movable->protected_until_ms, pod->times.scheduled_ms + protected_ms);
+    }
     movable->under_budget |= pod->template->budget_count > 0;
 }
 
@@ -107,10 +113,10 @@ static void provision(void *owner)
     for (guint i = 0; i < claims->len && !nodes->world->error; i++) {
         const NodeClaim *claim = &g_array_index(claims, NodeClaim, i);
         const NodeType *type = claim_type(&nodes->cluster, claim);
-        g_autofree char *why =
-            g_strdup_printf("for %d pod%s; Karpenter chose %s at %s an hour", claim->pods,
-                            plural((size_t)claim->pods), type->name, format_money(type->price_per_hour).text);
-        node_request_type(nodes, claim->pool, type, NULL, why);
+        g_autofree char *why = g_strdup_printf(
+            "for %d pod%s; Karpenter chose %s%s at %s an hour", claim->pods, plural((size_t)claim->pods),
+            type->name, type->spot ? " (spot)" : "", format_money(type->price_per_hour).text);
+        node_request_type(nodes, claim->pool, type, claim->zone, why);
     }
     /* After a launch the limits may have more left than the batch reckoned with, and the next one tells. */
     for (guint i = 0; claims->len == 0 && i < batch->len; i++) {
@@ -157,13 +163,15 @@ static GArray *list_candidates(const Nodes *nodes, bool heed_budgets, TimeMs *ne
     g_array_set_clear_func(candidates, candidate_clear);
     for (const GList *link = nodes->all.head; link; link = link->next) {
         Node *node = link->data;
-        if (node->gone || node->info.phase != NODE_READY || movable_of(node)->not_to_be_disrupted) {
+        if (node->gone || node->info.phase != NODE_READY ||
+            movable_of(node)->protected_until_ms == TIME_NEVER) {
             continue;
         }
         const TimeMs ready_ms = node->requested_ms + (node->launched ? pool_of(node)->boot_ms : 0);
         const TimeMs quiet_ms =
             MAX(node->pods_changed_ms, ready_ms) + pool_of(node)->karpenter.consolidate_after_ms;
-        const TimeMs from_ms = MAX(quiet_ms, node->launched ? ready_ms + EARMARK_MS : 0);
+        const TimeMs from_ms =
+            MAX(MAX(quiet_ms, node->movable.protected_until_ms), node->launched ? ready_ms + EARMARK_MS : 0);
         if (from_ms > now_of(nodes) || (heed_budgets && held_pod(node))) {
             *next_ms = MIN(*next_ms, MAX(from_ms, now_of(nodes) + 1));
             continue;
@@ -186,7 +194,9 @@ static TimeMs expire(Nodes *nodes)
         const TimeMs life_ms = pool_of(node)->karpenter.expire_after_ms;
         if (node->requested_ms + life_ms > now_of(nodes)) {
             next_ms = MIN(next_ms, node->requested_ms + life_ms);
-        } else if (!movable_of(node)->not_to_be_disrupted) {
+        } else if (movable_of(node)->protected_until_ms > now_of(nodes)) {
+            next_ms = MIN(next_ms, node->movable.protected_until_ms);
+        } else {
             g_autofree char *why = g_strdup_printf("expired after %s (expireAfter)", format_ms(life_ms).text);
             retire(node, DELETED_BY_NODE_EXPIRY, why, 0);
             extend_batch(nodes);
@@ -212,7 +222,7 @@ static void carry_out(Nodes *nodes, const Consolidation *move)
         g_autofree char *purpose =
             g_strdup_printf("to replace %u node%s by %s at %s an hour", move->slots->len,
                             plural(move->slots->len), type->name, format_money(type->price_per_hour).text);
-        node_request_type(nodes, move->replacement_pool, type, NULL, purpose);
+        node_request_type(nodes, move->replacement_pool, type, move->replacement_zone, purpose);
     }
     for (guint i = 0; i < move->slots->len; i++) {
         retire(node_leaving_in(nodes, move, i), DELETED_BY_CONSOLIDATION, why,

@@ -170,11 +170,6 @@ static bool is_in_use(const Node *node)
     return node->info.phase == NODE_READY;
 }
 
-static bool is_spot(const Node *node)
-{
-    return pool_of(node)->spot;
-}
-
 static bool has_pods(const Node *node)
 {
     return node->pods.length > 0;
@@ -203,7 +198,7 @@ static void kill_nodes(Nodes *nodes, const GPtrArray *targets, int32_t count)
 static void interrupt_nodes(Nodes *nodes, const GPtrArray *targets, int32_t count)
 {
     g_autoptr(GPtrArray) in_use = those_that(is_in_use, targets);
-    g_autoptr(GPtrArray) spot = those_that(is_spot, in_use);
+    g_autoptr(GPtrArray) spot = those_that(node_is_spot, in_use);
     g_autoptr(GPtrArray) busy = those_that(has_pods, spot->len > 0 ? spot : in_use);
     g_autoptr(GPtrArray) empty = those_that(is_empty, spot->len > 0 ? spot : in_use);
     for (; count > 0 && busy->len + empty->len > 0; count--) {

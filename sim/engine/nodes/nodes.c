@@ -91,7 +91,7 @@ ResizeFit nodes_fit_resize(const Pod *pod, Resources requests)
     ResizeFit fit = RESIZE_FITS;
     for (ResourceKind kind = 0; pod->node && kind < RESOURCE_KINDS; kind++) {
         const NodeInfo *node = &pod->node->info;
-        if (requests.of[kind] > free_resources_of_empty_node(node->type, node->pool).resources.of[kind]) {
+        if (requests.of[kind] > free_resources_of_empty_node(node->type).resources.of[kind]) {
             return RESIZE_INFEASIBLE;
         }
         if (requests.of[kind] - pod->requests.of[kind] > MAX(node->remaining.resources.of[kind], 0)) {
@@ -105,7 +105,7 @@ static void resize_on_node(const Pod *pod, const PodTemplate *template)
 {
     Nodes *nodes = pod->node->nodes;
     const PodShape from = shape_of(pod);
-    const PodShape to = {from.replica_set, pod_template_requests(template), template};
+    const PodShape to = {from.replica_set, pod_template_requests(template), template, from.terminating};
     cluster_reshape(&nodes->cluster, &pod->node->info, &from, &to);
     node_notice_pods_changed(pod->node);
     nodes_notify_freed(nodes);

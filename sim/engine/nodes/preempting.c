@@ -18,22 +18,13 @@ static GArray *list_occupants(const Node *node, int32_t below_priority)
     return occupants;
 }
 
-static bool fits_without(const Node *node, const GArray *victims, const FreeResources *need)
-{
-    FreeResources remaining = node->info.remaining;
-    for (guint i = 0; i < victims->len; i++) {
-        free_resources_take(&remaining,
-                            &(FreeResources){.resources = g_array_index(victims, Occupant, i).shape.requests},
-                            -1);
-    }
-    return free_resources_hold(&remaining, need);
-}
-
 /* NULL if preemption helps nowhere. Else `*victims` is for the caller to free. */
 static Node *choose_node(Nodes *nodes, const PodShape *shape, GArray **victims)
 {
-    const ClusterSnapshot *cluster = &nodes->cluster;
-    const FreeResources need = cluster_need(cluster, shape);
+    ClusterSnapshot *cluster = &nodes->cluster;
+    g_auto(Filter) filter = filter_new(cluster, shape, (Outlook){0});
+    /* A site that other pods close to it may open with their removal. */
+    const FreeResources need = {shape->requests, 1, filter.checks ? EVERY_SITE : filter.need.sites};
     const guint slots = cluster->nodes->len;
     const guint offset = random_below(&nodes->scheduling.scheduler.random, slots);
     int32_t wanted = preemption_sample_size(cluster->in_phase[NODE_READY]);
@@ -45,11 +36,11 @@ static Node *choose_node(Nodes *nodes, const PodShape *shape, GArray **victims)
             continue;
         }
         g_autoptr(GArray) occupants = list_occupants(node, shape->template->priority);
-        if (!fits_without(node, occupants, &need)) {
+        const PreemptionCost cost = preemption_choose_victims(cluster, &node->info, &filter, occupants);
+        if (cost.victims == 0) {
             continue;
         }
         wanted--;
-        const PreemptionCost cost = preemption_choose_victims(cluster, &node->info, &need, occupants);
         if (!best || preemption_is_cheaper(&cost, &least)) {
             best = node;
             least = cost;
@@ -110,12 +101,28 @@ void preempting_withdraw(Nodes *nodes, Pod *pod)
 /* Beside the pods that are really there. */
 static bool fits_now(const Node *node, const Pod *pod)
 {
-    FreeResources remaining = free_resources_of_empty_node(node->info.type, node->info.pool);
+    FreeResources remaining = free_resources_of_empty_node(node->info.type);
     for (const GList *link = node->pods.head; link; link = link->next) {
         free_resources_take(&remaining, &(FreeResources){.resources = ((const Pod *)link->data)->requests},
                             1);
     }
-    return free_resources_hold(&remaining, &(FreeResources){pod->requests, 1, remaining.pools});
+    return free_resources_hold(&remaining, &(FreeResources){pod->requests, 1, EVERY_SITE});
+}
+
+/* A victim that is still ending may hold a port or an extra resource, or repel the pod. */
+static bool waits_for_victims(const Node *node, const PodShape *shape)
+{
+    bool any_ending = false;
+    for (const GList *link = node->pods.head; link; link = link->next) {
+        any_ending = any_ending || ((const Pod *)link->data)->terminating;
+    }
+    if (!any_ending) {
+        return false;
+    }
+    g_auto(Trial) trial = trial_begin(&node->nodes->cluster);
+    trial_bind(&trial, node->info.slot, shape, -1);
+    g_auto(Filter) filter = filter_new(trial.cluster, shape, (Outlook){0});
+    return filter_obstacle(&filter, node->info.site, node->info.slot) != OBSTACLE_NONE;
 }
 
 void preempting_bind_nominees(Nodes *nodes)
@@ -128,7 +135,7 @@ void preempting_bind_nominees(Nodes *nodes)
         }
         const PodShape shape = shape_of(pod);
         Node *node = pod->nominated;
-        if (fits_now(node, pod)) {
+        if (fits_now(node, pod) && !waits_for_victims(node, &shape)) {
             leave_nominees(nodes, pod);
             node_admit_promised(node, pod);
             nodes_start_pod(nodes, pod);

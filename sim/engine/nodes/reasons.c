@@ -20,8 +20,10 @@ char *reason_unschedulable(const Nodes *nodes, const PodShape *shape)
         add_count(reasons, fit_errors.lacking[kind], "Insufficient ", resource_name(kind));
     }
     add_count(reasons, fit_errors.full_of_pods, "Too many pods", "");
-    add_count(reasons, fit_errors.unselected, "node(s) didn't match Pod's node affinity/selector", "");
-    add_count(reasons, fit_errors.tainted, "node(s) had untolerated taint(s)", "");
+    for (Obstacle obstacle = OBSTACLE_NONE + 1; obstacle < OBSTACLE_KINDS; obstacle++) {
+        add_count(reasons, fit_errors.hindered[obstacle], obstacle_text(obstacle),
+                  obstacle == OBSTACLE_EXTRA_RESOURCE ? fit_errors.extra : "");
+    }
     add_count(reasons, fit_errors.leaving, "node(s) are being removed", "");
     return g_strdup_printf("0/%d nodes are available: %s", fit_errors.nodes, reasons->str);
 }
@@ -35,11 +37,9 @@ static char *at_maximum(const NodePool *pool)
 static char *karpenter_obstacle(const Nodes *nodes, size_t index, const PodShape *shape)
 {
     const NodePool *pool = &nodes->cluster.pools[index];
-    const FreeResources need = cluster_need(&nodes->cluster, shape);
     const Allowance left = allowances_of(&nodes->cluster).of[index];
     for (const NodeType *type = pool->types; type < pool->types + pool->type_count; type++) {
-        const FreeResources remaining = free_resources_of_empty_node(type, index);
-        if (free_resources_count(&remaining, &need) <= 0) {
+        if (node_type_pod_count(pool, type, shape->template, shape->requests) <= 0) {
             continue;
         }
         for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
@@ -54,21 +54,55 @@ static char *karpenter_obstacle(const Nodes *nodes, size_t index, const PodShape
     return g_strdup("has no instance type that holds the pod");
 }
 
-static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *shape)
+/* What keeps the pod off the new node of the pool that comes nearest to taking it; NULL if it is no rule. */
+static char *rule_obstacle(const ClusterSnapshot *cluster, size_t index, const PodShape *shape)
 {
-    const NodePool *pool = &nodes->cluster.pools[index];
-    const Label *label = node_pool_missing_label(pool, shape->template);
+    g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(size_t));
+    cluster_list_sites(cluster, index, sites);
+    if (sites->len == 0) {
+        return g_strdup("has no zone that is up");
+    }
+    g_auto(Filter) filter = filter_new(cluster, shape, (Outlook){0});
+    Obstacle furthest = OBSTACLE_NONE;
+    size_t nearest = 0;
+    for (guint i = 0; i < sites->len; i++) {
+        const Obstacle obstacle = filter_obstacle(&filter, g_array_index(sites, size_t, i), NO_SLOT);
+        if (obstacle == OBSTACLE_NONE) {
+            return NULL;
+        }
+        if (obstacle > furthest) {
+            furthest = obstacle;
+            nearest = g_array_index(sites, size_t, i);
+        }
+    }
+    const Label *label = site_missing_label(census_site_at(cluster->census, nearest), shape->template);
     if (label) {
         return g_strdup_printf("lacks the label %s=%s that the pod selects", label->key, label->value);
     }
-    const Taint *taint = node_pool_repelling_taint(pool, shape->template);
-    if (taint) {
-        return g_strdup_printf("has the taint %s, which the pod does not tolerate", taint->key);
+    if (furthest == OBSTACLE_TAINT) {
+        return g_strdup_printf("has the taint %s, which the pod does not tolerate",
+                               node_pool_repelling_taint(&cluster->pools[index], shape->template)->key);
+    }
+    size_t extra = 0;
+    while (furthest == OBSTACLE_EXTRA_RESOURCE && !filter_lacks_extra(&filter, nearest, NO_SLOT, extra)) {
+        extra++;
+    }
+    return g_strdup_printf(
+        "would not help (%s%s)", obstacle_text(furthest),
+        furthest == OBSTACLE_EXTRA_RESOURCE ? placement_rules_of(shape->template)->extras[extra].name : "");
+}
+
+static char *pool_obstacle(const Nodes *nodes, size_t index, const PodShape *shape)
+{
+    const NodePool *pool = &nodes->cluster.pools[index];
+    char *obstacle = rule_obstacle(&nodes->cluster, index, shape);
+    if (obstacle) {
+        return obstacle;
     }
     if (karpenter_runs(nodes)) {
         return karpenter_obstacle(nodes, index, shape);
     }
-    const FreeResources empty = free_resources_of_empty_node(&pool->types[0], index);
+    const FreeResources empty = free_resources_of_empty_node(&pool->types[0]);
     if (empty.pods == 0) {
         return g_strdup("has nodes whose pod slots are all taken by DaemonSets");
     }

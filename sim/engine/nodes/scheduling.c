@@ -79,7 +79,8 @@ static void mark_unschedulable(Nodes *nodes, PendingQueue *queue)
     }
 }
 
-static void try_first_pod(Nodes *nodes, PendingQueue *queue)
+/* Returns whether it was given a node. */
+static bool try_first_pod(Nodes *nodes, PendingQueue *queue)
 {
     Scheduling *scheduling = &nodes->scheduling;
     Pod *pod = queue->pods.head->data;
@@ -91,7 +92,7 @@ static void try_first_pod(Nodes *nodes, PendingQueue *queue)
         nominated = node ? NULL : preempting_delete_victims(nodes, pod);
         if (!node && !nominated) {
             mark_unschedulable(nodes, queue);
-            return;
+            return false;
         }
     }
     if (leave_queue(scheduling, queue, pod) &&
@@ -104,17 +105,29 @@ static void try_first_pod(Nodes *nodes, PendingQueue *queue)
     } else if (nominated) {
         preempting_nominate(nominated, pod);
     }
+    return node || nominated;
 }
 
-static void activate_queues_that_fit(Nodes *nodes)
+static bool fits_somewhere(const Nodes *nodes, const PodShape *shape)
+{
+    const FreeResources need = {shape->requests, 1, EVERY_SITE};
+    if (free_index_find(&nodes->cluster.free_by_node, 0, &need) == NO_SLOT) {
+        return false;
+    }
+    g_auto(Filter) filter = filter_new(&nodes->cluster, shape, (Outlook){0});
+    return filter_find(&filter, 0) != NO_SLOT;
+}
+
+/* Without freed capacity, other pods' arrival may still have met an affinity or evened out a spread. */
+static void activate_queues_that_fit(Nodes *nodes, bool capacity_freed)
 {
     GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.unschedulable);
     while (!g_sequence_iter_is_end(place)) {
         PendingQueue *queue = g_sequence_get(place);
         place = g_sequence_iter_next(place);
-        const FreeResources need = cluster_need(&nodes->cluster, &queue->shape);
-        if (free_index_find(&nodes->cluster.free_by_node, 0, &need) != NO_SLOT ||
-            preempting_is_possible(nodes, &queue->shape)) {
+        const bool may_fit = capacity_freed || placement_rules_of(queue->shape.template)->pod_rule_count > 0;
+        if ((may_fit && fits_somewhere(nodes, &queue->shape)) ||
+            (capacity_freed && preempting_is_possible(nodes, &queue->shape))) {
             move_queue(queue, nodes->scheduling.active);
         }
     }
@@ -127,10 +140,16 @@ static void schedule(void *owner)
     if (scheduling->capacity_freed) {
         scheduling->capacity_freed = false;
         preempting_bind_nominees(nodes);
-        activate_queues_that_fit(nodes);
+        activate_queues_that_fit(nodes, true);
     }
     while (!g_sequence_is_empty(scheduling->active)) {
-        try_first_pod(nodes, g_sequence_get(g_sequence_get_begin_iter(scheduling->active)));
+        bool placed = false;
+        while (!g_sequence_is_empty(scheduling->active)) {
+            placed |= try_first_pod(nodes, g_sequence_get(g_sequence_get_begin_iter(scheduling->active)));
+        }
+        if (placed) {
+            activate_queues_that_fit(nodes, false);
+        }
     }
 }
 
@@ -170,6 +189,7 @@ void scheduling_enqueue(Nodes *nodes, Pod *pod)
     if (!queue) {
         queue = g_new0(PendingQueue, 1);
         queue->shape = shape;
+        queue->shape.terminating = false;
         g_hash_table_insert(scheduling->queues, &queue->shape, queue);
     }
     pod->node_link = (GList){.data = pod};
@@ -204,7 +224,20 @@ static void node_cordoned(Node *node)
     }
 }
 
-static const Hooks HOOKS = {.node_cordoned = node_cordoned, .capacity_freed = capacity_freed};
+static void pod_terminating(const Pod *pod)
+{
+    if (pod->node && !pod->node->gone) {
+        Nodes *nodes = pod->node->nodes;
+        const PodShape shape = shape_of(pod);
+        cluster_note_terminating(&nodes->cluster, &pod->node->info, &shape);
+        if (cluster_family(&nodes->cluster, &shape)->selected_by->len > 0) {
+            capacity_freed(nodes);
+        }
+    }
+}
+
+static const Hooks HOOKS = {
+    .pod_terminating = pod_terminating, .node_cordoned = node_cordoned, .capacity_freed = capacity_freed};
 
 void scheduling_init(Nodes *nodes)
 {

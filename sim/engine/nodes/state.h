@@ -33,6 +33,7 @@ typedef struct {
     ClusterAutoscaler autoscaler;
     Timer timer;
     TimeMs due_ms;
+    bool has_system_pods;
 } Autoscaling;
 
 typedef struct {
@@ -70,12 +71,18 @@ static inline Node *node_of(NodeInfo *info)
 
 static inline PodShape shape_of(const Pod *pod)
 {
-    return (PodShape){(uint64_t)pod->workload_index << 32 | pod->revision, pod->requests, pod->template};
+    return (PodShape){(uint64_t)pod->workload_index << 32 | pod->revision, pod->requests, pod->template,
+                      pod->terminating};
 }
 
 static inline const NodePool *pool_of(const Node *node)
 {
     return &node->nodes->cluster.pools[node->info.pool];
+}
+
+static inline bool node_is_spot(const Node *node)
+{
+    return node->info.type->spot;
 }
 
 /* NULL if its pool has no zones. */

@@ -169,12 +169,6 @@ static void leave_out_the_rest(Reading *reading, const Field *container)
     const Field resources = field_get(container, "resources");
     const Field claims = field_get(&resources, "claims");
     reading_leave_out(reading, &claims);
-    const Field ports = field_get(container, "ports");
-    for (size_t i = 0; i < field_count(&ports); i++) {
-        const Field port = field_at(&ports, i);
-        const Field host_port = field_get(&port, "hostPort");
-        reading_leave_out(reading, &host_port);
-    }
 }
 
 Container container_manifest_read(Reading *reading, const Field *container, bool init)

@@ -1,6 +1,6 @@
 #include "sim/input/manifests/daemon_sets.h"
 
-#include "models/cluster/free_resources.h"
+#include "models/cluster/site.h"
 #include "sim/input/document/remarks.h"
 #include "sim/input/document/schema.h"
 #include "sim/input/manifests/pod_manifest.h"
@@ -39,6 +39,9 @@ void daemon_set_manifest_read(Reading *reading, const Field *object)
         return;
     }
     const NamespaceSpec home = home_of(spec, reading->manifest->namespace_name);
+    const char *written = reading->manifest->namespace_name;
+    ((PlacementRules *)set.pod.rules)->namespace_name =
+        written ? spec_printf(spec, "%s", written) : home.name;
     Container *containers =
         spec_own(spec, g_memdup2(set.pod.containers, set.pod.container_count * sizeof(Container)), g_free);
     g_autofree char *refusal =
@@ -53,22 +56,16 @@ void daemon_set_manifest_read(Reading *reading, const Field *object)
     spec->daemon_sets[spec->daemon_set_count++] = set;
 }
 
-static bool runs_in(const DaemonSet *set, const NodePool *pool)
+/* Returns false if the pod does not fit. `templates` has room for every DaemonSet. */
+static bool charge(const NodePool *pool, NodeType *type, const DaemonSet *set)
 {
-    return node_pool_admits(pool, &set->pod);
-}
-
-/* Returns false if the pod does not fit. */
-static bool charge(NodeType *type, const DaemonSet *set)
-{
-    const FreeResources available = free_resources_of_empty_node(type, 0);
-    const FreeResources need = {pod_template_requests(&set->pod), 1, available.pools};
-    if (!free_resources_hold(&available, &need)) {
+    const Resources requests = pod_template_requests(&set->pod);
+    if (node_type_pod_count(pool, type, &set->pod, requests) == 0) {
         return false;
     }
-    type->daemons.pods++;
+    ((const PodTemplate **)type->daemons.templates)[type->daemons.pods++] = &set->pod;
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
-        type->daemons.requests.of[kind] += need.resources.of[kind];
+        type->daemons.requests.of[kind] += requests.of[kind];
     }
     return true;
 }
@@ -80,9 +77,9 @@ static void place(Spec *spec, const DaemonSet *set, NodeType **types, Remarks *r
     for (size_t p = 0; p < spec->cluster.pool_count; p++) {
         const NodePool *pool = &spec->cluster.pools[p];
         for (size_t t = 0; t < pool->type_count; t++) {
-            if (runs_in(set, pool)) {
+            if (node_type_admits(pool, &types[p][t], &set->pod)) {
                 selects_any = true;
-                fits_all = charge(&types[p][t], set) && fits_all;
+                fits_all = charge(pool, &types[p][t], set) && fits_all;
             }
         }
     }
@@ -116,6 +113,9 @@ void daemon_sets_place(Spec *spec)
         NodePool *pool = &spec->cluster.pools[p];
         types[p] = spec_own(spec, g_memdup2(pool->types, pool->type_count * sizeof(NodeType)), g_free);
         pool->types = types[p];
+        for (size_t t = 0; t < pool->type_count; t++) {
+            types[p][t].daemons.templates = spec_alloc(spec, const PodTemplate *, spec->daemon_set_count);
+        }
     }
     g_autoptr(GPtrArray) sets = g_ptr_array_new();
     for (size_t i = 0; i < spec->daemon_set_count; i++) {

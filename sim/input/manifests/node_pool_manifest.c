@@ -1,118 +1,30 @@
 #include "sim/input/manifests/node_pool_manifest.h"
 
+#include "sim/input/manifests/selector.h"
 #include "sim/input/scenario/karpenter_settings.h"
+#include "sim/input/scenario/pool_types.h"
 
-#define CAPACITY_TYPE "karpenter.sh/capacity-type"
-
-typedef enum {
-    OPERATOR_IN,
-    OPERATOR_NOT_IN,
-    OPERATOR_EXISTS,
-    OPERATOR_DOES_NOT_EXIST,
-    OPERATOR_GT,
-    OPERATOR_LT,
-    OPERATOR_GTE,
-    OPERATOR_LTE,
-} Operator;
-
-typedef struct {
-    const char *key;
-    Operator op;
-    GPtrArray *values; /* borrowed text, NULL-terminated */
-    gint64 bound;
-} Requirement;
-
-static Requirement read_requirement(Reading *reading, const Field *field)
+/* Strikes out the types that fail the requirement, if it is about the types. */
+static void filter_types(Reading *reading, const Requirement *requirement, GPtrArray *types)
 {
-    field_allow_keys(field, FIELD_WORDS("key", "operator", "values", "minValues"));
-    const Field key = field_require(field, "key");
-    const Field op = field_require(field, "operator");
-    const Field values = field_get(field, "values");
-    const Field min_values = field_get(field, "minValues");
-    reading_leave_out(reading, &min_values);
-    Requirement requirement = {
-        .key = field_string(&key, ""),
-        .op = (Operator)field_choice(
-            &op, OPERATOR_EXISTS,
-            FIELD_WORDS("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt", "Gte", "Lte")),
-        .values = spec_own(reading->spec, g_ptr_array_new_null_terminated(1, NULL, TRUE),
-                           (GDestroyNotify)g_ptr_array_unref)};
-    for (size_t i = 0; i < field_count(&values); i++) {
-        const Field value = field_at(&values, i);
-        g_ptr_array_add(requirement.values, (char *)field_string(&value, ""));
-    }
-    if (requirement.op >= OPERATOR_GT &&
-        (requirement.values->len != 1 || !g_ascii_string_to_signed(requirement.values->pdata[0], 10, 0,
-                                                                   G_MAXINT64, &requirement.bound, NULL))) {
-        field_expected(&values, "one whole number, such as [\"4\"]");
-    } else if (requirement.op == OPERATOR_IN && requirement.values->len == 0) {
-        field_expected(&values, "at least one value");
-    }
-    return requirement;
-}
-
-/* `value` is NULL for a label that the node lacks. */
-static bool admits(const Requirement *requirement, const char *value)
-{
-    const bool listed =
-        value && g_ptr_array_find_with_equal_func(requirement->values, value, g_str_equal, NULL);
-    gint64 number = 0;
-    const bool numeric = value && g_ascii_string_to_signed(value, 10, 0, G_MAXINT64, &number, NULL);
-    switch (requirement->op) {
-    case OPERATOR_IN:
-        return listed;
-    case OPERATOR_NOT_IN:
-        return !listed;
-    case OPERATOR_EXISTS:
-        return value != NULL;
-    case OPERATOR_DOES_NOT_EXIST:
-        return value == NULL;
-    case OPERATOR_GT:
-        return numeric && number > requirement->bound;
-    case OPERATOR_LT:
-        return numeric && number < requirement->bound;
-    case OPERATOR_GTE:
-        return numeric && number >= requirement->bound;
-    case OPERATOR_LTE:
-        return numeric && number <= requirement->bound;
-    }
-    g_assert_not_reached();
-}
-
-/* False if the requirement is not about the types. */
-static bool filter_types(const Requirement *requirement, GPtrArray *types)
-{
-    for (guint i = types->len; i-- > 0;) {
-        g_autofree char *value = karpenter_type_label(types->pdata[i], requirement->key);
-        if (!value) {
-            return false;
-        }
-        const bool unlabelled = g_str_equal(value, "0"); /* a type without GPUs has no count of them */
-        if (!admits(requirement, unlabelled ? NULL : value)) {
-            g_ptr_array_remove_index(types, i);
-        }
-    }
-    return true;
-}
-
-/* A requirement that leaves a choice of values takes one that a pod selects, as Karpenter would. */
-static const char *chosen_value(const Spec *spec, const Requirement *requirement)
-{
-    for (const WorkloadSpec *user = spec->workloads; user < spec->workloads + spec->workload_count; user++) {
-        for (size_t i = 0; i < user->written.node_selector_count; i++) {
-            const Label *label = &user->written.node_selector[i];
-            if (g_str_equal(label->key, requirement->key) && admits(requirement, label->value)) {
-                return label->value;
+    const char *key = requirement->key;
+    if (pool_types_know_label(key)) {
+        for (guint i = types->len; i-- > 0;) {
+            g_autofree char *value = pool_types_label(types->pdata[i], key);
+            if (!requirement_admits(requirement, value)) {
+                g_ptr_array_remove_index(types, i);
             }
         }
+    } else if (!g_str_equal(key, LABEL_CAPACITY_TYPE) && !g_str_equal(key, LABEL_ZONE)) {
+        spec_assume(reading->spec, "The requirement of %s on %s rules out no type here.",
+                    reading->manifest->label, key);
     }
-    return requirement->op == OPERATOR_IN ? requirement->values->pdata[0] : NULL;
 }
 
-static void read_machines(Reading *reading, const Field *requirements, const Field *written, NodePool *pool)
+static void read_machines(Reading *reading, const Field *list, const Field *written, NodePool *pool)
 {
     Spec *spec = reading->spec;
-    Label *labels = spec_alloc(spec, Label, field_key_count(written) + field_count(requirements) + 2);
+    Label *labels = spec_alloc(spec, Label, field_key_count(written) + 1);
     pool->labels = labels;
     labels[pool->label_count++] = (Label){"karpenter.sh/nodepool", pool->name};
     for (size_t i = 0; i < field_key_count(written); i++) {
@@ -123,28 +35,24 @@ static void read_machines(Reading *reading, const Field *requirements, const Fie
     for (size_t i = 0; i < INSTANCE_TYPE_COUNT; i++) {
         g_ptr_array_add(types, (InstanceType *)&INSTANCE_TYPES[i]);
     }
-    for (size_t i = 0; i < field_count(requirements) && field_ok(requirements); i++) {
-        const Field field = field_at(requirements, i);
-        const Requirement requirement = read_requirement(reading, &field);
-        if (!field_ok(&field)) {
-            return;
-        }
-        if (!filter_types(&requirement, types)) {
-            const Label label = {requirement.key, chosen_value(spec, &requirement)};
-            labels[pool->label_count] = label;
-            pool->label_count += label.value != NULL;
-            if (!g_str_equal(requirement.key, CAPACITY_TYPE)) {
-                spec_assume(spec, "The requirement of %s on %s rules out no type here.",
-                            reading->manifest->label, requirement.key);
-            }
-        } else if (types->len == 0) {
+    Requirement *items = spec_alloc(spec, Requirement, field_count(list));
+    for (size_t i = 0; i < field_count(list) && field_ok(list); i++) {
+        const Field field = field_at(list, i);
+        field_allow_keys(&field, FIELD_WORDS("key", "operator", "values", "minValues"));
+        const Field min_values = field_get(&field, "minValues");
+        reading_leave_out(reading, &min_values);
+        items[i] = selector_read_requirement(spec, &field, OPERATOR_LTE);
+        filter_types(reading, &items[i], types);
+        if (types->len == 0) {
             field_fail(&field, "no built-in instance type is left, expected a requirement that admits one of "
                                "those in docs/nodes.md, or your own nodes in cluster.pools");
         }
     }
-    labels[pool->label_count++] = (Label){CAPACITY_TYPE, "on-demand"};
-    if (field_ok(requirements)) {
-        karpenter_set_types(spec, requirements, pool, types);
+    if (field_ok(list)) {
+        Requirements *requirements = spec_alloc(spec, Requirements, 1);
+        *requirements = (Requirements){items, field_count(list)};
+        pool->requirements = requirements;
+        pool_types_set(spec, pool, types);
     }
 }
 

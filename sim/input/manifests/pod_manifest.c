@@ -1,6 +1,8 @@
 #include "sim/input/manifests/pod_manifest.h"
 
+#include "sim/input/manifests/affinity_manifest.h"
 #include "sim/input/manifests/container_manifest.h"
+#include "sim/input/manifests/node_needs.h"
 #include "sim/input/manifests/priority_manifest.h"
 #include "sim/input/manifests/resource_list.h"
 
@@ -140,53 +142,13 @@ static const Label *read_labels(Spec *owner, const Field *parent, const char *ke
     return labels;
 }
 
-static Toleration read_toleration(const Field *item)
-{
-    const Field key = field_get(item, "key");
-    const Field value = field_get(item, "value");
-    const Field operation = field_get(item, "operator");
-    const Field effect = field_get(item, "effect");
-    const Field seconds = field_get(item, "tolerationSeconds");
-    Toleration toleration = {field_string(&key, ""), field_string(&value, ""), .for_ms = TIME_NEVER};
-    toleration.any_value =
-        *field_string(&operation, "") && field_choice(&operation, 0, FIELD_WORDS("Equal", "Exists")) == 1;
-    if (*field_string(&effect, "")) {
-        toleration.effect =
-            TAINT_NO_SCHEDULE +
-            field_choice(&effect, 0, FIELD_WORDS("NoSchedule", "PreferNoSchedule", "NoExecute"));
-    }
-    if (*toleration.key == '\0' && !toleration.any_value) {
-        field_expected(&operation, "Exists, as the toleration has no key");
-    } else if (*toleration.value != '\0' && toleration.any_value) {
-        field_expected(&value, "none, as the operator is Exists");
-    } else if (field_present(&seconds) && toleration.effect != TAINT_NO_EXECUTE) {
-        field_expected(&effect, "NoExecute, as the toleration has tolerationSeconds");
-    } else if (field_present(&seconds)) {
-        const int64_t written_s = field_integer(&seconds, 0, -(INT64_C(1) << 53), INT64_C(1) << 53);
-        toleration.for_ms = CLAMP(written_s, 0, INT32_MAX) * SECOND_MS;
-    }
-    return toleration;
-}
-
-static void read_tolerations(Spec *owner, const Field *spec, PodTemplate *pod)
-{
-    const Field written = field_get(spec, "tolerations");
-    Toleration *tolerations = spec_alloc(owner, Toleration, field_count(&written));
-    for (size_t i = 0; i < field_count(&written); i++) {
-        const Field item = field_at(&written, i);
-        tolerations[i] = read_toleration(&item);
-    }
-    pod->tolerations = tolerations;
-    pod->toleration_count = field_count(&written);
-}
-
 static bool names_volume(const char *list, const char *name)
 {
     g_auto(GStrv) names = g_strsplit(list, ",", -1);
     return name && g_strv_contains((const char *const *)names, name);
 }
 
-static void read_eviction_blockers(const Value *template, PodTemplate *pod)
+static void read_eviction_blockers(const Value *template, PodTemplate *pod, PlacementRules *rules)
 {
     const char *safe = annotation(template, "cluster-autoscaler.kubernetes.io/safe-to-evict");
     const char *expendable =
@@ -203,30 +165,52 @@ static void read_eviction_blockers(const Value *template, PodTemplate *pod)
                 local_storage || !names_volume(expendable, value_string(value_get(volume, "name")));
         }
     }
-    pod->blocks_cluster_autoscaler =
-        g_str_equal(safe, "false") || (local_storage && !g_str_equal(safe, "true"));
+    pod->blocks_cluster_autoscaler = g_str_equal(safe, "false");
+    rules->has_local_storage = local_storage && !g_str_equal(safe, "true");
     pod->safe_to_evict = g_str_equal(safe, "true");
     pod->blocks_karpenter = g_str_equal(annotation(template, "karpenter.sh/do-not-disrupt"), "true");
 }
 
-static void leave_out_the_rest(Reading *reading, const Field *template, const Field *spec)
+static void leave_out_the_rest(Reading *reading, const Field *spec, PodTemplate *pod, PlacementRules *rules)
 {
-    static const char *const KEYS[] = {
-        "affinity",       "topologySpreadConstraints", "nodeName",          "hostNetwork",
-        "readinessGates", "schedulingGates",           "resourceClaims",    "runtimeClassName",
-        "workloadRef",    "schedulingGroup",           "evictionResponders"};
-    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
-        const Field field = field_get(spec, KEYS[i]);
+    for (const char *const *key = FIELD_WORDS("readinessGates", "runtimeClassName", "evictionResponders");
+         *key; key++) {
+        const Field field = field_get(spec, *key);
         reading_leave_out(reading, &field);
     }
-    const Field scheduler = field_get(spec, "schedulerName");
-    if (!g_str_equal(field_string(&scheduler, ""), "default-scheduler")) {
-        reading_leave_out(reading, &scheduler);
+    for (const char *const *key =
+             FIELD_WORDS("nodeName", "schedulerName", "resourceClaims", "workloadRef", "schedulingGroup");
+         *key; key++) {
+        const Value *value = value_get(spec->value, *key);
+        const char *text = value_string(value);
+        if (text ? *text && !g_str_equal(text, "default-scheduler") : value_count(value) > 0) {
+            rules->left_out = *key;
+        }
     }
-    const Field metadata = field_get(template, "metadata");
-    const Field annotations = field_get(&metadata, "annotations");
-    const Field delay = field_get(&annotations, "cluster-autoscaler.kubernetes.io/pod-scale-up-delay");
-    reading_leave_out(reading, &delay);
+    if (reading->workload && value_count(value_get(spec->value, "schedulingGates")) > 0) {
+        spec_not_modelled(reading->spec, reading->workload->name, "schedulingGates",
+                          "its pods are scheduled without waiting for the gates to be removed");
+    }
+    Label *selector = (Label *)pod->node_selector;
+    for (size_t i = pod->node_selector_count; i-- > 0;) {
+        if (g_str_equal(selector[i].key, LABEL_HOSTNAME)) {
+            rules->left_out = "nodeSelector by hostname";
+            selector[i] = selector[--pod->node_selector_count];
+        }
+    }
+}
+
+/* 0 for what is no Go duration, which both node autoscalers ignore. */
+static TimeMs annotated_duration(const Value *template, const char *key)
+{
+    const char *text = annotation(template, key);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Value) value = value_new_string(value_origin(template), text);
+    const Field field = field_root(value, NULL, &error);
+    const bool has_unit =
+        g_str_has_suffix(text, "s") || g_str_has_suffix(text, "m") || g_str_has_suffix(text, "h");
+    const TimeMs duration_ms = has_unit ? field_duration(&field, 0, 0, INT32_MAX * SECOND_MS) : 0;
+    return error ? 0 : duration_ms;
 }
 
 /* A webhook's container counts towards utilization, and is in no manifest. */
@@ -268,10 +252,16 @@ void pod_manifest_read(Reading *reading, const Field *template, PodTemplate *pod
     const Field metadata = field_get(template, "metadata");
     pod->labels = read_labels(reading->spec, &metadata, "labels", &pod->label_count);
     pod->node_selector = read_labels(reading->spec, &spec, "nodeSelector", &pod->node_selector_count);
-    read_tolerations(reading->spec, &spec, pod);
+    PlacementRules *rules = spec_alloc(reading->spec, PlacementRules, 1);
+    pod->rules = rules;
+    node_needs_read(reading->spec, &spec, pod, rules);
+    affinity_manifest_read(reading->spec, &spec, pod, rules);
+    rules->scale_up_delay_ms =
+        annotated_duration(template->value, "cluster-autoscaler.kubernetes.io/pod-scale-up-delay");
+    rules->do_not_disrupt_ms = annotated_duration(template->value, "karpenter.sh/do-not-disrupt");
     priority_manifest_resolve(reading, &spec, pod);
-    read_eviction_blockers(template->value, pod);
-    leave_out_the_rest(reading, template, &spec);
+    read_eviction_blockers(template->value, pod, rules);
+    leave_out_the_rest(reading, &spec, pod, rules);
     if (reading->workload) {
         note_injection(reading, template->value);
     }

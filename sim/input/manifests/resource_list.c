@@ -76,10 +76,10 @@ static Resources read_list(Reading *reading, const Field *list, bool ceilings)
         const ResourceKind kind = resource_list_kind(item.key);
         const int64_t amount = ceilings ? resource_list_ceiling(reading->spec, &item, kind)
                                         : resource_list_pod_amount(&item, kind);
-        if (kind == RESOURCE_KINDS) {
-            reading_leave_out(reading, &item);
-        } else {
+        if (kind != RESOURCE_KINDS) {
             resources.of[kind] = amount;
+        } else if (!reading->workload && reading->manifest->kind->role != ROLE_DAEMON) {
+            reading_leave_out(reading, &item);
         }
     }
     return resources;

@@ -17,7 +17,8 @@ int64_t resource_list_pod_amount(const Field *field, ResourceKind kind);
  * the assumptions say. */
 int64_t resource_list_ceiling(Spec *spec, const Field *field, ResourceKind kind);
 
-/* Amounts for one pod or container. Valid resources that are not modelled are left out, and listed. */
+/* Amounts for one pod or container. A pod's other resources are in its PlacementRules; any other object's
+ * are left out, and listed. */
 Resources resource_list_read(Reading *reading, const Field *list);
 Resources resource_list_read_ceilings(Reading *reading, const Field *list);
 

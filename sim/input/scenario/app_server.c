@@ -1,6 +1,6 @@
 #include "sim/input/scenario/app_server.h"
 
-#include "models/cluster/free_resources.h"
+#include "models/cluster/site.h"
 #include "sim/input/scenario/keys/scenario_keys.h"
 
 void app_server_take_runtime(AppSpec *spec, const Field *app)
@@ -66,14 +66,8 @@ static const NodeType *likeliest_node(const ClusterSpec *cluster, const PodTempl
     const Resources requests = pod_template_requests(pod);
     for (size_t i = 0; cluster->present && i < cluster->pool_count; i++) {
         const NodePool *pool = &cluster->pools[i];
-        if (!node_pool_admits(pool, pod)) {
-            continue;
-        }
         for (size_t type = 0; type < pool->type_count; type++) {
-            const FreeResources empty = free_resources_of_empty_node(&pool->types[type], 0);
-            if (free_resources_count(
-                    &empty, &(FreeResources){.resources = requests, .pods = 1, .pools = pool_set_of(0)}) >
-                0) {
+            if (node_type_pod_count(pool, &pool->types[type], pod, requests) > 0) {
                 return &pool->types[type];
             }
         }

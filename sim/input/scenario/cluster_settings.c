@@ -3,13 +3,18 @@
 #include <string.h>
 
 #include "models/cluster/instance_types.h"
+#include "models/cluster/placement_rules.h"
+#include "sim/input/manifests/resource_list.h"
 #include "sim/input/scenario/cluster_autoscaler_settings.h"
 #include "sim/input/scenario/cluster_zones.h"
 #include "sim/input/scenario/karpenter_settings.h"
 #include "sim/input/scenario/keys/scenario_keys.h"
+#include "sim/input/scenario/pod_placement.h"
+#include "sim/input/scenario/pool_types.h"
 #include "sim/spec/limits.h"
 
 #define GIB (INT64_C(1) << 30)
+#define DEFAULT_SPOT_SHARE 0.4 /* a round guess: real prices vary by type, zone and day */
 
 enum {
     DEFAULT_MAX_PODS = 110
@@ -56,22 +61,47 @@ static InstanceType read_own_type(const Field *pool, const char *name, int32_t g
     return (InstanceType){{name, size, size, DEFAULT_MAX_PODS, .price_per_hour = NAN}, "amd64"};
 }
 
-/* The written labels, then those that every kubelet sets: the first with a key counts. */
-static void read_labels(Spec *spec, const Field *written, const InstanceType *type, NodePool *pool)
+static void read_labels(Spec *spec, const Field *written, NodePool *pool)
 {
-    const Label standard[] = {{"kubernetes.io/os", "linux"},
-                              {"kubernetes.io/arch", type->architecture},
-                              {"node.kubernetes.io/instance-type", type->node.name}};
-    const size_t count = field_key_count(written);
-    Label *labels = spec_alloc(spec, Label, count + G_N_ELEMENTS(standard));
-    for (size_t i = 0; i < count; i++) {
+    pool->label_count = field_key_count(written);
+    Label *labels = spec_alloc(spec, Label, pool->label_count);
+    for (size_t i = 0; i < pool->label_count; i++) {
         const Field label = field_at(written, i);
         labels[i] =
             (Label){spec_printf(spec, "%s", label.key), spec_printf(spec, "%s", field_string(&label, ""))};
     }
-    memcpy(labels + count, standard, sizeof standard);
     pool->labels = labels;
-    pool->label_count = count + G_N_ELEMENTS(standard);
+}
+
+/* `ephemeral_storage` and `resources`, for each of the pool's types. */
+static void read_extras(Spec *spec, const Field *field, NodePool *pool)
+{
+    const Field disk = field_get(field, "ephemeral_storage");
+    const Field others = field_get(field, "resources");
+    NamedAmount *extras = spec_alloc(spec, NamedAmount, field_key_count(&others) + 1);
+    size_t count = 0;
+    if (field_present(&disk)) {
+        extras[count++] = (NamedAmount){EPHEMERAL_STORAGE, resource_list_amount(&disk, RESOURCE_KINDS)};
+        if (extras[0].amount < GIB / 1024) {
+            field_expected(&disk, "at least 1Mi, with its unit, such as \"20Gi\"");
+        }
+    }
+    for (size_t i = 0; i < field_key_count(&others); i++) {
+        const Field item = field_at(&others, i);
+        if (resource_list_kind(item.key) != RESOURCE_KINDS ||
+            !(strchr(item.key, '/') || g_str_has_prefix(item.key, "hugepages-"))) {
+            field_fail(&item,
+                       "expected an extended resource such as aws.amazon.com/neuron, or hugepages-2Mi; "
+                       "`cpu`, `memory`, `gpus` and `ephemeral_storage` are keys of the pool");
+        }
+        const int64_t amount = resource_list_amount(&item, RESOURCE_KINDS);
+        extras[count++] = (NamedAmount){spec_printf(spec, "%s", item.key), MAX(amount, 0)};
+    }
+    for (size_t i = 0; i < pool->type_count; i++) {
+        NodeType *type = (NodeType *)&pool->types[i];
+        type->extras = extras;
+        type->extra_count = count;
+    }
 }
 
 /* kubectl's "key=value:Effect" or "key:Effect", or a bare key. */
@@ -126,9 +156,10 @@ static void read_machine(Spec *spec, const Field *field, const PoolKeys *keys, N
         spec_assume(spec, "A node of pool %s costs %s an hour, AWS's on-demand price for %s in us-east-1.",
                     pool->name, format_money(type->node.price_per_hour).text, type->node.name);
     }
+    type->node = pool_types_labelled(spec, type, field_present(&name));
     pool->types = &type->node;
     pool->type_count = 1;
-    read_labels(spec, &labels, type, pool);
+    read_labels(spec, &labels, pool);
     read_taints(spec, &taints, pool);
 }
 
@@ -155,10 +186,9 @@ static void read_machines(Spec *spec, const Field *field, NodePool *pool)
             g_ptr_array_add(types, type);
         }
     }
-    read_labels(spec, &labels, types->pdata[0], pool);
-    pool->label_count = field_key_count(&labels); /* the standard ones depend on all the types */
+    read_labels(spec, &labels, pool);
     read_taints(spec, &taints, pool);
-    karpenter_set_types(spec, &names, pool, types);
+    pool_types_set(spec, pool, types);
 }
 
 static void check_node_count(const Field *field, int32_t count, int32_t least, int32_t most)
@@ -258,6 +288,8 @@ static void read_pool(Spec *spec, const Field *cluster, TimeMs boot_ms, const Fi
     } else {
         read_machine(spec, field, &keys, pool);
     }
+    read_extras(spec, field, pool);
+    pool_types_complete(spec, field, pool, keys_written(field, "price") ? 1 : spec->cluster.spot_share);
     karpenter_read_disruption(spec, cluster, pool);
     check_size(spec, field, pool, keys_written(cluster, "boot"));
     read_rules(spec, field, pool);
@@ -275,6 +307,7 @@ static void adopt_node_pool(Spec *spec, const Field *cluster, TimeMs boot_ms, No
         }
     }
     pool.boot_ms = boot_ms;
+    pool_types_complete(spec, cluster, &pool, spec->cluster.spot_share);
     karpenter_read_disruption(spec, cluster, &pool);
     if (!keys_written(cluster, "boot")) {
         spec_assume(spec, "A new node of pool %s takes pods %s after it is requested (cluster.boot).",
@@ -323,6 +356,7 @@ void cluster_read(Spec *spec, const Field *cluster)
     spec->cluster.present = field_present(cluster) || spec->cluster.pool_count > 0;
     if (!spec->cluster.present) {
         spec_assume(spec, "Pods are always scheduled at once: there is no `cluster`.");
+        pod_placement_complete(spec);
         return;
     }
     ClusterKeys keys = {0};
@@ -340,13 +374,17 @@ void cluster_read(Spec *spec, const Field *cluster)
     keys_store(&KARPENTER_BATCH_KEYS, cluster, &spec->cluster.karpenter);
     note_idle_keys(spec, cluster, &KARPENTER_RULE_KEYS, "`cluster`");
     note_idle_keys(spec, cluster, &KARPENTER_BATCH_KEYS, "`cluster`");
+    const Field spot_price = field_get(cluster, "spot_price");
+    spec->cluster.spot_share = field_share(&spot_price, DEFAULT_SPOT_SHARE, 1);
     read_pools(spec, cluster, keys.boot_ms, &pools);
     cluster_zones_read(spec, cluster);
+    if (field_ok(cluster)) {
+        pod_placement_complete(spec);
+    }
     if (runs_karpenter(spec)) {
         spec_assume(spec, "Karpenter has upstream's defaults for what is left out, and always gets the "
-                          "cheapest type on demand: "
-                          "spot prices and interruptions, zones, drift and the EC2NodeClass are not "
-                          "modelled. The nodes of time 0 are new.");
+                          "cheapest type: drift, capacity shortages and the EC2NodeClass are not modelled. "
+                          "The nodes of time 0 are new.");
     }
     spec_assume(spec, "Nodes hold only the pods of these manifests.");
 }

@@ -13,6 +13,7 @@ static void price_pool(Spec *spec, NodePool *pool)
     type->price_per_hour = prices->cpu_hour * (double)size[RESOURCE_CPU] / 1000 +
                            prices->gib_hour * (double)size[RESOURCE_MEMORY] / GIB_BYTES +
                            prices->gpu_hour * (double)size[RESOURCE_GPU];
+    type->price_per_hour *= type->spot ? spec->cluster.spot_share : 1;
     pool->types = type;
     spec_assume(spec, "A node of pool %s costs %s an hour, going by its size (`price`).", pool->name,
                 format_money(type->price_per_hour).text);

@@ -1,20 +1,16 @@
 #include "sim/record/findings/node_advice.h"
 
 #include "models/cluster/free_resources.h"
+#include "models/cluster/site.h"
 #include "sim/spec/limits.h"
 
 BestPool best_pool(const ClusterSpec *cluster, const PodTemplate *pod, Resources requests)
 {
-    const FreeResources need = {.resources = requests, .pods = 1, .pools = pool_set_of(0)};
     BestPool home = {0};
     for (size_t i = 0; i < cluster->pool_count; i++) {
         const NodePool *pool = &cluster->pools[i];
-        if (!node_pool_admits(pool, pod)) {
-            continue;
-        }
         for (size_t type = 0; type < pool->type_count; type++) {
-            const FreeResources empty = free_resources_of_empty_node(&pool->types[type], 0);
-            const double pods = (double)free_resources_count(&empty, &need);
+            const double pods = (double)node_type_pod_count(pool, &pool->types[type], pod, requests);
             if (pods > home.pods_per_node) {
                 home = (BestPool){i, pods, &pool->types[type]};
             }
@@ -28,12 +24,11 @@ int64_t largest_node_milli(const ClusterSpec *cluster, const PodTemplate *pod)
     int64_t most = 0;
     for (size_t i = 0; cluster->present && i < cluster->pool_count; i++) {
         const NodePool *pool = &cluster->pools[i];
-        if (!node_pool_admits(pool, pod)) {
-            continue;
-        }
         for (size_t type = 0; type < pool->type_count; type++) {
-            const FreeResources empty = free_resources_of_empty_node(&pool->types[type], 0);
-            most = MAX(most, empty.resources.of[RESOURCE_CPU]);
+            const FreeResources empty = free_resources_of_empty_node(&pool->types[type]);
+            if (node_type_admits(pool, &pool->types[type], pod)) {
+                most = MAX(most, empty.resources.of[RESOURCE_CPU]);
+            }
         }
     }
     return most > 0 ? most : INT64_MAX;

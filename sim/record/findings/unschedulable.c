@@ -1,4 +1,7 @@
 /* Pods wait for a node: one that is on its way, or one that will never come. */
+#include <string.h>
+
+#include "models/cluster/filter.h"
 #include "sim/record/findings/detector.h"
 #include "sim/record/findings/node_advice.h"
 
@@ -44,7 +47,64 @@ static void report_taints(Report *report)
     }
 }
 
-static void report_no_pool(Report *report)
+/* What to change about the rule that the scheduler's message names, or NULL if it names none. */
+static const char *rule_fix(const char *message)
+{
+    static const char *const FIXES[OBSTACLE_KINDS] = {
+        [OBSTACLE_PORTS] =
+            "A host port allows one such pod on a node: put a Service in place of hostPort or hostNetwork.",
+        [OBSTACLE_SPREAD_LABEL] = "Give the pools the label that the spread constraint has as its "
+                                  "topologyKey, or use whenUnsatisfiable: ScheduleAnyway.",
+        [OBSTACLE_SPREAD] = "Have room in every domain of the spread constraint, and as many domains as its "
+                            "minDomains; or use whenUnsatisfiable: ScheduleAnyway.",
+        [OBSTACLE_AFFINITY] =
+            "Have room beside the pods that its podAffinity selects, or make that a preferred term.",
+        [OBSTACLE_ANTI_AFFINITY] =
+            "A required podAntiAffinity allows one such pod in each domain of its topologyKey: make it a "
+            "preferred term, or use a topology spread constraint.",
+        [OBSTACLE_OTHERS_ANTI_AFFINITY] = "Another workload's required podAntiAffinity selects these pods: "
+                                          "narrow its labelSelector, or make it a preferred term."};
+    if (message && strstr(message, obstacle_text(OBSTACLE_SPREAD_LABEL))) {
+        return FIXES[OBSTACLE_SPREAD_LABEL]; /* its words include those of the next */
+    }
+    for (Obstacle obstacle = 0; message && obstacle < OBSTACLE_KINDS; obstacle++) {
+        if (FIXES[obstacle] && strstr(message, obstacle_text(obstacle))) {
+            return FIXES[obstacle];
+        }
+    }
+    return NULL;
+}
+
+/* Returns false if some pool's labels suit the pod. */
+static bool report_unselected(Report *report)
+{
+    const ClusterSpec *cluster = &report->spec->cluster;
+    const PodTemplate *pod = &report->workload->pod;
+    const Label *label = NULL;
+    for (const NodePool *pool = cluster->pools; pool < cluster->pools + cluster->pool_count; pool++) {
+        for (size_t i = 0; i < pool->type_count * pool_place_count(pool); i++) {
+            const Site site = {pool, &pool->types[i % pool->type_count],
+                               pool_place(pool, i / pool->type_count)};
+            if (site_is_selected(&site, pod)) {
+                return false;
+            }
+            label = label ? label : site_missing_label(&site, pod);
+        }
+    }
+    report_more(report, "No pool matches its node affinity/selector.");
+    if (label) {
+        report_fix(report,
+                   "Give a pool the labels of its nodeSelector, such as %s=%s, or correct the selector.",
+                   label->key, label->value);
+    } else {
+        report_fix(
+            report,
+            "Give a pool the labels that its required nodeAffinity asks for, or make that a preferred term.");
+    }
+    return true;
+}
+
+static void report_no_pool(Report *report, const Waits *waits)
 {
     const Resources requests = pod_template_requests(&report->workload->pod);
     report_raise(
@@ -54,6 +114,18 @@ static void report_no_pool(Report *report)
         format_bytes((double)requests.of[RESOURCE_MEMORY]).text,
         format_number((double)requests.of[RESOURCE_GPU]).text);
     report_taints(report);
+    const PlacementRules *rules = placement_rules_of(&report->workload->pod);
+    for (size_t i = 0; i < rules->extra_count; i++) {
+        report_more(report, "It also requests %s of %s.", format_number((double)rules->extras[i].amount).text,
+                    rules->extras[i].name);
+    }
+    if (report_unselected(report)) {
+        return;
+    }
+    if (waits->why_pending && strstr(waits->why_pending, obstacle_text(OBSTACLE_PORTS))) {
+        report_fix(report, "Use a host port that no DaemonSet has.");
+        return;
+    }
     if (report->spec->cluster.autoscaler == NODE_AUTOSCALER_KARPENTER) {
         report_fix(report,
                    "Request less (requests.cpu, requests.memory), or let a pool whose labels and taints suit "
@@ -87,6 +159,23 @@ static void keep_nodes_by_pods(Report *report, const Waits *waits, bool loses_no
     report_fix(report, "Karpenter keeps no spare capacity; placeholder pods of low priority do.");
 }
 
+/* Whether a rule keeps the pod off a new node of the pool as well. */
+static bool is_beyond_nodes(const Waits *waits, const PodTemplate *pod)
+{
+    if (waits->why_no_node) {
+        return rule_fix(waits->why_no_node) != NULL;
+    }
+    const PlacementRules *rules = placement_rules_of(pod);
+    bool over_nodes_only = true;
+    for (size_t i = 0; i < rules->pod_rule_count; i++) {
+        const PodRule *rule = &rules->pod_rules[i];
+        over_nodes_only &= !rule->required ||
+                           (rule->kind != RULE_AFFINITY && g_str_equal(rule->topology_key, LABEL_HOSTNAME));
+    }
+    return !over_nodes_only && rule_fix(waits->why_pending) &&
+           !strstr(waits->why_pending, obstacle_text(OBSTACLE_EXTRA_RESOURCE));
+}
+
 static void report_full(Report *report, const Waits *waits, const BestPool *home)
 {
     const ClusterSpec *cluster = &report->spec->cluster;
@@ -98,6 +187,14 @@ static void report_full(Report *report, const Waits *waits, const BestPool *home
                  waits->why_pending ? waits->why_pending : "no node has the free resources",
                  fixed ? "the cluster has no node autoscaler" : waits->why_no_node);
     report_harm(report, &waits->intervals);
+    const char *by_rule =
+        rule_fix(waits->why_pending) ? rule_fix(waits->why_pending) : rule_fix(waits->why_no_node);
+    if (by_rule) {
+        report_fix(report, "%s", by_rule);
+    }
+    if (is_beyond_nodes(waits, &report->workload->pod)) {
+        return;
+    }
     const double short_of =
         MAX(waits->most_pending, 1) + pods_at_peak(report, waits) - report->run->replicas_max;
     const double more = short_of / home->pods_per_node;
@@ -165,7 +262,7 @@ static void report_waits(const void *state, Report *report)
     }
     const BestPool home = best_pool(cluster, &workload->pod, pod_template_requests(&workload->pod));
     if (!home.type) {
-        report_no_pool(report);
+        report_no_pool(report, waits);
     } else if (waits->intervals.total_s < NOTABLE_S) {
         return;
     } else if (waits->why_no_node || cluster->autoscaler == NODE_AUTOSCALER_NONE) {

@@ -93,6 +93,10 @@ const KeySection CLUSTER_AUTOSCALER_KEYS = {"ClusterAutoscalerFlags", "Cluster A
     {"max-drain-parallelism", FLAG_INTEGER(max_drains, 1)},
     {"node-delete-delay-after-taint", FLAG_DURATION(delay_after_taint_ms, 0)},
     {"ignore-daemonsets-utilization", FLAG_SWITCH(ignore_daemons)},
+    {"skip-nodes-with-local-storage", FLAG_SWITCH(skip_local_storage)},
+    {"skip-nodes-with-system-pods", FLAG_SWITCH(skip_system_pods), NULL, "those in kube-system without a budget"},
+    {"blocking-system-pod-distruption-timeout", FLAG_DURATION(system_pod_timeout_ms, 0), NULL,
+     "older system pods keep no node; spelt as upstream does", .usual = "1h; never before 1.33"},
     {"max-pod-eviction-time", FLAG_DURATION(max_eviction_ms, 0)},
     {"max-graceful-termination-sec", FLAG_DURATION(max_grace_ms, 0)},
 
@@ -104,10 +108,7 @@ const KeySection CLUSTER_AUTOSCALER_KEYS = {"ClusterAutoscalerFlags", "Cluster A
     {"max-node-startup-time", IGNORED_DURATION(NO_FAILURES)},
     {"enforce-node-group-min-size", IGNORED_SWITCH("a pool always keeps its minimum")},
     {"balance-similar-node-groups", IGNORED_SWITCH("each scale-up goes to one pool")},
-    {"skip-nodes-with-system-pods", IGNORED_SWITCH("system pods never keep a node")},
-    {"skip-nodes-with-custom-controller-pods", IGNORED_SWITCH("a pod's owner never keeps a node")},
-    {"skip-nodes-with-local-storage",
-     IGNORED_SWITCH("a pod with local storage keeps its node unless it is marked safe to evict")})};
+    {"skip-nodes-with-custom-controller-pods", IGNORED_SWITCH("every pod belongs to a ReplicaSet, a StatefulSet or a Job")})};
 
 const KeySection KARPENTER_BATCH_KEYS = {"KarpenterFlags", "Karpenter, in cluster",
     .has_dashes = true, .new_defaults = new_batch_defaults, .keys = KEY_ROWS(
@@ -139,6 +140,8 @@ const KeySection POOL_KEYS = {"Pool", "pools", .parts = KEY_PARTS(&KARPENTER_RUL
     {"cpu", KEY_OWN("hpasim.Quantity"), NULL, "allocatable"},
     {"memory", KEY_OWN("hpasim.Quantity"), NULL, "allocatable"},
     {"gpus", KEY_INTEGER(PoolKeys, gpus, 0, NODE_AMOUNT_MOST), "0"},
+    {"ephemeral_storage", KEY_OWN("hpasim.Quantity"), NULL, "allocatable", .usual = "unlimited"},
+    {"resources", KEY_OWN("table<string, hpasim.Quantity>"), NULL, "allocatable extended resources and huge pages"},
     {"max_pods", KEY_INTEGER(PoolKeys, max_pods, 1, NODE_AMOUNT_MOST), .usual = "the type's, else 110"},
     {"price", KEY_NUMBER(PoolKeys, price_per_hour, 0, PRICE_MOST), NULL, "per node-hour",
      .usual = "the type's, else by `prices`"},
@@ -146,10 +149,10 @@ const KeySection POOL_KEYS = {"Pool", "pools", .parts = KEY_PARTS(&KARPENTER_RUL
     {"max", KEY_INTEGER(PoolKeys, pool.max, 0, INT32_MAX), NULL, "nodes", .usual = "unlimited"},
     {"initial", KEY_INTEGER(PoolKeys, pool.initial, 0, INT32_MAX), NULL, "nodes at time 0", .usual = "as needed"},
     {"boot", KEY_DURATION(PoolKeys, pool.boot_ms, 0, LIMIT_DURATION_MS), .usual = "the cluster's"},
-    {"labels", KEY_OWN("table<string, string>"), NULL, "for `nodeSelector`"},
+    {"labels", KEY_OWN("table<string, string>"), NULL, "for selectors, affinities and spread constraints"},
     {"taints", KEY_OWN("string[]"), NULL, "`key=value:Effect`, or a key that pods must tolerate"},
     {"zones", KEY_OWN("string[]"), NULL, "its nodes are dealt over them", .usual = "its zone label, else the cluster's"},
-    {"spot", KEY_BOOL(PoolKeys, pool.spot), "false"},
+    {"spot", KEY_BOOL(PoolKeys, pool.spot), "false", "labels and prices its nodes as spot"},
     {"priority", KEY_INTEGER(PoolKeys, pool.priority, INT32_MIN, INT32_MAX), "0", "for that expander; highest wins"},
     {"types", KEY_OWN("string[]"), NULL, "for Karpenter to choose from"})};
 
@@ -159,6 +162,7 @@ const KeySection CLUSTER_KEYS = {"Cluster", "cluster",
      "cluster-autoscaler"},
     {"pools", KEY_TABLE("@[]", POOL_KEYS), NULL, "a list"},
     {"zones", KEY_OWN("string[]"), .usual = "three if a manifest mentions zones, else none"},
+    {"spot_price", KEY_OWN("number|string"), NULL, "share of the on-demand price", .usual = "40%"},
     {"boot", KEY_DURATION(ClusterKeys, boot_ms, 0, LIMIT_DURATION_MS), "90s",
      "until a requested node takes pods"})};
 
