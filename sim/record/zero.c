@@ -57,15 +57,20 @@ static void enter(ZeroTracker *tracker, ZeroStats *zero, Phase phase, TimeMs now
     tracker->since_ms = now_ms;
 }
 
-static bool a_window_is_open(const KedaSpec *keda, int64_t unix_s)
+static bool has_open_window(const KedaTrigger *triggers, size_t count, int64_t unix_s)
 {
-    for (size_t i = 0; keda && i < keda->trigger_count; i++) {
-        const KedaTrigger *trigger = &keda->triggers[i];
-        if (trigger->kind == KEDA_TRIGGER_CRON && cron_window_at(&trigger->window, unix_s).open) {
+    for (size_t i = 0; i < count; i++) {
+        if (triggers[i].kind == KEDA_TRIGGER_CRON && cron_window_at(&triggers[i].window, unix_s).open) {
             return true;
         }
     }
     return false;
+}
+
+static bool a_window_is_open(const KedaSpec *keda, int64_t unix_s)
+{
+    return keda && (has_open_window(keda->triggers, keda->trigger_count, unix_s) ||
+                    has_open_window(keda->terms.triggers, keda->terms.count, unix_s));
 }
 
 static void note_scaling(ZeroTracker *tracker, ZeroStats *zero, const Event *event, int64_t starts_at_unix_s)
