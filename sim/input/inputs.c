@@ -7,6 +7,7 @@
 #include "sim/input/document/text_file.h"
 #include "sim/input/document/value_path.h"
 #include "sim/input/manifests/manifest_files.h"
+#include "sim/input/manifests/rollout_gaps.h"
 #include "sim/input/release_options.h"
 #include "sim/input/scenario/expect.h"
 #include "sim/input/scenario/load_split.h"
@@ -375,6 +376,7 @@ static Spec *resolve(const Inputs *inputs, const Policy *policy, const Spec *bas
     if (*error) {
         return NULL;
     }
+    rollout_gaps_list(spec);
     gaps_settle(spec, inputs->ignored, inputs->only_modelled);
     documents_assume_notes(documents, spec);
     if (basis.load.scale != 1) {

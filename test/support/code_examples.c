@@ -63,7 +63,7 @@ static const struct {
       .duration = "1h"}},
     {"annotation-ignored",
      {.manifests = CUSTOM("serving.knative.dev/v1", "Service",
-                          "name: fn, annotations: {autoscaling.knative.dev/min-scale: '3'}",
+                          "name: fn, labels: {autoscaling.knative.dev/min-scale: '3'}",
                           "template: {spec: {containers: [{image: fn}]}}")}},
     {"no-request", {.resources = "", .hpa = USUAL_HPA}},
     {"default-request",

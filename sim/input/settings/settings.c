@@ -121,10 +121,12 @@ static void set_resource(const Setting *setting)
 {
     for (size_t i = 0; i < setting->workloads.count; i++) {
         Manifest *manifest = workload_at(setting, i)->manifest;
-        const Value *template = value_get(value_get(manifest->template_owner->object, "spec"), "template");
+        const Value *body = value_get(manifest->template_owner->object, "spec"),
+                    *job = value_get(body, "jobTargetRef");
+        const Value *template = value_get(job ? job : body, "template");
         const bool bracketed = *setting->rest == '[';
         g_autofree char *path = g_strdup_printf(
-            "template.spec.containers[%zu].resources.%s%s%s%s",
+            "%stemplate.spec.containers[%zu].resources.%s%s%s%s", job ? "jobTargetRef." : "",
             pod_manifest_main_container(template, manifest->name), setting->prefix, bracketed ? "" : "[",
             g_str_equal(setting->rest, "gpu") ? resource_name(RESOURCE_GPU) : setting->rest,
             bracketed ? "" : "]");
