@@ -109,7 +109,7 @@ Test(karpenter_run, requirements_choose_the_types)
                     "{key: karpenter.k8s.aws/instance-cpu, operator: Lte, values: ['4']}]",
                     ""),
                 "", NULL);
-    cr_expect(spec_assumes(spec, "among m7g.xlarge, c6i.xlarge, m6i.xlarge, at") &&
+    cr_expect(spec_assumes(spec, "among m7g.xlarge, c6i.xlarge, m6i.xlarge, m7i.xlarge, at") &&
               spec_assumes(spec, "spot"));
 }
 

@@ -31,6 +31,9 @@
 #define FIXED(more) "cluster = { autoscaler = 'none', " POOL(more) " }"
 #define SCALE(pods) "events = { { at = 60, workload = 'web', scale = " #pods " } }"
 
+/* The pods of time 0 are old. */
+#define NEW_PODS(pods) "events = { { at = 1, scale = " #pods " } }, "
+
 static Spec *spec_of(const char *manifests, const char *rest)
 {
     g_autofree char *scenario =
@@ -140,12 +143,15 @@ Test(placement, scale_down_keeps_the_nodes_that_rules_need)
 
 Test(placement, system_pods_and_local_storage_keep_nodes_as_the_flags_say)
 {
-#define DNS WORKLOAD_IN("kube-system", "dns", 3, "", SMALL, "")
+#define DNS WORKLOAD_IN("kube-system", "web", 0, "", SMALL, "")
 #define CACHE WORKLOAD("web", 3, "volumes: [{name: tmp, emptyDir: {}}]")
-    expect_end(DNS, "cluster = { " POOL("initial = 3") " }", 3, 0, NULL);
-    expect_end(DNS, "cluster = { blocking_system_pod_distruption_timeout = '1m', " POOL("initial = 3") " }",
+    expect_end(DNS, NEW_PODS(3) "cluster = { " POOL("initial = 3") " }", 3, 0, NULL);
+    expect_end(
+        DNS,
+        NEW_PODS(3) "cluster = { blocking_system_pod_distruption_timeout = '1m', " POOL("initial = 3") " }",
+        1, 0, NULL);
+    expect_end(DNS, NEW_PODS(3) "cluster = { skip_nodes_with_system_pods = false, " POOL("initial = 3") " }",
                1, 0, NULL);
-    expect_end(DNS, "cluster = { skip_nodes_with_system_pods = false, " POOL("initial = 3") " }", 1, 0, NULL);
     expect_end(CACHE, "cluster = { " POOL("initial = 3") " }", 3, 0, NULL);
     expect_end(CACHE, "cluster = { skip_nodes_with_local_storage = false, " POOL("initial = 3") " }", 1, 0,
                NULL);
@@ -175,11 +181,11 @@ Test(placement, pods_of_one_node_pool_choose_their_own_labels)
 
 Test(placement, do_not_disrupt_ends_after_its_duration)
 {
-#define PROTECTED(time) WORKLOAD_IN("shop", "web", 2, "karpenter.sh/do-not-disrupt: " time, SMALL, "")
-    expect_end(PROTECTED("1h"), "cluster = { autoscaler = 'karpenter', " POOL("initial = 2") " }", 2, 0,
-               NULL);
-    expect_end(PROTECTED("5m"), "cluster = { autoscaler = 'karpenter', " POOL("initial = 2") " }", 1, 0,
-               NULL);
+#define PROTECTED(time) WORKLOAD_IN("shop", "web", 0, "karpenter.sh/do-not-disrupt: " time, SMALL, "")
+    expect_end(PROTECTED("1h"), NEW_PODS(2) "cluster = { autoscaler = 'karpenter', " POOL("initial = 2") " }",
+               2, 0, NULL);
+    expect_end(PROTECTED("5m"), NEW_PODS(2) "cluster = { autoscaler = 'karpenter', " POOL("initial = 2") " }",
+               1, 0, NULL);
 }
 
 Test(placement, spot_nodes_are_labelled_and_cost_their_share)

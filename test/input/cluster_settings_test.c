@@ -97,7 +97,7 @@ Test(cluster_settings, mistakes_are_named)
         {"pools = { { type = 'm5.large', min = 6000 }, { type = 'm5.large', min = 6000 } }", "10,000"},
         {"pools = { { type = 'm5.large', boot = '16m' } }", "max-node-provision-time"},
         {"pools = { { type = 'm5.large', price = -1 } }", "price"},
-        {"pools = { { type = 'm5.large', taints = { 'a=b:NoSchedule' } } }", "key alone"},
+        {"pools = { { type = 'm5.large', taints = { 'a=b:Never' } } }", "key alone"},
         {"pools = { { type = 'm5.large', name = 'a' }, { type = 'm5.large', name = 'a' } }", "no other pool"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {

@@ -59,7 +59,7 @@ Test(manifests, a_whole_pod)
         "resources: {requests: {cpu: 2}}, priority: -5, preemptionPolicy: Never, nodeSelector: {pool: gpu},"
         "tolerations: [{key: gpu, operator: Exists}, {operator: Exists}], volumes: [{name: tmp, emptyDir: "
         "{}}],"
-        "terminationGracePeriodSeconds: 60, topologySpreadConstraints: [{maxSkew: 1}]"));
+        "terminationGracePeriodSeconds: 60, runtimeClassName: kata"));
     const PodTemplate *pod = &spec->workloads[0].pod;
     cr_assert_eq(pod->container_count, 4);
     cr_expect(pod->containers[0].role == CONTAINER_INIT && pod->containers[1].role == CONTAINER_SIDECAR);
@@ -76,7 +76,7 @@ Test(manifests, a_whole_pod)
     cr_expect(g_str_equal(pod->tolerations[0].key, "gpu") && g_str_equal(pod->tolerations[1].key, ""));
     cr_expect(spec_assumes(spec, "container app serves the load"));
     cr_expect(spec_assumes(spec, "preStop hook of container app takes 15 s"));
-    cr_expect(spec_assumes(spec, "Not modelled in Deployment/web: topologySpreadConstraints."));
+    cr_expect(spec_assumes(spec, "Not modelled in Deployment/web: runtimeClassName."));
 }
 
 Test(manifests, pod_level_resources_follow_the_release)
