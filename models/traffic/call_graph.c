@@ -56,7 +56,7 @@ static double warm_up_s(const CallGraph *graph)
             return 0;
         }
         if (rps > 0) {
-            const TrafficPodState *pod = &endpoint_at(balancer->routed, 0)->server.state;
+            const TrafficPodState *pod = balancer_usual_pod(balancer);
             service_s = fmax(service_s, traffic->service_s + (model->has_users ? model->think.mean_s : 0));
             settling_s = fmax(settling_s,
                               capacity_settling_s(model, pod, balancer->pods, rps / traffic->capacity_rps));

@@ -1,5 +1,7 @@
 #include "models/traffic/capacity.h"
 
+#define SILENT_CORES 1e-18
+
 TrafficPodState capacity_unlimited_pod(int32_t cores)
 {
     return (TrafficPodState){.routed = true,
@@ -16,8 +18,13 @@ TrafficPodState capacity_unlimited_pod(int32_t cores)
 TrafficPodState capacity_silent_pod(void)
 {
     TrafficPodState pod = capacity_unlimited_pod(1);
-    pod.node_cores = 1e-18;
+    pod.node_cores = SILENT_CORES;
     return pod;
+}
+
+bool capacity_answers(const TrafficPodState *pod)
+{
+    return pod->listening && pod->node_cores > SILENT_CORES;
 }
 
 bool capacity_same_pod(const TrafficPodState *one, const TrafficPodState *other)

@@ -31,6 +31,9 @@ TrafficPodState capacity_unlimited_pod(int32_t cores);
 /* What callers find of a pod on a node that has died: it takes their requests, and none is ever answered. */
 TrafficPodState capacity_silent_pod(void);
 
+/* Whether it listens, and is no such pod. */
+bool capacity_answers(const TrafficPodState *pod);
+
 bool capacity_same_pod(const TrafficPodState *one, const TrafficPodState *other);
 
 /* The most CPU that its requests can use on average, given workers enough. */

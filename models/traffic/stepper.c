@@ -24,6 +24,9 @@ void stepper_take_up_changes(Traffic *traffic)
     traffic->service_s = traffic->capacity_rps = 0;
     for (guint i = 0; i < dispatcher->balancer.routed->len; i++) {
         const Server *server = &endpoint_at(dispatcher->balancer.routed, i)->server;
+        if (server->state.listening && !capacity_answers(&server->state)) {
+            continue;
+        }
         const double rps = capacity_rps(dispatcher_model(dispatcher), &server->state);
         const double service_s = capacity_service_s(dispatcher_model(dispatcher), &server->state);
         traffic->service_s = MAX(traffic->service_s, service_s);
@@ -78,7 +81,7 @@ static double bottleneck_rps(const Traffic *traffic)
     for (guint i = 0; i < routed->len; i++) {
         const Endpoint *endpoint = endpoint_at(routed, i);
         const TrafficPodState *pod = &endpoint->server.state;
-        if (pod->listening) {
+        if (capacity_answers(pod)) {
             least_rps =
                 fmin(least_rps, capacity_rps(dispatcher_model(&traffic->dispatcher), pod) / endpoint->share);
         }
@@ -95,9 +98,8 @@ static double warm_up(Traffic *traffic, double rps)
     double span_s = 0;
     const double utilization = rps / bottleneck_rps(traffic);
     if (rps > 0 && traffic->capacity_rps > 0) {
-        const double settling_s =
-            capacity_settling_s(dispatcher_model(dispatcher), &endpoint_at(balancer->routed, 0)->server.state,
-                                balancer->pods, utilization);
+        const double settling_s = capacity_settling_s(
+            dispatcher_model(dispatcher), balancer_usual_pod(balancer), balancer->pods, utilization);
         const double affordable_s = WARM_UP_MOST_REQUESTS / (rps * balancer->sampled);
         span_s =
             WARM_UP_SERVICES * traffic->service_s + (utilization < 1 ? fmin(settling_s, affordable_s) : 0);

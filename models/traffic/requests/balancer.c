@@ -82,6 +82,17 @@ void balancer_renew_connections(Balancer *balancer, const ServerModel *model, do
     balancer->sampled = balancer->pods > routed->len ? sampled : 1;
 }
 
+const TrafficPodState *balancer_usual_pod(const Balancer *balancer)
+{
+    for (guint i = 0; i < balancer->routed->len; i++) {
+        const TrafficPodState *pod = &endpoint_at(balancer->routed, i)->server.state;
+        if (capacity_answers(pod)) {
+            return pod;
+        }
+    }
+    g_assert_not_reached();
+}
+
 static inline Endpoint *next_in_turn(Balancer *balancer)
 {
     balancer->turn = balancer->turn < balancer->routed->len ? balancer->turn : 0;

@@ -24,6 +24,9 @@ void balancer_list(Balancer *balancer, const ServerModel *model, const GPtrArray
 /* Moves the connections that end within `span_s` to pods picked at random. */
 void balancer_renew_connections(Balancer *balancer, const ServerModel *model, double span_s);
 
+/* The first of the routed pods that answers; there must be one. */
+const TrafficPodState *balancer_usual_pod(const Balancer *balancer);
+
 static inline bool balancer_is_split(const Balancer *balancer)
 {
     return balancer->split.canary_pods > 0;
