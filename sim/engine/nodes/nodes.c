@@ -88,6 +88,9 @@ void nodes_enqueue(Nodes *nodes, Pod *pod)
 
 ResizeFit nodes_fit_resize(const Pod *pod, Resources requests)
 {
+    if (pod->unreachable) { /* no kubelet is there to carry it out */
+        return RESIZE_DEFERRED;
+    }
     ResizeFit fit = RESIZE_FITS;
     for (ResourceKind kind = 0; pod->node && kind < RESOURCE_KINDS; kind++) {
         const NodeInfo *node = &pod->node->info;
