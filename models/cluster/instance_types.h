@@ -1,15 +1,21 @@
-/* Machines that a pool can name. Prices are AWS's for Linux on demand in us-east-1 on 2026-07-06, in dollars.
- * Allocatable amounts are Karpenter's estimates for AL2023, before DaemonSets
- * (karpenter-provider-aws 1.14.1).
- */
+/* The machines that a pool can name: each size of each family in instance_families.h. Allocatable amounts and
+ * pod limits are those that the cloud's Karpenter provider expects by default, before DaemonSets. */
 #pragma once
 
+#include <glib.h>
+
+#include "models/cluster/instance_families.h"
 #include "models/cluster/node_pool.h"
 
 typedef struct {
-    NodeType node;
-    const char *architecture; /* as in the label kubernetes.io/arch */
+    NodeType node;                /* without labels and DaemonSets */
+    char name[32];                /* of a built-in type, whose `node` has none */
+    const InstanceFamily *family; /* NULL for a machine that a scenario describes */
+    Cloud cloud;
 } InstanceType;
 
-extern const InstanceType INSTANCE_TYPES[];
-extern const size_t INSTANCE_TYPE_COUNT;
+/* A new array of InstanceType. */
+GArray *instance_types_of(Cloud cloud);
+
+/* Looks in every cloud. Leaves `type` as it is if there is none of that name. */
+bool instance_type_find(const char *name, InstanceType *type);

@@ -1,6 +1,7 @@
 /* Karpenter's settings, and what a NodePool says beyond its nodes. Plain data. */
 #pragma once
 
+#include "models/cluster/instance_families.h"
 #include "models/cluster/pod_template.h"
 
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
     NodeBudget budgets[DISRUPTION_REASONS];
     bool limits_nodes; /* the pool's `max` was written as limits.nodes */
     bool from_manifest;
+    Cloud cloud; /* of a manifest's node class */
 } KarpenterRules;
 
 #define KARPENTER_DEFAULTS ((KarpenterOptions){.batch_idle_ms = SECOND_MS, .batch_max_ms = 10 * SECOND_MS})

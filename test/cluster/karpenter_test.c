@@ -24,11 +24,10 @@ static TestCluster *general(void)
     pool->karpenter = KARPENTER_DEFAULT_RULES;
     pool->type_count = G_N_ELEMENTS(NAMES);
     for (size_t i = 0; i < pool->type_count; i++) {
-        const InstanceType *type = INSTANCE_TYPES;
-        while (!g_str_equal(type->node.name, NAMES[i])) {
-            type++;
-        }
-        test->types[i] = type->node;
+        InstanceType type;
+        cr_assert(instance_type_find(NAMES[i], &type));
+        test->types[i] = type.node;
+        test->types[i].name = NAMES[i];
         test->types[i].daemons = (DaemonLoad){{{200, 0, 0}}, 1, NULL};
     }
     return test;

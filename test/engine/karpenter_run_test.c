@@ -106,10 +106,12 @@ Test(karpenter_run, requirements_choose_the_types)
         spec_of(WEB NODE_POOL(
                     "requirements: [{key: karpenter.k8s.aws/instance-category, operator: In, values: [c, m]},"
                     "{key: karpenter.k8s.aws/instance-generation, operator: Gt, values: ['5']},"
-                    "{key: karpenter.k8s.aws/instance-cpu, operator: Lte, values: ['4']}]",
+                    "{key: karpenter.k8s.aws/instance-cpu, operator: Lte, values: ['4']},"
+                    "{key: karpenter.k8s.aws/instance-size, operator: NotIn, values: [large]},"
+                    "{key: karpenter.k8s.aws/instance-cpu-manufacturer, operator: In, values: [intel]}]",
                     ""),
                 "", NULL);
-    cr_expect(spec_assumes(spec, "among m7g.xlarge, c6i.xlarge, m6i.xlarge, m7i.xlarge, at") &&
+    cr_expect(spec_assumes(spec, "among c6i.xlarge, c7i.xlarge, m6i.xlarge, m7i.xlarge, at") &&
               spec_assumes(spec, "spot"));
 }
 

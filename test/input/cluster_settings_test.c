@@ -1,7 +1,6 @@
 /* Expected values are those written in each scenario, upstream's defaults, and AWS's prices. */
 #include <criterion/criterion.h>
 
-#include "models/cluster/instance_types.h"
 #include "models/cluster/site.h"
 #include "test/support/spec_from_text.h"
 
@@ -90,7 +89,9 @@ Test(cluster_settings, mistakes_are_named)
         {"pools = { { cpu = 0, memory = '1Gi' } }", "more than 0"},
         {"pools = { { cpu = 4, memory = 16 } }", "with its unit"},
         {"pools = { { type = 'm6i.xlarge', cpu = 4 } }", "beside `type`"},
-        {"pools = { { type = 'm6i.huge' } }", "m6i.xlarge"},
+        {"pools = { { type = 'm6i.huge' } }", "built-in instance type"},
+        {"pools = { { type = 'n2-standrd-4' } }", "n2-standard-4"},
+        {"autoscaler = 'karpenter', pools = { { types = { 'm5.large', 'e2-standard-2' } } }", "same cloud"},
         {"pools = { { type = 'm5.large', min = 3, max = 2 } }", "at most `max`"},
         {"pools = { { type = 'm5.large', min = 3, initial = 2 } }", "at least `min`"},
         {"pools = { { type = 'm5.large', initial = 10001 } }", "10,000"},
@@ -103,17 +104,5 @@ Test(cluster_settings, mistakes_are_named)
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         g_autofree char *scenario = g_strdup_printf("return { cluster = { %s } }", CASES[i][0]);
         assert_text_refused((InputText){.manifests = WEB, .scenario = scenario}, CASES[i][1]);
-    }
-}
-
-/* Karpenter's estimate: M - ceil(0.075 M) - (255 + 11 x pods) - 100 MiB, with 64 MiB less on arm64. */
-Test(cluster_settings, instance_memory_follows_the_published_formula)
-{
-    for (const InstanceType *type = INSTANCE_TYPES; type < INSTANCE_TYPES + INSTANCE_TYPE_COUNT; type++) {
-        const int64_t mib = (type->node.capacity.of[RESOURCE_MEMORY] >> 20) -
-                            (g_str_equal(type->architecture, "arm64") ? 64 : 0);
-        cr_expect_eq(type->node.allocatable.of[RESOURCE_MEMORY] >> 20,
-                     mib - (mib * 75 + 999) / 1000 - 355 - INT64_C(11) * type->node.max_pods, "%s",
-                     type->node.name);
     }
 }

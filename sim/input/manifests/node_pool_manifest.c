@@ -1,18 +1,31 @@
 #include "sim/input/manifests/node_pool_manifest.h"
 
+#include "models/cluster/instance_labels.h"
 #include "sim/input/manifests/selector.h"
 #include "sim/input/scenario/karpenter_settings.h"
 #include "sim/input/scenario/pool_types.h"
 
+/* A node class of another provider, such as KWOK's, gets AWS's types. */
+static Cloud read_cloud(const Field *node)
+{
+    const Field reference = field_get(node, "nodeClassRef");
+    const Field kind = field_get(&reference, "kind");
+    const char *text = field_string(&kind, "");
+    if (g_str_equal(text, "AKSNodeClass")) {
+        return CLOUD_AZURE;
+    }
+    return g_str_equal(text, "GCENodeClass") ? CLOUD_GOOGLE : CLOUD_AWS;
+}
+
 /* Strikes out the types that fail the requirement, if it is about the types. */
-static void filter_types(Reading *reading, const Requirement *requirement, GPtrArray *types)
+static void filter_types(Reading *reading, Cloud cloud, const Requirement *requirement, GArray *types)
 {
     const char *key = requirement->key;
-    if (pool_types_know_label(key)) {
+    if (instance_label_is_known(cloud, key)) {
         for (guint i = types->len; i-- > 0;) {
-            g_autofree char *value = pool_types_label(types->pdata[i], key);
+            g_autofree char *value = instance_label(&g_array_index(types, InstanceType, i), key);
             if (!requirement_admits(requirement, value)) {
-                g_ptr_array_remove_index(types, i);
+                g_array_remove_index(types, i);
             }
         }
     } else if (!g_str_equal(key, LABEL_CAPACITY_TYPE) && !g_str_equal(key, LABEL_ZONE)) {
@@ -31,10 +44,7 @@ static void read_machines(Reading *reading, const Field *list, const Field *writ
         const Field label = field_at(written, i);
         labels[pool->label_count++] = (Label){label.key, field_string(&label, "")};
     }
-    g_autoptr(GPtrArray) types = g_ptr_array_new();
-    for (size_t i = 0; i < INSTANCE_TYPE_COUNT; i++) {
-        g_ptr_array_add(types, (InstanceType *)&INSTANCE_TYPES[i]);
-    }
+    g_autoptr(GArray) types = instance_types_of(pool->karpenter.cloud);
     Requirement *items = spec_alloc(spec, Requirement, field_count(list));
     for (size_t i = 0; i < field_count(list) && field_ok(list); i++) {
         const Field field = field_at(list, i);
@@ -42,7 +52,7 @@ static void read_machines(Reading *reading, const Field *list, const Field *writ
         const Field min_values = field_get(&field, "minValues");
         reading_leave_out(reading, &min_values);
         items[i] = selector_read_requirement(spec, &field, OPERATOR_LTE);
-        filter_types(reading, &items[i], types);
+        filter_types(reading, pool->karpenter.cloud, &items[i], types);
         if (types->len == 0) {
             field_fail(&field, "no built-in instance type is left, expected a requirement that admits one of "
                                "those in docs/nodes.md, or your own nodes in cluster.pools");
@@ -86,6 +96,7 @@ static void read_template(Reading *reading, const Field *template, NodePool *poo
     const Field requirements = field_get(&node, "requirements");
     const Field taints = field_get(&node, "taints");
     const Field grace = field_get(&node, "terminationGracePeriod");
+    pool->karpenter.cloud = read_cloud(&node);
     read_machines(reading, &requirements, &labels, pool);
     read_taints(reading->spec, &taints, pool);
     karpenter_read_expiry(&node, pool);

@@ -25,7 +25,7 @@ static bool runs_karpenter(const Spec *spec)
     return spec->cluster.autoscaler == NODE_AUTOSCALER_KARPENTER;
 }
 
-static const InstanceType *read_named_type(const Field *pool, const Field *name)
+static InstanceType read_named_type(const Field *pool, const Field *name)
 {
     for (const char *const *key = FIELD_WORDS("cpu", "memory", "gpus"); *key; key++) {
         const Field field = field_get(pool, *key);
@@ -33,11 +33,7 @@ static const InstanceType *read_named_type(const Field *pool, const Field *name)
             field_fail(&field, "given beside `type`, expected either a type, or cpu and memory");
         }
     }
-    g_autofree const char **names = g_new0(const char *, INSTANCE_TYPE_COUNT + 1);
-    for (size_t i = 0; i < INSTANCE_TYPE_COUNT; i++) {
-        names[i] = INSTANCE_TYPES[i].node.name;
-    }
-    return &INSTANCE_TYPES[field_choice(name, 0, names)];
+    return pool_types_read_name(name);
 }
 
 static InstanceType read_own_type(const Field *pool, const char *name, int32_t gpus)
@@ -58,7 +54,7 @@ static InstanceType read_own_type(const Field *pool, const char *name, int32_t g
         field_expected(&memory, "1Mi to %dGi, with its unit, such as \"16Gi\"", NODE_AMOUNT_MOST);
     }
     /* Without a price of its own it gets one from prices_read. */
-    return (InstanceType){{name, size, size, DEFAULT_MAX_PODS, .price_per_hour = NAN}, "amd64"};
+    return (InstanceType){.node = {name, size, size, DEFAULT_MAX_PODS, .price_per_hour = NAN}};
 }
 
 static void read_labels(Spec *spec, const Field *written, NodePool *pool)
@@ -149,14 +145,15 @@ static void read_machine(Spec *spec, const Field *field, const PoolKeys *keys, N
     const Field taints = field_get(field, "taints");
     InstanceType *type = spec_alloc(spec, InstanceType, 1);
     *type =
-        field_present(&name) ? *read_named_type(field, &name) : read_own_type(field, pool->name, keys->gpus);
+        field_present(&name) ? read_named_type(field, &name) : read_own_type(field, pool->name, keys->gpus);
     type->node.price_per_hour = field_present(&price) ? keys->price_per_hour : type->node.price_per_hour;
     type->node.max_pods = keys->max_pods > 0 ? keys->max_pods : type->node.max_pods;
     if (field_present(&name) && !field_present(&price)) {
-        spec_assume(spec, "A node of pool %s costs %s an hour, AWS's on-demand price for %s in us-east-1.",
-                    pool->name, format_money(type->node.price_per_hour).text, type->node.name);
+        spec_assume(spec, "A node of pool %s costs %s an hour: %s at %s.", pool->name,
+                    format_money(type->node.price_per_hour).text, type->name,
+                    instance_families_price_list(type->cloud));
     }
-    type->node = pool_types_labelled(spec, type, field_present(&name));
+    type->node = pool_types_labelled(spec, type);
     pool->types = &type->node;
     pool->type_count = 1;
     read_labels(spec, &labels, pool);
@@ -178,13 +175,19 @@ static void read_machines(Spec *spec, const Field *field, NodePool *pool)
     if (!runs_karpenter(spec) || field_count(&names) == 0) {
         field_fail(&names, "expected one `type`, or a list of them with autoscaler = \"karpenter\"");
     }
-    g_autoptr(GPtrArray) types = g_ptr_array_new();
+    g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(InstanceType));
     for (size_t i = 0; i == 0 || (i < field_count(&names) && field_ok(field)); i++) {
         const Field name = field_ok(field) ? field_at(&names, i) : names;
-        InstanceType *type = (InstanceType *)read_named_type(field, &name);
-        if (!g_ptr_array_find(types, type, NULL)) {
-            g_ptr_array_add(types, type);
+        const InstanceType type = read_named_type(field, &name);
+        bool repeated = false;
+        for (guint k = 0; k < types->len; k++) {
+            const InstanceType *earlier = &g_array_index(types, InstanceType, k);
+            repeated = repeated || g_str_equal(earlier->name, type.name);
+            if (earlier->cloud != type.cloud) {
+                field_expected(&name, "a type of the same cloud as %s", earlier->name);
+            }
         }
+        g_array_append_vals(types, &type, !repeated);
     }
     read_labels(spec, &labels, pool);
     read_taints(spec, &taints, pool);

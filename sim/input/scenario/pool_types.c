@@ -1,86 +1,39 @@
 #include "sim/input/scenario/pool_types.h"
 
-#include <string.h>
-
 #include "models/base/compare.h"
+#include "models/cluster/instance_labels.h"
+#include "sim/input/document/suggest.h"
+#include "sim/input/scenario/node_pool_choice.h"
 #include "sim/input/scenario/pod_placement.h"
 #include "sim/spec/format.h"
 
-#define AWS "karpenter.k8s.aws/instance-"
+enum {
+    MOST_NAMED = 8 /* types in an assumption */
+};
 
-/* In the order of TYPE_LABELS. Every node has those before TYPE_FAMILY. */
-typedef enum {
-    TYPE_NAME,
-    TYPE_ARCH,
-    TYPE_OS,
-    TYPE_FAMILY,
-    TYPE_SIZE,
-    TYPE_CATEGORY,
-    TYPE_GENERATION,
-    TYPE_CPU,
-    TYPE_MEMORY,
-    TYPE_GPU_COUNT,
-    TYPE_GPU_MAKER,
-    TYPE_LABEL_COUNT,
-} TypeLabel;
-
-static const char *const TYPE_LABELS[TYPE_LABEL_COUNT + 1] = {"node.kubernetes.io/instance-type",
-                                                              "kubernetes.io/arch",
-                                                              "kubernetes.io/os",
-                                                              (AWS "family"),
-                                                              (AWS "size"),
-                                                              (AWS "category"),
-                                                              (AWS "generation"),
-                                                              (AWS "cpu"),
-                                                              (AWS "memory"),
-                                                              (AWS "gpu-count"),
-                                                              (AWS "gpu-manufacturer")};
-
-bool pool_types_know_label(const char *key)
+static void refuse_name(const Field *name, const char *text)
 {
-    return g_strv_contains(TYPE_LABELS, key);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+    for (Cloud cloud = 0; cloud < CLOUDS; cloud++) {
+        g_autoptr(GArray) types = instance_types_of(cloud);
+        for (guint i = 0; i < types->len; i++) {
+            g_ptr_array_add(names, g_strdup(g_array_index(types, InstanceType, i).name));
+        }
+    }
+    const char *nearest = suggest_nearest(text, (const char *const *)names->pdata);
+    field_expected(
+        name, "a built-in instance type such as \"%s\" (docs/nodes.md), or `cpu` and `memory` in its place",
+        nearest ? nearest : "m6i.xlarge");
 }
 
-static char *label_value(const InstanceType *type, TypeLabel label)
+InstanceType pool_types_read_name(const Field *name)
 {
-    const char *name = type->node.name;
-    const int64_t *size = type->node.capacity.of;
-    const size_t letters = strcspn(name, "0123456789");
-    switch (label) {
-    case TYPE_NAME:
-        return g_strdup(name);
-    case TYPE_ARCH:
-        return g_strdup(type->architecture);
-    case TYPE_OS:
-        return g_strdup("linux");
-    case TYPE_FAMILY:
-        return g_strndup(name, strcspn(name, "."));
-    case TYPE_SIZE:
-        return g_strdup(name + strcspn(name, ".") + 1);
-    case TYPE_CATEGORY:
-        return g_strndup(name, letters);
-    case TYPE_GENERATION:
-        return g_strndup(name + letters, strspn(name + letters, "0123456789"));
-    case TYPE_CPU:
-        return g_strdup_printf("%" G_GINT64_FORMAT, size[RESOURCE_CPU] / 1000);
-    case TYPE_MEMORY:
-        return g_strdup_printf("%" G_GINT64_FORMAT, size[RESOURCE_MEMORY] >> 20);
-    case TYPE_GPU_COUNT:
-        return size[RESOURCE_GPU] > 0 ? g_strdup_printf("%" G_GINT64_FORMAT, size[RESOURCE_GPU]) : NULL;
-    case TYPE_GPU_MAKER:
-        return size[RESOURCE_GPU] > 0 ? g_strdup("nvidia") : NULL;
-    default:
-        return NULL;
+    InstanceType type = {.node.name = ""};
+    const char *text = field_string(name, "");
+    if (!instance_type_find(text, &type)) {
+        refuse_name(name, text);
     }
-}
-
-char *pool_types_label(const InstanceType *type, const char *key)
-{
-    TypeLabel label = 0;
-    while (label < TYPE_LABEL_COUNT && !g_str_equal(key, TYPE_LABELS[label])) {
-        label++;
-    }
-    return label_value(type, label);
+    return type;
 }
 
 static void add_labels(Spec *spec, NodeType *type, const Label *more, size_t count)
@@ -93,16 +46,17 @@ static void add_labels(Spec *spec, NodeType *type, const Label *more, size_t cou
     type->label_count += count;
 }
 
-NodeType pool_types_labelled(Spec *spec, const InstanceType *type, bool built_in)
+NodeType pool_types_labelled(Spec *spec, const InstanceType *type)
 {
-    Label labels[TYPE_LABEL_COUNT];
-    size_t count = 0;
-    for (TypeLabel label = 0; label < (built_in ? TYPE_LABEL_COUNT : TYPE_FAMILY); label++) {
-        labels[count] = (Label){TYPE_LABELS[label], spec_own(spec, label_value(type, label), g_free)};
-        count += labels[count].value != NULL;
+    g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(Label));
+    const char *key;
+    for (size_t i = 0; (key = instance_label_key(type->cloud, i)); i++) {
+        const Label label = {key, spec_own(spec, instance_label(type, key), g_free)};
+        g_array_append_vals(labels, &label, label.value != NULL);
     }
     NodeType node = type->node;
-    add_labels(spec, &node, labels, count);
+    node.name = type->family ? spec_printf(spec, "%s", type->name) : node.name;
+    add_labels(spec, &node, (const Label *)(void *)labels->data, labels->len);
     return node;
 }
 
@@ -122,22 +76,31 @@ static void give_types(NodePool *pool, const GArray *types)
     pool->type_count = types->len;
 }
 
-void pool_types_set(Spec *spec, NodePool *pool, GPtrArray *types)
+static void assume_types(Spec *spec, const NodePool *pool, Cloud cloud)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    if (pool->type_count > MOST_NAMED) {
+        g_string_printf(names, "%zu built-in types from %s to %s", pool->type_count, pool->types[0].name,
+                        pool->types[pool->type_count - 1].name);
+    }
+    for (size_t i = 0; pool->type_count <= MOST_NAMED && i < pool->type_count; i++) {
+        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", pool->types[i].name);
+    }
+    spec_assume(spec, "Pool %s chooses among %s, at %s.", pool->name, names->str,
+                instance_families_price_list(cloud));
+}
+
+void pool_types_set(Spec *spec, NodePool *pool, const GArray *types)
 {
     g_assert(types->len > 0);
     GArray *nodes = types_new(spec);
     for (guint i = 0; i < types->len; i++) {
-        const NodeType node = pool_types_labelled(spec, types->pdata[i], true);
+        const NodeType node = pool_types_labelled(spec, &g_array_index(types, InstanceType, i));
         g_array_append_val(nodes, node);
     }
     g_array_sort(nodes, cheapest_first);
     give_types(pool, nodes);
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; i < pool->type_count; i++) {
-        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", pool->types[i].name);
-    }
-    spec_assume(spec, "Pool %s chooses among %s, at AWS's on-demand prices in us-east-1.", pool->name,
-                names->str);
+    assume_types(spec, pool, g_array_index(types, InstanceType, 0).cloud);
 }
 
 /* Each cloud has its own labels for it, and a pool does not say in which it is. */
@@ -209,10 +172,13 @@ bool pool_allows_label(const NodePool *pool, const char *key, const char *value)
 /* Karpenter lets a pod choose a label that the NodePool has a requirement on, or that is well known. */
 static bool is_open(const NodePool *pool, const char *key)
 {
+    static const char *const PREFIXES[CLOUDS] = {"karpenter.k8s.aws/", "karpenter.k8s.gcp/",
+                                                 "karpenter.azure.com/"};
+    const Cloud cloud = pool->karpenter.cloud;
     const bool well_known =
-        g_str_has_prefix(key, "karpenter.k8s.aws/") ||
+        g_str_has_prefix(key, PREFIXES[cloud]) ||
         g_strv_contains(FIELD_WORDS("topology.kubernetes.io/region", "topology.k8s.aws/zone-id"), key);
-    return (well_known || is_required(pool, key)) && !pool_types_know_label(key) &&
+    return (well_known || is_required(pool, key)) && !instance_label_is_known(cloud, key) &&
            !g_str_equal(key, LABEL_ZONE) && !g_str_equal(key, LABEL_CAPACITY_TYPE) &&
            !labels_value(pool->labels, pool->label_count, key);
 }
@@ -266,6 +232,10 @@ static void offer_values(Spec *spec, const Field *place, NodePool *pool, const c
 
 void pool_types_complete(Spec *spec, const Field *place, NodePool *pool, double spot_share)
 {
+    if (pool->requirements) {
+        node_pool_choice_check(spec, pool);
+        node_pool_choice_narrow(spec, pool);
+    }
     offer_capacity_types(spec, pool, spot_share);
     if (pool->spot && spot_share != 1) {
         spec_assume(spec,

@@ -7,17 +7,14 @@
 #include "sim/input/document/field.h"
 #include "sim/spec/spec.h"
 
-/* Whether the instance types say which value this label has. */
-bool pool_types_know_label(const char *key);
+/* The built-in type that the field names. */
+InstanceType pool_types_read_name(const Field *name);
 
-/* That value, for the caller to free; NULL if the type's nodes lack the label. */
-char *pool_types_label(const InstanceType *type, const char *key);
+/* The type with the labels that follow from it. */
+NodeType pool_types_labelled(Spec *spec, const InstanceType *type);
 
-/* The type with those labels. `built_in`: it is one of INSTANCE_TYPES, or a copy. */
-NodeType pool_types_labelled(Spec *spec, const InstanceType *type, bool built_in);
-
-/* Gives the pool the types in an array of InstanceType pointers, cheapest first. */
-void pool_types_set(Spec *spec, NodePool *pool, GPtrArray *types);
+/* Gives the pool the types in an array of InstanceType, cheapest first. */
+void pool_types_set(Spec *spec, NodePool *pool, const GArray *types);
 
 /* Once the pool is read: adds the capacity type and the open labels. Spot types cost `spot_share` of the
  * price. */
