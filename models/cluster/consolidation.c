@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "models/base/compare.h"
+#include "models/cluster/node_budgets.h"
 
 enum {
     MOST_TOGETHER = 100
@@ -16,6 +17,7 @@ typedef struct {
     int32_t booted, leaving;
     double price;
     double disruption; /* only under `Balanced` */
+    NodeBudgets budgets;
 } PoolTotals;
 
 /* What the simulations of one pass share. Each leaves the provisioner as it found it. */
@@ -59,17 +61,20 @@ static void add_up(const ClusterSnapshot *cluster, PoolTotals *totals)
 
 static int32_t budget_left(const NodePool *pool, const PoolTotals *totals, DisruptionReason reason)
 {
-    const NodeBudget *budget = &pool->karpenter.budgets[reason];
+    const NodeBudget *budget = &totals->budgets.of[reason];
     const int32_t allowed = MIN(budget->nodes, (totals->booted * budget->percent + 99) / 100);
     return MAX(MIN(allowed, totals->booted - pool->min) - totals->leaving, 0);
 }
 
 /* Pods on nodes that are about to be drained are placed first. */
-static void pass_init(Pass *pass, ClusterSnapshot *cluster)
+static void pass_init(Pass *pass, ClusterSnapshot *cluster, int64_t now_unix_s)
 {
     *pass = (Pass){.cluster = cluster};
     provisioner_init(&pass->provisioner, cluster);
     add_up(cluster, pass->totals);
+    for (size_t i = 0; i < cluster->pool_count; i++) {
+        pass->totals[i].budgets = node_budgets_at(&cluster->pools[i].karpenter, now_unix_s);
+    }
     for (guint slot = 0; cluster->in_phase[NODE_TAINTED] > 0 && slot < cluster->nodes->len; slot++) {
         const NodeInfo *node = cluster->nodes->pdata[slot];
         for (guint i = 0; node && node->phase == NODE_TAINTED && i < node->pods->len; i++) {
@@ -223,10 +228,10 @@ static int most_gain_first(const void *a, const void *b)
     return COMPARE(((const Candidate *)b)->gain, ((const Candidate *)a)->gain);
 }
 
-Consolidation consolidation_plan(ClusterSnapshot *cluster, GArray *candidates)
+Consolidation consolidation_plan(ClusterSnapshot *cluster, GArray *candidates, int64_t now_unix_s)
 {
     g_auto(Pass) pass;
-    pass_init(&pass, cluster);
+    pass_init(&pass, cluster, now_unix_s);
     for (guint i = 0; i < candidates->len; i++) {
         Candidate *candidate = &g_array_index(candidates, Candidate, i);
         candidate->gain = candidate->node->type->price_per_hour / disruption_cost(candidate->pods);
@@ -240,7 +245,8 @@ Consolidation consolidation_plan(ClusterSnapshot *cluster, GArray *candidates)
     return several.slots ? several : try_each(&pass, candidates);
 }
 
-bool consolidation_holds(ClusterSnapshot *cluster, GArray *candidates, const Consolidation *move)
+bool consolidation_holds(ClusterSnapshot *cluster, GArray *candidates, const Consolidation *move,
+                         int64_t now_unix_s)
 {
     g_autofree bool *named = g_new0(bool, cluster->nodes->len);
     for (guint i = 0; i < move->slots->len; i++) {
@@ -252,7 +258,7 @@ bool consolidation_holds(ClusterSnapshot *cluster, GArray *candidates, const Con
         g_array_append_vals(remaining, candidate, named[candidate->node->slot]);
     }
     g_auto(Pass) pass;
-    pass_init(&pass, cluster);
+    pass_init(&pass, cluster, now_unix_s);
     g_autoptr(GArray) nodes = eligible(&pass, remaining, move->reason, true);
     if (nodes->len < move->slots->len || move->reason == DISRUPTION_EMPTY) {
         return nodes->len == move->slots->len;

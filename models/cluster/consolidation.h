@@ -30,7 +30,8 @@ void consolidation_clear(Consolidation *move);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Consolidation, consolidation_clear)
 
 /* One pass over an array of Candidate, which it sorts: empty nodes, else several together, else one. */
-Consolidation consolidation_plan(ClusterSnapshot *cluster, GArray *candidates);
+Consolidation consolidation_plan(ClusterSnapshot *cluster, GArray *candidates, int64_t now_unix_s);
 
 /* Whether a move that was planned earlier can still be made. */
-bool consolidation_holds(ClusterSnapshot *cluster, GArray *candidates, const Consolidation *move);
+bool consolidation_holds(ClusterSnapshot *cluster, GArray *candidates, const Consolidation *move,
+                         int64_t now_unix_s);

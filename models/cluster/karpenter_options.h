@@ -25,12 +25,16 @@ typedef struct {
     int32_t nodes, percent;
 } NodeBudget;
 
+typedef struct ScheduledBudget ScheduledBudget;
+
 typedef struct {
     Resources limits; /* on the summed capacity of its nodes; RESOURCE_UNSET: none */
     int32_t weight;
     ConsolidationPolicy policy;
     TimeMs consolidate_after_ms, expire_after_ms; /* or TIME_NEVER */
-    NodeBudget budgets[DISRUPTION_REASONS];
+    NodeBudget budgets[DISRUPTION_REASONS];       /* those that always hold */
+    const ScheduledBudget *scheduled;
+    size_t scheduled_count;
     bool limits_nodes; /* the pool's `max` was written as limits.nodes */
     bool from_manifest;
     Cloud cloud; /* of a manifest's node class */

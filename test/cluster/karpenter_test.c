@@ -73,10 +73,10 @@ static GArray *candidates_of(const TestCluster *test)
 static void expect_move(TestCluster *test, guint nodes, const NodeType *replacement)
 {
     g_autoptr(GArray) candidates = candidates_of(test);
-    g_auto(Consolidation) move = consolidation_plan(&test->snapshot, candidates);
+    g_auto(Consolidation) move = consolidation_plan(&test->snapshot, candidates, 0);
     cr_expect_eq(move.slots ? move.slots->len : 0, nodes);
     cr_expect_eq(move.replacement, replacement);
-    cr_expect(!move.slots || consolidation_holds(&test->snapshot, candidates, &move));
+    cr_expect(!move.slots || consolidation_holds(&test->snapshot, candidates, &move, 0));
 }
 
 Test(karpenter, a_batch_gets_few_nodes_rather_than_cheap_ones)
@@ -151,11 +151,11 @@ Test(karpenter, a_move_is_dropped_when_its_free_resources_are_taken)
     add(test, SMALL, 1);
     NodeInfo *other = add(test, SMALL, 2);
     g_autoptr(GArray) candidates = candidates_of(test);
-    g_auto(Consolidation) move = consolidation_plan(&test->snapshot, candidates);
+    g_auto(Consolidation) move = consolidation_plan(&test->snapshot, candidates, 0);
     cr_assert(move.slots && g_array_index(move.slots, size_t, 0) == 0 && !move.replacement);
     const PodShape shape = POD;
     cluster_bind(&test->snapshot, other, &shape);
-    cr_expect_not(consolidation_holds(&test->snapshot, candidates, &move));
+    cr_expect_not(consolidation_holds(&test->snapshot, candidates, &move, 0));
 }
 
 Test(karpenter, claims_keep_to_the_limit_and_lose_no_pod)

@@ -64,6 +64,22 @@ Test(karpenter_run, what_forbids_consolidation_keeps_the_node)
     }
 }
 
+/* The run starts on a Monday at 00:00. The replacement is requested 15 to 25 s after the budget ends. */
+Test(karpenter_run, a_budget_with_a_schedule_holds_only_in_its_window)
+{
+    for (char **setting =
+             TEXT_LIST("nodepool.disruption.budgets=[{nodes: '0', schedule: '@daily', duration: 30m}]",
+                       "nodepool.disruption.budgets=[{nodes: '0', schedule: '30 23 * * sun', duration: 1h}]");
+         *setting; setting++) {
+        expect_cost(GENERAL, SCALE(600, 2), TEXT_LIST("deployment.replicas=10", *setting),
+                    1910 * 0.68 + (3600 - 1820) * 0.17);
+    }
+    expect_cost(GENERAL, SCALE(600, 2),
+                TEXT_LIST("deployment.replicas=10",
+                          "nodepool.disruption.budgets=[{nodes: '0', schedule: '0 9 * * *', duration: 8h}]"),
+                710 * 0.68 + (3600 - 620) * 0.17);
+}
+
 Test(karpenter_run, an_expired_node_goes_before_its_successor_is_ready)
 {
     g_autoptr(Spec) spec = spec_of(WEB NODE_POOL(TYPES ", expireAfter: 40m", ""), "", NULL);
@@ -120,6 +136,8 @@ Test(karpenter_run, mistakes_are_named)
     static const char *const CASES[][2] = {
         {WEB NODE_POOL(TYPES, "disruption: {consolidateAftr: 1m}"), "consolidateAfter"},
         {WEB NODE_POOL(TYPES, "disruption: {budgets: [{nodes: '120%'}]}"), "percentage"},
+        {WEB NODE_POOL(TYPES, "disruption: {budgets: [{nodes: '0', schedule: often, duration: 1h}]}"),
+         "weekday"},
         {WEB NODE_POOL(TYPES, "weight: 101"), "weight"},
         {WEB NODE_POOL(TYPES, "replicas: 2"), "static"},
         {WEB NODE_POOL("requirements: [{key: kubernetes.io/os, operator: In, values: [windows]}]", ""),

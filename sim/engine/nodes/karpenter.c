@@ -1,4 +1,5 @@
 /* Karpenter's adapter: batches, passes and expiry. It skips the passes in which nothing has changed. */
+#include "models/cluster/node_budgets.h"
 #include "sim/engine/nodes/state.h"
 #include "sim/engine/pods/budgets.h"
 #include "sim/spec/format.h"
@@ -13,6 +14,11 @@ static void disrupt(void *owner);
 static TimeMs now_of(const Nodes *nodes)
 {
     return MAX(nodes->world->clock.now_ms, 0);
+}
+
+static int64_t now_unix_s(const Nodes *nodes)
+{
+    return nodes->world->spec->starts_at_unix_s + now_of(nodes) / SECOND_MS;
 }
 
 /* Passes come a period apart, so this is the first of them that is not before `from_ms`. */
@@ -234,7 +240,7 @@ static void finish_move(Nodes *nodes)
 {
     TimeMs unused_ms = TIME_NEVER;
     g_autoptr(GArray) candidates = list_candidates(nodes, true, &unused_ms);
-    if (consolidation_holds(&nodes->cluster, candidates, &nodes->karpenter.move)) {
+    if (consolidation_holds(&nodes->cluster, candidates, &nodes->karpenter.move, now_unix_s(nodes))) {
         carry_out(nodes, &nodes->karpenter.move);
     }
     consolidation_clear(&nodes->karpenter.move);
@@ -252,13 +258,24 @@ static void announce_kept(Nodes *nodes, guint candidate_count)
         return;
     }
     nodes->karpenter.kept_notice_ms = now_of(nodes) + KEPT_NOTICE_MS;
-    g_auto(Consolidation) move = consolidation_plan(&nodes->cluster, candidates);
+    g_auto(Consolidation) move = consolidation_plan(&nodes->cluster, candidates, now_unix_s(nodes));
     for (guint i = 0; move.slots && i < move.slots->len; i++) {
         const Pod *held = held_pod(node_leaving_in(nodes, &move, i));
         if (held) {
             budgets_announce_kept(held);
         }
     }
+}
+
+/* When a budget with a schedule next stops holding. */
+static TimeMs next_budget_end_ms(const Nodes *nodes)
+{
+    int64_t end_s = INT64_MAX;
+    for (size_t i = 0; i < nodes->cluster.pool_count; i++) {
+        const NodeBudgets budgets = node_budgets_at(&nodes->cluster.pools[i].karpenter, now_unix_s(nodes));
+        end_s = MIN(end_s, budgets.until_unix_s);
+    }
+    return end_s == INT64_MAX ? TIME_NEVER : (end_s - nodes->world->spec->starts_at_unix_s) * SECOND_MS;
 }
 
 static void disrupt(void *owner)
@@ -276,7 +293,7 @@ static void disrupt(void *owner)
     nodes_restore_minimums(nodes);
     g_autoptr(GArray) candidates = list_candidates(nodes, true, &next_ms);
     if (candidates->len > 0) {
-        karpenter->move = consolidation_plan(&nodes->cluster, candidates);
+        karpenter->move = consolidation_plan(&nodes->cluster, candidates, now_unix_s(nodes));
     }
     if (karpenter->move.slots) {
         clock_set(&nodes->world->clock, &karpenter->pass_timer, now_of(nodes) + CONSOLIDATION_VALIDATION_MS,
@@ -285,6 +302,7 @@ static void disrupt(void *owner)
         announce_kept(nodes, candidates->len);
     }
     pass_by(nodes, next_ms);
+    pass_by(nodes, next_budget_end_ms(nodes));
 }
 
 static const Hooks HOOKS = {.pod_unschedulable = extend_batch, .cluster_changed = cluster_changed};

@@ -2,8 +2,11 @@
 
 #include <string.h>
 
+#include "models/cluster/node_budgets.h"
 #include "sim/input/manifests/resource_list.h"
 #include "sim/input/scenario/keys/scenario_keys.h"
+
+#define LONGEST_BUDGET_MS (HOUR_MS * 24 * 366 * 100)
 
 static NodeBudget read_budget_size(const Field *budget)
 {
@@ -21,7 +24,24 @@ static NodeBudget read_budget_size(const Field *budget)
     return percent ? (NodeBudget){INT32_MAX, (int32_t)amount} : (NodeBudget){(int32_t)amount, 100};
 }
 
-static void read_budget(Spec *spec, const Field *budget, NodePool *pool)
+static Cron read_schedule(const Field *field)
+{
+    static const Label SHORTHANDS[] = {{"@yearly", "0 0 1 1 *"},  {"@annually", "0 0 1 1 *"},
+                                       {"@monthly", "0 0 1 * *"}, {"@weekly", "0 0 * * 0"},
+                                       {"@daily", "0 0 * * *"},   {"@midnight", "0 0 * * *"},
+                                       {"@hourly", "0 * * * *"}};
+    const char *text = field_string(field, "");
+    const char *spelt_out = labels_value(SHORTHANDS, G_N_ELEMENTS(SHORTHANDS), text);
+    Cron cron = {0};
+    if (!cron_parse(spelt_out ? spelt_out : text, &cron)) {
+        field_expected(field,
+                       "minute, hour, day, month and weekday, such as \"0 9 * * mon-fri\", or \"@daily\"");
+    }
+    return cron;
+}
+
+/* `scheduled` has room for it. */
+static void read_budget(Spec *spec, const Field *budget, NodePool *pool, ScheduledBudget *scheduled)
 {
     keys_allow(&BUDGET_KEYS, budget);
     const Field reasons = field_get(budget, "reasons");
@@ -36,16 +56,13 @@ static void read_budget(Spec *spec, const Field *budget, NodePool *pool)
     if (field_present(&schedule) != field_present(&duration)) {
         field_fail(budget, "expected `schedule` and `duration` together, or neither");
     } else if (field_present(&schedule)) {
-        spec_assume_weighted(spec, ASSUMPTION_OMISSION,
-                             "Budgets with a schedule are not modelled: that of pool %s is never active.",
-                             pool->name);
-        return;
-    }
-    for (DisruptionReason reason = 0; reason < DISRUPTION_REASONS; reason++) {
-        NodeBudget *kept = &pool->karpenter.budgets[reason];
-        if (named >> reason & 1) {
-            *kept = (NodeBudget){MIN(kept->nodes, size.nodes), MIN(kept->percent, size.percent)};
-        }
+        const TimeMs duration_ms = field_duration(&duration, 0, 0, LONGEST_BUDGET_MS);
+        scheduled[pool->karpenter.scheduled_count++] =
+            (ScheduledBudget){read_schedule(&schedule), duration_ms / SECOND_MS, named, size};
+        spec_assume(spec, "The budgets of pool %s follow the clock that the scenario's `starts_at` sets.",
+                    pool->name);
+    } else {
+        node_budgets_tighten(pool->karpenter.budgets, named, size);
     }
 }
 
@@ -54,12 +71,18 @@ void karpenter_read_disruption(Spec *spec, const Field *map, NodePool *pool)
     KarpenterRules *rules = &pool->karpenter;
     keys_store(&KARPENTER_RULE_KEYS, map, rules);
     const Field budgets = field_get(map, "budgets");
-    for (DisruptionReason reason = 0; field_present(&budgets) && reason < DISRUPTION_REASONS; reason++) {
+    if (!field_present(&budgets)) {
+        return;
+    }
+    ScheduledBudget *scheduled = spec_alloc(spec, ScheduledBudget, field_count(&budgets));
+    rules->scheduled = scheduled;
+    rules->scheduled_count = 0;
+    for (DisruptionReason reason = 0; reason < DISRUPTION_REASONS; reason++) {
         rules->budgets[reason] = (NodeBudget){INT32_MAX, 100};
     }
     for (size_t i = 0; i < field_count(&budgets); i++) {
         const Field budget = field_at(&budgets, i);
-        read_budget(spec, &budget, pool);
+        read_budget(spec, &budget, pool, scheduled);
     }
 }
 

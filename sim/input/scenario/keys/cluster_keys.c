@@ -118,8 +118,8 @@ const KeySection KARPENTER_BATCH_KEYS = {"KarpenterFlags", "Karpenter, in cluste
 const KeySection BUDGET_KEYS = {"Budget", "budgets", .keys = KEY_ROWS(
     {"nodes", KEY_OWN("integer|string"), "10%", "a count or a percentage"},
     {"reasons", KEY_OWN("(@)[]"), .words = FIELD_WORDS("Empty", "Underutilized", "Drifted"), .usual = "all"},
-    {"schedule", KEY_OWN("string"), .no_effect = "a budget with a schedule is never active"},
-    {"duration", KEY_OWN("hpasim.Duration"), .no_effect = "it goes with `schedule`"})};
+    {"schedule", KEY_OWN("string"), NULL, "when it begins to hold: cron, in UTC"},
+    {"duration", KEY_OWN("hpasim.Duration"), NULL, "how long it then holds"})};
 
 const KeySection KARPENTER_RULE_KEYS = {"KarpenterRules", "Karpenter, in cluster or pools",
     .new_defaults = new_rule_defaults, .keys = KEY_ROWS(
