@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "sim/input/scenario/node_pool_choice.h"
 #include "sim/input/scenario/pod_placement.h"
-#include "sim/input/scenario/pool_types.h"
 #include "sim/spec/format.h"
 
 enum {

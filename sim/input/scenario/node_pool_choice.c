@@ -3,7 +3,16 @@
 #include "models/cluster/instance_labels.h"
 #include "models/cluster/site.h"
 #include "sim/input/scenario/pod_placement.h"
-#include "sim/input/scenario/pool_types.h"
+
+bool pool_allows_label(const NodePool *pool, const char *key, const char *value)
+{
+    bool allowed = true;
+    for (size_t i = 0; pool->requirements && i < pool->requirements->count; i++) {
+        const Requirement *requirement = &pool->requirements->items[i];
+        allowed = allowed && (!g_str_equal(requirement->key, key) || requirement_admits(requirement, value));
+    }
+    return allowed;
+}
 
 static bool stands_in_for(const Site *kept, const Site *other, const GPtrArray *keys)
 {

@@ -159,16 +159,6 @@ static void offer_capacity_types(Spec *spec, NodePool *pool, double spot_share)
     give_types(pool, offers);
 }
 
-bool pool_allows_label(const NodePool *pool, const char *key, const char *value)
-{
-    bool allowed = true;
-    for (size_t i = 0; pool->requirements && i < pool->requirements->count; i++) {
-        const Requirement *requirement = &pool->requirements->items[i];
-        allowed = allowed && (!g_str_equal(requirement->key, key) || requirement_admits(requirement, value));
-    }
-    return allowed;
-}
-
 /* Karpenter lets a pod choose a label that the NodePool has a requirement on, or that is well known. */
 static bool is_open(const NodePool *pool, const char *key)
 {

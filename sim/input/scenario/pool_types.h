@@ -19,6 +19,3 @@ void pool_types_set(Spec *spec, NodePool *pool, const GArray *types);
 /* Once the pool is read: adds the capacity type and the open labels. Spot types cost `spot_share` of the
  * price. */
 void pool_types_complete(Spec *spec, const Field *place, NodePool *pool, double spot_share);
-
-/* Whether a NodePool's requirements allow that value; NULL is no such label. */
-bool pool_allows_label(const NodePool *pool, const char *key, const char *value);
