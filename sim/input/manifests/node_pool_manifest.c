@@ -78,8 +78,9 @@ static void read_taints(Spec *spec, const Field *written, NodePool *pool)
         const Field value = field_get(&taint, "value");
         taints[pool->taint_count++] =
             (Taint){field_string(&key, ""), field_string(&value, ""),
-                    TAINT_NO_SCHEDULE +
-                        field_choice(&effect, 0, FIELD_WORDS("NoSchedule", "PreferNoSchedule", "NoExecute"))};
+                    (TaintEffect)(TAINT_NO_SCHEDULE +
+                                  field_choice(&effect, 0,
+                                               FIELD_WORDS("NoSchedule", "PreferNoSchedule", "NoExecute")))};
     }
 }
 
