@@ -54,6 +54,22 @@ static TimeMs scale_down(ClusterAutoscaler *autoscaler, const ClusterAutoscalerO
     return MIN(survey_ms, due_ms);
 }
 
+bool cluster_autoscaler_halts(ClusterSnapshot *cluster, int32_t not_ready)
+{
+    const int32_t registered = cluster_size(cluster) - cluster->in_phase[NODE_BOOTING];
+    if (not_ready <= OK_UNREADY_COUNT || 100 * not_ready <= MAX_UNREADY_PERCENT * registered) {
+        return false;
+    }
+    for (guint slot = 0; slot < cluster->nodes->len; slot++) {
+        NodeInfo *node = cluster->nodes->pdata[slot];
+        if (node && node->phase == NODE_READY) {
+            node->unneeded_since_ms = TIME_NEVER;
+            cluster->marks->data[slot] = MARK_CHANGED;
+        }
+    }
+    return true;
+}
+
 ClusterAutoscalerDecision cluster_autoscaler_loop(ClusterAutoscaler *autoscaler,
                                                   const ClusterAutoscalerOptions *options,
                                                   ClusterSnapshot *cluster, WaitingPods *waiting,

@@ -17,6 +17,16 @@ typedef struct {
 /* It has been running for long, and scans at a phase drawn from `random`. */
 ClusterAutoscaler cluster_autoscaler_start(const ClusterAutoscalerOptions *options, Random random);
 
+/* The defaults of ok-total-unready-count and max-total-unready-percentage. */
+enum {
+    OK_UNREADY_COUNT = 3,
+    MAX_UNREADY_PERCENT = 45,
+};
+#define HALT_FLAG "max-total-unready-percentage"
+
+/* With more NotReady nodes than both of those, a loop only forgets which nodes were unneeded. */
+bool cluster_autoscaler_halts(ClusterSnapshot *cluster, int32_t not_ready);
+
 typedef struct {
     ScaleUp scale_up;
     TimeMs next_ms; /* the next loop that matters if nothing else changes, or TIME_NEVER */

@@ -85,7 +85,7 @@ static bool keeps_node(const Plan *plan, const NodeInfo *node, const PodGroup *p
     const ClusterAutoscalerOptions *options = plan->options;
     const PodTemplate *pod = pods->shape.template;
     const bool is_young = options->system_pod_timeout_ms == TIME_NEVER ||
-                          plan->now_ms - node->system_pod_ms <= options->system_pod_timeout_ms;
+                          plan->now_ms - node->system_pod_ms < options->system_pod_timeout_ms;
     return !is_expendable(options, pods) &&
            (pod->blocks_cluster_autoscaler ||
             (options->skip_local_storage && placement_rules_of(pod)->has_local_storage) ||

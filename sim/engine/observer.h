@@ -30,6 +30,7 @@ typedef enum {
     EVENT_POD_RESTARTED,     /* `pod`'s container, `waited_ms` after the kill that is its `cause` */
     EVENT_POD_EVICTED,       /* `pod`, `node`, `memory`; `text` says why */
     EVENT_POD_DELETED,       /* `pod`, `deletion` and its `text`; `abrupt` if it had no grace period */
+    EVENT_POD_SUCCEEDED,     /* `pod`, a Job's, has done its work and is gone */
     EVENT_POD_UNREACHABLE,   /* `pod`, as its `node` has died; Kubernetes notices after `waited_ms` */
     EVENT_VPA_EVICTED,       /* `pod`, which is deleted next; `text` gives the old and new requests */
     EVENT_VPA_RESIZED,       /* `pod`, in place; likewise */
@@ -49,6 +50,7 @@ typedef enum {
     NOT_DELETED,
     DELETED_BY_SCALE_IN,
     DELETED_BY_ROLLOUT,
+    DELETED_BY_JOB_FAILURE, /* its Job has passed activeDeadlineSeconds or backoffLimit */
     DELETED_BY_VPA,
     DELETED_BY_PREEMPTION,
     DELETED_BY_NODE_PRESSURE, /* the kubelet's eviction, after EVENT_POD_EVICTED */

@@ -1,4 +1,5 @@
 #include "sim/engine/run.h"
+#include "models/cluster/placement_rules.h"
 
 #include "models/base/compare.h"
 #include "sim/engine/autoscaler.h"
@@ -36,6 +37,45 @@ static int highest_priority_first(const void *a, const void *b)
     return COMPARE(second, first);
 }
 
+/* A workload of the same priority, not yet `seen`, whose pods a required pod affinity of this one selects. */
+static Workload *unseen_affinity_target(const Workload *workload, const bool *seen)
+{
+    const World *world = workload->world;
+    const PodTemplate *pod = &workload->spec->pod;
+    const PlacementRules *rules = placement_rules_of(pod);
+    for (size_t r = 0; r < rules->pod_rule_count; r++) {
+        const PodRule *rule = &rules->pod_rules[r];
+        for (size_t i = 0; rule->kind == RULE_AFFINITY && rule->required && i < world->workload_count; i++) {
+            const PodTemplate *other = &world->workloads[i].spec->pod;
+            if (!seen[i] && other->priority == pod->priority &&
+                pod_selector_selects(&rule->selector, rules->namespace_name, other)) {
+                return &world->workloads[i];
+            }
+        }
+    }
+    return NULL;
+}
+
+/* Depth first, so that pods find those that they must be near already placed. */
+static void populate_after_targets(Workload *first, bool *seen, Lanes *lanes)
+{
+    g_autoptr(GPtrArray) path = g_ptr_array_new();
+    g_ptr_array_add(path, first);
+    while (path->len > 0) {
+        Workload *workload = path->pdata[path->len - 1];
+        seen[workload->index] = true;
+        Workload *target = unseen_affinity_target(workload, seen);
+        if (target) {
+            g_ptr_array_add(path, target);
+            continue;
+        }
+        lanes_enter(lanes, workload->index);
+        workload_populate(workload);
+        lanes_leave(lanes, workload->index);
+        g_ptr_array_remove_index(path, path->len - 1);
+    }
+}
+
 /* Where nodes are short, preemption has long since given them to the pods of higher priority. */
 static void populate(World *world, Lanes *lanes)
 {
@@ -44,11 +84,12 @@ static void populate(World *world, Lanes *lanes)
         g_ptr_array_add(workloads, &world->workloads[i]);
     }
     g_ptr_array_sort(workloads, highest_priority_first);
+    g_autofree bool *seen = g_new0(bool, world->workload_count);
     for (guint i = 0; i < workloads->len; i++) {
         Workload *workload = workloads->pdata[i];
-        lanes_enter(lanes, workload->index);
-        workload_populate(workload);
-        lanes_leave(lanes, workload->index);
+        if (!seen[workload->index]) {
+            populate_after_targets(workload, seen, lanes);
+        }
     }
 }
 

@@ -125,6 +125,9 @@ static void on_event(void *context, const Event *event)
     case EVENT_POD_DELETED:
         say(log, CLASS_POD, "Killing", "Stopping %s-%u: %s", name, pod, why);
         break;
+    case EVENT_POD_SUCCEEDED:
+        say(log, CLASS_POD, "Completed", "%s-%u has completed", name, pod);
+        break;
     case EVENT_POD_UNREACHABLE:
         say(log, CLASS_POD, "PodUnreachable", "%s-%u no longer answers, as node %s has died", name, pod,
             node);

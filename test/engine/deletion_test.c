@@ -46,6 +46,9 @@ Test(deletion, names_its_cause)
         [DELETED_BY_INTERRUPTION] = {.scenario = POOL("none", 1) EVENT("interrupt_nodes = 1")},
     };
     for (size_t cause = NOT_DELETED; cause < G_N_ELEMENTS(runs); cause++) {
+        if (cause == DELETED_BY_JOB_FAILURE) { /* a Deployment has no Jobs; see scaled_job_test.c */
+            continue;
+        }
         SmallRun run = runs[cause];
         run.deployment = "replicas: 3";
         run.duration = "15m";

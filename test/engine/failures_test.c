@@ -139,15 +139,37 @@ Test(failures, a_zone_that_returns_restarts_its_pods)
     cr_expect(log.count[EVENT_POD_CREATED] == 0 && log.fewest_ready == 2 && log.web.ready == 3);
 }
 
-Test(failures, half_of_the_zones_may_halt_the_cluster_autoscaler)
+/* Upstream halts with over 3 and over 45% of the nodes unready. Each node holds one pod. */
+static Log lose_one_zone(const char *zones, int nodes, const char *event)
 {
-    for (guint two = 0; two <= 1; two++) {
-        const Case run = {.cluster = two ? "zones = { 'a', 'b' }, pools = { " POOL("") " }" : ZONES,
-                          .events = OUTAGE};
-        g_autofree char *scenario = scenario_of(&run);
-        g_autoptr(Spec) spec = spec_from_text(WEB, scenario, NULL);
-        cr_expect_eq(spec->not_modelled->len, two);
-    }
+    g_autofree char *cluster =
+        g_strdup_printf("zones = { %s }, pools = { " POOL("initial = %d") " }", zones, nodes);
+    g_autofree char *events = g_strdup_printf("{ at = 1, scale = %d }, %s", nodes, event);
+    return play((Case){.cluster = cluster, .events = events});
+}
+
+Test(failures, the_cluster_autoscaler_halts_while_too_many_nodes_are_unready)
+{
+    const Log halted = lose_one_zone("'a', 'b'", 8, OUTAGE);
+    cr_expect(halted.count[EVENT_NODE_REQUESTED] == 0 && halted.count[EVENT_NO_NODE_HELPS] == 4);
+    cr_expect_eq(halted.web.ready, 4);
+    cr_expect_eq(lose_one_zone("'a', 'b'", 6, OUTAGE).web.ready, 6);
+    cr_expect_eq(lose_one_zone("'a', 'b', 'c'", 12, OUTAGE).web.ready, 12);
+    const char *passing = "{ at = 100, zone_outage = 'a', duration = 200 }, { at = 200, scale = 9 }";
+    const Log resumed = lose_one_zone("'a', 'b'", 8, passing);
+    cr_expect(resumed.first_s[EVENT_NODE_REQUESTED] >= 300 && resumed.web.ready == 9);
+}
+
+/* nodeTaintsPolicy is Ignore by default, so the dead zone is a domain with no pods. */
+Test(failures, a_zone_of_unready_nodes_is_still_a_spread_domain)
+{
+#define SPREAD(more)                                                                                         \
+    WORKLOAD("Deployment", "topologySpreadConstraints: [{maxSkew: 1, " more                                  \
+                           "topologyKey: topology.kubernetes.io/zone, whenUnsatisfiable: DoNotSchedule, "    \
+                           "labelSelector: {matchLabels: {app: web}}}],")
+    cr_expect_eq(play((Case){.manifests = SPREAD(""), .events = OUTAGE}).web.ready, 2);
+    cr_expect_eq(play((Case){.manifests = SPREAD("nodeTaintsPolicy: Honor, "), .events = OUTAGE}).web.ready,
+                 3);
 }
 
 Test(failures, no_node_comes_in_a_zone_that_is_down)

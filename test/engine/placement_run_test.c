@@ -70,6 +70,18 @@ static void expect_end(const char *manifests, const char *rest, int nodes, int p
     cr_expect(said, "%s", words);
 }
 
+Test(placement, pods_of_time_0_come_after_those_that_they_must_be_near)
+{
+    g_autoptr(Spec) spec =
+        spec_of(WORKLOAD("api", 1, REQUIRED("podAffinity", "cache", HOST))
+                    WORKLOAD("cache", 1, REQUIRED("podAffinity", "db", HOST)) WORKLOAD("db", 1, ""),
+                FIXED("initial = 3"));
+    g_autoptr(Result) result = result_of(spec);
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        cr_expect_eq(g_array_index(result->workloads[i].timeline, Snapshot, 0).ready, 1, "workload %zu", i);
+    }
+}
+
 Test(placement, anti_affinity_holds_in_both_directions)
 {
     expect_end(WORKLOAD("db", 2, REQUIRED("podAntiAffinity", "web", HOST)) WORKLOAD("web", 1, ""),
@@ -151,6 +163,8 @@ Test(placement, system_pods_and_local_storage_keep_nodes_as_the_flags_say)
         NEW_PODS(3) "cluster = { blocking_system_pod_distruption_timeout = '1m', " POOL("initial = 3") " }",
         1, 0, NULL);
     expect_end(DNS, NEW_PODS(3) "cluster = { skip_nodes_with_system_pods = false, " POOL("initial = 3") " }",
+               1, 0, NULL);
+    expect_end(WORKLOAD_IN("kube-system", "web", 3, "", SMALL, ""), "cluster = { " POOL("initial = 3") " }",
                1, 0, NULL);
     expect_end(CACHE, "cluster = { " POOL("initial = 3") " }", 3, 0, NULL);
     expect_end(CACHE, "cluster = { skip_nodes_with_local_storage = false, " POOL("initial = 3") " }", 1, 0,

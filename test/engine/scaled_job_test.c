@@ -73,6 +73,34 @@ Test(scaled_job, a_deadline_shorter_than_the_work_serves_nothing)
     cr_expect(result->workloads->served == 0 && result->workloads->interrupted > 5);
 }
 
+typedef struct {
+    int succeeded, failed;
+} JobEnds;
+
+static void note_end(void *context, const Event *event)
+{
+    JobEnds *ends = context;
+    ends->succeeded += event->kind == EVENT_POD_SUCCEEDED;
+    ends->failed += event->deletion == DELETED_BY_JOB_FAILURE;
+}
+
+static JobEnds ends_of(char **settings)
+{
+    g_autoptr(Spec) spec = spec_from_text(SCALED_JOB, SCENARIO(BURST(3), ""), settings);
+    JobEnds ends = {0};
+    cr_assert(
+        run_simulate(spec, TRAFFIC_FLOW, 1, &(Observer){.context = &ends, .on_event = note_end}, 1, NULL));
+    return ends;
+}
+
+Test(scaled_job, events_tell_success_from_failure)
+{
+    const JobEnds done = ends_of(NULL);
+    const JobEnds late = ends_of(TEXT_LIST("keda.jobTargetRef.activeDeadlineSeconds=100"));
+    cr_expect(done.succeeded == 3 && done.failed == 0);
+    cr_expect(late.succeeded == 0 && late.failed >= 3);
+}
+
 /* Killed at 101 s, it comes back after the back-off of 10 s, or with no retry at the poll of 130 s. */
 Test(scaled_job, a_failed_pod_is_replaced_within_the_backoff_limit)
 {

@@ -50,9 +50,9 @@ static void enforce_limits(Job *job)
     const ScaledJobSpec *own = job->owner.spec->scaled_job;
     job->owner.outdated = job->owner.revision != workload->revisions;
     if (workload_now_ms(workload) - job->created_ms >= own->deadline_ms) {
-        end_early(job, DELETED_BY_SCALE_IN, "its Job has passed activeDeadlineSeconds");
+        end_early(job, DELETED_BY_JOB_FAILURE, "its Job has passed activeDeadlineSeconds");
     } else if (job->failures + (job->pod ? job->pod->restarts : 0) > own->backoff_limit) {
-        end_early(job, DELETED_BY_SCALE_IN, "its Job has passed backoffLimit");
+        end_early(job, DELETED_BY_JOB_FAILURE, "its Job has passed backoffLimit");
     } else if (job->owner.outdated && !workload->spec->scaled_job->gradual) {
         end_early(job, DELETED_BY_ROLLOUT, "KEDA deletes the Jobs of a ScaledJob that has changed");
     }

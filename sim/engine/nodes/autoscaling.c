@@ -169,10 +169,32 @@ static void date_system_pods(ClusterSnapshot *cluster)
     }
 }
 
+static char *reason_halted(const Nodes *nodes, const PodShape *shape G_GNUC_UNUSED)
+{
+    return g_strdup_printf(
+        "the Cluster Autoscaler has halted, as %d nodes are NotReady, which is over %d%% of "
+        "all (" HALT_FLAG ")",
+        nodes->failures.not_ready, MAX_UNREADY_PERCENT);
+}
+
+static void announce_halt(Nodes *nodes)
+{
+    GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.unschedulable);
+    for (; !g_sequence_iter_is_end(place); place = g_sequence_iter_next(place)) {
+        PendingQueue *queue = g_sequence_get(place);
+        pending_queue_announce(nodes, queue, &queue->announced_no_scale_up, queue->pods.length,
+                               EVENT_NO_NODE_HELPS, reason_halted);
+    }
+}
+
 static void loop(void *owner)
 {
     Nodes *nodes = owner;
     if (nodes->world->error) {
+        return;
+    }
+    if (cluster_autoscaler_halts(&nodes->cluster, nodes->failures.not_ready)) {
+        announce_halt(nodes);
         return;
     }
     nodes_count_disruptions(nodes);

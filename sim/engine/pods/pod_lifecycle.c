@@ -137,6 +137,7 @@ static void try_to_succeed(void *owner)
         return;
     }
     if (is_drained(pod)) {
+        pod_announce(pod, (Event){.kind = EVENT_POD_SUCCEEDED});
         remove_pod(pod, POD_PHASE_SUCCEEDED);
         return;
     }
@@ -206,6 +207,7 @@ static Event deletion_event(PodDeletion deletion)
     static const char *const TEXTS[] = {
         [DELETED_BY_SCALE_IN] = "scaled down",
         [DELETED_BY_ROLLOUT] = "replaced by a rollout",
+        [DELETED_BY_JOB_FAILURE] = "its Job has failed",
         [DELETED_BY_VPA] = "evicted by the VPA",
         [DELETED_BY_PREEMPTION] = "preempted",
         [DELETED_BY_NODE_PRESSURE] = "evicted under node memory pressure",

@@ -106,26 +106,8 @@ static bool has_event(const Spec *spec, TimedKind kind)
     return false;
 }
 
-/* The Cluster Autoscaler halts with more than 45% of the nodes unready (max-total-unready-percentage). */
-static void check_unready_share(Spec *spec)
-{
-    g_autoptr(GPtrArray) down = g_ptr_array_new();
-    for (size_t i = 0; i < spec->event_count; i++) {
-        add_name(down, spec->events[i].kind == TIMED_ZONE_OUTAGE ? spec->events[i].zone : NULL);
-    }
-    const bool may_halt = spec->cluster.autoscaler == NODE_AUTOSCALER_CLUSTER_AUTOSCALER &&
-                          100 * (size_t)down->len > 45 * spec->cluster.zone_count &&
-                          down->len < spec->cluster.zone_count;
-    for (size_t i = 0; may_halt && i < spec->workload_count; i++) {
-        spec_not_modelled(spec, spec->workloads[i].name, "max-total-unready-percentage",
-                          "the Cluster Autoscaler goes on adding nodes; the real one halts while more than 3 "
-                          "nodes and more than 45% of all are NotReady");
-    }
-}
-
 void failure_events_assume(Spec *spec)
 {
-    check_unready_share(spec);
     const ShortText grace = format_ms(spec->control.node_monitor_grace_ms);
     if (has_event(spec, TIMED_KILL_NODES)) {
         spec_assume(

@@ -1,6 +1,7 @@
 /* Pods wait for a node: one that is on its way, or one that will never come. */
 #include <string.h>
 
+#include "models/cluster/cluster_autoscaler.h"
 #include "models/cluster/filter.h"
 #include "sim/record/findings/detector.h"
 #include "sim/record/findings/node_advice.h"
@@ -187,6 +188,12 @@ static void report_full(Report *report, const Waits *waits, const BestPool *home
                  waits->why_pending ? waits->why_pending : "no node has the free resources",
                  fixed ? "the cluster has no node autoscaler" : waits->why_no_node);
     report_harm(report, &waits->intervals);
+    if (waits->why_no_node && strstr(waits->why_no_node, HALT_FLAG)) {
+        report_fix(report,
+                   "Spread the nodes over three zones or more, or keep enough of them in each zone to "
+                   "carry the load without the others.");
+        return;
+    }
     const char *by_rule =
         rule_fix(waits->why_pending) ? rule_fix(waits->why_pending) : rule_fix(waits->why_no_node);
     if (by_rule) {
