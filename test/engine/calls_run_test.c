@@ -126,6 +126,16 @@ Test(calls, abandoned_work_still_runs_below_unless_it_is_dropped)
     }
 }
 
+/* Each request is dropped after 100 ms, all of which it spent in its call. */
+Test(calls, a_dropped_request_has_spent_its_time_in_its_call)
+{
+    g_autoptr(Spec) spec = spec_of(
+        "duration = '5m', dependencies = { db = { time = dist.fixed('1s') } }, apps = { a = { " INSTANT
+        "load = 20, timeout = '100ms', abandoned = 'dropped', calls = { { to = 'db' } } } }");
+    g_autoptr(Result) result = run_on(spec, ENGINE_AUTO);
+    expect_near(result->workloads[0].calls[0].latency_share, 1.0, 0.01);
+}
+
 Test(calls, a_message_to_a_queue_is_not_waited_for)
 {
     g_autoptr(Spec) spec =

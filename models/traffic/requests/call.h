@@ -9,6 +9,7 @@
 #include <math.h>
 
 #include "models/traffic/requests/request.h"
+#include "models/traffic/totals.h"
 
 typedef struct Server Server;
 typedef struct Edge Edge;
@@ -16,17 +17,28 @@ typedef struct ConnectionPool ConnectionPool;
 
 /* A request while it makes its calls. */
 struct Frame {
-    Server *server;  /* NULL once the request has ended or lost its pod */
-    uint64_t number; /* among that server's begun requests */
-    Work work;       /* the request's, whose place the frame takes meanwhile */
-    double gone_s;   /* when its own caller gave up; INFINITY until then */
-    double since_s;  /* of its present entry */
+    Server *server;     /* NULL once the request has ended or lost its pod */
+    uint64_t number;    /* among that server's begun requests */
+    Work work;          /* the request's, whose place the frame takes meanwhile */
+    double gone_s;      /* when its own caller gave up; INFINITY until then */
+    double since_s;     /* of its present entry */
+    CallTotals *totals; /* of that entry, until its time has been added; else NULL */
     uint32_t node;
     int32_t entry;        /* in its model's `calls`; -1 before the first */
     int32_t unsent, open; /* calls of that entry */
     bool uncounted;
     Frame *next;
 };
+
+/* The request spends no more time in its present entry, whether or not the calls have ended. */
+static inline void frame_end_entry(Frame *frame, bool counted, double now_s)
+{
+    if (frame->totals && counted) {
+        frame->totals->worker_s += now_s - frame->since_s;
+        frame->totals->latency_s += MAX(MIN(now_s, frame->gone_s) - frame->since_s, 0);
+    }
+    frame->totals = NULL;
+}
 
 /* One try of a call. */
 struct Call {

@@ -124,15 +124,6 @@ static inline void return_connection(Network *network, const Call *call, double 
     }
 }
 
-static inline void end_entry(Network *network, const Frame *frame, double now_s)
-{
-    if (frame->entry >= 0 && is_counted(network)) {
-        CallTotals *totals = &network->nodes[frame->node].edges[frame->entry].totals;
-        totals->worker_s += now_s - frame->since_s;
-        totals->latency_s += MAX(MIN(now_s, frame->gone_s) - frame->since_s, 0);
-    }
-}
-
 static inline void end_calls(Network *network, Frame *frame, bool succeeded, double now_s)
 {
     const NetworkNode *node = &network->nodes[frame->node];
@@ -178,11 +169,12 @@ static inline void go_on(Network *network, Frame *frame, double now_s)
             make_calls(network, frame, &node->edges[frame->entry], now_s);
             continue;
         }
-        end_entry(network, frame, now_s);
+        frame_end_entry(frame, is_counted(network), now_s);
         if ((size_t)++frame->entry == node->edge_count) {
             end_calls(network, frame, true, now_s);
         } else {
             frame->since_s = now_s;
+            frame->totals = &node->edges[frame->entry].totals;
             frame->unsent = draw_count(node, node->edges[frame->entry].model.per_request);
         }
     }
@@ -220,7 +212,7 @@ static inline void end_try(Network *network, const Call *call, double now_s)
         }
         edge->totals.failed += is_counted(network);
         if (!edge->model.optional) {
-            end_entry(network, frame, now_s);
+            frame_end_entry(frame, is_counted(network), now_s);
             end_calls(network, frame, false, now_s);
         }
     }

@@ -292,19 +292,20 @@ static Request *first_with_caller(Server *server)
 }
 
 /* It is then as if in I/O, and in no heap. */
-static inline void leave_calls(Server *server, Request *request)
+static inline void leave_calls(Server *server, const Outcomes *outcomes, Request *request)
 {
     Frame *frame = request->frame;
+    frame_end_entry(frame, !outcomes->warming_up, server->now_s);
     frame->server = NULL;
     request->work = frame->work;
     request->stage = IN_IO;
     server->calling--;
 }
 
-static void cancel(Server *server, Request *request)
+static void cancel(Server *server, const Outcomes *outcomes, Request *request)
 {
     if (request->stage == IN_CALLS) {
-        leave_calls(server, request);
+        leave_calls(server, outcomes, request);
     }
     server->running -= request->stage == ON_CPU;
     server->blocked -= request->stage == IN_IO;
@@ -341,7 +342,7 @@ static void time_out(Server *server, Outcomes *outcomes)
         }
         give_up(server, outcomes, begun);
         if (!outcomes->model.serves_abandoned) {
-            cancel(server, begun);
+            cancel(server, outcomes, begun);
         }
     }
 }
@@ -469,7 +470,7 @@ void server_end_calls(Server *server, Outcomes *outcomes, Frame *frame, bool suc
         return;
     }
     Request *request = ring_at(&server->begun, frame->number);
-    leave_calls(server, request);
+    leave_calls(server, outcomes, request);
     const double io_s = request->work.io * outcomes->model.wait_per_request.mean_s;
     if (G_UNLIKELY(!succeeded)) {
         count_callers(server, request, -1);
@@ -506,7 +507,7 @@ void server_evict(Server *server, Outcomes *outcomes, RequestQueue *into)
 {
     for (uint64_t number = server->begun.first; server->calling > 0; number++) {
         if (ring_at(&server->begun, number)->stage == IN_CALLS) {
-            leave_calls(server, ring_at(&server->begun, number));
+            leave_calls(server, outcomes, ring_at(&server->begun, number));
         }
     }
     for (Request *request; (request = first_with_caller(server)); request->stage = ENDED) {
