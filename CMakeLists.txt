@@ -22,7 +22,7 @@ pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET yaml-0.1 jansson)
 pkg_check_modules(TEXT REQUIRED gio-unix-2.0 icu-uc)
 pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua>=5.4)
 find_library(CSV_LIBRARY csv REQUIRED)
-pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.74)
+pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.74 libcurl>=7.76)
 find_path(DYGRAPHS_DIR dygraph.min.js PATHS /usr/share/javascript/dygraphs DOC "Has dygraph.min.js and dygraph.css")
 
 # The HPA's answers depend on the last bit of a double, so operations must not be fused.

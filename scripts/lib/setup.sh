@@ -15,6 +15,7 @@ build     | library icu-uc         | libicu-dev        | libicu-devel        | i
 build     | lua                    | liblua5.4-dev     | lua-devel           | lua
 build     | header csv.h           | libcsv-dev        | libcsv-devel        | libcsv
 build     | library libmicrohttpd  | libmicrohttpd-dev | libmicrohttpd-devel | libmicrohttpd
+build     | library libcurl        | libcurl4-gnutls-dev | libcurl-devel       | curl
 build     | zones                  | tzdata            | tzdata              | (part of macOS)
 serve     | dygraphs               | libjs-dygraphs    | (dygraphs, in DYGRAPHS_DIR) | (dygraphs, in DYGRAPHS_DIR)
 plots     | program gnuplot        | gnuplot-nox       | gnuplot             | gnuplot
@@ -41,6 +42,7 @@ fuzz      | program clang          | clang             | clang               | l
 fuzz      | libfuzzer              | libclang-rt-dev   | compiler-rt         | llvm
 ci        | program python3        | python3           | python3             | python
 ci        | program ccache         | ccache            | ccache              | ccache
+ci        | program promtool       | prometheus        | golang-github-prometheus | prometheus
 '
 
 cores() {
