@@ -2,8 +2,6 @@
 
 #include "models/base/random.h"
 
-G_STATIC_ASSERT(sizeof(intptr_t) >= sizeof(int64_t)); /* counts are kept in a table's pointers */
-
 #define ANY_LABEL "" /* in the indices: every family, and the selectors that name no label's value */
 
 enum {
@@ -22,12 +20,9 @@ typedef struct {
     bool live_only;
 } Share;
 
-static void *grown_to(GArray *array, size_t index)
+static inline GArray *grown_to(GArray *array, size_t index)
 {
-    if (index >= array->len) {
-        g_array_set_size(array, (guint)index + 1);
-    }
-    return array->data + index * g_array_get_element_size(array);
+    return index < array->len ? array : g_array_set_size(array, (guint)index + 1);
 }
 
 static void counts_add(Counts *counts, size_t slot, size_t site, int64_t change)
@@ -35,37 +30,25 @@ static void counts_add(Counts *counts, size_t slot, size_t site, int64_t change)
     if (change == 0) {
         return;
     }
-    if (!counts->by_slot) {
-        counts->by_slot = g_hash_table_new(NULL, NULL);
+    if (!counts->by_site) {
         counts->by_site = g_array_new(FALSE, TRUE, sizeof(int64_t));
     }
-    const int64_t count = counts_on_node(counts, slot) + change;
-    if (count == 0) {
-        g_hash_table_remove(counts->by_slot, GSIZE_TO_POINTER(slot));
-    } else {
-        g_hash_table_insert(counts->by_slot, GSIZE_TO_POINTER(slot), GSIZE_TO_POINTER((gsize)count));
-    }
-    *(int64_t *)grown_to(counts->by_site, site) += change;
+    slot_counts_add(&counts->by_slot, slot, change);
+    g_array_index(grown_to(counts->by_site, site), int64_t, site) += change;
     counts->total += change;
 }
 
 static void counts_add_all(const Census *census, Counts *counts, const Counts *more)
 {
-    if (more->total == 0) {
-        return;
-    }
-    GHashTableIter entries;
-    void *slot, *count;
-    g_hash_table_iter_init(&entries, more->by_slot);
-    while (g_hash_table_iter_next(&entries, &slot, &count)) {
-        counts_add(counts, GPOINTER_TO_SIZE(slot), census_seat(census, GPOINTER_TO_SIZE(slot)).site,
-                   (intptr_t)count);
+    for (size_t i = 0; i < more->by_slot.size; i++) {
+        const SlotCount entry = more->by_slot.entries[i];
+        counts_add(counts, entry.slot, census_seat(census, entry.slot).site, entry.count);
     }
 }
 
 static void counts_clear(Counts *counts)
 {
-    g_clear_pointer(&counts->by_slot, g_hash_table_unref);
+    slot_counts_clear(&counts->by_slot);
     g_clear_pointer(&counts->by_site, g_array_unref);
 }
 
@@ -190,7 +173,7 @@ size_t census_site(Census *census, Site site)
 
 void census_set_seat(Census *census, size_t slot, Seat seat)
 {
-    Seat *kept = grown_to(census->seats, slot);
+    Seat *kept = &g_array_index(grown_to(census->seats, slot), Seat, slot);
     if (kept->state != SLOT_ABSENT) {
         ((CountedSite *)census->sites->pdata[kept->site])->nodes[kept->state]--;
     }
@@ -413,7 +396,7 @@ void census_count(Census *census, Family *family, size_t slot, int64_t live, int
 
 int32_t census_domain(const Census *census, Topology *topology, size_t site)
 {
-    int32_t *known = grown_to(topology->by_site, site);
+    int32_t *known = &g_array_index(grown_to(topology->by_site, site), int32_t, site);
     if (*known == 0) {
         const char *value = site_label(census_site_at(census, site), topology->key);
         guint domain = 0;
@@ -428,7 +411,7 @@ int32_t census_domain(const Census *census, Topology *topology, size_t site)
 
 int32_t census_daemons(const Census *census, Selection *selection, size_t site)
 {
-    int32_t *known = grown_to(selection->daemons_by_site, site);
+    int32_t *known = &g_array_index(grown_to(selection->daemons_by_site, site), int32_t, site);
     if (*known == 0) {
         const DaemonLoad *daemons = &census_site_at(census, site)->type->daemons;
         *known = 1;

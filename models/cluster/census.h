@@ -7,17 +7,18 @@
 #include <glib.h>
 
 #include "models/cluster/site.h"
+#include "models/cluster/slot_counts.h"
 
 /* A zeroed one is empty. */
 typedef struct {
-    GHashTable *by_slot; /* no entry is 0 */
-    GArray *by_site;     /* of int64_t */
+    SlotCounts by_slot;
+    GArray *by_site; /* of int64_t */
     int64_t total;
 } Counts;
 
 static inline int64_t counts_on_node(const Counts *counts, size_t slot)
 {
-    return counts->by_slot ? (intptr_t)g_hash_table_lookup(counts->by_slot, GSIZE_TO_POINTER(slot)) : 0;
+    return slot_counts_get(&counts->by_slot, slot);
 }
 
 static inline int64_t counts_at_site(const Counts *counts, size_t site)

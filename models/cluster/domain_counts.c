@@ -29,8 +29,9 @@ static int32_t nodes_at(const CountedSite *site, const PodRule *spread)
 static void add_to_domain(DomainCounts *counts, int32_t domain, int64_t amount)
 {
     if (domain >= counts->size) {
-        counts->by_domain = g_renew(int64_t, counts->by_domain, (size_t)domain + 1);
-        while (counts->size <= domain) {
+        const int32_t size = 2 * domain + 4; /* the usual three zones take one allocation */
+        counts->by_domain = g_renew(int64_t, counts->by_domain, (size_t)size);
+        while (counts->size < size) {
             counts->by_domain[counts->size++] = DOMAIN_UNUSED;
         }
     }
@@ -118,7 +119,7 @@ static int64_t minimum_over_nodes(const DomainCounts *counts, Family *family, co
         nodes += spreads_over(census, family, rule, site->index) ? nodes_at(site, rule) : 0;
     }
     if (nodes < MAX(rule->min_domains, 1) || counts->counts->total == 0 ||
-        g_hash_table_size(counts->counts->by_slot) < nodes) {
+        (int64_t)counts->counts->by_slot.used < nodes) {
         return 0;
     }
     int64_t least = INT64_MAX;

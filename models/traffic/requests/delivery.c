@@ -6,6 +6,8 @@ enum {
     LEAST_ARRIVALS_BETWEEN_CHECKS = 1024,
     MOST_PIECES = 4,
     MOST_ANNOUNCED = 1 << 18, /* in one step; they are all in memory at once */
+    TRIM_PERIOD_S = 16,
+    SHORT_RING = 64, /* about what a pod is sent in a second, and so not worth trimming */
 };
 
 static inline bool is_queue(const Dispatcher *dispatcher)
@@ -366,11 +368,32 @@ static double begin_step(Dispatcher *dispatcher, double load)
     return has_users ? 0 : load;
 }
 
+static void trim(Ring *ring)
+{
+    if (ring->size > SHORT_RING) {
+        ring_shrink_to_fit(ring);
+    }
+}
+
+/* Gives back the memory of backlogs that have passed. */
+static void trim_queues(Dispatcher *dispatcher)
+{
+    trim(&dispatcher->shared.entries);
+    for (guint i = 0; i < dispatcher->endpoints->len; i++) {
+        Server *server = &endpoint_at(dispatcher->endpoints, i)->server;
+        trim(&server->queue.entries);
+        trim(&server->abandoned.entries);
+    }
+}
+
 static void end_step(Dispatcher *dispatcher, double to_s)
 {
     integrate_shared(dispatcher, to_s);
     for (guint i = 0; i < dispatcher->endpoints->len; i++) {
         server_catch_up(&endpoint_at(dispatcher->endpoints, i)->server, &dispatcher->outcomes, to_s);
+    }
+    if ((int64_t)to_s / TRIM_PERIOD_S != (int64_t)dispatcher->now_s / TRIM_PERIOD_S) {
+        trim_queues(dispatcher);
     }
     dispatcher->now_s = to_s;
 }
