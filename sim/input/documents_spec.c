@@ -1,6 +1,7 @@
 #include "sim/input/documents_spec.h"
 
 #include "sim/input/documents_gaps.h"
+#include "sim/input/documents_node_gaps.h"
 #include "sim/input/manifests/autoscaler_input.h"
 #include "sim/input/manifests/daemon_sets.h"
 #include "sim/input/manifests/pod_validation.h"
@@ -268,7 +269,9 @@ Spec *documents_to_spec(const Documents *documents, const SpecBasis *basis, GErr
     const Field scenario = field_root(documents->scenario, NULL, error);
     keep(spec, documents->scenario);
     keep(spec, basis->load.load);
+    documents_find_absent_workloads(documents, spec);
     scenario_read(spec, &scenario, &basis->load);
+    documents_apply_node_classes(documents, spec, error);
     if (*error) {
         return NULL;
     }
@@ -278,6 +281,9 @@ Spec *documents_to_spec(const Documents *documents, const SpecBasis *basis, GErr
         autoscaler_inputs_check_pod(&spec->workloads[i], error);
     }
     scenario_complete(spec, &scenario, basis->baseline);
+    if (*error) {
+        return NULL;
+    }
     documents_find_gaps(documents, spec);
-    return *error ? NULL : g_steal_pointer(&spec);
+    return g_steal_pointer(&spec);
 }

@@ -6,6 +6,7 @@
 #include "sim/input/document/suggest.h"
 #include "sim/input/document/text_file.h"
 #include "sim/input/document/value_path.h"
+#include "sim/input/documents_gaps.h"
 #include "sim/input/manifests/manifest_files.h"
 #include "sim/input/manifests/rollout_gaps.h"
 #include "sim/input/release_options.h"
@@ -375,6 +376,9 @@ static Spec *resolve(const Inputs *inputs, const Policy *policy, const Spec *bas
     expect_check_nodes(spec, &scenario);
     if (*error) {
         return NULL;
+    }
+    if (spec->event_count > 0) {
+        documents_find_gaps(documents, spec);
     }
     rollout_gaps_list(spec);
     gaps_settle(spec, inputs->ignored, inputs->only_modelled);

@@ -141,6 +141,11 @@ Test(not_modelled, is_found_by_shape)
         {ARGO(", ignoreDifferences: [{group: apps, kind: Deployment, jsonPointers: [/spec/replicas]}]"),
          NULL},
         {JOB(""), NULL},
+        {JOB("") QUOTA("hard: {pods: 99, cpu: 99}"), NULL},
+        {JOB("") QUOTA("hard: {pods: 99, cpu: 9}"), "Job"},
+        {OBJECT("CronScaler", "c", "{scaleTargetRef: {kind: HorizontalPodAutoscaler, name: web}}"),
+         "CronScaler"},
+        {OBJECT("CronScaler", "c", "{scaleTargetRef: {kind: HorizontalPodAutoscaler, name: db}}"), NULL},
         {JOB("") QUOTA("hard: {pods: 9}"), "Job"},
         {JOB(", annotations: {helm.sh/hook: test}") QUOTA("hard: {pods: 9}"), NULL},
         {QUOTA("hard: {pods: 9}, scopes: [NotBestEffort]"), "quota scopes"},
@@ -164,4 +169,15 @@ Test(not_modelled, a_workload_of_another_kind_withholds_a_bound_on_each)
     g_autoptr(json_t) result = program_json(scratch, 1, "run " FILES);
     cr_expect(json_is_true(json_at(result, "expectations.0.unknown")));
     expect_output(scratch, 0, "run " FILES "--workload web", "PASS");
+}
+
+Test(not_modelled, a_workload_of_another_kind_may_have_an_app)
+{
+    g_autoptr(Scratch) scratch = namespace_with(OBJECT("CloneSet", "c", "{template: " POD "}"), "", "");
+    scratch_write(scratch, "s.lua",
+                  "return { duration = '1m', apps = { web = { load = 5 }, c = { load = 5 } }, " BOUND " }");
+    expect_output(scratch, 1, "run " FILES, "UNKNOWN");
+    expect_output(scratch, 0, "run " FILES "--workload web", "PASS");
+    scratch_write(scratch, "s.lua", "return { apps = { c = { load = 5, calls = { { to = 'web' } } } } }");
+    expect_output(scratch, 1, "check " FILES "--workload web", "the calls of c");
 }

@@ -139,7 +139,7 @@ Test(karpenter_run, mistakes_are_named)
         {WEB NODE_POOL(TYPES, "disruption: {budgets: [{nodes: '0', schedule: often, duration: 1h}]}"),
          "weekday"},
         {WEB NODE_POOL(TYPES, "weight: 101"), "weight"},
-        {WEB NODE_POOL(TYPES, "replicas: 2"), "static"},
+        {WEB NODE_POOL(TYPES, "replicas: -1"), "replicas"},
         {WEB NODE_POOL("requirements: [{key: kubernetes.io/os, operator: In, values: [windows]}]", ""),
          "no built-in"},
         {WEB NODE_POOL("requirements: [{key: a, operator: Gt, values: [b]}]", ""), "whole number"},

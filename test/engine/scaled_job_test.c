@@ -117,3 +117,18 @@ Test(scaled_job, several_pods_a_job_are_withheld)
     g_autoptr(Spec) two = spec_from_text(SCALED_JOB, NULL, TEXT_LIST("keda.jobTargetRef.parallelism=2"));
     cr_expect(one->not_modelled->len == 0 && two->not_modelled->len == 1);
 }
+
+/* 10 Jobs every 30 s take a third of a message a second. */
+Test(scaled_job, short_jobs_are_limited_by_the_maximum_of_each_poll)
+{
+    g_autoptr(Spec) spec =
+        spec_from_text(SCALED_JOB, "return { duration = '5m', apps = { mail = { load = 2 } } }", NULL);
+    g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.findings = true});
+    bool named = false;
+    for (guint i = 0; i < result->findings->len; i++) {
+        const Finding *finding = result->findings->pdata[i];
+        named = named || strstr(finding->message, "at most 10 Jobs (maxReplicaCount) every 30s");
+        cr_expect_null(strstr(finding->message, "while jobs kept coming"));
+    }
+    cr_expect(named);
+}

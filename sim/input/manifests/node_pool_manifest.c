@@ -4,6 +4,7 @@
 #include "sim/input/manifests/selector.h"
 #include "sim/input/scenario/karpenter_settings.h"
 #include "sim/input/scenario/pool_types.h"
+#include "sim/spec/limits.h"
 
 /* A node class of another provider, such as KWOK's, gets AWS's types. */
 static Cloud read_cloud(const Field *node)
@@ -133,8 +134,8 @@ void node_pool_manifest_read(Reading *reading, const Field *object)
     karpenter_read_limits(reading->spec, &body, pool);
     read_template(reading, &template, pool);
     if (field_present(&replicas)) {
-        field_fail(&replicas,
-                   "a static NodePool is not modelled, expected a pool in cluster.pools whose `min` "
-                   "and `max` are the same");
+        pool->min = pool->max = pool->initial =
+            (int32_t)MIN(field_integer(&replicas, 0, 0, LIMIT_NODES), pool->max);
+        pool->karpenter.consolidate_after_ms = TIME_NEVER;
     }
 }

@@ -136,6 +136,7 @@ const Value *object_self_healing_spec(const Value *object)
 bool object_bears_on_scaling(const Value *object)
 {
     g_autoptr(GPtrArray) targets = object_targets(object);
-    return targets->len > 0 || object_pod_spec(object) || object_is_workload(object) ||
-           object_self_healing_spec(object);
+    const char *kind = text_at(object, "kind");
+    return g_str_equal(kind, "RuntimeClass") || g_str_has_suffix(kind, "NodeClass") || targets->len > 0 ||
+           object_pod_spec(object) || object_is_workload(object) || object_self_healing_spec(object);
 }

@@ -16,14 +16,21 @@ static bool starts_rollout(const Spec *spec, const TimedEvent *event, size_t ind
     return event->kind == TIMED_ROLLOUT && (event->workload == index || event->workload == EVERY_WORKLOAD);
 }
 
+bool rollout_happens(const Spec *spec, size_t workload)
+{
+    bool happens = false;
+    for (size_t i = 0; !happens && i < spec->event_count; i++) {
+        happens = starts_rollout(spec, &spec->events[i], workload);
+    }
+    return happens;
+}
+
 void rollout_gaps_list(Spec *spec)
 {
     for (size_t i = 0; i < spec->workload_count; i++) {
         for (const RolloutGap *gap = spec->workloads[i].rollout_gaps; gap; gap = gap->next) {
-            for (size_t e = 0; e < spec->event_count; e++) {
-                if (starts_rollout(spec, &spec->events[e], i)) {
-                    spec_not_modelled(spec, spec->workloads[i].name, gap->what, gap->consequence);
-                }
+            if (rollout_happens(spec, i)) {
+                spec_not_modelled(spec, spec->workloads[i].name, gap->what, gap->consequence);
             }
         }
     }

@@ -10,3 +10,6 @@ void rollout_gaps_add(Reading *reading, const Field *field, const char *what, co
 /* Once the timed events are read: withholds the verdict of each workload that has such a field and a rollout.
  */
 void rollout_gaps_list(Spec *spec);
+
+/* Whether one of the events starts a rollout of the workload with this index. */
+bool rollout_happens(const Spec *spec, size_t workload);

@@ -347,6 +347,7 @@ static void read_pools(Spec *spec, const Field *cluster, TimeMs boot_ms, const F
     }
     for (size_t i = 0; i < adopted; i++) {
         adopt_node_pool(spec, cluster, boot_ms, node_pools[i]);
+        nodes += node_pools[i].min;
     }
     if (nodes > LIMIT_NODES) {
         field_fail(pools, "they start with %s nodes, expected no more than the limit of %s",
@@ -386,7 +387,8 @@ void cluster_read(Spec *spec, const Field *cluster)
     }
     if (runs_karpenter(spec)) {
         spec_assume(spec, "Karpenter has upstream's defaults for what is left out, and always gets the "
-                          "cheapest type: drift, capacity shortages and the EC2NodeClass are not modelled. "
+                          "cheapest type: drift, capacity shortages and, but for its pod limits, the node "
+                          "class are not modelled. "
                           "The nodes of time 0 are new.");
     }
     spec_assume(spec, "Nodes hold only the pods of these manifests.");

@@ -236,6 +236,33 @@ static MetricSource settle_source(const SourceReader *reader, const HpaMetric *m
     return source;
 }
 
+static bool is_presumed(const SourceReader *reader, const KedaTriggerList *terms, size_t index)
+{
+    const Field entry = field_get(reader->entries, terms->metrics[index].name);
+    return terms->triggers[index].kind == KEDA_TRIGGER_EXTERNAL && !field_present(&entry);
+}
+
+/* Two triggers rarely measure the same, and a formula over them would count the whole load twice. */
+static void doubt_twin_terms(const SourceReader *reader, const KedaTriggerList *terms)
+{
+    for (size_t b = 1; b < terms->count; b++) {
+        for (size_t a = 0; a < b; a++) {
+            const Signal signal = terms->sources[a].signal;
+            if (signal == terms->sources[b].signal && signal < G_N_ELEMENTS(SIGNAL_NAMES) - 1 &&
+                is_presumed(reader, terms, a) && is_presumed(reader, terms, b)) {
+                const char *first = terms->metrics[a].name, *second = terms->metrics[b].name;
+                spec_not_modelled(
+                    reader->spec, reader->workload->name, "formula triggers",
+                    spec_printf(reader->spec,
+                                "%s and %s are each taken to be the whole %s; say what each "
+                                "measures, as in app.metrics.%s = { source = \"%s\", scale = 0.5 }",
+                                first, second, SIGNAL_NAMES[signal], first, SIGNAL_NAMES[signal]));
+                return;
+            }
+        }
+    }
+}
+
 /* A formula's terms each have a source, unless the scenario gives one for the whole. */
 static MetricSource settle_composite(const SourceReader *reader, const HpaMetric *metric)
 {
@@ -255,6 +282,7 @@ static MetricSource settle_composite(const SourceReader *reader, const HpaMetric
         first = first == &DEFAULT_SOURCE && sources[i].signal != SIGNAL_SCHEDULE ? &sources[i] : first;
     }
     if (keda->formula) {
+        doubt_twin_terms(reader, &keda->terms);
         return keda->triggers[keda->composite].presumed;
     }
     spec_not_modelled(spec, reader->workload->name, "scalingModifiers.formula",

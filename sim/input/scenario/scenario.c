@@ -14,6 +14,7 @@
 #include "sim/input/scenario/keys/scenario_keys.h"
 #include "sim/input/scenario/metric_sources.h"
 #include "sim/input/scenario/prices.h"
+#include "sim/spec/gaps.h"
 
 static void fail_app_name(const Spec *spec, const Field *app)
 {
@@ -25,11 +26,26 @@ static void fail_app_name(const Spec *spec, const Field *app)
     field_fail(app, "the manifests have no such workload, %s", hint);
 }
 
-static void check_app_names(const Spec *spec, const Field *apps)
+/* The load that it would pass on is missing wherever its calls lead. */
+static void leave_out_app(Spec *spec, const Field *app)
+{
+    keys_allow(&APP_KEYS, app);
+    for (size_t i = 0; value_count(value_get(app->value, "calls")) > 0 && i < spec->workload_count; i++) {
+        spec_not_modelled(spec, spec->workloads[i].name, spec_printf(spec, "the calls of %s", app->key),
+                          "it has no pods, so it makes none");
+    }
+}
+
+static void check_app_names(Spec *spec, const Field *apps)
 {
     for (size_t i = 0; i < field_key_count(apps) && field_ok(apps); i++) {
         const Field app = field_at(apps, i);
-        if (!g_str_equal(app.key, "*") && !spec_workload_named(spec, app.key)) {
+        if (g_str_equal(app.key, "*") || spec_workload_named(spec, app.key)) {
+            continue;
+        }
+        if (gaps_name_workload(spec, app.key)) {
+            leave_out_app(spec, &app);
+        } else {
             fail_app_name(spec, &app);
         }
     }

@@ -93,7 +93,8 @@ static void widen_band(Report *report, const HpaSpec *hpa)
 static void report_flapping(const void *state, Report *report)
 {
     const Reversals *reversals = state;
-    if (reversals->densest < NOTABLE_IN_AN_HOUR) {
+    if (reversals->densest < NOTABLE_IN_AN_HOUR ||
+        report->workload->scaled_job) { /* Jobs end of themselves */
         return;
     }
     const WorkloadSpec *workload = reversals->workload;

@@ -5,9 +5,10 @@
 typedef struct {
     int32_t max;
     IntervalStats intervals;
-    int32_t proposed; /* the most; 0 if never over the maximum */
-    double needed;    /* likewise */
-    bool too_low;     /* for the load alone */
+    int32_t proposed;  /* the most; 0 if never over the maximum */
+    double needed;     /* likewise */
+    bool too_low;      /* for the load alone */
+    TimeMs polling_ms; /* of a ScaledJob whose limit is `max` Jobs for each poll; else 0 */
 } AtMax;
 
 static void note_at_max(void *state, const Sync *sync)
@@ -52,8 +53,18 @@ static void note_minute_at_max(void *state, const Interval *minute)
     AtMax *at_max = state;
     const WorkloadView *view = minute->now;
     const int32_t max = view->spec->range.max;
-    if (workload_is_autoscaled(view->spec) && !workload_has_hpa(view->spec) && view->replicas >= max &&
-        view->pending + view->refused == 0 && minute->rps > OVERLOAD_SHARE * max * minute->pod_rps) {
+    const ScaledJobSpec *jobs = view->spec->scaled_job;
+    const double poll_s = jobs ? time_to_s(jobs->polling_ms) : 0;
+    if (jobs && !jobs->paused && minute->service_s < poll_s) { /* its Jobs end between two polls */
+        if (minute->rps * poll_s > max && view->backlog > max && view->pending + view->refused == 0) {
+            at_max->max = max;
+            at_max->too_low = true;
+            at_max->polling_ms = jobs->polling_ms;
+            at_max->needed = fmax(at_max->needed, ceil(minute->demand_rps * poll_s));
+            interval_stats_add(&at_max->intervals, minute, minute->span_s);
+        }
+    } else if (workload_is_autoscaled(view->spec) && !workload_has_hpa(view->spec) && view->replicas >= max &&
+               view->pending + view->refused == 0 && minute->rps > OVERLOAD_SHARE * max * minute->pod_rps) {
         at_max->max = max;
         at_max->too_low = true;
         at_max->needed = fmax(at_max->needed, ceil(minute->demand_rps / (SUGGESTED_SHARE * minute->pod_rps)));
@@ -71,7 +82,13 @@ static void report_at_max(const void *state, Report *report)
     const int32_t max = at_max->max;
     const ShortText held = format_duration(intervals->total_s),
                     first = format_time(intervals->periods.first_s);
-    if (at_max->proposed > 0) {
+    if (at_max->polling_ms > 0) {
+        report_raise(report, CODE_AT_MAX_REPLICAS, LEVEL_WARNING,
+                     "The ScaledJob starts at most %s (maxReplicaCount) every %s (pollingInterval), each for "
+                     "one message, and more messages than that came for %s, first at %s.",
+                     format_count(max, "Job").text, format_ms(at_max->polling_ms).text, held.text,
+                     first.text);
+    } else if (at_max->proposed > 0) {
         report_raise(report, CODE_AT_MAX_REPLICAS, interval_stats_level(intervals),
                      "The HPA wanted up to %s pods and was held at its maximum of %d for %s, first at %s.",
                      format_number(at_max->proposed).text, max, held.text, first.text);

@@ -33,7 +33,9 @@ static void report_falls(const void *state, Report *report)
 {
     const FallsToZero *zero = state;
     const WorkloadSpec *workload = report->workload;
-    if (zero->falls == 0 || !workload_is_queue(workload) || workload->app.autoscaler) {
+    /* A ScaledJob's pods end with their messages, so none is left between two polls. */
+    if (zero->falls == 0 || !workload_is_queue(workload) || workload->scaled_job ||
+        workload->app.autoscaler) {
         return;
     }
     report_raise(report, CODE_SLEEPS_UNDER_LOAD, LEVEL_WARNING,
