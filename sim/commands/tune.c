@@ -42,7 +42,11 @@ static Tuning *search(const Options *options, const Inputs *inputs, GPtrArray *v
         }
         ranges[i] = (TuneRange){vary->path, vary->values};
     }
-    const TunePlan plan = {options->engine, options->seed, options->seeds, options->jobs, options->progress};
+    const TunePlan plan = {.engine = options->engine,
+                           .seed = options->seed,
+                           .seeds = options->seeds,
+                           .threads = options->jobs,
+                           .progress = options->progress};
     return tuning_run(inputs, ranges, varied->len, &plan, error);
 }
 

@@ -30,7 +30,8 @@ static Tuning *tune_for(int runs, GError **error)
         .scenario = "return { duration = '1m', apps = { web = { load = 200 } }, expect = { p95 = '1s' } }"});
     g_autoptr(Value) values = (Value *)yaml_text_option("[4, 5, 6]", "--vary", error);
     Countdown countdown = {{show_nothing, count_down}, runs};
-    const TunePlan plan = {ENGINE_FLOW, 1, SEEDS, 1, &countdown.progress};
+    const TunePlan plan = {
+        .engine = ENGINE_FLOW, .seed = 1, .seeds = SEEDS, .threads = 1, .progress = &countdown.progress};
     return tuning_run(inputs, &(TuneRange){"hpa.minReplicas", values}, 1, &plan, error);
 }
 

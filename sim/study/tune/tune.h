@@ -67,6 +67,14 @@ typedef struct {
     size_t seeds;       /* of the search; 0: the default */
     int threads;        /* 0: one for each core */
     Progress *progress; /* or NULL */
+    bool skip_drills;
+    /* Its own ranges also hold the main container's requests, and the limits that they would pass. */
+    bool with_resources;
+    /* The main container's least memory, such as a measured peak with a margin; 0: what the model uses. */
+    int64_t memory_floor_bytes;
+    /* Few combinations, searched on the busiest hours and confirmed on few seeds. Headroom is not measured.
+     */
+    bool quick;
 } TunePlan;
 
 /* A setting to search, and the values that it may take. Neighbours in the list should behave alike. */
