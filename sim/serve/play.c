@@ -3,7 +3,7 @@
 #include "sim/output/common/names.h"
 #include "sim/output/common/verdict.h"
 #include "sim/output/formats/yaml_out.h"
-#include "sim/output/tune/patch_text.h"
+#include "sim/output/patches/patch_text.h"
 #include "sim/serve/sliders.h"
 #include "sim/spec/shell.h"
 

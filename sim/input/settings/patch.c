@@ -183,3 +183,9 @@ Patch *patch_new(const Inputs *inputs, const Value *settings, GError **error)
     }
     return g_steal_pointer(&patch);
 }
+
+Patch *patch_new_with_helm(const Inputs *inputs, const Value *settings, const char *chart, GError **error)
+{
+    (void)chart;
+    return patch_new(inputs, settings, error);
+}

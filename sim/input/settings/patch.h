@@ -22,5 +22,8 @@ typedef struct {
 
 /* `settings`, a map of paths to values or NULL, must be such that inputs_resolve takes them. */
 Patch *patch_new(const Inputs *inputs, const Value *settings, GError **error);
+
+/* With values for Helm too. `chart` is the folder of --chart, or NULL. */
+Patch *patch_new_with_helm(const Inputs *inputs, const Value *settings, const char *chart, GError **error);
 void patch_free(Patch *patch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Patch, patch_free)

@@ -1,6 +1,6 @@
 #include "sim/output/common/names.h"
 #include "sim/output/common/shared_json.h"
-#include "sim/output/tune/patch_text.h"
+#include "sim/output/patches/patch_output.h"
 #include "sim/output/tune/tune_output.h"
 #include "sim/output/tune/tune_text.h"
 
@@ -60,19 +60,6 @@ static json_t *of_missed(const GArray *missed)
     return array;
 }
 
-static json_t *of_patches(const Patch *patch)
-{
-    json_t *array = json_array();
-    for (guint i = 0; patch && i < patch->objects->len; i++) {
-        const ObjectPatch *object = patch->objects->pdata[i];
-        g_autofree char *file = patch_file_name(i);
-        json_array_append_new(array, json_pack("{so ss so so}", "object", json_text(object->label), "file",
-                                               file, "moved_from", json_text(object->moved_from), "patch",
-                                               json_of_value(object->changes)));
-    }
-    return array;
-}
-
 static void put_answer(json_t *object, const Tuning *tuning, const Patch *patch)
 {
     g_autoptr(GPtrArray) gates = tune_gate_warnings(tuning);
@@ -80,8 +67,7 @@ static void put_answer(json_t *object, const Tuning *tuning, const Patch *patch)
     g_autofree char *flags = tune_made_up_flags(tuning);
     json_put(object, "missed", of_missed(tuning->missed));
     json_put(object, "effects", of_effects(tuning->effects));
-    json_put(object, "patches", of_patches(patch));
-    json_put(object, "outside_manifests", patch ? json_of_value(patch->elsewhere) : json_object());
+    json_put_patch(object, patch);
     json_put(object, "feature_gates", json_sentences(gates));
     json_put(object, "made_up_load_flags", json_text(flags));
     json_put(object, "service_limits", json_sentences(limits));

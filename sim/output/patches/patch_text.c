@@ -1,4 +1,4 @@
-#include "sim/output/tune/patch_text.h"
+#include "sim/output/patches/patch_text.h"
 
 #include "sim/output/formats/yaml_out.h"
 #include "sim/spec/shell.h"

@@ -1,0 +1,61 @@
+#include "sim/output/common/field_changes.h"
+#include "sim/output/formats/yaml_out.h"
+#include "sim/output/patches/patch_output.h"
+#include "sim/output/patches/patch_text.h"
+
+static void draw_object(Screen *screen, const ObjectPatch *patch, size_t index, const char *folder)
+{
+    screen_heading(screen, "%s", patch->label);
+    g_autoptr(Table) table = table_new("ww");
+    g_autoptr(GArray) changes = field_changes(patch->before, patch->after);
+    for (guint i = 0; i < changes->len; i++) {
+        table_add(table, STYLE_PLAIN, "%s", g_array_index(changes, FieldChange, i).path);
+        table_add(table, STYLE_PLAIN, "%s", g_array_index(changes, FieldChange, i).change);
+    }
+    table_draw(table, screen);
+    if (patch->moved_from) {
+        screen_wrap(screen, STYLE_WARNING, 2,
+                    "%s cannot hold this change, so the patch moves the object to %s.", patch->moved_from,
+                    value_string(value_get(patch->changes, "apiVersion")));
+    }
+    screen_heading(screen, "Merge into its manifest or chart (a list replaces the old one)");
+    g_autofree char *yaml = yaml_block(patch->changes);
+    screen_code(screen, 0, yaml);
+    if (folder && patch->served) {
+        g_autofree char *name = patch_file_name(index);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *command = patch_command(patch, path);
+        screen_heading(screen, "Or patch the cluster");
+        screen_code(screen, 0, command);
+    }
+}
+
+void patch_settings_draw(Screen *screen, const char *heading, const Value *settings)
+{
+    if (value_count(settings) > 0) {
+        screen_heading(screen, "%s", heading);
+    }
+    for (size_t i = 0; i < value_count(settings); i++) {
+        g_autofree char *value = yaml_line(value_at(settings, i));
+        g_autofree char *setting = g_strconcat(value_key_at(settings, i), "=", value, NULL);
+        screen_code(screen, 2, setting);
+    }
+}
+
+void patch_screen_draw(Screen *screen, const Patch *patch, const char *folder)
+{
+    for (guint i = 0; i < patch->objects->len; i++) {
+        draw_object(screen, patch->objects->pdata[i], i, folder);
+    }
+    patch_settings_draw(screen, "In no manifest: change these in the app or the cluster itself",
+                        patch->elsewhere);
+    if (patch->holds_options) {
+        screen_gap(screen);
+        screen_wrap(screen, STYLE_WARNING, 0, "The patch also holds what --set changed in the manifests.");
+    }
+    if (patch->objects->len > 0 && !folder) {
+        screen_gap(screen);
+        screen_wrap(screen, STYLE_FAINT, 0,
+                    "--out DIR writes patch.yaml for kubectl, and plots cost against latency.");
+    }
+}
