@@ -16,6 +16,21 @@
     "standard input."
 
 const Command COMMANDS[] = {
+    {"scan",
+     "[FILE...]",
+     {.paths = PATHS_FILES},
+     command_scan,
+     FLAG(PROMETHEUS) | FLAG(NAMESPACE) | FLAG(CONTEXT) | FLAG(SINCE) | FLAG(UNTIL) | FLAG(REQUESTS_QUERY) |
+         FLAG(TOKEN_FILE) | FLAG(HEADER) | FLAG(CA_FILE) | FLAG(CLUSTER_LABEL) | FLAG(WORKLOAD) | FLAG(SET) |
+         FLAG(EXPECT) | FLAG(IGNORE) | FLAG(DRILLS) | FLAG(CHART) | FLAG(SEED) | FLAG(KUBERNETES) |
+         FLAG(FEATURE_GATES) | FLAG(JOBS) | FLAG(FULL) | FLAG(JSON) | FLAG(OUT),
+     "propose requests and autoscaler settings from a live cluster's history",
+     "Without FILE... it asks kubectl for the manifests. It only reads. For each workload it fits a model on "
+     "the earlier days, tests it on the later ones, and searches for cheaper settings that do no worse than "
+     "today's. The exit status is 3 if Prometheus or kubectl fails.",
+     FIELD_WORDS("hpasim scan --prometheus http://localhost:9090 --namespace shop --out results/shop",
+                 "hpasim scan k8s/ --prometheus https://metrics.example.com --token-file token --since 7d "
+                 "--out results/week")},
     {"init",
      "MANIFESTS...",
      {.paths = PATHS_FILES},
@@ -61,7 +76,7 @@ const Command COMMANDS[] = {
      "FILE...",
      {.paths = PATHS_FILES},
      command_tune,
-     (RUN_FLAGS & ~FLAG(SAMPLE)) | FLAG(VARY) | FLAG(SEEDS),
+     (RUN_FLAGS & ~FLAG(SAMPLE)) | FLAG(VARY) | FLAG(SEEDS) | FLAG(DRILLS) | FLAG(CHART),
      "search for the cheapest settings that meet your expectations",
      ABOUT_FILES
      " Without --vary it picks ranges for each autoscaler. Without expectations it looks for a lower "

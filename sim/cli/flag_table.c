@@ -9,6 +9,8 @@ const char *const ENGINE_CHOICES[] = {
 const char *const FIXES_CHOICES[] = {
     [FIXES_QUICK] = "quick", [FIXES_ALL] = "all", [FIXES_NONE] = "none", NULL};
 
+const char *const DRILLS_CHOICES[] = {"all", "none", NULL};
+
 static GStrv releases(void)
 {
     GStrv names = g_new0(char *, KUBERNETES_NEWEST_MINOR - KUBERNETES_OLDEST_MINOR + 2);
@@ -40,6 +42,26 @@ const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_OBSERVED] = {"--observed", "FILE",
                        .help = "measurements: a table, or SERIES=FILE for the export of one series",
                        .repeatable = true, .offer = {.paths = PATHS_FILES}},
+    [FLAG_PROMETHEUS] = {"--prometheus", "URL",
+                         .help = "the server that holds the cluster's metrics, with any path prefix"},
+    [FLAG_NAMESPACE] = {"--namespace", "NS",
+                        .help = "the namespace to scan (default: the manifests' own, or kubectl's)"},
+    [FLAG_CONTEXT] = {"--context", "NAME", .help = "the context for kubectl (default: its current one)"},
+    [FLAG_SINCE] = {"--since", "D", .help = "how much history to read (default 14d)"},
+    [FLAG_UNTIL] = {"--until", "TIME",
+                    .help = "the end of that history, such as 2026-03-05T00:00:00Z (default: now)"},
+    [FLAG_REQUESTS_QUERY] = {"--requests-query", "QUERY",
+                             .help = "PromQL for requests a second, if the counter has an unusual name"},
+    [FLAG_TOKEN_FILE] = {"--token-file", "FILE", .help = "a file that holds a bearer token for Prometheus",
+                         .offer = {.paths = PATHS_FILES}},
+    [FLAG_HEADER] = {"--header", "HEADER",
+                     .help = "a further HTTP header for Prometheus, such as 'X-Scope-OrgID: shop'",
+                     .repeatable = true},
+    [FLAG_CA_FILE] = {"--ca-file", "FILE",
+                      .help = "the certificates to trust for Prometheus (default: the system's)",
+                      .offer = {.paths = PATHS_FILES}},
+    [FLAG_CLUSTER_LABEL] = {"--cluster-label", "NAME=VALUE",
+                            .help = "the label of this cluster, where Prometheus holds several"},
     [FLAG_WORKLOAD] = {"--workload", "NAME",
                        .help =
                            "the workload to show, and the default for --load, --set, --vary and --expect"},
@@ -56,6 +78,12 @@ const Flag FLAGS[FLAG_COUNT] = {
                      .repeatable = true, .offer = {.paths = PATHS_FILES}},
     [FLAG_VARY] = {"--vary", "PATH=VALUES", .help = "the values of a setting to try: a,b,c or LOW..HIGH:STEP",
                    .repeatable = true},
+    [FLAG_DRILLS] = {"--drills", "WHICH",
+                     .help = "the drills that an answer must pass: all (default) or none",
+                     .offer = {.words = DRILLS_CHOICES}},
+    [FLAG_CHART] = {"--chart", "DIR",
+                    .help = "the Helm chart of the manifests, to check the proposed values against",
+                    .offer = {.paths = PATHS_FOLDERS}},
     [FLAG_UP_TO] = {"--up-to", "X", .help = "the multiple of the load to aim for (default 10)"},
     [FLAG_SEED] = {"--seed", "N", .help = "the seed of all that is random (default 1)"},
     [FLAG_SEEDS] = {"--seeds", "N",

@@ -17,6 +17,16 @@ typedef enum {
     FLAG_LOAD_SCALE,
     FLAG_LOAD_FROM,
     FLAG_OBSERVED,
+    FLAG_PROMETHEUS,
+    FLAG_NAMESPACE,
+    FLAG_CONTEXT,
+    FLAG_SINCE,
+    FLAG_UNTIL,
+    FLAG_REQUESTS_QUERY,
+    FLAG_TOKEN_FILE,
+    FLAG_HEADER,
+    FLAG_CA_FILE,
+    FLAG_CLUSTER_LABEL,
     FLAG_WORKLOAD,
     FLAG_DURATION,
     FLAG_SET,
@@ -24,6 +34,8 @@ typedef enum {
     FLAG_IGNORE,
     FLAG_POLICY,
     FLAG_VARY,
+    FLAG_DRILLS,
+    FLAG_CHART,
     FLAG_UP_TO,
     FLAG_SEED,
     FLAG_SEEDS,
@@ -63,7 +75,8 @@ extern const Flag FLAGS[FLAG_COUNT];
 
 /* The values of --engine, by EngineChoice and ending with NULL. */
 extern const char *const ENGINE_CHOICES[];
-extern const char *const FIXES_CHOICES[]; /* likewise, by FixEffort */
+extern const char *const FIXES_CHOICES[];  /* likewise, by FixEffort */
+extern const char *const DRILLS_CHOICES[]; /* "all", then "none" */
 
 static inline bool flag_set_has(FlagSet set, FlagId id)
 {

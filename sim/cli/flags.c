@@ -185,13 +185,6 @@ static TimeMs read_sample_ms(const Typed *typed, GError **error)
     return sample_ms;
 }
 
-static TimeMs read_at_ms(const Typed *typed, GError **error)
-{
-    g_autoptr(Value) value = value_of(typed, FLAG_AT);
-    const Field field = field_root(value, NULL, error);
-    return field_duration(&field, 0, 0, LIMIT_DURATION_MS);
-}
-
 /* "4" or "4x"; 0 without the flag. */
 static double read_up_to(const Typed *typed, GError **error)
 {
@@ -249,6 +242,19 @@ bool flags_read(const Typed *typed, Options *options, GError **error)
         .ignored = typed->values[FLAG_IGNORE],
         .varied = typed->values[FLAG_VARY] != NULL,
     };
+    options->live = (LiveFlags){
+        .prometheus = single(typed, FLAG_PROMETHEUS),
+        .namespace = single(typed, FLAG_NAMESPACE),
+        .context = single(typed, FLAG_CONTEXT),
+        .since = single(typed, FLAG_SINCE),
+        .until = single(typed, FLAG_UNTIL),
+        .requests_query = single(typed, FLAG_REQUESTS_QUERY),
+        .token_file = single(typed, FLAG_TOKEN_FILE),
+        .ca_file = single(typed, FLAG_CA_FILE),
+        .cluster_label = single(typed, FLAG_CLUSTER_LABEL),
+        .headers = typed->values[FLAG_HEADER],
+    };
+    options->chart = single(typed, FLAG_CHART);
     options->style.full = typed->given[FLAG_FULL];
     options->vary = typed->values[FLAG_VARY];
     options->observed = typed->values[FLAG_OBSERVED];
@@ -263,13 +269,21 @@ bool flags_read(const Typed *typed, Options *options, GError **error)
     options->engine = (EngineChoice)read_choice(typed, FLAG_ENGINE, ENGINE_CHOICES, &problem);
     options->fixes = (FixEffort)read_choice(typed, FLAG_FIXES, FIXES_CHOICES, &problem);
     options->up_to = read_up_to(typed, &problem);
-    options->has_at = single(typed, FLAG_AT) != NULL;
-    options->at_ms = read_at_ms(typed, &problem);
+    options->no_drills = read_choice(typed, FLAG_DRILLS, DRILLS_CHOICES, &problem) != 0;
+    options->at = single(typed, FLAG_AT);
     options->sample_ms = read_sample_ms(typed, &problem);
     if (problem) {
         g_propagate_error(error, problem);
     }
     return !problem;
+}
+
+/* A URL may hold a password before its host, or a key in its query. */
+static char *without_secrets(const char *url)
+{
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
+    return uri && g_uri_get_host(uri) ? g_uri_to_string_partial(uri, G_URI_HIDE_USERINFO | G_URI_HIDE_QUERY)
+                                      : g_strdup("URL");
 }
 
 char *flags_command_line(const char *name, const Typed *typed)
@@ -281,7 +295,7 @@ char *flags_command_line(const char *name, const Typed *typed)
         shell_append_word(line, path);
     }
     for (FlagId id = 0; id < FLAG_COUNT; id++) {
-        if (flag_set_has(FLAG(OUT) | FLAG(JOBS) | FLAG(JSON) | FLAG(FULL), id)) {
+        if (flag_set_has(FLAG(OUT) | FLAG(JOBS) | FLAG(JSON) | FLAG(FULL) | FLAG(HEADER), id)) {
             continue;
         }
         if (typed->given[id]) {
@@ -289,7 +303,8 @@ char *flags_command_line(const char *name, const Typed *typed)
         }
         for (char **value = typed->values[id]; value && *value; value++) {
             shell_append_word(line, FLAGS[id].name);
-            shell_append_word(line, *value);
+            g_autofree char *shown = id == FLAG_PROMETHEUS ? without_secrets(*value) : g_strdup(*value);
+            shell_append_word(line, shown);
         }
     }
     return g_string_free(line, FALSE);

@@ -12,10 +12,20 @@
 #include "sim/study/runner.h"
 #include "sim/study/sweep/sweep.h"
 
+/* Where `scan` gets its measurements, as typed. Each may be NULL. */
+typedef struct {
+    const char *prometheus, *namespace, *context, *since, *until, *requests_query;
+    const char *token_file, *ca_file, *cluster_label;
+    char **headers; /* ending with NULL */
+} LiveFlags;
+
 typedef struct {
     InputOptions inputs; /* `files` are the operands: at least one, unless the command can do without */
     char **vary;         /* PATH=VALUES, ending with NULL; or NULL */
     char **observed;     /* [SERIES=]FILE, likewise */
+    LiveFlags live;
+    bool no_drills;    /* --drills none */
+    const char *chart; /* the folder of a Helm chart, or NULL */
     EngineChoice engine;
     FixEffort fixes;
     uint64_t seed;
@@ -24,9 +34,8 @@ typedef struct {
     TimeMs sample_ms;     /* 0: by the duration */
     size_t shard, shards; /* `shards` 0: the whole sweep */
     double up_to;         /* the multiple of the load that `capacity` aims for; 0: its default */
-    bool has_at;
-    TimeMs at_ms;
-    uint16_t port; /* of the playground; 0: any that is free */
+    const char *at;       /* as typed, or NULL */
+    uint16_t port;        /* of the playground; 0: any that is free */
     bool json;
     const char *out;       /* a folder, or NULL for no files; `init` also takes a file */
     const char *command;   /* that gives this result again, for a shell */
@@ -59,6 +68,7 @@ void outcome_withhold(Outcome *outcome, const Options *options, const char *form
 
 typedef bool (*CommandFunc)(const Options *options, Outcome *outcome, GError **error);
 
+bool command_scan(const Options *options, Outcome *outcome, GError **error);
 bool command_init(const Options *options, Outcome *outcome, GError **error);
 bool command_annotations(const Options *options, Outcome *outcome, GError **error);
 bool command_run(const Options *options, Outcome *outcome, GError **error);

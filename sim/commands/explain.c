@@ -9,7 +9,7 @@ enum {
 
 bool command_explain(const Options *options, Outcome *outcome, GError **error)
 {
-    if (options->has_at) {
+    if (options->at) {
         return command_explain_at(options, outcome, error);
     }
     g_autoptr(Inputs) inputs = inputs_load(&options->inputs, error);
