@@ -5,8 +5,7 @@
 #include "sim/output/fit/fit_output.h"
 #include "sim/spec/format.h"
 #include "sim/spec/limits.h"
-#include "sim/study/fit/backtest.h"
-#include "sim/study/fit/fit_estimate.h"
+#include "sim/study/fit/fit_study.h"
 
 /* The one that --workload names; else the only workload, or the only one that is autoscaled. */
 static const WorkloadSpec *measured_workload(const Spec *spec, GError **error)
@@ -72,17 +71,6 @@ static Observed *read_measurements(const Options *options, OpenedFiles *opened, 
     return g_steal_pointer(&observed);
 }
 
-static bool estimate(Fit *fit, const Evidence *evidence, GError **error)
-{
-    if (!fit_cpu(fit, evidence, error) || !fit_check_units(fit, evidence, error)) {
-        return false;
-    }
-    fit_wait(fit, evidence);
-    fit_memory(fit, evidence);
-    fit_startup(fit, evidence);
-    return true;
-}
-
 bool command_fit(const Options *options, Outcome *outcome, GError **error)
 {
     g_autoptr(OpenedFiles) opened = opened_files_new();
@@ -101,12 +89,14 @@ bool command_fit(const Options *options, Outcome *outcome, GError **error)
     if (!workload || !check_stands_alone(workload, error)) {
         return false;
     }
-    g_autoptr(Fit) fit = fit_new(workload->name);
-    fit->duration_s = duration_s;
-    const BacktestPlan plan = {options->engine, options->seed, options_seeds(options), options->jobs};
-    if (!estimate(fit, &(Evidence){observed, workload, &spec->control}, error) ||
-        !options_prepare_result(options, RESULT_FIT, opened, error) ||
-        !backtest_run(fit, inputs, workload, observed, &plan, error)) {
+    const BacktestPlan plan = {.engine = options->engine,
+                               .first_seed = options->seed,
+                               .seeds = options_seeds(options),
+                               .jobs = options->jobs};
+    g_autoptr(Fit) fit = options_prepare_result(options, RESULT_FIT, opened, error)
+                             ? fit_study(inputs, spec, workload, observed, &plan, error)
+                             : NULL;
+    if (!fit) {
         return false;
     }
     /* First, so that the screen points only to a scenario of this run. */

@@ -20,8 +20,8 @@ void observed_free(Observed *observed)
 
 const char *observed_name(ObservedKind kind)
 {
-    static const char *const NAMES[OBSERVED_KINDS] = {"rps",          "cpu_cores", "replicas", "ready",
-                                                      "memory_bytes", "p50_s",     "p95_s"};
+    static const char *const NAMES[OBSERVED_KINDS] = {
+        "rps", "cpu_cores", "replicas", "ready", "memory_bytes", "p50_s", "p95_s", "throttled_share"};
     return NAMES[kind];
 }
 

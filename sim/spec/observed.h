@@ -15,6 +15,7 @@ typedef enum {
     OBSERVED_MEMORY_BYTES, /* of all pods together */
     OBSERVED_P50_S,
     OBSERVED_P95_S,
+    OBSERVED_THROTTLED_SHARE, /* of the periods of the CPU quota */
     OBSERVED_KINDS,
 } ObservedKind;
 
@@ -22,6 +23,7 @@ typedef struct {
     size_t count; /* of rows: at least two */
     double step_s;
     double *series[OBSERVED_KINDS]; /* `count` values each, none negative; NULL if it was not measured */
+    bool load_from_cpu;             /* no request rate was measured: the load stands for the CPU */
     bool dated;
     int64_t starts_at_unix_s;
     GPtrArray *readings; /* sentences: how each file was read */

@@ -178,7 +178,7 @@ Test(fit, recovers_a_run_and_calls_other_manifests_poor)
 Test(fit, finds_the_wait_and_the_memory)
 {
     g_autoptr(Observed) observed = measure(0);
-    for (ObservedKind kind = OBSERVED_MEMORY_BYTES; kind < OBSERVED_KINDS; kind++) {
+    for (ObservedKind kind = OBSERVED_MEMORY_BYTES; kind <= OBSERVED_P95_S; kind++) {
         observed->series[kind] = g_new(double, ROWS);
     }
     for (int row = 0; row < ROWS; row++) {

@@ -20,6 +20,7 @@ static const struct {
     [OBSERVED_MEMORY_BYTES] = {"bytes", "[kmg]i?b|[kmg]i|(kilo|mega|giga)bytes|percent|pct|%"},
     [OBSERVED_P50_S] = {"seconds", OTHER_TIME_UNITS},
     [OBSERVED_P95_S] = {"seconds", OTHER_TIME_UNITS},
+    [OBSERVED_THROTTLED_SHARE] = {"fractions of 1", "percent|pct|%"},
 };
 
 typedef struct {

@@ -16,8 +16,8 @@ static json_t *of_backtest(const Backtest *backtest)
     }
     json_t *object = json_object();
     json_put(object, "seeds", json_count(backtest->seeds));
-    json_put(object, "replica_mae", json_number_or_null(backtest->replica_mae));
-    json_put(object, "pod_hours_error", json_number_or_null(backtest->pod_hours_error));
+    json_put(object, "replica_mae", json_number_or_null(backtest->errors.replica_mae));
+    json_put(object, "pod_hours_error", json_number_or_null(backtest->errors.pod_hours_error));
     json_put(object, "measured_pod_hours", json_number_or_null(backtest->measured_pod_hours));
     json_put(object, "simulated_pod_hours", json_number_or_null(backtest->simulated_pod_hours));
     return object;

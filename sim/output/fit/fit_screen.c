@@ -10,6 +10,7 @@ static const WordsFunc WORDS_OF[FIT_KEYS] = {
     [FIT_CPU_PER_REQUEST] = format_duration,  [FIT_IDLE_CPU] = format_cores,
     [FIT_WAIT_PER_REQUEST] = format_duration, [FIT_STARTUP] = format_duration,
     [FIT_MEMORY_BASE] = format_bytes,         [FIT_MEMORY_PER_REQUEST] = format_bytes,
+    [FIT_STARTUP_CPU] = format_cores,
 };
 
 static void add_estimate(Table *table, const char *name, Estimate estimate, WordsFunc words)

@@ -3,17 +3,11 @@
 #include "sim/output/common/verdict.h"
 #include "sim/spec/format.h"
 
-const char *fit_quality_name(FitQuality quality)
-{
-    static const char *const NAMES[] = {[FIT_GOOD] = "good", [FIT_FAIR] = "fair", [FIT_POOR] = "poor"};
-    return NAMES[quality];
-}
-
 char *fit_backtest_text(const Backtest *backtest)
 {
     return g_strdup_printf(
         "Mean error %.2f replicas over %zu seed%s; %s pod-hours simulated, %s measured (%+.1f%%).",
-        backtest->replica_mae, backtest->seeds, plural(backtest->seeds),
+        backtest->errors.replica_mae, backtest->seeds, plural(backtest->seeds),
         format_number(backtest->simulated_pod_hours).text, format_number(backtest->measured_pod_hours).text,
-        100 * backtest->pod_hours_error);
+        100 * backtest->errors.pod_hours_error);
 }

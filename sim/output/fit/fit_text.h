@@ -3,8 +3,5 @@
 
 #include "sim/study/fit/fit.h"
 
-/* Part of the public interface. */
-const char *fit_quality_name(FitQuality quality);
-
 /* The errors, as a sentence for the caller to free. */
 char *fit_backtest_text(const Backtest *backtest);

@@ -9,17 +9,8 @@
 #include "sim/spec/format.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/snapshot.h"
+#include "sim/study/fit/fit_verdict.h"
 #include "sim/study/runner.h"
-
-/* The most that a fit of some quality may miss by. */
-typedef struct {
-    double replicas, replica_share; /* either will do */
-    double pod_hours, cpu;
-} Bounds;
-
-static const Bounds GOOD = {0.5, 0.1, 0.1, 0.15}, FAIR = {0.75, 0.2, 0.2, 0.3};
-
-#define MOST_P95_RATIO 1.3
 
 typedef struct {
     const Spec *spec;
@@ -27,9 +18,8 @@ typedef struct {
     const Observed *observed;
     const BacktestPlan *plan;
     Fit *fit;
-    GMutex lock;        /* of the fit's points */
-    double *maes;       /* for each seed */
-    double *p95_ratios; /* likewise: the median of simulated over measured */
+    GMutex lock;                  /* of the fit's points */
+    FitErrors *errors, *held_out; /* for each seed */
 } Replay;
 
 static Value *measured_load(const Observed *observed, Origin origin, double duration_s)
@@ -54,8 +44,8 @@ static void put_setting(Value *settings, const Fit *fit, const char *key, const 
     value_put(settings, path, value);
 }
 
-static Spec *fitted_spec(const Fit *fit, const Inputs *inputs, const WorkloadSpec *workload,
-                         const Observed *observed, GError **error)
+Value *backtest_settings(const Fit *fit, const WorkloadSpec *workload, const Observed *observed,
+                         GError **error)
 {
     const Origin origin = {g_intern_static_string("--observed"), 0};
     g_autoptr(Value) settings = value_new_map(origin);
@@ -77,7 +67,88 @@ static Spec *fitted_spec(const Fit *fit, const Inputs *inputs, const WorkloadSpe
         }
         put_setting(settings, fit, setting->key, value);
     }
-    return inputs_resolve(inputs, &(Policy){.settings = settings}, error);
+    return g_steal_pointer(&settings);
+}
+
+size_t backtest_fitted_rows(const BacktestPlan *plan, const Observed *observed)
+{
+    g_assert(plan->held_out_share >= 0 && plan->held_out_share < 1);
+    return MAX(1, (size_t)llround((1 - plan->held_out_share) * (double)observed->count));
+}
+
+static const Snapshot *snapshot_at(const Replay *replay, const Result *result, size_t row)
+{
+    const GArray *timeline = result->workloads[replay->workload].timeline;
+    const size_t index = (size_t)((double)row * replay->observed->step_s / result->sample_s);
+    return &g_array_index(timeline, Snapshot, MIN(index, timeline->len - 1));
+}
+
+static double relative_error(double simulated, double measured)
+{
+    return simulated == measured ? 0 : simulated / measured - 1;
+}
+
+static void compare_latency(const Replay *replay, const Result *result, size_t first_row, FitErrors *errors)
+{
+    const Observed *observed = replay->observed;
+    const double *p95_s = observed->load_from_cpu ? NULL : observed->series[OBSERVED_P95_S];
+    g_autofree double *ratios = g_new(double, observed->count), *measured = g_new(double, observed->count),
+                      *simulated = g_new(double, observed->count);
+    size_t count = 0;
+    for (size_t row = first_row; p95_s && row < observed->count; row++) {
+        measured[count] = p95_s[row];
+        simulated[count] = snapshot_at(replay, result, row)->p95_s;
+        if (measured[count] > 0 && simulated[count] > 0) {
+            ratios[count] = simulated[count] / measured[count];
+            count++;
+        }
+    }
+    const size_t high = count * 9 / 10;
+    errors->p95_error = count > 0 ? gsl_stats_median(ratios, 1, count) - 1 : NAN;
+    errors->high_p95_error = count > 0 ? relative_error(gsl_stats_select(simulated, 1, count, high),
+                                                        gsl_stats_select(measured, 1, count, high))
+                                       : NAN;
+}
+
+static FitErrors errors_from(const Replay *replay, const Result *result, size_t first_row)
+{
+    const Observed *observed = replay->observed;
+    double rows = 0, missed = 0, measured = 0, simulated = 0, measured_cores = 0, simulated_cores = 0;
+    for (size_t row = first_row; row < observed->count; row++) {
+        const Snapshot *now = snapshot_at(replay, result, row);
+        const double replicas = observed->series[OBSERVED_REPLICAS][row];
+        const double cores = observed->series[OBSERVED_CPU_CORES][row];
+        if (!isnan(replicas)) {
+            rows++;
+            missed += fabs(now->replicas - replicas);
+            measured += replicas;
+            simulated += now->replicas;
+        }
+        if (cores > 0 && !isnan(now->cpu_cores)) {
+            measured_cores += cores;
+            simulated_cores += now->cpu_cores;
+        }
+    }
+    FitErrors errors = {.from_s = (double)first_row * observed->step_s,
+                        .mean_replicas = measured / rows,
+                        .replica_mae = missed / rows,
+                        .pod_hours_error = rows > 0 ? relative_error(simulated, measured) : NAN,
+                        .cpu_error = relative_error(simulated_cores, measured_cores)};
+    compare_latency(replay, result, first_row, &errors);
+    return errors;
+}
+
+static FitErrors mean_errors(const FitErrors *seeds, size_t count)
+{
+    FitErrors mean = {.from_s = seeds->from_s, .mean_replicas = seeds->mean_replicas};
+    for (size_t i = 0; i < count; i++) {
+        mean.replica_mae += seeds[i].replica_mae / (double)count;
+        mean.pod_hours_error += seeds[i].pod_hours_error / (double)count;
+        mean.cpu_error += seeds[i].cpu_error / (double)count;
+        mean.p95_error += seeds[i].p95_error / (double)count;
+        mean.high_p95_error += seeds[i].high_p95_error / (double)count;
+    }
+    return mean;
 }
 
 static bool replay_seed(void *context, size_t index, GError **error)
@@ -93,99 +164,33 @@ static bool replay_seed(void *context, size_t index, GError **error)
     if (!result) {
         return false;
     }
-    const GArray *timeline = result->workloads[replay->workload].timeline;
-    const double *p95_s = observed->series[OBSERVED_P95_S];
-    g_autofree double *ratios = g_new(double, observed->count);
-    size_t measured = 0, ratio_count = 0;
-    double missed = 0;
+    replay->errors[index] = errors_from(replay, result, 0);
+    replay->held_out[index] = errors_from(replay, result, backtest_fitted_rows(replay->plan, observed));
     g_mutex_lock(&replay->lock);
     for (size_t row = 0; row < observed->count; row++) {
         BacktestPoint *point = &g_array_index(replay->fit->backtest.points, BacktestPoint, row);
-        const Snapshot *now =
-            &g_array_index(timeline, Snapshot, MIN((size_t)(point->t_s / sample_s), timeline->len - 1));
-        point->simulated += now->replicas; /* whole numbers, so the order of the seeds does not matter */
-        point->lowest = fmin(point->lowest, now->replicas);
-        point->highest = fmax(point->highest, now->replicas);
-        if (!isnan(point->measured)) {
-            missed += fabs(now->replicas - point->measured);
-            measured++;
-        }
-        if (p95_s && p95_s[row] > 0 && now->p95_s > 0) {
-            ratios[ratio_count++] = now->p95_s / p95_s[row];
-        }
+        const double replicas = snapshot_at(replay, result, row)->replicas;
+        point->simulated += replicas; /* whole numbers, so the order of the seeds does not matter */
+        point->lowest = fmin(point->lowest, replicas);
+        point->highest = fmax(point->highest, replicas);
     }
     g_mutex_unlock(&replay->lock);
-    replay->maes[index] = missed / (double)measured;
-    replay->p95_ratios[index] = gsl_stats_median(ratios, 1, ratio_count);
     return true;
 }
 
-static bool within(const Fit *fit, double mean_replicas, const Bounds *bounds)
+static void sum_up(Backtest *backtest, double step_s)
 {
-    return fit->backtest.replica_mae <= fmax(bounds->replicas, bounds->replica_share * mean_replicas) &&
-           fabs(fit->backtest.pod_hours_error) <= bounds->pod_hours && fit->cpu_error <= bounds->cpu;
-}
-
-static void judge_replicas(Fit *fit, double mean_replicas)
-{
-    static const char *const ADVICE[] = {
-        [FIT_GOOD] = "",
-        [FIT_FAIR] = " Trust only differences between settings that are larger than that.",
-        [FIT_POOR] =
-            (" Do not change production on this model. Check that the manifests are those that ran, that "
-             "nothing else scaled the workload, and that the series are of the same pods and times."),
-    };
-    static const char *const NAMES[] = {[FIT_GOOD] = "good", [FIT_FAIR] = "fair", [FIT_POOR] = "poor"};
-    fit->quality = FIT_POOR;
-    if (within(fit, mean_replicas, &FAIR)) {
-        fit->quality = within(fit, mean_replicas, &GOOD) ? FIT_GOOD : FIT_FAIR;
-    }
-    fit->verdict = g_strdup_printf(
-        "The fit is %s: the model misses by %.2f replicas of %.1f on average, by %+.1f%% in pod-hours and "
-        "by %s in CPU.%s",
-        NAMES[fit->quality], fit->backtest.replica_mae, mean_replicas, 100 * fit->backtest.pod_hours_error,
-        format_percent(fit->cpu_error).text, ADVICE[fit->quality]);
-}
-
-static void sum_up(Fit *fit, double step_s)
-{
-    Backtest *backtest = &fit->backtest;
-    double measured = 0, simulated = 0, rows = 0, before = NAN;
-    bool rose = false, fell = false;
+    double measured = 0, simulated = 0;
     for (guint i = 0; i < backtest->points->len; i++) {
         BacktestPoint *point = &g_array_index(backtest->points, BacktestPoint, i);
         point->simulated /= (double)backtest->seeds;
         if (!isnan(point->measured)) {
             measured += point->measured;
             simulated += point->simulated;
-            rows++;
-            rose = rose || point->measured > before;
-            fell = fell || point->measured < before;
-            before = point->measured;
         }
     }
     backtest->measured_pod_hours = measured * step_s / 3600;
     backtest->simulated_pod_hours = simulated * step_s / 3600;
-    backtest->pod_hours_error = simulated / measured - 1;
-    judge_replicas(fit, measured / rows);
-    if (!rose && !fell) {
-        sentences_add(fit->notes,
-                      "The measured replicas never change, so the backtest does not test scaling.");
-    } else if (!rose || !fell) {
-        sentences_add(fit->notes, "The measured replicas never %s, so the backtest does not test scaling %s.",
-                      rose ? "fall" : "rise", rose ? "down" : "up");
-    }
-}
-
-static void judge_latency(Fit *fit, double p95_ratio)
-{
-    if (isnan(fit->app[FIT_WAIT_PER_REQUEST].value)) {
-        return;
-    }
-    fit->latency_calibrated = p95_ratio <= MOST_P95_RATIO && p95_ratio >= 1 / MOST_P95_RATIO;
-    sentences_add(fit->notes, "%s backtest's p95 is typically %.2f times the measured one.",
-                  fit->latency_calibrated ? "The" : "Latency is uncalibrated: even with the fitted wait, the",
-                  p95_ratio);
 }
 
 static bool set_start(Fit *fit, const Observed *observed, GError **error)
@@ -214,23 +219,27 @@ bool backtest_run(Fit *fit, const Inputs *inputs, const WorkloadSpec *workload, 
     if (workload->app.model.load_scale != 1) {
         fit_set(fit, "load_scale", "1");
     }
-    g_autoptr(Spec) spec =
-        set_start(fit, observed, error) ? fitted_spec(fit, inputs, workload, observed, error) : NULL;
+    g_autoptr(Value) settings =
+        set_start(fit, observed, error) ? backtest_settings(fit, workload, observed, error) : NULL;
+    g_autoptr(Spec) spec = settings ? inputs_resolve(inputs, &(Policy){.settings = settings}, error) : NULL;
     if (!spec) {
         return false;
     }
-    g_autofree double *maes = g_new(double, plan->seeds), *p95_ratios = g_new(double, plan->seeds);
+    g_autofree FitErrors *errors = g_new(FitErrors, plan->seeds), *held_out = g_new(FitErrors, plan->seeds);
     Replay replay = {
-        .spec = spec, .observed = observed, .plan = plan, .fit = fit, .maes = maes, .p95_ratios = p95_ratios};
+        .spec = spec, .observed = observed, .plan = plan, .fit = fit, .errors = errors, .held_out = held_out};
     replay.workload = (size_t)(spec_workload_named(spec, fit->workload) - spec->workloads);
     g_mutex_init(&replay.lock);
     const bool ran = runner_run(plan->seeds, plan->jobs, replay_seed, &replay, error);
     g_mutex_clear(&replay.lock);
     if (ran) {
         fit->backtest.seeds = plan->seeds;
-        fit->backtest.replica_mae = gsl_stats_mean(maes, 1, plan->seeds);
-        sum_up(fit, observed->step_s);
-        judge_latency(fit, gsl_stats_mean(p95_ratios, 1, plan->seeds));
+        fit->backtest.errors = mean_errors(errors, plan->seeds);
+        if (backtest_fitted_rows(plan, observed) < observed->count) {
+            fit->held_out = mean_errors(held_out, plan->seeds);
+        }
+        sum_up(&fit->backtest, observed->step_s);
+        fit_judge(fit, observed);
     }
     return ran;
 }

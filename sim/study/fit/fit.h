@@ -10,6 +10,7 @@ typedef enum {
     FIT_IDLE_CPU,           /* cores, in each pod */
     FIT_WAIT_PER_REQUEST,   /* seconds */
     FIT_STARTUP,            /* seconds */
+    FIT_STARTUP_CPU,        /* cores, in a pod that starts */
     FIT_MEMORY_BASE,        /* bytes, in each pod */
     FIT_MEMORY_PER_REQUEST, /* bytes for each request in flight */
     FIT_KEYS,
@@ -29,6 +30,9 @@ typedef enum {
     FIT_POOR,
 } FitQuality;
 
+/* Part of the public interface. */
+const char *fit_quality_name(FitQuality quality);
+
 typedef struct {
     double t_s;
     double measured;        /* replicas; NAN in a gap */
@@ -36,17 +40,37 @@ typedef struct {
     double lowest, highest; /* of the seeds */
 } BacktestPoint;
 
+/* Of the rows from some time to the end, averaged over the seeds. A relative error is simulated over
+ * measured, less 1. */
 typedef struct {
-    size_t seeds;           /* 0: there was no backtest */
-    double replica_mae;     /* each seed's mean absolute error, averaged */
-    double pod_hours_error; /* simulated over measured, less 1 */
+    double from_s;
+    double mean_replicas; /* measured */
+    double replica_mae;   /* the mean absolute error */
+    double pod_hours_error;
+    double cpu_error;      /* of the CPU time */
+    double p95_error;      /* the median over the rows */
+    double high_p95_error; /* of the p95 that a tenth of the rows exceed */
+} FitErrors;
+
+/* A time in which the cluster's replicas were far from those of every seed. */
+typedef struct {
+    double start_s, end_s;
+    double measured, simulated; /* replicas, where they were furthest apart */
+    char *message;              /* what the load called for, what happened, and likely reasons */
+} Divergence;
+
+typedef struct {
+    size_t seeds; /* 0: there was no backtest */
+    FitErrors errors;
     double measured_pod_hours, simulated_pod_hours;
-    GArray *points; /* of BacktestPoint, in order of time */
+    GArray *points;      /* of BacktestPoint, in order of time */
+    GArray *divergences; /* of Divergence, likewise */
 } Backtest;
 
 typedef struct {
     char *workload;
     Estimate app[FIT_KEYS];
+    double cpu_cv;    /* the spread of the cost of a request; NAN: it stays exponential */
     double wait_cv;   /* of a lognormal wait; 1: exponential; 0: fixed */
     Estimate lag_s;   /* of measured CPU behind the load */
     double cpu_error; /* the root mean square of what the CPU model misses, over the mean CPU */
@@ -58,9 +82,11 @@ typedef struct {
     GPtrArray *settings; /* of FitSetting, for the workload's table in `apps` */
 
     Backtest backtest;
-    FitQuality quality;
-    char *verdict;    /* a sentence that says why */
-    GPtrArray *notes; /* sentences: what was left out, and what the data cannot tell */
+    FitErrors held_out; /* of the end that no estimate saw; all NAN without one */
+    FitQuality quality; /* by the held-out errors, if there are any */
+    char *reason;       /* why it is not good, as a clause: "its p95 is typically ..."; else NULL */
+    char *verdict;      /* a sentence that says why */
+    GPtrArray *notes;   /* sentences: what was left out, and what the data cannot tell */
 } Fit;
 
 typedef struct {

@@ -18,6 +18,12 @@ double evidence_pods(const Evidence *evidence, size_t row);
 /* What the scenario says that the containers beside the main one use together. */
 ContainerUse evidence_sidecars(const Evidence *evidence);
 
+/* Gives measurements without a request rate the one that would use their CPU at the workload's costs. */
+bool fit_load_from_cpu(Observed *observed, const WorkloadSpec *workload, GError **error);
+
+/* For such a load, in place of fit_cpu() and fit_wait(). */
+void fit_assume_cpu(Fit *fit, const Evidence *evidence);
+
 /* In this order: each builds on those before it. Only CPU is required. */
 bool fit_cpu(Fit *fit, const Evidence *evidence, GError **error);
 bool fit_check_units(const Fit *fit, const Evidence *evidence, GError **error);
