@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
     double peak_memory_bytes; /* the largest working set in any pod at any scrape */
     double mean_cpu_cores;    /* in one pod */
-} ContainerUse;
+} MeasuredUse;
 
 typedef struct {
     /* Dated. It has the CPU and the replicas, and its `readings` say where each series is from. Without a
@@ -55,7 +55,7 @@ typedef struct {
     Observed *observed;
     char *why_not;
     char *requests_from;          /* the counter's name or the query; NULL if there is none */
-    ContainerUse *containers;     /* in the order of the target's; NULL without `observed` */
+    MeasuredUse *containers;      /* in the order of the target's; NULL without `observed` */
     double peak_pod_memory_bytes; /* of a pod's containers together, injected ones too; or NAN */
     GPtrArray *notes;             /* sentences: gaps, the server's warnings, what was assumed */
     bool partial; /* the server warned that an answer may lack data: propose nothing from it */
