@@ -51,6 +51,9 @@ static Origin origin_in(const char *path, int line)
 static ObservedKind kind_named(const char *name)
 {
     g_autofree char *plain = g_strdelimit(g_ascii_strdown(name, -1), " -", '_');
+    if (strcmp(plain, "throttled_periods") == 0) {
+        return OBSERVED_THROTTLED_SHARE;
+    }
     ObservedKind kind = 0;
     while (kind < OBSERVED_KINDS && strcmp(plain, observed_name(kind)) != 0) {
         kind++;
@@ -82,6 +85,19 @@ static bool check_rereadable(const char *path, GError **error)
     return true;
 }
 
+/* Counts up to two, which a series needs. A fault in the file is left for the reading of the series to
+ * report. */
+static bool has_numbers(const Sources *sources, const char *path, size_t column)
+{
+    g_autoptr(CsvRows) rows = csv_rows_open(path, sources->load_options.opened, NULL);
+    g_autoptr(GError) error = NULL;
+    int found = 0;
+    while (rows && found < 2 && csv_rows_next(rows, &error)) {
+        found += column < csv_rows_count(rows) && strpbrk(csv_rows_cells(rows)[column], "0123456789");
+    }
+    return found == 2 || error;
+}
+
 static bool add_table(Sources *sources, const char *path, GError **error)
 {
     g_autoptr(CsvRows) rows =
@@ -89,12 +105,17 @@ static bool add_table(Sources *sources, const char *path, GError **error)
     if (!rows) {
         return false;
     }
+    g_autofree char *file = g_filename_display_basename(path);
     size_t found = 0;
     g_autoptr(GString) others = g_string_new(NULL);
     for (size_t i = 0; i < csv_rows_count(rows); i++) {
         const char *name = csv_rows_cells(rows)[i];
         const ObservedKind kind = kind_named(name);
-        if (kind < OBSERVED_KINDS && !add_source(sources, kind, path, name, error)) {
+        if (kind > OBSERVED_REPLICAS && kind < OBSERVED_KINDS && !has_numbers(sources, path, i)) {
+            g_ptr_array_add(
+                sources->remarks,
+                g_strdup_printf("%s: \"%s\" has fewer than two numbers, and is not read.", file, name));
+        } else if (kind < OBSERVED_KINDS && !add_source(sources, kind, path, name, error)) {
             return false;
         }
         found += kind < OBSERVED_KINDS;
@@ -108,7 +129,6 @@ static bool add_table(Sources *sources, const char *path, GError **error)
             "expected a CSV header such as t,rps,cpu_cores,replicas; give the export of one series as "
             "--observed SERIES=FILE");
     } else if (others->len > 0) {
-        g_autofree char *file = g_filename_display_basename(path);
         g_ptr_array_add(sources->remarks, g_strdup_printf("%s: not read: %s.", file, others->str));
     }
     return found > 0;

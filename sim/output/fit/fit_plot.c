@@ -9,6 +9,7 @@ enum {
     WIDTH = 1100,
     HEIGHT = 620,
     MOST_TIME_MARKS = 12,
+    MOST_NAMED_DIVERGENCES = 3,
 };
 
 static void add_label(GString *text, const char *label, double y, const char *style)
@@ -21,6 +22,30 @@ static void add_value_axis(GString *text, Scale scale, double most)
     Axis axis = most > 0 ? plot_axis(scale, most, most) : plot_axis(scale, NAN, NAN);
     axis.high *= 1.03; /* a margin for the width of a line at the top */
     gnuplot_value_axis(text, &axis);
+}
+
+/* The shading lasts through both panels. Returns the times of the longest, for the caller to free. */
+static char *add_divergences(GString *text, const Fit *fit)
+{
+    const GArray *all = fit->backtest.divergences;
+    GString *caption = g_string_new(NULL);
+    for (guint i = 0; i < all->len; i++) {
+        const Divergence *divergence = &g_array_index(all, Divergence, i);
+        g_string_append_printf(
+            text,
+            "set object rectangle from first %.10g, graph 0 to first %.10g, graph 1 behind "
+            "fc rgb '#fdeaea' fs solid noborder\n",
+            divergence->start_s, divergence->end_s);
+        if (fit_divergence_is_long(fit, i, MOST_NAMED_DIVERGENCES)) {
+            g_autofree char *times = fit_divergence_times(fit, divergence);
+            g_string_append_printf(caption, "%s%s",
+                                   caption->len > 0 ? "; " : "The cluster diverges (shaded): ", times);
+        }
+    }
+    if (all->len > MOST_NAMED_DIVERGENCES) {
+        g_string_append_printf(caption, "; and %u more", all->len - MOST_NAMED_DIVERGENCES);
+    }
+    return g_string_free(caption, FALSE);
 }
 
 /* Each value is written at both ends of its step, so that lines and areas alike are drawn as stairs. */
@@ -39,7 +64,7 @@ static void add_replicas(GString *text, const Fit *fit, double step_s)
         most = fmax(most, fmax(point->measured, point->highest));
     }
     g_string_append(text, "EOD\n");
-    add_label(text, "Replicas", 92, LABEL_BOLD(13));
+    add_label(text, "Replicas", 96, LABEL_BOLD(13));
     add_value_axis(text, SCALE_COUNT, most);
     gnuplot_time_axis(text, 0, fit->duration_s, MOST_TIME_MARKS, false);
     g_string_append(
@@ -80,6 +105,8 @@ char *fit_plot_script(const Fit *fit, const Observed *observed, PlotFormat forma
     g_string_append(text, "set multiplot\nset lmargin at screen 0.07\nset rmargin at screen 0.97\n");
     add_label(text, title, 29, LABEL_TITLE);
     add_label(text, errors, 54, LABEL_FAINT);
+    g_autofree char *diverges = add_divergences(text, fit);
+    add_label(text, diverges, 72, "tc rgb '" BAD_COLOUR "'");
     add_replicas(text, fit, observed->step_s);
     add_load(text, fit, observed);
     g_string_append(text, "unset multiplot\n");

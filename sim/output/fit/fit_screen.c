@@ -4,6 +4,10 @@
 #include "sim/spec/format.h"
 #include "sim/spec/shell.h"
 
+enum {
+    MOST_DIVERGENCES = 5
+};
+
 typedef ShortText (*WordsFunc)(double stat);
 
 static const WordsFunc WORDS_OF[FIT_KEYS] = {
@@ -43,6 +47,23 @@ static void draw_estimates(Screen *screen, const Fit *fit)
                 fit->samples_used, fit->samples_at_limit, fit->samples_missing);
 }
 
+static void draw_divergences(Screen *screen, const Fit *fit)
+{
+    const GArray *all = fit->backtest.divergences;
+    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < all->len; i++) {
+        if (screen->style.full || fit_divergence_is_long(fit, i, MOST_DIVERGENCES)) {
+            const Divergence *divergence = &g_array_index(all, Divergence, i);
+            g_autofree char *times = fit_divergence_times(fit, divergence);
+            sentences_add(sentences, "%s: %s", times, divergence->message);
+        }
+    }
+    if (sentences->len < all->len) {
+        sentences_add(sentences, "These are the longest of %u; --json lists all.", all->len);
+    }
+    screen_list(screen, "Where the cluster did what the model would not", STYLE_PLAIN, sentences);
+}
+
 static void draw_next_steps(Screen *screen, const Fit *fit, const char *folder)
 {
     if (!folder) {
@@ -80,6 +101,7 @@ void fit_screen_draw(Screen *screen, const Fit *fit, const Observed *observed, c
         g_autofree char *errors = fit_backtest_text(&fit->backtest);
         screen_wrap(screen, STYLE_PLAIN, 0, "Backtest: %s", errors);
     }
+    draw_divergences(screen, fit);
     screen_fold(screen);
     screen_list(screen, "What the data can and cannot tell", STYLE_PLAIN, fit->notes);
     screen_list(screen, "How it was read", STYLE_FAINT, observed->readings);

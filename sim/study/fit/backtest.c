@@ -9,6 +9,7 @@
 #include "sim/spec/format.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/snapshot.h"
+#include "sim/study/fit/divergence.h"
 #include "sim/study/fit/fit_verdict.h"
 #include "sim/study/runner.h"
 
@@ -239,6 +240,9 @@ bool backtest_run(Fit *fit, const Inputs *inputs, const WorkloadSpec *workload, 
             fit->held_out = mean_errors(held_out, plan->seeds);
         }
         sum_up(&fit->backtest, observed->step_s);
+        fit->dated = observed->dated || spec->has_date;
+        fit->starts_at_unix_s = observed->dated ? observed->starts_at_unix_s : spec->starts_at_unix_s;
+        divergences_find(fit, &(Evidence){observed, &spec->workloads[replay.workload], &spec->control});
         fit_judge(fit, observed);
     }
     return ran;

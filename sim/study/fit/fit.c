@@ -41,6 +41,7 @@ Fit *fit_new(const char *workload)
                  .cpu_cv = NAN,
                  .wait_cv = NAN,
                  .lag_s = unknown,
+                 .unready_cores = unknown,
                  .cpu_error = NAN,
                  .settings = g_ptr_array_new_with_free_func(setting_free),
                  .backtest = {0, untested, NAN, NAN, g_array_new(FALSE, FALSE, sizeof(BacktestPoint)),
@@ -80,4 +81,17 @@ void fit_set(Fit *fit, const char *key, const char *format, ...)
     *setting = (FitSetting){key, g_strdup_vprintf(format, arguments)};
     va_end(arguments);
     g_ptr_array_add(fit->settings, setting);
+}
+
+void fit_set_cost(Fit *fit, double cv)
+{
+    const char *key = fit_key_name(FIT_CPU_PER_REQUEST);
+    const double mean_s = fit->app[FIT_CPU_PER_REQUEST].value;
+    if (cv == 1) {
+        fit_set(fit, key, "%.4g", mean_s);
+    } else if (cv == 0) {
+        fit_set(fit, key, "dist.fixed(%.4g)", mean_s);
+    } else {
+        fit_set(fit, key, "dist.lognormal { mean = %.4g, cv = %.3g }", mean_s, cv);
+    }
 }

@@ -70,16 +70,19 @@ typedef struct {
 typedef struct {
     char *workload;
     Estimate app[FIT_KEYS];
-    double cpu_cv;    /* the spread of the cost of a request; NAN: it stays exponential */
-    double wait_cv;   /* of a lognormal wait; 1: exponential; 0: fixed */
-    Estimate lag_s;   /* of measured CPU behind the load */
-    double cpu_error; /* the root mean square of what the CPU model misses, over the mean CPU */
+    double cpu_cv;          /* the spread of the cost of a request; NAN: it stays the scenario's */
+    double wait_cv;         /* of a lognormal wait; 1: exponential; 0: fixed */
+    Estimate lag_s;         /* of measured CPU behind the load */
+    double cpu_error;       /* the root mean square of what the CPU model misses, over the mean CPU */
+    Estimate unready_cores; /* of a pod that is asked for and not ready yet */
     size_t samples_used, samples_at_limit, samples_missing;
     bool latency_calibrated;
 
     /* A scenario repeats the backtest with the measured load, this duration, and these. */
     double duration_s;
     GPtrArray *settings; /* of FitSetting, for the workload's table in `apps` */
+    bool dated;          /* by the measurements or the scenario */
+    int64_t starts_at_unix_s;
 
     Backtest backtest;
     FitErrors held_out; /* of the end that no estimate saw; all NAN without one */
@@ -100,3 +103,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fit, fit_free)
 
 /* Replaces an earlier setting of that key, which must outlive the fit. */
 void fit_set(Fit *fit, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Sets `cpu_per_request` to its estimate, with that spread. */
+void fit_set_cost(Fit *fit, double cv);

@@ -1,5 +1,5 @@
-/* CPU = cost of a request x load + idle CPU x pods, with load and pods as the metric saw them: late, and
- * averaged over a window. */
+/* CPU = cost of a request x load + idle CPU x ready pods + start-up CPU x pods that are not ready, with load
+ * and pods as the metric saw them: late, and averaged over a window. */
 #include <math.h>
 
 #include "sim/spec/error.h"
@@ -27,10 +27,11 @@ typedef struct {
 
 typedef struct {
     const Evidence *evidence;
-    bool counts_starting;         /* pods that are not ready yet, as if they ran */
-    double *load_sums, *pod_sums; /* over the rows before each, and over all */
-    GArray *rows;                 /* of size_t: the usable samples */
-    GArray *lags;                 /* of Lag */
+    double *load_sums, *pod_sums, *unready_sums; /* over the rows before each, and over all */
+    Costs known;                                 /* from an earlier pass; else NAN */
+    GArray *weights;                             /* of double, for each of `rows` */
+    GArray *rows;                                /* of size_t: the usable samples */
+    GArray *lags;                                /* of Lag */
     ContainerUse sidecars;
 } CpuData;
 
@@ -38,15 +39,17 @@ static void cpu_data_clear(CpuData *data)
 {
     g_free(data->load_sums);
     g_free(data->pod_sums);
+    g_free(data->unready_sums);
+    g_array_unref(data->weights);
     g_array_unref(data->rows);
     g_array_unref(data->lags);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CpuData, cpu_data_clear)
 
-static double pods_in(const CpuData *data, size_t row)
+/* 0 where that is not known. */
+static double unready_in(const Evidence *evidence, size_t row)
 {
-    const double replicas = data->evidence->observed->series[OBSERVED_REPLICAS][row];
-    return data->counts_starting ? replicas : evidence_pods(data->evidence, row);
+    return fmax(evidence->observed->series[OBSERVED_REPLICAS][row] - evidence_pods(evidence, row), 0);
 }
 
 static void accumulate(CpuData *data)
@@ -54,14 +57,15 @@ static void accumulate(CpuData *data)
     const Observed *observed = data->evidence->observed;
     double pods = NAN, load = 0;
     for (size_t row = 0; row < observed->count && isnan(pods); row++) {
-        pods = pods_in(data, row);
+        pods = evidence_pods(data->evidence, row);
     }
     for (size_t row = 0; row < observed->count; row++) {
-        const double pods_now = pods_in(data, row);
+        const double pods_now = evidence_pods(data->evidence, row);
         const double load_now = observed->series[OBSERVED_RPS][row];
         pods = isnan(pods_now) ? pods : pods_now;
         load = isnan(load_now) ? load : load_now;
         data->pod_sums[row + 1] = data->pod_sums[row] + pods;
+        data->unready_sums[row + 1] = data->unready_sums[row] + unready_in(data->evidence, row);
         data->load_sums[row + 1] = data->load_sums[row] + load;
     }
 }
@@ -90,9 +94,16 @@ static bool at_limit(const CpuData *data, size_t row)
         return false;
     }
     const size_t back = (size_t)ceil(PODS_SETTLE_S / evidence->observed->step_s);
-    double fewest = INFINITY;
+    double fewest = INFINITY, most_unready = 0, most_rps = 0;
     for (size_t i = row - MIN(row, back); i <= row; i++) {
         fewest = fmin(fewest, evidence_pods(evidence, i));
+        most_unready = fmax(most_unready, unready_in(evidence, i));
+        most_rps = fmax(most_rps, evidence->observed->series[OBSERVED_RPS][i]);
+    }
+    if (most_unready > 0 && !isnan(data->known.per_load)) {
+        /* Measured CPU includes that of the pods that start, so only the load can tell. */
+        return data->known.per_load * most_rps >=
+               (AT_LIMIT * (double)limit / 1000 - data->known.per_pod) * fewest;
     }
     const double main_cores = evidence->observed->series[OBSERVED_CPU_CORES][row] -
                               data->sidecars.idle_cores * fewest -
@@ -100,11 +111,17 @@ static bool at_limit(const CpuData *data, size_t row)
     return main_cores > 0 && main_cores >= AT_LIMIT * fewest * (double)limit / 1000;
 }
 
-static void choose_samples(CpuData *data, Fit *fit)
+/* Returns how many rows have a CPU of 0 under load. */
+static size_t choose_samples(CpuData *data, Fit *fit)
 {
     const Observed *observed = data->evidence->observed;
     const double *cpu = observed->series[OBSERVED_CPU_CORES];
+    const double mean_load = data->load_sums[observed->count] / (double)observed->count;
+    const Lag recent = {.window_s = fmax(observed->step_s, PODS_SETTLE_S)};
     size_t fresh = 0, zeros = 0;
+    g_array_set_size(data->rows, 0);
+    g_array_set_size(data->weights, 0);
+    fit->samples_missing = fit->samples_at_limit = 0;
     for (size_t row = 0; row < observed->count; row++) {
         const bool repeated =
             row > 0 && cpu[row] == cpu[fresh] && (double)(row - fresh) * observed->step_s < LONGEST_HOLD_S;
@@ -117,29 +134,27 @@ static void choose_samples(CpuData *data, Fit *fit)
         } else if (at_limit(data, row)) {
             fit->samples_at_limit++;
         } else if (!repeated) {
+            /* The variance of CPU grows with the load. Weights are the same for every lag, so they compare.
+             */
+            const double weight = 1 / (seen(data, data->load_sums, row, &recent) + mean_load / 10);
             g_array_append_val(data->rows, row);
+            g_array_append_val(data->weights, weight);
         }
     }
     fit->samples_used = data->rows->len;
-    if (zeros > 0) {
-        sentences_add(fit->notes, "cpu_cores is 0 under load in %zu of %zu rows, which count as gaps.", zeros,
-                      observed->count);
-    }
+    return zeros;
 }
 
 static void add_lag(CpuData *data, double delay_s, double window_s)
 {
     const Observed *observed = data->evidence->observed;
-    const double mean_load = data->load_sums[observed->count] / (double)observed->count;
-    const Lag recent = {.window_s = fmax(observed->step_s, PODS_SETTLE_S)};
     Lag lag = {.delay_s = delay_s, .window_s = window_s};
     for (guint i = 0; i < data->rows->len; i++) {
         const size_t row = g_array_index(data->rows, size_t, i);
-        /* The variance of CPU grows with the load. Weights are the same for every lag, so they compare. */
-        const double weight = 1 / (seen(data, data->load_sums, row, &recent) + mean_load / 10);
         const double load = seen(data, data->load_sums, row, &lag),
                      pods = seen(data, data->pod_sums, row, &lag);
-        moments_add(&lag.blocks[fit_block_of(i, data->rows->len)], weight, load, pods,
+        moments_add(&lag.blocks[fit_block_of(i, data->rows->len)], g_array_index(data->weights, double, i),
+                    load, pods, seen(data, data->unready_sums, row, &lag),
                     observed->series[OBSERVED_CPU_CORES][row] - data->sidecars.cpu_per_request_s * load -
                         data->sidecars.idle_cores * pods);
     }
@@ -152,7 +167,8 @@ static double add_lags(CpuData *data)
     static const double WINDOWS_S[] = {15, 30, 60, 120, 300};
     const Observed *observed = data->evidence->observed;
     const double most_s = fmin(MOST_DELAY_S, (double)observed->count * observed->step_s / 4);
-    const double grain_s = fmax(fmin(observed->step_s, 5), most_s / MOST_DELAYS);
+    const double grain_s = fmax(CLAMP(5, observed->step_s / 4, observed->step_s), most_s / MOST_DELAYS);
+    g_array_set_size(data->lags, 0);
     for (int i = 0; i * grain_s <= most_s; i++) {
         add_lag(data, i * grain_s, observed->step_s);
         for (size_t w = 0; w < G_N_ELEMENTS(WINDOWS_S); w++) {
@@ -169,11 +185,20 @@ typedef struct {
     double lag_s;
     Costs costs;
     Costs unbounded; /* idle CPU may be negative: a bound would hide how uncertain it is */
+    double unready_cores;
     bool separable;
     double squared_error, worst_squared_error;
 } Solution;
 
 /* `given_idle` is NAN where idle CPU is to be fitted. */
+static void solve_costs(const Moments *moments, double given_idle, Solution *solution)
+{
+    solution->unbounded = moments_solve_given(moments, fmax(given_idle, 0));
+    solution->separable = isnan(given_idle) && moments_solve(moments, &solution->unbounded);
+    solution->costs = solution->unbounded.per_pod < 0 ? moments_solve_given(moments, 0) : solution->unbounded;
+    solution->squared_error = moments_squared_error(moments, solution->costs);
+}
+
 static Solution solve(const CpuData *data, size_t left_out, double given_idle)
 {
     Solution best = {.squared_error = INFINITY};
@@ -181,13 +206,17 @@ static Solution solve(const CpuData *data, size_t left_out, double given_idle)
     for (guint i = 0; i < data->lags->len; i++) {
         const Lag *lag = &g_array_index(data->lags, Lag, i);
         const Moments moments = moments_without(lag->blocks, left_out);
+        const Moments projected = moments_project_out(&moments);
         Solution next = {.lag = lag,
-                         .lag_s = lag->delay_s + (lag->window_s - data->evidence->observed->step_s) / 2,
-                         .unbounded = moments_solve_given(&moments, fmax(given_idle, 0))};
-        next.separable = isnan(given_idle) && moments_solve(&moments, &next.unbounded);
-        next.costs = next.unbounded.per_pod < 0 ? moments_solve_given(&moments, 0) : next.unbounded;
+                         .lag_s = lag->delay_s + (lag->window_s - data->evidence->observed->step_s) / 2};
+        solve_costs(&projected, given_idle, &next);
+        next.unready_cores = moments_third_cost(&moments, next.costs);
+        if (!(next.unready_cores > 0)) {
+            next.unready_cores = 0;
+            solve_costs(&moments, given_idle, &next);
+        }
         /* The floor keeps rounding from choosing between exact fits. */
-        next.squared_error = fmax(moments_squared_error(&moments, next.costs), moments.yy * 1e-12);
+        next.squared_error = fmax(next.squared_error, moments.yy * 1e-12);
         worst = fmax(worst, next.squared_error);
         if (i == 0 || next.squared_error < best.squared_error) {
             best = next;
@@ -202,16 +231,18 @@ static bool estimate(const CpuData *data, double given_idle, Fit *fit, Solution 
 {
     *all = solve(data, FIT_ALL_BLOCKS, given_idle);
     bool separable = all->separable;
-    double costs[FIT_BLOCKS], idles[FIT_BLOCKS], lags[FIT_BLOCKS];
+    double costs[FIT_BLOCKS], idles[FIT_BLOCKS], lags[FIT_BLOCKS], unready[FIT_BLOCKS];
     for (size_t block = 0; block < FIT_BLOCKS; block++) {
         const Solution part = solve(data, block, given_idle);
         separable = separable && part.separable;
         costs[block] = part.unbounded.per_load;
         idles[block] = part.unbounded.per_pod;
+        unready[block] = part.unready_cores;
         lags[block] = part.lag_s;
     }
     fit->app[FIT_CPU_PER_REQUEST] = jackknife_estimate(all->costs.per_load, costs);
     fit->app[FIT_IDLE_CPU] = jackknife_estimate(all->costs.per_pod, idles);
+    fit->unready_cores = jackknife_estimate(all->unready_cores, unready);
     fit->lag_s = jackknife_estimate(all->lag_s, lags);
     return separable;
 }
@@ -226,7 +257,8 @@ static double relative_error(const CpuData *data, const Solution *solution)
                             (solution->costs.per_load + data->sidecars.cpu_per_request_s) *
                                 seen(data, data->load_sums, row, solution->lag) -
                             (solution->costs.per_pod + data->sidecars.idle_cores) *
-                                seen(data, data->pod_sums, row, solution->lag);
+                                seen(data, data->pod_sums, row, solution->lag) -
+                            solution->unready_cores * seen(data, data->unready_sums, row, solution->lag);
         squares += miss * miss;
         total += cpu;
     }
@@ -257,31 +289,19 @@ static Solution estimate_costs(const CpuData *data, Fit *fit)
     return all;
 }
 
-static void widen(Estimate *estimate, Estimate other)
+/* Rows with pods that start may only seem to be at the limit. A first fit without them tells which are. */
+static void admit_starts(CpuData *data, Fit *fit)
 {
-    if (!isnan(estimate->low)) {
-        estimate->low = fmin(estimate->low, other.low);
-        estimate->high = fmax(estimate->high, other.high);
-    }
-}
-
-/* A pod that is asked for and not ready may or may not use CPU yet, and the data does not say which. That
- * errs the same way in every block, so the intervals must also cover the fit in which all of them do. */
-static void allow_for_starting_pods(CpuData *data, Fit *fit)
-{
-    if (!data->evidence->observed->series[OBSERVED_READY]) {
+    if (fit->samples_at_limit == 0 || data->unready_sums[data->evidence->observed->count] == 0) {
         return;
     }
-    data->counts_starting = true;
-    g_array_set_size(data->lags, 0);
-    accumulate(data);
     add_lags(data);
-    const Estimate idle = fit->app[FIT_IDLE_CPU];
-    Fit other = {0};
-    Solution all;
-    estimate(data, isnan(idle.low) ? idle.value : NAN, &other, &all);
-    widen(&fit->app[FIT_CPU_PER_REQUEST], other.app[FIT_CPU_PER_REQUEST]);
-    widen(&fit->app[FIT_IDLE_CPU], other.app[FIT_IDLE_CPU]);
+    data->known = solve(data, FIT_ALL_BLOCKS, NAN).costs;
+    choose_samples(data, fit);
+    if (fit->samples_used < LEAST_SAMPLES) {
+        data->known.per_load = NAN;
+        choose_samples(data, fit);
+    }
 }
 
 static void allow_for_model(Estimate *estimate)
@@ -311,18 +331,25 @@ static bool enough_samples(const CpuData *data, const Fit *fit, GError **error)
 bool fit_cpu(Fit *fit, const Evidence *evidence, GError **error)
 {
     const size_t count = evidence->observed->count;
-    g_auto(CpuData) data = {evidence,
-                            false,
-                            g_new0(double, count + 1),
-                            g_new0(double, count + 1),
-                            g_array_new(FALSE, FALSE, sizeof(size_t)),
-                            g_array_new(FALSE, FALSE, sizeof(Lag)),
-                            evidence_sidecars(evidence)};
+    g_auto(CpuData) data = {.evidence = evidence,
+                            .load_sums = g_new0(double, count + 1),
+                            .pod_sums = g_new0(double, count + 1),
+                            .unready_sums = g_new0(double, count + 1),
+                            .known = {NAN, NAN},
+                            .weights = g_array_new(FALSE, FALSE, sizeof(double)),
+                            .rows = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                            .lags = g_array_new(FALSE, FALSE, sizeof(Lag)),
+                            .sidecars = evidence_sidecars(evidence)};
     accumulate(&data);
-    choose_samples(&data, fit);
+    const size_t zeros = choose_samples(&data, fit);
     if (!enough_samples(&data, fit, error)) {
         return false;
     }
+    if (zeros > 0) {
+        sentences_add(fit->notes, "cpu_cores is 0 under load in %zu of %zu rows, which count as gaps.", zeros,
+                      count);
+    }
+    admit_starts(&data, fit);
     const double grain_s = add_lags(&data);
     const Solution solution = estimate_costs(&data, fit);
     if (!(solution.costs.per_load >= LEAST_COST_S)) {
@@ -331,7 +358,7 @@ bool fit_cpu(Fit *fit, const Evidence *evidence, GError **error)
                     "the load of the same workload, at the same times");
         return false;
     }
-    fit_set(fit, fit_key_name(FIT_CPU_PER_REQUEST), "%.4g", solution.costs.per_load);
+    fit_set_cost(fit, evidence_cpu_cv(evidence));
     fit->cpu_error = relative_error(&data, &solution);
     fit->lag_s.low = fmax(fit->lag_s.low - grain_s / 2, 0);
     fit->lag_s.high += grain_s / 2;
@@ -340,7 +367,6 @@ bool fit_cpu(Fit *fit, const Evidence *evidence, GError **error)
         sentences_add(fit->notes,
                       "The data does not show how late measured CPU is: every lag fits about as well.");
     }
-    allow_for_starting_pods(&data, fit);
     allow_for_model(&fit->app[FIT_CPU_PER_REQUEST]);
     allow_for_model(&fit->app[FIT_IDLE_CPU]);
     if (fit->samples_at_limit > 0) {

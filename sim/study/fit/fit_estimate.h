@@ -18,6 +18,9 @@ double evidence_pods(const Evidence *evidence, size_t row);
 /* What the scenario says that the containers beside the main one use together. */
 ContainerUse evidence_sidecars(const Evidence *evidence);
 
+/* The spread of CPU a request that the scenario has. */
+double evidence_cpu_cv(const Evidence *evidence);
+
 /* Gives measurements without a request rate the one that would use their CPU at the workload's costs. */
 bool fit_load_from_cpu(Observed *observed, const WorkloadSpec *workload, GError **error);
 

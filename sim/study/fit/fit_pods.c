@@ -33,6 +33,12 @@ ContainerUse evidence_sidecars(const Evidence *evidence)
     return sum;
 }
 
+double evidence_cpu_cv(const Evidence *evidence)
+{
+    const Dist *cost = &evidence->workload->app.model.cpu_per_request;
+    return cost->kind == DIST_EXPONENTIAL ? 1 : cost->cv;
+}
+
 /* Sums for memory = per request x requests in flight + base x pods. False with too few rows. */
 static bool sum_memory(const Fit *fit, const Evidence *evidence, Moments blocks[FIT_BLOCKS])
 {
@@ -53,7 +59,7 @@ static bool sum_memory(const Fit *fit, const Evidence *evidence, Moments blocks[
         const size_t row = g_array_index(rows, size_t, i);
         const double pods = evidence_pods(evidence, row), pod_rps = rps[row] / pods;
         moments_add(&blocks[fit_block_of(i, rows->len)], 1,
-                    pod_rps * (fitted_pod_mean_s(&pod, pod_rps) + wait_s), 1,
+                    pod_rps * (fitted_pod_mean_s(&pod, pod_rps) + wait_s), 1, 0,
                     memory[row] / pods - sidecar_bytes);
     }
     return rows->len >= FIT_BLOCKS;
@@ -153,12 +159,11 @@ static void set_startup(Fit *fit, const WorkloadSpec *workload, double startup_s
     fit_set(fit, fit_key_name(FIT_STARTUP), "%.1f", startup_s / stretch);
 }
 
-void fit_startup(Fit *fit, const Evidence *evidence)
+static void fit_startup_time(Fit *fit, const Evidence *evidence, const GArray *delays, double usual_s)
 {
     const WorkloadSpec *workload = evidence->workload;
     const double step_s = evidence->observed->step_s;
     const ShortText kept = format_ms(workload->app.startup_ms);
-    g_autoptr(GArray) delays = start_delays(evidence->observed);
     if (delays->len < LEAST_STARTS) {
         sentences_add(
             fit->notes,
@@ -167,8 +172,7 @@ void fit_startup(Fit *fit, const Evidence *evidence)
             kept.text, LEAST_STARTS);
         return;
     }
-    double *delay_s = &g_array_index(delays, double, 0);
-    const double usual_s = usual_delay_s(delay_s, delays->len, step_s);
+    const double *delay_s = &g_array_index(delays, double, 0);
     const Container *main = pod_template_main(&workload->pod);
     const Probe *probe = main->startup.present ? &main->startup : &main->readiness;
     const double period_s = probe->present ? time_to_s(probe->period_ms) : 0;
@@ -204,4 +208,52 @@ void fit_startup(Fit *fit, const Evidence *evidence)
         "Start-up time comes from %u scale-ups, and includes any usual wait for a node or an image that "
         "the scenario does not state.",
         delays->len);
+}
+
+/* A pod is not ready for longer than it starts, so the CPU time of that wait is moved into the start-up. */
+static void fit_startup_cpu(Fit *fit, const Evidence *evidence, double unready_s)
+{
+    const WorkloadSpec *workload = evidence->workload;
+    AppSpec app = workload->app;
+    const Estimate time = fit->app[FIT_STARTUP], unready = fit->unready_cores;
+    app.startup_ms = isnan(time.value) ? app.startup_ms : time_from_s(time.value);
+    const double startup_s = time_to_s(workload_startup_ms(&app, &workload->pod));
+    if (!(unready_s > 0 && startup_s > 0 && unready.low > fit->app[FIT_IDLE_CPU].value)) {
+        sentences_add(fit->notes, "Start-up CPU is not fitted, and stays %s: %s.",
+                      format_cores(app.startup_cores).text,
+                      unready_s > 0 && startup_s > 0
+                          ? "the data does not show that a pod uses more than idle CPU to start"
+                          : "that needs scale-ups with the series ready, and a start-up time");
+        return;
+    }
+    const double limit = pod_template_limit_cores(&workload->pod, workload->pod.main);
+    const double factor = fmax(unready_s / startup_s, 1);
+    if (app.startup_cores > limit && unready.high * factor >= limit) {
+        return; /* what it wants above its limit cannot be measured */
+    }
+    const Estimate cores = {fmin(unready.value * factor, limit), fmin(unready.low * factor, limit),
+                            fmin(unready.high * factor, limit)};
+    fit->app[FIT_STARTUP_CPU] = cores;
+    fit_set(fit, fit_key_name(FIT_STARTUP_CPU), "%.4f", cores.value);
+    if (app.startup_cores > limit) {
+        /* The limit no longer stretches it. */
+        const double stretch = app.startup_cores / limit;
+        fit->app[FIT_STARTUP] = (Estimate){startup_s, time.low * stretch, time.high * stretch};
+        fit_set(fit, fit_key_name(FIT_STARTUP), "%.1f", startup_s);
+    }
+    if (cores.high >= limit) {
+        sentences_add(fit->notes,
+                      "Pods may start at their CPU limit, and would then use more with a higher one.");
+    }
+}
+
+void fit_startup(Fit *fit, const Evidence *evidence)
+{
+    g_autoptr(GArray) delays = start_delays(evidence->observed);
+    const double usual_s =
+        delays->len < LEAST_STARTS
+            ? NAN
+            : usual_delay_s(&g_array_index(delays, double, 0), delays->len, evidence->observed->step_s);
+    fit_startup_time(fit, evidence, delays, usual_s);
+    fit_startup_cpu(fit, evidence, usual_s);
 }

@@ -8,7 +8,7 @@
 /* About the coefficient of variation that the load on a pod needs. */
 #define LEAST_SPREAD 0.03
 
-void moments_add(Moments *moments, double weight, double x, double p, double y)
+void moments_add(Moments *moments, double weight, double x, double p, double s, double y)
 {
     moments->xx += weight * x * x;
     moments->xp += weight * x * p;
@@ -16,6 +16,10 @@ void moments_add(Moments *moments, double weight, double x, double p, double y)
     moments->xy += weight * x * y;
     moments->py += weight * p * y;
     moments->yy += weight * y * y;
+    moments->ss += weight * s * s;
+    moments->sx += weight * s * x;
+    moments->sp += weight * s * p;
+    moments->sy += weight * s * y;
 }
 
 Moments moments_without(const Moments blocks[FIT_BLOCKS], size_t left_out)
@@ -24,8 +28,8 @@ Moments moments_without(const Moments blocks[FIT_BLOCKS], size_t left_out)
     for (size_t i = 0; i < FIT_BLOCKS; i++) {
         const Moments *b = &blocks[i];
         if (i != left_out) {
-            sum = (Moments){sum.xx + b->xx, sum.xp + b->xp, sum.pp + b->pp,
-                            sum.xy + b->xy, sum.py + b->py, sum.yy + b->yy};
+            sum = (Moments){sum.xx + b->xx, sum.xp + b->xp, sum.pp + b->pp, sum.xy + b->xy, sum.py + b->py,
+                            sum.yy + b->yy, sum.ss + b->ss, sum.sx + b->sx, sum.sp + b->sp, sum.sy + b->sy};
         }
     }
     return sum;
@@ -50,6 +54,26 @@ bool moments_solve(const Moments *moments, Costs *costs)
 Costs moments_solve_given(const Moments *moments, double per_pod)
 {
     return (Costs){moments->xx > 0 ? (moments->xy - per_pod * moments->xp) / moments->xx : 0, per_pod};
+}
+
+Moments moments_project_out(const Moments *moments)
+{
+    const Moments m = *moments;
+    if (m.ss <= 0) {
+        return m;
+    }
+    return (Moments){.xx = m.xx - m.sx * m.sx / m.ss,
+                     .xp = m.xp - m.sx * m.sp / m.ss,
+                     .pp = m.pp - m.sp * m.sp / m.ss,
+                     .xy = m.xy - m.sx * m.sy / m.ss,
+                     .py = m.py - m.sp * m.sy / m.ss,
+                     .yy = m.yy - m.sy * m.sy / m.ss};
+}
+
+double moments_third_cost(const Moments *moments, Costs costs)
+{
+    const double left = moments->sy - costs.per_load * moments->sx - costs.per_pod * moments->sp;
+    return moments->ss > 0 ? left / moments->ss : 0;
 }
 
 double moments_squared_error(const Moments *moments, Costs costs)

@@ -35,15 +35,25 @@ bool fit_check_units(const Fit *fit, const Evidence *evidence, GError **error)
             pod_bytes);
         return false;
     }
-    const double p50_s = median_of(evidence, OBSERVED_P50_S, false),
+    const double throttled = median_of(evidence, OBSERVED_THROTTLED_SHARE, false);
+    if (throttled > 1) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "--observed: throttled_share is typically %.6g, expected throttled periods over all "
+                    "periods, from 0 to 1",
+                    throttled);
+        return false;
+    }
+    const ObservedKind latency = evidence->observed->series[OBSERVED_P50_S] ? OBSERVED_P50_S : OBSERVED_P95_S;
+    const double latency_s = median_of(evidence, latency, false),
                  cost_s = fit->app[FIT_CPU_PER_REQUEST].value;
     const bool wait_given = evidence->workload->app.model.wait_per_request.mean_s > 0;
-    if (p50_s >= 1 && p50_s > MOST_LATENCY_OVER_CPU * cost_s && !wait_given) {
+    if (latency_s >= 1 && latency_s > MOST_LATENCY_OVER_CPU * cost_s && !wait_given &&
+        !evidence->observed->load_from_cpu) {
         g_set_error(
             error, HPASIM_ERROR, ERROR_INPUT,
-            "--observed: p50_s is typically %s for %s of CPU a request, so it is probably in milliseconds, "
+            "--observed: %s is typically %s for %s of CPU a request, so it is probably in milliseconds, "
             "expected seconds. If requests do take so long, add --set app.wait_per_request=%.3gs",
-            format_duration(p50_s).text, format_duration(cost_s).text, p50_s);
+            observed_name(latency), format_duration(latency_s).text, format_duration(cost_s).text, latency_s);
         return false;
     }
     return true;

@@ -141,6 +141,9 @@ void fit_judge(Fit *fit, const Observed *observed)
     const bool fitted = !isnan(fit->app[FIT_WAIT_PER_REQUEST].value) && !isnan(errors->p95_error);
     fit->latency_calibrated = fitted && !miss;
     if (fitted && miss) {
-        sentences_add(fit->notes, "Latency is uncalibrated: even with the fitted wait, %s.", miss);
+        sentences_add(fit->notes, "Latency is uncalibrated: even with the fitted wait, %s.%s", miss,
+                      errors->p95_error > 0 && errors->high_p95_error > 0
+                          ? " If a load generator paced the requests, add --set app.arrivals=even."
+                          : "");
     }
 }

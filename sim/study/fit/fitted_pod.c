@@ -2,11 +2,26 @@
 
 #include "models/traffic/traffic.h"
 
-/* The mean of M/M/1 at half of its capacity is then good to 2%. */
-#define MEASURED_REQUESTS 65536
-
 /* Below this share of its capacity, requests next to never meet. */
 #define LEAST_UTILIZATION 0.01
+
+Dist fitted_cost(double mean_s, double cv)
+{
+    const DistKind varied = cv == 1 ? DIST_EXPONENTIAL : DIST_LOGNORMAL;
+    return (Dist){cv == 0 ? DIST_FIXED : varied, mean_s, cv};
+}
+
+/* Paced arrivals stay paced at a pod only if it gets all of them, or gets them in turn. */
+static Arrivals arrivals_at_pod(const Evidence *evidence)
+{
+    const ServerModel *model = &evidence->workload->app.model;
+    for (size_t row = 0; model->balance != BALANCE_ROUND_ROBIN && row < evidence->observed->count; row++) {
+        if (evidence_pods(evidence, row) > 1) {
+            return ARRIVALS_POISSON;
+        }
+    }
+    return model->arrivals;
+}
 
 FittedPod fitted_pod(const Evidence *evidence, const Fit *fit)
 {
@@ -17,7 +32,10 @@ FittedPod fitted_pod(const Evidence *evidence, const Fit *fit)
     AppSpec app = workload->app;
     app.containers = uses;
     app.model = (ServerModel){.load_scale = 1,
-                              .cpu_per_request = {DIST_EXPONENTIAL, fit->app[FIT_CPU_PER_REQUEST].value, 1},
+                              .cpu_per_request =
+                                  fitted_cost(fit->app[FIT_CPU_PER_REQUEST].value,
+                                              isnan(fit->cpu_cv) ? evidence_cpu_cv(evidence) : fit->cpu_cv),
+                              .arrivals = arrivals_at_pod(evidence),
                               .wait_per_request = {.kind = DIST_FIXED},
                               .workers = app.model.workers,
                               .max_waiting = SERVER_UNLIMITED,
@@ -28,7 +46,7 @@ FittedPod fitted_pod(const Evidence *evidence, const Fit *fit)
     return pod;
 }
 
-double fitted_pod_measure(const FittedPod *pod, double rps, Histogram *latencies)
+TrafficTotals fitted_pod_measure(const FittedPod *pod, double rps, double requests, Histogram *latencies)
 {
     rps = fmax(rps, LEAST_UTILIZATION * pod->capacity_rps);
     g_autoptr(Curve) load = curve_constant(rps);
@@ -38,10 +56,9 @@ double fitted_pod_measure(const FittedPod *pod, double rps, Histogram *latencies
     g_autoptr(Traffic) traffic = traffic_new(TRAFFIC_REQUESTS, &model, &setup);
     traffic_add_pod(traffic, &pod->state);
     traffic_start(traffic);
-    traffic_advance(traffic, time_from_s(ceil(fmin(MEASURED_REQUESTS / rps, time_to_s(7 * DAY_MS)))));
+    traffic_advance(traffic, time_from_s(ceil(fmin(requests / rps, time_to_s(7 * DAY_MS)))));
     traffic_take_latencies(traffic, latencies);
-    const TrafficTotals totals = traffic_totals(traffic);
-    return totals.latency_sum_s / totals.served;
+    return traffic_totals(traffic);
 }
 
 static double odds_at(int load)
@@ -53,8 +70,9 @@ static double mean_at_s(FittedPod *pod, int load)
 {
     if (pod->mean_s[load] == 0) {
         g_autofree Histogram *latencies = g_new0(Histogram, 1);
-        pod->mean_s[load] =
-            fitted_pod_measure(pod, pod->capacity_rps * (load + 1) / (FITTED_POD_LOADS + 1), latencies);
+        const double rps = pod->capacity_rps * (load + 1) / (FITTED_POD_LOADS + 1);
+        const TrafficTotals totals = fitted_pod_measure(pod, rps, FITTED_POD_REQUESTS, latencies);
+        pod->mean_s[load] = totals.latency_sum_s / totals.served;
     }
     return pod->mean_s[load];
 }
