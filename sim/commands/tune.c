@@ -1,5 +1,6 @@
 #include "models/base/round.h"
 #include "sim/commands/commands.h"
+#include "sim/input/settings/helm_chart.h"
 #include "sim/input/settings/vary.h"
 #include "sim/output/tune/tune_output.h"
 #include "sim/spec/gaps.h"
@@ -87,14 +88,16 @@ bool command_tune(const Options *options, Outcome *outcome, GError **error)
         outcome_withhold(outcome, options, "hpasim-tune/1", spec);
         return true;
     }
-    if (!spec || !options_prepare_result(options, RESULT_TUNE, opened, error)) {
+    if (!spec || !helm_chart_check(options->chart, error) ||
+        !options_prepare_result(options, RESULT_TUNE, opened, error)) {
         return false;
     }
     g_autoptr(Tuning) tuning = search(options, inputs, varied, error);
     if (!tuning) {
         return false;
     }
-    g_autoptr(Patch) patch = tuning->best ? patch_new(inputs, tuning->best->settings, error) : NULL;
+    g_autoptr(Patch) patch =
+        tuning->best ? patch_new_with_helm(inputs, tuning->best->settings, options->chart, error) : NULL;
     if (tuning->best && !patch) {
         return false;
     }

@@ -7,6 +7,8 @@
 #include "sim/output/formats/file_mark.h"
 #include "sim/output/formats/gnuplot.h"
 #include "sim/output/formats/yaml_out.h"
+#include "sim/output/patches/patch_output.h"
+#include "sim/output/patches/patch_text.h"
 #include "test/support/program.h"
 
 /* Some kubectl versions take a file that begins with a brace for JSON. */
@@ -35,7 +37,7 @@ static void need_kubectl(void)
 }
 
 /* Its server is a port of ours on which nothing listens, so it cannot reach the developer's cluster. */
-static void kubectl_patch(Scratch *scratch, const char *file, const char *patch_file)
+static char *kubectl(Scratch *scratch, bool succeeds, const char *words)
 {
     g_autoptr(GSocket) socket = g_socket_new(G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
     g_autoptr(GSocketAddress) any = g_inet_socket_address_new_from_string("127.0.0.1", 0);
@@ -43,28 +45,52 @@ static void kubectl_patch(Scratch *scratch, const char *file, const char *patch_
     g_autoptr(GSocketAddress) bound = g_socket_get_local_address(socket, NULL);
     g_autofree char *server = g_strdup_printf("--server=http://127.0.0.1:%d",
                                               g_inet_socket_address_get_port(G_INET_SOCKET_ADDRESS(bound)));
-    const char *arguments[] = {"kubectl",
-                               "patch",
-                               server,
-                               "--kubeconfig",
-                               scratch_write(scratch, "config", ""),
-                               "--local",
-                               "-f",
-                               scratch_path(scratch, file),
-                               "--type",
-                               "merge",
-                               "--patch-file",
-                               scratch_path(scratch, patch_file),
-                               "-o",
-                               "yaml",
-                               NULL};
-    g_autofree char *out = NULL;
+    scratch_write(scratch, "config", "");
+    g_autofree char *line = g_strdup_printf("kubectl %s %s --kubeconfig config", words, server);
+    g_auto(GStrv) arguments = g_strsplit(line, " ", -1);
+    char *out = NULL;
     g_autofree char *err = NULL;
     int status = 0;
-    cr_assert(g_spawn_sync(NULL, (char **)arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &err,
-                           &status, NULL));
-    cr_assert_eq(status, 0, "%s", err);
+    cr_assert(g_spawn_sync(scratch_path(scratch, "."), arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out,
+                           &err, &status, NULL));
+    cr_assert_eq(status == 0, succeeds, "%s: %s", line, err);
+    return out;
+}
+
+static void kubectl_patch(Scratch *scratch, const char *file, PatchType type, const char *patch_file)
+{
+    g_autofree char *words = g_strdup_printf("patch --local -f %s --type %s --patch-file %s -o yaml", file,
+                                             patch_type_name(type), patch_file);
+    g_autofree char *out = kubectl(scratch, true, words);
     scratch_write(scratch, file, out);
+}
+
+static void write_files(Scratch *scratch, const Patch *patch)
+{
+    g_auto(ResultFiles) files = {0};
+    patch_files_add(&files, patch);
+    for (guint i = 0; i < files.names->len; i++) {
+        scratch_write(scratch, files.names->pdata[i], ((const GString *)files.texts->pdata[i])->str);
+    }
+}
+
+static Value *parse(const char *text)
+{
+    g_autoptr(GError) error = NULL;
+    Value *documents = yaml_text_documents(text, g_intern_static_string("text"), NULL, &error);
+    cr_assert(documents, "%s", error->message);
+    return documents;
+}
+
+static bool holds_object(const char *text, const char *object_text)
+{
+    g_autoptr(Value) objects = parse(text);
+    g_autoptr(Value) wanted = parse(object_text);
+    bool found = false;
+    for (size_t i = 0; i < value_count(objects); i++) {
+        found |= value_equal(value_at(objects, i), value_at(wanted, 0));
+    }
+    return found;
 }
 
 static json_t *run_with(Scratch *scratch, const char *files, char **settings)
@@ -98,14 +124,19 @@ static void assert_patches(const char *first, const char *second, const char *wo
     g_autoptr(Patch) patch = patch_new(inputs, NULL, &error);
     cr_assert(patch->holds_options);
     cr_assert_eq(patch->objects->len, patches);
+    write_files(scratch, patch);
+    g_autofree char *overlaid = kubectl(scratch, true, "kustomize .");
     for (guint i = 0; i < MIN(patches, G_N_ELEMENTS(names)); i++) {
         const ObjectPatch *object = patch->objects->pdata[i];
-        g_autofree char *yaml = yaml_block(object->changes);
+        g_autofree char *name = patch_file_name(i);
+        g_autofree char *text = program_file(scratch, name);
+        cr_assert_null(strstr(text, "image"), "%s", text);
         if (i == 0) {
-            cr_assert_str_eq(value_string(value_get(object->changes, "apiVersion")), version);
+            cr_assert_str_eq(object->api_version, version);
         }
-        scratch_write(scratch, "patch.yaml", yaml);
-        kubectl_patch(scratch, names[i], "patch.yaml");
+        kubectl_patch(scratch, names[i], object->type, name);
+        g_autofree char *result = program_file(scratch, names[i]);
+        cr_assert(holds_object(overlaid, result), "%s is not in %s", result, overlaid);
     }
     g_autoptr(json_t) patched = run_with(scratch, files, NULL);
     cr_assert(json_equal(json_at(patched, "workloads"), json_at(promised, "workloads")));
@@ -144,7 +175,127 @@ Test(patch, a_knative_service)
     assert_patches(
         "---\n{apiVersion: serving.knative.dev/v1, kind: Service, metadata: {name: web}, spec: {template: "
         "{spec: {containers: [{image: 'web:1', resources: {requests: {cpu: '1'}}}]}}}}",
-        NULL, "knative.target=2 knative.min-scale=3", "serving.knative.dev/v1", 1);
+        NULL, "knative.target=2 knative.min-scale=3 requests.cpu=500m", "serving.knative.dev/v1", 1);
+}
+
+#define WORKLOAD(api, kind, containers)                                                                      \
+    "---\n{apiVersion: " api ", kind: " kind                                                                 \
+    ", metadata: {name: web}, spec: {selector: {matchLabels: {a: b}},"                                       \
+    " template: {metadata: {labels: {a: b}}, spec: {containers: [" containers "]}}}}"
+#define WEB(tag, cpu) "{name: web, image: 'web:" tag "', resources: {requests: {cpu: " cpu "}}}"
+#define PROXY "{name: proxy, image: 'proxy:1'}"
+
+static Patch *patch_in(Scratch *scratch, const char *manifests, const char *settings_text)
+{
+    const char *paths[] = {scratch_write(scratch, "app.yaml", manifests), NULL};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Inputs) inputs = inputs_load(&(InputOptions){.files = (char **)paths}, &error);
+    cr_assert(inputs, "%s", error->message);
+    g_autoptr(Value) settings = (Value *)yaml_text_option(settings_text, "--set", &error);
+    Patch *patch = patch_new(inputs, settings, &error);
+    cr_assert(patch, "%s", error->message);
+    write_files(scratch, patch);
+    return patch;
+}
+
+Test(patch, a_newer_image_and_the_order_of_containers_stay)
+{
+    need_kubectl();
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(Patch) patch =
+        patch_in(scratch, WORKLOAD("apps/v1", "Deployment", PROXY "," WEB("1", "2")), "{requests.cpu: 500m}");
+    g_autofree char *overlaid = kubectl(scratch, true, "kustomize .");
+    cr_assert(holds_object(overlaid, WORKLOAD("apps/v1", "Deployment", PROXY "," WEB("1", "500m"))));
+    scratch_write(scratch, "live.yaml", WORKLOAD("apps/v1", "Deployment", WEB("2", "2") "," PROXY));
+    kubectl_patch(scratch, "live.yaml", PATCH_STRATEGIC, "patch.yaml");
+    g_autofree char *live = program_file(scratch, "live.yaml");
+    cr_assert(holds_object(live, WORKLOAD("apps/v1", "Deployment", WEB("2", "500m") "," PROXY)), "%s", live);
+}
+
+#define ROLLOUT(containers) WORKLOAD("argoproj.io/v1alpha1", "Rollout", containers)
+
+Test(patch, a_json_patch_fails_on_another_container)
+{
+    need_kubectl();
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(Patch) patch = patch_in(scratch, ROLLOUT(PROXY "," WEB("1", "2")), "{requests.cpu: 500m}");
+    scratch_write(scratch, "live.yaml", ROLLOUT(PROXY "," WEB("2", "2")));
+    kubectl_patch(scratch, "live.yaml", PATCH_JSON, "patch.yaml");
+    g_autofree char *live = program_file(scratch, "live.yaml");
+    cr_assert(holds_object(live, ROLLOUT(PROXY "," WEB("2", "500m"))), "%s", live);
+    scratch_write(scratch, "live.yaml",
+                  ROLLOUT(WEB("2", "2") ", {name: proxy, image: a, resources: {requests: {cpu: 1}}}"));
+    g_free(kubectl(scratch, false, "patch --local -f live.yaml --type json --patch-file patch.yaml -o yaml"));
+}
+
+Test(patch, recreate_unsets_the_defaulted_rolling_update)
+{
+    need_kubectl();
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(Patch) patch =
+        patch_in(scratch, DEPLOYMENT, "{deployment.strategy.type: Recreate, requests.cpu: 500m}");
+    scratch_write(scratch, "live.yaml",
+                  "---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {strategy: "
+                  "{type: RollingUpdate, rollingUpdate: {maxSurge: 25%}}}}");
+    kubectl_patch(scratch, "live.yaml", PATCH_STRATEGIC, "patch.yaml");
+    g_autofree char *live = program_file(scratch, "live.yaml");
+    assert_says(live, "type: Recreate");
+    cr_assert_null(strstr(live, "rollingUpdate"));
+    g_autofree char *overlaid = kubectl(scratch, true, "kustomize .");
+    assert_says(overlaid, "rollingUpdate: null");
+}
+
+/* Items with few names, so that lists gain, lose, swap and repeat them. */
+static Value *random_value(GRand *random, int depth)
+{
+    static const char *const KEYS[] = {"a", "b/c", "~d", "containers"};
+    const Origin origin = {0};
+    const int shape = depth == 0 ? 0 : g_rand_int_range(random, 0, 4);
+    if (shape == 0) {
+        return value_new_number(origin, g_rand_int_range(random, 0, 2));
+    }
+    Value *value = shape == 1 ? value_new_map(origin) : value_new_list(origin);
+    for (int i = g_rand_int_range(random, 0, 4); i > 0; i--) {
+        Value *item = random_value(random, depth - 1);
+        const char *key = KEYS[g_rand_int_range(random, 0, G_N_ELEMENTS(KEYS))];
+        if (shape == 1) {
+            value_put(value, key, item);
+        } else if (shape == 2) {
+            value_append(value, item);
+        } else {
+            Value *named = value_new_map(origin);
+            value_put(named, "name", value_new_string(origin, key));
+            value_put(named, "value", item);
+            value_append(value, named);
+        }
+    }
+    return value;
+}
+
+Test(patch, any_json_patch_turns_before_into_after)
+{
+    need_kubectl();
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(GRand) random = g_rand_new_with_seed(16);
+    g_autoptr(Value) before = value_new_map((Origin){0});
+    g_autoptr(Value) after = value_new_map((Origin){0});
+    for (int i = 0; i < 300; i++) {
+        g_autofree char *key = g_strdup_printf("case%d", i);
+        value_put(before, key, random_value(random, 3));
+        value_put(after, key, random_value(random, 3));
+    }
+    g_autoptr(Value) operations = value_new_list((Origin){0});
+    diff_append_operations(operations, "/spec", before, after);
+    g_autofree char *patch = yaml_block(operations);
+    g_autofree char *spec = yaml_line(before);
+    g_autofree char *object =
+        g_strconcat("apiVersion: a.example/v1\nkind: A\nmetadata: {name: a}\nspec: ", spec, NULL);
+    scratch_write(scratch, "patch.yaml", patch);
+    scratch_write(scratch, "a.yaml", object);
+    kubectl_patch(scratch, "a.yaml", PATCH_JSON, "patch.yaml");
+    g_autofree char *text = program_file(scratch, "a.yaml");
+    g_autoptr(Value) patched = parse(text);
+    cr_assert(value_equal(value_get(value_at(patched, 0), "spec"), after));
 }
 
 Test(patch, settings_of_the_scenario_are_listed_apart)
@@ -181,7 +332,7 @@ Test(patch, the_tuned_manifests_give_the_promised_stats)
     g_autoptr(Scratch) scratch = with_app();
     g_autoptr(json_t) tuned = program_json(scratch, 0, TUNE "--expect failed=90% --out out");
     cr_assert_lt(json_number_at(tuned, "best.cost"), json_number_at(tuned, "baseline.cost"));
-    kubectl_patch(scratch, "hpa.yaml", "out/patch.yaml");
+    kubectl_patch(scratch, "hpa.yaml", PATCH_JSON, "out/patch.yaml");
     const double seeds = json_number_at(tuned, "seeds");
     double cost = 0;
     for (int i = 0; i < seeds; i++) {
@@ -205,7 +356,7 @@ Test(patch, the_screen_has_the_change_its_command_and_its_gate)
     assert_says(ran.out, "30 -> 45");
     assert_says(ran.out, "tolerance: 0.05");
     assert_says(ran.out, "On Kubernetes 1.34, a tolerance in the HPA needs the feature gate");
-    assert_says(ran.out, "kubectl patch HorizontalPodAutoscaler.v2.autoscaling/web --type merge --patch-file "
+    assert_says(ran.out, "kubectl patch HorizontalPodAutoscaler.v2.autoscaling/web --type json --patch-file "
                          "'my out/patch.yaml'");
 }
 

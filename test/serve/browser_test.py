@@ -44,7 +44,7 @@ class Browser(unittest.TestCase):
         wait_for("#command", "hpa.target=10")
         self.assertNotEqual(find("#stats").text, stats)
         self.assertNotEqual(pods_chart(), chart)
-        self.assertIn("averageUtilization: 10", find("#yaml").text)
+        self.assertIn("averageUtilization\n  value: 10", find("#yaml").text)
 
         self.assertIn("target", browser.execute_script("return document.querySelectorAll('figcaption')[2].textContent"))
 

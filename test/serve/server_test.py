@@ -82,7 +82,7 @@ class Server(unittest.TestCase):
         for file in ["scenario.lua", "shop.yaml"]:  # the second has a made-up load
             answer = Playground(self, f"{SURGE}/{file}", "--engine", "flow").ask("/run", sliders=sliders)
             self.assertEqual({slider["name"] for slider in answer["sliders"]}, set(sliders))
-            self.assertIn("averageUtilization: 40", answer["yaml"])
+            self.assertIn("averageUtilization\n  value: 40", answer["yaml"])
             result = json.loads(hpasim(*shlex.split(answer["command"])[1:], "--json").stdout)
             cost = result["candidates"][0]["cost"] if "candidates" in result else result["cost"]
             self.assertAlmostEqual(float(answer["stats"]["Cost"][1:]), cost, delta=0.005)

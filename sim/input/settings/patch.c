@@ -1,34 +1,7 @@
 #include "sim/input/settings/patch.h"
 
+#include "sim/input/settings/helm_chart.h"
 #include "sim/input/settings/settings.h"
-
-static const Value *difference(const Value *before, const Value *after);
-
-static void put_differences(Value *changes, const Value *before, const Value *after)
-{
-    for (size_t i = 0; i < value_count(after); i++) {
-        const char *key = value_key_at(after, i);
-        if (!value_equal(value_get(before, key), value_at(after, i))) {
-            value_put(changes, key, difference(value_get(before, key), value_at(after, i)));
-        }
-    }
-    for (size_t i = 0; i < value_count(before); i++) {
-        const char *key = value_key_at(before, i);
-        if (!value_get(after, key) && value_kind(value_at(before, i)) != VALUE_NULL) {
-            value_put(changes, key, value_new_null(value_origin(after)));
-        }
-    }
-}
-
-static const Value *difference(const Value *before, const Value *after)
-{
-    if (value_kind(before) != VALUE_MAP || value_kind(after) != VALUE_MAP) {
-        return value_ref(after);
-    }
-    Value *changes = value_new_map(value_origin(after));
-    put_differences(changes, before, after);
-    return changes;
-}
 
 static Value *pick(const Value *map, const char *const *keys)
 {
@@ -87,14 +60,48 @@ static bool is_changed(const Manifest *manifest)
 }
 
 /* The live object has a defaulted `rollingUpdate`, which the API server refuses beside this type. */
-static void unset_rolling_update(Value *spec, const char *key, const char *type)
+static void unset_rolling_update(Value *spec, Value *operations, const char *key, const char *type)
 {
     const Value *strategy = value_get(spec, key);
     if (g_strcmp0(value_string(value_get(strategy, "type")), type) == 0) {
         Value *whole = value_copy(strategy);
         value_put(whole, "rollingUpdate", value_new_null(value_origin(strategy)));
+        g_autofree char *pointer = g_strdup_printf("/spec/%s/rollingUpdate", key);
+        diff_append_operation(operations, "add", pointer, value_get(whole, "rollingUpdate"));
         value_put(spec, key, whole);
     }
+}
+
+/* Only for these does the API server take a strategic merge patch. */
+static bool is_built_in(const char *api_version)
+{
+    return g_regex_match_simple("^(v1$|(apps|batch|extensions)/)", api_version, 0, 0);
+}
+
+static void put_changes(ObjectPatch *patch, const Value *after)
+{
+    const Value *old = value_get(patch->written, "spec"), *new = value_get(after, "spec");
+    const bool built_in = is_built_in(patch->api_version);
+    patch->type = diff_type(old, new, built_in);
+    /* A JSON patch would fit the old version's fields, which the cluster's object in the new one lacks. */
+    if (patch->moved_from && patch->type == PATCH_JSON) {
+        patch->type = built_in ? PATCH_STRATEGIC : PATCH_MERGE;
+    }
+    Value *operations = value_new_list(value_origin(after));
+    if (patch->moved_from) {
+        diff_append_operation(operations, "replace", "/apiVersion", value_get(after, "apiVersion"));
+    }
+    diff_append_operations(operations, "/spec", old, new);
+    g_autoptr(Value) differing = (Value *)diff_merge(old, new, patch->type == PATCH_STRATEGIC);
+    Value *spec = value_copy(differing);
+    unset_rolling_update(spec, operations, "strategy", "Recreate");
+    unset_rolling_update(spec, operations, "updateStrategy", "OnDelete");
+
+    g_autoptr(Value) merged = pick(after, FIELD_WORDS("apiVersion", "kind"));
+    value_put(merged, "metadata", pick(value_get(after, "metadata"), FIELD_WORDS("name", "namespace")));
+    value_put(merged, "spec", spec);
+    patch->operations = operations;
+    patch->changes = value_ref(patch->type == PATCH_JSON ? operations : merged);
 }
 
 static ObjectPatch *object_patch_new(const Manifest *manifest)
@@ -103,24 +110,18 @@ static ObjectPatch *object_patch_new(const Manifest *manifest)
     g_autoptr(Value) before = (Value *)converted(manifest, manifest->written);
     g_autoptr(Value) own = current ? NULL : (Value *)in_written_version(manifest, before);
     const Value *after = own ? own : manifest->object;
-    Value *changes = pick(after, FIELD_WORDS("apiVersion", "kind"));
-    value_put(changes, "metadata", pick(value_get(after, "metadata"), FIELD_WORDS("name", "namespace")));
-    g_autoptr(Value) differing =
-        (Value *)difference(value_get(manifest->written, "spec"), value_get(after, "spec"));
-    Value *spec = value_copy(differing);
-    unset_rolling_update(spec, "strategy", "Recreate");
-    unset_rolling_update(spec, "updateStrategy", "OnDelete");
-    value_put(changes, "spec", spec);
 
     ObjectPatch *patch = g_new0(ObjectPatch, 1);
     patch->label = g_strdup(manifest->label);
-    patch->changes = changes;
+    patch->written = value_ref(manifest->written);
+    patch->api_version = g_intern_string(value_string(value_get(after, "apiVersion")));
     patch->before = value_ref(value_get(before, "spec"));
     patch->after = value_ref(value_get(manifest->object, "spec"));
     patch->served = !own || !manifest->converted_from;
     if (!current && !own) {
         patch->moved_from = g_strdup(value_string(value_get(manifest->written, "apiVersion")));
     }
+    put_changes(patch, after);
     return patch;
 }
 
@@ -128,7 +129,9 @@ static void object_patch_free(void *data)
 {
     ObjectPatch *patch = data;
     g_free(patch->label);
+    value_unref(patch->written);
     value_unref(patch->changes);
+    value_unref(patch->operations);
     value_unref(patch->before);
     value_unref(patch->after);
     g_free(patch->moved_from);
@@ -138,6 +141,7 @@ static void object_patch_free(void *data)
 void patch_free(Patch *patch)
 {
     g_ptr_array_unref(patch->objects);
+    g_ptr_array_unref(patch->helm);
     value_unref(patch->elsewhere);
     g_free(patch);
 }
@@ -158,11 +162,12 @@ static bool apply_settings(Patch *patch, Documents *documents, const Value *sett
     return !*error;
 }
 
-Patch *patch_new(const Inputs *inputs, const Value *settings, GError **error)
+/* Leaves the documents linked, with the settings applied. */
+static Patch *patch_documents(Documents *documents, const Value *settings, GError **error)
 {
-    g_autoptr(Documents) documents = documents_copy(inputs_documents(inputs));
     g_autoptr(Patch) patch = g_new0(Patch, 1);
     patch->objects = g_ptr_array_new_with_free_func(object_patch_free);
+    patch->helm = g_ptr_array_new_with_free_func((GDestroyNotify)helm_values_free);
     patch->elsewhere = value_new_map(value_origin(documents->scenario));
     if (!documents_link(documents, error)) {
         return NULL;
@@ -184,8 +189,21 @@ Patch *patch_new(const Inputs *inputs, const Value *settings, GError **error)
     return g_steal_pointer(&patch);
 }
 
+Patch *patch_new(const Inputs *inputs, const Value *settings, GError **error)
+{
+    g_autoptr(Documents) documents = documents_copy(inputs_documents(inputs));
+    return patch_documents(documents, settings, error);
+}
+
 Patch *patch_new_with_helm(const Inputs *inputs, const Value *settings, const char *chart, GError **error)
 {
-    (void)chart;
-    return patch_new(inputs, settings, error);
+    g_autoptr(Documents) documents = documents_copy(inputs_documents(inputs));
+    Patch *patch = helm_chart_check(chart, error) ? patch_documents(documents, settings, error) : NULL;
+    for (guint i = 0; patch && i < documents->workloads->len; i++) {
+        HelmValues *helm = helm_values_new(documents->workloads->pdata[i], chart);
+        if (helm) {
+            g_ptr_array_add(patch->helm, helm);
+        }
+    }
+    return patch;
 }

@@ -1,13 +1,7 @@
-/* Values as YAML that kubectl reads back as the same values. Both texts are for the caller to free. */
+/* YAML for users: values, and comments. */
 #pragma once
 
-#include "sim/input/document/value.h"
-
-/* A document in block style, which ends with a newline. */
-char *yaml_block(const Value *value);
-
-/* One line, as --set takes it. */
-char *yaml_line(const Value *value);
+#include "sim/input/document/yaml_write.h"
 
 /* A line that stays a comment, whatever text it quotes. */
 void yaml_append_comment(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -16,16 +16,16 @@ static void draw_object(Screen *screen, const ObjectPatch *patch, size_t index, 
     if (patch->moved_from) {
         screen_wrap(screen, STYLE_WARNING, 2,
                     "%s cannot hold this change, so the patch moves the object to %s.", patch->moved_from,
-                    value_string(value_get(patch->changes, "apiVersion")));
+                    patch->api_version);
     }
-    screen_heading(screen, "Merge into its manifest or chart (a list replaces the old one)");
+    screen_heading(screen, "Its patch, of type %s", patch_type_name(patch->type));
     g_autofree char *yaml = yaml_block(patch->changes);
     screen_code(screen, 0, yaml);
     if (folder && patch->served) {
         g_autofree char *name = patch_file_name(index);
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autofree char *command = patch_command(patch, path);
-        screen_heading(screen, "Or patch the cluster");
+        screen_heading(screen, "To patch the cluster");
         screen_code(screen, 0, command);
     }
 }
@@ -42,10 +42,28 @@ void patch_settings_draw(Screen *screen, const char *heading, const Value *setti
     }
 }
 
+static void draw_helm(Screen *screen, const HelmValues *helm)
+{
+    g_autofree char *check = helm_check_sentence(helm);
+    g_autoptr(GPtrArray) warnings = helm_warnings(helm);
+    screen_heading(screen, "Helm values for %s", helm->workload);
+    if (value_count(helm->values) > 0) {
+        g_autofree char *yaml = yaml_block(helm->values);
+        screen_code(screen, 0, yaml);
+    }
+    screen_wrap(screen, helm->unchecked ? STYLE_WARNING : STYLE_FAINT, 2, "%s", check);
+    for (guint i = 0; i < warnings->len; i++) {
+        screen_item(screen, STYLE_WARNING, warnings->pdata[i]);
+    }
+}
+
 void patch_screen_draw(Screen *screen, const Patch *patch, const char *folder)
 {
     for (guint i = 0; i < patch->objects->len; i++) {
         draw_object(screen, patch->objects->pdata[i], i, folder);
+    }
+    for (guint i = 0; i < patch->helm->len; i++) {
+        draw_helm(screen, patch->helm->pdata[i]);
     }
     patch_settings_draw(screen, "In no manifest: change these in the app or the cluster itself",
                         patch->elsewhere);
@@ -56,6 +74,7 @@ void patch_screen_draw(Screen *screen, const Patch *patch, const char *folder)
     if (patch->objects->len > 0 && !folder) {
         screen_gap(screen);
         screen_wrap(screen, STYLE_FAINT, 0,
-                    "--out DIR writes patch.yaml for kubectl, and plots cost against latency.");
+                    "--out DIR writes patch.yaml for kubectl and a Kustomize overlay, and plots cost against "
+                    "latency.");
     }
 }
