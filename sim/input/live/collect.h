@@ -54,11 +54,12 @@ typedef struct {
      * last rows have. NULL if Prometheus has too little about the workload; `why_not` then says what. */
     Observed *observed;
     char *why_not;
-    char *requests_from;          /* the counter's name or the query; NULL if there is none */
-    MeasuredUse *containers;      /* in the order of the target's; NULL without `observed` */
-    double peak_pod_memory_bytes; /* of a pod's containers together, injected ones too; or NAN */
-    GPtrArray *notes;             /* sentences: gaps, the server's warnings, what was assumed */
-    bool partial; /* the server warned that an answer may lack data: propose nothing from it */
+    char *requests_from;     /* the counter's name or the query; NULL if there is none */
+    MeasuredUse *containers; /* in the order of the target's; NULL without `observed` */
+    double
+        peak_pod_memory_bytes; /* the sum of the peaks of one pod's containers, injected ones too; or NAN */
+    GPtrArray *notes;          /* sentences: gaps, the server's warnings, what was assumed */
+    bool partial;              /* the server warned that an answer may lack data: propose nothing from it */
 } Collected;
 
 /* May run on several threads at once. NULL on failure: ERROR_SYSTEM if the server fails, ERROR_INPUT if it
