@@ -88,7 +88,7 @@ Collector *collector_open(const CollectOptions *options, GError **error)
     return source->client && query_check_server(source->client, error) ? g_steal_pointer(&collector) : NULL;
 }
 
-void collector_free(Collector *collector)
+void collector_close(Collector *collector)
 {
     g_clear_pointer(&collector->source.client, http_client_free);
     g_free(collector->source.cluster);

@@ -29,8 +29,8 @@ typedef struct Collector Collector;
 /* Checks the options and asks the server a first question. NULL on failure: ERROR_INPUT for a bad option,
  * ERROR_SYSTEM for a server that cannot be reached or refuses. It keeps nothing of `options`. */
 Collector *collector_open(const CollectOptions *options, GError **error);
-void collector_free(Collector *collector);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Collector, collector_free)
+void collector_close(Collector *collector);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Collector, collector_close)
 
 /* The URL without its user and password, for output. */
 const char *collector_url(const Collector *collector);
