@@ -74,8 +74,13 @@ typedef struct {
     int32_t replicas_min, replicas_max, replicas_final;
     double replicas_mean;
     double pod_hours;
-    double cost;        /* of its requests; with a cluster, its share of the nodes' cost in that proportion */
-    double backlog_max; /* looked at each second, for a queue or where `expect` bounds it; else NAN */
+    /* Of its requests, or of its use where that is larger. With a cluster, its share of the nodes' cost, in
+     * proportion to its requests. */
+    double cost;
+    double at_max_s;          /* the time at its autoscaler's maximum, if that is above the minimum */
+    double peak_utilization;  /* CPU use over requests, in the five minutes where it was highest */
+    double peak_memory_bytes; /* of any pod's main container, in any sample */
+    double backlog_max;       /* looked at each second, for a queue or where `expect` bounds it; else NAN */
     int64_t scale_ups, scale_downs, wakes; /* by an autoscaler */
     int64_t oom_kills, evictions;
     int64_t restarts; /* of containers, after a kill for memory or by a probe */

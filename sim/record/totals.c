@@ -1,11 +1,65 @@
-/* The figures of the whole run. The engine keeps the running sums, so they are read once, at the end. */
+/* The figures of the whole run. The engine keeps the running sums, so most are read once, at the end. What
+ * pods use is held against their requests along the way. */
+#include "sim/engine/memory_view.h"
 #include "sim/record/recorders.h"
 #include "sim/spec/services.h"
+
+#define GIB_BYTES 0x1p30
+
+enum {
+    USE_INTERVAL_MS = 5 * MINUTE_MS,
+    BUSY_MEMORY_INTERVAL_MS = 15 * SECOND_MS, /* where requests in flight move the memory */
+};
+
+typedef struct {
+    double cpu_s, cpu_request_s; /* at the start of the interval */
+    double unrequested_cost;
+    int32_t replicas;
+    TimeMs replicas_since_ms;
+} Use;
 
 typedef struct {
     Result *result;
     Histogram *latencies; /* one for each workload */
+    Use *use;             /* likewise */
+    TimeMs cpu_read_ms, memory_read_ms;
 } Totals;
+
+static void follow_replicas(const Totals *totals, size_t index, int32_t replicas, TimeMs now_ms)
+{
+    const ScalingRange *range = &totals->result->spec->workloads[index].range;
+    Use *use = &totals->use[index];
+    if (range->by && range->max > range->min && use->replicas >= range->max) {
+        totals->result->workloads[index].at_max_s += time_to_s(now_ms - use->replicas_since_ms);
+    }
+    use->replicas = replicas;
+    use->replicas_since_ms = now_ms;
+}
+
+static void read_cpu(const Totals *totals, size_t index, const WorkloadView *view, TimeMs now_ms)
+{
+    Use *use = &totals->use[index];
+    const double used_s = view->cpu_s - use->cpu_s, requested_s = view->cpu_request_s - use->cpu_request_s;
+    use->unrequested_cost +=
+        fmax(used_s - requested_s, 0) / time_to_s(HOUR_MS) * totals->result->spec->cluster.prices.cpu_hour;
+    /* The few seconds that may be left at the end of a run are too noisy to be its peak. */
+    if (used_s > 0 && (totals->cpu_read_ms == 0 || now_ms - totals->cpu_read_ms >= MINUTE_MS)) {
+        double *peak = &totals->result->workloads[index].peak_utilization;
+        *peak = fmax(*peak, requested_s > 0 ? used_s / requested_s : INFINITY);
+    }
+    use->cpu_s = view->cpu_s;
+    use->cpu_request_s = view->cpu_request_s;
+}
+
+static void read_memory(const Totals *totals, size_t index, const World *world, TimeMs now_ms)
+{
+    const MemoryView memory = world_memory(world, index);
+    const double hours = (double)(now_ms - totals->memory_read_ms) / (double)HOUR_MS;
+    totals->use[index].unrequested_cost +=
+        memory.unrequested_bytes / GIB_BYTES * hours * totals->result->spec->cluster.prices.gib_hour;
+    double *peak = &totals->result->workloads[index].peak_memory_bytes;
+    *peak = fmax(*peak, memory.most_main_bytes);
+}
 
 static void note_replicas(WorkloadResult *workload, int32_t replicas)
 {
@@ -37,6 +91,7 @@ static void on_event(void *context, const Event *event)
     workload->evictions += event->kind == EVENT_POD_EVICTED;
     if (event->kind == EVENT_SCALED) {
         note_scaling(workload, event);
+        follow_replicas(totals, event->workload, event->to, event->at_ms);
     }
 }
 
@@ -173,7 +228,8 @@ static void close_totals(const Totals *totals, const World *world)
         result->workloads[i].recommendations =
             recommendations ? g_array_copy((GArray *)recommendations) : NULL;
         close_calls(&result->workloads[i], result->spec, world, i);
-        result->cost += view.cost;
+        result->workloads[i].cost += result->spec->cluster.present ? 0 : totals->use[i].unrequested_cost;
+        result->cost += result->workloads[i].cost;
     }
     add_up_front_doors(totals, world);
     result->failed_share = result->requests > 0 ? result->failed / result->requests : NAN;
@@ -190,11 +246,21 @@ static void close_totals(const Totals *totals, const World *world)
 
 static void tick(void *context, const World *world, TimeMs now_ms)
 {
-    const Totals *totals = context;
+    Totals *totals = context;
+    const bool last = now_ms == totals->result->spec->duration_ms;
+    const bool ends_interval = last || now_ms % USE_INTERVAL_MS == 0;
     for (size_t i = 0; i < totals->result->workload_count; i++) {
-        note_replicas(&totals->result->workloads[i], world_workload(world, i).replicas);
+        read_memory(totals, i, world, now_ms);
+        if (ends_interval) {
+            const WorkloadView view = world_workload(world, i);
+            note_replicas(&totals->result->workloads[i], view.replicas);
+            follow_replicas(totals, i, view.replicas, now_ms);
+            read_cpu(totals, i, &view, now_ms);
+        }
     }
-    if (now_ms == totals->result->spec->duration_ms) {
+    totals->memory_read_ms = now_ms;
+    totals->cpu_read_ms = ends_interval ? now_ms : totals->cpu_read_ms;
+    if (last) {
         close_totals(totals, world);
     }
 }
@@ -203,19 +269,33 @@ static void totals_free(void *context)
 {
     Totals *totals = context;
     g_free(totals->latencies);
+    g_free(totals->use);
     g_free(totals);
+}
+
+static TimeMs sample_interval_ms(const Spec *spec)
+{
+    for (size_t i = 0; i < spec->workload_count; i++) {
+        const WorkloadSpec *workload = &spec->workloads[i];
+        if (workload->app.containers[workload->pod.main].memory.per_request_bytes > 0) {
+            return BUSY_MEMORY_INTERVAL_MS;
+        }
+    }
+    return USE_INTERVAL_MS;
 }
 
 Recorder totals_recorder(Result *result)
 {
     Totals *totals = g_new(Totals, 1);
-    *totals = (Totals){result, g_new0(Histogram, result->workload_count)};
+    *totals = (Totals){.result = result,
+                       .latencies = g_new0(Histogram, result->workload_count),
+                       .use = g_new0(Use, result->workload_count)};
     for (size_t i = 0; i < result->workload_count; i++) {
         result->workloads[i].replicas_min = INT32_MAX;
     }
     return (Recorder){.observer = {.context = totals,
                                    .on_event = on_event,
-                                   .tick_ms = result->spec->duration_ms,
+                                   .tick_ms = sample_interval_ms(result->spec),
                                    .tick = tick,
                                    .served = served},
                       .release = totals_free};

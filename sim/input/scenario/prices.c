@@ -26,7 +26,8 @@ void prices_read(Spec *spec, const Field *prices)
     if (!cluster->present && !(keys_written(prices, "cpu_hour") && keys_written(prices, "gib_hour") &&
                                keys_written(prices, "gpu_hour"))) {
         spec_assume(spec,
-                    "Cost is what pods request, at $%g a core, $%g a GiB and $%g a GPU an hour (`prices`).",
+                    "Cost is the larger of what pods request and use, at $%g a core, $%g a GiB and $%g a GPU "
+                    "an hour (`prices`).",
                     cluster->prices.cpu_hour, cluster->prices.gib_hour, cluster->prices.gpu_hour);
     }
     for (size_t i = 0; i < cluster->pool_count; i++) {
