@@ -47,7 +47,8 @@ static Tuning *search(const Options *options, const Inputs *inputs, GPtrArray *v
                            .seed = options->seed,
                            .seeds = options->seeds,
                            .threads = options->jobs,
-                           .progress = options->progress};
+                           .progress = options->progress,
+                           .skip_drills = options->no_drills};
     return tuning_run(inputs, ranges, varied->len, &plan, error);
 }
 

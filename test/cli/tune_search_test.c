@@ -4,7 +4,7 @@
 
 #include "test/support/program.h"
 
-#define TUNE "tune scenario.lua --engine flow "
+#define TUNE "tune scenario.lua --engine flow --drills none "
 #define STEADY "load = 200, cpu_per_request = '10ms'"
 
 /* With STEADY, two cores of work on pods of one core each. */
@@ -61,7 +61,8 @@ Test(tune_search, without_expectations_latency_may_not_grow)
 Test(tune_search, does_not_win_by_leaving_work_unfinished)
 {
     g_autoptr(Scratch) scratch = scenario(1, "load = 220, cpu_per_request = '10ms', timeout = '1h'");
-    g_autoptr(json_t) tuned = program_json(scratch, 0, TUNE "--vary hpa.maxReplicas=2,3 --expect failed=1%");
+    g_autoptr(json_t) tuned = program_json(
+        scratch, 0, TUNE "--vary hpa.minReplicas=2,3 --vary hpa.maxReplicas=2,3 --expect failed=1%");
     cr_assert_eq(json_integer_value(json_object_get(json_at(tuned, "best.settings"), "hpa.maxReplicas")), 3);
 }
 
@@ -206,7 +207,7 @@ Test(tune_search, the_effect_of_a_setting_comes_from_whole_runs)
     g_autoptr(Scratch) scratch = scenario(1, STEADY);
     g_autoptr(json_t) tuned =
         program_json(scratch, 0,
-                     TUNE "--set hpa.maxReplicas=1 --vary hpa.maxReplicas=1,4 "
+                     TUNE "--set hpa.maxReplicas=1 --vary hpa.maxReplicas=1,8 "
                           "--set app.start=1 --vary app.start=1,4 --expect p95=150ms --expect window=1m");
     cr_assert_eq(json_array_size(json_at(tuned, "effects")), 2);
     cr_assert_gt(json_number_at(tuned, "effects.0.taken_back.p95_s.mean"), 1);

@@ -74,5 +74,5 @@ Test(tune, more_settings_than_the_budget_can_try_are_refused)
     g_autoptr(Inputs) inputs = inputs_from_text((InputText){.manifests = manifests->str});
     g_autoptr(GError) error = NULL;
     cr_assert_null(tuning_run(inputs, NULL, 0, &(TunePlan){0}, &error));
-    cr_assert(strstr(error->message, "104 settings") && strstr(error->message, "--workload"));
+    cr_assert(strstr(error->message, "117 settings") && strstr(error->message, "--workload"));
 }

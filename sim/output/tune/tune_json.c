@@ -60,12 +60,65 @@ static json_t *of_missed(const GArray *missed)
     return array;
 }
 
+static const char *const FLAW_NAMES[FLAW_KINDS] = {
+    [FLAW_MEMORY] = "memory_below_use", [FLAW_CPU] = "cpu_below_use",
+    [FLAW_AT_MAXIMUM] = "at_maximum",   [FLAW_SCALE_EVENTS] = "more_scale_events",
+    [FLAW_DRILL] = "failed_drill",
+};
+
+static json_t *of_rejected(const Tuning *tuning)
+{
+    json_t *object = json_object();
+    for (FlawKind kind = FLAW_NONE + 1; kind < FLAW_KINDS; kind++) {
+        json_put(object, FLAW_NAMES[kind], json_count(tuning->rejected[kind]));
+    }
+    return object;
+}
+
+static json_t *of_score(const DrillScore *score)
+{
+    return json_pack("{sb so so}", "meets", score->meets, "p95_s", json_number_or_null(score->p95_s),
+                     "failed", json_number_or_null(score->failed));
+}
+
+static json_t *of_drills(const Tuning *tuning)
+{
+    static const char *const NAMES[DRILL_KINDS] = {[DRILL_STEEP_RISE] = "steep_rise",
+                                                   [DRILL_ROLLOUT] = "rollout",
+                                                   [DRILL_LOSS] = "loss",
+                                                   [DRILL_MORE_CPU] = "more_cpu"};
+    json_t *array = json_array();
+    for (DrillKind kind = 0; kind < DRILL_KINDS; kind++) {
+        const TuneDrill *drill = &tuning->drills[kind];
+        if (drill->what) {
+            json_array_append_new(array,
+                                  json_pack("{ss ss sb so so}", "name", NAMES[kind], "what", drill->what,
+                                            "passed", drill->chosen.passes, "today", of_score(&drill->today),
+                                            "tuned", of_score(&drill->chosen)));
+        }
+    }
+    return array;
+}
+
+static json_t *of_search(const Tuning *tuning)
+{
+    json_t *object = json_pack("{ss so so so}", "engine", engine_name(tuning->engine), "seeds",
+                               json_count(tuning->search_seeds), "paths", json_sentences(tuning->paths),
+                               "invalid", json_count(tuning->invalid));
+    json_put(object, "rejected", of_rejected(tuning));
+    json_put(object, "duration_s", json_number_or_null(time_to_s(tuning->searched_ms)));
+    json_put(object, "held_out_s", json_number_or_null(time_to_s(tuning->held_out_ms)));
+    return object;
+}
+
 static void put_answer(json_t *object, const Tuning *tuning, const Patch *patch)
 {
     g_autoptr(GPtrArray) gates = tune_gate_warnings(tuning);
     g_autoptr(GPtrArray) limits = tune_service_limits(tuning);
     g_autofree char *flags = tune_made_up_flags(tuning);
     json_put(object, "missed", of_missed(tuning->missed));
+    json_put(object, "rejected_for", json_text(FLAW_NAMES[tuning->flaw]));
+    json_put(object, "drills", of_drills(tuning));
     json_put(object, "effects", of_effects(tuning->effects));
     json_put_patch(object, patch);
     json_put(object, "feature_gates", json_sentences(gates));
@@ -91,10 +144,7 @@ json_t *json_of_tuning(const Tuning *tuning, const Patch *patch)
     }
     json_put(object, "notes", json_sentences(tuning->notes));
     json_put(object, "assumptions", json_sentences(shown->spec->assumptions));
-    json_put(object, "search",
-             json_pack("{ss so so so}", "engine", engine_name(tuning->engine), "seeds",
-                       json_count(tuning->search_seeds), "paths", json_sentences(tuning->paths), "invalid",
-                       json_count(tuning->invalid)));
+    json_put(object, "search", of_search(tuning));
     json_put(object, "candidates", of_candidates(tuning));
     return object;
 }

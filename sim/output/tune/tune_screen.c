@@ -148,6 +148,48 @@ static void draw_effects(Screen *screen, const Tuning *tuning)
     table_draw(table, screen);
 }
 
+static void add_score(Table *table, const DrillScore *score, bool is_today)
+{
+    table_add(table, STYLE_PLAIN, "%s", format_stat(STAT_P95, score->p95_s).text);
+    table_add(table, STYLE_PLAIN, "%s", format_stat(STAT_FAILED, score->failed).text);
+    if (score->meets && score->passes) {
+        table_add(table, STYLE_GOOD, "meets");
+    } else {
+        table_add(table, score->passes ? STYLE_WARNING : STYLE_BAD, "%s",
+                  is_today        ? "misses"
+                  : score->passes ? "no worse"
+                                  : "fails");
+    }
+}
+
+static void draw_drills(Screen *screen, const Tuning *tuning)
+{
+    const bool both = tune_changes_something(tuning);
+    g_autoptr(Table) table = table_new(both ? "wrrlrrl" : "wrrl");
+    table_add_heading(table, "");
+    for (int side = 0; side <= both; side++) {
+        table_add_heading(table, STATS[STAT_P95].heading);
+        table_add_heading(table, STATS[STAT_FAILED].heading);
+        table_add_heading(table, side == 0 ? "today" : tuning->best ? "tuned" : "nearest");
+    }
+    bool any = false;
+    for (DrillKind kind = 0; kind < DRILL_KINDS; kind++) {
+        const TuneDrill *drill = &tuning->drills[kind];
+        if (drill->what) {
+            any = true;
+            table_add(table, STYLE_PLAIN, "%s", drill->what);
+            add_score(table, &drill->today, true);
+            if (both) {
+                add_score(table, &drill->chosen, false);
+            }
+        }
+    }
+    if (any) {
+        screen_heading(screen, "Drills at the peak: meet the goal, or do no worse than today");
+        table_draw(table, screen);
+    }
+}
+
 static char *format_headroom(TuneHeadroom headroom)
 {
     if (headroom.scale == 0) {
@@ -169,8 +211,17 @@ static void draw_headroom(Screen *screen, const Tuning *tuning)
         g_autofree char *words = format_headroom(tuning->baseline_headroom);
         g_ptr_array_add(lines, g_strdup_printf("Today's settings meet the goal %s.", words));
     }
-    g_autofree char *heading = g_strdup_printf("The load it survives (%s seeds, cost and scale events aside)",
-                                               tuning->headroom_is_fresh ? "fresh" : "the search's");
+    const TuneDrill *rise = &tuning->drills[DRILL_STEEP_RISE];
+    if (lines->len > 0) {
+        sentences_add(lines, "That is the same curve multiplied, and no sudden rise: %s%s.",
+                      !rise->what          ? "none was tried"
+                      : rise->chosen.meets ? "the goal also holds when the "
+                                           : "the goal is missed when the ",
+                      rise->what ? rise->what : "");
+    }
+    g_autofree char *heading =
+        g_strdup_printf("More load of the same shape (%s seeds, cost and scale events aside)",
+                        tuning->headroom_is_fresh ? "fresh" : "the search's");
     screen_list(screen, heading, STYLE_PLAIN, lines);
 }
 
@@ -230,7 +281,7 @@ static void draw_findings(Screen *screen, const Tuning *tuning)
                                         finding->workload ? finding->workload : "", finding->message,
                                         advises ? " Advice, not run: " : "", advises ? finding->fix : ""));
     }
-    if (!tuning->best && !tuning->out_of_reach && lines->len == 0) {
+    if (!tuning->best && !tuning->out_of_reach && tuning->flaw == FLAW_NONE && lines->len == 0) {
         g_ptr_array_add(lines, format_lowest_p95(tuning));
     }
     screen_list(screen, tuning->best ? "Findings that remain" : "What limits it", STYLE_PLAIN, lines);
@@ -259,6 +310,15 @@ static void draw_search(Screen *screen, const Tuning *tuning)
                 plural(tuning->search_seeds), engine_name(tuning->engine), paths->str);
     if (tuning->stopped > 0) {
         screen_wrap(screen, STYLE_FAINT, 0, "Stopped %zu of them early, far from the goal.", tuning->stopped);
+    }
+    for (FlawKind kind = 0; kind < FLAW_KINDS; kind++) {
+        if (tuning->rejected[kind] > 0) {
+            screen_wrap(screen, STYLE_FAINT, 0, "Rejected %zu whose settings meet the goal but %s%s.",
+                        tuning->rejected[kind], tune_flaw_phrase(kind),
+                        kind == FLAW_DRILL          ? " (--drills none)"
+                        : kind == FLAW_SCALE_EVENTS ? " (--expect scale_events=N)"
+                                                    : "");
+        }
     }
     if (tuning->invalid > 0) {
         screen_wrap(screen, STYLE_FAINT, 0, "Skipped %zu more as invalid.", tuning->invalid);
@@ -320,6 +380,7 @@ void tune_screen_draw(Screen *screen, const Tuning *tuning, const Patch *patch, 
         patch_settings_draw(screen, "The nearest miss", tuning->nearest->settings);
         draw_misses(screen, tuning);
     }
+    draw_drills(screen, tuning);
     draw_findings(screen, tuning);
     draw_effects(screen, tuning);
     draw_headroom(screen, tuning);

@@ -87,6 +87,28 @@ static void append_cost(GString *text, const Tuning *tuning)
     }
 }
 
+static bool rejects_any(const Tuning *tuning)
+{
+    size_t count = 0;
+    for (FlawKind kind = 0; kind < FLAW_KINDS; kind++) {
+        count += tuning->rejected[kind];
+    }
+    return count > 0;
+}
+
+const char *tune_flaw_phrase(FlawKind kind)
+{
+    static const char *const PHRASES[FLAW_KINDS] = {
+        [FLAW_MEMORY] = "request less memory than a pod uses",
+        [FLAW_CPU] = "request less CPU than the pods use",
+        [FLAW_AT_MAXIMUM] = "keep an autoscaler at its maximum",
+        [FLAW_SCALE_EVENTS] = "scale more often than today's",
+        [FLAW_DRILL] = "fail a drill",
+    };
+    g_assert(kind != FLAW_NONE);
+    return PHRASES[kind];
+}
+
 char *tune_headline(const Tuning *tuning)
 {
     if (tuning->partial) {
@@ -101,10 +123,14 @@ char *tune_headline(const Tuning *tuning)
         g_string_printf(text,
                         "Nothing was searched: the only misses are in %s, which no varied setting reaches.",
                         tuning->out_of_reach);
+    } else if (tuning->flaw != FLAW_NONE) {
+        g_string_printf(text, "No safe settings were found: the nearest %s, but %s.", goal,
+                        tune_flaw_phrase(tuning->flaw));
     } else if (!tuning->best) {
         g_string_printf(text, "None of the settings that were tried %s on every seed.", goal);
     } else if (!tune_changes_something(tuning)) {
-        g_string_printf(text, "Keep today's settings: no clearly cheaper ones were found that %s.", goal);
+        g_string_printf(text, "Keep today's settings: no clearly cheaper ones were found that %s%s.", goal,
+                        rejects_any(tuning) ? " and are safe" : "");
     } else {
         g_string_printf(text, "The tuned settings %s ", goal);
         append_cost(text, tuning);

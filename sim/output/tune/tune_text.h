@@ -17,6 +17,9 @@ static inline bool tune_changes_something(const Tuning *tuning)
 /* The answer, with what it must not be read without. */
 char *tune_headline(const Tuning *tuning);
 
+/* What settings with that flaw do: "fail a drill". It is a literal. */
+const char *tune_flaw_phrase(FlawKind kind);
+
 /* The rest need a tuning that is not partial. */
 
 /* A sentence for each feature of the chosen settings that some clusters lack. */

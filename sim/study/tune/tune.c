@@ -3,6 +3,7 @@
 #include "sim/spec/format.h"
 #include "sim/study/tune/tune_choice.h"
 #include "sim/study/tune/tune_headroom.h"
+#include "sim/study/tune/tune_load.h"
 #include "sim/study/tune/tune_notes.h"
 #include "sim/study/tune/tune_reach.h"
 #include "sim/study/tune/tune_search.h"
@@ -10,14 +11,16 @@
 enum {
     SEARCH_SEEDS = 3,
     CONFIRM_SEEDS = 10,
+    QUICK_CONFIRM_SEEDS = 3,
     FINALISTS = 5,
+    HELD_OUT_PARTS = 3, /* one in so many days of a trace */
     MOST_NAMED = 5,
     MOST_AXES = 100, /* the search's budget cannot scan more, and each costs runs of the whole cluster */
 };
 
 /* The finalists, on fresh seeds. */
 typedef struct {
-    TrialPlan plan;
+    TunePass pass;
     Trial *baseline;
     Trial *trial;   /* the best so far; it may be the baseline */
     Point *point;   /* the same in the search */
@@ -41,6 +44,9 @@ void tuning_free(Tuning *tuning)
     g_ptr_array_unref(tuning->paths);
     g_ptr_array_unref(tuning->notes);
     g_free(tuning->out_of_reach);
+    for (DrillKind kind = 0; kind < DRILL_KINDS; kind++) {
+        g_free(tuning->drills[kind].what);
+    }
     g_free(tuning);
 }
 
@@ -64,20 +70,44 @@ static TrialPlan plan_search(const TunePlan *plan)
 {
     const EngineChoice engine = plan->engine == ENGINE_AUTO ? ENGINE_FLOW : plan->engine;
     return (TrialPlan){.first = {.engine = engine, .seed = plan->seed},
-                       .seeds = plan->seeds ? plan->seeds : SEARCH_SEEDS,
+                       .seeds = plan->seeds   ? plan->seeds
+                                : plan->quick ? 1
+                                              : SEARCH_SEEDS,
                        .threads = plan->threads};
 }
 
-static TrialPlan plan_finals(const TrialPlan *search)
+static TunePass plan_finals(const Search *search)
 {
-    TrialPlan plan = *search;
-    plan.first.seed += search->seeds;
+    TrialPlan plan = search->pass.plan;
+    plan.first.seed += plan.seeds;
     plan.first.findings = plan.first.episodes = true;
-    plan.seeds = MAX(CONFIRM_SEEDS, search->seeds);
-    return plan;
+    plan.seeds = MAX(search->quick ? QUICK_CONFIRM_SEEDS : CONFIRM_SEEDS, plan.seeds);
+    return (TunePass){.plan = plan, .progress = search->pass.progress};
 }
 
-static Trial *run_final(Finals *finals, const Search *search, const Point *point, GError **error)
+/* Whole days at the end of a trace of two days or more. A curve has no days that its seeds do not vary. */
+static TimeMs held_out_ms(const Spec *spec)
+{
+    const int64_t days = spec->duration_ms / DAY_MS;
+    for (size_t i = 0; days >= 2 && i < spec->workload_count; i++) {
+        if (spec->workloads[i].app.trace_step_s > 0) {
+            return MAX(days / HELD_OUT_PARTS, 1) * DAY_MS;
+        }
+    }
+    return 0;
+}
+
+/* NULL for the whole run. */
+static Excerpt *part_to_search(const Spec *spec, const TunePlan *plan)
+{
+    const TimeMs until_ms = spec->duration_ms - held_out_ms(spec);
+    if (plan->quick && until_ms > DAY_MS) {
+        return load_busiest_day(spec, until_ms);
+    }
+    return until_ms < spec->duration_ms ? excerpt_of_beginning(until_ms) : NULL;
+}
+
+static Trial *run_final(Finals *finals, Search *search, Point *point, GError **error)
 {
     Trial *trial = trial_new(search->inputs, point->trial->candidate->settings, error);
     if (!trial) {
@@ -85,10 +115,17 @@ static Trial *run_final(Finals *finals, const Search *search, const Point *point
     }
     g_ptr_array_add(finals->all, trial);
     const Trial *baseline = finals->baseline ? finals->baseline : trial;
-    return trials_run(&trial, 1, baseline, &finals->plan, 0, search->progress, error) ? trial : NULL;
+    if (!trials_run(&trial, 1, baseline, &finals->pass, 0, error) ||
+        (trial->verdict.meets && !search_drill(search, point, error))) {
+        return NULL;
+    }
+    const Rules rules = rules_for_confirmation(&search->rules);
+    const Flaw flaw = rules_check(&rules, baseline->runs, trial->runs);
+    trial->flaw = flaw.kind != FLAW_NONE ? flaw : point->drills.flaw;
+    return trial;
 }
 
-static bool run_final_baseline(Finals *finals, const Search *search, GError **error)
+static bool run_final_baseline(Finals *finals, Search *search, GError **error)
 {
     finals->trial = finals->baseline = run_final(finals, search, search_point(search, 0), error);
     return finals->baseline != NULL;
@@ -99,7 +136,7 @@ static bool beats(const Trial *a, const Trial *b)
     if (trial_is_safe(a) || trial_is_safe(b)) {
         return trial_is_safe(a) && (!trial_is_safe(b) || a->cost < b->cost);
     }
-    return a->verdict.meets != b->verdict.meets ? a->verdict.meets : a->verdict.strain < b->verdict.strain;
+    return trial_passes(a) != trial_passes(b) ? trial_passes(a) : trial_strain(a) < trial_strain(b);
 }
 
 /* Each finalist that fails sends the search back for one with more to spare. */
@@ -119,11 +156,11 @@ static bool run_finals(Finals *finals, Search *search, GError **error)
             finals->trial = trial;
             finals->point = point;
         }
-        const bool hopeless = !point->trial->verdict.meets && !trial->verdict.meets;
+        const bool hopeless = !trial_passes(point->trial) && !trial_passes(trial);
         if (trial_is_safe(trial) || hopeless || round == FINALISTS) {
             break;
         }
-        if (!search_retreat(search, point, trial->verdict.strain, error)) {
+        if (!search_retreat(search, point, trial, error)) {
             return false;
         }
     }
@@ -164,9 +201,9 @@ static void list_effects(Tuning *tuning, const Search *search, const Point *chos
                              .value = value_at(with->settings, nth)};
         nth++;
         if (without) {
-            const GoalVerdict *verdict = &without->trial->verdict;
             effect.valid = true;
-            effect.needed = verdict->strain > fmax(search->most_strain, chosen->trial->verdict.strain);
+            effect.needed =
+                trial_strain(without->trial) > fmax(search->most_strain, trial_strain(chosen->trial));
             for (StatKind kind = 0; kind < STAT_KINDS; kind++) {
                 effect.back[kind] =
                     stats_difference(with->by_seed, without->trial->candidate->by_seed, with->seeds, kind);
@@ -209,17 +246,17 @@ static void list_front(Tuning *tuning)
 /* Moves the answer out of the finals. */
 static bool take_answer(Tuning *tuning, const Search *search, const Finals *finals, GError **error)
 {
-    const bool meets = finals->trial->verdict.meets;
+    const bool passes = trial_passes(finals->trial);
     Trial *chosen = finals->trial;
     g_autoptr(Trial) again = NULL;
     if (chosen == finals->baseline) {
         chosen = again = trial_new(search->inputs, NULL, error);
-        if (!again || !trials_run(&again, 1, finals->baseline, &finals->plan, 0, search->progress, error)) {
+        if (!again || !trials_run(&again, 1, finals->baseline, &finals->pass, 0, error)) {
             return false;
         }
     }
     goal_list_missed(chosen->runs, tuning->missed);
-    *(meets ? &tuning->best : &tuning->nearest) = trial_take_candidate(chosen);
+    *(passes ? &tuning->best : &tuning->nearest) = trial_take_candidate(chosen);
     tuning->baseline = trial_take_candidate(finals->baseline);
     return true;
 }
@@ -230,18 +267,19 @@ static bool holds_today(const Trial *baseline, const Trial *trial)
 }
 
 /* It starts from the verdict of the fresh seeds, and so never contradicts it. The few seeds of the search
- * serve only where they gave the same. */
+ * serve only where they gave the same, on the whole run. */
 static bool measure_headroom(Tuning *tuning, const Search *search, const Finals *finals, GError **error)
 {
     const Trial *today = search_point(search, 0)->trial, *best = finals->point->trial;
     const bool today_holds = holds_today(finals->baseline, finals->baseline);
     const bool best_holds = holds_today(finals->baseline, finals->trial);
-    HeadroomBasis basis = {search->plan, today};
-    tuning->headroom_is_fresh =
-        holds_today(today, today) != today_holds || holds_today(today, best) != best_holds;
+    HeadroomBasis basis = {search->pass, today};
+    const bool differs = holds_today(today, today) != today_holds || holds_today(today, best) != best_holds;
+    tuning->headroom_is_fresh = differs || search->pass.excerpt;
     if (tuning->headroom_is_fresh) {
-        basis.plan.first.seed = finals->plan.first.seed;
-        basis.plan.seeds = finals->plan.seeds;
+        basis.pass.excerpt = NULL;
+        basis.pass.plan.first.seed = finals->pass.plan.first.seed;
+        basis.pass.plan.seeds = differs ? finals->pass.plan.seeds : basis.pass.plan.seeds;
         basis.baseline = finals->baseline;
     }
     if (!headroom_measure(search, &basis, today, today_holds, &tuning->baseline_headroom, error)) {
@@ -281,6 +319,26 @@ static bool check_reach(Tuning *tuning, Search *search, Finals *finals, GError *
     return true;
 }
 
+/* A drill that failed was cut short, so it runs again for its figures. */
+static bool list_drills(Tuning *tuning, const Search *search, const Finals *finals, GError **error)
+{
+    if (!search->drills || !finals->trial->verdict.meets) {
+        return true;
+    }
+    const Value *settings = finals->trial->candidate->settings;
+    DrillResults today, chosen = finals->point->drills;
+    const bool known = value_count(settings) > 0 && chosen.flaw.kind == FLAW_NONE;
+    if (!drills_run(search->drills, NULL, true, &today, error) ||
+        (!known && !drills_run(search->drills, settings, true, &chosen, error))) {
+        return false;
+    }
+    for (DrillKind kind = 0; kind < DRILL_KINDS; kind++) {
+        tuning->drills[kind] =
+            (TuneDrill){drills_describe(search->drills, kind), today.scores[kind], chosen.scores[kind]};
+    }
+    return true;
+}
+
 static bool search_and_confirm(Tuning *tuning, Search *search, Finals *finals, GError **error)
 {
     if (!search_run(search, error)) {
@@ -291,21 +349,24 @@ static bool search_and_confirm(Tuning *tuning, Search *search, Finals *finals, G
         return false;
     }
     return run_finals(finals, search, error) && run_effects(search, finals->point, error) &&
-           (!finals->trial->verdict.meets || measure_headroom(tuning, search, finals, error));
+           list_drills(tuning, search, finals, error) &&
+           (search->quick || !trial_passes(finals->trial) || measure_headroom(tuning, search, finals, error));
 }
 
 static bool conclude(Tuning *tuning, Search *search, GError **error)
 {
     g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func(free_trial);
-    Finals finals = {.plan = plan_finals(&search->plan), .point = search_point(search, 0), .all = trials};
+    Finals finals = {.pass = plan_finals(search), .point = search_point(search, 0), .all = trials};
     if (!check_reach(tuning, search, &finals, error) ||
         (!tuning->out_of_reach && !search_and_confirm(tuning, search, &finals, error))) {
         return false;
     }
-    tuning->confirm_seed = finals.plan.first.seed;
+    tuning->confirm_seed = finals.pass.plan.first.seed;
+    tuning->flaw = finals.trial->verdict.meets ? finals.trial->flaw.kind : FLAW_NONE;
     list_effects(tuning, search, finals.point);
     tuning_note_goal(tuning, finals.baseline->runs->pdata[0]);
     tuning_note_chosen(tuning, finals.trial);
+    tuning_note_rules(tuning, search->drills && search->rules.events_may_rise, finals.baseline, finals.trial);
     if (search->refusal) {
         sentences_add(tuning->notes, "The first combination that was refused: %s", search->refusal->message);
     }
@@ -319,6 +380,7 @@ static void take_tried(Tuning *tuning, Search *search)
         Trial *trial = search_point(search, i)->trial;
         if (trial_is_judged(trial)) {
             tuning->stopped += trial_is_stopped(trial);
+            tuning->rejected[trial->flaw.kind] += trial->verdict.meets && trial->flaw.kind != FLAW_NONE;
             g_ptr_array_add(tuning->candidates, trial_take_candidate(trial));
         }
     }
@@ -331,9 +393,14 @@ static void take_tried(Tuning *tuning, Search *search)
         }
     }
     const Candidate *baseline = tuning->candidates->pdata[0];
-    tuning->engine = run_choose_engine(baseline->spec, search->plan.first.engine);
-    tuning->search_seed = search->plan.first.seed;
-    tuning->search_seeds = search->plan.seeds;
+    tuning->engine = run_choose_engine(baseline->spec, search->pass.plan.first.engine);
+    tuning->search_seed = search->pass.plan.first.seed;
+    tuning->search_seeds = search->pass.plan.seeds;
+    const Excerpt *part = search->pass.excerpt;
+    tuning->searched_from_ms = part ? part->from_ms : 0;
+    tuning->searched_ms = part ? part->duration_ms : baseline->spec->duration_ms;
+    tuning->held_out_ms = held_out_ms(baseline->spec);
+    tuning_note_searched_part(tuning);
     tuning->invalid = search->invalid;
 }
 
@@ -347,7 +414,8 @@ static Tuning *search_and_conclude(Search *search, GError **error)
 static Tuning *salvage(const Search *search)
 {
     const Trial *baseline = search_point(search, 0)->trial;
-    if (!search->progress || !search->progress->interrupted(search->progress) || !trial_is_judged(baseline)) {
+    Progress *progress = search->pass.progress;
+    if (!progress || !progress->interrupted(progress) || !trial_is_judged(baseline)) {
         return NULL;
     }
     Tuning *tuning = tuning_new();
@@ -384,13 +452,18 @@ static Tuning *tune(const Inputs *inputs, const TuneRange *ranges, size_t range_
     }
     const Spec *spec = baseline->candidate->spec;
     g_autoptr(GPtrArray) axes =
-        range_count ? axes_of_ranges(spec, ranges, range_count) : axes_by_default(spec);
+        range_count ? axes_of_ranges(spec, ranges, range_count) : axes_by_default(spec, plan);
     if (!check_axes(axes, error)) {
         return NULL;
     }
-    const TrialPlan search_plan = plan_search(plan);
-    g_autoptr(Search) search = search_new(inputs, axes, g_steal_pointer(&baseline), &search_plan);
-    search->progress = plan->progress;
+    g_autoptr(Excerpt) part = part_to_search(spec, plan);
+    const TunePass pass = {plan_search(plan), part, plan->progress};
+    g_autoptr(Search) search = search_new(inputs, axes, g_steal_pointer(&baseline), &pass);
+    g_autoptr(Drills) drills = plan->skip_drills ? NULL : drills_new(inputs, spec, &pass);
+    search->drills = drills;
+    search->quick = plan->quick;
+    search->rules.events_may_rise = plan->skip_drills;
+    search->rules.memory_floor_bytes = plan->memory_floor_bytes;
     g_autoptr(GError) failure = NULL;
     Tuning *tuning = search_and_conclude(search, &failure);
     tuning = tuning ? tuning : salvage(search);

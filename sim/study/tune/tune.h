@@ -1,11 +1,13 @@
 /* The search for the cheapest settings that meet a goal, and all that it found. Plain data once it has run.
  *
  * Settings are searched on some seeds and confirmed on others, so the figures of the answer come from traffic
- * that had no part in finding it. The outcome does not depend on the number of threads. */
+ * that had no part in finding it. The outcome does not depend on the number of threads.
+ * An answer also keeps to the rules of tune_rules.h, and passes the drills of tune_drills.h. */
 #pragma once
 
 #include "sim/study/candidate.h"
 #include "sim/study/runner.h"
+#include "sim/study/tune/tune_flaw.h"
 
 /* What one of the chosen settings is worth: the chosen ones with it alone taken back, against all of them, on
  * the seeds of the search. */
@@ -25,6 +27,11 @@ typedef struct {
 } TuneHeadroom;
 
 typedef struct {
+    char *what; /* a phrase; NULL if the drill was not run */
+    DrillScore today, chosen;
+} TuneDrill;
+
+typedef struct {
     /* Of Candidate, in the order tried, with the figures of the search. The first is the baseline. Each has a
      * spec, and `settings` holds only what differs from the baseline. `meets` is about the goal. */
     GPtrArray *candidates;
@@ -33,6 +40,9 @@ typedef struct {
     bool own_ranges;  /* they were picked here, for want of --vary */
     size_t stopped;   /* candidates that were given up as clear misses; they have no figures */
     size_t invalid;   /* combinations that were refused, and skipped */
+    size_t rejected[FLAW_KINDS]; /* candidates that met the goal, by the flaw that was found in them */
+    TimeMs searched_from_ms, searched_ms; /* the part of the run that the search saw */
+    TimeMs held_out_ms;                   /* the end of the run, which the search was kept from; or 0 */
     TrafficEngine engine;
     uint64_t search_seed; /* the first of them */
     size_t search_seeds;
@@ -54,9 +64,12 @@ typedef struct {
     uint64_t confirm_seed; /* the first of them */
     GArray *missed;        /* of Expectation: each that `nearest` misses, with its worst value in any seed */
 
+    FlawKind flaw;                 /* of `nearest`, if it meets the goal */
+    TuneDrill drills[DRILL_KINDS]; /* on the seeds of the search */
+
     GArray *effects; /* of TuneEffect, for each setting of the chosen one; those that matter most first */
     TuneHeadroom baseline_headroom, best_headroom;
-    bool headroom_is_fresh; /* measured on the fresh seeds, as those of the search gave another verdict */
+    bool headroom_is_fresh; /* on fresh seeds, as the search gave another verdict or saw only a part */
 
     GPtrArray *notes; /* sentences that qualify the answer; all must be shown */
 } Tuning;
@@ -67,12 +80,12 @@ typedef struct {
     size_t seeds;       /* of the search; 0: the default */
     int threads;        /* 0: one for each core */
     Progress *progress; /* or NULL */
-    bool skip_drills;
-    /* Its own ranges also hold the main container's requests, and the limits that they would pass. */
+    bool skip_drills;   /* the cheapest that meets the goal on this load alone: scale events may rise too */
+    /* Its own ranges also hold every workload's CPU request and limit and, given a floor, its memory. */
     bool with_resources;
     /* The main container's least memory, such as a measured peak with a margin; 0: what the model uses. */
     int64_t memory_floor_bytes;
-    /* Few combinations, searched on the busiest hours and confirmed on few seeds. Headroom is not measured.
+    /* Few combinations, searched on the busiest day and confirmed on few seeds. Headroom is not measured.
      */
     bool quick;
 } TunePlan;

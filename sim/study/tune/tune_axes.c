@@ -5,6 +5,14 @@
 #include "sim/input/document/yaml_text.h"
 #include "sim/spec/gaps.h"
 #include "sim/spec/tuning_ranges.h"
+#include "sim/study/tune/tune_excerpt.h"
+
+#define MEBIBYTE 0x1p20
+#define MEMORY_GRAIN_MIB 16
+/* A memory request up to this many times its floor is left alone, and a limit that must rise gets as much. */
+#define MEMORY_ROOM 1.25
+#define LEAST_CPU_MILLI 10
+#define MOST_CPU_MILLI 4000 /* where there is no request to start from */
 
 static Origin origin(void)
 {
@@ -44,28 +52,131 @@ static const Value *values_of(const TuningRange *range)
     return values;
 }
 
-static void add_workload(GPtrArray *axes, const Spec *spec, const WorkloadSpec *workload)
+/* `path` is without the workload. */
+static Axis *add_axis(GPtrArray *axes, const Spec *spec, const WorkloadSpec *workload, const char *path,
+                      const Value *values, int today)
 {
-    g_autoptr(GArray) ranges = tuning_ranges_of(spec, workload);
     const bool several = spec->workload_count > 1 || spec->picked;
-    for (guint i = 0; i < ranges->len; i++) {
-        const TuningRange *range = &g_array_index(ranges, TuningRange, i);
-        Axis *axis = g_new(Axis, 1);
-        char *path = several ? g_strconcat(workload->name, ":", range->path, NULL) : g_strdup(range->path);
-        *axis = (Axis){path, values_of(range), range->today,
-                       range->target_of ? g_strdup_printf("%s is the target for %s.", path, range->target_of)
-                                        : NULL};
-        g_ptr_array_add(axes, axis);
+    Axis *axis = g_new(Axis, 1);
+    *axis =
+        (Axis){several ? g_strconcat(workload->name, ":", path, NULL) : g_strdup(path), values, today, NULL};
+    g_ptr_array_add(axes, axis);
+    return axis;
+}
+
+static Value *cpu_value(double milli)
+{
+    return fmod(milli, 1000) == 0 ? in_unit(milli / 1000, "") : in_unit(milli, "m");
+}
+
+/* Round amounts from `least` to `most` millicores, with today's among them if there is one. */
+static void add_cpu_axis(GPtrArray *axes, const Spec *spec, const WorkloadSpec *workload, const char *path,
+                         int64_t today_milli, double least, double most)
+{
+    static const double RUNGS[] = {10, 12, 15, 20, 25, 30, 40, 50, 60, 80};
+    const size_t count = G_N_ELEMENTS(RUNGS);
+    Value *values = value_new_list(origin());
+    int today = AXIS_KEEP;
+    double milli = 0;
+    for (size_t i = 0; milli <= most; i++) {
+        const size_t decade = i / count;
+        milli = RUNGS[i % count] * pow(10, (double)decade);
+        if (today_milli > 0 && today == AXIS_KEEP && milli >= (double)today_milli) {
+            today = (int)value_count(values);
+            value_append(values, cpu_value((double)today_milli));
+        }
+        if (milli >= least && milli <= most && milli != (double)today_milli) {
+            value_append(values, cpu_value(milli));
+        }
+    }
+    add_axis(axes, spec, workload, path, values, today);
+}
+
+static void add_cpu_request(GPtrArray *axes, const Spec *spec, const WorkloadSpec *workload, double reach)
+{
+    const Container *container = pod_template_main(&workload->pod);
+    const int64_t today = container->requests.of[RESOURCE_CPU], limit = container->limits.of[RESOURCE_CPU];
+    const double most = today > 0 ? (double)today * reach / 2 : MOST_CPU_MILLI;
+    add_cpu_axis(axes, spec, workload, "requests.cpu", today, (double)today / reach,
+                 fmax(limit > 0 ? fmin(most, (double)limit) : most, fmax((double)today, LEAST_CPU_MILLI)));
+}
+
+static void add_memory_axis(GPtrArray *axes, const Spec *spec, const WorkloadSpec *workload, const char *path,
+                            double bytes)
+{
+    Value *values = value_new_list(origin());
+    value_append(values, in_unit(ceil(bytes / MEBIBYTE / MEMORY_GRAIN_MIB) * MEMORY_GRAIN_MIB, "Mi"));
+    add_axis(axes, spec, workload, path, values, AXIS_KEEP);
+}
+
+/* More memory than the floor buys nothing, so there is one value to try. */
+static void add_memory(GPtrArray *axes, const Spec *spec, const WorkloadSpec *workload, double floor_bytes)
+{
+    const Container *container = pod_template_main(&workload->pod);
+    const double grain = MEMORY_GRAIN_MIB * MEBIBYTE, least = ceil(floor_bytes / grain) * grain;
+    const double request = (double)container->requests.of[RESOURCE_MEMORY];
+    const double limit = (double)container->limits.of[RESOURCE_MEMORY];
+    if (request < floor_bytes || request > least * MEMORY_ROOM) {
+        add_memory_axis(axes, spec, workload, "requests.memory", least);
+        if (limit > 0 && limit < least) {
+            add_memory_axis(axes, spec, workload, "limits.memory", least * MEMORY_ROOM);
+        }
     }
 }
 
-GPtrArray *axes_by_default(const Spec *spec)
+static bool scales_on_cpu_utilization(const WorkloadSpec *workload)
+{
+    const HpaSpec *hpa = workload_has_hpa(workload) ? &workload_hpa(workload)->spec : NULL;
+    return hpa && hpa->metric_count > 0 && hpa_metric_is_resource(&hpa->metrics[0]) &&
+           hpa->metrics[0].resource == RESOURCE_CPU && hpa->metrics[0].target_type == HPA_TARGET_UTILIZATION;
+}
+
+/* Where a VPA sets the requests, the manifest's do not last. */
+static void add_resources(GPtrArray *axes, const Spec *spec, const WorkloadSpec *workload,
+                          const TunePlan *plan)
+{
+    const Container *container = pod_template_main(&workload->pod);
+    const int64_t limit = container->limits.of[RESOURCE_CPU];
+    if (workload->vpa || !workload_has_traffic(workload)) {
+        return;
+    }
+    if (plan->with_resources) {
+        add_cpu_request(axes, spec, workload, 16);
+        if (limit > 0) {
+            add_cpu_axis(axes, spec, workload, "limits.cpu", limit, (double)limit * 1.5, (double)limit * 2);
+        }
+    } else if (scales_on_cpu_utilization(workload) && container->requests.of[RESOURCE_CPU] > 0) {
+        add_cpu_request(axes, spec, workload, 4);
+    }
+}
+
+static void add_workload(GPtrArray *axes, const Spec *spec, const WorkloadSpec *workload,
+                         const TunePlan *plan)
+{
+    g_autoptr(GArray) ranges = tuning_ranges_of(spec, workload);
+    add_resources(axes, spec, workload, plan);
+    if (plan->with_resources && plan->memory_floor_bytes > 0 && !workload->vpa) {
+        add_memory(axes, spec, workload, (double)plan->memory_floor_bytes);
+    }
+    for (guint i = 0; i < ranges->len; i++) {
+        const TuningRange *range = &g_array_index(ranges, TuningRange, i);
+        /* A quick search has no trials to spare for policies, or for slowing a scale-up. */
+        if (plan->quick && (range->choices || strstr(range->path, ".scaleUp."))) {
+            continue;
+        }
+        Axis *axis = add_axis(axes, spec, workload, range->path, values_of(range), range->today);
+        if (range->target_of) {
+            axis->meaning = g_strdup_printf("%s is the target for %s.", axis->path, range->target_of);
+        }
+    }
+}
+
+GPtrArray *axes_by_default(const Spec *spec, const TunePlan *plan)
 {
     GPtrArray *axes = g_ptr_array_new_with_free_func(axis_free);
     for (size_t i = 0; i < spec->workload_count; i++) {
-        if ((!spec->picked || g_str_equal(spec->picked, spec->workloads[i].name)) &&
-            gaps_allow_answer(spec, &spec->workloads[i])) {
-            add_workload(axes, spec, &spec->workloads[i]);
+        if (tune_covers(spec, &spec->workloads[i]) && gaps_allow_answer(spec, &spec->workloads[i])) {
+            add_workload(axes, spec, &spec->workloads[i], plan);
         }
     }
     return axes;
@@ -100,7 +211,7 @@ static char *meaning_of(const GPtrArray *known, const char *path)
 
 GPtrArray *axes_of_ranges(const Spec *spec, const TuneRange *ranges, size_t count)
 {
-    g_autoptr(GPtrArray) known = axes_by_default(spec);
+    g_autoptr(GPtrArray) known = axes_by_default(spec, &(TunePlan){0});
     GPtrArray *axes = g_ptr_array_new_with_free_func(axis_free);
     for (size_t i = 0; i < count; i++) {
         Axis *axis = g_new(Axis, 1);
@@ -109,4 +220,52 @@ GPtrArray *axes_of_ranges(const Spec *spec, const TuneRange *ranges, size_t coun
         g_ptr_array_add(axes, axis);
     }
     return axes;
+}
+
+/* Its path without the workload, if it may be that workload's; else NULL. */
+static const char *path_for(const Axis *axis, const WorkloadSpec *workload)
+{
+    const char *colon = memchr(axis->path, ':', strcspn(axis->path, "["));
+    if (!colon) {
+        return axis->path;
+    }
+    g_autofree char *name = g_strndup(axis->path, (size_t)(colon - axis->path));
+    return g_str_equal(name, "*") || g_str_equal(name, workload->name) ? colon + 1 : NULL;
+}
+
+bool axes_name_workload(const GPtrArray *axes, const WorkloadSpec *workload)
+{
+    for (guint i = 0; i < axes->len; i++) {
+        if (path_for(axes->pdata[i], workload)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool axes_move_request(const GPtrArray *axes, const WorkloadSpec *workload, ResourceKind kind)
+{
+    g_autofree char *path = g_strconcat("requests.", resource_name(kind), NULL);
+    for (guint i = 0; i < axes->len; i++) {
+        if (g_strcmp0(path_for(axes->pdata[i], workload), path) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool axes_find_target(const GPtrArray *axes, size_t request, size_t *target)
+{
+    static const char REQUEST[] = "requests.cpu";
+    const char *path = ((const Axis *)axes->pdata[request])->path;
+    if (!g_str_has_suffix(path, REQUEST)) {
+        return false;
+    }
+    g_autofree char *wanted = g_strdup_printf("%.*shpa.target", (int)(strlen(path) - strlen(REQUEST)), path);
+    for (*target = 0; *target < axes->len; ++*target) {
+        if (g_str_equal(((const Axis *)axes->pdata[*target])->path, wanted)) {
+            return true;
+        }
+    }
+    return false;
 }

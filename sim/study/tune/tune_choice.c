@@ -20,8 +20,7 @@ static bool is_equal(const Search *search, const Point *best, const Point *point
         return false;
     }
     if (!search_fits(search, best)) {
-        return b->verdict.meets >= a->verdict.meets &&
-               b->verdict.strain <= a->verdict.strain * (1 + SAME_STRAIN);
+        return trial_passes(b) >= trial_passes(a) && trial_strain(b) <= trial_strain(a) * (1 + SAME_STRAIN);
     }
     if (!search_fits(search, point) || b->cost > a->cost * (1 + NOISY_COST)) {
         return false;

@@ -9,6 +9,8 @@
 #define MARGIN_SD 2.0
 /* For a miss that has no ratio, as when nothing was served. */
 #define FAR_OVER 1e3
+/* As GOAL_SLACK, for the shorter and so noisier runs of a drill. */
+#define DRILL_SLACK 0.05
 #define UNFINISHED_SHARE 0.001
 #define UNFINISHED_FEW 5.0
 
@@ -195,10 +197,11 @@ static double under_way(const Expect *expect, double rps)
     return most;
 }
 
-static double unfinished_allowed(const Spec *spec, size_t workload, const MeanService *before)
+static double unfinished_allowed(const Result *run, size_t workload, const MeanService *before)
 {
+    const Spec *spec = run->spec;
     const double requests = before->of[MEAN_REQUESTS];
-    const double rps = requests / time_to_s(spec->duration_ms);
+    const double rps = requests / run->duration_s;
     const double bounded =
         fmax(under_way(&spec->expect, rps), under_way(&spec->workloads[workload].expect, rps));
     return UNFINISHED_FEW + UNFINISHED_SHARE * requests + fmax(bounded, before->of[MEAN_UNFINISHED]);
@@ -214,7 +217,8 @@ static void judge_guards(GoalVerdict *verdict, const GPtrArray *baseline, const 
         if (goal_holds_failures_to_baseline(spec, i)) {
             ratio = after.of[MEAN_FAILED] / guard_limits(&before, load_scale).of[MEAN_FAILED];
         }
-        const double left = after.of[MEAN_UNFINISHED] / (unfinished_allowed(spec, i, &before) * load_scale);
+        const double left =
+            after.of[MEAN_UNFINISHED] / (unfinished_allowed(run_at(baseline, 0), i, &before) * load_scale);
         if (left > 1 && !is_judged_through_callers(&spec->workloads[i])) {
             verdict->leaves_work = true;
             ratio = fmax(ratio, left);
@@ -235,6 +239,39 @@ GoalVerdict goal_judge(const GPtrArray *baseline, const GPtrArray *runs, double 
     judge_guards(&verdict, baseline, runs, load_scale == 0 ? 1 : load_scale);
     verdict.meets = verdict.meets && verdict.guards_hold;
     return verdict;
+}
+
+static const Expectation *check_at(const GPtrArray *runs, size_t run, size_t index)
+{
+    return &g_array_index(run_at(runs, run)->checks, Check, index).outcome;
+}
+
+/* A miss without a figure, as when nothing was served, counts as far over. */
+static double mean_of_check(const GPtrArray *runs, size_t index)
+{
+    double mean = 0;
+    for (size_t i = 0; i < runs->len; i++) {
+        const Expectation *check = check_at(runs, i, index);
+        mean += (isnan(check->value) ? ratio_of(check) : check->value) / runs->len;
+    }
+    return mean;
+}
+
+double goal_drill_strain(const GPtrArray *baseline, const GPtrArray *runs)
+{
+    GoalVerdict verdict = {0};
+    judge_guards(&verdict, baseline, runs, 1);
+    for (size_t index = 0; index < MIN(run_at(runs, 0)->checks->len, run_at(baseline, 0)->checks->len);
+         index++) {
+        double to_bound = 0;
+        for (size_t i = 0; i < runs->len && expect_is_about_service(check_at(runs, 0, index)->kind); i++) {
+            to_bound = fmax(to_bound, ratio_of(check_at(runs, i, index)));
+        }
+        const double allowed = mean_of_check(baseline, index) * (1 + DRILL_SLACK);
+        const double to_today = allowed > 0 ? mean_of_check(runs, index) / allowed : INFINITY;
+        verdict.strain = fmax(verdict.strain, fmin(to_bound, to_today));
+    }
+    return verdict.strain;
 }
 
 void goal_list_missed(const GPtrArray *runs, GArray *missed)

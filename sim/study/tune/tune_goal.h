@@ -22,6 +22,10 @@ typedef struct {
  * `runs` exceeds the baseline's, and then cost and scale events may grow; or 0 for the same load. */
 GoalVerdict goal_judge(const GPtrArray *baseline, const GPtrArray *runs, double load_scale);
 
+/* For runs of a drill: at most 1 if each workload meets each bound on service, or misses it by no more than
+ * in `baseline`, and the guards hold. */
+double goal_drill_strain(const GPtrArray *baseline, const GPtrArray *runs);
+
 /* A figure this many times its bound is a clear miss. Nearer misses show a search where the goal breaks. */
 #define GOAL_CLEAR_MISS 4.0
 

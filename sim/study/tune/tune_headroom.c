@@ -38,8 +38,8 @@ static int next_load(int held, int broke)
 bool headroom_measure(const Search *search, const HeadroomBasis *basis, const Trial *trial, bool holds,
                       TuneHeadroom *headroom, GError **error)
 {
-    TrialPlan plan = basis->plan;
-    plan.first.cutoff.ratio = GOAL_CLEAR_MISS;
+    TunePass pass = basis->pass;
+    pass.plan.first.cutoff.ratio = GOAL_CLEAR_MISS;
     int held = holds ? TODAY : 0, broke = holds ? 0 : TODAY;
     while (held != MOST && broke != LEAST && broke != held + 1) {
         const int load = next_load(held, broke);
@@ -49,7 +49,7 @@ bool headroom_measure(const Search *search, const HeadroomBasis *basis, const Tr
             *headroom = (TuneHeadroom){held ? (double)held / TODAY : NAN, true};
             return true;
         }
-        if (!trials_run(&scaled, 1, basis->baseline, &plan, scale, search->progress, error)) {
+        if (!trials_run(&scaled, 1, basis->baseline, &pass, scale, error)) {
             return false;
         }
         *(scaled->verdict.meets ? &held : &broke) = load;

@@ -5,8 +5,8 @@
 
 /* The runs by which a load is judged. */
 typedef struct {
-    TrialPlan plan;
-    const Trial *baseline; /* has run by that plan */
+    TunePass pass;
+    const Trial *baseline; /* has run in that pass */
 } HeadroomBasis;
 
 /* `holds` is the verdict at today's load. The load moves away from that in growing strides until the verdict

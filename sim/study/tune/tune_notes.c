@@ -28,7 +28,7 @@ void tuning_note_goal(Tuning *tuning, const Result *baseline)
 void tuning_note_chosen(Tuning *tuning, const Trial *chosen)
 {
     const Result *run = chosen->runs->pdata[0];
-    if (chosen->verdict.meets && !trial_is_safe(chosen)) {
+    if (trial_passes(chosen) && !trial_is_safe(chosen)) {
         sentences_add(tuning->notes,
                       "The goal held in every fresh seed, but by less than the seeds differ: expect it to be "
                       "missed now and then.");
@@ -46,5 +46,35 @@ void tuning_note_chosen(Tuning *tuning, const Trial *chosen)
                           "%s ends the run with %.1f%% of its work unfinished, which no latency counts.",
                           one->name, 100 * one->unfinished / one->requests);
         }
+    }
+}
+
+void tuning_note_rules(Tuning *tuning, bool relaxed, const Trial *baseline, const Trial *chosen)
+{
+    if (baseline->flaw.kind != FLAW_NONE) {
+        sentences_add(tuning->notes, "Today's %s request is below what the pods use, so it cannot stay.",
+                      baseline->flaw.kind == FLAW_MEMORY ? "memory" : "CPU");
+    }
+    if (relaxed && trial_passes(chosen) && chosen->scale_events > baseline->scale_events) {
+        sentences_add(tuning->notes,
+                      "Scale events rise, as no settings that were tried passed without that.");
+    }
+}
+
+void tuning_note_searched_part(Tuning *tuning)
+{
+    const Candidate *today = tuning->candidates->pdata[0];
+    if (tuning->searched_ms < today->spec->duration_ms && !tuning->out_of_reach) {
+        sentences_add(
+            tuning->notes,
+            "The search saw %s of the run, from %s on, and each setting's effect is over that time. "
+            "The confirmation runs all %s.",
+            format_ms(tuning->searched_ms).text, format_time(time_to_s(tuning->searched_from_ms)).text,
+            format_ms(today->spec->duration_ms).text);
+    }
+    if (tuning->held_out_ms > 0 && !tuning->out_of_reach) {
+        sentences_add(tuning->notes, "The last %s of the trace %s held out from the search.",
+                      format_count((double)tuning->held_out_ms / (double)DAY_MS, "day").text,
+                      tuning->held_out_ms > DAY_MS ? "were" : "was");
     }
 }

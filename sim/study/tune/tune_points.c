@@ -27,13 +27,14 @@ static Point *add_point(Search *search, const int *at, Trial *trial)
     return point;
 }
 
-Search *search_new(const Inputs *inputs, const GPtrArray *axes, Trial *baseline, const TrialPlan *plan)
+Search *search_new(const Inputs *inputs, const GPtrArray *axes, Trial *baseline, const TunePass *pass)
 {
     Search *search = g_new(Search, 1);
     *search = (Search){
         .inputs = inputs,
         .axes = axes,
-        .plan = *plan,
+        .pass = *pass,
+        .rules = rules_for_search(axes),
         .most_strain = 1,
         .points = g_ptr_array_new_with_free_func(point_free),
         .seen = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
@@ -95,11 +96,66 @@ Point *search_without(const Search *search, const Point *point, size_t axis)
     return g_hash_table_lookup(search->seen, key);
 }
 
+static void find_flaws(const Search *search)
+{
+    const GPtrArray *baseline = search_point(search, 0)->trial->runs;
+    for (size_t i = 0; i < search->ran; i++) {
+        const Point *point = search_point(search, i);
+        Trial *trial = point->trial;
+        if (!trial_is_stopped(trial)) {
+            const Flaw flaw = rules_check(&search->rules, baseline, trial->runs);
+            trial->flaw = flaw.kind != FLAW_NONE ? flaw : point->drills.flaw;
+        }
+    }
+}
+
 static bool run_until(const Search *search, Trial *const *trials, size_t count, double ratio, GError **error)
 {
-    TrialPlan plan = search->plan;
-    plan.first.cutoff.ratio = ratio;
-    return trials_run(trials, count, search_point(search, 0)->trial, &plan, 0, search->progress, error);
+    TunePass pass = search->pass;
+    pass.plan.first.cutoff.ratio = ratio;
+    if (!trials_run(trials, count, search_point(search, 0)->trial, &pass, 0, error)) {
+        return false;
+    }
+    find_flaws(search);
+    return true;
+}
+
+bool search_drill(Search *search, Point *point, GError **error)
+{
+    const bool due = search->drills && !point->drilled && point != search_point(search, 0);
+    point->drilled = true;
+    if (due && !drills_run(search->drills, point->trial->candidate->settings, false, &point->drills, error)) {
+        return false;
+    }
+    point->trial->flaw = point->trial->flaw.kind != FLAW_NONE ? point->trial->flaw : point->drills.flaw;
+    return true;
+}
+
+static bool drill_leaders(Search *search, GError **error)
+{
+    for (Point *leader;
+         (leader = search_leader(search, true)) && search_fits(search, leader) && !leader->drilled;) {
+        if (!search_drill(search, leader, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool search_relax(Search *search)
+{
+    const Point *leader = search_leader(search, false);
+    bool helps = false;
+    for (size_t i = 0; leader && !search_fits(search, leader) && i < search->ran; i++) {
+        const Point *point = search_point(search, i);
+        helps |=
+            !point->barred && point->trial->verdict.meets && point->trial->flaw.kind == FLAW_SCALE_EVENTS;
+    }
+    if (helps) {
+        search->rules.events_may_rise = true;
+        find_flaws(search);
+    }
+    return helps;
 }
 
 bool search_complete(Search *search, const Point *point, GError **error)
@@ -129,8 +185,9 @@ static bool deepen(Search *search, GError **error)
 
 bool search_run_proposed(Search *search, GError **error)
 {
-    if (search->progress) {
-        search->progress->show(search->progress, search->ran, MAX(search->expected, search->points->len + 1));
+    Progress *progress = search->pass.progress;
+    if (progress) {
+        progress->show(progress, search->ran, MAX(search->expected, search->points->len + 1));
     }
     if (search->ran == 0) { /* the others are judged against the baseline while they run */
         search->ran = 1;
@@ -146,12 +203,12 @@ bool search_run_proposed(Search *search, GError **error)
         g_ptr_array_add(trials, search_point(search, search->ran)->trial);
     }
     return run_until(search, (Trial *const *)trials->pdata, trials->len, ratio, error) &&
-           deepen(search, error);
+           deepen(search, error) && drill_leaders(search, error);
 }
 
 bool search_fits(const Search *search, const Point *point)
 {
-    return point->trial->verdict.meets && point->trial->verdict.strain <= search->most_strain;
+    return trial_passes(point->trial) && point->trial->verdict.strain <= search->most_strain;
 }
 
 bool search_prefers(const Search *search, const Point *a, const Point *b)
@@ -162,7 +219,7 @@ bool search_prefers(const Search *search, const Point *a, const Point *b)
     if (search_fits(search, a) && a->trial->cost != b->trial->cost) {
         return a->trial->cost < b->trial->cost;
     }
-    return a->trial->verdict.strain < b->trial->verdict.strain;
+    return trial_strain(a->trial) < trial_strain(b->trial);
 }
 
 bool search_is_inside(const Search *search, const Point *point)

@@ -1,34 +1,38 @@
 /* The combinations that a search has met, and how they rank. Each is first proposed and then run, with the
  * others that wait. One that clearly misses the goal is stopped, and runs again only if its figures are
- * needed. */
+ * needed. Drills are run only for a point that would otherwise lead or be chosen. */
 #pragma once
 
-#include "sim/study/tune/tune_axes.h"
-#include "sim/study/tune/tune_trial.h"
+#include "sim/study/tune/tune_drills.h"
+#include "sim/study/tune/tune_rules.h"
 
 typedef struct {
     int *at; /* an index for each axis, or AXIS_KEEP */
     Trial *trial;
     bool explored; /* its neighbours were tried */
     bool barred;   /* it may not be chosen */
+    bool drilled;
+    DrillResults drills;
 } Point;
 
 typedef struct {
     const Inputs *inputs;
     const GPtrArray *axes;
-    TrialPlan plan;
+    TunePass pass;
+    Rules rules;
+    Drills *drills; /* borrowed; or NULL */
+    bool quick;
     double most_strain; /* that counts as meeting the goal */
     GPtrArray *points;  /* in the order tried; the first is the baseline */
     GHashTable *seen;   /* from `at` to its Point, or to NULL if it was refused */
     size_t ran;         /* how many of the points */
     size_t expected;    /* about how many will */
-    Progress *progress; /* or NULL */
     size_t invalid;
     GError *refusal; /* of the first invalid one */
 } Search;
 
 /* Takes over `baseline`, which has not run. */
-Search *search_new(const Inputs *inputs, const GPtrArray *axes, Trial *baseline, const TrialPlan *plan);
+Search *search_new(const Inputs *inputs, const GPtrArray *axes, Trial *baseline, const TunePass *pass);
 void search_free(Search *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 
@@ -42,10 +46,16 @@ bool search_run_proposed(Search *search, GError **error);
 /* Runs `point` to its end, if it was stopped. */
 bool search_complete(Search *search, const Point *point, GError **error);
 
+/* Gives a point that has run its drills, unless it has had them. They may find a flaw. */
+bool search_drill(Search *search, Point *point, GError **error);
+
+/* Lets scale events rise if no point fits, and one might then. Returns whether it did. */
+bool search_relax(Search *search);
+
 /* `point` with one setting taken back; NULL if that was refused or never proposed. */
 Point *search_without(const Search *search, const Point *point, size_t axis);
 
-/* Whether it meets the goal with the room that the search asks for. */
+/* Whether it meets the goal with the room that the search asks for, and has no known flaw. */
 bool search_fits(const Search *search, const Point *point);
 
 /* Whether `a` ranks above `b`: by fitting, then by cost if both do, then by strain. */

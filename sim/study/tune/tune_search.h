@@ -7,9 +7,9 @@
 
 bool search_run(Search *search, GError **error);
 
-/* Bars a point that did not hold on other traffic, where it had `strain`; asks that much more room of the
+/* Bars a point that did not hold on other traffic, where it did as `fresh`; asks that much more room of the
  * rest, and searches on. */
-bool search_retreat(Search *search, Point *point, double strain, GError **error);
+bool search_retreat(Search *search, Point *point, const Trial *fresh, GError **error);
 
 /* Runs `point` with each of its settings taken back, for `search_without` to find. */
 bool search_take_back(Search *search, const Point *point, GError **error);

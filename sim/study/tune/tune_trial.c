@@ -33,6 +33,7 @@ void trial_free(Trial *trial)
 typedef struct {
     Trial *const *trials;
     const TrialPlan *plan;
+    const Excerpt *excerpt;
     Progress *progress;
     Cutoff cutoff;
     GError **failures; /* by run */
@@ -68,7 +69,12 @@ static bool run_one(void *context, size_t index, GError **error)
                                    .episodes = first->episodes && nth == 0,
                                    .cutoff = batch->cutoff};
     Trial *trial = batch->trials[which];
-    Result *result = result_of_run(trial->candidate->spec, &options, &batch->failures[index]);
+    const Spec *whole = trial->candidate->spec;
+    g_autoptr(Spec) part = batch->excerpt ? excerpt_apply(batch->excerpt, whole) : NULL;
+    Result *result = result_of_run(part ? part : whole, &options, &batch->failures[index]);
+    if (result) {
+        result->spec = whole; /* which holds the names that it borrows, and outlives it */
+    }
     trial->runs->pdata[nth] = result;
     if (!result || result->stopped) {
         note_ended(batch, which, (int)nth);
@@ -158,9 +164,10 @@ static const GError *judge_batch(const Batch *batch, size_t count, const Trial *
     return NULL;
 }
 
-bool trials_run(Trial *const *trials, size_t count, const Trial *baseline, const TrialPlan *plan,
-                double load_scale, Progress *progress, GError **error)
+bool trials_run(Trial *const *trials, size_t count, const Trial *baseline, const TunePass *pass,
+                double load_scale, GError **error)
 {
+    const TrialPlan *plan = &pass->plan;
     g_assert(plan->first.engine != ENGINE_AUTO);
     const double ratio = goal_can_stop_at(plan->first.cutoff.ratio) ? plan->first.cutoff.ratio : 0;
     const size_t runs = count * plan->seeds;
@@ -171,7 +178,7 @@ bool trials_run(Trial *const *trials, size_t count, const Trial *baseline, const
         prepare(trials[i], plan->seeds);
         first_ended[i] = INT_MAX;
     }
-    Batch batch = {trials, plan, progress, {ratio, guards}, failures, first_ended};
+    Batch batch = {trials, plan, pass->excerpt, pass->progress, {ratio, guards}, failures, first_ended};
     const bool ran = runner_run(runs, plan->threads, run_one, &batch, error);
     const GError *failure = judge_batch(&batch, count, baseline, load_scale);
     if (ran && failure) {
@@ -192,7 +199,13 @@ Candidate *trial_take_candidate(Trial *trial)
     return g_steal_pointer(&trial->candidate);
 }
 
+double trial_strain(const Trial *trial)
+{
+    const double for_flaw = trial->flaw.kind == FLAW_NONE ? 0 : fmin(trial->flaw.ratio, GOAL_CLEAR_MISS - 1);
+    return fmax(trial->verdict.strain, for_flaw);
+}
+
 bool trial_is_safe(const Trial *trial)
 {
-    return trial->verdict.meets && trial->verdict.strain <= 1;
+    return trial_passes(trial) && trial->verdict.strain <= 1;
 }
