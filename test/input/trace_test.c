@@ -187,3 +187,42 @@ Test(trace, endless_input_is_refused_at_its_first_mistake)
     g_autofree char *blank = g_strnfill(5 << 20, '\n'), *late = g_strconcat(blank, "t,rps\n0,1\n1,1\n", NULL);
     expect_trace_refused(late, NO_FLAGS, "found no table");
 }
+
+Test(trace, ordinary_headers_give_the_same_rate)
+{
+    static const char *const FILES[] = {
+        "t,requests_sec\n0,100\n60,100\n",
+        "t,Requests (minute)\n0,6000\n10,6000\n",
+        "t,requestsperminute\n0,6000\n10,6000\n",
+        "t,requests_5m\n0,30000\n300,30000\n",
+        "t,job:http_requests:rate5m\n0,100\n60,100\n",
+        "t,http_server_requests_seconds_count\n0,500\n60,6500\n",
+        "minute_of_day,requests\n0,6000\n1,6000\n2,6000\n",
+        ",ds,requests\n0,2024-03-01 10:00,6000\n1,2024-03-01 10:01,6000\n",
+        "t,rps,errors (4xx;5xx)\n0,100,50\n60,100,50\n",
+        "t\trps\terrors; all\n# none\n0\t100\t5,5\n60\t100\t5\n",
+        "t;rps;errors, all\n0;100;5,5\n60;100;5\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(FILES); i++) {
+        g_autoptr(Trace) trace = trace_from_text(FILES[i], NO_FLAGS);
+        cr_expect_eq(rate_at(trace, 0), 100, "%s", FILES[i]);
+    }
+}
+
+Test(trace, a_doubtful_unit_or_column_is_refused_with_what_settles_it)
+{
+    static const char *const FILES[] = {
+        "t,requests\n0,100\n60,100.37\n",
+        "t,requests_min\n0,100\n10,100\n",
+        "t,requests_5m\n0,100\n60,100\n",
+        "t,Anfragen pro Minute\n0,100\n60,100\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(FILES); i++) {
+        expect_trace_refused(FILES[i], NO_FLAGS, "--load-values");
+        g_autoptr(Trace) trace = trace_from_text(FILES[i], (TraceFlags){.values = "rate"});
+        cr_expect_eq(rate_at(trace, 0), 100, "%s", FILES[i]);
+    }
+    expect_trace_refused(",rps\n0,5\n1,5\n2,5\n", NO_FLAGS, "only numbers the rows");
+    expect_trace_refused("n,t,web\n1,0,5\n2,60,5\n3,120,5\n", NO_FLAGS, "\"n\" only numbers the rows");
+    expect_trace_refused("t,latency\n0,5\n60,5\n", NO_FLAGS, "--load-column");
+}

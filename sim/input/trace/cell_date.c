@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "sim/input/trace/cell_number.h"
+#include "sim/input/trace/series.h"
+
 #define DIGITS "0123456789"
 
 enum {
@@ -33,8 +36,12 @@ static bool take_part(const char **text, Part *part)
 /* `clock` may have AM or PM, and a zone. */
 static bool parse_at(int year, int month, int day, const char *clock, Timestamp *time)
 {
+    clock += *clock == ':';
     g_autoptr(GString) rest = g_string_new(clock + strspn(clock, DIGITS));
     g_string_ascii_up(rest);
+    if (g_string_replace(rest, "GMT+", "+", 1) + g_string_replace(rest, "GMT-", "-", 1) > 0) {
+        g_string_truncate(rest, strcspn(rest->str, "(")); /* the zone's name */
+    }
     gint64 hour = g_ascii_strtoll(clock, NULL, 10);
     const bool morning = g_string_replace(rest, "AM", "", 1) > 0,
                afternoon = g_string_replace(rest, "PM", "", 1) > 0;
@@ -47,8 +54,22 @@ static bool parse_at(int year, int month, int day, const char *clock, Timestamp 
     return timestamp_parse(text, time);
 }
 
+static const char *past_weekday(const char *text)
+{
+    static const char *const NAMES[] = {"monday", "tuesday",  "wednesday", "thursday",
+                                        "friday", "saturday", "sunday"};
+    const size_t length = strcspn(text, ", ");
+    for (size_t i = 0; length >= 3 && i < G_N_ELEMENTS(NAMES); i++) {
+        if (g_ascii_strncasecmp(text, NAMES[i], length) == 0) {
+            return text + length + strspn(text + length, ", ");
+        }
+    }
+    return text;
+}
+
 CellDate cell_date_parse(const char *text, TraceDates *order, Timestamp *time)
 {
+    text = past_weekday(text);
     const bool points = text[strspn(text, DIGITS)] == '.';
     Part first, second, year;
     if (!take_part(&text, &first) || !take_part(&text, &second) || !take_part(&text, &year)) {
@@ -80,4 +101,31 @@ CellDate cell_date_parse(const char *text, TraceDates *order, Timestamp *time)
                     day_first ? first.number : second.number, text, time)
                ? CELL_DATE_READ
                : CELL_DATE_NONE;
+}
+
+bool cell_time_from_unix(double number, Timestamp *time)
+{
+    static const double PER_SECOND[] = {1, 1e3, 1e6, 1e9};
+    for (size_t i = 0; i < G_N_ELEMENTS(PER_SECOND); i++) {
+        *time = (Timestamp){.unix_s = number / PER_SECOND[i], .has_zone = true};
+        if (time->unix_s >= 6e8 && time->unix_s < LATEST_UNIX_S) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool cell_time_parse(const char *text, double unit_s, Timestamp *time, bool *dated)
+{
+    CellNumber number;
+    *dated = true;
+    if (!cell_number_parse(text, &number)) {
+        return timestamp_parse(text, time);
+    }
+    if (cell_time_from_unix(number.value, time)) {
+        return true;
+    }
+    *dated = false;
+    time->unix_s = number.value * unit_s;
+    return fabs(time->unix_s) < 1e8;
 }

@@ -1,22 +1,19 @@
 /* The answers of `aws cloudwatch get-metric-data` and `get-metric-statistics`. */
-#include "sim/input/document/suggest.h"
+#include <string.h>
+
 #include "sim/input/document/timestamp.h"
 #include "sim/input/trace/json_trace.h"
+
+enum {
+    LONGEST_REMARKS_BYTES = 1000
+};
 
 static bool add_point(const JsonTrace *trace, GArray *samples, const json_t *time, const json_t *value)
 {
     Timestamp parsed = {.unix_s = json_number_value(time)};
-    if (json_is_string(time) ? !timestamp_parse(json_string_value(time), &parsed)
-                             : parsed.unix_s <= 0 || parsed.unix_s >= LATEST_UNIX_S) {
-        return json_trace_fail(trace, "point %u has no time such as \"2024-03-01T10:00:00Z\"",
-                               samples->len + 1);
-    }
-    if (!json_is_number(value) || json_number_value(value) < 0) {
-        return json_trace_fail(trace, "point %u has no number of 0 or more", samples->len + 1);
-    }
-    const Sample sample = {.at_s = parsed.unix_s, .value = json_number_value(value)};
-    g_array_append_val(samples, sample);
-    return true;
+    const bool has_time = !json_is_string(time) || timestamp_parse(json_string_value(time), &parsed);
+    return json_trace_add(trace, samples, has_time ? parsed.unix_s : NAN,
+                          json_is_number(value) ? json_number_value(value) : NAN);
 }
 
 static const char *label_of(const json_t *result)
@@ -50,7 +47,21 @@ static bool take_as_sums(const JsonTrace *trace)
            json_trace_fail(trace, "every value is 1, as with the statistic Average; expected Sum");
 }
 
-static bool read_result(const JsonTrace *trace, const json_t *result, GHashTable *by_id)
+/* Every series may carry the same message. */
+static void remark_messages(SeriesSet *set, const json_t *holder)
+{
+    const json_t *messages = json_object_get(holder, "Messages");
+    for (size_t i = 0; i < json_array_size(messages) && set->remarks->len < LONGEST_REMARKS_BYTES; i++) {
+        const json_t *message = json_array_get(messages, i);
+        g_autofree char *remark =
+            g_strdup_printf("; CloudWatch warned: %s (%s)", json_trace_text(message, "Value"),
+                            json_trace_text(message, "Code"));
+        g_string_append(set->remarks, strstr(set->remarks->str, remark) ? "" : remark);
+    }
+}
+
+/* `partial` holds the series whose last page is not complete. */
+static bool read_result(const JsonTrace *trace, const json_t *result, GHashTable *by_id, GHashTable *partial)
 {
     const char *label = label_of(result), *status = json_string_value(json_object_get(result, "StatusCode"));
     const json_t *times = json_object_get(result, "Timestamps"), *values = json_object_get(result, "Values");
@@ -66,6 +77,12 @@ static bool read_result(const JsonTrace *trace, const json_t *result, GHashTable
     GArray *samples = g_hash_table_lookup(by_id, key);
     samples = samples ? samples : series_set_add(trace->set, label);
     g_hash_table_insert(by_id, key, samples);
+    if (g_strcmp0(status, "PartialData") == 0) {
+        g_hash_table_add(partial, samples);
+    } else {
+        g_hash_table_remove(partial, samples);
+    }
+    remark_messages(trace->set, result);
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(times); i++) {
         ok = add_point(trace, samples, json_array_get(times, i), json_array_get(values, i));
@@ -78,19 +95,24 @@ bool cloudwatch_data_read(const JsonTrace *trace)
     const json_t *results = json_object_get(trace->root, "MetricDataResults");
     const char *wanted = trace->options->column;
     g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) partial = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) labels = g_ptr_array_new_null_terminated(0, NULL, TRUE);
     for (size_t i = 0; i < json_array_size(results); i++) {
         const json_t *result = json_array_get(results, i);
         const char *label = label_of(result), *id = json_string_value(json_object_get(result, "Id"));
         g_ptr_array_add(labels, (char *)label);
         if ((!wanted || g_str_equal(wanted, label) || g_strcmp0(wanted, id) == 0) &&
-            !(check_label(trace, label, json_array_size(results) > 1) && read_result(trace, result, by_id))) {
+            !(check_label(trace, label, json_array_size(results) > 1) &&
+              read_result(trace, result, by_id, partial))) {
             return false;
         }
     }
-    if (labels->len > 0 && trace->set->series->len == 0) {
-        g_autofree char *hint = suggest_text(wanted, (const char *const *)labels->pdata);
-        return json_trace_fail(trace, "there is no series \"%s\", %s", wanted, hint);
+    if (labels->len > 0 && !json_trace_check_picked(trace, labels)) {
+        return false;
+    }
+    remark_messages(trace->set, trace->root);
+    if (g_hash_table_size(partial) > 0) {
+        g_string_append(trace->set->remarks, "; it is partial (PartialData), so points are missing");
     }
     if (json_is_string(json_object_get(trace->root, "NextToken"))) {
         g_string_append(trace->set->remarks, "; it has a NextToken, so later pages are missing");

@@ -29,6 +29,16 @@ static const char *const OTHER_WORDS[] = {"error",  "errors", "failed", "failure
                                           "p90",    "p95",    "p99",    "users",    "percent",     "bytes",
                                           "tokens", "index",  "id",     "response", "utilization", NULL};
 
+/* Cuts what matches out of the name. */
+static bool take(GString *name, const char *pattern, const char *replacement)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autofree char *rest = g_regex_replace_literal(regex, name->str, -1, 0, replacement, 0, NULL);
+    const bool found = strcmp(rest, name->str) != 0;
+    g_string_assign(name, rest);
+    return found;
+}
+
 /* "RequestCount/min" gives request, count, per, min. */
 static GStrv split_words(const char *name)
 {
@@ -43,6 +53,13 @@ static GStrv split_words(const char *name)
             g_string_append_c(spaced, g_ascii_isalnum(*letter) ? g_ascii_tolower(*letter) : ' ');
         }
     }
+    take(spaced, "per(?=(sec|second|min|minute|hour)\\b)", " per ");
+    take(spaced, "\\brate(?=\\d)", "rate "); /* a recording rule's rate5m */
+    /* "requests_sec" can only be per second, whereas "requests_min" may be a minimum. */
+    take(spaced,
+         "\\b(req|reqs|requests?|count|hits|calls|queries|messages)\\K +(?=(s|sec|second|minute|hr|hour|day) "
+         "*$)",
+         " per ");
     return g_str_tokenize_and_fold(spaced->str, NULL, NULL);
 }
 
@@ -54,16 +71,6 @@ double column_name_unit_s(const char *word)
         }
     }
     return 0;
-}
-
-/* Cuts what matches out of the name. */
-static bool take(GString *name, const char *pattern, const char *replacement)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    g_autofree char *rest = g_regex_replace_literal(regex, name->str, -1, 0, replacement, 0, NULL);
-    const bool found = strcmp(rest, name->str) != 0;
-    g_string_assign(name, rest);
-    return found;
 }
 
 static double take_factor(GString *name)
@@ -109,10 +116,27 @@ static double window_s(const char *name)
                : 0;
 }
 
+/* A single letter is a unit only after a number or a count: "shop-d" has none. */
+static double hinted_unit_s(GStrv words, const ColumnName *column)
+{
+    const guint count = g_strv_length(words);
+    if (count < 2 || column->says_unit || column->values == TRACE_COUNTER) {
+        return 0;
+    }
+    const char *last = words[count - 1];
+    const bool counts = column->values == TRACE_COUNT;
+    if (g_ascii_isdigit(*last)) {
+        return counts ? span_s(last) : 0; /* that of a rate is its window */
+    }
+    const double unit_s = counts || strlen(last) > 1 ? column_name_unit_s(last) : 0;
+    return counts && g_ascii_isdigit(*words[count - 2]) ? unit_s * g_ascii_strtod(words[count - 2], NULL)
+                                                        : unit_s;
+}
+
 static ColumnName read_words(const char *name)
 {
     g_auto(GStrv) words = split_words(name);
-    ColumnName column = {.is_time = words[0] != NULL, .time_unit_s = 1, .rate_unit_s = 1, .is_load = true};
+    ColumnName column = {.is_time = words[0] != NULL, .rate_unit_s = 1, .is_load = true};
     bool rate = false, count = false;
     for (GStrv word = words; *word; word++) {
         const double unit = column_name_unit_s(*word);
@@ -124,21 +148,26 @@ static ColumnName read_words(const char *name)
         rate |= says_rate;
         count |= says_count;
         column.rate_unit_s = per_s > 0 ? per_s : column.rate_unit_s;
-        column.time_unit_s = unit > 0 ? unit : column.time_unit_s;
+        column.says_unit |= per_s > 0 || g_strv_contains(FIELD_WORDS("rps", "qps", "tps"), *word);
+        column.time_unit_s = column.time_unit_s > 0 ? column.time_unit_s : unit;
         column.is_time &= unit > 0 || g_strv_contains(TIME_WORDS, *word);
         column.is_load &= says_rate || says_count || unit > 0 || g_strv_contains(FILLERS, *word);
         column.is_other |= g_strv_contains(OTHER_WORDS, *word);
     }
     /* Prometheus' convention for a counter, unless a function has made differences of it. */
-    const bool counter = g_strv_contains((const char *const *)words, "counter") ||
-                         g_strv_contains((const char *const *)words, "cumulative") ||
-                         (strstr(name, "_total") && !strstr(name, "increase("));
+    const bool counter =
+        g_strv_contains((const char *const *)words, "counter") ||
+        g_strv_contains((const char *const *)words, "cumulative") ||
+        ((strstr(name, "_total") || strstr(name, "_seconds_count")) && !strstr(name, "increase("));
     column.values = rate ? TRACE_RATE : counter ? TRACE_COUNTER : count ? TRACE_COUNT : TRACE_VALUES_UNSAID;
     /* A query that scales a rate, such as "rate(...) * 60", may be per anything. */
     if (rate && strchr(name, '*') && strchr(name, '*') > strrchr(name, ')')) {
         column.values = TRACE_VALUES_UNSAID;
     }
     column.is_load &= column.values != TRACE_VALUES_UNSAID;
+    column.is_whole =
+        column.values == TRACE_COUNT && !g_strv_contains((const char *const *)words, "increase");
+    column.hinted_unit_s = strpbrk(name, "{[") ? 0 : hinted_unit_s(words, &column);
     return column;
 }
 
@@ -157,6 +186,8 @@ ColumnName column_name_read(const char *name)
     } else if (over_s > 0) {
         column.values = TRACE_RATE;
         column.rate_unit_s = over_s;
+        column.says_unit = true;
     }
+    column.is_whole &= column.values == TRACE_COUNT;
     return column;
 }

@@ -5,12 +5,16 @@
 
 typedef struct {
     bool is_time;
-    double time_unit_s; /* of plain numbers in it */
+    double time_unit_s; /* of plain numbers in it, were they times: its first unit, or 0 */
     TraceValues values;
     double rate_unit_s;
-    double factor; /* 1000 if the values are in thousands */
-    bool is_load;  /* it names the load and nothing else: "rps", but not "search_rps" */
-    bool is_other; /* it names something else: "error_rate", "replicas" */
+    bool says_unit;       /* of its rate: "rps" and "per minute" do, and "rate" does not */
+    double hinted_unit_s; /* of a unit at its end that may or may not be the rate's, as in "requests_min"; or
+                             0 */
+    bool is_whole;        /* it names a count, and no estimate of one such as increase() */
+    double factor;        /* 1000 if the values are in thousands */
+    bool is_load;         /* it names the load and nothing else: "rps", but not "search_rps" */
+    bool is_other;        /* it names something else: "error_rate", "replicas" */
 } ColumnName;
 
 ColumnName column_name_read(const char *name);

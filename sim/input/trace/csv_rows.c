@@ -3,28 +3,23 @@
 #include <csv.h>
 #include <string.h>
 
+#include "sim/input/trace/text_lines.h"
 #include "sim/spec/limits.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 enum {
-    LONGEST_ROW_BYTES = 1 << 20,
-    BLOCK_BYTES = 1 << 16,
+    LONGEST_ROW_BYTES = TEXT_LINES_LONGEST_BYTES,
     MOST_TITLES = 20,
     MOST_BYTES_ABOVE_TABLE = 4 * LONGEST_ROW_BYTES,
 };
 
 struct CsvRows {
-    GInputStream *file;
-    char block[BLOCK_BYTES];
-    gssize at, size; /* within the block; `size` is -1 once a read has failed */
-    const char *name;
+    TextLines *lines;
     struct csv_parser parser;
     bool knows_separator, in_table;
-    size_t bytes;
-    int line, row_line;
-    GString *text; /* of the line */
-    bool peeked;   /* it is still to be parsed */
+    int row_line;
+    bool peeked; /* the current line is still to be parsed */
     GPtrArray *cells;
     size_t filled; /* cells that are not empty */
     bool row_ended;
@@ -49,19 +44,9 @@ static void end_row(G_GNUC_UNUSED int terminator, void *data)
 
 static void fail_without_table(const CsvRows *rows, GError **error)
 {
-    origin_fail(error, (Origin){rows->name, 0},
+    origin_fail(error, (Origin){rows->lines->origin.file, 0},
                 "found no table, expected a column of times and one of values, with a comma, semicolon or "
                 "tab between them");
-}
-
-/* EOF at the end and on failure. */
-static int peek_byte(CsvRows *rows, GError **error)
-{
-    if (rows->at == rows->size) {
-        rows->at = 0;
-        rows->size = text_file_read_block(rows->file, rows->block, BLOCK_BYTES, csv_rows_origin(rows), error);
-    }
-    return rows->at < rows->size ? (guchar)rows->block[rows->at] : EOF;
 }
 
 /* False at the end and on failure. */
@@ -71,48 +56,57 @@ static bool read_line(CsvRows *rows, GError **error)
         rows->peeked = false;
         return true;
     }
-    g_string_truncate(rows->text, 0);
-    int byte;
-    while ((byte = peek_byte(rows, error)) > 0 && byte != '\n' && byte != '\r' &&
-           rows->text->len <= LONGEST_ROW_BYTES) {
-        g_string_append_c(rows->text, rows->block[rows->at++]);
-    }
-    rows->at += byte != EOF;
-    if (byte == '\r' && peek_byte(rows, error) == '\n') {
-        rows->at++;
-    }
-    if (rows->size < 0) {
+    if (!text_lines_next(rows->lines, error)) {
         return false;
     }
-    rows->line++;
-    rows->bytes += rows->text->len + 1;
-    g_string_append_len(rows->text, "", byte == '\0'); /* for the check to find */
-    if (!rows->in_table && rows->bytes > MOST_BYTES_ABOVE_TABLE) {
+    if (!rows->in_table && rows->lines->bytes > MOST_BYTES_ABOVE_TABLE) {
         fail_without_table(rows, error);
         return false;
     }
-    return text_file_check(rows->text, (Origin){rows->name, rows->line}, error) &&
-           text_file_check_size(rows->bytes, LIMIT_CSV_MIB, (Origin){rows->name, 0}, error) &&
-           (byte != EOF || rows->text->len > 0);
+    return true;
 }
 
-/* A semicolon or a tab outside quotes wins, since commas also stand in names and numbers. */
-static unsigned char separator_of(const char *line)
+/* Outside quotes, and up to the end of the line. A tab that ends it parts nothing. */
+static bool line_has(const char *line, char separator)
 {
-    unsigned char found = ',';
-    for (bool quoted = false; *line; line++) {
+    for (bool quoted = false; !strchr("\r\n", *line); line++) {
         quoted ^= *line == '"';
-        if (!quoted && (*line == ';' || (*line == '\t' && found == ',' && line[1]))) {
-            found = (unsigned char)*line;
+        if (!quoted && *line == separator && (separator != '\t' || !strchr("\r\n", line[1]))) {
+            return true;
         }
     }
-    return found;
+    return false;
+}
+
+/* The first line of the text that is neither blank nor a comment. */
+static const char *first_row(const char *text)
+{
+    while (*(text += strspn(text, " \r\n")) == '#') {
+        text += strcspn(text, "\r\n");
+    }
+    return text;
+}
+
+/* Commas also stand in numbers, so they come last. Any of them may stand in a name, so one that the next row
+ * has too goes first. */
+static unsigned char separator_of(const TextLines *lines)
+{
+    g_autofree char *ahead = text_lines_ahead(lines);
+    const char *next = first_row(ahead);
+    for (int alone = 0; alone <= 1; alone++) {
+        for (const char *separator = ";\t,"; *separator; separator++) {
+            if (line_has(lines->text->str, *separator) && (alone || line_has(next, *separator))) {
+                return (unsigned char)*separator;
+            }
+        }
+    }
+    return ',';
 }
 
 /* Deals with a line that is no part of the table, or prepares the parser for one that is. */
 static bool skips_line(CsvRows *rows)
 {
-    const char *line = rows->text->str;
+    const char *line = rows->lines->text->str;
     if (rows->knows_separator) {
         return *line == '#';
     }
@@ -121,7 +115,9 @@ static bool skips_line(CsvRows *rows)
         rows->knows_separator = true;
         return true;
     }
-    csv_set_delim(&rows->parser, separator_of(line));
+    if (*line != '#' && line[strspn(line, " \t")]) {
+        csv_set_delim(&rows->parser, separator_of(rows->lines));
+    }
     return *line == '#';
 }
 
@@ -131,17 +127,17 @@ bool csv_rows_next(CsvRows *rows, GError **error)
     size_t row_bytes = 0;
     while (row_bytes <= LONGEST_ROW_BYTES && read_line(rows, &failure)) {
         if (row_bytes == 0) {
-            if (skips_line(rows) || rows->text->str[strspn(rows->text->str, " \t")] == '\0') {
+            if (skips_line(rows) || rows->lines->text->str[strspn(rows->lines->text->str, " \t")] == '\0') {
                 continue;
             }
             g_ptr_array_set_size(rows->cells, 0);
             rows->filled = 0;
             rows->row_ended = false;
-            rows->row_line = rows->line;
+            rows->row_line = rows->lines->origin.line;
         }
-        g_string_append_c(rows->text, '\n');
-        row_bytes += rows->text->len;
-        csv_parse(&rows->parser, rows->text->str, rows->text->len, add_cell, end_row, rows);
+        g_string_append_c(rows->lines->text, '\n');
+        row_bytes += rows->lines->text->len;
+        csv_parse(&rows->parser, rows->lines->text->str, rows->lines->text->len, add_cell, end_row, rows);
         if (rows->row_ended && row_bytes <= LONGEST_ROW_BYTES) {
             if (rows->filled > 0) {
                 g_ptr_array_add(rows->cells, NULL);
@@ -164,7 +160,7 @@ bool csv_rows_next(CsvRows *rows, GError **error)
 static bool header_follows(CsvRows *rows, GError **error)
 {
     for (bool apart = false; read_line(rows, error); apart = true) {
-        const char *line = rows->text->str;
+        const char *line = rows->lines->text->str;
         if (*line != '#' && line[strspn(line, " \t,;\"")] != '\0') {
             rows->peeked = true;
             return apart && strpbrk(line, ",;\t") &&
@@ -183,9 +179,7 @@ CsvRows *csv_rows_open(const char *path, OpenedFiles *opened, GError **error)
 CsvRows *csv_rows_new(GInputStream *file, const char *path, GError **error)
 {
     g_autoptr(CsvRows) rows = g_new0(CsvRows, 1);
-    rows->file = file;
-    rows->name = g_intern_string(path);
-    rows->text = g_string_new(NULL);
+    rows->lines = text_lines_new(file, path);
     rows->cells = g_ptr_array_new_with_free_func(g_free);
     csv_init(&rows->parser, 0);
     g_autoptr(GError) failure = NULL;
@@ -211,9 +205,8 @@ CsvRows *csv_rows_new(GInputStream *file, const char *path, GError **error)
 
 void csv_rows_free(CsvRows *rows)
 {
-    g_object_unref(rows->file);
+    text_lines_free(rows->lines);
     csv_free(&rows->parser);
-    g_string_free(rows->text, TRUE);
     g_ptr_array_unref(rows->cells);
     g_free(rows);
 }
@@ -230,7 +223,7 @@ size_t csv_rows_count(const CsvRows *rows)
 
 Origin csv_rows_origin(const CsvRows *rows)
 {
-    return (Origin){rows->name, rows->row_line};
+    return (Origin){rows->lines->origin.file, rows->row_line};
 }
 
 char csv_rows_separator(const CsvRows *rows)

@@ -1,5 +1,5 @@
 /* The rows of a CSV file, streamed. Blank lines, `#` comments and titles above the table are skipped. The
- * separator (a comma, semicolon or tab) comes from a `sep=` line, or else from the first row. */
+ * separator (a comma, semicolon or tab) comes from a `sep=` line, or else from the first row and the next. */
 #pragma once
 
 #include "sim/input/document/opened_files.h"

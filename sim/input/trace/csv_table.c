@@ -22,6 +22,21 @@ void csv_table_take_header(CsvTable *table)
     g_strfreev(table->names);
     table->names = g_strdupv((GStrv)csv_rows_cells(table->rows));
     table->width = csv_rows_count(table->rows);
+    table->header = csv_rows_origin(table->rows);
+}
+
+void csv_table_rename(CsvTable *table, size_t index, const char *name)
+{
+    g_free(table->names[index]);
+    table->names[index] = g_strdup(name);
+}
+
+void csv_table_number_columns(CsvTable *table)
+{
+    for (size_t i = 0; i < table->width; i++) {
+        g_autofree char *name = g_strdup_printf("column %zu", i + 1);
+        csv_table_rename(table, i, name);
+    }
 }
 
 size_t csv_table_find(const CsvTable *table, const char *name)
@@ -57,32 +72,12 @@ static bool fail_at_cell(const CsvTable *table, size_t index, const char *expect
     return false;
 }
 
-/* A Unix time between 1989 and 2128 tells its unit by its size. */
-static bool parse_time(const char *text, double unit_s, Timestamp *time, bool *dated)
-{
-    CellNumber number;
-    *dated = true;
-    if (!cell_number_parse(text, &number)) {
-        return timestamp_parse(text, time);
-    }
-    static const double PER_SECOND[] = {1, 1e3, 1e6, 1e9};
-    for (size_t i = 0; i < G_N_ELEMENTS(PER_SECOND); i++) {
-        *time = (Timestamp){.unix_s = number.value / PER_SECOND[i], .has_zone = true};
-        if (time->unix_s >= 6e8 && time->unix_s < LATEST_UNIX_S) {
-            return true;
-        }
-    }
-    *dated = false;
-    time->unix_s = number.value * unit_s;
-    return fabs(time->unix_s) < 1e8;
-}
-
 bool csv_table_is_time(const char *text)
 {
     Timestamp time;
     bool dated;
     TraceDates order = TRACE_DATES_UNSAID;
-    return parse_time(text, 1, &time, &dated) || cell_date_parse(text, &order, &time) != CELL_DATE_NONE;
+    return cell_time_parse(text, 1, &time, &dated) || cell_date_parse(text, &order, &time) != CELL_DATE_NONE;
 }
 
 bool csv_table_fail_column(const CsvTable *table, const GPtrArray *names)
@@ -103,13 +98,17 @@ bool csv_table_decide_values(CsvTable *table, const GPtrArray *names)
         const ColumnName name = column_name_read(names->pdata[i]);
         const bool other_factor = i > 0 && name.factor != set->factor;
         set->factor = name.factor;
+        if (set->values == TRACE_VALUES_UNSAID && !table->options->bare_unit) {
+            set->hinted_unit_s = fmax(set->hinted_unit_s, name.hinted_unit_s);
+            set->whole_counts |= name.is_whole && name.factor == 1;
+        }
         if (name.values == TRACE_VALUES_UNSAID && !other_factor) {
             continue;
         }
         if (other_factor || (agreed.values != TRACE_VALUES_UNSAID &&
                              (name.rate_unit_s != agreed.rate_unit_s ||
                               (name.values != agreed.values && set->values == TRACE_VALUES_UNSAID)))) {
-            origin_fail(table->error, csv_rows_origin(table->rows),
+            origin_fail(table->error, table->header,
                         "by their names the columns are in different units and cannot be summed; pick one "
                         "with %s",
                         table->options->column_option);
@@ -280,7 +279,7 @@ bool csv_table_time(CsvTable *table, double *at_s)
     text = joined ? joined : text;
     Timestamp time;
     bool dated;
-    if (!parse_time(text, table->time_unit_s, &time, &dated) && !read_date(table, text, &time)) {
+    if (!cell_time_parse(text, table->time_unit_s, &time, &dated) && !read_date(table, text, &time)) {
         return false;
     }
     if (table->row_count++ > 0 && dated != table->set->dated) {
@@ -319,7 +318,8 @@ static bool finish(const CsvTable *table)
     if (table->cell_unit_s > 0) {
         set->unit_s = table->cell_unit_s;
         set->values = table->options->values == TRACE_VALUES_UNSAID ? TRACE_RATE : set->values;
-        set->values_guessed = false;
+        set->values_guessed = set->whole_counts = false;
+        set->hinted_unit_s = 0;
     }
     series_set_remark_missing(set, table->missing_count);
     if (table->dates != TRACE_DATES_UNSAID) {

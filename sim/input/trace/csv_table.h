@@ -13,6 +13,7 @@ typedef struct {
     SeriesSet *set;
     GStrv names;
     size_t width;
+    Origin header;
     size_t time_index;
     size_t clock_index; /* of the time of day, if it stands apart from the date; else NO_COLUMN */
     double time_unit_s;
@@ -36,6 +37,9 @@ bool csv_table_read(CsvRows *rows, const TraceOptions *options, SeriesSet *set, 
 
 /* Takes the current row as the names. */
 void csv_table_take_header(CsvTable *table);
+void csv_table_rename(CsvTable *table, size_t index, const char *name);
+/* Where the first row is no header: "column 1" and so on. */
+void csv_table_number_columns(CsvTable *table);
 /* In any case; NO_COLUMN if there is none. */
 size_t csv_table_find(const CsvTable *table, const char *name);
 /* Of the current row; empty past its end. */

@@ -1,4 +1,4 @@
-/* The formats in which traffic is exported, each known by its first row. */
+/* The formats in which traffic is exported, each known by its content. */
 #pragma once
 
 #include "sim/input/trace/csv_table.h"
@@ -15,3 +15,11 @@ bool series_rows_read(CsvTable *table);
 bool locust_csv_read(CsvTable *table);
 bool influx_csv_read(CsvTable *table);
 bool k6_csv_read(CsvTable *table);
+bool google_csv_read(CsvTable *table);
+bool datadog_csv_read(CsvTable *table);
+
+/* Those whose first row may be no header. */
+bool jmeter_csv_is(const CsvTable *table);
+bool jmeter_csv_read(CsvTable *table);
+bool vegeta_csv_is(const CsvTable *table);
+bool vegeta_csv_read(CsvTable *table);

@@ -1,5 +1,7 @@
 #include <string.h>
 
+#include "sim/input/trace/cell_date.h"
+#include "sim/input/trace/cell_number.h"
 #include "sim/input/trace/column_name.h"
 #include "sim/input/trace/formats.h"
 
@@ -8,25 +10,53 @@ typedef struct {
     GArray *samples;
 } Column;
 
-/* Names the columns, and tells whether the row is a header. */
-static bool read_header(CsvTable *table)
+/* A first row that begins with a time is no header, and a cell that is empty in it has no column. */
+static void number_columns(CsvTable *table)
 {
-    const bool is_header = !csv_table_is_time(table->names[0]);
-    for (size_t i = table->width; i-- > 0;) {
-        if (!is_header && *table->names[i]) {
-            g_free(table->names[i]);
-            table->names[i] = g_strdup_printf("column %zu", i + 1);
-        }
-        const ColumnName name = column_name_read(table->names[i]);
-        if (name.is_time) {
-            table->time_index = i;
-            table->time_unit_s = name.time_unit_s;
+    csv_table_number_columns(table);
+    for (size_t i = 0; i < table->width; i++) {
+        if (!*csv_table_cell(table, i)) {
+            csv_table_rename(table, i, "");
         }
     }
+}
+
+static size_t find_named_time(const CsvTable *table)
+{
+    for (size_t i = 0; i < table->width; i++) {
+        if (column_name_read(table->names[i]).is_time) {
+            return i;
+        }
+    }
+    return NO_COLUMN;
+}
+
+/* The first cell of the current row that holds a date; else the first. */
+static size_t find_date(const CsvTable *table)
+{
+    for (size_t i = 0; i < table->width; i++) {
+        CellNumber number;
+        const char *cell = csv_table_cell(table, i);
+        Timestamp time;
+        if (cell_number_parse(cell, &number) ? i == 0 && cell_time_from_unix(number.value, &time)
+                                             : csv_table_is_time(cell)) {
+            return i;
+        }
+    }
+    return 0;
+}
+
+/* At the first row under the header. False if its name does not say that the column holds times. */
+static bool choose_times(CsvTable *table)
+{
+    const size_t named = find_named_time(table);
+    table->time_index = named == NO_COLUMN ? find_date(table) : named;
+    const double unit_s = column_name_read(table->names[table->time_index]).time_unit_s;
+    table->time_unit_s = unit_s > 0 ? unit_s : 1;
     if (csv_table_find(table, "date") == table->time_index) {
         table->clock_index = csv_table_find(table, "time");
     }
-    return is_header;
+    return named != NO_COLUMN || unit_s > 0;
 }
 
 static bool is_candidate(const CsvTable *table, size_t index)
@@ -76,11 +106,11 @@ static bool choose_columns(CsvTable *table, GArray *columns)
         return true;
     }
     if (candidates == 0) {
-        origin_fail(table->error, csv_rows_origin(table->rows), "found no named column beside the times");
+        origin_fail(table->error, table->header, "found no named column beside the times");
         return false;
     }
     if (candidates > 1 && odd_column) {
-        origin_fail(table->error, csv_rows_origin(table->rows),
+        origin_fail(table->error, table->header,
                     "cannot tell which column is the load, and \"%s\" does not belong in a sum; pick one "
                     "with %s",
                     odd_column, table->options->column_option);
@@ -90,6 +120,14 @@ static bool choose_columns(CsvTable *table, GArray *columns)
         if (is_candidate(table, i)) {
             add_column(table, columns, i);
         }
+    }
+    const ColumnName odd = column_name_read(odd_column ? odd_column : "");
+    if (odd.is_other && odd.values == TRACE_VALUES_UNSAID && table->set->values == TRACE_VALUES_UNSAID &&
+        !table->options->bare_unit && !strchr(odd_column, '{')) {
+        origin_fail(table->error, table->header,
+                    "by its name \"%s\" is not a load; if it is, pick it with %s", odd_column,
+                    table->options->column_option);
+        return false;
     }
     return true;
 }
@@ -105,10 +143,55 @@ static bool read_row(CsvTable *table, const GArray *columns)
     return read;
 }
 
+/* Whether its times, or else its values, count the rows from 0 or 1. */
+static bool numbers_the_rows(const GArray *samples, bool times)
+{
+    double first = 0;
+    for (guint i = 0; i < samples->len; i++) {
+        const Sample *sample = &g_array_index(samples, Sample, i);
+        const double number = times ? sample->at_s : sample->value;
+        first = i == 0 ? number : first;
+        if (number != first + i) {
+            return false;
+        }
+    }
+    return samples->len > 2 && (first == 0 || first == 1);
+}
+
+static bool check_row_numbers(const CsvTable *table, bool knows_times)
+{
+    const SeriesSet *set = table->set;
+    for (guint i = 0; i < set->series->len; i++) {
+        const Series *series = series_set_at(set, i);
+        if (!knows_times && numbers_the_rows(series->samples, true)) {
+            origin_fail(table->error, table->header,
+                        "the first column only numbers the rows, and no other is named as the time; name the "
+                        "column of times \"time\", or by its unit, such as \"minute\"");
+            return false;
+        }
+        if (set->series->len > 1 && numbers_the_rows(series->samples, false)) {
+            origin_fail(table->error, table->header,
+                        "\"%s\" only numbers the rows, and does not belong in a sum; pick the load with %s",
+                        series->name, table->options->column_option);
+            return false;
+        }
+    }
+    return true;
+}
+
 bool plain_csv_read(CsvTable *table)
 {
+    bool has_row = true, knows_times = true;
+    if (csv_table_is_time(table->names[0])) {
+        number_columns(table);
+    } else {
+        has_row = csv_rows_next(table->rows, table->error);
+        if (*table->error) {
+            return false;
+        }
+        knows_times = choose_times(table);
+    }
     g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(Column));
-    const bool has_header = read_header(table);
     if (!(table->options->column ? pick_column : choose_columns)(table, columns)) {
         return false;
     }
@@ -116,9 +199,10 @@ bool plain_csv_read(CsvTable *table)
     for (guint i = 0; i < columns->len; i++) {
         g_ptr_array_add(names, table->names[g_array_index(columns, Column, i).index]);
     }
-    bool read = csv_table_decide_values(table, names) && (has_header || read_row(table, columns));
-    while (read && csv_rows_next(table->rows, table->error)) {
+    bool read = csv_table_decide_values(table, names);
+    while (read && has_row) {
         read = read_row(table, columns);
+        has_row = read && csv_rows_next(table->rows, table->error);
     }
-    return read;
+    return read && !*table->error && check_row_numbers(table, knows_times);
 }

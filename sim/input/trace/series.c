@@ -2,6 +2,8 @@
 
 #include <gsl/gsl_statistics_double.h>
 
+#include "sim/spec/format.h"
+
 static void series_clear(void *data)
 {
     Series *series = data;
@@ -122,5 +124,38 @@ bool series_set_sort(SeriesSet *set, const char *path, GError **error)
     }
     set->step_s =
         gsl_stats_select(&g_array_index(intervals, double, 0), 1, intervals->len, (intervals->len - 1) / 2);
+    if (set->stated_step_s >= 1) {
+        set->step_s = fmin(set->step_s, set->stated_step_s);
+    }
+    return true;
+}
+
+static bool is_about(double a, double b)
+{
+    return fabs(a - b) <= 0.1 * b;
+}
+
+bool series_set_check_meaning(const SeriesSet *set, const char *path, GError **error)
+{
+    const double read_per_s = set->values == TRACE_COUNT ? set->step_s : set->unit_s;
+    if (set->hinted_unit_s > 0 && !is_about(read_per_s, set->hinted_unit_s)) {
+        origin_fail(error, (Origin){g_intern_string(path), 0},
+                    "by the name the values may be per %s or per %s; name the column as in \"requests per "
+                    "minute\", or " SAY_VALUES,
+                    format_duration(set->hinted_unit_s).text, format_duration(read_per_s).text);
+        return false;
+    }
+    for (guint s = 0; set->whole_counts && !is_about(set->step_s, 1) && s < set->series->len; s++) {
+        const Series *series = series_set_at(set, s);
+        for (guint i = 0; i < series->samples->len; i++) {
+            const Sample *sample = &g_array_index(series->samples, Sample, i);
+            if (fabs(sample->value - round(sample->value)) > 1e-6) {
+                origin_fail(error, (Origin){g_intern_string(path), sample->line},
+                            "\"%s\" is named like a count, but has values such as %g; " SAY_VALUES,
+                            series->name, sample->value);
+                return false;
+            }
+        }
+    }
     return true;
 }

@@ -12,6 +12,10 @@
 #define LATEST_UNIX_S 5e9
 /* The name of a series without labels, as PromQL prints it. */
 #define SERIES_UNLABELLED "{}"
+/* Ends a message about values that could be read in several ways. */
+#define SAY_VALUES                                                                                           \
+    "say what they are with --load-values rate (per second), count (per row) or counter (in curve.trace, "   \
+    "values = ...)"
 
 typedef struct {
     double at_s; /* Unix time if the trace is dated */
@@ -31,6 +35,9 @@ typedef struct {
     double unit_s;       /* of a rate: 60 if it is per minute */
     double factor;       /* 1000 if the values are in thousands */
     bool dated;
+    double stated_step_s;           /* the interval that the file gives, where it may leave rows out; or 0 */
+    bool whole_counts;              /* only a name makes them counts, so a fraction speaks against it */
+    double hinted_unit_s;           /* what a name may mean that they are counted over; or 0 */
     GString *remarks;               /* what else the reader decided, each after "; " */
     double first_s, last_s, step_s; /* once sorted; the step is the median interval */
 } SeriesSet;
@@ -48,6 +55,9 @@ GArray *series_set_add(SeriesSet *set, const char *name);
 
 /* Puts each series in order of time. It refuses a repeated time, and a set without two values in a series. */
 bool series_set_sort(SeriesSet *set, const char *path, GError **error);
+
+/* Refuses a sorted set whose values or step speak against what its names were taken to mean. */
+bool series_set_check_meaning(const SeriesSet *set, const char *path, GError **error);
 
 /* Refuses two samples of one series that have the same time. */
 bool samples_check_apart(const Sample *earlier, const Sample *later, const char *path, GError **error);
