@@ -134,5 +134,6 @@ Test(vendor_trace, partial_answers_and_errors_are_named)
     expect_refused("{'data':{'actor':{'account':{'nrql':null}}},'errors':[{'message':'NRQL Syntax'}]}",
                    "NRQL Syntax");
     expect_refused("{'data':{'actor':{'nrql':{'results':[{'count':5}]}}}}", "TIMESERIES");
+    expect_refused(GOOGLE("delta", "INT64", POINT(0, 1, "'int64Value':'6'")), "metricKind");
     expect_refused("{'status':'ok','series':[]}", "matched no series");
 }

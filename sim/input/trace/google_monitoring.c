@@ -1,6 +1,7 @@
 /* Google Cloud Monitoring: the CSV of Metrics Explorer, and the answer of projects.timeSeries.list. */
 #include <string.h>
 
+#include "sim/input/document/field.h"
 #include "sim/input/document/timestamp.h"
 #include "sim/input/trace/formats.h"
 #include "sim/input/trace/json_trace.h"
@@ -127,6 +128,9 @@ static bool decide_values(const JsonTrace *trace, const json_t *series)
     SeriesSet *set = trace->set;
     const char *kind = json_trace_text(series, "metricKind"), *unit = json_trace_text(trace->root, "unit");
     const bool is_delta = g_str_equal(kind, "DELTA");
+    if (!g_strv_contains(FIELD_WORDS("GAUGE", "DELTA", "CUMULATIVE"), kind)) {
+        return json_trace_fail(trace, "metricKind is \"%s\", expected GAUGE, DELTA or CUMULATIVE", kind);
+    }
     if (is_delta && trace->options->bare_unit) {
         return json_trace_fail(
             trace, "the values are sums over intervals, expected %s; use ALIGN_RATE or ALIGN_MEAN",

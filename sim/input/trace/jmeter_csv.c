@@ -40,18 +40,22 @@ typedef struct {
     size_t repeats;
 } Results;
 
+/* Any column can be turned off. */
 static bool is_header(const CsvTable *table)
 {
-    return csv_table_find(table, "timeStamp") != NO_COLUMN && csv_table_find(table, "label") != NO_COLUMN &&
-           (csv_table_find(table, "elapsed") != NO_COLUMN ||
-            csv_table_find(table, "responseCode") != NO_COLUMN);
+    size_t known = 0;
+    for (const char *const *name = FIELD_WORDS("elapsed", "label", "responseCode", "threadName", "success");
+         *name; name++) {
+        known += csv_table_find(table, *name) != NO_COLUMN;
+    }
+    return known >= 2 && csv_table_find(table, "timeStamp") != NO_COLUMN;
 }
 
 bool jmeter_csv_is(const CsvTable *table)
 {
-    return is_header(table) || (table->width > SUCCESS_COLUMN && csv_table_is_time(table->names[0]) &&
-                                (g_ascii_strcasecmp(table->names[SUCCESS_COLUMN], "true") == 0 ||
-                                 g_ascii_strcasecmp(table->names[SUCCESS_COLUMN], "false") == 0));
+    const char *success = table->width > SUCCESS_COLUMN ? table->names[SUCCESS_COLUMN] : "";
+    return is_header(table) || g_ascii_strcasecmp(success, "true") == 0 ||
+           g_ascii_strcasecmp(success, "false") == 0;
 }
 
 /* Labels can be as many as rows, and those that matter stand close together. */
