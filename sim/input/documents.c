@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/input/document/suggest.h"
+#include "sim/input/manifests/other_workloads.h"
 #include "sim/spec/format.h"
 
 Documents *documents_new(void)
@@ -122,6 +123,7 @@ bool documents_add(Documents *documents, const Value *objects, bool replace, GEr
             g_ptr_array_add(documents->manifests, g_steal_pointer(&manifest));
         }
     }
+    other_workloads_adopt(documents->manifests);
     return !*error;
 }
 

@@ -135,8 +135,7 @@ Test(manifests, what_the_api_server_refuses)
     refused(WITH_SPEC("strategy: {type: Recreate, rollingUpdate: {}}"), "not allowed with type Recreate");
     refused(WORKLOAD(APPS("Deployment"), "name: Web", "", ONE), "lower-case");
     refused(WORKLOAD(APPS("Deploymnet"), "name: web", "", ONE), "did you mean \"Deployment\"?");
-    refused(WORKLOAD("apiVersion: extensions/v1beta1, kind: Deployment", "name: web", "", ONE),
-            "expected apps/v1");
+    refused(WORKLOAD("apiVersion: apps/v2, kind: Deployment", "name: web", "", ONE), "expected apps/v1");
     assert_text_refused(
         (InputText){WEB, .options.settings = TEXT_LIST("deployment.selector.matchLabels.app=x")},
         "does not match the template");

@@ -5,6 +5,7 @@
 #include "sim/input/document/yaml_text.h"
 #include "sim/input/manifests/autoscaler_input.h"
 #include "sim/input/manifests/knative_annotations.h"
+#include "sim/input/manifests/old_versions.h"
 #include "sim/input/manifests/pod_manifest.h"
 
 enum {
@@ -278,6 +279,7 @@ static const ManifestKind KINDS[] = {
      .api_version = "serving.knative.dev/v1",
      .role = ROLE_WORKLOAD,
      .read = read_service,
+     .convert = old_version_convert,
      .setting = "knative",
      .set = set,
      .config = CONFIG_NAME,

@@ -6,6 +6,7 @@
 #include "sim/input/document/value_path.h"
 #include "sim/input/manifests/autoscaler_input.h"
 #include "sim/input/manifests/object_shape.h"
+#include "sim/input/manifests/other_workloads.h"
 
 enum {
     LONGEST_LABEL = 63,
@@ -132,7 +133,7 @@ static void convert(Manifest *manifest, GError **error)
         return;
     }
     if (!g_str_equal(written, manifest->kind->api_version) &&
-        (strstr(written, "beta") || manifest->kind->former_version)) {
+        (strstr(written, "alpha") || strstr(written, "beta") || manifest->kind->former_version)) {
         manifest->converted_from = g_strdup(written);
     }
     value_unref(manifest->object);
@@ -162,6 +163,7 @@ Manifest *manifest_new(const Value *object, GError **error)
 Manifest *manifest_copy(const Manifest *manifest)
 {
     Manifest *copy = g_memdup2(manifest, sizeof *manifest);
+    other_workloads_ref_kind(copy->kind);
     value_ref(copy->object);
     value_ref(copy->written);
     copy->label = g_strdup(manifest->label);
@@ -172,6 +174,7 @@ Manifest *manifest_copy(const Manifest *manifest)
 
 void manifest_free(Manifest *manifest)
 {
+    other_workloads_unref_kind(manifest->kind);
     value_unref(manifest->object);
     value_unref(manifest->written);
     g_free(manifest->label);

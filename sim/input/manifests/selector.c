@@ -52,6 +52,17 @@ bool selector_matches(const Field *selector, const PodTemplate *pod)
     return matches;
 }
 
+void selector_check_own_labels(const Field *labels, const PodTemplate *pod)
+{
+    for (size_t i = 0; i < field_key_count(labels); i++) {
+        const Field label = field_at(labels, i);
+        if (!label_holds(&label, pod)) {
+            field_fail(&label,
+                       "does not match the template, expected the same in spec.template.metadata.labels");
+        }
+    }
+}
+
 void selector_check_own(const Field *selector, const PodTemplate *pod)
 {
     const Field labels = field_get(selector, "matchLabels");
@@ -59,13 +70,7 @@ void selector_check_own(const Field *selector, const PodTemplate *pod)
     if (field_key_count(&labels) + field_count(&expressions) == 0) {
         field_fail(selector, "empty, expected matchLabels or matchExpressions");
     }
-    for (size_t i = 0; i < field_key_count(&labels); i++) {
-        const Field label = field_at(&labels, i);
-        if (!label_holds(&label, pod)) {
-            field_fail(&label,
-                       "does not match the template, expected the same in spec.template.metadata.labels");
-        }
-    }
+    selector_check_own_labels(&labels, pod);
     for (size_t i = 0; i < field_count(&expressions); i++) {
         const Field expression = field_at(&expressions, i);
         if (!expression_holds(&expression, pod)) {

@@ -10,6 +10,8 @@ bool selector_matches(const Field *selector, const PodTemplate *pod);
 
 /* A workload's own selector must say something, and match its template. */
 void selector_check_own(const Field *selector, const PodTemplate *pod);
+/* The same for a plain map of labels, which may be absent. */
+void selector_check_own_labels(const Field *labels, const PodTemplate *pod);
 
 /* A key, an operator up to `last`, and values. It lives as long as the spec. */
 Requirement selector_read_requirement(Spec *spec, const Field *field, LabelOperator last);

@@ -1,6 +1,7 @@
 /* Reads a VerticalPodAutoscaler into the workload that it targets. */
 #include "sim/input/document/schema.h"
 #include "sim/input/manifests/autoscaler_input.h"
+#include "sim/input/manifests/old_versions.h"
 #include "sim/input/manifests/resource_list.h"
 
 static const SchemaField TARGET[] = {TEXT("apiVersion"), TEXT("kind"), TEXT("name"), {0}};
@@ -330,6 +331,7 @@ static const ManifestKind KINDS[] = {
      .api_version = "autoscaling.k8s.io/v1",
      .role = ROLE_AUTOSCALER,
      .read = read_vpa,
+     .convert = old_version_convert,
      .target_key = "targetRef",
      .setting = "vpa",
      .set = set},

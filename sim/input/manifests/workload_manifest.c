@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "sim/input/document/schema.h"
+#include "sim/input/document/value_path.h"
 #include "sim/input/manifests/argo_strategy.h"
+#include "sim/input/manifests/old_versions.h"
 #include "sim/input/manifests/pod_manifest.h"
 #include "sim/input/manifests/rollout_gaps.h"
 #include "sim/input/manifests/selector.h"
@@ -33,6 +35,14 @@ static const SchemaField ARGO_ROLLOUT[] = {
     COMMON_FIELDS, ANY("workloadRef"), OBJECT("strategy", ARGO_STRATEGY), WHOLE("revisionHistoryLimit"),
     FLAG("paused"), WHOLE("progressDeadlineSeconds"), FLAG("progressDeadlineAbort"), ANY("restartAt"),
     ANY("analysis"), ANY("rollbackWindow"), {0}};
+
+#define CONTROLLER_FIELDS \
+    WHOLE("replicas"), TEXT_MAP("selector"), OBJECT("template", SCHEMA_POD_TEMPLATE), WHOLE("minReadySeconds")
+
+static const SchemaField REPLICATION_CONTROLLER[] = {CONTROLLER_FIELDS, {0}};
+static const SchemaField DEPLOYMENT_CONFIG[] = {
+    CONTROLLER_FIELDS, ANY("strategy"), ANY("triggers"), WHOLE("revisionHistoryLimit"), FLAG("test"),
+    FLAG("paused"), {0}};
 // clang-format on
 
 static const PodCount QUARTER = {25, true};
@@ -51,17 +61,14 @@ static void read_template(Reading *reading, const Field *object)
         spec_own(reading->spec, (Value *)value_ref(owner->object), (GDestroyNotify)value_unref);
         schema_check(&template, SCHEMA_POD_TEMPLATE, reading->spec->kubernetes.minor);
     }
-    const Field selector = field_require(&spec, "selector");
     pod_manifest_read(reading, &template, &reading->workload->written);
-    selector_check_own(&selector, &reading->workload->written);
     reading->workload->template_hash = value_hash(template.value);
 }
 
 /* What all kinds have. Gives the object's `spec`. */
-static Field read_common(Reading *reading, const Field *object, const SchemaField *fields)
+static Field read_pods(Reading *reading, const Field *object)
 {
     WorkloadSpec *workload = reading->workload;
-    schema_check_object(object, fields, reading->spec->kubernetes.minor);
     const Field spec = field_require(object, "spec");
     const Field replicas = field_get(&spec, "replicas");
     const Field min_ready = field_get(&spec, "minReadySeconds");
@@ -70,6 +77,17 @@ static Field read_common(Reading *reading, const Field *object, const SchemaFiel
     workload->min_ready_ms = field_integer(&min_ready, 0, 0, INT32_MAX) * SECOND_MS;
     workload->max_surge = workload->max_unavailable = QUARTER;
     read_template(reading, object);
+    return spec;
+}
+
+/* The same for the kinds that have a label selector. */
+static Field read_common(Reading *reading, const Field *object, const SchemaField *fields)
+{
+    schema_check_object(object, fields, reading->spec->kubernetes.minor);
+    const Field spec = read_pods(reading, object);
+    const Field owner = manifest_field(reading->manifest->template_owner, object->error);
+    const Field owner_spec = field_get(&owner, "spec"), selector = field_require(&owner_spec, "selector");
+    selector_check_own(&selector, &reading->workload->written);
     return spec;
 }
 
@@ -205,4 +223,138 @@ void argo_rollout_manifest_read(Reading *reading, const Field *object)
         workload->max_unavailable = (PodCount){0, false};
     }
     read_progress(reading, &spec);
+}
+
+/* The same as read_common for the kinds whose selector is a map of labels, by default the template's. */
+static Field read_controller(Reading *reading, const Field *object, const SchemaField *fields)
+{
+    schema_check_object(object, fields, reading->spec->kubernetes.minor);
+    const Field spec = read_pods(reading, object), selector = field_get(&spec, "selector");
+    selector_check_own_labels(&selector, &reading->workload->written);
+    return spec;
+}
+
+void replication_controller_manifest_read(Reading *reading, const Field *object)
+{
+    read_controller(reading, object, REPLICATION_CONTROLLER);
+    reading->workload->rollout = ROLLOUT_NONE;
+}
+
+const Value *deployment_config_convert(const Field *object)
+{
+    const Value *converted = old_version_convert(object);
+    const Value *pod = value_get(value_get(value_get(object->value, "spec"), "template"), "spec");
+    for (const char *const *key = FIELD_WORDS("containers", "initContainers"); converted && *key; key++) {
+        const Value *list = value_get(pod, *key);
+        for (size_t i = 0; value_kind(list) == VALUE_LIST && i < value_count(list); i++) {
+            const char *image = value_string(value_get(value_at(list, i), "image"));
+            Field name = *object;
+            name.value = value_get(value_at(list, i), "name");
+            if (name.value && (!image || !image[strspn(image, " ")])) {
+                g_autofree char *path = g_strdup_printf("spec.template.spec.%s[%zu].image", *key, i);
+                const Value *named = value_path_set(converted, path, &name);
+                value_unref(converted);
+                converted = named;
+            }
+        }
+    }
+    return converted;
+}
+
+static void add_gap(Reading *reading, const Field *field)
+{
+    g_autofree char *what = g_strdup_printf("%s %s", reading->manifest->kind->name, field->key);
+    g_autofree char *consequence =
+        g_strdup_printf("%s runs as if it had no %s", reading->manifest->label, field->key);
+    spec_not_modelled(reading->spec, reading->workload->name, what, consequence);
+}
+
+void deployment_config_manifest_read(Reading *reading, const Field *object)
+{
+    enum {
+        ROLLING,
+        RECREATE,
+        CUSTOM
+    };
+    const Field spec = read_controller(reading, object, DEPLOYMENT_CONFIG);
+    const Field strategy = field_get(&spec, "strategy"), type = field_get(&strategy, "type");
+    const int chosen = field_choice(&type, ROLLING, FIELD_WORDS("Rolling", "Recreate", "Custom"));
+    const Field rolling = field_get(&strategy, "rollingParams"),
+                recreate = field_get(&strategy, "recreateParams");
+    const Field test = field_get(&spec, "test"), paused = field_get(&spec, "paused");
+    if (chosen == RECREATE) {
+        reading->workload->rollout = ROLLOUT_RECREATE;
+    } else {
+        read_rolling_update(reading->workload, &rolling);
+    }
+    if (chosen == CUSTOM) {
+        rollout_gaps_add(reading, &strategy, "DeploymentConfig strategy",
+                         "its pods are replaced by a rolling update");
+    }
+    for (const char *const *key = FIELD_WORDS("pre", "mid", "post"); *key; key++) {
+        const Field hook = field_get(chosen == RECREATE ? &recreate : &rolling, *key);
+        if (field_present(&hook)) {
+            rollout_gaps_add(reading, &hook, "DeploymentConfig hooks", "its hooks take no time");
+        }
+    }
+    if (field_bool(&test, false)) {
+        add_gap(reading, &test);
+    }
+    reading->workload->paused = field_bool(&paused, false);
+    reading->workload->rollout = reading->workload->paused ? ROLLOUT_NONE : reading->workload->rollout;
+    spec_assume(reading->spec, "%s is simulated as a %sDeployment, without its triggers and deployer pods.",
+                reading->manifest->label, reading->workload->paused ? "paused " : "");
+}
+
+/* Controllers fill in empty maps and false. */
+static bool says_something(const Value *value)
+{
+    bool says = value_bool(value) || value_kind(value) == VALUE_NUMBER ||
+                (value_string(value) && *value_string(value));
+    for (size_t i = 0; !says && i < value_count(value); i++) {
+        says = says_something(value_at(value, i));
+    }
+    return says;
+}
+
+void other_workload_manifest_read(Reading *reading, const Field *object)
+{
+    static const char *const UNDERSTOOD[] = {"replicas",
+                                             "selector",
+                                             "template",
+                                             "minReadySeconds",
+                                             "podManagementPolicy",
+                                             "serviceName",
+                                             "revisionHistoryLimit",
+                                             "progressDeadlineSeconds",
+                                             NULL};
+    static const char *const SKIPPED[] = {"strategy", "updateStrategy", "volumeClaimTemplates",
+                                          "persistentVolumeClaimRetentionPolicy", NULL};
+    const Field spec = field_require(object, "spec"), template = field_require(&spec, "template");
+    schema_check(&template, SCHEMA_POD_TEMPLATE, reading->spec->kubernetes.minor);
+    read_pods(reading, object);
+    WorkloadSpec *workload = reading->workload;
+    const char *kind = reading->manifest->kind->name;
+    const Field management = field_get(&spec, "podManagementPolicy");
+    workload->stateful = field_present(&management) || g_str_has_suffix(kind, "StatefulSet");
+    workload->rollout = workload->stateful ? ROLLOUT_ONE_BY_ONE : ROLLOUT_ROLLING;
+    if (workload->stateful) {
+        workload->ordered = field_choice(&management, 0, FIELD_WORDS("OrderedReady", "Parallel")) == 0;
+        workload->max_surge = (PodCount){0, false};
+        workload->max_unavailable = (PodCount){1, false};
+    }
+    for (size_t i = 0; i < field_key_count(&spec); i++) {
+        const Field field = field_at(&spec, i);
+        if (g_strv_contains(SKIPPED, field.key)) {
+            reading_leave_out(reading, &field);
+        } else if (!g_strv_contains(UNDERSTOOD, field.key) && says_something(field.value)) {
+            add_gap(reading, &field);
+        }
+    }
+    const char *model = workload->stateful ? "StatefulSet" : "Deployment";
+    const Field strategy = field_get(&spec, "strategy");
+    rollout_gaps_add(reading, &strategy, spec_printf(reading->spec, "%s rollout", kind),
+                     spec_printf(reading->spec, "its pods are replaced as a %s's are by default", model));
+    spec_assume(reading->spec, "%s of %s is simulated as a %s with its replicas and pod template.",
+                reading->manifest->label, reading->manifest->kind->api_version, model);
 }
