@@ -245,10 +245,7 @@ Test(engines, agree_on_random_scenarios)
     expect_agreement(draw_service, CASES);
 }
 
-/* It would take minutes under a sanitizer, where calls_run_test.c runs such graphs. */
-#ifndef __SANITIZE_ADDRESS__
 Test(engines, agree_on_random_graphs)
 {
     expect_agreement(draw_graph, GRAPH_CASES);
 }
-#endif

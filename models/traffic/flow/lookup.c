@@ -289,6 +289,7 @@ static void take_measured(Lookup *lookup, Histogram *latencies)
 
 void lookup_use_measured(Lookup *lookup, Dispatcher *dispatcher, const SteadyState *state, double scale)
 {
+    g_assert(state);
     flush_rows(lookup);
     if (state != lookup->measured) {
         take_measured(lookup, &dispatcher->outcomes.latencies);
