@@ -35,6 +35,7 @@ static void add_to_domain(DomainCounts *counts, int32_t domain, int64_t amount)
             counts->by_domain[counts->size++] = DOMAIN_UNUSED;
         }
     }
+    g_assert(counts->by_domain);
     int64_t *sum = &counts->by_domain[domain];
     *sum = (*sum == DOMAIN_UNUSED ? 0 : *sum) + amount;
 }
@@ -42,6 +43,7 @@ static void add_to_domain(DomainCounts *counts, int32_t domain, int64_t amount)
 static DomainCounts sum_up(DomainCounts counts, Family *family, const PodRule *spread)
 {
     const Census *census = counts.census;
+    g_assert(counts.counts);
     for (guint i = 0; counts.topology && i < census->used_sites->len; i++) {
         const CountedSite *site = census->used_sites->pdata[i];
         const int64_t nodes = nodes_at(site, spread);

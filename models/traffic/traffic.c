@@ -6,6 +6,10 @@
 /* A pod that stops serving with slower requests than this in it may be gone before they end. */
 #define QUICK_REQUEST_S 1.0
 
+/* Among many workloads flow keeps long queues more coarsely: at the least, a wait is off by 1 part in 128. */
+#define QUEUE_ENTRIES_IN_ALL UINT64_C(65536)
+#define LEAST_QUEUE_ENTRIES UINT64_C(128)
+
 static inline void step_to(Traffic *traffic, TimeMs to_ms)
 {
     if (traffic->graph) {
@@ -54,6 +58,8 @@ Traffic *traffic_new(TrafficEngine engine, const ServerModel *model, const Traff
     traffic->dispatcher.memory.allowance = setup->request_allowance;
     pod_groups_init(&traffic->groups, &traffic->dispatcher, setup->history_ms, random_bits(&keys));
     if (engine == TRAFFIC_FLOW) {
+        traffic->dispatcher.outcomes.queue_entries =
+            CLAMP(QUEUE_ENTRIES_IN_ALL / (setup->neighbours + 1), LEAST_QUEUE_ENTRIES, QUEUE_FINE.entries);
         lookup_init(&traffic->lookup, setup->tables, setup->table_requests, random_bits(&keys));
         pod_groups_resize(&traffic->groups, POD_GROUPS_ANY_SIZE, 0);
     }

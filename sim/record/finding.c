@@ -134,6 +134,7 @@ void finding_show_fix(Finding *finding, FixState state, const Fix *fix, const Fi
     finding->fix = g_string_free(text, text->len == 0);
     finding->fix_state = state;
     if (state == FIX_HELPS) {
+        g_assert(fix);
         g_strfreev(finding->settings);
         finding->settings = fix_settings(fix);
         g_free(finding->tried);

@@ -120,7 +120,7 @@ Test(call_graph, fit_refuses_a_caller_and_a_callee)
 static char *init_with(Scratch *scratch, const char *manifests)
 {
     scratch_write(scratch, "k.yaml", manifests);
-    g_auto(Ran) ran = program_run(scratch, 0, "init k.yaml");
+    G_GNUC_UNUSED g_auto(Ran) ran = program_run(scratch, 0, "init k.yaml");
     return program_file(scratch, "scenario.lua");
 }
 

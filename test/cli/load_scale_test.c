@@ -72,7 +72,7 @@ Test(load_scale, nodes_are_bounded_for_the_cluster)
     g_autoptr(Scratch) scratch = pair("load = 190", "load = 90", CLUSTER);
     g_autoptr(json_t) missed = program_json(scratch, 1, "run " FILES "--workload web --expect nodes=2");
     cr_expect_eq(json_number_at(missed, "expectations.0.value"), 3); /* 4 + 2 pods, two to a node */
-    g_auto(Ran) met = program_run(scratch, 0, "run " FILES "--expect nodes=3");
+    G_GNUC_UNUSED g_auto(Ran) met = program_run(scratch, 0, "run " FILES "--expect nodes=3");
     g_auto(Ran) own = program_run(scratch, 2, "run " FILES "--set web:app.expect.nodes=3");
     assert_says(own.err, "top-level");
     g_auto(Ran) none = program_run(scratch, 2, "run web.yaml --expect nodes=3");

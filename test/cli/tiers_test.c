@@ -58,7 +58,8 @@ Test(tiers, the_timeline_of_a_dependency_is_replaced_with_its_result)
 {
     g_autoptr(Scratch) scratch = shop();
     const Surroundings without_plots = {.path = "/nonexistent"};
-    g_auto(Ran) ran = program_run_in(scratch, without_plots, 0, "run " FILES "--sample 10s --out r");
+    G_GNUC_UNUSED g_auto(Ran) ran =
+        program_run_in(scratch, without_plots, 0, "run " FILES "--sample 10s --out r");
     g_autofree char *rows = program_file(scratch, "r/dependencies.csv");
     assert_says(rows, "\n20,db,20,0,0.01,0.2,2,0.1,0,6,6,20\n");
     g_auto(Ran) compared = program_run_in(scratch, without_plots, 0, "compare " FILES "--sample 10s --out r");

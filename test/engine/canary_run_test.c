@@ -81,7 +81,7 @@ Test(canary_run, a_hot_canary_is_found)
                     .app = "load = 300, cores = 1, cpu_per_request = dist.fixed('10ms')",
                     .scenario = AT_60,
                     .duration = "5m"};
-    g_auto(GStrv) fix = raises(IN_RUN, &run, "hot-canary", LEVEL_WARNING, "50% of the requests on 1 pod");
+    g_strfreev(raises(IN_RUN, &run, "hot-canary", LEVEL_WARNING, "50% of the requests on 1 pod"));
     run.manifests = ROUTED("steps: [{setWeight: 50}, {pause: {}}]");
     spares(IN_RUN, &run, NULL, "hot-canary");
 }

@@ -1,10 +1,13 @@
 #include "models/traffic/requests/outcomes.h"
 
+#include "models/traffic/requests/request_queue.h"
+
 void outcomes_init(Outcomes *outcomes, const ServerModel *model, uint64_t key)
 {
     *outcomes = (Outcomes){.retries = {.pool = g_array_new(FALSE, FALSE, sizeof(Request)),
                                        .vacant = g_array_new(FALSE, FALSE, sizeof(guint)),
                                        .jitter = random_stream(key)},
+                           .queue_entries = QUEUE_FINE.entries,
                            .users.random = random_stream(~key),
                            .spare.random = random_stream(random_mix(key))};
     outcomes_configure(outcomes, model);

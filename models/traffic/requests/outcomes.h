@@ -18,9 +18,10 @@ typedef struct {
 
 typedef struct {
     ServerModel model;
-    double try_timeout_s; /* INFINITY for a queue's jobs, which nobody waits for */
-    bool warming_up;      /* requests that fail stay uncounted */
-    TrafficTotals totals; /* without `requests` and the gauges */
+    double try_timeout_s;   /* INFINITY for a queue's jobs, which nobody waits for */
+    bool warming_up;        /* requests that fail stay uncounted */
+    uint64_t queue_entries; /* the resolution of each pod's queue; see request_queue.h */
+    TrafficTotals totals;   /* without `requests` and the gauges */
     Retries retries;
     Users users;      /* if the service has them */
     WorkSource spare; /* for requests that travelled as one */

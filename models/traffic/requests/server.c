@@ -128,7 +128,7 @@ static inline void enqueue(Server *server, const Outcomes *outcomes, const Reque
     const ServerModel *model = &outcomes->model;
     const bool drops = !model->serves_abandoned && outcomes->try_timeout_s < INFINITY;
     const double apart_s = drops ? model->cpu_per_request.mean_s / server->state.cores / 16 : INFINITY;
-    request_queue_push(&server->queue, request, (QueueResolution){QUEUE_FINE.entries, apart_s});
+    request_queue_push(&server->queue, request, (QueueResolution){outcomes->queue_entries, apart_s});
 }
 
 static inline void count_callers(Server *server, const Request *request, int64_t change)

@@ -24,8 +24,9 @@ static Toleration read_toleration(const Field *item)
         *field_string(&operation, "") && field_choice(&operation, 0, FIELD_WORDS("Equal", "Exists")) == 1;
     if (*field_string(&effect, "")) {
         toleration.effect =
-            TAINT_NO_SCHEDULE +
-            field_choice(&effect, 0, FIELD_WORDS("NoSchedule", "PreferNoSchedule", "NoExecute"));
+            (TaintEffect)(TAINT_NO_SCHEDULE +
+                          field_choice(&effect, 0,
+                                       FIELD_WORDS("NoSchedule", "PreferNoSchedule", "NoExecute")));
     }
     if (*toleration.key == '\0' && !toleration.any_value) {
         field_expected(&operation, "Exists, as the toleration has no key");

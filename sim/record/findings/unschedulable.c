@@ -173,7 +173,7 @@ static bool is_beyond_nodes(const Waits *waits, const PodTemplate *pod)
         over_nodes_only &= !rule->required ||
                            (rule->kind != RULE_AFFINITY && g_str_equal(rule->topology_key, LABEL_HOSTNAME));
     }
-    return !over_nodes_only && rule_fix(waits->why_pending) &&
+    return !over_nodes_only && waits->why_pending && rule_fix(waits->why_pending) &&
            !strstr(waits->why_pending, obstacle_text(OBSTACLE_EXTRA_RESOURCE));
 }
 
