@@ -82,7 +82,7 @@ static void wait_for(Run *run)
     }
 }
 
-/* False if it could not be started. `words` are three, and `flags` ends with NULL. */
+/* False if it could not be started. `flags` ends with NULL. */
 static bool run_kubectl(Run *run, const char *const words[3], char *const *flags, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();

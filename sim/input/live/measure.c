@@ -8,7 +8,7 @@
 #include "sim/spec/error.h"
 #include "sim/spec/format.h"
 
-/* cAdvisor stamps its own samples, unevenly, so rate() over fewer or less reads low. */
+/* cAdvisor stamps its own samples, unevenly, so rate() over a shorter window reads low. */
 #define SCRAPES_IN_WINDOW 4
 #define LEAST_WINDOW_S 120
 #define MOST_WINDOW_S 1200
@@ -31,7 +31,8 @@ static const char PODS_WITH_CPU[] = "count(count by (pod) (rate(" CPU "[$window]
  * window late, and counts a container only if another sample followed. */
 static const char LIVE_MEMORY[] =
     "sum(" EACH_CONTAINER(MEMORY " offset $window and count_over_time(" MEMORY "[$window])") ")";
-static const char PEAK_MEMORY[] = EACH_CONTAINER("max_over_time(" MEMORY "[$span])");
+static const char CONTAINER_PEAKS[] = "max by (container) (max_over_time(" MEMORY "[$span]))";
+static const char POD_PEAK[] = "max(sum by (pod) (" EACH_CONTAINER("max_over_time(" MEMORY "[$span])") "))";
 static const char THROTTLED_SHARE[] =
     "max(" CONTAINER_RATE("container_cpu_cfs_throttled_periods_total" CONTAINERS) " / " CONTAINER_RATE(
         "container_cpu_cfs_periods_total" CONTAINERS) ")";
@@ -346,7 +347,7 @@ static void measure_containers(Measuring *measuring)
         collected->containers[i] = (MeasuredUse){NAN, mean_cores_in_a_pod(measuring, i)};
     }
     g_autoptr(json_t) peaks =
-        pod_history_by_span(measuring->history, (HistoryQuery){.pattern = PEAK_MEMORY},
+        pod_history_by_span(measuring->history, (HistoryQuery){.pattern = CONTAINER_PEAKS},
                             measuring->source->from_unix_s, measuring->source->to_unix_s);
     for (size_t i = 0; i < json_array_size(peaks); i++) {
         const json_t *series = json_array_get(peaks, i);
@@ -356,9 +357,8 @@ static void measure_containers(Measuring *measuring)
             use->peak_memory_bytes = fmax(use->peak_memory_bytes, query_value(series));
         }
     }
-    g_autofree char *of_pods = g_strdup_printf("max(sum by (pod) (%s))", PEAK_MEMORY);
     g_autoptr(json_t) pod_peaks =
-        pod_history_by_span(measuring->history, (HistoryQuery){.pattern = of_pods},
+        pod_history_by_span(measuring->history, (HistoryQuery){.pattern = POD_PEAK},
                             measuring->source->from_unix_s, measuring->source->to_unix_s);
     for (size_t i = 0; i < json_array_size(pod_peaks); i++) {
         collected->peak_pod_memory_bytes =
