@@ -251,3 +251,38 @@ Test(fit, start_up_is_finer_than_a_row_despite_a_gap)
     fit_startup(fit, &(Evidence){observed, &workload, &control});
     cr_assert_float_eq(fit->app[FIT_STARTUP].value, 20, 0.01);
 }
+
+/* One pod at half of its limit, of which only p95 and the throttled periods are measured. */
+Test(fit, finds_the_spread_of_the_cost)
+{
+    const struct {
+        const char *cost;
+        double cv;
+    } cases[] = {{"dist.fixed('5ms')", 0}, {"dist.lognormal { mean = '5ms', cv = 2 }", 2}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *app = g_strdup_printf("load = 30, cpu_per_request = %s", cases[i].cost);
+        SmallRun run = {.resources = "limits: {cpu: 300m}", .duration = "30m", .app = app};
+        g_autoptr(Spec) spec = small_run_spec(&run, NULL);
+        g_autoptr(Result) truth =
+            small_run_result(spec, (RecordOptions){.engine = ENGINE_REQUESTS, .seed = 2});
+        const double values[OBSERVED_KINDS] = {[OBSERVED_RPS] = 30,
+                                               [OBSERVED_REPLICAS] = 1,
+                                               [OBSERVED_P95_S] = truth->latency.p95_s,
+                                               [OBSERVED_THROTTLED_SHARE] =
+                                                   truth->workloads->throttled_share};
+        g_autoptr(Observed) observed = observed_new(8, STEP_S);
+        for (ObservedKind kind = 0; kind < OBSERVED_KINDS; kind++) {
+            observed->series[kind] = values[kind] > 0 ? g_new(double, observed->count) : NULL;
+            for (size_t row = 0; observed->series[kind] && row < observed->count; row++) {
+                observed->series[kind][row] = values[kind];
+            }
+        }
+        WorkloadSpec workload = spec->workloads[0];
+        workload.app.model.cpu_per_request = (Dist){DIST_EXPONENTIAL, 0.005, 1};
+        g_autoptr(Fit) fit = fit_new("web");
+        fit->app[FIT_CPU_PER_REQUEST].value = 0.005;
+        fit->app[FIT_IDLE_CPU].value = 0;
+        fit_wait(fit, &(Evidence){observed, &workload, NULL});
+        cr_assert(fabs(fit->cpu_cv - cases[i].cv) <= 0.5, "cv %g for %g", fit->cpu_cv, cases[i].cv);
+    }
+}

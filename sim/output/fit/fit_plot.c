@@ -9,7 +9,7 @@ enum {
     WIDTH = 1100,
     HEIGHT = 620,
     MOST_TIME_MARKS = 12,
-    MOST_NAMED_DIVERGENCES = 3,
+    MOST_NAMED_DIVERGENCES = 2,
 };
 
 static void add_label(GString *text, const char *label, double y, const char *style)

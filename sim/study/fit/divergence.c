@@ -1,5 +1,6 @@
 #include "sim/study/fit/divergence.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 #include "sim/spec/format.h"
@@ -12,6 +13,8 @@
 #define JOIN_S 120.0    /* two divergences this close are one */
 #define HISTORY_S 300.0 /* the default scale-down window, in which a new HPA holds its first replicas */
 #define CPU_FACTOR 1.3  /* beyond which measured CPU is not what the load explains */
+#define LOOSE_CPU_ERROR 0.15
+#define METRIC_WINDOW_S 60.0
 
 /* Rows from `first` to before `end`. */
 typedef struct {
@@ -38,7 +41,23 @@ static int near_side(const Fit *fit, size_t row)
     return side_of(point->measured, point->lowest, point->highest, 0);
 }
 
-static int far_side(const Fit *fit, size_t row, double step_s)
+/* The replay lacks the bursts within a row, to which the cluster reacted. Their size is guessed from the
+ * noise between rows: a second difference has sqrt(1.5) times its deviation, and a median size of 0.6745 of
+ * that. */
+static double burst_share(const Observed *observed)
+{
+    const double *rps = observed->series[OBSERVED_RPS];
+    g_autofree double *bends = g_new(double, observed->count);
+    size_t count = 0;
+    for (size_t row = 1; row + 1 < observed->count; row++) {
+        bends[count] = fabs(log(rps[row] / sqrt(rps[row - 1] * rps[row + 1])));
+        count += isfinite(bends[count]) ? 1 : 0;
+    }
+    return gsl_stats_median(bends, 1, count) / (0.6745 * sqrt(1.5)) *
+           sqrt(observed->step_s / METRIC_WINDOW_S);
+}
+
+static int far_side(const Fit *fit, size_t row, double step_s, double bursts)
 {
     const size_t slack = (size_t)ceil(SLACK_S / step_s);
     double lowest = INFINITY, highest = 0;
@@ -48,7 +67,7 @@ static int far_side(const Fit *fit, size_t row, double step_s)
     }
     const bool holds_start = point_at(fit, row)->t_s <= HISTORY_S + SLACK_S &&
                              point_at(fit, row)->highest <= point_at(fit, 0)->highest;
-    const int side = side_of(point_at(fit, row)->measured, lowest, highest, APART_SHARE);
+    const int side = side_of(point_at(fit, row)->measured, lowest, highest * (1 + bursts), APART_SHARE);
     return side < 0 && holds_start ? 0 : side;
 }
 
@@ -68,11 +87,11 @@ static Span span_from(const Fit *fit, size_t first, double step_s)
 }
 
 /* Cuts off the ends that are only a little apart. False if too little is far apart. */
-static bool narrow(const Fit *fit, Span *span, double step_s)
+static bool narrow(const Fit *fit, Span *span, double step_s, double bursts)
 {
     size_t first = span->end, last = span->first, count = 0;
     for (size_t row = span->first; row < span->end; row++) {
-        if (near_side(fit, row) == span->side && far_side(fit, row, step_s) == span->side) {
+        if (near_side(fit, row) == span->side && far_side(fit, row, step_s, bursts) == span->side) {
             first = MIN(first, row);
             last = row;
             count++;
@@ -87,8 +106,8 @@ static bool narrow(const Fit *fit, Span *span, double step_s)
 /* What the measurements show over a span. */
 typedef struct {
     size_t worst;         /* the row in which the replicas are furthest apart */
-    double before;        /* replicas, in the row before it */
-    double fewest, most;  /* replicas */
+    double before;        /* the cluster's replicas before it came to those of that row; NAN if unknown */
+    bool stood_still;     /* it was the model that moved away */
     double cpu_ratio;     /* measured CPU over what the load and the pods explain */
     double cpu_gap_share; /* of the rows */
     double unready_share; /* of the pods */
@@ -106,13 +125,25 @@ static double explained_cores(const Evidence *evidence, size_t row)
                evidence_pods(evidence, row);
 }
 
+static void find_level(const Fit *fit, Span span, Facts *facts)
+{
+    const double level = point_at(fit, facts->worst)->measured;
+    size_t first = facts->worst, end = first + 1;
+    while (first > 0 && point_at(fit, first - 1)->measured == level) {
+        first--;
+    }
+    while (end < fit->backtest.points->len && point_at(fit, end)->measured == level) {
+        end++;
+    }
+    facts->before = first > 0 ? point_at(fit, first - 1)->measured : NAN;
+    const bool covers_span = 2 * (MIN(end, span.end) - MAX(first, span.first)) >= span.end - span.first;
+    facts->stood_still = covers_span && (first == 0 || near_side(fit, first) != span.side);
+}
+
 static Facts facts_of(const Fit *fit, const Evidence *evidence, Span span)
 {
     const Observed *observed = evidence->observed;
-    Facts facts = {.worst = span.first,
-                   .before = point_at(fit, span.first - MIN(span.first, 1))->measured,
-                   .fewest = INFINITY,
-                   .highest_p95_s = NAN};
+    Facts facts = {.worst = span.first, .highest_p95_s = NAN};
     double widest = 0, cores = 0, explained = 0, pods = 0, ready = 0;
     for (size_t row = span.first; row < span.end; row++) {
         const BacktestPoint *point = point_at(fit, row);
@@ -122,8 +153,6 @@ static Facts facts_of(const Fit *fit, const Evidence *evidence, Span span)
         const double gap = span.side * (point->measured - point->simulated);
         facts.worst = gap > widest ? row : facts.worst;
         widest = fmax(widest, gap);
-        facts.fewest = fmin(facts.fewest, point->measured);
-        facts.most = fmax(facts.most, point->measured);
         pods += point->measured;
         ready += evidence_pods(evidence, row);
         if (observed->series[OBSERVED_CPU_CORES][row] > 0) {
@@ -136,6 +165,7 @@ static Facts facts_of(const Fit *fit, const Evidence *evidence, Span span)
             facts.highest_p95_s = fmax(facts.highest_p95_s, observed->series[OBSERVED_P95_S][row]);
         }
     }
+    find_level(fit, span, &facts);
     facts.cpu_ratio = cores / explained;
     const BacktestPoint *worst = point_at(fit, facts.worst);
     facts.called_for_more =
@@ -146,7 +176,7 @@ static Facts facts_of(const Fit *fit, const Evidence *evidence, Span span)
 
 static void append_course(GString *text, const Facts *facts, Span span, double measured)
 {
-    if (facts->fewest == facts->most && facts->before == measured) {
+    if (facts->stood_still) {
         g_string_append_printf(text, "the cluster stayed at %.0f", measured);
     } else if (span.side * (measured - facts->before) > 0) {
         g_string_append_printf(text, "the cluster went from %.0f to %.0f", facts->before, measured);
@@ -158,20 +188,20 @@ static void append_course(GString *text, const Facts *facts, Span span, double m
     }
 }
 
-static const char *why_fewer(const Facts *facts)
+static const char *why_fewer(const Facts *facts, double measured)
 {
-    if (facts->fewest < facts->before && (facts->called_for_more || !(facts->cpu_ratio < 1 / CPU_FACTOR))) {
-        return "it was scaled down by hand or by a deploy that sets spec.replicas, or the autoscaler's "
-               "settings "
-               "differed from these manifests";
-    }
     if (facts->cpu_ratio < 1 / CPU_FACTOR && !facts->called_for_more) {
         return "the pods were held back by their CPU limit, their workers or a dependency, so that the "
                "autoscaler did not see the demand; or requests failed early or were cheaper";
     }
-    if (facts->fewest == facts->most) {
+    if (facts->stood_still) {
         return "the autoscaler had no metrics (look for FailedGetResourceMetric events), was paused or "
                "removed, or had a lower maxReplicas";
+    }
+    if (measured < facts->before) {
+        return "it was scaled down by hand or by a deploy that sets spec.replicas, or the autoscaler's "
+               "settings "
+               "differed from these manifests";
     }
     return "a higher target, larger requests or a slower scale-up policy than in these manifests, or metrics "
            "that were missing for some pods";
@@ -182,7 +212,7 @@ static const char *why_more(const Facts *facts)
     if (facts->cpu_ratio > CPU_FACTOR) {
         return "pods that started or restarted, as in a rollout, costlier requests, or background work";
     }
-    if (facts->fewest == facts->most && facts->before == facts->most) {
+    if (facts->stood_still) {
         return "the autoscaler had no metrics for some or all pods, and then does not scale down; or it had "
                "a "
                "higher minReplicas or a longer scale-down window";
@@ -219,20 +249,25 @@ static char *message_of(const Fit *fit, const Evidence *evidence, Span span, con
             text, " %s of the pods were not ready: look for Pending pods, failed probes and restarts.",
             format_percent(facts->unready_share).text);
     }
-    g_string_append_printf(text, " Likely reasons: %s.", span.side < 0 ? why_fewer(facts) : why_more(facts));
+    g_string_append_printf(text, " Likely reasons: %s.",
+                           span.side < 0 ? why_fewer(facts, worst->measured) : why_more(facts));
+    if (fit->cpu_error > LOOSE_CPU_ERROR) {
+        g_string_append(text,
+                        " The load explains this workload's CPU only loosely, so the model may be at fault.");
+    }
     return g_string_free(text, FALSE);
 }
 
 void divergences_find(Fit *fit, const Evidence *evidence)
 {
-    const double step_s = evidence->observed->step_s;
+    const double step_s = evidence->observed->step_s, bursts = burst_share(evidence->observed);
     for (size_t row = 0; row < fit->backtest.points->len; row++) {
         if (near_side(fit, row) == 0) {
             continue;
         }
         Span span = span_from(fit, row, step_s);
         row = span.end - 1;
-        if (narrow(fit, &span, step_s)) {
+        if (narrow(fit, &span, step_s, bursts)) {
             const Facts facts = facts_of(fit, evidence, span);
             const BacktestPoint *worst = point_at(fit, facts.worst);
             const Divergence divergence = {(double)span.first * step_s, (double)span.end * step_s,

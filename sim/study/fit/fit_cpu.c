@@ -22,6 +22,7 @@ enum {
 
 typedef struct {
     double delay_s, window_s;
+    double pods_delay_s; /* beyond that of the load */
     Moments blocks[FIT_BLOCKS];
 } Lag;
 
@@ -70,18 +71,20 @@ static void accumulate(CpuData *data)
     }
 }
 
-/* The first row's value also holds before it. */
-static double sum_until(const double *sums, double position)
+/* The first row's value also holds before it, and the last one's after it. */
+static double sum_until(const double *sums, size_t count, double position)
 {
-    const size_t row = position > 1 ? (size_t)ceil(position) - 1 : 0;
+    const size_t row = position > 1 ? MIN((size_t)ceil(position), count) - 1 : 0;
     return sums[row] + (position - (double)row) * (sums[row + 1] - sums[row]);
 }
 
 static double seen(const CpuData *data, const double *sums, size_t row, const Lag *lag)
 {
+    const double delay_s = lag->delay_s + (sums == data->load_sums ? 0 : lag->pods_delay_s);
     const double step_s = data->evidence->observed->step_s;
-    const double end = (double)row + 1 - lag->delay_s / step_s, width = lag->window_s / step_s;
-    return (sum_until(sums, end) - sum_until(sums, end - width)) / width;
+    const double end = (double)row + 1 - delay_s / step_s, width = lag->window_s / step_s;
+    const size_t count = data->evidence->observed->count;
+    return (sum_until(sums, count, end) - sum_until(sums, count, end - width)) / width;
 }
 
 static bool at_limit(const CpuData *data, size_t row)
@@ -145,10 +148,10 @@ static size_t choose_samples(CpuData *data, Fit *fit)
     return zeros;
 }
 
-static void add_lag(CpuData *data, double delay_s, double window_s)
+static void add_lag(CpuData *data, double delay_s, double window_s, double pods_delay_s)
 {
     const Observed *observed = data->evidence->observed;
-    Lag lag = {.delay_s = delay_s, .window_s = window_s};
+    Lag lag = {.delay_s = delay_s, .window_s = window_s, .pods_delay_s = pods_delay_s};
     for (guint i = 0; i < data->rows->len; i++) {
         const size_t row = g_array_index(data->rows, size_t, i);
         const double load = seen(data, data->load_sums, row, &lag),
@@ -170,10 +173,10 @@ static double add_lags(CpuData *data)
     const double grain_s = fmax(CLAMP(5, observed->step_s / 4, observed->step_s), most_s / MOST_DELAYS);
     g_array_set_size(data->lags, 0);
     for (int i = 0; i * grain_s <= most_s; i++) {
-        add_lag(data, i * grain_s, observed->step_s);
+        add_lag(data, i * grain_s, observed->step_s, 0);
         for (size_t w = 0; w < G_N_ELEMENTS(WINDOWS_S); w++) {
             if (WINDOWS_S[w] > observed->step_s && WINDOWS_S[w] <= most_s) {
-                add_lag(data, i * grain_s, WINDOWS_S[w]);
+                add_lag(data, i * grain_s, WINDOWS_S[w], 0);
             }
         }
     }
@@ -222,6 +225,7 @@ static Solution solve(const CpuData *data, size_t left_out, double given_idle)
             best = next;
         }
     }
+    g_assert(best.lag);
     best.worst_squared_error = worst;
     return best;
 }
@@ -304,6 +308,20 @@ static void admit_starts(CpuData *data, Fit *fit)
     }
 }
 
+/* Pods are counted at a moment, while load and CPU are rates over the time before or after it. */
+static void add_pod_delays(CpuData *data)
+{
+    static const double STEPS[] = {-0.5, -0.25, 0.25, 0.5, 1, 2};
+    const Observed *observed = data->evidence->observed;
+    if (data->unready_sums[observed->count] == 0) {
+        return;
+    }
+    const Lag best = *solve(data, FIT_ALL_BLOCKS, NAN).lag;
+    for (size_t i = 0; i < G_N_ELEMENTS(STEPS); i++) {
+        add_lag(data, best.delay_s, best.window_s, STEPS[i] * observed->step_s);
+    }
+}
+
 static void allow_for_model(Estimate *estimate)
 {
     estimate->low *= 1 - MODEL_ERROR;
@@ -351,6 +369,7 @@ bool fit_cpu(Fit *fit, const Evidence *evidence, GError **error)
     }
     admit_starts(&data, fit);
     const double grain_s = add_lags(&data);
+    add_pod_delays(&data);
     const Solution solution = estimate_costs(&data, fit);
     if (!(solution.costs.per_load >= LEAST_COST_S)) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,

@@ -98,7 +98,7 @@ static char *verdict_text(const Fit *fit, const FitErrors *errors)
             g_string_append_printf(text, ", by %s in CPU", format_percent(fit->cpu_error).text);
         }
         if (!isnan(errors->p95_error)) {
-            g_string_append_printf(text, ", by %+.0f%% in p95", 100 * errors->p95_error);
+            g_string_append_printf(text, ", by %+.0f%% in p95", round(100 * errors->p95_error) + 0.0);
         }
         g_string_append_printf(text, " and by %+.1f%% in pod-hours.", 100 * errors->pod_hours_error);
     }
