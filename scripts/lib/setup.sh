@@ -131,11 +131,12 @@ build() {
     cmake --build "$1" --parallel "$(cores)" "${@:2}"
 }
 
-# build_package FOLDER: leaves one .deb in FOLDER/package, from a configured build folder.
+# build_package FOLDER: leaves one .deb and one .tar.gz in FOLDER/package, from a configured build folder.
 build_package() {
     build "$1"
     rm -rf "$1/package"
     (cd "$1" && cpack -B package)
+    scripts/packaging/archive "$1" "$1/package"
 }
 
 # build_and_test FOLDER [CMAKE_OPTION...]
