@@ -77,7 +77,7 @@ int main(int argc, char **argv)
 
     g_auto(Outcome) outcome = outcome_new();
     g_autoptr(GError) error = NULL;
-    ProgressBar bar = progress_bar_new();
+    ProgressBar bar = progress_bar_new(argc > 1 && g_str_equal(argv[1], "scan"));
     const bool done = dispatch(argv + MIN(argc, 1), style_of_stdout(), &bar.progress, &outcome, &error);
     const bool printed = print(outcome.text);
     for (size_t i = 0; i < outcome.notes->len; i++) {

@@ -184,7 +184,8 @@ static void interrupt(const char *search, int signal_number)
     run(scratch, 0, line, "Wrote");
     g_autofree char *before = listing(scratch, true);
     cr_assert_eq(g_chdir(scratch_path(scratch, ".")), 0);
-    Impatient impatient = {{show_nothing, signal_at_the_sixth_job}, progress_bar_new(), 0, signal_number};
+    Impatient impatient = {
+        {show_nothing, signal_at_the_sixth_job}, progress_bar_new(false), 0, signal_number};
     g_auto(GStrv) words = words_of(line);
     g_auto(Outcome) outcome = outcome_new();
     g_autoptr(GError) error = NULL;

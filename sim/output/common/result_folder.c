@@ -10,8 +10,6 @@
 
 #define SVG_FILE "plot.svg"
 #define PNG_FILE "plot.png"
-#define REPORT_FILE "report.html"
-#define COMMENT_FILE "summary.md"
 #define PARTIAL_FOLDER "partial"
 #define NO_GNUPLOT                                                                                           \
     "No plots: they need gnuplot (apt install gnuplot-nox, dnf install gnuplot or brew install gnuplot)."
@@ -39,12 +37,22 @@ static const KnownFile KNOWN_FILES[] = {
     {NAMED(PNG_FILE), BY_ALL, PLOT_MARK_PNG, NULL},
     {NAMED(REPORT_FILE), BY_ALL & ~BY(SWEEP), HTML_MARK, NULL},
     {NAMED(COMMENT_FILE), BY_ALL & ~BY(SWEEP), "^### hpasim ", NULL},
-    {"^((patch|helm-values)(-[0-9]+)?|kustomization|kustomize-base)\\.yaml\\z", BY(TUNE), FILE_MARK_SEAL,
-     "#"},
-    {NAMED(FIT_SCENARIO_FILE), BY(FIT), FILE_MARK_SEAL, "--"},
-    {NAMED(FIT_MANIFESTS_FILE), BY(FIT), FILE_MARK_SEAL, "#"},
-    {NAMED(FIT_LOAD_FILE), BY(FIT), FILE_MARK_SEAL, "#"},
+    {"^((patch|helm-values)(-[0-9]+)?|kustomization|kustomize-base)\\.yaml\\z", BY(TUNE) | BY(SCAN_WORKLOAD),
+     FILE_MARK_SEAL, "#"},
+    {NAMED(FIT_SCENARIO_FILE), BY(FIT) | BY(SCAN_WORKLOAD), FILE_MARK_SEAL, "--"},
+    {NAMED(FIT_MANIFESTS_FILE), BY(FIT) | BY(SCAN_WORKLOAD), FILE_MARK_SEAL, "#"},
+    {NAMED(FIT_LOAD_FILE), BY(FIT) | BY(SCAN_WORKLOAD), FILE_MARK_SEAL, "#"},
+    {NAMED(MEASUREMENTS_FILE), BY(SCAN_WORKLOAD), FILE_MARK_SEAL, "#"},
 };
+
+bool result_folder_has_name(const char *name)
+{
+    bool known = g_str_equal(name, PARTIAL_FOLDER);
+    for (size_t i = 0; i < G_N_ELEMENTS(KNOWN_FILES); i++) {
+        known = known || g_regex_match_simple(KNOWN_FILES[i].name, name, G_REGEX_RAW, 0);
+    }
+    return known;
+}
 
 static bool is_written_by(const KnownFile *known, ResultKind kind)
 {

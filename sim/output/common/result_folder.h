@@ -14,6 +14,9 @@
 #define DEPENDENCIES_FILE "dependencies.csv"
 #define EVENTS_FILE "events.jsonl"
 #define BACKTEST_FILE "backtest.csv"
+#define REPORT_FILE "report.html"
+#define COMMENT_FILE "summary.md"
+#define MEASUREMENTS_FILE "measurements.csv"
 #define FIT_SCENARIO_FILE "scenario.lua"
 #define FIT_MANIFESTS_FILE "fitted-manifests.yaml"
 #define FIT_LOAD_FILE "measured-load.csv"
@@ -25,7 +28,12 @@ typedef enum {
     RESULT_SWEEP,
     RESULT_TUNE,
     RESULT_FIT,
+    RESULT_SCAN,
+    RESULT_SCAN_WORKLOAD, /* in a folder of that of the scan */
 } ResultKind;
+
+/* Whether some result has a file or a folder of this name. */
+bool result_folder_has_name(const char *name);
 
 /* For before the work, so that none is lost. Makes the folder, and fails if a file of the user's is in the
  * way, or if one of `inputs` would be replaced. Those end with NULL, and need not be paths of files. */
