@@ -102,6 +102,7 @@ Test(scan, memory_rises_over_the_peak_and_the_folder_works_offline_without_secre
 
 Test(scan, redaction_keeps_what_scales_and_drops_what_may_be_secret)
 {
+    g_autoptr(GError) error = NULL;
     g_autoptr(Value) object =
         (Value *)yaml_text_option("{metadata: {labels: {env: prod}, annotations: {last-applied: hunter2, "
                                   "autoscaling.keda.sh/paused: 'true'}},"
@@ -109,7 +110,7 @@ Test(scan, redaction_keeps_what_scales_and_drops_what_may_be_secret)
                                   "'amqp://a:hunter2@b'}}], args: [hunter2],"
                                   " preStop: {exec: {command: [sh, -c, 'leave --token hunter2; sleep 15']}}, "
                                   "httpGet: {path: '/up?key=hunter2'}}}",
-                                  g_intern_static_string("test"), NULL);
+                                  g_intern_static_string("test"), &error);
     g_autoptr(Value) redacted = object_redacted(object);
     g_autofree char *text = yaml_line(redacted);
     cr_expect(!strstr(text, "hunter2"), "%s", text);
@@ -138,7 +139,7 @@ Test(scan, folder_names_stay_inside_and_apart)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (const char *const *name =
-             FIELD_WORDS("web", "a/web", "a_web", "..", "../x", "report.html", "partial");
+             FIELD_WORDS("web", "a/web", "a:web", "..", "../x", "report.html", "partial");
          *name; name++) {
         char *folder = scan_folder_name(*name);
         cr_expect(*folder != '.' && !strchr(folder, '/') &&

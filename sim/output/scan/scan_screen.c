@@ -6,7 +6,8 @@
 #include "sim/output/scan/scan_text.h"
 
 enum {
-    MOST_ROWS = 40
+    MOST_ROWS = 40,
+    MOST_NAMED = 5,
 };
 
 static void draw_verdict(Screen *screen, const Scan *scan)
@@ -149,24 +150,36 @@ static void draw_reasons(Screen *screen, const Scan *scan, guint rows)
     screen_list(screen, "No proposal", STYLE_PLAIN, others);
 }
 
-static void draw_limits(Screen *screen, const Scan *scan)
+static void draw_assumption(Screen *screen, const char *before, const GPtrArray *names, const char *after)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    if (names->len > 0) {
+        g_autofree char *list = format_list(names, MOST_NAMED, "");
+        g_autofree char *sentence = g_strconcat(before, list, after, NULL);
+        screen_item(screen, STYLE_FAINT, sentence);
+    }
+}
+
+static void draw_assumptions(Screen *screen, const Scan *scan)
+{
+    g_autoptr(GPtrArray) by_cpu = g_ptr_array_new(), uncalibrated = g_ptr_array_new(),
+                         unknown_start = g_ptr_array_new();
     for (guint i = 0; i < scan->workloads->len; i++) {
         const ScanWorkload *workload = scan->workloads->pdata[i];
-        if (workload->fit && workload->observed->load_from_cpu) {
-            g_ptr_array_add(names, workload->name);
+        const Fit *fit = workload->verdict == SCAN_UNJUDGED ? NULL : workload->fit;
+        if (fit && !fit->latency_calibrated) {
+            g_ptr_array_add(workload->observed->load_from_cpu ? by_cpu : uncalibrated, workload->name);
+        }
+        if (fit && workload->verdict == SCAN_CHANGE && isnan(fit->app[FIT_STARTUP].value)) {
+            g_ptr_array_add(unknown_start, workload->name);
         }
     }
     screen_list(screen, "Assumptions", STYLE_FAINT, scan->notes);
-    if (names->len > 0) {
-        g_autofree char *list = format_list(names, 5, "");
-        g_autofree char *sentence =
-            g_strdup_printf("No request counter was found for %s: CPU is the load, and latency is not "
-                            "stated. --requests-query names a counter.",
-                            list);
-        screen_item(screen, STYLE_FAINT, sentence);
-    }
+    draw_assumption(screen, "No request counter was found for ", by_cpu,
+                    ": CPU is the load, and latency is not stated. --requests-query names a counter.");
+    draw_assumption(screen, "Latency is not calibrated for ", uncalibrated,
+                    ", so it is only held to the model's of today.");
+    draw_assumption(screen, "The data does not show the start-up time of ", unknown_start,
+                    ". --set NAME:app.startup=30s gives it.");
 }
 
 void scan_screen_draw(Screen *screen, const Scan *scan, const char *folder)
@@ -181,7 +194,7 @@ void scan_screen_draw(Screen *screen, const Scan *scan, const char *folder)
     draw_table(screen, scan, rows);
     screen_fold(screen);
     draw_reasons(screen, scan, rows);
-    draw_limits(screen, scan);
+    draw_assumptions(screen, scan);
     screen_gap(screen);
     if (folder) {
         screen_wrap(
