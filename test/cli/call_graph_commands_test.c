@@ -89,9 +89,9 @@ Test(call_graph, tune_judges_a_callee_at_the_front_door)
         shop("load = 90, cpu_per_request = '1ms'", "cpu_per_request = '10ms'", "expect = { p95 = '120ms' },");
 #define TUNE "tune s.lua --workload cart --set cart:hpa.target=200 --vary cart:hpa.minReplicas=1,2,6 "
     g_auto(Ran) loose = program_run(scratch, 0, TUNE "--set cart:hpa.minReplicas=6");
-    assert_says(loose.out, "minReplicas: 2");
+    assert_says(loose.out, "1 -> 2");
     g_auto(Ran) missed = program_run(scratch, 0, TUNE);
-    assert_says(missed.out, "minReplicas: 2");
+    assert_says(missed.out, "1 -> 2");
     assert_says(missed.out, "front door, web");
 }
 

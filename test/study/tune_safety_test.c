@@ -139,6 +139,21 @@ Test(tune_safety, a_quick_search_sizes_resources_and_raises_a_limit_that_is_in_t
     cr_assert_leq(tuning->candidates->len, 100);
 }
 
+Test(tune_safety, a_quick_search_sees_the_busiest_day_and_confirms_on_all)
+{
+    const TunePlan plan = {.quick = true, .skip_drills = true};
+    g_autoptr(Tuning) tuning = tune(
+        WEB(ONE_CORE, 4, 9, 70),
+        SCENARIO(
+            "2d",
+            "load = curve.spike { base = 5, peak = 20, at = '30h', rise = '1m', hold = '1h', fall = '1m' }",
+            LOOSE),
+        "hpa.minReplicas", "[2]", plan);
+    cr_assert(tuning->searched_from_ms == 18 * HOUR_MS && tuning->searched_ms == DAY_MS);
+    cr_assert_float_eq(candidate_spread(tuning->best, STAT_COST).mean,
+                       2 * candidate_spread(tuning->candidates->pdata[1], STAT_COST).mean, 1e-6);
+}
+
 /* The last day has 3 cores of work, where the others have 0.1: one pod is enough only in the search. */
 Test(tune_safety, the_days_that_are_held_out_can_overturn_the_search)
 {

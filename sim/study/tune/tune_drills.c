@@ -101,7 +101,7 @@ Drills *drills_new(const Inputs *inputs, const Spec *today, const TunePass *pass
             busiest = (LoadPeak){.at_ms = peaks[i].at_ms, .requests = picked ? INFINITY : peaks[i].requests};
         }
     }
-    for (DrillKind kind = 0; kind < DRILL_KINDS; kind++) {
+    for (DrillKind kind = 0; kind < DRILL_KINDS && busiest.requests > 0; kind++) {
         drills->excerpts[kind] = excerpt_for(drills, kind, peaks, busiest.at_ms);
     }
     return drills;

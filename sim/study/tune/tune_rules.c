@@ -65,8 +65,12 @@ static double cpu_ratio(const Rules *rules, const Behavior *before, const Behavi
     return lowered || axes_move_request(rules->axes, after->spec, RESOURCE_CPU) ? after->peak_utilization : 0;
 }
 
+/* Where the maximum is one pod, being there only means being awake. */
 static double at_max_ratio(const Behavior *before, const Behavior *after)
 {
+    if (after->spec->range.max <= 1) {
+        return 0;
+    }
     return after->share_at_max / CLAMP(before->share_at_max + AT_MAX_SLACK, BRIEFLY_AT_MAX, MOSTLY_AT_MAX);
 }
 
