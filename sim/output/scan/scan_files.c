@@ -61,16 +61,12 @@ static char *script_of(const void *data, PlotFormat format)
     return fit_plot_script(&fit, few, format);
 }
 
-static bool is_measured(const Observed *observed, ObservedKind kind)
-{
-    return observed->series[kind] && !(kind == OBSERVED_RPS && observed->load_from_cpu);
-}
-
 static GString *measurements_text(const Observed *observed)
 {
-    GString *text = g_string_new("t");
+    GString *text =
+        g_string_new(observed->load_from_cpu ? "# rps is not measured: it stands for the CPU.\nt" : "t");
     for (ObservedKind kind = 0; kind < OBSERVED_KINDS; kind++) {
-        if (is_measured(observed, kind)) {
+        if (observed->series[kind]) {
             g_string_append_printf(text, ",%s", observed_name(kind));
         }
     }
@@ -78,9 +74,9 @@ static GString *measurements_text(const Observed *observed)
         g_string_append_printf(text, "\n%.15g",
                                (double)observed->starts_at_unix_s + (double)row * observed->step_s);
         for (ObservedKind kind = 0; kind < OBSERVED_KINDS; kind++) {
-            if (is_measured(observed, kind) && isnan(observed->series[kind][row])) {
+            if (observed->series[kind] && isnan(observed->series[kind][row])) {
                 g_string_append_c(text, ',');
-            } else if (is_measured(observed, kind)) {
+            } else if (observed->series[kind]) {
                 g_string_append_printf(text, ",%.7g", observed->series[kind][row]);
             }
         }
