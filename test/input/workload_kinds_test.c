@@ -40,6 +40,7 @@ Test(old_versions, workloads_keep_the_defaults_of_their_version)
     g_autoptr(Spec) rolling = read_text(OBJECT("apps/v1beta2", "StatefulSet", SELECTOR TEMPLATE));
     cr_expect(on_delete->workloads->rollout == ROLLOUT_NONE &&
               rolling->workloads->rollout == ROLLOUT_ONE_BY_ONE);
+    refused(OBJECT("extensions/v1beta1", "deployment", TEMPLATE), "did you mean");
     refused(OBJECT("apps/v1beta2", "Deployment", TEMPLATE), "selector");
     refused(OBJECT("extensions/v1beta1", "Deployment", "strategy: 3, " TEMPLATE), "strategy");
 }

@@ -6,7 +6,6 @@
 #include "sim/input/document/value_path.h"
 #include "sim/input/manifests/autoscaler_input.h"
 #include "sim/input/manifests/object_shape.h"
-#include "sim/input/manifests/other_workloads.h"
 
 enum {
     LONGEST_LABEL = 63,
@@ -63,13 +62,13 @@ static const ManifestKind *find_kind(const Field *object)
     }
     const ManifestKind *row;
     for (size_t i = 0; (row = manifest_kind_at(i)); i++) {
-        if (g_ascii_strcasecmp(name, row->name) == 0 && !g_str_equal(name, row->name) &&
-            same_group(api_version, row->api_version)) {
+        const bool in_group =
+            same_group(api_version, row->api_version) || g_strcmp0(api_version, row->former_version) == 0;
+        if (g_ascii_strcasecmp(name, row->name) == 0 && !g_str_equal(name, row->name) && in_group) {
             field_fail(&kind, "%s has no kind %s, did you mean \"%s\"?", api_version, name, row->name);
             return NULL;
         }
-        if (g_str_equal(name, row->name) &&
-            (same_group(api_version, row->api_version) || g_strcmp0(api_version, row->former_version) == 0)) {
+        if (g_str_equal(name, row->name) && in_group) {
             const char *own_name = value_string(value_get(value_get(object->value, "metadata"), "name"));
             if (row->only_named && g_strcmp0(own_name, row->only_named) != 0) {
                 return NULL;
@@ -160,10 +159,22 @@ Manifest *manifest_new(const Value *object, GError **error)
     return field_ok(&root) ? g_steal_pointer(&manifest) : NULL;
 }
 
+/* One that no table has is counted by reference (other_workloads.h). */
+static bool is_own_kind(const ManifestKind *kind)
+{
+    const ManifestKind *row = &OTHER_KIND;
+    for (size_t i = 0; row && row != kind; i++) {
+        row = manifest_kind_at(i);
+    }
+    return !row;
+}
+
 Manifest *manifest_copy(const Manifest *manifest)
 {
     Manifest *copy = g_memdup2(manifest, sizeof *manifest);
-    other_workloads_ref_kind(copy->kind);
+    if (is_own_kind(copy->kind)) {
+        copy->kind = g_atomic_rc_box_acquire((ManifestKind *)copy->kind);
+    }
     value_ref(copy->object);
     value_ref(copy->written);
     copy->label = g_strdup(manifest->label);
@@ -174,7 +185,9 @@ Manifest *manifest_copy(const Manifest *manifest)
 
 void manifest_free(Manifest *manifest)
 {
-    other_workloads_unref_kind(manifest->kind);
+    if (is_own_kind(manifest->kind)) {
+        g_atomic_rc_box_release((ManifestKind *)manifest->kind);
+    }
     value_unref(manifest->object);
     value_unref(manifest->written);
     g_free(manifest->label);

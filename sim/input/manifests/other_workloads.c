@@ -70,17 +70,3 @@ void other_workloads_adopt(const GPtrArray *manifests)
         manifest->kind = g_atomic_rc_box_dup(sizeof kind, &kind);
     }
 }
-
-void other_workloads_ref_kind(const ManifestKind *kind)
-{
-    if (kind->read == other_workload_manifest_read) {
-        (void)g_atomic_rc_box_acquire((ManifestKind *)kind);
-    }
-}
-
-void other_workloads_unref_kind(const ManifestKind *kind)
-{
-    if (kind->read == other_workload_manifest_read) {
-        g_atomic_rc_box_release((ManifestKind *)kind);
-    }
-}

@@ -4,9 +4,6 @@
 
 #include "sim/input/manifests/manifest.h"
 
-/* Gives each such manifest a kind of its own, which has ROLE_WORKLOAD and is named as the object is. */
+/* Gives each such manifest a kind of its own, which has ROLE_WORKLOAD and is named as the object is. It is a
+ * reference-counted box, which the manifest and its copies hold. */
 void other_workloads_adopt(const GPtrArray *manifests);
-
-/* A manifest holds a reference to such a kind. Both do nothing for the kinds of the tables. */
-void other_workloads_ref_kind(const ManifestKind *kind);
-void other_workloads_unref_kind(const ManifestKind *kind);
