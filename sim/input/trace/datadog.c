@@ -16,6 +16,7 @@
     "?\\{[^}]*\\})?(?:\\.as_(?<as>count|rate)\\(\\)|\\.fill\\([^)]*\\)|\\.rollup\\((?:sum|\\d)[^)]*\\))*\\)" \
     "*$"
 
+/* `query` is NULL if the file has none. */
 static bool decide_values(const char *query, const TraceOptions *options, SeriesSet *set, GError **error)
 {
     if (set->values != TRACE_VALUES_UNSAID || options->bare_unit) {
@@ -25,7 +26,7 @@ static bool decide_values(const char *query, const TraceOptions *options, Series
     const Origin origin = {g_intern_string(options->path), 0};
     g_autoptr(GRegex) regex = g_regex_new(PLAIN_SUM, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    const bool is_plain = g_regex_match(regex, query, 0, &match);
+    const bool is_plain = query && g_regex_match(regex, query, 0, &match);
     g_autofree char *per = is_plain ? g_match_info_fetch_named(match, "per") : NULL;
     g_autofree char *as = is_plain ? g_match_info_fetch_named(match, "as") : NULL;
     g_autofree char *metric = is_plain ? g_match_info_fetch_named(match, "metric") : NULL;
@@ -36,7 +37,7 @@ static bool decide_values(const char *query, const TraceOptions *options, Series
             error, origin,
             "%s%s does not say whether the values are counts or rates; use sum:METRIC{...}.as_rate(), "
             "or " SAY_VALUES,
-            *query ? "the query " : "this answer of Datadog", query);
+            query ? "the query " : "this export of Datadog", query ? query : "");
         return false;
     }
     if (!options->column && column_name_read(metric).is_other) {
@@ -151,7 +152,7 @@ bool datadog_v2_read(const JsonTrace *trace)
         }
     }
     return json_trace_check_picked(trace, names) &&
-           decide_values("", trace->options, trace->set, trace->error);
+           decide_values(NULL, trace->options, trace->set, trace->error);
 }
 
 bool datadog_csv_read(CsvTable *table)
@@ -178,5 +179,5 @@ bool datadog_csv_read(CsvTable *table)
         }
     }
     return long_csv_check_picked(table, &found) &&
-           decide_values(first_query ? first_query : "", table->options, table->set, table->error);
+           decide_values(first_query, table->options, table->set, table->error);
 }

@@ -122,8 +122,8 @@ static bool choose_columns(CsvTable *table, GArray *columns)
         }
     }
     const ColumnName odd = column_name_read(odd_column ? odd_column : "");
-    if (odd.is_other && odd.values == TRACE_VALUES_UNSAID && table->set->values == TRACE_VALUES_UNSAID &&
-        !table->options->bare_unit && !strchr(odd_column, '{')) {
+    if (odd_column && odd.is_other && odd.values == TRACE_VALUES_UNSAID &&
+        table->set->values == TRACE_VALUES_UNSAID && !table->options->bare_unit && !strchr(odd_column, '{')) {
         origin_fail(table->error, table->header,
                     "by its name \"%s\" is not a load; if it is, pick it with %s", odd_column,
                     table->options->column_option);
