@@ -42,6 +42,7 @@ fuzz      | program clang          | clang             | clang               | l
 fuzz      | libfuzzer              | libclang-rt-dev   | compiler-rt         | llvm
 ci        | program python3        | python3           | python3             | python
 ci        | program ccache         | ccache            | ccache              | ccache
+ci        | program openssl        | openssl           | openssl             | openssl
 ci        | program promtool       | prometheus        | golang-github-prometheus | prometheus
 '
 

@@ -235,9 +235,10 @@ Test(events, a_set_adds_only_its_own_assumptions)
     g_autoptr(Spec) spec =
         spec_from_text(WEB,
                        "return { events = { { at = 30, set = { ['hpa.maxReplicas'] = 20 } },"
-                       " { at = 60, set = { ['deployment.template.spec.hostNetwork'] = true } } } }",
+                       " { at = 60, set = { ['deployment.template.spec.readinessGates'] = { { conditionType "
+                       "= 'lb' } } } } } }",
                        NULL);
-    cr_expect(spec_assumes(spec, "From 1m on: Not modelled in Deployment/web: hostNetwork."));
+    cr_expect(spec_assumes(spec, "From 1m on: Not modelled in Deployment/web: readinessGates."));
     cr_expect_eq(spec->assumptions->len, plain->assumptions->len + 1);
 }
 
