@@ -98,7 +98,8 @@ static void check_objects(const Value *objects, const Field *place)
             const Field object = manifest_field(manifest, place->error);
             field_fail(&object,
                        "this is a patch or a part, expected the whole object; make that with: kubectl patch "
-                       "--local -f OBJECT.yaml --type merge --patch-file PATCH.yaml -o yaml");
+                       "--local -f OBJECT.yaml --type TYPE --patch-file PATCH.yaml -o yaml, where the patch "
+                       "or `tune` names the TYPE");
         }
     }
     if (!any) {
