@@ -36,7 +36,7 @@ static void draw_figures(Screen *screen, const ScanWorkload *workload)
         screen_row(screen, STYLE_BOLD, "p95", TEXT_COLUMN, "%s today, %s as proposed",
                    format_duration(workload->p95_today_s).text,
                    format_duration(workload->p95_proposed_s).text);
-    } else if (workload->fit) {
+    } else if (workload->fit && workload->observed) {
         screen_row(screen, STYLE_BOLD, "p95", TEXT_COLUMN, "not stated, as %s",
                    workload->observed->load_from_cpu ? "CPU is the load" : "latency is not calibrated");
     }

@@ -172,7 +172,7 @@ static bool try_settings(const Proposing *proposing, Value *settings, const char
     if (error) {
         sentences_add(workload->notes, "%s are not proposed: %s.", what, error->message);
     }
-    if (!workload->patch) {
+    if (!ran || !workload->patch) {
         return false;
     }
     value_unref(workload->settings);
