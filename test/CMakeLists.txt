@@ -27,7 +27,8 @@ foreach(source ${TEST_SOURCES})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${TEST_ENVIRONMENT}")
 endforeach()
 
-# These need many requests for their statistics, in code that other tests cover. They take minutes under a sanitizer.
-set_tests_properties(engines_agree_test explained_test flow_test queueing_test tune_search_test PROPERTIES LABELS statistical)
+# These simulate many requests, in code that other tests cover. They take minutes under a sanitizer.
+set_tests_properties(engine_choice_test engines_agree_test explained_test flow_test queueing_test sweep_command_test
+                     tune_search_test PROPERTIES LABELS slow)
 
 add_subdirectory(fuzz)

@@ -13,12 +13,6 @@ enum {
     LEAST_STARTS = 3
 };
 
-double evidence_pods(const Evidence *evidence, size_t row)
-{
-    const double *ready = evidence->observed->series[OBSERVED_READY];
-    return ready && !isnan(ready[row]) ? ready[row] : evidence->observed->series[OBSERVED_REPLICAS][row];
-}
-
 ContainerUse evidence_sidecars(const Evidence *evidence)
 {
     const WorkloadSpec *workload = evidence->workload;
@@ -31,12 +25,6 @@ ContainerUse evidence_sidecars(const Evidence *evidence)
         }
     }
     return sum;
-}
-
-double evidence_cpu_cv(const Evidence *evidence)
-{
-    const Dist *cost = &evidence->workload->app.model.cpu_per_request;
-    return cost->kind == DIST_EXPONENTIAL ? 1 : cost->cv;
 }
 
 /* Sums for memory = per request x requests in flight + base x pods. False with too few rows. */
