@@ -24,7 +24,7 @@ static bool read_period(const LiveFlags *live, Scan *scan, GError **error)
     return !*error;
 }
 
-static Collector *open_collector(const LiveFlags *live, const Scan *scan, GError **error)
+static LiveSource *open_collector(const LiveFlags *live, const Scan *scan, GError **error)
 {
     if (!live->prometheus) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
@@ -40,7 +40,7 @@ static Collector *open_collector(const LiveFlags *live, const Scan *scan, GError
                                     .requests_query = live->requests_query,
                                     .since_s = scan->since_s,
                                     .until_unix_s = scan->until_unix_s};
-    return collector_open(&options, error);
+    return live_source_open(&options, error);
 }
 
 static Inputs *ask_kubectl(const Options *options, GPtrArray *notes, GError **error)
@@ -54,7 +54,7 @@ static Inputs *ask_kubectl(const Options *options, GPtrArray *notes, GError **er
 
 static Collected *fetch(void *collector, const CollectTarget *target, GError **error)
 {
-    return collector_fetch(collector, target, error);
+    return live_source_fetch(collector, target, error);
 }
 
 bool command_scan(const Options *options, Outcome *outcome, GError **error)
@@ -65,7 +65,7 @@ bool command_scan(const Options *options, Outcome *outcome, GError **error)
         return false;
     }
     g_autoptr(Inputs) inputs = options->inputs.files ? inputs_open(&options->inputs, opened, error) : NULL;
-    g_autoptr(Collector) collector = *error ? NULL : open_collector(&options->live, scan, error);
+    g_autoptr(LiveSource) collector = *error ? NULL : open_collector(&options->live, scan, error);
     if (collector && !inputs) {
         inputs = ask_kubectl(options, scan->notes, error);
     }
@@ -74,7 +74,7 @@ bool command_scan(const Options *options, Outcome *outcome, GError **error)
         (options->out && !scan_files_prepare(options->out, inputs_documents(inputs), read, error))) {
         return false;
     }
-    scan->source = g_strdup(collector_url(collector));
+    scan->source = g_strdup(live_source_url(collector));
     const ScanPlan plan = {.inputs = options->inputs,
                            .seed = options->seed,
                            .threads = options->jobs,

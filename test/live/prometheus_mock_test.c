@@ -78,11 +78,11 @@ static void mock_start(Mock *mock, const char *pem)
                                 MHD_get_daemon_info(mock->daemon, MHD_DAEMON_INFO_BIND_PORT)->port);
 }
 
-static Collector *assert_opens(CollectOptions options)
+static LiveSource *assert_opens(CollectOptions options)
 {
     options.since_s = 3600;
     g_autoptr(GError) error = NULL;
-    Collector *collector = collector_open(&options, &error);
+    LiveSource *collector = live_source_open(&options, &error);
     cr_assert(collector, "%s", error->message);
     return collector;
 }
@@ -91,7 +91,7 @@ static void assert_fails(CollectOptions options, ErrorCode code, const char *wor
 {
     options.since_s = options.since_s ? options.since_s : 3600;
     g_autoptr(GError) error = NULL;
-    cr_assert_null(collector_open(&options, &error), "expected \"%s\"", words);
+    cr_assert_null(live_source_open(&options, &error), "expected \"%s\"", words);
     assert_has(error->message, words);
     cr_assert_eq(error->code, (int)code, "%s", error->message);
     cr_assert_null(strstr(error->message, SECRET), "%s", error->message);
@@ -108,19 +108,20 @@ Test(prometheus_mock, credentials_are_sent)
     mock_start(&mock, NULL);
     g_autoptr(Scratch) scratch = scratch_new();
     g_setenv(COLLECT_TOKEN_VARIABLE, "other", TRUE);
-    collector_close(assert_opens((CollectOptions){.url = mock.url}));
+    live_source_close(assert_opens((CollectOptions){.url = mock.url}));
     cr_assert_str_eq(mock.seen, "/api/v1/query|Bearer other|");
 
     g_autofree char *prefixed = g_strconcat(mock.url, "/prometheus/", NULL);
-    collector_close(assert_opens((CollectOptions){.url = prefixed,
-                                                  .token_file = scratch_write(scratch, "token", SECRET "\n"),
-                                                  .headers = (char *[]){"X-Scope-OrgID: shop", NULL}}));
+    live_source_close(
+        assert_opens((CollectOptions){.url = prefixed,
+                                      .token_file = scratch_write(scratch, "token", SECRET "\n"),
+                                      .headers = (char *[]){"X-Scope-OrgID: shop", NULL}}));
     cr_assert_str_eq(mock.seen, "/prometheus/api/v1/query|Bearer " SECRET "|shop");
 
     g_autofree char *url = with_password(&mock);
-    g_autoptr(Collector) collector = assert_opens((CollectOptions){.url = url});
+    g_autoptr(LiveSource) collector = assert_opens((CollectOptions){.url = url});
     cr_assert_str_eq(mock.seen, "/api/v1/query|Basic bWU6czNjcmV0LXQwa2Vu|"); /* RFC 7617 */
-    cr_assert_str_eq(collector_url(collector), mock.url);
+    cr_assert_str_eq(live_source_url(collector), mock.url);
 }
 
 Test(prometheus_mock, credentials_that_the_server_repeats_are_hidden)
@@ -151,7 +152,7 @@ Test(prometheus_mock, overload_is_retried_unless_the_wait_is_long)
     g_auto(Mock) mock = {
         .answers = {{.status = 429}, {.status = 502}, EMPTY, {429, "slow down", "Retry-After", "3600"}}};
     mock_start(&mock, NULL);
-    collector_close(assert_opens((CollectOptions){.url = mock.url}));
+    live_source_close(assert_opens((CollectOptions){.url = mock.url}));
     cr_assert_eq(mock.requests, 3);
     assert_fails((CollectOptions){.url = mock.url}, ERROR_SYSTEM, "HTTP 429: slow down; it asks to wait 1h");
     cr_assert_eq(mock.requests, 4);
@@ -184,9 +185,9 @@ Test(prometheus_mock, warnings_are_named_once)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(Mock) mock = {.answers = {{.status = 200, .body = cases[i].body}}};
         mock_start(&mock, NULL);
-        g_autoptr(Collector) collector = assert_opens((CollectOptions){.url = mock.url});
+        g_autoptr(LiveSource) collector = assert_opens((CollectOptions){.url = mock.url});
         g_autoptr(Collected) collected =
-            collector_fetch(collector, &(CollectTarget){.kind = "Deployment", .name = "shop"}, NULL);
+            live_source_fetch(collector, &(CollectTarget){.kind = "Deployment", .name = "shop"}, NULL);
         cr_assert_eq(collected->partial, cases[i].partial);
         cr_assert_eq(collected->notes->len, 1);
         assert_has((char *)collected->notes->pdata[0], cases[i].note);
@@ -209,7 +210,7 @@ Test(prometheus_mock, a_certificate_must_be_trusted)
     mock_start(&mock, pem);
     assert_fails((CollectOptions){.url = mock.url}, ERROR_SYSTEM, "--ca-file");
     cr_assert_eq(mock.requests, 0);
-    collector_close(
+    live_source_close(
         assert_opens((CollectOptions){.url = mock.url, .ca_file = scratch_path(scratch, "both.pem")}));
 }
 

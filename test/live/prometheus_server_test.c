@@ -151,10 +151,10 @@ static void add_others(GString *text)
 
 static Collected *try_fetch(CollectOptions options, const char *kind, const char *name, GError **error)
 {
-    g_autoptr(Collector) collector = collector_open(&options, error);
+    g_autoptr(LiveSource) collector = live_source_open(&options, error);
     cr_assert(collector, "%s", (*error)->message);
-    return collector_fetch(collector,
-                           &(CollectTarget){kind, name, NULL, (const char *[]){"app", "gone", NULL}}, error);
+    return live_source_fetch(
+        collector, &(CollectTarget){kind, name, NULL, (const char *[]){"app", "gone", NULL}}, error);
 }
 
 static Collected *fetch(CollectOptions options, const char *kind, const char *name)
@@ -295,7 +295,7 @@ static void long_ranges_are_split(CollectOptions options)
 
 static void *fetch_shop(void *collector)
 {
-    return collector_fetch(collector, &(CollectTarget){.kind = "Deployment", .name = "shop"}, NULL);
+    return live_source_fetch(collector, &(CollectTarget){.kind = "Deployment", .name = "shop"}, NULL);
 }
 
 /* Three days are three spans, of which the data lies in the last two. */
@@ -303,7 +303,7 @@ static void threads_share_a_collector(CollectOptions options)
 {
     options.since_s = 3 * 86400;
     options.until_unix_s = START_S + 86400 + 1800;
-    g_autoptr(Collector) collector = collector_open(&options, NULL);
+    g_autoptr(LiveSource) collector = live_source_open(&options, NULL);
     GThread *threads[3];
     for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
         threads[i] = g_thread_new("fetch", fetch_shop, collector);
@@ -344,7 +344,7 @@ Test(prometheus_server, measurements_are_those_backfilled)
                                     .since_s = MINUTES * 60,
                                     .until_unix_s = START_S + MINUTES * 60};
     for (int tries = 0;; tries++, g_usleep(100000)) {
-        g_autoptr(Collector) collector = collector_open(&options, NULL);
+        g_autoptr(LiveSource) collector = live_source_open(&options, NULL);
         if (collector) {
             break;
         }

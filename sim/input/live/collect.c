@@ -9,7 +9,7 @@
 #define LEAST_PERIOD_S 600
 #define MOST_PERIOD_S (366 * 86400)
 
-struct Collector {
+struct LiveSource {
     MeasureSource source;
     char *namespace_name;
 };
@@ -75,9 +75,9 @@ static bool read_requests_query(MeasureSource *source, const char *query, GError
     return true;
 }
 
-Collector *collector_open(const CollectOptions *options, GError **error)
+LiveSource *live_source_open(const CollectOptions *options, GError **error)
 {
-    g_autoptr(Collector) collector = g_new0(Collector, 1);
+    g_autoptr(LiveSource) collector = g_new0(LiveSource, 1);
     collector->namespace_name = g_strdup(options->namespace_name ? options->namespace_name : "default");
     MeasureSource *source = &collector->source;
     if (!read_period(source, options, error) || !read_cluster(source, options->cluster_label, error) ||
@@ -88,7 +88,7 @@ Collector *collector_open(const CollectOptions *options, GError **error)
     return source->client && query_check_server(source->client, error) ? g_steal_pointer(&collector) : NULL;
 }
 
-void collector_close(Collector *collector)
+void live_source_close(LiveSource *collector)
 {
     g_clear_pointer(&collector->source.client, http_client_free);
     g_free(collector->source.cluster);
@@ -98,12 +98,12 @@ void collector_close(Collector *collector)
     g_free(collector);
 }
 
-const char *collector_url(const Collector *collector)
+const char *live_source_url(const LiveSource *collector)
 {
     return http_client_url(collector->source.client);
 }
 
-Collected *collector_fetch(Collector *collector, const CollectTarget *target, GError **error)
+Collected *live_source_fetch(LiveSource *collector, const CollectTarget *target, GError **error)
 {
     CollectTarget placed = *target;
     if (!placed.namespace_name || !*placed.namespace_name) {

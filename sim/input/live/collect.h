@@ -24,16 +24,16 @@ typedef struct {
     int64_t until_unix_s; /* its end; 0: now */
 } CollectOptions;
 
-typedef struct Collector Collector;
+typedef struct LiveSource LiveSource;
 
 /* Checks the options and asks the server a first question. NULL on failure: ERROR_INPUT for a bad option,
  * ERROR_SYSTEM for a server that cannot be reached or refuses. It keeps nothing of `options`. */
-Collector *collector_open(const CollectOptions *options, GError **error);
-void collector_close(Collector *collector);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Collector, collector_close)
+LiveSource *live_source_open(const CollectOptions *options, GError **error);
+void live_source_close(LiveSource *collector);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveSource, live_source_close)
 
 /* The URL without its user and password, for output. */
-const char *collector_url(const Collector *collector);
+const char *live_source_url(const LiveSource *collector);
 
 typedef struct {
     const char *kind; /* "Deployment", "StatefulSet", "Rollout", or another owner of pods */
@@ -64,7 +64,7 @@ typedef struct {
 
 /* May run on several threads at once. NULL on failure: ERROR_SYSTEM if the server fails, ERROR_INPUT if it
  * refuses the requests query. */
-Collected *collector_fetch(Collector *collector, const CollectTarget *target, GError **error);
+Collected *live_source_fetch(LiveSource *collector, const CollectTarget *target, GError **error);
 void collected_free(Collected *collected);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Collected, collected_free)
 

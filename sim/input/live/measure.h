@@ -12,5 +12,5 @@ typedef struct {
     int64_t from_unix_s, to_unix_s; /* multiples of the step */
 } MeasureSource;
 
-/* As collector_fetch(), for a target that has its namespace. */
+/* As live_source_fetch(), for a target that has its namespace. */
 Collected *measure_workload(const MeasureSource *source, const CollectTarget *target, GError **error);

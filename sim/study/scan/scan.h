@@ -16,7 +16,7 @@ typedef struct {
     GPtrArray *notes; /* sentences about all of them */
 } Scan;
 
-/* Where a workload's measurements come from. As collector_fetch(). */
+/* Where a workload's measurements come from. As live_source_fetch(). */
 typedef Collected *(*ScanFetch)(void *source, const CollectTarget *target, GError **error);
 
 Scan *scan_new(void);
