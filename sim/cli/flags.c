@@ -286,6 +286,12 @@ static char *without_secrets(const char *url)
                                       : g_strdup("URL");
 }
 
+static char *without_value(const char *header)
+{
+    const char *colon = strchr(header, ':');
+    return g_strdup_printf("%.*s: HIDDEN", colon ? (int)(colon - header) : 0, header);
+}
+
 char *flags_command_line(const char *name, const Typed *typed)
 {
     GString *line = g_string_new("hpasim ");
@@ -295,7 +301,7 @@ char *flags_command_line(const char *name, const Typed *typed)
         shell_append_word(line, path);
     }
     for (FlagId id = 0; id < FLAG_COUNT; id++) {
-        if (flag_set_has(FLAG(OUT) | FLAG(JOBS) | FLAG(JSON) | FLAG(FULL) | FLAG(HEADER), id)) {
+        if (flag_set_has(FLAG(OUT) | FLAG(JOBS) | FLAG(JSON) | FLAG(FULL), id)) {
             continue;
         }
         if (typed->given[id]) {
@@ -303,7 +309,9 @@ char *flags_command_line(const char *name, const Typed *typed)
         }
         for (char **value = typed->values[id]; value && *value; value++) {
             shell_append_word(line, FLAGS[id].name);
-            g_autofree char *shown = id == FLAG_PROMETHEUS ? without_secrets(*value) : g_strdup(*value);
+            g_autofree char *shown = id == FLAG_PROMETHEUS ? without_secrets(*value)
+                                     : id == FLAG_HEADER   ? without_value(*value)
+                                                           : g_strdup(*value);
             shell_append_word(line, shown);
         }
     }

@@ -20,6 +20,6 @@ bool flags_parse(char **arguments, FlagSet allowed, Typed *typed, GError **error
 /* Fills in all but the width and colour of the style. */
 bool flags_read(const Typed *typed, Options *options, GError **error);
 
-/* The command, quoted for a shell, without the flags that cannot change its result or may hold a secret. For
- * the caller to free. */
+/* The command, quoted for a shell, without the flags that cannot change its result, and with secrets hidden.
+ * For the caller to free. */
 char *flags_command_line(const char *name, const Typed *typed);

@@ -2,6 +2,7 @@
 #include "sim/input/document/timestamp.h"
 #include "sim/input/settings/helm_chart.h"
 #include "sim/output/scan/scan_output.h"
+#include "sim/spec/format.h"
 #include "sim/spec/limits.h"
 #include "sim/study/scan/scan_live.h"
 
@@ -43,18 +44,65 @@ static LiveSource *open_collector(const LiveFlags *live, const Scan *scan, GErro
     return live_source_open(&options, error);
 }
 
+static bool check_has_workload(const Value *objects, const char *namespace_name, GError **error)
+{
+    for (size_t i = 0; i < value_count(objects); i++) {
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(Manifest) manifest = manifest_new(value_at(objects, i), &problem);
+        if (manifest && manifest->kind->role == ROLE_WORKLOAD) {
+            return true;
+        }
+    }
+    g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                "scan: kubectl lists no workload in the namespace %s, expected one such as a Deployment; "
+                "check --namespace and --context",
+                namespace_name ? namespace_name : "of its context");
+    return false;
+}
+
 static Inputs *ask_kubectl(const Options *options, GPtrArray *notes, GError **error)
 {
     g_autofree char *text = collect_manifests(options->live.namespace, options->live.context, notes, error);
     g_autoptr(Value) objects = text ? live_objects_read(text, notes, error) : NULL;
     g_autoptr(Value) scenario = value_new_map((Origin){g_intern_static_string("kubectl"), 0});
-    return objects ? inputs_from_values(&(InputValues){scenario, objects, "."}, &options->inputs, error)
-                   : NULL;
+    return objects && check_has_workload(objects, options->live.namespace, error)
+               ? inputs_from_values(&(InputValues){scenario, objects, "."}, &options->inputs, error)
+               : NULL;
 }
 
 static Collected *fetch(void *collector, const CollectTarget *target, GError **error)
 {
     return live_source_fetch(collector, target, error);
+}
+
+/* Prometheus is asked only about workloads that can be simulated. */
+static bool check_has_data(const Scan *scan, const char *default_namespace, GError **error)
+{
+    g_autoptr(GPtrArray) namespaces = g_ptr_array_new();
+    const ScanWorkload *first = NULL;
+    for (guint i = 0; i < scan->workloads->len; i++) {
+        const ScanWorkload *workload = scan->workloads->pdata[i];
+        const char *name = workload->namespace_name ? workload->namespace_name : default_namespace;
+        if (workload->observed) {
+            return true;
+        }
+        if (workload->documents && !g_ptr_array_find_with_equal_func(namespaces, name, g_str_equal, NULL)) {
+            g_ptr_array_add(namespaces, (char *)name);
+            first = first ? first : workload;
+        }
+    }
+    if (!first) {
+        return true;
+    }
+    g_autofree char *names = format_list(namespaces, namespaces->len, "");
+    g_autoptr(GDateTime) until = g_date_time_new_from_unix_utc(scan->until_unix_s);
+    g_autofree char *date = g_date_time_format(until, "%F %R UTC");
+    g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                "scan: no workload in the namespace%s %s has data for the %s until %s; no file was changed. "
+                "Check --since, --until, --namespace and --prometheus. %s: %s",
+                namespaces->len > 1 ? "s" : "", names, format_duration(scan->since_s).text, date, first->name,
+                first->why);
+    return false;
 }
 
 bool command_scan(const Options *options, Outcome *outcome, GError **error)
@@ -81,7 +129,9 @@ bool command_scan(const Options *options, Outcome *outcome, GError **error)
                            .skip_drills = options->no_drills,
                            .chart = options->chart,
                            .progress = options->progress};
-    if (!scan_run(scan, inputs, options->live.namespace, fetch, collector, &plan, error)) {
+    const char *namespace_name = options->live.namespace;
+    if (!scan_run(scan, inputs, namespace_name, fetch, collector, &plan, error) ||
+        !check_has_data(scan, namespace_name ? namespace_name : "default", error)) {
         return false;
     }
     /* First, so that the screen points only to files of this run. */

@@ -70,8 +70,18 @@ static void write_files(Scratch *scratch, const Patch *patch)
     g_auto(ResultFiles) files = {0};
     patch_files_add(&files, patch);
     for (guint i = 0; i < files.names->len; i++) {
-        scratch_write(scratch, files.names->pdata[i], ((const GString *)files.texts->pdata[i])->str);
+        const char *name = files.names->pdata[i];
+        scratch_write(scratch, g_str_equal(name, "kustomization.yaml") ? "tuned/kustomization.yaml" : name,
+                      ((const GString *)files.texts->pdata[i])->str);
     }
+}
+
+/* As the manual says: the component, over the user's own files. */
+static char *kustomize(Scratch *scratch, const char *resources)
+{
+    g_autofree char *own = g_strdup_printf("resources: [%s]\ncomponents: [tuned]\n", resources);
+    scratch_write(scratch, "kustomization.yaml", own);
+    return kubectl(scratch, true, "kustomize .");
 }
 
 static Value *parse(const char *text)
@@ -125,7 +135,7 @@ static void assert_patches(const char *first, const char *second, const char *wo
     cr_assert(patch->holds_options);
     cr_assert_eq(patch->objects->len, patches);
     write_files(scratch, patch);
-    g_autofree char *overlaid = kubectl(scratch, true, "kustomize .");
+    g_autofree char *overlaid = kustomize(scratch, second ? "first.yaml, second.yaml" : "first.yaml");
     for (guint i = 0; i < MIN(patches, G_N_ELEMENTS(names)); i++) {
         const ObjectPatch *object = patch->objects->pdata[i];
         g_autofree char *name = patch_file_name(i);
@@ -204,12 +214,25 @@ Test(patch, a_newer_image_and_the_order_of_containers_stay)
     g_autoptr(Scratch) scratch = scratch_new();
     g_autoptr(Patch) patch =
         patch_in(scratch, WORKLOAD("apps/v1", "Deployment", PROXY "," WEB("1", "2")), "{requests.cpu: 500m}");
-    g_autofree char *overlaid = kubectl(scratch, true, "kustomize .");
+    g_autofree char *overlaid = kustomize(scratch, "app.yaml");
     cr_assert(holds_object(overlaid, WORKLOAD("apps/v1", "Deployment", PROXY "," WEB("1", "500m"))));
     scratch_write(scratch, "live.yaml", WORKLOAD("apps/v1", "Deployment", WEB("2", "2") "," PROXY));
     kubectl_patch(scratch, "live.yaml", PATCH_STRATEGIC, "patch.yaml");
     g_autofree char *live = program_file(scratch, "live.yaml");
     cr_assert(holds_object(live, WORKLOAD("apps/v1", "Deployment", WEB("2", "500m") "," PROXY)), "%s", live);
+}
+
+Test(patch, the_component_brings_no_object_of_its_own)
+{
+    need_kubectl();
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(Patch) patch =
+        patch_in(scratch, WORKLOAD("apps/v1", "Deployment", WEB("1", "2")), "{requests.cpu: 500m}");
+    g_autofree char *alone = kubectl(scratch, true, "kustomize tuned");
+    cr_assert_str_empty(alone);
+    scratch_write(scratch, "newer.yaml", WORKLOAD("apps/v1", "Deployment", WEB("2", "2") "," PROXY));
+    g_autofree char *overlaid = kustomize(scratch, "newer.yaml");
+    cr_assert(holds_object(overlaid, WORKLOAD("apps/v1", "Deployment", WEB("2", "500m") "," PROXY)));
 }
 
 #define ROLLOUT(containers) WORKLOAD("argoproj.io/v1alpha1", "Rollout", containers)
@@ -241,7 +264,7 @@ Test(patch, recreate_unsets_the_defaulted_rolling_update)
     g_autofree char *live = program_file(scratch, "live.yaml");
     assert_says(live, "type: Recreate");
     cr_assert_null(strstr(live, "rollingUpdate"));
-    g_autofree char *overlaid = kubectl(scratch, true, "kustomize .");
+    g_autofree char *overlaid = kustomize(scratch, "app.yaml");
     assert_says(overlaid, "rollingUpdate: null");
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "sim/input/document/yaml_text.h"
+#include "sim/output/formats/file_mark.h"
 #include "sim/output/formats/yaml_out.h"
 #include "sim/output/scan/redaction.h"
 #include "sim/output/scan/scan_output.h"
@@ -95,9 +96,46 @@ Test(scan, memory_rises_over_the_peak_and_the_folder_works_offline_without_secre
         g_autofree char *text = program_file(scratch, path);
         cr_expect(!strstr(text, "hunter2"), "%s holds the password", name);
     }
+    g_autofree char *comment = program_file(scratch, "out/web/summary.md");
+    assert_says(comment, "\n\n    apiVersion: apps/v1\n    kind: Deployment\n");
+    g_autofree char *manifests = program_file(scratch, "out/web/fitted-manifests.yaml");
+    g_autoptr(Value) documents = yaml_text_documents(manifests, "written", NULL, &error);
+    cr_expect(value_count(documents) == 1 && value_kind(value_at(documents, 0)) == VALUE_LIST,
+              "kubectl could apply it");
     g_autoptr(json_t) fit = program_json(
         scratch, 0, "fit out/web/scenario.lua --observed out/web/measurements.csv --seeds 1 --engine flow");
     cr_expect_float_eq(json_number_at(fit, "app.cpu_per_request"), 0.01, 0.0005);
+}
+
+Test(scan, a_workload_without_data_or_with_too_little_keeps_its_earlier_folder)
+{
+    for (int has_data = 0; has_data < 2; has_data++) {
+        g_autoptr(Scratch) scratch = scratch_new();
+        g_autoptr(Scan) scan = scan_of(scratch, FIELD_WORDS("young"));
+        ScanWorkload *young = scan->workloads->pdata[0];
+        if (!has_data) {
+            g_clear_pointer(&young->observed, observed_free);
+        }
+        g_autoptr(GString) earlier = g_string_new("earlier\n");
+        file_seal(earlier, "#");
+        const char *const paths[] = {"out/young/patch.yaml", "out/young/scenario.lua",
+                                     "out/young/measurements.csv"};
+        for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+            scratch_write(scratch, paths[i], earlier->str);
+        }
+        g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+        cr_assert(scan_files_write(scratch_path(scratch, "out"), scan, "hpasim scan", notes, NULL));
+        for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+            g_autofree char *text = program_file(scratch, paths[i]);
+            cr_expect_str_eq(text, earlier->str);
+        }
+        assert_says((char *)notes->pdata[0], "young are from an earlier scan");
+        for (const char *const *path = FIELD_WORDS("out/summary.md", "out/summary.json", "out/report.html");
+             *path; path++) {
+            g_autofree char *text = program_file(scratch, *path);
+            assert_says(text, "from an earlier scan");
+        }
+    }
 }
 
 Test(scan, redaction_keeps_what_scales_and_drops_what_may_be_secret)

@@ -117,7 +117,7 @@ static void append_codes(GString *text, const Report *report)
     }
     if (g_hash_table_size(seen) > 0) {
         block_add(row, STYLE_PLAIN, ". %s", report->result_caption ? report->result_caption : "");
-        markdown_append(text, row);
+        markdown_append(text, NULL, row);
     }
 }
 
@@ -126,10 +126,17 @@ GString *report_markdown(const Report *report)
     GString *text = g_string_new(NULL);
     g_string_printf(text, "### hpasim %s\n", report->name);
     const size_t fold = summary_length(report->document);
-    for (size_t i = 0; i < MIN(fold, COMMENT_BLOCKS_MOST); i++) {
-        markdown_append(text, report->document->pdata[i]);
+    const Block *previous = NULL;
+    for (size_t i = 0; i < fold; i++) {
+        const Block *block = report->document->pdata[i];
+        /* Never within a listing: half a patch would still apply. */
+        if (i >= COMMENT_BLOCKS_MOST && !markdown_continues(previous, block)) {
+            g_string_append(text, "\nand more\n");
+            break;
+        }
+        markdown_append(text, previous, block);
+        previous = block;
     }
-    g_string_append(text, fold > COMMENT_BLOCKS_MOST ? "\nand more\n" : "");
     append_codes(text, report);
     g_string_append(
         text, "\nThe plot, the details and what was assumed are in `report.html`. To reproduce it:\n\n");

@@ -82,7 +82,13 @@ static void append_prose(GString *text, const Block *block, char *label, const c
     g_string_append_c(text, '\n');
 }
 
-void markdown_append(GString *text, const Block *block)
+bool markdown_continues(const Block *previous, const Block *block)
+{
+    return (block->kind == BLOCK_CODE || block->kind == BLOCK_PREFORMATTED) && block->label_spans == 0 &&
+           previous && previous->kind == block->kind && previous->depth == block->depth;
+}
+
+void markdown_append(GString *text, const Block *previous, const Block *block)
 {
     const size_t bold = block->kind == BLOCK_HEADING ? block->spans->len : block->label_spans;
     g_autofree char *label = joined(block, 0, bold);
@@ -101,7 +107,8 @@ void markdown_append(GString *text, const Block *block)
             append_prose(text, block, label, "");
         }
         /* Indented, since a name could close a fence. */
-        g_string_append_printf(text, "\n%*s%s\n", 2 * block->depth + 4, "", rest);
+        g_string_append_printf(text, "%s%*s%s\n", markdown_continues(previous, block) ? "" : "\n",
+                               2 * block->depth + 4, "", rest);
         break;
     case BLOCK_TABLE:
         g_string_append_c(text, '\n');

@@ -3,5 +3,8 @@
 
 #include "sim/output/formats/block.h"
 
-/* After an empty line. A long table is cut short. */
-void markdown_append(GString *text, const Block *block);
+/* Whether both are lines of one listing. `previous` may be NULL. */
+bool markdown_continues(const Block *previous, const Block *block);
+
+/* After an empty line, unless it continues `previous`. A long table is cut short. */
+void markdown_append(GString *text, const Block *previous, const Block *block);

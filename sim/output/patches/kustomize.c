@@ -24,15 +24,14 @@ static char *target_of(const Value *object)
 }
 
 /* JSON patches throughout: Kustomize's strategic merge moves a patched container to the front. */
-void kustomize_append_overlay(GString *text, const Patch *patch)
+void kustomize_append_component(GString *text, const Patch *patch)
 {
-    g_string_append(text, "# " KUSTOMIZE_BASE_FILE
-                          " is a copy, with the images of its day. Before you apply this,\n"
-                          "# put your own base under `resources`, or copy `patches` to your own overlay.\n"
-                          "apiVersion: kustomize.config.k8s.io/v1beta1\n"
-                          "kind: Kustomization\n"
-                          "resources:\n"
-                          "- " KUSTOMIZE_BASE_FILE "\n"
+    g_string_append(text, "# A component: it patches your own manifests, and builds nothing alone.\n"
+                          "# In your kustomization.yaml, list this folder under `components`.\n"
+                          "# Kustomize skips a target whose name or namespace is not in your `resources`,\n"
+                          "# so check the result with `kubectl diff -k`.\n"
+                          "apiVersion: kustomize.config.k8s.io/v1alpha1\n"
+                          "kind: Component\n"
                           "patches:\n");
     for (guint i = 0; i < patch->objects->len; i++) {
         const ObjectPatch *object = patch->objects->pdata[i];
@@ -43,30 +42,5 @@ void kustomize_append_overlay(GString *text, const Patch *patch)
         for (size_t line = 0; lines[line]; line++) {
             g_string_append_printf(text, "    %s\n", lines[line]);
         }
-    }
-}
-
-static Value *without(const Value *map, const char *const *keys)
-{
-    Value *rest = value_new_map(value_origin(map));
-    for (size_t i = 0; i < value_count(map); i++) {
-        if (!g_strv_contains(keys, value_key_at(map, i))) {
-            value_put(rest, value_key_at(map, i), value_ref(value_at(map, i)));
-        }
-    }
-    return rest;
-}
-
-void kustomize_append_base(GString *text, const Patch *patch)
-{
-    yaml_append_comment(text, "The objects that " KUSTOMIZE_FILE " patches, as they were before.");
-    for (guint i = 0; i < patch->objects->len; i++) {
-        const Value *written = ((const ObjectPatch *)patch->objects->pdata[i])->written;
-        g_autoptr(Value) object = without(written, FIELD_WORDS("status"));
-        value_put(object, "metadata",
-                  without(value_get(written, "metadata"), FIELD_WORDS("uid", "resourceVersion", "generation",
-                                                                      "creationTimestamp", "managedFields")));
-        g_autofree char *yaml = yaml_block(object);
-        g_string_append_printf(text, "---\n%s", yaml);
     }
 }

@@ -37,8 +37,7 @@ void patch_files_add(ResultFiles *files, const Patch *patch)
 {
     add_patches(files, patch);
     if (patch->objects->len > 0) {
-        kustomize_append_overlay(result_files_add(files, KUSTOMIZE_FILE, g_string_new(NULL)), patch);
-        kustomize_append_base(result_files_add(files, KUSTOMIZE_BASE_FILE, g_string_new(NULL)), patch);
+        kustomize_append_component(result_files_add(files, KUSTOMIZE_FILE, g_string_new(NULL)), patch);
     }
     for (guint i = 0; i < patch->helm->len; i++) {
         g_autofree char *name = helm_file_name(patch, i);

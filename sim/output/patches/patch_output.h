@@ -6,8 +6,7 @@
 #include "sim/output/formats/json_parts.h"
 #include "sim/output/formats/screen.h"
 
-/* Adds a patch file for each object, a Kustomize overlay of them, and the values for Helm if there are any.
- */
+/* Adds a patch file for each object, a Kustomize component of them, and any values for Helm. */
 void patch_files_add(ResultFiles *files, const Patch *patch);
 
 /* What changes, and how to apply it. `folder` is where the files are, or NULL if none were written. */

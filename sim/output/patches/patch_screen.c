@@ -73,8 +73,9 @@ void patch_screen_draw(Screen *screen, const Patch *patch, const char *folder)
     }
     if (patch->objects->len > 0 && !folder) {
         screen_gap(screen);
-        screen_wrap(screen, STYLE_FAINT, 0,
-                    "--out DIR writes patch.yaml for kubectl and a Kustomize overlay, and plots cost against "
-                    "latency.");
+        screen_wrap(
+            screen, STYLE_FAINT, 0,
+            "--out DIR writes patch.yaml for kubectl and a Kustomize component, and plots cost against "
+            "latency.");
     }
 }

@@ -5,7 +5,6 @@
 #include "sim/output/formats/file_mark.h"
 #include "sim/output/formats/html.h"
 #include "sim/output/formats/yaml_out.h"
-#include "sim/output/patches/kustomize.h"
 #include "sim/output/patches/patch_output.h"
 #include "sim/output/scan/redaction.h"
 #include "sim/output/scan/scan_output.h"
@@ -84,33 +83,32 @@ static GString *measurements_text(const Observed *observed)
     return g_string_append_c(text, '\n');
 }
 
+/* A bare list, which kubectl refuses: applied, these objects would strip the live ones. */
 static GString *manifests_text(const Documents *documents)
 {
-    GString *text = g_string_new(
-        "# For simulation only: environment, commands and other possible secrets are left out.\n");
+    g_autoptr(Value) objects = value_new_list((Origin){0});
     for (guint i = 0; i < documents->manifests->len; i++) {
-        g_autoptr(Value) object = object_redacted(((const Manifest *)documents->manifests->pdata[i])->object);
-        g_autofree char *yaml = yaml_block(object);
-        g_string_append_printf(text, "---\n%s", yaml);
+        value_append(objects, object_redacted(((const Manifest *)documents->manifests->pdata[i])->object));
     }
-    return text;
+    g_autofree char *yaml = yaml_block(objects);
+    GString *text =
+        g_string_new("# For simulation only: environment, commands and other possible secrets are left out.\n"
+                     "# It is a list so that kubectl refuses to apply it.\n");
+    return g_string_append(text, yaml);
 }
 
-/* The overlay's base is whole or empty: a redacted one, once applied, would strip the live object. */
-static void add_patches(ResultFiles *files, const Patch *patch)
+static bool has_file(const char *folder, const char *name)
 {
-    patch_files_add(files, patch);
-    bool whole = true;
-    for (guint i = 0; i < patch->objects->len; i++) {
-        const Value *written = ((const ObjectPatch *)patch->objects->pdata[i])->written;
-        g_autoptr(Value) redacted = object_redacted(written);
-        whole = whole && value_equal(redacted, written);
-    }
-    guint base;
-    if (!whole && g_ptr_array_find_with_equal_func(files->names, KUSTOMIZE_BASE_FILE, g_str_equal, &base)) {
-        g_string_assign(files->texts->pdata[base],
-                        "# Put your manifests here. They are not copied, as they may hold secrets.\n");
-    }
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* Prometheus may no longer have the data that the earlier files were made of. */
+static bool would_lose_earlier(const char *folder, const ScanWorkload *workload)
+{
+    g_autofree char *own = folder_of(folder, workload->name);
+    return (!workload->fit && has_file(own, FIT_SCENARIO_FILE)) ||
+           (!workload->observed && has_file(own, MEASUREMENTS_FILE));
 }
 
 /* Only a failure is worth a line for each workload. */
@@ -123,7 +121,7 @@ static bool write_workload(const char *folder, const Scan *scan, const ScanWorkl
                                  .plotted = workload,
                                  .report = {.name = "scan", .command = command}};
     if (workload->patch) {
-        add_patches(&files, workload->patch);
+        patch_files_add(&files, workload->patch);
     }
     if (workload->fit) {
         result_files_add(&files, FIT_SCENARIO_FILE,
@@ -143,7 +141,7 @@ static bool write_workload(const char *folder, const Scan *scan, const ScanWorkl
     return result_folder_write(own, &files, notes, error);
 }
 
-static GString *index_page(const Scan *scan, const Report *report)
+static GString *index_page(const Scan *scan, GPtrArray *kept, const Report *report)
 {
     GString *page = g_string_new(NULL);
     html_begin(page, "hpasim scan");
@@ -154,7 +152,8 @@ static GString *index_page(const Scan *scan, const Report *report)
     for (guint i = 0; i < scan->workloads->len; i++) {
         const ScanWorkload *workload = scan->workloads->pdata[i];
         g_autofree char *name = scan_folder_name(workload->name);
-        html_printf(page, "<li><a href=\"%s/" REPORT_FILE "\">%s</a></li>\n", name, workload->name);
+        html_printf(page, "<li><a href=\"%s/" REPORT_FILE "\">%s</a>%s</li>\n", name, workload->name,
+                    g_ptr_array_find(kept, workload->name, NULL) ? " (from an earlier scan)" : "");
     }
     g_string_append(page, "</ul>\n");
     html_element(page, "h2", NULL, "To reproduce it");
@@ -191,20 +190,31 @@ static void note_earlier_folders(const char *folder, const Scan *scan, GPtrArray
     }
 }
 
-bool scan_files_write(const char *folder, const Scan *scan, const char *command, GPtrArray *notes,
-                      GError **error)
+bool scan_files_write(const char *folder, Scan *scan, const char *command, GPtrArray *notes, GError **error)
 {
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
     for (guint i = 0; i < scan->workloads->len; i++) {
-        if (!write_workload(folder, scan, scan->workloads->pdata[i], command, error)) {
+        ScanWorkload *workload = scan->workloads->pdata[i];
+        if (would_lose_earlier(folder, workload)) {
+            g_ptr_array_add(kept, workload->name);
+            sentences_add(workload->notes, "Its folder is from an earlier scan, and was left as it was.");
+        } else if (!write_workload(folder, scan, workload, command, error)) {
             return false;
         }
     }
     g_auto(Report) report = {.name = "scan", .command = command};
     Screen screen = report_screen(&report);
+    if (kept->len > 0) {
+        g_autofree char *names = format_list(kept, kept->len, "");
+        sentences_add(notes,
+                      "The files of %s are from an earlier scan, as this one has no model to replace them.",
+                      names);
+        screen_wrap(&screen, STYLE_WARNING, 0, "%s", (const char *)notes->pdata[notes->len - 1]);
+    }
     scan_screen_draw(&screen, scan, "this one");
     g_auto(ResultFiles) files = {.kind = RESULT_SCAN};
     json_append(result_files_add(&files, SUMMARY_FILE, g_string_new(NULL)), json_of_scan(scan, NULL));
-    result_files_add(&files, REPORT_FILE, index_page(scan, &report));
+    result_files_add(&files, REPORT_FILE, index_page(scan, kept, &report));
     result_files_add(&files, COMMENT_FILE, report_markdown(&report));
     if (!result_folder_write(folder, &files, notes, error)) {
         return false;

@@ -18,6 +18,6 @@ json_t *json_of_scan(const Scan *scan, const ScanWorkload *only);
 bool scan_files_prepare(const char *folder, const Documents *documents, const char *const *inputs,
                         GError **error);
 
-/* As result_folder_write(), for each workload's folder and then for the whole. */
-bool scan_files_write(const char *folder, const Scan *scan, const char *command, GPtrArray *notes,
-                      GError **error);
+/* As result_folder_write(), for each workload's folder and then for the whole. An earlier folder stays whole
+ * if it has a model or measurements and this scan has none; `notes` and the workload's own then say so. */
+bool scan_files_write(const char *folder, Scan *scan, const char *command, GPtrArray *notes, GError **error);
