@@ -44,7 +44,7 @@ typedef struct {
  * more names than that. */
 static const char FILES[] =
     "truncate -s 67108865 big.yaml big.lua big.jsonl && truncate -s 1073741825 big.csv shares.json\n"
-    "echo '{\"data\":' >big.json && truncate -s 67108865 big.json\n"
+    "printf '{\"data\":%100000s' '' >big.json && truncate -s 67108865 big.json\n"
     "mkdir big many circle && ln -s ../big.yaml big/ && ln -s /dev/stdin stdin.lua\n"
     "cp app.yaml circle/ && ln -s . circle/self && ln -s loop.yaml loop.yaml\n"
     "nest() { printf \"%$1s\" '' | tr ' ' '['; printf \"%$1s\" '' | tr ' ' ']'; }\n"

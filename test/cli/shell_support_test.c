@@ -100,8 +100,10 @@ Test(completion, offers_only_values_that_are_accepted)
         const Offer *offer = &FLAGS[id].offer;
         g_auto(GStrv) words = offer->list ? offer->list() : g_strdupv((char **)offer->words);
         for (char **word = words; word && *word; word++) {
+            const bool of_run = command_flags(command_find("run", NULL)) >> id & 1;
             g_autofree char *arguments =
-                g_strdup_printf("run app.yaml --load load.csv %s %s", FLAGS[id].name, *word);
+                g_strdup_printf("%s app.yaml --load load.csv %s %s",
+                                of_run ? "run" : "tune --vary hpa.target=60", FLAGS[id].name, *word);
             g_auto(Ran) ran = program_run(scratch, 0, arguments);
             cr_assert_str_not_empty(ran.out);
         }
