@@ -138,15 +138,18 @@ Test(several, tune_does_not_search_for_a_miss_that_it_cannot_reach)
     cr_expect_eq(json_array_size(json_at(reached, "candidates")), 3);
 }
 
-Test(several, tune_varies_each_metric_and_says_which_a_path_means)
+Test(several, tune_varies_each_metric_but_memory_and_says_which_a_path_means)
 {
     g_autoptr(Scratch) scratch = team("", "", "");
     g_auto(Ran) ran = program_run(
         scratch, 0,
         "tune " FILES "--workload web --seeds 1 --duration 2m --set 'hpa.metrics[1]={type: Resource, "
-        "resource: {name: memory, target: {type: AverageValue, averageValue: 1Gi}}}'");
+        "resource: {name: memory, target: {type: AverageValue, averageValue: 1Gi}}}' "
+        "--set 'hpa.metrics[2]={type: Resource, resource: {name: cpu, target: {type: AverageValue, "
+        "averageValue: 2}}}'");
     assert_says(ran.out, "web:hpa.target is the target for cpu.");
-    assert_says(ran.out, "web:hpa.metrics[1].resource.target.averageValue is the target for memory.");
+    assert_says(ran.out, "web:hpa.metrics[2].resource.target.averageValue is the target for cpu.");
+    cr_expect_null(strstr(ran.out, "is the target for memory"));
 }
 
 /* The bound is the p95 of the search's one seed and a little more, so that some fresh seeds miss it. */

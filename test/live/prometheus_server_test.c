@@ -209,6 +209,8 @@ static void each_container_and_request_counts_once(CollectOptions options)
     assert_at(shop, OBSERVED_MEMORY_BYTES, 60, 120 * MIB);
     assert_at(shop, OBSERVED_RPS, 60, 10);
     cr_assert_float_eq(shop->containers[0].mean_cpu_cores, 0.5, 0.005);
+    cr_assert_float_eq(shop->containers[0].busiest_cpu_cores, 0.5, 0.01);
+    cr_assert_float_eq(shop->containers[0].peak_cpu_cores, 0.5, 0.01);
     cr_assert_eq(shop->containers[0].peak_memory_bytes, 300 * MIB);
     cr_assert_eq(shop->peak_pod_memory_bytes, 320 * MIB);
     cr_assert(isnan(shop->containers[1].peak_memory_bytes) && isnan(shop->containers[1].mean_cpu_cores));

@@ -35,9 +35,10 @@ static Collected *fetch(void *source, const CollectTarget *target, GError **erro
         replicas[row] = later && g_str_equal(target->name, "moved") ? 5 : 3;
     }
     Collected *collected = g_new(Collected, 1);
-    *collected = (Collected){.observed = observed,
-                             .containers = g_memdup2(&(MeasuredUse){900 * MIB, 0.2 / 3}, sizeof(MeasuredUse)),
-                             .notes = g_ptr_array_new_with_free_func(g_free)};
+    *collected = (Collected){
+        .observed = observed,
+        .containers = g_memdup2(&(MeasuredUse){900 * MIB, 0.2 / 3, 0.2 / 3, 0.1}, sizeof(MeasuredUse)),
+        .notes = g_ptr_array_new_with_free_func(g_free)};
     return collected;
 }
 
@@ -84,7 +85,7 @@ Test(scan, memory_rises_over_the_peak_and_the_folder_works_offline_without_secre
     cr_expect_eq(scan_risk(web), RISK_MEMORY_OVER_REQUEST);
     char *unit;
     const double amount = g_ascii_strtod(value_string(value_get(web->settings, "requests.memory")), &unit);
-    cr_expect_geq(amount * (*unit == 'G' ? 1024 : 1), 900 * (1 + SCAN_MEMORY_MARGIN));
+    cr_expect_geq(amount * (*unit == 'G' ? 1024 : 1), 900 * (1 + SCAN_MARGIN));
 
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) error = NULL;

@@ -205,3 +205,29 @@ Test(tune_safety, use_beyond_the_requests_is_billed)
     cr_assert_float_eq(result->cost, 3, 0.02);
     cr_assert_float_eq(result->workloads[0].peak_utilization, 5, 0.2);
 }
+
+/* From 3 pods to 2 the ratio must be at most 2/3, so 600Mi at a target of 70% needs 1286Mi. */
+Test(tune_safety, a_memory_target_lets_the_hpa_come_down)
+{
+    const char *manifests = TEXT_DEPLOYMENT(
+        "web",
+        "requests: {cpu: 1, memory: 2Gi}") "---\n{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, "
+                                           "metadata: {name: web}, spec: "
+                                           "{scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: "
+                                           "web}, minReplicas: 2, maxReplicas: 9, "
+                                           "metrics: [{type: Resource, resource: {name: memory, target: "
+                                           "{type: Utilization, averageUtilization: 70}}}]}}\n";
+    g_autoptr(Tuning) tuning =
+        tune(manifests, SCENARIO("5m", "load = 10, memory = '600Mi', start = 2", LOOSE), "requests.memory",
+             "[1Gi, 1280Mi, 1296Mi]", UNDRILLED);
+    cr_assert_eq(best_request(tuning, RESOURCE_MEMORY), 1296 * MIB);
+    cr_assert_eq(tuning->rejected[FLAW_MEMORY_HOLDS], 2);
+}
+
+Test(tune_safety, the_default_ranges_keep_a_pod_guaranteed)
+{
+    g_autoptr(Tuning) tuning =
+        tune(WEB("requests: {cpu: 1, memory: 1Gi}, limits: {cpu: 1, memory: 1Gi}", 2, 9, 70),
+             SCENARIO("1m", "load = 10", LOOSE), NULL, NULL, UNDRILLED);
+    cr_assert_eq(best_request(tuning, RESOURCE_CPU), 1000);
+}

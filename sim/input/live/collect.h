@@ -46,6 +46,8 @@ typedef struct {
 typedef struct {
     double peak_memory_bytes; /* the largest working set in any pod at any scrape */
     double mean_cpu_cores;    /* in one pod */
+    /* In whichever pod it is the busiest at each minute: the mean, and that of the highest five minutes. */
+    double busiest_cpu_cores, peak_cpu_cores;
 } MeasuredUse;
 
 typedef struct {

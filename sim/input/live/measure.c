@@ -15,6 +15,7 @@
 /* Read before and after the period, to see whether its first and last rates had a whole window. */
 #define MARGIN_ROWS ((size_t)MOST_WINDOW_S / MEASURE_STEP_S)
 #define LEAST_ROWS 10
+#define PEAK_ROWS 5
 #define LEAST_PODS_SEEN 0.9     /* of the ready pods, for a row's CPU to count */
 #define LEAST_LOAD_COVERAGE 0.8 /* of the rows with CPU, for a counter to be the load */
 
@@ -31,6 +32,7 @@ static const char PODS_WITH_CPU[] = "count(count by (pod) (rate(" CPU "[$window]
  * window late, and counts a container only if another sample followed. */
 static const char LIVE_MEMORY[] =
     "sum(" EACH_CONTAINER(MEMORY " offset $window and count_over_time(" MEMORY "[$window])") ")";
+static const char BUSIEST_CPU[] = "max by (container) (rate(" CPU "[$window]))";
 static const char CONTAINER_PEAKS[] = "max by (container) (max_over_time(" MEMORY "[$span]))";
 static const char POD_PEAK[] = "max(sum by (pod) (" EACH_CONTAINER("max_over_time(" MEMORY "[$span])") "))";
 static const char THROTTLED_SHARE[] =
@@ -339,13 +341,57 @@ static double mean_cores_in_a_pod(const Measuring *measuring, size_t container)
     return cores > 0 && pod_rows > 0 ? cores / pod_rows : NAN;
 }
 
+typedef struct {
+    const Measuring *measuring;
+    double *cores; /* for each container, its rows */
+} BusiestSink;
+
+static void put_busiest(void *context, const json_t *series, size_t row, double cores)
+{
+    const BusiestSink *sink = context;
+    const size_t index = container_index(sink->measuring, series);
+    if (index < sink->measuring->container_count) {
+        sink->cores[index * sink->measuring->all->count + row] = cores;
+    }
+}
+
+/* Rows without a value are 0, and are left out. */
+static void take_busiest(MeasuredUse *use, const double *cores, size_t rows)
+{
+    double latest[PEAK_ROWS] = {0}, total = 0;
+    size_t seen = 0;
+    for (size_t row = MARGIN_ROWS; row < rows - MARGIN_ROWS; row++) {
+        if (cores[row] > 0) {
+            total += latest[seen++ % PEAK_ROWS] = cores[row];
+            double sum = 0;
+            for (size_t i = 0; i < PEAK_ROWS; i++) {
+                sum += latest[i];
+            }
+            use->peak_cpu_cores = fmax(use->peak_cpu_cores, sum / PEAK_ROWS);
+            use->busiest_cpu_cores = total / (double)seen;
+        }
+    }
+}
+
+static void measure_busiest(Measuring *measuring)
+{
+    const size_t rows = measuring->all->count;
+    g_autofree double *cores = g_new0(double, (measuring->container_count + 1) * rows);
+    pod_history_range(measuring->history, centred(measuring, BUSIEST_CPU, NULL), put_busiest,
+                      &(BusiestSink){measuring, cores});
+    for (size_t i = 0; i < measuring->container_count; i++) {
+        take_busiest(&measuring->collected->containers[i], cores + i * rows, rows);
+    }
+}
+
 static void measure_containers(Measuring *measuring)
 {
     Collected *collected = measuring->collected;
     collected->containers = g_new(MeasuredUse, measuring->container_count + 1);
     for (size_t i = 0; i < measuring->container_count; i++) {
-        collected->containers[i] = (MeasuredUse){NAN, mean_cores_in_a_pod(measuring, i)};
+        collected->containers[i] = (MeasuredUse){NAN, mean_cores_in_a_pod(measuring, i), NAN, NAN};
     }
+    measure_busiest(measuring);
     g_autoptr(json_t) peaks =
         pod_history_by_span(measuring->history, (HistoryQuery){.pattern = CONTAINER_PEAKS},
                             measuring->source->from_unix_s, measuring->source->to_unix_s);

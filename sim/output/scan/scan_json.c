@@ -30,10 +30,22 @@ static json_t *of_use(const ScanUse *use)
 {
     json_t *object = json_object();
     json_put(object, "cpu_mean_cores", json_number_or_null(use->cpu_used_cores));
+    json_put(object, "cpu_peak_cores", json_number_or_null(use->cpu_peak_cores));
+    json_put(object, "cpu_limit_cores", json_number_or_null(use->cpu_limit_cores));
     json_put(object, "cpu_request_cores", json_number_or_null(use->cpu_requested_cores));
     json_put(object, "memory_peak_bytes", json_number_or_null(use->memory_peak_bytes));
     json_put(object, "memory_request_bytes", json_number_or_null(use->memory_requested_bytes));
     json_put(object, "memory_limit_bytes", json_number_or_null(use->memory_limit_bytes));
+    return object;
+}
+
+static json_t *of_sidecars(const GArray *sidecars)
+{
+    json_t *object = json_object();
+    for (guint i = 0; i < sidecars->len; i++) {
+        const ScanUse *use = &g_array_index(sidecars, ScanUse, i);
+        json_put(object, use->container, of_use(use));
+    }
     return object;
 }
 
@@ -64,6 +76,7 @@ static json_t *of_workload(const ScanWorkload *workload)
     json_put(object, "risk", json_text(scan_risk_code(workload)));
     json_put(object, "load_from", json_text(load_source(workload->observed)));
     json_put(object, "use", of_use(&workload->use));
+    json_put(object, "sidecars", of_sidecars(workload->sidecars));
     json_put(object, "app", of_app(workload));
     json_put(object, "held_out", of_held_out(workload->fit));
     json_put(object, "findings", json_of_findings(workload->findings));

@@ -26,8 +26,10 @@ static void draw_figures(Screen *screen, const ScanWorkload *workload)
 {
     const ScanUse *use = &workload->use;
     if (workload->observed) {
-        screen_row(screen, STYLE_BOLD, "CPU", TEXT_COLUMN, "mean %s, request %s",
-                   format_cores(use->cpu_used_cores).text, format_cores(use->cpu_requested_cores).text);
+        screen_row(screen, STYLE_BOLD, "CPU", TEXT_COLUMN, "mean %s, busiest pod's peak %s, request %s",
+                   format_cores(use->cpu_used_cores).text,
+                   format_cores(ceil(1000 * use->cpu_peak_cores) / 1000).text,
+                   format_cores(use->cpu_requested_cores).text);
         screen_row(screen, STYLE_BOLD, "memory", TEXT_COLUMN, "peak %s, request %s, limit %s",
                    format_bytes(use->memory_peak_bytes).text, format_bytes(use->memory_requested_bytes).text,
                    format_bytes(use->memory_limit_bytes).text);
@@ -49,11 +51,7 @@ static void draw_figures(Screen *screen, const ScanWorkload *workload)
 
 static void draw_findings(Screen *screen, const ScanWorkload *workload)
 {
-    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *memory = scan_memory_risk_text(&workload->use);
-    if (memory) {
-        sentences_add(sentences, "measured %s: %s", scan_memory_risk_code(&workload->use), memory);
-    }
+    g_autoptr(GPtrArray) sentences = scan_measured_risks(workload);
     for (guint i = 0; i < workload->findings->len; i++) {
         const Finding *finding = workload->findings->pdata[i];
         sentences_add(sentences, "%s %s: %s", finding_level_name(finding->level), finding->code,

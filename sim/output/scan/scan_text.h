@@ -7,11 +7,10 @@
  * ones. For the caller to free. */
 char *scan_folder_name(const char *workload);
 
-/* The code of its worst finding, or of what its memory risks; NULL if it has no risk. */
+/* The code of its worst finding, or of what a container's peak risks; NULL if it has no risk. */
 const char *scan_risk_code(const ScanWorkload *workload);
-const char *scan_memory_risk_code(const ScanUse *use);
 
-/* A sentence for the caller to free, or NULL. */
-char *scan_memory_risk_text(const ScanUse *use);
+/* A sentence for each container and resource whose peak is a risk. For the caller to free. */
+GPtrArray *scan_measured_risks(const ScanWorkload *workload);
 
 double scan_per_month(double hourly_cost);

@@ -63,7 +63,7 @@ static json_t *of_missed(const GArray *missed)
 static const char *const FLAW_NAMES[FLAW_KINDS] = {
     [FLAW_MEMORY] = "memory_below_use", [FLAW_CPU] = "cpu_below_use",
     [FLAW_AT_MAXIMUM] = "at_maximum",   [FLAW_SCALE_EVENTS] = "more_scale_events",
-    [FLAW_DRILL] = "failed_drill",
+    [FLAW_DRILL] = "failed_drill",      [FLAW_MEMORY_HOLDS] = "memory_holds_replicas",
 };
 
 static json_t *of_rejected(const Tuning *tuning)

@@ -101,6 +101,7 @@ const char *tune_flaw_phrase(FlawKind kind)
     static const char *const PHRASES[FLAW_KINDS] = {
         [FLAW_MEMORY] = "request less memory than a pod uses",
         [FLAW_CPU] = "request less CPU than the pods use",
+        [FLAW_MEMORY_HOLDS] = "let memory keep an HPA from scaling down",
         [FLAW_AT_MAXIMUM] = "keep an autoscaler at its maximum",
         [FLAW_SCALE_EVENTS] = "scale more often than today's",
         [FLAW_DRILL] = "fail a drill",

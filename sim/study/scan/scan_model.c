@@ -21,15 +21,32 @@ static double amount(const Resources *resources, ResourceKind kind)
     return resources->of[kind] > 0 ? (double)resources->of[kind] : NAN;
 }
 
-static ScanUse use_of(const WorkloadSpec *spec, const Collected *collected)
+static ScanUse use_of(const Container *container, MeasuredUse measured)
 {
-    const Container *main = pod_template_main(&spec->pod);
-    const MeasuredUse *measured = collected->containers ? &collected->containers[spec->pod.main] : NULL;
-    return (ScanUse){.cpu_used_cores = measured ? measured->mean_cpu_cores : NAN,
-                     .cpu_requested_cores = amount(&main->requests, RESOURCE_CPU) / 1000,
-                     .memory_peak_bytes = measured ? measured->peak_memory_bytes : NAN,
-                     .memory_requested_bytes = amount(&main->requests, RESOURCE_MEMORY),
-                     .memory_limit_bytes = amount(&main->limits, RESOURCE_MEMORY)};
+    return (ScanUse){.container = g_intern_string(container->name),
+                     .cpu_used_cores = measured.mean_cpu_cores,
+                     .cpu_busiest_cores = measured.busiest_cpu_cores,
+                     .cpu_peak_cores = measured.peak_cpu_cores,
+                     .cpu_requested_cores = amount(&container->requests, RESOURCE_CPU) / 1000,
+                     .cpu_limit_cores = amount(&container->limits, RESOURCE_CPU) / 1000,
+                     .memory_peak_bytes = measured.peak_memory_bytes,
+                     .memory_requested_bytes = amount(&container->requests, RESOURCE_MEMORY),
+                     .memory_limit_bytes = amount(&container->limits, RESOURCE_MEMORY)};
+}
+
+static void take_use(ScanWorkload *workload, const PodTemplate *pod, const Collected *collected)
+{
+    for (size_t i = 0; i < pod->container_count; i++) {
+        const ScanUse use =
+            use_of(&pod->containers[i],
+                   collected->containers ? collected->containers[i] : (MeasuredUse){NAN, NAN, NAN, NAN});
+        if (i == pod->main) {
+            workload->use = use;
+        } else if (pod->containers[i].role != CONTAINER_INIT) {
+            g_array_append_val(workload->sidecars, use);
+        }
+    }
+    workload->pod_memory_peak_bytes = collected->peak_pod_memory_bytes;
 }
 
 static double length_s(const Observed *observed)
@@ -250,9 +267,40 @@ static Inputs *trusted_model(ScanWorkload *workload, Slice *slice, const Collect
     return inputs;
 }
 
+/* For the folder's scenario, which is all that later commands know of the measurements. */
+static void carry_peaks(ScanWorkload *workload, const WorkloadSpec *spec)
+{
+    Fit *fit = workload->fit;
+    const ScanUse *use = &workload->use;
+    if (scan_pods_are_uneven(workload)) {
+        sentences_add(fit->notes, "The pods are uneven in CPU, and this model's are alike: do not size CPU "
+                                  "or the autoscaler by it.");
+    }
+    if (!(use->memory_peak_bytes > 0)) {
+        return;
+    }
+    for (guint i = fit->notes->len; i-- > 0;) {
+        if (g_str_has_prefix(fit->notes->pdata[i], "Memory is ")) {
+            g_ptr_array_remove_index(fit->notes, i);
+        }
+    }
+    /* Above today's limit no pod would start. */
+    const double bytes =
+        fmin(fmax(use->memory_peak_bytes, fit->app[FIT_MEMORY_BASE].value), use->memory_limit_bytes - 1);
+    fit_set(fit, fit_key_name(FIT_MEMORY_BASE), "%.0f", bytes);
+    fit_set(fit, fit_key_name(FIT_MEMORY_PER_REQUEST), "0");
+    sentences_add(fit->notes,
+                  "In scenario.lua, memory.base is the measured peak of any pod, %s, so that tune keeps the "
+                  "request above it.%s",
+                  format_bytes(bytes).text,
+                  workload_scales_on_memory(spec)
+                      ? " The autoscaler therefore reads more memory than it did, and may run more pods."
+                      : "");
+}
+
 Inputs *scan_model(ScanWorkload *workload, Slice *slice, Collected *collected, const ScanPlan *plan)
 {
-    workload->use = use_of(slice_workload(slice), collected);
+    take_use(workload, &slice_workload(slice)->pod, collected);
     workload->observed = g_steal_pointer(&collected->observed);
     for (guint i = 0; i < collected->notes->len; i++) {
         g_ptr_array_add(workload->notes, g_strdup(collected->notes->pdata[i]));
@@ -260,6 +308,9 @@ Inputs *scan_model(ScanWorkload *workload, Slice *slice, Collected *collected, c
     g_ptr_array_unref(workload->findings);
     workload->findings = findings_in_spec(slice->spec);
     Inputs *inputs = trusted_model(workload, slice, collected, plan);
+    if (workload->fit) {
+        carry_peaks(workload, slice_workload(slice));
+    }
     workload->documents = documents_copy(inputs_documents(slice->inputs));
     return inputs;
 }

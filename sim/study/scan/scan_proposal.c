@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/study/scan/scan_floors.h"
 #include "sim/study/tune/tune.h"
 
 #define MIB (1024.0 * 1024)
@@ -28,7 +29,7 @@ typedef struct {
     const Inputs *inputs;
     const ScanPlan *plan;
     const Result *today;
-    double least_memory_bytes; /* NAN if memory is not measured */
+    ScanFloors floors;
 } Proposing;
 
 static bool replay(Replayed *run, const Inputs *inputs, const Value *settings, uint64_t seed, GError **error)
@@ -84,11 +85,13 @@ static Value *memory_quantity(double bytes)
 /* Puts the least request, and a limit that admits it. A limit is never lowered. */
 static void put_least_memory(const Proposing *proposing, Value *settings, const Container *main)
 {
-    value_put(settings, "requests.memory", memory_quantity(proposing->least_memory_bytes));
+    value_put(settings, "requests.memory", memory_quantity(proposing->floors.memory_bytes));
     const int64_t limit = main->limits.of[RESOURCE_MEMORY];
-    if (limit > 0 && (double)limit < proposing->least_memory_bytes * 17 / 16) {
+    if (proposing->floors.guaranteed) {
+        value_put(settings, "limits.memory", memory_quantity(proposing->floors.memory_bytes));
+    } else if (limit > 0 && (double)limit < proposing->floors.memory_bytes * 17 / 16) {
         value_put(settings, "limits.memory",
-                  memory_quantity(fmax(proposing->least_memory_bytes, (double)limit)));
+                  memory_quantity(fmax(proposing->floors.memory_bytes, (double)limit)));
     }
 }
 
@@ -98,7 +101,7 @@ static Value *with_safe_memory(const Proposing *proposing, const Value *tuned, G
     g_autoptr(Value) settings = value_new_map((Origin){0});
     for (size_t i = 0; i < value_count(tuned); i++) {
         const char *path = value_key_at(tuned, i);
-        if (!isnan(proposing->least_memory_bytes) || !g_str_has_suffix(path, ".memory")) {
+        if (!isnan(proposing->floors.memory_bytes) || !g_str_has_suffix(path, ".memory")) {
             value_put(settings, path, value_ref(value_at(tuned, i)));
         }
     }
@@ -107,7 +110,7 @@ static Value *with_safe_memory(const Proposing *proposing, const Value *tuned, G
         return NULL;
     }
     const Container *main = pod_template_main(&spec->workloads->pod);
-    if ((double)main->requests.of[RESOURCE_MEMORY] < proposing->least_memory_bytes) {
+    if ((double)main->requests.of[RESOURCE_MEMORY] < proposing->floors.memory_bytes) {
         put_least_memory(proposing, settings, main);
     }
     return g_steal_pointer(&settings);
@@ -144,8 +147,8 @@ static const char *objection(const Proposing *proposing, const Result *after)
 static bool is_worthwhile(const Proposing *proposing, const Result *after)
 {
     const ScanWorkload *workload = proposing->workload;
-    const bool mends_memory = !isnan(proposing->least_memory_bytes) &&
-                              !(workload->use.memory_requested_bytes >= proposing->least_memory_bytes);
+    const bool mends_memory = !isnan(proposing->floors.memory_bytes) &&
+                              !(workload->use.memory_requested_bytes >= proposing->floors.memory_bytes);
     const double least_saving = fmax(LEAST_SAVING, fabs(workload->fit->held_out.pod_hours_error));
     return mends_memory || (after->meets && !proposing->today->meets) ||
            hourly_cost(after) < (1 - least_saving) * hourly_cost(proposing->today);
@@ -188,9 +191,9 @@ static bool try_settings(const Proposing *proposing, Value *settings, const char
 static Tuning *search(const Proposing *proposing, GError **error)
 {
     const ScanPlan *plan = proposing->plan;
-    const double floor_bytes = isnan(proposing->least_memory_bytes)
+    const double floor_bytes = isnan(proposing->floors.memory_bytes)
                                    ? proposing->workload->use.memory_requested_bytes
-                                   : proposing->least_memory_bytes;
+                                   : proposing->floors.memory_bytes;
     const TunePlan budget = {.engine = ENGINE_FLOW,
                              .seed = plan->seed,
                              .threads = plan->threads,
@@ -198,12 +201,17 @@ static Tuning *search(const Proposing *proposing, GError **error)
                              .skip_drills = plan->skip_drills,
                              .with_resources = true,
                              .memory_floor_bytes = (int64_t)ceil(fmax(floor_bytes, 0)),
+                             .cpu_floor_milli = (int64_t)ceil(1000 * proposing->floors.cpu_cores),
                              .quick = true};
     return tuning_run(proposing->inputs, NULL, 0, &budget, error);
 }
 
 static bool try_tuned(const Proposing *proposing, GError **error)
 {
+    const bool all_is_fixed = proposing->floors.guaranteed && !proposing->today->spec->workloads->range.by;
+    if (proposing->floors.uneven || all_is_fixed) {
+        return false;
+    }
     g_autoptr(Tuning) tuning = search(proposing, error);
     if (!tuning || !tuning->best || value_count(tuning->best->settings) == 0) {
         return false;
@@ -220,8 +228,11 @@ static bool try_tuned(const Proposing *proposing, GError **error)
 
 static bool try_memory_alone(const Proposing *proposing)
 {
-    if (isnan(proposing->least_memory_bytes)) {
+    if (isnan(proposing->floors.memory_bytes)) {
         sentences_add(proposing->workload->notes, "Memory is not measured, so it stays as it is.");
+        return false;
+    }
+    if (proposing->floors.memory_bytes == proposing->workload->use.memory_requested_bytes) {
         return false;
     }
     g_autoptr(Value) settings = value_new_map((Origin){0});
@@ -238,9 +249,7 @@ void scan_propose(ScanWorkload *workload, const Inputs *inputs, const ScanPlan *
         return;
     }
     take_today(workload, today.result);
-    const double peak_bytes = workload->use.memory_peak_bytes;
-    const Proposing proposing = {workload, inputs, plan, today.result,
-                                 peak_bytes > 0 ? peak_bytes * (1 + SCAN_MEMORY_MARGIN) : NAN};
+    const Proposing proposing = {workload, inputs, plan, today.result, scan_floors(workload, today.spec)};
     if (try_tuned(&proposing, &error) || try_memory_alone(&proposing)) {
         workload->verdict = SCAN_CHANGE;
         if (error) {
@@ -248,6 +257,12 @@ void scan_propose(ScanWorkload *workload, const Inputs *inputs, const ScanPlan *
         }
     } else if (error) {
         scan_withhold(workload, "The search failed: %s.", error->message);
+    } else if (proposing.floors.uneven) {
+        workload->verdict = SCAN_KEEP;
+        workload->why = g_strdup("Its pods are uneven, so only memory is judged, and that can stay.");
+    } else if (proposing.floors.guaranteed && !today.spec->workloads->range.by) {
+        workload->verdict = SCAN_KEEP;
+        workload->why = g_strdup("It has no autoscaler, and the requests of Guaranteed pods are not cut.");
     } else {
         workload->verdict = SCAN_KEEP;
         workload->why =

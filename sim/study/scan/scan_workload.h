@@ -7,8 +7,8 @@
 #include "sim/study/fit/fit.h"
 #include "sim/study/runner.h"
 
-/* Of the measured peak: what a memory request leaves on top of it. */
-#define SCAN_MEMORY_MARGIN 0.15
+/* Of the measured peak: what a request leaves on top of it. */
+#define SCAN_MARGIN 0.15
 
 typedef enum {
     SCAN_UNJUDGED, /* there is no model that can be trusted */
@@ -16,21 +16,26 @@ typedef enum {
     SCAN_CHANGE,
 } ScanVerdict;
 
-/* The main container's CPU and memory in one pod. NAN where it is not measured, or not set. */
+/* A container's CPU and memory in one pod. NAN where it is not measured, or not set. */
 typedef struct {
-    double cpu_used_cores, cpu_requested_cores; /* the use is a mean */
+    const char *container;                    /* interned */
+    double cpu_used_cores;                    /* the mean of all pods */
+    double cpu_busiest_cores, cpu_peak_cores; /* in the busiest pod: the mean, and the highest five minutes */
+    double cpu_requested_cores, cpu_limit_cores;
     double memory_peak_bytes, memory_requested_bytes, memory_limit_bytes;
 } ScanUse;
 
 typedef struct {
-    char *name;           /* among all that were scanned */
-    char *kind;           /* as it is written */
-    char *namespace_name; /* or NULL */
-    Documents *documents; /* it alone, without the fitted values; NULL if it cannot be simulated */
-    ScanUse use;
-    Observed *observed;  /* or NULL */
-    Fit *fit;            /* or NULL */
-    GPtrArray *findings; /* of Finding, under today's settings; worst first */
+    char *name;                   /* among all that were scanned */
+    char *kind;                   /* as it is written */
+    char *namespace_name;         /* or NULL */
+    Documents *documents;         /* it alone, without the fitted values; NULL if it cannot be simulated */
+    ScanUse use;                  /* of the main container */
+    GArray *sidecars;             /* of ScanUse: the others that keep running */
+    double pod_memory_peak_bytes; /* with injected containers */
+    Observed *observed;           /* or NULL */
+    Fit *fit;                     /* or NULL */
+    GPtrArray *findings;          /* of Finding, under today's settings; worst first */
 
     ScanVerdict verdict;
     char *why;        /* a sentence, unless the verdict is SCAN_CHANGE */
@@ -60,6 +65,8 @@ bool scan_withhold(ScanWorkload *workload, const char *format, ...) G_GNUC_PRINT
 
 typedef enum {
     RISK_NONE,
+    RISK_CPU_OVER_REQUEST,
+    RISK_CPU_NEAR_LIMIT,
     RISK_MEMORY_OVER_REQUEST, /* such pods are the first to be evicted */
     RISK_WARNING,             /* its worst finding */
     RISK_MEMORY_NEAR_LIMIT,
@@ -67,4 +74,16 @@ typedef enum {
 } ScanRisk;
 
 ScanRisk scan_memory_risk(const ScanUse *use);
+ScanRisk scan_cpu_risk(const ScanUse *use);
+
+/* The main container is the first. */
+static inline const ScanUse *scan_use_at(const ScanWorkload *workload, size_t index)
+{
+    return index == 0 ? &workload->use : &g_array_index(workload->sidecars, ScanUse, index - 1);
+}
+
+/* Whether the busiest pod plainly uses more CPU than the mean one. */
+bool scan_pods_are_uneven(const ScanWorkload *workload);
+
+/* The worst of any container and of its findings. */
 ScanRisk scan_risk(const ScanWorkload *workload);

@@ -85,6 +85,7 @@ typedef struct {
     bool with_resources;
     /* The main container's least memory, such as a measured peak with a margin; 0: what the model uses. */
     int64_t memory_floor_bytes;
+    int64_t cpu_floor_milli; /* the least in its own range of that container's CPU request, but for today's */
     /* Few combinations, searched on the busiest day and confirmed on few seeds. Headroom is not measured.
      */
     bool quick;

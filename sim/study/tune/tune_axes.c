@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "sim/input/document/yaml_text.h"
+#include "sim/spec/autoscalers/hpa.h"
 #include "sim/spec/gaps.h"
 #include "sim/spec/tuning_ranges.h"
 #include "sim/study/tune/tune_excerpt.h"
+#include "sim/study/tune/tune_resources.h"
 
 #define MEBIBYTE 0x1p20
 #define MEMORY_GRAIN_MIB 16
@@ -92,12 +94,14 @@ static void add_cpu_axis(GPtrArray *axes, const Spec *spec, const WorkloadSpec *
     add_axis(axes, spec, workload, path, values, today);
 }
 
-static void add_cpu_request(GPtrArray *axes, const Spec *spec, const WorkloadSpec *workload, double reach)
+static void add_cpu_request(GPtrArray *axes, const Spec *spec, const WorkloadSpec *workload, double reach,
+                            int64_t floor_milli)
 {
     const Container *container = pod_template_main(&workload->pod);
     const int64_t today = container->requests.of[RESOURCE_CPU], limit = container->limits.of[RESOURCE_CPU];
-    const double most = today > 0 ? (double)today * reach / 2 : MOST_CPU_MILLI;
-    add_cpu_axis(axes, spec, workload, "requests.cpu", today, (double)today / reach,
+    const double most = today > 0 ? (double)today * reach / 2 : fmax(MOST_CPU_MILLI, 2 * (double)floor_milli);
+    add_cpu_axis(axes, spec, workload, "requests.cpu", today,
+                 fmax((double)today / reach, (double)floor_milli),
                  fmax(limit > 0 ? fmin(most, (double)limit) : most, fmax((double)today, LEAST_CPU_MILLI)));
 }
 
@@ -131,23 +135,37 @@ static bool scales_on_cpu_utilization(const WorkloadSpec *workload)
            hpa->metrics[0].resource == RESOURCE_CPU && hpa->metrics[0].target_type == HPA_TARGET_UTILIZATION;
 }
 
-/* Where a VPA sets the requests, the manifest's do not last. */
+/* Where a VPA sets the requests, the manifest's do not last. A Guaranteed pod would lose its class. */
 static void add_resources(GPtrArray *axes, const Spec *spec, const WorkloadSpec *workload,
                           const TunePlan *plan)
 {
     const Container *container = pod_template_main(&workload->pod);
     const int64_t limit = container->limits.of[RESOURCE_CPU];
-    if (workload->vpa || !workload_has_traffic(workload)) {
+    if (workload->vpa || resources_are_guaranteed(&workload->pod) || !workload_has_traffic(workload)) {
         return;
     }
     if (plan->with_resources) {
-        add_cpu_request(axes, spec, workload, 16);
+        add_cpu_request(axes, spec, workload, 16, plan->cpu_floor_milli);
         if (limit > 0) {
             add_cpu_axis(axes, spec, workload, "limits.cpu", limit, (double)limit * 1.5, (double)limit * 2);
         }
     } else if (scales_on_cpu_utilization(workload) && container->requests.of[RESOURCE_CPU] > 0) {
-        add_cpu_request(axes, spec, workload, 4);
+        add_cpu_request(axes, spec, workload, 4, plan->cpu_floor_milli);
     }
+}
+
+static bool is_memory_target(const Spec *spec, const WorkloadSpec *workload, const char *path)
+{
+    const HpaSpec *hpa = workload_hpa(workload) ? &workload_hpa(workload)->spec : NULL;
+    for (size_t m = 0; hpa && m < hpa->metric_count; m++) {
+        g_autofree char *own = hpa_target_path(hpa, m);
+        if (hpa_metric_is_memory(&hpa->metrics[m]) &&
+            (g_str_equal(path, own) ||
+             (m == 0 && g_strcmp0(path, autoscaler_setting(spec, workload, SETTING_TARGET).path) == 0))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void add_workload(GPtrArray *axes, const Spec *spec, const WorkloadSpec *workload,
@@ -155,13 +173,18 @@ static void add_workload(GPtrArray *axes, const Spec *spec, const WorkloadSpec *
 {
     g_autoptr(GArray) ranges = tuning_ranges_of(spec, workload);
     add_resources(axes, spec, workload, plan);
-    if (plan->with_resources && plan->memory_floor_bytes > 0 && !workload->vpa) {
+    if (plan->with_resources && plan->memory_floor_bytes > 0 && !workload->vpa &&
+        !resources_are_guaranteed(&workload->pod)) {
         add_memory(axes, spec, workload, (double)plan->memory_floor_bytes);
     }
     for (guint i = 0; i < ranges->len; i++) {
         const TuningRange *range = &g_array_index(ranges, TuningRange, i);
         /* A quick search has no trials to spare for policies, or for slowing a scale-up. */
         if (plan->quick && (range->choices || strstr(range->path, ".scaleUp."))) {
+            continue;
+        }
+        /* It guards against running out of memory, of which a model knows too little. */
+        if (is_memory_target(spec, workload, range->path)) {
             continue;
         }
         Axis *axis = add_axis(axes, spec, workload, range->path, values_of(range), range->today);

@@ -7,6 +7,7 @@ typedef enum {
     FLAW_NONE,
     FLAW_MEMORY,       /* a request is below what a pod uses at its peak */
     FLAW_CPU,          /* a request is below what the pods use in their busiest five minutes */
+    FLAW_MEMORY_HOLDS, /* memory would keep an HPA from coming back down to its minimum */
     FLAW_AT_MAXIMUM,   /* an autoscaler sits at its maximum */
     FLAW_SCALE_EVENTS, /* there are more than today */
     FLAW_DRILL,

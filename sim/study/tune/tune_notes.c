@@ -1,6 +1,7 @@
 #include "sim/study/tune/tune_notes.h"
 
 #include "sim/spec/format.h"
+#include "sim/study/tune/tune_resources.h"
 
 void tuning_note_goal(Tuning *tuning, const Result *baseline)
 {
@@ -54,6 +55,14 @@ void tuning_note_rules(Tuning *tuning, bool relaxed, const Trial *baseline, cons
     if (baseline->flaw.kind != FLAW_NONE) {
         sentences_add(tuning->notes, "Today's %s request is below what the pods use, so it cannot stay.",
                       baseline->flaw.kind == FLAW_MEMORY ? "memory" : "CPU");
+    }
+    const Spec *today = baseline->candidate->spec, *tuned = chosen->candidate->spec;
+    for (size_t i = 0; i < today->workload_count; i++) {
+        if (resources_are_guaranteed(&today->workloads[i].pod) &&
+            !resources_are_guaranteed(&tuned->workloads[i].pod)) {
+            sentences_add(tuning->notes, "With these settings the QoS class of %s is no longer Guaranteed.",
+                          today->workloads[i].name);
+        }
     }
     if (relaxed && trial_passes(chosen) && chosen->scale_events > baseline->scale_events) {
         sentences_add(tuning->notes,

@@ -1,5 +1,7 @@
 #include "sim/study/tune/tune_rules.h"
 
+#include "sim/study/tune/tune_resources.h"
+
 /* Shares of a run at the maximum. An overshoot may touch it, and today's time there is allowed up to the
  * second. */
 #define BRIEFLY_AT_MAX 0.05
@@ -39,11 +41,28 @@ static double request_of(const WorkloadSpec *workload, size_t container, Resourc
     return (double)MAX(workload->pod.containers[container].requests.of[kind], 0);
 }
 
+/* A request that is cut may have covered what another container uses beyond its own. */
+static double pod_memory_ratio(const Behavior *before, const Behavior *after)
+{
+    const WorkloadSpec *today = before->spec;
+    const int64_t request = pod_template_requests(&after->spec->pod).of[RESOURCE_MEMORY];
+    if (request >= pod_template_requests(&today->pod).of[RESOURCE_MEMORY]) {
+        return 0;
+    }
+    double peak = fmax(before->peak_memory_bytes, after->peak_memory_bytes);
+    for (size_t i = 0; i < today->pod.container_count; i++) {
+        if (i != today->pod.main && today->pod.containers[i].role != CONTAINER_INIT) {
+            peak += today->app.containers[i].memory.base_bytes;
+        }
+    }
+    return peak / fmax((double)request, 1);
+}
+
 /* Today's use counts too: where the scenario gives no memory, it is taken to follow the request. */
 static double memory_ratio(const Rules *rules, const Behavior *before, const Behavior *after)
 {
     const WorkloadSpec *today = before->spec, *workload = after->spec;
-    double ratio = 0;
+    double ratio = pod_memory_ratio(before, after);
     for (size_t i = 0; i < MIN(today->pod.container_count, workload->pod.container_count); i++) {
         const bool is_main = i == workload->pod.main;
         const bool searched = is_main && axes_move_request(rules->axes, workload, RESOURCE_MEMORY);
@@ -63,6 +82,23 @@ static double cpu_ratio(const Rules *rules, const Behavior *before, const Behavi
     const bool lowered = pod_template_requests(&after->spec->pod).of[RESOURCE_CPU] <
                          pod_template_requests(&before->spec->pod).of[RESOURCE_CPU];
     return lowered || axes_move_request(rules->axes, after->spec, RESOURCE_CPU) ? after->peak_utilization : 0;
+}
+
+/* What the main container still uses once the load has gone. */
+static double steady_bytes(const Behavior *behavior)
+{
+    const MemoryUse *use = &behavior->spec->app.containers[behavior->spec->pod.main].memory;
+    return use->release_half_life_ms == TIME_NEVER || use->leak_bytes_per_hour > 0
+               ? fmax(behavior->peak_memory_bytes, use->base_bytes)
+               : use->base_bytes;
+}
+
+/* Where memory holds the replicas today, it may hold them no harder. */
+static double hold_ratio(const Spec *today, const Spec *spec, const Behavior *before, const Behavior *after)
+{
+    const double bytes = steady_bytes(before);
+    return resources_memory_hold(spec, after->spec, bytes) /
+           fmax(resources_memory_hold(today, before->spec, bytes), 1);
 }
 
 /* Where the maximum is one pod, being there only means being awake. */
@@ -90,12 +126,15 @@ typedef struct {
 static Ratios ratios_of(const Rules *rules, const GPtrArray *baseline, const GPtrArray *runs)
 {
     const Spec *spec = ((const Result *)runs->pdata[0])->spec;
+    const Spec *today = ((const Result *)baseline->pdata[0])->spec;
     Ratios ratios = {0};
     for (size_t i = 0; i < spec->workload_count; i++) {
         const Behavior before = behavior_of(baseline, i), after = behavior_of(runs, i);
         ratios.of[FLAW_MEMORY] = fmax(ratios.of[FLAW_MEMORY], memory_ratio(rules, &before, &after));
         ratios.of[FLAW_CPU] = fmax(ratios.of[FLAW_CPU], cpu_ratio(rules, &before, &after));
         if (runs != baseline && axes_name_workload(rules->axes, after.spec)) {
+            ratios.of[FLAW_MEMORY_HOLDS] =
+                fmax(ratios.of[FLAW_MEMORY_HOLDS], hold_ratio(today, spec, &before, &after));
             ratios.of[FLAW_AT_MAXIMUM] = fmax(ratios.of[FLAW_AT_MAXIMUM], at_max_ratio(&before, &after));
             if (!spec->expect.has[STAT_SCALE_EVENTS]) {
                 ratios.of[FLAW_SCALE_EVENTS] =

@@ -1,6 +1,6 @@
-/* What an answer must keep to, whatever the goal says: requests cover use, no autoscaler sits at its maximum,
- * and scale events do not rise. Today's settings can break only the first, and only for a request that is
- * searched. */
+/* What an answer must keep to, whatever the goal says: requests cover use, no autoscaler sits at its maximum
+ * or is held up by memory, and scale events do not rise. Today's settings can break only the first, and only
+ * for a request that is searched. */
 #pragma once
 
 #include "sim/study/tune/tune_axes.h"
