@@ -40,11 +40,11 @@ typedef struct {
     "    spec = { selector = { matchLabels = labels }, template = { metadata = { labels = labels },\n"       \
     "      spec = { containers = { { name = 'app', image = 'shop:1.4' } } } } } } end\n"
 
-/* The large files are sparse. `many` has under 2,048 files, as GLib leaks a table on purpose when it interns
- * more names than that. */
+/* Files that are refused for their size alone are sparse. `many` has under 2,048 files, as GLib leaks a table
+ * on purpose when it interns more names than that. */
 static const char FILES[] =
     "truncate -s 67108865 big.yaml big.lua big.jsonl && truncate -s 1073741825 big.csv shares.json\n"
-    "printf '{\"data\":%100000s' '' >big.json && truncate -s 67108865 big.json\n"
+    "printf '{\"data\":%67108865s' '' >big.json\n"
     "mkdir big many circle && ln -s ../big.yaml big/ && ln -s /dev/stdin stdin.lua\n"
     "cp app.yaml circle/ && ln -s . circle/self && ln -s loop.yaml loop.yaml\n"
     "nest() { printf \"%$1s\" '' | tr ' ' '['; printf \"%$1s\" '' | tr ' ' ']'; }\n"
