@@ -212,7 +212,7 @@ Test(patch, a_newer_image_and_the_order_of_containers_stay)
 {
     need_kubectl();
     g_autoptr(Scratch) scratch = scratch_new();
-    g_autoptr(Patch) patch =
+    G_GNUC_UNUSED g_autoptr(Patch) patch =
         patch_in(scratch, WORKLOAD("apps/v1", "Deployment", PROXY "," WEB("1", "2")), "{requests.cpu: 500m}");
     g_autofree char *overlaid = kustomize(scratch, "app.yaml");
     cr_assert(holds_object(overlaid, WORKLOAD("apps/v1", "Deployment", PROXY "," WEB("1", "500m"))));
@@ -226,7 +226,7 @@ Test(patch, the_component_brings_no_object_of_its_own)
 {
     need_kubectl();
     g_autoptr(Scratch) scratch = scratch_new();
-    g_autoptr(Patch) patch =
+    G_GNUC_UNUSED g_autoptr(Patch) patch =
         patch_in(scratch, WORKLOAD("apps/v1", "Deployment", WEB("1", "2")), "{requests.cpu: 500m}");
     g_autofree char *alone = kubectl(scratch, true, "kustomize tuned");
     cr_assert_str_empty(alone);
@@ -241,7 +241,8 @@ Test(patch, a_json_patch_fails_on_another_container)
 {
     need_kubectl();
     g_autoptr(Scratch) scratch = scratch_new();
-    g_autoptr(Patch) patch = patch_in(scratch, ROLLOUT(PROXY "," WEB("1", "2")), "{requests.cpu: 500m}");
+    G_GNUC_UNUSED g_autoptr(Patch) patch =
+        patch_in(scratch, ROLLOUT(PROXY "," WEB("1", "2")), "{requests.cpu: 500m}");
     scratch_write(scratch, "live.yaml", ROLLOUT(PROXY "," WEB("2", "2")));
     kubectl_patch(scratch, "live.yaml", PATCH_JSON, "patch.yaml");
     g_autofree char *live = program_file(scratch, "live.yaml");
@@ -255,7 +256,7 @@ Test(patch, recreate_unsets_the_defaulted_rolling_update)
 {
     need_kubectl();
     g_autoptr(Scratch) scratch = scratch_new();
-    g_autoptr(Patch) patch =
+    G_GNUC_UNUSED g_autoptr(Patch) patch =
         patch_in(scratch, DEPLOYMENT, "{deployment.strategy.type: Recreate, requests.cpu: 500m}");
     scratch_write(scratch, "live.yaml",
                   "---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {strategy: "

@@ -217,7 +217,7 @@ Test(prometheus_mock, a_certificate_must_be_trusted)
 Test(prometheus_mock, an_unreachable_server_is_named_without_its_password)
 {
     int port;
-    g_autoptr(GSocket) closed = reserve_port(&port);
+    G_GNUC_UNUSED g_autoptr(GSocket) closed = reserve_port(&port);
     g_autofree char *url = g_strdup_printf("http://me:" SECRET "@127.0.0.1:%d", port);
     g_autofree char *words = g_strdup_printf("no answer from Prometheus at http://127.0.0.1:%d: ", port);
     assert_fails((CollectOptions){.url = url}, ERROR_SYSTEM, words);

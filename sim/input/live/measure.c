@@ -387,7 +387,7 @@ static void measure_busiest(Measuring *measuring)
 static void measure_containers(Measuring *measuring)
 {
     Collected *collected = measuring->collected;
-    collected->containers = g_new(MeasuredUse, measuring->container_count + 1);
+    collected->containers = g_new0(MeasuredUse, measuring->container_count + 1);
     for (size_t i = 0; i < measuring->container_count; i++) {
         collected->containers[i] = (MeasuredUse){NAN, mean_cores_in_a_pod(measuring, i), NAN, NAN};
     }
