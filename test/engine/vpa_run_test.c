@@ -38,6 +38,16 @@ Test(vpa_run, modes)
     cr_expect_geq(recreated->web->vpa_evictions, 4);
 }
 
+Test(vpa_run, the_true_utilization_is_of_the_new_request)
+{
+    g_autoptr(Played) played = play((SmallRun){.resources = "requests: {cpu: 100m, memory: 250Mi}",
+                                               .hpa = HPA_ON_CPU(4, 4, 50),
+                                               .app = "load = 2000",
+                                               .manifests = VPA("InPlace", ""),
+                                               .duration = "20m"});
+    cr_expect_float_eq(played_at(played, 19 * 60)->hpa_true, 500.0 / 587, 0.01);
+}
+
 Test(vpa_run, a_budget_stops_evictions)
 {
     g_autoptr(Played) played = play_four(

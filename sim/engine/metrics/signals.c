@@ -137,6 +137,22 @@ double signals_whole_value(const Signals *signals, const Workload *workload, con
     return keda_formula_evaluate(workload->spec->keda->formula, values, &is_nil);
 }
 
+/* A VPA gives each pod requests of its own. */
+static double mean_request_milli(const Workload *workload, const HpaMetric *metric)
+{
+    const Kubernetes *kubernetes = &workload->world->spec->kubernetes;
+    double sum_milli = 0, pods = 0;
+    for (guint i = 0; workload->spec->vpa && i < workload->pods->len; i++) {
+        const Pod *pod = workload_pod(workload, i);
+        if (pod->ready && !pod->terminating) {
+            sum_milli += (double)hpa_pod_request_milli(metric, pod->template, kubernetes);
+            pods++;
+        }
+    }
+    return pods > 0 ? sum_milli / pods
+                    : (double)hpa_pod_request_milli(metric, &workload->spec->pod, kubernetes);
+}
+
 static double resource_value(const Signals *signals, const Workload *workload, const HpaMetric *metric,
                              const double *memory_bytes)
 {
@@ -159,9 +175,8 @@ static double resource_value(const Signals *signals, const Workload *workload, c
     if (metric->target_type != HPA_TARGET_UTILIZATION) {
         return sum;
     }
-    const int64_t request_milli =
-        hpa_pod_request_milli(metric, &spec->pod, &workload->world->spec->kubernetes);
-    return request_milli > 0 ? sum * 1000 / (double)request_milli : NAN;
+    const double request_milli = mean_request_milli(workload, metric);
+    return request_milli > 0 ? sum * 1000 / request_milli : NAN;
 }
 
 double signals_hpa_value(const Signals *signals, const Workload *workload, const AttachedHpa *hpa,
