@@ -87,6 +87,34 @@ typedef struct {
     TimeMs waited_ms;
 } Event;
 
+/* What a pod is doing. The first five are the steps of a start, in their order. */
+typedef enum {
+    POD_STATUS_PENDING,  /* it waits for a node */
+    POD_STATUS_CREATING, /* its image is pulled and its containers are made */
+    POD_STATUS_STARTING, /* its app does not listen yet */
+    POD_STATUS_PROBING,  /* it listens, and no readiness probe has passed yet */
+    POD_STATUS_READY,
+    POD_STATUS_UNREADY, /* it was ready, and has failed its probe since */
+    POD_STATUS_DOWN,    /* its container or its node has died */
+    POD_STATUS_TERMINATING,
+    POD_STATUS_GONE,
+} PodStatus;
+
+typedef struct {
+    size_t workload;
+    uint32_t number;
+    TimeMs at_ms;
+    PodStatus status;
+    const char *node; /* or NULL */
+    int64_t cpu_request_milli;
+} PodView;
+
+/* A metric's value, in the unit of `hpa_sees`. */
+typedef struct {
+    double value;    /* NAN if there is none */
+    TimeMs taken_ms; /* the mean time of its samples; TIME_NEVER if that is not known */
+} MetricSample;
+
 /* A workload's pods and what it has used since time 0. */
 typedef struct {
     const WorkloadSpec *spec; /* the version in force */
@@ -127,6 +155,7 @@ typedef struct {
     const AttachedHpa *hpa;
     const HpaFlags *flags;
     const HpaDecision *decision;
+    double sees; /* as `hpa_sees` */
 } HpaSyncReport;
 
 typedef enum {
@@ -162,6 +191,9 @@ typedef struct {
     void *context;
     bool needs_order; /* it must hear of different workloads in the order of time */
     void (*on_event)(void *context, const Event *event);
+    void (*pod_changed)(void *context, const PodView *pod); /* also when none of the view has */
+    /* By metrics-server; the first is the last one before time 0. */
+    void (*scraped)(void *context, const World *world, size_t workload, TimeMs at_ms);
     void (*hpa_synced)(void *context, const World *world, const HpaSyncReport *report);
     void (*decided)(void *context, const World *world, const Decision *decision);
     /* Gives a list of DecisionStep for the turn's arithmetic, or NULL. One observer at most has this. */
@@ -185,6 +217,13 @@ CallTotals world_call(const World *world, size_t workload, size_t entry); /* of 
 DependencyView world_dependency(const World *world, size_t dependency);
 NodesView world_nodes(const World *world);
 const GArray *world_recommendations(const World *world, size_t workload); /* of VpaRecommendation, or NULL */
+
+/* The names of the ready nodes, in an array that borrows them. */
+GPtrArray *world_ready_nodes(const World *world);
+
+/* What metrics-server holds of the first HPA's first metric, over the ready pods. False unless that metric is
+ * the CPU or memory of whole pods. Costs in proportion to the pods. */
+bool world_served_metric(const World *world, size_t workload, MetricSample *sample);
 
 /* Moves into `latencies` those of the requests that a dependency has served. For one observer only. */
 void world_take_dependency_latencies(const World *world, size_t dependency, Histogram *latencies);

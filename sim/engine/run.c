@@ -12,6 +12,7 @@
 #include "sim/engine/nodes/nodes.h"
 #include "sim/engine/nodes/pressure.h"
 #include "sim/engine/pods/pod_prefetch.h"
+#include "sim/engine/pods/pod_watch.h"
 #include "sim/engine/pods/process.h"
 #include "sim/engine/timed_events.h"
 #include "sim/engine/workload_setup.h"
@@ -99,6 +100,7 @@ static void world_start(World *world, Lanes *lanes)
     world_subscribe(world, &PROCESS_HOOKS);
     world_subscribe(world, &ROLLOUT_HOOKS);
     world_subscribe(world, &RESOURCE_METRICS_HOOKS);
+    pod_watch_start(world);
     world->workload_count = world->spec->workload_count;
     world->workloads = g_new(Workload, world->workload_count);
     world->quota_used = g_new0(QuotaAmounts, world->spec->namespace_count);

@@ -1,5 +1,6 @@
 /* What observers may read of a run: the second half of observer.h. */
 #include "sim/engine/autoscaler.h"
+#include "sim/engine/metrics/resource_metrics.h"
 #include "sim/engine/metrics/signals.h"
 #include "sim/engine/nodes/nodes.h"
 #include "sim/engine/pods/pod_memory.h"
@@ -52,6 +53,23 @@ void world_take_dependency_latencies(const World *world, size_t dependency, Hist
 NodesView world_nodes(const World *world)
 {
     return nodes_view(world->nodes);
+}
+
+GPtrArray *world_ready_nodes(const World *world)
+{
+    return nodes_ready_names(world->nodes);
+}
+
+bool world_served_metric(const World *world, size_t workload, MetricSample *sample)
+{
+    const Workload *state = &world->workloads[workload];
+    const AttachedHpa *hpa = workload_hpa(state->spec);
+    const HpaMetric *metric = hpa && hpa->spec.metric_count > 0 ? hpa->spec.metrics : NULL;
+    if (!metric || metric->source != HPA_SOURCE_RESOURCE || metric->resource > RESOURCE_MEMORY) {
+        return false;
+    }
+    *sample = resource_metrics_mean(state, metric);
+    return true;
 }
 
 static void describe_pods(const Workload *workload, Snapshot *snapshot)

@@ -65,6 +65,21 @@ static void keep_condition(KeptSync *sync, HpaConditionType type)
     sync->conditions[place] = (KeptCondition){type, hpa_condition_message(&sync->hpa->spec, decision, type)};
 }
 
+void kept_sync_take(KeptSync *sync, const World *world, const HpaSyncReport *report)
+{
+    const HpaDecision *decision = report->decision;
+    const WorkloadView view = world_workload(world, report->workload);
+    sync->synced = true;
+    sync->workload = view.spec;
+    sync->ready = view.ready;
+    sync->hpa = report->hpa;
+    sync->flags = *report->flags;
+    g_free(sync->proposals);
+    sync->proposals = g_memdup2(decision->proposals, report->hpa->spec.metric_count * sizeof(HpaProposal));
+    sync->decision = *decision;
+    sync->decision.proposals = sync->proposals;
+}
+
 static void keep_sync(void *context, const World *world, const HpaSyncReport *report)
 {
     Recorder *recorder = context;
@@ -78,16 +93,7 @@ static void keep_sync(void *context, const World *world, const HpaSyncReport *re
         recorder->first_ms = MIN(recorder->first_ms, decision->at_ms);
         return;
     }
-    const WorkloadView view = world_workload(world, report->workload);
-    sync->synced = true;
-    sync->workload = view.spec;
-    sync->ready = view.ready;
-    sync->hpa = report->hpa;
-    sync->flags = *report->flags;
-    g_free(sync->proposals);
-    sync->proposals = g_memdup2(decision->proposals, report->hpa->spec.metric_count * sizeof(HpaProposal));
-    sync->decision = *decision;
-    sync->decision.proposals = sync->proposals;
+    kept_sync_take(sync, world, report);
     for (HpaConditionType type = 0; type < HPA_CONDITION_TYPES; type++) {
         keep_condition(sync, type);
     }

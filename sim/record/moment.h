@@ -34,6 +34,9 @@ typedef struct {
     GPtrArray *events; /* of KeptEvent: those of the last hour, the latest last */
 } KeptSync;
 
+/* Puts the reported decision in the place of any earlier one. The conditions and events stay. */
+void kept_sync_take(KeptSync *sync, const World *world, const HpaSyncReport *report);
+
 typedef struct {
     Turn turn;
     TimeMs next_ms; /* the first of its kind after the moment; TIME_NEVER if there is none, or it is

@@ -41,6 +41,7 @@ Recorder episodes_recorder(Result *result);
 TimeMs episodes_step_ms(const Spec *spec); /* how often that looks */
 Recorder events_recorder(Result *result);
 Recorder findings_recorder(Result *result);
+Recorder playback_recorder(Result *result, size_t workload);
 
 /* Sets result->sample_s. Fails if the timeline would be too large. */
 bool timeline_choose_sample(Result *result, TimeMs asked_ms, GError **error);

@@ -1,6 +1,7 @@
 #include "sim/record/result.h"
 
 #include "sim/record/blame.h"
+#include "sim/record/playback.h"
 #include "sim/record/recorders.h"
 
 static Result *result_new(const Spec *spec, const RecordOptions *options)
@@ -58,13 +59,16 @@ static bool record(Result *result, const RecordOptions *options, GError **error)
         {options->timeline, timeline_recorder},
         {options->timeline && result->spec->dependency_count > 0, dependency_timeline_recorder},
     };
-    Observer observers[G_N_ELEMENTS(kinds) + 1];
-    Recorder recorders[G_N_ELEMENTS(kinds) + 1];
+    Observer observers[G_N_ELEMENTS(kinds) + 2];
+    Recorder recorders[G_N_ELEMENTS(kinds) + 2];
     size_t count = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         if (kinds[i].wanted) {
             recorders[count++] = kinds[i].make(result);
         }
+    }
+    if (options->playback) {
+        recorders[count++] = playback_recorder(result, (size_t)(options->playback - result->spec->workloads));
     }
     if (options->cutoff.ratio > 0) {
         recorders[count++] = cutoff_recorder(result, &options->cutoff);
@@ -120,5 +124,6 @@ void result_free(Result *result)
     g_clear_pointer(&result->events, g_array_unref);
     g_clear_pointer(&result->findings, g_ptr_array_unref);
     g_clear_pointer(&result->assumptions, g_ptr_array_unref);
+    g_clear_pointer(&result->playback, playback_free);
     g_free(result);
 }

@@ -123,6 +123,8 @@ typedef struct {
     char *message;
 } LoggedEvent;
 
+typedef struct Playback Playback;
+
 typedef struct {
     const Spec *spec;
     TrafficEngine engine;
@@ -151,6 +153,7 @@ typedef struct {
     const GPtrArray *focus; /* as in the options */
     GPtrArray *findings;    /* of Finding, worst first, or NULL */
     GPtrArray *assumptions; /* the spec's and the engine's, or NULL where findings are */
+    Playback *playback;     /* or NULL */
 } Result;
 
 /* Stops a run once a figure of service has passed `ratio` times its bound, however well the rest would go.
@@ -168,6 +171,7 @@ typedef struct {
     bool events;
     bool timeline;
     bool episodes;
+    const WorkloadSpec *playback; /* of this one among the spec's; or NULL */
     /* Of Episode pointers from another run, or NULL. Then `episodes` lists only what can overlap these, and
      * the result has no expectations. One that began over a lag before its counterpart is cut short there. */
     const GPtrArray *focus;

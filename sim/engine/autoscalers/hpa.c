@@ -119,7 +119,8 @@ static void run_sync(void *owner)
                                   .index = adapter->index,
                                   .hpa = hpa,
                                   .flags = flags,
-                                  .decision = decision};
+                                  .decision = decision,
+                                  .sees = adapter->last.sees};
     for (size_t i = 0; i < world->observer_count; i++) {
         if (world->observers[i].hpa_synced) {
             world->observers[i].hpa_synced(world->observers[i].context, world, &report);

@@ -61,6 +61,16 @@ __attribute__((flatten)) static void scrape_pods(Workload *workload, TimeMs at_m
     }
 }
 
+static void tell_observers(const Workload *workload, TimeMs at_ms)
+{
+    const World *world = workload->world;
+    for (size_t i = 0; i < world->observer_count; i++) {
+        if (world->observers[i].scraped) {
+            world->observers[i].scraped(world->observers[i].context, world, workload->index, at_ms);
+        }
+    }
+}
+
 static void scrape(void *owner)
 {
     Workload *workload = owner;
@@ -68,6 +78,7 @@ static void scrape(void *owner)
     workload_advance(workload);
     scrape_pods(workload, world->clock.now_ms);
     workload->scraped_ms = world->clock.now_ms;
+    tell_observers(workload, world->clock.now_ms);
     clock_set(&world->clock, &workload->scrape_timer,
               world->clock.now_ms + world->spec->control.scrape_period_ms, PRIORITY_METRICS, scrape,
               workload);
@@ -87,6 +98,7 @@ void resource_metrics_start(Workload *workload)
     for (TimeMs at_ms = first_ms % period_ms - earlier * period_ms; at_ms < 0; at_ms += period_ms) {
         scrape_pods(workload, at_ms);
     }
+    tell_observers(workload, first_ms % period_ms - period_ms);
     clock_set(&world->clock, &workload->scrape_timer, first_ms, PRIORITY_METRICS, scrape, workload);
 }
 
@@ -131,4 +143,23 @@ __attribute__((flatten)) void resource_metrics_read(const Workload *workload, co
         const Pod *pod = workload_pod_in_turn(workload, i);
         samples[i] = usual ? read_pod(pod, RESOURCE_CPU, NULL) : read_pod(pod, metric->resource, container);
     }
+}
+
+MetricSample resource_metrics_mean(const Workload *workload, const HpaMetric *metric)
+{
+    double used_milli = 0, requested_milli = 0, taken_ms = 0, pods = 0;
+    for (guint i = 0; i < workload->pods->len; i++) {
+        const Pod *pod = workload_pod(workload, i);
+        const HpaSample sample = read_pod(pod, metric->resource, NULL);
+        if (sample.present && pod->ready && !pod->terminating) {
+            used_milli += (double)sample.value_milli;
+            requested_milli +=
+                (double)pod->requests.of[metric->resource] * (metric->resource == RESOURCE_CPU ? 1 : 1000);
+            taken_ms += (double)sample.timestamp_ms;
+            pods++;
+        }
+    }
+    const double whole = metric->target_type == HPA_TARGET_UTILIZATION ? requested_milli : 1000 * pods;
+    return (MetricSample){whole > 0 ? used_milli / whole : NAN,
+                          pods > 0 ? llround(taken_ms / pods) : TIME_NEVER};
 }

@@ -12,5 +12,8 @@ void resource_metrics_start(Workload *workload);
 /* What metrics-server serves now for a Resource or ContainerResource metric: a sample for each pod. */
 void resource_metrics_read(const Workload *workload, const HpaMetric *metric, HpaSample *samples);
 
-/* The same for one container of a pod that has a pair of samples, in thousandths of a core or a byte. */
+/* For observers: the mean of a Resource metric over the ready pods that have a sample. */
+MetricSample resource_metrics_mean(const Workload *workload, const HpaMetric *metric);
+
+/* A sample of one container of a pod that has a pair of samples, in thousandths of a core or a byte. */
 int64_t resource_metrics_container_milli(const Pod *pod, size_t container, ResourceKind resource);

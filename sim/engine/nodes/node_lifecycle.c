@@ -42,6 +42,18 @@ NodesView nodes_view(const Nodes *nodes)
                        .cost = counter->cost + since_s / time_to_s(HOUR_MS) * counter->price_per_hour};
 }
 
+GPtrArray *nodes_ready_names(const Nodes *nodes)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (const GList *link = nodes->all.head; link; link = link->next) {
+        const Node *node = link->data;
+        if (!node->gone && node->info.phase == NODE_READY) {
+            g_ptr_array_add(names, node->name);
+        }
+    }
+    return names;
+}
+
 /* Call it before the cluster changes. */
 static void change_cost_rate(Nodes *nodes, double change_per_hour)
 {

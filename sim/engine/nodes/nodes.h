@@ -33,3 +33,4 @@ void nodes_resize(Pod *pod, const PodTemplate *template);
 void nodes_reconfigure(Nodes *nodes);
 
 NodesView nodes_view(const Nodes *nodes);
+GPtrArray *nodes_ready_names(const Nodes *nodes); /* the array borrows them */
