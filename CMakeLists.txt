@@ -23,7 +23,7 @@ pkg_check_modules(TEXT REQUIRED gio-unix-2.0 icu-uc)
 pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua>=5.4)
 find_library(CSV_LIBRARY csv REQUIRED)
 pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.74 libcurl>=7.76)
-find_path(DYGRAPHS_DIR dygraph.min.js PATHS /usr/share/javascript/dygraphs DOC "Has dygraph.min.js and dygraph.css")
+find_path(DYGRAPHS_DIR dygraph.min.js PATHS /usr/share/javascript/dygraphs DOC "Has dygraph.min.js")
 
 # The HPA's answers depend on the last bit of a double, so operations must not be fused.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
@@ -52,18 +52,16 @@ set_source_files_properties(sim/input/document/text_file.c PROPERTIES INCLUDE_DI
 target_link_libraries(sim PRIVATE ${TEXT_LINK_LIBRARIES})
 
 include(scripts/cmake/embed.cmake)
-embed_files(sim page_assets sim/output/assets *.css)
+embed_files(sim page_assets sim/output/assets *.css *.js)
 embed_files(sim lesson_files sim/learn/lessons *.lua)
-embed_files(sim PLAYGROUND_FILES sim/serve/assets *.html *.css *.js)
 # Copied, since a pattern would also match the duplicates in the library's subfolders.
 set(CHART_DIR ${PROJECT_BINARY_DIR}/dygraphs)
 if(DYGRAPHS_DIR)
   configure_file(${DYGRAPHS_DIR}/dygraph.min.js ${CHART_DIR}/dygraph.min.js COPYONLY)
-  configure_file(${DYGRAPHS_DIR}/dygraph.css ${CHART_DIR}/dygraph.css COPYONLY)
 else()
-  message(WARNING "Without dygraphs there is no `hpasim serve`. Install libjs-dygraphs, or set DYGRAPHS_DIR.")
+  message(WARNING "Without dygraphs lessons and the playground have no charts. Install libjs-dygraphs, or set DYGRAPHS_DIR.")
 endif()
-embed_files(sim CHART_FILES ${CHART_DIR} *)
+embed_files(sim chart_library ${CHART_DIR} *.js)
 
 add_executable(hpasim sim/cli/main.c)
 target_compile_options(hpasim PRIVATE ${STRICT_WARNINGS})

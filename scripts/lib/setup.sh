@@ -33,9 +33,9 @@ lint      | program clang-tidy     | clang-tidy        | clang-tools-extra   | l
 lint      | program shellcheck     | shellcheck        | ShellCheck          | shellcheck
 lint      | program luacheck       | lua-check         | luacheck            | luacheck
 lint      | pyflakes               | pyflakes3         | python3-pyflakes    | pyflakes
-lint      | program eslint         | eslint            | (eslint, from npm)  | eslint
-browser   | program chromedriver   | chromium chromium-driver | chromedriver        | chromedriver
-browser   | selenium               | python3-selenium  | python3-selenium    | (selenium, from pip)
+node      | program npm            | nodejs npm        | nodejs-npm          | node
+browser   | program chromium       | chromium          | chromium            | chromium
+browser   | program python3        | python3           | python3             | python
 installed | program curl           | curl              | curl                | curl
 installed | program strace         | strace            | strace              | (strace is for Linux)
 fuzz      | program clang          | clang             | clang               | llvm
@@ -60,7 +60,6 @@ has() {
     dygraphs) [[ -e /usr/share/javascript/dygraphs/dygraph.min.js ]] ;;
     zones) [[ -e /usr/share/zoneinfo/Europe/Berlin ]] ;;
     libfuzzer) compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*" ;;
-    selenium) /usr/bin/python3 -c 'import selenium' ;;
     pyflakes) has program pyflakes3 || has program pyflakes ;;
     *) false ;;
     esac >/dev/null 2>&1
@@ -120,6 +119,12 @@ END
     for purpose in "$@"; do
         [[ $purpose =~ ^(plots|serve|tools)$ || -z $(missing 2 "$purpose") ]] || return 1
     done
+}
+
+# need_node_packages: those of package.json, which check the pages' code.
+need_node_packages() {
+    need node
+    [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund --ignore-scripts
 }
 
 # configure FOLDER [CMAKE_OPTION...]

@@ -146,9 +146,9 @@ const Command COMMANDS[] = {
      command_serve,
      FLAG(PORT) | FLAG(LOAD) | FLAG(LOAD_SCALE) | FLAG(WORKLOAD) | FLAG(DURATION) | FLAG(SET) |
          FLAG(KUBERNETES) | FLAG(FEATURE_GATES) | FLAG(IGNORE) | FLAG(SEED) | FLAG(ENGINE),
-     "open a playground in the browser: move sliders, and see the charts follow",
-     "It offers the lessons, and FILE... if given: any mix of one Lua scenario, manifests and folders of "
-     "manifests. It listens on 127.0.0.1 only, until Ctrl-C.",
+     "open the lessons and a playground in the browser: turn a setting, and watch the run",
+     "It offers the lessons, and FILE... if given: any mix of one Lua scenario, manifests, folders of "
+     "manifests and lessons of your own. It listens on 127.0.0.1 only, until Ctrl-C.",
      FIELD_WORDS("hpasim serve", "hpasim serve app.yaml --load traffic.csv --port 0")},
     {"replay",
      "RECORDING",

@@ -2,10 +2,8 @@
 #include "sim/study/fixes.h"
 
 #include "sim/input/document/field.h"
-#include "sim/spec/spec.h"
+#include "sim/output/common/names.h"
 
-const char *const ENGINE_CHOICES[] = {
-    [ENGINE_AUTO] = "auto", [ENGINE_FLOW] = "flow", [ENGINE_REQUESTS] = "requests", NULL};
 const char *const FIXES_CHOICES[] = {
     [FIXES_QUICK] = "quick", [FIXES_ALL] = "all", [FIXES_NONE] = "none", NULL};
 

@@ -73,9 +73,8 @@ typedef struct {
 
 extern const Flag FLAGS[FLAG_COUNT];
 
-/* The values of --engine, by EngineChoice and ending with NULL. */
-extern const char *const ENGINE_CHOICES[];
-extern const char *const FIXES_CHOICES[];  /* likewise, by FixEffort */
+/* The values of flags; each list ends with NULL. */
+extern const char *const FIXES_CHOICES[];  /* by FixEffort */
 extern const char *const DRILLS_CHOICES[]; /* "all", then "none" */
 
 static inline bool flag_set_has(FlagSet set, FlagId id)

@@ -6,6 +6,7 @@
 #include "sim/input/document/field.h"
 #include "sim/input/document/suggest.h"
 #include "sim/input/settings/settings.h"
+#include "sim/output/common/names.h"
 #include "sim/output/sweep/shard_file.h"
 #include "sim/spec/limits.h"
 #include "sim/spec/shell.h"

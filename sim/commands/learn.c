@@ -2,7 +2,6 @@
 #include "sim/learn/lesson_page.h"
 #include "sim/learn/lesson_screen.h"
 #include "sim/output/formats/file_set.h"
-#include "sim/output/formats/gnuplot.h"
 #include "sim/output/formats/html.h"
 
 static GPtrArray *load_named(char **names, GError **error)
@@ -45,29 +44,13 @@ static bool teach(const Lesson *lesson, const Options *options, Outcome *outcome
     return telling != NULL;
 }
 
-/* Without regard to case, as the folder may be copied to a disk that has none. */
-static bool check_page_names(const GPtrArray *lessons, GError **error)
-{
-    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_hash_table_add(taken, g_strdup(LESSON_INDEX_FILE));
-    for (guint i = 0; i < lessons->len; i++) {
-        g_autofree char *file = lesson_page_file(lessons->pdata[i]);
-        if (!g_hash_table_add(taken, g_ascii_strdown(file, -1))) {
-            g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
-                        "--export: two pages would be %s, expected a name of its own for each lesson", file);
-            return false;
-        }
-    }
-    return true;
-}
-
-static FileSet *make_pages(const GPtrArray *lessons, Outcome *outcome, GError **error)
+static FileSet *make_pages(const GPtrArray *lessons, const char *folder, Outcome *outcome, GError **error)
 {
     g_autoptr(FileSet) pages = file_set_new();
+    g_autoptr(GPtrArray) index = lesson_index_new(lessons, folder);
     for (guint i = 0; i < lessons->len; i++) {
-        const Lesson *next = i + 1 < lessons->len ? lessons->pdata[i + 1] : NULL;
         g_autoptr(Telling) telling = telling_new(lessons->pdata[i], error);
-        GString *page = telling ? lesson_page(telling, next, error) : NULL;
+        GString *page = telling ? lesson_page(telling, &(LessonSite){.index = index}, error) : NULL;
         if (!page) {
             return NULL;
         }
@@ -75,13 +58,14 @@ static FileSet *make_pages(const GPtrArray *lessons, Outcome *outcome, GError **
         file_set_put(pages, file, HTML_MARK, page);
         note_false_claims(telling, outcome);
     }
-    file_set_put(pages, LESSON_INDEX_FILE, HTML_MARK, lesson_page_index(lessons));
+    file_set_put(pages, LESSON_INDEX_FILE, HTML_MARK, lesson_index_page(index, false));
     return g_steal_pointer(&pages);
 }
 
 static bool export_pages(const GPtrArray *lessons, const char *folder, Outcome *outcome, GError **error)
 {
-    g_autoptr(FileSet) pages = check_page_names(lessons, error) ? make_pages(lessons, outcome, error) : NULL;
+    g_autoptr(FileSet) pages =
+        lesson_index_check_names(lessons, error) ? make_pages(lessons, folder, outcome, error) : NULL;
     if (!pages) {
         return false;
     }
@@ -91,10 +75,6 @@ static bool export_pages(const GPtrArray *lessons, const char *folder, Outcome *
     }
     if (!file_set_write(pages, folder, error)) {
         return false;
-    }
-    if (!gnuplot_is_installed()) {
-        g_ptr_array_add(outcome->notes,
-                        g_strdup("gnuplot is not on the PATH, so the charts are drawn in text."));
     }
     g_autofree char *index = g_build_filename(folder, LESSON_INDEX_FILE, NULL);
     g_ptr_array_add(outcome->notes, g_strdup_printf("Wrote the lessons; open %s", index));

@@ -48,6 +48,7 @@ static Tuning *search(const Options *options, const Inputs *inputs, GPtrArray *v
                            .seeds = options->seeds,
                            .threads = options->jobs,
                            .progress = options->progress,
+                           .timelines = options->out != NULL,
                            .skip_drills = options->no_drills};
     return tuning_run(inputs, ranges, varied->len, &plan, error);
 }

@@ -4,12 +4,7 @@
 #pragma once
 
 #include "sim/input/document/value.h"
-#include "sim/record/result.h"
-
-typedef struct {
-    const Result *result; /* with findings, events, timelines and episodes */
-    const WorkloadResult *workload;
-} RunView;
+#include "sim/output/common/panels.h"
 
 typedef struct Expressions Expressions;
 
@@ -17,7 +12,8 @@ Expressions *expressions_new(Origin lesson, GError **error);
 void expressions_free(Expressions *expressions);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expressions, expressions_free)
 
-/* Lets expressions reach a run as `run`, and also by `name` unless that is NULL. The run must stay alive. */
+/* Lets expressions reach a run as `run`, and also by `name` unless that is NULL. The run must stay alive,
+ * and have its findings, events, timelines and episodes. */
 bool expressions_bind(Expressions *expressions, const char *name, const RunView *run, Origin origin,
                       GError **error);
 

@@ -81,10 +81,10 @@ static void check_step_name(const Lesson *lesson, const Field *name)
     }
 }
 
-static LessonStep read_step(const Lesson *lesson, const Field *table)
+static LessonStep read_step(const Lesson *lesson, const Field *table, const Field *root)
 {
     field_allow_keys(table, FIELD_WORDS("title", "text", "name", "set", "remove", "events", "manifests",
-                                        "workload", "chart", "waterfall", "claims"));
+                                        "workload", "chart", "waterfall", "claims", FIGURE_KEYS));
     const Field name = field_get(table, "name"), chart = field_get(table, "chart");
     const Field claims = field_get(table, "claims"), manifests = field_get(table, "manifests");
     const Field set = field_get(table, "set"), waterfall = field_get(table, "waterfall");
@@ -92,7 +92,12 @@ static LessonStep read_step(const Lesson *lesson, const Field *table)
     check_step_name(lesson, &name);
     field_required_string(table, "text");
     field_key_count(&set);
+    Figure figure = figure_read(table, root);
+    if (figure.views == 0 && !field_bool(&chart, true)) {
+        figure.views = 1U << VIEW_SAMPLES | 1U << VIEW_LAG;
+    }
     return (LessonStep){.title = title,
+                        .figure = figure,
                         .name = field_string(&name, NULL),
                         .workload = optional_string(table, "workload"),
                         .text = value_get(table->value, "text"),
@@ -116,7 +121,7 @@ static void read_steps(Lesson *lesson, const Field *steps)
     lesson->steps = g_new0(LessonStep, count);
     for (; lesson->step_count < count; lesson->step_count++) {
         const Field table = field_at(steps, lesson->step_count);
-        lesson->steps[lesson->step_count] = read_step(lesson, &table);
+        lesson->steps[lesson->step_count] = read_step(lesson, &table, steps->parent);
     }
 }
 
@@ -132,6 +137,34 @@ static void read_tries(Lesson *lesson, const Field *tries)
     }
 }
 
+static Guess read_guess(const Field *guess)
+{
+    if (!field_present(guess)) {
+        return (Guess){0};
+    }
+    field_allow_keys(guess, FIELD_WORDS("question", "choices"));
+    const Field choices = field_require(guess, "choices");
+    for (size_t i = 0; i < field_count(&choices); i++) {
+        const Field choice = field_at(&choices, i);
+        field_allow_keys(&choice, FIELD_WORDS("text", "when"));
+        field_required_string(&choice, "text");
+        field_required_string(&choice, "when");
+    }
+    if (field_count(&choices) < 2) {
+        field_expected(&choices, "two or more");
+    }
+    return (Guess){field_required_string(guess, "question"), choices.value};
+}
+
+static const Value *read_terms(const Field *terms)
+{
+    for (size_t i = 0; i < field_key_count(terms); i++) {
+        const Field meaning = field_at(terms, i);
+        field_string(&meaning, NULL);
+    }
+    return terms->value;
+}
+
 static bool read_lesson(Lesson *lesson, GError **error)
 {
     GError *problem = NULL;
@@ -140,7 +173,7 @@ static bool read_lesson(Lesson *lesson, GError **error)
         field_fail(&root, "this is not a lesson, expected it to end in return { title = ..., steps = ... }");
     }
     field_allow_keys(&root, FIELD_WORDS("title", "question", "intro", "manifests", "scenario", "steps",
-                                        "takeaway", "try"));
+                                        "takeaway", "try", "guess", "terms", FIGURE_KEYS));
     lesson->title = field_required_string(&root, "title");
     lesson->question = field_required_string(&root, "question");
     lesson->intro = optional_string(&root, "intro");
@@ -155,6 +188,9 @@ static bool read_lesson(Lesson *lesson, GError **error)
     const Field steps = field_require(&root, "steps"), tries = field_get(&root, "try");
     read_steps(lesson, &steps);
     read_tries(lesson, &tries);
+    const Field guess = field_get(&root, "guess"), terms = field_get(&root, "terms");
+    lesson->guess = read_guess(&guess);
+    lesson->terms = read_terms(&terms);
     if (problem) {
         g_propagate_error(error, problem);
     }

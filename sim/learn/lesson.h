@@ -4,6 +4,11 @@
 #pragma once
 
 #include "sim/input/inputs.h"
+#include "sim/learn/figure.h"
+
+enum {
+    LESSON_SEED = 1
+};
 
 typedef struct {
     const char *title;
@@ -13,7 +18,14 @@ typedef struct {
     const Value *claims;  /* a list of expressions, or NULL */
     bool chart, waterfall;
     Policy policy; /* for inputs_resolve */
+    Figure figure;
 } LessonStep;
+
+/* Asked on the page before the first step. The runs decide which choice is right. */
+typedef struct {
+    const char *question; /* NULL if the lesson has none */
+    const Value *choices; /* a list of maps, each with a `text` and a claim under `when` */
+} Guess;
 
 typedef struct {
     const char *text;
@@ -27,6 +39,8 @@ typedef struct {
     const char *intro;     /* or NULL */
     const char *yaml;      /* the manifests as written */
     const Value *takeaway; /* a string with placeholders, or NULL */
+    const Value *terms;    /* a map of words to their meanings, or NULL */
+    Guess guess;
     LessonStep *steps;
     size_t step_count;
     LessonTry *tries;

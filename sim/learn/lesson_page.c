@@ -1,123 +1,42 @@
 #include "sim/learn/lesson_page.h"
 
-#include "sim/learn/run_table.h"
-#include "sim/output/common/waterfall.h"
-#include "sim/output/formats/gnuplot.h"
+#include "sim/learn/figure_runs.h"
 #include "sim/output/formats/html.h"
-#include "sim/output/run/chart.h"
-#include "sim/output/run/run_output.h"
-
-enum {
-    CHART_WIDTH = 100
-};
-
-char *lesson_page_file(const Lesson *lesson)
-{
-    return g_strconcat(lesson->name, ".html", NULL);
-}
-
-static void put_link(GString *page, const Lesson *lesson)
-{
-    g_autofree char *file = lesson_page_file(lesson);
-    g_autofree char *address = g_uri_escape_string(file, NULL, FALSE);
-    html_printf(page, "<a href=\"%s\">%s</a>", address, lesson->title);
-}
-
-GString *lesson_page_index(const GPtrArray *lessons)
-{
-    GString *page = g_string_new(NULL);
-    html_begin(page, "Lessons in Kubernetes autoscaling");
-    html_element(page, "h1", NULL, "Lessons in Kubernetes autoscaling");
-    html_element(page, "p", NULL,
-                 "Every chart and result comes from a simulation by hpasim " HPASIM_VERSION ".");
-    g_string_append(page, "<ol>\n");
-    for (guint i = 0; i < lessons->len; i++) {
-        const Lesson *lesson = lessons->pdata[i];
-        g_string_append(page, "<li><p>");
-        put_link(page, lesson);
-        html_printf(page, "<br>%s</p></li>\n", lesson->question);
-    }
-    g_string_append(page, "</ol>\n");
-    html_end(page);
-    return page;
-}
-
-static void put_sentence(GString *page, const char *tag, const char *text)
-{
-    html_printf(page, "<%s>", tag);
-    html_sentence(page, text);
-    html_printf(page, "</%s>\n", tag);
-}
+#include "sim/output/page/page_script.h"
 
 static void put_text(GString *page, const char *text)
 {
     g_auto(GStrv) paragraphs = telling_paragraphs(text);
     for (char **paragraph = paragraphs; *paragraph; paragraph++) {
-        put_sentence(page, "p", *paragraph);
+        g_string_append(page, "<p>");
+        html_sentence(page, *paragraph);
+        g_string_append(page, "</p>\n");
     }
 }
 
-static bool put_chart(GString *page, const char *title, const RunView *run, GError **error)
-{
-    if (!gnuplot_is_installed()) {
-        g_autoptr(GString) text = g_string_new(NULL);
-        chart_draw(&(Screen){.text = text, .style.width = CHART_WIDTH}, run->result, run->workload,
-                   CHART_TALL);
-        html_element(page, "pre", NULL, text->str);
-        return true;
-    }
-    g_autoptr(Plot) plot = plot_of_result(run->result);
-    g_free(plot->title); /* the verdict, which points to findings that the page does not have */
-    plot->title = g_strdup(title);
-    g_autofree char *script = plot_script(plot, PLOT_SVG);
-    g_autoptr(GString) svg = gnuplot_draw(script, error);
-    if (!svg) {
-        return false;
-    }
-    /* As an image, since the ids in several inline pictures would clash. */
-    g_autofree char *encoded = g_base64_encode((const guchar *)svg->str, svg->len);
-    html_printf(page,
-                "<p><img style=\"max-width:100%%\" alt=\"Load, pods and latency of %s over time\" "
-                "src=\"data:image/svg+xml;base64,%s\"></p>\n",
-                run->workload->name, encoded);
-    return true;
-}
-
-static bool put_step(GString *page, const Telling *telling, size_t index, GError **error)
+static void put_step(GString *page, const Telling *telling, size_t index)
 {
     const LessonStep *step = &telling->lesson->steps[index];
-    const ToldStep *told = &telling->steps[index];
     g_autofree char *changes = telling_changes(step);
-    html_printf(page, "<h2>%zu. %s</h2>\n", index + 1, step->title);
+    html_printf(page, "<section class=\"step\">\n<h2>%zu. %s</h2>\n", index + 1, step->title);
+    put_text(page, telling->steps[index].text);
     if (changes) {
-        html_printf(page, "<p><code>%s</code></p>\n", changes);
+        html_printf(page, "<details><summary>What this step changes</summary><code>%s</code></details>\n",
+                    changes);
     }
-    put_text(page, told->text);
-    if (step->waterfall && run_worst_lag(&told->view)) {
-        g_autoptr(GString) bars = g_string_new(NULL);
-        waterfall_draw(&(Screen){.text = bars, .style.width = CHART_WIDTH}, run_worst_lag(&told->view));
-        html_element(page, "pre", NULL, bars->str);
-    }
-    if (step->chart && !put_chart(page, step->title, &told->view, error)) {
-        return false;
-    }
-    g_string_append(page, "<details><summary>What this run assumes</summary><ul>\n");
-    for (guint i = 0; i < told->result->assumptions->len; i++) {
-        put_sentence(page, "li", told->result->assumptions->pdata[i]);
-    }
-    g_string_append(page, "</ul></details>\n");
-    return true;
+    g_string_append(page, "</section>\n");
 }
 
-static void put_ending(GString *page, const Telling *telling, const Lesson *next)
+static void put_ending(GString *page, const Telling *telling, const IndexEntry *next)
 {
     const Lesson *lesson = telling->lesson;
+    g_string_append(page, "<section id=\"ending\">\n");
     if (telling->takeaway) {
         html_element(page, "h2", NULL, "What to remember");
         put_text(page, telling->takeaway);
     }
     if (lesson->try_count > 0) {
-        html_element(page, "h2", NULL, "Try it yourself");
+        g_string_append(page, "<details><summary>More to try, in a terminal</summary>\n");
     }
     for (size_t i = 0; i < lesson->try_count; i++) {
         put_text(page, lesson->tries[i].text);
@@ -126,29 +45,57 @@ static void put_ending(GString *page, const Telling *telling, const Lesson *next
             html_element(page, "pre", NULL, command);
         }
     }
-    g_string_append(page, "<nav><p><a href=\"" LESSON_INDEX_FILE "\">All lessons</a>");
+    g_string_append(page, lesson->try_count > 0 ? "</details>\n" : "");
     if (next) {
-        g_string_append(page, " &middot; Next: ");
-        put_link(page, next);
+        g_string_append(page, "<p class=\"onward\">Next lesson: ");
+        lesson_index_append_link(page, next);
+        g_string_append(page, "</p>\n");
     }
-    g_string_append(page, "</p></nav>\n");
+    g_string_append(page, "</section>\n");
 }
 
-GString *lesson_page(const Telling *telling, const Lesson *next, GError **error)
+static json_t *json_of_guess(const Telling *telling)
+{
+    const Guess *guess = &telling->lesson->guess;
+    if (!guess->question) {
+        return json_null();
+    }
+    json_t *choices = json_array();
+    for (size_t i = 0; i < value_count(guess->choices); i++) {
+        json_array_append_new(choices, json_of_value(value_get(value_at(guess->choices, i), "text")));
+    }
+    return json_pack("{so so sI}", "question", json_text(guess->question), "choices", choices, "right",
+                     (json_int_t)telling->right_choice);
+}
+
+GString *lesson_page(const Telling *telling, const LessonSite *site, GError **error)
 {
     const Lesson *lesson = telling->lesson;
-    g_autoptr(GString) page = g_string_new(NULL);
-    html_begin(page, lesson->title);
-    html_element(page, "h1", NULL, lesson->title);
-    html_printf(page, "<p><strong>%s</strong></p>\n", lesson->question);
-    put_text(page, lesson->intro);
-    html_printf(page, "<details><summary>The manifests</summary><pre>%s</pre></details>\n", lesson->yaml);
-    for (size_t i = 0; i < lesson->step_count; i++) {
-        if (!put_step(page, telling, i, error)) {
-            return NULL;
-        }
+    json_t *steps = figure_runs_json(telling, site->threads, error);
+    if (!steps) {
+        return NULL;
     }
-    put_ending(page, telling, next);
+    GString *page = g_string_new(NULL);
+    html_begin(page, lesson->title, FIELD_WORDS("charts.css", "player.css", "lesson.css"));
+    g_string_append(page, "<div id=\"story\">\n<nav aria-label=\"Site\"><a href=\"" LESSON_INDEX_FILE
+                          "\">All lessons</a></nav>\n");
+    html_element(page, "h1", NULL, lesson->title);
+    html_element(page, "p", "question", lesson->question);
+    g_string_append(page, "<section id=\"intro\">\n");
+    put_text(page, lesson->intro);
+    html_printf(page, "<details><summary>The manifests</summary><pre>%s</pre></details>\n</section>\n",
+                lesson->yaml);
+    for (size_t i = 0; i < lesson->step_count; i++) {
+        put_step(page, telling, i);
+    }
+    put_ending(page, telling, lesson_index_next(site->index, lesson));
+    g_string_append(
+        page, "</div>\n<noscript><p>The pictures and controls need JavaScript.</p></noscript>\n</main>\n");
+    page_script_append(page, "lesson.js",
+                       json_pack("{so so so so so}", "name", json_text(lesson->name), "playground",
+                                 json_text(site->served ? PLAYGROUND_FILE : NULL), "terms",
+                                 lesson->terms ? json_of_value(lesson->terms) : json_object(), "guess",
+                                 json_of_guess(telling), "steps", steps));
     html_end(page);
-    return g_steal_pointer(&page);
+    return page;
 }

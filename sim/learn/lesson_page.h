@@ -1,14 +1,15 @@
-/* Lessons as pages that need no other file, script or network. */
+/* A lesson as a page that needs no other file and no network. It holds the text as plain HTML, and a run for
+ * every position of its controls, so it is the same from a disk as from `serve`. */
 #pragma once
 
+#include "sim/learn/lesson_index.h"
 #include "sim/learn/telling.h"
 
-#define LESSON_INDEX_FILE "index.html"
+typedef struct {
+    const GPtrArray *index; /* of IndexEntry */
+    bool served;            /* the playground is at hand */
+    int threads;            /* as for runner_run() */
+} LessonSite;
 
-/* The name of a lesson's page, for the caller to free. */
-char *lesson_page_file(const Lesson *lesson);
-
-GString *lesson_page_index(const GPtrArray *lessons);
-
-/* `next` may be NULL. Without gnuplot, the charts are the terminal's. NULL if gnuplot fails. */
-GString *lesson_page(const Telling *telling, const Lesson *next, GError **error);
+/* Fails as figure_runs_json() does. */
+GString *lesson_page(const Telling *telling, const LessonSite *site, GError **error);

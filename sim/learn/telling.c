@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/input/settings/vary.h"
+#include "sim/spec/format.h"
 #include "sim/spec/shell.h"
 
 void telling_free(Telling *telling)
@@ -21,7 +22,7 @@ void telling_free(Telling *telling)
 static bool run_step(const Inputs *inputs, const LessonStep *step, ToldStep *told, GError **error)
 {
     const RecordOptions plan = {.engine = ENGINE_AUTO,
-                                .seed = 1,
+                                .seed = LESSON_SEED,
                                 .findings = true,
                                 .events = true,
                                 .timeline = true,
@@ -86,6 +87,30 @@ static bool tell_step(Telling *telling, size_t index, Expressions *expressions, 
     return told->text != NULL;
 }
 
+/* Its `run` is the first step's. */
+static bool judge_guess(Telling *telling, Expressions *expressions, GError **error)
+{
+    const Value *choices = telling->lesson->guess.choices;
+    if (!expressions_bind(expressions, NULL, &telling->steps[0].view, value_origin(choices), error)) {
+        return false;
+    }
+    size_t right = 0;
+    for (size_t i = 0; i < value_count(choices); i++) {
+        bool holds;
+        if (!expressions_test(expressions, value_get(value_at(choices, i), "when"), &holds, error)) {
+            return false;
+        }
+        right += holds;
+        telling->right_choice = holds ? i : telling->right_choice;
+    }
+    if (right != 1) {
+        g_autofree char *place = origin_text(value_origin(choices));
+        sentences_add(telling->false_claims,
+                      "%s: the runs make %zu of the guess's choices right, expected one", place, right);
+    }
+    return true;
+}
+
 Telling *telling_new(const Lesson *lesson, GError **error)
 {
     g_autoptr(Telling) telling = telling_run(lesson, NULL, error);
@@ -97,6 +122,7 @@ Telling *telling_new(const Lesson *lesson, GError **error)
         fine = expressions_bind(expressions, step->name, &telling->steps[i].view, value_origin(step->text),
                                 error);
     }
+    fine = fine && (!lesson->guess.question || judge_guess(telling, expressions, error));
     for (size_t i = 0; fine && i < lesson->step_count; i++) {
         fine = tell_step(telling, i, expressions, error);
     }

@@ -16,6 +16,7 @@ typedef struct {
     const Lesson *lesson;
     ToldStep *steps;         /* as many as the lesson has */
     char *takeaway;          /* or NULL */
+    size_t right_choice;     /* of its guess */
     GPtrArray *false_claims; /* a message for each */
 } Telling;
 

@@ -1,19 +1,16 @@
-/* What the playground's page can ask. A request is a JSON object of numbers, each of which may be left out:
- * `subject`, `workload` and `engine` index lists of ours, `sliders` has those that were moved, and `at_s` is
- * a moment. Files are read afresh for each request. */
+/* What the playground's page can ask. The types are in assets/types.d.ts. */
 #pragma once
 
-#include "sim/commands/commands.h"
-#include "sim/input/document/json.h"
+#include "sim/serve/play.h"
 
-typedef json_t *(*AnswerFunc)(const Options *options, json_t *request, GError **error);
+typedef json_t *(*AnswerFunc)(const Play *play, const json_t *request, GError **error);
 
-/* What can be played with: the user's files, if there are any, and the lessons; and the engine to start on.
- */
-json_t *answer_subjects(const Options *options, json_t *request, GError **error);
+/* `Answer`: a run's verdict and playback, the controls, and the YAML and the command that repeat it. */
+json_t *answer_run(const Play *play, const json_t *request, GError **error);
 
-/* A run: its verdict, stats and timeline, the sliders, and the YAML and the command that repeat it. */
-json_t *answer_run(const Options *options, json_t *request, GError **error);
+/* `Advice`: the same run's findings, with fixes that have been tried. It takes further runs, so the page asks
+ * once a control has come to rest. */
+json_t *answer_advice(const Play *play, const json_t *request, GError **error);
 
-/* The arithmetic of the last sync before `at_s`. */
-json_t *answer_moment(const Options *options, json_t *request, GError **error);
+/* What `explain --at` says of the request's `at_s`. */
+json_t *answer_moment(const Play *play, const json_t *request, GError **error);

@@ -1,25 +1,27 @@
-/* What one request is about: a lesson or the user's files, with the sliders applied. */
+/* What one request is about: the user's files, dropped ones or a step of a lesson, under the page's settings.
+ *
+ * A request is `Request` of assets/types.d.ts. Its settings are plain YAML and never a script or a file's
+ * name, so neither a link nor another user of the machine can make the server read a file. */
 #pragma once
 
-#include "sim/commands/commands.h"
-#include "sim/input/document/json.h"
-#include "sim/learn/lesson.h"
+#include "sim/serve/site.h"
+#include "sim/serve/uploads.h"
 
 typedef struct {
-    const Options *options;
-    Lesson *lesson; /* NULL for the user's files */
+    const Site *site;
+    InputOptions options; /* as a command would name the inputs; borrowed */
+    Lesson *lesson;       /* or NULL */
     Inputs *inputs;
-    Spec *written, *spec; /* before and after the sliders */
-    Value *settings;      /* the sliders that were moved, by path */
+    Value *settings;      /* the page's, by path */
+    Value *all_settings;  /* after those of the lesson's step */
+    Policy policy;        /* with those */
+    Spec *written, *spec; /* before and after the page's settings */
     size_t workload;
     EngineChoice engine;
     uint64_t seed;
 } Play;
 
-bool play_open(Play *play, const Options *options, json_t *request, GError **error);
+/* With dropped manifests, the working folder becomes theirs. */
+bool play_open(Play *play, const Site *site, const json_t *request, const Unpacked *dropped, GError **error);
 void play_clear(Play *play);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Play, play_clear)
-
-/* The sliders as patches for the manifests, and as a shell command. Both are for the caller to free. */
-char *play_yaml(const Play *play, GError **error);
-char *play_command(const Play *play, TrafficEngine engine);

@@ -1,5 +1,4 @@
 #include "sim/serve/server.h"
-#include "sim/input/document/text_file.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -7,58 +6,63 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sim/input/document/text_file.h"
+#include "sim/output/formats/html.h"
+#include "sim/output/page/page_script.h"
 #include "sim/serve/answers.h"
 #include "sim/serve/subprocess.h"
-#include "sim/spec/embedded.h"
 
-extern const EmbeddedFiles PLAYGROUND_FILES, CHART_FILES;
+#define UPLOAD_URL "/file"
+#define HTML_TYPE "text/html; charset=utf-8"
 
 enum {
-    BODY_MOST_BYTES = 4096,
+    BODY_MOST_BYTES = 65536,
     RUN_MOST_S = 10,
+    MANY_RUNS_MOST_S = 60, /* for a lesson's page, or fixes */
     IDLE_MOST_S = 30,
     CONNECTIONS_MOST = 64,
 };
 
 static const struct {
-    const EmbeddedFiles *table;
-    const char *url, *file, *type;
-} PAGES[] = {
-    {&PLAYGROUND_FILES, "/", "playground.html", "text/html; charset=utf-8"},
-    {&PLAYGROUND_FILES, "/playground.js", "playground.js", "text/javascript; charset=utf-8"},
-    {&PLAYGROUND_FILES, "/charts.js", "charts.js", "text/javascript; charset=utf-8"},
-    {&PLAYGROUND_FILES, "/playground.css", "playground.css", "text/css; charset=utf-8"},
-    {&CHART_FILES, "/dygraph.js", "dygraph.min.js", "text/javascript; charset=utf-8"},
-    {&CHART_FILES, "/dygraph.css", "dygraph.css", "text/css; charset=utf-8"},
-};
-
-static const struct {
     const char *url;
     AnswerFunc answer;
-} QUESTIONS[] = {{"/subjects", answer_subjects}, {"/run", answer_run}, {"/moment", answer_moment}};
+} QUESTIONS[] = {{"/run", answer_run}, {"/advice", answer_advice}, {"/moment", answer_moment}};
 
 typedef struct {
-    const Options *options;
+    const Site *site;
+    Uploads *uploads;
     unsigned port;
 } Server;
 
 typedef struct {
-    AnswerFunc answer;
-    const Options *options;
-    const char *body;
+    const Site *site;
+    AnswerFunc answer; /* NULL: only whether the inputs are good */
+    const json_t *request;
+    const Unpacked *dropped;
 } Question;
 
-/* Anything that reads a user's file or runs a script happens here, in the child. */
+typedef struct {
+    const Site *site;
+    const char *file;
+} PageOrder;
+
+/* Anything that reads a user's file or runs a script happens in one of these two, in a child process. */
 static char *work_out(const void *context, GError **error)
 {
     const Question *question = context;
-    g_autoptr(json_t) request = json_loads(question->body, JSON_REJECT_DUPLICATES, NULL);
-    if (!json_is_object(request)) {
-        g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "request: expected a JSON object");
+    g_auto(Play) play = {0};
+    if (!play_open(&play, question->site, question->request, question->dropped, error)) {
         return NULL;
     }
-    g_autoptr(json_t) answer = question->answer(question->options, request, error);
-    return answer ? json_dumps(answer, JSON_COMPACT | JSON_REAL_PRECISION(12)) : NULL;
+    g_autoptr(json_t) answer =
+        question->answer ? question->answer(&play, question->request, error) : json_object();
+    return answer ? page_script_json(answer) : NULL;
+}
+
+static char *make_page(const void *context, GError **error)
+{
+    const PageOrder *order = context;
+    return site_page(order->site, order->file, error);
 }
 
 static enum MHD_Result reply(struct MHD_Connection *connection, unsigned status, const char *type,
@@ -69,9 +73,10 @@ static enum MHD_Result reply(struct MHD_Connection *connection, unsigned status,
     MHD_add_response_header(response, "Content-Type", type);
     MHD_add_response_header(response, "Cache-Control", "no-store");
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
-    MHD_add_response_header(response, "Content-Security-Policy",
-                            "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; "
-                            "frame-ancestors 'none'");
+    MHD_add_response_header(
+        response, "Content-Security-Policy",
+        "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; "
+        "img-src data:; connect-src 'self'; frame-ancestors 'none'");
     const enum MHD_Result queued = MHD_queue_response(connection, status, response);
     MHD_destroy_response(response);
     return queued;
@@ -99,20 +104,69 @@ static bool is_from_own_page(const Server *server, struct MHD_Connection *connec
            (!origin || g_str_equal(origin, own_origin));
 }
 
-static enum MHD_Result route(const Server *server, struct MHD_Connection *connection, const char *method,
-                             const char *url, const char *body)
+/* A lesson that is being edited may be broken for a while, so its page keeps asking. */
+static enum MHD_Result reply_broken(struct MHD_Connection *connection, const char *why)
 {
-    for (size_t i = 0; g_str_equal(method, "GET") && i < G_N_ELEMENTS(PAGES); i++) {
-        if (g_str_equal(url, PAGES[i].url)) {
-            const EmbeddedFile *file = embedded_find(PAGES[i].table, PAGES[i].file);
-            return reply(connection, MHD_HTTP_OK, PAGES[i].type, file->bytes, file->size);
-        }
+    g_autoptr(GString) page = g_string_new(NULL);
+    html_begin(page, "This page cannot be made", NULL);
+    html_element(page, "h1", NULL, "This page cannot be made");
+    html_element(page, "pre", NULL, why);
+    g_string_append(page, "<p>It loads by itself once the file is mended.</p>\n</main>\n");
+    page_script_append(page, "reload.js", json_object());
+    html_end(page);
+    return reply(connection, MHD_HTTP_BAD_REQUEST, HTML_TYPE, page->str, page->len);
+}
+
+static enum MHD_Result reply_page(const Server *server, struct MHD_Connection *connection, const char *file)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *page =
+        subprocess_run(make_page, &(PageOrder){server->site, file}, MANY_RUNS_MOST_S, &error);
+    if (!page) {
+        return reply_broken(connection, error->message);
+    }
+    return *page ? reply(connection, MHD_HTTP_OK, HTML_TYPE, page, strlen(page))
+                 : refuse(connection, MHD_HTTP_NOT_FOUND, "no such page");
+}
+
+static char *answer_question(const Server *server, AnswerFunc answer, const char *body, GError **error)
+{
+    g_autoptr(json_t) request = json_loads(body, JSON_REJECT_DUPLICATES, NULL);
+    if (!json_is_object(request)) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "request: expected a JSON object");
+        return NULL;
+    }
+    g_auto(Unpacked) dropped = {0};
+    return uploads_unpack(server->uploads, request, &dropped, error)
+               ? subprocess_run(work_out, &(Question){server->site, answer, request, &dropped},
+                                answer == answer_advice ? MANY_RUNS_MOST_S : RUN_MOST_S, error)
+               : NULL;
+}
+
+static enum MHD_Result reply_upload(const Server *server, struct MHD_Connection *connection,
+                                    const GString *body)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) content = g_bytes_new(body->str, body->len);
+    const char *name = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "name");
+    const char *id = uploads_add(server->uploads, name, content, &error);
+    return id ? reply(connection, MHD_HTTP_OK, "text/plain; charset=utf-8", id, strlen(id))
+              : refuse(connection, MHD_HTTP_BAD_REQUEST, error->message);
+}
+
+static enum MHD_Result route(const Server *server, struct MHD_Connection *connection, const char *method,
+                             const char *url, const GString *body)
+{
+    if (g_str_equal(method, "GET") && *url == '/') {
+        return reply_page(server, connection, url + 1);
+    }
+    if (g_str_equal(method, "POST") && g_str_equal(url, UPLOAD_URL)) {
+        return reply_upload(server, connection, body);
     }
     for (size_t i = 0; g_str_equal(method, "POST") && i < G_N_ELEMENTS(QUESTIONS); i++) {
         if (g_str_equal(url, QUESTIONS[i].url)) {
-            const Question question = {QUESTIONS[i].answer, server->options, body};
             g_autoptr(GError) error = NULL;
-            g_autofree char *text = subprocess_run(work_out, &question, RUN_MOST_S, &error);
+            g_autofree char *text = answer_question(server, QUESTIONS[i].answer, body->str, &error);
             return text ? reply(connection, MHD_HTTP_OK, "application/json", text, strlen(text))
                         : refuse(connection, MHD_HTTP_BAD_REQUEST, error->message);
         }
@@ -125,6 +179,8 @@ static enum MHD_Result handle(void *server, struct MHD_Connection *connection, c
                               const char *method, G_GNUC_UNUSED const char *version, const char *piece,
                               size_t *piece_size, void **state)
 {
+    const bool is_upload = g_str_equal(url, UPLOAD_URL);
+    const size_t most_bytes = is_upload ? (size_t)UPLOAD_MOST_MIB << 20 : BODY_MOST_BYTES;
     GString *body = *state;
     if (!body) {
         const char *length = header(connection, "Content-Length");
@@ -134,7 +190,7 @@ static enum MHD_Result handle(void *server, struct MHD_Connection *connection, c
         if (header(connection, "Transfer-Encoding")) {
             return refuse(connection, MHD_HTTP_LENGTH_REQUIRED, "a request must state its length");
         }
-        if (length && !g_ascii_string_to_unsigned(length, 10, 0, BODY_MOST_BYTES, NULL, NULL)) {
+        if (length && !g_ascii_string_to_unsigned(length, 10, 0, most_bytes, NULL, NULL)) {
             return refuse(connection, MHD_HTTP_CONTENT_TOO_LARGE, "the request is too large");
         }
         *state = g_string_new(NULL);
@@ -143,9 +199,9 @@ static enum MHD_Result handle(void *server, struct MHD_Connection *connection, c
     if (*piece_size > 0) {
         g_string_append_len(body, piece, (gssize)*piece_size);
         *piece_size = 0;
-        return body->len <= BODY_MOST_BYTES ? MHD_YES : MHD_NO;
+        return body->len <= most_bytes ? MHD_YES : MHD_NO;
     }
-    return route(server, connection, method, url, body->str);
+    return route(server, connection, method, url, body);
 }
 
 static void forget(G_GNUC_UNUSED void *context, G_GNUC_UNUSED struct MHD_Connection *connection, void **state,
@@ -156,44 +212,49 @@ static void forget(G_GNUC_UNUSED void *context, G_GNUC_UNUSED struct MHD_Connect
     }
 }
 
-/* Mistakes in the files belong in the terminal, before there is a page. */
-static bool check_files(const Options *options, GError **error)
+static bool check_no_pipe(const InputOptions *inputs, GError **error)
 {
-    const InputOptions *inputs = &options->inputs;
-    char **files = inputs->files;
-    if (!files && (inputs->load || inputs->workload || inputs->duration || inputs->settings ||
-                   inputs->kubernetes || inputs->feature_gates || options->seed != 1)) {
-        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
-                    "serve: a lesson takes only --port and --engine, expected files for the other flags");
-        return false;
-    }
     const char *once = inputs->load && text_file_is_pipe(inputs->load) ? inputs->load : NULL;
-    for (; files && *files; files++) {
-        once = text_file_is_pipe(*files) ? *files : once;
+    for (char **file = inputs->files; file && *file; file++) {
+        once = text_file_is_pipe(*file) ? *file : once;
     }
     if (once) {
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
                     "serve: reads its files again for each run, so it cannot take %s, which is a pipe; save "
                     "the input to a file",
                     once);
+    }
+    return !once;
+}
+
+/* Mistakes in the files belong in the terminal, before there is a page. */
+static bool check_files(const Server *server, GError **error)
+{
+    const Site *site = server->site;
+    const InputOptions *inputs = &site->options->inputs;
+    if (!site->files && (inputs->load || inputs->workload || inputs->duration || inputs->settings ||
+                         inputs->kubernetes || inputs->feature_gates || site->options->seed != LESSON_SEED)) {
+        g_set_error(error, HPASIM_ERROR, ERROR_INPUT,
+                    "serve: a lesson takes only --port and --engine, expected files for the other flags");
         return false;
     }
-    g_autofree char *text =
-        subprocess_run(work_out, &(Question){answer_subjects, options, "{}"}, RUN_MOST_S, error);
-    return text != NULL;
+    g_autofree char *page = subprocess_run(make_page, &(PageOrder){site, ""}, MANY_RUNS_MOST_S, error);
+    g_autofree char *answer = page ? answer_question(server, NULL, "{}", error) : NULL;
+    return answer != NULL;
 }
 
 bool command_serve(const Options *options, G_GNUC_UNUSED Outcome *outcome, GError **error)
 {
-    if (CHART_FILES.count == 0) {
-        g_set_error(error, HPASIM_ERROR, ERROR_SYSTEM,
-                    "serve: this program was built without dygraphs; install it and build again");
+    if (!check_no_pipe(&options->inputs, error)) {
         return false;
     }
-    if (!check_files(options, error)) {
+    g_auto(Site) site = {0};
+    site_open(&site, options);
+    g_autoptr(Uploads) uploads = uploads_new();
+    Server server = {.site = &site, .uploads = uploads};
+    if (!check_files(&server, error)) {
         return false;
     }
-    Server server = {.options = options};
     const struct sockaddr_in address = {
         .sin_family = AF_INET, .sin_port = htons(options->port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     struct MHD_Daemon *daemon = MHD_start_daemon(

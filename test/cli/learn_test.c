@@ -105,7 +105,6 @@ Test(learn, pages_keep_text_as_text)
     g_autofree char *page = program_file(scratch, "class/own.html");
     assert_says(index, "<a href=\"own.html\">A &lt;b&gt; title</a>");
     assert_says(page, "&lt;script&gt; on 6");
-    assert_says(page, "there is no <code>cluster</code>");
     g_auto(Ran) twice = program_run(scratch, 2, "learn own.lua own.lua --export class");
     assert_says(twice.err, "two pages");
 }
@@ -120,4 +119,56 @@ Test(learn, an_export_spares_a_page_of_the_user)
     g_autofree char *index = program_file(scratch, "site/index.html");
     cr_assert_str_eq(index, "mine");
     cr_assert_not(g_file_test(scratch_path(scratch, "site/zero.html"), G_FILE_TEST_EXISTS));
+}
+
+static void add_keys(Scratch *scratch, const char *keys)
+{
+    g_autofree char *lesson = program_file(scratch, "own.lua");
+    g_autofree char *longer = g_strconcat("return { ", keys, ",", lesson + strlen("return {"), NULL);
+    scratch_write(scratch, "own.lua", longer);
+}
+
+#define CONTROL(keys) "controls = { { label = 'Target', path = 'hpa.target', " keys " } }"
+#define GUESS(a, b)                                                                                          \
+    "guess = { question = '?', choices = { { text = 'a', when = '" a "' }, { text = 'b', when = '" b "' } "  \
+                                                                                                     "} }"
+
+Test(learn, a_page_is_not_made_of_controls_or_a_guess_that_the_runs_contradict)
+{
+    static const struct {
+        const char *keys, *says;
+        int status;
+    } CASES[] = {
+        {CONTROL("values = { 25, 50 }, start = 50") "," GUESS("run.replicas.max == 3", "false"), "Wrote", 0},
+        {CONTROL("values = { 25, 50 }, start = 25"), "the step \"Half\" runs differently", 2},
+        {CONTROL("values = { 25, 50 }"), "or else `start`", 2},
+        {CONTROL("values = { 0, 25, 50 }, start = 50"), "averageUtilization", 2},
+        {CONTROL("values = { 25, 50 }, start = 50") ", outcome = '{run.first(\"ready\", 6)}'",
+         "with hpa.target=50: ", 2},
+        {GUESS("true", "true"), "make 2 of the guess's choices right", 1},
+        {"show = { 'replica' }", "found \"replica\", expected load", 2},
+        {"zoom = { '2m', '1m' }", "a later end", 2},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_autoptr(Scratch) scratch = with_lesson("Text.", "true");
+        add_keys(scratch, CASES[i].keys);
+        g_auto(Ran) ran = program_run(scratch, CASES[i].status, "learn own.lua --export class");
+        assert_says(ran.err, CASES[i].says);
+    }
+}
+
+Test(learn, an_export_keeps_the_rest_of_the_index)
+{
+    g_autoptr(Scratch) scratch = with_lesson("Text.", "true");
+    g_auto(Ran) first = program_run(scratch, 0, "learn own.lua myth-probe myth-average --export class");
+    cr_assert_eq(remove(scratch_path(scratch, "class/myth-average.html")), 0);
+    g_auto(Ran) second = program_run(scratch, 0, "learn zero --export class");
+    g_autofree char *index = program_file(scratch, "class/index.html");
+    cr_expect(
+        g_regex_match_simple(
+            "zero.html.*\n.*myth-probe.html.*\n.*own.html\">A &lt;b&gt; title</a><br>How many", index, 0, 0),
+        "%s", index);
+    cr_expect_null(strstr(index, "myth-average"));
+    g_autofree char *page = program_file(scratch, "class/zero.html");
+    assert_says(page, "Next lesson: <a href=\"myth-probe.html\">");
 }

@@ -1,7 +1,6 @@
 /* The file is the body of a request, handed to the playground's answers without a socket. With `at_s` it asks
  * for a moment, and else for a run. */
 #include "sim/serve/answers.h"
-#include "sim/serve/play.h"
 #include "test/fuzz/short_run.h"
 
 enum {
@@ -23,22 +22,24 @@ bool fuzz_one(const FuzzInput *input)
                    .duration = "2m"},
         .engine = ENGINE_FLOW,
         .seed = 1};
+    const Site site = {.options = &options, .files = options.inputs.files};
     g_autoptr(json_t) request = json_loads(input->bytes, JSON_REJECT_DUPLICATES, NULL);
     if (!json_is_object(request)) {
         return false;
     }
     g_autoptr(GError) error = NULL;
     g_auto(Play) play = {0};
-    const bool opened = play_open(&play, &options, request, &error);
+    const bool opened = play_open(&play, &site, request, &(Unpacked){0}, &error);
     if (!fuzz_verdict(opened, error) || is_slow(&play)) {
         return opened;
     }
     const AnswerFunc ask = json_object_get(request, "at_s") ? answer_moment : answer_run;
-    g_autoptr(json_t) answer = ask(&options, request, &error);
+    g_autoptr(json_t) answer = ask(&play, request, &error);
     if (answer && ask == answer_run) {
         /* Jansson drops, without a word, whatever holds a number that is not finite. */
-        g_assert_cmpuint(json_array_size(json_object_get(answer, "sliders")), >=, 2);
-        g_assert_nonnull(json_object_get(answer, "verdict"));
+        g_assert_cmpuint(json_array_size(json_object_get(answer, "controls")), >=, 2);
+        g_assert_cmpuint(json_array_size(json_object_get(json_object_get(answer, "playback"), "charts")), >=,
+                         4);
     }
     return fuzz_verdict(answer, error);
 }

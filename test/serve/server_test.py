@@ -1,11 +1,14 @@
 """The playground's guards, and that what it shows is what the command line gives."""
 import json
+import os
 import pathlib
+import re
 import shlex
 import shutil
 import subprocess
 import tempfile
 import unittest
+import unittest.mock
 
 from playground import BINARY, SURGE, Playground
 
@@ -24,23 +27,29 @@ class Server(unittest.TestCase):
             self.assertEqual(server.send("GET", "/", headers=headers)[0], status, headers)
         self.assertEqual(server.send("POST", "/run", headers={"Origin": "http://other.example"})[0], 403)
 
-    def test_it_serves_a_fixed_table_and_bounds_a_request(self):
+    def test_it_serves_only_its_pages_and_bounds_a_request(self):
         server = Playground(self)
-        for url in ["/README.md", "/%2e%2e/README.md", "/run"]:
+        for url in ["/README.md", "/%2e%2e/README.md", "/run", "/lag", "/../lag.html"]:
             self.assertEqual(server.send("GET", url)[0], 404, url)
-        self.assertEqual(server.send("POST", "/subjects", "{}".ljust(4096))[0], 200)
-        self.assertEqual(server.send("POST", "/run", headers={"Content-Length": "4097"})[0], 413)
+        self.assertEqual(server.send("POST", "/run", "{}".ljust(65536))[0], 200)
+        self.assertEqual(server.send("POST", "/run", headers={"Content-Length": "65537"})[0], 413)
+        self.assertEqual(server.send("POST", "/file?name=a", headers={"Content-Length": str(2 ** 26 + 1)})[0], 413)
         self.assertEqual(server.send("POST", "/run", headers={"Transfer-Encoding": "chunked"})[0], 411)
 
-    def test_a_request_holds_only_known_names_and_numbers(self):
+    def test_a_request_cannot_name_a_file_or_run_a_script(self):
         server = Playground(self, f"{SURGE}/scenario.lua", "--engine", "flow")
-        for body, words in [("[", "JSON object"), ('{"subject": "shop.yaml"}', "subject"),
-                            ('{"subject": 999}', "subject"), ('{"workload": -1}', "workload"),
-                            ('{"engine": 3}', "engine"), ('{"sliders": {"load": "1 + 1"}}', "numbers"),
-                            ('{"sliders": {"app.load": 1}}', "names"), ('{"sliders": [1]}', "names"),
-                            ('{"sliders": {"window_down": 3601}}', "3600")]:  # the API server's limit
-            status, text = server.send("POST", "/run", body)
-            self.assertEqual(status, 400, body)
+        trace, lesson = f"{SURGE}/traffic.csv", f"{SURGE}/../../test/compatibility/0.1/lesson.lua"
+        for request, words in [([], "JSON object"), ({"lesson": lesson}, "no such lesson"),
+                               ({"lesson": "lag", "step": 99}, "no such step"), ({"engine": "x"}, "engine"),
+                               ({"trace": trace}, "Drop them again"), ({"manifests": [1]}, "Drop them again"),
+                               ({"settings": [1]}, "PATH=VALUE"), ({"settings": [f"app.load={trace}"]}, "no load"),
+                               ({"settings": [f" shop:app.users = {trace}"]}, "no load"),
+                               ({"settings": ["app.startup=function() end"]}, "no Lua"),
+                               ({"settings": [f"app={{load: '{trace}'}}"]}, "expected"),
+                               ({"settings": [f"app[load]={trace}"]}, "expected"),
+                               ({"settings": ["hpa.behavior.scaleDown.stabilizationWindowSeconds=3601"]}, "3600")]:
+            status, text = server.send("POST", "/run", json.dumps(request))
+            self.assertEqual(status, 400, request)
             self.assertIn(words, text)
         self.assertEqual(server.send("POST", "/moment", '{"at_s": 1e300}')[0], 400)
         self.assertIn("shop", server.ask("/moment", at_s=700)["text"])
@@ -57,9 +66,17 @@ class Server(unittest.TestCase):
             script.write_text(good)
             self.assertEqual(server.ask("/run")["workloads"], ["shop"])
 
-    def test_the_target_line_follows_the_slider(self):
-        server = Playground(self, f"{SURGE}/scenario.lua", "--engine", "flow")
-        self.assertEqual(set(server.ask("/run", sliders={"target": 35})["timeline"]["hpa_target"]), {0.35})
+    def test_a_dropped_file_has_a_plain_name_and_leaves_nothing_on_the_disk(self):
+        with tempfile.TemporaryDirectory() as folder, unittest.mock.patch.dict(os.environ, TMPDIR=folder):
+            server = Playground(self)
+            for name in ["", "..", "../a.yaml", "a/b.yaml", "-", "a.lua", "a.LUA", "%FF"]:
+                self.assertEqual(server.send("POST", f"/file?name={name}", "{}")[0], 400, name)
+            shop = server.send("POST", "/file?name=shop.yaml", pathlib.Path(SURGE, "shop.yaml").read_bytes())[1]
+            other = server.send("POST", "/file?name=shop.yaml", "kind: [")[1]
+            self.assertEqual(server.ask("/run", manifests=[shop], engine="flow")["workloads"], ["shop"])
+            for ids, words in [([other], "shop.yaml:"), ([shop, other], "two files")]:
+                self.assertIn(words, server.send("POST", "/run", json.dumps({"manifests": ids}))[1])
+            self.assertEqual(os.listdir(folder), [])
 
     def test_a_name_stays_text_in_the_command(self):
         with tempfile.TemporaryDirectory() as folder:
@@ -76,24 +93,23 @@ class Server(unittest.TestCase):
             self.assertEqual(ran.returncode, status, arguments)
             self.assertIn(words, ran.stderr)
 
-    def test_the_command_repeats_the_run(self):
-        sliders = {"load": 1.5, "target": 40, "tolerance_up": 0.02, "tolerance_down": 0.2, "window_up": 30,
-                   "window_down": 60, "scrape": 30, "startup": 40}
+    def test_each_control_shows_what_it_set_and_the_command_repeats_the_run(self):
         for file in ["scenario.lua", "shop.yaml"]:  # the second has a made-up load
-            answer = Playground(self, f"{SURGE}/{file}", "--engine", "flow").ask("/run", sliders=sliders)
-            self.assertEqual({slider["name"] for slider in answer["sliders"]}, set(sliders))
-            self.assertIn("averageUtilization\n  value: 40", answer["yaml"])
+            server = Playground(self, f"{SURGE}/{file}", "--engine", "flow", "--duration", "12m", "--load-scale", "2")
+            moved = {c["path"]: (round(c["value"] + c["step"], 6), c["suffix"]) for c in server.ask("/run")["controls"]}
+            answer = server.ask("/run", settings=[f"{path}={value:g}{unit}" for path, (value, unit) in moved.items()])
+            self.assertEqual({c["path"]: (c["value"], c["suffix"]) for c in answer["controls"]}, moved)
             result = json.loads(hpasim(*shlex.split(answer["command"])[1:], "--json").stdout)
             cost = result["candidates"][0]["cost"] if "candidates" in result else result["cost"]
-            self.assertAlmostEqual(float(answer["stats"]["Cost"][1:]), cost, delta=0.005)
+            self.assertAlmostEqual(float(answer["stats"]["A month"][1:].replace(",", "")), cost * 730 * 5, delta=0.5)
 
-    def test_every_lesson_takes_its_sliders(self):
+    def test_every_lesson_takes_each_control_at_the_value_that_it_shows(self):
         server = Playground(self)
-        for subject in range(len(server.ask("/subjects")["subjects"])):
-            written = server.ask("/run", subject=subject, engine=1)["sliders"]
-            moved = server.ask("/run", subject=subject, engine=1, sliders={s["name"]: s["max"] for s in written})
-            for slider in written:
-                self.assertIn(slider["path"], moved["command"])
+        for lesson in re.findall(r'href="([a-z-]+)\.html">[^<]*</a><br>', server.send("GET", "/")[1]):
+            written = server.ask("/run", lesson=lesson)
+            shown = [c for c in written["controls"] if c["value"] is not None and "behavior" not in c["path"]]
+            again = server.ask("/run", lesson=lesson, settings=[f"{c['path']}={c['value']}{c['suffix']}" for c in shown])
+            self.assertEqual(again["stats"], written["stats"], lesson)
 
 
 unittest.main()

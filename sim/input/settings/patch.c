@@ -114,6 +114,7 @@ static ObjectPatch *object_patch_new(const Manifest *manifest)
     ObjectPatch *patch = g_new0(ObjectPatch, 1);
     patch->label = g_strdup(manifest->label);
     patch->written = value_ref(manifest->written);
+    patch->whole = value_ref(after);
     patch->api_version = g_intern_string(value_string(value_get(after, "apiVersion")));
     patch->before = value_ref(value_get(before, "spec"));
     patch->after = value_ref(value_get(manifest->object, "spec"));
@@ -130,6 +131,7 @@ static void object_patch_free(void *data)
     ObjectPatch *patch = data;
     g_free(patch->label);
     value_unref(patch->written);
+    value_unref(patch->whole);
     value_unref(patch->changes);
     value_unref(patch->operations);
     value_unref(patch->before);
@@ -189,10 +191,19 @@ static Patch *patch_documents(Documents *documents, const Value *settings, GErro
     return g_steal_pointer(&patch);
 }
 
-Patch *patch_new(const Inputs *inputs, const Value *settings, GError **error)
+Patch *patch_of_policy(const Inputs *inputs, const Policy *policy, GError **error)
 {
     g_autoptr(Documents) documents = documents_copy(inputs_documents(inputs));
-    return patch_documents(documents, settings, error);
+    const Field removals = field_root(policy->remove, "remove", error);
+    documents_remove(documents, &removals);
+    return documents_add(documents, policy->manifests, true, error)
+               ? patch_documents(documents, policy->settings, error)
+               : NULL;
+}
+
+Patch *patch_new(const Inputs *inputs, const Value *settings, GError **error)
+{
+    return patch_of_policy(inputs, &(Policy){.settings = settings}, error);
 }
 
 Patch *patch_new_with_helm(const Inputs *inputs, const Value *settings, const char *chart, GError **error)

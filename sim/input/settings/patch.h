@@ -11,6 +11,7 @@
 typedef struct {
     char *label;             /* "Kind/name" */
     const Value *written;    /* the whole object */
+    const Value *whole;      /* likewise, with the changes */
     const char *api_version; /* of the patch */
     PatchType type;
     const Value *changes;        /* the patch of that type */
@@ -29,6 +30,9 @@ typedef struct {
 
 /* `settings`, a map of paths to values or NULL, must be such that inputs_resolve takes them. */
 Patch *patch_new(const Inputs *inputs, const Value *settings, GError **error);
+
+/* The same for a policy's settings, on the objects that the policy leaves. */
+Patch *patch_of_policy(const Inputs *inputs, const Policy *policy, GError **error);
 
 /* With values for Helm too. `chart` is the folder of --chart, or NULL; helm_chart_check() fails sooner on a
  * wrong one. */

@@ -336,6 +336,11 @@ void settings_apply(Documents *documents, const Field *settings, const char *wor
     }
 }
 
+bool settings_value_is_script(const char *path, const char *text)
+{
+    return scenario_is_script(after_workload(path), text);
+}
+
 const Value *settings_read_value(const char *path, const char *text, const char *option, OpenedFiles *opened,
                                  GError **error)
 {
@@ -344,7 +349,7 @@ const Value *settings_read_value(const char *path, const char *text, const char 
                     "%s has no value, expected one after the \"=\"; null unsets it", path);
         return NULL;
     }
-    if (scenario_is_script(after_workload(path), text)) {
+    if (settings_value_is_script(path, text)) {
         return scenario_parse_setting(after_workload(path), text, option, opened, error);
     }
     return yaml_text_option(text, option, error);

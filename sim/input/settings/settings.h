@@ -11,6 +11,9 @@
 const Value *settings_read_value(const char *path, const char *text, const char *option, OpenedFiles *opened,
                                  GError **error);
 
+/* Whether that is more than YAML: Lua, or a load, which may name a file. */
+bool settings_value_is_script(const char *path, const char *text);
+
 /* Applies a map of paths to values, in order, to linked documents. `workload`, which may be NULL, stands in
  * for a missing `WORKLOAD:`. */
 void settings_apply(Documents *documents, const Field *settings, const char *workload);

@@ -1,3 +1,5 @@
+local PROBE = "deployment.template.spec.containers[0].readinessProbe."
+
 return {
   title = "Where the lag comes from",
   question = "Traffic doubles in a second. How long until the new pods serve it?",
@@ -43,11 +45,32 @@ spec:
     apps = {
       shop = { load = curve.step { from = 170, to = 340, at = "2m" }, cpu_per_request = "8ms", startup = "20s" },
     },
+    -- Half a period apart, as they are on average.
+    control = { scrape_phase = 12, sync_phase = 4 },
   },
+  guess = {
+    question = "The app starts in 20 seconds. How long after the jump is the first new pod ready?",
+    choices = {
+      { text = "About 20 seconds", when = 'run.first("ready", 5) - 120 < 35' },
+      { text = "About 45 seconds", when = 'math.abs(run.first("ready", 5) - 120 - 50) <= 15' },
+      { text = "Well over a minute", when = 'run.first("ready", 5) - 120 > 65' },
+    },
+  },
+  show = { "samples", "lag", "load", "replicas", "metric", "latency" },
+  zoom = { "1m30s", "8m" },
+  outcome = [[
+    The HPA asks for more after {duration(run.first("replicas", run.at("replicas", 0) + 1) - 120)}, and the first
+    new pod is ready after {duration(run.first("ready", run.at("ready", 0) + 1) - 120)}. The p95 peaks at
+    {duration(run.max("p95_s"))}.
+  ]],
   steps = {
     {
       name = "usual",
       title = "As it is written",
+      controls = {
+        { label = "Scrape every", path = "control.scrape_period", values = { 15, 30, 60 }, start = 15, unit = "s" },
+        { label = "HPA syncs every", path = "control.sync_period", values = { 5, 15, 30, 60 }, start = 15, unit = "s" },
+      },
       waterfall = true,
       text = [[
         The shop has {run.at("ready", 0)} pods when the traffic doubles. The HPA asks for more only
@@ -72,6 +95,10 @@ spec:
     {
       name = "probed",
       title = "Without the probe's delay",
+      controls = {
+        { label = "Probe's delay", path = PROBE .. "initialDelaySeconds", values = { 0, 30, 60, 90 }, unit = "s" },
+        { label = "App's start-up", path = "app.startup", values = { "5s", "20s", "45s", "90s" }, start = "20s" },
+      },
       set = { ["deployment.template.spec.containers[0].readinessProbe.initialDelaySeconds"] = 0 },
       text = [[
         The manifest made the probe wait a minute for an app that starts in 20 seconds. Without that wait the first new
@@ -85,6 +112,7 @@ spec:
     },
     {
       title = "With headroom",
+      controls = { { label = "CPU target", path = "hpa.target", values = { 35, 45, 50, 55, 60, 70, 80 }, unit = "%" } },
       set = { ["hpa.target"] = 45 },
       text = [[
         With a target of 45% the shop already has {run.at("ready", 0)} pods, and they can carry the jump while the new

@@ -1,3 +1,7 @@
+local TOLERANCES = { 0.02, 0.05, 0.1, 0.15 }
+local UP = { label = "Tolerance up", path = "hpa.behavior.scaleUp.tolerance", values = TOLERANCES, start = 0.1 }
+local DOWN = { label = "Tolerance down", path = "hpa.behavior.scaleDown.tolerance", values = TOLERANCES, start = 0.1 }
+
 return {
   title = "Tolerance is relative, and per direction",
   question = "CPU use is above the target. Why does the HPA add no pods?",
@@ -47,10 +51,24 @@ spec:
       },
     },
   },
+  guess = {
+    question = "The target is 70%, and the rise takes CPU use to about 75%. What does the HPA do?",
+    choices = {
+      { text = "It adds pods at once", when = 'run.at("replicas", "4m") > 20' },
+      { text = "It adds pods after some minutes", when = 'run.at("replicas", "4m") == 20 and run.scale_ups > 0' },
+      { text = "Nothing, however long it lasts", when = "run.scale_ups == 0" },
+    },
+  },
+  show = { "load", "replicas", "metric" },
+  outcome = [[
+    The shop has {run.at("replicas", 0)} pods at first, {run.at("replicas", "9m")} after the rise, and
+    {run.replicas.final} after the fall.
+  ]],
   steps = {
     {
       name = "usual",
       title = "The default tolerance",
+      controls = { { label = "Tolerance", path = "control.tolerance", values = TOLERANCES, start = 0.1 } },
       text = [[
         After the rise the HPA sees {percent(run.at("hpa_sees", "9m"))}, a ratio of
         {number(run.at("hpa_sees", "9m") / 0.7)}. After the fall it sees {percent(run.at("hpa_sees", "19m"))}, a ratio
@@ -65,6 +83,7 @@ spec:
     },
     {
       title = "A tolerance of 0.05 upwards",
+      controls = { UP, DOWN },
       set = { ["hpa.behavior.scaleUp.tolerance"] = 0.05 },
       text = [[
         Now the same rise is enough: the HPA goes from {run.at("replicas", 0)} to {run.replicas.max} pods. The
@@ -75,6 +94,7 @@ spec:
     },
     {
       title = "A tolerance of 0.05 downwards",
+      controls = { UP, DOWN },
       set = { ["hpa.behavior.scaleDown.tolerance"] = 0.05 },
       text = [[
         The rise is ignored again, but the fall counts: the shop ends with {run.replicas.final} pods.

@@ -1,3 +1,5 @@
+local WINDOW = "hpa.behavior.scaleDown.stabilizationWindowSeconds"
+
 return {
   title = "Stabilization and flapping",
   question = "Traffic comes in waves. Should the pods follow each one?",
@@ -47,10 +49,26 @@ spec:
       },
     },
   },
+  guess = {
+    question = "Without a window, the HPA removes pods as soon as it can. What comes of that?",
+    choices = {
+      { text = "It saves money, and nobody notices", when = "run.failed == 0" },
+      { text = "Requests fail in the first wave only", when = 'run.failed > 0 and run.max("failed_rps", "5m") == 0' },
+      { text = "Requests fail in wave after wave", when = 'run.max("failed_rps", "5m") > 0' },
+    },
+  },
+  show = { "load", "replicas", "latency" },
+  outcome = [[
+    {run.scale_downs} scale-downs and {number(run.pod_hours)} pod-hours; {percent(run.failed / run.requests)} of the
+    requests fail.
+  ]],
   steps = {
     {
       name = "chasing",
       title = "No window",
+      controls = {
+        { label = "App's start-up", path = "app.startup", values = { "0s", "15s", "45s", "90s" }, start = "45s" },
+      },
       set = { ["hpa.behavior.scaleDown.stabilizationWindowSeconds"] = 0 },
       text = [[
         The HPA chases every wave: it scales up {run.scale_ups} times and down {run.scale_downs} times. That is
@@ -66,6 +84,9 @@ spec:
     },
     {
       title = "The default window of five minutes",
+      controls = {
+        { label = "Window", path = WINDOW, values = { 0, 60, 120, 180, 240, 300 }, start = 300, unit = "s" },
+      },
       text = [[
         The window always holds the last peak, so the pods stay for the next one. Scale-downs fall from
         {chasing.scale_downs} to {run.scale_downs}, and no request fails after the first wave. The price is

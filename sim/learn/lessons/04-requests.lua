@@ -1,3 +1,5 @@
+local LIMIT = { label = "CPU limit", path = "limits.cpu", values = { "500m", "600m", "800m", 1, 2 }, start = "600m" }
+
 return {
   title = "Requests against limits",
   question = "A pod has a CPU request and a CPU limit. Which one does the HPA use?",
@@ -49,10 +51,24 @@ spec:
       },
     },
   },
+  guess = {
+    question = "The pods run flat out, at their limit. What does the HPA see?",
+    choices = {
+      { text = "100%, of the limit", when = 'run.max("hpa_sees") <= 1' },
+      { text = "120%, of the request", when = 'run.max("hpa_sees") > 1 and run.max("hpa_sees") <= 1.2' },
+      { text = "165%, all that the traffic needs", when = 'run.max("hpa_sees") > 1.2' },
+    },
+  },
+  show = { "samples", "load", "replicas", "metric", "latency" },
+  zoom = { "2m30s", "9m" },
+  outcome = [[
+    The HPA sees up to {percent(run.max("hpa_sees"))} and ends with {run.replicas.final} pods. {run.failed} calls fail.
+  ]],
   steps = {
     {
       name = "tight",
       title = "A limit just above the request",
+      controls = { LIMIT },
       text = [[
         The HPA sees at most {percent(run.max("hpa_sees"))}. That is over 100% because it is a share of the request.
         It can go no higher because the pods are at their limit, so the HPA cannot tell how much is missing. Before it
@@ -67,6 +83,7 @@ spec:
     {
       name = "roomy",
       title = "A limit of two cores",
+      controls = { LIMIT },
       set = { ["limits.cpu"] = 2 },
       text = [[
         The pods borrow idle CPU from their machine, which has some to spare here. The HPA sees up to
@@ -81,6 +98,7 @@ spec:
     },
     {
       title = "The same limit, and twice the request",
+      controls = { { label = "CPU request", path = "requests.cpu", values = { "250m", "500m", "750m", 1, 2 } } },
       set = { ["limits.cpu"] = 2, ["requests.cpu"] = 1 },
       text = [[
         The target is now 70% of a whole core. The same traffic ends on {run.replicas.final} pods instead of

@@ -47,6 +47,19 @@ spec:
       },
     },
   },
+  guess = {
+    question = "The pods have no CPU request. What does the HPA do as the traffic climbs?",
+    choices = {
+      { text = "It takes 70% of a core, and scales as usual", when = "run.scale_ups > 0 and run.replicas.max < 40" },
+      { text = "It goes to its maximum, to be safe", when = "run.replicas.max == 40" },
+      { text = "It does nothing", when = "run.scale_ups == 0" },
+    },
+  },
+  show = { "samples", "load", "replicas", "metric" },
+  outcome = "The shop ends with {run.replicas.final} pods, and {percent(run.failed / run.requests)} of the calls fail.",
+  controls = {
+    { label = "CPU request", path = "requests.cpu", values = { "null", "250m", "500m", 1 }, start = "null" },
+  },
   steps = {
     {
       title = "No CPU request",

@@ -1,3 +1,12 @@
+local PROBE = "deployment.template.spec.containers[0].readinessProbe."
+local STARTUP = {
+  label = "App's start-up",
+  path = "app.startup",
+  values = { 5, 25, 35, 55, 65 },
+  start = 35,
+  unit = "s",
+}
+
 return {
   title = "Cold starts and probes",
   question = "The HPA has asked for more pods. When do they begin to help?",
@@ -47,10 +56,25 @@ spec:
       },
     },
   },
+  guess = {
+    question = "The app needs 35 seconds, and is probed every 30. How long until a new pod is ready?",
+    choices = {
+      { text = "35 seconds", when = 'run.first("ready", 5) - run.first("replicas", 5) < 40' },
+      { text = "45 seconds", when = 'math.abs(run.first("ready", 5) - run.first("replicas", 5) - 47) <= 7' },
+      { text = "A minute", when = 'run.first("ready", 5) - run.first("replicas", 5) > 54' },
+    },
+  },
+  show = { "lag", "load", "replicas", "latency" },
+  zoom = { "2m45s", "7m" },
+  outcome = [[
+    A new pod is ready after {duration(run.first("ready", 5) - run.first("replicas", 5))}. The p95 peaks at
+    {duration(run.max("p95_s"))}, and {run.failed} requests fail.
+  ]],
   steps = {
     {
       name = "slow",
       title = "A probe every 30 seconds",
+      controls = { STARTUP },
       text = [[
         The first new pod is ready {duration(run.first("ready", 5) - run.first("replicas", 5))} after the HPA asks for
         it. The app just misses one probe, and sits idle until the next. Meanwhile requests queue in the old pods, and
@@ -61,6 +85,10 @@ spec:
     {
       name = "probed",
       title = "A probe every second",
+      controls = {
+        { label = "Probe every", path = PROBE .. "periodSeconds", values = { 1, 10, 20, 30 }, unit = "s" },
+        { label = "Image pull", path = "app.image_pull", values = { "0s", "20s", "40s" }, start = "0s" },
+      },
       set = { ["deployment.template.spec.containers[0].readinessProbe.periodSeconds"] = 1 },
       text = [[
         The same app is ready after {duration(run.first("ready", 5) - run.first("replicas", 5))}. The queues have less
@@ -73,6 +101,7 @@ spec:
     },
     {
       title = "No probe at all",
+      controls = { STARTUP },
       manifests = [[
 apiVersion: apps/v1
 kind: Deployment

@@ -53,10 +53,32 @@ spec:
       pools = { { name = "general", cpu = "3900m", memory = "14Gi", price = 0.19, min = 1, max = 12, boot = "2m" } },
     },
   },
+  guess = {
+    question = "A pod needs 25 seconds to download and start. How long after the jump does a new one serve?",
+    choices = {
+      { text = "Under a minute", when = 'run.first("ready", 4) - 180 < 60' },
+      { text = "About two minutes", when = 'math.abs(run.first("ready", 4) - 180 - 105) <= 45' },
+      { text = "About three minutes", when = 'run.first("ready", 4) - 180 > 150' },
+    },
+  },
+  show = { "lag", "load", "replicas", "latency", "nodes" },
+  zoom = { "2m30s", "11m" },
+  outcome = [[
+    The first new pod serves after {duration(run.first("ready", 4) - 180)}, and {run.failed} requests fail. The nodes
+    cost {money(run.summary.cost)}.
+  ]],
   steps = {
     {
       name = "full",
       title = "No spare capacity",
+      controls = {
+        {
+          label = "A node boots in",
+          path = "cluster.pools[0].boot",
+          values = { "30s", "1m", "2m", "4m" },
+          start = "2m",
+        },
+      },
       text = [[
         The HPA asks for more pods {duration(run.first("replicas", 4) - 180)} after the jump, but they have nowhere to
         run. The second node is ready after {duration(run.first("nodes", 2) - 180)}. It still has to download the app
@@ -75,6 +97,7 @@ spec:
     },
     {
       title = "Spare nodes",
+      controls = { { label = "Nodes, at least", path = "cluster.pools[0].min", values = { 1, 2, 3, 4 } } },
       set = { ["cluster.pools[0].min"] = 3 },
       text = [[
         With three nodes from the start, the first new pod serves after {duration(run.first("ready", 4) - 180)}, and

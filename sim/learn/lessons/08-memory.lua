@@ -47,10 +47,34 @@ spec:
       },
     },
   },
+  guess = {
+    question = "How many of the added pods are left twenty minutes after the rush?",
+    choices = {
+      { text = "None", when = "run.replicas.final == 2" },
+      { text = "Some", when = "run.replicas.final > 2 and run.replicas.final < run.replicas.max" },
+      { text = "All", when = "run.replicas.final > 2 and run.replicas.final == run.replicas.max" },
+    },
+  },
+  show = { "load", "replicas", "metric", "cpu" },
+  outcome = "The shop goes up to {run.replicas.max} pods, and ends with {run.replicas.final}.",
   steps = {
     {
       name = "kept",
       title = "An app that keeps its memory",
+      controls = {
+        {
+          label = "Memory is freed after",
+          path = "app.memory.release",
+          values = { "30s", "5m", "never" },
+          start = "never",
+        },
+        {
+          label = "An idle pod uses",
+          path = "app.memory.base",
+          values = { "150Mi", "280Mi", "420Mi" },
+          start = "280Mi",
+        },
+      },
       text = [[
         The rush takes the shop from {run.at("replicas", 0)} to {run.replicas.max} pods. Long after it, the HPA still
         sees {percent(run.at("hpa_sees", "29m"))} and keeps {run.replicas.final} pods, although they use only
@@ -64,6 +88,8 @@ spec:
     },
     {
       title = "The same app, scaled on CPU",
+      show = { "load", "replicas", "metric", "memory" },
+      controls = { { label = "Scale on", path = "hpa.metrics[0].resource.name", values = { "memory", "cpu" } } },
       set = { ["hpa.metrics[0].resource.name"] = "cpu" },
       text = [[
         CPU use falls as soon as the work does. The shop goes up to {run.replicas.max} pods and back to

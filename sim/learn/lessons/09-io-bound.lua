@@ -49,9 +49,26 @@ spec:
       },
     },
   },
+  guess = {
+    question = "The traffic grows to twice what two pods can serve. How many pods does the HPA end with?",
+    choices = {
+      { text = "Still two", when = "run.replicas.final == 2" },
+      { text = "Three or four", when = "run.replicas.final > 2 and run.replicas.final <= 4" },
+      { text = "Five or more", when = "run.replicas.final > 4" },
+    },
+  },
+  show = { "load", "replicas", "metric", "latency" },
+  outcome = [[
+    The shop ends with {run.replicas.final} pods, and {percent(run.failed / run.requests)} of the requests
+    fail.
+  ]],
   steps = {
     {
       title = "Scaled on CPU",
+      controls = {
+        { label = "CPU target", path = "hpa.target", values = { 25, 35, 70 }, start = 70, unit = "%" },
+        { label = "Workers in a pod", path = "app.workers", values = { 20, 40, 100 }, start = 20 },
+      },
       text = [[
         With every worker busy, the {run.replicas.final} pods get through {run.at("capacity_rps", "19m")} requests a
         second. But a worker that waits uses no CPU, so the HPA never sees more than {percent(run.max("hpa_sees"))},
@@ -69,6 +86,14 @@ spec:
     },
     {
       title = "Scaled on busy workers",
+      controls = {
+        {
+          label = "The database takes",
+          path = "app.wait_per_request",
+          values = { "100ms", "200ms", "400ms" },
+          start = "200ms",
+        },
+      },
       set = {
         ["hpa.metrics[0]"] = {
           type = "Pods",

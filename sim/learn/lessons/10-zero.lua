@@ -1,3 +1,10 @@
+local STARTUP = {
+  label = "App's start-up",
+  path = "app.startup",
+  values = { "1s", "10s", "25s", "90s" },
+  start = "10s",
+}
+
 return {
   title = "Scale to zero",
   question = "An idle service can run no pods at all. Who pays for that?",
@@ -35,10 +42,25 @@ spec:
       },
     },
   },
+  guess = {
+    question = "What happens to the first reader's request, when there is no pod?",
+    choices = {
+      { text = "It fails", when = "run.failed > 0" },
+      { text = "It waits for the pod to start", when = 'run.failed == 0 and run.max("p95_s") >= 10' },
+      { text = "The proxy answers it at once", when = 'run.failed == 0 and run.max("p95_s") < 10' },
+    },
+  },
+  show = { "replicas", "backlog", "latency" },
+  outcome = [[
+    The wiki has no pods for {duration(run.sleep.asleep_s)}. Its slowest activation takes
+    {duration(run.sleep.slowest_wake.total_s)}, and {run.failed} requests fail.
+  ]],
   steps = {
     {
       name = "sleepy",
       title = "At zero between visits",
+      zoom = { "1m45s", "3m" },
+      controls = { STARTUP },
       text = [[
         The wiki has no pods for {duration(run.sleep.asleep_s)} of the {duration(run.summary.duration_s)}, and activates
         {run.wakes} times. No request fails, but the first reader waits for the whole start:
@@ -48,6 +70,7 @@ spec:
     },
     {
       title = "Running for half an hour after a visit",
+      controls = { { label = "Idle time", path = "app.wake.idle", values = { "1m", "5m", "15m", "30m" } } },
       set = { ["app.wake.idle"] = "30m" },
       text = [[
         The second visit finds the pod still running, so only the first has to wait. That takes
@@ -57,6 +80,8 @@ spec:
     },
     {
       title = "An app that needs 90 seconds to start",
+      zoom = { "1m45s", "5m" },
+      controls = { STARTUP },
       set = { ["app.startup"] = "90s" },
       text = [[
         Activation now takes {duration(run.sleep.slowest_wake.total_s)}. The proxy would hold a request for a minute,

@@ -57,6 +57,20 @@ spec:
       },
     },
   },
+  guess = {
+    question = "The traffic never changes. What does the number of pods do over the day?",
+    choices = {
+      { text = "It stays the same", when = "run.replicas.min == run.replicas.max" },
+      { text = "It falls", when = 'run.replicas.final < run.at("replicas", 0)' },
+      { text = "It grows", when = 'run.replicas.final > run.at("replicas", 0)' },
+    },
+  },
+  show = { "replicas", "metric", "request", "memory" },
+  outcome = [[
+    The day starts with {run.at("replicas", 0)} pods, and ends with {run.replicas.final} that request
+    {cores(run.at("cpu_request_cores", "23h59m"))} of CPU each.
+  ]],
+  controls = { { label = "HPA's target", path = "hpa.target", values = { 50, 70, 85 }, start = 50, unit = "%" } },
   steps = {
     {
       title = "Both on CPU",

@@ -1,3 +1,5 @@
+local WINDOW = "hpa.behavior.scaleUp.stabilizationWindowSeconds"
+
 return {
   title = "Myth: the HPA averages over time",
   question = "Does the HPA overlook a short burst if the last five minutes were quiet?",
@@ -44,10 +46,29 @@ spec:
       },
     },
   },
+  guess = {
+    question = "The five-minute average stays under the target. Does the HPA add pods?",
+    choices = {
+      { text = "No, the burst is averaged away", when = "run.scale_ups == 0" },
+      { text = "Yes", when = "run.scale_ups > 0" },
+    },
+  },
+  show = { "samples", "load", "replicas", "metric" },
+  zoom = { "4m30s", "8m" },
+  outcome = 'The HPA sees up to {percent(run.max("hpa_sees"))}, and the shop has at most {run.replicas.max} pods.',
   steps = {
     {
       name = "usual",
       title = "One short burst",
+      controls = {
+        {
+          label = "Scrape every",
+          path = "control.scrape_period",
+          values = { 15, 30, 60, 120 },
+          start = 15,
+          unit = "s",
+        },
+      },
       text = [[
         Over the five minutes that end with the burst, CPU use averages
         {percent(run.mean("utilization", "40s", "5m40s"))}: below the target. Yet the HPA sees
@@ -58,6 +79,7 @@ spec:
     },
     {
       title = "With a scale-up window",
+      controls = { { label = "Scale-up window", path = WINDOW, values = { 0, 15, 30, 60, 120 }, unit = "s" } },
       set = { ["hpa.behavior.scaleUp.stabilizationWindowSeconds"] = 120 },
       text = [[
         A scale-up stabilization window of two minutes makes the HPA act on the lowest number of pods that it wanted

@@ -1,3 +1,5 @@
+local DOWN = "hpa.behavior.scaleDown."
+
 return {
   title = "Myth: the HPA scales down gradually",
   question = "When the traffic goes, do the pods leave a few at a time?",
@@ -45,10 +47,36 @@ spec:
       },
     },
   },
+  guess = {
+    question = "Two pods would do, and there are twenty. How do the other eighteen leave?",
+    choices = {
+      { text = "Right away", when = 'run.at("replicas", "4m") == 2' },
+      { text = "A few each minute", when = "run.scale_downs > 4" },
+      {
+        text = "After five minutes, almost all at once",
+        when = 'run.at("replicas", "6m") == 20 and run.scale_downs <= 4',
+      },
+    },
+  },
+  show = { "surplus", "load", "replicas" },
+  outcome = [[
+    The first pod leaves {duration(run.first_below("replicas", 20) - 120)} after the drop, and the last after
+    {duration(run.first_below("replicas", run.replicas.final + 1) - 120)}.
+  ]],
   steps = {
     {
       name = "usual",
       title = "The defaults",
+      zoom = { "1m", "14m" },
+      controls = {
+        {
+          label = "Window",
+          path = DOWN .. "stabilizationWindowSeconds",
+          values = { 0, 60, 300, 600 },
+          start = 300,
+          unit = "s",
+        },
+      },
       text = [[
         For {duration(run.first_below("replicas", 20) - 120)} nothing happens: the HPA waits out its stabilization
         window. Then it goes from {run.at("replicas", 0)} to {run.replicas.final} pods within
@@ -62,6 +90,9 @@ spec:
     },
     {
       title = "With a scale-down policy",
+      controls = {
+        { label = "Pods a minute", path = DOWN .. "policies[0].value", values = { 1, 2, 4, 8 }, start = 2 },
+      },
       set = { ["hpa.behavior.scaleDown.policies"] = { { type = "Pods", value = 2, periodSeconds = 60 } } },
       text = [[
         A policy allows it to remove two pods a minute. Now the same way down takes {run.scale_downs} steps and

@@ -48,6 +48,24 @@ spec:
       },
     },
   },
+  guess = {
+    question = "The target is 20%, the tolerance 0.02, and the HPA sees 21%. What does it do?",
+    choices = {
+      { text = "Nothing: 21% is under 22%", when = "run.scale_ups == 0" },
+      { text = "It adds a pod", when = "run.scale_ups > 0" },
+    },
+  },
+  show = { "replicas", "metric" },
+  outcome = 'The HPA sees up to {percent(run.max("hpa_sees"))}, and the shop ends with {run.replicas.final} pods.',
+  controls = {
+    {
+      label = "Tolerance up",
+      path = "hpa.behavior.scaleUp.tolerance",
+      values = { 0.02, 0.04, 0.06, 0.1 },
+      start = 0.02,
+    },
+    { label = "Traffic", path = "app.load_scale", values = { 1, 1.05, 1.1 }, start = 1, unit = "×" },
+  },
   steps = {
     {
       title = "A tolerance of 0.02",

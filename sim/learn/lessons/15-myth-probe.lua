@@ -1,3 +1,5 @@
+local PROBE = "deployment.template.spec.containers[0].readinessProbe."
+
 return {
   title = "Myth: a 5/10 probe is tried at 5 and 15 seconds",
   question = "With initialDelaySeconds 5 and periodSeconds 10, when is a new pod ready?",
@@ -49,9 +51,29 @@ spec:
     },
     control = { pod_start = 0 },
   },
+  guess = {
+    question = "The app is up after 2 seconds. When is the pod ready?",
+    choices = {
+      { text = "After 5 seconds", when = 'run.first("ready", 3) - run.first("replicas", 3) < 8' },
+      { text = "After 10 seconds", when = 'math.abs(run.first("ready", 3) - run.first("replicas", 3) - 10) <= 2' },
+      { text = "After 15 seconds", when = 'run.first("ready", 3) - run.first("replicas", 3) > 12' },
+    },
+  },
+  show = { "lag", "replicas" },
+  zoom = { "55s", "2m25s" },
+  outcome = 'The pod is ready after {duration(run.first("ready", 3) - run.first("replicas", 3))}.',
   steps = {
     {
       title = "An app that starts in 2 seconds",
+      controls = {
+        {
+          label = "Probe's delay",
+          path = PROBE .. "initialDelaySeconds",
+          values = { 0, 5, 9, 11, 19, 21 },
+          start = 5,
+          unit = "s",
+        },
+      },
       text = [[
         A probe at 5 seconds would pass. But the pod is ready after
         {duration(run.first("ready", 3) - run.first("replicas", 3))}. The probe's timer starts with the container and
@@ -61,6 +83,7 @@ spec:
     },
     {
       title = "An app that starts in 12 seconds",
+      controls = { { label = "App's start-up", path = "app.startup", values = { "2s", "9s", "12s", "19s", "22s" } } },
       set = { ["app.startup"] = "12s" },
       chart = false,
       text = [[
@@ -71,6 +94,7 @@ spec:
     },
     {
       title = "The same app, probed every second",
+      controls = { { label = "Probe every", path = PROBE .. "periodSeconds", values = { 1, 5, 10, 20 }, unit = "s" } },
       set = { ["app.startup"] = "12s", ["deployment.template.spec.containers[0].readinessProbe.periodSeconds"] = 1 },
       chart = false,
       text = [[

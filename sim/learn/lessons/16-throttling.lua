@@ -47,10 +47,27 @@ spec:
     duration = "10m",
     apps = { shop = { runtime = "jvm", load = 2, cpu_per_request = dist.fixed("60ms") } },
   },
+  guess = {
+    question = "A request needs 60ms of CPU, and the pod is mostly idle. How long does it usually take?",
+    choices = {
+      { text = "60ms", when = "run.latency_s.p50 < 0.08" },
+      { text = "About 100ms", when = "run.latency_s.p50 >= 0.08 and run.latency_s.p50 < 0.15" },
+      { text = "About three times as long", when = "run.latency_s.p50 >= 0.15" },
+    },
+  },
+  show = { "cpu", "latency" },
+  zoom = { "1m", "3m" },
+  outcome = [[
+    The median request takes {duration(run.latency_s.p50)}. The pods are throttled in
+    {percent(run.throttled_share or 0)} of their active periods.
+  ]],
   steps = {
     {
       name = "tight",
       title = "A request that is longer than the quota",
+      controls = {
+        { label = "CPU limit", path = "limits.cpu", values = { "200m", "300m", "400m", "600m", 1 }, start = "200m" },
+      },
       text = [[
         On average a pod uses {percent(run.mean("cpu_cores") / 2 / 0.2)} of its limit, so a dashboard shows spare
         capacity and the HPA adds nothing. But 60ms of work takes three quotas, with waits between them. The median
@@ -69,6 +86,7 @@ spec:
     },
     {
       title = "Four times the pods",
+      controls = { { label = "Pods", path = "hpa.minReplicas", values = { 2, 4, 8, 10 } } },
       set = { ["hpa.minReplicas"] = 8 },
       chart = false,
       text = [[
@@ -80,6 +98,7 @@ spec:
     },
     {
       title = "Two pods with a limit of one core",
+      controls = { { label = "CPU limit", path = "limits.cpu", values = { "200m", "400m", "600m", 1, 2 } } },
       set = { ["limits.cpu"] = 1 },
       text = [[
         A request fits in a quota of 100ms. The median is {duration(run.latency_s.p50)}, the work alone, and the p95
@@ -90,6 +109,7 @@ spec:
     {
       name = "threads",
       title = "Threads that spend the quota early",
+      controls = { { label = "Cores of the node", path = "app.cores", values = { 1, 2, 4, 16 } } },
       set = {
         ["requests.cpu"] = 1,
         ["limits.cpu"] = 1,
@@ -108,6 +128,7 @@ spec:
     },
     {
       title = "The same threads, with a limit of four cores",
+      controls = { { label = "CPU limit", path = "limits.cpu", values = { 1, 2, 3, 4 } } },
       set = {
         ["requests.cpu"] = 1,
         ["limits.cpu"] = 4,

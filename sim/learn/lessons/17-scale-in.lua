@@ -1,4 +1,11 @@
 local SLEEP = "deployment.template.spec.containers[0].lifecycle.preStop.sleep.seconds"
+local HOOK = { label = "preStop sleeps", path = SLEEP, values = { 0, 5, 10, 20 }, unit = "s" }
+local DELAY = {
+  label = "Proxies learn after",
+  path = "control.endpoint_delay",
+  values = { "1s", "5s", "15s" },
+  start = "1s",
+}
 
 return {
   title = "Errors at scale-in",
@@ -50,10 +57,25 @@ spec:
       },
     },
   },
+  guess = {
+    question = "No pod is ever overloaded. When the HPA removes the spare ones, do requests fail?",
+    choices = {
+      { text = "No, Kubernetes drains a pod first", when = "run.failed == 0" },
+      { text = "Only those that the pods were working on", when = "run.failed > 0 and run.failed_by.terminating == 0" },
+      { text = "Those, and more that are sent afterwards", when = "run.failed_by.terminating > 0" },
+    },
+  },
+  show = { "replicas", "failed" },
+  zoom = { "5m45s", "7m15s" },
+  outcome = [[
+    {run.failed_by.pod_died} requests die with their pod, and {run.failed_by.terminating} find its port
+    closed.
+  ]],
   steps = {
     {
       name = "abrupt",
       title = "An app that exits on SIGTERM",
+      controls = { DELAY },
       text = [[
         At {time(run.event("SuccessfulRescale"))} the HPA begins to go from {run.at("replicas", 0)} to
         {run.replicas.final} pods. The app has no handler for SIGTERM, so it ends at once, and the
@@ -73,6 +95,7 @@ spec:
     {
       name = "graceful",
       title = "A graceful shutdown",
+      controls = { { label = "On SIGTERM", path = "app.on_sigterm", values = { "exit", "close", "serve" } } },
       set = { ["app.on_sigterm"] = "close" },
       chart = false,
       text = [[
@@ -83,6 +106,7 @@ spec:
     },
     {
       title = "A preStop hook that sleeps for 5 seconds",
+      controls = { HOOK },
       set = { ["app.on_sigterm"] = "close", [SLEEP] = 5 },
       text = [[
         Kubernetes sends SIGTERM only once the container's preStop hook has ended. This hook does nothing but wait.
@@ -93,6 +117,7 @@ spec:
     },
     {
       title = "The same hook, behind a slower load balancer",
+      controls = { HOOK, DELAY },
       set = { ["app.on_sigterm"] = "close", [SLEEP] = 5, ["control.endpoint_delay"] = "15s" },
       text = [[
         A load balancer outside the cluster can take much longer to drop a pod. This one takes 15 seconds, so it sends

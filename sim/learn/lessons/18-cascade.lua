@@ -79,10 +79,25 @@ spec:
       prices = { cpu_per_request = "30ms", cores = 1, startup = "1m" },
     },
   },
+  guess = {
+    question = "Prices runs out of pods. Which of the front end's requests fail, at the worst moment?",
+    choices = {
+      { text = "None: the front end has CPU to spare", when = "run.failed == 0" },
+      { text = "The half that calls prices", when = 'run.failed > 0 and run.max("failed_rps") < 180' },
+      { text = "All of them", when = 'run.max("failed_rps") >= 180' },
+    },
+  },
+  show = { "calls", "load", "replicas", "metric", "latency" },
+  zoom = { "2m30s", "10m" },
+  outcome = [[
+    {run.summary.workloads.frontend.failed} requests fail in the front end, and {run.summary.workloads.prices.failed}
+    in prices.
+  ]],
   steps = {
     {
       name = "front",
       title = "What the front end shows",
+      controls = { { label = "Front-end pods", path = "frontend:hpa.minReplicas", values = { 2, 4, 10 }, start = 2 } },
       workload = "frontend",
       text = [[
         From {time(run.first("failed_rps", 1))} requests time out, and {percent(run.failed / run.requests)} of the run's
@@ -95,6 +110,10 @@ spec:
     {
       name = "back",
       title = "The same run, at prices",
+      show = { "calls", "lag", "load", "replicas", "metric", "latency" },
+      controls = {
+        { label = "Prices starts in", path = "prices:app.startup", values = { "10s", "30s", "1m" }, start = "1m" },
+      },
       workload = "prices",
       waterfall = true,
       text = [[
@@ -112,6 +131,7 @@ spec:
     },
     {
       title = "Headroom in the callee",
+      controls = { { label = "Target of prices", path = "prices:hpa.target", values = { 40, 50, 70 }, unit = "%" } },
       workload = "frontend",
       set = { ["prices:hpa.target"] = 40 },
       text = [[
@@ -123,6 +143,9 @@ spec:
     },
     {
       title = "A short timeout, and a page without prices",
+      controls = {
+        { label = "Wait for a price", path = "frontend:app.calls[0].timeout", values = { "200ms", "500ms", "3s" } },
+      },
       workload = "frontend",
       set = { ["frontend:app.calls[0].timeout"] = "200ms", ["frontend:app.calls[0].optional"] = true },
       text = [[

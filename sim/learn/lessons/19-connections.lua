@@ -49,10 +49,31 @@ spec:
     },
     dependencies = { db = { time = "5ms", concurrency = 16, max_connections = 100 } },
   },
+  guess = {
+    question = "The database has time to spare. What happens when the HPA adds a sixth pod?",
+    choices = {
+      { text = "It shares the load, as the others do", when = "run.replicas.max >= 6 and run.failed == 0" },
+      { text = "It never gets ready", when = 'run.max("ready") < 6' },
+      { text = "It gets its share of the requests, and fails them", when = 'run.max("ready") >= 6 and run.failed > 0' },
+    },
+  },
+  show = { "load", "replicas", "failed", "connections" },
+  outcome = [[
+    The shop ends with {run.replicas.final} pods, and {percent(run.failed / run.requests)} of the run's requests
+    fail.
+  ]],
   steps = {
     {
       name = "large",
       title = "A pool of 20",
+      controls = {
+        {
+          label = "max_connections",
+          path = "dependencies.db.max_connections",
+          values = { 80, 100, 120, 160 },
+          start = 100,
+        },
+      },
       text = [[
         Five pods take all the connections, and no request fails. The sixth is ready at {time(run.first("ready", 6))}.
         It gets no connection, but its probe does not ask the database, so it takes its share of the requests and fails
@@ -68,6 +89,7 @@ spec:
     {
       name = "capped",
       title = "At most five pods",
+      controls = { { label = "Pods, at most", path = "hpa.maxReplicas", values = { 4, 5, 6, 20 } } },
       set = { ["hpa.maxReplicas"] = 5 },
       text = [[
         With fewer pods, {run.failed} requests fail. But the five end at {percent(run.mean("utilization", "13m"))} CPU,
@@ -78,6 +100,7 @@ spec:
     },
     {
       title = "A pool of 4",
+      controls = { { label = "A pod's pool", path = "app.calls[0].pool", values = { 4, 10, 15, 20 } } },
       set = { ["app.calls[0].pool"] = 4 },
       text = [[
         The large pools stood idle: a pod that makes {number(run.mean("rps", "13m") / run.replicas.final)} queries a

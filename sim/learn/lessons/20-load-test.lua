@@ -44,6 +44,20 @@ spec:
       shop = { cpu_per_request = "20ms", cores = 1, startup = "45s", timeout = "5s" },
     },
   },
+  guess = {
+    question = "250 users meet pods that can serve 150 requests a second. What does the test report?",
+    choices = {
+      { text = "Next to no failures", when = "run.failed < run.requests / 1000" },
+      { text = "Many timeouts, until new pods are ready", when = "run.failed >= run.requests / 1000" },
+    },
+  },
+  show = { "load", "backlog", "replicas", "latency" },
+  zoom = { "2m30s", "10m" },
+  outcome = [[
+    {number(run.mean("rps", "3m", "4m"))} requests a second arrive after the jump, and
+    {percent(run.failed / run.requests)} of the run's requests fail.
+  ]],
+  controls = { { label = "Pods, at least", path = "hpa.minReplicas", values = { 3, 4, 5, 6 }, start = 3 } },
   steps = {
     {
       name = "closed",

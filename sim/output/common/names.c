@@ -11,6 +11,9 @@ const FailureName FAILURE_NAMES[FAILURE_KINDS] = {
     [FAILURE_CALL_FAILED] = {"call_failed", "made a call that failed"},
 };
 
+const char *const ENGINE_CHOICES[] = {
+    [ENGINE_AUTO] = "auto", [ENGINE_FLOW] = "flow", [ENGINE_REQUESTS] = "requests", NULL};
+
 const char *engine_name(TrafficEngine engine)
 {
     return engine == TRAFFIC_FLOW ? "flow" : "requests";

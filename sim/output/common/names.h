@@ -10,5 +10,7 @@ typedef struct {
 
 extern const FailureName FAILURE_NAMES[FAILURE_KINDS];
 
+extern const char *const ENGINE_CHOICES[]; /* by EngineChoice; it ends with NULL */
+
 const char *engine_name(TrafficEngine engine);
 const char *change_name(Change change);

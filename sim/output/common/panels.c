@@ -9,18 +9,18 @@ enum {
     CLOSE_UP_MARGIN_S = 600,
 };
 
-void panels_add(Panel *panel, Source source, size_t field, const char *label, const char *colour,
+void panels_add(Panel *panel, RunView source, size_t field, const char *label, const char *colour,
                 Stroke stroke)
 {
     plot_add_series(panel, (Series){label, colour, stroke, source.result, source.workload->timeline, field});
 }
 
-static const WorkloadSpec *workload_in(const Spec *version, Source source)
+static const WorkloadSpec *workload_in(const Spec *version, RunView source)
 {
     return &version->workloads[source.workload - source.result->workloads];
 }
 
-const HpaMetric *panels_metric(const Spec *version, Source source)
+const HpaMetric *panels_metric(const Spec *version, RunView source)
 {
     const WorkloadSpec *workload = workload_in(version, source);
     const HpaSpec *hpa = workload->hpa_count > 0 ? &workload_hpa(workload)->spec : NULL;
@@ -28,7 +28,7 @@ const HpaMetric *panels_metric(const Spec *version, Source source)
                                                                                               : NULL;
 }
 
-static void add_band(GArray *bands, const Spec *version, Source source, double from_s, double to_s)
+static void add_band(GArray *bands, const Spec *version, RunView source, double from_s, double to_s)
 {
     const HpaMetric *metric = panels_metric(version, source);
     if (!metric) {
@@ -43,7 +43,7 @@ static void add_band(GArray *bands, const Spec *version, Source source, double f
 }
 
 /* A timed `set` may move the target or the tolerance. */
-void panels_add_bands(GArray *bands, Source source)
+void panels_add_bands(GArray *bands, RunView source)
 {
     const Spec *spec = source.result->spec;
     const Spec *version = spec;
@@ -58,7 +58,7 @@ void panels_add_bands(GArray *bands, Source source)
     add_band(bands, version, source, from_s, source.result->duration_s);
 }
 
-double panels_p95_limit_s(Source source)
+double panels_p95_limit_s(RunView source)
 {
     const Spec *spec = source.result->spec;
     const double limit_s = spec_limit_for(spec, workload_in(spec, source), STAT_P95);

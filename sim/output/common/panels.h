@@ -18,19 +18,19 @@
 typedef struct {
     const Result *result;
     const WorkloadResult *workload;
-} Source;
+} RunView;
 
-void panels_add(Panel *panel, Source source, size_t field, const char *label, const char *colour,
+void panels_add(Panel *panel, RunView source, size_t field, const char *label, const char *colour,
                 Stroke stroke);
 
 /* The first metric of the workload's HPA in this version of the spec; NULL unless it has a usable one. */
-const HpaMetric *panels_metric(const Spec *version, Source source);
+const HpaMetric *panels_metric(const Spec *version, RunView source);
 
 /* Appends a Band for each interval in which that metric's target and tolerance hold. */
-void panels_add_bands(GArray *bands, Source source);
+void panels_add_bands(GArray *bands, RunView source);
 
 /* Only a limit that this workload's own latency is held to; else NAN. */
-double panels_p95_limit_s(Source source);
+double panels_p95_limit_s(RunView source);
 
 /* A column for each of the workloads that fared worst; for a single one in a long run, the whole run and a
  * close-up. Returns the workload of each column. */

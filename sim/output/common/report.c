@@ -6,6 +6,8 @@
 #include "sim/output/formats/html.h"
 #include "sim/output/formats/markdown.h"
 #include "sim/output/formats/plain_text.h"
+#include "sim/output/page/chart_json.h"
+#include "sim/output/page/page_script.h"
 #include "sim/spec/format.h"
 
 enum {
@@ -33,46 +35,90 @@ static size_t summary_length(const GPtrArray *document)
     return length;
 }
 
-static void append_episode(GString *page, const Episode *episode)
+/* A bar of `scale_s` seconds has the full width. */
+static void append_episode(GString *page, const Episode *episode, double scale_s)
 {
     g_autofree char *title = waterfall_title(episode);
     g_autofree char *cost = waterfall_cost(episode);
-    html_element(page, "h3", NULL, title);
-    html_element(page, "p", NULL, cost);
+    html_element(page, "p", "bold", title);
     g_string_append(page, "<table class=\"waterfall\">\n");
     double before_s = 0;
     for (Stage stage = 0; stage < STAGE_KINDS; stage++) {
         const double stage_s = episode->stage_s[stage];
         if (stage_s > 0) {
             html_printf(page,
-                        "<tr><td>%s</td><td class=\"right\">%s</td><td class=\"track\"><div class=\"bar%s\" "
+                        "<tr><th scope=\"row\">%s</th><td class=\"right\">%s</td><td class=\"track\"><div "
+                        "class=\"bar %s\" "
                         "style=\"margin-left:%.1f%%;width:%.1f%%\"></div></td></tr>\n",
-                        STAGE_DESCRIPTIONS[stage], format_duration(stage_s).text,
-                        stage == episode_longest_stage(episode) ? " longest" : "",
-                        100 * before_s / episode->lag_s, 100 * stage_s / episode->lag_s);
+                        STAGE_DESCRIPTIONS[stage], format_duration(stage_s).text, STAGE_NAMES[stage],
+                        100 * before_s / scale_s, 100 * stage_s / scale_s);
         }
         before_s += stage_s;
     }
     g_string_append(page, "</table>\n");
+    html_element(page, "p", "note", cost);
 }
 
-static void append_episodes(GString *page, const Report *report, const char *heading, const GArray *episodes,
-                            size_t most)
+static GPtrArray *worst_episodes(const Result *result, bool surplus)
 {
-    g_autoptr(GPtrArray) worst = waterfall_worst(episodes, report->result->spec->picked, SIZE_MAX);
-    if (worst->len == 0) {
-        return;
-    }
-    html_element(page, "h2", NULL, heading);
-    if (report->result_caption) {
-        html_element(page, "p", "note", report->result_caption);
+    return result ? waterfall_worst(surplus ? result->scale_downs : result->episodes, result->spec->picked,
+                                    SIZE_MAX)
+                  : g_ptr_array_new();
+}
+
+static void append_episodes(GString *page, const char *caption, const GPtrArray *worst, size_t most,
+                            double scale_s)
+{
+    if (caption) {
+        html_element(page, "h3", NULL, caption);
     }
     for (size_t i = 0; i < MIN(most, worst->len); i++) {
-        append_episode(page, worst->pdata[i]);
+        append_episode(page, worst->pdata[i], scale_s);
     }
-    if (worst->len > most) {
+    if (worst->len == 0) {
+        html_element(page, "p", NULL, "There was none.");
+    } else if (worst->len > most) {
         html_printf(page, "<p class=\"note\">The worst %zu of %u.</p>\n", most, worst->len);
     }
+}
+
+static double longest_s(const GPtrArray *worst, size_t most)
+{
+    double lag_s = 0;
+    for (size_t i = 0; i < MIN(most, worst->len); i++) {
+        lag_s = fmax(lag_s, ((const Episode *)worst->pdata[i])->lag_s);
+    }
+    return lag_s;
+}
+
+/* All bars under one heading have one scale. */
+static void append_lags(GString *page, const Report *report, bool surplus)
+{
+    g_autoptr(GPtrArray) before = worst_episodes(report->before, surplus);
+    g_autoptr(GPtrArray) after = worst_episodes(report->result, surplus);
+    const size_t most = surplus || report->before ? 1 : EPISODES_MOST;
+    const double scale_s = fmax(longest_s(before, most), longest_s(after, most));
+    if (scale_s == 0) {
+        return;
+    }
+    html_element(page, "h2", NULL, surplus ? "Why pods stayed" : "Where the lag went");
+    if (report->before) {
+        append_episodes(page, report->before_caption, before, most, scale_s);
+    }
+    append_episodes(page, report->result_caption, after, most, scale_s);
+}
+
+static void append_pictures(GString *page, const Report *report, const GString *svg, const char *no_plot)
+{
+    const char *picture = svg ? strstr(svg->str, "<svg") : NULL; /* past the XML declaration */
+    g_string_append(page, report->timelines ? "<div id=\"charts\"></div>\n" : "");
+    g_string_append_printf(page, "<figure class=\"%s\">\n", report->picture_repeats ? "repeats" : "own");
+    if (picture) {
+        g_string_append(page, picture);
+    } else {
+        html_element(page, "p", "note", no_plot);
+    }
+    g_string_append(page, "</figure>\n");
 }
 
 GString *report_html(const Report *report, const GString *svg, const char *no_plot)
@@ -80,24 +126,23 @@ GString *report_html(const Report *report, const GString *svg, const char *no_pl
     const size_t fold = summary_length(report->document);
     GString *page = g_string_new(NULL);
     g_autofree char *title = g_strconcat("hpasim ", report->name, NULL);
-    html_begin(page, title);
+    html_begin(page, title, (const char *const[]){"charts.css", NULL});
     html_element(page, "h1", NULL, title);
     html_blocks(page, report->document, 0, fold);
-    const char *picture = svg ? strstr(svg->str, "<svg") : NULL; /* past the XML declaration */
-    if (picture) {
-        g_string_append_printf(page, "<figure>\n%s</figure>\n", picture);
-    } else {
-        html_element(page, "p", "note", no_plot);
-    }
-    if (report->result) {
-        append_episodes(page, report, "Where the lag went", report->result->episodes, EPISODES_MOST);
-        append_episodes(page, report, "Why pods stayed", report->result->scale_downs, 1);
-    }
+    append_pictures(page, report, svg, no_plot);
+    append_lags(page, report, false);
+    append_lags(page, report, true);
     html_blocks(page, report->document, fold, report->document->len);
     html_element(page, "h2", NULL, "To reproduce it");
     html_element(page, "pre", NULL, report->command);
     html_element(page, "p", "note",
                  "Simulated by hpasim " HPASIM_VERSION ". The command needs the same input files.");
+    g_string_append(page, "</main>\n");
+    if (report->timelines) {
+        page_script_append(
+            page, "report.js",
+            json_pack("{so}", "columns", page_script_pack(chart_json_columns(report->timelines))));
+    }
     html_end(page);
     return page;
 }

@@ -3,6 +3,7 @@
  * give the same bytes. */
 #pragma once
 
+#include "sim/output/formats/plot.h"
 #include "sim/output/formats/screen.h"
 #include "sim/record/result.h"
 
@@ -12,6 +13,10 @@ typedef struct {
     GPtrArray *document;        /* of Block; owned */
     const Result *result;       /* the run whose lag and finding codes are shown, or NULL */
     const char *result_caption; /* which run that is, where there are several; else NULL */
+    const Result *before;       /* a run whose lag is shown beside it, or NULL */
+    const char *before_caption;
+    const Plot *timelines; /* for the page's own charts, or NULL */
+    bool picture_repeats;  /* gnuplot's picture is of those, and so only for a reader without scripts */
 } Report;
 
 /* Gives the report its document, and returns the screen that fills it. */

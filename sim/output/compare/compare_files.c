@@ -3,20 +3,22 @@
 #include "sim/output/compare/compare_output.h"
 #include "sim/output/run/run_output.h"
 
-static char *script_of(const void *comparison, PlotFormat format)
+static char *script_of(const void *plot, PlotFormat format)
 {
-    g_autoptr(Plot) plot = plot_of_comparison(comparison);
     return plot_script(plot, format);
 }
 
 bool compare_files_write(const char *folder, const Comparison *comparison, const char *command,
                          GPtrArray *notes, GError **error)
 {
+    g_autoptr(Plot) plot = plot_of_comparison(comparison, compare_headline(comparison));
     g_auto(ResultFiles) files = {.kind = RESULT_COMPARE,
                                  .script_of = script_of,
-                                 .plotted = comparison,
+                                 .plotted = plot,
                                  .report = {.name = "compare",
                                             .command = command,
+                                            .timelines = plot,
+                                            .picture_repeats = true,
                                             .result = comparison_at(comparison, 0)->example,
                                             .result_caption = "Of the baseline, on the first seed."}};
     json_append(result_files_add(&files, SUMMARY_FILE, g_string_new(NULL)), json_of_comparison(comparison));

@@ -15,7 +15,7 @@ void compare_screen_draw(Screen *screen, const Comparison *comparison);
 json_t *json_of_comparison(const Comparison *comparison);
 
 /* The first seed of each candidate, one over the other. It borrows their timelines. */
-Plot *plot_of_comparison(const Comparison *comparison);
+Plot *plot_of_comparison(const Comparison *comparison, char *title); /* it takes over the title */
 
 /* As result_folder_write(). Each candidate's example must have its findings, events and timelines. */
 bool compare_files_write(const char *folder, const Comparison *comparison, const char *command,

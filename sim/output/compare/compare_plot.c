@@ -31,7 +31,7 @@ static void overlay(Panel *panel, const Comparison *comparison, const char *work
 {
     for (size_t i = 0; i < comparison->candidates->len; i++) {
         const Result *result = comparison_at(comparison, i)->example;
-        const Source source = {result, find_workload(result, workload)};
+        const RunView source = {result, find_workload(result, workload)};
         const Series look = candidate_look(comparison, i);
         if (source.workload) {
             panels_add(panel, source, field, NULL, look.colour, look.stroke);
@@ -44,7 +44,7 @@ static bool same_load(const WorkloadResult *a, const WorkloadResult *b)
     return fabs(a->requests - b->requests) <= 1e-6 * a->requests;
 }
 
-static void add_comparison_panels(PlotColumn *column, const Comparison *comparison, Source baseline)
+static void add_comparison_panels(PlotColumn *column, const Comparison *comparison, RunView baseline)
 {
     const char *name = baseline.workload->name;
     bool any_failed = false;
@@ -57,7 +57,7 @@ static void add_comparison_panels(PlotColumn *column, const Comparison *comparis
         const WorkloadResult *workload = find_workload(result, name);
         const Series look = candidate_look(comparison, i);
         if (workload && (i == 0 || !same_load(baseline.workload, workload))) {
-            panels_add(load, (Source){result, workload}, FIELD(rps), NULL, look.colour, look.stroke);
+            panels_add(load, (RunView){result, workload}, FIELD(rps), NULL, look.colour, look.stroke);
         }
         any_failed = any_failed || (workload && workload->failed > 0);
         any_nodes = any_nodes || result->spec->cluster.present;
@@ -79,7 +79,7 @@ static void add_comparison_panels(PlotColumn *column, const Comparison *comparis
     }
 }
 
-static void add_workload_row(PlotColumn *const *grid, const Comparison *comparison, Source baseline)
+static void add_workload_row(PlotColumn *const *grid, const Comparison *comparison, RunView baseline)
 {
     const char *name = baseline.workload->name;
     overlay(tier_panels_add(grid[GRID_LOAD], name,
@@ -123,7 +123,7 @@ static void add_grid(Plot *plot, const Comparison *comparison, const GArray *ser
     for (guint i = 0; i < services->len; i++) {
         const size_t service = g_array_index(services, size_t, i);
         if (service < baseline->workload_count) {
-            add_workload_row(grid, comparison, (Source){baseline, &baseline->workloads[service]});
+            add_workload_row(grid, comparison, (RunView){baseline, &baseline->workloads[service]});
         } else {
             add_dependency_row(grid, comparison, service_name(baseline->spec, service));
         }
@@ -137,10 +137,10 @@ static void add_grid(Plot *plot, const Comparison *comparison, const GArray *ser
     }
 }
 
-Plot *plot_of_comparison(const Comparison *comparison)
+Plot *plot_of_comparison(const Comparison *comparison, char *title)
 {
     const Result *baseline = comparison_at(comparison, 0)->example;
-    Plot *plot = plot_new(compare_headline(comparison), panels_subtitle(baseline, ""));
+    Plot *plot = plot_new(title, panels_subtitle(baseline, ""));
     for (size_t i = 0; i < comparison->candidates->len; i++) {
         const Series look = candidate_look(comparison, i);
         g_array_append_val(plot->key, look);
@@ -153,7 +153,7 @@ Plot *plot_of_comparison(const Comparison *comparison)
     g_autoptr(GPtrArray) shown = panels_add_columns(plot, baseline);
     for (size_t i = 0; i < shown->len; i++) {
         PlotColumn *column = plot->columns->pdata[i];
-        add_comparison_panels(column, comparison, (Source){baseline, shown->pdata[i]});
+        add_comparison_panels(column, comparison, (RunView){baseline, shown->pdata[i]});
         for (guint j = 0; j < services->len; j++) {
             add_dependency_row((PlotColumn *const[]){column, column, column}, comparison,
                                service_name(baseline->spec, g_array_index(services, size_t, j)));

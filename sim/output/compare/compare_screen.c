@@ -45,7 +45,8 @@ static bool is_real(Difference difference)
     return difference.change == CHANGE_LOWER || difference.change == CHANGE_HIGHER;
 }
 
-static char *headline_by_expectations(const Comparison *comparison)
+/* NULL if none meets the expectations. */
+static const Candidate *cheapest_that_meets(const Comparison *comparison)
 {
     const Candidate *best = NULL;
     for (size_t i = 0; i < comparison->candidates->len; i++) {
@@ -55,6 +56,12 @@ static char *headline_by_expectations(const Comparison *comparison)
             best = candidate;
         }
     }
+    return best;
+}
+
+static char *headline_by_expectations(const Comparison *comparison)
+{
+    const Candidate *best = cheapest_that_meets(comparison);
     if (!best) {
         return g_strdup("Neither the baseline nor any policy meets the expectations on every seed.");
     }
@@ -392,6 +399,39 @@ static void draw_misses(Screen *screen, const Comparison *comparison)
     }
 }
 
+static char *reason_for_loss(const Candidate *loser, const Candidate *best)
+{
+    if (gaps_withhold_verdict(loser->spec)) {
+        return g_strdup("It depends on something that is not modelled.");
+    }
+    if (!candidate_meets(loser)) {
+        const Finding *cause = verdict_cause(loser->example);
+        return g_strdup_printf("It misses the expectations on %zu of %zu seed%s.%s%s",
+                               loser->seeds - candidate_seeds_met(loser), loser->seeds, plural(loser->seeds),
+                               cause ? " " : "", cause ? cause->message : "");
+    }
+    const Difference more = stats_difference(best->by_seed, loser->by_seed, best->seeds, STAT_COST);
+    const double best_cost = candidate_spread(best, STAT_COST).mean;
+    return is_real(more) && best_cost > 0
+               ? g_strdup_printf("It meets the expectations, but costs %s more.",
+                                 format_percent(round_two_digits(more.mean / best_cost)).text)
+               : g_strdup("It meets the expectations too, and its cost cannot be told from the cheapest.");
+}
+
+/* For a reviewer, who has not seen the policies before. */
+static void draw_losses(Screen *screen, const Comparison *comparison)
+{
+    const Candidate *best = cheapest_that_meets(comparison);
+    screen_heading(screen, "Why %s lost", best ? "the others" : "each");
+    for (size_t i = 0; i <= comparison->policy_count; i++) {
+        const Candidate *candidate = comparison_at(comparison, i);
+        if (candidate != best) {
+            g_autofree char *reason = reason_for_loss(candidate, best);
+            screen_row(screen, STYLE_PLAIN, candidate->name, name_column(comparison), "%s", reason);
+        }
+    }
+}
+
 /* For each candidate that has any, its name and the codes of its errors and warnings. */
 static GPtrArray *finding_lines(const Comparison *comparison)
 {
@@ -427,6 +467,9 @@ void compare_screen_draw(Screen *screen, const Comparison *comparison)
     draw_stats(screen, comparison);
     screen_wrap(screen, STYLE_FAINT, 2, "A month is " MONTH_BASIS ".%s", scope_remark(comparison));
     draw_changes(screen, comparison);
+    if (screen->document && has_expectations(comparison)) {
+        draw_losses(screen, comparison);
+    }
     draw_misses(screen, comparison);
     screen_heading(screen, "Against the baseline");
     draw_differences(screen, comparison);

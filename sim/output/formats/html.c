@@ -7,14 +7,18 @@
 
 extern const EmbeddedFiles page_assets;
 
-void html_begin(GString *page, const char *title)
+void html_begin(GString *page, const char *title, const char *const *styles)
 {
     g_string_append(
         page, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
               "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n" HTML_MARK "\n");
     html_element(page, "title", NULL, title);
-    g_string_append_printf(page, "<style>\n%s</style>\n</head>\n<body>\n",
+    g_string_append_printf(page, "<link rel=\"icon\" href=\"data:,\">\n<style>\n%s",
                            embedded_find(&page_assets, "page.css")->bytes);
+    for (; styles && *styles; styles++) {
+        g_string_append(page, embedded_find(&page_assets, *styles)->bytes);
+    }
+    g_string_append(page, "</style>\n</head>\n<body>\n<main>\n");
 }
 
 void html_end(GString *page)
@@ -94,10 +98,10 @@ static void append_table(GString *page, const Block *block)
 {
     const size_t columns = strlen(block->columns);
     g_assert(columns > 0);
-    g_string_append(page, "<div class=\"wide\"><table>\n");
+    g_string_append(page, "<div class=\"wide\" tabindex=\"0\"><table>\n");
     for (size_t i = 0; i < block->spans->len; i++) {
         const Span *cell = block_span(block, i);
-        const char *tag = i < block->label_spans ? "th" : "td";
+        const char *tag = i < block->label_spans && *cell->plain ? "th" : "td";
         const char kind = block->columns[i % columns];
         g_string_append(page, i % columns == 0 ? "<tr>" : "");
         html_printf(page, "<%s class=\"%s%s\">%s</%s>", tag, style_class(cell->style),

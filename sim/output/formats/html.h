@@ -7,8 +7,9 @@
 /* What tells such a page from a file of the user's; see file_mark.h. */
 #define HTML_MARK "<meta name=\"generator\" content=\"hpasim\">"
 
-/* From the doctype to <body>, with the style sheet (assets/page.css) inline, and the matching end. */
-void html_begin(GString *page, const char *title);
+/* From the doctype to <main>, with the style sheets inline: assets/page.css, and `styles`, a list that ends
+ * with NULL and may be NULL. The caller closes <main>, before any script. */
+void html_begin(GString *page, const char *title, const char *const *styles);
 void html_end(GString *page);
 
 /* The Block pointers from index `from` up to `to`. */

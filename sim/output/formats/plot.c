@@ -53,7 +53,7 @@ Panel *plot_add_panel(PlotColumn *column, char *title, Scale scale)
     panel->scale = scale;
     panel->series = g_array_new(FALSE, FALSE, sizeof(Series));
     panel->bands = g_array_new(FALSE, FALSE, sizeof(Band));
-    panel->limit = NAN;
+    panel->limit = panel->ceiling = NAN;
     g_ptr_array_add(column->panels, panel);
     return panel;
 }

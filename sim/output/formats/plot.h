@@ -35,7 +35,8 @@ typedef struct {
     Scale scale;
     GArray *series;
     GArray *bands;
-    double limit; /* of an expectation, or NAN */
+    double limit;   /* of an expectation, or NAN */
+    double ceiling; /* a page's axis ends here, as a legend can tell what lies above; or NAN */
 } Panel;
 
 typedef struct {

@@ -58,3 +58,15 @@ Axis plot_axis(Scale scale, double least, double most)
     }
     return axis;
 }
+
+Axis plot_axis_between(Scale scale, double least, double most)
+{
+    const double margin = fmax(most - least, most / 20) / 5;
+    Axis axis = {.low = least - margin, .high = most + margin};
+    const double step = round_step(scale, (axis.high - axis.low) / (LINEAR_STEPS_MOST + 1));
+    const double first = ceil(axis.low / step);
+    for (int i = 0; (first + i) * step <= axis.high; i++) {
+        add_mark(&axis, scale, (first + i) * step);
+    }
+    return axis;
+}

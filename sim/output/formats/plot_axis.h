@@ -28,3 +28,6 @@ typedef struct {
 
 /* `least` is the smallest value above zero, `most` the largest; both are NAN if there is none. */
 Axis plot_axis(Scale scale, double least, double most);
+
+/* A linear one that need not start at zero, for values that lie close together. */
+Axis plot_axis_between(Scale scale, double least, double most);

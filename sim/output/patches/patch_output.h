@@ -12,6 +12,9 @@ void patch_files_add(ResultFiles *files, const Patch *patch);
 /* What changes, and how to apply it. `folder` is where the files are, or NULL if none were written. */
 void patch_screen_draw(Screen *screen, const Patch *patch, const char *folder);
 
+/* A line for each field that changes, in an array that owns them. */
+GPtrArray *patch_change_lines(const Patch *patch);
+
 /* A map of settings, each as --set takes it. Nothing if it is empty. */
 void patch_settings_draw(Screen *screen, const char *heading, const Value *settings);
 

@@ -30,6 +30,24 @@ static void draw_object(Screen *screen, const ObjectPatch *patch, size_t index, 
     }
 }
 
+GPtrArray *patch_change_lines(const Patch *patch)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < patch->objects->len; i++) {
+        const ObjectPatch *object = patch->objects->pdata[i];
+        g_autoptr(GArray) changes = field_changes(object->before, object->after);
+        for (guint k = 0; k < changes->len; k++) {
+            const FieldChange *field = &g_array_index(changes, FieldChange, k);
+            sentences_add(lines, "%s: %s %s", object->label, field->path, field->change);
+        }
+    }
+    for (size_t i = 0; i < value_count(patch->elsewhere); i++) {
+        g_autofree char *value = yaml_line(value_at(patch->elsewhere, i));
+        sentences_add(lines, "%s -> %s", value_key_at(patch->elsewhere, i), value);
+    }
+    return lines;
+}
+
 void patch_settings_draw(Screen *screen, const char *heading, const Value *settings)
 {
     if (value_count(settings) > 0) {

@@ -1,61 +1,8 @@
 #include "sim/output/common/tier_panels.h"
 #include "sim/output/common/verdict.h"
 #include "sim/output/run/run_output.h"
+#include "sim/output/run/run_panels.h"
 #include "sim/spec/services.h"
-
-static void add_metric_panel(PlotColumn *column, Source source)
-{
-    const HpaMetric *metric = panels_metric(source.result->spec, source);
-    if (!metric) {
-        Panel *panel = plot_add_panel(column, g_strdup("CPU utilization"), SCALE_SHARE);
-        panels_add(panel, source, FIELD(utilization), NULL, BLUE, STROKE_THIN);
-        return;
-    }
-    const bool of_resource = hpa_metric_is_resource(metric);
-    const char *name = !of_resource                          ? metric->name
-                       : metric->resource == RESOURCE_CPU    ? "CPU"
-                       : metric->resource == RESOURCE_MEMORY ? "Memory"
-                                                             : metric->name;
-    const bool share = metric->target_type == HPA_TARGET_UTILIZATION;
-    const char *measure = share ? " utilization" : metric->target_type == HPA_TARGET_VALUE ? "" : " per pod";
-    const Scale scale = share                                                ? SCALE_SHARE
-                        : of_resource && metric->resource == RESOURCE_MEMORY ? SCALE_BYTES
-                                                                             : SCALE_NUMBER;
-    Panel *panel = plot_add_panel(column, g_strconcat(name, measure, NULL), scale);
-    panels_add(panel, source, FIELD(hpa_true), "true", BLUE, STROKE_THIN);
-    panels_add(panel, source, FIELD(hpa_sees), "HPA sees", ORANGE, STROKE_LINE);
-    panels_add_bands(panel->bands, source);
-}
-
-static void add_run_panels(PlotColumn *column, Source source)
-{
-    const bool has_nodes = source.result->spec->cluster.present;
-    Panel *panel = plot_add_panel(
-        column, g_strdup(source.workload->is_queue ? "Jobs a second" : "Requests a second"), SCALE_NUMBER);
-    panels_add(panel, source, FIELD(rps), "load", BLUE, STROKE_AREA);
-    panels_add(panel, source, FIELD(capacity_rps), "capacity", GREY, STROKE_LINE);
-    if (source.workload->failed > 0) {
-        panels_add(panel, source, FIELD(failed_rps), "failed", RED, STROKE_AREA);
-    }
-    if (source.workload->is_queue) {
-        panel = plot_add_panel(column, g_strdup("Backlog"), SCALE_NUMBER);
-        panels_add(panel, source, FIELD(backlog), NULL, BLUE, STROKE_AREA);
-    }
-    panel = plot_add_panel(column, g_strdup("Replicas"), SCALE_COUNT);
-    panels_add(panel, source, FIELD(ready), "ready", BLUE, STROKE_AREA);
-    panels_add(panel, source, FIELD(replicas), "wanted", ORANGE, STROKE_LINE);
-    if (has_nodes) {
-        panels_add(panel, source, FIELD(pending), "without a node", GREY, STROKE_DASHED);
-    }
-    add_metric_panel(column, source);
-    panel = plot_add_panel(column, g_strdup("Latency, p95"), SCALE_SECONDS);
-    panels_add(panel, source, FIELD(p95_s), NULL, BLUE, STROKE_THIN);
-    panel->limit = panels_p95_limit_s(source);
-    if (has_nodes) {
-        panel = plot_add_panel(column, g_strdup("Nodes ready"), SCALE_COUNT);
-        panels_add(panel, source, FIELD(nodes), NULL, GREY, STROKE_AREA);
-    }
-}
 
 /* A grid has one key for all its panels, which are too narrow for their own. */
 static const Series ACTUAL = {.label = "load, ready or in use", .colour = BLUE, .stroke = STROKE_AREA};
@@ -69,7 +16,7 @@ static Series labelled(Series look, const char *label, bool own_key)
     return look;
 }
 
-static void add_workload_row(PlotColumn *const *grid, Source source)
+static void add_workload_row(PlotColumn *const *grid, RunView source)
 {
     const char *name = source.workload->name;
     Panel *panel =
@@ -140,14 +87,14 @@ static void add_grid(Plot *plot, const Result *result, const GArray *services)
     for (guint i = 0; i < services->len; i++) {
         const size_t service = g_array_index(services, size_t, i);
         if (service < result->workload_count) {
-            add_workload_row(grid, (Source){result, &result->workloads[service]});
+            add_workload_row(grid, (RunView){result, &result->workloads[service]});
         } else {
             add_dependency_panels(grid, result, service_name(result->spec, service));
         }
     }
     if (result->spec->cluster.present) {
         panels_add(plot_add_panel(grid[GRID_SIZE], g_strdup("Nodes ready"), SCALE_COUNT),
-                   (Source){result, front_door}, FIELD(nodes), NULL, ACTUAL.colour, ACTUAL.stroke);
+                   (RunView){result, front_door}, FIELD(nodes), NULL, ACTUAL.colour, ACTUAL.stroke);
     }
 }
 
@@ -167,7 +114,8 @@ Plot *plot_of_result(const Result *result)
         PlotColumn *column = plot->columns->pdata[i];
         const WorkloadResult *workload = shown->pdata[i];
         shade_worst(column, workload);
-        add_run_panels(column, (Source){result, workload});
+        const RunView source = {result, workload};
+        run_panels_add(column, source, run_panels_usual(source));
         for (guint j = 0; j < services->len; j++) {
             add_dependency_panels((PlotColumn *const[]){column, column, column}, result,
                                   service_name(result->spec, g_array_index(services, size_t, j)));

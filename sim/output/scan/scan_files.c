@@ -144,7 +144,7 @@ static bool write_workload(const char *folder, const Scan *scan, const ScanWorkl
 static GString *index_page(const Scan *scan, GPtrArray *kept, const Report *report)
 {
     GString *page = g_string_new(NULL);
-    html_begin(page, "hpasim scan");
+    html_begin(page, "hpasim scan", NULL);
     html_element(page, "h1", NULL, "hpasim scan");
     html_blocks(page, report->document, 0, report->document->len);
     html_element(page, "h2", NULL, "A page for each workload");
@@ -158,6 +158,7 @@ static GString *index_page(const Scan *scan, GPtrArray *kept, const Report *repo
     g_string_append(page, "</ul>\n");
     html_element(page, "h2", NULL, "To reproduce it");
     html_element(page, "pre", NULL, report->command);
+    g_string_append(page, "</main>\n");
     html_end(page);
     return page;
 }

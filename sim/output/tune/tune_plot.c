@@ -97,7 +97,7 @@ static void add_frame(const Drawing *drawing, const Tuning *tuning)
         "set tmargin at screen 0.82\nset lmargin at screen 0.09\nset rmargin at screen 0.96\n"
         "set key at screen 0.02, screen 0.885 left top horizontal maxrows 1 Left reverse "
         "samplen 2 width -1\n"
-        "set offsets graph 0.02, graph 0.02, graph 0.04, graph 0.04\nset bmargin at screen 0.11\n"
+        "set yrange [0:*]\nset offsets graph 0.02, graph 0.02, graph 0.04, 0\nset bmargin at screen 0.11\n"
         "set format x '$%%g'\nset xlabel 'cost of the run'\nset ylabel '%s'\n",
         !latency             ? "scale events"
         : drawing->unit == 1 ? "p95 of the run (s)"

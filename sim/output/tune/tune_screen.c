@@ -362,6 +362,19 @@ static void draw_partial(Screen *screen, const Tuning *tuning)
     screen_list(screen, "Assumptions", STYLE_FAINT, tune_today(tuning)->spec->assumptions);
 }
 
+/* A reviewer reads from the top. A terminal ends with the patch instead, where the eye is. */
+static void draw_cause_and_change(Screen *screen, const Tuning *tuning, const Patch *patch)
+{
+    const Finding *cause = verdict_cause(tuning->baseline->example);
+    if (cause) {
+        screen_row(screen, STYLE_BOLD, "cause", 0, "%s (`%s`)", cause->message, cause->code);
+    }
+    g_autoptr(GPtrArray) changes = patch ? patch_change_lines(patch) : g_ptr_array_new();
+    for (guint i = 0; i < changes->len; i++) {
+        screen_row(screen, STYLE_BOLD, i == 0 ? "change" : "", 0, "%s", (const char *)changes->pdata[i]);
+    }
+}
+
 void tune_screen_draw(Screen *screen, const Tuning *tuning, const Patch *patch, const char *folder)
 {
     g_autofree char *headline = tune_headline(tuning);
@@ -373,6 +386,9 @@ void tune_screen_draw(Screen *screen, const Tuning *tuning, const Patch *patch, 
     if (tuning->partial) {
         draw_partial(screen, tuning);
         return;
+    }
+    if (screen->document) {
+        draw_cause_and_change(screen, tuning, patch);
     }
     draw_stats(screen, tuning);
     screen_fold(screen);

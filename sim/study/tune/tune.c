@@ -69,7 +69,7 @@ static Tuning *tuning_new(void)
 static TrialPlan plan_search(const TunePlan *plan)
 {
     const EngineChoice engine = plan->engine == ENGINE_AUTO ? ENGINE_FLOW : plan->engine;
-    return (TrialPlan){.first = {.engine = engine, .seed = plan->seed},
+    return (TrialPlan){.first = {.engine = engine, .seed = plan->seed, .timeline = plan->timelines},
                        .seeds = plan->seeds   ? plan->seeds
                                 : plan->quick ? 1
                                               : SEARCH_SEEDS,

@@ -80,6 +80,7 @@ typedef struct {
     size_t seeds;       /* of the search; 0: the default */
     int threads;        /* 0: one for each core */
     Progress *progress; /* or NULL */
+    bool timelines;     /* in the examples */
     bool skip_drills;   /* the cheapest that meets the goal on this load alone: scale events may rise too */
     /* Its own ranges also hold every workload's CPU request and limit and, given a floor, its memory. */
     bool with_resources;

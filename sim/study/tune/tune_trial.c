@@ -67,6 +67,7 @@ static bool run_one(void *context, size_t index, GError **error)
                                    .seed = first->seed + nth,
                                    .findings = first->findings && nth == 0,
                                    .episodes = first->episodes && nth == 0,
+                                   .timeline = first->timeline && first->findings && nth == 0,
                                    .cutoff = batch->cutoff};
     Trial *trial = batch->trials[which];
     const Spec *whole = trial->candidate->spec;

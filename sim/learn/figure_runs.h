@@ -1,0 +1,8 @@
+/* The runs behind a lesson's figures: one for each position of each step's controls. */
+#pragma once
+
+#include "sim/learn/telling.h"
+
+/* A list of `Step` (assets/types.d.ts). Fails if a position is refused or its outcome cannot be told, or if a
+ * control's `start` is not what its step runs. `threads` is as for runner_run(). */
+json_t *figure_runs_json(const Telling *telling, int threads, GError **error);
