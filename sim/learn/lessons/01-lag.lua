@@ -43,7 +43,7 @@ spec:
   scenario = {
     duration = "10m",
     apps = {
-      shop = { load = curve.step { from = 170, to = 340, at = "2m" }, cpu_per_request = "8ms", startup = "20s" },
+      shop = { load = curve.step { from = 165, to = 330, at = "2m" }, cpu_per_request = "8ms", startup = "20s" },
     },
     -- Half a period apart, as they are on average.
     control = { scrape_phase = 12, sync_phase = 4 },
@@ -57,7 +57,7 @@ spec:
     },
   },
   show = { "samples", "lag", "load", "replicas", "metric", "latency" },
-  zoom = { "1m30s", "8m" },
+  zoom = { "1m30s", "6m" },
   outcome = [[
     The HPA asks for more after {duration(run.first("replicas", run.at("replicas", 0) + 1) - 120)}, and the first
     new pod is ready after {duration(run.first("ready", run.at("ready", 0) + 1) - 120)}. The p95 peaks at
@@ -108,6 +108,7 @@ spec:
       claims = {
         'run.first("ready", run.at("ready", 0) + 1) < usual.first("ready", usual.at("ready", 0) + 1)',
         'run.first("replicas", run.at("replicas", 0) + 1) == usual.first("replicas", usual.at("replicas", 0) + 1)',
+        "run.lag.total_s < usual.lag.total_s - 30",
       },
     },
     {
@@ -116,10 +117,10 @@ spec:
       set = { ["hpa.target"] = 45 },
       text = [[
         With a target of 45% the shop already has {run.at("ready", 0)} pods, and they can carry the jump while the new
-        ones start. The p95 peaks at {duration(run.max("p95_s"))}. The price is
-        {percent(run.pod_hours / usual.pod_hours - 1)} more pod time.
+        ones start. The lag is still there, but it no longer hurts: the p95 peaks at {duration(run.max("p95_s"))}. The
+        price is {percent(run.pod_hours / usual.pod_hours - 1)} more pod time.
       ]],
-      claims = { 'run.max("capacity_rps", 0, 120) > 340', "run.pod_hours > usual.pod_hours" },
+      claims = { 'run.max("capacity_rps", 0, 120) > 330', "run.lag.total_s > 60", "run.pod_hours > usual.pod_hours" },
     },
   },
   takeaway = [[
