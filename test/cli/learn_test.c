@@ -131,7 +131,7 @@ static void add_keys(Scratch *scratch, const char *keys)
 #define CONTROL(keys) "controls = { { label = 'Target', path = 'hpa.target', " keys " } }"
 #define GUESS(a, b)                                                                                          \
     "guess = { question = '?', choices = { { text = 'a', when = '" a "' }, { text = 'b', when = '" b "' } "  \
-                                                                                                     "} }"
+    "} }"
 
 Test(learn, a_page_is_not_made_of_controls_or_a_guess_that_the_runs_contradict)
 {

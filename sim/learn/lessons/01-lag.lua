@@ -82,12 +82,13 @@ spec:
         {duration(run.max("p95_s"))}, against {duration(run.mean("p95_s", 0, "2m"))} before.
 
         One round is not enough. A pod cannot use more CPU than its limit, so the HPA sees only part of the demand, and
-        asks again later. The bars add up the waits of the rounds, until CPU use was back near its target. "Too
-        few pods" means CPU use above the target, so it lasts longer than the slow answers do.
+        asks again later. The bars add up the waits until enough pods were ready for the traffic. The queues then
+        still have to drain, so the slow answers outlast the lag.
       ]],
       claims = {
         'run.first("replicas", run.at("replicas", 0) + 1) > 120',
         'run.max("p95_s") > 5 * run.mean("p95_s", 0, 120)',
+        'run.at("p95_s", run.lag.start_s + run.lag.total_s + 5) > 1',
         "run.lag.stages.probe > run.lag.stages.metrics",
         'run.scale_ups > 1 and run.finding("throttled")',
       },
