@@ -149,5 +149,5 @@ build_package() {
 build_and_test() {
     configure "$1" -DHPASIM_TESTS=ON "${@:2}"
     build "$1"
-    ctest --test-dir "$1" --parallel "$(cores)" --output-on-failure --no-tests=error ${TEST_FILTER[@]+"${TEST_FILTER[@]}"}
+    ctest --test-dir "$1" --parallel "$(cores)" --output-on-failure --no-tests=error
 }

@@ -116,6 +116,7 @@ Snapshot world_snapshot(const World *world, size_t workload, const WorkloadView 
                          .hpa_sees = last.sees,
                          .hpa_proposes = last.proposes,
                          .p95_s = NAN,
+                         .throttled_share = NAN,
                          .backlog = now.backlog,
                          .nodes = world->spec->cluster.present ? (double)world_nodes(world).ready : NAN};
     describe_pods(state, &snapshot);
@@ -129,6 +130,9 @@ Snapshot world_snapshot(const World *world, size_t workload, const WorkloadView 
         request_cores = (now.cpu_request_s - before->cpu_request_s) / span_s;
         snapshot.cpu_cores = (now.cpu_s - before->cpu_s) / span_s;
         snapshot.failed_rps = (now.traffic.failed - before->traffic.failed) / span_s;
+        const double periods = now.traffic.periods - before->traffic.periods;
+        const double throttled = now.traffic.throttled_periods - before->traffic.throttled_periods;
+        snapshot.throttled_share = periods > 0 ? fmin(throttled / periods, 1) : NAN;
     }
     snapshot.rps = signals.offered_rps;
     snapshot.utilization = request_cores > 0 ? snapshot.cpu_cores / request_cores : NAN;

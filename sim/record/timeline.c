@@ -68,6 +68,7 @@ static void take_rates(Snapshot *row, const Snapshot *after, const Histogram *la
     row->cpu_cores = after->cpu_cores;
     row->utilization = after->utilization;
     row->failed_rps = after->failed_rps;
+    row->throttled_share = after->throttled_share;
     row->hpa_true = after->hpa_true;
     row->p95_s = histogram_quantile_s(latencies, 0.95);
 }

@@ -14,13 +14,19 @@ enum {
     TEXT_WIDTH = 100
 };
 
+/* Those that a verdict is about are of the whole run, and the others name their workload. */
 static json_t *json_of_stats(const Result *result, const WorkloadResult *workload)
 {
-    return json_pack("{ss ss ss ss ss}", "p95", format_duration(workload->latency.p95_s).text, "Failed",
-                     verdict_failed_share(workload->failed, workload->requests).text, "Most pods",
-                     format_number(workload->replicas_max).text, "Scale events",
-                     format_number((double)(workload->scale_ups + workload->scale_downs)).text, "A month",
-                     format_money(cost_per_month(workload->cost, result->duration_s)).text);
+    const bool several = result->workload_count > 1;
+    g_autofree char *replicas = g_strconcat("Most replicas", several ? " of " : NULL, workload->name, NULL);
+    g_autofree char *events = g_strconcat("Scale events", several ? " of " : NULL, workload->name, NULL);
+    return json_pack("{ss ss ss ss ss}", several ? "p95 in all" : "p95",
+                     format_duration(result->latency.p95_s).text, several ? "Failed in all" : "Failed",
+                     verdict_failed_share(result->failed, result->requests).text,
+                     several ? "A month in all" : "A month",
+                     format_money(cost_per_month(result->cost, result->duration_s)).text, replicas,
+                     format_number(workload->replicas_max).text, events,
+                     format_number((double)(workload->scale_ups + workload->scale_downs)).text);
 }
 
 static json_t *json_of_expectations(const Result *result)
@@ -74,6 +80,7 @@ json_t *answer_run(const Play *play, const json_t *request G_GNUC_UNUSED, GError
     json_put(answer, "playback", json_of_playback(result, 0));
     json_put(answer, "yaml", json_text(yaml));
     json_put(answer, "command", json_text(command));
+    json_put(answer, "command_note", json_text(takeaway_command_note(play)));
     return answer;
 }
 

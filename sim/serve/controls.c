@@ -115,22 +115,29 @@ static void add_scaling(const Listing *listing)
     }
 }
 
-static void add_amount(const Listing *listing, const char *label, const char *path,
-                       const Resources *resources, ResourceKind kind)
+/* A slider keeps the request at or under the limit. */
+static void add_resource(const Listing *listing, ResourceKind kind)
 {
+    const Container *main = pod_template_main(&listing->workload->written);
     const bool cpu = kind == RESOURCE_CPU;
-    const double amount =
-        resources->of[kind] == RESOURCE_UNSET ? NAN : (double)resources->of[kind] / (cpu ? 1 : MEBIBYTE);
-    const double step = cpu ? 50 : 32;
-    add(listing, (Range){label, NULL, step, fmax(40 * step, 4 * amount), step},
-        (AutoscalerSetting){path, amount, cpu ? "m" : "Mi"});
+    const double unit = cpu ? 1 : MEBIBYTE, step = cpu ? 50 : 32;
+    const double request =
+        main->requests.of[kind] == RESOURCE_UNSET ? NAN : (double)main->requests.of[kind] / unit;
+    const double limit = main->limits.of[kind] == RESOURCE_UNSET ? NAN : (double)main->limits.of[kind] / unit;
+    const double most = fmax(40 * step, 4 * fmax(request, limit));
+    add(listing,
+        (Range){cpu ? "CPU request" : "Memory request", NULL, fmin(step, request), fmin(most, limit), step},
+        (AutoscalerSetting){cpu ? "requests.cpu" : "requests.memory", request, cpu ? "m" : "Mi"});
+    add(listing, (Range){cpu ? "CPU limit" : "Memory limit", NULL, request > 0 ? request : step, most, step},
+        (AutoscalerSetting){cpu ? "limits.cpu" : "limits.memory", limit, cpu ? "m" : "Mi"});
 }
 
 static void add_probe(const Listing *listing)
 {
     const PodTemplate *pod = &listing->workload->written;
     const Probe *probe = &pod_template_main(pod)->readiness;
-    if (!probe->present || listing->workload->scaled_job) {
+    /* A Job's pod is at another path, and Knative has a probe where none is written. */
+    if (!probe->present || listing->workload->scaled_job || listing->workload->knative) {
         return;
     }
     size_t index = 0;
@@ -149,11 +156,8 @@ static void add_probe(const Listing *listing)
 
 static void add_pod(const Listing *listing)
 {
-    const Container *main = pod_template_main(&listing->workload->written);
-    add_amount(listing, "CPU request", "requests.cpu", &main->requests, RESOURCE_CPU);
-    add_amount(listing, "CPU limit", "limits.cpu", &main->limits, RESOURCE_CPU);
-    add_amount(listing, "Memory request", "requests.memory", &main->requests, RESOURCE_MEMORY);
-    add_amount(listing, "Memory limit", "limits.memory", &main->limits, RESOURCE_MEMORY);
+    add_resource(listing, RESOURCE_CPU);
+    add_resource(listing, RESOURCE_MEMORY);
     add_probe(listing);
 }
 

@@ -30,8 +30,9 @@ static bool open_lesson(Play *play, const json_t *request, GError **error)
         g_set_error(error, HPASIM_ERROR, ERROR_INPUT, "There is no such lesson, or it has no such step.");
         return false;
     }
-    play->policy = play->lesson->steps[step - 1].policy;
-    play->options.workload = (char *)play->lesson->steps[step - 1].workload;
+    play->step = &play->lesson->steps[step - 1];
+    play->policy = play->step->policy;
+    play->options.workload = (char *)play->step->workload;
     play->seed = LESSON_SEED;
     play->inputs = lesson_inputs(play->lesson, NULL, error);
     return play->inputs != NULL;

@@ -9,8 +9,9 @@
 
 typedef struct {
     const Site *site;
-    InputOptions options; /* as a command would name the inputs; borrowed */
-    Lesson *lesson;       /* or NULL */
+    InputOptions options;   /* as a command would name the inputs; borrowed */
+    Lesson *lesson;         /* or NULL */
+    const LessonStep *step; /* of that */
     Inputs *inputs;
     Value *settings;      /* the page's, by path */
     Value *all_settings;  /* after those of the lesson's step */

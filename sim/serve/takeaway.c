@@ -52,8 +52,26 @@ static void append_inputs(GString *command, const InputOptions *inputs)
     }
 }
 
+/* In `learn` a step's own changes win over --set, and on the page they lose. */
+static bool has_no_command(const Play *play)
+{
+    return play->lesson && value_count(play->settings) > 0 &&
+           (value_count(play->step->policy.settings) > 0 || play->step->policy.manifests);
+}
+
+const char *takeaway_command_note(const Play *play)
+{
+    return has_no_command(play)
+               ? "No command repeats this run, as `learn` lets a step's own changes win over `--set`."
+           : play->lesson ? "It runs every step of the lesson with these settings."
+                          : "It repeats this run.";
+}
+
 char *takeaway_command(const Play *play, TrafficEngine engine)
 {
+    if (has_no_command(play)) {
+        return g_strdup("");
+    }
     /* --set would size a made-up surge anew. The controls do not, and neither does --vary. */
     const bool sweeps =
         !play->lesson && value_count(play->settings) > 0 && verdict_load_is_made_up(play->spec);

@@ -22,6 +22,7 @@ const SnapshotColumn SNAPSHOT_COLUMNS[] = {
     COLUMN(capacity_rps),
     COLUMN(hpa_true),
     COLUMN(hpa_proposes),
+    COLUMN(throttled_share),
 };
 
 const size_t SNAPSHOT_COLUMN_COUNT = sizeof SNAPSHOT_COLUMNS / sizeof SNAPSHOT_COLUMNS[0];

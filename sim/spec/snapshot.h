@@ -20,10 +20,11 @@ typedef struct {
     double p95_s;
     double failed_rps;
     double backlog;
-    double nodes;        /* ready */
-    double capacity_rps; /* what the ready pods can serve at most */
-    double hpa_true;     /* what `hpa_sees` would be without any delay */
-    double hpa_proposes; /* before windows and limits */
+    double nodes;           /* ready */
+    double capacity_rps;    /* what the ready pods can serve at most */
+    double hpa_true;        /* what `hpa_sees` would be without any delay */
+    double hpa_proposes;    /* before windows and limits */
+    double throttled_share; /* of the periods of the CPU quota */
 } Snapshot;
 
 typedef struct {

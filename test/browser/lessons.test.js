@@ -227,7 +227,7 @@ test("a teacher's lesson is served, keeps its text as text, and comes back once 
   await page.waitForSelector("#outcome:text('3 pods')");
 
   await page.getByRole("link", { name: "All settings, in the playground" }).click();
-  await page.waitForSelector("#command:text('learn mine.lua')");
+  await page.waitForSelector("#results :text('No command repeats this run')");
   assert.equal(await page.getByRole("spinbutton", { name: "Target" }).inputValue(), "40");
   assert.equal(await page.getByRole("spinbutton", { name: "Maximum" }).inputValue(), "3");
 });

@@ -122,7 +122,7 @@ test("the copied YAML and command give the run that is shown", async t => {
     hpasim(folder, "compare", "scenario.lua", "--policy", "new=new.yaml", "--seeds", "1", "--json"),
   );
   assert.equal(compared.candidates[1].cost, repeated.cost);
-  assert.equal(await words(page.locator("#stats td").nth(3)), String(repeated.workloads.web.replicas.max));
+  assert.equal(await words(page.locator("#stats td").nth(4)), String(repeated.workloads.web.replicas.max));
 
   await scrubTo(page, 300);
   await press(page, "Show kubectl's view of this moment");

@@ -96,12 +96,27 @@ class Server(unittest.TestCase):
     def test_each_control_shows_what_it_set_and_the_command_repeats_the_run(self):
         for file in ["scenario.lua", "shop.yaml"]:  # the second has a made-up load
             server = Playground(self, f"{SURGE}/{file}", "--engine", "flow", "--duration", "12m", "--load-scale", "2")
-            moved = {c["path"]: (round(c["value"] + c["step"], 6), c["suffix"]) for c in server.ask("/run")["controls"]}
+            moved = {c["path"]: (round(c["value"] + c["step"], 6), c["suffix"])
+                     for c in server.ask("/run")["controls"]}
             answer = server.ask("/run", settings=[f"{path}={value:g}{unit}" for path, (value, unit) in moved.items()])
             self.assertEqual({c["path"]: (c["value"], c["suffix"]) for c in answer["controls"]}, moved)
             result = json.loads(hpasim(*shlex.split(answer["command"])[1:], "--json").stdout)
             cost = result["candidates"][0]["cost"] if "candidates" in result else result["cost"]
             self.assertAlmostEqual(float(answer["stats"]["A month"][1:].replace(",", "")), cost * 730 * 5, delta=0.5)
+
+    def test_the_figures_beside_the_verdict_are_of_the_whole_run(self):
+        scenario = f"{SURGE}/../storefront/scenario.lua"
+        stats = Playground(self, scenario, "--duration", "1m").ask("/run", workload="search")["stats"]
+        result = json.loads(hpasim("run", scenario, "--duration", "1m", "--json").stdout)
+        self.assertAlmostEqual(float(stats["A month in all"][1:]), result["cost_month"], delta=0.5)
+        self.assertEqual(int(stats["Most replicas of search"]), result["workloads"]["search"]["replicas"]["max"])
+
+    def test_no_end_of_a_slider_of_the_pods_is_refused(self):
+        for example in ["surge", "gpu-queue", "knative"]:
+            server = Playground(self, f"{SURGE}/../{example}/scenario.lua", "--engine", "flow", "--duration", "30s")
+            for control in (c for c in server.ask("/run")["controls"] if c["group"] == "Pods"):
+                for end in ["min", "max"]:
+                    server.ask("/run", settings=[f"{control['path']}={control[end]}{control['suffix']}"])
 
     def test_every_lesson_takes_each_control_at_the_value_that_it_shows(self):
         server = Playground(self)

@@ -82,8 +82,8 @@ spec:
         {duration(run.max("p95_s"))}, against {duration(run.mean("p95_s", 0, "2m"))} before.
 
         One round is not enough. A pod cannot use more CPU than its limit, so the HPA sees only part of the demand, and
-        asks again later. The bars add up the waits until enough pods were ready for the traffic. The queues then
-        still have to drain, so the slow answers outlast the lag.
+        asks again later. The bars add up the waits until enough pods were ready to carry the traffic
+        near the target. The queues then still have to drain, so the slow answers outlast the lag.
       ]],
       claims = {
         'run.first("replicas", run.at("replicas", 0) + 1) > 120',
@@ -118,8 +118,9 @@ spec:
       set = { ["hpa.target"] = 45 },
       text = [[
         With a target of 45% the shop already has {run.at("ready", 0)} pods, and they can carry the jump while the new
-        ones start. The lag is still there, but it no longer hurts: the p95 peaks at {duration(run.max("p95_s"))}. The
-        price is {percent(run.pod_hours / usual.pod_hours - 1)} more pod time.
+        ones start. The lag is still there, as the HPA needs as long to get back to its target. But it no longer hurts:
+        the p95 peaks at {duration(run.max("p95_s"))}. The price is
+        {percent(run.pod_hours / usual.pod_hours - 1)} more pod time.
       ]],
       claims = { 'run.max("capacity_rps", 0, 120) > 330', "run.lag.total_s > 60", "run.pod_hours > usual.pod_hours" },
     },

@@ -59,7 +59,7 @@ spec:
   },
   show = { "load", "replicas", "latency" },
   outcome = [[
-    {run.scale_downs} scale-downs and {number(run.pod_hours)} pod-hours; {percent(run.failed / run.requests)} of the
+    Scale-downs: {run.scale_downs}. Pod-hours: {number(run.pod_hours)}. {percent(run.failed / run.requests)} of the
     requests fail.
   ]],
   steps = {

@@ -101,6 +101,7 @@ spec:
     },
     {
       title = "No probe at all",
+      show = { "replicas", "latency", "failed" },
       controls = { STARTUP },
       manifests = [[
 apiVersion: apps/v1

@@ -102,7 +102,8 @@ spec:
       text = [[
         With three nodes from the start, the first new pod serves after {duration(run.first("ready", 4) - 180)}, and
         {percent(1 - run.failed / full.failed)} fewer requests fail. The nodes cost
-        {percent(run.summary.cost / full.summary.cost - 1)} more.
+        {percent(run.summary.cost / full.summary.cost - 1)} more. Each of the three runs a pod already, so it has the
+        app's image too. A fourth would be empty, and a pod that lands there would first have to download it.
       ]],
       claims = {
         'run.first("ready", 4) < full.first("ready", 4) - 100',

@@ -68,7 +68,7 @@ spec:
   show = { "replicas", "metric", "request", "memory" },
   outcome = [[
     The day starts with {run.at("replicas", 0)} pods, and ends with {run.replicas.final} that request
-    {cores(run.at("cpu_request_cores", "23h59m"))} of CPU each.
+    {string.format("%.0fm", 1000 * run.at("cpu_request_cores", "23h59m"))} of CPU each.
   ]],
   controls = { { label = "HPA's target", path = "hpa.target", values = { 50, 70, 85 }, start = 50, unit = "%" } },
   steps = {

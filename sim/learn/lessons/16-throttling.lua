@@ -55,7 +55,7 @@ spec:
       { text = "About three times as long", when = "run.latency_s.p50 >= 0.15" },
     },
   },
-  show = { "cpu", "latency" },
+  show = { "cpu", "throttled", "latency" },
   zoom = { "1m", "3m" },
   outcome = [[
     The median request takes {duration(run.latency_s.p50)}. The pods are throttled in

@@ -87,7 +87,7 @@ spec:
       { text = "All of them", when = 'run.max("failed_rps") >= 180' },
     },
   },
-  show = { "calls", "load", "replicas", "metric", "latency" },
+  show = { "calls", "replicas", "metric", "latency", "failed" },
   zoom = { "2m30s", "10m" },
   outcome = [[
     {run.summary.workloads.frontend.failed} requests fail in the front end, and {run.summary.workloads.prices.failed}
@@ -103,7 +103,8 @@ spec:
         From {time(run.first("failed_rps", 1))} requests time out, and {percent(run.failed / run.requests)} of the run's
         requests fail. For a while all do, even the half that never calls prices: every worker is waiting for a
         price, and the other requests queue behind them. A worker that waits uses no CPU, so this HPA sees at most
-        {percent(run.max("hpa_sees"))} and adds nothing.
+        {percent(run.max("hpa_sees"))} and adds nothing. More front-end pods would not help either: they only let more
+        calls wait for prices.
       ]],
       claims = { "run.scale_ups == 0", 'run.max("failed_rps") >= 240', 'run.max("hpa_sees") < 0.7' },
     },
@@ -132,14 +133,18 @@ spec:
     {
       title = "Headroom in the callee",
       controls = { { label = "Target of prices", path = "prices:hpa.target", values = { 40, 50, 70 }, unit = "%" } },
-      workload = "frontend",
+      workload = "prices",
+      show = { "calls", "load", "replicas", "metric", "latency" },
       set = { ["prices:hpa.target"] = 40 },
       text = [[
         With a target of 40%, prices has enough pods to carry the jump while more start. Nothing has changed in the
-        front end, and {run.failed} of its requests fail. The two services cost
+        front end, and {run.summary.workloads.frontend.failed} of its requests fail. The two services cost
         {percent(run.summary.cost / front.summary.cost - 1)} more.
       ]],
-      claims = { "run.failed < front.failed / 100", "run.summary.cost > front.summary.cost" },
+      claims = {
+        "run.summary.workloads.frontend.failed < front.failed / 100",
+        "run.summary.cost > front.summary.cost",
+      },
     },
     {
       title = "A short timeout, and a page without prices",
@@ -152,7 +157,7 @@ spec:
         Here prices is still late. But the front end waits only 200ms for it and then answers without a price,
         so its workers stay free, and {run.failed} of its requests fail. The fault is contained, not cured:
         {percent(run.summary.workloads.prices.failed / run.summary.workloads.prices.requests)} of the calls get no
-        price.
+        price. The wait must be that short: 120 calls a second that each wait 500ms would hold 60 workers, of 40.
       ]],
       claims = { "run.failed < front.failed / 100", "run.summary.workloads.prices.failed > back.failed" },
     },

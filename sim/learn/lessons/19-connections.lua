@@ -58,9 +58,10 @@ spec:
     },
   },
   show = { "load", "replicas", "failed", "connections" },
+  zoom = { "6m", "15m" },
   outcome = [[
-    The shop ends with {run.replicas.final} pods, and {percent(run.failed / run.requests)} of the run's requests
-    fail.
+    The shop ends with {run.replicas.final} pods. By then
+    {percent(run.mean("failed_rps", "13m") / run.mean("rps", "13m"))} of the requests fail.
   ]],
   steps = {
     {

@@ -5,7 +5,7 @@ import { valueAt } from "hpasim/lookup.js";
 import { rowsOf } from "hpasim/rows.js";
 
 const MARK_STEPS_S = [
-  1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400, 604800,
+  1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400, 172800, 604800,
 ];
 const MARK_PIXELS = 64;
 const BOLD_CHANGES_MOST = 300;

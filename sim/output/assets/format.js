@@ -9,12 +9,13 @@ export function time(seconds) {
     [Math.floor(whole / 60) % 60, "m"],
     [whole % 60, "s"],
   ];
-  return (
-    parts
-      .filter(([count]) => count)
-      .flat()
-      .join("") || "0s"
-  );
+  const given = (/** @type {(string | number)[]} */ [count]) => count !== 0;
+  return whole === 0
+    ? "0s"
+    : parts
+        .slice(parts.findIndex(given), parts.findLastIndex(given) + 1)
+        .flat()
+        .join("");
 }
 
 const THREE_DIGITS = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });

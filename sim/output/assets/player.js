@@ -5,6 +5,7 @@ import { Arithmetic } from "hpasim/arithmetic.js";
 import { CallGraph } from "hpasim/calls.js";
 import { Charts } from "hpasim/charts.js";
 import { fill, make, sentence } from "hpasim/dom.js";
+import { time } from "hpasim/format.js";
 import { Pods } from "hpasim/pods.js";
 import { SamplePath } from "hpasim/samples.js";
 import { Traffic } from "hpasim/traffic.js";
@@ -34,11 +35,16 @@ export class Player {
     this.samples = new SamplePath();
     this.traffic = new Traffic();
     this.pods = new Pods();
-    this.lag = new Waterfall("The lag", "The ready pods were never too few.");
-    this.surplus = new Waterfall("Why pods stayed", "There were never more pods than the load needed.");
+    this.lag = new Waterfall(
+      "The lag",
+      "The ready pods were never too few.",
+      "Too few means overloaded, or over the target.",
+    );
+    this.surplus = new Waterfall("Why pods stayed", "There were never more pods than the load needed.", "");
     this.arithmetic = new Arithmetic();
     this.calls = new CallGraph(pickWorkload);
     this.name = make("h2");
+    this.grain = make("p", { class: "note" });
     this.assumptions = make("ul");
     this.element = make(
       "section",
@@ -60,6 +66,7 @@ export class Player {
         !pickWorkload && this.calls.element,
       ),
       make("div", { class: "record" }, this.charts.element, this.arithmetic.element),
+      this.grain,
       pickWorkload ? this.calls.element : null,
       make("details", { class: "assumptions" }, make("summary", {}, "What this run assumes"), this.assumptions),
     );
@@ -87,12 +94,14 @@ export class Player {
       transport.load(
         playback,
         zoom && zoom[1] > zoom[0] ? [zoom[0], zoom[1]] : home.span,
-        Number.isFinite(t) ? t : home.t,
+        Number.isFinite(t) ? t : Math.ceil(home.t / playback.step_s) * playback.step_s,
       );
     }
     const worstOf = (/** @type {"lags" | "surpluses"} */ kind) =>
       earlier && { worst: earlier.playback[kind]?.at(0), label: earlier.label };
     fill(this.name, playback.workload);
+    this.grain.hidden = playback.step_s === 1;
+    fill(this.grain, `The charts have a value every ${time(playback.step_s)}, while the pods are shown to the second.`);
     this.samples.show(playback);
     this.traffic.show(playback, earlier?.playback);
     this.pods.show(playback);

@@ -11,6 +11,8 @@ import { Subject, nameOfUpload } from "hpasim/subject.js";
 
 const ADVICE_AFTER_MS = 250;
 const RETRY_MS = 2000;
+const YAML_NOTE =
+  "The changed objects, whole. Saved as new.yaml, they go with `hpasim compare FILE... --policy new=new.yaml`.";
 const PINNED_KEYS = ["set", "engine", "trace"];
 
 /** @type {PlaygroundData} */
@@ -20,13 +22,8 @@ const problem = make("p", { id: "problem", role: "alert", hidden: "" });
 const summary = make("section", { id: "summary", "aria-label": "Result", "aria-live": "polite" });
 const findings = make("div", { id: "findings" });
 const kubectl = make("pre", { id: "kubectl", tabindex: 0, hidden: "" });
-const yaml = new Takeaway(
-  "yaml",
-  "YAML",
-  "The changed objects, whole. Saved as new.yaml, they go with `hpasim compare FILE... --policy new=new.yaml`.",
-  "No manifest is changed.",
-);
-const command = new Takeaway("command", "command", "It repeats this run.", "");
+const yaml = new Takeaway("yaml", "YAML");
+const command = new Takeaway("command", "command");
 const player = new Player(workload => change({ workload }, `workload ${workload}`));
 const controls = new Controls((path, value) => apply(value === null ? [] : [`${path}=${value}`], path));
 const subject = new Subject(
@@ -183,8 +180,8 @@ function showRun(request, answer, pinned) {
     span: null,
     t: playback.events.find(({ t }) => t >= (playback.lags?.at(0)?.start_s ?? 0))?.t ?? 0,
   });
-  yaml.show(answer.yaml);
-  command.show(answer.command);
+  yaml.show(answer.yaml, answer.yaml ? YAML_NOTE : "No manifest is changed.");
+  command.show(answer.command, answer.command_note);
   if (isCurrent(request)) {
     // else a slider has moved on, and must not be pulled back
     subject.showRun(answer);

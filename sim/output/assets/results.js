@@ -94,10 +94,8 @@ export function findingsOf({ not_modelled, findings }, apply, tryAll) {
 
 /** A text to copy. */
 export class Takeaway {
-  /** @param {string} id @param {string} name @param {string} use @param {string} none */
-  constructor(id, name, use, none) {
-    this.none = none;
-    this.use = use;
+  /** @param {string} id @param {string} name */
+  constructor(id, name) {
     this.text = make("pre", { id });
     this.note = make("p", { class: "note" });
     this.said = make("span", { role: "status", class: "note" });
@@ -110,11 +108,11 @@ export class Takeaway {
     this.element = make("div", {}, make("p", {}, this.copy, this.said), this.note, this.text);
   }
 
-  /** @param {string} text */
-  show(text) {
+  /** @param {string} text @param {string} note */
+  show(text, note) {
     this.text.textContent = text;
     this.said.textContent = "";
     this.text.hidden = this.copy.disabled = !text;
-    fill(this.note, ...sentence(text ? this.use : this.none));
+    fill(this.note, ...sentence(note));
   }
 }

@@ -182,6 +182,7 @@ interface Answer {
   playback: Playback;
   yaml: string;
   command: string;
+  command_note: string;
 }
 interface Finding {
   code: string;

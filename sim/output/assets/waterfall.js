@@ -2,8 +2,13 @@
 import { fill, make } from "hpasim/dom.js";
 
 export class Waterfall {
-  /** @param {string} heading @param {string} none what to say where there is no episode */
-  constructor(heading, none) {
+  /**
+   * @param {string} heading
+   * @param {string} none what to say where there is no episode
+   * @param {string} meaning of one
+   */
+  constructor(heading, none, meaning) {
+    this.meaning = meaning;
     this.heading = heading;
     this.none = none;
     this.element = make("section", { class: "card lag" });
@@ -64,7 +69,11 @@ export class Waterfall {
       this.element,
       make("h2", {}, this.heading, make("b", {}, episode?.total ?? "none")),
       rows.length > 0 && make("table", { class: "waterfall" }, ...rows),
-      make("p", { class: "note" }, episode ? `${episode.title}. A bar adds up all rounds of scaling.` : this.none),
+      make(
+        "p",
+        { class: "note" },
+        episode ? `${episode.title}. ${this.meaning} A bar adds up all rounds of scaling.` : this.none,
+      ),
     );
   }
 }

@@ -379,3 +379,12 @@ char *verdict_worst_stretch(const Result *result)
     g_string_append_c(text, '.');
     return g_string_free(text, FALSE);
 }
+
+char *verdict_cause_text(const Result *result)
+{
+    const Finding *cause = verdict_cause(result);
+    const bool named = cause && cause->workload && result->workload_count > 1;
+    return cause ? g_strdup_printf("%s%s%s: %s", cause->code, named ? " in " : "",
+                                   named ? cause->workload : "", cause->message)
+                 : NULL;
+}

@@ -21,6 +21,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verdict, verdict_clear)
 const char *verdict_missing_workload(const Result *result);
 const Finding *verdict_cause(const Result *result);
 
+/* That finding as "CODE in WORKLOAD: MESSAGE", for the caller to free; or NULL. */
+char *verdict_cause_text(const Result *result);
+
 /* The first of the gravest level, or NULL. */
 const Finding *verdict_worst_finding(const GPtrArray *findings);
 

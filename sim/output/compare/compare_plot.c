@@ -120,6 +120,16 @@ static void add_grid(Plot *plot, const Comparison *comparison, const GArray *ser
     const Result *baseline = comparison_at(comparison, 0)->example;
     tier_panels_add_grid(plot, baseline, services);
     PlotColumn *const *grid = (PlotColumn *const *)plot->columns->pdata;
+    /* First, as a p95 is of the requests that were served, and so can flatter a policy that loses many. */
+    const char *front_door = verdict_worst_front_door(baseline)->name;
+    const bool has_nodes = baseline->spec->cluster.present;
+    overlay(tier_panels_add(grid[GRID_LOAD], front_door, "failed a second", SCALE_NUMBER), comparison,
+            front_door, FIELD(failed_rps));
+    overlay(has_nodes ? plot_add_panel(grid[GRID_SIZE], g_strdup("Nodes ready"), SCALE_COUNT)
+                      : tier_panels_add(grid[GRID_SIZE], front_door, "CPU use, of the request", SCALE_SHARE),
+            comparison, front_door, has_nodes ? FIELD(nodes) : FIELD(utilization));
+    overlay(tier_panels_add(grid[GRID_LATENCY], front_door, "requests waiting", SCALE_NUMBER), comparison,
+            front_door, FIELD(backlog));
     for (guint i = 0; i < services->len; i++) {
         const size_t service = g_array_index(services, size_t, i);
         if (service < baseline->workload_count) {
@@ -127,13 +137,6 @@ static void add_grid(Plot *plot, const Comparison *comparison, const GArray *ser
         } else {
             add_dependency_row(grid, comparison, service_name(baseline->spec, service));
         }
-    }
-    const char *front_door = verdict_worst_front_door(baseline)->name;
-    overlay(tier_panels_add(grid[GRID_LOAD], front_door, "failed a second", SCALE_NUMBER), comparison,
-            front_door, FIELD(failed_rps));
-    if (baseline->spec->cluster.present) {
-        overlay(plot_add_panel(grid[GRID_SIZE], g_strdup("Nodes ready"), SCALE_COUNT), comparison, front_door,
-                FIELD(nodes));
     }
 }
 

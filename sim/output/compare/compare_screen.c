@@ -405,10 +405,10 @@ static char *reason_for_loss(const Candidate *loser, const Candidate *best)
         return g_strdup("It depends on something that is not modelled.");
     }
     if (!candidate_meets(loser)) {
-        const Finding *cause = verdict_cause(loser->example);
+        g_autofree char *cause = verdict_cause_text(loser->example);
         return g_strdup_printf("It misses the expectations on %zu of %zu seed%s.%s%s",
                                loser->seeds - candidate_seeds_met(loser), loser->seeds, plural(loser->seeds),
-                               cause ? " " : "", cause ? cause->message : "");
+                               cause ? " The cause is " : "", cause ? cause : "");
     }
     const Difference more = stats_difference(best->by_seed, loser->by_seed, best->seeds, STAT_COST);
     const double best_cost = candidate_spread(best, STAT_COST).mean;

@@ -23,6 +23,7 @@ const char *const VIEW_NAMES[VIEW_KINDS + 1] = {
     [PANEL_FAILED] = "failed",
     [PANEL_NODES] = "nodes",
     [PANEL_CONNECTIONS] = "connections",
+    [PANEL_THROTTLED] = "throttled",
     [VIEW_SAMPLES] = "samples",
     [VIEW_LAG] = "lag",
     [VIEW_SURPLUS] = "surplus",

@@ -97,6 +97,8 @@ static const PanelRow PANELS[PANEL_KINDS] = {
     [PANEL_REPLICAS] = {.add = add_replicas_panel},
     [PANEL_METRIC] = {.add = add_metric_panel},
     [PANEL_CPU] = {NULL, "CPU use, of the request", FIELD(utilization), BLUE, SCALE_SHARE, STROKE_THIN},
+    [PANEL_THROTTLED] = {NULL, "Periods of 100ms that were throttled", FIELD(throttled_share), RED,
+                         SCALE_SHARE, STROKE_AREA},
     [PANEL_REQUEST] = {NULL, "CPU request of a pod, in cores", FIELD(cpu_request_cores), PURPLE, SCALE_NUMBER,
                        STROKE_AREA},
     [PANEL_MEMORY] = {NULL, "Memory of all pods", FIELD(memory_bytes), GREEN, SCALE_BYTES, STROKE_AREA},

@@ -11,6 +11,7 @@ typedef enum {
     PANEL_REPLICAS,
     PANEL_METRIC, /* the first of its HPA, with the target and the tolerance; without one, CPU utilization */
     PANEL_CPU,
+    PANEL_THROTTLED,
     PANEL_REQUEST,
     PANEL_MEMORY,
     PANEL_LATENCY,

@@ -365,9 +365,9 @@ static void draw_partial(Screen *screen, const Tuning *tuning)
 /* A reviewer reads from the top. A terminal ends with the patch instead, where the eye is. */
 static void draw_cause_and_change(Screen *screen, const Tuning *tuning, const Patch *patch)
 {
-    const Finding *cause = verdict_cause(tuning->baseline->example);
+    g_autofree char *cause = verdict_cause_text(tuning->baseline->example);
     if (cause) {
-        screen_row(screen, STYLE_BOLD, "cause", 0, "%s (`%s`)", cause->message, cause->code);
+        screen_row(screen, STYLE_BOLD, "cause", 0, "%s", cause);
     }
     g_autoptr(GPtrArray) changes = patch ? patch_change_lines(patch) : g_ptr_array_new();
     for (guint i = 0; i < changes->len; i++) {

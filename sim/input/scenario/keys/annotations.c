@@ -47,6 +47,7 @@ static const KeySection STATE_KEYS = {"State", .keys = KEY_ROWS(
     NUMBER_OR_NIL("hpa_sees", "the HPA's first metric; a utilization is a fraction"),
     NUMBER_OR_NIL("hpa_true", "what `hpa_sees` would be without any delay"),
     NUMBER_OR_NIL("hpa_proposes", "replicas, before windows and limits"),
+    NUMBER_OR_NIL("throttled_share", "of the periods of the CPU quota"),
     NUMBER_OR_NIL("p95_s", "since the last call"),
     NUMBER("failed_rps", "since the last call"),
     NUMBER("backlog", "requests that wait"),
