@@ -2,6 +2,7 @@
 
 #include "sim/input/settings/patch.h"
 #include "sim/output/common/names.h"
+#include "sim/output/common/objects_text.h"
 #include "sim/output/common/verdict.h"
 #include "sim/output/formats/yaml_out.h"
 #include "sim/spec/shell.h"
@@ -12,11 +13,11 @@ char *takeaway_yaml(const Play *play, GError **error)
     if (!patch) {
         return NULL;
     }
-    GString *text = g_string_new(NULL);
+    g_autoptr(Value) objects = value_new_list((Origin){0});
     for (guint i = 0; i < patch->objects->len; i++) {
-        g_autofree char *yaml = yaml_block(((const ObjectPatch *)patch->objects->pdata[i])->whole);
-        g_string_append_printf(text, "%s%s", i > 0 ? "---\n" : "", yaml);
+        value_append(objects, value_ref(((const ObjectPatch *)patch->objects->pdata[i])->whole));
     }
+    GString *text = objects_text(objects);
     for (size_t i = 0; text->len > 0 && i < value_count(patch->elsewhere); i++) {
         g_autofree char *value = yaml_line(value_at(patch->elsewhere, i));
         yaml_append_comment(text, "In no manifest: %s=%s", value_key_at(patch->elsewhere, i), value);

@@ -99,12 +99,17 @@ Test(scan, memory_rises_over_the_peak_and_the_folder_works_offline_without_secre
     }
     g_autofree char *comment = program_file(scratch, "out/web/summary.md");
     assert_says(comment, "\n\n    apiVersion: apps/v1\n    kind: Deployment\n");
-    g_autofree char *manifests = program_file(scratch, "out/web/fitted-manifests.yaml");
-    g_autoptr(Value) documents = yaml_text_documents(manifests, "written", NULL, &error);
-    cr_expect(value_count(documents) == 1 && value_kind(value_at(documents, 0)) == VALUE_LIST,
-              "kubectl could apply it");
     g_autoptr(json_t) fit = program_json(
-        scratch, 0, "fit out/web/scenario.lua --observed out/web/measurements.csv --seeds 1 --engine flow");
+        scratch, 0,
+        "fit out/web/scenario.lua --observed out/web/measurements.csv --seeds 1 --engine flow --out refit");
+    for (const char *const *file =
+             FIELD_WORDS("out/web/fitted-manifests.yaml", "refit/fitted-manifests.yaml");
+         *file; file++) {
+        g_autofree char *manifests = program_file(scratch, *file);
+        g_autoptr(Value) documents = yaml_text_documents(manifests, "written", NULL, &error);
+        cr_expect(value_count(documents) == 1 && value_kind(value_at(documents, 0)) == VALUE_LIST,
+                  "kubectl could apply %s", *file);
+    }
     cr_expect_float_eq(json_number_at(fit, "app.cpu_per_request"), 0.01, 0.0005);
 }
 

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/output/common/objects_text.h"
 #include "sim/output/formats/lua_text.h"
 #include "sim/output/formats/plain_text.h"
-#include "sim/output/formats/yaml_out.h"
 #include "sim/spec/format.h"
 
 static const OpaqueType EXPRESSION = {"Lua text", g_free, NULL};
@@ -157,13 +157,11 @@ GString *fit_scenario_text(const Fit *fit, const Observed *observed, const Docum
 
 GString *fit_manifests_text(const Documents *documents)
 {
-    GString *text = g_string_new(NULL);
+    g_autoptr(Value) objects = value_new_list((Origin){0});
     for (guint i = 0; i < documents->manifests->len; i++) {
-        const Manifest *manifest = documents->manifests->pdata[i];
-        g_autofree char *yaml = yaml_block(manifest->object);
-        g_string_append_printf(text, "---\n%s", yaml);
+        value_append(objects, value_ref(((const Manifest *)documents->manifests->pdata[i])->object));
     }
-    return text;
+    return objects_text(objects);
 }
 
 GString *fit_load_text(const Observed *observed)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/input/document/field.h"
+#include "sim/output/common/objects_text.h"
 
 #define REMOVED "removed"
 #define KEPT_ANNOTATION                                                                                      \
@@ -117,5 +118,6 @@ static Value *redacted(const Value *value, Place place)
 
 Value *object_redacted(const Value *object)
 {
-    return redacted(object, PLACE_OBJECT);
+    g_autoptr(Value) kept = redacted(object, PLACE_OBJECT);
+    return object_marked_redacted(kept);
 }

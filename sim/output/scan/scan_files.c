@@ -1,10 +1,10 @@
 #include <math.h>
 
+#include "sim/output/common/objects_text.h"
 #include "sim/output/fit/fit_plot.h"
 #include "sim/output/fit/fit_scenario.h"
 #include "sim/output/formats/file_mark.h"
 #include "sim/output/formats/html.h"
-#include "sim/output/formats/yaml_out.h"
 #include "sim/output/patches/patch_output.h"
 #include "sim/output/scan/redaction.h"
 #include "sim/output/scan/scan_output.h"
@@ -83,18 +83,13 @@ static GString *measurements_text(const Observed *observed)
     return g_string_append_c(text, '\n');
 }
 
-/* A bare list, which kubectl refuses: applied, these objects would strip the live ones. */
 static GString *manifests_text(const Documents *documents)
 {
     g_autoptr(Value) objects = value_new_list((Origin){0});
     for (guint i = 0; i < documents->manifests->len; i++) {
         value_append(objects, object_redacted(((const Manifest *)documents->manifests->pdata[i])->object));
     }
-    g_autofree char *yaml = yaml_block(objects);
-    GString *text =
-        g_string_new("# For simulation only: environment, commands and other possible secrets are left out.\n"
-                     "# It is a list so that kubectl refuses to apply it.\n");
-    return g_string_append(text, yaml);
+    return objects_text(objects);
 }
 
 static bool has_file(const char *folder, const char *name)
