@@ -31,7 +31,7 @@ add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 add_compile_definitions(_XOPEN_SOURCE=700 HPASIM_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 if(HPASIM_SANITIZE)
-  add_compile_options(-fsanitize=${HPASIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
+  add_compile_options(-fsanitize=${HPASIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
   add_link_options(-fsanitize=${HPASIM_SANITIZE})
 endif()
 
@@ -68,10 +68,13 @@ add_executable(hpasim sim/cli/main.c)
 target_compile_options(hpasim PRIVATE ${STRICT_WARNINGS})
 target_link_libraries(hpasim PRIVATE sim)
 
-# Only the code that a run spends its time in, and with ordinary code in the same objects for the tests to link.
-if(HPASIM_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT HPASIM_SANITIZE)
-  set(HOT_SOURCES ${MODEL_SOURCES} ${SIM_SOURCES})
-  list(FILTER HOT_SOURCES INCLUDE REGEX "/(models/.*|sim/engine/.*|sim/spec/workload|sim/record/window)\\.c$")
+# The code that a run spends its time in. Under a sanitizer only that is optimised, which keeps the build short.
+set(HOT_SOURCES ${MODEL_SOURCES} ${SIM_SOURCES})
+list(FILTER HOT_SOURCES INCLUDE REGEX "/(models/.*|sim/engine/.*|sim/spec/workload|sim/record/window)\\.c$")
+if(HPASIM_SANITIZE)
+  set_source_files_properties(${HOT_SOURCES} PROPERTIES COMPILE_OPTIONS -O1)
+elseif(HPASIM_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
+  # With ordinary code in the same objects, for the tests to link.
   set_source_files_properties(${HOT_SOURCES} PROPERTIES COMPILE_OPTIONS "-O3;-flto;-ffat-lto-objects")
   target_link_options(hpasim PRIVATE -flto=auto)
   add_link_options(-fno-lto) # for the targets that follow

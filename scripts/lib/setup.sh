@@ -41,6 +41,7 @@ installed | program strace         | strace            | strace              | (
 fuzz      | program clang          | clang             | clang               | llvm
 fuzz      | libfuzzer              | libclang-rt-dev   | compiler-rt         | llvm
 ci        | program python3        | python3           | python3             | python
+ci        | program ninja          | ninja-build       | ninja-build         | ninja
 ci        | program ccache         | ccache            | ccache              | ccache
 ci        | program openssl        | openssl           | openssl             | openssl
 ci        | program promtool       | prometheus        | golang-github-prometheus | prometheus

@@ -140,6 +140,9 @@ Test(failed_writes, a_signal_while_gnuplot_draws_ends_it_with_nothing_changed)
     run(scratch, 0, "run" APP " --seed 7 --out out", "Wrote");
     g_autofree char *before = listing(scratch, true);
     for (size_t i = 0; i < G_N_ELEMENTS(WRITERS); i++) {
+        if (g_str_has_prefix(WRITERS[i], "learn")) {
+            continue; /* it draws nothing */
+        }
         /* As a terminal does, to both. */
         put_gnuplot(scratch, i % 2 ? "kill -TERM $PPID $$" : "kill -INT $PPID $$");
         g_autofree char *line = g_strconcat("'" HPASIM_BINARY "' ", WRITERS[i], NULL);

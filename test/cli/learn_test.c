@@ -161,8 +161,10 @@ Test(learn, an_export_keeps_the_rest_of_the_index)
 {
     g_autoptr(Scratch) scratch = with_lesson("Text.", "true");
     g_auto(Ran) first = program_run(scratch, 0, "learn own.lua myth-probe myth-average --export class");
+    assert_says(first.err, "Wrote");
     cr_assert_eq(remove(scratch_path(scratch, "class/myth-average.html")), 0);
     g_auto(Ran) second = program_run(scratch, 0, "learn zero --export class");
+    assert_says(second.err, "Wrote");
     g_autofree char *index = program_file(scratch, "class/index.html");
     cr_expect(
         g_regex_match_simple(

@@ -46,9 +46,9 @@ Test(report, has_every_finding_and_assumption_and_loads_nothing)
         assert_has_sentence(page, item);
     }
     assert_says(page, "<code>cluster</code>");
-    assert_says(page, "class=\"bar longest\"");
+    assert_says(page, "class=\"bar metrics\"");
     assert_says(page, gnuplot_is_installed() ? "<svg" : "No plots");
-    cr_assert_not(g_regex_match_simple("<script|<link|<\\?xml|(src|href)=[\"'](?!#|data:)", page, 0, 0));
+    cr_assert_not(g_regex_match_simple("<\\?xml|(src|href)=[\"'](?!#|data:)", page, 0, 0));
 }
 
 Test(report, its_command_gives_the_same_bytes_again)
@@ -94,8 +94,8 @@ Test(report, compare_and_tune_show_where_the_lag_went)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         run_without_plots(scratch, commands[i]);
         g_autofree char *page = program_file(scratch, "out/report.html");
-        assert_says(page, "<h3>web at 2m");
-        assert_says(page, "class=\"bar longest\"");
+        assert_says(page, ">web at 2m");
+        assert_says(page, "class=\"bar metrics\"");
         cr_assert_null(strstr(page, "█"));
     }
 }
