@@ -341,6 +341,12 @@ static void give_both_a_step(Bench *fast, Bench *plain, Random *random, double f
     const double gap_s =
         PICK(random, 0.7, 1.2, 2, 10) / capacity_rps(&plain->outcomes.model, &plain->server.state);
     const Caller caller = random_below(random, 8) == 0 ? CALLER_UNCOUNTED : CALLER_WAITS;
+    if (random_below(random, 4) == 0) { /* they wait as one entry */
+        Request batch = request_of(from_s / MS, 1, 1);
+        batch.count = 2 + random_below(random, 20);
+        server_offer(&fast->server, &fast->outcomes, &batch, from_s);
+        server_offer(&plain->server, &plain->outcomes, &batch, from_s);
+    }
     double at_s = from_s + gap_s * random_exponential(random);
     while (at_s < to_s) {
         Request request = request_of(at_s / MS, (float)random_exponential(random), 1);
@@ -376,6 +382,25 @@ Test(server, taking_a_steps_arrivals_at_once_is_as_offering_each)
             now_s = to_s;
         }
     }
+}
+
+/* Twice what it can serve, so that half of all requests wait, and the last served came at half time. */
+Test(server, an_overload_that_is_taken_at_once_keeps_a_short_queue_and_its_waits)
+{
+    ServerModel model = bench_exact_model(NULL, 0.01);
+    model.timeout_s = INFINITY;
+    g_autoptr(Bench) bench = bench_new(model, limited(1, INFINITY, CPU_QUOTA_TICK_S));
+    bench->outcomes.queue_entries = 128;
+    for (int second = 0; second < 100; second++) {
+        for (int i = 0; i < 200; i++) {
+            *arrivals_announce(&bench->server) = request_of(1000.0 * second + 5 * i, 1, 1);
+        }
+        arrivals_take(&bench->server, &bench->outcomes, second + 1);
+    }
+    cr_expect_float_eq(bench->outcomes.totals.served, 10000, 1);
+    cr_expect_eq(bench->server.held, 20000 - (int64_t)bench->outcomes.totals.served);
+    cr_expect_lt(ring_length(&bench->server.queue.entries), 400);
+    cr_expect_float_eq(bench->outcomes.totals.latency_sum_s / 10000, 25, 25.0 / 100);
 }
 
 Test(request_queue, an_endless_one_stays_small_and_keeps_its_ages)

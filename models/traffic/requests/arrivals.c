@@ -4,6 +4,7 @@
 typedef struct {
     Server *server;
     uint64_t admitted_end;
+    int64_t merged; /* the waiting requests that share an entry with another */
     double to_s, timeout_s;
 } Step;
 
@@ -19,7 +20,7 @@ static double time_behind_s(const Step *step, uint64_t next, double from_s, doub
 {
     const Ring *ring = &step->server->queue.entries;
     const int64_t admitted = MAX((int64_t)(step->admitted_end - next), 0);
-    double sum_s = (double)admitted * (to_s - from_s);
+    double sum_s = (double)(admitted + step->merged) * (to_s - from_s);
     for (uint64_t number = next + (uint64_t)admitted; number != ring->end; number++) {
         const double sent_s = ring_at(ring, number)->sent_s;
         if (sent_s >= to_s) {
@@ -76,7 +77,7 @@ G_ALWAYS_INLINE static inline bool run(const Step *step, Progress *progress, Out
     if (end_s > latest_s) {
         return false;
     }
-    for (uint64_t behind = (uint64_t)server->peaks.waiting;
+    for (uint64_t behind = (uint64_t)MAX(server->peaks.waiting - step->merged, 0);
          G_UNLIKELY(behind < ring->end - next && ring_at(ring, next + behind)->sent_s < end_s); behind++) {
         server->peaks.waiting++;
     }
@@ -90,6 +91,23 @@ G_ALWAYS_INLINE static inline bool run(const Step *step, Progress *progress, Out
     progress->uncounted += request->caller == CALLER_UNCOUNTED;
     outcomes_serve(outcomes, request, server->weight, end_s);
     return true;
+}
+
+/* Puts the announced requests up to `end` behind those that wait, and ends the ring there. */
+static void admit(Step *step, uint64_t end, const Outcomes *outcomes)
+{
+    RequestQueue *queue = &step->server->queue;
+    Ring *ring = &queue->entries;
+    const QueueResolution resolution = server_queue_resolution(step->server, outcomes);
+    const uint64_t waited_end =
+        (int64_t)(step->admitted_end - ring->first) > 0 ? step->admitted_end : ring->first;
+    ring->end = end - ring->first > resolution.entries ? waited_end : end;
+    queue->length = (int64_t)ring_length(ring) + step->merged;
+    for (uint64_t number = ring->end; number != end; number++) {
+        const Request request = *ring_at(ring, number);
+        request_queue_push(queue, &request, resolution);
+    }
+    step->admitted_end = end;
 }
 
 /* Leaves the server as it is when the last of those requests has ended, with `next` first in its queue. */
@@ -109,9 +127,9 @@ static void hand_back(Step *step, Progress progress, uint64_t next, Outcomes *ou
     if (next != ring->first) {
         server->last_begun_s = ring_at(ring, next - 1)->sent_s;
     }
-    step->admitted_end = end;
     ring->first = next;
-    server->held = server->callers = server->queue.length = (int64_t)(end - next);
+    admit(step, end, outcomes);
+    server->held = server->callers = server->queue.length;
     server->deadline_s = request_queue_deadline_s(&server->queue, step->timeout_s);
     server->uncounted += uncounted - progress.uncounted;
     server->running = server->on_cpu.count = 0;
@@ -128,8 +146,23 @@ static void hand_back(Step *step, Progress progress, uint64_t next, Outcomes *ou
     server_resume(server, outcomes);
 }
 
-/* Serves all that it can within the step. */
-G_ALWAYS_INLINE static inline void run_in_turn(Step *step, Outcomes *outcomes, bool limited)
+/* Serves all but the last of an entry's requests. False if one is left over. */
+G_ALWAYS_INLINE static inline bool run_merged(Step *step, Progress *progress, Outcomes *outcomes,
+                                              uint64_t number, double mean_s, bool limited)
+{
+    for (Request *entry = ring_at(&step->server->queue.entries, number); entry->count > 1; entry->count--) {
+        step->merged--;
+        if (!run(step, progress, outcomes, entry, entry->work.cpu * mean_s, number, limited)) {
+            step->merged++;
+            return false;
+        }
+        entry->work = work_draw(&outcomes->spare);
+    }
+    return true;
+}
+
+/* Serves all that it can within the step. False if that is none. */
+G_ALWAYS_INLINE static inline bool run_in_turn(Step *step, Outcomes *outcomes, bool limited)
 {
     const Server *server = step->server;
     const Ring ring = server->queue.entries;
@@ -140,17 +173,24 @@ G_ALWAYS_INLINE static inline void run_in_turn(Step *step, Outcomes *outcomes, b
         const double left_s = (heap_first_due(&server->on_cpu) - server->virtual_s) * server->state.slowdown;
         const Request *running = ring_at(&server->begun, server->begun.first);
         if (!run(step, &progress, outcomes, running, MAX(left_s, 0), next, limited)) {
-            return;
+            return false;
         }
     }
     progress.longest_wait_s = server->peaks.wait_s;
-    while (next != ring.end && run(step, &progress, outcomes, ring_at(&ring, next),
-                                   ring_at(&ring, next)->work.cpu * mean_s, next + 1, limited)) {
+    while (step->merged > 0 && run_merged(step, &progress, outcomes, next, mean_s, limited) &&
+           run(step, &progress, outcomes, ring_at(&ring, next), ring_at(&ring, next)->work.cpu * mean_s,
+               next + 1, limited)) {
+        next++;
+    }
+    while (step->merged == 0 && next != ring.end &&
+           run(step, &progress, outcomes, ring_at(&ring, next), ring_at(&ring, next)->work.cpu * mean_s,
+               next + 1, limited)) {
         next++;
     }
     if (progress.completed > 0) {
         hand_back(step, progress, next, outcomes);
     }
+    return progress.completed > 0;
 }
 
 void arrivals_take(Server *server, Outcomes *outcomes, double to_s)
@@ -158,20 +198,19 @@ void arrivals_take(Server *server, Outcomes *outcomes, double to_s)
     Ring *ring = &server->queue.entries;
     const uint64_t end = ring->end;
     uint64_t next = end - (uint64_t)server->announced;
-    const bool all_single = (int64_t)(next - ring->first) == server->queue.length;
+    Step step = {server, next, server->queue.length - (int64_t)(next - ring->first), to_s,
+                 outcomes->try_timeout_s};
     server->announced = 0;
-    if (arrivals_run_in_turn(server, &outcomes->model) && all_single && server->callers == server->held &&
-        server->running <= 1 && server->blocked == 0 && (server->running == 1 || !server->quota.throttled)) {
-        Step step = {server, next, to_s, outcomes->try_timeout_s};
-        if (cpu_quota_is_set(&server->quota)) { /* a loop of its own for each */
-            run_in_turn(&step, outcomes, true);
-        } else {
-            run_in_turn(&step, outcomes, false);
-        }
-        next = step.admitted_end;
+    const bool in_turn = arrivals_run_in_turn(server, &outcomes->model) && server->callers == server->held &&
+                         server->running <= 1 && server->blocked == 0 &&
+                         (server->running == 1 || !server->quota.throttled);
+    /* With a quota and without, there is a loop of its own. */
+    if (!in_turn || !(cpu_quota_is_set(&server->quota) ? run_in_turn(&step, outcomes, true)
+                                                       : run_in_turn(&step, outcomes, false))) {
+        ring->end = next;
     }
     /* Each of the rest takes at most its own slot of the ring, or one before it. */
-    for (ring->end = next; next != end; next++) {
+    for (next = step.admitted_end; next != end; next++) {
         const Request request = *ring_at(ring, next);
         server_offer(server, outcomes, &request, request.sent_s);
     }

@@ -121,14 +121,9 @@ static inline void plan(Server *server)
     server->next_s = MIN(next_s, server->cpu_done_s);
 }
 
-/* Where work is dropped, what is served depends on how much time each request has left when its turn comes.
- * Neighbours may then share an arrival time only if they came within a small part of a request's cost. */
 static inline void enqueue(Server *server, const Outcomes *outcomes, const Request *request)
 {
-    const ServerModel *model = &outcomes->model;
-    const bool drops = !model->serves_abandoned && outcomes->try_timeout_s < INFINITY;
-    const double apart_s = drops ? model->cpu_per_request.mean_s / server->state.cores / 16 : INFINITY;
-    request_queue_push(&server->queue, request, (QueueResolution){outcomes->queue_entries, apart_s});
+    request_queue_push(&server->queue, request, server_queue_resolution(server, outcomes));
 }
 
 static inline void count_callers(Server *server, const Request *request, int64_t change)

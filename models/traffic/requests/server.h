@@ -92,6 +92,16 @@ static inline int64_t server_waiting(const Server *server)
     return server->held - server->running - server->blocked;
 }
 
+/* Where work is dropped, what is served depends on how much time each request has left when its turn comes.
+ * Neighbours may then share an arrival time only if they came within a small part of a request's cost. */
+static inline QueueResolution server_queue_resolution(const Server *server, const Outcomes *outcomes)
+{
+    const ServerModel *model = &outcomes->model;
+    const bool drops = !model->serves_abandoned && outcomes->try_timeout_s < INFINITY;
+    const double apart_s = drops ? model->cpu_per_request.mean_s / server->state.cores / 16 : INFINITY;
+    return (QueueResolution){outcomes->queue_entries, apart_s};
+}
+
 /* Why a request fails if it does not listen. */
 static inline FailureKind server_refusal(const Server *server)
 {

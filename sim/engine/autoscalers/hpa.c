@@ -5,6 +5,7 @@
 #include "sim/engine/metrics/collector.h"
 #include "sim/engine/metrics/outage.h"
 #include "sim/engine/metrics/resource_metrics.h"
+#include "sim/engine/pods/pod_prefetch.h"
 
 typedef struct {
     Workload *workload;
@@ -109,6 +110,7 @@ static void run_sync(void *owner)
     const AttachedHpa *hpa = attached(adapter);
     const HpaFlags *flags = &world->spec->control.hpa;
     workload_advance(workload);
+    workload_prefetch_on_cluster(workload);
     const HpaInput input = gather(adapter);
     const HpaDecision *decision = hpa_sync(adapter->hpa, &hpa->spec, flags, &world->spec->kubernetes, &input);
     adapter->has_selector |=

@@ -76,6 +76,7 @@ static void scrape(void *owner)
     Workload *workload = owner;
     World *world = workload->world;
     workload_advance(workload);
+    workload_prefetch_on_cluster(workload);
     scrape_pods(workload, world->clock.now_ms);
     workload->scraped_ms = world->clock.now_ms;
     tell_observers(workload, world->clock.now_ms);

@@ -24,6 +24,15 @@ static inline void workload_prefetch(const Workload *workload)
     }
 }
 
+/* Before a loop over its pods. Workloads on a cluster take their turns in the order of time, so none knows
+ * whose comes next. */
+static inline void workload_prefetch_on_cluster(const Workload *workload)
+{
+    if (workload->world->workload_count > 1 && workload->world->spec->cluster.present) {
+        workload_prefetch(workload);
+    }
+}
+
 /* workload_pod, for a loop over all of them. */
 static inline Pod *workload_pod_in_turn(const Workload *workload, guint place)
 {
