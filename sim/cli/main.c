@@ -6,6 +6,9 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "sim/cli/dispatch.h"
 #include "sim/cli/progress.h"
@@ -69,9 +72,20 @@ static void occupy_closed_streams(void)
     }
 }
 
+/* A study frees each run's memory just before the next one needs it. Given back to the system every time, it
+ * costs a tenth of the time in page faults. */
+static void keep_freed_memory(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+#endif
+}
+
 int main(int argc, char **argv)
 {
     occupy_closed_streams();
+    keep_freed_memory();
     signals_set_up();
     gsl_set_error_handler_off();
 
