@@ -18,7 +18,8 @@ target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}
 set(SLOW_TESTS call_graph_commands calls_run capacity_command capacity_findings compare_command compatibility engine_choice
     engines_agree explain_command explained failed_writes failures fit_backtest fit_recovery flow helm_values init keda_run
     kube_apiserver limits load_scale merge_command metrics_findings not_modelled patch pod_findings properties queueing
-    scan_safety scenarios several_workloads shell_support sweep_command traffic_property tune_safety tune_search)
+    run_command scan_safety scenarios several_workloads shell_support sweep_command traffic_property tune tune_safety tune_search
+    wake)
 
 # One program for each NAME_test.c.
 file(GLOB_RECURSE TEST_SOURCES CONFIGURE_DEPENDS *_test.c)
