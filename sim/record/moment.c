@@ -100,6 +100,21 @@ static void keep_sync(void *context, const World *world, const HpaSyncReport *re
     hpa_events(&report->hpa->spec, decision, keep_event, sync);
 }
 
+KeptTurn kept_turn_begin(const World *world, const Turn *turn)
+{
+    const WorkloadView view = world_workload(world, turn->workload);
+    const KeptTurn kept = {.turn = *turn, .next_ms = TIME_NEVER, .ready = view.ready, .steps = steps_new()};
+    steps_add_replicas(kept.steps, view.replicas, view.ready);
+    return kept;
+}
+
+void kept_turn_decide(KeptTurn *kept, const Decision *decision)
+{
+    kept->decided = true;
+    kept->decision = *decision;
+    steps_add_result(kept->steps, decision->before, decision->after);
+}
+
 static void turn_free(void *turn)
 {
     g_array_unref(((KeptTurn *)turn)->steps);
@@ -139,14 +154,10 @@ static GArray *keep_turn(void *context, const World *world, const Turn *turn)
         g_ptr_array_remove(moment->turns, g_steal_pointer(&kept));
     }
     if (!kept) {
-        const WorkloadView view = world_workload(world, turn->workload);
         const bool repeats = !turn->occasional && turn->until_ms <= moment->spec->duration_ms;
         kept = g_new(KeptTurn, 1);
-        *kept = (KeptTurn){.turn = *turn,
-                           .next_ms = repeats ? turn->until_ms : TIME_NEVER,
-                           .ready = view.ready,
-                           .steps = steps_new()};
-        steps_add_replicas(kept->steps, view.replicas, view.ready);
+        *kept = kept_turn_begin(world, turn);
+        kept->next_ms = repeats ? turn->until_ms : TIME_NEVER;
         g_ptr_array_add(moment->turns, kept);
     }
     recorder->open = kept;
@@ -157,9 +168,7 @@ static void keep_decision(void *context, const World *world G_GNUC_UNUSED, const
 {
     KeptTurn *kept = g_steal_pointer(&((Recorder *)context)->open);
     if (kept && kept->turn.by == decision->by && kept->turn.workload == decision->workload) {
-        kept->decided = true;
-        kept->decision = *decision;
-        steps_add_result(kept->steps, decision->before, decision->after);
+        kept_turn_decide(kept, decision);
     }
 }
 

@@ -47,6 +47,12 @@ typedef struct {
     GArray *steps; /* of DecisionStep */
 } KeptTurn;
 
+/* With its first step, and no next turn. The caller owns `steps`. */
+KeptTurn kept_turn_begin(const World *world, const Turn *turn);
+
+/* Adds the decision that the turn came to, as its last step. */
+void kept_turn_decide(KeptTurn *kept, const Decision *decision);
+
 typedef struct {
     const Spec *spec; /* borrowed */
     TrafficEngine engine;

@@ -206,9 +206,7 @@ static GArray *keep_turn(void *context, const World *world, const Turn *turn)
     if (last && last->turn.at_ms < turn->at_ms) {
         close_turns(context);
     }
-    const WorkloadView view = world_workload(world, turn->workload);
-    const KeptTurn kept = {.turn = *turn, .next_ms = TIME_NEVER, .ready = view.ready, .steps = steps_new()};
-    steps_add_replicas(kept.steps, view.replicas, view.ready);
+    const KeptTurn kept = kept_turn_begin(world, turn);
     g_array_append_val(watch->open_turns, kept);
     return kept.steps;
 }
@@ -218,9 +216,7 @@ static void keep_decision(void *context, const World *world G_GNUC_UNUSED, const
     KeptTurn *last = last_open_turn(context);
     if (last && !last->decided && last->turn.workload == decision->workload &&
         last->turn.by == decision->by && last->turn.at_ms == decision->at_ms) {
-        last->decided = true;
-        last->decision = *decision;
-        steps_add_result(last->steps, decision->before, decision->after);
+        kept_turn_decide(last, decision);
     }
 }
 
