@@ -86,12 +86,12 @@ static json_t *json_of_control(const Control *control)
                      "choices", choices, "start", (json_int_t)control->start);
 }
 
-static json_t *json_of_step(StepRuns runs, int threads, GError **error)
+static json_t *json_of_step(StepRuns runs, GError **error)
 {
     const Figure *figure = &runs.step->figure;
     const size_t count = figure_position_count(figure);
     g_autofree json_t **packed = runs.packed = g_new0(json_t *, count);
-    const bool ran = runner_run(count, threads, run_position, &runs, error);
+    const bool ran = runner_run(count, 0, run_position, &runs, error);
     json_t *controls = json_array(), *list = json_array();
     for (size_t i = 0; i < count; i++) {
         json_array_append_new(list, packed[i]);
@@ -104,14 +104,13 @@ static json_t *json_of_step(StepRuns runs, int threads, GError **error)
     return ran ? g_steal_pointer(&step) : NULL;
 }
 
-json_t *figure_runs_json(const Telling *telling, int threads, GError **error)
+json_t *figure_runs_json(const Telling *telling, GError **error)
 {
     const Lesson *lesson = telling->lesson;
     g_autoptr(Inputs) inputs = lesson_inputs(lesson, NULL, error);
     g_autoptr(json_t) steps = inputs ? json_array() : NULL;
     for (size_t i = 0; steps && i < lesson->step_count; i++) {
-        json_t *step =
-            json_of_step((StepRuns){inputs, &lesson->steps[i], &telling->steps[i], NULL}, threads, error);
+        json_t *step = json_of_step((StepRuns){inputs, &lesson->steps[i], &telling->steps[i], NULL}, error);
         if (!step) {
             return NULL;
         }

@@ -4,5 +4,5 @@
 #include "sim/learn/telling.h"
 
 /* A list of `Step` (assets/types.d.ts). Fails if a position is refused or its outcome cannot be told, or if a
- * control's `start` is not what its step runs. `threads` is as for runner_run(). */
-json_t *figure_runs_json(const Telling *telling, int threads, GError **error);
+ * control's `start` is not what its step runs. It uses all cores. */
+json_t *figure_runs_json(const Telling *telling, GError **error);

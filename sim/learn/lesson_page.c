@@ -71,7 +71,7 @@ static json_t *json_of_guess(const Telling *telling)
 GString *lesson_page(const Telling *telling, const LessonSite *site, GError **error)
 {
     const Lesson *lesson = telling->lesson;
-    json_t *steps = figure_runs_json(telling, site->threads, error);
+    json_t *steps = figure_runs_json(telling, error);
     if (!steps) {
         return NULL;
     }

@@ -8,7 +8,6 @@
 typedef struct {
     const GPtrArray *index; /* of IndexEntry */
     bool served;            /* the playground is at hand */
-    int threads;            /* as for runner_run() */
 } LessonSite;
 
 /* Fails as figure_runs_json() does. */
