@@ -1,4 +1,5 @@
 #include "models/traffic/call_graph_flow.h"
+#include "models/traffic/call_graph_part.h"
 #include "models/traffic/requests/delivery.h"
 
 #define WARM_UP_MOST_REQUESTS 1e6 /* for the queues to settle, over all members */
@@ -189,7 +190,11 @@ static inline void step(CallGraph *graph, TimeMs limit_ms)
     if (is_flow(graph)) {
         graph_flow_follow_calls(graph);
         steady = graph_flow_is_steady(graph, span_s);
+        graph->spare_effort += steady ? graph_parts_allowance(graph) * span_s : 0;
         looks_up = steady && graph_flow_find_points(graph) && !must_simulate;
+    }
+    if (steady && !looks_up && !must_simulate) {
+        looks_up = graph_parts_measure(graph) && graph_flow_find_points(graph);
     }
     if (looks_up && graph->simulating) {
         looks_up = graph_flow_matches_servers(graph) && (steady = stop_simulating(graph)) &&

@@ -17,12 +17,12 @@ typedef struct {
     uint64_t plans;        /* of its lookup, when that was made */
     GPtrArray *points;     /* of OperatingPoint */
     OperatingPoint *point; /* that is in use or being measured; or NULL */
+    bool gets_bunches;     /* of calls that were sent at once, here or further up */
+    bool is_known;         /* that point, or it needs none */
     bool is_applied;       /* its lookup has that point */
     double requests;       /* in all steady steps */
     double steady_load;    /* its own, in the last step that was looked up */
-    TrafficTotals before;  /* a step that is being measured */
-    CallTotals *calls_before;
-    Histogram *latencies; /* of simulated steps, until they are taken */
+    Histogram *latencies;  /* of simulated steps, until they are taken */
 } GraphMember;
 
 struct CallGraph {
@@ -35,7 +35,18 @@ struct CallGraph {
     bool estimated; /* the members' estimates are those of their plans, and steady */
     bool recovered; /* no backlog is left from a step that was not steady */
     double settling_s;
+    double spare_effort; /* that measuring parts of it may still take, in requests */
 };
+
+static inline const ServerModel *graph_member_model(const GraphMember *member)
+{
+    return dispatcher_model(&member->traffic->dispatcher);
+}
+
+static inline uint32_t graph_callee_index(const CallGraph *graph, const Edge *edge)
+{
+    return (uint32_t)(edge->callee - graph->network.nodes);
+}
 
 void call_graph_unref(CallGraph *graph);
 

@@ -8,28 +8,22 @@
  * error of LEAST_ERROR over the root of s. */
 #define LEAST_ERROR 0.02
 #define MOST_ERROR 0.035
-#define MARGIN                                                                                               \
-    0.85 /* of that, to stop simulating: else a point on the edge would start it again and again             \
-          */
+/* Of that, to stop measuring: else a point on the edge would start it again and again. */
+#define MARGIN 0.85
 
 /* For the tail. A workload that only some requests reach needs fewer. */
 #define LEAST_REQUESTS 12000.0
 #define LEAST_RARE_SHARE 0.25
 
-static const ServerModel *model_of(const GraphMember *member)
-{
-    return dispatcher_model(&member->traffic->dispatcher);
-}
-
 static GraphMember *callee_of(const CallGraph *graph, const Edge *edge)
 {
-    return &graph->members[edge->callee - graph->network.nodes];
+    return &graph->members[graph_callee_index(graph, edge)];
 }
 
 void graph_flow_follow_calls(CallGraph *graph)
 {
     for (uint32_t i = 0; i < graph->count; i++) {
-        const ServerModel *model = model_of(&graph->members[i]);
+        const ServerModel *model = graph_member_model(&graph->members[i]);
         const double per_load = model->has_users ? server_model_rps_per_load(model) / model->load_scale : 1;
         graph->members[i].estimate.rps = graph->members[i].own_load * per_load;
     }
@@ -43,27 +37,29 @@ void graph_flow_follow_calls(CallGraph *graph)
 }
 
 /* For one of so many workers or connections, each held for `hold_s`. INFINITY where that is not steady. */
-static double wait_for_one_s(CallGraph *graph, double rps, double servers, double hold_s)
+static double wait_for_one_s(Estimate *estimate, double rps, double servers, double hold_s)
 {
     const double busy = rps * hold_s / servers;
     if (busy >= MOST_BUSY) {
         return INFINITY;
     }
     const double slack = 1 - sqrt(busy);
-    graph->settling_s = MAX(graph->settling_s, hold_s / servers / (slack * slack));
+    estimate->settling_s = MAX(estimate->settling_s, hold_s / servers / (slack * slack));
     return capacity_mean_wait_s(busy, servers, hold_s, 1);
 }
 
-static double estimate_calls_s(CallGraph *graph, const NetworkNode *node, double pod_rps)
+static double estimate_calls_s(const CallGraph *graph, Estimate *estimate, const NetworkNode *node,
+                               double pod_rps)
 {
     double sum_s = 0;
     for (size_t k = 0; k < node->edge_count; k++) {
         const CallModel *call = &node->edges[k].model;
         const GraphMember *callee = callee_of(graph, &node->edges[k]);
-        if (model_of(callee)->kind == SERVER_HTTP && call->per_request > 0) {
+        if (graph_member_model(callee)->kind == SERVER_HTTP && call->per_request > 0) {
             const double each_s = callee->estimate.latency_s;
             const double wait_s =
-                call->pool > 0 ? wait_for_one_s(graph, pod_rps * call->per_request, call->pool, each_s) : 0;
+                call->pool > 0 ? wait_for_one_s(estimate, pod_rps * call->per_request, call->pool, each_s)
+                               : 0;
             sum_s += capacity_calls_in_turn(call) * (each_s + wait_s);
         }
     }
@@ -76,27 +72,30 @@ static bool estimate(CallGraph *graph)
     for (uint32_t i = graph->count; i-- > 0;) {
         GraphMember *member = &graph->members[i];
         const Traffic *traffic = member->traffic;
-        const ServerModel *model = model_of(member);
+        const ServerModel *model = graph_member_model(member);
         const LookupPlan *plan = &traffic->lookup.plan;
         Estimate *estimate = &member->estimate;
+        estimate->settling_s = 0;
         if (estimate->rps == 0) {
             continue;
         }
         const LookupRow *row = &g_array_index(traffic->lookup.rows, LookupRow, 0);
         const double pods = traffic->dispatcher.balancer.pods, pod_rps = plan->rps / pods;
-        const double calls_s = estimate_calls_s(graph, &graph->network.nodes[i], pod_rps);
+        const double calls_s = estimate_calls_s(graph, estimate, &graph->network.nodes[i], pod_rps);
         const double hold_s = traffic->service_s - model->calls_s + calls_s;
         const bool holds_workers = calls_s > 0 && model->workers != SERVER_UNLIMITED;
-        const double latency_s = plan->own_latency_s + calls_s +
-                                 (holds_workers ? wait_for_one_s(graph, pod_rps, model->workers, hold_s) : 0);
+        const double latency_s =
+            plan->own_latency_s + calls_s +
+            (holds_workers ? wait_for_one_s(estimate, pod_rps, model->workers, hold_s) : 0);
         if (!isfinite(latency_s)) {
             return false;
         }
-        *estimate = (Estimate){estimate->rps, latency_s, plan->utilization / (1 - plan->utilization),
-                               row->capacity_rps, pods};
         const double own_s =
             capacity_settling_s(&row->use->key.model, &row->endpoint->server.state, pods, plan->utilization);
-        graph->settling_s = fmax(graph->settling_s, fmax(own_s, latency_s));
+        *estimate =
+            (Estimate){estimate->rps,     latency_s, plan->utilization / (1 - plan->utilization),
+                       row->capacity_rps, pods,      fmax(estimate->settling_s, fmax(own_s, latency_s))};
+        graph->settling_s = fmax(graph->settling_s, estimate->settling_s);
     }
     return graph->settling_s <= STEADY_SETTLING_S;
 }
@@ -105,7 +104,7 @@ static inline bool member_is_steady(GraphMember *member, const NetworkNode *node
                                     bool simulating)
 {
     Traffic *traffic = member->traffic;
-    const ServerModel *model = model_of(member);
+    const ServerModel *model = graph_member_model(member);
     const double rps = member->estimate.rps;
     traffic->settled_rps = traffic->service_s <= 1 ? rps
                                                    : traffic->settled_rps + (rps - traffic->settled_rps) *
@@ -147,36 +146,42 @@ bool graph_flow_is_steady(CallGraph *graph, double span_s)
 /* Calls without a pool each take a connection of their own. */
 static bool has_connections(const GraphMember *member, const NetworkNode *node, const SteadyState *state)
 {
-    const int32_t most = model_of(member)->max_connections;
+    const int32_t most = graph_member_model(member)->max_connections;
     return most == SERVER_UNLIMITED || node->unpooled_callers == 0 ||
            (double)node->connections.open + 2 * state->most_held * member->estimate.pods <= most;
 }
 
-static bool is_known(const CallGraph *graph, const GraphMember *member, OperatingPoint *point)
+static bool is_known(const CallGraph *graph, const GraphMember *member, OperatingPoint *point, bool measuring)
 {
     const double share = (*operating_point_use(point) + 1) / (member->requests + 1);
-    const double error = fmin(LEAST_ERROR / sqrt(share), MOST_ERROR) * (graph->simulating ? MARGIN : 1);
+    const double error = fmin(LEAST_ERROR / sqrt(share), MOST_ERROR) * (measuring ? MARGIN : 1);
     const double reached = CLAMP(member->estimate.rps / graph->members->estimate.rps, LEAST_RARE_SHARE, 1);
     return operating_point_is_known(point, LEAST_REQUESTS * reached, error);
+}
+
+bool graph_flow_has_measured(const CallGraph *graph, const GraphMember *member)
+{
+    return is_known(graph, member, member->point, true);
 }
 
 /* The nearest that is known, else the nearest, else a new one. */
 static bool find_point(const CallGraph *graph, GraphMember *member)
 {
     if (member->point && operating_point_distance(member->point, &member->estimate) <= 0.5 &&
-        is_known(graph, member, member->point)) {
+        is_known(graph, member, member->point, graph->simulating)) {
         return true;
     }
     double least = INFINITY;
     for (guint i = 0; i < member->points->len; i++) {
         OperatingPoint *point = member->points->pdata[i];
         const double distance = operating_point_distance(point, &member->estimate);
-        const double rank = distance <= 1 ? distance + 2 * !is_known(graph, member, point) : INFINITY;
+        const double rank =
+            distance <= 1 ? distance + 2 * !is_known(graph, member, point, graph->simulating) : INFINITY;
         member->point = rank < least ? point : member->point;
         least = MIN(least, rank);
     }
     if (least == INFINITY) {
-        member->point = operating_point_new(&member->estimate, model_of(member)->call_count);
+        member->point = operating_point_new(&member->estimate, graph_member_model(member)->call_count);
         g_ptr_array_add(member->points, member->point);
     }
     return least <= 1;
@@ -188,7 +193,7 @@ static bool apply_point(GraphMember *member, const NetworkNode *node)
     const SteadyState *state = operating_point_state(member->point);
     lookup_use_measured(&traffic->lookup, &traffic->dispatcher, state,
                         operating_point_scale(member->point, &member->estimate));
-    return lookup_is_safe(&traffic->lookup, model_of(member), state) &&
+    return lookup_is_safe(&traffic->lookup, graph_member_model(member), state) &&
            has_connections(member, node, state) &&
            (!traffic->scales_on_inflight || lookup_inflight_noise(&traffic->lookup) <= STEADY_INFLIGHT_NOISE);
 }
@@ -198,7 +203,8 @@ bool graph_flow_find_points(CallGraph *graph)
     bool known = true;
     for (uint32_t i = 0; i < graph->count; i++) {
         GraphMember *member = &graph->members[i];
-        known &= member->estimate.rps == 0 || member->is_applied || find_point(graph, member);
+        member->is_known = member->estimate.rps == 0 || member->is_applied || find_point(graph, member);
+        known &= member->is_known;
     }
     for (uint32_t i = 0; i < graph->count && known; i++) {
         GraphMember *member = &graph->members[i];
@@ -284,14 +290,8 @@ void graph_flow_begin_measuring(CallGraph *graph)
         lookup_take_latencies(&member->traffic->lookup, member->latencies);
         histogram_merge(member->latencies, &dispatcher->outcomes.latencies);
         histogram_clear(&dispatcher->outcomes.latencies);
-        member->before = dispatcher->outcomes.totals;
-        for (guint k = 0; k < dispatcher->endpoints->len; k++) {
-            endpoint_at(dispatcher->endpoints, k)->server.peaks = (ServerPeaks){0};
-        }
-        NetworkNode *node = &graph->network.nodes[i];
-        for (size_t k = 0; k < node->edge_count; k++) {
-            member->calls_before[k] = node->edges[k].totals;
-            node->edges[k].slowest_s = 0;
+        if (member->estimate.rps > 0) {
+            operating_point_begin_step(member->point, &graph->network.nodes[i]);
         }
     }
 }
@@ -300,17 +300,9 @@ void graph_flow_end_measuring(CallGraph *graph, double span_s)
 {
     for (uint32_t i = 0; i < graph->count && graph->recovered; i++) {
         GraphMember *member = &graph->members[i];
-        const Dispatcher *dispatcher = &member->traffic->dispatcher;
         if (member->estimate.rps > 0) {
-            const MeasuredStep step = {span_s,
-                                       member->before,
-                                       dispatcher_totals(dispatcher),
-                                       &dispatcher->outcomes.latencies,
-                                       &graph->network.nodes[i],
-                                       member->calls_before,
-                                       graph->settling_s};
-            operating_point_measure(member->point, &member->estimate, &step);
-            count_use(member, step.after.served - step.before.served);
+            count_use(member, operating_point_end_step(member->point, &graph->network.nodes[i],
+                                                       &member->estimate, span_s, graph->settling_s));
             member->is_applied = false;
         }
     }

@@ -13,6 +13,9 @@ bool graph_flow_is_steady(CallGraph *graph, double span_s);
  * them. */
 bool graph_flow_find_points(CallGraph *graph);
 
+/* Whether the member's point is known, with the margin that ends a measurement. */
+bool graph_flow_has_measured(const CallGraph *graph, const GraphMember *member);
+
 /* Whether what the servers hold is what they might hold at those points. */
 bool graph_flow_matches_servers(const CallGraph *graph);
 

@@ -59,7 +59,6 @@ static void join(Traffic **all, const GArray *indexes)
         dispatchers[i]->outcomes.node = i;
         graph->members[i] = (GraphMember){.traffic = traffic,
                                           .points = g_ptr_array_new_with_free_func(operating_point_free),
-                                          .calls_before = g_new0(CallTotals, model_of(traffic)->call_count),
                                           .latencies = g_new0(Histogram, 1)};
     }
     g_autoptr(GArray) callees = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -107,7 +106,6 @@ void call_graph_unref(CallGraph *graph)
     }
     for (uint32_t i = 0; i < graph->count; i++) {
         g_ptr_array_unref(graph->members[i].points);
-        g_free(graph->members[i].calls_before);
         g_free(graph->members[i].latencies);
     }
     network_clear(&graph->network);

@@ -23,6 +23,9 @@ typedef struct {
     /* What chance must not reach if the pod is to count as steady; INFINITY where there is no such limit. */
     double probe_timeout_s; /* a longer wait fails a probe */
     double most_inflight;   /* more requests run it out of memory */
+
+    double pre_stop_left_s; /* until its SIGTERM, if that is due; else 0. Pods that differ in it are still
+                               alike */
 } TrafficPodState;
 
 /* Ready and warm, with nothing that limits it but its cores. */

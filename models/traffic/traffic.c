@@ -3,8 +3,10 @@
 #include "models/traffic/call_graph.h"
 #include "models/traffic/requests/connections.h"
 
-/* A pod that stops serving with slower requests than this in it may be gone before they end. */
+/* A pod that stops serving with slower requests than this in it may be gone before they end. So it may if
+ * they take that share of the time until its SIGTERM. */
 #define QUICK_REQUEST_S 1.0
+#define PRE_STOP_SHARE 0.5
 
 /* Among many workloads flow keeps long queues more coarsely: at the least, a wait is off by 1 part in 128. */
 #define QUEUE_ENTRIES_IN_ALL UINT64_C(65536)
@@ -145,7 +147,7 @@ void traffic_change_pod(Traffic *traffic, TrafficPod pod, const TrafficPodState 
     }
     step_to(traffic, traffic->now_ms);
     if (serves(&server_of(traffic, pod)->state) && !serves(state) &&
-        traffic->lookup.plan.p99_s > QUICK_REQUEST_S) {
+        traffic->lookup.plan.p99_s > fmax(QUICK_REQUEST_S, PRE_STOP_SHARE * state->pre_stop_left_s)) {
         simulate(traffic);
     }
     pod_groups_change(&traffic->groups, pod, state, traffic->now_ms);

@@ -31,6 +31,13 @@ typedef struct {
     double waiting_s, last_second;
 } Gauges;
 
+/* One simulated step of the workload. */
+typedef struct {
+    double span_s;
+    TrafficTotals before, after;
+    const NetworkNode *node; /* whose peaks are those of the step */
+} MeasuredStep;
+
 struct OperatingPoint {
     Estimate centre;
     double used;
@@ -40,6 +47,8 @@ struct OperatingPoint {
     ServerPeaks peaks;
     SteadyState *state; /* NULL until it is asked for */
     CallTotals *calls, *calls_each;
+    TrafficTotals before; /* the step that is being measured */
+    CallTotals *calls_before;
     size_t edge_count;
     Histogram batch_latencies;
     LatencySample sample;
@@ -52,6 +61,7 @@ OperatingPoint *operating_point_new(const Estimate *at, size_t edge_count)
     point->edge_count = edge_count;
     point->calls = g_new0(CallTotals, edge_count);
     point->calls_each = g_new0(CallTotals, edge_count);
+    point->calls_before = g_new0(CallTotals, edge_count);
     return point;
 }
 
@@ -61,6 +71,7 @@ void operating_point_free(void *element)
     steady_state_free(point->state);
     g_free(point->calls);
     g_free(point->calls_each);
+    g_free(point->calls_before);
     g_free(point);
 }
 
@@ -116,7 +127,7 @@ static void measure_calls(OperatingPoint *point, const MeasuredStep *step)
 {
     for (size_t i = 0; i < point->edge_count; i++) {
         const Edge *edge = &step->node->edges[i];
-        const CallTotals *before = &step->calls[i];
+        const CallTotals *before = &point->calls_before[i];
         point->calls[i].latency_s += edge->totals.latency_s - before->latency_s;
         point->calls[i].pool_wait_s += edge->totals.pool_wait_s - before->pool_wait_s;
         point->unsafe |= edge->slowest_s > MOST_TIMEOUT_SHARE * edge->model.timeout_s ||
@@ -131,26 +142,49 @@ static void add_sums(Sums *sums, const Sums *more)
                sums->estimated_s + more->estimated_s, sums->busy_worker_s + more->busy_worker_s};
 }
 
-void operating_point_measure(OperatingPoint *point, const Estimate *now, const MeasuredStep *step)
+void operating_point_begin_step(OperatingPoint *point, NetworkNode *node)
 {
+    const Dispatcher *dispatcher = node->dispatcher;
+    g_assert(dispatcher->outcomes.latencies.weight == 0);
+    point->before = dispatcher->outcomes.totals;
+    for (guint i = 0; i < dispatcher->endpoints->len; i++) {
+        endpoint_at(dispatcher->endpoints, i)->server.peaks = (ServerPeaks){0};
+    }
+    for (size_t i = 0; i < node->edge_count; i++) {
+        point->calls_before[i] = node->edges[i].totals;
+        node->edges[i].slowest_s = 0;
+    }
+}
+
+double operating_point_end_step(OperatingPoint *point, const NetworkNode *node, const Estimate *now,
+                                double span_s, double settling_s)
+{
+    const MeasuredStep *step =
+        &(MeasuredStep){span_s, point->before, dispatcher_totals(node->dispatcher), node};
     const double served = step->after.served - step->before.served;
     const Sums sums = {step->span_s, served, step->after.latency_sum_s - step->before.latency_sum_s,
                        served * now->latency_s, step->after.busy_worker_s - step->before.busy_worker_s};
     add_sums(&point->sums, &sums);
     add_sums(&point->batch, &sums);
-    histogram_merge(&point->batch_latencies, step->latencies);
+    histogram_merge(&point->batch_latencies, &node->dispatcher->outcomes.latencies);
     if (step->span_s == 1) {
         measure_gauges(point, now, step);
     }
     measure_peaks(point, step);
     measure_calls(point, step);
-    if (point->batch.served >= LEAST_BATCH && point->batch.span_s >= 2 * step->settling_s) {
+    if (point->batch.served >= LEAST_BATCH && point->batch.span_s >= 2 * settling_s) {
         latency_sample_add(&point->sample, &point->batch_latencies,
                            point->batch.latency_s / point->batch.estimated_s);
         histogram_clear(&point->batch_latencies);
         point->batch = (Sums){0};
     }
     g_clear_pointer(&point->state, steady_state_free);
+    return served;
+}
+
+bool operating_point_is_safe(const OperatingPoint *point)
+{
+    return !point->unsafe;
 }
 
 bool operating_point_is_known(const OperatingPoint *point, double requests, double error)
@@ -199,6 +233,11 @@ const SteadyState *operating_point_state(OperatingPoint *point)
 double operating_point_scale(const OperatingPoint *point, const Estimate *now)
 {
     return now->latency_s * point->sums.served / point->sums.estimated_s;
+}
+
+double operating_point_excess(const OperatingPoint *point)
+{
+    return point->sums.latency_s / point->sums.estimated_s;
 }
 
 const CallTotals *operating_point_calls(const OperatingPoint *point)

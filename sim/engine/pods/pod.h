@@ -90,8 +90,8 @@ struct Pod {
     bool finishing;   /* see pod_finish */
     bool unreachable; /* its node has died; it keeps `probed_ready` until that is noticed */
     bool terminating;
-    bool stopping; /* it has had SIGTERM */
-    TimeMs kill_ms;
+    bool stopping;              /* it has had SIGTERM */
+    TimeMs sigterm_ms, kill_ms; /* if it is terminating */
 
     /* Derived by pod_update. */
     bool ready, available, routed;

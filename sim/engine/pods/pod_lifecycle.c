@@ -231,11 +231,12 @@ static void terminate(Pod *pod, Event event, bool runs_hooks, TimeMs sigkill_aft
         event.abrupt = pod->process == PROCESS_DEAD;
         pod_announce(pod, event);
     }
+    pod->sigterm_ms = clock->now_ms + (runs_hooks ? main_pre_stop_ms(pod->template) : 0);
     pod->kill_ms = clock->now_ms + sigkill_after_ms;
     prober_stop(pod);
     pod_update(pod);
-    clock_set(clock, &pod->exit_timer, clock->now_ms + (runs_hooks ? main_pre_stop_ms(pod->template) : 0),
-              PRIORITY_PODS, runs_hooks ? exit_after_hooks : exit_without_hooks, pod);
+    clock_set(clock, &pod->exit_timer, pod->sigterm_ms, PRIORITY_PODS,
+              runs_hooks ? exit_after_hooks : exit_without_hooks, pod);
 }
 
 static void terminate_at_once(Pod *pod, Event event)

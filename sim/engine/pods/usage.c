@@ -128,6 +128,8 @@ TrafficPodState usage_traffic_state(const Pod *pod)
     state.canary = pod->owner->is_canary;
     state.takes_one = pod->workload->spec->scaled_job != NULL;
     state.slowdown = pod->process == PROCESS_WARMING ? pod->app->warmup_slowdown : 1;
+    state.pre_stop_left_s =
+        pod->terminating ? time_to_s(MAX(pod->sigterm_ms - workload_now_ms(pod->workload), 0)) : 0;
     return state;
 }
 
