@@ -15,6 +15,7 @@ typedef struct {
     /* For flow alone. */
     Estimate estimate;
     uint64_t plans;        /* of its lookup, when that was made */
+    bool has_moved;        /* it was made anew in this step */
     GPtrArray *points;     /* of OperatingPoint */
     OperatingPoint *point; /* that is in use or being measured; or NULL */
     bool gets_bunches;     /* of calls that were sent at once, here or further up */

@@ -60,42 +60,54 @@ static double estimate_calls_s(const CallGraph *graph, Estimate *estimate, const
             const double wait_s =
                 call->pool > 0 ? wait_for_one_s(estimate, pod_rps * call->per_request, call->pool, each_s)
                                : 0;
+            estimate->settling_s = MAX(estimate->settling_s, callee->estimate.settling_s);
             sum_s += capacity_calls_in_turn(call) * (each_s + wait_s);
         }
     }
     return sum_s;
 }
 
+/* Its callees come first. */
+static void estimate_member(const CallGraph *graph, GraphMember *member, const NetworkNode *node)
+{
+    const Traffic *traffic = member->traffic;
+    const ServerModel *model = graph_member_model(member);
+    const LookupPlan *plan = &traffic->lookup.plan;
+    const LookupRow *row = &g_array_index(traffic->lookup.rows, LookupRow, 0);
+    Estimate *estimate = &member->estimate;
+    const double pods = traffic->dispatcher.balancer.pods, pod_rps = plan->rps / pods;
+    *estimate = (Estimate){.rps = estimate->rps,
+                           .odds = plan->utilization / (1 - plan->utilization),
+                           .pod_rps = row->capacity_rps,
+                           .pods = pods,
+                           .settling_s = capacity_settling_s(
+                               &row->use->key.model, &row->endpoint->server.state, pods, plan->utilization)};
+    const double calls_s = estimate_calls_s(graph, estimate, node, pod_rps);
+    const double hold_s = traffic->service_s - model->calls_s + calls_s;
+    const bool holds_workers = calls_s > 0 && model->workers != SERVER_UNLIMITED;
+    estimate->latency_s = plan->own_latency_s + calls_s +
+                          (holds_workers ? wait_for_one_s(estimate, pod_rps, model->workers, hold_s) : 0);
+    estimate->settling_s = MAX(estimate->settling_s, estimate->latency_s);
+}
+
+/* Those that have a new plan, and their callers. Returns whether all settle soon. */
 static bool estimate(CallGraph *graph)
 {
     graph->settling_s = 0;
-    for (uint32_t i = graph->count; i-- > 0;) {
+    for (uint32_t i = graph->count; i-- > 0 && graph->settling_s <= STEADY_SETTLING_S;) {
         GraphMember *member = &graph->members[i];
-        const Traffic *traffic = member->traffic;
-        const ServerModel *model = graph_member_model(member);
-        const LookupPlan *plan = &traffic->lookup.plan;
-        Estimate *estimate = &member->estimate;
-        estimate->settling_s = 0;
-        if (estimate->rps == 0) {
-            continue;
+        const NetworkNode *node = &graph->network.nodes[i];
+        member->has_moved = !graph->estimated || member->plans != member->traffic->lookup.plans;
+        member->plans = member->traffic->lookup.plans;
+        for (size_t k = 0; k < node->edge_count; k++) {
+            member->has_moved |= callee_of(graph, &node->edges[k])->has_moved;
         }
-        const LookupRow *row = &g_array_index(traffic->lookup.rows, LookupRow, 0);
-        const double pods = traffic->dispatcher.balancer.pods, pod_rps = plan->rps / pods;
-        const double calls_s = estimate_calls_s(graph, estimate, &graph->network.nodes[i], pod_rps);
-        const double hold_s = traffic->service_s - model->calls_s + calls_s;
-        const bool holds_workers = calls_s > 0 && model->workers != SERVER_UNLIMITED;
-        const double latency_s =
-            plan->own_latency_s + calls_s +
-            (holds_workers ? wait_for_one_s(estimate, pod_rps, model->workers, hold_s) : 0);
-        if (!isfinite(latency_s)) {
-            return false;
+        member->is_applied &= !member->has_moved;
+        if (member->estimate.rps > 0 && member->has_moved) {
+            estimate_member(graph, member, node);
         }
-        const double own_s =
-            capacity_settling_s(&row->use->key.model, &row->endpoint->server.state, pods, plan->utilization);
-        *estimate =
-            (Estimate){estimate->rps,     latency_s, plan->utilization / (1 - plan->utilization),
-                       row->capacity_rps, pods,      fmax(estimate->settling_s, fmax(own_s, latency_s))};
-        graph->settling_s = fmax(graph->settling_s, estimate->settling_s);
+        graph->settling_s =
+            MAX(graph->settling_s, member->estimate.rps > 0 ? member->estimate.settling_s : 0);
     }
     return graph->settling_s <= STEADY_SETTLING_S;
 }
@@ -127,18 +139,13 @@ bool graph_flow_is_steady(CallGraph *graph, double span_s)
         own_rps += graph->members[i].own_load;
     }
     bool steady = own_rps == 0 || own_rps >= LOOKUP_MANY_RPS;
+    bool is_planned = graph->estimated;
     for (uint32_t i = 0; i < graph->count && steady; i++) {
         GraphMember *member = &graph->members[i];
         steady = member_is_steady(member, &graph->network.nodes[i], span_s, graph->simulating);
-        graph->estimated &= member->plans == member->traffic->lookup.plans;
-        member->plans = member->traffic->lookup.plans;
+        is_planned &= member->plans == member->traffic->lookup.plans;
     }
-    if (steady && !graph->estimated) {
-        steady = estimate(graph);
-        for (uint32_t i = 0; i < graph->count; i++) {
-            graph->members[i].is_applied = false;
-        }
-    }
+    steady = steady && (is_planned || estimate(graph));
     graph->estimated = steady;
     return steady;
 }
@@ -302,7 +309,7 @@ void graph_flow_end_measuring(CallGraph *graph, double span_s)
         GraphMember *member = &graph->members[i];
         if (member->estimate.rps > 0) {
             count_use(member, operating_point_end_step(member->point, &graph->network.nodes[i],
-                                                       &member->estimate, span_s, graph->settling_s));
+                                                       &member->estimate, span_s));
             member->is_applied = false;
         }
     }

@@ -180,7 +180,7 @@ static void part_free(Part *part)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Part, part_free)
 
 /* Only the unknown points learn from it, as only theirs are sure to have all their callers. */
-static void run_second(Part *part, const CallGraph *graph, double settling_s)
+static void run_second(Part *part, const CallGraph *graph)
 {
     for (guint i = 0; i < part->members->len; i++) {
         const GraphMember *member = part->members->pdata[i];
@@ -194,8 +194,7 @@ static void run_second(Part *part, const CallGraph *graph, double settling_s)
         GraphMember *member = part->members->pdata[i];
         dispatcher_collect(&part->dispatchers[i], 1);
         if (!member->is_known) {
-            operating_point_end_step(member->point, &part->network.nodes[i], &member->estimate, 1,
-                                     settling_s);
+            operating_point_end_step(member->point, &part->network.nodes[i], &member->estimate, 1);
             member->is_known = graph_flow_has_measured(graph, member);
         }
     }
@@ -223,7 +222,7 @@ static void measure(CallGraph *graph, uint32_t index, bool *inside)
     graph->spare_effort -= effort * warm_up_s;
     while (!member->is_known && operating_point_is_safe(member->point) &&
            graph->spare_effort + overdraft > 0) {
-        run_second(part, graph, settling_s);
+        run_second(part, graph);
         graph->spare_effort -= effort;
     }
 }

@@ -157,7 +157,7 @@ void operating_point_begin_step(OperatingPoint *point, NetworkNode *node)
 }
 
 double operating_point_end_step(OperatingPoint *point, const NetworkNode *node, const Estimate *now,
-                                double span_s, double settling_s)
+                                double span_s)
 {
     const MeasuredStep *step =
         &(MeasuredStep){span_s, point->before, dispatcher_totals(node->dispatcher), node};
@@ -172,7 +172,7 @@ double operating_point_end_step(OperatingPoint *point, const NetworkNode *node, 
     }
     measure_peaks(point, step);
     measure_calls(point, step);
-    if (point->batch.served >= LEAST_BATCH && point->batch.span_s >= 2 * settling_s) {
+    if (point->batch.served >= LEAST_BATCH && point->batch.span_s >= 2 * now->settling_s) {
         latency_sample_add(&point->sample, &point->batch_latencies,
                            point->batch.latency_s / point->batch.estimated_s);
         histogram_clear(&point->batch_latencies);

@@ -16,7 +16,7 @@ typedef struct {
     double odds;      /* of its own utilization */
     double pod_rps;   /* that one pod can serve */
     double pods;
-    double settling_s; /* of its queues for cores, workers and connections, and at least its latency */
+    double settling_s; /* of its queues and those of its callees, and at least its latency */
 } Estimate;
 
 typedef struct OperatingPoint OperatingPoint;
@@ -27,11 +27,11 @@ void operating_point_free(void *element);
 /* 0 at its centre, and over 1 where it does not serve. */
 double operating_point_distance(const OperatingPoint *point, const Estimate *now);
 
-/* Around a simulated step of the workload's node, whose latencies must have been taken before. `settling_s`
- * is that of its network. Returns how many requests were served. */
+/* Around a simulated step of the workload's node, whose latencies must have been taken before.
+ * Returns how many requests were served. */
 void operating_point_begin_step(OperatingPoint *point, NetworkNode *node);
 double operating_point_end_step(OperatingPoint *point, const NetworkNode *node, const Estimate *now,
-                                double span_s, double settling_s);
+                                double span_s);
 
 /* False once it has seen a request fail or a call come near its timeout. It is then never known. */
 bool operating_point_is_safe(const OperatingPoint *point);
