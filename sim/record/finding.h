@@ -66,6 +66,7 @@ struct Finding {
     double extent;          /* how much of it there was, in seconds or times; 0 if it is all or nothing */
     char *shared;           /* the pool, quota or dependency whose fault it is, wherever it shows; or NULL */
     char *callee;           /* the service whose calls it is about, or NULL */
+    bool is_brief;          /* it failed no request, and held for too little of the run to set its p95 */
     bool is_link;           /* too mild to be told, unless it leads to or from a finding that is not */
     bool is_slow;           /* the calls to that callee were late, whether or not they also failed */
     GPtrArray *fixes;       /* of Fix, the likeliest first */

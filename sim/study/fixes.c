@@ -239,15 +239,16 @@ typedef enum {
     URGENCY_BLAMED,
     URGENCY_ROOT,
     URGENCY_SYMPTOM,
-    URGENCY_INFO,
+    URGENCY_MINOR,
 } Urgency;
 
-static Urgency urgency_of(const Finding *finding, const Finding *blamed)
+static Urgency urgency_of(const Finding *finding, const Finding *blamed, bool went_well)
 {
-    return finding == blamed              ? URGENCY_BLAMED
-           : finding->level == LEVEL_INFO ? URGENCY_INFO
-           : finding->caused_by           ? URGENCY_SYMPTOM
-                                          : URGENCY_ROOT;
+    const bool is_minor = finding->level == LEVEL_INFO || (went_well && finding->is_brief);
+    return finding == blamed    ? URGENCY_BLAMED
+           : is_minor           ? URGENCY_MINOR
+           : finding->caused_by ? URGENCY_SYMPTOM
+                                : URGENCY_ROOT;
 }
 
 void fixes_try(Result *result, const RunSource *source, FixEffort effort)
@@ -256,16 +257,17 @@ void fixes_try(Result *result, const RunSource *source, FixEffort effort)
         return;
     }
     const Finding *blamed = blamed_in(result);
+    const bool went_well = result->failed == 0 && !blame_miss(result);
     const double unnoticed =
         fmin(UNNOTICED_EFFORT / effort_in_requests(result->spec, UNNOTICED_EFFORT), MOST_QUICK_RUNS);
     const double allowed = effort == FIXES_ALL ? INFINITY : fmax(QUICK_RUNS, unnoticed);
     Trials trials = {result, source, allowed};
-    for (Urgency urgency = URGENCY_BLAMED; urgency <= URGENCY_INFO; urgency++) {
-        if (urgency == URGENCY_INFO && effort == FIXES_QUICK) { /* a run that went well is not held up */
+    for (Urgency urgency = URGENCY_BLAMED; urgency <= URGENCY_MINOR; urgency++) {
+        if (urgency == URGENCY_MINOR && effort == FIXES_QUICK) { /* a run that went well is not held up */
             trials.runs = floor(unnoticed) - (allowed - trials.runs);
         }
         for (guint i = 0; i < result->findings->len; i++) {
-            if (urgency_of(result->findings->pdata[i], blamed) == urgency) {
+            if (urgency_of(result->findings->pdata[i], blamed, went_well) == urgency) {
                 try_finding(&trials, result->findings->pdata[i], urgency == URGENCY_BLAMED);
             }
         }

@@ -3,6 +3,7 @@
 #include "sim/spec/format.h"
 
 #define FITTING_SHARE 0.9
+#define BEYOND_P95_SHARE 0.05
 
 /* More pods would not have saved a request whose pod died, was not listening or was shutting down, whose
  * call failed, or that would have timed out without a queue, as on a dead node. */
@@ -36,8 +37,7 @@ Interval interval_between(const WorkloadView *before, TimeMs before_ms, const Wo
                       .ready_pods = span_s > 0 ? ready_s / span_s : 0,
                       .pod_rps = pod_rps,
                       .service_s = capacity_service_s(&workload->app.model, &pod),
-                      .overloaded = !keeps_up && work >= SOME_REQUESTS && work > OVERLOAD_SHARE * capacity,
-                      .just_fits = work > OVERLOAD_SHARE * capacity && work <= capacity};
+                      .overloaded = !keeps_up && work >= SOME_REQUESTS && work > OVERLOAD_SHARE * capacity};
 }
 
 void interval_add_call_delay(Interval *interval, double delay_s)
@@ -59,16 +59,6 @@ bool interval_load_fits(const Interval *interval, double pods)
     return interval->rps < FITTING_SHARE * pods * interval->pod_rps;
 }
 
-/* Chance fills the pods for a moment in any run that is long enough, which alone makes no warning. */
-static void add_overload(IntervalStats *intervals, const Interval *interval, double length_s)
-{
-    const bool goes_on = interval->start_s < intervals->stretch_end_s + interval->span_s / 2;
-    intervals->overloaded_s += length_s;
-    intervals->stretch_s = (goes_on ? intervals->stretch_s : 0) + length_s;
-    intervals->stretch_end_s = interval->start_s + interval->span_s;
-    intervals->hurt |= !interval->just_fits || intervals->stretch_s >= NOTABLE_S;
-}
-
 void interval_stats_add(IntervalStats *intervals, const Interval *interval, double length_s)
 {
     if (length_s <= 0 || interval->span_s <= 0) {
@@ -76,9 +66,7 @@ void interval_stats_add(IntervalStats *intervals, const Interval *interval, doub
     }
     periods_add_interval(&intervals->periods, interval);
     intervals->total_s += length_s;
-    if (interval->overloaded) {
-        add_overload(intervals, interval, length_s);
-    }
+    intervals->overloaded_s += interval->overloaded ? length_s : 0;
     intervals->requests += interval->rps * length_s;
     intervals->failed += interval->failed * length_s / interval->span_s;
 }
@@ -97,12 +85,15 @@ static bool lost_requests(const IntervalStats *intervals)
 
 FindingLevel interval_stats_level(const IntervalStats *intervals)
 {
-    return intervals->hurt || lost_requests(intervals) ? LEVEL_WARNING : LEVEL_INFO;
+    return intervals->overloaded_s > 0 || lost_requests(intervals) ? LEVEL_WARNING : LEVEL_INFO;
 }
 
 void report_during(Report *report, const IntervalStats *intervals)
 {
     report_measured(report, &intervals->periods, intervals->total_s, intervals->failed);
+    report_latest(report)->is_brief =
+        intervals->failed < SOME_REQUESTS &&
+        intervals->total_s < BEYOND_P95_SHARE * time_to_s(report->spec->duration_ms);
 }
 
 void report_harm(Report *report, const IntervalStats *intervals)

@@ -25,7 +25,6 @@ typedef struct {
     double ready_pods, pod_rps; /* on average; the most that a warm one can serve */
     double service_s;           /* of a request that does not wait */
     bool overloaded; /* what arrived or was waiting is about all that the ready pods can serve, or more */
-    bool just_fits;  /* it was not more */
     /* Its workers spent most of their time on calls that were late. A queue then says nothing about its own
      * capacity, and `overloaded` counts only what arrived. */
     bool held_by_calls;
@@ -48,8 +47,6 @@ bool interval_load_fits(const Interval *interval, double pods);
 typedef struct {
     double total_s;
     double overloaded_s, requests, failed;
-    double stretch_s, stretch_end_s; /* of the latest unbroken overload */
-    bool hurt;                       /* an overload was more than the pods could serve, or lasted */
     Periods periods;
 } IntervalStats;
 

@@ -160,6 +160,20 @@ Test(causes, a_limit_at_one_time_does_not_explain_an_overload_at_another)
 }
 
 /* The p95 of M/M/1 is S ln 20 / (1 - rho), here 60 ms. Over 3,000 requests it varies by about a tenth. */
+Test(causes, a_brief_warning_holds_up_only_a_run_that_went_badly)
+{
+    SmallRun run = {
+        .resources = "limits: {cpu: 500m}",
+        .app = "load = curve.spike { base = 300, peak = 550, at = 600, rise = 0, hold = 60, fall = 0 }",
+        .duration = "2h"};
+    g_auto(Story) well = story_of(small_run_inputs(&run, NULL), FIXES_QUICK);
+    const Finding *warning = finding_with_code(well.result->findings, "throttled");
+    cr_expect(warning->level == LEVEL_WARNING && warning->fix_state == FIX_UNTRIED);
+    run.scenario = "expect = { p95 = '1s', window = '1m' }";
+    g_auto(Story) badly = story_of(small_run_inputs(&run, NULL), FIXES_QUICK);
+    leads(&badly, "throttled");
+}
+
 Test(causes, a_verdict_on_its_limit_is_within_the_noise)
 {
     int noisy = 0;
