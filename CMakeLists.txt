@@ -83,7 +83,8 @@ endif()
 # ThreadSanitizer cannot see GLib's own locks and reference counts.
 if(HPASIM_SANITIZE STREQUAL "thread")
   target_sources(hpasim PRIVATE test/threads/glib_order.c)
-  foreach(name mutex_lock mutex_unlock cond_wait cond_wait_until atomic_ref_count_dec atomic_rc_box_release_full)
+  foreach(name mutex_lock mutex_trylock mutex_unlock cond_wait cond_wait_until atomic_ref_count_dec
+               atomic_rc_box_release_full)
     target_link_options(hpasim PRIVATE LINKER:--wrap=g_${name})
   endforeach()
 endif()

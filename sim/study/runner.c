@@ -62,12 +62,11 @@ static void *work(void *data)
 
 bool runner_run(size_t count, int threads, RunnerJob job, void *context, GError **error)
 {
-    size_t finished;
-    return runner_run_watched(count, threads, job, context, NULL, &finished, error);
+    return runner_run_watched(count, threads, job, context, NULL, error);
 }
 
 bool runner_run_watched(size_t count, int threads, RunnerJob job, void *context, Progress *progress,
-                        size_t *finished, GError **error)
+                        GError **error)
 {
     Runner runner = {.job = job, .context = context, .progress = progress, .count = count, .end = count};
     g_mutex_init(&runner.lock);
@@ -88,7 +87,6 @@ bool runner_run_watched(size_t count, int threads, RunnerJob job, void *context,
     if (progress) {
         progress->show(progress, count, count);
     }
-    *finished = runner.done;
     if (runner.error) {
         g_propagate_error(error, runner.error);
         return false;

@@ -21,6 +21,6 @@ typedef struct Progress {
 } Progress;
 
 /* The same under a front end's eyes; `progress` may be NULL. After an interruption no job starts, those that
- * have started finish, and it returns true. `*finished` is how many did: always the first ones. */
+ * have started finish, and it returns true. They are always the first ones. */
 bool runner_run_watched(size_t count, int threads, RunnerJob job, void *context, Progress *progress,
-                        size_t *finished, GError **error);
+                        GError **error);

@@ -43,6 +43,7 @@ Test(sweep, an_interruption_keeps_the_finished_rows_as_they_would_be)
     cr_assert_eq(whole->rows->len, 6);
     cr_assert_eq(part->rows->len, 3);
     for (size_t i = 0; i < part->rows->len; i++) {
-        cr_assert_eq(sweep_row(part, i)->of[STAT_COST].mean, sweep_row(whole, i)->of[STAT_COST].mean);
+        const SweepRow *row = sweep_row(part, i);
+        cr_assert_eq(row->of[STAT_COST].mean, sweep_row(whole, row->index)->of[STAT_COST].mean);
     }
 }

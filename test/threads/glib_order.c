@@ -11,6 +11,7 @@ void __tsan_release(void *address);
 #define WRAPPED(name) __typeof__(name) __real_##name, __wrap_##name
 
 WRAPPED(g_mutex_lock);
+WRAPPED(g_mutex_trylock);
 WRAPPED(g_mutex_unlock);
 WRAPPED(g_cond_wait);
 WRAPPED(g_cond_wait_until);
@@ -21,6 +22,15 @@ void __wrap_g_mutex_lock(GMutex *mutex)
 {
     __real_g_mutex_lock(mutex);
     __tsan_acquire(mutex);
+}
+
+gboolean __wrap_g_mutex_trylock(GMutex *mutex)
+{
+    const gboolean locked = __real_g_mutex_trylock(mutex);
+    if (locked) {
+        __tsan_acquire(mutex);
+    }
+    return locked;
 }
 
 void __wrap_g_mutex_unlock(GMutex *mutex)

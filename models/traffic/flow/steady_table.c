@@ -99,11 +99,9 @@ SteadyTable *steady_tables_get(SteadyTables *tables, const SteadyKey *key)
 
 /* Each place has a seed of its own, so that the errors of neighbours cancel. All tables share those seeds,
  * so that two settings are compared on the same draws. */
-const SteadyState *steady_table_entry(SteadyTable *table, int entry)
+static const SteadyState *measure_and_unlock(SteadyTable *table, int entry)
 {
-    g_assert(entry >= 0 && entry < STEADY_ENTRIES);
     Entry *slot = &table->entries[entry];
-    g_mutex_lock(&slot->lock);
     if (!slot->measured) {
         const double odds = steady_odds(entry);
         slot->state = steady_state_measure(&table->key, odds / (1 + odds),
@@ -113,4 +111,20 @@ const SteadyState *steady_table_entry(SteadyTable *table, int entry)
     const SteadyState *state = slot->state;
     g_mutex_unlock(&slot->lock);
     return state;
+}
+
+/* Runs that are alike want the same entries in the same order. So rather than wait for another thread,
+ * measure a neighbour, which both are likely to want next. */
+const SteadyState *steady_table_entry(SteadyTable *table, int entry)
+{
+    g_assert(entry >= 0 && entry < STEADY_ENTRIES);
+    if (!g_mutex_trylock(&table->entries[entry].lock)) {
+        for (int near = MAX(entry - 1, 0); near <= MIN(entry + 1, STEADY_ENTRIES - 1); near++) {
+            if (g_mutex_trylock(&table->entries[near].lock)) {
+                measure_and_unlock(table, near);
+            }
+        }
+        g_mutex_lock(&table->entries[entry].lock);
+    }
+    return measure_and_unlock(table, entry);
 }

@@ -158,8 +158,7 @@ bool scan_run(Scan *scan, const Inputs *inputs, const char *namespace_name, Scan
     const int threads = plan->threads > 0 ? plan->threads : (int)g_get_num_processors();
     work.plan.threads = (threads + (int)linked->len - 1) / (int)linked->len;
     work.plan.progress = &work.inner;
-    size_t finished;
-    if (!runner_run_watched(linked->len, threads, study, &work, plan->progress, &finished, error)) {
+    if (!runner_run_watched(linked->len, threads, study, &work, plan->progress, error)) {
         return false;
     }
     if (interrupted(&work.inner)) {

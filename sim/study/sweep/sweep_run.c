@@ -136,15 +136,17 @@ static bool run_seeds(const Work *work, size_t index, SweepRow *row, GError **er
     return true;
 }
 
-static bool run_combination(void *context, size_t nth, GError **error)
+/* From both ends inwards. The ends of a range tend to overload the pods, and so take longest: left to the
+ * last, they would keep one thread busy while the others have finished. */
+static bool run_combination(void *context, size_t turn, GError **error)
 {
     const Work *work = context;
+    const size_t nth = turn % 2 == 0 ? turn / 2 : work->sweep->rows->len - 1 - turn / 2;
     if (nth == 0) {
         gather_assumptions(work);
     }
     const size_t index = work->sweep->shard + nth * work->sweep->shards;
     SweepRow *row = &g_array_index(work->sweep->rows, SweepRow, nth);
-    row->index = UNFINISHED;
     g_autoptr(GError) problem = NULL;
     if (run_seeds(work, index, row, &problem)) {
         return true;
@@ -157,9 +159,8 @@ static bool run_combination(void *context, size_t nth, GError **error)
     return true;
 }
 
-static void keep_finished(Sweep *sweep, size_t started)
+static void keep_finished(Sweep *sweep)
 {
-    g_array_set_size(sweep->rows, (guint)started);
     for (guint i = sweep->rows->len; i-- > 0;) {
         if (sweep_row(sweep, i)->index == UNFINISHED) {
             g_array_remove_index(sweep->rows, i);
@@ -196,15 +197,17 @@ bool sweep_run(Sweep *sweep, const Inputs *inputs, const SweepPlan *plan, GError
     g_mutex_init(&gaps_lock);
     Work work = {sweep, inputs, &survey, flow ? ENGINE_FLOW : ENGINE_REQUESTS, plan->progress, &gaps_lock};
     const size_t count = sweep_shard_size(sweep);
-    size_t started;
     g_array_set_size(sweep->rows, (guint)count);
+    for (size_t i = 0; i < count; i++) {
+        g_array_index(sweep->rows, SweepRow, i).index = UNFINISHED;
+    }
     if (count == 0) {
         gather_assumptions(&work);
     }
-    if (!runner_run_watched(count, plan->threads, run_combination, &work, plan->progress, &started, error)) {
+    if (!runner_run_watched(count, plan->threads, run_combination, &work, plan->progress, error)) {
         return false;
     }
-    keep_finished(sweep, started);
+    keep_finished(sweep);
     return sweep_check_any_valid(sweep, error);
 }
 
