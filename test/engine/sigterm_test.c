@@ -41,6 +41,18 @@ Test(sigterm, an_exit_also_loses_what_the_pod_holds)
     cr_expect_eq(failures(run, TEXT_LIST(DELAY, HOOK(13))).failed, 0);
 }
 
+/* The hook ends a second after the endpoint has gone, and the requests of the last second are still in it. */
+Test(sigterm, flow_sees_requests_outlast_a_short_hook)
+{
+    const SmallRun run = {.deployment = "replicas: 2",
+                          .app = "load = 100, wait_per_request = dist.fixed('2s'), on_sigterm = 'exit'",
+                          .scenario = SCALE_IN,
+                          .duration = "3m"};
+    g_autoptr(Spec) spec = small_run_spec(&run, TEXT_LIST(DELAY, HOOK(11)));
+    g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.engine = ENGINE_FLOW, .seed = 1});
+    cr_expect_float_eq(result->workloads[0].failed_by[FAILURE_POD_DIED], 50 * (2 - 1), 1);
+}
+
 Test(sigterm, a_rollout_loses_the_share_of_each_pod)
 {
     /* The new pod's endpoint comes as the old one's goes, so the old one is sent everything. */
