@@ -4,8 +4,8 @@
 
 #define MOST_BUSY 0.95 /* of the workers or a pool */
 
-/* The errors of operating points average out, so one that stands for a share s of the requests may have an
- * error of LEAST_ERROR over the root of s. */
+/* The errors of operating points average out, so one that has stood for a share s of the run's requests may
+ * have an error of LEAST_ERROR over the root of s. */
 #define LEAST_ERROR 0.02
 #define MOST_ERROR 0.035
 /* Of that, to stop measuring: else a point on the edge would start it again and again. */
@@ -160,7 +160,9 @@ static bool has_connections(const GraphMember *member, const NetworkNode *node, 
 
 static bool is_known(const CallGraph *graph, const GraphMember *member, OperatingPoint *point, bool measuring)
 {
-    const double share = (*operating_point_use(point) + 1) / (member->requests + 1);
+    const double to_come =
+        member->estimate.rps * time_to_s(MAX(member->traffic->duration_ms - graph->stepped_ms, 0));
+    const double share = (*operating_point_use(point) + 1) / (member->requests + to_come + 1);
     const double error = fmin(LEAST_ERROR / sqrt(share), MOST_ERROR) * (measuring ? MARGIN : 1);
     const double reached = CLAMP(member->estimate.rps / graph->members->estimate.rps, LEAST_RARE_SHARE, 1);
     return operating_point_is_known(point, LEAST_REQUESTS * reached, error);

@@ -23,7 +23,7 @@ typedef struct CallGraph CallGraph;
 struct Traffic {
     CallGraph *graph; /* which steps it, if it calls or is called; else NULL */
     TrafficEngine engine;
-    TimeMs now_ms, stepped_ms;
+    TimeMs now_ms, stepped_ms, duration_ms;
     bool started, simulating;
     bool scales_on_inflight;
     bool knows_pods;                /* in a graph: each endpoint has its `pod` */

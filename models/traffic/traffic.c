@@ -51,6 +51,7 @@ Traffic *traffic_new(TrafficEngine engine, const ServerModel *model, const Traff
     Traffic *traffic = g_new0(Traffic, 1);
     Random keys = random_stream(random_key(setup->seed, setup->workload, "traffic"));
     traffic->engine = engine;
+    traffic->duration_ms = setup->duration_ms;
     traffic->scales_on_inflight = setup->scales_on_inflight;
     traffic->key = random_bits(&keys);
     traffic->noise = random_stream(random_bits(&keys));

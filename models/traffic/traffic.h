@@ -31,6 +31,7 @@ typedef struct {
     /* For flow alone. */
     SteadyTables *tables;
     int32_t table_requests;  /* that an entry may take to measure; at most TRAFFIC_TABLE_REQUESTS */
+    TimeMs duration_ms;      /* of the run, which tells how much one stretch of it weighs */
     size_t neighbours;       /* other workloads, with whose long queues it shares the memory */
     bool scales_on_inflight; /* an autoscaler reads what is in flight or waits, and so follows its chance */
 } TrafficSetup;

@@ -45,6 +45,7 @@ void workload_init(Workload *workload, World *world, size_t index)
                                              .request_allowance = &world->request_allowance,
                                              .tables = world->spec->steady_tables,
                                              .table_requests = world->table_requests,
+                                             .duration_ms = world->spec->duration_ms,
                                              .neighbours = world->workload_count - 1,
                                              .scales_on_inflight = scales_on_inflight(spec)},
                            .sets = g_ptr_array_new_with_free_func(g_free),
