@@ -15,7 +15,7 @@ struct Topology {
 };
 
 typedef struct {
-    Counts *counts;
+    Tally *tally;
     int64_t amount;
     bool live_only;
 } Share;
@@ -25,31 +25,17 @@ static inline GArray *grown_to(GArray *array, size_t index)
     return index < array->len ? array : g_array_set_size(array, (guint)index + 1);
 }
 
-static void counts_add(Counts *counts, size_t slot, size_t site, int64_t change)
-{
-    if (change == 0) {
-        return;
-    }
-    if (!counts->by_site) {
-        counts->by_site = g_array_new(FALSE, TRUE, sizeof(int64_t));
-    }
-    slot_counts_add(&counts->by_slot, slot, change);
-    g_array_index(grown_to(counts->by_site, site), int64_t, site) += change;
-    counts->total += change;
-}
-
-static void counts_add_all(const Census *census, Counts *counts, const Counts *more)
+static void tally_add_all(const Census *census, Tally *tally, const Tally *more, int64_t amount)
 {
     for (size_t i = 0; i < more->by_slot.size; i++) {
         const SlotCount entry = more->by_slot.entries[i];
-        counts_add(counts, entry.slot, census_seat(census, entry.slot).site, entry.count);
+        tally_add(tally, entry.slot, census_seat(census, entry.slot).site, amount * entry.count);
     }
 }
 
 static void counts_clear(Counts *counts)
 {
-    slot_counts_clear(&counts->by_slot);
-    g_clear_pointer(&counts->by_site, g_array_unref);
+    tally_clear(&counts->own);
 }
 
 static void counts_free(void *counts)
@@ -76,8 +62,8 @@ static void selection_free(void *data)
 static void family_free(void *data)
 {
     Family *family = data;
-    counts_clear(&family->live);
-    counts_clear(&family->terminating);
+    tally_clear(&family->live);
+    tally_clear(&family->terminating);
     g_ptr_array_unref(family->selected_by);
     g_ptr_array_unref(family->port_rivals);
     g_ptr_array_unref(family->extras);
@@ -207,21 +193,40 @@ static bool selects(const Selection *selection, const Family *family)
            pod_selector_selects(selection->selector, selection->home, &family->template);
 }
 
-static void add_share(Family *family, Counts *counts, int64_t amount, bool live_only)
+static void pay_into(const Census *census, Family *family, Share share)
 {
-    const Share share = {counts, amount, live_only};
     g_array_append_val(family->shares, share);
+    tally_add_all(census, share.tally, &family->live, share.amount);
+    if (!share.live_only) {
+        tally_add_all(census, share.tally, &family->terminating, share.amount);
+    }
+}
+
+static Counts counts_of_family(Family *family, int64_t amount, bool live_only)
+{
+    return (Counts){&family->live, live_only ? NULL : &family->terminating, amount, .sole = family};
+}
+
+/* From now on, and for those that it has, each of the family's pods counts for `amount`. */
+static void add_share(const Census *census, Family *family, Counts *counts, int64_t amount, bool live_only)
+{
+    if (!counts->first) {
+        *counts = counts_of_family(family, amount, live_only);
+        return;
+    }
+    if (counts->sole) {
+        const Counts before = *counts;
+        *counts = (Counts){&counts->own, .amount = 1};
+        pay_into(census, before.sole, (Share){&counts->own, before.amount, !before.second});
+    }
+    pay_into(census, family, (Share){&counts->own, amount, live_only});
 }
 
 static void introduce(const Census *census, Selection *selection, Family *family)
 {
     if (selects(selection, family) && !g_ptr_array_find(family->selected_by, selection, NULL)) {
         g_ptr_array_add(family->selected_by, selection);
-        add_share(family, &selection->counts, 1, selection->live_only);
-        counts_add_all(census, &selection->counts, &family->live);
-        if (!selection->live_only) {
-            counts_add_all(census, &selection->counts, &family->terminating);
-        }
+        add_share(census, family, &selection->counts, 1, selection->live_only);
     }
 }
 
@@ -305,7 +310,7 @@ static CountedRule count_rule(Census *census, Family *family, const PodRule *rul
         const bool anti = rule->kind == RULE_ANTI_AFFINITY;
         const int64_t preferred_weight = anti ? -rule->weight : rule->weight;
         /* A required affinity draws the pods that it selects with hardPodAffinityWeight, which is 1. */
-        add_share(family, &holders_of(selection, topology, anti && rule->required)->counts,
+        add_share(census, family, &holders_of(selection, topology, anti && rule->required)->counts,
                   rule->required ? 1 : preferred_weight, false);
     }
     return (CountedRule){rule, selection, topology, selects(selection, family)};
@@ -331,8 +336,8 @@ static void count_port(Census *census, Family *family, const HostPort *port)
 {
     Counts *on_any = port_users(census, port, "any"), *on_all = port_users(census, port, "all");
     Counts *own = port->address ? port_users(census, port, port->address) : on_all;
-    add_share(family, on_any, 1, false);
-    add_share(family, own, 1, false);
+    add_share(census, family, on_any, 1, false);
+    add_share(census, family, own, 1, false);
     g_ptr_array_add(family->port_rivals, port->address ? own : on_any);
     if (port->address) {
         g_ptr_array_add(family->port_rivals, on_all);
@@ -364,6 +369,7 @@ Family *census_family(Census *census, uint64_t replica_set, const PodTemplate *t
                        .extras = g_ptr_array_new(),
                        .shares = g_array_new(FALSE, FALSE, sizeof(Share)),
                        .site_flaws = g_byte_array_new()};
+    family->siblings = counts_of_family(family, 1, true);
     g_hash_table_add(census->families, family);
     index_family(census, family, ANY_LABEL, "");
     for (size_t i = 0; i < template->label_count; i++) {
@@ -378,7 +384,7 @@ Family *census_family(Census *census, uint64_t replica_set, const PodTemplate *t
     for (size_t i = 0; i < rules->extra_count; i++) {
         Counts *requested = named_counts(census, rules->extras[i].name);
         g_ptr_array_add(family->extras, requested);
-        add_share(family, requested, rules->extras[i].amount, false);
+        add_share(census, family, requested, rules->extras[i].amount, false);
     }
     return family;
 }
@@ -386,11 +392,11 @@ Family *census_family(Census *census, uint64_t replica_set, const PodTemplate *t
 void census_count(Census *census, Family *family, size_t slot, int64_t live, int64_t terminating)
 {
     const size_t site = census_seat(census, slot).site;
-    counts_add(&family->live, slot, site, live);
-    counts_add(&family->terminating, slot, site, terminating);
+    tally_add(&family->live, slot, site, live);
+    tally_add(&family->terminating, slot, site, terminating);
     for (guint i = 0; i < family->shares->len; i++) {
         const Share *share = &g_array_index(family->shares, Share, i);
-        counts_add(share->counts, slot, site, share->amount * (share->live_only ? live : live + terminating));
+        tally_add(share->tally, slot, site, share->amount * (share->live_only ? live : live + terminating));
     }
 }
 

@@ -6,25 +6,8 @@
 
 #include <glib.h>
 
+#include "models/cluster/counts.h"
 #include "models/cluster/site.h"
-#include "models/cluster/slot_counts.h"
-
-/* A zeroed one is empty. */
-typedef struct {
-    SlotCounts by_slot;
-    GArray *by_site; /* of int64_t */
-    int64_t total;
-} Counts;
-
-static inline int64_t counts_on_node(const Counts *counts, size_t slot)
-{
-    return slot_counts_get(&counts->by_slot, slot);
-}
-
-static inline int64_t counts_at_site(const Counts *counts, size_t site)
-{
-    return counts->by_site && site < counts->by_site->len ? g_array_index(counts->by_site, int64_t, site) : 0;
-}
 
 /* The domains of a label. A NULL topology is that of the hostname. */
 typedef struct Topology Topology;
@@ -55,17 +38,18 @@ typedef struct {
 } CountedRule;
 
 /* The pods of one ReplicaSet, or of any other owner's revision. */
-typedef struct {
+struct Family {
     uint64_t replica_set;
     PodTemplate template;
-    Counts live, terminating;
+    Tally live, terminating;
+    Counts siblings;        /* the live ones */
     CountedRule *rules;     /* one for each PodRule */
     GPtrArray *selected_by; /* of Selection */
     GPtrArray *port_rivals; /* of Counts: the pods whose host ports clash with its own */
     GPtrArray *extras;      /* of Counts: what pods request of each of its extra resources */
-    GArray *shares;         /* the counts that its pods add to */
+    GArray *shares;         /* the counts that its pods add to, together with others */
     GByteArray *site_flaws; /* by site, as census_site_flaws has found them */
-} Family;
+};
 
 typedef enum {
     SLOT_ABSENT, /* free, or its node has yet to join */

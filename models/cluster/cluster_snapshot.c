@@ -169,8 +169,8 @@ static GArray *unseat(ClusterSnapshot *cluster, const NodeInfo *node)
     GArray *residents = g_array_new(FALSE, FALSE, sizeof(Resident));
     for (guint i = 0; i < node->pods->len; i++) {
         Family *family = cluster_family(cluster, &g_array_index(node->pods, PodGroup, i).shape);
-        const Resident resident = {family, counts_on_node(&family->live, node->slot),
-                                   counts_on_node(&family->terminating, node->slot)};
+        const Resident resident = {family, tally_on_node(&family->live, node->slot),
+                                   tally_on_node(&family->terminating, node->slot)};
         census_count(cluster->census, family, node->slot, -resident.live, -resident.terminating);
         g_array_append_val(residents, resident);
     }
@@ -279,8 +279,8 @@ static void count_pods(GArray *groups, const PodShape *shape, int32_t change)
 /* A pod that is killed ends without having been noted as terminating. */
 static bool leaves_as_terminating(const Family *family, const NodeInfo *node, const PodShape *shape)
 {
-    return shape->terminating ? counts_on_node(&family->terminating, node->slot) > 0
-                              : counts_on_node(&family->live, node->slot) == 0;
+    return shape->terminating ? tally_on_node(&family->terminating, node->slot) > 0
+                              : tally_on_node(&family->live, node->slot) == 0;
 }
 
 static void change_pods(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *shape, int32_t change)
@@ -317,7 +317,7 @@ void cluster_unbind(ClusterSnapshot *cluster, NodeInfo *node, const PodShape *sh
 void cluster_note_terminating(ClusterSnapshot *cluster, const NodeInfo *node, const PodShape *shape)
 {
     Family *family = cluster_family(cluster, shape);
-    if (counts_on_node(&family->live, node->slot) > 0) {
+    if (tally_on_node(&family->live, node->slot) > 0) {
         census_count(cluster->census, family, node->slot, -1, 1);
     }
 }

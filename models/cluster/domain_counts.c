@@ -26,18 +26,26 @@ static int32_t nodes_at(const CountedSite *site, const PodRule *spread)
     return site->nodes[SLOT_OPEN] + (spread && spread->honors_taints ? 0 : site->nodes[SLOT_CLOSED]);
 }
 
+static inline int64_t sum_in(const DomainCounts *counts, int32_t domain)
+{
+    return domain < FEW_DOMAINS ? counts->first_sums[domain] : counts->further_sums[domain - FEW_DOMAINS];
+}
+
+static inline void set_sum(DomainCounts *counts, int32_t domain, int64_t sum)
+{
+    *(domain < FEW_DOMAINS ? &counts->first_sums[domain] : &counts->further_sums[domain - FEW_DOMAINS]) = sum;
+}
+
 static void add_to_domain(DomainCounts *counts, int32_t domain, int64_t amount)
 {
-    if (domain >= counts->size) {
-        const int32_t size = 2 * domain + 4; /* the usual three zones take one allocation */
-        counts->by_domain = g_renew(int64_t, counts->by_domain, (size_t)size);
-        while (counts->size < size) {
-            counts->by_domain[counts->size++] = DOMAIN_UNUSED;
-        }
+    if (domain >= counts->size && domain >= FEW_DOMAINS) {
+        counts->further_sums = g_renew(int64_t, counts->further_sums, (size_t)(domain + 1 - FEW_DOMAINS));
     }
-    g_assert(counts->by_domain);
-    int64_t *sum = &counts->by_domain[domain];
-    *sum = (*sum == DOMAIN_UNUSED ? 0 : *sum) + amount;
+    while (counts->size <= domain) {
+        set_sum(counts, counts->size++, DOMAIN_UNUSED);
+    }
+    const int64_t sum = sum_in(counts, domain);
+    set_sum(counts, domain, (sum == DOMAIN_UNUSED ? 0 : sum) + amount);
 }
 
 static DomainCounts sum_up(DomainCounts counts, Family *family, const PodRule *spread)
@@ -71,12 +79,13 @@ DomainCounts domain_counts_for_rule(const Census *census, Family *family, const 
 
 DomainCounts domain_counts_of_siblings(const Census *census, Family *family, Topology *topology)
 {
-    return sum_up((DomainCounts){census, &family->live, .topology = topology}, family, &DEFAULT_CONSTRAINT);
+    return sum_up((DomainCounts){census, &family->siblings, .topology = topology}, family,
+                  &DEFAULT_CONSTRAINT);
 }
 
 void domain_counts_clear(DomainCounts *counts)
 {
-    g_clear_pointer(&counts->by_domain, g_free);
+    g_clear_pointer(&counts->further_sums, g_free);
 }
 
 bool domain_counts_cover(const DomainCounts *counts, size_t site)
@@ -86,7 +95,7 @@ bool domain_counts_cover(const DomainCounts *counts, size_t site)
 
 static bool is_used(const DomainCounts *counts, int32_t domain)
 {
-    return domain != NO_DOMAIN && domain < counts->size && counts->by_domain[domain] != DOMAIN_UNUSED;
+    return domain != NO_DOMAIN && domain < counts->size && sum_in(counts, domain) != DOMAIN_UNUSED;
 }
 
 int64_t domain_counts_at(const DomainCounts *counts, size_t site, size_t slot)
@@ -99,14 +108,14 @@ int64_t domain_counts_at(const DomainCounts *counts, size_t site, size_t slot)
     if (domain == NO_DOMAIN) {
         return 0;
     }
-    return is_used(counts, domain) ? counts->by_domain[domain] : daemons;
+    return is_used(counts, domain) ? sum_in(counts, domain) : daemons;
 }
 
 bool domain_counts_are_zero(const DomainCounts *counts)
 {
-    bool zero = counts->topology || counts->counts->total == 0;
+    bool zero = counts->topology || counts_total(counts->counts) == 0;
     for (int32_t domain = 0; domain < counts->size; domain++) {
-        zero = zero && counts->by_domain[domain] <= 0;
+        zero = zero && sum_in(counts, domain) <= 0;
     }
     return zero;
 }
@@ -120,8 +129,8 @@ static int64_t minimum_over_nodes(const DomainCounts *counts, Family *family, co
         const CountedSite *site = census->used_sites->pdata[i];
         nodes += spreads_over(census, family, rule, site->index) ? nodes_at(site, rule) : 0;
     }
-    if (nodes < MAX(rule->min_domains, 1) || counts->counts->total == 0 ||
-        (int64_t)counts->counts->by_slot.used < nodes) {
+    if (nodes < MAX(rule->min_domains, 1) || counts_total(counts->counts) == 0 ||
+        counts_most_nodes(counts->counts) < nodes) {
         return 0;
     }
     int64_t least = INT64_MAX;
@@ -153,7 +162,7 @@ int64_t domain_counts_minimum(const DomainCounts *counts, Family *family, const 
     int32_t domains = 0;
     for (int32_t domain = 0; domain < counts->size; domain++) {
         if (is_used(counts, domain)) {
-            least = MIN(least, counts->by_domain[domain]);
+            least = MIN(least, sum_in(counts, domain));
             domains++;
         }
     }

@@ -5,12 +5,16 @@
 
 #define DOMAIN_UNUSED INT64_MIN
 
+enum {
+    FEW_DOMAINS = 4 /* the usual zones, which then take no allocation */
+};
+
 typedef struct {
     const Census *census;
     const Counts *counts;
     Topology *topology; /* NULL: each node is a domain */
     Selection *daemons; /* or NULL; else the DaemonSet pods that it selects count too */
-    int64_t *by_domain; /* DOMAIN_UNUSED where no node counts */
+    int64_t first_sums[FEW_DOMAINS], *further_sums; /* by domain; DOMAIN_UNUSED where no node counts */
     int32_t size;
 } DomainCounts;
 

@@ -161,13 +161,23 @@ void filter_clear(Filter *filter)
     g_clear_pointer(&filter->checks, g_array_unref);
 }
 
-Obstacle filter_obstacle(const Filter *filter, size_t site, size_t slot)
+static inline Obstacle first_obstacle(const Filter *filter, size_t site, size_t slot, size_t checks)
 {
     Obstacle obstacle = site_obstacle(filter, site);
-    for (guint i = 0; obstacle == OBSTACLE_NONE && filter->checks && i < filter->checks->len; i++) {
+    for (size_t i = 0; obstacle == OBSTACLE_NONE && i < checks; i++) {
         obstacle = apply(&g_array_index(filter->checks, Check, i), site, slot);
     }
     return obstacle;
+}
+
+Obstacle filter_obstacle(const Filter *filter, size_t site, size_t slot)
+{
+    return first_obstacle(filter, site, slot, filter->checks ? filter->checks->len : 0);
+}
+
+Obstacle filter_obstacle_when_full(const Filter *filter, size_t site, size_t slot)
+{
+    return first_obstacle(filter, site, slot, filter->family->port_rivals->len + filter->family->extras->len);
 }
 
 static bool is_unhindered(const Filter *filter, size_t slot)

@@ -48,6 +48,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Filter, filter_clear)
 /* All but `need`, for the pods of that slot on a node of that site. NO_SLOT is a new node. */
 Obstacle filter_obstacle(const Filter *filter, size_t site, size_t slot);
 
+/* The same for a node that does not hold `need`, where the scheduler stops after the resources. */
+Obstacle filter_obstacle_when_full(const Filter *filter, size_t site, size_t slot);
+
 /* Whether the slot's free resources hold the pod, and there is no obstacle. */
 bool filter_passes(const Filter *filter, size_t slot);
 

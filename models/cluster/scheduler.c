@@ -83,14 +83,14 @@ FitErrors scheduler_fit_errors(const ClusterSnapshot *cluster, const PodShape *p
             continue;
         }
         const FreeResources remaining = free_index_get(&cluster->free_by_node, slot);
-        const Obstacle obstacle = filter_obstacle(&filter, seat.site, slot);
+        const Obstacle obstacle = free_resources_hold(&remaining, &need)
+                                      ? filter_obstacle(&filter, seat.site, slot)
+                                      : filter_obstacle_when_full(&filter, seat.site, slot);
         const bool reaches_resources = obstacle == OBSTACLE_NONE || obstacle >= OBSTACLE_EXTRA_RESOURCE;
         if (reaches_resources) {
             count_shortages(&fit_errors, &remaining, &pod->requests);
         }
-        if (obstacle <= OBSTACLE_EXTRA_RESOURCE || free_resources_hold(&remaining, &need)) {
-            fit_errors.hindered[obstacle]++;
-        }
+        fit_errors.hindered[obstacle]++;
         for (size_t i = 0; obstacle == OBSTACLE_EXTRA_RESOURCE && !fit_errors.extra && i < rules->extra_count;
              i++) {
             fit_errors.extra = filter_lacks_extra(&filter, seat.site, slot, i) ? rules->extras[i].name : NULL;

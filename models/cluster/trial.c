@@ -89,8 +89,8 @@ void trial_remove_node(Trial *trial, const NodeInfo *node)
 {
     for (guint i = 0; i < node->pods->len; i++) {
         Family *family = cluster_family(trial->cluster, &g_array_index(node->pods, PodGroup, i).shape);
-        take_step(trial, node->slot, family, -counts_on_node(&family->live, node->slot),
-                  -counts_on_node(&family->terminating, node->slot));
+        take_step(trial, node->slot, family, -tally_on_node(&family->live, node->slot),
+                  -tally_on_node(&family->terminating, node->slot));
     }
     seat_node(trial, node->slot, (Seat){node->site, SLOT_ABSENT}, (FreeResources){0});
 }
@@ -123,7 +123,7 @@ int32_t trial_pack(Trial *trial, Filter *filter, SlotRange slots, int32_t count,
         if (placed) {
             g_array_append_val(placed, here);
         }
-        if (filter->checks) {
+        if (filter->checks && left > 0) {
             filter_renew(filter);
         }
         slot = filter->reopens ? slots.from : slot;

@@ -50,5 +50,5 @@ typedef struct {
 #define SLOTS_FROM(slot) ((SlotRange){(slot), NO_SLOT})
 
 /* Binds up to `count` of the filter's pods, each to the first node in the range that passes, and keeps
- * the filter renewed. Returns how many. `placed` (of Placed) may be NULL. */
+ * the filter renewed unless all are bound. Returns how many. `placed` (of Placed) may be NULL. */
 int32_t trial_pack(Trial *trial, Filter *filter, SlotRange slots, int32_t count, GArray *placed);
