@@ -417,11 +417,14 @@ int32_t census_domain(const Census *census, Topology *topology, size_t site)
 
 int32_t census_daemons(const Census *census, Selection *selection, size_t site)
 {
+    const DaemonLoad *daemons = &census_site_at(census, site)->type->daemons;
+    if (!daemons->templates) {
+        return 0;
+    }
     int32_t *known = &g_array_index(grown_to(selection->daemons_by_site, site), int32_t, site);
     if (*known == 0) {
-        const DaemonLoad *daemons = &census_site_at(census, site)->type->daemons;
         *known = 1;
-        for (int32_t i = 0; daemons->templates && i < daemons->pods; i++) {
+        for (int32_t i = 0; i < daemons->pods; i++) {
             *known += selection->selector->revision != REVISION_OWN &&
                       pod_selector_selects(selection->selector, selection->home, daemons->templates[i]);
         }

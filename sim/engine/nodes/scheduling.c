@@ -13,15 +13,17 @@ static gboolean equal_shapes(const void *a, const void *b)
     return pod_shape_equal(a, b);
 }
 
-static int compare_queues(const void *first, const void *second, void *unused G_GNUC_UNUSED)
+static int compare_ranks(const void *first, const void *second, void *unused G_GNUC_UNUSED)
 {
-    const PendingQueue *a = first;
-    const PendingQueue *b = second;
-    if (a->shape.template->priority != b->shape.template->priority) {
-        return COMPARE(b->shape.template->priority, a->shape.template->priority);
+    const QueueRank *a = first, *b = second;
+    if (a->priority != b->priority) {
+        return COMPARE(b->priority, a->priority);
     }
-    return a->since_ms != b->since_ms ? COMPARE(a->since_ms, b->since_ms)
-                                      : COMPARE(a->shape.replica_set, b->shape.replica_set);
+    if (a->since_ms != b->since_ms) {
+        return COMPARE(a->since_ms, b->since_ms);
+    }
+    return a->replica_set != b->replica_set ? COMPARE(a->replica_set, b->replica_set)
+                                            : COMPARE(a->pod, b->pod);
 }
 
 static void move_queue(PendingQueue *queue, GSequence *to)
@@ -30,8 +32,9 @@ static void move_queue(PendingQueue *queue, GSequence *to)
         g_sequence_remove(queue->place);
     }
     const Pod *first = queue->pods.head->data;
-    queue->since_ms = first->times.created_ms;
-    queue->place = g_sequence_insert_sorted(to, queue, compare_queues, NULL);
+    queue->rank = (QueueRank){queue->shape.template->priority, first->times.created_ms,
+                              queue->shape.replica_set, first->number};
+    queue->place = g_sequence_insert_sorted(to, queue, compare_ranks, NULL);
 }
 
 /* Returns false if that emptied the queue, which is then freed. */
@@ -96,7 +99,7 @@ static bool try_first_pod(Nodes *nodes, PendingQueue *queue)
         }
     }
     if (leave_queue(scheduling, queue, pod) &&
-        ((Pod *)queue->pods.head->data)->times.created_ms != queue->since_ms) {
+        ((Pod *)queue->pods.head->data)->times.created_ms != queue->rank.since_ms) {
         move_queue(queue, scheduling->active);
     }
     if (node) {
@@ -108,48 +111,67 @@ static bool try_first_pod(Nodes *nodes, PendingQueue *queue)
     return node || nominated;
 }
 
-static bool fits_somewhere(const Nodes *nodes, const PodShape *shape)
+/* Without freed capacity, other pods' arrival may still have met an affinity or evened out a spread. */
+static bool is_worth_trying(const Nodes *nodes, const PodShape *shape, bool capacity_freed)
 {
     const FreeResources need = {shape->requests, 1, EVERY_SITE};
-    if (free_index_find(&nodes->cluster.free_by_node, 0, &need) == NO_SLOT) {
-        return false;
-    }
-    g_auto(Filter) filter = filter_new(&nodes->cluster, shape, (Outlook){0});
-    return filter_find(&filter, 0) != NO_SLOT;
-}
-
-/* Without freed capacity, other pods' arrival may still have met an affinity or evened out a spread. */
-static void activate_queues_that_fit(Nodes *nodes, bool capacity_freed)
-{
-    GSequenceIter *place = g_sequence_get_begin_iter(nodes->scheduling.unschedulable);
-    while (!g_sequence_iter_is_end(place)) {
-        PendingQueue *queue = g_sequence_get(place);
-        place = g_sequence_iter_next(place);
-        const bool may_fit = capacity_freed || placement_rules_of(queue->shape.template)->pod_rule_count > 0;
-        if ((may_fit && fits_somewhere(nodes, &queue->shape)) ||
-            (capacity_freed && preempting_is_possible(nodes, &queue->shape))) {
-            move_queue(queue, nodes->scheduling.active);
+    if (free_index_find(&nodes->cluster.free_by_node, 0, &need) != NO_SLOT &&
+        (capacity_freed || placement_rules_of(shape->template)->pod_rule_count > 0)) {
+        g_auto(Filter) filter = filter_new(&nodes->cluster, shape, (Outlook){0});
+        if (filter_find(&filter, 0) != NO_SLOT) {
+            return true;
         }
     }
+    return capacity_freed && preempting_is_possible(nodes, shape);
+}
+
+/* Tries the active queues that come before `rank`, or all. Returns whether a pod was given a node. */
+static bool try_active(Nodes *nodes, const QueueRank *rank)
+{
+    GSequence *active = nodes->scheduling.active;
+    bool placed = false;
+    while (!g_sequence_is_empty(active)) {
+        PendingQueue *queue = g_sequence_get(g_sequence_get_begin_iter(active));
+        if (rank && compare_ranks(&queue->rank, rank, NULL) > 0) {
+            break;
+        }
+        placed |= try_first_pod(nodes, queue);
+    }
+    return placed;
+}
+
+/* Each unschedulable queue is looked at only when its turn has come, since a new node is full long before
+ * most of them. */
+static bool try_all(Nodes *nodes, bool capacity_freed)
+{
+    Scheduling *scheduling = &nodes->scheduling;
+    bool placed = false;
+    GSequenceIter *place = g_sequence_get_begin_iter(scheduling->unschedulable);
+    while (!g_sequence_iter_is_end(place)) {
+        PendingQueue *queue = g_sequence_get(place);
+        if (!is_worth_trying(nodes, &queue->shape, capacity_freed)) {
+            place = g_sequence_iter_next(place);
+            continue;
+        }
+        QueueRank reached = queue->rank;
+        move_queue(queue, scheduling->active);
+        placed |= try_active(nodes, &reached);
+        place = g_sequence_search(scheduling->unschedulable, &reached, compare_ranks, NULL);
+    }
+    return try_active(nodes, NULL) || placed;
 }
 
 static void schedule(void *owner)
 {
     Nodes *nodes = owner;
-    Scheduling *scheduling = &nodes->scheduling;
-    if (scheduling->capacity_freed) {
-        scheduling->capacity_freed = false;
+    const bool capacity_freed = nodes->scheduling.capacity_freed;
+    nodes->scheduling.capacity_freed = false;
+    if (capacity_freed) {
         preempting_bind_nominees(nodes);
-        activate_queues_that_fit(nodes, true);
     }
-    while (!g_sequence_is_empty(scheduling->active)) {
-        bool placed = false;
-        while (!g_sequence_is_empty(scheduling->active)) {
-            placed |= try_first_pod(nodes, g_sequence_get(g_sequence_get_begin_iter(scheduling->active)));
-        }
-        if (placed) {
-            activate_queues_that_fit(nodes, false);
-        }
+    bool placed = capacity_freed ? try_all(nodes, true) : try_active(nodes, NULL);
+    while (placed) {
+        placed = try_all(nodes, false);
     }
 }
 

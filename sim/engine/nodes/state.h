@@ -9,12 +9,20 @@
 #include "sim/engine/nodes/nodes.h"
 #include "sim/engine/pods/pod.h"
 
+/* Of a queue's first pod when it took its place. No two are equal. */
+typedef struct {
+    int32_t priority;
+    TimeMs since_ms;
+    uint64_t replica_set;
+    uint32_t pod;
+} QueueRank;
+
 /* Pending pods of one shape, oldest first. If one fits nowhere, none does. */
 typedef struct {
+    QueueRank rank; /* first, so that a queue is compared as its rank */
     PodShape shape;
     GQueue pods;
     GSequenceIter *place;             /* in `active` or in `unschedulable` */
-    TimeMs since_ms;                  /* of its first pod when it took that place */
     uint32_t announced_unschedulable; /* the newest pod with an EVENT_POD_UNSCHEDULABLE */
     uint32_t announced_no_scale_up;   /* likewise, for EVENT_NO_NODE_HELPS */
 } PendingQueue;
