@@ -179,13 +179,22 @@ static void part_free(Part *part)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Part, part_free)
 
-/* Only the unknown points learn from it, as only theirs are sure to have all their callers. */
+/* All that have all their callers in the part do, which the unknown ones are sure to. */
+static bool learns(const Part *part, guint place)
+{
+    const GraphMember *member = part->members->pdata[place];
+    return member->estimate.rps > 0 && part->network.nodes[place].load == member->own_load;
+}
+
 static void run_second(Part *part, const CallGraph *graph)
 {
     for (guint i = 0; i < part->members->len; i++) {
-        const GraphMember *member = part->members->pdata[i];
+        GraphMember *member = part->members->pdata[i];
         histogram_clear(&part->dispatchers[i].outcomes.latencies);
-        if (!member->is_known) {
+        if (learns(part, i)) {
+            /* Its lookup may have used the state that is about to change. */
+            lookup_take_latencies(&member->traffic->lookup, member->latencies);
+            member->is_applied = false;
             operating_point_begin_step(member->point, &part->network.nodes[i]);
         }
     }
@@ -193,9 +202,9 @@ static void run_second(Part *part, const CallGraph *graph)
     for (guint i = 0; i < part->members->len; i++) {
         GraphMember *member = part->members->pdata[i];
         dispatcher_collect(&part->dispatchers[i], 1);
-        if (!member->is_known) {
+        if (learns(part, i)) {
             operating_point_end_step(member->point, &part->network.nodes[i], &member->estimate, 1);
-            member->is_known = graph_flow_has_measured(graph, member);
+            member->is_known |= graph_flow_has_measured(graph, member);
         }
     }
 }
@@ -239,12 +248,6 @@ bool graph_parts_measure(CallGraph *graph)
         if (!member->is_known &&
             (!operating_point_is_safe(member->point) || find_part(graph, i, inside) > most_effort)) {
             return false;
-        }
-    }
-    for (uint32_t i = 0; i < graph->count; i++) {
-        GraphMember *member = &graph->members[i];
-        if (!member->is_known) { /* its lookup may have used the state that is about to change */
-            lookup_take_latencies(&member->traffic->lookup, member->latencies);
         }
     }
     for (uint32_t i = 0; i < graph->count; i++) {
