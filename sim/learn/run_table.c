@@ -5,6 +5,7 @@
 
 #include "sim/input/document/field.h"
 #include "sim/input/lua/library.h"
+#include "sim/output/common/waterfall.h"
 #include "sim/output/run/run_output.h"
 
 enum {
@@ -13,16 +14,8 @@ enum {
 
 const Episode *run_worst_lag(const RunView *run)
 {
-    const GArray *episodes = run->result->episodes;
-    const Episode *worst = NULL;
-    for (guint i = 0; episodes && i < episodes->len; i++) {
-        const Episode *episode = &g_array_index(episodes, Episode, i);
-        if (g_str_equal(episode->workload, run->workload->name) &&
-            (!worst || episode_is_worse(episode, worst))) {
-            worst = episode;
-        }
-    }
-    return worst;
+    g_autoptr(GPtrArray) worst = waterfall_worst(run->result->episodes, run->workload->name, 1);
+    return worst->len > 0 ? worst->pdata[0] : NULL;
 }
 
 static json_t *json_of_lag(const Episode *lag)
