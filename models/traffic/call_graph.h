@@ -14,11 +14,11 @@ typedef struct {
 
     /* For flow alone. */
     Estimate estimate;
+    double bunched_rps;    /* of calls that were sent at once, to it or further up */
     uint64_t plans;        /* of its lookup, when that was made */
     bool has_moved;        /* it was made anew in this step */
     GPtrArray *points;     /* of OperatingPoint */
     OperatingPoint *point; /* that is in use or being measured; or NULL */
-    bool gets_bunches;     /* of calls that were sent at once, here or further up */
     bool is_known;         /* that point, or it needs none */
     bool is_applied;       /* its lookup has that point */
     double requests;       /* in all steady steps */

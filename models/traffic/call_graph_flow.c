@@ -26,12 +26,18 @@ void graph_flow_follow_calls(CallGraph *graph)
         const ServerModel *model = graph_member_model(&graph->members[i]);
         const double per_load = model->has_users ? server_model_rps_per_load(model) / model->load_scale : 1;
         graph->members[i].estimate.rps = graph->members[i].own_load * per_load;
+        graph->members[i].bunched_rps = 0;
     }
     for (uint32_t i = 0; i < graph->count; i++) {
+        const GraphMember *caller = &graph->members[i];
         const NetworkNode *node = &graph->network.nodes[i];
         for (size_t k = 0; k < node->edge_count; k++) {
-            callee_of(graph, &node->edges[k])->estimate.rps +=
-                graph->members[i].estimate.rps * node->edges[k].model.per_request;
+            const CallModel *call = &node->edges[k].model;
+            GraphMember *callee = callee_of(graph, &node->edges[k]);
+            const bool at_once =
+                call->per_request > 1 && (call->parallel || graph_member_model(callee)->kind == SERVER_QUEUE);
+            callee->estimate.rps += caller->estimate.rps * call->per_request;
+            callee->bunched_rps += (at_once ? caller->estimate.rps : caller->bunched_rps) * call->per_request;
         }
     }
 }
@@ -61,6 +67,7 @@ static double estimate_calls_s(const CallGraph *graph, Estimate *estimate, const
                 call->pool > 0 ? wait_for_one_s(estimate, pod_rps * call->per_request, call->pool, each_s)
                                : 0;
             estimate->settling_s = MAX(estimate->settling_s, callee->estimate.settling_s);
+            estimate->bunched += callee->estimate.bunched;
             sum_s += capacity_calls_in_turn(call) * (each_s + wait_s);
         }
     }
@@ -80,6 +87,7 @@ static void estimate_member(const CallGraph *graph, GraphMember *member, const N
                            .odds = plan->utilization / (1 - plan->utilization),
                            .pod_rps = row->capacity_rps,
                            .pods = pods,
+                           .bunched = member->bunched_rps / traffic->capacity_rps,
                            .settling_s = capacity_settling_s(
                                &row->use->key.model, &row->endpoint->server.state, pods, plan->utilization)};
     const double calls_s = estimate_calls_s(graph, estimate, node, pod_rps);

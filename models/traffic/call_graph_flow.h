@@ -3,7 +3,7 @@
 
 #include "models/traffic/call_graph.h"
 
-/* Sets each member's `estimate.rps` from the loads of their own. */
+/* Sets each member's `estimate.rps` and `bunched_rps` from the loads of their own. */
 void graph_flow_follow_calls(CallGraph *graph);
 
 /* Whether every member is steady at that rate. Only then may the rest be called. */

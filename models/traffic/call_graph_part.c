@@ -38,26 +38,8 @@ double graph_parts_allowance(const CallGraph *graph)
 
 static bool needs_callers(const GraphMember *member)
 {
-    return member->estimate.rps > 0 && (!member->is_known || member->gets_bunches ||
+    return member->estimate.rps > 0 && (!member->is_known || member->bunched_rps > 0 ||
                                         fabs(operating_point_excess(member->point) - 1) > POISSON_TOLERANCE);
-}
-
-/* A member that takes calls in bunches without slowing down passes them on as they came. */
-static void follow_bunches(CallGraph *graph)
-{
-    for (uint32_t i = 0; i < graph->count; i++) {
-        graph->members[i].gets_bunches = false;
-    }
-    for (uint32_t i = 0; i < graph->count; i++) {
-        const NetworkNode *node = &graph->network.nodes[i];
-        for (size_t k = 0; k < node->edge_count; k++) {
-            const Edge *edge = &node->edges[k];
-            GraphMember *callee = &graph->members[graph_callee_index(graph, edge)];
-            const bool at_once = edge->model.parallel || graph_member_model(callee)->kind == SERVER_QUEUE;
-            callee->gets_bunches |=
-                graph->members[i].gets_bunches || (at_once && edge->model.per_request > 1);
-        }
-    }
 }
 
 /* Marks the part around a member, and returns its effort. */
@@ -241,7 +223,6 @@ bool graph_parts_measure(CallGraph *graph)
     g_autofree bool *inside = g_new(bool, graph->count);
     const double most_effort = graph_parts_allowance(graph);
     bool any = false;
-    follow_bunches(graph);
     for (uint32_t i = 0; i < graph->count; i++) {
         const GraphMember *member = &graph->members[i];
         any |= !member->is_known;

@@ -52,3 +52,25 @@ Test(graph_parts, with_the_callers_whose_calls_come_in_batches)
 {
     expect_batches_of(4);
 }
+
+/* The database stays lightly loaded, while calls in batches of 6 go from next to none of its load to a fifth.
+ * In the formula above, n is then the mean over the calls. */
+Test(graph_parts, a_point_does_not_serve_once_more_calls_come_in_batches)
+{
+    g_autoptr(Spec) spec = spec_from_text(
+        SERVICE("batch") SERVICE("plain"),
+        "return { duration = '1h', dependencies = { db = { time = '2ms', concurrency = 1 } }, apps = {\n"
+        "  plain = { load = 80, cpu_per_request = '1ms', calls = { { to = 'db' } } },\n"
+        "  batch = { load = curve.step { from = 0.1, to = 3.5, at = '30m' }, cpu_per_request = '1ms',\n"
+        "            calls = { { to = 'db', per_request = 6, parallel = true } } } } }",
+        NULL);
+    double waited_s = 0, calls = 0;
+    for (int half = 0; half < 2; half++) {
+        const double batched_rps = 6 * (half ? 3.5 : 0.1), rps = 80 + batched_rps;
+        waited_s += (80 + batched_rps * (6 + 1) / 2) / (500 - rps);
+        calls += rps;
+    }
+    g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.engine = ENGINE_FLOW, .seed = 1});
+    cr_expect_float_eq(result->dependencies[0].latency.mean_s, waited_s / calls, 0.05 * waited_s / calls,
+                       "%g", result->dependencies[0].latency.mean_s);
+}

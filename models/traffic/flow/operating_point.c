@@ -5,8 +5,10 @@
 #define NEAR_ODDS 1.75
 #define NEAR_POD 1.1
 #define NEAR_PODS 1.6
-#define LIGHT_ODDS 0.25 /* all lighter loads are alike */
-#define MANY_PODS 16.0  /* and so are all larger counts */
+#define NEAR_BUNCHED 1.3
+#define LIGHT_ODDS 0.25  /* all lighter loads are alike */
+#define FEW_BUNCHED 0.02 /* likewise */
+#define MANY_PODS 16.0   /* and so are all larger counts */
 
 #define MOST_TIMEOUT_SHARE 0.5
 #define WORST_ERROR 0.03 /* with so many requests, that is all it takes */
@@ -87,7 +89,9 @@ double operating_point_distance(const OperatingPoint *point, const Estimate *now
     const double by_load = apart(MAX(centre->odds, LIGHT_ODDS), MAX(now->odds, LIGHT_ODDS), NEAR_ODDS);
     const double by_pod = apart(centre->pod_rps, now->pod_rps, NEAR_POD);
     const double by_count = apart(MIN(centre->pods, MANY_PODS), MIN(now->pods, MANY_PODS), NEAR_PODS);
-    return fmax(fmax(by_latency, by_load), fmax(by_pod, by_count));
+    const double by_bunches =
+        apart(MAX(centre->bunched, FEW_BUNCHED), MAX(now->bunched, FEW_BUNCHED), NEAR_BUNCHED);
+    return fmax(fmax(fmax(by_latency, by_load), fmax(by_pod, by_count)), by_bunches);
 }
 
 static void measure_gauges(OperatingPoint *point, const Estimate *now, const MeasuredStep *step)

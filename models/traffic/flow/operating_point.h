@@ -16,6 +16,7 @@ typedef struct {
     double odds;      /* of its own utilization */
     double pod_rps;   /* that one pod can serve */
     double pods;
+    double bunched;    /* the utilization by calls that come in bunches, summed over it and its callees */
     double settling_s; /* of its queues and those of its callees, and at least its latency */
 } Estimate;
 
