@@ -47,7 +47,7 @@ static void reseed(CallGraph *graph)
 /* For the members' estimated rates; 0 if one is overloaded, as such a queue has no steady length. */
 static double warm_up_s(const CallGraph *graph)
 {
-    double service_s = 0, settling_s = graph->settling_s, all_rps = 0;
+    double service_s = 0, settling_s = graph->settling_s, slowest_s = 0, all_rps = 0;
     for (uint32_t i = 0; i < graph->count; i++) {
         const Traffic *traffic = graph->members[i].traffic;
         const Balancer *balancer = &traffic->dispatcher.balancer;
@@ -61,10 +61,12 @@ static double warm_up_s(const CallGraph *graph)
             service_s = fmax(service_s, traffic->service_s + (model->has_users ? model->think.mean_s : 0));
             settling_s = fmax(settling_s,
                               capacity_settling_s(model, pod, balancer->pods, rps / traffic->capacity_rps));
+            slowest_s = fmax(slowest_s, traffic->lookup.plan.slowest_s);
             all_rps += rps;
         }
     }
-    return all_rps > 0 ? WARM_UP_SERVICES * service_s + fmin(settling_s, WARM_UP_MOST_REQUESTS / all_rps) : 0;
+    const double affordable_s = all_rps > 0 ? WARM_UP_MOST_REQUESTS / all_rps : 0;
+    return fmax(WARM_UP_SERVICES * service_s + fmin(settling_s, affordable_s), fmin(slowest_s, affordable_s));
 }
 
 /* Returns for how long. */

@@ -12,7 +12,8 @@ TrafficPodState capacity_unlimited_pod(int32_t cores)
                              .node_cores = INFINITY,
                              .slowdown = 1,
                              .probe_timeout_s = INFINITY,
-                             .most_inflight = INFINITY};
+                             .most_inflight = INFINITY,
+                             .killed_in_s = INFINITY};
 }
 
 TrafficPodState capacity_silent_pod(void)

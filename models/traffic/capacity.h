@@ -24,8 +24,9 @@ typedef struct {
     double probe_timeout_s; /* a longer wait fails a probe */
     double most_inflight;   /* more requests run it out of memory */
 
-    double pre_stop_left_s; /* until its SIGTERM, if that is due; else 0. Pods that differ in it are still
-                               alike */
+    /* Of a terminating pod, as of this change. Pods that differ only in these are alike. */
+    double sigterm_in_s; /* else 0 */
+    double killed_in_s;  /* when the requests that it still holds are lost; else INFINITY */
 } TrafficPodState;
 
 /* Ready and warm, with nothing that limits it but its cores. */

@@ -103,6 +103,7 @@ static double warm_up(Traffic *traffic, double rps)
         const double affordable_s = WARM_UP_MOST_REQUESTS / (rps * balancer->sampled);
         span_s =
             WARM_UP_SERVICES * traffic->service_s + (utilization < 1 ? fmin(settling_s, affordable_s) : 0);
+        span_s = fmax(span_s, fmin(traffic->lookup.plan.slowest_s, affordable_s));
     }
     dispatcher->now_s = time_to_s(traffic->stepped_ms);
     dispatcher_warm_up(dispatcher, span_s, span_s > 0 ? rps : 0,

@@ -15,7 +15,8 @@
 #define STEADY_INFLIGHT_NOISE 0.25
 
 /* A warm-up lasts for so many requests' times, and one settling time. By then a busy queue that began empty
- * has 94% of its steady length (reflected Brownian motion). */
+ * has 94% of its steady length (reflected Brownian motion). It also lasts as long as the slowest request that
+ * was looked up, since a heavy tail has much of what is in flight. */
 #define WARM_UP_SERVICES 6.0
 
 typedef struct CallGraph CallGraph;

@@ -3,10 +3,8 @@
 #include "models/traffic/call_graph.h"
 #include "models/traffic/requests/connections.h"
 
-/* A pod that stops serving with slower requests than this in it may be gone before they end. So it may if
- * they take that share of the time until its SIGTERM. */
+/* Quicker requests do not hold up a pod's end. */
 #define QUICK_REQUEST_S 1.0
-#define PRE_STOP_SHARE 0.5
 
 /* Among many workloads flow keeps long queues more coarsely: at the least, a wait is off by 1 part in 128. */
 #define QUEUE_ENTRIES_IN_ALL UINT64_C(65536)
@@ -141,6 +139,13 @@ TrafficPod traffic_add_pod(Traffic *traffic, const TrafficPodState *state)
     return pod;
 }
 
+/* Whether those in a pod that stops serving may hold up its end, or be lost with it. Where tails fall
+ * exponentially, twice the slowest of a table's run is as good as never reached. */
+static bool requests_may_outlast(const LookupPlan *plan, const TrafficPodState *pod)
+{
+    return plan->p99_s > fmax(QUICK_REQUEST_S, pod->sigterm_in_s) || 2 * plan->slowest_s > pod->killed_in_s;
+}
+
 void traffic_change_pod(Traffic *traffic, TrafficPod pod, const TrafficPodState *state)
 {
     if (capacity_same_pod(&server_of(traffic, pod)->state, state)) {
@@ -148,7 +153,7 @@ void traffic_change_pod(Traffic *traffic, TrafficPod pod, const TrafficPodState 
     }
     step_to(traffic, traffic->now_ms);
     if (serves(&server_of(traffic, pod)->state) && !serves(state) &&
-        traffic->lookup.plan.p99_s > fmax(QUICK_REQUEST_S, PRE_STOP_SHARE * state->pre_stop_left_s)) {
+        requests_may_outlast(&traffic->lookup.plan, state)) {
         simulate(traffic);
     }
     pod_groups_change(&traffic->groups, pod, state, traffic->now_ms);

@@ -53,6 +53,22 @@ Test(sigterm, flow_sees_requests_outlast_a_short_hook)
     cr_expect_float_eq(result->workloads[0].failed_by[FAILURE_POD_DIED], 50 * (2 - 1), 1);
 }
 
+/* A pod loses its rate times the mean time by which requests outlast the hook. For a lognormal time with a
+ * mean of 1 s and a cv of 3, beyond 25 s, that is N(-1.363) - 25 N(-2.880) = 0.0368 s. The p99 is 11 s. */
+Test(sigterm, flow_sees_a_heavy_tail_outlast_a_long_hook)
+{
+    const SmallRun run = {.deployment = "replicas: 40",
+                          .app = "load = 2000, wait_per_request = dist.lognormal { mean = 1, cv = 3 }, "
+                                 "timeout = 'never', on_sigterm = 'exit'",
+                          .scenario = "events = { { at = 600, scale = 10 } }",
+                          .duration = "11m"};
+    g_autoptr(Spec) spec = small_run_spec(&run, TEXT_LIST(HOOK(25)));
+    g_autoptr(Result) result = small_run_result(spec, (RecordOptions){.engine = ENGINE_FLOW, .seed = 1});
+    const double expected = 30 * 50 * 0.0368;
+    cr_expect_float_eq(result->workloads[0].failed, expected, 3 * sqrt(expected), "%g",
+                       result->workloads[0].failed);
+}
+
 Test(sigterm, a_rollout_loses_the_share_of_each_pod)
 {
     /* The new pod's endpoint comes as the old one's goes, so the old one is sent everything. */

@@ -227,6 +227,7 @@ static inline bool plan_row(Lookup *lookup, LookupRow *row, const ServerModel *m
                                           row->rps * row->cpu_s};
     endpoint->inflight_variance = low_rps * below->pod_variance + high_rps * above->pod_variance;
     lookup->plan.p99_s = MAX(lookup->plan.p99_s, high->p99_s);
+    lookup->plan.slowest_s = MAX(lookup->plan.slowest_s, high->slowest_s);
     lookup->plan.utilization = MAX(lookup->plan.utilization, row->rps / row->capacity_rps);
     return true;
 }
@@ -304,6 +305,7 @@ void lookup_use_measured(Lookup *lookup, Dispatcher *dispatcher, const SteadySta
     plan->sums.periods = own.periods;
     plan->sums.throttled_periods = own.throttled_periods;
     plan->p99_s = state->p99_s * scale;
+    plan->slowest_s = state->slowest_s * scale;
     plan_chance(plan, dispatcher_model(dispatcher));
     for (guint i = 0; i < lookup->rows->len; i++) {
         LookupRow *row = &g_array_index(lookup->rows, LookupRow, i);

@@ -23,11 +23,11 @@ typedef struct {
     double lowest_rps, highest_rps; /* that it serves for */
     double span_s;                  /* for which it has served */
     double refused_share;
-    SteadyMeans sums;          /* over all requests of a second */
-    double own_latency_s;      /* the mean by the tables, which know nothing of calls */
-    double utilization, p99_s; /* the highest of any pod */
-    double count_sd, tilt_sd;  /* in a second */
-    double kept, renewed;      /* the weights of the old congestion and of a new draw */
+    SteadyMeans sums;                     /* over all requests of a second */
+    double own_latency_s;                 /* the mean by the tables, which know nothing of calls */
+    double utilization, p99_s, slowest_s; /* the highest of any pod */
+    double count_sd, tilt_sd;             /* in a second */
+    double kept, renewed;                 /* the weights of the old congestion and of a new draw */
     Skew inflight_skew;
 } LookupPlan;
 

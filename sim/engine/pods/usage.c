@@ -128,8 +128,12 @@ TrafficPodState usage_traffic_state(const Pod *pod)
     state.canary = pod->owner->is_canary;
     state.takes_one = pod->workload->spec->scaled_job != NULL;
     state.slowdown = pod->process == PROCESS_WARMING ? pod->app->warmup_slowdown : 1;
-    state.pre_stop_left_s =
-        pod->terminating ? time_to_s(MAX(pod->sigterm_ms - workload_now_ms(pod->workload), 0)) : 0;
+    if (pod->terminating) {
+        const TimeMs now_ms = workload_now_ms(pod->workload);
+        const TimeMs killed_ms = pod->app->on_sigterm == SIGTERM_EXIT ? pod->sigterm_ms : pod->kill_ms;
+        state.sigterm_in_s = time_to_s(MAX(pod->sigterm_ms - now_ms, 0));
+        state.killed_in_s = time_to_s(MAX(killed_ms - now_ms, 0));
+    }
     return state;
 }
 
