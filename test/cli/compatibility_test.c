@@ -87,3 +87,8 @@ Test(compatibility, release_0_1)
 {
     check_release(RELEASES "/0.1");
 }
+
+Test(compatibility, release_0_2)
+{
+    check_release(RELEASES "/0.2");
+}
