@@ -2,8 +2,6 @@
 #include "models/traffic/call_graph_part.h"
 #include "models/traffic/requests/delivery.h"
 
-#define WARM_UP_MOST_REQUESTS 1e6 /* for the queues to settle, over all members */
-
 static bool is_flow(const CallGraph *graph)
 {
     return graph->members->traffic->engine == TRAFFIC_FLOW;
@@ -65,8 +63,7 @@ static double warm_up_s(const CallGraph *graph)
             all_rps += rps;
         }
     }
-    const double affordable_s = all_rps > 0 ? WARM_UP_MOST_REQUESTS / all_rps : 0;
-    return fmax(WARM_UP_SERVICES * service_s + fmin(settling_s, affordable_s), fmin(slowest_s, affordable_s));
+    return all_rps > 0 ? stepper_warm_up_s(service_s, settling_s, slowest_s, all_rps) : 0;
 }
 
 /* Returns for how long. */

@@ -191,7 +191,7 @@ static void run_second(Part *part, const CallGraph *graph)
     }
 }
 
-static void measure(CallGraph *graph, uint32_t index, bool *inside)
+static void measure(CallGraph *graph, uint32_t index, double overdraft, bool *inside)
 {
     const GraphMember *member = &graph->members[index];
     const double effort = find_part(graph, index, inside);
@@ -203,7 +203,6 @@ static void measure(CallGraph *graph, uint32_t index, bool *inside)
         }
     }
     const double warm_up_s = WARM_UP_SERVICES * service_s + settling_s;
-    const double overdraft = AHEAD_S * graph_parts_allowance(graph);
     if (graph->spare_effort + overdraft < effort * (warm_up_s + LEAST_MEASURING_S)) {
         return;
     }
@@ -233,7 +232,7 @@ bool graph_parts_measure(CallGraph *graph)
     }
     for (uint32_t i = 0; i < graph->count; i++) {
         if (!graph->members[i].is_known) {
-            measure(graph, i, inside);
+            measure(graph, i, AHEAD_S * most_effort, inside);
         }
         if (!graph->members[i].is_known) {
             return false;

@@ -89,6 +89,12 @@ static double bottleneck_rps(const Traffic *traffic)
     return traffic->capacity_rps > 0 ? least_rps : 0;
 }
 
+double stepper_warm_up_s(double service_s, double settling_s, double slowest_s, double simulated_rps)
+{
+    const double affordable_s = WARM_UP_MOST_REQUESTS / simulated_rps;
+    return fmax(WARM_UP_SERVICES * service_s + fmin(settling_s, affordable_s), fmin(slowest_s, affordable_s));
+}
+
 /* Returns for how long. */
 static double warm_up(Traffic *traffic, double rps)
 {
@@ -100,10 +106,8 @@ static double warm_up(Traffic *traffic, double rps)
     if (rps > 0 && traffic->capacity_rps > 0) {
         const double settling_s = capacity_settling_s(
             dispatcher_model(dispatcher), balancer_usual_pod(balancer), balancer->pods, utilization);
-        const double affordable_s = WARM_UP_MOST_REQUESTS / (rps * balancer->sampled);
-        span_s =
-            WARM_UP_SERVICES * traffic->service_s + (utilization < 1 ? fmin(settling_s, affordable_s) : 0);
-        span_s = fmax(span_s, fmin(traffic->lookup.plan.slowest_s, affordable_s));
+        span_s = stepper_warm_up_s(traffic->service_s, utilization < 1 ? settling_s : 0,
+                                   traffic->lookup.plan.slowest_s, rps * balancer->sampled);
     }
     dispatcher->now_s = time_to_s(traffic->stepped_ms);
     dispatcher_warm_up(dispatcher, span_s, span_s > 0 ? rps : 0,

@@ -49,6 +49,7 @@ void stepper_step_to(Traffic *traffic, TimeMs to_ms);
 void stepper_simulate(Traffic *traffic);
 
 /* The parts of a step that a call graph shares. */
+double stepper_warm_up_s(double service_s, double settling_s, double slowest_s, double simulated_rps);
 void stepper_take_up_changes(Traffic *traffic);
 void stepper_reseed(Traffic *traffic);
 int64_t stepper_take_burst(Traffic *traffic);

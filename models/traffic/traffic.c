@@ -139,11 +139,11 @@ TrafficPod traffic_add_pod(Traffic *traffic, const TrafficPodState *state)
     return pod;
 }
 
-/* Whether those in a pod that stops serving may hold up its end, or be lost with it. Where tails fall
- * exponentially, twice the slowest of a table's run is as good as never reached. */
+/* Whether those in a pod that stops serving may hold up its end, or be lost with it. */
 static bool requests_may_outlast(const LookupPlan *plan, const TrafficPodState *pod)
 {
-    return plan->p99_s > fmax(QUICK_REQUEST_S, pod->sigterm_in_s) || 2 * plan->slowest_s > pod->killed_in_s;
+    return plan->p99_s > fmax(QUICK_REQUEST_S, pod->sigterm_in_s) ||
+           !lookup_stays_clear(0, plan->slowest_s, pod->killed_in_s);
 }
 
 void traffic_change_pod(Traffic *traffic, TrafficPod pod, const TrafficPodState *state)

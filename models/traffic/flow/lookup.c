@@ -98,20 +98,13 @@ static void list_rows(Lookup *lookup, Dispatcher *dispatcher)
     }
 }
 
-/* The peak of a run is about the ten-thousandth request's. Where tails fall exponentially, twice as far is
- * then the hundred-millionth. */
-static bool stays_clear(double usual, double peak, double limit)
-{
-    return peak + (peak - usual) <= limit;
-}
-
 static bool is_safe(const SteadyState *state, const ServerModel *model, const TrafficPodState *pod,
                     double rps)
 {
-    return stays_clear(state->fastest_s, state->slowest_s, model->timeout_s) &&
-           stays_clear(0, state->most_waiting, model->max_waiting) &&
-           stays_clear(fmin(rps * state->means.latency_s, state->most_held), state->most_held,
-                       pod->most_inflight) &&
+    return lookup_stays_clear(state->fastest_s, state->slowest_s, model->timeout_s) &&
+           lookup_stays_clear(0, state->most_waiting, model->max_waiting) &&
+           lookup_stays_clear(fmin(rps * state->means.latency_s, state->most_held), state->most_held,
+                              pod->most_inflight) &&
            state->longest_wait_s <= pod->probe_timeout_s;
 }
 

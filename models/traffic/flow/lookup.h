@@ -75,6 +75,13 @@ bool lookup_plan(Lookup *lookup, Dispatcher *dispatcher, double rps);
  * times as long. The state must live until the next such call, or until the latencies have been taken. */
 void lookup_use_measured(Lookup *lookup, Dispatcher *dispatcher, const SteadyState *state, double scale);
 
+/* The peak of a run is about the ten-thousandth request's. Where tails fall exponentially, twice as far is
+ * then the hundred-millionth. */
+static inline bool lookup_stays_clear(double usual, double peak, double limit)
+{
+    return peak + (peak - usual) <= limit;
+}
+
 /* Whether chance stays clear of the limits of every routed pod in that state. */
 bool lookup_is_safe(const Lookup *lookup, const ServerModel *model, const SteadyState *state);
 
