@@ -87,6 +87,8 @@ static double warm_up(CallGraph *graph)
     network_warm_up(&graph->network, span_s,
                     random_mix(~graph->members->traffic->key + (uint64_t)graph->stepped_ms));
     set_simulating(graph, true);
+    graph->warmed_up_ms = graph->stepped_ms;
+    graph->recovered = false;
     return span_s;
 }
 

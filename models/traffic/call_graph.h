@@ -31,10 +31,10 @@ struct CallGraph {
     GraphMember *members; /* callers before their callees, as in the network */
     uint32_t count;
     Network network;
-    TimeMs stepped_ms, simulates_until_ms;
+    TimeMs stepped_ms, simulates_until_ms, warmed_up_ms;
     bool simulating;
     bool estimated; /* the members' estimates are those of their plans, and steady */
-    bool recovered; /* no backlog is left from a step that was not steady */
+    bool recovered; /* nothing is left of a warm-up, or of the backlog of a step that was not steady */
     double settling_s;
     double spare_effort; /* that measuring parts of it may still take, in requests */
 };

@@ -286,14 +286,18 @@ void graph_flow_look_up(CallGraph *graph, int64_t second, double span_s)
     }
 }
 
-/* A backlog that is draining looks like a steady load, and is no sample of one. */
+/* A backlog that is draining looks like a steady load, and is no sample of one. Nor are the first
+ * seconds after a warm-up, whose requests are not counted: in those, only the quick ones have had time to
+ * end. */
 static bool has_recovered(const CallGraph *graph)
 {
     bool recovered = true;
     for (uint32_t i = 0; i < graph->count && recovered; i++) {
         const Estimate *estimate = &graph->members[i].estimate;
         const double usual = estimate->rps * estimate->latency_s;
-        recovered = held_by(&graph->members[i]) <= 2 * usual + 3 * sqrt(usual) + estimate->pods;
+        recovered = held_by(&graph->members[i]) <= 2 * usual + 3 * sqrt(usual) + estimate->pods &&
+                    time_to_s(graph->stepped_ms - graph->warmed_up_ms) >=
+                        graph->members[i].traffic->lookup.plan.slowest_s;
     }
     return recovered;
 }

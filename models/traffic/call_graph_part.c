@@ -168,6 +168,14 @@ static bool learns(const Part *part, guint place)
     return member->estimate.rps > 0 && part->network.nodes[place].load == member->own_load;
 }
 
+static void run_for(Part *part, double span_s)
+{
+    network_run(&part->network, part->dispatchers->now_s + span_s);
+    for (guint i = 0; i < part->members->len; i++) {
+        dispatcher_collect(&part->dispatchers[i], span_s);
+    }
+}
+
 static void run_second(Part *part, const CallGraph *graph)
 {
     for (guint i = 0; i < part->members->len; i++) {
@@ -180,10 +188,9 @@ static void run_second(Part *part, const CallGraph *graph)
             operating_point_begin_step(member->point, &part->network.nodes[i]);
         }
     }
-    network_run(&part->network, part->dispatchers->now_s + 1);
+    run_for(part, 1);
     for (guint i = 0; i < part->members->len; i++) {
         GraphMember *member = part->members->pdata[i];
-        dispatcher_collect(&part->dispatchers[i], 1);
         if (learns(part, i)) {
             operating_point_end_step(member->point, &part->network.nodes[i], &member->estimate, 1);
             member->is_known |= graph_flow_has_measured(graph, member);
@@ -195,21 +202,23 @@ static void measure(CallGraph *graph, uint32_t index, double overdraft, bool *in
 {
     const GraphMember *member = &graph->members[index];
     const double effort = find_part(graph, index, inside);
-    double service_s = 0, settling_s = 0;
+    double service_s = 0, settling_s = 0, slowest_s = 0;
     for (uint32_t i = 0; i < graph->count; i++) {
         if (inside[i] && graph->members[i].estimate.rps > 0) {
             service_s = fmax(service_s, graph->members[i].traffic->service_s);
             settling_s = fmax(settling_s, graph->members[i].estimate.settling_s);
+            slowest_s = fmax(slowest_s, graph->members[i].traffic->lookup.plan.slowest_s);
         }
     }
     const double warm_up_s = WARM_UP_SERVICES * service_s + settling_s;
-    if (graph->spare_effort + overdraft < effort * (warm_up_s + LEAST_MEASURING_S)) {
+    if (graph->spare_effort + overdraft < effort * (warm_up_s + slowest_s + LEAST_MEASURING_S)) {
         return;
     }
     const uint64_t key = random_mix(random_mix(member->traffic->key) + (uint64_t)graph->stepped_ms);
     g_autoptr(Part) part = part_new(graph, inside, key);
     network_warm_up(&part->network, warm_up_s, key);
-    graph->spare_effort -= effort * warm_up_s;
+    run_for(part, slowest_s); /* until slow requests, which came after the warm-up, end too */
+    graph->spare_effort -= effort * (warm_up_s + slowest_s);
     while (!member->is_known && operating_point_is_safe(member->point) &&
            graph->spare_effort + overdraft > 0) {
         run_second(part, graph);

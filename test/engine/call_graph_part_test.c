@@ -74,3 +74,26 @@ Test(graph_parts, a_point_does_not_serve_once_more_calls_come_in_batches)
     cr_expect_float_eq(result->dependencies[0].latency.mean_s, waited_s / calls, 0.05 * waited_s / calls,
                        "%g", result->dependencies[0].latency.mean_s);
 }
+
+/* No request queues, so the mean is that of its times: 1 ms of CPU in each service, and a wait of 50 ms. A
+ * measurement of T seconds that began empty would read E[wait^2] / T too low, which is 2 ms in 12 s. */
+Test(graph_parts, a_heavy_tail_is_not_cut_off)
+{
+    g_autoptr(Spec) spec =
+        spec_from_text(TEXT_DEPLOYMENT("back", "") TEXT_DEPLOYMENT("front", ""),
+                       "return { duration = '5m', apps = { ['*'] = { cpu_per_request = '1ms', cores = 16, "
+                       "timeout = 'never' },\n"
+                       "  front = { load = 2000, calls = { { to = 'back' } } },\n"
+                       "  back = { wait_per_request = dist.lognormal { mean = '50ms', cv = 3 } } } }",
+                       NULL);
+    enum {
+        SEEDS = 6
+    };
+    double mean_s = 0;
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        g_autoptr(Result) result =
+            small_run_result(spec, (RecordOptions){.engine = ENGINE_FLOW, .seed = seed});
+        mean_s += result->latency.mean_s / SEEDS;
+    }
+    cr_expect_float_eq(mean_s, 0.052, 0.02 * 0.052, "%g", mean_s);
+}
